@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo check lint test bench screenshots docs constraints
+
+demo: $(READY)
+	$(BIN)/featledger demo
+
+check: lint test
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: $(READY)
+	$(BIN)/pytest -q -n 2
+
+bench: $(READY)
+	$(BIN)/python -m bench
+
+screenshots: $(READY)
+	$(BIN)/python scripts/screenshots.py
+
+docs: $(READY)
+	$(BIN)/python scripts/write_docs.py
+
+constraints: $(READY)
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,34 @@
+"""Replacing a file that other programs write too."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from featledger.model.errors import WriteError
+
+TEMP_SUFFIX = ".featledger-tmp"
+
+
+def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
+    """Atomically swap `expected` for `new`. False, with nothing written, if someone else got there first."""
+    target = path.resolve()
+    try:
+        # A rename would get past a read-only file's mode, which its owner set for a reason.
+        os.close(os.open(target, os.O_WRONLY))
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=TEMP_SUFFIX)
+        try:
+            with os.fdopen(handle, "wb") as temp:
+                temp.write(new)
+                temp.flush()
+                os.fsync(handle)
+            shutil.copymode(target, name)
+            # Agents ignore our lock, so compare as late as possible.
+            if target.read_bytes() != expected:
+                return False
+            os.replace(name, target)
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as error:
+        raise WriteError(f"Could not write {path}: {error.strerror}. The file is unchanged.") from error
+    return True

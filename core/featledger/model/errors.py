@@ -1,0 +1,68 @@
+"""Expected failures. Each message says what happened and what to do; front ends only show it."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    FAILED = 1
+    NOTHING_TO_RUN = 2
+    REFUSED = 3
+    BAD_INPUT = 4
+
+
+class FeatledgerError(Exception):
+    """`code` is the stable word that `--json` reports."""
+
+    code = "error"
+    exit_code = ExitCode.BAD_INPUT
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+class UsageError(FeatledgerError):
+    code = "usage"
+
+
+class UnknownItem(UsageError):
+    code = "unknown_item"
+
+
+class AmbiguousItem(UsageError):
+    code = "ambiguous_item"
+
+
+class LedgerError(FeatledgerError):
+    code = "unreadable_ledger"
+
+
+class LedgerNotFound(LedgerError):
+    code = "no_ledger"
+
+
+class ConfigError(FeatledgerError):
+    code = "bad_config"
+
+
+class StoreError(FeatledgerError):
+    code = "store"
+
+
+class GitError(FeatledgerError):
+    code = "git"
+
+
+class WriteError(FeatledgerError):
+    code = "write_failed"
+
+
+class NothingToRun(FeatledgerError):
+    code = "no_command"
+    exit_code = ExitCode.NOTHING_TO_RUN
+
+
+class Refused(FeatledgerError):
+    code = "refused"
+    exit_code = ExitCode.REFUSED

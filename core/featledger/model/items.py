@@ -1,0 +1,55 @@
+"""An item as the ledger file describes it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class State(StrEnum):
+    NOT_STARTED = "not_started"
+    ACTIVE = "active"
+    BLOCKED = "blocked"
+    FAILING = "failing"
+    PASSING = "passing"
+    DEPRECATED = "deprecated"
+    UNKNOWN = "unknown"
+
+
+def digest(*parts: str) -> str:
+    """A short content hash. Stored proofs are keyed by it, so it must never change."""
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:20]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    position: int  # from 1, in file order
+    own_id: str | None  # None where the file gives no id
+    title: str  # the short name for a list row; the description where there is no other
+    description: str  # the title where there is no other
+    state: State
+    status_word: str = ""  # as written ("true" for a boolean); empty where there is no status
+    steps: tuple[str, ...] = ()  # prose, from any steps or verification field; never run
+    command: str | None = None
+    category: str = ""
+    priority: str = ""  # as written
+    rank: float = float("inf")  # the priority as a number: lower comes first
+    dependencies: tuple[str, ...] = ()
+    evidence: str = ""
+    notes: str = ""
+    blocker: str = ""
+    timeout: float | None = None
+    disagreement: str = ""  # such as: status is "pending" but passes is true
+    fields: Mapping[str, Any] = field(
+        default_factory=dict, compare=False, repr=False
+    )  # the whole JSON object
+
+    @property
+    def id(self) -> str:
+        return f"@{self.position}" if self.own_id is None else self.own_id
+
+    @property
+    def exam(self) -> str:
+        """Names the wording and the command: what a pass proves and what a person accepts."""
+        return digest(self.title, self.description, self.command or "", *self.steps)

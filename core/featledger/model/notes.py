@@ -1,0 +1,36 @@
+"""The backlog and the journal, as read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class BacklogEntry:
+    n: int  # from 1, in file order
+    line: int  # from 1
+    text: str
+    done: bool = False
+    path: str | None = None  # the file that the entry names, existing or not
+    question: bool = False
+    section: str = ""  # the heading above it
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    path: Path | None = None  # None until the file exists
+    entries: tuple[BacklogEntry, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class JournalEntry:
+    title: str
+    body: str
+    when: str = ""  # "2026-02-06" or "2026-02-06 02:14" where the entry gives it
+
+
+@dataclass(frozen=True, slots=True)
+class Journal:
+    path: Path | None = None  # None until the file exists
+    entries: tuple[JournalEntry, ...] = ()  # newest first
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,126 @@
+"""The gate's pure rules: whether it is open, what comes next, and why a verb is refused."""
+
+from collections.abc import Sequence
+
+from featledger.model.config import Config
+from featledger.model.errors import FeatledgerError, NothingToRun, Refused
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.view import Entry, GateStatus, Snapshot, Vcr
+
+
+def is_open_regression(entry: Entry) -> bool:
+    return entry.proof is Proof.REGRESSED and entry.state not in (State.BLOCKED, State.DEPRECATED)
+
+
+def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
+    if active := [entry for entry in entries if entry.state is State.ACTIVE]:
+        return _held(
+            active, "is active", "are active", f"{_finish(active[0])} it, or block it with a reason."
+        )
+    if regressed := [entry for entry in entries if is_open_regression(entry)]:
+        advice = f"Mend it and {_finish(regressed[0]).lower()} it, or block it with a reason."
+        return _held(regressed, "has regressed", "have regressed", advice)
+    if flipped := [entry for entry in entries if entry.holds_gate]:
+        unchecked = "marked passing without a check"
+        return _held(
+            flipped, f"was {unchecked}", f"were {unchecked}", "Verify it, or block it with a reason."
+        )
+    if config.gate == "strict" and vcr.proven < vcr.activated:
+        return GateStatus(
+            False, f"VCR is {vcr} and the gate is strict", "Prove or deprecate what was started."
+        )
+    return GateStatus(True)
+
+
+def _held(holders: Sequence[Entry], one: str, several: str, advice: str) -> GateStatus:
+    names = ", ".join(entry.id for entry in holders[:3])
+    more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
+    return GateStatus(False, f"{names}{more} {one if len(holders) == 1 else several}", advice, holders[0].key)
+
+
+def _finish(entry: Entry) -> str:
+    return "Verify" if entry.item.command or entry.accepted_command else "Claim"
+
+
+def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
+    """The active item, else a regression, else the most urgent item that `start` would allow."""
+    unmet = _unmet_ids(entries)
+    candidates = (
+        [entry for entry in entries if entry.state is State.ACTIVE]
+        or [entry for entry in entries if is_open_regression(entry)]
+        or [
+            entry
+            for entry in entries
+            if _is_waiting(entry) and _admits(gate, entry) and unmet.isdisjoint(entry.item.dependencies)
+        ]
+    )
+    return min(candidates, key=lambda entry: entry.item.rank, default=None)
+
+
+def _is_waiting(entry: Entry) -> bool:
+    # An unfamiliar word such as "deferred" may mean "not now", so only a missing status counts.
+    no_status = entry.state is State.UNKNOWN and not entry.item.status_word
+    return no_status or entry.state in (State.NOT_STARTED, State.FAILING)
+
+
+def _admits(gate: GateStatus, entry: Entry) -> bool:
+    # A strict gate, which no one item holds, must still let started work be finished.
+    return gate.open or (gate.key is None and entry.activated)
+
+
+def _unmet_ids(entries: Sequence[Entry]) -> set[str]:
+    # A deprecated or missing dependency can never pass, and would hold its dependants for ever.
+    return {entry.id for entry in entries if entry.state not in (State.PASSING, State.DEPRECATED)}
+
+
+def refusal(verb: str, entry: Entry, snapshot: Snapshot) -> FeatledgerError | None:
+    """Why the gate would refuse `verb` on this entry now, or None. Front ends ask before they prompt."""
+    if entry.state is State.DEPRECATED:
+        return Refused(f"{entry.id} is deprecated. It is kept only so that nobody rebuilds it.")
+    if verb == "verify" and entry.item.command is None:
+        return NothingToRun(f"{entry.id} has no command, and its steps are never run. Bind a command to it.")
+    reason = _REASONS[verb](entry, snapshot) if verb in _REASONS else None
+    return Refused(reason) if reason else None
+
+
+def _against_start(entry: Entry, snapshot: Snapshot) -> str | None:
+    if entry.state is State.ACTIVE:
+        return None
+    if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED:
+        return f"{entry.id} is already passing. Verify it if you doubt that."
+    busy = snapshot.counts[State.ACTIVE] > 0
+    if entry.proof is Proof.REGRESSED and not busy:
+        return None
+    if not _admits(snapshot.gate, entry):
+        return f"Cannot start {entry.id}: {snapshot.gate.reason}. {snapshot.gate.advice}"
+    unmet = _unmet_ids(snapshot.entries)
+    if waiting := [name for name in entry.item.dependencies if name in unmet]:
+        return f"Cannot start {entry.id}: it depends on {', '.join(waiting)}, which must pass first."
+    return None
+
+
+def _against_block(entry: Entry, snapshot: Snapshot) -> str | None:
+    if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED and not entry.holds_gate:
+        return f"{entry.id} is passing, so there is nothing to block. Verify it if you doubt that."
+    return None
+
+
+def _against_unblock(entry: Entry, snapshot: Snapshot) -> str | None:
+    return None if entry.state is State.BLOCKED else f"{entry.id} is not blocked."
+
+
+def _against_claim(entry: Entry, snapshot: Snapshot) -> str | None:
+    if entry.item.command:
+        return f"{entry.id} has a command, so a claim is not enough. Verify it."
+    if entry.accepted_command:
+        return f"{entry.id} had a command, and no person has accepted its removal. Restore it, or block it."
+    return None
+
+
+_REASONS = {
+    "start": _against_start,
+    "block": _against_block,
+    "unblock": _against_unblock,
+    "claim": _against_claim,
+}

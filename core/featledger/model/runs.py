@@ -1,0 +1,84 @@
+"""What a run of a check showed, and what the runs together prove."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    EMPTY = "empty"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+    FLAKY = "flaky"
+    INCONCLUSIVE = "inconclusive"
+    CHECK_FAILED = "check_failed"
+
+
+class Proof(StrEnum):
+    REGRESSED = "regressed"
+    FLAKY = "flaky"
+    UNREVIEWED = "unreviewed"
+    VERIFIED = "verified"
+    ATTESTED = "attested"
+    STALE = "stale"
+    CLAIMED = "claimed"
+    NONE = "none"
+
+
+PROVEN = frozenset({Proof.VERIFIED, Proof.ATTESTED, Proof.STALE})
+PROJECT_CHECK = "project check"  # the id and key of the project-wide check's runs
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One kept run of an item's command, or of the project check."""
+
+    number: int
+    key: str
+    id: str
+    exam: str
+    command: str
+    code: str  # the fingerprint when it began
+    code_after: str  # differs from `code` when the run left new files behind
+    settings: str  # the exam of the config it ran under
+    commit: str  # a hint for people: "a3f9c12", with "*" when the tree was dirty
+    started: float
+    seconds: float
+    verdict: Verdict | None  # None while it runs, and for ever if it was interrupted
+    summary: str
+    log: Path  # may be gone: old logs are pruned
+    running: bool = False
+
+    @property
+    def interrupted(self) -> bool:
+        return self.verdict is None and not self.running
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    key: str
+    id: str
+    verdict: Verdict
+    summary: str  # one line, such as "1 passed in 2.31s"
+    effect: str = ""  # what it did to the item, such as "now passing"; empty when nothing changed
+    seconds: float = 0.0
+    log: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    results: tuple[Result, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return all(result.verdict is Verdict.PASS for result in self.results)

@@ -1,0 +1,132 @@
+"""The snapshot: all that a front end shows, immutable and already decided."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from featledger.model.config import Config
+from featledger.model.errors import AmbiguousItem, UnknownItem
+from featledger.model.items import Item, State
+from featledger.model.notes import Backlog, Journal
+from featledger.model.runs import Proof, Run
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An item with what we know about it."""
+
+    item: Item
+    key: str  # stable across rewording and reordering
+    state: State  # the file's, or the store's where the dialect has no word for it
+    proof: Proof
+    since: float | None = None  # when we saw it enter this state
+    note: str = ""  # why it is blocked or deprecated, or what its claim said
+    screenshots: tuple[str, ...] = ()
+    last_run: Run | None = None
+    activated: bool = False
+    accepted: bool = True  # a person has accepted this wording and command
+    accepted_command: str | None = None  # the command that a person last accepted
+    flipped: bool = False  # set to passing outside, and has not passed since
+    holds_gate: bool = False  # flipped while it was work in flight with a command
+
+    @property
+    def id(self) -> str:
+        return self.item.id
+
+    @property
+    def standing(self) -> str:
+        """The one word for a row: the proof where there is one, else the state."""
+        return self.state.value if self.proof is Proof.NONE else self.proof.value
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    HINT = "hint"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    field: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One row of the Attention list."""
+
+    kind: str
+    severity: Severity
+    message: str  # what is wrong, without the item's id
+    advice: str = ""  # what to do, in words that fit any front end
+    key: str | None = None  # None for the whole project; a removed item's key matches no entry
+    id: str | None = None
+    changes: tuple[Change, ...] = ()
+    actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
+
+
+@dataclass(frozen=True, slots=True)
+class GateStatus:
+    open: bool
+    reason: str | None = None  # None while it is open
+    advice: str = ""
+    key: str | None = None  # the item that holds it
+
+
+@dataclass(frozen=True, slots=True)
+class Vcr:
+    proven: int
+    activated: int
+
+    def __str__(self) -> str:
+        return f"{self.proven}/{self.activated}" if self.activated else "–"
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """Both are None outside git."""
+
+    branch: str | None = None  # None when detached
+    commit: str | None = None  # None before the first commit
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    root: Path
+    ledger: Path
+    other_ledgers: tuple[Path, ...]  # candidates that lost to `ledger`
+    head: Head
+    config: Config
+    entries: tuple[Entry, ...]  # in file order
+    counts: Mapping[State, int]  # every state is present
+    proofs: Mapping[Proof, int]  # every proof is present
+    vcr: Vcr
+    gate: GateStatus
+    next: Entry | None
+    findings: tuple[Finding, ...]  # worst first
+    checked: bool  # whether any of these items has ever been run
+    latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
+    # The watcher fills in the rest; headless verbs do not pay for them.
+    backlog: Backlog = Backlog()  # noqa: RUF009
+    journal: Journal = Journal()  # noqa: RUF009
+    last_activity: float | None = None
+    problem: str | None = None  # why this is the last good reading and not the current one
+
+    def find(self, reference: str) -> Entry:
+        """The entry with this id, `@N` position or key."""
+        wanted = reference.strip()
+        matches = (
+            [entry for entry in self.entries if entry.item.own_id == wanted]
+            or [entry for entry in self.entries if wanted in (entry.key, f"@{entry.item.position}")]
+            or [entry for entry in self.entries if entry.id.casefold() == wanted.casefold()]
+        )
+        if not matches:
+            raise UnknownItem(f"{self.ledger.name} has no item {wanted!r}. `featledger list` shows the ids.")
+        if len(matches) > 1:
+            places = " or ".join(f"@{entry.item.position}" for entry in matches)
+            raise AmbiguousItem(
+                f"The id {wanted!r} is ambiguous: {len(matches)} items have it. Use {places}."
+            )
+        return matches[0]

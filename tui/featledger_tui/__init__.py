@@ -1,0 +1,1 @@
+"""The Textual workbench: one module per pane or dialog."""
