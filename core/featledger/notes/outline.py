@@ -1,0 +1,101 @@
+"""A Markdown file reduced to what a backlog is made of: headings, list items, table rows and prose."""
+
+import re
+from dataclasses import dataclass, field
+
+_CHECKBOX = re.compile(r"\[([^\d\]]?)\](?![(\[])\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Bullet:
+    line: int
+    text: str
+    box: str | None  # what is between a checkbox's brackets
+    nested: bool
+
+    @property
+    def ticked(self) -> bool:
+        return self.box in ("x", "X", "✓", "✔", "✅")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: list[str]
+
+
+@dataclass(slots=True, eq=False)
+class Section:
+    """A heading and what stands under it before the next heading. Level 0 is the top of the file."""
+
+    title: str = ""
+    level: int = 0
+    line: int = 0
+    parent: "Section | None" = None
+    children: list["Section"] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+    bullets: list[Bullet] = field(default_factory=list)
+    tables: list[list[Row]] = field(default_factory=list)  # the first row of each is its header
+
+    def walk(self) -> list["Section"]:
+        return [self, *(section for child in self.children for section in child.walk())]
+
+    def titles(self) -> list[str]:
+        """Its own title and those above it, leaving out the title of the whole file."""
+        if self.parent is None or (self.level == 1 and len(self.parent.children) == 1):
+            return []
+        return [self.title, *self.parent.titles()]
+
+    def boxes(self) -> list[Bullet]:
+        return [bullet for section in self.walk() for bullet in section.bullets if bullet.box is not None]
+
+
+def split_checkbox(text: str) -> tuple[str | None, str]:
+    box = _CHECKBOX.match(text)
+    return (box[1], text[box.end() :]) if box else (None, text)
+
+
+def read_outline(lines: list[str]) -> tuple[Section, int | None]:
+    """The top section, and the line of a code fence that never closes."""
+    from markdown_it import MarkdownIt
+
+    # Text stays as typed, and indentation alone does not make an entry a code sample.
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "reference"])
+    tokens = parser.parse("\n".join(lines) + "\n")
+    top = section = Section()
+    depth, quoted, open_fence = 0, 0, None
+    for index, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else 0
+        opener = tokens[index - 1].type
+        if token.type.startswith("list_item"):
+            depth += token.nesting
+        elif token.type.startswith("blockquote"):
+            quoted += token.nesting
+        elif token.type == "fence" and token.map and token.content.count("\n") == token.map[1] - line:
+            open_fence = open_fence or line
+        elif quoted:
+            continue
+        elif token.type == "table_open":
+            section.tables.append([])
+        elif token.type == "tr_open":
+            section.tables[-1].append(Row(line, []))
+        elif token.type not in ("inline", "html_block") or token.content.startswith("<!--"):
+            continue
+        elif opener in ("th_open", "td_open"):
+            section.tables[-1][-1].cells.append(token.content)
+        elif tokens[index - (2 if token.type == "inline" else 1)].type == "list_item_open":
+            box, text = split_checkbox(token.content)
+            section.bullets.append(Bullet(line, text, box, nested=depth > 1))
+        elif opener == "heading_open" and not depth:
+            section = _open_section(section, token.content, int(tokens[index - 1].tag[1]), line)
+        elif token.type == "inline" and not depth:
+            section.prose.append(token.content)
+    return top, open_fence
+
+
+def _open_section(previous: Section, title: str, level: int, line: int) -> Section:
+    parent = previous
+    while parent.parent and parent.level >= level:
+        parent = parent.parent
+    parent.children.append(Section(title, level, line, parent))
+    return parent.children[-1]

@@ -1,0 +1,44 @@
+"""A Markdown table read as one backlog entry a row."""
+
+import re
+from collections.abc import Iterator
+
+from featledger.notes.outline import Row
+from featledger.notes.wording import is_done_status, is_marked_done, is_placeholder, tidy
+
+_ID = re.compile(r"(id|#|no\.?|key|ref|ticket|编号)$")
+_STATUS = re.compile(r"(status|state|done|estado|状态|状態|상태)")
+_PRIORITY = re.compile(r"(prio|severity|effort|优先级)")
+_TITLE = re.compile(
+    r"(title|feature|task|item|story|issue|bug|idea|todo|name|what|标题|任务|内容)(?! ?(id|#))"
+)
+_DETAIL = re.compile(r"(desc|summary|detail|描述)")
+
+
+def lists_work(table: list[Row]) -> bool:
+    """Whether its header is that of a list of work, rather than of a legend or a count."""
+    tracked = any(_column(table, names) is not None for names in (_ID, _STATUS, _PRIORITY))
+    described = any(_column(table, names) is not None for names in (_ID, _TITLE, _DETAIL))
+    return tracked and described
+
+
+def table_entries(table: list[Row]) -> Iterator[tuple[int, str, bool | None]]:
+    """Line, text and done for each row. Done is None where the row does not say."""
+    id_at, status_at = _column(table, _ID), _column(table, _STATUS)
+    columns = [at for at in (_column(table, _TITLE), _column(table, _DETAIL)) if at is not None]
+    if not columns:
+        columns = [max(range(len(table[0].cells)), key=lambda at: sum(len(row.cells[at]) for row in table))]
+    for row in table[1:]:
+        cells = [tidy(cell) for cell in row.cells]
+        words = [cells[at] for at in columns if not is_placeholder(cells[at])]
+        if not words:
+            continue
+        text = ": ".join(words) if id_at is None else f"{cells[id_at]} {': '.join(words)}".strip()
+        if is_marked_done(words[0]) or is_marked_done(cells[0]):
+            yield row.line, text, True
+        else:
+            yield row.line, text, None if status_at is None else is_done_status(cells[status_at])
+
+
+def _column(table: list[Row], names: re.Pattern[str]) -> int | None:
+    return next((at for at, cell in enumerate(table[0].cells) if names.match(tidy(cell).lower())), None)

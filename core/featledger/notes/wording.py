@@ -1,0 +1,59 @@
+"""What the words of a backlog entry tell: the file it names, whether it asks, whether it is done."""
+
+import re
+
+_BOLD = re.compile(r"(?<![\w*/])\*\*(?=[^\s*/])([^*]+)(?<=\S)\*\*")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
+_ASKS = re.compile(r"(?:[—–] ?| --? )ask\b|[?？][*_]{0,2}$", re.I)
+_DONE = r"(?:done|completed?|closed|fixed|resolved|shipped|finished|dropped|won'?t ?(?:do|fix))"
+_DONE_STATUS = re.compile(rf"\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
+_DONE_MARK = re.compile(rf"^~~|~~$|^[✅✔✓☑]|[✅✔✓☑]\W?$|[(\[]{_DONE}[)\]]|(?:^|[—–-] )(?-i:DONE)\b", re.I)
+
+_WORD = re.compile(r"(?:[^\s`'\"()<>,;*|，。：（）\]\[]|\[[\w.]{1,40}\](?!\()|(?<=/)\(\w{1,40}\))+")
+_PLACE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")
+_FILE = re.compile(r"[\w@~$+./()\[\]-]*\.([A-Za-z][A-Za-z0-9]{0,9})")
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
+_LIBRARY = re.compile(r"(?:node|next|nuxt|vue|react|three|chart|express|d3)\.js", re.I)
+_WELL_KNOWN = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|Gemfile|Justfile|\.env|\.[a-z]+(?:ignore|rc))")
+_EXTENSION = re.compile(
+    "c|cc|cfg|cjs|conf|cpp|cs|css|csv|dart|exs?|go|gradle|h|hpp|html|ini|ipynb|java|jsx?|json|kts?|lock|lua|mdx?"
+    "|mjs|php|prisma|proto|pyi?|rb|rs|rst|scala|scss|sh|sql|svelte|swift|tf|toml|tsx?|txt|vue|xml|ya?ml|zig"
+)
+_LONGEST_PATH = 300
+
+
+def tidy(text: str) -> str:
+    """One line, as typed but for bold marks."""
+    return _BOLD.sub(r"\1", " ".join(text.split()))
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text.strip("`_* ")))
+
+
+def is_question(text: str) -> bool:
+    return bool(_ASKS.search(text))
+
+
+def is_done_status(status: str) -> bool:
+    return bool(_DONE_STATUS.match(status))
+
+
+def is_marked_done(text: str) -> bool:
+    return bool(_DONE_MARK.search(text))
+
+
+def named_file(text: str) -> str | None:
+    """The first word that reads as a file. Without a folder it needs a usual extension: `fs.stat` is code."""
+    for word in _WORD.findall(text):
+        if len(word) > _LONGEST_PATH:
+            continue
+        name = _PLACE.sub("", word, count=1)
+        if _WELL_KNOWN.fullmatch(name):
+            return name
+        file = _FILE.fullmatch(name)
+        if not file or _HOST.match(name) or _LIBRARY.fullmatch(name):
+            continue
+        if "/" in name or (_EXTENSION.fullmatch(file[1]) and file.start(1) > 1):
+            return name
+    return None

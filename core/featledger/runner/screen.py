@@ -1,0 +1,86 @@
+"""Terminal output as lines that are safe to draw: colour stays, every other escape and control goes."""
+
+import re
+
+LINE_CHARACTERS = 2000
+_LINE_BYTES = 32 * 1024
+_LINE_END_BYTES = 1024
+_RESET = "\x1b[0m"
+
+_COLOUR = re.compile(r"(\x1b\[[0-9;:]{0,64}m)")
+_FIRST_COLUMN = re.compile(r"\x1b\[[01]?G")
+_CONTROL = re.compile(
+    _COLOUR.pattern
+    + r"""
+    | \x1b\[ [0-?]* [ -/]* [@-~]?       # cursor moves, erasing, modes
+    | \x1b[\]PX^_] [^\x07\x1b]*         # title, clipboard, link: up to the terminator
+    | \x1b [ -/]* [0-~]?                # reset, character sets
+    | [\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]
+    """,
+    re.VERBOSE,
+)
+
+
+class LineCleaner:
+    """Takes output in chunks that may end anywhere, and gives back the lines they complete."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, chunk: bytes) -> list[str]:
+        *lines, rest = (self._unfinished + chunk).split(b"\n")
+        self._unfinished = _bounded(rest)
+        return [_clean(line) for line in lines]
+
+    def flush(self) -> list[str]:
+        line, self._unfinished = _clean(self._unfinished), b""
+        return [line] if without_colour(line) else []
+
+
+def screen_lines(data: bytes) -> list[str]:
+    cleaner = LineCleaner()
+    return cleaner.feed(data) + cleaner.flush()
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def gap_notice(size: int) -> str:
+    return f"[… {size:,} bytes of output left out …]"
+
+
+def _bounded(line: bytes) -> bytes:
+    """As much of an endless line as could ever be shown."""
+    if len(line) <= _LINE_BYTES:
+        return line
+    end = len(line) - _LINE_END_BYTES
+    start = line.rfind(b"\r", 0, end) + 1
+    return line[start : min(start + _LINE_BYTES, end)] + line[end:]
+
+
+def _clean(raw: bytes) -> str:
+    line = _bounded(raw).decode(errors="replace")
+    if not line.isprintable():
+        line = _CONTROL.sub(lambda found: found[1] or "", _FIRST_COLUMN.sub("\r", line))
+        line = _last_drawn(line).expandtabs()
+    return _cut(line) if len(line) > LINE_CHARACTERS else line
+
+
+def _last_drawn(line: str) -> str:
+    """A progress bar redraws its line after each carriage return; only its last state counts."""
+    states = line.split("\r")
+    last = len(states) - 1
+    while last and not without_colour(states[last]):
+        last -= 1
+    return "".join(states[last:])
+
+
+def _cut(line: str) -> str:
+    room = LINE_CHARACTERS
+    parts = _COLOUR.split(line)  # text, colour, text, ...
+    for index in range(0, len(parts), 2):
+        if len(parts[index]) > room:
+            return "".join(parts[:index]) + parts[index][:room] + "…" + (_RESET if index else "")
+        room -= len(parts[index])
+    return line
