@@ -1,0 +1,17 @@
+"""The feature ledger as people have it: find it, read it, edit it in place, follow its items."""
+
+from featledger.ledger.find import find_ledger, read_bytes
+from featledger.ledger.match import Match, match_items
+from featledger.ledger.reader import Ledger, parse_ledger
+from featledger.ledger.writer import set_command, set_state
+
+__all__ = [
+    "Ledger",
+    "Match",
+    "find_ledger",
+    "match_items",
+    "parse_ledger",
+    "read_bytes",
+    "set_command",
+    "set_state",
+]

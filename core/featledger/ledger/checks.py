@@ -1,0 +1,89 @@
+"""An item's steps and verification fields, sorted into one command and prose."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from featledger.ledger.commands import is_command
+from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
+
+_COMMAND_MEMBERS = {*FIELDS["command"], *names("run script required automated")}
+# A closed list, because such objects also hold results and dates, which must stay out of the exam.
+_PROSE_MEMBERS = {
+    *FIELDS["title"],
+    *FIELDS["description"],
+    *FIELDS["steps"],
+    *names("text step action criterion check checks expect expected assertions manual method file pattern"),
+    *names("given when then"),
+}
+_CHANGES_THE_SHELL = re.compile(r"[;&|]|^(?:cd|pushd|export|unset|set|source|\.|exit|exec|\w+=\S*$)(?:\s|$)")
+_NEEDS_OWN_LINES = re.compile(r"[\n#]|^\(")
+
+
+class Checks(NamedTuple):
+    steps: tuple[str, ...]
+    command: str | None
+    command_key: str | None
+
+
+def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
+    steps: list[str] = []
+    command = command_key = None
+    for key in roles.get("steps", ()):
+        steps += _prose(fields[key])
+    for role in ("command", "verification"):
+        for key in roles.get(role, ()):
+            commands = [] if command else _commands(fields[key], named=role == "command")
+            if commands:
+                command, command_key = _join(commands), key
+            if not commands or not isinstance(fields[key], str):
+                steps += _prose(fields[key], without=commands)
+    return Checks(tuple(steps), command, command_key)
+
+
+def command_member(check: Mapping[str, Any]) -> str | None:
+    """The key of the command in an object such as {"command": ..., "expected": ...}."""
+    return next((key for key, value in check.items() if value and fold(key) in _COMMAND_MEMBERS), None)
+
+
+def _commands(value: Any, named: bool) -> list[str]:
+    """Nothing unless every part is a command: running half of a list would prove half of the item."""
+    if isinstance(value, str):
+        return [value.strip()] if is_command(value, named) else []
+    if isinstance(value, dict):
+        key = command_member(value)
+        return [] if key is None else _commands(value[key], named or fold(key) in FIELDS["command"])
+    commands = []
+    for part in value if isinstance(value, list) else ():
+        if found := _commands(part, named):
+            commands += found
+        elif part and str(part).strip():
+            return []
+    return commands
+
+
+def _prose(value: Any, without: list[str] | None = None) -> list[str]:
+    if isinstance(value, str):
+        lines = [value.strip()]
+    elif isinstance(value, list):
+        lines = [
+            part.strip() if isinstance(part, str) else "; ".join(_prose(part, without)) for part in value
+        ]
+    elif isinstance(value, dict):
+        shown = [key for key in value if fold(key) in _PROSE_MEMBERS or fold(key) in _COMMAND_MEMBERS]
+        lines = [line for key in shown for line in _prose(value[key], without)]
+    else:
+        return []
+    left_out = {"", *(without or ())}
+    return [line for line in lines if line not in left_out]
+
+
+def _join(commands: list[str]) -> str:
+    return commands[0] if len(commands) == 1 else " && ".join(map(_isolate, commands))
+
+
+def _isolate(command: str) -> str:
+    """A subshell keeps one command's `cd`, `;`, `||` or comment from reaching the next."""
+    if _NEEDS_OWN_LINES.search(command):
+        return f"(\n{command}\n)"
+    return f"({command})" if _CHANGES_THE_SHELL.search(command) else command

@@ -1,0 +1,110 @@
+"""Keeps the counts in a ledger's header right when an item changes state."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from featledger.ledger.editor import Editor
+from featledger.ledger.jsontext import JsonPath
+from featledger.ledger.reader import Ledger
+from featledger.ledger.vocabulary import fold, names, state_of
+from featledger.model.items import Item, State
+
+_SUMMARIES = names("summary stats statistics meta metadata progress counts totals project by_status status")
+_FILLER = re.compile(r"features?|userstories|stories|tasks?|items?|tests?|count|total|^num(?:ber)?(?:of)?")
+_PERCENT = re.compile(
+    r"(?:completion|complete|progress|pass|passing)?(?:percent|percentage|pct)(?:complete)?"
+)
+_UNFINISHED = names("remaining incomplete not_passing")
+_MAX_LEVELS = 5
+
+
+def update_counts(editor: Editor, ledger: Ledger, item: Item, state: State) -> None:
+    for path, block in _blocks(ledger):
+        keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
+        scope = _scope(ledger, item, path, block) if keys else []
+        if not scope:
+            continue
+        before = Counter(peer.state for peer in scope)
+        after = before - Counter([item.state]) + Counter([state])
+        # With only true and false to go by, "failing" is all that does not pass, unless "pending" is there too.
+        two_way = item.status_word in ("true", "false") and State.NOT_STARTED not in map(_counted, keys)
+        changes, comes_right = {}, False
+        for key in keys:
+            written = editor.source((*path, key))
+            old, new = (_figure(key, written, states, two_way) for states in (before, after))
+            if old != new and written == old:
+                changes[key] = new
+            comes_right |= old != new == written
+        # Mending the rest of a stale block around a chance hit would make the edit impossible to take back.
+        for key, figure in () if comes_right else changes.items():
+            editor.set_source((*path, key), figure)
+
+
+def _blocks(ledger: Ledger) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
+    """Every object that is not an item or part of one."""
+    items = {id(place.fields) for place in ledger.places}
+    waiting: list[tuple[JsonPath, Any]] = [((), ledger.document.value)]
+    while waiting:
+        path, value = waiting.pop()
+        if isinstance(value, dict):
+            yield path, value
+        if len(path) < _MAX_LEVELS:
+            members = value.items() if isinstance(value, dict) else enumerate(value)
+            waiting += [
+                ((*path, step), member)
+                for step, member in members
+                if isinstance(member, dict | list) and id(member) not in items
+            ]
+
+
+def _scope(ledger: Ledger, item: Item, path: JsonPath, block: dict[str, Any]) -> list[Item]:
+    """The items that a block counts, or none if `item` is not among them."""
+    own_path = ledger.places[item.position - 1].path
+    holder = path
+    while holder and fold(str(holder[-1])) in _SUMMARIES:
+        holder = holder[:-1]
+    name = str(block.get("name", block.get("id", ""))) if holder and isinstance(holder[-1], int) else None
+    name = fold(str(holder[-1]) if holder and name is None else name or "")
+    if own_path[: len(holder)] == holder:
+        pairs = zip(ledger.items, ledger.places, strict=True)
+        return [peer for peer, place in pairs if place.path[: len(holder)] == holder]
+    if name and name == fold(str(own_path[0])):
+        return [
+            peer
+            for peer, place in zip(ledger.items, ledger.places, strict=True)
+            if place.path[0] == own_path[0]
+        ]
+    if name and name == fold(item.category):
+        return [peer for peer in ledger.items if peer.category == item.category]
+    if name and name == fold(item.priority):
+        return [peer for peer in ledger.items if peer.priority == item.priority]
+    return []
+
+
+def _subject(key: str) -> str:
+    return _FILLER.sub("", fold(key))
+
+
+def _counted(key: str) -> State:
+    return state_of(_subject(key))
+
+
+def _is_count(key: str) -> bool:
+    subject = _subject(key)
+    special = subject in (*_UNFINISHED, "allpassing") or _PERCENT.fullmatch(subject) is not None
+    return special or _counted(key) is not State.UNKNOWN
+
+
+def _figure(key: str, written: str, states: Counter[State], two_way: bool) -> str:
+    """What the count should read, with as many decimals as it has now."""
+    subject, passing, total = _subject(key), states[State.PASSING], states.total()
+    if subject == "allpassing":
+        return "true" if passing == total else "false"
+    number: float = states[_counted(key)]
+    if _PERCENT.fullmatch(subject):
+        number = 100 * passing / total
+    elif subject in _UNFINISHED or (two_way and _counted(key) is State.FAILING):
+        number = total - passing - states[State.DEPRECATED]
+    return f"{number:.{len(written.partition('.')[2])}f}"

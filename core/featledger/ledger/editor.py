@@ -1,0 +1,198 @@
+"""Edits to JSON text that keep every other character and copy the neighbours' style."""
+
+import json
+import re
+from copy import copy
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from featledger.ledger.jsontext import COMMENT, Document, JsonPath, value_at
+
+_SPACE = re.compile(r"\s*+")
+_INDENT = re.compile(r"[ \t]*+")
+_BETWEEN = re.compile(r"[\s,:]*+")
+_COMMA = re.compile(rf"(?:\s++|{COMMENT})*+,")
+_REMARKS = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+")
+_LINE_END = re.compile(r"[ \t]*+\r?\n")
+_ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_read_value = json.JSONDecoder().raw_decode
+
+
+class _Entry(NamedTuple):
+    """A member of an object, or an element of an array (which starts with its value)."""
+
+    key: str | int
+    start: int
+    key_end: int
+    value_start: int
+    end: int
+
+
+class Editor:
+    """`text` is the edited text; `value` is what it must parse to. The document is left as it was."""
+
+    def __init__(self, document: Document) -> None:
+        self.text = document.text
+        self.value = document.value
+        self._strict = document.strict
+        self._starts: dict[JsonPath, int] = {}
+
+    def source(self, path: JsonPath) -> str:
+        """A value as it is written."""
+        start = self._start(path)
+        return self.text[start : _read_value(self._strict, start)[1]]
+
+    def set(self, path: JsonPath, value: Any) -> None:
+        """Replace a value, or add it as the last member of its object."""
+        parent, key = value_at(self.value, path[:-1]), path[-1]
+        if isinstance(parent, dict) and key not in parent:
+            self._add_member(path[:-1], str(key), value)
+        elif parent[key] != value or type(parent[key]) is not type(value):
+            self.set_source(path, self._render(value, like=self._start(path)))
+
+    def set_source(self, path: JsonPath, source: str) -> None:
+        """Replace a value with JSON text, for a number whose digits matter."""
+        start = self._start(path)
+        self._splice(start, start + len(self.source(path)), source)
+        self._own(path[:-1])[path[-1]] = json.loads(source)
+
+    def insert(self, path: JsonPath, index: int, value: Any) -> None:
+        """Put an element into the array at `path`; an index equal to its length appends."""
+        entries = self._entries(path)
+        like = entries[min(index, len(entries) - 1)].start if entries else None
+        source = self._render(value, like)
+        if index < len(entries):
+            at = entries[index].start
+            self._splice(at, at, f"{source},{self._separator(entries)}")
+        else:
+            self._append(path, entries, source)
+        self._starts.clear()
+        self._own(path).insert(index, value)
+
+    def remove(self, path: JsonPath) -> None:
+        """Take out a member or an element, with its comma and its line. Comments stay."""
+        # A key written twice would otherwise come back with its earlier value.
+        for _ in [entry for entry in self._entries(path[:-1]) if entry.key == path[-1]]:
+            entries = self._entries(path[:-1])
+            self._cut(entries, [entry.key for entry in entries].index(path[-1]))
+        self._starts.clear()
+        del self._own(path[:-1])[path[-1]]
+
+    def _add_member(self, path: JsonPath, key: str, value: Any) -> None:
+        entries = self._entries(path)
+        colon = self._strict[entries[-1].key_end : entries[-1].value_start] if entries else ": "
+        colon = colon if len(colon) <= len(" : ") and "\n" not in colon else ": "
+        self._append(path, entries, self._render(key) + colon + self._render(value))
+        self._own(path)[key] = value
+
+    def _append(self, path: JsonPath, entries: list[_Entry], source: str) -> None:
+        if not entries:
+            at = self._start(path) + 1
+            self._splice(at, at, source)
+            return
+        end, separator = entries[-1].end, self._separator(entries)
+        trailing_comma = _COMMA.match(self.text, end)
+        at = trailing_comma.end() if trailing_comma else end
+        if "\n" in separator:
+            at = _skip(_REMARKS, self.text, at)  # a comment stays on the line that it is about
+        if trailing_comma:
+            self._splice(at, at, f"{separator}{source},", strict=f"{separator}{source} ")
+            self._splice(trailing_comma.end() - 1, trailing_comma.end(), ",")
+        else:
+            self._splice(at, at, separator + source)
+            self._splice(end, end, ",")
+
+    def _cut(self, entries: list[_Entry], index: int) -> None:
+        entry, is_last = entries[index], index == len(entries) - 1
+        comma = _COMMA.match(self.text, entry.end)
+        if comma:
+            self._splice(comma.end() - 1, comma.end(), "")
+        start, end = entry.start, entry.end
+        before = self._space_before(start)
+        if "\n" in before and _LINE_END.match(self.text, end):
+            start -= len(self._line_break(start))
+        elif is_last and "\n" not in before:
+            start -= len(before)
+        else:
+            end = _skip(_INDENT, self.text, end)
+        self._splice(start, end, "")
+        if is_last and index > 0:
+            at = self._strict.index(",", entries[index - 1].end)
+            self._splice(at, at + 1, "," if comma else "", strict=" " if comma else "")
+
+    def _separator(self, entries: list[_Entry]) -> str:
+        last = entries[-1]
+        before = self._space_before(last.start)
+        if "\n" in before:
+            return self._line_break(last.start)
+        if len(entries) > 1:
+            return before
+        return "" if last.value_start - last.key_end == len(":") else " "
+
+    def _space_before(self, offset: int) -> str:
+        start = offset
+        while self.text[start - 1] in " \t\r\n":
+            start -= 1
+        return self.text[start:offset]
+
+    def _line_break(self, offset: int) -> str:
+        """The line end and the indent that lead to the line holding `offset`."""
+        line = self.text.rfind("\n", 0, offset) + 1
+        return self._newline + self.text[line : _skip(_INDENT, self.text, line)]
+
+    @cached_property
+    def _newline(self) -> str:
+        return "\r\n" if "\r\n" in self.text else "\n"
+
+    @cached_property
+    def _escapes_letters(self) -> bool:
+        return self.text.isascii() and _ESCAPED_LETTER.search(self.text) is not None
+
+    def _render(self, value: Any, like: int | None = None) -> str:
+        """JSON for `value`, spread over lines if the value at the offset `like` is."""
+        source = json.dumps(value, ensure_ascii=self._escapes_letters)
+        if like is not None and self.text[like] in "[{" and _LINE_END.match(self._strict, like + 1):
+            outer = self._line_break(like)
+            step = self._line_break(_skip(_SPACE, self._strict, like + 1))[len(outer) :]
+            source = json.dumps(value, ensure_ascii=self._escapes_letters, indent=step).replace("\n", outer)
+        return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", source)
+
+    def _start(self, path: JsonPath) -> int:
+        if not path:
+            return _skip(_SPACE, self._strict, 0)
+        if path not in self._starts:
+            # As in the parser, the last of two equal keys counts.
+            starts = {entry.key: entry.value_start for entry in self._entries(path[:-1])}
+            self._starts[path] = starts[path[-1]]
+        return self._starts[path]
+
+    def _entries(self, path: JsonPath) -> list[_Entry]:
+        strict, opening = self._strict, self._start(path)
+        entries: list[_Entry] = []
+        start = _skip(_SPACE, strict, opening + 1)
+        while strict[start] not in "]}":
+            key, key_end = _read_value(strict, start) if strict[opening] == "{" else (len(entries), start)
+            value_start = _skip(_BETWEEN, strict, key_end)
+            end = _read_value(strict, value_start)[1]
+            entries.append(_Entry(key, start, key_end, value_start, end))
+            start = _skip(_BETWEEN, strict, end)
+        return entries
+
+    def _splice(self, start: int, end: int, new: str, strict: str | None = None) -> None:
+        self.text = self.text[:start] + new + self.text[end:]
+        self._strict = self._strict[:start] + (new if strict is None else strict) + self._strict[end:]
+        self._starts = {path: offset for path, offset in self._starts.items() if offset <= start}
+
+    def _own(self, path: JsonPath) -> Any:
+        """The container at `path`, copied along with its parents so that it can be changed."""
+        self.value = container = copy(self.value)
+        for step in path:
+            container[step] = copy(container[step])
+            container = container[step]
+        return container
+
+
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    match = pattern.match(text, offset)
+    return match.end() if match else offset

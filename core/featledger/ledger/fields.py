@@ -1,0 +1,103 @@
+"""One JSON object read as an item."""
+
+import math
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from featledger.ledger.checks import read_checks
+from featledger.ledger.shape import Place
+from featledger.ledger.status import read_status
+from featledger.ledger.vocabulary import PRIORITY_WORDS, Roles, fold, roles_of
+from featledger.model.items import Item
+
+_SLUG = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
+_NUMBER = re.compile(r"p?(-?\d{1,15}(?:\.\d+)?)(?!\d)", re.IGNORECASE)
+_ID_LIST = re.compile(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
+
+
+def read_item(place: Place, position: int) -> Item:
+    fields, roles = place.fields, roles_of(place.fields)
+    title, description = _wording(fields, roles)
+    own_id = _first(fields, roles, "id") or _key_as_id(place)
+    status, checks = read_status(fields, roles), read_checks(fields, roles)
+    priority = _first(fields, roles, "priority")
+    return Item(
+        position=position,
+        own_id=own_id,
+        title=title or own_id or "",
+        description=description or own_id or "",
+        state=status.state,
+        status_word=status.word,
+        steps=checks.steps,
+        command=checks.command,
+        category=_first(fields, roles, "category") or place.group,
+        priority=priority,
+        rank=_rank(priority),
+        dependencies=_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
+        evidence=_first(fields, roles, "evidence") or _first(fields, roles, "past_checks"),
+        notes="\n".join(filter(None, [_text(fields[key]) for key in roles.get("notes", ())])),
+        blocker=_first(fields, roles, "blocker"),
+        timeout=_timeout(fields, roles, checks.command_key),
+        disagreement=status.disagreement,
+        fields=fields,
+    )
+
+
+def _wording(fields: Mapping[str, Any], roles: Roles) -> tuple[str, str]:
+    description = _first(fields, roles, "description")
+    slug = ""
+    for key in roles.get("title", ()):
+        title = _text(fields[key])
+        if title and not _SLUG.fullmatch(title):
+            return title, description or title
+        slug = slug or title
+    return description or slug, description or slug
+
+
+def _key_as_id(place: Place) -> str | None:
+    key = place.path[-1]
+    return key if isinstance(key, str) and not key.isdigit() else None
+
+
+def _first(fields: Mapping[str, Any], roles: Roles, role: str) -> str:
+    for key in roles.get(role, ()):
+        if text := _text(fields[key]):
+            return text
+    return ""
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_text, value)))
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {text}" for key, part in value.items() if (text := _text(part)))
+    return "" if value is None or isinstance(value, bool) else str(value)
+
+
+@lru_cache(maxsize=1024)
+def _rank(priority: str) -> float:
+    number = _NUMBER.match(priority)
+    return float(number[1] if number else PRIORITY_WORDS.get(fold(priority), math.inf))
+
+
+def _dependencies(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        # A sentence about dependencies names no item for certain.
+        value = value.split(",") if _ID_LIST.fullmatch(value.strip()) else []
+    parts = value if isinstance(value, list) else [value]
+    return tuple(filter(None, [_text(part.get("id") if isinstance(part, dict) else part) for part in parts]))
+
+
+def _timeout(fields: Mapping[str, Any], roles: Roles, command_key: str | None) -> float | None:
+    if "timeout" not in roles:
+        check = None if command_key is None else fields[command_key]
+        return _timeout(check, roles_of(check), None) if isinstance(check, dict) else None
+    try:
+        seconds = float(_first(fields, roles, "timeout"))
+    except ValueError:
+        return None
+    return seconds if 0 < seconds < math.inf else None

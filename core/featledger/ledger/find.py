@@ -1,0 +1,113 @@
+"""Finding the ledger, in a fixed order."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from featledger.ledger.jsontext import check_size, parse_json
+from featledger.ledger.shape import locate_items
+from featledger.model.errors import LedgerError, LedgerNotFound
+
+NAMES = ("feature_list.json", "feature-list.json", "features.json", "prd.json")
+FOLDERS = (".agent", ".harness", "harness", ".claude", "docs", "scripts/ralph", ".ralph", "ralph")
+
+# Other people's ledgers, samples and old copies live in these.
+_SKIPPED = frozenset(
+    {".git", "node_modules", "vendor", "third_party", "venv", ".venv", "site-packages", "__pycache__"}
+    | {"build", "dist", "target", ".next", ".cache", ".tox", "coverage", "worktrees", ".worktrees"}
+    | {"test", "tests", "fixtures", "testdata", "examples", "templates", "archive"}
+)
+_LAST_RESORT_DEPTH = 2
+_MAX_FOLDERS = 500
+
+
+def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
+    """Every candidate, best first."""
+    levels = [start, *(folder for folder in start.parents if folder.is_relative_to(root))]
+    levels += [] if root in levels else [root]
+    found = [path for level in levels for path in _in_usual_places(level)]
+    # Opening a lone, well-named file just to rank it would double the cost of every start.
+    best = found[0] if len(found) == 1 and found[0].name == NAMES[0] else _first_ledger(found)
+    if best is None:
+        below = [path for top in dict.fromkeys([start, root]) for path in _further_down(top)]
+        best = _first_ledger(below)
+        found += below
+    if not found:
+        where = start if start == root else f"{start} and its parents up to {root}"
+        raise LedgerNotFound(
+            f"No ledger found. Looked for {', '.join(NAMES)} in {where}; in {'/, '.join(FOLDERS)}/; "
+            f"and up to {_LAST_RESORT_DEPTH} folders down. Name one with --ledger PATH."
+        )
+    return tuple(dict.fromkeys([best or found[0], *found]))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        # Opening a named pipe would wait for ever.
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
+            raise LedgerError(f"{path} is {kind}, not a ledger file.")
+        check_size(status.st_size, str(path))
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise LedgerNotFound(f"No ledger at {path}: the file does not exist.") from error
+    except OSError as error:
+        raise LedgerError(f"Could not read {path}: {error.strerror}.") from error
+
+
+def _first_ledger(paths: list[Path]) -> Path | None:
+    return next(filter(_may_be_ledger, paths), None)
+
+
+def _may_be_ledger(path: Path) -> bool:
+    """A broken file counts: it may be half written, and opening a lesser one would hide that."""
+    try:
+        return locate_items(parse_json(read_bytes(path), path.name).value) is not None
+    except LedgerError:
+        return True
+
+
+def _in_usual_places(level: Path) -> list[Path]:
+    found, inside = _ledgers_in(level), _listing(level)
+    for usual in FOLDERS:
+        first, *rest = usual.split("/")
+        folders = inside.get(first, [])
+        for part in rest:
+            folders = [match for folder in folders for match in _listing(folder).get(part, [])]
+        found += [path for folder in folders for path in _ledgers_in(folder)]
+    return [Path(path) for path in found]
+
+
+def _further_down(top: Path) -> Iterator[Path]:
+    folders = [str(top)]
+    for _ in range(_LAST_RESORT_DEPTH):
+        below = (child for folder in folders for child in _subfolders(folder))
+        folders = list(islice(below, _MAX_FOLDERS))
+        for folder in folders:
+            yield from map(Path, _ledgers_in(folder))
+
+
+def _subfolders(folder: str) -> Iterator[str]:
+    for name, paths in _listing(folder).items():
+        for path in () if name in _SKIPPED else paths:
+            # A folder with its own .git is another project.
+            if os.path.isdir(path) and not os.path.lexists(f"{path}/.git"):
+                yield path
+
+
+def _ledgers_in(folder: Path | str) -> list[str]:
+    inside = _listing(folder)
+    return [path for name in NAMES for path in inside.get(name, []) if os.path.isfile(path)]
+
+
+def _listing(folder: Path | str) -> dict[str, list[str]]:
+    """The paths in a folder by their lower-case name."""
+    listing: dict[str, list[str]] = {}
+    with suppress(OSError):
+        for name in sorted(os.listdir(folder), key=str.swapcase):
+            listing.setdefault(name.lower(), []).append(os.path.join(folder, name))
+    return listing

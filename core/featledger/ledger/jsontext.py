@@ -1,0 +1,110 @@
+"""JSON as people save it: with a BOM, comments or trailing commas. Anything worse is named."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from featledger.model.errors import LedgerError
+
+MAX_BYTES = 50 * 1024 * 1024
+MAX_DEPTH = 100
+
+JsonPath = tuple[str | int, ...]
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+COMMENT = r"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+# Each match is a stretch to keep, then one thing to blank.
+_COMMENTS = re.compile(rf'((?:[^"/]++|{_STRING}|/(?![/*]))*+)({COMMENT})?')
+_TRAILING_COMMAS = re.compile(rf'((?:[^",]++|{_STRING}|,(?!\s*+[\]}}]))*+)(,)?')
+_NOT_LINE_END = re.compile(r"[^\r\n]")
+_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    strict: str  # the same length, with comments and trailing commas blanked
+    value: Any
+
+
+def parse_json(data: bytes, name: str) -> Document:
+    check_size(len(data), name)
+    text = _decode(data, name)
+    try:
+        document = _load(text)
+    except json.JSONDecodeError as error:
+        raise LedgerError(f"{name} {_cause(text, error)}") from error
+    except RecursionError as error:
+        raise _too_deep(name) from error
+    except ValueError as error:
+        raise LedgerError(f"{name} holds a number too long to read.") from error
+    if _is_too_deep(data if document.strict is text else document.strict.encode()):
+        raise _too_deep(name)
+    return document
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise LedgerError(f"{name} is too large: the limit for a ledger is {MAX_BYTES // 2**20} MB.")
+
+
+def value_at(value: Any, path: JsonPath) -> Any:
+    for step in path:
+        value = value[step]
+    return value
+
+
+def _decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode()
+        raise LedgerError(
+            f"{name} is not UTF-8 text at {_place(before, len(before))}. Save it with the UTF-8 encoding."
+        ) from error
+
+
+def _load(text: str) -> Document:
+    try:
+        return Document(text, text, json.loads(text))
+    except json.JSONDecodeError:
+        strict = _TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, text))
+        return Document(text, strict, json.loads(strict))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return match[1] + _NOT_LINE_END.sub(" ", match[2] or "")
+
+
+def _cause(text: str, error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "is empty: there is no JSON at line 1, column 1."
+    if conflict := _CONFLICT.search(text):
+        return f"has merge conflict markers at {_place(text, conflict.start())}. Resolve the conflict."
+    place = _place(text, error.pos)
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+        return f"is not valid JSON: it ends too early at {place}. It may be half written."
+    return f"is not valid JSON at {place}: {error.msg.removesuffix(' at')}."
+
+
+def _place(text: str, offset: int) -> str:
+    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    return f"line {line}, column {column}"
+
+
+def _is_too_deep(valid_json: bytes) -> bool:
+    """Keeps only the brackets and peels one level a pass: far quicker than walking the value."""
+    if b"\\" in valid_json:
+        valid_json = valid_json.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = valid_json.translate(_ONE_BRACKET, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        brackets = brackets.replace(b"[]", b"")
+    return bool(brackets)
+
+
+def _too_deep(name: str) -> LedgerError:
+    return LedgerError(f"{name} is nested too deeply: the limit is {MAX_DEPTH} levels.")

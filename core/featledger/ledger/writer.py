@@ -1,0 +1,224 @@
+"""Changing an item in the ledger's own words. Pure: the gate writes the result."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from featledger.ledger.checks import command_member, read_checks
+from featledger.ledger.counts import update_counts
+from featledger.ledger.dialect import word_for
+from featledger.ledger.editor import Editor
+from featledger.ledger.fields import read_item
+from featledger.ledger.jsontext import JsonPath, parse_json, value_at
+from featledger.ledger.reader import Ledger
+from featledger.ledger.shape import locate_items
+from featledger.ledger.status import read_status, status_keys
+from featledger.ledger.vocabulary import as_boolean, fold, roles_of, state_of
+from featledger.model.errors import UsageError, WriteError
+from featledger.model.items import Item, State
+from featledger.model.text import shorten
+
+# The states in which each boolean beside `passes` is true.
+_FLAGS = {
+    "active": (State.ACTIVE,),
+    "started": (State.ACTIVE, State.PASSING),
+    "blocked": (State.BLOCKED,),
+}
+_ABSENT = object()
+
+
+def set_state(
+    ledger: Ledger,
+    item: Item,
+    state: State,
+    *,
+    evidence: str | None = None,
+    reason: str | None = None,
+    word: str | None = None,
+) -> Ledger:
+    """A state that the dialect cannot say is written as not started.
+
+    `word` is an earlier `status_word` of the item, to put back if it means `state`.
+    """
+    edit = _ItemEdit(ledger, item)
+    word_key, boolean_key = _status_keys(edit)
+    if word_key is not None:
+        edit.set(word_key, _word(ledger, edit.item, state, word))
+    _write_booleans(edit, state, boolean_key, has_word=word_key is not None)
+    if evidence:
+        _write_evidence(edit, evidence, may_add=word_key is not None)
+    _write_blocker(edit, state, reason)
+    written = read_status(edit.fields, roles_of(edit.fields)).state
+    if written is not edit.item.state:
+        update_counts(edit.editor, ledger, edit.item, written)
+    return edit.finish()
+
+
+def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
+    """Tries each place in turn, and takes the first that reads back as the command and loses no prose."""
+    command = command.strip()
+    if ledger.items[item.position - 1].command == command:
+        return ledger
+    for path in _places_for_command(_ItemEdit(ledger, item)):
+        edit = _ItemEdit(ledger, item)
+        held = value_at(edit.fields, path[:-1]).get(path[-1])
+        edit.editor.set((*edit.path, *path), [command] if isinstance(held, list) else command)
+        checks = read_checks(edit.fields, roles_of(edit.fields))
+        if checks.command == command and set(checks.steps) >= set(edit.item.steps):
+            return edit.finish()
+    raise UsageError(
+        f'"{shorten(command, 60)}" reads as prose, which is never run. '
+        "If it is a command, wrap it: bash -c '...'"
+    )
+
+
+class _ItemEdit:
+    def __init__(self, ledger: Ledger, item: Item) -> None:
+        self.ledger = ledger
+        self.item = ledger.items[item.position - 1]
+        self.path = ledger.places[item.position - 1].path
+        self.editor = Editor(ledger.document)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = value_at(self.editor.value, self.path)
+        return fields
+
+    def peers(self) -> Iterator[Item]:
+        """This item, then the others."""
+        yield self.item
+        yield from (peer for peer in self.ledger.items if peer is not self.item)
+
+    def key_for(self, role: str) -> str | None:
+        """What the ledger calls a field, if any item has it."""
+        return next((key for peer in self.peers() for key in roles_of(peer.fields).get(role, ())), None)
+
+    def set(self, key: str, value: Any) -> None:
+        self.editor.set((*self.path, key), value)
+
+    def set_boolean(self, key: str, value: bool) -> None:
+        """As true, "true" or 1, whichever is there."""
+        held = self.fields.get(key)
+        if as_boolean(held) is value:
+            return
+        if as_boolean(held) is None or isinstance(held, bool):
+            self.set(key, value)
+        elif str(held).strip().isdigit():
+            self.set(key, type(held)(int(value)))
+        else:
+            text = str(value)
+            self.set(key, text.upper() if held.isupper() else text if held.istitle() else text.lower())
+
+    def clear(self, key: str, default: Any) -> None:
+        """Empty a field as the other items do: by leaving it out, or with null, false or no text."""
+        others = [peer.fields.get(key, _ABSENT) for peer in self.peers()][1:]
+        empty = Counter(value for value in others if value in (_ABSENT, None, "", False))
+        value = empty.most_common(1)[0][0] if set(map(id, others)) - {id(_ABSENT)} and empty else default
+        if value is _ABSENT:
+            self.editor.remove((*self.path, key))
+        else:
+            self.set(key, value)
+
+    def finish(self) -> Ledger:
+        ledger, index = self.ledger, self.item.position - 1
+        data = self.editor.text.encode("utf-8-sig" if ledger.data.startswith(codecs.BOM_UTF8) else "utf-8")
+        if data == ledger.data:
+            return ledger
+        document = parse_json(data, ledger.name)
+        places = locate_items(document.value) or []
+        same_items = [place.path for place in places] == [place.path for place in ledger.places]
+        if document.value != self.editor.value or not same_items:
+            raise WriteError(f"Editing {self.item.id} would change more of {ledger.name}. It is unchanged.")
+        items = (*ledger.items[:index], read_item(places[index], index + 1), *ledger.items[index + 1 :])
+        return replace(ledger, data=data, items=items, document=document, places=places)
+
+
+def _status_keys(edit: _ItemEdit) -> tuple[str | None, str | None]:
+    """The item's own, else those of its neighbours, else a new field."""
+    for peer in edit.peers():
+        keys = status_keys(peer.fields, roles_of(peer.fields))
+        if any(keys) and not any(isinstance(edit.fields.get(key or ""), list | dict) for key in keys):
+            return keys
+    roles = roles_of(edit.fields)
+    for key in roles.get("passes", ()):
+        if edit.fields[key] is None:
+            return None, key
+    free = (key for key in (*roles.get("status", ()), "status", "state") if not edit.fields.get(key))
+    return next(free, "Status"), None
+
+
+def _word(ledger: Ledger, item: Item, state: State, earlier: str | None) -> str:
+    for word in (earlier, item.status_word):
+        if word and as_boolean(word) is None and state_of(word) is state:
+            return word
+    return word_for(ledger, state) or _word(ledger, item, State.NOT_STARTED, earlier)
+
+
+def _write_booleans(edit: _ItemEdit, state: State, passes_key: str | None, has_word: bool) -> None:
+    roles = roles_of(edit.fields)
+    if passes_key is not None:
+        edit.set_boolean(passes_key, state is State.PASSING)
+    for role, states in _FLAGS.items():
+        for key in roles.get(role, ()):
+            if as_boolean(edit.fields[key]) is not None:
+                edit.set_boolean(key, state in states)
+    if state is State.DEPRECATED and not has_word:
+        edit.set_boolean(edit.key_for("deprecated") or "deprecated", True)
+    elif edit.item.state is State.DEPRECATED and not has_word:
+        edit.clear(roles["deprecated"][0], default=_ABSENT)
+
+
+def _write_evidence(edit: _ItemEdit, evidence: str, may_add: bool) -> None:
+    key = edit.key_for("evidence") or ("evidence" if may_add else None)
+    if key is None:
+        return
+    held, path = edit.fields.get(key), (*edit.path, key)
+    if isinstance(held, list):
+        if held[-1:] != [evidence]:
+            edit.editor.insert(path, len(held), evidence)
+    elif isinstance(held, dict):
+        edit.editor.set((*path, "featledger"), evidence)
+    else:
+        in_lists = held is None and any(isinstance(peer.fields.get(key), list) for peer in edit.peers())
+        edit.set(key, [evidence] if in_lists else evidence)
+
+
+def _write_blocker(edit: _ItemEdit, state: State, reason: str | None) -> None:
+    key = edit.key_for("blocker")
+    held = edit.fields.get(key or "")
+    if key is None or not isinstance(held, str | None):
+        return
+    if state is State.BLOCKED:
+        if reason:
+            edit.set(key, reason)
+    elif held and (edit.item.state is State.BLOCKED or not _can_say_blocked(edit)):
+        edit.clear(key, default=None)
+
+
+def _can_say_blocked(edit: _ItemEdit) -> bool:
+    has_word = status_keys(edit.fields, roles_of(edit.fields))[0] is not None
+    return has_word and word_for(edit.ledger, State.BLOCKED) is not None
+
+
+def _places_for_command(edit: _ItemEdit) -> Iterator[JsonPath]:
+    fields, roles = edit.fields, roles_of(edit.fields)
+    if (own := read_checks(fields, roles).command_key) is not None:
+        member = command_member(fields[own]) if isinstance(fields[own], dict) else None
+        yield (own,) if member is None else (own, member)
+    in_use = (
+        read_checks(peer.fields, roles_of(peer.fields)).command_key for peer in edit.peers() if peer.command
+    )
+    spelled = {fold(key): key for key in fields}
+    usual = (
+        next(in_use, None),
+        edit.key_for("command"),
+        "verification",
+        "verification_command",
+        "verify_command",
+    )
+    for name in filter(None, usual):
+        key = spelled.get(fold(name), name)
+        if not fields.get(key):
+            yield (key,)
