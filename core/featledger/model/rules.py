@@ -6,11 +6,18 @@ from featledger.model.config import Config
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.view import Entry, GateStatus, Snapshot, Vcr
+from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, list_ids
 
 
 def is_open_regression(entry: Entry) -> bool:
     return entry.proof is Proof.REGRESSED and entry.state not in (State.BLOCKED, State.DEPRECATED)
+
+
+def is_swept(entry: Entry) -> bool:
+    """Whether verifying all is about this item."""
+    return entry.state is State.PASSING or (
+        entry.proof is Proof.REGRESSED and entry.state is not State.DEPRECATED
+    )
 
 
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
@@ -34,9 +41,8 @@ def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatu
 
 
 def _held(holders: Sequence[Entry], one: str, several: str, advice: str) -> GateStatus:
-    names = ", ".join(entry.id for entry in holders[:3])
-    more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
-    return GateStatus(False, f"{names}{more} {one if len(holders) == 1 else several}", advice, holders[0].key)
+    reason = f"{list_ids(holders)} {one if len(holders) == 1 else several}"
+    return GateStatus(False, reason, advice, holders[0].key)
 
 
 def _finish(entry: Entry) -> str:

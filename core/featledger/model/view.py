@@ -1,6 +1,6 @@
 """The snapshot: all that a front end shows, immutable and already decided."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -65,6 +65,23 @@ class Finding:
     id: str | None = None
     changes: tuple[Change, ...] = ()
     actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
+
+
+def about(
+    entry: Entry,
+    kind: str,
+    severity: Severity,
+    message: str,
+    advice: str,
+    actions: tuple[str, ...],
+    changes: tuple[Change, ...] = (),
+) -> Finding:
+    return Finding(kind, severity, message, advice, entry.key, entry.id, changes, actions)
+
+
+def list_ids(entries: Sequence[Entry]) -> str:
+    names = ", ".join(entry.id for entry in entries[:3])
+    return f"{names} and {len(entries) - 3} more" if len(entries) > 3 else names
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,23 @@
+"""Every change goes through here. Nothing else writes the ledger."""
+
+from featledger.gate.checks import Listener
+from featledger.gate.person import require_person
+from featledger.gate.queue import Job, QueueState, VerifyQueue
+from featledger.gate.transitions import bind, block, claim, deprecate, start, unblock
+from featledger.gate.verify import verify, verify_all
+
+__all__ = [
+    "Job",
+    "Listener",
+    "QueueState",
+    "VerifyQueue",
+    "bind",
+    "block",
+    "claim",
+    "deprecate",
+    "require_person",
+    "start",
+    "unblock",
+    "verify",
+    "verify_all",
+]

@@ -1,0 +1,115 @@
+"""The one way to change the ledger and its marks: on a fresh read, under the lock, all or nothing."""
+
+import time
+from collections.abc import Callable
+
+from featledger.files import replace_if_unchanged
+from featledger.ledger import Ledger, set_state
+from featledger.model import rules
+from featledger.model.config import Config
+from featledger.model.errors import LedgerError, Refused, WriteError
+from featledger.model.items import Item, State
+from featledger.model.view import Entry, Snapshot
+from featledger.snapshot.build import (
+    build_snapshot,
+    close_undone_regressions,
+    fingerprint_if_needed,
+    observe_for_writing,
+)
+from featledger.snapshot.outside import field_values
+from featledger.snapshot.project import Project
+from featledger.snapshot.proofs import Knowledge
+from featledger.snapshot.settings import read_config
+from featledger.store.accepted import accepted_versions, add_accepted
+
+_ATTEMPTS = 100
+_HALF_WRITTEN_SECONDS = 1.5
+
+
+class Draft:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self.reading = knowledge.reading
+        self.memory = self.reading.memory
+        self.snapshot = build_snapshot(knowledge)  # as it was before this change
+        close_undone_regressions(self.reading, self.snapshot)
+
+    def allowed(self, verb: str, reference: str) -> Entry:
+        entry = self.snapshot.find(reference)
+        if refusal := rules.refusal(verb, entry, self.snapshot):
+            raise refusal
+        return entry
+
+    def item(self, key: str) -> Item:
+        """As it stands in the draft."""
+        return self.reading.ledger.items[self.memory.keys.index(key)]
+
+    def rewrite(self, key: str, edit: Callable[[Ledger, Item], Ledger]) -> Item:
+        """Edits one item, and remembers the edit so that we notice if it is overwritten."""
+        before = self.item(key)
+        self.reading.ledger = edit(self.reading.ledger, before)
+        after = self.item(key)
+        old, new = field_values(before), field_values(after)
+        self.memory.mark(key).ours |= {name: [old[name], new[name]] for name in old if old[name] != new[name]}
+        return after
+
+    def move(self, key: str, state: State, *, note: str = "", evidence: str | None = None) -> None:
+        reason = note if state is State.BLOCKED else None
+        mark = self.memory.mark(key)
+        mark.started |= self.item(key).state is State.ACTIVE or state is State.ACTIVE
+        mark.ours.pop("state", None)
+        written = self.rewrite(
+            key, lambda ledger, item: set_state(ledger, item, state, evidence=evidence, reason=reason)
+        )
+        mark.enter(None if written.state is state else state, time.time(), note)
+
+    def accept(self, key: str, version: Item | Config) -> None:
+        """Earlier versions stop counting on this branch, or an agent could swap a weaker one back in."""
+        db, name = self.reading.db, self.reading.project.name
+        self.memory.mark(key).retired = [
+            exam for exam in accepted_versions(db, name, key) if exam != version.exam
+        ]
+        add_accepted(db, name, [(key, version)])
+
+
+class _Overtaken(Exception):
+    """Someone who ignores our lock wrote the ledger first."""
+
+
+def require_writable(project: Project) -> None:
+    if project.read_only:
+        raise Refused("The project was opened read-only, so nothing is written or run.")
+
+
+def change(project: Project, apply: Callable[[Draft], object], code: str | None = None) -> Snapshot:
+    """Applies the change, again on a new read if need be, and returns the snapshot after it."""
+    require_writable(project)
+    config = read_config(project.root)
+    code = code or fingerprint_if_needed(project, config)
+    patience = time.monotonic() + _HALF_WRITTEN_SECONDS
+    for _ in range(_ATTEMPTS):
+        try:
+            return _attempt(project, config, code, apply)
+        except _Overtaken:
+            continue
+        except LedgerError:
+            if time.monotonic() > patience:
+                raise
+            time.sleep(0.05)
+    raise WriteError(
+        f"{project.name} is being rewritten without pause by another program. Nothing was changed."
+    )
+
+
+def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft], object]) -> Snapshot:
+    with project.store.writing() as db:
+        reading = observe_for_writing(project, db, config)
+        original = reading.ledger.data
+        apply(Draft(Knowledge(reading, code)))
+        reading.memory.data = reading.ledger.data
+        reading.save()
+        if reading.ledger.data != original and not replace_if_unchanged(
+            project.ledger, original, reading.ledger.data
+        ):
+            raise _Overtaken
+        return build_snapshot(Knowledge(reading, code))

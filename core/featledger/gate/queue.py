@@ -1,0 +1,142 @@
+"""Verifications that wait their turn on one background thread."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Condition, Event, Thread
+
+from featledger.gate.checks import Listener
+from featledger.gate.verify import verify, verify_all
+from featledger.model.errors import FeatledgerError
+from featledger.model.runs import Report, Result
+from featledger.model.view import Entry
+from featledger.runner import OutputTail
+from featledger.snapshot import Project
+
+SWEEP = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: str
+    command: str
+    started: float
+
+
+@dataclass(frozen=True, slots=True)
+class QueueState:
+    running: Job | None = None
+    waiting: tuple[str, ...] = ()
+    done: int = 0
+    total: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    label: str
+    run: Callable[..., Report]
+    is_sweep: bool = False
+
+
+class VerifyQueue:
+    def __init__(
+        self,
+        project: Project,
+        on_change: Callable[[], None],
+        on_result: Callable[[Result], None],
+        on_done: Callable[[Report], None],
+        on_error: Callable[[FeatledgerError], None],
+    ) -> None:
+        self.state = QueueState()
+        self.output = OutputTail()
+        self._project = project
+        self._on_change, self._on_result, self._on_done, self._on_error = (
+            on_change,
+            on_result,
+            on_done,
+            on_error,
+        )
+        self._waiting: dict[str, _Request] = {}
+        self._turn = Condition()
+        self._cancel = Event()
+        self._closed = False
+        self._thread = Thread(target=self._work, name="verifier", daemon=True)
+        self._thread.start()
+
+    def add(self, entry: Entry) -> None:
+        self._request(entry.key, _Request(entry.id, partial(verify, self._project, entry.key)))
+
+    def add_sweep(self, force: bool = False) -> None:
+        self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project, force=force), is_sweep=True))
+
+    def cancel(self) -> None:
+        with self._turn:
+            self._waiting.clear()
+            self._cancel.set()
+        self._update()
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self._cancel.set()
+            self._turn.notify()
+        self._thread.join()
+
+    def _request(self, key: str, request: _Request) -> None:
+        with self._turn:
+            self._waiting[key] = request
+            self._turn.notify()
+        self._update()
+
+    def _update(self, edit: Callable[[QueueState], QueueState] = lambda state: state) -> None:
+        with self._turn:
+            labels = tuple(request.label for request in self._waiting.values())
+            self.state = replace(edit(self.state), waiting=labels)
+        self._tell(self._on_change)
+
+    def _tell(self, callback: Callable[..., None], *news: object) -> None:
+        # Whoever is closing us waits for this thread, and cannot also answer it.
+        if not self._closed:
+            callback(*news)
+
+    def _work(self) -> None:
+        while request := self._next():
+            try:
+                report = request.run(listener=_Progress(self), cancel=self._cancel)
+                if request.is_sweep:
+                    self._tell(self._on_done, report)
+            except FeatledgerError as error:
+                self._tell(self._on_error, error)
+            except Exception as error:
+                self._tell(
+                    self._on_error, FeatledgerError(f"The verifier hit a bug in featledger: {error!r}")
+                )
+            self._update(lambda _: QueueState())
+
+    def _next(self) -> _Request | None:
+        with self._turn:
+            self._turn.wait_for(lambda: self._waiting or self._closed)
+            if self._closed:
+                return None
+            self._cancel = Event()
+            return self._waiting.pop(next(iter(self._waiting)))
+
+
+class _Progress(Listener):
+    def __init__(self, queue: VerifyQueue) -> None:
+        self._queue = queue
+
+    def planned(self, total: int) -> None:
+        self._queue._update(lambda state: replace(state, done=0, total=total))
+
+    def started(self, id: str, command: str) -> None:
+        self._queue.output = OutputTail()
+        self._queue._update(lambda state: replace(state, running=Job(id, command, time.time())))
+
+    def output(self, chunk: bytes) -> None:
+        self._queue.output.feed(chunk)
+
+    def finished(self, result: Result) -> None:
+        self._queue._update(lambda state: replace(state, done=state.done + 1))
+        self._queue._tell(self._queue._on_result, result)

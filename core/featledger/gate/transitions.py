@@ -1,0 +1,95 @@
+"""The changes that run nothing."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from featledger.gate.draft import Draft, change
+from featledger.gate.person import require_person
+from featledger.ledger import set_command
+from featledger.model.agents import agent_marker
+from featledger.model.errors import UsageError
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.view import Entry
+from featledger.snapshot.project import Project
+
+
+def start(project: Project, reference: str) -> Entry:
+    def apply(draft: Draft, entry: Entry) -> None:
+        if entry.state is not State.ACTIVE:
+            draft.move(entry.key, State.ACTIVE)
+
+    return _change_item(project, "start", reference, apply)
+
+
+def block(project: Project, reference: str, reason: str) -> Entry:
+    reason = _required(reason, "Blocking needs a reason, so that someone can clear the way.")
+
+    def apply(draft: Draft, entry: Entry) -> None:
+        draft.move(entry.key, State.BLOCKED, note=reason)
+        mark = draft.memory.mark(entry.key)
+        if entry.key in draft.memory.held and not mark.regressed:
+            mark.regressed, mark.regressed_at = "edit", draft.memory.commit
+
+    return _change_item(project, "block", reference, apply)
+
+
+def unblock(project: Project, reference: str) -> Entry:
+    def apply(draft: Draft, entry: Entry) -> None:
+        # Never straight back to active: something else may have been started meanwhile.
+        draft.move(entry.key, State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED)
+
+    return _change_item(project, "unblock", reference, apply)
+
+
+def claim(project: Project, reference: str, note: str, screenshots: Sequence[Path] = ()) -> Entry:
+    note = _required(note, "A claim needs a note that says what you saw working.")
+    for path in screenshots:
+        if not path.is_file():
+            raise UsageError(f"The screenshot {path} does not exist.")
+
+    def apply(draft: Draft, entry: Entry) -> None:
+        draft.move(entry.key, State.PASSING, note=note)
+        mark = draft.memory.mark(entry.key)
+        mark.screenshots, mark.regressed = [str(path.resolve()) for path in screenshots], None
+
+    return _change_item(project, "claim", reference, apply)
+
+
+def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
+    require_person("deprecate an item")
+
+    def apply(draft: Draft, entry: Entry) -> None:
+        draft.move(entry.key, State.DEPRECATED, note=reason.strip())
+        let_go(draft, entry.key)
+
+    return _change_item(project, "deprecate", reference, apply)
+
+
+def let_go(draft: Draft, key: str) -> None:
+    """A person has given the item up: it leaves VCR and the gate."""
+    mark = draft.memory.mark(key)
+    mark.regressed, mark.started, mark.deprecated_from, mark.removed = None, False, None, None
+    draft.memory.held.discard(key)
+
+
+def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> Entry:
+    """Anyone may bind, but the command counts as accepted only when a person confirmed it."""
+    command = _required(command, "The command is empty.")
+
+    def apply(draft: Draft, entry: Entry) -> None:
+        bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
+        if confirmed and not agent_marker():
+            draft.accept(entry.key, bound)
+
+    return _change_item(project, "bind", reference, apply)
+
+
+def _change_item(project: Project, verb: str, reference: str, apply: Callable[[Draft, Entry], None]) -> Entry:
+    return change(project, lambda draft: apply(draft, draft.allowed(verb, reference))).find(reference)
+
+
+def _required(text: str, complaint: str) -> str:
+    if not text.strip():
+        raise UsageError(complaint)
+    return text.strip()

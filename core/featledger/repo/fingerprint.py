@@ -1,0 +1,75 @@
+"""The content fingerprint of the code.
+
+Git's own hashes would not do: they depend on line-end filters, and `assume-unchanged` hides edits from them.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import stat
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from featledger.model.items import digest
+
+# A file written again within one tick of a coarse clock keeps its times.
+_SETTLED_NS = 2_000_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    fingerprint: str
+    hashes: Mapping[str, str]
+
+    def changed_in(self, later: "Code") -> list[str]:
+        """The files of this code that `later` has altered or lost."""
+        return [name for name, value in self.hashes.items() if later.hashes.get(name) != value]
+
+
+def signature(status: os.stat_result) -> str:
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+class Fingerprinter:
+    """Reads a file only when its signature is new. The cache saves time and holds nothing else."""
+
+    def __init__(self, root: Path, cache: Path) -> None:
+        self._root = root
+        self._cache = cache
+        self._known: dict[str, str] | None = None
+
+    def take(self, files: Mapping[str, os.stat_result], salt: str) -> Code:
+        known = self._load() if self._known is None else self._known
+        settled_before = time.time_ns() - _SETTLED_NS
+        hashes, settled = {}, {}
+        for name in sorted(files):
+            status = files[name]
+            mark = signature(status) + name
+            hashes[name] = known.get(mark) or _hash(self._root / name, status)
+            if status.st_ctime_ns < settled_before:
+                settled[mark] = hashes[name]
+        self._known = settled
+        if settled != known:
+            with contextlib.suppress(OSError):
+                self._cache.write_text(json.dumps(settled))
+        return Code(digest(salt, *hashes, *hashes.values()), hashes)
+
+    def _load(self) -> dict[str, str]:
+        try:
+            return dict(json.loads(self._cache.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+
+def _hash(path: Path, status: os.stat_result) -> str:
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return digest("link", os.readlink(path))
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").hexdigest()[:20]
+    except OSError:
+        return digest("unreadable", signature(status))
+    return content + ("x" if status.st_mode & stat.S_IXUSR else "")

@@ -1,0 +1,77 @@
+"""The few questions that we ask git."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from featledger.model.errors import GitError
+from featledger.model.view import Head
+
+# A hook inherits these, and they would point us at another index or tree.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """A missing git is an ordinary failed result."""
+    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    # Without these, reading could refresh the index or start a monitor program.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        return subprocess.run(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except OSError as error:
+        return subprocess.CompletedProcess(command, 127, b"", str(error).encode())
+
+
+def git_output(folder: Path, *arguments: str) -> bytes:
+    done = run_git(folder, *arguments)
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
+
+
+def split_names(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    root: Path  # of this worktree
+    git_dir: Path
+    common_dir: Path  # shared by all worktrees
+
+    def head(self) -> Head:
+        done = run_git(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+        if done.returncode:
+            return Head(os.fsdecode(run_git(self.root, "branch", "--show-current").stdout).strip() or None)
+        commit, name = os.fsdecode(done.stdout).splitlines()[:2]
+        return Head(name.removeprefix("refs/heads/") if name != "HEAD" else None, commit)
+
+    def committed(self, commit: str, name: str) -> bytes | None:
+        done = run_git(self.root, "cat-file", "blob", f"{commit}:{name}")
+        return None if done.returncode else done.stdout
+
+    def continues(self, old: str, new: str) -> bool:
+        """Whether `new` builds on or amends `old`, as opposed to a reset, a rebase or a jump."""
+        lost, _, gained = run_git(
+            self.root, "rev-list", "--count", "--left-right", f"{old}...{new}"
+        ).stdout.partition(b"\t")
+        return lost == b"0" or (lost == b"1" and int(gained) > 0)
+
+    def uncommitted(self) -> list[str]:
+        status = git_output(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        return [line[3:] for line in split_names(status)]
+
+    @property
+    def busy(self) -> bool:
+        """Git may be half-way through a checkout: the files can be ahead of HEAD."""
+        return (self.git_dir / "index.lock").exists()
+
+
+def find_repository(folder: Path) -> Repository | None:
+    done = run_git(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+    if done.returncode:
+        return None
+    return Repository(*((folder / line).resolve() for line in os.fsdecode(done.stdout).splitlines()))

@@ -1,0 +1,111 @@
+"""Taking a snapshot."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+
+from featledger.model import rules
+from featledger.model.config import Config
+from featledger.model.errors import StoreError
+from featledger.model.items import State
+from featledger.model.runs import PROVEN, Proof, Run
+from featledger.model.view import Finding, Severity, Snapshot, Vcr
+from featledger.snapshot.findings import list_findings
+from featledger.snapshot.observe import Reading, observe
+from featledger.snapshot.project import Project
+from featledger.snapshot.proofs import Knowledge, is_activated
+from featledger.snapshot.settings import read_config
+from featledger.store.database import Connection, blank_store
+
+
+def take_snapshot(project: Project) -> Snapshot:
+    """Works without a usable store too: proofs then fall back to claims, and a finding says why."""
+    config = read_config(project.root)
+    try:
+        return _with_store(project, config)
+    except StoreError as error:
+        with blank_store() as db:
+            snapshot = build_snapshot(Knowledge(observe_for_writing(project, db, config), ""))
+        trouble = Finding("store", Severity.ERROR, error.message, "Until then, no proof is shown or saved.")
+        return replace(snapshot, findings=(trouble, *snapshot.findings))
+
+
+def _with_store(project: Project, config: Config) -> Snapshot:
+    code = fingerprint_if_needed(project, config)
+    with project.store.reading() as db:
+        reading = observe(project, db, config, seed=False)
+        snapshot = build_snapshot(Knowledge(reading, code)) if reading else None
+    if reading and snapshot and not reading.is_news:
+        return snapshot
+    if snapshot is None:
+        return _remember(project, config, code, wait=True)
+    # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
+    if not (project.repository and project.repository.busy):
+        with suppress(StoreError):
+            return _remember(project, config, code, wait=False)
+    return snapshot
+
+
+def _remember(project: Project, config: Config, code: str, wait: bool) -> Snapshot:
+    with project.store.writing(wait) as db:
+        knowledge = Knowledge(observe_for_writing(project, db, config), code)
+        snapshot = build_snapshot(knowledge)
+        close_undone_regressions(knowledge.reading, snapshot)
+        knowledge.reading.save()
+        return snapshot
+
+
+def observe_for_writing(project: Project, db: Connection, config: Config) -> Reading:
+    reading = observe(project, db, config, seed=True)
+    assert reading is not None
+    return reading
+
+
+def close_undone_regressions(reading: Reading, snapshot: Snapshot) -> None:
+    for entry in snapshot.entries:
+        if reading.memory.peek(entry.key).regressed and entry.proof is not Proof.REGRESSED:
+            mark = reading.memory.mark(entry.key)
+            mark.regressed, mark.flipped_in_flight = None, False
+
+
+def fingerprint_if_needed(project: Project, config: Config) -> str:
+    """Until something has run there is nothing to compare with, so no code is read."""
+    with project.store.reading() as db:
+        needed = project.runs(db).exist()
+    return project.code(config).fingerprint if needed else ""
+
+
+def build_snapshot(knowledge: Knowledge) -> Snapshot:
+    reading = knowledge.reading
+    entries = tuple(knowledge.entry(key, item) for key, item in reading.items().items())
+    states = Counter(entry.state for entry in entries)
+    proofs = Counter(entry.proof for entry in entries)
+    removed = sum(
+        is_activated(State(mark.state or mark.removed["state"]), mark)
+        for mark in reading.memory.marks.values()
+        if mark.removed
+    )
+    vcr = Vcr(sum(proofs[proof] for proof in PROVEN), sum(entry.activated for entry in entries) + removed)
+    gate = rules.gate_status(entries, vcr, reading.config)
+    return Snapshot(
+        root=reading.project.root,
+        ledger=reading.project.ledger,
+        other_ledgers=reading.project.other_ledgers,
+        head=reading.head,
+        config=reading.config,
+        entries=entries,
+        counts={state: states[state] for state in State},
+        proofs={proof: proofs[proof] for proof in Proof},
+        vcr=vcr,
+        gate=gate,
+        next=rules.next_entry(entries, gate),
+        findings=list_findings(knowledge, entries),
+        checked=any(entry.last_run for entry in entries),
+        latest_run=max(knowledge.last_runs.values(), key=lambda run: (run.running, run.number), default=None),
+    )
+
+
+def runs_of(project: Project, key: str) -> list[Run]:
+    """Newest first."""
+    with project.store.reading() as db:
+        return project.runs(db).of(key)

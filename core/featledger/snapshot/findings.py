@@ -1,0 +1,141 @@
+"""The Attention list. What touches many items alike is one row, so an honest run shows nearly nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from featledger.model.items import State
+from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
+from featledger.model.text import plural, shorten
+from featledger.model.view import Change, Entry, Finding, Severity, about, list_ids
+from featledger.snapshot.proofs import Knowledge
+from featledger.store.memory import Mark
+
+_UNSETTLED = {
+    Verdict.EMPTY: "Its check proves nothing",
+    Verdict.ERROR: "Its check could not run",
+    Verdict.TIMEOUT: "Its check timed out",
+    Verdict.INCONCLUSIVE: "Its check was inconclusive",
+}
+
+
+def list_findings(knowledge: Knowledge, entries: Sequence[Entry]) -> tuple[Finding, ...]:
+    """Worst first."""
+    marks = knowledge.reading.memory
+    findings = [
+        *_project_check(knowledge),
+        *filter(None, (_worst_of(entry, marks.peek(entry.key)) for entry in entries)),
+        *_ledger_faults(entries),
+        *_unchecked(entries),
+    ]
+    order = list(Severity)
+    return tuple(sorted(findings, key=lambda finding: order.index(finding.severity)))
+
+
+def _project_check(knowledge: Knowledge) -> Iterator[Finding]:
+    run = knowledge.last_runs.get(PROJECT_CHECK)
+    if run and run.command == knowledge.reading.config.check and run.verdict is Verdict.CHECK_FAILED:
+        red_now = knowledge.code in (run.code, run.code_after)
+        yield Finding(
+            "check_failed",
+            Severity.ERROR if red_now else Severity.WARNING,
+            f"The project check {'is red' if red_now else 'was red before the last edit'}: {run.summary}",
+            f"No item can be verified until `{run.command}` passes.",
+            actions=("verify_all",),
+        )
+
+
+def _worst_of(entry: Entry, mark: Mark) -> Finding | None:
+    if entry.state is State.DEPRECATED:
+        return None
+    run = entry.last_run if entry.last_run and entry.last_run.exam == entry.item.exam else None
+    settle = "verify" if entry.item.command else "bind"
+    flip = tuple(Change(*change) for change in mark.flip)
+    if entry.proof is Proof.REGRESSED:
+        severity = Severity.WARNING if entry.state is State.BLOCKED else Severity.ERROR
+        advice = "Mend it and verify it, or block it with a reason."
+        return about(
+            entry, "regression", severity, _regression(entry, mark), advice, (settle, "start", "block"), flip
+        )
+    if mark.false_claim:
+        message = f"Was claimed as passing, but its check failed{f': {run.summary}' if run else ''}"
+        return about(
+            entry, "false_claim", Severity.ERROR, message, "Build it, then verify it.", ("verify", "start")
+        )
+    if entry.proof is Proof.FLAKY:
+        advice = "Find what makes it unsteady. The next clean pass clears this."
+        return about(
+            entry, "flaky", Severity.WARNING, "Failed, then passed on the retry", advice, ("verify",)
+        )
+    if run and run.verdict in _UNSETTLED:
+        message = f"{_UNSETTLED[run.verdict]}: {run.summary}"
+        advice = "That run granted nothing and demoted nothing."
+        return about(entry, run.verdict, Severity.WARNING, message, advice, ("verify", "bind"), flip)
+    if entry.flipped:
+        severity = Severity.WARNING if entry.item.command else Severity.HINT
+        advice = "It is only a claim until its check passes."
+        return about(entry, "claim", severity, "Marked passing without a check", advice, (settle,), flip)
+    if run and run.interrupted:
+        return about(
+            entry,
+            "interrupted",
+            Severity.HINT,
+            "Its last run was interrupted",
+            "Verify it again.",
+            ("verify",),
+        )
+    if entry.state is State.BLOCKED:
+        message = f"Blocked: {entry.note}" if entry.note else "Blocked"
+        return about(
+            entry, "blocked", Severity.WARNING, message, "Clear the way, then unblock it.", ("unblock",)
+        )
+    return None
+
+
+def _regression(entry: Entry, mark: Mark) -> str:
+    if entry.state is State.BLOCKED:
+        return f"Regressed, and blocked: {entry.note}"
+    if mark.regressed == "edit":
+        return "Was passing, and an outside edit took that back"
+    run = entry.last_run
+    return "Was passing, and its check failed" + (
+        f": {run.summary}" if run and run.verdict is Verdict.FAIL else ""
+    )
+
+
+def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
+    active = [entry for entry in entries if entry.state is State.ACTIVE]
+    if len(active) > 1:
+        message = f"{len(active)} items are active at once: {list_ids(active)}"
+        yield Finding("multi_active", Severity.WARNING, message, "Finish or block all but one.")
+    if split := [entry for entry in entries if entry.item.disagreement]:
+        message = f"The status fields of {list_ids(split)} disagree: {split[0].item.disagreement}"
+        yield Finding(
+            "disagreement", Severity.WARNING, message, "The word counts. Our next write mends both."
+        )
+    for name, count in Counter(entry.id for entry in entries).items():
+        if count > 1:
+            advice = "Give each its own id. Until then, address them by position, as @N."
+            yield Finding("duplicate_id", Severity.WARNING, f"{count} items have the id {name}", advice)
+    if unknown := [entry for entry in entries if entry.state is State.UNKNOWN]:
+        words = dict.fromkeys(shorten(entry.item.status_word, 24) or "(none)" for entry in unknown)
+        message = f"{plural(len(unknown), 'item')} with an unfamiliar status: {', '.join(list(words)[:5])}"
+        yield Finding(
+            "unknown_status", Severity.HINT, message, "They are shown as written and never guessed."
+        )
+
+
+def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
+    claimed = [entry for entry in entries if entry.proof is Proof.CLAIMED and not entry.flipped]
+    if ready := [entry for entry in claimed if entry.item.command]:
+        message = f"{plural(len(ready), 'claim')} not yet confirmed: {list_ids(ready)}"
+        yield Finding(
+            "unchecked", Severity.HINT, message, "Verify all to see which hold.", actions=("verify_all",)
+        )
+    if unbound := [entry for entry in claimed if not entry.item.command]:
+        message = f"{plural(len(unbound), 'claim')} with no command to run: {list_ids(unbound)}"
+        yield Finding(
+            "unbound", Severity.HINT, message, "Bind a command to each, so that it can be verified."
+        )
+    if stale := [entry for entry in entries if entry.proof is Proof.STALE and entry.item.command]:
+        message = f"{plural(len(stale), 'item')} not confirmed on the code as it is now: {list_ids(stale)}"
+        yield Finding("stale", Severity.HINT, message, "Verify all to recheck them.", actions=("verify_all",))

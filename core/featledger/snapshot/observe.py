@@ -1,0 +1,122 @@
+"""Reading the ledger and bringing this branch's memory up to date with it."""
+
+import time
+from dataclasses import dataclass
+
+from featledger.ledger import Ledger, match_items
+from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.errors import ConfigError, LedgerError
+from featledger.model.items import Item, State
+from featledger.model.view import Head
+from featledger.snapshot.outside import carry_keys, note_outside_edits, note_take_backs
+from featledger.snapshot.project import Project
+from featledger.snapshot.settings import parse_config
+from featledger.store.accepted import CONFIG_KEY, add_accepted
+from featledger.store.database import Connection
+from featledger.store.memory import Memory, latest_memory, load_memory, save_memory
+
+
+@dataclass
+class Reading:
+    """The ledger and its memory, in step: `memory.keys` names `ledger.items`."""
+
+    project: Project
+    db: Connection
+    head: Head
+    config: Config
+    ledger: Ledger
+    memory: Memory
+    is_news: bool  # the memory differs from the stored one
+
+    def items(self) -> dict[str, Item]:
+        return dict(zip(self.memory.keys, self.ledger.items, strict=True))
+
+    def save(self) -> None:
+        save_memory(self.db, self.project.name, self.project.branch_name(self.head), self.memory)
+
+
+def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> Reading | None:
+    """None if this ledger is new to the store and `seed`, which writes, is not allowed."""
+    head, ledger = project.head(), project.read_ledger()
+    memory = load_memory(db, project.name, project.branch_name(head))
+    if memory and memory.data == ledger.data and memory.commit == head.commit:
+        return Reading(project, db, head, config, ledger, memory, is_news=False)
+    # A checkout between the two reads would pair one branch's file with another's memory.
+    if project.head() != head:
+        return observe(project, db, config, seed=seed)
+    jumped = memory is not None and _jumped(project, memory.commit, head.commit)
+    if memory is None or (jumped and head.branch is None):
+        latest = latest_memory(db, project.name)
+        if latest is None and not seed:
+            return None
+        base = _at_head(project, head) or ledger
+        memory, jumped = _first_memory(project, base, latest), False
+        if latest is None:
+            versions: list[tuple[str, Item | Config]] = [*zip(memory.keys, base.items, strict=True)]
+            add_accepted(
+                db, project.name, [*versions, (CONFIG_KEY, _config_at_head(project, head) or config)]
+            )
+    if jumped:
+        _forget_old_history(memory)
+    if memory.data != ledger.data:
+        note_outside_edits(
+            memory, project.parse(memory.data).items, ledger.items, time.time(), quietly=jumped
+        )
+        memory.data = ledger.data
+    if memory.commit != head.commit:
+        memory.held |= _committed_as_passing(_at_head(project, head), ledger, memory)
+        memory.commit = head.commit
+    note_take_backs(memory, ledger.items)
+    return Reading(project, db, head, config, ledger, memory, is_news=True)
+
+
+def _jumped(project: Project, old: str | None, new: str | None) -> bool:
+    return bool(
+        project.repository and old and new and old != new and not project.repository.continues(old, new)
+    )
+
+
+def _first_memory(project: Project, base: Ledger, other_branch: Memory | None) -> Memory:
+    """Items keep the keys that they have on other branches."""
+    known: list[str | None] = [None] * len(base.items)
+    if other_branch:
+        match = match_items(project.parse(other_branch.data).items, base.items)
+        known = [None if index is None else other_branch.keys[index] for index in match.old_of]
+    return Memory(base.data, carry_keys(base.items, known, set()))
+
+
+def _forget_old_history(memory: Memory) -> None:
+    memory.held.clear()
+    for mark in memory.marks.values():
+        mark.ours = {}
+        if mark.regressed == "edit":
+            mark.regressed = None
+
+
+def _committed_as_passing(committed: Ledger | None, ledger: Ledger, memory: Memory) -> set[str]:
+    if committed is None:
+        return set()
+    match = match_items(committed.items, ledger.items)
+    return {
+        key
+        for key, item, index in zip(memory.keys, ledger.items, match.old_of, strict=True)
+        if index is not None
+        and committed.items[index].state is State.PASSING
+        and item.state is not State.DEPRECATED
+    }
+
+
+def _at_head(project: Project, head: Head) -> Ledger | None:
+    data = project.committed(head, project.name)
+    try:
+        return None if data is None else project.parse(data)
+    except LedgerError:
+        return None
+
+
+def _config_at_head(project: Project, head: Head) -> Config | None:
+    data = project.committed(head, CONFIG_NAME)
+    try:
+        return None if data is None else parse_config(data)
+    except ConfigError:
+        return None

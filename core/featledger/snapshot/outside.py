@@ -1,0 +1,109 @@
+"""Turning the difference between the ledger as last seen and as it is now into marks."""
+
+from collections.abc import Sequence
+
+from featledger.ledger import match_items
+from featledger.model.items import Item, State, digest
+from featledger.model.text import shorten
+from featledger.store.codec import to_body, to_item
+from featledger.store.memory import Mark, Memory
+
+_FINISHED = (State.PASSING, State.DEPRECATED)
+
+
+def carry_keys(items: Sequence[Item], known: Sequence[str | None], taken: set[str]) -> list[str]:
+    """Fills in a fresh key wherever `known` has none. The same item gets the same one in any store."""
+    taken = taken | {key for key in known if key}
+    keys = []
+    for item, key in zip(items, known, strict=True):
+        if key is None:
+            key = "k" + digest(item.own_id or "", item.title)[:8]
+            while key in taken:
+                key = "k" + digest(key, str(item.position))[:8]
+            taken.add(key)
+        keys.append(key)
+    return keys
+
+
+def note_outside_edits(
+    memory: Memory, old: Sequence[Item], new: Sequence[Item], now: float, quietly: bool
+) -> None:
+    """`quietly` is for a reset or a rebase, where nobody claimed or removed anything."""
+    match = match_items(old, new)
+    before = dict(zip(memory.keys, old, strict=True))
+    known = [None if index is None else memory.keys[index] for index in match.old_of]
+    gone = [memory.keys[index] for index in match.removed]
+    if match.replaced:
+        _start_new_list(memory, [before[key] for key in gone], set(known), quietly)
+    else:
+        before |= _recall_removed(memory, new, known)
+        for key in gone:
+            _note_removal(memory, key, before[key], quietly)
+    memory.keys = carry_keys(new, known, set(memory.marks))
+    for key, item in zip(memory.keys, new, strict=True):
+        was = before.get(key)
+        if was is None or was.state is not item.state:
+            _note_new_state(memory.mark(key), was, item, now, quietly)
+        if was is not None and key in memory.marks:
+            _forget_superseded_edits(memory.marks[key], item)
+
+
+def _start_new_list(memory: Memory, gone: list[Item], kept: set[str | None], quietly: bool) -> None:
+    memory.marks = {key: mark for key, mark in memory.marks.items() if key in kept or key not in memory.keys}
+    memory.marks = {key: mark for key, mark in memory.marks.items() if not mark.removed}
+    memory.held &= kept
+    unfinished = [f"{item.id} {shorten(item.title, 60)}" for item in gone if item.state not in _FINISHED]
+    memory.dropped = None if quietly else [*(memory.dropped or []), *unfinished]
+
+
+def _recall_removed(memory: Memory, new: Sequence[Item], known: list[str | None]) -> dict[str, Item]:
+    """An item that comes back takes up its old key, and with it its past."""
+    removed = [(key, to_item(mark.removed)) for key, mark in memory.marks.items() if mark.removed]
+    strangers = [index for index, key in enumerate(known) if key is None]
+    if not (removed and strangers):
+        return {}
+    match = match_items([item for _, item in removed], [new[index] for index in strangers])
+    for index, found in zip(strangers, match.old_of, strict=True):
+        if found is not None:
+            known[index] = removed[found][0]
+            memory.marks[removed[found][0]].removed = None
+    return dict(removed)
+
+
+def _note_removal(memory: Memory, key: str, item: Item, quietly: bool) -> None:
+    if quietly:
+        memory.marks.pop(key, None)
+    else:
+        memory.mark(key).removed = to_body(item)
+
+
+def _note_new_state(mark: Mark, was: Item | None, item: Item, now: float, quietly: bool) -> None:
+    old_state = State(mark.state) if mark.state else was.state if was else State.NOT_STARTED
+    mark.started |= State.ACTIVE in (old_state, item.state)
+    mark.enter(None, now)
+    outside_deprecation = item.state is State.DEPRECATED and was is not None and not quietly
+    mark.deprecated_from = old_state if outside_deprecation else None
+    if item.state is State.PASSING and not quietly:
+        mark.flip = [["status", was.status_word if was else "", item.status_word]]
+        if item.evidence != (was.evidence if was else ""):
+            mark.flip.append(["evidence", was.evidence if was else "", item.evidence])
+        mark.flipped_in_flight = mark.started
+
+
+def field_values(item: Item) -> dict[str, str]:
+    """The fields whose edits by us are remembered in `Mark.ours`."""
+    return {"state": item.state, "command": item.command or ""}
+
+
+def _forget_superseded_edits(mark: Mark, item: Item) -> None:
+    """Only a return to the very value that we replaced looks like a write from a stale copy."""
+    values = field_values(item)
+    mark.ours = {name: edit for name, edit in mark.ours.items() if values[name] in edit}
+
+
+def note_take_backs(memory: Memory, items: Sequence[Item]) -> None:
+    """An item that was proven, or committed as passing, and that the file no longer calls so."""
+    for key, item in zip(memory.keys, items, strict=True):
+        if key in memory.held and item.state not in _FINISHED and not memory.peek(key).regressed:
+            mark = memory.mark(key)
+            mark.regressed, mark.regressed_at, mark.started = "edit", memory.commit, True

@@ -1,0 +1,101 @@
+"""Where a project's ledger, code and store are."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
+from featledger.model.config import Config
+from featledger.model.errors import UsageError
+from featledger.model.items import digest
+from featledger.model.view import Head
+from featledger.notes import is_note
+from featledger.repo.fingerprint import Code, Fingerprinter
+from featledger.repo.git import Repository, find_repository
+from featledger.repo.tree import code_filter, list_code
+from featledger.store.database import Connection, Store
+from featledger.store.runs import Runs
+
+_LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
+
+# The version last seen, the one on disk and the one at HEAD are asked for again and again.
+parse_cached = lru_cache(maxsize=3)(parse_ledger)
+
+
+class Project:
+    def __init__(
+        self, root: Path, ledgers: tuple[Path, ...], repository: Repository | None, read_only: bool
+    ) -> None:
+        self.root = root
+        self.ledger, *others = ledgers
+        self.other_ledgers = tuple(others)
+        self.repository = repository
+        self.read_only = read_only
+        # A symlink and its target are one ledger, and git holds the text under the target's name.
+        target = self.ledger.resolve()
+        self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
+        self._shown_name = os.path.relpath(self.ledger, root)
+        self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
+        self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
+
+    def read_ledger(self) -> Ledger:
+        return self.parse(read_bytes(self.ledger))
+
+    def parse(self, data: bytes) -> Ledger:
+        return parse_cached(data, self._shown_name)
+
+    def head(self) -> Head:
+        return self.repository.head() if self.repository else Head()
+
+    def committed(self, head: Head, name: str) -> bytes | None:
+        return self.repository.committed(head.commit, name) if self.repository and head.commit else None
+
+    def branch_name(self, head: Head) -> str:
+        """What marks are kept under. Each worktree has a detached HEAD of its own."""
+        return head.branch or f"(detached) {self.root}"
+
+    def runs(self, db: Connection) -> Runs:
+        return Runs(db, self.name, self.store.logs)
+
+    def code_files(self, config: Config) -> dict[str, os.stat_result]:
+        return list_code(self.root, self.repository is not None, self._is_code(config))
+
+    def code(self, config: Config) -> Code:
+        return self._fingerprinter.take(self.code_files(config), salt=config.exam)
+
+    def has_uncommitted_code(self, config: Config) -> bool:
+        return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))
+
+    def _is_code(self, config: Config) -> Callable[[str], bool]:
+        names = (self.name, self._shown_name)
+        return code_filter(lambda name: name in names or is_note(name, self._shown_name), config.ignore)
+
+
+def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = False) -> Project:
+    """The project around `start`, or around `ledger` where one is named."""
+    if ledger is not None:
+        path = (start / ledger).parent.resolve() / ledger.name
+        read_bytes(path)
+        repository = find_repository(path.parent)
+        return Project(repository.root if repository else _root_of(path), (path,), repository, read_only)
+    if not start.is_dir():
+        raise UsageError(f"{start} is not a folder.")
+    start = start.resolve()
+    repository = find_repository(start)
+    root = repository.root if repository else start
+    return Project(root, find_ledger(start, root), repository, read_only)
+
+
+def _root_of(ledger: Path) -> Path:
+    """Outside git, the folder above such ones as `.agent` or `docs`."""
+    root = ledger.parent
+    while root.name.startswith(".") or root.name in _LEDGER_FOLDERS:
+        root = root.parent
+    return root
+
+
+def _state_folder(root: Path) -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("featledger") / "projects" / digest(str(root))

@@ -1,0 +1,100 @@
+"""What the marks, the runs and the accepted wordings together say of each item."""
+
+from featledger.model.config import Config
+from featledger.model.items import Item, State
+from featledger.model.runs import Proof, Verdict
+from featledger.model.view import Entry
+from featledger.snapshot.observe import Reading
+from featledger.store.accepted import CONFIG_KEY, accepted_exams, accepted_versions
+from featledger.store.codec import Body, to_config, to_item
+from featledger.store.memory import Mark
+
+ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
+
+
+class Knowledge:
+    def __init__(self, reading: Reading, code: str) -> None:
+        self.reading = reading
+        runs = reading.project.runs(reading.db)
+        self.last_runs = runs.last_by_key()
+        self.code = code
+        self._on_this_code = runs.last_on(code)
+        self._successes = runs.last_success()
+        self._accepted = accepted_exams(reading.db, reading.project.name)
+        self.config_accepted = self.is_accepted(CONFIG_KEY, reading.config.exam)
+
+    def is_accepted(self, key: str, exam: str) -> bool:
+        return exam in self._accepted and exam not in self.reading.memory.peek(key).retired
+
+    def accepted_item(self, key: str) -> Item | None:
+        body = self._accepted_body(key)
+        return to_item(body) if body else None
+
+    def accepted_config(self) -> Config:
+        return to_config(self._accepted_body(CONFIG_KEY) or {})
+
+    def _accepted_body(self, key: str) -> Body | None:
+        versions = accepted_versions(self.reading.db, self.reading.project.name, key)
+        return next((body for exam, body in versions.items() if self.is_accepted(key, exam)), None)
+
+    def entry(self, key: str, item: Item) -> Entry:
+        mark = self.reading.memory.peek(key)
+        exam = item.exam
+        state = State(mark.state) if mark.state else item.state
+        accepted = self.is_accepted(key, exam)
+        standard = item if accepted else self.accepted_item(key)
+        accepted_command = standard.command if standard else None
+        has_command = bool(item.command or accepted_command)
+        earned = self._earned(exam, accepted) if state is State.PASSING else Proof.NONE
+        regressed = mark.regressed is not None and not self._is_undone(mark, earned, has_command)
+        flipped = bool(mark.flip) and not self.passed_on_this_code(exam)
+        return Entry(
+            item,
+            key,
+            state,
+            Proof.REGRESSED if regressed else earned,
+            since=mark.since,
+            note=mark.note or (item.blocker if state is State.BLOCKED else ""),
+            screenshots=tuple(mark.screenshots),
+            last_run=self.last_runs.get(key),
+            activated=is_activated(state, mark),
+            accepted=accepted,
+            accepted_command=accepted_command,
+            flipped=flipped,
+            holds_gate=flipped and mark.flipped_in_flight and has_command,
+        )
+
+    def passed_on_this_code(self, exam: str) -> bool:
+        latest = self._on_this_code.get(exam)
+        return latest is not None and latest.verdict == Verdict.PASS
+
+    def _earned(self, exam: str, accepted: bool) -> Proof:
+        """The proof of an item that the file calls passing."""
+        latest = self._on_this_code.get(exam)
+        success = latest if self.passed_on_this_code(exam) else self._successes.get(exam)
+        if success is None or (latest and latest.verdict == Verdict.FAIL):
+            return Proof.CLAIMED
+        if self._successes[exam].verdict == Verdict.FLAKY:
+            return Proof.FLAKY
+        if not (accepted and self._counts_under(success.settings)):
+            return Proof.UNREVIEWED
+        return Proof.VERIFIED if success is latest else Proof.STALE
+
+    def _counts_under(self, settings: str) -> bool:
+        # A pass under settings that were accepted at the time is only out of date once they are replaced.
+        return self.config_accepted if settings == self.reading.config.exam else settings in self._accepted
+
+    def _is_undone(self, mark: Mark, earned: Proof, has_command: bool) -> bool:
+        """An outside edit took the item back, and another has put it right.
+
+        Undoing the edit before the next commit is enough. After that it takes a pass, if there is a command.
+        """
+        if mark.regressed != "edit" or earned is Proof.NONE:
+            return False
+        return earned is Proof.VERIFIED or not has_command or mark.regressed_at == self.reading.memory.commit
+
+
+def is_activated(state: State, mark: Mark) -> bool:
+    if state is State.DEPRECATED:
+        return mark.deprecated_from is not None and (mark.started or mark.deprecated_from in ACTIVATED_STATES)
+    return mark.started or state in ACTIVATED_STATES

@@ -1,0 +1,28 @@
+"""The wordings and commands that a person has accepted. Keyed by content, so branches share them."""
+
+import json
+import time
+from collections.abc import Iterable
+
+from featledger.model.config import Config
+from featledger.model.items import Item
+from featledger.store.codec import Body, to_body
+from featledger.store.database import Connection
+
+CONFIG_KEY = "config"  # the config is reviewed like an item, under this id and key
+
+
+def accepted_exams(db: Connection, ledger: str) -> set[str]:
+    return {exam for (exam,) in db.execute("SELECT exam FROM accepted WHERE ledger = ?", (ledger,))}
+
+
+def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
+    now = time.time()
+    rows = ((ledger, key, value.exam, now, json.dumps(to_body(value))) for key, value in versions)
+    db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
+    """By exam, newest first."""
+    query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? ORDER BY at DESC"
+    return {exam: json.loads(body) for exam, body in db.execute(query, (ledger, key))}

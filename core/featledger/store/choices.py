@@ -1,0 +1,12 @@
+"""A person's standing answers. They live here because an agent may edit the config."""
+
+from featledger.store.database import Connection
+
+
+def read_choice(db: Connection, name: str) -> str | None:
+    row = db.execute("SELECT value FROM choices WHERE name = ?", (name,)).fetchone()
+    return None if row is None else str(row[0])
+
+
+def save_choice(db: Connection, name: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO choices VALUES (?, ?)", (name, value))

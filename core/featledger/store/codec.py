@@ -1,0 +1,25 @@
+"""Items and configs as the JSON that the store keeps."""
+
+from dataclasses import fields
+from typing import Any
+
+from featledger.model.config import Config
+from featledger.model.items import Item, State
+
+Body = dict[str, Any]
+
+
+def to_body(value: Item | Config) -> Body:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def to_item(body: Body) -> Item:
+    return Item(**_with_tuples(body | {"state": State(body["state"])}))
+
+
+def to_config(body: Body) -> Config:
+    return Config(**_with_tuples(body))
+
+
+def _with_tuples(body: Body) -> Body:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in body.items()}

@@ -1,0 +1,130 @@
+"""Opening the store. Its write transaction is also the lock around every change to the ledger."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from featledger.model.errors import StoreError
+
+Connection = sqlite3.Connection
+
+LOCK_PATIENCE_SECONDS = 5.0
+
+# One tuple of statements per schema version. Released ones never change; add a new one to migrate.
+_MIGRATIONS = (
+    (
+        """CREATE TABLE branches (
+            ledger TEXT, branch TEXT, saved REAL, memory TEXT, data BLOB, PRIMARY KEY (ledger, branch))""",
+        """CREATE TABLE accepted (
+            ledger TEXT, key TEXT, exam TEXT, at REAL, body TEXT, PRIMARY KEY (ledger, key, exam))""",
+        """CREATE TABLE runs (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, ledger TEXT, key TEXT, id TEXT, exam TEXT, command TEXT,
+            code TEXT, code_after TEXT, settings TEXT, commit_hint TEXT, started REAL, seconds REAL,
+            verdict TEXT, summary TEXT, log TEXT, pid INTEGER)""",
+        "CREATE INDEX runs_by_key ON runs (ledger, key, number)",
+        "CREATE TABLE choices (name TEXT PRIMARY KEY, value TEXT)",
+    ),
+)
+
+
+class Store:
+    """A connection lasts for one use, so threads need no care and a deleted store simply starts again."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / "store.db"
+        self.logs = folder / "logs"
+        self.stamp = folder / "stamp"  # touched after each write, for watchers
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._connected() as db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self, wait: bool = True) -> Iterator[Connection]:
+        """Commits at the end, unless the block raises. The system frees the lock if we are killed."""
+        with self._connected() as db:
+            _lock(db, wait)
+            yield db
+            db.commit()
+        with suppress(OSError):
+            self.stamp.touch()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot create the store in {self.folder}: {error.strerror}.") from error
+        try:
+            with closing(
+                sqlite3.connect(self.path, timeout=LOCK_PATIENCE_SECONDS, isolation_level=None)
+            ) as db:
+                self._prepare(db)
+                yield db
+        except sqlite3.Error as error:
+            raise StoreError(self._explain(error)) from error
+
+    def _prepare(self, db: Connection) -> None:
+        version = _version(db)
+        if version > len(_MIGRATIONS):
+            raise StoreError(f"The store {self.path} was written by a newer featledger. Upgrade to use it.")
+        db.execute("PRAGMA synchronous = NORMAL")
+        if version < len(_MIGRATIONS):
+            # This pragma does not wait for a rival who is creating the store too; theirs then sets the mode.
+            with suppress(sqlite3.OperationalError):
+                db.execute("PRAGMA journal_mode = WAL")
+            _lock(db, wait=True)
+            _migrate(db)
+            db.commit()
+
+    def _explain(self, error: sqlite3.Error) -> str:
+        kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if kind == sqlite3.SQLITE_BUSY:
+            return f"The store {self.path} is locked by another program. Close that program and try again."
+        if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return (
+                f"The store {self.path} is corrupt. Delete it to start again: "
+                "the ledger is unharmed, and its passing items count as claims until they are verified."
+            )
+        if kind in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            return f"Cannot write the store {self.path}: its folder is read-only or full ({error})."
+        if kind == sqlite3.SQLITE_IOERR:
+            return f"Cannot write the store {self.path}: the disk may be full ({error})."
+        return f"Cannot use the store {self.path}: {error}."
+
+
+@contextmanager
+def blank_store() -> Iterator[Connection]:
+    """A store in memory, for reading a ledger when the real one cannot be used."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        _migrate(db)
+        yield db
+
+
+def _version(db: Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: Connection) -> None:
+    for statements in _MIGRATIONS[_version(db) :]:
+        for statement in statements:
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+
+
+def _lock(db: Connection, wait: bool) -> None:
+    """Waits for as long as other writers make progress, so a queue of our own processes is never an error."""
+    if not wait:
+        db.execute("PRAGMA busy_timeout = 250")
+    while True:
+        progress = db.execute("PRAGMA data_version").fetchone()
+        try:
+            db.execute("BEGIN IMMEDIATE")
+            return
+        except sqlite3.OperationalError:
+            if not wait or db.execute("PRAGMA data_version").fetchone() == progress:
+                raise

@@ -1,0 +1,90 @@
+"""What we remember of one ledger on one branch."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from featledger.model.items import State
+from featledger.store.codec import Body
+from featledger.store.database import Connection
+
+
+@dataclass
+class Mark:
+    """What we know of one item beyond the file. Stored as JSON: add fields freely, rename none."""
+
+    state: str | None = None  # a state that the dialect has no word for
+    since: float | None = None
+    note: str = ""
+    screenshots: list[str] = field(default_factory=list)
+    started: bool = False
+    regressed: Literal["check", "edit"] | None = None
+    regressed_at: str | None = None  # the commit that was HEAD
+    flip: list[list[str]] = field(default_factory=list)  # [field, old, new] of an outside change to passing
+    flipped_in_flight: bool = False
+    false_claim: bool = False
+    removed: Body | None = None  # the item as it last stood
+    deprecated_from: str | None = None  # its state before it was deprecated outside
+    retired: list[str] = field(default_factory=list)  # exams that a person replaced on this branch
+    ours: dict[str, list[str]] = field(default_factory=dict)  # our last edit of a field: [before, after]
+
+    def enter(self, overlay: State | None, now: float, note: str = "") -> None:
+        """The item's state changed, so whatever described the old one is over."""
+        self.state, self.since, self.note, self.screenshots = overlay, now, note, []
+        self.flip, self.flipped_in_flight, self.false_claim = [], False, False
+
+
+NO_MARK = Mark()  # only ever read
+
+
+@dataclass
+class Memory:
+    data: bytes  # the ledger as last seen
+    keys: list[str]  # of its items, in order
+    commit: str | None = None
+    held: set[str] = field(default_factory=set)  # proven here, or committed as passing: able to regress
+    marks: dict[str, Mark] = field(default_factory=dict)
+    dropped: list[str] | None = None  # the unfinished items of a list that was replaced
+
+    def mark(self, key: str) -> Mark:
+        """The item's mark, for changing."""
+        return self.marks.setdefault(key, Mark())
+
+    def peek(self, key: str) -> Mark:
+        return self.marks.get(key, NO_MARK)
+
+
+def load_memory(db: Connection, ledger: str, branch: str) -> Memory | None:
+    query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch = ?"
+    return _decode(db.execute(query, (ledger, branch)).fetchone())
+
+
+def latest_memory(db: Connection, ledger: str) -> Memory | None:
+    """Of whichever branch was seen last."""
+    query = "SELECT memory, data FROM branches WHERE ledger = ? ORDER BY saved DESC LIMIT 1"
+    return _decode(db.execute(query, (ledger,)).fetchone())
+
+
+def save_memory(db: Connection, ledger: str, branch: str, memory: Memory) -> None:
+    marks = {
+        key: {name: value for name, value in vars(mark).items() if value}
+        for key, mark in memory.marks.items()
+    }
+    body = {
+        "keys": memory.keys,
+        "commit": memory.commit,
+        "held": sorted(memory.held),
+        "marks": {key: mark for key, mark in marks.items() if mark},
+        "dropped": memory.dropped,
+    }
+    row = (ledger, branch, time.time(), json.dumps(body), memory.data)
+    db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _decode(row: tuple[str, bytes] | None) -> Memory | None:
+    if row is None:
+        return None
+    body = json.loads(row[0])
+    marks = {key: Mark(**mark) for key, mark in body["marks"].items()}
+    return Memory(row[1], body["keys"], body["commit"], set(body["held"]), marks, body["dropped"])

@@ -1,0 +1,136 @@
+"""The record of runs, and their logs."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from featledger.model.runs import Run, Verdict
+from featledger.store.database import Connection
+
+RUNS_KEPT_PER_ITEM = 20
+LOG_BYTES_KEPT = 100_000_000
+_PRUNE_LOGS_EVERY = 10  # runs
+
+_COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit_hint, started, seconds,
+    verdict, summary, log, pid"""
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """The little of a run that decides a proof."""
+
+    verdict: str
+    settings: str
+
+
+class Runs:
+    def __init__(self, db: Connection, ledger: str, logs: Path) -> None:
+        self._db = db
+        self._ledger = ledger
+        self._logs = logs
+
+    def begin(
+        self, key: str, id: str, exam: str, command: str, code: str, settings: str, commit: str, log: Path
+    ) -> int:
+        row = (
+            self._ledger,
+            key,
+            id,
+            exam,
+            command,
+            code,
+            code,
+            settings,
+            commit,
+            time.time(),
+            log.name,
+            os.getpid(),
+        )
+        cursor = self._db.execute(
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, '', ?, ?)", row
+        )
+        assert cursor.lastrowid is not None
+        return cursor.lastrowid
+
+    def finish(self, number: int, verdict: Verdict, summary: str, seconds: float, code_after: str) -> None:
+        self._db.execute(
+            "UPDATE runs SET verdict = ?, summary = ?, seconds = ?, code_after = ? WHERE number = ?",
+            (verdict, summary, seconds, code_after, number),
+        )
+
+    def prune(self, key: str, number: int) -> None:
+        """Forgets an item's old runs, but never the last pass of a wording: its proof rests on that."""
+        self._db.execute(
+            """DELETE FROM runs WHERE ledger = :ledger AND key = :key
+            AND number NOT IN (
+                SELECT number FROM runs WHERE ledger = :ledger AND key = :key ORDER BY number DESC LIMIT :kept)
+            AND number NOT IN (
+                SELECT max(number) FROM runs WHERE ledger = :ledger AND key = :key
+                AND verdict IN ('pass', 'flaky') GROUP BY exam, verdict)""",
+            {"ledger": self._ledger, "key": key, "kept": RUNS_KEPT_PER_ITEM},
+        )
+        if number % _PRUNE_LOGS_EVERY == 0:
+            self._prune_logs()
+
+    def _prune_logs(self) -> None:
+        wanted = {name for (name,) in self._db.execute("SELECT DISTINCT log FROM runs")}
+        room = LOG_BYTES_KEPT
+        with suppress(OSError):
+            for log in sorted(self._logs.iterdir(), reverse=True):
+                room -= log.stat().st_size if log.name in wanted else 0
+                if room < 0 or log.name not in wanted:
+                    log.unlink()
+
+    def exist(self) -> bool:
+        return self._db.execute("SELECT 1 FROM runs WHERE ledger = ?", (self._ledger,)).fetchone() is not None
+
+    def of(self, key: str) -> list[Run]:
+        query = f"SELECT {_COLUMNS} FROM runs WHERE ledger = ? AND key = ? ORDER BY number DESC"
+        return [self._run(row) for row in self._db.execute(query, (self._ledger, key))]
+
+    def last_by_key(self) -> dict[str, Run]:
+        query = f"""SELECT {_COLUMNS} FROM runs
+            WHERE number IN (SELECT max(number) FROM runs WHERE ledger = ? GROUP BY key)"""
+        return {row[1]: self._run(row) for row in self._db.execute(query, (self._ledger,))}
+
+    def last_success(self) -> dict[str, Showing]:
+        """By exam, on any code: the last run that ended in a pass, clean or flaky."""
+        return self._last("verdict IN ('pass', 'flaky')")
+
+    def last_on(self, code: str) -> dict[str, Showing]:
+        """By exam: the last run on this code. One that was cancelled showed nothing either way."""
+        return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
+
+    def _last(self, condition: str, *values: str) -> dict[str, Showing]:
+        # SQLite takes the bare columns from the row that has the maximum.
+        query = f"""SELECT exam, verdict, settings, max(number) FROM runs
+            WHERE ledger = ? AND {condition} GROUP BY exam"""
+        rows: Iterable[Any] = self._db.execute(query, (self._ledger, *values))
+        return {exam: Showing(verdict, settings) for exam, verdict, settings, _ in rows}
+
+    def _run(self, row: Any) -> Run:
+        *first, verdict, summary, log, pid = row
+        running = verdict is None and _is_alive(pid, started=first[9])
+        return Run(*first, verdict and Verdict(verdict), summary, self._logs / log, running)  # type: ignore[call-arg]
+
+
+def new_log(logs: Path) -> Path:
+    """Names sort by age."""
+    with suppress(OSError):
+        logs.mkdir(parents=True, exist_ok=True)
+    return logs / f"{time.time_ns()}-{os.getpid()}.log"
+
+
+def _is_alive(pid: int, started: float) -> bool:
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        # A process born after the run began has merely inherited the number.
+        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= started + 2
+    except psutil.Error:
+        return False

@@ -1,0 +1,231 @@
+"""Keeping a snapshot current.
+
+File events make it quick. Polling makes it sure: a watch dies with its folder, and some systems have none.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from threading import Event, Thread
+
+from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.errors import FeatledgerError
+from featledger.model.notes import Backlog, Journal
+from featledger.model.view import Snapshot
+from featledger.notes import find_backlog, find_journal, note_folders, read_backlog, read_journal
+from featledger.repo.fingerprint import signature
+from featledger.repo.head_probe import HeadProbe
+from featledger.snapshot import Project, take_snapshot
+
+POLL_SECONDS = 0.5
+_SCAN_SECONDS = 2.0
+_SCAN_SHARE = 0.003  # of one core, however large the tree
+_MAX_CODE_FOLDERS = 500  # deeper ones are left to the scan, to spare the system's watches
+_CHECKOUT_SECONDS = 0.5
+
+
+class Watcher:
+    """Calls back on its own thread. An unreadable ledger re-sends the last snapshot with `problem` set."""
+
+    def __init__(
+        self, project: Project, on_snapshot: Callable[[Snapshot], None], on_problem: Callable[[str], None]
+    ) -> None:
+        self._project = project
+        self._on_snapshot, self._on_problem = on_snapshot, on_problem
+        self._last: Snapshot | None = None
+        self._notes = _Notes(project)
+        self._code = _Code(project)
+        self._seen: object = None
+        self._wake, self._stopped, self._asked, self._stirred, self._rewatch = (Event() for _ in range(5))
+        self._folders: frozenset[Path] = frozenset()
+        self._threads = [
+            Thread(target=job, name="watcher", daemon=True) for job in (self._keep_up, self._listen)
+        ]
+
+    def start(self) -> None:
+        self._threads[0].start()
+
+    def refresh(self) -> None:
+        self._asked.set()
+        self._wake.set()
+
+    def stop(self) -> None:
+        for event in (self._stopped, self._wake, self._rewatch):
+            event.set()
+        # The native watcher aborts the process if it is still running when Python exits.
+        if self._threads[1].is_alive():
+            self._threads[1].join()
+
+    def _keep_up(self) -> None:
+        self._publish()
+        head = HeadProbe(self._project.repository)
+        self._threads[1].start()
+        while not self._stopped.is_set():
+            self._wake.clear()
+            self._look(head)
+            self._wake.wait(POLL_SECONDS)
+
+    def _look(self, head: HeadProbe) -> None:
+        project = self._project
+        if self._code.scan(self._last.config if self._last else Config(), self._stirred):
+            self._watch_folders()
+        files = (project.ledger, project.root / CONFIG_NAME, project.store.stamp)
+        seen = ([_signature(path) for path in files], head.read(), self._notes.reread(), self._code.signature)
+        # A run in another process may be killed without touching anything.
+        running = self._last and self._last.latest_run and self._last.latest_run.running
+        if seen != self._seen or self._asked.is_set() or (running and self._code.just_scanned):
+            self._asked.clear()
+            self._seen = seen
+            self._wait_for_checkout()
+            self._publish(head.moved_at())
+
+    def _wait_for_checkout(self) -> None:
+        repository, deadline = self._project.repository, time.monotonic() + _CHECKOUT_SECONDS
+        while repository and repository.busy and time.monotonic() < deadline:
+            self._stopped.wait(0.03)
+
+    def _publish(self, committed: float = 0.0) -> None:
+        try:
+            snapshot = take_snapshot(self._project)
+        except Exception as error:
+            # Whatever went wrong, a dead watcher behind a live screen would be worse.
+            problem = (
+                error.message if isinstance(error, FeatledgerError) else f"A bug in featledger: {error!r}"
+            )
+            if self._last is None:
+                return self._on_problem(problem)
+            snapshot = replace(self._last, problem=problem)
+        run = snapshot.latest_run
+        times = [_modified(path) for path in (self._project.ledger, *self._notes.paths)]
+        active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
+        self._last = replace(
+            snapshot, backlog=self._notes.backlog, journal=self._notes.journal, last_activity=active or None
+        )
+        if not self._stopped.is_set():
+            self._on_snapshot(self._last)
+        return None
+
+    def _watch_folders(self) -> None:
+        project = self._project
+        own = (
+            project.ledger.resolve().parent,
+            project.store.folder,
+            *note_folders(project.root, project.ledger),
+        )
+        folders = frozenset(folder for folder in (project.root, *own, *self._code.folders) if folder.is_dir())
+        if folders != self._folders:
+            self._folders = folders
+            self._rewatch.set()
+
+    def _listen(self) -> None:
+        while self._rewatch.wait() and not self._stopped.is_set():
+            self._rewatch.clear()
+            # With no watches to be had, polling carries on alone.
+            with suppress(OSError, RuntimeError):
+                for paths in self._changes():
+                    self._hear(paths)
+
+    def _changes(self) -> Iterator[set[str]]:
+        from watchfiles import watch
+
+        if not self._stopped.is_set():
+            for changes in watch(
+                *self._folders,
+                watch_filter=None,
+                debounce=100,
+                step=20,
+                recursive=False,
+                stop_event=self._rewatch,
+            ):
+                yield {path for _, path in changes}
+
+    def _hear(self, paths: set[str]) -> None:
+        # Merely reading the store stirs its folder, so only the stamp counts there.
+        store = self._project.store
+        outside = {path for path in paths if not path.startswith(str(store.folder))}
+        if outside:
+            self._stirred.set()
+        if outside or str(store.stamp) in paths:
+            self._wake.set()
+
+
+class _Notes:
+    """The backlog and the journal, read again only when they change."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._signatures: dict[str, object] = {}
+        self._found: tuple[Path | None, Path | None] = (None, None)
+        self.backlog, self.journal = Backlog(), Journal()
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in self._found if path]
+
+    def reread(self) -> object:
+        """Returns a value that changes when they do."""
+        root, ledger = self._project.root, self._project.ledger
+        if self._changed("folders", *note_folders(root, ledger)):
+            self._found = find_backlog(root, ledger), find_journal(root, ledger)
+        backlog, journal = self._found
+        if self._changed("backlog", backlog):
+            self.backlog = read_backlog(backlog)
+        if self._changed("journal", journal):
+            self.journal = read_journal(journal)
+        return self._signatures["backlog"], self._signatures["journal"]
+
+    def _changed(self, name: str, *paths: Path | None) -> bool:
+        before = self._signatures.get(name)
+        self._signatures[name] = [path and _signature(path) for path in paths]
+        return self._signatures[name] != before
+
+
+class _Code:
+    """Notices edits to the code, scanning no more often than its size allows."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._ended = self._cost = 0.0
+        self.signature = 0
+        self.modified = 0.0
+        self.folders: list[Path] = []
+        self.just_scanned = False
+
+    def scan(self, config: Config, stirred: Event) -> bool:
+        began = time.monotonic()
+        rest = self._cost * 10 if stirred.is_set() else max(_SCAN_SECONDS, self._cost / _SCAN_SHARE)
+        self.just_scanned = not self._ended or began - self._ended >= rest
+        if self.just_scanned:
+            stirred.clear()
+            with suppress(FeatledgerError):
+                self._take_in(self._project.code_files(config))
+            self._ended = time.monotonic()
+            self._cost = self._ended - began
+        return self.just_scanned
+
+    def _take_in(self, files: dict[str, os.stat_result]) -> None:
+        current = hash(tuple((name, status.st_size, status.st_ctime_ns) for name, status in files.items()))
+        if current != self.signature:
+            self.signature = current
+            self.modified = max((status.st_mtime for status in files.values()), default=0.0)
+            folders = sorted(
+                {os.path.dirname(name) for name in files}, key=lambda name: (name.count("/"), name)
+            )
+            self.folders = [self._project.root / name for name in folders[:_MAX_CODE_FOLDERS]]
+
+
+def _signature(path: Path) -> str | None:
+    try:
+        return signature(path.stat())
+    except OSError:
+        return None
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
