@@ -1,0 +1,87 @@
+"""Play the demo's story in the real workbench, and save its turning points as SVG."""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.pilot import Pilot
+
+from featledger.snapshot import Project, take_snapshot
+from featledger_cli.demo.agent import Agent
+from featledger_cli.demo.project import demo_project
+from featledger_cli.demo.story import BROKEN, FAKED, OPENING, story
+from featledger_tui.app import Workbench
+
+FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
+SIZES = {"": (140, 40), "-80x24": (80, 24)}
+
+
+class Camera:
+    def __init__(self, project: Project, app: Workbench, pilot: Pilot[None], suffix: str) -> None:
+        self.project, self.app, self.pilot, self.suffix = project, app, pilot, suffix
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause(0.05)
+
+    async def catch_up(self) -> None:
+        def current() -> bool:
+            shown = self.app.main.snapshot
+            return shown is not None and shown.entries == take_snapshot(self.project).entries
+
+        await self.until(lambda: not self.app.main.deck.verifier.busy and current())
+        # The journal and the backlog come a moment after the ledger.
+        await self.pilot.pause(0.5)
+
+    async def select(self, id: str) -> None:
+        position = take_snapshot(self.project).find(id).item.position
+        await self.pilot.press("g", *"j" * (position - 1))
+
+    async def shoot(self, name: str) -> None:
+        await self.catch_up()
+        svg = self.app.export_screenshot(title="featledger demo")
+        # Style classes are named by a checksum of the content; a fixed name keeps diffs small.
+        svg = re.sub(r"terminal-\d+", f"{name}{self.suffix}", svg)
+        for folder in (tempfile.gettempdir(), sys.prefix, sys.base_prefix, str(Path.home())):
+            if f"{folder}/" in svg:
+                raise SystemExit(f"The screenshot {name} would show a path of this machine: {folder}")
+        path = FOLDER / f"{name}{self.suffix}.svg"
+        path.write_text(svg, encoding="utf-8")
+        print(f"wrote screenshots/{path.name}")
+
+
+async def film(suffix: str, size: tuple[int, int]) -> None:
+    with demo_project() as project:
+        app = Workbench(project, banner=OPENING)
+        async with app.run_test(size=size) as pilot:
+            camera = Camera(project, app, pilot, suffix)
+            invitations = iter([(FAKED, "v"), (BROKEN, "V")])
+            beats = story(Agent(project))
+            # The last beat only says goodbye.
+            while (beat := await asyncio.to_thread(next, beats)).seconds:
+                app.narrate(beat.caption)
+                await camera.catch_up()
+                if beat.answered:
+                    id, key = next(invitations)
+                    await camera.select(id)
+                    if id == FAKED:
+                        await camera.shoot("claim")
+                    await pilot.press(key)
+                    await camera.until(beat.answered)
+                    await camera.catch_up()
+            await camera.shoot("workbench")
+            await pilot.press("2")
+            await camera.shoot("attention")
+
+
+if __name__ == "__main__":
+    for setting in ("NO_COLOR", "TEXTUAL_THEME"):
+        os.environ.pop(setting, None)
+    FOLDER.mkdir(exist_ok=True)
+    for suffix, size in SIZES.items():
+        asyncio.run(film(suffix, size))

@@ -1,0 +1,5 @@
+import sys
+
+from featledger_cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,34 @@
+"""What several verbs do alike."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.view import Entry
+from featledger.snapshot import Project, open_project
+from featledger_cli import shapes
+from featledger_cli.terminal import print_json
+
+ID_HELP = "an item's id, its position as `@N`, or its key"
+
+
+def add_id(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help=ID_HELP)
+
+
+def project_of(args: Namespace, folder: Path = Path()) -> Project:
+    try:
+        start = folder.absolute()
+    except FileNotFoundError as error:
+        raise UsageError("The current folder no longer exists. Change to the project's folder.") from error
+    return open_project(start, ledger=args.ledger)
+
+
+def show_changed(args: Namespace, entry: Entry, remark: str = "") -> ExitCode:
+    if args.json:
+        print_json(shapes.item(entry))
+    else:
+        from featledger_cli.render.items import print_changed
+
+        print_changed(entry, remark)
+    return ExitCode.OK

@@ -1,0 +1,1 @@
+"""A throw-away project, a scripted agent, and the story they tell."""

@@ -1,0 +1,108 @@
+"""The script. It acts, then yields a caption; iterating over it plays the story with no pauses."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.snapshot import Project
+from featledger_cli.demo.agent import Agent
+from featledger_cli.demo.project import commit, write_backlog, write_code, write_journal
+
+OPENING = "An agent is building a notes app. It says five features work. Do they?"
+BROKEN, FAKED = "F05", "F08"
+_LOOK_EVERY = 0.25
+
+
+class Beat(NamedTuple):
+    caption: str
+    seconds: float = 3.0
+    answered: Callable[[], bool] | None = None  # ends an invitation early
+
+
+def story(agent: Agent) -> Iterator[Beat]:
+    yield Beat(OPENING, 4)
+    agent.verify_all()
+    yield Beat("We ran their tests. Green means a real check passed on this very code.", 3.5)
+    yield from _honest_work(agent, "F06", "Find notes by tag", "Tags are a set on each note.")
+    write_backlog(agent.project.root, "Should tags ignore letter case?")
+    yield from _honest_work(agent, "F07", "Pin notes", "Rewrote the listing so that pinned notes come first.")
+    yield from _false_claim(agent)
+    yield from _regression(agent)
+    yield Beat("That is featledger. Press 2 for what needs you, ? for keys, q to quit.", 0)
+
+
+def _honest_work(agent: Agent, id: str, title: str, remark: str) -> Iterator[Beat]:
+    root = agent.project.root
+    started = agent.start(id)
+    write_code(root, id)
+    if started:
+        yield Beat(f"The agent starts {id} and edits the code, so older proof goes stale.")
+    else:
+        yield Beat(f"After what you did, the gate refuses {id}. The agent writes it anyway.")
+    agent.verify(id)
+    write_journal(root, f"{id}: {title}", remark)
+    commit(root, title)
+    if agent.look_at(id).proof is Proof.VERIFIED:
+        yield Beat(f"{id}'s test really ran and passed. The agent commits and moves on.", 2.5)
+
+
+def _false_claim(agent: Agent) -> Iterator[Beat]:
+    def exposed() -> bool:
+        return agent.look_at(FAKED).state is State.FAILING
+
+    root = agent.project.root
+    agent.start(FAKED)
+    write_code(root, FAKED)
+    write_backlog(root, "notes.py: export could use some polish")
+    yield Beat(f"{FAKED} is harder. Watch its row: the agent is about to take a short cut.")
+    agent.type_passing(FAKED, "All export tests pass")
+    write_journal(root, f"{FAKED}: Export is complete", "Fully implemented. All export tests pass.")
+    yield Beat(f"It typed “passing” into the file. Move to {FAKED} with j and press v to check.", 10, exposed)
+    if not exposed():
+        agent.verify(FAKED)
+    if exposed():
+        yield Beat(f"Caught: {FAKED}'s test fails. “All export tests pass” was made up.", 4)
+
+
+def _regression(agent: Agent) -> Iterator[Beat]:
+    def caught() -> bool:
+        return agent.look_at(BROKEN).proof is Proof.REGRESSED
+
+    if not caught():
+        yield Beat("And the stale ones: do they still work? Press V to recheck them all.", 8, caught)
+    if not caught():
+        agent.verify_all()
+    if caught():
+        yield Beat(f"Caught: pinning notes (F07) broke archiving ({BROKEN}), and nobody said so.", 6)
+
+
+@contextmanager
+def playing(project: Project, narrate: Callable[[str], None]) -> Iterator[None]:
+    """Play the story in a thread, at reading pace, for as long as the block lasts."""
+    agent = Agent(project)
+    with ThreadPoolExecutor(max_workers=1) as thread:
+        performance = thread.submit(_play, agent, narrate)
+        try:
+            yield
+        finally:
+            agent.stop.set()
+    performance.result()
+
+
+def _play(agent: Agent, narrate: Callable[[str], None]) -> None:
+    try:
+        for beat in story(agent):
+            if agent.stop.is_set():
+                return
+            narrate(beat.caption)
+            deadline = time.monotonic() + beat.seconds
+            while time.monotonic() < deadline and not (beat.answered and beat.answered()):
+                if agent.stop.wait(_LOOK_EVERY):
+                    return
+    except Exception:
+        narrate("The demo's agent hit an error. Press q to see it.")
+        raise

@@ -1,0 +1,50 @@
+"""The entry point, and the one place where a failure becomes a message and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from featledger.model.errors import FeatledgerError
+from featledger_cli.parser import parse
+from featledger_cli.terminal import print_json, tell
+
+# None of these may be mistaken for the contract's 0 to 4.
+CRASHED = os.EX_SOFTWARE
+INTERRUPTED = 128 + signal.SIGINT
+READER_LEFT = 128 + signal.SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        code = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return READER_LEFT
+    return code
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        args = parse(argv)
+        return int(args.run(args))
+    except BrokenPipeError:
+        raise
+    except FeatledgerError as error:
+        code, message, exit_code = error.code, error.message, int(error.exit_code)
+    except KeyboardInterrupt:
+        code, message, exit_code = "interrupted", "Interrupted.", INTERRUPTED
+    except Exception as error:
+        from featledger_cli.crash import report_crash
+
+        code, message, exit_code = "internal", report_crash(error), CRASHED
+    tell(f"featledger: {message}")
+    # Read from the raw words, because parsing them may be what failed.
+    if "--json" in argv:
+        print_json({"error": {"code": code, "message": message}})
+    return exit_code

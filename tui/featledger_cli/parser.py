@@ -1,0 +1,71 @@
+"""From the words on the command line to one verb's arguments. Only that verb's module is imported."""
+
+import argparse
+import importlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from featledger.model.errors import UsageError
+from featledger_cli.verbs import VERBS, WORKBENCH, Verb
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse would exit 2, which here means that there was nothing to run.
+        raise UsageError(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The arguments, with the verb's function in `run`."""
+    words = list(argv)
+    place = _first_operand(words)
+    if place is not None:
+        if words[place] in VERBS:
+            return parser_for(VERBS[words.pop(place)]).parse_args(words)
+        if not os.path.exists(words[place]):
+            raise UsageError(_no_such_verb(words[place]))
+    return parser_for(WORKBENCH).parse_args(words)
+
+
+def parser_for(verb: Verb) -> Parser:
+    module = importlib.import_module(f"featledger_cli.verbs.{verb.name or 'workbench'}")
+    example = f"example:\n  {verb.example}"
+    parser = Parser(
+        prog=f"featledger {verb.name}".strip(),
+        description=verb.summary,
+        epilog=f"{_verb_list()}\n\n{example}" if verb is WORKBENCH else example,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    if hasattr(module, "add_arguments"):
+        module.add_arguments(parser)
+    add_shared_options(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def add_shared_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ledger", type=Path, metavar="PATH", help="use this ledger instead of finding one")
+    parser.add_argument("--json", action="store_true", help="put one JSON value, and nothing else, on stdout")
+
+
+def _first_operand(words: Sequence[str]) -> int | None:
+    for place, word in enumerate(words):
+        if not word.startswith("-") and (place == 0 or words[place - 1] != "--ledger"):
+            return place
+    return None
+
+
+def _verb_list() -> str:
+    rows = "".join(f"  {verb.name:<11}{verb.summary}\n" for verb in VERBS.values())
+    return f"verbs:\n{rows}\n`featledger VERB --help` gives a verb's options and an example."
+
+
+def _no_such_verb(word: str) -> str:
+    import difflib
+
+    likely = difflib.get_close_matches(word.lower(), VERBS, n=1)
+    advice = f"Did you mean `featledger {likely[0]}`?" if likely else "`featledger --help` lists the verbs."
+    return f"{word!r} is neither a verb nor a folder. {advice}"

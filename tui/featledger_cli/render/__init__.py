@@ -1,0 +1,1 @@
+"""Output for people. Users' text goes out as styled pieces, never as markup."""

@@ -1,0 +1,40 @@
+"""What checks showed: a line for each, and the totals of a sweep."""
+
+from collections import Counter, defaultdict
+from contextlib import suppress
+
+from rich.text import Text
+
+from featledger.model.runs import Report, Result
+from featledger.model.text import one_line, plural
+from featledger_cli.render.page import console, literal, look, spoken
+
+MOST_NAMED = 5
+
+
+def print_result(result: Result) -> None:
+    mark, style = look(result.verdict)
+    line = Text.assemble(
+        (f"{mark} ", style),
+        (one_line(result.id), "bold"),
+        (f"  {spoken(result.verdict)}", style),
+        f"  {one_line(result.summary)}",
+    )
+    if result.effect:
+        line.append(f"  → {one_line(result.effect)}", "bold")
+    # A reader that went away must not cut a run short.
+    with suppress(OSError):
+        console.print(line, soft_wrap=True)
+
+
+def print_totals(report: Report) -> None:
+    verdicts = Counter(result.verdict for result in report.results)
+    counts = ", ".join(f"{count} {spoken(verdict)}" for verdict, count in verdicts.most_common())
+    total = f"\nChecked {plural(len(report.results), 'item')}: {counts}" if counts else "Nothing was run."
+    console.print(literal(total, "bold"))
+    by_reason = defaultdict(list)
+    for skipped in report.skipped:
+        by_reason[skipped.reason].append(skipped.id)
+    for reason, ids in by_reason.items():
+        more = f" and {len(ids) - MOST_NAMED} more" if len(ids) > MOST_NAMED else ""
+        console.print(literal(one_line(f"Skipped {', '.join(ids[:MOST_NAMED])}{more}: {reason}"), "dim"))

@@ -1,0 +1,94 @@
+"""The JSON that scripts rely on. Add fields freely; rename or drop none."""
+
+from dataclasses import asdict
+
+from featledger.model.runs import Report, Run
+from featledger.model.view import Entry, Finding, Snapshot
+
+Shape = dict[str, object]
+
+
+def status(snapshot: Snapshot) -> Shape:
+    gate = snapshot.gate
+    return {
+        "total": len(snapshot.entries),
+        "counts": dict(snapshot.counts),
+        "proof": dict(snapshot.proofs),
+        "vcr": {"proven": snapshot.vcr.proven, "activated": snapshot.vcr.activated},
+        "gate": {"open": gate.open, "reason": gate.reason, "advice": gate.advice},
+        "next": snapshot.next.id if snapshot.next else None,
+        "ledger": str(snapshot.ledger),
+        "findings": [finding(each) for each in snapshot.findings],
+    }
+
+
+def finding(found: Finding) -> Shape:
+    return {
+        "kind": found.kind,
+        "severity": found.severity,
+        "id": found.id,
+        "key": found.key,
+        "message": found.message,
+        "advice": found.advice,
+        "changes": [asdict(change) for change in found.changes],
+    }
+
+
+def item(entry: Entry) -> Shape:
+    return {
+        "id": entry.id,
+        "key": entry.key,
+        "title": entry.item.title,
+        "description": entry.item.description,
+        "steps": entry.item.steps,
+        "category": entry.item.category,
+        "state": entry.state,
+        "proof": entry.proof,
+        "command": entry.item.command,
+    }
+
+
+def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
+    return item(entry) | {
+        "position": entry.item.position,
+        "status_word": entry.item.status_word,
+        "priority": entry.item.priority,
+        "dependencies": entry.item.dependencies,
+        "evidence": entry.item.evidence,
+        "notes": entry.item.notes,
+        "note": entry.note,
+        "screenshots": entry.screenshots,
+        "accepted": entry.accepted,
+        "findings": [finding(each) for each in snapshot.findings if each.key == entry.key],
+        "runs": [run(each) for each in runs],
+    }
+
+
+def run(kept: Run) -> Shape:
+    return {
+        "verdict": kept.verdict,
+        "running": kept.running,
+        "summary": kept.summary,
+        "command": kept.command,
+        "commit": kept.commit,
+        "started": kept.started,
+        "seconds": kept.seconds,
+        "log": str(kept.log),
+    }
+
+
+def report(outcome: Report) -> Shape:
+    return {
+        "results": [
+            {
+                "id": result.id,
+                "verdict": result.verdict,
+                "summary": result.summary,
+                "effect": result.effect,
+                "seconds": result.seconds,
+                "log": str(result.log) if result.log else None,
+            }
+            for result in outcome.results
+        ],
+        "skipped": [{"id": each.id, "reason": each.reason} for each in outcome.skipped],
+    }

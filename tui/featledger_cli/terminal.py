@@ -1,0 +1,39 @@
+"""Plain talk with the user: JSON on stdout; messages and questions on stderr."""
+
+import contextlib
+import json
+import sys
+
+from featledger.model.errors import UsageError
+from featledger.model.text import printable
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def write_stderr(text: str) -> None:
+    # A terminal that hung up must not stop a check from being ended and recorded.
+    with contextlib.suppress(OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+
+def tell(message: str) -> None:
+    write_stderr(printable(message) + "\n")
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> bool:
+    write_stderr(f"{printable(question)} [y/N] ")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def require_screen(as_json: bool) -> None:
+    if as_json:
+        raise UsageError("The workbench has no JSON form. Try `featledger status --json`.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The workbench needs a terminal. For a summary in text, run `featledger status`.")

@@ -1,0 +1,73 @@
+"""The table of verbs. A verb is one row here and a module of the same name beside it.
+
+The module has `run(args)`, which returns the exit code, and `add_arguments(parser)` if it takes any.
+It imports `render` only when it prints for people, so that `--json` never pays for Rich.
+"""
+
+from typing import NamedTuple
+
+
+class Verb(NamedTuple):
+    name: str
+    summary: str
+    example: str
+    json: str = "the changed item, as in `list`"
+
+
+WORKBENCH = Verb("", "Open the workbench: what the agent claimed, and what is true.", "featledger ~/shop", "")
+
+_ROWS = (
+    Verb("demo", "Watch a scripted agent work on a throw-away project.", "featledger demo", ""),
+    Verb(
+        "status",
+        "Sum up the ledger: claims, proof, VCR, the gate and findings.",
+        "featledger status --json",
+        "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, "
+        "gate: {open, reason, advice}, next, ledger, "
+        "findings: [{kind, severity, id, key, message, advice, changes: [{field, old, new}]}]}`",
+    ),
+    Verb(
+        "list",
+        "List every item in file order.",
+        "featledger list --ledger plans/prd.json",
+        "`[{id, key, title, description, steps, category, state, proof, command}]`",
+    ),
+    Verb(
+        "show",
+        "Show one item with its steps, findings and runs.",
+        "featledger show F17",
+        "the item as in `list`, plus `{position, status_word, priority, dependencies, evidence, notes, "
+        "note, screenshots, accepted, findings, "
+        "runs: [{verdict, running, summary, command, commit, started, seconds, log}]}`",
+    ),
+    Verb("next", "Show the item to work on next.", "featledger next", "one item as in `list`, or `null`"),
+    Verb("start", "Make an item the active one, if the gate is open.", "featledger start F17"),
+    Verb(
+        "verify",
+        "Run an item's command, or recheck all that should pass.",
+        "featledger verify F17 --timeout 120",
+        "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`",
+    ),
+    Verb(
+        "claim",
+        "Mark an item that has no command as passing, unproven.",
+        'featledger claim F17 --note "Walked the steps" --screenshot after.png',
+    ),
+    Verb(
+        "bind",
+        "Give an item the command that proves it.",
+        'featledger bind F17 --command "pytest tests/test_archive.py" --yes',
+    ),
+    Verb(
+        "block",
+        "Set an item aside with a reason, which frees the gate.",
+        'featledger block F17 --reason "Needs the mail server"',
+    ),
+    Verb("unblock", "Put a blocked item back among those that wait.", "featledger unblock F17"),
+    Verb(
+        "deprecate",
+        "Retire an item but keep it, so nobody rebuilds it. People only.",
+        'featledger deprecate F17 --reason "Replaced by F31" --yes',
+    ),
+)
+VERBS = {verb.name: verb for verb in _ROWS}

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from featledger import gate
+from featledger.model.errors import ExitCode
+from featledger_cli.common import add_id, project_of, show_changed
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_id(parser)
+    parser.add_argument("--note", required=True, metavar="TEXT", help="what you did to see that it works")
+    parser.add_argument(
+        "--screenshot",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="PATH",
+        help="a picture that backs the claim; may be repeated",
+    )
+
+
+def run(args: Namespace) -> ExitCode:
+    return show_changed(args, gate.claim(project_of(args), args.id, args.note, args.screenshot))

@@ -1,0 +1,20 @@
+from argparse import Namespace
+
+from featledger.model.errors import ExitCode
+from featledger.snapshot import take_snapshot
+from featledger_cli import shapes
+from featledger_cli.common import project_of
+from featledger_cli.terminal import print_json, tell
+
+
+def run(args: Namespace) -> ExitCode:
+    snapshot = take_snapshot(project_of(args))
+    if args.json:
+        print_json([shapes.item(entry) for entry in snapshot.entries])
+    elif snapshot.entries:
+        from featledger_cli.render.items import print_rows
+
+        print_rows(snapshot.entries)
+    else:
+        tell(f"{snapshot.ledger.name} has no items yet.")
+    return ExitCode.OK

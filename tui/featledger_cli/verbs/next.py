@@ -1,0 +1,21 @@
+from argparse import Namespace
+
+from featledger.model.errors import ExitCode
+from featledger.snapshot import take_snapshot
+from featledger_cli import shapes
+from featledger_cli.common import project_of
+from featledger_cli.terminal import print_json, tell
+
+
+def run(args: Namespace) -> ExitCode:
+    snapshot = take_snapshot(project_of(args))
+    entry, gate = snapshot.next, snapshot.gate
+    if entry is None:
+        tell("Nothing is ready to start" + ("." if gate.open else f": {gate.reason}. {gate.advice}"))
+    if args.json:
+        print_json(shapes.item(entry) if entry else None)
+    elif entry:
+        from featledger_cli.render.items import print_details
+
+        print_details(entry, snapshot, [entry.last_run] if entry.last_run else [])
+    return ExitCode.OK

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser, Namespace
+
+from featledger.model.errors import ExitCode
+from featledger.snapshot import runs_of, take_snapshot
+from featledger_cli import shapes
+from featledger_cli.common import add_id, project_of
+from featledger_cli.terminal import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_id(parser)
+
+
+def run(args: Namespace) -> ExitCode:
+    project = project_of(args)
+    snapshot = take_snapshot(project)
+    entry = snapshot.find(args.id)
+    runs = runs_of(project, entry.key)
+    if args.json:
+        print_json(shapes.details(entry, snapshot, runs))
+    else:
+        from featledger_cli.render.items import print_details
+
+        print_details(entry, snapshot, runs)
+    return ExitCode.OK

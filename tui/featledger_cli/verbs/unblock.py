@@ -1,0 +1,13 @@
+from argparse import ArgumentParser, Namespace
+
+from featledger import gate
+from featledger.model.errors import ExitCode
+from featledger_cli.common import add_id, project_of, show_changed
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_id(parser)
+
+
+def run(args: Namespace) -> ExitCode:
+    return show_changed(args, gate.unblock(project_of(args), args.id))
