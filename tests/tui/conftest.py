@@ -1,0 +1,64 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from textual.geometry import Region
+
+from featledger_tui.app import Workbench
+
+PATIENCE = 20  # seconds; only a failing test waits this long
+
+
+class Person:
+    """Presses keys and reads the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.deck = pilot.app.main.deck
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    def text(self, pane=None):
+        if pane is None:
+            return "\n".join(self.lines())
+        widget = self.app.main.query_one(f"#{pane}")
+        strips = widget.render_lines(Region(0, 0, *widget.outer_size)) if widget.display else []
+        return "\n".join(strip.text for strip in strips)
+
+    @property
+    def selected(self):
+        return self.deck.tab.entry().id
+
+    async def until(self, condition):
+        try:
+            async with asyncio.timeout(PATIENCE):
+                while not condition():
+                    await self.pilot.pause()
+        except TimeoutError:
+            pytest.fail("The awaited state never came:\n" + self.text())
+
+    async def sees(self, text, pane=None):
+        await self.until(lambda: text in self.text(pane))
+
+    async def stops_seeing(self, text, pane=None):
+        await self.until(lambda: text not in self.text(pane))
+
+
+@pytest.fixture
+def workbench():
+    @asynccontextmanager
+    async def opened(project, size=(140, 40), **options):
+        async with Workbench(project, **options).run_test(size=size, notifications=True) as pilot:
+            person = Person(pilot)
+            await person.until(lambda: "Reading" not in person.text() or person.text("notice"))
+            await pilot.pause()
+            yield person
+
+    return opened

@@ -1,0 +1,110 @@
+"""The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
+
+An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab, the verifier,
+the verbs or the screen, whichever has one first.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Where(Enum):
+    """What an action needs. The value is its heading in the help."""
+
+    ITEM = "The selected item"
+    PROJECT = "The whole list"
+    FEATURES = "The feature list"
+    SCREEN = "The screen"
+    PANE = "Moving about"
+
+
+class Effect(Enum):
+    LOOKS = ""
+    WRITES = "writes"
+    RUNS = "runs commands"
+
+
+_KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "pageup": "PgUp", "pagedown": "PgDn"}
+_KEY_NAMES |= {"escape": "Esc"}
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    name: str  # the gate's own name for a verb, as in `Finding.actions`
+    keys: tuple[str, ...]
+    label: str
+    help: str
+    where: Where
+    effect: Effect = Effect.LOOKS
+    footer: bool = False
+
+    @property
+    def shown_keys(self) -> list[str]:
+        return [key if len(key) == 1 else _KEY_NAMES.get(key, key.title()) for key in self.keys]
+
+    @property
+    def key(self) -> str:
+        return self.shown_keys[0]
+
+
+ITEM, PROJECT, FEATURES, SCREEN, PANE = Where
+LOOKS, WRITES, RUNS = Effect
+
+# In the order of the footer, which drops the last ones first when it is short of room.
+_TABLE = (
+    Action("cancel", ("x",), "cancel", "Stop the running check and empty the queue", PROJECT, RUNS, True),
+    Action("verify", ("v",), "verify", "Run its command; only a pass proves it", ITEM, RUNS, True),
+    Action("verify_all", ("V",), "verify all", "Recheck what is passing or regressed", PROJECT, RUNS, True),
+    Action("bind", ("c",), "bind", "Bind the command that checks it", ITEM, WRITES, True),
+    Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
+    Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
+    Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
+    Action("open", ("enter",), "open", "Read it in full; from a finding, go to its item", PANE, LOOKS, True),
+    Action(
+        "filter", ("/",), "filter", "Filter by words; Enter keeps it, Esc clears it", FEATURES, LOOKS, True
+    ),
+    Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command", ITEM, WRITES, True),
+    Action("deprecate", ("D",), "deprecate", "Retire it, but keep it so nobody rebuilds it", ITEM, WRITES),
+    Action("next", ("n",), "next", "Go to the item that should be worked on next", PROJECT, LOOKS, True),
+    Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change", FEATURES, LOOKS, True),
+    Action("group", ("O",), "group", "Group by state, by category or not at all", FEATURES, LOOKS, True),
+    Action("features", ("1",), "Features", "Show the feature list", SCREEN),
+    Action("attention", ("2",), "Attention", "Show what needs a person, worst first", SCREEN),
+    Action("backlog", ("3",), "Backlog", "Show the backlog", SCREEN),
+    Action("journal", ("J",), "Journal", "Go to the journal, or back to the list", SCREEN),
+    Action("verifier", ("L",), "Verifier", "Go to the verifier's log, or back to the list", SCREEN),
+    Action("zoom", ("z",), "zoom", "Fill the screen with this pane, or undo that", SCREEN, LOOKS, True),
+    Action("theme", ("t",), "theme", "Switch between dark and light", SCREEN),
+    Action("palette", ("ctrl+p", ":"), "commands", "Find any action by name", SCREEN),
+    Action("help", ("?",), "help", "Show the keys and what the marks mean", SCREEN),
+    Action("quit", ("q", "ctrl+c"), "quit", "Stop any running check and leave", SCREEN),
+    Action("down", ("j", "down"), "down", "One line down", PANE),
+    Action("up", ("k", "up"), "up", "One line up", PANE),
+    Action("page_down", ("pagedown", "ctrl+d"), "page down", "One page down", PANE),
+    Action("page_up", ("pageup", "ctrl+u"), "page up", "One page up", PANE),
+    Action("top", ("g", "home"), "top", "To the top", PANE),
+    Action("bottom", ("G", "end"), "bottom", "To the bottom", PANE),
+    Action("right", ("right",), "right", "Along wide output", PANE),
+    Action("left", ("left",), "left", "Back along wide output", PANE),
+    Action("next_pane", ("tab",), "next pane", "To the next pane", PANE),
+    Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane", PANE),
+    Action("back", ("escape",), "back", "Leave the zoom, the pane or the filter", PANE),
+)
+ACTIONS = {action.name: action for action in _TABLE}
+
+
+def sections() -> dict[str, list[Action]]:
+    return {where.value: [action for action in _TABLE if action.where is where] for where in Where}
+
+
+def keys_markdown() -> str:
+    """Every key, as one Markdown table per section."""
+    lines = []
+    for heading, actions in sections().items():
+        lines += [f"## {heading}", "", "| Key | Action | What it does |", "|---|---|---|"]
+        for action in actions:
+            keys = " ".join(f"`{key}`" for key in action.shown_keys)
+            effect = f" ({action.effect.value})" if action.effect.value else ""
+            lines.append(f"| {keys} | {action.label} | {action.help}{effect} |")
+        lines.append("")
+    return "\n".join(lines)

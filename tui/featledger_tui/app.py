@@ -1,0 +1,78 @@
+"""The workbench application: its themes, its palette and its end."""
+
+import asyncio
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App, SystemCommand
+from textual.message import Message
+from textual.screen import Screen
+
+from featledger_tui.actions import ACTIONS, Where
+from featledger_tui.looks import DARK, LIGHT
+from featledger_tui.screen import MainScreen
+
+if TYPE_CHECKING:
+    from featledger.snapshot import Project
+
+_ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+
+
+class Workbench(App[None]):
+    TITLE = "featledger"
+    CSS_PATH = "workbench.tcss"
+    main: MainScreen
+
+    class Narrated(Message):
+        """The banner has new text."""
+
+    def __init__(self, project: "Project", *, banner: str | None = None) -> None:
+        super().__init__()
+        self.project = project
+        self._banner = banner
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        wanted = os.environ.get("TEXTUAL_THEME", "")
+        self.theme = wanted if wanted in self.available_themes else DARK.name
+
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen(self.project, self._banner)
+        return self.main
+
+    def narrate(self, text: str) -> None:
+        """Replace the banner's text. Any thread may call it, at any time."""
+        self._banner = text
+        if self.is_running:
+            self.post_message(self.Narrated())
+
+    def on_workbench_narrated(self) -> None:
+        self.main.caption = self._banner
+        self.main.redraw()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        if screen is not self.main:
+            return
+        for name, action in ACTIONS.items():
+            if action.where is not Where.PANE and name != "palette":
+                title = f"{action.label.capitalize()}  ({action.key})"
+                yield SystemCommand(title, action.help, partial(self.main.action_do, name))
+
+    def on_mount(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            for ending in _ENDINGS:
+                asyncio.get_running_loop().add_signal_handler(ending, self._end)
+
+    def _end(self) -> None:
+        # The checks go first: after a hang-up there may be no terminal to shut down on.
+        self.main.session.close()
+        self.exit()
+
+    def on_unmount(self) -> None:
+        self.main.session.close()
+        if threading.current_thread() is threading.main_thread():
+            for ending in _ENDINGS:
+                asyncio.get_running_loop().remove_signal_handler(ending)

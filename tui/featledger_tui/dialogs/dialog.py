@@ -1,0 +1,35 @@
+"""The frame that the questions share."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Static
+
+from featledger.model.text import shorten
+from featledger_tui.looks import DIM, KEY, line
+
+Answer = TypeVar("Answer")
+
+
+def key_hints(*pairs: tuple[str, str]) -> Content:
+    return Content("   ").join(Content.assemble((key, KEY), " ", (words, DIM)) for key, words in pairs)
+
+
+class Dialog(ModalScreen[Answer]):
+    def __init__(self, title: str, subject: str, question: str, keys: Content, *fields: Widget) -> None:
+        super().__init__()
+        self._box = Vertical(
+            Static(line(shorten(subject, 200), "bold")),
+            Static(line(question, DIM), classes="question"),
+            *fields,
+            classes="dialog",
+        )
+        self._box.border_title = line(title)
+        self._box.border_subtitle = keys
+
+    def compose(self) -> Iterator[Widget]:
+        yield self._box

@@ -1,0 +1,27 @@
+"""The filter's line, which takes the footer's place while it is typed."""
+
+from collections.abc import Callable
+
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.field import Field
+from featledger_tui.looks import KEY, line
+
+
+class FilterBox(Horizontal):
+    def __init__(self, text: str, apply: Callable[[str], None]) -> None:
+        self.input = Field(text, "words of the id, text, category or state")
+        self._apply: Callable[[str], None] | None = apply
+        super().__init__(
+            Static(line("/", KEY)), self.input, Static(key_hints(("Enter", "keep"), ("Esc", "clear")))
+        )
+
+    def on_input_changed(self) -> None:
+        if self._apply:
+            self._apply(self.input.value.strip())
+
+    async def finish(self) -> str:
+        self._apply = None
+        return await self.input.typed()

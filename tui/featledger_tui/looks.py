@@ -1,0 +1,123 @@
+"""Marks, words and colours. The mark and the word carry the meaning; only proof is green."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.theme import Theme
+
+from featledger.model.runs import Verdict
+from featledger.model.text import duration, one_line, printable
+from featledger.model.view import Entry, Severity
+from featledger_tui.actions import ACTIONS
+
+GOOD, BAD, WARN = "$text-success", "$text-error", "$text-warning"
+BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"
+DIM, FAINT = "$foreground 65%", "$foreground 30%"
+KEY = f"bold {BUSY}"
+BLANK = Content()
+
+
+class Look(NamedTuple):
+    mark: str
+    style: str
+    fill: str  # its cells in the state bar
+    meaning: str
+
+
+# By `Entry.standing`, most urgent first.
+STANDINGS = {
+    "regressed": Look("✗", BAD, "▚", "It was passing, and a failure or an outside edit took that back."),
+    "active": Look("▶", BUSY, "░", "It is being worked on now."),
+    "failing": Look("×", BAD, "░", "The ledger says that it does not work yet."),
+    "flaky": Look("≈", WARN, "▒", "Its check failed, then passed on the retry."),
+    "unreviewed": Look("!", WARN, "▒", "It passed, with a wording or command that no person accepted."),
+    "claimed": Look("?", WARN, "▒", "The ledger says passing, but no check backs that."),
+    "blocked": Look("■", ACCENT, "░", "It is set aside until what blocks it is solved."),
+    "stale": Look("~", COOL, "▓", "It passed once, but not on the code as it is now."),
+    "not_started": Look("○", DIM, "░", "Nobody has started on it."),
+    "unknown": Look("·", DIM, "░", "Its status is missing or unfamiliar, and is shown as written."),
+    "attested": Look("✓", GOOD, "█", "A person walked its steps on the code as it is now."),
+    "verified": Look("✓", GOOD, "█", "Its command passed on the code as it is now."),
+    "deprecated": Look("–", DIM, "░", "It is retired, and kept so that nobody rebuilds it."),
+}
+SEVERITIES = {Severity.ERROR: ("✗", BAD), Severity.WARNING: ("!", WARN), Severity.HINT: ("·", DIM)}
+_VERDICTS = {
+    Verdict.PASS: ("✓", GOOD),
+    Verdict.FAIL: ("✗", BAD),
+    Verdict.CHECK_FAILED: ("✗", BAD),
+    Verdict.CANCELLED: ("■", DIM),
+}
+
+DARK = Theme(
+    "featledger-dark",
+    primary="#5c9dff",
+    secondary="#3fb8c4",
+    accent="#b583f5",
+    success="#35c46a",
+    warning="#f0ad2e",
+    error="#f5505a",
+    foreground="#dde2ec",
+    background="#14171f",
+    surface="#1c202b",
+    panel="#282e3d",
+)
+LIGHT = Theme(
+    "featledger-light",
+    primary="#2472f2",
+    secondary="#1097ab",
+    accent="#9552eb",
+    success="#16a34a",
+    warning="#db8500",
+    error="#f02d3a",
+    foreground="#1d2330",
+    background="#fbfbf9",
+    surface="#f0f1f3",
+    panel="#e1e4ea",
+    dark=False,
+)
+
+
+def line(text: str, style: str = "") -> Content:
+    """Anyone's text on one line, with no markup or escape left alive in it."""
+    return Content.styled(one_line(text), style)
+
+
+def prose(text: str, style: str = "") -> Content:
+    """As `line`, keeping the line breaks."""
+    return Content.styled(printable(text), style)
+
+
+def spaced(word: str) -> str:
+    return word.replace("_", " ")
+
+
+def standing_word(entry: Entry) -> str:
+    if entry.standing == "unknown":
+        return one_line(entry.item.status_word) or "no status"
+    return spaced(entry.standing)
+
+
+def standing_label(entry: Entry) -> Content:
+    look = STANDINGS[entry.standing]
+    return Content.styled(f"{look.mark} {standing_word(entry)}", look.style)
+
+
+def verdict_label(verdict: Verdict | None) -> Content:
+    """For a run that has ended; one with no verdict was interrupted."""
+    mark, style = _VERDICTS.get(verdict, ("!", WARN)) if verdict else ("!", WARN)
+    return Content.styled(f"{mark} {spaced(verdict or 'interrupted')}", f"bold {style}")
+
+
+def hint(action: str, words: str) -> Content:
+    """An action's key, and what it would do here."""
+    return Content.assemble((ACTIONS[action].key, KEY), " ", (words, DIM))
+
+
+def ago(moment: float) -> str:
+    return f"{duration(time.time() - moment)} ago"
+
+
+def relative(path: Path, root: Path) -> str:
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)

@@ -1,0 +1,98 @@
+"""Which panes are on show: all four when there is room, else the list and one more."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textual.content import Content
+from textual.widget import Widget
+
+from featledger.model.view import Snapshot
+from featledger_tui.looks import BLANK, BUSY
+from featledger_tui.panes.attention import Attention
+from featledger_tui.panes.backlog import BacklogList
+from featledger_tui.panes.detail import Detail
+from featledger_tui.panes.features import Features
+from featledger_tui.panes.journal import JournalPane
+from featledger_tui.panes.keybars import tab_bar, tab_label
+from featledger_tui.panes.tab import Tab
+from featledger_tui.panes.verifier import Verifier
+from featledger_tui.widgets.pane import Pane
+
+WIDE = 110
+
+
+class Deck(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.features = Features()
+        self.tabs: list[Tab[Any]] = [self.features, Attention(), BacklogList()]
+        self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
+        self.tab = self.tabs[0]
+        self.active: Pane = self.tab
+        self.lower: Pane = self.detail  # the pane under the list on a narrow screen
+        self.zoomed = False
+
+    def compose(self) -> Iterator[Widget]:
+        self.lay_out()
+        yield from self.panes
+
+    @property
+    def panes(self) -> list[Pane]:
+        return [*self.tabs, self.detail, self.verifier, self.journal]
+
+    @property
+    def _ring(self) -> list[Pane]:
+        return [self.tab, self.detail, self.verifier, self.journal]
+
+    def show(self, snapshot: Snapshot) -> None:
+        for tab in self.tabs:
+            tab.show(snapshot)
+        self.journal.show(snapshot)
+        was_live = self.verifier.live
+        self.verifier.show(snapshot)
+        if self.verifier.live and not was_live:
+            self.bring_up(self.verifier)
+
+    def lay_out(self) -> None:
+        wide = self.app.size.width >= WIDE
+        shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
+        self.set_class(len(shown) == 4, "-four")
+        self.set_class(len(shown) == 2, "-two")
+        for pane in self.panes:
+            pane.display = pane in shown
+
+    def activate(self, pane: Pane) -> None:
+        if isinstance(pane, Tab):
+            if pane is not self.tab or self.lower is self.journal:
+                self.lower = self.detail
+            self.tab = pane
+        else:
+            self.lower = pane
+        self.active = pane
+        self.lay_out()
+        self.screen.set_focus(pane, scroll_visible=False)
+
+    def bring_up(self, pane: Pane) -> None:
+        """Put a pane under the list, unless the person is reading the one that is there."""
+        if self.active is self.tab and pane is not self.lower:
+            self.lower = pane
+            self.lay_out()
+
+    def visit(self, pane: Pane) -> None:
+        self.activate(self.tab if pane is self.active else pane)
+
+    def cycle(self, step: int) -> None:
+        self.activate(self._ring[(self._ring.index(self.active) + step) % len(self._ring)])
+
+    def toggle_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self.lay_out()
+
+    def bar(self, width: int) -> list[Content]:
+        tabs = [tab_label(str(tab.id), tab.badge(), tab is self.tab) for tab in self.tabs]
+        running = Content.styled("▶", BUSY) if self.verifier.live else BLANK
+        others = [
+            tab_label("verifier", running, self.active is self.verifier),
+            tab_label("journal", BLANK, self.active is self.journal),
+        ]
+        return [tab_bar(tabs, others, width)]

@@ -1,0 +1,83 @@
+"""Everything we know about one item, in plain words."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from featledger.model.items import State
+from featledger.model.runs import Run
+from featledger.model.view import Entry, Snapshot
+from featledger_tui import looks
+from featledger_tui.looks import BLANK, BUSY, DIM, STANDINGS, WARN, ago, hint, line, prose
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+_NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
+
+
+def field(name: str, text: Content) -> Hanging:
+    return Hanging(Content.styled(f"{name:<9} ", DIM), text)
+
+
+def describe_entry(entry: Entry, snapshot: Snapshot) -> Iterator[Paragraph]:
+    """What matters most comes first: a small screen shows only a few lines."""
+    item = entry.item
+    yield prose(item.title, "bold")
+    if item.description != item.title:
+        yield prose(item.description)
+    yield BLANK
+    meaning = Content.styled(STANDINGS[entry.standing].meaning, DIM)
+    yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
+    yield BLANK
+    yield from _facts(entry, snapshot)
+    if item.steps:
+        yield BLANK
+        yield Content.styled("Steps", DIM)
+        digits = len(str(len(item.steps)))
+        for number, step in enumerate(item.steps, 1):
+            yield Hanging(Content.styled(f"{number:>{digits}}. ", DIM), prose(step))
+    if item.notes:
+        yield BLANK
+        yield Content.styled("Notes", DIM)
+        yield prose(item.notes)
+
+
+def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
+    item = entry.item
+    if entry.note:
+        yield field(_NOTE_NAMES.get(entry.state, "Note"), prose(entry.note))
+    if item.blocker and item.blocker != entry.note:
+        yield field("Blocker", prose(item.blocker))
+    if item.command:
+        yield field("Command", prose(item.command, BUSY))
+    elif entry.state is not State.DEPRECATED:
+        yield field("Command", Content("none, so nothing can check it. ") + hint("bind", "binds one"))
+    if entry.last_run:
+        yield field("Last run", _run(entry.last_run))
+    if item.evidence:
+        yield field("Evidence", prose(item.evidence))
+    for path in entry.screenshots:
+        yield field("Picture", line(path))
+    since = f", since {ago(entry.since)}" if entry.since else ""
+    yield field("State", Content.assemble(looks.spaced(entry.state), (since, DIM)))
+    if item.disagreement:
+        yield field("Conflict", line(item.disagreement, WARN))
+    if item.dependencies:
+        yield field("Needs", _dependencies(entry, snapshot))
+    if item.category:
+        yield field("Category", line(item.category))
+    if item.priority:
+        yield field("Priority", line(item.priority))
+
+
+def _run(run: Run) -> Content:
+    if run.running:
+        return Content.styled("running now", BUSY)
+    when = ago(run.started) + (f" on {run.commit}" if run.commit else "")
+    return Content.assemble(looks.verdict_label(run.verdict), " ", line(run.summary), "\n", line(when, DIM))
+
+
+def _dependencies(entry: Entry, snapshot: Snapshot) -> Content:
+    wanted = set(entry.item.dependencies)
+    known = {other.id: looks.standing_label(other) for other in snapshot.entries if other.id in wanted}
+    missing = Content.styled("(not in the ledger)", DIM)
+    return Content("\n").join(line(name) + " " + known.get(name, missing) for name in entry.item.dependencies)

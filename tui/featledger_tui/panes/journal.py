@@ -1,0 +1,42 @@
+"""The agent's journal, newest entry first."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from featledger.model.notes import Journal
+from featledger.model.view import Snapshot
+from featledger_tui.looks import BLANK, COOL, DIM, WARN, line, prose, relative
+from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
+
+_INDENT = Content("  ")
+
+
+class JournalPane(TextPane):
+    def __init__(self) -> None:
+        super().__init__("journal")
+        self._journal: Journal | None = None
+        self.label(Content("Journal"))
+
+    def show(self, snapshot: Snapshot) -> None:
+        if snapshot.last_activity is None or snapshot.journal == self._journal:
+            return
+        self._journal = journal = snapshot.journal
+        self.label(Content("Journal"), line(relative(journal.path, snapshot.root)) if journal.path else None)
+        self.rewrap()
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        journal = self._journal
+        if journal is None:
+            yield line("Loading…", DIM)
+            return
+        yield from (prose(warning, WARN) for warning in journal.warnings)
+        if journal.path is None:
+            yield line("No journal yet. What the agent writes to a progress.md appears here.", DIM)
+        elif not journal.entries:
+            yield line("The journal has no entries yet.", DIM)
+        for entry in journal.entries:
+            dated = entry.when and entry.when[:10] not in entry.title
+            yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, line(entry.title, "bold"))
+            for text in filter(str.strip, entry.body.splitlines()):
+                yield Hanging(_INDENT, prose(text, DIM))

@@ -1,0 +1,38 @@
+"""The tab bar and the footer: the keys that are on show."""
+
+from collections.abc import Iterable, Sequence
+
+from textual.content import Content
+
+from featledger_tui.actions import ACTIONS, Action
+from featledger_tui.looks import BLANK, DIM, KEY, hint
+from featledger_tui.widgets.bar import clickable, spread
+
+_GAP = Content("  ")
+
+
+def tab_label(name: str, badge: Content, current: bool) -> Content:
+    action = ACTIONS[name]
+    text = Content.assemble(" ", (action.key, KEY), " ", (action.label, "bold" if current else DIM), " ")
+    text += badge + " " if badge else BLANK
+    return clickable(text.stylize_before("on $primary 25%") if current else text, name)
+
+
+def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> Content:
+    return spread(Content(" ").join(tabs), Content(" ").join(others), width)
+
+
+def footer(usable: Iterable[Action], width: int) -> Content:
+    """As many of the keys as fit; help and quit always do."""
+    always = _GAP.join(_key(ACTIONS[name]) for name in ("help", "quit"))
+    shown, room = [], width - always.cell_length
+    for key in map(_key, usable):
+        room -= key.cell_length + _GAP.cell_length
+        if room < 0:
+            break
+        shown.append(key)
+    return spread(_GAP.join(shown), always, width)
+
+
+def _key(action: Action) -> Content:
+    return clickable(hint(action.name, action.label), action.name)

@@ -1,0 +1,29 @@
+"""What the screen asks of a tab."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from featledger.model.view import Entry, Snapshot
+from featledger_tui.looks import BLANK
+from featledger_tui.widgets.rows import Row, RowList
+from featledger_tui.widgets.text_pane import Paragraph
+
+
+class Tab(RowList[Row]):
+    """A list whose id is the name of the action that shows it."""
+
+    def show(self, snapshot: Snapshot) -> None:
+        raise NotImplementedError
+
+    def describe(self, row: Row, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        """The title and the text of the detail pane."""
+        raise NotImplementedError
+
+    def entry(self) -> Entry | None:
+        """The item that the item keys act on."""
+        return None
+
+    def badge(self) -> Content:
+        """What follows its name in the tab bar."""
+        return BLANK

@@ -1,0 +1,209 @@
+"""The verifier panel: our own checks as they run, and those that another process runs."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.message import Message
+from textual.worker import get_current_worker
+
+from featledger.model.runs import Report, Result, Run, Verdict
+from featledger.model.text import duration, shorten
+from featledger.model.view import Snapshot
+from featledger_tui.looks import BLANK, BUSY, DIM, ago, hint, line, prose, verdict_label
+from featledger_tui.widgets.output import OutputPane
+
+if TYPE_CHECKING:
+    from featledger.gate import QueueState
+    from featledger.runner import OutputTail
+
+_LOG_BYTES = 128 * 1024
+_EARLIER_SHOWN = 20
+
+
+class Verifier(OutputPane):
+    class LogRead(Message):
+        def __init__(self, run: Run, lines: list[str]) -> None:
+            super().__init__()
+            self.run, self.lines = run, lines
+
+    def __init__(self) -> None:
+        super().__init__("verifier")
+        self._queue: QueueState | None = None  # None while our queue is idle
+        self._tail: OutputTail | None = None
+        self._version = -1
+        self._ours: dict[str, float] = {}  # by id: runs begun up to this time were our own
+        self._latest: Run | None = None
+        self._logged: Run | None = None  # the run shown from its log
+        self._command = ""
+        self._lines: Sequence[str] = ()
+        self._results: list[Result] = []
+        self._swept = BLANK
+        self._idle = line("Loading…", DIM)
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(0.05, self._drain, pause=True)
+        self._redraw()
+
+    @property
+    def busy(self) -> bool:
+        return self._queue is not None
+
+    @property
+    def live(self) -> bool:
+        return self.busy or bool(self._logged and self._logged.running)
+
+    def show(self, snapshot: Snapshot) -> None:
+        if not self._command:
+            self._idle = _invitation(snapshot)
+            self._redraw()
+        run = snapshot.latest_run
+        if run is None or self.busy or run == self._latest or run.started <= self._ours.get(run.id, 0):
+            return
+        self._latest = run
+        if self._logged is None or self._logged.number != run.number:
+            self._begin(run.command)
+        self._logged, self._tail, self._results, self._swept = run, None, [], BLANK
+        self.run_worker(partial(self._read_log, run), group="log", exclusive=True, thread=True)
+        self._redraw()
+
+    def show_queue(self, state: "QueueState", tail: "OutputTail") -> None:
+        working = bool(state.running or state.waiting or state.total)
+        if working and not self.busy:
+            self._results, self._swept, self._logged = [], BLANK, None
+            self.workers.cancel_group(self, "log")
+            self._timer.resume()
+        if self._queue and self._queue.running:
+            self._ours[self._queue.running.id] = time.time()
+        self._queue = state if working else None
+        if state.running and tail is not self._tail:
+            self._tail, self._version = tail, -1
+            self._begin(state.running.command)
+        if self._queue is None:
+            self._timer.pause()
+        self._drain()
+        self._redraw()
+
+    def show_result(self, result: Result) -> None:
+        self._ours[result.id] = time.time()
+        self._results.append(result)
+        self._drain()
+        self._redraw()
+
+    def show_sweep(self, report: Report) -> None:
+        self._swept, self._logged = sweep_summary(report), None
+        self._redraw()
+
+    def _begin(self, command: str) -> None:
+        self._command, self._lines = command, ()
+        self.rewind()
+
+    def _drain(self) -> None:
+        if self._tail is not None and self._tail.version != self._version:
+            self._version = self._tail.version
+            self._lines = self._tail.lines()
+            self._redraw()
+        else:
+            self.tick()
+
+    def _read_log(self, run: Run) -> None:
+        from featledger.runner import screen_lines
+
+        cancelled, seen = get_current_worker().cancelled_event, 0
+        while True:
+            try:
+                with run.log.open("rb") as log:
+                    size = log.seek(0, os.SEEK_END)
+                    if size != seen:
+                        seen = size
+                        log.seek(max(0, size - _LOG_BYTES))
+                        lines = screen_lines(log.read(_LOG_BYTES))
+                        if size > _LOG_BYTES:
+                            lines[:1] = ["… earlier output is left out"]
+                        self.post_message(self.LogRead(run, lines))
+            except OSError:
+                pass  # A new run's log may not exist yet, and old logs are pruned.
+            if not run.running or cancelled.wait(0.1):
+                return
+
+    def on_verifier_log_read(self, message: LogRead) -> None:
+        if message.run == self._logged:
+            self._lines = message.lines
+            self._redraw()
+
+    def _redraw(self) -> None:
+        head = (
+            Content.assemble(("$ ", DIM), prose(self._command[:2000], BUSY)) if self._command else self._idle
+        )
+        self.set_text(head, self._lines, self._verdicts())
+        self.tick()
+
+    def _verdicts(self) -> Content:
+        if run := self._logged:
+            return BLANK if run.running else _verdict(run.id, run.verdict, run.summary, "")
+        if self.busy:
+            return BLANK
+        # Of a long batch, repeat only what did not pass: its output has scrolled away.
+        earlier = [result for result in self._results[:-1] if result.verdict is not Verdict.PASS]
+        shown = earlier[-_EARLIER_SHOWN:] + self._results[-1:]
+        lines = [_verdict(result.id, result.verdict, result.summary, result.effect) for result in shown]
+        return Content("\n").join(filter(None, [*lines, self._swept]))
+
+    def tick(self) -> None:
+        """Bring the border up to the clock."""
+        status, note, run = BLANK, BLANK, self._logged
+        if queue := self._queue:
+            status = _running(queue.running.id, queue.running.started) if queue.running else line("starting")
+            note = self._progress(queue)
+        elif run and run.running:
+            status, note = _running(run.id, run.started), line("run by another process")
+        elif run:
+            status, note = line(run.id) + " " + verdict_label(run.verdict), line(ago(run.started))
+        elif self._results and not self._swept:
+            status = line(self._results[-1].id) + " " + verdict_label(self._results[-1].verdict)
+        self.label(Content("Verifier: ") + status if status else Content("Verifier"), note)
+
+    def _progress(self, queue: "QueueState") -> Content:
+        parts = []
+        if queue.total > 1:
+            filled = 10 * min(queue.done, queue.total) // queue.total
+            parts.append(line(f"{'█' * filled}{'░' * (10 - filled)} {queue.done} of {queue.total}", BUSY))
+        if self._results:
+            parts.append(
+                line(shorten(self._results[-1].id, 12)) + " " + verdict_label(self._results[-1].verdict)
+            )
+        if queue.waiting:
+            parts.append(line(f"{len(queue.waiting)} waiting: {shorten(', '.join(queue.waiting), 18)}"))
+        return Content("  ").join([*parts, hint("cancel", "cancels")])
+
+
+def _running(id: str, started: float) -> Content:
+    return line(f"{id} running {duration(time.time() - started)}", BUSY)
+
+
+def _verdict(id: str, verdict: Verdict | None, summary: str, effect: str) -> Content:
+    text = Content.assemble(verdict_label(verdict), " ", line(id, "bold"), "  ", line(summary))
+    return text + "  " + line(f"→ {effect}", "bold") if effect else text
+
+
+def sweep_summary(report: Report) -> Content:
+    verdicts = Counter(result.verdict for result in report.results)
+    reasons = Counter(skipped.reason for skipped in report.skipped)
+    parts = [verdict_label(verdict) + f" {count}" for verdict, count in verdicts.items()]
+    parts += [line(f"{count} skipped ({reason})", DIM) for reason, count in reasons.most_common(3)]
+    return Content("   ").join([line(f"Checked {len(report.results)}:", "bold"), *parts])
+
+
+def _invitation(snapshot: Snapshot) -> Content:
+    if any(entry.item.command for entry in snapshot.entries):
+        keys = [
+            hint("verify", "verifies the selected item"),
+            hint("verify_all", "rechecks all that is passing"),
+        ]
+        return Content("\n").join([line("Nothing has run yet.", DIM), *keys])
+    lines = [line("No item has a command, so nothing can be checked yet.", DIM)]
+    return Content("\n").join([*lines, hint("bind", "binds one to the selected item")])

@@ -1,0 +1,129 @@
+"""The core's threads on one side, Textual's messages on the other."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from textual.message import Message
+
+from featledger.model.errors import FeatledgerError
+from featledger.model.runs import Report, Result
+from featledger.model.view import Snapshot
+
+if TYPE_CHECKING:
+    from featledger.gate import QueueState, VerifyQueue
+    from featledger.runner import OutputTail
+    from featledger.snapshot import Project
+    from featledger.watch import Watcher
+
+
+@dataclass
+class Loaded(Message):
+    snapshot: Snapshot
+
+
+@dataclass
+class Unreadable(Message):
+    problem: str
+
+
+@dataclass
+class QueueChanged(Message):
+    state: "QueueState"
+    output: "OutputTail"
+
+
+@dataclass
+class Judged(Message):
+    result: Result
+
+
+@dataclass
+class Swept(Message):
+    report: Report
+
+
+@dataclass
+class Failed(Message):
+    problem: str
+
+
+class Session:
+    """Calls into the core run on one worker thread, so they keep the order of the keys pressed."""
+
+    def __init__(self, project: "Project", post: Callable[[Message], object]) -> None:
+        self.project = project
+        self._post = post
+        self._worker = ThreadPoolExecutor(1, "gate")
+        self._watcher: Watcher | None = None
+        self._queue: VerifyQueue | None = None
+        self._closed = False
+        self._telling = Lock()
+
+    def start(self) -> None:
+        self.submit(self._watch)
+
+    def submit(self, work: Callable[[], object]) -> None:
+        if not self._closed:
+            self._worker.submit(self._attempt, work)
+
+    def _attempt(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except FeatledgerError as error:
+            self._fail(error)
+        except Exception as error:  # A bug in one action must not end a night's watch.
+            self._post(Failed(f"Unexpected {type(error).__name__}: {error}"))
+
+    def _watch(self) -> None:
+        from featledger.watch import Watcher
+
+        self._watcher = Watcher(self.project, self._loaded, self._unreadable)
+        self._watcher.start()
+
+    def _loaded(self, snapshot: Snapshot) -> None:
+        self._post(Loaded(snapshot))
+
+    def _unreadable(self, problem: str) -> None:
+        self._post(Unreadable(problem))
+
+    def refresh(self) -> None:
+        if self._watcher:
+            self._watcher.refresh()
+
+    def queue(self) -> "VerifyQueue":
+        """Only for submitted work: the first call imports the runner."""
+        if self._queue is None:
+            from featledger.gate import VerifyQueue
+
+            self._queue = VerifyQueue(self.project, self._changed, self._judged, self._swept, self._fail)
+        return self._queue
+
+    def _changed(self) -> None:
+        # Two threads report changes, and the older state must not arrive last.
+        with self._telling:
+            if self._queue:
+                self._post(QueueChanged(self._queue.state, self._queue.output))
+
+    def _judged(self, result: Result) -> None:
+        self._post(Judged(result))
+        self.refresh()
+
+    def _swept(self, report: Report) -> None:
+        self._post(Swept(report))
+
+    def _fail(self, error: FeatledgerError) -> None:
+        self._post(Failed(error.message))
+
+    def close(self) -> None:
+        """Finish the writes that were asked for, and leave no process or thread behind."""
+        if self._closed:
+            return
+        self._closed = True
+        self._worker.shutdown()
+        if self._queue:
+            self._queue.close()
+        if self._watcher:
+            self._watcher.stop()

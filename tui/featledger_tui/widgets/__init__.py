@@ -1,0 +1,1 @@
+"""Line API building blocks that know nothing about ledgers."""

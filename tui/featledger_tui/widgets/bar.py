@@ -1,0 +1,49 @@
+"""Unbordered lines that are laid out for the width they get."""
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.style import Style
+from textual.widgets import Static
+
+from featledger_tui.widgets.pane import wrap
+
+
+def clickable(text: Content, action: str) -> Content:
+    return text.stylize(Style.from_meta({"action": action}))
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """Both ends of one line. The left gives way."""
+    return left.truncate(max(1, width - right.cell_length - 2), ellipsis=True, pad=True) + "  " + right
+
+
+class Bar(Static):
+    """Repaints only when its text has changed, and takes no room while it has none."""
+
+    ALLOW_SELECT = False
+
+    class Pressed(Message):
+        def __init__(self, action: str) -> None:
+            super().__init__()
+            self.action = action
+
+    def __init__(self, id: str, lines: Callable[[int], Sequence[Content]]) -> None:
+        super().__init__(id=id)
+        self._lines = lines
+        self._shown: list[Content] = []
+
+    def redraw(self) -> None:
+        width = self.app.size.width - self.styles.gutter.width
+        lines = [part for text in self._lines(width) for part in wrap(text, width)]
+        self.display = bool(lines)
+        taller_or_shorter = len(lines) != len(self._shown)
+        if taller_or_shorter or not all(map(Content.is_same, lines, self._shown)):
+            self._shown = lines
+            self.update(Content("\n").join(lines), layout=taller_or_shorter)
+
+    def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            self.post_message(self.Pressed(action))

@@ -1,0 +1,61 @@
+"""What every bordered pane shares."""
+
+from textual.content import Content
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import Visual
+
+
+def wrap(text: Content, width: int) -> list[Content]:
+    return text.wrap(max(width, 2)) if text.cell_length > width or "\n" in text.plain else [text]
+
+
+class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+    """Draws only its visible lines. Its keys come from the table of actions."""
+
+    ALLOW_SELECT = False
+
+    @property
+    def columns(self) -> int:
+        return self.scrollable_content_region.width
+
+    @property
+    def page(self) -> int:
+        return max(1, self.scrollable_content_region.height)
+
+    def strip(self, text: Content, style: Style | None = None) -> Strip:
+        fitted = text.truncate(self.columns, ellipsis=True, pad=True)
+        strips = Visual.to_strips(self, fitted, self.columns, 1, style or self.visual_style, pad=True)
+        return strips[0] if strips else Strip.blank(self.columns, self.rich_style)
+
+    def label(self, title: Content, subtitle: Content | None = None) -> None:
+        """Set the border's text. Setting it repaints the pane, so the same text is not set twice."""
+        if title.markup != (self.border_title or ""):
+            self.border_title = title
+        if (subtitle.markup if subtitle else "") != (self.border_subtitle or ""):
+            self.border_subtitle = subtitle or None
+
+    def scroll_line(self, y: float) -> None:
+        self.scroll_to(y=y, animate=False, immediate=True, force=True)
+
+    def move(self, lines: int) -> None:
+        self.scroll_line(self.scroll_y + lines)
+
+    def do_down(self) -> None:
+        self.move(1)
+
+    def do_up(self) -> None:
+        self.move(-1)
+
+    def do_page_down(self) -> None:
+        self.move(self.page)
+
+    def do_page_up(self) -> None:
+        self.move(-self.page)
+
+    def do_top(self) -> None:
+        self.move(-self.virtual_size.height)
+
+    def do_bottom(self) -> None:
+        self.move(self.virtual_size.height)

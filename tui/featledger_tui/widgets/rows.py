@@ -1,0 +1,120 @@
+"""The list widget behind every list."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.strip import Strip
+
+from featledger_tui.looks import BLANK, DIM, FAINT, line
+from featledger_tui.widgets.pane import Pane, wrap
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A row that names a group. The cursor steps over it."""
+
+    text: str
+    count: int
+
+
+class RowList(Pane, Generic[Row]):
+    """A cursor over rows. The selection follows its row's key through every change of the list."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor", "rows--fresh"}
+
+    class Moved(Message):
+        """Another row is selected."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.rows: Sequence[Row | Heading] = ()
+        self.cursor = 0
+        self.when_empty = Content.styled("Loading…", DIM)
+        self._places: dict[Hashable, int] = {}
+        self._wanted: Hashable = None
+
+    def key_of(self, row: Row) -> Hashable:
+        raise NotImplementedError
+
+    def draw(self, row: Row) -> Content:
+        raise NotImplementedError
+
+    def is_fresh(self, row: Row) -> bool:
+        return False
+
+    @property
+    def selected(self) -> Row | None:
+        row = self.rows[self.cursor] if self.rows else None
+        return None if isinstance(row, Heading) else row
+
+    def set_rows(self, rows: Sequence[Row | Heading]) -> None:
+        on_screen = self.cursor - self.scroll_offset.y
+        self.rows = rows
+        self._places = {self.key_of(row): n for n, row in enumerate(rows) if not isinstance(row, Heading)}
+        self.cursor = self._places.get(self._wanted, self._nearest(self.cursor, 1))
+        if (row := self.selected) is not None:
+            self._wanted = self.key_of(row)
+        self.virtual_size = Size(0, len(rows))
+        if self.scroll_offset.y or 0 <= on_screen < self.page <= self.cursor:
+            self.scroll_line(self.cursor - on_screen)
+        self.refresh()
+
+    def select(self, key: Hashable) -> bool:
+        if key in self._places:
+            self._go(self._places[key])
+        return key in self._places
+
+    def move(self, lines: int) -> None:
+        self._go(self._nearest(self.cursor + lines, -1 if lines < 0 else 1))
+
+    def _nearest(self, index: int, direction: int) -> int:
+        index = max(0, min(index, len(self.rows) - 1))
+        if self.rows and isinstance(self.rows[index], Heading):
+            return index + direction if index else 1
+        return index
+
+    def _go(self, index: int) -> None:
+        for changed in (self.cursor, index):
+            self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
+        self.cursor = index
+        if (row := self.selected) is not None:
+            self._wanted = self.key_of(row)
+        self._reveal()
+        self.post_message(self.Moved())
+
+    def _reveal(self) -> None:
+        # One row of margin shows what comes next, and the heading above a group's first row.
+        margin = 1 if self.page > 3 else 0
+        lowest, highest = self.cursor + margin + 1 - self.page, self.cursor - margin
+        self.scroll_line(min(max(self.scroll_offset.y, lowest), highest))
+
+    def on_resize(self) -> None:
+        self._reveal()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.rows):
+            self._go(self._nearest(index, 1))
+
+    def render_line(self, y: int) -> Strip:
+        index = y + self.scroll_offset.y
+        if not self.rows:
+            lines = wrap(self.when_empty, self.columns)
+            return self.strip(lines[y] if y < len(lines) else BLANK)
+        if index >= len(self.rows):
+            return self.strip(BLANK)
+        row = self.rows[index]
+        if isinstance(row, Heading):
+            name = Content.assemble(line(row.text, "bold"), (f" {row.count} ", DIM))
+            return self.strip(name + Content.styled("─" * (self.columns - name.cell_length), FAINT))
+        if index == self.cursor:
+            return self.strip(Content("▌") + self.draw(row), self.get_visual_style("rows--cursor"))
+        style = self.get_visual_style("rows--fresh") if self.is_fresh(row) else None
+        return self.strip(Content(" ") + self.draw(row), style)

@@ -1,0 +1,71 @@
+"""A pane of paragraphs, wrapped only as far as anyone has scrolled."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.strip import Strip
+
+from featledger_tui.looks import BLANK
+from featledger_tui.widgets.pane import Pane, wrap
+
+_WRAP_AT_ONCE = 4000  # characters
+_READ_AHEAD = 1000  # lines that one jump to the bottom lays out
+
+
+class Hanging(NamedTuple):
+    """Text that wraps beside its lead, as a list item does beside its bullet."""
+
+    lead: Content
+    text: Content
+
+
+Paragraph = Content | Hanging
+
+
+def _lines(paragraphs: Iterable[Paragraph], width: int) -> Iterator[Content]:
+    for paragraph in paragraphs:
+        lead, text = paragraph if isinstance(paragraph, Hanging) else (BLANK, paragraph)
+        indent = Content(" " * lead.cell_length)
+        for start in range(0, max(1, len(text)), _WRAP_AT_ONCE):
+            piece = text[start : start + _WRAP_AT_ONCE] if len(text) > _WRAP_AT_ONCE else text
+            for part in wrap(piece, width - lead.cell_length):
+                yield lead + part
+                lead = indent
+
+
+class TextPane(Pane):
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._wrapped: list[Content] = []
+        self._pending: Iterator[Content] = iter(())
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        raise NotImplementedError
+
+    def rewrap(self) -> None:
+        self._wrapped = []
+        self._pending = _lines(self.paragraphs(), self.columns) if self.columns else iter(())
+        self._wrap_to(self.scroll_offset.y + 2 * self.page)
+        self.refresh()
+
+    def _wrap_to(self, count: int) -> None:
+        while len(self._wrapped) < count and (part := next(self._pending, None)) is not None:
+            self._wrapped.append(part)
+        self.virtual_size = Size(self.columns, len(self._wrapped))
+
+    def on_resize(self) -> None:
+        self.rewrap()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._wrap_to(round(new_value) + 2 * self.page)
+
+    def do_bottom(self) -> None:
+        self._wrap_to(len(self._wrapped) + _READ_AHEAD)
+        super().do_bottom()
+
+    def render_line(self, y: int) -> Strip:
+        index = y + self.scroll_offset.y
+        return self.strip(self._wrapped[index] if index < len(self._wrapped) else BLANK)
