@@ -7,7 +7,7 @@ from featledger.model.notes import Backlog, BacklogEntry
 from featledger.notes import headings, tables
 from featledger.notes.outline import Section, read_outline, split_checkbox
 from featledger.notes.source import read_end
-from featledger.notes.wording import is_marked_done, is_placeholder, is_question, named_file, tidy
+from featledger.notes.wording import is_filed, is_marked_done, is_placeholder, is_question, named_file, tidy
 
 BACKLOG_BYTES = 1_000_000
 
@@ -57,12 +57,13 @@ def _marks_work(section: Section) -> bool:
 
 def _listed(section: Section, marked: bool) -> Iterator[_Found]:
     reference, finished = headings.is_reference(section), headings.is_finished_group(section)
-    explains = reference or (marked and bool(section.prose) and not _marks_work(section))
+    narrative = bool(section.prose and section.titles()) and not headings.is_group(section)
+    explains = reference or (marked and narrative and not _marks_work(section))
     for bullet in section.bullets:
         text = tidy(bullet.text)
         if bullet.box is not None:
             yield bullet.line, text, bullet.ticked, section.title
-        elif not bullet.nested and not explains:
+        elif not bullet.nested and (not explains or is_filed(text)):
             yield bullet.line, text, finished or is_marked_done(text), section.title
     for table in section.tables:
         if not reference and (tables.lists_work(table) or not marked):

@@ -3,7 +3,7 @@
 import re
 
 from featledger.notes.outline import Section, split_checkbox
-from featledger.notes.wording import is_done_status, is_marked_done, tidy
+from featledger.notes.wording import is_done_status, is_filed, is_marked_done, tidy
 
 _GROUP = re.compile(
     r"^\W*(?:p\d|(?:phase|fase|sprint|milestone|wave|tier|epic|now|next|later|future|open|done|closed)\b|v\d)"
@@ -30,6 +30,10 @@ def is_reference(section: Section) -> bool:
     return any(map(_REFERENCE.search, section.titles()))
 
 
+def is_group(section: Section) -> bool:
+    return bool(_GROUP.search(section.title))
+
+
 def is_finished_group(section: Section) -> bool:
     return any(map(_FINISHED.search, section.titles()))
 
@@ -47,10 +51,10 @@ def entry_headings(top: Section) -> set[Section]:
 
 
 def is_record(section: Section) -> bool:
-    """A heading with a ticket number, a checkbox or fields such as `**Status:**` owns all that is below it."""
+    """A heading with a ticket number, a checkbox or fields such as `**Status:**` owns all below it."""
     fields = any(map(_FIELD.search, section.prose)) or _status(section) is not None
     titled = bool(_TICKET.match(section.title)) or split_checkbox(section.title)[0] is not None
-    return titled or (fields and not _GROUP.search(section.title))
+    return titled or (fields and not is_group(section))
 
 
 def is_done_heading(section: Section) -> bool:
@@ -71,19 +75,22 @@ def _status(section: Section) -> str | None:
 def _holds_others(section: Section) -> bool:
     if section.parent is not None and is_reference(section.parent):
         return True
-    return not is_record(section) and is_reference(section) and len(_WORD.findall(section.title)) <= 4
+    short = len(_WORD.findall(section.title)) <= (4 if section.level <= 2 else 2)
+    return short and is_reference(section) and not is_record(section)
 
 
 def _is_bare_group(section: Section) -> bool:
-    return bool(_GROUP.search(section.title)) and (section.level <= 2 or len(section.title.split()) <= 2)
+    return is_group(section) and (section.level <= 2 or len(section.title.split()) <= 2)
 
 
 def _reads_as_entry(section: Section) -> bool:
     if is_record(section):
         return True
-    if _GROUP.search(section.title) or section.children or section.tables or section.boxes():
+    if is_group(section) or section.children or section.tables or section.boxes():
         return False
-    if not section.bullets:
-        return bool(section.prose) or len(_WORD.findall(section.title)) >= 3
-    # Over plain bullets, a short title is a topic; right under the file's title, so is a longer one.
+    if any(map(is_filed, (bullet.text for bullet in section.bullets))):
+        return False
+    if section.prose and not section.bullets:
+        return True
+    # A short title is a topic; right under the file's title, so is a longer one.
     return len(_WORD.findall(section.title)) >= (3 if len(section.titles()) > 1 else 5)

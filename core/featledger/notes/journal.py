@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
 
 from featledger.model.notes import Journal, JournalEntry
@@ -11,7 +11,7 @@ from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_
 from featledger.notes.source import read_end
 
 JOURNAL_BYTES = 1_000_000
-_DATE_LINES = 3  # an entry's date may stand on a line of its own below the title
+_DATE_LINES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,60 +36,71 @@ def _entries(lines: list[str]) -> list[JournalEntry]:
     parts = [
         _part(marker, lines[marker.index + 1 : end]) for marker, end in zip(starts, edges[1:], strict=True)
     ]
-    dated = [part for part in parts if part.marker.entry]
-    sections = [part for part in parts if not part.marker.entry and part.entry.body]
+    entries = [part for part in parts if part.marker.entry]
+    sections = [part for part in parts if not part.marker.entry and _says_something(part)]
     opening = lines[: edges[0]]
-    if dated:
-        return [*_newest_first(dated), *(part.entry for part in sections), *_passage(opening)]
+    if entries:
+        return [*_newest_first(entries), *(part.entry for part in sections), *_passage(opening)]
+    if len(sections) == 1 and sections[0].entry.body and not sections[0].marker.standing:
+        return [*_loose(sections[0].entry.body.split("\n")), *_loose(opening)]
     # With nothing to go by, what was written last is at the end.
-    standing = [part.entry for part in sections if part.marker.standing]
-    others = [part.entry for part in reversed(sections) if not part.marker.standing]
-    if len(others) == 1 and not standing:
-        others = _loose(others[0].body.split("\n"))
-    return [*others, *standing, *_loose(opening)]
+    latest = [part.entry for part in reversed(sections) if not part.marker.standing]
+    return [*latest, *(part.entry for part in sections if part.marker.standing), *_loose(opening)]
+
+
+def _says_something(part: _Part) -> bool:
+    """An empty heading such as "Session Log" only frames entries; "Status: all done" is news."""
+    return bool(part.entry.body) or (part.marker.level > 1 and len(part.entry.title.split()) > 2)
 
 
 def _starts(markers: list[Marker]) -> list[Marker]:
     """The markers that begin a part; the others are subheadings and lines within one."""
     counts = Counter(marker.level for marker in markers if marker.entry)
     last = max((marker.index for marker in markers if marker.entry), default=0)
-    starts: list[Marker] = []
-    for marker in markers:
-        within = starts[-1] if starts else None
-        if within is None:
-            starts.append(marker)
-        elif marker.level == LOG_LINE:
-            if within.level == LOG_LINE or not (within.standing or _holds_lines(within, counts)):
-                starts.append(marker)
-        elif marker.entry:
-            deeper = within.entry and BANNER < within.level < marker.level
-            minor = counts[marker.level] <= counts[within.level]
-            if not (minor and within.entry and (deeper or (marker.level == BANNER and not marker.when))):
-                starts.append(marker)
-            elif marker.level == within.level:
+    starts = markers[:1]
+    for marker, following in zip_longest(markers[1:], markers[2:]):
+        within = starts[-1]
+        if marker.entry:
+            if _begins_entry(marker, within, counts):
                 starts.append(marker)
         elif not within.entry:
             if marker.level <= max(within.level, 2):
                 starts.append(marker)
-        elif marker.level < within.level or (marker.level == within.level and marker.standing):
+        elif marker.level == within.level:
+            frames = following is not None and following.entry and marker.level < following.level < LOG_LINE
+            if marker.standing or frames:
+                starts.append(marker)
+            elif marker.index > last:  # an entry whose author forgot the date
+                starts.append(replace(marker, entry=True))
+        # A title in the midst of entries is a document pasted into one.
+        elif marker.level < within.level and (marker.level > 1 or marker.index > last):
             starts.append(marker)
-        elif marker.level == within.level and marker.index > last:
-            starts.append(replace(marker, entry=True))
     return starts
 
 
-def _holds_lines(within: Marker, counts: Counter[int]) -> bool:
-    """Dated lines belong to the entry they are in, unless that is only the file's dated title."""
-    return within.entry and (within.level != 1 or counts[1] > 1)
+def _begins_entry(marker: Marker, within: Marker, counts: Counter[int]) -> bool:
+    if marker.level == within.level:
+        return True
+    if marker.level == LOG_LINE:
+        under_dated_title = within.level == 1 and counts[1] == 1
+        return under_dated_title or not (within.standing or within.entry)
+    subordinate = BANNER < within.level < marker.level or (marker.level == BANNER and not marker.when)
+    return not (within.entry and subordinate and counts[marker.level] <= counts[within.level])
 
 
 def _part(marker: Marker, lines: list[str]) -> _Part:
     body = _body(lines)
-    when = marker.when
-    if marker.entry and not when:
-        dates = (find_date(line[:80]) for line in body.split("\n", _DATE_LINES)[:_DATE_LINES])
-        when = next((date for date, at in dates if 0 <= at <= len("- **Started**: ")), "")
+    when = marker.when or (_date_field(body) if marker.entry else "")
     return _Part(marker, JournalEntry(marker.title, body, when))
+
+
+def _date_field(body: str) -> str:
+    """The date of an opening line such as "Date: 2026-02-06"."""
+    for line in body.split("\n", _DATE_LINES)[:_DATE_LINES]:
+        when, at = find_date(line[:50])
+        if when and (at == 0 or line[:at].rstrip("* ").endswith((":", "："))):
+            return when
+    return ""
 
 
 def _body(lines: list[str]) -> str:
@@ -99,7 +110,11 @@ def _body(lines: list[str]) -> str:
 
 def _passage(lines: list[str]) -> list[JournalEntry]:
     title, _, body = _body(lines).partition("\n")
-    return [JournalEntry(title.strip(), body)] if title and not title.startswith("<!--") else []
+    return (
+        [JournalEntry(title.strip().removeprefix("- "), body)]
+        if title and not title.startswith("<!--")
+        else []
+    )
 
 
 def _loose(lines: list[str]) -> list[JournalEntry]:

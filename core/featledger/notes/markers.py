@@ -14,18 +14,16 @@ _HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
 _BANNER = re.compile(r"(?:={3,}|-{3,}|═{3,}) +[^\s=|-]")
 _RULE = re.compile(r"\s*[-=═─*_]{3,}\s*")
 _FENCE = re.compile(r" {0,3}(```|~~~)[^`]*$|\s*(`{4,})\w*$")
-_NUMBERED = re.compile(
-    r"(?:\b(?:session|sesi[oó]n|sessão|iteration|loop|round|сессия)|会话|會話|セッション|세션) ?#?(\d{1,6})(?![\d/-])",
-    re.IGNORECASE,
-)
+_SESSION = r"(?:\b(?:session|sesi[oó]n|sessão|iteration|loop|round|сессия)|会话|會話|セッション|세션)"
+_NUMBERED = re.compile(_SESSION + r" ?#?(\d{1,6})(?![\d/-])", re.IGNORECASE)
 _LABELLED = re.compile(r"\W{0,4}(?:session|iteration)(?: ?:| [-–—] | #?\d)", re.IGNORECASE)
 _STORY = re.compile(
-    r"\W{0,4}(?:[A-Z]{1,10}(?:-[A-Z0-9]{1,6})?-\d+|F\d+|(?i:feat(?:ure)?|story|task)[ #-]{1,2}\d+)\b"
+    r"\W{0,4}(?:[A-Z]{1,10}(?:-[A-Z0-9]{1,6})?-|F|(?i:feat(?:ure)?|story|task)[ #-]{1,2})\d+\b"
 )
 _STANDING = re.compile(
     r"[\W\d]{0,6}(?:current|codebase patterns|known issues|open questions|next (?:steps|session)|how to|overview"
-    r"|(?:architecture |key )?decisions|(?:status|notes|learnings|blockers)\W*$|last updated"
-    r"|当前|當前|已知问题|下一)",
+    r"|(?:architecture |key )?decisions|(?:status|notes|learnings|blockers)\W*$"
+    r"|last updated|当前|當前|已知问题|下一)",
     re.IGNORECASE,
 )
 _TITLE_LENGTH = 300
@@ -78,6 +76,6 @@ def _read(index: int, level: int, text: str) -> Marker:
     start = title[:_TITLE_LENGTH]
     when, _ = find_date(start)
     numbered = _NUMBERED.search(start)
-    standing = level != LOG_LINE and bool(_STANDING.match(start))
+    standing = level not in (1, LOG_LINE) and bool(_STANDING.match(start))
     entry = not standing and bool(when or numbered or _LABELLED.match(start) or _STORY.match(start))
     return Marker(index, level, title, when, int(numbered[1]) if numbered else None, standing, entry)

@@ -4,7 +4,7 @@ import re
 
 _BOLD = re.compile(r"(?<![\w*/])\*\*(?=[^\s*/])([^*]+)(?<=\S)\*\*")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
-_ASKS = re.compile(r"(?:[—–] ?| --? )ask\b|[?？][*_]{0,2}$", re.I)
+_ASK = re.compile(r"(?:[—–] ?| --? )[*_]{0,2}ask\b", re.I)
 _DONE = r"(?:done|completed?|closed|fixed|resolved|shipped|finished|dropped|won'?t ?(?:do|fix))"
 _DONE_STATUS = re.compile(rf"\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
 _DONE_MARK = re.compile(rf"^~~|~~$|^[✅✔✓☑]|[✅✔✓☑]\W?$|[(\[]{_DONE}[)\]]|(?:^|[—–-] )(?-i:DONE)\b", re.I)
@@ -32,7 +32,13 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_question(text: str) -> bool:
-    return bool(_ASKS.search(text))
+    return bool(_ASK.search(text)) or text.rstrip("*_").endswith(("?", "？"))
+
+
+def is_filed(text: str) -> bool:
+    """Whether it has the shape that agents file entries in: `path: what`, or ending in `— ask`."""
+    first, colon, _ = text.partition(": ")
+    return bool(_ASK.search(text) or (colon and " " not in first and named_file(first + colon)))
 
 
 def is_done_status(status: str) -> bool:
@@ -54,6 +60,7 @@ def named_file(text: str) -> str | None:
         file = _FILE.fullmatch(name)
         if not file or _HOST.match(name) or _LIBRARY.fullmatch(name):
             continue
-        if "/" in name or (_EXTENSION.fullmatch(file[1]) and file.start(1) > 1):
+        leads = text.lstrip("`").startswith((f"{name}:", f"{name}`:"))
+        if "/" in name or leads or (_EXTENSION.fullmatch(file[1]) and file.start(1) > 1):
             return name
     return None

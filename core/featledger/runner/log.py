@@ -28,7 +28,7 @@ class RunLog:
             path.write_bytes(b"")
 
     def add(self, chunk: bytes) -> None:
-        """Call it with no bytes too, now and then: past the cap, the file's end is rewritten only at times."""
+        """Call it with no bytes when output pauses: past the cap, the file is brought up to date lazily."""
         self._head += chunk[: _HALF - len(self._head)]
         self._tail += chunk
         del self._tail[:-_HALF]

@@ -31,5 +31,5 @@ class OutputTail:
         if total == len(data) and len(newer) < TAIL_LINES:
             return screen_lines(data)
         # `older` is too many lines or a line without its start: show it only if there is nothing else.
-        shown = data[len(older) + 1 :] if any(newer) else data
+        shown = data[len(older) + 1 :] if any(newer) or len(newer) == TAIL_LINES else data
         return [gap_notice(total - len(shown)), *screen_lines(shown)]
