@@ -21,8 +21,8 @@ _STORY = re.compile(
     r"\W{0,4}(?:[A-Z]{1,10}(?:-[A-Z0-9]{1,6})?-|F|(?i:feat(?:ure)?|story|task)[ #-]{1,2})\d+\b"
 )
 _STANDING = re.compile(
-    r"[\W\d]{0,6}(?:current|codebase patterns|known issues|open questions|next (?:steps|session)|how to|overview"
-    r"|(?:architecture |key )?decisions|(?:status|notes|learnings|blockers)\W*$"
+    r"[\W\d]{0,6}(?:current|codebase patterns|known issues|open questions|next (?:steps|session)"
+    r"|how to|overview|(?:architecture |key )?decisions|(?:status|notes|learnings|blockers)\W*$"
     r"|last updated|当前|當前|已知问题|下一)",
     re.IGNORECASE,
 )
