@@ -67,7 +67,8 @@ class Runs:
         self._db.execute(
             """DELETE FROM runs WHERE ledger = :ledger AND key = :key
             AND number NOT IN (
-                SELECT number FROM runs WHERE ledger = :ledger AND key = :key ORDER BY number DESC LIMIT :kept)
+                SELECT number FROM runs WHERE ledger = :ledger AND key = :key
+                ORDER BY number DESC LIMIT :kept)
             AND number NOT IN (
                 SELECT max(number) FROM runs WHERE ledger = :ledger AND key = :key
                 AND verdict IN ('pass', 'flaky') GROUP BY exam, verdict)""",
