@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 
 from featledger import gate
-from featledger.model.errors import NothingToRun, Refused
+from featledger.model.errors import LedgerNotFound, NothingToRun, Refused
 from support import LEDGER, Repo, feature
 
 
@@ -168,3 +168,12 @@ def test_it_works_outside_git(tmp_path):
     folder.write("a.txt", "2")
     assert folder.snapshot().find("A").proof == "stale"
     assert sorted(path.name for path in folder.root.iterdir()) == ["a.txt", LEDGER]
+
+
+def test_a_plain_folder_of_projects_is_not_taken_for_one(tmp_path):
+    parent = Repo(tmp_path / "code", init=False)
+    Repo(parent.root / "one", init=False).write_ledger(feature("A"))
+    assert parent.open().root == parent.root / "one"
+    Repo(parent.root / "two", init=False).write_ledger(feature("A"))
+    with pytest.raises(LedgerNotFound, match="several projects"):
+        parent.open()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
 from featledger.model.config import Config
-from featledger.model.errors import UsageError
+from featledger.model.errors import LedgerNotFound, UsageError
 from featledger.model.items import digest
 from featledger.model.view import Head
 from featledger.notes import is_note
@@ -83,8 +83,17 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
         raise UsageError(f"{start} is not a folder.")
     start = start.resolve()
     repository = find_repository(start)
-    root = repository.root if repository else start
-    return Project(root, find_ledger(start, root), repository, read_only)
+    if repository:
+        return Project(repository.root, find_ledger(start, repository.root), repository, read_only)
+    # With no repository to mark the root, a ledger further down belongs to the project down there.
+    found = find_ledger(start, start)
+    root = max(start, _root_of(found[0]), key=lambda folder: len(folder.parts))
+    if root != start and any(not path.is_relative_to(root) for path in found):
+        raise LedgerNotFound(
+            f"No ledger in {start}, but several projects below it have one. "
+            f"Go to one of them, or name it: --ledger {found[0].relative_to(start)}"
+        )
+    return Project(root, found, None, read_only)
 
 
 def _root_of(ledger: Path) -> Path:
