@@ -9,7 +9,8 @@ from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
 
 _COMMAND_MEMBERS = {*FIELDS["command"], *names("run script required automated")}
 # A closed list, because such objects also hold results and dates, which must stay out of the exam.
-_PROSE_MEMBERS = {
+_SHOWN_MEMBERS = {
+    *_COMMAND_MEMBERS,
     *FIELDS["title"],
     *FIELDS["description"],
     *FIELDS["steps"],
@@ -37,7 +38,8 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
             if commands:
                 command, command_key = _join(commands), key
             if not commands or not isinstance(fields[key], str):
-                steps += _prose(fields[key], without=commands)
+                shown_as_command = set(commands)
+                steps += [line for line in _prose(fields[key]) if line not in shown_as_command]
     return Checks(tuple(steps), command, command_key)
 
 
@@ -62,20 +64,16 @@ def _commands(value: Any, named: bool) -> list[str]:
     return commands
 
 
-def _prose(value: Any, without: list[str] | None = None) -> list[str]:
+def _prose(value: Any) -> list[str]:
     if isinstance(value, str):
         lines = [value.strip()]
     elif isinstance(value, list):
-        lines = [
-            part.strip() if isinstance(part, str) else "; ".join(_prose(part, without)) for part in value
-        ]
+        lines = [part.strip() if isinstance(part, str) else "; ".join(_prose(part)) for part in value]
     elif isinstance(value, dict):
-        shown = [key for key in value if fold(key) in _PROSE_MEMBERS or fold(key) in _COMMAND_MEMBERS]
-        lines = [line for key in shown for line in _prose(value[key], without)]
+        lines = [line for key in value if fold(key) in _SHOWN_MEMBERS for line in _prose(value[key])]
     else:
         return []
-    left_out = {"", *(without or ())}
-    return [line for line in lines if line not in left_out]
+    return list(filter(None, lines))
 
 
 def _join(commands: list[str]) -> str:

@@ -28,17 +28,22 @@ def update_counts(editor: Editor, ledger: Ledger, item: Item, state: State) -> N
             continue
         before = Counter(peer.state for peer in scope)
         after = before - Counter([item.state]) + Counter([state])
-        # With only true and false to go by, "failing" is all that does not pass, unless "pending" is there too.
+        # With only a boolean to go by, "failing" is all that does not pass, unless "pending" is there too.
         two_way = item.status_word in ("true", "false") and State.NOT_STARTED not in map(_counted, keys)
-        changes, comes_right = {}, False
+        totals = [value for key, value in block.items() if type(value) is int and not _subject(key)]
+        changes, is_stale = {}, False
         for key in keys:
             written = editor.source((*path, key))
             old, new = (_figure(key, written, states, two_way) for states in (before, after))
             if old != new and written == old:
                 changes[key] = new
-            comes_right |= old != new == written
-        # Mending the rest of a stale block around a chance hit would make the edit impossible to take back.
-        for key, figure in () if comes_right else changes.items():
+            right_by_chance = old != new == written
+            past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > max(
+                totals, default=len(scope)
+            )
+            is_stale |= right_by_chance or past_total
+        # In a stale block, a count that is right by chance would be changed and never changed back.
+        for key, figure in () if is_stale else changes.items():
             editor.set_source((*path, key), figure)
 
 

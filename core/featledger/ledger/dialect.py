@@ -65,9 +65,8 @@ def _family(ledger: Ledger, known: list[str]) -> tuple[str, ...]:
 def _styled(word: str, samples: list[str]) -> str:
     """The word with the samples' separator and letter case."""
     separator = next((mark for sample in samples for mark in "_- " if mark in sample), None)
-    parts = word.replace("-", "_").split("_")
     if samples and samples[0].isupper():
-        parts = [part.upper() for part in parts]
+        word = word.upper()
     elif samples and samples[0][0].isupper():
-        parts = [part.capitalize() for part in parts]
-    return (separator or ("-" if "-" in word else "_")).join(parts)
+        word, separator = word.title(), separator or ("-" if "-" in word else " ")
+    return word.replace("-", separator).replace("_", separator) if separator else word

@@ -139,11 +139,9 @@ class Editor:
     def _line_break(self, offset: int) -> str:
         """The line end and the indent that lead to the line holding `offset`."""
         line = self.text.rfind("\n", 0, offset) + 1
-        return self._newline + self.text[line : _skip(_INDENT, self.text, line)]
-
-    @cached_property
-    def _newline(self) -> str:
-        return "\r\n" if "\r\n" in self.text else "\n"
+        end_at = line or self.text.find("\n") + 1  # the first line has only the one after it
+        line_end = "\r\n" if self.text.endswith("\r\n", 0, end_at) else "\n"
+        return line_end + self.text[line : _skip(_INDENT, self.text, line)]
 
     @cached_property
     def _escapes_letters(self) -> bool:

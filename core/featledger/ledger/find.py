@@ -29,8 +29,7 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
     levels = [start, *(folder for folder in start.parents if folder.is_relative_to(root))]
     levels += [] if root in levels else [root]
     found = [path for level in levels for path in _in_usual_places(level)]
-    # Opening a lone, well-named file just to rank it would double the cost of every start.
-    best = found[0] if len(found) == 1 and found[0].name == NAMES[0] else _first_ledger(found)
+    best = _first_ledger(found)
     if best is None:
         below = [path for top in dict.fromkeys([start, root]) for path in _further_down(top)]
         best = _first_ledger(below)

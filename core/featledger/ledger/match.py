@@ -72,9 +72,10 @@ class _Pairs:
     def by_likeness(self) -> None:
         """Looks only where an item would be had it stayed in place, which keeps this linear."""
         same_id = _grouped(self.old_left, lambda item: item.own_id)
+        expected = 0
         for index, item in list(self.new_left.items()):
-            previous = self.old_of[index - 1] if index else -1
-            expected = index if previous is None else previous + 1
+            if index and (previous := self.old_of[index - 1]) is not None:
+                expected = previous + 1
             twins = same_id.get(item.own_id, [])[:_NEIGHBOURS] if item.own_id else []
             scores = {
                 candidate: _likeness(self.old_left[candidate], item)

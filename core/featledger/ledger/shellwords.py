@@ -7,57 +7,63 @@ def _words(text: str) -> frozenset[str]:
 
 # Programs that are a whole command with no argument.
 COMPLETE_ALONE = _words("""
-    true false : exit break continue wait pwd ls env date yes cat echo sort uniq wc head tail make just tox nox
-    pytest py.test jest vitest mocha ava rspec rake phpunit pest ctest tsc eslint mypy pyright flake8 behave
-    ninja shellcheck swiftlint rubocop popd return
+    true false : pwd ls echo make tox nox pytest py.test jest vitest mocha ava rspec rake phpunit pest ctest
+    tsc eslint mypy pyright flake8 behave ninja shellcheck swiftlint rubocop
 """)
-# Programs that need a flag, a file or a subcommand: with a bare word they are more likely English.
-NEED_SHELL_ARGUMENT = _words("""
-    test find go set time timeout kill sort diff cut head tail file stat install source command type watch
-    wait sleep exit env date yes return export trap python node ruby perl php java bash sh zsh curl wget http
-    swift dart flutter docker git playwright cypress rails black next bundle mix stack task dotnet just
+# With only bare words after them, these are more likely English or a label.
+NEED_FLAG_OR_FILE = _words("""
+    test find set time timeout kill sort diff cut head tail file stat install source command type watch wait
+    sleep exit env date yes return export trap python node ruby perl php java bash sh zsh curl wget http
+""")
+NEED_SUBCOMMAND = _words("""
+    go swift dart flutter docker git playwright cypress rails black next bundle mix stack task dotnet just
 """)
 PROGRAMS = (
     COMPLETE_ALONE
-    | NEED_SHELL_ARGUMENT
+    | NEED_FLAG_OR_FILE
+    | NEED_SUBCOMMAND
     | _words("""
-    [ [[ . cd pushd read printf touch mkdir rmdir rm cp mv ln chmod tee grep egrep rg sed awk tr jq yq cmp xargs
-    seq dd tar unzip gzip exec eval unset local shift ulimit umask nohup setsid sudo mktemp sha256sum pgrep
-    pkill nc npm npx pnpm pnpx yarn bun bunx deno tsx ts-node vite turbo nx biome prettier prisma ng uv uvx pip
-    pipx poetry pipenv pdm hatch conda ruff pylint isort bandit coverage alembic django-admin pre-commit cargo
-    rustc gofmt golangci-lint mvn mvnw gradle gradlew sbt javac xcodebuild xcrun cmake meson bazel gcc g++ clang
-    zig cabal composer docker-compose podman kubectl helm terraform gh psql mysql sqlite3 redis-cli forge bats
-    pwsh powershell Rscript julia lua godot k6 newman hurl maestro
+    [ [[ . cat uniq wc popd cd pushd read printf touch mkdir rmdir rm cp mv ln chmod tee grep egrep rg sed
+    awk tr jq yq cmp xargs seq dd tar unzip gzip exec eval unset local shift ulimit umask nohup setsid sudo
+    mktemp sha256sum pgrep pkill nc npm npx pnpm pnpx yarn bun bunx deno tsx ts-node vite turbo nx biome
+    prettier prisma ng uv uvx pip pipx poetry pipenv pdm hatch conda ruff pylint isort bandit coverage
+    alembic django-admin pre-commit cargo rustc gofmt golangci-lint mvn mvnw gradle gradlew sbt javac
+    xcodebuild xcrun cmake meson bazel gcc g++ clang zig cabal composer docker-compose podman kubectl helm
+    terraform gh psql mysql sqlite3 redis-cli forge bats pwsh powershell Rscript julia lua godot k6 newman
+    hurl maestro
 """)
 )
 # Their arguments are text, so English words prove nothing.
 TAKE_TEXT = _words("echo printf grep egrep rg test [ [[")
 TEXT_FLAGS = _words("-k -t -m -g -e -f -d -c -run --grep --filter --name --match")
+FILE_TOOLS = _words("touch cat rm mkdir cd ls")
+TAKE_TWO_NAMES = _words("cp mv ln cmp grep echo")
 
 # Bare words that commands are made of.
 SUBCOMMANDS = _words("""
     test tests run build check lint format fmt typecheck install ci exec verify validate clean all e2e unit
-    integration smoke dev start vet clippy nextest compose up down audit diff status log show generate migrate
-    analyze compile package workspace discover unittest src lib app spec docs bench release artisan
+    integration smoke dev start vet clippy nextest compose up down audit diff status log show generate
+    migrate analyze compile package workspace discover unittest src lib spec docs bench release artisan
 """)
 # How a step starts, or a label in place of a check: never a program.
 NOT_PROGRAMS = _words("""
-    manual manually none null na tbd todo pending visual browser human review auto automated unit integration
-    e2e smoke screenshot done passed pass ok no n skip run open click press tap check verify confirm ensure see
-    visit navigate use try call add create select enter start launch execute inspect observe support supports
-    accept accepts login tests build lint
+    manual manually none null na tbd todo pending visual browser human review auto automated unit
+    integration e2e smoke screenshot done passed pass ok no n skip run open click press tap check verify
+    confirm ensure see visit navigate use try call add create select enter start launch execute inspect
+    observe support supports accept accepts login tests build lint
 """)
 # These join the words of a sentence, so they count only before another word.
 LINKING_WORDS = _words("""
     a an the and or but that this these it its is are was be to of in on at for with without from into by as
-    if when then than after before should must will can has have does not no each every both via per sure your
-    y el la los las del que con sin para por una es debe e os um uma com sem deve em le les et sans avec pour
-    est doit und der die das ohne mit ist muss soll il senza
+    if when then than after before should must will can has have does not no each every both via per sure
+    your y el la los las del que con sin para por una es debe e os um uma com sem deve em le les et sans
+    avec pour est doit und der die das ohne mit ist muss soll il senza
 """)
 # These report a result, wherever they stand.
 RESULT_WORDS = _words("""
-    passes passed pass passing succeeds succeed succeeded successful successfully works worked returns returned
-    shows prints outputs exits exists fails runs builds compiles starts completes creates contains responds
-    reports displays lists produces green ok cleanly correctly manually again pasa pasan funciona verde passa
-    passam passe passent réussit besteht erfolgreich
+    passes passed pass passing succeeds succeed succeeded successful successfully works worked returns
+    returned shows prints outputs exits exists fails runs builds compiles starts completes creates contains
+    responds reports displays lists produces loads renders appears sees opens updates matches green ok
+    cleanly correctly manually again pasa pasan funciona verde passa passam passe passent réussit besteht
+    erfolgreich
 """)

@@ -105,8 +105,10 @@ class _ItemEdit:
             return
         if as_boolean(held) is None or isinstance(held, bool):
             self.set(key, value)
-        elif str(held).strip().isdigit():
-            self.set(key, type(held)(int(value)))
+        elif not isinstance(held, str):
+            self.set(key, int(value))
+        elif held.isdigit():
+            self.set(key, str(int(value)))
         else:
             text = str(value)
             self.set(key, text.upper() if held.isupper() else text if held.istitle() else text.lower())
@@ -114,8 +116,10 @@ class _ItemEdit:
     def clear(self, key: str, default: Any) -> None:
         """Empty a field as the other items do: by leaving it out, or with null, false or no text."""
         others = [peer.fields.get(key, _ABSENT) for peer in self.peers()][1:]
-        empty = Counter(value for value in others if value in (_ABSENT, None, "", False))
-        value = empty.most_common(1)[0][0] if set(map(id, others)) - {id(_ABSENT)} and empty else default
+        empty = Counter(value for value in others if value is _ABSENT or value in (None, "", False))
+        # With the last such field gone, the ledger would have nowhere to write next time.
+        is_only_one = empty[_ABSENT] == len(others)
+        value = default if is_only_one or not empty else empty.most_common(1)[0][0]
         if value is _ABSENT:
             self.editor.remove((*self.path, key))
         else:
@@ -166,7 +170,7 @@ def _write_booleans(edit: _ItemEdit, state: State, passes_key: str | None, has_w
                 edit.set_boolean(key, state in states)
     if state is State.DEPRECATED and not has_word:
         edit.set_boolean(edit.key_for("deprecated") or "deprecated", True)
-    elif edit.item.state is State.DEPRECATED and not has_word:
+    elif "deprecated" in roles and not has_word and as_boolean(edit.fields[roles["deprecated"][0]]):
         edit.clear(roles["deprecated"][0], default=_ABSENT)
 
 
@@ -206,7 +210,10 @@ def _places_for_command(edit: _ItemEdit) -> Iterator[JsonPath]:
     fields, roles = edit.fields, roles_of(edit.fields)
     if (own := read_checks(fields, roles).command_key) is not None:
         member = command_member(fields[own]) if isinstance(fields[own], dict) else None
-        yield (own,) if member is None else (own, member)
+        held = fields[own] if member is None else fields[own][member]
+        # Objects in a list hold more than their commands.
+        if isinstance(held, str) or (isinstance(held, list) and all(isinstance(part, str) for part in held)):
+            yield (own,) if member is None else (own, member)
     in_use = (
         read_checks(peer.fields, roles_of(peer.fields)).command_key for peer in edit.peers() if peer.command
     )
