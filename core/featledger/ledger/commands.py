@@ -11,7 +11,7 @@ _VERSION = re.compile(r"(?<=[a-z]{3})[23](?:\.\d+)?$")
 _VARIABLE = re.compile(r"\$\{?[A-Za-z_][^/]*")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _PUNCTUATION = re.compile(r"[A-Za-z0-9\"][.,:!?]$|^(?:\.\.\.|---+)$")
-_FOREIGN_PATH = re.compile(r"[!-~]*[/_=][^\s，。、：；（）]*\.[a-z]{1,4}(?:::\w+)*")
+_FOREIGN_PATH = re.compile(r"[a-zA-Z0-9.-]*+[/_=][^\s，。、：；（）]*\.[a-z]{1,4}(?:::\w++)*+")
 _SCRIPT = re.compile(r"\.(?:sh|bash)$|(?:^|/)\.?s?bin/[\w.+-]+$")
 _RUNNABLE = re.compile(r"(?:^|/)(?!test_)[\w-]+(?<!_test)(?:\.(?:py|js|mjs|rb|pl|exe))?$")
 # Most commands are a runner with flags and paths. Knowing them at once halves the time to read a ledger.

@@ -12,7 +12,8 @@ _TOKEN = re.compile(
     |(?P<stray>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_QUOTES = re.compile(rf"{_QUOTED}|{_EXPANSION}", re.DOTALL)
+# An unclosed quote takes the rest, or the search would start again at each quote inside it.
+_QUOTES = re.compile(rf'{_QUOTED}|{_EXPANSION}|".*', re.DOTALL)
 _HEREDOC = re.compile(r"""(?<!<)<<-?\s?['"]?(\w+)['"]?""")
 _FUNCTION_OR_ARITHMETIC = re.compile(r"\b\w++\(\)\s*+(?=\{)|(?<![$\w])\(\([^()]*+\)\)")
 _CASE_LABELS = re.compile(r"\bcase\s++\S++\s++in\s++[^\s()]++\)|;;\s*+(?:[^\s();]++\))?")
