@@ -118,3 +118,10 @@ def test_a_write_keeps_the_bom_line_ends_and_mode(repo):
     gate.claim(repo.open(), "1", "Done")
     assert path.read_bytes() == text.replace("false", "true").encode()
     assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_unblocking_puts_back_the_items_own_word(repo):
+    project = repo.begin(feature("A", "backlog"), feature("B", "todo"), feature("C", "todo"))
+    gate.block(project, "A", "Later")
+    gate.unblock(project, "A")
+    assert repo.git("status", "--porcelain") == ""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from featledger.files import replace_if_unchanged
 from featledger.ledger import Ledger, set_state
@@ -58,8 +59,10 @@ class Draft:
         mark = self.memory.mark(key)
         mark.started |= self.item(key).state is State.ACTIVE or state is State.ACTIVE
         mark.ours.pop("state", None)
+        if self.item(key).state is State.NOT_STARTED:
+            mark.word = self.item(key).status_word
         written = self.rewrite(
-            key, lambda ledger, item: set_state(ledger, item, state, evidence=evidence, reason=reason)
+            key, partial(set_state, state=state, evidence=evidence, reason=reason, word=mark.word)
         )
         mark.enter(None if written.state is state else state, time.time(), note)
 

@@ -12,6 +12,7 @@ _SURVIVING_SHARE_OF_OLD = 0.3
 _SURVIVING_SHARE_OF_NEW = 0.5
 _MIN_LIKENESS = 0.6
 _NEIGHBOURS = 3
+_FEW = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +71,9 @@ class _Pairs:
                     self._pair(old_index, new_index)
 
     def by_likeness(self) -> None:
-        """Looks only where an item would be had it stayed in place, which keeps this linear."""
+        """Among many, it looks only where an item would be had it stayed in place, to stay linear."""
         same_id = _grouped(self.old_left, lambda item: item.own_id)
+        few = list(self.old_left) if len(self.old_left) <= _FEW else []
         expected = 0
         for index, item in list(self.new_left.items()):
             if index and (previous := self.old_of[index - 1]) is not None:
@@ -79,7 +81,7 @@ class _Pairs:
             twins = same_id.get(item.own_id, [])[:_NEIGHBOURS] if item.own_id else []
             scores = {
                 candidate: _likeness(self.old_left[candidate], item)
-                for candidate in (*range(expected, expected + _NEIGHBOURS), index, *twins)
+                for candidate in (*range(expected, expected + _NEIGHBOURS), index, *twins, *few)
                 if candidate in self.old_left
             }
             best = max(scores, key=scores.__getitem__, default=None)

@@ -15,6 +15,7 @@ class Mark:
     """What we know of one item beyond the file. Stored as JSON: add fields freely, rename none."""
 
     state: str | None = None  # a state that the dialect has no word for
+    word: str = ""  # how the file said "not started", to say it the same way again
     since: float | None = None
     note: str = ""
     screenshots: list[str] = field(default_factory=list)
