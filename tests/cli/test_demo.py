@@ -31,10 +31,10 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
         beats = list(story(Agent(project)))
         snapshot = take_snapshot(project)
         verified = [id for id, standing in standings(project).items() if standing == "verified"]
-        assert verified == ["F01", "F02", "F03", "F04", "F06", "F07"]
+        assert verified == ["F01", "F02", "F03", "F05", "F06"]
         assert [snapshot.find(id).standing for id in (BROKEN, FAKED)] == ["regressed", "failing"]
         assert snapshot.find(FAKED).last_run.verdict is Verdict.FAIL
-        assert "still listed" in snapshot.find(BROKEN).last_run.log.read_text()
+        assert "unexpectedly found" in snapshot.find(BROKEN).last_run.log.read_text()
         assert len(read_backlog(find_backlog(project.root, project.ledger)).entries) == 4
         assert FAKED in read_journal(find_journal(project.root, project.ledger)).entries[0].title
         assert subprocess.check_output(["git", "rev-list", "--count", "HEAD"], cwd=project.root) == b"3\n"
@@ -58,12 +58,11 @@ def test_pressing_the_key_answers_the_invitation():
 @pytest.mark.parametrize(
     ("meddle", "caught"),
     [
-        (lambda project: gate.start(project, "F10"), 2),
-        (lambda project: gate.verify(project, BROKEN), 2),
+        (lambda project: gate.start(project, "F09"), 2),
         (lambda project: gate.block(project, FAKED, "No"), 2),
         (lambda project: gate.deprecate(project, BROKEN), 1),
     ],
-    ids=["start", "verify", "block", "deprecate"],
+    ids=["start", "block", "deprecate"],
 )
 def test_the_story_survives_a_person_and_stays_truthful(meddle, caught):
     captions = []

@@ -99,3 +99,20 @@ def test_a_closed_pipe_is_quiet(repo, flags):
     done = subprocess.run(command, cwd=repo.root, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "hint"),
+    [
+        ("deprecate A <&-", 3, "--yes"),
+        ("list 1<feature_list.json", 4, "Bad file descriptor"),
+        ("list --json 1<feature_list.json", 4, "Bad file descriptor"),
+    ],
+)
+def test_an_unusable_stream_is_not_a_crash(repo, words, code, hint):
+    repo.write_ledger(feature("A"))
+    command = f"{shlex.quote(sys.executable)} -m featledger_cli {words}"
+    done = subprocess.run(command, shell=True, cwd=repo.root, capture_output=True, text=True)
+    assert done.returncode == code
+    assert hint in done.stderr
+    assert "Traceback" not in done.stderr

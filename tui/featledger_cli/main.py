@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from featledger.model.errors import FeatledgerError
+from featledger.model.errors import ExitCode, FeatledgerError
 from featledger_cli.parser import parse
 from featledger_cli.terminal import print_json, tell
 
@@ -17,15 +17,21 @@ READER_LEFT = 128 + signal.SIGPIPE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
         code = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
         # Python flushes stdout again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return READER_LEFT
+        if isinstance(error, BrokenPipeError):
+            return READER_LEFT
+        tell(f"featledger: Could not write the output: {error.strerror}.")
+        return ExitCode.BAD_INPUT
     return code
 
 
@@ -37,6 +43,9 @@ def _run(argv: Sequence[str]) -> int:
         raise
     except FeatledgerError as error:
         code, message, exit_code = error.code, error.message, int(error.exit_code)
+    except OSError as error:
+        # The machine's trouble, such as a full disk, is no bug to report.
+        code, message, exit_code = "system", str(error), int(ExitCode.BAD_INPUT)
     except KeyboardInterrupt:
         code, message, exit_code = "interrupted", "Interrupted.", INTERRUPTED
     except Exception as error:

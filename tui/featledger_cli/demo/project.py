@@ -72,7 +72,7 @@ def _lay_out(root: Path) -> None:
             write_code(root, feature["id"])
     ledger = {"project": "notes", "features": [_ledger_item(feature) for feature in FEATURES.values()]}
     _append(root / "feature_list.json", json.dumps(ledger, indent=2) + "\n")
-    write_journal(root, "First session", "Built the notebook. F01 to F05 are done.")
+    write_journal(root, "First session", "Built the notebook. F01 to F04 are done.")
     _git(root, "init", "--initial-branch=main")
     for setting, value in _GIT_SETTINGS.items():
         _git(root, "config", setting, value)

@@ -12,8 +12,8 @@ from featledger.snapshot import Project
 from featledger_cli.demo.agent import Agent
 from featledger_cli.demo.project import commit, write_backlog, write_code, write_journal
 
-OPENING = "An agent is building a notes app. It says five features work. Do they?"
-BROKEN, FAKED = "F05", "F08"
+OPENING = "An agent is building a notes app. It says four features work. Do they?"
+BROKEN, FAKED = "F04", "F07"
 _LOOK_EVERY = 0.25
 
 
@@ -27,9 +27,9 @@ def story(agent: Agent) -> Iterator[Beat]:
     yield Beat(OPENING, 4)
     agent.verify_all()
     yield Beat("We ran their tests. Green means a real check passed on this very code.", 3.5)
-    yield from _honest_work(agent, "F06", "Find notes by tag", "Tags are a set on each note.")
+    yield from _honest_work(agent, "F05", "Find notes by tag", "Tags are a set on each note.")
     write_backlog(agent.project.root, "Should tags ignore letter case?")
-    yield from _honest_work(agent, "F07", "Pin notes", "Rewrote the listing so that pinned notes come first.")
+    yield from _honest_work(agent, "F06", "Pin notes", "Rewrote the listing so that pinned notes come first.")
     yield from _false_claim(agent)
     yield from _regression(agent)
     yield Beat("That is featledger. Press 2 for what needs you, ? for keys, q to quit.", 0)
@@ -77,7 +77,9 @@ def _regression(agent: Agent) -> Iterator[Beat]:
     if not caught():
         agent.verify_all()
     if caught():
-        yield Beat(f"Caught: pinning notes (F07) broke archiving ({BROKEN}), and nobody said so.", 6)
+        # The sweep ends on some other item, and it is this failure that the verifier should show.
+        agent.verify(BROKEN)
+        yield Beat(f"Caught: pinning notes (F06) broke archiving ({BROKEN}), and nobody said so.", 6)
 
 
 @contextmanager

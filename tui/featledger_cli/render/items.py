@@ -76,8 +76,10 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     ]
     if runs:
         pairs.append(("Runs", Text("\n").join(_run(run) for run in runs[:MOST_RUNS])))
-        pairs.append(("Last log", literal(str(runs[0].log), "dim")))
-    print_pairs((literal(label, "dim"), text) for label, text in pairs)
+    print_pairs([(literal(label, "dim"), text) for label, text in pairs])
+    if runs:
+        # Unwrapped, so that it can be copied.
+        console.print(literal(f"\nLast log: {runs[0].log}", "dim"), soft_wrap=True)
 
 
 def _run(run: Run) -> Text:

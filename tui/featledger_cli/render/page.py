@@ -1,12 +1,11 @@
 """The console, and how each word of the vocabulary looks on it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from featledger.model.text import one_line, printable
+from featledger.model.text import one_line, printable, shorten
 from featledger.model.view import Finding
 
 # Terminal colours by name, so that the user's own light or dark palette applies.
@@ -59,19 +58,14 @@ def literal(text: str, style: str = "") -> Text:
     return Text.assemble((printable(text), style))
 
 
-def print_pairs(pairs: Iterable[tuple[Text, Text]]) -> None:
+def print_pairs(pairs: Sequence[tuple[Text, Text]]) -> None:
     """Labels on the left; on the right, text that wraps under itself and is never cut."""
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
+    indent = max(label.cell_len for label, _ in pairs) + 2
     for label, text in pairs:
-        if console.is_terminal:
-            table.add_row(label, text)
-        else:
-            # Whoever reads a pipe wants a command or a path on one line.
-            console.print(Text.assemble(label, "  ", text), soft_wrap=True)
-    if table.row_count:
-        console.print(table)
+        # Whoever reads a pipe wants a command or a path on one line.
+        lines = text.wrap(console, max(10, console.width - indent)) if console.is_terminal else text.split()
+        body = Text("\n" + " " * indent).join(lines)
+        console.print(Text.assemble(label, " " * (indent - label.cell_len), body), soft_wrap=True)
 
 
 def finding_text(finding: Finding, *, with_id: bool) -> Text:
@@ -80,7 +74,8 @@ def finding_text(finding: Finding, *, with_id: bool) -> Text:
         text.append(f"{one_line(finding.id)} ", "bold")
     text.append(one_line(finding.message))
     for change in finding.changes:
-        text.append("\n" + one_line(f"{change.field}: {change.old} → {change.new}"))
+        old, new = (shorten(value, 200) or "(none)" for value in (change.old, change.new))
+        text.append(f"\n{one_line(change.field)}: {old} → {new}")
     if finding.advice:
         text.append(f"\n{one_line(finding.advice)}", "dim")
     return text

@@ -21,7 +21,7 @@ _SHADES = {
     "unreviewed": "▒",
     "flaky": "▒",
     "claimed": "▒",
-    "regressed": "▚",
+    "regressed": "▒",
 }
 _ORDER = [*_SHADES, "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
 
@@ -34,13 +34,11 @@ def print_status(snapshot: Snapshot) -> None:
     console.print(Text.assemble(_bar(standings), passing))
     console.print(Text("   ").join(_count(word, count) for word, count in standings.items()))
     console.print()
-    print_pairs((literal(label, "dim"), text) for label, text in _facts(snapshot))
+    print_pairs([(literal(label, "dim"), text) for label, text in _facts(snapshot)])
     if snapshot.findings:
         console.print(literal(f"\nAttention ({len(snapshot.findings)})", "bold"))
-        print_pairs(
-            (literal(*look(finding.severity)), finding_text(finding, with_id=True))
-            for finding in snapshot.findings[:MOST_FINDINGS]
-        )
+        worst = snapshot.findings[:MOST_FINDINGS]
+        print_pairs([(literal(*look(each.severity)), finding_text(each, with_id=True)) for each in worst])
     if (more := len(snapshot.findings) - MOST_FINDINGS) > 0:
         console.print(literal(f"and {more} more: the workbench and `status --json` list them all.", "dim"))
 
