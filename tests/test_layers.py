@@ -1,0 +1,141 @@
+"""The import layers, read from the source and confirmed in running processes."""
+
+import ast
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from featledger_cli.verbs import VERBS
+from support import feature
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# A part of the core imports only from itself and from earlier lines.
+LAYERS = [
+    {"model", "files"},
+    {"ledger", "notes"},
+    {"store", "repo"},
+    {"runner", "history"},
+    {"snapshot", "watch"},
+    {"gate"},
+    {"curate", "extract"},
+    {"harness"},
+]
+SIDEWAYS = {("files", "model"), ("watch", "snapshot")}
+DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+FRONT_END = {"textual", "rich", "argparse", "featledger_tui", "featledger_cli"}
+
+HEADLESS = {
+    "status": [],
+    "list": [],
+    "show": ["A"],
+    "next": [],
+    "start": ["A"],
+    "verify": ["A"],
+    "claim": ["B", "--note", "Tried it"],
+    "bind": ["B", "--command", "test -d .git"],
+    "block": ["A", "--reason", "Later"],
+    "unblock": ["C"],
+    "deprecate": ["A", "--yes"],
+}
+
+
+def modules(package):
+    """Each module's dotted name, with its syntax tree."""
+    folder = ROOT / package
+    for path in sorted(folder.rglob("*.py")):
+        yield ".".join(path.relative_to(folder.parent).with_suffix("").parts), ast.parse(path.read_bytes())
+
+
+def imports(module, tree):
+    """Every dotted name that a module imports, at the top or inside a function."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = "." * node.level + (node.module or "")
+            source = importlib.util.resolve_name(source, module.rpartition(".")[0])
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def part_of(name):
+    package, part, *_ = [*name.split("."), ""]
+    return part if package == "featledger" and part in DEPTH else None
+
+
+def breaks_layers(module, name):
+    own, other = part_of(module), part_of(name)
+    if other is None or other == own or (own, other) in SIDEWAYS:
+        return False
+    return own is None or DEPTH[other] >= DEPTH[own]
+
+
+def loaded_packages(done):
+    """The packages in the report that Python prints under PYTHONPROFILEIMPORTTIME."""
+    lines = [line for line in done.stderr.splitlines() if line.startswith("import time:")]
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+
+
+def test_every_part_of_the_core_has_a_layer():
+    homeless = [module for module, _ in modules("core/featledger") if part_of(module) is None]
+    assert homeless == ["featledger.__init__"]
+
+
+def test_the_core_imports_only_from_earlier_layers():
+    broken = [
+        f"{module} imports {name}"
+        for module, tree in modules("core/featledger")
+        for name in imports(module, tree)
+        if breaks_layers(module, name) or name.partition(".")[0] in FRONT_END
+    ]
+    assert broken == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["from featledger import gate", "def late():\n import featledger.notes", "from ..store import x"],
+)
+def test_a_breach_would_be_noticed(source):
+    module = "featledger.ledger.find"
+    assert [breaks_layers(module, name) for name in imports(module, ast.parse(source))] == [True]
+
+
+def test_the_core_prints_nothing():
+    printing = [
+        module
+        for module, tree in modules("core/featledger")
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name) and node.id == "print"
+    ]
+    # The warden is a program of its own, and its stdout is the check's output.
+    assert set(printing) <= {"featledger.runner.warden"}
+
+
+def test_the_workbench_does_not_import_the_command_line():
+    names = {name for module, tree in modules("tui/featledger_tui") for name in imports(module, tree)}
+    assert "featledger_cli" not in {name.partition(".")[0] for name in names}
+
+
+def test_loading_the_whole_core_loads_no_front_end():
+    names = ", ".join(module.removesuffix(".__init__") for module, _ in modules("core/featledger"))
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-c", f"import {names}"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "featledger" in loaded_packages(done)
+    assert loaded_packages(done) & FRONT_END == set()
+
+
+@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"demo"}))
+@pytest.mark.parametrize(
+    ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
+)
+def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, verb, flags, unwanted):
+    repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
+    done = repo.cli(verb, *HEADLESS[verb], *flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0
+    assert "featledger_cli" in loaded_packages(done)
+    assert loaded_packages(done) & unwanted == set()
