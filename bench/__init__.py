@@ -1,0 +1,1 @@
+"""Measures the real program on a real pseudo-terminal."""

@@ -1,0 +1,1 @@
+"""One module per section. `measure(project)` yields its figures."""
