@@ -45,7 +45,7 @@ class Knowledge:
         standard = item if accepted else self.accepted_item(key)
         accepted_command = standard.command if standard else None
         has_command = bool(item.command or accepted_command)
-        earned = self._earned(exam, accepted) if state is State.PASSING else Proof.NONE
+        earned = self._earned(exam, accepted, mark) if state is State.PASSING else Proof.NONE
         regressed = mark.regressed is not None and not self._is_undone(mark, earned, has_command)
         flipped = bool(mark.flip) and not self.passed_on_this_code(exam)
         return Entry(
@@ -68,11 +68,11 @@ class Knowledge:
         latest = self._on_this_code.get(exam)
         return latest is not None and latest.verdict == Verdict.PASS
 
-    def _earned(self, exam: str, accepted: bool) -> Proof:
+    def _earned(self, exam: str, accepted: bool, mark: Mark) -> Proof:
         """The proof of an item that the file calls passing."""
         latest = self._on_this_code.get(exam)
         success = latest if self.passed_on_this_code(exam) else self._successes.get(exam)
-        if success is None or (latest and latest.verdict == Verdict.FAIL):
+        if success is None or (mark.flip and latest and latest.verdict == Verdict.FAIL):
             return Proof.CLAIMED
         if self._successes[exam].verdict == Verdict.FLAKY:
             return Proof.FLAKY
