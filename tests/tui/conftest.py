@@ -2,10 +2,12 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual import events
 from textual.geometry import Region
 
 from featledger_tui.app import Workbench
 
+NAMES = {"/": "slash", " ": "space", "\r": "enter"}
 PATIENCE = 20  # seconds; only a failing test waits this long
 
 
@@ -20,7 +22,10 @@ class Person:
         await self.pilot.press(*keys)
 
     async def type(self, text):
-        await self.pilot.press(*text)
+        """All at once, as a fast typist's keys reach a terminal."""
+        for character in text:
+            self.app.post_message(events.Key(NAMES.get(character, character), character))
+        await self.pilot.pause()
 
     def lines(self):
         return [strip.text for strip in self.app.screen._compositor.render_strips()]

@@ -2,7 +2,6 @@ import threading
 
 import pytest
 from rich.cells import cell_len
-from textual import events
 
 from support import feature
 
@@ -65,8 +64,7 @@ async def test_enter_keeps_the_filter_and_escape_clears_it(repo, workbench):
 
 async def test_keys_typed_ahead_land_where_they_were_meant(repo, workbench):
     async with workbench(repo.begin(*many(12))) as person:
-        for key in ("slash", *"F7", "enter", "b", *"squad", "enter"):
-            person.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await person.type("/F7\rbsquad\r")
         await person.sees("1 blocked", "headline")
         await person.sees("squad", "detail")
         assert repo.item("F7")["status"] == "blocked"
@@ -130,7 +128,7 @@ async def test_markup_and_escapes_stay_text(repo, workbench):
         assert "gone" not in person.text("verifier")
         await person.press("u")
         await person.sees("[/] is not blocked")
-        await person.press(*"/[/]", "enter")
+        await person.type("/[/]\r")
         await person.sees("/[/] 1 of 1", "features")
         await person.press("b")
         await person.sees("Block [/]")

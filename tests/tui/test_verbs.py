@@ -14,7 +14,7 @@ async def test_block_needs_a_reason_and_unblock_undoes_it(repo, workbench):
     async with workbench(repo.begin(feature("F1", "active"))) as person:
         await person.press("b", "enter")
         await person.sees("Type an answer")
-        await person.press(*"no key", "enter")
+        await person.type("no key\r")
         await person.sees("gate open")
         await person.sees("Blocker   no key", "detail")
         await person.press("u")
@@ -24,7 +24,7 @@ async def test_block_needs_a_reason_and_unblock_undoes_it(repo, workbench):
 
 async def test_a_claim_is_not_shown_as_proof(repo, workbench):
     async with workbench(repo.begin(feature("F1", False))) as person:
-        await person.press(*"mseen", "enter")
+        await person.type("mseen\r")
         await person.sees("? F1  claimed", "features")
         assert "VCR 0/1" in person.text("headline")
         assert repo.item("F1")["passes"] is True
@@ -39,7 +39,7 @@ async def test_deprecating_asks_first(repo, workbench):
 
 async def test_a_bound_command_can_be_verified_at_once(repo, workbench):
     async with workbench(repo.begin(feature("F1", True))) as person:
-        await person.press(*"ctest -d .", "enter")
+        await person.type("ctest -d .\r")
         await person.sees("test -d .", "detail")
         await person.press("v")
         await person.sees("✓ F1  verified", "features")

@@ -46,6 +46,14 @@ async def test_the_panel_follows_the_tail_until_it_is_scrolled(repo, workbench, 
         await person.sees("the end")
 
 
+async def test_wide_output_is_not_cut_off(repo, workbench):
+    repo.write("noise", f"{'=' * 55} 1 passed {'=' * 55}\n{'word ' * 20}finale\nover\n")
+    async with workbench(repo.begin(feature("F1", command="cat noise")), size=(80, 24)) as person:
+        await person.press("v")
+        await person.sees("word finale")
+        assert sum("=" in line for line in person.text("verifier").splitlines()) == 1
+
+
 async def test_cancel_stops_the_run_and_empties_the_queue(repo, workbench, valve):
     project = repo.begin(feature("F1", command=f"cat {valve}"), feature("F2", command="touch ran"))
     async with workbench(project) as person:

@@ -1,6 +1,6 @@
 """The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
 
-An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab, the verifier,
+An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
 the verbs or the screen, whichever has one first.
 """
 
@@ -24,8 +24,7 @@ class Effect(Enum):
     RUNS = "runs commands"
 
 
-_KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "pageup": "PgUp", "pagedown": "PgDn"}
-_KEY_NAMES |= {"escape": "Esc"}
+_KEY_NAMES = {"up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn", "escape": "Esc"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +83,6 @@ _TABLE = (
     Action("page_up", ("pageup", "ctrl+u"), "page up", "One page up", PANE),
     Action("top", ("g", "home"), "top", "To the top", PANE),
     Action("bottom", ("G", "end"), "bottom", "To the bottom", PANE),
-    Action("right", ("right",), "right", "Along wide output", PANE),
-    Action("left", ("left",), "left", "Back along wide output", PANE),
     Action("next_pane", ("tab",), "next pane", "To the next pane", PANE),
     Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane", PANE),
     Action("back", ("escape",), "back", "Leave the zoom, the pane or the filter", PANE),

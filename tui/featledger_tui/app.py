@@ -1,6 +1,7 @@
 """The workbench application: its themes, its palette and its end."""
 
 import asyncio
+import gc
 import os
 import signal
 import threading
@@ -61,13 +62,22 @@ class Workbench(App[None]):
                 title = f"{action.label.capitalize()}  ({action.key})"
                 yield SystemCommand(title, action.help, partial(self.main.action_do, name))
 
+    def on_load(self) -> None:
+        if not self.is_headless:
+            # What the imports built lives for ever; walking it in every full collection stalls a key.
+            gc.freeze()
+
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread():
             for ending in _ENDINGS:
-                asyncio.get_running_loop().add_signal_handler(ending, self._end)
+                asyncio.get_running_loop().add_signal_handler(ending, self._end, ending)
 
-    def _end(self) -> None:
-        # The checks go first: after a hang-up there may be no terminal to shut down on.
+    def _end(self, ending: signal.Signals) -> None:
+        if ending is signal.SIGHUP:
+            # A write to the lost terminal would kill Textual's output thread, and its shutdown waits on that.
+            with open(os.devnull, "w") as nowhere:
+                for stream in (1, 2):
+                    os.dup2(nowhere.fileno(), stream)
         self.main.session.close()
         self.exit()
 

@@ -1,6 +1,7 @@
 """Marks, words and colours. The mark and the word carry the meaning; only proof is green."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Look(NamedTuple):
 
 # By `Entry.standing`, most urgent first.
 STANDINGS = {
-    "regressed": Look("✗", BAD, "▚", "It was passing, and a failure or an outside edit took that back."),
+    "regressed": Look("✗", BAD, "▒", "It was passing, and a failure or an outside edit took that back."),
     "active": Look("▶", BUSY, "░", "It is being worked on now."),
     "failing": Look("×", BAD, "░", "The ledger says that it does not work yet."),
     "flaky": Look("≈", WARN, "▒", "Its check failed, then passed on the retry."),
@@ -89,6 +90,11 @@ def prose(text: str, style: str = "") -> Content:
     return Content.styled(printable(text), style)
 
 
+def joined(parts: Iterable[Content], gap: str) -> Content:
+    """`Content.join` counts one gap too many in its width, which would misplace what follows."""
+    return Content.assemble(*[piece for part in parts for piece in (gap, part)][1:])
+
+
 def spaced(word: str) -> str:
     return word.replace("_", " ")
 
@@ -117,6 +123,11 @@ def hint(action: str, words: str) -> Content:
 
 def ago(moment: float) -> str:
     return f"{duration(time.time() - moment)} ago"
+
+
+def roughly_ago(moment: float) -> str:
+    """For text that is not redrawn every second."""
+    return ago(moment) if time.time() - moment >= 60 else "just now"
 
 
 def relative(path: Path, root: Path) -> str:

@@ -11,6 +11,7 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widget import Widget
 
+from featledger.model.items import State
 from featledger.model.text import shorten
 from featledger.model.view import Snapshot
 from featledger_tui import session
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from featledger_tui.dialogs.filter import FilterBox
 
 _WHILE_FILTERING = ("open", "back", "up", "down", "quit")
+# The gate allows these again, but the footer has better uses for its room.
+_LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -49,14 +52,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._verbs = Verbs(self.app, self.session)
         self._headline: Headline | None = None
         self._problem: str | None = None
+        self._refused = False  # whether the toast on show is about the key before this one
         self._filter: FilterBox | None = None
         self._top = Bar("headline", self._headline_lines)
+        self._footer = Bar("footer", self._footer_lines)
         self._bars = [
             Bar("banner", lambda _: [line(self.caption)] if self.caption else []),
             self._top,
             Bar("notice", lambda _: [notice(self._problem, bool(self.snapshot))] if self._problem else []),
             Bar("tabs", self.deck.bar),
-            Bar("footer", self._footer_lines),
+            self._footer,
         ]
 
     def compose(self) -> Iterator[Widget]:
@@ -65,7 +70,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.session.start()
         self.redraw()
-        self.set_interval(1, self._tick)
+        self.set_interval(5, self._tick)
         self.set_interval(30, self.deck.detail.rewrap)
 
     def redraw(self) -> None:
@@ -92,12 +97,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _is_offered(self, action: Action) -> bool:
         if action.name == "open":
             return self.deck.tab is not self.deck.features and self.deck.tab.entry() is not None
-        return self.obstacle(action) is None
+        entry = self.deck.tab.entry()
+        moot = entry is not None and _LEADS_TO.get(action.name) is entry.state
+        return not moot and self.obstacle(action) is None
 
     def obstacle(self, action: Action) -> str | None:
         return obstacle(action, self.deck, self.snapshot, self.session.project.read_only)
 
     def toast(self, text: str, severity: SeverityLevel) -> None:
+        self._refused = False
         self.app.clear_notifications()
         self.notify(shorten(text, 500), severity=severity, markup=False)
 
@@ -106,6 +114,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._headline, self._problem = Headline(snapshot), snapshot.problem
         self.deck.show(snapshot)
         self.redraw()
+        if not self.session.painted.is_set():
+            self.call_after_refresh(self.session.painted.set)
 
     def on_unreadable(self, message: session.Unreadable) -> None:
         self._problem = message.problem
@@ -134,7 +144,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_row_list_moved(self) -> None:
         if not self.deck.verifier.live:
             self.deck.bring_up(self.deck.detail)
-        self.redraw()
+        if self.snapshot:
+            self.deck.detail.show(self.deck.tab, self.snapshot)
+        self._footer.redraw()
 
     def on_resize(self) -> None:
         self.deck.lay_out()
@@ -157,11 +169,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
         action, deck = ACTIONS[name], self.deck
         if reason := self.obstacle(action):
             self.toast(reason, "warning")
-        elif tab := next((tab for tab in deck.tabs if tab.id == name), None):
+            self._refused = True
+            return
+        if self._refused:
+            self._refused = False
+            self.app.clear_notifications()
+        if tab := next((tab for tab in deck.tabs if tab.id == name), None):
             deck.activate(tab)
             self.redraw()
         else:
-            owners = (deck.active, deck.tab, deck.verifier, self._verbs, self)
+            owners = (deck.active, deck.tab, self._verbs, self)
             handler = next(getattr(owner, f"do_{name}") for owner in owners if hasattr(owner, f"do_{name}"))
             result = handler(deck.tab.entry()) if action.where is Where.ITEM else handler()
             if isawaitable(result):

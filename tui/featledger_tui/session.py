@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from threading import Lock
+from threading import Event, Lock
 from typing import TYPE_CHECKING
 
 from textual.message import Message
@@ -61,6 +61,7 @@ class Session:
         self._queue: VerifyQueue | None = None
         self._closed = False
         self._telling = Lock()
+        self.painted = Event()
 
     def start(self) -> None:
         self.submit(self._watch)
@@ -85,6 +86,8 @@ class Session:
 
     def _loaded(self, snapshot: Snapshot) -> None:
         self._post(Loaded(snapshot))
+        # The watcher's next steps are heavy imports, which would hold up the first rows.
+        self.painted.wait(0.25)
 
     def _unreadable(self, problem: str) -> None:
         self._post(Unreadable(problem))

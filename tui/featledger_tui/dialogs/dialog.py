@@ -10,13 +10,13 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from featledger.model.text import shorten
-from featledger_tui.looks import DIM, KEY, line
+from featledger_tui.looks import DIM, KEY, joined, line
 
 Answer = TypeVar("Answer")
 
 
 def key_hints(*pairs: tuple[str, str]) -> Content:
-    return Content("   ").join(Content.assemble((key, KEY), " ", (words, DIM)) for key, words in pairs)
+    return joined((Content.assemble((key, KEY), " ", (words, DIM)) for key, words in pairs), "   ")
 
 
 class Dialog(ModalScreen[Answer]):

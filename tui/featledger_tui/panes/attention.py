@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui.actions import ACTIONS
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, SEVERITIES, hint, line, prose, spaced
+from featledger_tui.actions import ACTIONS, Action, Where
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, SEVERITIES, hint, joined, line, prose, spaced
 from featledger_tui.panes.item_text import describe_entry, field
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.text_pane import Paragraph
@@ -66,16 +66,22 @@ class Attention(Tab[Concern]):
         return title, _explain(row, snapshot)
 
 
+def _offer(action: Action, row: Concern) -> Content:
+    if action.where is Where.ITEM and row.entry is None:
+        return hint("features", "select an item, then ") + hint(action.name, action.label)
+    return hint(action.name, action.label)
+
+
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
     yield prose(finding.message, f"bold {SEVERITIES[finding.severity][1]}")
     if finding.advice:
         yield prose(finding.advice)
-    keys = [hint(name, ACTIONS[name].label) for name in finding.actions if name in ACTIONS]
+    keys = [_offer(ACTIONS[name], row) for name in finding.actions if name in ACTIONS]
     if row.entry:
         keys.append(hint("open", "go to the item"))
     if keys:
-        yield Content("   ").join(keys)
+        yield joined(keys, "   ")
     for change in finding.changes:
         yield BLANK
         yield line(change.field, "bold")

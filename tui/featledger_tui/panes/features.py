@@ -96,8 +96,10 @@ class Features(Tab[Entry]):
 
     def set_filter(self, text: str) -> None:
         if text != self.filter:
-            self.filter = text
+            self.filter, before = text, self.selected
             self._rearrange()
+            if text and self.selected is not before:
+                self.do_top()
 
     def do_sort(self) -> None:
         self._sort = _after(self._sort, _SORTS)

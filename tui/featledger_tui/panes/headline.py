@@ -8,12 +8,11 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.text import duration, plural, shorten
 from featledger.model.view import Snapshot
-from featledger_tui.looks import BAD, BUSY, DIM, FAINT, STANDINGS, WARN, ago, hint, line, relative
-from featledger_tui.widgets.bar import clickable, spread
+from featledger_tui.looks import BAD, BUSY, DIM, FAINT, STANDINGS, WARN, ago, hint, joined, line, relative
+from featledger_tui.widgets.bar import clickable, flow, spread
 
 _PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")
 _TROUBLE = ("regressed", "failing", "blocked")
-_GAP = Content("   ")
 
 
 class Headline:
@@ -28,9 +27,10 @@ class Headline:
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
     def lines(self, width: int) -> list[Content]:
-        tally = self._tally()
-        cells = max(10, min(width // 3, width - tally.cell_length - 2))
-        return [self._place(width), self._bar(cells) + "  " + tally, self._gate()]
+        tally, trouble = self._tally(), self._counts(_TROUBLE)
+        cells = max(10, min(width // 3, width - tally.cell_length - trouble.cell_length - 5))
+        counts = flow([self._bar(cells) + "  " + tally, trouble], width)
+        return [self._place(width), *counts, *flow(self._gate(), width)]
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
@@ -42,7 +42,7 @@ class Headline:
         if snapshot.last_activity is not None:
             words = "last activity" if width >= 100 else "activity"
             right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
-        name = line(shorten(snapshot.root.name, width // 5), f"bold {BUSY}")
+        name = line(shorten(snapshot.root.name, width // 4), f"bold {BUSY}")
         room = max(8, width - right.cell_length - name.cell_length - len(others) - 4)
         ledger = ledger if len(ledger) <= room else "…" + ledger[1 - room :]
         return spread(Content.assemble(name, "  ", line(ledger), (others, WARN)), right, width)
@@ -69,17 +69,13 @@ class Headline:
             proofs = Content.styled(f"{passing} claimed, none checked", WARN)
         else:
             proofs = self._counts(_PASSING)
-        trouble = self._counts(_TROUBLE)
-        return Content.assemble(lead, ": " if proofs else "", proofs, _GAP if trouble else "", trouble)
+        return lead + ": " + proofs if proofs else lead
 
     def _counts(self, words: tuple[str, ...]) -> Content:
-        return Content("  ").join(
-            Content.styled(f"{self.standings[word]} {word}", STANDINGS[word].style)
-            for word in words
-            if self.standings[word]
-        )
+        counts = {word: self.standings[word] for word in words if self.standings[word]}
+        return joined((line(f"{n} {word}", STANDINGS[word].style) for word, n in counts.items()), "  ")
 
-    def _gate(self) -> Content:
+    def _gate(self) -> list[Content]:
         snapshot = self.snapshot
         parts = [Content.assemble(("VCR ", DIM), (str(snapshot.vcr), "bold"))]
         if snapshot.gate.open:
@@ -95,7 +91,7 @@ class Headline:
             parts.append(clickable(upcoming, "next"))
         if not snapshot.checked and snapshot.entries:
             parts.append(self._first_step())
-        return _GAP.join(parts)
+        return parts
 
     def _first_step(self) -> Content:
         if self.checkable:

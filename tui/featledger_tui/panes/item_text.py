@@ -8,7 +8,7 @@ from featledger.model.items import State
 from featledger.model.runs import Run
 from featledger.model.view import Entry, Snapshot
 from featledger_tui import looks
-from featledger_tui.looks import BLANK, BUSY, DIM, STANDINGS, WARN, ago, hint, line, prose
+from featledger_tui.looks import BLANK, BUSY, DIM, STANDINGS, WARN, hint, line, prose, roughly_ago
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
@@ -57,7 +57,7 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Evidence", prose(item.evidence))
     for path in entry.screenshots:
         yield field("Picture", line(path))
-    since = f", since {ago(entry.since)}" if entry.since else ""
+    since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
     yield field("State", Content.assemble(looks.spaced(entry.state), (since, DIM)))
     if item.disagreement:
         yield field("Conflict", line(item.disagreement, WARN))
@@ -72,7 +72,7 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
 def _run(run: Run) -> Content:
     if run.running:
         return Content.styled("running now", BUSY)
-    when = ago(run.started) + (f" on {run.commit}" if run.commit else "")
+    when = roughly_ago(run.started) + (f" on {run.commit}" if run.commit else "")
     return Content.assemble(looks.verdict_label(run.verdict), " ", line(run.summary), "\n", line(when, DIM))
 
 

@@ -1,5 +1,6 @@
 """The agent's journal, newest entry first."""
 
+import re
 from collections.abc import Iterator
 
 from textual.content import Content
@@ -10,6 +11,8 @@ from featledger_tui.looks import BLANK, COOL, DIM, WARN, line, prose, relative
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _INDENT = Content("  ")
+_HEADING = re.compile(r"#{1,6} ")
+_BULLET = re.compile(r"( {0,8})[-*+] ")
 
 
 class JournalPane(TextPane):
@@ -38,5 +41,13 @@ class JournalPane(TextPane):
         for entry in journal.entries:
             dated = entry.when and entry.when[:10] not in entry.title
             yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, line(entry.title, "bold"))
-            for text in filter(str.strip, entry.body.splitlines()):
-                yield Hanging(_INDENT, prose(text, DIM))
+            yield from map(_body_line, filter(str.strip, entry.body.splitlines()))
+
+
+def _body_line(text: str) -> Hanging:
+    """Headings and bullets get their shape; the words stay as written."""
+    if heading := _HEADING.match(text):
+        return Hanging(_INDENT, prose(text[heading.end() :]))
+    if bullet := _BULLET.match(text):
+        return Hanging(_INDENT + Content.styled(f"{bullet[1]}• ", DIM), prose(text[bullet.end() :], DIM))
+    return Hanging(_INDENT, prose(text, DIM))

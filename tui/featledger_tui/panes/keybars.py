@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from textual.content import Content
 
 from featledger_tui.actions import ACTIONS, Action
-from featledger_tui.looks import BLANK, DIM, KEY, hint
+from featledger_tui.looks import BLANK, DIM, KEY, hint, joined
 from featledger_tui.widgets.bar import clickable, spread
 
-_GAP = Content("  ")
+_GAP = "  "
 
 
 def tab_label(name: str, badge: Content, current: bool) -> Content:
@@ -19,19 +19,19 @@ def tab_label(name: str, badge: Content, current: bool) -> Content:
 
 
 def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> Content:
-    return spread(Content(" ").join(tabs), Content(" ").join(others), width)
+    return spread(joined(tabs, " "), joined(others, " "), width)
 
 
 def footer(usable: Iterable[Action], width: int) -> Content:
     """As many of the keys as fit; help and quit always do."""
-    always = _GAP.join(_key(ACTIONS[name]) for name in ("help", "quit"))
+    always = joined((_key(ACTIONS[name]) for name in ("help", "quit")), _GAP)
     shown, room = [], width - always.cell_length
     for key in map(_key, usable):
-        room -= key.cell_length + _GAP.cell_length
+        room -= key.cell_length + len(_GAP)
         if room < 0:
             break
         shown.append(key)
-    return spread(_GAP.join(shown), always, width)
+    return spread(joined(shown, _GAP), always, width)
 
 
 def _key(action: Action) -> Content:

@@ -14,7 +14,7 @@ from textual.worker import get_current_worker
 from featledger.model.runs import Report, Result, Run, Verdict
 from featledger.model.text import duration, shorten
 from featledger.model.view import Snapshot
-from featledger_tui.looks import BLANK, BUSY, DIM, ago, hint, line, prose, verdict_label
+from featledger_tui.looks import BLANK, BUSY, DIM, hint, joined, line, prose, roughly_ago, verdict_label
 from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
@@ -76,15 +76,12 @@ class Verifier(OutputPane):
         if working and not self.busy:
             self._results, self._swept, self._logged = [], BLANK, None
             self.workers.cancel_group(self, "log")
-            self._timer.resume()
         if self._queue and self._queue.running:
             self._ours[self._queue.running.id] = time.time()
         self._queue = state if working else None
         if state.running and tail is not self._tail:
             self._tail, self._version = tail, -1
             self._begin(state.running.command)
-        if self._queue is None:
-            self._timer.pause()
         self._drain()
         self._redraw()
 
@@ -140,6 +137,10 @@ class Verifier(OutputPane):
             Content.assemble(("$ ", DIM), prose(self._command[:2000], BUSY)) if self._command else self._idle
         )
         self.set_text(head, self._lines, self._verdicts())
+        if self.live:
+            self._timer.resume()
+        else:
+            self._timer.pause()
         self.tick()
 
     def _verdicts(self) -> Content:
@@ -162,7 +163,7 @@ class Verifier(OutputPane):
         elif run and run.running:
             status, note = _running(run.id, run.started), line("run by another process")
         elif run:
-            status, note = line(run.id) + " " + verdict_label(run.verdict), line(ago(run.started))
+            status, note = line(run.id) + " " + verdict_label(run.verdict), line(roughly_ago(run.started))
         elif self._results and not self._swept:
             status = line(self._results[-1].id) + " " + verdict_label(self._results[-1].verdict)
         self.label(Content("Verifier: ") + status if status else Content("Verifier"), note)
@@ -178,7 +179,7 @@ class Verifier(OutputPane):
             )
         if queue.waiting:
             parts.append(line(f"{len(queue.waiting)} waiting: {shorten(', '.join(queue.waiting), 18)}"))
-        return Content("  ").join([*parts, hint("cancel", "cancels")])
+        return joined([*parts, hint("cancel", "cancels")], "  ")
 
 
 def _running(id: str, started: float) -> Content:
@@ -194,8 +195,9 @@ def sweep_summary(report: Report) -> Content:
     verdicts = Counter(result.verdict for result in report.results)
     reasons = Counter(skipped.reason for skipped in report.skipped)
     parts = [verdict_label(verdict) + f" {count}" for verdict, count in verdicts.items()]
-    parts += [line(f"{count} skipped ({reason})", DIM) for reason, count in reasons.most_common(3)]
-    return Content("   ").join([line(f"Checked {len(report.results)}:", "bold"), *parts])
+    checked = joined([line(f"Checked {len(report.results)}", "bold"), *parts], "   ")
+    skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
+    return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked
 
 
 def _invitation(snapshot: Snapshot) -> Content:

@@ -1,6 +1,6 @@
 """Unbordered lines that are laid out for the width they get."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from textual import events
 from textual.content import Content
@@ -18,6 +18,17 @@ def clickable(text: Content, action: str) -> Content:
 def spread(left: Content, right: Content, width: int) -> Content:
     """Both ends of one line. The left gives way."""
     return left.truncate(max(1, width - right.cell_length - 2), ellipsis=True, pad=True) + "  " + right
+
+
+def flow(parts: Iterable[Content], width: int) -> list[Content]:
+    """The parts side by side, each moving whole to the next line if it does not fit."""
+    lines: list[Content] = []
+    for part in filter(None, parts):
+        if lines and (longer := lines[-1] + "   " + part).cell_length <= width:
+            lines[-1] = longer
+        else:
+            lines.append(part)
+    return lines
 
 
 class Bar(Static):

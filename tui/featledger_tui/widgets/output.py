@@ -1,7 +1,12 @@
 """A command's coloured output between a few lines of ours, following its end."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
+from rich.cells import cell_len, chop_cells
 from rich.text import Text
 from textual.content import Content
 from textual.geometry import Size
@@ -10,6 +15,32 @@ from textual.strip import Strip
 from featledger_tui.looks import BLANK
 from featledger_tui.widgets.pane import Pane, wrap
 
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
+_FILLER = re.compile(r"={8,}|-{8,}|_{8,}|─{8,}|⎯{8,}|(?<=\S) {8,}")
+
+
+class _Piece(NamedTuple):
+    """One screen row of a line of output. Its colours are parsed only if it is drawn."""
+
+    line: str
+    start: int
+    end: int
+
+
+@lru_cache(4096)
+def _fold(line: str, width: int) -> list[_Piece]:
+    plain = _COLOUR.sub("", line).rstrip()
+    excess = cell_len(plain) - width
+    if excess <= 0:
+        return [_Piece(line, 0, len(plain))]
+    # Runners pad their rules and columns to a wider terminal than this pane.
+    if runs := len(_FILLER.findall(line)):
+        cut = -(-excess // runs)
+        line = _FILLER.sub(lambda run: run[0][: max(2, len(run[0]) - cut)], line)
+        plain = _COLOUR.sub("", line).rstrip()
+    ends = accumulate(map(len, chop_cells(plain, width)), initial=0)
+    return [_Piece(line, start, end) for start, end in pairwise(ends)]
+
 
 class OutputPane(Pane):
     def __init__(self, id: str) -> None:
@@ -17,8 +48,7 @@ class OutputPane(Pane):
         self.following = True
         self._head = self._foot = BLANK
         self._output: Sequence[str] = ()
-        self._all: list[Content | str] = []
-        self._shift = 0
+        self._all: list[Content | _Piece] = []
 
     def set_text(self, head: Content, output: Sequence[str], foot: Content) -> None:
         """`output` holds no escapes but colours."""
@@ -29,7 +59,8 @@ class OutputPane(Pane):
         if not self.columns:
             return
         head, foot = (wrap(text, self.columns) if text else [] for text in (self._head, self._foot))
-        self._all = [*head, *self._output, *foot]
+        width = self.columns
+        self._all = [*head, *(piece for line in self._output for piece in _fold(line, width)), *foot]
         following = self.following
         self.virtual_size = Size(0, len(self._all))
         if following:
@@ -38,7 +69,7 @@ class OutputPane(Pane):
         self.refresh()
 
     def rewind(self) -> None:
-        self.following, self._shift = True, 0
+        self.following = True
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -47,18 +78,9 @@ class OutputPane(Pane):
         super().watch_scroll_y(old_value, new_value)
         self.following = new_value >= self.max_scroll_y
 
-    def do_right(self) -> None:
-        self._shift += self.columns // 2
-        self.refresh()
-
-    def do_left(self) -> None:
-        self._shift = max(0, self._shift - self.columns // 2)
-        self.refresh()
-
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
-        text = self._all[index] if index < len(self._all) else BLANK
-        if isinstance(text, str):
-            visible = Text.from_ansi(text)[self._shift : self._shift + 4 * self.columns]
-            text = Content.from_rich_text(visible)
-        return self.strip(text)
+        row = self._all[index] if index < len(self._all) else BLANK
+        if isinstance(row, _Piece):
+            row = Content.from_rich_text(Text.from_ansi(row.line)[row.start : row.end])
+        return self.strip(row)

@@ -1,5 +1,8 @@
 """What every bordered pane shares."""
 
+from collections.abc import Hashable
+
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -16,6 +19,10 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     ALLOW_SELECT = False
 
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._strips: LRUCache[Hashable, Strip] = LRUCache(256)
+
     @property
     def columns(self) -> int:
         return self.scrollable_content_region.width
@@ -25,9 +32,14 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         return max(1, self.scrollable_content_region.height)
 
     def strip(self, text: Content, style: Style | None = None) -> Strip:
-        fitted = text.truncate(self.columns, ellipsis=True, pad=True)
-        strips = Visual.to_strips(self, fitted, self.columns, 1, style or self.visual_style, pad=True)
-        return strips[0] if strips else Strip.blank(self.columns, self.rich_style)
+        width, style = self.columns, style or self.visual_style
+        if not text:
+            return Strip.blank(width, self.rich_style)
+        key = (text.plain, tuple(text.spans), style, width, self.app.theme)
+        if (strip := self._strips.get(key)) is None:
+            fitted = text.truncate(width, ellipsis=True, pad=True)
+            strip = self._strips[key] = Visual.to_strips(self, fitted, width, 1, style, pad=True)[0]
+        return strip
 
     def label(self, title: Content, subtitle: Content | None = None) -> None:
         """Set the border's text. Setting it repaints the pane, so the same text is not set twice."""
@@ -38,6 +50,11 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     def scroll_line(self, y: float) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)
+
+    def watch_show_vertical_scrollbar(self, shown: bool) -> None:
+        # A scrollbar is not told of the scrolling that happened before it appeared.
+        if shown:
+            self.vertical_scrollbar.position = self.scroll_y
 
     def move(self, lines: int) -> None:
         self.scroll_line(self.scroll_y + lines)
