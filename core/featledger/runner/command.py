@@ -12,33 +12,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from featledger.model.runs import Verdict
+from featledger.repo.git import own_environment
 from featledger.runner import warden
 from featledger.runner.log import RunLog
 
 _POLL_SECONDS = 0.05
 _READ_BYTES = 64 * 1024
-
-# Git sets these for its hooks. A test suite that inherited them would work on the user's repository.
-_REPOSITORY_VARIABLES = frozenset(
-    {
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-        "GIT_COMMON_DIR",
-        "GIT_CONFIG",
-        "GIT_DIR",
-        "GIT_GRAFT_FILE",
-        "GIT_IMPLICIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_INTERNAL_SUPER_PREFIX",
-        "GIT_NAMESPACE",
-        "GIT_NO_REPLACE_OBJECTS",
-        "GIT_OBJECT_DIRECTORY",
-        "GIT_PREFIX",
-        "GIT_QUARANTINE_PATH",
-        "GIT_REPLACE_REF_BASE",
-        "GIT_SHALLOW_FILE",
-        "GIT_WORK_TREE",
-    }
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +69,6 @@ def run_command(
 
 
 def _start(command: str, cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    inherited = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     ours = {"PAGER": "cat", "GIT_PAGER": "cat", warden.RUN_MARK: os.urandom(8).hex()}
     # Isolated, the warden can import nothing from the project, but must be told where psutil is.
     psutil = find_spec("psutil")
@@ -98,7 +76,7 @@ def _start(command: str, cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[
     return subprocess.Popen(
         [sys.executable, "-I", "-S", warden.__file__, command, *libraries],
         cwd=cwd,
-        env={"TERM": "xterm-256color", **inherited, **ours, **env},
+        env={"TERM": "xterm-256color", **own_environment(), **ours, **env},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
