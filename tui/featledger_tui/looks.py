@@ -1,4 +1,4 @@
-"""Marks, words and colours. The mark and the word carry the meaning; only proof is green."""
+"""Words and colours. The mark and the word carry the meaning; only proof is green."""
 
 import time
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from featledger.model.runs import Verdict
 from featledger.model.text import duration, one_line, printable
 from featledger.model.view import Entry, Severity
 from featledger_tui.actions import ACTIONS
+from featledger_tui.marks import MARKS
 
 GOOD, BAD, WARN = "$text-success", "$text-error", "$text-warning"
 BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"
@@ -21,7 +22,6 @@ BLANK = Content()
 
 
 class Look(NamedTuple):
-    mark: str
     style: str
     fill: str  # its cells in the state bar
     meaning: str
@@ -29,27 +29,22 @@ class Look(NamedTuple):
 
 # By `Entry.standing`, most urgent first.
 STANDINGS = {
-    "regressed": Look("✗", BAD, "▒", "It was passing, and a failure or an outside edit took that back."),
-    "active": Look("▶", BUSY, "░", "It is being worked on now."),
-    "failing": Look("×", BAD, "░", "The ledger says that it does not work yet."),
-    "flaky": Look("≈", WARN, "▒", "Its check failed, then passed on the retry."),
-    "unreviewed": Look("!", WARN, "▒", "It passed, with a wording or command that no person accepted."),
-    "claimed": Look("?", WARN, "▒", "The ledger says passing, but no check backs that."),
-    "blocked": Look("■", ACCENT, "░", "It is set aside until what blocks it is solved."),
-    "stale": Look("~", COOL, "▓", "It passed once, but not on the code as it is now."),
-    "not_started": Look("○", DIM, "░", "Nobody has started on it."),
-    "unknown": Look("·", DIM, "░", "Its status is missing or unfamiliar, and is shown as written."),
-    "attested": Look("✓", GOOD, "█", "A person walked its steps on the code as it is now."),
-    "verified": Look("✓", GOOD, "█", "Its command passed on the code as it is now."),
-    "deprecated": Look("–", DIM, "░", "It is retired, and kept so that nobody rebuilds it."),
+    "regressed": Look(BAD, "▒", "It was passing, and a failure or an outside edit took that back."),
+    "active": Look(BUSY, "░", "It is being worked on now."),
+    "failing": Look(BAD, "░", "The ledger says that it does not work yet."),
+    "flaky": Look(WARN, "▒", "Its check failed, then passed on the retry."),
+    "unreviewed": Look(WARN, "▒", "It passed, with a wording or command that no person accepted."),
+    "claimed": Look(WARN, "▒", "The ledger says passing, but no check backs that."),
+    "blocked": Look(ACCENT, "░", "It is set aside until what blocks it is solved."),
+    "stale": Look(COOL, "▓", "It passed once, but not on the code as it is now."),
+    "not_started": Look(DIM, "░", "Nobody has started on it."),
+    "unknown": Look(DIM, "░", "Its status is missing or unfamiliar, and is shown as written."),
+    "attested": Look(GOOD, "█", "A person walked its steps on the code as it is now."),
+    "verified": Look(GOOD, "█", "Its command passed on the code as it is now."),
+    "deprecated": Look(DIM, "░", "It is retired, and kept so that nobody rebuilds it."),
 }
-SEVERITIES = {Severity.ERROR: ("✗", BAD), Severity.WARNING: ("!", WARN), Severity.HINT: ("·", DIM)}
-_VERDICTS = {
-    Verdict.PASS: ("✓", GOOD),
-    Verdict.FAIL: ("✗", BAD),
-    Verdict.CHECK_FAILED: ("✗", BAD),
-    Verdict.CANCELLED: ("■", DIM),
-}
+SEVERITIES = {Severity.ERROR: BAD, Severity.WARNING: WARN, Severity.HINT: DIM}
+_VERDICTS = {Verdict.PASS: GOOD, Verdict.FAIL: BAD, Verdict.CHECK_FAILED: BAD, Verdict.CANCELLED: DIM}
 
 DARK = Theme(
     "featledger-dark",
@@ -107,12 +102,12 @@ def standing_word(entry: Entry) -> str:
 
 def standing_label(entry: Entry) -> Content:
     look = STANDINGS[entry.standing]
-    return Content.styled(f"{look.mark} {standing_word(entry)}", look.style)
+    return Content.styled(f"{MARKS[entry.standing]} {standing_word(entry)}", look.style)
 
 
 def verdict_label(verdict: Verdict | None) -> Content:
     """For a run that has ended; one with no verdict was interrupted."""
-    mark, style = _VERDICTS.get(verdict, ("!", WARN)) if verdict else ("!", WARN)
+    mark, style = (MARKS[verdict], _VERDICTS[verdict]) if verdict in _VERDICTS else (MARKS["warning"], WARN)
     return Content.styled(f"{mark} {spaced(verdict or 'interrupted')}", f"bold {style}")
 
 

@@ -49,6 +49,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.snapshot: Snapshot | None = None
         self.caption = caption
         self.deck = Deck()
+        for tab in self.deck.tabs:
+            tab.after_move = self._follow_cursor
         self._verbs = Verbs(self.app, self.session)
         self._headline: Headline | None = None
         self._problem: str | None = None
@@ -91,7 +93,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return [line(project.root.name, "bold"), reading, line("VCR –", DIM)]
 
     def _footer_lines(self, width: int) -> list[Content]:
-        usable = (action for action in ACTIONS.values() if action.footer and self._is_offered(action))
+        usable = tuple(action for action in ACTIONS.values() if action.footer and self._is_offered(action))
         return [] if self._filter else [footer(usable, width)]
 
     def _is_offered(self, action: Action) -> bool:
@@ -141,7 +143,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_failed(self, message: session.Failed) -> None:
         self.toast(message.problem, "error")
 
-    def on_row_list_moved(self) -> None:
+    def _follow_cursor(self) -> None:
         if not self.deck.verifier.live:
             self.deck.bring_up(self.deck.detail)
         if self.snapshot:

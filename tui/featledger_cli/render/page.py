@@ -7,27 +7,28 @@ from rich.text import Text
 
 from featledger.model.text import one_line, printable, shorten
 from featledger.model.view import Finding
+from featledger_tui.marks import MARKS
 
 # Terminal colours by name, so that the user's own light or dark palette applies.
-_LOOKS = {
-    "verified": ("✓", "green"),
-    "attested": ("✓", "green"),
-    "stale": ("~", "cyan"),
-    "claimed": ("?", "yellow"),
-    "unreviewed": ("!", "yellow"),
-    "flaky": ("≈", "yellow"),
-    "regressed": ("✗", "bold red"),
-    "failing": ("×", "red"),
-    "active": ("▶", "blue"),
-    "blocked": ("■", "magenta"),
-    "not_started": ("○", "dim"),
-    "deprecated": ("–", "dim"),
-    "unknown": ("·", "dim"),
-    "pass": ("✓", "green"),
-    "fail": ("✗", "red"),
-    "check_failed": ("✗", "red"),
-    "error": ("✗", "red"),
-    "hint": ("·", "dim"),
+_STYLES = {
+    "verified": "green",
+    "attested": "green",
+    "stale": "cyan",
+    "claimed": "yellow",
+    "unreviewed": "yellow",
+    "flaky": "yellow",
+    "regressed": "bold red",
+    "failing": "red",
+    "active": "blue",
+    "blocked": "magenta",
+    "not_started": "dim",
+    "deprecated": "dim",
+    "unknown": "dim",
+    "pass": "green",
+    "fail": "red",
+    "check_failed": "red",
+    "error": "red",
+    "hint": "dim",
 }
 
 
@@ -42,7 +43,7 @@ console = _Console(markup=False, emoji=False, highlight=False)
 
 def look(word: str) -> tuple[str, str]:
     """The mark and the style of a standing, a verdict or a severity."""
-    return _LOOKS.get(word, ("!", "yellow"))
+    return (MARKS[word], _STYLES[word]) if word in _STYLES else (MARKS["warning"], "yellow")
 
 
 def spoken(word: str) -> str:

@@ -11,6 +11,7 @@ from textual.widget import Widget
 from featledger_tui.actions import ACTIONS, sections
 from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.looks import BLANK, DIM, KEY, STANDINGS, line, spaced
+from featledger_tui.marks import MARKS
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
@@ -31,7 +32,7 @@ class HelpText(TextPane):
         yield line("Marks and words", "bold")
         for word, look in STANDINGS.items():
             yield Hanging(
-                Content.styled(f" {look.mark} {spaced(word):<12}", look.style), line(look.meaning, DIM)
+                Content.styled(f" {MARKS[word]} {spaced(word):<12}", look.style), line(look.meaning, DIM)
             )
         for term, meaning in _TERMS.items():
             yield Hanging(Content(f" {term:<14}"), line(meaning, DIM))

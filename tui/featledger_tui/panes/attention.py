@@ -10,6 +10,7 @@ from textual.content import Content
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.looks import BAD, BLANK, BUSY, DIM, SEVERITIES, hint, joined, line, prose, spaced
+from featledger_tui.marks import MARKS
 from featledger_tui.panes.item_text import describe_entry, field
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.text_pane import Paragraph
@@ -53,10 +54,10 @@ class Attention(Tab[Concern]):
     def badge(self) -> Content:
         if not self._findings:
             return BLANK
-        return Content.styled(str(len(self._findings)), f"bold {SEVERITIES[self._findings[0].severity][1]}")
+        return Content.styled(str(len(self._findings)), f"bold {SEVERITIES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
-        mark, style = SEVERITIES[row.finding.severity]
+        mark, style = MARKS[row.finding.severity], SEVERITIES[row.finding.severity]
         name = line(row.finding.id or "").truncate(self._id_width, ellipsis=True, pad=True)
         lead = name + "  " if row.finding.id else BLANK
         return Content.assemble((f"{mark} ", f"bold {style}"), lead, line(row.finding.message))
@@ -74,7 +75,7 @@ def _offer(action: Action, row: Concern) -> Content:
 
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
-    yield prose(finding.message, f"bold {SEVERITIES[finding.severity][1]}")
+    yield prose(finding.message, f"bold {SEVERITIES[finding.severity]}")
     if finding.advice:
         yield prose(finding.advice)
     keys = [_offer(ACTIONS[name], row) for name in finding.actions if name in ACTIONS]

@@ -9,6 +9,7 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.looks import DIM, STANDINGS, WARN, hint, line, spaced, standing_word
+from featledger_tui.marks import MARKS
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.bar import spread
@@ -135,7 +136,7 @@ class Features(Tab[Entry]):
         look = STANDINGS[row.standing]
         title_style = f"strike {DIM}" if row.state is State.DEPRECATED else ""
         text = Content.assemble(
-            (f"{look.mark} ", f"bold {look.style}"),
+            (f"{MARKS[row.standing]} ", f"bold {look.style}"),
             line(row.id).truncate(min(self._id_width, self.columns // 4), ellipsis=True, pad=True),
             "  ",
             line(standing_word(row), look.style).truncate(self._word_width, ellipsis=True, pad=True),

@@ -1,6 +1,7 @@
 """The tab bar and the footer: the keys that are on show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from textual.content import Content
 
@@ -22,7 +23,8 @@ def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> C
     return spread(joined(tabs, " "), joined(others, " "), width)
 
 
-def footer(usable: Iterable[Action], width: int) -> Content:
+@lru_cache(32)
+def footer(usable: tuple[Action, ...], width: int) -> Content:
     """As many of the keys as fit; help and quit always do."""
     always = joined((_key(ACTIONS[name]) for name in ("help", "quit")), _GAP)
     shown, room = [], width - always.cell_length

@@ -22,6 +22,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._strips: LRUCache[Hashable, Strip] = LRUCache(256)
+        self.auto_links = False  # there are none, and looking for them slows every new line
 
     @property
     def columns(self) -> int:
@@ -33,13 +34,16 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     def strip(self, text: Content, style: Style | None = None) -> Strip:
         width, style = self.columns, style or self.visual_style
-        if not text:
-            return Strip.blank(width, self.rich_style)
         key = (text.plain, tuple(text.spans), style, width, self.app.theme)
         if (strip := self._strips.get(key)) is None:
-            fitted = text.truncate(width, ellipsis=True, pad=True)
-            strip = self._strips[key] = Visual.to_strips(self, fitted, width, 1, style, pad=True)[0]
+            strip = self._strips[key] = self._paint(text, width, style)
         return strip
+
+    def _paint(self, text: Content, width: int, style: Style) -> Strip:
+        if not text:
+            return Strip.blank(width, self.rich_style)
+        fitted = text.truncate(width, ellipsis=True, pad=True)
+        return Visual.to_strips(self, fitted, width, 1, style, pad=True)[0]
 
     def label(self, title: Content, subtitle: Content | None = None) -> None:
         """Set the border's text. Setting it repaints the pane, so the same text is not set twice."""

@@ -1,13 +1,12 @@
 """The list widget behind every list."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
-from textual.message import Message
 from textual.strip import Strip
 
 from featledger_tui.looks import BLANK, DIM, FAINT, line
@@ -29,14 +28,13 @@ class RowList(Pane, Generic[Row]):
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor", "rows--fresh"}
 
-    class Moved(Message):
-        """Another row is selected."""
-
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.rows: Sequence[Row | Heading] = ()
         self.cursor = 0
         self.when_empty = Content.styled("Loading…", DIM)
+        # Not a message: that would arrive after the list is painted, and what follows would wait a frame.
+        self.after_move: Callable[[], None] = lambda: None
         self._places: dict[Hashable, int] = {}
         self._wanted: Hashable = None
 
@@ -87,7 +85,7 @@ class RowList(Pane, Generic[Row]):
         if (row := self.selected) is not None:
             self._wanted = self.key_of(row)
         self._reveal()
-        self.post_message(self.Moved())
+        self.after_move()
 
     def _reveal(self) -> None:
         # One row of margin shows what comes next, and the heading above a group's first row.
