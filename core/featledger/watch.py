@@ -22,7 +22,7 @@ from featledger.snapshot import Project, take_snapshot
 
 POLL_SECONDS = 0.5
 _SCAN_SECONDS = 2.0
-_SCAN_SHARE = 0.003  # of one core, however large the tree
+_SCAN_SHARE = 0.001  # of one core, however large the tree
 _MAX_CODE_FOLDERS = 500  # deeper ones are left to the scan, to spare the system's watches
 _CHECKOUT_SECONDS = 0.5
 

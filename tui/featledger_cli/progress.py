@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from featledger.gate import Listener
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import one_line
-from featledger.runner import LineCleaner, OutputTail
-from featledger.runner.screen import without_colour
+from featledger.runner import LineCleaner, OutputTail, without_colour
 from featledger_cli.terminal import tell, write_stderr
 
 LIVE_BYTES = 200_000

@@ -7,6 +7,7 @@ from threading import Event
 from featledger.model.config import Config
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
+from featledger.model.text import one_line
 from featledger.model.view import Entry, Head
 from featledger.runner import judge, run_command
 from featledger.snapshot.project import Project
@@ -87,16 +88,7 @@ class Checker:
     def _run_item(self, entry: Entry) -> Trial:
         assert entry.item.command is not None
         timeout = self._timeout or entry.item.timeout or self.config.timeout
-        before = self._code
-        trial = self._run(entry.key, entry.id, entry.item.exam, entry.item.command, timeout)
-        changed = before.changed_in(self._code)
-        if changed and trial.verdict in (Verdict.PASS, Verdict.FAIL):
-            more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-            summary = f"{changed[0]}{more} changed during the run. If the check writes it, add it to `ignore`"
-            return replace(
-                trial, verdict=Verdict.INCONCLUSIVE, summary=summary, code_after=before.fingerprint
-            )
-        return trial
+        return self._run(entry.key, entry.id, entry.item.exam, entry.item.command, timeout)
 
     def _project_check(self) -> Trial | None:
         """What stops the item's command from running, if anything.
@@ -112,13 +104,20 @@ class Checker:
             known = self.project.runs(db).last_on(self._code.fingerprint).get(exam)
         if known and known.verdict == Verdict.PASS:
             return None
-        trial = self._run(PROJECT_CHECK, PROJECT_CHECK, exam, command, self._timeout or self.config.timeout)
-        if trial.verdict is not Verdict.CANCELLED:
-            trial = replace(trial, verdict=Verdict.PASS if trial.exited_cleanly else Verdict.CHECK_FAILED)
-        self.save(trial, PROJECT_CHECK)
+        trial = self._run_project_check(exam, command)
+        # A check that formats the code changes it once, and then no more.
+        if trial.verdict is Verdict.INCONCLUSIVE:
+            trial = self._run_project_check(exam, command)
         if trial.verdict is Verdict.CHECK_FAILED:
             self._red_check = trial = replace(trial, summary=f"the project check is red: {trial.summary}")
         return None if trial.verdict is Verdict.PASS else trial
+
+    def _run_project_check(self, exam: str, command: str) -> Trial:
+        trial = self._run(PROJECT_CHECK, PROJECT_CHECK, exam, command, self._timeout or self.config.timeout)
+        if trial.verdict not in (Verdict.CANCELLED, Verdict.INCONCLUSIVE):
+            trial = replace(trial, verdict=Verdict.PASS if trial.exited_cleanly else Verdict.CHECK_FAILED)
+        self.save(trial, PROJECT_CHECK)
+        return trial
 
     def _run(self, key: str, id: str, exam: str, command: str, timeout: float) -> Trial:
         log = new_log(self.project.store.logs)
@@ -132,8 +131,12 @@ class Checker:
             cancel=self.cancel,
             on_output=self.listener.output,
         )
-        self._code = self.project.code(self.config)
+        before, self._code = self._code, self.project.code(self.config)
         judgement = judge(command, outcome)
+        if outcome.stopped is None and (changed := before.changed_in(self._code)):
+            names = one_line(changed[0]) + (f" and {len(changed) - 1} more" if len(changed) > 1 else "")
+            summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
+            return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, before.fingerprint)
         clean = outcome.exit_code == 0 and outcome.stopped is None
         return Trial(
             number, judgement.verdict, judgement.summary, outcome.seconds, log, self._code.fingerprint, clean

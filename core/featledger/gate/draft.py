@@ -13,7 +13,7 @@ from featledger.model.items import Item, State
 from featledger.model.view import Entry, Snapshot
 from featledger.snapshot.build import (
     build_snapshot,
-    close_undone_regressions,
+    close_settled_marks,
     fingerprint_if_needed,
     observe_for_writing,
 )
@@ -33,7 +33,7 @@ class Draft:
         self.reading = knowledge.reading
         self.memory = self.reading.memory
         self.snapshot = build_snapshot(knowledge)  # as it was before this change
-        close_undone_regressions(self.reading, self.snapshot)
+        close_settled_marks(self.reading, self.snapshot)
 
     def allowed(self, verb: str, reference: str) -> Entry:
         entry = self.snapshot.find(reference)

@@ -138,8 +138,11 @@ def _demote(draft: Draft, entry: Entry) -> str:
     mark = draft.memory.mark(entry.key)
     # Flipping it back is a new claim, not the loss of an edit of ours.
     mark.ours.pop("state", None)
+    written = draft.item(entry.key)
+    own_word = written.state is not State.FAILING and written.status_word != "false"
+    demoted = "demoted to failing" + (f" (written as {written.status_word})" if own_word else "")
     if entry.key in draft.memory.held or mark.regressed:
         mark.regressed, mark.started = "check", True
-        return "regressed: demoted to failing"
+        return f"regressed: {demoted}"
     mark.false_claim = True
-    return "false claim: demoted to failing"
+    return f"false claim: {demoted}"

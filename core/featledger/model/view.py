@@ -65,6 +65,7 @@ class Finding:
     id: str | None = None
     changes: tuple[Change, ...] = ()
     actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
+    members: tuple[str, ...] = ()  # the keys of the items that a summing-up row stands for
 
 
 def about(

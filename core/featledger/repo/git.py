@@ -80,7 +80,14 @@ class Repository:
         lost, _, gained = run_git(
             self.root, "rev-list", "--count", "--left-right", f"{old}...{new}"
         ).stdout.partition(b"\t")
-        return lost == b"0" or (lost == b"1" and int(gained) > 0)
+        if lost != b"1":
+            return lost == b"0"
+        # In the graph an amended commit looks like any sibling.
+        moves = run_git(self.root, "reflog", f"--max-count={int(gained)}", "--format=%gs").stdout
+        return any(move.startswith(b"commit (amend)") for move in moves.splitlines())
+
+    def ignores(self, folder: Path) -> bool:
+        return run_git(self.root, "check-ignore", "--quiet", "--", f"{folder}/").returncode == 0
 
     def uncommitted(self) -> list[str]:
         status = git_output(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")

@@ -1,6 +1,7 @@
 """Which files are "the code"."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -17,10 +18,12 @@ _CACHES = frozenset(
         ".DS_Store", ".coverage", ".eslintcache", ".git", ".hypothesis", ".mypy_cache", ".next", ".nox",
         ".nyc_output", ".pytest_cache", ".ruff_cache", ".tox", ".turbo", ".venv", ".vite", "__pycache__",
         "coverage.xml", "coverage-final.json", "htmlcov", "junit.xml", "lcov-report", "lcov.info",
-        "node_modules", "playwright-report", "test-results",
+        "node_modules", "playwright-report",
     }
 )  # fmt: skip
 _CACHE_SUFFIXES = (".pyc", ".swp", ".tsbuildinfo", TEMP_SUFFIX)
+# Playwright's output folder has a name that an app may also use for a page.
+_TEST_RESULT = re.compile(r"(?:^|/)test-results/(?!.*\.(?:[jt]sx?|py|rb|go|rs|vue|svelte)$)")
 
 
 def code_filter(is_watched_file: Callable[[str], bool], ignore: Sequence[str]) -> Callable[[str], bool]:
@@ -31,6 +34,7 @@ def code_filter(is_watched_file: Callable[[str], bool], ignore: Sequence[str]) -
         return (
             _CACHES.isdisjoint(name.split("/"))
             and not name.endswith(_CACHE_SUFFIXES)
+            and not ("test-results/" in name and _TEST_RESULT.search(name))
             and not is_watched_file(name)
             and not (ignored and ignored(name))
         )
@@ -55,7 +59,7 @@ def list_code(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> dict[
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
             files[name] = status
-        elif os.path.isfile(f"{prefix}{name}/.git") and not name.endswith("/"):
+        elif os.path.exists(f"{prefix}{name}/.git") and not name.endswith("/"):
             # A submodule is code. A stray clone or linked worktree, which git lists with a slash, is not.
             inside = list_code(root / name, True, lambda inner, outer=name: is_code(f"{outer}/{inner}"))  # type: ignore[misc]
             files |= {f"{name}/{inner}": found for inner, found in inside.items()}

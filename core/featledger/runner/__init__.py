@@ -2,7 +2,16 @@
 
 from featledger.runner.command import Outcome, run_command
 from featledger.runner.judgement import Judgement, judge
-from featledger.runner.screen import LineCleaner, screen_lines
+from featledger.runner.screen import LineCleaner, screen_lines, without_colour
 from featledger.runner.tail import OutputTail
 
-__all__ = ["Judgement", "LineCleaner", "Outcome", "OutputTail", "judge", "run_command", "screen_lines"]
+__all__ = [
+    "Judgement",
+    "LineCleaner",
+    "Outcome",
+    "OutputTail",
+    "judge",
+    "run_command",
+    "screen_lines",
+    "without_colour",
+]

@@ -50,7 +50,7 @@ def _remember(project: Project, config: Config, code: str, wait: bool) -> Snapsh
     with project.store.writing(wait) as db:
         knowledge = Knowledge(observe_for_writing(project, db, config), code)
         snapshot = build_snapshot(knowledge)
-        close_undone_regressions(knowledge.reading, snapshot)
+        close_settled_marks(knowledge.reading, snapshot)
         knowledge.reading.save()
         return snapshot
 
@@ -61,8 +61,11 @@ def observe_for_writing(project: Project, db: Connection, config: Config) -> Rea
     return reading
 
 
-def close_undone_regressions(reading: Reading, snapshot: Snapshot) -> None:
+def close_settled_marks(reading: Reading, snapshot: Snapshot) -> None:
+    """Saves what only holds on this code, so that the next edit does not reopen it."""
     for entry in snapshot.entries:
+        if reading.memory.peek(entry.key).flip and not entry.flipped:
+            reading.memory.mark(entry.key).flip = []
         if reading.memory.peek(entry.key).regressed and entry.proof is not Proof.REGRESSED:
             mark = reading.memory.mark(entry.key)
             mark.regressed, mark.flipped_in_flight = None, False

@@ -13,7 +13,7 @@ from featledger.store.memory import Mark
 _UNSETTLED = {
     Verdict.EMPTY: "Its check proves nothing",
     Verdict.ERROR: "Its check could not run",
-    Verdict.TIMEOUT: "Its check timed out",
+    Verdict.TIMEOUT: "Its check did not finish",
     Verdict.INCONCLUSIVE: "Its check was inconclusive",
 }
 
@@ -106,11 +106,17 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
     active = [entry for entry in entries if entry.state is State.ACTIVE]
     if len(active) > 1:
         message = f"{len(active)} items are active at once: {list_ids(active)}"
-        yield Finding("multi_active", Severity.WARNING, message, "Finish or block all but one.")
+        yield Finding(
+            "multi_active", Severity.WARNING, message, "Finish or block all but one.", members=_keys(active)
+        )
     if split := [entry for entry in entries if entry.item.disagreement]:
         message = f"The status fields of {list_ids(split)} disagree: {split[0].item.disagreement}"
         yield Finding(
-            "disagreement", Severity.WARNING, message, "The word counts. Our next write mends both."
+            "disagreement",
+            Severity.WARNING,
+            message,
+            "The word counts. Our next write mends both.",
+            members=_keys(split),
         )
     for name, count in Counter(entry.id for entry in entries).items():
         if count > 1:
@@ -120,22 +126,33 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
         words = dict.fromkeys(shorten(entry.item.status_word, 24) or "(none)" for entry in unknown)
         message = f"{plural(len(unknown), 'item')} with an unfamiliar status: {', '.join(list(words)[:5])}"
         yield Finding(
-            "unknown_status", Severity.HINT, message, "They are shown as written and never guessed."
+            "unknown_status",
+            Severity.HINT,
+            message,
+            "They are shown as written and never guessed.",
+            members=_keys(unknown),
         )
 
 
 def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
     claimed = [entry for entry in entries if entry.proof is Proof.CLAIMED and not entry.flipped]
     if ready := [entry for entry in claimed if entry.item.command]:
-        message = f"{plural(len(ready), 'claim')} not yet confirmed: {list_ids(ready)}"
-        yield Finding(
-            "unchecked", Severity.HINT, message, "Verify all to see which hold.", actions=("verify_all",)
-        )
+        what = f"{plural(len(ready), 'claim')} not yet confirmed"
+        yield _summed_up(ready, "unchecked", what, "Verify all to see which hold.", "verify_all")
     if unbound := [entry for entry in claimed if not entry.item.command]:
-        message = f"{plural(len(unbound), 'claim')} with no command to run: {list_ids(unbound)}"
-        yield Finding(
-            "unbound", Severity.HINT, message, "Bind a command to each, so that it can be verified."
+        what = f"{plural(len(unbound), 'claim')} with no command to run"
+        yield _summed_up(
+            unbound, "unbound", what, "Bind a command to each, so that it can be verified.", "bind"
         )
     if stale := [entry for entry in entries if entry.proof is Proof.STALE and entry.item.command]:
-        message = f"{plural(len(stale), 'item')} not confirmed on the code as it is now: {list_ids(stale)}"
-        yield Finding("stale", Severity.HINT, message, "Verify all to recheck them.", actions=("verify_all",))
+        what = f"{plural(len(stale), 'item')} not confirmed on the code as it is now"
+        yield _summed_up(stale, "stale", what, "Verify all to recheck them.", "verify_all")
+
+
+def _summed_up(members: Sequence[Entry], kind: str, what: str, advice: str, action: str) -> Finding:
+    message = f"{what}: {list_ids(members)}"
+    return Finding(kind, Severity.HINT, message, advice, actions=(action,), members=_keys(members))
+
+
+def _keys(entries: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(entry.key for entry in entries)

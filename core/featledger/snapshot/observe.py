@@ -1,7 +1,9 @@
 """Reading the ledger and bringing this branch's memory up to date with it."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from featledger.ledger import Ledger, match_items
 from featledger.model.config import CONFIG_NAME, Config
@@ -13,7 +15,7 @@ from featledger.snapshot.project import Project
 from featledger.snapshot.settings import parse_config
 from featledger.store.accepted import CONFIG_KEY, add_accepted
 from featledger.store.database import Connection
-from featledger.store.memory import Memory, latest_memory, load_memory, save_memory
+from featledger.store.memory import Memory, load_memory, other_memories, save_memory
 
 
 @dataclass
@@ -32,21 +34,27 @@ class Reading:
         return dict(zip(self.memory.keys, self.ledger.items, strict=True))
 
     def save(self) -> None:
+        self.memory.worktree = str(self.project.root)
         save_memory(self.db, self.project.name, self.project.branch_name(self.head), self.memory)
 
 
 def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> Reading | None:
     """None if this ledger is new to the store and `seed`, which writes, is not allowed."""
     head, ledger = project.head(), project.read_ledger()
-    memory = load_memory(db, project.name, project.branch_name(head))
+    branch = project.branch_name(head)
+    memory = load_memory(db, project.name, branch)
     if memory and memory.data == ledger.data and memory.commit == head.commit:
         return Reading(project, db, head, config, ledger, memory, is_news=False)
     # A checkout between the two reads would pair one branch's file with another's memory.
     if project.head() != head:
         return observe(project, db, config, seed=seed)
+    others = partial(other_memories, db, project.name, branch)
+    # A branch made here carries on from its parent's marks, as it does from its uncommitted files.
+    here = (head.commit, str(project.root), ledger.data)
+    memory = memory or next((old for old in others() if (old.commit, old.worktree, old.data) == here), None)
     jumped = memory is not None and _jumped(project, memory.commit, head.commit)
     if memory is None or (jumped and head.branch is None):
-        latest = latest_memory(db, project.name)
+        latest = memory or next(others(), None)
         if latest is None and not seed:
             return None
         base = _at_head(project, head) or ledger
@@ -63,6 +71,8 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
             memory, project.parse(memory.data).items, ledger.items, time.time(), quietly=jumped
         )
         memory.data = ledger.data
+        if memory.commit != head.commit:
+            _drop_merged_flips(project, memory, ledger, others())
     if memory.commit != head.commit:
         memory.held |= _committed_as_passing(_at_head(project, head), ledger, memory)
         memory.commit = head.commit
@@ -83,6 +93,18 @@ def _first_memory(project: Project, base: Ledger, other_branch: Memory | None) -
         match = match_items(project.parse(other_branch.data).items, base.items)
         known = [None if index is None else other_branch.keys[index] for index in match.old_of]
     return Memory(base.data, carry_keys(base.items, known, set()))
+
+
+def _drop_merged_flips(project: Project, memory: Memory, ledger: Ledger, others: Iterable[Memory]) -> None:
+    """What was settled on another branch and has been merged is no new claim."""
+    flipped = {
+        key: item.exam for key, item in zip(memory.keys, ledger.items, strict=True) if memory.peek(key).flip
+    }
+    for other in others if flipped else ():
+        if settled := {key for key in flipped if key in other.held and not other.peek(key).flip}:
+            for key, item in zip(other.keys, project.parse(other.data).items, strict=True):
+                if key in settled and item.state is State.PASSING and item.exam == flipped[key]:
+                    memory.mark(key).flip = []
 
 
 def _forget_old_history(memory: Memory) -> None:

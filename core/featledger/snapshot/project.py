@@ -9,6 +9,7 @@ from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
 from featledger.model.config import Config
 from featledger.model.errors import LedgerNotFound, UsageError
 from featledger.model.items import digest
+from featledger.model.text import printable
 from featledger.model.view import Head
 from featledger.notes import is_note
 from featledger.repo.fingerprint import Code, Fingerprinter
@@ -53,7 +54,7 @@ class Project:
 
     def branch_name(self, head: Head) -> str:
         """What marks are kept under. Each worktree has a detached HEAD of its own."""
-        return head.branch or f"(detached) {self.root}"
+        return printable(head.branch or f"(detached) {self.root}")
 
     def runs(self, db: Connection) -> Runs:
         return Runs(db, self.name, self.store.logs)
@@ -77,14 +78,13 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
     if ledger is not None:
         path = (start / ledger).parent.resolve() / ledger.name
         read_bytes(path)
-        repository = find_repository(path.parent)
-        return Project(repository.root if repository else _root_of(path), (path,), repository, read_only)
+        return _project(start.resolve(), (path,), find_repository(path.parent), read_only)
     if not start.is_dir():
         raise UsageError(f"{start} is not a folder.")
     start = start.resolve()
     repository = find_repository(start)
     if repository:
-        return Project(repository.root, find_ledger(start, repository.root), repository, read_only)
+        return _project(start, find_ledger(start, repository.root), repository, read_only)
     # With no repository to mark the root, a ledger further down belongs to the project down there.
     found = find_ledger(start, start)
     root = max(start, _root_of(found[0]), key=lambda folder: len(folder.parts))
@@ -94,6 +94,18 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
             f"Go to one of them, or name it: --ledger {found[0].relative_to(start)}"
         )
     return Project(root, found, None, read_only)
+
+
+def _project(
+    start: Path, ledgers: tuple[Path, ...], repository: Repository | None, read_only: bool
+) -> Project:
+    own = _root_of(ledgers[0])
+    if repository is None:
+        return Project(own, ledgers, None, read_only)
+    # Git would list none of the code of a project in a folder that it ignores, as under a home of dotfiles.
+    if repository.root in own.parents and start.is_relative_to(own) and repository.ignores(own):
+        return Project(own, ledgers, None, read_only)
+    return Project(repository.root, ledgers, repository, read_only)
 
 
 def _root_of(ledger: Path) -> Path:

@@ -72,7 +72,8 @@ class Knowledge:
         """The proof of an item that the file calls passing."""
         latest = self._on_this_code.get(exam)
         success = latest if self.passed_on_this_code(exam) else self._successes.get(exam)
-        if success is None or (mark.flip and latest and latest.verdict == Verdict.FAIL):
+        # A pass on other code, perhaps on another branch, does not back a flip made by hand.
+        if success is None or (mark.flip and not self.passed_on_this_code(exam)):
             return Proof.CLAIMED
         if self._successes[exam].verdict == Verdict.FLAKY:
             return Proof.FLAKY

@@ -3,7 +3,7 @@
 import tomllib
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError
@@ -17,6 +17,13 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    from pathspec import GitIgnoreSpec
+
+    GitIgnoreSpec.from_lines(patterns)
+    return patterns
+
+
 class Settings(BaseModel):
     # A mistyped `check` must not pass for "no check".
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
@@ -24,7 +31,7 @@ class Settings(BaseModel):
     check: str = ""
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = Config().timeout
     gate: Annotated[Literal["flow", "strict"], BeforeValidator(_lower)] = Config().gate
-    ignore: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    ignore: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
 
 
 def validate(data: bytes) -> Config:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,6 +48,7 @@ class Memory:
     held: set[str] = field(default_factory=set)  # proven here, or committed as passing: able to regress
     marks: dict[str, Mark] = field(default_factory=dict)
     dropped: list[str] | None = None  # the unfinished items of a list that was replaced
+    worktree: str = ""  # where it was last seen
 
     def mark(self, key: str) -> Mark:
         """The item's mark, for changing."""
@@ -61,10 +63,10 @@ def load_memory(db: Connection, ledger: str, branch: str) -> Memory | None:
     return _decode(db.execute(query, (ledger, branch)).fetchone())
 
 
-def latest_memory(db: Connection, ledger: str) -> Memory | None:
-    """Of whichever branch was seen last."""
-    query = "SELECT memory, data FROM branches WHERE ledger = ? ORDER BY saved DESC LIMIT 1"
-    return _decode(db.execute(query, (ledger,)).fetchone())
+def other_memories(db: Connection, ledger: str, branch: str) -> Iterator[Memory]:
+    """Of the few other branches that changed last, latest first."""
+    query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch != ? ORDER BY saved DESC LIMIT 8"
+    return filter(None, map(_decode, db.execute(query, (ledger, branch)).fetchall()))
 
 
 def save_memory(db: Connection, ledger: str, branch: str, memory: Memory) -> None:
@@ -78,6 +80,7 @@ def save_memory(db: Connection, ledger: str, branch: str, memory: Memory) -> Non
         "held": sorted(memory.held),
         "marks": {key: mark for key, mark in marks.items() if mark},
         "dropped": memory.dropped,
+        "worktree": memory.worktree,
     }
     row = (ledger, branch, time.time(), json.dumps(body), memory.data)
     db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
@@ -88,4 +91,6 @@ def _decode(row: tuple[str, bytes] | None) -> Memory | None:
         return None
     body = json.loads(row[0])
     marks = {key: Mark(**mark) for key, mark in body["marks"].items()}
-    return Memory(row[1], body["keys"], body["commit"], set(body["held"]), marks, body["dropped"])
+    return Memory(
+        row[1], body["keys"], body["commit"], set(body["held"]), marks, body["dropped"], body["worktree"]
+    )
