@@ -40,6 +40,9 @@ HEADLESS = {
     "block": ["A", "--reason", "Later"],
     "unblock": ["C"],
     "deprecate": ["A", "--yes"],
+    "review": [],
+    "accept": ["--all", "--yes"],
+    "restore": ["--all", "--yes"],
 }
 
 

@@ -102,7 +102,11 @@ class Watcher:
         times = [_modified(path) for path in (self._project.ledger, *self._notes.paths)]
         active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
         self._last = replace(
-            snapshot, backlog=self._notes.backlog, journal=self._notes.journal, last_activity=active or None
+            snapshot,
+            backlog=self._notes.backlog,
+            journal=self._notes.journal,
+            last_activity=active or None,
+            code_changed=self._code.changed,
         )
         if not self._stopped.is_set():
             self._on_snapshot(self._last)
@@ -190,7 +194,7 @@ class _Code:
         self._project = project
         self._ended = self._cost = 0.0
         self.signature = 0
-        self.modified = 0.0
+        self.modified = self.changed = 0.0
         self.folders: list[Path] = []
         self.just_scanned = False
 
@@ -209,7 +213,7 @@ class _Code:
     def _take_in(self, files: dict[str, os.stat_result]) -> None:
         current = hash(tuple((name, status.st_size, status.st_ctime_ns) for name, status in files.items()))
         if current != self.signature:
-            self.signature = current
+            self.signature, self.changed = current, time.monotonic()
             self.modified = max((status.st_mtime for status in files.values()), default=0.0)
             folders = sorted(
                 {os.path.dirname(name) for name in files}, key=lambda name: (name.count("/"), name)

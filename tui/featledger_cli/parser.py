@@ -49,6 +49,7 @@ def parser_for(verb: Verb) -> Parser:
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ledger", type=Path, metavar="PATH", help="use this ledger instead of finding one")
     parser.add_argument("--json", action="store_true", help="put one JSON value, and nothing else, on stdout")
+    parser.add_argument("--read-only", action="store_true", help="refuse whatever would write or run")
 
 
 def _first_operand(words: Sequence[str]) -> int | None:

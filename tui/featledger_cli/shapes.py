@@ -17,6 +17,7 @@ def status(snapshot: Snapshot) -> Shape:
         "vcr": {"proven": snapshot.vcr.proven, "activated": snapshot.vcr.activated},
         "gate": {"open": gate.open, "reason": gate.reason, "advice": gate.advice},
         "next": snapshot.next.id if snapshot.next else None,
+        "auto_check": bool(snapshot.auto_check),
         "ledger": str(snapshot.ledger),
         "findings": [finding(each) for each in snapshot.findings],
     }

@@ -41,6 +41,7 @@ class Trial:
     log: Path
     code_after: str
     exited_cleanly: bool = False
+    confirmed: bool = False  # it failed twice, on code that may be held against it
 
 
 class Checker:
@@ -54,6 +55,7 @@ class Checker:
         listener: Listener,
         cancel: Event,
         timeout: float | None,
+        unattended: bool = False,
     ) -> None:
         self.project = project
         self.config = config
@@ -61,23 +63,28 @@ class Checker:
         self.listener = listener
         self.cancel = cancel
         self._timeout = timeout
+        self._unattended = unattended
         self._red_check: Trial | None = None
         self._code = project.code(config)
-        self.dirty = project.has_uncommitted_code(config)
-        self.commit = (head.commit or "")[:7] + ("*" if head.commit and self.dirty else "")
+        dirty = project.has_uncommitted_code(config)
+        self.commit = (head.commit or "")[:7] + ("*" if head.commit and dirty else "")
+
+    def may_demote(self) -> bool:
+        """Unasked, we do not hold an agent's half-done work against it."""
+        return not (self._unattended and self.project.has_uncommitted_code(self.config))
 
     def try_item(self, entry: Entry) -> Trial:
         if stopped := self._project_check():
             number = self._begin(entry.key, entry.id, entry.item.exam, entry.item.command or "", stopped.log)
             return replace(stopped, number=number)
         trial = self._run_item(entry)
-        if trial.verdict is not Verdict.FAIL or entry.state is not State.PASSING:
+        if trial.verdict is not Verdict.FAIL or entry.state is not State.PASSING or not self.may_demote():
             return trial
         self.save(trial, entry.key)
         retry = self._run_item(entry)
         if retry.verdict is Verdict.PASS:
             return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({trial.summary}), then passed")
-        return retry
+        return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
 
     def save(self, trial: Trial, key: str) -> None:
         with self.project.store.writing() as db:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from featledger.files import replace_if_unchanged
-from featledger.ledger import Ledger, set_state
+from featledger.ledger import Ledger, insert_item, remove_item, set_state
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import LedgerError, Refused, WriteError
@@ -65,6 +65,17 @@ class Draft:
             key, partial(set_state, state=state, evidence=evidence, reason=reason, word=mark.word)
         )
         mark.enter(None if written.state is state else state, time.time(), note)
+        mark.our_note = note
+
+    def insert(self, key: str, item: Item) -> None:
+        self.reading.ledger, placed = insert_item(self.reading.ledger, item)
+        self.memory.keys.insert(placed.position - 1, key)
+
+    def remove(self, key: str) -> None:
+        self.reading.ledger = remove_item(self.reading.ledger, self.item(key))
+        self.memory.keys.remove(key)
+        self.memory.marks.pop(key, None)
+        self.memory.held.discard(key)
 
     def accept(self, key: str, version: Item | Config) -> None:
         """Earlier versions stop counting on this branch, or an agent could swap a weaker one back in."""

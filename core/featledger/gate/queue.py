@@ -1,13 +1,13 @@
 """Verifications that wait their turn on one background thread."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Condition, Event, Thread
 
 from featledger.gate.checks import Listener
-from featledger.gate.verify import verify, verify_all
+from featledger.gate.verify import verify, verify_all, verify_unattended
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
 from featledger.model.view import Entry
@@ -15,6 +15,7 @@ from featledger.runner import OutputTail
 from featledger.snapshot import Project
 
 SWEEP = "all"
+AUTO = "auto-check"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class QueueState:
     waiting: tuple[str, ...] = ()
     done: int = 0
     total: int = 0
+    unattended: bool = False  # auto-check began what is running
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class _Request:
     label: str
     run: Callable[..., Report]
     is_sweep: bool = False
+    keys: tuple[str, ...] = ()
 
 
 class VerifyQueue:
@@ -70,6 +73,16 @@ class VerifyQueue:
     def add_sweep(self, force: bool = False) -> None:
         self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project, force=force), is_sweep=True))
 
+    def add_unattended(self, keys: Sequence[str]) -> None:
+        with self._turn:
+            waiting = self._waiting.get(AUTO)
+            merged = tuple(dict.fromkeys((*keys, *(waiting.keys if waiting else ()))))
+            self._waiting[AUTO] = _Request(
+                AUTO, partial(verify_unattended, self._project, merged), keys=merged
+            )
+            self._turn.notify()
+        self._update()
+
     def cancel(self) -> None:
         with self._turn:
             self._waiting.clear()
@@ -102,6 +115,7 @@ class VerifyQueue:
 
     def _work(self) -> None:
         while request := self._next():
+            self._update(partial(replace, unattended=bool(request.keys)))
             try:
                 report = request.run(listener=_Progress(self), cancel=self._cancel)
                 if request.is_sweep:

@@ -12,6 +12,7 @@ from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.view import Entry
 from featledger.snapshot.project import Project
+from featledger.snapshot.reviews import wording_changes
 
 
 def start(project: Project, reference: str) -> Entry:
@@ -79,7 +80,10 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
 
     def apply(draft: Draft, entry: Entry) -> None:
         bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
-        if confirmed and not agent_marker():
+        # The person saw the command. An agent's rewording of the rest still needs its own review.
+        standard = entry.item if entry.accepted else draft.knowledge.accepted_item(entry.key) or entry.item
+        reworded = any(change.field != "command" for change in wording_changes(standard, entry.item))
+        if confirmed and not reworded and not agent_marker():
             draft.accept(entry.key, bound)
 
     return _change_item(project, "bind", reference, apply)

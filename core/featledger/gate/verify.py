@@ -57,6 +57,18 @@ def verify_all(
     return replace(report, skipped=(*skipped, *report.skipped))
 
 
+def verify_unattended(project: Project, keys: Sequence[str], *, listener: Listener, cancel: Event) -> Report:
+    """For auto-check. The rules are asked again, since the ledger may have changed while these waited."""
+    snapshot = take_snapshot(project)
+    runnable = {
+        entry.key: entry
+        for entry in snapshot.entries
+        if rules.may_run_unattended(entry, snapshot) and entry.proof is not Proof.VERIFIED
+    }
+    due = [runnable[key] for key in keys if key in runnable and snapshot.auto_check]
+    return _verify_each(project, snapshot, due, listener, cancel, None, unattended=True) if due else Report()
+
+
 def _verify_each(
     project: Project,
     snapshot: Snapshot,
@@ -64,10 +76,11 @@ def _verify_each(
     listener: Listener,
     cancel: Event,
     timeout: float | None,
+    unattended: bool = False,
 ) -> Report:
     require_writable(project)
     listener.planned(len(due))
-    checker = Checker(project, snapshot.config, snapshot.head, listener, cancel, timeout)
+    checker = Checker(project, snapshot.config, snapshot.head, listener, cancel, timeout, unattended)
     results: list[Result] = []
     for entry in due:
         results.append(_settle(checker, entry, checker.try_item(entry)))
@@ -89,7 +102,7 @@ def _settle(checker: Checker, tried: Entry, trial: Trial) -> Result:
                 final = replace(trial, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run")
             elif entry and trial.verdict is Verdict.PASS:
                 effect = _grant(draft, entry, f"{checker.commit}: {trial.summary}".removeprefix(": "))
-            elif entry and entry.state is State.PASSING:
+            elif entry and entry.state is State.PASSING and trial.confirmed:
                 effect = _demote(draft, entry)
         runs = checker.project.runs(draft.reading.db)
         runs.finish(final.number, final.verdict, final.summary, final.seconds, final.code_after)

@@ -3,15 +3,19 @@
 from featledger.ledger.find import find_ledger, read_bytes
 from featledger.ledger.match import Match, match_items
 from featledger.ledger.reader import Ledger, parse_ledger
+from featledger.ledger.structure import insert_item, remove_item, restore_wording
 from featledger.ledger.writer import set_command, set_state
 
 __all__ = [
     "Ledger",
     "Match",
     "find_ledger",
+    "insert_item",
     "match_items",
     "parse_ledger",
     "read_bytes",
+    "remove_item",
+    "restore_wording",
     "set_command",
     "set_state",
 ]

@@ -1,4 +1,4 @@
-"""Keeps the counts in a ledger's header right when an item changes state."""
+"""Keeps the counts in a ledger's header right when an item changes state, comes or goes."""
 
 import re
 from collections import Counter
@@ -20,14 +20,15 @@ _UNFINISHED = names("remaining incomplete not_passing")
 _MAX_LEVELS = 5
 
 
-def update_counts(editor: Editor, ledger: Ledger, item: Item, state: State) -> None:
+def update_counts(editor: Editor, ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
+    """`ledger` holds the item. `was` is None for one just put in, and `now` for one about to be taken out."""
     for path, block in _blocks(ledger):
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
         scope = _scope(ledger, item, path, block) if keys else []
         if not scope:
             continue
-        before = Counter(peer.state for peer in scope)
-        after = before - Counter([item.state]) + Counter([state])
+        others = Counter(peer.state for peer in scope) - Counter([item.state])
+        before, after = (others + Counter([state] if state else []) for state in (was, now))
         # With only a boolean to go by, "failing" is all that does not pass, unless "pending" is there too.
         two_way = item.status_word in ("true", "false") and State.NOT_STARTED not in map(_counted, keys)
         totals = [value for key, value in block.items() if type(value) is int and not _subject(key)]
@@ -38,9 +39,8 @@ def update_counts(editor: Editor, ledger: Ledger, item: Item, state: State) -> N
             if old != new and written == old:
                 changes[key] = new
             right_by_chance = old != new == written
-            past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > max(
-                totals, default=len(scope)
-            )
+            room = max(totals, default=len(scope)) + (was is None)
+            past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > room
             is_stale |= right_by_chance or past_total
         # In a stale block, a count that is right by chance would be changed and never changed back.
         for key, figure in () if is_stale else changes.items():
@@ -98,7 +98,7 @@ def _counted(key: str) -> State:
 
 def _is_count(key: str) -> bool:
     subject = _subject(key)
-    special = subject in (*_UNFINISHED, "allpassing") or _PERCENT.fullmatch(subject) is not None
+    special = subject in (*_UNFINISHED, "allpassing", "") or _PERCENT.fullmatch(subject) is not None
     return special or _counted(key) is not State.UNKNOWN
 
 
@@ -108,8 +108,10 @@ def _figure(key: str, written: str, states: Counter[State], two_way: bool) -> st
     if subject == "allpassing":
         return "true" if passing == total else "false"
     number: float = states[_counted(key)]
-    if _PERCENT.fullmatch(subject):
-        number = 100 * passing / total
+    if not subject:
+        number = total
+    elif _PERCENT.fullmatch(subject):
+        number = 100 * passing / max(total, 1)
     elif subject in _UNFINISHED or (two_way and _counted(key) is State.FAILING):
         number = total - passing - states[State.DEPRECATED]
     return f"{number:.{len(written.partition('.')[2])}f}"

@@ -26,6 +26,15 @@ def locate_items(value: Any) -> list[Place] | None:
     return _in_object(value, (), "") or ([] if has_empty_list else None)
 
 
+def empty_list_path(value: Any) -> JsonPath:
+    """Where the first item of an empty ledger goes."""
+    return (
+        ()
+        if isinstance(value, list)
+        else (next(key for key in _item_lists(value) if value[key] in ([], {})),)
+    )
+
+
 def _in_object(holder: dict[str, Any], path: JsonPath, group: str) -> list[Place]:
     if len(path) > _MAX_LEVELS:
         return []

@@ -1,22 +1,16 @@
 """Changing an item in the ledger's own words. Pure: the gate writes the result."""
 
-import codecs
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
 from featledger.ledger.checks import command_member, read_checks
 from featledger.ledger.counts import update_counts
 from featledger.ledger.dialect import word_for
-from featledger.ledger.editor import Editor
-from featledger.ledger.fields import read_item
-from featledger.ledger.jsontext import JsonPath, parse_json, value_at
+from featledger.ledger.item_edit import ABSENT, ItemEdit
+from featledger.ledger.jsontext import JsonPath, value_at
 from featledger.ledger.reader import Ledger
-from featledger.ledger.shape import locate_items
 from featledger.ledger.status import read_status, status_keys
 from featledger.ledger.vocabulary import as_boolean, fold, roles_of, state_of
-from featledger.model.errors import UsageError, WriteError
+from featledger.model.errors import UsageError
 from featledger.model.items import Item, State
 from featledger.model.text import shorten
 
@@ -26,7 +20,6 @@ _FLAGS = {
     "started": (State.ACTIVE, State.PASSING),
     "blocked": (State.BLOCKED,),
 }
-_ABSENT = object()
 
 
 def set_state(
@@ -42,7 +35,7 @@ def set_state(
 
     `word` is an earlier `status_word` of the item, to put back if it means `state`.
     """
-    edit = _ItemEdit(ledger, item)
+    edit = ItemEdit(ledger, item)
     word_key, boolean_key = _status_keys(edit)
     if word_key is not None:
         edit.set(word_key, _word(ledger, edit.item, state, word))
@@ -52,7 +45,7 @@ def set_state(
     _write_blocker(edit, state, reason)
     written = read_status(edit.fields, roles_of(edit.fields)).state
     if written is not edit.item.state:
-        update_counts(edit.editor, ledger, edit.item, written)
+        update_counts(edit.editor, ledger, edit.item, edit.item.state, written)
     return edit.finish()
 
 
@@ -61,8 +54,8 @@ def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
     command = command.strip()
     if ledger.items[item.position - 1].command == command:
         return ledger
-    for path in _places_for_command(_ItemEdit(ledger, item)):
-        edit = _ItemEdit(ledger, item)
+    for path in _places_for_command(ItemEdit(ledger, item)):
+        edit = ItemEdit(ledger, item)
         held = value_at(edit.fields, path[:-1]).get(path[-1])
         edit.editor.set((*edit.path, *path), [command] if isinstance(held, list) else command)
         checks = read_checks(edit.fields, roles_of(edit.fields))
@@ -74,72 +67,7 @@ def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
     )
 
 
-class _ItemEdit:
-    def __init__(self, ledger: Ledger, item: Item) -> None:
-        self.ledger = ledger
-        self.item = ledger.items[item.position - 1]
-        self.path = ledger.places[item.position - 1].path
-        self.editor = Editor(ledger.document)
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = value_at(self.editor.value, self.path)
-        return fields
-
-    def peers(self) -> Iterator[Item]:
-        """This item, then the others."""
-        yield self.item
-        yield from (peer for peer in self.ledger.items if peer is not self.item)
-
-    def key_for(self, role: str) -> str | None:
-        """What the ledger calls a field, if any item has it."""
-        return next((key for peer in self.peers() for key in roles_of(peer.fields).get(role, ())), None)
-
-    def set(self, key: str, value: Any) -> None:
-        self.editor.set((*self.path, key), value)
-
-    def set_boolean(self, key: str, value: bool) -> None:
-        """As true, "true" or 1, whichever is there."""
-        held = self.fields.get(key)
-        if as_boolean(held) is value:
-            return
-        if as_boolean(held) is None or isinstance(held, bool):
-            self.set(key, value)
-        elif not isinstance(held, str):
-            self.set(key, int(value))
-        elif held.isdigit():
-            self.set(key, str(int(value)))
-        else:
-            text = str(value)
-            self.set(key, text.upper() if held.isupper() else text if held.istitle() else text.lower())
-
-    def clear(self, key: str, default: Any) -> None:
-        """Empty a field as the other items do: by leaving it out, or with null, false or no text."""
-        others = [peer.fields.get(key, _ABSENT) for peer in self.peers()][1:]
-        empty = Counter(value for value in others if value is _ABSENT or value in (None, "", False))
-        # With the last such field gone, the ledger would have nowhere to write next time.
-        is_only_one = empty[_ABSENT] == len(others)
-        value = default if is_only_one or not empty else empty.most_common(1)[0][0]
-        if value is _ABSENT:
-            self.editor.remove((*self.path, key))
-        else:
-            self.set(key, value)
-
-    def finish(self) -> Ledger:
-        ledger, index = self.ledger, self.item.position - 1
-        data = self.editor.text.encode("utf-8-sig" if ledger.data.startswith(codecs.BOM_UTF8) else "utf-8")
-        if data == ledger.data:
-            return ledger
-        document = parse_json(data, ledger.name)
-        places = locate_items(document.value) or []
-        same_items = [place.path for place in places] == [place.path for place in ledger.places]
-        if document.value != self.editor.value or not same_items:
-            raise WriteError(f"Editing {self.item.id} would change more of {ledger.name}. It is unchanged.")
-        items = (*ledger.items[:index], read_item(places[index], index + 1), *ledger.items[index + 1 :])
-        return replace(ledger, data=data, items=items, document=document, places=places)
-
-
-def _status_keys(edit: _ItemEdit) -> tuple[str | None, str | None]:
+def _status_keys(edit: ItemEdit) -> tuple[str | None, str | None]:
     """The item's own, else those of its neighbours, else a new field."""
     for peer in edit.peers():
         keys = status_keys(peer.fields, roles_of(peer.fields))
@@ -160,7 +88,7 @@ def _word(ledger: Ledger, item: Item, state: State, earlier: str | None) -> str:
     return word_for(ledger, state) or _word(ledger, item, State.NOT_STARTED, earlier)
 
 
-def _write_booleans(edit: _ItemEdit, state: State, passes_key: str | None, has_word: bool) -> None:
+def _write_booleans(edit: ItemEdit, state: State, passes_key: str | None, has_word: bool) -> None:
     roles = roles_of(edit.fields)
     if passes_key is not None:
         edit.set_boolean(passes_key, state is State.PASSING)
@@ -171,10 +99,10 @@ def _write_booleans(edit: _ItemEdit, state: State, passes_key: str | None, has_w
     if state is State.DEPRECATED and not has_word:
         edit.set_boolean(edit.key_for("deprecated") or "deprecated", True)
     elif "deprecated" in roles and not has_word and as_boolean(edit.fields[roles["deprecated"][0]]):
-        edit.clear(roles["deprecated"][0], default=_ABSENT)
+        edit.clear(roles["deprecated"][0], default=ABSENT)
 
 
-def _write_evidence(edit: _ItemEdit, evidence: str, may_add: bool) -> None:
+def _write_evidence(edit: ItemEdit, evidence: str, may_add: bool) -> None:
     key = edit.key_for("evidence") or ("evidence" if may_add else None)
     if key is None:
         return
@@ -189,7 +117,7 @@ def _write_evidence(edit: _ItemEdit, evidence: str, may_add: bool) -> None:
         edit.set(key, [evidence] if in_lists else evidence)
 
 
-def _write_blocker(edit: _ItemEdit, state: State, reason: str | None) -> None:
+def _write_blocker(edit: ItemEdit, state: State, reason: str | None) -> None:
     key = edit.key_for("blocker")
     held = edit.fields.get(key or "")
     if key is None or not isinstance(held, str | None):
@@ -201,12 +129,12 @@ def _write_blocker(edit: _ItemEdit, state: State, reason: str | None) -> None:
         edit.clear(key, default=None)
 
 
-def _can_say_blocked(edit: _ItemEdit) -> bool:
+def _can_say_blocked(edit: ItemEdit) -> bool:
     has_word = status_keys(edit.fields, roles_of(edit.fields))[0] is not None
     return has_word and word_for(edit.ledger, State.BLOCKED) is not None
 
 
-def _places_for_command(edit: _ItemEdit) -> Iterator[JsonPath]:
+def _places_for_command(edit: ItemEdit) -> Iterator[JsonPath]:
     fields, roles = edit.fields, roles_of(edit.fields)
     if (own := read_checks(fields, roles).command_key) is not None:
         member = command_member(fields[own]) if isinstance(fields[own], dict) else None

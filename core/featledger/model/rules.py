@@ -20,6 +20,18 @@ def is_swept(entry: Entry) -> bool:
     )
 
 
+def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
+    """With nobody watching, only what a person has accepted may reach the shell."""
+    return bool(entry.item.command) and entry.accepted and snapshot.config_accepted and is_swept(entry)
+
+
+def offers_auto_check(snapshot: Snapshot) -> bool:
+    """Whether it is time to ask: never asked yet, and there is a command that it could run."""
+    return snapshot.auto_check is None and any(
+        entry.item.command and entry.accepted for entry in snapshot.entries
+    )
+
+
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
     if active := [entry for entry in entries if entry.state is State.ACTIVE]:
         return _held(

@@ -125,11 +125,16 @@ class Snapshot:
     next: Entry | None
     findings: tuple[Finding, ...]  # worst first
     checked: bool  # whether any of these items has ever been run
+    reviews: tuple[Finding, ...] = ()  # outside edits that wait for a person, one for each key
+    config_accepted: bool = True
+    auto_check: bool | None = None  # None until a person has been asked
+    code: str = ""  # the fingerprint; empty until something has run
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
     # The watcher fills in the rest; headless verbs do not pay for them.
     backlog: Backlog = Backlog()  # noqa: RUF009
     journal: Journal = Journal()  # noqa: RUF009
     last_activity: float | None = None
+    code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one
 
     def find(self, reference: str) -> Entry:

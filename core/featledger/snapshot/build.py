@@ -14,7 +14,9 @@ from featledger.snapshot.findings import list_findings
 from featledger.snapshot.observe import Reading, observe
 from featledger.snapshot.project import Project
 from featledger.snapshot.proofs import Knowledge, is_activated
+from featledger.snapshot.reviews import list_reviews
 from featledger.snapshot.settings import read_config
+from featledger.store.choices import read_auto_check
 from featledger.store.database import Connection, blank_store
 
 
@@ -90,6 +92,7 @@ def build_snapshot(knowledge: Knowledge) -> Snapshot:
     )
     vcr = Vcr(sum(proofs[proof] for proof in PROVEN), sum(entry.activated for entry in entries) + removed)
     gate = rules.gate_status(entries, vcr, reading.config)
+    reviews = list_reviews(knowledge, entries)
     return Snapshot(
         root=reading.project.root,
         ledger=reading.project.ledger,
@@ -102,8 +105,12 @@ def build_snapshot(knowledge: Knowledge) -> Snapshot:
         vcr=vcr,
         gate=gate,
         next=rules.next_entry(entries, gate),
-        findings=list_findings(knowledge, entries),
+        findings=list_findings(knowledge, entries, reviews),
         checked=any(entry.last_run for entry in entries),
+        reviews=reviews,
+        config_accepted=knowledge.config_accepted,
+        auto_check=read_auto_check(reading.db),
+        code=knowledge.code,
         latest_run=max(knowledge.last_runs.values(), key=lambda run: (run.running, run.number), default=None),
     )
 

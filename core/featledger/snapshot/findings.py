@@ -18,11 +18,15 @@ _UNSETTLED = {
 }
 
 
-def list_findings(knowledge: Knowledge, entries: Sequence[Entry]) -> tuple[Finding, ...]:
+def list_findings(
+    knowledge: Knowledge, entries: Sequence[Entry], reviews: Sequence[Finding]
+) -> tuple[Finding, ...]:
     """Worst first."""
     marks = knowledge.reading.memory
     findings = [
         *_project_check(knowledge),
+        # One row stands for all the items of a new list.
+        *(review for review in reviews if review.kind != "added" or marks.dropped is None),
         *filter(None, (_worst_of(entry, marks.peek(entry.key)) for entry in entries)),
         *_ledger_faults(entries),
         *_unchecked(entries),
@@ -61,6 +65,12 @@ def _worst_of(entry: Entry, mark: Mark) -> Finding | None:
         return about(
             entry, "false_claim", Severity.ERROR, message, "Build it, then verify it.", ("verify", "start")
         )
+    if run and run.verdict is Verdict.FAIL and entry.proof in (Proof.CLAIMED, Proof.STALE):
+        # Only auto-check leaves a failure undemoted. Work in progress often breaks a test for a while.
+        severity = Severity.ERROR if entry.proof is Proof.CLAIMED else Severity.HINT
+        message = f"Is marked passing, but its check failed: {run.summary}"
+        advice = "Auto-check demotes only on committed code. Verify it to settle this now."
+        return about(entry, "unconfirmed", severity, message, advice, ("verify",), flip)
     if entry.proof is Proof.FLAKY:
         advice = "Find what makes it unsteady. The next clean pass clears this."
         return about(

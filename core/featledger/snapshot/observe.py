@@ -9,11 +9,12 @@ from featledger.ledger import Ledger, match_items
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.items import Item, State
+from featledger.model.reviews import CONFIG_KEY
 from featledger.model.view import Head
-from featledger.snapshot.outside import carry_keys, note_outside_edits, note_take_backs
+from featledger.snapshot.outside import carry_keys, forget_intact_edits, note_outside_edits, note_take_backs
 from featledger.snapshot.project import Project
 from featledger.snapshot.settings import parse_config
-from featledger.store.accepted import CONFIG_KEY, add_accepted
+from featledger.store.accepted import add_accepted
 from featledger.store.database import Connection
 from featledger.store.memory import Memory, load_memory, other_memories, save_memory
 
@@ -76,6 +77,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if memory.commit != head.commit:
         memory.held |= _committed_as_passing(_at_head(project, head), ledger, memory)
         memory.commit = head.commit
+        forget_intact_edits(memory, ledger.items)
     note_take_backs(memory, ledger.items)
     return Reading(project, db, head, config, ledger, memory, is_news=True)
 

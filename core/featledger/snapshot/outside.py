@@ -101,6 +101,18 @@ def _forget_superseded_edits(mark: Mark, item: Item) -> None:
     mark.ours = {name: edit for name, edit in mark.ours.items() if values[name] in edit}
 
 
+def lost_edits(mark: Mark, item: Item) -> dict[str, list[str]]:
+    """Our edits of fields that are back at the very value that we replaced."""
+    return {name: edit for name, edit in mark.ours.items() if field_values(item)[name] == edit[0]}
+
+
+def forget_intact_edits(memory: Memory, items: Sequence[Item]) -> None:
+    """Once an edit has lasted until a commit, taking it back is no accident of a stale copy."""
+    for key, item in zip(memory.keys, items, strict=True):
+        if memory.peek(key).ours:
+            memory.mark(key).ours = lost_edits(memory.peek(key), item)
+
+
 def note_take_backs(memory: Memory, items: Sequence[Item]) -> None:
     """An item that was proven, or committed as passing, and that the file no longer calls so."""
     for key, item in zip(memory.keys, items, strict=True):

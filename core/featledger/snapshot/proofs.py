@@ -2,10 +2,11 @@
 
 from featledger.model.config import Config
 from featledger.model.items import Item, State
+from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Proof, Verdict
 from featledger.model.view import Entry
 from featledger.snapshot.observe import Reading
-from featledger.store.accepted import CONFIG_KEY, accepted_exams, accepted_versions
+from featledger.store.accepted import accepted_exams, accepted_versions
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.memory import Mark
 
@@ -63,6 +64,11 @@ class Knowledge:
             flipped=flipped,
             holds_gate=flipped and mark.flipped_in_flight and has_command,
         )
+
+    def is_verified(self, key: str, item: Item) -> bool:
+        """Leaving aside a regression that is still on record."""
+        earned = self._earned(item.exam, self.is_accepted(key, item.exam), self.reading.memory.peek(key))
+        return item.state is State.PASSING and earned is Proof.VERIFIED
 
     def passed_on_this_code(self, exam: str) -> bool:
         latest = self._on_this_code.get(exam)

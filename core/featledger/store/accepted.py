@@ -9,8 +9,6 @@ from featledger.model.items import Item
 from featledger.store.codec import Body, to_body
 from featledger.store.database import Connection
 
-CONFIG_KEY = "config"  # the config is reviewed like an item, under this id and key
-
 
 def accepted_exams(db: Connection, ledger: str) -> set[str]:
     return {exam for (exam,) in db.execute("SELECT exam FROM accepted WHERE ledger = ?", (ledger,))}

@@ -10,3 +10,12 @@ def read_choice(db: Connection, name: str) -> str | None:
 
 def save_choice(db: Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO choices VALUES (?, ?)", (name, value))
+
+
+def read_auto_check(db: Connection) -> bool | None:
+    answer = read_choice(db, "auto_check")
+    return None if answer is None else answer == "on"
+
+
+def save_auto_check(db: Connection, on: bool) -> None:
+    save_choice(db, "auto_check", "on" if on else "off")

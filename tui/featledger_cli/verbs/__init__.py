@@ -16,6 +16,8 @@ class Verb(NamedTuple):
 
 WORKBENCH = Verb("", "Open the workbench: what the agent claimed, and what is true.", "featledger ~/shop", "")
 
+_SETTLED = "`{settled: [finding]}`, beside the fields of the item if one was named and is in the ledger"
+
 _ROWS = (
     Verb("demo", "Watch a scripted agent work on a throw-away project.", "featledger demo", ""),
     Verb(
@@ -23,7 +25,7 @@ _ROWS = (
         "Sum up the ledger: claims, proof, VCR, the gate and findings.",
         "featledger status --json",
         "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, "
-        "gate: {open, reason, advice}, next, ledger, "
+        "gate: {open, reason, advice}, next, auto_check, ledger, "
         "findings: [{kind, severity, id, key, message, advice, changes: [{field, old, new}]}]}`",
     ),
     Verb(
@@ -64,6 +66,21 @@ _ROWS = (
         'featledger block F17 --reason "Needs the mail server"',
     ),
     Verb("unblock", "Put a blocked item back among those that wait.", "featledger unblock F17"),
+    Verb(
+        "review",
+        "Show the outside edits that wait for a person, with diffs.",
+        "featledger review",
+        "a list of findings, as in `status`",
+    ),
+    Verb(
+        "accept",
+        "Keep outside edits, so that their passes count. People only.",
+        "featledger accept F17",
+        _SETTLED,
+    ),
+    Verb(
+        "restore", "Put back what an outside edit changed. People only.", "featledger restore --all", _SETTLED
+    ),
     Verb(
         "deprecate",
         "Retire an item but keep it, so nobody rebuilds it. People only.",

@@ -1,0 +1,117 @@
+"""A person's answer to outside edits: keep them, or put back what was there."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from featledger.gate.draft import Draft, change
+from featledger.gate.person import require_person
+from featledger.gate.settings import restore_settings
+from featledger.gate.transitions import let_go
+from featledger.ledger import restore_wording, set_command
+from featledger.model.config import Config
+from featledger.model.errors import Refused
+from featledger.model.items import State
+from featledger.model.reviews import CONFIG_KEY, LIST_KEY
+from featledger.model.runs import PROVEN
+from featledger.model.view import Finding, Snapshot
+from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.outside import lost_edits
+from featledger.snapshot.project import Project
+from featledger.snapshot.proofs import Knowledge
+from featledger.store.codec import to_item
+
+
+def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
+    """`shown` are reviews as the person saw them. A pass that waited on them counts, with no rerun."""
+    require_person("accept an edit")
+
+    def apply(draft: Draft) -> None:
+        keys = _still_as_shown(draft, shown)
+        items = draft.reading.items()
+        for key in keys:
+            if key == CONFIG_KEY:
+                draft.accept(key, draft.reading.config)
+            elif key == LIST_KEY:
+                draft.memory.dropped = None
+            elif key not in items or items[key].state is State.DEPRECATED:
+                let_go(draft, key)
+            else:
+                draft.memory.mark(key).ours = {}
+                draft.accept(key, items[key])
+        _honour_passes(draft, list(items) if CONFIG_KEY in keys else keys)
+
+    return change(project, apply)
+
+
+def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
+    require_person("restore an edit")
+    accepted_settings: list[Config] = []
+
+    def apply(draft: Draft) -> None:
+        accepted_settings.clear()
+        for key in _still_as_shown(draft, shown):
+            if key == CONFIG_KEY:
+                accepted_settings.append(draft.knowledge.accepted_config())
+            else:
+                _restore_item(draft, key)
+
+    snapshot = change(project, apply)
+    for settings in accepted_settings:
+        restore_settings(project.root, settings)
+        snapshot = take_snapshot(project)
+    return snapshot
+
+
+def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:
+    """An agent may edit again while the person reads the diff."""
+    current = {review.key: review.changes for review in draft.snapshot.reviews}
+    for review in shown:
+        if current.get(review.key) != review.changes:
+            raise Refused(f"{review.id} changed again after it was shown, so nothing was done. Look again.")
+    return [review.key for review in shown if review.key]
+
+
+def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:
+    knowledge, items = Knowledge(draft.reading, draft.knowledge.code), draft.reading.items()
+    for key in filter(items.__contains__, keys):
+        if knowledge.entry(key, items[key]).proof in PROVEN:
+            draft.memory.held.add(key)
+        elif knowledge.is_verified(key, items[key]):
+            draft.memory.held.add(key)
+            draft.memory.mark(key).regressed = None
+
+
+def _restore_item(draft: Draft, key: str) -> None:
+    mark, standard = draft.memory.mark(key), draft.knowledge.accepted_item(key)
+    if mark.removed:
+        draft.insert(key, to_item(mark.removed))
+        mark.removed = None
+        if State(mark.state or draft.item(key).state) is State.ACTIVE:
+            _put_in(draft, key, State.ACTIVE)
+    elif mark.deprecated_from:
+        state, mark.deprecated_from = State(mark.deprecated_from), None
+        _put_in(draft, key, state)
+    elif lost := lost_edits(mark, draft.item(key)):
+        if "command" in lost:
+            draft.rewrite(key, partial(set_command, command=lost["command"][1]))
+        if "state" in lost:
+            _put_in(draft, key, State(lost["state"][1]), mark.our_note)
+    elif standard is None:
+        return draft.remove(key)
+    if standard and not draft.knowledge.is_accepted(key, draft.item(key).exam):
+        draft.rewrite(key, partial(restore_wording, earlier=standard))
+    return None
+
+
+def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
+    """Something else may have been started meanwhile, and one item is active at a time."""
+    states = {
+        other: State(draft.memory.peek(other).state or item.state)
+        for other, item in draft.reading.items().items()
+        if other != key
+    }
+    if state is State.UNKNOWN or (state is State.ACTIVE and State.ACTIVE in states.values()):
+        state = State.NOT_STARTED
+    draft.move(key, state, note=note)
+    if state is State.DEPRECATED:
+        let_go(draft, key)

@@ -1,0 +1,38 @@
+"""Which of the outside edits that wait for a person a verb is about."""
+
+from featledger.model.errors import AmbiguousItem, Refused
+from featledger.model.view import Finding, Snapshot
+
+# The config, and a list that was replaced as a whole, are reviewed like items, under these ids and keys.
+CONFIG_KEY = "config"
+LIST_KEY = "list"
+
+
+def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[Finding, ...]:
+    """What `accept` or `restore` of one item would settle; with no reference, of everything."""
+    if reference is None:
+        chosen = snapshot.reviews
+        if verb == "restore" and any(review.key == LIST_KEY for review in chosen):
+            # Taking the new items out would leave an empty list, not the old one.
+            chosen = tuple(review for review in chosen if review.kind != "added")
+        return tuple(review for review in chosen if verb in review.actions)
+    review = _find(reference.strip(), snapshot)
+    if review is None:
+        return ()
+    if verb not in review.actions:
+        raise Refused(f"A whole list cannot be restored from here. {review.advice}")
+    if review.key == LIST_KEY:
+        return (review, *(other for other in snapshot.reviews if other.kind == "added"))
+    return (review,)
+
+
+def _find(reference: str, snapshot: Snapshot) -> Finding | None:
+    by_key = {review.key: review for review in snapshot.reviews}
+    if reference in by_key:
+        return by_key[reference]
+    # A removed item is in no entry, and another item may have taken its id or its position.
+    named = [review for review in snapshot.reviews if (review.id or "").casefold() == reference.casefold()]
+    if len(named) > 1:
+        keys = " or ".join(f"{review.key} ({review.kind})" for review in named)
+        raise AmbiguousItem(f"{reference!r} is ambiguous: {len(named)} edits are about it. Use {keys}.")
+    return named[0] if named else by_key.get(snapshot.find(reference).key)

@@ -1,0 +1,20 @@
+from argparse import Namespace
+
+from featledger.model.errors import ExitCode
+from featledger.snapshot import take_snapshot
+from featledger_cli import shapes
+from featledger_cli.common import project_of
+from featledger_cli.terminal import print_json
+
+
+def run(args: Namespace) -> ExitCode:
+    reviews = take_snapshot(project_of(args)).reviews
+    if args.json:
+        print_json([shapes.finding(review) for review in reviews])
+    elif reviews:
+        from featledger_cli.render.reviews import print_reviews
+
+        print_reviews(reviews)
+    else:
+        print("Nothing waits for review.")
+    return ExitCode.OK
