@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Lock, Timer
 
-from featledger.gate.draft import require_writable
+from featledger.gate.draft import change
 from featledger.gate.person import require_person
 from featledger.model import rules
 from featledger.model.runs import Proof, Verdict
@@ -19,11 +19,9 @@ _MENDED_BY_AN_EDIT = (Verdict.FAIL, Verdict.CHECK_FAILED, Verdict.EMPTY)
 
 
 def set_auto_check(project: Project, on: bool) -> None:
-    require_writable(project)
     if on:
         require_person("switch auto-check on")
-    with project.store.writing() as db:
-        save_auto_check(db, on)
+    change(project, lambda draft: save_auto_check(draft.reading.db, on))
 
 
 @dataclass(frozen=True, slots=True)
