@@ -24,13 +24,17 @@ class Progress(Listener):
         self._on_result = on_result
         self._sweep = sweep
         self._heading = ""
+        self._unjudged: str | None = None  # the id that was started last, until its result comes
         self._room = 0
         self._live = LineCleaner()
         self._held: OutputTail | None = None
 
     def started(self, id: str, command: str) -> None:
         self._end_output(show_held=not self._sweep)
-        self._heading = one_line(f"{id} $ {command}")
+        self._heading = one_line(
+            f"{id} retrying $ {command}" if id == self._unjudged else f"{id} $ {command}"
+        )
+        self._unjudged = id
         if not self._sweep:
             tell(self._heading)
             self._room = LIVE_BYTES
@@ -48,6 +52,7 @@ class Progress(Listener):
 
     def finished(self, result: Result) -> None:
         self._end_output(show_held=not self._sweep or result.verdict is not Verdict.PASS)
+        self._unjudged = None
         self._on_result(result)
 
     def _end_output(self, *, show_held: bool) -> None:

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from featledger.runner.screen import gap_notice, screen_lines, without_colour
+from featledger.runner.screen import gap_notice, screen_lines, whole_characters, without_colour
 
 LOG_BYTES = 2_000_000
 _HALF = LOG_BYTES // 2
@@ -52,7 +52,8 @@ class RunLog:
         rest = self._total - len(head)
         if rest <= half:
             return head + self._tail[len(self._tail) - rest :]
-        return head + f"\n{gap_notice(rest - half)}\n".encode() + self._tail[-half:]
+        head, tail = whole_characters(head), whole_characters(bytes(self._tail[-half:]))
+        return head + f"\n{gap_notice(self._total - len(head) - len(tail))}\n".encode() + tail
 
     def _write(self, offset: int, data: bytes) -> None:
         self._saved = self._total

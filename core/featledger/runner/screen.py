@@ -1,10 +1,13 @@
 """Terminal output as lines that are safe to draw: colour stays, every other escape and control goes."""
 
+import codecs
 import re
 
 LINE_CHARACTERS = 2000
+LOG_LINE_CHARACTERS = 8000  # in the log viewer; at four bytes each they still fit in _LINE_BYTES
 _LINE_BYTES = 32 * 1024
 _LINE_END_BYTES = 1024
+_CONTINUATION = bytes(range(0x80, 0xC0))
 _RESET = "\x1b[0m"
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]{0,64}m)")
@@ -24,21 +27,22 @@ _CONTROL = re.compile(
 class LineCleaner:
     """Takes output in chunks that may end anywhere, and gives back the lines they complete."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest: int = LINE_CHARACTERS) -> None:
+        self._longest = longest
         self._unfinished = b""
 
     def feed(self, chunk: bytes) -> list[str]:
         *lines, rest = (self._unfinished + chunk).split(b"\n")
         self._unfinished = _bounded(rest)
-        return [_clean(line) for line in lines]
+        return [_clean(line, self._longest) for line in lines]
 
     def flush(self) -> list[str]:
-        line, self._unfinished = _clean(self._unfinished), b""
+        line, self._unfinished = _clean(self._unfinished, self._longest), b""
         return [line] if without_colour(line) else []
 
 
-def screen_lines(data: bytes) -> list[str]:
-    cleaner = LineCleaner()
+def screen_lines(data: bytes, longest: int = LINE_CHARACTERS) -> list[str]:
+    cleaner = LineCleaner(longest)
     return cleaner.feed(data) + cleaner.flush()
 
 
@@ -50,6 +54,14 @@ def gap_notice(size: int) -> str:
     return f"[… {size:,} bytes of output left out …]"
 
 
+def whole_characters(piece: bytes) -> bytes:
+    """A piece cut out of UTF-8 text, without the halves of characters at its ends."""
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    decoder.decode(piece[-3:])
+    unfinished, _ = decoder.getstate()
+    return piece[:3].lstrip(_CONTINUATION) + piece[3 : len(piece) - len(unfinished)]
+
+
 def _bounded(line: bytes) -> bytes:
     """As much of an endless line as could ever be shown."""
     if len(line) <= _LINE_BYTES:
@@ -59,12 +71,12 @@ def _bounded(line: bytes) -> bytes:
     return line[start : min(start + _LINE_BYTES, end)] + line[end:]
 
 
-def _clean(raw: bytes) -> str:
+def _clean(raw: bytes, longest: int) -> str:
     line = _bounded(raw).decode(errors="replace")
     if not line.isprintable():
         line = _CONTROL.sub(lambda found: found[1] or "", _FIRST_COLUMN.sub("\r", line))
         line = _last_drawn(line).expandtabs()
-    return _cut(line) if len(line) > LINE_CHARACTERS else line
+    return _cut(line, longest) if len(line) > longest else line
 
 
 def _last_drawn(line: str) -> str:
@@ -76,8 +88,7 @@ def _last_drawn(line: str) -> str:
     return "".join(states[last:])
 
 
-def _cut(line: str) -> str:
-    room = LINE_CHARACTERS
+def _cut(line: str, room: int) -> str:
     parts = _COLOUR.split(line)  # text, colour, text, ...
     for index in range(0, len(parts), 2):
         if len(parts[index]) > room:

@@ -2,7 +2,7 @@
 
 import threading
 
-from featledger.runner.screen import gap_notice, screen_lines
+from featledger.runner.screen import gap_notice, screen_lines, whole_characters
 
 TAIL_BYTES = 128 * 1024
 TAIL_LINES = 2000
@@ -31,5 +31,5 @@ class OutputTail:
         if total == len(data) and len(newer) < TAIL_LINES:
             return screen_lines(data)
         # `older` is too many lines or a line without its start: show it only if there is nothing else.
-        shown = data[len(older) + 1 :] if any(newer) or len(newer) == TAIL_LINES else data
+        shown = data[len(older) + 1 :] if any(newer) or len(newer) == TAIL_LINES else whole_characters(data)
         return [gap_notice(total - len(shown)), *screen_lines(shown)]

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from rich.text import Text
 
+from featledger.model.outcomes import beyond_verdict, cancelled_heading, without_cancelled
 from featledger.model.runs import Report, Result
 from featledger.model.text import one_line, plural
 from featledger_cli.render.page import console, literal, look, spoken
@@ -18,7 +19,7 @@ def print_result(result: Result) -> None:
         (f"{mark} ", style),
         (one_line(result.id), "bold"),
         (f"  {spoken(result.verdict)}", style),
-        f"  {one_line(result.summary)}",
+        f"  {one_line(beyond_verdict(result.verdict, result.summary))}",
     )
     if result.effect:
         line.append(f"  → {one_line(result.effect)}", "bold")
@@ -28,9 +29,12 @@ def print_result(result: Result) -> None:
 
 
 def print_totals(report: Report) -> None:
+    cancelled, report = cancelled_heading(report), without_cancelled(report)
     verdicts = Counter(result.verdict for result in report.results)
     counts = ", ".join(f"{count} {spoken(verdict)}" for verdict, count in verdicts.most_common())
     total = f"\nChecked {plural(len(report.results), 'item')}: {counts}" if counts else "Nothing was run."
+    if cancelled:
+        total = f"\n{cancelled}" + (f" ({counts})" if counts else "")
     console.print(literal(total, "bold"))
     by_reason = defaultdict(list)
     for skipped in report.skipped:

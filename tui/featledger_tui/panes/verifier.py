@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import get_current_worker
 
+from featledger.model.outcomes import beyond_verdict, cancelled_heading, without_cancelled
 from featledger.model.runs import Report, Result, Run, Verdict
 from featledger.model.text import duration, shorten
 from featledger.model.view import Snapshot
@@ -19,6 +20,7 @@ from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
     from featledger.gate import QueueState
+    from featledger.gate.queue import Job
     from featledger.runner import OutputTail
 
 _LOG_BYTES = 128 * 1024
@@ -36,6 +38,9 @@ class Verifier(OutputPane):
         self._queue: QueueState | None = None  # None while our queue is idle
         self._tail: OutputTail | None = None
         self._version = -1
+        self._job: Job | None = None
+        self._unjudged: str | None = None  # the id that was started last, until its result comes
+        self._retrying = False
         self._ours: dict[str, float] = {}  # by id: runs begun up to this time were our own
         self._latest: Run | None = None
         self._logged: Run | None = None  # the run shown from its log
@@ -79,15 +84,19 @@ class Verifier(OutputPane):
         if self._queue and self._queue.running:
             self._ours[self._queue.running.id] = time.time()
         self._queue = state if working else None
-        if state.running and tail is not self._tail:
-            self._tail, self._version = tail, -1
-            self._begin(state.running.command)
+        if state.running is None:
+            self._unjudged = None
+        elif state.running is not self._job:
+            self._job, self._tail, self._version = state.running, tail, -1
+            self._begin(state.running.command, retrying=state.running.id == self._unjudged)
+            self._unjudged = state.running.id
         self._drain()
         self._redraw()
 
     def show_result(self, result: Result) -> None:
         self._ours[result.id] = time.time()
         self._results.append(result)
+        self._unjudged = None
         self._drain()
         self._redraw()
 
@@ -95,8 +104,8 @@ class Verifier(OutputPane):
         self._swept, self._logged = sweep_summary(report), None
         self._redraw()
 
-    def _begin(self, command: str) -> None:
-        self._command, self._lines = command, ()
+    def _begin(self, command: str, retrying: bool = False) -> None:
+        self._command, self._retrying, self._lines = command, retrying, ()
         self.rewind()
 
     def _drain(self) -> None:
@@ -133,9 +142,9 @@ class Verifier(OutputPane):
             self._redraw()
 
     def _redraw(self) -> None:
-        head = (
-            Content.assemble(("$ ", DIM), prose(self._command[:2000], BUSY)) if self._command else self._idle
-        )
+        prompt = "retrying $ " if self._retrying else "$ "
+        command = Content.assemble((prompt, DIM), prose(self._command[:2000], BUSY))
+        head = command if self._command else self._idle
         self.set_text(head, self._lines, self._verdicts())
         if self.live:
             self._timer.resume()
@@ -158,7 +167,10 @@ class Verifier(OutputPane):
         """Bring the border up to the clock."""
         status, note, run = BLANK, BLANK, self._logged
         if queue := self._queue:
-            status = _running(queue.running.id, queue.running.started) if queue.running else line("starting")
+            job, doing = queue.running, "retrying" if self._retrying else "running"
+            status = _running(job.id, job.started, doing) if job else line("starting")
+            if queue.unattended:
+                status = line("auto-check", DIM) + Content.styled(", ", DIM) + status
             note = self._progress(queue)
         elif run and run.running:
             status, note = _running(run.id, run.started), line("run by another process")
@@ -182,20 +194,24 @@ class Verifier(OutputPane):
         return joined([*parts, hint("cancel", "cancels")], "  ")
 
 
-def _running(id: str, started: float) -> Content:
-    return line(f"{id} running {duration(time.time() - started)}", BUSY)
+def _running(id: str, started: float, doing: str = "running") -> Content:
+    return line(f"{id} {doing} {duration(time.time() - started)}", BUSY)
 
 
 def _verdict(id: str, verdict: Verdict | None, summary: str, effect: str) -> Content:
-    text = Content.assemble(verdict_label(verdict), " ", line(id, "bold"), "  ", line(summary))
+    text = Content.assemble(
+        verdict_label(verdict), " ", line(id, "bold"), "  ", line(beyond_verdict(verdict, summary))
+    )
     return text + "  " + line(f"→ {effect}", "bold") if effect else text
 
 
 def sweep_summary(report: Report) -> Content:
+    heading = cancelled_heading(report)
+    report = without_cancelled(report)
     verdicts = Counter(result.verdict for result in report.results)
     reasons = Counter(skipped.reason for skipped in report.skipped)
     parts = [verdict_label(verdict) + f" {count}" for verdict, count in verdicts.items()]
-    checked = joined([line(f"Checked {len(report.results)}", "bold"), *parts], "   ")
+    checked = joined([line(heading or f"Checked {len(report.results)}", "bold"), *parts], "   ")
     skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
     return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked
 

@@ -1,0 +1,81 @@
+"""A whole log, folded to a width and searchable. A place in it is an offset into its plain text."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from rich.cells import chop_cells
+from rich.text import Text
+from textual.content import Content
+
+from featledger.runner import without_colour
+
+
+class LogText:
+    """Building one walks every line, so do that on a thread. The rest is quick enough for a key press."""
+
+    def __init__(self, lines: Sequence[str] = (), width: int = 0) -> None:
+        self.lines = lines
+        self.plain = without_colour("\n".join(lines))
+        self._caseless = _caseless(self.plain)
+        self._line_starts, self._row_starts = array("I"), array("I")
+        width, place = max(width, 2), 0
+        for line in self.plain.split("\n") if lines else ():
+            self._line_starts.append(place)
+            if not line.isascii():
+                row = place
+                for piece in chop_cells(line, width):
+                    self._row_starts.append(row)
+                    row += len(piece)
+            elif len(line) <= width:
+                self._row_starts.append(place)
+            else:
+                self._row_starts.extend(range(place, place + len(line), width))
+            place += len(line) + 1
+        self.height = len(self._row_starts)
+        self._line_starts.append(place)
+        self._row_starts.append(place)
+
+    def row_at(self, place: int) -> int:
+        return bisect_right(self._row_starts, place) - 1
+
+    def start_of(self, row: int) -> int:
+        return self._row_starts[min(row, self.height)]
+
+    def row(self, row: int) -> Content:
+        start, end = self._row_starts[row : row + 2]
+        number = bisect_right(self._line_starts, start) - 1
+        first, line = self._line_starts[number], _coloured(self.lines[number])
+        return line[start - first : min(end - first, len(line))]
+
+    def find(self, words: str, place: int, *, backwards: bool = False) -> int | None:
+        """The first match from `place` on, or the last before it, going round at the end."""
+        text, words = self._caseless, _caseless(words)
+        if backwards:
+            tries = text.rfind(words, 0, place), text.rfind(words)
+        else:
+            tries = text.find(words, place), text.find(words)
+        return next((found for found in tries if found >= 0), None)
+
+    def count(self, words: str, before: int | None = None) -> int:
+        return self._caseless.count(_caseless(words), 0, before)
+
+    def matches_on(self, words: str, row: int) -> Iterator[int]:
+        """Those that begin on the row above or end on the row below too."""
+        start, end = self._row_starts[row : row + 2]
+        words = _caseless(words)
+        place = max(0, start - len(words) + 1)
+        while (place := self._caseless.find(words, place, end + len(words) - 1)) >= 0:
+            yield place
+            place += len(words)
+
+
+def _caseless(text: str) -> str:
+    """Every character keeps its place, which `casefold` and a lowered İ would not."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+@lru_cache(128)
+def _coloured(line: str) -> Content:
+    return Content.from_rich_text(Text.from_ansi(line))
