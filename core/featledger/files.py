@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from featledger.model.errors import WriteError
@@ -22,13 +23,26 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
                 temp.write(new)
                 temp.flush()
                 os.fsync(handle)
+            # Under sudo or in a container, the file must not pass from its owner to root.
+            status = target.stat()
+            with suppress(OSError):
+                os.chown(name, status.st_uid, status.st_gid)
             shutil.copymode(target, name)
             # Agents ignore our lock, so compare as late as possible.
             if target.read_bytes() != expected:
                 return False
             os.replace(name, target)
+        except FileNotFoundError:
+            return False  # the file is being replaced, or ours was cleared as a leftover
         finally:
             Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise WriteError(f"Could not write {path}: {error.strerror}. The file is unchanged.") from error
     return True
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Removes the temporary files of writers that were killed."""
+    for leftover in folder.glob(f".*{TEMP_SUFFIX}"):
+        with suppress(OSError):
+            leftover.unlink()

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from featledger.files import replace_if_unchanged
+from featledger.files import clear_leftovers, replace_if_unchanged
 from featledger.ledger import Ledger, insert_item, remove_item, set_state
 from featledger.model import rules
 from featledger.model.config import Config
-from featledger.model.errors import LedgerError, Refused, WriteError
+from featledger.model.errors import LedgerError, Refused, StoreError, WriteError
 from featledger.model.items import Item, State
 from featledger.model.view import Entry, Snapshot
 from featledger.snapshot.build import (
@@ -116,14 +116,33 @@ def change(project: Project, apply: Callable[[Draft], object], code: str | None 
 
 
 def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft], object]) -> Snapshot:
-    with project.store.writing() as db:
-        reading = observe_for_writing(project, db, config)
-        original = reading.ledger.data
-        apply(Draft(Knowledge(reading, code)))
-        reading.memory.data = reading.ledger.data
-        reading.save()
-        if reading.ledger.data != original and not replace_if_unchanged(
-            project.ledger, original, reading.ledger.data
-        ):
-            raise _Overtaken
-        return build_snapshot(Knowledge(reading, code))
+    written = False
+    try:
+        with project.store.writing() as db:
+            for folder in {project.root, project.ledger.resolve().parent}:
+                clear_leftovers(folder)
+            reading = observe_for_writing(project, db, config)
+            original = reading.ledger.data
+            apply(Draft(Knowledge(reading, code)))
+            reading.memory.data = reading.ledger.data
+            reading.save()
+            # Built first, so that only the commit can fail once the file is replaced.
+            snapshot = build_snapshot(Knowledge(reading, code))
+            if reading.ledger.data != original:
+                written = replace_if_unchanged(project.ledger, original, reading.ledger.data)
+                if not written:
+                    raise _Overtaken
+    except StoreError as error:
+        if written and not _take_back(project, reading.ledger.data, original):
+            raise StoreError(
+                f"{error.message} The change is in {project.name}, and will show as an outside edit."
+            ) from error
+        raise
+    return snapshot
+
+
+def _take_back(project: Project, ours: bytes, original: bytes) -> bool:
+    try:
+        return replace_if_unchanged(project.ledger, ours, original)
+    except WriteError:
+        return False

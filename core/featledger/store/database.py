@@ -1,5 +1,6 @@
 """Opening the store. Its write transaction is also the lock around every change to the ledger."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -67,17 +68,24 @@ class Store:
                 yield db
         except sqlite3.Error as error:
             raise StoreError(self._explain(error)) from error
+        except json.JSONDecodeError as error:
+            raise StoreError(self._corrupt()) from error
 
-    def _prepare(self, db: Connection) -> None:
+    def _known_version(self, db: Connection) -> int:
         version = _version(db)
         if version > len(_MIGRATIONS):
             raise StoreError(f"The store {self.path} was written by a newer featledger. Upgrade to use it.")
+        return version
+
+    def _prepare(self, db: Connection) -> None:
+        version = self._known_version(db)
         db.execute("PRAGMA synchronous = NORMAL")
         if version < len(_MIGRATIONS):
             # This pragma does not wait for a rival who is creating the store too; theirs then sets the mode.
             with suppress(sqlite3.OperationalError):
                 db.execute("PRAGMA journal_mode = WAL")
             _lock(db, wait=True)
+            self._known_version(db)  # the rival may have been a newer featledger
             _migrate(db)
             db.commit()
 
@@ -86,15 +94,18 @@ class Store:
         if kind == sqlite3.SQLITE_BUSY:
             return f"The store {self.path} is locked by another program. Close that program and try again."
         if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return (
-                f"The store {self.path} is corrupt. Delete it to start again: "
-                "the ledger is unharmed, and its passing items count as claims until they are verified."
-            )
+            return self._corrupt()
         if kind in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             return f"Cannot write the store {self.path}: its folder is read-only or full ({error})."
-        if kind == sqlite3.SQLITE_IOERR:
+        if kind in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
             return f"Cannot write the store {self.path}: the disk may be full ({error})."
-        return f"Cannot use the store {self.path}: {error}."
+        return f"Cannot use the store {self.path}: {error}. If that lasts, delete it to start again."
+
+    def _corrupt(self) -> str:
+        return (
+            f"The store {self.path} is corrupt. Delete it to start again: "
+            "the ledger is unharmed, and its passing items count as claims until they are verified."
+        )
 
 
 @contextmanager

@@ -1,0 +1,70 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from featledger_cli.verbs import VERBS
+from support import feature
+
+READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": []}
+WRITING = [
+    ["start", "F1"],
+    ["verify", "F1"],
+    ["verify", "--all"],
+    ["claim", "F2", "--note", "Saw it"],
+    ["bind", "F2", "--command", "test -f app.py", "--yes"],
+    ["block", "F1", "--reason", "Later"],
+    ["unblock", "F3"],
+    ["deprecate", "F1", "--yes"],
+    ["accept", "F5", "--yes"],
+    ["accept", "--all", "--yes"],
+    ["restore", "F5", "--yes"],
+    ["restore", "--all", "--yes"],
+]
+
+
+@pytest.fixture
+def everything(repo, tmp_path):
+    """What there is in the project and its store, and whether any command has run."""
+    ran = tmp_path / "ran"
+    command = f"touch '{ran}' && test -f app.py"
+    repo.write("app.py", "pass\n")
+    repo.write(".featledger.toml", f'check = "{command}"\n')
+    store = repo.begin(
+        feature("F1", command=command),
+        feature("F2"),
+        feature("F3", "blocked"),
+        feature("F4", "passing", command),
+        feature("F5"),
+    ).store
+    repo.edit("F5", description="A user can do thing F5, or not")
+    repo.snapshot()
+
+    def look():
+        paths = [path for path in repo.root.rglob("*") if path.is_file() and path.parent != store.folder]
+        with closing(sqlite3.connect(store.path)) as db:
+            return {path: path.read_bytes() for path in paths}, list(db.iterdump()), ran.exists()
+
+    return look
+
+
+def test_every_verb_is_tried():
+    assert {*READING, *(args[0] for args in WRITING), "demo"} == set(VERBS)
+
+
+@pytest.mark.parametrize("args", WRITING, ids=lambda args: " ".join(args[:2]))
+def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
+    before = everything()
+
+    done = cli(*args, "--read-only", "--json")
+
+    assert done.code == 3 and "read-only" in done.json["error"]["message"]
+    assert everything() == before
+    assert cli(*args, "--json").code == 0
+    assert everything() != before
+
+
+def test_the_reading_verbs_work(cli, everything):
+    before = everything()
+    assert [cli(verb, *args, "--read-only").code for verb, args in READING.items()] == [0] * len(READING)
+    assert everything() == before
