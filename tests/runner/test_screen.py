@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from featledger.runner import LineCleaner, OutputTail, screen_lines
+from featledger.runner.log import RunLog
 from featledger.runner.screen import LINE_CHARACTERS
 from featledger.runner.tail import TAIL_LINES
 
@@ -48,6 +49,17 @@ def test_chunks_may_end_anywhere_and_nothing_unsafe_gets_through(chunks):
     assert lines == tail.lines() == screen_lines(b"".join(chunks))
     assert re.sub(r"\x1b\[\d*m", "", "".join(lines)).isprintable()
     assert tail.version == len(chunks)
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_gap_cuts_no_character_in_half(tmp_path, shift):
+    data = ("x" * shift + "日本語\n" * 300_000 + "日" * 50_000 + "x" * shift).encode()
+    log, tail = RunLog(tmp_path / "log"), OutputTail()
+    log.add(data)
+    log.save()
+    tail.feed(data)
+    for text in ((tmp_path / "log").read_text("utf-8"), log.text(), "".join(tail.lines())):
+        assert "left out" in text and "\ufffd" not in text
 
 
 def test_the_tail_counts_what_it_left_out():

@@ -57,6 +57,17 @@ async def test_each_run_has_its_log_and_the_latest_comes_first(repo, project, ru
         assert person.app.screen is person.app.main
 
 
+async def test_rules_are_shortened_to_fit_but_copied_whole(project, run, workbench):
+    output = f"{'=' * 55} FAILURES {'=' * 55}\nover\n"
+    run(output)
+    async with workbench(project, size=(80, 24)) as person:
+        await open_log(person, project)
+        await person.sees("2 lines")
+        assert sum("=" in line for line in person.lines()) == 1
+        await person.press("y")
+        assert person.app.clipboard == output
+
+
 async def test_search_goes_round_the_matches(project, run, workbench):
     run("".join(f"row {n}. {'Needle[/]' * (n % 100 == 50)}\n" for n in range(300)))
     async with workbench(project, size=(80, 24)) as person:
@@ -112,14 +123,14 @@ async def test_it_follows_a_run_until_it_is_scrolled(repo, workbench, tmp_path):
 
 
 async def test_a_capped_log_shows_both_ends_and_the_gap(project, run, workbench):
-    run("".join(f"row {n}. {'=' * 100}\n" for n in range(30_000)))
+    run("".join(f"row {n}. {'o' * 100}\n" for n in range(30_000)))
     async with workbench(project, size=(80, 24)) as person:
         await open_log(person, project)
         await person.sees("row 29999.")
         await person.type("/left out\r")
         await person.sees("bytes of output left out")
         await person.pilot.resize_terminal(140, 40)
-        await person.sees("=" * 100)
+        await person.sees("o" * 100)
         assert "bytes of output left out" in person.text()
         await person.press("g")
         await person.sees("row 0.")

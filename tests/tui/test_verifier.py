@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+from featledger import gate
 from support import feature
 
 
@@ -61,8 +62,38 @@ async def test_cancel_stops_the_run_and_empties_the_queue(repo, workbench, valve
         await person.sees("1 waiting: F2")
         await person.sees("F1 running")
         await person.press("x")
-        await person.sees("cancelled F1", "verifier")
+        await person.sees("cancelled F1  after", "verifier")
     assert not (repo.root / "ran").exists()
+
+
+async def test_a_cancelled_sweep_says_how_far_it_got(repo, workbench, valve):
+    project = repo.begin(feature("F1", "passing", f"cat {valve}"), feature("F2", "passing", "test -d ."))
+    async with workbench(project) as person:
+        await person.press("V")
+        await person.sees("F1 running")
+        await person.press("x")
+        await person.sees("Cancelled: 0 of 2 checked", "verifier")
+        assert "Skipped" not in person.text("verifier")
+
+
+async def test_a_retry_is_labelled_and_a_new_run_is_not(repo, workbench, valve):
+    repo.write("check.sh", f"test -e ../tried || {{ touch ../tried; exit 1; }}; cat {valve}")
+    async with workbench(repo.begin(feature("F1", "passing", "sh check.sh"))) as person:
+        await person.press("v")
+        await person.sees("F1 retrying", "verifier")
+        await person.press("v")
+        valve.write_text("ok\n")
+        await person.sees("F1 running", "verifier")
+        assert "retrying" not in person.text("verifier")
+
+
+async def test_the_border_names_auto_check(repo, workbench, valve):
+    project = repo.begin(feature("F1", "passing", f"cat {valve}"))
+    gate.set_auto_check(project, True)
+    async with workbench(project) as person:
+        session, key = person.app.main.session, person.deck.tab.entry().key
+        session.submit(lambda: session.queue().add_unattended([key]))
+        await person.sees("Verifier: auto-check, F1 running")
 
 
 async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench, valve):
@@ -100,7 +131,7 @@ def read_until(terminal, wanted):
         seen += os.read(terminal, 65536)
 
 
-@pytest.mark.parametrize("ending", ["quit", "terminate", "hang up"])
+@pytest.mark.parametrize("ending", ["quit", "terminate", "hang up", "kill"])
 def test_no_process_outlives_the_workbench(repo, valve, ending):
     repo.write("check.sh", f"cat {valve} & echo underway; wait")
     repo.begin(feature("F1", command="sh check.sh"))
@@ -118,12 +149,21 @@ def test_no_process_outlives_the_workbench(repo, valve, ending):
         if ending == "hang up":
             os.close(terminal)
             app.send_signal(signal.SIGHUP)
+        elif ending == "kill":
+            app.kill()
+            os.close(terminal)
         else:
             os.write(terminal, b"q") if ending == "quit" else app.terminate()
             read_until(terminal, b"\x1b[?1049l")
             os.close(terminal)
         app.wait(20)
+        if ending == "kill":
+            psutil.wait_procs(checks, 20)
         assert not [child for child in checks if child.is_running() and child.status() != "zombie"]
+        run = repo.snapshot().latest_run
+        assert run.interrupted if ending == "kill" else run.verdict == "cancelled"
+        repo.write("check.sh", "test -d .")
+        assert gate.verify(repo.open(), "F1").passed
     finally:
         if app.poll() is None:
             app.kill()

@@ -226,7 +226,7 @@ class LogViewer(ModalScreen[None]):
         text = self._pane.text
         self.app.clear_notifications()
         if text.height:
-            self.app.copy_to_clipboard(text.plain + "\n")
+            self.app.copy_to_clipboard(text.as_printed + "\n")
             self.notify(f"Copied {plural(len(text.lines), 'line')}, if your terminal allows it.")
         else:
             self.notify("There is nothing to copy.", severity="warning")

@@ -3,33 +3,34 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from rich.cells import chop_cells
-from rich.text import Text
 from textual.content import Content
 
 from featledger.runner import without_colour
+from featledger_tui.widgets.output import coloured, squeezed
 
 
 class LogText:
     """Building one walks every line, so do that on a thread. The rest is quick enough for a key press."""
 
     def __init__(self, lines: Sequence[str] = (), width: int = 0) -> None:
-        self.lines = lines
-        self.plain = without_colour("\n".join(lines))
+        self.as_printed = without_colour("\n".join(lines))
+        self.lines = [squeezed(line, width) for line in lines]
+        self.plain = without_colour("\n".join(self.lines))
         self._caseless = _caseless(self.plain)
         self._line_starts, self._row_starts = array("I"), array("I")
         width, place = max(width, 2), 0
         for line in self.plain.split("\n") if lines else ():
             self._line_starts.append(place)
-            if not line.isascii():
+            # Measuring cells is slow. At worst, every character beyond ASCII takes two.
+            if 2 * len(line) - len(line.encode("ascii", "ignore")) <= width:
+                self._row_starts.append(place)
+            elif not line.isascii():
                 row = place
                 for piece in chop_cells(line, width):
                     self._row_starts.append(row)
                     row += len(piece)
-            elif len(line) <= width:
-                self._row_starts.append(place)
             else:
                 self._row_starts.extend(range(place, place + len(line), width))
             place += len(line) + 1
@@ -46,7 +47,7 @@ class LogText:
     def row(self, row: int) -> Content:
         start, end = self._row_starts[row : row + 2]
         number = bisect_right(self._line_starts, start) - 1
-        first, line = self._line_starts[number], _coloured(self.lines[number])
+        first, line = self._line_starts[number], coloured(self.lines[number])
         return line[start - first : min(end - first, len(line))]
 
     def find(self, words: str, place: int, *, backwards: bool = False) -> int | None:
@@ -74,8 +75,3 @@ class LogText:
 def _caseless(text: str) -> str:
     """Every character keeps its place, which `casefold` and a lowered İ would not."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
-
-
-@lru_cache(128)
-def _coloured(line: str) -> Content:
-    return Content.from_rich_text(Text.from_ansi(line))

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
+from rich.style import Style
 from rich.text import Text
 from textual.content import Content
 from textual.geometry import Size
@@ -16,7 +17,9 @@ from featledger_tui.looks import BLANK
 from featledger_tui.widgets.pane import Pane, wrap
 
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
+_LEAST_FILLERS = [character * 8 for character in "=-_─⎯ "]  # far quicker to look for than the pattern
 _FILLER = re.compile(r"={8,}|-{8,}|_{8,}|─{8,}|⎯{8,}|(?<=\S) {8,}")
+_GREYS = {7: "default", 8: "default dim", 15: "default"}  # by ANSI colour number
 
 
 class _Piece(NamedTuple):
@@ -27,17 +30,31 @@ class _Piece(NamedTuple):
     end: int
 
 
+@lru_cache(128)
+def coloured(line: str) -> Content:
+    """Greys follow the theme, since a light one would draw them white on white."""
+    text = Text.from_ansi(line)
+    for start, end, style in list(text.spans):
+        if isinstance(style, Style) and style.color and not style.bgcolor and style.color.number in _GREYS:
+            text.stylize(_GREYS[style.color.number], start, end)
+    return Content.from_rich_text(text)
+
+
+def squeezed(line: str, width: int) -> str:
+    """Runners pad their rules and columns to a wider terminal than a pane."""
+    padded = len(line) > width and any(map(line.__contains__, _LEAST_FILLERS))
+    if not padded or not (runs := len(_FILLER.findall(line))):
+        return line
+    cut = max(0, -((width - cell_len(_COLOUR.sub("", line).rstrip())) // runs))
+    return _FILLER.sub(lambda run: run[0][: max(2, len(run[0]) - cut)], line)
+
+
 @lru_cache(4096)
 def _fold(line: str, width: int) -> list[_Piece]:
+    line = squeezed(line, width)
     plain = _COLOUR.sub("", line).rstrip()
-    excess = cell_len(plain) - width
-    if excess <= 0:
+    if cell_len(plain) <= width:
         return [_Piece(line, 0, len(plain))]
-    # Runners pad their rules and columns to a wider terminal than this pane.
-    if runs := len(_FILLER.findall(line)):
-        cut = -(-excess // runs)
-        line = _FILLER.sub(lambda run: run[0][: max(2, len(run[0]) - cut)], line)
-        plain = _COLOUR.sub("", line).rstrip()
     ends = accumulate(map(len, chop_cells(plain, width)), initial=0)
     return [_Piece(line, start, end) for start, end in pairwise(ends)]
 
@@ -82,5 +99,5 @@ class OutputPane(Pane):
         index = y + self.scroll_offset.y
         row = self._all[index] if index < len(self._all) else BLANK
         if isinstance(row, _Piece):
-            row = Content.from_rich_text(Text.from_ansi(row.line)[row.start : row.end])
+            row = coloured(row.line)[row.start : row.end]
         return self.strip(row)
