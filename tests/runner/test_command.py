@@ -55,7 +55,7 @@ def sleeper_lives(folder):
 @pytest.mark.parametrize(
     ("command", "verdict", "summary"),
     [
-        ("echo '=== 3 passed in 0.1s ==='; echo Duration 2s", Verdict.PASS, "3 passed in 0.1s"),
+        ("echo '=== 3 passed in 0.1s ==='; echo Duration 2s; test -d .", Verdict.PASS, "3 passed in 0.1s"),
         ("test -t 1 && test -t 2", Verdict.PASS, "exit 0 from test -t 1 && test -t 2"),
         ("echo '1 failed, 2 passed'; exit 1", Verdict.FAIL, "1 failed, 2 passed"),
         ("echo ALL PASSED; exit 1", Verdict.FAIL, "exit 1: ALL PASSED"),
@@ -63,11 +63,11 @@ def sleeper_lives(folder):
         ("read x", Verdict.FAIL, "exit 1 from read x"),
         ("kill 0", Verdict.FAIL, "exit 143 from kill 0"),
         ("yes | head -1", Verdict.FAIL, "exit 141: y"),
-        (r"printf '\033[2J\033[31m[/] \377\033[0m'", Verdict.PASS, "[/] \ufffd"),
+        (r"printf '\033[2J\033[31m[/] \377\033[0m' && test -d .", Verdict.PASS, "[/] \ufffd"),
     ],
 )
-def test_verdict_and_summary(run, command, verdict, summary):
-    judgement = judge(command, run(command))
+def test_verdict_and_summary(run, tmp_path, command, verdict, summary):
+    judgement = judge(command, run(command), tmp_path)
     assert (judgement.verdict, judgement.summary) == (verdict, summary)
 
 
@@ -93,10 +93,10 @@ def test_a_command_that_cannot_start_says_why(run, tmp_path):
         assert outcome.text.startswith("Could not start")
 
 
-def test_timeout_ends_background_jobs_too(run):
+def test_timeout_ends_background_jobs_too(run, tmp_path):
     outcome = run("sleep 300 & echo $!; sleep 300", timeout=1)
     assert (outcome.exit_code, outcome.stopped) == (None, Verdict.TIMEOUT)
-    assert judge("", outcome).summary.startswith("timed out after")
+    assert judge("", outcome, tmp_path).summary.startswith("timed out after")
     assert not is_alive(int(outcome.text.split()[0]))
 
 
@@ -104,7 +104,7 @@ def test_timeout_ends_background_jobs_too(run):
 def test_cancel_ends_the_tree(run, tmp_path, child):
     cancel = threading.Event()
     outcome = run(f"{child} & {READY}; sleep 300", cancel=cancel, on_output=lambda _: cancel.set())
-    assert judge("", outcome).verdict is Verdict.CANCELLED
+    assert judge("", outcome, tmp_path).verdict is Verdict.CANCELLED
     assert not sleeper_lives(tmp_path)
 
 

@@ -139,7 +139,7 @@ class Checker:
             on_output=self.listener.output,
         )
         before, self._code = self._code, self.project.code(self.config)
-        judgement = judge(command, outcome)
+        judgement = judge(command, outcome, self.project.root)
         if outcome.stopped is None and (changed := before.changed_in(self._code)):
             names = one_line(changed[0]) + (f" and {len(changed) - 1} more" if len(changed) > 1 else "")
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
