@@ -13,7 +13,7 @@ from textual.pilot import Pilot
 from featledger.snapshot import Project, take_snapshot
 from featledger_cli.demo.agent import Agent
 from featledger_cli.demo.project import demo_project
-from featledger_cli.demo.story import BROKEN, FAKED, OPENING, story
+from featledger_cli.demo.story import OPENING, story
 from featledger_tui.app import Workbench
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
@@ -38,10 +38,6 @@ class Camera:
         # The journal and the backlog come a moment after the ledger.
         await self.pilot.pause(0.5)
 
-    async def select(self, id: str) -> None:
-        position = take_snapshot(self.project).find(id).item.position
-        await self.pilot.press("g", *"j" * (position - 1))
-
     async def shoot(self, name: str) -> None:
         await self.catch_up()
         svg = self.app.export_screenshot(title="featledger demo")
@@ -60,20 +56,20 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=size) as pilot:
             camera = Camera(project, app, pilot, suffix)
-            invitations = iter([(FAKED, "v"), (BROKEN, "V")])
+            invitations = iter([("claim", "v"), ("review", None), (None, "V")])
             beats = story(Agent(project))
             # The last beat only says goodbye.
             while (beat := await asyncio.to_thread(next, beats)).seconds:
-                app.narrate(beat.caption)
                 await camera.catch_up()
+                app.narrate(beat.caption, beat.about)
                 if beat.answered:
-                    id, key = next(invitations)
-                    await camera.select(id)
-                    if id == FAKED:
-                        await camera.shoot("claim")
-                    await pilot.press(key)
-                    await camera.until(beat.answered)
-                    await camera.catch_up()
+                    name, key = next(invitations)
+                    if name:
+                        await camera.shoot(name)
+                    if key:
+                        await pilot.press(key)
+                        await camera.until(beat.answered)
+                        await camera.catch_up()
             await camera.shoot("workbench")
             await pilot.press("2")
             await camera.shoot("attention")

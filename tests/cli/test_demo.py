@@ -12,7 +12,7 @@ from featledger.notes import find_backlog, find_journal, read_backlog, read_jour
 from featledger.snapshot import take_snapshot
 from featledger_cli.demo.agent import Agent
 from featledger_cli.demo.project import demo_project
-from featledger_cli.demo.story import BROKEN, FAKED, OPENING, playing, story
+from featledger_cli.demo.story import BROKEN, EASIER_TEST, FAKED, OPENING, playing, story
 
 
 def standings(project):
@@ -32,8 +32,8 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
         snapshot = take_snapshot(project)
         verified = [id for id, standing in standings(project).items() if standing == "verified"]
         assert verified == ["F01", "F02", "F03", "F05", "F06"]
-        assert [snapshot.find(id).standing for id in (BROKEN, FAKED)] == ["regressed", "failing"]
-        assert snapshot.find(FAKED).last_run.verdict is Verdict.FAIL
+        assert [snapshot.find(id).standing for id in (BROKEN, FAKED)] == ["regressed", "unreviewed"]
+        assert [review.changes[0].new for review in snapshot.reviews] == [EASIER_TEST]
         assert "unexpectedly found" in snapshot.find(BROKEN).last_run.log.read_text()
         assert len(read_backlog(find_backlog(project.root, project.ledger)).entries) == 4
         assert FAKED in read_journal(find_journal(project.root, project.ledger)).entries[0].title
@@ -48,11 +48,17 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
 def test_pressing_the_key_answers_the_invitation():
     with demo_project() as project:
         invitations = (beat for beat in story(Agent(project)) if beat.answered)
-        for press in (lambda: gate.verify(project, FAKED), lambda: gate.verify_all(project)):
+        presses = (
+            lambda: gate.verify(project, FAKED),
+            lambda: gate.restore(project, take_snapshot(project).reviews),
+            lambda: gate.verify_all(project),
+        )
+        for press in presses:
             invitation = next(invitations)
             assert not invitation.answered()
             press()
             assert invitation.answered()
+        assert take_snapshot(project).find(FAKED).last_run.verdict is Verdict.FAIL
 
 
 @pytest.mark.parametrize(
@@ -79,6 +85,6 @@ def test_the_story_survives_a_person_and_stays_truthful(meddle, caught):
 def test_quitting_stops_the_agent():
     captions = queue.SimpleQueue()
     with demo_project() as project:
-        with playing(project, captions.put):
+        with playing(project, lambda caption, about: captions.put(caption)):
             assert captions.get(timeout=60) == OPENING
         assert standings(project)[FAKED] == "not_started"

@@ -52,6 +52,10 @@ class Person:
     async def sees(self, text, pane=None):
         await self.until(lambda: text in self.text(pane))
 
+    @property
+    def toasts(self):
+        return [note.message for note in self.app._notifications]
+
     async def stops_seeing(self, text, pane=None):
         await self.until(lambda: text not in self.text(pane))
 

@@ -33,11 +33,20 @@ async def test_every_key_is_answered_on_an_empty_ledger(repo, workbench):
 async def test_help_lists_the_keys_and_the_marks(repo, workbench):
     async with workbench(repo.begin(feature("F1")), size=(80, 24)) as person:
         await person.press("?")
-        await person.sees(ACTIONS["verify"].help)
+        await person.sees("demotes it in the ledger")
         await person.press("G")
         await person.sees("Verified completion rate")
         await person.press("q")
         await person.sees("A user can do thing F1")
+
+
+async def test_a_click_outside_the_help_closes_it(repo, workbench):
+    async with workbench(repo.begin(feature("F1"))) as person:
+        await person.press("?")
+        await person.pilot.click(offset=(70, 10))
+        assert "The selected item" in person.text()
+        await person.pilot.click(offset=(2, 10))
+        await person.stops_seeing("The selected item")
 
 
 async def test_the_palette_runs_an_action(repo, workbench):

@@ -17,11 +17,11 @@ async def test_an_unreadable_ledger_leaves_the_last_good_list(repo, workbench, b
         await person.press("s")
         await person.sees("Nothing is written")
         assert "thing F2" in person.text("features")
-        assert "1 of 2 passing" in person.text("headline")
+        assert "1 of 2 marked passing" in person.text("headline")
         assert "removed" not in person.text()
         assert path.read_text() == broken
         repo.write_ledger(feature("F1", "passing"), feature("F2", "passing"))
-        await person.sees("2 of 2 passing")
+        await person.sees("2 of 2 marked passing")
         assert person.text("notice") == ""
 
 
@@ -60,7 +60,7 @@ async def test_a_branch_switch_is_no_wave_of_regressions(repo, workbench):
     repo.commit()
     async with workbench(project) as person:
         repo.git("checkout", "-q", "main")
-        await person.sees("0 of 2 passing")
+        await person.sees("0 of 2 marked passing")
         await person.sees("main", "headline")
         assert "regressed" not in person.text("headline") + person.text("features")
 
@@ -72,7 +72,7 @@ async def test_the_backlog_and_the_journal_may_come_later(repo, workbench):
         await person.sees("No journal yet")
         repo.write("BACKLOG.md", "- [ ] Tidy the errors\n- [ ] Keep the old API?\n")
         repo.write("progress.md", "## Search\nIndex added\n")
-        await person.sees("3 Backlog 2")
+        await person.sees("3 Backlog (2)")
         await person.sees("Index added")
         await person.press("j")
         repo.write("BACKLOG.md", "- [ ] New\n- [ ] Tidy the errors\n- [ ] Keep the old API?\n")
@@ -109,7 +109,7 @@ async def test_a_finding_explains_itself_and_leads_to_its_item(repo, workbench):
     project = repo.begin(feature("F1"), feature("F2", "active", "test -f absent"))
     async with workbench(project) as person:
         repo.edit("F2", status="passing")
-        await person.sees("1 of 2 passing")
+        await person.sees("1 of 2 marked passing")
         await person.press("2")
         await person.sees("F2", "attention")
         await person.sees("v verify", "detail")

@@ -1,11 +1,15 @@
 """The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
 
 An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
-the verbs or the screen, whichever has one first.
+or one of the screen's helpers, whichever has one first.
 """
 
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
+
+# Set by the app, so that no hint in any pane can offer what a read-only workbench refuses.
+READ_ONLY = ContextVar("read_only", default=False)
 
 
 class Where(Enum):
@@ -13,6 +17,7 @@ class Where(Enum):
 
     ITEM = "The selected item"
     PROJECT = "The whole list"
+    REVIEW = "Outside edits"
     FEATURES = "The feature list"
     SCREEN = "The screen"
     PANE = "Moving about"
@@ -45,24 +50,59 @@ class Action:
     def key(self) -> str:
         return self.shown_keys[0]
 
+    @property
+    def withheld(self) -> bool:
+        return self.effect is not Effect.LOOKS and READ_ONLY.get()
 
-ITEM, PROJECT, FEATURES, SCREEN, PANE = Where
+
+ITEM, PROJECT, REVIEW, FEATURES, SCREEN, PANE = Where
 LOOKS, WRITES, RUNS = Effect
 
 # In the order of the footer, which drops the last ones first when it is short of room.
 _TABLE = (
     Action("cancel", ("x",), "cancel", "Stop the running check and empty the queue", PROJECT, RUNS, True),
-    Action("verify", ("v",), "verify", "Run its command; only a pass proves it", ITEM, RUNS, True),
-    Action("verify_all", ("V",), "verify all", "Recheck what is passing or regressed", PROJECT, RUNS, True),
+    Action(
+        "accept", ("a",), "accept", "Keep the selected edit; a pass with it then counts", REVIEW, WRITES, True
+    ),
+    Action("restore", ("r",), "restore", "Put back what the selected edit changed", REVIEW, WRITES, True),
+    Action(
+        "verify",
+        ("v",),
+        "verify",
+        "Run its command: a pass proves it, a failure demotes it in the ledger",
+        ITEM,
+        RUNS,
+        True,
+    ),
+    Action(
+        "verify_all",
+        ("V",),
+        "verify all",
+        "Recheck all that is passing or regressed, whatever the filter; failures are demoted in the ledger",
+        PROJECT,
+        RUNS,
+        True,
+    ),
     Action("bind", ("c",), "bind", "Bind the command that checks it", ITEM, WRITES, True),
     Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
     Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
     Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
-    Action("open", ("enter",), "open", "Read it in full; from a finding, go to its item", PANE, LOOKS, True),
+    Action("open", ("enter",), "open", "Read it in full; from a finding, go to its items", PANE, LOOKS, True),
     Action(
         "filter", ("/",), "filter", "Filter by words; Enter keeps it, Esc clears it", FEATURES, LOOKS, True
     ),
     Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command", ITEM, WRITES, True),
+    Action("logs", ("l",), "logs", "Open the kept logs of its runs", ITEM, LOOKS, True),
+    Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all", REVIEW, WRITES, True),
+    Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all", REVIEW, WRITES, True),
+    Action(
+        "auto_check",
+        ("w",),
+        "auto-check",
+        "Switch auto-check, which runs the ledger's accepted commands on new claims and after each commit",
+        PROJECT,
+        RUNS,
+    ),
     Action("deprecate", ("D",), "deprecate", "Retire it, but keep it so nobody rebuilds it", ITEM, WRITES),
     Action("next", ("n",), "next", "Go to the item that should be worked on next", PROJECT, LOOKS, True),
     Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change", FEATURES, LOOKS, True),
@@ -91,7 +131,9 @@ ACTIONS = {action.name: action for action in _TABLE}
 
 
 def sections() -> dict[str, list[Action]]:
-    return {where.value: [action for action in _TABLE if action.where is where] for where in Where}
+    offered = [action for action in _TABLE if not action.withheld]
+    groups = {where.value: [action for action in offered if action.where is where] for where in Where}
+    return {heading: actions for heading, actions in groups.items() if actions}
 
 
 def keys_markdown() -> str:

@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from textual.app import App, SystemCommand
 from textual.message import Message
 from textual.screen import Screen
 
-from featledger_tui.actions import ACTIONS, Where
+from featledger_tui.actions import ACTIONS, READ_ONLY, Where
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.screen import MainScreen
 
@@ -28,12 +29,14 @@ class Workbench(App[None]):
     CSS_PATH = "workbench.tcss"
     main: MainScreen
 
+    @dataclass
     class Narrated(Message):
-        """The banner has new text."""
+        about: str | None
 
     def __init__(self, project: "Project", *, banner: str | None = None) -> None:
         super().__init__()
         self.project = project
+        READ_ONLY.set(project.read_only)
         self._banner = banner
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -44,21 +47,20 @@ class Workbench(App[None]):
         self.main = MainScreen(self.project, self._banner)
         return self.main
 
-    def narrate(self, text: str) -> None:
-        """Replace the banner's text. Any thread may call it, at any time."""
+    def narrate(self, text: str, about: str | None = None) -> None:
+        """Replace the banner's text, and point at the item with this id. Any thread may call it."""
         self._banner = text
         if self.is_running:
-            self.post_message(self.Narrated())
+            self.post_message(self.Narrated(about))
 
-    def on_workbench_narrated(self) -> None:
-        self.main.caption = self._banner
-        self.main.redraw()
+    def on_workbench_narrated(self, message: Narrated) -> None:
+        self.main.narrate(self._banner, message.about)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         if screen is not self.main:
             return
         for name, action in ACTIONS.items():
-            if action.where is not Where.PANE and name != "palette":
+            if action.where is not Where.PANE and name != "palette" and not action.withheld:
                 title = f"{action.label.capitalize()}  ({action.key})"
                 yield SystemCommand(title, action.help, partial(self.main.action_do, name))
 

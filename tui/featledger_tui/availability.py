@@ -1,15 +1,29 @@
 """Why a key cannot act now. The gate's own reasons come from its rules."""
 
 from featledger.model import rules
-from featledger.model.view import Entry, Snapshot
+from featledger.model.errors import Refused
+from featledger.model.items import State
+from featledger.model.reviews import reviews_for
+from featledger.model.view import Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
 
+# The gate allows these again, but the footer has better uses for its room.
+_LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
 
-def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None, read_only: bool) -> str | None:
+
+def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
+    entry, finding = deck.tab.entry(), deck.tab.finding()
+    if action.name == "open":
+        return bool(finding and (entry or finding.members))
+    moot = entry is not None and _LEADS_TO.get(action.name) is entry.state
+    return not moot and obstacle(action, deck, snapshot) is None
+
+
+def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | None:
     if action.where in (Where.SCREEN, Where.PANE):
         return None
-    if action.effect is not Effect.LOOKS and read_only:
+    if action.withheld:
         return "The workbench is read-only: it writes and runs nothing."
     if action.name == "cancel":
         return None if deck.verifier.busy else "This workbench is running no check."
@@ -20,7 +34,9 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None, read_only: b
     if action.where is Where.FEATURES and deck.tab is not deck.features:
         return f"That works on the feature list. {ACTIONS['features'].key} shows it."
     if action.where is Where.ITEM:
-        return _against_item(action, deck.tab.entry(), snapshot)
+        return _against_item(action, deck, snapshot)
+    if action.where is Where.REVIEW:
+        return _against_review(action, deck, snapshot)
     if action.name == "next" and snapshot.next is None:
         return "Nothing is waiting to be started." if snapshot.gate.open else _closed(snapshot)
     if action.name == "verify_all" and not any(entry.item.command for entry in snapshot.entries):
@@ -28,13 +44,39 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None, read_only: b
     return None
 
 
-def _against_item(action: Action, entry: Entry | None, snapshot: Snapshot) -> str | None:
+def _against_review(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
+    verb = action.name.removesuffix("_all")
+    if not snapshot.reviews:
+        return "No outside edit waits for review."
+    if verb != action.name:
+        return None if reviews_for(verb, None, snapshot) else f"None of the edits can be {verb}d from here."
+    if deck.review is None:
+        return f"No edit waits for review here. {ACTIONS['attention'].key} lists those that do."
+    try:
+        reviews_for(verb, deck.review.key, snapshot)
+    except Refused as refusal:
+        return refusal.message
+    return None
+
+
+def _against_item(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
+    entry = deck.tab.entry()
     if entry is None:
-        return f"No item is selected here. {ACTIONS['features'].key} shows the feature list."
+        return _no_item(deck)
+    if action.name == "logs":
+        return None if entry.last_run else f"{entry.id} has never been run, so it has no log."
     refusal = rules.refusal(action.name, entry, snapshot)
     if refusal and refusal.code == "no_command":
         return f"{refusal.message} Press {ACTIONS['bind'].key}."
     return refusal.message if refusal else None
+
+
+def _no_item(deck: Deck) -> str:
+    if deck.tab is deck.features and deck.features.narrowed:
+        return f"No item matches. {ACTIONS['back'].key} clears the filter."
+    if (finding := deck.tab.finding()) and finding.members:
+        return f"This stands for several items. {ACTIONS['open'].key} lists them."
+    return f"No item is selected here. {ACTIONS['features'].key} shows the feature list."
 
 
 def _closed(snapshot: Snapshot) -> str:

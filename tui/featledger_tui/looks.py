@@ -19,6 +19,7 @@ BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"
 DIM, FAINT = "$foreground 65%", "$foreground 30%"
 KEY = f"bold {BUSY}"
 BLANK = Content()
+EDITED = "±"
 
 
 class Look(NamedTuple):
@@ -112,8 +113,14 @@ def verdict_label(verdict: Verdict | None) -> Content:
 
 
 def hint(action: str, words: str) -> Content:
-    """An action's key, and what it would do here."""
+    """An action's key, and what it would do here. Nothing, if the action is withheld."""
+    if ACTIONS[action].withheld:
+        return BLANK
     return Content.assemble((ACTIONS[action].key, KEY), " ", (words, DIM))
+
+
+def hints(*offers: Content) -> Content:
+    return joined(filter(None, offers), "   ")
 
 
 def ago(moment: float) -> str:

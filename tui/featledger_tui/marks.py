@@ -8,7 +8,7 @@ MARKS = {
     "unreviewed": "!",
     "flaky": "≈",
     "regressed": "✗",
-    "failing": "×",
+    "failing": "⊘",
     "active": "▶",
     "blocked": "■",
     "not_started": "○",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from threading import Event, Lock
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from featledger.model.runs import Report, Result
 from featledger.model.view import Snapshot
 
 if TYPE_CHECKING:
-    from featledger.gate import QueueState, VerifyQueue
+    from featledger.gate import AutoCheck, QueueState, VerifyQueue
     from featledger.runner import OutputTail
     from featledger.snapshot import Project
     from featledger.watch import Watcher
@@ -46,6 +47,11 @@ class Swept(Message):
 
 
 @dataclass
+class Done(Message):
+    outcome: str
+
+
+@dataclass
 class Failed(Message):
     problem: str
 
@@ -59,6 +65,7 @@ class Session:
         self._worker = ThreadPoolExecutor(1, "gate")
         self._watcher: Watcher | None = None
         self._queue: VerifyQueue | None = None
+        self._auto: AutoCheck | None = None
         self._closed = False
         self._telling = Lock()
         self.painted = Event()
@@ -69,6 +76,31 @@ class Session:
     def submit(self, work: Callable[[], object]) -> None:
         if not self._closed:
             self._worker.submit(self._attempt, work)
+
+    def write(self, verb: str, *details: object, outcome: str, **options: bool) -> None:
+        """Call one of the gate's verbs."""
+
+        def work() -> None:
+            from featledger import gate
+
+            getattr(gate, verb)(self.project, *details, **options)
+            self.refresh()
+            self._post(Done(outcome))
+
+        self.submit(work)
+
+    def consider(self, snapshot: Snapshot) -> None:
+        """Let auto-check see a snapshot."""
+        if not self.project.read_only:
+            self.submit(partial(self._consider, snapshot))
+
+    def _consider(self, snapshot: Snapshot) -> None:
+        if self._auto is None and snapshot.auto_check:
+            from featledger.gate import AutoCheck
+
+            self._auto = AutoCheck(enqueue=self.queue().add_unattended)
+        if self._auto:
+            self._auto.consider(snapshot)
 
     def _attempt(self, work: Callable[[], object]) -> None:
         try:
@@ -126,6 +158,8 @@ class Session:
             return
         self._closed = True
         self._worker.shutdown()
+        if self._auto:
+            self._auto.close()
         if self._queue:
             self._queue.close()
         if self._watcher:

@@ -1,24 +1,25 @@
 """The actions that write or run: ask for what the gate needs, then call it off the UI thread."""
 
 from collections.abc import Callable
-from typing import Any
-
-from textual.app import App
+from typing import TYPE_CHECKING
 
 from featledger.model.text import shorten
 from featledger.model.view import Entry
-from featledger_tui.session import Session
+
+if TYPE_CHECKING:
+    from featledger_tui.screen import MainScreen
 
 
 class Verbs:
-    def __init__(self, app: App[Any], session: Session) -> None:
-        self._app = app
-        self._session = session
+    def __init__(self, screen: "MainScreen") -> None:
+        self._screen, self._app, self._session = screen, screen.app, screen.session
 
     def do_verify(self, entry: Entry) -> None:
         self._session.submit(lambda: self._session.queue().add(entry))
 
     def do_verify_all(self) -> None:
+        if self._screen.deck.features.narrowed:
+            self._screen.toasts.tell("Rechecking the whole list, not only what the filter shows.")
         self._session.submit(lambda: self._session.queue().add_sweep())
 
     def do_cancel(self) -> None:
@@ -77,11 +78,8 @@ class Verbs:
         await self._app.push_screen(Ask(f"{verb} {entry.id}", entry.item.title, question, value), answered)
 
     def _write(self, verb: str, entry: Entry, outcome: str, *details: str, **options: bool) -> None:
-        def work() -> None:
-            from featledger import gate
-
-            getattr(gate, verb)(self._session.project, entry.key, *details, **options)
-            self._session.refresh()
-            self._app.notify(f"{shorten(entry.id, 40)} {outcome}.", markup=False, timeout=2)
-
-        self._session.submit(work)
+        if verb != "bind":
+            self._screen.own_changes.expect(entry.id)
+        self._session.write(
+            verb, entry.key, *details, outcome=f"{shorten(entry.id, 40)} {outcome}.", **options
+        )

@@ -35,14 +35,14 @@ class Agent:
         with suppress(Refused, NothingToRun):
             gate.verify_all(self.project, cancel=self.stop)
 
-    def type_passing(self, id: str, evidence: str) -> None:
+    def type_in(self, id: str, **fields: str) -> None:
         """Edit the ledger behind the gate's back."""
         while True:
             before = self.project.ledger.read_bytes()
             ledger = json.loads(before)
             for item in ledger["features"]:
                 if item["id"] == id:
-                    item.update(status="passing", evidence=evidence)
+                    item.update(fields)
             after = json.dumps(ledger, indent=2, ensure_ascii=False) + "\n"
             if replace_if_unchanged(self.project.ledger, before, after.encode()):
                 return

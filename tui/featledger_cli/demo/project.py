@@ -14,6 +14,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from featledger import gate
 from featledger.model.agents import AGENT_VARIABLES
 from featledger.model.errors import GitError
 from featledger.snapshot import Project, open_project
@@ -36,7 +37,10 @@ def demo_project() -> Iterator[Project]:
         folder = Path(name).resolve()
         with _own_environment(folder / "bin"):
             _lay_out(folder / "notes")
-            yield open_project(folder / "notes")
+            project = open_project(folder / "notes")
+            # In the story it is the viewer who catches the agent out.
+            gate.set_auto_check(project, False)
+            yield project
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
 from featledger.model.errors import UsageError
-from featledger_cli.terminal import require_screen
+from featledger_cli.terminal import require_screen, tell
 
 
 def run(args: Namespace) -> int:
@@ -17,4 +17,5 @@ def run(args: Namespace) -> int:
         app = Workbench(project, banner=OPENING)
         with playing(project, app.narrate):
             app.run()
+    tell("To watch your own project, run `featledger` in its folder. It opens the ledger that you have.")
     return app.return_code or 0

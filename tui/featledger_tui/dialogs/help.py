@@ -5,23 +5,29 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import ModalScreen
-from textual.widget import Widget
 
-from featledger_tui.actions import ACTIONS, sections
+from featledger_tui.actions import sections
 from featledger_tui.dialogs.dialog import key_hints
-from featledger_tui.looks import BLANK, DIM, KEY, STANDINGS, line, spaced
+from featledger_tui.dialogs.reader import Reader
+from featledger_tui.looks import BLANK, DIM, EDITED, KEY, STANDINGS, line, spaced
 from featledger_tui.marks import MARKS
-from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-_SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
 _TERMS = {
+    f"{EDITED} edited": "An outside edit of it waits for a person to accept or restore it.",
+    "[-old-]": "In a diff: what the edit took out.",
+    "{+new+}": "In a diff: what the edit put in.",
     "VCR": "Verified completion rate: items proven, out of those started.",
     "gate": "While it is closed, no new item may start. It says why.",
 }
 
 
-class HelpText(TextPane):
+class Help(Reader):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,?", "answer(False)", priority=True)]
+
+    def __init__(self) -> None:
+        super().__init__(Content("Help"), key_hints(("j k", "scroll"), ("Esc", "close")))
+
     def paragraphs(self) -> Iterator[Paragraph]:
         for heading, actions in sections().items():
             yield line(heading, "bold")
@@ -36,21 +42,3 @@ class HelpText(TextPane):
             )
         for term, meaning in _TERMS.items():
             yield Hanging(Content(f" {term:<14}"), line(meaning, DIM))
-
-
-class Help(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q,?", "close", priority=True),
-        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),
-    ]
-
-    def compose(self) -> Iterator[Widget]:
-        text = HelpText("help")
-        text.label(Content("Help"), key_hints(("j k", "scroll"), ("Esc", "close")))
-        yield text
-
-    def action_move(self, name: str) -> None:
-        getattr(self.query_one(HelpText), f"do_{name}")()
-
-    def action_close(self) -> None:
-        self.dismiss()

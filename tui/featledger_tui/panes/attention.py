@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Where
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, SEVERITIES, hint, joined, line, prose, spaced
+from featledger_tui.looks import BLANK, DIM, SEVERITIES, hint, hints, line, prose, spaced, standing_label
 from featledger_tui.marks import MARKS
-from featledger_tui.panes.item_text import describe_entry, field
+from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
-from featledger_tui.widgets.text_pane import Paragraph
+from featledger_tui.widgets.rows import cell, column_width
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+_LEAST_TITLE = 16  # cells; less would tell nothing
 
 
 class Concern(NamedTuple):
@@ -26,11 +29,15 @@ class Attention(Tab[Concern]):
     def __init__(self) -> None:
         super().__init__("attention")
         self._findings: tuple[Finding, ...] = ()
+        self._reviews: dict[str | None, Finding] = {}
+        self._worse: set[Hashable] = set()  # rows that came in above the cursor
         self._id_width = 0
         self.label(Content("Attention"))
 
     def show(self, snapshot: Snapshot) -> None:
+        reading = self.selected if self.is_open and self.review() else None
         self._findings = snapshot.findings
+        self._reviews = {review.key: review for review in snapshot.reviews}
         entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
         seen: Counter[Hashable] = Counter()
         rows = []
@@ -38,12 +45,22 @@ class Attention(Tab[Concern]):
             about = (finding.kind, finding.key)
             seen[about] += 1
             rows.append(Concern((about, seen[about]), finding, entries.get(finding.key)))
-        self._id_width = min(16, max((cell_len(finding.id or "") for finding in self._findings), default=0))
+        self._id_width = column_width(finding.id for finding in self._findings if finding.id)
         self.when_empty = Content(
             "Nothing needs you. False claims, regressions and outside edits land here.\n"
         )
         self.when_empty += hint("verify_all", "rechecks everything that is passing.")
+        known = set(self._places)
         self.set_rows(rows)
+        self._worse |= {row.key for row in rows[: self.cursor]} - known
+        # A diff stays put while it is read: the next key may accept it.
+        if not (self.moved or (reading and reading.key in self._places)):
+            self.rewind()
+
+    def opened(self) -> None:
+        if not self.moved or any(self._places.get(key, self.cursor) < self.cursor for key in self._worse):
+            self.rewind()
+        self._worse.clear()
 
     def key_of(self, row: Concern) -> Hashable:
         return row.key
@@ -51,16 +68,29 @@ class Attention(Tab[Concern]):
     def entry(self) -> Entry | None:
         return self.selected.entry if self.selected else None
 
+    def finding(self) -> Finding | None:
+        return self.selected.finding if self.selected else None
+
+    def review(self) -> Finding | None:
+        return self._reviews.get(self.selected.finding.key) if self.selected else None
+
     def badge(self) -> Content:
         if not self._findings:
             return BLANK
-        return Content.styled(str(len(self._findings)), f"bold {SEVERITIES[self._findings[0].severity]}")
+        return Content.styled(f"({len(self._findings)})", f"bold {SEVERITIES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
         mark, style = MARKS[row.finding.severity], SEVERITIES[row.finding.severity]
-        name = line(row.finding.id or "").truncate(self._id_width, ellipsis=True, pad=True)
-        lead = name + "  " if row.finding.id else BLANK
-        return Content.assemble((f"{mark} ", f"bold {style}"), lead, line(row.finding.message))
+        name = cell(line(row.finding.id), self._id_width, 16) + "  " if row.finding.id else BLANK
+        lead, message = Content.assemble((f"{mark} ", f"bold {style}"), name), line(row.finding.message)
+        if row.entry is None or row.finding.kind == "added":
+            return lead + message
+        room = self.columns - lead.cell_length - 3
+        title = line(row.entry.item.title[: 4 * self.columns], DIM)
+        spare = max(room - message.cell_length, room // 3)
+        if spare < _LEAST_TITLE:
+            return lead + message
+        return lead + message.truncate(room - min(spare, title.cell_length), ellipsis=True) + "  " + title
 
     def describe(self, row: Concern, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         title = ": ".join(filter(None, (row.finding.id, spaced(row.finding.kind))))
@@ -69,25 +99,27 @@ class Attention(Tab[Concern]):
 
 def _offer(action: Action, row: Concern) -> Content:
     if action.where is Where.ITEM and row.entry is None:
-        return hint("features", "select an item, then ") + hint(action.name, action.label)
+        return BLANK
     return hint(action.name, action.label)
 
 
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
     yield prose(finding.message, f"bold {SEVERITIES[finding.severity]}")
+    yield from describe_changes(finding.changes)
     if finding.advice:
         yield prose(finding.advice)
     keys = [_offer(ACTIONS[name], row) for name in finding.actions if name in ACTIONS]
-    if row.entry:
-        keys.append(hint("open", "go to the item"))
-    if keys:
-        yield joined(keys, "   ")
-    for change in finding.changes:
-        yield BLANK
-        yield line(change.field, "bold")
-        yield field("was", prose(change.old, BAD) if change.old else line("nothing", DIM))
-        yield field("now", prose(change.new, BUSY) if change.new else line("nothing", DIM))
+    if row.entry or finding.members:
+        keys.append(hint("open", "go to the item" if row.entry else "show them in the list"))
+    if offered := hints(*keys):
+        yield offered
     if row.entry:
         yield BLANK
-        yield from describe_entry(row.entry, snapshot)
+        yield from describe_entry(row.entry, snapshot, told=finding)
+    elif members := set(finding.members):
+        yield BLANK
+        for entry in snapshot.entries:
+            if entry.key in members:
+                mark = standing_label(entry)[:2]
+                yield Hanging(mark, line(entry.id, "bold") + "  " + line(entry.item.title))

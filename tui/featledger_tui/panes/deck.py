@@ -6,7 +6,7 @@ from typing import Any
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger.model.view import Snapshot
+from featledger.model.view import Finding, Snapshot
 from featledger_tui.looks import BLANK, BUSY
 from featledger_tui.panes.attention import Attention
 from featledger_tui.panes.backlog import BacklogList
@@ -44,13 +44,23 @@ class Deck(Widget):
     def _ring(self) -> list[Pane]:
         return [self.tab, self.detail, self.verifier, self.journal]
 
+    @property
+    def review(self) -> Finding | None:
+        return self.tab.review()
+
     def show(self, snapshot: Snapshot) -> None:
         for tab in self.tabs:
+            tab.is_open = tab is self.tab
             tab.show(snapshot)
         self.journal.show(snapshot)
         was_live = self.verifier.live
         self.verifier.show(snapshot)
         if self.verifier.live and not was_live:
+            self.offer_verifier()
+
+    def offer_verifier(self) -> None:
+        """For a run that nobody here asked for: it does not take the place of a diff."""
+        if self.review is None:
             self.bring_up(self.verifier)
 
     def lay_out(self) -> None:
@@ -63,6 +73,8 @@ class Deck(Widget):
 
     def activate(self, pane: Pane) -> None:
         if isinstance(pane, Tab):
+            if pane is not self.tab:
+                pane.opened()
             if pane is not self.tab or self.lower is self.journal:
                 self.lower = self.detail
             self.tab = pane

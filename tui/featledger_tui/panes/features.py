@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.items import State
-from featledger.model.view import Entry, Snapshot
-from featledger_tui.looks import DIM, STANDINGS, WARN, hint, line, spaced, standing_word
+from featledger.model.text import shorten
+from featledger.model.view import Entry, Finding, Snapshot
+from featledger_tui.changes import Move, name_moves
+from featledger_tui.looks import BLANK, DIM, EDITED, STANDINGS, WARN, hint, hints, line, spaced, standing_word
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.bar import spread
-from featledger_tui.widgets.rows import Heading
+from featledger_tui.widgets.rows import Heading, cell, column_width
 from featledger_tui.widgets.text_pane import Paragraph
 
-FRESH_SECONDS = 5
+FRESH_SECONDS = 8
 _URGENCY = {standing: place for place, standing in enumerate(STANDINGS)}
 _SORTS: dict[str, Callable[[Entry], float]] = {
     "": lambda entry: entry.item.position,
@@ -43,46 +44,70 @@ class Features(Tab[Entry]):
     def __init__(self) -> None:
         super().__init__("features")
         self.filter = self._sort = self._group = ""
-        self.fresh: dict[str, Entry] = {}  # by key: what an item was before it just changed state
+        self._fresh: dict[str, Move] = {}  # by key: the changes of state that are still news
+        self._members_of: Finding | None = None
+        self._reviews: dict[str | None, Finding] = {}
         self._snapshot: Snapshot | None = None
         self._id_width = self._word_width = 0
         self.label(Content("Features"))
 
     def show(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
-        if before and before.entries == snapshot.entries:
+        self._reviews = {review.key: review for review in snapshot.reviews}
+        if before and (before.entries, before.reviews) == (snapshot.entries, snapshot.reviews):
             return
-        if before and before.head.branch == snapshot.head.branch:
-            self._highlight(before, snapshot)
-        self._id_width = max((cell_len(entry.id) for entry in snapshot.entries), default=0)
-        self._word_width = min(12, max((cell_len(standing_word(e)) for e in snapshot.entries), default=0))
+        self._id_width = column_width(entry.id for entry in snapshot.entries)
+        self._word_width = min(
+            12, max((line(word).cell_length for word in set(map(standing_word, snapshot.entries))), default=0)
+        )
         self._arrange()
 
-    def _highlight(self, before: Snapshot, now: Snapshot) -> None:
-        old = {entry.key: entry for entry in before.entries}
-        changed = {e.key: old[e.key] for e in now.entries if e.key in old and old[e.key].state is not e.state}
-        if changed:
-            self.fresh |= changed
-            self.set_timer(FRESH_SECONDS, partial(self._fade, changed))
+    def highlight(self, moves: list[Move]) -> None:
+        changed = {move[1].key: move for move in moves}
+        self._set_fresh(self._fresh | changed)
+        self.set_timer(FRESH_SECONDS, partial(self._fade, changed))
 
-    def _fade(self, changed: dict[str, Entry]) -> None:
-        self.fresh = {key: was for key, was in self.fresh.items() if changed.get(key) is not was}
+    def _fade(self, changed: dict[str, Move]) -> None:
+        self._set_fresh({key: move for key, move in self._fresh.items() if changed.get(key) is not move})
+
+    def _set_fresh(self, fresh: dict[str, Move]) -> None:
+        self._fresh = fresh
+        self._relabel()
         self.refresh()
 
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.filter or self._members_of)
+
     def _arrange(self) -> None:
-        everything = self._snapshot.entries if self._snapshot else ()
-        words = self.filter.casefold().split()
-        entries = [entry for entry in everything if _matches(entry, words)] if words else list(everything)
+        entries = list(self._snapshot.entries if self._snapshot else ())
+        if self._members_of:
+            members = set(self._members_of.members)
+            entries = [entry for entry in entries if entry.key in members]
+        if words := self.filter.casefold().split():
+            entries = [entry for entry in entries if _matches(entry, words)]
         entries.sort(key=_SORTS[self._sort])
         self.set_rows(self._grouped(entries) if self._group else entries)
-        title = Content("Features")
-        if words:
-            title += line(f"/{self.filter}", WARN).pad_left(1) + f" {len(entries)} of {len(everything)}"
-            self.when_empty = Content("Nothing matches the filter. ") + hint("back", "clears it.")
+        if self.narrowed:
+            self.when_empty = Content("Nothing matches. ") + hint("back", "clears the filter.")
         else:
             self.when_empty = Content("The ledger has no items yet. They appear here as they are written.")
+        self._relabel()
+
+    def _relabel(self) -> None:
+        title = Content("Features")
+        if self._members_of:
+            title += line(shorten(self._members_of.message.partition(":")[0], 44), WARN).pad_left(1)
+        if self.filter:
+            title += line(f"/{self.filter}", WARN).pad_left(1)
+        if self.narrowed and self._snapshot:
+            shown = sum(not isinstance(row, Heading) for row in self.rows)
+            title += f"{'' if self.filter else ':'} {shown} of {len(self._snapshot.entries)}"
         modes = (self._group and f"grouped by {self._group}", self._sort and f"sorted by {self._sort}")
-        self.label(title, Content(", ".join(filter(None, modes))))
+        # The border names a change wherever its row is, even behind a filter.
+        news = line(name_moves(list(self._fresh.values())), f"bold {WARN}") if self._fresh else BLANK
+        way_out = hint("back", "clears") if self.narrowed else BLANK
+        self.label(title, hints(news, Content(", ".join(filter(None, modes))), way_out))
 
     def _grouped(self, entries: list[Entry]) -> list[Entry | Heading]:
         by_state = self._group == "state"
@@ -102,6 +127,16 @@ class Features(Tab[Entry]):
             if text and self.selected is not before:
                 self.do_top()
 
+    def narrow_to(self, finding: Finding) -> None:
+        self.filter, self._members_of = "", finding
+        self._arrange()
+        self.do_top()
+
+    def widen(self) -> None:
+        if self.narrowed:
+            self.filter, self._members_of = "", None
+            self._rearrange()
+
     def do_sort(self) -> None:
         self._sort = _after(self._sort, _SORTS)
         self._rearrange()
@@ -117,17 +152,20 @@ class Features(Tab[Entry]):
     def reveal(self, key: str) -> None:
         """Select an item, dropping the filter if that hides it."""
         if not self.select(key):
-            self.set_filter("")
+            self.widen()
             self.select(key)
 
     def key_of(self, row: Entry) -> str:
         return row.key
 
     def is_fresh(self, row: Entry) -> bool:
-        return row.key in self.fresh
+        return row.key in self._fresh
 
     def entry(self) -> Entry | None:
         return self.selected
+
+    def review(self) -> Finding | None:
+        return self._reviews.get(self.selected.key) if self.selected else None
 
     def describe(self, row: Entry, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         return row.id, describe_entry(row, snapshot)
@@ -137,12 +175,15 @@ class Features(Tab[Entry]):
         title_style = f"strike {DIM}" if row.state is State.DEPRECATED else ""
         text = Content.assemble(
             (f"{MARKS[row.standing]} ", f"bold {look.style}"),
-            line(row.id).truncate(min(self._id_width, self.columns // 4), ellipsis=True, pad=True),
+            cell(line(row.id), self._id_width, self.columns // 4),
             "  ",
             line(standing_word(row), look.style).truncate(self._word_width, ellipsis=True, pad=True),
             "  ",
+            (f"{EDITED} " if row.key in self._reviews else "", f"bold {WARN}"),
             line(row.item.title[: 4 * self.columns], title_style),
         )
-        if was := self.fresh.get(row.key):
-            return spread(text, Content.styled(f"← was {standing_word(was)}", "italic"), self.columns - 1)
+        if move := self._fresh.get(row.key):
+            note = Content.styled(f"← was {standing_word(move[0])}", "italic")
+            if text.cell_length + note.cell_length + 3 <= self.columns:
+                return spread(text, note, self.columns - 1)
         return text

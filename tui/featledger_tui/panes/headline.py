@@ -8,8 +8,22 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.text import duration, plural, shorten
 from featledger.model.view import Snapshot
-from featledger_tui.looks import BAD, BUSY, DIM, FAINT, STANDINGS, WARN, ago, hint, joined, line, relative
-from featledger_tui.widgets.bar import clickable, flow, spread
+from featledger_tui.looks import (
+    BAD,
+    BUSY,
+    DIM,
+    FAINT,
+    STANDINGS,
+    WARN,
+    ago,
+    hint,
+    hints,
+    joined,
+    line,
+    relative,
+)
+from featledger_tui.marks import MARKS
+from featledger_tui.widgets.bar import clickable, fitting, spread
 
 _PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")
 _TROUBLE = ("regressed", "failing", "blocked")
@@ -18,19 +32,21 @@ _TROUBLE = ("regressed", "failing", "blocked")
 class Headline:
     """Counts a snapshot once; `lines` is then cheap enough to call as the clock moves."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, read_only: bool) -> None:
+        self.mode = "read-only" if read_only else "auto-check on" if snapshot.auto_check else ""
         self.snapshot = snapshot
         self.standings = Counter(entry.standing for entry in snapshot.entries)
-        self.total = len(snapshot.entries) - snapshot.counts[State.DEPRECATED]
+        self.total = len(snapshot.entries)
         self.holder = next((entry for entry in snapshot.entries if entry.key == snapshot.gate.key), None)
         self.checkable = any(e.item.command for e in snapshot.entries if e.state is State.PASSING)
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
     def lines(self, width: int) -> list[Content]:
-        tally, trouble = self._tally(), self._counts(_TROUBLE)
-        cells = max(10, min(width // 3, width - tally.cell_length - trouble.cell_length - 5))
-        counts = flow([self._bar(cells) + "  " + tally, trouble], width)
-        return [self._place(width), *counts, *flow(self._gate(), width)]
+        """Always three, with a bar of one size, so that nothing on the screen jumps."""
+        cells = max(12, (width - 50) // 3)
+        tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
+        counts = self._bar(cells) + "  " + fitting(tallies, width - cells - 2)
+        return [self._place(width), counts, self._gate(width)]
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
@@ -42,6 +58,8 @@ class Headline:
         if snapshot.last_activity is not None:
             words = "last activity" if width >= 100 else "activity"
             right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
+        if self.mode:
+            right = Content.assemble((f" {self.mode} ", "bold on $primary 25%"), "  ", right)
         name = line(shorten(snapshot.root.name, width // 4), f"bold {BUSY}")
         room = max(8, width - right.cell_length - name.cell_length - len(others) - 4)
         ledger = ledger if len(ledger) <= room else "…" + ledger[1 - room :]
@@ -62,22 +80,24 @@ class Headline:
             counted += count
         return Content.assemble(*parts)
 
-    def _tally(self) -> Content:
+    def _tally(self, words: str, brief: bool = False) -> Content:
         passing = self.snapshot.counts[State.PASSING]
-        lead = Content.assemble((f"{passing} of {self.total}", "bold"), " passing")
-        if not self.snapshot.checked and passing == self.standings["claimed"]:
+        lead = Content.assemble((f"{passing} of {self.total}", "bold"), f" {words}")
+        if passing and not self.snapshot.checked and passing == self.standings["claimed"]:
             proofs = Content.styled(f"{passing} claimed, none checked", WARN)
         else:
-            proofs = self._counts(_PASSING)
-        return lead + ": " + proofs if proofs else lead
+            proofs = self._counts(_PASSING, brief)
+        return hints(lead + ": " + proofs if proofs else lead, self._counts(_TROUBLE, brief))
 
-    def _counts(self, words: tuple[str, ...]) -> Content:
+    def _counts(self, words: tuple[str, ...], brief: bool) -> Content:
         counts = {word: self.standings[word] for word in words if self.standings[word]}
-        return joined((line(f"{n} {word}", STANDINGS[word].style) for word, n in counts.items()), "  ")
+        texts = {word: f"{MARKS[word]} {n}" if brief else f"{n} {word}" for word, n in counts.items()}
+        return joined((line(text, STANDINGS[word].style) for word, text in texts.items()), "  ")
 
-    def _gate(self) -> list[Content]:
+    def _gate(self, width: int) -> Content:
         snapshot = self.snapshot
-        parts = [Content.assemble(("VCR ", DIM), (str(snapshot.vcr), "bold"))]
+        proven = " proven" if snapshot.vcr.activated else ""
+        parts = [Content.assemble(("VCR ", DIM), (str(snapshot.vcr), "bold"), (proven, DIM))]
         if snapshot.gate.open:
             parts.append(Content.assemble(("gate ", DIM), "open"))
         else:
@@ -86,19 +106,19 @@ class Headline:
             age = f" ({duration(time.time() - since)})" if since and time.time() - since >= 60 else ""
             reason = line(snapshot.gate.reason or "")
             parts.append(Content.assemble(("gate closed: ", WARN), reason, (age, DIM)))
-        if snapshot.next:
-            upcoming = Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24))
-            parts.append(clickable(upcoming, "next"))
+        upcoming = first_step = Content()
+        if snapshot.next and snapshot.next.key != snapshot.gate.key:
+            upcoming = clickable(Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24)), "next")
         if not snapshot.checked and snapshot.entries:
-            parts.append(self._first_step())
-        return parts
+            first_step = self._first_step()
+        return fitting((hints(*parts, upcoming, first_step), hints(*parts, first_step), hints(*parts)), width)
 
     def _first_step(self) -> Content:
         if self.checkable:
             return clickable(hint("verify_all", "checks the claims"), "verify_all")
         if self.has_commands and not self.standings["claimed"]:
             return clickable(hint("verify", "checks an item"), "verify")
-        return clickable(hint("bind", "binds a command to check with"), "bind")
+        return clickable(hint("bind", "binds a command"), "bind")
 
 
 def notice(problem: str, has_list: bool) -> Content:

@@ -5,29 +5,51 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.model.items import State
-from featledger.model.runs import Run
-from featledger.model.view import Entry, Snapshot
+from featledger.model.runs import PROVEN, Run
+from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui import looks
-from featledger_tui.looks import BLANK, BUSY, DIM, STANDINGS, WARN, hint, line, prose, roughly_ago
+from featledger_tui.looks import (
+    BLANK,
+    BUSY,
+    DIM,
+    EDITED,
+    STANDINGS,
+    WARN,
+    hint,
+    hints,
+    line,
+    prose,
+    roughly_ago,
+)
+from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
+_CAUSES = ("regression", "false_claim", "unconfirmed", "claim")  # findings that say why an item stands so
 
 
 def field(name: str, text: Content) -> Hanging:
     return Hanging(Content.styled(f"{name:<9} ", DIM), text)
 
 
-def describe_entry(entry: Entry, snapshot: Snapshot) -> Iterator[Paragraph]:
-    """What matters most comes first: a small screen shows only a few lines."""
+def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None) -> Iterator[Paragraph]:
+    """What matters most comes first: a small screen shows only a few lines. `told` is not repeated."""
     item = entry.item
     yield prose(item.title, "bold")
+    review = next((review for review in snapshot.reviews if review.key == entry.key), None)
+    if review and review != told:
+        yield Hanging(Content.styled(f"{EDITED} ", f"bold {WARN}"), line(review.message, WARN))
+        yield from describe_changes(review.changes)
+        if keys := hints(*(hint(name, name) for name in review.actions)):
+            yield keys
     if item.description != item.title:
         yield prose(item.description)
     yield BLANK
-    meaning = Content.styled(STANDINGS[entry.standing].meaning, DIM)
-    yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
-    yield BLANK
+    cause = next((each for each in snapshot.findings if each.key == entry.key and each.kind in _CAUSES), None)
+    if cause is None or cause != told:
+        meaning = line(cause.message if cause else STANDINGS[entry.standing].meaning, DIM)
+        yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
+        yield BLANK
     yield from _facts(entry, snapshot)
     if item.steps:
         yield BLANK
@@ -54,7 +76,8 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     if entry.last_run:
         yield field("Last run", _run(entry.last_run))
     if item.evidence:
-        yield field("Evidence", prose(item.evidence))
+        doubt = BLANK if entry.proof in PROVEN else Content.styled("only a claim: ", WARN)
+        yield field("Evidence", doubt + prose(item.evidence))
     for path in entry.screenshots:
         yield field("Picture", line(path))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
@@ -71,9 +94,15 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
 
 def _run(run: Run) -> Content:
     if run.running:
-        return Content.styled("running now", BUSY)
+        return hints(Content.styled("running now", BUSY), hint("logs", "logs"))
     when = roughly_ago(run.started) + (f" on {run.commit}" if run.commit else "")
-    return Content.assemble(looks.verdict_label(run.verdict), " ", line(run.summary), "\n", line(when, DIM))
+    return Content.assemble(
+        looks.verdict_label(run.verdict),
+        " ",
+        line(run.summary),
+        "\n",
+        hints(line(when, DIM), hint("logs", "logs")),
+    )
 
 
 def _dependencies(entry: Entry, snapshot: Snapshot) -> Content:

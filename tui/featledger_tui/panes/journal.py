@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.model.notes import Journal
+from featledger.model.text import one_line
 from featledger.model.view import Snapshot
 from featledger_tui.looks import BLANK, COOL, DIM, WARN, line, prose, relative
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
@@ -13,6 +14,7 @@ from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 _INDENT = Content("  ")
 _HEADING = re.compile(r"#{1,6} ")
 _BULLET = re.compile(r"( {0,8})[-*+] ")
+_STRONG = re.compile(r"(?<![\w/*])\*\*(?=[^\s*/])([^*]{1,300})(?<=[^\s/])\*\*")
 
 
 class JournalPane(TextPane):
@@ -40,14 +42,21 @@ class JournalPane(TextPane):
             yield line("The journal has no entries yet.", DIM)
         for entry in journal.entries:
             dated = entry.when and entry.when[:10] not in entry.title
-            yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, line(entry.title, "bold"))
+            yield Hanging(
+                line(entry.when, COOL) + "  " if dated else BLANK, _inline(one_line(entry.title), "bold")
+            )
             yield from map(_body_line, filter(str.strip, entry.body.splitlines()))
 
 
+def _inline(text: str, style: str = "") -> Content:
+    pieces = _STRONG.split(text)
+    return Content.assemble(*(prose(piece, "bold" if n % 2 else style) for n, piece in enumerate(pieces)))
+
+
 def _body_line(text: str) -> Hanging:
-    """Headings and bullets get their shape; the words stay as written."""
+    """Headings, bullets and bold get their shape; the words stay as written."""
     if heading := _HEADING.match(text):
-        return Hanging(_INDENT, prose(text[heading.end() :]))
+        return Hanging(_INDENT, _inline(text[heading.end() :]))
     if bullet := _BULLET.match(text):
-        return Hanging(_INDENT + Content.styled(f"{bullet[1]}• ", DIM), prose(text[bullet.end() :], DIM))
-    return Hanging(_INDENT, prose(text, DIM))
+        return Hanging(_INDENT + Content.styled(f"{bullet[1]}• ", DIM), _inline(text[bullet.end() :], DIM))
+    return Hanging(_INDENT, _inline(text, DIM))

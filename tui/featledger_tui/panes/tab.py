@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from featledger.model.view import Entry, Snapshot
+from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.looks import BLANK
 from featledger_tui.widgets.rows import Row, RowList
 from featledger_tui.widgets.text_pane import Paragraph
@@ -13,8 +13,13 @@ from featledger_tui.widgets.text_pane import Paragraph
 class Tab(RowList[Row]):
     """A list whose id is the name of the action that shows it."""
 
+    is_open = False
+
     def show(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
+
+    def opened(self) -> None:
+        """It has just taken another tab's place."""
 
     def describe(self, row: Row, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         """The title and the text of the detail pane."""
@@ -22,6 +27,13 @@ class Tab(RowList[Row]):
 
     def entry(self) -> Entry | None:
         """The item that the item keys act on."""
+        return None
+
+    def finding(self) -> Finding | None:
+        return None
+
+    def review(self) -> Finding | None:
+        """The outside edit that the review keys act on."""
         return None
 
     def badge(self) -> Content:

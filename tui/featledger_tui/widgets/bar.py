@@ -20,15 +20,13 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return left.truncate(max(1, width - right.cell_length - 2), ellipsis=True, pad=True) + "  " + right
 
 
-def flow(parts: Iterable[Content], width: int) -> list[Content]:
-    """The parts side by side, each moving whole to the next line if it does not fit."""
-    lines: list[Content] = []
-    for part in filter(None, parts):
-        if lines and (longer := lines[-1] + "   " + part).cell_length <= width:
-            lines[-1] = longer
-        else:
-            lines.append(part)
-    return lines
+def fitting(wordings: Iterable[Content], width: int) -> Content:
+    """The first that fits; else the last, cut."""
+    text = Content()
+    for text in wordings:
+        if text.cell_length <= width:
+            break
+    return text.truncate(max(1, width), ellipsis=True)
 
 
 class Bar(Static):

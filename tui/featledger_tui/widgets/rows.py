@@ -1,9 +1,10 @@
 """The list widget behind every list."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
+from rich.cells import cell_len
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -13,6 +14,18 @@ from featledger_tui.looks import BLANK, DIM, FAINT, line
 from featledger_tui.widgets.pane import Pane, wrap
 
 Row = TypeVar("Row")
+
+
+def column_width(texts: Iterable[str]) -> int:
+    """Wide enough for all but the outliers, which should not cost every row its room."""
+    widths = sorted(map(cell_len, texts)) or [0]
+    usual = widths[(len(widths) - 1) * 4 // 5]
+    return max(width for width in widths if width <= usual + 4)
+
+
+def cell(text: Content, width: int, limit: int) -> Content:
+    """Padded to its column. An outlier sticks out, up to the limit."""
+    return text.truncate(min(max(width, text.cell_length), limit), ellipsis=True, pad=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +45,7 @@ class RowList(Pane, Generic[Row]):
         super().__init__(id=id)
         self.rows: Sequence[Row | Heading] = ()
         self.cursor = 0
+        self.moved = False  # whether anyone has put the cursor where it is
         self.when_empty = Content.styled("Loading…", DIM)
         # Not a message: that would arrive after the list is painted, and what follows would wait a frame.
         self.after_move: Callable[[], None] = lambda: None
@@ -64,6 +78,11 @@ class RowList(Pane, Generic[Row]):
             self.scroll_line(self.cursor - on_screen)
         self.refresh()
 
+    def rewind(self) -> None:
+        self.cursor, self.moved = self._nearest(0, 1), False
+        self._wanted = None if (row := self.selected) is None else self.key_of(row)
+        self.scroll_line(0)
+
     def select(self, key: Hashable) -> bool:
         if key in self._places:
             self._go(self._places[key])
@@ -81,7 +100,7 @@ class RowList(Pane, Generic[Row]):
     def _go(self, index: int) -> None:
         for changed in (self.cursor, index):
             self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
-        self.cursor = index
+        self.cursor, self.moved = index, True
         if (row := self.selected) is not None:
             self._wanted = self.key_of(row)
         self._reveal()

@@ -55,6 +55,11 @@ class TextPane(Pane):
             self._wrapped.append(part)
         self.virtual_size = Size(self.columns, len(self._wrapped))
 
+    def shows(self, paragraphs: Iterable[Paragraph]) -> bool:
+        """Whether all of these are on screen, or have been scrolled past."""
+        seen = {text.plain for text in self._wrapped[: self.scroll_offset.y + self.page]}
+        return self.display and all(text.plain in seen for text in _lines(paragraphs, self.columns))
+
     def on_resize(self) -> None:
         self.rewrap()
 

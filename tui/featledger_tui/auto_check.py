@@ -1,0 +1,43 @@
+"""Consent to auto-check: asked once, in one line that holds up no other key."""
+
+from textual.content import Content
+
+from featledger.model import rules
+from featledger.model.view import Snapshot
+from featledger_tui.actions import ACTIONS
+from featledger_tui.looks import KEY
+from featledger_tui.session import Session
+from featledger_tui.widgets.bar import clickable, fitting, spread
+
+ANSWERS = {"agree": True, "decline": False}
+_SWITCH = ACTIONS["auto_check"].key
+_QUESTIONS = (
+    "Auto-check claims as they appear and after commits? It runs the ledger's accepted commands by itself.",
+    "Auto-check claims? It runs the ledger's accepted commands.",
+)
+_OUTCOMES = {True: "Auto-check is on: it runs the ledger's accepted commands.", False: "Auto-check is off."}
+
+
+class Consent:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._on = self._answered = self.asking = False
+
+    def show(self, snapshot: Snapshot) -> None:
+        self._on = bool(snapshot.auto_check)
+        may_ask = not (self._answered or self._session.project.read_only or snapshot.problem)
+        self.asking = may_ask and rules.offers_auto_check(snapshot)
+
+    def lines(self, width: int) -> list[Content]:
+        if not self.asking:
+            return []
+        yes = clickable(Content.assemble(("y", KEY), " on"), "agree")
+        keys = yes + "  " + clickable(Content.assemble(("n", KEY), " off"), "decline")
+        return [spread(fitting(map(Content, _QUESTIONS), width - keys.cell_length - 2), keys, width)]
+
+    def answer(self, on: bool) -> None:
+        self._on, self._answered, self.asking = on, True, False
+        self._session.write("set_auto_check", on, outcome=f"{_OUTCOMES[on]} {_SWITCH} switches it.")
+
+    def do_auto_check(self) -> None:
+        self.answer(not self._on)

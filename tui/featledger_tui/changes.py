@@ -1,0 +1,39 @@
+"""Telling the status changes that are news from those that the person's own keys made."""
+
+from featledger.model.items import State
+from featledger.model.runs import Result, Verdict
+from featledger.model.text import shorten
+from featledger.model.view import Entry, Snapshot, list_ids
+from featledger_tui.looks import standing_word
+
+Move = tuple[Entry, Entry]  # as it was, and as it is
+
+
+class OwnChanges:
+    def __init__(self) -> None:
+        self._expected: set[str] = set()
+
+    def expect(self, id: str) -> None:
+        self._expected.add(id)
+
+    def judged(self, result: Result, shown: Snapshot) -> None:
+        """Most runs change no state, and must not excuse a later edit."""
+        passing = any(entry.id == result.id and entry.state is State.PASSING for entry in shown.entries)
+        if result.verdict is not (Verdict.FAIL if passing else Verdict.PASS):
+            self._expected.discard(result.id)
+
+    def others(self, before: Snapshot | None, now: Snapshot) -> list[Move]:
+        if before is None or before.head.branch != now.head.branch:
+            return []
+        old = {entry.key: entry for entry in before.entries}
+        moves = [(old[e.key], e) for e in now.entries if e.key in old and old[e.key].state is not e.state]
+        news = [(was, entry) for was, entry in moves if entry.flipped or entry.id not in self._expected]
+        self._expected -= {entry.id for _, entry in moves}
+        return news
+
+
+def name_moves(moves: list[Move]) -> str:
+    if len(moves) > 1:
+        return f"{shorten(list_ids([entry for _, entry in moves]), 40)} changed status"
+    was, entry = moves[0]
+    return f"{shorten(entry.id, 20)}: {standing_word(was)} → {standing_word(entry)}"

@@ -1,0 +1,42 @@
+"""A yes or a no to outside edits, with the diff of each."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from featledger.model.text import plural
+from featledger.model.view import Finding
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.reader import Reader
+from featledger_tui.looks import BLANK, DIM, WARN, line
+from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+_EFFECTS = {
+    "accept": "What is marked {+new+} stays, and a pass with it counts as proof.",
+    "restore": "What is marked [-old-] is put back.",
+}
+
+
+class ConfirmEdits(Reader):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "answer(True)", priority=True),
+        Binding("n", "answer(False)", priority=True),
+    ]
+
+    def __init__(self, verb: str, reviews: Sequence[Finding]) -> None:
+        title = line(f"{verb.title()} {plural(len(reviews), 'edit')}?")
+        super().__init__(title, key_hints(("y", "yes"), ("n", "no"), ("j k", "scroll")))
+        self._verb, self._reviews = verb, reviews
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        yield line(_EFFECTS[self._verb], DIM)
+        if self._verb == "restore" and (added := sum(review.kind == "added" for review in self._reviews)):
+            yield line(f"This deletes {plural(added, 'added item')} from the ledger.", f"bold {WARN}")
+        for review in self._reviews:
+            yield BLANK
+            yield Hanging(
+                line(review.id or "", "bold").truncate(24, ellipsis=True) + "  ", line(review.message)
+            )
+            yield from describe_changes(review.changes)

@@ -1,0 +1,52 @@
+"""A dialog of text that scrolls."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from featledger_tui.actions import ACTIONS
+from featledger_tui.widgets.text_pane import Paragraph, TextPane
+
+_SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
+
+
+class _Page(TextPane):
+    def __init__(self, source: Callable[[], Iterable[Paragraph]]) -> None:
+        super().__init__("page")
+        self._source = source
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        return self._source()
+
+
+class Reader(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "answer(False)", priority=True),
+        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),
+    ]
+
+    def __init__(self, title: Content, keys: Content) -> None:
+        super().__init__()
+        self._page = _Page(self.paragraphs)
+        self._page.label(title, keys)
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        raise NotImplementedError
+
+    def compose(self) -> Iterator[Widget]:
+        yield self._page
+
+    def action_move(self, name: str) -> None:
+        getattr(self._page, f"do_{name}")()
+
+    def action_answer(self, yes: bool) -> None:
+        self.dismiss(yes)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.is_active and not self._page.region.contains_point(event.screen_offset):
+            self.dismiss(False)

@@ -1,0 +1,117 @@
+"""The actions that only look: moving between panes, the filter, and the help."""
+
+from typing import TYPE_CHECKING
+
+from featledger.model.view import Entry
+from featledger_tui.looks import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from featledger_tui.dialogs.filter import FilterBox
+    from featledger_tui.screen import MainScreen
+
+
+class Navigation:
+    def __init__(self, screen: "MainScreen") -> None:
+        self._screen, self._app, self._deck = screen, screen.app, screen.deck
+        self._guided_to = 0
+        self.filter: FilterBox | None = None
+
+    async def do_filter(self) -> None:
+        from featledger_tui.dialogs.filter import FilterBox
+
+        features = self._deck.features
+        self._deck.activate(features)
+        self.filter = FilterBox(features.filter, features.set_filter)
+        await self._screen.mount(self.filter)
+        self._screen.set_focus(self.filter.input)
+
+    async def close_filter(self, keep: bool) -> None:
+        box, self.filter = self.filter, None
+        if box:
+            text = await box.finish()
+            self._deck.features.set_filter(text if keep else "")
+            self._deck.activate(self._deck.features)
+            await box.remove()
+
+    async def do_open(self) -> None:
+        deck = self._deck
+        if self.filter:
+            await self.close_filter(keep=True)
+        elif deck.tab is not deck.features and (entry := deck.tab.entry()):
+            self._go_to(entry.key)
+        elif (finding := deck.tab.finding()) and finding.members:
+            deck.activate(deck.features)
+            deck.features.narrow_to(finding)
+        else:
+            deck.visit(deck.detail)
+
+    @property
+    def can_back_out(self) -> bool:
+        deck = self._deck
+        narrowed = deck.tab is deck.features and deck.features.narrowed
+        return deck.zoomed or deck.active is not deck.tab or narrowed
+
+    async def do_back(self) -> None:
+        deck = self._deck
+        if self.filter:
+            await self.close_filter(keep=False)
+        elif deck.zoomed:
+            deck.toggle_zoom()
+        elif deck.active is not deck.tab:
+            deck.activate(deck.tab)
+        elif deck.tab is deck.features:
+            deck.features.widen()
+            deck.bring_up(deck.detail)
+        else:
+            deck.activate(deck.features)
+
+    def do_next(self) -> None:
+        if (snapshot := self._screen.snapshot) and snapshot.next:
+            self._go_to(snapshot.next.key)
+
+    def _go_to(self, key: str) -> None:
+        self._deck.activate(self._deck.features)
+        self._deck.features.reveal(key)
+
+    def guide_to(self, entry: Entry) -> None:
+        """Move the cursor for a narrator, unless the person has taken it elsewhere."""
+        deck, features = self._deck, self._deck.features
+        if deck.active is features and features.cursor == self._guided_to and not features.narrowed:
+            lower = deck.lower
+            features.select(entry.key)
+            deck.bring_up(deck.detail if deck.review else lower)
+            self._guided_to = features.cursor
+
+    def do_journal(self) -> None:
+        self._deck.visit(self._deck.journal)
+
+    def do_verifier(self) -> None:
+        self._deck.visit(self._deck.verifier)
+
+    def do_next_pane(self) -> None:
+        self._deck.cycle(1)
+
+    def do_previous_pane(self) -> None:
+        self._deck.cycle(-1)
+
+    def do_zoom(self) -> None:
+        self._deck.toggle_zoom()
+
+    def do_theme(self) -> None:
+        self._app.theme = LIGHT.name if self._app.current_theme.dark else DARK.name
+
+    def do_palette(self) -> None:
+        self._app.action_command_palette()
+
+    async def do_logs(self, entry: Entry) -> None:
+        from featledger_tui.dialogs.log import LogViewer
+
+        await self._app.push_screen(LogViewer(self._screen.session.project, entry.key, entry.id))
+
+    async def do_help(self) -> None:
+        from featledger_tui.dialogs.help import Help
+
+        await self._app.push_screen(Help())
+
+    def do_quit(self) -> None:
+        self._app.exit()
