@@ -1,8 +1,9 @@
 PYTHON ?= python3
+SECONDS ?= 60
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo check lint test bench screenshots docs constraints
+.PHONY: demo check lint test bench fuzz screenshots docs constraints
 
 demo: $(READY)
 	$(BIN)/featledger demo
@@ -19,6 +20,10 @@ test: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m bench
+
+fuzz: $(READY)
+	$(BIN)/python -m fuzz.editor $(SECONDS)
+	$(BIN)/python -m fuzz.readers $(SECONDS)
 
 screenshots: $(READY)
 	$(BIN)/python scripts/screenshots.py

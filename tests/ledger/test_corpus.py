@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from featledger.ledger import find_ledger, parse_ledger, read_bytes, set_state
+from featledger.ledger.structure import insert_item, remove_item
 from featledger.model.errors import LedgerError
 from featledger.model.items import State
 from support import corpus
@@ -35,3 +36,13 @@ def test_real_ledgers_are_found_counted_and_edited_reversibly():
             status_lines = [new for old, new in lines if old != new and not new.rstrip(b",")[-1:].isdigit()]
             assert 1 <= len(status_lines) <= 2, case["dir"]  # a boolean may keep step
             assert set_state(changed, item, item.state, word=word).data == ledger.data, case["dir"]
+
+
+def test_an_item_of_a_real_ledger_goes_back_where_it_was():
+    folder = corpus() / "ledgers"
+    for case in json.loads((folder / "expected.json").read_text()):
+        ledger = parse_ledger(read_bytes(folder / case["dir"] / case["ledger"]), case["ledger"])
+        first_of_each_list = {place.path[:-1]: index for index, place in list(enumerate(ledger.places))[::-1]}
+        for item in [*(ledger.items[index] for index in first_of_each_list.values()), *ledger.items[-1:]]:
+            back, _ = insert_item(remove_item(ledger, item), item)
+            assert back.places == ledger.places, case["dir"]

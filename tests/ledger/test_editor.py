@@ -78,3 +78,9 @@ def test_any_edits_to_any_layout_parse_to_what_was_meant(data):
             editor.remove(("list", index))
             del meant["list"][index]
         assert editor_of(editor.text).value == editor.value == meant
+
+
+def test_zero_inside_a_list_is_not_taken_for_false():
+    editor = editor_of('{"a": [0]}')
+    editor.set(("a",), [False])
+    assert editor.text == '{"a": [false]}'

@@ -116,3 +116,8 @@ def test_real_backlogs():
     for case in json.loads((ledgers / "backlogs.json").read_text()):
         entries = read_backlog(ledgers / case["file"]).entries
         assert (len(entries), sum(entry.done for entry in entries)) == model_labelled[case["style"]]
+
+
+def test_no_break_spaces_hide_no_entry(read):
+    clean = "## Open\n- [ ] api/errors.py: keep which? — ask\n- [x] Café\n"
+    assert read(clean.replace(" ", "\xa0")).entries == read(clean).entries != ()

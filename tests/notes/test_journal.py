@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from featledger.model.notes import Journal, JournalEntry
 from featledger.notes import read_backlog, read_journal
 from featledger.notes.journal import JOURNAL_BYTES
+from featledger.notes.source import MAX_LINES
 from support import corpus
 
 PIECES = [
@@ -103,6 +104,12 @@ def test_a_huge_journal_is_read_from_its_end(read):
     journal = read("".join(f"## Session {n}\n{'x' * (JOURNAL_BYTES // 10)}\n" for n in range(30)))
     assert titles(journal)[0] == "Session 29" and len(journal.entries) <= 10
     assert "last 1 MB" in journal.warnings[0]
+
+
+def test_a_journal_of_very_many_lines_is_read_from_its_end(read):
+    journal = read("".join(f"## Session {n}\n" + "x\n" * (MAX_LINES // 4) for n in range(9)))
+    assert titles(journal)[:3] == ["Session 8", "Session 7", "Session 6"] and len(journal.entries) == 4
+    assert "20,000 lines" in journal.warnings[0]
 
 
 def test_trouble_is_a_warning(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from featledger.ledger import operands
 from featledger.ledger import shellwords as known
 from featledger.ledger.shellsyntax import mask_quotes, split_commands
 
@@ -11,6 +12,11 @@ _VERSION = re.compile(r"(?<=[a-z]{3})[23](?:\.\d+)?$")
 _VARIABLE = re.compile(r"\$\{?[A-Za-z_][^/]*")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _PUNCTUATION = re.compile(r"[A-Za-z0-9\"][.,:!?]$|^(?:\.\.\.|---+)$")
+# "coverage > 80%" would write a file named 80%.
+_COMPARISON = re.compile(r"\s[<>]=|\s[<>] ?\d[\d.]*+(?:%|[a-zA-Z]{1,2})?(?:\s|$)(?!\s*[\])])")
+_TOOL_NAME = re.compile(r"[\d_-]|(?:ctl|cli|tool)$")
+_SHELL_MARK = re.compile(r"^--?\w|[/$*=]|\w\.[a-z]|^\.$")
+_TOOL_FOLDER = re.compile(r"(?:^|/)(?:scripts?|tools?|ci|hack)/")
 _FOREIGN_PATH = re.compile(r"[a-zA-Z0-9.-]*+[/_=][^\s，。、：；（）]*\.[a-z]{1,4}(?:::\w++)*+")
 _SCRIPT = re.compile(r"\.(?:sh|bash)$|(?:^|/)\.?s?bin/[\w.+-]+$")
 _RUNNABLE = re.compile(r"(?:^|/)(?!test_)[\w-]+(?<!_test)(?:\.(?:py|js|mjs|rb|pl|exe))?$")
@@ -35,12 +41,14 @@ def is_command(text: str, named: bool = False) -> bool:
     if first.isalpha() and not first.islower() and not _starts_like_shell(text.split(None, 1)[0]):
         return False
     parts = split_commands(text.strip())
-    familiar = [_is_familiar(program, arguments, named) for program, *arguments in parts]
-    if not parts or not (named or any(familiar)):
+    familiar = [
+        _is_familiar(program, arguments, named) or f"{program}()" in text for program, *arguments in parts
+    ]
+    if not parts or not (named or any(familiar)) or _COMPARISON.search(mask_quotes(text)):
         return False
     in_script = len(parts) > 1 or ">" in text
     return all(
-        (is_familiar or _could_be_program(program, arguments, named, has_company=len(parts) > 1))
+        (is_familiar or _could_be_program(program, arguments, named, has_company=any(familiar)))
         and not _reads_as_sentence(program, arguments, named, in_script)
         for is_familiar, (program, *arguments) in zip(familiar, parts, strict=True)
     )
@@ -59,12 +67,15 @@ def _is_familiar(program: str, arguments: list[str], named: bool) -> bool:
         return any(map(_FLAG.match, arguments)) and _could_be_program(program, arguments, named)
     if not arguments:
         return name in known.COMPLETE_ALONE
-    if name == "read":
-        return all(word.isidentifier() or not word[0].isalpha() for word in arguments)
-    if name == "test":
-        return any(word[0] in '-=!"$' for word in arguments)
-    if name == "touch":
-        return not (arguments[0].isalpha() and arguments[0].istitle())
+    if name in known.NEED_COMPANY:
+        return False
+    if (fits := operands.fits(name, arguments)) is not None:
+        return fits
+    if name in known.WRAPPERS or name == "which":
+        first = arguments[0]
+        return (
+            _VERSION.sub("", first) in known.PROGRAMS or not first[0].isalnum() or _starts_like_shell(first)
+        )
     if name in known.NEED_SUBCOMMAND and any(word in known.SUBCOMMANDS for word in arguments):
         return True
     is_picky = name in known.NEED_FLAG_OR_FILE or name in known.NEED_SUBCOMMAND
@@ -76,18 +87,31 @@ def _is_program_path(path: str, arguments: list[str], named: bool) -> bool:
         return False
     if _SCRIPT.search(path) or _VARIABLE.fullmatch(path):
         return True
-    believed = (named and not any(map(_is_bare, arguments))) or any(map(_FLAG.match, arguments))
+    is_tool = bool(arguments or _TOOL_FOLDER.search(path)) and not any(map(_is_bare, arguments))
+    believed = (named and is_tool) or any(map(_FLAG.match, arguments))
     return (believed or path.startswith(("./", "../", "$", "~/"))) and _RUNNABLE.search(path) is not None
 
 
 def _could_be_program(program: str, arguments: list[str], named: bool, has_company: bool = False) -> bool:
     """Asked only where a flag, the field's name or a command beside it already speaks for it."""
     if program in known.PROGRAMS:
-        believed = has_company or (named and bool(arguments) and program in known.NEED_SUBCOMMAND)
-        return believed and program not in ("test", "read", "touch")
+        if (fits := operands.fits(program, arguments)) is not None:
+            return (fits or "grep" in program) and has_company
+        if program in known.NEED_SUBCOMMAND:
+            return (has_company or (named and bool(arguments))) and program not in known.EVERYDAY
+        takes_names = program in known.FILE_TOOLS | known.TAKE_TWO_NAMES or program in ("tee", "which")
+        return (
+            has_company
+            and program not in ("test", "touch")
+            and (takes_names or not any(map(_is_bare, arguments)))
+        )
     if not _PROGRAM_NAME.fullmatch(program) or _is_english(program):
         return False
-    return not program.isalpha() or sum(map(_is_bare, arguments)) <= (1 if named else 0)
+    if _TOOL_NAME.search(program):
+        return known.LABELS.isdisjoint(re.split("[-_]", program))
+    # Plain words alone are a phrase in some language, whatever the field is called.
+    is_marked = any(_SHELL_MARK.search(word) for word in arguments)
+    return is_marked and sum(map(_is_bare, arguments)) <= (1 if named else 0)
 
 
 def _is_english(word: str) -> bool:
@@ -103,6 +127,8 @@ def _reads_as_sentence(program: str, arguments: list[str], named: bool, in_scrip
         return arguments[-1:] != [program.replace("[", "]")]
     if program in ("echo", "printf") and in_script:
         return False
+    if len(arguments) == 1 and arguments[0] in known.OBJECTS and not in_script and program != "cat":
+        return True
     words = [program, *map(mask_quotes, arguments), ""]
     triples = list(zip(words, words[1:], words[2:], strict=False))
     bare = sum(_is_bare(word) and not before.startswith("-") for before, word, _ in triples)
@@ -111,6 +137,8 @@ def _reads_as_sentence(program: str, arguments: list[str], named: bool, in_scrip
         or program in known.TAKE_TWO_NAMES
         or any(map(_FLAG.match, arguments))
     )
+    if program in ("curl", "wget") and bare > ("localhost" in arguments):
+        return True
     return bare > (2 if is_roomy else 1) or any(_is_prose_word(program, *triple) for triple in triples)
 
 
@@ -119,6 +147,10 @@ def _is_prose_word(program: str, before: str, word: str, after: str) -> bool:
         return True
     if word in ("+", "/", "-", "="):
         return after[:1].isalpha() and program not in known.TAKE_TEXT and not before.startswith("-")
+    if before == "test" and program in known.TAKE_NO_FILTER and _is_bare(word):
+        return True
+    if word.removesuffix("%").isdigit() and word.endswith("%"):
+        return not before.startswith("-") and program not in known.TAKE_TEXT
     if word.isdigit():  # "wait 5 seconds"
         return before == program and program != "timeout" and _is_bare(after)
     takes_text = program in known.TAKE_TEXT and (before == program or not before[0].isalnum())
@@ -128,4 +160,4 @@ def _is_prose_word(program: str, before: str, word: str, after: str) -> bool:
         return goes_on and (not is_value or (after.isalpha() and before == program))
     if word.lower() in known.RESULT_WORDS:
         return not is_value and not (before == program and program in known.FILE_TOOLS)
-    return not (word.isascii() or is_value or _FOREIGN_PATH.fullmatch(word))
+    return not (word.isascii() or (is_value and program != "echo") or _FOREIGN_PATH.fullmatch(word))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from featledger.ledger.jsontext import COMMENT, Document, JsonPath, value_at
+from featledger.ledger.layout import Layout
 
 _SPACE = re.compile(r"\s*+")
 _INDENT = re.compile(r"[ \t]*+")
@@ -15,7 +16,7 @@ _COMMA = re.compile(rf"(?:\s++|{COMMENT})*+,")
 _REMARKS = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+")
 _LINE_END = re.compile(r"[ \t]*+\r?\n")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_FIRST_INDENT = re.compile(r"\n([ \t]++)\S")
 _read_value = json.JSONDecoder().raw_decode
 
 
@@ -48,7 +49,7 @@ class Editor:
         parent, key = value_at(self.value, path[:-1]), path[-1]
         if isinstance(parent, dict) and key not in parent:
             self._add_member(path[:-1], str(key), value)
-        elif parent[key] != value or type(parent[key]) is not type(value):
+        elif json.dumps(parent[key]) != json.dumps(value):  # as text, since 1 == True
             self.set_source(path, self._render(value, like=self._start(path)))
 
     def set_source(self, path: JsonPath, source: str) -> None:
@@ -57,18 +58,34 @@ class Editor:
         self._splice(start, start + len(self.source(path)), source)
         self._own(path[:-1])[path[-1]] = json.loads(source)
 
-    def insert(self, path: JsonPath, index: int, value: Any) -> None:
-        """Put an element into the array at `path`; an index equal to its length appends."""
+    def insert(self, path: JsonPath, index: int, value: Any, key: str | None = None) -> None:
+        """Into the array at `path`, or under a new `key` into the object. Its length as index appends."""
         entries = self._entries(path)
-        like = entries[min(index, len(entries) - 1)].start if entries else None
-        source = self._render(value, like)
-        if index < len(entries):
-            at = entries[index].start
-            self._splice(at, at, f"{source},{self._separator(entries)}")
+        label = "" if key is None else self._label(key, entries)
+        members = value_at(self.value, path)
+        if not entries and isinstance(value, dict) and (indent := _FIRST_INDENT.search(self._strict)):
+            self._fill(path, label, value, indent[1])
         else:
-            self._append(path, entries, source)
+            like = entries[min(index, len(entries) - 1)].value_start if entries else None
+            if key is not None and like is not None and self.text[like] not in "[{":
+                # Among plain fields, only their object shows how a list is laid out.
+                source = label + self._layout(self._start(path)).render(
+                    value, self._line_break(like), inner=True
+                )
+            else:
+                source = label + self._render(value, like)
+            if index < len(members):
+                following = index if key is None else list(members)[index]
+                at = next(entry.start for entry in entries if entry.key == following)
+                self._splice(at, at, f"{source},{self._separator(entries)}")
+            else:
+                self._append(path, entries, source)
         self._starts.clear()
-        self._own(path).insert(index, value)
+        members = self._own(path)
+        if key is None:
+            members.insert(index, value)
+        else:
+            members |= {key: value} | {later: members.pop(later) for later in list(members)[index:]}
 
     def remove(self, path: JsonPath) -> None:
         """Take out a member or an element, with its comma and its line. Comments stay."""
@@ -81,10 +98,19 @@ class Editor:
 
     def _add_member(self, path: JsonPath, key: str, value: Any) -> None:
         entries = self._entries(path)
-        colon = self._strict[entries[-1].key_end : entries[-1].value_start] if entries else ": "
-        colon = colon if len(colon) <= len(" : ") and "\n" not in colon else ": "
-        self._append(path, entries, self._render(key) + colon + self._render(value))
+        self._append(path, entries, self._label(key, entries) + self._render(value))
         self._own(path)[key] = value
+
+    def _label(self, key: str, entries: list[_Entry]) -> str:
+        colon = self._strict[entries[-1].key_end : entries[-1].value_start] if entries else ": "
+        return self._render(key) + (colon if len(colon) <= len(" : ") and "\n" not in colon else ": ")
+
+    def _fill(self, path: JsonPath, label: str, value: Any, step: str) -> None:
+        """The first object of an empty collection has no neighbour, so it follows the file's indent."""
+        at = self._start(path) + 1
+        outer = self._line_break(at - 1)
+        source = Layout(self._escapes_letters, step).render(value, outer + step)
+        self._splice(at, at, outer + step + label + source + (outer if self.text[at] in "]}" else ""))
 
     def _append(self, path: JsonPath, entries: list[_Entry], source: str) -> None:
         if not entries:
@@ -128,6 +154,8 @@ class Editor:
             return self._line_break(last.start)
         if len(entries) > 1:
             return before
+        if last.start == last.value_start:
+            return self._layout(last.start).gap
         return "" if last.value_start - last.key_end == len(":") else " "
 
     def _space_before(self, offset: int) -> str:
@@ -149,12 +177,16 @@ class Editor:
 
     def _render(self, value: Any, like: int | None = None) -> str:
         """JSON for `value`, spread over lines if the value at the offset `like` is."""
-        source = json.dumps(value, ensure_ascii=self._escapes_letters)
-        if like is not None and self.text[like] in "[{" and _LINE_END.match(self._strict, like + 1):
-            outer = self._line_break(like)
+        if like is None or self.text[like] not in "[{":
+            return Layout(self._escapes_letters).render(value)
+        return self._layout(like).render(value, self._line_break(like))
+
+    def _layout(self, like: int) -> Layout:
+        outer, step = self._line_break(like), None
+        if _LINE_END.match(self._strict, like + 1):
             step = self._line_break(_skip(_SPACE, self._strict, like + 1))[len(outer) :]
-            source = json.dumps(value, ensure_ascii=self._escapes_letters, indent=step).replace("\n", outer)
-        return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", source)
+        sample = self._strict[like : _read_value(self._strict, like)[1]]
+        return Layout.like(sample, self._escapes_letters, step)
 
     def _start(self, path: JsonPath) -> int:
         if not path:

@@ -100,7 +100,9 @@ def _subfolders(folder: str) -> Iterator[str]:
 
 def _ledgers_in(folder: Path | str) -> list[str]:
     inside = _listing(folder)
-    return [path for name in NAMES for path in inside.get(name, []) if os.path.isfile(path)]
+    paths = (path for name in NAMES for path in inside.get(name, []))
+    # A pipe or a device counts, so that the refusal can name it.
+    return [path for path in paths if os.path.exists(path) and not os.path.isdir(path)]
 
 
 def _listing(folder: Path | str) -> dict[str, list[str]]:

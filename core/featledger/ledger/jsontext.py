@@ -85,6 +85,10 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
     if conflict := _CONFLICT.search(text):
         return f"has merge conflict markers at {_place(text, conflict.start())}. Resolve the conflict."
     place = _place(text, error.pos)
+    if text.startswith("```", error.pos):
+        return f"has a Markdown code fence at {place}. Remove the ``` lines."
+    if text.startswith("\xa0", error.pos):
+        return f"has a no-break space at {place}. Type a plain space there."
     if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
         return f"is not valid JSON: it ends too early at {place}. It may be half written."
     return f"is not valid JSON at {place}: {error.msg.removesuffix(' at')}."

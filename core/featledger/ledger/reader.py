@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import Document, parse_json
-from featledger.ledger.shape import Place, locate_items
+from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.model.errors import LedgerError
 from featledger.model.items import Item
-
-MAX_ITEMS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +27,6 @@ def parse_ledger(data: bytes, name: str) -> Ledger:
             'Expected an array of objects, or one under a key such as "features".'
         )
     if len(places) > MAX_ITEMS:
-        raise LedgerError(f"{name} has too many items ({len(places):,}): the limit is {MAX_ITEMS:,}.")
+        raise LedgerError(f"{name} has too many items: the limit is {MAX_ITEMS:,}.")
     items = tuple([read_item(place, position) for position, place in enumerate(places, 1)])
     return Ledger(data, name, items, document, places)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from featledger.ledger.jsontext import JsonPath
 from featledger.ledger.vocabulary import GROUP_LISTS, ITEM_LISTS, fold, roles_of
 
+MAX_ITEMS = 100_000
 _MAX_LEVELS = 8
 _SAMPLE_WORDS = ("template", "schema", "example", "legend")
 
@@ -77,13 +78,15 @@ def _in_collection(collection: Any, path: JsonPath, group: str, *, named: bool) 
         return []
     places = []
     for step, member in _members(collection):
+        if len(places) > MAX_ITEMS:
+            break  # the reader refuses it, and need not wait for the rest
         if isinstance(member, list) and isinstance(step, str):
             places += _in_collection(member, (*path, step), step, named=named)
         elif not isinstance(member, dict):
             continue
         elif inner := _as_group(member, (*path, step)):
             places += inner
-        elif _is_item(member, keyed=isinstance(step, str)):
+        elif _is_item(member, keyed=isinstance(step, str)) and not _is_empty_group(member):
             places.append(Place((*path, step), member, group))
     return places if named or _any_status(places) else []
 
@@ -95,6 +98,10 @@ def _as_group(member: dict[str, Any], path: JsonPath) -> list[Place]:
         return []
     inner = _in_object(member, path, _name(member, path[-1]))
     return inner if _any_status(inner) or fold(lists[0]) == "features" else []
+
+
+def _is_empty_group(member: dict[str, Any]) -> bool:
+    return member.get("features") in ([], {}) and not _has_status(member)
 
 
 def _members(collection: Any) -> Iterable[tuple[str | int, Any]]:

@@ -14,10 +14,17 @@ COMPLETE_ALONE = _words("""
 NEED_FLAG_OR_FILE = _words("""
     test find set time timeout kill sort diff cut head tail file stat install source command type watch wait
     sleep exit env date yes return export trap python node ruby perl php java bash sh zsh curl wget http
+    rm mv cp ln which tee
 """)
 NEED_SUBCOMMAND = _words("""
     go swift dart flutter docker git playwright cypress rails black next bundle mix stack task dotnet just
 """)
+# These run the command that follows them.
+WRAPPERS = _words("time sudo nohup setsid exec eval command")
+# These prepare a script's next line, and check nothing alone.
+NEED_COMPANY = _words("return shift local unset export")
+# Nouns and verbs too, so a field's name alone does not make `go back` or `next page` a command.
+EVERYDAY = _words("go black next bundle mix stack task")
 PROGRAMS = (
     COMPLETE_ALONE
     | NEED_FLAG_OR_FILE
@@ -30,13 +37,15 @@ PROGRAMS = (
     alembic django-admin pre-commit cargo rustc gofmt golangci-lint mvn mvnw gradle gradlew sbt javac
     xcodebuild xcrun cmake meson bazel gcc g++ clang zig cabal composer docker-compose podman kubectl helm
     terraform gh psql mysql sqlite3 redis-cli forge bats pwsh powershell Rscript julia lua godot k6 newman
-    hurl maestro
+    hurl maestro tac nl whoami hostname uname basename dirname realpath mkfifo flock stty tput disown nproc
 """)
 )
 # Their arguments are text, so English words prove nothing.
 TAKE_TEXT = _words("echo printf grep egrep rg test [ [[")
 TEXT_FLAGS = _words("-k -t -m -g -e -f -d -c -run --grep --filter --name --match")
 FILE_TOOLS = _words("touch cat rm mkdir cd ls")
+# After `test`, a bare word is a remark: these take a filter only behind `--`, or a path.
+TAKE_NO_FILTER = _words("npm make")
 TAKE_TWO_NAMES = _words("cp mv ln cmp grep echo")
 
 # Bare words that commands are made of.
@@ -44,6 +53,7 @@ SUBCOMMANDS = _words("""
     test tests run build check lint format fmt typecheck install ci exec verify validate clean all e2e unit
     integration smoke dev start vet clippy nextest compose up down audit diff status log show generate
     migrate analyze compile package workspace discover unittest src lib spec docs bench release artisan
+    selftest
 """)
 # How a step starts, or a label in place of a check: never a program.
 NOT_PROGRAMS = _words("""
@@ -51,6 +61,13 @@ NOT_PROGRAMS = _words("""
     integration e2e smoke screenshot done passed pass ok no n skip run open click press tap check verify
     confirm ensure see visit navigate use try call add create select enter start launch execute inspect
     observe support supports accept accepts login tests build lint
+""")
+# Part of a label such as `manual-qa`.
+LABELS = _words("manual manually todo tbd pending")
+# What a step acts on. As a program's only operand, it is no file or target.
+OBJECTS = _words("""
+    it them this that everything anything something screen button icon link target targets file changes
+    payment sense
 """)
 # These join the words of a sentence, so they count only before another word.
 LINKING_WORDS = _words("""
@@ -65,5 +82,6 @@ RESULT_WORDS = _words("""
     returned shows prints outputs exits exists fails runs builds compiles starts completes creates contains
     responds reports displays lists produces loads renders appears sees opens updates matches green ok
     cleanly correctly manually again pasa pasan funciona verde passa passam passe passent réussit besteht
-    erfolgreich
+    erfolgreich gives includes launches running healthy twice locally quickly properly funktioniert klappt
+    läuft nicht fonctionne marche funziona werkt slaagt fungerar
 """)

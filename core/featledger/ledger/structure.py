@@ -1,16 +1,17 @@
 """Putting items into a ledger, taking them out, and giving one an earlier wording. Pure, like the writer."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from featledger.ledger.counts import update_counts
 from featledger.ledger.editor import Editor
 from featledger.ledger.item_edit import ItemEdit, edited_bytes
-from featledger.ledger.jsontext import JsonPath, value_at
+from featledger.ledger.jsontext import value_at
+from featledger.ledger.placing import key_for, spot_for
 from featledger.ledger.reader import Ledger, parse_ledger
-from featledger.ledger.shape import empty_list_path
 from featledger.ledger.vocabulary import roles_of
-from featledger.model.errors import WriteError
+from featledger.model.errors import LedgerError, WriteError
 from featledger.model.items import Item
 
 _WORDING_ROLES = ("title", "description", "steps", "command", "verification")
@@ -21,7 +22,12 @@ def restore_wording(ledger: Ledger, item: Item, earlier: Item) -> Ledger:
     edit = ItemEdit(ledger, item)
     wanted = _wording_keys(earlier.fields)
     for key in wanted:
-        edit.set(key, earlier.fields[key])
+        if key in edit.fields:
+            edit.set(key, earlier.fields[key])
+        else:
+            leading = set(takewhile(key.__ne__, earlier.fields))
+            at = max((index for index, held in enumerate(edit.fields, 1) if held in leading), default=0)
+            edit.editor.insert(edit.path, at, earlier.fields[key], key)
     for key in _wording_keys(edit.fields):
         if key not in wanted:
             edit.editor.remove((*edit.path, key))
@@ -36,11 +42,11 @@ def _wording_keys(fields: Mapping[str, Any]) -> list[str]:
 def insert_item(ledger: Ledger, item: Item) -> tuple[Ledger, Item]:
     """Puts the item's fields as near to its position as its group allows. Returns it as it then reads."""
     editor = Editor(ledger.document)
-    path = _place_for(ledger, item)
-    if isinstance(path[-1], int):
-        editor.insert(path[:-1], path[-1], dict(item.fields))
-    else:
-        editor.set(path, dict(item.fields))
+    holder, at = spot_for(ledger, item)
+    members = value_at(editor.value, holder)
+    key = key_for(item, members, at) if isinstance(members, dict) else None
+    editor.insert(holder, at, dict(item.fields), key)
+    path = (*holder, at if key is None else key)
     grown = _read_back(ledger, editor, item, len(ledger.items) + 1)
     index = [place.path for place in grown.places].index(path)
     editor = Editor(grown.document)
@@ -56,24 +62,13 @@ def remove_item(ledger: Ledger, item: Item) -> Ledger:
     return _read_back(ledger, editor, item, len(ledger.items) - 1)
 
 
-def _place_for(ledger: Ledger, item: Item) -> JsonPath:
-    numbered = list(enumerate(ledger.places, 1))
-    peers = [pair for pair in numbered if pair[1].group and pair[1].group == item.category] or numbered
-    earlier = [place for position, place in peers if position < item.position]
-    if peers:
-        *steps, step = (earlier[-1] if earlier else peers[0][1]).path
-        holder = tuple(steps)
-    else:
-        holder, step = empty_list_path(ledger.document.value), 0
-    members = value_at(ledger.document.value, holder)
-    if isinstance(members, list):
-        return (*holder, int(step) + bool(earlier))
-    names = (item.own_id, *map(str, range(len(members) + 1)))
-    return (*holder, next(name for name in names if name and name not in members))
-
-
 def _read_back(ledger: Ledger, editor: Editor, item: Item, count: int) -> Ledger:
-    edited = parse_ledger(edited_bytes(ledger, editor), ledger.name)
+    try:
+        edited = parse_ledger(edited_bytes(ledger, editor), ledger.name)
+    except LedgerError as error:
+        raise WriteError(
+            f"Editing {item.id} would leave {ledger.name} unreadable. It is unchanged. ({error})"
+        ) from error
     if edited.document.value != editor.value or len(edited.items) != count:
         raise WriteError(f"Editing {item.id} would change more of {ledger.name}. It is unchanged.")
     return edited

@@ -5,8 +5,15 @@ from pathlib import Path
 
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.notes import headings, tables
-from featledger.notes.outline import Section, read_outline, split_checkbox
-from featledger.notes.source import read_end
+from featledger.notes.outline import (
+    MAX_PARTS,
+    TITLE_LENGTH,
+    Section,
+    TooManyParts,
+    read_outline,
+    split_checkbox,
+)
+from featledger.notes.source import MAX_LINES, read_end
 from featledger.notes.wording import is_filed, is_marked_done, is_placeholder, is_question, named_file, tidy
 
 BACKLOG_BYTES = 1_000_000
@@ -19,8 +26,11 @@ def read_backlog(path: Path | None) -> Backlog:
         return Backlog()
     source = read_end(path, BACKLOG_BYTES)
     if not source.whole:
-        return Backlog(path, warnings=(f"{path.name} is over 1 MB and was not read. Move old entries out.",))
-    top, open_fence = read_outline(source.lines)
+        return _refused(path, f"1 MB or {MAX_LINES:,} lines")
+    try:
+        top, open_fence = read_outline(source.lines)
+    except TooManyParts:
+        return _refused(path, f"{MAX_PARTS:,} headings, list items, paragraphs and table cells")
     warnings = source.warnings
     if open_fence:
         warnings += (
@@ -28,10 +38,14 @@ def read_backlog(path: Path | None) -> Backlog:
         )
     found = sorted(entry for entry in _entries(top) if not is_placeholder(entry[1]))
     entries = (
-        BacklogEntry(n, line, text, done, named_file(text), is_question(text), tidy(section))
+        BacklogEntry(n, line, text, done, named_file(text), is_question(text), tidy(section[:TITLE_LENGTH]))
         for n, (line, text, done, section) in enumerate(found, 1)
     )
     return Backlog(path, tuple(entries), warnings)
+
+
+def _refused(path: Path, limit: str) -> Backlog:
+    return Backlog(path, warnings=(f"{path.name} is over {limit} and was not read. Move old entries out.",))
 
 
 def _entries(top: Section) -> Iterator[_Found]:

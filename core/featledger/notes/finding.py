@@ -57,6 +57,6 @@ def _find(root: Path, ledger: Path, rank: _Rank) -> Path | None:
         with suppress(OSError):
             ranked = [(r, name) for name in os.listdir(folder) if (r := rank(folder.name, name)) is not None]
             for _, name in sorted(ranked):
-                if (folder / name).is_file():
+                if (folder / name).exists() and not (folder / name).is_dir():
                     return folder / name
     return None

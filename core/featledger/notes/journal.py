@@ -8,7 +8,7 @@ from pathlib import Path
 from featledger.model.notes import Journal, JournalEntry
 from featledger.notes.dates import find_date
 from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
-from featledger.notes.source import read_end
+from featledger.notes.source import MAX_LINES, read_end
 
 JOURNAL_BYTES = 1_000_000
 _DATE_LINES = 3
@@ -26,7 +26,7 @@ def read_journal(path: Path | None) -> Journal:
     source = read_end(path, JOURNAL_BYTES)
     warnings = source.warnings
     if not source.whole:
-        warnings += (f"{path.name} is over 1 MB, so only its last 1 MB is shown.",)
+        warnings += (f"{path.name} is long: only its last 1 MB or {MAX_LINES:,} lines are shown.",)
     return Journal(path, tuple(_entries(source.lines)), warnings)
 
 

@@ -2,8 +2,28 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
+
+MAX_PARTS = 20_000
+TITLE_LENGTH = 200  # of a heading, as far as each entry below it looks
 
 _CHECKBOX = re.compile(r"\[([^\d\]]?)\](?![(\[])\s*")
+
+
+class TooManyParts(Exception):
+    pass
+
+
+class _Tokens(list[Any]):
+    """Stops the parser early. Size does not bound its work: a short table row can stand for 1,000 cells."""
+
+    parts = 0
+
+    def append(self, token: Any) -> None:
+        self.parts += token.nesting > 0
+        if self.parts > MAX_PARTS:
+            raise TooManyParts
+        super().append(token)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +64,7 @@ class Section:
         """Its own title and those above it, leaving out the title of the whole file."""
         if self.parent is None or (self.level == 1 and len(self.parent.children) == 1):
             return []
-        return [self.title, *self.parent.titles()]
+        return [self.title[:TITLE_LENGTH], *self.parent.titles()]
 
     def boxes(self) -> list[Bullet]:
         return [bullet for section in self.walk() for bullet in section.bullets if bullet.box is not None]
@@ -60,21 +80,20 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
     from markdown_it import MarkdownIt
 
     # Text stays as typed, and indentation alone does not make an entry a code sample.
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "reference"])
-    tokens = parser.parse("\n".join(lines) + "\n")
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "reference", "blockquote"])
+    # Quotes hold no entries, and the parser's rule for them takes quadratic time.
+    lines = ["" if line.lstrip().startswith(">") else line for line in lines]
+    tokens = _Tokens()
+    parser.block.parse("\n".join(lines) + "\n", parser, {}, tokens)
     top = section = Section()
-    depth, quoted, open_fence = 0, 0, None
+    depth, open_fence = 0, None
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         opener = tokens[index - 1].type
         if token.type.startswith("list_item"):
             depth += token.nesting
-        elif token.type.startswith("blockquote"):
-            quoted += token.nesting
         elif token.type == "fence" and token.map and token.content.count("\n") == token.map[1] - line:
             open_fence = open_fence or line
-        elif quoted:
-            continue
         elif token.type == "table_open":
             section.tables.append([])
         elif token.type == "tr_open":

@@ -2,8 +2,11 @@
 
 import os
 import re
+import stat
 from dataclasses import dataclass
 from pathlib import Path
+
+MAX_LINES = 20_000
 
 _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*\n(?:.+\n){0,100}?---$", re.MULTILINE)
 
@@ -16,8 +19,11 @@ class Source:
 
 
 def read_end(path: Path, limit: int) -> Source:
-    """The whole lines in the last `limit` bytes. Front matter is blanked, so line numbers stay true."""
+    """The whole lines in the last `limit` bytes, up to MAX_LINES. Front matter is blanked, not cut."""
     try:
+        # Opening a named pipe would wait for ever.
+        if not stat.S_ISREG(path.stat().st_mode):
+            return Source([], (f"Could not read {path.name}: it is a pipe, a device or a folder.",))
         with path.open("rb") as file:
             start = max(0, os.fstat(file.fileno()).st_size - limit)
             file.seek(start)
@@ -28,8 +34,11 @@ def read_end(path: Path, limit: int) -> Source:
         data = data.partition(b"\n")[2] or data
     text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        return Source([], (f"{path.name} is not UTF-8 text. Save it as UTF-8.",))
+        return Source([], (f"{path.name} is not UTF-8 text: it has NUL bytes. Save it as UTF-8.",))
+    # Pasted from a web page, these would hide a list item or a heading.
+    text = text.replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     warnings = (f"{path.name} has characters that are not UTF-8.",) if "\ufffd" in text else ()
-    return Source(text.split("\n"), warnings, whole=not start)
+    lines = text.removesuffix("\n").split("\n")
+    return Source(lines[-MAX_LINES:], warnings, whole=not start and len(lines) <= MAX_LINES)

@@ -1,15 +1,23 @@
 """Reading `.featledger.toml`."""
 
+import stat
 from functools import lru_cache
 from pathlib import Path
 
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError
 
+CONFIG_BYTES = 16 * 1024
+
 
 def read_config(root: Path) -> Config:
+    path = root / CONFIG_NAME
     try:
-        return parse_config((root / CONFIG_NAME).read_bytes())
+        # Opening a named pipe would wait for ever.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise ConfigError(f"{CONFIG_NAME} is a pipe, a device or a folder, not a file.")
+        with path.open("rb") as file:
+            return parse_config(file.read(CONFIG_BYTES + 1))
     except FileNotFoundError:
         return Config()
     except OSError as error:
@@ -18,6 +26,8 @@ def read_config(root: Path) -> Config:
 
 @lru_cache(maxsize=4)
 def parse_config(data: bytes) -> Config:
+    if len(data) > CONFIG_BYTES:
+        raise ConfigError(f"{CONFIG_NAME} is too large: the limit is {CONFIG_BYTES // 1024} KB.")
     # Most projects have no config, and pydantic alone would double a command's start-up.
     from featledger.snapshot.settings_schema import validate
 
