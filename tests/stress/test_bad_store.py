@@ -38,10 +38,6 @@ def overwrite(start, end=None):
     return damage
 
 
-def unmended(*values, id):
-    return pytest.param(*values, id=id, marks=pytest.mark.xfail(strict=True, reason="not seen as damage"))
-
-
 DAMAGE = [
     pytest.param(overwrite(0, 100), "is corrupt", id="header"),
     pytest.param(overwrite(4096), "is corrupt", id="pages"),
@@ -50,16 +46,17 @@ DAMAGE = [
     pytest.param(sql("UPDATE branches SET memory = CAST(x'ff' AS TEXT)"), "delete it", id="not text"),
     pytest.param(sql("DROP TABLE runs"), "delete it", id="lost table"),
     pytest.param(sql("PRAGMA user_version = 999"), "newer featledger", id="newer"),
-    unmended(sql("UPDATE branches SET memory = '{}'"), "is corrupt", id="misshapen marks"),
-    unmended(sql("UPDATE accepted SET body = '{\"a\": 1}'"), "is corrupt", id="misshapen wording"),
-    unmended(sql("UPDATE branches SET data = substr(data, 1, 20)"), "is corrupt", id="cut ledger copy"),
-    unmended(sql("UPDATE runs SET verdict = 'pasz'"), "is corrupt", id="unknown verdict"),
+    pytest.param(sql("UPDATE branches SET memory = '{}'"), "is corrupt", id="misshapen marks"),
+    pytest.param(sql("UPDATE accepted SET body = '{\"a\": 1}'"), "is corrupt", id="misshapen wording"),
+    pytest.param(sql("UPDATE branches SET data = substr(data, 1, 20)"), "is corrupt", id="cut ledger copy"),
+    pytest.param(sql("UPDATE runs SET verdict = 'pasz'"), "is corrupt", id="unknown verdict"),
 ]
 
 
 @pytest.mark.parametrize(("damage", "words"), DAMAGE)
-def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(project, cli, damage, words):
+def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(repo, project, cli, damage, words):
     damage(project.store.path)
+    repo.edit("F3", description="A user can do thing F3, or else")  # so that our copy of the ledger is read
     before = project.ledger.read_bytes()
 
     for args in (["start", "F2"], ["verify", "F2"]):
@@ -76,7 +73,6 @@ def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(project, cl
     assert cli("start", "F2", "--json").code == 0
 
 
-@pytest.mark.xfail(strict=True, reason="the list of runs needs the store")
 def test_show_works_without_the_store(project, cli):
     overwrite(0, 100)(project.store.path)
     assert cli("show", "F1", "--json").json.get("proof") == "claimed"
@@ -137,7 +133,6 @@ def test_a_deleted_store_starts_again_with_claims(project, cli):
     assert cli("list", "--json").json[0]["proof"] == "verified"
 
 
-@pytest.mark.xfail(strict=True, reason="a run whose record is gone is still reported as verified")
 def test_a_store_deleted_during_a_run(repo, launch, pause):
     check = pause()
     project = repo.begin(feature("F1", command=check.command))
@@ -151,7 +146,6 @@ def test_a_store_deleted_during_a_run(repo, launch, pause):
     assert repo.item("F1")["status"] == "not_started"
 
 
-@pytest.mark.xfail(strict=True, reason="run numbers start again in the new store")
 def test_a_pass_from_a_deleted_store_is_not_given_to_another_run(repo, launch, pause):
     good, bad = pause("good"), pause("bad")
     project = repo.begin(

@@ -79,6 +79,8 @@ def _verify_each(
     unattended: bool = False,
 ) -> Report:
     require_writable(project)
+    if snapshot.store_problem:
+        raise StoreError(snapshot.store_problem)
     listener.planned(len(due))
     checker = Checker(project, snapshot.config, snapshot.head, listener, cancel, timeout, unattended)
     results: list[Result] = []

@@ -1,6 +1,6 @@
 """Which of the outside edits that wait for a person a verb is about."""
 
-from featledger.model.errors import AmbiguousItem, Refused
+from featledger.model.errors import AmbiguousItem, Refused, StoreError
 from featledger.model.view import Finding, Snapshot
 
 # The config, and a list that was replaced as a whole, are reviewed like items, under these ids and keys.
@@ -10,6 +10,8 @@ LIST_KEY = "list"
 
 def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[Finding, ...]:
     """What `accept` or `restore` of one item would settle; with no reference, of everything."""
+    if snapshot.store_problem:
+        raise StoreError(snapshot.store_problem)
     if reference is None:
         chosen = snapshot.reviews
         if verb == "restore" and any(review.key == LIST_KEY for review in chosen):

@@ -129,6 +129,7 @@ class Snapshot:
     config_accepted: bool = True
     auto_check: bool | None = None  # None until a person has been asked
     code: str = ""  # the fingerprint; empty until something has run
+    store_problem: str | None = None  # why it was taken without the store, and so holds no proof
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
     # The watcher fills in the rest; headless verbs do not pay for them.
     backlog: Backlog = Backlog()  # noqa: RUF009

@@ -29,7 +29,7 @@ def take_snapshot(project: Project) -> Snapshot:
         with blank_store() as db:
             snapshot = build_snapshot(Knowledge(observe_for_writing(project, db, config), ""))
         trouble = Finding("store", Severity.ERROR, error.message, "Until then, no proof is shown or saved.")
-        return replace(snapshot, findings=(trouble, *snapshot.findings))
+        return replace(snapshot, findings=(trouble, *snapshot.findings), store_problem=error.message)
 
 
 def _with_store(project: Project, config: Config) -> Snapshot:
@@ -116,6 +116,7 @@ def build_snapshot(knowledge: Knowledge) -> Snapshot:
 
 
 def runs_of(project: Project, key: str) -> list[Run]:
-    """Newest first."""
-    with project.store.reading() as db:
+    """Newest first. Without a usable store there are none, and the snapshot says why."""
+    with suppress(StoreError), project.store.reading() as db:
         return project.runs(db).of(key)
+    return []

@@ -15,7 +15,7 @@ from featledger.snapshot.outside import carry_keys, forget_intact_edits, note_ou
 from featledger.snapshot.project import Project
 from featledger.snapshot.settings import parse_config
 from featledger.store.accepted import add_accepted
-from featledger.store.database import Connection
+from featledger.store.database import Connection, decoding
 from featledger.store.memory import Memory, load_memory, other_memories, save_memory
 
 
@@ -68,9 +68,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if jumped:
         _forget_old_history(memory)
     if memory.data != ledger.data:
-        note_outside_edits(
-            memory, project.parse(memory.data).items, ledger.items, time.time(), quietly=jumped
-        )
+        note_outside_edits(memory, _last_seen(project, memory), ledger.items, time.time(), quietly=jumped)
         memory.data = ledger.data
         if memory.commit != head.commit:
             _drop_merged_flips(project, memory, ledger, others())
@@ -80,6 +78,11 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         forget_intact_edits(memory, ledger.items)
     note_take_backs(memory, ledger.items)
     return Reading(project, db, head, config, ledger, memory, is_news=True)
+
+
+@decoding()
+def _last_seen(project: Project, memory: Memory) -> tuple[Item, ...]:
+    return project.parse(memory.data).items
 
 
 def _jumped(project: Project, old: str | None, new: str | None) -> bool:
@@ -92,7 +95,7 @@ def _first_memory(project: Project, base: Ledger, other_branch: Memory | None) -
     """Items keep the keys that they have on other branches."""
     known: list[str | None] = [None] * len(base.items)
     if other_branch:
-        match = match_items(project.parse(other_branch.data).items, base.items)
+        match = match_items(_last_seen(project, other_branch), base.items)
         known = [None if index is None else other_branch.keys[index] for index in match.old_of]
     return Memory(base.data, carry_keys(base.items, known, set()))
 
@@ -104,7 +107,7 @@ def _drop_merged_flips(project: Project, memory: Memory, ledger: Ledger, others:
     }
     for other in others if flipped else ():
         if settled := {key for key in flipped if key in other.held and not other.peek(key).flip}:
-            for key, item in zip(other.keys, project.parse(other.data).items, strict=True):
+            for key, item in zip(other.keys, _last_seen(project, other), strict=True):
                 if key in settled and item.state is State.PASSING and item.exam == flipped[key]:
                     memory.mark(key).flip = []
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from featledger.model.config import Config
 from featledger.model.items import Item
 from featledger.store.codec import Body, to_body
-from featledger.store.database import Connection
+from featledger.store.database import Connection, decoding
 
 
 def accepted_exams(db: Connection, ledger: str) -> set[str]:
@@ -20,6 +20,7 @@ def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item
     db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, ?)", rows)
 
 
+@decoding()
 def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
     """By exam, newest first."""
     query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? ORDER BY at DESC"

@@ -5,6 +5,7 @@ from typing import Any
 
 from featledger.model.config import Config
 from featledger.model.items import Item, State
+from featledger.store.database import decoding
 
 Body = dict[str, Any]
 
@@ -13,10 +14,12 @@ def to_body(value: Item | Config) -> Body:
     return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
+@decoding()
 def to_item(body: Body) -> Item:
     return Item(**_with_tuples(body | {"state": State(body["state"])}))
 
 
+@decoding()
 def to_config(body: Body) -> Config:
     return Config(**_with_tuples(body))
 

@@ -1,12 +1,11 @@
 """Opening the store. Its write transaction is also the lock around every change to the ledger."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from featledger.model.errors import StoreError
+from featledger.model.errors import LedgerError, StoreError
 
 Connection = sqlite3.Connection
 
@@ -27,6 +26,18 @@ _MIGRATIONS = (
         "CREATE TABLE choices (name TEXT PRIMARY KEY, value TEXT)",
     ),
 )
+
+
+class DamagedRow(Exception):
+    """SQLite read the row, but it does not hold what we wrote."""
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError, LedgerError) as error:
+        raise DamagedRow from error
 
 
 class Store:
@@ -68,7 +79,7 @@ class Store:
                 yield db
         except sqlite3.Error as error:
             raise StoreError(self._explain(error)) from error
-        except json.JSONDecodeError as error:
+        except DamagedRow as error:
             raise StoreError(self._corrupt()) from error
 
     def _known_version(self, db: Connection) -> int:

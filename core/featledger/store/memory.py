@@ -8,7 +8,7 @@ from typing import Literal
 
 from featledger.model.items import State
 from featledger.store.codec import Body
-from featledger.store.database import Connection
+from featledger.store.database import Connection, decoding
 
 
 @dataclass
@@ -87,6 +87,7 @@ def save_memory(db: Connection, ledger: str, branch: str, memory: Memory) -> Non
     db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
 
 
+@decoding()
 def _decode(row: tuple[str, bytes] | None) -> Memory | None:
     if row is None:
         return None

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from featledger.model.errors import StoreError
 from featledger.model.runs import Run, Verdict
-from featledger.store.database import Connection
+from featledger.store.database import Connection, decoding
 
 RUNS_KEPT_PER_ITEM = 20
 LOG_BYTES_KEPT = 100_000_000
@@ -57,10 +58,14 @@ class Runs:
         return cursor.lastrowid
 
     def finish(self, number: int, verdict: Verdict, summary: str, seconds: float, code_after: str) -> None:
-        self._db.execute(
-            "UPDATE runs SET verdict = ?, summary = ?, seconds = ?, code_after = ? WHERE number = ?",
-            (verdict, summary, seconds, code_after, number),
+        # In a store that was created again, the number may be another process's run.
+        cursor = self._db.execute(
+            """UPDATE runs SET verdict = ?, summary = ?, seconds = ?, code_after = ?
+            WHERE number = ? AND pid = ?""",
+            (verdict, summary, seconds, code_after, number, os.getpid()),
         )
+        if not cursor.rowcount:
+            raise StoreError("The store was deleted during the run, so its result is lost. Verify again.")
 
     def prune(self, key: str, number: int) -> None:
         """Forgets an item's old runs, but never the last pass of a wording: its proof rests on that."""
@@ -113,6 +118,7 @@ class Runs:
         rows: Iterable[Any] = self._db.execute(query, (self._ledger, *values))
         return {exam: Showing(verdict, settings) for exam, verdict, settings, _ in rows}
 
+    @decoding()
     def _run(self, row: Any) -> Run:
         *first, verdict, summary, log, pid = row
         running = verdict is None and _is_alive(pid, started=first[9])

@@ -9,6 +9,8 @@ from featledger_cli.terminal import print_json, tell
 
 def run(args: Namespace) -> ExitCode:
     snapshot = take_snapshot(project_of(args))
+    if snapshot.store_problem:
+        tell(f"featledger: {snapshot.store_problem}")
     if args.json:
         print_json([shapes.item(entry) for entry in snapshot.entries])
     elif snapshot.entries:

@@ -1,6 +1,7 @@
 from argparse import Namespace
 
 from featledger.model.errors import ExitCode
+from featledger.model.reviews import reviews_for
 from featledger.snapshot import take_snapshot
 from featledger_cli import shapes
 from featledger_cli.common import project_of
@@ -8,7 +9,7 @@ from featledger_cli.terminal import print_json
 
 
 def run(args: Namespace) -> ExitCode:
-    reviews = take_snapshot(project_of(args)).reviews
+    reviews = reviews_for("accept", None, take_snapshot(project_of(args)))
     if args.json:
         print_json([shapes.finding(review) for review in reviews])
     elif reviews:
