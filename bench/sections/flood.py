@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -85,10 +86,11 @@ def _answer(screen: Screen, key: str, text: str) -> float:
 
 def _megabytes(screen: Screen) -> float:
     """The workbench and its own helpers, without the check itself."""
-    process, total = psutil.Process(screen.process.pid), 0
-    for each in [process, *process.children()]:
-        try:
-            total += each.memory_info().rss
-        except psutil.NoSuchProcess:
-            continue
+    process = psutil.Process(screen.process.pid)
+    total = process.memory_info().rss
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            # Until it has started its own program, a child reports the workbench's pages as its own.
+            if child.cmdline() != process.cmdline():
+                total += child.memory_info().rss
     return total / 1e6

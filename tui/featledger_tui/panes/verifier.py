@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _LOG_BYTES = 128 * 1024
 _EARLIER_SHOWN = 20
+_REST_RATIO = 9  # new output may take a tenth of the interface's time
 
 
 class Verifier(OutputPane):
@@ -38,6 +39,7 @@ class Verifier(OutputPane):
         self._queue: QueueState | None = None  # None while our queue is idle
         self._tail: OutputTail | None = None
         self._version = -1
+        self._rest_until = 0.0
         self._job: Job | None = None
         self._unjudged: str | None = None  # the id that was started last, until its result comes
         self._retrying = False
@@ -51,7 +53,7 @@ class Verifier(OutputPane):
         self._idle = line("Loading…", DIM)
 
     def on_mount(self) -> None:
-        self._timer = self.set_interval(0.05, self._drain, pause=True)
+        self._timer = self.set_interval(0.05, self._pace, pause=True)
         self._redraw()
 
     @property
@@ -107,6 +109,12 @@ class Verifier(OutputPane):
     def _begin(self, command: str, retrying: bool = False) -> None:
         self._command, self._retrying, self._lines = command, retrying, ()
         self.rewind()
+
+    def _pace(self) -> None:
+        """A flood replaces every line between two looks; looking less often leaves time for keys."""
+        if (began := time.monotonic()) >= self._rest_until:
+            self._drain()
+            self._rest_until = time.monotonic() + min(0.5, _REST_RATIO * (time.monotonic() - began))
 
     def _drain(self) -> None:
         if self._tail is not None and self._tail.version != self._version:
