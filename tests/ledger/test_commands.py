@@ -57,6 +57,7 @@ COMMANDS = [
     "make test lint",
     "cat log.txt | grep ready | sort | tac",
     "which node",
+    "no-such-runner | grep ok",
     "time make test",
     "kill -9 $$",
     "sleep 0.5 & wait $!",

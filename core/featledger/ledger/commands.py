@@ -42,7 +42,8 @@ def is_command(text: str, named: bool = False) -> bool:
         return False
     parts = split_commands(text.strip())
     familiar = [
-        _is_familiar(program, arguments, named) or f"{program}()" in text for program, *arguments in parts
+        _is_familiar(program, arguments, named) or _is_shown_by_syntax(program, text)
+        for program, *arguments in parts
     ]
     if not parts or not (named or any(familiar)) or _COMPARISON.search(mask_quotes(text)):
         return False
@@ -52,6 +53,11 @@ def is_command(text: str, named: bool = False) -> bool:
         and not _reads_as_sentence(program, arguments, named, in_script)
         for is_familiar, (program, *arguments) in zip(familiar, parts, strict=True)
     )
+
+
+def _is_shown_by_syntax(program: str, text: str) -> bool:
+    """A function that the text defines, or a filter behind a pipe."""
+    return f"{program}()" in text or (program in ("grep", "sed", "tee") and f"| {program} " in text)
 
 
 def _starts_like_shell(word: str) -> bool:

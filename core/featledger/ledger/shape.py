@@ -76,7 +76,7 @@ def _in_collection(collection: Any, path: JsonPath, group: str, *, named: bool) 
     """The items of an array or a map. Unless its name says that it holds items, they need a status."""
     if len(path) > _MAX_LEVELS:
         return []
-    places = []
+    places: list[Place] = []
     for step, member in _members(collection):
         if len(places) > MAX_ITEMS:
             break  # the reader refuses it, and need not wait for the rest
