@@ -77,9 +77,8 @@ class Navigation:
         """Move the cursor for a narrator, unless the person has taken it elsewhere."""
         deck, features = self._deck, self._deck.features
         if deck.active is features and features.cursor == self._guided_to and not features.narrowed:
-            lower = deck.lower
-            features.select(entry.key)
-            deck.bring_up(deck.detail if deck.review else lower)
+            if features.selected is None or features.selected.key != entry.key:
+                features.select(entry.key)
             self._guided_to = features.cursor
 
     def do_journal(self) -> None:

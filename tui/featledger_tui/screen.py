@@ -92,6 +92,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def narrate(self, caption: str | None, about: str | None) -> None:
         self._caption = caption
+        self.session.refresh()  # the list should not lag behind what is said of it
         entries = self.snapshot.entries if self.snapshot else ()
         if entry := next((entry for entry in entries if entry.id == about), None):
             self._navigation.guide_to(entry)

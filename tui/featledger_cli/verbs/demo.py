@@ -17,5 +17,5 @@ def run(args: Namespace) -> int:
         app = Workbench(project, banner=OPENING)
         with playing(project, app.narrate):
             app.run()
-    tell("To watch your own project, run `featledger` in its folder. It opens the ledger that you have.")
+    tell("To watch your own project, run `featledger` in the folder with its ledger.")
     return app.return_code or 0

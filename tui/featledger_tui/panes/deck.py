@@ -49,6 +49,7 @@ class Deck(Widget):
         return self.tab.review()
 
     def show(self, snapshot: Snapshot) -> None:
+        diff = self.review.changes if self.review else None
         for tab in self.tabs:
             tab.is_open = tab is self.tab
             tab.show(snapshot)
@@ -57,6 +58,8 @@ class Deck(Widget):
         self.verifier.show(snapshot)
         if self.verifier.live and not was_live:
             self.offer_verifier()
+        if self.review and self.review.changes != diff and not self.verifier.busy:
+            self.bring_up(self.detail)
 
     def offer_verifier(self) -> None:
         """For a run that nobody here asked for: it does not take the place of a diff."""

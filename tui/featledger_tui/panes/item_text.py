@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.model.items import State
-from featledger.model.runs import PROVEN, Run
+from featledger.model.runs import PROVEN, Proof, Run
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui import looks
 from featledger_tui.looks import (
@@ -25,6 +25,7 @@ from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
+_DOUBTS = {Proof.REGRESSED: "no longer holds: "}
 _CAUSES = ("regression", "false_claim", "unconfirmed", "claim")  # findings that say why an item stands so
 
 
@@ -76,7 +77,11 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     if entry.last_run:
         yield field("Last run", _run(entry.last_run))
     if item.evidence:
-        doubt = BLANK if entry.proof in PROVEN else Content.styled("only a claim: ", WARN)
+        doubt = (
+            BLANK
+            if entry.proof in PROVEN
+            else Content.styled(_DOUBTS.get(entry.proof, "only a claim: "), WARN)
+        )
         yield field("Evidence", doubt + prose(item.evidence))
     for path in entry.screenshots:
         yield field("Picture", line(path))
