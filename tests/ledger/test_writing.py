@@ -158,3 +158,8 @@ def test_a_change_touches_one_line_and_can_be_taken_back(
         lines = zip(ledger.data.split(b"\n"), changed.data.split(b"\n"), strict=True)
         assert [key.encode() in new for old, new in lines if old != new] in ([], [True])
     assert set_state(changed, item, item.state).data == ledger.data
+
+
+def test_a_field_with_an_empty_name_does_not_hide_the_status():
+    written = change(ledger_of({"title": "a", "status": "todo", "": [1]}), "passing")
+    assert written.items[0].fields == {"title": "a", "status": "done", "": [1]}

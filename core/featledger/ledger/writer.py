@@ -71,7 +71,7 @@ def _status_keys(edit: ItemEdit) -> tuple[str | None, str | None]:
     """The item's own, else those of its neighbours, else a new field."""
     for peer in edit.peers():
         keys = status_keys(peer.fields, roles_of(peer.fields))
-        if any(keys) and not any(isinstance(edit.fields.get(key or ""), list | dict) for key in keys):
+        if any(keys) and not any(isinstance(edit.fields.get(key), list | dict) for key in keys if key):
             return keys
     roles = roles_of(edit.fields)
     for key in roles.get("passes", ()):
