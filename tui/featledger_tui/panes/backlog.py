@@ -49,7 +49,7 @@ class BacklogList(Tab[BacklogEntry]):
 
     def badge(self) -> Content:
         waiting = sum(not entry.done for entry in self._backlog.entries) if self._backlog else 0
-        return Content.styled(str(waiting), DIM) if waiting else BLANK
+        return Content.styled(f"({waiting})", DIM) if waiting else BLANK
 
     def draw(self, row: BacklogEntry) -> Content:
         text = row.text[: 4 * self.columns]
