@@ -36,7 +36,7 @@ class Call:
 
 
 def direct_calls(command: str) -> list[Call]:
-    """The runners called, if the command does nothing else and any failure of theirs reaches its exit code."""
+    """The runners called, if the command does nothing else and their failure would be its own."""
     if _LOSES_STATUS.search(mask_quotes(command.strip())):
         return []
     calls = [_call(words) for words in split_commands(command) if words[0] not in _PREPARES]

@@ -102,7 +102,7 @@ def _ends_silently_without_tests(call: Call, outcome: Outcome) -> bool:
 
 def _no_test_ran(tally: Tally) -> str:
     if tally.skipped:
-        return f"no test ran to a pass ({tally.skipped} skipped or expected to fail). Enable one, or mend the filter"
+        return f"no test ran to a pass ({tally.skipped} skipped or xfailed). Enable one, or mend the filter"
     return "no test ran. Point the command's path or filter at a test that exists"
 
 

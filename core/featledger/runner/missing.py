@@ -11,7 +11,8 @@ _CLOSING_LINES = 8
 _MODULES_TRACED = 10
 
 _BROKEN = re.compile(
-    r"\b(?:Assertion|Syntax|Indentation|Reference)Error\b|^E ++assert |^error: could not compile|\) panicked at "
+    r"\b(?:Assertion|Syntax|Indentation|Reference)Error\b"
+    r"|^E ++assert |^error: could not compile|\) panicked at "
 )
 _MODULES = [
     (re.compile(r"(?:E {1,3})?ModuleNotFoundError: No module named '([\w.]++)'"), owns_python_module),
@@ -25,7 +26,8 @@ _MODULES = [
     ),
     (
         re.compile(
-            r"\S++ (?:no required module provides|missing go.sum entry for module providing) package ([^\s;]++)"
+            r"\S++ (?:no required module provides|missing go.sum entry for module providing)"
+            r" package ([^\s;]++)"
         ),
         owns_go_package,
     ),
@@ -33,15 +35,28 @@ _MODULES = [
 _TOOLS = [
     (re.compile(pattern), message)
     for pattern, message in [
-        (r"(?:E ++playwright\S*?|)Error: [bB]rowserType\.\w++: (?:Executable doesn't exist|Host system)", "the browser is not installed. Run `playwright install`"),
+        (
+            r"(?:E ++playwright\S*?)?Error: [bB]rowserType\.\w++: (?:Executable doesn't exist|Host system)",
+            "the browser is not installed. Run `playwright install`",
+        ),
         (r"Test environment (\S++) cannot be found", "{} is not installed"),
         (r"error: no matching package named `([^`]++)`", "{} is not available"),
         (r"error: failed to (?:get|download) `([^`]++)`", "{} is not available"),
-        (r"\S*+(?: -m pytest)? ?error: unrecognized arguments: (--cov|--timeout|--browser|-n)\b", "pytest lacks the plugin for {}"),
+        (
+            r".*: error: unrecognized arguments: (--cov|--timeout|--browser|-n)\b",
+            "pytest lacks the plugin for {}",
+        ),
         (r"error: no such command: `([^`]++)`", "cargo {} is not installed"),
         (r"npm (?:error|ERR!) Missing script: (\S++)", "package.json has no script {}"),
-        (r"(?:ERR_PNPM_NO_SCRIPT ++Missing script:|error Command) (\S++)(?: not found|$)", "package.json has no script {}"),
-        (r"npm (?:error|ERR!) (?:code (?:ENOTCACHED|ENOTFOUND|E404)|could not determine executable|npx canceled)", "npm could not get a package"),
+        (
+            r"(?:ERR_PNPM_NO_SCRIPT ++Missing script:|error Command) (\S++)(?: not found|$)",
+            "package.json has no script {}",
+        ),
+        (
+            r"npm (?:error|ERR!) (?:code (?:ENOTCACHED|ENOTFOUND|E404)"
+            r"|could not determine executable|npx canceled)",
+            "npm could not get a package",
+        ),
         (r"Need to install the following packages:", "npx has not installed the package"),
         (r"npm (?:error|ERR!) enoent Could not read package.json", "there is no package.json"),
         (r"make: \*\*\* No rule to make target [`']([^']++)'\.", "make has no target {}"),
@@ -50,7 +65,7 @@ _TOOLS = [
         (r"(?:ba|da)?sh: \d++: [cC]an(?:not|'t) open ([^:]++)", "{} does not exist"),
         (r"error: Failed to spawn: `([^`]++)`", "{} was not found"),
     ]
-]  # fmt: skip
+]
 _NO_PROGRAM = re.compile(
     r"(?:\S*sh|make(?:\[\d++\])?|\S*env): (?:line \d++: |\d++: )?([^:]++): "
     r"(?:(?:command )?not found|No such file or directory)$"
