@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
+from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Verdict
 from featledger.model.view import Snapshot
 from featledger_tui import session
@@ -163,7 +164,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self.snapshot:
             self.own_changes.judged(result, self.snapshot)
         if not (self.deck.verifier.display or (self._unattended and result.verdict in _NO_NEWS_UNATTENDED)):
-            self.toasts.tell(f"{result.id} {result.verdict}: {result.summary}")
+            self.toasts.tell(
+                f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"
+            )
 
     def on_swept(self, message: session.Swept) -> None:
         self.deck.verifier.show_sweep(message.report)

@@ -144,7 +144,7 @@ class Checker:
             names = one_line(changed[0]) + (f" and {len(changed) - 1} more" if len(changed) > 1 else "")
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
             return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, before.fingerprint)
-        clean = outcome.exit_code == 0 and outcome.stopped is None
+        clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         return Trial(
             number, judgement.verdict, judgement.summary, outcome.seconds, log, self._code.fingerprint, clean
         )

@@ -4,7 +4,7 @@ import re
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
 _EXPANSION = rf"\$\{{[^{{}}]*+\}}|[$<]\((?:{_QUOTED}|[^()'\"`]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""[ \t\r]++|\\\r?\n|\#[^\n]*+
     |(?P<redirect>(?:\d?(?:<<<|>>|>&|<&|>|<(?!\())|&>>?))
     |(?P<operator>&&|\|\||[;&|()\n])
@@ -36,7 +36,7 @@ def split_commands(text: str) -> list[list[str]]:
     parts: list[list[str]] = [[]]
     closers: list[str] = []
     previous = ""
-    for token in _TOKEN.finditer(text):
+    for token in TOKEN.finditer(text):
         kind, value, words = token.lastgroup, token[0], parts[-1]
         if kind is None:
             continue

@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
-from featledger.ledger.shellsyntax import _TOKEN
+from featledger.ledger.shellsyntax import TOKEN
 
 _LONGEST = 20_000
 _ALWAYS_OK = {"true", ":", "echo", "printf", "pwd"}
@@ -61,7 +61,7 @@ class _Script:
         self._pipefail, self._errexit = pipefail, errexit
         self._tokens: deque[str] = deque()
         redirected = False
-        for token in _TOKEN.finditer(text):
+        for token in TOKEN.finditer(text):
             if token.lastgroup == "stray":
                 raise ValueError(token[0])
             if token.lastgroup:

@@ -9,6 +9,7 @@ from rich.style import Style
 from rich.text import Text
 
 from featledger.model.items import State
+from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Run
 from featledger.model.text import duration, one_line
 from featledger.model.view import Entry, Snapshot
@@ -85,7 +86,9 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
 def _run(run: Run) -> Text:
     word = run.verdict or ("running" if run.running else "interrupted")
     when = one_line(f"{duration(time.time() - run.started)} ago {run.commit}")
-    return Text.assemble(badge(word), f"  {one_line(run.summary)}  ", (when, "dim"))
+    return Text.assemble(
+        badge(word), f"  {one_line(beyond_verdict(run.verdict, run.summary))}  ", (when, "dim")
+    )
 
 
 def _word(entry: Entry) -> str:

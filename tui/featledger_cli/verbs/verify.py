@@ -8,6 +8,7 @@ from threading import Event
 
 from featledger import gate
 from featledger.model.errors import ExitCode, UsageError
+from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Report, Result
 from featledger.model.text import one_line
 from featledger_cli import shapes
@@ -68,7 +69,7 @@ def _cancel_on_signal(work: Callable[[], Report], cancel: Event) -> Report:
 
 
 def _tell_result(result: Result) -> None:
-    tell(one_line(f"{result.id} {result.verdict}: {result.summary}"))
+    tell(one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"))
 
 
 def _seconds(text: str) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.model.items import State
+from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import PROVEN, Proof, Run
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui import looks
@@ -104,7 +105,7 @@ def _run(run: Run) -> Content:
     return Content.assemble(
         looks.verdict_label(run.verdict),
         " ",
-        line(run.summary),
+        line(beyond_verdict(run.verdict, run.summary)),
         "\n",
         hints(line(when, DIM), hint("logs", "logs")),
     )
