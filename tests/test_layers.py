@@ -40,6 +40,7 @@ HEADLESS = {
     "block": ["A", "--reason", "Later"],
     "unblock": ["C"],
     "deprecate": ["A", "--yes"],
+    "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],

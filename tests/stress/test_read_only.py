@@ -13,6 +13,7 @@ WRITING = [
     ["verify", "--all"],
     ["claim", "F2", "--note", "Saw it"],
     ["bind", "F2", "--command", "test -f app.py", "--yes"],
+    ["attest", "F2", "--note", "Saw it", "--yes"],
     ["block", "F1", "--reason", "Later"],
     ["unblock", "F3"],
     ["deprecate", "F1", "--yes"],

@@ -16,6 +16,17 @@ def add_id(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help=ID_HELP)
 
 
+def add_screenshots(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--screenshot",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="PATH",
+        help="a picture that backs the note; may be repeated",
+    )
+
+
 def add_yes(parser: ArgumentParser) -> None:
     parser.add_argument("--yes", action="store_true", help="confirm without being asked")
 

@@ -66,8 +66,7 @@ class Checker:
         self._unattended = unattended
         self._red_check: Trial | None = None
         self._code = project.code(config)
-        dirty = project.has_uncommitted_code(config)
-        self.commit = (head.commit or "")[:7] + ("*" if head.commit and dirty else "")
+        self.commit = project.commit_hint(head, config)
 
     def may_demote(self) -> bool:
         """Unasked, we do not hold an agent's half-done work against it."""

@@ -76,7 +76,7 @@ def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:
     for key in filter(items.__contains__, keys):
         if knowledge.entry(key, items[key]).proof in PROVEN:
             draft.memory.held.add(key)
-        elif knowledge.is_verified(key, items[key]):
+        elif knowledge.is_proven_now(key, items[key]):
             draft.memory.held.add(key)
             draft.memory.mark(key).regressed = None
 

@@ -1,6 +1,7 @@
 """The changes that run nothing."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from featledger.gate.draft import Draft, change
@@ -9,7 +10,7 @@ from featledger.ledger import set_command
 from featledger.model.agents import agent_marker
 from featledger.model.errors import UsageError
 from featledger.model.items import State
-from featledger.model.runs import Proof
+from featledger.model.runs import Blame, Proof
 from featledger.model.view import Entry
 from featledger.snapshot.project import Project
 from featledger.snapshot.reviews import wording_changes
@@ -24,7 +25,7 @@ def start(project: Project, reference: str) -> Entry:
 
 
 def block(project: Project, reference: str, reason: str) -> Entry:
-    reason = _required(reason, "Blocking needs a reason, so that someone can clear the way.")
+    reason = required(reason, "Blocking needs a reason, so that someone can clear the way.")
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.BLOCKED, note=reason)
@@ -44,15 +45,13 @@ def unblock(project: Project, reference: str) -> Entry:
 
 
 def claim(project: Project, reference: str, note: str, screenshots: Sequence[Path] = ()) -> Entry:
-    note = _required(note, "A claim needs a note that says what you saw working.")
-    for path in screenshots:
-        if not path.is_file():
-            raise UsageError(f"The screenshot {path} does not exist.")
+    note = required(note, "A claim needs a note that says what you saw working.")
+    pictures = existing_screenshots(screenshots)
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.PASSING, note=note)
         mark = draft.memory.mark(entry.key)
-        mark.screenshots, mark.regressed = [str(path.resolve()) for path in screenshots], None
+        mark.screenshots, mark.regressed = pictures, None
 
     return _change_item(project, "claim", reference, apply)
 
@@ -76,7 +75,7 @@ def let_go(draft: Draft, key: str) -> None:
 
 def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> Entry:
     """Anyone may bind, but the command counts as accepted only when a person confirmed it."""
-    command = _required(command, "The command is empty.")
+    command = required(command, "The command is empty.")
 
     def apply(draft: Draft, entry: Entry) -> None:
         bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
@@ -89,11 +88,25 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
     return _change_item(project, "bind", reference, apply)
 
 
+def record_blame(project: Project, key: str, blame: Blame) -> None:
+    def apply(draft: Draft) -> None:
+        draft.memory.mark(key).blame = asdict(blame)
+
+    change(project, apply)
+
+
+def existing_screenshots(paths: Sequence[Path]) -> list[str]:
+    for path in paths:
+        if not path.is_file():
+            raise UsageError(f"The screenshot {path} does not exist.")
+    return [str(path.resolve()) for path in paths]
+
+
 def _change_item(project: Project, verb: str, reference: str, apply: Callable[[Draft, Entry], None]) -> Entry:
     return change(project, lambda draft: apply(draft, draft.allowed(verb, reference))).find(reference)
 
 
-def _required(text: str, complaint: str) -> str:
+def required(text: str, complaint: str) -> str:
     if not text.strip():
         raise UsageError(complaint)
     return text.strip()

@@ -7,6 +7,7 @@ from threading import Event
 
 from featledger.gate.checks import Checker, Listener, Trial
 from featledger.gate.draft import Draft, change, require_writable
+from featledger.gate.effects import demote, grant
 from featledger.model import rules
 from featledger.model.errors import FeatledgerError, NothingToRun, StoreError
 from featledger.model.items import State
@@ -103,9 +104,9 @@ def _settle(checker: Checker, tried: Entry, trial: Trial) -> Result:
             if reason := _moved_on(checker, draft, tried, entry):
                 final = replace(trial, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run")
             elif entry and trial.verdict is Verdict.PASS:
-                effect = _grant(draft, entry, f"{checker.commit}: {trial.summary}".removeprefix(": "))
+                effect = grant(draft, entry, f"{checker.commit}: {trial.summary}".removeprefix(": "))
             elif entry and entry.state is State.PASSING and trial.confirmed:
-                effect = _demote(draft, entry)
+                effect = demote(draft, entry)
         runs = checker.project.runs(draft.reading.db)
         runs.finish(final.number, final.verdict, final.summary, final.seconds, final.code_after)
         runs.prune(tried.key, final.number)
@@ -130,34 +131,3 @@ def _moved_on(checker: Checker, draft: Draft, tried: Entry, entry: Entry | None)
     if entry.item.exam != tried.item.exam:
         return f"the item's wording or command in {checker.project.name} changed"
     return None
-
-
-def _grant(draft: Draft, entry: Entry, evidence: str) -> str:
-    reviewed = entry.accepted and draft.knowledge.config_accepted
-    earned = entry.state is not State.PASSING or entry.proof in (Proof.CLAIMED, Proof.REGRESSED)
-    if earned:
-        draft.move(entry.key, State.PASSING, evidence=evidence)
-    elif entry.flipped:
-        draft.memory.mark(entry.key).flip = []
-    if not reviewed:
-        return "unreviewed until a person accepts the changes"
-    draft.memory.held.add(entry.key)
-    if entry.proof is Proof.REGRESSED:
-        draft.memory.mark(entry.key).regressed = None
-        return "mended and verified"
-    return "now verified" if entry.proof is not Proof.VERIFIED else ""
-
-
-def _demote(draft: Draft, entry: Entry) -> str:
-    draft.move(entry.key, State.FAILING)
-    mark = draft.memory.mark(entry.key)
-    # Flipping it back is a new claim, not the loss of an edit of ours.
-    mark.ours.pop("state", None)
-    written = draft.item(entry.key)
-    own_word = written.state is not State.FAILING and written.status_word != "false"
-    demoted = "demoted to failing" + (f" (written as {written.status_word})" if own_word else "")
-    if entry.key in draft.memory.held or mark.regressed:
-        mark.regressed, mark.started = "check", True
-        return f"regressed: {demoted}"
-    mark.false_claim = True
-    return f"false claim: {demoted}"

@@ -53,3 +53,8 @@ class Item:
     def exam(self) -> str:
         """Names the wording and the command: what a pass proves and what a person accepts."""
         return digest(self.title, self.description, self.command or "", *self.steps)
+
+    @property
+    def walk_exam(self) -> str:
+        """Names a person's walk through this wording, which must not pass for a run of its command."""
+        return digest("walk", self.exam)

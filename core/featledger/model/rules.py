@@ -32,6 +32,16 @@ def offers_auto_check(snapshot: Snapshot) -> bool:
     )
 
 
+def spot_check(snapshot: Snapshot) -> Entry | None:
+    """The passing item that has gone longest unchecked. Of equals, one that no command can check."""
+    passing = (entry for entry in snapshot.entries if entry.state is State.PASSING)
+    return min(
+        passing,
+        key=lambda entry: (entry.last_run.started if entry.last_run else 0, bool(entry.item.command)),
+        default=None,
+    )
+
+
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
     if active := [entry for entry in entries if entry.state is State.ACTIVE]:
         return _held(

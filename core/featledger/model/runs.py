@@ -1,5 +1,6 @@
 """What a run of a check showed, and what the runs together prove."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -30,6 +31,7 @@ class Proof(StrEnum):
 
 PROVEN = frozenset({Proof.VERIFIED, Proof.ATTESTED, Proof.STALE})
 PROJECT_CHECK = "project check"  # the id and key of the project-wide check's runs
+WALK_THROUGH = "(walked through by a person)"  # stands for the command in the record of an attestation
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,10 @@ class Run:
     running: bool = False
 
     @property
+    def by_person(self) -> bool:
+        return self.command == WALK_THROUGH
+
+    @property
     def interrupted(self) -> bool:
         return self.verdict is None and not self.running
 
@@ -66,6 +72,18 @@ class Result:
     effect: str = ""  # what it did to the item, such as "now passing"; empty when nothing changed
     seconds: float = 0.0
     log: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    """Where an item's check began to fail. Stored as JSON: add fields freely, rename none."""
+
+    message: str  # one sentence: where it broke, or why we cannot tell
+    commit: str | None = None  # in full; None if we cannot tell
+    subject: str = ""
+    committed: float | None = None
+    files: Sequence[str] = ()  # that the commit changed
+    suspects: Sequence[str] = ()  # the commits that it may be, where some could not run
 
 
 @dataclass(frozen=True, slots=True)

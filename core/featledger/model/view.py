@@ -9,7 +9,7 @@ from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
 from featledger.model.items import Item, State
 from featledger.model.notes import Backlog, Journal
-from featledger.model.runs import Proof, Run
+from featledger.model.runs import Blame, Proof, Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Entry:
     accepted_command: str | None = None  # the command that a person last accepted
     flipped: bool = False  # set to passing outside, and has not passed since
     holds_gate: bool = False  # flipped while it was work in flight with a command
+    blame: Blame | None = None  # what the last bisection found, until the item passes again
 
     @property
     def id(self) -> str:

@@ -53,18 +53,19 @@ def _worst_of(entry: Entry, mark: Mark) -> Finding | None:
         return None
     run = entry.last_run if entry.last_run and entry.last_run.exam == entry.item.exam else None
     settle = "verify" if entry.item.command else "bind"
+    actions: tuple[str, ...]
     flip = tuple(Change(*change) for change in mark.flip)
     if entry.proof is Proof.REGRESSED:
         severity = Severity.WARNING if entry.state is State.BLOCKED else Severity.ERROR
         advice = "Mend it and verify it, or block it with a reason."
-        return about(
-            entry, "regression", severity, _regression(entry, mark), advice, (settle, "start", "block"), flip
+        actions = (
+            ("verify", "blame", "start", "block") if entry.item.command else ("attest", "start", "block")
         )
+        return about(entry, "regression", severity, _regression(entry, mark), advice, actions, flip)
     if mark.false_claim:
-        message = f"Was claimed as passing, but its check failed{f': {run.summary}' if run else ''}"
-        return about(
-            entry, "false_claim", Severity.ERROR, message, "Build it, then verify it.", ("verify", "start")
-        )
+        message = f"Was claimed as passing, but {_failure(entry)}"
+        actions = ("verify" if entry.item.command else "attest", "start")
+        return about(entry, "false_claim", Severity.ERROR, message, "Build it, then verify it.", actions)
     if run and run.verdict is Verdict.FAIL and entry.proof in (Proof.CLAIMED, Proof.STALE):
         # Only auto-check leaves a failure undemoted. Work in progress often breaks a test for a while.
         severity = Severity.ERROR if entry.proof is Proof.CLAIMED else Severity.HINT
@@ -106,8 +107,14 @@ def _regression(entry: Entry, mark: Mark) -> str:
         return f"Regressed, and blocked: {entry.note}"
     if mark.regressed == "edit":
         return "Was passing, and an outside edit took that back"
+    if entry.blame and entry.blame.commit:
+        return f"Broke in {entry.blame.commit[:7]}: {shorten(entry.blame.subject, 80)}"
+    return f"Was passing, and {_failure(entry)}"
+
+
+def _failure(entry: Entry) -> str:
     run = entry.last_run
-    return "Was passing, and its check failed" + (
+    return ("a person found it broken" if run and run.by_person else "its check failed") + (
         f": {run.summary}" if run and run.verdict is Verdict.FAIL else ""
     )
 

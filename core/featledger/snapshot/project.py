@@ -68,6 +68,10 @@ class Project:
     def has_uncommitted_code(self, config: Config) -> bool:
         return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))
 
+    def commit_hint(self, head: Head, config: Config) -> str:
+        """For people: "a3f9c12", with "*" when the code differs from that commit."""
+        return head.commit[:7] + "*" * self.has_uncommitted_code(config) if head.commit else ""
+
     def _is_code(self, config: Config) -> Callable[[str], bool]:
         names = (self.name, self._shown_name)
         return code_filter(lambda name: name in names or is_note(name, self._shown_name), config.ignore)

@@ -3,14 +3,16 @@
 from featledger.model.config import Config
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
-from featledger.model.runs import Proof, Verdict
+from featledger.model.runs import Blame, Proof, Verdict
 from featledger.model.view import Entry
 from featledger.snapshot.observe import Reading
 from featledger.store.accepted import accepted_exams, accepted_versions
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.memory import Mark
+from featledger.store.runs import Showing
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
+_CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
 
 
 class Knowledge:
@@ -21,6 +23,7 @@ class Knowledge:
         self.code = code
         self._on_this_code = runs.last_on(code)
         self._successes = runs.last_success()
+        self._walks = runs.last_walks()
         self._accepted = accepted_exams(reading.db, reading.project.name)
         self.config_accepted = self.is_accepted(CONFIG_KEY, reading.config.exam)
 
@@ -40,15 +43,14 @@ class Knowledge:
 
     def entry(self, key: str, item: Item) -> Entry:
         mark = self.reading.memory.peek(key)
-        exam = item.exam
         state = State(mark.state) if mark.state else item.state
-        accepted = self.is_accepted(key, exam)
+        accepted = self.is_accepted(key, item.exam)
         standard = item if accepted else self.accepted_item(key)
         accepted_command = standard.command if standard else None
         has_command = bool(item.command or accepted_command)
-        earned = self._earned(exam, accepted, mark) if state is State.PASSING else Proof.NONE
+        earned = self._earned(item, accepted, mark) if state is State.PASSING else Proof.NONE
         regressed = mark.regressed is not None and not self._is_undone(mark, earned, has_command)
-        flipped = bool(mark.flip) and not self.passed_on_this_code(exam)
+        flipped = bool(mark.flip) and not self._proof_on_this_code(item)
         return Entry(
             item,
             key,
@@ -63,29 +65,42 @@ class Knowledge:
             accepted_command=accepted_command,
             flipped=flipped,
             holds_gate=flipped and mark.flipped_in_flight and has_command,
+            blame=Blame(**mark.blame) if mark.blame else None,
         )
 
-    def is_verified(self, key: str, item: Item) -> bool:
+    def is_proven_now(self, key: str, item: Item) -> bool:
         """Leaving aside a regression that is still on record."""
-        earned = self._earned(item.exam, self.is_accepted(key, item.exam), self.reading.memory.peek(key))
-        return item.state is State.PASSING and earned is Proof.VERIFIED
+        earned = self._earned(item, self.is_accepted(key, item.exam), self.reading.memory.peek(key))
+        return item.state is State.PASSING and earned in _CURRENT
 
-    def passed_on_this_code(self, exam: str) -> bool:
+    def verdict_on_this_code(self, exam: str) -> str | None:
         latest = self._on_this_code.get(exam)
-        return latest is not None and latest.verdict == Verdict.PASS
+        return latest.verdict if latest else None
 
-    def _earned(self, exam: str, accepted: bool, mark: Mark) -> Proof:
+    def _standing_walk(self, item: Item) -> Showing | None:
+        """A person's last word on this wording, if it was that it works."""
+        walk = self._walks.get(item.walk_exam)
+        return walk if walk and walk.verdict == Verdict.PASS else None
+
+    def _proof_on_this_code(self, item: Item) -> tuple[Proof, Showing] | None:
+        ran = self.verdict_on_this_code(item.exam)
+        if ran == Verdict.PASS:
+            return Proof.VERIFIED, self._on_this_code[item.exam]
+        walked = self._standing_walk(item) and self.verdict_on_this_code(item.walk_exam) == Verdict.PASS
+        return (
+            (Proof.ATTESTED, self._on_this_code[item.walk_exam]) if walked and ran != Verdict.FAIL else None
+        )
+
+    def _earned(self, item: Item, accepted: bool, mark: Mark) -> Proof:
         """The proof of an item that the file calls passing."""
-        latest = self._on_this_code.get(exam)
-        success = latest if self.passed_on_this_code(exam) else self._successes.get(exam)
+        ran = self._successes.get(item.exam)
+        proof, success = self._proof_on_this_code(item) or (Proof.STALE, ran or self._standing_walk(item))
         # A pass on other code, perhaps on another branch, does not back a flip made by hand.
-        if success is None or (mark.flip and not self.passed_on_this_code(exam)):
+        if success is None or (mark.flip and proof is Proof.STALE):
             return Proof.CLAIMED
-        if self._successes[exam].verdict == Verdict.FLAKY:
+        if ran and ran.verdict == Verdict.FLAKY:
             return Proof.FLAKY
-        if not (accepted and self._counts_under(success.settings)):
-            return Proof.UNREVIEWED
-        return Proof.VERIFIED if success is latest else Proof.STALE
+        return proof if accepted and self._counts_under(success.settings) else Proof.UNREVIEWED
 
     def _counts_under(self, settings: str) -> bool:
         # A pass under settings that were accepted at the time is only out of date once they are replaced.
@@ -98,7 +113,7 @@ class Knowledge:
         """
         if mark.regressed != "edit" or earned is Proof.NONE:
             return False
-        return earned is Proof.VERIFIED or not has_command or mark.regressed_at == self.reading.memory.commit
+        return earned in _CURRENT or not has_command or mark.regressed_at == self.reading.memory.commit
 
 
 def is_activated(state: State, mark: Mark) -> bool:

@@ -31,6 +31,7 @@ class Mark:
     retired: list[str] = field(default_factory=list)  # exams that a person replaced on this branch
     ours: dict[str, list[str]] = field(default_factory=dict)  # our last edit of a field: [before, after]
     our_note: str = ""  # what we gave with that state, to give it again
+    blame: Body | None = None
 
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
         """The item's state changed, so whatever described the old one is over."""

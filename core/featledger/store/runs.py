@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from featledger.model.errors import StoreError
-from featledger.model.runs import Run, Verdict
+from featledger.model.runs import WALK_THROUGH, Run, Verdict
 from featledger.store.database import Connection, decoding
 
 RUNS_KEPT_PER_ITEM = 20
@@ -110,6 +110,10 @@ class Runs:
     def last_on(self, code: str) -> dict[str, Showing]:
         """By exam: the last run on this code. One that was cancelled showed nothing either way."""
         return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
+
+    def last_walks(self) -> dict[str, Showing]:
+        """By `walk_exam`, on any code: what a person found last."""
+        return self._last("command = ?", WALK_THROUGH)
 
     def _last(self, condition: str, *values: str) -> dict[str, Showing]:
         # SQLite takes the bare columns from the row that has the maximum.

@@ -56,6 +56,11 @@ _ROWS = (
         'featledger claim F17 --note "Walked the steps" --screenshot after.png',
     ),
     Verb(
+        "attest",
+        "Record that you walked an item's steps yourself. People only.",
+        'featledger attest F17 --note "Archived a note; it left the list" --screenshot after.png',
+    ),
+    Verb(
         "bind",
         "Give an item the command that proves it.",
         'featledger bind F17 --command "pytest tests/test_archive.py" --yes',

@@ -1,22 +1,14 @@
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from featledger import gate
 from featledger.model.errors import ExitCode
-from featledger_cli.common import add_id, project_of, show_changed
+from featledger_cli.common import add_id, add_screenshots, project_of, show_changed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_id(parser)
     parser.add_argument("--note", required=True, metavar="TEXT", help="what you did to see that it works")
-    parser.add_argument(
-        "--screenshot",
-        action="append",
-        type=Path,
-        default=[],
-        metavar="PATH",
-        help="a picture that backs the claim; may be repeated",
-    )
+    add_screenshots(parser)
 
 
 def run(args: Namespace) -> ExitCode:

@@ -1,0 +1,61 @@
+"""A person's walk-through."""
+
+import pytest
+
+from featledger import gate
+from featledger.model import rules
+from featledger.model.errors import Refused
+from support import feature
+
+
+def walk(repo, id="A", **options):
+    return gate.attest(repo.open(), repo.snapshot().find(id), "Saw it", **options)
+
+
+def test_an_attestation_proves_an_item_on_this_code_only(repo):
+    picture = repo.write("after.png", "picture")
+    repo.begin(feature("A"))
+    entry = walk(repo, screenshots=[picture])
+    assert (entry.proof, entry.note, entry.screenshots) == ("attested", "Saw it", (str(picture),))
+    assert repo.item("A")["evidence"].endswith(": attested: Saw it")
+    repo.write("app.txt", "new")
+    assert (repo.snapshot().find("A").proof, str(repo.snapshot().vcr)) == ("stale", "1/1")
+    repo.edit("A", steps=["Do more"])
+    assert repo.snapshot().find("A").proof == "claimed"
+
+
+def test_a_failure_is_a_regression_and_a_claim_does_not_bring_the_old_attestation_back(repo):
+    project = repo.begin(feature("A"))
+    walk(repo)
+    assert walk(repo, works=False).proof == "regressed"
+    assert "a person found it broken: Saw it" in repo.snapshot().findings[0].message
+    assert gate.claim(project, "A", "Mended").proof == "claimed"
+    assert walk(repo).proof == "attested"
+
+
+@pytest.mark.parametrize(("command", "code", "proof"), [("false", 3, "none"), ("./absent.sh", 0, "attested")])
+def test_a_person_cannot_outvote_a_command_that_fails(repo, command, code, proof):
+    repo.begin(feature("A", command=command))
+    assert repo.cli("attest", "A", "--note", "Saw it", "--yes").returncode == code
+    assert repo.snapshot().find("A").proof == proof
+
+
+def test_only_a_person_who_confirms_may_attest(repo):
+    repo.begin(feature("A"))
+    assert repo.cli("attest", "A", "--note", "Saw it").returncode == 3
+    assert repo.cli("attest", "A", "--note", "Saw it", "--yes", env={"CLAUDECODE": "1"}).returncode == 3
+    assert repo.item("A")["status"] == "not_started"
+
+
+def test_a_rewording_during_the_walk_is_refused(repo):
+    project = repo.begin(feature("A"))
+    shown = repo.snapshot().find("A")
+    repo.edit("A", steps=["Something else"])
+    with pytest.raises(Refused, match="reworded"):
+        gate.attest(project, shown, "Saw it")
+
+
+def test_a_spot_check_goes_round_the_passing_items(repo):
+    repo.begin(feature("A", True), feature("B", False), feature("C", True))
+    picked = [walk(repo, rules.spot_check(repo.snapshot()).id).id for _ in range(3)]
+    assert picked == ["A", "C", "A"]

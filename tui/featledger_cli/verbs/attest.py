@@ -1,0 +1,32 @@
+from argparse import ArgumentParser, Namespace
+
+from featledger import gate
+from featledger.model.errors import ExitCode
+from featledger.model.rules import refusal
+from featledger.model.text import shorten
+from featledger.snapshot import take_snapshot
+from featledger_cli.common import add_id, add_screenshots, add_yes, confirm, project_of, show_changed
+from featledger_cli.terminal import can_ask, tell
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_id(parser)
+    parser.add_argument("--note", required=True, metavar="TEXT", help="what you did and saw")
+    add_screenshots(parser)
+    parser.add_argument("--failed", action="store_true", help="it does not work; a passing item is demoted")
+    add_yes(parser)
+
+
+def run(args: Namespace) -> ExitCode:
+    gate.require_person("attest an item")
+    project = project_of(args)
+    snapshot = take_snapshot(project)
+    entry = snapshot.find(args.id)
+    if error := refusal("attest", entry, snapshot):
+        raise error
+    if not args.yes and can_ask():
+        for number, step in enumerate(entry.item.steps, 1):
+            tell(f"{number}. {step}")
+    found = "does not work" if args.failed else "works"
+    confirm(args, f"Did you see for yourself that {entry.id}, “{shorten(entry.item.title, 60)}”, {found}?")
+    return show_changed(args, gate.attest(project, entry, args.note, args.screenshot, works=not args.failed))
