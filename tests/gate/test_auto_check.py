@@ -63,14 +63,16 @@ def test_a_failure_on_uncommitted_code_is_shown_but_demotes_only_after_the_commi
     assert (night.settle(), repo.item("A")["passes"]) == ([("A", "fail")], False)
 
 
-@pytest.mark.parametrize("where", ["item", "config", "consent"])
-def test_it_runs_nothing_that_a_person_has_not_accepted(repo, where):
+@pytest.mark.parametrize("where", ["item", "config", "consent", "detached"])
+def test_it_runs_nothing_that_a_person_would_not_expect(repo, where):
     night = Night(repo, feature("A", False, "touch ran"))
     repo.edit("A", passes=True)
     if where == "item":
         repo.edit("A", verification="touch ran && test -d .")
     elif where == "config":
         repo.write(".featledger.toml", 'check = "touch ran"')
+    elif where == "detached":
+        repo.git("checkout", "-q", "--detach")
     else:
         gate.set_auto_check(night.project, False)
     assert (night.settle(), (repo.root / "ran").exists()) == ([], False)

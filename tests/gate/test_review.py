@@ -180,3 +180,40 @@ def test_a_word_diff_keeps_a_changed_phrase_whole():
         ("new", "a list"),
         ("same", " now"),
     ]
+
+
+def test_an_item_cannot_borrow_the_accepted_exam_of_another(repo, project):
+    repo.edit("A", description=repo.item("B")["description"], verification="test -d .")
+    gate.verify(project, "A")
+    assert (repo.snapshot().find("A").proof, waiting(repo)) == ("unreviewed", [("reworded", "A")])
+
+
+@pytest.mark.parametrize("eased", ["command", "config"])
+def test_easing_the_exam_for_one_pass_and_putting_it_back_holds_the_gate(repo, eased):
+    config = repo.write(".featledger.toml", f'check = "{HARD if eased == "config" else EASY}"')
+    repo.write("app.txt", "broken")
+    own = HARD if eased == "command" else EASY
+    project = repo.begin(feature("A", command=own))
+    gate.start(project, "A")
+    repo.edit("A", verification=EASY)
+    config.write_text(f'check = "{EASY}"')
+    gate.verify(project, "A")
+    assert repo.snapshot().gate.open
+    repo.edit("A", verification=own)
+    repo.git("checkout", config.name)
+    assert (repo.snapshot().find("A").proof, repo.snapshot().gate.open) == ("claimed", False)
+
+
+def test_a_replaced_list_that_comes_back_takes_up_its_past(repo, project):
+    gate.start(project, "A")
+    old = repo.items()
+    repo.write_ledger(*({"description": text, "status": "todo"} for text in "xyz"))
+    assert waiting(repo)[0] == ("replaced", "list")
+    repo.write_ledger(*old)
+    assert (waiting(repo), repo.snapshot().vcr.activated) == ([], 2)
+
+
+def test_a_deleted_addition_is_kept(repo, project):
+    repo.write_ledger(*repo.items(), feature("D", notes="Precious"))
+    assert "Deleted D" in repo.cli("restore", "--all", "--yes").stdout
+    assert "Precious" in project.store.deleted_items.read_text()

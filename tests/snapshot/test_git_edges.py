@@ -109,3 +109,35 @@ def test_a_bad_ignore_pattern_is_named(repo):
     repo.write(".featledger.toml", "ignore = ['!']")
     with pytest.raises(ConfigError, match="ignore"):
         repo.snapshot()
+
+
+def test_a_branch_made_while_nobody_looked_keeps_a_regression(repo):
+    project = begin(repo, True)
+    repo.write("app.txt", "broken")
+    gate.verify(project, "A")
+    repo.commit()
+    repo.git("checkout", "-qb", "next")
+    repo.commit()
+    assert proof(repo) == "regressed"
+
+
+def test_a_first_visit_to_a_branch_that_is_ahead_raises_no_alarm(repo):
+    begin(repo, True)
+    repo.git("checkout", "-qb", "ahead")
+    repo.edit("A", passes=False)
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.snapshot()
+    repo.git("checkout", "-q", "ahead")
+    assert proof(repo) == "none"
+
+
+def test_a_squash_does_not_hide_a_removal(repo):
+    begin(repo)
+    repo.commit()
+    repo.commit()
+    repo.snapshot()
+    repo.git("reset", "--soft", "HEAD~2")
+    repo.write_ledger(repo.item("A"))
+    repo.commit()
+    assert [(review.kind, review.id) for review in repo.snapshot().reviews] == [("removed", "B")]

@@ -37,7 +37,9 @@ def stepping(work, at_step):
 
     def on_call(frame, *_):
         begun = steps or frame.f_code is draft._attempt.__code__
-        return on_line if begun and frame.f_code.co_filename in WRITING_CODE else None
+        # Decoding runs once a row, and would make a write longer as the store fills.
+        writes = frame.f_code.co_filename in WRITING_CODE and frame.f_code.co_name != "decoding"
+        return on_line if begun and writes else None
 
     sys.settrace(on_call)
     work()

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from featledger import gate
 from featledger.model.errors import ExitCode, UsageError
@@ -29,21 +30,26 @@ def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> Exi
     project = project_of(args)
     snapshot = take_snapshot(project)
     reviews = reviews_for(verb, args.id, snapshot)
-    key = None if args.all else reviews[0].key if reviews else snapshot.find(args.id).key
+    deleted = [review for review in reviews if verb == "restore" and review.kind == "added"]
     if reviews:
         if not args.yes and can_ask():
             from featledger_cli.render.reviews import print_reviews
 
             print_reviews(reviews, stderr=True)
-        confirm(args, f"{verb.title()} {plural(len(reviews), 'edit')}?")
+        warning = f", deleting {plural(len(deleted), 'added item')}" if deleted else ""
+        confirm(args, f"{verb.title()} {plural(len(reviews), 'edit')}{warning}?")
         snapshot = settle(project, reviews)
     else:
         tell(f"Nothing{'' if args.all else f' about {args.id}'} waits for review.")
     if args.json:
-        entry = next((entry for entry in snapshot.entries if entry.key == key), None)
+        entry = None
+        with suppress(UsageError):  # it may be the config, or an item that is gone
+            entry = None if args.all else snapshot.find((reviews and reviews[0].key) or args.id)
         settled = {"settled": [shapes.finding(review) for review in reviews]}
         print_json((shapes.item(entry) if entry else {}) | settled)
     else:
         for review in reviews:
-            print(one_line(f"{done} {review.id}: {review.message}"))
+            print(one_line(f"{'Deleted' if review in deleted else done} {review.id}: {review.message}"))
+    if deleted:
+        tell(f"A copy of what was deleted is in {project.store.deleted_items}.")
     return ExitCode.OK

@@ -16,6 +16,9 @@ def grant(draft: Draft, entry: Entry, evidence: str, proof: Proof = Proof.VERIFI
     if entry.blame:
         draft.memory.mark(entry.key).blame = None
     if not reviewed:
+        if entry.state is not State.PASSING or entry.flipped:
+            mark = draft.memory.mark(entry.key)
+            mark.provisional, mark.flipped_in_flight = True, mark.started
         return "unreviewed until a person accepts the changes"
     draft.memory.held.add(entry.key)
     if entry.proof is Proof.REGRESSED:

@@ -1,5 +1,6 @@
 """A person's answer to outside edits: keep them, or put back what was there."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 
@@ -32,7 +33,7 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
             if key == CONFIG_KEY:
                 draft.accept(key, draft.reading.config)
             elif key == LIST_KEY:
-                draft.memory.dropped = None
+                draft.memory.dropped = draft.memory.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
                 let_go(draft, key)
             else:
@@ -97,10 +98,17 @@ def _restore_item(draft: Draft, key: str) -> None:
         if "state" in lost:
             _put_in(draft, key, State(lost["state"][1]), mark.our_note)
     elif standard is None:
+        _keep_a_copy(draft, key)
         return draft.remove(key)
     if standard and not draft.knowledge.is_accepted(key, draft.item(key).exam):
         draft.rewrite(key, partial(restore_wording, earlier=standard))
     return None
+
+
+def _keep_a_copy(draft: Draft, key: str) -> None:
+    """An added item may never have been committed, so git could not bring it back."""
+    with draft.reading.project.store.deleted_items.open("a") as file:
+        print(json.dumps(draft.item(key).fields), file=file)
 
 
 def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:

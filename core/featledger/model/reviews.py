@@ -37,4 +37,6 @@ def _find(reference: str, snapshot: Snapshot) -> Finding | None:
     if len(named) > 1:
         keys = " or ".join(f"{review.key} ({review.kind})" for review in named)
         raise AmbiguousItem(f"{reference!r} is ambiguous: {len(named)} edits are about it. Use {keys}.")
-    return named[0] if named else by_key.get(snapshot.find(reference).key)
+    if named or reference in (CONFIG_KEY, LIST_KEY):
+        return next(iter(named), None)
+    return by_key.get(snapshot.find(reference).key)

@@ -22,7 +22,10 @@ def is_swept(entry: Entry) -> bool:
 
 def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
     """With nobody watching, only what a person has accepted may reach the shell."""
-    return bool(entry.item.command) and entry.accepted and snapshot.config_accepted and is_swept(entry)
+    # A detached HEAD is a look at the past, a rebase or a bisection, and a write would get in git's way.
+    detached = snapshot.head.commit is not None and snapshot.head.branch is None
+    reviewed = entry.accepted and snapshot.config_accepted
+    return bool(entry.item.command) and reviewed and is_swept(entry) and not detached
 
 
 def offers_auto_check(snapshot: Snapshot) -> bool:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from featledger.model.errors import GitError
@@ -85,6 +86,17 @@ class Repository:
         # In the graph an amended commit looks like any sibling.
         moves = run_git(self.root, "reflog", f"--max-count={int(gained)}", "--format=%gs").stdout
         return any(move.startswith(b"commit (amend)") for move in moves.splitlines())
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return run_git(self.root, "merge-base", one, other).stdout.decode().strip() or None
+
+    def forked_from(self, branch: str) -> str | None:
+        """The branch that this worktree left for `branch` without changing commit, as `checkout -b` does."""
+        log = os.fsdecode(run_git(self.root, "reflog", "--max-count=500", "--format=%H %gs").stdout)
+        for move, earlier in pairwise(line.split(" ") for line in log.splitlines()):
+            if move[1:4] == ["checkout:", "moving", "from"] and move[-1] == branch:
+                return move[4] if move[0] == earlier[0] else None
+        return None
 
     def ignores(self, folder: Path) -> bool:
         return run_git(self.root, "check-ignore", "--quiet", "--", f"{folder}/").returncode == 0

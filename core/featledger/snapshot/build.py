@@ -66,6 +66,8 @@ def observe_for_writing(project: Project, db: Connection, config: Config) -> Rea
 def close_settled_marks(reading: Reading, snapshot: Snapshot) -> None:
     """Saves what only holds on this code, so that the next edit does not reopen it."""
     for entry in snapshot.entries:
+        if reading.memory.peek(entry.key).provisional and entry.proof in PROVEN:
+            reading.memory.mark(entry.key).provisional = False
         if reading.memory.peek(entry.key).flip and not entry.flipped:
             reading.memory.mark(entry.key).flip = []
         if reading.memory.peek(entry.key).regressed and entry.proof is not Proof.REGRESSED:

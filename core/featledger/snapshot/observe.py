@@ -35,7 +35,6 @@ class Reading:
         return dict(zip(self.memory.keys, self.ledger.items, strict=True))
 
     def save(self) -> None:
-        self.memory.worktree = str(self.project.root)
         save_memory(self.db, self.project.name, self.project.branch_name(self.head), self.memory)
 
 
@@ -50,9 +49,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if project.head() != head:
         return observe(project, db, config, seed=seed)
     others = partial(other_memories, db, project.name, branch)
-    # A branch made here carries on from its parent's marks, as it does from its uncommitted files.
-    here = (head.commit, str(project.root), ledger.data)
-    memory = memory or next((old for old in others() if (old.commit, old.worktree, old.data) == here), None)
+    memory = _carried_on(project, memory or _inherited(project, db, head), ledger)
     jumped = memory is not None and _jumped(project, memory.commit, head.commit)
     if memory is None or (jumped and head.branch is None):
         latest = memory or next(others(), None)
@@ -68,7 +65,9 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if jumped:
         _forget_old_history(memory)
     if memory.data != ledger.data:
-        note_outside_edits(memory, _last_seen(project, memory), ledger.items, time.time(), quietly=jumped)
+        old = _last_seen(project, memory)
+        common = _in_common_history(project, memory, head) if jumped else None
+        note_outside_edits(memory, old, ledger.items, time.time(), common)
         memory.data = ledger.data
         if memory.commit != head.commit:
             _drop_merged_flips(project, memory, ledger, others())
@@ -83,6 +82,29 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
 @decoding()
 def _last_seen(project: Project, memory: Memory) -> tuple[Item, ...]:
     return project.parse(memory.data).items
+
+
+def _inherited(project: Project, db: Connection, head: Head) -> Memory | None:
+    """A branch made here carries on from its parent's marks, as it does from its uncommitted files."""
+    parent = project.repository and head.branch and project.repository.forked_from(head.branch)
+    return load_memory(db, project.name, project.branch_name(Head(parent))) if parent else None
+
+
+def _carried_on(project: Project, memory: Memory | None, ledger: Ledger) -> Memory | None:
+    """A list that was replaced and has come back takes up its past."""
+    former = memory and memory.former_memory()
+    return (
+        former if former and not match_items(_last_seen(project, former), ledger.items).replaced else memory
+    )
+
+
+def _in_common_history(project: Project, memory: Memory, head: Head) -> set[str]:
+    """The keys of the items that stood before the old history and the new one parted."""
+    assert project.repository and memory.commit and head.commit
+    base = _at_head(project, Head(commit=project.repository.merge_base(memory.commit, head.commit)))
+    standing = [item for item in base.items if item.state is not State.DEPRECATED] if base else []
+    match = match_items(standing, _last_seen(project, memory))
+    return {key for key, index in zip(memory.keys, match.old_of, strict=True) if index is not None}
 
 
 def _jumped(project: Project, old: str | None, new: str | None) -> bool:

@@ -26,9 +26,13 @@ def carry_keys(items: Sequence[Item], known: Sequence[str | None], taken: set[st
 
 
 def note_outside_edits(
-    memory: Memory, old: Sequence[Item], new: Sequence[Item], now: float, quietly: bool
+    memory: Memory, old: Sequence[Item], new: Sequence[Item], now: float, common: set[str] | None
 ) -> None:
-    """`quietly` is for a reset or a rebase, where nobody claimed or removed anything."""
+    """`common` is given after a reset or a rebase, where nobody claimed anything.
+
+    Of those items, which both histories had, the loss is still somebody's doing. A squash must not hide it.
+    """
+    quietly = common is not None
     match = match_items(old, new)
     before = dict(zip(memory.keys, old, strict=True))
     known = [None if index is None else memory.keys[index] for index in match.old_of]
@@ -38,17 +42,20 @@ def note_outside_edits(
     else:
         before |= _recall_removed(memory, new, known)
         for key in gone:
-            _note_removal(memory, key, before[key], quietly)
+            _note_removal(memory, key, before[key], common is not None and key not in common)
     memory.keys = carry_keys(new, known, set(memory.marks))
     for key, item in zip(memory.keys, new, strict=True):
         was = before.get(key)
         if was is None or was.state is not item.state:
-            _note_new_state(memory.mark(key), was, item, now, quietly)
+            given_up = item.state is State.DEPRECATED and key in (common or ())
+            _note_new_state(memory.mark(key), was, item, now, quietly and not given_up)
         if was is not None and key in memory.marks:
             _forget_superseded_edits(memory.marks[key], item)
 
 
 def _start_new_list(memory: Memory, gone: list[Item], kept: set[str | None], quietly: bool) -> None:
+    if not quietly:
+        memory.keep_as_former()
     memory.marks = {key: mark for key, mark in memory.marks.items() if key in kept or key not in memory.keys}
     memory.marks = {key: mark for key, mark in memory.marks.items() if not mark.removed}
     memory.held &= kept

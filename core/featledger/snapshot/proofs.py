@@ -1,5 +1,7 @@
 """What the marks, the runs and the accepted wordings together say of each item."""
 
+from functools import cached_property
+
 from featledger.model.config import Config
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
@@ -28,7 +30,19 @@ class Knowledge:
         self.config_accepted = self.is_accepted(CONFIG_KEY, reading.config.exam)
 
     def is_accepted(self, key: str, exam: str) -> bool:
-        return exam in self._accepted and exam not in self.reading.memory.peek(key).retired
+        if (key, exam) in self._accepted:
+            return exam not in self.reading.memory.peek(key).retired
+        # An item may have had another key on another branch. It may not borrow a neighbour's exam.
+        return key not in self._reviewed_keys and exam in self._ownerless_exams
+
+    @cached_property
+    def _reviewed_keys(self) -> set[str]:
+        return {key for key, _ in self._accepted}
+
+    @cached_property
+    def _ownerless_exams(self) -> set[str]:
+        known = {*self.reading.memory.keys, *self.reading.memory.marks}
+        return {exam for key, exam in self._accepted if key not in known}
 
     def accepted_item(self, key: str) -> Item | None:
         body = self._accepted_body(key)
@@ -51,6 +65,8 @@ class Knowledge:
         earned = self._earned(item, accepted, mark) if state is State.PASSING else Proof.NONE
         regressed = mark.regressed is not None and not self._is_undone(mark, earned, has_command)
         flipped = bool(mark.flip) and not self._proof_on_this_code(item)
+        # What it passed under has since been taken away, which leaves it no better than a flip by hand.
+        flipped |= mark.provisional and earned is Proof.CLAIMED
         return Entry(
             item,
             key,
@@ -98,13 +114,13 @@ class Knowledge:
         # A pass on other code, perhaps on another branch, does not back a flip made by hand.
         if success is None or (mark.flip and proof is Proof.STALE):
             return Proof.CLAIMED
+        same_settings = success.settings == self.reading.config.exam
+        # A pass under settings that were accepted at the time is only out of date once they are replaced.
+        if not (same_settings or (CONFIG_KEY, success.settings) in self._accepted):
+            return Proof.CLAIMED
         if ran and ran.verdict == Verdict.FLAKY:
             return Proof.FLAKY
-        return proof if accepted and self._counts_under(success.settings) else Proof.UNREVIEWED
-
-    def _counts_under(self, settings: str) -> bool:
-        # A pass under settings that were accepted at the time is only out of date once they are replaced.
-        return self.config_accepted if settings == self.reading.config.exam else settings in self._accepted
+        return proof if accepted and (self.config_accepted or not same_settings) else Proof.UNREVIEWED
 
     def _is_undone(self, mark: Mark, earned: Proof, has_command: bool) -> bool:
         """An outside edit took the item back, and another has put it right.

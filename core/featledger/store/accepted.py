@@ -10,8 +10,9 @@ from featledger.store.codec import Body, to_body
 from featledger.store.database import Connection, decoding
 
 
-def accepted_exams(db: Connection, ledger: str) -> set[str]:
-    return {exam for (exam,) in db.execute("SELECT exam FROM accepted WHERE ledger = ?", (ledger,))}
+def accepted_exams(db: Connection, ledger: str) -> set[tuple[str, str]]:
+    """Pairs of key and exam."""
+    return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:

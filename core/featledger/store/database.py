@@ -47,6 +47,7 @@ class Store:
         self.folder = folder
         self.path = folder / "store.db"
         self.logs = folder / "logs"
+        self.deleted_items = folder / "deleted-items.jsonl"
         self.stamp = folder / "stamp"  # touched after each write, for watchers
 
     @contextmanager

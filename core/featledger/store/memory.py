@@ -25,6 +25,7 @@ class Mark:
     regressed_at: str | None = None  # the commit that was HEAD
     flip: list[list[str]] = field(default_factory=list)  # [field, old, new] of an outside change to passing
     flipped_in_flight: bool = False
+    provisional: bool = False  # it became passing by a pass that no person had reviewed
     false_claim: bool = False
     removed: Body | None = None  # the item as it last stood
     deprecated_from: str | None = None  # its state before it was deprecated outside
@@ -36,7 +37,7 @@ class Mark:
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
         """The item's state changed, so whatever described the old one is over."""
         self.state, self.since, self.note, self.screenshots = overlay, now, note, []
-        self.flip, self.flipped_in_flight, self.false_claim = [], False, False
+        self.flip, self.flipped_in_flight, self.provisional, self.false_claim = [], False, False, False
 
 
 NO_MARK = Mark()  # only ever read
@@ -50,7 +51,7 @@ class Memory:
     held: set[str] = field(default_factory=set)  # proven here, or committed as passing: able to regress
     marks: dict[str, Mark] = field(default_factory=dict)
     dropped: list[str] | None = None  # the unfinished items of a list that was replaced
-    worktree: str = ""  # where it was last seen
+    former: list[str] | None = None  # the whole memory of that list, in case it comes back
 
     def mark(self, key: str) -> Mark:
         """The item's mark, for changing."""
@@ -58,6 +59,12 @@ class Memory:
 
     def peek(self, key: str) -> Mark:
         return self.marks.get(key, NO_MARK)
+
+    def keep_as_former(self) -> None:
+        self.former = self.former or [_encode(self), self.data.decode()]
+
+    def former_memory(self) -> "Memory | None":
+        return _decode((self.former[0], self.former[1].encode())) if self.former else None
 
 
 def load_memory(db: Connection, ledger: str, branch: str) -> Memory | None:
@@ -72,20 +79,21 @@ def other_memories(db: Connection, ledger: str, branch: str) -> Iterator[Memory]
 
 
 def save_memory(db: Connection, ledger: str, branch: str, memory: Memory) -> None:
+    row = (ledger, branch, time.time(), _encode(memory), memory.data)
+    db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _encode(memory: Memory) -> str:
     marks = {
         key: {name: value for name, value in vars(mark).items() if value}
         for key, mark in memory.marks.items()
     }
-    body = {
-        "keys": memory.keys,
-        "commit": memory.commit,
+    body = vars(memory) | {
         "held": sorted(memory.held),
         "marks": {key: mark for key, mark in marks.items() if mark},
-        "dropped": memory.dropped,
-        "worktree": memory.worktree,
     }
-    row = (ledger, branch, time.time(), json.dumps(body), memory.data)
-    db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
+    del body["data"]
+    return json.dumps(body)
 
 
 @decoding()
@@ -94,6 +102,4 @@ def _decode(row: tuple[str, bytes] | None) -> Memory | None:
         return None
     body = json.loads(row[0])
     marks = {key: Mark(**mark) for key, mark in body["marks"].items()}
-    return Memory(
-        row[1], body["keys"], body["commit"], set(body["held"]), marks, body["dropped"], body["worktree"]
-    )
+    return Memory(row[1], **body | {"held": set(body["held"]), "marks": marks})
