@@ -73,6 +73,15 @@ class VerifyQueue:
     def add_sweep(self, force: bool = False) -> None:
         self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project, force=force), is_sweep=True))
 
+    def add_task(self, label: str, work: Callable[..., object]) -> None:
+        """Other work that runs commands, such as a bisection. It is called with `listener` and `cancel`."""
+
+        def run(**options: object) -> Report:
+            work(**options)
+            return Report()
+
+        self._request(label, _Request(label, run))
+
     def add_unattended(self, keys: Sequence[str]) -> None:
         with self._turn:
             waiting = self._waiting.get(AUTO)
