@@ -7,6 +7,7 @@ from featledger.gate.person import require_person
 from featledger.gate.queue import Job, QueueState, VerifyQueue
 from featledger.gate.review import accept, restore
 from featledger.gate.transitions import bind, block, claim, deprecate, record_blame, start, unblock
+from featledger.gate.trying import try_command
 from featledger.gate.verify import verify, verify_all
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "restore",
     "set_auto_check",
     "start",
+    "try_command",
     "unblock",
     "verify",
     "verify_all",
