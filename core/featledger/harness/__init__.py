@@ -1,0 +1,1 @@
+"""Work that spans commits and runs: finding the commit that broke an item."""
