@@ -1,24 +1,67 @@
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 
 from featledger import gate
 from featledger.model.agents import agent_marker
-from featledger.model.errors import ExitCode
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.items import State
 from featledger.model.rules import refusal
-from featledger.model.text import shorten
+from featledger.model.text import plural, shorten
 from featledger.snapshot import take_snapshot
-from featledger_cli.common import add_id, project_of, show_changed
-from featledger_cli.terminal import ask, can_ask
+from featledger_cli.common import ID_HELP, project_of, show_changed
+from featledger_cli.terminal import ask, can_ask, print_json, tell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_id(parser)
-    parser.add_argument("--command", required=True, metavar="CMD", help="run in bash at the project's root")
+    parser.add_argument("id", nargs="?", metavar="ID", help=ID_HELP)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--command", metavar="CMD", help="run in bash at the project's root")
+    what.add_argument(
+        "--suggest",
+        action="store_true",
+        help="list the tests that fit this item, or every item; binds nothing",
+    )
     parser.add_argument(
         "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
     )
 
 
 def run(args: Namespace) -> ExitCode:
+    return _suggest(args) if args.suggest else _bind(args)
+
+
+def _suggest(args: Namespace) -> ExitCode:
+    from featledger.curate.binding import MOST_SUGGESTIONS, Binder
+
+    if args.yes:
+        raise UsageError("--suggest binds nothing, so it takes no --yes. Use `bind ID --command CMD --yes`.")
+    project = project_of(args)
+    snapshot = take_snapshot(project)
+    live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
+    entries = live if args.id is None else [snapshot.find(args.id)]
+    binder = Binder(project, snapshot)
+    rows = [(entry, binder.suggest(entry)) for entry in entries]
+    if args.json:
+        print_json(
+            [
+                {"id": e.id, "key": e.key, "command": e.item.command, "suggestions": list(map(asdict, found))}
+                for e, found in rows
+            ]
+        )
+        return ExitCode.OK
+    from featledger_cli.render.suggestions import print_suggestions
+
+    print_suggestions(rows, most=1 if args.id is None else MOST_SUGGESTIONS)
+    fitted = f"{sum(bool(found) for _, found in rows)} of {plural(len(rows), 'item')}"
+    tell(f"Found {plural(binder.test_count, 'test')}, with a suggestion for {fitted}. Nothing was bound.")
+    more = "`featledger bind --suggest ID` shows the runners-up. " if args.id is None else ""
+    tell(f"{more}To take one: featledger bind ID --command CMD")
+    return ExitCode.OK
+
+
+def _bind(args: Namespace) -> ExitCode:
+    if args.id is None:
+        raise UsageError("Name the item to bind: `featledger bind ID --command CMD`.")
     project = project_of(args)
     snapshot = take_snapshot(project)
     entry = snapshot.find(args.id)

@@ -1,0 +1,111 @@
+"""What an item and the tests say of each other outright: ids, names, paths and commands."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from featledger.curate.suite import Suite
+from featledger.curate.suite.cases import Case, File
+from featledger.ledger.commands import is_command
+from featledger.model.items import Item
+
+_CALL = re.compile(
+    r"(?:cd [\w./-]+ && )?\b(?:pytest|unittest|jest|vitest|playwright test|node --test|go test|cargo test"
+    r"|(?:npm|pnpm|yarn) (?:run )?test)[^`\n]{0,400}"
+)
+_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s,;()])+""")
+_PATH = re.compile(r"[\w@./-]+")
+# A number keeps a lone letter that follows it, since F13B is not F13.
+_TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[A-Za-z](?![A-Za-z]))?|[^\W_]")
+_LONGEST_ID = 8  # tokens
+_MOST_TEXT = 20_000
+
+
+class Hints:
+    def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
+        self._suite = suite
+        self._ids = {key for item in items if (key := _id_key(item))}
+        self._cases_by_id: dict[str, list[Case]] = {}
+        self._files_by_id: dict[str, list[File]] = {}
+        self._by_name: dict[str, list[Case]] = {}
+        self._by_path: dict[str, list[File]] = {}
+        for file in suite.files:
+            parts = file.name.split("/")
+            for start in range(len(parts)):
+                self._by_path.setdefault("/".join(parts[start:]), []).append(file)
+            self._learn(file)
+
+    def _learn(self, file: File) -> None:
+        in_name = self._ids_in(file.name.rpartition("/")[2])
+        in_header = self._ids_in(file.header)
+        marked = set()
+        for case in file.cases:
+            for key in self._ids_in("\n".join((*case.path, case.about, case.section))) - in_name:
+                self._cases_by_id.setdefault(key, []).append(case)
+                marked.add(key)
+            for name in case.path:
+                if re.fullmatch(r"test_\w+_\w+|Test[A-Z_]\w+", name):
+                    self._by_name.setdefault(name, []).append(case)
+        # A header that lists several ids does not say which tests are whose.
+        for key in in_name | (in_header - marked if len(in_header) == 1 else set()):
+            self._files_by_id.setdefault(key, []).append(file)
+
+    def _ids_in(self, text: str) -> set[str]:
+        found = set()
+        for chunk in re.findall(r"[\w.-]+", text):
+            tokens = [token.lower() for token in _TOKEN.findall(chunk)]
+            for start in range(len(tokens)):
+                keys = ("".join(tokens[start:end]) for end in range(start + _LONGEST_ID, start, -1))
+                # The longest only: AUTH-1-2 is not AUTH-1.
+                if key := next((key for key in keys if key in self._ids), None):
+                    found.add(key)
+        return found
+
+    def carrying_id(self, item: Item) -> list[Case]:
+        key = _id_key(item)
+        whole = [case for file in self._files_by_id.get(key, ()) for case in file.cases]
+        return list(dict.fromkeys([*whole, *self._cases_by_id.get(key, ())]))
+
+    def named_files(self, item: Item) -> list[File]:
+        paths = (
+            path.rstrip(".").removeprefix("./") for path in _PATH.findall(_text(item).replace("\\", "/"))
+        )
+        return list(dict.fromkeys(file for path in paths for file in self._by_path.get(path, ())))
+
+    def named_tests(self, item: Item) -> list[Case]:
+        files = self.named_files(item)
+        cases: list[Case] = []
+        for name in re.findall(r"\w++(?!\.py)", _text(item)):
+            found = self._by_name.get(name, [])
+            is_clear = len({case.file for case in found}) == 1
+            cases += [case for case in found if is_clear or case.file in files]
+        return list(dict.fromkeys(cases))
+
+    def named_runs(self, item: Item) -> Iterator[list[Case]]:
+        """What each command in its steps selects. The command itself is prose, and is never offered."""
+        for text in dict.fromkeys(_CALL.findall("\n".join((item.description, *item.steps))[:_MOST_TEXT])):
+            ends = [word.end() for word in _WORD.finditer(text)][:20]
+            commands = (text[:end].rstrip(".:") for end in reversed(ends))
+            command = next((command for command in commands if is_command(command, named=True)), "")
+            if cases := self._suite.select(command):
+                yield cases
+
+
+def is_about_tests(item: Item) -> bool:
+    """Such an item asks for tests to exist and pass, so whole files and suites are its proof."""
+    return bool(re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE))
+
+
+def _id_key(item: Item) -> str:
+    """Empty for an id such as "7" or "login", which turns up in tests by chance."""
+    tokens = _TOKEN.findall(item.own_id or "")
+    return "".join(tokens).lower() if len(tokens) > 1 and any(map(str.isalpha, tokens)) else ""
+
+
+def _text(item: Item) -> str:
+    texts, values = [], list(item.fields.values())
+    for value in values:
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, list | dict):
+            values += value.values() if isinstance(value, dict) else value
+    return "\n".join(texts)[:_MOST_TEXT]

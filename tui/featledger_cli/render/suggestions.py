@@ -1,0 +1,24 @@
+"""The commands suggested for each item."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from featledger.curate.binding import Suggestion
+from featledger.model.text import one_line, plural, shorten
+from featledger.model.view import Entry
+from featledger_cli.render.page import console, literal
+
+
+def print_suggestions(rows: Sequence[tuple[Entry, Sequence[Suggestion]]], most: int) -> None:
+    """A command is never wrapped or cut: it is what the user copies next."""
+    for entry, suggestions in rows:
+        lines = [Text.assemble((one_line(entry.id), "bold"), "  ", shorten(entry.item.title, 100))]
+        if entry.item.command:
+            lines.append(literal(f"  bound to  $ {one_line(entry.item.command)}", "green"))
+        elif not suggestions:
+            lines.append(literal("  no test covers this", "yellow"))
+        for found in suggestions[:most]:
+            lines.append(literal(f"  {found.score:.2f}  {plural(found.tests, 'test')}: {found.why}", "dim"))
+            lines.append(literal(f"        $ {found.command}"))
+        console.print(Text("\n").join(lines), soft_wrap=True)
