@@ -35,6 +35,7 @@ HEADLESS = {
     "next": [],
     "start": ["A"],
     "verify": ["A"],
+    "blame": ["A"],
     "claim": ["B", "--note", "Tried it"],
     "bind": ["B", "--command", "test -d .git"],
     "block": ["A", "--reason", "Later"],
@@ -140,6 +141,6 @@ def test_loading_the_whole_core_loads_no_front_end():
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, verb, flags, unwanted):
     repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
     done = repo.cli(verb, *HEADLESS[verb], *flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert done.returncode == 0
+    assert done.returncode == (1 if verb == "blame" else 0)  # nothing is broken
     assert "featledger_cli" in loaded_packages(done)
     assert loaded_packages(done) & unwanted == set()

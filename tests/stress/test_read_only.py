@@ -11,6 +11,7 @@ WRITING = [
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],
+    ["blame", "F1"],
     ["claim", "F2", "--note", "Saw it"],
     ["bind", "F2", "--command", "test -f app.py", "--yes"],
     ["attest", "F2", "--note", "Saw it", "--yes"],
@@ -61,7 +62,7 @@ def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
 
     assert done.code == 3 and "read-only" in done.json["error"]["message"]
     assert everything() == before
-    assert cli(*args, "--json").code == 0
+    assert cli(*args, "--json").code == (1 if args[0] == "blame" else 0)  # nothing is broken
     assert everything() != before
 
 

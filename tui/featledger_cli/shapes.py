@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from featledger.model.runs import Report, Run
+from featledger.model.runs import Blame, Report, Run
 from featledger.model.view import Entry, Finding, Snapshot
 
 Shape = dict[str, object]
@@ -60,8 +60,20 @@ def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
         "note": entry.note,
         "screenshots": entry.screenshots,
         "accepted": entry.accepted,
+        "blame": blame(entry.blame) if entry.blame else None,
         "findings": [finding(each) for each in snapshot.findings if each.key == entry.key],
         "runs": [run(each) for each in runs],
+    }
+
+
+def blame(answer: Blame) -> Shape:
+    return {
+        "commit": answer.commit,
+        "subject": answer.subject,
+        "committed": answer.committed,
+        "files": answer.files,
+        "message": answer.message,
+        "suspects": answer.suspects,
     }
 
 

@@ -10,6 +10,7 @@ from featledger.gate.draft import require_writable
 from featledger.harness.bisection import FEWEST_REPEATS, Bisection, Break, Flaky
 from featledger.harness.checkout import scratch_folder
 from featledger.harness.trials import Cancelled, Check, Trials, UsersCodeRan
+from featledger.history import passing_commits
 from featledger.model import rules
 from featledger.model.errors import StoreError
 from featledger.model.runs import Blame, Verdict
@@ -31,7 +32,10 @@ def blame(
     cancel: Event | None = None,
     timeout: float | None = None,
 ) -> Blame:
-    """Blocks. `timeout` is for each run. The answer is saved with the item, unless it was cancelled."""
+    """Blocks. `timeout` is for each run. The answer is saved with the item, unless it was cancelled.
+
+    The listener hears each run start and finish, under a label such as "F17 at 47e722a".
+    """
     require_writable(project)
     snapshot = take_snapshot(project)
     entry = snapshot.find(reference)
@@ -40,7 +44,9 @@ def blame(
     if snapshot.store_problem:
         raise StoreError(snapshot.store_problem)
     assert entry.item.command is not None
-    check = Check(entry.id, entry.item.command, timeout or entry.item.timeout or snapshot.config.timeout)
+    check = Check(
+        entry.key, entry.id, entry.item.command, timeout or entry.item.timeout or snapshot.config.timeout
+    )
     try:
         answer = _answer(project, snapshot, entry, check, listener or gate.Listener(), cancel or Event())
     except Cancelled:
@@ -93,7 +99,9 @@ def _hints(
     with project.store.reading() as db:
         runs = project.runs(db).of(entry.key)
     passed = [run.commit.rstrip("*") for run in runs if run.verdict is Verdict.PASS and run.commit]
-    return [commit for commit in parents if commit.startswith(tuple(passed[:1]))]
+    in_ledger = passing_commits(repository, project.name, [entry.item]).values()
+    hinted = (*passed[:1], *in_ledger)
+    return [commit for commit in parents if commit.startswith(hinted)]
 
 
 def _no_failure_at(head: str, judgement: Judgement, uncommitted: Sequence[str], trials: Trials) -> Blame:

@@ -10,7 +10,7 @@ from featledger.harness.borrowing import Borrowed
 from featledger.harness.checkout import Checkout
 from featledger.harness.isolation import Isolation
 from featledger.model.errors import GitError
-from featledger.model.runs import Verdict
+from featledger.model.runs import Result, Verdict
 from featledger.repo.git import Repository
 from featledger.runner import Judgement, judge, run_command
 
@@ -25,6 +25,7 @@ class UsersCodeRan(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Check:
+    key: str
     id: str
     command: str
     timeout: float
@@ -47,6 +48,11 @@ class Trials:
             raise Cancelled
         label = f"{self._check.id} at {commit[:7]}" + (" with uncommitted changes" if uncommitted else "")
         self._listener.started(label, self._check.command)
+        judgement = self._judge(commit, uncommitted)
+        self._listener.finished(Result(self._check.key, label, judgement.verdict, judgement.summary))
+        return judgement
+
+    def _judge(self, commit: str, uncommitted: Sequence[str]) -> Judgement:
         try:
             self._checkout.switch(commit)
             self._checkout.copy_in(uncommitted)

@@ -10,12 +10,13 @@ from rich.text import Text
 
 from featledger.model.items import State
 from featledger.model.outcomes import beyond_verdict
-from featledger.model.runs import Run
+from featledger.model.runs import Blame, Run
 from featledger.model.text import duration, one_line
 from featledger.model.view import Entry, Snapshot
 from featledger_cli.render.page import badge, console, finding_text, literal, look, print_pairs, spoken
 
 MOST_RUNS = 5
+MOST_FILES = 10
 _WIDEST_ID = 24
 _WIDEST_WORD = 16
 _BOLD = Style(bold=True)
@@ -63,6 +64,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "State": spoken(entry.state) + as_written,
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
+        "Blame": _blame(entry.blame) if entry.blame else "",
         "Steps": "\n".join(f"{number}. {step}" for number, step in enumerate(item.steps, 1)),
         "Category": item.category,
         "Priority": item.priority,
@@ -81,6 +83,17 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     if runs:
         # Unwrapped, so that it can be copied.
         console.print(literal(f"\nLast log: {runs[0].log}", "dim"), soft_wrap=True)
+
+
+def print_blame(id: str, answer: Blame) -> None:
+    console.print(Text.assemble((one_line(id), "bold"), "  ", literal(_blame(answer))), soft_wrap=True)
+
+
+def _blame(answer: Blame) -> str:
+    lines = [answer.message, *(f"  {one_line(name)}" for name in answer.files[:MOST_FILES])]
+    if len(answer.files) > MOST_FILES:
+        lines.append(f"  and {len(answer.files) - MOST_FILES} more")
+    return "\n".join(lines)
 
 
 def _run(run: Run) -> Text:

@@ -39,7 +39,7 @@ _ROWS = (
         "Show one item with its steps, findings and runs.",
         "featledger show F17",
         "the item as in `list`, plus `{position, status_word, priority, dependencies, evidence, notes, "
-        "note, screenshots, accepted, findings, "
+        "note, screenshots, accepted, blame, findings, "
         "runs: [{verdict, running, summary, command, commit, started, seconds, log}]}`",
     ),
     Verb("next", "Show the item to work on next.", "featledger next", "one item as in `list`, or `null`"),
@@ -49,6 +49,12 @@ _ROWS = (
         "Run an item's command, or recheck all that should pass.",
         "featledger verify F17 --timeout 120",
         "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`",
+    ),
+    Verb(
+        "blame",
+        "Find the commit at which an item's check began to fail.",
+        "featledger blame F17",
+        "`{id, commit, subject, committed, files, message, suspects}`; `commit` is `null` if none is named",
     ),
     Verb(
         "claim",
