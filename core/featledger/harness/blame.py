@@ -162,7 +162,7 @@ def _describe(
 
 
 def _changed(repository: Repository, old: str, new: str) -> list[str]:
-    return split_names(git_output(repository.root, "diff-tree", "-rz", "--name-only", old, new, "--"))
+    return split_names(git_output(repository.root, "diff-tree", "-r", "-z", "--name-only", old, new, "--"))
 
 
 def _related(repository: Repository, commit: str, head: str) -> set[str]:
