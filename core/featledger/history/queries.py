@@ -1,32 +1,65 @@
 """Questions about single commits and items."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from featledger.history.events import NEW_LIST
+from featledger.history.plumbing import FIND_RENAMES
+from featledger.history.replaying import replay
 from featledger.ledger import match_items, parse_ledger
-from featledger.model.errors import LedgerError
-from featledger.model.items import Item, State
-from featledger.repo.git import Repository, git_output, run_git, split_names
+from featledger.model.history import EventKind, History, Revision
+from featledger.model.items import Item
+from featledger.repo.git import Repository, git_output, split_names
+
+_OWN_DIFF = ("diff-tree", "-r", "--root", "--no-commit-id", "--diff-merges=first-parent")
 
 
 def changed_files(repository: Repository, commit: str) -> list[str]:
     """Against its first parent. A rename gives both names."""
-    options = ("-r", "-z", "--root", "--name-only", "--no-commit-id", "--diff-merges=first-parent")
-    return split_names(git_output(repository.root, "diff-tree", *options, "--end-of-options", commit, "--"))
+    names = git_output(repository.root, *_OWN_DIFF, "-z", "--name-only", "--end-of-options", commit, "--")
+    return split_names(names)
 
 
-def passing_commits(repository: Repository, ledger_name: str, items: Sequence[Item]) -> dict[int, str]:
-    """By each item's position, the latest commit that made it passing."""
-    log = run_git(repository.root, "--literal-pathspecs", "rev-list", "HEAD", "--", ledger_name)
-    found: dict[int, str] = {}
-    done: set[int] = set()
-    for commit in log.stdout.decode().split():
-        try:
-            old = parse_ledger(repository.committed(commit, ledger_name) or b"", ledger_name).items
-        except LedgerError:
-            continue
-        for item, index in zip(items, match_items(old, items).old_of, strict=True):
-            if index is not None and old[index].state is State.PASSING and item.position not in done:
-                found[item.position] = commit
-            elif item.position in found:
-                done.add(item.position)
-    return found
+def passing_commits(
+    repository: Repository, ledger_name: str, items: Sequence[Item], cache_folder: Path | None = None
+) -> dict[int, str]:
+    """By each item's position, the latest commit that made it passing, even if it has regressed since."""
+    history = replay(repository, ledger_name, cache_folder)
+    passed: dict[str | None, str] = {}
+    for revision, event in history.events():
+        if event.kind in (EventKind.PASSED, EventKind.BORN_PASSING):
+            passed[event.lineage] = revision.commit
+        elif event.kind in NEW_LIST:
+            passed |= dict.fromkeys(event.members, revision.commit)
+    lineages = lineages_of(repository, history, items)
+    return {position: passed[lineage] for position, lineage in lineages.items() if lineage in passed}
+
+
+def lineages_of(repository: Repository, history: History, items: Sequence[Item]) -> dict[int, str]:
+    """By position, for the whole list as it is now. Items that were never committed have none."""
+    if history.latest is None:
+        return {}
+    match = match_items(_last_readable(repository, history.latest), items)
+    pairs = zip(items, match.old_of, strict=True)
+    return {item.position: history.latest.lineages[was] for item, was in pairs if was is not None}
+
+
+def items_at(repository: Repository, revision: Revision) -> tuple[Item, ...]:
+    """In the order of `revision.lineages`. For an unparsable version, those of the last that parsed."""
+    return _last_readable(repository, revision) if revision.blob else ()
+
+
+def ledger_diff(repository: Repository, revision: Revision) -> str:
+    """A unified diff against the first parent."""
+    settings = ("--literal-pathspecs", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
+    options = ("--patch", "--text", "--full-index", *FIND_RENAMES)
+    paths = (revision.path, revision.former_path)
+    patch = git_output(repository.root, *settings, *_OWN_DIFF, *options, revision.commit, "--", *paths)
+    return patch.decode(errors="replace")
+
+
+def _last_readable(repository: Repository, revision: Revision) -> tuple[Item, ...]:
+    if revision.readable_blob is None:
+        return ()
+    data = git_output(repository.root, "cat-file", "blob", revision.readable_blob)
+    return parse_ledger(data, revision.path).items

@@ -1,0 +1,119 @@
+"""What differs between two versions of the ledger, in plain values that the cache can hold."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from featledger.history.cache import Cache
+from featledger.history.plumbing import Blobs
+from featledger.history.versions import NAME, NOTHING, Version, read_version
+from featledger.ledger import match_items
+from featledger.ledger.vocabulary import roles_of
+from featledger.model.errors import LedgerError
+from featledger.model.history import EventKind
+from featledger.model.items import Item, State
+
+_KEPT_VERSIONS = 8
+_ENTERING = {
+    State.PASSING: EventKind.PASSED,
+    State.ACTIVE: EventKind.STARTED,
+    State.BLOCKED: EventKind.BLOCKED,
+    State.DEPRECATED: EventKind.DEPRECATED,
+}
+
+
+class Step(NamedTuple):
+    kind: str
+    at: int  # the item's index in the new version; in the old one if it was removed
+    id: str
+    title: str
+    changes: Sequence[Sequence[str]]  # field, old, new
+
+
+class Delta(NamedTuple):
+    old_of: list[int | None] | None  # None where each item has the index that it had
+    steps: list[Step]
+    total: int
+    passing: int
+    active: list[int]
+    replaced: bool
+    related: bool  # some item kept its wording
+
+
+class Deltas:
+    def __init__(self, blobs: Blobs, cache: Cache) -> None:
+        self._blobs, self._known = blobs, cache.table("deltas")
+        self._versions: dict[str, Version] = {}
+
+    def between(self, old: str | None, new: str) -> Delta | str:
+        """Where the new blob cannot be parsed, the cause."""
+        key = f"{old} {new}"
+        if key not in self._known:
+            before = self._version(old, NOTHING) if old else NOTHING
+            try:
+                self._known[key] = compare(before.items, self._version(new, before).items)
+            except LedgerError as error:
+                self._known[key] = error.message
+        known = self._known[key]
+        return known if isinstance(known, str) else Delta(*known)
+
+    def _version(self, blob: str, earlier: Version) -> Version:
+        version = self._versions.pop(blob, None) or read_version(self._blobs.read(blob, NAME), earlier)
+        self._versions[blob] = version
+        if len(self._versions) > _KEPT_VERSIONS:
+            del self._versions[next(iter(self._versions))]
+        return version
+
+
+def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:
+    match = match_items(old, new)
+    steps, related = [], False
+    for index, (item, was) in enumerate(zip(new, match.old_of, strict=True)):
+        before = None if was is None else old[was]
+        if before is not item:
+            steps += [Step(kind, index, item.id, item.title, how) for kind, how in _happenings(before, item)]
+        related = related or (before is not None and before.description == item.description)
+    for index in match.removed:
+        item = old[index]
+        changes = [("description", item.description, ""), ("status", item.status_word, "")]
+        steps.append(Step(EventKind.REMOVED, index, item.id, item.title, changes))
+    states, active = [item.state for item in new], State.ACTIVE
+    return Delta(
+        None if match.old_of == list(range(len(new))) else match.old_of,
+        steps,
+        len(new),
+        states.count(State.PASSING),
+        [index for index, state in enumerate(states) if state is active],
+        match.replaced,
+        related,
+    )
+
+
+def _happenings(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[tuple[str, str, str]]]]:
+    status = [("status", old.status_word if old else "", new.status_word)]
+    if old is None:
+        yield EventKind.BORN_PASSING if new.state is State.PASSING else EventKind.ADDED, status
+        if new.state is not State.PASSING and new.state in _ENTERING:
+            yield _ENTERING[new.state], status
+        return
+    if old.state is not new.state:
+        if old.state is State.PASSING and new.state is not State.DEPRECATED:
+            yield EventKind.REGRESSION, status
+        elif new.state in _ENTERING:
+            yield _ENTERING[new.state], status
+    if changes := _rewording(old, new):
+        passed = new.state is State.PASSING and old.state is not State.PASSING
+        yield EventKind.REWORDED_ON_PASS if passed else EventKind.REWORDED, changes
+
+
+def _rewording(old: Item, new: Item) -> list[tuple[str, str, str]]:
+    """Filling an empty field, as binding a first command does, takes nothing from the exam."""
+    untitled = old.title == old.description
+    # With a title alone, the description is a copy of it until the item gets its own.
+    described = not untitled or old.title != new.title or "description" in roles_of(old.fields)
+    fields = (
+        ("title", "" if untitled else old.title, new.title),
+        ("description", old.description if described else "", new.description),
+        ("steps", "\n".join(old.steps), "\n".join(new.steps)),
+        ("command", old.command or "", new.command or ""),
+    )
+    return [(name, before, after) for name, before, after in fields if before and before != after]
