@@ -83,6 +83,11 @@ async def test_search_goes_round_the_matches(project, run, workbench):
         await person.sees("no match")
         await person.press("escape")
         await person.stops_seeing("no match")
+        await person.type("/needle\r")
+        await person.sees("of 3")
+        await person.press("escape")
+        await person.stops_seeing("of 3")
+        assert person.app.screen is not person.app.main
         await person.press("escape")
         assert person.app.screen is person.app.main
 

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 
+from featledger_tui.dialog_keys import dialog_keys_markdown
+
 # Set by the app, so that no hint in any pane can offer what a read-only workbench refuses.
 READ_ONLY = ContextVar("read_only", default=False)
 
@@ -65,6 +67,7 @@ _TABLE = (
         "accept", ("a",), "accept", "Keep the selected edit; a pass with it then counts", REVIEW, WRITES, True
     ),
     Action("restore", ("r",), "restore", "Put back what the selected edit changed", REVIEW, WRITES, True),
+    Action("blame", ("B",), "blame", "Find the commit at which its check began to fail", ITEM, RUNS, True),
     Action(
         "verify",
         ("v",),
@@ -83,7 +86,16 @@ _TABLE = (
         RUNS,
         True,
     ),
-    Action("bind", ("c",), "bind", "Bind the command that checks it", ITEM, WRITES, True),
+    Action("bind", ("c",), "bind", "Bind the command that checks it, from suggestions", ITEM, WRITES, True),
+    Action(
+        "bind_all",
+        ("C",),
+        "bind all",
+        "Go through the items with no command, one key each",
+        PROJECT,
+        WRITES,
+        True,
+    ),
     Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
     Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
     Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
@@ -92,6 +104,15 @@ _TABLE = (
         "filter", ("/",), "filter", "Filter by words; Enter keeps it, Esc clears it", FEATURES, LOOKS, True
     ),
     Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command", ITEM, WRITES, True),
+    Action(
+        "attest",
+        ("W",),
+        "walk through",
+        "Tick off its steps, and attest it or record a failure",
+        ITEM,
+        WRITES,
+        True,
+    ),
     Action("logs", ("l",), "logs", "Open the kept logs of its runs", ITEM, LOOKS, True),
     Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all", REVIEW, WRITES, True),
     Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all", REVIEW, WRITES, True),
@@ -105,6 +126,15 @@ _TABLE = (
     ),
     Action("deprecate", ("D",), "deprecate", "Retire it, but keep it so nobody rebuilds it", ITEM, WRITES),
     Action("next", ("n",), "next", "Go to the item that should be worked on next", PROJECT, LOOKS, True),
+    Action(
+        "spot_check",
+        ("S",),
+        "spot check",
+        "Walk through the passing item longest unchecked",
+        PROJECT,
+        WRITES,
+        True,
+    ),
     Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change", FEATURES, LOOKS, True),
     Action("group", ("O",), "group", "Group by state, by category or not at all", FEATURES, LOOKS, True),
     Action("features", ("1",), "Features", "Show the feature list", SCREEN),
@@ -146,4 +176,4 @@ def keys_markdown() -> str:
             effect = f" ({action.effect.value})" if action.effect.value else ""
             lines.append(f"| {keys} | {action.label} | {action.help}{effect} |")
         lines.append("")
-    return "\n".join(lines)
+    return "\n".join([*lines, *dialog_keys_markdown()])

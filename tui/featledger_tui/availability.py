@@ -4,9 +4,11 @@ from featledger.model import rules
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import reviews_for
-from featledger.model.view import Snapshot
+from featledger.model.runs import Proof, Verdict
+from featledger.model.view import Entry, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
+from featledger_tui.rounds import unbound
 
 # The gate allows these again, but the footer has better uses for its room.
 _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
@@ -16,15 +18,22 @@ def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> boo
     entry, finding = deck.tab.entry(), deck.tab.finding()
     if action.name == "open":
         return bool(finding and (entry or finding.members))
+    if action.name == "blame" and not (entry and _wants_blame(entry)):
+        return False
     moot = entry is not None and _LEADS_TO.get(action.name) is entry.state
     return not moot and obstacle(action, deck, snapshot) is None
+
+
+def _wants_blame(entry: Entry) -> bool:
+    failed = entry.last_run is not None and entry.last_run.verdict is Verdict.FAIL
+    return failed and entry.proof is Proof.REGRESSED and not (entry.blame and entry.blame.commit)
 
 
 def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | None:
     if action.where in (Where.SCREEN, Where.PANE):
         return None
     if action.withheld:
-        return "The workbench is read-only: it writes and runs nothing."
+        return "The workbench is read-only: it changes nothing in the project and runs nothing."
     if action.name == "cancel":
         return None if deck.verifier.busy else "This workbench is running no check."
     if snapshot is None:
@@ -40,7 +49,11 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
     if action.name == "next" and snapshot.next is None:
         return "Nothing is waiting to be started." if snapshot.gate.open else _closed(snapshot)
     if action.name == "verify_all" and not any(entry.item.command for entry in snapshot.entries):
-        return f"No item has a command, so there is nothing to run. {ACTIONS['bind'].key} binds one."
+        return f"No item has a command, so there is nothing to run. {ACTIONS['bind_all'].key} binds them."
+    if action.name == "bind_all" and not unbound(snapshot):
+        return "No item is waiting for a command."
+    if action.name == "spot_check" and not snapshot.counts[State.PASSING]:
+        return "No item is passing, so there is nothing to spot-check."
     return None
 
 
@@ -65,7 +78,8 @@ def _against_item(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
         return _no_item(deck)
     if action.name == "logs":
         return None if entry.last_run else f"{entry.id} has never been run, so it has no log."
-    refusal = rules.refusal(action.name, entry, snapshot)
+    # Blame reruns the item's check, so what stops that stops it.
+    refusal = rules.refusal("verify" if action.name == "blame" else action.name, entry, snapshot)
     if refusal and refusal.code == "no_command":
         return f"{refusal.message} Press {ACTIONS['bind'].key}."
     return refusal.message if refusal else None

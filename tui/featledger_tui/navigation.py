@@ -38,7 +38,7 @@ class Navigation:
         if self.filter:
             await self.close_filter(keep=True)
         elif deck.tab is not deck.features and (entry := deck.tab.entry()):
-            self._go_to(entry.key)
+            deck.go_to(entry.key)
         elif (finding := deck.tab.finding()) and finding.members:
             deck.activate(deck.features)
             deck.features.narrow_to(finding)
@@ -67,11 +67,7 @@ class Navigation:
 
     def do_next(self) -> None:
         if (snapshot := self._screen.snapshot) and snapshot.next:
-            self._go_to(snapshot.next.key)
-
-    def _go_to(self, key: str) -> None:
-        self._deck.activate(self._deck.features)
-        self._deck.features.reveal(key)
+            self._deck.go_to(snapshot.next.key)
 
     def guide_to(self, entry: Entry) -> None:
         """Move the cursor for a narrator, unless the person has taken it elsewhere."""

@@ -17,6 +17,7 @@ from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
 from featledger_tui.auto_check import ANSWERS, Consent
 from featledger_tui.availability import obstacle, worth_offering
+from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
 from featledger_tui.looks import DIM, line
 from featledger_tui.navigation import Navigation
@@ -27,6 +28,7 @@ from featledger_tui.panes.verifier import sweep_summary
 from featledger_tui.reviewing import Reviewing
 from featledger_tui.toasts import Toasts
 from featledger_tui.verbs import Verbs
+from featledger_tui.walking import Walking
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
 
@@ -61,7 +63,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
             tab.after_move = self._follow_cursor
         self.toasts, self.own_changes = Toasts(self.app), OwnChanges()
         self._navigation, self._consent = Navigation(self), Consent(self.session)
-        self._helpers = (Verbs(self), Reviewing(self), self._consent, self._navigation)
+        walking = Walking(self)
+        self._helpers = (
+            Verbs(self),
+            walking,
+            Binds(self, walking),
+            Reviewing(self),
+            self._consent,
+            self._navigation,
+        )
         self._headline: Headline | None = None
         self._problem: str | None = None
         self._unattended = False
@@ -176,6 +186,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def on_done(self, message: session.Done) -> None:
         self.toasts.tell(message.outcome)
+        if message.in_detail:
+            self.deck.bring_up(self.deck.detail)
 
     def on_failed(self, message: session.Failed) -> None:
         self.toasts.alarm(message.problem)

@@ -12,6 +12,7 @@ from textual.message import Message
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
 from featledger.model.view import Snapshot
+from featledger_tui.suggester import Suggester
 
 if TYPE_CHECKING:
     from featledger.gate import AutoCheck, QueueState, VerifyQueue
@@ -49,6 +50,7 @@ class Swept(Message):
 @dataclass
 class Done(Message):
     outcome: str
+    in_detail: bool = False  # the item's detail says more
 
 
 @dataclass
@@ -61,6 +63,7 @@ class Session:
 
     def __init__(self, project: "Project", post: Callable[[Message], object]) -> None:
         self.project = project
+        self.suggester = Suggester(project)
         self._post = post
         self._worker = ThreadPoolExecutor(1, "gate")
         self._watcher: Watcher | None = None
@@ -73,9 +76,17 @@ class Session:
     def start(self) -> None:
         self.submit(self._watch)
 
-    def submit(self, work: Callable[[], object]) -> None:
+    def submit(self, work: Callable[[], object], refused: Callable[[str], object] | None = None) -> None:
         if not self._closed:
-            self._worker.submit(self._attempt, work)
+            self._worker.submit(self._attempt, work, refused)
+
+    def enqueue(self, label: str, work: Callable[..., object]) -> None:
+        """Work that runs commands: it takes its turn in the verifier, and gets `listener` and `cancel`."""
+        self.submit(lambda: self.queue().add_task(label, work))
+
+    def done(self, outcome: str, in_detail: bool = False) -> None:
+        self.refresh()
+        self._post(Done(outcome, in_detail))
 
     def write(self, verb: str, *details: object, outcome: str, **options: bool) -> None:
         """Call one of the gate's verbs."""
@@ -84,8 +95,7 @@ class Session:
             from featledger import gate
 
             getattr(gate, verb)(self.project, *details, **options)
-            self.refresh()
-            self._post(Done(outcome))
+            self.done(outcome)
 
         self.submit(work)
 
@@ -102,13 +112,15 @@ class Session:
         if self._auto:
             self._auto.consider(snapshot)
 
-    def _attempt(self, work: Callable[[], object]) -> None:
+    def _attempt(self, work: Callable[[], object], refused: Callable[[str], object] | None) -> None:
         try:
             work()
-        except FeatledgerError as error:
-            self._fail(error)
         except Exception as error:  # A bug in one action must not end a night's watch.
-            self._post(Failed(f"Unexpected {type(error).__name__}: {error}"))
+            known = isinstance(error, FeatledgerError)
+            problem = str(error) if known else f"Unexpected {type(error).__name__}: {error}"
+            self._post(Failed(problem))
+            if refused:
+                refused(problem)
 
     def _watch(self) -> None:
         from featledger.watch import Watcher
@@ -157,6 +169,7 @@ class Session:
         if self._closed:
             return
         self._closed = True
+        self.suggester.close()
         self._worker.shutdown()
         if self._auto:
             self._auto.close()

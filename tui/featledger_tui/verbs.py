@@ -1,7 +1,7 @@
 """The actions that write or run: ask for what the gate needs, then call it off the UI thread."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from featledger.model.text import shorten
 from featledger.model.view import Entry
@@ -21,6 +21,15 @@ class Verbs:
         if self._screen.deck.features.narrowed:
             self._screen.toasts.tell("Rechecking the whole list, not only what the filter shows.")
         self._session.submit(lambda: self._session.queue().add_sweep())
+
+    def do_blame(self, entry: Entry) -> None:
+        def work(**options: Any) -> None:
+            from featledger.harness.blame import blame
+
+            found = blame(self._session.project, entry.key, **options)
+            self._session.done(f"{shorten(entry.id, 40)}: {found.message}", in_detail=True)
+
+        self._session.enqueue(f"blame {entry.id}", work)
 
     def do_cancel(self) -> None:
         self._session.submit(lambda: self._session.queue().cancel())
@@ -47,15 +56,6 @@ class Verbs:
             lambda note: self._write("claim", entry, "is claimed", note),
         )
 
-    async def do_bind(self, entry: Entry) -> None:
-        await self._ask(
-            "Bind a command to",
-            entry,
-            "Which command fails unless this works? It runs at the project's root.",
-            lambda command: self._write("bind", entry, "has its command", command, confirmed=True),
-            entry.item.command or "",
-        )
-
     async def do_deprecate(self, entry: Entry) -> None:
         from featledger_tui.dialogs.confirm import Confirm
 
@@ -66,20 +66,15 @@ class Verbs:
         question = "Retire it? It stays in the ledger, so that nobody rebuilds it."
         await self._app.push_screen(Confirm(f"Deprecate {entry.id}", entry.item.title, question), answered)
 
-    async def _ask(
-        self, verb: str, entry: Entry, question: str, then: Callable[[str], None], value: str = ""
-    ) -> None:
+    async def _ask(self, verb: str, entry: Entry, question: str, then: Callable[[str], None]) -> None:
         from featledger_tui.dialogs.ask import Ask
 
         def answered(text: str | None) -> None:
             if text is not None:
                 then(text)
 
-        await self._app.push_screen(Ask(f"{verb} {entry.id}", entry.item.title, question, value), answered)
+        await self._app.push_screen(Ask(f"{verb} {entry.id}", entry.item.title, question), answered)
 
-    def _write(self, verb: str, entry: Entry, outcome: str, *details: str, **options: bool) -> None:
-        if verb != "bind":
-            self._screen.own_changes.expect(entry.id)
-        self._session.write(
-            verb, entry.key, *details, outcome=f"{shorten(entry.id, 40)} {outcome}.", **options
-        )
+    def _write(self, verb: str, entry: Entry, outcome: str, *details: str) -> None:
+        self._screen.own_changes.expect(entry.id)
+        self._session.write(verb, entry.key, *details, outcome=f"{shorten(entry.id, 40)} {outcome}.")

@@ -14,9 +14,8 @@ class Ask(Dialog[str | None]):
         Binding("escape", "cancel", priority=True),
     ]
 
-    def __init__(self, title: str, subject: str, question: str, value: str) -> None:
-        self._field = Field(value)
-        self._given, self._shown = value, self._field.value.strip()
+    def __init__(self, title: str, subject: str, question: str) -> None:
+        self._field = Field("")
         super().__init__(
             title, subject, question, key_hints(("Enter", "save"), ("Esc", "cancel")), self._field
         )
@@ -26,8 +25,7 @@ class Ask(Dialog[str | None]):
 
     async def action_save(self) -> None:
         if text := await self._field.typed():
-            # The field shows tabs and line breaks as other characters; untouched text goes back as it came.
-            self.dismiss(self._given if text == self._shown else text)
+            self.dismiss(text)
         else:
             self._field.placeholder = "Type an answer, or press Esc"
 

@@ -20,9 +20,11 @@ from featledger.runner import screen_lines
 from featledger.runner.log import LOG_BYTES
 from featledger.runner.screen import LOG_LINE_CHARACTERS
 from featledger.snapshot import Project, runs_of
+from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
 from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.looks import BLANK, BUSY, DIM, KEY, ago, joined, line, verdict_label
 from featledger_tui.widgets.bar import Bar, clickable, spread
 from featledger_tui.widgets.log_pane import LogPane
@@ -48,19 +50,8 @@ class LogViewer(ModalScreen[None]):
     """
     AUTO_FOCUS = "LogPane"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(keys, action, priority=True)
-        for keys, action in {
-            **{",".join(ACTIONS[name].keys): f"move('{name}')" for name in _SCROLLING},
-            "left,h,left_square_bracket": "step_run(1)",
-            "right,l,right_square_bracket": "step_run(-1)",
-            "slash": "search",
-            "enter": "keep_search",
-            "n": "step_match(False)",
-            "N": "step_match(True)",
-            "y": "copy",
-            "escape": "back",
-            "q": "close",
-        }.items()
+        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),
+        *bindings(dialog_keys.LOG),
     ]
 
     def __init__(self, project: Project, key: str, id: str) -> None:
@@ -202,7 +193,7 @@ class LogViewer(ModalScreen[None]):
             self._end_search(self._field.value)
 
     async def action_back(self) -> None:
-        if self._searching_from is None:
+        if self._searching_from is None and not self._pane.words:
             self.action_close()
         else:
             await self._field.typed()

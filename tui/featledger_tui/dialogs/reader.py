@@ -15,7 +15,7 @@ from featledger_tui.widgets.text_pane import Paragraph, TextPane
 _SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
 
 
-class _Page(TextPane):
+class Page(TextPane):
     def __init__(self, source: Callable[[], Iterable[Paragraph]]) -> None:
         super().__init__("page")
         self._source = source
@@ -32,7 +32,7 @@ class Reader(ModalScreen[bool]):
 
     def __init__(self, title: Content, keys: Content) -> None:
         super().__init__()
-        self._page = _Page(self.paragraphs)
+        self._page = Page(self.paragraphs)
         self._page.label(title, keys)
 
     def paragraphs(self) -> Iterable[Paragraph]:

@@ -87,6 +87,10 @@ class Deck(Widget):
         self.lay_out()
         self.screen.set_focus(pane, scroll_visible=False)
 
+    def go_to(self, key: str) -> None:
+        self.activate(self.features)
+        self.features.reveal(key)
+
     def bring_up(self, pane: Pane) -> None:
         """Put a pane under the list, unless the person is reading the one that is there."""
         if self.active is self.tab and pane is not self.lower:

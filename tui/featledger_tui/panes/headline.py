@@ -118,7 +118,7 @@ class Headline:
             return clickable(hint("verify_all", "checks the claims"), "verify_all")
         if self.has_commands and not self.standings["claimed"]:
             return clickable(hint("verify", "checks an item"), "verify")
-        return clickable(hint("bind", "binds a command"), "bind")
+        return clickable(hint("bind_all", "finds their tests"), "bind_all")
 
 
 def notice(problem: str, has_list: bool) -> Content:

@@ -1,15 +1,17 @@
 """Everything we know about one item, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
 from featledger.model.items import State
 from featledger.model.outcomes import beyond_verdict
-from featledger.model.runs import PROVEN, Proof, Run
+from featledger.model.runs import PROVEN, Blame, Proof, Run
+from featledger.model.text import plural
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui import looks
 from featledger_tui.looks import (
+    BAD,
     BLANK,
     BUSY,
     DIM,
@@ -26,6 +28,7 @@ from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
+_NAMES_SHOWN = 8
 _DOUBTS = {Proof.REGRESSED: "no longer holds: "}
 _CAUSES = ("regression", "false_claim", "unconfirmed", "claim")  # findings that say why an item stands so
 
@@ -34,10 +37,37 @@ def field(name: str, text: Content) -> Hanging:
     return Hanging(Content.styled(f"{name:<9} ", DIM), text)
 
 
+def numbered_steps(steps: Sequence[str]) -> Iterator[Hanging]:
+    digits = len(str(len(steps)))
+    for number, step in enumerate(steps, 1):
+        yield Hanging(Content.styled(f"{number:>{digits}}. ", DIM), prose(step))
+
+
+def describe_blame(blame: Blame) -> Iterator[Hanging]:
+    if blame.commit is None:
+        yield field("Blame", prose(blame.message, WARN))
+        if blame.suspects:
+            yield field("Suspects", line(_some([commit[:7] for commit in blame.suspects], "commit")))
+        return
+    age = line(f", {roughly_ago(blame.committed)}" if blame.committed else "", DIM)
+    yield field(
+        "Blame", line(f"broke in {blame.commit[:7]}", f"bold {BAD}") + " " + line(f"“{blame.subject}”") + age
+    )
+    if blame.files:
+        yield field("Changed", line(_some(blame.files, "file")))
+
+
+def _some(names: Sequence[str], noun: str) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {plural(rest, f'more {noun}')}" if rest > 0 else "")
+
+
 def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None) -> Iterator[Paragraph]:
     """What matters most comes first: a small screen shows only a few lines. `told` is not repeated."""
     item = entry.item
     yield prose(item.title, "bold")
+    if entry.blame and told is None:
+        yield from describe_blame(entry.blame)
     review = next((review for review in snapshot.reviews if review.key == entry.key), None)
     if review and review != told:
         yield Hanging(Content.styled(f"{EDITED} ", f"bold {WARN}"), line(review.message, WARN))
@@ -56,9 +86,7 @@ def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None
     if item.steps:
         yield BLANK
         yield Content.styled("Steps", DIM)
-        digits = len(str(len(item.steps)))
-        for number, step in enumerate(item.steps, 1):
-            yield Hanging(Content.styled(f"{number:>{digits}}. ", DIM), prose(step))
+        yield from numbered_steps(item.steps)
     if item.notes:
         yield BLANK
         yield Content.styled("Notes", DIM)
@@ -67,16 +95,20 @@ def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None
 
 def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     item = entry.item
+    walked = entry.last_run is not None and entry.last_run.by_person
     if entry.note:
-        yield field(_NOTE_NAMES.get(entry.state, "Note"), prose(entry.note))
+        name = "Seen" if walked and entry.state is State.PASSING else _NOTE_NAMES.get(entry.state, "Note")
+        yield field(name, prose(entry.note))
     if item.blocker and item.blocker != entry.note:
         yield field("Blocker", prose(item.blocker))
     if item.command:
         yield field("Command", prose(item.command, BUSY))
     elif entry.state is not State.DEPRECATED:
-        yield field("Command", Content("none, so nothing can check it. ") + hint("bind", "binds one"))
-    if entry.last_run:
-        yield field("Last run", _run(entry.last_run))
+        yield field(
+            "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "walks it through"))
+        )
+    if run := entry.last_run:
+        yield field("Walked", _walk(run, entry.note)) if walked else field("Last run", _run(run))
     if item.evidence:
         doubt = (
             BLANK
@@ -98,16 +130,25 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Priority", line(item.priority))
 
 
+def _when(run: Run) -> str:
+    return roughly_ago(run.started) + (f" on {run.commit}" if run.commit else "")
+
+
+def _walk(run: Run, note: str) -> Content:
+    """The note is not repeated where it has a field of its own."""
+    seen = BLANK if note else Content("\n") + line(run.summary)
+    return Content.assemble(looks.verdict_label(run.verdict), " by a person, ", (_when(run), DIM), seen)
+
+
 def _run(run: Run) -> Content:
     if run.running:
         return hints(Content.styled("running now", BUSY), hint("logs", "logs"))
-    when = roughly_ago(run.started) + (f" on {run.commit}" if run.commit else "")
     return Content.assemble(
         looks.verdict_label(run.verdict),
         " ",
         line(beyond_verdict(run.verdict, run.summary)),
         "\n",
-        hints(line(when, DIM), hint("logs", "logs")),
+        hints(line(_when(run), DIM), hint("logs", "logs")),
     )
 
 

@@ -29,6 +29,21 @@ def fitting(wordings: Iterable[Content], width: int) -> Content:
     return text.truncate(max(1, width), ellipsis=True)
 
 
+class Lines(Static):
+    """Lines in a dialog, which learns its width only once it is laid out."""
+
+    def __init__(self, lines: Callable[[int], Sequence[Content]]) -> None:
+        super().__init__()
+        self._lines = lines
+
+    def redraw(self) -> None:
+        if self.size.width:
+            self.update(Content("\n").join(self._lines(max(8, self.size.width))))
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+
 class Bar(Static):
     """Repaints only when its text has changed, and takes no room while it has none."""
 

@@ -60,6 +60,15 @@ class TextPane(Pane):
         seen = {text.plain for text in self._wrapped[: self.scroll_offset.y + self.page]}
         return self.display and all(text.plain in seen for text in _lines(paragraphs, self.columns))
 
+    def reveal(self, leading: Iterable[Paragraph], from_top: bool) -> None:
+        """Scroll to the last of the leading paragraphs."""
+        *above, last = leading
+        start = sum(1 for _ in _lines(above, self.columns))
+        end = start + sum(1 for _ in _lines([last], self.columns))
+        self._wrap_to(end + self.page)
+        if self.columns:
+            self.scroll_line(min(max(0 if from_top else self.scroll_offset.y, end + 1 - self.page), start))
+
     def on_resize(self) -> None:
         self.rewrap()
 

@@ -1,0 +1,66 @@
+"""The keys of the larger dialogs. These tables feed their bindings and the docs."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    shown: str
+    actions: dict[str, str]  # by Textual's names for the keys
+    help: str
+
+
+BIND = (
+    Key("↓ ↑", {"down,tab": "pick(1)", "up,shift+tab": "pick(-1)"}, "Put a suggestion in the line"),
+    Key("Ctrl+T", {"ctrl+t": "try"}, "Run the line, recording nothing; again stops it"),
+    Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
+    Key("Enter", {"enter": "save"}, "Bind the line"),
+    Key("Esc", {"escape": "cancel"}, "Close, and stop what is being tried"),
+)
+BIND_ALL = (
+    Key("Enter y", {"enter,y": "take"}, "Bind the marked suggestion, at first the top one, and go on"),
+    Key("1 2 3", {str(n + 1): f"take({n})" for n in range(3)}, "Bind that suggestion, and go on"),
+    Key("j k ↓ ↑", {"j,down": "pick(1)", "k,up": "pick(-1)"}, "Mark another suggestion"),
+    Key("s n Space →", {"s,n,space,right": "step(1)"}, "Skip the item"),
+    Key("b ←", {"b,left": "step(-1)"}, "Go back one item"),
+    Key("e", {"e,c": "edit"}, "Edit the marked suggestion, or type a command"),
+    Key("t", {"t,ctrl+t": "try"}, "Run the marked suggestion, recording nothing; again stops it"),
+    Key("W", {"W,w": "walk"}, "Walk through the item instead"),
+    Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
+    Key("V", {"V": "sweep"}, "Close, and verify all"),
+    Key("u", {"u": "uncovered"}, "At the end: go through the items that no test covers"),
+    Key("Esc q", {"escape,q": "close"}, "Close; what was bound stays bound"),
+)
+WALK = (
+    Key("Space y", {"space,y": "tick"}, "This step works; on a ticked step, take that back"),
+    Key("f n", {"f,n": "fail"}, "This step fails; on the failed step, take that back"),
+    Key("j k ↓ ↑", {"j,down": "move(1)", "k,up": "move(-1)"}, "To another step"),
+    Key(
+        "Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the steps, the note and the screenshots"
+    ),
+    Key("Enter", {"enter": "record"}, "Record an attestation if every step is ticked, or the failure"),
+    Key("Esc", {"escape": "cancel"}, "Close; the ticks and the note wait until the workbench ends"),
+)
+LOG = (
+    Key("← h [", {"left,h,left_square_bracket": "step_run(1)"}, "To the older run"),
+    Key("→ l ]", {"right,l,right_square_bracket": "step_run(-1)"}, "To the newer run"),
+    Key("/", {"slash": "search", "enter": "keep_search"}, "Search; Enter keeps it"),
+    Key("n N", {"n": "step_match(False)", "N": "step_match(True)"}, "To the next or the previous match"),
+    Key("y", {"y": "copy"}, "Copy the whole log"),
+    Key("Esc", {"escape": "back"}, "Clear the search; with none, close"),
+    Key("q", {"q": "close"}, "Close"),
+)
+_PAGES = {
+    "In the bind dialog (`c`)": BIND,
+    "While binding all (`C`)": BIND_ALL,
+    "In the walk-through (`W`, `S`)": WALK,
+    "In the log viewer (`l`), which scrolls like any pane": LOG,
+}
+
+
+def dialog_keys_markdown() -> list[str]:
+    lines = []
+    for heading, table in _PAGES.items():
+        lines += [f"## {heading}", "", "| Key | What it does |", "|---|---|"]
+        lines += [f"| {' '.join(f'`{name}`' for name in key.shown.split())} | {key.help} |" for key in table]
+        lines.append("")
+    return lines

@@ -1,0 +1,194 @@
+"""Review mode: every item that has no command, at one key each, then the sum."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from featledger import gate
+from featledger.model.text import plural, shorten
+from featledger.model.view import Entry
+from featledger_tui import dialog_keys
+from featledger_tui.dialogs.bind import Bind
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.offers import offer_lines, wording
+from featledger_tui.dialogs.reader import Page
+from featledger_tui.dialogs.sheet import Sheet, bindings
+from featledger_tui.dialogs.trial import Trial
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, hints, line, standing_label
+from featledger_tui.rounds import Round
+from featledger_tui.session import Session
+from featledger_tui.suggester import Offers
+from featledger_tui.widgets.bar import Lines
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+if TYPE_CHECKING:
+    from featledger_tui.walking import Walking
+
+_BAR = 12
+
+
+class BindAll(Sheet[bool]):
+    """Each choice is written at once, in the order of the keys. It answers whether to sweep."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.BIND_ALL)
+
+    def __init__(
+        self, session: Session, walking: "Walking", entries: Sequence[Entry], coming: "asyncio.Future[Offers]"
+    ) -> None:
+        self._session, self._walking, self._entries, self._coming = session, walking, entries, coming
+        self._offers: Offers | None = None
+        self._round, self._marked = Round((), ()), 0
+        self._page, self._trial = Page(self._paragraphs), Trial(session.project)
+        self._list = Lines(self._choices)
+        super().__init__(self._page, self._trial, self._list)
+
+    def on_mount(self) -> None:
+        self._redraw()
+        self.run_worker(self._ready)  # type: ignore[arg-type]
+
+    async def _ready(self) -> Entry | None:
+        """The item that is up. Keys typed ahead wait here for the suggestions."""
+        offers = await asyncio.shield(self._coming)
+        if self._offers is None:
+            self._offers = offers
+            self._round = Round(
+                [entry for entry in self._entries if offers.by_key.get(entry.key)],
+                [entry for entry in self._entries if not offers.by_key.get(entry.key)],
+            )
+            self._redraw()
+        return self._round.entry
+
+    def _commands(self, entry: Entry) -> list[str]:
+        return [offer.command for offer in self._offers.by_key.get(entry.key, [])] if self._offers else []
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        if self._offers is None:
+            yield line(f"Reading the project's tests, to match {plural(len(self._entries), 'item')}…", DIM)
+        elif entry := self._round.entry:
+            yield hints(line(entry.id, "bold"), standing_label(entry))
+            yield from wording(entry)
+        else:
+            yield from _sum_up(self._round, self._offers)
+
+    def _choices(self, width: int) -> list[Content]:
+        done = self._round
+        if entry := done.entry:
+            lines = offer_lines(self._offers, entry, self._marked, width)
+            if command := done.bound.get(entry.key):
+                lines.append(line(f"Bound: {shorten(command, width - 7)}", "bold"))
+            return lines
+        offers = {"V": "Verify all, to see which claims hold"} if done.bound else {}
+        if done.uncovered:
+            offers["u"] = "Go through those that no test covers: type a command, or walk the steps"
+        return [Content.assemble((key, KEY), "  ", words) for key, words in offers.items()]
+
+    def _redraw(self) -> None:
+        done, title = self._round, Content("Bind all")
+        keys = [("b", "back")] if done.place else []
+        if entry := done.entry:
+            filled = _BAR * done.place // len(done)
+            progress = line(f"{'█' * filled}{'░' * (_BAR - filled)} {done.place + 1} of {len(done)}", BUSY)
+            title = hints(title, progress, line(f"{len(done.bound)} bound", DIM))
+            if self._commands(entry):
+                keys = [("Enter", "bind"), ("s", "skip"), *keys, ("e", "edit"), ("t", "try"), ("W", "walk")]
+            else:
+                keys = [("W", "walk through"), ("e", "type a command"), ("s", "skip"), *keys]
+        self.label(title, key_hints(*keys, ("Esc", "close")))
+        self._page.rewrap()
+        self._list.redraw()
+
+    def _step(self, by: int) -> None:
+        self._round.step(by)
+        self._marked = 0
+        self._trial.put_away()
+        self._page.scroll_line(0)
+        self._redraw()
+
+    def _bind(self, entry: Entry, command: str | None) -> None:
+        if command:
+            self._round.bound[entry.key] = command
+            self._round.refused.pop(entry.key, None)
+            write = partial(gate.bind, self._session.project, entry.key, command, confirmed=True)
+            self._session.submit(write, refused=partial(self.call_later, self._refused, entry))
+            self._session.submit(self._session.refresh)
+            self._step(1)
+
+    def _refused(self, entry: Entry, reason: str) -> None:
+        self._round.bound.pop(entry.key, None)
+        self._round.refused[entry.key] = reason
+        self._redraw()
+
+    def _walked(self, entry: Entry) -> None:
+        self._round.walked.add(entry.key)
+        self._step(1)
+
+    async def action_take(self, index: int | None = None) -> None:
+        if entry := await self._ready():
+            commands, index = self._commands(entry), self._marked if index is None else index
+            if index < len(commands):
+                self._bind(entry, commands[index])
+
+    async def action_pick(self, step: int) -> None:
+        if (entry := await self._ready()) and (commands := self._commands(entry)):
+            self._marked = (self._marked + step) % len(commands)
+            self._list.redraw()
+        else:
+            self._page.move(step)
+
+    async def action_step(self, by: int) -> None:
+        await self._ready()
+        self._step(by)
+
+    async def action_edit(self) -> None:
+        if entry := await self._ready():
+            self._trial.put_away()
+            value = self._round.bound.get(entry.key) or (self._commands(entry) or [""])[self._marked]
+            dialog = Bind(self._session, entry, self._coming, value)
+            await self.app.push_screen(dialog, partial(self._bind, entry))
+
+    async def action_try(self) -> None:
+        if (entry := await self._ready()) and (commands := self._commands(entry)):
+            self._trial.toggle(commands[self._marked])
+
+    async def action_walk(self) -> None:
+        if entry := await self._ready():
+            self._trial.put_away()
+            await self._walking.do_attest(entry, partial(self._walked, entry))
+
+    async def action_uncovered(self) -> None:
+        if await self._ready() is None and self._round.uncovered:
+            self._round.turn_to_uncovered()
+            self._step(0)
+
+    def action_scroll(self, pages: int) -> None:
+        pane = self._trial if self._trial.display else self._page
+        pane.move(pages * pane.page)
+
+    def action_sweep(self) -> None:
+        self.dismiss(True)
+
+    def action_close(self) -> None:
+        self.dismiss(False)
+
+
+def _sum_up(done: Round, offers: Offers) -> Iterator[Paragraph]:
+    yield line(f"Bound {len(done.bound)} of {plural(len(done.entries), 'item')}.", "bold")
+    if offers.problem:
+        yield line(f"No suggestions: {offers.problem}", WARN)
+    elif not offers.tests:
+        yield line("No tests were found in this project.", WARN)
+    for entry in done.entries:
+        if reason := done.refused.get(entry.key):
+            yield line(f"{entry.id} was not bound: {reason}", BAD)
+    walked = [entry for entry in done.entries if entry.key in done.walked]
+    for name, entries in (("Skipped", done.skipped), ("Walked", walked), ("No test covers", done.uncovered)):
+        if entries:
+            yield Hanging(line(f"{name} {len(entries)}:", DIM) + " ", line(", ".join(e.id for e in entries)))
+    yield BLANK
+    for entry in done.entries:
+        if command := done.bound.get(entry.key):
+            yield Hanging(line(shorten(entry.id, 24), "bold") + "  ", line(command, BUSY))

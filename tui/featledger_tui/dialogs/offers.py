@@ -1,0 +1,52 @@
+"""What both ways of binding show: an item's wording, and the commands suggested for it."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from featledger.model.text import plural
+from featledger.model.view import Entry
+from featledger_tui.looks import BUSY, DIM, KEY, WARN, line, prose
+from featledger_tui.panes.item_text import numbered_steps
+from featledger_tui.suggester import Offers
+from featledger_tui.widgets.pane import wrap
+from featledger_tui.widgets.text_pane import Paragraph
+
+_COMMAND_LINES = 3
+
+
+def wording(entry: Entry) -> Iterator[Paragraph]:
+    yield prose(entry.item.title, "bold")
+    if entry.item.description != entry.item.title:
+        yield prose(entry.item.description)
+    yield from numbered_steps(entry.item.steps)
+
+
+def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: int) -> list[Content]:
+    if offers is None:
+        return [line("Reading the project's tests…", DIM)]
+    if offers.problem:
+        return [line(f"No suggestions: {offers.problem}", WARN)]
+    if not offers.by_key[entry.key]:
+        among = f"None of {plural(offers.tests, 'test')} fits." if offers.tests else "No tests were found."
+        return [line("No test covers this.", WARN) + " " + line(among, DIM)]
+    lines = []
+    for index, offer in enumerate(offers.by_key[entry.key]):
+        here = index == marked
+        bar = Content.styled("▌" if here else " ", KEY)
+        command = _folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, here)
+        lines.append(Content.assemble(bar, (f"{index + 1} ", KEY), command[0]))
+        lines += [bar + "  " + rest for rest in command[1:]]
+        reason = line(plural(offer.tests, "test")) + line(f": {offer.why}" if offer.why else "", DIM)
+        lines.append(bar + "  " + reason.truncate(width - 3, ellipsis=True))
+    return lines
+
+
+def _folded(command: Content, width: int, marked: bool) -> list[Content]:
+    """Commands differ at their ends, so one that is too long loses its middle."""
+    parts = wrap(command, width)
+    if len(parts) == 1 or (marked and len(parts) <= _COMMAND_LINES):
+        return parts
+    room = width * (_COMMAND_LINES if marked else 1)
+    cut = command if len(command) <= room else command[: room // 4] + "…" + command[room // 4 + 1 - room :]
+    return [cut[start : start + width] for start in range(0, len(cut), width)]

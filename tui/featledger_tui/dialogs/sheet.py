@@ -1,0 +1,28 @@
+"""The frame of the dialogs that work on one item: its wording above, their own parts below."""
+
+from collections.abc import Iterable, Iterator
+
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from featledger_tui.dialog_keys import Key
+from featledger_tui.dialogs.dialog import Answer
+
+
+def bindings(table: Iterable[Key]) -> list[BindingType]:
+    return [Binding(keys, action, priority=True) for key in table for keys, action in key.actions.items()]
+
+
+class Sheet(ModalScreen[Answer]):
+    def __init__(self, *parts: Widget) -> None:
+        super().__init__()
+        self._box = Vertical(*parts, classes="sheet")
+
+    def compose(self) -> Iterator[Widget]:
+        yield self._box
+
+    def label(self, title: Content, keys: Content) -> None:
+        self._box.border_title, self._box.border_subtitle = title, keys

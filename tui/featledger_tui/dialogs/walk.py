@@ -1,0 +1,147 @@
+"""The walk-through: tick off an item's steps, and say what was seen."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from featledger.model.errors import UsageError
+from featledger.model.items import State
+from featledger.model.text import plural, shorten
+from featledger_tui import dialog_keys
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.reader import Page
+from featledger_tui.dialogs.sheet import Sheet, bindings
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, line, prose, roughly_ago
+from featledger_tui.walks import Walk
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+_WHILE_TYPING = ("turn", "record", "cancel")
+
+
+class WalkThrough(Sheet[bool]):
+    """Fills in `walk`, and answers whether to record it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.WALK)
+    AUTO_FOCUS = ""
+
+    def __init__(self, walk: Walk, root: Path) -> None:
+        self._walk, self._root = walk, root
+        self._cursor = walk.failed if walk.failed is not None else next(iter(walk.open_steps), 0)
+        self._page, self._status = Page(self._paragraphs), Static(classes="status")
+        self._note = Field(walk.note, "what you saw")
+        self._pictures = Field(walk.pictures, "paths, if any; or drop the files here")
+        super().__init__(
+            self._page,
+            self._status,
+            Horizontal(Static(line("Note", DIM)), self._note, classes="labelled"),
+            Horizontal(Static(line("Screenshots", DIM)), self._pictures, classes="labelled"),
+        )
+
+    def on_mount(self) -> None:
+        self._go(self._note if self._walk.decided else self._page)
+
+    def on_descendant_focus(self) -> None:
+        self._label()
+        self._page.rewrap()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.focused is self._page or action in _WHILE_TYPING
+
+    def _introduction(self) -> Iterator[Paragraph]:
+        item, run = self._walk.entry.item, self._walk.entry.last_run
+        yield prose(item.title, "bold")
+        if item.steps and item.description != item.title:
+            yield prose(item.description)
+        yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)
+        yield BLANK
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        yield from self._introduction()
+        walk = self._walk
+        for index, step in enumerate(walk.steps):
+            here = index == self._cursor and self.focused is self._page
+            box = ("[✗]", BAD) if index == walk.failed else ("[✓]", BUSY) if index in walk.ticked else "[ ]"
+            number = f" {index + 1:>{len(str(len(walk.steps)))}}. "
+            lead = Content.assemble(("▌" if here else " ", KEY), box, (number, DIM))
+            yield Hanging(lead, prose(step, "bold" if here else ""))
+
+    def _standing(self) -> Content:
+        walk = self._walk
+        if walk.failed is not None:
+            effect = "demotes it" if walk.entry.state is State.PASSING else "records that"
+            return line(f"Step {walk.failed + 1} failed. Say what happened: Enter {effect}.", BAD)
+        if walk.open_steps:
+            return line(f"{len(walk.ticked)} of {plural(len(walk.steps), 'step')} ticked", DIM)
+        first = ", unless its command fails" if walk.entry.item.command else ""
+        return line(f"Every step works. Say what you saw: Enter attests it{first}.", BUSY)
+
+    def _label(self) -> None:
+        if self.focused is self._page:
+            keys = [("Space", "works"), ("f", "fails"), ("j k", "move"), ("Tab", "note")]
+        else:
+            keys = [("Enter", "record"), ("Tab", "screenshots" if self.focused is self._note else "steps")]
+        title = line(f"Walk through {shorten(self._walk.entry.id, 40)}")
+        self.label(title, key_hints(*keys, ("Esc", "close")))
+
+    def _go(self, part: Widget, complaint: str = "") -> None:
+        self.set_focus(part)
+        self._label()
+        self._status.update(line(complaint, WARN) if complaint else self._standing())
+        self._page.rewrap()
+        above = len(list(self._introduction())) + self._cursor
+        self._page.reveal(islice(self._paragraphs(), above + 1), from_top=self._cursor == 0)
+
+    def action_move(self, step: int) -> None:
+        self._cursor = max(0, min(self._cursor + step, len(self._walk.steps) - 1))
+        self._go(self._page)
+
+    def action_tick(self) -> None:
+        walk, index = self._walk, self._cursor
+        walk.ticked ^= {index}
+        if walk.failed == index:
+            walk.failed = None
+        if left := walk.open_steps:
+            self._cursor = next((other for other in left if other >= index), left[0])
+        self._go(self._page if left else self._note)
+
+    def action_fail(self) -> None:
+        walk = self._walk
+        walk.ticked.discard(self._cursor)
+        walk.failed = None if walk.failed == self._cursor else self._cursor
+        self._go(self._page if walk.failed is None else self._note)
+
+    async def _keep(self) -> None:
+        self._walk.note, self._walk.pictures = await self._note.typed(), await self._pictures.typed()
+
+    async def action_turn(self, step: int) -> None:
+        await self._keep()
+        ring: list[Widget] = [self._page, self._note, self._pictures]
+        self._go(ring[(ring.index(self.focused or self._page) + step) % len(ring)])
+
+    async def action_record(self) -> None:
+        await self._keep()
+        walk = self._walk
+        if not walk.decided:
+            self._cursor = walk.open_steps[0]
+            self._go(self._page, f"Step {self._cursor + 1} is not ticked. Attesting needs every step.")
+        elif not walk.note:
+            self._go(self._note, "A walk-through needs a note that says what you saw.")
+        else:
+            try:
+                walk.screenshots(self._root)
+            except UsageError as error:
+                self._go(self._pictures, error.message)
+            else:
+                self.dismiss(True)
+
+    async def action_cancel(self) -> None:
+        await self._keep()
+        self.dismiss(False)
