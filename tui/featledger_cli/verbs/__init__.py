@@ -70,6 +70,7 @@ _ROWS = (
         "bind",
         "Give an item the command that proves it.",
         'featledger bind F17 --command "pytest tests/test_archive.py" --yes',
+        "the changed item; with `--suggest`, `[{id, suggestions: [{command, file, test, score}]}]`",
     ),
     Verb(
         "block",
