@@ -1,30 +1,35 @@
 """Running commands on the record: the project check first, then an item's own."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from featledger.model.config import Config
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
 from featledger.model.text import one_line
 from featledger.model.view import Entry, Head
-from featledger.runner import judge, run_command
+from featledger.repo.fingerprint import Code
+from featledger.runner import Outcome, judge, run_command
 from featledger.snapshot.project import Project
 from featledger.store.runs import new_log
 
 
 class Listener:
-    """Hears a verification as it happens, on the thread that runs it."""
+    """Hears a verification as it happens, on the threads that run it."""
 
     def planned(self, total: int) -> None:
         """How many items this call will run."""
 
+    def estimated(self, seconds: float) -> None:
+        """How long the rest may take. Not called while there is nothing to go by."""
+
     def started(self, id: str, command: str) -> None:
-        """`id` is PROJECT_CHECK for the project-wide check. A retry starts again."""
+        """`id` is an item's, PROJECT_CHECK or MERGED_RUN. A retry starts again."""
 
     def output(self, chunk: bytes) -> None:
-        """Raw bytes from the command's terminal."""
+        """Raw bytes from the command's terminal. Not called where commands run side by side."""
 
     def finished(self, result: Result) -> None:
         """Once per item."""
@@ -34,18 +39,20 @@ class Listener:
 class Trial:
     """A run that has ended, but whose verdict has not yet been saved or applied."""
 
-    number: int
+    number: int | None  # None where the item had no run of its own, so its record is still to be made
     verdict: Verdict
     summary: str
     seconds: float
     log: Path
+    code: str
     code_after: str
     exited_cleanly: bool = False
     confirmed: bool = False  # it failed twice, on code that may be held against it
+    log_text: str = ""  # to be written along with the record
 
 
 class Checker:
-    """One call's runs. It leaves the ledger alone."""
+    """One call's runs. It leaves the ledger alone. Several threads may use it at once."""
 
     def __init__(
         self,
@@ -65,6 +72,8 @@ class Checker:
         self._timeout = timeout
         self._unattended = unattended
         self._red_check: Trial | None = None
+        self._green_on: str | None = None
+        self._checking, self._looking = Lock(), Lock()
         self._code = project.code(config)
         self.commit = project.commit_hint(head, config)
 
@@ -72,12 +81,17 @@ class Checker:
         """Unasked, we do not hold an agent's half-done work against it."""
         return not (self._unattended and self.project.has_uncommitted_code(self.config))
 
-    def try_item(self, entry: Entry) -> Trial:
-        if stopped := self._project_check():
-            number = self._begin(entry.key, entry.id, entry.item.exam, entry.item.command or "", stopped.log)
-            return replace(stopped, number=number)
+    def timeout_of(self, entry: Entry) -> float:
+        return self._timeout or entry.item.timeout or self.config.timeout
+
+    def try_items(self, alike: Sequence[Entry]) -> Trial:
+        """One run, on the record of the first, for items that have the same command and timeout."""
+        if stopped := self.project_check():
+            return stopped
+        entry = alike[0]
         trial = self._run_item(entry)
-        if trial.verdict is not Verdict.FAIL or entry.state is not State.PASSING or not self.may_demote():
+        at_stake = any(other.state is State.PASSING for other in alike)
+        if trial.verdict is not Verdict.FAIL or not at_stake or not self.may_demote():
             return trial
         self.save(trial, entry.key)
         retry = self._run_item(entry)
@@ -88,23 +102,29 @@ class Checker:
     def save(self, trial: Trial, key: str) -> None:
         with self.project.store.writing() as db:
             runs = self.project.runs(db)
+            assert trial.number is not None
             runs.finish(trial.number, trial.verdict, trial.summary, trial.seconds, trial.code_after)
             runs.prune(key, trial.number)
 
     def _run_item(self, entry: Entry) -> Trial:
         assert entry.item.command is not None
-        timeout = self._timeout or entry.item.timeout or self.config.timeout
-        return self._run(entry.key, entry.id, entry.item.exam, entry.item.command, timeout)
+        return self._run(entry.key, entry.id, entry.item.exam, entry.item.command, self.timeout_of(entry))
 
-    def _project_check(self) -> Trial | None:
+    def project_check(self) -> Trial | None:
         """What stops the item's command from running, if anything.
 
         A green result is reused while the code is unchanged. A red one lasts for this call only,
         since its cause may lie outside the code, such as a database that was down.
         """
-        command = self.config.check
-        if command is None or self._red_check:
-            return self._red_check
+        with self._checking:
+            command, code = self.config.check, self._code.fingerprint
+            if command is None or self._red_check or code == self._green_on:
+                return self._red_check
+            stopped = self._check_unless_known(command)
+            self._green_on = None if stopped else code
+            return stopped and replace(stopped, number=None)
+
+    def _check_unless_known(self, command: str) -> Trial | None:
         exam = digest(PROJECT_CHECK, command)
         with self.project.store.reading() as db:
             known = self.project.runs(db).last_on(self._code.fingerprint).get(exam)
@@ -115,7 +135,8 @@ class Checker:
         if trial.verdict is Verdict.INCONCLUSIVE:
             trial = self._run_project_check(exam, command)
         if trial.verdict is Verdict.CHECK_FAILED:
-            self._red_check = trial = replace(trial, summary=f"the project check is red: {trial.summary}")
+            summary = f"the project check is red: {trial.summary}"
+            self._red_check = trial = replace(trial, number=None, summary=summary)
         return None if trial.verdict is Verdict.PASS else trial
 
     def _run_project_check(self, exam: str, command: str) -> Trial:
@@ -126,30 +147,36 @@ class Checker:
         return trial
 
     def _run(self, key: str, id: str, exam: str, command: str, timeout: float) -> Trial:
-        log = new_log(self.project.store.logs)
-        number = self._begin(key, id, exam, command, log)
+        root, hear = self.project.root, self.listener.output
+
+        def run(log: Path) -> Outcome:
+            return run_command(
+                command, cwd=root, timeout=timeout, log=log, cancel=self.cancel, on_output=hear
+            )
+
+        return self.on_record(key, id, exam, command, run)
+
+    def on_record(self, key: str, id: str, exam: str, command: str, run: Callable[[Path], Outcome]) -> Trial:
+        """`run` is given the log to write."""
+        log, before = new_log(self.project.store.logs), self._code
+        code = before.fingerprint
+        with self.project.store.writing() as db:
+            number = self.project.runs(db).begin(
+                key, id, exam, command, code, self.config.exam, self.commit, log
+            )
         self.listener.started(id, command)
-        outcome = run_command(
-            command,
-            cwd=self.project.root,
-            timeout=timeout,
-            log=log,
-            cancel=self.cancel,
-            on_output=self.listener.output,
-        )
-        before, self._code = self._code, self.project.code(self.config)
+        outcome = run(log)
+        after = self._look_at_code()
         judgement = judge(command, outcome, self.project.root)
-        if outcome.stopped is None and (changed := before.changed_in(self._code)):
+        if outcome.stopped is None and (changed := before.changed_in(after)):
             names = one_line(changed[0]) + (f" and {len(changed) - 1} more" if len(changed) > 1 else "")
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
-            return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, before.fingerprint)
+            return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
-        return Trial(
-            number, judgement.verdict, judgement.summary, outcome.seconds, log, self._code.fingerprint, clean
-        )
+        verdict, summary = judgement.verdict, judgement.summary
+        return Trial(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
 
-    def _begin(self, key: str, id: str, exam: str, command: str, log: Path) -> int:
-        with self.project.store.writing() as db:
-            return self.project.runs(db).begin(
-                key, id, exam, command, self._code.fingerprint, self.config.exam, self.commit, log
-            )
+    def _look_at_code(self) -> Code:
+        with self._looking:
+            self._code = self.project.code(self.config)
+            return self._code

@@ -1,11 +1,12 @@
 """The one way to change the ledger and its marks: on a fresh read, under the lock, all or nothing."""
 
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from featledger.files import clear_leftovers, replace_if_unchanged
-from featledger.ledger import Ledger, insert_item, remove_item, set_state
+from featledger.ledger import Ledger, insert_item, remove_item
+from featledger.ledger.writer import StateEdits
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import LedgerError, Refused, StoreError, WriteError
@@ -34,6 +35,9 @@ class Draft:
         self.memory = self.reading.memory
         self.snapshot = build_snapshot(knowledge)  # as it was before this change
         close_settled_marks(self.reading, self.snapshot)
+        self._indexes: dict[str, int] = {}
+        self._edits: StateEdits | None = None
+        self._moved: dict[str, Item] = {}  # not yet in `reading.ledger`
 
     def allowed(self, verb: str, reference: str) -> Entry:
         entry = self.snapshot.find(reference)
@@ -43,12 +47,32 @@ class Draft:
 
     def item(self, key: str) -> Item:
         """As it stands in the draft."""
-        return self.reading.ledger.items[self.memory.keys.index(key)]
+        keys, index = self.memory.keys, self._indexes.get(key, 0)
+        if keys[index : index + 1] != [key]:
+            self._indexes = {known: place for place, known in enumerate(keys)}
+            index = self._indexes[key]
+        return self._moved.get(key) or self.reading.ledger.items[index]
+
+    @contextmanager
+    def moving_together(self) -> Iterator[StateEdits]:
+        """Moves inside share one rewrite of the text. An item may move once; no other edit fits."""
+        if self._edits:
+            yield self._edits
+            return
+        self._edits = StateEdits(self.reading.ledger)
+        try:
+            yield self._edits
+            self.reading.ledger = self._edits.finish()
+        finally:
+            self._edits, self._moved = None, {}
 
     def rewrite(self, key: str, edit: Callable[[Ledger, Item], Ledger]) -> Item:
         """Edits one item, and remembers the edit so that we notice if it is overwritten."""
         before = self.item(key)
         self.reading.ledger = edit(self.reading.ledger, before)
+        return self._remember(key, before)
+
+    def _remember(self, key: str, before: Item) -> Item:
         after = self.item(key)
         old, new = field_values(before), field_values(after)
         self.memory.mark(key).ours |= {name: [old[name], new[name]] for name in old if old[name] != new[name]}
@@ -61,9 +85,10 @@ class Draft:
         mark.ours.pop("state", None)
         if self.item(key).state is State.NOT_STARTED:
             mark.word = self.item(key).status_word
-        written = self.rewrite(
-            key, partial(set_state, state=state, evidence=evidence, reason=reason, word=mark.word)
-        )
+        before = self.item(key)
+        with self.moving_together() as edits:
+            self._moved[key] = edits.set(before, state, evidence=evidence, reason=reason, word=mark.word)
+        written = self._remember(key, before)
         mark.enter(None if written.state is state else state, time.time(), note)
         mark.our_note = note
 

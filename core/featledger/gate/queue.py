@@ -32,6 +32,7 @@ class QueueState:
     done: int = 0
     total: int = 0
     unattended: bool = False  # auto-check began what is running
+    ends: float | None = None  # when it is likely to be over, by the wall clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,11 +126,14 @@ class VerifyQueue:
     def _work(self) -> None:
         while request := self._next():
             self._update(partial(replace, unattended=bool(request.keys)))
+            progress = _Progress(self)
             try:
-                report = request.run(listener=_Progress(self), cancel=self._cancel)
+                report = request.run(listener=progress, cancel=self._cancel)
                 if request.is_sweep:
                     self._tell(self._on_done, report)
             except FeatledgerError as error:
+                if request.is_sweep and progress.results:
+                    self._tell(self._on_done, Report(tuple(progress.results)))
                 self._tell(self._on_error, error)
             except Exception as error:
                 self._tell(
@@ -149,9 +153,13 @@ class VerifyQueue:
 class _Progress(Listener):
     def __init__(self, queue: VerifyQueue) -> None:
         self._queue = queue
+        self.results: list[Result] = []
 
     def planned(self, total: int) -> None:
         self._queue._update(lambda state: replace(state, done=0, total=total))
+
+    def estimated(self, seconds: float) -> None:
+        self._queue._update(lambda state: replace(state, ends=time.time() + seconds))
 
     def started(self, id: str, command: str) -> None:
         self._queue.output = OutputTail()
@@ -161,5 +169,6 @@ class _Progress(Listener):
         self._queue.output.feed(chunk)
 
     def finished(self, result: Result) -> None:
+        self.results.append(result)
         self._queue._update(lambda state: replace(state, done=state.done + 1))
         self._queue._tell(self._queue._on_result, result)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from featledger.ledger.editor import Editor
 from featledger.ledger.jsontext import JsonPath
@@ -20,18 +20,34 @@ _UNFINISHED = names("remaining incomplete not_passing")
 _MAX_LEVELS = 5
 
 
+class Move(NamedTuple):
+    item: Item
+    was: State | None  # None for one just put in
+    now: State | None  # None for one about to be taken out
+
+
 def update_counts(editor: Editor, ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
-    """`ledger` holds the item. `was` is None for one just put in, and `now` for one about to be taken out."""
-    for path, block in _blocks(ledger):
+    recount(editor, ledger, [Move(item, was, now)])
+
+
+def recount(editor: Editor, ledger: Ledger, moves: Sequence[Move]) -> None:
+    """`ledger` holds the items."""
+    for path, block in _blocks(ledger) if moves else ():
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
-        scope = _scope(ledger, item, path, block) if keys else []
+        scopes = (_scope(ledger, move.item, path, block) for move in moves)
+        scope = next(filter(None, scopes), []) if keys else []
         if not scope:
             continue
-        others = Counter(peer.state for peer in scope) - Counter([item.state])
-        before, after = (others + Counter([state] if state else []) for state in (was, now))
+        positions = {peer.position for peer in scope}
+        counted = [move for move in moves if move.item.position in positions]
+        others = Counter(peer.state for peer in scope) - Counter(move.item.state for move in counted)
+        before = others + Counter(move.was for move in counted if move.was)
+        after = others + Counter(move.now for move in counted if move.now)
         # With only a boolean to go by, "failing" is all that does not pass, unless "pending" is there too.
-        two_way = item.status_word in ("true", "false") and State.NOT_STARTED not in map(_counted, keys)
+        boolean = counted[0].item.status_word in ("true", "false")
+        two_way = boolean and State.NOT_STARTED not in map(_counted, keys)
         totals = [value for key, value in block.items() if type(value) is int and not _subject(key)]
+        room = max(totals, default=len(scope)) + sum(move.was is None for move in counted)
         changes, is_stale = {}, False
         for key in keys:
             written = editor.source((*path, key))
@@ -39,7 +55,6 @@ def update_counts(editor: Editor, ledger: Ledger, item: Item, was: State | None,
             if old != new and written == old:
                 changes[key] = new
             right_by_chance = old != new == written
-            room = max(totals, default=len(scope)) + (was is None)
             past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > room
             is_stale |= right_by_chance or past_total
         # In a stale block, a count that is right by chance would be changed and never changed back.

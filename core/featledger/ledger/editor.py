@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -95,6 +96,33 @@ class Editor:
             self._cut(entries, [entry.key for entry in entries].index(path[-1]))
         self._starts.clear()
         del self._own(path[:-1])[path[-1]]
+
+    def part(self, path: JsonPath) -> "Editor":
+        """An editor of one value, whose edits cost no more for a long document. `graft` puts it back."""
+        start = self._start(path)
+        lead, end = self._line_break(start), _read_value(self._strict, start)[1]
+        part = Editor(
+            Document(lead + self.text[start:end], lead + self._strict[start:end], value_at(self.value, path))
+        )
+        part._escapes_letters = self._escapes_letters
+        return part
+
+    def graft(self, parts: Mapping[JsonPath, "Editor"]) -> None:
+        """Puts back parts that do not overlap, in one pass."""
+        text, strict, done = [], [], 0
+        owned: dict[JsonPath, Any] = {(): copy(self.value)}
+        for path in sorted(parts, key=self._start):
+            part, start = parts[path], self._start(path)
+            text += [self.text[done:start], part.text[part._start(()) :]]
+            strict += [self._strict[done:start], part._strict[part._start(()) :]]
+            done = _read_value(self._strict, start)[1]
+            for depth, step in enumerate(path[:-1]):
+                if path[: depth + 1] not in owned:
+                    holder = owned[path[:depth]]
+                    holder[step] = owned[path[: depth + 1]] = copy(holder[step])
+            owned[path[:-1]][path[-1]] = part.value
+        self.text, self._strict = "".join([*text, self.text[done:]]), "".join([*strict, self._strict[done:]])
+        self.value, self._starts = owned[()], {}
 
     def _add_member(self, path: JsonPath, key: str, value: Any) -> None:
         entries = self._entries(path)
@@ -193,8 +221,8 @@ class Editor:
             return _skip(_SPACE, self._strict, 0)
         if path not in self._starts:
             # As in the parser, the last of two equal keys counts.
-            starts = {entry.key: entry.value_start for entry in self._entries(path[:-1])}
-            self._starts[path] = starts[path[-1]]
+            siblings = self._entries(path[:-1])
+            self._starts |= {(*path[:-1], entry.key): entry.value_start for entry in siblings}
         return self._starts[path]
 
     def _entries(self, path: JsonPath) -> list[_Entry]:

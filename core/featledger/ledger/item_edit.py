@@ -2,10 +2,12 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
+from featledger.ledger.dialect import word_for
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import parse_json, value_at
@@ -22,12 +24,32 @@ def edited_bytes(ledger: Ledger, editor: Editor) -> bytes:
     return editor.text.encode("utf-8-sig" if ledger.data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
+class Habits:
+    """What takes a look at every item to learn, learned once for any number of edits."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._items = ledger.items
+        self.word_for = cache(partial(word_for, ledger))
+        self.key_for = cache(self._key_for)
+        self.holds_lists = cache(self._holds_lists)
+
+    def _key_for(self, role: str) -> str | None:
+        return next((key for item in self._items for key in roles_of(item.fields).get(role, ())), None)
+
+    def _holds_lists(self, key: str) -> bool:
+        return any(isinstance(item.fields.get(key), list) for item in self._items)
+
+
 class ItemEdit:
-    def __init__(self, ledger: Ledger, item: Item) -> None:
+    def __init__(
+        self, ledger: Ledger, item: Item, habits: Habits | None = None, part: Editor | None = None
+    ) -> None:
+        """With `part`, an editor of this item alone, the caller grafts it back and skips `finish`."""
         self.ledger = ledger
         self.item = ledger.items[item.position - 1]
-        self.path = ledger.places[item.position - 1].path
-        self.editor = Editor(ledger.document)
+        self.habits = habits or Habits(ledger)
+        self.path = () if part else ledger.places[item.position - 1].path
+        self.editor = part or Editor(ledger.document)
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -41,7 +63,7 @@ class ItemEdit:
 
     def key_for(self, role: str) -> str | None:
         """What the ledger calls a field, if any item has it."""
-        return next((key for peer in self.peers() for key in roles_of(peer.fields).get(role, ())), None)
+        return next(iter(roles_of(self.item.fields).get(role, ())), None) or self.habits.key_for(role)
 
     def set(self, key: str, value: Any) -> None:
         self.editor.set((*self.path, key), value)
@@ -74,14 +96,19 @@ class ItemEdit:
             self.set(key, value)
 
     def finish(self) -> Ledger:
-        ledger, index = self.ledger, self.item.position - 1
-        data = edited_bytes(ledger, self.editor)
-        if data == ledger.data:
-            return ledger
-        document = parse_json(data, ledger.name)
-        places = locate_items(document.value) or []
-        same_items = [place.path for place in places] == [place.path for place in ledger.places]
-        if document.value != self.editor.value or not same_items:
-            raise WriteError(f"Editing {self.item.id} would change more of {ledger.name}. It is unchanged.")
-        items = (*ledger.items[:index], read_item(places[index], index + 1), *ledger.items[index + 1 :])
-        return replace(ledger, data=data, items=items, document=document, places=places)
+        return read_back(self.ledger, self.editor, [self.item])
+
+
+def read_back(ledger: Ledger, editor: Editor, edited: Sequence[Item]) -> Ledger:
+    data = edited_bytes(ledger, editor)
+    if data == ledger.data:
+        return ledger
+    document = parse_json(data, ledger.name)
+    places = locate_items(document.value) or []
+    same_items = [place.path for place in places] == [place.path for place in ledger.places]
+    if document.value != editor.value or not same_items:
+        raise WriteError(f"Editing {edited[0].id} would change more of {ledger.name}. It is unchanged.")
+    items = list(ledger.items)
+    for item in edited:
+        items[item.position - 1] = read_item(places[item.position - 1], item.position)
+    return replace(ledger, data=data, items=tuple(items), document=document, places=places)

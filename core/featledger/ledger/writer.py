@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from featledger.ledger.checks import command_member, read_checks
-from featledger.ledger.counts import update_counts
-from featledger.ledger.dialect import word_for
-from featledger.ledger.item_edit import ABSENT, ItemEdit
+from featledger.ledger.counts import Move, recount
+from featledger.ledger.editor import Editor
+from featledger.ledger.fields import read_item
+from featledger.ledger.item_edit import ABSENT, Habits, ItemEdit, read_back
 from featledger.ledger.jsontext import JsonPath, value_at
 from featledger.ledger.reader import Ledger
-from featledger.ledger.status import read_status, status_keys
+from featledger.ledger.status import status_keys
 from featledger.ledger.vocabulary import as_boolean, fold, roles_of, state_of
 from featledger.model.errors import UsageError
 from featledger.model.items import Item, State
@@ -35,18 +36,44 @@ def set_state(
 
     `word` is an earlier `status_word` of the item, to put back if it means `state`.
     """
-    edit = ItemEdit(ledger, item)
-    word_key, boolean_key = _status_keys(edit)
-    if word_key is not None:
-        edit.set(word_key, _word(ledger, edit.item, state, word))
-    _write_booleans(edit, state, boolean_key, has_word=word_key is not None)
-    if evidence:
-        _write_evidence(edit, evidence, may_add=word_key is not None)
-    _write_blocker(edit, state, reason)
-    written = read_status(edit.fields, roles_of(edit.fields)).state
-    if written is not edit.item.state:
-        update_counts(edit.editor, ledger, edit.item, edit.item.state, written)
-    return edit.finish()
+    edits = StateEdits(ledger)
+    edits.set(item, state, evidence=evidence, reason=reason, word=word)
+    return edits.finish()
+
+
+class StateEdits:
+    """`set_state` for many items, each at most once, with one pass over the text and one reading back."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._habits = Habits(ledger)
+        self._editor = Editor(ledger.document)
+        self._parts: dict[JsonPath, Editor] = {}
+        self._moves: list[Move] = []
+
+    def set(
+        self, item: Item, state: State, *, evidence: str | None, reason: str | None, word: str | None
+    ) -> Item:
+        """The item as it will read."""
+        place = self._ledger.places[item.position - 1]
+        assert place.path not in self._parts
+        part = self._parts[place.path] = self._editor.part(place.path)
+        edit = ItemEdit(self._ledger, item, self._habits, part)
+        word_key, boolean_key = _status_keys(edit)
+        if word_key is not None:
+            edit.set(word_key, _word(edit, state, word))
+        _write_booleans(edit, state, boolean_key, has_word=word_key is not None)
+        if evidence:
+            _write_evidence(edit, evidence, may_add=word_key is not None)
+        _write_blocker(edit, state, reason)
+        written = read_item(place._replace(fields=edit.fields), item.position)
+        self._moves.append(Move(edit.item, edit.item.state, written.state))
+        return written
+
+    def finish(self) -> Ledger:
+        self._editor.graft(self._parts)
+        recount(self._editor, self._ledger, [move for move in self._moves if move.was is not move.now])
+        return read_back(self._ledger, self._editor, [move.item for move in self._moves])
 
 
 def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
@@ -81,11 +108,11 @@ def _status_keys(edit: ItemEdit) -> tuple[str | None, str | None]:
     return next(free, "Status"), None
 
 
-def _word(ledger: Ledger, item: Item, state: State, earlier: str | None) -> str:
-    for word in (earlier, item.status_word):
+def _word(edit: ItemEdit, state: State, earlier: str | None) -> str:
+    for word in (earlier, edit.item.status_word):
         if word and as_boolean(word) is None and state_of(word) is state:
             return word
-    return word_for(ledger, state) or _word(ledger, item, State.NOT_STARTED, earlier)
+    return edit.habits.word_for(state) or _word(edit, State.NOT_STARTED, earlier)
 
 
 def _write_booleans(edit: ItemEdit, state: State, passes_key: str | None, has_word: bool) -> None:
@@ -113,7 +140,7 @@ def _write_evidence(edit: ItemEdit, evidence: str, may_add: bool) -> None:
     elif isinstance(held, dict):
         edit.editor.set((*path, "featledger"), evidence)
     else:
-        in_lists = held is None and any(isinstance(peer.fields.get(key), list) for peer in edit.peers())
+        in_lists = held is None and edit.habits.holds_lists(key)
         edit.set(key, [evidence] if in_lists else evidence)
 
 
@@ -131,7 +158,7 @@ def _write_blocker(edit: ItemEdit, state: State, reason: str | None) -> None:
 
 def _can_say_blocked(edit: ItemEdit) -> bool:
     has_word = status_keys(edit.fields, roles_of(edit.fields))[0] is not None
-    return has_word and word_for(edit.ledger, State.BLOCKED) is not None
+    return has_word and edit.habits.word_for(State.BLOCKED) is not None
 
 
 def _places_for_command(edit: ItemEdit) -> Iterator[JsonPath]:

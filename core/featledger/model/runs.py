@@ -31,6 +31,7 @@ class Proof(StrEnum):
 
 PROVEN = frozenset({Proof.VERIFIED, Proof.ATTESTED, Proof.STALE})
 PROJECT_CHECK = "project check"  # the id and key of the project-wide check's runs
+MERGED_RUN = "merged run"  # the same of a run that stands in for many commands
 WALK_THROUGH = "(walked through by a person)"  # stands for the command in the record of an attestation
 
 

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from featledger.store.database import Connection, decoding
 RUNS_KEPT_PER_ITEM = 20
 LOG_BYTES_KEPT = 100_000_000
 _PRUNE_LOGS_EVERY = 10  # runs
+_LOG_NUMBERS = count()  # some clocks are too coarse to tell two logs apart
 
 _COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit_hint, started, seconds,
     verdict, summary, log, pid"""
@@ -67,9 +69,16 @@ class Runs:
         if not cursor.rowcount:
             raise StoreError("The store was deleted during the run, so its result is lost. Verify again.")
 
+    def carry_over(self, code: str, to: str) -> None:
+        """What was shown on one fingerprint holds for another, which differs only by a report of ours."""
+        self._db.execute("UPDATE runs SET code_after = ? WHERE ? IN (code, code_after)", (to, code))
+
     def prune(self, key: str, number: int) -> None:
-        """Forgets an item's old runs, but never the last pass of a wording: its proof rests on that."""
-        self._db.execute(
+        self.prune_each({key: number})
+
+    def prune_each(self, latest: Mapping[str, int]) -> None:
+        """Forgets these items' old runs, but never the last pass of a wording: its proof rests on that."""
+        self._db.executemany(
             """DELETE FROM runs WHERE ledger = :ledger AND key = :key
             AND number NOT IN (
                 SELECT number FROM runs WHERE ledger = :ledger AND key = :key
@@ -77,9 +86,9 @@ class Runs:
             AND number NOT IN (
                 SELECT max(number) FROM runs WHERE ledger = :ledger AND key = :key
                 AND verdict IN ('pass', 'flaky') GROUP BY exam, verdict)""",
-            {"ledger": self._ledger, "key": key, "kept": RUNS_KEPT_PER_ITEM},
+            [{"ledger": self._ledger, "key": key, "kept": RUNS_KEPT_PER_ITEM} for key in latest],
         )
-        if number % _PRUNE_LOGS_EVERY == 0:
+        if any(number % _PRUNE_LOGS_EVERY == 0 for number in latest.values()):
             self._prune_logs()
 
     def _prune_logs(self) -> None:
@@ -133,7 +142,7 @@ def new_log(logs: Path) -> Path:
     """Names sort by age."""
     with suppress(OSError):
         logs.mkdir(parents=True, exist_ok=True)
-    return logs / f"{time.time_ns()}-{os.getpid()}.log"
+    return logs / f"{time.time_ns()}-{os.getpid()}-{next(_LOG_NUMBERS)}.log"
 
 
 def _is_alive(pid: int, started: float) -> bool:

@@ -1,22 +1,29 @@
 import math
+import re
 import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from threading import Event
 
 from featledger import gate
-from featledger.model.errors import ExitCode, UsageError
+from featledger.gate.reports import require_room_for_report, write_report
+from featledger.gate.shards import Shard
+from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, UsageError
 from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Report, Result
 from featledger.model.text import one_line
+from featledger.snapshot import Project
 from featledger_cli import shapes
 from featledger_cli.common import ID_HELP, project_of
-from featledger_cli.progress import Progress
+from featledger_cli.progress import Progress, SweepProgress
 from featledger_cli.terminal import print_json, tell
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+MOST_JOBS = 64
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,6 +38,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="the limit for each command; overrides the setting",
     )
+    parser.add_argument("--jobs", type=_jobs, metavar="N", help="with `--all`, run N commands side by side")
+    parser.add_argument(
+        "--no-batch", action="store_true", help="with `--all`, merge no test commands into one run"
+    )
+    parser.add_argument(
+        "--shard", type=_shard, metavar="I/N", help="with `--all`, check only part I of N, counted from 1"
+    )
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
 
 
 def run(args: Namespace) -> ExitCode:
@@ -38,21 +53,56 @@ def run(args: Namespace) -> ExitCode:
         raise UsageError("Give either an item's id or --all.")
     if args.force and not args.all:
         raise UsageError("--force goes only with --all. It reruns verified items; it never forces a pass.")
+    if not args.all and (args.jobs or args.no_batch or args.shard):
+        raise UsageError("--jobs, --no-batch and --shard go only with --all.")
     project = project_of(args)
+    if args.junit:
+        require_room_for_report(args.junit)
     if args.all:
-        check = partial(gate.verify_all, project, force=args.force)
+        options = {
+            "force": args.force,
+            "jobs": args.jobs or 1,
+            "batch": not args.no_batch,
+            "shard": args.shard,
+        }
+        check = partial(gate.verify_all, project, **options)
     else:
         check = partial(gate.verify, project, args.id)
     if not args.json:
         from featledger_cli.render import results
-    progress = Progress(_tell_result if args.json else results.print_result, sweep=args.all)
-    cancel = Event()
-    report = _cancel_on_signal(partial(check, listener=progress, cancel=cancel, timeout=args.timeout), cancel)
+    on_result = _tell_result if args.json else results.print_result
+    progress = SweepProgress(on_result) if args.all else Progress(on_result)
+    cancel, error = Event(), None
+    try:
+        work = partial(check, listener=progress, cancel=cancel, timeout=args.timeout)
+        report = _cancel_on_signal(work, cancel)
+    except FeatledgerError as problem:
+        if not progress.results:
+            raise
+        report, error = Report(tuple(progress.results)), problem
+    if args.junit:
+        try:
+            _write_junit(project, args.junit, report, error)
+        except FeatledgerError as problem:
+            error = error or problem
     if args.json:
-        print_json(shapes.report(report))
+        failure = {"error": {"code": error.code, "message": error.message}} if error else {}
+        print_json({**shapes.report(report), **failure})
     elif args.all:
         results.print_totals(report)
+    if error:
+        tell(f"featledger: {error.message}")
+        return error.exit_code
     return ExitCode.OK if report.passed and not cancel.is_set() else ExitCode.FAILED
+
+
+def _write_junit(project: Project, path: Path, report: Report, error: FeatledgerError | None) -> None:
+    from featledger_cli.junit import junit_xml
+
+    titles = {}
+    with suppress(LedgerError):
+        titles = {item.id: item.title for item in project.read_ledger().items}
+    write_report(project, path, junit_xml(report, project.name, titles, error.message if error else None))
 
 
 def _cancel_on_signal(work: Callable[[], Report], cancel: Event) -> Report:
@@ -80,3 +130,16 @@ def _seconds(text: str) -> float:
     if not 0 < seconds < math.inf:
         raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
     return seconds
+
+
+def _jobs(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,3}", text) or not 1 <= int(text) <= MOST_JOBS:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MOST_JOBS}")
+    return int(text)
+
+
+def _shard(text: str) -> Shard:
+    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
+    return Shard(int(found[1]), int(found[2]))

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.worker import get_current_worker
 
 from featledger.model.outcomes import beyond_verdict, cancelled_heading, without_cancelled
-from featledger.model.runs import Report, Result, Run, Verdict
+from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
 from featledger.model.text import duration, shorten
 from featledger.model.view import Snapshot
 from featledger_tui.looks import BLANK, BUSY, DIM, hint, joined, line, prose, roughly_ago, verdict_label
@@ -91,7 +91,8 @@ class Verifier(OutputPane):
         elif state.running is not self._job:
             self._job, self._tail, self._version = state.running, tail, -1
             self._begin(state.running.command, retrying=state.running.id == self._unjudged)
-            self._unjudged = state.running.id
+            # Only an item's command is retried; a second merged run is another run.
+            self._unjudged = None if state.running.id == MERGED_RUN else state.running.id
         self._drain()
         self._redraw()
 
@@ -193,6 +194,8 @@ class Verifier(OutputPane):
         if queue.total > 1:
             filled = 10 * min(queue.done, queue.total) // queue.total
             parts.append(line(f"{'█' * filled}{'░' * (10 - filled)} {queue.done} of {queue.total}", BUSY))
+            if queue.ends and (left := queue.ends - time.time()) >= 1:
+                parts.append(line(f"about {duration(left)} left"))
         if self._results:
             parts.append(
                 line(shorten(self._results[-1].id, 12)) + " " + verdict_label(self._results[-1].verdict)

@@ -1,0 +1,116 @@
+"""Running the items that are due: commands on worker threads, and their verdicts settled on the caller's."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from threading import Event
+
+from featledger.gate.checks import Checker, Listener
+from featledger.gate.estimate import Estimate
+from featledger.gate.settle import Tried, abandon, settle
+from featledger.gate.tasks import Done, Task, plan
+from featledger.model.runs import Report, Result, Skipped, Verdict
+from featledger.model.view import Entry, Snapshot
+from featledger.snapshot import Project
+
+_FEW = 50  # up to this many items, each verdict is settled before the next command starts
+_REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
+
+
+class _Stop(Event):
+    """Set by us after an error, or through the caller's own event, which is not ours to set."""
+
+    def __init__(self, cancel: Event) -> None:
+        super().__init__()
+        self._cancel = cancel
+
+    def is_set(self) -> bool:
+        return super().is_set() or self._cancel.is_set()
+
+
+class _WithoutOutput(Listener):
+    """The bytes of commands that run side by side would be noise. Each has its log."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+
+    def started(self, id: str, command: str) -> None:
+        self._listener.started(id, command)
+
+
+class Sweep:
+    def __init__(
+        self,
+        project: Project,
+        snapshot: Snapshot,
+        listener: Listener,
+        cancel: Event,
+        timeout: float | None,
+        unattended: bool,
+        jobs: int,
+    ) -> None:
+        self._listener, self._jobs, self._stop = listener, jobs, _Stop(cancel)
+        hearer = listener if jobs == 1 else _WithoutOutput(listener)
+        self._checker = Checker(
+            project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended
+        )
+        self._results: dict[str, Result] = {}
+        self._running: dict[Future[Done], Task] = {}
+        self._unsettled: list[Tried] = []
+        self._rest_ratio, self._rest_until = 0, 0.0
+
+    def run(self, due: Sequence[Entry], batch: bool) -> Report:
+        self._listener.planned(len(due))
+        self._rest_ratio = _REST_RATIO if len(due) > _FEW else 0
+        with ThreadPoolExecutor(self._jobs, thread_name_prefix="check") as workers:
+            try:
+                self._work_through(plan(self._checker, due, batch), workers)
+            finally:
+                self._stop.set()
+                self._abandon_running()
+                self._settle()
+        return Report(
+            tuple(self._results[entry.key] for entry in due if entry.key in self._results),
+            tuple(
+                Skipped(entry.id, Verdict.CANCELLED.value) for entry in due if entry.key not in self._results
+            ),
+        )
+
+    def _work_through(self, tasks: Sequence[Task], workers: ThreadPoolExecutor) -> None:
+        waiting, estimate = deque(tasks), Estimate(tasks, self._jobs)
+        running = self._running
+        while waiting or running:
+            while waiting and len(running) < self._jobs:
+                if (seconds := estimate.seconds) is not None:
+                    self._listener.estimated(seconds)
+                task = waiting.popleft()
+                running[workers.submit(task.run, self._checker)] = task
+            patience = max(0.0, self._rest_until - time.monotonic()) if self._unsettled else None
+            for future in wait(running, patience, FIRST_COMPLETED).done:
+                tried, later = future.result()
+                self._unsettled += tried
+                estimate.remove(running.pop(future), [trial.seconds for _, trial in tried])
+                for task in reversed(later):
+                    estimate.add(task)
+                    waiting.appendleft(task)
+            if time.monotonic() >= self._rest_until:
+                self._settle()
+            if self._stop.is_set():
+                waiting.clear()
+
+    def _abandon_running(self) -> None:
+        """After an error. A record left open would read as running for as long as this process lives."""
+        for future in self._running:
+            if future.exception() is None:
+                abandon(self._checker, future.result()[0], "the sweep ended on an error")
+
+    def _settle(self) -> None:
+        tried, self._unsettled = self._unsettled, []
+        if tried:
+            began = time.monotonic()
+            results = settle(self._checker, tried)
+            self._rest_until = time.monotonic() + self._rest_ratio * (time.monotonic() - began)
+            for result in results:
+                self._results[result.key] = result
+                self._listener.finished(result)

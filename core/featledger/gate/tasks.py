@@ -1,0 +1,129 @@
+"""The pieces of a sweep: a command for the items that have it, or a merged run for many commands."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from featledger.gate.checks import Checker, Trial
+from featledger.gate.settle import Tried
+from featledger.model.items import digest
+from featledger.model.runs import MERGED_RUN, Verdict
+from featledger.model.text import one_line, plural
+from featledger.model.view import Entry
+from featledger.runner import Outcome
+from featledger.runner.batch import Passed, Plain, Showing, mergeable_groups, read_plain, run_merged
+from featledger.runner.readers import Tally
+from featledger.store.runs import new_log
+
+_MERGES = 4  # of the same commands, each time without those that spoiled the run before
+
+
+@dataclass(frozen=True, slots=True)
+class Alone:
+    entries: Sequence[Entry]  # with one command and one timeout
+
+    def run(self, checker: Checker) -> "Done":
+        trial = checker.try_items(self.entries)
+        first, *others = self.entries
+        if trial.verdict is Verdict.CANCELLED:
+            others = []
+        return [(first, trial), *((entry, replace(trial, number=None)) for entry in others)], []
+
+
+@dataclass(frozen=True, slots=True)
+class Merged:
+    """It grants the passes that its report shows, and leaves all else to each item's own command."""
+
+    members: Mapping[Plain, Sequence[Entry]]
+    merges: int = 1
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entries in self.members.values() for entry in entries]
+
+    def run(self, checker: Checker) -> "Done":
+        if stopped := checker.project_check():
+            return [] if checker.cancel.is_set() else [(entry, stopped) for entry in self.entries], []
+        trial, showing = self._show(checker)
+        tried: list[Tried] = []
+        for plain, passed in showing.passed.items():
+            for entry in self.members[plain]:
+                if min(passed.seconds_alone, trial.seconds) < checker.timeout_of(entry):
+                    tried.append((entry, _own_trial(checker, trial, passed)))
+        verdict = Verdict.PASS if tried else Verdict.INCONCLUSIVE
+        summary = f"showed {len(tried)} of {plural(len(self.entries), 'item')} to pass"
+        verdict = Verdict.CANCELLED if checker.cancel.is_set() and not tried else verdict
+        checker.save(replace(trial, verdict=verdict, summary=summary), MERGED_RUN)
+        later: list[Task] = []
+        if trial.verdict is Verdict.INCONCLUSIVE and self.merges == 1:
+            later.append(Merged(self.members, self.merges + 1))  # one edit must not cost a command each
+        elif 1 < len(showing.again) < len(self.members) and self.merges < _MERGES:
+            later.append(Merged({plain: self.members[plain] for plain in showing.again}, self.merges + 1))
+        taken = {entry.key for entry, _ in tried} | {entry.key for task in later for entry in task.entries}
+        return tried, [*later, *_each_alone(checker, [e for e in self.entries if e.key not in taken])]
+
+    def _show(self, checker: Checker) -> tuple[Trial, Showing]:
+        plains, showing = list(self.members), Showing()
+
+        def run(log: Path) -> Outcome:
+            nonlocal showing
+            outcome, showing = run_merged(
+                plains,
+                root=checker.project.root,
+                patience=max(map(checker.timeout_of, self.entries)),
+                log=log,
+                cancel=checker.cancel,
+                on_output=checker.listener.output,
+            )
+            return outcome
+
+        label = f"{plains[0].launcher} … ({plural(len(self.entries), 'item')})"
+        trial = checker.on_record(MERGED_RUN, MERGED_RUN, digest(MERGED_RUN), label, run)
+        return trial, Showing() if trial.verdict is Verdict.INCONCLUSIVE else showing
+
+
+Task = Alone | Merged
+Done = tuple[list[Tried], list[Task]]  # what a task found, and what it leaves to be run
+
+
+def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
+    """In the order of each task's first item."""
+    root = checker.project.root
+    by_plain: dict[Plain, list[Entry]] = defaultdict(list)
+    for entry in due if batch and len(due) > 1 else ():
+        if plain := read_plain(entry.item.command or "", root):
+            by_plain[plain].append(entry)
+    tasks: list[Task] = [
+        Merged({plain: by_plain[plain] for plain in group}) for group in mergeable_groups(by_plain, root)
+    ]
+    merged = {entry.key for task in tasks for entry in task.entries}
+    tasks += _each_alone(checker, [entry for entry in due if entry.key not in merged])
+    order = {entry.key: index for index, entry in enumerate(due)}
+    return sorted(tasks, key=lambda task: order[task.entries[0].key])
+
+
+def _each_alone(checker: Checker, entries: Sequence[Entry]) -> list[Alone]:
+    alike = defaultdict(list)
+    for entry in entries:
+        alike[entry.item.command, checker.timeout_of(entry)].append(entry)
+    return [Alone(group) for group in alike.values()]
+
+
+def _own_trial(checker: Checker, merged: Trial, passed: Passed) -> Trial:
+    summary = str(Tally(passed=len(passed.tests), skipped=passed.skipped))
+    lines = [
+        *(f"passed  {one_line(test)}" for test in passed.tests),
+        f"\n{summary}, in one run with other items' tests. All of its output: {merged.log}\n",
+    ]
+    log = new_log(checker.project.store.logs)
+    return Trial(
+        None,
+        Verdict.PASS,
+        summary,
+        passed.seconds,
+        log,
+        merged.code,
+        merged.code_after,
+        log_text="\n".join(lines),
+    )

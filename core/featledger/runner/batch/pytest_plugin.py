@@ -1,0 +1,90 @@
+"""Loaded into the project's pytest, from a copy in a temporary folder: picks the tests and reports on them.
+
+It runs on the project's Python, which may be old, so it imports nothing of ours.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from json import dumps, loads
+from os import write
+from typing import Any
+
+import pytest
+
+_FOLDER = os.path.dirname(__file__)
+# Opened now, since tests may replace the file system. Under xdist each process has a file of its own.
+_EVENTS = os.open(f"{_FOLDER}/{os.getpid()}.events", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+with open(f"{_FOLDER}/wanted.json", encoding="utf-8") as _file:
+    _WANTED = loads(_file.read())
+_uncollected: set[str] = set()
+_failures: list[str] = []
+
+
+def _tell(*event: object) -> None:
+    write(_EVENTS, (dumps(event) + "\n").encode())
+
+
+def _names(item: Any) -> list[str]:
+    """Each node id that selects the test, with the file's whole path."""
+    names: list[str] = []
+    for node in item.listchain():
+        if isinstance(node, pytest.File):
+            names = [str(getattr(node, "path", None) or node.fspath)]
+        elif names:
+            names.append(f"{names[-1]}::{node.name}")
+    if names and "[" in item.name:
+        names.append(f"{names[-2]}::{item.name.partition('[')[0]}")
+    return names
+
+
+def _has_coverage_threshold(config: Any) -> bool:
+    """Many tests together may reach a threshold that no command reaches alone."""
+    coverage = config.pluginmanager.get_plugin("_cov")
+    return bool(coverage and coverage.options.cov_fail_under and not coverage.options.no_cov)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Generator[None, Any, None]:
+    yield
+    selected: dict[str, list[int]] = {}
+    for index, item in enumerate([] if _has_coverage_threshold(config) else items):
+        if item.nodeid.partition("::")[0] not in _uncollected:
+            for name in _names(item):
+                selected.setdefault(name, []).append(index)
+    chosen = {
+        number: list(dict.fromkeys(index for target in targets for index in selected[target]))
+        for number, targets in enumerate(_WANTED)
+        if all(target in selected for target in targets)
+    }
+    for number, indexes in chosen.items():
+        _tell("chosen", number, [items[index].nodeid for index in indexes])
+    # Last command first: a test that leans on one above it then fails here, and is tried alone.
+    items[:] = [items[index] for indexes in sorted(chosen.values(), reverse=True) for index in indexes]
+
+
+def pytest_collectreport(report: Any) -> None:
+    if report.failed:
+        _failures.append(report.nodeid)
+        _uncollected.add(report.nodeid.partition("::")[0])
+
+
+def pytest_runtest_logstart(nodeid: str) -> None:
+    _tell("began", nodeid)
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    expected_to_fail = hasattr(report, "wasxfail")
+    if report.failed and not expected_to_fail:
+        _failures.append(report.nodeid)
+    outcome = "skipped" if expected_to_fail and not report.failed else report.outcome
+    _tell("phase", report.nodeid, report.when, outcome, report.duration)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtestloop(session: Any) -> Generator[None, Any, None]:
+    """Failures that the report holds are taken out of the exit code, so that they hide no other cause."""
+    yield
+    session.testsfailed = max(0, session.testsfailed - len(_failures))
+    _tell("ended")
