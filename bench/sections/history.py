@@ -40,13 +40,15 @@ def measure(project: Path) -> Iterator[Figure]:
 
 
 def _commit_work(project: Path) -> None:
-    """Each commit changes the header and two items far apart."""
+    """Each commit changes the header and two items far apart; every tenth also moves one."""
     items = json.loads((project / LEDGER).read_text())["features"]
     stream = []
     for number in range(COMMITS):
         item = items[number * 7 % ITEMS]
         item["status"] = "in_progress" if item["status"] == "passing" else "passing"
         items[(number * 7 + ITEMS // 2) % ITEMS]["notes"] = f"Looked at in round {number}"
+        if number % 10 == 0:
+            items.append(items.pop(number % ITEMS))
         text = json.dumps({"updated": f"round {number}", "features": items}, indent=2)
         stream += [
             "commit refs/heads/main",

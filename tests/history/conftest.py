@@ -10,8 +10,8 @@ class Story(Repo):
         self.write_ledger(*items)
         return self.commit()
 
-    def set(self, id, **fields):
-        self.edit(id, **fields)
+    def set(self, id, /, **fields):
+        self.write_ledger(*(item | fields if item["id"] == id else item for item in self.items()))
         return self.commit(f"Work on {id}")
 
     def merge(self, branch, *items):

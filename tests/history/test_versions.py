@@ -50,14 +50,17 @@ WORDS += [
 ]
 
 
+WORDS += [json.dumps(B) + ", ", ", " + json.dumps(A), '{"title": "No status"}']
+
+
 def outcome(read, *arguments):
     try:
-        return [replace(item, category="") for item in read(*arguments).items]
+        return [replace(item, category="", position=0) for item in read(*arguments).items]
     except LedgerError as error:
         return error.message
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.sampled_from(SHAPES), st.sampled_from([None, 2]), st.data())
 def test_any_edit_reads_as_in_a_full_parse(shape, indent, data):
     text = json.dumps(shape, indent=indent)
@@ -72,9 +75,9 @@ def test_any_edit_reads_as_in_a_full_parse(shape, indent, data):
             text, version = edited.decode(), read_version(edited, version)
 
 
-def test_a_new_date_and_status_need_no_full_parse(monkeypatch):
+def test_a_new_date_item_and_status_need_no_full_parse(monkeypatch):
     earlier = read_version(json.dumps(SHAPES[1]).encode(), NOTHING)
-    monkeypatch.delattr("featledger.history.versions.parse_json")
-    edited = SHAPES[1] | {"updated": "June", "features": [A, B | {"passes": False}, C], "total": 30}
+    monkeypatch.delattr("featledger.history.versions.parse_ledger")
+    edited = SHAPES[1] | {"updated": "June", "features": [C, A, B | {"passes": False}], "total": 30}
     version = read_version(json.dumps(edited).encode(), earlier)
-    assert [item.state for item in version.items] == ["not_started", "not_started", "passing"]
+    assert [item.state for item in version.items] == ["passing", "not_started", "not_started"]

@@ -1,6 +1,7 @@
 """What differs between two versions of the ledger, in plain values that the cache can hold."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.history.cache import Cache
@@ -70,12 +71,12 @@ def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:
     for index, (item, was) in enumerate(zip(new, match.old_of, strict=True)):
         before = None if was is None else old[was]
         if before is not item:
-            steps += [Step(kind, index, item.id, item.title, how) for kind, how in _happenings(before, item)]
+            steps += [_step(kind, index, item, how) for kind, how in _happenings(before, item)]
         related = related or (before is not None and before.description == item.description)
     for index in match.removed:
         item = old[index]
         changes = [("description", item.description, ""), ("status", item.status_word, "")]
-        steps.append(Step(EventKind.REMOVED, index, item.id, item.title, changes))
+        steps.append(_step(EventKind.REMOVED, index, item, changes))
     states, active = [item.state for item in new], State.ACTIVE
     return Delta(
         None if match.old_of == list(range(len(new))) else match.old_of,
@@ -86,6 +87,10 @@ def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:
         match.replaced,
         related,
     )
+
+
+def _step(kind: EventKind, index: int, item: Item, changes: Sequence[Sequence[str]]) -> Step:
+    return Step(kind, index, replace(item, position=index + 1).id, item.title, changes)
 
 
 def _happenings(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[tuple[str, str, str]]]]:

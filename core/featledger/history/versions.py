@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, count
 from typing import Any, NamedTuple
 
-from featledger.ledger import parse_ledger
+from featledger.ledger import Ledger, parse_ledger
 from featledger.ledger.fields import read_item
-from featledger.ledger.jsontext import MAX_DEPTH, JsonPath, parse_json
+from featledger.ledger.jsontext import MAX_DEPTH, JsonPath
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.ledger.vocabulary import ITEM_LISTS, fold, roles_of
 from featledger.model.items import Item
@@ -18,83 +18,114 @@ from featledger.model.items import Item
 NAME = "The ledger"
 _DECODE = json.JSONDecoder().raw_decode
 _BETWEEN = re.compile(r"[\s,:]*+")
+_NEXT_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _KEY_OR_VALUE = re.compile(rf"({_STRING}\s*+:)|({_STRING})|({_NUMBER})")
 _MAX_FRAME = 20_000  # compiling a pattern for more costs more than parsing
 
 
-class Version(NamedTuple):
+class _Run(NamedTuple):
+    """Neighbours in one array, or one member of a map."""
+
+    frame: str  # the text since the run before
+    place: Place  # of an item that once was in it
+    texts: list[str]  # of each item; after the first, from the end of the one before
     items: list[Item]
-    places: list[Place]
-    pieces: list[str]  # the text, cut so that the odd pieces are the items; empty if it cannot be
 
 
-NOTHING = Version([], [], [])
+class Version(NamedTuple):
+    """Items are shared between versions, so their `position` and `category` may be out of date."""
+
+    items: list[Item]
+    runs: list[_Run]  # empty where the text cannot be cut up
+    tail: str = ""
+
+
+NOTHING = Version([], [])
 
 
 def read_version(data: bytes, earlier: Version) -> Version:
     """Reads as `parse_ledger` does, and fails as it does."""
-    if earlier.pieces:
+    if earlier.runs:
         with suppress(ValueError, RecursionError):
-            if version := _edited_in_place(data.decode("utf-8-sig"), earlier):
-                return version
-    document = parse_json(data, NAME)
-    places = locate_items(document.value)
-    if places is None or len(places) > MAX_ITEMS:
-        places = parse_ledger(data, NAME).places  # for its refusal
-    items = [
-        earlier.items[index]
-        if index < len(earlier.places) and _same(place, earlier.places[index])
-        else read_item(place, index + 1)
-        for index, place in enumerate(places)
-    ]
-    return Version(items, places, _cut(document.text, places) if document.strict is document.text else [])
+            return _reread(data.decode("utf-8-sig"), earlier)
+    ledger = parse_ledger(data, NAME)
+    # Comments, and items without a status, make the search for items depend on more than we compare.
+    if ledger.document.strict is ledger.document.text and all(
+        _has_status(item.fields) for item in ledger.items
+    ):
+        return _cut(ledger)
+    return Version(list(ledger.items), [])
 
 
-def _same(one: Place, other: Place) -> bool:
-    return one == other and list(one.fields) == list(other.fields)
+def _reread(text: str, earlier: Version) -> Version:
+    """Raises ValueError unless only items, and plain values around them, differ."""
+    runs, at = [], 0
+    for run in earlier.runs:
+        frame = _reread_frame(text, at, run.frame)
+        texts, items, at = _reread_run(text, at + len(frame), run)
+        runs.append(_Run(frame, run.place, texts, items))
+    tail = _reread_frame(text, at, earlier.tail)
+    items = list(chain.from_iterable(run.items for run in runs))
+    if at + len(tail) != len(text) or len(items) > MAX_ITEMS:
+        raise ValueError
+    return Version(items, runs, tail)
 
 
-def _edited_in_place(text: str, earlier: Version) -> Version | None:
-    """None unless every item is where it was. An item's category may lag behind its group's name."""
-    items, places, pieces = earlier.items.copy(), earlier.places.copy(), earlier.pieces.copy()
-    at = 0
-    for number, piece in enumerate(earlier.pieces):
-        if text.startswith(piece, at):
-            at += len(piece)
-            continue
-        if number % 2:
-            index = number // 2
-            fields, end = _DECODE(text, at)
-            if not _fits(fields, places[index]) or _may_be_deep(text, at, end):
-                return None
-            places[index] = places[index]._replace(fields=fields)
-            items[index] = read_item(places[index], index + 1)
-        elif len(piece) < _MAX_FRAME and (frame := re.compile(_any_values(piece)).match(text, at)):
-            end = frame.end()
+def _reread_frame(text: str, at: int, frame: str) -> str:
+    if text.startswith(frame, at):
+        return frame
+    if len(frame) < _MAX_FRAME and (match := re.compile(_any_values(frame)).match(text, at)):
+        return match[0]
+    raise ValueError
+
+
+def _reread_run(text: str, at: int, run: _Run) -> tuple[list[str], list[Item], int]:
+    texts: list[str] = []
+    items: list[Item] = []
+    indexes: dict[str, int] = {}
+    in_array, expected = isinstance(run.place.path[-1], int), 0
+    while True:
+        if expected < len(run.texts) and text.startswith(run.texts[expected], at):
+            piece, item = run.texts[expected], run.items[expected]
+        elif (comma := in_array and texts and _NEXT_OBJECT.match(text, at)) or not texts:
+            fields, end = _DECODE(text, comma.end() if comma else at)
+            piece = text[at:end]
+            indexes = indexes or dict(zip(run.texts, count()))
+            if piece in indexes:
+                expected = indexes[piece]
+                item = run.items[expected]
+            elif _fits(fields, run.place) and not _may_be_deep(piece):
+                item = read_item(run.place._replace(fields=fields), 0)
+            else:
+                raise ValueError
         else:
-            return None
-        pieces[number], at = text[at:end], end
-    return Version(items, places, pieces) if at == len(text) else None
+            return texts, items, at
+        texts.append(piece)
+        items.append(item)
+        at, expected = at + len(piece), expected + 1
 
 
 def _fits(fields: Any, place: Place) -> bool:
-    """Whether putting these fields in the place leaves the search for items with the same result."""
-    return (
-        isinstance(fields, dict)
-        and _landmarks(fields) == _landmarks(place.fields)
-        and all(locate_items([member]) == [Place((0,), member, "")] for member in (fields, place.fields))
-    )
+    """Whether the search for items would find these fields in the place, and all else as before."""
+    if not isinstance(fields, dict) or locate_items([fields]) != [Place((0,), fields, "")]:
+        return False
+    # Whether a map holds items depends on more of their keys.
+    in_array = isinstance(place.path[-1], int)
+    return _has_status(fields) and (in_array or _landmarks(fields) == _landmarks(place.fields))
 
 
-def _landmarks(fields: dict[str, Any]) -> tuple[bool, list[str]]:
-    roles = roles_of(fields)
-    return "status" in roles or "passes" in roles, [key for key in fields if fold(key) in ITEM_LISTS]
+def _has_status(fields: Mapping[str, Any]) -> bool:
+    return not roles_of(fields).keys().isdisjoint(("status", "passes"))
 
 
-def _may_be_deep(text: str, start: int, end: int) -> bool:
-    return text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH // 2
+def _landmarks(fields: dict[str, Any]) -> tuple[bool, bool]:
+    return bool(locate_items([fields])), any(fold(key) in ITEM_LISTS for key in fields)
+
+
+def _may_be_deep(piece: str) -> bool:
+    return piece.count("[") + piece.count("{") > MAX_DEPTH // 2
 
 
 @lru_cache(maxsize=256)
@@ -108,11 +139,23 @@ def _any_values(frame: str) -> str:
     return "".join([*pattern, re.escape(frame[at:])])
 
 
-def _cut(text: str, places: list[Place]) -> list[str]:
-    holders = {place.path[:length] for place in places for length in range(len(place.path))}
+def _cut(ledger: Ledger) -> Version:
+    text, items = ledger.document.text, list(ledger.items)
+    holders = {place.path[:length] for place in ledger.places for length in range(len(place.path))}
     spans = {path: span for path, *span in _spans(text, _skip(text, 0), (), holders)}
-    edges = [0, *(edge for place in places for edge in spans[place.path]), len(text)]
-    return [text[start:end] for start, end in pairwise(edges)] if edges == sorted(edges) else []
+    runs: list[_Run] = []
+    at = 0
+    for place, item in zip(ledger.places, items, strict=True):
+        start, end = spans[place.path]
+        if start < at:  # a repeated key
+            return Version(items, [])
+        if not runs or text[at:start].strip() != ",":
+            runs.append(_Run(text[at:start], place, [], []))
+            at = start
+        runs[-1].texts.append(text[at:end])
+        runs[-1].items.append(item)
+        at = end
+    return Version(items, runs, text[at:])
 
 
 def _spans(
