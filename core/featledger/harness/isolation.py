@@ -13,7 +13,7 @@ _PATH = re.compile(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.@+-]++)++")
 _INSTALLERS = ("uv", "poetry", "pdm")
 # Installing from the checkout would leave the user's environment pointing at a folder that is about to go.
 _WITHOUT_INSTALLING = """#!/bin/sh
-case "$1 $2" in "sync "* | "install "* | "pip install" | "pip sync") exit 0 ;; esac
+case "$1 $2" in "sync "* | "venv "* | "install "* | "pip install" | "pip sync") exit 0 ;; esac
 exec {program} "$@"
 """
 

@@ -74,6 +74,9 @@ class Redirect:
 
 def _install() -> None:
     redirect = Redirect(*(os.environ[f"FEATLEDGER_BLAME_{name}"] for name in ("ROOT", "CHECKOUT", "REPORT")))
+    # We make pip's installs dry runs, but even a dry run must fill its own throw-away build environment.
+    if any("pip-build-env-" in word for word in getattr(sys, "argv", ())):
+        os.environ.pop("PIP_DRY_RUN", None)
     here = os.path.dirname(__file__)
     sys.path[:] = [redirect.moved(path) or path for path in sys.path if path != here]
     sys.meta_path.insert(0, redirect)
