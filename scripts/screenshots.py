@@ -56,7 +56,7 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=size) as pilot:
             camera = Camera(project, app, pilot, suffix)
-            invitations = iter([("claim", "v"), ("review", None), (None, "V")])
+            invitations = iter([("claim", "v"), ("review", None), (None, "V"), (None, "B")])
             beats = story(Agent(project))
             # The last beat only says goodbye.
             while (beat := await asyncio.to_thread(next, beats)).seconds:
@@ -70,9 +70,30 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
                         await pilot.press(key)
                         await camera.until(beat.answered)
                         await camera.catch_up()
+            # The verifier should show the failure itself, not the bisection's last steps.
+            shown = take_snapshot(project).latest_run
+            await pilot.press("v")
+            await camera.until(lambda: take_snapshot(project).latest_run != shown)
             await camera.shoot("workbench")
             await pilot.press("2")
             await camera.shoot("attention")
+            await film_dialogs(camera)
+
+
+async def film_dialogs(camera: Camera) -> None:
+    app, pilot = camera.app, camera.pilot
+
+    def shows(text: str) -> Callable[[], bool]:
+        return lambda: text in app.export_screenshot().replace("&#160;", " ")
+
+    app.narrate("")
+    await pilot.press("1", "g", "j", "j", "c", "ctrl+u")
+    await camera.until(shows("takes a suggestion"))
+    await pilot.press("down", "ctrl+t")
+    await camera.until(shows("Tried"))
+    await camera.shoot("bind")
+    await pilot.press("escape", "G", "W", "space", "space", "f", *"The last line is cut off")
+    await camera.shoot("walk-through")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
         verified = [id for id, standing in standings(project).items() if standing == "verified"]
         assert verified == ["F01", "F02", "F03", "F05", "F06"]
         assert [snapshot.find(id).standing for id in (BROKEN, FAKED)] == ["regressed", "unreviewed"]
+        assert snapshot.find(BROKEN).blame.subject == "Pin notes"
         assert [review.changes[0].new for review in snapshot.reviews] == [EASIER_TEST]
         assert "unexpectedly found" in snapshot.find(BROKEN).last_run.log.read_text()
         assert len(read_backlog(find_backlog(project.root, project.ledger)).entries) == 4

@@ -13,12 +13,13 @@ TESTS = {
     "tests/test_archive.py": "def test_archived_note_leaves_the_list():\n    assert True\n",
     "tests/test_export.py": "def test_export_notes_as_markdown():\n    assert False\n",
     "tests/test_search.py": "def test_search_by_tag():\n    assert True\n",
+    "tests/test_tags.py": "def test_f4_tags():\n    '''F4'''\n",
 }
 ITEMS = {
     "F1": "An archived note leaves the list (tests/test_archive.py)",
     "F2": "The printer hums quietly",
     "F3": "Export notes as Markdown (tests/test_export.py)",
-    "F4": "Search by tag (tests/test_search.py, tests/test_archive.py)",
+    "F4": "Search by tag finds archived notes: tests/test_search.py::test_search_by_tag",
 }
 
 
@@ -57,7 +58,7 @@ async def test_the_count_follows_what_is_typed(project, workbench):
         await person.press("j", "c")
         await person.sees("No test covers this.")
         await person.type("pytest tests")
-        await person.sees("Matches 3 tests.")
+        await person.sees("Matches 4 tests.")
         await person.type("/test_search.py::test_nothing")
         await person.sees("Matches no test.")
         await person.type(" '")

@@ -6,6 +6,7 @@ from threading import Event
 
 from featledger import gate
 from featledger.files import replace_if_unchanged
+from featledger.harness.blame import blame
 from featledger.model.errors import NothingToRun, Refused
 from featledger.model.view import Entry
 from featledger.snapshot import Project, take_snapshot
@@ -34,6 +35,10 @@ class Agent:
     def verify_all(self) -> None:
         with suppress(Refused, NothingToRun):
             gate.verify_all(self.project, cancel=self.stop)
+
+    def blame(self, id: str) -> None:
+        with suppress(Refused, NothingToRun):
+            blame(self.project, id, cancel=self.stop)
 
     def type_in(self, id: str, **fields: str) -> None:
         """Edit the ledger behind the gate's back."""

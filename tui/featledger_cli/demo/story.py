@@ -101,7 +101,19 @@ def _regression(agent: Agent) -> Iterator[Beat]:
     if caught():
         # The sweep ends on some other item, and it is this failure that the verifier should show.
         agent.verify(BROKEN)
-        yield Beat(f"Caught: pinning notes (F06) broke archiving ({BROKEN}), and nobody said so.", 5, BROKEN)
+        yield Beat(f"Caught: pinning notes (F06) broke archiving ({BROKEN}), and nobody said so.", 3, BROKEN)
+        yield from _blame(agent)
+
+
+def _blame(agent: Agent) -> Iterator[Beat]:
+    def named() -> bool:
+        return agent.look_at(BROKEN).blame is not None
+
+    yield Beat(f"Which commit was it? Press B on {BROKEN} to bisect.", 4, BROKEN, named)
+    if not named():
+        agent.blame(BROKEN)
+    if (found := agent.look_at(BROKEN).blame) and found.commit:
+        yield Beat(f"It broke in “{found.subject}”. The search ran in a checkout of its own.", 3, BROKEN)
 
 
 @contextmanager

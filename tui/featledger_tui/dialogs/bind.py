@@ -1,7 +1,6 @@
 """The bind dialog: choose, type or try the command that checks one item."""
 
 import asyncio
-from functools import partial
 from typing import ClassVar
 
 from textual.binding import BindingType
@@ -34,10 +33,11 @@ class Bind(Sheet[str | None]):
     def __init__(self, session: Session, entry: Entry, coming: "asyncio.Future[Offers]", value: str) -> None:
         self._suggester, self._entry, self._coming = session.suggester, entry, coming
         self._offers: Offers | None = None
-        self._page, self._trial = Page(partial(wording, entry)), Trial(session.project)
+        self._field: Field = Field(value, "type or paste a command")
+        self._page, self._trial = Page(lambda: wording(entry, self._field.value)), Trial(session.project)
         self._page.can_focus = False
         self._list = Lines(lambda width: offer_lines(self._offers, entry, self._marked, width))
-        self._field, self._status = Field(value, "type or paste a command"), Static(line(_QUESTION, DIM))
+        self._status = Static(line(_QUESTION, DIM))
         self._verbatim = {self._field.value.strip(): value}
         super().__init__(self._page, self._trial, self._list, self._field, self._status)
 
@@ -73,6 +73,7 @@ class Bind(Sheet[str | None]):
         self._list.redraw()
 
     def on_input_changed(self) -> None:
+        self._page.rewrap()
         self._list.redraw()
         self.run_worker(self._count, group="count", exclusive=True)  # type: ignore[arg-type]
 

@@ -14,7 +14,7 @@ from featledger.model.view import Entry
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.bind import Bind
 from featledger_tui.dialogs.dialog import key_hints
-from featledger_tui.dialogs.offers import offer_lines, wording
+from featledger_tui.dialogs.offers import folded, offer_lines, wording
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
@@ -65,14 +65,17 @@ class BindAll(Sheet[bool]):
     def _commands(self, entry: Entry) -> list[str]:
         return [offer.command for offer in self._offers.by_key.get(entry.key, [])] if self._offers else []
 
+    def _marked_command(self, entry: Entry) -> str:
+        return (self._commands(entry) or [""])[self._marked]
+
     def _paragraphs(self) -> Iterator[Paragraph]:
         if self._offers is None:
             yield line(f"Reading the project's tests, to match {plural(len(self._entries), 'item')}…", DIM)
         elif entry := self._round.entry:
             yield hints(line(entry.id, "bold"), standing_label(entry))
-            yield from wording(entry)
+            yield from wording(entry, self._marked_command(entry))
         else:
-            yield from _sum_up(self._round, self._offers)
+            yield from _sum_up(self._round, self._offers, self._page.columns)
 
     def _choices(self, width: int) -> list[Content]:
         done = self._round
@@ -135,7 +138,7 @@ class BindAll(Sheet[bool]):
     async def action_pick(self, step: int) -> None:
         if (entry := await self._ready()) and (commands := self._commands(entry)):
             self._marked = (self._marked + step) % len(commands)
-            self._list.redraw()
+            self._redraw()
         else:
             self._page.move(step)
 
@@ -146,7 +149,7 @@ class BindAll(Sheet[bool]):
     async def action_edit(self) -> None:
         if entry := await self._ready():
             self._trial.put_away()
-            value = self._round.bound.get(entry.key) or (self._commands(entry) or [""])[self._marked]
+            value = self._round.bound.get(entry.key) or self._marked_command(entry)
             dialog = Bind(self._session, entry, self._coming, value)
             await self.app.push_screen(dialog, partial(self._bind, entry))
 
@@ -175,7 +178,7 @@ class BindAll(Sheet[bool]):
         self.dismiss(False)
 
 
-def _sum_up(done: Round, offers: Offers) -> Iterator[Paragraph]:
+def _sum_up(done: Round, offers: Offers, width: int) -> Iterator[Paragraph]:
     yield line(f"Bound {len(done.bound)} of {plural(len(done.entries), 'item')}.", "bold")
     if offers.problem:
         yield line(f"No suggestions: {offers.problem}", WARN)
@@ -191,4 +194,5 @@ def _sum_up(done: Round, offers: Offers) -> Iterator[Paragraph]:
     yield BLANK
     for entry in done.entries:
         if command := done.bound.get(entry.key):
-            yield Hanging(line(shorten(entry.id, 24), "bold") + "  ", line(command, BUSY))
+            name = line(shorten(entry.id, 24), "bold") + "  "
+            yield name + folded(line(command, BUSY), max(8, width - name.cell_length), False)[0]

@@ -6,20 +6,25 @@ from textual.content import Content
 
 from featledger.model.text import plural
 from featledger.model.view import Entry
-from featledger_tui.looks import BUSY, DIM, KEY, WARN, line, prose
+from featledger_tui.looks import BLANK, BUSY, DIM, KEY, WARN, line, prose
 from featledger_tui.panes.item_text import numbered_steps
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.pane import wrap
-from featledger_tui.widgets.text_pane import Paragraph
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _COMMAND_LINES = 3
+_LONG_COMMAND = 200
 
 
-def wording(entry: Entry) -> Iterator[Paragraph]:
+def wording(entry: Entry, command: str = "") -> Iterator[Paragraph]:
+    """With the command, where it is too long for the list to be sure of showing it whole."""
     yield prose(entry.item.title, "bold")
     if entry.item.description != entry.item.title:
         yield prose(entry.item.description)
     yield from numbered_steps(entry.item.steps)
+    if len(command) > _LONG_COMMAND:
+        yield BLANK
+        yield Hanging(Content.styled("$ ", DIM), prose(command, BUSY))
 
 
 def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: int) -> list[Content]:
@@ -34,7 +39,7 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
     for index, offer in enumerate(offers.by_key[entry.key]):
         here = index == marked
         bar = Content.styled("▌" if here else " ", KEY)
-        command = _folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, here)
+        command = folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, here)
         lines.append(Content.assemble(bar, (f"{index + 1} ", KEY), command[0]))
         lines += [bar + "  " + rest for rest in command[1:]]
         reason = line(plural(offer.tests, "test")) + line(f": {offer.why}" if offer.why else "", DIM)
@@ -42,7 +47,7 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
     return lines
 
 
-def _folded(command: Content, width: int, marked: bool) -> list[Content]:
+def folded(command: Content, width: int, marked: bool) -> list[Content]:
     """Commands differ at their ends, so one that is too long loses its middle."""
     parts = wrap(command, width)
     if len(parts) == 1 or (marked and len(parts) <= _COMMAND_LINES):

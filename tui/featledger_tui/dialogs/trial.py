@@ -48,7 +48,7 @@ class Trial(OutputPane, can_focus=False):
         self._heard, self._command, self._version = _Output(), command, -1
         self.display = True
         self.rewind()
-        self.label(line("Trying…", BUSY))
+        self.label(line("Trying…", BUSY).pad(1, 1))
         self._follow()
         self._timer.resume()
         self.run_worker(partial(self._run, command, self._heard), exclusive=True, thread=True)
@@ -82,5 +82,5 @@ class Trial(OutputPane, can_focus=False):
         if message.heard is self._heard:
             self._heard = None
             self._timer.pause()
-            self.label(line("Tried, and nothing is recorded", DIM))
+            self.label(line("Tried, and nothing is recorded", DIM).pad(1, 1))
             self._show(message.heard, message.outcome)

@@ -11,7 +11,7 @@ from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.looks import BLANK, DIM, SEVERITIES, hint, hints, line, prose, spaced, standing_label
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.panes.item_text import describe_blame, describe_entry
+from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
@@ -108,9 +108,11 @@ def _offer(action: Action, row: Concern) -> Content:
 
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
-    yield prose(finding.message, f"bold {SEVERITIES[finding.severity]}")
-    if row.entry and row.entry.blame:
-        yield from describe_blame(row.entry.blame)
+    blame = row.entry.blame if row.entry else None
+    if not repeats(finding, blame):
+        yield prose(finding.message, f"bold {SEVERITIES[finding.severity]}")
+    if blame:
+        yield from describe_blame(blame)
     yield from describe_changes(finding.changes)
     if finding.advice:
         yield prose(finding.advice)

@@ -28,7 +28,7 @@ from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
-_NAMES_SHOWN = 8
+_FILES_SHOWN = 8
 _DOUBTS = {Proof.REGRESSED: "no longer holds: "}
 _CAUSES = ("regression", "false_claim", "unconfirmed", "claim")  # findings that say why an item stands so
 
@@ -44,22 +44,21 @@ def numbered_steps(steps: Sequence[str]) -> Iterator[Hanging]:
 
 
 def describe_blame(blame: Blame) -> Iterator[Hanging]:
-    if blame.commit is None:
+    if blame.commit:
+        broke = line(f"broke in {blame.commit[:7]}", f"bold {BAD}")
+        age = line(f", {roughly_ago(blame.committed)}" if blame.committed else "", DIM)
+        yield field("Blame", broke + " " + line(f"“{blame.subject}”") + age)
+    else:
         yield field("Blame", prose(blame.message, WARN))
-        if blame.suspects:
-            yield field("Suspects", line(_some([commit[:7] for commit in blame.suspects], "commit")))
-        return
-    age = line(f", {roughly_ago(blame.committed)}" if blame.committed else "", DIM)
-    yield field(
-        "Blame", line(f"broke in {blame.commit[:7]}", f"bold {BAD}") + " " + line(f"“{blame.subject}”") + age
-    )
-    if blame.files:
-        yield field("Changed", line(_some(blame.files, "file")))
+    if files := list(blame.files):
+        rest = len(files) - _FILES_SHOWN
+        more = f" and {plural(rest, 'more file')}" if rest > 0 else ""
+        yield field("Changed", line(", ".join(files[:_FILES_SHOWN]) + more))
 
 
-def _some(names: Sequence[str], noun: str) -> str:
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {plural(rest, f'more {noun}')}" if rest > 0 else "")
+def repeats(finding: Finding, blame: Blame | None) -> bool:
+    """Whether the finding says only what the blame says at more length."""
+    return bool(blame and blame.commit and blame.commit[:7] in finding.message)
 
 
 def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None) -> Iterator[Paragraph]:
@@ -79,7 +78,8 @@ def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None
     yield BLANK
     cause = next((each for each in snapshot.findings if each.key == entry.key and each.kind in _CAUSES), None)
     if cause is None or cause != told:
-        meaning = line(cause.message if cause else STANDINGS[entry.standing].meaning, DIM)
+        why = cause.message if cause and not repeats(cause, entry.blame) else None
+        meaning = line(why or STANDINGS[entry.standing].meaning, DIM)
         yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)
