@@ -23,6 +23,8 @@ LEAST_SCORE = 0.4
 _NAMED_TESTS, _NAMED_RUN, _CARRIES_ID = 0.9, 0.85, 0.8
 # What these add to likeness of wording. None is enough alone, since each is often wrong.
 _NAMED_FILE, _SUBJECT, _COMMIT = 0.2, 0.15, 0.25
+# A test that is there before the work has begun is seldom that work's own.
+_NOT_STARTED = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,7 @@ class Binder:
                 # "The file still passes" is asked of many items, so the item's own tests in it go first.
                 yield from stated(LEAST_SCORE, cases, "its steps run these tests")
         for file, match in matches.items():
-            yield _by_wording(match, file in named, committed.get(file, 0))
+            yield _by_wording(item, match, file in named, committed.get(file, 0))
         if is_about_tests(item):
             cases = [case for file in named for case in file.cases]
             yield from stated(_CARRIES_ID, cases, "the item names these files")
@@ -105,14 +107,15 @@ class Binder:
         return len(by_file(cases)) == sum(file.runner == cases[0].file.runner for file in self._suite.files)
 
 
-def _by_wording(match: Match, is_named: bool, commit_share: float) -> _Lead:
+def _by_wording(item: Item, match: Match, is_named: bool, commit_share: float) -> _Lead:
     reasons = {
         "named after it": _SUBJECT * match.is_subject,
+        "throughout the file": _SUBJECT * (match.fills_file and not match.is_subject),
         "the item names the file": _NAMED_FILE * is_named,
         "changed in the commit that passed it": _COMMIT * commit_share,
     }
     why = ", ".join(["similar wording", *(reason for reason, worth in reasons.items() if worth >= 0.05)])
-    score = match.likeness + sum(reasons.values())
+    score = match.likeness + sum(reasons.values()) - _NOT_STARTED * (item.state is State.NOT_STARTED)
     # Squeezed above the threshold, so that a guess never outranks a statement.
     return _Lead(min(score, LEAST_SCORE + (score - LEAST_SCORE) * 0.4, _CARRIES_ID), match.cases, why)
 

@@ -43,7 +43,7 @@ class Hints:
                 self._cases_by_id.setdefault(key, []).append(case)
                 marked.add(key)
             for name in case.path:
-                if re.fullmatch(r"test_\w+_\w+|Test[A-Z_]\w+", name):
+                if re.fullmatch(r"test_\w{3,}|Test[A-Z_]\w+", name):
                     self._by_name.setdefault(name, []).append(case)
         # A header that lists several ids does not say which tests are whose.
         for key in in_name | (in_header - marked if len(in_header) == 1 else set()):

@@ -14,12 +14,16 @@ from featledger.model.items import Item
 # A test stays with an item that fits it this well beside its best item, and beside the item's best test.
 _BESIDE_RIVAL = 0.75
 _BESIDE_BEST = 0.45
+# How much of a group must stay with an item for the rest to follow.
+_SHARE, _SHARE_IF_NAMED = 0.7, 0.34
+_MANY = 5
 
 
 class Match(NamedTuple):
     cases: list[Case]
     likeness: float  # 0 to 1
     is_subject: bool  # their file or group is named after the item
+    fills_file: bool  # a file of many tests, nearly all of which fit no other item better
 
 
 class _Group(NamedTuple):
@@ -37,6 +41,18 @@ class Wording:
         self._cases = Index({case: self._rarity.vector(words) for case, words in cases.items()})
         self._items = Index({place: self._rarity.vector(words) for place, words in asked.items()})
         self._groups = {file: list(_groups(file)) for file in suite.files}
+        titles: dict[str, set[int]] = {}
+        for item in items:
+            for word in words_of(item.title):
+                titles.setdefault(word, set()).add(item.position)
+        # The tests of a group, short of a whole file, that is named after some item.
+        self._spoken_for = {
+            case
+            for _, *inner in self._groups.values()
+            for group in inner
+            if group.name and set.intersection(*(titles.get(word, set()) for word in group.name))
+            for case in group.cases
+        }
         self._best_fit = cache(self._best_fit_of)
 
     def matches(self, item: Item, hinted: Sequence[File]) -> dict[File, Match]:
@@ -49,20 +65,34 @@ class Wording:
         found = {}
         for file in dict.fromkeys([*likely, *(file for file in hinted if file in best)]):
             scores = {case: likeness.get(case, 0) for case in file.cases}
-            own = {case for case, fit in scores.items() if fit >= _BESIDE_RIVAL * self._best_fit(case) > 0}
-            chosen = {case for case in own if scores[case] >= _BESIDE_BEST * best[file]}
-            is_subject = False
-            # A group that is mostly the item's comes whole: one lucky test proves little.
-            for group in self._groups[file]:
-                is_named = bool(group.name) and group.name <= title
-                share = len(group.cases & own) / len(group.cases)
-                if share >= (0.5 if is_named else 0.7) and (is_named or group.cases & chosen):
-                    chosen |= group.cases
-                    is_subject |= is_named
-            if chosen:
-                top = sorted((scores[case] for case in chosen), reverse=True)[:3]
-                found[file] = Match([c for c in file.cases if c in chosen], sum(top) / len(top), is_subject)
+            if match := self._match(file, scores, title):
+                found[file] = match
         return found
+
+    def _match(self, file: File, scores: dict[Case, float], title: set[str]) -> Match | None:
+        own = {case for case, fit in scores.items() if fit >= _BESIDE_RIVAL * self._best_fit(case) > 0}
+        least = _BESIDE_BEST * max(scores.values())
+        strong = {case for case in own if scores[case] >= least}
+        # A group that is largely the item's comes whole: one lucky test proves little.
+        named: set[Case] = set()
+        won: set[Case] = set()
+        for group in self._groups[file]:
+            share = len(group.cases & own) / len(group.cases)
+            if group.name and group.name <= title and share >= _SHARE_IF_NAMED:
+                named |= group.cases
+            elif group.cases & strong and share >= _SHARE:
+                won |= group.cases
+        if named:
+            # Beside a group of its own, it takes only the strays that fit no other item better.
+            strong = {
+                case for case in strong - self._spoken_for if scores[case] >= 0.99 * self._best_fit(case)
+            }
+            won = won if won & strong else set()
+        cases = [case for case in file.cases if case in named or case in won or case in strong]
+        if not cases:
+            return None
+        top = sorted((scores[case] for case in cases), reverse=True)[:3]
+        return Match(cases, sum(top) / len(top), bool(named), len(won) == len(file.cases) >= _MANY)
 
     def _best_fit_of(self, case: Case) -> float:
         return max(self._items.likeness(self._cases.vectors[case]).values(), default=0)

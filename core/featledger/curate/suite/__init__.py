@@ -61,7 +61,7 @@ class Suite:
         for call in calls:
             family = python.RUNNERS if call.runner in python.RUNNERS else (call.runner,)
             files = [file for file in self.files if file.runner in family]
-            if not files or any(re.search(r"[$`](?!\"?$)", re.sub("'[^']*'", "", a)) for a in call.arguments):
+            if not files or any(map(_expands, call.arguments)):
                 raise CannotTell
             selected += _RUNNERS[call.runner].select(shlex.split(" ".join(call.arguments)), folder, files)
         return list(dict.fromkeys(selected))
@@ -69,3 +69,9 @@ class Suite:
 
 def run_together(one: File, other: File) -> bool:
     return (one.folder, one.launch) == (other.folder, other.launch)
+
+
+def _expands(word: str) -> bool:
+    """Whether the shell would put something else in the word's place."""
+    unprotected = re.sub(r"""'[^']*'|("[^"]*")""", r"\1", word)
+    return bool(re.search(r"`|\$[\w({]", unprotected))

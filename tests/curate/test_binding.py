@@ -1,0 +1,176 @@
+import json
+
+import pytest
+
+from featledger.curate.binding import Binder
+from featledger.curate.source import MAX_BYTES
+from support import feature
+
+ROUTES = '''
+# Login
+
+def test_login_redirects_to_dashboard(): ...
+def test_wrong_password_is_refused(): ...
+
+# Archive
+
+def test_archived_note_leaves_the_list(): ...
+def test_archive_can_be_undone(): ...
+
+# Other
+
+class TestBilling:
+    """Covers PAY-7."""
+    def test_one(self): ...
+    def test_two(self): ...
+
+def test_misc():
+    """PAY-70 and PAY-8b"""
+'''
+VITEST = "import { it } from 'vitest'; it('F1 adds', () => {}); it('removes', () => {})"
+PLAIN = "def test_F1(): ..."
+
+
+def offered(repo, *items):
+    binder = Binder(repo.begin(*items), snapshot := repo.snapshot())
+    return [[found.command for found in binder.suggest(entry)] for entry in snapshot.entries]
+
+
+def item(id, description, **fields):
+    return feature(id, "passing", description=description, **fields)
+
+
+def test_an_item_gets_its_own_part_of_a_shared_file_or_nothing(repo):
+    repo.write("test_routes.py", ROUTES)
+    archive, export = offered(
+        repo,
+        item("A", "Archive a note so that it leaves the list"),
+        item("B", "Export invoices as a spreadsheet", test_file="test_routes.py", steps=["pytest -q passes"]),
+    )
+    assert archive == [
+        "pytest test_routes.py::test_archived_note_leaves_the_list test_routes.py::test_archive_can_be_undone"
+    ]
+    assert export == []
+
+
+def test_an_id_counts_only_when_whole(repo):
+    repo.write("test_routes.py", ROUTES)
+    seven, eight = offered(repo, item("PAY-7", "Charge a card"), item("PAY-8", "Refund a card"))
+    assert (seven[0], eight) == ("pytest test_routes.py::TestBilling", [])
+
+
+@pytest.mark.parametrize(
+    "step", ["Verify: test_misc passes", "Run `pytest test_routes.py -k misc` and see it pass; touch x"]
+)
+def test_what_the_steps_name_comes_first(repo, step):
+    repo.write("test_routes.py", ROUTES)
+    [found] = offered(repo, item("A", "Archive a note", steps=["Open it", step]))
+    assert found[0] == "pytest test_routes.py::test_misc"
+
+
+def test_the_commit_that_passed_it_breaks_a_tie(repo):
+    repo.write("a/test_search.py", "def test_finds_by_tag(): ...")
+    repo.begin(feature("A", description="Search finds by tag"))
+    repo.write("b/test_search.py", "def test_finds_by_tag(): ...")
+    [found] = offered(repo, item("A", "Search finds by tag"))
+    assert found == ["pytest b/test_search.py", "pytest a/test_search.py"]
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"test_a.py": PLAIN, "uv.lock": ""}, "uv run pytest test_a.py"),
+        ({"test_a.py": f"\ufeff{PLAIN}\r\n", "poetry.lock": ""}, "poetry run pytest test_a.py"),
+        ({"test_a.py": PLAIN, ".venv/bin/python": ""}, ".venv/bin/python -m pytest test_a.py"),
+        ({"api/test_a.py": PLAIN, "api/pyproject.toml": ""}, "cd api && pytest test_a.py"),
+        (
+            {"shop/tests.py": f"class A(TestCase):\n  {PLAIN}", "manage.py": ""},
+            "python3 manage.py test shop.tests",
+        ),
+        ({"a.test.ts": VITEST}, "npx vitest run a.test.ts -t 'F1 adds'"),
+        ({"a.test.ts": VITEST, "yarn.lock": ""}, "yarn vitest run a.test.ts -t 'F1 adds'"),
+        (
+            {"web/a.test.ts": VITEST, "web/package.json": "{", "pnpm-lock.yaml": ""},
+            "cd web && pnpm exec vitest run a.test.ts -t 'F1 adds'",
+        ),
+        (
+            {
+                "a.test.js": "it('F1', () => {})",
+                "package.json": json.dumps({"scripts": {"test": "TZ=UTC jest --config ci.js --watch"}}),
+            },
+            "TZ=UTC npx jest --config=ci.js a.test.js",
+        ),
+        (
+            {
+                "a.test.ts": "import test from 'node:test'; test('F1', () => {})",
+                "package.json": json.dumps({"scripts": {"test": "node --import tsx --test *.test.ts"}}),
+            },
+            "node --import tsx --test a.test.ts",
+        ),
+    ],
+)
+def test_the_projects_own_way_of_running_tests(repo, files, command):
+    for name, text in files.items():
+        repo.write(name, text)
+    assert offered(repo, item("F1", "Pay")) == [[command]]
+
+
+def test_ignored_huge_and_broken_files_are_skipped_and_nothing_is_run(repo):
+    repo.write(".gitignore", "old/\n")
+    repo.write("old/test_a.py", PLAIN)
+    repo.write("test_huge.py", f"{PLAIN}\n#{'x' * MAX_BYTES}")
+    repo.write("test_broken.py", f"{PLAIN}\ndef ((:")
+    repo.write("test_binary.py", bytes(range(256)))
+    repo.write("test_good.py", f"open({str(repo.root / 'ran')!r}, 'w')\n{PLAIN}")
+    assert offered(repo, item("F1", "Pay")) == [["pytest test_good.py"]]
+    assert not (repo.root / "ran").exists()
+
+
+def test_counting_what_a_command_selects(repo):
+    repo.write("tests/test_routes.py", ROUTES)
+    repo.write("web/a.test.ts", VITEST)
+    repo.write("web/package.json", json.dumps({"scripts": {"test": "vitest run"}}))
+    binder = Binder(repo.begin(feature("A")), repo.snapshot())
+    counts = {
+        "pytest -q": 7,
+        "uv run pytest ./tests/test_routes.py::TestBilling": 2,
+        "pytest tests -k 'archive and not undone'": 1,
+        "pytest tests/test_gone.py": 0,
+        "cd web && npm test -- -t adds": 1,
+        "pytest -m slow": None,
+        "pytest $FILES": None,
+        "pytest -k '('": None,
+        "pytest 'open": None,
+        "npx vitest run -t '(a+)+$'": None,
+        "go test ./...": None,
+        "make test": None,
+        "": None,
+    }
+    assert {command: binder.count_tests(command) for command in counts} == counts
+    assert binder.test_count == 9
+
+
+def test_the_command_line_suggests_and_writes_nothing(repo):
+    repo.write("test_routes.py", ROUTES)
+    repo.begin(
+        item("PAY-7", "Charge [bold]a card\x1b[2J"),
+        feature("B", command="pytest test_routes.py"),
+        feature("C", "deprecated"),
+        feature("D"),
+    )
+    rows = repo.json("bind", "--suggest", "--read-only")
+    assert [(row["id"], len(row["suggestions"])) for row in rows] == [("PAY-7", 1), ("B", 0), ("D", 0)]
+    assert rows[0]["suggestions"][0].keys() >= {"command", "file", "test", "score"}
+    assert repo.json("bind", "--suggest", "PAY-7") == rows[:1]
+    text = repo.cli("bind", "--suggest").stdout
+    assert "$ pytest test_routes.py::TestBilling" in text
+    assert (text.count("no test covers this"), "[bold]" in text, "\x1b" in text) == (1, True, False)
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    "words", ["A", "--command pytest", "--suggest --yes", "--suggest Z", "A --suggest --command pytest"]
+)
+def test_bad_usage(repo, words):
+    repo.begin(feature("A"))
+    assert repo.cli("bind", *words.split()).returncode == 4
