@@ -108,7 +108,7 @@ def _restore_item(draft: Draft, key: str) -> None:
 def _keep_a_copy(draft: Draft, key: str) -> None:
     """An added item may never have been committed, so git could not bring it back."""
     with draft.reading.project.store.deleted_items.open("a") as file:
-        print(json.dumps(draft.item(key).fields), file=file)
+        file.write(json.dumps(draft.item(key).fields) + "\n")
 
 
 def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
