@@ -14,16 +14,19 @@ from typing import Any
 import pytest
 
 _FOLDER = os.path.dirname(__file__)
-# Opened now, since tests may replace the file system. Under xdist each process has a file of its own.
-_EVENTS = os.open(f"{_FOLDER}/{os.getpid()}.events", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-with open(f"{_FOLDER}/wanted.json", encoding="utf-8") as _file:
-    _WANTED = loads(_file.read())
+_events = -1
 _uncollected: set[str] = set()
 _failures: list[str] = []
 
 
+def pytest_configure() -> None:
+    """Opened now, since tests may replace the file system. Under xdist each process has its own."""
+    global _events
+    _events = os.open(f"{_FOLDER}/{os.getpid()}.events", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+
 def _tell(*event: object) -> None:
-    write(_EVENTS, (dumps(event) + "\n").encode())
+    write(_events, (dumps(event) + "\n").encode())
 
 
 def _names(item: Any) -> list[str]:
@@ -48,6 +51,8 @@ def _has_coverage_threshold(config: Any) -> bool:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Generator[None, Any, None]:
     yield
+    with open(f"{_FOLDER}/wanted.json", encoding="utf-8") as file:
+        wanted = loads(file.read())
     selected: dict[str, list[int]] = {}
     for index, item in enumerate([] if _has_coverage_threshold(config) else items):
         if item.nodeid.partition("::")[0] not in _uncollected:
@@ -55,7 +60,7 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Generator[No
                 selected.setdefault(name, []).append(index)
     chosen = {
         number: list(dict.fromkeys(index for target in targets for index in selected[target]))
-        for number, targets in enumerate(_WANTED)
+        for number, targets in enumerate(wanted)
         if all(target in selected for target in targets)
     }
     for number, indexes in chosen.items():

@@ -1,0 +1,48 @@
+"""Sweeping a project both ways, and hearing which commands ran."""
+
+import shlex
+import shutil
+import sys
+
+from featledger import gate
+from featledger.model.runs import MERGED_RUN
+from support import Repo, feature
+
+PYTEST = f"{shlex.quote(sys.executable)} -m pytest"
+
+
+class Heard(gate.Listener):
+    def __init__(self):
+        self.ids, self.estimates = [], []
+
+    def started(self, id, command):
+        self.ids.append(id)
+
+    def estimated(self, seconds):
+        self.estimates.append(seconds)
+
+    @property
+    def alone(self):
+        return set(self.ids) - {MERGED_RUN}
+
+
+def claims(commands):
+    return [feature(id, "passing", command) for id, command in commands.items()]
+
+
+def sweep(repo, **options):
+    heard = Heard()
+    report = gate.verify_all(repo.open(), listener=heard, **options)
+    return {result.id: result.verdict for result in report.results}, heard
+
+
+def both_ways(repo, commands):
+    """The verdicts, which must be those of one command each, and what the merged sweep ran."""
+    repo.begin(*claims(commands))
+    twin = Repo(shutil.copytree(repo.root, repo.root.with_name("twin"), symlinks=True), init=False)
+    verdicts, heard = sweep(repo, jobs=2)
+    single, unmerged = sweep(twin, batch=False, jobs=2)
+    assert verdicts == single
+    assert MERGED_RUN not in unmerged.ids
+    assert [item["status"] for item in repo.items()] == [item["status"] for item in twin.items()]
+    return verdicts, heard
