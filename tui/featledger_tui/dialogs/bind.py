@@ -75,7 +75,7 @@ class Bind(Sheet[str | None]):
     def on_input_changed(self) -> None:
         self._page.rewrap()
         self._list.redraw()
-        self.run_worker(self._count, group="count", exclusive=True)  # type: ignore[arg-type]
+        self.run_worker(self._count, group="count", exclusive=True, exit_on_error=False)  # type: ignore[arg-type]
 
     async def _count(self) -> None:
         command = self._as_given(self._field.value.strip())
