@@ -44,13 +44,18 @@ def test_an_item_gets_its_own_part_of_a_shared_file_or_nothing(repo):
     repo.write("test_routes.py", ROUTES)
     archive, export = offered(
         repo,
-        item("A", "Archive a note so that it leaves the list"),
+        item("A", "Archive a note so that it leaves the list", test_file="test_routes.py"),
         item("B", "Export invoices as a spreadsheet", test_file="test_routes.py", steps=["pytest -q passes"]),
     )
     assert archive == [
         "pytest test_routes.py::test_archived_note_leaves_the_list test_routes.py::test_archive_can_be_undone"
     ]
     assert export == []
+
+
+def test_a_file_that_only_one_item_names_needs_no_words_in_common(repo):
+    repo.write("test_routes.py", ROUTES)
+    assert offered(repo, item("A", "归档笔记", evidence="见 test_routes.py")) == [["pytest test_routes.py"]]
 
 
 def test_an_id_counts_only_when_whole(repo):

@@ -52,6 +52,7 @@ class Binder:
         self._hints = Hints(self._suite, items)
         self._wording = Wording(self._suite, items)
         self._committed = _committed_tests(project, items, self._suite.files)
+        self._times_named = Counter(file for item in items for file in self._hints.named_files(item))
         self.test_count = len(self._suite.cases)
 
     def suggest(self, entry: Entry) -> list[Suggestion]:
@@ -99,6 +100,10 @@ class Binder:
                 yield from stated(LEAST_SCORE, cases, "its steps run these tests")
         for file, match in matches.items():
             yield _by_wording(item, match, file in named, committed.get(file, 0))
+        for file in named:
+            # With no words in common, as across languages, this is all that there is to go on.
+            if file not in matches and self._times_named[file] == 1 and item.state is State.PASSING:
+                yield _Lead(LEAST_SCORE, file.cases, "no other item names this file")
         if is_about_tests(item):
             cases = [case for file in named for case in file.cases]
             yield from stated(_CARRIES_ID, cases, "the item names these files")
