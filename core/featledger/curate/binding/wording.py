@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import and_
 from typing import NamedTuple
 
 from featledger.curate.binding.hints import is_about_tests
@@ -50,7 +51,7 @@ class Wording:
             case
             for _, *inner in self._groups.values()
             for group in inner
-            if group.name and set.intersection(*(titles.get(word, set()) for word in group.name))
+            if group.name and reduce(and_, [titles.get(word, set()) for word in group.name])
             for case in group.cases
         }
         self._best_fit = cache(self._best_fit_of)
