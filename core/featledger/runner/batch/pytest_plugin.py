@@ -11,8 +11,9 @@ from json import dumps, loads
 from os import write
 from typing import Any
 
-import pytest
+from pluggy import HookimplMarker
 
+hookimpl = HookimplMarker("pytest")
 _FOLDER = os.path.dirname(__file__)
 _events = -1
 _uncollected: set[str] = set()
@@ -31,6 +32,8 @@ def _tell(*event: object) -> None:
 
 def _names(item: Any) -> list[str]:
     """Each node id that selects the test, with the file's whole path."""
+    import pytest
+
     names: list[str] = []
     for node in item.listchain():
         if isinstance(node, pytest.File):
@@ -48,7 +51,7 @@ def _has_coverage_threshold(config: Any) -> bool:
     return bool(coverage and coverage.options.cov_fail_under and not coverage.options.no_cov)
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Generator[None, Any, None]:
     yield
     with open(f"{_FOLDER}/wanted.json", encoding="utf-8") as file:
@@ -87,7 +90,7 @@ def pytest_runtest_logreport(report: Any) -> None:
     _tell("phase", report.nodeid, report.when, outcome, report.duration)
 
 
-@pytest.hookimpl(hookwrapper=True)
+@hookimpl(hookwrapper=True)
 def pytest_runtestloop(session: Any) -> Generator[None, Any, None]:
     """Failures that the report holds are taken out of the exit code, so that they hide no other cause."""
     yield
