@@ -131,7 +131,7 @@ def _committed_tests(
     """By position, the test files changed in the commit that passed an item, each with its share of 1."""
     if project.repository is None or not files:
         return {}
-    commits = history.passing_commits(project.repository, project.name, items)
+    commits = history.passing_commits(project.repository, project.name, items, project.store.folder)
     by_name = {file.name: file for file in files}
     shares = {}
     for commit, passed in Counter(commits.values()).items():
