@@ -103,6 +103,7 @@ class Watcher:
         active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
         self._last = replace(
             snapshot,
+            notes_read=self._seen is not None,
             backlog=self._notes.backlog,
             journal=self._notes.journal,
             last_activity=active or None,

@@ -133,6 +133,7 @@ class Snapshot:
     store_problem: str | None = None  # why it was taken without the store, and so holds no proof
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
     # The watcher fills in the rest; headless verbs do not pay for them.
+    notes_read: bool = False  # its first snapshot goes out before that, for speed
     backlog: Backlog = Backlog()  # noqa: RUF009
     journal: Journal = Journal()  # noqa: RUF009
     last_activity: float | None = None

@@ -1,10 +1,10 @@
-"""Reading `.featledger.toml`."""
+"""Reading `.featledger.toml`, and a person's own config."""
 
 import stat
 from functools import lru_cache
 from pathlib import Path
 
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
 
 CONFIG_BYTES = 16 * 1024
@@ -32,3 +32,18 @@ def parse_config(data: bytes) -> Config:
     from featledger.snapshot.settings_schema import validate
 
     return validate(data)
+
+
+def preferences_path() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("featledger") / "config.toml"
+
+
+def read_preferences() -> Preferences:
+    path = preferences_path()
+    if not path.is_file():
+        return Preferences()
+    from featledger.snapshot.settings_schema import validate_preferences
+
+    return validate_preferences(path.read_bytes(), str(path))

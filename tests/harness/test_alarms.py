@@ -1,0 +1,112 @@
+"""Alarms, from a real watcher's snapshots."""
+
+import json
+import os
+from queue import SimpleQueue
+
+import pytest
+
+from featledger import gate
+from featledger.harness.alarms import Alarms
+from featledger.model.alarms import alarms_between
+from featledger.model.errors import ConfigError
+from featledger.snapshot.settings import preferences_path
+from featledger.watch import Watcher
+from support import feature
+
+CHECK = "grep -q works app.txt"
+
+
+class Night:
+    def __init__(self, project):
+        self.heard, self.seen = SimpleQueue(), SimpleQueue()
+        self.alarms = Alarms(project, lambda alarms: [self.heard.put(one) for one in alarms], self.heard.put)
+        self.watcher = Watcher(project, self.consider, self.heard.put)
+        self.watcher.start()
+        self.until(lambda snapshot: snapshot.notes_read)
+
+    def consider(self, snapshot):
+        self.alarms.consider(snapshot)
+        self.seen.put(snapshot)
+
+    def until(self, wanted):
+        while not wanted(snapshot := self.seen.get(timeout=30)):
+            pass
+        return snapshot
+
+    def next(self):
+        return self.heard.get(timeout=30)
+
+
+@pytest.fixture
+def night(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    preferences_path().parent.mkdir(parents=True)
+    nights = []
+    yield lambda project: nights.append(Night(project)) or nights[-1]
+    for each in nights:
+        each.watcher.stop()
+        each.alarms.close()
+
+
+def test_each_kind_is_raised_once_and_what_was_there_before_is_not(repo, night):
+    repo.write("app.txt", "works")
+    repo.write("BACKLOG.md", "- [ ] Is this old?\n")
+    project = repo.begin(feature("A", True, CHECK), feature("B", False, "test -f b.txt"))
+    watch = night(project)
+    repo.write("BACKLOG.md", "- [ ] Is this old?\n- [ ] Which mail server?\n")
+    assert watch.next().message.endswith("Which mail server?")
+    repo.edit("B", passes=True)
+    assert watch.next().kind == "finished"
+    gate.verify(project, "B")
+    assert watch.next().kind == "false_claim"
+    repo.write("app.txt", "broken")
+    gate.verify(project, "A")
+    alarm = watch.next()
+    assert (alarm.kind, alarm.id, watch.heard.empty()) == ("regression", "A", True)
+
+
+def test_a_branch_switch_raises_none(repo):
+    repo.begin(feature("A", True))
+    repo.git("checkout", "-qb", "work")
+    repo.edit("A", passes=False)
+    repo.commit()
+    before = repo.snapshot()
+    repo.git("checkout", "-q", "main")
+    assert alarms_between(before, repo.snapshot()) == []
+
+
+def test_a_stall_reaches_the_notify_command_as_json(repo, night, tmp_path):
+    os.mkfifo(tmp_path / "event")
+    preferences_path().write_text("notify = 'cat > event'")
+    repo.write(".featledger.toml", "stall = 0.1")
+    night(repo.begin(feature("A [/] $(x)", "active")))
+    event = json.loads((tmp_path / "event").read_text())
+    assert (event["kind"], event["id"], event["project"]) == ("stall", "A [/] $(x)", str(repo.root))
+
+
+def test_a_commit_on_a_clean_tree_puts_the_stall_off(repo, night):
+    watch = night(repo.begin(feature("A", "active")))
+    for _ in range(2):
+        quiet_since = watch.alarms._quiet_since
+        commit = repo.commit()
+        watch.until(lambda snapshot, commit=commit: snapshot.head.commit == commit)
+        assert watch.alarms._quiet_since > quiet_since
+
+
+def test_a_project_at_rest_does_not_stall(repo, night):
+    assert night(repo.begin(feature("A"))).alarms._timer is None
+
+
+def test_a_failing_notify_command_is_reported(repo, night):
+    preferences_path().write_text("notify = 'echo No network; exit 7'")
+    repo.write(".featledger.toml", "stall = 0.1")
+    watch = night(repo.begin(feature("A", "active")))
+    assert "The notify command failed: exit 7 No network" in (watch.next(), watch.next())
+
+
+def test_a_project_cannot_set_the_notify_command(repo):
+    repo.write(".featledger.toml", "notify = 'touch ran'")
+    with pytest.raises(ConfigError, match="your own config"):
+        repo.begin(feature("A")) and repo.snapshot()
