@@ -59,3 +59,13 @@ def test_a_spot_check_goes_round_the_passing_items(repo):
     repo.begin(feature("A", True), feature("B", False), feature("C", True))
     picked = [walk(repo, rules.spot_check(repo.snapshot()).id).id for _ in range(3)]
     assert picked == ["A", "C", "A"]
+
+
+def test_a_pass_does_not_overrule_a_person_until_the_code_changes(repo):
+    project = repo.begin(feature("A", True, "test -d ."))
+    walk(repo, works=False)
+    gate.verify_all(project)
+    assert (repo.snapshot().find("A").proof, repo.item("A")["passes"]) == ("regressed", False)
+    repo.write("app.txt", "mended")
+    gate.verify_all(project)
+    assert repo.snapshot().find("A").proof == "verified"

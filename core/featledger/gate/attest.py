@@ -20,6 +20,9 @@ from featledger.model.view import Entry
 from featledger.snapshot import Project, take_snapshot
 from featledger.store.runs import new_log
 
+# A command that cannot run, or that proves nothing, is just when a person's word is needed.
+_NO_OBJECTION = (Verdict.PASS, Verdict.ERROR, Verdict.EMPTY)
+
 
 def attest(
     project: Project,
@@ -81,5 +84,5 @@ def _run_its_command(project: Project, shown: Entry, listener: Listener | None, 
         raise refusal
     if entry.item.command and entry.item.exam == shown.item.exam and entry.proof is not Proof.VERIFIED:
         [result] = verify(project, entry.key, listener=listener, cancel=cancel).results
-        if result.verdict in (Verdict.FAIL, Verdict.CHECK_FAILED, Verdict.CANCELLED, Verdict.INCONCLUSIVE):
+        if result.verdict not in _NO_OBJECTION:
             raise Refused(f"{entry.id} cannot be attested until its command passes: {result.summary}")

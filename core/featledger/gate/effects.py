@@ -7,6 +7,8 @@ from featledger.model.view import Entry
 
 
 def grant(draft: Draft, entry: Entry, evidence: str, proof: Proof = Proof.VERIFIED) -> str:
+    if proof is Proof.VERIFIED and draft.knowledge.found_broken(entry.item):
+        return "unchanged: a person found it broken on this code"
     reviewed = entry.accepted and draft.knowledge.config_accepted
     earned = entry.state is not State.PASSING or entry.proof in (Proof.CLAIMED, Proof.REGRESSED)
     if earned:

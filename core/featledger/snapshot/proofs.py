@@ -93,6 +93,10 @@ class Knowledge:
         latest = self._on_this_code.get(exam)
         return latest.verdict if latest else None
 
+    def found_broken(self, item: Item) -> bool:
+        """By a person, on this very code. Its command evidently does not see the fault."""
+        return self.verdict_on_this_code(item.walk_exam) == Verdict.FAIL
+
     def _standing_walk(self, item: Item) -> Showing | None:
         """A person's last word on this wording, if it was that it works."""
         walk = self._walks.get(item.walk_exam)
@@ -100,7 +104,7 @@ class Knowledge:
 
     def _proof_on_this_code(self, item: Item) -> tuple[Proof, Showing] | None:
         ran = self.verdict_on_this_code(item.exam)
-        if ran == Verdict.PASS:
+        if ran == Verdict.PASS and not self.found_broken(item):
             return Proof.VERIFIED, self._on_this_code[item.exam]
         walked = self._standing_walk(item) and self.verdict_on_this_code(item.walk_exam) == Verdict.PASS
         return (
