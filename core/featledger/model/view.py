@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
 from featledger.model.items import Item, State
 from featledger.model.notes import Backlog, Journal
 from featledger.model.runs import Blame, Proof, Run
+
+if TYPE_CHECKING:
+    from featledger.model.timeline import Timeline
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +140,7 @@ class Snapshot:
     notes_read: bool = False  # its first snapshot goes out before that, for speed
     backlog: Backlog = Backlog()  # noqa: RUF009
     journal: Journal = Journal()  # noqa: RUF009
+    timeline: "Timeline | None" = None  # None until the replay has caught up with this branch
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one

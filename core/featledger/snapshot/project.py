@@ -16,6 +16,7 @@ from featledger.repo.fingerprint import Code, Fingerprinter
 from featledger.repo.git import Repository, find_repository
 from featledger.repo.tree import code_filter, list_code
 from featledger.store.database import Connection, Store
+from featledger.store.events import Events
 from featledger.store.runs import Runs
 
 _LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
@@ -58,6 +59,9 @@ class Project:
 
     def runs(self, db: Connection) -> Runs:
         return Runs(db, self.name, self.store.logs)
+
+    def events(self, db: Connection, head: Head) -> Events:
+        return Events(db, self.name, self.branch_name(head))
 
     def code_files(self, config: Config) -> dict[str, os.stat_result]:
         return list_code(self.root, self.repository is not None, self._is_code(config))

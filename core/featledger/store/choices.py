@@ -1,6 +1,6 @@
 """A person's standing answers. They live here because an agent may edit the config."""
 
-from featledger.store.database import Connection
+from featledger.store.database import Connection, decoding
 
 
 def read_choice(db: Connection, name: str) -> str | None:
@@ -19,3 +19,13 @@ def read_auto_check(db: Connection) -> bool | None:
 
 def save_auto_check(db: Connection, on: bool) -> None:
     save_choice(db, "auto_check", "on" if on else "off")
+
+
+def read_looked(db: Connection, ledger: str) -> float | None:
+    answer = read_choice(db, f"looked {ledger}")
+    with decoding():
+        return None if answer is None else float(answer)
+
+
+def save_looked(db: Connection, ledger: str, time: float) -> None:
+    save_choice(db, f"looked {ledger}", repr(time))

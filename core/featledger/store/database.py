@@ -24,6 +24,10 @@ _MIGRATIONS = (
             verdict TEXT, summary TEXT, log TEXT, pid INTEGER)""",
         "CREATE INDEX runs_by_key ON runs (ledger, key, number)",
         "CREATE TABLE choices (name TEXT PRIMARY KEY, value TEXT)",
+        "CREATE TABLE events (number INTEGER PRIMARY KEY, ledger TEXT, branch TEXT, body TEXT)",
+        "CREATE INDEX events_by_branch ON events (ledger, branch, number)",
+        "CREATE TABLE counts (number INTEGER PRIMARY KEY, ledger TEXT, branch TEXT, body TEXT)",
+        "CREATE INDEX counts_by_branch ON counts (ledger, branch, number)",
     ),
 )
 
