@@ -85,6 +85,20 @@ def test_jobs_run_side_by_side(repo, tmp_path):
     assert sweep(repo, jobs=2, timeout=20)[0] == {"A": "pass", "B": "pass"}
 
 
+def test_a_failure_beside_another_job_is_retried_alone(repo, tmp_path):
+    lock, pipe, seen = tmp_path / "lock", tmp_path / "pipe", tmp_path / "seen"
+    os.mkfifo(pipe)
+    # The holder keeps the lock until the bystander has the job that the loser left.
+    holder = f"mkdir {lock} && echo > {pipe} && read -r < {pipe}2 && rmdir {lock}"
+    loser = f"test -e {seen} || {{ read -r < {pipe}; touch {seen}; }}; test ! -d {lock}"
+    os.mkfifo(f"{pipe}2")
+    repo.begin(*claims({"holder": holder, "loser": loser, "bystander": f"echo > {pipe}2 && test -d ."}))
+    verdicts, heard = sweep(repo, jobs=2, timeout=20)
+    assert verdicts == dict.fromkeys(("holder", "loser", "bystander"), "pass")
+    assert heard.ids[2:] == ["bystander", "loser"]
+    assert "beside other commands" in repo.snapshot().find("loser").last_run.summary
+
+
 def test_cancelling_ends_every_job(repo):
     project = repo.begin(*claims({id: f"sleep 30{n}; test -d ." for n, id in enumerate("ABC")}))
     cancel, started = Event(), []

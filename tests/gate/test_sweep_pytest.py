@@ -2,6 +2,7 @@
 
 import pytest
 
+from featledger import gate
 from featledger.model.runs import MERGED_RUN
 from sweeping import PYTEST, both_ways, claims, sweep
 
@@ -78,6 +79,36 @@ def test_a_test_that_leans_on_an_earlier_one_gets_no_pass_from_it(repo):
     repo.write("t.py", TESTS)
     repo.begin(*claims({name: f"{PYTEST} t.py::test_{name}" for name in ("prepares", "leans")}))
     assert sweep(repo)[0] == {"prepares": "pass", "leans": "fail"}
+
+
+def test_a_merged_run_does_not_overturn_an_items_own_command(repo):
+    repo.write("test_a.py", "import os\nos.lent = 1\ndef test_a(): pass\n")
+    repo.write("test_b.py", "import os\ndef test_b(): assert os.lent\n")
+    project = repo.begin(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
+    gate.verify(project, "b")
+    repo.write_ledger(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
+    assert sweep(repo, jobs=2)[0] == {"a": "pass", "b": "fail"}
+
+
+def test_one_files_import_path_is_not_lent_to_another(repo):
+    adds = "import sys\nif 'src' not in sys.path: sys.path.insert(0, 'src')\n"
+    repo.write("src/app.py", "")
+    for id, start in {"a": adds, "b": "", "c": adds}.items():
+        repo.write(f"test_{id}.py", f"{start}import app\ndef test_it(): pass\n")
+    repo.begin(*claims({id: f"{PYTEST} test_{id}.py" for id in "abc"}))
+    verdicts, heard = sweep(repo, jobs=2)
+    assert (verdicts, heard.alone) == ({"a": "pass", "b": "error", "c": "pass"}, {"b"})
+    assert "src/app.py is not on Python's path" in repo.snapshot().find("b").last_run.summary
+
+
+def test_a_hanging_test_is_stopped_and_left_out_of_the_next_run(repo):
+    repo.write("test_fine.py", FINE + "import signal\ndef test_hangs(): signal.pause()\n")
+    [hangs] = claims({"hangs": f"{PYTEST} test_fine.py::test_hangs"})
+    repo.begin(*claims(TWO), hangs | {"timeout": 0.1})
+    repo.write(".featledger.toml", "timeout = 2")
+    verdicts, heard = sweep(repo)
+    assert verdicts == {"one": "pass", "two": "pass", "hangs": "timeout"}
+    assert heard.ids == [MERGED_RUN, MERGED_RUN, "hangs"]
 
 
 @pytest.mark.parametrize(

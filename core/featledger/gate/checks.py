@@ -49,6 +49,7 @@ class Trial:
     exited_cleanly: bool = False
     confirmed: bool = False  # it failed twice, on code that may be held against it
     log_text: str = ""  # to be written along with the record
+    crowded: bool = False  # another command ran at the same time, and may have held what it needed
 
 
 class Checker:
@@ -63,17 +64,20 @@ class Checker:
         cancel: Event,
         timeout: float | None,
         unattended: bool = False,
+        side_by_side: bool = False,
     ) -> None:
         self.project = project
         self.config = config
         self.head = head
         self.listener = listener
         self.cancel = cancel
+        self.side_by_side = side_by_side
         self._timeout = timeout
         self._unattended = unattended
         self._red_check: Trial | None = None
         self._green_on: str | None = None
-        self._checking, self._looking = Lock(), Lock()
+        self._checking, self._looking, self._counting = Lock(), Lock(), Lock()
+        self._begun = self._ended = 0
         self._code = project.code(config)
         self.commit = project.commit_hint(head, config)
 
@@ -86,18 +90,20 @@ class Checker:
 
     def try_items(self, alike: Sequence[Entry]) -> Trial:
         """One run, on the record of the first, for items that have the same command and timeout."""
-        if stopped := self.project_check():
-            return stopped
-        entry = alike[0]
-        trial = self._run_item(entry)
-        at_stake = any(other.state is State.PASSING for other in alike)
-        if trial.verdict is not Verdict.FAIL or not at_stake or not self.may_demote():
-            return trial
-        self.save(trial, entry.key)
+        return self.project_check() or self._run_item(alike[0])
+
+    def needs_retry(self, alike: Sequence[Entry], trial: Trial) -> bool:
+        at_stake = any(entry.state is State.PASSING for entry in alike)
+        return trial.verdict is Verdict.FAIL and (at_stake or trial.crowded) and self.may_demote()
+
+    def retry(self, entry: Entry, failed: Trial) -> Trial:
+        """To be called while nothing else runs."""
         retry = self._run_item(entry)
-        if retry.verdict is Verdict.PASS:
-            return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({trial.summary}), then passed")
-        return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
+        if retry.verdict is not Verdict.PASS:
+            return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
+        if failed.crowded:
+            return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
+        return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({failed.summary}), then passed")
 
     def save(self, trial: Trial, key: str) -> None:
         with self.project.store.writing() as db:
@@ -165,7 +171,7 @@ class Checker:
                 key, id, exam, command, code, self.config.exam, self.commit, log
             )
         self.listener.started(id, command)
-        outcome = run(log)
+        outcome, crowded = self._watch_for_others(run, log)
         after = self._look_at_code()
         judgement = judge(command, outcome, self.project.root)
         if outcome.stopped is None and (changed := before.changed_in(after)):
@@ -174,7 +180,18 @@ class Checker:
             return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         verdict, summary = judgement.verdict, judgement.summary
-        return Trial(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
+        trial = Trial(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
+        return replace(trial, crowded=crowded)
+
+    def _watch_for_others(self, run: Callable[[Path], Outcome], log: Path) -> tuple[Outcome, bool]:
+        """The outcome, and whether another run overlapped it."""
+        with self._counting:
+            self._begun += 1
+            ended_before = self._ended
+        outcome = run(log)
+        with self._counting:
+            self._ended += 1
+            return outcome, self._begun - ended_before > 1
 
     def _look_at_code(self) -> Code:
         with self._looking:

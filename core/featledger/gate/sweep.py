@@ -9,7 +9,7 @@ from threading import Event
 from featledger.gate.checks import Checker, Listener
 from featledger.gate.estimate import Estimate
 from featledger.gate.settle import Tried, abandon, settle
-from featledger.gate.tasks import Done, Task, plan
+from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Report, Result, Skipped, Verdict
 from featledger.model.view import Entry, Snapshot
 from featledger.snapshot import Project
@@ -53,7 +53,7 @@ class Sweep:
         self._listener, self._jobs, self._stop = listener, jobs, _Stop(cancel)
         hearer = listener if jobs == 1 else _WithoutOutput(listener)
         self._checker = Checker(
-            project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended
+            project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1
         )
         self._results: dict[str, Result] = {}
         self._running: dict[Future[Done], Task] = {}
@@ -80,7 +80,10 @@ class Sweep:
     def _work_through(self, tasks: Sequence[Task], workers: ThreadPoolExecutor) -> None:
         waiting, estimate = deque(tasks), Estimate(tasks, self._jobs)
         running = self._running
-        while waiting or running:
+        retries: deque[Task] = deque()  # each has the machine to itself, once all else has ended
+        while waiting or running or retries:
+            if not (waiting or running):
+                waiting.append(retries.popleft())
             while waiting and len(running) < self._jobs:
                 if (seconds := estimate.seconds) is not None:
                     self._listener.estimated(seconds)
@@ -93,11 +96,15 @@ class Sweep:
                 estimate.remove(running.pop(future), [trial.seconds for _, trial in tried])
                 for task in reversed(later):
                     estimate.add(task)
-                    waiting.appendleft(task)
+                    if isinstance(task, Alone) and task.failed:
+                        retries.append(task)
+                    else:
+                        waiting.appendleft(task)
             if time.monotonic() >= self._rest_until:
                 self._settle()
             if self._stop.is_set():
                 waiting.clear()
+                retries.clear()
 
     def _abandon_running(self) -> None:
         """After an error. A record left open would read as running for as long as this process lives."""

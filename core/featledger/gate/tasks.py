@@ -1,14 +1,14 @@
 """The pieces of a sweep: a command for the items that have it, or a merged run for many commands."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from featledger.gate.checks import Checker, Trial
 from featledger.gate.settle import Tried
-from featledger.model.items import digest
-from featledger.model.runs import MERGED_RUN, Verdict
+from featledger.model.items import State, digest
+from featledger.model.runs import MERGED_RUN, Proof, Verdict
 from featledger.model.text import one_line, plural
 from featledger.model.view import Entry
 from featledger.runner import Outcome
@@ -17,15 +17,21 @@ from featledger.runner.readers import Tally
 from featledger.store.runs import new_log
 
 _MERGES = 4  # of the same commands, each time without those that spoiled the run before
+_UNTOLD = (None, Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.CHECK_FAILED)  # say nothing of the command
 
 
 @dataclass(frozen=True, slots=True)
 class Alone:
     entries: Sequence[Entry]  # with one command and one timeout
+    failed: Trial | None = None  # the run that this one is to confirm
 
     def run(self, checker: Checker) -> "Done":
-        trial = checker.try_items(self.entries)
         first, *others = self.entries
+        trial = checker.retry(first, self.failed) if self.failed else checker.try_items(self.entries)
+        if not self.failed and checker.needs_retry(self.entries, trial):
+            checker.save(trial, first.key)
+            again = replace(self, failed=trial)
+            return ([], [again]) if checker.side_by_side else again.run(checker)
         if trial.verdict is Verdict.CANCELLED:
             others = []
         return [(first, trial), *((entry, replace(trial, number=None)) for entry in others)], []
@@ -58,8 +64,14 @@ class Merged:
         later: list[Task] = []
         if trial.verdict is Verdict.INCONCLUSIVE and self.merges == 1:
             later.append(Merged(self.members, self.merges + 1))  # one edit must not cost a command each
-        elif 1 < len(showing.again) < len(self.members) and self.merges < _MERGES:
-            later.append(Merged({plain: self.members[plain] for plain in showing.again}, self.merges + 1))
+        elif self.merges < _MERGES:
+            # An imported helper changes the path for its first importer only, so splitting may not end.
+            apart = showing.apart if self.merges == 1 else _by_files(showing.apart)
+            later += [
+                Merged({plain: self.members[plain] for plain in group}, self.merges + 1)
+                for group in (showing.again, *apart)
+                if 1 < len(group) < len(self.members)
+            ]
         taken = {entry.key for entry, _ in tried} | {entry.key for task in later for entry in task.entries}
         return tried, [*later, *_each_alone(checker, [e for e in self.entries if e.key not in taken])]
 
@@ -94,13 +106,34 @@ def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
     for entry in due if batch and len(due) > 1 else ():
         if plain := read_plain(entry.item.command or "", root):
             by_plain[plain].append(entry)
+    trusted = [plain for plain, alike in by_plain.items() if not any(_in_doubt(checker, e) for e in alike)]
     tasks: list[Task] = [
-        Merged({plain: by_plain[plain] for plain in group}) for group in mergeable_groups(by_plain, root)
+        Merged({plain: by_plain[plain] for plain in group}) for group in mergeable_groups(trusted, root)
     ]
     merged = {entry.key for task in tasks for entry in task.entries}
     tasks += _each_alone(checker, [entry for entry in due if entry.key not in merged])
     order = {entry.key: index for index, entry in enumerate(due)}
     return sorted(tasks, key=lambda task: order[task.entries[0].key])
+
+
+def _in_doubt(checker: Checker, entry: Entry) -> bool:
+    """Other tests may lend it what it lacks, so only its own command can overturn a failure."""
+    if entry.proof is Proof.REGRESSED or entry.state is State.FAILING:
+        return True
+    last = entry.last_run
+    if last and (last.by_person or last.verdict in _UNTOLD):
+        with checker.project.store.reading() as db:
+            runs = checker.project.runs(db).of(entry.key)
+        last = next((run for run in runs if not run.by_person and run.verdict not in _UNTOLD), None)
+    return last is not None and last.verdict is not Verdict.PASS
+
+
+def _by_files(groups: Iterable[Sequence[Plain]]) -> list[list[Plain]]:
+    alike = defaultdict(list)
+    for group in groups:
+        for plain in group:
+            alike[tuple(plain.files)].append(plain)
+    return list(alike.values())
 
 
 def _each_alone(checker: Checker, entries: Sequence[Entry]) -> list[Alone]:

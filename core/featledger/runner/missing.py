@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from featledger.runner.ownership import owns_go_package, owns_js_module, owns_python_module
+from featledger.runner.ownership import owns_go_package, owns_js_module, owns_python_module, python_source
 
 _LINE_CHARACTERS = 400
 _CLOSING_LINES = 8
@@ -97,21 +97,31 @@ def what_is_missing(text: str, exit_code: int | None, failures: int, root: Path)
         return None
     causes: Counter[str] = Counter()
     owned: dict[str, bool] = {}
+    absences: dict[str, str] = {}
     sharing = 0  # vitest prints an error once, under all the files that share it
     for line in lines:
         for form, owns in _MODULES:
             if found := form.match(line):
                 name = found[1]
                 if name not in owned:
-                    owned[name] = len(owned) < _MODULES_TRACED and owns(root, name)
+                    traced = len(owned) < _MODULES_TRACED
+                    owned[name] = traced and owns(root, name)
+                    source = python_source(root, name) if traced and owns is owns_python_module else None
+                    absences[name] = _absence(name, source)
                 if owned[name]:
                     return None
-                causes[f"{name} is not installed"] += max(1, sharing)
+                causes[absences[name]] += max(1, sharing)
         for form, message in _TOOLS:
             if found := form.match(line):
                 causes[message.format(*found.groups())] += 1
         sharing = sharing + 1 if line.startswith("FAIL  ") and line.endswith("]") else 0
     return next(iter(causes)) if causes and causes.total() >= failures else None
+
+
+def _absence(name: str, source: Path | None) -> str:
+    if source is None:
+        return f"{name} is not installed"
+    return f"{source} is not on Python's path. Install the project, or set PYTHONPATH={source.parent}"
 
 
 def _missing_program(text: str, lines: list[str], exit_code: int | None) -> str | None:

@@ -27,6 +27,19 @@ def owns_python_module(root: Path, name: str) -> bool:
     )
 
 
+def python_source(root: Path, name: str) -> Path | None:
+    """Where the tree has a top-level module or package of that name, from the root."""
+    if not name.isidentifier() or len(name) > 100:
+        return None
+    for folder in _SOURCE_FOLDERS:
+        for ending in (".py", "/__init__.py"):
+            for file in sorted(root.glob(f"{folder}/{name}{ending}".lstrip("/"))):
+                source = file if ending == ".py" else file.parent
+                if source.parent == root or not os.path.exists(source.parent / "__init__.py"):
+                    return source.relative_to(root)
+    return None
+
+
 def owns_js_module(root: Path, name: str) -> bool:
     if "/node_modules/" in name:
         return False

@@ -6,6 +6,7 @@ It runs on the project's Python, which may be old, so it imports nothing of ours
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator
 from json import dumps, loads
 from os import write
@@ -18,6 +19,7 @@ _FOLDER = os.path.dirname(__file__)
 _events = -1
 _uncollected: set[str] = set()
 _failures: list[str] = []
+_added: dict[str, set[str]] = {}  # to `sys.path`, by each test file as it was imported
 
 
 def pytest_configure() -> None:
@@ -30,6 +32,10 @@ def _tell(*event: object) -> None:
     write(_events, (dumps(event) + "\n").encode())
 
 
+def _file(node: Any) -> str:
+    return str(getattr(node, "path", None) or node.fspath)
+
+
 def _names(item: Any) -> list[str]:
     """Each node id that selects the test, with the file's whole path."""
     import pytest
@@ -37,7 +43,7 @@ def _names(item: Any) -> list[str]:
     names: list[str] = []
     for node in item.listchain():
         if isinstance(node, pytest.File):
-            names = [str(getattr(node, "path", None) or node.fspath)]
+            names = [_file(node)]
         elif names:
             names.append(f"{names[-1]}::{node.name}")
     if names and "[" in item.name:
@@ -51,13 +57,55 @@ def _has_coverage_threshold(config: Any) -> bool:
     return bool(coverage and coverage.options.cov_fail_under and not coverage.options.no_cov)
 
 
+def _new_on_path(before: list[str]) -> set[str]:
+    """Without what installed libraries add for their own use."""
+    if sys.path == before:
+        return set()
+    new = set(map(os.path.abspath, sys.path)) - set(map(os.path.abspath, before))
+    return {folder for folder in new if "-packages" not in folder}
+
+
+def _added_by_pytest(module: Any) -> list[str]:
+    folder = os.path.dirname(_file(module))
+    while os.path.isfile(f"{folder}/__init__.py") and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return [] if module.config.getoption("importmode", None) == "importlib" else [folder]
+
+
+@hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
+    """Each file starts without the last one's additions to the path, so that its own can be seen."""
+    import pytest
+
+    file = _file(collector)
+    if not isinstance(collector, pytest.Module) or file in _added or file.endswith("/__init__.py"):
+        yield
+        return
+    if _added and (last := list(_added.values())[-1]):
+        sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) not in last]
+    before = [*sys.path, *_added_by_pytest(collector)]
+    yield
+    _added[file] = _new_on_path(before)
+    _tell("path", file, list(_added[file]))
+
+
+@hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item: Any) -> Generator[None, Any, None]:
+    before = list(sys.path)
+    yield
+    if new := _new_on_path(before):
+        _tell("path", _file(item), list(new))
+
+
 @hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Generator[None, Any, None]:
     yield
     with open(f"{_FOLDER}/wanted.json", encoding="utf-8") as file:
         wanted = loads(file.read())
     selected: dict[str, list[int]] = {}
-    for index, item in enumerate([] if _has_coverage_threshold(config) else items):
+    # What one file imported through its own path stays loaded, so another could pass by it.
+    paths_differ = len(set(map(frozenset, _added.values()))) > 1
+    for index, item in enumerate([] if paths_differ or _has_coverage_threshold(config) else items):
         if item.nodeid.partition("::")[0] not in _uncollected:
             for name in _names(item):
                 selected.setdefault(name, []).append(index)

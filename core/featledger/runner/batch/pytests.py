@@ -59,10 +59,13 @@ def prepare(plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
 def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
     chosen: dict[Plain, list[str]] = {}
     tests: dict[str, _Test] = defaultdict(_Test)
+    added: dict[str, set[str]] = defaultdict(set)  # to `sys.path`, by test file
     ended = False
     for kind, *details in _events(scratch):
         if kind == "chosen":
             chosen[plains[details[0]]] = details[1]
+        elif kind == "path":
+            added[details[0]].update(details[1])
         elif kind == "began":
             tests[details[0]].began = True
         elif kind == "phase":
@@ -77,6 +80,8 @@ def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) ->
             if not any((cwd / file).is_relative_to(broken[1]) for file in plain.files)
         ]
         return Showing(again=spared)
+    if (apart := _by_import_path(plains, cwd, added)) is not None:
+        return Showing(apart=apart)
     if spoilers := {name for name, test in tests.items() if test.spoils_the_run}:
         return Showing(again=[plain for plain, names in chosen.items() if spoilers.isdisjoint(names)])
     if outcome.exit_code != 0 or not ended:
@@ -96,6 +101,19 @@ def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) ->
                 good, len(names) - len(good), own + start / len(plains), own + start + fixtures
             )
     return Showing(passed)
+
+
+def _by_import_path(
+    plains: Sequence[Plain], cwd: Path, added: dict[str, set[str]]
+) -> list[list[Plain]] | None:
+    """None if all the files agree. A command whose own files differ is in no group."""
+    groups = defaultdict(list)
+    for plain in plains:
+        paths = frozenset(frozenset(added[_absolute(cwd, file)]) for file in plain.files)
+        groups[paths].append(plain)
+    if len(frozenset().union(*groups)) == 1:
+        return None
+    return [group for paths, group in groups.items() if len(paths) == 1]
 
 
 def _absolute(cwd: Path, target: str) -> str:

@@ -18,3 +18,4 @@ class Passed:
 class Showing:
     passed: Mapping[Plain, Passed] = field(default_factory=dict)
     again: Sequence[Plain] = ()  # others spoiled the run, so these may be merged once more without them
+    apart: Sequence[Sequence[Plain]] = ()  # groups that each need another import path, and so another run
