@@ -36,6 +36,7 @@ HEADLESS = {
     "start": ["A"],
     "verify": ["A"],
     "blame": ["A"],
+    "audit": [],
     "claim": ["B", "--note", "Tried it"],
     "bind": ["B", "--command", "test -d .git"],
     "block": ["A", "--reason", "Later"],

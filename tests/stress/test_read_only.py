@@ -12,6 +12,7 @@ WRITING = [
     ["verify", "F1"],
     ["verify", "--all"],
     ["blame", "F1"],
+    ["audit", "--rerun"],
     ["claim", "F2", "--note", "Saw it"],
     ["bind", "F2", "--command", "test -f app.py", "--yes"],
     ["attest", "F2", "--note", "Saw it", "--yes"],

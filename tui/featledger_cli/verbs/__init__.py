@@ -57,6 +57,13 @@ _ROWS = (
         "`{id, commit, subject, committed, files, message, suspects}`; `commit` is `null` if none is named",
     ),
     Verb(
+        "audit",
+        "Judge a branch's ledger from git alone, for CI or a hook.",
+        "featledger audit --base origin/main --rerun",
+        "`{findings: [{kind, id, commit, severity, message, changes, ids, line}], "
+        "results: [{id, verdict, summary}], ledger, base, scope}`",
+    ),
+    Verb(
         "claim",
         "Mark an item that has no command as passing, unproven.",
         'featledger claim F17 --note "Walked the steps" --screenshot after.png',

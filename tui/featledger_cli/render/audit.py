@@ -1,0 +1,58 @@
+"""An audit's findings: every error, and the first few warnings of each kind."""
+
+from collections import Counter, defaultdict
+
+from rich.text import Text
+
+from featledger.harness.audit import Audit, AuditFinding
+from featledger.model.runs import Verdict
+from featledger.model.text import one_line, plural, shorten
+from featledger_cli.render.page import console, literal, look
+
+MOST_WARNINGS = 5
+_CHANGE_LENGTH = 160
+_CONTEXT = 30
+
+
+def print_audit(audit: Audit) -> None:
+    console.print(literal(one_line(audit.scope), "dim"), soft_wrap=True)
+    by_kind = defaultdict(list)
+    for finding in audit.findings:
+        by_kind[finding.severity, finding.kind].append(finding)
+    for (_, kind), findings in by_kind.items():
+        shown = findings if findings[0].is_error else findings[:MOST_WARNINGS]
+        for finding in shown:
+            console.print(_text(finding), soft_wrap=True)
+        if more := len(findings) - len(shown):
+            console.print(literal(f"  and {more} more {kind}; --json lists them all", "dim"), soft_wrap=True)
+    errors = Counter(finding.is_error for finding in audit.findings)
+    total = f"{'Passed' if audit.passed else 'Failed'}: {plural(errors[True], 'error')}"
+    total += f", {plural(errors[False], 'warning')}."
+    if audit.results:
+        passed = sum(result.verdict is Verdict.PASS for result in audit.results)
+        total += f" {passed} of {plural(len(audit.results), 'rerun item')} passed."
+    else:
+        total += " No item was rerun."
+    console.print(literal(total, "bold"), soft_wrap=True)
+
+
+def _text(finding: AuditFinding) -> Text:
+    mark, style = look(finding.severity)
+    text = Text.assemble((f"{mark} {finding.severity} {finding.kind}", style))
+    if finding.id and not finding.ids:
+        text.append(f" {one_line(finding.id)}", "bold")
+    if finding.commit:
+        text.append(f" in {finding.commit[:7]}", "dim")
+    text.append(f"  {one_line(finding.message)}")
+    for change in finding.changes:
+        old, new = _from_difference(one_line(change.old), one_line(change.new))
+        text.append(f"\n    {one_line(change.field)}: {old} → {new}")
+    return text
+
+
+def _from_difference(old: str, new: str) -> list[str]:
+    """Cut from the start, two long texts could look the same."""
+    same = next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), None)
+    same = min(len(old), len(new)) if same is None else same
+    skip = max(0, same - _CONTEXT) if max(len(old), len(new)) > _CHANGE_LENGTH else 0
+    return [shorten("…" * bool(skip) + text[skip:], _CHANGE_LENGTH) or "(none)" for text in (old, new)]

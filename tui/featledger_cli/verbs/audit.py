@@ -1,0 +1,88 @@
+import json
+import os
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from featledger.harness.audit import Audit, Rerun, audit
+from featledger.model.errors import ExitCode, FeatledgerError
+from featledger.model.runs import Result
+from featledger.model.text import one_line
+from featledger_cli.progress import SweepProgress
+from featledger_cli.stopping import add_timeout, cancel_on_signal
+from featledger_cli.terminal import tell
+from featledger_cli.workflow import annotation, disarm, disarm_json, no_workflow_commands
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--base", metavar="REF", help="compare with where HEAD left this; by default, the default branch"
+    )
+    parser.add_argument("--rerun", action="store_true", help="run every passing item with the base's command")
+    parser.add_argument("--staged", action="store_true", help="judge the index instead of HEAD, for a hook")
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="KIND", help="lower it to a warning; may be repeated"
+    )
+    parser.add_argument(
+        "--annotations",
+        action=BooleanOptionalAction,
+        help="write GitHub Actions annotations; on where `GITHUB_ACTIONS` is `true`",
+    )
+    parser.add_argument("--no-batch", action="store_true", help="rerun each command by itself, never merged")
+    add_timeout(parser)
+
+
+def run(args: Namespace) -> ExitCode:
+    with no_workflow_commands():
+        outcome = _audit(args)
+        if not args.json:
+            from featledger_cli.render.audit import print_audit
+
+            print_audit(outcome)
+    if args.json:
+        print(disarm_json(json.dumps(_shape(outcome))))
+    if os.environ.get("GITHUB_ACTIONS") == "true" if args.annotations is None else args.annotations:
+        for finding in outcome.findings:
+            (tell if args.json else print)(annotation(finding, outcome.ledger))
+    return ExitCode.OK if outcome.passed else ExitCode.FAILED
+
+
+def _audit(args: Namespace) -> Audit:
+    cancel = Event()
+    again = Rerun(SweepProgress(_tell_result), cancel, args.timeout, not args.no_batch)
+    work = partial(
+        audit,
+        Path(),
+        ledger=args.ledger,
+        base=args.base,
+        staged=args.staged,
+        again=again if args.rerun else None,
+        allow=args.allow,
+        read_only=args.read_only,
+    )
+    try:
+        return cancel_on_signal(work, cancel) if args.rerun else work()
+    except FeatledgerError as error:
+        error.message = disarm(error.message)  # it may quote the branch's config
+        raise
+
+
+def _tell_result(result: Result) -> None:
+    tell(one_line(f"{result.id} {result.verdict}: {result.summary}"))
+
+
+def _shape(outcome: Audit) -> dict[str, object]:
+    findings = [
+        {name: value for name, value in asdict(finding).items() if name != "position"}
+        for finding in outcome.findings
+    ]
+    results = [{"id": each.id, "verdict": each.verdict, "summary": each.summary} for each in outcome.results]
+    return {
+        "findings": findings,
+        "results": results,
+        "ledger": outcome.ledger,
+        "base": outcome.base,
+        "scope": outcome.scope,
+    }
