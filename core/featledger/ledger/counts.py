@@ -1,7 +1,7 @@
-"""Keeps the counts in a ledger's header right when an item changes state, comes or goes."""
+"""The counts in a ledger's header: which are wrong, and keeping the right ones right."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +24,50 @@ class Move(NamedTuple):
     item: Item
     was: State | None  # None for one just put in
     now: State | None  # None for one about to be taken out
+
+
+class WrongCount(NamedTuple):
+    name: str  # such as "summary.passing"
+    written: str
+    actual: str
+
+
+def wrong_counts(ledger: Ledger) -> list[WrongCount]:
+    """Only those that surely count items, and that no usual way of counting explains."""
+    blocks = [
+        (path, block, keys)
+        for path, block in _blocks(ledger)
+        if (keys := [key for key, value in block.items() if type(value) in (int, float) and _is_count(key)])
+    ]
+    under: defaultdict[JsonPath, Counter[State]] = defaultdict(Counter)
+    for item, place in zip(ledger.items, ledger.places, strict=True) if blocks else ():
+        for length in range(len(place.path)):
+            under[place.path[:length]][item.state] += 1
+    wrong = []
+    for path, block, keys in blocks:
+        states = under[_holder(path)]
+        for key in keys if states else ():
+            # A project's tests are seldom its items, and a lone "count" could be of anything.
+            of_tests = "test" in fold(key) and "test" not in fold(str(ledger.places[0].path))
+            if of_tests or fold(key) in ("count", "num", "number") or _is_explained(key, block[key], states):
+                continue
+            actual = _figure(key, "", states, two_way=ledger.items[0].status_word in ("true", "false"))
+            wrong.append(WrongCount(".".join(map(str, (*path, key))), str(block[key]), actual))
+    return wrong
+
+
+def _is_explained(key: str, written: float, states: Counter[State]) -> bool:
+    subject = _subject(key)
+    if subject == "allpassing" or (subject and states[State.UNKNOWN]):
+        return True
+    live = states - Counter({State.DEPRECATED: states[State.DEPRECATED]})
+    figures = [float(_figure(key, ".00", each, two_way=False)) for each in (states, live)]
+    if _counted(key) in (State.FAILING, State.NOT_STARTED):
+        figures.append(live.total() - live[State.PASSING])
+    # A boolean cannot say these, so the header may know more than the items.
+    if _counted(key) in (State.ACTIVE, State.BLOCKED, State.FAILING) and not states[_counted(key)]:
+        return written <= live.total() - live[State.PASSING]
+    return any(figure - 1 < written < figure + 1 for figure in figures)
 
 
 def update_counts(editor: Editor, ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
@@ -82,9 +126,7 @@ def _blocks(ledger: Ledger) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
 def _scope(ledger: Ledger, item: Item, path: JsonPath, block: dict[str, Any]) -> list[Item]:
     """The items that a block counts, or none if `item` is not among them."""
     own_path = ledger.places[item.position - 1].path
-    holder = path
-    while holder and fold(str(holder[-1])) in _SUMMARIES:
-        holder = holder[:-1]
+    holder = _holder(path)
     name = str(block.get("name", block.get("id", ""))) if holder and isinstance(holder[-1], int) else None
     name = fold(str(holder[-1]) if holder and name is None else name or "")
     if own_path[: len(holder)] == holder:
@@ -101,6 +143,13 @@ def _scope(ledger: Ledger, item: Item, path: JsonPath, block: dict[str, Any]) ->
     if name and name == fold(item.priority):
         return [peer for peer in ledger.items if peer.priority == item.priority]
     return []
+
+
+def _holder(path: JsonPath) -> JsonPath:
+    """What a block sums up."""
+    while path and fold(str(path[-1])) in _SUMMARIES:
+        path = path[:-1]
+    return path
 
 
 def _subject(key: str) -> str:

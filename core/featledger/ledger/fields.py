@@ -15,6 +15,9 @@ from featledger.model.items import Item
 _SLUG = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
 _NUMBER = re.compile(r"p?(-?\d{1,15}(?:\.\d+)?)(?!\d)", re.IGNORECASE)
 _ID_LIST = re.compile(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
+_PATH = re.compile(r"\s*+`?(?:\./)?([^\s`]++)`?(?:\s++\([^()]*+\))?\s*+")
+_PATH_SIGN = re.compile(r"[/*]|\.[a-zA-Z]")
+_PATH_SEPARATOR = re.compile(r",\s|\n")
 
 
 def read_item(place: Place, position: int) -> Item:
@@ -40,6 +43,7 @@ def read_item(place: Place, position: int) -> Item:
         notes="\n".join(filter(None, [_text(fields[key]) for key in roles.get("notes", ())])),
         blocker=_first(fields, roles, "blocker"),
         timeout=_timeout(fields, roles, checks.command_key),
+        scope=_scope(fields, roles) if "scope" in roles else (),
         disagreement=status.disagreement,
         fields=fields,
     )
@@ -90,6 +94,17 @@ def _dependencies(value: Any) -> tuple[str, ...]:
         value = value.split(",") if _ID_LIST.fullmatch(value.strip()) else []
     parts = value if isinstance(value, list) else [value]
     return tuple(filter(None, [_text(part.get("id") if isinstance(part, dict) else part) for part in parts]))
+
+
+def _scope(fields: Mapping[str, Any], roles: Roles) -> tuple[str, ...]:
+    """The same names also hold prose, or a word such as "backend". Those limit nothing."""
+    paths: list[str] = []
+    for key in roles["scope"]:
+        parts = _PATH_SEPARATOR.split(_text(fields[key])) if isinstance(fields[key], str | list) else []
+        found = [path[1].replace("\\", "/") for part in parts if (path := _PATH.fullmatch(part))]
+        if len(found) == len(parts) and any(map(_PATH_SIGN.search, found)):
+            paths += found
+    return tuple(paths)
 
 
 def _timeout(fields: Mapping[str, Any], roles: Roles, command_key: str | None) -> float | None:

@@ -40,6 +40,7 @@ class Item:
     notes: str = ""
     blocker: str = ""
     timeout: float | None = None
+    scope: tuple[str, ...] = ()  # the files, folders and globs that its work may touch
     disagreement: str = ""  # such as: status is "pending" but passes is true
     fields: Mapping[str, Any] = field(
         default_factory=dict, compare=False, repr=False

@@ -8,6 +8,7 @@ from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.text import plural, shorten
 from featledger.model.view import Change, Entry, Finding, Severity, about, list_ids
 from featledger.snapshot.proofs import Knowledge
+from featledger.snapshot.soundness import ledger_findings, worst_first
 from featledger.store.memory import Mark
 
 _UNSETTLED = {
@@ -29,10 +30,10 @@ def list_findings(
         *(review for review in reviews if review.kind != "added" or marks.dropped is None),
         *filter(None, (_worst_of(entry, marks.peek(entry.key)) for entry in entries)),
         *_ledger_faults(entries),
+        *ledger_findings(knowledge.reading.ledger, entries),
         *_unchecked(entries),
     ]
-    order = list(Severity)
-    return tuple(sorted(findings, key=lambda finding: order.index(finding.severity)))
+    return worst_first(findings)
 
 
 def _project_check(knowledge: Knowledge) -> Iterator[Finding]:
@@ -108,7 +109,7 @@ def _regression(entry: Entry, mark: Mark) -> str:
     if mark.regressed == "edit":
         return "Was passing, and an outside edit took that back"
     if entry.blame and entry.blame.commit:
-        return f"Broke in {entry.blame.commit[:7]}: {shorten(entry.blame.subject, 80)}"
+        return f"Broke in {entry.blame.commit[:7]}: {shorten(entry.blame.subject, 80)}; {_failure(entry)}"
     return f"Was passing, and {_failure(entry)}"
 
 

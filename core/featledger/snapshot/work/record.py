@@ -1,0 +1,122 @@
+"""What the findings share. Git is asked each question once, whatever the number of items."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from featledger.history import lineages_of
+from featledger.history.events import NEW_LIST
+from featledger.history.plumbing import Commit, commits_since, read_commits, resolve
+from featledger.model.errors import GitError
+from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.view import Entry
+from featledger.notes import is_note
+from featledger.repo.git import Repository, own_environment
+from featledger.repo.tree import code_filter
+
+PASSES = (EventKind.PASSED, EventKind.BORN_PASSING, *NEW_LIST)
+_RECENT_SECONDS = 14 * 86400
+_MOST_NAMED = 3
+
+Happening = tuple[Revision, Event]
+
+
+@dataclass
+class Work:
+    repository: Repository
+    ledger_name: str
+    history: History
+    entries: Sequence[Entry]
+    ignore: Sequence[str] = ()
+    with_uncommitted: bool = False
+    base: str | None = None
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Oldest first."""
+        return read_commits(self.repository.root, self.history.head or "HEAD")
+
+    @cached_property
+    def order(self) -> dict[str, int]:
+        return {commit.hash: index for index, commit in enumerate(self.commits)}
+
+    @cached_property
+    def base_commit(self) -> str | None:
+        return resolve(self.repository.root, self.base) if self.base else None
+
+    @cached_property
+    def own_commits(self) -> list[Commit]:
+        """Those after the base."""
+        if self.base_commit is None:
+            return self.commits
+        own = commits_since(self.repository.root, self.base_commit, self.commits[-1].hash)
+        return [commit for commit in self.commits if commit.hash in own]
+
+    @cached_property
+    def uncommitted(self) -> list[str]:
+        return self.repository.uncommitted() if self.with_uncommitted else []
+
+    @cached_property
+    def is_code(self) -> Callable[[str], bool]:
+        ledger = self.ledger_name
+        return code_filter(lambda name: name == ledger or is_note(name, ledger), self.ignore)
+
+    @cached_property
+    def lineages(self) -> dict[str, str]:
+        """By key, for the items that were ever committed."""
+        found = lineages_of(self.repository, self.history, [entry.item for entry in self.entries])
+        return {
+            entry.key: found[entry.item.position] for entry in self.entries if entry.item.position in found
+        }
+
+    @cached_property
+    def lives(self) -> dict[str, list[Happening]]:
+        """By lineage, oldest first."""
+        lives: dict[str, list[Happening]] = {}
+        for revision, event in self.history.events():
+            for lineage in (event.lineage,) if event.lineage else event.members:
+                lives.setdefault(lineage, []).append((revision, event))
+        return lives
+
+    def life(self, entry: Entry, *kinds: EventKind) -> list[Happening]:
+        life = self.lives.get(self.lineages.get(entry.key, ""), ())
+        return [(revision, event) for revision, event in life if event.kind in kinds]
+
+    def start_of(self, entry: Entry) -> Revision | None:
+        """The commit that made the item active, unless a later one ended that."""
+        moves = self.life(entry, EventKind.STARTED, EventKind.BLOCKED, *PASSES)
+        return moves[-1][0] if moves and moves[-1][1].kind is EventKind.STARTED else None
+
+    def is_recent(self, time: float) -> bool:
+        """Measured from the last commit, so that a holiday hides nothing."""
+        return self.commits[-1].time - time < _RECENT_SECONDS
+
+    def ask(self, *arguments: str, lines: Iterable[str], end: str = "\n") -> str:
+        """One git call for many questions."""
+        done = subprocess.run(
+            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
+            cwd=self.repository.root,
+            env=own_environment(),
+            input=os.fsencode("".join(line + end for line in lines)),
+            capture_output=True,
+        )
+        if done.returncode:
+            raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+        return os.fsdecode(done.stdout)
+
+    def diff_each(self, commits: Iterable[Commit], *options: str) -> list[str]:
+        """The words of each commit's diff against its first parent, after its hash."""
+        pairs = (" ".join((commit.hash, *commit.parents[:1])) for commit in commits)
+        return self.ask("diff-tree", "--stdin", "-r", "-z", *options, lines=pairs).split("\0")[:-1]
+
+
+def some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    rest = len(distinct) - _MOST_NAMED
+    return ", ".join(distinct[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def keys(entries: Iterable[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.key for entry in entries))
