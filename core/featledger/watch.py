@@ -19,6 +19,7 @@ from featledger.notes import find_backlog, find_journal, note_folders, read_back
 from featledger.repo.fingerprint import signature
 from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
+from featledger.snapshot.timeline_worker import PastWorker
 
 POLL_SECONDS = 0.5
 _SCAN_SECONDS = 2.0
@@ -40,6 +41,8 @@ class Watcher:
         self._code = _Code(project)
         self._seen: object = None
         self._wake, self._stopped, self._asked, self._stirred, self._rewatch = (Event() for _ in range(5))
+        self._worker = PastWorker(project, self._wake.set)
+        self._past_sent: object = None
         self._folders: frozenset[Path] = frozenset()
         self._threads = [
             Thread(target=job, name="watcher", daemon=True) for job in (self._keep_up, self._listen)
@@ -55,6 +58,7 @@ class Watcher:
     def stop(self) -> None:
         for event in (self._stopped, self._wake, self._rewatch):
             event.set()
+        self._worker.stop()
         # The native watcher aborts the process if it is still running when Python exits.
         if self._threads[1].is_alive():
             self._threads[1].join()
@@ -63,6 +67,7 @@ class Watcher:
         self._publish()
         head = HeadProbe(self._project.repository)
         self._threads[1].start()
+        self._worker.start()
         while not self._stopped.is_set():
             self._wake.clear()
             self._look(head)
@@ -81,6 +86,8 @@ class Watcher:
             self._seen = seen
             self._wait_for_checkout()
             self._publish(head.moved_at())
+        elif self._worker.past is not self._past_sent:
+            self._send()
 
     def _wait_for_checkout(self) -> None:
         repository, deadline = self._project.repository, time.monotonic() + _CHECKOUT_SECONDS
@@ -88,6 +95,7 @@ class Watcher:
             self._stopped.wait(0.03)
 
     def _publish(self, committed: float = 0.0) -> None:
+        stamp = _signature(self._project.store.stamp)
         try:
             snapshot = take_snapshot(self._project)
         except Exception as error:
@@ -109,9 +117,15 @@ class Watcher:
             last_activity=active or None,
             code_changed=self._code.changed,
         )
-        if not self._stopped.is_set():
-            self._on_snapshot(self._last)
-        return None
+        self._send()
+        # The ledger's signature stands in for the stamp where the store cannot be written.
+        unsaved = snapshot.store_problem and _signature(self._project.ledger)
+        return self._worker.offer(self._last, (snapshot.head, stamp, unsaved))
+
+    def _send(self) -> None:
+        past = self._past_sent = self._worker.past
+        if self._last and not self._stopped.is_set():
+            self._on_snapshot(past.added_to(self._last) if past else self._last)
 
     def _watch_folders(self) -> None:
         project = self._project

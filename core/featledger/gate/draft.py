@@ -22,6 +22,8 @@ from featledger.snapshot.outside import field_values
 from featledger.snapshot.project import Project
 from featledger.snapshot.proofs import Knowledge
 from featledger.snapshot.settings import read_config
+from featledger.snapshot.timeline_chart import counts_now
+from featledger.snapshot.timeline_sightings import our_sightings
 from featledger.store.accepted import accepted_versions, add_accepted
 
 _ATTEMPTS = 100
@@ -148,11 +150,15 @@ def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft
                 clear_leftovers(folder)
             reading = observe_for_writing(project, db, config)
             original = reading.ledger.data
-            apply(Draft(Knowledge(reading, code)))
+            draft = Draft(Knowledge(reading, code))
+            apply(draft)
             reading.memory.data = reading.ledger.data
             reading.save()
             # Built first, so that only the commit can fail once the file is replaced.
             snapshot = build_snapshot(Knowledge(reading, code))
+            events = project.events(db, reading.head)
+            events.add(our_sightings(draft.snapshot, snapshot))
+            events.add_counts(counts_now(snapshot))
             if reading.ledger.data != original:
                 written = replace_if_unchanged(project.ledger, original, reading.ledger.data)
                 if not written:

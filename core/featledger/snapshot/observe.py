@@ -49,7 +49,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if project.head() != head:
         return observe(project, db, config, seed=seed)
     others = partial(other_memories, db, project.name, branch)
-    memory = _carried_on(project, memory or _inherited(project, db, head), ledger)
+    memory = _carried_on(project, memory or _inherited(project, db, head, seed), ledger)
     jumped = memory is not None and _jumped(project, memory.commit, head.commit)
     if memory is None or (jumped and head.branch is None):
         latest = memory or next(others(), None)
@@ -64,6 +64,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
             )
     if jumped:
         _forget_old_history(memory)
+    seen = Memory(memory.data, list(memory.keys), memory.commit)
     if memory.data != ledger.data:
         old = _last_seen(project, memory)
         common = _in_common_history(project, memory, head) if jumped else None
@@ -71,12 +72,28 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         memory.data = ledger.data
         if memory.commit != head.commit:
             _drop_merged_flips(project, memory, ledger, others())
+    committed = None
     if memory.commit != head.commit:
-        memory.held |= _committed_as_passing(_at_head(project, head), ledger, memory)
+        committed = _at_head(project, head)
+        memory.held |= _committed_as_passing(committed, ledger, memory)
         memory.commit = head.commit
         forget_intact_edits(memory, ledger.items)
     note_take_backs(memory, ledger.items)
+    if seed and (committed or seen).data != ledger.data and (committed or not jumped):
+        _record(project, db, head, seen, memory, committed)
     return Reading(project, db, head, config, ledger, memory, is_news=True)
+
+
+def _record(
+    project: Project, db: Connection, head: Head, seen: Memory, memory: Memory, committed: Ledger | None
+) -> None:
+    # Late, since it loads the replay, which `status` seldom needs.
+    from featledger.snapshot.timeline_recording import record_outside_edits
+
+    earlier = committed and _at_head(project, Head(commit=seen.commit))
+    moved = (earlier.items if earlier else None, committed.items) if committed else None
+    last_seen = dict(zip(seen.keys, _last_seen(project, seen), strict=True))
+    record_outside_edits(project, db, head, memory, last_seen, moved)
 
 
 @decoding()
@@ -84,10 +101,15 @@ def _last_seen(project: Project, memory: Memory) -> tuple[Item, ...]:
     return project.parse(memory.data).items
 
 
-def _inherited(project: Project, db: Connection, head: Head) -> Memory | None:
+def _inherited(project: Project, db: Connection, head: Head, seed: bool) -> Memory | None:
     """A branch made here carries on from its parent's marks, as it does from its uncommitted files."""
     parent = project.repository and head.branch and project.repository.forked_from(head.branch)
-    return load_memory(db, project.name, project.branch_name(Head(parent))) if parent else None
+    if not parent:
+        return None
+    name = project.branch_name(Head(parent))
+    if seed:
+        project.events(db, head).inherit(name)
+    return load_memory(db, project.name, name)
 
 
 def _carried_on(project: Project, memory: Memory | None, ledger: Ledger) -> Memory | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from featledger.model.history import EventKind
 from featledger.model.items import State
-from featledger.model.timeline import Point, Timeline
+from featledger.model.timeline import Point, Source, Timeline
 from featledger.model.view import Snapshot
 from featledger.store.events import Counts
 
@@ -33,10 +33,9 @@ def chart_points(
         proven = min(counts.claimed, proven if counts.proven is None else counts.proven)
         points.append(Point(counts.time, counts.total, counts.claimed, proven, commit=commit))
     if snapshot:
-        now, *current = counts_now(snapshot)
-        if not points or current != [points[-1].total, points[-1].claimed, points[-1].proven]:
-            total, claimed = len(snapshot.entries), snapshot.counts[State.PASSING]
-            points.append(Point(max(now, latest), total, claimed, snapshot.vcr.proven))
+        current = (len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
+        if not points or current != (points[-1].total, points[-1].claimed, points[-1].proven):
+            points.append(Point(max(time.time(), latest), *current))
     return _with_regressions(points, timeline)
 
 
@@ -47,7 +46,7 @@ def _with_regressions(points: list[Point], timeline: Timeline) -> tuple[Point, .
     for each in timeline.happenings:
         if each.kind == EventKind.REGRESSION:
             following = (index for index, point in enumerate(points) if point.time >= each.time)
-            own = places.get(each.commit or "") if each.source == "commit" else None
+            own = places.get(each.commit or "") if each.source is Source.COMMIT else None
             marks[next(following, len(points) - 1) if own is None else own] += 1
     return tuple(
         replace(point, regressions=marks[index]) if index in marks else point

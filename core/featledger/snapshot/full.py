@@ -1,0 +1,41 @@
+"""The slow parts of a snapshot: the timeline and the findings about the work."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from featledger.model.timeline import Timeline
+from featledger.model.view import Finding, Severity, Snapshot
+from featledger.notes import find_backlog, find_journal, read_backlog, read_journal
+from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.project import Project
+from featledger.snapshot.timeline import take_timeline
+
+
+class Past(NamedTuple):
+    branch: str | None
+    timeline: Timeline
+    findings: tuple[Finding, ...]
+
+    def added_to(self, snapshot: Snapshot) -> Snapshot:
+        """It may be a moment older than the snapshot, but never of another branch."""
+        if snapshot.head.branch != self.branch:
+            return snapshot
+        order = list(Severity)
+        findings = sorted((*snapshot.findings, *self.findings), key=lambda each: order.index(each.severity))
+        return replace(snapshot, timeline=self.timeline, findings=tuple(findings))
+
+
+def take_past(project: Project, snapshot: Snapshot, earlier: Past | None = None) -> Past:
+    timeline = take_timeline(project, snapshot, earlier.timeline if earlier else None)
+    return Past(snapshot.head.branch, timeline, ())
+
+
+def take_full_snapshot(project: Project) -> Snapshot:
+    """What the watcher arrives at, for a headless verb that can afford it."""
+    snapshot = replace(
+        take_snapshot(project),
+        notes_read=True,
+        backlog=read_backlog(find_backlog(project.root, project.ledger)),
+        journal=read_journal(find_journal(project.root, project.ledger)),
+    )
+    return take_past(project, snapshot).added_to(snapshot)
