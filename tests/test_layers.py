@@ -44,6 +44,8 @@ HEADLESS = {
     "deprecate": ["A", "--yes"],
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
+    "log": [],
+    "report": [],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],
 }

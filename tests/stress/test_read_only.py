@@ -6,7 +6,7 @@ import pytest
 from featledger_cli.verbs import VERBS
 from support import feature
 
-READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": []}
+READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": [], "log": [], "report": []}
 WRITING = [
     ["start", "F1"],
     ["verify", "F1"],

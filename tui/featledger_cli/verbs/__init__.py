@@ -64,6 +64,20 @@ _ROWS = (
         "results: [{id, verdict, summary}], ledger, base, scope}`",
     ),
     Verb(
+        "log",
+        "List what happened to the ledger or to one item, newest first.",
+        "featledger log F17 --since yesterday",
+        "`[{kind, id, commit, time, subject, title, source, severity, key, changes, count, members, note}]`; "
+        "`id` is `null` for the whole list, and `commit` where no commit holds it",
+    ),
+    Verb(
+        "report",
+        "Say what was finished, what broke and what needs a person.",
+        "featledger report --since 8h --html --output report.html",
+        "`{headline, total, passing, proven, regressions, since, lead, points, markdown, "
+        "sections: {NAME: [{kind, id, text, detail, commit, subject, time}]}}`",
+    ),
+    Verb(
         "claim",
         "Mark an item that has no command as passing, unproven.",
         'featledger claim F17 --note "Walked the steps" --screenshot after.png',

@@ -1,0 +1,51 @@
+"""The log: happenings under the commit that holds them, newest first."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from featledger.harness.report.commits import changed_words
+from featledger.harness.report.period import stamp
+from featledger.model.history import EventKind
+from featledger.model.text import one_line, shorten
+from featledger.model.timeline import Happening, Source
+from featledger.model.view import Severity
+from featledger_cli.render.page import console, literal, look
+
+_UNCOMMITTED = {
+    Source.RUN: "a check",
+    Source.OURS: "through featledger, in no commit",
+    Source.OUTSIDE: "an outside edit, in no commit",
+}
+_WITH_DIFF = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS, EventKind.RENAMED, EventKind.REPLACED)
+
+
+def print_log(happenings: Sequence[Happening]) -> None:
+    lines = []
+    for _, group in groupby(happenings, lambda each: each.commit or (each.source, stamp(each.time))):
+        together = list(group)
+        lines += [_heading(together[0]), *map(_line, together)]
+    console.print(
+        Text("\n").join(lines) if lines else literal("Nothing has happened.", "dim"), soft_wrap=True
+    )
+
+
+def _heading(first: Happening) -> Text:
+    where = (
+        f"{first.commit[:7]} {shorten(first.subject or '', 80)}"
+        if first.commit
+        else _UNCOMMITTED[first.source]
+    )
+    return Text.assemble((stamp(first.time), "dim"), "  ", (where, "bold"))
+
+
+def _line(each: Happening) -> Text:
+    mark, style = (" ", "") if each.severity is Severity.HINT else look(each.severity)
+    name = f"{one_line(each.id)} " if each.id else ""
+    line = Text.assemble((f"  {mark} {each.phrase:<10} ", style), (name, "bold"), shorten(each.title, 80))
+    line.rstrip()
+    details = [changed_words(one.field, one.old, one.new) for one in each.changes if each.kind in _WITH_DIFF]
+    for detail in filter(None, (*details, shorten(each.note, 120))):
+        line.append(f"\n{' ' * 15}{detail}", "dim")
+    return line

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from featledger.model.errors import ExitCode
+from featledger_cli.common import ID_HELP, project_of
+from featledger_cli.terminal import print_json, tell
+
+
+def add_since(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        metavar="WHEN",
+        help="a ref, a date, `8h`, `2 days ago`, `yesterday`, or `last` for when you last looked",
+    )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", nargs="?", help=f"only this item: {ID_HELP}")
+    add_since(parser)
+
+
+def run(args: Namespace) -> ExitCode:
+    from featledger.harness.report.log import read_log
+
+    happenings, caveats = read_log(project_of(args), args.id, args.since)
+    for caveat in caveats:
+        tell(caveat)
+    if args.json:
+        print_json([asdict(each) | {"severity": each.severity} for each in happenings])
+    else:
+        from featledger_cli.render.log import print_log
+
+        print_log(happenings)
+    return ExitCode.OK
