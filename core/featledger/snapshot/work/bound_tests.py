@@ -13,7 +13,8 @@ from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.text import one_line, shorten
 from featledger.model.view import Change, Entry, Finding, Severity, list_ids
-from featledger.snapshot.work.outline import Outline, read_outline, substance
+from featledger.snapshot.work.harms import Harm, harms_between
+from featledger.snapshot.work.outline import Outline, read_outline
 from featledger.snapshot.work.record import PASSES, Work, keys, some
 from featledger.snapshot.work.targets import TEST_FILE, Target, targets_of
 
@@ -28,14 +29,6 @@ _ADVICE = {
 
 class _Edit(NamedTuple):
     commit: str
-    old: str
-    new: str
-
-
-class _Harm(NamedTuple):
-    what: str  # a key of _ADVICE
-    file: str
-    test: tuple[str, ...]  # empty for a script
     old: str
     new: str
 
@@ -90,7 +83,7 @@ def _first_pass(work: Work, entry: Entry) -> str | None:
     return max((revision.commit for revision, _ in (passes[0], *rebound)), key=work.order.__getitem__)
 
 
-def _finding(work: Work, what: str, found: Sequence[tuple[Entry, _Harm, str | None]]) -> Finding:
+def _finding(work: Work, what: str, found: Sequence[tuple[Entry, Harm, str | None]]) -> Finding:
     entries = list({entry.key: entry for entry, _, _ in found}.values())
     commits = [commit for _, _, commit in found]
     recent = any(not each or work.is_recent(work.commits[work.order[each]].time) for each in commits)
@@ -178,8 +171,8 @@ class _Files:
         self._version = read_version(self._blobs.read(revision.readable_blob, NAME), self._version)
         return dict(zip(revision.lineages, (item.command for item in self._version.items), strict=True))
 
-    def harms(self, binding: _Binding, old: str) -> list[_Harm]:
-        harms = _compare(binding, self._outline(old), self._now(binding.file))
+    def harms(self, binding: _Binding, old: str) -> list[Harm]:
+        harms = harms_between(binding.target, binding.file, self._outline(old), self._now(binding.file))
         # One that moved to another file, where the command still finds it, is not lost.
         return [
             harm
@@ -191,11 +184,11 @@ class _Files:
             )
         ]
 
-    def culprit(self, binding: _Binding, old: str, harm: _Harm) -> str | None:
+    def culprit(self, binding: _Binding, old: str, harm: Harm) -> str | None:
         """The commit since which it has been so. None if it is not committed."""
 
         def shows(blob: str) -> bool:
-            found = _compare(binding, self._outline(old), self._outline(blob))
+            found = harms_between(binding.target, binding.file, self._outline(old), self._outline(blob))
             return any(each[:3] == harm[:3] for each in found)
 
         edits = self._edits_after(binding.file, binding.since)
@@ -226,34 +219,3 @@ class _Files:
 
 def _may_hold_tests(name: str) -> bool:
     return name.endswith(".rs") or TEST_FILE.search(name) is not None
-
-
-def _compare(binding: _Binding, old: Outline, new: Outline) -> list[_Harm]:
-    file, target = binding.file, binding.target
-    if not old.tests and target.is_file and not target.names:
-        return _compare_scripts(binding, old.text, new.text)
-    harms = []
-    for path, before in old.tests.items():
-        if not target.selects(file, path):
-            continue
-        after = new.tests.get(path)
-        if after is None:
-            harms.append(_Harm("deleted", file, path, before.text, ""))
-        elif new.skips(after) > old.skips(before):
-            harms.append(_Harm("skipped", file, path, before.text, after.text))
-        elif before.text != after.text and substance(before.text) != substance(after.text):
-            harms.append(_Harm("changed", file, path, before.text, after.text))
-    return harms
-
-
-def _compare_scripts(binding: _Binding, old: str, new: str) -> list[_Harm]:
-    """With no tests to tell apart, an added line may be another item's check. A lost one counts."""
-    if old and not new:
-        return [_Harm("deleted", binding.file, (), "", "")]
-    kept = {tuple(substance(line)) for line in new.splitlines()} | {()}
-    lost = [line for line in old.splitlines() if tuple(substance(line)) not in kept]
-    return (
-        [_Harm("changed", binding.file, (), "\n".join(lost), "")]
-        if lost and not binding.target.shared
-        else []
-    )

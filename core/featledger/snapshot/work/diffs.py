@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from statistics import median
 
+from featledger.history.events import NEW_LIST
 from featledger.history.plumbing import FIND_RENAMES
 from featledger.model.items import State
 from featledger.model.text import one_line, plural
@@ -73,7 +74,10 @@ def _first_commit(work: Work, entry: Entry) -> int:
     """The commit that starts an item often finishes the one before, so it does not count."""
     if start := work.start_of(entry):
         return work.order[start.commit] + 1
-    later = (index for index, commit in enumerate(work.commits) if entry.since and commit.time > entry.since)
+    if entry.since is None:  # active from the list's first version, or from before the base
+        births = [revision for revision, event in work.history.events() if event.kind in NEW_LIST]
+        return work.order[births[-1].commit] + 1 if births else 0
+    later = (index for index, commit in enumerate(work.commits) if commit.time > entry.since)
     return next(later, len(work.commits))
 
 
