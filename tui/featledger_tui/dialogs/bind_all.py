@@ -194,5 +194,5 @@ def _sum_up(done: Round, offers: Offers, width: int) -> Iterator[Paragraph]:
     yield BLANK
     for entry in done.entries:
         if command := done.bound.get(entry.key):
-            name = line(shorten(entry.id, 24), "bold") + "  "
-            yield name + folded(line(command, BUSY), max(8, width - name.cell_length), False)[0]
+            lead = line(shorten(entry.id, 24), "bold") + "  "
+            yield lead + folded(line(command, BUSY), max(8, width - lead.cell_length), False)[0]
