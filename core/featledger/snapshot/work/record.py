@@ -9,8 +9,10 @@ from functools import cached_property
 from featledger.history import lineages_of
 from featledger.history.events import NEW_LIST
 from featledger.history.plumbing import Commit, commits_since, read_commits, resolve
+from featledger.ledger.vocabulary import state_of
 from featledger.model.errors import GitError
 from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.items import State
 from featledger.model.view import Entry
 from featledger.notes import is_note
 from featledger.repo.git import Repository, own_environment
@@ -86,7 +88,10 @@ class Work:
 
     def start_of(self, entry: Entry) -> Revision | None:
         """The commit that made the item active, unless a later one ended that."""
-        moves = self.life(entry, EventKind.STARTED, EventKind.BLOCKED, *PASSES)
+        # Reopening a passing item is told as a regression, not as a start.
+        moves = self.life(entry, EventKind.STARTED, EventKind.REGRESSION, EventKind.BLOCKED, *PASSES)
+        if moves and any(state_of(change.new) is State.ACTIVE for change in moves[-1][1].changes):
+            return moves[-1][0]
         return moves[-1][0] if moves and moves[-1][1].kind is EventKind.STARTED else None
 
     def is_recent(self, time: float) -> bool:
