@@ -18,6 +18,8 @@ async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workb
         await person.press("2")
         await person.sees(broke, "attention")
         await person.sees(f"broke in {broke}", "detail")
+        await person.press("d")
+        await person.sees("+off")
 
 
 async def test_blame_says_why_it_cannot_tell(repo, workbench):

@@ -14,6 +14,7 @@ async def test_attesting_needs_every_step_and_a_note(repo, workbench):
         await person.type(" \r")
         await person.sees("needs a note")
         await person.type("paid fine")
+        await person.stops_seeing("needs a note")
         await person.press("tab")
         await person.type("gone.png\r")
         await person.sees("gone.png does not exist")
@@ -29,6 +30,8 @@ async def test_a_failure_names_its_step_and_demotes(repo, workbench):
     async with workbench(repo.begin(feature("F1", True, steps=STEPS))) as person:
         await person.type("W fcard refused\r")
         await person.sees("F1  regressed", "features")
+        await person.press("W")
+        await person.sees("The last walk failed, just now: Step 2 (Pay) failed: card refused")
     assert repo.snapshot().find("F1").note == "Step 2 (Pay) failed: card refused"
     assert repo.item("F1")["passes"] is False
 
@@ -69,3 +72,11 @@ async def test_a_long_list_of_steps_follows_the_cursor(repo, workbench):
     async with workbench(repo.begin(feature("F1", steps=steps)), size=(80, 24)) as person:
         await person.type("W" + " " * 35)
         await person.sees("▌[ ] 36. Do thing number 36.")
+
+
+async def test_a_note_typed_on_the_steps_goes_to_the_note(repo, workbench):
+    async with workbench(repo.begin(feature("F1", True, steps=STEPS))) as person:
+        await person.type("Wlooks fine, ok\r")
+        await person.sees("Step 1 is not ticked")
+        assert "looks fine, ok" in person.text() and "[✗]" not in person.text()
+    assert repo.item("F1")["passes"] is True

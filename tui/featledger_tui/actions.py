@@ -20,6 +20,7 @@ class Where(Enum):
     ITEM = "The selected item"
     PROJECT = "The whole list"
     REVIEW = "Outside edits"
+    COMMIT = "The selected row's commit"
     FEATURES = "The feature list"
     SCREEN = "The screen"
     PANE = "Moving about"
@@ -57,7 +58,7 @@ class Action:
         return self.effect is not Effect.LOOKS and READ_ONLY.get()
 
 
-ITEM, PROJECT, REVIEW, FEATURES, SCREEN, PANE = Where
+ITEM, PROJECT, REVIEW, COMMIT, FEATURES, SCREEN, PANE = Where
 LOOKS, WRITES, RUNS = Effect
 
 # In the order of the footer, which drops the last ones first when it is short of room.
@@ -99,7 +100,16 @@ _TABLE = (
     Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
     Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
     Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
-    Action("open", ("enter",), "open", "Read it in full; from a finding, go to its items", PANE, LOOKS, True),
+    Action(
+        "open",
+        ("enter",),
+        "open",
+        "Read it in full; from a finding, go to its items; on the timeline, open the diff",
+        PANE,
+        LOOKS,
+        True,
+    ),
+    Action("past", ("p",), "list then", "Show the list as it stood at that commit", COMMIT, LOOKS, True),
     Action(
         "filter", ("/",), "filter", "Filter by words; Enter keeps it, Esc clears it", FEATURES, LOOKS, True
     ),
@@ -114,6 +124,15 @@ _TABLE = (
         True,
     ),
     Action("logs", ("l",), "logs", "Open the kept logs of its runs", ITEM, LOOKS, True),
+    Action(
+        "diff",
+        ("d",),
+        "diff",
+        "Open the commit that the row names, or the item's latest",
+        COMMIT,
+        LOOKS,
+        True,
+    ),
     Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all", REVIEW, WRITES, True),
     Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all", REVIEW, WRITES, True),
     Action(
@@ -140,6 +159,7 @@ _TABLE = (
     Action("features", ("1",), "Features", "Show the feature list", SCREEN),
     Action("attention", ("2",), "Attention", "Show what needs a person, worst first", SCREEN),
     Action("backlog", ("3",), "Backlog", "Show the backlog", SCREEN),
+    Action("timeline", ("4",), "Timeline", "Show what happened, newest first, and the chart", SCREEN),
     Action("journal", ("J",), "Journal", "Go to the journal, or back to the list", SCREEN),
     Action("verifier", ("L",), "Verifier", "Go to the verifier's log, or back to the list", SCREEN),
     Action("zoom", ("z",), "zoom", "Fill the screen with this pane, or undo that", SCREEN, LOOKS, True),
@@ -155,7 +175,9 @@ _TABLE = (
     Action("bottom", ("G", "end"), "bottom", "To the bottom", PANE),
     Action("next_pane", ("tab",), "next pane", "To the next pane", PANE),
     Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane", PANE),
-    Action("back", ("escape",), "back", "Leave the zoom, the pane or the filter", PANE),
+    Action(
+        "back", ("escape",), "back", "Leave the zoom, the pane or the filter; drop the line of news", PANE
+    ),
 )
 ACTIONS = {action.name: action for action in _TABLE}
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.message import Message
 from textual.screen import Screen
@@ -63,6 +64,12 @@ class Workbench(App[None]):
             if action.where is not Where.PANE and name != "palette" and not action.withheld:
                 title = f"{action.label.capitalize()}  ({action.key})"
                 yield SystemCommand(title, action.help, partial(self.main.action_do, name))
+
+    async def on_event(self, event: events.Event) -> None:
+        # Here the focus can still move before the key is routed, and before any that were typed ahead.
+        if isinstance(event, events.Key) and not event.is_forwarded and hasattr(self.screen, "before_key"):
+            self.screen.before_key(event)
+        await super().on_event(event)
 
     def on_load(self) -> None:
         if not self.is_headless:

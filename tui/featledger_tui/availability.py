@@ -16,6 +16,13 @@ _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSI
 
 def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
     entry, finding = deck.tab.entry(), deck.tab.finding()
+    on_timeline = deck.tab is deck.timeline
+    if (action.name == "past" and not on_timeline) or (action.name == "diff" and not finding):
+        return False
+    if on_timeline and action.name in ("bind_all", "spot_check", "next"):
+        return False
+    if action.name == "open" and on_timeline:
+        return deck.timeline.selected is not None
     if action.name == "open":
         return bool(finding and (entry or finding.members))
     if action.name == "blame" and not (entry and _wants_blame(entry)):
@@ -44,6 +51,8 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
         return f"That works on the feature list. {ACTIONS['features'].key} shows it."
     if action.where is Where.ITEM:
         return _against_item(action, deck, snapshot)
+    if action.where is Where.COMMIT:
+        return _against_commit(action, deck, snapshot)
     if action.where is Where.REVIEW:
         return _against_review(action, deck, snapshot)
     if action.name == "next" and snapshot.next is None:
@@ -55,6 +64,17 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
     if action.name == "spot_check" and not snapshot.counts[State.PASSING]:
         return "No item is passing, so there is nothing to spot-check."
     return None
+
+
+def _against_commit(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
+    commit, timeline = deck.tab.commit(snapshot), snapshot.timeline
+    if commit and action.name == "diff":
+        return None
+    if timeline is None:
+        return "The history is still being read."
+    if commit is None:
+        return "This row names no commit."
+    return None if timeline.revision(commit) else f"{commit[:7]} did not change the list."
 
 
 def _against_review(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:

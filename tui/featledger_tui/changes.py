@@ -12,6 +12,8 @@ Move = tuple[Entry, Entry]  # as it was, and as it is
 class OwnChanges:
     def __init__(self) -> None:
         self._expected: set[str] = set()
+        self.checking = False  # a check that the person asked for is running
+        self.latest: set[str] = set()  # the keys of the items whose last move was the person's own
 
     def expect(self, id: str) -> None:
         self._expected.add(id)
@@ -19,7 +21,9 @@ class OwnChanges:
     def judged(self, result: Result, shown: Snapshot) -> None:
         """Most runs change no state, and must not excuse a later edit."""
         passing = any(entry.id == result.id and entry.state is State.PASSING for entry in shown.entries)
-        if result.verdict is not (Verdict.FAIL if passing else Verdict.PASS):
+        if self.checking and result.verdict is (Verdict.FAIL if passing else Verdict.PASS):
+            self._expected.add(result.id)
+        else:
             self._expected.discard(result.id)
 
     def others(self, before: Snapshot | None, now: Snapshot) -> list[Move]:
@@ -27,9 +31,15 @@ class OwnChanges:
             return []
         old = {entry.key: entry for entry in before.entries}
         moves = [(old[e.key], e) for e in now.entries if e.key in old and old[e.key].state is not e.state]
-        news = [(was, entry) for was, entry in moves if entry.flipped or entry.id not in self._expected]
+        news = [(was, entry) for was, entry in moves if not self._is_own(was, entry)]
+        self.latest = (self.latest | {entry.key for _, entry in moves}) - {entry.key for _, entry in news}
         self._expected -= {entry.id for _, entry in moves}
         return news
+
+    def _is_own(self, was: Entry, entry: Entry) -> bool:
+        # One run can stand for many items, and its snapshot can arrive before its results do.
+        just_run = self.checking and entry.last_run != was.last_run
+        return not entry.flipped and (just_run or entry.id in self._expected)
 
 
 def name_moves(moves: list[Move]) -> str:

@@ -132,5 +132,11 @@ def roughly_ago(moment: float) -> str:
     return ago(moment) if time.time() - moment >= 60 else "just now"
 
 
+def clock(moment: float) -> str:
+    """Always as wide. For another year, that takes the place of the time."""
+    then = time.localtime(moment)
+    return time.strftime("%b %d %H:%M" if then.tm_year == time.localtime().tm_year else "%b %d, %Y", then)
+
+
 def relative(path: Path, root: Path) -> str:
     return str(path.relative_to(root) if path.is_relative_to(root) else path)

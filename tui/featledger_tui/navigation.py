@@ -34,9 +34,11 @@ class Navigation:
             await box.remove()
 
     async def do_open(self) -> None:
-        deck = self._deck
+        deck, snapshot = self._deck, self._screen.snapshot
         if self.filter:
             await self.close_filter(keep=True)
+        elif deck.tab is deck.timeline and snapshot and deck.tab.commit(snapshot):
+            await self._screen.action_do("diff")
         elif deck.tab is not deck.features and (entry := deck.tab.entry()):
             deck.go_to(entry.key)
         elif (finding := deck.tab.finding()) and finding.members:
@@ -61,6 +63,7 @@ class Navigation:
             deck.activate(deck.tab)
         elif deck.tab is deck.features:
             deck.features.widen()
+            self._screen.recalling.dismiss()
             deck.bring_up(deck.detail)
         else:
             deck.activate(deck.features)

@@ -25,6 +25,7 @@ from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
 from featledger_tui.panes.verifier import sweep_summary
+from featledger_tui.recalling import Recalling
 from featledger_tui.reviewing import Reviewing
 from featledger_tui.toasts import Toasts
 from featledger_tui.verbs import Verbs
@@ -63,12 +64,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
             tab.after_move = self._follow_cursor
         self.toasts, self.own_changes = Toasts(self.app), OwnChanges()
         self._navigation, self._consent = Navigation(self), Consent(self.session)
-        walking = Walking(self)
+        walking, self.recalling = Walking(self), Recalling(self)
         self._helpers = (
             Verbs(self),
             walking,
             Binds(self, walking),
             Reviewing(self),
+            self.recalling,
             self._consent,
             self._navigation,
         )
@@ -77,17 +79,20 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._unattended = False
         self._top = Bar("headline", self._headline_lines)
         self._footer = Bar("footer", self._footer_lines)
+        self._chart = Bar("chart", self.deck.chart)
         self._bars = [
             Bar("banner", lambda _: [line(self._caption)] if self._caption else []),
             self._top,
             Bar("notice", lambda _: [notice(self._problem, bool(self.snapshot))] if self._problem else []),
             Bar("tabs", self.deck.bar),
+            self._chart,
+            Bar("news", self.recalling.news),
             Bar("offer", self._consent.lines),
             self._footer,
         ]
 
     def compose(self) -> Iterator[Widget]:
-        yield from (*self._bars[:-2], self.deck, *self._bars[-2:])
+        yield from (*self._bars[:-3], self.deck, *self._bars[-3:])
 
     def on_mount(self) -> None:
         self.session.start()
@@ -134,7 +139,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self._problem and not snapshot.problem:
             self.toasts.clear()
         self.snapshot, self._problem = snapshot, snapshot.problem
+        stalled = self._headline is not None and self._headline.stalled
         self._headline = Headline(snapshot, self.session.project.read_only)
+        self._headline.stalled = (
+            stalled and before is not None and before.last_activity == snapshot.last_activity
+        )
+        self.recalling.show(snapshot)
         self._consent.show(snapshot)
         self.deck.show(snapshot)
         self.toasts.recheck()
@@ -161,8 +171,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         state, deck = message.state, self.deck
         self._unattended = state.unattended
         deck.verifier.show_queue(state, message.output)
-        if state.running and not state.unattended:
-            self.own_changes.expect(state.running.id)
+        self.own_changes.checking = bool(state.running) and not state.unattended
+        if self.own_changes.checking:
             deck.bring_up(deck.verifier)
         elif state.running:
             deck.offer_verifier()
@@ -189,6 +199,19 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if message.in_detail:
             self.deck.bring_up(self.deck.detail)
 
+    def on_alarmed(self, message: session.Alarmed) -> None:
+        self.app.bell()
+        if self._headline and any(alarm.kind == "stall" for alarm in message.alarms):
+            self._headline.stalled = True
+            self._top.redraw()
+        # What the person's own check found is on the screen, where a toast would cover it.
+        own = self.own_changes.latest
+        if news := [alarm for alarm in message.alarms if alarm.kind == "stall" or alarm.key not in own]:
+            self.toasts.ring([alarm.message for alarm in news], good=news[0].kind == "finished")
+
+    def on_screen_suspend(self) -> None:
+        self.toasts.clear()
+
     def on_failed(self, message: session.Failed) -> None:
         self.toasts.alarm(message.problem)
 
@@ -197,6 +220,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.deck.bring_up(self.deck.detail)
         if self.snapshot:
             self.deck.detail.show(self.deck.tab, self.snapshot)
+        self._chart.redraw()
         self._footer.redraw()
 
     def on_resize(self) -> None:
@@ -237,7 +261,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if reason := obstacle(action, deck, self.snapshot):
             self.toasts.refuse(reason, lambda: obstacle(action, deck, self.snapshot) == reason)
             return
-        self.toasts.drop_refusal()
+        self.toasts.key_pressed()
         if tab := next((tab for tab in deck.tabs if tab.id == name), None):
             deck.activate(tab)
             self.redraw()

@@ -1,6 +1,6 @@
 """The core's threads on one side, Textual's messages on the other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +16,8 @@ from featledger_tui.suggester import Suggester
 
 if TYPE_CHECKING:
     from featledger.gate import AutoCheck, QueueState, VerifyQueue
+    from featledger.harness.alarms import Alarms
+    from featledger.model.alarms import Alarm
     from featledger.runner import OutputTail
     from featledger.snapshot import Project
     from featledger.watch import Watcher
@@ -58,6 +60,11 @@ class Failed(Message):
     problem: str
 
 
+@dataclass
+class Alarmed(Message):
+    alarms: "Sequence[Alarm]"
+
+
 class Session:
     """Calls into the core run on one worker thread, so they keep the order of the keys pressed."""
 
@@ -69,6 +76,8 @@ class Session:
         self._watcher: Watcher | None = None
         self._queue: VerifyQueue | None = None
         self._auto: AutoCheck | None = None
+        self._alarms: Alarms | None = None
+        self._saw_timeline = False
         self._closed = False
         self._telling = Lock()
         self.painted = Event()
@@ -100,9 +109,23 @@ class Session:
         self.submit(work)
 
     def consider(self, snapshot: Snapshot) -> None:
-        """Let auto-check see a snapshot."""
+        """Let the alarms and auto-check see a snapshot that has been shown."""
+        self._saw_timeline |= snapshot.timeline is not None
+        self.submit(partial(self._listen, snapshot))
         if not self.project.read_only:
             self.submit(partial(self._consider, snapshot))
+
+    def _listen(self, snapshot: Snapshot) -> None:
+        if self._alarms is None:
+            from featledger.harness.alarms import Alarms
+
+            self._alarms = Alarms(
+                self.project, lambda alarms: self._tell(Alarmed(alarms)), lambda why: self._tell(Failed(why))
+            )
+        self._alarms.consider(snapshot)
+
+    def _tell(self, message: Message) -> None:
+        self._post(message)
 
     def _consider(self, snapshot: Snapshot) -> None:
         if self._auto is None and snapshot.auto_check:
@@ -171,9 +194,16 @@ class Session:
         self._closed = True
         self.suggester.close()
         self._worker.shutdown()
+        if self._alarms:
+            self._alarms.close()
         if self._auto:
             self._auto.close()
         if self._queue:
             self._queue.close()
         if self._watcher:
             self._watcher.stop()
+        # Whoever left before the news came has not looked.
+        if self._saw_timeline:
+            from featledger.gate import mark_looked
+
+            mark_looked(self.project)

@@ -1,6 +1,7 @@
 """One toast at a time, taken down when what it complains of is over."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from textual.app import App
@@ -9,15 +10,29 @@ from textual.notifications import SeverityLevel
 from featledger.model.text import shorten
 
 _NEWS_SECONDS = 3
+_ALARM_SECONDS = 10
+_ALARMS_NAMED = 3
 
 
 class Toasts:
     def __init__(self, app: App[Any]) -> None:
         self._app = app
         self._holds: Callable[[], object] | None = None
+        self._ringing: list[str] = []
+        self._rings_until = 0.0
 
     def tell(self, text: str) -> None:
-        self._show(text, "information", _NEWS_SECONDS)
+        if time.monotonic() >= self._rings_until:
+            self._show(text, "information", _NEWS_SECONDS)
+
+    def ring(self, messages: Sequence[str], good: bool) -> None:
+        """Alarms join those that are still up, and mere news does not replace them until a key is pressed."""
+        ringing = [*messages, *(self._ringing if time.monotonic() < self._rings_until else ())]
+        text = "; ".join(shorten(message, 120) for message in ringing[:_ALARMS_NAMED])
+        if len(ringing) > 1:
+            text = f"{len(ringing)} alarms. {text}{'; …' if len(ringing) > _ALARMS_NAMED else ''}"
+        self._show(text, "information" if good and len(ringing) == 1 else "error", _ALARM_SECONDS)
+        self._ringing, self._rings_until = ringing, time.monotonic() + _ALARM_SECONDS
 
     def alarm(self, text: str) -> None:
         self._show(text, "error")
@@ -30,12 +45,12 @@ class Toasts:
         if self._holds and not self._holds():
             self.clear()
 
-    def drop_refusal(self) -> None:
-        if self._holds:
+    def key_pressed(self) -> None:
+        if self._holds or time.monotonic() < self._rings_until:
             self.clear()
 
     def clear(self) -> None:
-        self._holds = None
+        self._holds, self._rings_until = None, 0.0
         # In the app's queue, behind any toast that is still on its way.
         self._app.call_later(self._app.clear_notifications)
 

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
+from textual import events
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
@@ -13,6 +14,7 @@ from textual.widgets import Static
 
 from featledger.model.errors import UsageError
 from featledger.model.items import State
+from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.dialog import key_hints
@@ -24,6 +26,7 @@ from featledger_tui.walks import Walk
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _WHILE_TYPING = ("turn", "record", "cancel")
+_BOUND = {name for key in dialog_keys.WALK for names in key.actions for name in names.split(",")}
 
 
 class WalkThrough(Sheet[bool]):
@@ -38,6 +41,7 @@ class WalkThrough(Sheet[bool]):
         self._page, self._status = Page(self._paragraphs), Static(classes="status")
         self._note = Field(walk.note, "what you saw")
         self._pictures = Field(walk.pictures, "paths, if any; or drop the files here")
+        self._complained_of: tuple[str, str] | None = None  # what the fields held
         super().__init__(
             self._page,
             self._status,
@@ -52,15 +56,35 @@ class WalkThrough(Sheet[bool]):
         self._label()
         self._page.rewrap()
 
+    def before_key(self, event: events.Key) -> None:
+        """Someone who starts on the note too early must not tick and fail steps with it."""
+        if self.focused is self._page and event.is_printable and event.key not in _BOUND:
+            self._note.cursor_position = len(self._note.value)
+            self._go(self._note)
+
+    def on_input_changed(self) -> None:
+        if self._complained_of not in (None, (self._note.value, self._pictures.value)):
+            self._say("")
+
+    def _say(self, complaint: str) -> None:
+        self._complained_of = (self._note.value, self._pictures.value) if complaint else None
+        self._status.update(line(complaint, WARN) if complaint else self._standing())
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.focused is self._page or action in _WHILE_TYPING
 
     def _introduction(self) -> Iterator[Paragraph]:
-        item, run = self._walk.entry.item, self._walk.entry.last_run
+        entry = self._walk.entry
+        item, run = entry.item, entry.last_run
         yield prose(item.title, "bold")
         if item.steps and item.description != item.title:
             yield prose(item.description)
-        yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)
+        if run and run.by_person and run.verdict is Verdict.FAIL:
+            # A blocked item's note is the reason for its block, and the run keeps only the start of ours.
+            note = entry.note if entry.note and entry.state is not State.BLOCKED else run.summary
+            yield line(f"The last walk failed, {roughly_ago(run.started)}:", BAD) + " " + line(note)
+        else:
+            yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)
         yield BLANK
 
     def _paragraphs(self) -> Iterator[Paragraph]:
@@ -94,7 +118,7 @@ class WalkThrough(Sheet[bool]):
     def _go(self, part: Widget, complaint: str = "") -> None:
         self.set_focus(part)
         self._label()
-        self._status.update(line(complaint, WARN) if complaint else self._standing())
+        self._say(complaint)
         self._page.rewrap()
         above = len(list(self._introduction())) + self._cursor
         self._page.reveal(islice(self._paragraphs(), above + 1), from_top=self._cursor == 0)

@@ -48,8 +48,9 @@ class BacklogList(Tab[BacklogEntry]):
         return self._keys[row.n]
 
     def badge(self) -> Content:
-        waiting = sum(not entry.done for entry in self._backlog.entries) if self._backlog else 0
-        return Content.styled(f"({waiting})", DIM) if waiting else BLANK
+        waiting = [entry for entry in self._backlog.entries if not entry.done] if self._backlog else []
+        asking = Content.styled("?", f"bold {WARN}") if any(entry.question for entry in waiting) else BLANK
+        return Content.styled(f"({len(waiting)})", DIM) + asking if waiting else BLANK
 
     def draw(self, row: BacklogEntry) -> Content:
         text = row.text[: 4 * self.columns]

@@ -15,6 +15,7 @@ from featledger_tui.panes.features import Features
 from featledger_tui.panes.journal import JournalPane
 from featledger_tui.panes.keybars import tab_bar, tab_label
 from featledger_tui.panes.tab import Tab
+from featledger_tui.panes.timeline import TimelineList
 from featledger_tui.panes.verifier import Verifier
 from featledger_tui.widgets.pane import Pane
 
@@ -24,8 +25,8 @@ WIDE = 110
 class Deck(Widget):
     def __init__(self) -> None:
         super().__init__()
-        self.features = Features()
-        self.tabs: list[Tab[Any]] = [self.features, Attention(), BacklogList()]
+        self.features, self.timeline = Features(), TimelineList()
+        self.tabs: list[Tab[Any]] = [self.features, Attention(), BacklogList(), self.timeline]
         self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
         self.tab = self.tabs[0]
         self.active: Pane = self.tab
@@ -71,6 +72,7 @@ class Deck(Widget):
         shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
         self.set_class(len(shown) == 4, "-four")
         self.set_class(len(shown) == 2, "-two")
+        self.set_class(self.tab is self.timeline and self.active is self.tab, "-long-list")
         for pane in self.panes:
             pane.display = pane in shown
 
@@ -106,6 +108,9 @@ class Deck(Widget):
     def toggle_zoom(self) -> None:
         self.zoomed = not self.zoomed
         self.lay_out()
+
+    def chart(self, width: int) -> list[Content]:
+        return self.timeline.chart(width) if self.tab is self.timeline and not self.zoomed else []
 
     def bar(self, width: int) -> list[Content]:
         tabs = [tab_label(str(tab.id), tab.badge(), tab is self.tab) for tab in self.tabs]

@@ -33,6 +33,7 @@ class Headline:
     """Counts a snapshot once; `lines` is then cheap enough to call as the clock moves."""
 
     def __init__(self, snapshot: Snapshot, read_only: bool) -> None:
+        self.stalled = False
         self.mode = "read-only" if read_only else "auto-check on" if snapshot.auto_check else ""
         self.snapshot = snapshot
         self.standings = Counter(entry.standing for entry in snapshot.entries)
@@ -55,7 +56,10 @@ class Headline:
         commit = (head.commit or "")[:7]
         branch = shorten(head.branch or ("detached" if commit else "no git"), width // 5)
         right = Content.assemble(branch, (f" {commit}".rstrip(), DIM))
-        if snapshot.last_activity is not None:
+        if self.stalled:
+            quiet = f" {duration(time.time() - snapshot.last_activity)}" if snapshot.last_activity else ""
+            right += Content.styled(f"  {MARKS['warning']} stalled{quiet}", f"bold {BAD}")
+        elif snapshot.last_activity is not None:
             words = "last activity" if width >= 100 else "activity"
             right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
         if self.mode:

@@ -25,6 +25,7 @@ from featledger_tui.looks import (
     roughly_ago,
 )
 from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.item_past import describe_past
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
@@ -91,6 +92,7 @@ def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None
         yield BLANK
         yield Content.styled("Notes", DIM)
         yield prose(item.notes)
+    yield from describe_past(entry, snapshot)
 
 
 def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from featledger.model.notes import Journal
+from featledger.model.notes import Journal, JournalEntry
 from featledger.model.text import one_line
 from featledger.model.view import Snapshot
 from featledger_tui.looks import BLANK, COOL, DIM, WARN, line, prose, relative
@@ -41,11 +41,13 @@ class JournalPane(TextPane):
         elif not journal.entries:
             yield line("The journal has no entries yet.", DIM)
         for entry in journal.entries:
-            dated = entry.when and entry.when[:10] not in entry.title
-            yield Hanging(
-                line(entry.when, COOL) + "  " if dated else BLANK, _inline(one_line(entry.title), "bold")
-            )
-            yield from map(_body_line, filter(str.strip, entry.body.splitlines()))
+            yield from describe_journal_entry(entry)
+
+
+def describe_journal_entry(entry: JournalEntry) -> Iterator[Paragraph]:
+    dated = entry.when and entry.when[:10] not in entry.title
+    yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, _inline(one_line(entry.title), "bold"))
+    yield from map(_body_line, filter(str.strip, entry.body.splitlines()))
 
 
 def _inline(text: str, style: str = "") -> Content:

@@ -20,7 +20,13 @@ def tab_label(name: str, badge: Content, current: bool) -> Content:
 
 
 def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> Content:
-    return spread(joined(tabs, " "), joined(others, " "), width)
+    """Short of room, the gaps go first, and then the others from the last."""
+    choices = [(" ", others), *(("", others[:count]) for count in range(len(others), -1, -1))]
+    for gap, shown in choices:
+        left, right = joined(tabs, gap), joined(shown, gap)
+        if (spare := width - left.cell_length - right.cell_length) >= 0:
+            return left + " " * spare + right
+    return left.truncate(width, ellipsis=True)
 
 
 @lru_cache(32)

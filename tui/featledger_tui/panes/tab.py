@@ -6,6 +6,7 @@ from textual.content import Content
 
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.looks import BLANK
+from featledger_tui.panes.item_past import last_commit
 from featledger_tui.widgets.rows import Row, RowList
 from featledger_tui.widgets.text_pane import Paragraph
 
@@ -35,6 +36,11 @@ class Tab(RowList[Row]):
     def review(self) -> Finding | None:
         """The outside edit that the review keys act on."""
         return None
+
+    def commit(self, snapshot: Snapshot) -> str | None:
+        """The commit that the row leads to, in full."""
+        entry = self.entry()
+        return last_commit(entry, snapshot) if entry else None
 
     def badge(self) -> Content:
         """What follows its name in the tab bar."""

@@ -1,0 +1,54 @@
+"""One commit in full, for a person to read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from featledger.repo.git import Repository, git_output, split_names
+
+MAX_LINES = 20_000
+MAX_FILES = 300
+_DIFF = (
+    *("--literal-pathspecs", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"),
+    *("diff-tree", "-r", "--root", "--no-commit-id", "--diff-merges=first-parent", "--no-renames"),
+)
+
+
+class FileChange(NamedTuple):
+    path: str
+    added: int | None  # None for a binary file
+    removed: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    author: str
+    time: float
+    message: str
+    files: tuple[FileChange, ...]
+    text: str  # a unified diff against the first parent
+    left_out: int  # files that are past the limits, and not in `text`
+
+
+def read_patch(repository: Repository, commit: str, skip: Collection[str] = ()) -> Patch:
+    """The files in `skip` are listed first, and their diff is left to the caller."""
+    root, target = repository.root, ("--end-of-options", commit, "--")
+    header = git_output(root, "rev-list", "-1", "--encoding=UTF-8", "--format=%x00%an%x00%ct%x00%B", *target)
+    _, author, time, message = header.decode(errors="replace").split("\0", 3)
+    files = [_change(row) for row in split_names(git_output(root, *_DIFF, "-z", "--numstat", *target))]
+    others = [file for file in files if file.path not in skip]
+    shown: list[str] = []
+    room = MAX_LINES
+    for file in others:
+        size = (file.added or 0) + (file.removed or 0)
+        if size <= room and len(shown) < MAX_FILES:
+            shown.append(file.path)
+            room -= size
+    text = git_output(root, *_DIFF, "--patch", *target, *shown).decode(errors="replace") if shown else ""
+    files.sort(key=lambda file: file.path not in skip)
+    return Patch(author, float(time or 0), message.strip(), tuple(files), text, len(others) - len(shown))
+
+
+def _change(row: str) -> FileChange:
+    added, removed, path = row.split("\t", 2)
+    return FileChange(path, None, None) if added == "-" else FileChange(path, int(added), int(removed))

@@ -1,0 +1,101 @@
+"""The Timeline tab. It does no work, and imports little, until it is opened."""
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from featledger.model.view import Snapshot
+from featledger_tui.looks import DIM, WARN, clock, line, prose, roughly_ago
+from featledger_tui.panes.tab import Tab
+from featledger_tui.widgets.rows import Heading
+from featledger_tui.widgets.text_pane import Paragraph
+
+if TYPE_CHECKING:
+    from featledger.model.timeline import Timeline
+    from featledger_tui.moments import Moment
+    from featledger_tui.panes.chart import Chart
+
+_LOADING = Content.styled("Reading the ledger's history…", DIM)
+
+
+class TimelineList(Tab["Moment"]):
+    def __init__(self) -> None:
+        super().__init__("timeline")
+        self._snapshot: Snapshot | None = None
+        self._timeline: Timeline | None = None  # that the rows were made from
+        self._chart: tuple[tuple[int, int], Chart] | None = None
+        self.when_empty = _LOADING
+        self.label(Content("Timeline"))
+
+    def show(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        if self.is_open:
+            self.opened()
+
+    def opened(self) -> None:
+        snapshot = self._snapshot
+        if snapshot is None or snapshot.timeline is self._timeline:
+            return
+        self._timeline, self._chart = snapshot.timeline, None
+        caveat = _caveat(snapshot)
+        self.when_empty = prose(f"Nothing has happened yet. {caveat}") if self._timeline else _LOADING
+        self.label(Content("Timeline"), line(caveat, WARN))
+        self.set_rows(_rows(self._timeline) if self._timeline else [])
+        if not self.moved:
+            self.rewind()
+
+    def chart(self, width: int) -> list[Content]:
+        from featledger_tui.panes.chart import Chart
+
+        size = (width, min(8, self.app.size.height // 5 - 1))
+        if not (self._timeline and self._timeline.points) or size[1] < 2:
+            return []
+        if self._chart is None or self._chart[0] != size:
+            self._chart = size, Chart(self._timeline.points, *size)
+        row = self.selected
+        return self._chart[1].lines((row.revision or row).time if row else None)
+
+    def key_of(self, row: "Moment") -> Hashable:
+        return row.key
+
+    def commit(self, snapshot: Snapshot) -> str | None:
+        return self.selected.revision.commit if self.selected and self.selected.revision else None
+
+    def draw(self, row: "Moment") -> Content:
+        from featledger_tui.panes.moment_text import draw_moment
+
+        return draw_moment(row)
+
+    def describe(self, row: "Moment", snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        from featledger_tui.panes.moment_text import describe_moment
+
+        return row.revision.commit[:7] if row.revision else clock(row.time), describe_moment(row)
+
+
+def _rows(timeline: "Timeline") -> list["Moment | Heading"]:
+    from featledger_tui.moments import group_moments
+
+    moments = group_moments(timeline)
+    if timeline.looked is None:
+        return [*moments]
+    when = roughly_ago(timeline.looked)
+    new = sum(moment.new for moment in moments)
+    earlier = "Before you last looked" if new else f"Nothing since you last looked, {when}. Before that"
+    rows: list[Moment | Heading] = []
+    for heading, part in ((f"Since you last looked, {when}", moments[:new]), (earlier, moments[new:])):
+        rows += [Heading(f"{heading}:", len(part)), *part] if part else []
+    return rows
+
+
+def _caveat(snapshot: Snapshot) -> str:
+    timeline = snapshot.timeline
+    if timeline is None:
+        return ""
+    if timeline.problem:
+        return timeline.problem
+    if timeline.shallow:
+        return "Shallow clone: `git fetch --unshallow` brings earlier history."
+    if not (snapshot.head.branch or snapshot.head.commit):
+        return "Outside git: only what featledger saw is listed."
+    return "" if timeline.history.revisions else "The ledger has never been committed."
