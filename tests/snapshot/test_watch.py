@@ -86,3 +86,19 @@ def test_notes_that_appear_later_code_edits_and_store_only_changes_all_show(repo
     until(lambda snapshot: snapshot.find("B").state == "active")
     commit = repo.commit()
     until(lambda snapshot: snapshot.head.commit == commit)
+
+
+def test_the_timeline_follows_commits_and_edits(repo, watch):
+    until = watch(repo.begin(feature("A")))
+
+    def latest(snapshot):
+        return snapshot.timeline and (
+            snapshot.timeline.happenings[0].kind,
+            snapshot.timeline.happenings[0].commit,
+        )
+
+    until(latest)
+    repo.edit("A", status="passing")
+    until(lambda snapshot: latest(snapshot) == ("passed", None))
+    commit = repo.commit()
+    assert len(until(lambda snapshot: latest(snapshot) == ("passed", commit)).timeline.happenings) == 2

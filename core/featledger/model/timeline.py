@@ -181,5 +181,6 @@ def journal_about(journal: Journal, item: Item) -> list[JournalEntry]:
     # A bare number or a single letter is more often a count or a word than an id.
     if item.own_id and (item.own_id.isdigit() or len(item.own_id) == 1):
         name = rf"(?:#|(?:feature|item|task|story|id)s?[ :#-]*){name}"
-    naming = re.compile(rf"(?<!\w)(?<!\w-){name}(?!\w|[.-]\d|-[a-z])", re.IGNORECASE)
+    # ASCII, since Chinese and Japanese put no space around an id.
+    naming = re.compile(rf"(?<!\w)(?<!\w-){name}(?!\w|[.-]\d|-[a-z])", re.IGNORECASE | re.ASCII)
     return [entry for entry in journal.entries if name and naming.search(f"{entry.title}\n{entry.body}")]

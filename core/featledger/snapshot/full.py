@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.model.timeline import Timeline
-from featledger.model.view import Finding, Severity, Snapshot
+from featledger.model.view import Finding, Snapshot
 from featledger.notes import find_backlog, find_journal, read_backlog, read_journal
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.project import Project
+from featledger.snapshot.soundness import worst_first
 from featledger.snapshot.timeline import take_timeline
+from featledger.snapshot.work import work_findings
 
 
 class Past(NamedTuple):
@@ -20,14 +22,13 @@ class Past(NamedTuple):
         """It may be a moment older than the snapshot, but never of another branch."""
         if snapshot.head.branch != self.branch:
             return snapshot
-        order = list(Severity)
-        findings = sorted((*snapshot.findings, *self.findings), key=lambda each: order.index(each.severity))
-        return replace(snapshot, timeline=self.timeline, findings=tuple(findings))
+        findings = worst_first([*snapshot.findings, *self.findings])
+        return replace(snapshot, timeline=self.timeline, findings=findings)
 
 
 def take_past(project: Project, snapshot: Snapshot, earlier: Past | None = None) -> Past:
     timeline = take_timeline(project, snapshot, earlier.timeline if earlier else None)
-    return Past(snapshot.head.branch, timeline, ())
+    return Past(snapshot.head.branch, timeline, work_findings(project, snapshot, timeline.history))
 
 
 def take_full_snapshot(project: Project) -> Snapshot:

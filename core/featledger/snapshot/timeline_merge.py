@@ -71,7 +71,7 @@ def _commit_order(root: Path, history: History) -> dict[str, int]:
 
 
 def _came_before(sighting: Sighting, revision: Revision, order: Mapping[str, int]) -> bool:
-    if sighting.head in order and revision.commit in order:
+    if sighting.head and sighting.head in order and revision.commit in order:
         return order[sighting.head] < order[revision.commit]
     # Its HEAD has been amended or rebased away.
     return int(sighting.time) <= revision.time

@@ -48,7 +48,7 @@ def burn_up(points: Sequence[Point]) -> str:
         parts.append(
             f'<text x="{x(time)}" y="{_HEIGHT - 8}" text-anchor="{anchor}">{_label(time, span)}</text>'
         )
-    said = f"Progress over time, ending at {last.claimed} of {last.total} marked passing and {last.proven} proven"
+    said = f"Progress over time, up to {last.claimed} of {last.total} claimed and {last.proven} proven"
     return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{said}">{"".join(parts)}</svg>'
 
 

@@ -81,11 +81,15 @@ def _detail(happening: Happening, entries: Mapping[str, Entry]) -> str:
         named = [entry.id for entry in members if journal_about(subject, entry.item)]
         others = [entry.id for entry in members if entry.id not in named]
         if named and others:
-            return f"Its subject names only {_names(named)}. It also passed {plural(len(others), 'other')}: {_names(others)}"
-        return _names([entry.id for entry in members])
+            rest = f"{plural(len(others), 'other')}: {_names(others)}"
+            return f"Its subject names only {_names(named)}. It also passed {rest}"
+        return f"It passed {_names(named or others)}"
     if happening.kind == EventKind.REWORDED_ON_PASS:
-        return changed_words(happening.changes[0].field, happening.changes[0].old, happening.changes[0].new)
-    return shorten(happening.title, 120) if happening.kind == EventKind.REMOVED else ""
+        change = happening.changes[0]
+        return f"In {happening.id}, {changed_words(change.field, change.old, change.new)}"
+    return (
+        f"{happening.id} was “{shorten(happening.title, 120)}”" if happening.kind == EventKind.REMOVED else ""
+    )
 
 
 def changed_words(field: str, old: str, new: str) -> str:

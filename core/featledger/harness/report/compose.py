@@ -19,6 +19,15 @@ from featledger.snapshot.full import take_full_snapshot
 
 _TITLE = 100
 _BROKEN = ("regression", "false_claim", "unconfirmed", "check_failed")
+# Findings that sum up what the report tells row by row.
+_TOLD_ELSEWHERE = (
+    *_BROKEN,
+    "committed_regression",
+    "committed_removal",
+    EventKind.MASS_PASS,
+    EventKind.BORN_PASSING,
+    EventKind.REWORDED_ON_PASS,
+)
 _FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, SeenKind.VERIFIED, SeenKind.ATTESTED)
 _NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)
 _BACKING = {
@@ -123,7 +132,7 @@ def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
     if finding.changes and finding.changes[0].old and finding.changes[0].new:
         change = finding.changes[0]
         message += f" ({changed_words(change.field, change.old, change.new)})"
-    if finding.key in entries:
+    if finding.key and finding.key in entries:
         return _row(finding.kind, entries[finding.key], message)
     return Row(finding.kind, message, finding.id, finding.advice)
 
@@ -165,17 +174,20 @@ def _broken_before(
 ) -> Iterator[Row]:
     told = {row.id for row in broken}
     for each in happenings:
-        if each.kind == EventKind.REGRESSION and each.id not in told:
-            told.add(each.id)
-            entry = entries.get(each.key or "")
+        entry = entries.get(each.key or "")
+        id = entry.id if entry else each.id
+        if each.kind == EventKind.REGRESSION and id not in told:
+            told.add(id)
             now = "is passing again" if entry and entry.state is State.PASSING else "has since been dropped"
             title, detail = shorten(each.title, _TITLE), f"Regressed, and {now}"
-            yield Row("past_regression", title, each.id, detail, each.commit, each.subject, each.time)
+            yield Row("past_regression", title, id, detail, each.commit, each.subject, each.time)
 
 
 def _for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[Row]:
     findings = [
-        each for each in snapshot.findings if each.kind not in _BROKEN and each.severity != Severity.HINT
+        each
+        for each in snapshot.findings
+        if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
     ]
     claims = [each for each in findings if each.kind == "claim"]
     for question in snapshot.backlog.entries:
@@ -190,10 +202,12 @@ def _for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[
 def _finished(happenings: Sequence[Happening], entries: Mapping[str, Entry]) -> Iterator[Row]:
     latest = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING}
     passes = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING[:2]}
+    # Where nothing is proven, the lead has said so once.
+    bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
     for each in happenings:
         entry = entries.get(each.key or "")
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
-            yield _row(entry.proof, entry, _BACKING.get(entry.proof, "Claimed, not proven"), each)
+            yield _row(entry.proof, entry, _BACKING.get(entry.proof, bare), each)
 
 
 def _next(snapshot: Snapshot) -> Iterator[Row]:

@@ -24,14 +24,14 @@ def to_markdown(digest: Digest) -> str:
         *map(escape, digest.lead),
     ]
     for section in digest.shown:
-        lines = [_line(row) for row in section.rows[:ROWS_SHOWN]]
+        lines = [_line(row, brief=section.name == "finished") for row in section.rows[:ROWS_SHOWN]]
         if (more := len(section.rows) - ROWS_SHOWN) > 0:
             lines.append(f"- and {more} more, which `--html` and `--json` list")
         blocks += [f"## {section.heading}", "\n".join(lines) or section.if_empty]
     return "\n\n".join(blocks) + "\n"
 
 
-def _line(row: Row) -> str:
+def _line(row: Row, brief: bool) -> str:
     name = f"**{escape(row.id)}** " if row.id and row.id.strip() else ""
     sentences = [
         text if text.endswith((".", "?", "!", "…")) else f"{text}." for text in (row.text, row.detail) if text
@@ -42,4 +42,4 @@ def _line(row: Row) -> str:
     commit = f"`{row.commit[:7]}` “{escape(shorten(row.subject or '', 72))}”"
     if row.id is None:
         return f"- {commit}: {said}"
-    return f"- {said} ({commit})"
+    return f"- {said} `{row.commit[:7]}`" if brief else f"- {said} ({commit})"

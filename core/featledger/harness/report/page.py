@@ -9,6 +9,7 @@ from featledger.harness.report.digest import ROWS_SHOWN, Digest, Row, Section
 from featledger.harness.report.period import stamp
 from featledger.model.text import one_line, shorten
 
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _LEGEND = {
     "total": "On the list",
     "claimed": "Claimed: marked as passing",
@@ -30,7 +31,7 @@ def to_html(digest: Digest) -> str:
         [
             '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
             _tag("title", f"{digest.project}: {digest.headline}"),
             f"<style>\n{style}</style>\n</head>\n<body>\n<main>",
             *body,

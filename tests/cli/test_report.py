@@ -1,0 +1,118 @@
+from datetime import datetime
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+
+from featledger.harness.report.markdown import escape
+from featledger.harness.report.period import read_time
+from support import LEDGER, feature
+
+MARKUP = "<script>alert(1)</script> <b>bold</b> a|b [x](http://example.com) **y** `z` &amp;"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture
+def night(repo):
+    """Six items passed by a commit that names one, and then one taken back."""
+    ids = [f"F{number}" for number in range(1, 7)]
+    rest = feature("F7", "blocked"), feature("F8", description=MARKUP)
+    repo.write("BACKLOG.md", "- [ ] Should archived notes be searchable?\n")
+    repo.begin(*map(feature, ids), *rest)
+    repo.write_ledger(*(feature(id, "passing") for id in ids), *rest)
+    passed = repo.commit("Build F1 <i>now</i>")
+    repo.edit("F2", status="failing")
+    return passed, repo.commit("Add roles")
+
+
+def test_the_log_names_commits_newest_first(cli, night):
+    passed, broke = night
+    told = [(each["kind"], each["id"], each["commit"]) for each in cli("log", "f2", "--json").json]
+    assert told == [("regression", "F2", broke), ("mass_pass", None, passed), ("passed", "F2", passed)]
+    assert [each["kind"] for each in cli("log", "--since", passed, "--json").json] == ["regression"]
+    assert f"{broke[:7]} Add roles" in cli("log").out
+    assert cli("log", "F99").code == 4
+
+
+def test_the_log_outlives_an_item_and_an_unreadable_ledger(cli, repo, night):
+    repo.write_ledger(*repo.items()[1:])
+    repo.commit()
+    assert [each["kind"] for each in cli("log", "F1", "--json").json] == ["removed", "passed"]
+    repo.write(LEDGER, "{")
+    done = cli("log", "--json")
+    assert done.code == 0 and done.json[0]["kind"] == "removed" and "not valid JSON" in done.err
+
+
+def test_the_report_says_what_broke_and_where_to_look(cli, night):
+    passed, broke = night
+    report = cli("report", "--json").json
+    sections = report["sections"]
+    assert report["headline"] == "5 of 8 passing, one regression, one commit to look at"
+    assert [(row["id"], row["commit"]) for row in sections["broke"]] == [("F2", broke)]
+    (doubt,) = sections["commits"]
+    assert doubt["commit"] == passed and "names only F1. It also passed 5 others" in doubt["detail"]
+    assert {"question", "blocked"} <= {row["kind"] for row in sections["needs_person"]}
+    assert sorted(row["id"] for row in sections["finished"]) == ["F1", "F3", "F4", "F5", "F6"]
+    later = cli("report", "--since", "HEAD~1", "--json").json["sections"]
+    assert later["finished"] == later["commits"] == [] and later["broke"] == sections["broke"]
+
+
+def test_markup_stays_text_in_both_formats(cli, repo, night, tmp_path):
+    repo.edit("F8", status="passing")
+    assert cli("report", "--output", str(tmp_path / "page.html")).out == ""
+    page = Page((tmp_path / "page.html").read_text())
+    for shown in (page, Page(MarkdownIt().render(cli("report").out))):
+        assert MARKUP in shown.text and "<i>now</i>" in shown.text
+        assert not shown.tags & {"script", "b", "i", "a"}
+    assert {"svg", "circle"} <= page.tags
+
+
+@pytest.mark.parametrize("text", ["# a", "1. a", "- a", "> a", "_a_ b_c_d", "~~a~~", "![a](b)", "a\\", "---"])
+def test_escaped_markdown_shows_as_written(text):
+    shown = Page(MarkdownIt().enable("strikethrough").render(escape(text)))
+    assert (shown.tags, shown.text.strip()) == ({"p"}, text)
+
+
+def test_a_report_never_overwrites_the_ledger(cli, repo, night):
+    assert cli("report", "--output", LEDGER).code == 4
+    assert len(repo.items()) == 8
+
+
+def test_a_shallow_clone_says_so(repo, night, tmp_path):
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "clone"))
+    assert "shallow" in repo.cli("report", cwd=tmp_path / "clone").stdout
+    assert "shallow" in repo.cli("log", cwd=tmp_path / "clone").stderr
+
+
+def test_nonsense_for_since_is_bad_usage(cli, night):
+    for when in ("banana", "", "2026-13-45", "3 parsecs ago", "01/02/2026", "--all"):
+        assert cli("report", f"--since={when}").code == 4, when
+
+
+@pytest.mark.parametrize(
+    ("meant", "spellings"),
+    [
+        ("2026-02-18 01:00", ["8h", "8 hours ago", "480m", "8.hours.ago", "1am", "today 01:00"]),
+        ("2026-02-16 09:00", ["2 days ago", "2d", "2026-02-16T09:00", "Feb 16, 2026 9am"]),
+        (
+            "2026-02-17 00:00",
+            ["Yesterday", "last tuesday", "2026/2/17", "17/02/2026", "17 February", "17.02.2026"],
+        ),
+        ("2026-02-17 22:00", ["22:00", "yesterday at 10pm"]),
+    ],
+)
+def test_times_in_their_usual_spellings(meant, spellings):
+    read = {when: read_time(when, datetime(2026, 2, 18, 9)) for when in spellings}
+    assert read == dict.fromkeys(spellings, datetime.fromisoformat(meant).timestamp())

@@ -1,0 +1,151 @@
+import pytest
+
+from featledger import gate
+from featledger.model.items import Item, State
+from featledger.model.notes import Journal, JournalEntry
+from featledger.model.timeline import journal_about
+from featledger.snapshot import take_snapshot
+from featledger.snapshot.timeline import take_timeline
+from featledger.store import events
+from support import Repo, feature
+
+
+def timeline(repo):
+    project = repo.open()
+    return take_timeline(project, take_snapshot(project))
+
+
+def story(repo):
+    """Oldest first, after the list's creation."""
+    happenings = reversed(timeline(repo).happenings)
+    return [
+        (each.kind, each.id, each.source, each.commit) for each in happenings if each.kind != "first_version"
+    ]
+
+
+def test_an_outside_edit_that_is_then_committed_is_one_happening(repo):
+    repo.begin(feature("A"), feature("B"), feature("C"), feature("D"))
+    repo.write_ledger(feature("A", "passing"), feature("B", description="Less"), feature("D"))
+    facts = [("passed", "A"), ("reworded", "B"), ("removed", "C")]
+    assert story(repo) == [(*fact, "outside", None) for fact in facts]
+    (flip,) = timeline(repo).life(repo.snapshot().find("A").key)
+    assert (flip.changes[0].old, flip.changes[0].new) == ("not_started", "passing")
+    repo.git("commit", "-q", "--allow-empty", "-m", "Something else")
+    assert len(story(repo)) == 3
+    commit = repo.commit()
+    assert story(repo) == [(*fact, "commit", commit) for fact in facts]
+    repo.git("commit", "-q", "--amend", "-m", "Said better")
+    assert story(repo) == [(*fact, "commit", repo.git("rev-parse", "HEAD")) for fact in facts]
+
+
+def test_commits_that_the_store_missed_are_told_once(repo):
+    repo.begin(feature("A"), feature("B"))
+    repo.snapshot()
+    repo.edit("A", status="passing")
+    first = repo.commit()
+    repo.edit("B", status="passing")
+    repo.edit("A", status="not_started")
+    assert story(repo) == [
+        ("passed", "A", "commit", first),
+        ("regression", "A", "outside", None),
+        ("passed", "B", "outside", None),
+    ]
+
+
+def test_a_claim_that_is_taken_back_is_no_regression(repo):
+    repo.begin(feature("A"))
+    for status in ("passing", "not_started", "passing"):
+        repo.edit("A", status=status)
+        repo.snapshot()
+    commit = repo.commit()
+    assert [each[::3] for each in story(repo)] == [("passed", None), ("withdrawn", None), ("passed", commit)]
+
+
+def test_verdicts_that_changed_something_are_kept_with_the_proven_count(repo):
+    check = repo.write("works", "")
+    project = repo.begin(feature("A", False, "test -f works"), feature("B", True, "test -f works"))
+    gate.start(project, "A")
+    for id in "ABA":
+        gate.verify(project, id)
+    passed = repo.commit()
+    check.unlink()
+    gate.verify(project, "A")
+    demoted = repo.commit()
+    assert story(repo) == [
+        ("started", "A", "ours", None),
+        ("passed", "A", "run", passed),
+        ("verified", "B", "run", None),
+        ("regression", "A", "run", demoted),
+    ]
+    points = timeline(repo).points
+    assert max(point.proven for point in points) == 2
+    assert (points[-1].claimed, points[-1].proven) == (1, 1)
+    assert sum(point.regressions for point in points) == 1
+
+
+def test_switches_rebases_and_merges_raise_no_regression(repo):
+    repo.begin(*map(feature, "ABC"))
+    steps = [
+        ("checkout", "-b", "side"),
+        "A",
+        ("checkout", "main"),
+        "C",
+        ("checkout", "side"),
+        ("rebase", "main"),
+        ("checkout", "--detach", "main~1"),
+        ("checkout", "main"),
+        ("merge", "--no-ff", "--no-commit", "side"),
+        ("commit", "-m", "Merge"),
+    ]
+    for step in steps:
+        if isinstance(step, str):
+            repo.edit(step, status="passing")
+            repo.snapshot()
+            repo.commit()
+        else:
+            repo.git(*step)
+        told = story(repo)
+        assert {each[0] for each in told} <= {"passed"} and len({each[1] for each in told}) == len(told)
+    assert sorted(each[1:3] for each in told) == [("A", "commit"), ("C", "commit")]
+
+
+def test_a_new_branch_carries_on_the_story(repo):
+    gate.block(repo.begin(feature("A", False)), "A", "No server")
+    repo.git("checkout", "-b", "side")
+    assert [each.note for each in timeline(repo).happenings if each.id] == ["No server"]
+
+
+def test_outside_git_the_store_alone_tells_and_keeps_only_the_latest(tmp_path, monkeypatch):
+    monkeypatch.setattr(events, "ROWS_KEPT", 2)
+    folder = Repo(tmp_path / "plain", init=False)
+    folder.write_ledger(*map(feature, "ABC"))
+    for id in "ABC":
+        folder.snapshot()
+        folder.edit(id, status="passing")
+    assert story(folder) == [("passed", id, "outside", None) for id in "BC"]
+    assert [point.claimed for point in timeline(folder).points] == [2, 3]
+
+
+def test_what_happened_since_a_person_last_looked(repo):
+    project = repo.begin(feature("A", "passing"), feature("B"))
+    gate.mark_looked(repo.open(read_only=True))
+    assert timeline(repo).looked is None
+    gate.mark_looked(project)
+    looked = timeline(repo).looked
+    assert timeline(repo).summary(looked).sentence == "Nothing changed."
+    repo.write_ledger(feature("A"), feature("B", "passing"))
+    summary = timeline(repo).summary(looked)
+    assert (summary.sentence, summary.severity) == ("1 passed, 1 regressed.", "error")
+
+
+@pytest.mark.parametrize(
+    ("id", "naming", "other"),
+    [
+        ("F1", ["Did F1.", "(f1)", "F1/F2", "完成F1了"], ["F10", "XF1", "F1.2", "F1-3"]),
+        ("auth", ["**auth**: done"], ["auth-login", "re-auth", "author"]),
+        ("7", ["Feature #7", "task 7"], ["7 tests pass", "#70"]),
+    ],
+)
+def test_the_journal_names_an_item_by_its_whole_id(id, naming, other):
+    journal = Journal(entries=tuple(JournalEntry("", text) for text in naming + other))
+    assert [each.body for each in journal_about(journal, Item(1, id, "T", "T", State.ACTIVE))] == naming
