@@ -19,6 +19,7 @@ from featledger.model.view import Change, Severity
 from featledger.notes import is_note
 from featledger.repo.git import find_repository
 from featledger.repo.tree import code_filter
+from featledger.snapshot.work import committed_findings
 
 
 def audit(
@@ -88,6 +89,7 @@ def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Aud
     config, about_config = _config(subject, again is not None)
     findings += [*_moved(subject), *about_config, *check_schema(ledger.items)]
     if not subject.staged:
+        findings += _about_the_work(subject, ledger)
         findings += _uncommitted(subject, name, config, again is not None)
     results: list[Result] = []
     if again:
@@ -125,6 +127,20 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]
     return replace(own, check=base.check), [AuditFinding("check_changed", message, changes=(change,))]
 
 
+def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[AuditFinding]:
+    positions = {item.id: item.position for item in ledger.items}
+    for found in committed_findings(subject.repository, ledger, subject.history, subject.since or "HEAD"):
+        first = next(iter(found.members), None)
+        yield AuditFinding(
+            found.kind,
+            f"{found.message}. {found.advice}",
+            id=first if len(found.members) == 1 else None,
+            changes=found.changes,
+            ids=found.members,
+            position=positions.get(first or ""),
+        )
+
+
 def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> Iterator[AuditFinding]:
     is_code = code_filter(lambda path: is_note(path, name), config.ignore)
     changed = [
@@ -159,4 +175,5 @@ def _scope(subject: Subject, name: str) -> str:
         return (
             f"{what}. It has no commit that {subject.base.name} lacks; to look further back, use --base REF."
         )
-    return f"{what} against {subject.since[:7]} ({subject.base.name if subject.base.commit else 'HEAD'})."
+    base = subject.base.name if subject.base.commit else "HEAD"
+    return f"{what} against {subject.since[:7]}" + ("." if subject.since.startswith(base) else f" ({base}).")

@@ -14,6 +14,8 @@ KINDS = (
     *("check_changed", "bad_config", "no_base", "shallow", "uncommitted", "no_command", "own_command"),
     *("missing_status", "unknown_status", "missing_id", "duplicate_id", "wrong_type", "dangling_dependency"),
     *("disagreement", "multi_active", "cannot_fail"),
+    *("no_evidence", "unknown_commit", "wrong_counts", "dependency_cycle", "out_of_scope", "large_diff"),
+    *("test_deleted", "test_skipped", "test_changed"),
 )
 _NAMED = 5
 

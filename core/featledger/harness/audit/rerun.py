@@ -33,6 +33,7 @@ class _Due(NamedTuple):
     item: Item
     command: str
     timeout: float
+    passed_before: bool
 
 
 def rerun(
@@ -47,7 +48,8 @@ def rerun(
             unbound.append(item)
             continue
         own += [] if exam is base else [item]
-        due.append(_Due(item, exam.command, how.timeout or exam.timeout or config.timeout))
+        timeout = how.timeout or exam.timeout or config.timeout
+        due.append(_Due(item, exam.command, timeout, exam is base and exam.state is State.PASSING))
     with TemporaryDirectory(prefix="featledger-") as folder:
         runs = _Runs(root, Path(folder), how)
         findings = list(runs.all(due, config))
@@ -93,8 +95,9 @@ class _Runs:
     def _merge(self, alike: dict[str, list[_Due]]) -> None:
         """Takes out the commands that a merged run shows to pass. All else is left to run alone."""
         commands: dict[Plain, list[str]] = defaultdict(list)
-        for command in alike:
-            if plain := read_plain(command, self._root):
+        for command, group in alike.items():
+            # Other tests may lend a test what it lacks, so a pass that the branch claims is earned alone.
+            if all(one.passed_before for one in group) and (plain := read_plain(command, self._root)):
                 commands[plain].append(command)
         for plains in mergeable_groups(commands, self._root):
             if self._how.cancel.is_set():
