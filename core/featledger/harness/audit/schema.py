@@ -35,8 +35,8 @@ def check_schema(items: Sequence[Item]) -> Iterator[AuditFinding]:
     yield from grouped("duplicate_id", "An id that several items have", list(twins.values()))
 
     mistyped = [(item, keys) for item in items if (keys := list(_mistyped(item)))]
-    keys = _quoted([key for _, keys in mistyped for key in keys])
-    yield from grouped("wrong_type", f"A value of the wrong type in {keys}", [item for item, _ in mistyped])
+    fields = _quoted([key for _, keys in mistyped for key in keys])
+    yield from grouped("wrong_type", f"A value of the wrong type in {fields}", [item for item, _ in mistyped])
 
     known = {name for item in items for name in (item.id, item.title)}
     known |= set() if ids else {str(item.position) for item in items}
