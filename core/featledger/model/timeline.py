@@ -168,6 +168,8 @@ def summarise(happenings: Iterable[Happening]) -> Summary:
 
 
 def _counted(example: Happening, count: int) -> str:
+    if example.kind in (EventKind.UNPARSABLE, EventKind.DELETED):
+        return f"{example.phrase} at some point"
     if example.id is None:
         return example.phrase
     return (

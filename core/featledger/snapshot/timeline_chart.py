@@ -26,12 +26,14 @@ def chart_points(
         latest = max(latest, revision.time)
         readings.append((Counts(latest, revision.total, revision.passing, None), revision.commit))
     readings += [(counts, None) for counts in stored]
-    readings.sort(key=lambda reading: reading[0].time)
+    # Git's times are whole seconds, and a commit follows the check that it records.
+    readings.sort(key=lambda reading: (int(reading[0].time), reading[1] is not None))
     points: list[Point] = []
     proven = 0
     for counts, commit in readings:
         proven = min(counts.claimed, proven if counts.proven is None else counts.proven)
-        points.append(Point(counts.time, counts.total, counts.claimed, proven, commit=commit))
+        when = max(counts.time, points[-1].time) if points else counts.time
+        points.append(Point(when, counts.total, counts.claimed, proven, commit=commit))
     if snapshot:
         current = (len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
         if not points or current != (points[-1].total, points[-1].claimed, points[-1].proven):

@@ -17,7 +17,9 @@ def burn_up(points: Sequence[Point]) -> str:
     """Of two points or more."""
     first, last = points[0], points[-1]
     span = max(last.time - first.time, 1)
-    step = max(1, ceil(max(point.total for point in points) / _LINES))
+    rough = max(1, ceil(max(point.total for point in points) / _LINES))
+    unit = max(1, 10 ** (len(str(rough)) - 1) // 2)
+    step = ceil(rough / unit) * unit
 
     def x(time: float) -> float:
         return round(_LEFT + (time - first.time) / span * (1 - _TAIL) * (_RIGHT - _LEFT), 1)

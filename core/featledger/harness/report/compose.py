@@ -105,7 +105,7 @@ def _proof(snapshot: Snapshot) -> Iterator[str]:
         yield "None of that is proven: the list says so, but featledger holds no passing check for it."
     elif passing:
         rest = f"; {passing - proven} only claimed" if proven < passing else ""
-        stale = snapshot.proofs[Proof.STALE]
+        stale = "all" if snapshot.proofs[Proof.STALE] == proven else snapshot.proofs[Proof.STALE]
         yield f"{proven} proven" + (f" ({stale} before the code last changed)" if stale else "") + f"{rest}."
 
 
@@ -156,7 +156,8 @@ def _broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, En
             row = _row(row.kind, entry, row.detail, fall)
             # The commit that wrote down a failed check is seldom the one that broke it.
             if fall.note:
-                row = replace(row, commit=None, subject=None)
+                advice = f". To find the commit: featledger blame {entry.id}" if entry.item.command else ""
+                row = replace(row, detail=row.detail + advice, commit=None, subject=None)
         rows.append(row)
     for key, fall in reversed(falls.items()):
         entry = entries.get(key or "")
@@ -189,12 +190,12 @@ def _for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[
         for each in snapshot.findings
         if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
     ]
-    claims = [each for each in findings if each.kind == "claim"]
+    claims = [each for each in snapshot.findings if each.kind == "claim"]
     for question in snapshot.backlog.entries:
         if question.question and not question.done:
             yield Row("question", shorten(question.text, 240), detail="A question in the backlog")
     yield from (_finding_row(each, entries) for each in findings if each.kind != "claim")
-    if claims:
+    if any(each.kind == "claim" for each in findings):
         text = f"{plural(len(claims), 'item')} marked passing without a check"
         yield Row("claim", text, detail="Verify all to see which hold.")
 
