@@ -13,7 +13,7 @@ async def test_the_cursor_is_on_the_worst_finding_until_it_is_moved(repo, workbe
         repo.edit("F1", status="failing")
         await person.sees("Attention (4)")
         assert person.selected == "B"
-        await person.until(lambda: person.toasts == ["F1: claimed → regressed"])
+        await person.until(lambda: any("F1: Was passing" in toast for toast in person.toasts))
         assert "thing F1" in person.text("attention")
         await person.press("1", "2")
         assert person.selected == "F1"

@@ -22,7 +22,7 @@ def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> boo
     if on_timeline and action.name in ("bind_all", "spot_check", "next"):
         return False
     if action.name == "open" and on_timeline:
-        return deck.timeline.selected is not None
+        return bool(snapshot and deck.timeline.commit(snapshot))
     if action.name == "open":
         return bool(finding and (entry or finding.members))
     if action.name == "blame" and not (entry and _wants_blame(entry)):

@@ -20,13 +20,21 @@ class Moment:
 
     @property
     def key(self) -> Hashable:
-        return self.revision.commit if self.revision else self.happenings[-1].time, self.new
+        if self.revision:
+            return self.revision.commit, self.new
+        first = self.happenings[-1]
+        return first.time, first.kind, first.key
 
 
 def worst_first(happenings: Iterable[Happening]) -> list[Happening]:
     """Equals are in the order in which they happened."""
     oldest_first = reversed([*happenings])
     return sorted(oldest_first, key=lambda each: (_RANKS[each.severity], each.id is not None))
+
+
+def _alike(later: Happening, earlier: Happening) -> bool:
+    same = (later.kind, later.source) == (earlier.kind, earlier.source)
+    return same and later.time - earlier.time < _BURST_SECONDS
 
 
 def group_moments(timeline: Timeline) -> list[Moment]:
@@ -44,7 +52,7 @@ def group_moments(timeline: Timeline) -> list[Moment]:
         if revision:
             moment, burst = committed.get((each.commit, new)), None
         else:
-            close = burst and burst.new == new and burst.happenings[-1].time - each.time < _BURST_SECONDS
+            close = burst and burst.new == new and _alike(burst.happenings[-1], each)
             moment = burst if close else None
         if moment is None:
             moments.append(moment := Moment(each.time, new, revision))

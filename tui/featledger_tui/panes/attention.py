@@ -19,6 +19,8 @@ from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _LEAST_TITLE = 16  # cells; less would tell nothing
 _HASH = re.compile(r"\b[0-9a-f]{7,40}\b")
+# Other findings may quote a hash that is no commit, as typed evidence does.
+_NAME_ANY_COMMIT = ("test_", "out_of_scope", "large_diff")
 
 
 class Concern(NamedTuple):
@@ -109,7 +111,11 @@ def _named_commit(row: Concern, snapshot: Snapshot) -> str | None:
     )
     if row.entry and row.entry.blame and row.entry.blame.commit:
         known.append(row.entry.blame.commit)
-    return next((commit for commit in known if commit.startswith(names)), None)
+    of_code = row.finding.kind.startswith(_NAME_ANY_COMMIT)
+    for name in names:
+        if found := next((commit for commit in known if commit.startswith(name)), name if of_code else None):
+            return found
+    return None
 
 
 def _offer(action: Action, row: Concern) -> Content:

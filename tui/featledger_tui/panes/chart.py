@@ -1,6 +1,6 @@
 """The burn-up chart. Proof is solid and a claim is dotted, so that it reads without colour."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 from math import ceil
@@ -45,7 +45,7 @@ class Chart:
             for x in range(self._width)
         ]
         if at is not None:
-            x = self._columns[max(0, bisect_right(self._times, at) - 1)]
+            x = self._columns[min(bisect_left(self._times, at), len(self._times) - 1)]
             axis[x] = (axis[x][0], f"bold reverse {BAD}") if x in self._regressed else ("▲", KEY)
         return [*self._plot, self._labelled("0", "└", axis), self._legend]
 
@@ -57,8 +57,9 @@ class Chart:
 
         def cell(point: Point) -> Cell:
             proven, claimed = (max(0, min(level(count), _STEPS)) for count in (point.proven, point.claimed))
-            if proven and (row == 0 or 2 * proven >= claimed):
-                return _SOLID[proven], f"{GOOD} on $warning 30%" if claimed > proven else GOOD
+            # A cell cannot hold both shapes, and no claim should hide behind proof.
+            if proven and claimed in (proven, _STEPS):
+                return _SOLID[proven], f"{GOOD} on $warning 30%" if proven < claimed else GOOD
             if claimed:
                 return _DOTTED[claimed], WARN
             return (_TOTAL if 0 < level(point.total) <= _STEPS else " "), FAINT

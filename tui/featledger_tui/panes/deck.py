@@ -72,7 +72,7 @@ class Deck(Widget):
         shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
         self.set_class(len(shown) == 4, "-four")
         self.set_class(len(shown) == 2, "-two")
-        self.set_class(self.tab is self.timeline and self.active is self.tab, "-long-list")
+        self.set_class(len(shown) == 2 and self.active is self.timeline, "-long-list")
         for pane in self.panes:
             pane.display = pane in shown
 

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from textual.content import Content
 
 from featledger.model.notes import JournalEntry
-from featledger.model.text import plural
+from featledger.model.text import plural, shorten
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.looks import BLANK, DIM, hint, hints, line
 from featledger_tui.panes.journal import describe_journal_entry
 from featledger_tui.widgets.text_pane import Paragraph
 
 _ENTRIES_SHOWN = 10
+_LINES_SHOWN = 4
 
 
 def last_commit(entry: Entry, snapshot: Snapshot) -> str | None:
@@ -40,9 +42,19 @@ def describe_past(entry: Entry, snapshot: Snapshot) -> Iterator[Paragraph]:
         yield BLANK
         yield Content.styled("In the journal", DIM)
         for each in naming[:_ENTRIES_SHOWN]:
-            yield from describe_journal_entry(each)
+            yield from describe_journal_entry(_excerpt(each, name))
         if (rest := len(naming) - _ENTRIES_SHOWN) > 0:
             yield hints(line(f"and {plural(rest, 'earlier mention')}", DIM), hint("journal", "the journal"))
+
+
+def _excerpt(entry: JournalEntry, name: str) -> JournalEntry:
+    """Of a long entry: its start if its title names the item, else the lines that do."""
+    lines = [text for text in entry.body.splitlines() if text.strip()]
+    if len(lines) > _LINES_SHOWN:
+        wanted = (text for text in lines if name in entry.title.casefold() or name in text.casefold())
+        lines = [*islice(wanted, _LINES_SHOWN), "…"]
+    body = "\n".join(shorten(text, 300) for text in lines)
+    return replace(entry, title=shorten(entry.title, 200), body=body)
 
 
 @lru_cache(1)

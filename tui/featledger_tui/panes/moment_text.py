@@ -14,7 +14,7 @@ from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _PROOFS = (SeenKind.VERIFIED, SeenKind.ATTESTED)
-_SOURCES = {Source.RUN: "run", Source.OUTSIDE: "edit", Source.OURS: "verb", Source.COMMIT: "commit"}
+_SOURCES = {Source.RUN: "run", Source.OUTSIDE: "edit", Source.OURS: "gate", Source.COMMIT: "commit"}
 _UNCOMMITTED = {Source.RUN: "by a check", Source.OUTSIDE: "by an outside edit", Source.OURS: "by featledger"}
 _NAMED = 2  # ids in a row; more become a count
 _LIFE_SHOWN = 30
@@ -48,12 +48,13 @@ def _gist(happenings: list[Happening]) -> Content:
 def draw_moment(moment: Moment) -> Content:
     happenings, revision = worst_first(moment.happenings), moment.revision
     where = revision.commit[:7] if revision else _SOURCES[happenings[0].source]
+    about = revision.subject if revision else happenings[0].title if len(happenings) == 1 else ""
     return Content.assemble(
         _mark(happenings[0]) if happenings else "  ",
         (clock(moment.time), DIM),
         (f" {where:<7} ", COOL if revision else DIM),
         _gist(happenings) + "  " if happenings else BLANK,
-        line((revision.subject if revision else happenings[0].title)[:400], DIM),
+        line(about[:400], DIM),
     )
 
 

@@ -38,7 +38,7 @@ class Tab(RowList[Row]):
         return None
 
     def commit(self, snapshot: Snapshot) -> str | None:
-        """The commit that the row leads to, in full."""
+        """The commit that the row leads to; in full, if it changed the ledger."""
         entry = self.entry()
         return last_commit(entry, snapshot) if entry else None
 
