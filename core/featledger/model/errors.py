@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from featledger.model.wording import Wording
+
 
 class ExitCode(IntEnum):
     OK = 0
@@ -66,3 +68,14 @@ class NothingToRun(FeatledgerError):
 class Refused(FeatledgerError):
     code = "refused"
     exit_code = ExitCode.REFUSED
+
+
+class Clash(Refused):
+    """Someone else changed the same fields meanwhile. `current` is what the ledger says now."""
+
+    code = "clash"
+
+    def __init__(self, fields: tuple[str, ...], current: Wording) -> None:
+        super().__init__(f"Someone else changed the {' and '.join(fields)} meanwhile, so nothing was saved.")
+        self.fields = fields
+        self.current = current

@@ -7,6 +7,7 @@ from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, list_ids
+from featledger.model.wording import EXAM_FIELDS, Wording
 
 
 def is_open_regression(entry: Entry) -> bool:
@@ -43,6 +44,20 @@ def spot_check(snapshot: Snapshot) -> Entry | None:
         key=lambda entry: (entry.last_run.started if entry.last_run else 0, bool(entry.item.command)),
         default=None,
     )
+
+
+def needs_command(snapshot: Snapshot) -> bool:
+    """Whether the ledger uses commands: most of its items have one, so a new item must too."""
+    live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
+    return 2 * sum(bool(entry.item.command) for entry in live) > len(live)
+
+
+def edit_warning(entry: Entry, wanted: Wording) -> str | None:
+    """What the edit would cost, for a person to see before it is saved."""
+    changed = [name for name in Wording.of(entry.item).differences(wanted) if name in EXAM_FIELDS]
+    if not changed or entry.proof not in (Proof.VERIFIED, Proof.ATTESTED, Proof.STALE):
+        return None
+    return f"Changing the {' and '.join(changed)} of {entry.id} voids its proof, until it is checked again."
 
 
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
