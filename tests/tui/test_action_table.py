@@ -1,12 +1,12 @@
 import subprocess
 import sys
 
-from featledger_tui.actions import ACTIONS, keys_markdown
+from featledger_tui.actions import ACTIONS, Where, keys_markdown
 from support import feature
 
 
 def test_no_key_means_two_things():
-    keys = [key for action in ACTIONS.values() for key in action.keys]
+    keys = [(key, action.where is Where.BACKLOG) for action in ACTIONS.values() for key in action.keys]
     assert len(keys) == len(set(keys))
 
 

@@ -2,6 +2,7 @@
 
 An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
 or one of the screen's helpers, whichever has one first.
+While the backlog is open, its actions take their keys over from any others.
 """
 
 from contextvars import ContextVar
@@ -22,6 +23,7 @@ class Where(Enum):
     REVIEW = "Outside edits"
     COMMIT = "The selected row's commit"
     FEATURES = "The feature list"
+    BACKLOG = "The backlog, where these keys come first"
     SCREEN = "The screen"
     PANE = "Moving about"
 
@@ -58,7 +60,7 @@ class Action:
         return self.effect is not Effect.LOOKS and READ_ONLY.get()
 
 
-ITEM, PROJECT, REVIEW, COMMIT, FEATURES, SCREEN, PANE = Where
+ITEM, PROJECT, REVIEW, COMMIT, FEATURES, BACKLOG, SCREEN, PANE = Where
 LOOKS, WRITES, RUNS = Effect
 
 # In the order of the footer, which drops the last ones first when it is short of room.

@@ -50,7 +50,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("escape", "wave_away", priority=True),
         *(
             Binding(",".join(action.keys), f"do('{name}')", action.label, priority=True)
-            for name, action in ACTIONS.items()
+            for name, action in sorted(ACTIONS.items(), key=lambda pair: pair[1].where is not Where.BACKLOG)
         ),
     ]
 
@@ -245,6 +245,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self._navigation.filter:
             return action == "do" and parameters[0] in _WHILE_FILTERING
+        if action == "do" and ACTIONS[str(parameters[0])].where is Where.BACKLOG:
+            return self.deck.tab is self.deck.backlog
         if action == "wave_away":
             return self._consent.asking and not self._navigation.can_back_out
         return action != "answer" or self._consent.asking

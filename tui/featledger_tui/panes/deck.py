@@ -25,8 +25,8 @@ WIDE = 110
 class Deck(Widget):
     def __init__(self) -> None:
         super().__init__()
-        self.features, self.timeline = Features(), TimelineList()
-        self.tabs: list[Tab[Any]] = [self.features, Attention(), BacklogList(), self.timeline]
+        self.features, self.backlog, self.timeline = Features(), BacklogList(), TimelineList()
+        self.tabs: list[Tab[Any]] = [self.features, Attention(), self.backlog, self.timeline]
         self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
         self.tab = self.tabs[0]
         self.active: Pane = self.tab
