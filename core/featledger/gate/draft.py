@@ -2,9 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
-from featledger.files import clear_leftovers, replace_if_unchanged
+from featledger.files import clear_leftovers
+from featledger.gate.writes import (
+    Overtaken,
+    Rewrite,
+    keeping_late_appends,
+    read_if_there,
+    take_back,
+    write_all,
+)
 from featledger.ledger import Ledger, insert_item, remove_item
 from featledger.ledger.writer import StateEdits
 from featledger.model import rules
@@ -37,6 +46,8 @@ class Draft:
         self.memory = self.reading.memory
         self.snapshot = build_snapshot(knowledge)  # as it was before this change
         close_settled_marks(self.reading, self.snapshot)
+        self.label = ""  # names the change for undo, such as "edit F17"
+        self.files: dict[Path, Rewrite] = {}  # other than the ledger
         self._indexes: dict[str, int] = {}
         self._edits: StateEdits | None = None
         self._moved: dict[str, Item] = {}  # not yet in `reading.ledger`
@@ -104,6 +115,12 @@ class Draft:
         self.memory.marks.pop(key, None)
         self.memory.held.discard(key)
 
+    def rewrite_file(self, path: Path, edit: Callable[[bytes], bytes]) -> None:
+        """Edits the backlog or the journal. A missing one reads as empty, and is created."""
+        before = read_if_there(path) if path not in self.files else self.files[path].before
+        current = self.files[path].after if path in self.files else before
+        self.files[path] = Rewrite(path, before, edit(current or b"") or (None if before is None else b""))
+
     def accept(self, key: str, version: Item | Config) -> None:
         """Earlier versions stop counting on this branch, or an agent could swap a weaker one back in."""
         db, name = self.reading.db, self.reading.project.name
@@ -111,10 +128,6 @@ class Draft:
             exam for exam in accepted_versions(db, name, key) if exam != version.exam
         ]
         add_accepted(db, name, [(key, version)])
-
-
-class _Overtaken(Exception):
-    """Someone who ignores our lock wrote the ledger first."""
 
 
 def require_writable(project: Project) -> None:
@@ -131,7 +144,7 @@ def change(project: Project, apply: Callable[[Draft], object], code: str | None 
     for _ in range(_ATTEMPTS):
         try:
             return _attempt(project, config, code, apply)
-        except _Overtaken:
+        except Overtaken:
             continue
         except LedgerError:
             if time.monotonic() > patience:
@@ -143,9 +156,9 @@ def change(project: Project, apply: Callable[[Draft], object], code: str | None 
 
 
 def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft], object]) -> Snapshot:
-    written = False
+    written: list[Rewrite] = []
     try:
-        with project.store.writing() as db:
+        with ExitStack() as after_commit, project.store.writing() as db:
             for folder in {project.root, project.ledger.resolve().parent}:
                 clear_leftovers(folder)
             reading = observe_for_writing(project, db, config)
@@ -159,21 +172,16 @@ def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft
             events = project.events(db, reading.head)
             events.add(our_sightings(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))
-            if reading.ledger.data != original:
-                written = replace_if_unchanged(project.ledger, original, reading.ledger.data)
-                if not written:
-                    raise _Overtaken
+            for note in draft.files.values():
+                after_commit.enter_context(keeping_late_appends(note))
+            rewrites = [*draft.files.values(), Rewrite(project.ledger, original, reading.ledger.data)]
+            rewrites = [rewrite for rewrite in rewrites if rewrite.before != rewrite.after]
+            write_all(rewrites)
+            written = rewrites
     except StoreError as error:
-        if written and not _take_back(project, reading.ledger.data, original):
+        if not take_back(written):
             raise StoreError(
-                f"{error.message} The change is in {project.name}, and will show as an outside edit."
+                f"{error.message} The change is in {written[-1].path.name}, and will show as an outside edit."
             ) from error
         raise
     return snapshot
-
-
-def _take_back(project: Project, ours: bytes, original: bytes) -> bool:
-    try:
-        return replace_if_unchanged(project.ledger, ours, original)
-    except WriteError:
-        return False

@@ -28,6 +28,9 @@ _MIGRATIONS = (
         "CREATE INDEX events_by_branch ON events (ledger, branch, number)",
         "CREATE TABLE counts (number INTEGER PRIMARY KEY, ledger TEXT, branch TEXT, body TEXT)",
         "CREATE INDEX counts_by_branch ON counts (ledger, branch, number)",
+        """CREATE TABLE steps (
+            number INTEGER PRIMARY KEY, ledger TEXT, branch TEXT, stack TEXT, label TEXT, body BLOB)""",
+        "CREATE INDEX steps_by_branch ON steps (ledger, branch, stack, number)",
     ),
 )
 
