@@ -29,6 +29,7 @@ class Workbench(App[None]):
     TITLE = "featledger"
     CSS_PATH = "workbench.tcss"
     main: MainScreen
+    terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
     @dataclass
     class Narrated(Message):
@@ -81,7 +82,13 @@ class Workbench(App[None]):
             for ending in _ENDINGS:
                 asyncio.get_running_loop().add_signal_handler(ending, self._end, ending)
 
+    def bell(self) -> None:
+        if not self.terminal_lent:
+            super().bell()
+
     def _end(self, ending: signal.Signals) -> None:
+        if ending is signal.SIGINT and self.terminal_lent:
+            return
         if ending is signal.SIGHUP:
             # A write to the lost terminal would kill Textual's output thread, and its shutdown waits on that.
             with open(os.devnull, "w") as nowhere:

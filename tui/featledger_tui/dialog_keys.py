@@ -41,6 +41,17 @@ WALK = (
     Key("Enter", {"enter": "record"}, "Record an attestation if every step is ticked, or the failure"),
     Key("Esc", {"escape": "cancel"}, "Close; the ticks and the note wait until the workbench ends"),
 )
+FORM = (
+    Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "To the next field; with Shift, the previous"),
+    Key("Ctrl+S", {"ctrl+s": "save"}, "Save; after a clash, save yours over theirs"),
+    Key("Enter", {"enter": "enter"}, "Save, from a field of one line"),
+    Key("Ctrl+O", {"ctrl+o": "outside"}, "Go on in `$EDITOR`, and come back to the form"),
+    Key("Ctrl+N Ctrl+B", {"ctrl+n": "part(1)", "ctrl+b": "part(-1)"}, "In a split: next or new part; back"),
+    Key("Ctrl+T", {"ctrl+t": "theirs"}, "After a clash: take their version of the fields that clash"),
+    Key("Ctrl+R", {"ctrl+r": "start_over"}, "Start over; again brings the draft back"),
+    Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the hints"),
+    Key("Esc", {"escape": "close"}, "Close; the draft waits until the workbench ends"),
+)
 LOG = (
     Key("← h [", {"left,h,left_square_bracket": "step_run(1)"}, "To the older run"),
     Key("→ l ]", {"right,l,right_square_bracket": "step_run(-1)"}, "To the newer run"),
@@ -54,6 +65,7 @@ _PAGES = {
     "In the bind dialog (`c`)": BIND,
     "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,
+    "In the item form (`e`, `+`, split and merge)": FORM,
     "In the log viewer (`l`), which scrolls like any pane": LOG,
 }
 

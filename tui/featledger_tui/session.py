@@ -1,6 +1,7 @@
 """The core's threads on one side, Textual's messages on the other."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from featledger.runner import OutputTail
     from featledger.snapshot import Project
     from featledger.watch import Watcher
+    from featledger_tui.drafts import Draft
 
 
 @dataclass
@@ -65,12 +67,17 @@ class Alarmed(Message):
     alarms: "Sequence[Alarm]"
 
 
+def explain(error: Exception) -> str:
+    return str(error) if isinstance(error, FeatledgerError) else f"Unexpected {type(error).__name__}: {error}"
+
+
 class Session:
     """Calls into the core run on one worker thread, so they keep the order of the keys pressed."""
 
     def __init__(self, project: "Project", post: Callable[[Message], object]) -> None:
         self.project = project
         self.suggester = Suggester(project)
+        self.drafts: dict[Hashable, Draft] = {}
         self._post = post
         self._worker = ThreadPoolExecutor(1, "gate")
         self._watcher: Watcher | None = None
@@ -88,6 +95,10 @@ class Session:
     def submit(self, work: Callable[[], object], refused: Callable[[str], object] | None = None) -> None:
         if not self._closed:
             self._worker.submit(self._attempt, work, refused)
+
+    async def call(self, work: Callable[[], object]) -> None:
+        """As `submit`, for a caller that waits for the work and shows its error itself."""
+        await asyncio.wrap_future(self._worker.submit(work))
 
     def enqueue(self, label: str, work: Callable[..., object]) -> None:
         """Work that runs commands: it takes its turn in the verifier, and gets `listener` and `cancel`."""
@@ -139,8 +150,7 @@ class Session:
         try:
             work()
         except Exception as error:  # A bug in one action must not end a night's watch.
-            known = isinstance(error, FeatledgerError)
-            problem = str(error) if known else f"Unexpected {type(error).__name__}: {error}"
+            problem = explain(error)
             self._post(Failed(problem))
             if refused:
                 refused(problem)

@@ -1,0 +1,109 @@
+"""The form's fields: a wording goes in, and what was not touched comes out exactly as it went in."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Static, TextArea
+from textual.widgets.text_area import Edit, EditResult
+
+from featledger.model.text import printable
+from featledger.model.wording import Wording
+from featledger_tui.dialogs.field import Field
+from featledger_tui.drafts import as_text
+from featledger_tui.looks import DIM, line
+
+_COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
+
+
+class Area(TextArea):
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(compact=True, highlight_cursor_line=False, placeholder=placeholder)
+        self.cursor_blink = False
+
+    def edit(self, edit: Edit) -> EditResult:
+        edit.text = printable(re.sub(r"\r\n?", "\n", edit.text))
+        return super().edit(edit)
+
+
+def _folded(text: str) -> str:
+    return printable(text).replace("\n", "↵")
+
+
+def _row(name: str, *widgets: Widget, id: str | None = None) -> Horizontal:
+    return Horizontal(Static(line(name, DIM)), *widgets, id=id)
+
+
+class WordingFields(Vertical):
+    def __init__(self, titled: bool, needs_command: bool) -> None:
+        super().__init__()
+        self._titled = titled
+        self._areas = {
+            "description": Area("One thing that a user can do and see"),
+            "steps": Area("One to a line: do a thing, expect a thing"),
+        }
+        self._lines = {
+            "title": Field("", "a short name"),
+            "category": Field(""),
+            "priority": Field(""),
+            "dependencies": Field("", "ids, with commas between"),
+            "scope": Field("", "files, folders or globs that its work may touch"),
+            "command": Field("", "fails unless this works" + (" (needed here)" if needs_command else "")),
+        }
+        self._given = Wording()
+        self._as_filled: dict[str, str] = {}
+
+    def compose(self) -> Iterator[Widget]:
+        areas, lines = self._areas, self._lines
+        if self._titled:
+            yield _row("Title", lines["title"])
+        yield _row("Description", areas["description"], id="description")
+        yield _row("Steps", areas["steps"], id="steps")
+        yield _row("Category", lines["category"], Static(line("  Priority", DIM)), lines["priority"])
+        yield _row("Depends on", lines["dependencies"])
+        yield _row("Scope", lines["scope"])
+        yield _row("Command", lines["command"])
+
+    @property
+    def first(self) -> Widget:
+        return self._areas["description"]
+
+    def fill(self, wording: Wording) -> None:
+        self._given = wording
+        self._areas["description"].load_text(printable(wording.description))
+        self._areas["steps"].load_text("\n".join(map(_folded, wording.steps)))
+        for area in self._areas.values():
+            area.move_cursor(area.document.end)
+        for name, field in self._lines.items():
+            field.value = as_text(wording, name)
+            field.cursor_position = len(field.value)
+        self._as_filled = self._texts()
+
+    def _texts(self) -> dict[str, str]:
+        texts = {name: area.text for name, area in self._areas.items()}
+        return texts | {name: field.value for name, field in self._lines.items()}
+
+    @property
+    def wording(self) -> Wording:
+        typed = {name: text for name, text in self._texts().items() if text != self._as_filled[name]}
+        return replace(self._given, **{name: self._value(name, text) for name, text in typed.items()})
+
+    def _value(self, name: str, text: str) -> Any:
+        given = getattr(self._given, name)
+        if isinstance(given, str):
+            return (text.replace("↵", "\n") if "\n" in given and name in self._lines else text).strip()
+        verbatim = {_folded(piece).strip(): piece for piece in given}
+        pieces = map(str.strip, text.split("\n") if name == "steps" else _COMMAS.split(text))
+        return tuple(verbatim.get(piece, piece.replace("↵", "\n")) for piece in pieces if piece)
+
+    async def typed(self) -> Wording:
+        """The wording, once the keys that are still queued for the fields have arrived."""
+        for widget in self.query("Field, Area"):
+            drained = asyncio.Event()
+            if widget.call_later(drained.set):
+                await drained.wait()
+        return self.wording
