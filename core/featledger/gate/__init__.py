@@ -3,6 +3,7 @@
 from featledger.gate.attest import attest
 from featledger.gate.auto import AutoCheck, set_auto_check
 from featledger.gate.checks import Listener
+from featledger.gate.dismiss import dismiss
 from featledger.gate.looking import mark_looked
 from featledger.gate.person import require_person
 from featledger.gate.queue import Job, QueueState, VerifyQueue
@@ -23,6 +24,7 @@ __all__ = [
     "block",
     "claim",
     "deprecate",
+    "dismiss",
     "mark_looked",
     "record_blame",
     "require_person",

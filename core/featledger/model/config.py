@@ -27,3 +27,4 @@ class Preferences:
     """Kept outside every project, since these commands run without review."""
 
     notify: str = ""
+    assistant: str = ""

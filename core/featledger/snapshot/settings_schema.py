@@ -50,6 +50,7 @@ class OwnSettings(BaseModel):
     model_config = Settings.model_config
 
     notify: str = ""
+    assistant: str = ""
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -1,5 +1,7 @@
 """A person's standing answers. They live here because an agent may edit the config."""
 
+import json
+
 from featledger.store.database import Connection, decoding
 
 
@@ -29,3 +31,13 @@ def read_looked(db: Connection, ledger: str) -> float | None:
 
 def save_looked(db: Connection, ledger: str, time: float) -> None:
     save_choice(db, f"looked {ledger}", repr(time))
+
+
+def read_dismissed(db: Connection, ledger: str) -> set[tuple[str, str]]:
+    """The lint findings that a person waved away, each as its item's key and its rule."""
+    with decoding():
+        return {(key, rule) for key, rule in json.loads(read_choice(db, f"dismissed {ledger}") or "[]")}
+
+
+def save_dismissed(db: Connection, ledger: str, key: str, rule: str) -> None:
+    save_choice(db, f"dismissed {ledger}", json.dumps(sorted(read_dismissed(db, ledger) | {(key, rule)})))
