@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import closing
 from queue import SimpleQueue
 
 import pytest
@@ -10,6 +11,7 @@ from featledger import gate
 from featledger.harness.alarms import Alarms
 from featledger.model.alarms import alarms_between
 from featledger.model.errors import ConfigError
+from featledger.snapshot.full import take_full_snapshot
 from featledger.snapshot.settings import preferences_path
 from featledger.watch import Watcher
 from support import feature
@@ -110,3 +112,16 @@ def test_a_project_cannot_set_the_notify_command(repo):
     repo.write(".featledger.toml", "notify = 'touch ran'")
     with pytest.raises(ConfigError, match="your own config"):
         repo.begin(feature("A")) and repo.snapshot()
+
+
+def test_a_regression_before_the_notes_are_read_is_news_and_an_old_question_is_not(repo):
+    repo.write("BACKLOG.md", "- [ ] QUESTION: which database?\n")
+    project = repo.begin(feature("F1", "passing"), feature("F2"))
+    raised = []
+    with closing(Alarms(project, raised.extend, pytest.fail)) as alarms:
+        alarms.consider(repo.snapshot())
+        repo.edit("F1", status="failing")
+        later = take_full_snapshot(project)
+        alarms.consider(later)
+    assert later.backlog.entries[0].question
+    assert [(alarm.kind, alarm.id) for alarm in raised] == [("regression", "F1")]

@@ -84,6 +84,7 @@ class Session:
         self._queue: VerifyQueue | None = None
         self._auto: AutoCheck | None = None
         self._alarms: Alarms | None = None
+        self._first: Snapshot | None = None
         self._saw_timeline = False
         self._closed = False
         self._telling = Lock()
@@ -133,6 +134,8 @@ class Session:
             self._alarms = Alarms(
                 self.project, lambda alarms: self._tell(Alarmed(alarms)), lambda why: self._tell(Failed(why))
             )
+            # The screen may have had a second snapshot before its first paint.
+            self._alarms.consider(self._first or snapshot)
         self._alarms.consider(snapshot)
 
     def _tell(self, message: Message) -> None:
@@ -162,6 +165,7 @@ class Session:
         self._watcher.start()
 
     def _loaded(self, snapshot: Snapshot) -> None:
+        self._first = self._first or snapshot
         self._post(Loaded(snapshot))
         # The watcher's next steps are heavy imports, which would hold up the first rows.
         self.painted.wait(0.25)

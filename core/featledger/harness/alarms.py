@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock, Timer
@@ -42,12 +42,13 @@ class Alarms:
         self._closed = False
 
     def consider(self, snapshot: Snapshot) -> None:
-        if not snapshot.notes_read:
-            return
         last, self._last = self._last, snapshot
+        if last and not last.notes_read:
+            # The backlog was there before it was read, but a change to the list since then is news.
+            last = replace(last, backlog=snapshot.backlog)
         if last and (alarms := alarms_between(last, snapshot)):
             self._raise(alarms)
-        stalls = snapshot.config.stall and can_stall(snapshot, self._opened)
+        stalls = snapshot.notes_read and snapshot.config.stall and can_stall(snapshot, self._opened)
         self._wait_for_stall(snapshot, max(snapshot.last_activity or 0, self._opened) if stalls else None)
 
     def close(self) -> None:
