@@ -104,7 +104,7 @@ def test_doubtful_passes_are_dropped_once_proven(repo):
     findings = found(repo)
     sizes = {kind: len(finding.members) for kind, finding in findings.items()}
     assert sizes == {"mass_pass": 5, "reworded_on_pass": 1, "born_passing": 1}
-    assert all(commit[:7] in finding.message for finding in findings.values())
+    assert all(commit[:7] in finding.message and finding.commit == commit for finding in findings.values())
     repo.cli("verify", "--all")
     assert found(repo) == {}
 

@@ -5,6 +5,7 @@ from support import LEDGER, feature
 async def test_the_cursor_is_on_the_worst_finding_until_it_is_moved(repo, workbench):
     project = repo.begin(*(feature(f"F{n}", "passing") for n in range(3)), feature("B", "blocked"))
     async with workbench(project) as person:
+        await person.sees("thing F2", "features")
         await person.press("2")
         repo.edit("F2", status="failing")
         await person.sees("Attention (3)")
@@ -103,3 +104,15 @@ async def test_the_last_run_leads_to_its_log(repo, workbench):
         await person.press("k", "l")
         await person.sees("kept for later")
         assert person.app.screen is not person.app.main
+
+
+async def test_a_regression_committed_before_the_first_opening_leads_to_its_commit(repo, workbench):
+    repo.write_ledger(feature("F1", True), feature("F2", False))
+    repo.commit()
+    repo.edit("F1", passes=False)
+    commit = repo.commit("Give up")
+    async with workbench(repo.open()) as person:
+        await person.sees("C suggests one for each item", "verifier")
+        await person.press("2")
+        await person.sees("✗ 1 item no longer passing", "attention")
+        await person.sees(f"d open {commit[:7]}", "detail")

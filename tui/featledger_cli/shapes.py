@@ -29,6 +29,7 @@ def finding(found: Finding) -> Shape:
         "severity": found.severity,
         "id": found.id,
         "key": found.key,
+        "commit": found.commit,
         "message": found.message,
         "advice": found.advice,
         "changes": [asdict(change) for change in found.changes],

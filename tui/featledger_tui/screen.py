@@ -197,6 +197,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_done(self, message: session.Done) -> None:
         self.toasts.tell(message.outcome)
         if message.in_detail:
+            self.deck.verifier.show_answer(message.outcome)
             self.deck.bring_up(self.deck.detail)
 
     def on_alarmed(self, message: session.Alarmed) -> None:

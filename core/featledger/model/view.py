@@ -71,6 +71,7 @@ class Finding:
     changes: tuple[Change, ...] = ()
     actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
     members: tuple[str, ...] = ()  # the keys of the items that a summing-up row stands for
+    commit: str | None = None  # in full; of several, the one to read first
 
 
 def about(
@@ -82,7 +83,8 @@ def about(
     actions: tuple[str, ...],
     changes: tuple[Change, ...] = (),
 ) -> Finding:
-    return Finding(kind, severity, message, advice, entry.key, entry.id, changes, actions)
+    commit = entry.blame.commit if entry.blame and kind == "regression" else None
+    return Finding(kind, severity, message, advice, entry.key, entry.id, changes, actions, commit=commit)
 
 
 def list_ids(entries: Sequence[Entry]) -> str:

@@ -41,7 +41,7 @@ def _text(finding: AuditFinding) -> Text:
     text = Text.assemble((f"{mark} {finding.severity} {finding.kind}", style))
     if finding.id and not finding.ids:
         text.append(f" {one_line(finding.id)}", "bold")
-    if finding.commit:
+    if finding.commit and finding.commit[:7] not in finding.message:
         text.append(f" in {finding.commit[:7]}", "dim")
     text.append(f"  {one_line(finding.message)}")
     for change in finding.changes:

@@ -1,6 +1,5 @@
 """The Attention list: what needs a person, worst first."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
@@ -18,9 +17,6 @@ from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _LEAST_TITLE = 16  # cells; less would tell nothing
-_HASH = re.compile(r"\b[0-9a-f]{7,40}\b")
-# Other findings may quote a hash that is no commit, as typed evidence does.
-_NAME_ANY_COMMIT = ("test_", "out_of_scope", "large_diff")
 
 
 class Concern(NamedTuple):
@@ -79,7 +75,7 @@ class Attention(Tab[Concern]):
         return self._reviews.get(self.selected.finding.key) if self.selected else None
 
     def commit(self, snapshot: Snapshot) -> str | None:
-        return (self.selected and _named_commit(self.selected, snapshot)) or super().commit(snapshot)
+        return (self.selected and self.selected.finding.commit) or super().commit(snapshot)
 
     def badge(self) -> Content:
         if not self._findings:
@@ -104,20 +100,6 @@ class Attention(Tab[Concern]):
         return title, _explain(row, snapshot)
 
 
-def _named_commit(row: Concern, snapshot: Snapshot) -> str | None:
-    names = tuple(_HASH.findall(row.finding.message))
-    known = (
-        [each.commit for each in snapshot.timeline.history.revisions] if names and snapshot.timeline else []
-    )
-    if row.entry and row.entry.blame and row.entry.blame.commit:
-        known.append(row.entry.blame.commit)
-    of_code = row.finding.kind.startswith(_NAME_ANY_COMMIT)
-    for name in names:
-        if found := next((commit for commit in known if commit.startswith(name)), name if of_code else None):
-            return found
-    return None
-
-
 def _offer(action: Action, row: Concern) -> Content:
     if action.where is Where.ITEM and row.entry is None:
         # A row that stands for several items offers the verb's form for all of them.
@@ -138,8 +120,8 @@ def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     if finding.advice:
         yield prose(finding.advice)
     keys = [_offer(ACTIONS[name], row) for name in finding.actions if name in ACTIONS]
-    if commit := _named_commit(row, snapshot):
-        keys.append(hint("diff", f"open {commit[:7]}"))
+    if finding.commit:
+        keys.append(hint("diff", f"open {finding.commit[:7]}"))
     if row.entry or finding.members:
         keys.append(hint("open", "go to the item" if row.entry else "show them in the list"))
     if offered := hints(*keys):

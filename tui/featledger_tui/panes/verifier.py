@@ -103,6 +103,11 @@ class Verifier(OutputPane):
         self._drain()
         self._redraw()
 
+    def show_answer(self, answer: str) -> None:
+        """It takes the place of the trials that led to it."""
+        self._results, self._swept = [], prose(answer, "bold")
+        self._redraw()
+
     def show_sweep(self, report: Report) -> None:
         self._swept, self._logged = sweep_summary(report), None
         self._redraw()
@@ -235,4 +240,5 @@ def _invitation(snapshot: Snapshot) -> Content:
         ]
         return Content("\n").join([line("Nothing has run yet.", DIM), *keys])
     lines = [line("No item has a command, so nothing can be checked yet.", DIM)]
-    return Content("\n").join([*lines, hint("bind", "binds one to the selected item")])
+    keys = [hint("bind_all", "suggests one for each item"), hint("bind", "binds one to the selected item")]
+    return Content("\n").join([*lines, *keys])

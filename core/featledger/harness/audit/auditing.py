@@ -135,6 +135,7 @@ def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[AuditFinding]:
             found.kind,
             f"{found.message}. {found.advice}",
             id=first if len(found.members) == 1 else None,
+            commit=found.commit,
             changes=found.changes,
             ids=found.members,
             position=positions.get(first or ""),

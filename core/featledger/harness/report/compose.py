@@ -167,7 +167,8 @@ def _broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, En
 
 
 def _taken_back(fall: Happening) -> str:
-    return "Was passing, and was taken back" + (f" to “{fall.changes[0].new}”" if fall.changes else "")
+    word = fall.changes[0].new if fall.changes else ""
+    return "Was passing, and was taken back" + ("" if word in ("", "false") else f" to “{word}”")
 
 
 def _broken_before(

@@ -100,6 +100,7 @@ def _finding(work: Work, what: str, found: Sequence[tuple[Entry, Harm, str | Non
             for harm in harms[:_MOST_SHOWN]
         ),
         members=keys(entries),
+        commit=next(filter(None, commits), None),
     )
 
 

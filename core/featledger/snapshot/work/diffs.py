@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from statistics import median
 
@@ -41,7 +41,7 @@ def outside_scope(work: Work) -> Iterator[Finding]:
     changed, commit = dict.fromkeys(work.uncommitted, _UNCOMMITTED), ""
     for word in work.diff_each(commits, "--name-only", "--no-renames"):
         if word in work.order:
-            commit = word[:7]
+            commit = word
         else:
             changed[word] = commit
     allows = _matcher([path for entry in active for path in entry.item.scope])
@@ -53,11 +53,20 @@ def outside_scope(work: Work) -> Iterator[Finding]:
             "out_of_scope",
             Severity.WARNING,
             f"{plural(len(names), 'file')} changed outside the scope of {list_ids(active)}, "
-            f"in {some(changed[name] for name in names)}: {one_line(some(names))}",
+            f"in {some(_short(changed[name]) for name in names)}: {one_line(some(names))}",
             "Take those changes back, or widen the item's scope.",
             changes=(Change("outside its scope", "", "\n".join(map(one_line, names[:_MOST_SHOWN]))),),
             members=keys(active),
+            commit=_first_committed(changed[name] for name in names),
         )
+
+
+def _short(commit: str) -> str:
+    return commit if commit == _UNCOMMITTED else commit[:7]
+
+
+def _first_committed(commits: Iterable[str]) -> str | None:
+    return next((commit for commit in commits if commit != _UNCOMMITTED), None)
 
 
 def _declares_paths(work: Work, entry: Entry) -> bool:
@@ -107,7 +116,7 @@ def large_diffs(work: Work) -> Iterator[Finding]:
     usual = round(median(sample))
     recent = {_UNCOMMITTED, *(each.hash for each in work.own_commits[-_RECENT:] if work.is_recent(each.time))}
     large = [
-        f"{commit if commit == _UNCOMMITTED else commit[:7]} ({size:,} lines)"
+        commit
         for commit, size in sizes.most_common()
         if commit in recent and size >= max(_TIMES_USUAL * usual, _FEWEST_LINES)
     ]
@@ -115,8 +124,10 @@ def large_diffs(work: Work) -> Iterator[Finding]:
         yield Finding(
             "large_diff",
             Severity.HINT,
-            f"Far larger than the usual {plural(usual, 'line')}: {some(large)}",
+            f"Far larger than the usual {plural(usual, 'line')}: "
+            + some(f"{_short(commit)} ({sizes[commit]:,} lines)" for commit in large),
             "Skim it for work that no item asked for.",
+            commit=_first_committed(large),
         )
 
 

@@ -37,4 +37,8 @@ def _compare_scripts(target: Target, file: str, old: str, new: str) -> list[Harm
         return [Harm("deleted", file, (), "", "")]
     kept = {tuple(substance(line)) for line in new.splitlines()} | {()}
     lost = [line for line in old.splitlines() if tuple(substance(line)) not in kept]
-    return [Harm("changed", file, (), "\n".join(lost), "")] if lost and not target.shared else []
+    if not lost or target.shared:
+        return []
+    had = {tuple(substance(line)) for line in old.splitlines()} | {()}
+    gained = [line for line in new.splitlines() if tuple(substance(line)) not in had]
+    return [Harm("changed", file, (), "\n".join(lost), "\n".join(gained))]

@@ -50,6 +50,7 @@ def doubtful_passes(work: Work) -> Iterator[Finding]:
                 changes=_changes([happening for _, happening in reworded]),
                 actions=("verify_all",) if any(entry.item.command for entry in entries) else ("bind",),
                 members=keys(entries),
+                commit=_ranked(found)[0],
             )
 
 
@@ -61,13 +62,17 @@ def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[F
             moves = work.life(entry, EventKind.REGRESSION, EventKind.DEPRECATED, *PASSES)
             found += [(entry, move) for move in moves[-1:] if move[1].kind is EventKind.REGRESSION]
     if entries := [entry for entry, _ in found]:
+        unblocked = [(entry, move) for entry, move in found if entry.state is not State.BLOCKED]
         yield Finding(
             "committed_regression",
-            Severity.WARNING,
+            Severity.ERROR
+            if any(work.is_recent(move[0].time) for _, move in unblocked)
+            else Severity.WARNING,
             f"{plural(len(found), 'item')} no longer passing since {_commits(found)}: {list_ids(entries)}",
             "Mend and verify them, or deprecate them.",
             changes=_changes([happening for _, happening in found]),
             members=keys(entries),
+            commit=_ranked(found)[0],
         )
 
 
@@ -93,6 +98,7 @@ def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[
             + some(event.id or "" for _, event in found),
             "Add them again. If they are not wanted, deprecate them, so that nobody rebuilds them.",
             changes=tuple(Change(event.id or "", event.title, "") for _, event in found[:_MOST_SHOWN]),
+            commit=found[0][0].commit,
         )
 
 
@@ -109,11 +115,17 @@ def _seen_by_store(work: Work, lineages: Collection[str], known: Collection[str]
     return seen
 
 
+def _ranked(found: Sequence[tuple[Entry, Happening]]) -> list[str]:
+    """The commits with the most items first."""
+    counts = Counter(revision.commit for _, (revision, _) in reversed(found))
+    return [commit for commit, _ in counts.most_common()]
+
+
 def _commits(found: Sequence[tuple[Entry, Happening]]) -> str:
-    """Those with the most items first. A lone one gets its subject."""
-    counts = Counter(revision.commit[:7] for _, (revision, _) in reversed(found))
-    named = some(commit for commit, _ in counts.most_common())
-    return f"{named} “{shorten(found[0][1][0].subject, 60)}”" if len(counts) == 1 else named
+    """A lone one gets its subject."""
+    commits = _ranked(found)
+    named = some(commit[:7] for commit in commits)
+    return f"{named} “{shorten(found[0][1][0].subject, 60)}”" if len(commits) == 1 else named
 
 
 def _changes(happenings: Sequence[Happening]) -> tuple[Change, ...]:
