@@ -13,6 +13,8 @@ class BacklogEntry:
     path: str | None = None  # the file that the entry names, existing or not
     question: bool = False
     section: str = ""  # the heading above it
+    path_line: int | None = None  # the line that it names in that file
+    remark: str = ""  # what triage wrote after it, such as "DROPPED: out of scope" or "ANSWER: keep both"
 
 
 @dataclass(frozen=True, slots=True)

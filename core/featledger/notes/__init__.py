@@ -1,7 +1,17 @@
-"""The backlog and the journal: where they are and what they say."""
+"""The backlog and the journal: where they are, what they say, and pure edits of their bytes."""
 
 from featledger.notes.backlog import read_backlog
 from featledger.notes.finding import find_backlog, find_journal, is_note, note_folders
 from featledger.notes.journal import read_journal
+from featledger.notes.triage import draft_wording, likely_duplicates
 
-__all__ = ["find_backlog", "find_journal", "is_note", "note_folders", "read_backlog", "read_journal"]
+__all__ = [
+    "draft_wording",
+    "find_backlog",
+    "find_journal",
+    "is_note",
+    "likely_duplicates",
+    "note_folders",
+    "read_backlog",
+    "read_journal",
+]

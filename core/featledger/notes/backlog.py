@@ -1,24 +1,57 @@
 """The backlog's entries, whichever way its author lists them."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from featledger.model.errors import Refused
 from featledger.model.notes import Backlog, BacklogEntry
-from featledger.notes import headings, tables
+from featledger.notes import headings, remarks, tables
 from featledger.notes.outline import (
     MAX_PARTS,
     TITLE_LENGTH,
+    Bullet,
+    Row,
     Section,
     TooManyParts,
     read_outline,
     split_checkbox,
 )
-from featledger.notes.source import MAX_LINES, read_end
-from featledger.notes.wording import is_filed, is_marked_done, is_placeholder, is_question, named_file, tidy
+from featledger.notes.source import MAX_LINES, decode, read_end
+from featledger.notes.wording import (
+    is_filed,
+    is_marked_done,
+    is_placeholder,
+    is_question,
+    named_file,
+    named_line,
+    tidy,
+    unescaped,
+)
 
 BACKLOG_BYTES = 1_000_000
 
-_Found = tuple[int, str, bool, str]  # line, text, done, section
+_SIZE_LIMIT = f"1 MB or {MAX_LINES:,} lines"
+_PARTS_LIMIT = f"{MAX_PARTS:,} headings, list items, paragraphs and table cells"
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """An entry with the piece of Markdown that it was read from."""
+
+    origin: Bullet | Row | Section
+    text: str
+    done: bool
+    section: Section
+    table: list[Row] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    top: Section
+    open_fence: int | None
+    found: list[Found]
+    entries: tuple[BacklogEntry, ...]  # one for each of `found`
 
 
 def read_backlog(path: Path | None) -> Backlog:
@@ -26,29 +59,62 @@ def read_backlog(path: Path | None) -> Backlog:
         return Backlog()
     source = read_end(path, BACKLOG_BYTES)
     if not source.whole:
-        return _refused(path, f"1 MB or {MAX_LINES:,} lines")
+        return Backlog(path, warnings=(_too_long(path.name, _SIZE_LIMIT),))
     try:
-        top, open_fence = read_outline(source.lines)
+        parsed = _parse(source.lines)
     except TooManyParts:
-        return _refused(path, f"{MAX_PARTS:,} headings, list items, paragraphs and table cells")
+        return Backlog(path, warnings=(_too_long(path.name, _PARTS_LIMIT),))
     warnings = source.warnings
-    if open_fence:
+    if parsed.open_fence:
         warnings += (
-            f"{path.name}, line {open_fence}: this code fence never closes, and hides what follows.",
+            f"{path.name}, line {parsed.open_fence}: this code fence never closes, and hides what follows.",
         )
-    found = sorted(entry for entry in _entries(top) if not is_placeholder(entry[1]))
-    entries = (
-        BacklogEntry(n, line, text, done, named_file(text), is_question(text), tidy(section[:TITLE_LENGTH]))
-        for n, (line, text, done, section) in enumerate(found, 1)
+    return Backlog(path, parsed.entries, warnings)
+
+
+def parse_for_editing(data: bytes, name: str) -> Parsed:
+    """What cannot be read is not edited, and no edit may take the file past what can be read."""
+    source = decode(data[:BACKLOG_BYTES], name)
+    if not source.lines:
+        raise Refused(source.warnings[0])
+    try:
+        if len(data) <= BACKLOG_BYTES and len(source.lines) <= MAX_LINES:
+            return _parse(source.lines)
+        limit = _SIZE_LIMIT
+    except TooManyParts:
+        limit = _PARTS_LIMIT
+    raise Refused(f"{name} would be over {limit}, so nothing was changed. Move old entries out.")
+
+
+def _too_long(name: str, limit: str) -> str:
+    return f"{name} is over {limit} and was not read. Move old entries out."
+
+
+def _parse(lines: list[str]) -> Parsed:
+    top, open_fence = read_outline(lines)
+    found = sorted((f for f in _entries(top) if not is_placeholder(f.text)), key=lambda f: f.origin.line)
+    return Parsed(top, open_fence, found, tuple(_entry(n, f) for n, f in enumerate(found, 1)))
+
+
+def _entry(n: int, found: Found) -> BacklogEntry:
+    origin, text = found.origin, found.text
+    remark = remarks.DASH.join(origin.remarks) if isinstance(origin, Row) else origin.remark
+    boxed = isinstance(origin, Bullet) and origin.box is not None  # unticking one opens it again
+    path = named_file(text)
+    return BacklogEntry(
+        n,
+        origin.line,
+        text,
+        done=found.done or (not boxed and remarks.closes(remark)),
+        path=path,
+        question=is_question(text) and not remarks.answers(remark),
+        section=tidy(found.section.title[:TITLE_LENGTH]),
+        path_line=named_line(text, path),
+        remark=remark,
     )
-    return Backlog(path, tuple(entries), warnings)
 
 
-def _refused(path: Path, limit: str) -> Backlog:
-    return Backlog(path, warnings=(f"{path.name} is over {limit} and was not read. Move old entries out.",))
-
-
-def _entries(top: Section) -> Iterator[_Found]:
+def _entries(top: Section) -> Iterator[Found]:
     titled = headings.entry_headings(top)
     sections = top.walk()
     # Where the author marks work in some way, unmarked lists and tables may be mere explanation.
@@ -57,10 +123,10 @@ def _entries(top: Section) -> Iterator[_Found]:
     for section in sections:
         if section in titled and section.parent:
             text = tidy(split_checkbox(section.title)[1])
-            yield section.line, text, headings.is_done_heading(section), section.parent.title
+            yield Found(section, text, headings.is_done_heading(section), section.parent)
             details.update(section.walk())
             if not headings.is_record(section):
-                yield from ((b.line, tidy(b.text), b.ticked, section.title) for b in section.boxes())
+                yield from (Found(box, tidy(box.text), box.ticked, section) for box in section.boxes())
         elif section not in details:
             yield from _listed(section, marked)
 
@@ -69,17 +135,17 @@ def _marks_work(section: Section) -> bool:
     return any(b.box is not None for b in section.bullets) or any(map(tables.lists_work, section.tables))
 
 
-def _listed(section: Section, marked: bool) -> Iterator[_Found]:
+def _listed(section: Section, marked: bool) -> Iterator[Found]:
     reference, finished = headings.is_reference(section), headings.is_finished_group(section)
     narrative = bool(section.prose and section.titles()) and not headings.is_group(section)
     explains = reference or (marked and narrative and not _marks_work(section))
     for bullet in section.bullets:
         text = tidy(bullet.text)
         if bullet.box is not None:
-            yield bullet.line, text, bullet.ticked, section.title
+            yield Found(bullet, text, bullet.ticked, section)
         elif not bullet.nested and (not explains or is_filed(text)):
-            yield bullet.line, text, finished or is_marked_done(text), section.title
+            yield Found(bullet, unescaped(text), finished or is_marked_done(text), section)
     for table in section.tables:
         if not reference and (tables.lists_work(table) or not marked):
-            for line, text, done in tables.table_entries(table):
-                yield line, text, finished if done is None else done, section.title
+            for row, text, done in tables.table_entries(table):
+                yield Found(row, text, finished if done is None else done, section, table)

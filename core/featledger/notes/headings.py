@@ -22,7 +22,7 @@ _FINISHED = re.compile(
 )
 _TICKET = re.compile(r"\W{0,4}(?:[A-Z]{1,8}-\d+|[A-OQ-UW-Z]{1,3}\d{2,}|#\d+)\b")
 _FIELD = re.compile(r"^(?:\*\*[^*\n]{1,30}(?:\*\*:|[:：]\*\*)|(?:Status|Priority):)", re.MULTILINE)
-_STATUS = re.compile(r"^\W{0,4}(?:status|state|estado|状态)\W{0,2}[:：](.*)", re.IGNORECASE | re.MULTILINE)
+STATUS = re.compile(r"^\W{0,4}(?:status|state|estado|状态)\W{0,2}[:：](.*)", re.IGNORECASE | re.MULTILINE)
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d]+")
 
 
@@ -68,7 +68,7 @@ def is_done_heading(section: Section) -> bool:
 
 
 def _status(section: Section) -> str | None:
-    found = _STATUS.search("\n".join([*section.prose, *(bullet.text for bullet in section.bullets)]))
+    found = STATUS.search("\n".join([*section.prose, *(bullet.text for bullet in section.bullets)]))
     return found[1] if found else None
 
 

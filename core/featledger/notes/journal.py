@@ -48,6 +48,20 @@ def _entries(lines: list[str]) -> list[JournalEntry]:
     return [*latest, *(part.entry for part in sections if part.marker.standing), *_loose(opening)]
 
 
+def newest_entry(lines: list[str]) -> tuple[Marker | None, bool]:
+    """The marker of the entry at the end where the journal grows, and whether that end is the top."""
+    markers = [marker for marker in _starts(list(find_markers(lines))) if marker.entry]
+    if len(markers) > 1 and markers[0].level == 1 != markers[1].level:  # a dated title of the whole file
+        del markers[0]
+    parts = [_part(marker, lines[marker.index + 1 : marker.index + 2 + _DATE_LINES]) for marker in markers]
+    on_top = _grows_upwards(parts)
+    return (markers[0 if on_top else -1] if markers else None), on_top
+
+
+def _grows_upwards(parts: list[_Part]) -> bool:
+    return sum(_direction(*pair) for pair in pairwise(parts)) < 0
+
+
 def _says_something(part: _Part) -> bool:
     """An empty heading such as "Session Log" only frames entries; "Status: all done" is news."""
     return bool(part.entry.body) or (part.marker.level > 1 and len(part.entry.title.split()) > 2)
@@ -128,7 +142,7 @@ def _loose(lines: list[str]) -> list[JournalEntry]:
 
 
 def _newest_first(parts: list[_Part]) -> list[JournalEntry]:
-    if sum(_direction(*pair) for pair in pairwise(parts)) < 0:
+    if _grows_upwards(parts):
         parts = parts[::-1]
     # Some files grow at both ends, so dates have the last word. An undated entry stays with its elder.
     day = next((part.entry.when[:10] for part in parts if part.entry.when), "")

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from featledger.notes.remarks import split_remark
+
 MAX_PARTS = 20_000
 TITLE_LENGTH = 200  # of a heading, as far as each entry below it looks
 
@@ -32,6 +34,10 @@ class Bullet:
     text: str
     box: str | None  # what is between a checkbox's brackets
     nested: bool
+    remark: str
+    last_line: int  # of its own text
+    outer_line: int  # where the outermost item around it begins
+    list_end: int  # and where that item ends
 
     @property
     def ticked(self) -> bool:
@@ -42,6 +48,7 @@ class Bullet:
 class Row:
     line: int
     cells: list[str]
+    remarks: list[str]
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +63,9 @@ class Section:
     prose: list[str] = field(default_factory=list)
     bullets: list[Bullet] = field(default_factory=list)
     tables: list[list[Row]] = field(default_factory=list)  # the first row of each is its header
+    remark: str = ""
+    last_line: int = 0  # of its title
+    end: int = 0  # the last line before the next heading
 
     def walk(self) -> list["Section"]:
         return [self, *(section for child in self.children for section in child.walk())]
@@ -86,29 +96,37 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
     tokens = _Tokens()
     parser.block.parse("\n".join(lines) + "\n", parser, {}, tokens)
     top = section = Section()
-    depth, open_fence = 0, None
+    depth, open_fence, outer = 0, None, (0, 0)
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         opener = tokens[index - 1].type
         if token.type.startswith("list_item"):
+            outer = outer if depth else (line, token.map[1])
             depth += token.nesting
         elif token.type == "fence" and token.map and token.content.count("\n") == token.map[1] - line:
             open_fence = open_fence or line
         elif token.type == "table_open":
             section.tables.append([])
         elif token.type == "tr_open":
-            section.tables[-1].append(Row(line, []))
+            section.tables[-1].append(Row(line, [], []))
         elif token.type not in ("inline", "html_block") or token.content.startswith("<!--"):
             continue
         elif opener in ("th_open", "td_open"):
-            section.tables[-1][-1].cells.append(token.content)
+            text, remark = split_remark(token.content)
+            section.tables[-1][-1].cells.append(text)
+            section.tables[-1][-1].remarks.extend(filter(None, [remark]))
         elif tokens[index - (2 if token.type == "inline" else 1)].type == "list_item_open":
             box, text = split_checkbox(token.content)
-            section.bullets.append(Bullet(line, text, box, nested=depth > 1))
+            text, remark = split_remark(text)
+            section.bullets.append(Bullet(line, text, box, depth > 1, remark, token.map[1], *outer))
         elif opener == "heading_open" and not depth:
-            section = _open_section(section, token.content, int(tokens[index - 1].tag[1]), line)
+            text, remark = split_remark(token.content)
+            section.end = line - 1
+            section = _open_section(section, text, int(tokens[index - 1].tag[1]), line)
+            section.remark, section.last_line = remark, token.map[1]
         elif token.type == "inline" and not depth:
             section.prose.append(token.content)
+    section.end = len(lines)
     return top, open_fence
 
 

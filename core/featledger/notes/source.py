@@ -32,13 +32,17 @@ def read_end(path: Path, limit: int) -> Source:
         return Source([], (f"Could not read {path.name}: {error.strerror}.",))
     if start:
         data = data.partition(b"\n")[2] or data
+    source = decode(data, path.name)
+    return Source(source.lines[-MAX_LINES:], source.warnings, not start and len(source.lines) <= MAX_LINES)
+
+
+def decode(data: bytes, name: str) -> Source:
     text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        return Source([], (f"{path.name} is not UTF-8 text: it has NUL bytes. Save it as UTF-8.",))
+        return Source([], (f"{name} is not UTF-8 text: it has NUL bytes. Save it as UTF-8.",))
     # Pasted from a web page, these would hide a list item or a heading.
     text = text.replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    warnings = (f"{path.name} has characters that are not UTF-8.",) if "\ufffd" in text else ()
-    lines = text.removesuffix("\n").split("\n")
-    return Source(lines[-MAX_LINES:], warnings, whole=not start and len(lines) <= MAX_LINES)
+    warnings = (f"{name} has characters that are not UTF-8.",) if "\ufffd" in text else ()
+    return Source(text.removesuffix("\n").split("\n"), warnings)

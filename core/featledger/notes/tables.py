@@ -22,12 +22,9 @@ def lists_work(table: list[Row]) -> bool:
     return tracked and described
 
 
-def table_entries(table: list[Row]) -> Iterator[tuple[int, str, bool | None]]:
-    """Line, text and done for each row. Done is None where the row does not say."""
-    id_at, status_at = _column(table, _ID), _column(table, _STATUS)
-    columns = [at for at in (_column(table, _TITLE), _column(table, _DETAIL)) if at is not None]
-    if not columns:
-        columns = [max(range(len(table[0].cells)), key=lambda at: sum(len(row.cells[at]) for row in table))]
+def table_entries(table: list[Row]) -> Iterator[tuple[Row, str, bool | None]]:
+    """Each row with its text and whether it is done. Done is None where the row does not say."""
+    id_at, status_at, columns = id_column(table), status_column(table), text_columns(table)
     for row in table[1:]:
         cells = [tidy(cell) for cell in row.cells]
         words = [cells[at] for at in columns if not is_placeholder(cells[at])]
@@ -35,9 +32,36 @@ def table_entries(table: list[Row]) -> Iterator[tuple[int, str, bool | None]]:
             continue
         text = ": ".join(words) if id_at is None else f"{cells[id_at]} {': '.join(words)}".strip()
         if is_marked_done(words[0]) or is_marked_done(cells[0]):
-            yield row.line, text, True
+            yield row, text, True
         else:
-            yield row.line, text, None if status_at is None else is_done_status(cells[status_at])
+            yield row, text, None if status_at is None else is_done_status(cells[status_at])
+
+
+def id_column(table: list[Row]) -> int | None:
+    return _column(table, _ID)
+
+
+def status_column(table: list[Row]) -> int | None:
+    return _column(table, _STATUS)
+
+
+def status_of(table: list[Row], row: Row) -> str:
+    at = status_column(table)
+    return "" if at is None else row.cells[at]
+
+
+def text_columns(table: list[Row]) -> list[int]:
+    named = [at for at in (_column(table, _TITLE), _column(table, _DETAIL)) if at is not None]
+    every = range(len(table[0].cells))
+    return named or [max(every, key=lambda at: sum(len(row.cells[at]) for row in table))]
+
+
+def worded_columns(table: list[Row], row: Row) -> list[int]:
+    return [at for at in text_columns(table) if not is_placeholder(tidy(row.cells[at]))]
+
+
+def as_cell(text: str) -> str:
+    return text.replace("|", "\\|")
 
 
 def _column(table: list[Row], names: re.Pattern[str]) -> int | None:

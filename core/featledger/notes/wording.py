@@ -11,6 +11,7 @@ _DONE_MARK = re.compile(rf"^~~|~~$|^[✅✔✓☑]|[✅✔✓☑]\W?$|[(\[]{_DON
 
 _WORD = re.compile(r"(?:[^\s`'\"()<>,;*|，。：（）\]\[]|\[[\w.]{1,40}\](?!\()|(?<=/)\(\w{1,40}\))+")
 _PLACE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")
+_LINE = re.compile(r"(?::|#L|`?,? \(?lines? )(\d{1,7})\b")
 _FILE = re.compile(r"[\w@~$+./()\[\]-]*\.([A-Za-z][A-Za-z0-9]{0,9})")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
 _LIBRARY = re.compile(r"(?:node|next|nuxt|vue|react|three|chart|express|d3)\.js", re.I)
@@ -20,11 +21,27 @@ _EXTENSION = re.compile(
     "|mjs|php|prisma|proto|pyi?|rb|rs|rst|scala|scss|sh|sql|svelte|swift|tf|toml|tsx?|txt|vue|xml|ya?ml|zig"
 )
 _LONGEST_PATH = 300
+_OPENS_A_BLOCK = re.compile(r"^(\d{0,9})([!-/:-@\[-`{-~])")
+_ESCAPED = re.compile(r"^(\d{0,9})\\([!-/:-@\[-`{-~])")
+_PLAIN_START = re.compile(r"`(?!``)|\*\*\w|\d+(?![.)]\s)\D|[(\"'./@$]")
 
 
 def tidy(text: str) -> str:
     """One line, as typed but for bold marks."""
     return _BOLD.sub(r"\1", " ".join(text.split()))
+
+
+def escaped(text: str) -> str:
+    """For the start of a plain bullet, where `#`, `[x]` or `1.` would be Markdown."""
+    return text if _PLAIN_START.match(text) else _OPENS_A_BLOCK.sub(r"\1\\\2", text)
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPED.sub(r"\1\2", text)
+
+
+def without_ask(text: str) -> str:
+    return re.sub(_ASK.pattern + r"[*_.]{0,3}$", "", text, flags=re.I).rstrip() or text
 
 
 def is_placeholder(text: str) -> bool:
@@ -47,6 +64,14 @@ def is_done_status(status: str) -> bool:
 
 def is_marked_done(text: str) -> bool:
     return bool(_DONE_MARK.search(text))
+
+
+def named_line(text: str, path: str | None) -> int | None:
+    """As in `a.py:12`, `a.py#L12` or `a.py, line 12`."""
+    if path is None:
+        return None
+    found = _LINE.match(text, text.find(path) + len(path))
+    return int(found[1]) if found else None
 
 
 def named_file(text: str) -> str | None:
