@@ -99,6 +99,15 @@ _TABLE = (
         WRITES,
         True,
     ),
+    Action(
+        "edit",
+        ("e",),
+        "edit",
+        "Reword it in a form; with several marked, set category or priority",
+        ITEM,
+        WRITES,
+        True,
+    ),
     Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
     Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
     Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
@@ -113,7 +122,13 @@ _TABLE = (
     ),
     Action("past", ("p",), "list then", "Show the list as it stood at that commit", COMMIT, LOOKS, True),
     Action(
-        "filter", ("/",), "filter", "Filter by words; Enter keeps it, Esc clears it", FEATURES, LOOKS, True
+        "filter",
+        ("/",),
+        "filter",
+        "Filter by words, or by “advice”; Enter keeps it, Esc clears it",
+        FEATURES,
+        LOOKS,
+        True,
     ),
     Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command", ITEM, WRITES, True),
     Action(
@@ -145,7 +160,26 @@ _TABLE = (
         PROJECT,
         RUNS,
     ),
-    Action("deprecate", ("D",), "deprecate", "Retire it, but keep it so nobody rebuilds it", ITEM, WRITES),
+    Action("edit_outside", ("E",), "$EDITOR", "Reword it in your own editor", ITEM, WRITES),
+    Action("split", ("|",), "split", "Replace it with several smaller items", ITEM, WRITES),
+    Action("assist", ("i",), "improve", "Ask your assistant for a better wording or a split", ITEM, RUNS),
+    Action("fix", ("F",), "fix", "Follow the rename that its advice names", ITEM, WRITES),
+    Action("dismiss_advice", ("X",), "dismiss", "Never show this advice for it again", ITEM, WRITES),
+    Action(
+        "deprecate",
+        ("D",),
+        "deprecate",
+        "Retire it or the marked ones, so nobody rebuilds them; or revive",
+        ITEM,
+        WRITES,
+    ),
+    Action("add", ("+",), "add", "Write a new item", PROJECT, WRITES, True),
+    Action("undo", ("U",), "undo", "Take back your last change, and nobody else's", PROJECT, WRITES),
+    Action("redo", ("ctrl+r",), "redo", "Make the undone change again", PROJECT, WRITES),
+    Action("mark", ("space",), "mark", "Mark it, to edit, move, merge or retire several", FEATURES),
+    Action("merge", ("M",), "merge", "Replace the marked items with one", FEATURES, WRITES),
+    Action("move_up", ("[",), "move up", "Move it or the marked ones up in the file", FEATURES, WRITES),
+    Action("move_down", ("]",), "move down", "Move it or the marked ones down", FEATURES, WRITES),
     Action("next", ("n",), "next", "Go to the item that should be worked on next", PROJECT, LOOKS, True),
     Action(
         "spot_check",
@@ -178,7 +212,11 @@ _TABLE = (
     Action("next_pane", ("tab",), "next pane", "To the next pane", PANE),
     Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane", PANE),
     Action(
-        "back", ("escape",), "back", "Leave the zoom, the pane or the filter; drop the line of news", PANE
+        "back",
+        ("escape",),
+        "back",
+        "Leave the zoom, the pane, the marks or the filter; drop the line of news",
+        PANE,
     ),
 )
 ACTIONS = {action.name: action for action in _TABLE}

@@ -49,6 +49,12 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
         return f"Nothing is written or run until this is mended: {snapshot.problem}"
     if action.where is Where.FEATURES and deck.tab is not deck.features:
         return f"That works on the feature list. {ACTIONS['features'].key} shows it."
+    if action.name == "merge" and len(deck.chosen) < 2:
+        return f"Mark two items or more with {ACTIONS['mark'].key} first."
+    if action.name in ("mark", "move_up", "move_down") and not deck.chosen:
+        return _no_item(deck)
+    if action.name in ("move_up", "move_down") and not deck.features.in_file_order:
+        return "Items move in the file's order. Clear the filter, the sort and the groups first."
     if action.where is Where.ITEM:
         return _against_item(action, deck, snapshot)
     if action.where is Where.COMMIT:
@@ -98,6 +104,13 @@ def _against_item(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
         return _no_item(deck)
     if action.name == "logs":
         return None if entry.last_run else f"{entry.id} has never been run, so it has no log."
+    if action.name == "deprecate" or (action.name == "edit" and deck.chosen != [entry]):
+        return None
+    advice = deck.features.advice.get(entry.key, [])
+    if action.name == "dismiss_advice":
+        return None if advice else f"Lint has no advice for {entry.id}."
+    if action.name == "fix" and not any(each.fix for each in advice):
+        return f"Lint has no fix for {entry.id}."
     # Blame reruns the item's check, so what stops that stops it.
     refusal = rules.refusal("verify" if action.name == "blame" else action.name, entry, snapshot)
     if refusal and refusal.code == "no_command":

@@ -52,6 +52,12 @@ FORM = (
     Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the hints"),
     Key("Esc", {"escape": "close"}, "Close; the draft waits until the workbench ends"),
 )
+PROPOSAL = (
+    Key("y", {"y": "accept"}, "Save it"),
+    Key("e", {"e": "edit"}, "Take it to the form first"),
+    Key("n Esc", {"n,q": "answer(False)"}, "Close, save nothing, and stop the assistant"),
+)
+ASKING = (Key("w s", {"w": "ask(False)", "s": "ask(True)"}, "Ask the assistant for a wording, or a split"),)
 LOG = (
     Key("← h [", {"left,h,left_square_bracket": "step_run(1)"}, "To the older run"),
     Key("→ l ]", {"right,l,right_square_bracket": "step_run(-1)"}, "To the newer run"),
@@ -66,6 +72,7 @@ _PAGES = {
     "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
+    "In a proposal (`i`, `F`)": PROPOSAL + ASKING,
     "In the log viewer (`l`), which scrolls like any pane": LOG,
 }
 

@@ -1,12 +1,10 @@
 """What has been typed in the form and not saved. It outlives the form, reloads and refusals."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 
 from featledger.model.view import Change, Entry
 from featledger.model.wording import Wording
-
-FIELDS = tuple(each.name for each in fields(Wording))
 
 
 def as_text(wording: Wording, name: str) -> str:
@@ -15,8 +13,7 @@ def as_text(wording: Wording, name: str) -> str:
 
 
 def differences(old: Wording, new: Wording) -> list[Change]:
-    changes = (Change(name, as_text(old, name), as_text(new, name)) for name in FIELDS)
-    return [change for change in changes if change.old != change.new]
+    return [Change(name, as_text(old, name), as_text(new, name)) for name in old.differences(new)]
 
 
 @dataclass
@@ -47,12 +44,11 @@ class Draft:
     def rebase(self, current: Wording, clashing: tuple[str, ...]) -> None:
         """Lay what was typed over the ledger's new wording, so that the next save replaces it knowingly."""
         mine = self.parts[0]
-        typed = {change.field: getattr(mine, change.field) for change in differences(self.start[0], mine)}
-        self.start, self.parts, self.clashing = (current,), [replace(current, **typed)], clashing
+        self.parts = [current.taking(mine, self.start[0].differences(mine))]
+        self.start, self.clashing = (current,), clashing
 
     def take_theirs(self) -> None:
-        theirs = {name: getattr(self.start[0], name) for name in self.clashing}
-        self.parts, self.clashing = [replace(self.parts[0], **theirs)], ()
+        self.parts, self.clashing = [self.parts[0].taking(self.start[0], self.clashing)], ()
 
     def start_over(self) -> None:
         self.parts, self.clashing, self.unparsed = list(self.start), (), None

@@ -50,7 +50,7 @@ class Navigation:
     @property
     def can_back_out(self) -> bool:
         deck = self._deck
-        narrowed = deck.tab is deck.features and deck.features.narrowed
+        narrowed = deck.tab is deck.features and bool(deck.features.narrowed or deck.features.marked)
         return deck.zoomed or deck.active is not deck.tab or narrowed
 
     async def do_back(self) -> None:
@@ -61,6 +61,8 @@ class Navigation:
             deck.toggle_zoom()
         elif deck.active is not deck.tab:
             deck.activate(deck.tab)
+        elif deck.tab is deck.features and deck.features.marked:
+            deck.features.unmark()
         elif deck.tab is deck.features:
             deck.features.widen()
             self._screen.recalling.dismiss()

@@ -15,10 +15,12 @@ from featledger.model.runs import Verdict
 from featledger.model.view import Snapshot
 from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
+from featledger_tui.advising import Advising
 from featledger_tui.auto_check import ANSWERS, Consent
 from featledger_tui.availability import obstacle, worth_offering
 from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
+from featledger_tui.curating import Curating
 from featledger_tui.looks import DIM, line
 from featledger_tui.navigation import Navigation
 from featledger_tui.panes.deck import Deck
@@ -65,7 +67,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.toasts, self.own_changes = Toasts(self.app), OwnChanges()
         self._navigation, self._consent = Navigation(self), Consent(self.session)
         walking, self.recalling = Walking(self), Recalling(self)
+        curating = Curating(self)
+        self._advising = Advising(self, curating)
         self._helpers = (
+            curating,
+            self._advising,
             Verbs(self),
             walking,
             Binds(self, walking),
@@ -155,6 +161,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.redraw()
         if self.session.painted.is_set():
             self.session.consider(snapshot)
+            self._advising.consider()
         else:
             self.call_after_refresh(self._painted)
 
@@ -162,6 +169,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.painted.set()
         if self.snapshot:
             self.session.consider(self.snapshot)
+            self._advising.consider()
 
     def on_unreadable(self, message: session.Unreadable) -> None:
         self._problem = message.problem

@@ -78,6 +78,7 @@ class Session:
         self.project = project
         self.suggester = Suggester(project)
         self.drafts: dict[Hashable, Draft] = {}
+        self.dismissed: set[tuple[str, str]] = set()  # keys and rules, as of the last lint
         self._post = post
         self._worker = ThreadPoolExecutor(1, "gate")
         self._watcher: Watcher | None = None
@@ -97,9 +98,9 @@ class Session:
         if not self._closed:
             self._worker.submit(self._attempt, work, refused)
 
-    async def call(self, work: Callable[[], object]) -> None:
+    async def call(self, work: Callable[[], object]) -> object:
         """As `submit`, for a caller that waits for the work and shows its error itself."""
-        await asyncio.wrap_future(self._worker.submit(work))
+        return await asyncio.wrap_future(self._worker.submit(work))
 
     def enqueue(self, label: str, work: Callable[..., object]) -> None:
         """Work that runs commands: it takes its turn in the verifier, and gets `listener` and `cancel`."""
@@ -109,7 +110,7 @@ class Session:
         self.refresh()
         self._post(Done(outcome, in_detail))
 
-    def write(self, verb: str, *details: object, outcome: str, **options: bool) -> None:
+    def write(self, verb: str, *details: object, outcome: str, **options: object) -> None:
         """Call one of the gate's verbs."""
 
         def work() -> None:

@@ -56,16 +56,6 @@ class Verbs:
             lambda note: self._write("claim", entry, "is claimed", note),
         )
 
-    async def do_deprecate(self, entry: Entry) -> None:
-        from featledger_tui.dialogs.confirm import Confirm
-
-        def answered(yes: bool | None) -> None:
-            if yes:
-                self._write("deprecate", entry, "is deprecated")
-
-        question = "Retire it? It stays in the ledger, so that nobody rebuilds it."
-        await self._app.push_screen(Confirm(f"Deprecate {entry.id}", entry.item.title, question), answered)
-
     async def _ask(self, verb: str, entry: Entry, question: str, then: Callable[[str], None]) -> None:
         from featledger_tui.dialogs.ask import Ask
 

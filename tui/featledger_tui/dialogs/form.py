@@ -27,8 +27,8 @@ from featledger_tui.session import Session, explain
 from featledger_tui.widgets.text_pane import Paragraph
 
 
-class Form(Sheet[bool]):
-    """Keeps `draft` in step with the fields, and answers whether it was saved."""
+class Form(Sheet[object]):
+    """Keeps `draft` in step with the fields, and answers with what its `save` returned."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.FORM)
     AUTO_FOCUS = ""
@@ -74,7 +74,8 @@ class Form(Sheet[bool]):
         wording, entry = self._draft.parts[self._part], self._draft.entry
         if not (wording.description or wording.title):
             return []
-        return lint_wording(wording, self._snapshot, entry.key if entry else None)
+        advice = lint_wording(wording, self._snapshot, entry.key if entry else None)
+        return [each for each in advice if (each.key, each.rule) not in self._session.dismissed]
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         draft = self._draft
@@ -155,7 +156,7 @@ class Form(Sheet[bool]):
         except Exception as error:
             if then_save and not self._draft.touched and isinstance(error, FeatledgerError):
                 self._session.done(error.message)
-                self.dismiss(False)
+                self.dismiss(None)
             else:
                 self._say(explain(error))
             return
@@ -172,9 +173,9 @@ class Form(Sheet[bool]):
         await self._catch_up()
         draft = self._draft
         try:
-            await self._session.call(partial(draft.save, draft))
+            outcome = await self._session.call(partial(draft.save, draft))
         except Clash as clash:
-            draft.rebase(clash.current, tuple(clash.fields))
+            draft.rebase(clash.current, clash.fields)
             self._turn_to(0)
             self._say("")
         except Exception as error:
@@ -182,10 +183,10 @@ class Form(Sheet[bool]):
         else:
             self._session.drafts.pop(draft.subject, None)
             self._session.refresh()
-            self.dismiss(True)
+            self.dismiss(outcome)
 
     async def action_close(self) -> None:
         await self._catch_up()
         if self._draft.touched:
             self._session.done("Nothing was saved. The same key brings your draft back.")
-        self.dismiss(False)
+        self.dismiss(None)

@@ -6,7 +6,7 @@ from typing import Any
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger.model.view import Finding, Snapshot
+from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.looks import BLANK, BUSY
 from featledger_tui.panes.attention import Attention
 from featledger_tui.panes.backlog import BacklogList
@@ -48,6 +48,12 @@ class Deck(Widget):
     @property
     def review(self) -> Finding | None:
         return self.tab.review()
+
+    @property
+    def chosen(self) -> list[Entry]:
+        """The marked items; with none, the one under the cursor."""
+        marked = self.features.marked if self.tab is self.features else []
+        return marked or ([entry] if (entry := self.tab.entry()) else [])
 
     def show(self, snapshot: Snapshot) -> None:
         diff = self.review.changes if self.review else None

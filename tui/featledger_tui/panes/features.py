@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -9,13 +11,29 @@ from featledger.model.items import State
 from featledger.model.text import shorten
 from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.changes import Move, name_moves
-from featledger_tui.looks import BLANK, DIM, EDITED, STANDINGS, WARN, hint, hints, line, spaced, standing_word
+from featledger_tui.looks import (
+    BLANK,
+    DIM,
+    EDITED,
+    KEY,
+    STANDINGS,
+    WARN,
+    hint,
+    hints,
+    line,
+    spaced,
+    standing_word,
+)
 from featledger_tui.marks import MARKS
+from featledger_tui.panes.advice_text import ADVISED, advice_with_keys
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.bar import spread
 from featledger_tui.widgets.rows import Heading, cell, column_width
 from featledger_tui.widgets.text_pane import Paragraph
+
+if TYPE_CHECKING:
+    from featledger.curate.lint import Advice
 
 FRESH_SECONDS = 8
 _URGENCY = {standing: place for place, standing in enumerate(STANDINGS)}
@@ -33,11 +51,13 @@ def _after(current: str, choices: Iterable[str]) -> str:
     return ring[(ring.index(current) + 1) % len(ring)]
 
 
-def _matches(entry: Entry, words: list[str]) -> bool:
+def _matches(entry: Entry, words: list[str], advice: "Iterable[Advice]") -> bool:
     item = entry.item
     fields = (item.id, item.title, item.description, item.category, item.command or "", item.status_word)
     text = " ".join((*fields, spaced(entry.state), entry.standing)).casefold()
-    return all(word in text for word in words)
+    # Only whole words find advice, or the first letters of any search would match most of the list.
+    tags = {tag for each in advice for tag in ("advice", each.rule)}
+    return all(word in text or word in tags for word in words)
 
 
 class Features(Tab[Entry]):
@@ -45,6 +65,9 @@ class Features(Tab[Entry]):
         super().__init__("features")
         self.filter = self._sort = self._group = ""
         self._fresh: dict[str, Move] = {}  # by key: the changes of state that are still news
+        self.advice: dict[str, list[Advice]] = {}  # by key
+        self._marks: set[str] = set()
+        self._awaited: str | None = None
         self._members_of: Finding | None = None
         self._reviews: dict[str | None, Finding] = {}
         self._snapshot: Snapshot | None = None
@@ -61,6 +84,42 @@ class Features(Tab[Entry]):
             12, max((line(word).cell_length for word in set(map(standing_word, snapshot.entries))), default=0)
         )
         self._arrange()
+        if self._awaited:
+            self.follow(self._awaited)
+
+    def follow(self, key: str) -> None:
+        """Select a new item, now or when its snapshot arrives."""
+        arrived = self._snapshot and any(entry.key == key for entry in self._snapshot.entries)
+        self._awaited = None if arrived else key
+        if arrived:
+            self.reveal(key)
+
+    def advise(self, advice: "Iterable[Advice]") -> None:
+        self.advice = {}
+        for each in advice:
+            self.advice.setdefault(each.key, []).append(each)
+        self._arrange() if self.filter else self._relabel()
+
+    @property
+    def marked(self) -> list[Entry]:
+        entries = self._snapshot.entries if self._snapshot and self._marks else ()
+        return [entry for entry in entries if entry.key in self._marks]
+
+    def do_mark(self) -> None:
+        if self.selected:
+            self._marks ^= {self.selected.key}
+            self.move(1)
+            self._relabel()
+            self.refresh()
+
+    def unmark(self) -> None:
+        self._marks = set()
+        self._relabel()
+        self.refresh()
+
+    @property
+    def in_file_order(self) -> bool:
+        return not (self.narrowed or self._sort or self._group)
 
     def highlight(self, moves: list[Move]) -> None:
         changed = {move[1].key: move for move in moves}
@@ -85,7 +144,7 @@ class Features(Tab[Entry]):
             members = set(self._members_of.members)
             entries = [entry for entry in entries if entry.key in members]
         if words := self.filter.casefold().split():
-            entries = [entry for entry in entries if _matches(entry, words)]
+            entries = [entry for entry in entries if _matches(entry, words, self.advice.get(entry.key, ()))]
         entries.sort(key=_SORTS[self._sort])
         self.set_rows(self._grouped(entries) if self._group else entries)
         if self.narrowed:
@@ -107,6 +166,12 @@ class Features(Tab[Entry]):
         # The border names a change wherever its row is, even behind a filter.
         news = line(name_moves(list(self._fresh.values())), f"bold {WARN}") if self._fresh else BLANK
         way_out = hint("back", "clears") if self.narrowed else BLANK
+        if marked := len(self.marked):
+            title += line(f"{marked} marked", KEY).pad_left(1)
+            keys = (hint("edit", "edit"), hint("merge", "merge"), hint("deprecate", "retire"))
+            way_out = hints(*keys, hint("back", "unmarks"))
+        elif self.advice and not (self.narrowed or news):
+            way_out = Content.assemble((f"{ADVISED} {len(self.advice)} with ", DIM), ("/advice", KEY))
         self.label(title, hints(news, Content(", ".join(filter(None, modes))), way_out))
 
     def _grouped(self, entries: list[Entry]) -> list[Entry | Heading]:
@@ -168,12 +233,18 @@ class Features(Tab[Entry]):
         return self._reviews.get(self.selected.key) if self.selected else None
 
     def describe(self, row: Entry, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        return row.id, describe_entry(row, snapshot)
+        advice = list(advice_with_keys(self.advice[row.key])) if row.key in self.advice else []
+        if "advice" not in self.filter.casefold().split():
+            return row.id, describe_entry(row, snapshot, advice=advice)
+        # It is what the person is looking for, so it goes right under the title.
+        paragraphs = describe_entry(row, snapshot)
+        return row.id, chain(islice(paragraphs, 1), advice, paragraphs)
 
     def draw(self, row: Entry) -> Content:
         look = STANDINGS[row.standing]
         title_style = f"strike {DIM}" if row.state is State.DEPRECATED else ""
         text = Content.assemble(
+            (("● " if row.key in self._marks else "  ") if self._marks else "", KEY),
             (f"{MARKS[row.standing]} ", f"bold {look.style}"),
             cell(line(row.id), self._id_width, self.columns // 4),
             "  ",

@@ -62,7 +62,9 @@ def repeats(finding: Finding, blame: Blame | None) -> bool:
     return bool(blame and blame.commit and blame.commit[:7] in finding.message)
 
 
-def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None) -> Iterator[Paragraph]:
+def describe_entry(
+    entry: Entry, snapshot: Snapshot, told: Finding | None = None, advice: Sequence[Paragraph] = ()
+) -> Iterator[Paragraph]:
     """What matters most comes first: a small screen shows only a few lines. `told` is not repeated."""
     item = entry.item
     yield prose(item.title, "bold")
@@ -84,6 +86,9 @@ def describe_entry(entry: Entry, snapshot: Snapshot, told: Finding | None = None
         yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)
+    if advice:
+        yield BLANK
+        yield from advice
     if item.steps:
         yield BLANK
         yield Content.styled("Steps", DIM)

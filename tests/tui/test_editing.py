@@ -1,0 +1,131 @@
+import shlex
+import sys
+from contextlib import nullcontext
+
+import pytest
+
+from featledger import gate
+from featledger.snapshot.settings import preferences_path
+from support import LEDGER, feature
+
+SMALL = (80, 24)
+
+
+def script(tmp_path, code):
+    """A command with an argument, as editors and assistants often are."""
+    (path := tmp_path / "the script.py").write_text(f"import pathlib, sys\n{code}")
+    return shlex.join([sys.executable, str(path)])
+
+
+async def test_a_draft_survives_esc_and_a_clash_and_untouched_fields_stay(repo, workbench):
+    project = repo.begin(feature("F1", command="test -d .", steps=["One\ntwo", "[/] \x1b[2J"]))
+    gate.verify(project, "F1")
+    async with workbench(project, size=SMALL) as person:
+        await person.type("e twice")
+        await person.sees("voids its proof")
+        await person.press("escape")
+        repo.edit("F1", description="The agent's words", category="cart")
+        await person.press("e")
+        await person.sees("your unsaved draft")
+        await person.press("ctrl+s")
+        await person.sees("Theirs    description: The agent's words")
+        assert "Yours     description: A user can do thing F1 twice" in person.text()
+        assert repo.item("F1")["description"] == "The agent's words"
+        await person.press("ctrl+s")
+    item = repo.item("F1")
+    assert (item["description"], item["category"]) == ("A user can do thing F1 twice", "cart")
+    assert item["steps"] == ["One\ntwo", "[/] \x1b[2J"]
+
+
+async def test_a_refused_new_item_is_kept_then_added_undone_and_redone(repo, workbench):
+    async with workbench(repo.begin(feature("F1", command="test -d .")), size=SMALL) as person:
+        await person.type("+A user pays")
+        await person.press("ctrl+s")
+        assert len(repo.items()) == 1
+        await person.press("shift+tab")
+        await person.type("true")
+        await person.sees("It proves nothing")
+        await person.press("enter")
+        await person.until(lambda: person.selected == "F2")
+        assert repo.item("F2")["description"] == "A user pays"
+        await person.press("U")
+        await person.sees("Undid: add F2")
+        assert len(repo.items()) == 1
+        await person.press("ctrl+r")
+        await person.sees("A user pays", "features")
+
+
+async def test_marks_survive_a_reload_and_take_one_change(repo, workbench):
+    async with workbench(repo.begin(*map(feature, ("F1", "F2", "F3"))), size=SMALL) as person:
+        await person.type("  ")
+        repo.edit("F3", description="Reworded outside")
+        await person.sees("Reworded outside", "features")
+        await person.type("]ecart\r")
+        await person.sees("Set the category of F1, F2")
+        assert [(item["id"], item.get("category") or None) for item in repo.items()] == [
+            ("F3", None),
+            ("F1", "cart"),
+            ("F2", "cart"),
+        ]
+        await person.type("M")
+        await person.press("ctrl+s")
+        await person.until(lambda: person.selected == "F4")
+        assert "marked" not in person.text("features")
+        await person.type("kDy")
+        await person.sees("Revived F2")
+    assert [item["status"] for item in repo.items()][1:3] == ["deprecated", "not_started"]
+
+
+async def test_a_split_takes_as_many_parts_as_are_written(repo, workbench):
+    async with workbench(repo.begin(feature("F1")), size=SMALL) as person:
+        await person.type("|")
+        await person.press("ctrl+n")
+        await person.type("Second")
+        await person.press("ctrl+n")
+        await person.sees("part 3 of 3")
+        await person.press("ctrl+s")
+    assert [item["status"] for item in repo.items()] == ["deprecated", "not_started", "not_started"]
+    assert repo.items()[2]["description"] == "Second"
+
+
+@pytest.mark.parametrize("exit_code", [0, 1])
+async def test_the_editor_and_the_agent_both_keep_their_edits(
+    repo, workbench, monkeypatch, tmp_path, exit_code
+):
+    code = f"""
+for path, old, new in ((sys.argv[1], "thing F1", "mine"), ({str(repo.root / LEDGER)!r}, "thing F2", "theirs")):
+    path = pathlib.Path(path)
+    path.write_text(path.read_text().replace(old, new))
+sys.exit({exit_code})"""
+    monkeypatch.setenv("VISUAL", script(tmp_path, code))
+    async with workbench(repo.begin(feature("F1"), feature("F2")), size=SMALL) as person:
+        monkeypatch.setattr(person.app, "suspend", nullcontext)  # the pilot has no terminal to lend
+        await person.press("E")
+        await person.sees("nothing was changed" if exit_code else "Saved F1")
+    mine = "A user can do thing F1" if exit_code else "A user can do mine"
+    assert [item["description"] for item in repo.items()] == [mine, "A user can do theirs"]
+
+
+async def test_advice_is_found_and_dismissed(repo, workbench):
+    project = repo.begin(feature("F1", command="test -d ."), feature("F2", command="true"))
+    async with workbench(project, size=SMALL) as person:
+        await person.type("/cannot_fail advice\r")
+        await person.sees("It proves nothing", "detail")
+        assert person.selected == "F2"
+        await person.type("X1")
+        await person.sees("Nothing matches")
+
+
+async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    async with workbench(repo.begin(feature("F1")), size=SMALL) as person:
+        await person.press("i")
+        await person.sees("No assistant is set")
+        command = script(tmp_path, """print('[{"description": "A user can pay"}]')""")
+        preferences_path().parent.mkdir(parents=True)
+        preferences_path().write_text(f'assistant = "{command}"')
+        await person.press("w")
+        await person.sees("{+pay+}")
+        assert repo.item("F1")["description"] == "A user can do thing F1"
+        await person.press("y")
+    assert repo.item("F1")["description"] == "A user can pay"

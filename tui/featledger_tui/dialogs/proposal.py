@@ -1,0 +1,93 @@
+"""A new wording or a split, as a word diff. Nothing is saved until a person accepts it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from featledger.model import rules
+from featledger.model.errors import Clash
+from featledger.model.text import shorten
+from featledger.model.view import Entry
+from featledger.model.wording import Wording
+from featledger_tui import dialog_keys
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.reader import Reader
+from featledger_tui.dialogs.sheet import bindings
+from featledger_tui.drafts import Draft, differences
+from featledger_tui.looks import BAD, BLANK, DIM, WARN, line
+from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.session import Session, explain
+from featledger_tui.widgets.text_pane import Paragraph
+
+if TYPE_CHECKING:
+    from featledger_tui.curating import Curating
+
+
+class Proposal(Reader):
+    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.PROPOSAL)
+
+    def __init__(
+        self, curating: "Curating", session: Session, entry: Entry, parts: Sequence[Wording]
+    ) -> None:
+        self._curating, self._session, self._entry = curating, session, entry
+        self._parts, self._problem = list(parts), ""
+        super().__init__(BLANK, BLANK)
+
+    def on_mount(self) -> None:
+        self._redraw()
+
+    def _keys(self) -> list[tuple[str, str]]:
+        return [("y", "accept"), ("e", "edit first")] if self._parts else []
+
+    def _redraw(self) -> None:
+        title = line(f"Proposal for {shorten(self._entry.id, 40)}")
+        self._page.label(title, key_hints(*self._keys(), ("n", "no")))
+        self._page.rewrap()
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        entry, parts = self._entry, self._parts
+        if self._problem:
+            yield line(self._problem, f"bold {BAD}")
+        if len(parts) > 1:
+            yield line(f"Accepting deprecates {entry.id} and adds these {len(parts)} items.", WARN)
+        elif parts and (warning := rules.edit_warning(entry, parts[0])):
+            yield line(warning, WARN)
+        for number, part in enumerate(parts, 1):
+            if len(parts) > 1:
+                yield Content.styled(f"\nPart {number}", "bold")
+            changes = differences(Wording.of(entry.item), part)
+            yield from describe_changes(changes) if changes else [line("It is the same as now.", DIM)]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("accept", "edit") or bool(self._parts)
+
+    def _draft(self) -> Draft:
+        plans = self._curating.plans
+        draft = plans.split(self._entry) if len(self._parts) > 1 else plans.edit(self._entry)
+        # A subject of its own, so that it neither replaces a typed draft nor gives way to one.
+        draft.subject, draft.parts = (draft.subject, tuple(self._parts)), list(self._parts)
+        return draft
+
+    async def action_accept(self) -> None:
+        draft = self._draft()
+        try:
+            outcome = await self._session.call(partial(draft.save, draft))
+        except Clash as clash:
+            draft.rebase(clash.current, clash.fields)
+            await self._to_form(draft)
+        except Exception as error:
+            self._problem = explain(error)
+            self._redraw()
+        else:
+            self.dismiss(True)
+            self._curating.saved(outcome)
+
+    async def action_edit(self) -> None:
+        await self._to_form(self._draft())
+
+    async def _to_form(self, draft: Draft) -> None:
+        self.dismiss(False)
+        await self._curating.open(draft)

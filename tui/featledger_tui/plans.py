@@ -1,0 +1,83 @@
+"""For each use of the form: what it starts with, and which of the gate's verbs saves it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from featledger import gate
+from featledger.model.text import shorten
+from featledger.model.view import Entry, list_ids
+from featledger.model.wording import Wording
+from featledger.snapshot import Project
+from featledger_tui.changes import OwnChanges
+from featledger_tui.drafts import Draft
+
+
+class Saved(NamedTuple):
+    message: str
+    new_key: str | None = None  # where the cursor goes
+
+
+class Plans:
+    def __init__(self, project: Project, own_changes: OwnChanges) -> None:
+        self._project, self._own_changes = project, own_changes
+
+    def add(self) -> Draft:
+        def save(draft: Draft) -> Saved:
+            added = gate.add(self._project, draft.parts[0], confirmed=True)
+            return Saved(f"Added {shorten(added.id, 40)}.", added.key)
+
+        return Draft("add", "New item", (Wording(),), save)
+
+    def edit(self, entry: Entry) -> Draft:
+        def save(draft: Draft) -> Saved:
+            if draft.parts[0] == draft.start[0]:
+                return Saved("Nothing was changed.")
+            gate.edit(self._project, entry.key, draft.start[0], draft.parts[0])
+            return Saved(f"Saved {shorten(entry.id, 40)}.")
+
+        return Draft(("edit", entry.key), f"Edit {entry.id}", (Wording.of(entry.item),), save, entry)
+
+    def split(self, entry: Entry) -> Draft:
+        def save(draft: Draft) -> Saved:
+            self._own_changes.expect(entry.id)
+            parts = gate.split(self._project, entry.key, draft.filled)
+            return Saved(f"Split {shorten(entry.id, 40)} into {list_ids(parts)}.", parts[0].key)
+
+        whole = Wording.of(entry.item)
+        blank = replace(whole, title="", description="", steps=(), command="")
+        note = f"{entry.id} is deprecated and points to its parts. A part left empty is dropped."
+        return Draft(("split", entry.key), f"Split {entry.id}", (whole, blank), save, entry, True, note)
+
+    def merge(self, entries: Sequence[Entry]) -> Draft:
+        keys, names = tuple(entry.key for entry in entries), list_ids(entries)
+
+        def save(draft: Draft) -> Saved:
+            for entry in entries:
+                self._own_changes.expect(entry.id)
+            merged = gate.merge(self._project, keys, draft.parts[0])
+            return Saved(f"Merged {names} into {merged.id}.", merged.key)
+
+        note = f"{names} are deprecated and point to this new item, which starts as not passing."
+        return Draft(("merge", keys), f"Merge {names}", (_together(entries),), save, note=note)
+
+
+def _together(entries: Sequence[Entry]) -> Wording:
+    """Everything that the items say, once, for a person to cut down."""
+    items, ids = [entry.item for entry in entries], {entry.id for entry in entries}
+    commands = list(dict.fromkeys(item.command for item in items if item.command))
+    return replace(
+        Wording.of(items[0]),
+        description="\n".join(dict.fromkeys(item.description for item in items)),
+        steps=tuple(
+            step for n, item in enumerate(items) for step in item.steps if _is_new(step, entries[:n])
+        ),
+        dependencies=tuple(dict.fromkeys(id for item in items for id in item.dependencies if id not in ids)),
+        scope=tuple(dict.fromkeys(path for item in items for path in item.scope)),
+        # Each in a subshell, so that a `cd` or a `;` in one does not change another.
+        command=" && ".join(f"({each})" for each in commands) if len(commands) > 1 else "".join(commands),
+    )
+
+
+def _is_new(step: str, earlier: Sequence[Entry]) -> bool:
+    return all(step not in entry.item.steps for entry in earlier)
