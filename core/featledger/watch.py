@@ -21,7 +21,9 @@ from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.timeline_worker import PastWorker
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 1.0
+_STEP_MILLISECONDS = 35  # the native watcher wakes this often, and reports a write within two steps
+_SOON_SECONDS = 0.2  # while a scan is owed
 _SCAN_SECONDS = 2.0
 _SCAN_SHARE = 0.001  # of one core, however large the tree
 _MAX_CODE_FOLDERS = 500  # deeper ones are left to the scan, to spare the system's watches
@@ -71,7 +73,7 @@ class Watcher:
         while not self._stopped.is_set():
             self._wake.clear()
             self._look(head)
-            self._wake.wait(POLL_SECONDS)
+            self._wake.wait(_SOON_SECONDS if self._stirred.is_set() else POLL_SECONDS)
 
     def _look(self, head: HeadProbe) -> None:
         project = self._project
@@ -133,6 +135,8 @@ class Watcher:
             project.ledger.resolve().parent,
             project.store.folder,
             *note_folders(project.root, project.ledger),
+            # HEAD's log grows with every commit.
+            *([project.repository.git_dir / "logs"] if project.repository else []),
         )
         folders = frozenset(folder for folder in (project.root, *own, *self._code.folders) if folder.is_dir())
         if folders != self._folders:
@@ -155,7 +159,7 @@ class Watcher:
                 *self._folders,
                 watch_filter=None,
                 debounce=100,
-                step=20,
+                step=_STEP_MILLISECONDS,
                 recursive=False,
                 stop_event=self._rewatch,
             ):
