@@ -1,5 +1,6 @@
 """Replacing a file that other programs write too."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -10,11 +11,19 @@ from featledger.model.errors import WriteError
 
 TEMP_SUFFIX = ".featledger-tmp"
 
+_APPENDED_TO = (".md", ".txt")  # the backlog and the journal
+_MOST_MOVED_IN_PLACE = 2_000_000
+
 
 def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
-    """Atomically swap `expected` for `new`. False, with nothing written, if someone else got there first."""
+    """Atomically swap `expected` for `new`. False, with nothing written, if someone else got there first.
+
+    An append to a note does not count as getting there first: see `_grow_in_place`.
+    """
     target = path.resolve()
     try:
+        if path.suffix.lower() in _APPENDED_TO and _can_grow(expected, new):
+            return _grow_in_place(target, expected, new)
         # A rename would get past a read-only file's mode, which its owner set for a reason.
         os.close(os.open(target, os.O_WRONLY))
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=TEMP_SUFFIX)
@@ -39,6 +48,39 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     except OSError as error:
         raise WriteError(f"Could not write {path}: {error.strerror}. The file is unchanged.") from error
     return True
+
+
+def _can_grow(expected: bytes, new: bytes) -> bool:
+    """Moving much text in place takes long enough to be cut short by a kill."""
+    untouched = expected[:-_MOST_MOVED_IN_PLACE]
+    return len(new) >= len(expected) and new.startswith(untouched)
+
+
+def _grow_in_place(target: Path, expected: bytes, new: bytes) -> bool:
+    """Keeps every `>>` append, whole and in order. After a rename, an open descriptor would write to nowhere.
+
+    We append the room that we need. The system orders appends, so all up to the end of that room is ours to
+    write, and later appends land after it. A full disk or a kill at that step leaves only blank lines.
+    """
+    try:
+        with target.open("r+b", buffering=0) as file, target.open("ab", buffering=0) as end:
+            if file.read(len(expected)) != expected:
+                return False
+            room = len(new) - len(expected)
+            if end.write(b"\n" * room) != room:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            size = end.tell() - room if room else len(expected)
+            now = os.pread(file.fileno(), size, 0)
+            if not now.startswith(expected) or not os.path.sameopenfile(file.fileno(), end.fileno()):
+                return False
+            start = max(0, len(expected) - _MOST_MOVED_IN_PLACE)
+            os.pwrite(file.fileno(), new[start:] + now[len(expected) :], start)
+            # An editor that saves by renaming may have put another file there.
+            still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
+            os.fsync(file.fileno())
+            return still_there
+    except FileNotFoundError:
+        return False
 
 
 def clear_leftovers(folder: Path) -> None:

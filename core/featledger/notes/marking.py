@@ -30,8 +30,10 @@ def mark(data: bytes, name: str, shown: Sequence[BacklogEntry], remark: str) -> 
     for entry in find_again(before.entries, shown):
         if entry.done and remark == remarks.DONE:
             continue
+        if entry.done and closing:
+            raise Refused(f"“{shorten(entry.text, 60)}” is closed already, so nothing was changed.")
         found = before.found[entry.n - 1]
-        said = closing and not entry.done and _set_done(lines, found, before) and remark == remarks.DONE
+        said = closing and _set_done(lines, found, before) and remark == remarks.DONE
         if not said:
             _append(lines, found, remarks.DASH + remark)
         whole = remarks.DASH.join(filter(None, [entry.remark, "" if said else remark]))
@@ -102,8 +104,13 @@ def _set_cell(lines: Lines, line: int, at: int, word: str) -> bool:
     old = _DRESSED.fullmatch(text[start:end])
     assert old
     cell = f"{old[1]}{word}{old[3]}" if old[2] else f" {word} "
-    lines[line] = text[:start] + cell.ljust(end - start) + text[end:]
+    lines[line] = text[:start] + cell + _filler(text[start:end], cell) + text[end:]
     return True
+
+
+def _filler(old: str, new: str) -> str:
+    """Columns stay aligned, and the file never shrinks, which could not be done under an append."""
+    return " " * (len(old.encode(errors="replace")) - len(new.encode(errors="replace")))
 
 
 def _cell_span(row: str, at: int) -> tuple[int, int] | None:
@@ -124,7 +131,11 @@ def _set_status_line(lines: Lines, section: Section) -> bool:
             old := _STATUS_WORDS.search(line, start + field.start(1))
         ):
             word = "Done" if any(map(str.isupper, old[0])) else "done"
-            lines[number] = line[: old.start()] + word + line[old.start() + len(old[0].rstrip()) :]
+            words = old[0].rstrip()
+            gap = len(line[: old.start()].rstrip("`*_")) if line[old.start() - 1] != ":" else old.start()
+            lines[number] = (line[:gap] + _filler(words, word) + line[gap : old.start()] + word) + line[
+                old.start() + len(words) :
+            ]
             return True
     return False
 

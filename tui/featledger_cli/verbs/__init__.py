@@ -119,5 +119,12 @@ _ROWS = (
         "Retire an item but keep it, so nobody rebuilds it. People only.",
         'featledger deprecate F17 --reason "Replaced by F31" --yes',
     ),
+    Verb(
+        "backlog",
+        "List the backlog, add to it, or triage its entries.",
+        'featledger backlog promote 3 --command "pytest tests/test_errors.py"',
+        "`[{n, text, done, path, question, remark, line, path_line, section}]`; after a change, that entry "
+        "(a list if several were named); after `promote`, the new item as in `list`",
+    ),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

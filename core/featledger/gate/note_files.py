@@ -1,0 +1,34 @@
+"""One change to the backlog or the journal."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from featledger.gate.draft import Draft, change
+from featledger.gate.writes import Overtaken, Rewrite, read_if_there, write_all
+from featledger.model.errors import ConfigError, LedgerError, WriteError
+from featledger.snapshot.project import Project
+
+
+def note_path(project: Project, find: Callable[[Path, Path], Path | None], new_name: str) -> Path:
+    path = find(project.root, project.ledger) or project.ledger.parent / new_name
+    # Opening a named pipe would wait for ever.
+    if path.exists() and not path.is_file():
+        raise WriteError(f"Could not write {path}: it is a pipe, a device or a folder.")
+    return path
+
+
+def change_note(project: Project, path: Path, label: str, edit: Callable[[bytes, str], bytes]) -> None:
+    def apply(draft: Draft) -> None:
+        draft.label = label
+        draft.rewrite_file(path, lambda data: edit(data, path.name))
+
+    try:
+        change(project, apply)
+    except (LedgerError, ConfigError):
+        # A broken ledger is just the thing to make a note of. Undo, which needs the ledger, misses this one.
+        with project.store.writing():
+            before = read_if_there(path)
+            try:
+                write_all([Rewrite(path, before, edit(before or b"", path.name))])
+            except Overtaken:
+                raise WriteError(f"Another program rewrote {path.name} meanwhile. Try again.") from None

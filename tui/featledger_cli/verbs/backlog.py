@@ -1,0 +1,137 @@
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from featledger.model.agents import agent_marker
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.notes import Backlog, BacklogEntry
+from featledger.model.text import one_line, shorten
+from featledger.notes import draft_wording, find_backlog, read_backlog
+from featledger.snapshot import Project
+from featledger_cli.common import project_of, show_changed
+from featledger_cli.terminal import ask, can_ask, print_json, tell
+
+# Each action's usage, the fewest operands that it takes, and its own options.
+_ACTIONS = {
+    "list": ("[--path PATH]", 0, ["path"]),
+    "add": ("TEXT", 1, []),
+    "done": ("N...", 1, []),
+    "drop": ("N... --reason TEXT", 1, ["reason"]),
+    "answer": ("N TEXT", 2, []),
+    "merge": ("N N...", 2, []),
+    "promote": ("N... [--command CMD] [--description TEXT] [--yes]", 1, ["command", "description", "yes"]),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    usages = "; ".join(f"`{action} {usage}`" for action, (usage, _, _) in _ACTIONS.items())
+    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{usages}. The default is `list`")
+    parser.add_argument("--path", metavar="PATH", help="list only entries that name this file or folder")
+    parser.add_argument("--reason", metavar="TEXT", help="why it is dropped")
+    parser.add_argument("--command", metavar="CMD", help="the command that proves the promoted item")
+    parser.add_argument("--description", metavar="TEXT", help="its wording, if not the entry's own")
+    parser.add_argument(
+        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
+    )
+    # Subparsers would want options on one side of the action, and plain parsing before or after all words.
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[assignment,method-assign]
+
+
+def run(args: Namespace) -> ExitCode:
+    action, *operands = args.words or ["list"]
+    _check_usage(args, action, operands)
+    project = project_of(args)
+    if action == "list":
+        return _list(args, _read(project))
+    from featledger.gate import backlog
+    from featledger.gate.draft import require_writable
+
+    require_writable(project)
+    if action == "add":
+        return _show(args, backlog.add(project, [" ".join(operands)]))
+    entries = _numbered(_read(project), operands[:1] if action == "answer" else operands)
+    if action == "promote":
+        return _promote(args, project, entries)
+    if action == "done":
+        backlog.done(project, entries)
+    elif action == "drop":
+        backlog.drop(project, entries, args.reason or "")
+    elif action == "merge":
+        backlog.merge(project, entries)
+    else:
+        backlog.answer(project, entries[0], " ".join(operands[1:]))
+    from featledger.notes.marking import find_again
+
+    return _show(args, find_again(_read(project, warn=False).entries, entries))
+
+
+def _check_usage(args: Namespace, action: str, operands: list[str]) -> None:
+    if action not in _ACTIONS:
+        raise UsageError(f"The backlog has no action {action!r}. It has {', '.join(_ACTIONS)}.")
+    usage, fewest, own = _ACTIONS[action]
+    options = (name for _, _, names in _ACTIONS.values() for name in names)
+    stray = any(getattr(args, name) for name in options if name not in own)
+    if stray or len(operands) < fewest or (operands and not fewest):
+        raise UsageError(f"Usage: `featledger backlog {action} {usage}`.")
+
+
+def _read(project: Project, *, warn: bool = True) -> Backlog:
+    backlog = read_backlog(find_backlog(project.root, project.ledger))
+    for warning in backlog.warnings if warn else ():
+        tell(f"featledger: {warning}")
+    return backlog
+
+
+def _numbered(backlog: Backlog, numbers: list[str]) -> list[BacklogEntry]:
+    known = {str(entry.n): entry for entry in backlog.entries}
+    for number in numbers:
+        if number not in known:
+            span = f"They run from 1 to {len(known)}" if known else "There are none"
+            raise UsageError(f"No backlog entry has the number {number!r}. {span}.")
+    return [known[number] for number in dict.fromkeys(numbers)]
+
+
+def _list(args: Namespace, backlog: Backlog) -> ExitCode:
+    entries = [entry for entry in backlog.entries if args.path is None or _names(entry, args.path)]
+    if not entries and not args.json:
+        tell(
+            f"No entry names {args.path}."
+            if args.path
+            else "No entries. Add one: featledger backlog add TEXT"
+        )
+    return _show(args, entries, listing=True)
+
+
+def _names(entry: BacklogEntry, path: str) -> bool:
+    return entry.path is not None and PurePosixPath(entry.path).is_relative_to(os.path.normpath(path))
+
+
+def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> ExitCode:
+    from featledger.gate import backlog
+
+    wording = draft_wording(entries)
+    wording = replace(
+        wording, description=args.description or wording.description, command=args.command or ""
+    )
+    confirmed = args.yes
+    # An agent's yes would not count, and a question could hang its run.
+    if not confirmed and can_ask() and not agent_marker():
+        confirmed = ask(f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
+    item = backlog.promote(project, entries, wording, confirmed=confirmed)
+    remark = "" if item.accepted else "No person has accepted this yet, so a pass will show as unreviewed."
+    return show_changed(args, item, remark)
+
+
+def _show(args: Namespace, entries: Sequence[BacklogEntry], *, listing: bool = False) -> ExitCode:
+    if args.json:
+        fields = ("n", "text", "done", "path", "question", "remark", "line", "path_line", "section")
+        shapes = [{name: getattr(entry, name) for name in fields} for entry in entries]
+        print_json(shapes if listing or len(shapes) > 1 else shapes[0])
+        return ExitCode.OK
+    width = max((len(str(entry.n)) for entry in entries), default=0)
+    for entry in entries:
+        box = "x" if entry.done else "?" if entry.question else " "
+        print(f"{entry.n:>{width}} [{box}] {one_line(' — '.join(filter(None, [entry.text, entry.remark])))}")
+    return ExitCode.OK
