@@ -4,6 +4,8 @@ from featledger.gate.attest import attest
 from featledger.gate.auto import AutoCheck, set_auto_check
 from featledger.gate.checks import Listener
 from featledger.gate.dismiss import dismiss
+from featledger.gate.editing import add, edit, edit_many
+from featledger.gate.editing_list import deprecate_many, merge, reorder, revive, split
 from featledger.gate.looking import mark_looked
 from featledger.gate.person import require_person
 from featledger.gate.queue import Job, QueueState, VerifyQueue
@@ -19,17 +21,25 @@ __all__ = [
     "QueueState",
     "VerifyQueue",
     "accept",
+    "add",
     "attest",
     "bind",
     "block",
     "claim",
     "deprecate",
+    "deprecate_many",
     "dismiss",
+    "edit",
+    "edit_many",
     "mark_looked",
+    "merge",
     "record_blame",
+    "reorder",
     "require_person",
     "restore",
+    "revive",
     "set_auto_check",
+    "split",
     "start",
     "try_command",
     "unblock",

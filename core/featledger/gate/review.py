@@ -8,13 +8,15 @@ from featledger.gate.draft import Draft, change
 from featledger.gate.person import require_person
 from featledger.gate.settings import restore_settings
 from featledger.gate.transitions import let_go
-from featledger.ledger import restore_wording, set_command
+from featledger.ledger import restore_wording
+from featledger.ledger.rewording import set_wording
 from featledger.model.config import Config
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import PROVEN
 from featledger.model.view import Finding, Snapshot
+from featledger.model.wording import Wording
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.outside import lost_edits
 from featledger.snapshot.project import Project
@@ -93,8 +95,8 @@ def _restore_item(draft: Draft, key: str) -> None:
         state, mark.deprecated_from = State(mark.deprecated_from), None
         _put_in(draft, key, state)
     elif lost := lost_edits(mark, draft.item(key)):
-        if "command" in lost:
-            draft.rewrite(key, partial(set_command, command=lost["command"][1]))
+        if texts := {name: edit[1] for name, edit in lost.items() if name != "state"}:
+            draft.rewrite(key, partial(set_wording, wanted=Wording.of(draft.item(key)).with_texts(texts)))
         if "state" in lost:
             _put_in(draft, key, State(lost["state"][1]), mark.our_note)
     elif standard is None:

@@ -31,7 +31,7 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
     steps: list[str] = []
     command = command_key = None
     for key in roles.get("steps", ()):
-        steps += _prose(fields[key])
+        steps += prose(fields[key])
     for role in ("command", "verification"):
         for key in roles.get(role, ()):
             commands = [] if command else _commands(fields[key], named=role == "command")
@@ -39,7 +39,7 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
                 command, command_key = _join(commands), key
             if not commands or not isinstance(fields[key], str):
                 shown_as_command = set(commands)
-                steps += [line for line in _prose(fields[key]) if line not in shown_as_command]
+                steps += [line for line in prose(fields[key]) if line not in shown_as_command]
     return Checks(tuple(steps), command, command_key)
 
 
@@ -64,13 +64,17 @@ def _commands(value: Any, named: bool) -> list[str]:
     return commands
 
 
-def _prose(value: Any) -> list[str]:
+def is_shown(member: str) -> bool:
+    return fold(member) in _SHOWN_MEMBERS
+
+
+def prose(value: Any) -> list[str]:
     if isinstance(value, str):
         lines = [value.strip()]
     elif isinstance(value, list):
-        lines = [part.strip() if isinstance(part, str) else "; ".join(_prose(part)) for part in value]
+        lines = [part.strip() if isinstance(part, str) else "; ".join(prose(part)) for part in value]
     elif isinstance(value, dict):
-        lines = [line for key in value if fold(key) in _SHOWN_MEMBERS for line in _prose(value[key])]
+        lines = [line for key in value if is_shown(key) for line in prose(value[key])]
     else:
         return []
     return list(filter(None, lines))

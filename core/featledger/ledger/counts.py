@@ -106,6 +106,28 @@ def recount(editor: Editor, ledger: Ledger, moves: Sequence[Move]) -> None:
             editor.set_source((*path, key), figure)
 
 
+def regroup(editor: Editor, before: Ledger, after: Ledger, position: int | None = None) -> None:
+    """Keeps right the counts by category and by priority. `position` is that of an item that was edited."""
+    old, new = (
+        Counter(fold(name) for item in ledger.items for name in (item.category, item.priority) if name)
+        for ledger in (before, after)
+    )
+    for path, block in _blocks(after) if old != new else ():
+        for key, value in block.items():
+            if type(value) is int and not _is_count(key) and value == old[fold(key)] != new[fold(key)]:
+                editor.set((*path, key), new[fold(key)])
+        if position:
+            was, now = (
+                Counter(peer.state for peer in _scope(ledger, ledger.items[position - 1], path, block))
+                for ledger in (before, after)
+            )
+            state = Counter([after.items[position - 1].state])
+            was, now = was or now - state, now or was - state
+            for key in (key for key, value in block.items() if type(value) is int and _is_count(key)):
+                if str(block[key]) == _figure(key, "", was, two_way=False):
+                    editor.set_source((*path, key), _figure(key, "", now, two_way=False))
+
+
 def _blocks(ledger: Ledger) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
     """Every object that is not an item or part of one."""
     items = {id(place.fields) for place in ledger.places}

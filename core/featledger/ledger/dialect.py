@@ -53,7 +53,7 @@ def _legend(header: Any, depth: int = 0, in_legend: bool = False) -> Iterator[st
 
 
 def _family(ledger: Ledger, known: list[str]) -> tuple[str, ...]:
-    lists = (fold(str(step)) for step in ledger.places[0].path)
+    lists = (fold(str(step)) for place in ledger.places[:1] for step in place.path)
     hints = [_saying(state, known) for state in (State.PASSING, State.FAILING, State.NOT_STARTED)]
     for hint in filter(None, [*hints, *map(_PASSING_WORD_OF_LIST.get, lists)]):
         for family in _FAMILIES:

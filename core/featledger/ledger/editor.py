@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -96,6 +96,23 @@ class Editor:
             self._cut(entries, [entry.key for entry in entries].index(path[-1]))
         self._starts.clear()
         del self._own(path[:-1])[path[-1]]
+
+    def rearrange(self, path: JsonPath, order: Sequence[int]) -> None:
+        """Puts the members of an array or an object in a new order, each as it is written."""
+        members = self._own(path)
+        by_key = {entry.key: entry for entry in self._entries(path)}
+        entries = [by_key[key] for key in (members if isinstance(members, dict) else range(len(members)))]
+        text, strict = self.text, self._strict
+        moves = zip(
+            sorted(entries, key=lambda entry: entry.start), (entries[at] for at in order), strict=True
+        )
+        for slot, entry in reversed([move for move in moves if move[0] != move[1]]):
+            self._splice(slot.start, slot.end, text[entry.start : entry.end], strict[entry.start : entry.end])
+        self._starts.clear()
+        if isinstance(members, dict):
+            members |= {entries[at].key: members.pop(entries[at].key) for at in order}
+        else:
+            members[:] = [members[at] for at in order]
 
     def part(self, path: JsonPath) -> "Editor":
         """An editor of one value, whose edits cost no more for a long document. `graft` puts it back."""

@@ -12,7 +12,7 @@ from featledger.ledger.status import read_status
 from featledger.ledger.vocabulary import PRIORITY_WORDS, Roles, fold, roles_of
 from featledger.model.items import Item
 
-_SLUG = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
+SLUG = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
 _NUMBER = re.compile(r"p?(-?\d{1,15}(?:\.\d+)?)(?!\d)", re.IGNORECASE)
 _ID_LIST = re.compile(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
 _PATH = re.compile(r"\s*+`?(?:\./)?([^\s`]++)`?(?:\s++\([^()]*+\))?\s*+")
@@ -38,12 +38,12 @@ def read_item(place: Place, position: int) -> Item:
         category=_first(fields, roles, "category") or place.group,
         priority=priority,
         rank=_rank(priority),
-        dependencies=_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
+        dependencies=read_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
         evidence=_first(fields, roles, "evidence") or _first(fields, roles, "past_checks"),
-        notes="\n".join(filter(None, [_text(fields[key]) for key in roles.get("notes", ())])),
+        notes="\n".join(filter(None, [as_text(fields[key]) for key in roles.get("notes", ())])),
         blocker=_first(fields, roles, "blocker"),
         timeout=_timeout(fields, roles, checks.command_key),
-        scope=_scope(fields, roles) if "scope" in roles else (),
+        scope=read_scope(fields, roles) if "scope" in roles else (),
         disagreement=status.disagreement,
         fields=fields,
     )
@@ -53,8 +53,8 @@ def _wording(fields: Mapping[str, Any], roles: Roles) -> tuple[str, str]:
     description = _first(fields, roles, "description")
     slug = ""
     for key in roles.get("title", ()):
-        title = _text(fields[key])
-        if title and not _SLUG.fullmatch(title):
+        title = as_text(fields[key])
+        if title and not SLUG.fullmatch(title):
             return title, description or title
         slug = slug or title
     return description or slug, description or slug
@@ -67,18 +67,18 @@ def _key_as_id(place: Place) -> str | None:
 
 def _first(fields: Mapping[str, Any], roles: Roles, role: str) -> str:
     for key in roles.get(role, ()):
-        if text := _text(fields[key]):
+        if text := as_text(fields[key]):
             return text
     return ""
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, list):
-        return "\n".join(filter(None, map(_text, value)))
+        return "\n".join(filter(None, map(as_text, value)))
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {text}" for key, part in value.items() if (text := _text(part)))
+        return ", ".join(f"{key}: {text}" for key, part in value.items() if (text := as_text(part)))
     return "" if value is None or isinstance(value, bool) else str(value)
 
 
@@ -88,19 +88,21 @@ def _rank(priority: str) -> float:
     return float(number[1] if number else PRIORITY_WORDS.get(fold(priority), math.inf))
 
 
-def _dependencies(value: Any) -> tuple[str, ...]:
+def read_dependencies(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         # A sentence about dependencies names no item for certain.
         value = value.split(",") if _ID_LIST.fullmatch(value.strip()) else []
     parts = value if isinstance(value, list) else [value]
-    return tuple(filter(None, [_text(part.get("id") if isinstance(part, dict) else part) for part in parts]))
+    return tuple(
+        filter(None, [as_text(part.get("id") if isinstance(part, dict) else part) for part in parts])
+    )
 
 
-def _scope(fields: Mapping[str, Any], roles: Roles) -> tuple[str, ...]:
+def read_scope(fields: Mapping[str, Any], roles: Roles) -> tuple[str, ...]:
     """The same names also hold prose, or a word such as "backend". Those limit nothing."""
     paths: list[str] = []
     for key in roles["scope"]:
-        parts = _PATH_SEPARATOR.split(_text(fields[key])) if isinstance(fields[key], str | list) else []
+        parts = _PATH_SEPARATOR.split(as_text(fields[key])) if isinstance(fields[key], str | list) else []
         found = [path[1].replace("\\", "/") for part in parts if (path := _PATH.fullmatch(part))]
         if len(found) == len(parts) and any(map(_PATH_SIGN.search, found)):
             paths += found

@@ -1,6 +1,6 @@
 """Putting items into a ledger, taking them out, and giving one an earlier wording. Pure, like the writer."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -60,6 +60,34 @@ def remove_item(ledger: Ledger, item: Item) -> Ledger:
     update_counts(editor, ledger, item, item.state, None)
     editor.remove(ledger.places[item.position - 1].path)
     return _read_back(ledger, editor, item, len(ledger.items) - 1)
+
+
+def reorder_items(ledger: Ledger, moved: Collection[int], steps: int) -> tuple[Ledger, list[int]]:
+    """Moves the items at these indexes within their lists. Also returns the old index of each item."""
+    editor, order = Editor(ledger.document), list(range(len(ledger.items)))
+    for holder in {ledger.places[index].path[:-1] for index in moved}:
+        slots = [index for index, place in enumerate(ledger.places) if place.path[:-1] == holder]
+        shifted = _shifted(slots, moved, steps) if steps < 0 else _shifted(slots[::-1], moved, -steps)[::-1]
+        members = value_at(editor.value, holder)
+        at = {
+            step: at for at, step in enumerate(members if isinstance(members, dict) else range(len(members)))
+        }
+        arranged = list(range(len(members)))
+        for slot, index in zip(slots, shifted, strict=True):
+            order[slot] = index
+            arranged[at[ledger.places[slot].path[-1]]] = at[ledger.places[index].path[-1]]
+        editor.rearrange(holder, arranged)
+    return (_read_back(ledger, editor, ledger.items[min(moved)], len(order)) if moved else ledger), order
+
+
+def _shifted(indexes: list[int], moved: Collection[int], steps: int) -> list[int]:
+    """Towards the front, keeping the order of those that move."""
+    shifted, front = [index for index in indexes if index not in moved], 0
+    for at, index in enumerate(indexes):
+        if index in moved:
+            front = max(at + steps, front) + 1
+            shifted.insert(front - 1, index)
+    return shifted
 
 
 def _read_back(ledger: Ledger, editor: Editor, item: Item, count: int) -> Ledger:

@@ -1,6 +1,8 @@
 """What a person writes about an item, as opposed to what the work on it leaves behind."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from featledger.model.items import Item
 
@@ -29,9 +31,28 @@ class Wording:
             command=item.command or "",
         )
 
+    def tidied(self) -> "Wording":
+        """As a ledger would read it back: without space around a text, and without empty entries."""
+        values = {name: getattr(self, name) for name in FIELDS}
+        lists = {name: tuple(filter(None, map(str.strip, values.pop(name)))) for name in LIST_FIELDS}
+        tidy: dict[str, Any] = {name: text.strip() for name, text in values.items()} | lists
+        return Wording(**tidy)
+
     def differences(self, other: "Wording") -> tuple[str, ...]:
         """The names of the fields that differ."""
         return tuple(name for name in FIELDS if getattr(self, name) != getattr(other, name))
+
+    def as_texts(self) -> dict[str, str]:
+        """Every field as text, with a list's entries on lines of their own."""
+        values = {name: getattr(self, name) for name in FIELDS}
+        return {name: "\n".join(value) if name in LIST_FIELDS else value for name, value in values.items()}
+
+    def with_texts(self, texts: Mapping[str, str]) -> "Wording":
+        values: dict[str, Any] = {
+            name: tuple(filter(None, text.split("\n"))) if name in LIST_FIELDS else text
+            for name, text in texts.items()
+        }
+        return replace(self, **values)
 
     def taking(self, other: "Wording", names: tuple[str, ...]) -> "Wording":
         """This wording with the named fields of another."""
@@ -39,4 +60,5 @@ class Wording:
 
 
 FIELDS = tuple(field.name for field in fields(Wording))
+LIST_FIELDS = ("steps", "dependencies", "scope")
 EXAM_FIELDS = ("title", "description", "steps", "command")  # those that `Item.exam` names

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from featledger.ledger import match_items
 from featledger.model.items import Item, State, digest
 from featledger.model.text import shorten
+from featledger.model.wording import Wording
 from featledger.store.codec import to_body, to_item
 from featledger.store.memory import Mark, Memory
 
@@ -99,7 +100,7 @@ def _note_new_state(mark: Mark, was: Item | None, item: Item, now: float, quietl
 
 def field_values(item: Item) -> dict[str, str]:
     """The fields whose edits by us are remembered in `Mark.ours`."""
-    return {"state": item.state, "command": item.command or ""}
+    return {"state": item.state, **Wording.of(item).as_texts()}
 
 
 def _forget_superseded_edits(mark: Mark, item: Item) -> None:

@@ -15,6 +15,14 @@ def accepted_exams(db: Connection, ledger: str) -> set[tuple[str, str]]:
     return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
+def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
+    """Of every item that was ever accepted, on any branch."""
+    query = (
+        "SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted WHERE ledger = ? AND json_valid(body)"
+    )
+    return {own_id for (own_id,) in db.execute(query, (ledger,))}
+
+
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
     now = time.time()
     rows = ((ledger, key, value.exam, now, json.dumps(to_body(value))) for key, value in versions)

@@ -1,0 +1,198 @@
+"""A new item in the ledger's own shape, with nothing of its neighbours' past."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from featledger.ledger.blanks import Fields, blank, put, sample
+from featledger.ledger.checks import command_member, read_checks
+from featledger.ledger.counts import regroup
+from featledger.ledger.dialect import word_for
+from featledger.ledger.editor import Editor
+from featledger.ledger.fields import SLUG, as_text, read_item
+from featledger.ledger.item_edit import read_back
+from featledger.ledger.numbering import advance_counters, new_id, slug
+from featledger.ledger.reader import Ledger
+from featledger.ledger.rewording import Rewording, set_wording
+from featledger.ledger.shape import Place, empty_list_path
+from featledger.ledger.status import status_keys
+from featledger.ledger.structure import insert_item
+from featledger.ledger.vocabulary import fold, roles_of
+from featledger.model.items import Item, State
+from featledger.model.wording import Wording
+
+_WRITTEN_ROLES = (
+    "id",
+    "title",
+    "description",
+    "steps",
+    "category",
+    "priority",
+    "dependencies",
+    "status",
+    "passes",
+)
+
+
+def add_item(
+    ledger: Ledger, wording: Wording, after: Item | None = None, retired: Collection[str] = ()
+) -> tuple[Ledger, Item]:
+    """Last in its group, unless `after` is given. `retired` are ids that must not come back."""
+    kin = _kin(ledger, wording.category, after)
+    neighbour = after or kin[-1]
+    fields = _skeleton(kin)
+    _write_status(ledger, fields, kin)
+    own_id = _write_names(ledger, fields, kin, neighbour, wording, retired)
+    wording = _with_defaults(wording, fields, kin, after)
+    _write_command(fields, kin, wording.command)
+    # A category that names a group is said by where the item stands.
+    has_field = "category" in roles_of(fields)
+    unwritten = replace(Wording.of(_read(fields)), category="" if has_field else wording.category)
+    Rewording(ledger, fields).write(unwritten, wording)
+    group = ledger.places[neighbour.position - 1].group if ledger.items else ""
+    item = replace(
+        _read(fields),
+        own_id=own_id,
+        position=neighbour.position + 1,
+        category=group and (wording.category or group),
+    )
+    grown, placed = insert_item(ledger, item)
+    editor = Editor(grown.document)
+    advance_counters(editor, own_id or "")
+    regroup(editor, ledger, grown)
+    grown = read_back(grown, editor, [placed])
+    grown = set_wording(grown, placed, replace(wording, category=wording.category or placed.category))
+    return grown, grown.items[placed.position - 1]
+
+
+def _read(fields: Fields) -> Item:
+    return read_item(Place((0,), fields, ""), 0)
+
+
+def _kin(ledger: Ledger, category: str, after: Item | None) -> list[Item]:
+    """The items that it should look like."""
+    if not ledger.items:
+        return [_first_model(ledger)]
+    groups = [place.group for place in ledger.places]
+    group = category if category and category in groups else groups[after.position - 1 if after else -1]
+    return [item for item, own in zip(ledger.items, groups, strict=True) if own == group]
+
+
+def _first_model(ledger: Ledger) -> Item:
+    """With no neighbour, the list's name tells which well-known shape is meant."""
+    name = "".join(fold(str(step)) for step in empty_list_path(ledger.document.value))
+    if name == "userstories":
+        return _read(
+            {"id": "US-000", "title": "A", "description": "A", "acceptanceCriteria": [], "passes": False}
+        )
+    status = {"status": "not_started"} if name else {"passes": False}
+    return _read({"id": "F00", "description": "A", "steps": [], **status})
+
+
+def _skeleton(kin: Sequence[Item]) -> Fields:
+    """The fields that most of them have. One that work fills in is there only if they all start with it."""
+    peers = [item.fields for item in kin]
+    counts = Counter(key for peer in peers for key in peer)
+    waiting = [item.fields for item in kin if item.state is State.NOT_STARTED] or peers
+    fields: Fields = {}
+    for peer in reversed(peers):
+        roles = roles_of(peer)
+        written = {key for role in _WRITTEN_ROLES for key in roles.get(role, ())}
+        for key in [key for key in peer if counts[key]]:
+            if 2 * counts.pop(key) > len(peers) and (key in written or all(key in one for one in waiting)):
+                empty = [one[key] for one in (*waiting, *peers) if key in one and not one[key]]
+                value = empty[0] if empty else peer[key]
+                put(fields, key, value if key in roles.get("timeout", ()) else blank(value), [peer])
+    return fields
+
+
+def _write_status(ledger: Ledger, fields: Fields, kin: Sequence[Item]) -> None:
+    models = (item.fields for item in (*reversed(kin), *ledger.items))
+    model = next((one for one in models if any(status_keys(one, roles_of(one)))), {})
+    word_key, boolean_key = status_keys(model, roles_of(model))
+    if word_key:
+        states = Counter(item.state for item in ledger.items)
+        # Some ledgers call everything failing until it passes.
+        born = (
+            State.FAILING
+            if states[State.FAILING] > 1 and not states[State.NOT_STARTED]
+            else State.NOT_STARTED
+        )
+        put(fields, word_key, word_for(ledger, born), [model])
+    if boolean_key:
+        put(fields, boolean_key, _false_like(model[boolean_key]), [model])
+
+
+def _false_like(held: Any) -> Any:
+    if not isinstance(held, str):
+        return blank(held)
+    return "0" if held.isdigit() else "FALSE" if held.isupper() else "False" if held.istitle() else "false"
+
+
+def _write_names(
+    ledger: Ledger,
+    fields: Fields,
+    kin: Sequence[Item],
+    neighbour: Item,
+    wording: Wording,
+    retired: Collection[str],
+) -> str | None:
+    peers, roles, text = [item.fields for item in kin], roles_of(fields), wording.title or wording.description
+    for index, key in enumerate(roles.get("title", ())):
+        like = [as_text(peer.get(key)) for peer in peers]
+        if 2 * sum(bool(SLUG.fullmatch(name)) for name in like) > len(like):
+            fields[key] = name if SLUG.fullmatch(name := slug(text, like)) else ""
+        elif not index or not as_text(fields[roles["title"][0]]):
+            fields[key] = text
+    if "description" in roles:
+        fields[roles["description"][0]] = wording.description
+    same_category = [item for item in kin if wording.category and item.category == wording.category]
+    ids = [
+        item.own_id for item in sorted(same_category or kin, key=lambda one: one is neighbour) if item.own_id
+    ]
+    if not ids or 2 * sum(item.own_id is not None for item in kin) <= len(kin):
+        return None
+    own_id = new_id(ledger, ids, text, retired)
+    for index, key in enumerate(roles.get("id", ())):
+        like = sample(peers, key)
+        if not index:
+            fields[key] = int(own_id) if type(like) is int and own_id.isdecimal() else own_id
+        elif fold(key) == "slug":
+            fields[key] = slug(text, [as_text(like)])
+    return own_id
+
+
+def _with_defaults(wording: Wording, fields: Fields, kin: Sequence[Item], after: Item | None) -> Wording:
+    """Where every item has a priority it queues last, and where most share a category it has that."""
+    roles, ranked = roles_of(fields), [item for item in kin if item.priority]
+    if not wording.priority and "priority" in roles and ranked:
+        last = max(ranked, key=lambda item: item.rank).priority
+        is_order = last.isdecimal() and len({item.priority for item in ranked}) == len(ranked)
+        wording = replace(
+            wording, priority=(after and after.priority) or (str(int(last) + 1) if is_order else last)
+        )
+    if not wording.category and "category" in roles:
+        usual, count = Counter(item.category for item in ([after] if after else kin)).most_common(1)[0]
+        is_number = type(fields[roles["category"][0]]) is int
+        category = usual if after or 2 * count > len(kin) else kin[-1].category if is_number else ""
+        wording = replace(wording, category=category)
+    return wording
+
+
+def _write_command(fields: Fields, kin: Sequence[Item], command: str) -> None:
+    """Inside the list or the object that its neighbours keep theirs in."""
+    model = next((item.fields for item in reversed(kin) if item.command), None)
+    key = model and read_checks(model, roles_of(model)).command_key
+    if command and model and key:
+        trial = {key: _holding(model[key], command)}
+        if read_checks(trial, roles_of(trial)) == ((), command, key):
+            put(fields, key, trial[key], [model])
+
+
+def _holding(like: Any, command: str) -> Any:
+    if isinstance(like, list):
+        return [_holding(like[0], command)]
+    if isinstance(like, dict) and (member := command_member(like)):
+        return blank(like) | {member: _holding(like[member], command)}
+    return command
