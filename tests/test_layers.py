@@ -44,6 +44,8 @@ HEADLESS = {
     "deprecate": ["A", "--yes"],
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
+    "import": ["issues.json"],
+    "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],
     "report": [],
     "accept": ["--all", "--yes"],
@@ -143,6 +145,7 @@ def test_loading_the_whole_core_loads_no_front_end():
 )
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, verb, flags, unwanted):
     repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
+    repo.write("issues.json", '[{"title": "Slow search"}]')
     done = repo.cli(verb, *HEADLESS[verb], *flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == (1 if verb == "blame" else 0)  # nothing is broken
     assert "featledger_cli" in loaded_packages(done)

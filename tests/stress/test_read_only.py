@@ -18,6 +18,8 @@ WRITING = [
     ["attest", "F2", "--note", "Saw it", "--yes"],
     ["block", "F1", "--reason", "Later"],
     ["unblock", "F3"],
+    ["import", "issues.json"],
+    ["lint", "--dismiss", "F1", "too_broad", "--yes"],
     ["deprecate", "F1", "--yes"],
     ["accept", "F5", "--yes"],
     ["accept", "--all", "--yes"],
@@ -32,6 +34,7 @@ def everything(repo, tmp_path):
     ran = tmp_path / "ran"
     command = f"touch '{ran}' && test -f app.py"
     repo.write("app.py", "pass\n")
+    repo.write("issues.json", '[{"title": "Slow search"}]')
     repo.write(".featledger.toml", f'check = "{command}"\n')
     store = repo.begin(
         feature("F1", command=command),

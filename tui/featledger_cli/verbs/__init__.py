@@ -17,6 +17,7 @@ class Verb(NamedTuple):
 WORKBENCH = Verb("", "Open the workbench: what the agent claimed, and what is true.", "featledger ~/shop", "")
 
 _SETTLED = "`{settled: [finding]}`, beside the fields of the item if one was named and is in the ledger"
+_STEPPED = "`{change, skipped, next}`; `next` names the change after it on that stack, or is `null`"
 
 _ROWS = (
     Verb("demo", "Watch a scripted agent work on a throw-away project.", "featledger demo", ""),
@@ -94,6 +95,12 @@ _ROWS = (
         "the changed item; with `--suggest`, `[{id, suggestions: [{command, file, test, score}]}]`",
     ),
     Verb(
+        "lint",
+        "Advise on wording, steps and checks that mislead an agent.",
+        "featledger lint --rule too_broad",
+        "`[{id, key, rule, message, example, fix}]`; with `--dismiss`, the item as in `list`",
+    ),
+    Verb(
         "block",
         "Set an item aside with a reason, which frees the gate.",
         'featledger block F17 --reason "Needs the mail server"',
@@ -125,6 +132,17 @@ _ROWS = (
         'featledger backlog promote 3 --command "pytest tests/test_errors.py"',
         "`[{n, text, done, path, question, remark, line, path_line, section}]`; after a change, that entry "
         "(a list if several were named); after `promote`, the new item as in `list`",
+    ),
+    Verb("undo", "Take back your last change. People only.", "featledger undo --yes", _STEPPED),
+    Verb(
+        "redo", "Make the change that you last undid again. People only.", "featledger redo --yes", _STEPPED
+    ),
+    Verb(
+        "import",
+        "Bring GitHub issues or a Jira CSV export into the backlog.",
+        "featledger import --github acme/shop",
+        "`{added: [{key, title, link, n, text}], skipped: [{key, title, link, reason}]}`; "
+        "`reason` is `known`, `closed` or `pull_request`",
     ),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

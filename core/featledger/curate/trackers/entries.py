@@ -1,0 +1,75 @@
+"""An issue as a backlog entry, and how to know it again.
+
+The entry is the title and then a mark: its link in brackets, `(GitHub #12)` or `(Jira SHOP-12)`.
+The mark is the only record, so it travels with the file to other clones and an undo takes it back.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from featledger.curate.trackers.issue import GITHUB, JIRA, Issue
+from featledger.curate.trackers.jira import KEY
+from featledger.model.text import shorten
+from featledger.notes.remarks import as_words
+from featledger.notes.wording import tidy
+
+TITLE_LENGTH = 300  # both trackers stop at about 255
+
+_LINK = r"https?://[^\s()]{1,500}"
+_MARK = re.compile(
+    rf"(?<!\\)\((?:(?P<link>{_LINK}/issues/(?P<number>[0-9]+))"
+    rf"|(?P<tracker>{GITHUB}|{JIRA})(?: (?P<key>#[0-9]+|{KEY})(?:, (?P<page>{_LINK}))?)?)\)"
+)
+_LIKE_A_MARK = rf"\((?:https?:|{GITHUB}|{JIRA})"
+# Only what would act as markup, since the backlog is read as plain text too.
+_ACTIVE = re.compile(
+    rf"(?P<code>(?<!`)`(?:(?!{_LIKE_A_MARK})[^`])+`(?!`))|(?={_LIKE_A_MARK})\("
+    r"|[\\`*~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]"
+)
+
+
+def entry_text(issue: Issue) -> str:
+    if issue.tracker == GITHUB and issue.link:
+        return f"{_title(issue)} ({issue.link})"
+    label = f"{issue.tracker} {issue.key}".strip()
+    return f"{_title(issue)} ({label}, {issue.link})" if issue.link else f"{_title(issue)} ({label})"
+
+
+def _title(issue: Issue) -> str:
+    escaped = _ACTIVE.sub(lambda found: found["code"] or f"\\{found[0]}", shorten(issue.title, TITLE_LENGTH))
+    # At the start of a plain bullet the backslash would be escaped in turn, which frees the markup.
+    return f'"{escaped}"' if escaped.startswith("\\") else escaped
+
+
+class Known:
+    """The issues that are there already. Exports differ in their fields, so what both sides have decides."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._links: dict[str, set[str]] = defaultdict(set)  # by key; "" for a mark with no link
+        self._titles: dict[tuple[str, str], bool] = {}  # whether some mark of that title has no key
+        for text in texts:
+            self.learn(text)
+
+    def learn(self, text: str) -> None:
+        start = 0
+        for mark in _MARK.finditer(text):
+            key = f"#{mark['number']}" if mark["link"] else mark["key"]
+            if key:
+                self._links[key].add((mark["link"] or mark["page"] or "").lower())
+            title = mark["tracker"] or GITHUB, _comparable(text[start : mark.start()])
+            self._titles[title] = self._titles.get(title, False) or not key
+            start = mark.end()
+
+    def __contains__(self, issue: Issue) -> bool:
+        title = issue.tracker, _comparable(_title(issue))
+        if not issue.key:
+            return title in self._titles
+        links = self._links.get(issue.key)
+        if links and (not issue.link or "" in links or issue.link.lower() in links):
+            return True
+        return self._titles.get(title, False)
+
+
+def _comparable(title: str) -> str:
+    return tidy(as_words(title.replace("\\", ""))).strip("~; ")

@@ -1,0 +1,80 @@
+import sys
+from argparse import ArgumentParser, Namespace
+
+from featledger.curate import trackers
+from featledger.gate.draft import require_writable
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.text import one_line, plural
+from featledger.snapshot import Project
+from featledger_cli.common import project_of
+from featledger_cli.terminal import print_json, tell
+
+_DEFAULT_PAGE = 30  # of gh and of the REST API
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "file", metavar="FILE", nargs="?", help="GitHub issues as JSON, or a Jira CSV export; `-` for stdin"
+    )
+    source.add_argument(
+        "--github",
+        nargs="?",
+        const="",
+        metavar="OWNER/REPO",
+        help="fetch the issues with `gh`, by default this project's",
+    )
+    parser.add_argument("--jira-url", metavar="URL", help="the Jira site, so that each entry gets a link")
+    parser.add_argument("--closed", action="store_true", help="take closed and done issues too")
+
+
+def run(args: Namespace) -> ExitCode:
+    project = project_of(args)
+    require_writable(project)
+    issues = _issues(args, project)
+    outcome = trackers.import_issues(project, issues, closed=args.closed)
+    if args.github is None and len(issues) == _DEFAULT_PAGE and issues[0].tracker == trackers.GITHUB:
+        tell(f"That was {_DEFAULT_PAGE} issues, where GitHub stops by default. `--github` gets them all.")
+    if args.json:
+        print_json(
+            {
+                "added": [
+                    _shape(issue) | {"n": entry.n, "text": entry.text} for issue, entry in outcome.added
+                ],
+                "skipped": [_shape(issue) | {"reason": reason} for issue, reason in outcome.skipped],
+            }
+        )
+    else:
+        for issue, _ in outcome.added:
+            print(f"+ {one_line(f'{issue.key} {issue.title[: trackers.TITLE_LENGTH]}')}")
+        print(_summary(outcome))
+    return ExitCode.OK
+
+
+def _issues(args: Namespace, project: Project) -> list[trackers.Issue]:
+    if args.github is not None:
+        return trackers.fetch_issues(project.root, args.github, closed=args.closed)
+    if args.file == "-":
+        return trackers.read_export(sys.stdin.buffer, "The input", args.jira_url)
+    try:
+        with open(args.file, "rb") as file:
+            return trackers.read_export(file, args.file, args.jira_url)
+    except OSError as error:
+        raise UsageError(f"Could not read {args.file}: {error.strerror}.") from error
+
+
+def _shape(issue: trackers.Issue) -> dict[str, object]:
+    return {"key": issue.key or None, "title": issue.title, "link": issue.link or None}
+
+
+def _summary(outcome: trackers.Outcome) -> str:
+    reasons = [reason for _, reason in outcome.skipped]
+    known, closed, pulls = (reasons.count(reason) for reason in trackers.Skip)
+    parts = {
+        f"{known} already imported": known,
+        f"{closed} closed (--closed takes those too)": closed,
+        plural(pulls, "pull request"): pulls,
+    }
+    skipped = ", ".join(part for part, count in parts.items() if count)
+    added = f"Added {plural(len(outcome.added), 'issue')} to the backlog."
+    return f"{added} Skipped {skipped}." if skipped else added
