@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from featledger import gate
 from featledger_cli.verbs import VERBS
 from support import feature
 
@@ -25,6 +26,8 @@ WRITING = [
     ["accept", "--all", "--yes"],
     ["restore", "F5", "--yes"],
     ["restore", "--all", "--yes"],
+    ["undo", "--yes"],
+    ["redo", "--yes"],
 ]
 
 
@@ -44,7 +47,9 @@ def everything(repo, tmp_path):
         feature("F5"),
     ).store
     repo.edit("F5", description="A user can do thing F5, or not")
-    repo.snapshot()
+    for reason in ("One to undo", "One to redo"):
+        gate.block(repo.open(), "F3", reason)
+    gate.undo(repo.open())
 
     def look():
         paths = [path for path in repo.root.rglob("*") if path.is_file() and path.parent != store.folder]

@@ -12,6 +12,7 @@ from featledger.gate.queue import Job, QueueState, VerifyQueue
 from featledger.gate.review import accept, restore
 from featledger.gate.transitions import bind, block, claim, deprecate, record_blame, start, unblock
 from featledger.gate.trying import try_command
+from featledger.gate.undo import UndoClash, redo, redoable, undo, undoable
 from featledger.gate.verify import verify, verify_all
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Job",
     "Listener",
     "QueueState",
+    "UndoClash",
     "VerifyQueue",
     "accept",
     "add",
@@ -34,6 +36,8 @@ __all__ = [
     "mark_looked",
     "merge",
     "record_blame",
+    "redo",
+    "redoable",
     "reorder",
     "require_person",
     "restore",
@@ -43,6 +47,8 @@ __all__ = [
     "start",
     "try_command",
     "unblock",
+    "undo",
+    "undoable",
     "verify",
     "verify_all",
 ]

@@ -53,6 +53,7 @@ def attest(
             )
         if works and draft.knowledge.verdict_on_this_code(entry.item.exam) == Verdict.FAIL:
             raise Refused(f"{entry.id} cannot be attested while its command fails. Mend it, or bind another.")
+        draft.label = f"attest {entry.id}"
         runs = project.runs(draft.reading.db)
         number = runs.begin(
             entry.key, entry.id, entry.item.walk_exam, WALK_THROUGH, code, config.exam, commit, log

@@ -1,5 +1,6 @@
 """Running commands on the record: the project check first, then an item's own."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -73,7 +74,8 @@ class Checker:
         self.cancel = cancel
         self.side_by_side = side_by_side
         self._timeout = timeout
-        self._unattended = unattended
+        self.unattended = unattended
+        self.series = os.urandom(8).hex()  # all that one call settles is undone as one
         self._red_check: Trial | None = None
         self._green_on: str | None = None
         self._checking, self._looking, self._counting = Lock(), Lock(), Lock()
@@ -83,7 +85,7 @@ class Checker:
 
     def may_demote(self) -> bool:
         """Unasked, we do not hold an agent's half-done work against it."""
-        return not (self._unattended and self.project.has_uncommitted_code(self.config))
+        return not (self.unattended and self.project.has_uncommitted_code(self.config))
 
     def timeout_of(self, entry: Entry) -> float:
         return self._timeout or entry.item.timeout or self.config.timeout

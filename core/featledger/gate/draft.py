@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from featledger.files import clear_leftovers
+from featledger.gate.undo_record import Recorder, plain_label
 from featledger.gate.writes import (
     Overtaken,
     Rewrite,
@@ -17,6 +19,7 @@ from featledger.gate.writes import (
 from featledger.ledger import Ledger, insert_item, remove_item
 from featledger.ledger.writer import StateEdits
 from featledger.model import rules
+from featledger.model.agents import agent_marker
 from featledger.model.config import Config
 from featledger.model.errors import LedgerError, Refused, StoreError, WriteError
 from featledger.model.items import Item, State
@@ -47,6 +50,7 @@ class Draft:
         self.snapshot = build_snapshot(knowledge)  # as it was before this change
         close_settled_marks(self.reading, self.snapshot)
         self.label = ""  # names the change for undo, such as "edit F17"
+        self.series = ""  # shared by changes that are undone as one
         self.files: dict[Path, Rewrite] = {}  # other than the ledger
         self._indexes: dict[str, int] = {}
         self._edits: StateEdits | None = None
@@ -135,15 +139,20 @@ def require_writable(project: Project) -> None:
         raise Refused("The project was opened read-only, so nothing is written or run.")
 
 
-def change(project: Project, apply: Callable[[Draft], object], code: str | None = None) -> Snapshot:
-    """Applies the change, again on a new read if need be, and returns the snapshot after it."""
+def change(
+    project: Project, apply: Callable[[Draft], object], code: str | None = None, *, undoable: bool = True
+) -> Snapshot:
+    """Applies the change, again on a new read if need be, and returns the snapshot after it.
+
+    It goes on the undo stack if a person made it.
+    """
     require_writable(project)
     config = read_config(project.root)
     code = code or fingerprint_if_needed(project, config)
     patience = time.monotonic() + _HALF_WRITTEN_SECONDS
     for _ in range(_ATTEMPTS):
         try:
-            return _attempt(project, config, code, apply)
+            return _attempt(project, config, code, apply, undoable and not agent_marker())
         except Overtaken:
             continue
         except LedgerError:
@@ -155,7 +164,9 @@ def change(project: Project, apply: Callable[[Draft], object], code: str | None 
     )
 
 
-def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft], object]) -> Snapshot:
+def _attempt(
+    project: Project, config: Config, code: str, apply: Callable[[Draft], object], undoable: bool
+) -> Snapshot:
     written: list[Rewrite] = []
     try:
         with ExitStack() as after_commit, project.store.writing() as db:
@@ -164,6 +175,7 @@ def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft
             reading = observe_for_writing(project, db, config)
             original = reading.ledger.data
             draft = Draft(Knowledge(reading, code))
+            recorder = Recorder(reading) if undoable else None
             apply(draft)
             reading.memory.data = reading.ledger.data
             reading.save()
@@ -172,6 +184,9 @@ def _attempt(project: Project, config: Config, code: str, apply: Callable[[Draft
             events = project.events(db, reading.head)
             events.add(our_sightings(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))
+            if recorder:
+                label = draft.label or plain_label(draft.snapshot, snapshot, draft.files.values())
+                recorder.record(replace(recorder.step(label, draft.files.values()), series=draft.series))
             for note in draft.files.values():
                 after_commit.enter_context(keeping_late_appends(note))
             rewrites = [*draft.files.values(), Rewrite(project.ledger, original, reading.ledger.data)]

@@ -6,11 +6,12 @@ from functools import partial
 
 from featledger.gate.draft import Draft, change
 from featledger.gate.person import require_person
-from featledger.gate.settings import restore_settings
+from featledger.gate.settings import restored_settings
 from featledger.gate.transitions import let_go
+from featledger.gate.undo_record import naming
 from featledger.ledger import restore_wording
 from featledger.ledger.rewording import set_wording
-from featledger.model.config import Config
+from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
@@ -30,6 +31,7 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
     def apply(draft: Draft) -> None:
         keys = _still_as_shown(draft, shown)
+        draft.label = naming("accept", [review.id or "" for review in shown])
         items = draft.reading.items()
         for key in keys:
             if key == CONFIG_KEY:
@@ -48,21 +50,18 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
 def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
     require_person("restore an edit")
-    accepted_settings: list[Config] = []
 
     def apply(draft: Draft) -> None:
-        accepted_settings.clear()
+        draft.label = naming("restore", [review.id or "" for review in shown])
         for key in _still_as_shown(draft, shown):
             if key == CONFIG_KEY:
-                accepted_settings.append(draft.knowledge.accepted_config())
+                accepted = draft.knowledge.accepted_config()
+                draft.rewrite_file(project.root / CONFIG_NAME, partial(restored_settings, accepted))
             else:
                 _restore_item(draft, key)
 
     snapshot = change(project, apply)
-    for settings in accepted_settings:
-        restore_settings(project.root, settings)
-        snapshot = take_snapshot(project)
-    return snapshot
+    return take_snapshot(project) if any(review.key == CONFIG_KEY for review in shown) else snapshot
 
 
 def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from featledger.gate.checks import Checker, Trial
 from featledger.gate.draft import Draft, change
 from featledger.gate.effects import demote, grant
+from featledger.gate.undo_record import naming
 from featledger.model.errors import FeatledgerError, StoreError
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
@@ -32,9 +33,10 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
                     Result(old.key, old.id, final.verdict, final.summary, effect, final.seconds, final.log)
                 )
         _record(checker, checker.project.runs(draft.reading.db), finals)
+        draft.label, draft.series = naming("verify", [old.id for old, _ in tried]), checker.series
 
     try:
-        change(checker.project, apply, tried[-1][1].code_after)
+        change(checker.project, apply, tried[-1][1].code_after, undoable=not checker.unattended)
     except FeatledgerError as error:
         abandon(checker, tried, error.message)
         raise

@@ -92,7 +92,7 @@ def record_blame(project: Project, key: str, blame: Blame) -> None:
     def apply(draft: Draft) -> None:
         draft.memory.mark(key).blame = asdict(blame)
 
-    change(project, apply)
+    change(project, apply, undoable=False)
 
 
 def existing_screenshots(paths: Sequence[Path]) -> list[str]:
@@ -103,7 +103,12 @@ def existing_screenshots(paths: Sequence[Path]) -> list[str]:
 
 
 def _change_item(project: Project, verb: str, reference: str, apply: Callable[[Draft, Entry], None]) -> Entry:
-    return change(project, lambda draft: apply(draft, draft.allowed(verb, reference))).find(reference)
+    def named(draft: Draft) -> None:
+        entry = draft.allowed(verb, reference)
+        draft.label = f"{verb} {entry.id}"
+        apply(draft, entry)
+
+    return change(project, named).find(reference)
 
 
 def required(text: str, complaint: str) -> str:

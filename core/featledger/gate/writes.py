@@ -41,7 +41,8 @@ def write_all(rewrites: Sequence[Rewrite]) -> None:
 
 def take_back(rewrites: Sequence[Rewrite]) -> bool:
     """False if a file keeps our change."""
-    return all([_take_back(*rewrite) for rewrite in rewrites])
+    stuck = [rewrite for rewrite in rewrites if not _take_back(*rewrite)]
+    return not stuck
 
 
 def _take_back(path: Path, before: bytes | None, after: bytes | None) -> bool:

@@ -60,11 +60,21 @@ class Memory:
     def peek(self, key: str) -> Mark:
         return self.marks.get(key, NO_MARK)
 
+    def packed(self) -> list[str]:
+        """A copy as JSON holds it: the marks, then the ledger."""
+        return [_encode(self), self.data.decode()]
+
     def keep_as_former(self) -> None:
-        self.former = self.former or [_encode(self), self.data.decode()]
+        self.former = self.former or self.packed()
 
     def former_memory(self) -> "Memory | None":
-        return _decode((self.former[0], self.former[1].encode())) if self.former else None
+        return unpack_memory(self.former) if self.former else None
+
+
+def unpack_memory(packed: list[str]) -> Memory:
+    memory = _decode((packed[0], packed[1].encode()))
+    assert memory is not None
+    return memory
 
 
 def load_memory(db: Connection, ledger: str, branch: str) -> Memory | None:
