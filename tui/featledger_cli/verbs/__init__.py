@@ -89,6 +89,17 @@ _ROWS = (
         'featledger attest F17 --note "Archived a note; it left the list" --screenshot after.png',
     ),
     Verb(
+        "add",
+        "Add an item in the ledger's own shape, not yet passing.",
+        'featledger add --description "A user archives a note" --command "pytest -k archive" --yes',
+        "the new item, as in `list`",
+    ),
+    Verb(
+        "edit",
+        "Change an item's fields; with none given, in $EDITOR. People only.",
+        'featledger edit F17 --description "A user archives a note and it leaves the list" --yes',
+    ),
+    Verb(
         "bind",
         "Give an item the command that proves it.",
         'featledger bind F17 --command "pytest tests/test_archive.py" --yes',
