@@ -1,0 +1,172 @@
+import pytest
+
+from featledger import gate
+from featledger.curate.lint import lint, lint_wording, neighbours, wording_faults
+from featledger.model.agents import AGENT_VARIABLES
+from featledger.model.errors import Refused
+from featledger.model.wording import Wording
+from support import feature
+
+GOOD = "The user can add an item to the cart and see it there"
+
+
+def rules(description, *steps, **fields):
+    return {fault.rule for fault in wording_faults(Wording(description=description, steps=steps, **fields))}
+
+
+def advice(repo):
+    return lint(repo.open(), repo.snapshot())
+
+
+def found(repo):
+    return [(each.id, each.rule) for each in advice(repo)]
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("Add POST /api/subscribe", {"implementation"}),
+        ("Refactor the session middleware", {"implementation"}),
+        ("As a developer, I need an endpoint for totals", {"implementation"}),
+        ("Implement the cart", {"too_broad"}),
+        ("Complete comment system", {"too_broad"}),
+        ("The user can create, edit, share and delete notes", {"too_broad"}),
+        ("Create a quantity field in the CartItem model", {"implementation", "too_narrow"}),
+        (GOOD, set()),
+        ("A user can submit an email address on the subscribe form and sees a confirmation", set()),
+        ("A teacher can add a class to the timetable", set()),
+        ("As a shopper, I want to pay by card", set()),
+        ("Complete a task", set()),
+        ("Running init.sh creates the tables", set()),
+        ("Crear el endpoint POST /api/subscribe", set()),
+        ("Warenkorb implementieren", set()),
+        ("Kommentar System", set()),
+        ("Dodaj endpoint POST /api/subscribe", set()),
+        ("实现 POST /api/subscribe 接口", set()),
+        ("", set()),
+    ],
+)
+def test_descriptions(description, expected):
+    assert rules(description) == expected
+
+
+def test_the_rule_flips_for_technical_items():
+    system = "POST /api/subscribe returns 400 for a malformed address"
+    assert rules(system) == {"implementation"}
+    assert rules(system, category="Technical") == set()
+    assert rules("The user clicks Save and sees a tick", category="technical") == {"not_technical"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_weak"),
+    [
+        (["tests pass"], True),
+        (["Open the cart", "Press Add"], True),
+        (["Open the cart", "Verify it works correctly"], True),
+        (["The cart is shown", "Typecheck passes"], True),
+        (["Create src/cart.py with a Cart class", "Verify the total is 3"], True),
+        (["Step 1: Press Add", "Step 2: Verify the cart lists the item", "Tests pass"], False),
+        (["Open a product and press “Add to cart”; the cart lists it with quantity 1"], False),
+        (["Click Add to cart", "The cart shows 1 item"], False),
+        (["Given an empty cart, when I add a pen, then the cart has one line"], False),
+        (["pnpm lint", "src/cart.ts"], False),
+        (["Abrir el carrito", "tests pass"], False),
+    ],
+)
+def test_steps(steps, is_weak):
+    assert rules(GOOD, *steps) == ({"weak_steps"} if is_weak else set())
+
+
+def test_checks_are_judged_in_any_language_but_a_prose_ledger_needs_none(repo):
+    repo.begin(feature("A1"), feature("A2"))
+    assert found(repo) == []
+    repo.write_ledger(
+        feature("A1", command="make check || true", description="用户可以登录"),
+        feature("A2", command="make check"),
+        feature("A3"),
+    )
+    assert found(repo) == [("A1", "cannot_fail"), ("A3", "no_check")]
+
+
+def test_repeats_and_size(repo):
+    texts = [
+        GOOD,
+        "A user can add items to their shopping cart and see them there",
+        "The user cannot add an item to the cart and see it there",
+        "The user can export notes as CSV",
+        "The user can export notes as PDF",
+        "The user can pay by card. " + "It takes a while. " * 20,
+        "A user can print an invoice",
+    ]
+    repo.begin(
+        feature("OLD", "deprecated", description="The user can print the invoice"),
+        *(feature(f"F{n}", description=text) for n, text in enumerate(texts)),
+    )
+    assert found(repo) == [("F1", "duplicate"), ("F5", "oversized"), ("F6", "rebuilds_deprecated")]
+    snapshot, draft = repo.snapshot(), Wording(description=texts[3])
+    assert [each.rule for each in lint_wording(draft, snapshot)] == ["duplicate"]
+    assert lint_wording(draft, snapshot, snapshot.find("F3").key) == []
+
+
+def test_a_part_does_not_rebuild_the_item_that_it_was_split_from(repo):
+    project = repo.begin(feature("F1", description=GOOD))
+    gate.split(project, "F1", [Wording(description=GOOD), Wording(description="A guest can pay by card")])
+    assert found(repo) == []
+
+
+def test_comparisons_grow_with_the_items_not_with_their_pairs(repo, monkeypatch):
+    colours = [a + b + "x" for a in "bcdfg" for b in "aiou"]
+    pairs = [f"The user can mix {a} paint with {b} ink" for a in colours for b in colours]
+    repo.begin(*(feature(f"F{n}", description=text) for n, text in enumerate(pairs)))
+    compared = []
+    monkeypatch.setattr(neighbours, "_are_alike", lambda *pair: compared.append(pair))
+    advice(repo)
+    assert 0 < len(compared) < 45 * len(pairs)
+
+
+def test_renames_are_followed_and_unbuilt_items_are_left_alone(repo):
+    repo.write("tests/test_cart.py", "def test_add_item():\n    assert 1\n")
+    repo.write("tests/test_pay.py", "def test_pay_by_card():\n    assert 2 + 2\n")
+    repo.write("tests/test_old.py", "import os\n")
+    repo.begin(
+        feature("F1", "passing", "pytest tests/test_cart.py::test_add_item -q", scope=["tests/test_cart.py"]),
+        feature("F2", "passing", "pytest tests/test_old.py"),
+        feature("F3", "passing", "pytest tests/test_pay.py::test_pay_by_cards"),
+        feature("F4", "passing", "pytest tests/test_pay.py -k refund"),
+        feature("F5", "passing", "pytest tests/test_never.py"),
+        feature("F6", command="pytest tests/test_soon.py"),
+        feature("F7", command="pytest tests/test_pay.py::test_soon"),
+        feature("F8", "passing", "test ! -e tests/test_old.py"),
+    )
+    repo.git("mv", "tests/test_cart.py", "tests/test_basket.py")
+    repo.git("rm", "tests/test_old.py")
+    repo.commit()
+    repo.git("mv", "tests/test_basket.py", "tests/test_bag.py")
+    stale = {each.id: each.fix for each in advice(repo) if each.rule == "stale_reference"}
+    assert list(stale) == ["F1", "F2", "F3", "F4", "F5"]
+    assert stale["F1"].command == "pytest tests/test_bag.py::test_add_item -q"
+    assert stale["F1"].scope == ("tests/test_bag.py",)
+    assert stale["F2"] is None
+    assert stale["F3"].command == "pytest tests/test_pay.py::test_pay_by_card"
+
+
+def test_only_a_person_dismisses_and_it_outlasts_a_rewording(repo, monkeypatch):
+    project = repo.begin(feature("F1", description="Implement the cart", steps=["tests pass"]))
+    with monkeypatch.context() as patch, pytest.raises(Refused):
+        patch.setenv(next(iter(AGENT_VARIABLES)), "1")
+        gate.dismiss(project, "F1", "too_broad")
+    gate.dismiss(project, "F1", "too_broad")
+    repo.edit("F1", description="Implement the shopping cart")
+    assert found(repo) == [("F1", "weak_steps")]
+    assert len(lint(project, repo.snapshot(), with_dismissed=True)) == 2
+
+
+def test_the_command_line(repo):
+    repo.begin(feature("F1", description="Implement the [cart]"))
+    listing = repo.cli("lint")
+    assert listing.returncode == 1
+    assert "Implement the [cart]" in listing.stdout
+    assert GOOD in listing.stdout
+    assert [(row["id"], row["rule"]) for row in repo.json("lint")] == [("F1", "too_broad")]
+    assert repo.cli("lint", "--dismiss", "F1", "too_broad", "--yes").returncode == 0
+    assert repo.cli("lint", "--json").returncode == 0
