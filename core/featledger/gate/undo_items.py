@@ -12,7 +12,7 @@ from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.item_edit import edited_bytes
 from featledger.ledger.jsontext import JsonPath, value_at
-from featledger.model.items import State
+from featledger.model.items import Item, State
 from featledger.snapshot.observe import Reading
 from featledger.snapshot.project import Project
 from featledger.store.memory import Memory
@@ -32,6 +32,9 @@ class Side:
     def path(self, key: str) -> JsonPath:
         return self.ledger.places[self.items[key].position - 1].path
 
+    def group(self, key: str) -> str | None:
+        return self.ledger.places[self.items[key].position - 1].group if key in self.items else None
+
     def state(self, key: str) -> State | None:
         return State(self.memory.peek(key).state or self.items[key].state) if key in self.items else None
 
@@ -47,8 +50,7 @@ def revert_items(reading: Reading, before: Side, after: Side, now: Side, clashes
     elif before.memory.data != after.memory.data:
         _revert_fields(reading, before, after, now, clashes)
         _revert_order(reading, before, after, now, clashes)
-        _take_out_added(reading, before, after, now, clashes)
-        _put_back_removed(reading, before, after, now)
+        _revert_membership(reading, before, after, now, clashes)
         _revert_header(reading, before, after, now, clashes)
 
 
@@ -98,56 +100,64 @@ def _put_field(part: Editor, name: str, old: Mapping[str, Any]) -> None:
 
 def _revert_order(reading: Reading, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
     """The items that we moved swap places again. Any that came since stay where they are."""
-    common = before.items.keys() & after.items.keys() & now.items.keys()
+    sides = (before, after, now)
+    common = {key for key in now.items if len({side.group(key) for side in sides}) == 1}
     was, ours = ([key for key in side.items if key in common] for side in (before, after))
     moved = {key for key, other in zip(was, ours, strict=True) if key != other}
     was, ours, slots = ([key for key in keys if key in moved] for keys in (was, ours, now.items))
     if slots == was:
         return
-    if slots != ours:
+    swaps = [(now.path(slot), now.path(key)) for slot, key in zip(slots, was, strict=True)]
+    if slots != ours or any(slot[:-1] != path[:-1] for slot, path in swaps):
         clashes.append("the order of the items has changed")
         return
     editor = Editor(reading.ledger.document)
-    swaps = [(now.path(slot), now.path(key)) for slot, key in zip(slots, was, strict=True)]
-    # In a map of ids, an item's name moves with it.
-    if all(isinstance(now.path(key)[-1], str) and before.path(key) == after.path(key) for key in moved):
-        _move_members(editor, swaps)
-    else:
-        editor.graft({slot: editor.part(path) for slot, path in swaps})
+    for holder in {slot[:-1] for slot, _ in swaps}:
+        members = value_at(editor.value, holder)
+        steps = members if isinstance(members, dict) else range(len(members))
+        at = {(*holder, step): index for index, step in enumerate(steps)}
+        comes_from = {at[slot]: at[path] for slot, path in swaps if slot in at}
+        editor.rearrange(holder, [comes_from.get(index, index) for index in range(len(at))])
     _finish(reading, editor)
     returning = iter(was)
     reading.memory.keys = [next(returning) if key in moved else key for key in now.items]
 
 
-def _move_members(editor: Editor, swaps: list[tuple[JsonPath, JsonPath]]) -> None:
-    places = [list(value_at(editor.value, slot[:-1])).index(slot[-1]) for slot, _ in swaps]
-    for at, (_, path) in zip(places, swaps, strict=True):
-        value, part = value_at(editor.value, path), editor.part(path)
-        members = list(value_at(editor.value, path[:-1]))
-        if members.index(path[-1]) != at:
-            editor.remove(path)
-            editor.insert(path[:-1], at, value, str(path[-1]))
-            editor.graft({path: part})
-
-
-def _take_out_added(reading: Reading, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
-    for key in after.items:
-        if key in before.items or key not in now.items:
-            continue
-        names = _differing(after.items[key].fields, now.items[key].fields)
-        clashes += [f"the field “{name}” of {now.id(key)} has changed" for name in names]
-        reading.ledger = remove_item(reading.ledger, reading.ledger.items[reading.memory.keys.index(key)])
-        reading.memory.keys.remove(key)
-
-
-def _put_back_removed(reading: Reading, before: Side, after: Side, now: Side) -> None:
+def _revert_membership(reading: Reading, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
+    """What we added goes, what we removed returns, and what we put in another group does both."""
     keys = reading.memory.keys
-    for key, item in before.items.items():
-        if key not in after.items and key not in now.items:
+    taken_out: dict[str, Item] = {}
+    changed = [
+        key for key in before.items | after.items if after.group(key) != before.group(key) != now.group(key)
+    ]
+    for key in changed:
+        if now.group(key) != after.group(key):
+            clashes.append(f"{(after if key in after.items else now).id(key)} has been moved or removed")
+        elif key in now.items:
+            taken_out[key] = reading.ledger.items[keys.index(key)]
+            reading.ledger = remove_item(reading.ledger, taken_out[key])
+            keys.remove(key)
+    for key in changed:
+        if key not in before.items:
+            clashes += _built_on(reading, key, after, now)
+        elif key not in keys:
+            item = before.items[key]
+            if item.own_id and any(other.own_id == item.own_id for other in reading.ledger.items):
+                clashes.append(f"the id {item.id} is now another item's")
             above = reversed(before.memory.keys[: item.position - 1])
             at = next((keys.index(other) + 1 for other in above if other in keys), 0)
-            reading.ledger, placed = insert_item(reading.ledger, replace(item, position=at + 1))
+            item = replace(item, position=at + 1, fields=taken_out.get(key, item).fields)
+            reading.ledger, placed = insert_item(reading.ledger, item)
             keys.insert(placed.position - 1, key)
+
+
+def _built_on(reading: Reading, key: str, after: Side, now: Side) -> Iterator[str]:
+    """What others would lose with an item that we added."""
+    for name in _differing(after.items[key].fields, now.items[key].fields):
+        yield f"the field “{name}” of {now.id(key)} has changed"
+    for item in reading.ledger.items:
+        if now.items[key].own_id in item.dependencies:
+            yield f"{item.id} now depends on {now.id(key)}"
 
 
 def _revert_header(reading: Reading, before: Side, after: Side, now: Side, clashes: list[str]) -> None:

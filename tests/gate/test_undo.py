@@ -1,0 +1,232 @@
+"""Undo takes back a person's change, and nobody else's."""
+
+import json
+import random
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+
+import pytest
+
+from featledger import gate
+from featledger.gate import backlog, journal
+from featledger.gate.undo_lines import revert_lines
+from featledger.gate.verify import verify_unattended
+from featledger.model.errors import Refused, UsageError
+from featledger.model.reviews import reviews_for
+from featledger.model.wording import Wording
+from featledger.snapshot import take_snapshot
+from featledger.store import steps
+from support import LEDGER, Repo, feature
+
+WORKS = "grep -q works app.txt"
+
+
+@pytest.fixture
+def project(repo):
+    repo.write("app.txt", "works")
+    return repo.begin(feature("A", command=WORKS), feature("B"), feature("C"))
+
+
+def standing(project):
+    snapshot = take_snapshot(project)
+    return [(entry.id, entry.state, entry.proof) for entry in snapshot.entries], snapshot.findings
+
+
+def proof(project, id):
+    return take_snapshot(project).find(id).proof
+
+
+def reword(project, id, **fields):
+    shown = Wording.of(take_snapshot(project).find(id).item)
+    gate.edit(project, id, shown, replace(shown, **fields))
+
+
+def test_an_agents_edits_stay_and_a_clash_changes_nothing(repo, project):
+    gate.block(project, "C", "Later")
+    gate.start(project, "B")
+    gate.reorder(project, ["C"], -2)
+    gate.split(
+        project, "A", [Wording(description=f"A user can {verb}", command=WORKS) for verb in ("a", "b")]
+    )
+    repo.edit("A", notes="The agent's")
+    repo.edit("B", status="failing")
+
+    assert [gate.undo(project), gate.undo(project)] == ["split A", "move C"]
+    expected = [feature("A", command=WORKS, notes="The agent's"), feature("B", "failing")]
+    assert repo.items() == [*expected, feature("C", "blocked")]
+    with pytest.raises(gate.UndoClash, match=r"start B.*B is now failing.*undo --skip"):
+        gate.undo(project)
+    assert (gate.undo(project, skip=True), gate.undo(project)) == ("start B", "block C")
+    assert repo.items() == [*expected, feature("C")]
+    assert not take_snapshot(project).reviews
+
+
+def test_counts_keep_the_agents_work_and_an_item_returns_to_its_group(repo):
+    def write(done, first, second):
+        phases = [{"name": "One", "features": first}, {"name": "Two", "features": second}]
+        return repo.write(LEDGER, json.dumps({"passing": done, "phases": phases}, indent=2)).read_bytes()
+
+    write(0, [feature("A", False), feature("B", False)], [feature("C", False)])
+    project = repo.open()
+    gate.claim(project, "A", "Saw it")
+    reword(project, "A", category="Two")
+    write(2, [feature("B", True)], [feature("C", False), feature("A", True)])
+    gate.undo(project), gate.undo(project)
+
+    undone = project.ledger.read_bytes()
+    assert undone == write(1, [feature("A", False), feature("B", True)], [feature("C", False)])
+
+
+def test_a_redone_item_does_not_take_an_id_that_is_in_use(repo, project):
+    added = gate.add(project, Wording(description="A user logs out", command=WORKS), confirmed=True)
+    gate.undo(project)
+    repo.write_ledger(*repo.items(), feature(added.id, description="Reports are mailed weekly"))
+    with pytest.raises(gate.UndoClash, match="another item's"):
+        gate.redo(project)
+
+
+def test_what_an_agent_or_auto_check_did_is_not_on_the_stack(repo, project, monkeypatch):
+    gate.set_auto_check(project, True)
+    gate.block(project, "B", "Later")
+    repo.edit("A", status="passing")
+    keys = [take_snapshot(project).find("A").key]
+    verify_unattended(project, keys, listener=gate.Listener(), cancel=Event())
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDECODE", "1")
+        gate.start(project, "C")
+        with pytest.raises(Refused, match="Only a person"):
+            gate.undo(project)
+
+    assert (gate.undo(project), gate.undoable(project)) == ("block B", None)
+    assert standing(project)[0] == [
+        ("A", "passing", "verified"),
+        ("B", "not_started", "none"),
+        ("C", "active", "none"),
+    ]
+
+
+def test_two_items_are_never_left_active(repo, project):
+    gate.start(project, "B")
+    gate.block(project, "B", "Later")
+    repo.edit("C", status="active")
+    with pytest.raises(gate.UndoClash, match="B would be active beside C"):
+        gate.undo(project)
+
+
+def test_an_undone_demotion_is_not_green_and_an_undone_pass_is_no_regression(repo, project):
+    first = standing(project)
+    gate.verify(project, "A")
+    repo.write("app.txt", "broken")
+    gate.verify(project, "A")
+    gate.undo(project)
+    assert standing(project)[0][0] == ("A", "passing", "regressed")
+    gate.undo(project)
+    assert standing(project) == first
+
+
+def test_proof_follows_the_wording_the_attestation_and_the_accept(repo, project):
+    gate.verify(project, "A")
+    reword(project, "A", description="A user does more")
+    assert proof(project, "A") != "verified"
+    gate.undo(project)
+    assert proof(project, "A") == "verified"
+
+    repo.edit("A", verification="test -f app.txt")
+    gate.verify(project, "A")
+    gate.claim(project, "B", "Saw it")
+    gate.attest(project, take_snapshot(project).find("B"), "Walked it")
+    gate.accept(project, reviews_for("accept", "A", take_snapshot(project)))
+    gate.undo(project), gate.undo(project)
+    assert (proof(project, "A"), proof(project, "B")) == ("unreviewed", "claimed")
+    gate.redo(project), gate.redo(project)
+    assert (proof(project, "A"), proof(project, "B")) == ("verified", "attested")
+
+
+def test_a_sweep_is_one_step_and_so_is_restoring_the_settings(repo):
+    repo.write(".featledger.toml", 'check = "test -d ."\n')
+    project = repo.begin(*(feature(id, "passing", f"test -d . # {id}") for id in "AB"))
+    first = project.ledger.read_bytes()
+    gate.verify_all(project)
+    settings = repo.write(".featledger.toml", 'check = "test -e ."\n')
+    gate.restore(project, take_snapshot(project).reviews)
+    gate.undo(project)
+    assert "-e" in settings.read_text() and project.ledger.read_bytes() != first
+    gate.undo(project)
+    assert (project.ledger.read_bytes(), gate.undoable(project)) == (first, None)
+
+
+def test_each_branch_has_its_own_capped_stack_and_keeps_what_it_accepted(repo, project, monkeypatch):
+    monkeypatch.setattr(steps, "STEPS_KEPT", 1)
+    gate.start(project, "B")
+    reword(project, "C", description="A user does more")
+    repo.commit()
+    repo.git("switch", "-qc", "side")
+    assert not take_snapshot(project).reviews and gate.undoable(project) is None
+    repo.git("switch", "-q", "main")
+    assert (gate.undo(project), gate.undoable(project)) == ("edit C", None)
+    gate.block(project, "B", "Later")
+    assert gate.redoable(project) is None
+    repo.commit()
+    repo.git("switch", "-q", "side")
+    assert not take_snapshot(project).reviews
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "now", "undone"),
+    [
+        ("a\nb\n", "a\nB\n", "z\na\nB\nc\n", "z\na\nb\nc\n"),
+        ("a", "a\nours\n", "a\nours\ntheirs\n", "a\ntheirs\n"),
+        ("a\nb\nc\n", "a\nc\n", "a\nc\nd\n", "a\nb\nc\nd\n"),
+        ("\ufeffa\r\n", "\ufeffA\r\n", "\ufeffz\r\nA\r\n", "\ufeffz\r\na\r\n"),
+        ("a\nb\n", "a\nB\n", "a\nB too\n", None),
+    ],
+)
+def test_only_our_lines_go_back(before, after, now, undone):
+    clashes = []
+    result = revert_lines(before.encode(), after.encode(), now.encode(), "BACKLOG.md", clashes)
+    assert (None if clashes else result.decode()) == undone
+
+
+def random_verb(project, pick):
+    entry, other = pick.sample(take_snapshot(project).entries, 2)
+    wording = Wording(description=f"A user sees page {pick.random()}", command=WORKS)
+    verbs = [
+        lambda: gate.start(project, entry.key),
+        lambda: gate.block(project, entry.key, "Later"),
+        lambda: gate.claim(project, entry.key, "Saw it"),
+        lambda: gate.attest(project, entry, "Walked it"),
+        lambda: gate.bind(project, entry.key, "test -f app.txt", confirmed=True),
+        lambda: gate.deprecate(project, entry.key),
+        lambda: gate.merge(project, [entry.key, other.key], wording),
+        lambda: gate.reorder(project, [entry.key], pick.choice([-2, 1])),
+        lambda: reword(project, entry.key, description=wording.description),
+        lambda: backlog.promote(
+            project, backlog.add(project, [wording.description]), wording, confirmed=True
+        ),
+        lambda: journal.add_note(project, "Looked in"),
+    ]
+    with suppress(Refused, UsageError):
+        pick.choice(verbs)()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_undoing_all_gives_the_first_bytes_and_redoing_all_the_last(tmp_path, seed):
+    repo, pick = Repo(tmp_path, init=False), random.Random(seed)
+    repo.write("app.txt", "works")
+    repo.write_ledger(*(feature(id, False if seed % 2 else "not_started") for id in "ABCD"))
+    project = repo.open()
+
+    def everything():
+        return {path: path.read_bytes() for path in tmp_path.iterdir()}, standing(project)
+
+    first = everything()
+    for _ in range(10):
+        random_verb(project, pick)
+    last = everything()
+    while gate.undoable(project):
+        gate.undo(project)
+    assert everything() == first != last
+    while gate.redoable(project):
+        gate.redo(project)
+    assert everything() == last
