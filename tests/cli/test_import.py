@@ -129,7 +129,7 @@ def test_jira_from_stdin_starts_a_backlog(cli, backlog, monkeypatch):
 def test_each_title_is_one_open_entry_and_stays_text(bring, backlog, style):
     backlog.write_text(style)
     titles = ["[x] ticked", "a\n- [ ] b\n```", "\x1b[2J[bold]c", "<!-- d", "~~e~~", "# f", "\ud800"]
-    titles += ["<img src=x> a | b", "Mark (done) — DONE", "`a|b` ![c](d)"]
+    titles += ["<img src=x> a | b", "Mark (done) — DONE", "✅ g", "`a|b` ![c](d)"]
 
     done = bring([issue(n, title) for n, title in enumerate(titles, 1)])
 

@@ -12,7 +12,7 @@ from featledger.curate.trackers.issue import GITHUB, JIRA, Issue
 from featledger.curate.trackers.jira import KEY
 from featledger.model.text import shorten
 from featledger.notes.remarks import as_words
-from featledger.notes.wording import tidy
+from featledger.notes.wording import is_marked_done, tidy
 
 TITLE_LENGTH = 300  # both trackers stop at about 255
 
@@ -27,6 +27,7 @@ _ACTIVE = re.compile(
     rf"(?P<code>(?<!`)`(?:(?!{_LIKE_A_MARK})[^`])+`(?!`))|(?={_LIKE_A_MARK})\("
     r"|[\\`*~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]"
 )
+_UNSAFE_START = re.compile(r"[\\✅✔✓☑]|\[.?\]")
 
 
 def entry_text(issue: Issue) -> str:
@@ -38,8 +39,11 @@ def entry_text(issue: Issue) -> str:
 
 def _title(issue: Issue) -> str:
     escaped = _ACTIVE.sub(lambda found: found["code"] or f"\\{found[0]}", shorten(issue.title, TITLE_LENGTH))
-    # At the start of a plain bullet the backslash would be escaped in turn, which frees the markup.
-    return f'"{escaped}"' if escaped.startswith("\\") else escaped
+    if is_marked_done(escaped):
+        # In a heading or a table, "(done)" or "- DONE" would close the entry.
+        escaped = re.sub(r"(?<=\w)[)\]]", r"\\\g<0>", escaped.replace("DONE", "Done"))
+    # First in a plain bullet, a backslash would be escaped in turn; first in a heading, a tick would count.
+    return f'"{escaped}"' if _UNSAFE_START.match(escaped) else escaped
 
 
 class Known:

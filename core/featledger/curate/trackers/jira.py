@@ -15,6 +15,7 @@ KEY = r"[A-Z][A-Z0-9_]{0,254}-[0-9]{1,12}"
 
 _DELIMITERS = ",;\t|"
 _HEADER_LINES = 20
+_HEADER_LENGTH = 1_000_000  # of a line, as far as the search for the header looks
 _SITE = re.compile(r"(https?://[\w.:-]+(?:/[\w.~%-]+)*?)(?:/browse(?:/.*)?)?/*", re.ASCII)
 _GIVEN_UP = ("cancelled", "canceled", "rejected", "declined", "duplicate")
 
@@ -66,16 +67,16 @@ def _find_header(text: str, name: str) -> tuple[int, str]:
         (place, delimiter, [cell.strip() for cell in cells if cell.strip()])
         for place, line in enumerate(lines)
         for delimiter in _DELIMITERS
-        for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+        for cells in csv.reader([line[:_HEADER_LENGTH]], delimiter=delimiter, skipinitialspace=True)
     ]
     # Without a key column only the widest line can be it: "Summary" may also be a title, or some cell's text.
     widest = max(readings, key=lambda reading: len(reading[2]))
     place, delimiter, cells = next((each for each in readings if _is_header(each[2], [])), widest)
     if "summary" not in _names(cells):
         raise TrackerError(
-            f"{name} is neither GitHub's JSON nor a CSV with a Summary column. Line {place + 1} has: "
-            f"{shorten(', '.join(cells), 120)}. If Jira is set to another language, export in English, or "
-            "rename the columns to Summary, Issue key and Status."
+            f"{name} is neither JSON, which starts with [ or {{, nor a CSV with a Summary column. "
+            f"Line {place + 1} has: {shorten(', '.join(cells), 120)}. If Jira is set to another language, "
+            "export in English, or rename the columns to Summary, Issue key and Status."
         )
     return place, delimiter
 
