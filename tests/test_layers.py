@@ -44,6 +44,7 @@ HEADLESS = {
     "deprecate": ["A", "--yes"],
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
+    "backlog": [],
     "import": ["issues.json"],
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],

@@ -63,7 +63,7 @@ def _grow_in_place(target: Path, expected: bytes, new: bytes) -> bool:
     write, and later appends land after it. A full disk or a kill at that step leaves only blank lines.
     """
     try:
-        with target.open("r+b", buffering=0) as file, target.open("ab", buffering=0) as end:
+        with target.open("r+b") as file, target.open("ab", buffering=0) as end:
             if file.read(len(expected)) != expected:
                 return False
             room = len(new) - len(expected)
@@ -74,7 +74,9 @@ def _grow_in_place(target: Path, expected: bytes, new: bytes) -> bool:
             if not now.startswith(expected) or not os.path.sameopenfile(file.fileno(), end.fileno()):
                 return False
             start = max(0, len(expected) - _MOST_MOVED_IN_PLACE)
-            os.pwrite(file.fileno(), new[start:] + now[len(expected) :], start)
+            file.seek(start)
+            file.write(new[start:] + now[len(expected) :])
+            file.flush()
             # An editor that saves by renaming may have put another file there.
             still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
             os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """Every change goes through here. Nothing else writes the ledger."""
 
+from featledger.gate import backlog, journal
 from featledger.gate.attest import attest
 from featledger.gate.auto import AutoCheck, set_auto_check
 from featledger.gate.checks import Listener
@@ -25,6 +26,7 @@ __all__ = [
     "accept",
     "add",
     "attest",
+    "backlog",
     "bind",
     "block",
     "claim",
@@ -33,6 +35,7 @@ __all__ = [
     "dismiss",
     "edit",
     "edit_many",
+    "journal",
     "mark_looked",
     "merge",
     "record_blame",

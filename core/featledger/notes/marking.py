@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from featledger.model.errors import Refused
 from featledger.model.notes import BacklogEntry
@@ -115,7 +116,7 @@ def _filler(old: str, new: str) -> str:
 
 def _cell_span(row: str, at: int) -> tuple[int, int] | None:
     edges = [-1, *(edge.start() for edge in _CELL_EDGE.finditer(row)), len(row)]
-    spans = [(left + 1, right) for left, right in zip(edges, edges[1:], strict=False)]
+    spans = [(left + 1, right) for left, right in pairwise(edges)]
     if not row[slice(*spans[-1])].strip():
         spans.pop()
     if row.lstrip().startswith("|"):

@@ -12,6 +12,7 @@ from featledger.notes.wording import without_ask
 _ALIKE = 0.7  # the share of two entries' words that both have
 _MOST_COMPARED = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+_DEPENDS = re.compile(r"[`(;,] ?(?:depends on|blocked by|after) .*")  # quotes another entry
 _FILLER = frozenset(["a", "an", "the", "is", "are", "in", "on", "of", "to", "for", "and", "it", "has"])
 
 
@@ -35,14 +36,14 @@ def likely_duplicates(backlog: Backlog) -> list[tuple[BacklogEntry, ...]]:
 
 
 def _words(entry: BacklogEntry) -> frozenset[str]:
-    text = without_ask(entry.text).replace(entry.path or "\0", " ").lower()
+    text = _DEPENDS.sub("", without_ask(entry.text).replace(entry.path or "\0", " ").lower())
     return frozenset(word.removesuffix("s") or word for word in _WORD.findall(text) if word not in _FILLER)
 
 
 def _alike(ours: frozenset[str], theirs: frozenset[str]) -> bool:
     if len(ours & theirs) < _ALIKE * len(ours | theirs):
         return False
-    return not (any(map(str.isdigit, ours - theirs)) and any(map(str.isdigit, theirs - ours)))
+    return not all(any(map(str.isdigit, "".join(own))) for own in (ours - theirs, theirs - ours))
 
 
 def _same_file(entry: BacklogEntry, group: list[BacklogEntry]) -> bool:

@@ -14,7 +14,7 @@ _PLACE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")
 _LINE = re.compile(r"(?::|#L|`?,? \(?lines? )(\d{1,7})\b")
 _FILE = re.compile(r"[\w@~$+./()\[\]-]*\.([A-Za-z][A-Za-z0-9]{0,9})")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
-_LIBRARY = re.compile(r"(?:node|next|nuxt|vue|react|three|chart|express|d3)\.js", re.I)
+_LIBRARY = re.compile(r"(?:node|next|nuxt|vue|react|three|chart|express|xterm|d3)\.js", re.I)
 _WELL_KNOWN = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|Gemfile|Justfile|\.env|\.[a-z]+(?:ignore|rc))")
 _EXTENSION = re.compile(
     "c|cc|cfg|cjs|conf|cpp|cs|css|csv|dart|exs?|go|gradle|h|hpp|html|ini|ipynb|java|jsx?|json|kts?|lock|lua|mdx?"
