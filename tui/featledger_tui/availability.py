@@ -12,11 +12,14 @@ from featledger_tui.rounds import unbound
 
 # The gate allows these again, but the footer has better uses for its room.
 _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
+_BESIDE_TRIAGE = ("cancel", "note")
 
 
 def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
     entry, finding = deck.tab.entry(), deck.tab.finding()
     on_timeline = deck.tab is deck.timeline
+    if deck.tab is deck.backlog and action.where is not Where.BACKLOG and action.name not in _BESIDE_TRIAGE:
+        return False
     if (action.name == "past" and not on_timeline) or (action.name == "diff" and not finding):
         return False
     if on_timeline and action.name in ("bind_all", "spot_check", "next"):
@@ -55,6 +58,8 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
         return _no_item(deck)
     if action.name in ("move_up", "move_down") and not deck.features.in_file_order:
         return "Items move in the file's order. Clear the filter, the sort and the groups first."
+    if action.where is Where.BACKLOG:
+        return _against_triage(action, deck)
     if action.where is Where.ITEM:
         return _against_item(action, deck, snapshot)
     if action.where is Where.COMMIT:
@@ -69,6 +74,27 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
         return "No item is waiting for a command."
     if action.name == "spot_check" and not snapshot.counts[State.PASSING]:
         return "No item is passing, so there is nothing to spot-check."
+    return None
+
+
+def _against_triage(action: Action, deck: Deck) -> str | None:
+    if deck.tab is not deck.backlog:
+        return f"That works on the backlog. {ACTIONS['backlog'].key} shows it."
+    if action.effect is Effect.LOOKS or action.name == "add_entry":
+        return None
+    entry, inbox, targets = deck.backlog.selected, deck.backlog.inbox, deck.backlog.targets
+    on_selection = action.name not in ("open_file", "answer_entry", "mark_entry")
+    if not (on_selection and targets):
+        if entry is None:
+            return "No entry is under the cursor."
+        if action.name == "open_file":
+            return None if entry.path else "This entry names no file."
+        if not inbox.is_open(entry):
+            return "This entry is finished."
+        if action.name == "answer_entry" and not entry.question:
+            return "This entry asks no question."
+    if action.name == "merge_entries" and len(targets) == 1 and not inbox.twins(targets[0]):
+        return f"No other entry is like this one. {ACTIONS['mark_entry'].key} marks those to merge."
     return None
 
 

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from featledger.model.view import Entry
 from featledger_tui.looks import DARK, LIGHT
+from featledger_tui.panes.backlog import BacklogList
+from featledger_tui.panes.features import Features
 
 if TYPE_CHECKING:
     from featledger_tui.dialogs.filter import FilterBox
@@ -14,14 +16,21 @@ class Navigation:
     def __init__(self, screen: "MainScreen") -> None:
         self._screen, self._app, self._deck = screen, screen.app, screen.deck
         self._guided_to = 0
+        self._filtered: Features | BacklogList = self._deck.features
         self.filter: FilterBox | None = None
 
     async def do_filter(self) -> None:
+        await self._open_filter(self._deck.features, "words of the id, text, category or state")
+
+    async def do_filter_entries(self) -> None:
+        await self._open_filter(self._deck.backlog, "words of the text or heading, or “question”")
+
+    async def _open_filter(self, tab: Features | BacklogList, placeholder: str) -> None:
         from featledger_tui.dialogs.filter import FilterBox
 
-        features = self._deck.features
-        self._deck.activate(features)
-        self.filter = FilterBox(features.filter, features.set_filter)
+        self._filtered = tab
+        self._deck.activate(tab)
+        self.filter = FilterBox(tab.filter, placeholder, tab.set_filter)
         await self._screen.mount(self.filter)
         self._screen.set_focus(self.filter.input)
 
@@ -29,8 +38,8 @@ class Navigation:
         box, self.filter = self.filter, None
         if box:
             text = await box.finish()
-            self._deck.features.set_filter(text if keep else "")
-            self._deck.activate(self._deck.features)
+            self._filtered.set_filter(text if keep else "")
+            self._deck.activate(self._filtered)
             await box.remove()
 
     async def do_open(self) -> None:
@@ -51,6 +60,7 @@ class Navigation:
     def can_back_out(self) -> bool:
         deck = self._deck
         narrowed = deck.tab is deck.features and bool(deck.features.narrowed or deck.features.marked)
+        narrowed = narrowed or (deck.tab is deck.backlog and deck.backlog.narrowed)
         return deck.zoomed or deck.active is not deck.tab or narrowed
 
     async def do_back(self) -> None:
@@ -67,6 +77,8 @@ class Navigation:
             deck.features.widen()
             self._screen.recalling.dismiss()
             deck.bring_up(deck.detail)
+        elif deck.tab is deck.backlog and deck.backlog.narrowed:
+            deck.backlog.widen()
         else:
             deck.activate(deck.features)
 

@@ -30,6 +30,7 @@ from featledger_tui.panes.verifier import sweep_summary
 from featledger_tui.recalling import Recalling
 from featledger_tui.reviewing import Reviewing
 from featledger_tui.toasts import Toasts
+from featledger_tui.triage import Triage
 from featledger_tui.verbs import Verbs
 from featledger_tui.walking import Walking
 from featledger_tui.widgets.bar import Bar
@@ -76,6 +77,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             walking,
             Binds(self, walking),
             Reviewing(self),
+            Triage(self),
             self.recalling,
             self._consent,
             self._navigation,

@@ -11,8 +11,8 @@ from featledger_tui.looks import KEY, line
 
 
 class FilterBox(Horizontal):
-    def __init__(self, text: str, apply: Callable[[str], None]) -> None:
-        self.input = Field(text, "words of the id, text, category or state")
+    def __init__(self, text: str, placeholder: str, apply: Callable[[str], None]) -> None:
+        self.input = Field(text, placeholder)
         self._apply: Callable[[str], None] | None = apply
         super().__init__(
             Static(line("/", KEY)), self.input, Static(key_hints(("Enter", "keep"), ("Esc", "clear")))

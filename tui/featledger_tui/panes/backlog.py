@@ -1,67 +1,199 @@
-"""The backlog: what the agent noticed and left for later."""
+"""The backlog: an inbox of what the agent noticed and left for later."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from textual.content import Content
 
 from featledger.model.notes import Backlog, BacklogEntry
+from featledger.model.text import shorten
 from featledger.model.view import Snapshot
-from featledger_tui.looks import BLANK, DIM, WARN, line, prose, relative
+from featledger_tui.looks import BAD, BLANK, COOL, DIM, KEY, WARN, hint, hints, line, prose, relative
 from featledger_tui.panes.item_text import field
 from featledger_tui.panes.tab import Tab
+from featledger_tui.triage_inbox import EntryKey, Inbox
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
+
+_NO_FILE = "no file"
 
 
 class BacklogList(Tab[BacklogEntry]):
     def __init__(self) -> None:
         super().__init__("backlog")
-        self._backlog: Backlog | None = None
-        self._keys: dict[int, Hashable] = {}
+        self.inbox = Inbox(Backlog())
+        self.filter = ""
+        self.refusals: dict[str, str] = {}  # by the entry's text
+        # Set by the first write: from then on a snapshot may be older than what is shown.
+        self.reread: Callable[[], None] | None = None
+        self._name: str | None = None
+        self._news = BLANK
+        self._by_path = self._with_finished = False
         self.label(Content("Backlog"))
 
     def show(self, snapshot: Snapshot) -> None:
-        backlog = snapshot.backlog
-        if snapshot.last_activity is None or backlog == self._backlog:
+        backlog, name = snapshot.backlog, self._name
+        if snapshot.last_activity is None:
             return
-        self._backlog = backlog
-        # Numbers shift when a line is added above, so an entry is known by its text.
-        seen: Counter[str] = Counter()
-        self._keys = {}
-        for entry in backlog.entries:
-            seen[entry.text] += 1
-            self._keys[entry.n] = (entry.text, seen[entry.text])
-        rows: list[BacklogEntry | Heading] = []
-        for section, group in groupby(backlog.entries, lambda entry: entry.section):
-            entries = list(group)
-            titled = section and len(entries) < len(backlog.entries)
-            rows += [Heading(section, len(entries)), *entries] if titled else entries
-        name = relative(backlog.path, snapshot.root) if backlog.path else ""
-        absent = f"{name} has no entries." if name else "No backlog yet. Lines of a BACKLOG.md appear here."
-        self.when_empty = prose("\n".join((absent, *backlog.warnings)))
-        self.label(Content("Backlog"), line(backlog.warnings[0], WARN) if backlog.warnings else line(name))
-        self.set_rows(rows)
+        self._name = relative(backlog.path, snapshot.root) if backlog.path else ""
+        if (backlog, self._name) != (self.inbox.backlog, name):
+            if self.reread:
+                self.reread()
+            else:
+                self.take(backlog)
 
-    def key_of(self, row: BacklogEntry) -> Hashable:
-        return self._keys[row.n]
+    def take(self, backlog: Backlog) -> None:
+        self.inbox = Inbox(backlog, self.inbox)
+        self._arrange()
+
+    def tell(self, news: Content) -> None:
+        """In the border, since a toast for every key would cover the next entry's detail."""
+        self._news = news
+        self._relabel()
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.filter or self.inbox.marks)
+
+    @property
+    def targets(self) -> list[BacklogEntry]:
+        """What a key acts on: the marked entries, else the one under the cursor."""
+        row = self.selected
+        return self.inbox.marked or ([row] if row and self.inbox.is_open(row) else [])
+
+    def pass_over(self, entries: Sequence[BacklogEntry]) -> None:
+        """They are dealt with: move on now, so that a key typed ahead meets the next entry."""
+        self.inbox.leave(self.inbox.current(entries))
+        if (row := self.selected) and not self.inbox.is_open(row):
+            self._select_open((*self.rows[self.cursor :], *reversed(self.rows[: self.cursor])))
+        self._rearrange()
+
+    def step_on(self) -> None:
+        self._select_open(self.rows[self.cursor + 1 :])
+
+    def _select_open(self, rows: Iterable[BacklogEntry | Heading]) -> None:
+        waiting = (row for row in rows if not isinstance(row, Heading) and self.inbox.is_open(row))
+        if first := next(waiting, None):
+            self.select(self.key_of(first))
+
+    def do_mark_entry(self) -> None:
+        if row := self.selected:
+            self.inbox.marks ^= {self.key_of(row)}
+            self.step_on()
+            self._rearrange()
+
+    def do_show_finished(self) -> None:
+        self._with_finished = not self._with_finished
+        self._rearrange()
+
+    def do_group_entries(self) -> None:
+        self._by_path = not self._by_path
+        self._rearrange()
+
+    def set_filter(self, text: str) -> None:
+        if text != self.filter:
+            self.filter = text
+            self._rearrange()
+            if text:
+                self.do_top()
+
+    def widen(self) -> None:
+        """The marks go first, then the filter."""
+        self.filter = self.filter if self.inbox.marks else ""
+        self.inbox.marks.clear()
+        self._rearrange()
+
+    def _rearrange(self) -> None:
+        self._arrange()
+        self.move(0)
+
+    def _arrange(self) -> None:
+        everything = self.inbox.backlog.entries
+        entries = list(everything) if self._with_finished else self.inbox.waiting
+        if words := self.filter.casefold().split():
+            entries = [entry for entry in entries if _matches(entry, words)]
+        if self._by_path:
+            entries.sort(key=lambda entry: (entry.path is None, entry.path))
+        titled = self._by_path or len({entry.section for entry in everything}) > 1
+        rows: list[BacklogEntry | Heading] = []
+        for name, group in groupby(entries, self._group_of):
+            members = list(group)
+            rows += [Heading(name, len(members)), *members] if name and titled else members
+        self.when_empty = self._absence()
+        self.set_rows(rows)
+        self._relabel()
+
+    def _group_of(self, entry: BacklogEntry) -> str:
+        return (entry.path or _NO_FILE) if self._by_path else entry.section
+
+    def _absence(self) -> Content:
+        backlog = self.inbox.backlog
+        if self.filter:
+            return Content("Nothing matches. ") + hint("back", "clears the filter.")
+        if backlog.entries:
+            finished = f"shows the {len(backlog.entries)} finished."
+            return Content("Nothing is left to triage. ") + hint("show_finished", finished)
+        name = self._name
+        absent = f"{name} has no entries." if name else "No backlog yet. Lines of a BACKLOG.md appear here."
+        return prose("\n".join((absent, *backlog.warnings)))
+
+    def _relabel(self) -> None:
+        inbox, title = self.inbox, Content("Backlog")
+        if self.filter:
+            shown = sum(not isinstance(row, Heading) for row in self.rows)
+            total = len(inbox.backlog.entries if self._with_finished else inbox.waiting)
+            title += line(f"/{self.filter}", WARN).pad_left(1) + f" {shown} of {total}"
+        if inbox.marks:
+            title += Content.styled(f"  {len(inbox.marks)} marked", KEY)
+        warnings = inbox.backlog.warnings
+        source = line(warnings[0], WARN) if warnings else line(self._name or "")
+        finished = len(inbox.backlog.entries) - len(inbox.waiting)
+        toggle = hint("show_finished", f"{'hides' if self._with_finished else 'shows'} {finished} finished")
+        way_out = hint("back", "clears") if self.narrowed else toggle if finished else BLANK
+        self.label(title, hints(self._news or source, way_out))
+
+    def key_of(self, row: BacklogEntry) -> EntryKey:
+        return self.inbox.key(row)
 
     def badge(self) -> Content:
-        waiting = [entry for entry in self._backlog.entries if not entry.done] if self._backlog else []
+        waiting = self.inbox.waiting
         asking = Content.styled("?", f"bold {WARN}") if any(entry.question for entry in waiting) else BLANK
         return Content.styled(f"({len(waiting)})", DIM) + asking if waiting else BLANK
 
     def draw(self, row: BacklogEntry) -> Content:
         text = row.text[: 4 * self.columns]
-        if row.done:
-            return Content.assemble(("✓ ", DIM), line(text, f"strike {DIM}"))
-        return Content.assemble(("? ", f"bold {WARN}") if row.question else ("○ ", DIM), line(text))
+        remark = line(row.remark, f"italic {DIM}").pad_left(2) if row.remark else BLANK
+        if not self.inbox.is_open(row):
+            return Content.assemble(("✓ ", DIM), line(text, f"strike {DIM}"), remark)
+        if self.key_of(row) in self.inbox.marks:
+            return Content.assemble(("● ", KEY), line(text, "bold"))
+        mark = ("? ", f"bold {WARN}") if row.question else ("○ ", DIM)
+        return Content.assemble(
+            ("! ", f"bold {BAD}") if row.text in self.refusals else mark,
+            ("≈ " if self.inbox.twins(row) else "", f"bold {COOL}"),
+            line(text),
+            remark,
+        )
 
     def describe(self, row: BacklogEntry, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        state = "done" if row.done else "a question for you" if row.question else "open"
-        facts = {"State": state, "File": row.path, "Section": row.section, "Line": str(row.line)}
-        text: list[Paragraph] = [prose(row.text, "bold"), BLANK]
-        text += [field(name, line(value)) for name, value in facts.items() if value]
-        text += [field("Warning", prose(warning, WARN)) for warning in snapshot.backlog.warnings]
-        return f"Entry {row.n}", text
+        return f"Entry {row.n}", self._paragraphs(row)
+
+    def _paragraphs(self, row: BacklogEntry) -> Iterable[Paragraph]:
+        waiting = self.inbox.is_open(row)
+        yield from (prose(row.text, "bold"), BLANK)
+        if waiting and (refusal := self.refusals.get(row.text)):
+            yield field("Refused", prose(refusal, BAD))
+        if row.remark:
+            yield field("Triage", prose(row.remark))
+        for twin in self.inbox.twins(row):
+            yield field("≈ Like", line(shorten(twin.text, 200), COOL))
+        place = f"{row.path}:{row.path_line}" if row.path_line else row.path
+        state = "finished" if not waiting else "a question for you" if row.question else "open"
+        facts = {"State": state, "File": place, "Section": row.section, "Line": str(row.line)}
+        yield from (field(name, line(value)) for name, value in facts.items() if value)
+        yield from (field("Warning", prose(warning, WARN)) for warning in self.inbox.backlog.warnings)
+
+
+def _matches(entry: BacklogEntry, words: list[str]) -> bool:
+    text = f"{entry.text} {entry.remark} {entry.section} {'question' if entry.question else ''}".casefold()
+    return all(word in text for word in words)
