@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from featledger.gate.dependencies import refuse_cycles, resolved
-from featledger.gate.draft import Draft, change
+from featledger.gate.draft import Draft, change, require_writable
 from featledger.gate.person import require_person
 from featledger.ledger import insert_item, parse_ledger, remove_item
 from featledger.ledger.new_item import add_item
@@ -15,6 +15,7 @@ from featledger.ledger.rewording import set_wording
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.agents import agent_marker
 from featledger.model.errors import Clash, Refused, UsageError
+from featledger.model.history import EventKind
 from featledger.model.items import Item
 from featledger.model.rules import needs_command
 from featledger.model.view import Entry, Snapshot, list_ids
@@ -26,6 +27,8 @@ from featledger.store.accepted import accepted_ids
 
 def add(project: Project, wording: Wording, *, confirmed: bool, after: str | None = None) -> Entry:
     """Anyone may add, but the item counts as accepted only when a person confirmed it."""
+    require_writable(project)
+    _removed_in_git(project)  # a first replay is slow, so its cache is filled before others must wait for us
     keys: list[str] = []
 
     def apply(draft: Draft) -> None:
@@ -54,7 +57,20 @@ def add_in(draft: Draft, wording: Wording, confirmed: bool, after: str | None = 
 
 def _retired_ids(draft: Draft) -> set[str]:
     removed = {mark.removed["own_id"] for mark in draft.memory.marks.values() if mark.removed}
-    return set(filter(None, removed | accepted_ids(draft.reading.db, draft.reading.project.name)))
+    project = draft.reading.project
+    return set(
+        filter(None, removed | accepted_ids(draft.reading.db, project.name) | _removed_in_git(project))
+    )
+
+
+def _removed_in_git(project: Project) -> set[str | None]:
+    # Late, since most verbs never need the replay.
+    from featledger.history import replay
+
+    if project.repository is None:
+        return set()
+    events = replay(project.repository, project.name, project.store.folder).events()
+    return {event.id for _, event in events if event.kind is EventKind.REMOVED}
 
 
 def _described(wording: Wording) -> Wording:

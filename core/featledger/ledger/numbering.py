@@ -34,7 +34,8 @@ def _candidates(ledger: Ledger, own: list[str], kin: Sequence[str], text: str) -
         yield str(uuid.uuid4())
     for pattern in (_NUMBERED, _NUMBERED_SLUG):
         found = [match for name in kin if (match := pattern.fullmatch(name))]
-        if 2 * len(found) <= len(kin):
+        # A number that several ids share, as in p2-login, is a label and not a count.
+        if 2 * len({match.group(1, 2) for match in found}) <= len(set(kin)):
             continue
         series, size = Counter(match[1] for match in found).most_common(1)[0]
         series = series if 2 * size > len(found) else found[-1][1]

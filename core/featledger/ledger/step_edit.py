@@ -11,6 +11,7 @@ from featledger.ledger.jsontext import JsonPath, value_at
 from featledger.ledger.vocabulary import FIELDS, fold, roles_of
 
 _JOINT = "; "  # between the members of an object that reads as one step
+_NOT_PROSE = ("file", "method", "pattern", *FIELDS["command"])
 
 
 def write_steps(fields: Fields, steps: Sequence[str], peers: Sequence[Mapping[str, Any]]) -> None:
@@ -59,7 +60,8 @@ def _new_holder(fields: Fields, peers: Sequence[Mapping[str, Any]]) -> JsonPath:
             put(fields, key, "" if isinstance(like, str) else [], peers)
             return (key,)
         if isinstance(like, dict) and isinstance(fields.get(key, {}), dict):
-            for path in (path for path in usual if path[0] == key and len(path) == 2):
+            members = [path for path in usual if path[0] == key and len(path) == 2]
+            for path in sorted(members, key=lambda path: not isinstance(like.get(path[1]), list)):
                 if not fields.get(key, {}).get(path[1]):
                     put(
                         fields,
@@ -97,8 +99,10 @@ def _worded(element: Any, text: str) -> Any:
     if not leaves:
         return text
     element = deepcopy(element)
-    main = [path for path in leaves if fold(str(path[0])) not in ("file", "method", *FIELDS["command"])]
-    leaves = [path for path in leaves if value_at(element, path).strip()] or (main or leaves)[:1]
+    worded = [path for path in leaves if fold(str(path[0])) not in _NOT_PROSE]
+    leaves = [path for path in leaves if value_at(element, path).strip()] or worded[:1]
+    if not leaves:
+        return {**element, "description": text}
     # The members at either end that the text still holds are left alone.
     while len(leaves) > 1 and text.startswith(lead := value_at(element, leaves[0]).strip() + _JOINT):
         text, leaves = text.removeprefix(lead), leaves[1:]
