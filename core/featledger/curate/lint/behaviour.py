@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from featledger.curate.lint import english
 from featledger.curate.lint.advice import Fault
@@ -20,6 +21,7 @@ _SURE_CODE = _CODE - with_s("ambiguous_code")
 _UMBRELLAS = with_s("umbrellas")
 _QUALITIES = plain("qualities")
 _VERBS = plain("acting") | _BUILDING | {"see", "manage"}
+_OUTCOMES = plain("outcomes")
 _FINITE = (with_s("outcomes") - plain("outcomes")) | {
     "can",
     "cannot",
@@ -42,7 +44,8 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z])|\n| so that ")
 _ONE_PART = re.compile(
     rf"(?:add|create|define|declare|rename|remove|introduce) (?:\S+ ){{0,4}}(?:{'|'.join(with_s('parts'))}) "
     rf"(?:\S+ ){{0,3}}?(?:to|in|on|from|for) (?:\S+ ){{0,3}}(?:{'|'.join(with_s('holders'))})\b"
-    r"|(?:add|create|define|declare|write) (?:\S+ ){0,3}(?:constant|enum|variable|helper|getter|type alias)s?\b"
+    r"|(?:add|create|define|declare|write) (?:\S+ ){0,3}"
+    r"(?:constant|enum|variable|helper|getter|type alias)s?\b"
     r"|(?:install|import) (?:\S+ ){1,3}(?:package|library|dependency)\b"
     r"|(?:rename) (?:\S+ ){0,2}(?:variable|function|method|class)\b"
     r"|.*\bwithout crashing\W*$",
@@ -80,7 +83,7 @@ def behaviour_faults(wording: Wording) -> Iterator[Fault]:
     elif not by_user and not _has_actor(words(wording.title)) and (term := _code_term(headline, prose)):
         yield Fault(
             "implementation",
-            f"“{shorten(term, 40)}” is about the code, so an agent can finish this with nothing for a user to use.",
+            f"“{shorten(term, 40)}” is about the code, so this can be done with nothing for a user to use.",
             "The user can enter an email address in the form and see that they are subscribed",
         )
 
@@ -99,7 +102,9 @@ def _has_actor(prose: list[str]) -> bool:
 
 def _is_sentence(prose: list[str]) -> bool:
     """Whether something is said to happen, unlike in a label or an order."""
-    return bool(_FINITE.intersection(prose[1:]) or _THIRD_PERSON.intersection(prose[1:-1]) or "when" in prose)
+    if _FINITE.intersection(prose[1:]) or _THIRD_PERSON.intersection(prose[1:-1]) or "when" in prose:
+        return True
+    return any(noun.endswith("s") and verb in _OUTCOMES for noun, verb in pairwise(prose[:-1]))
 
 
 def _code_term(headline: str, prose: list[str]) -> str | None:

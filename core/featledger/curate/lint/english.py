@@ -31,10 +31,11 @@ FILE = re.compile(
     r"(?<![\w./@-])(?!(?i:next|node|vue|three|chart|d3|express|react|nuxt)\.js\b)[\w./@\[\]-]+"
     r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|cpp|php|sh|s?css|sql|vue|svelte|toml|ya?ml)\b"
 )
-# A call, snake_case, or two capitalised words run together with an ending that programmers use.
+# A call, snake_case, or a capitalised name with an ending that programmers use.
 IDENTIFIER = re.compile(
     r"\b\w+\(\)|\b[a-z]+(?:_[a-z0-9]+)+\b|\buse[A-Z]\w+|\b(?:[A-Z][a-z]+){3,}\b|\b[A-Z][A-Za-z]*[a-z]"
     r"(?:Service|Manager|Provider|Context|Controller|Store|Client|Handler|Repository|Model|Engine|View|State)\b"
+    r"|(?<= )[A-Z][a-z]\w+ (?:model|entity)\b"
 )
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'(?!\w)|“[^”]*”")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")

@@ -76,7 +76,7 @@ class Neighbours:
             yield Fault(
                 "duplicate",
                 f"It says nearly the same as {live.id}, “{shorten(live.item.title, 60)}”.",
-                "Merge the two, or say what differs: “A guest can add an item to the cart without signing in”",
+                "Merge the two, or say what differs: “A guest can fill the cart without signing in”",
             )
         elif alike and not (own and (own.state is State.PASSING or any(_names(e, own) for e in alike))):
             why = f" ({shorten(alike[0].note, 80)})" if alike[0].note else ""

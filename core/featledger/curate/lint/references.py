@@ -26,7 +26,8 @@ _SAFE = re.compile(r"[\w.@][\w./@-]*")  # stands in a command as it is, inside q
 _CD = re.compile(r"\s*cd ([\w./-]+) *&&")
 # The item may be the very work that took the file away.
 _ABOUT_REMOVAL = re.compile(
-    r"\b(?:(?:re)?mov|delet|renam|replac|migrat|extract|split|drop|retir)|no longer|not exist|!\s*(?:test|\[|-[ef])",
+    r"\b(?:(?:re)?mov|delet|renam|replac|migrat|extract|split|drop|retir)"
+    r"|no longer|not exist|!\s*(?:test|\[|-[ef])",
     re.IGNORECASE,
 )
 _REBIND = "Bind it to a test that exists: `featledger bind --suggest` lists those that fit"

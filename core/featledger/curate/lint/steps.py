@@ -23,6 +23,7 @@ _EXAMPLE = "Open a product and press “Add to cart”; the cart lists it with q
 _ACTING = inflected("acting")
 _DOING = plain("acting") | {word for word in _ACTING if word.endswith("ing")}
 _THIRD_PERSON = with_s("acting") - plain("acting")
+_GESTURES = with_s("gestures") - plain("gestures")
 _EXPECTING = with_s("expecting")
 _OUTCOMES = inflected("outcomes") | plain("states")
 _VAGUE = with_s("vague")
@@ -37,7 +38,8 @@ _LABEL = re.compile(r"\W*(?:step )?\d+[.:)]\s+|manual(?:ly)?\b:?\s*", re.IGNOREC
 _CHECKS = r"tests?|specs?|suite|type-?checks?|lint(?:er|ing)?|build|ci|pytest|vitest|jest|tsc|mypy|\w+-check"
 _TESTS_PASS = re.compile(
     rf"\b(?:{_CHECKS})\b.{{0,80}}\b(?:pass(?:es|ed|ing)?|succeeds?|green|clean)\b|\btest_\w+"
-    r"|^(?:run |write |add )?(?:the |all )?(?:(?:unit|integration|e2e) )?tests?\b(?: suite|$| on| for| cover| verify)"
+    r"|^(?:run |write |add )?(?:the |all )?(?:(?:unit|integration|e2e) )?tests?\b"
+    r"(?: suite|$| on| for| cover| verify)"
     r"|^(?:unit|integration|e2e) tests?\b",
     re.IGNORECASE,
 )
@@ -56,10 +58,14 @@ class _Role(Flag):
 
 def step_faults(wording: Wording) -> Iterator[Fault]:
     # A list of files or commands is not prose to judge.
-    steps = [step for step in map(_bare, wording.steps) if words(step)]
+    steps = [step for step in map(_bare, wording.steps) if words(step) and not _is_location(step)]
     prose = [step for step in steps if not _is_command(step)]
     if prose and (reason := _weakness(prose, has_command=bool(wording.command) or prose != steps)):
         yield Fault("weak_steps", reason, _EXAMPLE)
+
+
+def _is_location(step: str) -> bool:
+    return FILE.fullmatch(step.partition(";")[0]) is not None
 
 
 def _is_command(step: str) -> bool:
@@ -90,9 +96,17 @@ def _weakness(steps: Sequence[str], has_command: bool) -> str | None:
         return f"{vague[0]} expects nothing in particular, so any result passes."
     if not expects and (acts or not has_command):
         return "No step says what to expect, so any result passes."
+    # No list holds every verb: what comes before "Verify", and states nothing, is taken to act.
+    acts += [
+        step for step, role, after in zip(steps, roles, steps[1:], strict=False) if not role and _asks(after)
+    ]
     if not acts and not has_command:
         return "The steps say what should hold, but not what to do to see it."
     return None
+
+
+def _asks(step: str) -> bool:
+    return words(step)[0] in _EXPECTING
 
 
 def _role(step: str) -> _Role:
@@ -100,7 +114,7 @@ def _role(step: str) -> _Role:
         return _Role.TESTS
     if _builds(step):
         return _Role.BUILDS
-    if _ARROW.search(step):
+    if _ARROW.search(step) or (english.ROUTE.match(step) and _OUTCOMES.intersection(words(step)[1:])):
         return _Role.ACTS | _Role.EXPECTS
     role = _Role(0)
     for place, clause in enumerate(_CLAUSE.split(unquoted(step))):
@@ -112,9 +126,10 @@ def _role(step: str) -> _Role:
         # After a subject, "and list" is as likely a noun as an order.
         if (acts and (place == 0 or role or ":" in step)) or _CAUSE.intersection(prose):
             role |= _Role.ACTS
-        if verb in _EXPECTING or _EXPECTING.intersection(prose[1:]) - {"check", "confirm"}:
-            role |= _Role.VAGUE if _is_vague(clause, prose) else _Role.EXPECTS
-        elif not acts and (_OUTCOMES.intersection(prose) or _VAGUE.intersection(prose)):
+        if _GESTURES.intersection(prose[1:3]) and not _is_noun(prose) and verb not in _EXPECTING:
+            role |= _Role.ACTS
+        asks = verb in _EXPECTING or _EXPECTING.intersection(prose[1:]) - {"check", "confirm"}
+        if asks or (not acts and (_OUTCOMES.intersection(prose) or _VAGUE.intersection(prose))):
             role |= _Role.VAGUE if _is_vague(clause, prose) else _Role.EXPECTS
         elif verb in _THIRD_PERSON or (verb.endswith("ing") and _OUTCOMES.intersection(prose[1:])):
             role |= _Role.EXPECTS
