@@ -39,7 +39,8 @@ async def test_a_draft_survives_esc_and_a_clash_and_untouched_fields_stay(repo, 
 
 async def test_a_refused_new_item_is_kept_then_added_undone_and_redone(repo, workbench):
     async with workbench(repo.begin(feature("F1", command="test -d .")), size=SMALL) as person:
-        await person.type("+A user pays")
+        await person.press("+")
+        await person.type("A user pays")
         await person.press("ctrl+s")
         assert len(repo.items()) == 1
         await person.press("shift+tab")
@@ -60,7 +61,8 @@ async def test_marks_survive_a_reload_and_take_one_change(repo, workbench):
         await person.type("  ")
         repo.edit("F3", description="Reworded outside")
         await person.sees("Reworded outside", "features")
-        await person.type("]ecart\r")
+        await person.press("]")
+        await person.type("ecart\r")
         await person.sees("Set the category of F1, F2")
         assert [(item["id"], item.get("category") or None) for item in repo.items()] == [
             ("F3", None),
@@ -78,7 +80,7 @@ async def test_marks_survive_a_reload_and_take_one_change(repo, workbench):
 
 async def test_a_split_takes_as_many_parts_as_are_written(repo, workbench):
     async with workbench(repo.begin(feature("F1")), size=SMALL) as person:
-        await person.type("|")
+        await person.press("|")
         await person.press("ctrl+n")
         await person.type("Second")
         await person.press("ctrl+n")
@@ -93,7 +95,8 @@ async def test_the_editor_and_the_agent_both_keep_their_edits(
     repo, workbench, monkeypatch, tmp_path, exit_code
 ):
     code = f"""
-for path, old, new in ((sys.argv[1], "thing F1", "mine"), ({str(repo.root / LEDGER)!r}, "thing F2", "theirs")):
+ledger = {str(repo.root / LEDGER)!r}
+for path, old, new in ((sys.argv[1], "thing F1", "mine"), (ledger, "thing F2", "theirs")):
     path = pathlib.Path(path)
     path.write_text(path.read_text().replace(old, new))
 sys.exit({exit_code})"""
@@ -106,14 +109,21 @@ sys.exit({exit_code})"""
     assert [item["description"] for item in repo.items()] == [mine, "A user can do theirs"]
 
 
-async def test_advice_is_found_and_dismissed(repo, workbench):
-    project = repo.begin(feature("F1", command="test -d ."), feature("F2", command="true"))
+async def test_advice_is_found_dismissed_and_its_fix_applied(repo, workbench):
+    repo.write("tests/test_old.py", "def test_it():\n    assert 1 + 1 == 2\n")
+    project = repo.begin(feature("F1", command="pytest tests/test_old.py"), feature("F2", command="true"))
+    repo.git("mv", "tests/test_old.py", "tests/test_new.py")
+    repo.commit()
     async with workbench(project, size=SMALL) as person:
         await person.type("/cannot_fail advice\r")
         await person.sees("It proves nothing", "detail")
         assert person.selected == "F2"
         await person.type("X1")
         await person.sees("Nothing matches")
+        await person.press("escape", "g", "F")
+        await person.sees("test_new.py+}")
+        await person.press("y")
+    assert repo.item("F1")["verification"] == "pytest tests/test_new.py"
 
 
 async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monkeypatch, tmp_path):

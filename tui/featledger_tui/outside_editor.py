@@ -22,8 +22,12 @@ async def edit_outside(app: App[Any], draft: Draft, hints: Sequence[str]) -> Non
     draft.unparsed = text
     parts = form.from_text(text)
     if len(parts) > 1 and not draft.splits:
-        raise UsageError(f"The text holds {len(parts)} items, and this form takes one.")
+        raise UsageError(
+            f"The text holds {len(parts)} items, and this form takes one. A split takes several."
+        )
     draft.parts, draft.unparsed = parts or draft.parts, None
+    if not parts:
+        raise UsageError("The text was left empty, so nothing was changed.")
 
 
 async def _lend(app: "Workbench", text: str) -> str | None:

@@ -46,7 +46,7 @@ class Plans:
 
         whole = Wording.of(entry.item)
         blank = replace(whole, title="", description="", steps=(), command="")
-        note = f"{entry.id} is deprecated and points to its parts. A part left empty is dropped."
+        note = f"Saving deprecates {entry.id} in favour of its parts. A part left empty is dropped."
         return Draft(("split", entry.key), f"Split {entry.id}", (whole, blank), save, entry, True, note)
 
     def merge(self, entries: Sequence[Entry]) -> Draft:
@@ -58,7 +58,7 @@ class Plans:
             merged = gate.merge(self._project, keys, draft.parts[0])
             return Saved(f"Merged {names} into {merged.id}.", merged.key)
 
-        note = f"{names} are deprecated and point to this new item, which starts as not passing."
+        note = f"Saving deprecates {names} in favour of this new item, which is not passing."
         return Draft(("merge", keys), f"Merge {names}", (_together(entries),), save, note=note)
 
 

@@ -83,17 +83,17 @@ class Form(Sheet[object]):
         if self._problem:
             yield line(self._problem, f"bold {BAD}")
         if draft.unparsed is not None:
-            yield key_hints(("Ctrl+O", "opens the text again, as you left it"))
+            yield key_hints(("Ctrl+O", "opens the text as you left it"), ("Ctrl+R", "starts over"))
         if draft.clashing:
             yield line("Someone else changed this meanwhile. Nothing was saved.", f"bold {WARN}")
             yield key_hints(("Ctrl+S", "saves yours"), ("Ctrl+T", "takes theirs"))
             for name in draft.clashing:
-                yield field("Theirs", line(f"{name}: ", DIM) + prose(as_text(draft.start[0], name)))
-                yield field("Yours", line(f"{name}: ", DIM) + prose(as_text(wording, name)))
+                yield field("Theirs", prose(f"{name}: ", DIM) + prose(as_text(draft.start[0], name)))
+                yield field("Yours", prose(f"{name}: ", DIM) + prose(as_text(wording, name)))
         if self._discarded:
             yield key_hints(("Ctrl+R", "brings your draft back"))
         elif self._resumed:
-            yield line("This is your unsaved draft.  ", WARN) + key_hints(("Ctrl+R", "starts over"))
+            yield prose("This is your unsaved draft.  ", WARN) + key_hints(("Ctrl+R", "starts over"))
         if draft.entry and not draft.splits and (warning := rules.edit_warning(draft.entry, wording)):
             yield line(warning, WARN)
         if draft.note:
@@ -172,6 +172,9 @@ class Form(Sheet[object]):
         """Keys typed ahead wait for the outcome, so they land in the list or in the form, as they should."""
         await self._catch_up()
         draft = self._draft
+        if draft.unparsed is not None:
+            self._say("The editor's text has not been read, and saving now would lose it.")
+            return
         try:
             outcome = await self._session.call(partial(draft.save, draft))
         except Clash as clash:

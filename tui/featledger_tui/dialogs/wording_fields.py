@@ -21,9 +21,22 @@ _COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
 
 
 class Area(TextArea):
-    def __init__(self, placeholder: str) -> None:
+    def __init__(self, placeholder: str, numbered: bool = False) -> None:
         super().__init__(compact=True, highlight_cursor_line=False, placeholder=placeholder)
-        self.cursor_blink = False
+        self.cursor_blink, self.show_line_numbers = False, numbered
+        self._visited = False
+
+    def on_focus(self) -> None:
+        """It shows its start until it is entered, and then typing adds to its end."""
+        if not self._visited:
+            self._visited = True
+            self.move_cursor(self.document.end)
+
+    def fill(self, text: str) -> None:
+        self.load_text(text)
+        self._visited = False
+        if self.has_focus:
+            self.on_focus()
 
     def edit(self, edit: Edit) -> EditResult:
         edit.text = printable(re.sub(r"\r\n?", "\n", edit.text))
@@ -44,7 +57,7 @@ class WordingFields(Vertical):
         self._titled = titled
         self._areas = {
             "description": Area("One thing that a user can do and see"),
-            "steps": Area("One to a line: do a thing, expect a thing"),
+            "steps": Area("One to a line: do a thing, expect a thing", numbered=True),
         }
         self._lines = {
             "title": Field("", "a short name"),
@@ -74,10 +87,8 @@ class WordingFields(Vertical):
 
     def fill(self, wording: Wording) -> None:
         self._given = wording
-        self._areas["description"].load_text(printable(wording.description))
-        self._areas["steps"].load_text("\n".join(map(_folded, wording.steps)))
-        for area in self._areas.values():
-            area.move_cursor(area.document.end)
+        self._areas["description"].fill(printable(wording.description))
+        self._areas["steps"].fill("\n".join(map(_folded, wording.steps)))
         for name, field in self._lines.items():
             field.value = as_text(wording, name)
             field.cursor_position = len(field.value)
