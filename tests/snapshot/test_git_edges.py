@@ -141,3 +141,12 @@ def test_a_squash_does_not_hide_a_removal(repo):
     repo.write_ledger(repo.item("A"))
     repo.commit()
     assert [(review.kind, review.id) for review in repo.snapshot().reviews] == [("removed", "B")]
+
+
+def test_an_item_that_passed_and_fell_while_nobody_looked_has_regressed(repo):
+    begin(repo)
+    repo.snapshot()
+    for passes in (True, False):
+        repo.edit("A", passes=passes)
+        repo.commit()
+    assert (proof(repo), proof(repo, "B")) == ("regressed", "none")

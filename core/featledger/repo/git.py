@@ -87,6 +87,11 @@ class Repository:
         moves = run_git(self.root, "reflog", f"--max-count={int(gained)}", "--format=%gs").stdout
         return any(move.startswith(b"commit (amend)") for move in moves.splitlines())
 
+    def edits(self, name: str, old: str, new: str) -> int:
+        """How many commits since `old` changed this file."""
+        done = run_git(self.root, "rev-list", "--count", f"{old}..{new}", "--", f":(literal){name}")
+        return int(done.stdout or 0)
+
     def merge_base(self, one: str, other: str) -> str | None:
         return run_git(self.root, "merge-base", one, other).stdout.decode().strip() or None
 

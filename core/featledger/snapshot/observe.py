@@ -76,6 +76,8 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if memory.commit != head.commit:
         committed = _at_head(project, head)
         memory.held |= _committed_as_passing(committed, ledger, memory)
+        if not jumped:
+            memory.held |= _passed_in_between(project, memory, head, ledger)
         memory.commit = head.commit
         forget_intact_edits(memory, ledger.items)
     note_take_backs(memory, ledger.items)
@@ -174,6 +176,22 @@ def _committed_as_passing(committed: Ledger | None, ledger: Ledger, memory: Memo
         if index is not None
         and committed.items[index].state is State.PASSING
         and item.state is not State.DEPRECATED
+    }
+
+
+def _passed_in_between(project: Project, memory: Memory, head: Head, ledger: Ledger) -> set[str]:
+    """Items that one commit passed and a later one took back, while nobody was looking."""
+    repository, since = project.repository, memory.commit
+    if not (repository and since and head.commit) or repository.edits(project.name, since, head.commit) < 2:
+        return set()
+    from featledger.history import lineages_of, replay
+
+    history = replay(repository, project.name, project.store.folder, head=head.commit, base=since)
+    fallen = {event.lineage for _, event in history.events() if event.kind == "regression"}
+    return {
+        memory.keys[position - 1]
+        for position, lineage in lineages_of(repository, history, ledger.items).items()
+        if lineage in fallen and ledger.items[position - 1].state is not State.DEPRECATED
     }
 
 
