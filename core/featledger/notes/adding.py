@@ -96,6 +96,7 @@ def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: in
         yield last.table[-1].line, _rows(last.table, parsed, words)
     elif isinstance(origin, Section):
         after = _last_line(lines, min(origin.walk()[-1].end, end))
+        words = [f"{text} #" if text.endswith("#") else text for text in words]  # the last # is markup
         # A title such as "Bugs" would read as a group, unless it has a checkbox.
         for box in ["[ ] "] if origin.title.startswith("[") else ["", "[ ] "]:
             yield after, [line for text in words for line in ("", f"{'#' * origin.level} {box}{text}")]

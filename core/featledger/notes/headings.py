@@ -60,7 +60,8 @@ def is_record(section: Section) -> bool:
 def is_done_heading(section: Section) -> bool:
     if (status := _status(section)) is not None:
         return is_done_status(status)
-    if section.title.lower().startswith("[x]") or is_marked_done(tidy(section.title)):
+    box = split_checkbox(section.title)[0]
+    if box in ("x", "X") or (box is None and is_marked_done(tidy(section.title))):
         return True
     if is_record(section) and (boxes := section.boxes()):
         return all(box.ticked for box in boxes)

@@ -11,6 +11,7 @@ from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_
 from featledger.notes.source import MAX_LINES, read_end
 
 JOURNAL_BYTES = 1_000_000
+NOTE_TITLE = " - Note"  # after the date of a person's note
 _DATE_LINES = 3
 
 
@@ -39,6 +40,13 @@ def _entries(lines: list[str]) -> list[JournalEntry]:
     entries = [part for part in parts if part.marker.entry]
     sections = [part for part in parts if not part.marker.entry and _says_something(part)]
     opening = lines[: edges[0]]
+    if (
+        entries
+        and entries == parts[-len(entries) :]
+        and all(e.entry.title.endswith(NOTE_TITLE) for e in entries)
+    ):
+        # A journal with no markers of its own reads as it did before the first note.
+        return [*_newest_first(entries), *_entries(lines[: entries[0].marker.index])]
     if entries:
         return [*_newest_first(entries), *(part.entry for part in sections), *_passage(opening)]
     if len(sections) == 1 and sections[0].entry.body and not sections[0].marker.standing:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from featledger.model.errors import Refused, UsageError
 from featledger.model.text import printable
-from featledger.notes.journal import JOURNAL_BYTES, newest_entry
+from featledger.notes.journal import JOURNAL_BYTES, NOTE_TITLE, newest_entry
 from featledger.notes.lines import Lines
 from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
 from featledger.notes.source import decode
@@ -41,7 +41,7 @@ def _note(like: Marker | None, its_line: str, text: str, now: datetime) -> list[
         shape = _LOG_STAMP.match(its_line)
         before, after = shape.groups() if shape else ("- ", "")
         return [f"{before}{stamp}{after} Note: {' '.join(text.split())}"]
-    title = f"{stamp} - Note"
+    title = stamp + NOTE_TITLE
     if like and like.level == BANNER:
         edge = found[0] if (found := _BANNER_EDGE.match(its_line)) else "==="
         title = f"{edge} {title} {edge}"

@@ -109,12 +109,14 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
             section.tables.append([])
         elif token.type == "tr_open":
             section.tables[-1].append(Row(line, [], []))
-        elif token.type not in ("inline", "html_block") or token.content.startswith("<!--"):
+        elif token.type not in ("inline", "html_block"):
             continue
         elif opener in ("th_open", "td_open"):
             text, remark = split_remark(token.content)
             section.tables[-1][-1].cells.append(text)
             section.tables[-1][-1].remarks.extend(filter(None, [remark]))
+        elif token.content.startswith("<!--"):
+            continue
         elif tokens[index - (2 if token.type == "inline" else 1)].type == "list_item_open":
             box, text = split_checkbox(token.content)
             text, remark = split_remark(text)
