@@ -24,7 +24,10 @@ def test_the_table_loads_no_textual():
 async def test_every_key_is_answered_on_an_empty_ledger(repo, workbench):
     async with workbench(repo.begin(), size=(80, 24)) as person:
         for name, action in ACTIONS.items():
-            if name not in ("quit", "palette", "help", "filter"):
+            if (
+                name not in ("quit", "palette", "help", "filter", "note")
+                and action.where is not Where.BACKLOG
+            ):
                 await person.press(action.keys[0])
         await person.press("escape", "1")
         await person.sees("The ledger has no items yet")

@@ -3,12 +3,14 @@ import sys
 from contextlib import nullcontext
 
 import pytest
+from textual import events
 
 from featledger.model.errors import WriteError
 from featledger.notes import read_backlog
 from featledger_tui.actions import ACTIONS, Where
 from support import feature
 
+NAMES = {" ": "space", "\r": "enter", "\x13": "ctrl+s"}
 # It appends as an agent's `>>` does, until its input closes.
 APPENDER = """
 import itertools, select, sys
@@ -16,7 +18,7 @@ for n in itertools.count():
     with open(sys.argv[1], "a") as backlog:
         backlog.write(f"- [ ] Appended {n}\\n")
     print(n, flush=True)
-    if select.select([sys.stdin], [], [], 0.03)[0]:
+    if select.select([sys.stdin], [], [], 0.1)[0]:
         break
 """
 
@@ -59,7 +61,8 @@ async def test_twenty_entries_typed_ahead_while_a_script_appends(repo, backlog, 
         command = [sys.executable, "-c", APPENDER, repo.root / "BACKLOG.md"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as script:
             await person.stops_seeing("3 Backlog (20)")
-            await person.type("".join(keys))
+            for key in "".join(keys):
+                person.app.post_message(events.Key(NAMES.get(key, key), key))
             await person.until(lambda: texts[-1] not in waiting(repo))
             appended = [f"Appended {n}" for n in range(int(script.communicate()[0].split()[-1]) + 1)]
         await person.sees(f"3 Backlog ({len(appended) + 2})")

@@ -52,7 +52,8 @@ class Triage:
 
         def answer(text: str, refused: Callable[[], None]) -> None:
             self._list.step_on()
-            self._write("answer", entry, text, news=f"Answered: {_named([entry])}", refused=refused)
+            news = f"Answered: {_named([entry])}"
+            self._write("answer", entry, text, news=news, staying=[entry], refused=refused)
 
         advice = "The entry stays open with your answer, for the agent to act on."
         await self._ask("answer_entry", ("Answer", entry.text, advice), answer)
@@ -139,6 +140,7 @@ class Triage:
         *details: object,
         news: str,
         leaving: Sequence[BacklogEntry] = (),
+        staying: Sequence[BacklogEntry] = (),
         refused: Callable[[], None] | None = None,
     ) -> None:
         def work() -> None:
@@ -147,11 +149,14 @@ class Triage:
             getattr(backlog, verb)(self._project, *details)
 
         def failed(problem: str) -> None:
-            self._list.refusals.update({entry.text: problem for entry in leaving})
+            self._list.refusals.update({entry.text: problem for entry in concerned})
             self._list.tell(line("Not saved.", f"bold {BAD}"))
             if refused:
                 refused()
 
+        concerned = (*leaving, *staying)
+        for entry in concerned:
+            self._list.refusals.pop(entry.text, None)
         self._begin(leaving, news)
         self._session.submit(work, lambda problem: self._screen.call_later(failed, problem))
         self._session.submit(self._read_back)
@@ -159,8 +164,6 @@ class Triage:
     def _begin(self, leaving: Sequence[BacklogEntry], news: str) -> None:
         self._unwritten += 1
         self._list.reread = lambda: self._session.submit(partial(self._read_back, written=0))
-        for entry in leaving:
-            self._list.refusals.pop(entry.text, None)
         self._list.tell(hints(line(news), hint("undo", "undoes")))
         self._list.pass_over(leaving)
         self._screen.redraw()

@@ -1,6 +1,7 @@
 """The backlog: an inbox of what the agent noticed and left for later."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 from textual.content import Content
@@ -15,6 +16,7 @@ from featledger_tui.triage_inbox import EntryKey, Inbox
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 
+_NEWS_SECONDS = 8
 _NO_FILE = "no file"
 
 
@@ -43,13 +45,21 @@ class BacklogList(Tab[BacklogEntry]):
                 self.take(backlog)
 
     def take(self, backlog: Backlog) -> None:
-        self.inbox = Inbox(backlog, self.inbox)
+        before, self.inbox = self.inbox, Inbox(backlog, self.inbox)
+        if _finished(backlog) < _finished(before.backlog):  # an undo
+            self._news = BLANK
         self._arrange()
 
     def tell(self, news: Content) -> None:
         """In the border, since a toast for every key would cover the next entry's detail."""
         self._news = news
         self._relabel()
+        self.set_timer(_NEWS_SECONDS, partial(self._fade, news))
+
+    def _fade(self, news: Content) -> None:
+        if news is self._news:
+            self._news = BLANK
+            self._relabel()
 
     @property
     def narrowed(self) -> bool:
@@ -192,6 +202,10 @@ class BacklogList(Tab[BacklogEntry]):
         facts = {"State": state, "File": place, "Section": row.section, "Line": str(row.line)}
         yield from (field(name, line(value)) for name, value in facts.items() if value)
         yield from (field("Warning", prose(warning, WARN)) for warning in self.inbox.backlog.warnings)
+
+
+def _finished(backlog: Backlog) -> int:
+    return sum(entry.done for entry in backlog.entries)
 
 
 def _matches(entry: BacklogEntry, words: list[str]) -> bool:
