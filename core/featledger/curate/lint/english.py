@@ -47,6 +47,7 @@ _ENGLISH = (
     plain("english").union(*map(inflected, ("building", "acting", "expecting", "outcomes", "vague")))
     | with_s("umbrellas")
 ) - _BORROWED
+_NEUTRAL = _BORROWED | GRAMMAR
 
 
 def unquoted(text: str) -> str:
@@ -65,5 +66,5 @@ def is_foreign(prose: list[str]) -> bool:
 
 def is_english(prose: list[str]) -> bool:
     """In doubt it is not."""
-    own = [word for word in prose if word not in _BORROWED]
+    own = [word for word in prose if word in _ENGLISH or word not in _NEUTRAL]
     return not is_foreign(prose) and 6 * sum(word in _ENGLISH for word in own) >= len(own)
