@@ -127,6 +127,7 @@ def test_an_edit_that_would_change_another_entry_is_refused():
         ("## Open\n## Done\n- [x] b\n", "## Open\n\n- [ ] new\n\n## Done\n- [x] b\n"),
         ("## Done\n- [x] b\n", "## Done\n- [x] b\n\n## Inbox\n\n- [ ] new\n"),
         ("- [ ] a\n\n```\n- [ ] b\n", "- [ ] a\n- [ ] new\n\n```\n- [ ] b\n"),
+        ("## Done\n### B-1 a\n", "## Done\n### B-1 a\n\n## Inbox\n\n### [ ] new\n"),
         ("```\n- [ ] b\n", "# Backlog\n\n- [ ] new\n\n```\n- [ ] b\n"),
         ("## B-1 a\nText.\n\n---\n", "## B-1 a\nText.\n\n## [ ] new\n\n---\n"),
         ("ID|Task|State\n-|-|-\nB-09|a|Todo\n", "ID|Task|State\n-|-|-\nB-09|a|Todo\n| B-10 | new | Todo |\n"),

@@ -76,7 +76,10 @@ def _insertions(parsed: Parsed, lines: Lines, words: list[str]) -> Iterator[_Ins
     while final.parent and final.parent.titles():
         final = final.parent
     after = lines.last_written(end)
-    yield after, ["", f"{'#' * (final.level if final.titles() else 2)} Inbox", "", *boxes]
+    inbox = ["", f"{'#' * (final.level if final.titles() else 2)} Inbox"]
+    for level in {found.origin.level for found in parsed.found if isinstance(found.origin, Section)}:
+        yield after, inbox + _headings(level, "[ ] ", words)
+    yield after, [*inbox, "", *boxes]
 
 
 def _takes_entries(section: Section) -> bool:
@@ -96,10 +99,9 @@ def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: in
         yield last.table[-1].line, _rows(last.table, parsed, words)
     elif isinstance(origin, Section):
         after = _last_line(lines, min(origin.walk()[-1].end, end))
-        words = [f"{text} #" if text.endswith("#") else text for text in words]  # the last # is markup
         # A title such as "Bugs" would read as a group, unless it has a checkbox.
         for box in ["[ ] "] if origin.title.startswith("[") else ["", "[ ] "]:
-            yield after, [line for text in words for line in ("", f"{'#' * origin.level} {box}{text}")]
+            yield after, _headings(origin.level, box, words)
     else:
         after = lines.last_written(min(origin.list_end, end))
         if origin.box is None:
@@ -112,6 +114,11 @@ def _last_line(lines: Lines, end: int) -> int:
     after = lines.last_written(end)
     ruled = after > 1 and is_rule(lines[after]) and not lines[after - 1].strip()
     return lines.last_written(after - 1) if ruled else after
+
+
+def _headings(level: int, box: str, words: list[str]) -> list[str]:
+    titles = (f"{text} #" if text.endswith("#") else text for text in words)  # the last # is markup
+    return [line for title in titles for line in ("", f"{'#' * level} {box}{title}")]
 
 
 def _bullets(beside: Bullet, lines: Lines, texts: list[str]) -> list[str]:

@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
     )
     # Subparsers would want options on one side of the action, and plain parsing before or after all words.
-    parser.parse_args = parser.parse_intermixed_args  # type: ignore[assignment,method-assign]
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
 
 def run(args: Namespace) -> ExitCode:
