@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from featledger import gate
 from featledger_cli.verbs import VERBS
 from support import feature
 
@@ -29,6 +30,8 @@ DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 FRONT_END = {"textual", "rich", "argparse", "featledger_tui", "featledger_cli"}
 
 HEADLESS = {
+    "undo": ["--yes"],
+    "redo": ["--yes"],
     "status": [],
     "list": [],
     "show": ["A"],
@@ -147,6 +150,10 @@ def test_loading_the_whole_core_loads_no_front_end():
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, verb, flags, unwanted):
     repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
     repo.write("issues.json", '[{"title": "Slow search"}]')
+    if verb in ("undo", "redo"):
+        for reason in ("One to undo", "One to redo"):
+            gate.block(repo.open(), "C", reason)
+        gate.undo(repo.open())
     done = repo.cli(verb, *HEADLESS[verb], *flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == (1 if verb == "blame" else 0)  # nothing is broken
     assert "featledger_cli" in loaded_packages(done)

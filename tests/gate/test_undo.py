@@ -78,6 +78,16 @@ def test_counts_keep_the_agents_work_and_an_item_returns_to_its_group(repo):
     assert undone == write(1, [feature("A", False), feature("B", True)], [feature("C", False)])
 
 
+def test_a_count_that_we_left_alone_is_left_alone_again(repo):
+    first = json.dumps({"total": 2, "features": [feature("A")]})
+    repo.write(LEDGER, first)
+    project = repo.open()
+    gate.add(project, Wording(description="A user logs out"), confirmed=True)
+    repo.write(LEDGER, project.ledger.read_text() + "\n")
+    gate.undo(project)
+    assert project.ledger.read_text() == first + "\n"
+
+
 def test_a_redone_item_does_not_take_an_id_that_is_in_use(repo, project):
     added = gate.add(project, Wording(description="A user logs out", command=WORKS), confirmed=True)
     gate.undo(project)

@@ -167,6 +167,9 @@ def _revert_header(reading: Reading, before: Side, after: Side, now: Side, clash
     )
     editor = Editor(reading.ledger.document)
     for path in filter(ours.__contains__, old):
+        if old[path] == ours[path] == found.get(path) != counted.get(path, old[path]):
+            # A wrong count, which our change left alone and made right by chance.
+            editor.set_source(path, Editor(now.ledger.document).source(path))
         if old[path] == ours[path] or found.get(path) == old[path]:
             continue
         if ours[path] == found.get(path) == counted.get(path):
