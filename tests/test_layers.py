@@ -42,6 +42,8 @@ HEADLESS = {
     "audit": [],
     "claim": ["B", "--note", "Tried it"],
     "bind": ["B", "--command", "test -d .git"],
+    "add": ["--description", "A user logs in", "--yes"],
+    "edit": ["A", "--description", "A user logs out", "--yes"],
     "block": ["A", "--reason", "Later"],
     "unblock": ["C"],
     "deprecate": ["A", "--yes"],
