@@ -96,6 +96,10 @@ async def film_dialogs(camera: Camera) -> None:
     await camera.shoot("bind")
     await pilot.press("escape", "G", "W", "space", "space", "f", *"The last line is cut off")
     await camera.shoot("walk-through")
+    await pilot.press("escape", "g", "e", *" and sees it in the list", "tab")
+    await pilot.press(*"Add a note called Milk", "enter", *"Tests pass")
+    await camera.shoot("editor")
+    await pilot.press("escape")
 
 
 if __name__ == "__main__":

@@ -121,7 +121,7 @@ async def test_advice_is_found_dismissed_and_its_fix_applied(repo, workbench):
         await person.type("X1")
         await person.sees("Nothing matches")
         await person.press("escape", "g", "F")
-        await person.sees("test_new.py+}")
+        await person.sees("{+test_new+}")
         await person.press("y")
     assert repo.item("F1")["verification"] == "pytest tests/test_new.py"
 

@@ -1,19 +1,31 @@
 """Telling the status changes that are news from those that the person's own keys made."""
 
+import time
+
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import shorten
 from featledger.model.view import Entry, Snapshot, list_ids
 from featledger_tui.looks import standing_word
 
+_ECHO_SECONDS = 3
 Move = tuple[Entry, Entry]  # as it was, and as it is
 
 
 class OwnChanges:
     def __init__(self) -> None:
         self._expected: set[str] = set()
+        self._undid = float("-inf")
         self.checking = False  # a check that the person asked for is running
         self.latest: set[str] = set()  # the keys of the items whose last move was the person's own
+
+    def undoing(self) -> None:
+        self._undid = time.monotonic()
+
+    @property
+    def just_undid(self) -> bool:
+        """An undo names no items beforehand, so its echo can only be told by the clock."""
+        return time.monotonic() - self._undid < _ECHO_SECONDS
 
     def expect(self, id: str) -> None:
         self._expected.add(id)

@@ -113,6 +113,7 @@ class Curating:
 
             self._session.done(outcome(getattr(gate, verb)(self._session.project)))
 
+        self._screen.own_changes.undoing()
         self._session.submit(work)
 
 

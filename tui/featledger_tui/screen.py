@@ -211,6 +211,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.deck.bring_up(self.deck.detail)
 
     def on_alarmed(self, message: session.Alarmed) -> None:
+        if self.own_changes.just_undid and all(alarm.kind == "finished" for alarm in message.alarms):
+            return
         self.app.bell()
         if self._headline and any(alarm.kind == "stall" for alarm in message.alarms):
             self._headline.stalled = True

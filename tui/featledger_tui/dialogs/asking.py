@@ -35,7 +35,7 @@ class Asking(Proposal):
 
     def on_mount(self) -> None:
         self.action_ask(any(each.rule == "too_broad" for each in self._advice))
-        self.set_interval(1, lambda: self._since and self._redraw())
+        self.set_interval(1, self._redraw)
 
     def on_unmount(self) -> None:
         self._cancel.set()

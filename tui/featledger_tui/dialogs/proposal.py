@@ -1,6 +1,7 @@
 """A new wording or a split, as a word diff. Nothing is saved until a person accepts it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -55,10 +56,15 @@ class Proposal(Reader):
             yield line(f"Accepting deprecates {entry.id} and adds these {len(parts)} items.", WARN)
         elif parts and (warning := rules.edit_warning(entry, parts[0])):
             yield line(warning, WARN)
+        old = Wording.of(entry.item)
+        if len(parts) > 1:
+            # A part shares only stray words with the whole, and a diff of the two cannot be read.
+            yield from describe_changes(differences(old, replace(old, description="")))
+            old = replace(old, title="", description="", steps=(), command="")
         for number, part in enumerate(parts, 1):
             if len(parts) > 1:
                 yield Content.styled(f"\nPart {number}", "bold")
-            changes = differences(Wording.of(entry.item), part)
+            changes = differences(old, part)
             yield from describe_changes(changes) if changes else [line("It is the same as now.", DIM)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -15,7 +15,7 @@ from featledger.model.text import printable
 from featledger.model.wording import Wording
 from featledger_tui.dialogs.field import Field
 from featledger_tui.drafts import as_text
-from featledger_tui.looks import DIM, line
+from featledger_tui.looks import DIM, line, prose
 
 _COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
 
@@ -76,7 +76,7 @@ class WordingFields(Vertical):
             yield _row("Title", lines["title"])
         yield _row("Description", areas["description"], id="description")
         yield _row("Steps", areas["steps"], id="steps")
-        yield _row("Category", lines["category"], Static(line("  Priority", DIM)), lines["priority"])
+        yield _row("Category", lines["category"], Static(prose("  Priority", DIM)), lines["priority"])
         yield _row("Depends on", lines["dependencies"])
         yield _row("Scope", lines["scope"])
         yield _row("Command", lines["command"])
