@@ -1,15 +1,14 @@
 """Wordings as a text to edit by hand, and the person's own editor to do it in."""
 
 import json
-import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from featledger.curate.editor import run_editor
 from featledger.model.errors import UsageError
 from featledger.model.text import shorten
 from featledger.model.wording import FIELDS, LIST_FIELDS, Wording
@@ -106,12 +105,10 @@ def keep_draft(text: str) -> Path:
 
 def edit_in_editor(text: str) -> str | None:
     """None if the editor fails, which is how a person backs out. It has the terminal meanwhile."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     path = keep_draft(text)
-    # Through the shell, as git does. Piped output may be our JSON, so the editor draws on stderr then.
-    done = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], stdout=None if os.isatty(1) else 2)
+    failed = run_editor(str(path))
     try:
-        edited = None if done.returncode else path.read_bytes().decode("utf-8-sig")
+        edited = None if failed else path.read_bytes().decode("utf-8-sig")
     except FileNotFoundError:
         return None
     except UnicodeDecodeError as error:

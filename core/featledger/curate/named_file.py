@@ -2,9 +2,9 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
+from featledger.curate.editor import editor_command, run_editor
 from featledger.model.errors import UsageError
 
 # These take FILE:LINE. The others are given +LINE, as vi, Emacs and nano want it.
@@ -23,12 +23,12 @@ def named_file(root: Path, name: str) -> Path:
 
 def open_at(path: Path, line: int | None) -> None:
     """The editor has the terminal meanwhile."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    editor = editor_command()
     if line is None:
         place = [str(path)]
     elif _GOES_TO.search(editor):
         place = ["--goto", f"{path}:{line}"]
     else:
         place = [f"{path}:{line}"] if _TAKES_COLON.search(editor) else [f"+{line}", str(path)]
-    if code := subprocess.run(["sh", "-c", f'{editor} "$@"', editor, *place]).returncode:
+    if code := run_editor(*place):
         raise UsageError(f"The editor ({editor}) exited with {code}. $VISUAL or $EDITOR names another.")

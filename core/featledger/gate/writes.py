@@ -59,7 +59,8 @@ def _swap(path: Path, before: bytes | None, after: bytes | None) -> bool:
         return replace_if_unchanged(path, before, after)
     try:
         if after is not None:
-            with path.open("xb") as file:
+            # Appending, since an agent's `>>` may land in the new file before our text does.
+            with open(path, "ab", opener=lambda name, flags: os.open(name, flags | os.O_EXCL, 0o666)) as file:
                 file.write(after)
         elif read_if_there(path) == before:
             path.unlink(missing_ok=True)

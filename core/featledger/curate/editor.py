@@ -1,0 +1,16 @@
+"""The person's own text editor."""
+
+import os
+import subprocess
+
+
+def editor_command() -> str:
+    return os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+
+
+def run_editor(*arguments: str) -> int:
+    """Its exit code. It has the terminal meanwhile."""
+    editor = editor_command()
+    # Through the shell, as git does. Piped output may be our JSON, so the editor draws on stderr then.
+    command = ["sh", "-c", f'{editor} "$@"', editor, *arguments]
+    return subprocess.run(command, stdout=None if os.isatty(1) else 2).returncode
