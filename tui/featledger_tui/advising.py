@@ -53,16 +53,17 @@ class Advising:
         self._screen.redraw()
 
     def _lint(self, snapshot: Snapshot) -> "list[Advice] | None":
-        """None if neither a wording nor the code has changed."""
+        """None if no wording, code or dismissal has changed."""
         from featledger.curate.lint import dismissed, lint
 
         items = [
             (each.key, each.state is State.DEPRECATED, Wording.of(each.item)) for each in snapshot.entries
         ]
-        source = (snapshot.head, snapshot.code_changed, tuple(items))
+        self._session.dismissed = dismissed(self._session.project)
+        source = (snapshot.head, snapshot.code_changed, tuple(items), frozenset(self._session.dismissed))
         if source == self._linted:
             return None
-        self._linted, self._session.dismissed = source, dismissed(self._session.project)
+        self._linted = source
         return lint(self._session.project, snapshot)
 
     async def do_dismiss_advice(self, entry: Entry) -> None:
