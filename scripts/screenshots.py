@@ -77,6 +77,8 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
             await camera.shoot("workbench")
             await pilot.press("2")
             await camera.shoot("attention")
+            await pilot.press("3")
+            await camera.shoot("backlog")
             await pilot.press("4")
             await camera.shoot("timeline")
             await film_dialogs(camera)
