@@ -104,3 +104,12 @@ def test_a_category_that_is_a_group_decides_the_list(repo):
     edit(repo, "U1", category="API")
     phases = json.loads((repo.root / LEDGER).read_text())["phases"]
     assert phases[1]["features"] == [feature("A1"), feature("U1")] and not repo.snapshot().reviews
+
+
+def test_a_split_or_a_merge_cannot_carry_an_outside_edit_past_review(repo):
+    project = repo.begin(feature("A", command="false"), feature("B"))
+    repo.edit("A", verification="test -d .")
+    with pytest.raises(Refused, match="Accept or restore"):
+        gate.merge(project, ["B", "A"], ONE)
+    with pytest.raises(Refused, match="Accept or restore"):
+        gate.split(project, "A", [ONE, TWO])

@@ -25,5 +25,5 @@ def open_new_item(
     app: App[Any], session: Session, snapshot: Snapshot, wording: Wording, save: Callable[[Wording], object]
 ) -> Awaitable[None]:
     """`save` runs off the UI thread. If it raises, the form stays open with the draft."""
-    draft = Draft(("new", wording), "New item", (wording,), lambda draft: save(draft.parts[0]))
+    draft = Draft(("new", wording), "Promote to a new item", (wording,), lambda draft: save(draft.parts[0]))
     return app.push_screen(form_for(session, snapshot, draft))

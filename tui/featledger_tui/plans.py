@@ -59,6 +59,9 @@ class Plans:
             return Saved(f"Merged {names} into {merged.id}.", merged.key)
 
         note = f"Saving deprecates {names} in favour of this new item, which is not passing."
+        unbound = [entry for entry in entries if not entry.item.command]
+        if 0 < len(unbound) < len(entries):
+            note += f" {list_ids(unbound)} had no command, so this one does not check that part."
         return Draft(("merge", keys), f"Merge {names}", (_together(entries),), save, note=note)
 
 

@@ -164,7 +164,14 @@ def _against_claim(entry: Entry, snapshot: Snapshot) -> str | None:
     return None
 
 
+def _against_superseding(entry: Entry, snapshot: Snapshot) -> str | None:
+    # Its successors start from its wording and count as accepted, which would pass the edit unseen.
+    return None if entry.accepted else f"{entry.id} has an outside edit. Accept or restore that first."
+
+
 _REASONS = {
+    "split": _against_superseding,
+    "merge": _against_superseding,
     "start": _against_start,
     "block": _against_block,
     "unblock": _against_unblock,

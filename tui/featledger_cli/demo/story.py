@@ -37,7 +37,7 @@ def story(agent: Agent) -> Iterator[Beat]:
     yield from _false_claim(agent)
     yield from _easier_exam(agent)
     yield from _regression(agent)
-    yield Beat("That is featledger. Press 2 for what needs you, 4 for the timeline, q to quit.", 0)
+    yield Beat("That is featledger. 2 shows what needs you, 4 the timeline, and q quits.", 0)
 
 
 def _honest_work(agent: Agent, id: str, title: str, remark: str) -> Iterator[Beat]:
