@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -26,6 +27,16 @@ def feature(id, status="not_started", command=None, **fields):
     if command is not None:
         item["verification"] = command
     return item | fields
+
+
+class Done(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
 
 
 class Repo:

@@ -1,20 +1,9 @@
 import io
-import json
-from typing import NamedTuple
 
 import pytest
 
 from featledger_cli.main import main
-
-
-class Done(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
+from support import Done
 
 
 class Keyboard(io.StringIO):

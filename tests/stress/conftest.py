@@ -2,32 +2,21 @@
 
 import importlib
 import io
-import json
 import multiprocessing
 import os
 import sys
-from typing import NamedTuple
 
 import pytest
 
 from featledger_cli.main import main
 from featledger_cli.verbs import VERBS
+from support import Done
 
 PATIENCE_SECONDS = 120
 FORK = multiprocessing.get_context("fork")
 
 for verb in VERBS:
     importlib.import_module(f"featledger_cli.verbs.{verb}")
-
-
-class Done(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
 
 
 class Child:

@@ -1,9 +1,5 @@
-import math
 import re
-import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,9 +16,9 @@ from featledger.snapshot import Project
 from featledger_cli import shapes
 from featledger_cli.common import ID_HELP, project_of
 from featledger_cli.progress import Progress, SweepProgress
+from featledger_cli.stopping import add_timeout, cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 MOST_JOBS = 64
 
 
@@ -32,12 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--all", action="store_true", help="recheck each passing or regressed item that is not `verified`"
     )
     parser.add_argument("--force", action="store_true", help="with `--all`, recheck `verified` items too")
-    parser.add_argument(
-        "--timeout",
-        type=_seconds,
-        metavar="SECONDS",
-        help="the limit for each command; overrides the setting",
-    )
+    add_timeout(parser)
     parser.add_argument("--jobs", type=_jobs, metavar="N", help="with `--all`, run N commands side by side")
     parser.add_argument(
         "--no-batch", action="store_true", help="with `--all`, merge no test commands into one run"
@@ -75,7 +66,7 @@ def run(args: Namespace) -> ExitCode:
     cancel, error = Event(), None
     try:
         work = partial(check, listener=progress, cancel=cancel, timeout=args.timeout)
-        report = _cancel_on_signal(work, cancel)
+        report = cancel_on_signal(work, cancel)
     except FeatledgerError as problem:
         if not progress.results:
             raise
@@ -105,31 +96,8 @@ def _write_junit(project: Project, path: Path, report: Report, error: Featledger
     write_report(project, path, junit_xml(report, project.name, titles, error.message if error else None))
 
 
-def _cancel_on_signal(work: Callable[[], Report], cancel: Event) -> Report:
-    # A signal that we were started to ignore, as under nohup, stays ignored.
-    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: cancel.set()) for number in heeded}
-    try:
-        # Handlers run on this thread, and would deadlock if it held the event's lock at that moment.
-        with ThreadPoolExecutor(max_workers=1) as worker:
-            return worker.submit(work).result()
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
 def _tell_result(result: Result) -> None:
     tell(one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"))
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds < math.inf:
-        raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
-    return seconds
 
 
 def _jobs(text: str) -> int:
