@@ -18,12 +18,12 @@ _MOST_MOVED_IN_PLACE = 2_000_000
 def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     """Atomically swap `expected` for `new`. False, with nothing written, if someone else got there first.
 
-    An append to a note does not count as getting there first: see `_grow_in_place`.
+    An append to a note does not count as getting there first: see `_write_in_place`.
     """
     target = path.resolve()
     try:
-        if path.suffix.lower() in _APPENDED_TO and _can_grow(expected, new):
-            return _grow_in_place(target, expected, new)
+        if path.suffix.lower() in _APPENDED_TO and _moves_little(expected, new):
+            return _write_in_place(target, expected, new)
         # A rename would get past a read-only file's mode, which its owner set for a reason.
         os.close(os.open(target, os.O_WRONLY))
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=TEMP_SUFFIX)
@@ -50,23 +50,26 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     return True
 
 
-def _can_grow(expected: bytes, new: bytes) -> bool:
+def _moves_little(expected: bytes, new: bytes) -> bool:
     """Moving much text in place takes long enough to be cut short by a kill."""
     untouched = expected[:-_MOST_MOVED_IN_PLACE]
-    return len(new) >= len(expected) and new.startswith(untouched)
+    return new.startswith(untouched)
 
 
-def _grow_in_place(target: Path, expected: bytes, new: bytes) -> bool:
+def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
     """Keeps every `>>` append, whole and in order. After a rename, an open descriptor would write to nowhere.
 
     We append the room that we need. The system orders appends, so all up to the end of that room is ours to
     write, and later appends land after it. A full disk or a kill at that step leaves only blank lines.
+
+    Shorter text is padded with blank lines, which are cut off only if nothing was appended after them. No
+    system call checks and cuts at once, so an append in the instant between the two would be lost.
     """
     try:
         with target.open("r+b") as file, target.open("ab", buffering=0) as end:
             if file.read(len(expected)) != expected:
                 return False
-            room = len(new) - len(expected)
+            room = max(0, len(new) - len(expected))
             if end.write(b"\n" * room) != room:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             size = end.tell() - room if room else len(expected)
@@ -75,11 +78,13 @@ def _grow_in_place(target: Path, expected: bytes, new: bytes) -> bool:
                 return False
             start = max(0, len(expected) - _MOST_MOVED_IN_PLACE)
             file.seek(start)
-            file.write(new[start:] + now[len(expected) :])
+            file.write(new.ljust(len(expected), b"\n")[start:] + now[len(expected) :])
             file.flush()
             # An editor that saves by renaming may have put another file there.
             still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
             os.fsync(file.fileno())
+            if len(new) < len(expected) == os.fstat(file.fileno()).st_size:
+                os.ftruncate(file.fileno(), len(new))
             return still_there
     except FileNotFoundError:
         return False

@@ -114,6 +114,39 @@ def test_the_files_are_created_even_beside_a_broken_ledger(cli, repo, monkeypatc
     assert (repo.root / "progress.md").read_text().endswith("So it is\n")
 
 
+@pytest.mark.parametrize("words", ["answer 1 yes", "drop 1 --reason no"])
+def test_an_agent_neither_answers_nor_drops(cli, backlog, monkeypatch, words):
+    before = backlog.read_bytes()
+    monkeypatch.setenv("CLAUDECODE", "1")
+    refused = cli("backlog", *words.split())
+    assert refused.code == 3 and "Only a person" in refused.err
+    assert backlog.read_bytes() == before
+
+
+def test_undo_keeps_a_descriptor_that_is_held_open(cli, backlog):
+    before = backlog.read_bytes()
+    with backlog.open("ab") as held:
+        assert cli("backlog", "drop", "1", "--reason", "no").code == cli("undo", "--yes").code == 0
+        assert backlog.read_bytes() == before
+        held.write(b"- [ ] late\n")
+    assert backlog.read_bytes() == before + b"- [ ] late\n"
+
+
+def test_a_note_is_not_cut_under_an_append(tmp_path):
+    path = tmp_path / "BACKLOG.md"
+    path.write_bytes(b"- abc\n- late\n")
+    assert replace_if_unchanged(path, b"- abc\n", b"- a\n")
+    assert path.read_bytes() == b"- a\n\n\n- late\n"
+
+
+def test_sub_bullets_are_promoted_as_steps(cli, repo, backlog):
+    backlog.write_text(
+        "- [ ] Export\n  - Click it\n    - See a file\n  - [ ] Share\n    - Its own\n- Other\n"
+    )
+    assert cli("backlog", "promote", "1", "--command", "test -f a").code == 0
+    assert repo.open().read_ledger().items[1].steps == ("Click it", "See a file")
+
+
 def test_a_note_that_was_rewritten_meanwhile_is_left_alone(backlog):
     before = backlog.read_bytes()
     assert not replace_if_unchanged(backlog, b"- [ ] gone\n", b"- [x] gone for good\n")

@@ -100,6 +100,14 @@ def test_a_second_import_adds_nothing_whatever_became_of_the_entries(bring, back
     assert backlog.read_bytes() == before
 
 
+def test_a_title_reads_back_and_is_promoted_as_it_was(bring, cli):
+    title = "Fix __init__.py for List<T> in ~/x *args"
+    bring([issue(2, title)])
+    entry = cli("backlog", "--json").json[1]
+    assert (entry["text"], entry["path"]) == (f"{title} ({LINK}2)", "__init__.py")
+    assert cli("backlog", "promote", "2", "--json").json["description"] == entry["text"]
+
+
 def test_a_mark_in_the_ledger_counts(bring, repo):
     repo.edit("F1", description=f"A user pays ({LINK}5)")
     assert [each["key"] for each in bring([issue(5), issue(6)], "--json").json["added"]] == ["#6"]

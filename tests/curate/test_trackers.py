@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from featledger.curate.trackers import exports, read_export
 from featledger.curate.trackers.entries import Known, entry_text
 from featledger.curate.trackers.issue import GITHUB, JIRA, Issue, TrackerError
+from featledger.notes.escaping import escape
 
 LINK = "https://github.com/acme/shop/issues/"
 CSV = (
@@ -139,18 +140,19 @@ def test_a_title_stays_text_and_is_never_taken_for_a_mark(title):
     issue = Issue(GITHUB, title, "#12")
     text = entry_text(issue)
 
-    tokens = MarkdownIt("commonmark").enable("strikethrough").parse(f"- [ ] {text}")
+    tokens = MarkdownIt("commonmark").enable("strikethrough").parse(f"- [ ] {escape(text)}")
     assert len(tokens) == 7
     assert {part.type for part in tokens[3].children} <= {"text", "code_inline"}
-    shown = "".join(part.content for part in tokens[3].children).removeprefix("[ ]").replace('"', "")
+    shown = "".join(part.content for part in tokens[3].children).removeprefix("[ ]")
+    title = title.replace("(GitHub #1)", "[GitHub #1]").replace(f"({LINK}1)", f"[{LINK}1]")
     assert "".join(shown.replace("`", "").split()) == "".join(title.replace("`", "").split()) + "(GitHub#12)"
-    assert issue in Known([text])
+    assert issue in Known([escape(text)])
     assert Issue(GITHUB, "Another", "#1") not in Known([text])
 
 
 def test_a_plain_title_is_written_as_it_is():
     title = "[API] user_id > 3 & `a[0] * <b>` fails (again)"
-    assert entry_text(Issue(JIRA, title, "SHOP-1")) == f"{title} (Jira SHOP-1)"
+    assert escape(entry_text(Issue(JIRA, title, "SHOP-1"))) == f"{title} (Jira SHOP-1)"
 
 
 @pytest.mark.parametrize(

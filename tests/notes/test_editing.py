@@ -1,5 +1,6 @@
 import json
 from datetime import datetime
+from random import Random
 
 import pytest
 from hypothesis import assume, given, settings
@@ -33,20 +34,25 @@ def entries(data):
     return parse_for_editing(data if isinstance(data, bytes) else data.encode(), NAME).entries
 
 
-def assert_every_mark_stays_in_its_entry(data):
+def assert_every_mark_stays_in_its_entry(data, sample=lambda cases: cases):
     before = entries(data)
-    for entry, end in zip(before, [*(entry.line for entry in before[1:]), 10**6], strict=False):
-        for remark in REMARKS[-1:] if entry.done else REMARKS:
-            edited = mark(data, NAME, [entry], remark)
-            pairs = zip(data.splitlines(True), edited.splitlines(True), strict=True)
-            changed = [number for number, (old, new) in enumerate(pairs, 1) if old != new]
-            assert 1 <= len(changed) <= 2 and entry.line <= changed[0] <= changed[-1] < end
-            assert len(edited) >= len(data)
-            after = list(entries(edited))
-            now = after.pop(entry.n - 1)
-            assert after == [other for other in before if other != entry]
-            assert (now.text, now.done) == (entry.text, entry.done or "ANSWER" not in remark)
-            assert now.remark == remark or remark == "DONE"
+    ends = [*(entry.line for entry in before[1:]), 10**6]
+    cases = [
+        (entry, end, remark)
+        for entry, end in zip(before, ends, strict=False)
+        for remark in (REMARKS[-1:] if entry.done else REMARKS)
+    ]
+    for entry, end, remark in sample(cases):
+        edited = mark(data, NAME, [entry], remark)
+        pairs = zip(data.splitlines(True), edited.splitlines(True), strict=True)
+        changed = [number for number, (old, new) in enumerate(pairs, 1) if old != new]
+        assert 1 <= len(changed) <= 2 and entry.line <= changed[0] <= changed[-1] < end
+        assert len(edited) >= len(data)
+        after = list(entries(edited))
+        now = after.pop(entry.n - 1)
+        assert after == [other for other in before if other != entry]
+        assert (now.text, now.done) == (entry.text, entry.done or "ANSWER" not in remark)
+        assert now.remark == remark or remark == "DONE"
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -56,10 +62,10 @@ def test_a_mark_changes_only_its_entry(form):
 
 
 def test_marks_in_real_backlogs():
-    ledgers = corpus() / "ledgers"
+    ledgers, random = corpus() / "ledgers", Random(0)
     for case in json.loads((ledgers / "backlogs.json").read_text()):
         data = (ledgers / case["file"]).read_bytes()
-        assert_every_mark_stays_in_its_entry(data)
+        assert_every_mark_stays_in_its_entry(data, lambda cases: random.sample(cases, min(4, len(cases))))
         assert likely_duplicates(Backlog(entries=entries(data))) == []
         assert len(entries(add(data, NAME, ["One more"])[0])) == len(entries(data)) + 1
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from featledger.gate.draft import Draft, change
 from featledger.gate.note_files import change_note, note_path
+from featledger.gate.person import require_person
 from featledger.model.errors import UsageError
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
@@ -35,12 +36,14 @@ def done(project: Project, entries: Sequence[BacklogEntry]) -> None:
 
 
 def drop(project: Project, entries: Sequence[BacklogEntry], reason: str) -> None:
+    require_person("drop a backlog entry")
     words = _required(reason, "Give a reason, or the agent may file it again.")
     _mark(project, "drop", entries, f"{remarks.DROPPED} {words}")
 
 
 def answer(project: Project, entry: BacklogEntry, text: str) -> None:
     """The entry stays open, so that the agent reads the answer and acts on it."""
+    require_person("answer a question")
     _mark(project, "answer", [entry], f"{remarks.ANSWER} {_required(text, 'The answer is empty.')}")
 
 

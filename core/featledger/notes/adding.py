@@ -9,11 +9,12 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes import headings, tables
 from featledger.notes.backlog import Found, Parsed, parse_for_editing
+from featledger.notes.escaping import escape
 from featledger.notes.lines import Lines
 from featledger.notes.markers import is_rule
 from featledger.notes.outline import Bullet, Row, Section
 from featledger.notes.remarks import as_words
-from featledger.notes.wording import escaped, is_done_status, is_placeholder, tidy
+from featledger.notes.wording import is_done_status, is_placeholder
 
 _MARKER = re.compile(r"(\s*)(?:([-+*])|(\d{1,9})([.)]))")
 _NUMBERED_ID = re.compile(r"(\D*)(\d{1,9})")
@@ -28,7 +29,7 @@ def add(data: bytes, name: str, texts: Sequence[str]) -> tuple[bytes, list[Backl
     """The backlog with the new entries, and those entries as they read back."""
     words = [as_words(text) for text in texts]
     for text in words:
-        if is_placeholder(tidy(text)):
+        if is_placeholder(text):
             raise UsageError(f"“{shorten(text, 40)}” says nothing. Write what was noticed, and where.")
     before, lines = parse_for_editing(data, name), Lines(data)
     for after, new in _insertions(before, lines, words):
@@ -50,7 +51,7 @@ def _gist(entry: BacklogEntry) -> tuple[str, bool, str, str]:
 def _read_as(added: list[BacklogEntry], words: list[str]) -> bool:
     """A table's row is read with its id in front."""
     return len(added) == len(words) and all(
-        not entry.done and entry.text.endswith(tidy(text)) for entry, text in zip(added, words, strict=True)
+        not entry.done and entry.text.endswith(text) for entry, text in zip(added, words, strict=True)
     )
 
 
@@ -61,7 +62,7 @@ def _would_run_on(line: str) -> bool:
 def _insertions(parsed: Parsed, lines: Lines, words: list[str]) -> Iterator[_Insertion]:
     """Best first. The first that reads back rightly is taken."""
     end = parsed.open_fence - 1 if parsed.open_fence else len(lines)
-    boxes = [f"- [ ] {text}" for text in words]
+    boxes = [f"- [ ] {escape(text)}" for text in words]
     sections = [section for section in parsed.top.walk() if _takes_entries(section)]
     if last := _last_open(parsed):
         yield from _beside(last, parsed, lines, words, end)
@@ -105,8 +106,8 @@ def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: in
     else:
         after = lines.last_written(min(origin.list_end, end))
         if origin.box is None:
-            yield after, _bullets(origin, lines, [escaped(text) for text in words])
-        yield after, _bullets(origin, lines, [f"[ ] {text}" for text in words])
+            yield after, _bullets(origin, lines, [escape(text, starts_block=True) for text in words])
+        yield after, _bullets(origin, lines, [f"[ ] {escape(text)}" for text in words])
 
 
 def _last_line(lines: Lines, end: int) -> int:
@@ -117,8 +118,7 @@ def _last_line(lines: Lines, end: int) -> int:
 
 
 def _headings(level: int, box: str, words: list[str]) -> list[str]:
-    titles = (f"{text} #" if text.endswith("#") else text for text in words)  # the last # is markup
-    return [line for title in titles for line in ("", f"{'#' * level} {box}{title}")]
+    return [line for text in words for line in ("", f"{'#' * level} {box}{escape(text)}")]
 
 
 def _bullets(beside: Bullet, lines: Lines, texts: list[str]) -> list[str]:
@@ -138,7 +138,7 @@ def _rows(table: list[Row], parsed: Parsed, words: list[str]) -> list[str]:
         cells = {
             tables.id_column(table): id,
             tables.status_column(table): status,
-            tables.text_columns(table)[0]: tables.as_cell(text),
+            tables.text_columns(table)[0]: tables.as_cell(escape(text)),
         }
         rows.append("| " + " | ".join(cells.get(at, "") for at in range(len(table[0].cells))) + " |")
     return rows

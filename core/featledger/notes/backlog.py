@@ -7,6 +7,7 @@ from pathlib import Path
 from featledger.model.errors import Refused
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.notes import headings, remarks, tables
+from featledger.notes.escaping import unescape
 from featledger.notes.outline import (
     MAX_PARTS,
     TITLE_LENGTH,
@@ -26,7 +27,6 @@ from featledger.notes.wording import (
     named_file,
     named_line,
     tidy,
-    unescaped,
 )
 
 BACKLOG_BYTES = 1_000_000
@@ -36,11 +36,16 @@ _PARTS_LIMIT = f"{MAX_PARTS:,} headings, list items, paragraphs and table cells"
 
 
 @dataclass(frozen=True, slots=True)
+class DetailedEntry(BacklogEntry):
+    details: tuple[str, ...] = ()  # the bullets below it that are no entries themselves
+
+
+@dataclass(frozen=True, slots=True)
 class Found:
     """An entry with the piece of Markdown that it was read from."""
 
     origin: Bullet | Row | Section
-    text: str
+    text: str  # still escaped
     done: bool
     section: Section
     table: list[Row] = field(default_factory=list)
@@ -93,15 +98,31 @@ def _too_long(name: str, limit: str) -> str:
 def _parse(lines: list[str]) -> Parsed:
     top, open_fence = read_outline(lines)
     found = sorted((f for f in _entries(top) if not is_placeholder(f.text)), key=lambda f: f.origin.line)
-    return Parsed(top, open_fence, found, tuple(_entry(n, f) for n, f in enumerate(found, 1)))
+    details = _details(top, found)
+    entries = (_entry(n, f, details[f.origin.line]) for n, f in enumerate(found, 1))
+    return Parsed(top, open_fence, found, tuple(entries))
 
 
-def _entry(n: int, found: Found) -> BacklogEntry:
-    origin, text = found.origin, found.text
+def _details(top: Section, found: list[Found]) -> dict[int, list[str]]:
+    """By the line of the nearest entry around them."""
+    details: dict[int, list[str]] = {f.origin.line: [] for f in found}
+    owners = {line: line for line in details}
+    for section in top.walk():
+        owners.setdefault(section.line, owners[section.parent.line] if section.parent else 0)
+        for bullet in section.bullets:
+            owner = owners.setdefault(bullet.line, owners.get(bullet.parent, 0) or owners[section.line])
+            is_field = not bullet.parent and headings.is_field(bullet.text)
+            if owner not in (0, bullet.line) and not is_field and not is_placeholder(bullet.text):
+                details[owner].append(unescape(tidy(bullet.text)))
+    return details
+
+
+def _entry(n: int, found: Found, details: list[str]) -> BacklogEntry:
+    origin, text = found.origin, unescape(found.text)
     remark = remarks.DASH.join(origin.remarks) if isinstance(origin, Row) else origin.remark
     boxed = isinstance(origin, Bullet) and origin.box is not None  # unticking one opens it again
     path = named_file(text)
-    return BacklogEntry(
+    return DetailedEntry(
         n,
         origin.line,
         text,
@@ -110,7 +131,8 @@ def _entry(n: int, found: Found) -> BacklogEntry:
         question=is_question(text) and not remarks.answers(remark),
         section=tidy(found.section.title[:TITLE_LENGTH]),
         path_line=named_line(text, path),
-        remark=remark,
+        remark=unescape(remark),
+        details=tuple(details),
     )
 
 
@@ -143,8 +165,8 @@ def _listed(section: Section, marked: bool) -> Iterator[Found]:
         text = tidy(bullet.text)
         if bullet.box is not None:
             yield Found(bullet, text, bullet.ticked, section)
-        elif not bullet.nested and (not explains or is_filed(text)):
-            yield Found(bullet, unescaped(text), finished or is_marked_done(text), section)
+        elif not bullet.parent and (not explains or is_filed(text)):
+            yield Found(bullet, text, finished or is_marked_done(text), section)
     for table in section.tables:
         if not reference and (tables.lists_work(table) or not marked):
             for row, text, done in tables.table_entries(table):

@@ -57,6 +57,10 @@ def is_record(section: Section) -> bool:
     return titled or (fields and not is_group(section))
 
 
+def is_field(text: str) -> bool:
+    return bool(_FIELD.match(text) or STATUS.match(text))
+
+
 def is_done_heading(section: Section) -> bool:
     if (status := _status(section)) is not None:
         return is_done_status(status)

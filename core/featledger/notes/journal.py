@@ -7,11 +7,13 @@ from pathlib import Path
 
 from featledger.model.notes import Journal, JournalEntry
 from featledger.notes.dates import find_date
+from featledger.notes.escaping import unescape
 from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
 from featledger.notes.source import MAX_LINES, read_end
 
 JOURNAL_BYTES = 1_000_000
 NOTE_TITLE = " - Note"  # after the date of a person's note
+NOTE_LEAD = "Note: "  # the same, in a journal of dated lines
 _DATE_LINES = 3
 
 
@@ -111,9 +113,11 @@ def _begins_entry(marker: Marker, within: Marker, counts: Counter[int]) -> bool:
 
 
 def _part(marker: Marker, lines: list[str]) -> _Part:
-    body = _body(lines)
+    title, body = marker.title, _body(lines)
+    if title.endswith(NOTE_TITLE) or (marker.level == LOG_LINE and NOTE_LEAD in title):
+        title, body = unescape(title), unescape(body)
     when = marker.when or (_date_field(body) if marker.entry else "")
-    return _Part(marker, JournalEntry(marker.title, body, when))
+    return _Part(marker, JournalEntry(title, body, when))
 
 
 def _date_field(body: str) -> str:

@@ -11,6 +11,7 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes import remarks, tables
 from featledger.notes.backlog import Found, Parsed, parse_for_editing
+from featledger.notes.escaping import escape
 from featledger.notes.headings import STATUS
 from featledger.notes.lines import Lines
 from featledger.notes.outline import Bullet, Row, Section, split_checkbox
@@ -36,7 +37,7 @@ def mark(data: bytes, name: str, shown: Sequence[BacklogEntry], remark: str) -> 
         found = before.found[entry.n - 1]
         said = closing and _set_done(lines, found, before) and remark == remarks.DONE
         if not said:
-            _append(lines, found, remarks.DASH + remark)
+            _append(lines, found, remarks.DASH + escape(remark))
         whole = remarks.DASH.join(filter(None, [entry.remark, "" if said else remark]))
         wanted[entry.n - 1] = replace(entry, done=entry.done or closing, remark=whole)
     if list(map(_gist, parse_for_editing(lines.data, name).entries)) != list(map(_gist, wanted)):
@@ -110,7 +111,7 @@ def _set_cell(lines: Lines, line: int, at: int, word: str) -> bool:
 
 
 def _filler(old: str, new: str) -> str:
-    """Columns stay aligned, and the file never shrinks, which could not be done under an append."""
+    """Columns stay aligned, and the file never shrinks, which is less safe under an append."""
     return " " * (len(old.encode(errors="replace")) - len(new.encode(errors="replace")))
 
 

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from featledger.model.errors import Refused, UsageError
 from featledger.model.text import printable
-from featledger.notes.journal import JOURNAL_BYTES, NOTE_TITLE, newest_entry
+from featledger.notes.escaping import escape
+from featledger.notes.journal import JOURNAL_BYTES, NOTE_LEAD, NOTE_TITLE, newest_entry
 from featledger.notes.lines import Lines
 from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
 from featledger.notes.source import decode
 
 _LOG_STAMP = re.compile(r"([-*\[ ]*)\d[\d/.:T -]*\dZ?(\]?:?(?: [-–—|])?) ")
 _BANNER_EDGE = re.compile(r"={3,}|-{3,}|═{3,}")
-_FENCE = re.compile(r"^(\s*)(?=```|~~~)")
 
 
 def add_note(data: bytes, name: str, text: str, now: datetime) -> bytes:
@@ -40,14 +40,14 @@ def _note(like: Marker | None, its_line: str, text: str, now: datetime) -> list[
     if like and like.level == LOG_LINE:
         shape = _LOG_STAMP.match(its_line)
         before, after = shape.groups() if shape else ("- ", "")
-        return [f"{before}{stamp}{after} Note: {' '.join(text.split())}"]
+        return [f"{before}{stamp}{after} {NOTE_LEAD}{escape(' '.join(text.split()))}"]
     title = stamp + NOTE_TITLE
     if like and like.level == BANNER:
         edge = found[0] if (found := _BANNER_EDGE.match(its_line)) else "==="
         title = f"{edge} {title} {edge}"
     else:
         title = f"{'#' * (like.level if like else 2)} {title}"
-    body = [_FENCE.sub(r"\1\\", line) for line in text.split("\n")]
+    body = [escape(line) for line in text.split("\n")]
     # Indented, a line cannot begin an entry of its own.
     for marker in list(find_markers(body)):
         line = body[marker.index]

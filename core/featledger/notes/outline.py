@@ -33,7 +33,7 @@ class Bullet:
     line: int
     text: str
     box: str | None  # what is between a checkbox's brackets
-    nested: bool
+    parent: int  # the line of the item around it, or 0
     remark: str
     last_line: int  # of its own text
     outer_line: int  # where the outermost item around it begins
@@ -96,13 +96,14 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
     tokens = _Tokens()
     parser.block.parse("\n".join(lines) + "\n", parser, {}, tokens)
     top = section = Section()
-    depth, open_fence, outer = 0, None, (0, 0)
+    open_fence, outer = None, (0, 0)
+    items = [0]  # the lines of the list items around the token
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         opener = tokens[index - 1].type
         if token.type.startswith("list_item"):
-            outer = outer if depth else (line, token.map[1])
-            depth += token.nesting
+            outer = outer if items[-1] else (line, token.map[1])
+            items = [*items, line] if token.nesting > 0 else items[:-1]
         elif token.type == "fence" and token.map and token.content.count("\n") == token.map[1] - line:
             open_fence = open_fence or line
         elif token.type == "table_open":
@@ -120,13 +121,13 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
         elif tokens[index - (2 if token.type == "inline" else 1)].type == "list_item_open":
             box, text = split_checkbox(token.content)
             text, remark = split_remark(text)
-            section.bullets.append(Bullet(line, text, box, depth > 1, remark, token.map[1], *outer))
-        elif opener == "heading_open" and not depth:
+            section.bullets.append(Bullet(line, text, box, items[-2], remark, token.map[1], *outer))
+        elif opener == "heading_open" and not items[-1]:
             text, remark = split_remark(token.content)
             section.end = line - 1
             section = _open_section(section, text, int(tokens[index - 1].tag[1]), line)
             section.remark, section.last_line = remark, token.map[1]
-        elif token.type == "inline" and not depth:
+        elif token.type == "inline" and not items[-1]:
             section.prose.append(token.content)
     section.end = len(lines)
     return top, open_fence

@@ -44,5 +44,6 @@ def decode(data: bytes, name: str) -> Source:
     text = text.replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    warnings = (f"{name} has characters that are not UTF-8.",) if "\ufffd" in text else ()
+    replaced = text.count("\ufffd") > data.count("\ufffd".encode())
+    warnings = (f"{name} has characters that are not UTF-8.",) if replaced else ()
     return Source(text.removesuffix("\n").split("\n"), warnings)

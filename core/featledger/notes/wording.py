@@ -2,7 +2,9 @@
 
 import re
 
-_BOLD = re.compile(r"(?<![\w*/])\*\*(?=[^\s*/])([^*]+)(?<=\S)\*\*")
+from featledger.notes.escaping import CODE_SPAN
+
+_BOLD = re.compile(rf"(?<![\w*/])\*\*(?=[^\s*/])(?P<bold>[^*]+)(?<=\S)\*\*|\\.|{CODE_SPAN}")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
 _ASK = re.compile(r"(?:[—–] ?| --? )[*_]{0,2}ask\b", re.I)
 _DONE = r"(?:done|completed?|closed|fixed|resolved|shipped|finished|dropped|won'?t ?(?:do|fix))"
@@ -21,23 +23,12 @@ _EXTENSION = re.compile(
     "|mjs|php|prisma|proto|pyi?|rb|rs|rst|scala|scss|sh|sql|svelte|swift|tf|toml|tsx?|txt|vue|xml|ya?ml|zig"
 )
 _LONGEST_PATH = 300
-_OPENS_A_BLOCK = re.compile(r"^(\d{0,9})([!-/:-@\[-`{-~])")
-_ESCAPED = re.compile(r"^(\d{0,9})\\([!-/:-@\[-`{-~])")
-_PLAIN_START = re.compile(r"`(?!``)|\*\*\w|\d+(?![.)]\s)\D|[(\"'./@$]")
 
 
 def tidy(text: str) -> str:
     """One line, as typed but for bold marks."""
-    return _BOLD.sub(r"\1", " ".join(text.split()))
-
-
-def escaped(text: str) -> str:
-    """For the start of a plain bullet, where `#`, `[x]` or `1.` would be Markdown."""
-    return text if _PLAIN_START.match(text) else _OPENS_A_BLOCK.sub(r"\1\\\2", text)
-
-
-def unescaped(text: str) -> str:
-    return _ESCAPED.sub(r"\1\2", text)
+    line = " ".join(text.split())
+    return _BOLD.sub(lambda piece: piece["bold"] or piece[0], line) if "**" in line else line
 
 
 def without_ask(text: str) -> str:

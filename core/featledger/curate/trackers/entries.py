@@ -12,22 +12,15 @@ from featledger.curate.trackers.issue import GITHUB, JIRA, Issue
 from featledger.curate.trackers.jira import KEY
 from featledger.model.text import shorten
 from featledger.notes.remarks import as_words
-from featledger.notes.wording import is_marked_done, tidy
+from featledger.notes.wording import tidy
 
 TITLE_LENGTH = 300  # both trackers stop at about 255
 
 _LINK = r"https?://[^\s()]{1,500}"
 _MARK = re.compile(
-    rf"(?<!\\)\((?:(?P<link>{_LINK}/issues/(?P<number>[0-9]+))"
+    rf"\((?:(?P<link>{_LINK}/issues/(?P<number>[0-9]+))"
     rf"|(?P<tracker>{GITHUB}|{JIRA})(?: (?P<key>#[0-9]+|{KEY})(?:, (?P<page>{_LINK}))?)?)\)"
 )
-_LIKE_A_MARK = rf"\((?:https?:|{GITHUB}|{JIRA})"
-# Only what would act as markup, since the backlog is read as plain text too.
-_ACTIVE = re.compile(
-    rf"(?P<code>(?<!`)`(?:(?!{_LIKE_A_MARK})[^`])+`(?!`))|(?={_LIKE_A_MARK})\("
-    r"|[\\`*~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]"
-)
-_UNSAFE_START = re.compile(r"[\\✅✔✓☑]|\[.?\]")
 
 
 def entry_text(issue: Issue) -> str:
@@ -38,12 +31,11 @@ def entry_text(issue: Issue) -> str:
 
 
 def _title(issue: Issue) -> str:
-    escaped = _ACTIVE.sub(lambda found: found["code"] or f"\\{found[0]}", shorten(issue.title, TITLE_LENGTH))
-    if is_marked_done(escaped):
-        # In a heading or a table, "(done)" or "- DONE" would close the entry.
-        escaped = re.sub(r"(?<=\w)[)\]]", r"\\\g<0>", escaped.replace("DONE", "Done"))
-    # First in a plain bullet, a backslash would be escaped in turn; first in a heading, a tick would count.
-    return f'"{escaped}"' if _UNSAFE_START.match(escaped) else escaped
+    """What reads as a mark gets square brackets. An escape would not last into the ledger."""
+    title = shorten(issue.title, TITLE_LENGTH)
+    while mark := _MARK.search(title):
+        title = f"{title[: mark.start()]}[{mark[0][1:-1]}]{title[mark.end() :]}"
+    return title
 
 
 class Known:
