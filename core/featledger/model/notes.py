@@ -15,6 +15,7 @@ class BacklogEntry:
     section: str = ""  # the heading above it
     path_line: int | None = None  # the line that it names in that file
     remark: str = ""  # what triage wrote after it, such as "DROPPED: out of scope" or "ANSWER: keep both"
+    details: tuple[str, ...] = ()  # the bullets below it that are no entries themselves
 
 
 @dataclass(frozen=True, slots=True)

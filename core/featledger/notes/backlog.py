@@ -36,11 +36,6 @@ _PARTS_LIMIT = f"{MAX_PARTS:,} headings, list items, paragraphs and table cells"
 
 
 @dataclass(frozen=True, slots=True)
-class DetailedEntry(BacklogEntry):
-    details: tuple[str, ...] = ()  # the bullets below it that are no entries themselves
-
-
-@dataclass(frozen=True, slots=True)
 class Found:
     """An entry with the piece of Markdown that it was read from."""
 
@@ -122,7 +117,7 @@ def _entry(n: int, found: Found, details: list[str]) -> BacklogEntry:
     remark = remarks.DASH.join(origin.remarks) if isinstance(origin, Row) else origin.remark
     boxed = isinstance(origin, Bullet) and origin.box is not None  # unticking one opens it again
     path = named_file(text)
-    return DetailedEntry(
+    return BacklogEntry(
         n,
         origin.line,
         text,

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.wording import Wording
-from featledger.notes.backlog import DetailedEntry
 from featledger.notes.remarks import ANSWER
 from featledger.notes.wording import without_ask
 
@@ -53,7 +52,7 @@ def _same_file(entry: BacklogEntry, group: list[BacklogEntry]) -> bool:
 
 def draft_wording(entries: Sequence[BacklogEntry]) -> Wording:
     """Their own words, answers and details, for a person to improve."""
-    steps = (step for entry in entries if isinstance(entry, DetailedEntry) for step in entry.details)
+    steps = (step for entry in entries for step in entry.details)
     return Wording(description="; ".join(dict.fromkeys(map(_described, entries))), steps=tuple(steps))
 
 
