@@ -25,7 +25,7 @@ LAYERS = [
     {"curate", "extract"},
     {"harness"},
 ]
-SIDEWAYS = {("files", "model"), ("watch", "snapshot")}
+SIDEWAYS = {("files", "model"), ("watch", "snapshot"), ("extract", "curate")}
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 FRONT_END = {"textual", "rich", "argparse", "featledger_tui", "featledger_cli"}
 

@@ -14,6 +14,7 @@ MAX_BYTES = 1_000_000
 _LANGUAGES = {
     ".py": "python",
     ".go": "go",
+    ".rb": "ruby",
     ".rs": "rust",
     ".tsx": "tsx",
     **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
