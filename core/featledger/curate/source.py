@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from ast_grep_py import SgNode, SgRoot
 
+from featledger.curate.folder import Folder
 from featledger.model.config import Config
 from featledger.snapshot import Project
 
@@ -35,7 +36,7 @@ class Source:
 class Sources:
     """The files that count as the project's code, so none that git or the config ignores."""
 
-    def __init__(self, project: Project, config: Config) -> None:
+    def __init__(self, project: Project | Folder, config: Config) -> None:
         self.root = project.root
         self._sizes = {name: status.st_size for name, status in sorted(project.code_files(config).items())}
 

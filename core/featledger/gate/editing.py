@@ -38,10 +38,15 @@ def add(project: Project, wording: Wording, *, confirmed: bool, after: str | Non
     return change(project, apply).find(keys[0])
 
 
-def add_in(draft: Draft, wording: Wording, confirmed: bool, after: str | None = None) -> str:
-    """The new item's key. `after` is the key of the item that it follows."""
+def add_in(
+    draft: Draft, wording: Wording, confirmed: bool, after: str | None = None, *, is_built: bool = False
+) -> str:
+    """The new item's key. `after` is the key of the item that it follows.
+
+    What `is_built` already needs no command: that no test covers it is worth recording.
+    """
     wording = resolved(draft, _described(wording.tidied()))
-    if not wording.command and needs_command(draft.snapshot):
+    if not wording.command and not is_built and needs_command(draft.snapshot):
         raise Refused(
             f"The items of {draft.reading.ledger.name} have commands, so a new one needs a command too. "
             "Give the one that will prove it, even if its test is not written yet."

@@ -1,0 +1,46 @@
+"""What makes two finds the same one: across rule sets, and from one run to the next."""
+
+import re
+from collections.abc import Iterable
+
+from featledger.extract.behaviours import Behaviour
+from featledger.extract.finds import Action, Command, Find, Model, Page, Route, Service, Todo
+
+_PARAMETER = re.compile(r"\(\?P?<\w+>(?:[^()]|\([^()]*\))*\)|\{[^}]*\}|<[^>]*>|\[+[^\]]*\]+|[:$*]\w+\??|\*")
+
+
+def shape_of(path: str) -> str:
+    """With every parameter as {}, and no slash at the end."""
+    return _PARAMETER.sub("{}", path).rstrip("/") or "/"
+
+
+def key_of(find: Find) -> str:
+    match find:
+        case Route():
+            return f"route {find.method} {shape_of(find.path)}"
+        case Page():
+            return f"page {shape_of(find.path)}"
+        case Action():
+            return f"action {find.handler}"
+        case Command():
+            return f"command {find.words}"
+        case Model():
+            return f"table {(find.table or find.name).lower()}"
+        case Service() | Behaviour():
+            return f"{'service' if isinstance(find, Service) else 'test'} {find.name} in {find.file}"
+        case Todo():
+            return f"todo {find.text}"
+    raise TypeError(find)
+
+
+def distinct(finds: Iterable[Find]) -> list[Find]:
+    """In file order. A model stands for its table in a migration or a schema dump."""
+    first: dict[object, Find] = {}
+    for find in sorted(finds, key=lambda find: isinstance(find, Model) and _is_only_a_table(find)):
+        own = {Todo: (find.file, find.line), Behaviour: find.line, Action: find.file}.get(type(find))
+        first.setdefault((key_of(find), own), find)
+    return sorted(first.values(), key=lambda find: (find.file, find.line))
+
+
+def _is_only_a_table(model: Model) -> bool:
+    return model.file.endswith((".sql", "schema.rb")) or "migrat" in model.file

@@ -1,0 +1,37 @@
+"""What a person does with candidates: merge, keep and drop."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from featledger.extract.candidate import Candidate
+from featledger.gate.adopting import adopt, turn_down
+from featledger.model.view import Entry
+from featledger.snapshot import Project
+
+
+def merge(candidates: Sequence[Candidate]) -> Candidate:
+    """In the first one's words, with the steps, tests and sources of all."""
+    commands = list(dict.fromkeys(each.command for each in candidates if each.command))
+    if len(commands) > 1:
+        # One command's `cd` must not move the next.
+        commands = [f"({command})" if command.startswith("cd ") else command for command in commands]
+    return replace(
+        candidates[0],
+        steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
+        command=" && ".join(commands) or None,
+        sources=tuple(dict.fromkeys(place for each in candidates for place in each.sources)),
+        tested=any(each.tested for each in candidates),
+        score=max(each.score for each in candidates),
+        keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
+    )
+
+
+def keep(project: Project, candidates: Sequence[Candidate]) -> list[Entry]:
+    """To keep one in other words, `dataclasses.replace` its texts: its keys tie it to the code."""
+    return adopt(project, [(each.wording(), each.keys) for each in candidates]) if candidates else []
+
+
+def drop(project: Project, candidates: Sequence[Candidate]) -> None:
+    """Later runs do not offer them again."""
+    if candidates:
+        turn_down(project, (key for each in candidates for key in each.keys))

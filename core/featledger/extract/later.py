@@ -1,0 +1,86 @@
+"""A run beside a ledger: which candidates are new, and which items have nothing behind them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from featledger.curate.binding.words import Index, Rarity, words_of
+from featledger.extract.candidate import Candidate
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Find
+from featledger.extract.identity import key_of
+from featledger.model.items import State
+from featledger.model.view import Entry
+from featledger.snapshot import Project, take_snapshot
+from featledger.store.extracted import Extracted, read_extracted
+
+_SAME = 0.8  # the likeness at which an item that a person wrote is taken for a candidate
+_ANYONE = words_of("user visitor admin signed able my their own them see sees page system app new")
+
+
+class Orphan(NamedTuple):
+    id: str
+    key: str
+    description: str
+    kind: str  # "gone" or "never_found"
+    reason: str
+
+
+def against_ledger(
+    project: Project, candidates: Sequence[Candidate], finds: Sequence[Find], codebase: Codebase
+) -> tuple[list[Candidate], list[Orphan]]:
+    snapshot = take_snapshot(Project(project.root, (project.ledger,), project.repository, read_only=True))
+    extracted = Extracted()
+    if project.store.path.exists() and not snapshot.store_problem:
+        with project.store.reading() as db:
+            extracted = read_extracted(db, project.name)
+    # Only items still in the ledger count, so an undone keep is offered again.
+    kept = {entry.key: extracted.kept[entry.key] for entry in snapshot.entries if entry.key in extracted.kept}
+    written = [entry for entry in snapshot.entries if entry.key not in kept]
+    decided = {*extracted.dropped, *(key for keys in kept.values() for key in keys)}
+    listed = _listed(written, candidates)
+    new = [each for each in candidates if decided.isdisjoint(each.keys) and each not in listed]
+
+    present = {key_of(find) for find in finds}
+    live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
+    orphans = [
+        _orphan(entry, "gone", f"its source has gone: {kept[entry.key][0]}")
+        for entry in live
+        if kept.get(entry.key) and present.isdisjoint(kept[entry.key])
+    ]
+    if candidates:  # else the project is of a kind that we cannot read, and every item would be named
+        texts = [*present, *(each.description for each in candidates), *codebase.names]
+        orphans += _never_found([entry for entry in live if entry.key not in kept], texts)
+    return new, orphans
+
+
+def _telling(text: str) -> dict[str, float]:
+    words = words_of(text)
+    return dict.fromkeys(words - _ANYONE or words, 1.0)
+
+
+def _listed(entries: Sequence[Entry], candidates: Sequence[Candidate]) -> set[Candidate]:
+    """The candidates that these items already describe."""
+    texts = {each: _telling(each.description) for each in candidates} if entries else {}
+    rarity = Rarity(texts.values())
+    index = Index({place: rarity.vector(words) for place, words in enumerate(texts.values())})
+    commands, order = {entry.item.command for entry in entries} - {None}, list(texts)
+    listed = {each for each in order if each.command in commands}
+    for entry in entries:
+        likeness = index.likeness(rarity.vector(_telling(entry.item.title or entry.item.description)))
+        least = max(_SAME, max(likeness.values(), default=0) - 1e-9)
+        listed.update(order[place] for place, score in likeness.items() if score >= least)
+    return listed
+
+
+def _never_found(entries: Sequence[Entry], texts: Sequence[str]) -> Iterator[Orphan]:
+    """Items most of whose words no find and no file name has."""
+    known = {word for text in texts for word in words_of(text)} if entries else set()
+    for entry in entries:
+        words = _telling(entry.item.title or entry.item.description).keys()
+        if 2 * len(words & known) < len(words) and not entry.proof.is_proven:
+            doubt = "" if entry.state is State.PASSING else "; it may not be built yet"
+            yield _orphan(entry, "never_found", f"nothing found in the code matches it{doubt}")
+
+
+def _orphan(entry: Entry, kind: str, reason: str) -> Orphan:
+    return Orphan(entry.id, entry.key, entry.item.description, kind, reason)
