@@ -1,0 +1,142 @@
+"""Ruby's calls, literals and classes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ast_grep_py import SgNode
+
+from featledger.curate.source import Source, field_text
+
+_VISIBILITY = ("public", "protected", "private")
+_IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "quiz": "quizzes"}
+_IRREGULAR |= {"medium": "media", "datum": "data", "index": "indices", "analysis": "analyses"}
+_UNCOUNTABLE = {"equipment", "information", "money", "species", "series", "fish", "sheep", "news", "metadata"}
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    node: SgNode
+    name: str
+    arguments: list[SgNode]
+    options: dict[str, SgNode]
+    arrow: tuple[SgNode, SgNode] | None  # as in `get "about" => "pages#about"`
+    block: SgNode | None
+
+    def option(self, name: str) -> str | None:
+        return literal(self.options.get(name))
+
+    @property
+    def words(self) -> list[str]:
+        return [word for argument in self.arguments for word in literals(argument)]
+
+    def admits(self, action: str) -> bool:
+        """Whether `only:` and `except:` let an action through."""
+        wanted = "only" not in self.options or action in literals(self.options["only"])
+        return wanted and action not in literals(self.options.get("except"))
+
+
+def parts(node: SgNode | None) -> list[SgNode]:
+    return [child for child in node.named_children() if child.kind() != "comment"] if node else []
+
+
+def literal(node: SgNode | None) -> str | None:
+    """The text of a string or symbol; None for what only running would tell."""
+    if node is None:
+        return None
+    if node.kind() in ("simple_symbol", "hash_key_symbol"):
+        return node.text().lstrip(":")
+    quoted = node.kind() in ("string", "bare_string", "bare_symbol", "delimited_symbol")
+    if quoted and all(part.kind() != "interpolation" for part in parts(node)):
+        return "".join(part.text() for part in parts(node))
+    return None
+
+
+def literals(node: SgNode | None) -> list[str]:
+    many = node is not None and node.kind() in ("array", "symbol_array", "string_array")
+    return [text for each in (parts(node) if many else [node]) if (text := literal(each)) is not None]
+
+
+def pairs(node: SgNode | None) -> dict[str, SgNode]:
+    found = ((literal(pair.field("key")), pair.field("value")) for pair in parts(node))
+    return {key: value for key, value in found if key and value}
+
+
+def as_call(node: SgNode) -> Call:
+    arguments, options, arrow = [], {}, None
+    for part in parts(node.field("arguments")):
+        key, value = part.field("key"), part.field("value")
+        if part.kind() == "hash":
+            options |= pairs(part)
+        elif part.kind() != "pair":
+            arguments.append(part)
+        elif key and value and key.kind() in ("string", "constant", "scope_resolution"):
+            arrow = arrow or (key, value)
+        elif key and value:
+            options[literal(key) or ""] = value
+    block = node.field("block")
+    return Call(node, field_text(node, "method"), arguments, options, arrow, block and block.field("body"))
+
+
+def calls(body: SgNode | None) -> Iterator[Call]:
+    return (as_call(part) for part in parts(body) if part.kind() == "call")
+
+
+def classes(source: Source) -> Iterator[tuple[str, SgNode]]:
+    """Each class and module under its full name."""
+    for node in source.nodes("class", "module"):
+        nest = [each for each in (node, *node.ancestors()) if each.kind() in ("class", "module")]
+        if node.is_named():  # the keywords are of these kinds too
+            yield "::".join(field_text(each, "name").lstrip(":") for each in reversed(nest)), node
+
+
+def parent_name(node: SgNode) -> str:
+    return field_text(node, "superclass").lstrip("< ")
+
+
+def spellings(name: str, inside: str) -> Iterator[str]:
+    """The full names that a constant may stand for in the class `inside`, nearest first."""
+    outer = inside
+    while outer and not name.startswith("::"):
+        outer = outer.rpartition("::")[0]
+        if outer and f"{outer}::{name}" != inside:
+            yield f"{outer}::{name}"
+    yield name.lstrip(":")
+
+
+def public_methods(body: SgNode | None) -> Iterator[SgNode]:
+    hiding = ("private", "protected", "private_class_method")
+    hidden = {word for call in calls(body) if call.name in hiding for word in call.words}
+    public = True
+    for part in parts(body):
+        if part.kind() == "identifier" and part.text() in _VISIBILITY:
+            public = part.text() == "public"
+        elif part.kind() == "singleton_class":
+            yield from public_methods(part.field("body"))
+        elif part.kind() == "singleton_method" or (part.kind() == "method" and public):
+            yield from [part] * (field_text(part, "name") not in hidden)
+
+
+def underscore(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("::", "/").lower()
+
+
+def plural(name: str) -> str:
+    last = name.rpartition("_")[2]
+    if last in _IRREGULAR:
+        return name.removesuffix(last) + _IRREGULAR[last]
+    if last in _UNCOUNTABLE or last in _IRREGULAR.values():
+        return name
+    if re.search(r"(?:x|ch|ss|sh|us|alias)$", name):
+        return f"{name}es"
+    return name if name.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
+
+
+def singular(name: str) -> str:
+    last = name.rpartition("_")[2]
+    if one := next((one for one, many in _IRREGULAR.items() if many == last), None):
+        return name.removesuffix(last) + one
+    if last in _UNCOUNTABLE:
+        return name
+    name = re.sub(r"(?<=[^aeiou])(?<!mov)ies$", "y", name)
+    return re.sub(r"(x|ch|ss|sh|status|alias|bus)(?:es)?$|s$", r"\1", name)
