@@ -1,0 +1,160 @@
+"""Django and REST framework: URL patterns from the root URLconf down, routers included."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Route
+from featledger.extract.languages.python import Program, program_of
+from featledger.extract.languages.python_django_views import class_routes, view_routes
+from featledger.extract.languages.python_values import (
+    Attribute,
+    Call,
+    Class,
+    Function,
+    Module,
+    Name,
+    Value,
+    calls_within,
+    last_name,
+)
+
+_ON_LIST = {"get": "list", "post": "create"}
+_ON_DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
+_GROUP = re.compile(r"\((?:\?P<(\w+)>|(?!\?))(?:\\.|\[[^\]]*\]|[^()\\\[]|\([^()]*\))*\)")
+_DEEPEST = 12
+
+
+def find(codebase: Codebase) -> Iterator[Route]:
+    if not any(codebase.files(".py", mentioning="urlpatterns")):
+        return
+    program = program_of(codebase)
+    urls = _Urls(program)
+    yield from dict.fromkeys(found for root in _roots(program) for found in urls.included(root, "/", ()))
+
+
+def _roots(program: Program) -> list[Value]:
+    files = [
+        program.file_of(Module(dotted, settings.file))
+        for settings in program.outlines("ROOT_URLCONF")
+        if (dotted := program.text(settings.names.get("ROOT_URLCONF")))
+    ]
+    roots = [program.outline(file) for file in dict.fromkeys(files) if file]
+    if not roots:  # a reusable app: the URLconfs that no other includes
+        outlines = program.outlines("urlpatterns")
+        included = {
+            program.file_of(module)
+            for outline in outlines
+            for call in outline.calls
+            if call.name == "include" and isinstance(module := _target(program, call), Module)
+        }
+        roots = [outline for outline in outlines if outline.file not in included]
+    return [root.names.get("urlpatterns") for root in roots]
+
+
+def _target(program: Program, include: Call) -> Value:
+    target = include.argument(0, "arg")
+    if isinstance(target, list) and len(target) == 2 and program.text(target[1]) is not None:
+        target = target[0]  # (patterns, app name)
+    if dotted := program.text(target):
+        return Module(dotted, include.file)
+    return (
+        module
+        if isinstance(module := program.resolve(target), Module) and program.file_of(module)
+        else target
+    )
+
+
+def _readable(regex: str) -> str:
+    path = _GROUP.sub(lambda group: f"<{group[1] or 'arg'}>", regex.removeprefix("^"))
+    path = re.sub(r"\$$|\\Z$|\(\?:[^()]*\)\?", "", path)
+    return re.sub(r"\\(\W)", r"\1", path.replace("/?", "/"))
+
+
+class _Urls:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.registered: dict[Call, list[Call]] = defaultdict(list)
+        for outline in program.outlines(r"(?i:router)\w*\.register\(|Router\("):
+            for call in outline.calls:
+                if call.name == "register" and isinstance(router := program.resolve(call.receiver), Call):
+                    self.registered[router].append(call)
+
+    def included(self, patterns: Value, prefix: str, above: tuple[Call, ...]) -> Iterator[Route]:
+        program = self.program
+        if isinstance(patterns, Module):
+            patterns = program.member(patterns, "urlpatterns")
+        for written in program.items(patterns):
+            if isinstance(written, Name) and isinstance(written.bound, Attribute):
+                written = written.bound
+            if isinstance(written, Attribute) and written.name == "urls":
+                yield from self._router(program.resolve(written.owner), prefix)
+            call = program.resolve(written)
+            if not isinstance(call, Call) or call in above or len(above) > _DEEPEST:
+                continue
+            if call.name in ("path", "re_path", "url"):
+                yield from self._pattern(call, prefix, (*above, call))
+            elif call.name in ("i18n_patterns", "format_suffix_patterns", "patterns"):
+                yield from self.included(call.arguments, prefix, (*above, call))
+
+    def _pattern(self, call: Call, prefix: str, above: tuple[Call, ...]) -> Iterator[Route]:
+        part = self.program.text(call.argument(0, "route", "regex"))
+        if part is None:
+            return
+        path, view = prefix + (part if call.name == "path" else _readable(part)), call.argument(1, "view")
+        if isinstance(view, Call) and view.name == "include":
+            yield from self.included(_target(self.program, view), path, above)
+        elif isinstance(view, Attribute) and view.name == "urls":
+            if last_name(view.owner).endswith("site"):
+                guards = ("staff_member_required",)
+                yield Route(
+                    file=call.file,
+                    line=call.line,
+                    method="ANY",
+                    path=path,
+                    handler="admin_site",
+                    guards=guards,
+                )
+        else:
+            yield from view_routes(self.program, path, view, call)
+
+    def _router(self, router: Value, prefix: str) -> Iterator[Route]:
+        program = self.program
+        # A nested router's paths depend on its parent's, in a way that each library has its own rule for.
+        if not isinstance(router, Call) or any("Nested" in kind for kind in program.kinds(router)):
+            return
+        slash = "" if router.keywords.get("trailing_slash") is False else "/"
+        for call in self.registered.get(router, ()):
+            part, view = (
+                program.text(call.argument(0, "prefix")),
+                program.resolve(call.argument(1, "viewset")),
+            )
+            if part is None or not isinstance(view, Class):
+                continue
+            lookups = (
+                program.text(program.member(view, name)) for name in ("lookup_url_kwarg", "lookup_field")
+            )
+            many = (prefix + _readable(part)).rstrip("/")
+            one = f"{many}/<{next(filter(None, lookups), 'pk')}>"
+            yield from class_routes(program, many + slash or "/", view, _ON_LIST, call)
+            yield from class_routes(program, one + slash, view, _ON_DETAIL, call)
+            for name, action in _extra_actions(program, view).items():
+                is_detail = action.keywords.get("detail") is True or action.name == "detail_route"
+                tail = program.text(action.keywords.get("url_path", name))
+                methods = program.texts(action.argument(0, "methods", default="get"))
+                if tail is not None:
+                    path = f"{one if is_detail else many}/{_readable(tail)}{slash}"
+                    yield from class_routes(program, path, view, {m.lower(): name for m in methods}, call)
+
+
+def _extra_actions(program: Program, view: Class) -> dict[str, Call]:
+    return {
+        name: call
+        for one in reversed(list(program.lineage(view)))
+        if isinstance(one, Class)
+        for name, method in one.scope.names.items()
+        if isinstance(method, Function)
+        for call in calls_within(method.decorators)
+        if call.name in ("action", "detail_route", "list_route")
+    }

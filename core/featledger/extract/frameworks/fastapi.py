@@ -1,0 +1,98 @@
+"""FastAPI: path operations, with the prefixes and dependencies of the routers above them."""
+
+from collections.abc import Iterator
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Route
+from featledger.extract.languages.python import Program, program_of
+from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
+from featledger.extract.languages.python_values import (
+    Call,
+    Function,
+    Module,
+    Parameter,
+    Value,
+    calls_within,
+    first_sentence,
+    last_name,
+)
+
+_MENTIONS = r"FastAPI|APIRouter|include_router|add_api_route|@[\w.]+\.(?:get|post|put|patch|delete|api_route|websocket)\("
+_DECORATORS = {*METHODS, "api_route", "websocket"}
+
+
+def find(codebase: Codebase) -> Iterator[Route]:
+    if not any(codebase.files(".py", mentioning="fastapi")):
+        return
+    program = program_of(codebase)
+    outlines = program.outlines(_MENTIONS)
+    calls = [call for outline in outlines for call in outline.calls]
+    mounts = _mounts(program, calls)
+    for outline in outlines:
+        for view in outline.definitions:
+            for call in calls_within(view.decorators):
+                if call.name in _DECORATORS and isinstance(view, Function):
+                    yield from _routes(program, mounts, call, view)
+    for call in calls:
+        if call.name == "add_api_route":
+            if isinstance(endpoint := program.resolve(call.argument(1, "endpoint")), Function):
+                yield from _routes(program, mounts, call, endpoint)
+
+
+def _router(program: Program, value: Value) -> Call | Parameter | None:
+    found = program.resolve(value)
+    if isinstance(found, Parameter):
+        return found if (last_name(found.annotation) or found.name) in ("FastAPI", "app") else None
+    return found if isinstance(found, Call) and program.kinds(found) & {"FastAPI", "APIRouter"} else None
+
+
+def _mounts(program: Program, calls: list[Call]) -> Mounts:
+    def own(router: object) -> Place | None:
+        if not isinstance(router, Call):
+            return Place()
+        prefix = program.text(router.keywords.get("prefix", ""))
+        return (
+            None
+            if prefix is None
+            else Place(prefix, _dependencies(program, router.keywords.get("dependencies")))
+        )
+
+    mounts = Mounts(own, lambda router: not isinstance(router, Call) or "FastAPI" in program.kinds(router))
+    for call in calls:
+        if call.name == "include_router":
+            children, prefix = call.argument(0, "router"), call.keywords.get("prefix", "")
+        elif call.name == "mount":
+            children, prefix = call.argument(1, "app"), call.argument(0, "path")
+        else:
+            continue
+        guards = _dependencies(program, call.keywords.get("dependencies"))
+        mount = Mount(_router(program, call.receiver), program.text(prefix), guards)
+        for child in program.items(children):
+            router = _router(program, child)
+            if router or (call.name != "mount" and not isinstance(program.resolve(child), Module | Call)):
+                mounts.add(router, mount)
+    return mounts
+
+
+def _routes(program: Program, mounts: Mounts, call: Call, view: Function) -> Iterator[Route]:
+    path = program.text(call.argument(0, "path"))
+    if path is None:
+        return
+    methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", "get"))
+    guards = _dependencies(program, call.keywords.get("dependencies"))
+    guards += tuple(name for name in names(view.decorators) if name not in _DECORATORS)
+    for parameter in view.parameters:
+        guards += _dependencies(program, parameter.default)
+        annotation = program.resolve(parameter.annotation)
+        if isinstance(annotation, Call) and annotation.name == "Annotated":
+            guards += _dependencies(program, annotation.arguments[1:])
+    doc = view.doc or first_sentence(program.text(call.keywords.get("summary")) or "")
+    for place in mounts.places(_router(program, call.receiver)):
+        for method in methods:
+            if method.lower() in METHODS:
+                yield route(method, join_path(place.prefix, path), view, place.guards + guards, doc)
+
+
+def _dependencies(program: Program, value: Value) -> tuple[str, ...]:
+    calls = calls_within([program.resolve(item) for item in program.items(value)])
+    return names(call.argument(0, "dependency") for call in calls if call.name in ("Depends", "Security"))

@@ -1,0 +1,128 @@
+"""Flask: routes, blueprints, class-based views, and the resources of Flask-RESTful and Flask-RESTX."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Route
+from featledger.extract.languages.python import Program, program_of
+from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
+from featledger.extract.languages.python_values import (
+    Attribute,
+    Call,
+    Class,
+    Function,
+    Module,
+    Parameter,
+    Value,
+    calls_within,
+    last_name,
+)
+
+_MENTIONS = (
+    r"Flask\(|Blueprint\(|register_blueprint|add_(?:url_rule|resource|namespace)|Api\(|\.before_request"
+    r"|@[\w.]+\.(?:route|get|post|put|patch|delete)\("
+)
+_APPS = {"Flask", "Quart", "APIFlask"}
+_ROUTERS = {*_APPS, "Blueprint", "APIBlueprint", "Api", "Namespace", "namespace"}
+_DECORATORS = {*METHODS, "route"}
+
+
+def find(codebase: Codebase) -> Iterator[Route]:
+    if not any(codebase.files(".py", mentioning="flask|quart")):
+        return
+    program = program_of(codebase)
+    outlines = program.outlines(_MENTIONS)
+    calls = [call for outline in outlines for call in outline.calls]
+    views = [view for outline in outlines for view in outline.definitions]
+    mounts = _mounts(program, calls, views)
+    for view in views:
+        for call in calls_within(view.decorators):
+            if call.name in _DECORATORS:
+                paths = call.arguments if isinstance(view, Class) else [call.argument(0, "rule")]
+                yield from _routes(program, mounts, call, view, paths)
+    for call in calls:
+        if call.name == "add_resource":
+            yield from _routes(program, mounts, call, program.resolve(call.argument(0)), call.arguments[1:])
+        elif call.name == "add_url_rule":
+            target = program.resolve(call.argument(2, "view_func"))
+            if isinstance(target, Call) and target.name == "as_view":
+                target = program.resolve(target.receiver)
+            yield from _routes(program, mounts, call, target, [call.argument(0, "rule")])
+
+
+def _router(program: Program, value: Value) -> Call | Parameter | None:
+    found = program.resolve(value)
+    if isinstance(found, Parameter):
+        return found if (last_name(found.annotation) or found.name) in ("Flask", "app") else None
+    return found if isinstance(found, Call) and program.kinds(found) & _ROUTERS else None
+
+
+def _own_prefix(program: Program, router: Call) -> str | None:
+    if program.kinds(router) & {"Namespace", "namespace"}:
+        return program.text(router.keywords.get("path", router.argument(0, "name")))
+    return program.text(router.keywords.get("url_prefix", router.keywords.get("prefix", "")))
+
+
+def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) -> Mounts:
+    before: dict[object, tuple[str, ...]] = {}
+    for view in views:
+        for decorator in view.decorators:
+            if isinstance(decorator, Attribute) and decorator.name == "before_request":
+                router = _router(program, decorator.owner)
+                # An app's own hooks run before public pages too, so they tell nothing.
+                if isinstance(router, Call) and not program.kinds(router) & _APPS:
+                    before[router] = (*before.get(router, ()), view.name, *names(view.decorators[1:]))
+
+    def own(router: object) -> Place | None:
+        prefix = _own_prefix(program, router) if isinstance(router, Call) else ""
+        return None if prefix is None else Place(prefix, before.get(router, ()))
+
+    mounts = Mounts(own, lambda one: not isinstance(one, Call) or bool(program.kinds(one) & {*_APPS, "Api"}))
+    for call in calls:
+        if call.name in ("register_blueprint", "add_namespace"):
+            given = call.argument(1, "url_prefix", "path", default=False)
+            prefix = "" if given is False else program.text(given)
+            mount = Mount(_router(program, call.receiver), prefix, replaces=given is not False)
+            for child in program.items(call.argument(0, "blueprint")):
+                router = _router(program, child)
+                if router or not isinstance(program.resolve(child), Module | Call):
+                    mounts.add(router, mount)
+        elif call.name == "namespace" and (api := _router(program, call.receiver)):
+            mounts.add(call, Mount(api, ""))
+        elif call.name in ("Api", "init_app") and (parent := _router(program, call.argument(0, "app"))):
+            if api := _router(program, call if call.name == "Api" else call.receiver):
+                mounts.add(api, Mount(parent, ""))
+    return mounts
+
+
+def _routes(program: Program, mounts: Mounts, call: Call, view: Value, paths: list[Value]) -> Iterator[Route]:
+    if not isinstance(view, Function | Class):
+        return
+    methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", []))
+    handlers = _handlers(program, view, [method.lower() for method in methods])
+    shared = _guards(program, view)
+    for place in mounts.places(_router(program, call.receiver)):
+        for path in map(program.text, paths):
+            for method, handler in handlers.items() if path is not None else ():
+                guards = place.guards + shared + _guards(program, handler)
+                found = route(
+                    method, join_path(place.prefix, path or ""), handler, guards, handler.doc or view.doc
+                )
+                yield replace(found, handler=view.name)
+
+
+def _handlers(program: Program, view: Function | Class, methods: list[str]) -> dict[str, Function]:
+    if isinstance(view, Function):
+        return {method: view for method in methods or ["get"] if method in METHODS}
+    named = {method: program.member(view, method) for method in METHODS if not methods or method in methods}
+    found = {method: one for method, one in named.items() if isinstance(one, Function)}
+    if not found and isinstance(dispatch := program.member(view, "dispatch_request"), Function):
+        listed = methods or [method.lower() for method in program.texts(program.member(view, "methods"))]
+        return _handlers(program, dispatch, listed)
+    return found
+
+
+def _guards(program: Program, view: Function | Class) -> tuple[str, ...]:
+    listed = [program.member(view, "decorators"), program.member(view, "method_decorators")]
+    return tuple(name for name in names(view.decorators + program.items(listed)) if name not in _DECORATORS)

@@ -1,0 +1,135 @@
+"""Commands of Click, Typer and argparse, and Django's management commands."""
+
+import re
+from collections.abc import Iterator
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Command
+from featledger.extract.languages.python import Program, program_of
+from featledger.extract.languages.python_values import (
+    Attribute,
+    Call,
+    Class,
+    Function,
+    Value,
+    first_sentence,
+    last_name,
+)
+
+_MANAGEMENT = re.compile(r"(?:^|/)management/commands/([a-z]\w*)\.py$")
+_DEEPEST = 8
+
+
+def find(codebase: Codebase) -> Iterator[Command]:
+    program = program_of(codebase)
+    yield from _decorated(program)
+    yield from _argparse(program)
+    for name in codebase.files(".py"):
+        if match := _MANAGEMENT.search(name):
+            if isinstance(command := program.outline(name).names.get("Command"), Class):
+                yield _command([match[1]], command, program.text(program.member(command, "help")), match[1])
+
+
+def _command(words: list[str], body: Function | Class, summary: str | None, handler: str = "") -> Command:
+    doc = first_sentence(summary or "") or body.doc
+    return Command(
+        file=body.file,
+        line=body.line,
+        words=" ".join(words),
+        handler=handler or body.name,
+        doc=doc,
+        uses=body.uses,
+    )
+
+
+def _decorated(program: Program) -> Iterator[Command]:
+    outlines = program.outlines(r"\.(?:command|group)\b|add_typer|add_command|Typer\(")
+    parents: dict[object, tuple[Value, str | None]] = {}  # a command or group: its group, and its word there
+    commands: dict[Function, Call] = {}
+    for body in (one for outline in outlines for one in outline.definitions if isinstance(one, Function)):
+        for decorator in body.decorators:
+            if last_name(decorator) not in ("command", "group"):
+                continue
+            call = decorator if isinstance(decorator, Call) else Call(decorator, [], {}, body.file, body.line)
+            owner = program.resolve(call.receiver)
+            is_typer = "Typer" in program.kinds(owner)
+            if not (is_typer or _is_click(program, call)):
+                continue
+            stem = body.name if is_typer else re.sub(r"_(?:command|cmd|group|grp)$", "", body.name)
+            parents[body] = (
+                owner,
+                program.text(call.argument(0, "name", default=stem.lower().replace("_", "-"))),
+            )
+            if call.name == "command":
+                commands[body] = call
+    for call in (call for outline in outlines for call in outline.calls):
+        if call.name in ("add_typer", "add_command"):
+            for child in map(program.resolve, program.items(call.argument(0))):
+                if isinstance(child, Call | Function):
+                    own = (
+                        parents.get(child, (None, ""))[1]
+                        if isinstance(child, Function)
+                        else child.argument(0, "name", default="")
+                    )
+                    parents[child] = (
+                        program.resolve(call.receiver),
+                        program.text(call.argument(1, "name", default=own)),
+                    )
+    for body, call in commands.items():
+        words: list[str | None] = []
+        walked: Value = body
+        while isinstance(walked, Call | Function) and walked in parents and len(words) < _DEEPEST:
+            group, word = parents[walked]
+            if walked is not body and last_name(group) in ("click", "rich_click", "asyncclick"):
+                break  # the outermost group is the program itself
+            words.append(word)
+            walked = group
+        if None not in words:
+            yield _command(
+                [word for word in reversed(words) if word], body, program.text(call.keywords.get("help"))
+            )
+
+
+def _is_click(program: Program, call: Call) -> bool:
+    """Chat bots have a `command` decorator too."""
+    owner = program.resolve(call.receiver)
+    if isinstance(owner, Function):
+        return "group" in map(last_name, owner.decorators)
+    is_flask = isinstance(call.receiver, Attribute) and call.receiver.name == "cli"
+    return is_flask or bool(program.kinds(owner) & {"click", "rich_click", "asyncclick", "Group", "AppGroup"})
+
+
+def _argparse(program: Program) -> Iterator[Command]:
+    calls = [call for outline in program.outlines(r"\.add_parser\(") for call in outline.calls]
+    groups = {
+        program.resolve(call.receiver)
+        for call in calls
+        if call.name == "add_subparsers" and isinstance(program.resolve(call.receiver), Call)
+    }
+    handlers: dict[Call, Function] = {}
+    for call in calls:
+        if call.name == "set_defaults" and isinstance(parser := program.resolve(call.receiver), Call):
+            for handler in map(program.resolve, call.keywords.values()):
+                if isinstance(handler, Function):
+                    handlers[parser] = handler
+    for call in calls:
+        if call.name == "add_parser" and call not in groups and (words := _parser_words(program, call)):
+            summary = program.text(call.keywords.get("help", call.keywords.get("description")))
+            if call in handlers:
+                yield _command(words, handlers[call], summary)
+            else:
+                yield Command(
+                    file=call.file, line=call.line, words=" ".join(words), doc=first_sentence(summary or "")
+                )
+
+
+def _parser_words(program: Program, parser: Value) -> list[str]:
+    words: list[str] = []
+    while isinstance(parser, Call) and parser.name == "add_parser" and len(words) < _DEEPEST:
+        word = program.text(parser.argument(0, "name"))
+        if word is None:
+            return []
+        words.insert(0, word)
+        subparsers = program.resolve(parser.receiver)
+        parser = program.resolve(subparsers.receiver) if isinstance(subparsers, Call) else None
+    return words

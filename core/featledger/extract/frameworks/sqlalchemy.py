@@ -1,0 +1,60 @@
+"""SQLAlchemy, Flask-SQLAlchemy and SQLModel: mapped classes, and tables declared without one."""
+
+import re
+from collections.abc import Iterator
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Model
+from featledger.extract.languages.python import Program, program_of
+from featledger.extract.languages.python_values import Attribute, Call, Class, Function, last_name
+
+_MENTIONS = r"__tablename__|table\s*=\s*True|Column\(|mapped_column|Mapped\[|\.Model\b"
+_MIGRATIONS = re.compile(r"(?:^|/)(?:migrations?|alembic)/")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def find(codebase: Codebase) -> Iterator[Model]:
+    if not any(codebase.files(".py", mentioning="sqlalchemy|sqlmodel")):
+        return
+    program = program_of(codebase)
+    for outline in program.outlines(_MENTIONS):
+        if _MIGRATIONS.search(outline.file):
+            continue
+        for one in outline.definitions:
+            if isinstance(one, Class) and (table := _table(program, one)):
+                yield Model(file=one.file, line=one.line, name=one.name, table=table)
+        for name, call in outline.names.items():
+            if isinstance(call, Call) and call.name == "Table" and (table := program.text(call.argument(0))):
+                if "Column" in map(last_name, call.arguments):
+                    yield Model(file=call.file, line=call.line, name=name, table=table)
+
+
+def _table(program: Program, model: Class) -> str | None:
+    own = model.scope.names
+    if own.get("__abstract__") is True:
+        return None
+    if "__tablename__" in own:
+        return program.text(own["__tablename__"]) if model.bases or model.decorators else None
+    if isinstance(table := own.get("__table__"), Call):
+        return program.text(table.argument(0))
+    if model.keywords.get("table") is True:
+        return model.name.lower()
+    if not _has_key(program, model):
+        return None
+    if isinstance(naming := program.member(model, "__tablename__"), Function):
+        return model.name.lower() if re.search(r"return cls\.__name__\.lower\(\)\s*\n", naming.code) else None
+    if any(isinstance(base, Attribute) and _is_flask_base(program, base) for base in program.lineage(model)):
+        return _WORD_START.sub("_", model.name).lower()
+    return None
+
+
+def _is_flask_base(program: Program, base: Attribute) -> bool:
+    return base.name == "Model" and "SQLAlchemy" in program.kinds(base.owner)
+
+
+def _has_key(program: Program, model: Class) -> bool:
+    """A class with no key but a mapped parent's shares the parent's table."""
+    for one in program.lineage(model):
+        if isinstance(one, Class) and re.search(r"primary_key\s*=\s*True|PrimaryKeyConstraint", one.code):
+            return one is model or one.scope.names.get("__abstract__") is True or not _table(program, one)
+    return False

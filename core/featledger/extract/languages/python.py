@@ -1,0 +1,196 @@
+"""Follows Python names across files: imports, constants, settings objects and base classes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary, proxy
+
+from featledger.curate.source import folders_above, join
+from featledger.extract.codebase import Codebase
+from featledger.extract.languages.python_outline import RETURNED, outline
+from featledger.extract.languages.python_values import (
+    Attribute,
+    Call,
+    Class,
+    Each,
+    Function,
+    Module,
+    Name,
+    Parameter,
+    Scope,
+    Sum,
+    Value,
+    last_name,
+)
+
+_DEEPEST = 150
+_programs: "WeakKeyDictionary[Codebase, Program]" = WeakKeyDictionary()
+
+
+def program_of(codebase: Codebase) -> "Program":
+    """One for all the Python rule sets, so that each file is parsed once."""
+    if codebase not in _programs:
+        _programs[codebase] = Program(proxy(codebase))
+    return _programs[codebase]
+
+
+class Program:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._files = {name for name in codebase.names if name.endswith(".py")}
+        self._outlines: dict[str, Scope] = {}
+        self._following: set[object] = set()  # so that a cycle ends
+        self._by_tail: dict[str, list[str]] = defaultdict(list)
+        for name in self._files:
+            path = name.removesuffix(".py").removesuffix("/__init__")
+            for folder in folders_above(path):
+                if folder and join(folder, "__init__.py") not in self._files:
+                    self._by_tail[path[len(folder) + 1 :]].append(name)
+
+    def outline(self, name: str) -> Scope:
+        if name not in self._outlines:
+            source = self._codebase.parse(name)
+            self._outlines[name] = outline(source) if source else Scope(name)
+        return self._outlines[name]
+
+    def outlines(self, mentioning: str) -> list[Scope]:
+        return [self.outline(name) for name in self._codebase.files(".py", mentioning=mentioning)]
+
+    def file_of(self, module: Module) -> str | None:
+        """None for a library."""
+        path = module.dotted.lstrip(".").replace(".", "/")
+        folders = list(folders_above(module.importer))
+        if level := len(module.dotted) - len(path):
+            folders = folders[level - 1 : level]
+        else:  # a package's own folder is not on the import path
+            folders = [up for up in folders if not up or join(up, "__init__.py") not in self._files]
+        for folder in folders:
+            stem = join(folder, path).rstrip("/")
+            for name in (join(stem, "__init__.py"), f"{stem}.py"):
+                if name in self._files:
+                    return name
+        if level:
+            return None
+        elsewhere = self._by_tail.get(path, [])
+        if len(elsewhere) == 1:
+            return elsewhere[0]
+        nearby = (join(up, f"{path}.py") for up in folders_above(module.importer))
+        return next((name for name in nearby if name in self._files and name != module.importer), None)
+
+    def resolve(self, value: Value) -> Value:
+        """What a name, an attribute or a call of a factory stands for."""
+        if not isinstance(value, Name | Attribute | Call):
+            return value
+        if value in self._following or len(self._following) > _DEEPEST:
+            return None
+        self._following.add(value)
+        try:
+            if isinstance(value, Name):
+                return self._look_up(value)
+            if isinstance(value, Attribute):
+                return self.member(self.resolve(value.owner), value.name)
+            callee = self.resolve(value.callee)
+            if isinstance(callee, Function) and RETURNED in callee.scope.names:
+                return self.resolve(callee.scope.names[RETURNED])
+            return value
+        finally:
+            self._following.discard(value)
+
+    def member(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Module):
+            file = self.file_of(owner)
+            found = self._global(self.outline(file), name) if file else None
+            dot = "" if owner.dotted.endswith(".") else "."
+            return Module(owner.dotted + dot + name, owner.importer) if found is None else found
+        if isinstance(owner, Call):
+            owner = self.resolve(owner.callee)
+        if isinstance(owner, Class):
+            for one in self.lineage(owner):
+                if isinstance(one, Class) and name in one.scope.names:
+                    return self.resolve(one.scope.names[name])
+        return None
+
+    def _look_up(self, name: Name) -> Value:
+        if name.bound is not None:
+            return self.resolve(name.bound)
+        scope = name.scope
+        while scope.parent and (scope is name.scope or name.name not in scope.names):
+            if name.name in scope.names and scope.names[name.name] is None:
+                return None
+            scope = scope.parent
+        return self._global(scope, name.name)
+
+    def _global(self, scope: Scope, name: str) -> Value:
+        if name in scope.names and (found := self.resolve(scope.names[name])) is not None:
+            return found
+        pending, seen = [scope], {scope}
+        while pending:
+            for file in filter(None, map(self.file_of, pending.pop().stars)):
+                if (other := self.outline(file)) not in seen:
+                    if name in other.names:
+                        return self.resolve(other.names[name])
+                    seen.add(other)
+                    pending.append(other)
+        return None
+
+    def text(self, value: Value, depth: int = 0) -> str | None:
+        """The string that a value is, if that can be known."""
+        value = self.resolve(value)
+        if depth > 10:
+            return None
+        if isinstance(value, Sum):
+            parts = [self.text(part, depth + 1) for part in value.parts]
+            return None if None in parts else "".join(map(str, parts))
+        if isinstance(value, Parameter):
+            return self.text(value.default, depth + 1)
+        if isinstance(value, Call):
+            if value.name in ("_", "gettext", "gettext_lazy", "Field"):
+                return self.text(value.argument(0, "default"), depth + 1)
+            if value.name == "getenv" or (value.name, last_name(value.receiver)) == ("get", "environ"):
+                return self.text(value.argument(1, "default"), depth + 1)
+        return value if isinstance(value, str) else None
+
+    def items(self, value: Value) -> list[Value]:
+        """The members of a list, as written. Anything else is its own only member."""
+        found: list[Value] = []
+        pending, seen = [value], set()
+        while pending:
+            resolved = self.resolve(written := pending.pop())
+            if not isinstance(resolved, list | Sum | Each):
+                found.append(written)
+            elif id(resolved) not in seen:
+                seen.add(id(resolved))
+                if isinstance(resolved, Each):
+                    pending.append(resolved.among)
+                else:
+                    pending.extend(reversed(resolved.parts if isinstance(resolved, Sum) else resolved))
+        return found
+
+    def texts(self, value: Value) -> list[str]:
+        return [text for item in self.items(value) if (text := self.text(item))]
+
+    def lineage(self, start: Class) -> Iterator[Value]:
+        """A class, then its bases, nearest first. Those of libraries are Modules."""
+        pending: list[Value] = [start]
+        seen = set()
+        while pending:
+            one = pending.pop()
+            if not isinstance(one, Class):
+                yield one
+            elif one not in seen:
+                seen.add(one)
+                yield one
+                for base in reversed(one.bases):
+                    resolved = self.resolve(base)
+                    if isinstance(resolved, Call) and isinstance(
+                        generic := self.resolve(resolved.callee), Class
+                    ):
+                        resolved = generic
+                    pending.append(base if resolved is None else resolved)
+
+    def kinds(self, value: Value) -> set[str]:
+        """The names of the library classes that a class derives from, or that a call makes."""
+        value = self.resolve(value)
+        if isinstance(value, Call):
+            value = self.resolve(value.callee) or value.callee
+        bases = self.lineage(value) if isinstance(value, Class) else [value]
+        return {last_name(base) for base in bases if not isinstance(base, Class | Function)}

@@ -1,0 +1,87 @@
+"""Where routers, blueprints and groups of commands end up, once each is mounted on the next."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from featledger.extract.finds import Route
+from featledger.extract.languages.python_values import Class, Function, Value, last_name
+
+METHODS = ("get", "post", "put", "patch", "delete")
+_MOST_PLACES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    prefix: str = ""
+    guards: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mount:
+    parent: object  # None where it is not known
+    prefix: str | None  # likewise
+    guards: tuple[str, ...] = ()
+    replaces: bool = False  # whether it takes the place of the child's own prefix
+
+
+class Mounts:
+    """`own` gives a router's own prefix and guards, or None if they cannot be known."""
+
+    def __init__(self, own: Callable[[object], Place | None], is_root: Callable[[object], bool]) -> None:
+        self._own, self._is_root = own, is_root
+        self._mounts: dict[object, list[Mount]] = defaultdict(list)
+        self._places: dict[object, list[Place]] = {}
+
+    def add(self, child: object, mount: Mount) -> None:
+        """The child is None where it is only found at run time."""
+        self._mounts[child].append(mount)
+
+    def places(self, router: object) -> list[Place]:
+        if router not in self._places:
+            self._places[router] = []  # a cycle ends here
+            self._places[router] = list(dict.fromkeys(self._find(router)))[:_MOST_PLACES]
+        return self._places[router]
+
+    def _find(self, router: object) -> Iterable[Place]:
+        own = self._own(router) if router is not None else None
+        if own is None:
+            return
+        mounts = self._mounts.get(router)
+        if not mounts:
+            if self._is_root(router) or not self._mounts:
+                yield own
+                return
+            # It is dead code, unless routers are gathered at run time, and all in one way.
+            mounts = list(set(self._mounts.get(None, ())))
+            if len(mounts) > 1:
+                return
+        for mount in mounts:
+            if mount.prefix is not None:
+                for above in self.places(mount.parent):
+                    prefix = join_path(above.prefix, mount.prefix, "" if mount.replaces else own.prefix)
+                    yield Place(prefix, above.guards + mount.guards + own.guards)
+
+
+def join_path(*parts: str) -> str:
+    path = ""
+    for part in filter(None, parts):
+        path = f"{path.rstrip('/')}/{part.lstrip('/')}"
+    return path
+
+
+def names(values: Iterable[Value]) -> tuple[str, ...]:
+    return tuple(filter(None, map(last_name, values)))
+
+
+def route(method: str, path: str, view: Function | Class, guards: Iterable[str], doc: str = "") -> Route:
+    return Route(
+        file=view.file,
+        line=view.line,
+        method=method.upper(),
+        path=path or "/",
+        handler=view.name,
+        doc=doc or view.doc,
+        guards=tuple(dict.fromkeys(guards)),
+        uses=view.uses,
+    )
