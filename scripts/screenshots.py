@@ -5,18 +5,22 @@ import os
 import re
 import sys
 import tempfile
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
 from textual.pilot import Pilot
 
 from featledger.snapshot import Project, take_snapshot
+from featledger.snapshot.project import new_project
 from featledger_cli.demo.agent import Agent
 from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import OPENING, story
 from featledger_tui.app import Workbench
+from featledger_tui.extraction.welcome import Welcome
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
+BOOKSHOP = Path(__file__).with_name("bookshop.toml")
 SIZES = {"": (140, 40), "-80x24": (80, 24)}
 
 
@@ -40,15 +44,18 @@ class Camera:
 
     async def shoot(self, name: str) -> None:
         await self.catch_up()
-        svg = self.app.export_screenshot(title="featledger demo")
-        # Style classes are named by a checksum of the content; a fixed name keeps diffs small.
-        svg = re.sub(r"terminal-\d+", f"{name}{self.suffix}", svg)
-        for folder in (tempfile.gettempdir(), sys.prefix, sys.base_prefix, str(Path.home())):
-            if f"{folder}/" in svg:
-                raise SystemExit(f"The screenshot {name} would show a path of this machine: {folder}")
-        path = FOLDER / f"{name}{self.suffix}.svg"
-        path.write_text(svg, encoding="utf-8")
-        print(f"wrote screenshots/{path.name}")
+        save(self.app.export_screenshot(title="featledger demo"), name + self.suffix)
+
+
+def save(svg: str, name: str) -> None:
+    # Style classes are named by a checksum of the content; a fixed name keeps diffs small.
+    svg = re.sub(r"terminal-\d+", name, svg)
+    for folder in (tempfile.gettempdir(), sys.prefix, sys.base_prefix, str(Path.home())):
+        if f"{folder}/" in svg:
+            raise SystemExit(f"The screenshot {name} would show a path of this machine: {folder}")
+    path = FOLDER / f"{name}.svg"
+    path.write_text(svg, encoding="utf-8")
+    print(f"wrote screenshots/{path.name}")
 
 
 async def film(suffix: str, size: tuple[int, int]) -> None:
@@ -104,9 +111,24 @@ async def film_dialogs(camera: Camera) -> None:
     await pilot.press("escape")
 
 
+async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary) / "bookshop"
+        for name, text in tomllib.loads(BOOKSHOP.read_text(encoding="utf-8")).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        app = Welcome(new_project(folder), "")
+        async with app.run_test(size=size) as pilot:
+            await pilot.press("e")
+            await app.workers.wait_for_complete()
+            await pilot.press(*"ppDp")
+            save(app.export_screenshot(title="featledger"), f"extract{suffix}")
+
+
 if __name__ == "__main__":
     for setting in ("NO_COLOR", "TEXTUAL_THEME"):
         os.environ.pop(setting, None)
     FOLDER.mkdir(exist_ok=True)
     for suffix, size in SIZES.items():
         asyncio.run(film(suffix, size))
+        asyncio.run(film_extraction(suffix, size))

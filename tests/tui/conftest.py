@@ -16,7 +16,10 @@ class Person:
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
-        self.deck = pilot.app.main.deck
+
+    @property
+    def deck(self):
+        return self.app.main.deck
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -58,6 +61,11 @@ class Person:
 
     async def stops_seeing(self, text, pane=None):
         await self.until(lambda: text not in self.text(pane))
+
+
+@pytest.fixture
+def person_at():
+    return Person
 
 
 @pytest.fixture

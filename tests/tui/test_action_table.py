@@ -25,7 +25,7 @@ async def test_every_key_is_answered_on_an_empty_ledger(repo, workbench):
     async with workbench(repo.begin(), size=(80, 24)) as person:
         for name, action in ACTIONS.items():
             if (
-                name not in ("quit", "palette", "help", "filter", "note")
+                name not in ("quit", "palette", "help", "filter", "note", "extract")
                 and action.where is not Where.BACKLOG
             ):
                 await person.press(action.keys[0])

@@ -32,8 +32,12 @@ def ask(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
+def has_screen() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def require_screen(as_json: bool) -> None:
     if as_json:
         raise UsageError("The workbench has no JSON form. Try `featledger status --json`.")
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_screen():
         raise UsageError("The workbench needs a terminal. For a summary in text, run `featledger status`.")

@@ -174,6 +174,9 @@ _TABLE = (
         WRITES,
     ),
     Action("add", ("+",), "add", "Write a new item", PROJECT, WRITES, True),
+    Action(
+        "extract", ("I",), "extract", "Take an inventory of the code, and keep what is new", PROJECT, WRITES
+    ),
     Action("undo", ("U",), "undo", "Take back your last change, and nobody else's", PROJECT, WRITES),
     Action("redo", ("ctrl+r",), "redo", "Make the undone change again", PROJECT, WRITES),
     Action("mark", ("space",), "mark", "Mark it, to edit, move, merge or retire several", FEATURES),

@@ -5,10 +5,10 @@ import gc
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -20,51 +20,28 @@ from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.screen import MainScreen
 
 if TYPE_CHECKING:
+    from featledger.model.view import Entry
     from featledger.snapshot import Project
 
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+Outcome = TypeVar("Outcome")
 
 
-class Workbench(App[None]):
+class Themed(App[Outcome]):
+    """What the workbench shares with the offer that comes before it where there is no ledger."""
+
     TITLE = "featledger"
-    CSS_PATH = "workbench.tcss"
-    main: MainScreen
     terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
-    @dataclass
-    class Narrated(Message):
-        about: str | None
-
-    def __init__(self, project: "Project", *, banner: str | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.project = project
-        READ_ONLY.set(project.read_only)
-        self._banner = banner
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         wanted = os.environ.get("TEXTUAL_THEME", "")
         self.theme = wanted if wanted in self.available_themes else DARK.name
 
-    def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self.project, self._banner)
-        return self.main
-
-    def narrate(self, text: str, about: str | None = None) -> None:
-        """Replace the banner's text, and point at the item with this id. Any thread may call it."""
-        self._banner = text
-        if self.is_running:
-            self.post_message(self.Narrated(about))
-
-    def on_workbench_narrated(self, message: Narrated) -> None:
-        self.main.narrate(self._banner, message.about)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        if screen is not self.main:
-            return
-        for name, action in ACTIONS.items():
-            if action.where is not Where.PANE and name != "palette" and not action.withheld:
-                title = f"{action.label.capitalize()}  ({action.key})"
-                yield SystemCommand(title, action.help, partial(self.main.action_do, name))
+    def close_session(self) -> None:
+        raise NotImplementedError
 
     async def on_event(self, event: events.Event) -> None:
         # Here the focus can still move before the key is routed, and before any that were typed ahead.
@@ -94,11 +71,52 @@ class Workbench(App[None]):
             with open(os.devnull, "w") as nowhere:
                 for stream in (1, 2):
                     os.dup2(nowhere.fileno(), stream)
-        self.main.session.close()
+        self.close_session()
         self.exit()
 
     def on_unmount(self) -> None:
-        self.main.session.close()
+        self.close_session()
         if threading.current_thread() is threading.main_thread():
             for ending in _ENDINGS:
                 asyncio.get_running_loop().remove_signal_handler(ending)
+
+
+class Workbench(Themed[None]):
+    CSS_PATH = "workbench.tcss"
+    main: MainScreen
+
+    @dataclass
+    class Narrated(Message):
+        about: str | None
+
+    def __init__(
+        self, project: "Project", *, banner: str | None = None, kept: "Sequence[Entry]" = ()
+    ) -> None:
+        super().__init__()
+        self.project = project
+        READ_ONLY.set(project.read_only)
+        self._banner, self._kept = banner, kept
+
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen(self.project, self._banner, self._kept)
+        return self.main
+
+    def narrate(self, text: str, about: str | None = None) -> None:
+        """Replace the banner's text, and point at the item with this id. Any thread may call it."""
+        self._banner = text
+        if self.is_running:
+            self.post_message(self.Narrated(about))
+
+    def on_workbench_narrated(self, message: Narrated) -> None:
+        self.main.narrate(self._banner, message.about)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        if screen is not self.main:
+            return
+        for name, action in ACTIONS.items():
+            if action.where is not Where.PANE and name != "palette" and not action.withheld:
+                title = f"{action.label.capitalize()}  ({action.key})"
+                yield SystemCommand(title, action.help, partial(self.main.action_do, name))
+
+    def close_session(self) -> None:
+        self.main.session.close()

@@ -33,7 +33,7 @@ class Binds:
 
         def answered(sweep: bool | None) -> None:
             if sweep:
-                self._session.submit(lambda: self._session.queue().add_sweep())
+                self._screen.extracting.verify_all()
 
         assert self._screen.snapshot
         entries = unbound(self._screen.snapshot)

@@ -67,12 +67,40 @@ LOG = (
     Key("Esc", {"escape": "back"}, "Clear the search; with none, close"),
     Key("q", {"q": "close"}, "Close"),
 )
+WELCOME = (
+    Key("e Enter", {"e,enter,I": "extract"}, "Extract candidates from the code"),
+    Key("n", {"n": "empty"}, "Create an empty ledger, for a new project"),
+    Key("q", {"q,ctrl+c": "leave"}, "Leave, with nothing written"),
+)
+CURATION = (
+    Key("p y", {"p,y": "decide('kept')"}, "Keep it or the marked ones, and go on; again takes that back"),
+    Key("D", {"D": "decide('dropped')"}, "Drop it or the marked ones, so that they are not offered again"),
+    Key("e Enter", {"e,enter": "rewrite"}, "Rewrite it in the item form, and keep it"),
+    Key("Space", {"space": "mark"}, "Mark it, to keep, drop or merge several"),
+    Key("M", {"M": "merge"}, "Merge the marked ones into one, and keep that"),
+    Key("U", {"U": "undo"}, "Take back the last choice"),
+    Key(
+        "1 2 3",
+        {str(n + 1): f"show({n})" for n in range(3)},
+        "Show the candidates, the negative space, or the items whose source has gone",
+    ),
+    Key("Tab", {"tab,shift+tab": "turn"}, "Between the list and the source"),
+    Key(
+        "Ctrl+S",
+        {"ctrl+s": "save"},
+        "Add what is kept, as not passing; in the workbench `V` then verifies it",
+    ),
+    Key("Esc", {"escape": "back"}, "Clear the marks; with none, leave"),
+    Key("q", {"q,ctrl+c,ctrl+q": "leave"}, "Leave; it asks first if there are unsaved choices"),
+)
 _PAGES = {
     "In the bind dialog (`c`)": BIND,
     "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
     "In a proposal (`i`, `F`)": PROPOSAL + ASKING,
+    "Where there is no ledger": WELCOME,
+    "While extracting (`I`), where the lists move like any pane": CURATION,
     "In the log viewer (`l`), which scrolls like any pane": LOG,
 }
 

@@ -1,6 +1,6 @@
 """The main screen: it hands each snapshot to the panes and each key to whoever carries it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from inspect import isawaitable
 from typing import TYPE_CHECKING, ClassVar
 
@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Verdict
-from featledger.model.view import Snapshot
+from featledger.model.view import Entry, Snapshot
 from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
 from featledger_tui.advising import Advising
@@ -21,6 +21,7 @@ from featledger_tui.availability import obstacle, worth_offering
 from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
 from featledger_tui.curating import Curating
+from featledger_tui.extracting import Extracting
 from featledger_tui.looks import DIM, line
 from featledger_tui.navigation import Navigation
 from featledger_tui.panes.deck import Deck
@@ -57,7 +58,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         ),
     ]
 
-    def __init__(self, project: "Project", caption: str | None) -> None:
+    def __init__(self, project: "Project", caption: str | None, kept: Sequence[Entry]) -> None:
         super().__init__()
         self.session = session.Session(project, self.post_message)
         self.snapshot: Snapshot | None = None
@@ -70,7 +71,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         walking, self.recalling = Walking(self), Recalling(self)
         curating = Curating(self)
         self._advising = Advising(self, curating)
+        self.extracting = Extracting(self, kept)
         self._helpers = (
+            self.extracting,
             curating,
             self._advising,
             Verbs(self),
@@ -94,13 +97,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
             Bar("notice", lambda _: [notice(self._problem, bool(self.snapshot))] if self._problem else []),
             Bar("tabs", self.deck.bar),
             self._chart,
+            Bar("kept", self.extracting.lines),
             Bar("news", self.recalling.news),
             Bar("offer", self._consent.lines),
             self._footer,
         ]
 
     def compose(self) -> Iterator[Widget]:
-        yield from (*self._bars[:-3], self.deck, *self._bars[-3:])
+        yield from (*self._bars[:-4], self.deck, *self._bars[-4:])
 
     def on_mount(self) -> None:
         self.session.start()

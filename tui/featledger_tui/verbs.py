@@ -20,7 +20,7 @@ class Verbs:
     def do_verify_all(self) -> None:
         if self._screen.deck.features.narrowed:
             self._screen.toasts.tell("Rechecking the whole list, not only what the filter shows.")
-        self._session.submit(lambda: self._session.queue().add_sweep())
+        self._screen.extracting.verify_all()
 
     def do_blame(self, entry: Entry) -> None:
         def work(**options: Any) -> None:

@@ -4,6 +4,7 @@ from featledger.gate import backlog, journal
 from featledger.gate.attest import attest
 from featledger.gate.auto import AutoCheck, set_auto_check
 from featledger.gate.checks import Listener
+from featledger.gate.creating import create_ledger
 from featledger.gate.dismiss import dismiss
 from featledger.gate.editing import add, edit, edit_many
 from featledger.gate.editing_list import deprecate_many, merge, reorder, revive, split
@@ -30,6 +31,7 @@ __all__ = [
     "bind",
     "block",
     "claim",
+    "create_ledger",
     "deprecate",
     "deprecate_many",
     "dismiss",

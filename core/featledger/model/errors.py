@@ -44,6 +44,10 @@ class LedgerNotFound(LedgerError):
     code = "no_ledger"
 
 
+class SeveralLedgers(LedgerNotFound):
+    """None here, but some in projects further down."""
+
+
 class ConfigError(FeatledgerError):
     code = "bad_config"
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
+from featledger.ledger.find import NAMES
 from featledger.model.config import Config
-from featledger.model.errors import LedgerNotFound, UsageError
+from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
 from featledger.model.text import printable
 from featledger.model.view import Head
@@ -97,11 +98,18 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
     found = find_ledger(start, start)
     root = max(start, _root_of(found[0]), key=lambda folder: len(folder.parts))
     if root != start and any(not path.is_relative_to(root) for path in found):
-        raise LedgerNotFound(
+        raise SeveralLedgers(
             f"No ledger in {start}, but several projects below it have one. "
             f"Go to one of them, or name it: --ledger {found[0].relative_to(start)}"
         )
     return Project(root, found, None, read_only)
+
+
+def new_project(start: Path) -> Project:
+    """The project around `start`, whose ledger is yet to be created. Nothing is written."""
+    start = start.resolve()
+    here = _project(start, (start / NAMES[0],), find_repository(start), read_only=False)
+    return Project(here.root, (here.root / NAMES[0],), here.repository, False) if here.repository else here
 
 
 def _project(

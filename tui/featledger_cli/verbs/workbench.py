@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from featledger import __version__
-from featledger.model.errors import UsageError
+from featledger.model.errors import LedgerNotFound, SeveralLedgers, UsageError
 from featledger_cli.common import project_of
-from featledger_cli.terminal import require_screen
+from featledger_cli.terminal import has_screen, require_screen
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,11 +26,35 @@ def run(args: Namespace) -> int:
         raise UsageError(
             f"{args.folder} is not a folder. To open a ledger file, use `--ledger {args.folder}`."
         )
-    project = project_of(args, args.folder)
+    try:
+        project = project_of(args, args.folder)
+    except LedgerNotFound as missing:
+        if (
+            args.ledger
+            or args.read_only
+            or args.json
+            or not has_screen()
+            or isinstance(missing, SeveralLedgers)
+        ):
+            raise
+        return _start_a_ledger(args, missing.message)
     require_screen(args.json)
 
     from featledger_tui.app import Workbench
 
     app = Workbench(project)
+    app.run()
+    return app.return_code or 0
+
+
+def _start_a_ledger(args: Namespace, looked: str) -> int:
+    from featledger.snapshot.project import new_project
+    from featledger_tui.app import Workbench
+    from featledger_tui.extraction.welcome import Welcome
+
+    welcome = Welcome(new_project(args.folder), looked)
+    if (kept := welcome.run()) is None:
+        return welcome.return_code or 0
+    app = Workbench(project_of(args, args.folder), kept=kept)
     app.run()
     return app.return_code or 0

@@ -150,7 +150,9 @@ class Features(Tab[Entry]):
         if self.narrowed:
             self.when_empty = Content("Nothing matches. ") + hint("back", "clears the filter.")
         else:
-            self.when_empty = Content("The ledger has no items yet. They appear here as they are written.")
+            self.when_empty = Content(
+                "The ledger has no items yet. They appear here as they are written.\n"
+            ) + hints(hint("add", "writes one"), hint("extract", "extracts candidates from the code"))
         self._relabel()
 
     def _relabel(self) -> None:

@@ -1,0 +1,25 @@
+"""The snapshot of a project whose ledger does not exist yet."""
+
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.view import GateStatus, Snapshot, Vcr
+from featledger.snapshot.project import Project
+from featledger.snapshot.settings import read_config
+
+
+def blank_snapshot(project: Project) -> Snapshot:
+    return Snapshot(
+        root=project.root,
+        ledger=project.ledger,
+        other_ledgers=(),
+        head=project.head(),
+        config=read_config(project.root),
+        entries=(),
+        counts=dict.fromkeys(State, 0),
+        proofs=dict.fromkeys(Proof, 0),
+        vcr=Vcr(0, 0),
+        gate=GateStatus(open=True),
+        next=None,
+        findings=(),
+        checked=False,
+    )

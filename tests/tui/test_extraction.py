@@ -1,0 +1,153 @@
+import json
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+
+from featledger import gate
+from featledger.extract.inventory import extract
+from featledger.model.errors import Refused, WriteError
+from featledger.snapshot import open_project
+from featledger.snapshot.project import new_project
+from featledger_cli.main import main
+from featledger_cli.verbs import workbench as verb
+from featledger_tui.extraction.choices import Choices, Fate
+from featledger_tui.extraction.welcome import Welcome
+
+SCHEMA = "CREATE TABLE audits (id int);\n"
+APP = """from flask import Flask
+
+app = Flask(__name__)
+"""
+ROUTE = """
+
+@app.get("/{0}")
+def list_{0}():
+    return "[bold]{0}[/] \x1b[2J"
+"""
+
+
+def write_app(folder, *nouns):
+    (folder / "app.py").write_text(APP + "".join(map(ROUTE.format, nouns)))
+
+
+@pytest.fixture
+def shop(tmp_path):
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    write_app(folder, "books", "carts", "orders", "reviews")
+    (folder / "schema.sql").write_text(SCHEMA)
+    return folder
+
+
+@pytest.fixture
+def welcome(shop, person_at):
+    @asynccontextmanager
+    async def opened():
+        async with Welcome(new_project(shop), "Looked high and low.").run_test(notifications=True) as pilot:
+            yield person_at(pilot)
+
+    return opened
+
+
+def items(folder):
+    return json.loads((folder / "feature_list.json").read_text())["features"]
+
+
+async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
+    async with welcome() as person:
+        await person.sees("Looked high and low.")
+        await person.type("e")
+        await person.sees("10 to 15")
+        await person.sees('"[bold]books[/] \ufffd[2J"')
+        await person.type("2")
+        await person.sees("Tables that nothing explains 1")
+        await person.type("1DUD  Mje")
+        await person.sees("Rewrite a candidate")
+        await person.type(" of a book")
+        await person.press("ctrl+s")
+        await person.sees("2 kept, 1 dropped")
+        await person.type("q")
+        await person.sees("none of it is saved")
+        await person.type("n")
+        assert not (shop / "feature_list.json").exists()
+        await person.press("ctrl+s")
+    assert [entry.id for entry in person.app.return_value] == [item["id"] for item in items(shop)]
+    assert [item["status"] for item in items(shop)] == ["not_started"] * 2
+    assert items(shop)[1]["description"].endswith(" of a book")
+    assert not extract(open_project(shop)).candidates
+
+
+async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypatch):
+    left = threading.Event()
+
+    def slow(where, progress):
+        progress(1, 2, "flask")
+        left.wait(20)
+        return extract(where, progress)
+
+    monkeypatch.setattr("featledger_tui.extraction.scan.extract", slow)
+    async with welcome() as person:
+        await person.type("e")
+        await person.sees("█░░░░░░░░░░░░░░░   flask")
+        await person.type("pDeq")
+        await person.sees("has no ledger yet")
+        left.set()
+        await person.type("q")
+    assert person.app.return_value is None
+    assert sorted(path.name for path in shop.iterdir()) == ["app.py", "schema.sql"]
+
+
+async def test_an_empty_ledger(shop, welcome):
+    async with welcome() as person:
+        await person.type("n")
+    assert person.app.return_value == items(shop) == []
+
+
+async def test_a_later_run_offers_what_is_new_and_one_key_verifies_it(shop, workbench):
+    choices = Choices(extract(shop).candidates)
+    choices.decide(choices.rows, Fate.KEPT)
+    choices.save(new_project(shop))
+    write_app(shop, "carts", "orders", "reviews", "parcels")
+    async with workbench(open_project(shop), size=(80, 24)) as person:
+        await person.type("I")
+        await person.sees("Candidates 1")
+        await person.type("3")
+        await person.sees("its source has gone")
+        await person.type("1p")
+        await person.press("ctrl+s")
+        await person.sees("1 new item, not passing yet.")
+        await person.until(lambda: person.selected == "F05")
+        gate.bind(person.app.project, "F05", "grep -q parcels app.py", confirmed=True)
+        await person.sees("V verifies the 1 with a command")
+        await person.type("V")
+        await person.sees("1 verified")
+
+
+def test_drops_alone_or_an_agent_create_no_ledger(shop, monkeypatch):
+    choices = Choices(extract(shop).candidates)
+    choices.decide(choices.rows[:1], Fate.DROPPED)
+    with pytest.raises(Refused, match="Keep at least one"):
+        choices.save(new_project(shop))
+    choices.decide(choices.rows[1:], Fate.KEPT)
+    monkeypatch.setenv("AI_AGENT", "1")
+    with pytest.raises(Refused, match="Only a person"):
+        choices.save(new_project(shop))
+    assert not (shop / "feature_list.json").exists()
+
+
+def test_creating_a_ledger_overwrites_nothing(tmp_path):
+    (tmp_path / "feature_list.json").write_text("[]")
+    assert gate.create_ledger(tmp_path).read_text() == "[]"
+    with pytest.raises(WriteError, match="Could not create"):
+        gate.create_ledger(tmp_path / "missing")
+
+
+@pytest.mark.parametrize(
+    ("terminal", "flags"),
+    [(False, []), (True, ["--read-only"]), (True, ["--json"]), (True, ["--ledger", "x"])],
+)
+def test_no_offer_is_made_where_it_could_not_be_taken(shop, monkeypatch, capsys, terminal, flags):
+    monkeypatch.setattr(verb, "has_screen", lambda: terminal)
+    assert main([str(shop), *flags]) == 4
+    assert "No ledger" in "".join(capsys.readouterr())

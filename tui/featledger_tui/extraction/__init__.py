@@ -1,0 +1,1 @@
+"""From the code to a ledger: the offer where there is none, and the curation screen."""

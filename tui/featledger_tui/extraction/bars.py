@@ -1,0 +1,105 @@
+"""The lines above and below the curation screen's lists."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from textual.content import Content
+
+from featledger.extract.inventory import Inventory
+from featledger.model.text import plural
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.extraction.choices import Choices, Fate
+from featledger_tui.extraction.scan import Scan
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, hints, joined, line
+from featledger_tui.widgets.bar import clickable, fitting, spread
+from featledger_tui.widgets.rows import Heading, RowList
+
+_FEWEST, _MOST = 10, 15  # for a first ledger
+_TABS = ("Candidates", "Negative space", "Source gone")
+_CHOOSING = (
+    ("p", "keep", "decide('kept')"),
+    ("D", "drop", "decide('dropped')"),
+    ("e", "rewrite", "rewrite"),
+    ("Space", "mark", "mark"),
+    ("M", "merge", "merge"),
+    ("U", "undo", "undo"),
+    ("Tab", "scroll the source", "turn"),
+)
+_ALWAYS = (("Ctrl+S", "save", "save"), ("q", "leave", "leave"))
+
+
+def headline(scan: Scan, choices: Choices, in_ledger: int, width: int) -> list[Content]:
+    name = line(scan.project.root.name, "bold")
+    if scan.problem:
+        return [name, line(f"The scan failed: {scan.problem}", BAD)]
+    if scan.inventory is None:
+        return [
+            hints(name, line("Reading the code…", DIM)),
+            hints(_meter(scan.share, 30), line(scan.stage, DIM)),
+        ]
+    found = hints(name, line(_finds(scan.inventory), DIM))
+    return [fitting([found], width), fitting([_nudge(choices, in_ledger)], width)]
+
+
+def _meter(share: float, cells: int) -> Content:
+    filled = min(cells, round(cells * share))
+    return line("█" * filled + "░" * (cells - filled), BUSY)
+
+
+def _finds(inventory: Inventory) -> str:
+    counts = {
+        "route": len(inventory.routes),
+        "page": len(inventory.pages),
+        "action": len(inventory.actions),
+        "command": len(inventory.commands),
+        "table": len(inventory.models),
+        "service": len(inventory.services),
+        "test": len(inventory.tests),
+        "TODO": len(inventory.todos),
+    }
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+
+
+def _nudge(choices: Choices, in_ledger: int) -> Content:
+    kept, dropped = len(choices.having(Fate.KEPT)), len(choices.having(Fate.DROPPED))
+    tally = line(f"{kept} kept" + (f", {dropped} dropped" if dropped else ""), "bold")
+    if in_ledger >= _FEWEST or not choices.rows:
+        return hints(
+            tally, line("Only what is new since the last time is listed.", DIM) if in_ledger else BLANK
+        )
+    total = in_ledger + kept
+    if total < _FEWEST:
+        advice = line(f"Start with the {_FEWEST} to {_MOST} that matter most.", DIM)
+    elif total <= _MOST:
+        advice = line("A good start. The rest can wait.", BUSY)
+    else:
+        advice = line(f"Over {_MOST} is a lot to prove at first.", WARN)
+    return hints(_meter(total / _MOST, _MOST), tally, advice)
+
+
+def no_candidates(inventory: Inventory) -> Content:
+    if _finds(inventory):
+        return line("No candidate is left: what was found is in the ledger, was dropped, or is no feature.")
+    return line("Found no route, page, command, table, service or test of a kind that featledger can read.")
+
+
+def tabs(lists: Sequence[RowList[Any]], shown: int) -> Content:
+    labels = []
+    for index, (name, each) in enumerate(zip(_TABS, lists, strict=False)):
+        count = sum(not isinstance(row, Heading) for row in each.rows)
+        text = Content.assemble(
+            (f" {index + 1} ", KEY), (name, "bold" if index == shown else DIM), f" {count} " if count else " "
+        )
+        labels.append(
+            clickable(text.stylize_before("on $primary 25%") if index == shown else text, f"show({index})")
+        )
+    return joined(labels, " ")
+
+
+def footer(choosing: bool, width: int) -> Content:
+    def keys(table: Sequence[tuple[str, str, str]]) -> Content:
+        return joined((clickable(key_hints((key, words)), action) for key, words, action in table), "  ")
+
+    always, offered = keys(_ALWAYS), _CHOOSING if choosing else ()
+    choices = (keys(offered[:count]) for count in range(len(offered), -1, -1))
+    return spread(fitting(choices, width - always.cell_length - 2), always, width)

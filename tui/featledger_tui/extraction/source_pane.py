@@ -1,0 +1,61 @@
+"""What the selected row says, and the lines of code that it comes from."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from textual.content import Content
+
+from featledger.extract.candidate import Candidate, Place
+from featledger.extract.excerpt import excerpt
+from featledger.model.text import plural
+from featledger_tui.extraction.lists import Gap
+from featledger_tui.looks import BLANK, BUSY, COOL, DIM, FAINT, line, prose
+from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
+
+_ROOMY = 16  # lines; with fewer, the code comes before the draft
+
+
+class SourcePane(TextPane):
+    def __init__(self, root: Path) -> None:
+        super().__init__("source")
+        self._subject: Candidate | Gap | None = None
+        self._excerpt = lru_cache(256)(lambda place, count: excerpt(root, place.file, place.line, count))
+
+    def show(self, subject: Candidate | Gap | None) -> None:
+        if subject is not self._subject:
+            self._subject = subject
+            self.scroll_line(0)
+            self.rewrap()
+        places = subject.sources if subject else ()
+        self.label(line("Source"), line(plural(len(places), "place"), DIM) if len(places) > 1 else None)
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        subject = self._subject
+        if isinstance(subject, Gap):
+            yield line(subject.text, "bold")
+            yield line(subject.meaning, DIM)
+            yield from self._code(subject.sources)
+        elif subject and self.page >= _ROOMY:
+            yield from (*_draft(subject), BLANK)
+            yield from self._code(subject.sources)
+        elif subject:
+            yield from self._code(subject.sources)
+            yield from (BLANK, *_draft(subject))
+
+    def _code(self, places: Sequence[Place]) -> Iterator[Paragraph]:
+        count = 12 if self.page >= _ROOMY else 6
+        for place in places:
+            yield line(f"{place.file}:{place.line}", COOL)
+            width = len(str(place.line + count))
+            for number, text in enumerate(self._excerpt(place, count), place.line):
+                code = Content.assemble((f"{number:>{width}} ", FAINT), prose(text))
+                yield code.truncate(self.columns, ellipsis=True)
+
+
+def _draft(candidate: Candidate) -> Iterator[Paragraph]:
+    yield prose(candidate.description, "bold")
+    for number, step in enumerate(candidate.steps, 1):
+        yield Hanging(Content.styled(f"{number}. ", DIM), prose(step))
+    if candidate.command:
+        yield Hanging(Content.styled("$ ", DIM), prose(candidate.command, BUSY))
