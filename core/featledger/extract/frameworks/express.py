@@ -1,0 +1,60 @@
+"""Express: the routes of each app, and of the routers mounted on it."""
+
+from collections.abc import Iterable
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Find
+from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
+from featledger.extract.languages.javascript_values import Code, Foreign
+
+
+def find(codebase: Codebase) -> Iterable[Find]:
+    return _Express(codebase).routes()
+
+
+class _Express(Routers):
+    packages = "express|express-promise-router"
+    types = r"(?:express\.)?(?:Express|Application)"
+    methods = (*VERBS, "use", "route", "set", "disable", "enable")
+
+    def is_app(self, maker: Foreign) -> bool | None:
+        if maker.name not in ("", "default", "Router"):
+            return None
+        return maker.package == "express" and maker.name != "Router"
+
+    def chained(self, call: Call) -> Router | None:
+        if call.method == "route":
+            path = self.values.string(call.given[0]) if call.given else None
+            return None if path is None else call.router._replace(last_path=path)
+        reads_setting = call.method == "get" and len(call.given) == 1 and call.router.last_path is None
+        return None if reads_setting else call.router
+
+    def read(self, call: Call) -> None:
+        if not call.given:
+            return
+        first, *rest = call.given
+        if call.router.last_path is not None:
+            if call.method == "all":  # on one path it is there to run before the verbs
+                self.use(call, call.router.last_path, call.given)
+            elif call.method in VERBS:
+                self.add_route(call, call.method, call.router.last_path, call.given)
+        elif call.method in VERBS:
+            for path in self.values.strings(first):
+                self.add_route(call, call.method, path, rest)
+        elif call.method == "use":
+            if paths := self.values.strings(first):
+                for path in paths:
+                    self.use(call, path, rest)
+            else:
+                self.use(call, "" if not rest or self._is_middleware(first) else None, call.given)
+
+    def _is_middleware(self, code: Code) -> bool:
+        """As against a path that cannot be known, such as one from the environment."""
+        value = self.values.of(self.values.items(code)[0]) if self.values.items(code) else None
+        if isinstance(value, Code) and value.node.kind() == "program":
+            value = self.values.own(code)
+        if not isinstance(value, Code):
+            return value is not None and not value.package.startswith((".", "config"))
+        reads_setting = (called := js.method_call(value.node)) and called[1].text() in ("get", "join")
+        return value.node.kind() in (*js.FUNCTIONS, "call_expression") and not reads_setting

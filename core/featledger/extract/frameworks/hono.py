@@ -1,0 +1,67 @@
+"""Hono: chained and mounted apps, and the route objects of its OpenAPI extension."""
+
+from collections.abc import Iterable
+
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Find
+from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
+from featledger.extract.languages.javascript_values import Foreign
+
+
+def find(codebase: Codebase) -> Iterable[Find]:
+    return _Hono(codebase).routes()
+
+
+class _Hono(Routers):
+    packages = r"(?:npm:|jsr:@hono/)?hono(?:/tiny|/quick)?|@hono/zod-openapi"
+    types = "Hono|OpenAPIHono"
+    methods = (*VERBS, "on", "use", "route", "basePath", "openapi", "onError", "notFound", "doc")
+
+    def is_app(self, maker: Foreign) -> bool | None:
+        return maker.name in ("Hono", "OpenAPIHono") or None
+
+    def chained(self, call: Call) -> Router | None:
+        path = self.values.string(call.given[0]) if call.given else None
+        if call.method == "basePath":
+            return None if path is None else Router(call.router.spot, js.join_paths(call.router.base, path))
+        if call.method in VERBS and (path is not None or not self._continues(call)):
+            return call.router._replace(last_path=path)
+        return call.router
+
+    def read(self, call: Call) -> None:
+        if not call.given:
+            return
+        first, *rest = call.given
+        path = self.values.string(first)
+        if call.method in VERBS and path is not None:
+            self.add_route(call, call.method, path, rest)
+        elif call.method in VERBS and call.router.last_path is not None and self._continues(call):
+            self.add_route(call, call.method, call.router.last_path, call.given)
+        elif call.method == "on" and rest:
+            for method in self.values.strings(first):
+                for each in self.values.strings(rest[0]):
+                    self.add_route(call, method, each, rest[1:])
+        elif call.method == "route":
+            self.use(call, path, rest)
+        elif call.method == "use":
+            self.use(call, path or "", rest if path is not None else call.given)
+        elif call.method == "openapi":
+            self._read_described(call)
+
+    def _continues(self, call: Call) -> bool:
+        """Whether a verb starts with a function, and so takes the path of the verb before it."""
+        first = self.values.own(call.given[0]) if call.given else None
+        return len(call.given) == 1 or (first is not None and first.node.kind() in js.FUNCTIONS)
+
+    def _read_described(self, call: Call) -> None:
+        values = self.values
+        route = values.own(call.given[0])
+        if route and js.callee(route.node) and (given := js.arguments(route.node)):
+            route = values.own(route.at(given[0]))
+        method, path, summary, description = (
+            values.string(values.member(route, key)) for key in ("method", "path", "summary", "description")
+        )
+        if method and path is not None:
+            chain = [*values.items(values.member(route, "middleware")), *call.given[1:2]]
+            self.add_route(call, method, path, chain, summary or description or "")

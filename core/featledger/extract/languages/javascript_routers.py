@@ -1,0 +1,264 @@
+"""Routers that are built by calls and mounted on each other, as in Express and Hono."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from featledger.curate.source import field_text
+from featledger.extract.codebase import Codebase
+from featledger.extract.finds import Route
+from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_handlers import guard_name, read_handler
+from featledger.extract.languages.javascript_scopes import parameters
+from featledger.extract.languages.javascript_values import Code, Foreign, Spot, Values
+
+VERBS = ("get", "post", "put", "patch", "delete", "all")
+
+_ROUTER_NAME = r"(?:[aA]pp|[rR]outer|[rR]outes?|[sS]erver|[aA]pi|v\d)"
+_CHECKS_IDENTITY = re.compile(r"auth|jwt|login|logged", re.IGNORECASE)
+_MAX_CALLS = 8  # factories within factories
+_MAX_MOUNTS = 64  # places for one router, since mounts within mounts multiply
+
+
+class Router(NamedTuple):
+    spot: Spot
+    base: str = ""
+    last_path: str | None = None  # for a chained call that names none
+
+
+class _Mount(NamedTuple):
+    parent: Spot
+    path: str | None  # None where it cannot be known
+    guards: tuple[str, ...]
+    at: Spot
+
+
+class _Guard(NamedTuple):
+    path: str
+    name: str
+    at: Spot
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`router.method(*given)`."""
+
+    code: Code
+    router: Router
+    method: str
+    given: list[Code]
+
+
+class Routers:
+    """A framework says what makes a router and what each call on one does."""
+
+    packages: str  # a regex for the names that it is imported by
+    types: str  # a regex for the type of a parameter that holds a router
+    methods: tuple[str, ...]
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.codebase = codebase
+        self.values = Values(codebase)
+        self._apps: set[Spot] = set()
+        self._made_by: dict[Spot, Spot] = {}
+        self._routes: list[tuple[Spot, Spot, Route]] = []
+        self._mounts: dict[Spot, list[_Mount]] = defaultdict(list)
+        self._guards: dict[Spot, list[_Guard]] = defaultdict(list)
+        self._placed: dict[Spot, list[tuple[str, tuple[_Guard, ...]]]] = {}
+
+    def is_app(self, maker: Foreign) -> bool | None:
+        """Whether what this makes answers without being mounted; None if it makes no router."""
+        raise NotImplementedError
+
+    def chained(self, call: Call) -> Router | None:
+        """What a call on a router returns."""
+        raise NotImplementedError
+
+    def read(self, call: Call) -> None:
+        raise NotImplementedError
+
+    def routes(self) -> Iterator[Route]:
+        imported = f"[\"'](?:{self.packages})[\"']"
+        if not any(self.codebase.files(*js.SUFFIXES, mentioning=imported)):
+            return
+        methods = "|".join(self.methods)
+        calling = (
+            rf"{imported}|\.(?:{methods})\(\s*[\"'`]/|{_ROUTER_NAME}(?:\(\))?\s*\.(?:{methods})\(|\(app[,)]"
+        )
+        for source in self.codebase.parsed(*js.SUFFIXES, mentioning=calling):
+            for node in source.nodes("call_expression", "new_expression"):
+                self._visit(Code(source.name, node))
+        found = (
+            replace(
+                route,
+                path=(path := js.join_paths(prefix, route.path)),
+                guards=_names((*above, *self._before(router, at, prefix)), path, route.guards),
+            )
+            for router, at, route in self._routes
+            for prefix, above in self._places(router)
+        )
+        yield from {(route.method, route.path, route.file, route.line): route for route in found}.values()
+
+    def router(self, code: Code, depth: int = 0) -> Router | None:
+        links: list[tuple[Code, str]] = []
+        value, seen = self.values.own(code), set()
+        while value and (called := js.method_call(value.node)) and called[1].text() in self.methods:
+            if value.spot in seen:
+                return None
+            seen.add(value.spot)
+            links.append((value, called[1].text()))
+            value = self.values.own(value.at(called[0]))
+        router = self._origin(value, depth) if value and depth < _MAX_CALLS else None
+        for link, method in reversed(links):
+            router = router and self.chained(_call(link, router, method))
+        return router
+
+    def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
+        """`chain` is the middleware and then the handler."""
+        called = js.method_call(call.code.node)
+        if not called or not (chain := self._flat(chain)):
+            return
+        handler = read_handler(self.values, chain[-1])
+        # In a chain a comment stands before the dot; otherwise it stands before the statement.
+        above = called[1].prev() if js.callee(called[0]) else call.code.node
+        route = Route(
+            file=call.code.file,
+            line=js.line_of(called[1]),
+            method="ANY" if method.lower() == "all" else method.upper(),
+            path=js.join_paths(call.router.base, path),
+            handler=handler.name,
+            doc=doc or handler.doc or js.doc_comment(above or call.code.node),
+            guards=tuple(filter(None, map(guard_name, chain[:-1]))),
+            uses=handler.uses,
+        )
+        self._routes.append((call.router.spot, call.code.spot, route))
+
+    def use(self, call: Call, path: str | None, chain: list[Code]) -> None:
+        """Mounts the routers of `chain`, and puts the rest before what comes later under `path`."""
+        path = None if path is None else js.join_paths(call.router.base, path)
+        names: list[str] = []
+        mounted = False
+        for code in self._flat(chain):
+            if child := self.router(code):
+                self._mounts[child.spot].append(_Mount(call.router.spot, path, tuple(names), call.code.spot))
+                mounted = True
+            elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
+                names.append(name)
+        if not mounted and path is not None:
+            self._guards[call.router.spot] += [_Guard(path, name, call.code.spot) for name in names]
+
+    def _is_own(self, code: Code) -> bool:
+        """Body parsers, loggers and the like come from packages, and say nothing about who may enter."""
+        return self.values.own(code.at(js.callee(code.node) or code.node)) is not None
+
+    def _flat(self, chain: list[Code]) -> list[Code]:
+        spread = (
+            code.at(js.parts(code.node)[0]) if code.node.kind() == "spread_element" else code
+            for code in chain
+        )
+        return [item for code in spread for item in self.values.items(code)]
+
+    def _visit(self, code: Code) -> None:
+        called = js.method_call(code.node)
+        if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
+            for _ in self.values.rounds(code):
+                self.read(_call(code, router, called[1].text()))
+            return
+        for position, given in enumerate(js.arguments(code.node)):
+            named = given.kind() in ("identifier", "member_expression")
+            if (
+                named
+                and re.search(f"{_ROUTER_NAME}$", given.text())
+                and (router := self.router(code.at(given)))
+            ):
+                self._hand_over(code, position, router)
+
+    def _hand_over(self, call: Code, position: int, router: Router) -> None:
+        """In `addRoutes(app)` the function's parameter is the router."""
+        function = self.values.own(call.at(js.callee(call.node) or call.node))
+        if function and call.node.kind() == "new_expression":
+            constructor = self.values.member(function, "constructor")
+            function = constructor if isinstance(constructor, Code) else None
+        if function and position < len(taken := parameters(function.node)):
+            mount = _Mount(router.spot, router.base, (), call.spot)
+            self._mounts[function.at(taken[position]).spot].append(mount)
+
+    def _origin(self, code: Code, depth: int) -> Router | None:
+        called = js.callee(code.node)
+        if called is None:
+            return self._parameter(code)
+        maker = self.values.of(code.at(called))
+        if isinstance(maker, Foreign):
+            is_app = self.is_app(maker) if re.fullmatch(self.packages, maker.package) else None
+            if is_app:
+                self._apps.add(code.spot)
+            return None if is_app is None else Router(code.spot)
+        function = self.values.own(code.at(called))
+        inner = next(filter(None, (self.router(each, depth + 1) for each in _returned(function)[-1:])), None)
+        if inner is None:
+            return None
+        if code.spot not in self._made_by:
+            # Each call of a factory gives a router of its own, which holds what the factory put on it.
+            self._made_by[code.spot] = inner.spot
+            self._mounts[inner.spot].append(_Mount(code.spot, "", (), code.spot))
+        if inner.spot in self._apps:
+            self._apps.add(code.spot)
+        return Router(code.spot, inner.base)
+
+    def _parameter(self, code: Code) -> Router | None:
+        """It answers only where some call is seen to hand it a router, or its type is an app's."""
+        parent = code.node.parent()
+        if parent is None or parent.kind() not in ("formal_parameters", "arrow_function"):
+            return None
+        if re.match(rf":\s*(?:{self.types})\b", field_text(code.node, "type")):
+            self._apps.add(code.spot)
+        return Router(code.spot)
+
+    def _before(self, router: Spot, at: Spot, prefix: str) -> Iterator[_Guard]:
+        """The middleware that a router has by the time of the call `at`."""
+        if (inner := self._made_by.get(router)) and inner not in self._made_by:
+            yield from self._before(inner, router, prefix)
+        for guard in self._guards.get(router, ()):
+            if guard.at[2] < at[2] if guard.at[0] == at[0] else guard.at[0] == router[0]:
+                yield guard._replace(path=js.join_paths(prefix, guard.path))
+
+    def _places(self, router: Spot, depth: int = 0) -> list[tuple[str, tuple[_Guard, ...]]]:
+        """Each prefix that a router answers under, with the middleware on the way there."""
+        if router in self._placed or depth > _MAX_MOUNTS:
+            return self._placed.get(router, [])
+        self._placed[router] = []  # ends a cycle
+        mounts = self._mounts.get(router, [])
+        places: list[tuple[str, tuple[_Guard, ...]]] = (
+            [("", ())] if router in self._apps and not mounts else []
+        )
+        for mount in mounts:
+            for prefix, above in self._places(mount.parent, depth + 1) if mount.path is not None else ():
+                own = (_Guard("", name, mount.at) for name in mount.guards)
+                guards = (*above, *self._before(mount.parent, mount.at, prefix), *own)
+                places.append((js.join_paths(prefix, mount.path or ""), guards))
+        self._placed[router] = list(dict.fromkeys(places))[:_MAX_MOUNTS]
+        return self._placed[router]
+
+
+def _call(code: Code, router: Router, method: str) -> Call:
+    return Call(code, router, method, [code.at(given) for given in js.arguments(code.node)])
+
+
+def _returned(function: Code | None) -> list[Code]:
+    if (
+        function is None
+        or function.node.kind() not in js.FUNCTIONS
+        or not (body := function.node.field("body"))
+    ):
+        return []
+    if body.kind() != "statement_block":
+        return [function.at(body)]
+    returns = (statement for statement in js.parts(body) if statement.kind() == "return_statement")
+    return [function.at(value) for statement in returns for value in js.parts(statement)]
+
+
+def _names(guards: tuple[_Guard, ...], path: str, own: tuple[str, ...]) -> tuple[str, ...]:
+    covering = (guard.name for guard in guards if f"{path}/".startswith(guard.path.rstrip("/*") + "/"))
+    return tuple(dict.fromkeys((*covering, *own)))

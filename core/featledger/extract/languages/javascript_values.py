@@ -1,0 +1,256 @@
+"""What a JavaScript expression stands for, followed through names, properties and imports."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ast_grep_py import SgNode
+
+from featledger.curate.source import field_text
+from featledger.extract.codebase import Codebase
+from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_imports import Imports
+from featledger.extract.languages.javascript_scopes import (
+    SCOPES,
+    WHOLE,
+    Binding,
+    declared,
+    exported,
+    parameters,
+)
+
+Spot = tuple[str, int, int]  # names a node without keeping its tree
+
+_MAX_DEPTH = 40
+_FILES_KEPT = 64
+_CLASSES = ("class_declaration", "abstract_class_declaration", "class")
+
+
+class Code(NamedTuple):
+    file: str
+    node: SgNode
+
+    @property
+    def spot(self) -> Spot:
+        place = self.node.range()
+        return self.file, place.start.index, place.end.index
+
+    def at(self, node: SgNode) -> "Code":
+        return Code(self.file, node)
+
+
+class Foreign(NamedTuple):
+    """Something from a package that is not the project's."""
+
+    package: str
+    name: str = ""
+
+
+Value = Code | Foreign | None
+
+
+class _File:
+    def __init__(self, program: SgNode) -> None:
+        self.program = program
+        self.exports, self.passed_on = exported(program)
+        self.scopes: dict[Spot, dict[str, Binding]] = {}
+
+
+class Values:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._imports = Imports(codebase)
+        self._file = lru_cache(_FILES_KEPT)(self._read)
+        self._following: set[tuple[Spot, str]] = set()
+        self._looping: dict[Spot, Code] = {}
+
+    def of(self, code: Code) -> Value:
+        """The expression, declaration, parameter or module at the end of the trail."""
+        code = code.at(js.unwrap(code.node))
+        step = code.spot, ""
+        if step in self._following or len(self._following) > _MAX_DEPTH:
+            return None
+        self._following.add(step)
+        value = self._follow(code)
+        self._following.remove(step)
+        return value
+
+    def own(self, code: Code) -> Code | None:
+        """The same, where it is in the project. A CommonJS module stands for what it exports."""
+        value = self.of(code)
+        if isinstance(value, Code) and value.node.kind() == "program":
+            value = self.member(value, "default")
+        return value if isinstance(value, Code) else None
+
+    def member(self, owner: Value, key: str) -> Value:
+        if not isinstance(owner, Code):
+            return Foreign(owner.package, key) if owner else None
+        step = owner.spot, key
+        if step in self._following or len(self._following) > _MAX_DEPTH:
+            return None
+        self._following.add(step)
+        value = self._member(owner, key)
+        self._following.remove(step)
+        return value
+
+    def string(self, code: Value, depth: int = 0) -> str | None:
+        """None where it cannot be known. A setting with a fallback has the fallback's value."""
+        value = self.own(code) if isinstance(code, Code) and depth < 8 else None
+        if value is None:
+            return None
+        node, operator = value.node, field_text(value.node, "operator")
+        if (literal := js.string_value(node)) is not None:
+            return literal
+        if operator in ("||", "??"):
+            first, fallback = (self.string(value.at(side), depth + 1) for side in js.parts(node))
+            return first or fallback
+        if operator != "+" and node.kind() != "template_string":
+            return None
+        text = ""
+        for part in js.parts(node):
+            inner = js.parts(part)[0] if part.kind() == "template_substitution" else part
+            piece = (
+                part.text() if part.kind() == "string_fragment" else self.string(value.at(inner), depth + 1)
+            )
+            if piece is None:
+                return None
+            text += piece
+        return text
+
+    def items(self, code: Value) -> list[Code]:
+        """The elements of an array, or else the thing itself."""
+        if not isinstance(code, Code):
+            return []
+        value = self.own(code)
+        if value is None or value.node.kind() != "array":
+            return [code]
+        return [value.at(part) for part in js.parts(value.node)]
+
+    def strings(self, code: Value) -> list[str]:
+        return [text for item in self.items(code) if (text := self.string(item)) is not None]
+
+    def rounds(self, code: Code) -> Iterator[None]:
+        """Once, or once for each element of the written-out array that the loop around `code` goes over."""
+        for above in code.node.ancestors():
+            variable, array = above.field("left"), above.field("right")
+            if above.kind() in js.FUNCTIONS:
+                call = next(iter(above.ancestors()[1:]), above)
+                called = js.method_call(call)
+                if not called or called[1].text() not in ("forEach", "map") or not parameters(above):
+                    break
+                variable, array = parameters(above)[0], called[0]
+            elif above.kind() != "for_in_statement":
+                continue
+            if variable and array:
+                spot = code.at(variable).spot
+                for self._looping[spot] in self.items(code.at(array)):
+                    yield
+                self._looping.pop(spot, None)
+                return
+        yield
+
+    def _read(self, name: str) -> _File | None:
+        source = self._codebase.parse(name)
+        return _File(source.tree) if source else None
+
+    def _follow(self, code: Code) -> Value:
+        node, kind = code.node, code.node.kind()
+        if kind in ("identifier", "shorthand_property_identifier"):
+            return self._named(code)
+        if kind == "this":
+            return next((code.at(above) for above in node.ancestors() if above.kind() in _CLASSES), None)
+        if kind == "member_expression" and (owner := node.field("object")):
+            return self.member(self.of(code.at(owner)), field_text(node, "property"))
+        if kind == "assignment_expression" and (right := node.field("right")):
+            return self.of(code.at(right))
+        if kind == "call_expression" and (given := js.arguments(node)):
+            called = field_text(node, "function")
+            if called in ("require", "import"):
+                return self._module(code.file, js.string_value(given[0]))
+            if called == "Object.freeze":
+                return self.of(code.at(given[0]))
+        return code
+
+    def _named(self, code: Code) -> Value:
+        file, name = self._file(code.file), code.node.text()
+        for scope in code.node.ancestors():
+            if file and scope.kind() in SCOPES:
+                if (spot := code.at(scope).spot) not in file.scopes:
+                    file.scopes[spot] = declared(scope)
+                if bound := file.scopes[spot].get(name):
+                    place = Code(code.file, bound.node)
+                    if place.spot in self._looping:
+                        return self._keys(self.of(self._looping[place.spot]), bound.keys)
+                    if scope.kind() not in ("program", "statement_block"):
+                        return None if bound.keys else place
+                    return self._bound(code.file, bound)
+        return None
+
+    def _bound(self, file: str, bound: Binding) -> Value:
+        if bound.imported:
+            return self._keys(self._module(file, js.string_value(bound.node)), bound.keys)
+        return self._keys(self.of(Code(file, bound.node)), bound.keys)
+
+    def _keys(self, value: Value, keys: tuple[str, ...]) -> Value:
+        for key in keys:
+            value = self.member(value, key)
+        return value
+
+    def _module(self, importer: str, specifier: str | None) -> Value:
+        if not specifier:
+            return None
+        name = self._imports.file(posixpath.dirname(importer), specifier)
+        if name is None:
+            return Foreign(specifier)
+        file = self._file(name)
+        return Code(name, file.program) if file else None
+
+    def _member(self, owner: Code, key: str) -> Value:
+        node, kind = owner.node, owner.node.kind()
+        if kind == "program":
+            return self._export(owner.file, key)
+        if kind == "new_expression" and (made := js.callee(node)):
+            return self.member(self.own(owner.at(made)), key)
+        if kind == "object":
+            value = js.properties(node).get(key)
+        elif kind in _CLASSES or kind == "enum_declaration":
+            value = _class_member(node, key)
+        else:
+            return None
+        return self.of(owner.at(value)) if value else None
+
+    def _export(self, name: str, key: str) -> Value:
+        if (file := self._file(name)) is None:
+            return None
+        if key in file.exports:
+            return self._bound(name, file.exports[key])
+        if WHOLE in file.exports:
+            whole = self._bound(name, file.exports[WHOLE])
+            is_module = isinstance(whole, Code) and whole.node.kind() == "program"
+            return whole if key == "default" and not is_module else self.member(whole, key)
+        # The module that is named most like the key comes first, which spares reading the rest.
+        for specifier in sorted(file.passed_on, key=lambda each: not _alike(each, key)):
+            if isinstance(module := self._module(name, specifier), Code) and (
+                value := self.member(module, key)
+            ):
+                return value
+        return None
+
+
+def _alike(specifier: str, key: str) -> bool:
+    return posixpath.basename(specifier).partition(".")[0].replace("-", "").lower() in key.lower()
+
+
+def _class_member(node: SgNode, key: str) -> SgNode | None:
+    """A method, or the value that a field is first given."""
+    for part in js.parts(node.field("body")):
+        if key in (field_text(part, "name"), field_text(part, "property")):
+            if part.kind() == "method_definition":
+                return part
+            if value := part.field("value"):
+                return value
+    assignments = node.find_all(kind="assignment_expression")
+    return next(
+        (each.field("right") for each in assignments if field_text(each, "left") == f"this.{key}"), None
+    )
