@@ -75,7 +75,8 @@ def as_call(node: SgNode) -> Call:
         elif key and value:
             options[literal(key) or ""] = value
     block = node.field("block")
-    return Call(node, field_text(node, "method"), arguments, options, arrow, block and block.field("body"))
+    name = field_text(node, "method") or node.text()  # with no arguments, a call is a bare name
+    return Call(node, name, arguments, options, arrow, block and block.field("body"))
 
 
 def calls(body: SgNode | None) -> Iterator[Call]:
