@@ -61,6 +61,14 @@ def method_call(node: SgNode) -> tuple[SgNode, SgNode] | None:
     return None
 
 
+def is_parameter(node: SgNode) -> bool:
+    parent = node.parent()
+    if parent is None:
+        return False
+    single = parent.field("parameter")
+    return parent.kind() == "formal_parameters" or (single is not None and single.range() == node.range())
+
+
 def string_value(node: SgNode | None) -> str | None:
     """The text of a literal string; None for anything else, a template with a hole included."""
     if node is None or (node := unwrap(node)).kind() not in ("string", "template_string"):

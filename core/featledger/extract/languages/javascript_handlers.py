@@ -1,10 +1,14 @@
 """What a route's handler and middleware say about it."""
 
+import re
 from typing import NamedTuple
 
 from featledger.curate.source import field_text
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_values import Code, Values
+
+# Names such as authLimiter and loginLogger would make an open route look guarded.
+_BYSTANDER = re.compile(r"limit|throttl|logger|logging|morgan", re.IGNORECASE)
 
 
 class Handler(NamedTuple):
@@ -32,6 +36,8 @@ def read_handler(values: Values, code: Code) -> Handler:
 def guard_name(code: Code) -> str:
     """With the words that it is given, since `allow(admin)` says more than `allow`."""
     name = js.dotted_name(code.node)
+    if _BYSTANDER.search(name):
+        return ""
     given = js.arguments(code.node) if js.callee(code.node) else []
     given = [item for each in given for item in (js.parts(each) if each.kind() == "array" else [each])]
     words = [js.string_value(each) or js.dotted_name(each) for each in given]

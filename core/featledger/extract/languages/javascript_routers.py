@@ -11,7 +11,6 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_handlers import guard_name, read_handler
-from featledger.extract.languages.javascript_scopes import parameters
 from featledger.extract.languages.javascript_values import Code, Foreign, Spot, Values
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
@@ -177,13 +176,8 @@ class Routers:
 
     def _hand_over(self, call: Code, position: int, router: Router) -> None:
         """In `addRoutes(app)` the function's parameter is the router."""
-        function = self.values.own(call.at(js.callee(call.node) or call.node))
-        if function and call.node.kind() == "new_expression":
-            constructor = self.values.member(function, "constructor")
-            function = constructor if isinstance(constructor, Code) else None
-        if function and position < len(taken := parameters(function.node)):
-            mount = _Mount(router.spot, router.base, (), call.spot)
-            self._mounts[function.at(taken[position]).spot].append(mount)
+        if parameter := self.values.parameter(call, position):
+            self._mounts[parameter.spot].append(_Mount(router.spot, router.base, (), call.spot))
 
     def _origin(self, code: Code, depth: int) -> Router | None:
         called = js.callee(code.node)
@@ -195,8 +189,8 @@ class Routers:
             if is_app:
                 self._apps.add(code.spot)
             return None if is_app is None else Router(code.spot)
-        function = self.values.own(code.at(called))
-        inner = next(filter(None, (self.router(each, depth + 1) for each in _returned(function)[-1:])), None)
+        returned = self.values.returned(code)
+        inner = self.router(returned, depth + 1) if returned else None
         if inner is None:
             return None
         if code.spot not in self._made_by:
@@ -209,8 +203,7 @@ class Routers:
 
     def _parameter(self, code: Code) -> Router | None:
         """It answers only where some call is seen to hand it a router, or its type is an app's."""
-        parent = code.node.parent()
-        if parent is None or parent.kind() not in ("formal_parameters", "arrow_function"):
+        if not js.is_parameter(code.node):
             return None
         if re.match(rf":\s*(?:{self.types})\b", field_text(code.node, "type")):
             self._apps.add(code.spot)
@@ -244,19 +237,6 @@ class Routers:
 
 def _call(code: Code, router: Router, method: str) -> Call:
     return Call(code, router, method, [code.at(given) for given in js.arguments(code.node)])
-
-
-def _returned(function: Code | None) -> list[Code]:
-    if (
-        function is None
-        or function.node.kind() not in js.FUNCTIONS
-        or not (body := function.node.field("body"))
-    ):
-        return []
-    if body.kind() != "statement_block":
-        return [function.at(body)]
-    returns = (statement for statement in js.parts(body) if statement.kind() == "return_statement")
-    return [function.at(value) for statement in returns for value in js.parts(statement)]
 
 
 def _names(guards: tuple[_Guard, ...], path: str, own: tuple[str, ...]) -> tuple[str, ...]:

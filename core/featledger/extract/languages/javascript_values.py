@@ -130,6 +130,29 @@ class Values:
     def strings(self, code: Value) -> list[str]:
         return [text for item in self.items(code) if (text := self.string(item)) is not None]
 
+    def parameter(self, call: Code, position: int) -> Code | None:
+        """What an argument of a call becomes, in a function of the project's."""
+        function = self.own(call.at(js.callee(call.node) or call.node))
+        if function and call.node.kind() == "new_expression":
+            constructor = self.member(function, "constructor")
+            function = constructor if isinstance(constructor, Code) else None
+        taken = parameters(function.node) if function else []
+        return function.at(taken[position]) if function and position < len(taken) else None
+
+    def returned(self, call: Code) -> Code | None:
+        """What the project's function that is called returns in the end."""
+        function = self.own(call.at(js.callee(call.node) or call.node))
+        if (
+            not function
+            or function.node.kind() not in js.FUNCTIONS
+            or not (body := function.node.field("body"))
+        ):
+            return None
+        if body.kind() != "statement_block":
+            return function.at(body)
+        returns = (each for each in reversed(js.parts(body)) if each.kind() == "return_statement")
+        return next((function.at(value) for each in returns for value in js.parts(each)), None)
+
     def rounds(self, code: Code) -> Iterator[None]:
         """Once, or once for each element of the written-out array that the loop around `code` goes over."""
         for above in code.node.ancestors():
