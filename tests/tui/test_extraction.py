@@ -67,7 +67,7 @@ async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
         await person.type(" of a book")
         await person.press("ctrl+s")
         await person.sees("2 kept, 1 dropped")
-        await person.type("q")
+        await person.press("ctrl+q")
         await person.sees("none of it is saved")
         await person.type("n")
         assert not (shop / "feature_list.json").exists()

@@ -43,6 +43,10 @@ class Themed(App[Outcome]):
     def close_session(self) -> None:
         raise NotImplementedError
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Textual's own Ctrl+Q must not get past a screen that asks before it is left."""
+        return action != "quit" or not any(hasattr(screen, "action_leave") for screen in self.screen_stack)
+
     async def on_event(self, event: events.Event) -> None:
         # Here the focus can still move before the key is routed, and before any that were typed ahead.
         if isinstance(event, events.Key) and not event.is_forwarded and hasattr(self.screen, "before_key"):

@@ -70,7 +70,7 @@ LOG = (
 WELCOME = (
     Key("e Enter", {"e,enter,I": "extract"}, "Extract candidates from the code"),
     Key("n", {"n": "empty"}, "Create an empty ledger, for a new project"),
-    Key("q", {"q,ctrl+c": "leave"}, "Leave, with nothing written"),
+    Key("q", {"q,ctrl+c,ctrl+q": "leave"}, "Leave, with nothing written"),
 )
 CURATION = (
     Key("p y", {"p,y": "decide('kept')"}, "Keep it or the marked ones, and go on; again takes that back"),
