@@ -103,7 +103,7 @@ def _javascript(source: Source) -> Iterator[_Definition]:
 
 
 def _exported_names(statement: SgNode) -> Iterator[str]:
-    """The names in `export {a}`, `export default a`, `module.exports = {a}` and `export const a = new A()`."""
+    """As in `export {a}`, `export default a`, `module.exports = {a}` and `export const a = new A()`."""
     if re.match(
         r"export\s+(?:default\b|\{|=|const\s+\w+\s*=\s*new\b)|(?:module\.)?exports\b", statement.text()
     ):

@@ -218,7 +218,7 @@ class _App:
         name = name[1:] if name.startswith("/") else _join(scope.module, name)
         route = self._plain(call, scope, method, path, f"{name}#{action}")
         if not (controller := self.controllers.get(name)):
-            if name.startswith(("rails/", "devise/")):
+            if name.startswith(("rails/", "active_storage/", "devise/")):
                 yield from self._once(route)
         elif controller.answers(action) or (
             controller.from_gem and (call.name in _VERBS or "only" in call.options)
@@ -231,7 +231,7 @@ class _App:
             yield from self._once(route)
 
     def _plain(self, call: Call, scope: _Scope, method: str, path: str, handler: str) -> Route:
-        path = f"/{path}".replace("(.:format)", "").replace("/(/", "(/")
+        path = re.sub(r"/(\(+)/?", r"\1/", f"/{path}".replace("(.:format)", ""))
         line = line_of(call.node)
         return Route(
             file=scope.file, line=line, method=method, path=path, handler=handler, guards=scope.guards

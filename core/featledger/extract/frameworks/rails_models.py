@@ -29,6 +29,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
     for name in codebase.files(".rb"):
         if "app/models/" in name and (source := codebase.parse(name)):
             _read(source, classes, prefixes)
+    squashed = {table.replace("_", ""): table for table in tables}
     modelled = set()
     for name, each in classes.items():
         if each.abstract or not _has_own_table(name, classes):
@@ -40,7 +41,8 @@ def find(codebase: Codebase) -> Iterator[Model]:
         usual = prefix + ruby.plural(ruby.underscore(last))
         # An engine's prefix and the app's own inflections show only in the schema.
         others = (ruby.plural(ruby.underscore(name).replace("/", "_")), ruby.underscore(last))
-        table = each.model.table or next((one for one in (usual, *others) if one in tables), usual)
+        known = (squashed.get(one.replace("_", "")) for one in (usual, *others))
+        table = each.model.table or next(filter(None, known), usual)
         modelled.add(table)
         yield replace(each.model, table=table)
     yield from (model for table, model in tables.items() if table not in modelled)

@@ -79,6 +79,8 @@ def _apply(tables: dict[str, Model], file: str, line: int, sql: str) -> None:
     for found in _STATEMENT.finditer(sql):
         if found["down"]:
             return
+        if found["old"] and _bare(found["old"]).lower() not in tables:
+            continue  # it may be a view
         for gone in re.findall(_NAME, found["dropped"] or found["old"] or ""):
             tables.pop(_bare(gone).lower(), None)
         if (table := _bare(found["created"] or found["new"] or "")) and not re.search("[{$%]", table):

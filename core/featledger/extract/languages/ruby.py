@@ -63,7 +63,8 @@ def pairs(node: SgNode | None) -> dict[str, SgNode]:
 
 
 def as_call(node: SgNode) -> Call:
-    arguments, options, arrow = [], {}, None
+    options: dict[str, SgNode] = {}
+    arguments, arrow = [], None
     for part in parts(node.field("arguments")):
         key, value = part.field("key"), part.field("value")
         if part.kind() == "hash":

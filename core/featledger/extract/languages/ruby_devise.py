@@ -29,7 +29,7 @@ def routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str
     """The method, path, Devise's controller and action of each route for the model `name`."""
     model = ruby.underscore(call.option("class_name") or ruby.singular(name)).lstrip("/")
     modules = {
-        word
+        word.replace("two_factor_authenticatable", "database_authenticatable")
         for source in codebase.parsed(f"models/{model}.rb")
         for node in source.nodes("call")
         if (macro := ruby.as_call(node)).name == "devise"
