@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_django_views import class_routes, view_routes
+from featledger.extract.languages.python_django_views import class_routes, setting, view_routes
 from featledger.extract.languages.python_values import (
     Attribute,
     Call,
@@ -24,6 +24,16 @@ _ON_LIST = {"get": "list", "post": "create"}
 _ON_DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
 _GROUP = re.compile(r"\((?:\?P<(\w+)>|(?!\?))(?:\\.|\[[^\]]*\]|[^()\\\[]|\([^()]*\))*\)")
 _DEEPEST = 12
+_AUTH_URLS = {  # what django.contrib.auth.urls holds
+    "login/": "LoginView",
+    "logout/": "LogoutView",
+    "password_change/": "PasswordChangeView",
+    "password_change/done/": "PasswordChangeDoneView",
+    "password_reset/": "PasswordResetView",
+    "password_reset/done/": "PasswordResetDoneView",
+    "reset/<uidb64>/<token>/": "PasswordResetConfirmView",
+    "reset/done/": "PasswordResetCompleteView",
+}
 
 
 def find(codebase: Codebase) -> Iterator[Route]:
@@ -99,12 +109,20 @@ class _Urls:
                 yield from self.included(call.arguments, prefix, (*above, call))
 
     def _pattern(self, call: Call, prefix: str, above: tuple[Call, ...]) -> Iterator[Route]:
-        part = self.program.text(call.argument(0, "route", "regex"))
+        written = call.argument(0, "route", "regex")
+        if isinstance(written, Attribute) and last_name(written.owner) == "settings":
+            written = setting(self.program, written.name)
+        part = self.program.text(written)
         if part is None:
             return
         path, view = prefix + (part if call.name == "path" else _readable(part)), call.argument(1, "view")
         if isinstance(view, Call) and view.name == "include":
-            yield from self.included(_target(self.program, view), path, above)
+            target = _target(self.program, view)
+            if target == Module("django.contrib.auth.urls", view.file):
+                for tail, name in _AUTH_URLS.items():
+                    yield from view_routes(self.program, path + tail, Module(name, call.file), call)
+            else:
+                yield from self.included(target, path, above)
         elif isinstance(view, Attribute) and view.name == "urls":
             if last_name(view.owner).endswith("site"):
                 guards = ("staff_member_required",)

@@ -39,8 +39,9 @@ def _is_model(program: Program, model: Class) -> bool:
     lineage: list[Value] = list(program.lineage(model))
     libraries = [base.dotted for base in lineage if isinstance(base, Module)]
     # A base from some other library is a model if the class gives it fields.
+    is_foreign = any(not dotted.startswith("django.") for dotted in libraries)
     return any(map(_BASES.fullmatch, libraries)) or (
-        bool(libraries) and any(isinstance(one, Class) and _FIELD.search(one.code) for one in lineage)
+        is_foreign and any(isinstance(one, Class) and _FIELD.search(one.code) for one in lineage)
     )
 
 

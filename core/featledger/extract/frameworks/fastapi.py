@@ -17,8 +17,8 @@ from featledger.extract.languages.python_values import (
     last_name,
 )
 
-_MENTIONS = r"FastAPI|APIRouter|include_router|add_api_route|@[\w.]+\.(?:get|post|put|patch|delete|api_route|websocket)\("
-_DECORATORS = {*METHODS, "api_route", "websocket"}
+_MENTIONS = r"FastAPI\(|Router\(|include_router|api_route|\.mount\(|@[\w.]+\.(?:get|post|put|patch|delete)\("
+_DECORATORS = {*METHODS, "api_route"}
 
 
 def find(codebase: Codebase) -> Iterator[Route]:
@@ -34,9 +34,10 @@ def find(codebase: Codebase) -> Iterator[Route]:
                 if call.name in _DECORATORS and isinstance(view, Function):
                     yield from _routes(program, mounts, call, view)
     for call in calls:
-        if call.name == "add_api_route":
-            if isinstance(endpoint := program.resolve(call.argument(1, "endpoint")), Function):
-                yield from _routes(program, mounts, call, endpoint)
+        if call.name == "add_api_route" and isinstance(
+            endpoint := program.resolve(call.argument(1, "endpoint")), Function
+        ):
+            yield from _routes(program, mounts, call, endpoint)
 
 
 def _router(program: Program, value: Value) -> Call | Parameter | None:
@@ -95,4 +96,6 @@ def _routes(program: Program, mounts: Mounts, call: Call, view: Function) -> Ite
 
 def _dependencies(program: Program, value: Value) -> tuple[str, ...]:
     calls = calls_within([program.resolve(item) for item in program.items(value)])
-    return names(call.argument(0, "dependency") for call in calls if call.name in ("Depends", "Security"))
+    needed = [call.argument(0, "dependency") for call in calls if call.name in ("Depends", "Security")]
+    # In Depends(Allow([IsAdmin])), the telling name is inside.
+    return names(needed + [one for call in calls_within(needed) for one in program.items(call.arguments)])

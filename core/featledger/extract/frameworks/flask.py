@@ -90,8 +90,9 @@ def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) 
                     mounts.add(router, mount)
         elif call.name == "namespace" and (api := _router(program, call.receiver)):
             mounts.add(call, Mount(api, ""))
-        elif call.name in ("Api", "init_app") and (parent := _router(program, call.argument(0, "app"))):
-            if api := _router(program, call if call.name == "Api" else call.receiver):
+        elif call.name in ("Api", "init_app"):
+            api = _router(program, call if call.name == "Api" else call.receiver)
+            if api and (parent := _router(program, call.argument(0, "app"))):
                 mounts.add(api, Mount(parent, ""))
     return mounts
 

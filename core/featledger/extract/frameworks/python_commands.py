@@ -25,9 +25,9 @@ def find(codebase: Codebase) -> Iterator[Command]:
     yield from _decorated(program)
     yield from _argparse(program)
     for name in codebase.files(".py"):
-        if match := _MANAGEMENT.search(name):
-            if isinstance(command := program.outline(name).names.get("Command"), Class):
-                yield _command([match[1]], command, program.text(program.member(command, "help")), match[1])
+        match = _MANAGEMENT.search(name)
+        if match and isinstance(command := program.outline(name).names.get("Command"), Class):
+            yield _command([match[1]], command, program.text(program.member(command, "help")), match[1])
 
 
 def _command(words: list[str], body: Function | Class, summary: str | None, handler: str = "") -> Command:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_values import Attribute, Call, Class, Function, last_name
+from featledger.extract.languages.python_values import Attribute, Call, Class, Function, Name, last_name
 
 _MENTIONS = r"__tablename__|table\s*=\s*True|Column\(|mapped_column|Mapped\[|\.Model\b"
 _MIGRATIONS = re.compile(r"(?:^|/)(?:migrations?|alembic)/")
@@ -18,15 +18,16 @@ def find(codebase: Codebase) -> Iterator[Model]:
         return
     program = program_of(codebase)
     for outline in program.outlines(_MENTIONS):
-        if _MIGRATIONS.search(outline.file):
+        if _MIGRATIONS.search(outline.file) or "down_revision" in outline.names:
             continue
         for one in outline.definitions:
             if isinstance(one, Class) and (table := _table(program, one)):
                 yield Model(file=one.file, line=one.line, name=one.name, table=table)
         for name, call in outline.names.items():
-            if isinstance(call, Call) and call.name == "Table" and (table := program.text(call.argument(0))):
-                if "Column" in map(last_name, call.arguments):
-                    yield Model(file=call.file, line=call.line, name=name, table=table)
+            if not isinstance(call, Call) or call.name != "Table":
+                continue
+            if "Column" in map(last_name, call.arguments) and (table := program.text(call.argument(0))):
+                yield Model(file=call.file, line=call.line, name=name, table=table)
 
 
 def _table(program: Program, model: Class) -> str | None:
@@ -42,10 +43,21 @@ def _table(program: Program, model: Class) -> str | None:
     if not _has_key(program, model):
         return None
     if isinstance(naming := program.member(model, "__tablename__"), Function):
-        return model.name.lower() if re.search(r"return cls\.__name__\.lower\(\)\s*\n", naming.code) else None
+        return _computed_table(program, model, naming)
     if any(isinstance(base, Attribute) and _is_flask_base(program, base) for base in program.lineage(model)):
         return _WORD_START.sub("_", model.name).lower()
     return None
+
+
+def _computed_table(program: Program, model: Class, naming: Function) -> str | None:
+    """A base may name its tables by a function. The two usual ones are known: lower case, and snake case."""
+    if re.search(r"return cls\.__name__\.lower\(\)\s*\n", naming.code):
+        return model.name.lower()
+    helpers = (program.resolve(Name(name, naming.scope, None)) for name in naming.uses)
+    code = naming.code + "".join(helper.code for helper in helpers if isinstance(helper, Function))
+    is_snake = re.search(r"""snake|underscore|["']_["']|_\\\d""", code)
+    is_plural = re.search(r"""plural|tableize|["'}]s["']""", code)
+    return _WORD_START.sub("_", model.name).lower() if is_snake and not is_plural else None
 
 
 def _is_flask_base(program: Program, base: Attribute) -> bool:

@@ -38,6 +38,7 @@ class Program:
         self._codebase = codebase
         self._files = {name for name in codebase.names if name.endswith(".py")}
         self._outlines: dict[str, Scope] = {}
+        self._mentioning: dict[str, list[Scope]] = {}
         self._following: set[object] = set()  # so that a cycle ends
         self._by_tail: dict[str, list[str]] = defaultdict(list)
         for name in self._files:
@@ -53,7 +54,10 @@ class Program:
         return self._outlines[name]
 
     def outlines(self, mentioning: str) -> list[Scope]:
-        return [self.outline(name) for name in self._codebase.files(".py", mentioning=mentioning)]
+        if mentioning not in self._mentioning:
+            names = self._codebase.files(".py", mentioning=mentioning)
+            self._mentioning[mentioning] = list(map(self.outline, names))
+        return self._mentioning[mentioning]
 
     def file_of(self, module: Module) -> str | None:
         """None for a library."""
@@ -89,9 +93,13 @@ class Program:
             if isinstance(value, Attribute):
                 return self.member(self.resolve(value.owner), value.name)
             callee = self.resolve(value.callee)
-            if isinstance(callee, Function) and RETURNED in callee.scope.names:
-                return self.resolve(callee.scope.names[RETURNED])
-            return value
+            if not isinstance(callee, Function):
+                return value
+            result, promised = self.resolve(callee.scope.names.get(RETURNED)), self.resolve(callee.returns)
+            is_known = isinstance(result, Call) and isinstance(self.resolve(result.callee), Class | Module)
+            if isinstance(promised, Class) and not is_known:
+                return promised
+            return value if result is None else result
         finally:
             self._following.discard(value)
 

@@ -26,7 +26,8 @@ _ACTIONS = {
 }
 # By the name of a library's class, the methods and actions that it brings.
 _INHERITED = {
-    r"(?:Template|Redirect|List|Detail|Filter|\w*Archive\w*|Password\w+(?:Done|Complete))View|Feed": "get",
+    r"(?:Template|Redirect|List|(?:Date)?Detail|Filter|\w*Archive\w*)View|Feed": "get",
+    r"Password\w+(?:Done|Complete)View": "get",
     r"(?:Form|Create|Update|Delete|Login|Password(?:Change|Reset|ResetConfirm))View": "get post",
     r"LogoutView|ObtainAuthToken|Token\w+View|\w*CreateAPIView": "post",
     r"(?:List|Retrieve)\w*APIView|Spectacular\w+View": "get",
@@ -40,6 +41,16 @@ _INHERITED = {
 }
 _ONLY = {"require_GET": "get", "require_safe": "get", "require_POST": "post"}
 _LISTING = ("api_view", "require_http_methods")
+_NOT_GUARDS = {
+    *_ONLY,
+    *_LISTING,
+    "action",
+    "method_decorator",
+    "permission_classes",
+    "partial",
+    "cache_page",
+    "never_cache",
+}
 _GUARDING_BASE = re.compile(r"Required|Permission|PassesTest|Staff|Admin|Superuser")
 
 
@@ -91,7 +102,7 @@ def class_routes(
                     line=at.line,
                     method=method.upper(),
                     path=path,
-                    handler=last_name(view),
+                    handler=_library_handler(program, view, at),
                     guards=guards,
                 )
         return
@@ -120,6 +131,28 @@ def class_routes(
             yield route(method, path, view, guards)
 
 
+def setting(program: Program, name: str) -> Value:
+    """As the settings module that names the root URLconf has it."""
+    return next((one.names[name] for one in program.outlines("ROOT_URLCONF") if name in one.names), None)
+
+
+def _library_handler(program: Program, view: Value, at: Call) -> str:
+    """The pattern's name says more than `TemplateView` does."""
+    named = program.text(at.keywords.get("name")) if last_name(view) == "TemplateView" else None
+    return re.sub(r"\W", "_", named) if named else last_name(view)
+
+
+def _permissions(program: Program, view: Class) -> tuple[str, ...]:
+    if (own := program.member(view, "permission_classes")) is not None:
+        return names(program.items(own))
+    bases = (base.dotted for base in program.lineage(view) if isinstance(base, Module))
+    if not any(dotted.startswith("rest_framework.") for dotted in bases):
+        return ()
+    options = program.resolve(setting(program, "REST_FRAMEWORK"))
+    defaults = program.texts(options.get("DEFAULT_PERMISSION_CLASSES")) if isinstance(options, dict) else []
+    return tuple(dotted.rpartition(".")[2] for dotted in defaults)
+
+
 def _function_methods(program: Program, decorators: list[Value]) -> list[str]:
     for decorator in decorators:
         if last_name(decorator) in _ONLY:
@@ -131,11 +164,7 @@ def _function_methods(program: Program, decorators: list[Value]) -> list[str]:
 
 
 def _guards(program: Program, decorators: list[Value]) -> tuple[str, ...]:
-    found = [
-        one
-        for one in decorators
-        if last_name(one) not in (*_ONLY, *_LISTING, "action", "method_decorator", "permission_classes")
-    ]
+    found = [one for one in decorators if last_name(one) not in _NOT_GUARDS]
     for call in calls_within(decorators):
         if call.name in ("method_decorator", "permission_classes"):
             found += program.items(call.argument(0))
@@ -147,8 +176,4 @@ def _class_guards(program: Program, view: Class) -> tuple[str, ...]:
     bases = tuple(filter(_GUARDING_BASE.search, names(list(program.lineage(view))[1:])))
     dispatch = program.member(view, "dispatch")
     decorators = view.decorators + (dispatch.decorators if isinstance(dispatch, Function) else [])
-    return (
-        bases
-        + _guards(program, decorators)
-        + names(program.items(program.member(view, "permission_classes")))
-    )
+    return bases + _guards(program, decorators) + _permissions(program, view)

@@ -103,7 +103,8 @@ def _define(node: SgNode, decorators: list[Value], scope: Scope) -> None:
         parameters = [_parameter(one, scope) for one in _parts(node.field("parameters"))]
         inner.names.update({one.name: one for one in parameters})
         signature = field_text(node, "parameters")
-        definition = Function(name, line, doc, decorators, inner, f"{code}\n{signature}", parameters)
+        returns = _value(node.field("return_type"), scope)
+        definition = Function(name, line, doc, decorators, inner, f"{code}\n{signature}", parameters, returns)
     scope.definitions.append(definition)
     if isinstance(definition, Class) or _WIRING.search(code):
         _read_block(body, inner)

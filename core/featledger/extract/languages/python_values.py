@@ -114,6 +114,7 @@ class Definition:
 @dataclass(eq=False, slots=True)
 class Function(Definition):
     parameters: list[Parameter]
+    returns: Value  # its annotation
 
 
 @dataclass(eq=False, slots=True)
