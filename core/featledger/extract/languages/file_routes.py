@@ -13,11 +13,12 @@ from featledger.extract.languages.javascript_handlers import guard_name
 from featledger.extract.languages.javascript_values import Code, Values
 
 _DEMANDS = re.compile(
-    r"(?:require|ensure|assert|protect)\w*(?:Auth|Admin|User|Login|Logged|Session|Role|Permission)\w*"
+    r"(?:require|ensure|assert|protect|verify)\w*(?:Auth|Admin|User|Login|Logged|Session|Role|Permission)\w*"
     r"|auth\.protect"
 )
 _IDENTITY = re.compile(
-    r"auth(?!or(?!i[sz]))|session(?!_?id)|user(?!name)|admin|role|logged|signed|permission", re.IGNORECASE
+    r"auth(?!or(?!i[sz]))|session(?!_?id)|user(?!name)|admin|role|logged|signed|permission|^(?-i:can[A-Z])",
+    re.IGNORECASE,
 )
 _TURNS_AWAY = re.compile(r"redirect|<Navigate|\b40[13]\b|unauth|forbidden|not auth|router\.", re.IGNORECASE)
 _GUARD_TAG = re.compile(r"<(\w*Guard|Protected\w*|Require[A-Z]\w*)\b")
@@ -52,7 +53,7 @@ def read_behaviour(values: Values, place: Code, code: Code) -> Behaviour:
         line=js.line_of(place.node),
         handler=field_text(code.node, "name") or (place.node.text() if named else ""),
         doc=js.doc_comment(place.node) or js.doc_comment(code.node),
-        guards=tuple(dict.fromkeys((*guards, *checks_in(code.node)))),
+        guards=tuple(dict.fromkeys((*filter(None, guards), *checks_in(code.node)))),
         uses=tuple(dict.fromkeys(uses + js.names_used(code.node))),
     )
 
@@ -65,7 +66,7 @@ def homes(codebase: Codebase, package: str) -> set[str]:
 
 def checks_in(node: SgNode) -> tuple[str, ...]:
     """A `requireAdmin()`, an `<AuthGuard>`, and what must hold for the caller not to be turned away."""
-    names = []
+    names: list[str] = []
     for each in node.find_all(any=[{"kind": "call_expression"}, {"kind": "if_statement"}]):
         if condition := each.field("condition"):
             # A `notFound()` hides a page from the wrong people, but more often reports a missing row.
@@ -95,8 +96,11 @@ def _required(condition: SgNode) -> Iterator[str]:
         elif operator == "!":
             yield _name(sides[0])
         elif operator in ("!=", "!==") and sides[-1].kind() not in ("null", "undefined"):
-            yield f"{_name(sides[0])}({js.string_value(sides[-1]) or _name(sides[-1])})"
+            name, wanted = _name(sides[0]), js.string_value(sides[-1]) or _name(sides[-1])
+            yield f"{name}({wanted})" if name and wanted else name
 
 
 def _name(node: SgNode) -> str:
-    return js.unwrap(node).text().replace("?.", ".").partition("(")[0].strip()
+    """Empty for an expression that is more than a name or a call."""
+    text = js.unwrap(node).text().replace("?.", ".").partition("(")[0].strip()
+    return text if re.fullmatch(r"[\w$.]+", text) else ""
