@@ -264,6 +264,27 @@ def test_tables_named_by_their_base_but_not_those_of_a_migration():
     }
 
 
+def test_a_prefix_that_a_deployment_may_change_keeps_its_default():
+    urls = 'base = ""\nif mounted:\n    base = elsewhere()\nurlpatterns = [path(f"{base}up/", probe)]'
+    assert set(routes(django, {"urls.py": urls})) == {"ANY /up/"}
+
+
+def test_router_subclasses_and_controllers_bring_their_dependencies():
+    app = """
+        from fastapi import APIRouter, Depends
+        class Backstage(APIRouter):
+            def __init__(self):
+                super().__init__(dependencies=[Depends(auth.crew)])
+        router = Backstage()
+        class Signed:
+            user: User = Depends(current_user)
+        class Desk(Signed):
+            @router.get("/lights")
+            def lights(self): ...
+    """
+    assert routes(fastapi, {"app.py": app})["GET /lights"].guards == ("crew", "current_user")
+
+
 def test_django_brings_its_own_account_pages():
     urls = 'urlpatterns = [path("accounts/", include("django.contrib.auth.urls"))]'
     pages = routes(django, {"urls.py": urls})

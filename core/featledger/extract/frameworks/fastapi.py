@@ -1,5 +1,6 @@
 """FastAPI: path operations, with the prefixes and dependencies of the routers above them."""
 
+import re
 from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
@@ -8,6 +9,7 @@ from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
 from featledger.extract.languages.python_values import (
     Call,
+    Class,
     Function,
     Module,
     Parameter,
@@ -29,10 +31,11 @@ def find(codebase: Codebase) -> Iterator[Route]:
     calls = [call for outline in outlines for call in outline.calls]
     mounts = _mounts(program, calls)
     for outline in outlines:
+        classes = {one.scope: one for one in outline.definitions if isinstance(one, Class)}
         for view in outline.definitions:
             for call in calls_within(view.decorators):
                 if call.name in _DECORATORS and isinstance(view, Function):
-                    yield from _routes(program, mounts, call, view)
+                    yield from _routes(program, mounts, call, view, classes.get(view.scope.parent or outline))
     for call in calls:
         if call.name == "add_api_route" and isinstance(
             endpoint := program.resolve(call.argument(1, "endpoint")), Function
@@ -52,11 +55,10 @@ def _mounts(program: Program, calls: list[Call]) -> Mounts:
         if not isinstance(router, Call):
             return Place()
         prefix = program.text(router.keywords.get("prefix", ""))
-        return (
-            None
-            if prefix is None
-            else Place(prefix, _dependencies(program, router.keywords.get("dependencies")))
-        )
+        guards = _dependencies(program, router.keywords.get("dependencies"))
+        if isinstance(subclass := program.resolve(router.callee), Class):
+            guards += tuple(re.findall(r"Depends\((?:\w+\.)*(\w+)", subclass.code))
+        return None if prefix is None else Place(prefix, guards)
 
     mounts = Mounts(own, lambda router: not isinstance(router, Call) or "FastAPI" in program.kinds(router))
     for call in calls:
@@ -75,13 +77,18 @@ def _mounts(program: Program, calls: list[Call]) -> Mounts:
     return mounts
 
 
-def _routes(program: Program, mounts: Mounts, call: Call, view: Function) -> Iterator[Route]:
+def _routes(
+    program: Program, mounts: Mounts, call: Call, view: Function, controller: Class | None = None
+) -> Iterator[Route]:
     path = program.text(call.argument(0, "path"))
     if path is None:
         return
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", "get"))
     guards = _dependencies(program, call.keywords.get("dependencies"))
     guards += tuple(name for name in names(view.decorators) if name not in _DECORATORS)
+    for one in program.lineage(controller) if controller else ():
+        if isinstance(one, Class):  # its attributes may be dependencies
+            guards += _dependencies(program, [*one.scope.names.values()])
     for parameter in view.parameters:
         guards += _dependencies(program, parameter.default)
         annotation = program.resolve(parameter.annotation)

@@ -26,6 +26,7 @@ _MENTIONS = (
 _APPS = {"Flask", "Quart", "APIFlask"}
 _ROUTERS = {*_APPS, "Blueprint", "APIBlueprint", "Api", "Namespace", "namespace"}
 _DECORATORS = {*METHODS, "route"}
+_NOT_GUARDS = {*_DECORATORS, "doc", "param", "expect", "response", "marshal_with", "marshal_list_with"}
 
 
 def find(codebase: Codebase) -> Iterator[Route]:
@@ -126,4 +127,4 @@ def _handlers(program: Program, view: Function | Class, methods: list[str]) -> d
 
 def _guards(program: Program, view: Function | Class) -> tuple[str, ...]:
     listed = [program.member(view, "decorators"), program.member(view, "method_decorators")]
-    return tuple(name for name in names(view.decorators + program.items(listed)) if name not in _DECORATORS)
+    return tuple(name for name in names(view.decorators + program.items(listed)) if name not in _NOT_GUARDS)

@@ -67,12 +67,18 @@ def _read_statement(node: SgNode, scope: Scope) -> None:
     kind = node.kind()
     if kind in ("assignment", "augmented_assignment"):
         name, value = field_text(node, "left"), _value(node.field("right"), scope)
+        if isinstance(scope.names.get(name), str) and _is_conditional(node):
+            return  # a text keeps its default: whether the condition holds is not known
         scope.names[name] = value if kind == "assignment" else Sum([_name(name, scope), value])
     elif kind == "call" and isinstance(call := _value(node, scope), Call):
         owner = call.receiver
         if isinstance(owner, Name) and call.name in ("append", "insert", "extend") and call.arguments:
             added = call.arguments[-1]
             scope.names[owner.name] = Sum([owner, added if call.name == "extend" else [added]])
+
+
+def _is_conditional(statement: SgNode) -> bool:
+    return any(above.kind() == "if_statement" for above in statement.ancestors()[:3])
 
 
 def _read_import(node: SgNode, scope: Scope) -> None:
