@@ -53,6 +53,7 @@ HEADLESS = {
     "import": ["issues.json"],
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],
+    "extract": [],
     "report": [],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],

@@ -8,6 +8,7 @@ from featledger_cli.verbs import VERBS
 from support import feature
 
 READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": [], "log": [], "report": []}
+READING["extract"] = []
 WRITING = [
     ["start", "F1"],
     ["verify", "F1"],

@@ -6,6 +6,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _UNCOUNTED = frozenset(
     {"settings", "news", "status", "analytics", "stats", "series", "data", "media", "health", "access"}
     | {"activity", "history", "content", "info", "billing", "pricing", "security", "metrics", "feedback"}
+    | {"feed", "dashboard", "cart", "inbox", "timeline", "summary", "overview", "config", "usage"}
 )
 
 

@@ -37,6 +37,8 @@ def distinct(finds: Iterable[Find]) -> list[Find]:
     """In file order. A model stands for its table in a migration or a schema dump."""
     first: dict[object, Find] = {}
     for find in sorted(finds, key=lambda find: isinstance(find, Model) and _is_only_a_table(find)):
+        if isinstance(find, Model) and find.table.startswith("_") and _is_only_a_table(find):
+            continue  # the ORM's own, such as Prisma's for a many-to-many relation
         own = {Todo: (find.file, find.line), Behaviour: find.line, Action: find.file}.get(type(find))
         first.setdefault((key_of(find), own), find)
     return sorted(first.values(), key=lambda find: (find.file, find.line))

@@ -8,6 +8,7 @@ from typing import TypeVar
 from featledger.curate.folder import Folder
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
+from featledger.extract import services, todos
 from featledger.extract.behaviours import Behaviour, behaviours
 from featledger.extract.candidate import Candidate
 from featledger.extract.candidates import candidates_of
@@ -52,7 +53,7 @@ def extract(where: Path | Project, progress: Progress | None = None) -> Inventor
     else:
         raise UsageError(f"{where} is not a folder.")
     codebase = Codebase(Sources(folder, read_config(folder.root)))
-    passes = rule_sets()
+    passes = rule_sets() | {"services": services.find, "comments": todos.find}
     report, total = progress or (lambda *_: None), len(passes) + 2
     found: list[Find] = []
     for done, (name, find) in enumerate(passes.items()):

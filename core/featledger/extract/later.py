@@ -9,6 +9,7 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.identity import key_of
 from featledger.model.items import State
+from featledger.model.runs import PROVEN
 from featledger.model.view import Entry
 from featledger.snapshot import Project, take_snapshot
 from featledger.store.extracted import Extracted, read_extracted
@@ -77,7 +78,7 @@ def _never_found(entries: Sequence[Entry], texts: Sequence[str]) -> Iterator[Orp
     known = {word for text in texts for word in words_of(text)} if entries else set()
     for entry in entries:
         words = _telling(entry.item.title or entry.item.description).keys()
-        if 2 * len(words & known) < len(words) and not entry.proof.is_proven:
+        if 2 * len(words & known) < len(words) and entry.proof not in PROVEN:
             doubt = "" if entry.state is State.PASSING else "; it may not be built yet"
             yield _orphan(entry, "never_found", f"nothing found in the code matches it{doubt}")
 

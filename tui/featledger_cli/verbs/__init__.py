@@ -155,5 +155,15 @@ _ROWS = (
         "`{added: [{key, title, link, n, text}], skipped: [{key, title, link, reason}]}`; "
         "`reason` is `known`, `closed` or `pull_request`",
     ),
+    Verb(
+        "extract",
+        "Draft features from the routes, tables and tests in the code.",
+        "featledger extract ~/shop --all",
+        "`{routes: [{method, path}], pages: [{path}], actions: [{handler}], commands: [{words}], "
+        "models: [{name, table}], services: [{name}], tests: [{name, text}], todos: [{marker, text}], "
+        "unexplained_tables, candidates: [{description, category, steps, command, sources: [{file, line}], "
+        "tested, score}], known, orphans: [{id, key, description, kind, reason}], "
+        "unparsed: [{file, reason}]}`; every find has `file` and `line`",
+    ),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

@@ -28,11 +28,14 @@ class Suite:
         )
         self.files = [file for file in found if file and file.cases]
         self.cases = [case for file in self.files for case in file.cases]
+        self._peers: dict[tuple[str, str], list[File]] = {}
+        for file in self.files:
+            self._peers.setdefault((file.folder, file.launch), []).append(file)
 
     def command(self, cases: Sequence[Case]) -> str:
         """Runs these cases, which must share a way of running."""
         first = cases[0].file
-        peers = [file for file in self.files if run_together(file, first)]
+        peers = self._peers[first.folder, first.launch]
         command = " ".join([first.launch, *_RUNNERS[first.runner].selectors(cases, peers)])
         folder = f"./{first.folder}" if first.folder.startswith("-") else first.folder
         return f"cd {shlex.quote(folder)} && {command}" if folder else command

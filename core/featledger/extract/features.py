@@ -1,0 +1,82 @@
+"""Gathers the finds that make up one feature: its page, route, action and service."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from featledger.extract.access import access_of
+from featledger.extract.behaviours import Behaviour
+from featledger.extract.finds import Entrance, Find, Page, Route, Service
+from featledger.extract.intents import Intent, intent_of, named
+from featledger.extract.wording_stock import STOCK
+
+_MOST_CALLERS = 2  # a service that more features call is a shared helper
+_STRICTNESS = ("functional", "public", "user", "admin")
+
+
+@dataclass(eq=False, slots=True)
+class Feature:
+    intent: Intent
+    category: str
+    entrances: list[Entrance] = field(default_factory=list)
+    services: list[Service] = field(default_factory=list)
+    tests: list[Behaviour] = field(default_factory=list)  # the best fit first
+
+
+def features_of(finds: Sequence[Find]) -> list[Feature]:
+    services = [find for find in finds if isinstance(find, Service)]
+    by_name: dict[str, list[Service]] = defaultdict(list)
+    for service in services:
+        by_name[_bare(service.name)].append(service)
+    calls = {find: _called(find, by_name) for find in finds if isinstance(find, Entrance)}
+    access = {entrance: access_of(entrance) for entrance in calls}
+    has_accounts = not {"user", "admin"}.isdisjoint(access.values())
+
+    features: dict[tuple[Intent, str], Feature] = {}
+    for entrance, called in calls.items():
+        intent, category = intent_of(entrance, called[0].name if len(called) == 1 else ""), access[entrance]
+        if intent == Intent("create", "user") and category == "public" and has_accounts:
+            intent = Intent("sign up")
+        if intent.verb in STOCK:
+            category = STOCK[intent.verb].category
+        elif category == "public" and intent.own:
+            category = "user"
+        elif category == "public" and not (has_accounts and intent.verb in ("list", "view", "open")):
+            category = "functional"  # its guard may be one that we cannot see
+        side = category if category in ("admin", "technical") else ""
+        feature = features.setdefault((intent, side), Feature(intent, category))
+        if category != feature.category:
+            feature.category = max(category, feature.category, key=_STRICTNESS.index)
+        feature.entrances.append(entrance)
+
+    used = {f: dict.fromkeys(s for each in f.entrances for s in calls[each]) for f in features.values()}
+    callers = Counter(service for called in used.values() for service in called)
+    for feature, called in used.items():
+        feature.services = [service for service in called if callers[service] <= _MOST_CALLERS]
+        feature.entrances.sort(key=lambda each: (isinstance(each, Page), isinstance(each, Route)))
+    inner = {
+        _bare(name) for service in services for name in service.uses if _bare(name) != _bare(service.name)
+    }
+    for service in services:
+        if service not in callers and _bare(service.name) not in inner:
+            intent = named(service.name)
+            category = STOCK[intent.verb].category if intent.verb in STOCK else "functional"
+            side = category if category == "technical" else ""
+            features.setdefault((intent, side), Feature(intent, category)).services.append(service)
+    return list(features.values())
+
+
+def _bare(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _called(entrance: Entrance, by_name: dict[str, list[Service]]) -> list[Service]:
+    called: list[Service] = []
+    for name in dict.fromkeys(map(_bare, (*entrance.uses, entrance.handler))):
+        namesakes = by_name.get(name, [])
+        if 1 < len(namesakes) < 500:  # as `create` in every module's service: the one in its own folder
+            folder = entrance.file.rpartition("/")[0]
+            namesakes = [each for each in namesakes if each.file.rpartition("/")[0] == folder]
+        if len(namesakes) == 1 and (name != entrance.handler or name in map(_bare, entrance.uses)):
+            called += namesakes
+    return called

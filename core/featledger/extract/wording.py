@@ -1,0 +1,56 @@
+"""An intent in a user's words: a description, and steps that do a thing and expect a thing."""
+
+from featledger.extract.english import one, plural, with_s
+from featledger.extract.intents import Intent
+from featledger.extract.wording_stock import STOCK
+
+_ACTORS = {
+    "public": "A visitor",
+    "user": "A signed-in user",
+    "admin": "An admin",
+    "technical": "An internal client",
+}
+_SIGN_IN = {"user": ("Sign in",), "admin": ("Sign in as an admin",)}
+
+# By verb: what the actor does, what to do, and what to expect.
+_PHRASES = {
+    "create": ("{adds} {a}", "Create {a}", "the new {noun} is shown with what was entered"),
+    "list": ("sees the list of {many}", "Open the list of {many}", "each existing {noun} is listed"),
+    "view": ("views {a}", "Open {a}", "the details of that {noun} are shown"),
+    "update": ("edits {a}", "Change {a} and save", "the change is still there after a reload"),
+    "delete": ("{deletes} {a}", "Delete {a}", "the {noun} is no longer shown"),
+    "open": ("opens the {noun} page", "Open the {noun} page", "its heading and content are shown"),
+    "submit": ("submits the {noun} form", "Fill in the {noun} form and submit", "a confirmation is shown"),
+    "search": ("searches the {many}", "Search the {many} for a word", "only matching {many} are listed"),
+    "use": ("can use “{noun}”", "Use “{noun}” with valid input", "its effect is shown"),
+    "command": (
+        "runs the “{noun}” command",
+        "Run the “{noun}” command with valid arguments",
+        "it exits with status 0 and prints what it did",
+    ),
+}
+_OTHER = ("{does} {a}", "Choose to {verb} {a}", "the {noun} shows the change")
+_PEOPLE = ("member", "collaborator", "participant")
+
+
+def draft(intent: Intent, category: str) -> tuple[str, tuple[str, ...]]:
+    if stock := STOCK.get(intent.verb):
+        return stock.description, stock.steps
+    noun = intent.noun or "item"
+    of = f" {'on' if noun in ('comment', 'vote', 'review') else 'of'} {one(intent.parent)}" * bool(
+        intent.parent
+    )
+    if intent.verb == "create":
+        of = of.replace(" of ", " to ").replace(" on ", " to ")
+    values = {
+        "noun": noun,
+        "a": (f"their {noun}" if intent.own else one(noun)) + of,
+        "many": plural(noun) + of,
+        "verb": intent.verb,
+        "does": with_s(intent.verb),
+        "adds": "adds" if intent.parent else "creates",
+        "deletes": "removes" if noun.endswith(_PEOPLE) else "deletes",
+    }
+    does, act, expect = (text.format(**values) for text in _PHRASES.get(intent.verb, _OTHER))
+    steps = (*_SIGN_IN.get(category, ()), act.replace("their ", "your "), f"Verify that {expect}")
+    return f"{_ACTORS.get(category, 'A user')} {does}", steps
