@@ -53,7 +53,7 @@ def test_next_app_router_in_a_monorepo(read):
         "birds/[id]/page.tsx": "export { default } from '../../card'",
         "(staff)/layout.tsx": "export default function L() { if (me?.role !== 'admin') redirect('/') }",
         "(staff)/rings/page.tsx": "export default () => <AuthGuard />",
-        "login/page.tsx": "export default function In() { if (user) redirect('/') }",
+        "(auth)/login/page.tsx": "export default function In() { if (user) redirect('/') }",
         "nest/page.tsx": VIEW,
         "sitemap.ts": "export default function sitemap() {}",
         "feed.xml/route.ts": "export const { GET } = feeds\n// export function POST() {}",
@@ -70,7 +70,7 @@ def test_next_app_router_in_a_monorepo(read):
         "/club": (),
         "/club/help": (),
         "/club/birds/[id]": (),
-        "/club/rings": ("(staff)", "me.role(admin)", "AuthGuard"),
+        "/club/rings": ("(staff)", "auth check: me.role(admin)", "auth check: AuthGuard"),
         "/club/login": (),
         "/club/nest": ("protectedPaths",),
         "GET /club/sitemap.xml": (),
@@ -86,7 +86,7 @@ def test_next_pages_router(read):
         "pages/index.tsx": VIEW,
         "pages/helpers.ts": "export const a = 1",
         "pages/birds/[id].tsx": VIEW + "\nexport const getServerSideProps = withLogin(() => 1)",
-        "pages/api/ping.js": "module.exports = (req, res) => res.end()",
+        "pages/api/ping.js": "module.exports = makeAuth({ secure: true })",
         "pages/api/birds.ts": "export default (req) => { switch (req.method) { case 'GET': case 'PUT': } }",
         "pages/api/ring.ts": "export default (req) => { if (req.method !== 'POST') return }",
     }
@@ -134,7 +134,7 @@ def test_tanstack_routes(read):
     files["fn.ts"] = "export const count = createServerFn().middleware([authed]).handler(() => 1)"
     finds = read(tanstack, files)
     assert guards(finds) == {
-        "/birds": ("_member", "signedIn"),
+        "/birds": ("_member", "auth check: signedIn"),
         "/birds/$id/edit": ("(tabs)",),
         "POST /api/birds": ("keyed",),
         "count()": ("authed",),

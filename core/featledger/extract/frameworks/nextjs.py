@@ -11,7 +11,7 @@ from featledger.curate.source import Source, field_text, folders_above, join
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.file_routes import Behaviour, read_behaviour
+from featledger.extract.languages.file_routes import Behaviour, groups_in, read_behaviour
 from featledger.extract.languages.javascript_scopes import WHOLE, Binding, exported
 from featledger.extract.languages.javascript_values import Code, Values
 from featledger.extract.languages.next_apps import App, next_apps
@@ -66,7 +66,7 @@ class _Reader:
             segments, groups = folders if stem == "index" else [*folders, stem], []
             finds = self._in_pages(name, segments) if stem not in _SPECIAL_PAGES or folders else ()
         elif stem in ("page", "route", *_METADATA) and not any(map(_NOT_A_ROUTE.match, folders)):
-            groups = [each for each in folders if each.startswith("(")]
+            groups = groups_in(folders)
             segments = [each.replace("%5F", "_") for each in folders if not each.startswith(("(", "@"))]
             finds = self._in_app(name, stem, segments)
             if stem == "page":

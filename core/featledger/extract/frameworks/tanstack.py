@@ -9,7 +9,7 @@ from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.file_routes import checks_in, read_behaviour
+from featledger.extract.languages.file_routes import checks_in, groups_in, read_behaviour
 from featledger.extract.languages.javascript_values import Code, Values
 
 _MAKERS = ("createFileRoute", "createLazyFileRoute")
@@ -48,7 +48,7 @@ def _nested(finds: list[tuple[Key, Page | Route]], guards: dict[Key, list[str]])
     pages: dict[Key, Page] = {}
     for (home, route_id), found in sorted(finds, key=lambda each: each[0][1].endswith("/")):
         segments = route_id.split("/")
-        above = [segment for segment in segments if segment.startswith(("_", "("))]
+        above = groups_in(segments)
         for end in range(2, len(segments) + 1):
             above += guards.get((home, "/".join(segments[:end])), ())
         found = replace(found, guards=tuple(dict.fromkeys((*above, *found.guards))))

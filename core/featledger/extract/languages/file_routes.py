@@ -22,6 +22,7 @@ _IDENTITY = re.compile(
 )
 _TURNS_AWAY = re.compile(r"redirect|<Navigate|\b40[13]\b|unauth|forbidden|not auth|router\.", re.IGNORECASE)
 _GUARD_TAG = re.compile(r"<(\w*Guard|Protected\w*|Require[A-Z]\w*)\b")
+_WAYS_IN = re.compile(r"[(_](?:auth|login|sign-?in|unauth\w*)\)?")
 
 
 class Behaviour(TypedDict):
@@ -42,9 +43,10 @@ def read_behaviour(values: Values, place: Code, code: Code) -> Behaviour:
     seen = set()
     while code.node.kind() == "call_expression" and code.spot not in seen:
         seen.add(code.spot)
-        guards.append(js.dotted_name(code.node) or _name(code.node))
         given = [each for node in js.arguments(code.node) if (each := values.own(code.at(node)))]
         functions = [each for each in given if each.node.kind() in js.FUNCTIONS]
+        if not given or any(each.node.kind() != "object" for each in given):  # settings alone wrap nothing
+            guards.append(js.dotted_name(code.node) or _name(code.node))
         # A call after other arguments is as likely a schema; alone, it is one more wrapper.
         code = (functions or (given if len(js.arguments(code.node)) == 1 else []) or [code])[-1]
     named = place.node.kind() == "identifier"
@@ -62,6 +64,11 @@ def homes(codebase: Codebase, package: str) -> set[str]:
     """The folders whose package.json depends on a package (a regex)."""
     manifests = codebase.files("package.json", mentioning=rf'"(?:{package})"\s*:\s*"')
     return {name.rpartition("/")[0] for name in manifests}
+
+
+def groups_in(segments: list[str]) -> list[str]:
+    """Groups and pathless layouts, but not `(auth)` and its like, which hold the pages for signing in."""
+    return [each for each in segments if each.startswith(("_", "(")) and not _WAYS_IN.fullmatch(each)]
 
 
 def checks_in(node: SgNode) -> tuple[str, ...]:
@@ -82,7 +89,8 @@ def checks_in(node: SgNode) -> tuple[str, ...]:
             )
     if tags := _GUARD_TAG.findall(node.text()):
         names += filter(js.names_used(node).__contains__, tags)  # not those in a comment
-    return tuple(dict.fromkeys(names))
+    # Marked, since a name such as `session` does not say by itself that it keeps anyone out.
+    return tuple(f"auth check: {name}" for name in dict.fromkeys(names))
 
 
 def _required(condition: SgNode) -> Iterator[str]:
