@@ -121,7 +121,7 @@ async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
         async with app.run_test(size=size) as pilot:
             await pilot.press("e")
             await app.workers.wait_for_complete()
-            await pilot.press(*"ppDp")
+            await pilot.press(*"ppppjDkk")
             save(app.export_screenshot(title="featledger"), f"extract{suffix}")
 
 

@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from featledger import gate
+from featledger.extract.candidate import Place
+from featledger.extract.excerpt import excerpt
 from featledger.extract.inventory import extract
 from featledger.model.errors import Refused, WriteError
 from featledger.snapshot import open_project
@@ -151,3 +153,8 @@ def test_no_offer_is_made_where_it_could_not_be_taken(shop, monkeypatch, capsys,
     monkeypatch.setattr(verb, "has_screen", lambda: terminal)
     assert main([str(shop), *flags]) == 4
     assert "No ledger" in "".join(capsys.readouterr())
+
+
+def test_an_excerpt_runs_from_the_decorators_to_the_next_block(shop):
+    assert [number for number, _ in excerpt(shop, Place("app.py", 7), 12)] == [6, 7, 8]
+    assert excerpt(shop, Place("app.py", 999), 12) == excerpt(shop, Place("gone.py", 1), 12) == []

@@ -4,15 +4,32 @@ import textwrap
 from itertools import islice
 from pathlib import Path
 
+from featledger.extract.candidate import Place
+
 _WIDEST = 400  # characters
 
 
-def excerpt(root: Path, name: str, first: int, count: int) -> list[str]:
-    """Without their common indent. Nothing, if the file has gone since the scan."""
+def excerpt(root: Path, place: Place, count: int) -> list[tuple[int, str]]:
+    """Numbered lines, from its decorators to the next block. Nothing, if the file has gone since the scan."""
     try:
-        with (root / name).open(encoding="utf-8-sig", errors="replace") as file:
-            lines = [text[:_WIDEST].rstrip() for text in islice(file, first - 1, first - 1 + count)]
+        with (root / place.file).open(encoding="utf-8-sig", errors="replace") as file:
+            lines = [text[:_WIDEST].rstrip() for text in islice(file, place.line - 1 + count)]
     except OSError:
         return []
-    text = textwrap.dedent("\n".join(lines)).rstrip()
-    return text.split("\n") if text else []
+    start = own = place.line - 1
+    if own >= len(lines):
+        return []
+    while start > max(0, own - 2) and lines[start - 1].lstrip().startswith("@"):
+        start -= 1
+    # The first line stands for the whole file, whose imports are not a block to stop after.
+    next_blocks = (
+        n
+        for n in range(own + 1, len(lines))
+        if own and lines[n] and not lines[n - 1] and _indent(lines[n]) <= _indent(lines[own])
+    )
+    text = textwrap.dedent("\n".join(lines[start : next(next_blocks, None)])).rstrip()
+    return list(enumerate(text.split("\n"), start + 1))
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())

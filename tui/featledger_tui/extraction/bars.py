@@ -52,7 +52,7 @@ def _finds(inventory: Inventory) -> str:
         "page": len(inventory.pages),
         "action": len(inventory.actions),
         "command": len(inventory.commands),
-        "table": len(inventory.models),
+        "table": len({model.table for model in inventory.models}),
         "service": len(inventory.services),
         "test": len(inventory.tests),
         "TODO": len(inventory.todos),
@@ -69,11 +69,11 @@ def _nudge(choices: Choices, in_ledger: int) -> Content:
         )
     total = in_ledger + kept
     if total < _FEWEST:
-        advice = line(f"Start with the {_FEWEST} to {_MOST} that matter most.", DIM)
+        advice = line(f"Start with your top {_FEWEST} to {_MOST}.", DIM)
     elif total <= _MOST:
         advice = line("A good start. The rest can wait.", BUSY)
     else:
-        advice = line(f"Over {_MOST} is a lot to prove at first.", WARN)
+        advice = line(f"Over {_MOST} is a lot for a start.", WARN)
     return hints(_meter(total / _MOST, _MOST), tally, advice)
 
 

@@ -1,7 +1,7 @@
 """What the selected row says, and the lines of code that it comes from."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from textual.content import Content
@@ -13,6 +13,7 @@ from featledger_tui.extraction.lists import Gap
 from featledger_tui.looks import BLANK, BUSY, COOL, DIM, FAINT, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
+_LINES = 12  # of each place
 _ROOMY = 16  # lines; with fewer, the code comes before the draft
 
 
@@ -20,7 +21,7 @@ class SourcePane(TextPane):
     def __init__(self, root: Path) -> None:
         super().__init__("source")
         self._subject: Candidate | Gap | None = None
-        self._excerpt = lru_cache(256)(lambda place, count: excerpt(root, place.file, place.line, count))
+        self._excerpt = lru_cache(256)(partial(excerpt, root))
 
     def show(self, subject: Candidate | Gap | None) -> None:
         if subject is not self._subject:
@@ -44,11 +45,10 @@ class SourcePane(TextPane):
             yield from (BLANK, *_draft(subject))
 
     def _code(self, places: Sequence[Place]) -> Iterator[Paragraph]:
-        count = 12 if self.page >= _ROOMY else 6
         for place in places:
             yield line(f"{place.file}:{place.line}", COOL)
-            width = len(str(place.line + count))
-            for number, text in enumerate(self._excerpt(place, count), place.line):
+            width = len(str(place.line + _LINES))
+            for number, text in self._excerpt(place, _LINES):
                 code = Content.assemble((f"{number:>{width}} ", FAINT), prose(text))
                 yield code.truncate(self.columns, ellipsis=True)
 
