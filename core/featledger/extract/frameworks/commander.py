@@ -32,7 +32,9 @@ def find(codebase: Codebase) -> Iterator[Command]:
     if not any(codebase.files(*js.SUFFIXES, mentioning=imported)):
         return
     program = _Program(Values(codebase))
-    for source in codebase.parsed(*js.SUFFIXES, mentioning=rf"{imported}|\.(?:command|addCommand)\("):
+    for source in codebase.parsed(
+        *js.SUFFIXES, mentioning=rf"{imported}|\.(?:command|addCommand)\(|(?:program|cli)\.parse"
+    ):
         for call in source.nodes("call_expression"):
             program.read(Code(source.name, call))
     yield from program.commands()
@@ -84,9 +86,9 @@ class _Program:
 
     def _hand_over(self, call: Code, given: list[Code]) -> None:
         for position, each in enumerate(given):
-            if each.node.kind() == "identifier" and (spot := self._command(each)):
-                if parameter := self._values.parameter(call, position):
-                    self._handed[parameter.spot] = spot
+            spot = self._command(each) if each.node.kind() == "identifier" else None
+            if spot and (parameter := self._values.parameter(call, position)):
+                self._handed[parameter.spot] = spot
 
     def _executable(self, call: Code) -> str | None:
         """With a description, `command` names another program, and returns the parent."""
@@ -102,15 +104,12 @@ class _Program:
             maker, called = js.callee(value.node), js.method_call(value.node)
             if maker is None:
                 return self._parameter(value)
-            if js.dotted_name(maker).rpartition(".")[2] in ("Command", "createCommand") and not js.callee(
-                maker
-            ):
-                if self._is_commanders(value.at(maker)):
-                    node = self._nodes[value.spot]
-                    node.line = js.line_of(maker)
-                    for name in js.arguments(value.node)[:1]:
-                        node.name = self._values.string(value.at(name))
-                    return value.spot
+            if self._makes_command(value.at(maker)):
+                node = self._nodes[value.spot]
+                node.line = js.line_of(maker)
+                for name in js.arguments(value.node)[:1]:
+                    node.name = self._values.string(value.at(name))
+                return value.spot
             if called and called[1].text() == "command" and self._executable(value) is None:
                 return value.spot
             if returned := self._values.returned(value):
@@ -121,9 +120,11 @@ class _Program:
                 return None
         return None
 
-    def _is_commanders(self, code: Code) -> bool:
+    def _makes_command(self, code: Code) -> bool:
         value = self._values.of(code)
-        return isinstance(value, Foreign) and re.fullmatch(_PACKAGES, value.package) is not None
+        if not isinstance(value, Foreign) or not re.fullmatch(_PACKAGES, value.package):
+            return False
+        return value.name in ("Command", "createCommand")
 
     def _parameter(self, code: Code) -> Spot | None:
         if not js.is_parameter(code.node):

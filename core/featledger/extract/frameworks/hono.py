@@ -6,7 +6,7 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
-from featledger.extract.languages.javascript_values import Foreign
+from featledger.extract.languages.javascript_values import Code, Foreign
 
 
 def find(codebase: Codebase) -> Iterable[Find]:
@@ -35,7 +35,7 @@ class _Hono(Routers):
         first, *rest = call.given
         path = self.values.string(first)
         if call.method in VERBS and path is not None:
-            self.add_route(call, call.method, path, rest)
+            self.add_route(call, call.method, path, rest, self._description(rest))
         elif call.method in VERBS and call.router.last_path is not None and self._continues(call):
             self.add_route(call, call.method, call.router.last_path, call.given)
         elif call.method == "on" and rest:
@@ -44,10 +44,22 @@ class _Hono(Routers):
                     self.add_route(call, method, each, rest[1:])
         elif call.method == "route":
             self.use(call, path, rest)
+            if rest and not self.router(rest[0]) and not isinstance(self.values.of(rest[0]), Foreign):
+                self.mounts_unknown(call)
         elif call.method == "use":
             self.use(call, path or "", rest if path is not None else call.given)
         elif call.method == "openapi":
             self._read_described(call)
+
+    def _description(self, chain: list[Code]) -> str:
+        said = (
+            self.values.string(self.values.member(code.at(options), key))
+            for code in chain
+            if js.dotted_name(code.node) == "describeRoute"
+            for options in js.arguments(code.node)
+            for key in ("summary", "description")
+        )
+        return next(filter(None, said), "")
 
     def _continues(self, call: Call) -> bool:
         """Whether a verb starts with a function, and so takes the path of the verb before it."""

@@ -39,7 +39,7 @@ def find(codebase: Codebase) -> Iterator[Command]:
     builders = {command.builder: command for command in declared if command.builder}
     groups = {spot for command in declared for spot in command.within}
     for command in declared:
-        only_groups = command.builder in groups and (command.handler is None or not command.handler.uses[2:])
+        only_groups = command.builder in groups and command.handler is None
         if not only_groups and (words := _words(command, builders)):
             handler = command.handler or Handler()
             yield Command(
@@ -80,6 +80,7 @@ def _read(codebase: Codebase, values: Values, call: Code) -> Iterator[_Declared]
     else:
         name, doc, builder, handler = [*given, None, None, None][:4]
         module = values.of(builder) if builder and not handler else None
+        module = values.member(module, "default") or module
         if found := values.member(module, "handler"):
             yield _declare(values, place, within, name, doc, values.member(module, "builder"), found)
         else:

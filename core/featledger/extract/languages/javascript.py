@@ -73,7 +73,13 @@ def string_value(node: SgNode | None) -> str | None:
     """The text of a literal string; None for anything else, a template with a hole included."""
     if node is None or (node := unwrap(node)).kind() not in ("string", "template_string"):
         return None
-    return None if any(part.kind() == "template_substitution" for part in parts(node)) else node.text()[1:-1]
+    if any(part.kind() == "template_substitution" for part in parts(node)):
+        return None
+    return unescape(node.text()[1:-1])
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"""\\([\\'"`/])""", r"\1", text)
 
 
 def properties(node: SgNode | None) -> dict[str, SgNode]:

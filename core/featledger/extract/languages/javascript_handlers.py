@@ -8,7 +8,8 @@ from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_values import Code, Values
 
 # Names such as authLimiter and loginLogger would make an open route look guarded.
-_BYSTANDER = re.compile(r"limit|throttl|logger|logging|morgan", re.IGNORECASE)
+_BYSTANDER = re.compile(r"limit|throttl|logger|logging|morgan|^describeRoute$", re.IGNORECASE)
+_CHECK = re.compile(r"(?:is)?[aA]uthenticate|authorize|(?:require|ensure|verify)\w*(?:Auth|User|Admin|Token)")
 
 
 class Handler(NamedTuple):
@@ -36,6 +37,8 @@ def read_handler(values: Values, code: Code) -> Handler:
 def guard_name(code: Code) -> str:
     """With the words that it is given, since `allow(admin)` says more than `allow`."""
     name = js.dotted_name(code.node)
+    if not name and code.node.kind() in js.FUNCTIONS:  # it goes by the check that it calls
+        return next(filter(_CHECK.match, js.names_used(code.node)), "")
     if _BYSTANDER.search(name):
         return ""
     given = js.arguments(code.node) if js.callee(code.node) else []

@@ -78,7 +78,7 @@ class Imports:
     def _json(self, name: str) -> dict[str, Any]:
         text = _COMMENT.sub(lambda found: found[1] or "", self._codebase.text(name))
         try:
-            return _table(json.loads(_LAST_COMMA.sub("", text)))
+            return _table(json.loads(_LAST_COMMA.sub("", text) or "{}"))
         except (ValueError, RecursionError):
             self._codebase.unparsed[name] = "not valid JSON"
             return {}

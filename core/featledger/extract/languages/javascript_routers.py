@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ast_grep_py import SgNode
+
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_handlers import guard_name, read_handler
-from featledger.extract.languages.javascript_values import Code, Foreign, Spot, Values
+from featledger.extract.languages.javascript_values import UNPACKED, Code, Foreign, Spot, Values
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
 
@@ -65,6 +67,9 @@ class Routers:
         self._routes: list[tuple[Spot, Spot, Route]] = []
         self._mounts: dict[Spot, list[_Mount]] = defaultdict(list)
         self._guards: dict[Spot, list[_Guard]] = defaultdict(list)
+        self._fields: dict[Spot, tuple[str | None, str]] = {}  # routers that are a field of a class
+        self._field_mounts: dict[tuple[str | None, str], list[_Mount]] = defaultdict(list)
+        self._mounting_unknown: dict[str | None, set[Spot]] = defaultdict(set)
         self._placed: dict[Spot, list[tuple[str, tuple[_Guard, ...]]]] = {}
 
     def is_app(self, maker: Foreign) -> bool | None:
@@ -84,7 +89,8 @@ class Routers:
             return
         methods = "|".join(self.methods)
         calling = (
-            rf"{imported}|\.(?:{methods})\(\s*[\"'`]/|{_ROUTER_NAME}(?:\(\))?\s*\.(?:{methods})\(|\(app[,)]"
+            rf"{imported}|\.(?:{methods})\(\s*\[?[\"'`](?:/|GET|P[OUA]|DELETE)|\.openapi\(|\(app[,)]"
+            rf"|{_ROUTER_NAME}(?:\(\))?\s*\.(?:{methods})\("
         )
         for source in self.codebase.parsed(*js.SUFFIXES, mentioning=calling):
             for node in source.nodes("call_expression", "new_expression"):
@@ -98,7 +104,8 @@ class Routers:
             for router, at, route in self._routes
             for prefix, above in self._places(router)
         )
-        yield from {(route.method, route.path, route.file, route.line): route for route in found}.values()
+        distinct = {(route.file, route.line, route.method, route.path): route for route in found}
+        yield from (distinct[key] for key in sorted(distinct))
 
     def router(self, code: Code, depth: int = 0) -> Router | None:
         links: list[tuple[Code, str]] = []
@@ -143,10 +150,30 @@ class Routers:
             if child := self.router(code):
                 self._mounts[child.spot].append(_Mount(call.router.spot, path, tuple(names), call.code.spot))
                 mounted = True
+            elif self._is_field_of_parameter(code):
+                mount = _Mount(call.router.spot, path, tuple(names), call.code.spot)
+                self._field_mounts[self._package(code.file), field_text(code.node, "property")].append(mount)
             elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
                 names.append(name)
         if not mounted and path is not None:
             self._guards[call.router.spot] += [_Guard(path, name, call.code.spot) for name in names]
+
+    def mounts_unknown(self, call: Call) -> None:
+        """Any other app of the package that looks free-standing may be the one mounted here."""
+        self._mounting_unknown[self._package(call.code.file)].add(call.router.spot)
+
+    def _is_free_standing(self, router: Spot) -> bool:
+        hosts = self._mounting_unknown.get(self._package(router[0])) if self._mounting_unknown else None
+        return router in self._apps and (not hosts or router in hosts)
+
+    def _package(self, file: str) -> str | None:
+        return self.codebase.sources.nearest(file, "package.json")
+
+    def _is_field_of_parameter(self, code: Code) -> bool:
+        """As in `controllers.forEach(each => app.use(each.router))`, where the list is handed in."""
+        owner = code.node.field("object")
+        value = self.values.own(code.at(owner)) if owner else None
+        return value is not None and js.is_parameter(value.node) and code.node.text().endswith("outer")
 
     def _is_own(self, code: Code) -> bool:
         """Body parsers, loggers and the like come from packages, and say nothing about who may enter."""
@@ -188,6 +215,8 @@ class Routers:
             is_app = self.is_app(maker) if re.fullmatch(self.packages, maker.package) else None
             if is_app:
                 self._apps.add(code.spot)
+            elif is_app is False and (holder := code.node.parent()) and (name := _field_name(holder)):
+                self._fields[code.spot] = self._package(code.file), name
             return None if is_app is None else Router(code.spot)
         returned = self.values.returned(code)
         inner = self.router(returned, depth + 1) if returned else None
@@ -203,9 +232,13 @@ class Routers:
 
     def _parameter(self, code: Code) -> Router | None:
         """It answers only where some call is seen to hand it a router, or its type is an app's."""
-        if not js.is_parameter(code.node):
+        if code.node.kind() == UNPACKED:
+            name, typed = code.node.text(), field_text(code.node.ancestors()[1], "type")
+        elif js.is_parameter(code.node):
+            name, typed = "", field_text(code.node, "type")
+        else:
             return None
-        if re.match(rf":\s*(?:{self.types})\b", field_text(code.node, "type")):
+        if re.search(rf"(?:^|[\s{{;,]{re.escape(name)}):\s*(?:{self.types})\b", typed):
             self._apps.add(code.spot)
         return Router(code.spot)
 
@@ -223,8 +256,10 @@ class Routers:
             return self._placed.get(router, [])
         self._placed[router] = []  # ends a cycle
         mounts = self._mounts.get(router, [])
+        if not mounts and router in self._fields:
+            mounts = self._field_mounts[self._fields[router]]
         places: list[tuple[str, tuple[_Guard, ...]]] = (
-            [("", ())] if router in self._apps and not mounts else []
+            [("", ())] if not mounts and self._is_free_standing(router) else []
         )
         for mount in mounts:
             for prefix, above in self._places(mount.parent, depth + 1) if mount.path is not None else ():
@@ -237,6 +272,12 @@ class Routers:
 
 def _call(code: Code, router: Router, method: str) -> Call:
     return Call(code, router, method, [code.at(given) for given in js.arguments(code.node)])
+
+
+def _field_name(holder: SgNode) -> str:
+    if str(holder.kind()).endswith("field_definition"):
+        return field_text(holder, "name") or field_text(holder, "property")
+    return field_text(holder, "left").partition("this.")[2]
 
 
 def _names(guards: tuple[_Guard, ...], path: str, own: tuple[str, ...]) -> tuple[str, ...]:

@@ -104,3 +104,16 @@ def _export_clause(clause: SgNode, source: SgNode | None) -> Iterator[tuple[str,
             yield field_text(each, "alias") or name.text(), bound
         elif source:
             yield each.text(), Binding(source, imported=True)
+
+
+def class_member(node: SgNode, key: str) -> SgNode | None:
+    """A method, or the value that a field is first given."""
+    for part in parts(node.field("body")):
+        if key in (field_text(part, "name"), field_text(part, "property")):
+            if part.kind() == "method_definition":
+                return part
+            if (value := part.field("value")) and value.kind() not in ("undefined", "null"):
+                return value
+    targets = (f"this.{key}", f"{field_text(node, 'name')}.{key}")
+    assignments = node.find_all(kind="assignment_expression")
+    return next((each.field("right") for each in assignments if field_text(each, "left") in targets), None)

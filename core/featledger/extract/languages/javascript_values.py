@@ -1,6 +1,7 @@
 """What a JavaScript expression stands for, followed through names, properties and imports."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,12 +16,15 @@ from featledger.extract.languages.javascript_scopes import (
     SCOPES,
     WHOLE,
     Binding,
+    class_member,
     declared,
     exported,
     parameters,
 )
 
 Spot = tuple[str, int, int]  # names a node without keeping its tree
+
+UNPACKED = "shorthand_property_identifier_pattern"  # the `app` of `({ app }) => ...`
 
 _MAX_DEPTH = 40
 _FILES_KEPT = 64
@@ -62,6 +66,7 @@ class Values:
         self._codebase = codebase
         self._imports = Imports(codebase)
         self._file = lru_cache(_FILES_KEPT)(self._read)
+        self._passed_on = lru_cache(_FILES_KEPT)(self._read_passed_on)
         self._following: set[tuple[Spot, str]] = set()
         self._looping: dict[Spot, Code] = {}
 
@@ -110,9 +115,8 @@ class Values:
         text = ""
         for part in js.parts(node):
             inner = js.parts(part)[0] if part.kind() == "template_substitution" else part
-            piece = (
-                part.text() if part.kind() == "string_fragment" else self.string(value.at(inner), depth + 1)
-            )
+            written = part.kind() in ("string_fragment", "escape_sequence")
+            piece = js.unescape(part.text()) if written else self.string(value.at(inner), depth + 1)
             if piece is None:
                 return None
             text += piece
@@ -167,7 +171,8 @@ class Values:
                 continue
             if variable and array:
                 spot = code.at(variable).spot
-                for self._looping[spot] in self.items(code.at(array)):
+                for element in self.items(code.at(array)):
+                    self._looping[spot] = element
                     yield
                 self._looping.pop(spot, None)
                 return
@@ -206,7 +211,8 @@ class Values:
                     if place.spot in self._looping:
                         return self._keys(self.of(self._looping[place.spot]), bound.keys)
                     if scope.kind() not in ("program", "statement_block"):
-                        return None if bound.keys else place
+                        unpacked = bound.node.find(kind=UNPACKED, regex=f"^{re.escape(name)}$")
+                        return (unpacked and code.at(unpacked)) if bound.keys else place
                     return self._bound(code.file, bound)
         return None
 
@@ -235,10 +241,13 @@ class Values:
             return self._export(owner.file, key)
         if kind == "new_expression" and (made := js.callee(node)):
             return self.member(self.own(owner.at(made)), key)
+        if kind == "call_expression":
+            returned = self.returned(owner)
+            return self.member(self.own(returned), key) if returned else None
         if kind == "object":
             value = js.properties(node).get(key)
         elif kind in _CLASSES or kind == "enum_declaration":
-            value = _class_member(node, key)
+            value = class_member(node, key)
         else:
             return None
         return self.of(owner.at(value)) if value else None
@@ -252,28 +261,19 @@ class Values:
             whole = self._bound(name, file.exports[WHOLE])
             is_module = isinstance(whole, Code) and whole.node.kind() == "program"
             return whole if key == "default" and not is_module else self.member(whole, key)
-        # The module that is named most like the key comes first, which spares reading the rest.
-        for specifier in sorted(file.passed_on, key=lambda each: not _alike(each, key)):
-            if isinstance(module := self._module(name, specifier), Code) and (
-                value := self.member(module, key)
-            ):
-                return value
-        return None
+        offering = self._passed_on(name).get(key)
+        return self._export(offering, key) if offering else None
 
-
-def _alike(specifier: str, key: str) -> bool:
-    return posixpath.basename(specifier).partition(".")[0].replace("-", "").lower() in key.lower()
-
-
-def _class_member(node: SgNode, key: str) -> SgNode | None:
-    """A method, or the value that a field is first given."""
-    for part in js.parts(node.field("body")):
-        if key in (field_text(part, "name"), field_text(part, "property")):
-            if part.kind() == "method_definition":
-                return part
-            if value := part.field("value"):
-                return value
-    assignments = node.find_all(kind="assignment_expression")
-    return next(
-        (each.field("right") for each in assignments if field_text(each, "left") == f"this.{key}"), None
-    )
+    def _read_passed_on(self, name: str) -> dict[str, str]:
+        """By name, the file behind any number of `export *` that exports it."""
+        offered: dict[str, str] = {}
+        queue, seen = [name], {name}
+        for each in queue:
+            if file := self._file(each):
+                offered.update({key: each for key in file.exports if key not in offered and key != "default"})
+                reached = {
+                    self._imports.file(posixpath.dirname(each), other) or each for other in file.passed_on
+                }
+                queue += sorted(reached - seen)
+                seen |= reached
+        return offered
