@@ -212,7 +212,9 @@ class Values:
                         return self._keys(self.of(self._looping[place.spot]), bound.keys)
                     if scope.kind() not in ("program", "statement_block"):
                         unpacked = bound.node.find(kind=UNPACKED, regex=f"^{re.escape(name)}$")
-                        return (unpacked and code.at(unpacked)) if bound.keys else place
+                        if not bound.keys:
+                            return place
+                        return code.at(unpacked) if unpacked else None
                     return self._bound(code.file, bound)
         return None
 
