@@ -122,7 +122,10 @@ def test_cycles_of_imports_mounts_and_factories_end(app):
 
 def test_hono_reads_chains_factories_and_described_routes(app):
     files = {
-        "make.ts": "import { OpenAPIHono } from '@hono/zod-openapi'; export const make = () => new OpenAPIHono()",
+        "make.ts": """
+            import { OpenAPIHono } from '@hono/zod-openapi';
+            export const make = () => new OpenAPIHono();
+        """,
         "tags.ts": """
             import { make } from './make';
             const list = createRoute({ method: 'get', path: '/{id}', summary: 'Show a tag',
