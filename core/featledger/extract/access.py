@@ -5,9 +5,10 @@ import re
 from featledger.extract.english import split_words
 from featledger.extract.finds import Command, Entrance, Page, Route
 
-_ADMIN = re.compile(r"admin|super ?user|staff")
+_ADMIN = re.compile(r"admin|super ?user|staff|moderator")
 _SIGNED_IN = re.compile(
-    r"auth|log ?in|logged|signed|current ?(active )?user|jwt|protect|permission|token|with (user|team)|require user"
+    r"auth|log ?in|logged|signed|current ?(active )?user|jwt|protect|permission|token|with (user|team)"
+    r"|require user"
 )
 _OPEN = re.compile(r"optional|allow any|public|guest|anonymous|unless|skip")
 _FOR_DEVELOPERS = re.compile(r"/_*(?:private|internal|debug|dev|cron|test|metrics|\.well-known)_*(?:/|$)")
@@ -26,7 +27,7 @@ def access_of(entrance: Entrance) -> str:
     if _FOR_DEVELOPERS.search(path):
         return "technical"
     if any(map(_ADMIN.search, guards)) or re.search(
-        r"/\(?admin\)?(?:/|$)", f"{path} /{entrance.file}".replace(" ", "/")
+        r"/\(?(?:admin|mod)\)?(?:/|$)", f"{path} /{entrance.file}".replace(" ", "/")
     ):
         return "admin"
     if (

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
 
 from featledger.curate.lint import wording_faults
 from featledger.curate.suite import Suite, run_together
@@ -10,9 +11,9 @@ from featledger.extract.behaviours import Behaviour
 from featledger.extract.candidate import Candidate, Place
 from featledger.extract.coverage import assign
 from featledger.extract.english import singular, split_words
-from featledger.extract.features import Feature, features_of
-from featledger.extract.finds import Find, Model, Page
-from featledger.extract.identity import key_of
+from featledger.extract.features import Feature, features_of, stored_nouns
+from featledger.extract.finds import Find, Page, Route
+from featledger.extract.identity import key_of, shape_of
 from featledger.extract.wording import draft
 from featledger.extract.wording_stock import STOCK
 from featledger.ledger.commands import is_command
@@ -21,37 +22,61 @@ from featledger.model.wording import Wording
 _WORTH = {"create": 0.85, "list": 0.7, "update": 0.7, "delete": 0.65, "view": 0.6, "open": 0.4, "use": 0.3}
 _OTHER_VERBS = 0.7  # such as "follow" or "invite": what is particular to this product
 _ONLY_A_TEST = 0.05
+_MOST_PER_FILE = 3  # of the tests that fit no feature
 _MOST_TESTS_RUN = 6
+_REPEAT, _MOST_REPEATS = 0.035, 8
 
 
 def candidates_of(finds: Sequence[Find], suite: Suite) -> list[Candidate]:
     features = features_of(finds)
     left = assign((find for find in finds if isinstance(find, Behaviour)), features)
-    tables = {singular(" ".join(split_words(find.name))) for find in finds if isinstance(find, Model)}
-    per_noun = Counter(feature.intent.noun for feature in features)
-    found = [_of_feature(feature, _score(feature, tables, per_noun), suite) for feature in features]
-    found += [_of_test(test, suite) for test in left if len(test.text.split()) > 2]
+    tables = stored_nouns(finds)
+    # What the app stores, and has many ways into, is what it is about.
+    mentions = Counter(noun for feature in features for noun in _nouns_of(feature))
+    most = max((mentions[feature.intent.noun] for feature in features if feature.intent.noun), default=1)
+    scores = {each: _score(each, tables, mentions[each.intent.noun] / most) for each in features}
+    found, seen = [], Counter[str]()
+    for feature in sorted(features, key=lambda feature: -scores[feature]):
+        # Nobody opens a list with ten things that can be created.
+        repeats = min(seen[feature.intent.verb], _MOST_REPEATS)
+        seen[feature.intent.verb] += 1
+        found.append(_of_feature(feature, round(scores[feature] * (1 - _REPEAT * repeats), 2), suite))
+    for _, tests in groupby(left, key=lambda test: test.file):
+        drafts = (_of_test(test, suite) for test in tests if len(test.text.split()) > 2)
+        sound = (each for each in drafts if not any(wording_faults(each.wording())))
+        found += islice(sound, _MOST_PER_FILE)
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
-def _score(feature: Feature, tables: set[str], per_noun: Counter[str]) -> float:
+def _nouns_of(feature: Feature) -> set[str]:
+    paths = " ".join(shape_of(each.path) for each in feature.entrances if isinstance(each, Route | Page))
+    return {feature.intent.noun, *map(singular, split_words(paths))} - {"api", "auth", "admin"} | {
+        feature.intent.noun
+    }
+
+
+def _score(feature: Feature, tables: set[str], weight: float) -> float:
+    """`weight` is how much of the app is about the feature's noun, up to 1."""
     verb, noun = feature.intent[:2]
     if verb in STOCK:
         score = STOCK[verb].worth
+    elif verb == "command":
+        score = 0.5 + min(len(feature.tests), 20) / 100
     else:
-        # What the app stores, and does many things with, is what it is about.
-        score = _WORTH.get(verb, _OTHER_VERBS) + 0.05 * min(math.log2(per_noun[noun]), 3)
-        score += 0.1 * (noun in tables or noun == "account") - 0.15 * verb.startswith("un")
-        score -= 0.1 * (feature.category == "admin") + 0.6 * (
-            verb == "test" or feature.category == "technical"
-        )
+        is_stored = noun.rpartition(" ")[2] in tables or noun in tables or noun == "account"
+        # Every app has users, and few are about them.
+        weight = 0.3 if noun in ("user", "account") else min(weight, 1) if noun else 0
+        score = _WORTH.get(verb, _OTHER_VERBS) - 0.15 + 0.3 * math.sqrt(weight) + 0.15 * is_stored
+        score -= 0.15 * verb.startswith("un") + 0.1 * (feature.category == "admin")
+        score -= 0.6 * (verb == "test" or feature.category == "technical")
     has_page = any(isinstance(entrance, Page) for entrance in feature.entrances)
     score += 0.05 * has_page + 0.1 * bool(feature.tests) - 0.15 * (feature.category == "functional")
-    return round(score if feature.entrances else score / 2, 2)
+    return max(score if feature.entrances else score / 2, 2 * _ONLY_A_TEST)
 
 
 def _of_feature(feature: Feature, score: float, suite: Suite) -> Candidate:
-    description, steps = draft(feature.intent, feature.category)
+    doc = feature.entrances[0].doc if feature.entrances else ""
+    description, steps = draft(feature.intent, feature.category, doc)
     # A route that only wraps a service gives way to it.
     parts: list[Find] = [*feature.services, *feature.entrances]
     if len(feature.services) > 1:
@@ -72,8 +97,8 @@ def _of_feature(feature: Feature, score: float, suite: Suite) -> Candidate:
 def _of_test(test: Behaviour, suite: Suite) -> Candidate:
     text = test.text
     if text.startswith("should "):
-        groups = test.case.path[:-1] if test.case else ()
-        text = f"{' '.join(split_words(groups[-1])) if groups else 'it'} {text}"
+        groups = [group for group in test.case.path[:-1] if "/" not in group] if test.case else []
+        text = f"{' '.join(split_words(groups[-1])) if groups else 'it'} {text}".strip()
     description = text[0].upper() + text[1:]
     is_about_code = any(wording_faults(Wording(description=description)))
     return Candidate(
@@ -83,7 +108,7 @@ def _of_test(test: Behaviour, suite: Suite) -> Candidate:
         command=_command([test], suite),
         sources=_places([test]),
         tested=True,
-        score=_ONLY_A_TEST * (1 if is_about_code else 2),
+        score=_ONLY_A_TEST,
         keys=(key_of(test),),
     )
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from featledger.extract.access import access_of
 from featledger.extract.behaviours import Behaviour
-from featledger.extract.finds import Entrance, Find, Page, Route, Service
+from featledger.extract.english import singular, split_words
+from featledger.extract.finds import Entrance, Find, Model, Page, Route, Service
 from featledger.extract.intents import Intent, intent_of, named
 from featledger.extract.wording_stock import STOCK
 
@@ -30,11 +31,14 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
         by_name[_bare(service.name)].append(service)
     calls = {find: _called(find, by_name) for find in finds if isinstance(find, Entrance)}
     access = {entrance: access_of(entrance) for entrance in calls}
+    tables = stored_nouns(finds)
     has_accounts = not {"user", "admin"}.isdisjoint(access.values())
 
     features: dict[tuple[Intent, str], Feature] = {}
     for entrance, called in calls.items():
         intent, category = intent_of(entrance, called[0].name if len(called) == 1 else ""), access[entrance]
+        if intent.verb == "submit" and intent.noun in tables:
+            intent = intent._replace(verb="create")
         if intent == Intent("create", "user") and category == "public" and has_accounts:
             intent = Intent("sign up")
         if intent.verb in STOCK:
@@ -64,6 +68,10 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
             side = category if category == "technical" else ""
             features.setdefault((intent, side), Feature(intent, category)).services.append(service)
     return list(features.values())
+
+
+def stored_nouns(finds: Sequence[Find]) -> set[str]:
+    return {singular(" ".join(split_words(find.name))) for find in finds if isinstance(find, Model)}
 
 
 def _bare(name: str) -> str:

@@ -24,18 +24,23 @@ _SYNONYMS = {
     "delete": "delete destroy remove",
 }
 CANONICAL = {word: verb for verb, words in _SYNONYMS.items() for word in words.split()}
-_UNDONE = (
-    "follow favorite favourite like star pin block subscribe archive publish lock mute bookmark assign watch"
+_UNDONE = frozenset(
+    split_words(
+        "follow favorite favourite like star pin block subscribe archive publish lock mute bookmark assign"
+    )
 )
-VERBS = frozenset(
-    f"""{_UNDONE} {" ".join(f"un{verb}" for verb in _UNDONE.split())} accept activate apply approve ban book buy
-    cancel check clear clone close complete confirm connect convert copy deactivate decline disable disconnect
-    download duplicate enable export generate import invite join leave manage mark merge move pay preview refresh
-    refund reject rename reorder reply resend reset restore retry revoke run schedule search send share start
-    stop submit suspend switch sync test toggle transfer upload upvote validate verify vote""".split()  # noqa: SIM905
+VERBS = _UNDONE.union(
+    (f"un{verb}" for verb in _UNDONE),
+    split_words(
+        """accept activate apply approve ban book buy cancel check clear clone close complete confirm connect
+        convert copy deactivate decline disable disconnect download duplicate enable export generate import
+        invite join leave manage mark merge move pause pay preview refresh refund reject rename reorder reply
+        resend reset restore resume retry revoke run schedule search send share start stop submit suspend
+        switch sync test toggle transfer translate upload upvote validate verify vote"""
+    ),
 )
 _BY_METHOD = {"POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
-_PLUMBING = re.compile(r"api|v\d+|rest|admin|utils?|private|internal|ajax|json|html|index|app")
+_PLUMBING = re.compile(r"api|v\d+|rest|admin|mod|utils?|private|internal|ajax|json|html|index|app")
 _FILLER = frozenset(
     {"action", "handler", "view", "route", "api", "endpoint", "async", "all", "a", "an", "the"}
 )
@@ -57,10 +62,14 @@ def intent_of(entrance: Entrance, wrapped: str = "") -> Intent:
     by_name = named(wrapped or entrance.handler)
     if stock := _stock(f"{method} {' '.join(nouns)}") or (by_name.verb in STOCK and by_name.verb):
         return Intent(stock)
+    if nouns == ["auth"] and "{}" in parts:
+        return Intent("sign in")  # all that an auth library answers
     if not nouns and parts[-1:] != ["{}"]:
         is_admin = "admin" in entrance.path
         return (
-            Intent("open", "admin" if is_admin else "home") if method in ("GET", "PAGE", "ANY") else by_name
+            Intent("open", "admin" if is_admin else "home")
+            if method in ("GET", "PAGE", "ANY") or not by_name.noun
+            else by_name
         )
     if not nouns:
         return by_name if by_name.noun else Intent(_BY_METHOD.get(method, "view"), "item")
@@ -79,10 +88,16 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
     first, _, rest = last.partition(" ")
     if (first in VERBS or first in CANONICAL) and (rest or before):
         verb = CANONICAL.get(first, first)
-        if method == "DELETE" and first in _UNDONE.split():
+        if method == "DELETE" and first in _UNDONE:
             verb = f"un{verb}"
         if method != "DELETE" or verb != first or first not in VERBS:
             return Intent(verb, singular(rest) or before, own=own)
+    if (
+        last in VERBS
+        and (method == "POST" or parts[-1] == "{}")
+        and last not in ("bookmark", "book", "check")
+    ):
+        return Intent(last, "user" if last.endswith(("follow", "block", "invite")) else "")
     # Only a parameter between them makes one thing part of another.
     nested = last in parts and "{}" in parts[: len(parts) - parts[::-1].index(last) - 1]
     parent, noun, is_one = before if nested else "", singular(last), parts[-1] == "{}" or own
@@ -122,6 +137,8 @@ def _stock(text: str) -> str | None:
 
 
 def _as_stock(intent: Intent) -> Intent:
-    if intent.noun == "account" or (intent.noun == "user" and intent.own):
+    if intent.noun == "auth" and not intent.own:
+        return intent._replace(noun="session", own=True)
+    if intent.noun == "account" or (intent.noun in ("user", "auth") and intent.own):
         return intent if intent.verb == "list" else intent._replace(noun="account", own=True)
     return intent

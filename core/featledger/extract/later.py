@@ -1,6 +1,7 @@
 """A run beside a ledger: which candidates are new, and which items have nothing behind them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from featledger.curate.binding.words import Index, Rarity, words_of
@@ -8,10 +9,16 @@ from featledger.extract.candidate import Candidate
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.identity import key_of
+from featledger.model.errors import StoreError
 from featledger.model.items import State
 from featledger.model.runs import PROVEN
-from featledger.model.view import Entry
-from featledger.snapshot import Project, take_snapshot
+from featledger.model.view import Entry, Snapshot
+from featledger.snapshot import Project
+from featledger.snapshot.build import build_snapshot, observe_for_writing
+from featledger.snapshot.observe import observe
+from featledger.snapshot.proofs import Knowledge
+from featledger.snapshot.settings import read_config
+from featledger.store.database import blank_store
 from featledger.store.extracted import Extracted, read_extracted
 
 _SAME = 0.8  # the likeness at which an item that a person wrote is taken for a candidate
@@ -29,11 +36,7 @@ class Orphan(NamedTuple):
 def against_ledger(
     project: Project, candidates: Sequence[Candidate], finds: Sequence[Find], codebase: Codebase
 ) -> tuple[list[Candidate], list[Orphan]]:
-    snapshot = take_snapshot(Project(project.root, (project.ledger,), project.repository, read_only=True))
-    extracted = Extracted()
-    if project.store.path.exists() and not snapshot.store_problem:
-        with project.store.reading() as db:
-            extracted = read_extracted(db, project.name)
+    snapshot, extracted = _look(project)
     # Only items still in the ledger count, so an undone keep is offered again.
     kept = {entry.key: extracted.kept[entry.key] for entry in snapshot.entries if entry.key in extracted.kept}
     written = [entry for entry in snapshot.entries if entry.key not in kept]
@@ -43,8 +46,9 @@ def against_ledger(
 
     present = {key_of(find) for find in finds}
     live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
+    doubt = ", unless it is in what was passed over" if codebase.unparsed else ""
     orphans = [
-        _orphan(entry, "gone", f"its source has gone: {kept[entry.key][0]}")
+        _orphan(entry, "gone", f"its source has gone{doubt}: {kept[entry.key][0]}")
         for entry in live
         if kept.get(entry.key) and present.isdisjoint(kept[entry.key])
     ]
@@ -52,6 +56,17 @@ def against_ledger(
         texts = [*present, *(each.description for each in candidates), *codebase.names]
         orphans += _never_found([entry for entry in live if entry.key not in kept], texts)
     return new, orphans
+
+
+def _look(project: Project) -> tuple[Snapshot, Extracted]:
+    """Unlike `take_snapshot`, it neither creates the store nor notes outside edits in it."""
+    config = read_config(project.root)
+    if project.store.path.exists():
+        with suppress(StoreError), project.store.reading() as db:
+            if reading := observe(project, db, config, seed=False):
+                return build_snapshot(Knowledge(reading, "")), read_extracted(db, project.name)
+    with blank_store() as db:
+        return build_snapshot(Knowledge(observe_for_writing(project, db, config), "")), Extracted()
 
 
 def _telling(text: str) -> dict[str, float]:

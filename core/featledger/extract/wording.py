@@ -1,20 +1,28 @@
 """An intent in a user's words: a description, and steps that do a thing and expect a thing."""
 
+import re
+
+from featledger.curate.lint import wording_faults
 from featledger.extract.english import one, plural, with_s
 from featledger.extract.intents import Intent
 from featledger.extract.wording_stock import STOCK
+from featledger.model.wording import Wording
 
 _ACTORS = {
     "public": "A visitor",
     "user": "A signed-in user",
     "admin": "An admin",
-    "technical": "An internal client",
+    "technical": "Another program",
 }
 _SIGN_IN = {"user": ("Sign in",), "admin": ("Sign in as an admin",)}
 
 # By verb: what the actor does, what to do, and what to expect.
 _PHRASES = {
-    "create": ("{adds} {a}", "Create {a}", "the new {noun} is shown with what was entered"),
+    "create": (
+        "{adds} {a}",
+        "Enter the details of {a} and save",
+        "the new {noun} is shown with what was entered",
+    ),
     "list": ("sees the list of {many}", "Open the list of {many}", "each existing {noun} is listed"),
     "view": ("views {a}", "Open {a}", "the details of that {noun} are shown"),
     "update": ("edits {a}", "Change {a} and save", "the change is still there after a reload"),
@@ -30,10 +38,11 @@ _PHRASES = {
     ),
 }
 _OTHER = ("{does} {a}", "Choose to {verb} {a}", "the {noun} shows the change")
+_PURPOSE = re.compile(r"(?!The |An? |This )([A-Z][a-z]+(?<![^s]s))( [^.]{3,70})\.?")  # help in the imperative
 _PEOPLE = ("member", "collaborator", "participant")
 
 
-def draft(intent: Intent, category: str) -> tuple[str, tuple[str, ...]]:
+def draft(intent: Intent, category: str, doc: str = "") -> tuple[str, tuple[str, ...]]:
     if stock := STOCK.get(intent.verb):
         return stock.description, stock.steps
     noun = intent.noun or "item"
@@ -42,15 +51,26 @@ def draft(intent: Intent, category: str) -> tuple[str, tuple[str, ...]]:
     )
     if intent.verb == "create":
         of = of.replace(" of ", " to ").replace(" on ", " to ")
+    to = {"reply": " to", "subscribe": " to", "unsubscribe": " from", "vote": " on", "pay": " for"}.get(
+        intent.verb, ""
+    )
     values = {
         "noun": noun,
         "a": (f"their {noun}" if intent.own else one(noun)) + of,
         "many": plural(noun) + of,
-        "verb": intent.verb,
-        "does": with_s(intent.verb),
+        "verb": intent.verb + to,
+        "does": with_s(intent.verb) + to,
         "adds": "adds" if intent.parent else "creates",
         "deletes": "removes" if noun.endswith(_PEOPLE) else "deletes",
     }
     does, act, expect = (text.format(**values) for text in _PHRASES.get(intent.verb, _OTHER))
     steps = (*_SIGN_IN.get(category, ()), act.replace("their ", "your "), f"Verify that {expect}")
-    return f"{_ACTORS.get(category, 'A user')} {does}", steps
+    actor = _ACTORS.get(category, "A user")
+    description = f"{actor} {does}"
+    if intent.verb == "command" and (purpose := _PURPOSE.fullmatch(doc)):
+        fuller = f"{actor} runs “{noun}” to {purpose[1].lower()}{purpose[2]}"
+        description = description if any(wording_faults(Wording(description=fuller))) else fuller
+    # With a rare verb, so short a sentence can read as a label.
+    if intent.verb not in _PHRASES and any(wording_faults(Wording(description=description))):
+        description = f"{actor} can {values['verb']} {values['a']}"
+    return description, steps

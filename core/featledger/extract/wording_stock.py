@@ -30,7 +30,8 @@ STOCK = {
         "Sign up with a new email address and a password", "Verify that the new account can sign in",
     ),
     "sign in": _stock(
-        r"\b((log|sign) ?in( user| access token)?|authenticate)$|^(POST|NAME) (auth |oauth )?(sessions?|token)$"
+        r"\b((log|sign) ?in( user| access token)?|authenticate)$"
+        r"|^(POST|NAME) (auth |oauth )?(sessions?|token)$"
         r"|^(GET|PAGE) sessions? new$",
         "public", 1.25, r"\b(log|sign) ?in\b|\baccess token|\bauthenticate",
         "A user signs in to their account",
@@ -38,7 +39,8 @@ STOCK = {
         "Sign in with wrong ones", "Verify that it is refused",
     ),
     "recover password": _stock(
-        r"\b((forgot|recover) password|password (recovery|forgot|new))$|^POST (users )?password$", "public", 0.8,
+        r"\b((forgot|recover) password|password (recovery|forgot|new))$|^POST (users )?password$",
+        "public", 0.8,
         r"\brecover|\bforgot",
         "A user who forgot their password requests a reset link",
         "Request a password reset for a known email address", "Verify that an email with a link is sent",
@@ -50,20 +52,22 @@ STOCK = {
         "Open a reset link and enter a new password", "Verify that only the new password is accepted",
     ),
     "change password": _stock(
-        r"\b((change|update) password( me)?|password change)$|^(PUT|PATCH|POST) (.* )?(me|account|user) password$",
+        r"\b((change|update) password( me)?|password change)$"
+        r"|^(PUT|PATCH|POST) (.* )?(me|account|user) password$",
         "user", 0.8, r"\b(change|update) password",
         "A signed-in user changes their password",
         "Sign in and change the password", "Verify that only the new password is accepted",
     ),
     "webhook": _stock(
-        r"^(POST|ANY) .*\bwebhooks?$(?<!POST webhooks)", "technical", 0.45, r"\bwebhook",
+        r"^(POST|ANY) .*\b(webhook|webhooks \w+)$", "technical", 0.45, r"\bwebhook",
         "An event from another service is accepted and applied",
         "Send a signed event to the webhook", "Verify that the change it announces is stored",
     ),
     "checkout": _stock(
         r"\bcheckout( session)?$", "user", 1.0, r"\bcheckout",
         "A customer pays at the checkout",
-        "Choose something to buy and complete the checkout", "Verify that the purchase is shown in the account",
+        "Choose something to buy and complete the checkout",
+        "Verify that the purchase is shown in the account",
     ),
     "health": _stock(
         r"^(GET|ANY|HEAD) (health ?(check|z)?|ping|up|readyz?|livez)$", "technical", 0.15, r"\bhealth",

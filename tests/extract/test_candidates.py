@@ -1,0 +1,155 @@
+"""From a small app's source to candidates, into the ledger, and through a later run."""
+
+import json
+
+import pytest
+
+from featledger import gate
+from featledger.curate.lint import wording_faults
+from featledger.extract import inventory, keeping
+from featledger.extract.candidate import CATEGORIES
+from featledger.extract.finds import Route
+from featledger.extract.intents import VERBS, Intent, intent_of
+from featledger.extract.inventory import extract
+from featledger.extract.wording import draft
+from featledger.extract.wording_stock import STOCK
+from featledger.model.errors import Refused
+from featledger.model.items import State
+from featledger.model.wording import Wording
+from featledger_cli.main import main
+from support import Repo, feature
+
+MAIN = """\
+from fastapi import Depends, FastAPI
+import services
+app = FastAPI()
+
+@app.post("/notes")
+def post_note(user=Depends(current_user)):
+    return services.create_note(user)
+
+@app.get("/notes")
+def notes(): ...
+
+@app.delete("/admin/tags/{id}")
+def drop_tag(id): ...
+"""
+SHARE = '\n@app.post("/notes/{id}/share")\ndef share(id, user=Depends(current_user)): ...\n'
+APP = {
+    "main.py": MAIN,
+    "services.py": "def create_note(user): ...\n",
+    "models.py": "from sqlmodel import SQLModel\nclass Note(SQLModel, table=True):\n    id: int\n",
+    "schema.sql": "CREATE TABLE note (id int);\nCREATE TABLE coupons (id int);\n",
+    "tests/test_notes.py": 'import app\n\ndef test_create_note(client):\n    client.post("/notes")\n',
+    ".gitignore": "old/\n",
+    "old/main.py": MAIN.replace("/notes", "/memos"),
+}
+CREATE, LIST, DELETE = (
+    "A signed-in user creates a note",
+    "A visitor sees the list of notes",
+    "An admin deletes a tag",
+)
+
+
+def write_app(folder):
+    for name, text in APP.items():
+        folder.write(name, text)
+    return folder
+
+
+@pytest.fixture
+def app(tmp_path):
+    return write_app(Repo(tmp_path / "app", init=False))
+
+
+def descriptions(found):
+    return [each.description for each in found.candidates]
+
+
+def test_a_route_its_service_and_its_test_are_one_candidate(app):
+    found = extract(app.root)
+
+    assert descriptions(found) == [CREATE, LIST, DELETE]
+    first = found.candidates[0]
+    assert [place.file for place in first.sources] == ["services.py", "main.py", "tests/test_notes.py"]
+    assert (first.sources[-1].line, first.command) == (3, "pytest tests/test_notes.py")
+    assert [(each.category, each.tested) for each in found.candidates] == [
+        ("user", True),
+        ("public", False),
+        ("admin", False),
+    ]
+    assert [model.file for model in found.models] == ["models.py", "schema.sql"]
+    assert [model.table for model in found.unexplained_tables] == ["coupons"]
+
+
+def test_a_rule_set_that_raises_is_reported_and_passed_over(app, monkeypatch):
+    working = inventory.rule_sets()
+    monkeypatch.setattr(inventory, "rule_sets", lambda: {"odd": lambda _: [][0]} | working)
+    found = extract(app.root)
+    assert "IndexError" in found.unparsed["rule set odd"] and len(found.routes) == 3
+
+
+def test_the_verb_needs_no_ledger_or_git_and_writes_nothing(app, capsys):
+    before = sorted(app.root.rglob("*"))
+    assert main(["extract", str(app.root), "--json", "--read-only"]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    assert shown["candidates"][0]["sources"][0] == {"file": "services.py", "line": 1}
+    assert {"method": "POST", "path": "/notes", "file": "main.py"}.items() <= shown["routes"][0].items()
+    assert sorted(app.root.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "description"),
+    [
+        ("DELETE", "/api/v2/articles/:slug/comments/:id", "deletes a comment on an article"),
+        ("DELETE", "/posts/<int:pk>/like/", "unlikes a post"),
+        ("PATCH", "/users/me", "edits their account"),
+        ("GET", "/categories/[id]/edit", "edits a category"),
+        ("POST", "/teams/{id}/members", "adds a member to a team"),
+        ("POST", "/auth/logout", "signs out"),
+    ],
+)
+def test_a_path_is_put_in_a_users_words(method, path, description):
+    intent = intent_of(Route(file="app.py", line=1, method=method, path=path))
+    assert draft(intent, "user")[0] == f"A signed-in user {description}"
+
+
+def test_lint_flags_no_draft():
+    verbs = [*STOCK, *VERBS, "create", "list", "view", "update", "delete", "open", "use", "command"]
+    drafts = [(draft(Intent(verb, "invoice"), kind), kind) for verb in verbs for kind in CATEGORIES]
+    wordings = [Wording(description=text, steps=steps, category=kind) for (text, steps), kind in drafts]
+    assert [(each, fault) for each in wordings for fault in wording_faults(each)] == []
+
+
+def test_a_later_run_offers_what_is_new_and_names_items_with_no_source(repo):
+    invented = feature("F1", "passing", "test -f main.py", description="A user pays invoices by card")
+    project = write_app(repo).begin(invented)
+    create, listing, delete = extract(project).candidates
+
+    kept = keeping.keep(project, [create, delete])  # the second has no command, unlike the rest
+    keeping.drop(project, [listing])
+
+    assert [(entry.state, entry.accepted) for entry in kept] == [(State.NOT_STARTED, True)] * 2
+    repo.write("main.py", "\n" + MAIN.partition("@app.delete")[0] + SHARE)
+    later = extract(project)
+    assert descriptions(later) == ["A signed-in user shares a note"]
+    assert [(each.id, each.kind) for each in later.orphans] == [(kept[1].id, "gone"), ("F1", "never_found")]
+
+    gate.undo(project)
+    assert len(repo.items()) == 1 and CREATE in descriptions(extract(project))
+
+
+def test_an_item_that_a_person_wrote_is_not_offered_again(repo):
+    project = write_app(repo).begin(feature("F1", description="The user can create a new note"))
+    found = extract(project)
+    assert (descriptions(found), found.orphans) == ([LIST, DELETE], ())
+    assert not project.store.path.exists()
+    with pytest.raises(Refused):
+        keeping.drop(repo.open(read_only=True), found.candidates)
+
+
+def test_a_merge_has_the_sources_and_the_command_of_its_parts(app):
+    create, listing, _ = extract(app.root).candidates
+    merged = keeping.merge([listing, create])
+    assert (merged.description, merged.command, merged.tested) == (LIST, create.command, True)
+    assert set(merged.keys) == {*create.keys, *listing.keys}
