@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_environment import ENVIRONMENT
 from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
 from featledger.extract.languages.javascript_values import Code, Foreign
 
@@ -39,8 +40,11 @@ class _Express(Routers):
                 self.use(call, call.router.last_path, call.given)
             elif call.method in VERBS:
                 self.add_route(call, call.method, call.router.last_path, call.given)
-        elif call.method in VERBS:
-            for path in self.values.strings(first):
+        elif call.method == "route":
+            if self.values.string(first) is None:
+                self.unknown_path(call)
+        elif call.method in VERBS and rest:
+            for path in self.paths(call, first):
                 self.add_route(call, call.method, path, rest)
         elif call.method == "use":
             if paths := self.values.strings(first):
@@ -55,6 +59,10 @@ class _Express(Routers):
         if isinstance(value, Code) and value.node.kind() == "program":
             value = self.values.own(code)
         if not isinstance(value, Code):
-            return value is not None and not value.package.startswith((".", "config"))
+            return value is not None and not value.package.startswith((".", "config", ENVIRONMENT))
+        if value.node.kind() == "call_expression" and (returned := self.values.returned(value)):
+            made = self.values.own(returned)  # a function of the project's may as well make a path
+            if made is None or made.node.kind() not in (*js.FUNCTIONS, "call_expression", "array"):
+                return False
         reads_setting = (called := js.method_call(value.node)) and called[1].text() in ("get", "join")
         return value.node.kind() in (*js.FUNCTIONS, "call_expression") and not reads_setting

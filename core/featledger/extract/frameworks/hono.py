@@ -6,7 +6,7 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
-from featledger.extract.languages.javascript_values import Code, Foreign
+from featledger.extract.languages.javascript_values import Code, Foreign, Spot
 
 
 def find(codebase: Codebase) -> Iterable[Find]:
@@ -18,6 +18,11 @@ class _Hono(Routers):
     types = "Hono|OpenAPIHono"
     methods = (*VERBS, "on", "use", "route", "basePath", "openapi", "onError", "notFound", "doc")
 
+    def __init__(self, codebase: Codebase) -> None:
+        super().__init__(codebase)
+        # A verb without a path takes the last one named on its app: by app, where that was, and the path.
+        self._named: dict[tuple[Spot, str], tuple[int, str | None]] = {}
+
     def is_app(self, maker: Foreign) -> bool | None:
         return maker.name in ("Hono", "OpenAPIHono") or None
 
@@ -25,6 +30,8 @@ class _Hono(Routers):
         path = self.values.string(call.given[0]) if call.given else None
         if call.method == "basePath":
             return None if path is None else Router(call.router.spot, js.join_paths(call.router.base, path))
+        if call.method == "use":
+            return call.router._replace(last_path=path or "*")
         if call.method in VERBS and (path is not None or not self._continues(call)):
             return call.router._replace(last_path=path)
         return call.router
@@ -34,22 +41,48 @@ class _Hono(Routers):
             return
         first, *rest = call.given
         path = self.values.string(first)
-        if call.method in VERBS and path is not None:
-            self.add_route(call, call.method, path, rest, self._description(rest))
-        elif call.method in VERBS and call.router.last_path is not None and self._continues(call):
-            self.add_route(call, call.method, call.router.last_path, call.given)
+        if call.method in VERBS:
+            self._read_verb(call, path)
+        elif call.method == "basePath" and path is None:
+            self.unknown_path(call)
         elif call.method == "on" and rest:
             for method in self.values.strings(first):
-                for each in self.values.strings(rest[0]):
+                for each in self.paths(call, rest[0]):
                     self.add_route(call, method, each, rest[1:])
         elif call.method == "route":
             self.use(call, path, rest)
             if rest and not self.router(rest[0]) and not isinstance(self.values.of(rest[0]), Foreign):
                 self.mounts_unknown(call)
         elif call.method == "use":
+            self._name_path(call, path or "*")
             self.use(call, path or "", rest if path is not None else call.given)
         elif call.method == "openapi":
             self._read_described(call)
+
+    def _read_verb(self, call: Call, path: str | None) -> None:
+        chain = call.given[1:]
+        if path is None and self._continues(call):
+            chain, path = call.given, call.router.last_path
+            if path is None and not self._follows_verb(call):
+                _, path = self._named.get((call.router.spot, call.router.base), (0, "/"))
+        else:
+            self._name_path(call, path)
+        if path is None:
+            self.unknown_path(call)
+        else:
+            self.add_route(call, call.method, path, chain, self._description(chain))
+
+    def _follows_verb(self, call: Call) -> bool:
+        """As in `app.get(unknown, a).post(b)`, where no earlier statement's path applies."""
+        called = js.method_call(call.code.node)
+        if not called or not (before := js.method_call(called[0])):
+            return False
+        return before[1].text() in VERBS and len(js.arguments(called[0])) > 1
+
+    def _name_path(self, call: Call, path: str | None) -> None:
+        app, end = (call.router.spot, call.router.base), call.code.spot[2]
+        if app not in self._named or end >= self._named[app][0]:  # a chain is read from its last call
+            self._named[app] = end, path
 
     def _description(self, chain: list[Code]) -> str:
         said = (
@@ -77,3 +110,5 @@ class _Hono(Routers):
         if method and path is not None:
             chain = [*values.items(values.member(route, "middleware")), *call.given[1:2]]
             self.add_route(call, method, path, chain, summary or description or "")
+        else:
+            self.unknown_path(call)

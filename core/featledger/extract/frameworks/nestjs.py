@@ -32,16 +32,18 @@ def find(codebase: Codebase) -> Iterator[Route]:
         return
     values = Values(codebase)
     setup = Setup(codebase, values)
+    unplaced: list[tuple[str, int]] = []
     for source in filter(None, map(codebase.parse, names)):
         for node in source.nodes("class_declaration") if "@nestjs/" in source.text else ():
             if "Controller" in decorators(node):
-                yield from _routes(values, setup, Code(source.name, node))
+                yield from _routes(values, setup, Code(source.name, node), unplaced)
+    js.report_unplaced(codebase, unplaced)
 
 
-def _routes(values: Values, setup: Setup, controller: Code) -> Iterator[Route]:
+def _routes(
+    values: Values, setup: Setup, controller: Code, unplaced: list[tuple[str, int]]
+) -> Iterator[Route]:
     app, module_path = setup.app_of(controller.file), setup.module_paths.get(controller.spot, "")
-    if app.prefix is None or module_path is None:
-        return
     shared = decorators(controller.node)
     said = _first_argument(controller, shared, "Controller")
     options = values.own(said) if said else None
@@ -50,7 +52,7 @@ def _routes(values: Values, setup: Setup, controller: Code) -> Iterator[Route]:
         fields = {key: options.at(value) for key, value in js.properties(options.node).items()}
         said = fields.get("path")
         versions = setup.versions(fields["version"]) if "version" in fields else versions
-    bases = values.strings(said) if said else [""]
+    bases = _paths(values, said)
     for method in _methods(values, controller):
         own = decorators(method.node)
         version = _first_argument(method, own, "Version")
@@ -61,7 +63,10 @@ def _routes(values: Values, setup: Setup, controller: Code) -> Iterator[Route]:
             guards[:0] = app.guards
         for name in (name for name in own if name in _METHODS):
             tail = _first_argument(method, own, name)
-            for base, end, number in product(bases, values.strings(tail) if tail else [""], numbers or [""]):
+            for base, end, number in product(bases, _paths(values, tail), numbers or [""]):
+                if app.prefix is None or module_path is None or base is None or end is None or number is None:
+                    unplaced.append((method.file, js.line_of(own[name][0])))
+                    continue
                 verb, path = _METHODS[name], js.join_paths(module_path, base, end)
                 prefix = "" if any(each.covers(verb, path) for each in app.unprefixed) else app.prefix
                 middleware = (
@@ -83,6 +88,10 @@ def _routes(values: Values, setup: Setup, controller: Code) -> Iterator[Route]:
                     guards=tuple(dict.fromkeys(filter(None, (*middleware, *guards)))),
                     uses=js.names_used(method.node.field("body") or method.node),
                 )
+
+
+def _paths(values: Values, said: Code | None) -> list[str | None]:
+    return [values.string(item) for item in values.items(said)] or [""]
 
 
 def _methods(values: Values, controller: Code) -> list[Code]:

@@ -33,7 +33,7 @@ class App:
     prefix: str | None = ""  # None where it cannot be known
     unprefixed: list[Pattern] = field(default_factory=list)
     version_mark: str | None = None  # None where versions are not in the path
-    versions: list[str] = field(default_factory=list)
+    versions: list[str | None] = field(default_factory=list)
     guards: list[str] = field(default_factory=list)
     middleware: list[tuple[Pattern | Spot, str]] = field(default_factory=list)
 
@@ -73,9 +73,12 @@ class Setup:
         home = self._codebase.sources.nearest(file, "package.json", "tsconfig.app.json")
         return self._apps[home or ""]
 
-    def versions(self, code: Code) -> list[str]:
-        """An empty one is neutral."""
-        return [self._values.string(item) or "" for item in self._values.items(code)]
+    def versions(self, code: Code) -> list[str | None]:
+        """An empty one is neutral; None cannot be known."""
+        return [
+            "" if item.node.text().endswith("VERSION_NEUTRAL") else self._values.string(item)
+            for item in self._values.items(code)
+        ]
 
     def _read(self, app: App, call: Code) -> None:
         called = js.method_call(call.node)

@@ -1,7 +1,6 @@
 """Routers that are built by calls and mounted on each other, as in Express and Hono."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_handlers import guard_name, read_handler
+from featledger.extract.languages.javascript_mounts import Guard, Layout, Mount, guard_names
 from featledger.extract.languages.javascript_values import UNPACKED, Code, Foreign, Spot, Values
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
@@ -20,26 +20,12 @@ VERBS = ("get", "post", "put", "patch", "delete", "all")
 _ROUTER_NAME = r"(?:[aA]pp|[rR]outer|[rR]outes?|[sS]erver|[aA]pi|v\d)"
 _CHECKS_IDENTITY = re.compile(r"auth|jwt|login|logged", re.IGNORECASE)
 _MAX_CALLS = 8  # factories within factories
-_MAX_MOUNTS = 64  # places for one router, since mounts within mounts multiply
 
 
 class Router(NamedTuple):
     spot: Spot
     base: str = ""
     last_path: str | None = None  # for a chained call that names none
-
-
-class _Mount(NamedTuple):
-    parent: Spot
-    path: str | None  # None where it cannot be known
-    guards: tuple[str, ...]
-    at: Spot
-
-
-class _Guard(NamedTuple):
-    path: str
-    name: str
-    at: Spot
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +48,10 @@ class Routers:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.values = Values(codebase)
-        self._apps: set[Spot] = set()
-        self._made_by: dict[Spot, Spot] = {}
+        self._layout = Layout(codebase)
         self._routes: list[tuple[Spot, Spot, Route]] = []
-        self._mounts: dict[Spot, list[_Mount]] = defaultdict(list)
-        self._guards: dict[Spot, list[_Guard]] = defaultdict(list)
-        self._fields: dict[Spot, tuple[str | None, str]] = {}  # routers that are a field of a class
-        self._field_mounts: dict[tuple[str | None, str], list[_Mount]] = defaultdict(list)
-        self._mounting_unknown: dict[str | None, set[Spot]] = defaultdict(set)
-        self._placed: dict[Spot, list[tuple[str, tuple[_Guard, ...]]]] = {}
+        self._certain: set[Spot] = set()  # routers, as against parameters that may hold anything
+        self._unplaced: list[tuple[Spot, str, int]] = []  # router, file and line
 
     def is_app(self, maker: Foreign) -> bool | None:
         """Whether what this makes answers without being mounted; None if it makes no router."""
@@ -99,13 +80,39 @@ class Routers:
             replace(
                 route,
                 path=(path := js.join_paths(prefix, route.path)),
-                guards=_names((*above, *self._before(router, at, prefix)), path, route.guards),
+                guards=guard_names((*above, *self._layout.before(router, at, prefix)), path, route.guards),
             )
             for router, at, route in self._routes
-            for prefix, above in self._places(router)
+            for prefix, above in self._layout.places(router)
         )
         distinct = {(route.file, route.line, route.method, route.path): route for route in found}
         yield from (distinct[key] for key in sorted(distinct))
+        self._report_unplaced()
+
+    def unknown_path(self, call: Call) -> None:
+        """Notes a call that makes routes under a path that cannot be known."""
+        named = js.callee(call.code.node)
+        line = js.line_of((named and named.field("property")) or call.code.node)
+        self._unplaced.append((call.router.spot, call.code.file, line))
+
+    def paths(self, call: Call, code: Code) -> list[str]:
+        """The known paths of one or an array; the others are noted."""
+        paths = [self.values.string(item) for item in self.values.items(code)]
+        if None in paths:
+            self.unknown_path(call)
+        return [path for path in paths if path is not None]
+
+    def _report_unplaced(self) -> None:
+        places = self._layout.places
+        lost = ((router, route.file, route.line) for router, _, route in self._routes if not places(router))
+        js.report_unplaced(
+            self.codebase,
+            (
+                (file, line)
+                for router, file, line in (*self._unplaced, *lost)
+                if router in self._certain or router in self._layout.mounts or places(router)
+            ),
+        )
 
     def router(self, code: Code, depth: int = 0) -> Router | None:
         links: list[tuple[Code, str]] = []
@@ -123,15 +130,16 @@ class Routers:
 
     def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
         """`chain` is the middleware and then the handler."""
-        called = js.method_call(call.code.node)
-        if not called or not (chain := self._flat(chain)):
+        target = js.callee(call.code.node)
+        owner, verb = (target.field("object"), target.field("property") or target) if target else (None, None)
+        if not owner or not verb or not (chain := self._flat(chain)):
             return
         handler = read_handler(self.values, chain[-1])
         # In a chain a comment stands before the dot; otherwise it stands before the statement.
-        above = called[1].prev() if js.callee(called[0]) else call.code.node
+        above = verb.prev() if js.callee(js.unwrap(owner)) else call.code.node
         route = Route(
             file=call.code.file,
-            line=js.line_of(called[1]),
+            line=js.line_of(verb),
             method="ANY" if method.lower() == "all" else method.upper(),
             path=js.join_paths(call.router.base, path),
             handler=handler.name,
@@ -140,6 +148,8 @@ class Routers:
             uses=handler.uses,
         )
         self._routes.append((call.router.spot, call.code.spot, route))
+        if re.fullmatch(r"(?:this\.)?(?:app|router)", owner.text()) and path.startswith("/"):
+            self._certain.add(call.router.spot)
 
     def use(self, call: Call, path: str | None, chain: list[Code]) -> None:
         """Mounts the routers of `chain`, and puts the rest before what comes later under `path`."""
@@ -148,26 +158,25 @@ class Routers:
         mounted = False
         for code in self._flat(chain):
             if child := self.router(code):
-                self._mounts[child.spot].append(_Mount(call.router.spot, path, tuple(names), call.code.spot))
+                self._layout.mounts[child.spot].append(
+                    Mount(call.router.spot, path, tuple(names), call.code.spot)
+                )
                 mounted = True
+                if path is None:
+                    self.unknown_path(call)
             elif self._is_field_of_parameter(code):
-                mount = _Mount(call.router.spot, path, tuple(names), call.code.spot)
-                self._field_mounts[self._package(code.file), field_text(code.node, "property")].append(mount)
+                mount = Mount(call.router.spot, path, tuple(names), call.code.spot)
+                self._layout.field_mounts[
+                    self._layout.package(code.file), field_text(code.node, "property")
+                ].append(mount)
             elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
                 names.append(name)
         if not mounted and path is not None:
-            self._guards[call.router.spot] += [_Guard(path, name, call.code.spot) for name in names]
+            self._layout.guards[call.router.spot] += [Guard(path, name, call.code.spot) for name in names]
 
     def mounts_unknown(self, call: Call) -> None:
         """Any other app of the package that looks free-standing may be the one mounted here."""
-        self._mounting_unknown[self._package(call.code.file)].add(call.router.spot)
-
-    def _is_free_standing(self, router: Spot) -> bool:
-        hosts = self._mounting_unknown.get(self._package(router[0])) if self._mounting_unknown else None
-        return router in self._apps and (not hosts or router in hosts)
-
-    def _package(self, file: str) -> str | None:
-        return self.codebase.sources.nearest(file, "package.json")
+        self._layout.mounting_unknown[self._layout.package(call.code.file)].add(call.router.spot)
 
     def _is_field_of_parameter(self, code: Code) -> bool:
         """As in `controllers.forEach(each => app.use(each.router))`, where the list is handed in."""
@@ -188,6 +197,17 @@ class Routers:
 
     def _visit(self, code: Code) -> None:
         called = js.method_call(code.node)
+        target = js.callee(code.node)
+        owner = target.field("object") if target and target.kind() == "subscript_expression" else None
+        if target and owner and (router := self.router(code.at(owner))):  # app[method](path, handler)
+            for _ in self.values.rounds(code):
+                method = self.values.string(code.at(target.field("index") or target))
+                call = _call(code, router, method or "")
+                if method in self.methods:
+                    self.read(call)
+                elif method is None and call.given[1:]:
+                    self.unknown_path(call)
+            return
         if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
             for _ in self.values.rounds(code):
                 self.read(_call(code, router, called[1].text()))
@@ -204,7 +224,7 @@ class Routers:
     def _hand_over(self, call: Code, position: int, router: Router) -> None:
         """In `addRoutes(app)` the function's parameter is the router."""
         if parameter := self.values.parameter(call, position):
-            self._mounts[parameter.spot].append(_Mount(router.spot, router.base, (), call.spot))
+            self._layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))
 
     def _origin(self, code: Code, depth: int) -> Router | None:
         called = js.callee(code.node)
@@ -214,20 +234,25 @@ class Routers:
         if isinstance(maker, Foreign):
             is_app = self.is_app(maker) if re.fullmatch(self.packages, maker.package) else None
             if is_app:
-                self._apps.add(code.spot)
+                self._layout.apps.add(code.spot)
             elif is_app is False and (holder := code.node.parent()) and (name := _field_name(holder)):
-                self._fields[code.spot] = self._package(code.file), name
-            return None if is_app is None else Router(code.spot)
+                self._layout.fields[code.spot] = self._layout.package(code.file), name
+            if is_app is None:
+                return None
+            self._certain.add(code.spot)
+            return Router(code.spot)
         returned = self.values.returned(code)
         inner = self.router(returned, depth + 1) if returned else None
         if inner is None:
             return None
-        if code.spot not in self._made_by:
+        if code.spot not in self._layout.made_by:
+            if inner.spot in self._certain:
+                self._certain.add(code.spot)
             # Each call of a factory gives a router of its own, which holds what the factory put on it.
-            self._made_by[code.spot] = inner.spot
-            self._mounts[inner.spot].append(_Mount(code.spot, "", (), code.spot))
-        if inner.spot in self._apps:
-            self._apps.add(code.spot)
+            self._layout.made_by[code.spot] = inner.spot
+            self._layout.mounts[inner.spot].append(Mount(code.spot, "", (), code.spot))
+        if inner.spot in self._layout.apps:
+            self._layout.apps.add(code.spot)
         return Router(code.spot, inner.base)
 
     def _parameter(self, code: Code) -> Router | None:
@@ -239,35 +264,8 @@ class Routers:
         else:
             return None
         if re.search(rf"(?:^|[\s{{;,]{re.escape(name)}):\s*(?:{self.types})\b", typed):
-            self._apps.add(code.spot)
+            self._layout.apps.add(code.spot)
         return Router(code.spot)
-
-    def _before(self, router: Spot, at: Spot, prefix: str) -> Iterator[_Guard]:
-        """The middleware that a router has by the time of the call `at`."""
-        if (inner := self._made_by.get(router)) and inner not in self._made_by:
-            yield from self._before(inner, router, prefix)
-        for guard in self._guards.get(router, ()):
-            if guard.at[2] < at[2] if guard.at[0] == at[0] else guard.at[0] == router[0]:
-                yield guard._replace(path=js.join_paths(prefix, guard.path))
-
-    def _places(self, router: Spot, depth: int = 0) -> list[tuple[str, tuple[_Guard, ...]]]:
-        """Each prefix that a router answers under, with the middleware on the way there."""
-        if router in self._placed or depth > _MAX_MOUNTS:
-            return self._placed.get(router, [])
-        self._placed[router] = []  # ends a cycle
-        mounts = self._mounts.get(router, [])
-        if not mounts and router in self._fields:
-            mounts = self._field_mounts[self._fields[router]]
-        places: list[tuple[str, tuple[_Guard, ...]]] = (
-            [("", ())] if not mounts and self._is_free_standing(router) else []
-        )
-        for mount in mounts:
-            for prefix, above in self._places(mount.parent, depth + 1) if mount.path is not None else ():
-                own = (_Guard("", name, mount.at) for name in mount.guards)
-                guards = (*above, *self._before(mount.parent, mount.at, prefix), *own)
-                places.append((js.join_paths(prefix, mount.path or ""), guards))
-        self._placed[router] = list(dict.fromkeys(places))[:_MAX_MOUNTS]
-        return self._placed[router]
 
 
 def _call(code: Code, router: Router, method: str) -> Call:
@@ -278,8 +276,3 @@ def _field_name(holder: SgNode) -> str:
     if str(holder.kind()).endswith("field_definition"):
         return field_text(holder, "name") or field_text(holder, "property")
     return field_text(holder, "left").partition("this.")[2]
-
-
-def _names(guards: tuple[_Guard, ...], path: str, own: tuple[str, ...]) -> tuple[str, ...]:
-    covering = (guard.name for guard in guards if f"{path}/".startswith(guard.path.rstrip("/*") + "/"))
-    return tuple(dict.fromkeys((*covering, *own)))

@@ -11,6 +11,7 @@ from ast_grep_py import SgNode
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_environment import ENVIRONMENT, sample_setting
 from featledger.extract.languages.javascript_imports import Imports
 from featledger.extract.languages.javascript_scopes import (
     SCOPES,
@@ -100,9 +101,13 @@ class Values:
         return value
 
     def string(self, code: Value, depth: int = 0) -> str | None:
-        """None where it cannot be known. A setting with a fallback has the fallback's value."""
-        value = self.own(code) if isinstance(code, Code) and depth < 8 else None
-        if value is None:
+        """None where it cannot be known. A setting has its sample's value, or else its fallback's."""
+        if not isinstance(code, Code) or depth >= 8:
+            return None
+        if (value := self.own(code)) is None:
+            setting = self.of(code)
+            if isinstance(setting, Foreign) and setting.package == ENVIRONMENT:
+                return sample_setting(self._codebase, code.file, setting.name)
             return None
         node, operator = value.node, field_text(value.node, "operator")
         if (literal := js.string_value(node)) is not None:
@@ -189,6 +194,8 @@ class Values:
         if kind == "this":
             return next((code.at(above) for above in node.ancestors() if above.kind() in _CLASSES), None)
         if kind == "member_expression" and (owner := node.field("object")):
+            if node.text() == ENVIRONMENT:
+                return Foreign(ENVIRONMENT)
             return self.member(self.of(code.at(owner)), field_text(node, "property"))
         if kind == "assignment_expression" and (right := node.field("right")):
             return self.of(code.at(right))

@@ -1,0 +1,75 @@
+"""Paths that take some working out, and what is said of those that cannot be worked out."""
+
+import pytest
+
+from featledger.curate.source import Sources
+from featledger.extract.codebase import Codebase
+from featledger.extract.frameworks import express, hono, nestjs
+from featledger.model.config import Config
+from featledger.snapshot import Project
+
+EXPRESS = "const express = require('express'), app = express(), shelf = express.Router();\n"
+HONO = "import { Hono } from 'hono'; const app = new Hono();\n"
+NEST = "import { Controller } from '@nestjs/common'; app.enableVersioning();\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, others=None):
+        for name, content in {"app.ts": text, **(others or {})}.items():
+            (tmp_path / name).write_text(content)
+        codebase = Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
+        found = (route for rules in (express, hono, nestjs) for route in rules.find(codebase))
+        return {f"{route.method} {route.path}" for route in found}, codebase.unparsed
+
+    return run
+
+
+def test_a_setting_has_the_value_of_the_sample_and_never_of_the_real_file(read):
+    text = EXPRESS + "const { BASE } = process.env; app.use(`/${BASE}`, shelf); shelf.get('/books', list)"
+    assert read(text, {".env": "BASE=secret"})[0] == set()
+    assert read(text, {".env.example": "BASE=<yours>"})[0] == set()
+    assert read(text, {".env.example": '# BASE=old\r\nBASE="api" # note\r\n'}) == ({"GET /api/books"}, {})
+
+
+def test_a_table_of_routes_is_read(read):
+    text = EXPRESS + "for (const { verb, at } of [{ verb: 'put', at: '/a' }]) app[verb](at, save)"
+    assert read(text) == ({"PUT /a"}, {})
+
+
+def test_a_hono_verb_without_a_path_takes_the_last_one_named(read):
+    text = (
+        HONO
+        + """
+        const tag = new Hono().basePath('/:tag'); tag.get(show);
+        app.get(home); app.get('/a', a).get('/b', b); app.post(save); app.route('/tags', tag);
+    """
+    )
+    assert read(text) == ({"GET /", "GET /a", "GET /b", "POST /b", "GET /tags/:tag"}, {})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EXPRESS + "shelf.get('/never-mounted', list)",
+        EXPRESS + "app.use(process.env.BASE, shelf); shelf.get('/books', list)",
+        EXPRESS + "const base = v => `/v${v}`; app.use(base(2), shelf); shelf.get('/books', list)",
+        EXPRESS + "app.get(/books?/, list)",
+        EXPRESS + "app.route(where()).get(list)",
+        EXPRESS + "app[verb()]('/books', list)",
+        EXPRESS + "module.exports = router => router.get('/books', list)",
+        HONO + "app.get(where(), list).post(save)",
+        HONO + "app.basePath(where()).get('/books', list)",
+        HONO + "app.openapi(described(), list)",
+        NEST + "@Controller(where()) class Shelf { @Get() list() {} }",
+        NEST + "@Controller() class Shelf { @Get(where()) list() {} }",
+        NEST + "@Controller() class Shelf { @Version(latest()) @Get() list() {} }",
+    ],
+)
+def test_a_route_with_no_known_path_is_reported_and_not_offered(read, text):
+    assert read(text) == (set(), {"app.ts": "routes whose full path cannot be worked out, at line 2"})
+
+
+def test_clients_maps_and_settings_are_not_reported(read):
+    text = EXPRESS + "app.get(key); (api, cache) => { api.post('/books', {}); cache.get(key, 1) }"
+    assert read(text) == (set(), {})
