@@ -8,7 +8,7 @@ from pathlib import Path
 from ast_grep_py import SgRoot
 
 from featledger.curate.source import language_of
-from featledger.curate.trackers.entries import _MARK as _IMPORTED
+from featledger.curate.trackers.entries import IMPORT_MARK
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Todo
 from featledger.notes import find_backlog, read_backlog
@@ -94,6 +94,6 @@ def _runs_on(text: str, more: str) -> bool:
 def _issues(root: Path, ledger: Path) -> Iterator[Todo]:
     if path := find_backlog(root, ledger):
         for entry in read_backlog(path).entries:
-            if not entry.done and (mark := _IMPORTED.search(entry.text)):
+            if not entry.done and (mark := IMPORT_MARK.search(entry.text)):
                 title = re.sub(r"\\(\W|_)", r"\1", entry.text[: mark.start()]).strip()
                 yield Todo(file=os.path.relpath(path, root), line=entry.line, marker="ISSUE", text=title)

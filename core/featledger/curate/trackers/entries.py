@@ -17,7 +17,7 @@ from featledger.notes.wording import tidy
 TITLE_LENGTH = 300  # both trackers stop at about 255
 
 _LINK = r"https?://[^\s()]{1,500}"
-_MARK = re.compile(
+IMPORT_MARK = re.compile(
     rf"\((?:(?P<link>{_LINK}/issues/(?P<number>[0-9]+))"
     rf"|(?P<tracker>{GITHUB}|{JIRA})(?: (?P<key>#[0-9]+|{KEY})(?:, (?P<page>{_LINK}))?)?)\)"
 )
@@ -33,7 +33,7 @@ def entry_text(issue: Issue) -> str:
 def _title(issue: Issue) -> str:
     """What reads as a mark gets square brackets. An escape would not last into the ledger."""
     title = shorten(issue.title, TITLE_LENGTH)
-    while mark := _MARK.search(title):
+    while mark := IMPORT_MARK.search(title):
         title = f"{title[: mark.start()]}[{mark[0][1:-1]}]{title[mark.end() :]}"
     return title
 
@@ -49,7 +49,7 @@ class Known:
 
     def learn(self, text: str) -> None:
         start = 0
-        for mark in _MARK.finditer(text):
+        for mark in IMPORT_MARK.finditer(text):
             key = f"#{mark['number']}" if mark["link"] else mark["key"]
             if key:
                 self._links[key].add((mark["link"] or mark["page"] or "").lower())

@@ -1,4 +1,4 @@
-"""One rule set per framework. To add one, put a module here with `find(codebase)`, and a fixture in the tests."""
+"""One rule set per framework. To add one, put a module with `find(codebase)` here, and add a fixture."""
 
 import importlib
 import pkgutil
