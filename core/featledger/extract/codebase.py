@@ -27,7 +27,7 @@ class Codebase:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.names = [name for name in sources if not _VENDORED.search(name)]
-        self.unparsed: dict[str, str] = {}  # by file, why it was passed over
+        self.unparsed: dict[str, str] = {}  # by file, why it was not fully read
         self.parse = lru_cache(_TREES_KEPT)(self._parse)
         self._product = [name for name in self.names if not _TESTS.search(name)]
         self._texts: dict[str, str] = {}

@@ -55,8 +55,8 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
 
     used = {f: dict.fromkeys(s for each in f.entrances for s in calls[each]) for f in features.values()}
     callers = Counter(service for called in used.values() for service in called)
-    for feature, called in used.items():
-        feature.services = [service for service in called if callers[service] <= _MOST_CALLERS]
+    for feature, reached in used.items():
+        feature.services = [service for service in reached if callers[service] <= _MOST_CALLERS]
         feature.entrances.sort(key=lambda each: (isinstance(each, Page), isinstance(each, Route)))
     inner = {
         _bare(name) for service in services for name in service.uses if _bare(name) != _bare(service.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,7 +42,7 @@ class Inventory:
     known: int  # how many more were kept, dropped or are in the ledger anyway
     unexplained_tables: tuple[Model, ...]
     orphans: tuple[Orphan, ...]
-    unparsed: dict[str, str]  # by file or rule set, why it was passed over
+    unparsed: dict[str, str]  # by file or rule set, why it was not fully read
 
 
 def extract(where: Path | Project, progress: Progress | None = None) -> Inventory:
@@ -53,7 +54,9 @@ def extract(where: Path | Project, progress: Progress | None = None) -> Inventor
     else:
         raise UsageError(f"{where} is not a folder.")
     codebase = Codebase(Sources(folder, read_config(folder.root)))
-    passes = rule_sets() | {"services": services.find, "comments": todos.find}
+    ledger = where.ledger if isinstance(where, Project) else None
+    passes = rule_sets()
+    passes |= {"services": services.find, "comments": partial(todos.find, ledger=ledger)}
     report, total = progress or (lambda *_: None), len(passes) + 2
     found: list[Find] = []
     for done, (name, find) in enumerate(passes.items()):

@@ -46,7 +46,7 @@ def against_ledger(
 
     present = {key_of(find) for find in finds}
     live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
-    doubt = ", unless it is in what was passed over" if codebase.unparsed else ""
+    doubt = ", unless it is in a file that was not fully read" if codebase.unparsed else ""
     orphans = [
         _orphan(entry, "gone", f"its source has gone{doubt}: {kept[entry.key][0]}")
         for entry in live

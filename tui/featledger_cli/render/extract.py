@@ -51,7 +51,7 @@ def print_inventory(found: Inventory, *, in_full: bool) -> None:
             (each.table, f"{each.file}:{each.line}") for each in found.unexplained_tables
         ],
         "Broken or missing": [(each.marker, f"{each.text}  {each.file}:{each.line}") for each in found.todos],
-        "Passed over": list(found.unparsed.items()),
+        "Not fully read": list(found.unparsed.items()),
     }
     for title, rows in others.items():
         pairs = [
