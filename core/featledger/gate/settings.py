@@ -2,7 +2,7 @@
 
 import codecs
 
-from featledger.model.config import Config
+from featledger.model.config import REVIEWED_LISTS, Config
 from featledger.snapshot.settings import parse_config
 
 
@@ -11,12 +11,12 @@ def restored_settings(accepted: Config, before: bytes) -> bytes:
 
     current, document = parse_config(before), tomlkit.parse(before.decode("utf-8-sig"))
     spelled = {name.lower(): name for name in document}
-    for name in ("check", "ignore"):
+    for name in ("check", *REVIEWED_LISTS):
         value = getattr(accepted, name)
         if value == getattr(current, name):
             continue
         if value:
-            document[spelled.get(name, name)] = list(value) if name == "ignore" else value
+            document[spelled.get(name, name)] = list(value) if name in REVIEWED_LISTS else value
         else:
             del document[spelled[name]]
     return tomlkit.dumps(document).encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")

@@ -13,6 +13,7 @@ from featledger.model.notes import Backlog, Journal
 from featledger.model.runs import Blame, Proof, Run
 
 if TYPE_CHECKING:
+    from featledger.model.activity import Activity
     from featledger.model.timeline import Timeline
 
 
@@ -143,6 +144,7 @@ class Snapshot:
     backlog: Backlog = Backlog()  # noqa: RUF009
     journal: Journal = Journal()  # noqa: RUF009
     timeline: "Timeline | None" = None  # None until the replay has caught up with this branch
+    activity: "tuple[Activity, ...]" = ()  # of agents in this worktree, newest first
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one

@@ -16,6 +16,7 @@ from featledger.notes import is_note
 from featledger.repo.fingerprint import Code, Fingerprinter
 from featledger.repo.git import Repository, find_repository
 from featledger.repo.tree import code_filter, list_code
+from featledger.store.activity import activity_path
 from featledger.store.database import Connection, Store
 from featledger.store.events import Events
 from featledger.store.runs import Runs
@@ -40,6 +41,7 @@ class Project:
         self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
         self._shown_name = os.path.relpath(self.ledger, root)
         self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
+        self.activity_log = activity_path(self.store.folder, root)
         self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
 
     def read_ledger(self) -> Ledger:

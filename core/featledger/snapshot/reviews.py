@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import Proof
@@ -41,7 +41,7 @@ def _wording(item: Item | None) -> dict[str, str]:
 
 
 def _settings(config: Config) -> dict[str, str]:
-    return {"check": config.check or "", "ignore": "\n".join(config.ignore)}
+    return {"check": config.check or ""} | {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
 
 
 def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Change, ...]:

@@ -44,6 +44,8 @@ class Settings(BaseModel):
     gate: Annotated[Literal["flow", "strict"], BeforeValidator(_lower)] = Config().gate
     ignore: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
     stall: Annotated[float, Field(ge=0, le=10**7), BeforeValidator(_no_boolean)] = Config().stall
+    lint: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    protect: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
 
 
 class OwnSettings(BaseModel):

@@ -1,0 +1,26 @@
+"""One thing that an agent did, or that we did to it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "briefed",  # a session began
+    "wrote",  # a file
+    "ran",  # a shell command
+    "called",  # one of our MCP tools
+    "denied",  # before a tool call
+    "caught",  # after one
+    "lint",  # errors went back to the agent
+    "sent_back",  # it tried to stop early
+    "stopped",
+    "fault",  # of our own hook, which then let the agent go on
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    time: float
+    source: str  # claude, codex, pi, git or mcp
+    kind: Kind
+    text: str
+    id: str | None = None  # of the item that it is about
