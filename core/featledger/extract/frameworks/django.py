@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
+from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_django_views import class_routes, setting, view_routes
+from featledger.extract.languages.python_django_views import class_routes, view_routes
 from featledger.extract.languages.python_values import (
     Attribute,
     Call,
@@ -15,6 +16,7 @@ from featledger.extract.languages.python_values import (
     Function,
     Module,
     Name,
+    Sum,
     Value,
     calls_within,
     last_name,
@@ -42,6 +44,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
     program = program_of(codebase)
     urls = _Urls(program)
     yield from dict.fromkeys(found for root in _roots(program) for found in urls.included(root, "/", ()))
+    report_unplaced(codebase, urls.unplaced)
 
 
 def _roots(program: Program) -> list[Value]:
@@ -85,6 +88,7 @@ def _readable(regex: str) -> str:
 class _Urls:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.unplaced: list[tuple[str, int]] = []  # by file and line
         self.registered: dict[Call, list[Call]] = defaultdict(list)
         for outline in program.outlines(r"(?i:router)\w*\.register\(|Router\("):
             for call in outline.calls:
@@ -111,9 +115,10 @@ class _Urls:
     def _pattern(self, call: Call, prefix: str, above: tuple[Call, ...]) -> Iterator[Route]:
         written = call.argument(0, "route", "regex")
         if isinstance(written, Attribute) and last_name(written.owner) == "settings":
-            written = setting(self.program, written.name)
+            written = self.program.django_setting(written.name)
         part = self.program.text(written)
         if part is None:
+            self.unplaced.append((call.file, call.line))
             return
         path, view = prefix + (part if call.name == "path" else _readable(part)), call.argument(1, "view")
         if isinstance(view, Call) and view.name == "include":
@@ -121,6 +126,8 @@ class _Urls:
             if target == Module("django.contrib.auth.urls", view.file):
                 for tail, name in _AUTH_URLS.items():
                     yield from view_routes(self.program, path + tail, Module(name, call.file), call)
+            elif isinstance(target, Sum) and any(isinstance(one, str) for one in target.parts):
+                self.unplaced.append((call.file, call.line))  # a module's name, made at run time
             else:
                 yield from self.included(target, path, above)
         elif isinstance(view, Attribute) and view.name == "urls":
@@ -139,22 +146,22 @@ class _Urls:
 
     def _router(self, router: Value, prefix: str) -> Iterator[Route]:
         program = self.program
-        # A nested router's paths depend on its parent's, in a way that each library has its own rule for.
-        if not isinstance(router, Call) or any("Nested" in kind for kind in program.kinds(router)):
+        if not isinstance(router, Call):
             return
+        nesting = self._nesting(router)
         slash = "" if router.keywords.get("trailing_slash") is False else "/"
         for call in self.registered.get(router, ()):
             part, view = (
                 program.text(call.argument(0, "prefix")),
                 program.resolve(call.argument(1, "viewset")),
             )
-            if part is None or not isinstance(view, Class):
+            if part is None or nesting is None:
+                self.unplaced.append((call.file, call.line))
                 continue
-            lookups = (
-                program.text(program.member(view, name)) for name in ("lookup_url_kwarg", "lookup_field")
-            )
-            many = (prefix + _readable(part)).rstrip("/")
-            one = f"{many}/<{next(filter(None, lookups), 'pk')}>"
+            if not isinstance(view, Class):
+                continue
+            many = (prefix + nesting + _readable(part)).rstrip("/")
+            one = f"{many}/<{_lookup(program, view)}>"
             yield from class_routes(program, many + slash or "/", view, _ON_LIST, call)
             yield from class_routes(program, one + slash, view, _ON_DETAIL, call)
             for name, action in _extra_actions(program, view).items():
@@ -164,6 +171,30 @@ class _Urls:
                 if tail is not None:
                     path = f"{one if is_detail else many}/{_readable(tail)}{slash}"
                     yield from class_routes(program, path, view, {m.lower(): name for m in methods}, call)
+
+    def _nesting(self, router: Value, depth: int = 0) -> str | None:
+        """What a router of drf-nested-routers puts before its paths: one item of its parent's."""
+        program = self.program
+        if not isinstance(router, Call) or depth > _DEEPEST:
+            return None
+        if not any("Nested" in kind for kind in program.kinds(router)):
+            return ""
+        parent = program.resolve(router.argument(0, "parent_router"))
+        part = program.text(router.argument(1, "parent_prefix"))
+        name = program.text(router.keywords.get("lookup", f"nested_{depth + 1}"))
+        above = self._nesting(parent, depth + 1)
+        if not isinstance(parent, Call) or part is None or name is None or above is None:
+            return None
+        for call in self.registered.get(parent, ()):
+            if program.text(call.argument(0, "prefix")) == part:
+                lookup = _lookup(program, program.resolve(call.argument(1, "viewset")))
+                return f"{above}{_readable(part)}/<{name}_{lookup}>/"
+        return None
+
+
+def _lookup(program: Program, view: Value) -> str:
+    lookups = (program.text(program.member(view, name)) for name in ("lookup_url_kwarg", "lookup_field"))
+    return next(filter(None, lookups), "pk")
 
 
 def _extra_actions(program: Program, view: Class) -> dict[str, Call]:

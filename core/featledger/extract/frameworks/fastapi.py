@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
+from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
+from featledger.extract.languages.python_helpers import Helpers
+from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, names, route
 from featledger.extract.languages.python_values import (
     Call,
     Class,
@@ -28,12 +31,13 @@ def find(codebase: Codebase) -> Iterator[Route]:
         return
     program = program_of(codebase)
     outlines = program.outlines(_MENTIONS)
-    calls = [call for outline in outlines for call in outline.calls]
+    helpers = Helpers(program, outlines, {*_DECORATORS, "add_api_route", "include_router", "mount"})
+    calls = [one for outline in outlines for call in outline.calls for one in helpers.filled(call)]
     mounts = _mounts(program, calls)
     for outline in outlines:
         classes = {one.scope: one for one in outline.definitions if isinstance(one, Class)}
         for view in outline.definitions:
-            for call in calls_within(view.decorators):
+            for call in chain.from_iterable(map(helpers.filled, calls_within(view.decorators))):
                 if call.name in _DECORATORS and isinstance(view, Function):
                     yield from _routes(program, mounts, call, view, classes.get(view.scope.parent or outline))
     for call in calls:
@@ -41,6 +45,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
             endpoint := program.resolve(call.argument(1, "endpoint")), Function
         ):
             yield from _routes(program, mounts, call, endpoint)
+    report_unplaced(codebase, mounts.unplaced)
 
 
 def _router(program: Program, value: Value) -> Call | Parameter | None:
@@ -81,8 +86,6 @@ def _routes(
     program: Program, mounts: Mounts, call: Call, view: Function, controller: Class | None = None
 ) -> Iterator[Route]:
     path = program.text(call.argument(0, "path"))
-    if path is None:
-        return
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", "get"))
     guards = _dependencies(program, call.keywords.get("dependencies"))
     guards += tuple(name for name in names(view.decorators) if name not in _DECORATORS)
@@ -95,10 +98,10 @@ def _routes(
         if isinstance(annotation, Call) and annotation.name == "Annotated":
             guards += _dependencies(program, annotation.arguments[1:])
     doc = view.doc or first_sentence(program.text(call.keywords.get("summary")) or "")
-    for place in mounts.places(_router(program, call.receiver)):
+    for place in mounts.paths(_router(program, call.receiver), path, call):
         for method in methods:
             if method.lower() in METHODS:
-                yield route(method, join_path(place.prefix, path), view, place.guards + guards, doc)
+                yield route(method, place.prefix, view, place.guards + guards, doc)
 
 
 def _dependencies(program: Program, value: Value) -> tuple[str, ...]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
+from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
+from featledger.extract.languages.python_helpers import Helpers
+from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, names, route
 from featledger.extract.languages.python_values import (
     Attribute,
     Call,
@@ -34,11 +37,12 @@ def find(codebase: Codebase) -> Iterator[Route]:
         return
     program = program_of(codebase)
     outlines = program.outlines(_MENTIONS)
-    calls = [call for outline in outlines for call in outline.calls]
+    helpers = Helpers(program, outlines, {*_DECORATORS, "add_url_rule", "add_resource", "register_blueprint"})
+    calls = [one for outline in outlines for call in outline.calls for one in helpers.filled(call)]
     views = [view for outline in outlines for view in outline.definitions]
     mounts = _mounts(program, calls, views)
     for view in views:
-        for call in calls_within(view.decorators):
+        for call in chain.from_iterable(map(helpers.filled, calls_within(view.decorators))):
             if call.name in _DECORATORS:
                 paths = call.arguments if isinstance(view, Class) else [call.argument(0, "rule")]
                 yield from _routes(program, mounts, call, view, paths)
@@ -49,7 +53,8 @@ def find(codebase: Codebase) -> Iterator[Route]:
             target = program.resolve(call.argument(2, "view_func"))
             if isinstance(target, Call) and target.name == "as_view":
                 target = program.resolve(target.receiver)
-            yield from _routes(program, mounts, call, target, [call.argument(0, "rule")])
+            yield from _routes(program, mounts, call, target, program.items(call.argument(0, "rule")))
+    report_unplaced(codebase, mounts.unplaced)
 
 
 def _router(program: Program, value: Value) -> Call | Parameter | None:
@@ -104,13 +109,11 @@ def _routes(program: Program, mounts: Mounts, call: Call, view: Value, paths: li
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", []))
     handlers = _handlers(program, view, [method.lower() for method in methods])
     shared = _guards(program, view)
-    for place in mounts.places(_router(program, call.receiver)):
-        for path in map(program.text, paths):
-            for method, handler in handlers.items() if path is not None else ():
+    for path in map(program.text, paths):
+        for place in mounts.paths(_router(program, call.receiver), path, call):
+            for method, handler in handlers.items():
                 guards = place.guards + shared + _guards(program, handler)
-                found = route(
-                    method, join_path(place.prefix, path or ""), handler, guards, handler.doc or view.doc
-                )
+                found = route(method, place.prefix, handler, guards, handler.doc or view.doc)
                 yield replace(found, handler=view.name)
 
 

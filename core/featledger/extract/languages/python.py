@@ -1,5 +1,6 @@
 """Follows Python names across files: imports, constants, settings objects and base classes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary, proxy
@@ -23,6 +24,8 @@ from featledger.extract.languages.python_values import (
 )
 
 _DEEPEST = 150
+_UNSET_BY_DEFAULT = re.compile(r"""(?:getenv|environ\.get)\([^,()]+(?:,\s*(?:""|''))?\)""")
+_RETURNS_EMPTY = re.compile(r"""return (?:""|'')\s""")
 _programs: "WeakKeyDictionary[Codebase, Program]" = WeakKeyDictionary()
 
 
@@ -105,6 +108,8 @@ class Program:
 
     def member(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Module):
+            if owner.dotted == "django.conf.settings":
+                return self.resolve(self.django_setting(name))
             file = self.file_of(owner)
             found = self._global(self.outline(file), name) if file else None
             dot = "" if owner.dotted.endswith(".") else "."
@@ -116,6 +121,10 @@ class Program:
                 if isinstance(one, Class) and name in one.scope.names:
                     return self.resolve(one.scope.names[name])
         return None
+
+    def django_setting(self, name: str) -> Value:
+        """As the settings module that names the root URLconf has it."""
+        return next((one.names[name] for one in self.outlines("ROOT_URLCONF") if name in one.names), None)
 
     def _look_up(self, name: Name) -> Value:
         if name.bound is not None:
@@ -151,11 +160,38 @@ class Program:
         if isinstance(value, Parameter):
             return self.text(value.default, depth + 1)
         if isinstance(value, Call):
-            if value.name in ("_", "gettext", "gettext_lazy", "Field"):
-                return self.text(value.argument(0, "default"), depth + 1)
-            if value.name == "getenv" or (value.name, last_name(value.receiver)) == ("get", "environ"):
-                return self.text(value.argument(1, "default"), depth + 1)
+            return self._text_of_call(value, depth + 1)
         return value if isinstance(value, str) else None
+
+    def _text_of_call(self, call: Call, depth: int) -> str | None:
+        """What a deployment may change is taken at its default."""
+        is_get = call.name == "get"
+        if call.name in ("_", "gettext", "gettext_lazy", "Field"):
+            return self.text(call.argument(0, "default"), depth)
+        if call.name == "getenv" or (is_get and last_name(call.receiver) == "environ"):
+            return self.text(call.argument(1, "default"), depth)
+        if call.name in ("strip", "lstrip", "rstrip"):
+            text, ends = self.text(call.receiver, depth), self.text(call.argument(0, default=" "), depth)
+            return None if text is None or ends is None else str(getattr(text, call.name)(ends))
+        if call.name == "config" or (is_get and last_name(call.receiver) == "config"):
+            written = self._configured(self.text(call.argument(0), depth) or "")
+            texts = {self.text(one, depth) for one in written or [call.argument(1, "default")]}
+            return texts.pop() if len(texts) == 1 else None
+        reader = self.resolve(call.callee)
+        if isinstance(reader, Function) and not reader.parameters:
+            # An optional base path: its function tidies a variable, and is empty without it.
+            return (
+                "" if _UNSET_BY_DEFAULT.search(reader.code) and _RETURNS_EMPTY.search(reader.code) else None
+            )
+        return None
+
+    def _configured(self, key: str) -> list[Value]:
+        """Flask loads the capitalised names of a module or a class into `app.config`."""
+        outlines = self.outlines(rf"{re.escape(key)}(?:: \w+)? ?=") if key.isupper() else []
+        scopes = outlines + [
+            one.scope for top in outlines for one in top.definitions if isinstance(one, Class)
+        ]
+        return [scope.names[key] for scope in scopes if key in scope.names]
 
     def items(self, value: Value) -> list[Value]:
         """The members of a list, as written. Anything else is its own only member."""

@@ -26,9 +26,9 @@ _ACTIONS = {
 }
 # By the name of a library's class, the methods and actions that it brings.
 _INHERITED = {
-    r"(?:Template|Redirect|List|(?:Date)?Detail|Filter|\w*Archive\w*)View|Feed": "get",
+    r"(?:Base)?(?:Template|Redirect|List|(?:Date)?Detail|Filter|\w*Archive\w*)View|Feed": "get",
     r"Password\w+(?:Done|Complete)View": "get",
-    r"(?:Form|Create|Update|Delete|Login|Password(?:Change|Reset|ResetConfirm))View": "get post",
+    r"(?:Base)?(?:Form|Create|Update|Delete|Login|Password(?:Change|Reset|ResetConfirm))View": "get post",
     r"LogoutView|ObtainAuthToken|Token\w+View|\w*CreateAPIView": "post",
     r"(?:List|Retrieve)\w*APIView|Spectacular\w+View": "get",
     r"\w*Update\w*APIView": "put patch",
@@ -131,11 +131,6 @@ def class_routes(
             yield route(method, path, view, guards)
 
 
-def setting(program: Program, name: str) -> Value:
-    """As the settings module that names the root URLconf has it."""
-    return next((one.names[name] for one in program.outlines("ROOT_URLCONF") if name in one.names), None)
-
-
 def _library_handler(program: Program, view: Value, at: Call) -> str:
     """The pattern's name says more than `TemplateView` does."""
     named = program.text(at.keywords.get("name")) if last_name(view) == "TemplateView" else None
@@ -148,7 +143,7 @@ def _permissions(program: Program, view: Class) -> tuple[str, ...]:
     bases = (base.dotted for base in program.lineage(view) if isinstance(base, Module))
     if not any(dotted.startswith("rest_framework.") for dotted in bases):
         return ()
-    options = program.resolve(setting(program, "REST_FRAMEWORK"))
+    options = program.resolve(program.django_setting("REST_FRAMEWORK"))
     defaults = program.texts(options.get("DEFAULT_PERMISSION_CLASSES")) if isinstance(options, dict) else []
     return tuple(dotted.rpartition(".")[2] for dotted in defaults)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from featledger.extract.finds import Route
-from featledger.extract.languages.python_values import Class, Function, Value, last_name
+from featledger.extract.languages.python_values import Call, Class, Function, Value, last_name
 
 METHODS = ("get", "post", "put", "patch", "delete")
 _MOST_PLACES = 32
@@ -32,10 +32,20 @@ class Mounts:
         self._own, self._is_root = own, is_root
         self._mounts: dict[object, list[Mount]] = defaultdict(list)
         self._places: dict[object, list[Place]] = {}
+        self._partly_known: set[object] = set()
+        self.unplaced: list[tuple[str, int]] = []  # by file and line
 
     def add(self, child: object, mount: Mount) -> None:
         """The child is None where it is only found at run time."""
         self._mounts[child].append(mount)
+
+    def paths(self, router: object, path: str | None, at: Call) -> list[Place]:
+        """Each full path of a route. A route with one that cannot be known is noted."""
+        places = self.places(router) if path is not None else []
+        is_route = router is not None or (path or "").startswith("/")
+        if is_route and (not places or router in self._partly_known):
+            self.unplaced.append((at.file, at.line))
+        return [Place(join_path(place.prefix, path or ""), place.guards) for place in places]
 
     def places(self, router: object) -> list[Place]:
         if router not in self._places:
@@ -57,8 +67,11 @@ class Mounts:
             if len(mounts) > 1:
                 return
         for mount in mounts:
+            parents = self.places(mount.parent)
+            if mount.prefix is None or not parents or mount.parent in self._partly_known:
+                self._partly_known.add(router)
             if mount.prefix is not None:
-                for above in self.places(mount.parent):
+                for above in parents:
                     prefix = join_path(above.prefix, mount.prefix, "" if mount.replaces else own.prefix)
                     yield Place(prefix, above.guards + mount.guards + own.guards)
 
