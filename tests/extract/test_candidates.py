@@ -5,17 +5,24 @@ import json
 import pytest
 
 from featledger import gate
+from featledger.curate.folder import Folder
 from featledger.curate.lint import wording_faults
+from featledger.curate.source import Sources
+from featledger.curate.suite import Suite
 from featledger.extract import inventory, keeping
+from featledger.extract.access import access_of
 from featledger.extract.candidate import CATEGORIES
-from featledger.extract.finds import Route
+from featledger.extract.candidates import candidates_of
+from featledger.extract.finds import Command, Model, Page, Route, Service
 from featledger.extract.intents import VERBS, Intent, intent_of
 from featledger.extract.inventory import extract
+from featledger.extract.tables import unexplained
 from featledger.extract.wording import draft
 from featledger.extract.wording_stock import STOCK
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.wording import Wording
+from featledger.snapshot.settings import read_config
 from featledger_cli.main import main
 from support import Repo, feature
 
@@ -106,6 +113,15 @@ def test_the_verb_needs_no_ledger_or_git_and_writes_nothing(app, capsys):
         ("PATCH", "/users/me", "edits their account"),
         ("GET", "/categories/[id]/edit", "edits a category"),
         ("POST", "/teams/{id}/members", "adds a member to a team"),
+        ("POST", "/profiles/:name/follow", "follows another user"),
+        ("DELETE", "/me/following/{id}", "unfollows another user"),
+        ("GET", "/users/me", "views their account"),
+        ("GET", "/me/followers", "sees their followers"),
+        ("GET", "/articles/:slug/comments", "sees the comments on an article"),
+        ("GET", "/articles/feed", "views their feed"),
+        ("GET", "/links/shared", "sees the list of shared links"),
+        ("GET", "/users/edit", "edits their account"),
+        ("POST", "/api-keys", "creates an API key"),
         ("POST", "/auth/logout", "signs out"),
     ],
 )
@@ -153,3 +169,79 @@ def test_a_merge_has_the_sources_and_the_command_of_its_parts(app):
     merged = keeping.merge([listing, create])
     assert (merged.description, merged.command, merged.tested) == (LIST, create.command, True)
     assert set(merged.keys) == {*create.keys, *listing.keys}
+
+
+def drafted(app, *finds):
+    suite = Suite(Sources(Folder.around(app.root), read_config(app.root)))
+    return {each.description: each for each in candidates_of(finds, suite)}
+
+
+def route(method, path, file="app.py", **fields):
+    return Route(file=file, line=1, method=method, path=path, **fields)
+
+
+@pytest.mark.parametrize(
+    ("entrance", "category"),
+    [
+        (route("GET", "/notes"), "public"),
+        (route("GET", "/notes", guards=("auth.optional",)), "public"),
+        (route("GET", "/notes", guards=("IsAuthenticatedOrReadOnly",)), "public"),
+        (route("GET", "/notes", guards=("authenticate_user",)), "public"),
+        (route("POST", "/notes", guards=("IsAuthenticatedOrReadOnly",)), "user"),
+        (route("GET", "/notes", guards=("authenticate_user!",)), "user"),
+        (route("GET", "/notes", "app/(protected)/notes/route.ts"), "user"),
+        (route("GET", "/notes", guards=("get_current_active_superuser",)), "admin"),
+        (route("GET", "/admin/notes"), "admin"),
+        (route("POST", "/internal/notes"), "technical"),
+        (Command(file="cli.py", line=1, words="sync"), "functional"),
+        (Command(file="scripts/release.py", line=1, words="bump"), "technical"),
+    ],
+)
+def test_guards_and_groups_give_the_category(entrance, category):
+    assert access_of(entrance, {"authenticate_user", "authenticate_user!"}) == category
+
+
+def test_a_page_merges_with_its_route_and_only_a_wrapper_gives_way(app):
+    found = drafted(
+        app,
+        route("PATCH", "/admin/users/{id}", uses=("crud.update_user",)),
+        route("POST", "/reset-password", uses=("crud.update_user",)),
+        Page(file="reset.tsx", line=1, path="/reset-password"),
+        Service(file="crud.py", line=1, name="update_user"),
+        Service(file="crud.py", line=5, name="export_invoices"),
+    )
+    assert {text: [place.file for place in each.sources] for text, each in found.items()} == {
+        "An admin edits a user": ["crud.py", "app.py"],
+        "A user sets a new password from a reset link": ["app.py", "reset.tsx", "crud.py"],
+        "A user exports an invoice": ["crud.py"],
+    }
+
+
+def test_a_token_is_a_sign_in_only_where_there_is_no_other(app):
+    token = route("POST", "/api/tokens", guards=("auth",))
+    assert list(drafted(app, token)) == [STOCK["sign in"].description]
+    assert "A signed-in user creates a token" in drafted(app, token, route("POST", "/login"))
+
+
+def test_a_noun_in_a_class_name_is_not_taken_for_a_verb():
+    assert intent_of(route("GET", "/bookmarks", handler="BookmarkViewSet")) == Intent("list", "bookmark")
+
+
+def test_a_table_is_explained_by_a_route_or_service_that_names_it():
+    tables = [Model(file="m.py", line=1, name=name, table="") for name in ("Note", "AuditLog", "GiftCard")]
+    service = Service(file="crud.py", line=1, name="record", uses=("AuditLog", "gift"))
+    assert unexplained([route("GET", "/notes"), route("GET", "/cards"), service, *tables]) == tables[2:]
+
+
+def test_the_verb_shows_what_is_missing_broken_or_unread(repo, capsys):
+    write_app(repo).write(".agent/feature_list.json", json.dumps([feature("F1", description=CREATE)]))
+    repo.write(".agent/BACKLOG.md", "- [ ] Export hangs (https://example.com/a/b/issues/4)\n- [ ] My idea\n")
+    repo.write("billing/services.py", "# FIXME: rounds [down]\ndef charge) ]\n")
+
+    assert main(["extract", str(repo.root)]) == 0
+
+    shown = " ".join(capsys.readouterr().out.split())
+    assert f"New candidates, 2 of them with no test (2) public {LIST} main.py:" in shown
+    assert "explains (1) coupons schema.sql:2" in shown
+    assert "Broken or missing (2) ISSUE Export hangs .agent/BACKLOG.md:1 FIXME rounds [down]" in shown
+    assert "Not fully read (1) billing/services.py syntax error at line 2" in shown

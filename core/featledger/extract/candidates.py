@@ -14,7 +14,7 @@ from featledger.extract.english import singular, split_words
 from featledger.extract.features import Feature, features_of, stored_nouns
 from featledger.extract.finds import Find, Page, Route
 from featledger.extract.identity import key_of, shape_of
-from featledger.extract.wording import draft
+from featledger.extract.wording import DAILY, draft
 from featledger.extract.wording_stock import STOCK
 from featledger.ledger.commands import is_command
 from featledger.model.wording import Wording
@@ -43,16 +43,16 @@ def candidates_of(finds: Sequence[Find], suite: Suite) -> list[Candidate]:
         found.append(_of_feature(feature, round(scores[feature] * (1 - _REPEAT * repeats), 2), suite))
     for _, tests in groupby(left, key=lambda test: test.file):
         drafts = (_of_test(test, suite) for test in tests if len(test.text.split()) > 2)
-        sound = (each for each in drafts if not any(wording_faults(each.wording())))
+        # "It should return a message" says nothing without its subject.
+        clear = (each for each in drafts if not each.description.startswith("It should "))
+        sound = (each for each in clear if not any(wording_faults(each.wording())))
         found += islice(sound, _MOST_PER_FILE)
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
 def _nouns_of(feature: Feature) -> set[str]:
     paths = " ".join(shape_of(each.path) for each in feature.entrances if isinstance(each, Route | Page))
-    return {feature.intent.noun, *map(singular, split_words(paths))} - {"api", "auth", "admin"} | {
-        feature.intent.noun
-    }
+    return {feature.intent.noun} | (set(map(singular, split_words(paths))) - {"api", "auth", "admin"})
 
 
 def _score(feature: Feature, tables: set[str], weight: float) -> float:
@@ -61,13 +61,15 @@ def _score(feature: Feature, tables: set[str], weight: float) -> float:
     if verb in STOCK:
         score = STOCK[verb].worth
     elif verb == "command":
-        score = 0.5 + min(len(feature.tests), 20) / 100
+        score = 0.5 + min(len(feature.tests), 20) / 100 - 0.35 * (feature.category == "technical")
+    elif verb == "view" and noun in DAILY:
+        score = _WORTH["create"]
     else:
         is_stored = noun.rpartition(" ")[2] in tables or noun in tables or noun == "account"
         # Every app has users, and few are about them.
         weight = 0.3 if noun in ("user", "account") else min(weight, 1) if noun else 0
         score = _WORTH.get(verb, _OTHER_VERBS) - 0.15 + 0.3 * math.sqrt(weight) + 0.15 * is_stored
-        score -= 0.15 * verb.startswith("un") + 0.1 * (feature.category == "admin")
+        score -= 0.3 * verb.startswith("un") + 0.1 * (feature.category == "admin")
         score -= 0.6 * (verb == "test" or feature.category == "technical")
     has_page = any(isinstance(entrance, Page) for entrance in feature.entrances)
     score += 0.05 * has_page + 0.1 * bool(feature.tests) - 0.15 * (feature.category == "functional")
@@ -78,9 +80,9 @@ def _of_feature(feature: Feature, score: float, suite: Suite) -> Candidate:
     doc = feature.entrances[0].doc if feature.entrances else ""
     description, steps = draft(feature.intent, feature.category, doc)
     # A route that only wraps a service gives way to it.
-    parts: list[Find] = [*feature.services, *feature.entrances]
-    if len(feature.services) > 1:
-        parts = [*feature.entrances, *feature.services]
+    parts: list[Find] = [*feature.entrances, *feature.services]
+    if feature.is_wrapper:
+        parts = [*feature.services, *feature.entrances]
     return Candidate(
         description=description,
         category=feature.category,

@@ -36,4 +36,4 @@ def plural(noun: str) -> str:
 def one(noun: str) -> str:
     if noun.rpartition(" ")[2] in _UNCOUNTED:
         return f"the {noun}"
-    return f"an {noun}" if re.match(r"[aeio]|u(?!s[ae]|ni|rl|ti)", noun) else f"a {noun}"
+    return f"an {noun}" if re.match(r"[aeio]|u(?!s[ae]|ni|rl|ti)|html|xml", noun.lower()) else f"a {noun}"

@@ -13,6 +13,8 @@ from featledger.extract.wording_stock import STOCK
 
 _MOST_CALLERS = 2  # a service that more features call is a shared helper
 _STRICTNESS = ("functional", "public", "user", "admin")
+# For an app that has no other way to sign in.
+_BY_TOKEN = {Intent("create", "token"): Intent("sign in"), Intent("delete", "token"): Intent("sign out")}
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +24,7 @@ class Feature:
     entrances: list[Entrance] = field(default_factory=list)
     services: list[Service] = field(default_factory=list)
     tests: list[Behaviour] = field(default_factory=list)  # the best fit first
+    is_wrapper: bool = False  # its entrances only hand over to its one service
 
 
 def features_of(finds: Sequence[Find]) -> list[Feature]:
@@ -30,13 +33,14 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
     for service in services:
         by_name[_bare(service.name)].append(service)
     calls = {find: _called(find, by_name) for find in finds if isinstance(find, Entrance)}
-    access = {entrance: access_of(entrance) for entrance in calls}
+    guards = {guard for entrance in calls for guard in entrance.guards}
+    access = {entrance: access_of(entrance, guards) for entrance in calls}
     tables = stored_nouns(finds)
     has_accounts = not {"user", "admin"}.isdisjoint(access.values())
 
     features: dict[tuple[Intent, str], Feature] = {}
-    for entrance, called in calls.items():
-        intent, category = intent_of(entrance, called[0].name if len(called) == 1 else ""), access[entrance]
+    for entrance, intent in _intents(calls).items():
+        category = access[entrance]
         if intent.verb == "submit" and intent.noun in tables:
             intent = intent._replace(verb="create")
         if intent == Intent("create", "user") and category == "public" and has_accounts:
@@ -57,6 +61,10 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
     callers = Counter(service for called in used.values() for service in called)
     for feature, reached in used.items():
         feature.services = [service for service in reached if callers[service] <= _MOST_CALLERS]
+        if len(feature.services) == 1:
+            # Resetting a password calls `update_user`, but is not that service under another name.
+            service = feature.services[0]
+            feature.is_wrapper = callers[service] == 1 or named(service.name) == feature.intent
         feature.entrances.sort(key=lambda each: (isinstance(each, Page), isinstance(each, Route)))
     inner = {
         _bare(name) for service in services for name in service.uses if _bare(name) != _bare(service.name)
@@ -68,6 +76,15 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
             side = category if category == "technical" else ""
             features.setdefault((intent, side), Feature(intent, category)).services.append(service)
     return list(features.values())
+
+
+def _intents(calls: dict[Entrance, list[Service]]) -> dict[Entrance, Intent]:
+    intents = {
+        each: intent_of(each, called[0].name if len(called) == 1 else "") for each, called in calls.items()
+    }
+    if Intent("sign in") in intents.values():
+        return intents
+    return {entrance: _BY_TOKEN.get(intent, intent) for entrance, intent in intents.items()}
 
 
 def stored_nouns(finds: Sequence[Find]) -> set[str]:

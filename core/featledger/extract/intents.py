@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from featledger.extract.english import singular, split_words
+from featledger.extract.english import singular, split_words, with_s
 from featledger.extract.finds import Command, Entrance, Page, Route
 from featledger.extract.identity import shape_of
 from featledger.extract.wording_stock import STOCK
@@ -46,6 +46,8 @@ _FILLER = frozenset(
 )
 _OWN = frozenset({"me", "my", "current", "own", "self"})
 _PREPOSITIONS = frozenset({"by", "for", "with", "from", "to", "of", "in", "on"})
+_PARTICIPLE = re.compile(r"(?!embed)[a-z]{2,}[a-df-z]ed")  # as in /bookmarks/shared
+_AREAS = ("dashboard", "settings")
 _STOCK = [(name, re.compile(stock.pattern)) for name, stock in STOCK.items()]
 
 
@@ -60,6 +62,8 @@ def intent_of(entrance: Entrance, wrapped: str = "") -> Intent:
     parts = ["{}" if part.startswith("{}") else " ".join(split_words(part)) for part in parts]
     nouns = [part for part in parts if part not in ("{}", "")]
     by_name = named(wrapped or entrance.handler)
+    if with_s(by_name.verb) in nouns[:1]:
+        by_name = by_name._replace(noun="")  # in BookmarkAssetView, "bookmark" is no verb
     if stock := _stock(f"{method} {' '.join(nouns)}") or (by_name.verb in STOCK and by_name.verb):
         return Intent(stock)
     if nouns == ["auth"] and "{}" in parts:
@@ -91,7 +95,12 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
         if method == "DELETE" and first in _UNDONE:
             verb = f"un{verb}"
         if method != "DELETE" or verb != first or first not in VERBS:
+            own = own or (verb == "update" and last == first and before == "user" and "{}" not in parts)
             return Intent(verb, singular(rest) or before, own=own)
+    if last == "following" and method in _BY_METHOD:
+        return Intent("unfollow" if method == "DELETE" else "follow", "user")
+    if before and method not in _BY_METHOD and parts[-2:] == nouns[-2:] and _PARTICIPLE.fullmatch(last):
+        return Intent("list", f"{last} {before}", own=own)
     if (
         last in VERBS
         and (method == "POST" or parts[-1] == "{}")
@@ -106,12 +115,16 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
     )
     if method in _BY_METHOD:
         own = own or (noun == "user" and method != "POST" and not is_one and not nested)
+        if method == "POST" and parts[-1] == "{}" and noun == last and " " in noun:
+            return Intent("use", noun)  # not one of a collection, so nothing says that it is edited
         is_form = method == "POST" and not is_one and noun == last and not nested and not own
         verb = "submit" if is_form else "update" if method == "POST" and is_one else _BY_METHOD[method]
         return Intent(verb, noun, parent, own)
+    if own and noun != last and parts[-1] == last:
+        return Intent("list", noun, parent, own)
     if is_one or own or (noun == last and (nested or method == "GET")):
         return Intent("view", noun, parent, own)
-    return Intent("list", noun, parent) if noun != last else Intent("open", last)
+    return Intent("list", noun, parent) if noun != last else Intent("open", last, before * (before in _AREAS))
 
 
 def named(name: str) -> Intent:
@@ -137,6 +150,8 @@ def _stock(text: str) -> str | None:
 
 
 def _as_stock(intent: Intent) -> Intent:
+    if intent.noun == "profile" and intent.verb.endswith(("follow", "block")):
+        return intent._replace(noun="user")
     if intent.noun == "auth" and not intent.own:
         return intent._replace(noun="session", own=True)
     if intent.noun == "account" or (intent.noun in ("user", "auth") and intent.own):

@@ -38,6 +38,12 @@ STOCK = {
         "Sign in with valid credentials", "Verify that the account is shown",
         "Sign in with wrong ones", "Verify that it is refused",
     ),
+    "oauth": _stock(
+        r"^(GET|POST|ANY) (.* )?(oauth|oidc|sso)( callback| authorize)?$", "public", 0.8,
+        r"\b(oauth|oidc|sso)\b",
+        "A user signs in through another provider",
+        "Choose the provider and approve the request there", "Verify that the account is shown",
+    ),
     "recover password": _stock(
         r"\b((forgot|recover) password|password (recovery|forgot|new))$|^POST (users )?password$",
         "public", 0.8,
