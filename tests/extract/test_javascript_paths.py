@@ -37,6 +37,44 @@ def test_a_table_of_routes_is_read(read):
     assert read(text) == ({"PUT /a"}, {})
 
 
+def test_a_function_that_mounts_is_read_once_for_each_call(read):
+    text = (
+        EXPRESS
+        + """
+        const desk = express.Router(); shelf.get('/books', list); desk.get('/loans', list);
+        const ping = base => app.get(`${base}/ping`, pong), bases = new Set(['/api']);
+        bases.add('/v2'); bases.forEach(ping);
+        function mount(at, router) { app.use(at, router) }
+        mount('/a', shelf); mount('/b', desk);
+    """
+    )
+    assert read(text) == ({"GET /api/ping", "GET /v2/ping", "GET /a/books", "GET /b/loans"}, {})
+
+
+def test_a_prefix_is_followed_through_a_global_and_a_constructor(read):
+    text = (
+        EXPRESS
+        + """
+        class Site { constructor(base) { global.base = base } }
+        app.use(global.base, shelf); shelf.get('/books', list); module.exports = Site;
+    """
+    )
+    start = "const site = require('./app'); new site(process.env.BASE ?? '/library');"
+    assert read(text, {"start.js": start}) == ({"GET /library/books"}, {})
+    assert read(text, {"start.js": f"{start} new site(where())"})[0] == set()
+
+
+def test_the_paths_of_a_factorys_routers_are_not_mixed(read):
+    text = (
+        EXPRESS
+        + """
+        function make(name) { const router = express.Router(); router.get(name, list); return router }
+        app.use('/a', make('/x')); app.use('/b', make('/y'));
+    """
+    )
+    assert not read(text)[0] & {"GET /a/y", "GET /b/x"}
+
+
 def test_a_hono_verb_without_a_path_takes_the_last_one_named(read):
     text = (
         HONO
@@ -54,6 +92,7 @@ def test_a_hono_verb_without_a_path_takes_the_last_one_named(read):
         EXPRESS + "shelf.get('/never-mounted', list)",
         EXPRESS + "app.use(process.env.BASE, shelf); shelf.get('/books', list)",
         EXPRESS + "const base = v => `/v${v}`; app.use(base(2), shelf); shelf.get('/books', list)",
+        EXPRESS + "function add(at) { app.get(at, list); add(at) }",
         EXPRESS + "app.get(/books?/, list)",
         EXPRESS + "app.route(where()).get(list)",
         EXPRESS + "app[verb()]('/books', list)",

@@ -11,6 +11,7 @@ from featledger.extract.codebase import Codebase
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
+CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 
 _WRAPPERS = {f"{kind}_expression" for kind in ("parenthesized", "as", "satisfies", "non_null", "await")}
 _DECLARING = {
@@ -62,6 +63,12 @@ def method_call(node: SgNode) -> tuple[SgNode, SgNode] | None:
     if called and (receiver := called.field("object")) and (method := called.field("property")):
         return unwrap(receiver), method
     return None
+
+
+def looped_over(node: SgNode) -> SgNode | None:
+    """The `list` of `list.forEach(work)`."""
+    called = method_call(node)
+    return called[0] if called and called[1].text() in ("forEach", "map") and arguments(node) else None
 
 
 def is_parameter(node: SgNode) -> bool:

@@ -13,6 +13,7 @@ from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_handlers import guard_name, read_handler
 from featledger.extract.languages.javascript_mounts import Guard, Layout, Mount, guard_names
+from featledger.extract.languages.javascript_rounds import rounds
 from featledger.extract.languages.javascript_values import UNPACKED, Code, Foreign, Spot, Values
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
@@ -200,7 +201,7 @@ class Routers:
         target = js.callee(code.node)
         owner = target.field("object") if target and target.kind() == "subscript_expression" else None
         if target and owner and (router := self.router(code.at(owner))):  # app[method](path, handler)
-            for _ in self.values.rounds(code):
+            for _ in rounds(self.values, code, router.spot):
                 method = self.values.string(code.at(target.field("index") or target))
                 call = _call(code, router, method or "")
                 if method in self.methods:
@@ -209,8 +210,9 @@ class Routers:
                     self.unknown_path(call)
             return
         if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
-            for _ in self.values.rounds(code):
-                self.read(_call(code, router, called[1].text()))
+            for _ in rounds(self.values, code, router.spot):
+                this_time = self.router(code.at(called[0])) if self.values.standing else None
+                self.read(_call(code, this_time or router, called[1].text()))
             return
         for position, given in enumerate(js.arguments(code.node)):
             named = given.kind() in ("identifier", "member_expression")

@@ -22,6 +22,7 @@ from featledger.extract.languages.javascript_scopes import (
     exported,
     parameters,
 )
+from featledger.extract.languages.javascript_uses import GLOBAL, Uses
 
 Spot = tuple[str, int, int]  # names a node without keeping its tree
 
@@ -29,7 +30,6 @@ UNPACKED = "shorthand_property_identifier_pattern"  # the `app` of `({ app }) =>
 
 _MAX_DEPTH = 40
 _FILES_KEPT = 64
-_CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 
 
 class Code(NamedTuple):
@@ -69,7 +69,9 @@ class Values:
         self._file = lru_cache(_FILES_KEPT)(self._read)
         self._passed_on = lru_cache(_FILES_KEPT)(self._read_passed_on)
         self._following: set[tuple[Spot, str]] = set()
-        self._looping: dict[Spot, Code] = {}
+        self._uses = Uses(codebase)
+        self._given: dict[Spot, str | None] = {}
+        self.standing: dict[Spot, Code] = {}  # what variables stand for in one round of a loop or call
 
     def of(self, code: Code) -> Value:
         """The expression, declaration, parameter or module at the end of the trail."""
@@ -112,6 +114,8 @@ class Values:
         node, operator = value.node, field_text(value.node, "operator")
         if (literal := js.string_value(node)) is not None:
             return literal
+        if js.is_parameter(node):
+            return self._agreed(value, depth)
         if operator in ("||", "??"):
             first, fallback = (self.string(value.at(side), depth + 1) for side in js.parts(node))
             return first or fallback
@@ -162,26 +166,28 @@ class Values:
         returns = (each for each in reversed(js.parts(body)) if each.kind() == "return_statement")
         return next((function.at(value) for each in returns for value in js.parts(each)), None)
 
-    def rounds(self, code: Code) -> Iterator[None]:
-        """Once, or once for each element of the written-out array that the loop around `code` goes over."""
-        for above in code.node.ancestors():
-            variable, array = above.field("left"), above.field("right")
-            if above.kind() in js.FUNCTIONS:
-                call = next(iter(above.ancestors()[1:]), above)
-                called = js.method_call(call)
-                if not called or called[1].text() not in ("forEach", "map") or not parameters(above):
-                    break
-                variable, array = parameters(above)[0], called[0]
-            elif above.kind() != "for_in_statement":
-                continue
-            if variable and array:
-                spot = code.at(variable).spot
-                for element in self.items(code.at(array)):
-                    self._looping[spot] = element
-                    yield
-                self._looping.pop(spot, None)
-                return
-        yield
+    def calls(self, function: Code) -> Iterator[Code]:
+        """Those that call a function, or hand it to a loop."""
+        for file, node in self._uses.calls(*function):
+            named = js.arguments(node)[0] if js.looped_over(node) else js.callee(node)
+            called: Value = self.own(Code(file, named or node))
+            if node.kind() == "new_expression":
+                called = self.member(called, "constructor")
+            if isinstance(called, Code) and called.spot == function.spot:
+                yield Code(file, node)
+
+    def _agreed(self, parameter: Code, depth: int) -> str | None:
+        """The string that every call gives for a parameter."""
+        if (spot := parameter.spot) not in self._given:
+            self._given[spot] = None  # ends a cycle
+            above = parameter.node.ancestors()
+            function = above[1] if above[0].kind() == "formal_parameters" else above[0]
+            spots, said = [parameter.at(each).spot for each in parameters(function)], set()
+            for call in self.calls(parameter.at(function)):
+                given = dict(zip(spots, map(call.at, js.arguments(call.node)), strict=False))
+                said.add(self.string(given.get(spot), depth + 1))
+            self._given[spot] = said.pop() if len(said) == 1 else None
+        return self._given[spot]
 
     def _read(self, name: str) -> _File | None:
         source = self._codebase.parse(name)
@@ -192,10 +198,13 @@ class Values:
         if kind in ("identifier", "shorthand_property_identifier"):
             return self._named(code)
         if kind == "this":
-            return next((code.at(above) for above in node.ancestors() if above.kind() in _CLASSES), None)
+            return next((code.at(above) for above in node.ancestors() if above.kind() in js.CLASSES), None)
         if kind == "member_expression" and (owner := node.field("object")):
             if node.text() == ENVIRONMENT:
                 return Foreign(ENVIRONMENT)
+            if shared := GLOBAL.fullmatch(node.text()):
+                place = self._uses.global_value(shared[1])
+                return self.of(Code(*place)) if place else None
             return self.member(self.of(code.at(owner)), field_text(node, "property"))
         if kind == "assignment_expression" and (right := node.field("right")):
             return self.of(code.at(right))
@@ -215,8 +224,8 @@ class Values:
                     file.scopes[spot] = declared(scope)
                 if bound := file.scopes[spot].get(name):
                     place = Code(code.file, bound.node)
-                    if place.spot in self._looping:
-                        return self._keys(self.of(self._looping[place.spot]), bound.keys)
+                    if place.spot in self.standing:
+                        return self._keys(self.of(self.standing[place.spot]), bound.keys)
                     if scope.kind() not in ("program", "statement_block"):
                         unpacked = bound.node.find(kind=UNPACKED, regex=f"^{re.escape(name)}$")
                         if not bound.keys:
@@ -255,7 +264,7 @@ class Values:
             return self.member(self.own(returned), key) if returned else None
         if kind == "object":
             value = js.properties(node).get(key)
-        elif kind in _CLASSES or kind == "enum_declaration":
+        elif kind in js.CLASSES or kind == "enum_declaration":
             value = class_member(node, key)
         else:
             return None
