@@ -1,0 +1,45 @@
+"""Mongoose and Sequelize."""
+
+from featledger.curate.source import Sources
+from featledger.extract.codebase import Codebase
+from featledger.extract.frameworks import mongoose, sequelize
+from featledger.model.config import Config
+from featledger.snapshot import Project
+
+
+def tables(folder, rules, text):
+    (folder / "models.js").write_text(text)
+    codebase = Codebase(Sources(Project(folder, (folder / "features.json",), None, True), Config()))
+    return {model.name: model.table for model in rules.find(codebase)}
+
+
+def test_mongoose_models_are_those_made_from_a_schema(tmp_path):
+    text = """
+        import mongoose, { model, Schema } from 'mongoose';
+        model('LibraryCard', card); mongoose.model('Loan', loan, 'lending');
+        model('Book', new Schema({}, { collection: 'stock' }));
+        mongoose.model('LookedUp'); chat.model('large', options);
+    """
+    assert tables(tmp_path, mongoose, text) == {
+        "LibraryCard": "librarycards",
+        "Loan": "lending",
+        "Book": "stock",
+    }
+
+
+def test_sequelize_models_are_defined_or_initialised(tmp_path):
+    text = """
+        sequelize.define('Book', { tableName: DataTypes.STRING });
+        db.define('Loan', { due: DataTypes.DATE }, { tableName: 'lending' });
+        class LibraryCard extends Model {
+          static init(sequelize) { super.init({}, { sequelize, underscored: true }) }
+        }
+        Shelf.init({}, { sequelize, modelName: 'shelf', freezeTableName: true });
+        customElements.define('book-cover', Cover); translations.init({}, { language: 'en' });
+    """
+    assert tables(tmp_path, sequelize, text) == {
+        "Book": "Books",
+        "Loan": "lending",
+        "LibraryCard": "library_cards",
+        "shelf": "shelf",
+    }
