@@ -102,6 +102,9 @@ class _App:
         elif call.name in _GROUPS_WITH_OPTIONS:
             if inner := _narrowed(call, scope):
                 yield from self.walk(call.block, inner)
+            else:
+                reason = f"routes whose full path cannot be worked out, at line {line_of(call.node)}"
+                self.codebase.unparsed.setdefault(scope.file, reason)
         elif call.name in (*_GROUPS, "authenticate", "authenticated"):
             shallow = scope.shallow or call.name == "shallow"
             yield from self.walk(

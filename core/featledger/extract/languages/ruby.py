@@ -62,16 +62,24 @@ def pairs(node: SgNode | None) -> dict[str, SgNode]:
     return {key: value for key, value in found if key and value}
 
 
+def _hash(node: SgNode | None) -> dict[str, SgNode] | None:
+    """What is written out of `{only: :show}` or `{only: :show}.merge(options)`; None for no hash."""
+    if node and node.kind() == "call" and field_text(node, "method") == "merge":
+        first = _hash(node.field("receiver"))
+        return None if first is None else first | as_call(node).options
+    return pairs(node) if node and node.kind() == "hash" else None
+
+
 def as_call(node: SgNode) -> Call:
     options: dict[str, SgNode] = {}
     arguments, arrow = [], None
     for part in parts(node.field("arguments")):
         key, value = part.field("key"), part.field("value")
-        if part.kind() == "hash":
-            options |= pairs(part)
+        if (written := _hash(part)) is not None:
+            options |= written
         elif part.kind() != "pair":
             arguments.append(part)
-        elif key and value and key.kind() in ("string", "constant", "scope_resolution"):
+        elif key and value and key.kind() in ("string", "constant", "scope_resolution", "call"):
             arrow = arrow or (key, value)
         elif key and value:
             options[literal(key) or ""] = value

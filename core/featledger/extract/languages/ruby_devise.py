@@ -21,6 +21,7 @@ _MODULES = {
     ),
     "recoverable": ("passwords", "password", (*_ASK, *_EDIT)),
     "confirmable": ("confirmations", "confirmation", (*_ASK, ("GET", "", "show"))),
+    "invitable": ("invitations", "invitation", (*_ASK, ("GET", "accept", "edit"), *_EDIT[1:])),
     "lockable": ("unlocks", "unlock", (*_ASK, ("GET", "", "show"))),
 }
 
