@@ -1,30 +1,7 @@
 """Small apps in each Python framework, and exactly what is found in them."""
 
-from textwrap import dedent
-
-from ast_grep_py import SgRoot
-
-from featledger.curate.source import Source
-from featledger.extract.codebase import Codebase
 from featledger.extract.frameworks import django, django_models, fastapi, flask, python_commands, sqlalchemy
-
-
-class Texts(dict):
-    """Sources held in memory."""
-
-    def text(self, name):
-        return dedent(self.get(name, "")).lstrip("\n") + "\n"
-
-    def parse(self, name):
-        return Source(name, self.text(name), SgRoot(self.text(name), "python").root())
-
-
-def found(rules, files):
-    return list(rules.find(Codebase(Texts(files))))
-
-
-def routes(rules, files):
-    return {f"{route.method} {route.path}": route for route in found(rules, files)}
+from python_sources import found, routes
 
 
 def tables(rules, files):

@@ -1,10 +1,10 @@
 """Python routes whose path comes from a helper or a setting, and those whose path cannot be known."""
 
 import pytest
-from tests.extract.test_python_frameworks import Texts, routes
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.frameworks import django, fastapi, flask
+from python_sources import Texts, routes
 
 
 def test_a_helper_adds_a_route_for_each_of_its_callers():
@@ -114,3 +114,18 @@ def test_a_prefix_that_cannot_be_known_is_reported(rules, code, paths):
     codebase = Codebase(Texts({"app.py": code}))
     assert {route.path for route in rules.find(codebase)} == paths
     assert codebase.unparsed == {"app.py": "routes whose full path cannot be worked out, at line 4"}
+
+
+def test_the_routers_of_fastapi_users_are_known_and_another_library_is_reported():
+    app = """
+        from fastapi import FastAPI
+        app = FastAPI()
+        app.include_router(accounts.get_auth_router(cookie), prefix="/session")
+        app.include_router(make_crud(Note))
+    """
+    codebase = Codebase(Texts({"app.py": app}))
+    assert {(route.method, route.path, *route.guards) for route in fastapi.find(codebase)} == {
+        ("POST", "/session/login"),
+        ("POST", "/session/logout", "current_user"),
+    }
+    assert codebase.unparsed["app.py"].endswith("at line 4")

@@ -9,7 +9,7 @@ from featledger.extract.finds import Route
 from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
-from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, names, route
+from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
 from featledger.extract.languages.python_values import (
     Call,
     Class,
@@ -24,6 +24,23 @@ from featledger.extract.languages.python_values import (
 
 _MENTIONS = r"FastAPI\(|Router\(|include_router|api_route|\.mount\(|@[\w.]+\.(?:get|post|put|patch|delete)\("
 _DECORATORS = {*METHODS, "api_route"}
+_USERS_ROUTERS = {  # what FastAPI Users makes: method, path, handler and guard
+    "get_auth_router": ("POST /login login", "POST /logout logout current_user"),
+    "get_register_router": ("POST /register register",),
+    "get_reset_password_router": (
+        "POST /forgot-password forgot_password",
+        "POST /reset-password reset_password",
+    ),
+    "get_verify_router": ("POST /request-verify-token request_verify_token", "POST /verify verify"),
+    "get_oauth_router": ("GET /authorize authorize", "GET /callback callback"),
+    "get_users_router": (
+        "GET /me me current_user",
+        "PATCH /me update_me current_user",
+        "GET /{id} get_user current_superuser",
+        "PATCH /{id} update_user current_superuser",
+        "DELETE /{id} delete_user current_superuser",
+    ),
+}
 
 
 def find(codebase: Codebase) -> Iterator[Route]:
@@ -45,6 +62,8 @@ def find(codebase: Codebase) -> Iterator[Route]:
             endpoint := program.resolve(call.argument(1, "endpoint")), Function
         ):
             yield from _routes(program, mounts, call, endpoint)
+        elif call.name == "include_router":
+            yield from _library_routes(program, mounts, call)
     report_unplaced(codebase, mounts.unplaced)
 
 
@@ -102,6 +121,27 @@ def _routes(
         for method in methods:
             if method.lower() in METHODS:
                 yield route(method, place.prefix, view, place.guards + guards, doc)
+
+
+def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator[Route]:
+    made = program.resolve(include.argument(0, "router"))
+    if not isinstance(made, Call) or _router(program, made):
+        return
+    if made.name not in _USERS_ROUTERS:
+        mounts.unplaced.append((include.file, include.line))
+        return
+    prefix = program.text(include.keywords.get("prefix", ""))
+    shared = _dependencies(program, include.keywords.get("dependencies"))
+    for place in mounts.paths(_router(program, include.receiver), prefix, include):
+        for method, path, handler, *guards in map(str.split, _USERS_ROUTERS[made.name]):
+            yield Route(
+                file=include.file,
+                line=include.line,
+                method=method,
+                path=join_path(place.prefix, path),
+                handler=handler,
+                guards=(*place.guards, *shared, *guards),
+            )
 
 
 def _dependencies(program: Program, value: Value) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ RETURNED = "return"  # where a function's scope keeps its result; no variable ca
 # Most function bodies wire nothing up, and reading them would take most of the time.
 _WIRING = re.compile(
     r"^\s*@|Router\(|Blueprint\(|FastAPI\(|Flask\(|Typer\(|Api\(|Settings\(|include_router|register_blueprint"
+    r"|return (?:\w+\.)?get_\w+_router\("
     r"|\.mount\(|\.init_app\(|\.add_(?:\w*route|url_rule|resource|namespace|\w*parsers?|typer|command)\(",
     re.MULTILINE,
 )
