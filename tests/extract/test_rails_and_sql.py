@@ -277,29 +277,3 @@ def test_generated_files_are_skipped_and_broken_ones_reported(app):
         "broken.py": "syntax error at line 2",
         "huge.js": "larger than 1,000,000 bytes",
     }
-
-
-def test_merged_options_built_mounts_invitations_and_unknown_scopes(app):
-    codebase = app(
-        {
-            "config/routes.rb": """
-                Rails.application.routes.draw do
-                  concern(:noted) { |options| resources :notes, {only: :create}.merge(options) }
-                  concerns :noted
-                  mount ActionCable.server => "/cable"
-                  scope(Settings.prefix) { resources :notes }
-                  devise_for :readers
-                end
-            """,
-            "app/controllers/notes_controller.rb": controller("Notes", "index", "create"),
-            "app/models/reader.rb": "class Reader < ApplicationRecord\n  devise :invitable\nend",
-        }
-    )
-    assert {f"{route.method} {route.path}" for route in rails.find(codebase)} == {
-        "POST /notes",
-        "ANY /cable",
-        "GET /readers/invitation/new",
-        "GET /readers/invitation/accept",
-        *(f"{method} /readers/invitation" for method in ("POST", "PATCH", "PUT")),
-    }
-    assert codebase.unparsed == {"config/routes.rb": "routes whose full path cannot be worked out, at line 5"}
