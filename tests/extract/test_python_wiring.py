@@ -129,3 +129,26 @@ def test_the_routers_of_fastapi_users_are_known_and_another_library_is_reported(
         ("POST", "/session/logout", "current_user"),
     }
     assert codebase.unparsed["app.py"].endswith("at line 4")
+
+
+def test_a_table_of_routers_and_settings_chosen_by_a_match():
+    app = """
+        from fastapi import APIRouter, FastAPI
+        class Options:
+            root: str = "/api"
+        match stage:
+            case "live":
+                options = Options()
+        app = FastAPI()
+        cats = APIRouter(prefix=options.root)
+        dogs = APIRouter()
+        table = {"/c": cats, "/d": dogs}
+        for prefix, router in table.items():
+            app.include_router(router, prefix=prefix)
+        for router, prefix in [(dogs, "/old")]:
+            app.include_router(router, prefix=prefix)
+        @cats.get("/purr")
+        @dogs.get("/bark")
+        def noise(): ...
+    """
+    assert set(routes(fastapi, {"app.py": app})) == {"GET /c/api/purr", "GET /d/bark", "GET /old/bark"}

@@ -29,7 +29,7 @@ _WIRING = re.compile(
     r"|\.mount\(|\.init_app\(|\.add_(?:\w*route|url_rule|resource|namespace|\w*parsers?|typer|command)\(",
     re.MULTILINE,
 )
-_COMPOUND = re.compile(r"block|(?:if|try|with)_statement|(?:elif|else|finally)_clause")
+_COMPOUND = re.compile(r"block|(?:if|try|with|match)_statement|(?:elif|else|finally|case)_clause")
 _DEEPEST = 40
 
 
@@ -58,10 +58,30 @@ def _read_block(block: SgNode | None, scope: Scope) -> None:
         elif kind == "return_statement":
             scope.names[RETURNED] = _value(next(iter(_parts(node)), None), scope)
         elif kind == "for_statement":
-            scope.names[field_text(node, "left")] = Each(_value(node.field("right"), scope))
-            _read_block(node.field("body"), scope)
+            _read_loop(node, scope)
         elif _COMPOUND.fullmatch(kind):
             _read_block(node, scope)
+
+
+def _read_loop(node: SgNode, scope: Scope) -> None:
+    """A loop over a table of routers and prefixes is read once a row, so that each keeps its own."""
+    body, among = node.field("body"), _value(node.field("right"), scope)
+    targets = re.findall(r"\w+", field_text(node, "left"))
+    rows = _rows(among) if len(targets) > 1 and _WIRING.search(field_text(node, "body")) else []
+    if not rows or (body and body.find(kind="for_statement")):  # loops within loops would multiply
+        scope.names[field_text(node, "left")] = Each(among)
+        rows = [[]]
+    for row in rows:
+        scope.names.update(zip(targets, row, strict=False))
+        _read_block(body, scope)
+
+
+def _rows(among: Value) -> list[list[Value]]:
+    table = among.receiver if isinstance(among, Call) and among.name == "items" else among
+    table = table.bound if isinstance(table, Name) else table
+    if isinstance(table, dict):
+        return [[key, value] for key, value in table.items()]
+    return [row for row in table if isinstance(row, list)] if isinstance(table, list) else []
 
 
 def _read_statement(node: SgNode, scope: Scope) -> None:
@@ -79,7 +99,7 @@ def _read_statement(node: SgNode, scope: Scope) -> None:
 
 
 def _is_conditional(statement: SgNode) -> bool:
-    return any(above.kind() == "if_statement" for above in statement.ancestors()[:3])
+    return any(above.kind() in ("if_statement", "case_clause") for above in statement.ancestors()[:3])
 
 
 def _read_import(node: SgNode, scope: Scope) -> None:
