@@ -15,8 +15,9 @@ from featledger_cli.main import main
 from featledger_cli.verbs import workbench as verb
 from featledger_tui.extraction.choices import Choices, Fate
 from featledger_tui.extraction.welcome import Welcome
+from featledger_tui.widgets.bar import Bar
 
-SCHEMA = "CREATE TABLE audits (id int);\n"
+SCHEMA = "CREATE TABLE audits (id int); -- FIXME: index it\n"
 APP = """from flask import Flask
 
 app = Flask(__name__)
@@ -64,6 +65,7 @@ async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
         await person.sees('"[bold]books[/] \ufffd[2J"')
         await person.type("2")
         await person.sees("Tables that nothing explains 1")
+        await person.sees("FIXME index it")
         await person.type("1DUD  Mje")
         await person.sees("Rewrite a candidate")
         await person.type(" of a book")
@@ -100,6 +102,31 @@ async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypa
     assert sorted(path.name for path in shop.iterdir()) == ["app.py", "schema.sql"]
 
 
+async def test_a_double_click_saves_once(shop, welcome):
+    async with welcome() as person:
+        await person.type("e")
+        await person.sees("10 to 15")
+        await person.type("p")
+        for _ in range(2):
+            person.app.screen.post_message(Bar.Pressed("save"))
+        await person.until(lambda: person.app.return_value)
+    assert len(items(shop)) == 1
+
+
+async def test_the_form_refuses_a_dependency_that_would_spoil_the_whole_save(shop, welcome):
+    async with welcome() as person:
+        await person.type("e")
+        await person.sees("10 to 15")
+        await person.type("e")
+        await person.sees("Rewrite a candidate")
+        await person.press("tab", "tab", "tab", "tab", "F", "9", "ctrl+s")
+        await person.sees("has no item 'F9'")
+        await person.press("escape")
+        await person.type("pkpq")  # A choice that was taken back is nothing to ask about.
+        await person.sees("has no ledger yet")
+    assert not (shop / "feature_list.json").exists()
+
+
 async def test_an_empty_ledger(shop, welcome):
     async with welcome() as person:
         await person.type("n")
@@ -115,7 +142,7 @@ async def test_a_later_run_offers_what_is_new_and_one_key_verifies_it(shop, work
         await person.type("I")
         await person.sees("Candidates 1")
         await person.type("3")
-        await person.sees("its source has gone")
+        await person.sees("Its source has gone")
         await person.type("1p")
         await person.press("ctrl+s")
         await person.sees("1 new item, not passing yet.")

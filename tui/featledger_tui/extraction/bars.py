@@ -38,7 +38,7 @@ def headline(scan: Scan, choices: Choices, in_ledger: int, width: int) -> list[C
             hints(_meter(scan.share, 30), line(scan.stage, DIM)),
         ]
     found = hints(name, line(_finds(scan.inventory), DIM))
-    return [fitting([found], width), fitting([_nudge(choices, in_ledger)], width)]
+    return [fitting([found], width), fitting([_nudge(choices, in_ledger, scan.inventory.known)], width)]
 
 
 def _meter(share: float, cells: int) -> Content:
@@ -60,13 +60,12 @@ def _finds(inventory: Inventory) -> str:
     return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
-def _nudge(choices: Choices, in_ledger: int) -> Content:
+def _nudge(choices: Choices, in_ledger: int, known: int) -> Content:
     kept, dropped = len(choices.having(Fate.KEPT)), len(choices.having(Fate.DROPPED))
     tally = line(f"{kept} kept" + (f", {dropped} dropped" if dropped else ""), "bold")
     if in_ledger >= _FEWEST or not choices.rows:
-        return hints(
-            tally, line("Only what is new since the last time is listed.", DIM) if in_ledger else BLANK
-        )
+        left_out = line(f"Left out: {plural(known, 'candidate')} in the ledger or dropped.", DIM)
+        return hints(tally, left_out if known else BLANK)
     total = in_ledger + kept
     if total < _FEWEST:
         advice = line(f"Start with your top {_FEWEST} to {_MOST}.", DIM)

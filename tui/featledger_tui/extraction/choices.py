@@ -34,7 +34,7 @@ class _Rewritten(Candidate):
 
     @staticmethod
     def of(old: Candidate, typed: Wording) -> Candidate:
-        texts = (typed.description or typed.title, typed.category, typed.steps, typed.command or None)
+        texts = (typed.description, typed.category, typed.steps, typed.command or None)
         return _Rewritten(*texts, old.sources, old.tested, old.score, old.keys, typed=typed)
 
     def wording(self) -> Wording:
@@ -49,7 +49,7 @@ class Choices:
 
     @property
     def touched(self) -> bool:
-        return bool(self._earlier)
+        return any(row.fate is not Fate.OPEN or isinstance(row.candidate, _Rewritten) for row in self.rows)
 
     @property
     def marked(self) -> list[Choice]:

@@ -59,7 +59,7 @@ class GapList(RowList[Gap]):
 
 def negative_space(inventory: Inventory) -> Iterator[Gap | Heading]:
     groups = {
-        "Features that no test covers": [
+        "Candidates that no test covers": [
             Gap(each.description, each.category, "No test seems to cover it.", each.sources)
             for each in inventory.candidates
             if not each.tested
@@ -68,8 +68,12 @@ def negative_space(inventory: Inventory) -> Iterator[Gap | Heading]:
             Gap(each.table, each.file, "No route or service names it.", [Place(each.file, each.line)])
             for each in inventory.unexplained_tables
         ],
-        "Files that did not parse": [
-            Gap(name, why, f"It was passed over: {why}") for name, why in inventory.unparsed.items()
+        "Broken or missing": [
+            Gap(f"{each.marker} {each.text}", each.file, "", [Place(each.file, each.line)])
+            for each in inventory.todos
+        ],
+        "Not fully read": [
+            Gap(name, why, f"Passed over: {why}.") for name, why in inventory.unparsed.items()
         ],
     }
     for name, gaps in groups.items():
@@ -80,4 +84,6 @@ def negative_space(inventory: Inventory) -> Iterator[Gap | Heading]:
 
 def orphans(inventory: Inventory) -> Iterator[Gap]:
     for each in inventory.orphans:
-        yield Gap(f"{each.id}  {each.description}", spaced(each.kind), f"{each.id}: {each.reason}.")
+        yield Gap(
+            f"{each.id}  {each.description}", spaced(each.kind), f"{each.reason[0].upper()}{each.reason[1:]}."
+        )

@@ -53,7 +53,7 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
         self._scan = Scan(session.project)
         self._candidates, self._gaps, self._gone = CandidateList(), GapList("gaps"), GapList("gone")
         self._lists: list[RowList[Any]] = [self._candidates, self._gaps, self._gone]
-        self._shown = self._lists[0]
+        self._shown, self._saving = self._lists[0], False
         self._source = SourcePane(session.project.root)
         self._bars = [Bar("headline", self._headline), Bar("tabs", self._tabs), Bar("footer", self._footer)]
         for each in self._lists:
@@ -89,7 +89,7 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
     def _fill(self, inventory: Inventory) -> None:
         self._candidates.choices = Choices(inventory.candidates)
         self._candidates.when_empty = bars.no_candidates(inventory)
-        self._gaps.when_empty = line("No untested feature, unexplained table or unparsed file.", DIM)
+        self._gaps.when_empty = line("No untested candidate, unexplained table, TODO or unread file.", DIM)
         self._gone.when_empty = line("No item of the ledger points at code that has gone.", DIM)
         self._candidates.set_rows(self._choices.rows)
         self._gaps.set_rows(list(negative_space(inventory)))
@@ -124,10 +124,13 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
         return self._choices.marked or ([row] if row else [])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self._saving:
+            return False
         return action not in _ON_CANDIDATES or (self._shown is self._candidates and bool(self._shown.rows))
 
     async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        await self.run_action(message.action)
+        if self.is_active:  # The second click of a double click arrives after the first has been answered.
+            await self.run_action(message.action)
 
     def action_move(self, name: str) -> None:
         getattr(self.focused if isinstance(self.focused, Pane) else self._shown, f"do_{name}")()
@@ -159,6 +162,7 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             return
         self._choices.merge(rows)
         self._changed(rows[0].rank, onwards=False)
+        self._toasts.tell(f"Merged {len(rows)} under the first one's description. e rewrites it.")
 
     def action_undo(self) -> None:
         if (rank := self._choices.undo()) is not None:
@@ -170,8 +174,11 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
 
         def checked(draft: Draft) -> Wording:
             wording = draft.parts[0].tidied()
-            if not (wording.description or wording.title):
+            # The gate would refuse the whole list for these, with no word of which candidate it meant.
+            if not wording.description:
                 raise UsageError("An item needs a description.")
+            for name in wording.dependencies:
+                self._snapshot.find(name)
             return wording
 
         def answered(wording: object) -> None:
@@ -193,9 +200,11 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             self._toasts.tell("Nothing is kept or dropped yet, so there is nothing to save.")
             return
         added: list[Entry] = []
+        self._saving = True
         try:
             await self._session.call(lambda: added.extend(choices.save(project)))
         except Exception as error:
+            self._saving = False
             self._toasts.alarm(explain(error))
         else:
             self.dismiss(added)

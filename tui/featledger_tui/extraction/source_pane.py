@@ -35,12 +35,17 @@ class SourcePane(TextPane):
         subject = self._subject
         if isinstance(subject, Gap):
             yield line(subject.text, "bold")
-            yield line(subject.meaning, DIM)
+            if subject.meaning:
+                yield line(subject.meaning, DIM)
             yield from self._code(subject.sources)
         elif subject and self.page >= _ROOMY:
             yield from (*_draft(subject), BLANK)
             yield from self._code(subject.sources)
         elif subject:
+            # To keep it is to accept its command, so that stays in sight.
+            if subject.command:
+                command = Content.assemble(("$ ", DIM), line(subject.command, BUSY))
+                yield command.truncate(self.columns, ellipsis=True)
             yield from self._code(subject.sources)
             yield from (BLANK, *_draft(subject))
 

@@ -65,7 +65,8 @@ class Offer(Screen[None], inherit_bindings=False):
             way.redraw()
 
     async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        await self.run_action(message.action)
+        if self.is_active:  # The second click of a double click arrives after the first has been answered.
+            await self.run_action(message.action)
 
     async def action_extract(self) -> None:
         from featledger_tui.extraction.screen import Curation
