@@ -84,6 +84,7 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
             await camera.shoot("workbench")
             await pilot.press("2")
             await camera.shoot("attention")
+            app.narrate("")
             await pilot.press("3")
             await camera.shoot("backlog")
             await pilot.press("4")
@@ -97,7 +98,6 @@ async def film_dialogs(camera: Camera) -> None:
     def shows(text: str) -> Callable[[], bool]:
         return lambda: text in app.export_screenshot().replace("&#160;", " ")
 
-    app.narrate("")
     await pilot.press("1", "g", "j", "j", "c", "ctrl+u")
     await camera.until(shows("takes a suggestion"))
     await pilot.press("down", "ctrl+t")
@@ -121,7 +121,7 @@ async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
         async with app.run_test(size=size) as pilot:
             await pilot.press("e")
             await app.workers.wait_for_complete()
-            await pilot.press(*"ppppjDkk")
+            await pilot.press(*"ppppjDkkk")
             save(app.export_screenshot(title="featledger"), f"extract{suffix}")
 
 
