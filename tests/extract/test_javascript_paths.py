@@ -75,6 +75,14 @@ def test_the_paths_of_a_factorys_routers_are_not_mixed(read):
     assert not read(text)[0] & {"GET /a/y", "GET /b/x"}
 
 
+def test_an_app_is_followed_through_express_ws(read):
+    text = """
+        const express = require('express'), { app } = require('express-ws')(express());
+        app.get('/books', list); app.ws('/live', listen);
+    """
+    assert read(text) == ({"GET /books", "GET /live"}, {})
+
+
 def test_a_hono_verb_without_a_path_takes_the_last_one_named(read):
     text = (
         HONO

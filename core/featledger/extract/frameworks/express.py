@@ -17,7 +17,7 @@ def find(codebase: Codebase) -> Iterable[Find]:
 class _Express(Routers):
     packages = "express|express-promise-router"
     types = r"(?:express\.)?(?:Express|Application)"
-    methods = (*VERBS, "use", "route", "set", "disable", "enable")
+    methods = (*VERBS, "ws", "use", "route", "set", "disable", "enable")
 
     def is_app(self, maker: Foreign) -> bool | None:
         if maker.name not in ("", "default", "Router"):
@@ -43,9 +43,9 @@ class _Express(Routers):
         elif call.method == "route":
             if self.values.string(first) is None:
                 self.unknown_path(call)
-        elif call.method in VERBS and rest:
+        elif call.method in (*VERBS, "ws") and rest:  # a WebSocket opens with a GET
             for path in self.paths(call, first):
-                self.add_route(call, call.method, path, rest)
+                self.add_route(call, "get" if call.method == "ws" else call.method, path, rest)
         elif call.method == "use":
             if paths := self.values.strings(first):
                 for path in paths:

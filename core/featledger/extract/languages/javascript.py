@@ -71,6 +71,15 @@ def looped_over(node: SgNode) -> SgNode | None:
     return called[0] if called and called[1].text() in ("forEach", "map") and arguments(node) else None
 
 
+def result_of(function: SgNode) -> SgNode | None:
+    """What a function returns in the end."""
+    body = function.field("body") if function.kind() in FUNCTIONS else None
+    if body is None or body.kind() != "statement_block":
+        return body
+    returns = (each for each in reversed(parts(body)) if each.kind() == "return_statement")
+    return next((value for each in returns for value in parts(each)), None)
+
+
 def is_parameter(node: SgNode) -> bool:
     parent = node.parent()
     if parent is None:

@@ -155,16 +155,8 @@ class Values:
     def returned(self, call: Code) -> Code | None:
         """What the project's function that is called returns in the end."""
         function = self.own(call.at(js.callee(call.node) or call.node))
-        if (
-            not function
-            or function.node.kind() not in js.FUNCTIONS
-            or not (body := function.node.field("body"))
-        ):
-            return None
-        if body.kind() != "statement_block":
-            return function.at(body)
-        returns = (each for each in reversed(js.parts(body)) if each.kind() == "return_statement")
-        return next((function.at(value) for each in returns for value in js.parts(each)), None)
+        result = js.result_of(function.node) if function else None
+        return function.at(result) if function and result else None
 
     def calls(self, function: Code) -> Iterator[Code]:
         """Those that call a function, or hand it to a loop."""
@@ -260,6 +252,9 @@ class Values:
         if kind == "new_expression" and (made := js.callee(node)):
             return self.member(self.own(owner.at(made)), key)
         if kind == "call_expression":
+            maker, given = self.of(owner.at(js.callee(node) or node)), js.arguments(node)
+            if isinstance(maker, Foreign) and (maker.package, key) == ("express-ws", "app") and given:
+                return self.of(owner.at(given[0]))  # it hands back the app that it is given
             returned = self.returned(owner)
             return self.member(self.own(returned), key) if returned else None
         if kind == "object":
