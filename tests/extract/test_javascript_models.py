@@ -30,7 +30,7 @@ def test_mongoose_models_are_those_made_from_a_schema(tmp_path):
 def test_sequelize_models_are_defined_or_initialised(tmp_path):
     text = """
         sequelize.define('Book', { tableName: DataTypes.STRING });
-        db.define('Loan', { due: DataTypes.DATE }, { tableName: 'lending' });
+        db.define('Loan', { due: { type: DATE } }, { tableName: 'lending' });
         class LibraryCard extends Model {
           static init(sequelize) { super.init({}, { sequelize, underscored: true }) }
         }

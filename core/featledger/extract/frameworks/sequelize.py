@@ -27,7 +27,8 @@ def _model(values: Values, call: Code, owner: str, method: str) -> Iterator[Mode
     settings = js.properties(options.node) if options else {}
     if method == "define":
         typed = owner.lower().endswith("sequelize") or any(
-            name in ("DataTypes", "Sequelize") for name in js.names_used(given[1].node)
+            {"DataTypes", "Sequelize", "type"}.intersection(js.names_used(column))
+            for column in js.properties(given[1].node).values()
         )
         name = values.string(given[0]) if typed else None
     elif "sequelize" in settings:
