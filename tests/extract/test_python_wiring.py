@@ -152,3 +152,22 @@ def test_a_table_of_routers_and_settings_chosen_by_a_match():
         def noise(): ...
     """
     assert set(routes(fastapi, {"app.py": app})) == {"GET /c/api/purr", "GET /d/bark", "GET /old/bark"}
+
+
+def test_a_decorator_that_is_handed_the_method_is_a_route_and_its_guard():
+    files = {
+        "app.py": "from fastapi import FastAPI\napp = FastAPI()",
+        "bins.py": 'from app import app\n@staff_only(app.delete, "/bins")\ndef empty(): ...',
+    }
+    assert routes(fastapi, files)["DELETE /bins"].guards == ("staff_only",)
+
+
+def test_the_routes_of_one_framework_are_not_reported_by_the_other():
+    view = '\n@app.get("/up")\ndef up(): ...'
+    files = {
+        "a.py": "import flask\napp = flask.Flask()" + view,
+        "b.py": "import fastapi\napp = fastapi.FastAPI()" + view,
+    }
+    codebase = Codebase(Texts(files))
+    assert [route.file for rules in (flask, fastapi) for route in rules.find(codebase)] == ["a.py", "b.py"]
+    assert not codebase.unparsed

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from featledger.extract.codebase import Codebase
@@ -11,6 +12,7 @@ from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
 from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
 from featledger.extract.languages.python_values import (
+    Attribute,
     Call,
     Class,
     Function,
@@ -22,7 +24,10 @@ from featledger.extract.languages.python_values import (
     last_name,
 )
 
-_MENTIONS = r"FastAPI\(|Router\(|include_router|api_route|\.mount\(|@[\w.]+\.(?:get|post|put|patch|delete)\("
+_MENTIONS = (
+    r"FastAPI\(|Router\(|include_router|api_route|\.mount\("
+    r"|@(?:\w+\(\s*)?[\w.]+\.(?:get|post|put|patch|delete)[(,]"
+)
 _DECORATORS = {*METHODS, "api_route"}
 _USERS_ROUTERS = {  # what FastAPI Users makes: method, path, handler and guard
     "get_auth_router": ("POST /login login", "POST /logout logout current_user"),
@@ -55,8 +60,9 @@ def find(codebase: Codebase) -> Iterator[Route]:
         classes = {one.scope: one for one in outline.definitions if isinstance(one, Class)}
         for view in outline.definitions:
             for call in chain.from_iterable(map(helpers.filled, calls_within(view.decorators))):
-                if call.name in _DECORATORS and isinstance(view, Function):
-                    yield from _routes(program, mounts, call, view, classes.get(view.scope.parent or outline))
+                if (operation := _operation(call)) and isinstance(view, Function):
+                    controller = classes.get(view.scope.parent or outline)
+                    yield from _routes(program, mounts, operation, view, controller)
     for call in calls:
         if call.name == "add_api_route" and isinstance(
             endpoint := program.resolve(call.argument(1, "endpoint")), Function
@@ -65,6 +71,16 @@ def find(codebase: Codebase) -> Iterator[Route]:
         elif call.name == "include_router":
             yield from _library_routes(program, mounts, call)
     report_unplaced(codebase, mounts.unplaced)
+
+
+def _operation(decorator: Call) -> Call | None:
+    """A project's own decorator may be handed the method: `@guarded(router.get, "/path")`."""
+    if decorator.name in _DECORATORS:
+        return decorator
+    method = decorator.argument(0)
+    if isinstance(method, Attribute) and method.name in METHODS:
+        return replace(decorator, callee=method, arguments=decorator.arguments[1:])
+    return None
 
 
 def _router(program: Program, value: Value) -> Call | Parameter | None:
@@ -104,6 +120,8 @@ def _mounts(program: Program, calls: list[Call]) -> Mounts:
 def _routes(
     program: Program, mounts: Mounts, call: Call, view: Function, controller: Class | None = None
 ) -> Iterator[Route]:
+    if program.kinds(call.receiver) & {"Flask", "Blueprint"}:
+        return  # its decorators look the same
     path = program.text(call.argument(0, "path"))
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", "get"))
     guards = _dependencies(program, call.keywords.get("dependencies"))

@@ -104,7 +104,8 @@ def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) 
 
 
 def _routes(program: Program, mounts: Mounts, call: Call, view: Value, paths: list[Value]) -> Iterator[Route]:
-    if not isinstance(view, Function | Class):
+    # FastAPI's decorators look the same.
+    if not isinstance(view, Function | Class) or program.kinds(call.receiver) & {"FastAPI", "APIRouter"}:
         return
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", []))
     handlers = _handlers(program, view, [method.lower() for method in methods])
