@@ -1,6 +1,8 @@
 """From a small app's source to candidates, into the ledger, and through a later run."""
 
 import json
+import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -245,3 +247,32 @@ def test_the_verb_shows_what_is_missing_broken_or_unread(repo, capsys):
     assert "explains (1) coupons schema.sql:2" in shown
     assert "Broken or missing (2) ISSUE Export hangs .agent/BACKLOG.md:1 FIXME rounds [down]" in shown
     assert "Not fully read (1) billing/services.py syntax error at line 2" in shown
+
+
+@pytest.mark.parametrize("other", ["echo a; true", "true # no comment", "(true) || true"])
+def test_a_merged_command_fails_if_one_part_does(app, other):
+    first, second, _ = extract(app.root).candidates
+    for commands, fails in [(("false", other), True), ((other, "false"), True), ((other, "true"), False)]:
+        merged = keeping.merge([replace(first, command=commands[0]), replace(second, command=commands[1])])
+        assert subprocess.run(["bash", "-c", merged.command]).returncode == fails
+
+
+def test_a_test_of_requests_does_not_cover_a_command_named_like_its_file(app):
+    app.write("fake.py", "import click\n@click.command()\ndef notes(): ...\n")
+    app.write("tests/test_notes.py", 'def test_odd_input(client):\n    client.post("/elsewhere")\n')
+    assert [each.tested for each in extract(app.root).candidates if "runs" in each.description] == [False]
+
+
+def test_a_respelt_route_is_neither_gone_nor_new_and_stays_untested(repo):
+    edit = '@app.put("/notes/{id}")\ndef edit(id): ...\n'
+    write_app(repo).write("main.py", MAIN + edit)
+    project = repo.begin()
+    keeping.keep(project, extract(project).candidates)
+    repo.write("main.py", MAIN + edit.replace("put", "patch"))
+    later = extract(project)
+    assert (later.candidates, later.orphans, len(later.untested)) == ((), (), 3)
+
+
+def test_a_file_that_is_not_utf8_is_reported(app):
+    app.write("more.py", MAIN.encode("utf-16"))
+    assert extract(app.root).unparsed == {"more.py": "not UTF-8 text"}

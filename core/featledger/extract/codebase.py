@@ -1,5 +1,6 @@
 """The project's own, hand-written files, as the rule sets see them."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -38,8 +39,8 @@ class Codebase:
         if name in self._texts:
             return self._texts[name]
         text = self.sources.text(name)
-        if not text and language_of(name) and self._is_huge(name):
-            self.unparsed[name] = f"larger than {MAX_BYTES:,} bytes"
+        if language_of(name) and (trouble := self._trouble_with(name, text)):
+            self.unparsed[name], text = trouble, ""
         if _GENERATED.search(text[:_HEADER]) and not _SCHEMA_DUMP.search(name):
             text = ""
         if len(text) <= self._room:
@@ -66,6 +67,11 @@ class Codebase:
                 return None
         return source
 
-    def _is_huge(self, name: str) -> bool:
+    def _trouble_with(self, name: str, text: str) -> str | None:
+        if text:
+            return "not UTF-8 text" if "\0" in text[:_HEADER] else None
         path = self.sources.root / name
-        return name in self.sources and path.is_file() and path.stat().st_size > MAX_BYTES
+        size = path.stat().st_size if name in self.sources and path.is_file() else 0
+        if size > MAX_BYTES:
+            return f"larger than {MAX_BYTES:,} bytes"
+        return "it cannot be read" if size > len(codecs.BOM_UTF8) else None

@@ -87,7 +87,10 @@ def _clues_in(test: Behaviour) -> Iterator[tuple[tuple[str, ...], float]]:
     words = split_words(test.text)
     words = re.sub(r"\b(?:users? me|(?:current|own) user)\b", "account", " ".join(words)).split()
     around = split_words(" ".join([*groups, test.file.rpartition("/")[2].partition(".")[0]]))
-    yield from _by_name(words, [*groups, test.file.rpartition("/")[2].partition(".")[0]])
+    for clue, worth in _by_name(words, [*groups, test.file.rpartition("/")[2].partition(".")[0]]):
+        # test_users.py may be about the `users` command, but not where it makes requests.
+        if clue[1] != "command" or not _REQUEST.search(body):
+            yield clue, worth
     for quoted in re.findall(r"""invoke\([^\[)]*\[([^\]]*)""", body):
         for word in re.findall(r"[\w-]+", quoted)[:2]:
             yield ("does", "command", " ".join(split_words(word))), _NAMED

@@ -19,7 +19,7 @@ def excerpt(root: Path, place: Place, count: int) -> list[tuple[int, str]]:
     start = own = place.line - 1
     if own >= len(lines):
         return []
-    while start > max(0, own - 2) and lines[start - 1].lstrip().startswith("@"):
+    while start > max(0, own - count // 2) and lines[start - 1].lstrip().startswith("@"):
         start -= 1
     # The first line stands for the whole file, whose imports are not a block to stop after.
     next_blocks = (

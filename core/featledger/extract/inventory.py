@@ -1,6 +1,6 @@
 """Runs every pass over a project, and gathers what they find."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from featledger.extract.identity import distinct
 from featledger.extract.later import Orphan, against_ledger
 from featledger.extract.tables import unexplained
 from featledger.model.errors import UsageError
+from featledger.model.text import plural
 from featledger.snapshot import Project
 from featledger.snapshot.settings import read_config
 
@@ -40,9 +41,25 @@ class Inventory:
     todos: tuple[Todo, ...]
     candidates: tuple[Candidate, ...]  # best first; beside a ledger, only the new ones
     known: int  # how many more were kept, dropped or are in the ledger anyway
+    untested: tuple[Candidate, ...]  # the negative space, whether or not they are new
     unexplained_tables: tuple[Model, ...]
     orphans: tuple[Orphan, ...]
     unparsed: dict[str, str]  # by file or rule set, why it was not fully read
+
+    @property
+    def summary(self) -> str:
+        """How many finds of each kind; empty if there are none."""
+        kinds: dict[str, Sized] = {
+            "route": self.routes,
+            "page": self.pages,
+            "server action": self.actions,
+            "command": self.commands,
+            "table": self.models,
+            "service": self.services,
+            "test": self.tests,
+            "TODO": self.todos,
+        }
+        return ", ".join(plural(len(finds), kind) for kind, finds in kinds.items() if finds)
 
 
 def extract(where: Path | Project, progress: Progress | None = None) -> Inventory:
@@ -86,6 +103,7 @@ def extract(where: Path | Project, progress: Progress | None = None) -> Inventor
         todos=_only(Todo, finds),
         candidates=tuple(new),
         known=len(every) - len(new),
+        untested=tuple(each for each in every if not each.tested),
         unexplained_tables=tuple(unexplained(finds)),
         orphans=tuple(orphans),
         unparsed=dict(codebase.unparsed),

@@ -1,10 +1,13 @@
 """What a person does with candidates: merge, keep and drop."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from featledger import gate
 from featledger.extract.candidate import Candidate
 from featledger.gate.adopting import adopt, turn_down
+from featledger.model.errors import Refused
 from featledger.model.view import Entry
 from featledger.snapshot import Project
 
@@ -13,8 +16,7 @@ def merge(candidates: Sequence[Candidate]) -> Candidate:
     """In the first one's words, with the steps, tests and sources of all."""
     commands = list(dict.fromkeys(each.command for each in candidates if each.command))
     if len(commands) > 1:
-        # One command's `cd` must not move the next.
-        commands = [f"({command})" if command.startswith("cd ") else command for command in commands]
+        commands = list(map(_on_its_own, commands))
     return replace(
         candidates[0],
         steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
@@ -24,6 +26,24 @@ def merge(candidates: Sequence[Candidate]) -> Candidate:
         score=max(each.score for each in candidates),
         keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
     )
+
+
+def _on_its_own(command: str) -> str:
+    """So that its `cd` does not move the next command, and its `;` or `#` hides no other's failure."""
+    if not re.search(r"[;&|#\n]", command):
+        return command
+    return f"( {command}\n)" if "#" in command else f"( {command} )"
+
+
+def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidate]) -> list[Entry]:
+    """Starts the ledger if need be. Drops go first, since saving them twice after a refusal does no harm."""
+    gate.require_person("keep or drop a candidate")
+    if not project.ledger.exists():
+        if not kept:
+            raise Refused("Keep at least one to start the ledger. Drops are saved along with it.")
+        gate.create_ledger(project.ledger.parent)
+    drop(project, dropped)
+    return keep(project, kept)
 
 
 def keep(project: Project, candidates: Sequence[Candidate]) -> list[Entry]:

@@ -42,15 +42,19 @@ def against_ledger(
     written = [entry for entry in snapshot.entries if entry.key not in kept]
     decided = {*extracted.dropped, *(key for keys in kept.values() for key in keys)}
     listed = _listed(written, candidates)
-    new = [each for each in candidates if decided.isdisjoint(each.keys) and each not in listed]
+    undecided = [each for each in candidates if decided.isdisjoint(each.keys) and each not in listed]
 
     present = {key_of(find) for find in finds}
     live = [entry for entry in snapshot.entries if entry.state is not State.DEPRECATED]
+    gone = [entry for entry in live if kept.get(entry.key) and present.isdisjoint(kept[entry.key])]
+    # A feature whose route was respelt, as from PUT to PATCH, is neither gone nor new.
+    respelt = {entry.item.description for entry in gone} & {each.description for each in undecided}
+    new = [each for each in undecided if each.description not in respelt]
     doubt = ", unless it is in a file that was not fully read" if codebase.unparsed else ""
     orphans = [
         _orphan(entry, "gone", f"its source has gone{doubt}: {kept[entry.key][0]}")
-        for entry in live
-        if kept.get(entry.key) and present.isdisjoint(kept[entry.key])
+        for entry in gone
+        if entry.item.description not in respelt
     ]
     if candidates:  # else the project is of a kind that we cannot read, and every item would be named
         texts = [*present, *(each.description for each in candidates), *codebase.names]

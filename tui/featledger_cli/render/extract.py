@@ -26,17 +26,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def print_inventory(found: Inventory, *, in_full: bool) -> None:
-    kinds = {
-        "route": found.routes,
-        "page": found.pages,
-        "server action": found.actions,
-        "command": found.commands,
-        "table": found.models,
-        "service": found.services,
-        "test": found.tests,
-        "TODO": found.todos,
-    }
-    counts = ", ".join(plural(len(finds), kind) for kind, finds in kinds.items() if finds)
+    counts = found.summary
     console.print(
         literal(f"Found {counts}." if counts else "Found no routes, tables, services or tests.", "bold")
     )
@@ -63,9 +53,8 @@ def print_inventory(found: Inventory, *, in_full: bool) -> None:
             f"\nLeft out: {plural(found.known, 'candidate')} in the ledger or dropped.", style="dim"
         )
     if found.candidates:
-        console.print(
-            "\nStart with 10 to 15. To keep, drop, merge or rewrite them, open featledger.", style="dim"
-        )
+        nudge = "" if found.known else "Start with 10 to 15. "
+        console.print(f"\n{nudge}To keep, drop, merge or rewrite them, open featledger.", style="dim")
 
 
 def _candidate(candidate: Candidate) -> tuple[Text, Text]:

@@ -37,27 +37,13 @@ def headline(scan: Scan, choices: Choices, in_ledger: int, width: int) -> list[C
             hints(name, line("Reading the code…", DIM)),
             hints(_meter(scan.share, 30), line(scan.stage, DIM)),
         ]
-    found = hints(name, line(_finds(scan.inventory), DIM))
+    found = hints(name, line(scan.inventory.summary, DIM))
     return [fitting([found], width), fitting([_nudge(choices, in_ledger, scan.inventory.known)], width)]
 
 
 def _meter(share: float, cells: int) -> Content:
     filled = min(cells, round(cells * share))
     return line("█" * filled + "░" * (cells - filled), BUSY)
-
-
-def _finds(inventory: Inventory) -> str:
-    counts = {
-        "route": len(inventory.routes),
-        "page": len(inventory.pages),
-        "action": len(inventory.actions),
-        "command": len(inventory.commands),
-        "table": len({model.table for model in inventory.models}),
-        "service": len(inventory.services),
-        "test": len(inventory.tests),
-        "TODO": len(inventory.todos),
-    }
-    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 def _nudge(choices: Choices, in_ledger: int, known: int) -> Content:
@@ -77,7 +63,7 @@ def _nudge(choices: Choices, in_ledger: int, known: int) -> Content:
 
 
 def no_candidates(inventory: Inventory) -> Content:
-    if _finds(inventory):
+    if inventory.summary:
         return line("No candidate is left: what was found is in the ledger, was dropped, or is no feature.")
     return line("Found no route, page, command, table, service or test of a kind that featledger can read.")
 

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from featledger import gate
 from featledger.extract import keeping
 from featledger.extract.candidate import Candidate
-from featledger.model.errors import Refused
 from featledger.model.view import Entry
 from featledger.model.wording import Wording
 from featledger.snapshot import Project
@@ -85,12 +83,4 @@ class Choices:
         self.marks.clear()
 
     def save(self, project: Project) -> list[Entry]:
-        """Off the UI thread. Drops go first, since saving them twice after a refusal does no harm."""
-        gate.require_person("keep or drop a candidate")
-        kept = self.having(Fate.KEPT)
-        if not project.ledger.exists():
-            if not kept:
-                raise Refused("Keep at least one to start the ledger. Drops are saved along with it.")
-            gate.create_ledger(project.ledger.parent)
-        keeping.drop(project, self.having(Fate.DROPPED))
-        return keeping.keep(project, kept)
+        return keeping.save(project, self.having(Fate.KEPT), self.having(Fate.DROPPED))

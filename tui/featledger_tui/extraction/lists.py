@@ -59,10 +59,9 @@ class GapList(RowList[Gap]):
 
 def negative_space(inventory: Inventory) -> Iterator[Gap | Heading]:
     groups = {
-        "Candidates that no test covers": [
+        "Features that no test covers": [
             Gap(each.description, each.category, "No test seems to cover it.", each.sources)
-            for each in inventory.candidates
-            if not each.tested
+            for each in inventory.untested
         ],
         "Tables that nothing explains": [
             Gap(each.table, each.file, "No route or service names it.", [Place(each.file, each.line)])
