@@ -80,7 +80,7 @@ def test_the_story_survives_a_person_and_stays_truthful(meddle, caught):
                 with suppress(Refused):
                     meddle(project)
     assert sum(caption.startswith("Caught") for caption in captions) == caught
-    assert captions[-1].endswith("q to quit.")
+    assert captions[-1].endswith("q quits.")
 
 
 def test_quitting_stops_the_agent():
