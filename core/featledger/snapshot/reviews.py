@@ -101,7 +101,7 @@ def _edited(knowledge: Knowledge, entry: Entry) -> Finding | None:
     if entry.accepted and not (mark.ours or mark.deprecated_from):
         return None
     standard = item if entry.accepted else knowledge.accepted_item(entry.key)
-    wording = wording_changes(standard, item)
+    wording = () if entry.accepted else wording_changes(standard, item)
     if item.state is State.DEPRECATED:
         if mark.deprecated_from is None:
             return None
