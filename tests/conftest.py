@@ -1,15 +1,42 @@
+import gc
+import io
 import os
+import shutil
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from featledger.model.agents import AGENT_VARIABLES
-from support import Repo
+from featledger_cli.main import main
+from support import Done, Repo
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+RAM_DISK = "/dev/shm"
+
+
+def pytest_configure():
+    """On a real disk the tests spend much of their time waiting for it."""
+    if _can_hold_the_tests(RAM_DISK):
+        tempfile.tempdir = os.environ.setdefault("TMPDIR", RAM_DISK)
+
+
+def _can_hold_the_tests(folder):
+    """macOS has no RAM disk, and a container's is often tiny and runs no scripts."""
+    return (
+        os.access(folder, os.W_OK)
+        and shutil.disk_usage(folder).free > 2**30
+        and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    )
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays. Walking it slows each collection, and makes each fork copy it."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -22,6 +49,11 @@ def clean_environment(tmp_path_factory):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for name, value in {"COUNT": "1", "KEY_0": "maintenance.auto", "VALUE_0": "false"}.items():
+            patch.setenv(f"GIT_CONFIG_{name}", value)  # one process less for each commit
+        # Otherwise each child compiles featledger afresh, and each inner pytest loads our own plugins.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Test")
             patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
@@ -35,3 +67,24 @@ def _is_git_variable(name):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "shop")
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def cli(repo, monkeypatch, capsys):
+    """Run the command line in this process, in the repository. With `typed`, a person is at the terminal."""
+    monkeypatch.chdir(repo.root)
+
+    def run(*args, typed=None):
+        with monkeypatch.context() as patch:
+            if typed is not None:
+                patch.setattr("sys.stdin", Keyboard(typed))
+                patch.setattr("sys.stderr.isatty", lambda: True)
+            code = main(args)
+        return Done(code, *capsys.readouterr())
+
+    return run

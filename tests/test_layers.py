@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -58,6 +59,39 @@ HEADLESS = {
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],
 }
+
+
+# A new interpreter that loads what most verbs share, and then forks for each command line that it is sent.
+FORKING = """
+import json, os, sys
+import featledger.gate
+from featledger_cli.main import main
+
+for line in sys.stdin:
+    if not os.fork():
+        folder, words = json.loads(line)
+        os.chdir(folder)
+        answer = os.dup(1)
+        for stream in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        os.write(answer, json.dumps([main(words), list(sys.modules)]).encode() + b"\\n")
+        os._exit(0)
+    assert os.wait()[1] == 0
+"""
+
+
+@pytest.fixture(scope="module")
+def run_afresh():
+    """Runs a command line in a folder, and gives its exit code and the packages loaded by its end."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", FORKING], text=True, **pipes) as parent:
+
+        def run(folder, *words):
+            print(json.dumps([str(folder), words]), file=parent.stdin, flush=True)
+            code, names = json.loads(parent.stdout.readline())
+            return code, {name.partition(".")[0] for name in names}
+
+        yield run
 
 
 def modules(package):
@@ -150,14 +184,19 @@ def test_loading_the_whole_core_loads_no_front_end():
 @pytest.mark.parametrize(
     ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
 )
-def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, verb, flags, unwanted):
+def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh, verb, flags, unwanted):
     repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
     repo.write("issues.json", '[{"title": "Slow search"}]')
     if verb in ("undo", "redo"):
         for reason in ("One to undo", "One to redo"):
             gate.block(repo.open(), "C", reason)
         gate.undo(repo.open())
-    done = repo.cli(verb, *HEADLESS[verb], *flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert done.returncode == (1 if verb == "blame" else 0)  # nothing is broken
-    assert "featledger_cli" in loaded_packages(done)
-    assert loaded_packages(done) & unwanted == set()
+    code, packages = run_afresh(repo.root, verb, *HEADLESS[verb], *flags)
+    assert code == (1 if verb == "blame" else 0)  # nothing is broken
+    assert "featledger_cli" in packages
+    assert packages & unwanted == set()
+
+
+def test_a_verb_that_loads_rich_would_be_noticed(repo, run_afresh):
+    repo.write_ledger(feature("A"))
+    assert "rich" in run_afresh(repo.root, "status")[1]

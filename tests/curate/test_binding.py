@@ -155,7 +155,7 @@ def test_counting_what_a_command_selects(repo):
     assert binder.test_count == 9
 
 
-def test_the_command_line_suggests_and_writes_nothing(repo):
+def test_the_command_line_suggests_and_writes_nothing(repo, cli):
     repo.write("test_routes.py", ROUTES)
     repo.begin(
         item("PAY-7", "Charge [bold]a card\x1b[2J"),
@@ -163,11 +163,11 @@ def test_the_command_line_suggests_and_writes_nothing(repo):
         feature("C", "deprecated"),
         feature("D"),
     )
-    rows = repo.json("bind", "--suggest", "--read-only")
+    rows = cli("bind", "--suggest", "--read-only", "--json").json
     assert [(row["id"], len(row["suggestions"])) for row in rows] == [("PAY-7", 1), ("B", 0), ("D", 0)]
     assert rows[0]["suggestions"][0].keys() >= {"command", "file", "test", "score"}
-    assert repo.json("bind", "--suggest", "PAY-7") == rows[:1]
-    text = repo.cli("bind", "--suggest").stdout
+    assert cli("bind", "--suggest", "PAY-7", "--json").json == rows[:1]
+    text = cli("bind", "--suggest").out
     assert "$ pytest test_routes.py::TestBilling" in text
     assert (text.count("no test covers this"), "[bold]" in text, "\x1b" in text) == (1, True, False)
     assert repo.git("status", "--porcelain") == ""
@@ -176,6 +176,6 @@ def test_the_command_line_suggests_and_writes_nothing(repo):
 @pytest.mark.parametrize(
     "words", ["A", "--command pytest", "--suggest --yes", "--suggest Z", "A --suggest --command pytest"]
 )
-def test_bad_usage(repo, words):
+def test_bad_usage(repo, words, cli):
     repo.begin(feature("A"))
-    assert repo.cli("bind", *words.split()).returncode == 4
+    assert cli("bind", *words.split()).code == 4

@@ -163,12 +163,12 @@ def test_only_a_person_dismisses_and_it_outlasts_a_rewording(repo, monkeypatch):
     assert len(lint(project, repo.snapshot(), with_dismissed=True)) == 2
 
 
-def test_the_command_line(repo):
+def test_the_command_line(repo, cli):
     repo.begin(feature("F1", description="Implement the [cart]"))
-    listing = repo.cli("lint")
-    assert listing.returncode == 1
-    assert "Implement the [cart]" in listing.stdout
-    assert GOOD in listing.stdout
-    assert [(row["id"], row["rule"]) for row in repo.json("lint")] == [("F1", "too_broad")]
-    assert repo.cli("lint", "--dismiss", "F1", "too_broad", "--yes").returncode == 0
-    assert repo.cli("lint", "--json").returncode == 0
+    listing = cli("lint")
+    assert listing.code == 1
+    assert "Implement the [cart]" in listing.out
+    assert GOOD in listing.out
+    assert [(row["id"], row["rule"]) for row in cli("lint", "--json").json] == [("F1", "too_broad")]
+    assert cli("lint", "--dismiss", "F1", "too_broad", "--yes").code == 0
+    assert cli("lint", "--json").code == 0

@@ -34,15 +34,15 @@ def test_a_failure_is_a_regression_and_a_claim_does_not_bring_the_old_attestatio
 
 
 @pytest.mark.parametrize(("command", "code", "proof"), [("false", 3, "none"), ("./absent.sh", 0, "attested")])
-def test_a_person_cannot_outvote_a_command_that_fails(repo, command, code, proof):
+def test_a_person_cannot_outvote_a_command_that_fails(repo, command, code, proof, cli):
     repo.begin(feature("A", command=command))
-    assert repo.cli("attest", "A", "--note", "Saw it", "--yes").returncode == code
+    assert cli("attest", "A", "--note", "Saw it", "--yes").code == code
     assert repo.snapshot().find("A").proof == proof
 
 
-def test_only_a_person_who_confirms_may_attest(repo):
+def test_only_a_person_who_confirms_may_attest(repo, cli):
     repo.begin(feature("A"))
-    assert repo.cli("attest", "A", "--note", "Saw it").returncode == 3
+    assert cli("attest", "A", "--note", "Saw it").code == 3
     assert repo.cli("attest", "A", "--note", "Saw it", "--yes", env={"CLAUDECODE": "1"}).returncode == 3
     assert repo.item("A")["status"] == "not_started"
 

@@ -27,11 +27,11 @@ def waiting(repo):
     return [(review.kind, review.id) for review in repo.snapshot().reviews]
 
 
-def test_each_outside_edit_is_named_with_its_old_and_new_values(repo, project):
+def test_each_outside_edit_is_named_with_its_old_and_new_values(repo, project, cli):
     repo.write_ledger(
         feature("A", "passing", EASY, evidence="All green"), feature("C", "active"), feature("D", "active")
     )
-    status = repo.json("status")
+    status = cli("status", "--json").json
     changes = {
         (found["kind"], found["id"]): [tuple(change.values()) for change in found["changes"]]
         for found in status["findings"]
@@ -164,12 +164,12 @@ def test_a_replaced_list_is_one_finding(repo, project):
 
 
 @pytest.mark.parametrize("verb", ["accept", "restore"])
-def test_only_a_person_who_confirms_may_answer(repo, project, verb):
+def test_only_a_person_who_confirms_may_answer(repo, project, verb, cli):
     repo.edit("A", verification=EASY)
-    assert repo.cli(verb, "A").returncode == 3
+    assert cli(verb, "A").code == 3
     assert repo.cli(verb, "A", "--yes", env={"FEATLEDGER_ITEM": "A"}).returncode == 3
-    assert "[-grep-]{+test+}" in repo.cli("review").stdout
-    shown = repo.json(verb, "A", "--yes")
+    assert "[-grep-]{+test+}" in cli("review").out
+    shown = cli(verb, "A", "--yes", "--json").json
     assert (shown["command"], waiting(repo)) == (EASY if verb == "accept" else HARD, [])
 
 
@@ -213,7 +213,7 @@ def test_a_replaced_list_that_comes_back_takes_up_its_past(repo, project):
     assert (waiting(repo), repo.snapshot().vcr.activated) == ([], 2)
 
 
-def test_a_deleted_addition_is_kept(repo, project):
+def test_a_deleted_addition_is_kept(repo, project, cli):
     repo.write_ledger(*repo.items(), feature("D", notes="Precious"))
-    assert "Deleted D" in repo.cli("restore", "--all", "--yes").stdout
+    assert "Deleted D" in cli("restore", "--all", "--yes").out
     assert "Precious" in project.store.deleted_items.read_text()

@@ -37,7 +37,7 @@ TWO = {"one": f"{PYTEST} test_fine.py::test_one", "two": f"{PYTEST} test_fine.py
 
 @pytest.fixture(autouse=True)
 def quick_pytest(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # so that all litter is the sweep's
 
 
 def test_merged_and_single_runs_agree_and_only_the_doubtful_run_alone(repo):

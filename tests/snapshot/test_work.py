@@ -93,7 +93,7 @@ def test_git_is_asked_as_often_for_many_items_as_for_few(repo, monkeypatch):
     assert calls[0] == calls[1]
 
 
-def test_doubtful_passes_are_dropped_once_proven(repo):
+def test_doubtful_passes_are_dropped_once_proven(repo, cli):
     items = [feature(id, command="test -d .git") for id in "ABCDE"]
     repo.write_ledger(*items)
     repo.commit()
@@ -105,12 +105,12 @@ def test_doubtful_passes_are_dropped_once_proven(repo):
     sizes = {kind: len(finding.members) for kind, finding in findings.items()}
     assert sizes == {"mass_pass": 5, "reworded_on_pass": 1, "born_passing": 1}
     assert all(commit[:7] in finding.message and finding.commit == commit for finding in findings.values())
-    repo.cli("verify", "--all")
+    cli("verify", "--all")
     assert found(repo) == {}
 
 
 @pytest.mark.parametrize("watched", [False, True])
-def test_losses_are_told_only_where_the_store_missed_them(repo, watched):
+def test_losses_are_told_only_where_the_store_missed_them(repo, watched, cli):
     repo.write_ledger(feature("A", "passing"), *map(feature, "BCDE"))
     repo.commit()
     if watched:
@@ -118,7 +118,7 @@ def test_losses_are_told_only_where_the_store_missed_them(repo, watched):
     repo.write_ledger(*map(feature, "ABCD"))
     commit = repo.commit()
     if watched:
-        assert repo.cli("accept", "--all", "--yes").returncode == 0
+        assert cli("accept", "--all", "--yes").code == 0
     told = {kind for kind, finding in found(repo).items() if commit[:7] in finding.message}
     assert told == (set() if watched else {"committed_regression", "committed_removal"})
     repo.write_ledger(feature("A", "passing"), *map(feature, "BCDE"))
@@ -207,9 +207,9 @@ def test_a_cycle_of_any_length():
     assert without_git(*ring[:-1], ring[-1] | {"status": "passing"}) == {}
 
 
-def test_blame_keeps_the_cause_of_a_regression(repo):
+def test_blame_keeps_the_cause_of_a_regression(repo, cli):
     project = repo.begin(feature("A", "passing", "test -f gone"))
-    repo.cli("verify", "A")
+    cli("verify", "A")
     entry = repo.snapshot().find("A")
     gate.record_blame(project, entry.key, Blame("Broke", "47e722a0", "Add roles"))
     message = repo.snapshot().findings[0].message

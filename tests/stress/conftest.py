@@ -5,6 +5,8 @@ import io
 import multiprocessing
 import os
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,13 @@ FORK = multiprocessing.get_context("fork")
 
 for verb in VERBS:
     importlib.import_module(f"featledger_cli.verbs.{verb}")
+
+
+@pytest.fixture
+def tmp_path():
+    """Not on the RAM disk: a sync must take its time, for kills and rivals to arrive in."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield Path(folder).resolve()
 
 
 class Child:

@@ -20,7 +20,7 @@ CHANGES = [["start", "F2"], ["verify", "F2"]]
 @pytest.fixture
 def repo():
     """Not under pytest's folder, which only its owner may enter."""
-    folder = Path(tempfile.mkdtemp()).resolve()
+    folder = Path(tempfile.mkdtemp(dir="/tmp")).resolve()
     folder.chmod(0o755)
     yield Repo(folder / "shop")
     for path in folder.rglob("*"):

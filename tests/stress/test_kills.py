@@ -10,9 +10,10 @@ from featledger import files, gate
 from featledger.gate import draft
 from featledger.snapshot import take_snapshot
 from featledger.store import database
-from support import LEDGER, feature
+from support import LEDGER, Repo, feature
 
 KILLS = 200
+PROJECTS = 5  # a write costs by the item, and each kill needs an item of its own
 WRITING_CODE = {files.__file__, database.__file__, draft.__file__}
 
 # The item before, the change, and its status after.
@@ -70,11 +71,12 @@ def leftovers(repo):
     return list(repo.root.rglob(f"*{files.TEMP_SUFFIX}"))
 
 
-def test_kills_at_random_moments_of_a_write(repo, fork):
-    chance = random.Random(0)
-    kinds = [*CHANGES, *chance.choices(list(CHANGES), weights=(8, 8, 3, 1), k=KILLS)]
+def kill_writes(repo, fork, chance, kills):
+    """Counts what the kills left."""
+    kinds = [*CHANGES, *chance.choices(list(CHANGES), weights=(8, 8, 3, 1), k=kills)]
     repo.write("app.py", "pass\n")
-    project = repo.begin(feature("LAST"), *(CHANGES[kind][0](f"F{n}") for n, kind in enumerate(kinds)))
+    padding = feature("LAST", notes="The file spans several buffers. " * 600)
+    project = repo.begin(padding, *(CHANGES[kind][0](f"F{n}") for n, kind in enumerate(kinds)))
     take_snapshot(project)
     lengths, seen = {}, Counter()
 
@@ -104,10 +106,19 @@ def test_kills_at_random_moments_of_a_write(repo, fork):
         assert len(leftovers(repo)) <= 1
         seen.update({"old" if new == old else "new": 1, "leftover": len(leftovers(repo))})
 
-    assert seen["old"] + seen["new"] == KILLS
-    assert all(seen[outcome] for outcome in ("old", "new", "leftover")), seen
     gate.block(project, "LAST", "Later")
     assert repo.git("status", "--porcelain") == f"M {LEDGER}"
+    return seen
+
+
+def test_kills_at_random_moments_of_a_write(tmp_path, fork):
+    chance, seen = random.Random(0), Counter()
+
+    for number in range(PROJECTS):
+        seen += kill_writes(Repo(tmp_path / f"shop-{number}"), fork, chance, KILLS // PROJECTS)
+
+    assert seen["old"] + seen["new"] == KILLS
+    assert all(seen[outcome] for outcome in ("old", "new", "leftover")), seen
 
 
 def test_a_kill_between_the_ledger_and_the_store_leaves_only_a_claim(repo, fork):
