@@ -25,6 +25,7 @@ from featledger.extract.languages.python_values import (
 _ON_LIST = {"get": "list", "post": "create"}
 _ON_DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
 _GROUP = re.compile(r"\((?:\?P<(\w+)>|(?!\?))(?:\\.|\[[^\]]*\]|[^()\\\[]|\([^()]*\))*\)")
+_PATTERNS = ("path", "re_path", "url")
 _DEEPEST = 12
 _AUTH_URLS = {  # what django.contrib.auth.urls holds
     "login/": "LoginView",
@@ -44,7 +45,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
     program = program_of(codebase)
     urls = _Urls(program)
     yield from dict.fromkeys(found for root in _roots(program) for found in urls.included(root, "/", ()))
-    report_unplaced(codebase, urls.unplaced)
+    report_unplaced(codebase, urls.unplaced + urls.unreached())
 
 
 def _roots(program: Program) -> list[Value]:
@@ -89,11 +90,30 @@ class _Urls:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.unplaced: list[tuple[str, int]] = []  # by file and line
+        self.reached: set[Call] = set()
         self.registered: dict[Call, list[Call]] = defaultdict(list)
         for outline in program.outlines(r"(?i:router)\w*\.register\(|Router\("):
             for call in outline.calls:
                 if call.name == "register" and isinstance(router := program.resolve(call.receiver), Call):
                     self.registered[router].append(call)
+
+    def unreached(self) -> list[tuple[str, int]]:
+        """Declarations that no way from the root leads to: dead, or wired in a way that is not understood."""
+        patterns = [
+            call
+            for outline in self.program.outlines(r"django\.(?:conf\.)?urls import .*\b(?:(?:re_)?path|url)\b")
+            for call in outline.calls
+            if call.name in _PATTERNS
+            and len(call.arguments) > 1
+            and last_name(call.arguments[1]) != "as_asgi"
+        ]
+        viewsets = [
+            call
+            for calls in self.registered.values()
+            for call in calls
+            if "router" in last_name(call.receiver).lower()
+        ]
+        return [(call.file, call.line) for call in patterns + viewsets if call not in self.reached]
 
     def included(self, patterns: Value, prefix: str, above: tuple[Call, ...]) -> Iterator[Route]:
         program = self.program
@@ -107,7 +127,8 @@ class _Urls:
             call = program.resolve(written)
             if not isinstance(call, Call) or call in above or len(above) > _DEEPEST:
                 continue
-            if call.name in ("path", "re_path", "url"):
+            if call.name in _PATTERNS:
+                self.reached.add(call)
                 yield from self._pattern(call, prefix, (*above, call))
             elif call.name in ("i18n_patterns", "format_suffix_patterns", "patterns"):
                 yield from self.included(call.arguments, prefix, (*above, call))
@@ -141,6 +162,10 @@ class _Urls:
                     handler="admin_site",
                     guards=guards,
                 )
+            elif (router := self.program.resolve(view.owner)) in list(self.registered):
+                yield from self._router(router, path)
+            else:
+                self.unplaced.append((call.file, call.line))
         else:
             yield from view_routes(self.program, path, view, call)
 
@@ -155,11 +180,9 @@ class _Urls:
                 program.text(call.argument(0, "prefix")),
                 program.resolve(call.argument(1, "viewset")),
             )
-            if part is None or nesting is None:
-                self.unplaced.append((call.file, call.line))
+            if part is None or nesting is None or not isinstance(view, Class):
                 continue
-            if not isinstance(view, Class):
-                continue
+            self.reached.add(call)
             many = (prefix + nesting + _readable(part)).rstrip("/")
             one = f"{many}/<{_lookup(program, view)}>"
             yield from class_routes(program, many + slash or "/", view, _ON_LIST, call)

@@ -10,13 +10,22 @@ from featledger.extract.finds import Route
 from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
-from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, join_path, names, route
+from featledger.extract.languages.python_mounts import (
+    METHODS,
+    Mount,
+    Mounts,
+    Place,
+    is_gathered,
+    join_path,
+    names,
+    route,
+    stand_in_app,
+)
 from featledger.extract.languages.python_values import (
     Attribute,
     Call,
     Class,
     Function,
-    Module,
     Parameter,
     Value,
     calls_within,
@@ -29,6 +38,7 @@ _MENTIONS = (
     r"|@(?:\w+\(\s*)?[\w.]+\.(?:get|post|put|patch|delete)[(,]"
 )
 _DECORATORS = {*METHODS, "api_route"}
+_ROUTERS = {"FastAPI", "APIRouter", "InferringRouter", "VersionedAPIRouter"}
 _USERS_ROUTERS = {  # what FastAPI Users makes: method, path, handler and guard
     "get_auth_router": ("POST /login login", "POST /logout logout current_user"),
     "get_register_router": ("POST /register register",),
@@ -64,10 +74,14 @@ def find(codebase: Codebase) -> Iterator[Route]:
                     controller = classes.get(view.scope.parent or outline)
                     yield from _routes(program, mounts, operation, view, controller)
     for call in calls:
-        if call.name == "add_api_route" and isinstance(
-            endpoint := program.resolve(call.argument(1, "endpoint")), Function
+        if call.name == "add_api_route":
+            yield from _added(program, mounts, call, call.argument(1, "endpoint"))
+        elif (
+            isinstance(call.callee, Call)
+            and call.name in _DECORATORS
+            and _router(program, call.callee.receiver)
         ):
-            yield from _routes(program, mounts, call, endpoint)
+            yield from _added(program, mounts, call.callee, call.argument(0))  # a decorator, called by hand
         elif call.name == "include_router":
             yield from _library_routes(program, mounts, call)
     report_unplaced(codebase, mounts.unplaced)
@@ -87,7 +101,7 @@ def _router(program: Program, value: Value) -> Call | Parameter | None:
     found = program.resolve(value)
     if isinstance(found, Parameter):
         return found if (last_name(found.annotation) or found.name) in ("FastAPI", "app") else None
-    return found if isinstance(found, Call) and program.kinds(found) & {"FastAPI", "APIRouter"} else None
+    return found if isinstance(found, Call) and program.kinds(found) & _ROUTERS else None
 
 
 def _mounts(program: Program, calls: list[Call]) -> Mounts:
@@ -109,10 +123,11 @@ def _mounts(program: Program, calls: list[Call]) -> Mounts:
         else:
             continue
         guards = _dependencies(program, call.keywords.get("dependencies"))
-        mount = Mount(_router(program, call.receiver), program.text(prefix), guards)
+        parent = _router(program, call.receiver) or stand_in_app(call.receiver)
+        mount = Mount(parent, program.text(prefix), guards)
         for child in program.items(children):
             router = _router(program, child)
-            if router or (call.name != "mount" and not isinstance(program.resolve(child), Module | Call)):
+            if router or (call.name != "mount" and is_gathered(program.resolve(child))):
                 mounts.add(router, mount)
     return mounts
 
@@ -141,9 +156,16 @@ def _routes(
                 yield route(method, place.prefix, view, place.guards + guards, doc)
 
 
+def _added(program: Program, mounts: Mounts, call: Call, endpoint: Value) -> Iterator[Route]:
+    if isinstance(view := program.unwrapped(endpoint), Function):
+        yield from _routes(program, mounts, call, view)
+    else:
+        mounts.unplaced.append((call.file, call.line))
+
+
 def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator[Route]:
     made = program.resolve(include.argument(0, "router"))
-    if not isinstance(made, Call) or _router(program, made):
+    if not isinstance(made, Call) or is_gathered(made) or _router(program, made):
         return
     if made.name not in _USERS_ROUTERS:
         mounts.unplaced.append((include.file, include.line))

@@ -1,5 +1,6 @@
 """Flask: routes, blueprints, class-based views, and the resources of Flask-RESTful and Flask-RESTX."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -9,13 +10,21 @@ from featledger.extract.finds import Route
 from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
-from featledger.extract.languages.python_mounts import METHODS, Mount, Mounts, Place, names, route
+from featledger.extract.languages.python_mounts import (
+    METHODS,
+    Mount,
+    Mounts,
+    Place,
+    is_gathered,
+    names,
+    route,
+    stand_in_app,
+)
 from featledger.extract.languages.python_values import (
     Attribute,
     Call,
     Class,
     Function,
-    Module,
     Parameter,
     Value,
     calls_within,
@@ -26,6 +35,7 @@ _MENTIONS = (
     r"Flask\(|Blueprint\(|register_blueprint|add_(?:url_rule|resource|namespace)|Api\(|\.before_request"
     r"|@[\w.]+\.(?:route|get|post|put|patch|delete)\("
 )
+_ONLY_REFUSES = re.compile(r"raise (?:\w+\.)*MethodNotAllowed|(?:return )?(?:flask\.)?abort\(405")
 _APPS = {"Flask", "Quart", "APIFlask"}
 _ROUTERS = {*_APPS, "Blueprint", "APIBlueprint", "Api", "Namespace", "namespace"}
 _DECORATORS = {*METHODS, "route"}
@@ -50,10 +60,10 @@ def find(codebase: Codebase) -> Iterator[Route]:
         if call.name == "add_resource":
             yield from _routes(program, mounts, call, program.resolve(call.argument(0)), call.arguments[1:])
         elif call.name == "add_url_rule":
-            target = program.resolve(call.argument(2, "view_func"))
-            if isinstance(target, Call) and target.name == "as_view":
-                target = program.resolve(target.receiver)
+            target = program.unwrapped(call.argument(2, "view_func"))
             yield from _routes(program, mounts, call, target, program.items(call.argument(0, "rule")))
+        elif call.name == "route" and isinstance(rule := call.callee, Call):  # a decorator, called by hand
+            yield from _routes(program, mounts, rule, program.unwrapped(call.argument(0)), rule.arguments[:1])
     report_unplaced(codebase, mounts.unplaced)
 
 
@@ -89,10 +99,11 @@ def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) 
         if call.name in ("register_blueprint", "add_namespace"):
             given = call.argument(1, "url_prefix", "path", default=False)
             prefix = "" if given is False else program.text(given)
-            mount = Mount(_router(program, call.receiver), prefix, replaces=given is not False)
+            parent = _router(program, call.receiver) or stand_in_app(call.receiver)
+            mount = Mount(parent, prefix, replaces=given is not False)
             for child in program.items(call.argument(0, "blueprint")):
                 router = _router(program, child)
-                if router or not isinstance(program.resolve(child), Module | Call):
+                if router or is_gathered(program.resolve(child)):
                     mounts.add(router, mount)
         elif call.name == "namespace" and (api := _router(program, call.receiver)):
             mounts.add(call, Mount(api, ""))
@@ -104,11 +115,15 @@ def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) 
 
 
 def _routes(program: Program, mounts: Mounts, call: Call, view: Value, paths: list[Value]) -> Iterator[Route]:
-    # FastAPI's decorators look the same.
-    if not isinstance(view, Function | Class) or program.kinds(call.receiver) & {"FastAPI", "APIRouter"}:
+    if any(kind == "FastAPI" or kind.endswith("Router") for kind in program.kinds(call.receiver)):
+        return  # its decorators look the same
+    if not isinstance(view, Function | Class):
+        mounts.unplaced.append((call.file, call.line))
         return
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", []))
     handlers = _handlers(program, view, [method.lower() for method in methods])
+    if not paths or (not handlers and not methods):
+        mounts.unplaced.append((call.file, call.line))
     shared = _guards(program, view)
     for path in map(program.text, paths):
         for place in mounts.paths(_router(program, call.receiver), path, call):
@@ -126,7 +141,7 @@ def _handlers(program: Program, view: Function | Class, methods: list[str]) -> d
     if not found and isinstance(dispatch := program.member(view, "dispatch_request"), Function):
         listed = methods or [method.lower() for method in program.texts(program.member(view, "methods"))]
         return _handlers(program, dispatch, listed)
-    return found
+    return {method: one for method, one in found.items() if not _ONLY_REFUSES.match(one.code)}
 
 
 def _guards(program: Program, view: Function | Class) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ def _computed_table(program: Program, model: Class, naming: Function) -> str | N
         return model.name.lower()
     helpers = (program.resolve(Name(name, naming.scope, None)) for name in naming.uses)
     code = naming.code + "".join(helper.code for helper in helpers if isinstance(helper, Function))
-    is_snake = re.search(r"""snake|underscore|["']_["']|_\\\d""", code)
+    is_snake = re.search(r"""snake|underscore|depascalize|decamelize|["']_["']|_\\\d""", code)
     is_plural = re.search(r"""plural|tableize|["'}]s["']""", code)
     return _WORD_START.sub("_", model.name).lower() if is_snake and not is_plural else None
 

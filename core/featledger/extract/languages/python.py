@@ -13,6 +13,7 @@ from featledger.extract.languages.python_values import (
     Call,
     Class,
     Each,
+    Either,
     Function,
     Module,
     Name,
@@ -24,6 +25,7 @@ from featledger.extract.languages.python_values import (
 )
 
 _DEEPEST = 150
+_MOST_WRAPPERS = 6
 _UNSET_BY_DEFAULT = re.compile(r"""(?:getenv|environ\.get)\([^,()]+(?:,\s*(?:""|''))?\)""")
 _RETURNS_EMPTY = re.compile(r"""return (?:""|'')\s""")
 _programs: "WeakKeyDictionary[Codebase, Program]" = WeakKeyDictionary()
@@ -85,7 +87,7 @@ class Program:
 
     def resolve(self, value: Value) -> Value:
         """What a name, an attribute or a call of a factory stands for."""
-        if not isinstance(value, Name | Attribute | Call):
+        if not isinstance(value, Name | Attribute | Call | Either):
             return value
         if value in self._following or len(self._following) > _DEEPEST:
             return None
@@ -95,10 +97,20 @@ class Program:
                 return self._look_up(value)
             if isinstance(value, Attribute):
                 return self.member(self.resolve(value.owner), value.name)
+            if isinstance(value, Either):
+                return self._either(value)
+            if value.name == "getattr" and (name := self.text(value.argument(1))):
+                found = self.member(self.resolve(value.argument(0)), name)
+                is_unset = found is None or (isinstance(found, Module) and not self.file_of(found))
+                return self.resolve(value.argument(2)) if is_unset else found
+            if value.name == "import_module" and (name := self.text(value.argument(0))):
+                return Module(name, value.file)
             callee = self.resolve(value.callee)
             if not isinstance(callee, Function):
                 return value
             result, promised = self.resolve(callee.scope.names.get(RETURNED)), self.resolve(callee.returns)
+            if self._wraps(value, callee, result):
+                return value
             is_known = isinstance(result, Call) and isinstance(self.resolve(result.callee), Class | Module)
             if isinstance(promised, Class) and not is_known:
                 return promised
@@ -106,7 +118,34 @@ class Program:
         finally:
             self._following.discard(value)
 
+    def _wraps(self, call: Call, callee: Function, result: Value) -> bool:
+        """A decorator's inner function says less than the view that it was handed."""
+        if not isinstance(result, Function) or not callee.parameters or not call.arguments:
+            return False
+        is_called = f"{callee.parameters[0].name}(" in result.code
+        return is_called and not isinstance(self.resolve(call.arguments[0]), Class)
+
+    def unwrapped(self, value: Value) -> Value:
+        """`Page`, of `cached(Page.as_view("page"))`."""
+        for _ in range(_MOST_WRAPPERS):
+            if isinstance(value := self.resolve(value), Call):
+                value = value.receiver if value.name == "as_view" else value.argument(0)
+        return value
+
+    def _either(self, choice: Either) -> Value:
+        """Lists count on both sides. Otherwise a test that is not known to hold is taken to fail."""
+        then, otherwise = self.resolve(choice.then), self.resolve(choice.otherwise)
+        if isinstance(then, list) or isinstance(otherwise, list):
+            return Sum([then, otherwise])
+        return then if self.resolve(choice.test) is True or self.text(choice.test) else otherwise
+
     def member(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, str) and name == "value":  # of an enum
+            return owner
+        if isinstance(owner, Parameter):
+            owner = self.resolve(owner.annotation)
+            if not isinstance(owner, Class):
+                return None
         if isinstance(owner, Module):
             if owner.dotted == "django.conf.settings":
                 return self.resolve(self.django_setting(name))
@@ -120,6 +159,9 @@ class Program:
             for one in self.lineage(owner):
                 if isinstance(one, Class) and name in one.scope.names:
                     return self.resolve(one.scope.names[name])
+                setup = one.scope.names.get("__init__") if isinstance(one, Class) else None
+                if isinstance(setup, Function) and f"self.{name}" in setup.scope.names:
+                    return self.resolve(setup.scope.names[f"self.{name}"])
         return None
 
     def django_setting(self, name: str) -> Value:
@@ -166,10 +208,17 @@ class Program:
     def _text_of_call(self, call: Call, depth: int) -> str | None:
         """What a deployment may change is taken at its default."""
         is_get = call.name == "get"
-        if call.name in ("_", "gettext", "gettext_lazy", "Field"):
+        if (
+            call.name in ("_", "gettext", "gettext_lazy", "Field", "str")
+            and last_name(call.receiver) != "env"
+        ):
             return self.text(call.argument(0, "default"), depth)
         if call.name == "getenv" or (is_get and last_name(call.receiver) == "environ"):
             return self.text(call.argument(1, "default"), depth)
+        if call.name == "env" or (call.name == "str" and last_name(call.receiver) == "env"):  # django-environ
+            return self.text(call.argument(1, "default"), depth)
+        if isinstance(table := self.resolve(call.callee), dict):  # a subscript
+            return self.text(table.get(self.text(call.argument(0), depth) or ""), depth)
         if call.name in ("strip", "lstrip", "rstrip"):
             text, ends = self.text(call.receiver, depth), self.text(call.argument(0, default=" "), depth)
             return None if text is None or ends is None else str(getattr(text, call.name)(ends))

@@ -1,14 +1,24 @@
 """Where routers, blueprints and groups of commands end up, once each is mounted on the next."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from featledger.extract.finds import Route
-from featledger.extract.languages.python_values import Call, Class, Function, Value, last_name
+from featledger.extract.languages.python_values import (
+    Call,
+    Class,
+    Function,
+    Module,
+    Parameter,
+    Value,
+    last_name,
+)
 
 METHODS = ("get", "post", "put", "patch", "delete")
 _MOST_PLACES = 32
+_SOME_APP = Parameter("app", None, None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +52,8 @@ class Mounts:
     def paths(self, router: object, path: str | None, at: Call) -> list[Place]:
         """Each full path of a route. A route with one that cannot be known is noted."""
         places = self.places(router) if path is not None else []
-        is_route = router is not None or (path or "").startswith("/")
+        # `@cache.get("key")` looks like a route, and is none.
+        is_route = router is not None or at.name not in METHODS or not path or path.startswith("/")
         if is_route and (not places or router in self._partly_known):
             self.unplaced.append((at.file, at.line))
         return [Place(join_path(place.prefix, path or ""), place.guards) for place in places]
@@ -74,6 +85,17 @@ class Mounts:
                 for above in parents:
                     prefix = join_path(above.prefix, mount.prefix, "" if mount.replaces else own.prefix)
                     yield Place(prefix, above.guards + mount.guards + own.guards)
+
+
+def stand_in_app(value: Value) -> Parameter | None:
+    """What routers are mounted on and is called `app` is an app, however it was made."""
+    is_app = re.fullmatch(r"_?(?:(?:current|flask|fastapi)_)?app(?:lication)?", last_name(value))
+    return _SOME_APP if is_app else None
+
+
+def is_gathered(child: Value) -> bool:
+    """Whether something mounted is a router found at run time, rather than a library's."""
+    return child.name == "getattr" if isinstance(child, Call) else not isinstance(child, Module)
 
 
 def join_path(*parts: str) -> str:

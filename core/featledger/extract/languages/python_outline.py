@@ -10,6 +10,7 @@ from featledger.extract.languages.python_values import (
     Call,
     Class,
     Each,
+    Either,
     Function,
     Module,
     Name,
@@ -25,7 +26,8 @@ RETURNED = "return"  # where a function's scope keeps its result; no variable ca
 # Most function bodies wire nothing up, and reading them would take most of the time.
 _WIRING = re.compile(
     r"^\s*@|Router\(|Blueprint\(|FastAPI\(|Flask\(|Typer\(|Api\(|Settings\(|include_router|register_blueprint"
-    r"|return (?:\w+\.)?get_\w+_router\("
+    r"|return (?:\w+\.)?get_\w+_router\(|(?<![\w.])(?:re_)?path\(|router\.register\(|Namespace\("
+    r"|\.route\(|router\.(?:get|post|put|patch|delete)\("
     r"|\.mount\(|\.init_app\(|\.add_(?:\w*route|url_rule|resource|namespace|\w*parsers?|typer|command)\(",
     re.MULTILINE,
 )
@@ -135,6 +137,10 @@ def _define(node: SgNode, decorators: list[Value], scope: Scope) -> None:
     scope.definitions.append(definition)
     if isinstance(definition, Class) or _WIRING.search(code):
         _read_block(body, inner)
+    if isinstance(definition, Class):
+        for method in inner.names.values():
+            if isinstance(method, Function) and isinstance(own := method.scope.names.get("self"), Parameter):
+                own.annotation = definition
     scope.names[name] = definition
 
 
@@ -162,6 +168,13 @@ def _arguments(node: SgNode | None, scope: Scope, depth: int) -> tuple[list[Valu
     return arguments, keywords
 
 
+def _formatted(template: Value, gap: str, given: Value) -> Value:
+    fillings = given if isinstance(given, list) else [given]
+    if not isinstance(template, str) or template.count(gap) != len(fillings):
+        return None
+    return Sum([part for pair in zip(template.split(gap), [*fillings, ""], strict=True) for part in pair])
+
+
 def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
     if node is None or depth > _DEEPEST:
         return None
@@ -187,6 +200,8 @@ def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
         case "call":
             callee = read(node.field("function"))
             arguments, keywords = _arguments(node.field("arguments"), scope, depth + 1)
+            if isinstance(callee, Attribute) and callee.name == "format" and not keywords:
+                return _formatted(callee.owner, "{}", arguments)
             scope.calls.append(
                 call := Call(callee, arguments, keywords, scope.file, node.range().start.line + 1)
             )
@@ -206,6 +221,13 @@ def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
             return {key: read(pair.field("value")) for key, pair in pairs if isinstance(key, str)}
         case "binary_operator" if field_text(node, "operator") in ("+", "|"):
             return Sum([read(node.field("left")), read(node.field("right"))])
+        case "binary_operator" if field_text(node, "operator") == "%":
+            return _formatted(read(node.field("left")), "%s", read(node.field("right")))
+        case "boolean_operator" if field_text(node, "operator") == "or":
+            return Either(first := read(node.field("left")), first, read(node.field("right")))
+        case "conditional_expression":
+            then, test, otherwise = map(read, _parts(node))
+            return Either(test, then, otherwise)
         case "concatenated_string" | "list_splat":
             return Sum([read(part) for part in _parts(node)])
         case "parenthesized_expression" | "type":

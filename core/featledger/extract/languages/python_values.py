@@ -86,6 +86,15 @@ class Each:
 
 
 @dataclass(eq=False, slots=True)
+class Either:
+    """`then if test else otherwise`, or `test or otherwise`."""
+
+    test: Value
+    then: Value
+    otherwise: Value
+
+
+@dataclass(eq=False, slots=True)
 class Parameter:
     name: str
     annotation: Value
@@ -126,7 +135,7 @@ class Class(Definition):
 # None is anything that cannot be known without running the code.
 Value = (
     str | bool | list["Value"] | dict[str, "Value"] | Module | Name | Attribute | Call | Sum | Each
-    | Parameter | Function | Class | None
+    | Either | Parameter | Function | Class | None
 )  # fmt: skip
 
 
