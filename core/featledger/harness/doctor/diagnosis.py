@@ -1,0 +1,67 @@
+"""What the doctor finds."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Grade(StrEnum):
+    RED = "red"
+    ADVICE = "advice"
+    GOOD = "good"
+    SKIPPED = "skipped"  # nothing to judge, or nothing that we can judge
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """Its texts may quote the user's files: show them as text."""
+
+    name: str
+    grade: Grade
+    reason: str
+    advice: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A section of an instruction file that would be better read on demand."""
+
+    heading: str
+    first: int  # line
+    last: int
+    to: str
+    saves: int  # lines, after the pointer that takes its place
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One instruction file, the ledger, or the hooks."""
+
+    title: str
+    checks: tuple[Check, ...]
+    lines: int | None = None  # of an instruction file that was scored
+    restructure: bool = False
+    moves: tuple[Move, ...] = ()
+
+    @property
+    def plan(self) -> str:
+        """The sentence that leads the moves; empty unless it is to be restructured."""
+        if not self.restructure or self.lines is None:
+            return ""
+        if not self.moves:
+            return "Restructure: keep the hard rules and the commands, and move the rest to docs/."
+        saved = sum(move.saves for move in self.moves)
+        return f"Restructure: these moves, each leaving a link, save {saved} of {self.lines} lines."
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    parts: tuple[Part, ...]
+
+    def count(self, grade: Grade) -> int:
+        return sum(check.grade is grade for part in self.parts for check in part.checks)
+
+    @property
+    def summary(self) -> str:
+        red, advice = self.count(Grade.RED), self.count(Grade.ADVICE)
+        flags = {0: "No red flag", 1: "1 red flag"}.get(red, f"{red} red flags")
+        return f"{flags}, {advice} to improve." if advice else f"{flags}."
