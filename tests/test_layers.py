@@ -56,6 +56,8 @@ HEADLESS = {
     "log": [],
     "extract": [],
     "report": [],
+    "brief": [],
+    "mcp": [],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],
 }

@@ -9,6 +9,7 @@ from support import feature
 
 READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": [], "log": [], "report": []}
 READING["extract"] = []
+READING["brief"] = []
 WRITING = [
     ["start", "F1"],
     ["verify", "F1"],
@@ -64,7 +65,7 @@ def everything(repo, tmp_path):
 
 
 def test_every_verb_is_tried():
-    assert {*READING, *(args[0] for args in WRITING), "demo"} == set(VERBS)
+    assert {*READING, *(args[0] for args in WRITING), "demo", "mcp"} == set(VERBS)
 
 
 @pytest.mark.parametrize("args", WRITING, ids=lambda args: " ".join(args[:2]))

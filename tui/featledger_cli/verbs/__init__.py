@@ -27,7 +27,8 @@ _ROWS = (
         "featledger status --json",
         "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, "
         "gate: {open, reason, advice}, next, auto_check, ledger, "
-        "findings: [{kind, severity, id, key, message, advice, changes: [{field, old, new}]}]}`",
+        "findings: [{kind, severity, id, key, message, advice, changes: [{field, old, new}]}]}`; "
+        "with `--line`, `{line}`",
     ),
     Verb(
         "list",
@@ -165,5 +166,9 @@ _ROWS = (
         "tested, score}], known, orphans: [{id, key, description, kind, reason}], "
         "unparsed: [{file, reason}]}`; every find has `file` and `line`",
     ),
+    Verb(
+        "brief", "Tell an agent where the work stands, in under 500 tokens.", "featledger brief", "`{text}`"
+    ),
+    Verb("mcp", "Serve an agent's verbs over MCP, on stdin and stdout.", "featledger mcp", ""),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

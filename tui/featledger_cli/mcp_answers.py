@@ -1,0 +1,69 @@
+"""The longer answers of the MCP tools, kept short for a model's context."""
+
+from contextlib import suppress
+
+from featledger import gate
+from featledger.model.errors import UsageError
+from featledger.model.outcomes import beyond_verdict
+from featledger.model.runs import Report, Result, Verdict
+from featledger.model.text import one_line, shorten
+from featledger.notes import find_backlog, read_backlog
+from featledger.runner import OutputTail
+from featledger.snapshot import Project
+
+_OUTPUT_LINES = 40
+_LINE_LENGTH = 240
+_OUTPUT_LENGTH = 4000
+_ENTRIES = 30
+
+
+class Running(gate.Listener):
+    def __init__(self) -> None:
+        self._id, self._tail = "", OutputTail()
+
+    def started(self, id: str, command: str) -> None:
+        self._id, self._tail = id, OutputTail()
+
+    def output(self, chunk: bytes) -> None:
+        self._tail.feed(chunk)
+
+    def message(self) -> str:
+        last = next(filter(str.strip, reversed(self._tail.lines())), "running")
+        return shorten(f"{self._id}: {last}", _LINE_LENGTH) if self._id else "starting"
+
+
+def verified(report: Report) -> str:
+    skipped = (one_line(f"{each.id} was not run: {each.reason}") for each in report.skipped)
+    return "\n".join([*map(_result, report.results), *skipped])
+
+
+def _result(result: Result) -> str:
+    effect = f" ({result.effect})" if result.effect else ""
+    said = one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}{effect}")
+    if result.verdict is not Verdict.PASS and result.log:
+        with suppress(OSError):
+            lines = result.log.read_text(encoding="utf-8", errors="replace").rstrip().splitlines()
+            if end := "\n".join(line[:_LINE_LENGTH] for line in lines[-_OUTPUT_LINES:]):
+                return f"{said}\nThe output ends (all of it: {result.log}):\n{end[-_OUTPUT_LENGTH:]}"
+    return said
+
+
+def use_backlog(project: Project, text: str, done: int | None) -> str:
+    if text and done is not None:
+        raise UsageError("Give text or done, not both.")
+    if text:
+        return f"Backlog entry {gate.backlog.add(project, [text])[0].n} added."
+    entries = read_backlog(find_backlog(project.root, project.ledger)).entries
+    if done is not None:
+        if not 1 <= done <= len(entries):
+            raise UsageError(f"No backlog entry has the number {done}.")
+        gate.backlog.done(project, [entries[done - 1]])
+        return f"Backlog entry {done} is done."
+    waiting = [entry for entry in entries if not entry.done]
+    lines = [
+        f"{entry.n} {shorten(entry.text, _LINE_LENGTH)} {shorten(entry.remark, 4 * _LINE_LENGTH)}".rstrip()
+        for entry in waiting[-_ENTRIES:]
+    ]
+    if len(waiting) > _ENTRIES:
+        lines.insert(0, f"The last {_ENTRIES} of {len(waiting)} open entries:")
+    return "\n".join(lines) or "The backlog has no open entries."
