@@ -33,6 +33,7 @@ FRONT_END = {"textual", "rich", "argparse", "featledger_tui", "featledger_cli"}
 HEADLESS = {
     "undo": ["--yes"],
     "redo": ["--yes"],
+    "init": ["--yes"],
     "status": [],
     "list": [],
     "show": ["A"],

@@ -11,6 +11,7 @@ READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": [], "
 READING["extract"] = []
 READING["brief"] = []
 WRITING = [
+    ["init", "--yes"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],

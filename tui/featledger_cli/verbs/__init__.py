@@ -22,6 +22,13 @@ _STEPPED = "`{change, skipped, next}`; `next` names the change after it on that 
 _ROWS = (
     Verb("demo", "Watch a scripted agent work on a throw-away project.", "featledger demo", ""),
     Verb(
+        "init",
+        "Create what is missing, and put the gate inside the agent.",
+        "featledger init --agent claude",
+        "`{root, applied, agents, changes: [{path, action, diff}], notes, still_needed}`; "
+        "`action` is `create`, `change`, `remove`, `wrap` or `restore`",
+    ),
+    Verb(
         "status",
         "Sum up the ledger: claims, proof, VCR, the gate and findings.",
         "featledger status --json",

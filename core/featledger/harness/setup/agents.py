@@ -113,7 +113,7 @@ def installed(root: Path, agent: Agent) -> Installed:
     """Which of our entries the project holds. Raises ConfigError for a file that does not parse."""
     data = read_file(root / agent.settings) or b""
     settings = {} if agent.has_extension else parse_settings(data, agent.settings).value
-    hooks = _extension_hooks(agent, data) if agent.has_extension else _json_hooks(agent, settings)
+    hooks = _extension_hooks(agent, data) if agent.has_extension else json_hooks(agent, settings)
     return Installed(
         hooks,
         tuple(hook.event for hook in agent.hooks if hook.event not in hooks),
@@ -147,7 +147,7 @@ def _list_at(holder: object, key: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _json_hooks(agent: Agent, settings: dict[str, Any]) -> dict[str, str]:
+def json_hooks(agent: Agent, settings: dict[str, Any]) -> dict[str, str]:
     found = {}
     for hook in agent.hooks:
         unmatched = set(hook.tools)
