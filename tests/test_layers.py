@@ -57,6 +57,7 @@ HEADLESS = {
     "log": [],
     "extract": [],
     "report": [],
+    "hook": ["git"],
     "brief": [],
     "mcp": [],
     "accept": ["--all", "--yes"],

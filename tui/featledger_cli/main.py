@@ -1,14 +1,13 @@
-"""The entry point, and the one place where a failure becomes a message and an exit code."""
+"""The entry point, and the one place where a failure becomes a message and an exit code.
+
+Agents call `hook` around every tool call, so nothing of ours is imported until the verb is known.
+"""
 
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
-
-from featledger.model.errors import ExitCode, FeatledgerError
-from featledger_cli.parser import parse
-from featledger_cli.terminal import print_json, tell
 
 # None of these may be mistaken for the contract's 0 to 4.
 CRASHED = os.EX_SOFTWARE
@@ -22,10 +21,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    words = sys.argv[1:] if argv is None else argv
     try:
-        code = _run(sys.argv[1:] if argv is None else argv)
+        if words and words[0] == "hook" and {"-h", "--help"}.isdisjoint(words):
+            from featledger_cli.hooking import run_words
+
+            code = run_words(words[1:])
+        else:
+            code = _run(words)
         sys.stdout.flush()
     except OSError as error:
+        from featledger.model.errors import ExitCode
+        from featledger_cli.terminal import tell
+
         # Python flushes stdout again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
@@ -36,6 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str]) -> int:
+    from featledger.model.errors import ExitCode, FeatledgerError
+    from featledger_cli.parser import parse
+    from featledger_cli.terminal import print_json, tell
+
     try:
         args = parse(argv)
         return int(args.run(args))

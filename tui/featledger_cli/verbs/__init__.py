@@ -177,5 +177,11 @@ _ROWS = (
         "brief", "Tell an agent where the work stands, in under 500 tokens.", "featledger brief", "`{text}`"
     ),
     Verb("mcp", "Serve an agent's verbs over MCP, on stdin and stdout.", "featledger mcp", ""),
+    Verb(
+        "hook",
+        "Answer one event of an agent's hook, or of git's.",
+        "featledger hook claude < event.json",
+        "the host's own answer, with or without the flag; with it, `{}` for no opinion",
+    ),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

@@ -62,6 +62,7 @@ class Place:
         activity_log: str,
         protect: tuple[str, ...] = (),
         lint: tuple[str, ...] = (),
+        linted: tuple[str, ...] = (),
     ) -> None:
         self.root = root  # links resolved
         self.ledger = ledger  # may itself be a link
@@ -69,3 +70,4 @@ class Place:
         self.activity_log = activity_log
         self.protect = protect  # as the config file has them now, accepted or not
         self.lint = lint
+        self.linted = linted  # regular expressions for the names that `lint` is for
