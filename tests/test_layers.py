@@ -56,6 +56,7 @@ HEADLESS = {
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],
     "extract": [],
+    "doctor": [],
     "report": [],
     "hook": ["git"],
     "brief": [],

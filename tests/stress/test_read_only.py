@@ -9,6 +9,7 @@ from support import feature
 
 READING = {"status": [], "list": [], "show": ["F1"], "next": [], "review": [], "log": [], "report": []}
 READING["extract"] = []
+READING["doctor"] = []
 READING["hook"] = ["git"]
 READING["brief"] = []
 WRITING = [

@@ -183,5 +183,12 @@ _ROWS = (
         "featledger hook claude < event.json",
         "the host's own answer, with or without the flag; with it, `{}` for no opinion",
     ),
+    Verb(
+        "doctor",
+        "Score AGENTS.md, and check its links, the ledger and the hooks.",
+        "featledger doctor",
+        "`{red_flags, parts: [{title, checks: [{name, grade, reason, advice}], lines, restructure, "
+        "moves: [{heading, first, last, to, saves}]}]}`; `grade` is `red`, `advice`, `good` or `skipped`",
+    ),
 )
 VERBS = {verb.name: verb for verb in _ROWS}

@@ -44,7 +44,9 @@ def _movable(document: Document) -> Iterator[tuple[Heading, int]]:
         last = min([last, *(mark - 1 for mark in marks if mark > heading.number)])
         size = last - heading.number + 1
         is_short = size <= _EVERYDAY_LINES
-        stays = ranks_first(heading.text) or (is_short and _EVERYDAY.search(heading.text))
+        stays = (size < EXCELLENT and ranks_first(heading.text)) or (
+            is_short and _EVERYDAY.search(heading.text)
+        )
         is_whole = heading is cuts[0] and last == document.length and heading.number == 1
         if size >= _SMALLEST and not (stays or is_whole) and (heading.level == level or not is_short):
             yield heading, last

@@ -55,11 +55,11 @@ def is_english(document: Document) -> bool:
 
 
 def find_rules(document: Document) -> list[Line]:
-    return [line for line in document.prose if _ORDERS.search(unquoted(line.text)) or is_vague_item(line)]
-
-
-def is_vague_item(line: Line) -> bool:
-    return line.listed and is_vague(line)
+    return [
+        line
+        for line in document.prose
+        if _ORDERS.search(unquoted(line.text)) or (line.listed and is_vague(line))
+    ]
 
 
 def is_vague(line: Line) -> bool:
@@ -79,7 +79,8 @@ def count_commands(document: Document) -> int:
 
 
 def ranks_first(title: str) -> bool:
-    return bool(_TOP_RANK.search(title))
+    """Only a short title: a long one merely happens to hold such a word."""
+    return len(title.split()) <= 6 and bool(_TOP_RANK.search(title))
 
 
 def find_ranking(document: Document) -> Line | None:

@@ -1,6 +1,7 @@
 """The four scores of an instruction file. A short file is read whole, so little is asked of it."""
 
 import re
+from dataclasses import replace
 
 from featledger.harness.doctor import rules
 from featledger.harness.doctor.diagnosis import Check, Grade
@@ -22,7 +23,16 @@ def score(document: Document) -> tuple[Check, ...]:
     else:
         reason = "Not scored: this score reads English only."
         worded = [Check(name, Grade.SKIPPED, reason) for name in ("priority", "checkable")]
-    return (_length(document.length), *worded, _pointers(document))
+    content = [*worded, _pointers(document)]
+    # Many sound files of middling length lack just one of the three.
+    if document.length <= LONGEST and sum(bool(check.advice) for check in content) == 1:
+        content = [_softened(check) for check in content]
+    return (_length(document.length), *content)
+
+
+def _softened(check: Check) -> Check:
+    is_soft = check.grade is Grade.RED and check.name != "checkable"
+    return replace(check, grade=Grade.ADVICE) if is_soft else check
 
 
 def _length(lines: int) -> Check:

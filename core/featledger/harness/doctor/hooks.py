@@ -1,0 +1,94 @@
+"""Whether our hooks are in force. One never installed is advice; one installed but broken is a red flag."""
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from featledger.harness.doctor.claude import check_shadow, check_switch
+from featledger.harness.doctor.diagnosis import Check, Grade, Part
+from featledger.harness.doctor.programs import check_program
+from featledger.harness.setup.agents import AGENTS, Agent, agents_in_use, calls_us, installed
+from featledger.harness.setup.documents import read_file
+from featledger.model.activity import Activity
+from featledger.model.errors import ConfigError
+from featledger.model.text import duration, plural, shorten
+from featledger.repo.git import Repository, git_output
+from featledger.snapshot import Project
+from featledger.store.activity import read_activity
+
+
+def examine_hooks(project: Project) -> Iterator[Part]:
+    log = read_activity(project.activity_log)
+    agents = agents_in_use(project.root)
+    for agent in agents:
+        yield Part(f"Hooks: {agent.title}", tuple(_agent_checks(project.root, agent, log)))
+    if not agents:
+        advice = f"`featledger init --agent {'|'.join(AGENTS)}` installs them."
+        yield Part("Hooks: agents", (Check("installed", Grade.ADVICE, "No agent has our hooks.", advice),))
+    if project.repository:
+        yield Part("Hooks: git", tuple(_git_checks(project.repository)))
+
+
+def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator[Check]:
+    install = f"`featledger init --agent {agent.name}`"
+    try:
+        ours = installed(root, agent)
+    except ConfigError as error:
+        yield Check("installed", Grade.RED, error.message, "Mend it. Until then the agent cannot use it.")
+        return
+    if not ours.hooks:
+        yield Check("installed", Grade.ADVICE, "Our hooks are not installed.", f"{install} installs them.")
+    elif ours.missing:
+        reason = f"{agent.settings} lacks our hook, or some of its tools, for {', '.join(ours.missing)}."
+        yield Check("installed", Grade.RED, reason, f"{install} puts them back.")
+    else:
+        yield Check("installed", Grade.GOOD, f"All {plural(len(ours.hooks), 'event')}, in {agent.settings}.")
+    yield from dict.fromkeys(check_program(root, command) for command in ours.hooks.values())
+    if agent.name == "claude":
+        yield from check_shadow(root, Grade.RED if ours.hooks else Grade.ADVICE)
+        yield from check_switch(root) if ours.hooks else ()
+    if ours.hooks:
+        yield _last_fired(agent, log)
+
+
+def _last_fired(agent: Agent, log: Sequence[Activity]) -> Check:
+    """Trust is the agent's own secret, so only a hook that has fired shows that it was given."""
+    last = next((each for each in log if each.source == agent.name), None)
+    if last is None:
+        return Check("fired", Grade.ADVICE, "No hook has fired here lately.", agent.still_needed)
+    ago = f"{duration(time.time() - last.time)} ago"
+    if last.kind == "fault":
+        reason = f"The last call, {ago}, failed and let the agent go on: {shorten(last.text, 160)}"
+        return Check("fired", Grade.ADVICE, reason, "The workbench's activity shows it in full.")
+    return Check("fired", Grade.GOOD, f"A hook last fired {ago}.")
+
+
+def _git_checks(repository: Repository) -> Iterator[Check]:
+    root = repository.root
+    folder = os.fsdecode(git_output(root, "rev-parse", "--git-path", "hooks")).removesuffix("\n")
+    hook, usual = root / folder / "pre-commit", repository.common_dir / "hooks" / "pre-commit"
+    name = os.path.join(folder, "pre-commit")
+    if command := _our_call(hook):
+        if os.access(hook, os.X_OK):
+            yield Check("installed", Grade.GOOD, f"{name} calls us.")
+        else:
+            reason = f"{name} is not executable, so git skips it."
+            yield Check("installed", Grade.RED, reason, f"Run `chmod +x {shlex.quote(name)}`.")
+        yield check_program(root, command)
+    elif _our_call(usual):
+        reason = f"core.hooksPath sends git to {folder}, past our pre-commit hook."
+        yield Check("installed", Grade.RED, reason, "Unset it, or call `featledger hook git` from there.")
+    else:
+        yield Check("installed", Grade.ADVICE, "No pre-commit hook calls us.", "`featledger init` adds one.")
+
+
+def _our_call(hook: Path) -> str | None:
+    try:
+        lines = os.fsdecode(read_file(hook) or b"").splitlines()
+    except ConfigError:
+        return None
+    live = (line for line in lines if not re.match(r"\s*#", line))
+    return next((line for line in live if calls_us({"command": line}, "hook git")), None)

@@ -1,0 +1,53 @@
+"""The shape of the ledger and the config. It reads the files only, never the store."""
+
+from collections.abc import Iterator
+
+from featledger.harness.audit.schema import check_schema
+from featledger.harness.doctor.diagnosis import Check, Grade
+from featledger.model.errors import ConfigError, LedgerError
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.text import plural
+from featledger.model.view import Entry, list_ids
+from featledger.snapshot import Project
+from featledger.snapshot.settings import read_config
+from featledger.snapshot.soundness import ledger_findings
+
+# These stop the gate or fake a pass. A ledger works with any of the others.
+_RED = ("duplicate_id", "dependency_cycle", "cannot_fail")
+_ADVICE = {
+    "missing_status": "Give each a status.",
+    "unknown_status": "Use a word that the other items use.",
+    "missing_id": "Give each an id.",
+    "duplicate_id": "Give each its own id.",
+    "wrong_type": "Write it as text, or as the other items do.",
+    "dangling_dependency": "Correct the name, or take it out.",
+    "disagreement": "The word counts. Our next write mends both.",
+    "multi_active": "Finish or block all but one.",
+    "cannot_fail": "Bind a command that fails when the feature is broken.",
+}
+
+
+def check_shape(project: Project) -> Iterator[Check]:
+    try:
+        yield from _ledger(project)
+    except LedgerError as error:
+        yield Check("shape", Grade.RED, error.message, "Nothing can be verified until it is mended.")
+    try:
+        read_config(project.root)
+    except ConfigError as error:
+        yield Check("config", Grade.RED, error.message, "Nothing can be verified until it is mended.")
+
+
+def _ledger(project: Project) -> Iterator[Check]:
+    ledger = project.read_ledger()
+    entries = [Entry(item, str(item.position), item.state, Proof.NONE) for item in ledger.items]
+    faults = [(each.kind, each.message, _ADVICE.get(each.kind, "")) for each in check_schema(ledger.items)]
+    faults += [(each.kind, each.message, each.advice) for each in ledger_findings(ledger, entries)]
+    for kind, message, advice in faults:
+        yield Check("shape", Grade.RED if kind in _RED else Grade.ADVICE, message, advice)
+    if not faults:
+        yield Check("shape", Grade.GOOD, f"{plural(len(entries), 'item')}, well formed.")
+    if unbound := [each for each in entries if not each.item.command and each.state is not State.DEPRECATED]:
+        reason = f"{plural(len(unbound), 'item')} with no command to run: {list_ids(unbound)}."
+        yield Check("commands", Grade.ADVICE, reason, "`featledger bind --suggest` looks for tests that fit.")

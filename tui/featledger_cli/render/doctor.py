@@ -1,0 +1,36 @@
+"""A diagnosis: each part with its checks, and the moves that would shorten a long file."""
+
+from rich.text import Text
+
+from featledger.harness.doctor import Check, Diagnosis, Grade, Move
+from featledger.model.text import one_line, shorten
+from featledger_cli.render.page import console, literal, look, print_pairs
+
+_LOOKS = {Grade.RED: "error", Grade.ADVICE: "warning", Grade.GOOD: "pass", Grade.SKIPPED: "hint"}
+
+
+def print_diagnosis(diagnosis: Diagnosis) -> None:
+    width = max(len(check.name) for part in diagnosis.parts for check in part.checks)
+    for part in diagnosis.parts:
+        console.print(literal(one_line(part.title), "bold"), soft_wrap=True)
+        print_pairs([_check(check, width) for check in part.checks])
+        if part.plan:
+            print_pairs([(Text(), literal(part.plan, "bold"))])
+        if part.moves:
+            print_pairs(list(map(_move, part.moves)))
+        console.print()
+    console.print(literal(diagnosis.summary, "bold"))
+
+
+def _check(check: Check, width: int) -> tuple[Text, Text]:
+    mark, style = look(_LOOKS[check.grade])
+    text = literal(one_line(check.reason))
+    if check.advice:
+        text.append(f"\n{one_line(check.advice)}", "dim")
+    return literal(f"  {mark} {check.name:{width}}", style), text
+
+
+def _move(move: Move) -> tuple[Text, Text]:
+    text = literal(f"{shorten(move.heading, 28)} → {move.to}")
+    text.append(f" (saves {move.saves})", "dim")
+    return literal(f"    {move.first}–{move.last}", "dim"), text
