@@ -2,8 +2,9 @@ PYTHON ?= python3
 SECONDS ?= 60
 BIN := .venv/bin
 READY := .venv/.ready
+CLIENTS ?= .clients
 
-.PHONY: demo check lint test bench fuzz screenshots docs constraints
+.PHONY: demo check lint test clients node bench fuzz screenshots docs constraints
 
 demo: $(READY)
 	$(BIN)/featledger demo
@@ -17,6 +18,20 @@ lint: $(READY)
 
 test: $(READY)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal
+
+# CLIENTS=DIR uses an install that you already have. RECORD=1 renews the payloads that `test` replays.
+clients: $(READY) $(CLIENTS)/node_modules | node
+	FEATLEDGER_CLIENTS=$(CLIENTS) FEATLEDGER_RECORD=$(RECORD) $(BIN)/pytest -q -n 2 tests/clients
+
+.clients/node_modules: tests/clients/package.json | node
+	mkdir -p .clients
+	cp $< .clients
+	npm install --prefix .clients --ignore-scripts --no-audit --no-fund
+	touch $@
+
+node:
+	@node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019 ? 1 : 0)' || \
+	{ echo "make clients needs Node 22.19 or later on PATH. Found: $$(node -v 2>/dev/null || echo none)" >&2; exit 1; }
 
 bench: $(READY)
 	$(BIN)/python -m bench
