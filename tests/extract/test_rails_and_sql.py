@@ -253,6 +253,7 @@ def test_todos_come_from_comments_and_open_imported_issues(app):
         "b.java": 'String s = "// TODO no";\r\n/* Sums.\r\n * FIXME rounds down */\r\n',
         "c.yml": "state: TODO\nport: 1 # todo: close it\n",
         "vendor/d.js": "// TODO: theirs",
+        "public/js/dates.js": "//! dates.js\n// TODO: theirs",
         "BACKLOG.md": "- [ ] Slow \\*search (GitHub #4)\n- [x] Done (GitHub #5)\n- [ ] An idea\n",
     }
     assert [(todo.file, todo.line, todo.marker, todo.text) for todo in todos.find(app(files))] == [

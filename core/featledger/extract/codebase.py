@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from featledger.curate.source import MAX_BYTES, Source, Sources, language_of
@@ -57,6 +58,15 @@ class Codebase:
 
     def parsed(self, *suffixes: str, mentioning: str = "") -> Iterator[Source]:
         return filter(None, map(self.parse, self.files(*suffixes, mentioning=mentioning)))
+
+    def report_unplaced(self, places: Iterable[tuple[str, int]]) -> None:
+        """Says, by file and line, where routes were seen and are not offered."""
+        by_file = defaultdict(set)
+        for file, line in places:
+            by_file[file].add(line)
+        for file, lines in sorted(by_file.items()):
+            more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
+            self.unparsed[file] = f"routes whose full path cannot be worked out, at line {min(lines)}{more}"
 
     def _parse(self, name: str) -> Source | None:
         source = self.sources.parse(name) if self.text(name) else None

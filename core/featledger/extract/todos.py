@@ -31,6 +31,9 @@ _COMMENTS = {
     }.items()
     for suffix in suffixes.split()
 }
+_SERVED = re.compile(r"(?:^|/)(?:public|static|assets|wwwroot)/.*\.(?:js|css)$")
+# A released library opens with a banner that minifiers keep, or with a wrapper for every module system.
+_LIBRARY = re.compile(r"\A\s*/[*/]!|@license\b|\bdefine\.amd\b")
 _MENTION = re.compile("TODO|FIXME|[Tt]odo:|[Ff]ixme:|@todo")
 _OPENING = re.compile(r"^(?:[\s#/*!-]|<!--|<%#|\{#)+")
 _CLOSING = re.compile(r"\*/|-->|%>|#\}")
@@ -44,10 +47,14 @@ def find(codebase: Codebase, ledger: Path | None = None) -> Iterator[Todo]:
     """`ledger` is where the project's ledger is, since the backlog may lie beside it."""
     for name in codebase.names:
         known = language_of(name) or _suffix(name) in _COMMENTS
-        if known and _MENTION.search(text := codebase.text(name)):
+        if known and _MENTION.search(text := codebase.text(name)) and not _is_copied(name, text):
             yield from _marked(name, dict(_comment_lines(name, text)))
     root = codebase.sources.root
     yield from _issues(root, ledger or root / "features.json")
+
+
+def _is_copied(name: str, text: str) -> bool:
+    return bool(_SERVED.search(name) and _LIBRARY.search(text[:1000]))
 
 
 def _suffix(name: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_django_views import class_routes, view_routes
 from featledger.extract.languages.python_values import (
@@ -45,7 +44,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
     program = program_of(codebase)
     urls = _Urls(program)
     yield from dict.fromkeys(found for root in _roots(program) for found in urls.included(root, "/", ()))
-    report_unplaced(codebase, urls.unplaced + urls.unreached())
+    codebase.report_unplaced(urls.unplaced + urls.unreached())
 
 
 def _roots(program: Program) -> list[Value]:

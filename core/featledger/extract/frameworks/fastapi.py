@@ -7,7 +7,6 @@ from itertools import chain
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
 from featledger.extract.languages.python_mounts import (
@@ -84,7 +83,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
             yield from _added(program, mounts, call.callee, call.argument(0))  # a decorator, called by hand
         elif call.name == "include_router":
             yield from _library_routes(program, mounts, call)
-    report_unplaced(codebase, mounts.unplaced)
+    codebase.report_unplaced(mounts.unplaced)
 
 
 def _operation(decorator: Call) -> Call | None:

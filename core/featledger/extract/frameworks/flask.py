@@ -7,7 +7,6 @@ from itertools import chain
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.javascript import report_unplaced
 from featledger.extract.languages.python import Program, program_of
 from featledger.extract.languages.python_helpers import Helpers
 from featledger.extract.languages.python_mounts import (
@@ -64,7 +63,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
             yield from _routes(program, mounts, call, target, program.items(call.argument(0, "rule")))
         elif call.name == "route" and isinstance(rule := call.callee, Call):  # a decorator, called by hand
             yield from _routes(program, mounts, rule, program.unwrapped(call.argument(0)), rule.arguments[:1])
-    report_unplaced(codebase, mounts.unplaced)
+    codebase.report_unplaced(mounts.unplaced)
 
 
 def _router(program: Program, value: Value) -> Call | Parameter | None:

@@ -37,7 +37,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
         for node in source.nodes("class_declaration") if "@nestjs/" in source.text else ():
             if "Controller" in decorators(node):
                 yield from _routes(values, setup, Code(source.name, node), unplaced)
-    js.report_unplaced(codebase, unplaced)
+    codebase.report_unplaced(unplaced)
 
 
 def _routes(

@@ -1,13 +1,10 @@
 """Reading single nodes of JavaScript and TypeScript."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 
 from ast_grep_py import SgNode
 
 from featledger.curate.source import field_text
-from featledger.extract.codebase import Codebase
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
@@ -158,13 +155,3 @@ def names_used(node: SgNode) -> tuple[str, ...]:
 
 def join_paths(*paths: str) -> str:
     return "/" + "/".join(filter(None, (path.strip("/") for path in paths)))
-
-
-def report_unplaced(codebase: Codebase, places: Iterable[tuple[str, int]]) -> None:
-    """Says, by file and line, where routes were seen and are not offered."""
-    by_file = defaultdict(set)
-    for file, line in places:
-        by_file[file].add(line)
-    for file, lines in sorted(by_file.items()):
-        more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-        codebase.unparsed[file] = f"routes whose full path cannot be worked out, at line {min(lines)}{more}"

@@ -106,8 +106,7 @@ class Routers:
     def _report_unplaced(self) -> None:
         places = self._layout.places
         lost = ((router, route.file, route.line) for router, _, route in self._routes if not places(router))
-        js.report_unplaced(
-            self.codebase,
+        self.codebase.report_unplaced(
             (
                 (file, line)
                 for router, file, line in (*self._unplaced, *lost)
