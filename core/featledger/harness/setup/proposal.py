@@ -25,7 +25,7 @@ class Proposal(NamedTuple):
     tests: str  # only offered in a comment: one unfinished item's red test would stop every verify
 
     def as_toml(self) -> str:
-        check = f"check = {json.dumps(self.check)}" if self.check else f"# check = {_quoted(self.tests)}"
+        check = f"check = {json.dumps(self.check)}" if self.check else f"# check = {json.dumps(self.tests)}"
         lint = f"lint = {json.dumps(self.lint)}" if self.lint else '# lint = ["*.py: ruff check {file}"]'
         return f"{check}\n{lint}"
 
