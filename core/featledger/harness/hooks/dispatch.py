@@ -42,7 +42,7 @@ class Call:
             if not isinstance(payload, dict):
                 raise ValueError("the event is not a JSON object")
             event = host.read(payload)
-            place = event and self._enter(event.cwd, afresh=event.phase == "start")
+            place = self._enter(event.cwd, afresh=event.phase == "start") if event else None
             if event is None or place is None:
                 return None
             texts = [self._attempt(step, event, place) for step in _STEPS[event.phase]]

@@ -46,10 +46,10 @@ class Host:
         phase, _ = self.events[name]
         fields: Json = {"cwd": os.path.abspath(payload.get("cwd") or ".")}
         if phase in ("before", "after"):
-            if tool not in self.tools:
+            if (reader := self.tools.get(str(tool))) is None:
                 return None
-            fields |= self.tools[tool](given or {}, fields["cwd"])
-        failed = name == "PostToolUseFailure" or bool(payload.get("failed"))
+            fields |= reader(given or {}, fields["cwd"])
+        failed = name == "PostToolUseFailure"
         return Event(phase, host=self.name, session=str(session or ""), failed=failed, **fields)
 
     def reply(self, payload: Json, text: str) -> Json:

@@ -15,7 +15,7 @@ from featledger.model.text import one_line, printable, shorten
 from featledger.runner import Outcome, judge, run_command
 from featledger.snapshot import Project, take_snapshot
 
-LINT_SECONDS = 20.0  # for all the commands of one tool call
+LINT_SECONDS = 60.0  # for all the commands of one tool call; `init` gives the hook twice that
 FEEDBACK_CHARACTERS = 3000
 
 

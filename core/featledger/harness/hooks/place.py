@@ -38,9 +38,10 @@ class Search:
         git_dir = _git_dir(self.cwd)
         key = [__version__, self.cwd, self.ledger, self.home, git_dir]
         name = f"{zlib.crc32(json.dumps(key).encode()):08x}.json"
-        cache = os.path.join(git_dir or _state_home(), "featledger", "places", name)
-        if not afresh and (place := _recall(cache, key)):
-            return place
+        caches = [os.path.join(top, "featledger", "places", name) for top in (git_dir, _state_home()) if top]
+        for cache in () if afresh else caches:
+            if place := _recall(cache, key):
+                return place
         if (project := self.project()) is None:
             return None
 
@@ -54,8 +55,10 @@ class Search:
         place = describe(project)
         if not self.read_only:
             record = {"key": key, "config": config, "ledgers": ledgers, "stamp": stamp, "place": vars(place)}
+            # An agent may be visiting another repository, where we leave nothing.
+            own = project.repository and str(project.repository.git_dir) == git_dir
             with suppress(OSError):  # it only saves time
-                save_record(cache, record)
+                save_record(caches[0 if own else -1], record)
         return place
 
 
@@ -93,11 +96,11 @@ def _git_dir(folder: str) -> str | None:
     while True:
         mark = os.path.join(folder, ".git")
         if os.path.isdir(mark):
-            return mark
+            return os.path.realpath(mark)
         if os.path.isfile(mark):
             with open(mark, "rb") as file:
                 named = os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip())
-            return named if os.path.isdir(named) else None
+            return os.path.realpath(named) if os.path.isdir(named) else None
         if folder == (folder := os.path.dirname(folder)):
             return None
 
