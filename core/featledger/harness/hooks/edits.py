@@ -1,0 +1,143 @@
+"""Before an edit tool: the ledger may grow and take notes, but its statuses and its exam are the gate's."""
+
+from collections.abc import Iterator, Sequence
+
+from featledger.harness.hooks.advice import ASK, listed, run, way_to
+from featledger.harness.hooks.caught import note_what_is_there
+from featledger.harness.hooks.event import Event
+from featledger.harness.hooks.outcome import GONE, left_by
+from featledger.harness.hooks.prefilter import is_same_file, spellings
+from featledger.harness.hooks.standing import Standing, incoming, items_at, standing_of
+from featledger.ledger import match_items, read_bytes
+from featledger.model.errors import LedgerError
+from featledger.model.items import Item, State
+from featledger.model.text import shorten
+from featledger.model.view import Entry
+from featledger.snapshot import Project
+from featledger.snapshot.reviews import wording_changes
+from featledger.store.codec import to_item
+
+_ADD = 'To add an item, run `featledger add --description "..."`.'
+_WAITING = (State.NOT_STARTED, State.FAILING)
+
+
+def deny_edit(project: Project, event: Event) -> str | None:
+    protection = note_what_is_there(project)
+    for path in event.paths:
+        if name := protection.name_of(path):
+            return f"{name} is protected: only a person may change it, so this edit was not made. {ASK}"
+
+    def is_ledger(path: str) -> bool:
+        return any(is_same_file(each, str(project.ledger)) for each in spellings(path))
+
+    if not any(map(is_ledger, event.paths)):
+        return None
+    before = read_bytes(project.ledger)
+    after = left_by(event, is_ledger, before)
+    if after is None or after == before:
+        return None
+    return listed(f"This edit of {project.name} was not made:", _objections(project, before, after))
+
+
+def _objections(project: Project, before: bytes, after: bytes) -> list[str]:
+    if after == GONE:
+        return [f"The ledger may not be deleted or moved. {ASK}"]
+    try:
+        project.parse(before)
+    except LedgerError:
+        return []  # mending may take several steps; what it smuggles in is caught afterwards
+    try:
+        new = project.parse(after).items
+    except LedgerError as error:
+        return [f"It would leave the ledger unreadable: {error.message} {_ADD}"]
+    with standing_of(project) as standing:
+        return list(_Comparison(standing).objections(new))
+
+
+class _Comparison:
+    def __init__(self, standing: Standing) -> None:
+        self._standing = standing
+        self._project = project = standing.reading.project
+        # In a merge, either side's version of an item may be chosen.
+        self._merged = {
+            (item.exam, item.status_word, item.evidence)
+            for commit in incoming(project)
+            for item in items_at(project, commit) or ()
+        }
+
+    def objections(self, new: Sequence[Item]) -> Iterator[str]:
+        entries = self._standing.snapshot.entries
+        if self._brings_back_the_list(new):
+            return
+        match = match_items([entry.item for entry in entries], new)
+        if match.replaced:
+            lost = ", ".join(entries[at].id for at in match.removed[:3])
+            yield f"It would replace the list, and lose {len(match.removed)} items ({lost}). {_ADD} {ASK}"
+            return
+        for item, at in zip(new, match.old_of, strict=True):
+            if (item.exam, item.status_word, item.evidence) not in self._merged:
+                yield from self._born(item) if at is None else self._changed(entries[at], item)
+        for item in (entries[at].item for at in match.removed):
+            block = run("block", item, '--reason "why"')
+            yield f"{item.id} ({shorten(item.title, 50)}) would be removed. Only a person may. Run {block}."
+
+    def _brings_back_the_list(self, new: Sequence[Item]) -> bool:
+        former = self._standing.memory.former_memory()
+        return former is not None and self._project.parse(former.data).items == tuple(new)
+
+    def _born(self, item: Item) -> Iterator[str]:
+        removed = (to_item(mark.removed) for mark in self._standing.memory.marks.values() if mark.removed)
+        if item.state in (State.PASSING, State.ACTIVE) and not any(
+            (old.exam, old.state) == (item.exam, item.state) for old in removed
+        ):
+            yield f"{item.id} would be born {item.state}. Add it as not started. {way_to(item.state, item)}"
+
+    def _changed(self, entry: Entry, new: Item) -> Iterator[str]:
+        old = entry.item
+        if _status(old) != _status(new) and not self._undoes_status(entry, new):
+            # Where only the boolean beside the word changes, the item's state does not.
+            split = new.disagreement and new.state is old.state
+            wanted = (
+                new.state if not split else State.FAILING if old.state is State.PASSING else State.PASSING
+            )
+            yield f"{old.id}: a status is never edited by hand. {way_to(wanted, old)}"
+        elif new.evidence not in (old.evidence, "") and not self._undoes_evidence(entry, new):
+            yield f"{old.id}: evidence comes from a run and is never typed. {way_to(State.PASSING, old)}"
+        if old.exam != new.exam and not self._standing.knowledge.is_accepted(entry.key, new.exam):
+            fields = [change.field for change in wording_changes(old, new)]
+            if fields == ["command"] and new.command:
+                bind = run("bind", old, '--command "its test"')
+                yield f"{old.id}: its command is not edited by hand. Run {bind}, which a person reviews."
+            else:
+                yield f"{old.id}: only a person may change its {' and '.join(fields)}. {ASK}"
+
+    def _undoes_status(self, entry: Entry, new: Item) -> bool:
+        """Whether this takes back an earlier outside edit, or only brings a boolean in step with its word."""
+        old, mark = entry.item, self._standing.mark(entry)
+        if new.disagreement:
+            committed = self._standing.committed.get(entry.key)
+            return committed is not None and _status(committed) == _status(new) and "state" not in mark.ours
+        if old.status_word == new.status_word and old.state is new.state:
+            return True
+        if mark.flip:
+            was = mark.flip[0][1]
+            return new.state is not State.DEPRECATED and (
+                new.status_word == was or (new.state in _WAITING and not was)
+            )
+        if mark.deprecated_from:
+            return new.state == mark.deprecated_from or new.state in _WAITING
+        if mark.regressed == "edit" and new.state is State.PASSING:
+            return mark.regressed_at == self._standing.memory.commit
+        if "state" in mark.ours:
+            return new.state == mark.ours["state"][1] != old.state
+        committed = self._standing.committed.get(entry.key)
+        return committed is not None and _status(committed) == _status(new) and not mark.regressed
+
+    def _undoes_evidence(self, entry: Entry, new: Item) -> bool:
+        committed = self._standing.committed.get(entry.key)
+        earlier = [was for name, was, _ in self._standing.mark(entry).flip if name == "evidence"]
+        return new.evidence in earlier or (committed is not None and committed.evidence == new.evidence)
+
+
+def _status(item: Item) -> tuple[State, str, bool]:
+    return item.state, item.status_word, bool(item.disagreement)
