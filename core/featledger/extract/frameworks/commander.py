@@ -9,8 +9,9 @@ from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Foreign, Spot
 from featledger.extract.languages.javascript_handlers import Handler, read_handler
-from featledger.extract.languages.javascript_values import Code, Foreign, Spot, Values
+from featledger.extract.languages.javascript_values import Values
 
 _PACKAGES = "commander|@commander-js/extra-typings"
 _SETTERS = ("command", "addCommand", "name", "description", "summary", "action")

@@ -7,8 +7,9 @@ from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Foreign
 from featledger.extract.languages.javascript_scopes import parameters
-from featledger.extract.languages.javascript_values import Code, Foreign, Values
+from featledger.extract.languages.javascript_values import Values
 
 _MAKER = re.compile(r"(?:pg|mysql|sqlite|singlestore|gel|mssql|cockroach)(Table|TableCreator|Schema)")
 

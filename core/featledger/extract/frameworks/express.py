@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Foreign
 from featledger.extract.languages.javascript_environment import ENVIRONMENT
-from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
-from featledger.extract.languages.javascript_values import Code, Foreign
+from featledger.extract.languages.javascript_origins import Call, Router
+from featledger.extract.languages.javascript_routers import VERBS, Routers
 
 
 def find(codebase: Codebase) -> Iterable[Find]:
@@ -17,6 +18,7 @@ def find(codebase: Codebase) -> Iterable[Find]:
 class _Express(Routers):
     packages = "express|express-promise-router"
     types = r"(?:express\.)?(?:Express|Application)"
+    app_name = "app"
     methods = (*VERBS, "ws", "use", "route", "set", "disable", "enable")
 
     def is_app(self, maker: Foreign) -> bool | None:

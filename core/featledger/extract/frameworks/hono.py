@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_routers import VERBS, Call, Router, Routers
-from featledger.extract.languages.javascript_values import Code, Foreign, Spot
+from featledger.extract.languages.javascript_code import Code, Foreign, Spot
+from featledger.extract.languages.javascript_origins import Call, Router
+from featledger.extract.languages.javascript_routers import VERBS, Routers
 
 
 def find(codebase: Codebase) -> Iterable[Find]:

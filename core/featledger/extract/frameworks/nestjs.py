@@ -10,9 +10,10 @@ from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code
 from featledger.extract.languages.javascript_handlers import guard_name
 from featledger.extract.languages.javascript_nest import Pattern, Setup, decorators
-from featledger.extract.languages.javascript_values import Code, Values
+from featledger.extract.languages.javascript_values import Values
 
 _METHODS = {verb: verb.upper() for verb in ("Get", "Post", "Put", "Patch", "Delete")} | {
     "All": "ANY",

@@ -12,8 +12,9 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.file_routes import Behaviour, groups_in, read_behaviour
+from featledger.extract.languages.javascript_code import Code
 from featledger.extract.languages.javascript_scopes import WHOLE, Binding, exported
-from featledger.extract.languages.javascript_values import Code, Values
+from featledger.extract.languages.javascript_values import Values
 from featledger.extract.languages.next_apps import App, next_apps
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")

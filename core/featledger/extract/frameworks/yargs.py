@@ -7,8 +7,9 @@ from typing import NamedTuple
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Spot, Value
 from featledger.extract.languages.javascript_handlers import Handler, read_handler
-from featledger.extract.languages.javascript_values import Code, Spot, Value, Values
+from featledger.extract.languages.javascript_values import Values
 
 _IMPORTED = r"[\"']yargs(?:/yargs)?[\"']"
 _MAX_NESTING = 8

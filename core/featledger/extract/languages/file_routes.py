@@ -9,8 +9,9 @@ from ast_grep_py import SgNode
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code
 from featledger.extract.languages.javascript_handlers import guard_name
-from featledger.extract.languages.javascript_values import Code, Values
+from featledger.extract.languages.javascript_values import Values
 
 _DEMANDS = re.compile(
     r"(?:require|ensure|assert|protect|verify)\w*(?:Auth|Admin|User|Login|Logged|Session|Role|Permission)\w*"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from featledger.curate.source import field_text
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_values import Code, Values
+from featledger.extract.languages.javascript_code import Code
+from featledger.extract.languages.javascript_values import Values
 
 # Names such as authLimiter and loginLogger would make an open route look guarded.
 _BYSTANDER = re.compile(r"limit|throttl|logger|logging|morgan|^describeRoute$", re.IGNORECASE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_values import Spot
+from featledger.extract.languages.javascript_code import Spot
 
 _MAX_MOUNTS = 64  # places for one router, since mounts within mounts multiply
 
@@ -33,12 +33,17 @@ class Layout:
         self.guards: dict[Spot, list[Guard]] = defaultdict(list)
         self.fields: dict[Spot, tuple[str | None, str]] = {}  # routers that are a field of a class
         self.field_mounts: dict[tuple[str | None, str], list[Mount]] = defaultdict(list)
+        self.made: dict[str, set[Spot]] = defaultdict(set)  # by file, the routers that it makes
+        self.file_mounts: dict[str, list[Mount]] = defaultdict(list)  # of something from that file
         self.mounting_unknown: dict[str | None, set[Spot]] = defaultdict(set)
         self._placed: dict[Spot, list[tuple[str, tuple[Guard, ...]]]] = {}
 
     def _is_free_standing(self, router: Spot) -> bool:
         hosts = self.mounting_unknown.get(self.package(router[0])) if self.mounting_unknown else None
         return router in self.apps and (not hosts or router in hosts)
+
+    def _loose(self, file: str) -> list[Spot]:
+        return [router for router in self.made[file] if not self.mounts.get(router)]
 
     def package(self, file: str) -> str | None:
         return self._codebase.sources.nearest(file, "package.json")
@@ -59,6 +64,8 @@ class Layout:
         mounts = self.mounts.get(router, [])
         if not mounts and router in self.fields:
             mounts = self.field_mounts[self.fields[router]]
+        if not mounts and router not in self.apps and self._loose(router[0]) == [router]:
+            mounts = self.file_mounts[router[0]]
         places: list[tuple[str, tuple[Guard, ...]]] = (
             [("", ())] if not mounts and self._is_free_standing(router) else []
         )

@@ -11,7 +11,8 @@ from ast_grep_py import SgNode
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_values import Code, Spot, Values
+from featledger.extract.languages.javascript_code import Code, Spot
+from featledger.extract.languages.javascript_values import Values
 
 _CALLS = "setGlobalPrefix|enableVersioning|useGlobalGuards|forRoutes"
 _MAX_NESTING = 8

@@ -6,8 +6,9 @@ from ast_grep_py import SgNode
 
 from featledger.curate.source import field_text
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Spot
 from featledger.extract.languages.javascript_scopes import parameters
-from featledger.extract.languages.javascript_values import Code, Spot, Values
+from featledger.extract.languages.javascript_values import Values
 
 
 def rounds(values: Values, call: Code, router: Spot) -> Iterator[None]:
@@ -57,6 +58,10 @@ def _elements(values: Values, code: Code) -> list[Code]:
     """Of an array or a set, with what its file adds to it."""
     if (whole := values.own(code)) is None:
         return [code]
+    if (listing := field_text(whole.node, "function")) in ("Object.entries", "Object.keys", "Object.values"):
+        return _entries(values, whole, {"Object.keys": "key", "Object.values": "value"}.get(listing)) or [
+            code
+        ]
     if field_text(whole.node, "constructor") == "Set":
         elements = [each for array in js.arguments(whole.node) for each in values.items(whole.at(array))]
     elif whole.node.kind() == "array":
@@ -68,3 +73,13 @@ def _elements(values: Values, code: Code) -> list[Code]:
         if owner and owner.spot == whole.spot:
             elements += map(whole.at, js.arguments(node))
     return elements
+
+
+def _entries(values: Values, listing: Code, side: str | None) -> list[Code]:
+    tables = filter(None, (values.own(listing.at(each)) for each in js.arguments(listing.node)))
+    return [
+        table.at((side and pair.field(side)) or pair)
+        for table in tables
+        if table.node.kind() == "object"
+        for pair in js.parts(table.node)
+    ]

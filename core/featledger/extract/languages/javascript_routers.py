@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from ast_grep_py import SgNode
 
@@ -11,63 +10,36 @@ from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages import javascript as js
+from featledger.extract.languages.javascript_code import Code, Spot
 from featledger.extract.languages.javascript_handlers import guard_name, read_handler
-from featledger.extract.languages.javascript_mounts import Guard, Layout, Mount, guard_names
+from featledger.extract.languages.javascript_mounts import Guard, Mount, guard_names
+from featledger.extract.languages.javascript_origins import Call, Origins, Router, call_on
 from featledger.extract.languages.javascript_rounds import rounds
-from featledger.extract.languages.javascript_values import UNPACKED, Code, Foreign, Spot, Values
+from featledger.extract.languages.javascript_sources import folder_mounts, named_files
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
 
 _ROUTER_NAME = r"(?:[aA]pp|[rR]outer|[rR]outes?|[sS]erver|[aA]pi|v\d)"
 _CHECKS_IDENTITY = re.compile(r"auth|jwt|login|logged", re.IGNORECASE)
-_MAX_CALLS = 8  # factories within factories
 
 
-class Router(NamedTuple):
-    spot: Spot
-    base: str = ""
-    last_path: str | None = None  # for a chained call that names none
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """`router.method(*given)`."""
-
-    code: Code
-    router: Router
-    method: str
-    given: list[Code]
-
-
-class Routers:
+class Routers(Origins):
     """A framework says what makes a router and what each call on one does."""
 
-    packages: str  # a regex for the names that it is imported by
-    types: str  # a regex for the type of a parameter that holds a router
-    methods: tuple[str, ...]
-
     def __init__(self, codebase: Codebase) -> None:
-        self.codebase = codebase
-        self.values = Values(codebase)
-        self._layout = Layout(codebase)
+        super().__init__(codebase)
         self._routes: list[tuple[Spot, Spot, Route]] = []
-        self._certain: set[Spot] = set()  # routers, as against parameters that may hold anything
+        self._homes: set[str | None] = set()  # the packages that import the framework
+        self._strays: list[tuple[str, int]] = []  # routes on something that cannot be followed
         self._unplaced: list[tuple[Spot, str, int]] = []  # router, file and line
-
-    def is_app(self, maker: Foreign) -> bool | None:
-        """Whether what this makes answers without being mounted; None if it makes no router."""
-        raise NotImplementedError
-
-    def chained(self, call: Call) -> Router | None:
-        """What a call on a router returns."""
-        raise NotImplementedError
 
     def read(self, call: Call) -> None:
         raise NotImplementedError
 
     def routes(self) -> Iterator[Route]:
         imported = f"[\"'](?:{self.packages})[\"']"
-        if not any(self.codebase.files(*js.SUFFIXES, mentioning=imported)):
+        self._homes = set(map(self._layout.package, self.codebase.files(*js.SUFFIXES, mentioning=imported)))
+        if not self._homes:
             return
         methods = "|".join(self.methods)
         calling = (
@@ -106,27 +78,16 @@ class Routers:
     def _report_unplaced(self) -> None:
         places = self._layout.places
         lost = ((router, route.file, route.line) for router, _, route in self._routes if not places(router))
-        self.codebase.report_unplaced(
-            (
-                (file, line)
-                for router, file, line in (*self._unplaced, *lost)
-                if router in self._certain or router in self._layout.mounts or places(router)
-            ),
-        )
+        unplaced = [
+            (file, line)
+            for router, file, line in (*self._unplaced, *lost)
+            if router in self._certain or router in self._layout.mounts or places(router)
+        ]
+        # In a project with two frameworks, one's routes are strays to the other.
+        self.codebase.report_unplaced(unplaced + [stray for stray in self._strays if self._is_ours(stray[0])])
 
-    def router(self, code: Code, depth: int = 0) -> Router | None:
-        links: list[tuple[Code, str]] = []
-        value, seen = self.values.own(code), set()
-        while value and (called := js.method_call(value.node)) and called[1].text() in self.methods:
-            if value.spot in seen:
-                return None
-            seen.add(value.spot)
-            links.append((value, called[1].text()))
-            value = self.values.own(value.at(called[0]))
-        router = self._origin(value, depth) if value and depth < _MAX_CALLS else None
-        for link, method in reversed(links):
-            router = router and self.chained(_call(link, router, method))
-        return router
+    def _is_ours(self, file: str) -> bool:
+        return self._layout.package(file) in self._homes
 
     def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
         """`chain` is the middleware and then the handler."""
@@ -148,7 +109,7 @@ class Routers:
             uses=handler.uses,
         )
         self._routes.append((call.router.spot, call.code.spot, route))
-        if re.fullmatch(r"(?:this\.)?(?:app|router)", owner.text()) and path.startswith("/"):
+        if re.search(r"(?:\bapp|[rR]outer|[rR]outes)$", owner.text()) and path.startswith("/"):
             self._certain.add(call.router.spot)
 
     def use(self, call: Call, path: str | None, chain: list[Code]) -> None:
@@ -171,8 +132,19 @@ class Routers:
                 ].append(mount)
             elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
                 names.append(name)
+        if not mounted and chain:
+            self._mount_by_file(call, path, chain[-1], names)
         if not mounted and path is not None:
             self._layout.guards[call.router.spot] += [Guard(path, name, call.code.spot) for name in names]
+
+    def _mount_by_file(self, call: Call, path: str | None, last: Code, names: list[str]) -> None:
+        guards = tuple(name for name in names if name != guard_name(last))
+        written = call.given[0] if call.given[1:] else None
+        paths = folder_mounts(self.codebase, self.values, call.code, written)
+        paths = {file: js.join_paths(call.router.base, below) for file, below in paths.items()}
+        for file in paths or set(named_files(self.values, last)):
+            mount = Mount(call.router.spot, paths.get(file, path), guards, call.code.spot)
+            self._layout.file_mounts[file].append(mount)
 
     def mounts_unknown(self, call: Call) -> None:
         """Any other app of the package that looks free-standing may be the one mounted here."""
@@ -202,7 +174,7 @@ class Routers:
         if target and owner and (router := self.router(code.at(owner))):  # app[method](path, handler)
             for _ in rounds(self.values, code, router.spot):
                 method = self.values.string(code.at(target.field("index") or target))
-                call = _call(code, router, method or "")
+                call = call_on(code, router, method or "")
                 if method in self.methods:
                     self.read(call)
                 elif method is None and call.given[1:]:
@@ -211,8 +183,10 @@ class Routers:
         if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
             for _ in rounds(self.values, code, router.spot):
                 this_time = self.router(code.at(called[0])) if self.values.standing else None
-                self.read(_call(code, this_time or router, called[1].text()))
+                self.read(call_on(code, this_time or router, called[1].text()))
             return
+        if called and called[1].text() in (*VERBS, "route") and self._looks_like_route(code, called[0]):
+            self._strays.append((code.file, js.line_of(called[1])))
         for position, given in enumerate(js.arguments(code.node)):
             named = given.kind() in ("identifier", "member_expression")
             if (
@@ -222,58 +196,18 @@ class Routers:
             ):
                 self._hand_over(code, position, router)
 
+    def _looks_like_route(self, call: Code, owner: SgNode) -> bool:
+        """As against a request that a client sends, whose last argument is data."""
+        given = js.arguments(call.node)
+        if len(given) < 2 or not (self.values.string(call.at(given[0])) or "").startswith("/"):
+            return False
+        if re.search(r"(?:\bapp|[rR]outer)$", owner.text()):
+            return True
+        return given[-1].kind() in js.FUNCTIONS and bool(
+            re.match(r"(?:async\s*)?(?:function\s*)?\(_?req", given[-1].text())
+        )
+
     def _hand_over(self, call: Code, position: int, router: Router) -> None:
         """In `addRoutes(app)` the function's parameter is the router."""
         if parameter := self.values.parameter(call, position):
             self._layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))
-
-    def _origin(self, code: Code, depth: int) -> Router | None:
-        called = js.callee(code.node)
-        if called is None:
-            return self._parameter(code)
-        maker = self.values.of(code.at(called))
-        if isinstance(maker, Foreign):
-            is_app = self.is_app(maker) if re.fullmatch(self.packages, maker.package) else None
-            if is_app:
-                self._layout.apps.add(code.spot)
-            elif is_app is False and (holder := code.node.parent()) and (name := _field_name(holder)):
-                self._layout.fields[code.spot] = self._layout.package(code.file), name
-            if is_app is None:
-                return None
-            self._certain.add(code.spot)
-            return Router(code.spot)
-        returned = self.values.returned(code)
-        inner = self.router(returned, depth + 1) if returned else None
-        if inner is None:
-            return None
-        if code.spot not in self._layout.made_by:
-            if inner.spot in self._certain:
-                self._certain.add(code.spot)
-            # Each call of a factory gives a router of its own, which holds what the factory put on it.
-            self._layout.made_by[code.spot] = inner.spot
-            self._layout.mounts[inner.spot].append(Mount(code.spot, "", (), code.spot))
-        if inner.spot in self._layout.apps:
-            self._layout.apps.add(code.spot)
-        return Router(code.spot, inner.base)
-
-    def _parameter(self, code: Code) -> Router | None:
-        """It answers only where some call is seen to hand it a router, or its type is an app's."""
-        if code.node.kind() == UNPACKED:
-            name, typed = code.node.text(), field_text(code.node.ancestors()[1], "type")
-        elif js.is_parameter(code.node):
-            name, typed = "", field_text(code.node, "type")
-        else:
-            return None
-        if re.search(rf"(?:^|[\s{{;,]{re.escape(name)}):\s*(?:{self.types})\b", typed):
-            self._layout.apps.add(code.spot)
-        return Router(code.spot)
-
-
-def _call(code: Code, router: Router, method: str) -> Call:
-    return Call(code, router, method, [code.at(given) for given in js.arguments(code.node)])
-
-
-def _field_name(holder: SgNode) -> str:
-    if str(holder.kind()).endswith("field_definition"):
-        return field_text(holder, "name") or field_text(holder, "property")
-    return field_text(holder, "left").partition("this.")[2]

@@ -43,13 +43,26 @@ def _declarations(statement: SgNode) -> Iterator[tuple[str, Binding]]:
     elif statement.kind() in ("lexical_declaration", "variable_declaration"):
         for declarator in parts(statement):
             if name := declarator.field("name"):
-                yield from _pattern(name, Binding(declarator.field("value") or declarator))
+                yield from _pattern(name, Binding(_first_value(declarator) or declarator))
     elif name := statement.field("name"):
         yield name.text(), Binding(statement)
 
 
+def _first_value(declarator: SgNode) -> SgNode | None:
+    """Also of `let app;` that is assigned once, later."""
+    value, name = declarator.field("value"), field_text(declarator, "name")
+    if value and value.kind() not in ("null", "undefined"):
+        return value
+    later = declarator.ancestors()[1].find_all(kind="assignment_expression", regex=rf"^{re.escape(name)}\s*=")
+    return later[0].field("right") if len(later) == 1 else None
+
+
 def _pattern(pattern: SgNode, bound: Binding) -> Iterator[tuple[str, Binding]]:
     pattern = pattern.field("pattern") or pattern.field("left") or pattern
+    if pattern.kind() == "array_pattern":
+        for position, part in enumerate(parts(pattern)):
+            yield from _pattern(part, bound._replace(keys=(*bound.keys, str(position))))
+        return
     if pattern.kind() != "object_pattern":
         yield pattern.text(), bound
         return

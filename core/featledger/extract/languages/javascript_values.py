@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_environment import ENVIRONMENT, sample_setting
+from featledger.extract.languages.javascript_code import Code, Foreign, Spot, Value
+from featledger.extract.languages.javascript_environment import ENVIRONMENT
 from featledger.extract.languages.javascript_imports import Imports
 from featledger.extract.languages.javascript_scopes import (
     SCOPES,
@@ -22,37 +22,13 @@ from featledger.extract.languages.javascript_scopes import (
     exported,
     parameters,
 )
+from featledger.extract.languages.javascript_strings import Strings
 from featledger.extract.languages.javascript_uses import GLOBAL, Uses
-
-Spot = tuple[str, int, int]  # names a node without keeping its tree
 
 UNPACKED = "shorthand_property_identifier_pattern"  # the `app` of `({ app }) => ...`
 
 _MAX_DEPTH = 40
 _FILES_KEPT = 64
-
-
-class Code(NamedTuple):
-    file: str
-    node: SgNode
-
-    @property
-    def spot(self) -> Spot:
-        place = self.node.range()
-        return self.file, place.start.index, place.end.index
-
-    def at(self, node: SgNode) -> "Code":
-        return Code(self.file, node)
-
-
-class Foreign(NamedTuple):
-    """Something from a package that is not the project's."""
-
-    package: str
-    name: str = ""
-
-
-Value = Code | Foreign | None
 
 
 class _File:
@@ -70,7 +46,7 @@ class Values:
         self._passed_on = lru_cache(_FILES_KEPT)(self._read_passed_on)
         self._following: set[tuple[Spot, str]] = set()
         self._uses = Uses(codebase)
-        self._given: dict[Spot, str | None] = {}
+        self._strings = Strings(codebase, self)
         self.standing: dict[Spot, Code] = {}  # what variables stand for in one round of a loop or call
 
     def of(self, code: Code) -> Value:
@@ -102,34 +78,9 @@ class Values:
         self._following.remove(step)
         return value
 
-    def string(self, code: Value, depth: int = 0) -> str | None:
-        """None where it cannot be known. A setting has its sample's value, or else its fallback's."""
-        if not isinstance(code, Code) or depth >= 8:
-            return None
-        if (value := self.own(code)) is None:
-            setting = self.of(code)
-            if isinstance(setting, Foreign) and setting.package == ENVIRONMENT:
-                return sample_setting(self._codebase, code.file, setting.name)
-            return None
-        node, operator = value.node, field_text(value.node, "operator")
-        if (literal := js.string_value(node)) is not None:
-            return literal
-        if js.is_parameter(node):
-            return self._agreed(value, depth)
-        if operator in ("||", "??"):
-            first, fallback = (self.string(value.at(side), depth + 1) for side in js.parts(node))
-            return first or fallback
-        if operator != "+" and node.kind() != "template_string":
-            return None
-        text = ""
-        for part in js.parts(node):
-            inner = js.parts(part)[0] if part.kind() == "template_substitution" else part
-            written = part.kind() in ("string_fragment", "escape_sequence")
-            piece = js.unescape(part.text()) if written else self.string(value.at(inner), depth + 1)
-            if piece is None:
-                return None
-            text += piece
-        return text
+    def string(self, code: Value) -> str | None:
+        """None where it cannot be known."""
+        return self._strings.read(code) if isinstance(code, Code) else None
 
     def items(self, code: Value) -> list[Code]:
         """The elements of an array, or else the thing itself."""
@@ -168,19 +119,6 @@ class Values:
             if isinstance(called, Code) and called.spot == function.spot:
                 yield Code(file, node)
 
-    def _agreed(self, parameter: Code, depth: int) -> str | None:
-        """The string that every call gives for a parameter."""
-        if (spot := parameter.spot) not in self._given:
-            self._given[spot] = None  # ends a cycle
-            above = parameter.node.ancestors()
-            function = above[1] if above[0].kind() == "formal_parameters" else above[0]
-            spots, said = [parameter.at(each).spot for each in parameters(function)], set()
-            for call in self.calls(parameter.at(function)):
-                given = dict(zip(spots, map(call.at, js.arguments(call.node)), strict=False))
-                said.add(self.string(given.get(spot), depth + 1))
-            self._given[spot] = said.pop() if len(said) == 1 else None
-        return self._given[spot]
-
     def _read(self, name: str) -> _File | None:
         source = self._codebase.parse(name)
         return _File(source.tree) if source else None
@@ -198,6 +136,9 @@ class Values:
                 place = self._uses.global_value(shared[1])
                 return self.of(Code(*place)) if place else None
             return self.member(self.of(code.at(owner)), field_text(node, "property"))
+        if kind == "subscript_expression" and (owner := node.field("object")):
+            key = self.string(code.at(node.field("index") or owner))
+            return (self.member(self.of(code.at(owner)), key) if key else None) or code
         if kind == "assignment_expression" and (right := node.field("right")):
             return self.of(code.at(right))
         if kind == "call_expression" and (given := js.arguments(node)):
@@ -258,7 +199,17 @@ class Values:
             returned = self.returned(owner)
             return self.member(self.own(returned), key) if returned else None
         if kind == "object":
-            value = js.properties(node).get(key)
+            if (value := js.properties(node).get(key)) is None:
+                spread = (
+                    js.parts(part)[0] for part in js.parts(node)[::-1] if part.kind() == "spread_element"
+                )
+                return next(
+                    filter(None, (self.member(self.own(owner.at(each)), key) for each in spread)), None
+                )
+        elif kind == "array" and key.isdecimal():
+            value = next(iter(js.parts(node)[int(key) :]), None)
+        elif kind == "pair" and key in ("0", "1"):  # one of Object.entries()
+            value = node.field("value" if key == "1" else "key")
         elif kind in js.CLASSES or kind == "enum_declaration":
             value = class_member(node, key)
         else:

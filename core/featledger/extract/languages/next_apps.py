@@ -8,7 +8,8 @@ from featledger.curate.source import Source, field_text, join
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import javascript as js
 from featledger.extract.languages.file_routes import checks_in, homes
-from featledger.extract.languages.javascript_values import Code, Values
+from featledger.extract.languages.javascript_code import Code
+from featledger.extract.languages.javascript_values import Values
 
 _CONFIG = re.compile(r"(?:(.*)/)?next\.config\.[cm]?[jt]s")
 _PROTECTED = re.compile(r"(?<!un)protected|private|admin", re.IGNORECASE)
