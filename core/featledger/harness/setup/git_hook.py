@@ -54,7 +54,7 @@ def install_hook(repository: Repository, program: str) -> Change | str | None:
         after = with_block(data, block, str(path), renew=True, at=shebang.end() if shebang else 0)
         return None if after == data else Change(path, data, after)
     aside = path.with_name(_ASIDE)
-    if os.path.lexists(aside) or _OWN_NAME.search(data):
+    if os.path.lexists(aside) or (runs and _OWN_NAME.search(data)):
         return f"{path} cannot be moved aside without harm, so it is left alone. {_BY_HAND}"
     return Change(path, data, _SHEBANG + block + _RUN_ASIDE, executable=True, aside=aside)
 

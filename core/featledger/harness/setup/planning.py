@@ -90,9 +90,12 @@ def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path 
         if part.remove is None or not path.is_file() or path in changes:
             continue
         before = path.read_bytes()
-        if b"featledger" not in before and not parts.receipt.is_unedited(path, before):
-            continue
-        after = _without_ours(path, part, before, parts.receipt)
+        try:
+            after = _without_ours(path, part, before, parts.receipt)
+        except ConfigError:
+            if b"featledger" in before:
+                raise
+            continue  # broken, but it holds nothing of ours
         if after != before:
             changes[path] = Change(path, before, after)
         if after is not None and (b"featledger" in after or path.name == CONFIG_NAME):
@@ -137,8 +140,11 @@ def _install_notes(
     root = project.root
     if not chosen:
         yield f"No agent's files are here, so none gets hooks. Name one: --agent {'|'.join(AGENTS)}."
-    if (config := changes.get(root / CONFIG_NAME)) and (check := parse_config(config.after or b"").check):
-        yield f"The check `{check}` has not been run. While it is red, no item can pass."
+    if config := changes.get(root / CONFIG_NAME):
+        if check := parse_config(config.after or b"").check:
+            yield f"The check `{check}` has not been run. While it is red, no item can pass."
+        else:
+            yield f"There is no check yet. Set a lint, type or build command as `check` in {CONFIG_NAME}."
     for name in SCRIPTS:
         if (root / name).is_file() and b"featledger" not in (root / name).read_bytes():
             yield f"{name} is your own, so it is left alone. It does not call featledger."

@@ -62,8 +62,10 @@ def _make_targets(sources: Sources) -> dict[str, str]:
 
 def _package_scripts(sources: Sources) -> dict[str, str]:
     runner = next((name for lock, name in _RUNNERS.items() if lock in sources), "npm")
-    fit = (name for name, text in scripts(sources, "").items() if not _UNFIT.search(text))
-    return {name: f"{runner} run {name}" for name in fit}
+    # The root's script often hands over to a workspace's of the same name.
+    folders = (name.rpartition("/")[0] for name in sources if name.rpartition("/")[2] == "package.json")
+    unfit = {name for at in folders for name, text in scripts(sources, at).items() if _UNFIT.search(text)}
+    return {name: f"{runner} run {name}" for name in scripts(sources, "") if name not in unfit}
 
 
 def _python_checks(sources: Sources) -> tuple[list[str], list[str]]:
