@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from hook_calls import answer, logged, payload, wrote
 
 from featledger.harness.hooks.hosts import HOSTS
 from featledger.harness.hooks.place import Search
 from featledger_cli.main import main
+from hook_calls import answer, logged, payload, wrote
 from support import LEDGER, Repo, feature
 
 FLIP = {"old_string": '"not_started"', "new_string": '"passing"'}
@@ -55,6 +55,14 @@ def test_each_tool_reaches_the_guards(shop, host, tool, given):
     output = answer(payload(shop.root, "PreToolUse", tool, **given), host)["hookSpecificOutput"]
     assert (output["hookEventName"], output["permissionDecision"]) == ("PreToolUse", "deny")
     assert logged(shop, "denied") == [output["permissionDecisionReason"][:600]]
+
+
+@pytest.mark.parametrize("name", [".featledger.toml", ".claude/settings.json", "db/1.sql", "link.json"])
+def test_the_very_first_call_is_guarded_too(repo, name):
+    repo.write(".featledger.toml", 'protect = ["db/", ""]\n')
+    (repo.root / "link.json").symlink_to(LEDGER)
+    repo.begin(feature("F1"))
+    assert answer(payload(repo.root, "PreToolUse", "Write", file_path=name, content="[]"))
 
 
 def test_pi_and_notebooks_are_read_into_the_same_event():
@@ -163,9 +171,9 @@ def test_what_was_found_gives_way_to_a_new_config_a_better_ledger_and_damage(rep
         return Search(str(repo.root)).place()
 
     repo.write("docs/prd.json", ONE_ITEM)
-    assert place().protect == ()
+    assert place().protected == ()
     repo.write(".featledger.toml", '\ufeffProtect = "a.lock"\r\n')
-    assert place().protect == ("a.lock",)
+    assert len(place().protected) == 1
     better = repo.write(LEDGER, ONE_ITEM)
     assert place().ledger == str(better)
     [cache] = (repo.root / ".git/featledger/places").iterdir()
@@ -189,6 +197,7 @@ def test_a_call_about_an_unrelated_file_loads_nothing_heavy(shop):
     write = {"tool": "Write", "file_path": str(shop.write("app.py", "")), "content": ""}
     heavy = {"pydantic", "git", "textual", "rich", "argparse"}
     assert loaded(payload(shop.root, "PreToolUse", **write)) & heavy == set()  # the very first call too
+    answer(payload(shop.root, "SessionStart"))
     for tool in (write, {"tool": "Bash", "command": "pytest -q"}):
         for event in ("PreToolUse", "PostToolUse"):
             names = loaded(payload(shop.root, event, **tool))

@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import os
 
+from featledger.harness.hooks.first_look import can_wait
 from featledger.harness.hooks.hosts import HOSTS
 from featledger.harness.hooks.place import Search
+from featledger.harness.hooks.prefilter import may_be_caught, may_deny
 from featledger.store.activity import add_activity
 
 TYPE_CHECKING = False
@@ -109,10 +111,13 @@ class Call:
         self._note("briefed", "A session began")
         return text
 
-    def _deny(self, event: Event, place: Place) -> str | None:
-        from featledger.harness.hooks.prefilter import may_deny
+    def _look(self, event: Event, place: Place) -> None:
+        from featledger.harness.hooks.caught import note_what_is_there
 
-        if not may_deny(place, event):
+        note_what_is_there(self._project())
+
+    def _deny(self, event: Event, place: Place) -> str | None:
+        if can_wait(place, event) or not may_deny(place, event):
             return None
         reason = None
         if event.paths:
@@ -132,9 +137,7 @@ class Call:
             self._note("wrote", os.path.realpath(path).removeprefix(f"{place.root}/"))
 
     def _catch(self, event: Event, place: Place) -> str | None:
-        from featledger.harness.hooks.prefilter import may_be_caught
-
-        if not may_be_caught(place, event):
+        if can_wait(place, event) or not may_be_caught(place, event):
             return None
         from featledger.harness.hooks.caught import caught
 
@@ -165,7 +168,7 @@ class Call:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "start": (Call._brief,),
+    "start": (Call._brief, Call._look),
     "before": (Call._deny,),
     "after": (Call._record, Call._catch, Call._lint),
     "stop": (Call._stop,),

@@ -60,14 +60,13 @@ class Place:
         ledger: str,
         store: str,
         activity_log: str,
-        protect: tuple[str, ...] = (),
-        lint: tuple[str, ...] = (),
+        protected: tuple[str, ...] = (),
         linted: tuple[str, ...] = (),
     ) -> None:
         self.root = root  # links resolved
         self.ledger = ledger  # may itself be a link
         self.store = store  # a folder, which may not exist yet
         self.activity_log = activity_log
-        self.protect = protect  # as the config file has them now, accepted or not
-        self.lint = lint
-        self.linted = linted  # regular expressions for the names that `lint` is for
+        # Regular expressions for names from the root, by the config as it is now, accepted or not.
+        self.protected = protected
+        self.linted = linted

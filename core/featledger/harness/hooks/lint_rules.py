@@ -17,14 +17,18 @@ def _split(entry: str) -> tuple[str, str]:
 
 def rule_regex(entry: str) -> str:
     """Finds the names, relative to the root, that the entry is for."""
+    pattern, command = _split(entry)
+    return pattern_regex(pattern) if command else _NO_FILE
+
+
+def pattern_regex(pattern: str) -> str:
     from pathspec import GitIgnoreSpec
 
-    pattern, command = _split(entry)
     try:
         compiled = GitIgnoreSpec.from_lines([pattern]).patterns[0]
-    except ValueError:
+    except (IndexError, ValueError):  # empty, or no pattern
         return _NO_FILE
-    return compiled.regex.pattern if command and compiled.include and compiled.regex else _NO_FILE
+    return compiled.regex.pattern if compiled.include and compiled.regex else _NO_FILE
 
 
 def rule_command(entry: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from featledger.harness.hooks.event import Place
-from featledger.harness.hooks.lint_rules import rule_regex
+from featledger.harness.hooks.lint_rules import pattern_regex, rule_regex
 from featledger.ledger.find import FOLDERS, NAMES
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import LedgerNotFound
@@ -65,8 +65,7 @@ def describe(project: Project) -> Place:
         str(project.ledger),
         str(project.store.folder),
         project.activity_log,
-        protect,
-        lint,
+        protected=tuple(map(pattern_regex, protect)),
         linted=tuple(map(rule_regex, lint)),
     )
 
