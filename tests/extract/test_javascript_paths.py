@@ -17,6 +17,7 @@ NEST = "import { Controller } from '@nestjs/common'; app.enableVersioning();\n"
 def read(tmp_path):
     def run(text, others=None):
         for name, content in {"app.ts": text, **(others or {})}.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(content)
         codebase = Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
         found = (route for rules in (express, hono, nestjs) for route in rules.find(codebase))
@@ -105,6 +106,10 @@ def test_a_hono_verb_without_a_path_takes_the_last_one_named(read):
         EXPRESS + "app.route(where()).get(list)",
         EXPRESS + "app[verb()]('/books', list)",
         EXPRESS + "module.exports = router => router.get('/books', list)",
+        EXPRESS + "registry.lookup().get('/books', (req, res) => res.end())",
+        EXPRESS + "site.router.get('/books', list)",
+        EXPRESS + "app.use(config.apiPrefix, shelf); shelf.get('/books', list)",
+        EXPRESS + "app.use(old() ? '/v1' : '/v2', shelf); shelf.get('/books', list)",
         HONO + "app.get(where(), list).post(save)",
         HONO + "app.basePath(where()).get('/books', list)",
         HONO + "app.openapi(described(), list)",
@@ -120,3 +125,55 @@ def test_a_route_with_no_known_path_is_reported_and_not_offered(read, text):
 def test_clients_maps_and_settings_are_not_reported(read):
     text = EXPRESS + "app.get(key); (api, cache) => { api.post('/books', {}); cache.get(key, 1) }"
     assert read(text) == (set(), {})
+
+
+@pytest.mark.parametrize(
+    "mounting",
+    [
+        "app.use(`${process.env.BASE_PATH}/api`, shelf)",
+        "app.use(config.get('server.basePath') + '/api', shelf)",
+        "app.use((folder() ? `/${folder()}` : '') + '/api', shelf)",
+        "app.use((process.env.AT || '/').replace(/\\/+$/, '') + '/api', shelf)",
+        "app.use(path.posix.join('/', 'api'), shelf)",
+        "const at = name => `/${name}`; app.use(at('api'), shelf)",
+        "let late; late = express.Router(); late.use(shelf); app.use('/api', late)",
+        "app.use('/api', open() ? shelf : refuse)",
+        "for (const [at, each] of Object.entries({ '/api': shelf })) app.use(at, each)",
+        "const all = { api: shelf }; Object.keys(all).forEach(key => app.use(`/${key}`, all[key]))",
+        "const some = { shelf }, all = { ...some }; app.use('/api', all.shelf)",
+        "module.exports = app => app.use('/api', shelf)",
+        "app.use('/api', shelf); app.all('/{*rest}', (req, res, next) => next())",
+    ],
+)
+def test_ways_to_mount_a_router(read, mounting):
+    assert read(f"{EXPRESS} shelf.get('/books', list); {mounting}") == ({"GET /api/books"}, {})
+
+
+SHELF = "const router = require('express').Router(); router.get('/books', list); module.exports = router;"
+
+
+def test_a_mount_that_cannot_be_followed_takes_the_one_router_of_the_file_it_names(read):
+    text = EXPRESS + "const Shelf = require('./shelf'); app.use('/api', container.get(Shelf).build())"
+    assert read(text, {"shelf.js": SHELF}) == ({"GET /api/books"}, {})
+    routes, unparsed = read(text, {"shelf.js": SHELF + "require('express').Router().get('/loans', list)"})
+    assert (routes, list(unparsed)) == (set(), ["shelf.js"])
+
+
+@pytest.mark.parametrize(
+    ("at", "expected"),
+    [
+        ("'/api'", {"GET /api/books"}),
+        ("`/${file.replace('.js', '')}`", {"GET /shelf/books"}),
+        ("at(file)", set()),
+    ],
+)
+def test_a_folder_of_routers_is_read(read, at, expected):
+    text = (
+        EXPRESS
+        + f"""
+        const folder = path.join(__dirname, 'routes');
+        fs.readdirSync(folder).forEach(file => app.use({at}, require(path.join(folder, file))));
+    """
+    )
+    routes, unparsed = read(text, {"routes/shelf.js": SHELF})
+    assert (routes, bool(unparsed)) == (expected, not expected)

@@ -1,5 +1,6 @@
 """Express: the routes of each app, and of the routers mounted on it."""
 
+import re
 from collections.abc import Iterable
 
 from featledger.extract.codebase import Codebase
@@ -9,6 +10,8 @@ from featledger.extract.languages.javascript_code import Code, Foreign
 from featledger.extract.languages.javascript_environment import ENVIRONMENT
 from featledger.extract.languages.javascript_origins import Call, Router
 from featledger.extract.languages.javascript_routers import VERBS, Routers
+
+_ANY_PATH = re.compile(r"\{?/?\{?\*\w*\}?$")  # as versions 4 and 5 spell it
 
 
 def find(codebase: Codebase) -> Iterable[Find]:
@@ -47,13 +50,25 @@ class _Express(Routers):
                 self.unknown_path(call)
         elif call.method in (*VERBS, "ws") and rest:  # a WebSocket opens with a GET
             for path in self.paths(call, first):
-                self.add_route(call, "get" if call.method == "ws" else call.method, path, rest)
+                if (
+                    call.method == "all"
+                    and (rest_of_path := _ANY_PATH.search(path))
+                    and self._passes_on(rest[-1])
+                ):
+                    self.use(call, path[: rest_of_path.start()], rest)
+                else:
+                    self.add_route(call, "get" if call.method == "ws" else call.method, path, rest)
         elif call.method == "use":
             if paths := self.values.strings(first):
                 for path in paths:
                     self.use(call, path, rest)
             else:
                 self.use(call, "" if not rest or self._is_middleware(first) else None, call.given)
+
+    def _passes_on(self, handler: Code) -> bool:
+        """Whether it calls `next()` with no error, so that a later route answers."""
+        function = self.values.own(handler)
+        return function is not None and "next()" in function.node.text()
 
     def _is_middleware(self, code: Code) -> bool:
         """As against a path that cannot be known, such as one from the environment."""

@@ -9,12 +9,12 @@ from featledger.extract.languages import javascript as js
 from featledger.extract.languages.javascript_code import Code
 from featledger.extract.languages.javascript_values import Values
 
-_LISTING = r"^[\w$.]*readdir(Sync)?\("
+_LISTING = r"^[\w$.]*readdir(Sync)?$"
 _LOADING = re.compile(r"\b(?:require|import)\(\s*(?![\"'][^\"']*[\"']\s*\))")  # a computed name
 
 
 def named_files(values: Values, code: Code, depth: int = 0) -> Iterator[str]:
-    """The other files that an expression names, as in `container.get(Loans).routes()`; outermost first."""
+    """The other files that an expression names, as in `container.get(Loans).routes()`."""
     if code.node.kind() in js.FUNCTIONS or depth > 4:
         return
     if (value := values.of(code)) and isinstance(value, Code) and value.spot != code.spot:
@@ -33,10 +33,10 @@ def folder_mounts(codebase: Codebase, values: Values, use: Code, path: Code | No
     )
     if loop is None or not _LOADING.search(loop.text()):
         return {}
-    listings = loop.ancestors()[-1].find_all(kind="call_expression", regex=_LISTING)
-    folders = {
-        _folder(values, use.at(js.arguments(each)[0])) for each in listings if _is_listing(use.at(each))
-    }
+    listings = loop.ancestors()[-1].find_all(
+        kind="call_expression", has={"field": "function", "regex": _LISTING}
+    )
+    folders = {_folder(values, use.at(folder)) for each in listings for folder in js.arguments(each)[:1]}
     if len(folders) != 1:
         return {}
     template = _template(values, path) if path else ""
@@ -47,10 +47,6 @@ def folder_mounts(codebase: Codebase, values: Values, use: Code, path: Code | No
         for name in codebase.files(*js.SUFFIXES)
         if posixpath.dirname(name) in folders and name != use.file
     }
-
-
-def _is_listing(call: Code) -> bool:
-    return "readdir" in (js.dotted_name(call.node).rpartition(".")[2]) and bool(js.arguments(call.node))
 
 
 def _folder(values: Values, code: Code) -> str:
