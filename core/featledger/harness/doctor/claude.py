@@ -31,7 +31,7 @@ def check_switch(root: Path) -> Iterator[Check]:
 def check_shadow(root: Path, grade: Grade) -> Iterator[Check]:
     """It reads AGENTS.md only where there is no CLAUDE.md."""
     shared = find_instructions(root, "AGENTS.md")
-    own = [*find_instructions(root, "CLAUDE.md"), *filter(os.path.isfile, [root / ".claude/CLAUDE.md"])]
+    own = list(filter(os.path.isfile, [*find_instructions(root, "CLAUDE.md"), root / ".claude/CLAUDE.md"]))
     with suppress(UsageError):  # the file's own part says that it cannot be read
         if shared and own and not any(_includes(path, shared[0], set()) for path in own):
             line = f"@{os.path.relpath(shared[0], own[0].parent)}"

@@ -25,4 +25,5 @@ def examine(where: Project | Path) -> Diagnosis:
         ledger = Part(f"Ledger: {project.name}", tuple(check_shape(project)))
     else:
         ledger = Part("Ledger", (absent,))
-    return Diagnosis((*examine_instructions(project.root), ledger, *examine_hooks(project)))
+    here = project.root if isinstance(where, Project) else where.resolve()
+    return Diagnosis((*examine_instructions(project.root, here), ledger, *examine_hooks(project)))

@@ -12,6 +12,7 @@ from featledger.harness.doctor.diagnosis import Check, Grade, Part
 from featledger.harness.doctor.programs import check_program
 from featledger.harness.setup.agents import AGENTS, Agent, agents_in_use, calls_us, installed
 from featledger.harness.setup.documents import read_file
+from featledger.harness.setup.git_hook import hook_file
 from featledger.model.activity import Activity
 from featledger.model.errors import ConfigError
 from featledger.model.text import duration, plural, shorten
@@ -29,7 +30,11 @@ def examine_hooks(project: Project) -> Iterator[Part]:
         advice = f"`featledger init --agent {'|'.join(AGENTS)}` installs them."
         yield Part("Hooks: agents", (Check("installed", Grade.ADVICE, "No agent has our hooks.", advice),))
     if project.repository:
-        yield Part("Hooks: git", tuple(_git_checks(project.repository)))
+        try:
+            checks = tuple(_git_checks(project.repository))
+        except OSError as error:
+            checks = (Check("installed", Grade.ADVICE, f"Cannot read {error.filename}: {error.strerror}."),)
+        yield Part("Hooks: git", checks)
 
 
 def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator[Check]:
@@ -67,20 +72,24 @@ def _last_fired(agent: Agent, log: Sequence[Activity]) -> Check:
 
 
 def _git_checks(repository: Repository) -> Iterator[Check]:
-    root = repository.root
+    root, usual = repository.root, repository.common_dir / "hooks"
+    hook = hook_file(root)
     folder = os.fsdecode(git_output(root, "rev-parse", "--git-path", "hooks")).removesuffix("\n")
-    hook, usual = root / folder / "pre-commit", repository.common_dir / "hooks" / "pre-commit"
-    name = os.path.join(folder, "pre-commit")
-    if command := _our_call(hook):
-        if os.access(hook, os.X_OK):
-            yield Check("installed", Grade.GOOD, f"{name} calls us.")
+    called = (root / folder).resolve() / "pre-commit"
+    if command := _our_call(hook) or _our_call(hook := called):
+        # Husky hands its own file to sh, so only the one that git calls needs the mode.
+        needed = [called] if hook.parent.name == ".husky" else [called, hook]
+        if dead := next(
+            (os.path.relpath(each, root) for each in needed if not os.access(each, os.X_OK)), None
+        ):
+            reason = f"{dead} is not executable, so it is skipped."
+            yield Check("installed", Grade.RED, reason, f"Run `chmod +x {shlex.quote(dead)}`.")
         else:
-            reason = f"{name} is not executable, so git skips it."
-            yield Check("installed", Grade.RED, reason, f"Run `chmod +x {shlex.quote(name)}`.")
+            yield Check("installed", Grade.GOOD, f"{os.path.relpath(hook, root)} calls us.")
         yield check_program(root, command)
-    elif _our_call(usual):
+    elif called.parent != usual.resolve() and _our_call(usual / "pre-commit"):
         reason = f"core.hooksPath sends git to {folder}, past our pre-commit hook."
-        yield Check("installed", Grade.RED, reason, "Unset it, or call `featledger hook git` from there.")
+        yield Check("installed", Grade.RED, reason, "Unset it, or run `featledger init` again.")
     else:
         yield Check("installed", Grade.ADVICE, "No pre-commit hook calls us.", "`featledger init` adds one.")
 

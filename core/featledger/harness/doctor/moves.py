@@ -14,6 +14,7 @@ from featledger.harness.doctor.scores import EXCELLENT
 _SMALLEST = 6
 _EVERYDAY_LINES = 25
 _EVERYDAY = re.compile(r"\b(?:commands?|quick ?start|overview)\b", re.IGNORECASE)
+_FILLER = ("a", "the", "and", "of", "to", "by", "in", "for", "with")
 _OUR_BLOCK = re.compile(r"<!--[^>\n]*featledger")
 
 
@@ -53,6 +54,7 @@ def _movable(document: Document) -> Iterator[tuple[Heading, int]]:
 
 
 def _free_page(root: Path, title: str, taken: set[str]) -> str:
-    stem = "-".join(slug(re.sub(r"^[\W\d]+|\(.*", "", title)).replace("-", " ").split()[:3])[:40] or "notes"
+    named = slug(re.sub(r"^[\W\d]+|\(.*", "", title)).replace("-", " ").split()
+    stem = "-".join([word for word in named if word not in _FILLER][:3])[:40] or "notes"
     pages = (f"docs/{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
     return next(page for page in pages if page not in taken and not os.path.lexists(root / page))

@@ -2,11 +2,11 @@
 
 import re
 
-from featledger.curate.lint.english import unquoted, words
+from featledger.curate.lint.english import is_foreign, unquoted, words
 from featledger.harness.doctor.document import Document, Line
 
-_FUNCTION_WORDS = frozenset(
-    "the and with for is are of to not this that when must never always use should be it you".split()
+_COMMON = re.compile(
+    "the|and|with|for|is|are|of|to|not|this|that|when|must|never|always|use|should|be|it|you"
 )
 _ORDERS = re.compile(
     r"\b(?:must|never|always|should|shall|do not|don['’]t|avoid|prefer|ensure|make sure)\b|^\W*(?:"
@@ -33,7 +33,8 @@ _CONCRETE = re.compile(r"`|\w/[\w*]|\b\w{1,40}\.[a-z]{2,4}\b|[a-z][_A-Z][a-z]|\b
 _TOP_RANK = re.compile(
     r"\b(?:priorit(?:y|ies)|precedence|non.?negotiables?|invariants?|guardrails?|red lines?|critical|"
     r"(?:hard|golden|core|key|absolute|strict|global|ground|iron|top) (?:\w+ )?(?:rule|constraint|limit)s?|"
-    r"mandatory|important|forbidden|prohibited|boundaries|never|must|do not|don['’]?ts?|p0|tier 1)\b",
+    r"mandatory|important(?=\W*$| (?:rule|constraint|note))\w*|"
+    r"forbidden|prohibited|boundaries|never|must|do not|don['’]?ts?|p0|tier 1)\b",
     re.IGNORECASE,
 )
 _RANKING = re.compile(
@@ -49,8 +50,10 @@ def is_english(document: Document) -> bool:
     prose = [word for line in document.prose for word in words(line.text)]
     # By letters, since Chinese and Japanese put no space between words.
     foreign = sum(not letter.isascii() for word in prose for letter in word)
-    common = sum(word in _FUNCTION_WORDS for word in prose)
-    orders = len(find_rules(document))
+    common = sum(bool(_COMMON.fullmatch(word)) for word in prose)
+    orders = sum(bool(_ORDERS.search(line.text)) for line in document.prose)
+    if is_foreign(prose):
+        return False
     return 10 * foreign <= sum(map(len, prose)) and 25 * (common + orders) >= len(prose)
 
 
@@ -79,8 +82,8 @@ def count_commands(document: Document) -> int:
 
 
 def ranks_first(title: str) -> bool:
-    """Only a short title: a long one merely happens to hold such a word."""
-    return len(title.split()) <= 6 and bool(_TOP_RANK.search(title))
+    """By its first words: a long title, such as a roadmap's, may merely happen to hold one."""
+    return bool(_TOP_RANK.search(" ".join(title.split()[:4])))
 
 
 def find_ranking(document: Document) -> Line | None:
