@@ -15,6 +15,7 @@ from featledger.model.text import plural, shorten
 from featledger.repo.git import run_git
 
 PAGE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt")
+_MOST_ASKED = 20  # each dead link costs a call of git, and by then the verdict stands
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|www\.|~")
 # A bare word or a pattern in brackets shows how to write a link.
 _PLACEHOLDER = re.compile(r"[a-z]*\Z|\.{3}|.*[{<*$…]|(?:\./|/)?path/to/")
@@ -25,17 +26,18 @@ def is_local(target: str) -> bool:
 
 
 def check_links(root: Path, path: Path, document: Document) -> Check:
-    anchors = cache(_anchors)
+    anchors, is_ignored = cache(_anchors), cache(_is_ignored)
     folder = Path(os.path.realpath(path)).parent
     references = [*_links(document), *_imports(document)]
-    dead, astray = [], []
+    dead: list[Reference] = []
+    astray: list[Reference] = []
     for reference in references:
         name, _, anchor = reference.target.removeprefix("mdc:").removeprefix("@").partition("#")
         name, anchor = unquote(name.partition("?")[0]), unquote(anchor).lower()
         places = _places(name, root, folder) if name else [str(path)]
         if places and (found := next(filter(os.path.exists, places), None)) is None:
             # What git ignores is generated or personal, and a fresh clone rightly lacks it.
-            if run_git(root, "check-ignore", "--quiet", "--", places[0]).returncode:
+            if len(dead) >= _MOST_ASKED or not is_ignored(root, places[0]):
                 dead.append(reference)
         elif places and anchor and found and not re.match(r"l\d", anchor):
             known = anchors(found)
@@ -72,6 +74,10 @@ def _places(name: str, root: Path, folder: Path) -> list[str]:
         return [f"{root}{name}"] if top and os.path.exists(root / top) else []
     places = [os.path.normpath(base / name) for base in (root, folder)]
     return [place for place in places if Path(place).is_relative_to(root)]
+
+
+def _is_ignored(root: Path, path: str) -> bool:
+    return run_git(root, "check-ignore", "--quiet", "--", path).returncode == 0
 
 
 def _anchors(path: str) -> set[str] | None:
