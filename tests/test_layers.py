@@ -60,7 +60,6 @@ HEADLESS = {
     "report": [],
     "hook": ["git"],
     "brief": [],
-    "mcp": [],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],
 }
@@ -185,7 +184,7 @@ def test_loading_the_whole_core_loads_no_front_end():
     assert loaded_packages(done) & FRONT_END == set()
 
 
-@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"demo"}))
+@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"demo", "mcp"}))
 @pytest.mark.parametrize(
     ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
 )

@@ -8,7 +8,7 @@ from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Report, Result, Verdict
 from featledger.model.text import one_line, shorten
 from featledger.notes import find_backlog, read_backlog
-from featledger.runner import OutputTail
+from featledger.runner import OutputTail, without_colour
 from featledger.snapshot import Project
 
 _OUTPUT_LINES = 40
@@ -28,7 +28,7 @@ class Running(gate.Listener):
         self._tail.feed(chunk)
 
     def message(self) -> str:
-        last = next(filter(str.strip, reversed(self._tail.lines())), "running")
+        last = next(filter(str.strip, map(without_colour, reversed(self._tail.lines()))), "running")
         return shorten(f"{self._id}: {last}", _LINE_LENGTH) if self._id else "starting"
 
 
@@ -42,8 +42,10 @@ def _result(result: Result) -> str:
     said = one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}{effect}")
     if result.verdict is not Verdict.PASS and result.log:
         with suppress(OSError):
-            lines = result.log.read_text(encoding="utf-8", errors="replace").rstrip().splitlines()
-            if end := "\n".join(line[:_LINE_LENGTH] for line in lines[-_OUTPUT_LINES:]):
+            tail = OutputTail()
+            tail.feed(result.log.read_bytes())
+            lines = [without_colour(line)[:_LINE_LENGTH] for line in tail.lines()[-_OUTPUT_LINES:]]
+            if end := "\n".join(lines).strip():
                 return f"{said}\nThe output ends (all of it: {result.log}):\n{end[-_OUTPUT_LENGTH:]}"
     return said
 

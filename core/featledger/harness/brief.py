@@ -15,7 +15,7 @@ from featledger.notes.wording import without_ask
 from featledger.snapshot import Project, take_snapshot
 
 TOKENS = 490
-_LEAST = 22  # tokens; a shorter piece of a step or a title tells nothing
+_RULES = "Never edit a status yourself. `featledger show ID` gives an item in full."
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
 _COSTLIEST_ID = 20
 _OWN_TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[^ ]")
@@ -28,6 +28,8 @@ class Part(NamedTuple):
     texts: Sequence[str] = ()
     weight: int = 1
     keep_end: bool = False
+    least: int = 32  # tokens for each text shown; a shorter piece would tell nothing
+    surcharge: int = 0  # for ids in the label, which cost more than our words
 
 
 def take_brief(project: Project) -> str:
@@ -38,7 +40,7 @@ def take_brief(project: Project) -> str:
 
 def brief(snapshot: Snapshot) -> str:
     passing = f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)} passing"
-    lead = Part(f"featledger: {passing}, {snapshot.vcr.proven} proven. Never edit a status yourself.")
+    lead = Part(f"Ledger: {passing}, {snapshot.vcr.proven} proven. {_RULES}")
     return _fit([lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot)], TOKENS)
 
 
@@ -57,7 +59,7 @@ def reference(entry: Entry, snapshot: Snapshot) -> str:
 
 def _fit(parts: Sequence[Part], tokens: int) -> str:
     # Our own words are plain English, which is cheap.
-    room = tokens - sum(len(_OWN_TOKEN.findall(part.label)) + 1 for part in parts)
+    room = tokens - sum(len(_OWN_TOKEN.findall(part.label)) + part.surcharge + 1 for part in parts)
     needs = [sum(cost(clip(text, room)) + 1 for text in part.texts[:room]) for part in parts]
     shares = share(room, needs, [part.weight for part in parts])
     return "\n".join(
@@ -68,7 +70,7 @@ def _fit(parts: Sequence[Part], tokens: int) -> str:
 def _cut(part: Part, tokens: int) -> str:
     if len(part.texts) == 1:
         return clip(part.texts[0], tokens, keep_end=part.keep_end)
-    return clip_list(part.texts, tokens, _LEAST)
+    return clip_list(part.texts, tokens, part.least)
 
 
 def _filled(*parts: Part) -> Iterator[Part]:
@@ -94,7 +96,8 @@ def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Par
     )
     begin = "Build it" if active else f"Run `{program}start {name}`, build it"
     finish = f"verify {name}" if item.command or entry.accepted_command else f"claim {name} --note TEXT"
-    yield Part(f"{begin}, then `{program}{finish}`. If stuck: `{program}block {name} --reason TEXT`.")
+    orders = f"{begin}, then `{program}{finish}`. If stuck: `{program}block {name} --reason TEXT`."
+    yield Part(orders, surcharge=3 * (cost(name) - len(_OWN_TOKEN.findall(name))))
 
 
 def _no_work(snapshot: Snapshot) -> Part:
@@ -115,13 +118,17 @@ def _background(snapshot: Snapshot) -> Iterator[Part]:
     deprecated.sort(key=lambda entry: -(entry.since or 0))
     journal = snapshot.journal.entries
     yield from _filled(
-        Part("Regressed:", [f"{entry.id} {entry.item.title}" for entry in regressed], 3),
+        Part("Regressed:", _named(regressed), 3, least=10),
         Part("Answered in the backlog:", _answers(snapshot), 5),
         Part(
             "Journal ends:", [f"{last.title} {last.body}".strip() for last in journal[:1]], 4, keep_end=True
         ),
-        Part("Deprecated, do not rebuild:", [f"{entry.id} {entry.item.title}" for entry in deprecated], 3),
+        Part("Deprecated, do not rebuild:", _named(deprecated), 3, least=20),
     )
+
+
+def _named(entries: Sequence[Entry]) -> list[str]:
+    return [f"{entry.id} {entry.item.title}" for entry in entries]
 
 
 def _answers(snapshot: Snapshot) -> list[str]:

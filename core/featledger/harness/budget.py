@@ -8,7 +8,7 @@ from featledger.model.text import one_line
 # Priced for the worst case: a syllable, as in a language that the tokenizer never learnt, or else each byte.
 _PIECE = re.compile(
     r" ?\b(?:[Tt]he|and|with|that|from|when|then|user|tests?|page|shows?|file|list|[Vv]erify)\b"
-    r"| ?(?:[A-Za-z](?=[aeiou]))?[aeiou][a-z]?| ?[!-~]|.",
+    r"| ?[b-df-hl-npr-tvwB-DF-HL-NPR-TW]?[aeiou][cdglmnprst]?| ?[!-~]|.",
     re.DOTALL,
 )
 _LONGEST_PIECE = 7

@@ -1,3 +1,4 @@
+import signal
 from argparse import Namespace
 from functools import partial
 
@@ -8,5 +9,7 @@ from featledger_cli.common import project_of
 def run(args: Namespace) -> ExitCode:
     from featledger_cli.mcp_server import build_server
 
+    # The SDK would wait for stdin to end. A running check's warden ends its processes when we die.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     build_server(partial(project_of, args)).run()
     return ExitCode.OK
