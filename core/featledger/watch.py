@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event, Thread
 
+from featledger.model.activity import Activity
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import FeatledgerError
 from featledger.model.notes import Backlog, Journal
@@ -20,6 +21,7 @@ from featledger.repo.fingerprint import signature
 from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.timeline_worker import PastWorker
+from featledger.store.activity import read_activity
 
 POLL_SECONDS = 1.0
 _STEP_MILLISECONDS = 35  # the native watcher wakes this often, and reports a write within two steps
@@ -41,6 +43,7 @@ class Watcher:
         self._last: Snapshot | None = None
         self._notes = _Notes(project)
         self._code = _Code(project)
+        self._agents = _Agents(project)
         self._seen: object = None
         self._wake, self._stopped, self._asked, self._stirred, self._rewatch = (Event() for _ in range(5))
         self._worker = PastWorker(project, self._wake.set)
@@ -83,11 +86,16 @@ class Watcher:
         seen = ([_signature(path) for path in files], head.read(), self._notes.reread(), self._code.signature)
         # A run in another process may be killed without touching anything.
         running = self._last and self._last.latest_run and self._last.latest_run.running
+        acted = self._agents.reread()
         if seen != self._seen or self._asked.is_set() or (running and self._code.just_scanned):
             self._asked.clear()
             self._seen = seen
             self._wait_for_checkout()
             self._publish(head.moved_at())
+        elif acted and self._last:
+            # A busy agent logs several lines a second, and none of them changes the ledger's reading.
+            self._last = self._agents.added_to(self._last)
+            self._send()
         elif self._worker.past is not self._past_sent:
             self._send()
 
@@ -111,7 +119,7 @@ class Watcher:
         run = snapshot.latest_run
         times = [_modified(path) for path in (self._project.ledger, *self._notes.paths)]
         active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
-        self._last = replace(
+        snapshot = replace(
             snapshot,
             notes_read=self._seen is not None,
             backlog=self._notes.backlog,
@@ -119,6 +127,7 @@ class Watcher:
             last_activity=active or None,
             code_changed=self._code.changed,
         )
+        self._last = self._agents.added_to(snapshot)
         self._send()
         # The ledger's signature stands in for the stamp where the store cannot be written.
         unsaved = snapshot.store_problem and _signature(self._project.ledger)
@@ -166,12 +175,12 @@ class Watcher:
                 yield {path for _, path in changes}
 
     def _hear(self, paths: set[str]) -> None:
-        # Merely reading the store stirs its folder, so only the stamp counts there.
+        # Merely reading the store stirs its folder, so only the stamp and the activity log count there.
         store = self._project.store
         outside = {path for path in paths if not path.startswith(str(store.folder))}
         if outside:
             self._stirred.set()
-        if outside or str(store.stamp) in paths:
+        if outside or paths & {str(store.stamp), self._project.activity_log}:
             self._wake.set()
 
 
@@ -204,6 +213,27 @@ class _Notes:
         before = self._signatures.get(name)
         self._signatures[name] = [path and _signature(path) for path in paths]
         return self._signatures[name] != before
+
+
+class _Agents:
+    """The activity log, read again only when it changes."""
+
+    def __init__(self, project: Project) -> None:
+        self._log = project.activity_log
+        self._signature: str | None = None
+        self._activity: tuple[Activity, ...] = ()
+
+    def reread(self) -> bool:
+        before, self._signature = self._signature, _signature(Path(self._log))
+        if self._signature != before:
+            self._activity = read_activity(self._log)
+        return self._signature != before
+
+    def added_to(self, snapshot: Snapshot) -> Snapshot:
+        if not self._activity:
+            return replace(snapshot, activity=())
+        latest = max(snapshot.last_activity or 0.0, self._activity[0].time)
+        return replace(snapshot, activity=self._activity, last_activity=latest)
 
 
 class _Code:

@@ -4,6 +4,7 @@ from queue import Queue
 import pytest
 
 from featledger import gate
+from featledger.store.activity import add_activity
 from featledger.watch import Watcher
 from support import LEDGER, feature
 
@@ -102,3 +103,19 @@ def test_the_timeline_follows_commits_and_edits(repo, watch):
     until(lambda snapshot: latest(snapshot) == ("passed", None))
     commit = repo.commit()
     assert len(until(lambda snapshot: latest(snapshot) == ("passed", commit)).timeline.happenings) == 2
+
+
+def test_an_agents_act_is_activity_and_costs_no_new_reading(repo, watch):
+    project = repo.begin(feature("A"))
+    until = watch(project)
+    before = until(lambda snapshot: snapshot.timeline)
+    kept = []
+    for text in "abcd":
+        add_activity(project.activity_log, "claude", "ran", text)
+        now = until(lambda snapshot, text=text: snapshot.activity and snapshot.activity[0].text == text)
+        assert now.last_activity == now.activity[0].time
+        kept.append(now.entries is before.entries)
+        before = now
+    assert any(kept)  # the store may still be settling at first
+    repo.edit("A", description="new")
+    assert [each.text for each in until(described("new")).activity] == list("dcba")

@@ -1,11 +1,13 @@
 """The actions that only look: moving between panes, the filter, and the help."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from featledger.model.view import Entry
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
+from featledger_tui.session import explain
 
 if TYPE_CHECKING:
     from featledger_tui.dialogs.filter import FilterBox
@@ -124,6 +126,17 @@ class Navigation:
         from featledger_tui.dialogs.help import Help
 
         await self._app.push_screen(Help())
+
+    async def do_doctor(self) -> None:
+        from featledger.harness.doctor import examine
+        from featledger_tui.dialogs.doctor import Doctor
+
+        try:
+            diagnosis = await asyncio.to_thread(examine, self._screen.session.project)
+        except Exception as error:  # A bug in one action must not end a night's watch.
+            self._screen.toasts.alarm(explain(error))
+        else:
+            await self._app.push_screen(Doctor(diagnosis))
 
     def do_quit(self) -> None:
         self._app.exit()

@@ -1,6 +1,7 @@
 """Which panes are on show: all four when there is room, else the list and one more."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from textual.content import Content
@@ -14,6 +15,7 @@ from featledger_tui.panes.detail import Detail
 from featledger_tui.panes.features import Features
 from featledger_tui.panes.journal import JournalPane
 from featledger_tui.panes.keybars import tab_bar, tab_label
+from featledger_tui.panes.run import RunFeed
 from featledger_tui.panes.tab import Tab
 from featledger_tui.panes.timeline import TimelineList
 from featledger_tui.panes.verifier import Verifier
@@ -22,16 +24,25 @@ from featledger_tui.widgets.pane import Pane
 WIDE = 110
 
 
+def _only_agents_acted(before: Snapshot, now: Snapshot) -> bool:
+    """Then the other lists, which may be long, need no new rows."""
+    if now.activity is before.activity or now.entries is not before.entries:
+        return False
+    return now == replace(before, activity=now.activity, last_activity=now.last_activity)
+
+
 class Deck(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.features, self.backlog, self.timeline = Features(), BacklogList(), TimelineList()
-        self.tabs: list[Tab[Any]] = [self.features, Attention(), self.backlog, self.timeline]
+        self.run = RunFeed()
+        self.tabs: list[Tab[Any]] = [self.features, Attention(), self.backlog, self.timeline, self.run]
         self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
         self.tab = self.tabs[0]
         self.active: Pane = self.tab
         self.lower: Pane = self.detail  # the pane under the list on a narrow screen
         self.zoomed = False
+        self._shown: Snapshot | None = None
 
     def compose(self) -> Iterator[Widget]:
         self.lay_out()
@@ -56,6 +67,10 @@ class Deck(Widget):
         return marked or ([entry] if (entry := self.tab.entry()) else [])
 
     def show(self, snapshot: Snapshot) -> None:
+        before, self._shown = self._shown, snapshot
+        if before and _only_agents_acted(before, snapshot):
+            self.run.show(snapshot)
+            return
         diff = self.review.changes if self.review else None
         for tab in self.tabs:
             tab.is_open = tab is self.tab
@@ -78,7 +93,7 @@ class Deck(Widget):
         shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
         self.set_class(len(shown) == 4, "-four")
         self.set_class(len(shown) == 2, "-two")
-        self.set_class(len(shown) == 2 and self.active is self.timeline, "-long-list")
+        self.set_class(len(shown) == 2 and self.active in (self.timeline, self.run), "-long-list")
         for pane in self.panes:
             pane.display = pane in shown
 

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.items import State
@@ -21,6 +22,7 @@ from featledger_tui.looks import (
     joined,
     line,
     relative,
+    spaced,
 )
 from featledger_tui.marks import MARKS
 from featledger_tui.widgets.bar import clickable, fitting, spread
@@ -62,12 +64,24 @@ class Headline:
         elif snapshot.last_activity is not None:
             words = "last activity" if width >= 100 else "activity"
             right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
+            right += self._last_act(
+                width - right.cell_length - cell_len(snapshot.root.name + ledger + others)
+            )
         if self.mode:
             right = Content.assemble((f" {self.mode} ", "bold on $primary 25%"), "  ", right)
         name = line(shorten(snapshot.root.name, width // 4), f"bold {BUSY}")
         room = max(8, width - right.cell_length - name.cell_length - len(others) - 4)
         ledger = ledger if len(ledger) <= room else "…" + ledger[1 - room :]
         return spread(Content.assemble(name, "  ", line(ledger), (others, WARN)), right, width)
+
+    def _last_act(self, spare: int) -> Content:
+        """What an agent just did, unless something else has happened since."""
+        snapshot, room = self.snapshot, min(spare - len(self.mode) - 10, 44)
+        act = snapshot.activity[0] if snapshot.activity else None
+        if act is None or room < 24 or act.time < (snapshot.last_activity or 0):
+            return Content()
+        said = line(f": {spaced(act.kind)} {act.text}", BAD if act.kind in ("denied", "caught") else DIM)
+        return clickable(said.truncate(room, ellipsis=True), "run")
 
     def _bar(self, cells: int) -> Content:
         """Every standing that is present gets a cell, however rare."""

@@ -20,10 +20,10 @@ def tab_label(name: str, badge: Content, current: bool) -> Content:
 
 
 def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> Content:
-    """Short of room, the gaps go first, and then the others from the last."""
-    choices = [(" ", others), *(("", others[:count]) for count in range(len(others), -1, -1))]
-    for gap, shown in choices:
-        left, right = joined(tabs, gap), joined(shown, gap)
+    """Short of room, the gaps go first, then half of the padding, and then the others from the last."""
+    choices = [(" ", None, len(others)), ("", None, len(others))]
+    for gap, end, count in (*choices, *(("", -1, count) for count in range(len(others), -1, -1))):
+        left, right = (joined((label[:end] for label in labels), gap) for labels in (tabs, others[:count]))
         if (spare := width - left.cell_length - right.cell_length) >= 0:
             return left + " " * spare + right
     return left.truncate(width, ellipsis=True)
