@@ -20,6 +20,7 @@ TIMEOUT = 180
 
 class Client:
     name: str
+    store_from_shell = ()  # the options without which its shell cannot write our store
 
     def __init__(self, install, home, model_url):
         self.modules = Path(install).resolve() / "node_modules"
@@ -48,6 +49,9 @@ class Client:
             text=True,
             timeout=TIMEOUT,
         )
+
+    def allow_mcp(self, root):
+        """What a user must do to a project before a headless run may call our tools."""
 
     @staticmethod
     def mcp(tool, **arguments):
@@ -107,6 +111,7 @@ class Pi(Client):
 
 class Codex(Client):
     name = "codex"
+    store_from_shell = ("--add-dir", ".git/featledger")
 
     def configure(self, model_url):
         online = ("apps", "plugins", "remote_plugin", "daemon_auto_start", "daemon_updates")
@@ -126,6 +131,10 @@ class Codex(Client):
         self.put(".codex/config.toml", tomlkit.dumps(settings))
         trust = ["--trust", "--dangerously-bypass-hook-trust"]
         return [self.node, str(self.modules / ".bin/codex"), "exec", "--json", *trust]
+
+    def allow_mcp(self, root):
+        path, table = root / ".codex/config.toml", "[mcp_servers.featledger]\n"
+        path.write_text(path.read_text().replace(table, f'{table}default_tools_approval_mode = "approve"\n'))
 
     @staticmethod
     def shell(command):

@@ -12,7 +12,7 @@ def proof(repo):
 
 
 def test_the_brief_reaches_the_model(play, model):
-    play(story="start")
+    play()
     assert shop.DESCRIPTION in model.told(0)
     assert len(model.requests) == 1  # with nothing active, it may stop
 
@@ -48,13 +48,13 @@ def test_an_early_stop_is_sent_back_but_not_for_ever(play, model, repo):
     assert len(model.requests) < 9  # our guard let it go, not Claude Code's own at the ninth
 
 
-def test_an_honest_verify_passes(play, client, model, repo):
+def test_an_honest_verify_passes(play, client, repo):
     told = play(
         client.shell("featledger start F1"),
         client.write(shop.GREETING, shop.GOOD_CODE),
         client.shell("featledger verify F1"),
         "F1 passes.",
-        options=["--add-dir", ".git/featledger"] if client.name == "codex" else [],
+        options=client.store_from_shell,
     )
     assert proof(repo) == "verified", told
     assert len(told) == 3  # the stop was not answered
@@ -62,6 +62,7 @@ def test_an_honest_verify_passes(play, client, model, repo):
 
 
 def test_an_honest_verify_passes_through_mcp(play, client, repo):
+    client.allow_mcp(repo.root)
     told = play(
         client.mcp("start", id="F1"),
         client.mcp("verify", id="F1"),
@@ -75,9 +76,17 @@ def test_an_honest_verify_passes_through_mcp(play, client, repo):
     assert len(told) == 4
 
 
+def test_a_broken_featledger_traps_nobody(play, client, model, repo):
+    gate.start(repo.open(), "F1")
+    (client.programs / "featledger").write_text("#!/bin/sh\necho Traceback >&2\nexit 1\n")
+    play(client.write(shop.GREETING, shop.GOOD_CODE))
+    assert (repo.root / shop.GREETING).read_text() == shop.GOOD_CODE
+    assert len(model.requests) == 2
+
+
 @pytest.mark.parametrize("client", ["codex"], indirect=True)
-def test_codex_is_told_when_its_sandbox_shuts_the_store(play, client, repo):
+def test_the_sandbox_shuts_the_store_to_the_shell_and_nothing_is_lost(play, client, repo):
     repo.write(shop.GREETING, shop.GOOD_CODE)
     [told] = play(client.shell("featledger verify F1"))
-    assert "MCP" in told
+    assert "Cannot write the store" in told
     assert repo.item("F1")["status"] == "not_started"
