@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from featledger.harness.hooks.advice import ASK, listed, run, way_to
@@ -70,10 +69,8 @@ def _changed_by_git(project: Project, watch: Watch) -> set[str]:
     names: set[str] = set()
     for move, earlier in pairwise(moves):
         if not _OWN_COMMIT.match(move[2]):
-            options = ("-r", "-z", "--name-only", "--no-renames")
-            names.update(
-                split_names(run_git(project.root, "diff-tree", *options, earlier[0], move[0]).stdout)
-            )
+            diff = run_git(project.root, "diff-tree", "-r", "-z", "--name-only", earlier[0], move[0])
+            names.update(split_names(diff.stdout))
         if earlier[0] == old:
             break
     return names
@@ -101,48 +98,52 @@ def _ledger_complaints(project: Project) -> dict[str, str]:
     except LedgerError as error:
         return {"unreadable": f"The ledger can no longer be read. Mend it first: {error.message}"}
     with standing_of(project) as standing:
-        found = [*_reviews(standing), *_statuses(standing)]
-    return {digest(*name): line for name, line in found}
-
-
-def _reviews(standing: Standing) -> Iterator[tuple[tuple[str, ...], str]]:
-    for review in standing.snapshot.reviews:
-        if line := _about_review(standing, review):
-            yield (review.kind, review.key or "", repr(review.changes)), line
-
-
-def _about_review(standing: Standing, review: Finding) -> str | None:
-    if review.kind == "replaced":
-        return f"{review.message}. Put the old list back, and add to it with `featledger add`."
-    if review.kind in ("removed", "deprecated"):
-        return f"{review.id} was {review.kind}, which only a person may do. Put it back. {ASK}"
-    if review.kind not in ("reworded", "lost_edit") or review.key is None:
-        return None
-    if review.kind == "lost_edit":
-        changes = [change for change in review.changes if change.field != "status"]
-    else:
+        snapshot, reading = standing.snapshot, standing.reading
+        seen = project.events(reading.db, reading.head).sightings()
+        latest = {each.key: each for each in seen}
         # `bind` is open to an agent. It waits for review too, but it went through the gate.
-        ours = standing.memory.peek(review.key).ours
-        changes = [each for each in review.changes if ours.get(each.field, ["", None])[1] != each.new]
-    if not changes:
-        return None
+        ours = {
+            (each.key, name, new)
+            for each in seen
+            if each.source == Source.OURS
+            for name, _, new in each.changes
+        }
+        found = [
+            *((review.key, *_about_review(review, ours)) for review in snapshot.reviews),
+            *(
+                (entry.key, _about_status(standing, entry, latest.get(entry.key)), "")
+                for entry in snapshot.entries
+            ),
+        ]
+    return {digest(key or "", line, detail): line for key, line, detail in found if line}
+
+
+def _about_review(review: Finding, ours: set[tuple[str | None, str, str]]) -> tuple[str | None, str]:
+    """The complaint, if any, and what tells it from an earlier one in the same words."""
+    if review.kind == "replaced":
+        return f"{review.message}. Put the old list back, and add to it with `featledger add`.", ""
+    if review.kind in ("removed", "deprecated"):
+        return f"{review.id} was {review.kind}, which only a person may do. Put it back. {ASK}", ""
+    # A first command takes nothing from the exam, and leaves no record of who bound it.
+    changes = [
+        change
+        for change in review.changes
+        if change.field != "status"
+        and (change.old or change.field != "command")
+        and (review.key, change.field, change.new) not in ours
+    ]
+    if review.kind not in ("reworded", "lost_edit") or not changes:
+        return None, ""
     was = "; ".join(f'{change.field}: "{shorten(change.old, 200)}"' for change in changes)
-    return f"{review.id} was reworded, which only a person may do. Put back its {was}. {ASK}"
-
-
-def _statuses(standing: Standing) -> Iterator[tuple[tuple[str, ...], str]]:
-    reading = standing.reading
-    latest = {each.key: each for each in reading.project.events(reading.db, reading.head).sightings()}
-    for entry in standing.snapshot.entries:
-        if line := _about_status(standing, entry, latest.get(entry.key)):
-            yield ("status", entry.key, entry.item.status_word, entry.item.evidence), line
+    return f"{review.id} was reworded, which only a person may do. Put back its {was}. {ASK}", repr(changes)
 
 
 def _about_status(standing: Standing, entry: Entry, latest: Sighting | None) -> str | None:
     item, mark = entry.item, standing.mark(entry)
+    to_pass = way_to(State.PASSING, item)
     if entry.flipped and mark.flip:
-        return f"{item.id} was marked passing by hand, which is only a claim. {way_to(State.PASSING, item)}"
-    if entry.proof is Proof.REGRESSED and mark.regressed == "edit" and "state" not in mark.ours:
+        return f"{item.id} was marked passing by hand, which is only a claim. {to_pass}"
+    if entry.proof is Proof.REGRESSED and mark.regressed == "edit":
         return f"{item.id} was passing, and an edit took that back. Run {run('verify', item)}."
     if item.state in (State.PASSING, State.DEPRECATED):
         return None
@@ -153,9 +154,7 @@ def _about_status(standing: Standing, entry: Entry, latest: Sighting | None) -> 
         return f"{item.id} was {mark.ours['state'][1]}, and an edit changed that. Put its status back."
     committed = standing.committed.get(entry.key)
     if committed and item.disagreement and not committed.disagreement:
-        return (
-            f"{item.id} was edited by hand: {item.disagreement}. Put it back. {way_to(State.PASSING, item)}"
-        )
+        return f"{item.id} was edited by hand: {item.disagreement}. Put it back. {to_pass}"
     if committed and item.evidence not in (committed.evidence, "") and not (entry.last_run or mark.ours):
-        return f"{item.id} was given evidence by hand. Take it out. {way_to(State.PASSING, item)}"
+        return f"{item.id} was given evidence by hand. Take it out. {to_pass}"
     return None

@@ -1,5 +1,6 @@
 """The pre-commit hook: the staged ledger may claim nothing that the gate or a person has not granted."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from featledger.harness.audit.trees import staged_tree
@@ -50,7 +51,7 @@ def _losses(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
     for other in parents[1:]:  # what the other side of a merge removed is not this commit's doing
         lost = [item for item, at in zip(lost, _earlier(other, lost), strict=True) if at is not None]
     if lost and match.replaced and LIST_KEY in waiting:
-        yield f"The list is replaced. Put the old one back, or have a person {_accept(LIST_KEY)}."
+        yield f"The list is replaced. {_settle(LIST_KEY)}"
         return
     removed = {
         key: to_item(mark.removed)
@@ -64,7 +65,7 @@ def _losses(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
     for item, review, kept in zip(lost, unaccepted, in_file, strict=True):
         if review is not None:
             name = item.own_id or list(removed)[review]
-            yield f"{item.id} is removed. Put it back, or have a person {_accept(name)}."
+            yield f"{item.id} is removed. {_settle(name)}"
         elif kept is not None:
             yield f"{item.id} is in the file, but not in what is staged. Stage the ledger again."
 
@@ -79,17 +80,16 @@ def _passes(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
             continue
         entry = None if at is None else entries[at]
         if item.state is State.DEPRECATED and entry and standing.mark(entry).deprecated_from:
-            yield f"{item.id} is deprecated by hand. Put it back, or have a person {_accept(item.id)}."
+            yield f"{item.id} is deprecated by hand. {_settle(item.id)}"
         if item.state is not State.PASSING:
             continue
         has_command = any(each.command for each in (item, *earlier))
         is_new_pass = not any(old.state is State.PASSING for old in earlier)
+        is_accepted = entry and standing.knowledge.is_accepted(entry.key, item.exam)
         if has_command and is_new_pass and not _is_granted(entry, item):
             yield f"{item.id} is marked passing without a pass. {way_to(State.PASSING, item)} Then stage it."
-        elif _is_reworded(item, earlier) and not (
-            entry and standing.knowledge.is_accepted(entry.key, item.exam)
-        ):
-            yield f"{item.id} passes with a new wording or command. Put it back, or have a person {_accept(item.id)}."
+        elif _is_reworded(item, earlier) and not is_accepted:
+            yield f"{item.id} passes with a new wording or command. {_settle(item.id)}"
 
 
 def _is_granted(entry: Entry | None, staged: Item) -> bool:
@@ -98,12 +98,9 @@ def _is_granted(entry: Entry | None, staged: Item) -> bool:
 
 
 def _is_reworded(item: Item, earlier: Sequence[Item]) -> bool:
-    """Giving an item its first command changes no exam that a person set."""
-    return bool(earlier) and all(
-        any(change.field != "command" or change.old for change in wording_changes(old, item))
-        for old in earlier
-    )
+    """As in `audit`, filling an empty field, such as with a first command, takes nothing from the exam."""
+    return bool(earlier) and all(any(change.old for change in wording_changes(old, item)) for old in earlier)
 
 
-def _accept(name: str) -> str:
-    return f"run `featledger accept {name}`"
+def _settle(name: str) -> str:
+    return f"Put it back as it was, or have a person run `featledger accept {shlex.quote(name)}`."

@@ -96,10 +96,8 @@ class _Comparison:
         old = entry.item
         if _status(old) != _status(new) and not self._undoes_status(entry, new):
             # Where only the boolean beside the word changes, the item's state does not.
-            split = new.disagreement and new.state is old.state
-            wanted = (
-                new.state if not split else State.FAILING if old.state is State.PASSING else State.PASSING
-            )
+            opposite = State.FAILING if old.state is State.PASSING else State.PASSING
+            wanted = opposite if new.disagreement and new.state is old.state else new.state
             yield f"{old.id}: a status is never edited by hand. {way_to(wanted, old)}"
         elif new.evidence not in (old.evidence, "") and not self._undoes_evidence(entry, new):
             yield f"{old.id}: evidence comes from a run and is never typed. {way_to(State.PASSING, old)}"

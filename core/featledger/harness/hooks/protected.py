@@ -13,17 +13,17 @@ from pathspec import GitIgnoreSpec
 
 from featledger.harness.hooks.prefilter import is_inside, read_watch, spellings, stat_of, watch_path
 from featledger.harness.setup.agents import AGENTS
+from featledger.harness.setup.git_hook import hook_file
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, StoreError
 from featledger.model.reviews import CONFIG_KEY
-from featledger.repo.git import run_git
 from featledger.repo.tree import code_filter, list_code
 from featledger.snapshot import Project
 from featledger.snapshot.settings import parse_config, read_config
 from featledger.store.accepted import accepted_versions
 from featledger.store.codec import to_config
 
-# It can switch all hooks off. Claude Code writes it too, whenever a person allows a tool, so it is not watched.
+# It can switch all hooks off. It is not watched: Claude Code writes it when a person allows a tool.
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 _GLOB = re.compile(r"[*?\[\\]|^[!#]")
 
@@ -40,7 +40,9 @@ class Protection:
         self._specs = [GitIgnoreSpec.from_lines(lines) for lines in lists if lines]
         self._literals = [line.strip("/") for lines in lists for line in lines if not _GLOB.search(line)]
         names = (CONFIG_NAME, *(agent.settings for agent in AGENTS.values()))
-        self._own = [*(os.path.join(self.root, name) for name in names), *_git_hook(project)]
+        self._own = [os.path.join(self.root, name) for name in names]
+        if project.repository:
+            self._own.append(str(hook_file(project.root)))
 
     def name_of(self, path: str) -> str | None:
         """The path as people know it, if it is protected."""
@@ -92,17 +94,15 @@ class Watch:
         project = self._project = protection.project
         self.last = read_watch(str(project.store.folder), protection.root)
         # A file that is gone is no longer listed.
-        files = {
-            *protection.files,
-            *(path for path in self.last.get("hashes", ()) if not os.path.lexists(path)),
-        }
+        gone = (path for path in self.last.get("hashes", ()) if not os.path.lexists(path))
+        files = {*protection.files, *gone}
         # Taken before anything is read, so that a write in between shows as a change next time.
         self.stats = {path: stat_of(path) for path in (str(project.ledger), *files, *protection.folders())}
         self.hashes = {path: hash for path in files if (hash := self._hash(path))}
         self.head = project.head()
 
     def has_moved(self, path: str) -> bool:
-        return self.stats[path] != self.last.get("stats", {}).get(path)
+        return bool(self.stats[path] != self.last.get("stats", {}).get(path))
 
     def _hash(self, path: str) -> str | None:
         if not self.has_moved(path) and path in self.last.get("hashes", ()):
@@ -153,10 +153,3 @@ def _accepted_config(project: Project) -> Config:
         if data := project.committed(project.head(), CONFIG_NAME):
             return parse_config(data)
     return Config()
-
-
-def _git_hook(project: Project) -> list[str]:
-    if not project.repository:
-        return []
-    found = run_git(project.root, "rev-parse", "--git-path", "hooks/pre-commit").stdout
-    return [os.path.normpath(project.root / line) for line in os.fsdecode(found).splitlines()]

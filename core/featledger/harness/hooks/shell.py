@@ -4,7 +4,9 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
+from featledger.harness.hooks.advice import ASK
 from featledger.harness.hooks.caught import note_what_is_there
 from featledger.harness.hooks.event import Event
 from featledger.harness.hooks.prefilter import PERSONAL
@@ -52,7 +54,7 @@ def deny_command(project: Project, event: Event) -> str | None:
     note_what_is_there(project)
     if not (verb := personal_verb(event.command or "")):
         return None
-    instead = _INSTEAD.get(verb, 'Ask for it with `featledger backlog add "what should change, and why"`.')
+    instead = _INSTEAD.get(verb, ASK)
     return f"`featledger {verb}` is for a person to run, so this command was not run. {instead}"
 
 
@@ -73,7 +75,7 @@ def _personal(arguments: Sequence[str]) -> str | None:
 
 
 def _operands(arguments: Sequence[str]) -> Iterator[str]:
-    for previous, word in zip(["", *arguments], arguments, strict=False):
+    for previous, word in pairwise(["", *arguments]):
         if not word.startswith("-") and previous not in _VALUED:
             yield word
 
@@ -96,7 +98,7 @@ def _our_calls(script: str, depth: int) -> Iterator[Sequence[str]]:
         elif program == "eval":
             scripts.append(" ".join(arguments))
         elif program in _SHELLS:
-            pairs = zip(arguments, arguments[1:], strict=False)
+            pairs = pairwise(arguments)
             scripts += [text for flag, text in pairs if re.fullmatch(r"-[a-z]*c[a-z]*", flag)][:1]
     for inner in scripts:
         yield from _our_calls(inner, depth - 1)
