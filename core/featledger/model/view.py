@@ -14,6 +14,7 @@ from featledger.model.runs import Blame, Proof, Run
 
 if TYPE_CHECKING:
     from featledger.model.activity import Activity
+    from featledger.model.jobs import Insight, Job
     from featledger.model.timeline import Timeline
 
 
@@ -145,6 +146,9 @@ class Snapshot:
     journal: Journal = Journal()  # noqa: RUF009
     timeline: "Timeline | None" = None  # None until the replay has caught up with this branch
     activity: "tuple[Activity, ...]" = ()  # of agents in this worktree, newest first
+    jobs: "tuple[Job, ...]" = ()  # started from this tree or working in it, newest first
+    feed: "tuple[Activity, ...]" = ()  # of the newest job, newest first
+    insights: "tuple[Insight, ...]" = ()  # those that wait for a person
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one

@@ -1,0 +1,140 @@
+"""A job: one run of the agent loop. All of it is stored as JSON: add fields with defaults, rename none."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Phase(StrEnum):
+    PLAN = "plan"
+    SMOKE = "smoke"  # the project check and a sweep, then the choice of the next item
+    CODE = "code"
+    VERIFY = "verify"
+    REVIEW = "review"
+    COMMIT = "commit"
+    PULL_REQUEST = "pull_request"
+    EVALUATE = "evaluate"
+
+
+OPTIONAL_PHASES = (Phase.PLAN, Phase.REVIEW, Phase.PULL_REQUEST, Phase.EVALUATE)
+
+
+class JobState(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"  # by a person
+    PARKED = "parked"  # it goes on by itself
+    INTERRUPTED = "interrupted"  # never stored: it has not ended, and its process is gone
+    STOPPED = "stopped"  # by a person, a limit or a fault
+    FINISHED = "finished"  # nothing was left that it could do
+
+    @property
+    def has_ended(self) -> bool:
+        return self in (JobState.STOPPED, JobState.FINISHED)
+
+
+class Ending(StrEnum):
+    """How an agent's process ended. None of these says that the work is done."""
+
+    EXITED = "exited"
+    FAILED = "failed"  # it crashed, or its stream reports an error
+    CANNOT_RUN = "cannot_run"  # no such command, or not logged in: another try would not help
+    LIMITED = "limited"  # by a usage limit
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """The config's `[run]` table with a person's choices on top. A job keeps its own copy."""
+
+    agent: str = ""  # claude, codex or pi, perhaps with arguments; or any other command
+    planner: str = ""  # these three default to `agent`
+    reviewer: str = ""
+    evaluator: str = ""
+    phases: tuple[Phase, ...] = ()  # the optional ones that are on
+    description: str = ""  # what the job is for
+    worktree: bool = False
+    tries: int = 3  # for each item
+    turn_minutes: float = 45
+    max_iterations: int = 0  # coding turns; 0 for no limit, as in the next two
+    max_minutes: float = 0  # not counting the time paused or parked
+    max_cost: float = 0  # in US dollars, as the agent reports it
+    reviewers: tuple[str, ...] = ()  # of the pull request
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One invocation of an agent."""
+
+    phase: Phase
+    started: float
+    seconds: float
+    ending: Ending
+    key: str | None = None  # None for a turn that is about no item
+    id: str | None = None
+    cost: float | None = None  # None where the agent does not say
+    tokens: int | None = None
+    outcome: str = ""  # one line: what came of it, such as the verdict that followed
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What a job did about one item."""
+
+    key: str
+    id: str
+    title: str
+    result: str = ""  # passed, claimed, blocked or set_aside; empty while it is under way
+    commit: str | None = None
+    aside: str | None = None  # the branch that holds its half-done work
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    number: int
+    setup: Setup
+    home: str  # the tree that it was started from
+    root: str  # the tree that it works in
+    started: float
+    branch: str | None = None
+    state: JobState = JobState.RUNNING
+    phase: Phase = Phase.SMOKE
+    since: float = 0.0  # when it entered this state and phase
+    key: str | None = None  # the item in hand
+    reason: str = ""  # why it is parked, or why it ended
+    until: float | None = None  # when a parked job goes on, if that is known
+    seconds: float = 0.0  # at work, up to `since`
+    turns: tuple[Turn, ...] = ()
+    work: tuple[Work, ...] = ()
+    proven: int = 0  # VCR in its tree, when it last looked
+    activated: int = 0
+    pull_request: str | None = None  # its address
+    pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
+    notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn
+
+    @property
+    def cost(self) -> float | None:
+        known = [turn.cost for turn in self.turns if turn.cost is not None]
+        return sum(known) if known else None
+
+    def turns_on(self, key: str) -> tuple[Turn, ...]:
+        return tuple(turn for turn in self.turns if turn.key == key)
+
+    def tries(self, key: str | None = None) -> int:
+        """Coding turns, on one item or on all. One that a limit or a person cut short is no try."""
+        return sum(
+            turn.phase is Phase.CODE and turn.ending not in (Ending.LIMITED, Ending.CANCELLED)
+            for turn in (self.turns if key is None else self.turns_on(key))
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Insight:
+    """Something that an agent learnt, on its way to the lessons file."""
+
+    number: int
+    text: str
+    time: float
+    state: str = "recorded"  # then proposed, and accepted or rejected
+    job: int | None = None
+    phase: Phase | None = None
+    id: str | None = None  # of the item that was in hand
