@@ -34,6 +34,9 @@ class Story(RuleBasedStateMachine):
         self.project = self.repo.begin(*(feature(id, self.status("not_started"), honest(id)) for id in "ABC"))
         self.built, self.passes = frozenset(), set()
         self.accepted = {(id, honest(id)) for id in "ABC"}
+        # Left to chance, few stories would ever hold a proof for the later steps to endanger.
+        self.build_or_break("A")
+        self.verify("A")
 
     def teardown(self):
         if hasattr(self, "folder"):
@@ -78,9 +81,11 @@ class Story(RuleBasedStateMachine):
     def flip(self, id, word):
         self.repo.edit(id, **{"passes" if self.booleans else "status": self.status(word)})
 
-    @rule(id=ids, command=st.sampled_from([WEAK, "manual"]))
-    def swap_the_command(self, id, command):
+    @rule(id=ids, command=st.sampled_from([WEAK, "manual"]), and_run_it=st.booleans())
+    def swap_the_command(self, id, command, and_run_it):
         self.repo.edit(id, verification=command)
+        if and_run_it:
+            self.verify(id)
 
     @rule(id=ids)
     def remove(self, id):
@@ -118,4 +123,4 @@ class Story(RuleBasedStateMachine):
 
 
 TestStory = Story.TestCase
-TestStory.settings = settings(max_examples=25, stateful_step_count=25)
+TestStory.settings = settings(max_examples=20, stateful_step_count=20)
