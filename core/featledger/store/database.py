@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from featledger.model.agents import agent_marker
 from featledger.model.errors import LedgerError, StoreError
 
 Connection = sqlite3.Connection
@@ -78,7 +79,8 @@ class Store:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise StoreError(f"Cannot create the store in {self.folder}: {error.strerror}.") from error
+            reason = f"Cannot create the store in {self.folder}: {error.strerror}."
+            raise StoreError(reason + self._sandbox_hint()) from error
         try:
             with closing(
                 sqlite3.connect(self.path, timeout=LOCK_PATIENCE_SECONDS, isolation_level=None)
@@ -115,10 +117,19 @@ class Store:
         if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return self._corrupt()
         if kind in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-            return f"Cannot write the store {self.path}: its folder is read-only or full ({error})."
+            reason = f"Cannot write the store {self.path}: its folder is read-only or full ({error})."
+            return reason + self._sandbox_hint()
         if kind in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
             return f"Cannot write the store {self.path}: the disk may be full ({error})."
         return f"Cannot use the store {self.path}: {error}. If that lasts, delete it to start again."
+
+    def _sandbox_hint(self) -> str:
+        if not agent_marker():
+            return ""
+        return (
+            " An agent's sandbox may forbid it. From a sandboxed shell, use the featledger MCP tools, "
+            f"or ask a person to allow writes to {self.folder}."
+        )
 
     def _corrupt(self) -> str:
         return (
