@@ -116,3 +116,20 @@ def test_a_hook_that_fired_settles_the_question_of_trust(shop):
     add_activity(shop.open().activity_log, "pi", "fault", "KeyError")
     assert "/hooks" not in said(shop, "advice") and "KeyError" in said(shop, "advice")
     assert said(shop, "good").count("last fired") == 1
+
+
+def test_init_mends_a_moved_program_in_the_server_and_in_an_edited_extension(shop, cli):
+    extension = shop.root / ".pi/extensions/featledger.ts"
+    rewrite(extension, '["featledger"];', '["/moved/featledger"]; // ours')
+    rewrite(shop.root / ".mcp.json", '"command": "featledger"', '"command": "/gone/featledger"')
+    assert "/moved/featledger does not exist" in said(shop) and ".mcp.json names /gone/" in said(shop)
+    assert cli("init", "--yes").code == 0
+    assert said(shop) == "" and "// ours" in extension.read_text()
+
+
+def test_the_advice_for_an_extension_that_lost_a_hook_works(shop, cli):
+    extension = shop.root / ".pi/extensions/featledger.ts"
+    rewrite(extension, '"tool_call"', '"other"')
+    assert "Delete .pi/extensions/featledger.ts" in said(shop)
+    extension.unlink()
+    assert (cli("init", "--agent", "pi", "--yes").code, said(shop)) == (0, "")

@@ -89,7 +89,7 @@ def test_merging_keeps_what_is_there_and_uninstall_gives_it_back(init, repo, is_
     before = files(repo.root)
     assert init("--yes", "--json").json["agents"] == list(AGENTS)
     found = [installed(repo.root, agent) for agent in AGENTS.values()]
-    assert [(each.missing, each.mcp, each.status_line) for each in found] == [((), True, False)] * 3
+    assert [(each.missing, bool(each.server)) for each in found] == [((), True)] * 3
     assert found[0].hooks["Stop"] == "featledger hook claude"
     after = files(repo.root)
     settings = json.loads(after[CLAUDE])
@@ -112,7 +112,8 @@ def test_uninstall_gives_back_even_what_was_empty(init, repo, text):
     write(repo, {CLAUDE: text, "AGENTS.md": "No line end"})
     before = files(repo.root)
     init("--yes")
-    assert installed(repo.root, AGENTS["claude"])[1:] == ((), True, True)
+    assert installed(repo.root, AGENTS["claude"])[1:] == ((), "featledger")
+    assert "featledger status --line" in (repo.root / CLAUDE).read_text()
     init("--uninstall", "--yes")
     assert without_notes(files(repo.root)) == before
 

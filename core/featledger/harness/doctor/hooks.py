@@ -9,10 +9,11 @@ from pathlib import Path
 
 from featledger.harness.doctor.claude import check_shadow, check_switch
 from featledger.harness.doctor.diagnosis import Check, Grade, Part
-from featledger.harness.doctor.programs import check_program
-from featledger.harness.setup.agents import AGENTS, Agent, agents_in_use, calls_us, installed
+from featledger.harness.doctor.programs import REPAIR, check_program
+from featledger.harness.setup.agents import ANY_AGENT, Agent, agents_in_use, calls_us, installed
 from featledger.harness.setup.documents import read_file
 from featledger.harness.setup.git_hook import hook_file
+from featledger.harness.setup.program import is_gone
 from featledger.model.activity import Activity
 from featledger.model.errors import ConfigError
 from featledger.model.text import duration, plural, shorten
@@ -27,7 +28,7 @@ def examine_hooks(project: Project) -> Iterator[Part]:
     for agent in agents:
         yield Part(f"Hooks: {agent.title}", tuple(_agent_checks(project.root, agent, log)))
     if not agents:
-        advice = f"`featledger init --agent {'|'.join(AGENTS)}` installs them."
+        advice = f"{ANY_AGENT} installs them."
         yield Part("Hooks: agents", (Check("installed", Grade.ADVICE, "No agent has our hooks.", advice),))
     if project.repository:
         try:
@@ -44,6 +45,8 @@ def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator
     except ConfigError as error:
         yield Check("installed", Grade.RED, error.message, "Mend it. Until then the agent cannot use it.")
         return
+    if agent.has_extension and (root / agent.settings).exists():  # init leaves an edited one alone
+        install = f"Delete {agent.settings}. Then {install}"
     if not ours.hooks:
         yield Check("installed", Grade.ADVICE, "Our hooks are not installed.", f"{install} installs them.")
     elif ours.missing:
@@ -52,6 +55,9 @@ def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator
     else:
         yield Check("installed", Grade.GOOD, f"All {plural(len(ours.hooks), 'event')}, in {agent.settings}.")
     yield from dict.fromkeys(check_program(root, command) for command in ours.hooks.values())
+    if is_gone(ours.server):
+        reason = f"{agent.mcp_file} names {ours.server}, which cannot be run, so there are no MCP tools."
+        yield Check("server", Grade.RED, reason, REPAIR)
     if agent.name == "claude":
         yield from check_shadow(root, Grade.RED if ours.hooks else Grade.ADVICE)
         yield from check_switch(root) if ours.hooks else ()

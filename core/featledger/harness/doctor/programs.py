@@ -11,24 +11,24 @@ from featledger.model.text import shorten
 
 _ROOT = re.compile(r"\$\{?CLAUDE_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)")
 _BEFORE_PROGRAM = re.compile(r"\w+=.*|exec|env|if|then|!")
-_REPAIR = "`featledger init` points it at this installation."
+REPAIR = "`featledger init` points it at this installation."
 
 
 def check_program(root: Path, command: str) -> Check:
     try:
         program = _program(command)
     except ValueError:
-        return Check("program", Grade.RED, f"A shell cannot read this: {shorten(command, 80)}", _REPAIR)
+        return Check("program", Grade.RED, f"A shell cannot read this: {shorten(command, 80)}", REPAIR)
     if "$" in program or "`" in program:
         return Check("program", Grade.SKIPPED, f"Only a shell can tell what {program} is.")
     if "/" not in program:
         if found := shutil.which(program):
             return Check("program", Grade.GOOD, f"{program} is {found} on this PATH.")
-        advice = f"Start the agent where it is on the PATH. Or {_REPAIR}"
+        advice = f"Start the agent where it is on the PATH. Or {REPAIR}"
         return Check("program", Grade.RED, f"{program} is not on the PATH, so no hook runs.", advice)
     path = root / program
     if not os.path.isfile(path):
-        return Check("program", Grade.RED, f"{program} does not exist, so no hook runs.", _REPAIR)
+        return Check("program", Grade.RED, f"{program} does not exist, so no hook runs.", REPAIR)
     if not os.access(path, os.X_OK):
         advice = f"Run `chmod +x {shlex.quote(program)}`."
         return Check("program", Grade.RED, f"{program} is not executable, so no hook runs.", advice)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from featledger.harness.setup.documents import parse_settings, parse_toml, read_file
+from featledger.harness.setup.program import is_ours
 
 SERVER = "featledger"  # our name among the MCP servers
 
@@ -42,8 +43,7 @@ class Agent(NamedTuple):
 class Installed(NamedTuple):
     hooks: dict[str, str]  # by event, the command that runs us for every tool that we need
     missing: tuple[str, ...]  # the other events
-    mcp: bool
-    status_line: bool
+    server: str | None  # the program of our MCP server
 
 
 _SLOW = 120  # a lint command runs after a tool
@@ -103,6 +103,8 @@ _ROWS = (
     ),
 )
 AGENTS = {agent.name: agent for agent in _ROWS}
+# Not a|b|c: pasted into a shell, that would start the other agents.
+ANY_AGENT = f"`featledger init --agent {_ROWS[0].name}` (or {', '.join(each.name for each in _ROWS[1:])})"
 
 
 def agents_in_use(root: Path) -> list[Agent]:
@@ -114,12 +116,10 @@ def installed(root: Path, agent: Agent) -> Installed:
     data = read_file(root / agent.settings) or b""
     settings = {} if agent.has_extension else parse_settings(data, agent.settings).value
     hooks = _extension_hooks(agent, data) if agent.has_extension else json_hooks(agent, settings)
-    return Installed(
-        hooks,
-        tuple(hook.event for hook in agent.hooks if hook.event not in hooks),
-        SERVER in servers(agent, read_file(root / agent.mcp_file) or b""),
-        calls_us(settings.get("statusLine"), "status"),
-    )
+    missing = tuple(hook.event for hook in agent.hooks if hook.event not in hooks)
+    server = servers(agent, read_file(root / agent.mcp_file) or b"").get(SERVER)
+    program = server.get("command") if isinstance(server, dict) else None
+    return Installed(hooks, missing, program if is_ours(program) else None)
 
 
 def servers(agent: Agent, data: bytes) -> dict[str, Any]:
@@ -166,11 +166,15 @@ def _matches(matcher: object, tool: str) -> bool:
         return False
 
 
+def extension_program(data: bytes) -> list[str]:
+    named = _EXTENSION_PROGRAM.search(data.decode(errors="replace"))
+    try:
+        return list(map(str, json.loads(named[1]))) if named else [SERVER]
+    except ValueError:  # a formatter has been over it
+        return [SERVER]
+
+
 def _extension_hooks(agent: Agent, data: bytes) -> dict[str, str]:
     text = data.decode(errors="replace")
-    named = _EXTENSION_PROGRAM.search(text)
-    try:
-        command = shlex.join([*(json.loads(named[1]) if named else [SERVER]), "hook", agent.name])
-    except (ValueError, TypeError):  # a formatter has been over it
-        command = f"{SERVER} hook {agent.name}"
+    command = shlex.join([*extension_program(data), "hook", agent.name])
     return {hook.event: command for hook in agent.hooks if re.search(rf"\.on\(\s*['\"]{hook.event}\b", text)}

@@ -5,7 +5,15 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from featledger.harness.setup.agents import SERVER, Agent, Hook, json_hooks, our_handlers, servers
+from featledger.harness.setup.agents import (
+    SERVER,
+    Agent,
+    Hook,
+    extension_program,
+    json_hooks,
+    our_handlers,
+    servers,
+)
 from featledger.harness.setup.blocks import comment_block, with_block, without_block
 from featledger.harness.setup.documents import encode_like, parse_settings, parse_toml
 from featledger.harness.setup.program import is_gone, is_ours, program_in
@@ -54,6 +62,14 @@ def remove_hooks(agent: Agent, data: bytes) -> bytes | None:
             _prune(editor, ("statusLine",))
 
     return _edited(data, agent.settings, edit)
+
+
+def renew_extension(program: str, data: bytes | None) -> bytes | None:
+    """Only the program's name changes, and only if that program is gone."""
+    old = extension_program(data or b"")
+    if data is None or len(old) != 1 or not (is_ours(old[0]) and is_gone(old[0])):
+        return data
+    return data.replace(json.dumps(old).encode(), json.dumps([program]).encode(), 1)
 
 
 def add_server(agent: Agent, program: str, data: bytes | None) -> bytes | None:

@@ -74,7 +74,8 @@ class Parts:
 
     def of_agent(self, agent: Agent) -> Iterator[Part]:
         if agent.has_extension:
-            yield self._whole(agent.settings, Path(agent.settings).name, renew=True)
+            whole = self._whole(agent.settings, Path(agent.settings).name, renew=True)
+            yield whole._replace(add=lambda data: merging.renew_extension(self._program, whole.add(data)))
         else:
             add = partial(merging.add_hooks, agent, self._program)
             yield Part(self._root / agent.settings, add, partial(merging.remove_hooks, agent))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from featledger.harness.setup import git_hook
-from featledger.harness.setup.agents import AGENTS, Agent, agents_in_use, calls_us
+from featledger.harness.setup.agents import AGENTS, ANY_AGENT, Agent, agents_in_use, calls_us
 from featledger.harness.setup.changes import Change, Part, Plan
 from featledger.harness.setup.documents import parse_settings, read_file
 from featledger.harness.setup.parts import SCRIPTS, Parts
@@ -139,7 +139,7 @@ def _install_notes(
 ) -> Iterator[str]:
     root = project.root
     if not chosen:
-        yield f"No agent's files are here, so none gets hooks. Name one: --agent {'|'.join(AGENTS)}."
+        yield f"No agent's files are here, so none gets hooks. Run {ANY_AGENT}."
     if config := changes.get(root / CONFIG_NAME):
         if check := parse_config(config.after or b"").check:
             yield f"The check `{check}` has not been run. While it is red, no item can pass."
