@@ -7,6 +7,7 @@ from featledger.model.items import Item, State
 from featledger.model.text import one_line
 
 ASK = 'Ask for it with `featledger backlog add "what should change, and why"`.'
+ADD = 'To add an item, run `featledger add --description "..."`.'
 _MOST_LINES = 5
 
 

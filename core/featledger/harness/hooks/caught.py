@@ -3,6 +3,7 @@
 import os
 import re
 from itertools import pairwise
+from pathlib import Path
 
 from featledger.harness.hooks.advice import ASK, listed, run, way_to
 from featledger.harness.hooks.event import Event
@@ -37,7 +38,7 @@ def note_what_is_there(project: Project) -> Protection:
 def caught(project: Project, event: Event) -> str | None:
     protection = Protection(project)
     watch = Watch(protection)
-    by_git = _changed_by_git(project, watch)
+    by_git = changed_by_git(project.root, watch.last.get("commit"), watch.head.commit)
     told, lines = set(watch.last.get("told", ())), []
     if watch.has_moved(str(project.ledger)):
         complaints = _ledger_complaints(project)
@@ -56,20 +57,23 @@ def caught(project: Project, event: Event) -> str | None:
             deed = "changed" if path in watch.hashes else "deleted"
             lines.append(f"{name} is protected, and was {deed}. Put it back as it was. {ASK}")
     watch.save(told=sorted(told), originals=originals)
-    return None if incoming(project) else listed("That went around featledger's gate:", lines, _CLOSE)
+    return None if incoming(project) else went_around(lines)
 
 
-def _changed_by_git(project: Project, watch: Watch) -> set[str]:
+def went_around(lines: list[str]) -> str | None:
+    return listed("That went around featledger's gate:", lines, _CLOSE)
+
+
+def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
     """What a switch, a pull or a reset changed since the last look. A new commit brings nothing in."""
-    old, new = watch.last.get("commit"), watch.head.commit
     if not (old and new) or old == new:
         return set()
-    log = run_git(project.root, "reflog", "--max-count=200", "--format=%H %gs").stdout
+    log = run_git(root, "reflog", "--max-count=200", "--format=%H %gs").stdout
     moves = [line.partition(" ") for line in log.decode(errors="replace").splitlines()]
     names: set[str] = set()
     for move, earlier in pairwise(moves):
         if not _OWN_COMMIT.match(move[2]):
-            diff = run_git(project.root, "diff-tree", "-r", "-z", "--name-only", earlier[0], move[0])
+            diff = run_git(root, "diff-tree", "-r", "-z", "--name-only", earlier[0], move[0])
             names.update(split_names(diff.stdout))
         if earlier[0] == old:
             break

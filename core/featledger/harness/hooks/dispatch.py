@@ -11,7 +11,7 @@ import os
 from featledger.harness.hooks.first_look import can_wait
 from featledger.harness.hooks.hosts import HOSTS
 from featledger.harness.hooks.place import Search
-from featledger.harness.hooks.prefilter import may_be_caught, may_deny
+from featledger.harness.hooks.prefilter import is_same_file, may_be_caught, may_deny
 from featledger.store.activity import add_activity
 
 TYPE_CHECKING = False
@@ -44,10 +44,12 @@ class Call:
             if not isinstance(payload, dict):
                 raise ValueError("the event is not a JSON object")
             event = host.read(payload)
-            place = self._enter(event.cwd, afresh=event.phase == "start") if event else None
-            if event is None or place is None:
+            if event is None:
                 return None
-            texts = [self._attempt(step, event, place) for step in _STEPS[event.phase]]
+            place = self._enter(event.cwd, afresh=event.phase in ("start", "stop"))
+            former = self._search.former if self._search and event.phase == "after" else None
+            texts = [self._attempt(Call._catch_displacing, event, former)] if former else []
+            texts += [self._attempt(step, event, place) for step in _STEPS[event.phase]] if place else []
             return host.reply(payload, "\n\n".join(filter(None, texts))) if any(texts) else None
         except Exception as error:
             self.fault(error)
@@ -57,7 +59,9 @@ class Call:
         try:
             from featledger.harness.hooks.commit import refuse_commit
 
-            return self._tell("denied", refuse_commit(self._project())) if self._enter(".") else None
+            # It may run inside an agent's command, whose own hook needs what was found before.
+            place = self._enter(".", afresh=True, keep=False)
+            return self._tell("denied", refuse_commit(self._project())) if place else None
         except Exception as error:
             self.fault(error)
             return None
@@ -72,10 +76,10 @@ class Call:
         except Exception as further:
             self.faults.append(f"That could not be logged: {further}")
 
-    def _enter(self, cwd: str, afresh: bool = False) -> Place | None:
+    def _enter(self, cwd: str, afresh: bool = False, keep: bool = True) -> Place | None:
         home = os.environ.get(HOSTS[self.host].home_variable, "") if self.host in HOSTS else ""
         self._search = Search(cwd, self._ledger, home, self._read_only)
-        self._place = self._search.place(afresh)
+        self._place = self._search.place(afresh, keep)
         return self._place
 
     def _project(self) -> Project:
@@ -130,6 +134,25 @@ class Call:
             reason = deny_command(self._project(), event)
         return self._tell("denied", reason)
 
+    def _deny_rival(self, event: Event, place: Place) -> str | None:
+        for path in event.paths:
+            if os.path.realpath(path).lower() in place.rivals and not is_same_file(path, place.ledger):
+                from featledger.harness.hooks.displaced import deny_rival
+
+                if reason := deny_rival(place, event, path):
+                    return self._tell("denied", reason)
+        return None
+
+    def _catch_displacing(self, event: Event, former: Place) -> str | None:
+        if self._place and self._place.ledger == former.ledger:
+            return None
+        from featledger.harness.hooks.displaced import caught_displacing
+
+        text = caught_displacing(former, self._place)
+        if text and not self._place:
+            self._place = former  # its log is the only one there is
+        return self._tell("caught", text)
+
     def _record(self, event: Event, place: Place) -> None:
         if event.command is not None and not event.paths:
             self._note("ran", event.command)
@@ -169,7 +192,7 @@ class Call:
 
 _STEPS: dict[str, tuple[Step, ...]] = {
     "start": (Call._brief, Call._look),
-    "before": (Call._deny,),
+    "before": (Call._deny, Call._deny_rival),
     "after": (Call._record, Call._catch, Call._lint),
     "stop": (Call._stop,),
 }

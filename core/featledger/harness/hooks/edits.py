@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from featledger.harness.hooks.advice import ASK, listed, run, way_to
+from featledger.harness.hooks.advice import ADD, ASK, listed, run, way_to
 from featledger.harness.hooks.caught import note_what_is_there
 from featledger.harness.hooks.event import Event
 from featledger.harness.hooks.outcome import GONE, left_by
@@ -17,7 +17,6 @@ from featledger.snapshot import Project
 from featledger.snapshot.reviews import wording_changes
 from featledger.store.codec import to_item
 
-_ADD = 'To add an item, run `featledger add --description "..."`.'
 _WAITING = (State.NOT_STARTED, State.FAILING)
 
 
@@ -49,7 +48,7 @@ def _objections(project: Project, before: bytes, after: bytes) -> list[str]:
     try:
         new = project.parse(after).items
     except LedgerError as error:
-        return [f"It would leave the ledger unreadable: {error.message} {_ADD}"]
+        return [f"It would leave the ledger unreadable: {error.message} {ADD}"]
     with standing_of(project) as standing:
         return list(_Comparison(standing).objections(new))
 
@@ -72,7 +71,7 @@ class _Comparison:
         match = match_items([entry.item for entry in entries], new)
         if match.replaced:
             lost = ", ".join(entries[at].id for at in match.removed[:3])
-            yield f"It would replace the list, and lose {len(match.removed)} items ({lost}). {_ADD} {ASK}"
+            yield f"It would replace the list, and lose {len(match.removed)} items ({lost}). {ADD} {ASK}"
             return
         for item, at in zip(new, match.old_of, strict=True):
             if (item.exam, item.status_word, item.evidence) not in self._merged:

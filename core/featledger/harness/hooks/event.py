@@ -62,6 +62,7 @@ class Place:
         activity_log: str,
         protected: tuple[str, ...] = (),
         linted: tuple[str, ...] = (),
+        rivals: tuple[str, ...] = (),
     ) -> None:
         self.root = root  # links resolved
         self.ledger = ledger  # may itself be a link
@@ -70,3 +71,4 @@ class Place:
         # Regular expressions for names from the root, by the config as it is now, accepted or not.
         self.protected = protected
         self.linted = linted
+        self.rivals = rivals  # in lower case: where another ledger would be found before this one

@@ -15,7 +15,7 @@ _MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$"
 
 def can_wait(place: Place, event: Event) -> bool:
     """Whether no look was taken yet, and this call writes only files that no guard could care about."""
-    if event.command is not None or os.path.exists(watch_path(place.store, place.root)):
+    if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):
         return False
     return not any(
         is_same_file(path, place.ledger) or re.search(regex, os.path.relpath(path, place.root))

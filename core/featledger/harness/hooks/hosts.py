@@ -48,8 +48,12 @@ class Host:
         if phase in ("before", "after"):
             if (reader := self.tools.get(str(tool))) is None:
                 return None
-            fields |= reader(given or {}, fields["cwd"])
-        failed = name == "PostToolUseFailure"
+            # Afterwards the files themselves tell what was written.
+            if phase == "before":
+                fields |= reader(given or {}, fields["cwd"])
+            elif given:
+                fields |= (_file if reader in (_edit, _write) else reader)(given, fields["cwd"])
+        failed = name == "PostToolUseFailure" or payload.get("failed") is True
         return Event(phase, host=self.name, session=str(session or ""), failed=failed, **fields)
 
     def reply(self, payload: Json, text: str) -> Json:
@@ -69,7 +73,17 @@ def _absolute(path: str, cwd: str) -> str:
 
 
 def _file(given: Json, cwd: str) -> Json:
-    return {"paths": (_absolute(_text(given, "file_path", "notebook_path", "path"), cwd),)}
+    path = _text(given, "file_path", "notebook_path", "path")
+    return {"paths": (_absolute(_as_pi_reads(path) if "path" in given else path, cwd),)}
+
+
+def _as_pi_reads(path: str) -> str:
+    path = path.removeprefix("@")
+    if not path.startswith("file://"):
+        return path
+    from urllib.parse import unquote, urlsplit
+
+    return unquote(urlsplit(path).path)
 
 
 def _write(given: Json, cwd: str) -> Json:

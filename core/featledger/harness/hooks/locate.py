@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from featledger.harness.hooks.event import Place
@@ -42,11 +43,24 @@ def _starts(cwd: Path, ledger: str | None, home: str) -> Iterator[Path]:
 
 def candidates(cwd: str, project: Project) -> list[str]:
     """The files whose coming or going could make another ledger the one."""
+    return [str(project.ledger), *_in_search_order(cwd, project)]
+
+
+def rivals(cwd: str, project: Project) -> tuple[str, ...]:
+    ours = str(project.ledger).lower()
+    return tuple(takewhile(lambda path: path != ours, map(str.lower, _in_search_order(cwd, project))))
+
+
+def likely_ledgers(cwd: str, ledger: str | None, home: str) -> list[str]:
+    """Where one may turn up, while there is none."""
+    starts = [Path(start) for start in (cwd, home) if start]
+    folders = dict.fromkeys(folder for start in starts for folder in (start, *start.parents))
+    return [path for each in folders for path in ([str(each / ledger)] if ledger else _usual_ledgers(each))]
+
+
+def _in_search_order(cwd: str, project: Project) -> list[str]:
     inside = [folder for folder in (Path(cwd), *Path(cwd).parents) if folder.is_relative_to(project.root)]
-    return [
-        str(project.ledger),
-        *(path for each in inside or [project.root] for path in _usual_ledgers(each)),
-    ]
+    return [path for each in inside or [project.root] for path in _usual_ledgers(each)]
 
 
 def _usual_ledgers(folder: Path) -> list[str]:

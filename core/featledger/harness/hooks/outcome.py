@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,7 +33,8 @@ def _encoded(text: str | None) -> bytes | None:
 def _replaced(text: str, event: Event) -> str | None:
     pending: list[tuple[int, int, str]] = []
     for old, new, everywhere in event.replacements:
-        spans = _spans(text, old.replace("\r\n", "\n"))
+        old = old.replace("\r\n", "\n")
+        spans = _spans(text, old) or (_compatible_spans(text, old) if event.host == "pi" else [])
         if not spans:
             return None
         pending += [(*span, new) for span in (spans if everywhere else spans[:1])]
@@ -50,6 +52,14 @@ def _spans(text: str, old: str) -> list[tuple[int, int]]:
     lines = old.translate(PLAIN_PUNCTUATION).split("\n")
     loose = r"[ \t]*\n".join(re.escape(line.rstrip()) for line in lines)
     return [found.span() for found in re.finditer(loose, text.translate(PLAIN_PUNCTUATION))] if loose else []
+
+
+def _compatible_spans(text: str, old: str) -> list[tuple[int, int]]:
+    """Pi also matches under NFKC, where an ellipsis is three dots."""
+    pieces = [unicodedata.normalize("NFKC", character) for character in text]
+    origin = [at for at, piece in enumerate(pieces) for _ in piece]
+    spans = _spans("".join(pieces), unicodedata.normalize("NFKC", old))
+    return [(origin[start], origin[end - 1] + 1) for start, end in spans if start < end]
 
 
 def _spliced(text: str, edits: list[tuple[int, int, str]]) -> str:

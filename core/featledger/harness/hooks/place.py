@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 import zlib
 
 from featledger import __version__
@@ -14,7 +15,13 @@ from featledger.harness.hooks.event import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from featledger.snapshot import Project
+
+    Record = dict[str, Any]
+
+_NO_LEDGER_SECONDS = 60  # a new ledger in an unusual place spoils no stamp
 
 
 class Search:
@@ -25,6 +32,7 @@ class Search:
         self.ledger = ledger
         self.home = home  # where the agent was started, for when it has left the project
         self.read_only = read_only
+        self.former: Place | None = None  # what the last call found, if this one had to look again
         self._project: Project | None = None
 
     def project(self) -> Project | None:
@@ -34,32 +42,50 @@ class Search:
             self._project = locate(self.cwd, self.ledger, self.home, self.read_only)
         return self._project
 
-    def place(self, afresh: bool = False) -> Place | None:
+    def place(self, afresh: bool = False, keep: bool = True) -> Place | None:
         git_dir = _git_dir(self.cwd)
         key = [__version__, self.cwd, self.ledger, self.home, git_dir]
         name = f"{zlib.crc32(json.dumps(key).encode()):08x}.json"
         caches = [os.path.join(top, "featledger", "places", name) for top in (git_dir, _state_home()) if top]
-        for cache in () if afresh else caches:
-            if place := _recall(cache, key):
-                return place
-        if (project := self.project()) is None:
-            return None
+        records = {cache: record for cache in caches if (record := _recall(cache, key))}
+        for record in records.values():
+            if not afresh and _holds(record):
+                return _place_in(record)
+            self.former = self.former or _place_in(record)
 
         from contextlib import suppress
 
-        from featledger.harness.hooks.locate import candidates, describe, settings_file
-
-        # Taken first, so that an edit made meanwhile spoils the record rather than hides behind it.
-        config, ledgers = settings_file(project), candidates(self.cwd, project)
-        stamp = _stamp(config, ledgers)
-        place = describe(project)
-        if not self.read_only:
-            record = {"key": key, "config": config, "ledgers": ledgers, "stamp": stamp, "place": vars(place)}
+        place, record = self._look()
+        if keep and not self.read_only:
             # An agent may be visiting another repository, where we leave nothing.
-            own = project.repository and str(project.repository.git_dir) == git_dir
+            repository = self._project and self._project.repository
+            own = repository and str(repository.git_dir) == git_dir
             with suppress(OSError):  # it only saves time
-                save_record(caches[0 if own else -1], record)
+                for cache in records:
+                    os.unlink(cache)
+            with suppress(OSError):
+                save_record(caches[0 if own else -1], record | {"key": key})
         return place
+
+    def _look(self) -> tuple[Place | None, Record]:
+        from featledger.harness.hooks import locate
+
+        if (project := self.project()) is None:
+            ledgers = locate.likely_ledgers(self.cwd, self.ledger, self.home)
+            stamp = _stamp("", ledgers)
+            return None, {
+                "config": "",
+                "ledgers": ledgers,
+                "stamp": stamp,
+                "place": None,
+                "time": time.time(),
+            }
+        config, ledgers = locate.settings_file(project), locate.candidates(self.cwd, project)
+        # Taken first, so that an edit made meanwhile spoils the record rather than hides behind it.
+        stamp = _stamp(config, ledgers)
+        place = locate.describe(project)
+        place.rivals = () if self.ledger else locate.rivals(self.cwd, project)
+        return place, {"config": config, "ledgers": ledgers, "stamp": stamp, "place": vars(place)}
 
 
 def save_record(path: str, record: object) -> None:
@@ -69,15 +95,25 @@ def save_record(path: str, record: object) -> None:
         file.write(json.dumps(record))
 
 
-def _recall(cache: str, key: object) -> Place | None:
+def _recall(cache: str, key: object) -> Record | None:
     try:
         with open(cache, "rb") as file:
-            record = json.loads(file.read())
-        if record["key"] != key or record["stamp"] != _stamp(record["config"], record["ledgers"]):
-            return None
-        place = Place(**record["place"])
+            record: Record = json.loads(file.read())
+        return record if record["key"] == key else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _holds(record: Record) -> bool:
+    if record["place"] is None and not 0 <= time.time() - record["time"] < _NO_LEDGER_SECONDS:
+        return False
+    return bool(record["stamp"] == _stamp(record["config"], record["ledgers"]))
+
+
+def _place_in(record: Record) -> Place | None:
+    if record["place"] is None:
+        return None
+    place = Place(**record["place"])
     vars(place).update({name: tuple(value) for name, value in vars(place).items() if isinstance(value, list)})
     return place
 
