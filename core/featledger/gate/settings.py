@@ -3,7 +3,7 @@
 import codecs
 
 from featledger.model.config import REVIEWED_LISTS, Config
-from featledger.snapshot.settings import parse_config
+from featledger.snapshot.settings import parse_config, setting_name
 
 
 def restored_settings(accepted: Config, before: bytes) -> bytes:
@@ -19,4 +19,12 @@ def restored_settings(accepted: Config, before: bytes) -> bytes:
             document[spelled.get(name, name)] = list(value) if name in REVIEWED_LISTS else value
         else:
             del document[spelled[name]]
+    for name, command in accepted.run_commands.items():
+        if command != current.run_commands[name]:
+            table = document.setdefault(spelled.get("run", "run"), tomlkit.table())
+            key = next((key for key in table if setting_name(key) == name), name)
+            if command:
+                table[key] = command
+            else:
+                del table[key]
     return tomlkit.dumps(document).encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")

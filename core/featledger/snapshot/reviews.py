@@ -41,7 +41,9 @@ def _wording(item: Item | None) -> dict[str, str]:
 
 
 def _settings(config: Config) -> dict[str, str]:
-    return {"check": config.check or ""} | {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
+    lists = {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
+    commands = {f"run.{name}": command for name, command in config.run_commands.items()}
+    return {"check": config.check or ""} | lists | commands
 
 
 def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Change, ...]:

@@ -1,11 +1,13 @@
 """Reading `.featledger.toml`, and a person's own config."""
 
 import stat
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
+from featledger.model.jobs import OPTIONAL_PHASES, Phase
 
 CONFIG_BYTES = 16 * 1024
 
@@ -32,6 +34,18 @@ def parse_config(data: bytes) -> Config:
     from featledger.snapshot.settings_schema import validate
 
     return validate(data)
+
+
+def setting_name(spelling: str) -> str:
+    return spelling.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def optional_phases(names: Iterable[str]) -> tuple[Phase, ...]:
+    """Naming one that is always on does no harm."""
+    named = {setting_name(name) for name in names if name.strip()}
+    if unknown := sorted(named - {phase.value for phase in Phase}):
+        raise ValueError(f"there is no phase {unknown[0]!r}; choose from {', '.join(OPTIONAL_PHASES)}")
+    return tuple(phase for phase in OPTIONAL_PHASES if phase in named)
 
 
 def preferences_path() -> Path:

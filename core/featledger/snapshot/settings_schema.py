@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
-from featledger.snapshot.settings import preferences_path
+from featledger.model.jobs import Setup
+from featledger.snapshot.settings import optional_phases, preferences_path, setting_name
 
 
 def _lower(value: object) -> object:
@@ -33,9 +34,30 @@ def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-class Settings(BaseModel):
-    # A mistyped `check` must not pass for "no check".
+Limit = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class RunSettings(BaseModel):
+    # A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    agent: str = ""
+    planner: str = ""
+    reviewer: str = ""
+    evaluator: str = ""
+    phases: Annotated[Names, AfterValidator(optional_phases)] = ()
+    worktree: bool = False
+    tries: Annotated[int, Field(gt=0, strict=True)] = Setup().tries
+    turn_minutes: Annotated[Limit, Field(gt=0)] = Setup().turn_minutes
+    max_iterations: Annotated[int, Field(ge=0, strict=True)] = 0
+    max_minutes: Limit = 0
+    max_cost: Limit = 0
+    reviewers: Names = ()
+
+
+class Settings(BaseModel):
+    model_config = RunSettings.model_config
 
     check: str = ""
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_no_boolean)] = (
@@ -46,6 +68,7 @@ class Settings(BaseModel):
     stall: Annotated[float, Field(ge=0, le=10**7), BeforeValidator(_no_boolean)] = Config().stall
     lint: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     protect: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
+    run: RunSettings = RunSettings()
 
 
 class OwnSettings(BaseModel):
@@ -53,6 +76,7 @@ class OwnSettings(BaseModel):
 
     notify: str = ""
     assistant: str = ""
+    lessons: str = ""
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -60,7 +84,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def validate(data: bytes) -> Config:
     settings = _load(data, CONFIG_NAME, Settings)
-    return Config(settings.check or None, **settings.model_dump(exclude={"check"}))
+    rest = settings.model_dump(exclude={"check", "run"})
+    return Config(settings.check or None, run=Setup(**dict(settings.run)), **rest)
 
 
 def validate_preferences(data: bytes, file: str) -> Preferences:
@@ -92,17 +117,24 @@ def _text(data: bytes, file: str) -> str:
 def _folded(table: dict[str, object], file: str) -> dict[str, object]:
     folded: dict[str, object] = {}
     for name, value in table.items():
-        if (key := name.strip().lower()) in folded:
+        if (key := setting_name(name)) in folded:
             raise ConfigError(f"{file} sets {key!r} twice. Keep one.")
-        folded[key] = value
+        folded[key] = _folded(value, file) if key == "run" and isinstance(value, dict) else value
     return folded
 
 
 def _explain(error: ValidationError, model: type[BaseModel]) -> str:
     first = error.errors()[0]
-    name = first["loc"][0]
+    name, *inner = first["loc"]
+    if model is Settings and name == "run":
+        if not inner:
+            return "`run` is a table. Put its settings under a line that says [run]."
+        if first["type"] == "extra_forbidden" and inner[0] in Settings.model_fields:
+            return f"{inner[0]!r} is no setting of [run]. Move it above that line."
+        name, model = f"run.{inner[0]}", RunSettings
     if model is Settings and name in OwnSettings.model_fields:
-        return f"{name!r} runs a command unreviewed, so it belongs in your own config, {preferences_path()}."
+        risk = "names a file to write to" if name == "lessons" else "runs a command unreviewed"
+        return f"{name!r} {risk}, so it belongs in your own config, {preferences_path()}."
     if first["type"] == "extra_forbidden":
         return f"there is no setting {name!r}. The settings are {', '.join(model.model_fields)}."
     return f"{name} = {reprlib.repr(first['input'])} is wrong. {first['msg']}."

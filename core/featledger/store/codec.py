@@ -1,16 +1,19 @@
 """Items and configs as the JSON that the store keeps."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from featledger.model.config import Config
 from featledger.model.items import Item, State
+from featledger.model.jobs import Phase, Setup
 from featledger.store.database import decoding
 
 Body = dict[str, Any]
 
 
 def to_body(value: Item | Config) -> Body:
+    if isinstance(value, Config):
+        return asdict(value)
     return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
@@ -21,7 +24,11 @@ def to_item(body: Body) -> Item:
 
 @decoding()
 def to_config(body: Body) -> Config:
-    return Config(**_with_tuples(body))
+    return Config(**_with_tuples(body | {"run": to_setup(body.get("run", {}))}))
+
+
+def to_setup(body: Body) -> Setup:
+    return Setup(**_with_tuples(body | {"phases": [Phase(name) for name in body.get("phases", ())]}))
 
 
 def _with_tuples(body: Body) -> Body:

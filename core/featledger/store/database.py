@@ -33,6 +33,11 @@ _MIGRATIONS = (
             number INTEGER PRIMARY KEY, ledger TEXT, branch TEXT, stack TEXT, label TEXT, body BLOB)""",
         "CREATE INDEX steps_by_branch ON steps (ledger, branch, stack, number)",
     ),
+    (
+        "CREATE TABLE jobs (number INTEGER PRIMARY KEY, home BLOB, root BLOB, body TEXT, progress TEXT)",
+        "CREATE TABLE requests (number INTEGER PRIMARY KEY, job INTEGER, kind TEXT, text TEXT)",
+        "CREATE TABLE insights (number INTEGER PRIMARY KEY, state TEXT, body TEXT)",
+    ),
 )
 
 

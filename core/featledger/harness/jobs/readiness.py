@@ -1,0 +1,81 @@
+"""What must hold before a job starts, and what a person should know as it does."""
+
+import math
+
+from featledger.model.config import CONFIG_NAME
+from featledger.model.errors import Refused, UsageError
+from featledger.model.jobs import Phase, Setup
+from featledger.model.text import plural
+from featledger.model.view import Snapshot
+from featledger.repo.git import Repository, run_git
+from featledger.snapshot import Project, take_snapshot
+
+# What git leaves in its folder until a person finishes the operation.
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisection",
+}
+
+
+def require_sound(setup: Setup) -> None:
+    if not setup.agent.strip():
+        raise UsageError(
+            "No agent is named. Give `--agent claude`, `codex` or `pi`, or `--agent-command CMD`, "
+            f"or set `agent` under [run] in {CONFIG_NAME}."
+        )
+    if Phase.PLAN in setup.phases and not setup.description.strip():
+        raise UsageError("The plan phase needs a description of what the job is for.")
+    for name in ("tries", "turn_minutes"):
+        if not 0 < getattr(setup, name) < math.inf:
+            raise UsageError(f"The {name.replace('_', ' ')} must be a number above 0.")
+    for name in ("iterations", "minutes", "cost"):
+        if not 0 <= getattr(setup, f"max_{name}") < math.inf:
+            raise UsageError(f"The limit on {name} must be a number above 0, or 0 for none.")
+
+
+def require_ready(project: Project, setup: Setup) -> Snapshot:
+    repository = project.repository
+    if repository is None or project.head().commit is None:
+        start = "git init && " if repository is None else ""
+        raise Refused(
+            f"A job commits its work, so it needs git and a first commit: {start}git add -A && git commit"
+        )
+    snapshot = take_snapshot(project)
+    if not setup.worktree:
+        _require_clean(repository)
+    elif project.committed(snapshot.head, project.name) is None:
+        raise Refused(f"A worktree starts from HEAD, which does not hold {project.name}. Commit it first.")
+    if not snapshot.config_accepted:
+        raise Refused(
+            f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count. "
+            "See them with `featledger review`, then accept or restore them."
+        )
+    if any(run_git(project.root, "var", f"GIT_{who}_IDENT").returncode for who in ("AUTHOR", "COMMITTER")):
+        raise Refused("Git does not know whose commits these would be. Set `user.name` and `user.email`.")
+    return snapshot
+
+
+def cautions(project: Project, setup: Setup) -> list[str]:
+    """What will not go as a person may expect of a new job."""
+    said = []
+    if setup.worktree and project.repository and (changed := project.repository.uncommitted()):
+        said.append(
+            f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
+        )
+    return said
+
+
+def _require_clean(repository: Repository) -> None:
+    for name, operation in _UNFINISHED.items():
+        if (repository.git_dir / name).exists():
+            raise Refused(f"A {operation} is under way in this tree. Finish it, or use --worktree.")
+    if changed := repository.uncommitted():
+        names = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
+        raise Refused(
+            f"The tree has uncommitted changes ({names}), and a job never commits what is yours. "
+            "Commit or stash them, or use --worktree."
+        )

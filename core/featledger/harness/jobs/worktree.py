@@ -1,0 +1,50 @@
+"""A tree and a branch of a job's own."""
+
+import shlex
+from itertools import count
+from pathlib import Path
+
+from featledger.model.errors import Refused
+from featledger.model.items import digest
+from featledger.model.jobs import Job
+from featledger.repo.git import git_output, run_git
+from featledger.snapshot import Project, open_project
+
+
+def add_worktree(project: Project, number: int) -> tuple[Path, str]:
+    """Checks HEAD out, and gives the folder and its branch."""
+    from platformdirs import user_state_path
+
+    # Not under .git, where agents may not write and test runners find no tests.
+    parent = user_state_path("featledger").resolve() / "worktrees" / digest(str(project.root))
+    parent.mkdir(parents=True, exist_ok=True)
+    if parent.is_relative_to(project.root):
+        (parent / ".gitignore").write_text("*\n")
+    # Numbers start again with a new store, while branches stay.
+    names = (f"job-{number}" + f"-{again}" * (again > 1) for again in count(1))
+    name = next(name for name in names if not (parent / name).exists() and not _has_branch(project, name))
+    folder, branch = parent / name / project.root.name, f"featledger/{name}"
+    git_output(project.root, "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD")
+    return folder, branch
+
+
+def working_project(project: Project, job: Job) -> Project:
+    """The project in the tree that the job works in."""
+    root = Path(job.root)
+    if root == project.root:
+        return project
+    if not root.is_dir():
+        raise Refused(f"The worktree of job {job.number}, {root}, is gone. End it: `featledger job stop`.")
+    return open_project(root, ledger=root / project.name)
+
+
+def parting_commands(job: Job) -> list[str]:
+    """How a person takes the work in and clears the worktree away, from the tree that it began in."""
+    if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
+        return []
+    removal = f"git worktree remove {shlex.quote(job.root)} && git branch -d {job.branch}"
+    return [removal] if job.pull_request else [f"git merge {job.branch}", removal]
+
+
+def _has_branch(project: Project, name: str) -> bool:
+    return run_git(project.root, "show-ref", "--verify", f"refs/heads/featledger/{name}").returncode == 0

@@ -1,0 +1,69 @@
+"""A job is alive for as long as its driver holds a lock, which the system frees however the driver ends."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from featledger.model.errors import Refused
+from featledger.store.database import Store
+
+_inherited: dict[Path, int] = {}
+
+
+def is_alive(store: Store, number: int) -> bool:
+    try:
+        with _lock_path(store, number).open("rb") as file:
+            return not _try_lock(file.fileno(), fcntl.LOCK_SH)
+    except OSError:
+        return False
+
+
+@contextmanager
+def holding(store: Store, number: int) -> Iterator[int]:
+    """Makes this process the job's driver, or refuses. Gives the lock's descriptor."""
+    path = _lock_path(store, number)
+    descriptor = _inherited.pop(path) if path in _inherited else _open(path)
+    try:
+        while not _try_lock(descriptor, fcntl.LOCK_EX):
+            # One who only asks holds it shared, for a moment.
+            if is_alive(store, number):
+                raise Refused(f"Job {number} is already running in this tree. `featledger job` shows it.")
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def inherit(store: Store, number: int, descriptor: int) -> None:
+    """The next `holding` goes on with the lock that our parent took, so the job never looks interrupted."""
+    os.set_inheritable(descriptor, False)
+    _inherited[_lock_path(store, number)] = descriptor
+
+
+@contextmanager
+def creating(store: Store) -> Iterator[None]:
+    """One at a time. The store's own lock would keep every writer waiting through a worktree's checkout."""
+    descriptor = _open(store.folder / "jobs" / "creating.lock")
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _lock_path(store: Store, number: int) -> Path:
+    return store.folder / "jobs" / f"{number}.lock"
+
+
+def _open(path: Path) -> int:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
