@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.harness.budget import clip, clip_list, cost, share
+from featledger.harness.lessons_file import read_lessons
 from featledger.model.items import State
 from featledger.model.rules import is_open_regression
 from featledger.model.runs import Proof, Verdict
@@ -33,15 +34,27 @@ class Part(NamedTuple):
 
 
 def take_brief(project: Project) -> str:
+    return brief(with_notes(project), read_lessons(project))
+
+
+def with_notes(project: Project) -> Snapshot:
     backlog = read_backlog(find_backlog(project.root, project.ledger))
     journal = read_journal(find_journal(project.root, project.ledger))
-    return brief(replace(take_snapshot(project), backlog=backlog, journal=journal))
+    return replace(take_snapshot(project), backlog=backlog, journal=journal)
 
 
-def brief(snapshot: Snapshot) -> str:
+def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:
     passing = f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)} passing"
     lead = Part(f"Ledger: {passing}, {snapshot.vcr.proven} proven. {_RULES}")
-    return _fit([lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot)], TOKENS)
+    learnt = _filled(Part("Lessons:", lessons, 6))
+    return _fit(
+        [lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot), *learnt], TOKENS
+    )
+
+
+def background(snapshot: Snapshot, tokens: int) -> str:
+    """All but the item and the lessons, for a prompt that gives those in full."""
+    return _fit(list(_background(snapshot)), tokens)
 
 
 def work_order(snapshot: Snapshot, entry: Entry | None, tokens: int) -> str:

@@ -108,6 +108,7 @@ class Job:
     proven: int = 0  # VCR in its tree, when it last looked
     activated: int = 0
     pull_request: str | None = None  # its address
+    plan: str = ""  # the planner's words
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
 from featledger.ledger.find import NAMES
-from featledger.model.config import Config
+from featledger.model.config import LESSONS_NAME, Config
 from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
 from featledger.model.text import printable
@@ -80,8 +80,15 @@ class Project:
         return head.commit[:7] + "*" * self.has_uncommitted_code(config) if head.commit else ""
 
     def _is_code(self, config: Config) -> Callable[[str], bool]:
-        names = (self.name, self._shown_name)
-        return code_filter(lambda name: name in names or is_note(name, self._shown_name), config.ignore)
+        return code_filter(self.is_record, config.ignore)
+
+    def is_record(self, name: str) -> bool:
+        """Whether a path, relative to the root, is the ledger, the backlog, the journal or the lessons."""
+        return (
+            name in (self.name, self._shown_name)
+            or name.lower() == LESSONS_NAME.lower()
+            or is_note(name, self._shown_name)
+        )
 
 
 def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = False) -> Project:

@@ -9,6 +9,7 @@ from featledger.harness.hooks.advice import ASK, listed, run, way_to
 from featledger.harness.hooks.event import Event
 from featledger.harness.hooks.protected import Protection, Watch
 from featledger.harness.hooks.standing import Standing, incoming, standing_of
+from featledger.harness.lessons_file import is_vouched_for
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import LedgerError
 from featledger.model.items import State, digest
@@ -89,7 +90,9 @@ def _is_as_committed(project: Project, watch: Watch, path: str) -> bool:
 
 
 def _is_sanctioned(project: Project, protection: Protection, watch: Watch, path: str) -> bool:
-    """Put back as git has it, or a config that a person accepted while the call ran."""
+    """Put back as git has it, or a config or a lesson that a person accepted while the call ran."""
+    if is_vouched_for(Path(path)):
+        return True
     if path == str(project.root / CONFIG_NAME) and protection.accepted.exam != watch.last["accepted"]:
         return True
     return watch.last["commit"] == watch.head.commit and _is_as_committed(project, watch, path)

@@ -26,6 +26,7 @@ PERSONAL: dict[str, tuple[str, ...]] = {
     "undo": (),
     "redo": (),
     "backlog": ("drop", "answer"),
+    "insight": ("accept", "reject"),
     "lint": ("--dismiss",),
     "init": ("--uninstall",),
 }

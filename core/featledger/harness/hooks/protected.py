@@ -12,6 +12,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from featledger.harness.hooks.prefilter import is_inside, read_watch, spellings, stat_of, watch_path
+from featledger.harness.lessons_file import lessons_files
 from featledger.harness.setup.agents import AGENTS
 from featledger.harness.setup.git_hook import hook_file
 from featledger.model.config import CONFIG_NAME, Config
@@ -41,6 +42,7 @@ class Protection:
         self._literals = [line.strip("/") for lines in lists for line in lines if not _GLOB.search(line)]
         names = (CONFIG_NAME, *(agent.settings for agent in AGENTS.values()))
         self._own = [os.path.join(self.root, name) for name in names]
+        self._own += map(str, lessons_files(project))
         if project.repository:
             self._own.append(str(hook_file(project.root)))
 
