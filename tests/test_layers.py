@@ -52,6 +52,7 @@ HEADLESS = {
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
     "backlog": [],
+    "insight": [],
     "import": ["issues.json"],
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],

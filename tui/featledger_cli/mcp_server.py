@@ -14,6 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from featledger import __version__, gate
+from featledger.harness import lessons
 from featledger.harness.brief import take_brief, work_order
 from featledger.model.agents import agent_marker
 from featledger.model.errors import FeatledgerError
@@ -126,6 +127,11 @@ class Tools:
         with self._calling("journal_note", words=text) as call:
             gate.journal.add_note(call.project, text)
             return "Noted."
+
+    def insight(self, text: str) -> str:
+        """Record one thing you learnt that would save a later agent time. A person may make it a lesson."""
+        with self._calling("insight", words=text) as call:
+            return f"Insight {lessons.record(call.project, text).number} is recorded."
 
 
 def build_server(open_project: Callable[[], Project]) -> MCPServer:

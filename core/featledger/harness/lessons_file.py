@@ -26,7 +26,7 @@ def lessons_path(project: Project) -> Path:
 
 
 def lessons_files(project: Project) -> list[Path]:
-    """All that are read. A worktree also has the main tree's, where a lesson is accepted before any commit."""
+    """All that are read. A worktree also has the main tree's, where a new lesson is not committed yet."""
     roots, repository = [project.root], project.repository
     if repository and repository.common_dir.name == ".git":
         roots.append(repository.common_dir.parent)

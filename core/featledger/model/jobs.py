@@ -135,7 +135,7 @@ class Insight:
     number: int
     text: str
     time: float
-    state: str = "recorded"  # then proposed, and accepted or rejected
+    state: str = "recorded"  # then proposed or passed_over by Evaluate, and accepted or rejected
     job: int | None = None
     phase: Phase | None = None
     id: str | None = None  # of the item that was in hand

@@ -152,6 +152,13 @@ _ROWS = (
         "`[{n, text, done, path, question, remark, line, path_line, section}]`; after a change, that entry "
         "(a list if several were named); after `promote`, the new item as in `list`",
     ),
+    Verb(
+        "insight",
+        "Record what was learnt, or accept it into the lessons file.",
+        'featledger insight add "Run the migrations before the tests"',
+        "`[{number, text, time, state, job, phase, id}]`; after a change, that insight (a list if several "
+        "were named); `state` is `recorded`, `proposed`, `passed_over`, `accepted` or `rejected`",
+    ),
     Verb("undo", "Take back your last change. People only.", "featledger undo --yes", _STEPPED),
     Verb(
         "redo", "Make the change that you last undid again. People only.", "featledger redo --yes", _STEPPED

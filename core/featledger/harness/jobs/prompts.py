@@ -65,7 +65,7 @@ def prompt_for(shift: "Shift", phase: str, entry: Entry | None = None, **fields:
 
 
 def fill(template: str, texts: dict[str, str]) -> str:
-    """In one pass, so braces in anyone's text stay as they are. What an agent must know goes last if unnamed."""
+    """In one pass, so braces in anyone's text stay. What an agent must know goes last if it is not named."""
     named = {found[1].lower() for found in _PLACEHOLDER.finditer(template)}
     missing = (f"{{{name}}}" for name in texts if name not in named and name not in _OPTIONAL)
 

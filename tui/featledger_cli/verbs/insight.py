@@ -1,0 +1,69 @@
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from featledger.gate import require_person
+from featledger.gate.draft import require_writable
+from featledger.harness import lessons
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.jobs import Insight
+from featledger.model.text import one_line, plural
+from featledger.snapshot import Project
+from featledger_cli.common import add_yes, confirm, project_of
+from featledger_cli.terminal import print_json, tell
+
+_USAGE = "`list [--all]`; `add TEXT`; `accept N...`; `reject N...`"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{_USAGE}. The default is `list`")
+    parser.add_argument("--all", action="store_true", help="list the settled ones too")
+    add_yes(parser)
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+
+
+def run(args: Namespace) -> ExitCode:
+    action, *operands = args.words or ["list"]
+    project = project_of(args)
+    if action == "list" and not operands:
+        _list(args, project)
+    elif action == "add" and operands:
+        _show(args, [lessons.record(project, " ".join(operands))])
+    elif action in ("accept", "reject") and operands and all(map(str.isdecimal, operands)):
+        _show(args, _settle(args, project, action, list(dict.fromkeys(map(int, operands)))))
+    else:
+        raise UsageError(f"`featledger insight` takes one of: {_USAGE}.")
+    return ExitCode.OK
+
+
+def _list(args: Namespace, project: Project) -> None:
+    insights = [each for each in lessons.insights_of(project) if args.all or each.state in lessons.OPEN]
+    _show(args, insights, listing=True)
+    if args.json:
+        return
+    if not insights:
+        tell("No insight waits. Record one: featledger insight add TEXT")
+    elif proposed := [each for each in insights if each.state == "proposed"]:
+        print(f"\n{lessons.lesson_diff(project, *proposed)}")
+        tell("Settle each: featledger insight accept N, or featledger insight reject N")
+
+
+def _settle(args: Namespace, project: Project, action: str, numbers: list[int]) -> list[Insight]:
+    require_person(f"{action} an insight")
+    require_writable(project)
+    insights = [lessons.find_insight(project, number) for number in numbers]
+    if action == "accept":
+        tell(lessons.lesson_diff(project, *insights) or "The lessons file says so already.")
+    confirm(args, f"{action.capitalize()} {plural(len(insights), 'insight')}?")
+    settle = lessons.accept_insight if action == "accept" else lessons.reject_insight
+    return [settle(project, number) for number in numbers]
+
+
+def _show(args: Namespace, insights: Sequence[Insight], *, listing: bool = False) -> None:
+    if args.json:
+        shapes = list(map(asdict, insights))
+        print_json(shapes if listing or len(shapes) > 1 else shapes[0])
+        return
+    width = max((len(str(each.number)) for each in insights), default=0)
+    for each in insights:
+        print(f"{each.number:>{width}} {each.state.replace('_', ' '):<11} {one_line(each.text)}")
