@@ -18,12 +18,12 @@ def measure(project: Path) -> Iterator[Figure]:
     with Screen(WORKBENCH, project) as workbench, Screen(EMPTY_APP, project) as empty:
         for screen in (workbench, empty):
             screen.milliseconds_until(FIRST_ROW, screen.launched)
-        ours, floor = interleaved(3, lambda: _cpu_percent(workbench), lambda: _cpu_percent(empty))
+        ours, floor = interleaved(3, lambda: cpu_percent(workbench), lambda: cpu_percent(empty))
         yield Figure("idle CPU", "%", ours, floor, target=1)
-        yield Figure("resident memory", "MB", _megabytes(workbench), _megabytes(empty), target=80)
+        yield Figure("resident memory", "MB", megabytes(workbench), megabytes(empty), target=80)
 
 
-def _cpu_percent(screen: Screen) -> float:
+def cpu_percent(screen: Screen) -> float:
     """Counts the programs that it ran, such as git, too."""
     process = psutil.Process(screen.process.pid)
 
@@ -37,6 +37,6 @@ def _cpu_percent(screen: Screen) -> float:
     return 100 * (used() - before) / (time.perf_counter() - began)
 
 
-def _megabytes(screen: Screen) -> float:
+def megabytes(screen: Screen) -> float:
     process = psutil.Process(screen.process.pid)
     return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6

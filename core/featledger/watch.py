@@ -246,10 +246,11 @@ class _Code:
         self.modified = self.changed = 0.0
         self.folders: list[Path] = []
         self.just_scanned = False
+        self.share = _SCAN_SHARE
 
     def scan(self, config: Config, stirred: Event) -> bool:
         began = time.monotonic()
-        rest = self._cost * 10 if stirred.is_set() else max(_SCAN_SECONDS, self._cost / _SCAN_SHARE)
+        rest = self._cost * 10 if stirred.is_set() else max(_SCAN_SECONDS, self._cost / self.share)
         self.just_scanned = not self._ended or began - self._ended >= rest
         if self.just_scanned:
             stirred.clear()

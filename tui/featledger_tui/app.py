@@ -85,6 +85,15 @@ class Themed(App[Outcome]):
                 asyncio.get_running_loop().remove_signal_handler(ending)
 
 
+def palette_of(screen: Screen[Any]) -> Iterator[SystemCommand]:
+    if not isinstance(screen, MainScreen):
+        return
+    for name, action in ACTIONS.items():
+        if action.where is not Where.PANE and name != "palette" and not action.withheld:
+            title = f"{action.label.capitalize()}  ({action.key})"
+            yield SystemCommand(title, action.help, partial(screen.action_do, name))
+
+
 class Workbench(Themed[None]):
     CSS_PATH = "workbench.tcss"
     main: MainScreen
@@ -115,12 +124,7 @@ class Workbench(Themed[None]):
         self.main.narrate(self._banner, message.about)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        if screen is not self.main:
-            return
-        for name, action in ACTIONS.items():
-            if action.where is not Where.PANE and name != "palette" and not action.withheld:
-                title = f"{action.label.capitalize()}  ({action.key})"
-                yield SystemCommand(title, action.help, partial(self.main.action_do, name))
+        return palette_of(screen)
 
     def close_session(self) -> None:
         self.main.session.close()

@@ -93,7 +93,15 @@ CURATION = (
     Key("Esc", {"escape": "back"}, "Clear the marks; with none, leave"),
     Key("q", {"q,ctrl+c,ctrl+q": "leave"}, "Leave; it asks first if there are unsaved choices"),
 )
+OVERVIEW = (
+    Key("Enter", {"enter": "enter"}, "Go into the project's workbench; there, `0` comes back"),
+    Key("n", {"n": "new_job"}, "Start a job in the project"),
+    Key("a", {"a": "next_alarm"}, "Go to the next project that has an alarm"),
+    Key("t", {"t": "theme"}, "Switch between dark and light"),
+    Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),
+)
 _PAGES = {
+    "In the overview of several projects, which moves like any pane": OVERVIEW,
     "In the bind dialog (`c`)": BIND,
     "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,

@@ -58,9 +58,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
         ),
     ]
 
-    def __init__(self, project: "Project", caption: str | None, kept: Sequence[Entry]) -> None:
+    def __init__(
+        self,
+        project: "Project",
+        caption: str | None,
+        kept: Sequence[Entry],
+        given: session.Session | None = None,
+    ) -> None:
         super().__init__()
-        self.session = session.Session(project, self.post_message)
+        self.session = given or session.Session(project, self.post_message)
         self.snapshot: Snapshot | None = None
         self._caption = caption
         self.deck = Deck()

@@ -23,15 +23,15 @@ def alarms_between(old: Snapshot, new: Snapshot) -> list[Alarm]:
     """What another branch holds is no news."""
     if old.head.branch != new.head.branch:
         return []
-    known = {_subject(alarm) for alarm in _standing(old)}
-    return [alarm for alarm in _standing(new) if _subject(alarm) not in known]
+    known = {_subject(alarm) for alarm in standing_alarms(old)}
+    return [alarm for alarm in standing_alarms(new) if _subject(alarm) not in known]
 
 
 def _subject(alarm: Alarm) -> tuple[str, str | None]:
     return alarm.kind, alarm.message if alarm.kind == "question" else alarm.key
 
 
-def _standing(snapshot: Snapshot) -> Iterator[Alarm]:
+def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
     # A stale item that fails on half-done work is no false claim.
     spared = {entry.key for entry in snapshot.entries if entry.proof is Proof.STALE}
     for finding in snapshot.findings:

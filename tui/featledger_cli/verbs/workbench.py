@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,12 +10,12 @@ from featledger_cli.terminal import has_screen, require_screen
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "folder",
-        nargs="?",
+        "folders",
+        nargs="*",
         type=Path,
-        default=Path(),
         metavar="DIR",
-        help="the project's folder (default: this one); write `./demo` for one named like a verb",
+        help="the project's folder (default: this one), or several for an overview of them; "
+        "write `./demo` for one named like a verb",
     )
     parser.add_argument(
         "--version", action="version", version=f"featledger {__version__}", help="show the version"
@@ -22,6 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if len(args.folders) > 1:
+        return _open_overview(args)
+    args.folder = args.folders[0] if args.folders else Path()
     if not args.folder.is_dir():
         raise UsageError(
             f"{args.folder} is not a folder. To open a ledger file, use `--ledger {args.folder}`."
@@ -43,6 +47,21 @@ def run(args: Namespace) -> int:
     from featledger_tui.app import Workbench
 
     app = Workbench(project)
+    app.run()
+    return app.return_code or 0
+
+
+def _open_overview(args: Namespace) -> int:
+    if args.ledger:
+        raise UsageError("--ledger names the ledger of one project, so it cannot go with several folders.")
+    if missing := next((folder for folder in args.folders if not os.path.lexists(folder)), None):
+        raise UsageError(f"There is no folder {missing}.")
+    require_screen(args.json)
+
+    from featledger.harness.overview.sites import open_sites
+    from featledger_tui.overview.app import Overview
+
+    app = Overview(open_sites(args.folders, args.read_only))
     app.run()
     return app.return_code or 0
 

@@ -44,12 +44,12 @@ class Headline:
         self.checkable = any(e.item.command for e in snapshot.entries if e.state is State.PASSING)
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
-    def lines(self, width: int) -> list[Content]:
+    def lines(self, width: int, with_keys: bool = True) -> list[Content]:
         """Always three, with a bar of one size, so that nothing on the screen jumps."""
         cells = max(12, (width - 50) // 3)
         tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
-        counts = self._bar(cells) + "  " + fitting(tallies, width - cells - 2)
-        return [self._place(width), counts, self._gate(width)]
+        counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
+        return [self._place(width), counts, self._gate(width, with_keys)]
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
@@ -83,7 +83,7 @@ class Headline:
         said = line(f": {spaced(act.kind)} {act.text}", BAD if act.kind in ("denied", "caught") else DIM)
         return clickable(said.truncate(room, ellipsis=True), "run")
 
-    def _bar(self, cells: int) -> Content:
+    def bar(self, cells: int) -> Content:
         """Every standing that is present gets a cell, however rare."""
         present = [word for word in (*_PASSING, *_TROUBLE, "active") if self.standings[word]]
         shares = [(STANDINGS[word].fill, STANDINGS[word].style, self.standings[word]) for word in present]
@@ -112,7 +112,7 @@ class Headline:
         texts = {word: f"{MARKS[word]} {n}" if brief else f"{n} {word}" for word, n in counts.items()}
         return joined((line(text, STANDINGS[word].style) for word, text in texts.items()), "  ")
 
-    def _gate(self, width: int) -> Content:
+    def _gate(self, width: int, with_keys: bool) -> Content:
         snapshot = self.snapshot
         proven = " proven" if snapshot.vcr.activated else ""
         parts = [Content.assemble(("VCR ", DIM), (str(snapshot.vcr), "bold"), (proven, DIM))]
@@ -127,7 +127,7 @@ class Headline:
         upcoming = first_step = Content()
         if snapshot.next and snapshot.next.key != snapshot.gate.key:
             upcoming = clickable(Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24)), "next")
-        if not snapshot.checked and snapshot.entries:
+        if with_keys and not snapshot.checked and snapshot.entries:
             first_step = self._first_step()
         return fitting((hints(*parts, upcoming, first_step), hints(*parts, first_step), hints(*parts)), width)
 

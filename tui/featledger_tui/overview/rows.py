@@ -1,0 +1,107 @@
+"""The list of projects, and the words in its columns."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from rich.cells import cell_len
+from textual.content import Content
+
+from featledger.harness.overview.glance import Glance
+from featledger.model.alarms import is_finished
+from featledger.model.items import State
+from featledger.model.jobs import JobState
+from featledger.model.text import one_line, plural
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
+from featledger_tui.marks import MARKS
+from featledger_tui.panes.headline import Headline
+from featledger_tui.widgets.bar import fitting
+from featledger_tui.widgets.rows import RowList
+
+_GAP = "  "
+_ROOMY = 110  # columns from which a row also counts what is passing, and names its alarms
+_JOB_LOOKS = {
+    JobState.RUNNING: ("▶", BUSY),
+    JobState.PAUSED: ("■", WARN),
+    JobState.PARKED: ("■", WARN),
+    JobState.INTERRUPTED: ("!", BAD),
+    JobState.STOPPED: ("■", DIM),
+    JobState.FINISHED: ("·", DIM),
+}
+
+
+def doing(glance: Glance) -> Content:
+    """The job's phase and item; where there is none, what the list says."""
+    job, in_hand, snapshot = glance.job, glance.in_hand, glance.snapshot
+    item = Content.assemble(" ", line(in_hand[0]), " ", line(in_hand[1], DIM)) if in_hand else BLANK
+    if job and not (job.state.has_ended and in_hand):
+        mark, style = _JOB_LOOKS[job.state]
+        if job.state is JobState.RUNNING:
+            return line(f"{mark} {spaced(job.phase)}", style) + item
+        ident = line(in_hand[0]) if in_hand else BLANK
+        return joined(filter(None, (line(f"{mark} {job.state}", style), ident, line(job.reason, DIM))), " ")
+    if in_hand:
+        return line("active", DIM) + item
+    return line("all marked passing" if snapshot and is_finished(snapshot) else "no job", DIM)
+
+
+def _alarms(glance: Glance, width: int) -> Content:
+    if not glance.alarms:
+        return line("–", FAINT)
+    kinds = Counter(spaced(alarm.kind) for alarm in glance.alarms)
+    (kind, count), total = kinds.most_common(1)[0], len(glance.alarms)
+    named = [plural(count, kind) + f" +{total - count}" * (total > count), plural(total, "alarm"), str(total)]
+    return fitting((line(f"{MARKS['warning']} {words}", f"bold {BAD}") for words in named), width)
+
+
+def _cut_in_the_middle(name: str, width: int) -> str:
+    """Like names differ at the start or at the end."""
+    half = (width - 1) // 2
+    return name if cell_len(name) <= width else f"{name[: width - 1 - half]}…{name[-half:]}"
+
+
+class ProjectList(RowList[Glance]):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__("projects")
+        self._longest_name = max(cell_len(one_line(name)) for name in (*names, "project"))
+        self.headlines: dict[Hashable, Headline] = {}
+
+    def key_of(self, row: Glance) -> Hashable:
+        return row.site
+
+    def _widths(self) -> dict[str, int]:
+        """By heading. The job's column takes what is left."""
+        room, roomy = self.columns - 1, self.columns >= _ROOMY
+        widths = {
+            "project": max(3, min(self._longest_name, room // 4)),
+            "state": max(10, room // 6),
+            **({"passing": 9} if roomy else {}),
+            "VCR": 7,
+            "job": 0,
+            "alarms": 18 if roomy else 6,
+            "activity": 10 if roomy else 8,
+        }
+        return widths | {"job": max(3, room - sum(widths.values()) - len(_GAP) * (len(widths) - 1))}
+
+    def headings(self) -> Content:
+        cells = (name[:width].ljust(width) for name, width in self._widths().items())
+        return Content.styled(" " + _GAP.join(cells), DIM).truncate(max(1, self.columns))
+
+    def draw(self, row: Glance) -> Content:
+        widths, snapshot = self._widths(), row.snapshot
+        name = line(_cut_in_the_middle(one_line(row.site.name), widths["project"]), "bold")
+        if row.problem or snapshot is None:
+            trouble = line(f"{MARKS['error']} {row.problem}", BAD) if row.site.project else None
+            said = (trouble or line(row.problem, WARN)) if row.problem else line("Reading…", DIM)
+            return name.truncate(widths["project"], pad=True) + _GAP + said
+        last = snapshot.last_activity
+        since = ago(last) if last else "–"
+        cells = {
+            "project": name,
+            "state": self.headlines[row.site].bar(widths["state"]),
+            "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
+            "VCR": line(str(snapshot.vcr)),
+            "job": doing(row),
+            "alarms": _alarms(row, widths["alarms"]),
+            "activity": line(since if "passing" in widths else since.removesuffix(" ago"), DIM),
+        }
+        return joined((cells[key].truncate(n, ellipsis=True, pad=True) for key, n in widths.items()), _GAP)

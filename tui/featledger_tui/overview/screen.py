@@ -1,0 +1,149 @@
+"""The screen with a row for each project."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+
+from featledger.harness.overview.glance import Glance
+from featledger.harness.overview.sites import Site
+from featledger.model.jobs import JobState
+from featledger.model.text import plural
+from featledger_tui.actions import ACTIONS
+from featledger_tui.dialog_keys import OVERVIEW
+from featledger_tui.looks import BAD, BUSY, DARK, DIM, KEY, LIGHT, WARN, hints, joined, line
+from featledger_tui.overview.inside import BACK_KEY
+from featledger_tui.overview.rows import ProjectList
+from featledger_tui.overview.summary import Summary
+from featledger_tui.panes.headline import Headline
+from featledger_tui.widgets.bar import Bar, Lines, clickable, spread
+
+_MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
+_SUMMARY_LINES = 6  # at the least, with its border
+_FRAME_LINES = 5  # the headline, the footer, and the list's border and headings
+
+
+def _offer(key: str, words: str, action: str) -> Content:
+    return clickable(Content.assemble((key, KEY), " ", (words, DIM)), action)
+
+
+class ProjectsScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = "#projects"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(keys, action, priority=True) for key in OVERVIEW for keys, action in key.actions.items()),
+        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _MOVES),
+    ]
+
+    def __init__(
+        self,
+        sites: Sequence[Site],
+        enter: Callable[[Glance], Awaitable[None]],
+        start_job: Callable[[Glance], Awaitable[None]],
+    ) -> None:
+        super().__init__()
+        self.glances = {site: Glance(site, problem=site.problem) for site in sites}
+        self._enter, self._start_job = enter, start_job
+        self._read_only = sites[0].read_only
+        self.list, self._summary = ProjectList([site.name for site in sites]), Summary()
+        self.list.after_move = self._follow_cursor
+        self._headings = Lines(lambda _: [self.list.headings()])
+        self._table = Vertical(self._headings, self.list, id="table")
+        self._bars = Bar("headline", self._headline), Bar("footer", self._footer)
+
+    def compose(self) -> Iterator[Widget]:
+        yield from (self._bars[0], self._table, self._summary, self._bars[1])
+
+    def on_mount(self) -> None:
+        self._table.border_title = "Projects"
+        self.set_interval(5, self.list.refresh)
+
+    def show(self, glance: Glance) -> None:
+        before, self.glances[glance.site] = self.glances[glance.site], glance
+        if glance.snapshot and glance.snapshot is not before.snapshot:
+            self.list.headlines[glance.site] = Headline(glance.snapshot, self._read_only)
+        if self.is_current and glance != before:
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self.list.set_rows(list(self.glances.values()))
+        self._follow_cursor()
+        self._bars[0].redraw()
+
+    def _follow_cursor(self) -> None:
+        if glance := self.list.selected:
+            self._summary.show(glance, self.list.headlines.get(glance.site))
+        self._bars[1].redraw()
+
+    def on_screen_resume(self) -> None:
+        self._redraw()
+
+    def on_resize(self) -> None:
+        room = self.app.size.height - _FRAME_LINES - _SUMMARY_LINES
+        self.list.styles.height = max(1, min(len(self.glances), room))
+        self._redraw()
+        self.call_after_refresh(self._headings.redraw)
+
+    def _headline(self, width: int) -> list[Content]:
+        glances = self.glances.values()
+        jobs = [glance.job.state for glance in glances if glance.job and not glance.job.state.has_ended]
+        running, alarmed = jobs.count(JobState.RUNNING), sum(bool(glance.alarms) for glance in glances)
+        counts = (
+            (running, "running", BUSY),
+            (len(jobs) - running, "waiting", WARN),
+            (alarmed, "with alarms", f"bold {BAD}"),
+            (sum(bool(glance.problem) for glance in glances), "not read", WARN),
+        )
+        told = hints(*(line(f"{count} {words}", style) for count, words, style in counts if count))
+        mode = Content.styled(" read-only " * self._read_only, "bold on $primary 25%")
+        return [spread(hints(line(plural(len(glances), "project"), f"bold {BUSY}"), told), mode, width)]
+
+    def _footer(self, width: int) -> list[Content]:
+        glance, offers = self.list.selected, []
+        if glance and glance.site.project:
+            offers.append(_offer("Enter", f"go in ({BACK_KEY} comes back)", "enter"))
+            if not (self._read_only or glance.problem or (glance.job and not glance.job.state.has_ended)):
+                offers.append(_offer("n", "new job", "new_job"))
+        if any(each.alarms for each in self.glances.values()):
+            offers.append(_offer("a", "next alarm", "next_alarm"))
+        always = joined((_offer("t", "theme", "theme"), _offer("q", "quit", "app.quit")), "  ")
+        return [spread(joined(offers, "  "), always, width)]
+
+    def way_back(self, site: Site, width: int) -> list[Content]:
+        """The line above a project's workbench."""
+        alarmed = [
+            other.name for other, glance in self.glances.items() if glance.alarms and other is not site
+        ]
+        elsewhere = line(f"! alarms in {', '.join(alarmed)}" if alarmed else "", BAD)
+        back = _offer(BACK_KEY, "Projects", "overview") + Content.styled(" / ", DIM) + line(site.name, "bold")
+        return [spread(back, elsewhere.truncate(max(1, width // 2), ellipsis=True), width)]
+
+    def action_move(self, name: str) -> None:
+        getattr(self.list, f"do_{name}")()
+
+    async def action_enter(self) -> None:
+        if glance := self.list.selected:
+            await self._enter(glance)
+
+    async def action_new_job(self) -> None:
+        if glance := self.list.selected:
+            await self._start_job(glance)
+
+    def action_next_alarm(self) -> None:
+        glances, after = list(self.glances.values()), self.list.cursor + 1
+        if found := next((each for each in glances[after:] + glances[:after] if each.alarms), None):
+            self.list.select(found.site)
+
+    def action_theme(self) -> None:
+        self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.widget is self.list and event.chain == 2:
+            await self.action_enter()
+
+    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
+        await self.run_action(message.action)

@@ -1,0 +1,44 @@
+"""The pane under the list: what the selected row has no room for."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from featledger.harness.overview.glance import Glance
+from featledger_tui.looks import BAD, BLANK, DIM, clock, line, spaced
+from featledger_tui.marks import MARKS
+from featledger_tui.overview.rows import doing
+from featledger_tui.panes.headline import Headline
+from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
+
+_ACTS = 30
+
+
+class Summary(TextPane, can_focus=False):
+    def __init__(self) -> None:
+        super().__init__("summary")
+        self._glance: Glance | None = None
+        self._headline: Headline | None = None
+
+    def show(self, glance: Glance, headline: Headline | None) -> None:
+        if glance is not self._glance:
+            self._glance, self._headline = glance, headline
+            self.label(line(glance.site.name), line(str(glance.site.folder)))
+            self.rewrap()
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        if (glance := self._glance) is None:
+            return
+        if glance.problem:
+            yield line(glance.problem)
+        if self._headline:
+            yield from self._headline.lines(self.columns, with_keys=False)[1:]
+        if glance.job:
+            yield Hanging(Content.styled(f"job {glance.job.number} ", DIM), doing(glance))
+        for alarm in glance.alarms:
+            yield Hanging(Content.styled(f"{MARKS['warning']} ", f"bold {BAD}"), line(alarm.message))
+        if (snapshot := glance.snapshot) and (acts := (*snapshot.feed[:_ACTS], *snapshot.activity[:_ACTS])):
+            yield BLANK
+            for act in sorted(acts, key=lambda act: -act.time)[:_ACTS]:
+                said = Content.assemble((f"{clock(act.time)}  {spaced(act.kind)} ", DIM), line(act.text))
+                yield said.truncate(self.columns, ellipsis=True)
