@@ -14,6 +14,13 @@ Kind = Literal[
     "sent_back",  # it tried to stop early
     "stopped",
     "fault",  # of our own hook, which then let the agent go on
+    "said",  # the rest are in a job's feed: the agent's own words
+    "thought",
+    "read",  # a file, or a search
+    "used",  # any other tool
+    "printed",  # a line that is part of no known stream
+    "error",  # of a tool, the model or the client
+    "job",  # what the loop did or decided
 ]
 
 

@@ -1,0 +1,77 @@
+"""The clients that we know how to run unattended. docs/presets.md says what each is granted."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    flag: str
+    value: str = ""  # {store} stands for the store's folder
+    yields_to: tuple[str, ...] = ()  # left out if the user gives one of these
+    only_with: str = ""  # a file of the project
+
+
+class Preset(NamedTuple):
+    headless: str
+    whole: tuple[str, ...]  # with one of these words, the user wrote the whole command
+    coding: tuple[Option, ...]
+    reading: tuple[Option, ...]
+
+
+_CLAUDE_MODES = ("--permission-mode", "--dangerously-skip-permissions")
+_CODEX_MODES = ("--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
+_READING_VERBS = ("insight", "list", "show", "status")
+_CLAUDE_READS = (*(f"Bash(featledger {verb}:*)" for verb in _READING_VERBS), "mcp__featledger__insight")
+# It trusts all of the project's extensions, so it is given only where ours needs it.
+_PI_TRUST = Option("--approve", yields_to=("--no-approve", "-na"), only_with=".pi/extensions/featledger.ts")
+
+PRESETS = {
+    "claude": Preset(
+        "-p --output-format stream-json --verbose",
+        whole=("-p", "--print"),
+        coding=(
+            Option("--allowedTools", "Bash,mcp__featledger", ("--allowedTools", "--allowed-tools")),
+            Option("--permission-mode", "acceptEdits", _CLAUDE_MODES),
+        ),
+        reading=(
+            Option("--tools", "Read,Grep,Glob,Bash", ("--tools",)),
+            Option("--allowedTools", ",".join(_CLAUDE_READS), ("--allowedTools", "--allowed-tools")),
+            Option("--permission-mode", "dontAsk", _CLAUDE_MODES),
+        ),
+    ),
+    "codex": Preset(
+        "exec --json",
+        whole=("exec",),
+        # The sandbox makes .git read-only, and the store is in there.
+        coding=(Option("--sandbox", "workspace-write", _CODEX_MODES), Option("--add-dir", "{store}")),
+        reading=(Option("--sandbox", "read-only", _CODEX_MODES),),
+    ),
+    "pi": Preset(
+        "--mode json",
+        whole=("-p", "--print", "--mode"),
+        coding=(_PI_TRUST,),
+        reading=(
+            _PI_TRUST,
+            Option("--tools", "read,grep,find,ls,mcp__featledger__insight", ("--tools", "-t")),
+        ),
+    ),
+}
+
+
+def command_for(agent: str, root: Path, store: Path, *, read_only: bool = False) -> str:
+    """The shell command for a preset's name, with any arguments after it. Any other command stays as it is."""
+    name, *rest = agent.split(maxsplit=1) or [""]
+    preset = PRESETS.get(name)
+    unquoted = re.sub(r"""'[^']*'|"(?:\\.|[^"\\])*\"""", "", "".join(rest))
+    given = {word.partition("=")[0] for word in re.split(r"[|;&\n]", unquoted)[0].split()}
+    if preset is None or given.intersection(preset.whole):
+        return agent
+    words = [
+        word.format(store=store)
+        for option in (preset.reading if read_only else preset.coding)
+        if given.isdisjoint(option.yields_to) and (root / option.only_with).exists()
+        for word in filter(None, (option.flag, option.value))
+    ]
+    return " ".join(filter(None, (name, preset.headless, shlex.join(words), *rest)))

@@ -1,0 +1,61 @@
+"""One turn of an agent, under the runner's warden."""
+
+import shlex
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from featledger.harness.jobs.agents.reply import OnEvent, Reply
+from featledger.harness.jobs.agents.stream import Stream
+from featledger.model.jobs import Ending
+from featledger.model.runs import Verdict
+from featledger.model.text import duration
+from featledger.runner.command import run_command
+
+
+class _Over(threading.Event):
+    """Also set once the agent has exited: a server that it left behind would hold the pipe open."""
+
+    def __init__(self, cancel: threading.Event, stream: Stream) -> None:
+        super().__init__()
+        self._cancel, self._stream = cancel, stream
+
+    def is_set(self) -> bool:
+        return self._cancel.is_set() or self._stream.exit_code is not None
+
+
+def run_agent(
+    command: str,
+    prompt: str,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    cancel: threading.Event,
+    on_event: OnEvent,
+    log: Path,
+) -> Reply:
+    """Blocks, and leaves no process. `command` is for the shell: pass a set-up's agent through `command_for`."""
+    stream = Stream(on_event, cwd)
+    prompt_file = log.with_suffix(".prompt")
+    prompt_file.parent.mkdir(parents=True, exist_ok=True)
+    prompt_file.write_bytes(prompt.encode(errors="replace"))
+    # A shell of its own contains any syntax. `cat` hides the runner's terminal, on which clients turn interactive.
+    agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
+    piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_mark)} $?; }} 2>&1 | cat"
+    try:
+        over = _Over(cancel, stream)
+        outcome = run_command(
+            piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=env
+        )
+    finally:
+        prompt_file.unlink(missing_ok=True)
+    exit_code = outcome.exit_code if stream.exit_code is None else stream.exit_code
+    reply = replace(stream.close(exit_code), seconds=outcome.seconds)
+    if exit_code is not None:
+        return reply
+    if outcome.stopped is Verdict.CANCELLED:
+        return replace(reply, ending=Ending.CANCELLED, problem="It was stopped.")
+    if reply.ending is Ending.LIMITED:  # it was waiting the limit out by itself
+        return reply
+    return replace(reply, ending=Ending.TIMEOUT, problem=f"It was still running after {duration(timeout)}.")
