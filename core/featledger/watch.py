@@ -20,6 +20,7 @@ from featledger.notes import find_backlog, find_journal, note_folders, read_back
 from featledger.repo.fingerprint import signature
 from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
+from featledger.snapshot.job_news import JobNews
 from featledger.snapshot.timeline_worker import PastWorker
 from featledger.store.activity import read_activity
 
@@ -44,6 +45,7 @@ class Watcher:
         self._notes = _Notes(project)
         self._code = _Code(project)
         self._agents = _Agents(project)
+        self._jobs = JobNews(project)
         self._seen: object = None
         self._wake, self._stopped, self._asked, self._stirred, self._rewatch = (Event() for _ in range(5))
         self._worker = PastWorker(project, self._wake.set)
@@ -86,7 +88,7 @@ class Watcher:
         seen = ([_signature(path) for path in files], head.read(), self._notes.reread(), self._code.signature)
         # A run in another process may be killed without touching anything.
         running = self._last and self._last.latest_run and self._last.latest_run.running
-        acted = self._agents.reread()
+        acted = self._agents.reread() | self._jobs.reread()
         if seen != self._seen or self._asked.is_set() or (running and self._code.just_scanned):
             self._asked.clear()
             self._seen = seen
@@ -94,7 +96,7 @@ class Watcher:
             self._publish(head.moved_at())
         elif acted and self._last:
             # A busy agent logs several lines a second, and none of them changes the ledger's reading.
-            self._last = self._agents.added_to(self._last)
+            self._last = self._jobs.added_to(self._agents.added_to(self._last))
             self._send()
         elif self._worker.past is not self._past_sent:
             self._send()
@@ -127,7 +129,7 @@ class Watcher:
             last_activity=active or None,
             code_changed=self._code.changed,
         )
-        self._last = self._agents.added_to(snapshot)
+        self._last = self._jobs.added_to(self._agents.added_to(snapshot))
         self._send()
         # The ledger's signature stands in for the stamp where the store cannot be written.
         unsaved = snapshot.store_problem and _signature(self._project.ledger)
@@ -175,12 +177,12 @@ class Watcher:
                 yield {path for _, path in changes}
 
     def _hear(self, paths: set[str]) -> None:
-        # Merely reading the store stirs its folder, so only the stamp and the activity log count there.
+        # Merely reading the store stirs its folder, so only the stamp and the agents' logs count there.
         store = self._project.store
         outside = {path for path in paths if not path.startswith(str(store.folder))}
         if outside:
             self._stirred.set()
-        if outside or paths & {str(store.stamp), self._project.activity_log}:
+        if outside or paths & {str(store.stamp), self._project.activity_log, self._jobs.feed_path}:
             self._wake.set()
 
 

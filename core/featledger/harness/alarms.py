@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock, Timer
 
-from featledger.model.alarms import Alarm, alarms_between, can_stall, stall_alarm
+from featledger.model.alarms import SENT_BY_DRIVER, Alarm, alarms_between, can_stall, stall_alarm
 from featledger.model.errors import ConfigError
 from featledger.model.text import shorten
 from featledger.model.view import Snapshot
@@ -44,8 +44,8 @@ class Alarms:
     def consider(self, snapshot: Snapshot) -> None:
         last, self._last = self._last, snapshot
         if last and not last.notes_read:
-            # The backlog was there before it was read, but a change to the list since then is news.
-            last = replace(last, backlog=snapshot.backlog)
+            # The backlog and the jobs were there before we read them, but a change to the list is news.
+            last = replace(last, backlog=snapshot.backlog, jobs=snapshot.jobs)
         if last and (alarms := alarms_between(last, snapshot)):
             self._raise(alarms)
         stalls = snapshot.notes_read and snapshot.config.stall and can_stall(snapshot, self._opened)
@@ -77,18 +77,24 @@ class Alarms:
             if self._closed:
                 return
             for alarm in () if self._project.read_only else alarms:
-                self._notifier.submit(self._notify, alarm, time.time())
+                if alarm.kind not in SENT_BY_DRIVER:
+                    self._notifier.submit(self._notify, alarm, time.time())
         self._on_alarms(alarms)
 
     def _notify(self, alarm: Alarm, at: float) -> None:
-        event = asdict(alarm) | {"time": at, "project": str(self._project.root)}
-        try:
-            command = read_preferences().notify
-            problem = command and _deliver(command, json.dumps(event) + "\n")
-        except (ConfigError, OSError) as error:
-            problem = str(error)
-        if problem:
-            self._on_problem(f"The notify command failed: {shorten(problem, 200)}")
+        if problem := notify(self._project.root, alarm, at):
+            self._on_problem(problem)
+
+
+def notify(root: Path, alarm: Alarm, at: float) -> str | None:
+    """Runs the person's command, if they have one. Says why it failed, if it did."""
+    event = asdict(alarm) | {"time": at, "project": str(root)}
+    try:
+        command = read_preferences().notify
+        problem = command and _deliver(command, json.dumps(event) + "\n")
+    except (ConfigError, OSError) as error:
+        problem = str(error)
+    return f"The notify command failed: {shorten(problem, 200)}" if problem else None
 
 
 def _deliver(command: str, event: str) -> str | None:

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from featledger.model.items import State
+from featledger.model.jobs import Job, JobState
 from featledger.model.runs import Proof
 from featledger.model.text import duration, shorten
 from featledger.model.view import Snapshot
 
 _ALARMING = {"regression": "regression", "false_claim": "false_claim", "unconfirmed": "false_claim"}
+SENT_BY_DRIVER = ("job_waits", "job_ended")  # to the notify command, whether or not a workbench is open
+_WINDING_UP_SECONDS = 5.0  # for a job's last lines in its feed
 
 
 @dataclass(frozen=True, slots=True)
 class Alarm:
-    kind: str  # regression, false_claim, question, finished or stall
+    kind: str  # regression, false_claim, question, finished, stall, job_waits, job_ended or job_interrupted
     message: str
     id: str | None = None
     key: str | None = None
@@ -21,10 +24,37 @@ class Alarm:
 
 def alarms_between(old: Snapshot, new: Snapshot) -> list[Alarm]:
     """What another branch holds is no news."""
+    of_jobs = list(_job_news(old, new))
     if old.head.branch != new.head.branch:
-        return []
+        return of_jobs
     known = {_subject(alarm) for alarm in standing_alarms(old)}
-    return [alarm for alarm in standing_alarms(new) if _subject(alarm) not in known]
+    if any(not job.state.has_ended for job in old.jobs + new.jobs):
+        known.add(("finished", None))  # the job's end says that
+    return [alarm for alarm in standing_alarms(new) if _subject(alarm) not in known] + of_jobs
+
+
+def job_alarm(before: Job | None, job: Job) -> Alarm | None:
+    if before and (before.state, before.reason) == (job.state, job.reason):
+        return None
+    reason = shorten(job.reason, 200)
+    if job.state.has_ended:
+        return Alarm(
+            "job_ended", f"Job {job.number} {job.state}, VCR {job.proven}/{job.activated}. {reason}".strip()
+        )
+    # What has a time to it, as a usage limit does, needs nobody.
+    if job.state is JobState.PARKED and job.until is None:
+        return Alarm("job_waits", f"Job {job.number} waits: {reason}")
+    return None
+
+
+def _job_news(old: Snapshot, new: Snapshot) -> Iterator[Alarm]:
+    known = {job.number: job for job in old.jobs}
+    for job in new.jobs:
+        before = known.get(job.number)
+        if job.state is JobState.INTERRUPTED and before and before.state is not job.state:
+            yield Alarm("job_interrupted", f"Job {job.number} was interrupted. It can be resumed.")
+        elif alarm := job_alarm(before, job):
+            yield alarm
 
 
 def _subject(alarm: Alarm) -> tuple[str, str | None]:
@@ -56,7 +86,16 @@ def can_stall(snapshot: Snapshot, opened: float) -> bool:
     """A project that was at rest when we opened it, or that is finished, is not waiting for anything."""
     at_work = snapshot.counts[State.ACTIVE] > 0 or (snapshot.last_activity or 0) > opened
     running = snapshot.latest_run is not None and snapshot.latest_run.running
-    return at_work and not running and not is_finished(snapshot)
+    return at_work and not running and not is_finished(snapshot) and not _job_explains_quiet(snapshot)
+
+
+def _job_explains_quiet(snapshot: Snapshot) -> bool:
+    if not snapshot.jobs:
+        return False
+    job = snapshot.jobs[0]
+    if job.state.has_ended:
+        return (snapshot.last_activity or 0) <= job.since + _WINDING_UP_SECONDS
+    return job.state in (JobState.PAUSED, JobState.PARKED)
 
 
 def stall_alarm(snapshot: Snapshot, quiet: float) -> Alarm:
