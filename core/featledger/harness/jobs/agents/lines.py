@@ -28,7 +28,7 @@ class Lines:
 
 
 def _joined(line: bytes) -> bytes:
-    """What makes a JSON line long is nearly always one string, so its two ends still parse if no escape is split."""
+    """A long JSON line is mostly one string, so its two ends still parse if no escape is split."""
     head, tail = line[:_HALF], line[_HALF:]
     if not head.startswith(b"{"):
         return tail[max(tail.find(b'{"'), 0) :]  # noise with no line break may have run into an event

@@ -61,7 +61,7 @@ PRESETS = {
 
 
 def command_for(agent: str, root: Path, store: Path, *, read_only: bool = False) -> str:
-    """The shell command for a preset's name, with any arguments after it. Any other command stays as it is."""
+    """The shell command for a preset's name, with any arguments after it. Any other command is kept."""
     name, *rest = agent.split(maxsplit=1) or [""]
     preset = PRESETS.get(name)
     unquoted = re.sub(r"""'[^']*'|"(?:\\.|[^"\\])*\"""", "", "".join(rest))

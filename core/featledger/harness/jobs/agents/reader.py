@@ -1,4 +1,4 @@
-"""What the readers of the clients' streams share. They match on shapes, so a field of another type is skipped."""
+"""What the readers of the clients' streams share. They match on shapes, and skip any other."""
 
 import json
 from abc import ABC, abstractmethod

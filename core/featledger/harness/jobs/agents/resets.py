@@ -10,9 +10,7 @@ _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _JUST_PAST = timedelta(minutes=10)
 
 _EPOCH = re.compile(r"(?:limit reached\||resets_?at\W{1,4})(\d{10})", re.IGNORECASE)
-_AMOUNT = (
-    r"(\d{1,9}(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
-)
+_AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(ms|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
 _WAIT = re.compile(
     rf"(?:try again|retry|resets?) (?:in|after) ~?((?:{_AMOUNT}(?:,? and |,? )?)+)", re.IGNORECASE
 )

@@ -35,12 +35,12 @@ def run_agent(
     on_event: OnEvent,
     log: Path,
 ) -> Reply:
-    """Blocks, and leaves no process. `command` is for the shell: pass a set-up's agent through `command_for`."""
+    """Blocks, and leaves no process. `command` is for the shell: a preset goes through `command_for`."""
     stream = Stream(on_event, cwd)
     prompt_file = log.with_suffix(".prompt")
     prompt_file.parent.mkdir(parents=True, exist_ok=True)
     prompt_file.write_bytes(prompt.encode(errors="replace"))
-    # A shell of its own contains any syntax. `cat` hides the runner's terminal, on which clients turn interactive.
+    # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
     agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
     piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_mark)} $?; }} 2>&1 | cat"
     try:
