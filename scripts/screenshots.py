@@ -7,10 +7,13 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
+from several_projects import several_projects
 from textual.pilot import Pilot
 
+from featledger.harness.overview.sites import open_sites
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.project import new_project
 from featledger_cli.demo.agent import Agent
@@ -18,6 +21,7 @@ from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import OPENING, story
 from featledger_tui.app import Workbench
 from featledger_tui.extraction.welcome import Welcome
+from featledger_tui.overview.app import Overview
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
@@ -125,6 +129,19 @@ async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
             save(app.export_screenshot(title="featledger"), f"extract{suffix}")
 
 
+async def film_overview(suffix: str, size: tuple[int, int]) -> None:
+    with tempfile.TemporaryDirectory() as temporary, chdir(temporary):
+        app = Overview(open_sites(several_projects()))
+        async with app.run_test(size=size) as pilot:
+            async with asyncio.timeout(60):
+                while not all(
+                    each.snapshot and each.snapshot.notes_read for each in app.projects.glances.values()
+                ):
+                    await pilot.pause(0.05)
+            await pilot.press("a")
+            save(app.export_screenshot(title="featledger"), f"projects{suffix}")
+
+
 if __name__ == "__main__":
     for setting in ("NO_COLOR", "TEXTUAL_THEME"):
         os.environ.pop(setting, None)
@@ -132,3 +149,4 @@ if __name__ == "__main__":
     for suffix, size in SIZES.items():
         asyncio.run(film(suffix, size))
         asyncio.run(film_extraction(suffix, size))
+        asyncio.run(film_overview(suffix, size))

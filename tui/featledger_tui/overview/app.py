@@ -112,7 +112,11 @@ class Overview(Themed[None]):
         visit = self._visit(site, site.project)
         if site not in self._insides:
             # An installed screen outlives its pop, with its cursor, its filter and its drafts.
-            self._insides[site] = Inside(visit, partial(self.projects.way_back, site))
+            self._insides[site] = Inside(
+                visit,
+                partial(self.projects.way_back, site),
+                partial(self._poller.refresh, site),  # for an alarm that the workbench had not yet come to
+            )
             self.install_screen(self._insides[site], f"project-{len(self._insides)}")
         self._toasts.clear()
         await self.push_screen(self._insides[site])

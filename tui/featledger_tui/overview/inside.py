@@ -17,9 +17,11 @@ BACK_KEY = "0"
 class Inside(MainScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding(BACK_KEY, "overview", priority=True)]
 
-    def __init__(self, visit: Visit, way_back: Callable[[int], Sequence[Content]]) -> None:
+    def __init__(
+        self, visit: Visit, way_back: Callable[[int], Sequence[Content]], after_leaving: Callable[[], None]
+    ) -> None:
         super().__init__(visit.project, None, (), visit)
-        self._visit = visit
+        self._visit, self._after_leaving = visit, after_leaving
         self.way_back = Bar("way-back", way_back)
 
     def compose(self) -> Iterator[Widget]:
@@ -35,4 +37,5 @@ class Inside(MainScreen):
 
     async def action_overview(self) -> None:
         self._visit.leave()
+        self._after_leaving()
         await self.app.pop_screen()

@@ -11,7 +11,7 @@ from featledger.model.alarms import is_finished
 from featledger.model.items import State
 from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
+from featledger_tui.looks import BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.headline import Headline
 from featledger_tui.widgets.bar import fitting
@@ -19,6 +19,8 @@ from featledger_tui.widgets.rows import RowList
 
 _GAP = "  "
 _ROOMY = 110  # columns from which a row also counts what is passing, and names its alarms
+_WORDY = 26  # the job's column needs this much for a title to be more than a stub
+_NOUNS = {"job_waits": "waiting job"}
 _JOB_LOOKS = {
     JobState.RUNNING: ("▶", BUSY),
     JobState.PAUSED: ("■", WARN),
@@ -29,25 +31,25 @@ _JOB_LOOKS = {
 }
 
 
-def doing(glance: Glance) -> Content:
-    """The job's phase and item; where there is none, what the list says."""
+def doing(glance: Glance, brief: bool = False) -> Content:
+    """The job's phase and item; where there is none, what the list says. `brief` leaves out the prose."""
     job, in_hand, snapshot = glance.job, glance.in_hand, glance.snapshot
-    item = Content.assemble(" ", line(in_hand[0]), " ", line(in_hand[1], DIM)) if in_hand else BLANK
+    item, title = in_hand or ("", "")
     if job and not (job.state.has_ended and in_hand):
         mark, style = _JOB_LOOKS[job.state]
-        if job.state is JobState.RUNNING:
-            return line(f"{mark} {spaced(job.phase)}", style) + item
-        ident = line(in_hand[0]) if in_hand else BLANK
-        return joined(filter(None, (line(f"{mark} {job.state}", style), ident, line(job.reason, DIM))), " ")
-    if in_hand:
-        return line("active", DIM) + item
-    return line("all marked passing" if snapshot and is_finished(snapshot) else "no job", DIM)
+        word, more = (spaced(job.phase), title) if job.state is JobState.RUNNING else (job.state, job.reason)
+        lead = line(f"{mark} {word}", style)
+    elif in_hand:
+        lead, more = line("active", DIM), title
+    else:
+        return line("all marked passing" if snapshot and is_finished(snapshot) else "no job", DIM)
+    return joined(filter(None, (lead, line(item), line("" if brief else more, DIM))), " ")
 
 
 def _alarms(glance: Glance, width: int) -> Content:
     if not glance.alarms:
         return line("–", FAINT)
-    kinds = Counter(spaced(alarm.kind) for alarm in glance.alarms)
+    kinds = Counter(_NOUNS.get(alarm.kind) or spaced(alarm.kind) for alarm in glance.alarms)
     (kind, count), total = kinds.most_common(1)[0], len(glance.alarms)
     named = [plural(count, kind) + f" +{total - count}" * (total > count), plural(total, "alarm"), str(total)]
     return fitting((line(f"{MARKS['warning']} {words}", f"bold {BAD}") for words in named), width)
@@ -72,8 +74,8 @@ class ProjectList(RowList[Glance]):
         """By heading. The job's column takes what is left."""
         room, roomy = self.columns - 1, self.columns >= _ROOMY
         widths = {
-            "project": max(3, min(self._longest_name, room // 4)),
-            "state": max(10, room // 6),
+            "project": max(3, min(self._longest_name, room // 5)),
+            "state": max(10, room // 7),
             **({"passing": 9} if roomy else {}),
             "VCR": 7,
             "job": 0,
@@ -100,7 +102,7 @@ class ProjectList(RowList[Glance]):
             "state": self.headlines[row.site].bar(widths["state"]),
             "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
             "VCR": line(str(snapshot.vcr)),
-            "job": doing(row),
+            "job": doing(row, brief=widths["job"] < _WORDY),
             "alarms": _alarms(row, widths["alarms"]),
             "activity": line(since if "passing" in widths else since.removesuffix(" ago"), DIM),
         }

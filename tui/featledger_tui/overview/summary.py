@@ -23,7 +23,8 @@ class Summary(TextPane, can_focus=False):
     def show(self, glance: Glance, headline: Headline | None) -> None:
         if glance is not self._glance:
             self._glance, self._headline = glance, headline
-            self.label(line(glance.site.name), line(str(glance.site.folder)))
+            name, folder = glance.site.name, str(glance.site.folder)
+            self.label(line(name), None if folder == name else line(folder))
             self.rewrap()
 
     def paragraphs(self) -> Iterator[Paragraph]:

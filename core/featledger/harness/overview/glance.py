@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 
 from featledger.harness.overview.sites import Site
-from featledger.model.alarms import Alarm, standing_alarms
+from featledger.model.alarms import Alarm, job_alarm, standing_alarms
 from featledger.model.items import State
 from featledger.model.jobs import Job
 from featledger.model.view import Entry, Snapshot
+
+_LEAVE_NOTHING_TO_DO = ("finished", "job_ended")  # they ring, and the job's column says the rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +21,8 @@ class Glance:
 
     def seeing(self, snapshot: Snapshot) -> "Glance":
         quiet = self.snapshot is not None and self.snapshot.last_activity == snapshot.last_activity
-        # A finished list is good news: it rings, but nothing is left to see to.
-        standing = tuple(alarm for alarm in standing_alarms(snapshot) if alarm.kind != "finished")
+        alarms = (*standing_alarms(snapshot), *(job_alarm(None, job) for job in snapshot.jobs))
+        standing = tuple(alarm for alarm in alarms if alarm and alarm.kind not in _LEAVE_NOTHING_TO_DO)
         return Glance(self.site, snapshot, snapshot.problem, standing, self.stall if quiet else None)
 
     def hearing(self, alarm: Alarm) -> "Glance":

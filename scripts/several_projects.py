@@ -1,0 +1,54 @@
+"""Small repositories in different states, for the overview's screenshot."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from featledger import gate
+from featledger.snapshot import open_project
+
+_DOINGS = ("creates", "edits", "archives", "searches for", "shares", "exports", "restores", "deletes")
+# By folder: what it is about, and how many items are verified and how many only claimed.
+_PROJECTS = {
+    "shop": ("an order", 5, 0),
+    "notes": ("a note", 4, 1),
+    "billing/api": ("an invoice", 2, 3),
+    "search/api": ("an index", 3, 0),
+    "blog": ("a post", 8, 0),
+}
+
+
+def several_projects() -> list[Path]:
+    """Makes them in the current folder."""
+    projects = {}
+    for name, (thing, verified, claimed) in _PROJECTS.items():
+        _commit_ledger(Path(name), thing, verified + claimed)
+        projects[name] = open_project(Path(name))
+    for name, project in projects.items():
+        for number in range(_PROJECTS[name][1]):
+            gate.verify(project, f"F{number + 1}")
+    gate.start(projects["shop"], "F6")
+    gate.start(projects["search/api"], "F4")
+    Path("search/api/BACKLOG.md").write_text("- [ ] Question: should a search match archived entries?\n")
+    Path("notes/F3").unlink()
+    gate.verify_all(projects["notes"])
+    return [Path(name) for name in _PROJECTS]
+
+
+def _commit_ledger(root: Path, thing: str, passing: int) -> None:
+    root.mkdir(parents=True)
+    items = [
+        {
+            "id": f"F{number}",
+            "description": f"A user {doing} {thing}",
+            "verification": f"test -f F{number}",
+            "status": "passing" if number <= passing else "not_started",
+        }
+        for number, doing in enumerate(_DOINGS, 1)
+    ]
+    for item in items[:passing]:
+        (root / item["id"]).touch()
+    (root / "feature_list.json").write_text(json.dumps(items, indent=2))
+    identity = ["-c", "user.name=Sam", "-c", "user.email=sam@example.com", "-c", "commit.gpgsign=false"]
+    for words in (["init", "-q", "-b", "main"], ["add", "-A"], [*identity, "commit", "-q", "-m", "Plan"]):
+        subprocess.run(["git", *words], cwd=root, check=True)
