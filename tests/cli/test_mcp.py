@@ -47,7 +47,7 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
     server = StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=repo.root, env=dict(os.environ))
     async with Client(server) as client:
         names = " ".join(tool.name for tool in (await client.list_tools()).tools)
-        assert names == "status next start verify block claim add backlog journal_note"
+        assert names == "status next start verify block claim add backlog journal_note insight"
         assert "No ledger found" in await refusal(client, "status")
         project = repo.begin(feature("F1", command="test -d .git"))
         assert "Active: F1" in await answer(client, "start", id="F1")
