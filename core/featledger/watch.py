@@ -145,6 +145,7 @@ class Watcher:
         own = (
             project.ledger.resolve().parent,
             project.store.folder,
+            *([Path(self._jobs.feed_path).parent] if self._jobs.feed_path else []),
             *note_folders(project.root, project.ledger),
             # HEAD's log grows with every commit.
             *([project.repository.git_dir / "logs"] if project.repository else []),

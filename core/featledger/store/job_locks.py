@@ -35,6 +35,12 @@ def holding(store: Store, number: int) -> Iterator[int]:
         os.close(descriptor)
 
 
+def wait_for_driver(store: Store, number: int) -> None:
+    """Returns when the job has none."""
+    with _lock_path(store, number).open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+
+
 def inherit(store: Store, number: int, descriptor: int) -> None:
     """The next `holding` goes on with the lock that our parent took, so the job never looks interrupted."""
     os.set_inheritable(descriptor, False)

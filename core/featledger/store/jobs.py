@@ -26,8 +26,7 @@ class Requests:
 
 
 def feed_file(store: Store, number: int) -> str:
-    """Beside the stamp, where watchers hear of it."""
-    return str(store.folder / f"feed-{number}.jsonl")
+    return str(store.folder / "jobs" / str(number) / "feed.jsonl")
 
 
 def next_number(db: Connection) -> int:

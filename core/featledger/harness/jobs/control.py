@@ -17,7 +17,7 @@ from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
 from featledger.repo.git import own_environment
 from featledger.snapshot import Project
 from featledger.snapshot.settings import read_config
-from featledger.store.job_locks import creating, holding
+from featledger.store.job_locks import creating, holding, wait_for_driver
 from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job
 
 
@@ -29,6 +29,18 @@ def jobs_of(project: Project) -> tuple[Job, ...]:
 def open_job(project: Project) -> Job | None:
     """The one job of this tree that has not ended."""
     return next((job for job in jobs_of(project) if not job.state.has_ended), None)
+
+
+def job_numbered(project: Project, number: int) -> Job:
+    for job in jobs_of(project):
+        if job.number == number:
+            return job
+    raise UsageError(f"This tree has no job {number}. `featledger job list` shows those that it has.")
+
+
+def has_succeeded(job: Job) -> bool:
+    """Whether all that it took on passed."""
+    return job.state is JobState.FINISHED and all(work.result in ("passed", "claimed") for work in job.work)
 
 
 def setup_for(project: Project, **overrides: Any) -> Setup:
@@ -91,7 +103,7 @@ def reopen(project: Project, **overrides: Any) -> Job:
 
 def launch(project: Project, number: int) -> None:
     """Gives the job a driver that outlives this process and its terminal."""
-    with holding(project.store, number) as lock, driver_log(project, number).open("ab") as log:
+    with holding(project.store, number) as lock, _driver_log(project, number).open("wb") as log:
         # -P, or a module of the project's could stand in for one of ours.
         driver = subprocess.Popen(
             [sys.executable, "-P", "-m", "featledger.harness.jobs", project.ledger, str(number), str(lock)],
@@ -106,7 +118,7 @@ def launch(project: Project, number: int) -> None:
     Thread(target=driver.wait, name="reaper", daemon=True).start()
 
 
-def driver_log(project: Project, number: int) -> Path:
+def _driver_log(project: Project, number: int) -> Path:
     """Where a detached driver says why it could not go on."""
     return project.store.folder / "jobs" / f"{number}.log"
 
@@ -119,7 +131,7 @@ def pause(project: Project) -> Job:
         raise Refused(f"Job {job.number} is not running: it was interrupted.")
     with project.store.writing() as db:
         add_request(db, job.number, "pause")
-    return _now(project, job)
+    return job_numbered(project, job.number)
 
 
 def resume(project: Project) -> Job:
@@ -133,7 +145,7 @@ def resume(project: Project) -> Job:
     else:
         with project.store.writing() as db:
             drop_requests(db, job.number, "pause")
-    return _now(project, job)
+    return job_numbered(project, job.number)
 
 
 def stop(project: Project) -> Job:
@@ -143,7 +155,7 @@ def stop(project: Project) -> Job:
     with project.store.writing() as db:
         add_request(db, job.number, "stop")
     if job.state is not JobState.INTERRUPTED:
-        return _now(project, job)
+        return job_numbered(project, job.number)
     if Path(job.root).is_dir():
         from featledger.harness.jobs.driver import drive
 
@@ -154,6 +166,22 @@ def stop(project: Project) -> Job:
     return job
 
 
+def wait_for_end(project: Project, number: int) -> Job:
+    wait_for_driver(project.store, number)
+    return job_numbered(project, number)
+
+
+def advice(project: Project, job: Job) -> str:
+    """What a person can do about a job that stands still."""
+    if job.state is JobState.PAUSED:
+        return "`featledger job resume` lets it go on."
+    if job.state is not JobState.INTERRUPTED:
+        return ""
+    log = _driver_log(project, job.number)
+    said = log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
+    return "\n".join([*said, "`featledger run` resumes it, and `featledger job stop` ends it."])
+
+
 def note(project: Project, text: str) -> Job:
     _require_right(project, "leave a note for the agent")
     if not text.strip():
@@ -161,7 +189,7 @@ def note(project: Project, text: str) -> Job:
     job = _require_open(project)
     with project.store.writing() as db:
         add_request(db, job.number, "note", text.strip())
-    return _now(project, job)
+    return job_numbered(project, job.number)
 
 
 def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
@@ -183,10 +211,6 @@ def _require_open(project: Project) -> Job:
     if job := open_job(project):
         return job
     raise Refused("No job is under way in this tree. `featledger run` starts one.")
-
-
-def _now(project: Project, job: Job) -> Job:
-    return next(each for each in jobs_of(project) if each.number == job.number)
 
 
 def _taken(job: Job) -> str:

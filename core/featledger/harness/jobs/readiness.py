@@ -1,6 +1,7 @@
 """What must hold before a job starts, and what a person should know as it does."""
 
 import math
+from collections.abc import Iterator
 
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
@@ -59,14 +60,34 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
     return snapshot
 
 
-def cautions(project: Project, setup: Setup) -> list[str]:
-    """What will not go as a person may expect of a new job."""
-    said = []
-    if setup.worktree and project.repository and (changed := project.repository.uncommitted()):
+def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[str]:
+    """What will not go as a person may expect."""
+    said = list(_about_cost(setup))
+    if setup.reviewers and Phase.PULL_REQUEST not in setup.phases:
+        said.append("Reviewers are named, but the pull request phase is off, so nobody is asked.")
+    if (
+        setup.worktree
+        and not resumed
+        and project.repository
+        and (changed := project.repository.uncommitted())
+    ):
         said.append(
             f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
         )
     return said
+
+
+def _about_cost(setup: Setup) -> Iterator[str]:
+    if not setup.max_cost:
+        return
+    others = {Phase.PLAN: setup.planner, Phase.REVIEW: setup.reviewer, Phase.EVALUATE: setup.evaluator}
+    commands = (setup.agent, *(others[phase] for phase in setup.phases if phase in others))
+    instead = "Set a limit on iterations or minutes too."
+    for program in dict.fromkeys(word for command in commands for word in command.split()[:1]):
+        if program == "codex":
+            yield f"Codex reports no cost, so the cost limit does not count its turns. {instead}"
+        elif program not in ("claude", "pi"):
+            yield f"The cost limit holds only if `{program}` prints Claude Code's or Pi's JSON. {instead}"
 
 
 def _require_clean(repository: Repository) -> None:
