@@ -108,6 +108,8 @@ class Job:
     proven: int = 0  # VCR in its tree, when it last looked
     activated: int = 0
     pull_request: str | None = None  # its address
+    from_branch: str | None = None  # what `home` was on at the start
+    from_commit: str | None = None
     plan: str = ""  # the planner's words
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn
@@ -116,6 +118,10 @@ class Job:
     def cost(self) -> float | None:
         known = [turn.cost for turn in self.turns if turn.cost is not None]
         return sum(known) if known else None
+
+    @property
+    def awaits_resume(self) -> bool:
+        return self.pausing or self.state in (JobState.PAUSED, JobState.INTERRUPTED)
 
     def turns_on(self, key: str) -> tuple[Turn, ...]:
         return tuple(turn for turn in self.turns if turn.key == key)

@@ -74,6 +74,8 @@ def create(project: Project, setup: Setup) -> Job:
             since=now,
             proven=vcr.proven,
             activated=vcr.activated,
+            from_branch=project.head().branch,
+            from_commit=project.head().commit,
         )
         with project.store.writing() as db:
             save_job(db, job)

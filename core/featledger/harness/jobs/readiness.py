@@ -57,6 +57,10 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
         )
     if any(run_git(project.root, "var", f"GIT_{who}_IDENT").returncode for who in ("AUTHOR", "COMMITTER")):
         raise Refused("Git does not know whose commits these would be. Set `user.name` and `user.email`.")
+    if Phase.PULL_REQUEST in setup.phases:
+        Remote.find(project.root)
+        if not shutil.which("gh"):
+            raise Refused("A pull request needs `gh`, the GitHub CLI. Install it, or turn that phase off.")
     return snapshot
 
 
