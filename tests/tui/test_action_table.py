@@ -6,7 +6,10 @@ from support import feature
 
 
 def test_no_key_means_two_things():
-    keys = [(key, action.where is Where.BACKLOG) for action in ACTIONS.values() for key in action.keys]
+    tabs = (Where.BACKLOG, Where.RUN)
+    keys = [
+        (key, action.where in tabs and action.where) for action in ACTIONS.values() for key in action.keys
+    ]
     assert len(keys) == len(set(keys))
 
 
@@ -24,9 +27,9 @@ def test_the_table_loads_no_textual():
 async def test_every_key_is_answered_on_an_empty_ledger(repo, workbench):
     async with workbench(repo.begin(), size=(80, 24)) as person:
         for name, action in ACTIONS.items():
-            if (
-                name not in ("quit", "palette", "help", "filter", "note", "extract")
-                and action.where is not Where.BACKLOG
+            if name not in ("quit", "palette", "help", "filter", "note", "extract") and action.where not in (
+                Where.BACKLOG,
+                Where.RUN,
             ):
                 await person.press(action.keys[0])
         await person.press("escape", "1")

@@ -2,7 +2,7 @@
 
 An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
 or one of the screen's helpers, whichever has one first.
-While the backlog is open, its actions take their keys over from any others.
+While the backlog or the Run tab is open, its actions take their keys over from any others.
 """
 
 from contextvars import ContextVar
@@ -24,6 +24,7 @@ class Where(Enum):
     COMMIT = "The selected row's commit"
     FEATURES = "The feature list"
     BACKLOG = "The backlog, where these keys come first"
+    RUN = "The Run tab, where these keys come first"
     SCREEN = "The screen"
     PANE = "Moving about"
 
@@ -34,7 +35,15 @@ class Effect(Enum):
     RUNS = "runs commands"
 
 
-_KEY_NAMES = {"up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn", "escape": "Esc"}
+_KEY_NAMES = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "escape": "Esc",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +69,23 @@ class Action:
         return self.effect is not Effect.LOOKS and READ_ONLY.get()
 
 
-ITEM, PROJECT, REVIEW, COMMIT, FEATURES, BACKLOG, SCREEN, PANE = Where
+ITEM, PROJECT, REVIEW, COMMIT, FEATURES, BACKLOG, RUN, SCREEN, PANE = Where
 LOOKS, WRITES, RUNS = Effect
 
 # In the order of the footer, which drops the last ones first when it is short of room.
 _TABLE = (
+    Action(
+        "accept_lesson", ("a",), "accept", "Add the selected lesson to the lessons file", RUN, WRITES, True
+    ),
+    Action("reject_lesson", ("r",), "reject", "Turn the selected lesson down for good", RUN, WRITES, True),
+    Action("new_job", ("+",), "new job", "Set up a job for your agent, and start it", RUN, RUNS, True),
+    Action("pause_job", ("P",), "pause", "Pause the job once this step ends, or resume it", RUN, RUNS, True),
+    Action("stop_job", ("x",), "stop", "Stop the job; a check that you started goes first", RUN, RUNS, True),
+    Action("note_job", ("N",), "note", "Leave a note for the job's next turn", RUN, WRITES, True),
+    Action(
+        "next_view", ("]", "right"), "next list", "Go on to items, jobs, plan and lessons", RUN, LOOKS, True
+    ),
+    Action("previous_view", ("[", "left"), "previous list", "Go back one list", RUN),
     Action("cancel", ("x",), "cancel", "Stop the running check and empty the queue", PROJECT, RUNS, True),
     Action(
         "accept", ("a",), "accept", "Keep the selected edit; a pass with it then counts", REVIEW, WRITES, True
@@ -219,7 +240,7 @@ _TABLE = (
     Action("attention", ("2",), "Attention", "Show what needs a person, worst first", SCREEN),
     Action("backlog", ("3",), "Backlog", "Show the backlog", SCREEN),
     Action("timeline", ("4",), "Timeline", "Show what happened, newest first, and the chart", SCREEN),
-    Action("run", ("5",), "Run", "Show what agents do, live, and what their hooks denied", SCREEN),
+    Action("run", ("5",), "Run", "Start and follow a job; see what agents do, live", SCREEN),
     Action("journal", ("J",), "Journal", "Go to the journal, or back to the list", SCREEN),
     Action("verifier", ("L",), "Verifier", "Go to the verifier's log, or back to the list", SCREEN),
     Action("doctor", ("H",), "doctor", "Check the instruction files, the ledger and the hooks", SCREEN),
@@ -227,7 +248,7 @@ _TABLE = (
     Action("theme", ("t",), "theme", "Switch between dark and light", SCREEN),
     Action("palette", ("ctrl+p", ":"), "commands", "Find any action by name", SCREEN),
     Action("help", ("?",), "help", "Show the keys and what the marks mean", SCREEN),
-    Action("quit", ("q", "ctrl+c"), "quit", "Stop any running check and leave", SCREEN),
+    Action("quit", ("q", "ctrl+c"), "quit", "Stop any running check and leave; a job goes on", SCREEN),
     Action("down", ("j", "down"), "down", "One line down", PANE),
     Action("up", ("k", "up"), "up", "One line up", PANE),
     Action("page_down", ("pagedown", "ctrl+d"), "page down", "One page down", PANE),

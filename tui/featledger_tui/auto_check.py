@@ -26,7 +26,7 @@ class Consent:
     def show(self, snapshot: Snapshot) -> None:
         self._on = bool(snapshot.auto_check)
         may_ask = not (self._answered or self._session.project.read_only or snapshot.problem)
-        self.asking = may_ask and rules.offers_auto_check(snapshot)
+        self.asking = may_ask and not snapshot.job_at_work and rules.offers_auto_check(snapshot)
 
     def lines(self, width: int) -> list[Content]:
         if not self.asking:

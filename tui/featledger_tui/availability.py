@@ -1,5 +1,8 @@
 """Why a key cannot act now. The gate's own reasons come from its rules."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from featledger.model import rules
 from featledger.model.errors import Refused
 from featledger.model.items import State
@@ -8,14 +11,44 @@ from featledger.model.runs import Proof, Verdict
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
+from featledger_tui.panes.run import open_job
 from featledger_tui.rounds import unbound
 
 # The gate allows these again, but the footer has better uses for its room.
 _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
 _BESIDE_TRIAGE = ("cancel", "note")
+_BESIDE_A_JOB = ("cancel", "accept", "restore", "accept_all", "logs", "zoom")
 
 
-def worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
+def holds_key(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
+    """A tab's own action leaves its key to the general one where it has nothing to act on."""
+    if action.where is Where.BACKLOG:
+        return deck.tab is deck.backlog
+    if action.where is not Where.RUN:
+        return True
+    if deck.tab is not deck.run:
+        return action.name == "pause_job"
+    if action.name in ("accept_lesson", "reject_lesson"):
+        return deck.run.view.name == "Lessons"
+    if action.name in ("stop_job", "note_job"):
+        return open_job(snapshot) is not None and not (action.name == "stop_job" and deck.verifier.busy)
+    return True
+
+
+def offered(deck: Deck, snapshot: Snapshot | None) -> Iterator[Action]:
+    """The footer's keys."""
+    job, on_run = open_job(snapshot), deck.tab is deck.run
+    for action in ACTIONS.values():
+        if action.where is Where.RUN:
+            belongs = on_run and holds_key(action, deck, snapshot)
+        else:
+            belongs = not on_run or action.name in _BESIDE_A_JOB
+        if action.footer and belongs and _worth_offering(action, deck, snapshot):
+            resumes = action.name == "pause_job" and job and job.awaits_resume
+            yield replace(action, label="resume") if resumes else action
+
+
+def _worth_offering(action: Action, deck: Deck, snapshot: Snapshot | None) -> bool:
     entry, finding = deck.tab.entry(), deck.tab.finding()
     on_timeline = deck.tab is deck.timeline
     if deck.tab is deck.backlog and action.where is not Where.BACKLOG and action.name not in _BESIDE_TRIAGE:
@@ -42,12 +75,17 @@ def _wants_blame(entry: Entry) -> bool:
 def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | None:
     if action.where in (Where.SCREEN, Where.PANE):
         return None
+    if action.where is Where.RUN and action.effect is Effect.LOOKS:
+        return None
     if action.withheld:
         return "The workbench is read-only: it changes nothing in the project and runs nothing."
     if action.name == "cancel":
         return None if deck.verifier.busy else "This workbench is running no check."
     if snapshot is None:
         return "The ledger has not been read yet."
+    # A job whose agent has broken the ledger must still answer to its keys.
+    if action.where is Where.RUN:
+        return _against_run(action, deck, snapshot)
     if action.effect is not Effect.LOOKS and snapshot.problem:
         return f"Nothing is written or run until this is mended: {snapshot.problem}"
     if action.where is Where.FEATURES and deck.tab is not deck.features:
@@ -75,6 +113,15 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
     if action.name == "spot_check" and not snapshot.counts[State.PASSING]:
         return "No item is passing, so there is nothing to spot-check."
     return None
+
+
+def _against_run(action: Action, deck: Deck, snapshot: Snapshot) -> str | None:
+    job = open_job(snapshot)
+    if action.name in ("accept_lesson", "reject_lesson"):
+        return None if deck.tab is deck.run and deck.run.lesson else "No lesson is under the cursor."
+    if action.name == "new_job":
+        return f"Job {job.number} is {job.state}, and a tree has one job at a time." if job else None
+    return None if job else f"No job is under way. {ACTIONS['new_job'].key} on the Run tab starts one."
 
 
 def _against_triage(action: Action, deck: Deck) -> str | None:

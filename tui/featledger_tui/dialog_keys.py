@@ -100,12 +100,21 @@ OVERVIEW = (
     Key("t", {"t": "theme"}, "Switch between dark and light"),
     Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),
 )
+NEW_JOB = (
+    Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "To the next field; with Shift, the previous"),
+    Key("Space", {}, "Tick a phase or the worktree"),
+    Key("Ctrl+S", {"ctrl+s": "start"}, "Start the job"),
+    Key("Enter", {"enter": "enter"}, "Start it, from any field but the description"),
+    Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the commands"),
+    Key("Esc", {"escape": "close"}, "Close; what was typed waits until the workbench ends"),
+)
 _PAGES = {
     "In the overview of several projects, which moves like any pane": OVERVIEW,
     "In the bind dialog (`c`)": BIND,
     "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
+    "In the new-job dialog (`+` on the Run tab)": NEW_JOB,
     "In a proposal (`i`, `F`)": PROPOSAL + ASKING,
     "Where there is no ledger": WELCOME,
     "While extracting (`I`), where the lists move like any pane": CURATION,

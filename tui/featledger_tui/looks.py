@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 from textual.theme import Theme
@@ -13,6 +13,9 @@ from featledger.model.text import duration, one_line, printable
 from featledger.model.view import Entry, Severity
 from featledger_tui.actions import ACTIONS
 from featledger_tui.marks import MARKS
+
+if TYPE_CHECKING:
+    from featledger.model.activity import Activity
 
 GOOD, BAD, WARN = "$text-success", "$text-error", "$text-warning"
 BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"
@@ -93,6 +96,14 @@ def joined(parts: Iterable[Content], gap: str) -> Content:
 
 def spaced(word: str) -> str:
     return word.replace("_", " ")
+
+
+def substance(activity: "Activity") -> str:
+    """A denial or a catch lists its points between words that are always the same."""
+    if activity.kind not in ("denied", "caught"):
+        return activity.text
+    points = [text[2:] for text in activity.text.splitlines() if text.startswith("- ")]
+    return " ".join(points) or activity.text
 
 
 def standing_word(entry: Entry) -> str:

@@ -7,6 +7,7 @@ from featledger.model.view import Entry
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
+from featledger_tui.panes.run import open_job
 from featledger_tui.session import explain
 
 if TYPE_CHECKING:
@@ -50,6 +51,9 @@ class Navigation:
             await self.close_filter(keep=True)
         elif deck.tab is deck.timeline and snapshot and deck.tab.commit(snapshot):
             await self._screen.action_do("diff")
+        elif deck.tab is deck.run and (proposed := deck.review):
+            deck.activate(deck.attention)
+            deck.attention.select(((proposed.kind, proposed.key), 1))
         elif deck.tab is not deck.features and (entry := deck.tab.entry()):
             deck.go_to(entry.key)
         elif (finding := deck.tab.finding()) and finding.members:
@@ -139,4 +143,11 @@ class Navigation:
             await self._app.push_screen(Doctor(diagnosis))
 
     def do_quit(self) -> None:
-        self._app.exit()
+        job = open_job(self._screen.snapshot)
+        if job is None or job.state == "interrupted":
+            self._app.exit()
+            return
+        self._app.exit(
+            message=f"Job {job.number} is still {job.state}. "
+            "`featledger job` shows it, and `featledger job stop` ends it."
+        )

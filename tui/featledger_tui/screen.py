@@ -17,7 +17,7 @@ from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
 from featledger_tui.advising import Advising
 from featledger_tui.auto_check import ANSWERS, Consent
-from featledger_tui.availability import obstacle, worth_offering
+from featledger_tui.availability import holds_key, obstacle, offered
 from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
 from featledger_tui.curating import Curating
@@ -30,6 +30,7 @@ from featledger_tui.panes.keybars import footer
 from featledger_tui.panes.verifier import sweep_summary
 from featledger_tui.recalling import Recalling
 from featledger_tui.reviewing import Reviewing
+from featledger_tui.steering import Steering
 from featledger_tui.toasts import Toasts
 from featledger_tui.triage import Triage
 from featledger_tui.verbs import Verbs
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from featledger.snapshot import Project
 
 _WHILE_FILTERING = ("open", "back", "up", "down", "quit")
+_FIRST = (Where.BACKLOG, Where.RUN)
 _NO_NEWS_UNATTENDED = (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.CANCELLED)
 
 
@@ -54,7 +56,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("escape", "wave_away", priority=True),
         *(
             Binding(",".join(action.keys), f"do('{name}')", action.label, priority=True)
-            for name, action in sorted(ACTIONS.items(), key=lambda pair: pair[1].where is not Where.BACKLOG)
+            for name, action in sorted(ACTIONS.items(), key=lambda pair: pair[1].where not in _FIRST)
         ),
     ]
 
@@ -69,7 +71,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session = given or session.Session(project, self.post_message)
         self.snapshot: Snapshot | None = None
         self._caption = caption
-        self.deck = Deck()
+        self.deck = Deck(project)
         for tab in self.deck.tabs:
             tab.after_move = self._follow_cursor
         self.toasts, self.own_changes = Toasts(self.app), OwnChanges()
@@ -87,6 +89,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             Binds(self, walking),
             Reviewing(self),
             Triage(self),
+            Steering(self),
             self.recalling,
             self._consent,
             self._navigation,
@@ -97,12 +100,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._top = Bar("headline", self._headline_lines)
         self._footer = Bar("footer", self._footer_lines)
         self._chart = Bar("chart", self.deck.chart)
+        self._strip = Bar("job", self.deck.job_strip)
         self._bars = [
             Bar("banner", lambda _: [line(self._caption)] if self._caption else []),
             self._top,
             Bar("notice", lambda _: [notice(self._problem, bool(self.snapshot))] if self._problem else []),
             Bar("tabs", self.deck.bar),
             self._chart,
+            self._strip,
             Bar("kept", self.extracting.lines),
             Bar("news", self.recalling.news),
             Bar("offer", self._consent.lines),
@@ -134,6 +139,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _tick(self) -> None:
         self._top.redraw()
+        self._strip.redraw()
         self.deck.verifier.tick()
 
     def _headline_lines(self, width: int) -> list[Content]:
@@ -147,9 +153,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self._navigation.filter:
             return []
         taken = "next" if self._consent.asking else ""  # its key declines the offer
-        listed = (action for action in ACTIONS.values() if action.footer and action.name != taken)
         return [
-            footer(tuple(each for each in listed if worth_offering(each, self.deck, self.snapshot)), width)
+            footer(tuple(each for each in offered(self.deck, self.snapshot) if each.name != taken), width)
         ]
 
     def on_loaded(self, message: session.Loaded) -> None:
@@ -168,7 +173,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.toasts.recheck()
         if moves := self.own_changes.others(before, snapshot):
             self.deck.features.highlight(moves)
-            if not self.deck.features.display:
+            if not (self.deck.features.display or self.deck.run.is_following):
                 self.toasts.tell(name_moves(moves))
         self.redraw()
         if self.session.painted.is_set():
@@ -268,8 +273,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self._navigation.filter:
             return action == "do" and parameters[0] in _WHILE_FILTERING
-        if action == "do" and ACTIONS[str(parameters[0])].where is Where.BACKLOG:
-            return self.deck.tab is self.deck.backlog
+        if action == "do":
+            return holds_key(ACTIONS[str(parameters[0])], self.deck, self.snapshot)
         if action == "wave_away":
             return self._consent.asking and not self._navigation.can_back_out
         return action != "answer" or self._consent.asking
@@ -287,6 +292,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.toasts.refuse(reason, lambda: obstacle(action, deck, self.snapshot) == reason)
             return
         self.toasts.key_pressed()
+        if action.where is Where.RUN and deck.tab is not deck.run:
+            deck.activate(deck.run)
         if tab := next((tab for tab in deck.tabs if tab.id == name), None):
             deck.activate(tab)
             self.redraw()

@@ -125,7 +125,8 @@ class Session:
         """Let the alarms and auto-check see a snapshot that has been shown."""
         self._saw_timeline |= snapshot.timeline is not None
         self.submit(partial(self._listen, snapshot))
-        if not self.project.read_only:
+        # The first snapshot does not yet tell of a job, which auto-check must leave alone.
+        if snapshot.notes_read and not self.project.read_only:
             self.submit(partial(self._consider, snapshot))
 
     def _listen(self, snapshot: Snapshot) -> None:
@@ -149,6 +150,8 @@ class Session:
             self._auto = AutoCheck(enqueue=self.queue().add_unattended)
         if self._auto:
             self._auto.consider(snapshot)
+        if snapshot.job_at_work and self._queue and self._queue.state.unattended:
+            self._queue.cancel()
 
     def _attempt(self, work: Callable[[], object], refused: Callable[[str], object] | None) -> None:
         try:

@@ -47,7 +47,7 @@ class AutoCheck:
     def consider(self, snapshot: Snapshot) -> None:
         with self._lock:
             self._stop_waiting()
-            if self._closed or not snapshot.auto_check or snapshot.problem:
+            if self._closed or not snapshot.auto_check or snapshot.problem or snapshot.job_at_work:
                 return
             for entry in snapshot.entries:
                 if entry.proof is Proof.VERIFIED:

@@ -153,6 +153,12 @@ class Snapshot:
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one
 
+    @property
+    def job_at_work(self) -> "Job | None":
+        """The job that has this very tree, and does its own checking."""
+        live = (job for job in self.jobs if not job.state.has_ended and job.state != "interrupted")
+        return next((job for job in live if job.root == str(self.root)), None)
+
     def find(self, reference: str) -> Entry:
         """The entry with this id, `@N` position or key."""
         wanted = reference.strip()

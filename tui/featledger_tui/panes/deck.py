@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.content import Content
 from textual.widget import Widget
@@ -15,28 +15,31 @@ from featledger_tui.panes.detail import Detail
 from featledger_tui.panes.features import Features
 from featledger_tui.panes.journal import JournalPane
 from featledger_tui.panes.keybars import tab_bar, tab_label
-from featledger_tui.panes.run import RunFeed
+from featledger_tui.panes.run import RunTab
 from featledger_tui.panes.tab import Tab
 from featledger_tui.panes.timeline import TimelineList
 from featledger_tui.panes.verifier import Verifier
 from featledger_tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from featledger.snapshot import Project
 
 WIDE = 110
 
 
 def _only_agents_acted(before: Snapshot, now: Snapshot) -> bool:
     """Then the other lists, which may be long, need no new rows."""
-    if now.activity is before.activity or now.entries is not before.entries:
+    if (now.activity is before.activity and now.feed is before.feed) or now.entries is not before.entries:
         return False
-    return now == replace(before, activity=now.activity, last_activity=now.last_activity)
+    return now == replace(before, activity=now.activity, feed=now.feed, last_activity=now.last_activity)
 
 
 class Deck(Widget):
-    def __init__(self) -> None:
+    def __init__(self, project: "Project") -> None:
         super().__init__()
         self.features, self.backlog, self.timeline = Features(), BacklogList(), TimelineList()
-        self.run = RunFeed()
-        self.tabs: list[Tab[Any]] = [self.features, Attention(), self.backlog, self.timeline, self.run]
+        self.attention, self.run = Attention(), RunTab(project)
+        self.tabs: list[Tab[Any]] = [self.features, self.attention, self.backlog, self.timeline, self.run]
         self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
         self.tab = self.tabs[0]
         self.active: Pane = self.tab
@@ -100,6 +103,7 @@ class Deck(Widget):
     def activate(self, pane: Pane) -> None:
         if isinstance(pane, Tab):
             if pane is not self.tab:
+                self.tab.is_open, pane.is_open = False, True
                 pane.opened()
             if pane is not self.tab or self.lower is self.journal:
                 self.lower = self.detail
@@ -132,6 +136,9 @@ class Deck(Widget):
 
     def chart(self, width: int) -> list[Content]:
         return self.timeline.chart(width) if self.tab is self.timeline and not self.zoomed else []
+
+    def job_strip(self, width: int) -> list[Content]:
+        return self.run.strip_lines(width) if self.tab is self.run else []
 
     def bar(self, width: int) -> list[Content]:
         tabs = [tab_label(str(tab.id), tab.badge(), tab is self.tab) for tab in self.tabs]

@@ -23,8 +23,10 @@ from featledger_tui.looks import (
     line,
     relative,
     spaced,
+    substance,
 )
 from featledger_tui.marks import MARKS
+from featledger_tui.panes.run import open_job
 from featledger_tui.widgets.bar import clickable, fitting, spread
 
 _PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")
@@ -36,7 +38,8 @@ class Headline:
 
     def __init__(self, snapshot: Snapshot, read_only: bool) -> None:
         self.stalled = False
-        self.mode = "read-only" if read_only else "auto-check on" if snapshot.auto_check else ""
+        checks = snapshot.auto_check and not snapshot.job_at_work
+        self.mode = "read-only" if read_only else "auto-check on" if checks else ""
         self.snapshot = snapshot
         self.standings = Counter(entry.standing for entry in snapshot.entries)
         self.total = len(snapshot.entries)
@@ -49,7 +52,16 @@ class Headline:
         cells = max(12, (width - 50) // 3)
         tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
         counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
-        return [self._place(width), counts, self._gate(width, with_keys)]
+        return [self._place(width), counts, self._gate_and_job(width, with_keys)]
+
+    def _gate_and_job(self, width: int, with_keys: bool) -> Content:
+        job = open_job(self.snapshot)
+        if job is None:
+            return self._gate(width, with_keys)
+        from featledger_tui.jobs.words import badge
+
+        right = clickable(badge(job), "run")
+        return spread(self._gate(width - right.cell_length - 2, False), right, width)
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
@@ -80,7 +92,9 @@ class Headline:
         act = snapshot.activity[0] if snapshot.activity else None
         if act is None or room < 24 or act.time < (snapshot.last_activity or 0):
             return Content()
-        said = line(f": {spaced(act.kind)} {act.text}", BAD if act.kind in ("denied", "caught") else DIM)
+        said = line(
+            f": {spaced(act.kind)} {substance(act)}", BAD if act.kind in ("denied", "caught") else DIM
+        )
         return clickable(said.truncate(room, ellipsis=True), "run")
 
     def bar(self, cells: int) -> Content:

@@ -1,114 +1,142 @@
-"""The Run tab: what agents do in this worktree, as hooks and the MCP server report it."""
+"""The Run tab: one pane for the feed, the items, the jobs, the plan and the lessons.
 
-import time
-from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple
+It does no work, and imports little, until it is opened.
+"""
 
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from textual import events
 from textual.content import Content
+from textual.strip import Strip
 
-from featledger.model.activity import Activity
-from featledger.model.view import Entry, Snapshot
-from featledger_tui.looks import (
-    BAD,
-    BLANK,
-    BUSY,
-    DIM,
-    KEY,
-    WARN,
-    clock,
-    hint,
-    line,
-    prose,
-    roughly_ago,
-    spaced,
-)
-from featledger_tui.panes.item_text import describe_entry
+from featledger.model.view import Entry, Finding, Snapshot
+from featledger_tui.looks import BAD, BLANK, DIM, FAINT, KEY, WARN, line
 from featledger_tui.panes.tab import Tab
+from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 
+if TYPE_CHECKING:
+    from featledger.model.jobs import Insight, Job
+    from featledger.snapshot import Project
+    from featledger_tui.jobs.view import View
 
-class _Look(NamedTuple):
-    mark: str
-    style: str
-    meaning: str
-
-
-_LOOKS = {
-    "briefed": _Look("▶", BUSY, "A session began, and the agent was told where the work stands."),
-    "wrote": _Look("·", DIM, "The agent wrote a file."),
-    "ran": _Look("·", DIM, "The agent ran a shell command."),
-    "called": _Look("·", BUSY, "The agent called one of featledger's MCP tools."),
-    "denied": _Look("✗", BAD, "It was refused before it happened."),
-    "caught": _Look("✗", BAD, "It had already happened, and the agent was told so."),
-    "lint": _Look("!", WARN, "The lint command's errors went back to the agent."),
-    "sent_back": _Look("!", WARN, "The agent tried to stop early, and was sent back to work."),
-    "stopped": _Look("■", DIM, "The agent stopped."),
-    "fault": _Look("!", WARN, "featledger's own hook failed, and let the agent go on."),
-}
-_UNKNOWN = _Look("·", DIM, "")  # logged by a newer featledger
+_COLUMNS = Heading("", 0)  # stands for a table's header, which the cursor steps over
+_BETWEEN = " ─ "
+_TITLE_STARTS = 3  # cells from the pane's corner
 
 
-class RunFeed(Tab[Activity]):
-    def __init__(self) -> None:
+def open_job(snapshot: Snapshot | None) -> "Job | None":
+    """The newest job, unless it has ended."""
+    job = snapshot.jobs[0] if snapshot and snapshot.jobs else None
+    return job if job and not job.state.has_ended else None
+
+
+class RunTab(Tab[Any]):
+    def __init__(self, project: "Project") -> None:
         super().__init__("run")
+        self._project = project
         self._snapshot: Snapshot | None = None
-        self._activity: tuple[Activity, ...] | None = None
+        self._index = 0
         self.label(Content("Run"))
+
+    @cached_property
+    def _views(self) -> "list[View[Any]]":
+        from featledger_tui.jobs.feed import FeedView
+        from featledger_tui.jobs.proposals import LessonsView, PlanView
+        from featledger_tui.jobs.tables import ItemsView, JobsView
+
+        return [FeedView(), ItemsView(), JobsView(), PlanView(), LessonsView(self._project)]
+
+    @property
+    def view(self) -> "View[Any]":
+        return self._views[self._index]
+
+    @property
+    def lesson(self) -> "Insight | None":
+        return self.selected if self.view.name == "Lessons" else None
+
+    @property
+    def is_following(self) -> bool:
+        """Whether a job's progress is on the screen, so that a toast about it would only cover it."""
+        return self.is_open and open_job(self._snapshot) is not None
 
     def show(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        if snapshot.activity is self._activity:
+        if self.is_open:
+            self.opened()
+
+    def opened(self) -> None:
+        snapshot, view = self._snapshot, self.view
+        if snapshot is None:
             return
-        self._activity, following = snapshot.activity, self.cursor == 0
-        self.when_empty = Content.assemble(
-            "No agent activity yet. An agent's edits and commands show here live, with what was denied.\n\n",
-            ("featledger init", KEY),
-            " installs the hooks for Claude Code, Codex or Pi.\n",
-            hint("doctor", "checks that they are in force."),
-        )
-        self.set_rows(snapshot.activity)
+        following = view.name == "Feed" and self.cursor == 0
+        rows = view.rows(snapshot)
+        self.when_empty = view.when_empty()
+        self.set_rows([_COLUMNS, *rows] if rows and view.header(self.columns) else rows)
         if following:
             self.rewind()
         refused = sum(each.kind in ("denied", "caught") for each in snapshot.activity)
-        self.label(Content("Run"), line(f"{refused} denied or caught", BAD) if refused else None)
+        self.label(self._title(snapshot), line(f"{refused} denied or caught", BAD) if refused else None)
 
-    def key_of(self, row: Activity) -> Hashable:
-        return row
+    def _title(self, snapshot: Snapshot) -> Content:
+        title = Content()
+        for view in self._views:
+            current = view is self.view
+            name = Content.styled(view.name, f"{KEY} underline" if current else f"not bold {DIM}")
+            waiting = view.waiting(snapshot)
+            title += Content.assemble(
+                (_BETWEEN if title else "", FAINT), name, (f" {waiting}" if waiting else "", f"bold {WARN}")
+            )
+        return title
+
+    def turn_to(self, index: int) -> None:
+        self._index, self.rows = index % len(self._views), ()
+        self.rewind()
+        self.opened()
+        self.rewind()
+        self.after_move()
+
+    def do_next_view(self) -> None:
+        self.turn_to(self._index + 1)
+
+    def do_previous_view(self) -> None:
+        self.turn_to(self._index - 1)
+
+    def on_click(self, event: events.Click) -> None:
+        before = event.x - _TITLE_STARTS
+        if event.y == 0 and self._snapshot and 0 <= before < len(title := self._title(self._snapshot)):
+            self.turn_to(title.plain[:before].count(_BETWEEN.strip()))
+
+    def badge(self) -> Content:
+        waiting = len(self._snapshot.insights) if self._snapshot else 0
+        return Content.styled(f"({waiting})", f"bold {WARN}") if waiting else BLANK
+
+    def strip_lines(self, width: int) -> list[Content]:
+        if not (self._snapshot and self._snapshot.jobs):
+            return []
+        from featledger_tui.jobs.strip import strip_lines
+
+        return strip_lines(self._snapshot.jobs[0], self._snapshot, width)
+
+    def key_of(self, row: Any) -> Hashable:
+        return self._index, self.view.key_of(row)
 
     def entry(self) -> Entry | None:
-        return _entry(self.selected, self._snapshot) if self.selected and self._snapshot else None
+        row = self.selected
+        return self.view.entry(row, self._snapshot) if row is not None and self._snapshot else None
 
-    def draw(self, row: Activity) -> Content:
-        look = _LOOKS.get(row.kind, _UNKNOWN)
-        loud = look.style in (BAD, WARN)
-        return Content.assemble(
-            (f"{_when(row.time)} ", DIM),
-            (f"{look.mark} ", look.style),
-            line(spaced(row.kind), f"bold {look.style}" if loud else look.style).truncate(10, pad=True),
-            line(row.source, DIM).truncate(7, pad=True),
-            line(row.text, look.style if loud else ""),
-        )
+    def review(self) -> Finding | None:
+        return self.selected if isinstance(self.selected, Finding) else None
 
-    def describe(self, row: Activity, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        return ": ".join(filter(None, (row.id, spaced(row.kind)))), _explain(row, snapshot)
+    def draw(self, row: Any) -> Content:
+        return self.view.draw(row, self.columns - 1)
 
+    def render_line(self, y: int) -> Strip:
+        if self.rows and self.rows[0] is _COLUMNS and y + self.scroll_offset.y == 0:
+            return self.strip(Content.styled(f" {self.view.header(self.columns - 1).plain}", DIM))
+        return super().render_line(y)
 
-def _when(moment: float) -> str:
-    then = time.localtime(moment)
-    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d  ", then)
-
-
-def _entry(row: Activity, snapshot: Snapshot) -> Entry | None:
-    """None where the id is shared, since the keys would act on a guess."""
-    found = [entry for entry in snapshot.entries if entry.id == row.id] if row.id else []
-    return found[0] if len(found) == 1 else None
-
-
-def _explain(row: Activity, snapshot: Snapshot) -> Iterator[Paragraph]:
-    look = _LOOKS.get(row.kind, _UNKNOWN)
-    yield prose(row.text, f"bold {look.style}" if look.style in (BAD, WARN) else "bold")
-    yield line(f"{look.meaning} From {row.source}, {clock(row.time)} ({roughly_ago(row.time)}).", DIM)
-    if entry := _entry(row, snapshot):
-        yield hint("open", "go to the item")
-        yield BLANK
-        yield from describe_entry(entry, snapshot)
+    def describe(self, row: Any, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        return self.view.describe(row, snapshot)

@@ -1,0 +1,205 @@
+"""The new-job dialog: the set-up above, and below it what will run, or why it cannot."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from featledger.harness.jobs import control
+from featledger.harness.jobs.agents import PRESETS, command_for
+from featledger.harness.jobs.readiness import cautions
+from featledger.model.errors import UsageError
+from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
+from featledger_tui import dialog_keys
+from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.reader import Page
+from featledger_tui.dialogs.sheet import Sheet, bindings
+from featledger_tui.dialogs.wording_fields import Area
+from featledger_tui.jobs.view import fact
+from featledger_tui.looks import BAD, BUSY, DIM, line, spaced
+from featledger_tui.session import Session, explain
+from featledger_tui.widgets.text_pane import Paragraph
+
+Typed = dict[str, Any]  # each field's text and each tick, by name
+_LIMITS = {
+    "tries": "tries an item",
+    "max_iterations": "turns",
+    "max_minutes": "minutes",
+    "max_cost": "dollars",
+}
+_WHOLE = ("tries", "max_iterations")
+_ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "evaluator"}
+
+
+def typed_from(setup: Setup) -> Typed:
+    limits = {name: f"{getattr(setup, name):g}" if getattr(setup, name) else "" for name in _LIMITS}
+    ticks = {str(phase): phase in setup.phases for phase in OPTIONAL_PHASES}
+    return (
+        {"description": setup.description, "agent": setup.agent, "worktree": setup.worktree} | ticks | limits
+    )
+
+
+class Tick(Static, can_focus=True):
+    """Textual's checkbox tells on from off by colour alone."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "flip")]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, label: str, value: bool) -> None:
+        super().__init__()
+        self._label, self.value = label, value
+
+    def render(self) -> Content:
+        return Content.styled(f"[{'x' if self.value else ' '}] {self._label}", "bold" if self.value else "")
+
+    def action_flip(self) -> None:
+        self.value = not self.value
+        self.refresh()
+        self.post_message(self.Changed())
+
+    def on_click(self) -> None:
+        self.action_flip()
+
+
+def _row(name: str, *widgets: Widget, id: str | None = None) -> Horizontal:
+    return Horizontal(Static(line(name, DIM), classes="name"), *widgets, id=id)
+
+
+class NewJob(Sheet[bool]):
+    """Keeps `typed` in step with the fields, and answers whether a job was started."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.NEW_JOB)
+    AUTO_FOCUS = ""
+
+    def __init__(self, session: Session, configured: Setup, typed: Typed) -> None:
+        self._session, self._configured, self._typed = session, configured, typed
+        self._problem, self._starting = "", False
+        self._description = Area("What it is for. Only Plan needs it: a job works through the list.")
+        self._fields = {"agent": Field(typed["agent"], f"{', '.join(PRESETS)}, or any command")}
+        self._fields |= {name: Field(typed[name], "any" if name != "tries" else "") for name in _LIMITS}
+        self._ticks = {str(each): Tick(spaced(each).capitalize(), typed[each]) for each in OPTIONAL_PHASES}
+        self._ticks["worktree"] = Tick("Its own worktree and branch", typed["worktree"])
+        self._page = Page(self._paragraphs)
+        self._page.can_focus = False
+        limits = (
+            (self._fields[name], Static(line(unit, DIM), classes="unit")) for name, unit in _LIMITS.items()
+        )
+        super().__init__(
+            _row("Job", self._description, id="description"),
+            _row("Agent", self._fields["agent"]),
+            _row("Phases", *(self._ticks[phase] for phase in OPTIONAL_PHASES)),
+            _row("Where", self._ticks["worktree"]),
+            _row("Limits", *(part for pair in limits for part in pair), id="limits"),
+            self._page,
+        )
+        self.label(
+            line("New job"),
+            key_hints(("Ctrl+S", "start"), ("Tab", "field"), ("Space", "tick"), ("Esc", "close")),
+        )
+
+    def on_mount(self) -> None:
+        self._description.fill(self._typed["description"])
+        self.set_focus(self._description)
+
+    def _read(self) -> None:
+        self._typed["description"] = self._description.text
+        self._typed.update((name, field.value.strip()) for name, field in self._fields.items())
+        self._typed.update((name, tick.value) for name, tick in self._ticks.items())
+        self._page.rewrap()
+
+    on_input_changed = on_text_area_changed = on_tick_changed = _read
+
+    async def _settle(self) -> None:
+        """Keys that were typed ahead may still be queued for a field."""
+        for widget in (self._description, *self._fields.values(), *self._ticks.values()):
+            drained = asyncio.Event()
+            if widget.call_later(drained.set):
+                await drained.wait()
+        self._read()
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        typed, project = self._typed, self._session.project
+        if self._starting:
+            yield line("Starting…", BUSY)
+        elif self._problem:
+            yield line(self._problem, f"bold {BAD}")
+        commands = {"Code runs": (typed["agent"], False)}
+        for phase, role in _ROLES.items():
+            if typed[phase]:
+                commands[phase.capitalize()] = (getattr(self._configured, role) or typed["agent"], True)
+        for name, (agent, reads) in commands.items():
+            if agent:
+                yield fact(name, command_for(agent, project.root, project.store.folder, read_only=reads))
+        apart = typed["worktree"] or typed[Phase.PULL_REQUEST]
+        where = (
+            "on a new branch, in a worktree with its own ledger"
+            if apart
+            else "in this tree, which must be clean"
+        )
+        yield line(f"It commits once for each item, {where}. It goes on when you quit.", DIM)
+
+    def _setup(self) -> Setup:
+        typed = self._typed
+        return replace(
+            self._configured,
+            description=typed["description"].strip(),
+            agent=typed["agent"],
+            phases=tuple(phase for phase in OPTIONAL_PHASES if typed[phase]),
+            worktree=typed["worktree"],
+            **{name: self._number(name) for name in _LIMITS},
+        )
+
+    def _number(self, name: str) -> Any:
+        text = self._typed[name].removeprefix("$") or "0"
+        try:
+            return int(text) if name in _WHOLE else float(text)
+        except ValueError:
+            self.set_focus(self._fields[name])
+            kind = "a whole number" if name in _WHOLE else "a number"
+            raise UsageError(f"The limit on {_LIMITS[name]} must be {kind}, not “{text}”.") from None
+
+    def _launch(self, setup: Setup) -> None:
+        project = self._session.project
+        job = control.create(project, setup)
+        control.launch(project, job.number)
+        self._session.done(" ".join([f"Job {job.number} has started.", *cautions(project, job.setup)]))
+
+    async def action_start(self) -> None:
+        await self._settle()
+        try:
+            setup, self._starting = self._setup(), True
+            self._page.rewrap()
+            await self._session.call(lambda: self._launch(setup))
+        except Exception as error:
+            self._problem, self._starting = explain(error), False
+            self._page.scroll_line(0)
+            self._page.rewrap()
+        else:
+            self.dismiss(True)
+
+    async def action_enter(self) -> None:
+        if self.focused is self._description:
+            await self._settle()
+            self._description.insert("\n")
+        else:
+            await self.action_start()
+
+    def action_turn(self, step: int) -> None:
+        (self.focus_next if step > 0 else self.focus_previous)()
+
+    def action_scroll(self, pages: int) -> None:
+        self._page.move(pages * self._page.page)
+
+    async def action_close(self) -> None:
+        await self._settle()
+        self.dismiss(False)

@@ -1,0 +1,127 @@
+"""What agents and the loop do, newest first."""
+
+import time
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from featledger.model.activity import Activity
+from featledger.model.view import Entry, Snapshot
+from featledger_tui.jobs.merge import merged
+from featledger_tui.jobs.view import View
+from featledger_tui.jobs.words import is_elsewhere
+from featledger_tui.looks import (
+    BAD,
+    BLANK,
+    BUSY,
+    COOL,
+    DIM,
+    KEY,
+    WARN,
+    clock,
+    hint,
+    line,
+    prose,
+    roughly_ago,
+    spaced,
+    substance,
+)
+from featledger_tui.panes.item_text import describe_entry
+from featledger_tui.widgets.text_pane import Paragraph
+
+
+class _Look(NamedTuple):
+    mark: str
+    style: str
+    meaning: str
+    text: str = ""  # the style of what it says
+
+
+_LOOKS = {
+    "job": _Look("●", BUSY, "The job did or decided this.", "bold"),
+    "said": _Look("»", COOL, "The agent's own words. They prove nothing."),
+    "thought": _Look("·", DIM, "The agent's reasoning.", f"italic {DIM}"),
+    "read": _Look("·", DIM, "The agent read a file, or searched.", DIM),
+    "used": _Look("·", DIM, "The agent used a tool.", DIM),
+    "printed": _Look("·", DIM, "The agent's command printed this."),
+    "error": _Look("!", WARN, "A tool, the model or the client failed.", WARN),
+    "briefed": _Look("▶", BUSY, "A session began, and the agent was told where the work stands."),
+    "wrote": _Look("+", DIM, "The agent wrote a file."),
+    "ran": _Look("$", DIM, "The agent ran a shell command."),
+    "called": _Look("·", BUSY, "The agent called one of featledger's MCP tools."),
+    "denied": _Look("✗", f"bold {BAD}", "It was refused before it happened.", BAD),
+    "caught": _Look("✗", f"bold {BAD}", "It had already happened, and the agent was told so.", BAD),
+    "lint": _Look("!", f"bold {WARN}", "The lint command's errors went back to the agent.", WARN),
+    "sent_back": _Look(
+        "!", f"bold {WARN}", "The agent tried to stop early, and was sent back to work.", WARN
+    ),
+    "stopped": _Look("■", DIM, "The agent stopped."),
+    "fault": _Look("!", f"bold {WARN}", "featledger's own hook failed, and let the agent go on.", WARN),
+}
+_UNKNOWN = _Look("·", DIM, "")  # logged by a newer featledger
+_ROOM_FOR_SOURCE = 72
+
+
+class FeedView(View[Activity]):
+    name = "Feed"
+
+    def __init__(self) -> None:
+        self._feed: Sequence[Activity] = ()
+        self._hooks: Sequence[Activity] = ()
+        self._rows: list[Activity] = []
+
+    def rows(self, snapshot: Snapshot) -> Sequence[Activity]:
+        if snapshot.feed is not self._feed or snapshot.activity is not self._hooks:
+            self._feed, self._hooks = snapshot.feed, snapshot.activity
+            self._rows = merged(snapshot.feed, snapshot.activity)
+        return self._rows
+
+    def key_of(self, row: Activity) -> Hashable:
+        return row
+
+    def when_empty(self) -> Content:
+        start = hint("new_job", "starts a job: your agent takes item after item, and the gate checks each.\n")
+        return Content.assemble(
+            "No agent activity yet. An agent's edits and commands show here live, with what was denied.\n\n",
+            start,
+            ("featledger init", KEY),
+            (" installs the hooks, for an agent that you run yourself.\n", DIM),
+            hint("doctor", "checks that they are in force."),
+        )
+
+    def draw(self, row: Activity, width: int) -> Content:
+        look = _LOOKS.get(row.kind, _UNKNOWN)
+        source = "" if row.kind == "job" else row.source
+        return Content.assemble(
+            (f"{_when(row.time)} ", DIM),
+            line(f"{look.mark} {spaced(row.kind)}", look.style).truncate(12, pad=True),
+            line(source, DIM).truncate(6, pad=True) + " " if width >= _ROOM_FOR_SOURCE else "",
+            line(substance(row), look.text),
+        )
+
+    def entry(self, row: Activity, snapshot: Snapshot) -> Entry | None:
+        """None where the id is shared or is another ledger's, since the keys would act on a guess."""
+        if not row.id or (
+            snapshot.jobs and is_elsewhere(snapshot.jobs[0], snapshot) and row in snapshot.feed
+        ):
+            return None
+        found = [entry for entry in snapshot.entries if entry.id == row.id]
+        return found[0] if len(found) == 1 else None
+
+    def describe(self, row: Activity, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        return ": ".join(filter(None, (row.id, spaced(row.kind)))), self._explain(row, snapshot)
+
+    def _explain(self, row: Activity, snapshot: Snapshot) -> Iterator[Paragraph]:
+        look = _LOOKS.get(row.kind, _UNKNOWN)
+        yield prose(row.text, f"bold {look.text}" if look.text in (BAD, WARN) else "bold")
+        yield line(f"{look.meaning} From {row.source}, {clock(row.time)} ({roughly_ago(row.time)}).", DIM)
+        if entry := self.entry(row, snapshot):
+            yield hint("open", "go to the item")
+            yield BLANK
+            yield from describe_entry(entry, snapshot)
+
+
+def _when(moment: float) -> str:
+    then = time.localtime(moment)
+    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d  ", then)

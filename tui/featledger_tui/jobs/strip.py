@@ -1,0 +1,98 @@
+"""The phase strip: where the newest job stands, and what it waits for."""
+
+import time
+
+from textual.content import Content
+
+from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
+from featledger.model.text import duration, plural, shorten
+from featledger.model.view import Snapshot
+from featledger_tui.jobs import words
+from featledger_tui.looks import ACCENT, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
+from featledger_tui.widgets.bar import fitting, spread
+
+_GAP = Content.styled(" · ", FAINT)
+
+
+def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
+    lines = [_summary(job, width)]
+    if not job.state.has_ended:
+        lines.append(_phases(job, width))
+    if waiting := _standing(job):
+        lines.append(waiting.truncate(2 * width - 10, ellipsis=True))
+    if words.is_elsewhere(job, snapshot):
+        where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
+        progress = f": VCR {words.vcr(job)} there."
+        wordings = (
+            f", in its own worktree and on that ledger{progress} The other tabs show this tree's.",
+            f", another worktree and ledger{progress}",
+        )
+        lines.append(fitting((where + Content.styled(text, DIM) for text in wordings), width))
+    return lines
+
+
+def _summary(job: Job, width: int) -> Content:
+    setup = job.setup
+    figures = [f"{words.passed(job)} passed"]
+    if setup.max_iterations:
+        figures.append(f"{job.tries()} of {setup.max_iterations} turns")
+    figures.append(words.spent(words.time_at_work(job)))
+    if setup.max_minutes:
+        figures[-1] += f" of {setup.max_minutes:g} min"
+    if job.cost is not None or setup.max_cost:
+        figures.append(words.money(job.cost) + (f" of ${setup.max_cost:g}" if setup.max_cost else ""))
+    left = Content.assemble(
+        (f"Job {job.number} ", "bold"),
+        words.state_label(job),
+        "  ",
+        line(shorten(setup.agent, width // 4), DIM),
+        "  ",
+        line(shorten(setup.description, width)),
+    )
+    return spread(left, joined(map(Content, figures), _GAP.plain), width)
+
+
+def _phases(job: Job, width: int) -> Content:
+    shown = [phase for phase in Phase if phase not in OPTIONAL_PHASES or phase in job.setup.phases]
+    fill = "$primary" if job.state is JobState.RUNNING else "$warning"
+    strip = Content()
+    for phase in shown:
+        name = words.phase_name(phase)
+        # The brackets tell it without colour.
+        chip = (f"[{name}]", f"bold on {fill} 35%") if phase is job.phase else (name, DIM)
+        strip += Content.assemble((" › " if strip else "", FAINT), chip)
+    room = width - strip.cell_length - 2
+    return spread(strip, _item(job, room), width) if room >= 8 else strip.truncate(width, ellipsis=True)
+
+
+def _item(job: Job, room: int) -> Content:
+    work = words.in_hand(job)
+    if work is None:
+        return Content()
+    number = max(1, job.tries(work.key) + (job.phase is Phase.CODE))
+    name, attempt = line(shorten(work.id, 16), f"bold {BUSY}"), f"try {number} of {job.setup.tries}"
+    tail = Content.styled(attempt, WARN if number > 1 else DIM)
+    if job.state is JobState.RUNNING:
+        tail += _GAP + Content.styled(duration(time.time() - job.since), DIM)
+    spare = room - name.cell_length - tail.cell_length - 3
+    title = line(shorten(work.title, spare)) if spare >= 12 else Content()
+    return fitting((joined(filter(None, (name + " " + title, tail)), "  "), name + f" try {number}"), room)
+
+
+def _standing(job: Job) -> Content:
+    reason = line(job.reason)
+    if job.state is JobState.PARKED:
+        until = (
+            f" until {words.when(job.until)} (in {duration(job.until - time.time())})" if job.until else ""
+        )
+        reason = Content.assemble((f"Parked{until}: ", f"bold {ACCENT}"), reason)
+    elif job.state is JobState.INTERRUPTED:
+        reason = hints(line("Its process is gone.", WARN), hint("pause_job", "resumes it"))
+    elif job.state is JobState.PAUSED:
+        reason = hints(reason, hint("pause_job", "resumes it"))
+    elif job.state is JobState.RUNNING:
+        reason = line("It pauses when this step ends.", WARN) if job.pausing else Content()
+    if job.notes and not job.state.has_ended:
+        notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
+        reason = hints(reason, line(notes, DIM))
+    return reason

@@ -1,0 +1,150 @@
+"""Tries, time and cost: for each item of the newest job, and for each job."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from featledger.model.jobs import Ending, Job, Turn, Work
+from featledger.model.text import plural
+from featledger.model.view import Entry, Snapshot
+from featledger_tui.jobs import words
+from featledger_tui.jobs.view import View, fact, padded, table_line
+from featledger_tui.looks import BLANK, DIM, WARN, clock, hint, line, prose, spaced
+from featledger_tui.widgets.text_pane import Hanging, Paragraph
+
+_NO_ITEM = Work("", "", "Turns about no item", "–")
+
+
+class Effort(NamedTuple):
+    work: Work
+    turns: tuple[Turn, ...]
+    tries: int
+    here: bool  # whether the item is on the ledger that is open
+
+
+def _cost(turns: Sequence[Turn]) -> str:
+    known = [turn.cost for turn in turns if turn.cost is not None]
+    return words.money(sum(known) if known else None)
+
+
+class ItemsView(View[Effort]):
+    name = "Items"
+    _id_width = 0
+
+    def rows(self, snapshot: Snapshot) -> list[Effort]:
+        if not snapshot.jobs:
+            return []
+        job = snapshot.jobs[0]
+        here = not words.is_elsewhere(job, snapshot)
+        rows = [Effort(work, job.turns_on(work.key), job.tries(work.key), here) for work in job.work[::-1]]
+        if others := tuple(turn for turn in job.turns if turn.key is None):
+            rows.append(Effort(_NO_ITEM, others, 0, False))
+        self._id_width = min(16, max([2, *(line(work.id).cell_length for work in job.work)])) + 2
+        return rows
+
+    def key_of(self, row: Effort) -> Hashable:
+        return row.work.key
+
+    def when_empty(self) -> Content:
+        return Content("No job has taken an item yet. Each item's tries, time and cost show here.")
+
+    def header(self, width: int) -> Content:
+        return self._line(line("result"), "id", "item", ("tries", "agent time", "cost"), width)
+
+    def draw(self, row: Effort, width: int) -> Content:
+        seconds = words.spent(sum(turn.seconds for turn in row.turns)) if row.turns else "–"
+        result = BLANK if row.work is _NO_ITEM else words.result_label(row.work)
+        figures = (str(row.tries or "–"), seconds, _cost(row.turns))
+        return self._line(result, row.work.id, row.work.title, figures, width)
+
+    def _line(self, result: Content, id: str, title: str, figures: Sequence[str], width: int) -> Content:
+        lead = padded(result, 12) + padded(line(id, "bold"), self._id_width)
+        return table_line(lead, line(title), zip(figures, (5, 12, 7), strict=True), width)
+
+    def entry(self, row: Effort, snapshot: Snapshot) -> Entry | None:
+        return next((each for each in snapshot.entries if row.here and each.key == row.work.key), None)
+
+    def describe(self, row: Effort, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        return row.work.id or "No item", self._explain(row, snapshot)
+
+    def _explain(self, row: Effort, snapshot: Snapshot) -> Iterator[Paragraph]:
+        yield line(row.work.title, "bold")
+        if row.work.commit:
+            yield fact("Commit", row.work.commit[:7])
+        if row.work.aside:
+            yield fact("Set aside", row.work.aside)
+        for turn in row.turns:
+            figures = [words.spent(turn.seconds)]
+            figures += [words.money(turn.cost)] * (turn.cost is not None)
+            figures += [f"{turn.tokens:,} tokens"] if turn.tokens else []
+            ending = (
+                BLANK if turn.ending is Ending.EXITED else Content.styled(f"{spaced(turn.ending)} ", WARN)
+            )
+            outcome = line(turn.outcome) + " " if turn.outcome else BLANK
+            lead = line(words.when(turn.started), DIM) + " " + padded(line(words.phase_name(turn.phase)), 9)
+            yield Hanging(lead, ending + outcome + line(", ".join(figures), DIM))
+        if self.entry(row, snapshot):
+            yield hint("open", "go to the item")
+
+
+class JobsView(View[Job]):
+    name = "Jobs"
+
+    def rows(self, snapshot: Snapshot) -> Sequence[Job]:
+        return snapshot.jobs
+
+    def key_of(self, row: Job) -> Hashable:
+        return row.number
+
+    def when_empty(self) -> Content:
+        return Content("No job has run here. Jobs show side by side, to compare their set-ups.")
+
+    def header(self, width: int) -> Content:
+        figures = ("VCR", "passed", "tries", "time", "cost")
+        return self._line(line("job"), "agent", "phases", figures, width)
+
+    def draw(self, row: Job, width: int) -> Content:
+        done = f"{words.passed(row)}/{len(row.work)}"
+        seconds = words.spent(words.time_at_work(row))
+        figures = (words.vcr(row), done, str(row.tries()), seconds, words.money(row.cost))
+        name = words.state_label(row)[:2] + line(str(row.number), "bold")
+        phases = "+".join(words.phase_name(phase)[:4].removesuffix("i") for phase in row.setup.phases)
+        return self._line(name, row.setup.agent, phases or "–", figures, width)
+
+    def _line(self, name: Content, agent: str, phases: str, figures: Sequence[str], width: int) -> Content:
+        sized = zip((phases, *figures), (16, 7, 6, 5, 11, 7), strict=True)
+        return table_line(padded(name, 6), line(agent), sized, width)
+
+    def describe(self, row: Job, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        return f"Job {row.number}", _about(row, snapshot)
+
+
+def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
+    setup, passed = job.setup, words.passed(job)
+    yield Content.assemble(words.state_label(job), "  ", line(job.reason))
+    if setup.description:
+        yield prose(setup.description, "bold")
+    if passed:
+        cost = f", {words.money(job.cost / passed)}" if job.cost is not None else ""
+        each = f"{job.tries() / passed:.1f} tries, {words.spent(words.time_at_work(job) / passed)}{cost}"
+        yield fact("Per pass", each)
+    limits = [
+        f"{setup.tries} {'try' if setup.tries == 1 else 'tries'} an item",
+        plural(setup.max_iterations, "turn") if setup.max_iterations else "",
+        f"{setup.max_minutes:g} min" if setup.max_minutes else "",
+        f"${setup.max_cost:g}" if setup.max_cost else "",
+    ]
+    facts = {
+        "Agent": setup.agent,
+        "Planner": setup.planner,
+        "Reviewer": setup.reviewer,
+        "Evaluator": setup.evaluator,
+        "Phases": ", ".join(map(words.phase_name, setup.phases)),
+        "Limits": ", ".join(filter(None, limits)),
+        "Started": clock(job.started),
+        "Branch": job.branch,
+        "Worktree": job.root if words.is_elsewhere(job, snapshot) else "",
+        "PR": job.pull_request,
+    }
+    yield from (fact(name, text) for name, text in facts.items() if text)
