@@ -6,6 +6,7 @@ word a step of the mock's script in its own tools.
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -39,6 +40,12 @@ class Client:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
+    def offer(self, *words):
+        """Put it on its PATH under its own name, for a preset to find."""
+        program = self.programs / self.name
+        program.write_text(f'#!/bin/sh\nexec {shlex.join([self.node, *map(str, words)])} "$@"\n')
+        program.chmod(0o755)
+
     def run(self, root, *options, prompt="Work on the next item."):
         return subprocess.run(
             [*self.command, *options],
@@ -67,6 +74,8 @@ class Claude(Client):
         self.environment |= {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "made-up"}
         # The package's own launcher for an install that ran no scripts.
         program = self.modules / "@anthropic-ai/claude-code/cli-wrapper.cjs"
+        self.offer(program)
+        self.environment["CLAUDE_CODE_MAX_RETRIES"] = "1"
         output = ["--output-format", "stream-json", "--verbose"]
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__featledger"]
         return [self.node, str(program), "-p", *output, *allowed]
@@ -94,6 +103,8 @@ class Pi(Client):
         self.put(".pi/agent/models.json", json.dumps({"providers": providers}))
         self.environment["PI_OFFLINE"] = "1"
         model = ["--provider", "mock", "--model", "mock"]
+        self.offer(self.modules / ".bin/pi", "--offline", *model)
+        self.put(".pi/agent/settings.json", json.dumps({"retry": {"maxRetries": 1, "baseDelayMs": 10}}))
         return [self.node, str(self.modules / ".bin/pi"), "--mode", "json", "--offline", "--approve", *model]
 
     @staticmethod
@@ -114,11 +125,13 @@ class Codex(Client):
     store_from_shell = ("--add-dir", ".git/featledger")
 
     def configure(self, model_url):
+        self.offer(self.modules / ".bin/codex")
+        retries = {"request_max_retries": 0, "stream_max_retries": 1}
         online = ("apps", "plugins", "remote_plugin", "daemon_auto_start", "daemon_updates")
         settings = {
             "model": "gpt-5.5",  # one that it knows, or it offers no apply_patch
             "model_provider": "mock",
-            "model_providers": {"mock": {"name": "mock", "base_url": f"{model_url}/v1"}},
+            "model_providers": {"mock": {"name": "mock", "base_url": f"{model_url}/v1", **retries}},
             "check_for_update_on_startup": False,
             "web_search": "disabled",
             "analytics": {"enabled": False},

@@ -17,8 +17,17 @@ class Call(NamedTuple):
     namespace: str | None = None
 
 
+class Refusal(NamedTuple):
+    """An HTTP error, which every later request gets too: clients retry."""
+
+    status: int
+    type: str
+    message: str
+    details: dict | None = None
+
+
 class MockModel:
-    """Plays one step for each request that offers tools: a Call, or a text that ends the turn.
+    """Plays one step for each request that offers tools: a Call, a Refusal, or a text that ends the turn.
 
     When the script runs out, it ends every turn. `requests[n]` is the body that step n answered.
     """
@@ -42,6 +51,8 @@ class MockModel:
         if not body.get("tools"):  # a side request, such as for the session's title
             return LAST_WORDS
         self.requests.append(body)
+        if self.script and isinstance(self.script[0], Refusal):
+            return self.script[0]
         return self.script.pop(0) if self.script else LAST_WORDS
 
     def told(self, step):
@@ -117,11 +128,21 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body, model = json.loads(sent), self.server.model
         step = model.next_step(body)
+        if isinstance(step, Refusal):
+            self._refuse(step)
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in events_for(step, len(model.requests), body["model"]):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def _refuse(self, refusal):
+        error = {"type": refusal.type, "message": refusal.message, **(refusal.details or {})}
+        self.send_response(refusal.status)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 
     def log_message(self, *_):
         """Keep requests out of the test's output."""

@@ -16,7 +16,8 @@ _WAIT = re.compile(
 )
 _CLOCK = re.compile(
     rf"""(?:resets?|try\ again)\ (?:at\ |on\ )?
-    (?:(?P<month>{"|".join(_MONTHS)})[a-z]*\ (?P<day>\d\d?)(?:st|nd|rd|th)?,?\ (?:(?P<year>\d{{4}}),?\ )?(?:at\ )?)?
+    (?:(?P<month>{"|".join(_MONTHS)})[a-z]*\ (?P<day>\d\d?)(?:st|nd|rd|th)?,?[ ]
+       (?:(?P<year>\d{{4}}),?\ )?(?:at\ )?)?
     (?P<hour>\d\d?)(?=:\d\d|\s?[ap]m)(?::(?P<minute>\d\d))?\s?(?P<half>[ap]m)?
     (?:\ ?\((?P<zone>[\w/+-]+)\))?""",
     re.IGNORECASE | re.VERBOSE,

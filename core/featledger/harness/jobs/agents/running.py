@@ -1,6 +1,9 @@
 """One turn of an agent, under the runner's warden."""
 
+import os
 import shlex
+import shutil
+import sysconfig
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
@@ -46,7 +49,7 @@ def run_agent(
     try:
         over = _Over(cancel, stream)
         outcome = run_command(
-            piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=env
+            piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=_with_us(env)
         )
     finally:
         prompt_file.unlink(missing_ok=True)
@@ -59,3 +62,11 @@ def run_agent(
     if reply.ending is Ending.LIMITED:  # it was waiting the limit out by itself
         return reply
     return replace(reply, ending=Ending.TIMEOUT, problem=f"It was still running after {duration(timeout)}.")
+
+
+def _with_us(env: Mapping[str, str]) -> Mapping[str, str]:
+    """The prompts tell the agent to run featledger, which may have been started by its path."""
+    path = env.get("PATH", os.environ.get("PATH", os.defpath))
+    if shutil.which("featledger", path=path):
+        return env
+    return {**env, "PATH": os.pathsep.join((path, sysconfig.get_path("scripts")))}

@@ -26,7 +26,8 @@ _LIMIT_LINE = re.compile(
 _BARE_LIMIT = re.compile(r"(?:Claude (?:AI )?)?usage limit reached\|\d+", re.IGNORECASE)
 _UNUSABLE_LINE = re.compile(
     _PREFIX + r"(?:Not logged in|Invalid API key|No API key found|No models? (?:available|selected)"
-    r"|Credit balance is too low|unknown option|unexpected argument|Not inside a trusted directory)",
+    r"|Credit balance is too low|unknown option|unexpected argument|Not inside a trusted directory"
+    r"|bash: -c: line \d+: )",
     re.IGNORECASE,
 )
 
