@@ -23,7 +23,7 @@ _METHODS = {
 }
 _FIELDS = (
     "state,isDraft,headRefOid,mergeable,mergeStateStatus,reviewDecision,reviews,comments,"
-    "statusCheckRollup,mergeCommit,mergedBy,baseRefName"
+    "statusCheckRollup,mergedBy,baseRefName"
 )
 _PASSED = ("SUCCESS", "SKIPPED", "NEUTRAL")
 _FAILED = ("ERROR", "FAILURE", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE")
@@ -73,7 +73,6 @@ class PullRequest:
     remarks: tuple[Remark, ...]
     failing: tuple[str, ...]
     pending: tuple[str, ...]
-    merge_commit: str
     merged_by: str
 
 
@@ -138,7 +137,6 @@ class GitHub:
             ),
             failing=tuple(name for name, state in checks if state in _FAILED),
             pending=tuple(name for name, state in checks if state not in _FAILED + _PASSED),
-            merge_commit=(found["mergeCommit"] or {}).get("oid", ""),
             merged_by=_login(found["mergedBy"]),
         )
 

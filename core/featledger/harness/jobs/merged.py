@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 def sweep_merged(shift: "Shift", commit: str) -> tuple[bool, str]:
     """Whether all that is passing there holds, and what was found."""
+    shift.progress["visiting"] = commit
+    shift.save()
     _switch(shift, commit)
     try:
         results = gate.verify_all(shift.project, cancel=shift.cancel).results
@@ -33,8 +35,11 @@ def sweep_merged(shift: "Shift", commit: str) -> tuple[bool, str]:
 
 
 def return_to_branch(shift: "Shift") -> None:
-    if shift.job.branch and shift.project.head().branch is None:
+    """Also after a kill during the sweep."""
+    if shift.job.branch and "visiting" in shift.progress:
         _switch(shift, shift.job.branch)
+        del shift.progress["visiting"]
+        shift.save()
 
 
 def _switch(shift: "Shift", target: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict
 from featledger.harness.jobs import pull_request_text
 from featledger.harness.jobs.gh import GitHub, NotLoggedIn, PullRequest, Remark, RemoteError
 from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.merged import sweep_merged
+from featledger.harness.jobs.merged import return_to_branch, sweep_merged
 from featledger.harness.jobs.remote import Remote
 from featledger.harness.jobs.reviewers import Reviewers, as_comments, obstacle, unanswered
 from featledger.model.jobs import Phase
@@ -27,6 +27,7 @@ Move = Callable[[], Phase | None]
 class _Record(TypedDict):
     """Kept in the job's progress."""
 
+    branch: str  # its name on the remote
     routed: list[str]  # the ids of the remarks that went to Code
     rounds: int
     pushed: str
@@ -35,6 +36,7 @@ class _Record(TypedDict):
 
 
 def step(shift: "Shift") -> Phase | None:
+    return_to_branch(shift)
     return _Attendant(shift).attend()
 
 
@@ -47,7 +49,7 @@ class _Attendant:
         self._remote = Remote.find(shift.project.root)
         # Whatever is committed in the worktree while the job is parked has not been swept.
         self._head = self._remote.head()
-        blank = _Record(routed=[], rounds=0, pushed="", taking="", merge_asked="")
+        blank = _Record(branch="", routed=[], rounds=0, pushed="", taking="", merge_asked="")
         self._record: _Record = shift.progress.setdefault("pull_request", blank)
         self._failures = self._network_failures = 0
         self._found: str | Move = ""
@@ -102,8 +104,10 @@ class _Attendant:
             return partial(self._after_merge, pull, name, self._fetch_merge(pull))
         if pull.state == "CLOSED":
             raise Halt(f"{name} was closed without a merge. The work is on {self._branch}.")
-        if not self._remote.holds(pull.head, self._head) and (theirs := self._remote.tip(self._branch)):
-            return partial(self._take_in, theirs)
+        if not self._remote.holds(pull.head, self._head):
+            theirs = self._remote.tip(self._record["branch"])
+            if theirs and not self._remote.holds(theirs, self._head):
+                return partial(self._take_in, theirs)
         if pull.head != self._head and self._record["pushed"] != self._head:
             self._push()
             return self._look()
@@ -124,28 +128,34 @@ class _Attendant:
         shift, job = self._shift, self._shift.job
         if self._head == job.from_commit:
             return None
-        url = self._github.pull_request_for(self._branch, self._head)
+        branch = self._record["branch"] = self._record["branch"] or self._free_name()
+        url = self._github.pull_request_for(branch, self._head)
         if url is None:
             self._push()
             base = job.from_branch if job.from_branch and self._remote.tip(job.from_branch) else None
             url = self._github.create(
-                self._branch,
+                branch,
                 base or self._github.default_branch,
                 pull_request_text.title(job),
                 pull_request_text.body(job, shift.look()),
                 self._reviewers.names,
             )
-        elif self._record["pushed"] != self._head:
-            raise Halt(f"Other work has a pull request from a branch named {self._branch}: {url}")
         shift.save(pull_request=url)
         shift.say("job", f"The pull request is {url}")
         return url
 
+    def _free_name(self) -> str:
+        """Every clone numbers its jobs from 1."""
+        tip = self._remote.tip(self._branch)
+        is_ours = tip is None or self._remote.holds(tip, self._head)
+        return self._branch if is_ours else f"{self._branch}-{self._head[:7]}"
+
     def _push(self) -> None:
-        self._remote.push(self._head, self._branch)
+        branch = self._record["branch"]
+        self._remote.push(self._head, branch)
         self._record["pushed"] = self._head
         self._shift.save()
-        self._shift.say("job", f"Pushed {self._head[:7]} to {self._remote.name}/{self._branch}.")
+        self._shift.say("job", f"Pushed {self._head[:7]} to {self._remote.name}/{branch}.")
 
     def _send_back(self, remarks: list[Remark], name: str) -> Phase:
         if self._record["rounds"] >= ROUNDS:

@@ -1,8 +1,10 @@
 """What must hold before a job starts, and what a person should know as it does."""
 
 import math
+import shutil
 from collections.abc import Iterator
 
+from featledger.harness.jobs.remote import Remote
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import Phase, Setup
@@ -78,6 +80,10 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
         said.append(
             f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
         )
+    if Phase.PULL_REQUEST in setup.phases:
+        unpushed = run_git(project.root, "rev-list", "HEAD", "--not", "--remotes").stdout.split()
+        if unpushed:
+            said.append(f"The pull request will also hold your {plural(len(unpushed), 'unpushed commit')}.")
     return said
 
 

@@ -39,9 +39,6 @@ class Remote:
     def holds(self, commit: str, tip: str) -> bool:
         return run_git(self.root, "merge-base", "--is-ancestor", commit, tip).returncode == 0
 
-    def count(self, old: str, new: str) -> int:
-        return int(self._local("rev-list", "--count", f"{old}..{new}"))
-
     def tip(self, branch: str) -> str | None:
         """Fetch the branch, if the remote has it."""
         ref = f"refs/heads/{branch}"
