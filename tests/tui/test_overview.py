@@ -1,13 +1,15 @@
 import json
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
 
 import pytest
 
 from featledger import gate
+from featledger.harness.jobs import control
 from featledger.harness.overview.glance import Glance
 from featledger.harness.overview.sites import open_sites
 from featledger.model.alarms import Alarm
+from featledger.store.job_locks import holding
 from featledger_tui.overview.app import Overview
 from support import LEDGER, Repo, feature
 
@@ -73,7 +75,7 @@ async def test_a_missing_or_broken_ledger_is_a_row_until_it_is_mended(tmp_path, 
     async with overview(empty.root, broken.root) as person:
         assert "No ledger" in person.row("empty")
         assert LEDGER in person.row("[b]roken")
-        await person.press("enter", "n")
+        await person.press("enter", "+")
         assert person.app.screen is person.app.projects
         for repo in (empty, broken):
             repo.write_ledger(feature("A1", "active"))
@@ -128,11 +130,28 @@ async def test_an_edit_to_the_code_shows_and_auto_check_goes_on(repo, overview):
         await person.sees("1 verified")
 
 
+async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, overview, monkeypatch):
+    shop, blog = pair
+    project = blog.open()
+    async with overview(shop.root, blog.root) as person:
+        with ExitStack() as driver:
+            # The lock is all that the overview sees of a driver.
+            monkeypatch.setattr(control, "launch", lambda at, n: driver.enter_context(holding(at.store, n)))
+            await person.press("j", "+")
+            await person.sees("New job in blog")
+            await person.press("tab", "p", "i", "ctrl+s")
+            await person.until(lambda: "▶ Smoke" in person.row("blog"))
+            assert (control.jobs_of(project)[0].setup.agent, control.jobs_of(shop.open())) == ("pi", ())
+            await person.press("+")
+            await person.until(lambda: any("one job at a time" in text for text in person.toasts))
+        await person.until(lambda: "interrupted" in person.row("blog"))
+
+
 async def test_read_only_holds_outside_and_inside(pair, overview):
     shop, blog = pair
     async with overview(shop.root, blog.root, read_only=True) as person:
         assert "new job" not in person.text()
-        await person.press("n")
+        await person.press("+")
         await person.until(lambda: any("read-only" in text for text in person.toasts))
         assert person.app.screen is person.app.projects
         await person.press("enter")

@@ -95,7 +95,7 @@ CURATION = (
 )
 OVERVIEW = (
     Key("Enter", {"enter": "enter"}, "Go into the project's workbench; there, `0` comes back"),
-    Key("n", {"n": "new_job"}, "Start a job in the project"),
+    Key("+", {"+": "new_job"}, "Start a job in the project"),
     Key("a", {"a": "next_alarm"}, "Go to the next project that has an alarm"),
     Key("t", {"t": "theme"}, "Switch between dark and light"),
     Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),

@@ -1,6 +1,5 @@
 """Starting a job, steering it, and settling its lessons."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from featledger_tui.panes.run import open_job
@@ -24,7 +23,7 @@ class Steering:
         return job
 
     async def do_new_job(self) -> None:
-        from featledger_tui.dialogs.new_job import NewJob, typed_from
+        from featledger_tui.dialogs.new_job import NewJob, typed_from, usual_setup
 
         def closed(started: bool | None) -> None:
             if started:
@@ -34,9 +33,7 @@ class Steering:
         snapshot = self._screen.snapshot
         assert snapshot
         configured = snapshot.config.run
-        # The last description is left out: planning it again would propose its items twice.
-        usual = replace(snapshot.jobs[0].setup, description="") if snapshot.jobs else configured
-        self._typed = self._typed or typed_from(usual)
+        self._typed = self._typed or typed_from(usual_setup(snapshot))
         await self._app.push_screen(NewJob(self._session, configured, self._typed), closed)
 
     def do_pause_job(self) -> None:

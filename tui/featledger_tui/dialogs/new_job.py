@@ -17,6 +17,7 @@ from featledger.harness.jobs.agents import PRESETS, command_for
 from featledger.harness.jobs.readiness import cautions
 from featledger.model.errors import UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
+from featledger.model.view import Snapshot
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
@@ -37,6 +38,11 @@ _LIMITS = {
 }
 _WHOLE = ("tries", "max_iterations")
 _ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "evaluator"}
+
+
+def usual_setup(snapshot: Snapshot) -> Setup:
+    """The last description is left out: planning it again would propose its items twice."""
+    return replace(snapshot.jobs[0].setup, description="") if snapshot.jobs else snapshot.config.run
 
 
 def typed_from(setup: Setup) -> Typed:
@@ -81,7 +87,7 @@ class NewJob(Sheet[bool]):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.NEW_JOB)
     AUTO_FOCUS = ""
 
-    def __init__(self, session: Session, configured: Setup, typed: Typed) -> None:
+    def __init__(self, session: Session, configured: Setup, typed: Typed, title: str = "New job") -> None:
         self._session, self._configured, self._typed = session, configured, typed
         self._problem, self._starting = "", False
         self._description = Area("What it is for. Only Plan needs it: a job works through the list.")
@@ -103,7 +109,7 @@ class NewJob(Sheet[bool]):
             self._page,
         )
         self.label(
-            line("New job"),
+            line(title),
             key_hints(("Ctrl+S", "start"), ("Tab", "field"), ("Space", "tick"), ("Esc", "close")),
         )
 

@@ -18,8 +18,8 @@ from featledger_tui.actions import READ_ONLY
 from featledger_tui.app import Themed, palette_of
 from featledger_tui.overview.inside import Inside
 from featledger_tui.overview.screen import ProjectsScreen
-from featledger_tui.overview.visit import Visit
-from featledger_tui.session import Alarmed, Failed
+from featledger_tui.overview.visit import News, Visit
+from featledger_tui.session import Alarmed, Done
 from featledger_tui.toasts import Toasts
 
 
@@ -38,7 +38,7 @@ class Troubled(Message):
 @dataclass
 class Told(Message):
     site: Site
-    news: Alarmed | Failed
+    news: News
     shown: bool  # by the project's own workbench
 
 
@@ -52,6 +52,7 @@ class Overview(Themed[None]):
         self._sites = sites
         self._visits: dict[Site, Visit] = {}
         self._insides: dict[Site, Inside] = {}
+        self._typed: dict[Site, dict[str, Any]] = {}  # what a closed new-job dialog held
         self._toasts = Toasts(self)
         self._poller = Poller(
             sites,
@@ -85,18 +86,20 @@ class Overview(Themed[None]):
 
     def on_told(self, message: Told) -> None:
         site, news = message.site, message.news
-        if isinstance(news, Failed):
-            if not message.shown:
-                self._toasts.alarm(f"{site.name}: {news.problem}")
-            return
-        for alarm in news.alarms:
+        for alarm in news.alarms if isinstance(news, Alarmed) else ():
             self._show(self.projects.glances[site].hearing(alarm))
-        if not message.shown:
+        if message.shown:
+            return
+        # The toasts of the workbench in front, so that its own news does not replace an alarm.
+        toasts = next((each.toasts for each in self.screen_stack if isinstance(each, Inside)), self._toasts)
+        if isinstance(news, Alarmed):
             self.bell()
-            # The toasts of the workbench in front, so that its own news does not replace the alarm.
-            toasts = self.screen.toasts if isinstance(self.screen, Inside) else self._toasts
             good = news.alarms[0].kind == "finished"
             toasts.ring([f"{site.name}: {alarm.message}" for alarm in news.alarms], good)
+        elif isinstance(news, Done):
+            toasts.tell(f"{site.name}: {news.outcome}")
+        else:
+            toasts.alarm(f"{site.name}: {news.problem}")
 
     def _show(self, glance: Glance) -> None:
         self.projects.show(glance)
@@ -123,13 +126,21 @@ class Overview(Themed[None]):
         visit.enter(self._insides[site].post_message)
 
     async def _start_job(self, glance: Glance) -> None:
-        site = glance.site
-        if site.read_only:
-            self._toasts.alarm("The overview is read-only: it changes nothing and runs nothing.")
-        elif glance.problem:
-            self._toasts.alarm(f"{site.name}: {glance.problem}")
-        else:
-            await self._enter(glance)
+        from featledger_tui.dialogs.new_job import NewJob, typed_from, usual_setup
+
+        def closed(started: bool | None) -> None:
+            if started:
+                del self._typed[site]
+
+        site, snapshot = glance.site, glance.snapshot
+        if glance.against_a_job or not (snapshot and site.project):
+            self._toasts.alarm(f"{site.name}: {glance.against_a_job}")
+            return
+        typed = self._typed.setdefault(site, typed_from(usual_setup(snapshot)))
+        dialog = NewJob(
+            self._visit(site, site.project), snapshot.config.run, typed, f"New job in {site.name}"
+        )
+        await self.push_screen(dialog, closed)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         return palette_of(screen)

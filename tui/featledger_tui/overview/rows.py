@@ -11,6 +11,7 @@ from featledger.model.alarms import is_finished
 from featledger.model.items import State
 from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural
+from featledger_tui.jobs.words import phase_name, state_label
 from featledger_tui.looks import BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.headline import Headline
@@ -21,14 +22,6 @@ _GAP = "  "
 _ROOMY = 110  # columns from which a row also counts what is passing, and names its alarms
 _WORDY = 26  # the job's column needs this much for a title to be more than a stub
 _NOUNS = {"job_waits": "waiting job"}
-_JOB_LOOKS = {
-    JobState.RUNNING: ("▶", BUSY),
-    JobState.PAUSED: ("■", WARN),
-    JobState.PARKED: ("■", WARN),
-    JobState.INTERRUPTED: ("!", BAD),
-    JobState.STOPPED: ("■", DIM),
-    JobState.FINISHED: ("·", DIM),
-}
 
 
 def doing(glance: Glance, brief: bool = False) -> Content:
@@ -36,9 +29,9 @@ def doing(glance: Glance, brief: bool = False) -> Content:
     job, in_hand, snapshot = glance.job, glance.in_hand, glance.snapshot
     item, title = in_hand or ("", "")
     if job and not (job.state.has_ended and in_hand):
-        mark, style = _JOB_LOOKS[job.state]
-        word, more = (spaced(job.phase), title) if job.state is JobState.RUNNING else (job.state, job.reason)
-        lead = line(f"{mark} {word}", style)
+        lead, more = state_label(job), job.reason
+        if job.state is JobState.RUNNING and not job.pausing:
+            lead, more = lead[:2] + line(phase_name(job.phase), f"bold {BUSY}"), title
     elif in_hand:
         lead, more = line("active", DIM), title
     else:

@@ -106,8 +106,8 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         glance, offers = self.list.selected, []
         if glance and glance.site.project:
             offers.append(_offer("Enter", f"go in ({BACK_KEY} comes back)", "enter"))
-            if not (self._read_only or glance.problem or (glance.job and not glance.job.state.has_ended)):
-                offers.append(_offer("n", "new job", "new_job"))
+            if not glance.against_a_job:
+                offers.append(_offer("+", "new job", "new_job"))
         if any(each.alarms for each in self.glances.values()):
             offers.append(_offer("a", "next alarm", "next_alarm"))
         always = joined((_offer("t", "theme", "theme"), _offer("q", "quit", "app.quit")), "  ")

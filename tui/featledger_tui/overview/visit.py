@@ -6,13 +6,15 @@ from textual.message import Message
 
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
-from featledger_tui.session import Alarmed, Failed, Session
+from featledger_tui.session import Alarmed, Done, Failed, Session
+
+News = Alarmed | Done | Failed
 
 
 class Visit(Session):
     """Inside, it has a full watcher. Outside, the shared poller feeds its alarms and its auto-check."""
 
-    def __init__(self, project: Project, tell_overview: Callable[[Alarmed | Failed, bool], object]) -> None:
+    def __init__(self, project: Project, tell_overview: Callable[[News, bool], object]) -> None:
         super().__init__(project, self._route)
         self._tell_overview = tell_overview
         self._screen: Callable[[Message], object] | None = None
@@ -51,7 +53,7 @@ class Visit(Session):
         screen = self._screen
         if screen:
             screen(message)
-        if isinstance(message, Alarmed | Failed):
+        if isinstance(message, News):
             self._tell_overview(message, screen is not None)
         elif not screen:
             # The latest of each kind is enough to bring the verifier's pane up to date.

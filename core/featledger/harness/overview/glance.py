@@ -40,6 +40,15 @@ class Glance:
         return min(jobs, key=lambda job: job.state.has_ended, default=None)
 
     @property
+    def against_a_job(self) -> str | None:
+        """Why it is no use to set up a job here now."""
+        if self.site.read_only:
+            return "The overview is read-only: it changes nothing and runs nothing."
+        if self.job and not self.job.state.has_ended:
+            return f"Job {self.job.number} is {self.job.state}, and a tree has one job at a time."
+        return self.problem or (None if self.snapshot else "The ledger has not been read yet.")
+
+    @property
     def in_hand(self) -> tuple[str, str] | None:
         """The id and title of the job's item; with no job at work, of the active one."""
         job = self.job
