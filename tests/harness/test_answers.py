@@ -31,7 +31,7 @@ def test_an_approval(answer):
 )
 def test_work_sent_back(answer):
     review = read_review(answer)
-    assert not review.approved and "app.py: hard-coded" in review.comments
+    assert not review.approved and "app.py: hard-coded" in review.comments[0]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,8 @@ def test_no_verdict(answer):
 def test_a_plan_among_prose():
     plan = read_plan(
         'Draft: {"items": [{"description": "Old"}]}\n```json\n{"Plan": "Index, first,]", "Items": [\n'
-        '{"Description": "A user searches", "steps": "1. Type\\n2. See it", "command": null, "after": [1, "A"]},'
+        '{"Description": "A user searches", "steps": "1. Type\\n2. See it", "command": null,'
+        ' "after": [1, "A"]},'
         "]}\n```\nShall I go on?"
     )
     (item,) = plan.items

@@ -7,12 +7,22 @@ from difflib import unified_diff
 from pathlib import Path
 
 from featledger.gate.draft import require_writable
+from featledger.gate.driving import put_back
 from featledger.gate.person import require_person
 from featledger.gate.writes import read_if_there
-from featledger.harness.lessons_file import addition, lessons_in, lessons_path, read_lessons, vouch_for
+from featledger.harness.lessons_file import (
+    addition,
+    lessons_among,
+    lessons_in,
+    lessons_path,
+    own_file,
+    read_lessons,
+    vouch_for,
+)
 from featledger.model.errors import Refused, UsageError, WriteError
 from featledger.model.jobs import Insight, Phase
-from featledger.model.text import one_line, printable
+from featledger.model.text import one_line, printable, shorten
+from featledger.notes.source import decode
 from featledger.snapshot import Project
 from featledger.store.database import Connection
 from featledger.store.jobs import add_insight, read_insights, save_insight
@@ -70,8 +80,7 @@ def lesson_diff(project: Project, *insights: Insight) -> str:
     path = lessons_path(project)
     old = _content(path)
     before, after = (
-        printable(data.decode("utf-8-sig", "replace")).splitlines()
-        for data in (old, _with(path, old, insights))
+        printable(data.decode("utf-8-sig", "replace")).splitlines() for data in (old, _with(old, insights))
     )
     name = str(path.relative_to(project.root) if path.is_relative_to(project.root) else path)
     return "\n".join(unified_diff(before, after, name, name, n=2, lineterm=""))
@@ -84,7 +93,7 @@ def accept_insight(project: Project, number: int) -> Insight:
     path = lessons_path(project)
     with project.store.writing() as db:
         insight, old = _numbered(db, number), _content(path)
-        new = _with(path, old, [insight])
+        new = _with(old, [insight])
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             vouch_for(path, new)
@@ -108,6 +117,24 @@ def reject_insight(project: Project, number: int) -> Insight:
         return _put(db, insight, "rejected")
 
 
+def take_back_edit(project: Project, before: bytes | None) -> bool:
+    """Puts the project's file back, if an agent wrote it. Its lines are kept as insights."""
+    path = own_file(project.root)
+    if read_if_there(path) == before:
+        return False
+    written = lessons_in(path)
+    accepted = [each for each in insights_of(project) if each.state == "accepted" and each.text in written]
+    # A person may have accepted some meanwhile.
+    wanted = _with(before or b"", accepted) or before
+    if read_if_there(path) == wanted:
+        return False
+    put_back(project, path, wanted)
+    kept = lessons_in(path)
+    for text in (text for text in written if text not in kept):
+        record(project, shorten(text, LONGEST))
+    return True
+
+
 def _content(path: Path) -> bytes:
     # Opening a named pipe would wait for ever.
     if path.exists() and not path.is_file():
@@ -118,8 +145,8 @@ def _content(path: Path) -> bytes:
     return data
 
 
-def _with(path: Path, data: bytes, insights: Sequence[Insight]) -> bytes:
-    known = set(map(_gist, lessons_in(path)))
+def _with(data: bytes, insights: Sequence[Insight]) -> bytes:
+    known = set(map(_gist, lessons_among(decode(data, "").lines)))
     for insight in insights:
         if _gist(insight.text) not in known:
             data += addition(data, insight.text)

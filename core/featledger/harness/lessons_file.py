@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"^ {0,3}<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 
 def lessons_path(project: Project) -> Path:
     """Where an accepted lesson goes."""
-    return _shared_file() or _own_file(project.root)
+    return _shared_file() or own_file(project.root)
 
 
 def lessons_files(project: Project) -> list[Path]:
@@ -33,7 +33,7 @@ def lessons_files(project: Project) -> list[Path]:
     shared = None
     with suppress(ConfigError):  # a slip in a person's own config must not cost an agent its brief
         shared = _shared_file()
-    return list(dict.fromkeys([*map(_own_file, roots), *([shared] if shared else [])]))
+    return list(dict.fromkeys([*map(own_file, roots), *([shared] if shared else [])]))
 
 
 def _shared_file() -> Path | None:
@@ -41,7 +41,7 @@ def _shared_file() -> Path | None:
     return preferences_path().parent / os.path.expanduser(name) if name else None
 
 
-def _own_file(root: Path) -> Path:
+def own_file(root: Path) -> Path:
     names = (name for name in sorted(os.listdir(root)) if name.lower() == LESSONS_NAME.lower())
     return root / next(names, LESSONS_NAME)
 
@@ -53,10 +53,14 @@ def read_lessons(*projects: Project) -> list[str]:
 
 
 def lessons_in(path: Path) -> list[str]:
+    return lessons_among(read_end(path, _MOST_BYTES).lines)
+
+
+def lessons_among(lines: list[str]) -> list[str]:
     """Each list item or paragraph is one."""
     lessons: list[str] = []
     continues = False
-    for line in _COMMENT.sub("", "\n".join(read_end(path, _MOST_BYTES).lines)).split("\n"):
+    for line in _COMMENT.sub("", "\n".join(lines)).split("\n"):
         if _NO_LESSON.match(line):
             continues = False
         elif (bullet := _BULLET.match(line)) or not continues:

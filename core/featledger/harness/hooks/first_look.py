@@ -9,8 +9,8 @@ import re
 from featledger.harness.hooks.event import Event, Place
 from featledger.harness.hooks.prefilter import is_same_file, spellings, watch_path
 
-# Our config, the store, and the agents' and git's hooks; also whatever is outside the root.
-_MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$"
+# Our config, the store, the lessons, and the agents' and git's hooks; also whatever is outside the root.
+_MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$|^(?i:lessons\.md)$"
 
 
 def can_wait(place: Place, event: Event) -> bool:

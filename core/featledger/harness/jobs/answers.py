@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 
 class Review(NamedTuple):
     approved: bool
-    comments: str
+    comments: list[str]
 
 
 def read_plan(answer: str) -> Plan | None:
@@ -45,18 +45,18 @@ def read_plan(answer: str) -> Plan | None:
 def read_review(answer: str) -> Review | None:
     """An approval counts only if nothing else in the answer sends the work back."""
     reviews = [
-        Review(approved, "\n".join(f"- {each}" for each in _texts(_field(value, "comments", "comment"))))
+        Review(approved, _texts(_field(value, "comments", "comment")))
         for _, value in _values(answer)
         if (approved := _verdict(str(_field(value, "verdict", "decision", "approved")))) is not None
     ]
     lines = [_words(line) for line in answer.splitlines() if _words(line)]
     said = [line for place, line in enumerate(lines) if _is_verdict_line(lines, place)]
     verdicts = [_verdict(_VERDICT_LABEL.sub("", line)) for line in said]
-    reviews = [*(Review(each, "") for each in verdicts if each is not None), *reviews]
+    reviews = [*(Review(each, []) for each in verdicts if each is not None), *reviews]
     if not reviews or (reviews[-1].approved and not all(review.approved for review in reviews)):
         return None
     last = reviews[-1]
-    return last if last.approved or last.comments else Review(False, printable(answer).strip())
+    return last if last.approved or last.comments else Review(False, [printable(answer).strip()])
 
 
 def read_proposals(answer: str) -> list[str] | None:

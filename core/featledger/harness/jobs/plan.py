@@ -1,0 +1,125 @@
+"""Plan: the job's description becomes a plan, and items that wait for a person."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypedDict
+
+from featledger import gate
+from featledger.harness.hooks.prefilter import stat_of
+from featledger.harness.jobs.answers import Plan, read_plan
+from featledger.harness.jobs.consulting import Unusable, consult
+from featledger.harness.jobs.halting import Halt
+from featledger.harness.jobs.shift import Shift
+from featledger.model.errors import ConfigError, LedgerError, Refused, UsageError
+from featledger.model.items import State
+from featledger.model.jobs import Phase
+from featledger.model.rules import needs_command
+from featledger.model.text import plural, shorten
+from featledger.model.view import Entry, Snapshot, list_ids
+from featledger.model.wording import Wording
+from featledger.snapshot import take_snapshot
+
+MOST_ITEMS = 50
+_PLAN_LENGTH = 6000
+_LEDGER_LENGTH = 30_000
+
+
+class Planning(TypedDict):
+    known: list[str]  # the keys of the items that were there before
+    proposed: list[dict[str, str]] | None  # None until the planner has answered
+    ids: list[str | None]  # of those dealt with so far
+
+
+def step(shift: Shift) -> Phase:
+    snapshot = shift.look()
+    planning: Planning = shift.progress.setdefault(
+        "planning", Planning(known=[entry.key for entry in snapshot.entries], proposed=None, ids=[])
+    )
+    if planning["proposed"] is None:
+        answer = consult(shift, Phase.PLAN, partial(_read, snapshot), items=_ledger(snapshot))
+        if answer is None:
+            raise Halt(f"The planner gave no usable plan in {plural(shift.job.setup.tries, 'turn')}.")
+        planning["proposed"] = [item.as_texts() for item in answer.items]
+        shift.conclude(f"proposed {plural(len(answer.items), 'item')}")
+        shift.save(plan=answer.text[:_PLAN_LENGTH])
+        shift.say("job", f"Plan: {shift.job.plan or 'the items alone'}")
+    for texts in (planning["proposed"] or [])[len(planning["ids"]) :]:
+        planning["ids"].append(_add(shift, Wording().with_texts(texts), planning))
+        shift.save()
+    if waiting := _waiting(shift.look(), planning):
+        where = f" in {shift.job.root}" * (shift.job.root != shift.job.home)
+        reason = f"Its plan waits for you{where}: accept or restore {list_ids(waiting)}."
+        shift.park(reason, _settled(shift, planning))
+    return Phase.SMOKE
+
+
+def _read(snapshot: Snapshot, message: str) -> Plan:
+    answer = read_plan(message)
+    if answer is None:
+        raise Unusable("It held no whole JSON object with a list of items that each have a description.")
+    if len(answer.items) > MOST_ITEMS:
+        raise Unusable(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
+    if needs_command(snapshot) and not all(item.command for item in answer.items):
+        raise Unusable("In this ledger every new item needs a command.")
+    return answer
+
+
+def _ledger(snapshot: Snapshot) -> str:
+    lines = (
+        f"- {entry.id} ({entry.state}) {shorten(entry.item.title, 120)}"
+        + (f" $ {shorten(entry.item.command, 80)}" if entry.item.command else "")
+        for entry in snapshot.entries
+    )
+    text = "\n".join(lines)
+    if len(text) > _LEDGER_LENGTH:
+        return text[:_LEDGER_LENGTH].rpartition("\n")[0] + "\n`featledger list` shows the rest."
+    return text
+
+
+def _add(shift: Shift, wording: Wording, planning: Planning) -> str | None:
+    """Its id, if it has one. An item that is there already is not added again, as after a kill."""
+    entries = take_snapshot(shift.project).entries
+    for entry in entries:
+        if entry.item.description.casefold() == wording.description.casefold():
+            return entry.item.own_id
+    places = {
+        f"{mark}{place}": id for place, id in enumerate(planning["ids"], 1) for mark in ("", "#", "new ")
+    }
+    older = {entry.id.casefold(): entry.item.own_id for entry in entries if entry.key in planning["known"]}
+    needs = ((places | older).get(name.casefold()) for name in wording.dependencies)
+    try:
+        entry = gate.add(
+            shift.project, replace(wording, dependencies=tuple(filter(None, needs))), confirmed=False
+        )
+    except (Refused, UsageError) as error:
+        shift.say("job", f"Left out of the plan: {shorten(wording.description, 80)}. {error.message}")
+        return None
+    shift.say("job", f"Proposed {entry.id}: {entry.item.title}")
+    return entry.item.own_id
+
+
+def _waiting(snapshot: Snapshot, planning: Planning) -> list[Entry]:
+    """Also those that the planner added by itself."""
+    known = set(planning["known"])
+    return [
+        entry
+        for entry in snapshot.entries
+        if not entry.accepted and entry.key not in known and entry.state is not State.DEPRECATED
+    ]
+
+
+def _settled(shift: Shift, planning: Planning) -> Callable[[], bool]:
+    """It reads the ledger again only when that or the store has been written."""
+    project, seen = shift.project, None
+
+    def ready() -> bool:
+        nonlocal seen
+        last, seen = seen, [stat_of(str(path)) for path in (project.ledger, project.store.stamp)]
+        try:
+            return last != seen and not _waiting(take_snapshot(project), planning)
+        except (LedgerError, ConfigError):  # a person is in the middle of an edit
+            seen = None
+            return False
+
+    return ready
