@@ -58,7 +58,7 @@ def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
                 accepted = draft.knowledge.accepted_config()
                 draft.rewrite_file(project.root / CONFIG_NAME, partial(restored_settings, accepted))
             else:
-                _restore_item(draft, key)
+                restore_item(draft, key)
 
     snapshot = change(project, apply)
     return take_snapshot(project) if any(review.key == CONFIG_KEY for review in shown) else snapshot
@@ -83,7 +83,7 @@ def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:
             draft.memory.mark(key).regressed = None
 
 
-def _restore_item(draft: Draft, key: str) -> None:
+def restore_item(draft: Draft, key: str) -> None:
     mark, standard = draft.memory.mark(key), draft.knowledge.accepted_item(key)
     if mark.removed:
         draft.insert(key, to_item(mark.removed))

@@ -1,0 +1,147 @@
+"""After every turn: undoing what no agent may do to the branch, the ledger and the config."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from featledger.gate import driving
+from featledger.gate.writes import read_if_there
+from featledger.harness.jobs import gitwork
+from featledger.harness.jobs.standing import Standing, move_back, moved_to, new_reviews, standing_of
+from featledger.harness.jobs.task import spared
+from featledger.harness.lessons import take_back_edit
+from featledger.harness.lessons_file import own_file
+from featledger.model.config import CONFIG_NAME
+from featledger.model.errors import ConfigError, LedgerError
+from featledger.model.items import State
+from featledger.model.reviews import LIST_KEY
+from featledger.model.text import shorten
+from featledger.model.view import Finding
+from featledger.repo.git import git_output
+from featledger.snapshot import take_snapshot
+from featledger.snapshot.settings import parse_config, read_config
+
+if TYPE_CHECKING:
+    from featledger.harness.jobs.shift import Shift
+
+_EXAM_EDITS = ("reworded", "removed", "deprecated", "lost_edit")
+
+
+class Before(TypedDict):
+    commit: str
+    standing: Standing
+    config: str | None  # its bytes, as Latin-1
+    lessons: str | None
+
+
+def remember(shift: "Shift") -> Before:
+    project = shift.project
+    snapshot = take_snapshot(project)
+    # Git may ignore the ledger, and does not hold what we wrote since the last commit.
+    shift.file("ledger").write_bytes(project.ledger.read_bytes())
+    config = read_if_there(project.root / CONFIG_NAME)
+    lessons = read_if_there(own_file(project.root))
+    return {
+        "lessons": None if lessons is None else lessons.decode("latin-1"),
+        "commit": snapshot.head.commit or "",
+        "standing": standing_of(snapshot),
+        "config": None if config is None else config.decode("latin-1"),
+    }
+
+
+def put_right(shift: "Shift", before: Before, is_a_persons: Callable[[Path], bool]) -> None:
+    """`is_a_persons` tells of a file that it was written after the agent had gone."""
+    project = shift.project
+    assert project.repository
+    git_dir = project.repository.git_dir
+    if not any(is_a_persons(git_dir / name) for name in ("HEAD", "logs/HEAD")):
+        _report(shift, _branch(shift, before["commit"]))
+    elif project.head().branch != shift.job.branch:
+        return
+    if not is_a_persons(project.root / CONFIG_NAME):
+        _report(shift, _config(shift, before))
+    if not is_a_persons(own_file(project.root)):
+        _report(shift, _lessons(shift, before["lessons"]))
+    if not is_a_persons(project.ledger):
+        _report(shift, _ledger(shift, before["standing"]))
+    _statuses(shift, before["standing"])
+
+
+def _report(shift: "Shift", remarks: Iterator[str]) -> None:
+    for remark in remarks:
+        shift.say("caught", remark)
+        if shift.task:
+            shift.task["remarks"].append(remark)
+
+
+def _branch(shift: "Shift", base: str) -> Iterator[str]:
+    project, branch, task = shift.project, shift.job.branch, shift.task
+    now = project.head().branch
+    if now != branch:
+        said = f"The agent switched to {now or 'a detached HEAD'}"
+        if gitwork.builds_on(project, base):
+            yield f"{said}. Its work was brought back to the job's branch."
+        else:
+            aside = gitwork.free_branch(project, f"job-{shift.job.number}")
+            kept = gitwork.set_aside(project, aside, said, spared(project, task) if task else ())
+            git_output(project.root, "checkout", "--quiet", "--force", branch or base, "--")
+            yield f"{said}, and was switched back." + f" What it changed there is on {aside}." * kept
+    subject = gitwork.fold(project, branch, base)
+    if task and subject:
+        task["subject"] = subject
+
+
+def _config(shift: "Shift", before: Before) -> Iterator[str]:
+    project = shift.project
+    old = None if before["config"] is None else before["config"].encode("latin-1")
+    path = project.root / CONFIG_NAME
+    if read_if_there(path) == old:
+        return
+    try:
+        harmless = read_config(project.root).exam == parse_config(old or b"").exam
+    except ConfigError:
+        harmless = False
+    if not harmless:
+        driving.put_back(project, path, old)
+        yield f"The agent changed {CONFIG_NAME}, which only a person may do. It was put back."
+
+
+def _lessons(shift: "Shift", before: str | None) -> Iterator[str]:
+    if take_back_edit(shift.project, None if before is None else before.encode("latin-1")):
+        yield "Only a person may change the lessons file. It was put back, and new lines are kept as insights."
+
+
+def _ledger(shift: "Shift", before: Standing) -> Iterator[str]:
+    project = shift.project
+    try:
+        reviews = new_reviews(before, take_snapshot(project))
+        ruin = "replaced" if any(review.key == LIST_KEY for review in reviews) else ""
+    except LedgerError:
+        reviews, ruin = [], "broke" if project.ledger.exists() else "deleted"
+    if ruin:
+        driving.put_back(project, project.ledger, shift.file("ledger").read_bytes())
+        yield f"The agent {ruin} {project.name}. It was put back."
+    elif edits := [review for review in reviews if review.kind in _EXAM_EDITS]:
+        driving.restore_items(project, {review.key for review in edits if review.key})
+        yield from map(_undone, edits)
+
+
+def _undone(review: Finding) -> str:
+    wanted = "; ".join(f"{each.field}: {shorten(each.new, 200)}" for each in review.changes if each.new)
+    return f"The agent's edit of {review.id} was put back. {review.message}" + f" ({wanted})" * bool(wanted)
+
+
+def _statuses(shift: "Shift", before: Standing) -> None:
+    """At once, since the job may park for hours. Verify then grants those that were true."""
+    snapshot, key = take_snapshot(shift.project), shift.job.key
+    unearned = [
+        entry
+        for entry in moved_to(State.PASSING, before, snapshot)
+        if not entry.accepted or (entry.flipped and (entry.item.command or entry.key != key))
+    ]
+    started = [entry for entry in moved_to(State.ACTIVE, before, snapshot) if entry.key != key]
+    move_back(shift.project, before, unearned + started)
+    for entry in unearned:
+        shift.say("caught", f"The agent marked {entry.id} passing. That is taken back until a check passes.")
+    if shift.task:
+        shift.task["flipped"] += [entry.key for entry in unearned if entry.key != key]

@@ -1,0 +1,41 @@
+"""The job's entries in the journal: each written once, however often its step is repeated."""
+
+import os
+from datetime import datetime
+
+from featledger.gate.driving import change_journal, journal_path
+from featledger.gate.writes import read_if_there
+from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.task import Task
+from featledger.notes.noting import add_note
+
+
+def write(shift: Shift, task: Task, lead: str) -> None:
+    said = [f"The agent said: {task['summary']}"] if task["summary"] else []
+    text = "\n".join([f"Job {shift.job.number}. {lead}", *dict.fromkeys(task["remarks"]), *said])
+    path = journal_path(shift.project)
+    before = read_if_there(path) or b""
+    if task["journal"] and _count(task, before) >= task["copies"]:
+        return
+    now = datetime.now()
+    task["journal"] = _inserted(before, add_note(before, path.name, text, now)).decode("latin-1")
+    task["copies"] = _count(task, before) + 1
+    shift.save()
+    change_journal(shift.project, lambda data, name: add_note(data, name, text, now))
+
+
+def take_back(shift: Shift, task: Task) -> None:
+    """The commit that it told of was refused."""
+    entry = task["journal"].encode("latin-1")
+    change_journal(shift.project, lambda data, _: data.replace(entry, b"", 1))
+    task["journal"] = ""
+
+
+def _count(task: Task, journal: bytes) -> int:
+    """An item that is mended twice in a minute gets the same words twice."""
+    return journal.count(task["journal"].encode("latin-1"))
+
+
+def _inserted(before: bytes, after: bytes) -> bytes:
+    start = len(os.path.commonprefix([before, after]))
+    return after[start : start + len(after) - len(before)]

@@ -1,0 +1,47 @@
+"""The caps that end a job, and how long it waits for an agent's usage limit."""
+
+import math
+import time
+
+from featledger.model.jobs import Ending, Job, JobState, Phase
+from featledger.model.text import plural
+
+REPAIRS = 3
+USAGE_WAITS = 30  # in a row: with no reset time given, about a day
+FIRST_WAIT = 60.0
+LONGEST_WAIT = 3600.0
+_FAILED_ITEMS = 3
+
+
+def seconds_left(job: Job) -> float:
+    running = time.time() - job.since if job.state is JobState.RUNNING else 0
+    return job.setup.max_minutes * 60 - job.seconds - running if job.setup.max_minutes else math.inf
+
+
+def reached(job: Job, phase: Phase) -> str | None:
+    """Why there can be no further turn in this phase."""
+    setup = job.setup
+    if phase is Phase.CODE and 0 < setup.max_iterations <= job.tries():
+        return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
+    if seconds_left(job) <= 0:
+        return f"It reached its limit of {setup.max_minutes:g} min."
+    if 0 < setup.max_cost <= (job.cost or 0):
+        return f"It has cost ${job.cost:.2f}, and its limit is ${setup.max_cost:.2f}."
+    return None
+
+
+def agent_is_broken(job: Job) -> bool:
+    """With the network down, say, going on would block the whole ledger."""
+    latest = job.work[-_FAILED_ITEMS:]
+    return len(latest) == _FAILED_ITEMS and all(
+        work.result == "blocked" and {turn.ending for turn in job.turns_on(work.key)} == {Ending.FAILED}
+        for work in latest
+    )
+
+
+def usage_wait_ends(resets: float | None, waits_before: int) -> float:
+    """A reset that has passed tells nothing."""
+    now = time.time()
+    if resets is not None and resets > now:
+        return resets
+    return now + min(LONGEST_WAIT, FIRST_WAIT * 2.0**waits_before)
