@@ -51,6 +51,8 @@ HEADLESS = {
     "deprecate": ["A", "--yes"],
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
+    "run": ["--agent-command", "true"],
+    "job": [],
     "backlog": [],
     "insight": [],
     "import": ["issues.json"],
@@ -192,6 +194,8 @@ def test_loading_the_whole_core_loads_no_front_end():
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh, verb, flags, unwanted):
     repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
     repo.write("issues.json", '[{"title": "Slow search"}]')
+    if verb == "run":
+        repo.begin(feature("A", command="test -d .git"))
     if verb in ("undo", "redo"):
         for reason in ("One to undo", "One to redo"):
             gate.block(repo.open(), "C", reason)

@@ -12,12 +12,14 @@ READING["extract"] = []
 READING["doctor"] = []
 READING["hook"] = ["git"]
 READING["brief"] = []
+READING["job"] = ["list"]
 WRITING = [
     ["init", "--yes"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],
     ["blame", "F1"],
+    ["run", "--agent-command", "true", "--worktree", "--max-iterations", "1"],
     ["audit", "--rerun"],
     ["claim", "F2", "--note", "Saw it"],
     ["bind", "F2", "--command", "test -f app.py", "--yes"],
@@ -80,7 +82,7 @@ def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
 
     assert done.code == 3 and "read-only" in done.json["error"]["message"]
     assert everything() == before
-    assert cli(*args, "--json").code == (1 if args[0] == "blame" else 0)  # nothing is broken
+    assert cli(*args, "--json").code == (1 if args[0] in ("blame", "run") else 0)  # nothing is broken, or built
     assert everything() != before
 
 

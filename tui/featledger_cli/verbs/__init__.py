@@ -60,6 +60,21 @@ _ROWS = (
         "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`",
     ),
     Verb(
+        "run",
+        "Drive an agent through the list, with one commit for each item.",
+        "featledger run --agent claude --worktree --max-cost 20",
+        "the job, as in `job`; the running account goes to stderr",
+    ),
+    Verb(
+        "job",
+        "Show, list, pause, resume or stop jobs, or leave the agent a note.",
+        'featledger job note "Use the existing mailer"',
+        "`{number, state, phase, reason, until, setup, home, root, branch, started, seconds, cost, tries, "
+        "vcr: {proven, activated}, work: [{id, key, title, result, tries, commit, aside}], "
+        "turns: [{phase, id, ending, outcome, seconds, cost, tokens}], notes, pull_request, commands}`, "
+        "or `null` if none has run; with `list`, a list of them",
+    ),
+    Verb(
         "blame",
         "Find the commit at which an item's check began to fail.",
         "featledger blame F17",

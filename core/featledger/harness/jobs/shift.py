@@ -9,6 +9,7 @@ from typing import Any
 
 from featledger.harness.jobs import gitwork
 from featledger.harness.jobs.agents import Reply
+from featledger.harness.jobs.announcing import announce
 from featledger.harness.jobs.feed import feed_path
 from featledger.harness.jobs.halting import POLL_SECONDS, Cancel, Halt, Interrupted
 from featledger.harness.jobs.task import Task, begin
@@ -53,6 +54,8 @@ class Shift:
             save_job(db, job, self.progress)
         self.job = job
         self.file("alive").touch()
+        if problem := announce(old, job):
+            self.say("error", problem)
 
     def say(self, kind: Kind, text: str, source: str = "job") -> None:
         held = next((work.id for work in self.job.work if work.key == self.job.key), None)

@@ -1,0 +1,246 @@
+"""Starting, steering and watching a job. The loop itself has tests of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from queue import Queue
+
+import pytest
+
+from featledger import gate, watch
+from featledger.harness.alarms import Alarms
+from featledger.harness.jobs import control
+from featledger.harness.jobs.feed import feed_path
+from featledger.harness.jobs.readiness import cautions
+from featledger.model.alarms import alarms_between, can_stall
+from featledger.model.errors import ConfigError, Refused
+from featledger.model.jobs import JobState, Phase, Setup
+from featledger.snapshot.settings import parse_config
+from featledger.store import activity
+from featledger.store.feed_tail import FeedTail
+from featledger.store.job_locks import holding
+from support import feature
+
+HONEST = 'touch "$FEATLEDGER_ITEM.txt"'
+
+
+@pytest.fixture
+def project(repo):
+    return repo.begin(feature("A", command="test -f A.txt"))
+
+
+@pytest.fixture
+def notified(tmp_path, monkeypatch):
+    """The kinds that the person's notify command has been given."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "featledger").mkdir()
+    log = tmp_path / "notified"
+    log.touch()
+    (tmp_path / "featledger/config.toml").write_text(f"notify = 'cat >> {log}'")
+    return lambda: [json.loads(line)["kind"] for line in log.read_text().splitlines()]
+
+
+@pytest.fixture
+def hanging(tmp_path):
+    """An agent that does half its work and hangs, and a way to wait until it has."""
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    return f"touch half.txt; echo > {pipe}; sleep 600", pipe.read_text
+
+
+@contextmanager
+def watching(project):
+    snapshots = Queue()
+    watcher = watch.Watcher(project, snapshots.put, snapshots.put)
+    watcher.start()
+    try:
+        yield lambda wanted: next(
+            each for each in iter(lambda: snapshots.get(timeout=60), None) if wanted(each)
+        )
+    finally:
+        watcher.stop()
+
+
+def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
+    done = cli("run", "--agent-command", HONEST)
+    assert done.code == 0
+    account, summary = done.out.split("\n\n")
+    assert repo.git("rev-parse", "--short=7", "HEAD") in account
+    assert "finished" in summary and "passed, 1 try" in summary
+    assert notified() == ["job_ended"]
+    assert cli("job", "list", "--json").json == [cli("job", "1", "--json").json]
+    assert "finished" in cli("job", "list").out
+
+
+def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli, repo, project):
+    repo.write("mine.txt", "Mine")
+    refused = cli("run", "--agent-command", HONEST)
+    assert refused.code == 3 and "mine.txt" in refused.err
+    done = cli("run", "--agent-command", HONEST, "--worktree", "--json")
+    assert done.code == 0 and "without your 1 uncommitted file" in done.err
+    assert repo.git("status", "--porcelain") == "?? mine.txt"
+    subprocess.run(" && ".join(done.json["commands"]), shell=True, cwd=repo.root, check=True)
+    assert repo.item("A")["status"] == "passing" and not Path(done.json["root"]).exists()
+
+
+def test_ctrl_c_interrupts_and_the_next_run_resumes_with_new_flags(cli, repo, project, hanging):
+    agent, wait_for_agent = hanging
+    words = [sys.executable, "-m", "featledger_cli", "run", "--agent-command", agent]
+    with subprocess.Popen(words, cwd=repo.root, stderr=subprocess.PIPE, text=True) as running:
+        wait_for_agent()
+        rival = cli("run", "--agent-command", HONEST)
+        running.send_signal(signal.SIGINT)
+        assert "`featledger run` resumes" in running.stderr.read()
+    assert (rival.code, running.returncode) == (3, 130)
+    assert cli("job", "note", "Mind", "the", "gap", "--json").json["notes"] == ["Mind the gap"]
+    done = cli("run", "--agent-command", f"grep -q 'Mind the gap' && {HONEST}", "--json")
+    assert (done.code, done.json["number"]) == (0, 1)
+
+
+def test_a_detached_job_is_stopped_and_its_work_kept(cli, repo, project, hanging):
+    agent, wait_for_agent = hanging
+    assert cli("run", "--agent-command", agent, "--detach", "--json").json["state"] == "running"
+    wait_for_agent()
+    job = cli("job", "stop", "--json").json
+    assert job["state"] == "stopped" and repo.git("status", "--porcelain") == ""
+    assert "half.txt" in repo.git("ls-tree", "--name-only", job["work"][0]["aside"])
+
+
+@pytest.mark.parametrize("worktree", [False, True], ids=["here", "worktree gone"])
+def test_an_interrupted_job_can_be_stopped(cli, repo, project, worktree):
+    job = control.create(project, Setup(HONEST, worktree=worktree))
+    if worktree:
+        repo.git("worktree", "remove", job.root)
+        assert cli("run").code == 3
+    assert cli("job", "stop", "--json").json["state"] == "stopped"
+    assert not (repo.root / "A.txt").exists()
+
+
+def test_of_rival_starts_one_wins(project):
+    with ThreadPoolExecutor() as pool:
+        tries = [pool.submit(control.create, project, Setup(HONEST)) for _ in range(4)]
+    assert sorted(isinstance(each.exception(), Refused) for each in tries) == [False, True, True, True]
+    with holding(project.store, 1), pytest.raises(Refused), holding(project.store, 1):
+        pass
+
+
+def test_a_pause_is_asked_for_and_lifted(cli, project):
+    with holding(project.store, control.create(project, Setup(HONEST)).number):
+        assert [cli("job", word, "--json").json["pausing"] for word in ("pause", "resume")] == [True, False]
+
+
+@pytest.mark.parametrize("words", ["run", "job resume", "job stop", "job note Skip"])
+def test_the_jobs_agent_may_not_steer_it(cli, project, monkeypatch, words):
+    control.create(project, Setup(HONEST))
+    monkeypatch.setenv("FEATLEDGER_ITEM", "A")
+    done = cli(*words.split())
+    assert done.code == 3 and "Only a person" in done.err
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("run", "No agent is named"),
+        ("run --agent-command x --tries 0", "above 0"),
+        ("run --agent-command x --max-cost nan", "above 0"),
+        ("run --agent-command x --phases plan", "needs a description"),
+        ("run --agent-command x --phases revue", "no phase 'revue'"),
+        ("job 7", "no job 7"),
+        ("job pause now", "takes one of these"),
+    ],
+)
+def test_bad_usage_is_explained(cli, project, words, said):
+    done = cli(*words.split())
+    assert done.code == 4 and said in done.err and control.jobs_of(project) == ()
+
+
+def test_an_edited_agent_command_waits_for_a_person(cli, repo):
+    accepted = '[Run]\nAgent = "true"  # ours\nmax-cost = 2\n'
+    repo.write(".featledger.toml", accepted)
+    project = repo.begin(feature("A"))
+    assert control.setup_for(project, tries=1, agent=None) == Setup("true", tries=1, max_cost=2)
+    repo.snapshot()
+    repo.write(".featledger.toml", accepted.replace("true", "false") + 'reviewer = "true"\n')
+    repo.commit()
+    assert cli("run").code == 3
+    assert [change.field for change in repo.snapshot().reviews[0].changes] == ["run.agent", "run.reviewer"]
+    assert cli("restore", "--all", "--yes").code == 0
+    assert (repo.root / ".featledger.toml").read_text() == accepted
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("[run]\nmax_cots = 1", "no setting 'run.max_cots'"),
+        ("[run]\ntries = true", "run.tries = True"),
+        ("[run]\ncheck = 'make'", "Move it above"),
+        ("run = 'claude'", "is a table"),
+    ],
+)
+def test_a_bad_run_table_is_explained(text, said):
+    with pytest.raises(ConfigError, match=said):
+        parse_config(text.encode())
+
+
+def test_a_pull_request_implies_a_worktree(project):
+    assert control.setup_for(project, phases=[Phase.PULL_REQUEST], worktree=False).worktree
+
+
+def test_a_cost_limit_that_cannot_hold_is_said(project):
+    setup = Setup("claude", reviewer="codex", max_cost=5)
+    assert cautions(project, setup) == []
+    assert "Codex reports no cost" in cautions(project, replace(setup, phases=(Phase.REVIEW,)))[0]
+
+
+def test_the_watcher_sees_the_feed_grow_and_the_driver_die_without_a_new_snapshot(project):
+    control.create(project, Setup(HONEST))
+    with watching(project) as until:
+        with holding(project.store, 1):
+            alive = until(lambda seen: seen.jobs and seen.jobs[0].state is JobState.RUNNING)
+            activity.add_activity(feed_path(project, 1), "claude", "said", "On it")
+            fed = until(lambda seen: seen.feed)
+        dead = until(lambda seen: seen.jobs[0].state is JobState.INTERRUPTED)
+    assert fed.last_activity == fed.feed[0].time
+    assert dead.entries is alive.entries
+    assert [alarm.kind for alarm in alarms_between(alive, dead)] == ["job_interrupted"]
+
+
+def test_a_job_that_waits_rings_but_is_no_stall_and_the_workbench_leaves_notifying_to_it(
+    repo, project, notified
+):
+    job = control.create(project, Setup(HONEST))
+    gate.start(project, "A")
+    active = replace(repo.snapshot(), notes_read=True)
+    running, limited, asking = (
+        replace(active, jobs=(replace(job, **changes),))
+        for changes in (
+            {},
+            {"state": JobState.PARKED, "until": 1.0},
+            {"state": JobState.PARKED, "reason": "A plan"},
+        )
+    )
+    assert [can_stall(each, 0) for each in (running, limited, asking)] == [True, False, False]
+    rung = []
+    alarms = Alarms(project, rung.extend, pytest.fail)
+    for snapshot in (running, limited, asking, asking):
+        alarms.consider(snapshot)
+    alarms._notifier.shutdown()
+    alarms.close()
+    assert [alarm.kind for alarm in rung] == ["job_waits"] and notified() == []
+
+
+def test_the_account_follows_a_feed_that_is_put_aside(tmp_path, monkeypatch):
+    path = str(tmp_path / "feed")
+    monkeypatch.setattr(activity, "FILE_BYTES", 300)
+    activity.add_activity(path, "pi", "said", "Earlier")
+    tail = FeedTail(path)
+    for text in ("x" * 300, "Later"):
+        activity.add_activity(path, "pi", "said", text)
+    assert [line.text for line in tail.read()] == ["x" * 300, "Later"]
+    tail.close()

@@ -1,0 +1,41 @@
+"""Printing what the loop does and decides, as it happens. The agent's own doings are left to the Run tab."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+
+from featledger.harness.jobs.feed import feed_path
+from featledger.model.text import one_line
+from featledger.snapshot import Project
+from featledger.store.feed_tail import FeedTail
+
+_POLL_SECONDS = 0.25
+
+
+@contextmanager
+def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterator[None]:
+    over = Event()
+
+    def follow() -> None:
+        last_round = False
+        while not last_round:
+            last_round = over.wait(_POLL_SECONDS)
+            for line in tail.read():
+                if line.source == "job":
+                    clock = time.strftime("%H:%M:%S", time.localtime(line.time))
+                    # A reader who left must not end the job.
+                    with suppress(OSError):
+                        print(clock, one_line(line.text), sep="  ", file=stream, flush=True)
+
+    stream = sys.stderr if on_stderr else sys.stdout
+    tail = FeedTail(feed_path(project, number))
+    follower = Thread(target=follow, name="account")
+    follower.start()
+    try:
+        yield
+    finally:
+        over.set()
+        follower.join()
+        tail.close()

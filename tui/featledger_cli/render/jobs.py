@@ -1,0 +1,101 @@
+"""Jobs for people."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+from featledger.harness.jobs.worktree import parting_commands
+from featledger.model.jobs import Job, JobState, Work
+from featledger.model.text import duration, one_line, plural, shorten
+from featledger.model.view import Vcr
+from featledger_cli.render.page import console, literal, look, print_pairs, spoken
+
+_LOOKS_LIKE = {"passed": "pass", "claimed": "claimed", "blocked": "blocked", "set_aside": "not_started"}
+
+
+def print_job(job: Job) -> None:
+    print_pairs([(literal(label, "bold"), text) for label, text in _rows(job)])
+
+
+def print_jobs(jobs: Sequence[Job]) -> None:
+    table = Table(
+        "Job",
+        "Started",
+        "State",
+        "Passed",
+        "VCR",
+        "Tries",
+        "Time",
+        "Cost",
+        "Agent",
+        box=None,
+        pad_edge=False,
+        padding=(0, 1, 0, 0),
+    )
+    for job in jobs:
+        passed = sum(work.result == "passed" for work in job.work)
+        cells = (
+            job.number,
+            time.strftime("%b %d %H:%M", time.localtime(job.started)),
+            job.state,
+            f"{passed}/{len(job.work)}",
+            Vcr(job.proven, job.activated),
+            job.tries(),
+            duration(_seconds(job)),
+            "–" if job.cost is None else f"${job.cost:.2f}",
+            shorten(job.setup.agent, 18),
+        )
+        table.add_row(*(literal(str(cell)) for cell in cells))
+    console.print(table)
+
+
+def _rows(job: Job) -> Iterator[tuple[str, Text]]:
+    yield f"Job {job.number}", literal(_state(job))
+    if job.setup.description:
+        yield "For", literal(shorten(job.setup.description, 200))
+    yield "Agent", literal(shorten(job.setup.agent, 200))
+    if job.work:
+        yield "Items", Text("\n").join(_work(job, work) for work in job.work)
+    spent = [plural(job.tries(), "coding turn"), duration(_seconds(job))]
+    yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [f"${job.cost:.2f}"])))
+    yield "VCR", literal(str(Vcr(job.proven, job.activated)))
+    for note in job.notes:
+        yield "Note", literal(one_line(note))
+    if job.pull_request:
+        yield "Pull request", literal(job.pull_request)
+    if job.root != job.home:
+        yield "Branch", literal(job.branch or "")
+        if not job.state.has_ended:
+            yield "Worktree", literal(job.root)
+    labels = ("To merge", "To remove")
+    commands = parting_commands(job)
+    for label, command in zip(labels[len(labels) - len(commands) :], commands, strict=True):
+        yield label, literal(command)
+
+
+def _state(job: Job) -> str:
+    state = job.state if job.state.has_ended else f"{job.state} in {spoken(job.phase)}"
+    if job.pausing:
+        state += ", about to pause"
+    if job.until:
+        state += time.strftime(" until %a %H:%M", time.localtime(job.until))
+    return f"{state}. {one_line(job.reason)}" if job.reason else state
+
+
+def _work(job: Job, work: Work) -> Text:
+    mark, style = look(_LOOKS_LIKE.get(work.result, "active"))
+    tries = job.tries(work.key)
+    facts = [spoken(work.result or "in hand"), f"{tries} {'try' if tries == 1 else 'tries'}"]
+    facts += [work.commit[:7]] if work.commit else []
+    facts += [f"kept on {work.aside}"] if work.aside else []
+    return Text.assemble(
+        (f"{mark} ", style),
+        literal(f"{one_line(work.id)} {shorten(work.title, 40)}  "),
+        literal(", ".join(facts), "dim"),
+    )
+
+
+def _seconds(job: Job) -> float:
+    return job.seconds + (time.time() - job.since if job.state is JobState.RUNNING else 0)

@@ -1,0 +1,93 @@
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from featledger.harness.jobs import control
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.jobs import Job
+from featledger.snapshot import Project
+from featledger_cli import job_shapes
+from featledger_cli.common import project_of
+from featledger_cli.terminal import print_json, tell
+
+_USAGE = "`N`; `list`; `pause`; `resume`; `stop`; `note TEXT`; `prompts`"
+_NO_JOB = "No job has run in this tree. `featledger run` starts one."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{_USAGE}. With none, the latest job")
+    # Plain parsing wants options before or after all words.
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+
+
+def run(args: Namespace) -> ExitCode:
+    project = project_of(args)
+    match args.words:
+        case []:
+            _show(args, project, next(iter(control.jobs_of(project)), None))
+        case [number] if number.isdecimal():
+            _show(args, project, control.job_numbered(project, int(number)))
+        case ["list"]:
+            _list(args, control.jobs_of(project))
+        case ["pause"]:
+            _answer(args, control.pause(project), "pauses when the step in hand is done")
+        case ["resume"]:
+            _answer(args, control.resume(project), "goes on")
+        case ["stop"]:
+            _stop(args, project)
+        case ["note", *words]:
+            _answer(args, control.note(project, " ".join(words)), "gives that to the agent on its next turn")
+        case ["prompts"]:
+            _copy_prompts(args, project)
+        case _:
+            raise UsageError(f"`featledger job` takes one of these, or nothing: {_USAGE}.")
+    return ExitCode.OK
+
+
+def _stop(args: Namespace, project: Project) -> None:
+    job = control.stop(project)
+    if not job.state.has_ended:
+        tell(f"Stopping job {job.number}…")
+        job = control.wait_for_end(project, job.number)
+    _show(args, project, job)
+
+
+def _copy_prompts(args: Namespace, project: Project) -> None:
+    from featledger.harness.jobs.prompts import copy_prompts
+
+    copied = copy_prompts(project)
+    if args.json:
+        print_json([{"path": path, "written": written} for path, written in copied.items()])
+    else:
+        print("\n".join(f"{'Wrote' if written else 'Kept '} {path}" for path, written in copied.items()))
+        tell("Edit and commit those that you want to change, and delete the rest.")
+
+
+def _answer(args: Namespace, job: Job, outlook: str) -> None:
+    if args.json:
+        print_json(job_shapes.job(job))
+    else:
+        print(f"Job {job.number} {outlook}.")
+
+
+def _show(args: Namespace, project: Project, job: Job | None) -> None:
+    if args.json:
+        print_json(job and job_shapes.job(job))
+    elif job is None:
+        tell(_NO_JOB)
+    else:
+        from featledger_cli.render.jobs import print_job
+
+        print_job(job)
+        if advice := control.advice(project, job):
+            tell(advice)
+
+
+def _list(args: Namespace, jobs: Sequence[Job]) -> None:
+    if args.json:
+        print_json([job_shapes.job(job) for job in jobs])
+    elif not jobs:
+        tell(_NO_JOB)
+    else:
+        from featledger_cli.render.jobs import print_jobs
+
+        print_jobs(jobs)
