@@ -1,4 +1,17 @@
+import time
+from dataclasses import replace
+
+from featledger.gate import AutoCheck
+from featledger.harness.hooks.caught import went_around
+from featledger.harness.lessons import propose
+from featledger.harness.lessons_file import read_lessons
+from featledger.model.activity import Activity
+from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn
 from featledger.store.activity import add_activity
+from featledger.store.job_locks import holding, wait_for_driver
+from featledger.store.jobs import read_requests, save_job
+from featledger_tui.jobs.merge import merged
+from featledger_tui.looks import substance
 from support import feature
 
 
@@ -31,3 +44,117 @@ async def test_the_tab_bar_fits_and_the_doctor_opens_at_80_columns(repo, workben
         await person.sees("docs/gone.md")
         await person.press("escape")
         await person.sees("5 Run")
+
+
+def told(time, kind, text, source="claude"):
+    return Activity(time, source, kind, text)
+
+
+def test_a_call_that_stream_and_hook_both_report_shows_once():
+    feed = [told(30, "ran", "make  # Build it"), told(20, "called", "verify F1"), told(10, "wrote", "a.py")]
+    hooks = [
+        told(5000, "wrote", "a.py"),
+        told(41, "ran", "make"),
+        told(40, "ran", "make"),
+        told(21, "called", "verify F1: passed", "mcp"),
+        told(11, "denied", "a.py"),
+    ]
+    assert [each.time for each in merged(feed, hooks)] == [5000, 41, 30, 20, 11, 10]
+
+
+def test_a_catch_leads_with_what_was_caught():
+    assert substance(told(1, "caught", went_around(["F1 was marked passing"]))) == "F1 was marked passing"
+
+
+def store(project, number=1, **fields):
+    root = str(project.root)
+    job = replace(Job(number, Setup("pi"), root, root, 1.0), **fields)
+    with project.store.writing() as db:
+        save_job(db, job)
+
+
+async def test_a_refused_job_keeps_what_was_typed_and_then_runs(repo, workbench):
+    project = repo.begin(feature("F1", command="test -f made"))
+    stray = repo.root / "stray.txt"
+    stray.write_text("mine")
+    async with workbench(project, size=(80, 24)) as person:
+        await person.press("5", "+", "tab")
+        await person.type("touch made\r")
+        await person.sees("uncommitted changes (stray.txt)")
+        await person.press("escape", "+")
+        await person.sees("Code runs touch made")
+        stray.unlink()
+        await person.press("ctrl+s")
+        await person.sees("Job 1 ● finished", "job")
+        await person.press("]")
+        await person.sees("✓ passed    F1", "run")
+    wait_for_driver(project.store, 1)
+    assert repo.git("ls-files", "made")
+
+
+async def test_a_parked_job_says_why_and_takes_a_pause_a_note_and_a_stop(repo, workbench, capsys):
+    project = repo.begin(feature("F1"))
+    store(project, state=JobState.FINISHED, turns=(Turn(Phase.CODE, 1, 90, Ending.EXITED, cost=1.5),))
+    with holding(project.store, 2):
+        waits = {"state": JobState.PARKED, "reason": "[b]Usage limit", "until": time.time() + 7300}
+        store(project, 2, root="/elsewhere", branch="featledger/job-2", proven=3, activated=4, **waits)
+        async with workbench(project, size=(80, 24)) as person:
+            await person.sees("job 2 parked until", "headline")
+            await person.press("5", "]", "]")
+            await person.sees("(in 2 h): [b]Usage limit", "job")
+            assert "ledger: VCR 3/4 there" in person.text("job")
+            assert "$1.50" in person.text("run")
+            await person.press("x", "n", "P", "N")
+            await person.type("Use tabs\r")
+            await person.sees("1 note for the next turn: Use tabs", "job")
+            await person.sees("P resume", "footer")
+            assert requests(project, 2).pause and not requests(project, 2).stop
+            await person.press("x", "y")
+            await person.until(lambda: requests(project, 2).stop)
+            await person.press("q")
+    assert "Job 2 is still parked" in "".join(capsys.readouterr())
+
+
+def requests(project, number):
+    with project.store.reading() as db:
+        return read_requests(db, number)
+
+
+async def test_lessons_are_settled_one_key_each_unless_read_only(repo, workbench):
+    project = repo.begin(feature("F1"))
+    propose(project, 1, ["Run make first", "Skip the tests"], ())
+    async with workbench(repo.open(read_only=True)) as person:
+        await person.press("5", "[")
+        await person.sees("+- Run make first", "detail")
+        assert "accept" not in person.text() and "new job" not in person.text()
+        await person.press("a")
+        await person.sees("read-only: it changes nothing")
+    async with workbench(project) as person:
+        await person.press("5", "[")
+        await person.sees("+- Run make first", "detail")
+        await person.press("a", "r")
+        await person.sees("No lesson waits", "run")
+    assert read_lessons(project) == ["Run make first"]
+
+
+async def test_a_plan_leads_to_its_items_in_attention(repo, workbench):
+    project = repo.begin(feature("F1", "passing"))
+    repo.snapshot()
+    repo.write_ledger(feature("F1", "passing"), feature("F2"), feature("F3"))
+    store(project, phase=Phase.PLAN, plan="First the index")
+    async with workbench(project) as person:
+        await person.press("5", "[", "[")
+        await person.sees("First the index", "detail")
+        await person.press("G", "enter")
+        assert (person.deck.tab.id, person.selected) == ("attention", "F3")
+
+
+def test_auto_check_leaves_a_jobs_tree_alone(repo):
+    repo.begin(feature("F1", "passing", command="test -d ."))
+    snapshot = replace(repo.snapshot(), auto_check=True)
+    root, auto = str(snapshot.root), AutoCheck(lambda keys: None, quiet=0)
+    auto.consider(replace(snapshot, jobs=(Job(1, Setup(), root, root, 1.0),)))
+    assert auto._timer is None
+    auto.consider(replace(snapshot, jobs=(Job(1, Setup(), root, "/elsewhere", 1.0),)))
+    assert auto._timer
+    auto.close()

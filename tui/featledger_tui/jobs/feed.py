@@ -39,7 +39,7 @@ class _Look(NamedTuple):
 
 
 _LOOKS = {
-    "job": _Look("●", BUSY, "The job did or decided this.", "bold"),
+    "job": _Look("●", BUSY, "", "bold"),
     "said": _Look("»", COOL, "The agent's own words. They prove nothing."),
     "thought": _Look("·", DIM, "The agent's reasoning.", f"italic {DIM}"),
     "read": _Look("·", DIM, "The agent read a file, or searched.", DIM),
@@ -51,11 +51,9 @@ _LOOKS = {
     "ran": _Look("$", DIM, "The agent ran a shell command."),
     "called": _Look("·", BUSY, "The agent called one of featledger's MCP tools."),
     "denied": _Look("✗", f"bold {BAD}", "It was refused before it happened.", BAD),
-    "caught": _Look("✗", f"bold {BAD}", "It had already happened, and the agent was told so.", BAD),
+    "caught": _Look("✗", f"bold {BAD}", "It was noticed after it had happened.", BAD),
     "lint": _Look("!", f"bold {WARN}", "The lint command's errors went back to the agent.", WARN),
-    "sent_back": _Look(
-        "!", f"bold {WARN}", "The agent tried to stop early, and was sent back to work.", WARN
-    ),
+    "sent_back": _Look("!", f"bold {WARN}", "The agent was sent back to work.", WARN),
     "stopped": _Look("■", DIM, "The agent stopped."),
     "fault": _Look("!", f"bold {WARN}", "featledger's own hook failed, and let the agent go on.", WARN),
 }
@@ -92,7 +90,7 @@ class FeedView(View[Activity]):
 
     def draw(self, row: Activity, width: int) -> Content:
         look = _LOOKS.get(row.kind, _UNKNOWN)
-        source = "" if row.kind == "job" else row.source
+        source = "" if row.source == "job" else row.source
         return Content.assemble(
             (f"{_when(row.time)} ", DIM),
             line(f"{look.mark} {spaced(row.kind)}", look.style).truncate(12, pad=True),
@@ -115,7 +113,9 @@ class FeedView(View[Activity]):
     def _explain(self, row: Activity, snapshot: Snapshot) -> Iterator[Paragraph]:
         look = _LOOKS.get(row.kind, _UNKNOWN)
         yield prose(row.text, f"bold {look.text}" if look.text in (BAD, WARN) else "bold")
-        yield line(f"{look.meaning} From {row.source}, {clock(row.time)} ({roughly_ago(row.time)}).", DIM)
+        source = "the job" if row.source == "job" else row.source
+        origin = f"From {source}, {clock(row.time)} ({roughly_ago(row.time)})."
+        yield line(f"{look.meaning} {origin}", DIM)
         if entry := self.entry(row, snapshot):
             yield hint("open", "go to the item")
             yield BLANK

@@ -20,6 +20,9 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
         lines.append(_phases(job, width))
     if waiting := _standing(job):
         lines.append(waiting.truncate(2 * width - 10, ellipsis=True))
+    if job.notes and not job.state.has_ended:
+        notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
+        lines.append(line(shorten(notes, width), DIM))
     if words.is_elsewhere(job, snapshot):
         where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
         progress = f": VCR {words.vcr(job)} there."
@@ -92,7 +95,4 @@ def _standing(job: Job) -> Content:
         reason = hints(reason, hint("pause_job", "resumes it"))
     elif job.state is JobState.RUNNING:
         reason = line("It pauses when this step ends.", WARN) if job.pausing else Content()
-    if job.notes and not job.state.has_ended:
-        notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
-        reason = hints(reason, line(notes, DIM))
     return reason
