@@ -6,7 +6,7 @@ import pytest
 from featledger import gate
 from support import feature
 
-LABELS = ["Steps:", "Command:", "Regressed:", "Answered", "Journal ends:", "Deprecated"]
+LABELS = ["Steps:", "Command:", "Regressed:", "Answered", "Journal ends:", "Deprecated", "Lessons:"]
 
 
 def test_the_brief_tells_the_item_what_to_run_and_the_background(repo, cli):
@@ -33,6 +33,7 @@ def test_costly_text_fits_and_crowds_nothing_out(repo, cli, word):
     text = word * 300
     repo.write("BACKLOG.md", f"- [ ] Keep {word}? — ANSWER: {text}\n" * 20)
     repo.write("progress.md", f"## 2026-01-02\n{text}\n")
+    repo.write("LESSONS.md", "".join(f"- {text}{n}\n" for n in range(20)))
     steps, scope = [text] * 20, [f"api/part_{n}.py" for n in range(30)]
     first = feature("F0", "active", f"pytest -k '{text}'", description=text, steps=steps, scope=scope)
     rest = [feature(f"F{n}", ("passing", "deprecated")[n % 2], description=f"{n}{text}") for n in range(1, 9)]

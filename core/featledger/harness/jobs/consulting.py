@@ -8,7 +8,7 @@ from featledger.harness.jobs.halting import Halt, Interrupted
 from featledger.harness.jobs.prompts import prompt_for
 from featledger.harness.jobs.shift import Shift
 from featledger.model.jobs import Ending, Phase
-from featledger.model.text import plural, shorten
+from featledger.model.text import shorten
 from featledger.model.view import Entry
 
 Answer = TypeVar("Answer")
@@ -81,7 +81,7 @@ def leave_as_found(shift: Shift, phase: Phase) -> None:
         spared = [*found["ignored"], *(now.keys() - set(touched))]
         kept = gitwork.set_aside(project, branch, f"What the agent changed in {phase}", spared)
         gitwork.restore_from(project, found["tree"], [name for name in touched if name in before])
-        said = f"The agent changed {plural(len(touched), 'file')} in {phase} ({shorten(', '.join(touched), 80)})."
+        said = f"In {phase}, the agent changed {shorten(', '.join(touched), 120)}."
         shift.say("caught", f"{said} That was undone." + f" It is kept on {branch}." * kept)
     del shift.progress["consulting"]
     shift.save()

@@ -116,9 +116,9 @@ def tree_with(project: Project, names: Sequence[str], parent: str = "HEAD") -> s
     """Writes the parent's tree with these files as they are now. The index is left alone."""
     with tempfile.TemporaryDirectory() as folder:
         index = {"GIT_INDEX_FILE": f"{folder}/index"}
-        _git(project.root, ["read-tree", parent], **index)
+        _git(project.root, ["read-tree", parent], b"", **index)
         _stage(project.root, names, **index)
-        return _git(project.root, ["write-tree"], **index)
+        return _git(project.root, ["write-tree"], b"", **index)
 
 
 def restore_from(project: Project, tree: str, names: Sequence[str]) -> None:
@@ -128,7 +128,7 @@ def restore_from(project: Project, tree: str, names: Sequence[str]) -> None:
         (project.root / name).unlink(missing_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         index = {"GIT_INDEX_FILE": f"{folder}/index"}
-        _git(project.root, ["read-tree", tree], **index)
+        _git(project.root, ["read-tree", tree], b"", **index)
         _git(
             project.root, ["checkout-index", "--force", "-z", "--stdin"], _listed(held & set(names)), **index
         )
