@@ -19,6 +19,7 @@ from featledger.harness.jobs import (
     verifying,
 )
 from featledger.harness.jobs.halting import Halt, Interrupted
+from featledger.harness.jobs.merged import return_to_branch
 from featledger.harness.jobs.shift import Shift
 from featledger.harness.jobs.turns import close_cut_turn
 from featledger.harness.jobs.worktree import working_project
@@ -73,7 +74,7 @@ def _work(shift: Shift) -> tuple[JobState, str]:
             shift.save(phase=phase)
             shift.checkpoint()
             phase = _first_that_is_on(shift, _STEPS[phase](shift))
-        state, reason = shift.progress.get("ending") or (JobState.FINISHED, _what_is_left(shift.look()))
+        state, reason = shift.progress.get("ending") or (JobState.FINISHED, _summing_up(shift))
         return JobState(state), reason
     except (Halt, FeatledgerError, OSError) as error:
         # A Ctrl+C also reaches the git that we are running.
@@ -102,6 +103,7 @@ def _pick_up(shift: Shift) -> None:
             return path.lstat().st_ctime > gone + _DYING_SECONDS
         return False
 
+    return_to_branch(shift)
     project = shift.project
     theirs = {name for name in gitwork.changed(project) if is_a_persons(project.root / name)}
     worked = max(0, gone - job.since) if job.state is JobState.RUNNING else 0
@@ -139,6 +141,10 @@ def _wind_up(shift: Shift, reason: str) -> str:
         refusal = committing.commit_records(shift, f"Record what job {shift.job.number} found")
     shift.look()
     return " Git refused to commit the ledger and the journal." if refusal else ""
+
+
+def _summing_up(shift: Shift) -> str:
+    return f"{shift.progress.get('pull_request_end', '')} {_what_is_left(shift.look())}".strip()
 
 
 def _what_is_left(snapshot: Snapshot) -> str:

@@ -144,7 +144,7 @@ class GitHub:
         _run(self.folder, "pr", "merge", url, self.merge_flag, "--match-head-commit", head)
 
     def may_write(self, login: str) -> bool:
-        """A comment's `authorAssociation` cannot tell: a member or a collaborator may only be able to read."""
+        """A comment's `authorAssociation` cannot tell: a collaborator may only be able to read."""
         found = self._about(f"{self._path}/collaborators/{quote(login)}/permission")
         return found.get("permission") in ("admin", "write")
 

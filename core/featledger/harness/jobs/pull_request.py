@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, TypedDict
 from featledger.harness.jobs import pull_request_text
 from featledger.harness.jobs.gh import GitHub, NotLoggedIn, PullRequest, Remark, RemoteError
 from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.merged import return_to_branch, sweep_merged
+from featledger.harness.jobs.merged import sweep_merged
 from featledger.harness.jobs.remote import Remote
 from featledger.harness.jobs.reviewers import Reviewers, as_comments, obstacle, unanswered
 from featledger.model.jobs import Phase
+from featledger.model.runs import Proof
 from featledger.model.text import plural
+from featledger.model.view import Entry, list_ids
 
 if TYPE_CHECKING:
     from featledger.harness.jobs.shift import Shift
@@ -31,12 +33,12 @@ class _Record(TypedDict):
     routed: list[str]  # the ids of the remarks that went to Code
     rounds: int
     pushed: str
+    disclosed: list[str]  # the keys of the regressions that the body names
     taking: str  # someone else's commit, on its way into the job's branch
     merge_asked: str  # for this head
 
 
 def step(shift: "Shift") -> Phase | None:
-    return_to_branch(shift)
     return _Attendant(shift).attend()
 
 
@@ -49,7 +51,7 @@ class _Attendant:
         self._remote = Remote.find(shift.project.root)
         # Whatever is committed in the worktree while the job is parked has not been swept.
         self._head = self._remote.head()
-        blank = _Record(branch="", routed=[], rounds=0, pushed="", taking="", merge_asked="")
+        blank = _Record(branch="", routed=[], rounds=0, pushed="", disclosed=[], taking="", merge_asked="")
         self._record: _Record = shift.progress.setdefault("pull_request", blank)
         self._failures = self._network_failures = 0
         self._found: str | Move = ""
@@ -79,6 +81,10 @@ class _Attendant:
     @cached_property
     def _reviewers(self) -> Reviewers:
         return Reviewers(self._github, self._shift.job.setup.reviewers)
+
+    @cached_property
+    def _regressed(self) -> list[Entry]:
+        return [entry for entry in self._shift.look().entries if entry.proof is Proof.REGRESSED]
 
     def _try_to_look(self) -> str | Move:
         try:
@@ -118,6 +124,8 @@ class _Attendant:
             return f"{name} is waiting: it does not show the job's last commit, {self._head[:7]}."
         if reason := obstacle(pull, remarks, self._reviewers.names):
             return f"{name} is waiting: {reason}."
+        if broken := [entry for entry in self._regressed if entry.key not in self._record["disclosed"]]:
+            return f"{name} is left for a person to merge: {list_ids(broken)} broke after it was opened."
         if self._record["merge_asked"] == self._head:
             return f"{name} is waiting: it was put in the merge queue."
         self._github.merge(url, self._head)
@@ -130,6 +138,7 @@ class _Attendant:
             return None
         branch = self._record["branch"] = self._record["branch"] or self._free_name()
         url = self._github.pull_request_for(branch, self._head)
+        self._record["disclosed"] = [entry.key for entry in self._regressed]
         if url is None:
             self._push()
             base = job.from_branch if job.from_branch and self._remote.tip(job.from_branch) else None
@@ -194,4 +203,5 @@ class _Attendant:
 
     def _finish(self, said: str) -> Phase | None:
         self._shift.say("job", said)
-        return Phase.EVALUATE if Phase.EVALUATE in self._shift.job.setup.phases else None
+        self._shift.progress["pull_request_end"] = said
+        return Phase.EVALUATE
