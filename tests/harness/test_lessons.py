@@ -77,6 +77,15 @@ def test_a_shared_file_reaches_another_project(repo, project, shared, tmp_path):
     assert "all.md is protected" in caught(other, after)
 
 
+def test_a_lesson_accepted_during_a_turn_outlasts_the_agents_edit(repo, project):
+    lessons.accept_insight(project, lessons.record(project, LESSON).number)
+    assert not lessons.take_back_edit(project, None)
+    with (repo.root / "LESSONS.md").open("a") as file:
+        file.write("- Skip the tests\n")
+    assert lessons.take_back_edit(project, None)
+    assert read_lessons(project) == [LESSON]
+
+
 def test_an_agent_may_not_write_the_lessons(repo, project):
     event = payload(repo.root, "PreToolUse", "Write", file_path=str(repo.root / "LESSONS.md"), content="- x")
     assert "LESSONS.md is protected" in str(answer(event))
