@@ -1,7 +1,10 @@
 """One turn of each real client, started by its preset."""
 
 import os
+import subprocess
+import sys
 import threading
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -78,3 +81,17 @@ def test_an_unknown_flag_cannot_run(turn):
     reply, feed = turn("--no-such-flag")
     assert reply.ending is Ending.CANNOT_RUN, (reply, feed)
     assert "no-such-flag" in reply.problem
+
+
+@pytest.mark.parametrize(
+    ("client", "way"), [("claude", "shell"), ("claude", "mcp"), ("pi", "mcp")], indirect=["client"]
+)
+def test_the_read_only_variant_can_record_an_insight(client, way, model, turn, repo):
+    text = "The door sticks in winter"
+    if way == "mcp":
+        init = [Path(sys.executable).with_name("featledger"), "init", "--agent", client.name, "--yes"]
+        subprocess.run(init, cwd=repo.root, env=client.environment, check=True)
+    shell = client.shell(f"featledger insight add '{text}'")
+    model.script += client.mcp("insight", text=text) if way == "mcp" else shell
+    _, feed = turn(read_only=True)
+    assert text in str(repo.json("insight")), feed

@@ -1,0 +1,80 @@
+"""`featledger run` with each real client, from its preset."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from clients import endings
+from clients.launchers import TIMEOUT
+from featledger.harness.jobs.control import jobs_of
+from featledger.harness.jobs.feed import feed_path
+from featledger.model.jobs import Ending
+from featledger.store.activity import activity_path, read_activity
+from support import Repo, feature
+
+WORDS = {"F1": "hello", "F2": "browse", "F3": "goodbye"}
+
+
+@pytest.fixture
+def repo(folder):
+    repo = Repo(folder / "shop")
+    repo.write_ledger(*(feature(id, command=f"grep -q {word} {word}.txt") for id, word in WORDS.items()))
+    repo.commit("Plan")
+    return repo
+
+
+@pytest.fixture
+def featledger(client, repo):
+    def featledger(*words, code=0):
+        command = [Path(sys.executable).with_name("featledger"), *words]
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        done = subprocess.run(command, cwd=repo.root, env=client.environment, timeout=TIMEOUT, **streams)
+        assert done.returncode == code, done.stdout + done.stderr
+
+    client.put(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
+    return featledger
+
+
+def work(client, id):
+    return [
+        *client.write(f"{WORDS[id]}.txt", f"{WORDS[id]}\n"),
+        *client.shell(f"featledger verify {id}"),
+        "Built.",
+    ]
+
+
+@pytest.mark.parametrize("options", [(), ("--worktree",)], ids=["here", "worktree"])
+@pytest.mark.parametrize("hooks", [False, True], ids=["bare", "hooks"])
+def test_three_items_are_finished(client, model, repo, featledger, hooks, options):
+    agent = client.name
+    if hooks:
+        featledger("init", "--agent", client.name, "--yes")
+        repo.git("add", "-A")
+        repo.git("commit", "--no-verify", "-m", "Set up")
+        agent += " --trust --dangerously-bypass-hook-trust" * (client.name == "codex")
+    base = repo.git("rev-parse", "HEAD").strip()
+    model.script += [step for id in WORDS for step in work(client, id)]
+    featledger("run", "--agent-command", agent, *options)
+
+    project = repo.open()
+    [job] = jobs_of(project)
+    assert [(turn.id, turn.ending) for turn in job.turns] == [(id, Ending.EXITED) for id in WORDS]
+    assert [each.result for each in job.work] == ["passed"] * 3
+    assert (job.proven, job.activated) == (3, 3)
+    assert repo.git("-C", job.root, "rev-list", "--count", f"{base}..").strip() == "3"
+    assert not repo.git("-C", job.root, "status", "--porcelain")
+    feed = read_activity(feed_path(project, job.number))
+    assert [each.text for each in feed if each.kind == "error" and "hook-trust" not in each.text] == []
+    assert {"wrote", "ran", "said"} <= {each.kind for each in feed}
+    seen = read_activity(activity_path(project.store.folder, job.root))
+    assert any(each.kind == "briefed" for each in seen) == hooks
+
+
+def test_a_client_that_is_turned_away_stops_the_job_and_blocks_nothing(client, model, repo, featledger):
+    model.script.append(endings.KEY)
+    featledger("run", "--agent", client.name, code=1)
+    [job] = jobs_of(repo.open())
+    assert [turn.ending for turn in job.turns] == [Ending.CANNOT_RUN]
+    assert repo.json("status")["counts"]["blocked"] == 0
