@@ -72,7 +72,7 @@ async def test_nothing_counts_as_a_persons_and_each_call_is_logged(repo, connect
     assert not repo.snapshot().find("3").accepted
     assert not gate.undoable(project)
     logged = read_activity(project.activity_log)[::-1]
-    assert [each.id for each in logged] == ["1", "1", "2", "1", "2", "3", None, None]
+    assert [each.id for each in logged] == ["1", "1", "2", "1", "2", "3", None, None, None]
     assert logged[2].text.startswith("start 2 — refused: Cannot start")
 
 

@@ -55,6 +55,8 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     yield f"Job {job.number}", literal(_state(job))
     if job.setup.description:
         yield "For", literal(shorten(job.setup.description, 200))
+    if job.plan:
+        yield "Plan", literal(job.plan)
     yield "Agent", literal(shorten(job.setup.agent, 200))
     if job.work:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
