@@ -108,7 +108,7 @@ def _config(shift: "Shift", before: Before) -> Iterator[str]:
 
 def _lessons(shift: "Shift", before: str | None) -> Iterator[str]:
     if take_back_edit(shift.project, None if before is None else before.encode("latin-1")):
-        yield "Only a person may change the lessons file. It was put back, and new lines are kept as insights."
+        yield "Only a person may change the lessons file. It was put back; new lines became insights."
 
 
 def _ledger(shift: "Shift", before: Standing) -> Iterator[str]:

@@ -35,7 +35,7 @@ def step(shift: Shift) -> Phase:
 
 
 def put_aside(shift: Shift, task: Task, why: str, *, block: bool) -> str | None:
-    """Moves the half-done work to a branch, and the statuses back. Gives git's refusal, as `commit_records`."""
+    """Moves the half-done work to a branch, and the statuses back. Gives git's refusal, if any."""
     project, name = shift.project, _name(shift, task)
     if not task["aside"]:
         label = name if shift.job.key else task["kind"]

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+import time
 from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,7 @@ from featledger.runner import Outcome, run_command
 from featledger.snapshot import Project
 
 _is_no_cache = code_filter(lambda name: False, ())
+_LOCK_SECONDS = 10
 _ROUNDS = 5  # putting a .gitignore back can bring further files to light
 
 
@@ -45,7 +47,7 @@ def changed_code(project: Project) -> dict[str, str]:
 def commit(project: Project, names: Sequence[str], message: str, timeout: float, cancel: Event) -> Outcome:
     """Commits these files alone, through the user's hooks, which may hang or start processes."""
     root = project.root
-    git_output(root, "reset", "--quiet")
+    _unstage(project)
     _stage(root, names)
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "message")
@@ -60,7 +62,7 @@ def commit(project: Project, names: Sequence[str], message: str, timeout: float,
             on_output=lambda _: None,
         )
     if outcome.exit_code != 0:
-        git_output(root, "reset", "--quiet")
+        _unstage(project)
     return outcome
 
 
@@ -86,7 +88,7 @@ def fold(project: Project, branch: str | None, base: str) -> str:
     if head.branch != branch:
         attach = ("symbolic-ref", "HEAD", f"refs/heads/{branch}")
         git_output(root, *(attach if branch else ("update-ref", "--no-deref", "HEAD", base)))
-    git_output(root, "reset", "--quiet", base, "--")
+    _unstage(project, base)
     return subject
 
 
@@ -101,7 +103,7 @@ def set_aside(project: Project, branch: str, message: str, spared: Collection[st
     It is safe to repeat.
     """
     root = project.root
-    git_output(root, "reset", "--quiet")
+    _unstage(project)
     for _ in range(_ROUNDS):
         names = without(changed(project), spared)
         code = [name for name in names if not is_record(project, name)]
@@ -138,6 +140,14 @@ def without(names: Sequence[str], spared: Collection[str]) -> list[str]:
     """In `spared`, a name that ends in a slash stands for all below it."""
     files, folders = set(spared), tuple(name for name in spared if name.endswith("/"))
     return [name for name in names if name not in files and not name.startswith(folders)]
+
+
+def _unstage(project: Project, commit: str = "HEAD") -> None:
+    """An open editor runs git too, and holds the index's lock for moments."""
+    end = time.monotonic() + _LOCK_SECONDS
+    while project.repository and project.repository.busy and time.monotonic() < end:
+        time.sleep(0.05)
+    git_output(project.root, "reset", "--quiet", commit, "--")
 
 
 def _save(project: Project, branch: str, names: Sequence[str], message: str) -> None:

@@ -1,6 +1,5 @@
 """The job's entries in the journal: each written once, however often its step is repeated."""
 
-import os
 from datetime import datetime
 
 from featledger.gate.driving import change_journal, journal_path
@@ -37,5 +36,6 @@ def _count(task: Task, journal: bytes) -> int:
 
 
 def _inserted(before: bytes, after: bytes) -> bytes:
-    start = len(os.path.commonprefix([before, after]))
+    differing = (at for at, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+    start = next(differing, len(before))
     return after[start : start + len(after) - len(before)]

@@ -12,7 +12,6 @@ from pathlib import Path
 from featledger.harness.jobs.agents.reply import OnEvent, Reply
 from featledger.harness.jobs.agents.stream import Stream
 from featledger.model.jobs import Ending
-from featledger.model.runs import Verdict
 from featledger.model.text import duration
 from featledger.runner.command import run_command
 
@@ -54,10 +53,13 @@ def run_agent(
     finally:
         prompt_file.unlink(missing_ok=True)
     exit_code = outcome.exit_code if stream.exit_code is None else stream.exit_code
+    if cancel.is_set() or outcome.seconds >= timeout:
+        # The shell may outlive the agent that we ended by long enough to report its exit.
+        exit_code = None
     reply = replace(stream.close(exit_code), seconds=outcome.seconds)
     if exit_code is not None:
         return reply
-    if outcome.stopped is Verdict.CANCELLED:
+    if cancel.is_set():
         return replace(reply, ending=Ending.CANCELLED, problem="It was stopped.")
     if reply.ending is Ending.LIMITED:  # it was waiting the limit out by itself
         return reply
