@@ -78,6 +78,13 @@ def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
     assert "finished" in cli("job", "list").out
 
 
+@pytest.mark.parametrize(("agent", "code"), [(HONEST, 0), ("true", 1)])
+def test_at_a_limit_the_exit_code_says_whether_all_taken_on_passed(cli, repo, agent, code):
+    repo.begin(*(feature(id, command=f"test -f {id}.txt") for id in "AB"))
+    done = cli("run", "--agent-command", agent, "--max-iterations", "1", "--json")
+    assert (done.code, done.json["state"]) == (code, "stopped")
+
+
 def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli, repo, project):
     repo.write("mine.txt", "Mine")
     refused = cli("run", "--agent-command", HONEST)
@@ -126,6 +133,9 @@ def test_of_rival_starts_one_wins(project):
     with ThreadPoolExecutor() as pool:
         tries = [pool.submit(control.create, project, Setup(HONEST)) for _ in range(4)]
     assert sorted(isinstance(each.exception(), Refused) for each in tries) == [False, True, True, True]
+    control.take_up(project)
+    with pytest.raises(Refused, match="is running"):
+        control.take_up(project)
     with holding(project.store, 1), pytest.raises(Refused), holding(project.store, 1):
         pass
 

@@ -82,7 +82,7 @@ def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
 
     assert done.code == 3 and "read-only" in done.json["error"]["message"]
     assert everything() == before
-    assert cli(*args, "--json").code == (1 if args[0] in ("blame", "run") else 0)  # nothing is broken, or built
+    assert cli(*args, "--json").code == (1 if args[0] == "blame" else 0)  # nothing is broken
     assert everything() != before
 
 

@@ -19,17 +19,17 @@ def to_body(value: Item | Config) -> Body:
 
 @decoding()
 def to_item(body: Body) -> Item:
-    return Item(**_with_tuples(body | {"state": State(body["state"])}))
+    return Item(**with_tuples(body | {"state": State(body["state"])}))
 
 
 @decoding()
 def to_config(body: Body) -> Config:
-    return Config(**_with_tuples(body | {"run": to_setup(body.get("run", {}))}))
+    return Config(**with_tuples(body | {"run": to_setup(body.get("run", {}))}))
 
 
 def to_setup(body: Body) -> Setup:
-    return Setup(**_with_tuples(body | {"phases": [Phase(name) for name in body.get("phases", ())]}))
+    return Setup(**with_tuples(body | {"phases": [Phase(name) for name in body.get("phases", ())]}))
 
 
-def _with_tuples(body: Body) -> Body:
+def with_tuples(body: Body) -> Body:
     return {name: tuple(value) if isinstance(value, list) else value for name, value in body.items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 from featledger.model.errors import Refused
 from featledger.store.database import Store
 
-_inherited: dict[Path, int] = {}
+_reserved: dict[Path, int] = {}
 
 
 def is_alive(store: Store, number: int) -> bool:
@@ -24,7 +24,7 @@ def is_alive(store: Store, number: int) -> bool:
 def holding(store: Store, number: int) -> Iterator[int]:
     """Makes this process the job's driver, or refuses. Gives the lock's descriptor."""
     path = _lock_path(store, number)
-    descriptor = _inherited.pop(path) if path in _inherited else _open(path)
+    descriptor = _reserved.pop(path) if path in _reserved else _open(path)
     try:
         while not _try_lock(descriptor, fcntl.LOCK_EX):
             # One who only asks holds it shared, for a moment.
@@ -41,10 +41,16 @@ def wait_for_driver(store: Store, number: int) -> None:
         fcntl.flock(file, fcntl.LOCK_SH)
 
 
+def reserve(store: Store, number: int) -> None:
+    """Takes the lock now, for this process's next `holding`."""
+    with holding(store, number) as descriptor:
+        inherit(store, number, os.dup(descriptor))
+
+
 def inherit(store: Store, number: int, descriptor: int) -> None:
-    """The next `holding` goes on with the lock that our parent took, so the job never looks interrupted."""
+    """The next `holding` goes on with a lock that is already taken, so the job never looks interrupted."""
     os.set_inheritable(descriptor, False)
-    _inherited[_lock_path(store, number)] = descriptor
+    _reserved[_lock_path(store, number)] = descriptor
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from featledger.model.errors import StoreError
 from featledger.model.jobs import Ending, Insight, Job, JobState, Phase, Turn, Work
-from featledger.store.codec import to_setup
+from featledger.store.codec import to_setup, with_tuples
 from featledger.store.database import Connection, Store, decoding
 from featledger.store.job_locks import is_alive
 
@@ -133,7 +133,7 @@ def _with_requests(db: Connection, job: Job) -> Job:
 
 @decoding()
 def _to_job(text: str) -> Job:
-    body = {name: tuple(each) if isinstance(each, list) else each for name, each in json.loads(text).items()}
+    body = with_tuples(json.loads(text))
     turns = (
         Turn(**turn | {"phase": Phase(turn["phase"]), "ending": Ending(turn["ending"])})
         for turn in body["turns"]

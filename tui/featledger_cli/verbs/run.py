@@ -91,12 +91,7 @@ def run(args: Namespace) -> int:
 def _take_up(args: Namespace, project: Project) -> Job:
     names = ("description", "agent", "phases", "reviewers", "worktree", *_COMMANDS, *_NUMBERS)
     chosen: dict[str, Any] = {name: getattr(args, name) for name in names}
-    resumed = control.open_job(project) is not None
-    job = (
-        control.reopen(project, **chosen)
-        if resumed
-        else control.create(project, control.setup_for(project, **chosen))
-    )
+    job, resumed = control.take_up(project, **chosen)
     branch = job.branch or "a detached HEAD"
     place = f"in {job.root}" if job.setup.worktree else "in this tree"
     tell(f"Job {job.number} {'resumes' if resumed else 'starts'} {place}, on {branch}.")

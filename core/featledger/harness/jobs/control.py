@@ -10,6 +10,7 @@ from typing import Any
 
 from featledger.gate import require_person
 from featledger.gate.draft import require_writable
+from featledger.harness.jobs import limits
 from featledger.harness.jobs.readiness import require_ready, require_sound
 from featledger.harness.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
@@ -17,7 +18,7 @@ from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
 from featledger.repo.git import own_environment
 from featledger.snapshot import Project
 from featledger.snapshot.settings import read_config
-from featledger.store.job_locks import creating, holding, wait_for_driver
+from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
 from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job
 
 
@@ -39,8 +40,9 @@ def job_numbered(project: Project, number: int) -> Job:
 
 
 def has_succeeded(job: Job) -> bool:
-    """Whether all that it took on passed."""
-    return job.state is JobState.FINISHED and all(work.result in ("passed", "claimed") for work in job.work)
+    """Whether all that it took on passed. A limit that a person set is no failure, but a fault is."""
+    as_meant = job.state is JobState.FINISHED or job.reason == limits.reached(job, Phase.CODE)
+    return as_meant and all(work.result in ("passed", "claimed") for work in job.work)
 
 
 def setup_for(project: Project, **overrides: Any) -> Setup:
@@ -51,35 +53,21 @@ def setup_for(project: Project, **overrides: Any) -> Setup:
 def create(project: Project, setup: Setup) -> Job:
     """Records a new job, or says why there can be none. `launch` or `drive` then runs it."""
     _require_right(project, "start a job")
-    setup = _overridden(setup, {})
-    require_sound(setup)
     with creating(project.store):
-        if other := open_job(project):
-            raise Refused(_taken(other))
-        vcr = require_ready(project, setup).vcr
-        with project.store.reading() as db:
-            number = next_number(db)
-        root, branch = (
-            add_worktree(project, number) if setup.worktree else (project.root, project.head().branch)
-        )
-        now = time.time()
-        job = Job(
-            number,
-            setup,
-            str(project.root),
-            str(root),
-            now,
-            branch,
-            phase=Phase.PLAN if Phase.PLAN in setup.phases else Phase.SMOKE,
-            since=now,
-            proven=vcr.proven,
-            activated=vcr.activated,
-            from_branch=project.head().branch,
-            from_commit=project.head().commit,
-        )
-        with project.store.writing() as db:
-            save_job(db, job)
-    return job
+        return _create(project, setup)
+
+
+def take_up(project: Project, **overrides: Any) -> tuple[Job, bool]:
+    """The interrupted job, or else a new one, and whether it is resumed. Drive or launch it next.
+
+    It is alive from here on, so a rival cannot mistake it for one to resume.
+    """
+    _require_right(project, "start a job")
+    with creating(project.store):
+        resumed = open_job(project) is not None
+        job = reopen(project, **overrides) if resumed else _create(project, setup_for(project, **overrides))
+        reserve(project.store, job.number)
+    return job, resumed
 
 
 def reopen(project: Project, **overrides: Any) -> Job:
@@ -192,6 +180,35 @@ def note(project: Project, text: str) -> Job:
     with project.store.writing() as db:
         add_request(db, job.number, "note", text.strip())
     return job_numbered(project, job.number)
+
+
+def _create(project: Project, setup: Setup) -> Job:
+    setup = _overridden(setup, {})
+    require_sound(setup)
+    if other := open_job(project):
+        raise Refused(_taken(other))
+    vcr = require_ready(project, setup).vcr
+    with project.store.reading() as db:
+        number = next_number(db)
+    root, branch = add_worktree(project, number) if setup.worktree else (project.root, project.head().branch)
+    now = time.time()
+    job = Job(
+        number,
+        setup,
+        str(project.root),
+        str(root),
+        now,
+        branch,
+        phase=Phase.PLAN if Phase.PLAN in setup.phases else Phase.SMOKE,
+        since=now,
+        proven=vcr.proven,
+        activated=vcr.activated,
+        from_branch=project.head().branch,
+        from_commit=project.head().commit,
+    )
+    with project.store.writing() as db:
+        save_job(db, job)
+    return job
 
 
 def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
