@@ -101,6 +101,7 @@ class Workbench(Themed[None]):
     @dataclass
     class Narrated(Message):
         about: str | None
+        tab: str | None
 
     def __init__(
         self, project: "Project", *, banner: str | None = None, kept: "Sequence[Entry]" = ()
@@ -114,14 +115,14 @@ class Workbench(Themed[None]):
         self.main = MainScreen(self.project, self._banner, self._kept)
         return self.main
 
-    def narrate(self, text: str, about: str | None = None) -> None:
-        """Replace the banner's text, and point at the item with this id. Any thread may call it."""
+    def narrate(self, text: str, about: str | None = None, tab: str | None = None) -> None:
+        """Replace the banner's text, and point at this item and this tab. Any thread may call it."""
         self._banner = text
         if self.is_running:
-            self.post_message(self.Narrated(about))
+            self.post_message(self.Narrated(about, tab))
 
     def on_workbench_narrated(self, message: Narrated) -> None:
-        self.main.narrate(self._banner, message.about)
+        self.main.narrate(self._banner, message.about, message.tab)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         return palette_of(screen)

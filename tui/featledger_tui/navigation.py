@@ -13,12 +13,14 @@ from featledger_tui.session import explain
 if TYPE_CHECKING:
     from featledger_tui.dialogs.filter import FilterBox
     from featledger_tui.screen import MainScreen
+    from featledger_tui.widgets.pane import Pane
 
 
 class Navigation:
     def __init__(self, screen: "MainScreen") -> None:
         self._screen, self._app, self._deck = screen, screen.app, screen.deck
         self._guided_to = 0
+        self._guided_tab: Pane = self._deck.features
         self._filtered: Features | BacklogList = self._deck.features
         self.filter: FilterBox | None = None
 
@@ -91,6 +93,12 @@ class Navigation:
     def do_next(self) -> None:
         if (snapshot := self._screen.snapshot) and snapshot.next:
             self._deck.go_to(snapshot.next.key)
+
+    def guide_to_tab(self, tab: "Pane") -> None:
+        """For a narrator, unless the person has gone elsewhere or is typing."""
+        if self._deck.active is self._guided_tab and self.filter is None and self._screen.is_current:
+            self._deck.activate(tab)
+        self._guided_tab = tab
 
     def guide_to(self, entry: Entry) -> None:
         """Move the cursor for a narrator, unless the person has taken it elsewhere."""

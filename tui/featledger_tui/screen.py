@@ -129,9 +129,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for bar in self._bars:
             bar.redraw()
 
-    def narrate(self, caption: str | None, about: str | None) -> None:
+    def narrate(self, caption: str | None, about: str | None, tab: str | None = None) -> None:
         self._caption = caption
         self.session.refresh()  # the list should not lag behind what is said of it
+        if tab:
+            self._navigation.guide_to_tab(self.deck.run if tab == "run" else self.deck.features)
         entries = self.snapshot.entries if self.snapshot else ()
         if entry := next((entry for entry in entries if entry.id == about), None):
             self._navigation.guide_to(entry)

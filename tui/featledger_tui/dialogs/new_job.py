@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from textual.binding import Binding, BindingType
+from textual import events
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
@@ -56,8 +57,6 @@ def typed_from(setup: Setup) -> Typed:
 class Tick(Static, can_focus=True):
     """Textual's checkbox tells on from off by colour alone."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "flip")]
-
     class Changed(Message):
         pass
 
@@ -68,13 +67,18 @@ class Tick(Static, can_focus=True):
     def render(self) -> Content:
         return Content.styled(f"[{'x' if self.value else ' '}] {self._label}", "bold" if self.value else "")
 
-    def action_flip(self) -> None:
+    def _flip(self) -> None:
         self.value = not self.value
         self.refresh()
         self.post_message(self.Changed())
 
+    def on_key(self, event: events.Key) -> None:
+        # A binding would go to wherever keys that were typed ahead have taken the focus.
+        if event.key == "space":
+            self._flip()
+
     def on_click(self) -> None:
-        self.action_flip()
+        self._flip()
 
 
 def _row(name: str, *widgets: Widget, id: str | None = None) -> Horizontal:

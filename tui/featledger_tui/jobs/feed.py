@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from featledger.model.activity import Activity
+from featledger.model.runs import Verdict
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.view import View
@@ -26,6 +27,7 @@ from featledger_tui.looks import (
     roughly_ago,
     spaced,
     substance,
+    verdict_label,
 )
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.widgets.text_pane import Paragraph
@@ -91,11 +93,15 @@ class FeedView(View[Activity]):
     def draw(self, row: Activity, width: int) -> Content:
         look = _LOOKS.get(row.kind, _UNKNOWN)
         source = "" if row.source == "job" else row.source
+        label, text = line(f"{look.mark} {spaced(row.kind)}", look.style), substance(row)
+        verdict, _, summary = text.partition(": ")
+        if row.kind == "job" and verdict in (Verdict.PASS, Verdict.FAIL):
+            label, text = verdict_label(Verdict(verdict)), summary
         return Content.assemble(
             (f"{_when(row.time)} ", DIM),
-            line(f"{look.mark} {spaced(row.kind)}", look.style).truncate(12, pad=True),
+            label.truncate(12, pad=True),
             line(source, DIM).truncate(6, pad=True) + " " if width >= _ROOM_FOR_SOURCE else "",
-            line(substance(row), look.text),
+            line(text, look.text),
         )
 
     def entry(self, row: Activity, snapshot: Snapshot) -> Entry | None:
@@ -115,7 +121,7 @@ class FeedView(View[Activity]):
         yield prose(row.text, f"bold {look.text}" if look.text in (BAD, WARN) else "bold")
         source = "the job" if row.source == "job" else row.source
         origin = f"From {source}, {clock(row.time)} ({roughly_ago(row.time)})."
-        yield line(f"{look.meaning} {origin}", DIM)
+        yield line(f"{look.meaning} {origin}".strip(), DIM)
         if entry := self.entry(row, snapshot):
             yield hint("open", "go to the item")
             yield BLANK

@@ -87,8 +87,8 @@ class Deck(Widget):
             self.bring_up(self.detail)
 
     def offer_verifier(self) -> None:
-        """For a run that nobody here asked for: it does not take the place of a diff."""
-        if self.review is None:
+        """For a run that nobody here asked for: it takes the place of no diff, plan or figures."""
+        if self.review is None and (self.tab is not self.run or self.run.view.name == "Feed"):
             self.bring_up(self.verifier)
 
     def lay_out(self) -> None:
