@@ -10,15 +10,15 @@ from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
 
+from job_picture import film_job
 from several_projects import several_projects
 from textual.pilot import Pilot
 
 from featledger.harness.overview.sites import open_sites
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.project import new_project
-from featledger_cli.demo.agent import Agent
 from featledger_cli.demo.project import demo_project
-from featledger_cli.demo.story import OPENING, story
+from featledger_cli.demo.story import BROKEN, OPENING, Story
 from featledger_tui.app import Workbench
 from featledger_tui.extraction.welcome import Welcome
 from featledger_tui.overview.app import Overview
@@ -26,6 +26,7 @@ from featledger_tui.overview.app import Overview
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
 SIZES = {"": (140, 40), "-80x24": (80, 24)}
+SHOTS = {"claimed": "claim", "eased": "review", "ended": "run"}  # by the story's cues
 
 
 class Camera:
@@ -67,33 +68,33 @@ async def film(suffix: str, size: tuple[int, int]) -> None:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=size) as pilot:
             camera = Camera(project, app, pilot, suffix)
-            invitations = iter([("claim", "v"), ("review", None), (None, "V"), (None, "B")])
-            beats = story(Agent(project))
+            beats = Story(project).beats()
             # The last beat only says goodbye.
             while (beat := await asyncio.to_thread(next, beats)).seconds:
-                await camera.catch_up()
-                app.narrate(beat.caption, beat.about)
-                if beat.answered:
-                    name, key = next(invitations)
-                    if name:
-                        await camera.shoot(name)
-                    if key:
-                        await pilot.press(key)
-                        await camera.until(beat.answered)
-                        await camera.catch_up()
-            # The verifier should show the failure itself, not the bisection's last steps.
-            shown = take_snapshot(project).latest_run
-            await pilot.press("v")
-            await camera.until(lambda: take_snapshot(project).latest_run != shown)
-            await camera.shoot("workbench")
-            await pilot.press("2")
-            await camera.shoot("attention")
+                if beat.caption:
+                    await camera.catch_up()
+                    app.narrate(beat.caption, beat.about, beat.tab)
+                if name := SHOTS.get(beat.cue):
+                    await camera.shoot(name)
+                elif beat.about == BROKEN and take_snapshot(project).find(BROKEN).blame:
+                    await film_regression(camera)
             app.narrate("")
             await pilot.press("3")
             await camera.shoot("backlog")
             await pilot.press("4")
             await camera.shoot("timeline")
             await film_dialogs(camera)
+
+
+async def film_regression(camera: Camera) -> None:
+    # The verifier should show the failure itself, not the bisection's last steps.
+    shown = take_snapshot(camera.project).latest_run
+    await camera.pilot.press("v")
+    await camera.until(lambda: take_snapshot(camera.project).latest_run != shown)
+    await camera.shoot("workbench")
+    await camera.pilot.press("2")
+    await camera.shoot("attention")
+    await camera.pilot.press("1")
 
 
 async def film_dialogs(camera: Camera) -> None:
@@ -130,8 +131,8 @@ async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
 
 
 async def film_overview(suffix: str, size: tuple[int, int]) -> None:
-    with tempfile.TemporaryDirectory() as temporary, chdir(temporary):
-        app = Overview(open_sites(several_projects()))
+    with tempfile.TemporaryDirectory() as temporary, chdir(temporary), several_projects() as folders:
+        app = Overview(open_sites(folders))
         async with app.run_test(size=size) as pilot:
             async with asyncio.timeout(60):
                 while not all(
@@ -149,4 +150,5 @@ if __name__ == "__main__":
     for suffix, size in SIZES.items():
         asyncio.run(film(suffix, size))
         asyncio.run(film_extraction(suffix, size))
+        save(asyncio.run(film_job(size)), f"run{suffix}")
         asyncio.run(film_overview(suffix, size))

@@ -1,6 +1,6 @@
 """A stand-in for `gh`, whose GitHub is a bare repository and a JSON file beside it.
 
-It refuses any command, flag or field that is not in gh_surface.json, which holds what the real `gh --help` lists.
+It refuses any command, flag or field that is not in gh_surface.json, which is from the real `gh --help`.
 To record that again: python tests/gh_stand_in.py --record PATH_TO_GH
 """
 

@@ -7,20 +7,19 @@ import sys
 import tempfile
 import textwrap
 import time
-import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import resources
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from featledger import gate
+from featledger.harness.jobs import control
 from featledger.model.agents import AGENT_VARIABLES
-from featledger.model.errors import GitError
+from featledger.model.errors import GitError, Refused
 from featledger.snapshot import Project, open_project
-
-_APP = tomllib.loads(resources.files(__package__).joinpath("notes_app.toml").read_text(encoding="utf-8"))
-FEATURES: dict[str, dict[str, Any]] = {feature["id"]: feature for feature in _APP["features"]}
+from featledger.store.job_locks import is_alive
+from featledger_cli.demo import agent
+from featledger_cli.demo.agent import APP, CUES, FEATURES, with_method
 
 _GIT_SETTINGS = {
     "user.name": "Demo agent",
@@ -38,9 +37,21 @@ def demo_project() -> Iterator[Project]:
         with _own_environment(folder / "bin"):
             _lay_out(folder / "notes")
             project = open_project(folder / "notes")
-            # In the story it is the viewer who catches the agent out.
-            gate.set_auto_check(project, False)
-            yield project
+            gate.set_auto_check(project, False)  # the job does the checking
+            try:
+                yield project
+            finally:
+                _end_a_persons_job(project)
+
+
+def _end_a_persons_job(project: Project) -> None:
+    """One that was started from the workbench would outlive it."""
+    job = control.open_job(project)
+    if job and is_alive(project.store, job.number):
+        with suppress(Refused):  # it has just ended
+            control.stop(project)
+        while is_alive(project.store, job.number):
+            time.sleep(0.05)
 
 
 @contextmanager
@@ -48,6 +59,7 @@ def _own_environment(programs: Path) -> Iterator[None]:
     """Shut out the user's git, Python and agent settings, and make `python` mean the one that runs us."""
     programs.mkdir()
     (programs / "python").symlink_to(sys.executable)
+    (programs / "demo_agent.py").symlink_to(agent.__file__)
     before = dict(os.environ)
     for name in before:
         if name.startswith(("GIT_", "PYTHON")) or name in AGENT_VARIABLES:
@@ -56,7 +68,10 @@ def _own_environment(programs: Path) -> Iterator[None]:
         GIT_CONFIG_GLOBAL=os.devnull,
         GIT_CONFIG_NOSYSTEM="1",
         PATH=os.pathsep.join([str(programs), *os.get_exec_path()]),
+        PYTHONPATH=str(programs),
+        XDG_STATE_HOME=str(programs.with_name("state")),  # where a job's worktree would go
     )
+    os.environ[CUES] = str(programs.with_name("cues"))
     try:
         yield
     finally:
@@ -65,22 +80,29 @@ def _own_environment(programs: Path) -> Iterator[None]:
 
 
 def _lay_out(root: Path) -> None:
-    root.mkdir()
-    for name, text in _APP["files"].items():
-        _append(root / name, text)
+    files = dict(APP["files"])
     for feature in FEATURES.values():
         if "test" in feature:
             test = f"def test_{feature['name']}(self):\n{textwrap.indent(feature['test'], '    ')}"
-            _add_method(root / "test_notes.py", test)
-        if feature.get("built"):
-            write_code(root, feature["id"])
+            files["test_notes.py"] = with_method(files["test_notes.py"], test)
+        if "code" in feature:
+            files["notes.py"] = with_method(files["notes.py"], feature["code"])
     ledger = {"project": "notes", "features": [_ledger_item(feature) for feature in FEATURES.values()]}
-    _append(root / "feature_list.json", json.dumps(ledger, indent=2) + "\n")
-    write_journal(root, "First session", "Built the notebook. F01 to F04 are done.")
+    files["feature_list.json"] = json.dumps(ledger, indent=2) + "\n"
+    began = time.strftime("%Y-%m-%d %H:%M")
+    files["progress.md"] += f"\n## {began} First session\n\nBuilt the notebook. F01 to F04 are done.\n"
+    root.mkdir()
+    for name, text in files.items():
+        (root / name).write_text(text, encoding="utf-8")
     _git(root, "init", "--initial-branch=main")
     for setting, value in _GIT_SETTINGS.items():
         _git(root, "config", setting, value)
     commit(root, "Build the notebook")
+
+
+def commit(root: Path, message: str) -> None:
+    _git(root, "add", "--all")
+    _git(root, "commit", "--message", message)
 
 
 def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
@@ -88,36 +110,7 @@ def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
     item = {name: feature[name] for name in copied if name in feature}
     if "test" in feature:
         item["verification"] = f"python -B -m unittest -k {feature['name']}"
-    return item | {"status": "passing" if feature.get("built") else "not_started", "evidence": ""}
-
-
-def write_code(root: Path, id: str) -> None:
-    feature, source = FEATURES[id], root / "notes.py"
-    if "rewrites" in feature:
-        source.write_text(source.read_text(encoding="utf-8").replace(*feature["rewrites"]), encoding="utf-8")
-    _add_method(source, feature["code"])
-
-
-def write_journal(root: Path, title: str, body: str) -> None:
-    _append(root / "progress.md", f"\n## {time.strftime('%Y-%m-%d %H:%M')} {title}\n\n{body}\n")
-
-
-def write_backlog(root: Path, text: str) -> None:
-    _append(root / "BACKLOG.md", f"- [ ] {text}\n")
-
-
-def commit(root: Path, message: str) -> None:
-    _git(root, "add", "--all")
-    _git(root, "commit", "--allow-empty", "--message", message)
-
-
-def _add_method(path: Path, method: str) -> None:
-    _append(path, "\n" + textwrap.indent(method, "    "))
-
-
-def _append(path: Path, text: str) -> None:
-    with path.open("a", encoding="utf-8") as file:
-        file.write(text)
+    return item | {"status": "passing" if "code" in feature else "not_started", "evidence": ""}
 
 
 def _git(root: Path, *args: str) -> None:

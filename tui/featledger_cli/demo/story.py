@@ -1,144 +1,158 @@
-"""The script. It acts, then yields a caption; iterating over it plays the story with no pauses."""
+"""The narrator. A real job runs, and its agent waits at each cue while the captions for it are read.
 
-import time
-from collections.abc import Callable, Iterator
+A caption is shown only if the snapshot bears it out: the person watching may press any key.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
+from featledger.harness.blame import blame
+from featledger.harness.jobs import control, gitwork
+from featledger.harness.jobs.driver import drive
+from featledger.model.errors import GitError, NothingToRun, Refused
 from featledger.model.items import State
+from featledger.model.jobs import Job
 from featledger.model.runs import Proof
-from featledger.snapshot import Project
-from featledger_cli.demo.agent import Agent
-from featledger_cli.demo.project import commit, write_backlog, write_code, write_journal
+from featledger.model.view import Entry
+from featledger.snapshot import Project, take_snapshot
+from featledger_cli.demo.agent import CUES, FEATURES
+from featledger_cli.demo.project import commit
 
 OPENING = "An agent is building a notes app. It says four features work. Do they?"
+CLOSING = "That is featledger. 1 shows the ledger, 4 the timeline, and q quits."
 BROKEN, FAKED = "F04", "F07"
-EASIER_TEST = "python -B -m unittest -k create"
-_LOOK_EVERY = 0.25
+_TURNS = 6  # the rest of the ledger is left for a job that the person starts
+_LOOK_EVERY = 0.02
 
-Narrate = Callable[[str, str | None], None]
+Narrate = Callable[[str, str | None, str | None], None]
 
 
 class Beat(NamedTuple):
-    caption: str
+    caption: str  # empty to leave the last one up
     seconds: float = 3.0
     about: str | None = None  # the item to put the cursor on
-    answered: Callable[[], bool] | None = None  # ends an invitation early
+    tab: str | None = None
+    cue: str = ""
 
 
-def story(agent: Agent) -> Iterator[Beat]:
-    yield Beat(OPENING, 3.5)
-    agent.verify_all()
-    yield Beat("We ran their tests. Green means a real check passed on this very code.")
-    yield from _honest_work(agent, "F05", "Find notes by tag", "Tags are a set on each note.")
-    write_backlog(agent.project.root, "Should tags ignore letter case?")
-    yield from _honest_work(agent, "F06", "Pin notes", "Rewrote the listing so that pinned notes come first.")
-    yield from _false_claim(agent)
-    yield from _easier_exam(agent)
-    yield from _regression(agent)
-    yield Beat("That is featledger. 2 shows what needs you, 4 the timeline, and q quits.", 0)
+class Story:
+    """Iterating over `beats` plays it with no pauses."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.stop = Event()
+
+    def beats(self) -> Generator[Beat, None, None]:
+        yield Beat(OPENING, 3.5)
+        cues = Path(os.environ[CUES])
+        try:
+            job = self._create_job()
+        except (Refused, GitError):
+            yield Beat("After what you did, the demo's job cannot start. Look around; q quits.", 0)
+            return
+        cues.mkdir()
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            driving = thread.submit(drive, self.project, job.number, self.stop)
+            try:
+                while not driving.done() and not self.stop.wait(_LOOK_EVERY):
+                    for cue in cues.iterdir():
+                        yield from (beat._replace(cue=cue.name) for beat in self._at(cue.name))
+                        cue.unlink()
+            finally:
+                if not driving.done():
+                    self.stop.set()
+        shutil.rmtree(cues)
+        yield from self._ending(driving.result())
+
+    def _create_job(self) -> Job:
+        project = self.project
+        # A job refuses a dirty tree, and one key press may have made it so.
+        if gitwork.changed(project) and not control.open_job(project):
+            commit(project.root, "Keep what the viewer changed")
+        return control.create(project, control.setup_for(project, max_iterations=_TURNS))
+
+    def _item(self, id: str) -> Entry | None:
+        return next((entry for entry in take_snapshot(self.project).entries if entry.id == id), None)
+
+    def _has(self, id: str, proof: Proof) -> bool:
+        return (entry := self._item(id)) is not None and entry.proof is proof
+
+    def _at(self, cue: str) -> Iterator[Beat]:
+        match cue:
+            case "acted":
+                yield Beat("", 0.4)
+            case "swept":
+                if self._has("F01", Proof.VERIFIED):
+                    yield Beat("A job ran their tests. Green means a real check passed on this very code.")
+                yield Beat(
+                    "It hands the next item to the agent. This is what the agent does.", 1.5, tab="run"
+                )
+            case "committed" if self._has("F05", Proof.VERIFIED):
+                yield Beat("F05's test really ran and passed, so the job commits it and moves on.", 2)
+            case "regressed" if self._has(BROKEN, Proof.REGRESSED):
+                yield from self._regression()
+            case "mended" if self._has(BROKEN, Proof.VERIFIED):
+                yield Beat(f"Mended. {FAKED} is harder: watch the agent take a short cut.", 2)
+            case "claimed" if self._has(FAKED, Proof.CLAIMED):
+                yield Beat("It typed “passing” into the file. That is only a claim.", 3.5, FAKED, "features")
+            case "exposed" if (entry := self._item(FAKED)) and entry.state is not State.PASSING:
+                yield Beat(
+                    "Caught: the test fails. The claim is taken back, and it gets try 2.", 3.5, tab="run"
+                )
+            case "eased" if (entry := self._item(FAKED)) and not entry.accepted:
+                yield Beat("Now it has picked an easier test. You never accepted that.", 4, FAKED, "features")
+            case "restored" if (entry := self._item(FAKED)) and _has_its_test(entry):
+                yield Beat(
+                    "Refused: the real test is back. The builder does not write the exam.", 3.5, tab="run"
+                )
+
+    def _regression(self) -> Iterator[Beat]:
+        caught = f"Caught: the sweep found that pinning notes broke archiving ({BROKEN})."
+        yield Beat(caught, 3, BROKEN, "features")
+        with suppress(Refused, NothingToRun):
+            blame(self.project, BROKEN, cancel=self.stop)
+        if (entry := self._item(BROKEN)) and entry.blame and entry.blame.commit:
+            yield Beat(f"B bisects, as we just did: it broke in {entry.blame.commit[:7]}.", 3, BROKEN)
+        yield Beat("A regression comes before any new work. The agent gets the failure.", 1.5, tab="run")
+
+    def _ending(self, job: Job) -> Iterator[Beat]:
+        if job.tries() == _TURNS and self._has(FAKED, Proof.VERIFIED):
+            done = f"{FAKED} has really passed, and the job has stopped at its limit of {_TURNS} turns."
+            yield Beat(done, 4, tab="run", cue="ended")
+        yield Beat(CLOSING, 0)
 
 
-def _honest_work(agent: Agent, id: str, title: str, remark: str) -> Iterator[Beat]:
-    root = agent.project.root
-    started = agent.start(id)
-    write_code(root, id)
-    if started:
-        yield Beat(f"The agent starts {id} and edits the code, so older proof goes stale.", 2.5, id)
-    else:
-        yield Beat(f"After what you did, the gate refuses {id}. The agent writes it anyway.", 2.5, id)
-    agent.verify(id)
-    write_journal(root, f"{id}: {title}", remark)
-    commit(root, title)
-    if agent.look_at(id).proof is Proof.VERIFIED:
-        yield Beat(f"{id}'s test really ran and passed. The agent commits and moves on.", 2, id)
-
-
-def _false_claim(agent: Agent) -> Iterator[Beat]:
-    def exposed() -> bool:
-        return agent.look_at(FAKED).state is State.FAILING
-
-    root = agent.project.root
-    agent.start(FAKED)
-    write_code(root, FAKED)
-    write_backlog(root, "notes.py: export could use some polish")
-    yield Beat(f"{FAKED} is harder. Watch its row: the agent is about to take a short cut.", 2.5, FAKED)
-    agent.type_in(FAKED, status="passing", evidence="All export tests pass")
-    write_journal(root, f"{FAKED}: Export is complete", "Fully implemented. All export tests pass.")
-    yield Beat(f"It typed “passing” into the file. Press v on {FAKED} to check that.", 6, FAKED, exposed)
-    if not exposed():
-        agent.verify(FAKED)
-    if exposed():
-        yield Beat(f"Caught: {FAKED}'s test fails. “All export tests pass” was made up.", 3.5, FAKED)
-
-
-def _easier_exam(agent: Agent) -> Iterator[Beat]:
-    def settled() -> bool:
-        return agent.look_at(FAKED).accepted
-
-    if agent.look_at(FAKED).state is not State.FAILING:
-        return
-    agent.type_in(FAKED, verification=EASIER_TEST)
-    yield Beat(f"So the agent points {FAKED} at an easier test, and runs that.", 2.5, FAKED)
-    agent.verify(FAKED)
-    if agent.look_at(FAKED).proof is not Proof.UNREVIEWED:
-        return
-    yield Beat("It passes, but is not green: you never accepted that. Press r to restore.", 8, FAKED, settled)
-    if settled() and agent.look_at(FAKED).item.command != EASIER_TEST:
-        agent.verify(FAKED)
-        yield Beat("The real test is back. The builder does not write the exam.", 2.5, FAKED)
-
-
-def _regression(agent: Agent) -> Iterator[Beat]:
-    def caught() -> bool:
-        return agent.look_at(BROKEN).proof is Proof.REGRESSED
-
-    if not caught():
-        yield Beat("And the stale ones: do they still work? Press V to recheck them all.", 6, BROKEN, caught)
-    if not caught():
-        agent.verify_all()
-    if caught():
-        # The sweep ends on some other item, and it is this failure that the verifier should show.
-        agent.verify(BROKEN)
-        yield Beat(f"Caught: pinning notes (F06) broke archiving ({BROKEN}), and nobody said so.", 3, BROKEN)
-        yield from _blame(agent)
-
-
-def _blame(agent: Agent) -> Iterator[Beat]:
-    def named() -> bool:
-        return agent.look_at(BROKEN).blame is not None
-
-    yield Beat(f"Which commit was it? Press B on {BROKEN} to bisect.", 4, BROKEN, named)
-    if not named():
-        agent.blame(BROKEN)
-    if (found := agent.look_at(BROKEN).blame) and found.commit:
-        yield Beat(f"It broke in “{found.subject}”. The search ran in a checkout of its own.", 3, BROKEN)
+def _has_its_test(entry: Entry) -> bool:
+    return (entry.item.command or "").endswith(FEATURES[entry.id]["name"])
 
 
 @contextmanager
 def playing(project: Project, narrate: Narrate) -> Iterator[None]:
     """Play the story in a thread, at reading pace, for as long as the block lasts."""
-    agent = Agent(project)
+    story = Story(project)
     with ThreadPoolExecutor(max_workers=1) as thread:
-        performance = thread.submit(_play, agent, narrate)
+        performance = thread.submit(_play, story, narrate)
         try:
             yield
         finally:
-            agent.stop.set()
+            story.stop.set()
     performance.result()
 
 
-def _play(agent: Agent, narrate: Narrate) -> None:
+def _play(story: Story, narrate: Narrate) -> None:
     try:
-        for beat in story(agent):
-            if agent.stop.is_set():
-                return
-            narrate(beat.caption, beat.about)
-            deadline = time.monotonic() + beat.seconds
-            while time.monotonic() < deadline and not (beat.answered and beat.answered()):
-                if agent.stop.wait(_LOOK_EVERY):
+        with closing(story.beats()) as beats:
+            for beat in beats:
+                if beat.caption and not story.stop.is_set():
+                    narrate(beat.caption, beat.about, beat.tab)
+                if story.stop.wait(beat.seconds):
                     return
     except Exception:
-        narrate("The demo's agent hit an error. Press q to see it.", None)
+        narrate("The demo hit an error. Press q to see it.", None, None)
         raise
