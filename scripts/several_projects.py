@@ -2,10 +2,16 @@
 
 import json
 import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from featledger import gate
-from featledger.snapshot import open_project
+from featledger.model.jobs import Job, Phase, Setup, Work
+from featledger.snapshot import Project, open_project, take_snapshot
+from featledger.store.job_locks import holding
+from featledger.store.jobs import save_job
 
 _DOINGS = ("creates", "edits", "archives", "searches for", "shares", "exports", "restores", "deletes")
 # By folder: what it is about, and how many items are verified and how many only claimed.
@@ -18,7 +24,8 @@ _PROJECTS = {
 }
 
 
-def several_projects() -> list[Path]:
+@contextmanager
+def several_projects() -> Iterator[list[Path]]:
     """Makes them in the current folder."""
     projects = {}
     for name, (thing, verified, claimed) in _PROJECTS.items():
@@ -32,7 +39,23 @@ def several_projects() -> list[Path]:
     Path("search/api/BACKLOG.md").write_text("- [ ] Question: should a search match archived entries?\n")
     Path("notes/F3").unlink()
     gate.verify_all(projects["notes"])
-    return [Path(name) for name in _PROJECTS]
+    with (
+        _job(projects["shop"], Phase.CODE, "F6"),
+        _job(projects["search/api"], Phase.REVIEW, "F4"),
+    ):
+        yield [Path(name) for name in _PROJECTS]
+
+
+@contextmanager
+def _job(project: Project, phase: Phase, id: str) -> Iterator[None]:
+    """A job that stands still for the picture: its record, and its driver's lock."""
+    entry, root, now = take_snapshot(project).find(id), str(project.root), time.time()
+    work = (Work(entry.key, entry.id, entry.item.description),)
+    job = Job(1, Setup("claude"), root, root, now, phase=phase, since=now, key=entry.key, work=work)
+    with holding(project.store, job.number):
+        with project.store.writing() as db:
+            save_job(db, job)
+        yield
 
 
 def _commit_ledger(root: Path, thing: str, passing: int) -> None:

@@ -26,8 +26,9 @@ def measure(project: Path) -> Iterator[Figure]:
         screen = stack.enter_context(Screen([*WORKBENCH, *map(str, roots)], project))
         yield Figure("10 projects: first row", "ms", screen.milliseconds_until("1/100", screen.launched))
         yield from _at_rest(screen, "10 projects")
-        delays = [_until_shown(screen, roots[-1], number) for number in range(1, 8)]
+        delays = [_until_shown(screen, roots[-1], number) for number in range(1, 12)]
         yield Figure("10 projects: change to screen", "ms", median(delays), target=2000)
+        yield Figure("10 projects: change to screen, worst", "ms", max(delays), target=2000)
         for _ in roots:
             screen.press("\r")
             screen.milliseconds_until(FIRST_ROW, time.perf_counter())
@@ -48,7 +49,7 @@ def _until_shown(screen: Screen, root: Path, number: int) -> float:
     ledger = root / "feature_list.json"
     document = json.loads(ledger.read_text())
     document["features"][-number]["status"] = "active"
-    screen.rest(1.3)
+    screen.rest(1 + number * 0.137)  # a fixed rest would fall into step with the poller
     began = time.perf_counter()
     ledger.write_text(json.dumps(document, indent=2))
     return screen.milliseconds_until(document["features"][-number]["id"], began)
