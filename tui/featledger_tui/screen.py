@@ -246,6 +246,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.toasts.alarm(message.problem)
 
     def _follow_cursor(self) -> None:
+        if self.deck.tab is self.deck.run:
+            self.deck.lay_out()  # its lists differ in the room that they take
         if self.deck.review or not self.deck.verifier.live:
             self.deck.bring_up(self.deck.detail)
         if self.snapshot:

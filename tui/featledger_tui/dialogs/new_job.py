@@ -143,7 +143,7 @@ class NewJob(Sheet[bool]):
             yield line("Starting…", BUSY)
         elif self._problem:
             yield line(self._problem, f"bold {BAD}")
-        commands = {"Code runs": (typed["agent"], False)}
+        commands = {"Code": (typed["agent"], False)}
         for phase, role in _ROLES.items():
             if typed[phase]:
                 commands[phase.capitalize()] = (getattr(self._configured, role) or typed["agent"], True)

@@ -79,7 +79,10 @@ def _item(job: Job, room: int) -> Content:
         tail += _GAP + Content.styled(duration(time.time() - job.since), DIM)
     spare = room - name.cell_length - tail.cell_length - 3
     title = line(shorten(work.title, spare)) if spare >= 12 else Content()
-    return fitting((joined(filter(None, (name + " " + title if title else name, tail)), "  "), name + f" try {number}"), room)
+    return fitting(
+        (joined(filter(None, (name + " " + title if title else name, tail)), "  "), name + f" try {number}"),
+        room,
+    )
 
 
 def _standing(job: Job) -> Content:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.jobs import Ending, Job, Turn, Work
+from featledger.model.jobs import Ending, Job, Phase, Turn, Work
 from featledger.model.text import plural
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.jobs import words
@@ -14,6 +14,8 @@ from featledger_tui.looks import BLANK, DIM, WARN, clock, hint, line, prose, spa
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NO_ITEM = Work("", "", "Turns about no item", "–")
+_JOB_COLUMNS = ("phases", "VCR", "passed", "tries", "time", "cost")
+_BRIEFLY = {Phase.REVIEW: "Rev", Phase.EVALUATE: "Eval"}
 
 
 class Effort(NamedTuple):
@@ -90,8 +92,11 @@ class ItemsView(View[Effort]):
 
 class JobsView(View[Job]):
     name = "Jobs"
+    _sizes: Sequence[int] = ()
 
     def rows(self, snapshot: Snapshot) -> Sequence[Job]:
+        columns = zip(_JOB_COLUMNS, *map(_figures, snapshot.jobs), strict=True)
+        self._sizes = [max(map(len, column)) + 1 for column in columns]
         return snapshot.jobs
 
     def key_of(self, row: Job) -> Hashable:
@@ -101,23 +106,28 @@ class JobsView(View[Job]):
         return Content("No job has run here. Jobs show side by side, to compare their set-ups.")
 
     def header(self, width: int) -> Content:
-        figures = ("VCR", "passed", "tries", "time", "cost")
-        return self._line(line("job"), "agent", "phases", figures, width)
+        return self._line(line("job"), "agent", _JOB_COLUMNS, width)
 
     def draw(self, row: Job, width: int) -> Content:
-        done = f"{words.passed(row)}/{len(row.work)}"
-        seconds = words.spent(words.time_at_work(row))
-        figures = (words.vcr(row), done, str(row.tries()), seconds, words.money(row.cost))
         name = words.state_label(row)[:2] + line(str(row.number), "bold")
-        phases = "+".join(words.phase_name(phase)[:4].removesuffix("i") for phase in row.setup.phases)
-        return self._line(name, row.setup.agent, phases or "–", figures, width)
+        return self._line(name, row.setup.agent, _figures(row), width)
 
-    def _line(self, name: Content, agent: str, phases: str, figures: Sequence[str], width: int) -> Content:
-        sized = zip((phases, *figures), (16, 7, 6, 5, 11, 7), strict=True)
-        return table_line(padded(name, 6), line(agent), sized, width)
+    def _line(self, name: Content, agent: str, figures: Sequence[str], width: int) -> Content:
+        return table_line(padded(name, 6), line(agent), zip(figures, self._sizes, strict=False), width)
 
     def describe(self, row: Job, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         return f"Job {row.number}", _about(row, snapshot)
+
+
+def _figures(job: Job) -> tuple[str, ...]:
+    return (
+        "+".join(_BRIEFLY.get(phase, words.phase_name(phase)) for phase in job.setup.phases) or "–",
+        words.vcr(job),
+        f"{words.passed(job)}/{len(job.work)}",
+        str(job.tries()),
+        words.spent(words.time_at_work(job)),
+        words.money(job.cost),
+    )
 
 
 def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:

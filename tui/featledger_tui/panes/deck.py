@@ -88,7 +88,7 @@ class Deck(Widget):
 
     def offer_verifier(self) -> None:
         """For a run that nobody here asked for: it takes the place of no diff, plan or figures."""
-        if self.review is None and (self.tab is not self.run or self.run.view.name == "Feed"):
+        if self.review is None and (self.tab is not self.run or self.run.on_feed):
             self.bring_up(self.verifier)
 
     def lay_out(self) -> None:
@@ -96,7 +96,8 @@ class Deck(Widget):
         shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
         self.set_class(len(shown) == 4, "-four")
         self.set_class(len(shown) == 2, "-two")
-        self.set_class(len(shown) == 2 and self.active in (self.timeline, self.run), "-long-list")
+        long = self.active is self.timeline or (self.active is self.run and self.run.on_feed)
+        self.set_class(len(shown) == 2 and long, "-long-list")
         for pane in self.panes:
             pane.display = pane in shown
 

@@ -54,6 +54,10 @@ class RunTab(Tab[Any]):
         return self._views[self._index]
 
     @property
+    def on_feed(self) -> bool:
+        return self._index == 0
+
+    @property
     def lesson(self) -> "Insight | None":
         return self.selected if self.view.name == "Lessons" else None
 
@@ -71,7 +75,7 @@ class RunTab(Tab[Any]):
         snapshot, view = self._snapshot, self.view
         if snapshot is None:
             return
-        following = view.name == "Feed" and self.cursor == 0
+        following = self.on_feed and self.cursor == 0
         rows = view.rows(snapshot)
         self.when_empty = view.when_empty()
         self.set_rows([_COLUMNS, *rows] if rows and view.header(self.columns) else rows)

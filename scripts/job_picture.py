@@ -1,0 +1,56 @@
+"""The Run tab, during a real job whose agent is a script."""
+
+import asyncio
+import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
+
+from featledger.harness.jobs import control
+from featledger.model.view import Snapshot
+from featledger.snapshot import Project, open_project
+from featledger.store.job_locks import wait_for_driver
+from featledger_tui.app import Workbench
+
+FILES = Path(__file__).with_name("notes_job.toml")
+
+
+def build(folder: Path) -> Project:
+    folder.mkdir()
+    for name, text in tomllib.loads(FILES.read_text(encoding="utf-8")).items():
+        (folder / name).write_text(text, encoding="utf-8")
+    for words in (
+        "init -qb main",
+        "config user.name Demo",
+        "config user.email demo@example.com",
+        "config commit.gpgsign false",
+        "add -A",
+        "commit -qm Plan",
+    ):
+        subprocess.run(["git", *words.split()], cwd=folder, check=True)
+    return open_project(folder)
+
+
+def _is_on_last_step(snapshot: Snapshot | None) -> bool:
+    return snapshot is not None and any(each.kind == "ran" for each in snapshot.feed)
+
+
+async def film_job(size: tuple[int, int]) -> str:
+    with tempfile.TemporaryDirectory() as temporary:
+        project = build(Path(temporary) / "notes")
+        setup = control.setup_for(
+            project, agent="python3 agent.py", description="Finish the list", max_cost=5
+        )
+        job = control.create(project, setup)
+        control.launch(project, job.number)
+        app = Workbench(project)
+        try:
+            async with app.run_test(size=size) as pilot, asyncio.timeout(60):
+                await pilot.press("5")
+                while not _is_on_last_step(app.main.snapshot):
+                    await pilot.pause(0.05)
+                await pilot.pause(1)
+                return app.export_screenshot(title="featledger")
+        finally:
+            control.stop(project)
+            wait_for_driver(project.store, job.number)
