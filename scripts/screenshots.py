@@ -26,7 +26,7 @@ from featledger_tui.overview.app import Overview
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
 SIZES = {"": (140, 40), "-80x24": (80, 24)}
-SHOTS = {"claimed": "claim", "eased": "review", "ended": "run"}  # by the story's cues
+SHOTS = {"claimed": "claim", "eased": "review"}  # by the story's cues
 
 
 class Camera:

@@ -1,5 +1,6 @@
 import os
 import queue
+import re
 from contextlib import closing
 
 import psutil
@@ -31,10 +32,8 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
         assert all(turn.cost for turn in job.turns)
         assert [entry.standing for entry in snapshot.entries[:8]] == ["verified"] * 7 + ["not_started"]
         assert not snapshot.reviews
-    openings = [beat.caption.split()[0] for beat in beats if beat.caption]
-    assert [word for word in openings if word in ("Caught:", "B", "Refused:", FAKED)] == [
-        *("Caught:", "B", "Caught:", "Refused:", FAKED)
-    ]
+    marks = re.findall("Caught|bisection|Refused|really passed", " ".join(beat.caption for beat in beats))
+    assert marks == ["Caught", "bisection", "Caught", "Refused", "really passed"]
     assert max(len(beat.caption) for beat in beats) <= 76
     assert sum(beat.seconds for beat in beats) < 55
     assert not project.root.parent.exists()

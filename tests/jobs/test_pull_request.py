@@ -11,7 +11,7 @@ from threading import Event, Timer
 import pytest
 
 import gh_stand_in
-from featledger.harness.jobs import control, pull_request
+from featledger.harness.jobs import control, merged, pull_request
 from featledger.harness.jobs.driver import drive
 from featledger.harness.jobs.gh import GitHub, Remark
 from featledger.harness.jobs.reviewers import Reviewers, obstacle
@@ -139,6 +139,7 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
         hub.review("ada", "APPROVED", "Thanks!")
         hub.set(statusCheckRollup=[check("unit", "")])
 
+    hub.set(repository={"mergeCommitAllowed": False, "rebaseMergeAllowed": False})
     before = repo.git("rev-parse", "HEAD")
     hub.push("featledger/job-1", "of-another-clone", start="main")
     hub.start()
@@ -157,13 +158,15 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
     assert "test -f a && test ! -f poison ` passed" in pull["body"]
     assert pull["reviewRequests"] == [{"login": "Ada"}]
     assert len(hub.calls("create")) == 1
-    assert [call[-2:] for call in hub.calls("merge")] == [["--match-head-commit", pull["headRefOid"]]]
+    assert [call[3:] for call in hub.calls("merge")] == [
+        ["--squash", "--match-head-commit", pull["headRefOid"]]
+    ]
     assert pull["headRefOid"] == repo.git("rev-parse", job.branch)
     assert "a" in hub.files("main") and "of-another-clone" not in hub.files("main")
     assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (before, "")
 
 
-def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub):
+def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatch):
     def fail(message, exit=1):
         return lambda: hub.set(trouble={"message": message, "exit": exit})
 
@@ -178,13 +181,17 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub):
 
     fail("To get started with GitHub CLI, please run:  gh auth login", 4)()
     hub.start()
-    job = hub.drive(
-        ("gh auth login", fail("error connecting to api.github.invalid")),
-        ("cannot be reached", lambda: hub.set(trouble=None)),
-        ("needs approval", lambda: hub.set(mergeable="CONFLICTING")),
-        ("conflicts with main", resolve),
-        ("needs approval", merge),
-    )
+    with pytest.raises(SystemExit), monkeypatch.context() as patch:
+        patch.setattr(merged, "return_to_branch", lambda shift: sys.exit("killed during the sweep"))
+        hub.drive(
+            ("gh auth login", fail("error connecting to api.github.invalid")),
+            ("cannot be reached", lambda: hub.set(trouble=None)),
+            ("needs approval", lambda: hub.set(mergeable="CONFLICTING")),
+            ("conflicts with main", resolve),
+            ("needs approval", merge),
+        )
+    control.reopen(hub.project)
+    job = hub.drive()
     assert job.state is JobState.STOPPED
     assert "merged by bob" in job.reason and "A does not pass" in job.reason
     tree = Repo(hub.folder / job.root, init=False)

@@ -152,7 +152,8 @@ class Navigation:
 
     def do_quit(self) -> None:
         job = open_job(self._screen.snapshot)
-        if job is None or job.state == "interrupted":
+        # The demo's job ends with it.
+        if job is None or job.state == "interrupted" or self._screen.is_narrated:
             self._app.exit()
             return
         self._app.exit(

@@ -129,6 +129,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for bar in self._bars:
             bar.redraw()
 
+    @property
+    def is_narrated(self) -> bool:
+        return self._caption is not None
+
     def narrate(self, caption: str | None, about: str | None, tab: str | None = None) -> None:
         self._caption = caption
         self.session.refresh()  # the list should not lag behind what is said of it

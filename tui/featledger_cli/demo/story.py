@@ -118,13 +118,13 @@ class Story:
         with suppress(Refused, NothingToRun):
             blame(self.project, BROKEN, cancel=self.stop)
         if (entry := self._item(BROKEN)) and entry.blame and entry.blame.commit:
-            yield Beat(f"B bisects, as we just did: it broke in {entry.blame.commit[:7]}.", 3, BROKEN)
+            yield Beat(f"A bisection (the B key) names the commit: {entry.blame.commit[:7]}.", 3, BROKEN)
         yield Beat("A regression comes before any new work. The agent gets the failure.", 1.5, tab="run")
 
     def _ending(self, job: Job) -> Iterator[Beat]:
         if job.tries() == _TURNS and self._has(FAKED, Proof.VERIFIED):
             done = f"{FAKED} has really passed, and the job has stopped at its limit of {_TURNS} turns."
-            yield Beat(done, 4, tab="run", cue="ended")
+            yield Beat(done, 4, tab="run")
         yield Beat(CLOSING, 0)
 
 
