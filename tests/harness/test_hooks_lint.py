@@ -2,9 +2,9 @@ import json
 
 import psutil
 import pytest
-from hook_calls import answer, logged, payload, wrote
 
 from featledger.harness.hooks import lint
+from hook_calls import answer, logged, payload, wrote
 from support import feature
 
 NO_TABS = "! grep -Hn TAB {file}"

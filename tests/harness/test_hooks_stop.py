@@ -1,8 +1,8 @@
 import pytest
-from hook_calls import answer, logged, payload
 
 from featledger import gate
 from featledger.harness.hooks.stop import IDLE_SEND_BACKS, MOST_SEND_BACKS
+from hook_calls import answer, logged, payload
 from support import feature
 
 
