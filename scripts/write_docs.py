@@ -1,12 +1,14 @@
-"""Write the pages that come from the code: docs/cli.md and docs/keys.md."""
+"""Write the pages that come from the code: docs/cli.md, docs/keys.md and the JSON Schemas."""
 
 import argparse
+import json
 from pathlib import Path
 
 from featledger.model.errors import ExitCode
+from featledger.schemas import SCHEMAS
 from featledger_cli.main import CRASHED, INTERRUPTED, READER_LEFT
 from featledger_cli.parser import add_shared_options, parser_for
-from featledger_cli.verbs import VERBS, WORKBENCH, Verb
+from featledger_cli.verbs import GROUPS, WORKBENCH, Verb
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTICE = "<!-- Written by `make docs`. Change the code, not this page. -->"
@@ -15,14 +17,14 @@ INTRODUCTION = """\
 # Command line
 
 The verbs, flags, JSON and exit codes on this page are public: they may gain fields and values, but none is
-renamed or dropped. The Python packages are internal and can change in any release.
+renamed or dropped. Python programs can use the [API](python.md) instead.
 
 Results go to stdout; messages and a check's output go to stderr. With `--json`, a failure gives
 `{error: {code, message}}`. These options work with every verb, before or after it:"""
 
 EXIT_CODES = {
-    ExitCode.OK: "Success. `status` and `list` give it whenever they can read the ledger.",
-    ExitCode.FAILED: "A check did not pass, or was cancelled.",
+    ExitCode.OK: "Success. `status`, `list`, `log` and `backlog` give it whenever they can read.",
+    ExitCode.FAILED: "A check did not pass or was cancelled, or there are findings.",
     ExitCode.NOTHING_TO_RUN: "Nothing to run: there is no command.",
     ExitCode.REFUSED: "Refused by a rule. The message says which, and what to do.",
     ExitCode.BAD_INPUT: "Bad usage or unreadable input.",
@@ -38,6 +40,10 @@ def pages() -> dict[Path, str]:
     return {
         DOCS / "cli.md": f"{NOTICE}\n\n{cli_markdown()}",
         DOCS / "keys.md": f"{NOTICE}\n\n# Keys\n\n{keys_markdown()}",
+        **{
+            DOCS / f"{name}.schema.json": json.dumps(schema(), indent=2) + "\n"
+            for name, schema in SCHEMAS.items()
+        },
     }
 
 
@@ -47,8 +53,9 @@ def cli_markdown() -> str:
     left_out = {"help", *(action.dest for action in shared._actions)}
     blocks = [INTRODUCTION, _arguments(shared._actions), "## Exit codes"]
     blocks.append(_table("code", [(str(int(code)), meaning) for code, meaning in EXIT_CODES.items()]))
-    for verb in (WORKBENCH, *VERBS.values()):
-        blocks += _section(verb, left_out)
+    blocks += ["## The workbench", *_section(WORKBENCH, left_out)]
+    for title, verbs in GROUPS.items():
+        blocks += [f"## {title}", *(block for verb in verbs for block in _section(verb, left_out))]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -56,8 +63,9 @@ def _section(verb: Verb, left_out: set[str]) -> list[str]:
     # From the actions, because argparse's own layout varies with the Python version and the terminal.
     parser = parser_for(verb)
     actions = [action for action in parser._actions if action.dest not in left_out]
-    usage = [_spelling(action) if action.required else f"[{_spelling(action)}]" for action in actions]
-    blocks = [f"## `{' '.join([parser.prog, *usage])}`", verb.summary, f"```sh\n{verb.example}\n```"]
+    usage = [_in_usage(action) for action in actions if action.required or not action.option_strings]
+    examples = "\n".join(["```sh", *verb.example_lines, "```"])
+    blocks = [f"### `{' '.join([parser.prog, *usage])}`", verb.summary, examples]
     if actions:
         blocks.append(_arguments(actions))
     if verb.json:
@@ -69,8 +77,15 @@ def _arguments(actions: list[argparse.Action]) -> str:
     return _table("argument", [(f"`{_spelling(action)}`", action.help or "") for action in actions])
 
 
+def _in_usage(action: argparse.Action) -> str:
+    return {"?": "[{}]", "*": "[{}...]"}.get(action.nargs, "{}").format(_spelling(action))
+
+
 def _spelling(action: argparse.Action) -> str:
-    return " ".join(str(word) for word in (*action.option_strings, action.metavar) if word)
+    values = action.metavar or "\\|".join(action.choices or ())
+    return " ".join(
+        [", ".join(action.option_strings), *([values] if isinstance(values, str) else values)]
+    ).strip()
 
 
 def _table(heading: str, rows: list[tuple[str, str]]) -> str:

@@ -25,6 +25,7 @@ LAYERS = [
     {"gate"},
     {"curate", "extract"},
     {"harness"},
+    {"api", "schemas"},
 ]
 SIDEWAYS = {("files", "model"), ("watch", "snapshot"), ("extract", "curate")}
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
@@ -63,6 +64,8 @@ HEADLESS = {
     "report": [],
     "hook": ["git"],
     "brief": [],
+    "completion": ["bash"],
+    "schema": ["config"],
     "accept": ["--all", "--yes"],
     "restore": ["--all", "--yes"],
 }

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -23,11 +24,13 @@ def test_help_lists_every_verb(repo):
 
 
 @pytest.mark.parametrize("verb", VERBS.values(), ids=list(VERBS))
-def test_a_verbs_help_has_an_example_that_parses(verb, capsys):
+def test_a_verbs_help_has_examples_that_parse(verb, capsys):
     with pytest.raises(SystemExit):
         parse([verb.name, "--help"])
-    assert verb.example in capsys.readouterr().out
-    assert parse(shlex.split(verb.example)[1:]).run.__module__.endswith(verb.name)
+    assert "\n  ".join(verb.example_lines) in capsys.readouterr().out
+    for example in verb.examples:
+        words = shlex.split(re.split("[<>]", example)[0])
+        assert parse(words).run.__module__.endswith(verb.name)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ READING["extract"] = []
 READING["doctor"] = []
 READING["hook"] = ["git"]
 READING["brief"] = []
+READING["completion"] = ["bash"]
+READING["schema"] = ["ledger"]
 READING["job"] = ["list"]
 WRITING = [
     ["init", "--yes"],

@@ -49,6 +49,10 @@ def _run(argv: Sequence[str]) -> int:
     from featledger_cli.terminal import print_json, tell
 
     try:
+        if "_ARGCOMPLETE" in os.environ:
+            from featledger_cli.completing import complete
+
+            complete()
         args = parse(argv)
         return int(args.run(args))
     except BrokenPipeError:

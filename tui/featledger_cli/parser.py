@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from featledger.model.errors import UsageError
-from featledger_cli.verbs import VERBS, WORKBENCH, Verb
+from featledger_cli.verbs import GROUPS, VERBS, WORKBENCH, Verb
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,17 +31,19 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def parser_for(verb: Verb) -> Parser:
     module = importlib.import_module(f"featledger_cli.verbs.{verb.name or 'workbench'}")
-    example = f"example:\n  {verb.example}"
+    examples = "\n  ".join(["examples:", *verb.example_lines])
     parser = Parser(
         prog=f"featledger {verb.name}".strip(),
         description=verb.summary,
-        epilog=f"{_verb_list()}\n\n{example}" if verb is WORKBENCH else example,
+        epilog=f"{_verb_list()}\n\n{examples}" if verb is WORKBENCH else examples,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     if hasattr(module, "add_arguments"):
         module.add_arguments(parser)
     add_shared_options(parser)
+    if verb is WORKBENCH:
+        parser.usage = "featledger [DIR ...]\n       featledger VERB [options]"
     parser.set_defaults(run=module.run)
     return parser
 
@@ -60,8 +62,11 @@ def _first_operand(words: Sequence[str]) -> int | None:
 
 
 def _verb_list() -> str:
-    rows = "".join(f"  {verb.name:<11}{verb.summary}\n" for verb in VERBS.values())
-    return f"verbs:\n{rows}\n`featledger VERB --help` gives a verb's options and an example."
+    blocks = [
+        "\n".join([f"{title.lower()}:", *(f"  {verb.name:<12}{verb.summary}" for verb in verbs)])
+        for title, verbs in GROUPS.items()
+    ]
+    return "\n\n".join([*blocks, "`featledger VERB --help` gives a verb's options and examples."])
 
 
 def _no_such_verb(word: str) -> str:

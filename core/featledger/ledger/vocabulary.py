@@ -55,18 +55,15 @@ FIELDS = {
     ),
 }
 
-STATUS_WORDS = {
-    word: state
-    for state, words in {
-        State.PASSING: "passing done completed pass complete passed",
-        State.NOT_STARTED: "not_started pending todo planned backlog",
-        State.ACTIVE: "in_progress active",
-        State.BLOCKED: "blocked",
-        State.FAILING: "failing failed fail",
-        State.DEPRECATED: "deprecated superseded",
-    }.items()
-    for word in names(words)
+STATUS_SPELLINGS = {
+    State.PASSING: "passing done completed pass complete passed",
+    State.NOT_STARTED: "not_started pending todo planned backlog",
+    State.ACTIVE: "in_progress active",
+    State.BLOCKED: "blocked",
+    State.FAILING: "failing failed fail",
+    State.DEPRECATED: "deprecated superseded",
 }
+STATUS_WORDS = {word: state for state, words in STATUS_SPELLINGS.items() for word in names(words)}
 
 # Words on the scale of P0 to P3.
 PRIORITY_WORDS = {"critical": 0, "urgent": 0, "must": 1, "high": 1, "medium": 2, "normal": 2, "should": 2}

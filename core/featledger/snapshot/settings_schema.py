@@ -36,39 +36,50 @@ def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 Limit = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Patterns = Annotated[Names, AfterValidator(_patterns)]
 
 
 class RunSettings(BaseModel):
+    """The defaults of a job."""
+
     # A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
-    agent: str = ""
-    planner: str = ""
-    reviewer: str = ""
-    evaluator: str = ""
-    phases: Annotated[Names, AfterValidator(optional_phases)] = ()
-    worktree: bool = False
-    tries: Annotated[int, Field(gt=0, strict=True)] = Setup().tries
-    turn_minutes: Annotated[Limit, Field(gt=0)] = Setup().turn_minutes
-    max_iterations: Annotated[int, Field(ge=0, strict=True)] = 0
-    max_minutes: Limit = 0
-    max_cost: Limit = 0
-    reviewers: Names = ()
+    agent: str = Field("", description="claude, codex or pi, perhaps with arguments; or any other command.")
+    planner: str = Field("", description="The command that plans, if not `agent`.")
+    reviewer: str = Field("", description="The command that reviews, if not `agent`.")
+    evaluator: str = Field("", description="The command that evaluates, if not `agent`.")
+    phases: Annotated[Names, AfterValidator(optional_phases)] = Field(
+        (), description="The optional phases that are on."
+    )
+    worktree: bool = Field(False, description="Work in a new worktree and branch.")
+    tries: int = Field(
+        Setup().tries, gt=0, strict=True, description="Coding turns for each item before it is blocked."
+    )
+    turn_minutes: Limit = Field(Setup().turn_minutes, gt=0, description="The limit for one turn of an agent.")
+    max_iterations: int = Field(0, ge=0, strict=True, description="Coding turns in all; 0 for no limit.")
+    max_minutes: Limit = Field(0, description="Time at work; 0 for no limit.")
+    max_cost: Limit = Field(0, description="Dollars, as the agents report them; 0 for no limit.")
+    reviewers: Names = Field((), description="The logins asked to review the pull request.")
 
 
 class Settings(BaseModel):
     model_config = RunSettings.model_config
 
-    check: str = ""
-    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_no_boolean)] = (
-        Config().timeout
+    check: str = Field("", description="Runs before any item's command. While it is red, nothing passes.")
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_no_boolean)] = Field(
+        Config().timeout, description="Seconds that one command may take."
     )
-    gate: Annotated[Literal["flow", "strict"], BeforeValidator(_lower)] = Config().gate
-    ignore: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
-    stall: Annotated[float, Field(ge=0, le=10**7), BeforeValidator(_no_boolean)] = Config().stall
-    lint: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
-    protect: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_patterns)] = ()
-    run: RunSettings = RunSettings()
+    gate: Annotated[Literal["flow", "strict"], BeforeValidator(_lower)] = Field(
+        Config().gate, description="strict refuses new work until VCR is 1."
+    )
+    ignore: Patterns = Field((), description="Files that are not the code, as .gitignore patterns.")
+    stall: Annotated[float, Field(ge=0, le=10**7), BeforeValidator(_no_boolean)] = Field(
+        Config().stall, description="Seconds with no activity before an alarm; 0 for none."
+    )
+    lint: Names = Field((), description="Commands that the hooks run on each file that an agent writes.")
+    protect: Patterns = Field((), description="Files that an agent may not edit, as .gitignore patterns.")
+    run: RunSettings = RunSettings.model_validate({})
 
 
 class OwnSettings(BaseModel):

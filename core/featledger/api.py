@@ -1,0 +1,139 @@
+"""The public Python interface. Every other module is internal.
+
+Its records are copies of ours with fewer fields, so that the inside stays free to change.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from featledger import gate
+from featledger.model import runs
+from featledger.model.errors import FeatledgerError, NothingToRun, Refused
+from featledger.model.items import State
+from featledger.model.runs import Proof, Verdict
+from featledger.model.view import Entry
+from featledger.snapshot import open_project, take_snapshot
+
+__all__ = [
+    "FeatledgerError",
+    "Item",
+    "Ledger",
+    "NothingToRun",
+    "Proof",
+    "Refused",
+    "Result",
+    "State",
+    "Status",
+    "Verdict",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    id: str
+    key: str
+    description: str
+    steps: tuple[str, ...]
+    category: str
+    state: State
+    proof: Proof
+    command: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    total: int
+    counts: Mapping[State, int]
+    proofs: Mapping[Proof, int]
+    proven: int
+    activated: int
+    gate_open: bool
+    gate_reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    id: str
+    verdict: Verdict
+    summary: str
+
+
+class Ledger:
+    """The ledger found from `folder`, or the one at `path`. Every call reads it afresh."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] = ".",
+        *,
+        path: str | os.PathLike[str] | None = None,
+        read_only: bool = False,
+    ) -> None:
+        named = None if path is None else Path(path)
+        self._project = open_project(Path(folder).absolute(), ledger=named, read_only=read_only)
+
+    def status(self) -> Status:
+        snapshot = take_snapshot(self._project)
+        return Status(
+            total=len(snapshot.entries),
+            counts=dict(snapshot.counts),
+            proofs=dict(snapshot.proofs),
+            proven=snapshot.vcr.proven,
+            activated=snapshot.vcr.activated,
+            gate_open=snapshot.gate.open,
+            gate_reason=snapshot.gate.reason,
+        )
+
+    def items(self) -> list[Item]:
+        """In file order."""
+        return [_item(entry) for entry in take_snapshot(self._project).entries]
+
+    def item(self, id: str | int) -> Item:
+        """By its id, its position as `@N`, or its key."""
+        return _item(take_snapshot(self._project).find(str(id)))
+
+    def next(self) -> Item | None:
+        """The active item, else the first that `start` would allow."""
+        entry = take_snapshot(self._project).next
+        return _item(entry) if entry else None
+
+    def start(self, id: str | int) -> Item:
+        return _item(gate.start(self._project, str(id)))
+
+    def block(self, id: str | int, reason: str) -> Item:
+        return _item(gate.block(self._project, str(id), reason))
+
+    def unblock(self, id: str | int) -> Item:
+        return _item(gate.unblock(self._project, str(id)))
+
+    def claim(self, id: str | int, note: str) -> Item:
+        """For an item that has no command: passing, and unproven."""
+        return _item(gate.claim(self._project, str(id), note))
+
+    def verify(self, id: str | int) -> Result:
+        """Runs the item's command. A check that does not pass is a result, not an error."""
+        (result,) = gate.verify(self._project, str(id)).results
+        return _result(result)
+
+    def verify_all(self, *, force: bool = False) -> list[Result]:
+        """Rechecks each passing or regressed item that has a command and, unless forced, is not verified."""
+        report = gate.verify_all(self._project, force=force)
+        return [_result(result) for result in report.results]
+
+
+def _item(entry: Entry) -> Item:
+    return Item(
+        id=entry.id,
+        key=entry.key,
+        description=entry.item.description,
+        steps=entry.item.steps,
+        category=entry.item.category,
+        state=entry.state,
+        proof=entry.proof,
+        command=entry.item.command,
+    )
+
+
+def _result(result: runs.Result) -> Result:
+    return Result(id=result.id, verdict=result.verdict, summary=result.summary)

@@ -1,0 +1,64 @@
+"""Answers the shell's Tab key. It reads the ledger, and writes and runs nothing."""
+
+import os
+import re
+from argparse import Action, ArgumentParser, Namespace
+from typing import Any, cast
+
+from argcomplete.completers import BaseCompleter, DirectoriesCompleter, FilesCompleter
+from argcomplete.finders import CompletionFinder
+
+from featledger.model.errors import FeatledgerError
+from featledger.model.text import one_line, shorten
+from featledger_cli.parser import add_shared_options, parser_for
+from featledger_cli.verbs import VERBS, WORKBENCH
+
+# A shell would put anything else on the command line as syntax. `@N` names those items.
+_PLAIN_ID = re.compile(r"\w[\w.-]*")
+
+
+def complete() -> None:
+    """Ends the process."""
+    typed = os.environ.get("COMP_LINE", "").split()
+    names_a_folder = VERBS.keys().isdisjoint(typed) and any(word[0] in "./~" for word in typed[1:])
+    parser = parser_for(WORKBENCH) if names_a_folder else _with_verbs(typed)
+    values = cast(BaseCompleter, _values)  # any callable is allowed
+    CompletionFinder()(parser, always_complete_options=False, default_completer=values)
+
+
+def _with_verbs(typed: list[str]) -> ArgumentParser:
+    parser = ArgumentParser(prog="featledger")
+    parser.add_argument("--version", action="store_true", help="show the version")
+    add_shared_options(parser)
+    verbs = parser.add_subparsers()
+    for name, verb in VERBS.items():
+        # Importing every verb would take a second.
+        parents = [parser_for(verb)] if name in typed else []
+        verbs.add_parser(name, help=verb.summary, parents=parents, add_help=False)
+    return parser
+
+
+def _values(*, action: Action, parsed_args: Namespace, **context: Any) -> Any:
+    match action.metavar:
+        case "ID":
+            return _ids(parsed_args)
+        case "ACTION" if not getattr(parsed_args, action.dest, None):
+            return re.findall(r"`([a-z]+)[^`]*`", action.help or "")
+        case "PATH" | "FILE":
+            return FilesCompleter()(**context)
+        case "DIR":
+            return DirectoriesCompleter()(**context)
+    return ()
+
+
+def _ids(args: Namespace) -> dict[str, str]:
+    from featledger_cli.common import project_of
+
+    try:
+        items = project_of(args).read_ledger().items
+    except (FeatledgerError, OSError):
+        return {}
+    return {
+        item.id if _PLAIN_ID.fullmatch(item.id) else f"@{item.position}": shorten(one_line(item.title), 60)
+        for item in items
+    }
