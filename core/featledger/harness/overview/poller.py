@@ -11,38 +11,16 @@ from threading import Event, Thread
 from featledger.harness.overview.sites import Site
 from featledger.model.errors import FeatledgerError
 from featledger.model.view import Snapshot
-from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project
-from featledger.watch import POLL_SECONDS, Watcher
+from featledger.snapshot.lookout import Lookout
+from featledger.watch import POLL_SECONDS
 
 _STEP_MILLISECONDS = 200
 _REOPEN_SECONDS = 30  # looking for a ledger starts git, so it is rare unless the folder changes
 
 
-class _Polled(Watcher):
-    """A watcher with no threads of its own, and so with no replay of the history."""
-
-    def join(self, wake: Event, rewatch: Event, among: int) -> None:
-        self._wake, self._rewatch = wake, rewatch
-        self._code.share /= among
-        self._head = HeadProbe(self._project.repository)
-
-    @property
-    def folders(self) -> frozenset[Path]:
-        return self._folders
-
-    def look(self) -> None:
-        self._look(self._head)
-
-    def stir(self) -> None:
-        self._stirred.set()
-
-    def hear(self, paths: set[str]) -> None:
-        self._hear({path for path in paths if Path(path).parent in self._folders})
-
-
 class Poller:
-    """Calls back on its own thread, as `Watcher` does, with the site first."""
+    """Calls back on its own thread, as `Watcher` does, with the site first. It replays no history."""
 
     def __init__(
         self,
@@ -52,7 +30,7 @@ class Poller:
     ) -> None:
         self._sites = sites
         self._on_snapshot, self._on_problem = on_snapshot, on_problem
-        self._watchers: dict[Site, _Polled] = {}
+        self._lookouts: dict[Site, Lookout] = {}
         self._tried: dict[Site, object] = {}
         self._wake, self._rewatch, self._stopped = Event(), Event(), Event()
         self._polling, self._listening = (
@@ -63,8 +41,8 @@ class Poller:
         self._polling.start()
 
     def refresh(self, site: Site) -> None:
-        if watcher := self._watchers.get(site):
-            watcher.refresh()
+        if lookout := self._lookouts.get(site):
+            lookout.refresh()
 
     def stop(self) -> None:
         for event in (self._stopped, self._wake, self._rewatch):
@@ -95,7 +73,7 @@ class Poller:
         if site.project is None:
             self._reopen(site)
         if site.project:
-            (self._watchers.get(site) or self._watch(site, site.project)).look()
+            (self._lookouts.get(site) or self._watch(site, site.project)).look()
 
     def _reopen(self, site: Site) -> None:
         changed = os.path.isdir(site.folder) and site.folder.stat().st_mtime_ns
@@ -106,12 +84,18 @@ class Poller:
             if site.problem:
                 self._on_problem(site, site.problem)
 
-    def _watch(self, site: Site, project: Project) -> _Polled:
-        watcher = _Polled(project, partial(self._on_snapshot, site), partial(self._on_problem, site))
-        watcher.join(self._wake, self._rewatch, among=len(self._sites))
+    def _watch(self, site: Site, project: Project) -> Lookout:
+        lookout = Lookout(
+            project,
+            partial(self._on_snapshot, site),
+            partial(self._on_problem, site),
+            wake=self._wake,
+            rewatch=self._rewatch,
+            among=len(self._sites),
+        )
         # A new dict, since the other thread may be going through the old one.
-        self._watchers = self._watchers | {site: watcher}
-        return watcher
+        self._lookouts = self._lookouts | {site: lookout}
+        return lookout
 
     def _listen(self) -> None:
         while self._rewatch.wait():
@@ -120,13 +104,13 @@ class Poller:
                 return
             # With no watches to be had, polling carries on alone.
             with suppress(OSError, RuntimeError):
-                self._pass_on_changes(list(self._watchers.values()))
+                self._pass_on_changes(list(self._lookouts.values()))
 
-    def _pass_on_changes(self, watchers: Sequence[_Polled]) -> None:
+    def _pass_on_changes(self, lookouts: Sequence[Lookout]) -> None:
         from watchfiles import watch
 
         batches = watch(
-            *{folder for watcher in watchers for folder in watcher.folders if folder.is_dir()},
+            *{folder for lookout in lookouts for folder in lookout.folders if folder.is_dir()},
             watch_filter=None,
             debounce=2 * _STEP_MILLISECONDS,
             step=_STEP_MILLISECONDS,
@@ -136,8 +120,8 @@ class Poller:
             yield_on_timeout=True,
         )
         for count, changes in enumerate(batches):
-            for watcher in watchers:
+            for lookout in lookouts:
                 if count == 0:  # an edit may have come before the watches stood
-                    watcher.stir()
+                    lookout.stir()
                 if changes:
-                    watcher.hear({path for _, path in changes})
+                    lookout.hear({path for _, path in changes if Path(path).parent in lookout.folders})
