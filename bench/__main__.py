@@ -1,35 +1,66 @@
-"""`python -m bench [SECTION...]`: each module in `sections` has `measure(project)`, which yields figures."""
+"""`python -m bench [SECTION...]`: each module in `sections` has `measure(run)`, which yields figures."""
 
 import argparse
+import compileall
 import importlib
 import os
 import pkgutil
 import platform
-
-from rich.console import Console
-from rich.table import Table
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bench import sections
-from bench.project import ITEMS, sample_project
+from bench.run import Run
+
+KNOWN = [module.name for module in pkgutil.iter_modules(sections.__path__)]
+
+
+def _size(text: str) -> int:
+    if int(text) < 200 or int(text) % 20:
+        raise argparse.ArgumentTypeError("a size is a multiple of 20, from 200 up")
+    return int(text)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m bench", epilog="PEERS=DIR reuses an install of the peers."
+    )
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(KNOWN)} (default: all but soak)")
+    add(
+        "--sizes",
+        type=lambda text: [_size(part) for part in text.split(",")],
+        default="200,2000,20000",
+        metavar="N,N",
+        help="numbers of items (default: %(default)s)",
+    )
+    add("--rounds", type=int, metavar="N", help="in place of each section's own number")
+    add("--keep", type=Path, metavar="DIR", help="build the projects here, or reuse them")
+    add("--minutes", type=float, default=60, metavar="N", help="how long soak lasts (default: %(default)s)")
+    args = parser.parse_args()
+    if unknown := set(args.sections) - set(KNOWN):
+        parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(KNOWN)}")
+    return args
 
 
 def main() -> None:
-    known = [module.name for module in pkgutil.iter_modules(sections.__path__)]
-    parser = argparse.ArgumentParser(prog="python -m bench")
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(known)}")
-    chosen = parser.parse_args().sections or known
-    if unknown := set(chosen) - set(known):
-        parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(known)}")
-
+    args, began = _arguments(), time.monotonic()
+    sys.stdout.reconfigure(line_buffering=True)
+    for source in ("core", "tui"):  # as an install does
+        compileall.compile_dir(Path(__file__).parent.parent / source, quiet=1)
     machine = f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    table = Table(
-        "measure", "featledger", "floor", "target", "", title=f"Medians at {ITEMS} items", caption=machine
-    )
-    for name in chosen:
-        with sample_project() as project:
-            for figure in importlib.import_module(f"bench.sections.{name}").measure(project):
-                table.add_row(*figure.cells())
-    Console().print(table)
+    print(f"{machine}, load {os.getloadavg()[0]:.1f}")
+    with TemporaryDirectory(prefix="featledger-bench-") as scratch:
+        built = (args.keep or Path(scratch)).resolve()
+        built.mkdir(parents=True, exist_ok=True)
+        run = Run(Path(scratch), built, args.sizes, args.rounds, args.minutes)
+        for name in args.sections or [name for name in KNOWN if name != "soak"]:
+            print(f"\n{name}, from {time.monotonic() - began:.0f} s")
+            for figure in importlib.import_module(f"bench.sections.{name}").measure(run):
+                print(str(figure).rstrip())
+    print(f"\nTook {time.monotonic() - began:.0f} s, load {os.getloadavg()[0]:.1f}")
 
 
 main()

@@ -1,60 +1,59 @@
-"""The git repository that is measured."""
+"""The items that every program is given, and a new repository that holds them."""
 
 import json
-import os
-import subprocess
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from bench.programs import commit_all, git
 
 ITEMS = 200
+MODULES = 200
 FIRST_ROW = "Firstrow"
-# Tool settings, such as an agent's variables or the user's git config, must not change what is measured.
-ENVIRONMENT = {
-    "PATH": os.environ["PATH"],
-    "LANG": "C.UTF-8",
-    "TERM": "xterm-256color",
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
-}
+LEDGER = "feature_list.json"
+
+Item = dict[str, Any]
 
 
-@contextmanager
-def sample_project() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="featledger-bench-") as name:
-        root = Path(name)
-        for number in range(ITEMS):
-            (root / f"module_{number}.py").write_text(f"VALUE = {number}\n" * 50)
-        (root / "BACKLOG.md").write_text("".join(f"- [ ] Idea {number}\n" for number in range(20)))
-        (root / "progress.md").write_text(
-            "".join(f"## Session {number}\n\nWorked.\n\n" for number in range(50))
-        )
-        write_ledger(root, FIRST_ROW)
-        identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
-        for args in (["init", "-q", "-b", "main"], ["add", "-A"], [*identity, "commit", "-q", "-m", "Plan"]):
-            subprocess.run(["git", *args], cwd=root, env=ENVIRONMENT, check=True)
-        yield root
-
-
-def write_ledger(root: Path, first_word: str) -> None:
-    """Replace the ledger by a rename, as agents do. `first_word` shows only in the first item."""
-    items = [
+def make_items(count: int) -> list[Item]:
+    """The first half is passing. `FIRST_ROW` shows only in the first item."""
+    return [
         {
             "id": f"F{number:03}",
             "category": f"area {number % 8}",
-            "description": f"{'' if number else first_word} A user can do thing {number}".strip(),
+            "description": f"{'' if number else FIRST_ROW} A user can do thing {number}".strip(),
             "steps": [f"Open {step_word(number)}.", "Do the thing.", "See the result."],
-            "verification": f"test -f module_{number}.py",
-            "status": "passing" if number < ITEMS // 2 else "not_started",
+            "verification": f"grep -q 'VALUE_{number // MODULES} ' module_{number % MODULES}.py",
+            "status": "passing" if number < count // 2 else "not_started",
         }
-        for number in range(ITEMS)
+        for number in range(count)
     ]
-    draft = root / "draft.json"
-    draft.write_text(json.dumps({"features": items}, indent=2) + "\n")
-    draft.replace(root / "feature_list.json")
 
 
 def step_word(number: int) -> str:
     """A word that is on screen only while this item is selected."""
     return f"page{number:03}"
+
+
+def module_text(value: int) -> str:
+    return "".join(f"VALUE_{line} = {value}\n" for line in range(100))
+
+
+def ledger_text(items: list[Item]) -> str:
+    return json.dumps({"features": items}, indent=2) + "\n"
+
+
+def replace_ledger(root: Path, text: str) -> None:
+    """By a rename, as agents do. The draft lies in .git, where it does not count as code."""
+    draft = root / ".git" / "draft.json"
+    draft.write_text(text)
+    draft.replace(root / LEDGER)
+
+
+def start_project(root: Path, items: list[Item]) -> None:
+    git(root, "init", "-q", "-b", "main")
+    for number in range(MODULES):
+        (root / f"module_{number}.py").write_text(module_text(number))
+    (root / "BACKLOG.md").write_text("".join(f"- [ ] Idea {number}\n" for number in range(20)))
+    (root / "progress.md").write_text("".join(f"## Session {number}\n\nWorked.\n\n" for number in range(50)))
+    replace_ledger(root, ledger_text(items))
+    commit_all(root, "Plan")

@@ -1,1 +1,1 @@
-"""One module per section. `measure(project)` yields its figures."""
+"""One module per section. `measure(run)` yields its figures."""

@@ -12,8 +12,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench.figures import Figure
+from bench.programs import ENVIRONMENT, FEATLEDGER
+from bench.run import Run
 
-ROUNDS = 3
 ROUTES_PER_AREA = 8
 
 _PYTHON_HELPER = (
@@ -78,8 +79,8 @@ def generate(root: Path, count: int) -> None:
 def _run(root: Path, count: int) -> tuple[float, float]:
     """Seconds, and the peak of resident memory in MB."""
     began = time.perf_counter()
-    command = [sys.executable, "-m", "featledger_cli", "extract", "--json"]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as process:
+    command = [FEATLEDGER, "extract", "--json"]
+    with subprocess.Popen(command, cwd=root, env=ENVIRONMENT, stdout=subprocess.PIPE) as process:
         assert process.stdout
         output = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
@@ -88,11 +89,11 @@ def _run(root: Path, count: int) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
     with TemporaryDirectory() as large, TemporaryDirectory() as small:
         generate(Path(large), 5000)
         generate(Path(small), 1000)
-        runs = [(*_run(Path(large), 5000), _run(Path(small), 1000)[0]) for _ in range(ROUNDS)]
+        runs = [(*_run(Path(large), 5000), _run(Path(small), 1000)[0]) for _ in range(run.rounds(3))]
     seconds, megabytes, small_seconds = map(median, zip(*runs, strict=True))
     yield Figure("extract, 5,000 files", "s", seconds, target=10)
     yield Figure("extract, peak memory", "MB", megabytes, target=300)

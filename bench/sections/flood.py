@@ -10,8 +10,10 @@ from pathlib import Path
 import psutil
 
 from bench.figures import Figure
-from bench.project import ENVIRONMENT, FIRST_ROW, step_word
-from bench.screen import WORKBENCH, Screen
+from bench.programs import ENVIRONMENT, WORKBENCH
+from bench.project import FIRST_ROW, step_word
+from bench.run import Run
+from bench.screen import Screen
 
 # Coloured lines of 100 bytes, no two alike, so that no cache helps.
 LINES = "seq -f $'\\e[32mPASSED\\e[0m test_%010.0f {}'".format("x" * 67)
@@ -23,7 +25,8 @@ RUNS = 500
 PATIENCE = 300
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
+    project = run.new_project()
     for name, command in FLOODS.items():
         slowest, peak, opened = _flood(project, command)
         yield Figure(f"{name}: slowest key", "ms", slowest, target=250)
@@ -48,11 +51,11 @@ def _flood(project: Path, command: str) -> tuple[float, float, float]:
     with Screen(WORKBENCH, project) as screen:
         screen.milliseconds_until(FIRST_ROW, screen.launched)
         screen.rest(1)
-        _answer(screen, "v", "F000 running")
+        screen.answer("v", "F000 running")
         keys, memory, presses_after = [], [], 0
         # Go on past the last byte: judging the output and saving the log must not hold up a key either.
         for key, row in itertools.cycle([("j", 1), ("k", 0)]):
-            keys.append(_answer(screen, key, step_word(row)))
+            keys.append(screen.answer(key, step_word(row)))
             memory.append(_megabytes(screen))
             screen.rest(0.03)
             presses_after += over.exists()
@@ -60,7 +63,7 @@ def _flood(project: Path, command: str) -> tuple[float, float, float]:
                 break
             if time.perf_counter() > screen.launched + PATIENCE:
                 raise TimeoutError(f"{command} never finished")
-        opened = _answer(screen, "l", " lines ")
+        opened = screen.answer("l", " lines ")
         return max(keys), max(*memory, _megabytes(screen)), opened
 
 
@@ -71,17 +74,11 @@ def _sitting(project: Path) -> tuple[float, float]:
         screen.milliseconds_until(FIRST_ROW, screen.launched)
         memory = []
         for number in range(1, RUNS + 1):
-            _answer(screen, "v", f"Lap{number}.")
+            screen.answer("v", f"Lap{number}.")
             if number in (RUNS // 5, RUNS):
                 screen.rest(1)
                 memory.append(_megabytes(screen))
         return memory[0], memory[1]
-
-
-def _answer(screen: Screen, key: str, text: str) -> float:
-    pressed = time.perf_counter()
-    screen.press(key)
-    return screen.milliseconds_until(text, pressed)
 
 
 def _megabytes(screen: Screen) -> float:

@@ -9,15 +9,17 @@ from pathlib import Path
 from statistics import median
 
 from bench.figures import Figure, interleaved
-from bench.project import ENVIRONMENT, ITEMS
+from bench.programs import ENVIRONMENT
+from bench.project import ITEMS, LEDGER
+from bench.run import Run
 from featledger.history import replay
 from featledger.repo.git import find_repository
 
 COMMITS = 1000
-LEDGER = "feature_list.json"
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
+    project = run.new_project()
     _commit_work(project)
     repository = find_repository(project)
     assert repository
@@ -30,10 +32,14 @@ def measure(project: Path) -> Iterator[Figure]:
         return lambda: _milliseconds(lambda: _git(project, *arguments, given=given))
 
     blobs = "".join(f"{revision.blob}\n" for revision in replay(repository, LEDGER, None).revisions)
-    cold = interleaved(5, lambda: replayed(next(folders)), git("cat-file", "--batch", given=blobs.encode()))
+    cold = interleaved(
+        run.rounds(5), lambda: replayed(next(folders)), git("cat-file", "--batch", given=blobs.encode())
+    )
     yield Figure(f"replay of {COMMITS:,} commits, cold", "ms", *cold, target=1000)
     warm = next(folders)
-    yield Figure("replay, cached", "ms", *interleaved(9, lambda: replayed(warm), git("log")), target=150)
+    yield Figure(
+        "replay, cached", "ms", *interleaved(run.rounds(9), lambda: replayed(warm), git("log")), target=150
+    )
     behind = next(folders)
     times = [replayed(behind, f"HEAD~{back}") for back in reversed(range(10))][1:]
     yield Figure("replay after one new commit", "ms", median(times), target=150)

@@ -6,17 +6,19 @@ import sys
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from bench.figures import Figure, interleaved
-from bench.project import ENVIRONMENT
+from bench.programs import ENVIRONMENT, FEATLEDGER, commit_all
+from bench.run import Run
 
-HOOK = [str(Path(sys.executable).with_name("featledger")), "hook", "claude"]
+HOOK = [FEATLEDGER, "hook", "claude"]
 BARE = [sys.executable, "-c", "pass"]
 CONFIG = 'lint = ["*.js: node --check {file}"]\nprotect = ["migrations/", "*.lock"]\n'
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
+    project = run.new_project()
+
     def milliseconds(command: list[str], event: bytes = b"") -> float:
         began = time.perf_counter()
         done = subprocess.run(command, cwd=project, env=ENVIRONMENT, input=event, capture_output=True)
@@ -26,8 +28,7 @@ def measure(project: Path) -> Iterator[Figure]:
         return elapsed * 1000
 
     (project / ".featledger.toml").write_text(CONFIG)
-    for command in (["add", "-A"], ["-c", "user.name=B", "-c", "user.email=b@example.com", "commit", "-qm."]):
-        subprocess.run(["git", *command], cwd=project, env=ENVIRONMENT, check=True)
+    commit_all(project, "Configure")
     tools = {
         "Edit": {"file_path": str(project / "module_1.py"), "old_string": "1", "new_string": "2"},
         "Bash": {"command": "python -m pytest -q tests | tail -5"},
@@ -36,6 +37,5 @@ def measure(project: Path) -> Iterator[Figure]:
         for when, name in (("before", "PreToolUse"), ("after", "PostToolUse")):
             event = {"hook_event_name": name, "cwd": str(project), "tool_name": tool, "tool_input": given}
             call = partial(milliseconds, HOOK, json.dumps(event).encode())
-            ours, floor = interleaved(31, call, partial(milliseconds, BARE))
-            yield Figure(f"hook {when} {tool}", "ms", ours, floor)
-            yield Figure(f"hook {when} {tool} / bare Python", "x", ours / floor, target=4)
+            ours, floor = interleaved(run.rounds(31), call, partial(milliseconds, BARE))
+            yield Figure(f"hook {when} {tool}", "ms", ours, floor, beside="bare Python", times=4)

@@ -2,41 +2,51 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
-import psutil
-
-from bench.figures import Figure, interleaved
+from bench.figures import Figure
+from bench.programs import EMPTY_APP, WORKBENCH, commit_all
 from bench.project import FIRST_ROW
-from bench.screen import EMPTY_APP, WORKBENCH, Screen
+from bench.run import Run
+from bench.screen import Screen
 
 # The kernel counts CPU time in 10 ms ticks, so a shorter look could not tell 0.8% from 1%.
 SECONDS = 10
+FILES = 50_000
 
 
-def measure(project: Path) -> Iterator[Figure]:
-    with Screen(WORKBENCH, project) as workbench, Screen(EMPTY_APP, project) as empty:
-        for screen in (workbench, empty):
-            screen.milliseconds_until(FIRST_ROW, screen.launched)
-        ours, floor = interleaved(3, lambda: cpu_percent(workbench), lambda: cpu_percent(empty))
-        yield Figure("idle CPU", "%", ours, floor, target=1)
-        yield Figure("resident memory", "MB", megabytes(workbench), megabytes(empty), target=80)
+def measure(run: Run) -> Iterator[Figure]:
+    """Idle programs leave each other room, so all are watched in the same seconds."""
+    projects = {f"{size:,} items": run.worked_project(size) for size in run.sizes}
+    projects[f"{run.sizes[0]:,} items, {FILES:,} files"] = _add_files(run.worked_project(run.sizes[0]))
+    launches = [(EMPTY_APP, run.scratch), *((WORKBENCH, project) for project in projects.values())]
+    with ExitStack() as stack, ThreadPoolExecutor(len(launches)) as watchers:
+        screens = [stack.enter_context(Screen(*launch)) for launch in launches]
+        list(watchers.map(_come_to_rest, screens))
+        looks = [list(watchers.map(cpu_percent, screens)) for _ in range(run.rounds(3))]
+    floor, *ours = map(median, zip(*looks, strict=True))
+    for name, percent in zip(projects, ours, strict=True):
+        yield Figure(f"idle CPU, {name}", "%", percent, floor, target=1, beside="empty app")
+
+
+def _add_files(project: Path) -> Path:
+    for number in range(FILES):
+        file = project / f"src/part_{number // 1000}/unit_{number // 20}/file_{number}.py"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"VALUE = {number % 20}\n")
+    commit_all(project, "Grow")
+    return project
+
+
+def _come_to_rest(screen: Screen) -> None:
+    screen.milliseconds_until(FIRST_ROW, screen.launched)
+    screen.settle()
 
 
 def cpu_percent(screen: Screen) -> float:
-    """Counts the programs that it ran, such as git, too."""
-    process = psutil.Process(screen.process.pid)
-
-    def used() -> float:
-        times = process.cpu_times()
-        return times.user + times.system + times.children_user + times.children_system
-
-    screen.rest(0.1)
-    before, began = used(), time.perf_counter()
+    before, began = screen.cpu_seconds(), time.perf_counter()
     screen.rest(SECONDS)
-    return 100 * (used() - before) / (time.perf_counter() - began)
-
-
-def megabytes(screen: Screen) -> float:
-    process = psutil.Process(screen.process.pid)
-    return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6
+    return 100 * (screen.cpu_seconds() - before) / (time.perf_counter() - began)

@@ -9,23 +9,25 @@ from pathlib import Path
 from statistics import mean, median
 
 from bench.figures import Figure
-from bench.project import ENVIRONMENT, FIRST_ROW, sample_project
-from bench.screen import WORKBENCH, Screen
-from bench.sections.idle import cpu_percent, megabytes
+from bench.programs import ENVIRONMENT, WORKBENCH
+from bench.project import FIRST_ROW
+from bench.run import Run
+from bench.screen import Screen
+from bench.sections.idle import cpu_percent
 
 PROJECTS = 10
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
     with ExitStack() as stack:
-        roots = [project, *(stack.enter_context(sample_project()) for _ in range(PROJECTS - 1))]
+        roots = [run.new_project() for _ in range(PROJECTS)]
         for root in roots:
             # With proofs to keep, every reading also takes the code's fingerprint.
             verify = [*WORKBENCH, "verify", "F000"]
             subprocess.run(verify, cwd=root, env=ENVIRONMENT, check=True, capture_output=True)
-        screen = stack.enter_context(Screen([*WORKBENCH, *map(str, roots)], project))
+        screen = stack.enter_context(Screen([*WORKBENCH, *map(str, roots)], roots[0]))
         yield Figure("10 projects: first row", "ms", screen.milliseconds_until("1/100", screen.launched))
-        yield from _at_rest(screen, "10 projects")
+        yield from _at_rest(screen, run.rounds(6), "10 projects")
         delays = [_until_shown(screen, roots[-1], number) for number in range(1, 12)]
         yield Figure("10 projects: change to screen", "ms", median(delays), target=2000)
         yield Figure("10 projects: change to screen, worst", "ms", max(delays), target=2000)
@@ -35,13 +37,13 @@ def measure(project: Path) -> Iterator[Figure]:
             screen.rest(1)
             screen.press("0j")
             screen.rest(0.3)
-        yield from _at_rest(screen, "after going into each")
+        yield from _at_rest(screen, run.rounds(6), "after going into each")
 
 
-def _at_rest(screen: Screen, when: str) -> Iterator[Figure]:
+def _at_rest(screen: Screen, rounds: int, when: str) -> Iterator[Figure]:
     screen.rest(5)
-    yield Figure(f"{when}: idle CPU", "%", mean(cpu_percent(screen) for _ in range(6)), target=2)
-    yield Figure(f"{when}: resident memory", "MB", megabytes(screen), target=200)
+    yield Figure(f"{when}: idle CPU", "%", mean(cpu_percent(screen) for _ in range(rounds)), target=2)
+    yield Figure(f"{when}: resident memory", "MB", screen.megabytes(), target=200)
 
 
 def _until_shown(screen: Screen, root: Path, number: int) -> float:

@@ -11,7 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from bench.figures import Figure, interleaved
-from bench.project import ENVIRONMENT, ITEMS
+from bench.programs import ENVIRONMENT, commit_all
+from bench.project import ITEMS
+from bench.run import Run
 
 TESTS_PER_FILE = 10
 TARGET = 3
@@ -23,13 +25,14 @@ _ENVIRONMENT = ENVIRONMENT | {
 }
 
 
-def measure(project: Path) -> Iterator[Figure]:
+def measure(run: Run) -> Iterator[Figure]:
+    project = run.new_project()
     for count, rounds in ((ITEMS, 5), (10 * ITEMS, 3)):
         write_tests(project, count)
         plain = partial(seconds, project, "pytest", "-q", "tests")
         for name, ours in (("first sweep", partial(first_sweep, count=count)), ("recheck", recheck)):
-            value, floor = interleaved(rounds, partial(ours, project), plain)
-            yield Figure(f"{name}, {count} items", "s", value, floor, TARGET * floor)
+            value, floor = interleaved(run.rounds(rounds), partial(ours, project), plain)
+            yield Figure(f"{name}, {count} items", "s", value, floor, times=TARGET)
         if count == ITEMS:
             yield Figure(f"one command each, {count} items", "s", recheck(project, "--no-batch"), floor)
 
@@ -54,9 +57,7 @@ def first_sweep(project: Path, count: int) -> float:
     ]
     ledger = project / "feature_list.json"
     ledger.write_text(json.dumps({"features": items}, indent=2) + "\n")
-    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
-    seconds(project, "git", "add", "-A")
-    seconds(project, "git", *identity, "commit", "-q", "--allow-empty", "-m", "Claims")
+    commit_all(project, "Claims")
     shutil.rmtree(project / ".git/featledger", ignore_errors=True)
     took = seconds(project, "featledger", "verify", "--all")
     assert ledger.read_text().count('"evidence"') == count
