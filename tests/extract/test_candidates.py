@@ -12,15 +12,15 @@ from featledger.curate.lint import wording_faults
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
 from featledger.extract import inventory, keeping
-from featledger.extract.access import access_of
 from featledger.extract.candidate import CATEGORIES
-from featledger.extract.candidates import candidates_of
+from featledger.extract.drafting.access import access_of
+from featledger.extract.drafting.candidates import candidates_of
+from featledger.extract.drafting.intents import VERBS, Intent, intent_of
+from featledger.extract.drafting.stock import STOCK
+from featledger.extract.drafting.wording import draft
 from featledger.extract.finds import Command, Model, Page, Route, Service
-from featledger.extract.intents import VERBS, Intent, intent_of
 from featledger.extract.inventory import extract
-from featledger.extract.tables import unexplained
-from featledger.extract.wording import draft
-from featledger.extract.wording_stock import STOCK
+from featledger.extract.unexplained import unexplained
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.wording import Wording

@@ -3,7 +3,8 @@ import pytest
 from featledger.curate.source import Sources
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Page, Route
-from featledger.extract.frameworks import drizzle, nextjs, prisma, tanstack, typeorm
+from featledger.extract.frameworks import drizzle, prisma, tanstack, typeorm
+from featledger.extract.frameworks.nextjs import routes as nextjs
 from featledger.model.config import Config
 from featledger.snapshot.project import Project
 

@@ -4,7 +4,8 @@ import pytest
 
 from featledger.curate.source import Sources
 from featledger.extract.codebase import Codebase
-from featledger.extract.frameworks import express, hono, nestjs
+from featledger.extract.frameworks import express, hono
+from featledger.extract.frameworks.nestjs import controllers as nestjs
 from featledger.model.config import Config
 from featledger.snapshot import Project
 

@@ -3,7 +3,8 @@
 import pytest
 
 from featledger.extract.codebase import Codebase
-from featledger.extract.frameworks import django, fastapi, flask
+from featledger.extract.frameworks import fastapi, flask
+from featledger.extract.frameworks.django import urls as django
 from python_sources import Texts, routes
 
 

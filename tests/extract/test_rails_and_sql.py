@@ -5,9 +5,11 @@ from textwrap import dedent
 import pytest
 
 from featledger.curate.source import Sources
-from featledger.extract import services, todos
 from featledger.extract.codebase import Codebase
-from featledger.extract.frameworks import rails, rails_models, sql
+from featledger.extract.frameworks import sql
+from featledger.extract.frameworks.rails import models as rails_models
+from featledger.extract.frameworks.rails import routes as rails
+from featledger.extract.passes import services, todos
 from featledger.model.config import Config
 from featledger.snapshot import Project
 

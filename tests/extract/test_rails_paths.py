@@ -2,7 +2,7 @@
 
 from featledger.curate.source import Sources
 from featledger.extract.codebase import Codebase
-from featledger.extract.frameworks import rails
+from featledger.extract.frameworks.rails import routes as rails
 from featledger.model.config import Config
 from featledger.snapshot import Project
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from featledger.extract.behaviours import Behaviour
 from featledger.extract.finds import Action, Command, Find, Model, Page, Route, Service, Todo
+from featledger.extract.passes.behaviours import Behaviour
 
 _PARAMETER = re.compile(r"\(\?P?<\w+>(?:[^()]|\([^()]*\))*\)|\{[^}]*\}|<[^>]*>|\[+[^\]]*\]+|[:$*]\w+\??|\*")
 

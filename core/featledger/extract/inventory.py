@@ -9,16 +9,16 @@ from typing import TypeVar
 from featledger.curate.folder import Folder
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
-from featledger.extract import services, todos
-from featledger.extract.behaviours import Behaviour, behaviours
 from featledger.extract.candidate import Candidate
-from featledger.extract.candidates import candidates_of
 from featledger.extract.codebase import Codebase
+from featledger.extract.comparing import Orphan, against_ledger
+from featledger.extract.drafting.candidates import candidates_of
 from featledger.extract.finds import Action, Command, Find, Model, Page, Route, Service, Todo
 from featledger.extract.frameworks import rule_sets
 from featledger.extract.identity import distinct
-from featledger.extract.later import Orphan, against_ledger
-from featledger.extract.tables import unexplained
+from featledger.extract.passes import services, todos
+from featledger.extract.passes.behaviours import Behaviour, behaviours
+from featledger.extract.unexplained import unexplained
 from featledger.model.errors import UsageError
 from featledger.model.text import plural
 from featledger.snapshot import Project

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from featledger import history
 from featledger.curate.binding.hints import Hints, is_about_tests
-from featledger.curate.binding.wording import Match, Wording
+from featledger.curate.binding.matching import Match, Matcher
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite, run_together
 from featledger.curate.suite.cases import Case, File, are_whole_files, by_file
@@ -50,7 +50,7 @@ class Binder:
         items = [entry.item for entry in snapshot.entries if entry.state is not State.DEPRECATED]
         self._suite = Suite(Sources(project, snapshot.config))
         self._hints = Hints(self._suite, items)
-        self._wording = Wording(self._suite, items)
+        self._matcher = Matcher(self._suite, items)
         self._committed = _committed_tests(project, items, self._suite.files)
         self._times_named = Counter(file for item in items for file in self._hints.named_files(item))
         self.test_count = len(self._suite.cases)
@@ -79,7 +79,7 @@ class Binder:
         named = self._hints.named_files(item)
         committed = self._committed.get(item.position, {})
         marked = self._hints.carrying_id(item)
-        matches = self._wording.matches(item, [*named, *committed, *by_file(marked)])
+        matches = self._matcher.matches(item, [*named, *committed, *by_file(marked)])
 
         def stated(worth: float, cases: Sequence[Case], why: str) -> Iterator[_Lead]:
             fit = {file: matches[file].likeness if file in matches else 0 for file in by_file(cases)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import median
 
-from featledger.curate.binding.words import words_of
+from featledger.curate.likeness import words_of
 from featledger.curate.lint.advice import Fault
 from featledger.curate.lint.english import READ_CHARACTERS
 from featledger.model.items import Item, State

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Sequence
 
 from featledger.curate.source import Sources
-from featledger.curate.suite import cargo, go, javascript, javascript_filters, packages, python
+from featledger.curate.suite import cargo, go, javascript, python
 from featledger.curate.suite.cases import CannotTell, Case, File, resolve
+from featledger.curate.suite.javascript import packages
 from featledger.runner.invocation import direct_calls
 
 _LANGUAGES = (python, javascript, go, cargo)
-_RUNNERS = python.RUNNERS | javascript_filters.RUNNERS | go.RUNNERS | cargo.RUNNERS
+_RUNNERS = python.RUNNERS | javascript.RUNNERS | go.RUNNERS | cargo.RUNNERS
 _CD = re.compile(r"\s*cd ('[^']*'|[^\s;&|]+) *&&")
 _SCRIPT = re.compile(r"\s*(?:npm|pnpm|yarn) (?:run )?([\w:.-]+)(?: --(?= ))?")
 # Other names for a runner that takes the same arguments.

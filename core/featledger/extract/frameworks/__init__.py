@@ -1,4 +1,4 @@
-"""One rule set per framework. To add one, put a module with `find(codebase)` here, and add a fixture."""
+"""The frameworks' rule sets. To add one, put a module with `find(codebase)` in or below this folder."""
 
 import importlib
 import pkgutil
@@ -11,5 +11,6 @@ RuleSet = Callable[[Codebase], Iterable[Find]]
 
 
 def rule_sets() -> dict[str, RuleSet]:
-    names = (module.name for module in pkgutil.iter_modules(__path__))
-    return {name: importlib.import_module(f"{__name__}.{name}").find for name in names}
+    prefix = f"{__name__}."
+    modules = (importlib.import_module(each.name) for each in pkgutil.walk_packages(__path__, prefix))
+    return {each.__name__.removeprefix(prefix): each.find for each in modules if hasattr(each, "find")}

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
-from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_code import Code, Foreign, Spot
-from featledger.extract.languages.javascript_handlers import Handler, read_handler
-from featledger.extract.languages.javascript_values import Values
+from featledger.extract.languages.javascript import nodes as js
+from featledger.extract.languages.javascript.code import Code, Foreign, Spot
+from featledger.extract.languages.javascript.handlers import Handler, read_handler
+from featledger.extract.languages.javascript.values import Values
 
 _PACKAGES = "commander|@commander-js/extra-typings"
 _SETTERS = ("command", "addCommand", "name", "description", "summary", "action")

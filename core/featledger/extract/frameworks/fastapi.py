@@ -7,9 +7,8 @@ from itertools import chain
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_helpers import Helpers
-from featledger.extract.languages.python_mounts import (
+from featledger.extract.languages.python.helpers import Helpers
+from featledger.extract.languages.python.mounts import (
     METHODS,
     Mount,
     Mounts,
@@ -20,7 +19,8 @@ from featledger.extract.languages.python_mounts import (
     route,
     stand_in_app,
 )
-from featledger.extract.languages.python_values import (
+from featledger.extract.languages.python.program import Program, program_of
+from featledger.extract.languages.python.values import (
     Attribute,
     Call,
     Class,

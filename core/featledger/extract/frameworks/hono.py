@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
-from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_code import Code, Foreign, Spot
-from featledger.extract.languages.javascript_origins import Call, Router
-from featledger.extract.languages.javascript_routers import VERBS, Routers
+from featledger.extract.languages.javascript import nodes as js
+from featledger.extract.languages.javascript.code import Code, Foreign, Spot
+from featledger.extract.languages.javascript.routers.origins import Call, Router
+from featledger.extract.languages.javascript.routers.reader import VERBS, Routers
 
 
 def find(codebase: Codebase) -> Iterable[Find]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
-from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_values import (
+from featledger.extract.languages.python.program import Program, program_of
+from featledger.extract.languages.python.values import (
     Attribute,
     Call,
     Class,

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
-from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_code import Code
-from featledger.extract.languages.javascript_values import Values
+from featledger.extract.languages.javascript import nodes as js
+from featledger.extract.languages.javascript.code import Code
+from featledger.extract.languages.javascript.values import Values
 from featledger.extract.languages.ruby import plural, underscore
 
 

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 from featledger.curate.source import field_text, language_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
-from featledger.extract.languages.outline import line_of
+from featledger.extract.languages.definitions import line_of
 
 _PART = r"""(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|\w+)"""
 _NAME = rf"{_PART}(?:\.{_PART}){{0,2}}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
-from featledger.extract.languages.python import Program, program_of
-from featledger.extract.languages.python_values import Attribute, Call, Class, Function, Name, last_name
+from featledger.extract.languages.python.program import Program, program_of
+from featledger.extract.languages.python.values import Attribute, Call, Class, Function, Name, last_name
 
 _MENTIONS = r"__tablename__|table\s*=\s*True|Column\(|mapped_column|Mapped\[|\.Model\b"
 _MIGRATIONS = re.compile(r"(?:^|/)(?:migrations?|alembic)/")

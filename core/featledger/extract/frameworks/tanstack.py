@@ -8,10 +8,10 @@ from dataclasses import replace
 from featledger.curate.source import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
-from featledger.extract.languages import javascript as js
-from featledger.extract.languages.file_routes import checks_in, groups_in, read_behaviour
-from featledger.extract.languages.javascript_code import Code
-from featledger.extract.languages.javascript_values import Values
+from featledger.extract.languages.javascript import nodes as js
+from featledger.extract.languages.javascript.code import Code
+from featledger.extract.languages.javascript.file_routes import checks_in, groups_in, read_behaviour
+from featledger.extract.languages.javascript.values import Values
 
 _MAKERS = ("createFileRoute", "createLazyFileRoute")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "ANY")

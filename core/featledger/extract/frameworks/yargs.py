@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
-from featledger.extract.languages import javascript as js
-from featledger.extract.languages.javascript_code import Code, Spot, Value
-from featledger.extract.languages.javascript_handlers import Handler, read_handler
-from featledger.extract.languages.javascript_values import Values
+from featledger.extract.languages.javascript import nodes as js
+from featledger.extract.languages.javascript.code import Code, Spot, Value
+from featledger.extract.languages.javascript.handlers import Handler, read_handler
+from featledger.extract.languages.javascript.values import Values
 
 _IMPORTED = r"[\"']yargs(?:/yargs)?[\"']"
 _MAX_NESTING = 8

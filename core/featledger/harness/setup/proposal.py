@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from featledger.curate.source import Sources
-from featledger.curate.suite.packages import scripts
+from featledger.curate.suite.javascript.packages import scripts
 from featledger.model.config import Config
 from featledger.snapshot import Project
 

@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript: single nodes, and what an expression stands for across files."""

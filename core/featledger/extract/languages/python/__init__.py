@@ -1,0 +1,1 @@
+"""Python: each file as an outline of its names, followed across files."""

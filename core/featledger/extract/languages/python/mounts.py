@@ -1,0 +1,122 @@
+"""Where routers, blueprints and groups of commands end up, once each is mounted on the next."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from featledger.extract.finds import Route
+from featledger.extract.languages.python.values import (
+    Call,
+    Class,
+    Function,
+    Module,
+    Parameter,
+    Value,
+    last_name,
+)
+
+METHODS = ("get", "post", "put", "patch", "delete")
+_MOST_PLACES = 32
+_SOME_APP = Parameter("app", None, None)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    prefix: str = ""
+    guards: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mount:
+    parent: object  # None where it is not known
+    prefix: str | None  # likewise
+    guards: tuple[str, ...] = ()
+    replaces: bool = False  # whether it takes the place of the child's own prefix
+
+
+class Mounts:
+    """`own` gives a router's own prefix and guards, or None if they cannot be known."""
+
+    def __init__(self, own: Callable[[object], Place | None], is_root: Callable[[object], bool]) -> None:
+        self._own, self._is_root = own, is_root
+        self._mounts: dict[object, list[Mount]] = defaultdict(list)
+        self._places: dict[object, list[Place]] = {}
+        self._partly_known: set[object] = set()
+        self.unplaced: list[tuple[str, int]] = []  # by file and line
+
+    def add(self, child: object, mount: Mount) -> None:
+        """The child is None where it is only found at run time."""
+        self._mounts[child].append(mount)
+
+    def paths(self, router: object, path: str | None, at: Call) -> list[Place]:
+        """Each full path of a route. A route with one that cannot be known is noted."""
+        places = self.places(router) if path is not None else []
+        # `@cache.get("key")` looks like a route, and is none.
+        is_route = router is not None or at.name not in METHODS or not path or path.startswith("/")
+        if is_route and (not places or router in self._partly_known):
+            self.unplaced.append((at.file, at.line))
+        return [Place(join_path(place.prefix, path or ""), place.guards) for place in places]
+
+    def places(self, router: object) -> list[Place]:
+        if router not in self._places:
+            self._places[router] = []  # a cycle ends here
+            self._places[router] = list(dict.fromkeys(self._find(router)))[:_MOST_PLACES]
+        return self._places[router]
+
+    def _find(self, router: object) -> Iterable[Place]:
+        own = self._own(router) if router is not None else None
+        if own is None:
+            return
+        mounts = self._mounts.get(router)
+        if not mounts:
+            if self._is_root(router) or not self._mounts:
+                yield own
+                return
+            # It is dead code, unless routers are gathered at run time, and all in one way.
+            mounts = list(set(self._mounts.get(None, ())))
+            if len(mounts) > 1:
+                return
+        for mount in mounts:
+            parents = self.places(mount.parent)
+            if mount.prefix is None or not parents or mount.parent in self._partly_known:
+                self._partly_known.add(router)
+            if mount.prefix is not None:
+                for above in parents:
+                    prefix = join_path(above.prefix, mount.prefix, "" if mount.replaces else own.prefix)
+                    yield Place(prefix, above.guards + mount.guards + own.guards)
+
+
+def stand_in_app(value: Value) -> Parameter | None:
+    """What routers are mounted on and is called `app` is an app, however it was made."""
+    is_app = re.fullmatch(r"_?(?:(?:current|flask|fastapi)_)?app(?:lication)?", last_name(value))
+    return _SOME_APP if is_app else None
+
+
+def is_gathered(child: Value) -> bool:
+    """Whether something mounted is a router found at run time, rather than a library's."""
+    return child.name == "getattr" if isinstance(child, Call) else not isinstance(child, Module)
+
+
+def join_path(*parts: str) -> str:
+    path = ""
+    for part in filter(None, parts):
+        path = f"{path.rstrip('/')}/{part.lstrip('/')}"
+    return path
+
+
+def names(values: Iterable[Value]) -> tuple[str, ...]:
+    return tuple(filter(None, map(last_name, values)))
+
+
+def route(method: str, path: str, view: Function | Class, guards: Iterable[str], doc: str = "") -> Route:
+    return Route(
+        file=view.file,
+        line=view.line,
+        method=method.upper(),
+        path=path or "/",
+        handler=view.name,
+        doc=doc or view.doc,
+        guards=tuple(dict.fromkeys(guards)),
+        uses=view.uses,
+    )
