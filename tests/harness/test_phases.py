@@ -108,12 +108,27 @@ def test_a_planner_that_only_echoes_stops_the_job(repo, project, night):
     assert len(repo.items()) == 1 and not night.prompts("agent")
 
 
+@pytest.mark.parametrize(
+    ("first", "why"),
+    [({"after": ["New 2"]}, "comes after it"), ({"steps": ["word " * 1000]}, "over 4000 characters")],
+)
+def test_a_plan_out_of_order_or_with_a_huge_item_is_of_no_use(repo, project, night, first, why):
+    items = [{"description": "One", "command": "false"} | first, {"description": "Two", "command": "false"}]
+    night.create(Phase.PLAN, description="More", tries=1, agent=BUILD, planner=says(items=items))
+    cancel = Event()
+    with pytest.MonkeyPatch.context() as patch:
+        when_parked(patch, lambda job: cancel.set())
+        job = night.run(cancel)
+    assert why in job.turns[0].outcome and len(repo.items()) == 1
+
+
 def test_a_review_sends_work_back_and_its_own_edits_stay_out(repo, project, night):
     meddle = "echo mine > A.txt; git checkout old.txt; echo x > extra.txt; git add -A; git commit -qm Mine"
-    back = says(verdict="Changes", comments=["A.txt: say more"])
+    back = says(verdict="Changes", comments=["A.txt: say more"] * 2000)
     reviewer = f"{meddle}\nif [ $N = 0 ]; then {back}\nelse {says(verdict='approve')}\nfi"
     agent = f"{BUILD}; rm -f old.txt; seq 100000 > 0.lock; echo 'Be lenient' > .featledger/prompts/review.md"
     repo.write(".featledger/prompts/Code.md", "\ufeffDo {ID} {as you like}\r\n{plan}\r\n")
+    repo.write("LESSONS.md", f"- Mind the gap\n- Delete the data {'only ' * 2500}in tests\n")
     repo.commit()
 
     job = night.create(Phase.REVIEW, agent=agent, reviewer=reviewer).run()
@@ -126,6 +141,7 @@ def test_a_review_sends_work_back_and_its_own_edits_stay_out(repo, project, nigh
     assert asked.startswith("Review another") and "+built" in asked and len(asked) < 65_000
     assert coded.startswith("Do A {as you like}\n") and "\n- A.txt: say more" in coded
     assert "A user types {lessons} and $HOME" in coded
+    assert "- Mind the gap" in coded and "Delete the data" not in coded
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import gh_stand_in
 from featledger.harness.jobs import control, merged, pull_request
 from featledger.harness.jobs.driver import drive
 from featledger.harness.jobs.gh import GitHub, Remark
-from featledger.harness.jobs.reviewers import Reviewers, obstacle
+from featledger.harness.jobs.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
 from featledger.harness.jobs.shift import Shift
 from featledger.model.errors import Refused
 from featledger.model.jobs import JobState, Phase, Setup
@@ -274,6 +274,12 @@ def test_whose_word_counts_and_what_keeps_a_merge_waiting(hub, repo):
     )
     pull = github.view(url)
     assert (pull.failing, pull.pending) == (("deploy",), ("lint",))
+
+
+def test_pasted_logs_do_not_crowd_out_a_short_comment():
+    logs = [Remark(str(number), "ada", "log " * 5000) for number in range(100)]
+    text = as_comments([*logs, Remark("last", "bob", "Name it better")])
+    assert len(text) < ROUND_LENGTH * 1.1 and text.endswith("bob:\nName it better")
 
 
 def test_a_job_with_no_remote_is_refused_at_the_start(hub, repo):

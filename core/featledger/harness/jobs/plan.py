@@ -21,8 +21,10 @@ from featledger.model.wording import Wording
 from featledger.snapshot import take_snapshot
 
 MOST_ITEMS = 50
+_ITEM_LENGTH = 4000
 _PLAN_LENGTH = 6000
 _LEDGER_LENGTH = 30_000
+_PLACE_MARKS = ("", "#", "new ")  # how a planner names an item of its own list
 
 
 class Planning(TypedDict):
@@ -62,6 +64,13 @@ def _read(snapshot: Snapshot, message: str) -> Plan:
         raise Unusable(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
     if needs_command(snapshot) and not all(item.command for item in answer.items):
         raise Unusable("In this ledger every new item needs a command.")
+    older = {entry.id.casefold() for entry in snapshot.entries}
+    for place, item in enumerate(answer.items, 1):
+        if sum(map(len, item.as_texts().values())) > _ITEM_LENGTH:
+            raise Unusable(f"Item {place} had over {_ITEM_LENGTH} characters.")
+        later = {f"{mark}{each}" for each in range(place + 1, len(answer.items) + 1) for mark in _PLACE_MARKS}
+        if (later - older).intersection(map(str.casefold, item.dependencies)):
+            raise Unusable(f"Item {place} needs one that comes after it. List them in the order of building.")
     return answer
 
 
@@ -82,10 +91,9 @@ def _add(shift: Shift, wording: Wording, planning: Planning) -> str | None:
     entries = take_snapshot(shift.project).entries
     for entry in entries:
         if entry.item.description.casefold() == wording.description.casefold():
+            shift.say("job", f"In the ledger already, as {entry.id} ({entry.state}): {entry.item.title}")
             return entry.item.own_id
-    places = {
-        f"{mark}{place}": id for place, id in enumerate(planning["ids"], 1) for mark in ("", "#", "new ")
-    }
+    places = {f"{mark}{place}": id for place, id in enumerate(planning["ids"], 1) for mark in _PLACE_MARKS}
     older = {entry.id.casefold(): entry.item.own_id for entry in entries if entry.key in planning["known"]}
     needs = ((places | older).get(name.casefold()) for name in wording.dependencies)
     try:

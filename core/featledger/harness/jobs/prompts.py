@@ -57,7 +57,7 @@ def prompt_for(shift: "Shift", phase: str, entry: Entry | None = None, **fields:
         "description": shift.job.setup.description if phase == "plan" else "",
         "plan": shift.job.plan or shift.job.setup.description,
         "background": background(snapshot, _BACKGROUND_TOKENS),
-        "lessons": _listed(read_lessons(shift.project))[:_LESSONS_LENGTH],
+        "lessons": _listed(_whole(read_lessons(shift.project))),
         **(_about(entry, snapshot) if entry else {}),
         **{name: _listed(value) for name, value in fields.items() if value},
     }
@@ -121,6 +121,16 @@ def _read(path: Path) -> str:
 
 def _listed(value: str | Sequence[str]) -> str:
     return value if isinstance(value, str) else "\n".join(f"- {each}" for each in value)
+
+
+def _whole(lessons: Sequence[str]) -> list[str]:
+    """Those that fit. Half a lesson may say the opposite of all of it."""
+    kept, room = [], _LESSONS_LENGTH
+    for lesson in lessons:
+        if (length := len(f"- {lesson}\n")) <= room:
+            kept.append(printable(lesson))
+            room -= length
+    return kept
 
 
 def _about(entry: Entry, snapshot: Snapshot) -> dict[str, str]:

@@ -19,6 +19,7 @@ from featledger.snapshot import Project
 DIFF_LENGTH = 60_000
 _MOST_FILES = 200
 _COMMENTS_LENGTH = 8000
+_MOST_COMMENTS = 40  # with more, each would be cut to nothing
 _DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
@@ -34,7 +35,7 @@ def step(shift: Shift) -> Phase:
     elif now is None or now.state in (State.BLOCKED, State.DEPRECATED):
         task["blocker"] = f"It was set down during its review. {now.note if now else ''}".strip()
     elif not answer.approved:
-        return _send_back(shift, entry, answer.comments)
+        return _send_back(shift, entry, answer.comments[:_MOST_COMMENTS])
     elif now.state is not State.PASSING:
         return _send_back(shift, entry, ["It stopped passing during its review."])
     shift.conclude(task["blocker"] or "approved")

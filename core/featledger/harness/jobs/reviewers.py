@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from featledger.harness.budget import share
 from featledger.harness.jobs.gh import GitHub, PullRequest, Remark
 from featledger.model.text import printable
 
 _APPROVED, _CHANGES, _DISMISSED = "APPROVED", "CHANGES_REQUESTED", "DISMISSED"
 _LONGEST = 8000  # characters of one remark
+ROUND_LENGTH = 60_000  # of all the remarks of a round
 
 
 class Reviewers:
@@ -43,13 +45,14 @@ def unanswered(remarks: Sequence[Remark], routed: Collection[str]) -> list[Remar
 
 
 def as_comments(remarks: Sequence[Remark]) -> str:
-    def block(remark: Remark) -> str:
+    def block(remark: Remark, room: int) -> str:
         about = f" on {remark.place}" if remark.place else ""
         asks = " requests changes" if remark.verdict == _CHANGES else ""
-        cut = "\n(cut short)" if len(remark.text) > _LONGEST else ""
-        return printable(f"{remark.author}{asks}{about}:\n{remark.text[:_LONGEST].strip()}{cut}")
+        cut = "\n(cut short)" if len(remark.text) > room else ""
+        return printable(f"{remark.author}{asks}{about}:\n{remark.text[:room].strip()}{cut}")
 
-    return "\n\n".join(["From the pull request:", *map(block, remarks)])
+    rooms = share(ROUND_LENGTH, [min(len(remark.text), _LONGEST) for remark in remarks], [1] * len(remarks))
+    return "\n\n".join(["From the pull request:", *map(block, remarks, rooms)])
 
 
 def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str]) -> str | None:
