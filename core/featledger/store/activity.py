@@ -10,6 +10,8 @@ import os
 import time
 import zlib
 
+from featledger.store.folders import make_folder
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from featledger.model.activity import Activity, Kind
@@ -25,7 +27,7 @@ def activity_path(store: str | os.PathLike[str], root: str | os.PathLike[str]) -
 
 def add_activity(path: str, source: str, kind: Kind, text: str, id: str | None = None) -> None:
     line = {"time": time.time(), "source": source, "kind": kind, "text": text[:TEXT_LENGTH], "id": id}
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    make_folder(os.path.dirname(path))
     # One small write to a file opened for appending is never interleaved with another's.
     with open(path, "ab", buffering=0) as file:
         file.write(json.dumps(line).encode() + b"\n")

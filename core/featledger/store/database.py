@@ -7,6 +7,7 @@ from pathlib import Path
 
 from featledger.model.agents import agent_marker
 from featledger.model.errors import LedgerError, StoreError
+from featledger.store.folders import make_folder
 
 Connection = sqlite3.Connection
 
@@ -82,7 +83,7 @@ class Store:
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            make_folder(self.folder)
         except OSError as error:
             reason = f"Cannot create the store in {self.folder}: {error.strerror}."
             raise StoreError(reason + self._sandbox_hint()) from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from featledger.model.activity import Activity
+from featledger.store.folders import make_folder
 
 
 class FeedTail:
@@ -33,7 +34,7 @@ class FeedTail:
         self._file.close()
 
     def _open(self) -> BinaryIO:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._path.parent)
         return open(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o666), "rb")
 
     def _whole_lines(self) -> Iterator[Activity]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from featledger.model.errors import Refused
 from featledger.store.database import Store
+from featledger.store.folders import make_folder
 
 _reserved: dict[Path, int] = {}
 
@@ -69,7 +70,7 @@ def _lock_path(store: Store, number: int) -> Path:
 
 
 def _open(path: Path) -> int:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
 
 

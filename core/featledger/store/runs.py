@@ -12,6 +12,7 @@ from typing import Any
 from featledger.model.errors import StoreError
 from featledger.model.runs import WALK_THROUGH, Run, Verdict
 from featledger.store.database import Connection, decoding
+from featledger.store.folders import make_folder
 
 RUNS_KEPT_PER_ITEM = 20
 LOG_BYTES_KEPT = 100_000_000
@@ -141,7 +142,7 @@ class Runs:
 def new_log(logs: Path) -> Path:
     """Names sort by age."""
     with suppress(OSError):
-        logs.mkdir(parents=True, exist_ok=True)
+        make_folder(logs)
     return logs / f"{time.time_ns()}-{os.getpid()}-{next(_LOG_NUMBERS)}.log"
 
 
