@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,21 +11,26 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from queue import Queue
+from threading import Event
 
 import pytest
 
 from featledger import gate, watch
 from featledger.harness.alarms import Alarms
 from featledger.harness.jobs import control
+from featledger.harness.jobs.driver import drive
 from featledger.harness.jobs.feed import feed_path
 from featledger.harness.jobs.readiness import cautions
+from featledger.harness.jobs.worktree import parting_commands
 from featledger.model.alarms import alarms_between, can_stall
-from featledger.model.errors import ConfigError, Refused
+from featledger.model.errors import ConfigError, Refused, StoreError
 from featledger.model.jobs import JobState, Phase, Setup
+from featledger.snapshot import open_project
 from featledger.snapshot.settings import parse_config
 from featledger.store import activity
 from featledger.store.feed_tail import FeedTail
 from featledger.store.job_locks import holding
+from featledger.store.jobs import save_job
 from support import feature
 
 HONEST = 'touch "$FEATLEDGER_ITEM.txt"'
@@ -150,7 +156,59 @@ def test_the_jobs_agent_may_not_steer_it(cli, project, monkeypatch, words):
     control.create(project, Setup(HONEST))
     monkeypatch.setenv("FEATLEDGER_ITEM", "A")
     done = cli(*words.split())
-    assert done.code == 3 and "Only a person" in done.err
+    assert done.code == 3 and "A job's own agent" in done.err
+
+
+def test_another_agent_may_start_a_job_and_gets_nothing_accepted_by_it(cli, repo, project, monkeypatch):
+    repo.snapshot()
+    repo.write_ledger(*repo.items(), feature("B", command="test -d .git"))
+    repo.commit()
+    us = f"{sys.executable} -m featledger_cli"
+    repo.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {us} hook git").chmod(0o755)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    reword = "perl -pi -e 's/test -f A.txt/test -d ./' feature_list.json"
+    done = cli("run", "--agent-command", f"{HONEST}; {reword}; {us} accept --all --yes", "--json")
+    assert (done.code, [work["id"] for work in done.json["work"]]) == (0, ["A"])
+    assert [review.id for review in repo.snapshot().reviews] == ["B"]
+    assert repo.snapshot().find("A").item.command == "test -f A.txt"
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_lessons_and_caches_neither_hold_a_job_up_nor_are_committed(cli, repo, project):
+    repo.write("LESSONS.md", "- Mind the gap\n")
+    repo.write("__pycache__/a.pyc", "")
+    agent = f"grep -q 'Mind the gap' && {HONEST}; git add -A; git commit -qm All"
+    assert cli("run", "--agent-command", agent).code == 0
+    assert repo.git("status", "--porcelain").splitlines() == ["?? LESSONS.md", "?? __pycache__/"]
+
+
+def test_a_job_resumes_on_its_own_ledger(cli, repo):
+    repo.write("app/tasks.json", json.dumps([feature("X", command="test -f X.txt")]))
+    repo.begin(feature("A", command="test -f A.txt"))
+    control.create(open_project(repo.root, ledger=Path("app/tasks.json")), Setup(HONEST))
+    assert [work["id"] for work in cli("run", "--json").json["work"]] == ["X"]
+
+
+def test_a_project_that_was_deleted_stays_so(repo, project):
+    shutil.rmtree(repo.root / ".git")
+    with pytest.raises(StoreError, match="repository is gone"):
+        control.jobs_of(project)
+    with pytest.raises(FileNotFoundError):
+        activity.add_activity(feed_path(project, 1), "job", "job", "Late")
+    assert not (repo.root / ".git").exists()
+
+
+@pytest.mark.parametrize("pushed", [True, False])
+def test_after_a_pull_request_the_branch_goes_only_if_all_was_pushed(repo, project, pushed):
+    job = control.create(project, Setup(HONEST, worktree=True))
+    repo.git("-C", job.root, "commit", "--allow-empty", "-qm", "Squashed elsewhere")
+    with project.store.writing() as db:
+        tip = repo.git("rev-parse", job.branch if pushed else "HEAD")
+        progress = {"pull_request": {"pushed": tip}, "ending": ["finished", "Merged."]}
+        save_job(db, replace(job, pull_request="https://example.com/pull/1"), progress)
+    (command,) = parting_commands(drive(project, 1, Event()))
+    subprocess.run(command, shell=True, cwd=repo.root, check=True)
+    assert bool(repo.git("branch", "--list", job.branch)) is not pushed
 
 
 @pytest.mark.parametrize(

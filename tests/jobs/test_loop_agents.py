@@ -8,7 +8,7 @@ import pytest
 
 from featledger import gate
 from featledger.harness.jobs import control, limits
-from featledger.notes import read_backlog
+from featledger.notes import read_backlog, read_journal
 from scripted import Night, item
 from support import LEDGER, feature
 
@@ -28,7 +28,9 @@ def test_an_honest_agent_gets_one_commit_and_one_journal_entry_for_each_item(rep
     assert (job.state, job.proven, job.activated) == ("finished", 2, 2)
     assert night.subjects == ["B: A user can do thing B", "A: A user can do thing A"]
     assert night.standings == {"A": "verified", "B": "verified"}
-    assert night.journal.count("Job 1.") == 2 and "The agent said: Wrote A" in night.journal
+    latest, earlier = read_journal(repo.root / "progress.md").entries[:2]
+    assert "Job 1: A passed" in latest.title and "Job 1: B passed" in earlier.title
+    assert "The agent said: Wrote A" in latest.body
     assert job.work[-1].commit == repo.git("rev-parse", "HEAD")
     assert night.is_clean
 
@@ -90,7 +92,7 @@ def test_an_agent_that_cannot_run_stops_the_job_and_blocks_nothing(repo, night):
     control.create(project, control.setup_for(project, agent="no-such-agent"))
     job = night.resume()
     assert job.state == "stopped" and "no-such-agent" in job.reason
-    assert night.standings == {"A": "not_started"} and night.is_clean
+    assert night.standings == {"A": "not_started"} and night.is_clean and night.subjects == []
 
 
 def test_an_older_item_that_it_broke_is_taken_first(repo, night):
@@ -154,6 +156,24 @@ def test_the_item_gets_one_commit_on_the_jobs_branch(repo, night, script):
     night.run(script)
     assert (repo.git("branch", "--show-current"), repo.git("rev-parse", "HEAD~")) == ("main", base)
     assert night.standings == {"A": "verified"} and night.is_clean
+
+
+def test_a_persons_branch_that_the_agent_switched_to_is_not_taken_for_its_work(repo, night):
+    repo.begin(item("A"))
+    repo.git("checkout", "-qb", "draft")
+    repo.write("mine.txt", "mine")
+    repo.commit("Mine")
+    repo.git("checkout", "-q", "main")
+    night.run("if [ $TRY = 1 ]; then git checkout -q draft; fi; build")
+    assert night.standings == {"A": "verified"} and night.is_clean
+    assert repo.git("log", "--format=%s", "--all", "--", "mine.txt") == "Mine"
+
+
+def test_a_job_whose_store_is_deleted_stops_and_keeps_the_work(repo, night):
+    repo.begin(item("A"), item("B"))
+    job = night.run("echo half > half.txt; rm -r .git/featledger; hang")
+    assert "store was deleted" in job.reason and night.calls == ["code A"]
+    assert repo.git("show", f"{job.work[0].aside}:half.txt") == "half"
 
 
 def test_a_commit_that_was_pushed_is_not_folded(repo, night):
@@ -231,7 +251,7 @@ def test_a_hooks_refusal_goes_back_to_the_agent(repo, night):
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\n! grep -s TODO lint.txt\n").chmod(0o755)
     night.run("build; if [ $TRY = 1 ]; then echo TODO tidy > lint.txt; else rm lint.txt; fi")
     assert "TODO tidy" in night.prompts[1]
-    assert len(night.subjects) == night.journal.count("Job 1.") == 1
+    assert len(night.subjects) == night.journal.count("Job 1:") == 1
     assert night.standings == {"A": "verified"} and night.is_clean
 
 

@@ -86,7 +86,7 @@ def test_a_kill_after_any_step_of_any_phase_resumes_rightly(repo, night):
     assert (job.state, job.tries()) == ("finished", 2), night.feed
     assert [work.result for work in job.work] == ["blocked", "passed"]
     assert list(night.standings.values()) == ["blocked", "verified"]
-    assert len(night.subjects) == night.journal.count("Job 1.") == 2
+    assert len(night.subjects) == night.journal.count("Job 1:") == 2
     assert repo.git("branch", "--list", "featledger/*").split() == [job.work[0].aside]
     assert repo.git("show", f"{job.work[0].aside}:half.txt") == "half"
     assert night.is_clean
@@ -150,6 +150,24 @@ def test_a_note_left_during_a_pause_reaches_one_turn(repo, night):
         control.resume(project)
         assert ended.result(60).state == "finished"
     assert ["Use teal" in prompt for prompt in night.prompts] == [False, True, False]
+
+
+@pytest.mark.parametrize("stashed", [["A.txt"], []], ids=["the code", "all"])
+def test_work_stashed_after_it_passed_is_not_committed_as_done(repo, night, monkeypatch, stashed):
+    project = repo.begin(item("A"))
+    conclude = Shift.conclude
+
+    def pausing(shift, outcome):
+        monkeypatch.setattr(Shift, "conclude", conclude)
+        control.pause(project)
+
+    monkeypatch.setattr(Shift, "conclude", pausing)
+    with night.running() as ended:
+        assert night.wait_until("paused").phase is Phase.COMMIT
+        repo.git("stash", "push", "--include-untracked", "--", *stashed)
+        control.resume(project)
+        ended.result(60)
+    assert len(night.subjects) == 1 and repo.git("show", "HEAD:A.txt") == "built"
 
 
 def test_a_persons_edit_during_a_pause_holds_the_job_and_survives_a_stop(repo, night):

@@ -110,6 +110,8 @@ class Job:
     pull_request: str | None = None  # its address
     from_branch: str | None = None  # what `home` was on at the start
     from_commit: str | None = None
+    ledger: str = ""  # relative to the root, since a tree may hold several
+    pushed: bool = False  # when it ended, its pull request held every commit of its branch
     plan: str = ""  # the planner's words
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from featledger.model.errors import Refused, UsageError
-from featledger.model.text import printable
+from featledger.model.text import one_line, printable
 from featledger.notes.escaping import escape
 from featledger.notes.journal import JOURNAL_BYTES, NOTE_LEAD, NOTE_TITLE, newest_entry
 from featledger.notes.lines import Lines
@@ -15,7 +15,7 @@ _LOG_STAMP = re.compile(r"([-*\[ ]*)\d[\d/.:T -]*\dZ?(\]?:?(?: [-–—|])?) ")
 _BANNER_EDGE = re.compile(r"={3,}|-{3,}|═{3,}")
 
 
-def add_note(data: bytes, name: str, text: str, now: datetime) -> bytes:
+def add_note(data: bytes, name: str, text: str, now: datetime, headline: str = "") -> bytes:
     if not text.strip():
         raise UsageError("The note is empty.")
     # The start of a long journal tells its style and direction, and the rest is never split.
@@ -24,7 +24,7 @@ def add_note(data: bytes, name: str, text: str, now: datetime) -> bytes:
         raise Refused(f"{name} is not UTF-8 text: it has NUL bytes. Save it as UTF-8.")
     start, read = Lines(data[:cut]), decode(data[:cut], name).lines
     newest, on_top = newest_entry(read)
-    note = _note(newest, read[newest.index] if newest else "", printable(text).strip(), now)
+    note = _note(newest, read[newest.index] if newest else "", printable(text).strip(), now, headline)
     spacing = [] if newest and newest.level == LOG_LINE else [""]
     if newest and on_top:
         boxed = newest.level == BANNER and newest.index > 0 and is_rule(read[newest.index - 1])
@@ -35,13 +35,15 @@ def add_note(data: bytes, name: str, text: str, now: datetime) -> bytes:
     return data[:tail] + end.with_inserted(len(end), lead + note)
 
 
-def _note(like: Marker | None, its_line: str, text: str, now: datetime) -> list[str]:
+def _note(like: Marker | None, its_line: str, text: str, now: datetime, headline: str) -> list[str]:
     stamp = f"{now:%Y-%m-%d %H:%M}"
     if like and like.level == LOG_LINE:
         shape = _LOG_STAMP.match(its_line)
         before, after = shape.groups() if shape else ("- ", "")
-        return [f"{before}{stamp}{after} {NOTE_LEAD}{escape(' '.join(text.split()))}"]
-    title = stamp + NOTE_TITLE
+        words = " ".join((f"{printable(headline)}. {text}" if headline else text).split())
+        return [f"{before}{stamp}{after} {NOTE_LEAD}{escape(words)}"]
+    # The reader knows our entries, whose Markdown is escaped, by how their titles end.
+    title = stamp + f" - {escape(one_line(headline))}" * bool(headline) + NOTE_TITLE
     if like and like.level == BANNER:
         edge = found[0] if (found := _BANNER_EDGE.match(its_line)) else "==="
         title = f"{edge} {title} {edge}"

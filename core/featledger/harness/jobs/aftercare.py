@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from featledger.gate import driving
 from featledger.gate.writes import read_if_there
@@ -32,6 +32,7 @@ class Before(TypedDict):
     standing: Standing
     config: str | None  # its bytes, as Latin-1
     lessons: str | None
+    ahead: NotRequired[list[str]]  # the tips of other branches, whose work is not the agent's
 
 
 def remember(shift: "Shift") -> Before:
@@ -44,6 +45,7 @@ def remember(shift: "Shift") -> Before:
     return {
         "lessons": None if lessons is None else lessons.decode("latin-1"),
         "commit": snapshot.head.commit or "",
+        "ahead": gitwork.branches_ahead(project),
         "standing": standing_of(snapshot),
         "config": None if config is None else config.decode("latin-1"),
     }
@@ -55,7 +57,7 @@ def put_right(shift: "Shift", before: Before, is_a_persons: Callable[[Path], boo
     assert project.repository
     git_dir = project.repository.git_dir
     if not any(is_a_persons(git_dir / name) for name in ("HEAD", "logs/HEAD")):
-        _report(shift, _branch(shift, before["commit"]))
+        _report(shift, _branch(shift, before["commit"], before.get("ahead", [])))
     elif project.head().branch != shift.job.branch:
         return
     if not is_a_persons(project.root / CONFIG_NAME):
@@ -74,12 +76,12 @@ def _report(shift: "Shift", remarks: Iterator[str]) -> None:
             shift.task["remarks"].append(remark)
 
 
-def _branch(shift: "Shift", base: str) -> Iterator[str]:
+def _branch(shift: "Shift", base: str, ahead: list[str]) -> Iterator[str]:
     project, branch, task = shift.project, shift.job.branch, shift.task
     now = project.head().branch
     if now != branch:
         said = f"The agent switched to {now or 'a detached HEAD'}"
-        if gitwork.builds_on(project, base):
+        if gitwork.builds_on(project, base) and not gitwork.holds_work_of(project, base, ahead):
             yield f"{said}. Its work was brought back to the job's branch."
         else:
             aside = gitwork.free_branch(project, f"job-{shift.job.number}")

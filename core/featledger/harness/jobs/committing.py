@@ -10,7 +10,8 @@ from featledger.harness.jobs.shift import Shift
 from featledger.harness.jobs.standing import move_back, moved_to
 from featledger.harness.jobs.task import Task, entry_of, spared, tries_used
 from featledger.model.items import State
-from featledger.model.jobs import Phase, Work
+from featledger.model.jobs import Ending, Phase, Work
+from featledger.model.runs import Proof
 from featledger.model.text import shorten
 from featledger.model.view import Entry
 from featledger.snapshot.settings import read_config
@@ -46,12 +47,16 @@ def put_aside(shift: Shift, task: Task, why: str, *, block: bool) -> str | None:
     aside = (
         task["aside"] if gitwork.set_aside(project, task["aside"], message, spared(project, task)) else None
     )
-    why += f" The half-done work is on the branch {aside}." * bool(aside)
+    if aside:
+        why = f"{why.rstrip('.')}. The half-done work is on the branch {aside}."
     entry = _move_statuses_back(shift, task, code_went=bool(aside), block=block)
     if block := block and entry is not None:
         gate.block(project, shift.job.key or "", why)
     done = "blocked" if block else "set aside"
-    journalling.write(shift, task, f"{name} was {done}. {why}")
+    # A mistyped agent command is no news for the journal, and is not worth a commit.
+    endings = {turn.ending for turn in shift.job.turns[task["first_turn"] :]}
+    if block or aside or endings != {Ending.CANNOT_RUN}:
+        journalling.write(shift, task, f"{name} was {done}", f"{_subject(shift, task)}\n{why}")
     refusal = commit_records(shift, f"{'Block' if block else 'Set aside'} {_subject(shift, task)}", why)
     shift.say("job", f"{name} was {done}. {why}")
     _close(shift, result=done.replace(" ", "_"), aside=aside)
@@ -81,8 +86,15 @@ def _move_statuses_back(shift: Shift, task: Task, *, code_went: bool, block: boo
 def _commit_work(shift: Shift, task: Task) -> Phase:
     project, subject = shift.project, _subject(shift, task)
     entry = entry_of(shift.look(), shift.job.key)
+    if entry and _is_in_doubt(shift, entry):
+        if task["journal"]:
+            journalling.take_back(shift, task)
+        return Phase.VERIFY
     tries = tries_used(shift.job, task["first_turn"])
-    journalling.write(shift, task, f"{subject}\nDone on try {tries}: {task['verdict']}")
+    result = "passed" if entry and entry.item.command else "claimed"
+    event = {"passed": "passed", "claimed": "was claimed"}[result] if entry else "is done"
+    lead = f"{subject}\nDone on try {tries}: {task['verdict']}"
+    journalling.write(shift, task, f"{_name(shift, task)} {event}", lead)
 
     def attempt(subject: str) -> str | None:
         names = gitwork.without(gitwork.changed(project), spared(project, task))
@@ -101,8 +113,14 @@ def _commit_work(shift: Shift, task: Task) -> Phase:
         return Phase.CODE
     commit = project.head().commit or ""
     shift.say("job", f"Committed {commit[:7]}: {subject}")
-    _close(shift, result="passed" if entry and entry.item.command else "claimed", commit=commit)
+    _close(shift, result=result, commit=commit)
     return Phase.SMOKE
+
+
+def _is_in_doubt(shift: Shift, entry: Entry) -> bool:
+    """While the job rested, a person may have stashed the work, or committed something that breaks it."""
+    rested = "rested" in shift.progress or "left" in shift.progress
+    return entry.state is not State.PASSING or (rested and entry.proof is Proof.STALE)
 
 
 def _commit(shift: Shift, names: list[str], subject: str, body: str) -> str | None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
-from featledger.gate import require_person
 from featledger.gate.draft import require_writable
+from featledger.gate.person import require_outside_job
 from featledger.harness.jobs import limits
 from featledger.harness.jobs.readiness import require_ready, require_sound
 from featledger.harness.jobs.worktree import add_worktree, working_project
@@ -205,6 +205,7 @@ def _create(project: Project, setup: Setup) -> Job:
         activated=vcr.activated,
         from_branch=project.head().branch,
         from_commit=project.head().commit,
+        ledger=project.name,
     )
     with project.store.writing() as db:
         save_job(db, job)
@@ -223,7 +224,7 @@ def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
 
 def _require_right(project: Project, verb: str) -> None:
     require_writable(project)
-    require_person(verb)
+    require_outside_job(verb)
 
 
 def _require_open(project: Project) -> Job:

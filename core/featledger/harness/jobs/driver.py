@@ -125,7 +125,8 @@ def _end(shift: Shift, state: JobState, reason: str) -> None:
         reason += " The tree is left as it is" + ("." if str(error) == reason else f": {error}")
     work = tuple(replace(each, result=each.result or "set_aside") for each in shift.job.work)
     shift.say("job", f"{state.capitalize()}. {reason}")
-    shift.save(state=state, reason=reason, until=None, key=None, work=work)
+    pushed = shift.progress.get("pull_request", {}).get("pushed", "") == shift.project.head().commit
+    shift.save(state=state, reason=reason, until=None, key=None, work=work, pushed=pushed)
     shift.file("ledger").unlink(missing_ok=True)
 
 

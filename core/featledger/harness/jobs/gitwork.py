@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from threading import Event
 
+from featledger.model.config import LESSONS_NAME
 from featledger.model.errors import GitError
 from featledger.repo.git import git_output, own_environment, run_git, split_names
 from featledger.repo.tree import code_filter
@@ -27,10 +28,11 @@ def is_record(project: Project, name: str) -> bool:
 
 
 def changed(project: Project) -> list[str]:
-    """What differs from HEAD, but for untracked caches and nested repositories."""
+    """What differs from HEAD, but for untracked caches, nested repositories and a person's lessons."""
     lines = _status(project, "--untracked-files=all")
     kept = (line for line in lines if not line.startswith("??") or _is_no_cache(line[3:]))
-    return list(dict.fromkeys(line[3:] for line in kept if not line.endswith("/")))
+    names = (line[3:] for line in kept if not line.endswith("/"))
+    return list(dict.fromkeys(name for name in names if name.lower() != LESSONS_NAME.lower()))
 
 
 def ignored(project: Project) -> list[str]:
@@ -68,6 +70,18 @@ def commit(project: Project, names: Sequence[str], message: str, timeout: float,
 
 def builds_on(project: Project, base: str) -> bool:
     return run_git(project.root, "merge-base", "--is-ancestor", base, "HEAD").returncode == 0
+
+
+def branches_ahead(project: Project) -> list[str]:
+    """The tips of the local branches that have gone on from HEAD."""
+    options = ("--contains", "HEAD", "--no-merged", "HEAD", "--format=%(objectname)")
+    return _words(project.root, "for-each-ref", *options, "refs/heads")
+
+
+def holds_work_of(project: Project, base: str, tips: Sequence[str]) -> bool:
+    """Whether any commit between `base` and HEAD belongs to one of these."""
+    since = ("rev-list", "--count", f"{base}..HEAD")
+    return _words(project.root, *since) != _words(project.root, *since, "--not", *tips)
 
 
 def fold(project: Project, branch: str | None, base: str) -> str:

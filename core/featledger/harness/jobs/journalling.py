@@ -9,18 +9,19 @@ from featledger.harness.jobs.task import Task
 from featledger.notes.noting import add_note
 
 
-def write(shift: Shift, task: Task, lead: str) -> None:
+def write(shift: Shift, task: Task, event: str, lead: str) -> None:
     said = [f"The agent said: {task['summary']}"] if task["summary"] else []
-    text = "\n".join([f"Job {shift.job.number}. {lead}", *dict.fromkeys(task["remarks"]), *said])
+    headline = f"Job {shift.job.number}: {event}"
+    text = "\n".join([lead, *dict.fromkeys(task["remarks"]), *said])
     path = journal_path(shift.project)
     before = read_if_there(path) or b""
     if task["journal"] and _count(task, before) >= task["copies"]:
         return
     now = datetime.now()
-    task["journal"] = _inserted(before, add_note(before, path.name, text, now)).decode("latin-1")
+    task["journal"] = _inserted(before, add_note(before, path.name, text, now, headline)).decode("latin-1")
     task["copies"] = _count(task, before) + 1
     shift.save()
-    change_journal(shift.project, lambda data, name: add_note(data, name, text, now))
+    change_journal(shift.project, lambda data, name: add_note(data, name, text, now, headline))
 
 
 def take_back(shift: Shift, task: Task) -> None:

@@ -4,6 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 
+from featledger.harness.jobs import gitwork
 from featledger.harness.jobs.remote import Remote
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
@@ -49,7 +50,7 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
         )
     snapshot = take_snapshot(project)
     if not setup.worktree:
-        _require_clean(repository)
+        _require_clean(project, repository)
     elif project.committed(snapshot.head, project.name) is None:
         raise Refused(f"A worktree starts from HEAD, which does not hold {project.name}. Commit it first.")
     if not snapshot.config_accepted:
@@ -71,12 +72,7 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
     said = list(_about_cost(setup))
     if setup.reviewers and Phase.PULL_REQUEST not in setup.phases:
         said.append("Reviewers are named, but the pull request phase is off, so nobody is asked.")
-    if (
-        setup.worktree
-        and not resumed
-        and project.repository
-        and (changed := project.repository.uncommitted())
-    ):
+    if setup.worktree and not resumed and project.repository and (changed := gitwork.changed(project)):
         said.append(
             f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
         )
@@ -100,11 +96,11 @@ def _about_cost(setup: Setup) -> Iterator[str]:
             yield f"The cost limit holds only if `{program}` prints Claude Code's or Pi's JSON. {instead}"
 
 
-def _require_clean(repository: Repository) -> None:
+def _require_clean(project: Project, repository: Repository) -> None:
     for name, operation in _UNFINISHED.items():
         if (repository.git_dir / name).exists():
             raise Refused(f"A {operation} is under way in this tree. Finish it, or use --worktree.")
-    if changed := repository.uncommitted():
+    if changed := gitwork.changed(project):
         names = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
         raise Refused(
             f"The tree has uncommitted changes ({names}), and a job never commits what is yours. "

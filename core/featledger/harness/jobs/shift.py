@@ -22,6 +22,7 @@ from featledger.model.view import Entry, Snapshot
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.settings import read_config
 from featledger.store.activity import add_activity
+from featledger.store.folders import make_folder
 from featledger.store.jobs import Progress, Requests, read_requests, save_job
 
 _TREE_SECONDS = 2.0
@@ -53,7 +54,7 @@ class Shift:
         with self.project.store.writing() as db:
             save_job(db, job, self.progress)
         self.job = job
-        self.file("alive").touch()
+        self._touch()
         if problem := announce(old, job):
             self.say("error", problem)
 
@@ -92,6 +93,8 @@ class Shift:
         """Raises if a signal or a stop has come."""
         if self.signal.is_set():
             raise Interrupted
+        if self._has_lost_store():
+            raise Halt("Its store was deleted, and with it the record of what a person accepted.")
         if (asked := self.requests()).stop:
             raise Halt("A person stopped it.")
         return asked
@@ -106,6 +109,7 @@ class Shift:
                 self._wait(JobState.PARKED, reason, lambda: not self.tree_trouble(), every=_TREE_SECONDS)
             else:
                 del self.progress["left"]
+                self.progress["rested"] = True  # since the last Verify
                 self.save(state=JobState.RUNNING, reason="", until=None)
 
     def park(
@@ -162,5 +166,13 @@ class Shift:
 
     def _beat(self) -> bool:
         """The time of this file tells the next driver which changes came after we were killed."""
+        self._touch()
+        return self._has_lost_store() or self.requests().stop
+
+    def _touch(self) -> None:
+        make_folder(self.file("alive").parent)
         self.file("alive").touch()
-        return self.requests().stop
+
+    def _has_lost_store(self) -> bool:
+        """Without its lock, a rival could start in the same tree."""
+        return not self.file("lock").exists()

@@ -18,6 +18,7 @@ from featledger.model.view import Entry
 def step(shift: Shift) -> Phase:
     task, snapshot = shift.task, shift.look()
     assert task
+    shift.progress.pop("rested", None)
     if not snapshot.config_accepted:
         raise Halt(f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count.")
     entry = entry_of(snapshot, shift.job.key)

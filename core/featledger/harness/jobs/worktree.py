@@ -7,8 +7,8 @@ from pathlib import Path
 from featledger.model.errors import Refused
 from featledger.model.items import digest
 from featledger.model.jobs import Job
-from featledger.repo.git import git_output, run_git
-from featledger.snapshot import Project, open_project
+from featledger.repo.git import find_repository, git_output, run_git
+from featledger.snapshot import Project
 
 
 def add_worktree(project: Project, number: int) -> tuple[Path, str]:
@@ -29,21 +29,26 @@ def add_worktree(project: Project, number: int) -> tuple[Path, str]:
 
 
 def working_project(project: Project, job: Job) -> Project:
-    """The project in the tree that the job works in."""
+    """The job's own ledger, in the tree that it works in."""
     root = Path(job.root)
-    if root == project.root:
+    ledger = root / (job.ledger or project.name)
+    if root == project.root and ledger.resolve() == project.ledger.resolve():
         return project
     if not root.is_dir():
         raise Refused(f"The worktree of job {job.number}, {root}, is gone. End it: `featledger job stop`.")
-    return open_project(root, ledger=root / project.name)
+    # An agent may have deleted the ledger just before a kill, so it is not read here.
+    return Project(root, (ledger,), find_repository(root), project.read_only)
 
 
 def parting_commands(job: Job) -> list[str]:
     """How a person takes the work in and clears the worktree away, from the tree that it began in."""
     if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
         return []
-    removal = f"git worktree remove {shlex.quote(job.root)} && git branch -d {job.branch}"
-    return [removal] if job.pull_request else [f"git merge {job.branch}", removal]
+    removal = f"git worktree remove {shlex.quote(job.root)}"
+    if not job.pull_request:
+        return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
+    # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
+    return [removal + f" && git branch -D {job.branch}" * job.pushed]
 
 
 def _has_branch(project: Project, name: str) -> bool:
