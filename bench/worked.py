@@ -21,6 +21,8 @@ COMMIT_WORD = "Advance"  # begins each commit's subject
 def build(root: Path, size: int) -> None:
     items = [item | {"status": "not_started"} for item in make_items(size)]
     start_project(root, items)
+    amend = ["git", "commit", "-q", "--amend", "--no-edit", f"--date={_when(-1)}"]
+    timed(amend, root, ENVIRONMENT | {"GIT_COMMITTER_DATE": _when(-1)})
     command = ["git", "fast-import", "--quiet"]
     with subprocess.Popen(command, cwd=root, env=ENVIRONMENT, stdin=subprocess.PIPE, text=True) as importer:
         assert importer.stdin
@@ -38,6 +40,10 @@ def check(root: Path, size: int) -> None:
     tenth = size // 2 // 10
     proofs = [status["proof"][name] for name in ("verified", "stale", "claimed")]
     assert (status["total"], proofs) == (size, [6 * tenth, 3 * tenth, tenth]), status
+
+
+def _when(commit: int) -> str:
+    return f"{int(time.time()) - 900 * (COMMITS - commit)} +0000"
 
 
 def _history(items: list[Item]) -> Iterator[str]:
@@ -61,8 +67,7 @@ def _history(items: list[Item]) -> Iterator[str]:
         yield f"blob\nmark :{number + 1}\n"
         yield data('{\n  "features": [\n' + ",\n".join(entries) + "\n  ]\n}\n")
     for number in range(COMMITS):
-        when = int(time.time()) - 900 * (COMMITS - number)
-        yield f"commit refs/heads/main\ncommitter Bench <bench@example.com> {when} +0000\n"
+        yield f"commit refs/heads/main\ncommitter Bench <bench@example.com> {_when(number)}\n"
         yield data(f"{COMMIT_WORD} to round {number}")
         yield "" if number else "from refs/heads/main^0\n"
         yield f"M 100644 :{number + 1} {LEDGER}\nM 100644 inline module_{number % MODULES}.py\n"

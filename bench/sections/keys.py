@@ -9,14 +9,15 @@ from bench.programs import EMPTY_APP, WORKBENCH
 from bench.project import FIRST_ROW, step_word
 from bench.run import Run
 from bench.screen import Screen
+from bench.worked import COMMIT_WORD
 
 TARGET = 30
 ESCAPE = "\x1b"
 # Each key with a text that only its answer draws. Tabs are visited in this order.
 TABS = {
-    "2, Attention": ("2", "claimed"),
+    "2, Attention": ("2", "confirmed"),
     "3, Backlog": ("3", "Idea 1"),
-    "4, Timeline": ("4", "Advance"),
+    "4, Timeline": ("4", COMMIT_WORD),
     "5, Run": ("5", "agent"),
     "1, Features": ("1", FIRST_ROW),
 }
@@ -29,7 +30,7 @@ def measure(run: Run) -> Iterator[Figure]:
             for screen in (ours, empty):
                 screen.milliseconds_until(FIRST_ROW, screen.launched)
             ours.settle()
-            floor = partial(_down, empty, count(1))
+            floor = partial(_down, empty, map(step_word, count(1)))
             for keys, answer in ((TABS, _switch), (DIALOGS, _open)):
                 clocks = [partial(answer, ours, *key) for key in keys.values()]
                 first = [clock() for clock in clocks]
@@ -37,12 +38,13 @@ def measure(run: Run) -> Iterator[Figure]:
                 for name, once, taken in zip(keys, first, times, strict=True):
                     label = f"key {name}, {size:,} items (first {once:.0f} ms)"
                     yield Figure(label, "ms", taken, least, TARGET, "empty app")
-            times = interleaved(run.rounds(30), partial(_down, ours, count(1)), floor)
+            commands = (f"module_{row}.py" for row in count(1))
+            times = interleaved(run.rounds(30), partial(_down, ours, commands), floor)
             yield Figure(f"key j, {size:,} items", "ms", *times, TARGET, "empty app")
 
 
-def _down(screen: Screen, rows: Iterator[int]) -> float:
-    taken = screen.answer("j", step_word(next(rows)))
+def _down(screen: Screen, texts: Iterator[str]) -> float:
+    taken = screen.answer("j", next(texts))
     screen.rest(0.05)
     return taken
 
@@ -55,5 +57,5 @@ def _switch(screen: Screen, key: str, text: str) -> float:
 
 def _open(screen: Screen, key: str, text: str) -> float:
     taken = _switch(screen, key, text)
-    _switch(screen, ESCAPE, FIRST_ROW)
+    _switch(screen, ESCAPE, "F009")
     return taken
