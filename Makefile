@@ -33,8 +33,9 @@ node:
 	@node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019 ? 1 : 0)' || \
 	{ echo "make clients needs Node 22.19 or later on PATH. Found: $$(node -v 2>/dev/null || echo none)" >&2; exit 1; }
 
+# ARGS="--help" lists the sections and options. PEERS=DIR keeps the peers' install.
 bench: $(READY)
-	$(BIN)/python -m bench
+	$(BIN)/python -m bench $(ARGS)
 
 fuzz: $(READY)
 	$(BIN)/python -m fuzz.editor $(SECONDS)
