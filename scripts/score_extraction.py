@@ -9,8 +9,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from featledger.extract.identity import shape_of
 from featledger.extract.inventory import Inventory, extract
+from featledger.extract.urls import shape_of
 
 
 def compare(app: dict[str, Any], found: Inventory) -> dict[str, tuple[set[str], set[str]]]:

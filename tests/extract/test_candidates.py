@@ -12,7 +12,6 @@ from featledger.curate.lint import wording_faults
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
 from featledger.extract import inventory, keeping
-from featledger.extract.candidate import CATEGORIES
 from featledger.extract.drafting.access import access_of
 from featledger.extract.drafting.candidates import candidates_of
 from featledger.extract.drafting.intents import VERBS, Intent, intent_of
@@ -124,6 +123,7 @@ def test_the_verb_needs_no_ledger_or_git_and_writes_nothing(app, capsys):
         ("GET", "/links/shared", "sees the list of shared links"),
         ("GET", "/users/edit", "edits their account"),
         ("POST", "/api-keys", "creates an API key"),
+        ("GET", "/todos", "sees the list of todos"),
         ("POST", "/auth/logout", "signs out"),
     ],
 )
@@ -134,7 +134,8 @@ def test_a_path_is_put_in_a_users_words(method, path, description):
 
 def test_lint_flags_no_draft():
     verbs = [*STOCK, *VERBS, "create", "list", "view", "update", "delete", "open", "use", "command"]
-    drafts = [(draft(Intent(verb, "invoice"), kind), kind) for verb in verbs for kind in CATEGORIES]
+    categories = ("public", "user", "admin", "functional", "technical")
+    drafts = [(draft(Intent(verb, "invoice"), kind), kind) for verb in verbs for kind in categories]
     wordings = [Wording(description=text, steps=steps, category=kind) for (text, steps), kind in drafts]
     assert [(each, fault) for each in wordings for fault in wording_faults(each)] == []
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from posixpath import join
 
 from ast_grep_py import SgNode, SgRoot
 
 from featledger.curate.folder import Folder
+from featledger.curate.paths import folders_above
 from featledger.model.config import Config
 from featledger.snapshot import Project
 
@@ -38,19 +40,19 @@ class Sources:
 
     def __init__(self, project: Project | Folder, config: Config) -> None:
         self.root = project.root
-        self._sizes = {name: status.st_size for name, status in sorted(project.code_files(config).items())}
+        self._names = dict.fromkeys(sorted(project.code_files(config)))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._sizes)
+        return iter(self._names)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._sizes
+        return name in self._names
 
     def text(self, name: str) -> str:
         """Empty for a file that is missing, huge or unreadable."""
         path = self.root / name
         try:
-            # The size is asked for again because the listing holds a symlink's own.
+            # The listing's size will not do: for a symlink, it is the link's own.
             if name not in self or not path.is_file() or path.stat().st_size > MAX_BYTES:
                 return ""
             return path.read_text(encoding="utf-8-sig", errors="replace")
@@ -70,18 +72,3 @@ class Sources:
 
 def language_of(name: str) -> str | None:
     return _LANGUAGES.get(PurePosixPath(name).suffix)
-
-
-def folders_above(name: str) -> Iterator[str]:
-    while name:
-        name = name.rpartition("/")[0]
-        yield name
-
-
-def join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
-
-
-def field_text(node: SgNode, field: str) -> str:
-    child = node.field(field)
-    return child.text() if child else ""

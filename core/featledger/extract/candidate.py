@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from featledger.model.wording import Wording
 
-CATEGORIES = ("public", "user", "admin", "functional", "technical")
-
 
 class Place(NamedTuple):
     file: str  # relative to the root
@@ -16,7 +14,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Candidate:
     description: str
-    category: str
+    category: str  # public, user, admin, functional or technical
     steps: tuple[str, ...]
     command: str | None
     sources: tuple[Place, ...]  # the chief one first, tests last

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from featledger.curate.nodes import line_of
 from featledger.curate.source import MAX_BYTES, Source, Sources, language_of
 
 _VENDORED = re.compile(
@@ -73,7 +74,7 @@ class Codebase:
         for error in source.tree.find_all(kind="ERROR") if source else ():
             # The grammar stumbles on valid markup, such as a bare "&", and reads the code around it well.
             if not any(str(above.kind()).startswith("jsx_") for above in error.ancestors()):
-                self.unparsed[name] = f"syntax error at line {error.range().start.line + 1}"
+                self.unparsed[name] = f"syntax error at line {line_of(error)}"
                 return None
         return source
 

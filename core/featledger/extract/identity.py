@@ -1,17 +1,10 @@
 """What makes two finds the same one: across rule sets, and from one run to the next."""
 
-import re
 from collections.abc import Iterable
 
 from featledger.extract.finds import Action, Command, Find, Model, Page, Route, Service, Todo
 from featledger.extract.passes.behaviours import Behaviour
-
-_PARAMETER = re.compile(r"\(\?P?<\w+>(?:[^()]|\([^()]*\))*\)|\{[^}]*\}|<[^>]*>|\[+[^\]]*\]+|[:$*]\w+\??|\*")
-
-
-def shape_of(path: str) -> str:
-    """With every parameter as {}, and no slash at the end."""
-    return _PARAMETER.sub("{}", path).rstrip("/") or "/"
+from featledger.extract.urls import shape_of
 
 
 def key_of(find: Find) -> str:

@@ -9,15 +9,19 @@ READ_CHARACTERS = 600  # of one text; what is wrong with it shows by then
 
 
 def plain(name: str) -> frozenset[str]:
+    """The list of this name in words.toml."""
     return frozenset(_LISTS[name].split())
 
 
+def add_s(word: str) -> str:
+    """A noun's plural, or a verb's third person."""
+    if re.search(r"[^aeiou]y$", word):
+        return f"{word[:-1]}ies"
+    return f"{word}es" if re.search(r"(?:s|x|ch|sh|\b(?:go|(?:un|re)?do))$", word) else f"{word}s"
+
+
 def with_s(name: str) -> frozenset[str]:
-    """Nouns with their plurals, verbs with their third person."""
-    return plain(name) | {
-        re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh|o)$", r"\1e", word)) + "s"
-        for word in plain(name)
-    }
+    return plain(name) | set(map(add_s, plain(name)))
 
 
 def inflected(name: str) -> frozenset[str]:

@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from featledger.curate.lint.advice import Fault
+from featledger.curate.paths import resolve
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
-from featledger.curate.suite.cases import resolve
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.text import shorten

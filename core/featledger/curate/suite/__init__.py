@@ -4,9 +4,11 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from featledger.curate.paths import resolve
 from featledger.curate.source import Sources
 from featledger.curate.suite import cargo, go, javascript, python
-from featledger.curate.suite.cases import CannotTell, Case, File, resolve
+from featledger.curate.suite.arguments import CannotTell
+from featledger.curate.suite.cases import Case, File
 from featledger.curate.suite.javascript import packages
 from featledger.runner.invocation import direct_calls
 

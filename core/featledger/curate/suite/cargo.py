@@ -3,19 +3,14 @@
 import re
 import shlex
 from collections.abc import Sequence
+from posixpath import join
 
-from featledger.curate.source import Sources, field_text, join
-from featledger.curate.suite.cases import (
-    Case,
-    File,
-    Runner,
-    always_quoted,
-    are_whole_files,
-    is_within,
-    lines_above,
-    opening_comments,
-    split_options,
-)
+from featledger.curate.nodes import field_text
+from featledger.curate.paths import is_within
+from featledger.curate.source import Sources
+from featledger.curate.suite.arguments import always_quoted, split_options
+from featledger.curate.suite.cases import Case, File, Runner, are_whole_files
+from featledger.curate.suite.comments import lines_above, opening_comments
 
 FILES = re.compile(r"(?:^|/)(?:src|tests)/.*\.rs$")
 

@@ -5,21 +5,12 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from featledger.curate.source import Sources, field_text
-from featledger.curate.suite.cases import (
-    Case,
-    File,
-    Runner,
-    always_quoted,
-    any_of,
-    by_file,
-    is_within,
-    lines_above,
-    matcher,
-    opening_comments,
-    resolve,
-    split_options,
-)
+from featledger.curate.nodes import field_text
+from featledger.curate.paths import is_within, resolve
+from featledger.curate.source import Sources
+from featledger.curate.suite.arguments import always_quoted, any_of, matcher, split_options
+from featledger.curate.suite.cases import Case, File, Runner, by_file
+from featledger.curate.suite.comments import lines_above, opening_comments
 
 FILES = re.compile(r"_test\.go$")
 

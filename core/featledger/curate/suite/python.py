@@ -4,23 +4,16 @@ import ast
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from posixpath import join
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Sources, field_text, join
-from featledger.curate.suite.cases import (
-    CannotTell,
-    Case,
-    File,
-    Runner,
-    by_file,
-    filled_folder,
-    is_within,
-    lines_above,
-    opening_comments,
-    resolve,
-    split_options,
-)
+from featledger.curate.nodes import field_text
+from featledger.curate.paths import is_within, resolve
+from featledger.curate.source import Sources
+from featledger.curate.suite.arguments import CannotTell, split_options
+from featledger.curate.suite.cases import Case, File, Runner, by_file, filled_folder
+from featledger.curate.suite.comments import lines_above, opening_comments
 
 FILES = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$")
 

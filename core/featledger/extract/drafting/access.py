@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from featledger.extract.drafting.english import split_words
+from featledger.extract.english import split_words
 from featledger.extract.finds import Command, Entrance, Page, Route
 
 _ADMIN = re.compile(r"admin|super ?user|staff|moderator")

@@ -9,13 +9,14 @@ from featledger.curate.lint import wording_faults
 from featledger.curate.suite import Suite, run_together
 from featledger.extract.candidate import Candidate, Place
 from featledger.extract.drafting.coverage import assign
-from featledger.extract.drafting.english import singular, split_words
 from featledger.extract.drafting.features import Feature, features_of, stored_nouns
 from featledger.extract.drafting.stock import STOCK
 from featledger.extract.drafting.wording import DAILY, draft
+from featledger.extract.english import singular, split_words
 from featledger.extract.finds import Find, Page, Route
-from featledger.extract.identity import key_of, shape_of
+from featledger.extract.identity import key_of
 from featledger.extract.passes.behaviours import Behaviour
+from featledger.extract.urls import shape_of
 from featledger.ledger.commands import is_command
 from featledger.model.wording import Wording
 

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from featledger.extract.drafting.english import singular, split_words
 from featledger.extract.drafting.features import Feature
 from featledger.extract.drafting.intents import CANONICAL
 from featledger.extract.drafting.stock import STOCK
+from featledger.extract.english import singular, split_words
 from featledger.extract.finds import Page, Route
-from featledger.extract.identity import shape_of
 from featledger.extract.passes.behaviours import Behaviour
+from featledger.extract.urls import segments_of, shape_of
 
 _REQUEST = re.compile(r"""\b(get|post|put|patch|delete|goto|visit)[( ]\s*f?["'`]([^"'`\s?]*/[^"'`\s?]*)""")
 _TITLED = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE) (/\S*)")
@@ -56,7 +56,7 @@ def assign(tests: Iterable[Behaviour], features: Sequence[Feature]) -> list[Beha
 
 
 def _segments(path: str) -> list[str]:
-    return [part for part in shape_of(path.replace("${", "{").replace("#{", "{")).split("/") if part]
+    return segments_of(shape_of(path.replace("${", "{").replace("#{", "{")))
 
 
 def _clues_to(feature: Feature) -> Iterator[tuple[str, ...]]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from featledger.extract.drafting.access import access_of
-from featledger.extract.drafting.english import singular, split_words
 from featledger.extract.drafting.intents import Intent, intent_of, named
 from featledger.extract.drafting.stock import STOCK
+from featledger.extract.english import singular, split_words
 from featledger.extract.finds import Entrance, Find, Model, Page, Route, Service
 from featledger.extract.passes.behaviours import Behaviour
 

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from featledger.extract.drafting.english import singular, split_words, with_s
+from featledger.curate.lint.english import add_s
 from featledger.extract.drafting.stock import STOCK
+from featledger.extract.english import singular, split_words
 from featledger.extract.finds import Command, Entrance, Page, Route
-from featledger.extract.identity import shape_of
+from featledger.extract.urls import segments_of, shape_of
 
 
 class Intent(NamedTuple):
@@ -58,11 +59,11 @@ def intent_of(entrance: Entrance, wrapped: str = "") -> Intent:
     if not isinstance(entrance, Route | Page):
         return named(entrance.handler)
     method = entrance.method if isinstance(entrance, Route) else "PAGE"
-    parts = [part for part in shape_of(entrance.path).split("/") if part and not _PLUMBING.fullmatch(part)]
+    parts = [part for part in segments_of(shape_of(entrance.path)) if not _PLUMBING.fullmatch(part)]
     parts = ["{}" if part.startswith("{}") else " ".join(split_words(part)) for part in parts]
     nouns = [part for part in parts if part not in ("{}", "")]
     by_name = named(wrapped or entrance.handler)
-    if with_s(by_name.verb) in nouns[:1]:
+    if add_s(by_name.verb) in nouns[:1]:
         by_name = by_name._replace(noun="")  # in BookmarkAssetView, "bookmark" is no verb
     if stock := _stock(f"{method} {' '.join(nouns)}") or (by_name.verb in STOCK and by_name.verb):
         return Intent(stock)

@@ -3,9 +3,10 @@
 import re
 
 from featledger.curate.lint import wording_faults
-from featledger.extract.drafting.english import one, plural, with_s
+from featledger.curate.lint.english import add_s
 from featledger.extract.drafting.intents import Intent
 from featledger.extract.drafting.stock import STOCK
+from featledger.extract.english import one, plural
 from featledger.model.wording import Wording
 
 _ACTORS = {
@@ -72,7 +73,7 @@ def draft(intent: Intent, category: str, doc: str = "") -> tuple[str, tuple[str,
         "many": many + of,
         "all": many if intent.own else f"the {many}{of}" if of else f"the list of {many}",
         "verb": intent.verb + to,
-        "does": with_s(intent.verb) + to,
+        "does": add_s(intent.verb) + to,
         "adds": "adds" if intent.parent else "creates",
         "deletes": "removes" if noun.endswith(_PEOPLE) else "deletes",
     }

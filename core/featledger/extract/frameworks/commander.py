@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages.javascript import nodes as js
@@ -61,7 +61,7 @@ class _Program:
                 )
 
     def read(self, call: Code) -> None:
-        called, given = js.method_call(call.node), [call.at(each) for each in js.arguments(call.node)]
+        called, given = js.method_call(call.node), call.arguments
         if called and called[1].text() in ("parse", "parseAsync"):
             self._roots.add(self._command(call.at(called[0])) or _PROGRAM)
         if not called or called[1].text() not in _SETTERS:
@@ -72,7 +72,7 @@ class _Program:
         method, node, text = called[1].text(), self._nodes[spot], self._values.string(given[0])
         if method == "command":
             child = self._nodes[call.spot]
-            child.name, child.parent, child.line = text, spot, js.line_of(called[1])
+            child.name, child.parent, child.line = text, spot, line_of(called[1])
             if (description := self._executable(call)) is not None:
                 child.handler = Handler(doc=description)
         elif method == "addCommand":
@@ -107,7 +107,7 @@ class _Program:
                 return self._parameter(value)
             if self._makes_command(value.at(maker)):
                 node = self._nodes[value.spot]
-                node.line = js.line_of(maker)
+                node.line = line_of(maker)
                 for name in js.arguments(value.node)[:1]:
                     node.name = self._values.string(value.at(name))
                 return value.spot

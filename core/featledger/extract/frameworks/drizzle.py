@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages.javascript import nodes as js
@@ -22,9 +22,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
             while call and (link := js.method_call(call)) and link[1].text() == "enableRLS":
                 call = link[0]
             if call and (table := _table(values, Code(source.name, js.unwrap(call)))):
-                yield Model(
-                    file=source.name, line=js.line_of(node), name=field_text(node, "name"), table=table
-                )
+                yield Model(file=source.name, line=line_of(node), name=field_text(node, "name"), table=table)
 
 
 def _table(values: Values, call: Code) -> str | None:
@@ -56,8 +54,8 @@ def _renamed(values: Values, function: Code, name: str) -> str:
     if not template or not taken:
         return name
     hole, pieces = taken[0].text().partition(":")[0], list[str | None]()
-    for part in js.parts(template):
-        if inner := js.parts(part):
+    for part in parts(template):
+        if inner := parts(part):
             pieces.append(name if inner[0].text() == hole else values.string(function.at(inner[0])))
         else:
             pieces.append(part.text())

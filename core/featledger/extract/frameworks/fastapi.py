@@ -14,7 +14,6 @@ from featledger.extract.languages.python.mounts import (
     Mounts,
     Place,
     is_gathered,
-    join_path,
     names,
     route,
     stand_in_app,
@@ -28,9 +27,10 @@ from featledger.extract.languages.python.values import (
     Parameter,
     Value,
     calls_within,
-    first_sentence,
+    docstring_summary,
     last_name,
 )
+from featledger.extract.urls import join_keeping_slash
 
 _MENTIONS = (
     r"FastAPI\(|Router\(|include_router|api_route|\.mount\("
@@ -148,7 +148,7 @@ def _routes(
         annotation = program.resolve(parameter.annotation)
         if isinstance(annotation, Call) and annotation.name == "Annotated":
             guards += _dependencies(program, annotation.arguments[1:])
-    doc = view.doc or first_sentence(program.text(call.keywords.get("summary")) or "")
+    doc = view.doc or docstring_summary(program.text(call.keywords.get("summary")) or "")
     for place in mounts.paths(_router(program, call.receiver), path, call):
         for method in methods:
             if method.lower() in METHODS:
@@ -177,7 +177,7 @@ def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator
                 file=include.file,
                 line=include.line,
                 method=method,
-                path=join_path(place.prefix, path),
+                path=join_keeping_slash(place.prefix, path),
                 handler=handler,
                 guards=(*place.guards, *shared, *guards),
             )

@@ -8,6 +8,7 @@ from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
 from featledger.extract.languages.javascript.routers.origins import Call, Router
 from featledger.extract.languages.javascript.routers.reader import VERBS, Routers
+from featledger.extract.urls import join_paths
 
 
 def find(codebase: Codebase) -> Iterable[Find]:
@@ -30,7 +31,7 @@ class _Hono(Routers):
     def chained(self, call: Call) -> Router | None:
         path = self.values.string(call.given[0]) if call.given else None
         if call.method == "basePath":
-            return None if path is None else Router(call.router.spot, js.join_paths(call.router.base, path))
+            return None if path is None else Router(call.router.spot, join_paths(call.router.base, path))
         if call.method == "use":
             return call.router._replace(last_path=path or "*")
         if call.method in VERBS and (path is not None or not self._continues(call)):

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from featledger.curate.nodes import line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
+from featledger.extract.languages.inflection import plural
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
 from featledger.extract.languages.javascript.values import Values
-from featledger.extract.languages.ruby import plural
 
 
 def find(codebase: Codebase) -> Iterator[Model]:
@@ -21,7 +22,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
             made_here = values.of(Code(source.name, called)) == Foreign("mongoose", "model")
             if made_here and (name := values.string(given[0])):
                 table = _collection(values, given) or plural(name.lower())
-                yield Model(file=source.name, line=js.line_of(node), name=name, table=table)
+                yield Model(file=source.name, line=line_of(node), name=name, table=table)
 
 
 def _collection(values: Values, given: list[Code]) -> str | None:

@@ -12,7 +12,7 @@ from featledger.extract.languages.python.values import (
     Class,
     Function,
     Value,
-    first_sentence,
+    docstring_summary,
     last_name,
 )
 
@@ -31,7 +31,7 @@ def find(codebase: Codebase) -> Iterator[Command]:
 
 
 def _command(words: list[str], body: Function | Class, summary: str | None, handler: str = "") -> Command:
-    doc = first_sentence(summary or "") or body.doc
+    doc = docstring_summary(summary or "") or body.doc
     return Command(
         file=body.file,
         line=body.line,
@@ -119,7 +119,10 @@ def _argparse(program: Program) -> Iterator[Command]:
                 yield _command(words, handlers[call], summary)
             else:
                 yield Command(
-                    file=call.file, line=call.line, words=" ".join(words), doc=first_sentence(summary or "")
+                    file=call.file,
+                    line=call.line,
+                    words=" ".join(words),
+                    doc=docstring_summary(summary or ""),
                 )
 
 

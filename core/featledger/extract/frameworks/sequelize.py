@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
+from featledger.extract.languages.inflection import plural, underscore
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.values import Values
-from featledger.extract.languages.ruby import plural, underscore
 
 
 def find(codebase: Codebase) -> Iterator[Model]:
@@ -21,7 +21,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
 
 
 def _model(values: Values, call: Code, owner: str, method: str) -> Iterator[Model]:
-    given = [call.at(each) for each in js.arguments(call.node)]
+    given = call.arguments
     if len(given) < 2:
         return
     options = values.own(given[-1]) if method == "init" or given[2:] else None
@@ -44,4 +44,4 @@ def _model(values: Values, call: Code, owner: str, method: str) -> Iterator[Mode
         usual = underscore(plural(name)) if "underscored" in on else plural(name)
         table = values.string(values.member(options, "tableName"))
         table = table or (name if "freezeTableName" in on else usual)
-        yield Model(file=call.file, line=js.line_of(call.node), name=name, table=table)
+        yield Model(file=call.file, line=line_of(call.node), name=name, table=table)

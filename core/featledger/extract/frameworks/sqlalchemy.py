@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
+from featledger.extract.languages.inflection import underscore
 from featledger.extract.languages.python.program import Program, program_of
 from featledger.extract.languages.python.values import Attribute, Call, Class, Function, Name, last_name
 
 _MENTIONS = r"__tablename__|table\s*=\s*True|Column\(|mapped_column|Mapped\[|\.Model\b"
 _MIGRATIONS = re.compile(r"(?:^|/)(?:migrations?|alembic)/")
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def find(codebase: Codebase) -> Iterator[Model]:
@@ -45,7 +45,7 @@ def _table(program: Program, model: Class) -> str | None:
     if isinstance(naming := program.member(model, "__tablename__"), Function):
         return _computed_table(program, model, naming)
     if any(isinstance(base, Attribute) and _is_flask_base(program, base) for base in program.lineage(model)):
-        return _WORD_START.sub("_", model.name).lower()
+        return underscore(model.name)
     return None
 
 
@@ -57,7 +57,7 @@ def _computed_table(program: Program, model: Class, naming: Function) -> str | N
     code = naming.code + "".join(helper.code for helper in helpers if isinstance(helper, Function))
     is_snake = re.search(r"""snake|underscore|depascalize|decamelize|["']_["']|_\\\d""", code)
     is_plural = re.search(r"""plural|tableize|["'}]s["']""", code)
-    return _WORD_START.sub("_", model.name).lower() if is_snake and not is_plural else None
+    return underscore(model.name) if is_snake and not is_plural else None
 
 
 def _is_flask_base(program: Program, base: Attribute) -> bool:

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
-from featledger.extract.languages.javascript.file_routes import checks_in, groups_in, read_behaviour
+from featledger.extract.languages.javascript.file_routes import checks_in, groups_in, read_entrance
 from featledger.extract.languages.javascript.values import Values
+from featledger.extract.urls import join_paths
 
 _MAKERS = ("createFileRoute", "createLazyFileRoute")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "ANY")
@@ -62,17 +63,17 @@ def _nested(finds: list[tuple[Key, Page | Route]], guards: dict[Key, list[str]])
 
 def _offered(values: Values, call: Code, route_id: str, options: dict[str, Code]) -> Iterator[Page | Route]:
     segments = route_id.split("/")
-    path = js.join_paths(*(each.removesuffix("_") for each in segments if not each.startswith(("_", "("))))
+    path = join_paths(*(each.removesuffix("_") for each in segments if not each.startswith(("_", "("))))
     handlers = _table(values, _table(values, options.get("server")).get("handlers"))
     for method in filter(handlers.__contains__, _METHODS):
         handler = handlers[method]
         yield Route(
-            method=method, path=path, **read_behaviour(values, handler, values.own(handler) or handler)
+            method=method, path=path, **read_entrance(values, handler, values.own(handler) or handler)
         )
     # Without a component, a route only redirects, answers requests, or is the eager half of a lazy one.
     if (component := options.get("component")) and not segments[-1].startswith(("_", "(")):
-        seen = read_behaviour(values, component, values.own(component) or component)
-        seen["line"], seen["doc"] = js.line_of(call.node), js.doc_comment(call.node) or seen["doc"]
+        seen = read_entrance(values, component, values.own(component) or component)
+        seen["line"], seen["doc"] = line_of(call.node), js.doc_comment(call.node) or seen["doc"]
         seen["uses"] = tuple(dict.fromkeys(seen["uses"] + js.names_used(call.node)))
         yield Page(path=path, **seen)
 
@@ -90,7 +91,7 @@ def _guards(values: Values, options: dict[str, Code]) -> Iterator[str]:
 def _server_function(values: Values, call: Code) -> Iterator[Action]:
     owner, given = call.node.parent(), js.arguments(call.node)
     if owner and given and (name := field_text(owner, "name")):
-        seen = read_behaviour(values, call, values.own(call.at(given[0])) or call.at(given[0]))
+        seen = read_entrance(values, call, values.own(call.at(given[0])) or call.at(given[0]))
         seen["handler"], node = name, call.node
         while link := js.method_call(node):
             if link[1].text() == "middleware":

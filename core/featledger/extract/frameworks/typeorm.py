@@ -1,16 +1,14 @@
 """TypeORM: `@Entity` classes and entity schemas."""
 
-import re
 from collections.abc import Iterator
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
+from featledger.extract.languages.inflection import underscore
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
 from featledger.extract.languages.javascript.values import Values
-
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def find(codebase: Codebase) -> Iterator[Model]:
@@ -22,7 +20,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
                 continue
             maker, first = values.of(Code(source.name, called)), next(iter(js.arguments(node)), None)
             given = values.own(Code(source.name, first)) if first else None
-            line, name, table = js.line_of(node), None, None
+            line, name, table = line_of(node), None, None
             if maker == Foreign("typeorm", "Entity") and (above := node.ancestors()[1:]):
                 name = field_text(above[0].field("declaration") or above[0], "name")
                 table = values.string(given) or values.string(values.member(given, "name"))
@@ -30,6 +28,4 @@ def find(codebase: Codebase) -> Iterator[Model]:
                 name = values.string(values.member(given, "name"))
                 table = values.string(values.member(given, "tableName"))
             if name:
-                yield Model(
-                    file=source.name, line=line, name=name, table=table or _WORD_START.sub("_", name).lower()
-                )
+                yield Model(file=source.name, line=line, name=name, table=table or underscore(name))

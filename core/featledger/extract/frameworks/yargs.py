@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from featledger.curate.nodes import line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages.javascript import nodes as js
@@ -67,7 +68,7 @@ def _read(codebase: Codebase, values: Values, call: Code) -> Iterator[_Declared]
     called = js.method_call(call.node)
     if not called or called[1].text() not in ("command", "commandDir") or not js.arguments(call.node):
         return
-    given = [call.at(each) for each in js.arguments(call.node)]
+    given = call.arguments
     within = [call.at(above).spot for above in call.node.ancestors() if above.kind() in js.FUNCTIONS]
     place = call.at(called[1])
     modules: list[Value] = []
@@ -110,7 +111,7 @@ def _declare(
     built = values.own(builder) if isinstance(builder, Code) else None
     return _Declared(
         place.file,
-        js.line_of(place.node),
+        line_of(place.node),
         next(iter(values.strings(name)), None),
         (values.string(doc) or "").partition("\n")[0],
         read_handler(values, handler) if isinstance(handler, Code) else None,

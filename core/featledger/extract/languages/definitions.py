@@ -14,10 +14,6 @@ _DIRECTIVE = re.compile(
 )
 
 
-def line_of(node: SgNode) -> int:
-    return node.range().start.line + 1
-
-
 def names_in(node: SgNode, language: str) -> tuple[str, ...]:
     found = node.find_all(any=[{"kind": kind} for kind in _NAMES[language]])
     return tuple(dict.fromkeys(name.text() for name in found))
@@ -34,14 +30,19 @@ def comment_above(node: SgNode) -> str:
         if above.kind() == "comment":
             lines[:0] = above.text().splitlines()
         node, above = above, above.prev()
-    return first_sentence("\n".join(line.strip(" \t#/*") for line in lines))
+    return summary_of("\n".join(line.strip(" \t#/*") for line in lines))
 
 
-def first_sentence(text: str) -> str:
+def summary_of(text: str) -> str:
+    """The first sentence that is prose."""
     words: list[str] = []
     for line in map(str.strip, text.splitlines()):
         if line and not _DIRECTIVE.match(line):
             words += line.split()
         elif words:
             break
-    return re.split(r"(?<=[.!?]) ", " ".join(words), maxsplit=1)[0]
+    return first_sentence(" ".join(words))
+
+
+def first_sentence(text: str) -> str:
+    return re.split(r"(?<=[.!?]) ", " ".join(text.split()), maxsplit=1)[0]

@@ -1,17 +1,14 @@
 """Ruby's calls, literals and classes."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Source, field_text
+from featledger.curate.nodes import field_text, parts
+from featledger.curate.source import Source
 
 _VISIBILITY = ("public", "protected", "private")
-_IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "quiz": "quizzes"}
-_IRREGULAR |= {"medium": "media", "datum": "data", "index": "indices", "analysis": "analyses"}
-_UNCOUNTABLE = {"equipment", "information", "money", "species", "series", "fish", "sheep", "news", "metadata"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +31,6 @@ class Call:
         """Whether `only:` and `except:` let an action through."""
         wanted = "only" not in self.options or action in literals(self.options["only"])
         return wanted and action not in literals(self.options.get("except"))
-
-
-def parts(node: SgNode | None) -> list[SgNode]:
-    return [child for child in node.named_children() if child.kind() != "comment"] if node else []
 
 
 def literal(node: SgNode | None) -> str | None:
@@ -125,28 +118,3 @@ def public_methods(body: SgNode | None) -> Iterator[SgNode]:
             yield from public_methods(part.field("body"))
         elif part.kind() == "singleton_method" or (part.kind() == "method" and public):
             yield from [part] * (field_text(part, "name") not in hidden)
-
-
-def underscore(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("::", "/").lower()
-
-
-def plural(name: str) -> str:
-    last = name.rpartition("_")[2]
-    if last in _IRREGULAR:
-        return name.removesuffix(last) + _IRREGULAR[last]
-    if last in _UNCOUNTABLE or last in _IRREGULAR.values():
-        return name
-    if re.search(r"(?:x|ch|ss|sh|us|alias)$", name):
-        return f"{name}es"
-    return name if name.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
-
-
-def singular(name: str) -> str:
-    last = name.rpartition("_")[2]
-    if one := next((one for one, many in _IRREGULAR.items() if many == last), None):
-        return name.removesuffix(last) + one
-    if last in _UNCOUNTABLE:
-        return name
-    name = re.sub(r"(?<=[^aeiou])(?<!mov)ies$", "y", name)
-    return re.sub(r"(x|ch|ss|sh|status|alias|bus)(?:es)?$|s$", r"\1", name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from featledger.curate.suite import Suite
 from featledger.curate.suite.cases import HOLE, Case
 from featledger.extract.codebase import Codebase
-from featledger.extract.drafting.english import split_words
+from featledger.extract.english import split_words
 from featledger.extract.finds import Find
 
 _RUBY_FILE = re.compile(r"_(?:test|spec)\.rb$")

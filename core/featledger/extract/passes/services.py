@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Source, field_text, language_of
+from featledger.curate.nodes import field_text, line_of
+from featledger.curate.source import Source, language_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Service
 from featledger.extract.languages import ruby
-from featledger.extract.languages.definitions import comment_above, first_sentence, line_of, names_in
+from featledger.extract.languages.definitions import comment_above, names_in, summary_of
 
 _ROLE = r"(?:services?|crud|use[-_]?cases?|interactors?)"
 _FOLDER = re.compile(rf"(?:^|/){_ROLE}/")
@@ -70,7 +71,7 @@ def _python_block(block: SgNode, owner: str) -> Iterator[_Definition]:
         elif node.kind() == "function_definition":
             first = body.named_children()[:1]
             quoted = first and re.fullmatch(r"[ru]?(\"\"\"|'''|\"|')(.*)\1", first[0].text(), re.DOTALL)
-            yield owner + name, node, first_sentence(quoted[2]) if quoted else comment_above(statement)
+            yield owner + name, node, summary_of(quoted[2]) if quoted else comment_above(statement)
 
 
 def _ruby(source: Source) -> Iterator[_Definition]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ast_grep_py import SgRoot
 
+from featledger.curate.nodes import line_of
 from featledger.curate.source import language_of
 from featledger.curate.trackers.entries import IMPORT_MARK
 from featledger.extract.codebase import Codebase
@@ -72,7 +73,7 @@ def _comments(name: str, text: str) -> Iterator[tuple[int, str]]:
         # Not `codebase.parse`: the comments of a file with a syntax error are still sound.
         kinds = ("line_comment", "block_comment") if language == "rust" else ("comment",)
         for node in SgRoot(text, language).root().find_all(any=[{"kind": kind} for kind in kinds]):
-            yield node.range().start.line + 1, node.text()
+            yield line_of(node), node.text()
         return
     line, counted = 1, 0
     for found in _COMMENTS[_suffix(name)].finditer(text):
@@ -102,5 +103,5 @@ def _issues(root: Path, ledger: Path) -> Iterator[Todo]:
     if path := find_backlog(root, ledger):
         for entry in read_backlog(path).entries:
             if not entry.done and (mark := IMPORT_MARK.search(entry.text)):
-                title = re.sub(r"\\(\W|_)", r"\1", entry.text[: mark.start()]).strip()
+                title = entry.text[: mark.start()].strip()
                 yield Todo(file=os.path.relpath(path, root), line=entry.line, marker="ISSUE", text=title)

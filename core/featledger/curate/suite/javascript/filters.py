@@ -6,21 +6,9 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 
-from featledger.curate.suite.cases import (
-    HOLE,
-    Case,
-    File,
-    Runner,
-    always_quoted,
-    any_of,
-    are_whole_files,
-    by_file,
-    filled_folder,
-    is_within,
-    matcher,
-    resolve,
-    split_options,
-)
+from featledger.curate.paths import is_within, resolve
+from featledger.curate.suite.arguments import always_quoted, any_of, matcher, split_options
+from featledger.curate.suite.cases import HOLE, Case, File, Runner, are_whole_files, by_file, filled_folder
 
 _TITLE_FLAGS = {
     "jest": ("-t", "--testNamePattern"),

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Sources, field_text
-from featledger.curate.suite.cases import HOLE, Case, File, lines_above, opening_comments
+from featledger.curate.nodes import field_text, parts
+from featledger.curate.source import Sources
+from featledger.curate.suite.cases import HOLE, Case, File
+from featledger.curate.suite.comments import lines_above, opening_comments
 from featledger.curate.suite.javascript import packages
 
 FILES = re.compile(r"(?:[._-](?:test|spec|e2e)|(?:^|/)(?:__tests__|test)/.*)\.[cm]?[jt]sx?$")
@@ -58,7 +60,7 @@ def _cases(file: File, calls: list[SgNode]) -> Iterator[Case]:
         listed = call.field("arguments")
         if not callee or not listed or (span := call.range()).start.index < test_end:
             continue
-        arguments = [node for node in listed.children() if node.is_named() and node.kind() != "comment"]
+        arguments = parts(listed)
         # Without a function, `test.skip(slow, "why")` is a note and no test.
         if len(arguments) < 2 or arguments[-1].kind() == "string" or "function" in arguments[0].kind():
             continue

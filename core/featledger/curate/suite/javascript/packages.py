@@ -3,8 +3,10 @@
 import json
 import re
 import shlex
+from posixpath import join
 
-from featledger.curate.source import Sources, folders_above, join
+from featledger.curate.paths import folders_above
+from featledger.curate.source import Sources
 
 _MANAGERS = {"pnpm-lock.yaml": "pnpm exec", "yarn.lock": "yarn"}
 _PROGRAMS = {"jest": "jest", "vitest": "vitest run", "playwright": "playwright test"}

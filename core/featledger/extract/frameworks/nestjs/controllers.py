@@ -6,7 +6,7 @@ from itertools import product
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.frameworks.nestjs.setup import Pattern, Setup, decorators
@@ -14,6 +14,7 @@ from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.handlers import guard_name
 from featledger.extract.languages.javascript.values import Values
+from featledger.extract.urls import join_paths
 
 _METHODS = {verb: verb.upper() for verb in ("Get", "Post", "Put", "Patch", "Delete")} | {
     "All": "ANY",
@@ -66,9 +67,9 @@ def _routes(
             tail = _first_argument(method, own, name)
             for base, end, number in product(bases, _paths(values, tail), numbers or [""]):
                 if app.prefix is None or module_path is None or base is None or end is None or number is None:
-                    unplaced.append((method.file, js.line_of(own[name][0])))
+                    unplaced.append((method.file, line_of(own[name][0])))
                     continue
-                verb, path = _METHODS[name], js.join_paths(module_path, base, end)
+                verb, path = _METHODS[name], join_paths(module_path, base, end)
                 prefix = "" if any(each.covers(verb, path) for each in app.unprefixed) else app.prefix
                 middleware = (
                     guard
@@ -81,9 +82,9 @@ def _routes(
                 )
                 yield Route(
                     file=method.file,
-                    line=js.line_of(own[name][0]),
+                    line=line_of(own[name][0]),
                     method=verb,
-                    path=js.join_paths(prefix, number and f"{app.version_mark}{number}", path),
+                    path=join_paths(prefix, number and f"{app.version_mark}{number}", path),
                     handler=field_text(method.node, "name"),
                     doc=summary or js.doc_comment(method.node),
                     guards=tuple(dict.fromkeys(filter(None, (*middleware, *guards)))),
@@ -102,14 +103,11 @@ def _methods(values: Values, controller: Code) -> list[Code]:
     owner: Code | None = controller
     while owner and owner.spot not in seen:
         seen.add(owner.spot)
-        for part in js.parts(owner.node.field("body")):
+        for part in parts(owner.node.field("body")):
             if part.kind() == "method_definition":
                 methods.setdefault(field_text(part, "name"), owner.at(part))
         heritage = [
-            each
-            for part in js.parts(owner.node)
-            if part.kind() == "class_heritage"
-            for each in js.parts(part)
+            each for part in parts(owner.node) if part.kind() == "class_heritage" for each in parts(part)
         ]
         owner = values.own(owner.at(heritage[0].field("value") or heritage[0])) if heritage else None
     return list(methods.values())

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Spot
 from featledger.extract.languages.javascript.values import Values
+from featledger.extract.urls import join_paths
 
 _CALLS = "setGlobalPrefix|enableVersioning|useGlobalGuards|forRoutes"
 _MAX_NESTING = 8
@@ -41,13 +42,13 @@ class App:
 
 def decorators(node: SgNode) -> dict[str, list[SgNode]]:
     """The decorators of a class or a method, as calls by name."""
-    found = [part for part in js.parts(node) if part.kind() == "decorator"]
+    found = [part for part in parts(node) if part.kind() == "decorator"]
     while (before := node.prev()) and before.kind() in ("decorator", "comment", "export", "default"):
         node = before
         found[:0] = [node] if node.kind() == "decorator" else []
     by_name = defaultdict(list)
     for decorator in found:
-        call = js.parts(decorator)[0]
+        call = parts(decorator)[0]
         by_name[js.dotted_name(call).rpartition(".")[2]].append(call)
     return dict(by_name)
 
@@ -85,7 +86,7 @@ class Setup:
         called = js.method_call(call.node)
         if called is None:
             return
-        method, given = called[1].text(), [call.at(each) for each in js.arguments(call.node)]
+        method, given = called[1].text(), call.arguments
         if method == "setGlobalPrefix" and given:
             app.prefix = self._setting(given[0])
             if app.prefix is None:
@@ -142,7 +143,7 @@ class Setup:
             path = self._values.string(self._values.member(code, "path") or code)
             if path is not None:
                 patterns.append(
-                    Pattern(field_text(method, "property") if method else "ALL", js.join_paths(path))
+                    Pattern(field_text(method, "property") if method else "ALL", join_paths(path))
                 )
         return patterns
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import join
 from typing import NamedTuple
 
-from featledger.curate.source import Source, field_text, join
+from featledger.curate.nodes import field_text
+from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code

@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from posixpath import join
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Source, field_text, folders_above, join
+from featledger.curate.nodes import field_text, parts
+from featledger.curate.paths import folders_above
+from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.frameworks.nextjs.apps import App, next_apps
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
-from featledger.extract.languages.javascript.file_routes import Behaviour, groups_in, read_behaviour
+from featledger.extract.languages.javascript.file_routes import EntranceFields, groups_in, read_entrance
 from featledger.extract.languages.javascript.scopes import WHOLE, Binding, exported
 from featledger.extract.languages.javascript.values import Values
+from featledger.extract.urls import join_paths
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _METADATA = {"sitemap": "sitemap.xml", "robots": "robots.txt", "manifest": "manifest.webmanifest"}
@@ -77,7 +81,7 @@ class _Reader:
             return
         for found in finds:
             guards = tuple(dict.fromkeys((*app.guards(found.path), *groups, *found.guards)))
-            yield replace(found, path=js.join_paths(app.base_path, found.path), guards=guards)
+            yield replace(found, path=join_paths(app.base_path, found.path), guards=guards)
 
     def actions(self, source: Source) -> Iterator[Action]:
         if _is_on_server(source.tree):
@@ -93,7 +97,7 @@ class _Reader:
                 yield Action(**self._entrance(source.name, Binding(function), name))
 
     def _in_app(self, name: str, stem: str, segments: list[str]) -> Iterator[Page | Route]:
-        path = js.join_paths(*segments)
+        path = join_paths(*segments)
         if stem == "route":
             exports = self._exports(name)
             for method in filter(exports.__contains__, _METHODS):
@@ -102,12 +106,12 @@ class _Reader:
             if stem == "page":
                 yield Page(path=path, **seen)
             elif stem == "sitemap" or not segments:
-                yield Route(method="GET", path=js.join_paths(path, _METADATA[stem]), **seen)
+                yield Route(method="GET", path=join_paths(path, _METADATA[stem]), **seen)
 
     def _in_pages(self, name: str, segments: list[str]) -> Iterator[Page | Route]:
         if (seen := self._default(name)) is None:
             return
-        path, exports = js.join_paths(*segments), self._exports(name)
+        path, exports = join_paths(*segments), self._exports(name)
         if segments[:1] == ["api"]:
             for method in _methods_tested(self._codebase.parse(name)) or ["ANY"]:
                 yield Route(method=method, path=path, **seen)
@@ -125,21 +129,21 @@ class _Reader:
         source = self._codebase.parse(name)
         return exported(source.tree)[0] if source else {}
 
-    def _default(self, name: str) -> Behaviour | None:
+    def _default(self, name: str) -> EntranceFields | None:
         if name.endswith((".md", ".mdx")):
-            return Behaviour(file=name, line=1, handler="", doc="", guards=(), uses=())
+            return EntranceFields(file=name, line=1, handler="", doc="", guards=(), uses=())
         exports = self._exports(name)
         bound = exports.get("default") or exports.get(WHOLE)
         return self._entrance(name, bound, "default") if bound else None
 
-    def _entrance(self, file: str, bound: Binding, name: str) -> Behaviour:
+    def _entrance(self, file: str, bound: Binding, name: str) -> EntranceFields:
         here = Code(file, bound.node)
         if bound.imported:
             source = self._codebase.parse(file)
             target = self.values.member(Code(file, source.tree), name) if source else None
         else:
             target = self.values.own(here)
-        seen = read_behaviour(self.values, here, target if isinstance(target, Code) else here)
+        seen = read_entrance(self.values, here, target if isinstance(target, Code) else here)
         if name != "default":
             seen["handler"] = name
         return seen
@@ -151,8 +155,8 @@ class _Reader:
 
 def _is_on_server(block: SgNode | None) -> bool:
     """Whether a file or a function's body opens with the directive."""
-    for statement in js.parts(block):
-        inner = js.parts(statement) if statement.kind() == "expression_statement" else []
+    for statement in parts(block):
+        inner = parts(statement) if statement.kind() == "expression_statement" else []
         directive = js.string_value(inner[0]) if inner else None
         if directive in (None, "use server"):
             return directive is not None
@@ -164,7 +168,7 @@ def _methods_tested(source: Source | None) -> list[str]:
     tested = set()
     for node in source.nodes("binary_expression", "switch_statement") if source else ():
         if field_text(node, "value").endswith("method)"):
-            tested |= {js.string_value(case.field("value")) for case in js.parts(node.field("body"))}
+            tested |= {js.string_value(case.field("value")) for case in parts(node.field("body"))}
         elif field_text(node, "left").endswith("method"):
             tested.add(js.string_value(node.field("right")))
     return [method for method in _METHODS if method in tested]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import ruby
-from featledger.extract.languages.definitions import comment_above, line_of, names_in
+from featledger.extract.languages.definitions import comment_above, names_in
 
 _FILTER = re.compile(r"(skip_)?(?:prepend_|append_)?before_(?:action|filter)")
 # Macros of Rails and of CanCanCan that add or skip a filter.
@@ -128,7 +128,7 @@ def _read(into: _Class, file: str, node: SgNode) -> None:
     into.parent = ruby.parent_name(node) or into.parent
     body = node.field("body")
     public = {line_of(method) for method in ruby.public_methods(body)}
-    for part in ruby.parts(body):
+    for part in parts(body):
         if part.kind() == "method":
             line, uses = line_of(part), names_in(part.field("body") or part, "ruby")
             into.methods[field_text(part, "name")] = Method(
@@ -138,7 +138,7 @@ def _read(into: _Class, file: str, node: SgNode) -> None:
 
 
 def _read_macros(into: _Class, body: SgNode | None) -> None:
-    for part in ruby.parts(body):
+    for part in parts(body):
         if part.kind() not in ("call", "identifier"):
             continue
         call = ruby.as_call(part)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import ruby
+from featledger.extract.languages.inflection import plural, singular, underscore
 
 _EDIT = (("GET", "edit", "edit"), ("PATCH", "", "update"), ("PUT", "", "update"))
 _ASK = (("GET", "new", "new"), ("POST", "", "create"))
@@ -28,7 +29,7 @@ _MODULES = {
 
 def routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str, str, str, str]]:
     """The method, path, Devise's controller and action of each route for the model `name`."""
-    model = ruby.underscore(call.option("class_name") or ruby.singular(name)).lstrip("/")
+    model = underscore(call.option("class_name") or singular(name)).lstrip("/")
     modules = {
         word.replace("two_factor_authenticatable", "database_authenticatable")
         for source in codebase.parsed(f"models/{model}.rb")
@@ -38,13 +39,13 @@ def routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str
     }
     renamed = {key: ruby.literal(value) for key, value in ruby.pairs(call.options.get("path_names")).items()}
     base = call.option("path") if "path" in call.options else name
-    skipped, only = (list(map(ruby.plural, ruby.literals(call.options.get(key)))) for key in ("skip", "only"))
+    skipped, only = (list(map(plural, ruby.literals(call.options.get(key)))) for key in ("skip", "only"))
     if base is None or call.option("skip") == "all":
         return
     for module, (controller, middle, drawn) in _MODULES.items():
         if module not in modules or controller in skipped or (only and controller not in only):
             continue
-        middle = renamed.get(ruby.singular(controller)) or middle
+        middle = renamed.get(singular(controller)) or middle
         for method, last, action in drawn:
             if last == "sign_out":
                 method = (call.option("sign_out_via") or method).upper()

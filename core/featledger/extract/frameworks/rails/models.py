@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from featledger.curate.source import Source, field_text
+from featledger.curate.nodes import field_text, line_of, parts
+from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages import ruby
-from featledger.extract.languages.definitions import line_of
+from featledger.extract.languages.inflection import plural, underscore
 
 _BASES = ("ActiveRecord::Base", "ApplicationRecord")
 _ABSTRACT = re.compile(r"self\.abstract_class\s*=\s*true|primary_abstract_class")
@@ -37,10 +38,10 @@ def find(codebase: Codebase) -> Iterator[Model]:
         outer, _, last = name.rpartition("::")
         prefix = next((prefix for module, prefix in prefixes.items() if name.startswith(f"{module}::")), "")
         if outer in classes and _has_own_table(outer, classes):
-            prefix += ruby.underscore(outer.rpartition("::")[2]) + "_"
-        usual = prefix + ruby.plural(ruby.underscore(last))
+            prefix += underscore(outer.rpartition("::")[2]) + "_"
+        usual = prefix + plural(underscore(last))
         # An engine's prefix and the app's own inflections show only in the schema.
-        others = (ruby.plural(ruby.underscore(name).replace("/", "_")), ruby.underscore(last))
+        others = (plural(underscore(name).replace("/", "_")), underscore(last))
         known = (squashed.get(one.replace("_", "")) for one in (usual, *others))
         table = each.model.table or next(filter(None, known), usual)
         modelled.add(table)
@@ -51,7 +52,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
 def _read(source: Source, classes: dict[str, _Class], prefixes: dict[str, str]) -> None:
     for name, node in ruby.classes(source):
         table, abstract = "", False
-        for part in ruby.parts(node.field("body")):
+        for part in parts(node.field("body")):
             abstract = abstract or bool(_ABSTRACT.match(part.text()))
             if field_text(part, "left") == "self.table_name":
                 table = ruby.literal(part.field("right")) or ""

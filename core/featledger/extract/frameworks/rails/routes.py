@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.frameworks.rails import devise
 from featledger.extract.frameworks.rails.controllers import Controllers
 from featledger.extract.languages import ruby
-from featledger.extract.languages.definitions import line_of, names_in
+from featledger.extract.languages.definitions import names_in
+from featledger.extract.languages.inflection import plural, singular, underscore
 from featledger.extract.languages.ruby import Call
+from featledger.extract.urls import segments_of
 
 _VERBS = ("get", "post", "put", "patch", "delete", "match", "root")
 _ACTIONS = (
@@ -62,8 +64,8 @@ def find(codebase: Codebase) -> Iterator[Route]:
             yield from apps[folder].walk(block, _Scope(file))
 
 
-def _join(*segments: str) -> str:
-    return "/".join(part for segment in segments for part in segment.split("/") if part)
+def _join(*paths: str) -> str:
+    return "/".join(segments_of(*paths))
 
 
 class _App:
@@ -81,7 +83,7 @@ class _App:
         self.api_only = bool(re.search(r"^\s*config\.api_only\s*=\s*true", settings, re.MULTILINE))
 
     def walk(self, body: SgNode | None, scope: _Scope) -> Iterator[Route]:
-        for node in ruby.parts(body):
+        for node in parts(body):
             self.steps += 1
             if self.steps > _MAX_STEPS:
                 self.codebase.unparsed[scope.file] = f"more than {_MAX_STEPS:,} routing statements"
@@ -103,9 +105,8 @@ class _App:
         elif call.name in _GROUPS_WITH_OPTIONS:
             if inner := _narrowed(call, scope):
                 yield from self.walk(call.block, inner)
-            else:
-                reason = f"routes whose full path cannot be worked out, at line {line_of(call.node)}"
-                self.codebase.unparsed.setdefault(scope.file, reason)
+            elif scope.file not in self.codebase.unparsed:
+                self.codebase.report_unplaced([(scope.file, line_of(call.node))])
         elif call.name in (*_GROUPS, "authenticate", "authenticated"):
             shallow = scope.shallow or call.name == "shallow"
             yield from self.walk(
@@ -141,7 +142,7 @@ class _App:
         member = nested = collection = _join(scope.path, segment)
         if many:
             base = _join(scope.shallow_path, segment) if shallow and scope.places else collection
-            member, nested = f"{base}/:{param}", f"{base}/:{ruby.singular(call.option('as') or name)}_{param}"
+            member, nested = f"{base}/:{param}", f"{base}/:{singular(call.option('as') or name)}_{param}"
         renamed = {
             key: ruby.literal(word) for key, word in ruby.pairs(call.options.get("path_names")).items()
         }
@@ -149,7 +150,7 @@ class _App:
             scope,
             path=nested,
             module=_join(scope.module, call.option("module") or ""),
-            controller=call.option("controller") or (name if many else ruby.plural(name)),
+            controller=call.option("controller") or (name if many else plural(name)),
             shallow=shallow,
             places={
                 "collection": collection,
@@ -203,7 +204,7 @@ class _App:
         if name not in self.engines:
             yield from self._once(self._plain(call, scope, "ANY", path, name))
         for file, block in self.engines.get(name, ()):
-            module = ruby.underscore(name.rpartition("::")[0])
+            module = underscore(name.rpartition("::")[0])
             inner = _Scope(file, path, path, module, guards=scope.guards, entered=scope.entered)
             yield from self._enter(name, block, inner)
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
+from featledger.extract.languages.javascript import nodes as js
+
 Spot = tuple[str, int, int]  # names a node without keeping its tree
 
 
@@ -18,6 +20,10 @@ class Code(NamedTuple):
 
     def at(self, node: SgNode) -> "Code":
         return Code(self.file, node)
+
+    @property
+    def arguments(self) -> list["Code"]:
+        return [self.at(each) for each in js.arguments(self.node)]
 
 
 class Foreign(NamedTuple):

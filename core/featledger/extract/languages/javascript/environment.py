@@ -1,8 +1,8 @@
 """The values that a project's sample environment file gives to its settings."""
 
 import re
+from posixpath import join
 
-from featledger.curate.source import join
 from featledger.extract.codebase import Codebase
 
 ENVIRONMENT = "process.env"

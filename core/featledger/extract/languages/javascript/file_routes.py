@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
@@ -26,8 +26,8 @@ _GUARD_TAG = re.compile(r"<(\w*Guard|Protected\w*|Require[A-Z]\w*)\b")
 _WAYS_IN = re.compile(r"[(_](?:auth|login|sign-?in|unauth\w*)\)?")
 
 
-class Behaviour(TypedDict):
-    """The fields of an Entrance."""
+class EntranceFields(TypedDict):
+    """Read before it is known whether they are a route's, a page's or an action's."""
 
     file: str
     line: int
@@ -37,7 +37,7 @@ class Behaviour(TypedDict):
     uses: tuple[str, ...]
 
 
-def read_behaviour(values: Values, place: Code, code: Code) -> Behaviour:
+def read_entrance(values: Values, place: Code, code: Code) -> EntranceFields:
     """Of the function or component `code`, which `place` names. Wrappers around it count as guards."""
     uses = js.names_used(code.node)
     guards: list[str] = []
@@ -51,9 +51,9 @@ def read_behaviour(values: Values, place: Code, code: Code) -> Behaviour:
         # A call after other arguments is as likely a schema; alone, it is one more wrapper.
         code = (functions or (given if len(js.arguments(code.node)) == 1 else []) or [code])[-1]
     named = place.node.kind() == "identifier"
-    return Behaviour(
+    return EntranceFields(
         file=place.file,
-        line=js.line_of(place.node),
+        line=line_of(place.node),
         handler=field_text(code.node, "name") or (place.node.text() if named else ""),
         doc=js.doc_comment(place.node) or js.doc_comment(code.node),
         guards=tuple(dict.fromkeys((*filter(None, guards), *checks_in(code.node)))),
@@ -99,7 +99,7 @@ def _required(condition: SgNode) -> Iterator[str]:
     pending = [condition]
     while pending:
         node = js.unwrap(pending.pop())
-        operator, sides = field_text(node, "operator"), js.parts(node)
+        operator, sides = field_text(node, "operator"), parts(node)
         if operator in ("||", "&&"):
             pending += reversed(sides)
         elif operator == "!":

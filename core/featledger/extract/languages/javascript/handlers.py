@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.values import Values
@@ -43,7 +43,7 @@ def guard_name(code: Code) -> str:
     if _BYSTANDER.search(name):
         return ""
     given = js.arguments(code.node) if js.callee(code.node) else []
-    given = [item for each in given for item in (js.parts(each) if each.kind() == "array" else [each])]
+    given = [item for each in given for item in (parts(each) if each.kind() == "array" else [each])]
     words = [js.string_value(each) or js.dotted_name(each) for each in given]
     # A validator's schema is often named after a user or a login, and guards nothing.
     if "valid" in name.lower() or not any(words):

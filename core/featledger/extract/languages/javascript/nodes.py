@@ -4,7 +4,8 @@ import re
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
+from featledger.extract.languages.definitions import first_sentence
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
@@ -24,17 +25,6 @@ _DECLARING = {
 }
 _DESCRIPTION = re.compile(r"^@(?:desc|description|summary)\b\W*(.+)", re.MULTILINE)
 _NOT_PROSE = re.compile(r"eslint|biome-|prettier-|TODO|FIXME|[A-Z]+:? +/|.*[;{]$")
-
-
-def line_of(node: SgNode) -> int:
-    return node.range().start.line + 1
-
-
-def parts(node: SgNode | None) -> list[SgNode]:
-    """The named children, without comments."""
-    return (
-        [child for child in node.children() if child.is_named() and child.kind() != "comment"] if node else []
-    )
 
 
 def unwrap(node: SgNode) -> SgNode:
@@ -137,7 +127,7 @@ def doc_comment(node: SgNode) -> str:
     text = "\n".join(line for line in lines if not _NOT_PROSE.match(line)).strip()
     described = _DESCRIPTION.search(text)
     prose = described[1] if described else re.split(r"\n\n|(?:^|\n)@", text)[0]
-    return re.split(r"(?<=[.!?]) ", " ".join(prose.split()))[0].strip("-=─ ")
+    return first_sentence(prose).strip("-=─ ")
 
 
 def _leads(comment: SgNode, node: SgNode) -> bool:
@@ -151,7 +141,3 @@ def names_used(node: SgNode) -> tuple[str, ...]:
     """Each name and property in a node, once, in order."""
     names = node.find_all(any=[{"kind": "identifier"}, {"kind": "property_identifier"}])
     return tuple(dict.fromkeys(name.text() for name in names))
-
-
-def join_paths(*paths: str) -> str:
-    return "/" + "/".join(filter(None, (path.strip("/") for path in paths)))

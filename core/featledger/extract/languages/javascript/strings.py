@@ -4,12 +4,13 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
 from featledger.extract.languages.javascript.environment import ENVIRONMENT, sample_setting
 from featledger.extract.languages.javascript.scopes import parameters
+from featledger.extract.urls import join_paths
 
 if TYPE_CHECKING:
     from featledger.extract.languages.javascript.values import Values
@@ -60,7 +61,7 @@ class Strings:
         if js.is_parameter(node):
             return self._agreed(value, depth)
         if operator in ("||", "??"):
-            first, fallback = (self.read(value.at(side), depth) for side in js.parts(node))
+            first, fallback = (self.read(value.at(side), depth) for side in parts(node))
             return first or fallback
         if node.kind() == "ternary_expression":
             return self._chosen(value, depth)
@@ -69,8 +70,8 @@ class Strings:
         if operator != "+" and node.kind() != "template_string":
             return None
         text = ""
-        for part in js.parts(node):
-            inner = js.parts(part)[0] if part.kind() == "template_substitution" else part
+        for part in parts(node):
+            inner = parts(part)[0] if part.kind() == "template_substitution" else part
             written = part.kind() in ("string_fragment", "escape_sequence")
             piece = js.unescape(part.text()) if written else self.read(value.at(inner), depth)
             if piece is None:
@@ -80,7 +81,7 @@ class Strings:
 
     def _chosen(self, choice: Code, depth: int) -> str | None:
         """Known where the branches differ only in slashes, or one is the empty default."""
-        condition, yes, no = (self.read(choice.at(part), depth) for part in js.parts(choice.node))
+        condition, yes, no = (self.read(choice.at(part), depth) for part in parts(choice.node))
         if condition is not None:
             return yes if condition else no
         if yes is not None and no is not None and yes.strip("/") == no.strip("/"):
@@ -97,7 +98,7 @@ class Strings:
             return text and (text.rstrip("/") if "$" in given[0].text() else text)
         if re.fullmatch(r"path(?:\.posix)?\.join|posix\.join|urlJoin", js.dotted_name(call.node)):
             pieces = [self.read(call.at(each), depth) for each in given]
-            return None if None in pieces else posixpath.normpath(js.join_paths(*filter(None, pieces)))
+            return None if None in pieces else posixpath.normpath(join_paths(*filter(None, pieces)))
         if returned := self._values.returned(call):
             return self._returned(call, returned, depth)
         return None

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.scopes import WHOLE, exported

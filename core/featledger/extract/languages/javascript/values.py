@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot, Value
@@ -89,7 +89,7 @@ class Values:
         value = self.own(code)
         if value is None or value.node.kind() != "array":
             return [code]
-        return [value.at(part) for part in js.parts(value.node)]
+        return [value.at(part) for part in parts(value.node)]
 
     def strings(self, code: Value) -> list[str]:
         return [text for item in self.items(code) if (text := self.string(item)) is not None]
@@ -200,14 +200,12 @@ class Values:
             return self.member(self.own(returned), key) if returned else None
         if kind == "object":
             if (value := js.properties(node).get(key)) is None:
-                spread = (
-                    js.parts(part)[0] for part in js.parts(node)[::-1] if part.kind() == "spread_element"
-                )
+                spread = (parts(part)[0] for part in parts(node)[::-1] if part.kind() == "spread_element")
                 return next(
                     filter(None, (self.member(self.own(owner.at(each)), key) for each in spread)), None
                 )
         elif kind == "array" and key.isdecimal():
-            value = next(iter(js.parts(node)[int(key) :]), None)
+            value = next(iter(parts(node)[int(key) :]), None)
         elif kind == "pair" and key in ("0", "1"):  # one of Object.entries()
             value = node.field("value" if key == "1" else "key")
         elif kind in js.CLASSES or kind == "enum_declaration":

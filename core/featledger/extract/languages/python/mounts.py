@@ -15,6 +15,7 @@ from featledger.extract.languages.python.values import (
     Value,
     last_name,
 )
+from featledger.extract.urls import join_keeping_slash
 
 METHODS = ("get", "post", "put", "patch", "delete")
 _MOST_PLACES = 32
@@ -56,7 +57,7 @@ class Mounts:
         is_route = router is not None or at.name not in METHODS or not path or path.startswith("/")
         if is_route and (not places or router in self._partly_known):
             self.unplaced.append((at.file, at.line))
-        return [Place(join_path(place.prefix, path or ""), place.guards) for place in places]
+        return [Place(join_keeping_slash(place.prefix, path or ""), place.guards) for place in places]
 
     def places(self, router: object) -> list[Place]:
         if router not in self._places:
@@ -83,7 +84,9 @@ class Mounts:
                 self._partly_known.add(router)
             if mount.prefix is not None:
                 for above in parents:
-                    prefix = join_path(above.prefix, mount.prefix, "" if mount.replaces else own.prefix)
+                    prefix = join_keeping_slash(
+                        above.prefix, mount.prefix, "" if mount.replaces else own.prefix
+                    )
                     yield Place(prefix, above.guards + mount.guards + own.guards)
 
 
@@ -96,13 +99,6 @@ def stand_in_app(value: Value) -> Parameter | None:
 def is_gathered(child: Value) -> bool:
     """Whether something mounted is a router found at run time, rather than a library's."""
     return child.name == "getattr" if isinstance(child, Call) else not isinstance(child, Module)
-
-
-def join_path(*parts: str) -> str:
-    path = ""
-    for part in filter(None, parts):
-        path = f"{path.rstrip('/')}/{part.lstrip('/')}"
-    return path
 
 
 def names(values: Iterable[Value]) -> tuple[str, ...]:

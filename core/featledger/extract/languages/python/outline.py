@@ -4,7 +4,8 @@ import re
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import Source, field_text
+from featledger.curate.nodes import field_text, line_of, parts
+from featledger.curate.source import Source
 from featledger.extract.languages.python.values import (
     Attribute,
     Call,
@@ -18,7 +19,7 @@ from featledger.extract.languages.python.values import (
     Scope,
     Sum,
     Value,
-    first_sentence,
+    docstring_summary,
 )
 
 RETURNED = "return"  # where a function's scope keeps its result; no variable can have this name
@@ -41,24 +42,20 @@ def outline(source: Source) -> Scope:
     return scope
 
 
-def _parts(node: SgNode | None) -> list[SgNode]:
-    return [part for part in node.children() if part.is_named() and part.kind() != "comment"] if node else []
-
-
 def _read_block(block: SgNode | None, scope: Scope) -> None:
-    for node in _parts(block):
+    for node in parts(block):
         kind = node.kind()
         if kind == "expression_statement":
             _read_statement(node.children()[0], scope)
         elif kind in ("function_definition", "class_definition"):
             _define(node, [], scope)
         elif kind == "decorated_definition":
-            *decorators, definition = _parts(node)
-            _define(definition, [_value(_parts(one)[0], scope) for one in decorators], scope)
+            *decorators, definition = parts(node)
+            _define(definition, [_value(parts(one)[0], scope) for one in decorators], scope)
         elif kind in ("import_statement", "import_from_statement"):
             _read_import(node, scope)
         elif kind == "return_statement":
-            scope.names[RETURNED] = _value(next(iter(_parts(node)), None), scope)
+            scope.names[RETURNED] = _value(next(iter(parts(node)), None), scope)
         elif kind == "for_statement":
             _read_loop(node, scope)
         elif _COMPOUND.fullmatch(kind):
@@ -105,9 +102,9 @@ def _is_conditional(statement: SgNode) -> bool:
 
 
 def _read_import(node: SgNode, scope: Scope) -> None:
-    parts = _parts(node)
-    origin = Module(parts.pop(0).text(), scope.file) if node.kind() == "import_from_statement" else None
-    for part in parts:
+    named = parts(node)
+    origin = Module(named.pop(0).text(), scope.file) if node.kind() == "import_from_statement" else None
+    for part in named:
         name, alias = part.text(), ""
         if part.kind() == "aliased_import":
             name, alias = field_text(part, "name"), field_text(part, "alias")
@@ -121,7 +118,7 @@ def _read_import(node: SgNode, scope: Scope) -> None:
 
 
 def _define(node: SgNode, decorators: list[Value], scope: Scope) -> None:
-    name, line, inner = field_text(node, "name"), node.range().start.line + 1, scope.inner()
+    name, line, inner = field_text(node, "name"), line_of(node), scope.inner()
     body, code = node.field("body"), field_text(node, "body")
     doc = _docstring(body, scope) if code.lstrip("ru").startswith(("'", '"')) else ""
     definition: Function | Class
@@ -129,7 +126,7 @@ def _define(node: SgNode, decorators: list[Value], scope: Scope) -> None:
         bases, keywords = _arguments(node.field("superclasses"), scope, 0)
         definition = Class(name, line, doc, decorators, inner, code, bases, keywords)
     else:
-        parameters = [_parameter(one, scope) for one in _parts(node.field("parameters"))]
+        parameters = [_parameter(one, scope) for one in parts(node.field("parameters"))]
         inner.names.update({one.name: one for one in parameters})
         signature = field_text(node, "parameters")
         returns = _value(node.field("return_type"), scope)
@@ -145,8 +142,8 @@ def _define(node: SgNode, decorators: list[Value], scope: Scope) -> None:
 
 
 def _docstring(body: SgNode | None, scope: Scope) -> str:
-    text = _value(_parts(body)[0].children()[0], scope)
-    return first_sentence(text) if isinstance(text, str) else ""
+    text = _value(parts(body)[0].children()[0], scope)
+    return docstring_summary(text) if isinstance(text, str) else ""
 
 
 def _parameter(node: SgNode, scope: Scope) -> Parameter:
@@ -160,7 +157,7 @@ def _name(name: str, scope: Scope) -> Name:
 
 def _arguments(node: SgNode | None, scope: Scope, depth: int) -> tuple[list[Value], dict[str, Value]]:
     arguments, keywords = [], {}
-    for part in _parts(node):
+    for part in parts(node):
         if part.kind() == "keyword_argument":
             keywords[field_text(part, "name")] = _value(part.field("value"), scope, depth)
         elif part.kind() != "dictionary_splat":
@@ -202,22 +199,20 @@ def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
             arguments, keywords = _arguments(node.field("arguments"), scope, depth + 1)
             if isinstance(callee, Attribute) and callee.name == "format" and not keywords:
                 return _formatted(callee.owner, "{}", arguments)
-            scope.calls.append(
-                call := Call(callee, arguments, keywords, scope.file, node.range().start.line + 1)
-            )
+            scope.calls.append(call := Call(callee, arguments, keywords, scope.file, line_of(node)))
             return call
         case "true" | "false":
             return node.kind() == "true"
         case "none":
             return ""
         case "list" | "tuple" | "set" | "expression_list" | "type_parameter":
-            return [read(part) for part in _parts(node)]
+            return [read(part) for part in parts(node)]
         case "subscript" | "generic_type":  # Annotated[User, Depends(x)] reads as a call
-            head, *rest = map(read, _parts(node))
+            head, *rest = map(read, parts(node))
             inside = rest[0] if len(rest) == 1 and isinstance(rest[0], list) else rest
-            return Call(head, inside, {}, scope.file, node.range().start.line + 1)
+            return Call(head, inside, {}, scope.file, line_of(node))
         case "dictionary":
-            pairs = ((read(pair.field("key")), pair) for pair in _parts(node))
+            pairs = ((read(pair.field("key")), pair) for pair in parts(node))
             return {key: read(pair.field("value")) for key, pair in pairs if isinstance(key, str)}
         case "binary_operator" if field_text(node, "operator") in ("+", "|"):
             return Sum([read(node.field("left")), read(node.field("right"))])
@@ -226,12 +221,12 @@ def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
         case "boolean_operator" if field_text(node, "operator") == "or":
             return Either(first := read(node.field("left")), first, read(node.field("right")))
         case "conditional_expression":
-            then, test, otherwise = map(read, _parts(node))
+            then, test, otherwise = map(read, parts(node))
             return Either(test, then, otherwise)
         case "concatenated_string" | "list_splat":
-            return Sum([read(part) for part in _parts(node)])
+            return Sum([read(part) for part in parts(node)])
         case "parenthesized_expression" | "type":
-            return read(next(iter(_parts(node)), None))
+            return read(next(iter(parts(node)), None))
         case "assignment":
             scope.names[field_text(node, "left")] = value = read(node.field("right"))
             return value

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from posixpath import join
 from weakref import WeakKeyDictionary, proxy
 
-from featledger.curate.source import folders_above, join
+from featledger.curate.paths import folders_above
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.python.outline import RETURNED, outline
 from featledger.extract.languages.python.values import (

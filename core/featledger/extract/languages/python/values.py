@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from featledger.extract.languages.definitions import first_sentence
+
 _NAMES = re.compile(
     r"""#.*|[rbfRBF]{0,2}(?:"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
     r"|([^\W\d]\w*)"
@@ -154,6 +156,5 @@ def calls_within(value: Value) -> Iterator[Call]:
             yield from calls_within(item)
 
 
-def first_sentence(text: str) -> str:
-    paragraph = re.split(r"\n\s*(?:\n|[:@]\w|---)", text.strip(), maxsplit=1)[0]
-    return re.split(r"(?<=[.!?]) ", " ".join(paragraph.split()), maxsplit=1)[0]
+def docstring_summary(text: str) -> str:
+    return first_sentence(re.split(r"\n\s*(?:\n|[:@]\w|---)", text.strip(), maxsplit=1)[0])

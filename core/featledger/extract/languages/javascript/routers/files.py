@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from featledger.curate.nodes import parts
+from featledger.curate.paths import resolve
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
@@ -22,7 +24,7 @@ def named_files(values: Values, code: Code, depth: int = 0) -> Iterator[str]:
             yield value.file
         else:
             yield from named_files(values, value, depth + 1)
-    for part in js.parts(code.node):
+    for part in parts(code.node):
         yield from named_files(values, code.at(part), depth + (part.kind() == "arguments"))
 
 
@@ -52,8 +54,7 @@ def folder_mounts(codebase: Codebase, values: Values, use: Code, path: Code | No
 def _folder(values: Values, code: Code) -> str:
     written = (values.own(code) or code).node
     pieces = (each.text().strip("/") for each in written.find_all(kind="string_fragment"))
-    folder = posixpath.normpath(posixpath.join(posixpath.dirname(code.file), *pieces))
-    return "" if folder == "." else folder
+    return resolve(posixpath.dirname(code.file), "/".join(filter(None, pieces)))
 
 
 def _template(values: Values, path: Code) -> str | None:
@@ -65,7 +66,7 @@ def _template(values: Values, path: Code) -> str | None:
     if node.kind() == "string_fragment":
         return node.text()
     if node.kind() in ("binary_expression", "template_string", "template_substitution"):
-        pieces = [_template(values, path.at(part)) for part in js.parts(node)]
+        pieces = [_template(values, path.at(part)) for part in parts(node)]
         return None if None in pieces else "".join(filter(None, pieces))
     drops_suffix = r"\.split\(.\..\)\[0\]$|\.(?:replace|basename)\(.*\.\W*[jt]s.*\)$|\.slice\(0, *-3\)$"
     return "\0" if re.search(drops_suffix, node.text()) else None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from featledger.extract.codebase import Codebase
-from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Spot
+from featledger.extract.urls import join_paths
 
 _MAX_MOUNTS = 64  # places for one router, since mounts within mounts multiply
 
@@ -54,7 +54,7 @@ class Layout:
             yield from self.before(inner, router, prefix)
         for guard in self.guards.get(router, ()):
             if guard.at[2] < at[2] if guard.at[0] == at[0] else guard.at[0] == router[0]:
-                yield guard._replace(path=js.join_paths(prefix, guard.path))
+                yield guard._replace(path=join_paths(prefix, guard.path))
 
     def places(self, router: Spot, depth: int = 0) -> list[tuple[str, tuple[Guard, ...]]]:
         """Each prefix that a router answers under, with the middleware on the way there."""
@@ -73,7 +73,7 @@ class Layout:
             for prefix, above in self.places(mount.parent, depth + 1) if mount.path is not None else ():
                 own = (Guard("", name, mount.at) for name in mount.guards)
                 guards = (*above, *self.before(mount.parent, mount.at, prefix), *own)
-                places.append((js.join_paths(prefix, mount.path or ""), guards))
+                places.append((join_paths(prefix, mount.path or ""), guards))
         self._placed[router] = list(dict.fromkeys(places))[:_MAX_MOUNTS]
         return self._placed[router]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
@@ -29,7 +29,10 @@ class Call:
     code: Code
     router: Router
     method: str
-    given: list[Code]
+
+    @property
+    def given(self) -> list[Code]:
+        return self.code.arguments
 
 
 class Origins:
@@ -41,8 +44,8 @@ class Origins:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.values = Values(codebase)
-        self._layout = Layout(codebase)
-        self._certain: set[Spot] = set()  # routers, as against parameters that may hold anything
+        self.layout = Layout(codebase)
+        self.certain: set[Spot] = set()  # routers, as against parameters that may hold anything
 
     def is_app(self, maker: Foreign) -> bool | None:
         """Whether what this makes answers without being mounted; None if it makes no router."""
@@ -63,40 +66,40 @@ class Origins:
             value = self.values.own(value.at(called[0]))
         router = self._origin(value, depth) if value and depth < _MAX_CALLS else None
         for link, method in reversed(links):
-            router = router and self.chained(call_on(link, router, method))
+            router = router and self.chained(Call(link, router, method))
         return router
 
     def _origin(self, code: Code, depth: int) -> Router | None:
         called = js.callee(code.node)
         if code.node.kind() in ("ternary_expression", "binary_expression"):
-            options = (self.router(code.at(each), depth + 1) for each in js.parts(code.node)[-2:])
-            return next((each for each in options if each and each.spot in self._certain), None)
+            options = (self.router(code.at(each), depth + 1) for each in parts(code.node)[-2:])
+            return next((each for each in options if each and each.spot in self.certain), None)
         if called is None:
             return self._parameter(code)
         maker = self.values.of(code.at(called))
         if isinstance(maker, Foreign):
             is_app = self.is_app(maker) if re.fullmatch(self.packages, maker.package) else None
             if is_app:
-                self._layout.apps.add(code.spot)
+                self.layout.apps.add(code.spot)
             elif is_app is False and (holder := code.node.parent()) and (name := _field_name(holder)):
-                self._layout.fields[code.spot] = self._layout.package(code.file), name
+                self.layout.fields[code.spot] = self.layout.package(code.file), name
             if is_app is None:
                 return None
-            self._certain.add(code.spot)
-            self._layout.made[code.file].add(code.spot)
+            self.certain.add(code.spot)
+            self.layout.made[code.file].add(code.spot)
             return Router(code.spot)
         returned = self.values.returned(code)
         inner = self.router(returned, depth + 1) if returned else None
         if inner is None:
             return None
-        if code.spot not in self._layout.made_by:
-            if inner.spot in self._certain:
-                self._certain.add(code.spot)
+        if code.spot not in self.layout.made_by:
+            if inner.spot in self.certain:
+                self.certain.add(code.spot)
             # Each call of a factory gives a router of its own, which holds what the factory put on it.
-            self._layout.made_by[code.spot] = inner.spot
-            self._layout.mounts[inner.spot].append(Mount(code.spot, "", (), code.spot))
-        if inner.spot in self._layout.apps:
-            self._layout.apps.add(code.spot)
+            self.layout.made_by[code.spot] = inner.spot
+            self.layout.mounts[inner.spot].append(Mount(code.spot, "", (), code.spot))
+        if inner.spot in self.layout.apps:
+            self.layout.apps.add(code.spot)
         return Router(code.spot, inner.base)
 
     def _parameter(self, code: Code) -> Router | None:
@@ -111,12 +114,8 @@ class Origins:
             re.search(rf"(?:^|[\s{{;,]{re.escape(name)}):\s*(?:{self.types})\b", typed)
             or code.node.text() == self.app_name
         ):
-            self._layout.apps.add(code.spot)
+            self.layout.apps.add(code.spot)
         return Router(code.spot)
-
-
-def call_on(code: Code, router: Router, method: str) -> Call:
-    return Call(code, router, method, [code.at(given) for given in js.arguments(code.node)])
 
 
 def _field_name(holder: SgNode) -> str:

@@ -1,4 +1,4 @@
-"""Routers that are built by calls and mounted on each other, as in Express and Hono."""
+"""Reads the calls that put routes, middleware and other routers on a router."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages.javascript import nodes as js
@@ -14,8 +14,9 @@ from featledger.extract.languages.javascript.code import Code, Spot
 from featledger.extract.languages.javascript.handlers import guard_name, read_handler
 from featledger.extract.languages.javascript.routers.files import folder_mounts, named_files
 from featledger.extract.languages.javascript.routers.layout import Guard, Mount, guard_names
-from featledger.extract.languages.javascript.routers.origins import Call, Origins, Router, call_on
+from featledger.extract.languages.javascript.routers.origins import Call, Origins, Router
 from featledger.extract.languages.javascript.routers.rounds import rounds
+from featledger.extract.urls import join_paths
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
 
@@ -38,7 +39,7 @@ class Routers(Origins):
 
     def routes(self) -> Iterator[Route]:
         imported = f"[\"'](?:{self.packages})[\"']"
-        self._homes = set(map(self._layout.package, self.codebase.files(*js.SUFFIXES, mentioning=imported)))
+        self._homes = set(map(self.layout.package, self.codebase.files(*js.SUFFIXES, mentioning=imported)))
         if not self._homes:
             return
         methods = "|".join(self.methods)
@@ -52,11 +53,11 @@ class Routers(Origins):
         found = (
             replace(
                 route,
-                path=(path := js.join_paths(prefix, route.path)),
-                guards=guard_names((*above, *self._layout.before(router, at, prefix)), path, route.guards),
+                path=(path := join_paths(prefix, route.path)),
+                guards=guard_names((*above, *self.layout.before(router, at, prefix)), path, route.guards),
             )
             for router, at, route in self._routes
-            for prefix, above in self._layout.places(router)
+            for prefix, above in self.layout.places(router)
         )
         distinct = {(route.file, route.line, route.method, route.path): route for route in found}
         yield from (distinct[key] for key in sorted(distinct))
@@ -65,7 +66,7 @@ class Routers(Origins):
     def unknown_path(self, call: Call) -> None:
         """Notes a call that makes routes under a path that cannot be known."""
         named = js.callee(call.code.node)
-        line = js.line_of((named and named.field("property")) or call.code.node)
+        line = line_of((named and named.field("property")) or call.code.node)
         self._unplaced.append((call.router.spot, call.code.file, line))
 
     def paths(self, call: Call, code: Code) -> list[str]:
@@ -76,18 +77,18 @@ class Routers(Origins):
         return [path for path in paths if path is not None]
 
     def _report_unplaced(self) -> None:
-        places = self._layout.places
+        places = self.layout.places
         lost = ((router, route.file, route.line) for router, _, route in self._routes if not places(router))
         unplaced = [
             (file, line)
             for router, file, line in (*self._unplaced, *lost)
-            if router in self._certain or router in self._layout.mounts or places(router)
+            if router in self.certain or router in self.layout.mounts or places(router)
         ]
         # In a project with two frameworks, one's routes are strays to the other.
         self.codebase.report_unplaced(unplaced + [stray for stray in self._strays if self._is_ours(stray[0])])
 
     def _is_ours(self, file: str) -> bool:
-        return self._layout.package(file) in self._homes
+        return self.layout.package(file) in self._homes
 
     def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
         """`chain` is the middleware and then the handler."""
@@ -100,9 +101,9 @@ class Routers(Origins):
         above = verb.prev() if js.callee(js.unwrap(owner)) else call.code.node
         route = Route(
             file=call.code.file,
-            line=js.line_of(verb),
+            line=line_of(verb),
             method="ANY" if method.lower() == "all" else method.upper(),
-            path=js.join_paths(call.router.base, path),
+            path=join_paths(call.router.base, path),
             handler=handler.name,
             doc=doc or handler.doc or js.doc_comment(above or call.code.node),
             guards=tuple(filter(None, map(guard_name, chain[:-1]))),
@@ -110,16 +111,16 @@ class Routers(Origins):
         )
         self._routes.append((call.router.spot, call.code.spot, route))
         if re.search(r"(?:\bapp|[rR]outer|[rR]outes)$", owner.text()) and path.startswith("/"):
-            self._certain.add(call.router.spot)
+            self.certain.add(call.router.spot)
 
     def use(self, call: Call, path: str | None, chain: list[Code]) -> None:
         """Mounts the routers of `chain`, and puts the rest before what comes later under `path`."""
-        path = None if path is None else js.join_paths(call.router.base, path)
+        path = None if path is None else join_paths(call.router.base, path)
         names: list[str] = []
         mounted = False
         for code in self._flat(chain):
             if child := self.router(code):
-                self._layout.mounts[child.spot].append(
+                self.layout.mounts[child.spot].append(
                     Mount(call.router.spot, path, tuple(names), call.code.spot)
                 )
                 mounted = True
@@ -127,28 +128,28 @@ class Routers(Origins):
                     self.unknown_path(call)
             elif self._is_field_of_parameter(code):
                 mount = Mount(call.router.spot, path, tuple(names), call.code.spot)
-                self._layout.field_mounts[
-                    self._layout.package(code.file), field_text(code.node, "property")
+                self.layout.field_mounts[
+                    self.layout.package(code.file), field_text(code.node, "property")
                 ].append(mount)
             elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
                 names.append(name)
         if not mounted and chain:
             self._mount_by_file(call, path, chain[-1], names)
         if not mounted and path is not None:
-            self._layout.guards[call.router.spot] += [Guard(path, name, call.code.spot) for name in names]
+            self.layout.guards[call.router.spot] += [Guard(path, name, call.code.spot) for name in names]
 
     def _mount_by_file(self, call: Call, path: str | None, last: Code, names: list[str]) -> None:
         guards = tuple(name for name in names if name != guard_name(last))
         written = call.given[0] if call.given[1:] else None
         paths = folder_mounts(self.codebase, self.values, call.code, written)
-        paths = {file: js.join_paths(call.router.base, below) for file, below in paths.items()}
+        paths = {file: join_paths(call.router.base, below) for file, below in paths.items()}
         for file in paths or set(named_files(self.values, last)):
             mount = Mount(call.router.spot, paths.get(file, path), guards, call.code.spot)
-            self._layout.file_mounts[file].append(mount)
+            self.layout.file_mounts[file].append(mount)
 
     def mounts_unknown(self, call: Call) -> None:
         """Any other app of the package that looks free-standing may be the one mounted here."""
-        self._layout.mounting_unknown[self._layout.package(call.code.file)].add(call.router.spot)
+        self.layout.mounting_unknown[self.layout.package(call.code.file)].add(call.router.spot)
 
     def _is_field_of_parameter(self, code: Code) -> bool:
         """As in `controllers.forEach(each => app.use(each.router))`, where the list is handed in."""
@@ -162,8 +163,7 @@ class Routers(Origins):
 
     def _flat(self, chain: list[Code]) -> list[Code]:
         spread = (
-            code.at(js.parts(code.node)[0]) if code.node.kind() == "spread_element" else code
-            for code in chain
+            code.at(parts(code.node)[0]) if code.node.kind() == "spread_element" else code for code in chain
         )
         return [item for code in spread for item in self.values.items(code)]
 
@@ -174,7 +174,7 @@ class Routers(Origins):
         if target and owner and (router := self.router(code.at(owner))):  # app[method](path, handler)
             for _ in rounds(self.values, code, router.spot):
                 method = self.values.string(code.at(target.field("index") or target))
-                call = call_on(code, router, method or "")
+                call = Call(code, router, method or "")
                 if method in self.methods:
                     self.read(call)
                 elif method is None and call.given[1:]:
@@ -183,10 +183,10 @@ class Routers(Origins):
         if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
             for _ in rounds(self.values, code, router.spot):
                 this_time = self.router(code.at(called[0])) if self.values.standing else None
-                self.read(call_on(code, this_time or router, called[1].text()))
+                self.read(Call(code, this_time or router, called[1].text()))
             return
         if called and called[1].text() in (*VERBS, "route") and self._looks_like_route(code, called[0]):
-            self._strays.append((code.file, js.line_of(called[1])))
+            self._strays.append((code.file, line_of(called[1])))
         for position, given in enumerate(js.arguments(code.node)):
             named = given.kind() in ("identifier", "member_expression")
             if (
@@ -210,4 +210,4 @@ class Routers(Origins):
     def _hand_over(self, call: Code, position: int, router: Router) -> None:
         """In `addRoutes(app)` the function's parameter is the router."""
         if parameter := self.values.parameter(call, position):
-            self._layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))
+            self.layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))

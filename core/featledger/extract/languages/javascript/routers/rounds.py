@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.source import field_text
+from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Spot
 from featledger.extract.languages.javascript.scopes import parameters
@@ -49,7 +49,7 @@ def _calls(values: Values, function: Code) -> list[dict[Spot, Code]]:
         if array := js.looped_over(call.node):
             times += [[each] for each in _elements(values, call.at(array))]
         else:
-            times.append([call.at(each) for each in js.arguments(call.node)])
+            times.append(call.arguments)
     spots = [function.at(each).spot for each in parameters(function.node)]
     return [dict(zip(spots, given, strict=False)) for given in times]
 
@@ -81,5 +81,5 @@ def _entries(values: Values, listing: Code, side: str | None) -> list[Code]:
         table.at((side and pair.field(side)) or pair)
         for table in tables
         if table.node.kind() == "object"
-        for pair in js.parts(table.node)
+        for pair in parts(table.node)
     ]

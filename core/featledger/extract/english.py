@@ -2,6 +2,8 @@
 
 import re
 
+from featledger.curate.lint.english import add_s
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _UNCOUNTED = frozenset(
     {"settings", "news", "status", "analytics", "stats", "series", "data", "media", "health", "access"}
@@ -22,15 +24,8 @@ def singular(noun: str) -> str:
     return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes", "tuses")) else noun.removesuffix("s")
 
 
-def with_s(word: str) -> str:
-    """A noun's plural, or a verb's third person."""
-    if re.search(r"[^aeiou]y$", word):
-        return f"{word[:-1]}ies"
-    return f"{word}es" if word.endswith(("s", "x", "ch", "sh", "do")) else f"{word}s"
-
-
 def plural(noun: str) -> str:
-    return noun if noun.rpartition(" ")[2] in _UNCOUNTED else with_s(singular(noun))
+    return noun if noun.rpartition(" ")[2] in _UNCOUNTED else add_s(singular(noun))
 
 
 def one(noun: str) -> str:
