@@ -144,7 +144,9 @@ async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, o
             assert (control.jobs_of(project)[0].setup.agent, control.jobs_of(shop.open())) == ("pi", ())
             await person.press("+")
             await person.until(lambda: any("one job at a time" in text for text in person.toasts))
+            assert person.app.parting().startswith("blog: job 1 is still running.\n")
         await person.until(lambda: "interrupted" in person.row("blog"))
+        assert not person.app.parting()
 
 
 async def test_read_only_holds_outside_and_inside(pair, overview):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
 from textual.message import Message
@@ -17,12 +18,14 @@ from textual.screen import Screen
 
 from featledger_tui.actions import ACTIONS, READ_ONLY, Where
 from featledger_tui.looks import DARK, LIGHT
+from featledger_tui.panes.run import live_job
 from featledger_tui.screen import MainScreen
 
 if TYPE_CHECKING:
     from featledger.model.view import Entry
     from featledger.snapshot import Project
 
+JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 Outcome = TypeVar("Outcome")
 
@@ -42,6 +45,13 @@ class Themed(App[Outcome]):
 
     def close_session(self) -> None:
         raise NotImplementedError
+
+    def parting(self) -> str:
+        """What to say in the terminal that is left."""
+        return ""
+
+    async def action_quit(self) -> None:
+        self.exit(message=Text(words) if (words := self.parting()) else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Textual's own Ctrl+Q must not get past a screen that asks before it is left."""
@@ -126,6 +136,13 @@ class Workbench(Themed[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         return palette_of(screen)
+
+    def parting(self) -> str:
+        job = live_job(self.main.snapshot)
+        # The demo's job ends with it.
+        if job is None or self.main.is_narrated:
+            return ""
+        return f"Job {job.number} is still {job.state}. {JOB_COMMANDS}"
 
     def close_session(self) -> None:
         self.main.session.close()

@@ -6,6 +6,7 @@ from featledger.model import rules
 from featledger.model.view import Snapshot
 from featledger_tui.actions import ACTIONS
 from featledger_tui.looks import KEY
+from featledger_tui.panes.run import open_job
 from featledger_tui.session import Session
 from featledger_tui.widgets.bar import clickable, fitting, spread
 
@@ -26,7 +27,8 @@ class Consent:
     def show(self, snapshot: Snapshot) -> None:
         self._on = bool(snapshot.auto_check)
         may_ask = not (self._answered or self._session.project.read_only or snapshot.problem)
-        self.asking = may_ask and not snapshot.job_at_work and rules.offers_auto_check(snapshot)
+        # Not beside a job that is interrupted or elsewhere either: the offer would come and go.
+        self.asking = may_ask and not open_job(snapshot) and rules.offers_auto_check(snapshot)
 
     def lines(self, width: int) -> list[Content]:
         if not self.asking:

@@ -7,7 +7,6 @@ from featledger.model.view import Entry
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
-from featledger_tui.panes.run import open_job
 from featledger_tui.session import explain
 
 if TYPE_CHECKING:
@@ -150,13 +149,5 @@ class Navigation:
         else:
             await self._app.push_screen(Doctor(diagnosis))
 
-    def do_quit(self) -> None:
-        job = open_job(self._screen.snapshot)
-        # The demo's job ends with it.
-        if job is None or job.state == "interrupted" or self._screen.is_narrated:
-            self._app.exit()
-            return
-        self._app.exit(
-            message=f"Job {job.number} is still {job.state}. "
-            "`featledger job` shows it, and `featledger job stop` ends it."
-        )
+    async def do_quit(self) -> None:
+        await self._app.action_quit()

@@ -109,7 +109,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._chart,
             self._strip,
             Bar("kept", self.extracting.lines),
-            Bar("news", self.recalling.news),
+            Bar("news", lambda width: [] if self.deck.run.is_following else self.recalling.news(width)),
             Bar("offer", self._consent.lines),
             self._footer,
         ]
@@ -121,6 +121,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.start()
         self.redraw()
         self.set_interval(5, self._tick)
+        self.set_interval(1, self._tick_job)
         self.set_interval(30, self.deck.detail.rewrap)
 
     def redraw(self) -> None:
@@ -147,6 +148,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._top.redraw()
         self._strip.redraw()
         self.deck.verifier.tick()
+
+    def _tick_job(self) -> None:
+        if self.is_current and self.deck.run.is_counting:
+            self._strip.redraw()
 
     def _headline_lines(self, width: int) -> list[Content]:
         if self._headline:

@@ -2,15 +2,29 @@
 
 import asyncio
 
+from textual import events
+from textual.binding import Binding
+from textual.widget import Widget
 from textual.widgets import Input
 
 from featledger.model.text import printable
+
+
+async def edit_in_turn(field: Widget, event: events.Key) -> None:
+    """Textual runs Backspace and its like once they have bubbled to the app, by when later letters are in."""
+    for binding in Binding.make_bindings(field.BINDINGS):
+        if binding.key == event.key and await field.run_action(binding.action):
+            event.stop().prevent_default()
+            return
 
 
 class Field(Input):
     def __init__(self, value: str, placeholder: str = "") -> None:
         super().__init__(value, placeholder, select_on_focus=False, compact=True)
         self.cursor_blink = False
+
+    async def on_key(self, event: events.Key) -> None:
+        await edit_in_turn(self, event)
 
     def validate_value(self, value: str) -> str:
         return printable(value).replace("\n", "↵")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from textual import events
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Static, TextArea
@@ -13,7 +14,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from featledger.model.text import printable
 from featledger.model.wording import Wording
-from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.field import Field, edit_in_turn
 from featledger_tui.drafts import as_text
 from featledger_tui.looks import DIM, line, prose
 
@@ -25,6 +26,9 @@ class Area(TextArea):
         super().__init__(compact=True, highlight_cursor_line=False, placeholder=placeholder)
         self.cursor_blink, self.show_line_numbers = False, numbered
         self._visited = False
+
+    async def on_key(self, event: events.Key) -> None:
+        await edit_in_turn(self, event)
 
     def on_focus(self) -> None:
         """It shows its start until it is entered, and then typing adds to its end."""

@@ -91,18 +91,7 @@ class FeedView(View[Activity]):
         )
 
     def draw(self, row: Activity, width: int) -> Content:
-        look = _LOOKS.get(row.kind, _UNKNOWN)
-        source = "" if row.source == "job" else row.source
-        label, text = line(f"{look.mark} {spaced(row.kind)}", look.style), substance(row)
-        verdict, _, summary = text.partition(": ")
-        if row.kind == "job" and verdict in (Verdict.PASS, Verdict.FAIL):
-            label, text = verdict_label(Verdict(verdict)), summary
-        return Content.assemble(
-            (f"{_when(row.time)} ", DIM),
-            label.truncate(12, pad=True),
-            line(source, DIM).truncate(6, pad=True) + " " if width >= _ROOM_FOR_SOURCE else "",
-            line(text, look.text),
-        )
+        return feed_line(row, width)
 
     def entry(self, row: Activity, snapshot: Snapshot) -> Entry | None:
         """None where the id is shared or is another ledger's, since the keys would act on a guess."""
@@ -114,7 +103,8 @@ class FeedView(View[Activity]):
         return found[0] if len(found) == 1 else None
 
     def describe(self, row: Activity, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        return ": ".join(filter(None, (row.id, spaced(row.kind)))), self._explain(row, snapshot)
+        kind = spaced(row.kind)
+        return f"{row.id}: {kind}" if row.id else kind.capitalize(), self._explain(row, snapshot)
 
     def _explain(self, row: Activity, snapshot: Snapshot) -> Iterator[Paragraph]:
         look = _LOOKS.get(row.kind, _UNKNOWN)
@@ -126,6 +116,22 @@ class FeedView(View[Activity]):
             yield hint("open", "go to the item")
             yield BLANK
             yield from describe_entry(entry, snapshot)
+
+
+def feed_line(row: Activity, width: int) -> Content:
+    look = _LOOKS.get(row.kind, _UNKNOWN)
+    # The loop's own lines have no source to name, and not all of them name their item.
+    source = (row.id or "") if row.source == "job" else row.source
+    label, text = line(f"{look.mark} {spaced(row.kind)}", look.style), substance(row)
+    verdict, _, summary = text.partition(": ")
+    if row.kind == "job" and verdict in (Verdict.PASS, Verdict.FAIL):
+        label, text = verdict_label(Verdict(verdict)), summary
+    return Content.assemble(
+        (f"{_when(row.time)} ", DIM),
+        label.truncate(12, pad=True),
+        line(source, DIM).truncate(6, ellipsis=True, pad=True) + " " if width >= _ROOM_FOR_SOURCE else "",
+        line(text, look.text),
+    )
 
 
 def _when(moment: float) -> str:

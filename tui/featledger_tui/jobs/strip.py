@@ -8,7 +8,7 @@ from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.text import duration, plural, shorten
 from featledger.model.view import Snapshot
 from featledger_tui.jobs import words
-from featledger_tui.looks import ACCENT, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
+from featledger_tui.looks import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
 _GAP = Content.styled(" · ", FAINT)
@@ -19,19 +19,24 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
     if not job.state.has_ended:
         lines.append(_phases(job, width))
     if waiting := _standing(job):
-        lines.append(waiting.truncate(2 * width - 10, ellipsis=True))
+        way = _way_on(job, snapshot)
+        lines.append(hints(waiting.truncate(max(1, 2 * width - 10 - way.cell_length), ellipsis=True), way))
     if job.notes and not job.state.has_ended:
         notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
         lines.append(line(shorten(notes, width), DIM))
     if words.is_elsewhere(job, snapshot):
-        where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
-        progress = f": VCR {words.vcr(job)} there."
-        wordings = (
-            f", in its own worktree and on that ledger{progress} The other tabs show this tree's.",
-            f", another worktree and ledger{progress}",
-        )
-        lines.append(fitting((where + Content.styled(text, DIM) for text in wordings), width))
+        lines.append(worktree_line(job, width, " The other tabs show this tree's."))
     return lines
+
+
+def worktree_line(job: Job, width: int, more: str = "") -> Content:
+    where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
+    progress = f": VCR {words.vcr(job)} there."
+    wordings = (
+        f", in its own worktree and on that ledger{progress}{more}",
+        f", another worktree and ledger{progress}",
+    )
+    return fitting((where + Content.styled(text, DIM) for text in wordings), width)
 
 
 def _summary(job: Job, width: int) -> Content:
@@ -72,8 +77,12 @@ def _item(job: Job, room: int) -> Content:
     work = words.in_hand(job)
     if work is None:
         return Content()
-    number = max(1, job.tries(work.key) + (job.phase is Phase.CODE))
-    name, attempt = line(shorten(work.id, 16), f"bold {BUSY}"), f"try {number} of {job.setup.tries}"
+    # A turn is counted as it ends, a moment before the phase changes.
+    counted = job.state is JobState.RUNNING and any(turn.started >= job.since for turn in job.turns[-1:])
+    number = max(1, job.tries(work.key) + (job.phase is Phase.CODE and not counted))
+    # An item that is taken again gets fresh tries, and so may pass the limit in all.
+    attempt = f"try {number}" + f" of {job.setup.tries}" * (number <= job.setup.tries)
+    name = line(shorten(work.id, 16), f"bold {BUSY}")
     tail = Content.styled(attempt, WARN if number > 1 else DIM)
     if job.state is JobState.RUNNING:
         tail += _GAP + Content.styled(duration(time.time() - job.since), DIM)
@@ -83,6 +92,16 @@ def _item(job: Job, room: int) -> Content:
         (joined(filter(None, (name + " " + title if title else name, tail)), "  "), name + f" try {number}"),
         room,
     )
+
+
+def _way_on(job: Job, snapshot: Snapshot) -> Content:
+    """The key that leads to what a parked job waits for."""
+    if job.state is not JobState.PARKED or job.until or words.is_elsewhere(job, snapshot):
+        return BLANK
+    if job.phase is Phase.PLAN:
+        return hint("attention", "opens Attention") if snapshot.reviews else BLANK
+    asks = job.phase is Phase.SMOKE and any(entry.question for entry in snapshot.backlog.entries)
+    return hint("backlog", "opens the Backlog") if asks else BLANK
 
 
 def _standing(job: Job) -> Content:

@@ -81,9 +81,9 @@ class ItemsView(View[Effort]):
             figures += [words.money(turn.cost)] * (turn.cost is not None)
             figures += [f"{turn.tokens:,} tokens"] if turn.tokens else []
             ending = (
-                BLANK if turn.ending is Ending.EXITED else Content.styled(f"{spaced(turn.ending)} ", WARN)
+                BLANK if turn.ending is Ending.EXITED else Content.styled(f"{spaced(turn.ending)}: ", WARN)
             )
-            outcome = line(turn.outcome) + " " if turn.outcome else BLANK
+            outcome = line(turn.outcome) + "  " if turn.outcome else BLANK
             lead = line(words.when(turn.started), DIM) + " " + padded(line(words.phase_name(turn.phase)), 9)
             yield Hanging(lead, ending + outcome + line(", ".join(figures), DIM))
         if self.entry(row, snapshot):

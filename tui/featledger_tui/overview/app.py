@@ -12,13 +12,15 @@ from textual.screen import Screen
 from featledger.harness.overview.glance import Glance
 from featledger.harness.overview.poller import Poller
 from featledger.harness.overview.sites import Site
+from featledger.model.text import one_line
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
 from featledger_tui.actions import READ_ONLY
-from featledger_tui.app import Themed, palette_of
+from featledger_tui.app import JOB_COMMANDS, Themed, palette_of
 from featledger_tui.overview.inside import Inside
 from featledger_tui.overview.screen import ProjectsScreen
 from featledger_tui.overview.visit import News, Visit
+from featledger_tui.panes.run import live_job
 from featledger_tui.session import Alarmed, Done
 from featledger_tui.toasts import Toasts
 
@@ -64,7 +66,7 @@ class Overview(Themed[None]):
         self.post_message(message)
 
     def get_default_screen(self) -> ProjectsScreen:
-        self.projects = ProjectsScreen(self._sites, self._enter, self._start_job)
+        self.projects = ProjectsScreen(self._sites, self._enter, self._start_job, self._toasts)
         return self.projects
 
     def on_mount(self) -> None:
@@ -144,6 +146,14 @@ class Overview(Themed[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         return palette_of(screen)
+
+    def parting(self) -> str:
+        lines = [
+            f"{one_line(site.name)}: job {job.number} is still {job.state}."
+            for site, glance in self.projects.glances.items()
+            if (job := live_job(glance.snapshot))
+        ]
+        return "\n".join([*lines, f"In its folder, {JOB_COMMANDS}"]) if lines else ""
 
     def close_session(self) -> None:
         self._poller.stop()

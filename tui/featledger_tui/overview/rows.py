@@ -11,8 +11,8 @@ from featledger.model.alarms import is_finished
 from featledger.model.items import State
 from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural
-from featledger_tui.jobs.words import phase_name, state_label
-from featledger_tui.looks import BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
+from featledger_tui.jobs.words import is_elsewhere, phase_name, state_label, when
+from featledger_tui.looks import ACCENT, BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.headline import Headline
 from featledger_tui.widgets.bar import fitting
@@ -32,6 +32,10 @@ def doing(glance: Glance, brief: bool = False) -> Content:
         lead, more = state_label(job), job.reason
         if job.state is JobState.RUNNING and not job.pausing:
             lead, more = lead[:2] + line(phase_name(job.phase), f"bold {BUSY}"), title
+        elif job.until:
+            lead += line(f"until {when(job.until)}", DIM).pad_left(1)
+        if snapshot and is_elsewhere(job, snapshot):
+            lead += Content.styled(" ⎇", ACCENT)
     elif in_hand:
         lead, more = line("active", DIM), title
     else:

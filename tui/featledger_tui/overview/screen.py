@@ -21,6 +21,7 @@ from featledger_tui.overview.inside import BACK_KEY
 from featledger_tui.overview.rows import ProjectList
 from featledger_tui.overview.summary import Summary
 from featledger_tui.panes.headline import Headline
+from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar, Lines, clickable, spread
 
 _MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
@@ -44,10 +45,11 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         sites: Sequence[Site],
         enter: Callable[[Glance], Awaitable[None]],
         start_job: Callable[[Glance], Awaitable[None]],
+        toasts: Toasts,
     ) -> None:
         super().__init__()
         self.glances = {site: Glance(site, problem=site.problem) for site in sites}
-        self._enter, self._start_job = enter, start_job
+        self._enter, self._start_job, self._toasts = enter, start_job, toasts
         self._read_only = sites[0].read_only
         self.list, self._summary = ProjectList([site.name for site in sites]), Summary()
         self.list.after_move = self._follow_cursor
@@ -61,6 +63,9 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._table.border_title = "Projects"
         self.set_interval(5, self.list.refresh)
+
+    def before_key(self, event: events.Key) -> None:
+        self._toasts.key_pressed()
 
     def show(self, glance: Glance) -> None:
         before, self.glances[glance.site] = self.glances[glance.site], glance

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.harness.overview.glance import Glance
-from featledger_tui.looks import BAD, BLANK, DIM, clock, line, spaced
+from featledger_tui.jobs.feed import feed_line
+from featledger_tui.jobs.merge import merged
+from featledger_tui.jobs.strip import worktree_line
+from featledger_tui.jobs.words import is_elsewhere
+from featledger_tui.looks import BAD, BLANK, DIM, line
 from featledger_tui.marks import MARKS
 from featledger_tui.overview.rows import doing
 from featledger_tui.panes.headline import Headline
@@ -34,12 +38,14 @@ class Summary(TextPane, can_focus=False):
             yield line(glance.problem)
         if self._headline:
             yield from self._headline.lines(self.columns, with_keys=False)[1:]
-        if glance.job:
-            yield Hanging(Content.styled(f"job {glance.job.number} ", DIM), doing(glance))
+        job, snapshot = glance.job, glance.snapshot
+        if job and not any(alarm.kind == "job_waits" for alarm in glance.alarms):
+            yield Hanging(Content.styled(f"job {job.number} ", DIM), doing(glance))
+        if job and snapshot and is_elsewhere(job, snapshot):
+            yield worktree_line(job, self.columns)
         for alarm in glance.alarms:
             yield Hanging(Content.styled(f"{MARKS['warning']} ", f"bold {BAD}"), line(alarm.message))
-        if (snapshot := glance.snapshot) and (acts := (*snapshot.feed[:_ACTS], *snapshot.activity[:_ACTS])):
+        if snapshot and (acts := merged(snapshot.feed[:_ACTS], snapshot.activity[:_ACTS])):
             yield BLANK
-            for act in sorted(acts, key=lambda act: -act.time)[:_ACTS]:
-                said = Content.assemble((f"{clock(act.time)}  {spaced(act.kind)} ", DIM), line(act.text))
-                yield said.truncate(self.columns, ellipsis=True)
+            for act in acts[:_ACTS]:
+                yield feed_line(act, self.columns).truncate(self.columns, ellipsis=True)

@@ -33,6 +33,12 @@ def open_job(snapshot: Snapshot | None) -> "Job | None":
     return job if job and not job.state.has_ended else None
 
 
+def live_job(snapshot: Snapshot | None) -> "Job | None":
+    """The open job, if it has a process."""
+    job = open_job(snapshot)
+    return job if job and job.state != "interrupted" else None
+
+
 class RunTab(Tab[Any]):
     def __init__(self, project: "Project") -> None:
         super().__init__("run")
@@ -65,6 +71,12 @@ class RunTab(Tab[Any]):
     def is_following(self) -> bool:
         """Whether a job's progress is on the screen, so that a toast about it would only cover it."""
         return self.is_open and open_job(self._snapshot) is not None
+
+    @property
+    def is_counting(self) -> bool:
+        """Whether the strip shows a clock that runs."""
+        job = open_job(self._snapshot)
+        return self.is_open and job is not None and job.state == "running"
 
     def show(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
