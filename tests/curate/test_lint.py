@@ -28,6 +28,7 @@ def found(repo):
         ("Add POST /api/subscribe", {"implementation"}),
         ("Refactor the session middleware", {"implementation"}),
         ("As a developer, I need an endpoint for totals", {"implementation"}),
+        ("Add DTOs for orders", {"implementation"}),
         ("Implement the cart", {"too_broad"}),
         ("Complete comment system", {"too_broad"}),
         ("The user can create, edit, share and delete notes", {"too_broad"}),

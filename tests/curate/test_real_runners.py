@@ -12,11 +12,12 @@ from pathlib import Path
 
 import pytest
 
+from featledger.curate.folder import Folder
 from featledger.curate.source import Sources
 from featledger.curate.suite import Suite
 from featledger.ledger.commands import is_command
 from featledger.model.config import Config
-from support import feature
+from support import Repo
 
 PYTHON = """
 import os, unittest
@@ -108,10 +109,11 @@ COUNTS = {"pytest": 6, "unittest": 4, "jest": 7, "vitest": 7, "playwright": 8, "
 
 
 @pytest.mark.parametrize("runner", PROJECTS)
-def test_a_command_runs_just_the_tests_meant(repo, tmp_path, runner):
+def test_a_command_runs_just_the_tests_meant(tmp_path, runner):
+    repo = Repo(tmp_path / "app", init=False)
     for name, text in PROJECTS[runner].items():
         repo.write(name, text)
-    suite = Suite(Sources(repo.begin(feature("A")), Config()))
+    suite = Suite(Sources(Folder(repo.root, in_git=False), Config()))
     assert [case.file.runner for case in suite.cases] == [runner] * COUNTS[runner]
     choices = [[0], [2, 3][: COUNTS[runner] - 2], *([n] for n in range(3, COUNTS[runner]))]
     choices += [[0, 1]] if runner == "cargo" else [[1, COUNTS[runner] - 1]]

@@ -1,12 +1,9 @@
 import pytest
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.finds import Action, Page, Route
 from featledger.extract.frameworks import drizzle, prisma, tanstack, typeorm
 from featledger.extract.frameworks.nextjs import routes as nextjs
-from featledger.model.config import Config
-from featledger.snapshot.project import Project
 
 NEXT = '{"dependencies": {"next": "15"}}'
 VIEW = "export default function View() { return <p /> }"
@@ -14,14 +11,7 @@ VIEW = "export default function View() { return <p /> }"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(rules, files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-        project = Project(tmp_path, (tmp_path / "features.json",), None, True)
-        return list(rules.find(Codebase(Sources(project, Config()))))
-
-    return read
+    return lambda rules, files: list(rules.find(written(tmp_path, files)))
 
 
 def label(found):

@@ -2,23 +2,14 @@
 
 import pytest
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.frameworks import commander, express, hono, yargs
 from featledger.extract.frameworks.nestjs import controllers as nestjs
-from featledger.model.config import Config
-from featledger.snapshot import Project
 
 
 @pytest.fixture
 def app(tmp_path):
-    def build(files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-        return Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
-
-    return build
+    return lambda files: written(tmp_path, files)
 
 
 def routes(rules, codebase):

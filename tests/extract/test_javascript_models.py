@@ -1,15 +1,11 @@
 """Mongoose and Sequelize."""
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.frameworks import mongoose, sequelize
-from featledger.model.config import Config
-from featledger.snapshot import Project
 
 
 def tables(folder, rules, text):
-    (folder / "models.js").write_text(text)
-    codebase = Codebase(Sources(Project(folder, (folder / "features.json",), None, True), Config()))
+    codebase = written(folder, {"models.js": text})
     return {model.name: model.table for model in rules.find(codebase)}
 
 

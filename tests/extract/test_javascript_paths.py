@@ -2,12 +2,9 @@
 
 import pytest
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.frameworks import express, hono
 from featledger.extract.frameworks.nestjs import controllers as nestjs
-from featledger.model.config import Config
-from featledger.snapshot import Project
 
 EXPRESS = "const express = require('express'), app = express(), shelf = express.Router();\n"
 HONO = "import { Hono } from 'hono'; const app = new Hono();\n"
@@ -17,10 +14,7 @@ NEST = "import { Controller } from '@nestjs/common'; app.enableVersioning();\n"
 @pytest.fixture
 def read(tmp_path):
     def run(text, others=None):
-        for name, content in {"app.ts": text, **(others or {})}.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_text(content)
-        codebase = Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
+        codebase = written(tmp_path, {"app.ts": text, **(others or {})})
         found = (route for rules in (express, hono, nestjs) for route in rules.find(codebase))
         return {f"{route.method} {route.path}" for route in found}, codebase.unparsed
 

@@ -1,9 +1,9 @@
 """Small apps in each Python framework, and exactly what is found in them."""
 
+from codebases import found, routes
 from featledger.extract.frameworks import fastapi, flask, python_commands, sqlalchemy
 from featledger.extract.frameworks.django import models as django_models
 from featledger.extract.frameworks.django import urls as django
-from python_sources import found, routes
 
 
 def tables(rules, files):

@@ -2,10 +2,10 @@
 
 import pytest
 
+from codebases import Texts, routes
 from featledger.extract.codebase import Codebase
 from featledger.extract.frameworks import fastapi, flask
 from featledger.extract.frameworks.django import urls as django
-from python_sources import Texts, routes
 
 
 def reported(rules, files):

@@ -4,25 +4,16 @@ from textwrap import dedent
 
 import pytest
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.frameworks import sql
 from featledger.extract.frameworks.rails import models as rails_models
 from featledger.extract.frameworks.rails import routes as rails
 from featledger.extract.passes import services, todos
-from featledger.model.config import Config
-from featledger.snapshot import Project
 
 
 @pytest.fixture
 def app(tmp_path):
-    def build(files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(dedent(text).lstrip("\n"))
-        return Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
-
-    return build
+    return lambda files: written(tmp_path, {name: dedent(text).lstrip("\n") for name, text in files.items()})
 
 
 def controller(name, *actions):
@@ -256,13 +247,13 @@ def test_todos_come_from_comments_and_open_imported_issues(app):
         "c.yml": "state: TODO\nport: 1 # todo: close it\n",
         "vendor/d.js": "// TODO: theirs",
         "public/js/dates.js": "//! dates.js\n// TODO: theirs",
-        "BACKLOG.md": "- [ ] Slow \\*search (GitHub #4)\n- [x] Done (GitHub #5)\n- [ ] An idea\n",
+        "BACKLOG.md": "- [ ] Slow C:\\\\\\*search (GitHub #4)\n- [x] Done (GitHub #5)\n- [ ] An idea\n",
     }
     assert [(todo.file, todo.line, todo.marker, todo.text) for todo in todos.find(app(files))] == [
         ("a.py", 2, "TODO", "renew by mail"),
         ("b.java", 3, "FIXME", "rounds down"),
         ("c.yml", 2, "TODO", "close it"),
-        ("BACKLOG.md", 1, "ISSUE", "Slow *search"),
+        ("BACKLOG.md", 1, "ISSUE", "Slow C:\\*search"),
     ]
 
 

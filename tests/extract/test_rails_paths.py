@@ -1,10 +1,7 @@
 """Rails routes that take some working out."""
 
-from featledger.curate.source import Sources
-from featledger.extract.codebase import Codebase
+from codebases import written
 from featledger.extract.frameworks.rails import routes as rails
-from featledger.model.config import Config
-from featledger.snapshot import Project
 
 FILES = {
     "config/routes.rb": """Rails.application.routes.draw do
@@ -23,10 +20,7 @@ FILES = {
 
 
 def test_merged_options_built_mounts_invitations_and_unknown_scopes(tmp_path):
-    for name, text in FILES.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    codebase = Codebase(Sources(Project(tmp_path, (tmp_path / "features.json",), None, True), Config()))
+    codebase = written(tmp_path, FILES)
     assert {f"{route.method} {route.path}" for route in rails.find(codebase)} == {
         "POST /notes",
         "ANY /cable",

@@ -22,16 +22,8 @@ _UMBRELLAS = with_s("umbrellas")
 _QUALITIES = plain("qualities")
 _VERBS = plain("acting") | _BUILDING | {"see", "manage"}
 _OUTCOMES = plain("outcomes")
-_FINITE = (with_s("outcomes") - plain("outcomes")) | {
-    "can",
-    "cannot",
-    "should",
-    "must",
-    "is",
-    "are",
-    "has",
-    "have",
-}
+_AUXILIARIES = {"can", "cannot", "should", "must", "is", "are", "has", "have"}
+_FINITE = (with_s("outcomes") - _OUTCOMES) | _AUXILIARIES
 _THIRD_PERSON = (with_s("acting") | with_s("building")) - _VERBS
 _OPENING_WORDS = 7  # of a headline: they name what it is about
 _LABEL_WORDS = 4

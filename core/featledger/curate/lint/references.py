@@ -20,7 +20,7 @@ from featledger.repo.git import run_git, split_names
 from featledger.snapshot import Project
 from featledger.snapshot.work.targets import Target, targets_of
 
-MOST_COMMITS = 2000
+_MOST_COMMITS = 2000
 _PATH = re.compile(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")
 _SAFE = re.compile(r"[\w.@][\w./@-]*")  # stands in a command as it is, inside quotes or not
 _CD = re.compile(r"\s*cd ([\w./-]+) *&&")
@@ -96,7 +96,7 @@ class References:
             return {}
         root, options = self._project.root, ("-M", "--diff-filter=RD", "--name-status", "-z")
         staged = run_git(root, "diff-index", "--cached", *options, "HEAD", "--")
-        log = run_git(root, "log", f"-{MOST_COMMITS}", "--no-show-signature", "--format=", *options, "--")
+        log = run_git(root, "log", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=", *options, "--")
         moves: dict[str, str | None] = dict.fromkeys(split_names(run_git(root, "ls-files", "-dz").stdout))
         fields = iter(split_names(staged.stdout + log.stdout))
         for status in fields:

@@ -24,23 +24,20 @@ _MOST_RIVALS = 30  # a clue that fits more features says nothing
 # A test also calls things to set the scene, so its name counts for more.
 _CALLS, _NAMED, _LEAST = 1.0, 1.2, 1.0
 
+# What a test and a feature may share. The first word is its kind: stock, does, call or request.
+_Clue = tuple[str, ...]
+
 
 def assign(tests: Iterable[Behaviour], features: Sequence[Feature]) -> list[Behaviour]:
     """Fills each feature's `tests`, and returns those that fit none."""
-    index: dict[tuple[str, ...], list[Feature]] = defaultdict(list)
+    index: dict[_Clue, list[Feature]] = defaultdict(list)
     for feature in features:
         for clue in set(_clues_to(feature)):
             index[clue].append(feature)
     left: list[Behaviour] = []
     fits: dict[Behaviour, float] = {}
     for test in tests:
-        scores: dict[Feature, dict[str, float]] = defaultdict(dict)
-        for clue, worth in _clues_in(test):
-            if len(rivals := index.get(clue, ())) <= _MOST_RIVALS:
-                for feature in rivals:
-                    kind = "name" if clue[0] in ("does", "stock") else clue[0]
-                    scores[feature][kind] = max(worth, scores[feature].get(kind, 0))
-        totals = {feature: sum(parts.values()) for feature, parts in scores.items()}
+        totals = _fits(test, index)
         best = max(totals, key=totals.__getitem__, default=None)
         if best is None or totals[best] < _LEAST:
             left.append(test)
@@ -55,11 +52,21 @@ def assign(tests: Iterable[Behaviour], features: Sequence[Feature]) -> list[Beha
     return left
 
 
+def _fits(test: Behaviour, index: dict[_Clue, list[Feature]]) -> dict[Feature, float]:
+    """The best clue of each kind counts."""
+    scores: dict[Feature, dict[str, float]] = defaultdict(dict)
+    for clue, worth in _clues_in(test):
+        kind, rivals = "name" if clue[0] in ("does", "stock") else clue[0], index.get(clue, [])
+        for feature in rivals if len(rivals) <= _MOST_RIVALS else ():
+            scores[feature][kind] = max(worth, scores[feature].get(kind, 0))
+    return {feature: sum(parts.values()) for feature, parts in scores.items()}
+
+
 def _segments(path: str) -> list[str]:
     return segments_of(shape_of(path.replace("${", "{").replace("#{", "{")))
 
 
-def _clues_to(feature: Feature) -> Iterator[tuple[str, ...]]:
+def _clues_to(feature: Feature) -> Iterator[_Clue]:
     verb, noun = feature.intent[:2]
     yield ("stock", verb) if verb in STOCK else ("does", verb, noun)
     if verb == "command":
@@ -82,12 +89,13 @@ def _clues_to(feature: Feature) -> Iterator[tuple[str, ...]]:
             yield ("call", entrance.handler)
 
 
-def _clues_in(test: Behaviour) -> Iterator[tuple[tuple[str, ...], float]]:
+def _clues_in(test: Behaviour) -> Iterator[tuple[_Clue, float]]:
     groups, body = (test.case.path[:-1], test.case.body) if test.case else ((), "")
     words = split_words(test.text)
     words = re.sub(r"\b(?:users? me|(?:current|own) user)\b", "account", " ".join(words)).split()
-    around = split_words(" ".join([*groups, test.file.rpartition("/")[2].partition(".")[0]]))
-    for clue, worth in _by_name(words, [*groups, test.file.rpartition("/")[2].partition(".")[0]]):
+    titles = [*groups, test.file.rpartition("/")[2].partition(".")[0]]
+    around = split_words(" ".join(titles))
+    for clue, worth in _by_name(words, titles):
         # test_users.py may be about the `users` command, but not where it makes requests.
         if clue[1] != "command" or not _REQUEST.search(body):
             yield clue, worth
@@ -99,7 +107,11 @@ def _clues_in(test: Behaviour) -> Iterator[tuple[tuple[str, ...], float]]:
     for name in set(_CALL.findall(body)):
         # Alone, it counts only where the test is named after it too.
         yield ("call", name), _CALLS if set(split_words(name)) <= {*words, *around} else _CALLS / 4
-    titled = [(method.lower(), path) for method, path in _TITLED.findall(" ".join([*groups, test.name]))]
+    yield from _by_request(" ".join([*groups, test.name]), body)
+
+
+def _by_request(title: str, body: str) -> Iterator[tuple[_Clue, float]]:
+    titled = [(method.lower(), path) for method, path in _TITLED.findall(title)]
     requests = titled[-1:] or _REQUEST.findall(body)
     for method, path in requests:
         parts = ["{}" if part.isdigit() else part for part in _segments(re.sub(r"^\w+://[^/]*", "", path))]
@@ -111,7 +123,7 @@ def _clues_in(test: Behaviour) -> Iterator[tuple[tuple[str, ...], float]]:
             yield ("request", kind, *parts), worth
 
 
-def _by_name(words: list[str], around: list[str]) -> Iterator[tuple[tuple[str, ...], float]]:
+def _by_name(words: list[str], around: list[str]) -> Iterator[tuple[_Clue, float]]:
     """`around` holds its groups and its file. A name that is out of place there needs other evidence."""
     titles = [
         [word for word in split_words(title) if word not in _PADDING and word != "view"] for title in around
@@ -137,7 +149,7 @@ def _by_name(words: list[str], around: list[str]) -> Iterator[tuple[tuple[str, .
             yield from ((clue, _NAMED) for clue in _phrases([*words, *title]))
 
 
-def _phrases(words: list[str]) -> Iterator[tuple[str, ...]]:
+def _phrases(words: list[str]) -> Iterator[_Clue]:
     """What the opening verb is done to: the next word, or the next two."""
     if words:
         stem = words[0].removesuffix("s")

@@ -1,7 +1,7 @@
 """Gathers the finds that make up one feature: its page, route, action and service."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from featledger.extract.drafting.access import access_of
@@ -27,37 +27,62 @@ class Feature:
     is_wrapper: bool = False  # its entrances only hand over to its one service
 
 
+# An admin's or a developer's way to do a thing is a feature apart from everyone else's.
+_Features = dict[tuple[Intent, str], Feature]
+_Calls = dict[Entrance, list[Service]]
+
+
 def features_of(finds: Sequence[Find]) -> list[Feature]:
     services = [find for find in finds if isinstance(find, Service)]
     by_name: dict[str, list[Service]] = defaultdict(list)
     for service in services:
         by_name[_bare(service.name)].append(service)
     calls = {find: _called(find, by_name) for find in finds if isinstance(find, Entrance)}
+    features = _of_entrances(calls, stored_nouns(finds))
+    _give_services(features.values(), calls)
+    for service in _uncalled(services, calls):
+        intent = named(service.name)
+        category = STOCK[intent.verb].category if intent.verb in STOCK else "functional"
+        _feature(features, intent, category).services.append(service)
+    return list(features.values())
+
+
+def _feature(features: _Features, intent: Intent, category: str) -> Feature:
+    side = category if category in ("admin", "technical") else ""
+    return features.setdefault((intent, side), Feature(intent, category))
+
+
+def _of_entrances(calls: _Calls, tables: set[str]) -> _Features:
     guards = {guard for entrance in calls for guard in entrance.guards}
     access = {entrance: access_of(entrance, guards) for entrance in calls}
-    tables = stored_nouns(finds)
     has_accounts = not {"user", "admin"}.isdisjoint(access.values())
-
-    features: dict[tuple[Intent, str], Feature] = {}
+    features: _Features = {}
     for entrance, intent in _intents(calls).items():
-        category = access[entrance]
         if intent.verb == "submit" and intent.noun in tables:
             intent = intent._replace(verb="create")
-        if intent == Intent("create", "user") and category == "public" and has_accounts:
+        if intent == Intent("create", "user") and access[entrance] == "public" and has_accounts:
             intent = Intent("sign up")
-        if intent.verb in STOCK:
-            category = STOCK[intent.verb].category
-        elif category == "public" and intent.own:
-            category = "user"
-        elif category == "public" and not (has_accounts and intent.verb in ("list", "view", "open")):
-            category = "functional"  # its guard may be one that we cannot see
-        side = category if category in ("admin", "technical") else ""
-        feature = features.setdefault((intent, side), Feature(intent, category))
+        category = _category(intent, access[entrance], has_accounts)
+        feature = _feature(features, intent, category)
         if category != feature.category:
             feature.category = max(category, feature.category, key=_STRICTNESS.index)
         feature.entrances.append(entrance)
+    return features
 
-    used = {f: dict.fromkeys(s for each in f.entrances for s in calls[each]) for f in features.values()}
+
+def _category(intent: Intent, access: str, has_accounts: bool) -> str:
+    if intent.verb in STOCK:
+        return STOCK[intent.verb].category
+    if access != "public":
+        return access
+    if intent.own:
+        return "user"
+    # Anything but reading may have a guard that we cannot see.
+    return "public" if has_accounts and intent.verb in ("list", "view", "open") else "functional"
+
+
+def _give_services(features: Iterable[Feature], calls: _Calls) -> None:
+    used = {f: dict.fromkeys(s for each in f.entrances for s in calls[each]) for f in features}
     callers = Counter(service for called in used.values() for service in called)
     for feature, reached in used.items():
         feature.services = [service for service in reached if callers[service] <= _MOST_CALLERS]
@@ -66,19 +91,16 @@ def features_of(finds: Sequence[Find]) -> list[Feature]:
             service = feature.services[0]
             feature.is_wrapper = callers[service] == 1 or named(service.name) == feature.intent
         feature.entrances.sort(key=lambda each: (isinstance(each, Page), isinstance(each, Route)))
-    inner = {
-        _bare(name) for service in services for name in service.uses if _bare(name) != _bare(service.name)
-    }
-    for service in services:
-        if service not in callers and _bare(service.name) not in inner:
-            intent = named(service.name)
-            category = STOCK[intent.verb].category if intent.verb in STOCK else "functional"
-            side = category if category == "technical" else ""
-            features.setdefault((intent, side), Feature(intent, category)).services.append(service)
-    return list(features.values())
 
 
-def _intents(calls: dict[Entrance, list[Service]]) -> dict[Entrance, Intent]:
+def _uncalled(services: Sequence[Service], calls: _Calls) -> list[Service]:
+    """Those that neither an entrance nor another service calls."""
+    called = {service for each in calls.values() for service in each}
+    inner = {_bare(name) for each in services for name in each.uses if _bare(name) != _bare(each.name)}
+    return [each for each in services if each not in called and _bare(each.name) not in inner]
+
+
+def _intents(calls: _Calls) -> dict[Entrance, Intent]:
     intents = {
         each: intent_of(each, called[0].name if len(called) == 1 else "") for each, called in calls.items()
     }

@@ -90,6 +90,13 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
     own = not _OWN.isdisjoint(nouns)
     nouns = [noun for noun in nouns if noun not in _OWN] or ["user"]
     last, before = nouns[-1], singular(nouns[-2]) if len(nouns) > 1 else ""
+    if before and method not in _BY_METHOD and parts[-2:] == nouns[-2:] and _PARTICIPLE.fullmatch(last):
+        return Intent("list", f"{last} {before}", own=own)
+    return _by_verb(method, parts, last, before, own) or _by_noun(method, parts, last, before, own)
+
+
+def _by_verb(method: str, parts: list[str], last: str, before: str, own: bool) -> Intent | None:
+    """Where the path's last word says what is done, as in /posts/{}/like."""
     first, _, rest = last.partition(" ")
     if (first in VERBS or first in CANONICAL) and (rest or before):
         verb = CANONICAL.get(first, first)
@@ -100,14 +107,17 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
             return Intent(verb, singular(rest) or before, own=own)
     if last == "following" and method in _BY_METHOD:
         return Intent("unfollow" if method == "DELETE" else "follow", "user")
-    if before and method not in _BY_METHOD and parts[-2:] == nouns[-2:] and _PARTICIPLE.fullmatch(last):
-        return Intent("list", f"{last} {before}", own=own)
     if (
         last in VERBS
         and (method == "POST" or parts[-1] == "{}")
         and last not in ("bookmark", "book", "check")
     ):
         return Intent(last, "user" if last.endswith(("follow", "block", "invite")) else "")
+    return None
+
+
+def _by_noun(method: str, parts: list[str], last: str, before: str, own: bool) -> Intent:
+    """Where it names a thing, and the method says what is done to it."""
     # Only a parameter between them makes one thing part of another.
     nested = last in parts and "{}" in parts[: len(parts) - parts[::-1].index(last) - 1]
     parent, noun, is_one = before if nested else "", singular(last), parts[-1] == "{}" or own

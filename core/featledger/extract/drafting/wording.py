@@ -41,6 +41,7 @@ _PHRASES = {
     ),
 }
 _OTHER = ("{does} {a}", "Choose to {verb} {a}", "the {noun} shows the change after a reload")
+_PARTICLES = {"reply": " to", "subscribe": " to", "unsubscribe": " from", "vote": " on", "pay": " for"}
 _PURPOSE = re.compile(r"(?!The |An? |This )([A-Z][a-z]+(?<![^s]s))( [^.]{3,70})\.?")  # help in the imperative
 _ACRONYM = re.compile(r"\b(?:api|url|csv|pdf|html|json|xml)\b")
 DAILY = ("feed", "timeline", "inbox", "cart")  # seldom a table, yet what people come back for
@@ -50,6 +51,24 @@ _PEOPLE = ("member", "collaborator", "participant")
 def draft(intent: Intent, category: str, doc: str = "") -> tuple[str, tuple[str, ...]]:
     if stock := STOCK.get(intent.verb):
         return stock.description, stock.steps
+    values = _blanks(intent, category)
+    does, act, expect = (text.format(**values) for text in _PHRASES.get(intent.verb, _OTHER))
+    steps = (*_SIGN_IN.get(category, ()), act.replace("their ", "your "), f"Verify that {expect}")
+    actor = _ACTORS.get(category, "A user")
+    if intent.verb == "command" and category == "technical":
+        actor = "A developer"
+    description = f"{actor} {does}"
+    if intent.verb == "command" and (purpose := _PURPOSE.fullmatch(doc)):
+        fuller = f"{actor} runs “{intent.noun}” to {purpose[1].lower()}{purpose[2]}"
+        description = description if any(wording_faults(Wording(description=fuller))) else fuller
+    # With a rare verb, so short a sentence can read as a label.
+    if intent.verb not in _PHRASES and any(wording_faults(Wording(description=description))):
+        description = f"{actor} can {values['verb']} {values['a']}"
+    return description, steps
+
+
+def _blanks(intent: Intent, category: str) -> dict[str, str]:
+    """What fills the blanks of a phrase."""
     noun = _ACRONYM.sub(lambda word: word[0].upper(), intent.noun or "item")
     if intent.verb == "command":
         noun = intent.noun  # as it is typed
@@ -58,15 +77,10 @@ def draft(intent: Intent, category: str, doc: str = "") -> tuple[str, tuple[str,
         a, many = f"their {noun}", f"their {many}"
     elif noun == "user" and category == "user":
         a = "another user"
-    of = f" {'on' if noun in ('comment', 'vote', 'review') else 'of'} {one(intent.parent)}" * bool(
-        intent.parent
-    )
-    if intent.verb == "create":
-        of = of.replace(" of ", " to ").replace(" on ", " to ")
-    to = {"reply": " to", "subscribe": " to", "unsubscribe": " from", "vote": " on", "pay": " for"}.get(
-        intent.verb, ""
-    )
-    values = {
+    link = "to" if intent.verb == "create" else "on" if noun in ("comment", "vote", "review") else "of"
+    of = f" {link} {one(intent.parent)}" if intent.parent else ""
+    to = _PARTICLES.get(intent.verb, "")
+    return {
         "noun": noun,
         "of": of,
         "a": a + of,
@@ -77,16 +91,3 @@ def draft(intent: Intent, category: str, doc: str = "") -> tuple[str, tuple[str,
         "adds": "adds" if intent.parent else "creates",
         "deletes": "removes" if noun.endswith(_PEOPLE) else "deletes",
     }
-    does, act, expect = (text.format(**values) for text in _PHRASES.get(intent.verb, _OTHER))
-    steps = (*_SIGN_IN.get(category, ()), act.replace("their ", "your "), f"Verify that {expect}")
-    actor = _ACTORS.get(category, "A user")
-    if intent.verb == "command" and category == "technical":
-        actor = "A developer"
-    description = f"{actor} {does}"
-    if intent.verb == "command" and (purpose := _PURPOSE.fullmatch(doc)):
-        fuller = f"{actor} runs “{noun}” to {purpose[1].lower()}{purpose[2]}"
-        description = description if any(wording_faults(Wording(description=fuller))) else fuller
-    # With a rare verb, so short a sentence can read as a label.
-    if intent.verb not in _PHRASES and any(wording_faults(Wording(description=description))):
-        description = f"{actor} can {values['verb']} {values['a']}"
-    return description, steps

@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.python.helpers import Helpers
 from featledger.extract.languages.python.mounts import (
     METHODS,
     Mount,
     Mounts,
     Place,
     is_gathered,
-    names,
     route,
+    router_of,
     stand_in_app,
 )
 from featledger.extract.languages.python.program import Program, program_of
@@ -24,12 +23,12 @@ from featledger.extract.languages.python.values import (
     Call,
     Class,
     Function,
-    Parameter,
     Value,
     calls_within,
     docstring_summary,
-    last_name,
+    names,
 )
+from featledger.extract.languages.python.wiring import Wiring
 from featledger.extract.urls import join_keeping_slash
 
 _MENTIONS = (
@@ -56,23 +55,24 @@ _USERS_ROUTERS = {  # what FastAPI Users makes: method, path, handler and guard
     ),
 }
 
+_router = partial(router_of, app="FastAPI", kinds=_ROUTERS)
+
 
 def find(codebase: Codebase) -> Iterator[Route]:
     if not any(codebase.files(".py", mentioning="fastapi")):
         return
     program = program_of(codebase)
     outlines = program.outlines(_MENTIONS)
-    helpers = Helpers(program, outlines, {*_DECORATORS, "add_api_route", "include_router", "mount"})
-    calls = [one for outline in outlines for call in outline.calls for one in helpers.filled(call)]
-    mounts = _mounts(program, calls)
+    wiring = Wiring(program, outlines, {*_DECORATORS, "add_api_route", "include_router", "mount"})
+    mounts = _mounts(program, wiring.calls)
     for outline in outlines:
         classes = {one.scope: one for one in outline.definitions if isinstance(one, Class)}
         for view in outline.definitions:
-            for call in chain.from_iterable(map(helpers.filled, calls_within(view.decorators))):
+            for call in wiring.decorators(view):
                 if (operation := _operation(call)) and isinstance(view, Function):
                     controller = classes.get(view.scope.parent or outline)
                     yield from _routes(program, mounts, operation, view, controller)
-    for call in calls:
+    for call in wiring.calls:
         if call.name == "add_api_route":
             yield from _added(program, mounts, call, call.argument(1, "endpoint"))
         elif (
@@ -94,13 +94,6 @@ def _operation(decorator: Call) -> Call | None:
     if isinstance(method, Attribute) and method.name in METHODS:
         return replace(decorator, callee=method, arguments=decorator.arguments[1:])
     return None
-
-
-def _router(program: Program, value: Value) -> Call | Parameter | None:
-    found = program.resolve(value)
-    if isinstance(found, Parameter):
-        return found if (last_name(found.annotation) or found.name) in ("FastAPI", "app") else None
-    return found if isinstance(found, Call) and program.kinds(found) & _ROUTERS else None
 
 
 def _mounts(program: Program, calls: list[Call]) -> Mounts:
@@ -159,7 +152,7 @@ def _added(program: Program, mounts: Mounts, call: Call, endpoint: Value) -> Ite
     if isinstance(view := program.unwrapped(endpoint), Function):
         yield from _routes(program, mounts, call, view)
     else:
-        mounts.unplaced.append((call.file, call.line))
+        mounts.cannot_place(call)
 
 
 def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator[Route]:
@@ -167,7 +160,7 @@ def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator
     if not isinstance(made, Call) or is_gathered(made) or _router(program, made):
         return
     if made.name not in _USERS_ROUTERS:
-        mounts.unplaced.append((include.file, include.line))
+        mounts.cannot_place(include)
         return
     prefix = program.text(include.keywords.get("prefix", ""))
     shared = _dependencies(program, include.keywords.get("dependencies"))

@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.languages.python.helpers import Helpers
 from featledger.extract.languages.python.mounts import (
     METHODS,
     Mount,
     Mounts,
     Place,
     is_gathered,
-    names,
     route,
+    router_of,
     stand_in_app,
 )
 from featledger.extract.languages.python.program import Program, program_of
@@ -24,11 +23,10 @@ from featledger.extract.languages.python.values import (
     Call,
     Class,
     Function,
-    Parameter,
     Value,
-    calls_within,
-    last_name,
+    names,
 )
+from featledger.extract.languages.python.wiring import Wiring
 
 _MENTIONS = (
     r"Flask\(|Blueprint\(|register_blueprint|add_(?:url_rule|resource|namespace)|Api\(|\.before_request"
@@ -40,22 +38,23 @@ _ROUTERS = {*_APPS, "Blueprint", "APIBlueprint", "Api", "Namespace", "namespace"
 _DECORATORS = {*METHODS, "route"}
 _NOT_GUARDS = {*_DECORATORS, "doc", "param", "expect", "response", "marshal_with", "marshal_list_with"}
 
+_router = partial(router_of, app="Flask", kinds=_ROUTERS)
+
 
 def find(codebase: Codebase) -> Iterator[Route]:
     if not any(codebase.files(".py", mentioning="flask|quart")):
         return
     program = program_of(codebase)
     outlines = program.outlines(_MENTIONS)
-    helpers = Helpers(program, outlines, {*_DECORATORS, "add_url_rule", "add_resource", "register_blueprint"})
-    calls = [one for outline in outlines for call in outline.calls for one in helpers.filled(call)]
+    wiring = Wiring(program, outlines, {*_DECORATORS, "add_url_rule", "add_resource", "register_blueprint"})
     views = [view for outline in outlines for view in outline.definitions]
-    mounts = _mounts(program, calls, views)
+    mounts = _mounts(program, wiring.calls, views)
     for view in views:
-        for call in chain.from_iterable(map(helpers.filled, calls_within(view.decorators))):
+        for call in wiring.decorators(view):
             if call.name in _DECORATORS:
                 paths = call.arguments if isinstance(view, Class) else [call.argument(0, "rule")]
                 yield from _routes(program, mounts, call, view, paths)
-    for call in calls:
+    for call in wiring.calls:
         if call.name == "add_resource":
             yield from _routes(program, mounts, call, program.resolve(call.argument(0)), call.arguments[1:])
         elif call.name == "add_url_rule":
@@ -64,13 +63,6 @@ def find(codebase: Codebase) -> Iterator[Route]:
         elif call.name == "route" and isinstance(rule := call.callee, Call):  # a decorator, called by hand
             yield from _routes(program, mounts, rule, program.unwrapped(call.argument(0)), rule.arguments[:1])
     codebase.report_unplaced(mounts.unplaced)
-
-
-def _router(program: Program, value: Value) -> Call | Parameter | None:
-    found = program.resolve(value)
-    if isinstance(found, Parameter):
-        return found if (last_name(found.annotation) or found.name) in ("Flask", "app") else None
-    return found if isinstance(found, Call) and program.kinds(found) & _ROUTERS else None
 
 
 def _own_prefix(program: Program, router: Call) -> str | None:
@@ -117,12 +109,12 @@ def _routes(program: Program, mounts: Mounts, call: Call, view: Value, paths: li
     if any(kind == "FastAPI" or kind.endswith("Router") for kind in program.kinds(call.receiver)):
         return  # its decorators look the same
     if not isinstance(view, Function | Class):
-        mounts.unplaced.append((call.file, call.line))
+        mounts.cannot_place(call)
         return
     methods = [call.name] if call.name in METHODS else program.texts(call.keywords.get("methods", []))
     handlers = _handlers(program, view, [method.lower() for method in methods])
     if not paths or (not handlers and not methods):
-        mounts.unplaced.append((call.file, call.line))
+        mounts.cannot_place(call)
     shared = _guards(program, view)
     for path in map(program.text, paths):
         for place in mounts.paths(_router(program, call.receiver), path, call):

@@ -17,7 +17,11 @@ from featledger.extract.languages.python.values import (
 )
 
 _MANAGEMENT = re.compile(r"(?:^|/)management/commands/([a-z]\w*)\.py$")
+_CLICK = ("click", "rich_click", "asyncclick")
 _DEEPEST = 8
+
+# By command or group: its group, and its word there, which is None where it cannot be known.
+_Parents = dict[Call | Function, tuple[Value, str | None]]
 
 
 def find(codebase: Codebase) -> Iterator[Command]:
@@ -43,51 +47,57 @@ def _command(words: list[str], body: Function | Class, summary: str | None, hand
 
 
 def _decorated(program: Program) -> Iterator[Command]:
+    """Click's and Typer's."""
     outlines = program.outlines(r"\.(?:command|group)\b|add_typer|add_command|Typer\(")
-    parents: dict[object, tuple[Value, str | None]] = {}  # a command or group: its group, and its word there
+    parents: _Parents = {}
     commands: dict[Function, Call] = {}
     for body in (one for outline in outlines for one in outline.definitions if isinstance(one, Function)):
-        for decorator in body.decorators:
-            if last_name(decorator) not in ("command", "group"):
-                continue
-            call = decorator if isinstance(decorator, Call) else Call(decorator, [], {}, body.file, body.line)
-            owner = program.resolve(call.receiver)
-            is_typer = "Typer" in program.kinds(owner)
-            if not (is_typer or _is_click(program, call)):
-                continue
-            stem = body.name if is_typer else re.sub(r"_(?:command|cmd|group|grp)$", "", body.name)
-            parents[body] = (
-                owner,
-                program.text(call.argument(0, "name", default=stem.lower().replace("_", "-"))),
-            )
+        for call, group, word in _declarations(program, body):
+            parents[body] = group, word
             if call.name == "command":
                 commands[body] = call
     for call in (call for outline in outlines for call in outline.calls):
         if call.name in ("add_typer", "add_command"):
-            for child in map(program.resolve, program.items(call.argument(0))):
-                if isinstance(child, Call | Function):
-                    own = (
-                        parents.get(child, (None, ""))[1]
-                        if isinstance(child, Function)
-                        else child.argument(0, "name", default="")
-                    )
-                    parents[child] = (
-                        program.resolve(call.receiver),
-                        program.text(call.argument(1, "name", default=own)),
-                    )
+            _attach(program, call, parents)
     for body, call in commands.items():
-        words: list[str | None] = []
-        walked: Value = body
-        while isinstance(walked, Call | Function) and walked in parents and len(words) < _DEEPEST:
-            group, word = parents[walked]
-            if walked is not body and last_name(group) in ("click", "rich_click", "asyncclick"):
-                break  # the outermost group is the program itself
-            words.append(word)
-            walked = group
-        if None not in words:
-            yield _command(
-                [word for word in reversed(words) if word], body, program.text(call.keywords.get("help"))
-            )
+        if None not in (words := _words(body, parents)):
+            yield _command(list(filter(None, words)), body, program.text(call.keywords.get("help")))
+
+
+def _declarations(program: Program, body: Function) -> Iterator[tuple[Call, Value, str | None]]:
+    """Each decorator that makes a function a command or a group, with its group and its word there."""
+    for decorator in body.decorators:
+        if last_name(decorator) not in ("command", "group"):
+            continue
+        call = decorator if isinstance(decorator, Call) else Call(decorator, [], {}, body.file, body.line)
+        group = program.resolve(call.receiver)
+        is_typer = "Typer" in program.kinds(group)
+        if is_typer or _is_click(program, call):
+            stem = body.name if is_typer else re.sub(r"_(?:command|cmd|group|grp)$", "", body.name)
+            yield call, group, program.text(call.argument(0, "name", default=stem.lower().replace("_", "-")))
+
+
+def _attach(program: Program, call: Call, parents: _Parents) -> None:
+    for child in map(program.resolve, program.items(call.argument(0))):
+        if isinstance(child, Call):
+            own = child.argument(0, "name", default="")
+        elif isinstance(child, Function):
+            own = parents.get(child, (None, ""))[1]
+        else:
+            continue
+        parents[child] = program.resolve(call.receiver), program.text(call.argument(1, "name", default=own))
+
+
+def _words(command: Function, parents: _Parents) -> list[str | None]:
+    words: list[str | None] = []
+    walked: Value = command
+    while isinstance(walked, Call | Function) and walked in parents and len(words) < _DEEPEST:
+        group, word = parents[walked]
+        if walked is not command and last_name(group) in _CLICK:
+            break  # the outermost group is the program itself
+        words.insert(0, word)
+        walked = group
+    return words
 
 
 def _is_click(program: Program, call: Call) -> bool:
@@ -96,7 +106,7 @@ def _is_click(program: Program, call: Call) -> bool:
     if isinstance(owner, Function):
         return "group" in map(last_name, owner.decorators)
     is_flask = isinstance(call.receiver, Attribute) and call.receiver.name == "cli"
-    return is_flask or bool(program.kinds(owner) & {"click", "rich_click", "asyncclick", "Group", "AppGroup"})
+    return is_flask or bool(program.kinds(owner) & {*_CLICK, "Group", "AppGroup"})
 
 
 def _argparse(program: Program) -> Iterator[Command]:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ast_grep_py import SgNode
+
 from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
@@ -16,6 +18,7 @@ from featledger.extract.urls import join_paths
 
 _MAKERS = ("createFileRoute", "createLazyFileRoute")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "ANY")
+_LEFT_OUT = re.compile(r"/-[^/]*(?:/|$)")  # a file or folder with a leading dash
 
 Key = tuple[str | None, str]  # an app's folder, and a route's id in it
 
@@ -28,21 +31,22 @@ def find(codebase: Codebase) -> Iterator[Entrance]:
         home = codebase.sources.nearest(source.name, "package.json")
         for node in source.nodes("call_expression"):
             call, maker = Code(source.name, node), js.callee(node)
-            if maker and field_text(maker, "function") in _MAKERS:
-                if route_id := js.string_value(next(iter(js.arguments(maker)), None)):
-                    options = _table(values, next(map(call.at, js.arguments(node)), None))
-                    if not re.search(r"/-[^/]*(?:/|$)", source.name):  # a leading dash keeps a file out
-                        guards[home, route_id] += _guards(values, options)
-                        finds += [
-                            ((home, route_id), each) for each in _offered(values, call, route_id, options)
-                        ]
-            elif (
-                maker
-                and maker.text().startswith("createServerFn")
-                and field_text(maker, "property") == "handler"
-            ):
+            if maker is None:
+                continue
+            if maker.text().startswith("createServerFn") and field_text(maker, "property") == "handler":
                 yield from _server_function(values, call)
+            elif (route_id := _route_id(maker)) and not _LEFT_OUT.search(source.name):
+                options = values.properties(next(iter(call.arguments), None))
+                guards[home, route_id] += _guards(values, options)
+                finds += [((home, route_id), each) for each in _offered(values, call, route_id, options)]
     yield from _nested(finds, guards)
+
+
+def _route_id(maker: SgNode) -> str | None:
+    """The "/posts" of `createFileRoute("/posts")`."""
+    if field_text(maker, "function") not in _MAKERS:
+        return None
+    return js.string_value(next(iter(js.arguments(maker)), None))
 
 
 def _nested(finds: list[tuple[Key, Page | Route]], guards: dict[Key, list[str]]) -> Iterator[Entrance]:
@@ -64,7 +68,7 @@ def _nested(finds: list[tuple[Key, Page | Route]], guards: dict[Key, list[str]])
 def _offered(values: Values, call: Code, route_id: str, options: dict[str, Code]) -> Iterator[Page | Route]:
     segments = route_id.split("/")
     path = join_paths(*(each.removesuffix("_") for each in segments if not each.startswith(("_", "("))))
-    handlers = _table(values, _table(values, options.get("server")).get("handlers"))
+    handlers = values.properties(values.properties(options.get("server")).get("handlers"))
     for method in filter(handlers.__contains__, _METHODS):
         handler = handlers[method]
         yield Route(
@@ -84,7 +88,7 @@ def _guards(values: Values, options: dict[str, Code]) -> Iterator[str]:
             if key == "beforeLoad" and code.node.kind() in ("identifier", "call_expression"):
                 yield js.dotted_name(code.node)
             yield from checks_in((values.own(code) or code).node)
-    for middleware in values.items(_table(values, options.get("server")).get("middleware")):
+    for middleware in values.items(values.properties(options.get("server")).get("middleware")):
         yield js.dotted_name(middleware.node)
 
 
@@ -99,8 +103,3 @@ def _server_function(values: Values, call: Code) -> Iterator[Action]:
                 seen["guards"] += tuple(js.dotted_name(each.node) for each in listed)
             node = link[0]
         yield Action(**seen)
-
-
-def _table(values: Values, code: Code | None) -> dict[str, Code]:
-    owner = values.own(code) if code else None
-    return {key: owner.at(node) for key, node in js.properties(owner.node).items()} if owner else {}

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from featledger.curate.nodes import line_of
@@ -88,21 +89,10 @@ def _read(codebase: Codebase, values: Values, call: Code) -> Iterator[_Declared]
         else:
             yield _declare(values, place, within, name, doc, builder, handler)
     for module in modules:
-        module = values.member(module, "default") or module
-        if isinstance(named := values.member(module, "command"), Code):
-            said = next(
-                filter(None, (values.member(module, key) for key in ("describe", "description", "desc"))),
-                None,
-            )
-            yield _declare(
-                values,
-                named,
-                within,
-                named,
-                said,
-                values.member(module, "builder"),
-                values.member(module, "handler"),
-            )
+        member = partial(values.member, values.member(module, "default") or module)
+        if isinstance(named := member("command"), Code):
+            said = member("describe") or member("description") or member("desc")
+            yield _declare(values, named, within, named, said, member("builder"), member("handler"))
 
 
 def _declare(

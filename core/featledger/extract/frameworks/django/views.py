@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from featledger.extract.finds import Route
-from featledger.extract.languages.python.mounts import METHODS, names, route
+from featledger.extract.languages.python.mounts import METHODS, route
 from featledger.extract.languages.python.program import Program
 from featledger.extract.languages.python.values import (
     Call,
@@ -15,6 +15,7 @@ from featledger.extract.languages.python.values import (
     Value,
     calls_within,
     last_name,
+    names,
 )
 
 _ACTIONS = {

@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
-from featledger.extract.frameworks.nestjs.setup import Pattern, Setup, decorators
+from featledger.extract.frameworks.nestjs.setup import Setup, decorators
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.handlers import guard_name
@@ -47,14 +47,7 @@ def _routes(
 ) -> Iterator[Route]:
     app, module_path = setup.app_of(controller.file), setup.module_paths.get(controller.spot, "")
     shared = decorators(controller.node)
-    said = _first_argument(controller, shared, "Controller")
-    options = values.own(said) if said else None
-    versions = app.versions
-    if options and options.node.kind() == "object":
-        fields = {key: options.at(value) for key, value in js.properties(options.node).items()}
-        said = fields.get("path")
-        versions = setup.versions(fields["version"]) if "version" in fields else versions
-    bases = _paths(values, said)
+    bases, versions = _placement(values, setup, controller, shared)
     for method in _methods(values, controller):
         own = decorators(method.node)
         version = _first_argument(method, own, "Version")
@@ -64,25 +57,18 @@ def _routes(
         if not any(map(_OPEN.fullmatch, (*shared, *own))):
             guards[:0] = app.guards
         for name in (name for name in own if name in _METHODS):
-            tail = _first_argument(method, own, name)
-            for base, end, number in product(bases, _paths(values, tail), numbers or [""]):
+            verb, line = _METHODS[name], line_of(own[name][0])
+            ends = _paths(values, _first_argument(method, own, name))
+            for base, end, number in product(bases, ends, numbers or [""]):
                 if app.prefix is None or module_path is None or base is None or end is None or number is None:
-                    unplaced.append((method.file, line_of(own[name][0])))
+                    unplaced.append((method.file, line))
                     continue
-                verb, path = _METHODS[name], join_paths(module_path, base, end)
+                path = join_paths(module_path, base, end)
                 prefix = "" if any(each.covers(verb, path) for each in app.unprefixed) else app.prefix
-                middleware = (
-                    guard
-                    for target, guard in app.middleware
-                    if (
-                        target.covers(verb, path)
-                        if isinstance(target, Pattern)
-                        else target == controller.spot
-                    )
-                )
+                middleware = app.middleware_before(verb, path, controller.spot)
                 yield Route(
                     file=method.file,
-                    line=line_of(own[name][0]),
+                    line=line,
                     method=verb,
                     path=join_paths(prefix, number and f"{app.version_mark}{number}", path),
                     handler=field_text(method.node, "name"),
@@ -90,6 +76,18 @@ def _routes(
                     guards=tuple(dict.fromkeys(filter(None, (*middleware, *guards)))),
                     uses=js.names_used(method.node.field("body") or method.node),
                 )
+
+
+def _placement(
+    values: Values, setup: Setup, controller: Code, found: Decorators
+) -> tuple[list[str | None], list[str | None]]:
+    """The paths and the versions that `@Controller` gives to all its routes."""
+    said, versions = _first_argument(controller, found, "Controller"), setup.app_of(controller.file).versions
+    if said and (options := values.own(said)) and options.node.kind() == "object":
+        fields = values.properties(options)
+        said = fields.get("path")
+        versions = setup.versions(fields["version"]) if "version" in fields else versions
+    return _paths(values, said), versions
 
 
 def _paths(values: Values, said: Code | None) -> list[str | None]:

@@ -39,6 +39,13 @@ class App:
     guards: list[str] = field(default_factory=list)
     middleware: list[tuple[Pattern | Spot, str]] = field(default_factory=list)
 
+    def middleware_before(self, method: str, path: str, controller: Spot) -> list[str]:
+        return [
+            name
+            for target, name in self.middleware
+            if (target.covers(method, path) if isinstance(target, Pattern) else target == controller)
+        ]
+
 
 def decorators(node: SgNode) -> dict[str, list[SgNode]]:
     """The decorators of a class or a method, as calls by name."""

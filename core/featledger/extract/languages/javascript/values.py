@@ -91,6 +91,11 @@ class Values:
             return [code]
         return [value.at(part) for part in parts(value.node)]
 
+    def properties(self, code: Code | None) -> dict[str, Code]:
+        """Of the object literal that it stands for."""
+        owner = self.own(code) if code else None
+        return {key: owner.at(node) for key, node in js.properties(owner.node).items()} if owner else {}
+
     def strings(self, code: Value) -> list[str]:
         return [text for item in self.items(code) if (text := self.string(item)) is not None]
 

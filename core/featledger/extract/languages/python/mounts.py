@@ -1,4 +1,4 @@
-"""Where routers, blueprints and groups of commands end up, once each is mounted on the next."""
+"""Where routers and blueprints end up, once each is mounted on the next."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from featledger.extract.finds import Route
+from featledger.extract.languages.python.program import Program
 from featledger.extract.languages.python.values import (
     Call,
     Class,
@@ -50,13 +51,16 @@ class Mounts:
         """The child is None where it is only found at run time."""
         self._mounts[child].append(mount)
 
+    def cannot_place(self, call: Call) -> None:
+        self.unplaced.append((call.file, call.line))
+
     def paths(self, router: object, path: str | None, at: Call) -> list[Place]:
         """Each full path of a route. A route with one that cannot be known is noted."""
         places = self.places(router) if path is not None else []
         # `@cache.get("key")` looks like a route, and is none.
         is_route = router is not None or at.name not in METHODS or not path or path.startswith("/")
         if is_route and (not places or router in self._partly_known):
-            self.unplaced.append((at.file, at.line))
+            self.cannot_place(at)
         return [Place(join_keeping_slash(place.prefix, path or ""), place.guards) for place in places]
 
     def places(self, router: object) -> list[Place]:
@@ -90,6 +94,14 @@ class Mounts:
                     yield Place(prefix, above.guards + mount.guards + own.guards)
 
 
+def router_of(program: Program, value: Value, *, app: str, kinds: set[str]) -> Call | Parameter | None:
+    """The call that makes one of `kinds`, or a parameter that holds an instance of the class `app`."""
+    found = program.resolve(value)
+    if isinstance(found, Parameter):
+        return found if (last_name(found.annotation) or found.name) in (app, "app") else None
+    return found if isinstance(found, Call) and program.kinds(found) & kinds else None
+
+
 def stand_in_app(value: Value) -> Parameter | None:
     """What routers are mounted on and is called `app` is an app, however it was made."""
     is_app = re.fullmatch(r"_?(?:(?:current|flask|fastapi)_)?app(?:lication)?", last_name(value))
@@ -99,10 +111,6 @@ def stand_in_app(value: Value) -> Parameter | None:
 def is_gathered(child: Value) -> bool:
     """Whether something mounted is a router found at run time, rather than a library's."""
     return child.name == "getattr" if isinstance(child, Call) else not isinstance(child, Module)
-
-
-def names(values: Iterable[Value]) -> tuple[str, ...]:
-    return tuple(filter(None, map(last_name, values)))
 
 
 def route(method: str, path: str, view: Function | Class, guards: Iterable[str], doc: str = "") -> Route:

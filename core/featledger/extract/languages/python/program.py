@@ -1,13 +1,11 @@
 """Follows Python names across files: imports, constants, settings objects and base classes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from posixpath import join
 from weakref import WeakKeyDictionary, proxy
 
-from featledger.curate.paths import folders_above
 from featledger.extract.codebase import Codebase
+from featledger.extract.languages.python.imports import Imports
 from featledger.extract.languages.python.outline import RETURNED, outline
 from featledger.extract.languages.python.values import (
     Attribute,
@@ -42,16 +40,10 @@ def program_of(codebase: Codebase) -> "Program":
 class Program:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._files = {name for name in codebase.names if name.endswith(".py")}
+        self.file_of = Imports(codebase.names).file_of
         self._outlines: dict[str, Scope] = {}
         self._mentioning: dict[str, list[Scope]] = {}
         self._following: set[object] = set()  # so that a cycle ends
-        self._by_tail: dict[str, list[str]] = defaultdict(list)
-        for name in self._files:
-            path = name.removesuffix(".py").removesuffix("/__init__")
-            for folder in folders_above(path):
-                if folder and join(folder, "__init__.py") not in self._files:
-                    self._by_tail[path[len(folder) + 1 :]].append(name)
 
     def outline(self, name: str) -> Scope:
         if name not in self._outlines:
@@ -64,27 +56,6 @@ class Program:
             names = self._codebase.files(".py", mentioning=mentioning)
             self._mentioning[mentioning] = list(map(self.outline, names))
         return self._mentioning[mentioning]
-
-    def file_of(self, module: Module) -> str | None:
-        """None for a library."""
-        path = module.dotted.lstrip(".").replace(".", "/")
-        folders = list(folders_above(module.importer))
-        if level := len(module.dotted) - len(path):
-            folders = folders[level - 1 : level]
-        else:  # a package's own folder is not on the import path
-            folders = [up for up in folders if not up or join(up, "__init__.py") not in self._files]
-        for folder in folders:
-            stem = join(folder, path).rstrip("/")
-            for name in (join(stem, "__init__.py"), f"{stem}.py"):
-                if name in self._files:
-                    return name
-        if level:
-            return None
-        elsewhere = self._by_tail.get(path, [])
-        if len(elsewhere) == 1:
-            return elsewhere[0]
-        nearby = (join(up, f"{path}.py") for up in folders_above(module.importer))
-        return next((name for name in nearby if name in self._files and name != module.importer), None)
 
     def resolve(self, value: Value) -> Value:
         """What a name, an attribute or a call of a factory stands for."""
@@ -100,24 +71,28 @@ class Program:
                 return self.member(self.resolve(value.owner), value.name)
             if isinstance(value, Either):
                 return self._either(value)
-            if value.name == "getattr" and (name := self.text(value.argument(1))):
-                found = self.member(self.resolve(value.argument(0)), name)
-                is_unset = found is None or (isinstance(found, Module) and not self.file_of(found))
-                return self.resolve(value.argument(2)) if is_unset else found
-            if value.name == "import_module" and (name := self.text(value.argument(0))):
-                return Module(name, value.file)
-            callee = self.resolve(value.callee)
-            if not isinstance(callee, Function):
-                return value
-            result, promised = self.resolve(callee.scope.names.get(RETURNED)), self.resolve(callee.returns)
-            if self._wraps(value, callee, result):
-                return value
-            is_known = isinstance(result, Call) and isinstance(self.resolve(result.callee), Class | Module)
-            if isinstance(promised, Class) and not is_known:
-                return promised
-            return value if result is None else result
+            return self._result_of(value)
         finally:
             self._following.discard(value)
+
+    def _result_of(self, call: Call) -> Value:
+        """The call itself, where nothing more telling is known."""
+        if call.name == "getattr" and (name := self.text(call.argument(1))):
+            found = self.member(self.resolve(call.argument(0)), name)
+            is_unset = found is None or (isinstance(found, Module) and not self.file_of(found))
+            return self.resolve(call.argument(2)) if is_unset else found
+        if call.name == "import_module" and (name := self.text(call.argument(0))):
+            return Module(name, call.file)
+        callee = self.resolve(call.callee)
+        if not isinstance(callee, Function):
+            return call
+        result, promised = self.resolve(callee.scope.names.get(RETURNED)), self.resolve(callee.returns)
+        if self._wraps(call, callee, result):
+            return call
+        is_known = isinstance(result, Call) and isinstance(self.resolve(result.callee), Class | Module)
+        if isinstance(promised, Class) and not is_known:
+            return promised
+        return call if result is None else result
 
     def _wraps(self, call: Call, callee: Function, result: Value) -> bool:
         """A decorator's inner function says less than the view that it was handed."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from featledger.extract.languages.definitions import first_sentence
@@ -146,6 +146,10 @@ def last_name(value: Value) -> str:
     if isinstance(value, Module):
         return value.dotted.rpartition(".")[2]
     return value.name if isinstance(value, Name | Attribute | Call | Definition | Parameter) else ""
+
+
+def names(values: Iterable[Value]) -> tuple[str, ...]:
+    return tuple(filter(None, map(last_name, values)))
 
 
 def calls_within(value: Value) -> Iterator[Call]:

@@ -172,29 +172,24 @@ class Routers(Origins):
         target = js.callee(code.node)
         owner = target.field("object") if target and target.kind() == "subscript_expression" else None
         if target and owner and (router := self.router(code.at(owner))):  # app[method](path, handler)
-            for _ in rounds(self.values, code, router.spot):
-                method = self.values.string(code.at(target.field("index") or target))
-                call = Call(code, router, method or "")
-                if method in self.methods:
-                    self.read(call)
-                elif method is None and call.given[1:]:
-                    self.unknown_path(call)
-            return
-        if called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
+            self._read_computed(code, router, code.at(target.field("index") or target))
+        elif called and called[1].text() in self.methods and (router := self.router(code.at(called[0]))):
             for _ in rounds(self.values, code, router.spot):
                 this_time = self.router(code.at(called[0])) if self.values.standing else None
                 self.read(Call(code, this_time or router, called[1].text()))
-            return
-        if called and called[1].text() in (*VERBS, "route") and self._looks_like_route(code, called[0]):
-            self._strays.append((code.file, line_of(called[1])))
-        for position, given in enumerate(js.arguments(code.node)):
-            named = given.kind() in ("identifier", "member_expression")
-            if (
-                named
-                and re.search(f"{_ROUTER_NAME}$", given.text())
-                and (router := self.router(code.at(given)))
-            ):
-                self._hand_over(code, position, router)
+        else:
+            if called and called[1].text() in (*VERBS, "route") and self._looks_like_route(code, called[0]):
+                self._strays.append((code.file, line_of(called[1])))
+            self._hand_over(code)
+
+    def _read_computed(self, code: Code, router: Router, index: Code) -> None:
+        for _ in rounds(self.values, code, router.spot):
+            method = self.values.string(index)
+            call = Call(code, router, method or "")
+            if method in self.methods:
+                self.read(call)
+            elif method is None and call.given[1:]:
+                self.unknown_path(call)
 
     def _looks_like_route(self, call: Code, owner: SgNode) -> bool:
         """As against a request that a client sends, whose last argument is data."""
@@ -207,7 +202,13 @@ class Routers(Origins):
             re.match(r"(?:async\s*)?(?:function\s*)?\(_?req", given[-1].text())
         )
 
-    def _hand_over(self, call: Code, position: int, router: Router) -> None:
+    def _hand_over(self, call: Code) -> None:
         """In `addRoutes(app)` the function's parameter is the router."""
-        if parameter := self.values.parameter(call, position):
-            self.layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))
+        for position, given in enumerate(js.arguments(call.node)):
+            is_name = given.kind() in ("identifier", "member_expression")
+            if not (is_name and re.search(f"{_ROUTER_NAME}$", given.text())):
+                continue
+            if (router := self.router(call.at(given))) and (
+                parameter := self.values.parameter(call, position)
+            ):
+                self.layout.mounts[parameter.spot].append(Mount(router.spot, router.base, (), call.spot))

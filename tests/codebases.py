@@ -1,15 +1,24 @@
-"""Python projects held in memory, for the rule sets of extraction."""
+"""Small projects for the rule sets of extraction to read."""
 
 from textwrap import dedent
 
 from ast_grep_py import SgRoot
 
-from featledger.curate.source import Source
+from featledger.curate.folder import Folder
+from featledger.curate.source import Source, Sources
 from featledger.extract.codebase import Codebase
+from featledger.model.config import Config
+
+
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return Codebase(Sources(Folder(folder, in_git=False), Config()))
 
 
 class Texts(dict):
-    """Sources held in memory."""
+    """Python sources held in memory."""
 
     def text(self, name):
         return dedent(self.get(name, "")).lstrip("\n") + "\n"

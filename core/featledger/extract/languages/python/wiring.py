@@ -8,6 +8,7 @@ from featledger.extract.languages.python.program import Program
 from featledger.extract.languages.python.values import (
     Attribute,
     Call,
+    Definition,
     Each,
     Function,
     Name,
@@ -15,13 +16,14 @@ from featledger.extract.languages.python.values import (
     Scope,
     Sum,
     Value,
+    calls_within,
 )
 
 _DEEPEST = 12
 
 
-class Helpers:
-    """`wiring` names the calls that matter."""
+class Wiring:
+    """The calls in some files, with helpers filled in. `wiring` names the calls that matter."""
 
     def __init__(self, program: Program, outlines: list[Scope], wiring: Collection[str]) -> None:
         self._program = program
@@ -46,8 +48,12 @@ class Helpers:
             for call in outline.calls:
                 if call.name in names and isinstance(helper := program.resolve(call.callee), Function):
                     self._callers[helper].append(call)
+        self.calls = [one for outline in outlines for call in outline.calls for one in self._per_caller(call)]
 
-    def filled(self, call: Call) -> list[Call]:
+    def decorators(self, view: Definition) -> list[Call]:
+        return [one for call in calls_within(view.decorators) for one in self._per_caller(call)]
+
+    def _per_caller(self, call: Call) -> list[Call]:
         """The call once for each caller of the helper that it is in, with that caller's arguments."""
         helper = self._within.get(call)
         if helper is None or helper not in self._callers:
