@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import Backlog
 from featledger.notes import draft_wording, likely_duplicates, read_journal
-from featledger.notes.adding import add
-from featledger.notes.backlog import parse_for_editing
-from featledger.notes.marking import mark
-from featledger.notes.noting import add_note
+from featledger.notes.backlog.adding import add
+from featledger.notes.backlog.marking import mark
+from featledger.notes.backlog.reading import parse_for_editing
+from featledger.notes.journal.noting import add_note
 from featledger.notes.remarks import as_words
 from featledger.notes.wording import is_placeholder, tidy
 from support import corpus

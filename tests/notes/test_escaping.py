@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from featledger.notes import draft_wording, read_journal
-from featledger.notes.adding import add
-from featledger.notes.backlog import parse_for_editing
+from featledger.notes.backlog.adding import add
+from featledger.notes.backlog.marking import mark
+from featledger.notes.backlog.reading import parse_for_editing
 from featledger.notes.escaping import escape
-from featledger.notes.marking import mark
-from featledger.notes.noting import add_note
+from featledger.notes.journal.noting import add_note
 from featledger.notes.remarks import as_words
 from featledger.notes.source import decode
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from featledger.model.notes import Journal, JournalEntry
 from featledger.notes import read_backlog, read_journal
-from featledger.notes.journal import JOURNAL_BYTES
+from featledger.notes.journal.reading import JOURNAL_BYTES
 from featledger.notes.source import MAX_LINES
 from support import corpus
 

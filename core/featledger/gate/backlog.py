@@ -11,9 +11,10 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.model.view import Entry
 from featledger.model.wording import Wording
-from featledger.notes import adding, find_backlog, remarks
-from featledger.notes.backlog import parse_for_editing
-from featledger.notes.marking import find_again, mark
+from featledger.notes import find_backlog, remarks
+from featledger.notes.backlog import adding
+from featledger.notes.backlog.marking import find_again, mark
+from featledger.notes.backlog.reading import parse_for_editing
 from featledger.snapshot.project import Project
 
 _POINTER_LENGTH = 80

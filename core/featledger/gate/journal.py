@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from featledger.gate.note_files import change_note, note_path
-from featledger.notes import find_journal, noting
+from featledger.notes import find_journal
+from featledger.notes.journal import noting
 from featledger.snapshot.project import Project
 
 

@@ -1,9 +1,9 @@
 """The backlog and the journal: where they are, what they say, and pure edits of their bytes."""
 
-from featledger.notes.backlog import read_backlog
+from featledger.notes.backlog.reading import read_backlog
+from featledger.notes.backlog.triage import draft_wording, likely_duplicates
 from featledger.notes.finding import find_backlog, find_journal, is_note, note_folders
-from featledger.notes.journal import read_journal
-from featledger.notes.triage import draft_wording, likely_duplicates
+from featledger.notes.journal.reading import read_journal
 
 __all__ = [
     "draft_wording",

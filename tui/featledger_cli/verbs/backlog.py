@@ -62,7 +62,7 @@ def run(args: Namespace) -> ExitCode:
         backlog.merge(project, entries)
     else:
         backlog.answer(project, entries[0], " ".join(operands[1:]))
-    from featledger.notes.marking import find_again
+    from featledger.notes.backlog.marking import find_again
 
     return _show(args, find_again(_read(project, warn=False).entries, entries))
 

@@ -11,8 +11,8 @@ from featledger.gate import backlog
 from featledger.gate.draft import require_writable
 from featledger.model.notes import BacklogEntry
 from featledger.notes import find_backlog
-from featledger.notes.backlog import BACKLOG_BYTES, parse_for_editing
-from featledger.notes.outline import Row
+from featledger.notes.backlog.outline import Row
+from featledger.notes.backlog.reading import BACKLOG_BYTES, parse_for_editing
 from featledger.notes.source import read_end
 from featledger.snapshot import Project
 

@@ -6,7 +6,7 @@ from featledger.gate.driving import change_journal, journal_path
 from featledger.gate.writes import read_if_there
 from featledger.harness.jobs.shift import Shift
 from featledger.harness.jobs.task import Task
-from featledger.notes.noting import add_note
+from featledger.notes.journal.noting import add_note
 
 
 def write(shift: Shift, task: Task, event: str, lead: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from featledger.notes.outline import Row
+from featledger.notes.backlog.outline import Row
 from featledger.notes.wording import is_done_status, is_marked_done, is_placeholder, tidy
 
 _ID = re.compile(r"(id|#|no\.?|key|ref|ticket|编号)$")

@@ -6,9 +6,9 @@ from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
 
 from featledger.model.notes import Journal, JournalEntry
-from featledger.notes.dates import find_date
 from featledger.notes.escaping import unescape
-from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
+from featledger.notes.journal.dates import find_date
+from featledger.notes.journal.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
 from featledger.notes.source import MAX_LINES, read_end
 
 JOURNAL_BYTES = 1_000_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from featledger.notes.dates import find_date
+from featledger.notes.journal.dates import find_date
 from featledger.notes.wording import tidy
 
 BANNER = 0  # above every heading: a banner's entry may hold headings of any level

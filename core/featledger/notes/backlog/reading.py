@@ -6,9 +6,9 @@ from pathlib import Path
 
 from featledger.model.errors import Refused
 from featledger.model.notes import Backlog, BacklogEntry
-from featledger.notes import headings, remarks, tables
-from featledger.notes.escaping import unescape
-from featledger.notes.outline import (
+from featledger.notes import remarks
+from featledger.notes.backlog import headings, tables
+from featledger.notes.backlog.outline import (
     MAX_PARTS,
     TITLE_LENGTH,
     Bullet,
@@ -18,6 +18,7 @@ from featledger.notes.outline import (
     read_outline,
     split_checkbox,
 )
+from featledger.notes.escaping import unescape
 from featledger.notes.source import MAX_LINES, decode, read_end
 from featledger.notes.wording import (
     is_filed,

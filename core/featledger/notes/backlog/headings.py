@@ -2,7 +2,7 @@
 
 import re
 
-from featledger.notes.outline import Section, split_checkbox
+from featledger.notes.backlog.outline import Section, split_checkbox
 from featledger.notes.wording import is_done_status, is_filed, is_marked_done, tidy
 
 _GROUP = re.compile(

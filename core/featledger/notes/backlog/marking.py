@@ -9,12 +9,13 @@ from itertools import pairwise
 from featledger.model.errors import Refused
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
-from featledger.notes import remarks, tables
-from featledger.notes.backlog import Found, Parsed, parse_for_editing
+from featledger.notes import remarks
+from featledger.notes.backlog import tables
+from featledger.notes.backlog.headings import STATUS
+from featledger.notes.backlog.outline import Bullet, Row, Section, split_checkbox
+from featledger.notes.backlog.reading import Found, Parsed, parse_for_editing
 from featledger.notes.escaping import escape
-from featledger.notes.headings import STATUS
 from featledger.notes.lines import Lines
-from featledger.notes.outline import Bullet, Row, Section, split_checkbox
 from featledger.notes.wording import is_done_status
 
 _BOX = re.compile(r"\[[^\d\]]?\]")

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
-from featledger.notes import headings, tables
-from featledger.notes.backlog import Found, Parsed, parse_for_editing
+from featledger.notes.backlog import headings, tables
+from featledger.notes.backlog.outline import Bullet, Row, Section
+from featledger.notes.backlog.reading import Found, Parsed, parse_for_editing
 from featledger.notes.escaping import escape
+from featledger.notes.journal.markers import is_rule
 from featledger.notes.lines import Lines
-from featledger.notes.markers import is_rule
-from featledger.notes.outline import Bullet, Row, Section
 from featledger.notes.remarks import as_words
 from featledger.notes.wording import is_done_status, is_placeholder
 

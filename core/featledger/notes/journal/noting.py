@@ -6,9 +6,9 @@ from datetime import datetime
 from featledger.model.errors import Refused, UsageError
 from featledger.model.text import one_line, printable
 from featledger.notes.escaping import escape
-from featledger.notes.journal import JOURNAL_BYTES, NOTE_LEAD, NOTE_TITLE, newest_entry
+from featledger.notes.journal.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
+from featledger.notes.journal.reading import JOURNAL_BYTES, NOTE_LEAD, NOTE_TITLE, newest_entry
 from featledger.notes.lines import Lines
-from featledger.notes.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
 from featledger.notes.source import decode
 
 _LOG_STAMP = re.compile(r"([-*\[ ]*)\d[\d/.:T -]*\dZ?(\]?:?(?: [-–—|])?) ")
