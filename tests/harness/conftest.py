@@ -2,8 +2,7 @@ import tempfile
 
 import pytest
 
-from featledger.harness import bisection
-from featledger.harness.blame import blame
+from featledger.harness.blame import bisection, blame
 from support import feature
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from featledger.harness import bisection
-from featledger.harness.bisection import Bisection, Flaky
+from featledger.harness.blame import bisection
+from featledger.harness.blame.bisection import Bisection, Flaky
 from featledger.model.runs import Verdict
 
 VERDICTS = {"p": Verdict.PASS, "f": Verdict.FAIL, "s": Verdict.ERROR}

@@ -6,8 +6,7 @@ from threading import Event
 import pytest
 
 from featledger import gate
-from featledger.harness import bisection
-from featledger.harness.blame import blame
+from featledger.harness.blame import bisection, blame
 from support import Repo, feature
 
 CHECK = "grep -q good state"
@@ -19,14 +18,14 @@ def files_of(repo):
     return {path: path.read_bytes() for path in paths}
 
 
-def test_the_verb_names_the_commit_and_show_remembers_it(repo, story):
+def test_the_verb_names_the_commit_and_show_remembers_it(cli, repo, story):
     repo.begin(feature("A", "passing", CHECK), feature("B"))
     commits = story("good", "[b]bad", "worse")
-    answer = repo.json("blame", "a")
+    answer = cli("blame", "a", "--json").json
     assert (answer["id"], answer["commit"], answer["files"]) == ("A", commits[1], ["state"])
-    assert repo.json("show", "A")["blame"]["commit"] == commits[1]
-    assert f"Broke in {commits[1][:7]} “Make it [b]bad”" in repo.cli("show", "A").stdout
-    assert repo.cli("blame", "B").returncode == 2
+    assert cli("show", "A", "--json").json["blame"]["commit"] == commits[1]
+    assert f"Broke in {commits[1][:7]} “Make it [b]bad”" in cli("show", "A").out
+    assert cli("blame", "B").code == 2
 
 
 def test_the_break_that_still_stands_is_named(story, blamed):

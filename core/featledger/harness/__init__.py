@@ -1,1 +1,1 @@
-"""Work that spans commits and runs: finding the commit that broke an item."""
+"""What is built on the gate: tools that judge a project, and that guide or drive an agent."""

@@ -11,7 +11,7 @@ from featledger.model.view import Change
 MASS_PASS = 5
 NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)
 _BIRTHS = (EventKind.ADDED, EventKind.BORN_PASSING)
-_REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
+REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
 
 
 class Comparison(NamedTuple):
@@ -93,7 +93,7 @@ def made_by_merge(own: list[Event], others: list[list[Event]], merged: Iterable[
 
 
 def _identity(event: Event) -> tuple[EventKind, str | None]:
-    return EventKind.REWORDED if event.kind in _REWORDINGS else event.kind, event.lineage
+    return EventKind.REWORDED if event.kind in REWORDINGS else event.kind, event.lineage
 
 
 def mass_pass(events: Iterable[Event]) -> list[Event]:

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from featledger.ledger.jsontext import MAX_BYTES, check_size
 from featledger.model.errors import GitError, UsageError
-from featledger.repo.git import git_output, own_environment, run_git, split_names
+from featledger.repo.git import Repository, git_output, own_environment, run_git, split_names
 
+SUBMODULE, SYMLINK = "160000", "120000"  # modes
 FIND_RENAMES = ("--find-renames", "-l1000")
 _GIT = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 
@@ -22,6 +23,13 @@ class Commit(NamedTuple):
     time: float
     author: str
     subject: str
+
+
+class Staged(NamedTuple):
+    name: str
+    mode: str
+    blob: str  # a commit, for a submodule
+    stage: str  # "0" unless it is one side of a conflict
 
 
 def resolve(root: Path, name: str) -> str | None:
@@ -49,19 +57,18 @@ def commits_since(root: Path, base: str, head: str) -> set[str]:
     return set(git_output(root, "rev-list", head, f"^{base}", "--").decode().split())
 
 
+def shallow_commits(repository: Repository) -> set[str]:
+    """Those whose parents a shallow clone lacks. Empty in a full clone."""
+    listing = repository.common_dir / "shallow"
+    return set(listing.read_text().split()) if listing.exists() else set()
+
+
 def changed_blobs(root: Path, commits: Sequence[Commit], path: str) -> dict[str, str]:
     """The file's blob in each commit that changed it from its first parent; empty where it was deleted."""
     pairs = "".join(" ".join((commit.hash, *commit.parents[:1])) + "\n" for commit in commits)
-    done = subprocess.run(
-        [*_GIT, "diff-tree", "--stdin", "--root", "-r", "-z", "--no-renames", "--no-abbrev", "--", path],
-        cwd=root,
-        env=own_environment(),
-        input=pairs.encode(),
-        capture_output=True,
-    )
-    if done.returncode:
-        raise GitError(f"git diff-tree failed in {root}: {os.fsdecode(done.stderr).strip()}")
-    blobs, commit, words = {}, "", iter(split_names(done.stdout))
+    options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--no-abbrev")
+    listing = _output(root, "diff-tree", *options, "--", path, stdin=pairs.encode())
+    blobs, commit, words = {}, "", iter(split_names(listing))
     for word in words:
         if not word.startswith(":"):
             commit = word
@@ -71,6 +78,10 @@ def changed_blobs(root: Path, commits: Sequence[Commit], path: str) -> dict[str,
     return blobs
 
 
+def changed_between(root: Path, old: str, new: str) -> list[str]:
+    return split_names(git_output(root, "diff-tree", "-r", "-z", "--name-only", old, new, "--"))
+
+
 def former_name(root: Path, parent: str, commit: str, path: str) -> str:
     """What the parent called a file that is new in the commit; the same name if it was not renamed."""
     listing = git_output(
@@ -78,6 +89,22 @@ def former_name(root: Path, parent: str, commit: str, path: str) -> str:
     )
     words = split_names(listing)
     return dict(zip(words[2::3], words[1::3], strict=True)).get(path, path)
+
+
+def read_index(root: Path, index: str | None = None) -> list[Staged]:
+    """`index` names another file than the worktree's own."""
+    env = {"GIT_INDEX_FILE": str(root / index)} if index else {}
+    rows = (row.partition("\t") for row in split_names(_output(root, "ls-files", "--stage", "-z", env=env)))
+    return [Staged(name, *facts.split()) for facts, _, name in rows]
+
+
+def _output(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
+    done = subprocess.run(
+        [*_GIT, *arguments], cwd=root, env={**own_environment(), **env}, input=stdin, capture_output=True
+    )
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed in {root}: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
 
 
 class Blobs(ExitStack):

@@ -1,23 +1,14 @@
-"""Questions about single commits and items."""
+"""What a replayed history says of single items."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from featledger.history.events import NEW_LIST
-from featledger.history.plumbing import FIND_RENAMES
 from featledger.history.replaying import replay
 from featledger.ledger import match_items, parse_ledger
 from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
-from featledger.repo.git import Repository, git_output, split_names
-
-_OWN_DIFF = ("diff-tree", "-r", "--root", "--no-commit-id", "--diff-merges=first-parent")
-
-
-def changed_files(repository: Repository, commit: str) -> list[str]:
-    """Against its first parent. A rename gives both names."""
-    names = git_output(repository.root, *_OWN_DIFF, "-z", "--name-only", "--end-of-options", commit, "--")
-    return split_names(names)
+from featledger.repo.git import Repository, git_output
 
 
 def passing_commits(
@@ -47,15 +38,6 @@ def lineages_of(repository: Repository, history: History, items: Sequence[Item])
 def items_at(repository: Repository, revision: Revision) -> tuple[Item, ...]:
     """In the order of `revision.lineages`. For an unparsable version, those of the last that parsed."""
     return _last_readable(repository, revision) if revision.blob else ()
-
-
-def ledger_diff(repository: Repository, revision: Revision) -> str:
-    """A unified diff against the first parent."""
-    settings = ("--literal-pathspecs", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
-    options = ("--patch", "--text", "--full-index", *FIND_RENAMES)
-    paths = (revision.path, revision.former_path)
-    patch = git_output(repository.root, *settings, *_OWN_DIFF, *options, revision.commit, "--", *paths)
-    return patch.decode(errors="replace")
 
 
 def _last_readable(repository: Repository, revision: Revision) -> tuple[Item, ...]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from featledger.history.cache import Cache
 from featledger.history.delta import Delta, Deltas
 from featledger.history.events import compare_with, events_against, inherit_lineages, made_by_merge, mass_pass
-from featledger.history.plumbing import Blobs, Commit, commits_since, read_commits, resolve
+from featledger.history.plumbing import Blobs, Commit, commits_since, read_commits, resolve, shallow_commits
 from featledger.history.trail import File, follow
 from featledger.model.history import Event, History, Revision
 from featledger.repo.git import Repository
@@ -29,7 +29,7 @@ def replay(
     commits = read_commits(root, tip)
     cache = Cache(cache_folder, ledger_name)
     files = follow(root, commits, ledger_name, cache)
-    cut_off = _shallow_commits(repository) & files.keys()
+    cut_off = shallow_commits(repository) & files.keys()
     with Blobs(root) as blobs:
         walk = _Walk(Deltas(blobs, cache), _first_parent_line(commits), cut_off)
         for commit in commits:
@@ -99,8 +99,3 @@ def _first_parent_line(commits: Sequence[Commit]) -> set[str]:
         if commit.hash in line:
             line.update(commit.parents[:1])
     return line
-
-
-def _shallow_commits(repository: Repository) -> set[str]:
-    listing = repository.common_dir / "shallow"
-    return set(listing.read_text().split()) if listing.exists() else set()

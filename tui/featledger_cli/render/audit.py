@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from rich.text import Text
 
 from featledger.harness.audit import Audit, AuditFinding
+from featledger.model.excerpts import first_difference
 from featledger.model.runs import Verdict
 from featledger.model.text import one_line, plural, shorten
 from featledger_cli.render.page import console, literal, look
@@ -52,7 +53,6 @@ def _text(finding: AuditFinding) -> Text:
 
 def _from_difference(old: str, new: str) -> list[str]:
     """Cut from the start, two long texts could look the same."""
-    same = next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), None)
-    same = min(len(old), len(new)) if same is None else same
+    same = first_difference(old, new)
     skip = max(0, same - _CONTEXT) if max(len(old), len(new)) > _CHANGE_LENGTH else 0
     return [shorten("…" * bool(skip) + text[skip:], _CHANGE_LENGTH) or "(none)" for text in (old, new)]

@@ -5,20 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.harness.audit.findings import KINDS, Audit, AuditFinding, name_some
+from featledger.harness.audit.findings import KINDS, Audit, AuditFinding
 from featledger.harness.audit.rerun import Rerun, rerun
 from featledger.harness.audit.schema import check_schema
 from featledger.harness.audit.subject import Subject
 from featledger.history.plumbing import Blobs
+from featledger.history.trees import Tree
 from featledger.ledger import Ledger, find_ledger, read_bytes
 from featledger.ledger.editor import Editor
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
+from featledger.model.excerpts import name_some
 from featledger.model.runs import Result
 from featledger.model.view import Change, Severity
 from featledger.notes import is_note
 from featledger.repo.git import find_repository
 from featledger.repo.tree import code_filter
+from featledger.snapshot.settings import parse_config
 from featledger.snapshot.work import committed_findings
 
 
@@ -113,9 +116,9 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]
     """The branch's, with the base's `check` where it has one."""
     base = Config()
     with suppress(ConfigError):
-        base = subject.base_tree.config()
+        base = _config_in(subject.base_tree)
     try:
-        own = subject.tree.config()
+        own = _config_in(subject.tree)
     except ConfigError as error:
         if needed and not base.check:
             raise
@@ -125,6 +128,10 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]
     message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
     change = Change("check", base.check or "", own.check or "")
     return replace(own, check=base.check), [AuditFinding("check_changed", message, changes=(change,))]
+
+
+def _config_in(tree: Tree) -> Config:
+    return parse_config(tree.read(CONFIG_NAME)) if tree.real_name(CONFIG_NAME) else Config()
 
 
 def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[AuditFinding]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from featledger.harness.audit.findings import AuditFinding
-from featledger.history.plumbing import resolve
+from featledger.history.plumbing import resolve, shallow_commits
 from featledger.model.errors import UsageError
 from featledger.repo.git import Repository, run_git
 
 _USUAL = ("main", "master", "trunk", "develop", "dev")
 _REMOTE = "refs/remotes/origin/"
-DEEPEN = (
+_DEEPEN = (
     "Fetch every branch in full: `fetch-depth: 0` for actions/checkout, "
     "or `git remote set-branches origin '*' && git fetch --unshallow`."
 )
@@ -34,13 +34,13 @@ def choose_base(repository: Repository, named: str | None, tips: Sequence[str]) 
     if not tips:
         return Base(None)
     fork = target and run_git(root, "merge-base", target, *tips).stdout.decode().strip()
-    shallow = (repository.common_dir / "shallow").exists()
+    shallow = bool(shallow_commits(repository))
     if fork:
-        message = f"This clone is shallow, so a finding may name the wrong commit or none. {DEEPEN}"
+        message = f"This clone is shallow, so a finding may name the wrong commit or none. {_DEEPEN}"
         return Base(fork, name, [AuditFinding("shallow", message)] if shallow else [])
     cause = f"HEAD shares no commit with {name}" if target else "No default branch was found"
     effect = "the two are compared as they stand" if named else "no change to the ledger was audited"
-    advice = f"This clone is shallow. {DEEPEN}" if shallow else "Name the base with --base REF."
+    advice = f"This clone is shallow. {_DEEPEN}" if shallow else "Name the base with --base REF."
     finding = AuditFinding("shallow" if shallow else "no_base", f"{cause}, so {effect}. {advice}")
     return Base(target if named else None, name, [finding])
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from featledger.harness.audit.findings import AuditFinding, name_some
+from featledger.harness.audit.findings import AuditFinding
 from featledger.history.delta import compare
+from featledger.history.events import REWORDINGS
 from featledger.ledger import match_items
+from featledger.model.excerpts import name_some
 from featledger.model.history import Event, EventKind, History
 from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
 from featledger.model.view import Change, Severity
 
-_REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
 _LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)
 _FINISHED = (State.PASSING, State.DEPRECATED)
 _RESTORE = "Put it back; to retire an item, deprecate it."
@@ -87,9 +88,9 @@ class Branch:
             # One id for both, since we already know that they are one item.
             for step in compare([replace(old, own_id="it")], [replace(item, own_id="it")]).steps:
                 kind, changes = EventKind(step.kind), tuple(Change(*change) for change in step.changes)
-                kinds = _REWORDINGS if kind in _REWORDINGS else [kind]
+                kinds = REWORDINGS if kind in REWORDINGS else [kind]
                 commit = self._commit_of(kinds, lineage, self._of_old.get(old.position))
-                if kind in _REWORDINGS:
+                if kind in REWORDINGS:
                     yield _reworded(item, kind, commit, changes)
                 elif kind is EventKind.DEPRECATED:
                     message = f'Was deprecated, so nothing checks it: "{shorten(item.title, 80)}"'
@@ -107,7 +108,7 @@ class Branch:
                     yield _about(item, "put_back", "Was removed, and later put back.", commit)
                 elif event.lineage not in of_base:
                     yield _removed(event.id, event.title, commit)
-            elif event.kind in _REWORDINGS and item and (changes := self._standing(event, item)):
+            elif event.kind in REWORDINGS and item and (changes := self._standing(event, item)):
                 kind = event.kind if item.state is State.PASSING else EventKind.REWORDED
                 yield _reworded(item, kind, commit, changes)
             elif event.kind is EventKind.DEPRECATED and item and item.state is State.DEPRECATED:

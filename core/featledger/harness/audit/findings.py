@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from featledger.model.excerpts import name_some
 from featledger.model.items import Item
 from featledger.model.runs import Result
 from featledger.model.view import Change, Severity
@@ -17,7 +18,6 @@ KINDS = (
     *("no_evidence", "unknown_commit", "wrong_counts", "dependency_cycle", "out_of_scope", "large_diff"),
     *("test_deleted", "test_skipped", "test_changed"),
 )
-_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +48,6 @@ class Audit:
     @property
     def passed(self) -> bool:
         return not any(finding.is_error for finding in self.findings)
-
-
-def name_some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
 
 
 def grouped(kind: str, what: str, items: Sequence[Item], advice: str = "") -> list[AuditFinding]:

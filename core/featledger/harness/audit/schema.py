@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from featledger.harness.audit.findings import AuditFinding, grouped, name_some
+from featledger.harness.audit.findings import AuditFinding, grouped
 from featledger.ledger.vocabulary import as_boolean, roles_of
+from featledger.model.excerpts import name_some
 from featledger.model.items import Item, State
 from featledger.model.text import shorten
 from featledger.runner import cannot_fail

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from featledger.harness.audit.base import choose_base
 from featledger.harness.audit.branch import Branch
-from featledger.harness.audit.trees import committed_tree, staged_tree
 from featledger.history import items_at, lineages_of, replay
 from featledger.history.plumbing import Blobs, resolve
+from featledger.history.trees import committed_tree, staged_tree
 from featledger.model.errors import LedgerError, UsageError
 from featledger.model.history import History
 from featledger.model.items import Item

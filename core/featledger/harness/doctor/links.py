@@ -7,15 +7,16 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from featledger.harness.audit.findings import name_some
 from featledger.harness.doctor.diagnosis import Check, Grade
 from featledger.harness.doctor.document import Document, Reference, read_document
 from featledger.model.errors import UsageError
+from featledger.model.excerpts import name_some
 from featledger.model.text import plural, shorten
 from featledger.repo.git import run_git
 
 PAGE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt")
 _MOST_ASKED = 20  # each dead link costs a call of git, and by then the verdict stands
+_LINE_ANCHOR = re.compile(r"l\d")  # GitHub's #L12
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|www\.|~")
 # A bare word or a pattern in brackets shows how to write a link.
 _PLACEHOLDER = re.compile(r"[a-z]*\Z|\.{3}|.*[{<*$…]|(?:\./|/)?path/to/")
@@ -26,22 +27,8 @@ def is_local(target: str) -> bool:
 
 
 def check_links(root: Path, path: Path, document: Document) -> Check:
-    anchors, is_ignored = cache(_anchors), cache(_is_ignored)
-    folder = Path(os.path.realpath(path)).parent
     references = [*_links(document), *_imports(document)]
-    dead: list[Reference] = []
-    astray: list[Reference] = []
-    for reference in references:
-        name, _, anchor = reference.target.removeprefix("mdc:").removeprefix("@").partition("#")
-        name, anchor = unquote(name.partition("?")[0]), unquote(anchor).lower()
-        places = _places(name, root, folder) if name else [str(path)]
-        if places and (found := next(filter(os.path.exists, places), None)) is None:
-            # What git ignores is generated or personal, and a fresh clone rightly lacks it.
-            if len(dead) >= _MOST_ASKED or not is_ignored(root, places[0]):
-                dead.append(reference)
-        elif places and anchor and found and not re.match(r"l\d", anchor):
-            known = anchors(found)
-            astray += [reference] if known and anchor.replace("\ufe0f", "") not in known else []
+    dead, astray = _follow(root, path, references)
     if dead or astray:
         faults = (("No such file", dead), ("No such heading", astray))
         reason = " ".join(f"{what}: {_named(each)}." for what, each in faults if each)
@@ -50,6 +37,26 @@ def check_links(root: Path, path: Path, document: Document) -> Check:
     if not references:
         return Check("links", Grade.SKIPPED, "It has no local link or import.")
     return Check("links", Grade.GOOD, f"{plural(len(references), 'local link')}, none dead.")
+
+
+def _follow(root: Path, path: Path, references: list[Reference]) -> tuple[list[Reference], list[Reference]]:
+    """Those that lead to no file, and those that lead to no heading in theirs."""
+    anchors, is_ignored = cache(_anchors), cache(_is_ignored)
+    folder = Path(os.path.realpath(path)).parent
+    dead: list[Reference] = []
+    astray: list[Reference] = []
+    for reference in references:
+        name, _, anchor = reference.target.removeprefix("mdc:").removeprefix("@").partition("#")
+        name, anchor = unquote(name.partition("?")[0]), unquote(anchor).lower()
+        places = _places(name, root, folder) if name else [str(path)]
+        if found := next(filter(os.path.exists, places), None):
+            known = anchors(found) if anchor and not _LINE_ANCHOR.match(anchor) else None
+            if known and anchor.replace("\ufe0f", "") not in known:
+                astray.append(reference)
+        # What git ignores is generated or personal, and a fresh clone rightly lacks it.
+        elif places and (len(dead) >= _MOST_ASKED or not is_ignored(root, places[0])):
+            dead.append(reference)
+    return dead, astray
 
 
 def _links(document: Document) -> Iterator[Reference]:

@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from featledger.harness.audit.trees import staged_tree
 from featledger.harness.hooks.advice import listed, way_to
 from featledger.harness.hooks.standing import Standing, incoming, items_at, standing_of
 from featledger.history.plumbing import Blobs
+from featledger.history.trees import staged_tree
 from featledger.ledger import match_items
 from featledger.model.errors import LedgerError
 from featledger.model.items import Item, State

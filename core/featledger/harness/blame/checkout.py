@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from featledger.history.plumbing import SUBMODULE, SYMLINK, read_index
 from featledger.model.errors import GitError
 from featledger.repo.git import Repository, find_repository, git_output, run_git, split_names
 
 _PREFIX = "featledger-blame-"
-_SUBMODULE, _SYMLINK = "160000", "120000"
 
 
 @contextmanager
@@ -58,12 +58,10 @@ class Checkout:
         if absent := split_names(git_output(self.root, "ls-files", "-z", "--deleted")):
             raise GitError(f"this clone does not hold {absent[0]} as it was then")
         self._cargo_targets = []
-        for line in split_names(git_output(self.root, "ls-files", "-z", "--stage")):
-            facts, _, name = line.partition("\t")
-            mode, content, _ = facts.split()
-            if mode == _SUBMODULE:
+        for name, mode, content, _ in read_index(self.root):
+            if mode == SUBMODULE:
                 self._add_submodule(name, content)
-            elif mode == _SYMLINK:
+            elif mode == SYMLINK:
                 self._turn_inward(self.root / name)
             elif name.rpartition("/")[2] == "Cargo.toml":
                 self._cargo_targets.append(name.removesuffix("Cargo.toml") + "target")

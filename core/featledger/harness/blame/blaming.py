@@ -1,26 +1,26 @@
-"""Name the commit at which an item's check began to fail, or say why that cannot be told."""
+"""One search, from the item to the saved answer."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from threading import Event
 
 from featledger import gate
 from featledger.gate.draft import require_writable
-from featledger.harness.bisection import FEWEST_REPEATS, Bisection, Break, Flaky
-from featledger.harness.checkout import scratch_folder
-from featledger.harness.trials import Cancelled, Check, Trials, UsersCodeRan
+from featledger.harness.blame.answers import describe_break, never_passed
+from featledger.harness.blame.bisection import FEWEST_REPEATS, Bisection, Flaky
+from featledger.harness.blame.checkout import scratch_folder
+from featledger.harness.blame.trials import Cancelled, Check, Trials, UsersCodeRan
 from featledger.history import passing_commits
+from featledger.history.plumbing import changed_between
 from featledger.model import rules
 from featledger.model.errors import StoreError
 from featledger.model.runs import Blame, Verdict
-from featledger.model.text import one_line, plural, printable, shorten
+from featledger.model.text import one_line, printable
 from featledger.model.view import Entry, Snapshot
-from featledger.repo.git import Repository, git_output, run_git, split_names
+from featledger.repo.git import Repository, git_output, run_git
 from featledger.runner import Judgement, cannot_fail
 from featledger.snapshot import Project, take_snapshot
 
-_MOST_NAMED = 6
 _MOST_FILES_TRACED = 200
 
 
@@ -88,8 +88,8 @@ def _answer(
             return _no_failure_at(head, judged[head], uncommitted, trials)
         if found := search.find(head):
             search.confirm(found)
-            return _describe(repository, found, parents, search.verdicts)
-        return _no_pass(repository, judged, len(parents), trials.borrowed.left_out)
+            return describe_break(repository, found, parents, search.verdicts)
+        return never_passed(repository, judged, len(parents), trials.borrowed.left_out)
 
 
 def _hints(
@@ -118,59 +118,9 @@ def _no_failure_at(head: str, judgement: Judgement, uncommitted: Sequence[str], 
     )
 
 
-def _no_pass(
-    repository: Repository, judged: Mapping[str, Judgement], total: int, left_out: Sequence[str]
-) -> Blame:
-    failed = Counter(judgement.verdict for judgement in judged.values())[Verdict.FAIL]
-    where = "at any commit" if len(judged) == total else f"at the {len(judged)} of {total} commits tried"
-    message = f"Cannot tell: the check never passed {where}"
-    message += f" ({len(judged) - failed} could not run it)." if failed < len(judged) else "."
-    if (repository.common_dir / "shallow").exists():
-        message += " The clone is shallow: `git fetch --unshallow` brings the older commits."
-    if left_out:
-        message += f" If it needs the ignored {one_line(_some(left_out))}, let the command make that."
-    return Blame(message)
-
-
-def _describe(
-    repository: Repository,
-    found: Break,
-    parents: Mapping[str, Sequence[str]],
-    verdicts: Mapping[str, Verdict],
-) -> Blame:
-    commit, *skipped = found.suspects
-    if skipped:
-        suspects = found.suspects[::-1]
-        return Blame(
-            f"Cannot tell which of {len(suspects)} commits broke it: {_some([each[:7] for each in suspects])}"
-            f". The check passes at {found.good[:7]}, fails at {commit[:7]}, and could not run between them.",
-            suspects=suspects,
-        )
-    facts = git_output(repository.root, "log", "-1", "--no-show-signature", "--format=%ct %s", commit, "--")
-    committed, _, subject = one_line(facts.decode(errors="replace")).partition(" ")
-    message = f"Broke in {commit[:7]} “{shorten(subject, 100)}”"
-    message += f", merged in {found.merge[:7]}." if found.merge else "."
-    if len(parents[commit]) > 1:
-        alone = all(verdicts.get(parent) is Verdict.PASS for parent in parents[commit])
-        message += " It is a merge, and " + (
-            "each side passes alone." if alone else "no commit on either side can be told to have done it."
-        )
-    if found.untried:
-        message += f" It was not run at {plural(found.untried, 'later commit')}."
-    files = [printable(name) for name in _changed(repository, found.good, commit)]
-    return Blame(message, commit, subject, float(committed), files)
-
-
-def _changed(repository: Repository, old: str, new: str) -> list[str]:
-    return split_names(git_output(repository.root, "diff-tree", "-r", "-z", "--name-only", old, new, "--"))
-
-
 def _related(repository: Repository, commit: str, head: str) -> set[str]:
-    files = [f":(literal){name}" for name in _changed(repository, f"{commit}^", commit)[:_MOST_FILES_TRACED]]
+    """The later commits that touch one of this commit's files."""
+    changed = changed_between(repository.root, f"{commit}^", commit)
+    files = [f":(literal){name}" for name in changed[:_MOST_FILES_TRACED]]
     listing = run_git(repository.root, "rev-list", "--first-parent", f"{commit}..{head}", "--", *files).stdout
     return set(os.fsdecode(listing).split())
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")

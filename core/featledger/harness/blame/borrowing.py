@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from featledger.harness.checkout import Checkout
+from featledger.harness.blame.checkout import Checkout
 from featledger.repo.git import git_output, split_names
 
 MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder

@@ -2,20 +2,16 @@
 
 import os
 import posixpath
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from featledger.history.plumbing import Blobs
+from featledger.history.plumbing import SYMLINK, Blobs, read_index
 from featledger.ledger import Ledger, find_ledger, parse_ledger
 from featledger.ledger.find import NAMES
-from featledger.model.config import CONFIG_NAME, Config
-from featledger.model.errors import GitError, LedgerError, LedgerNotFound, UsageError
-from featledger.repo.git import git_output, own_environment, split_names
-from featledger.snapshot.settings import parse_config
+from featledger.model.errors import LedgerError, LedgerNotFound, UsageError
+from featledger.repo.git import git_output, split_names
 
-_LINK = "120000"
 _MOST_LINKS = 8
 _DEEPEST = 3  # parts of a ledger's path, below the folder that the search starts from
 
@@ -29,7 +25,7 @@ class Tree:
         """Where git holds the file's text; None if it holds none."""
         for _ in range(_MOST_LINKS):
             mode, blob = self.files.get(name, ("", ""))
-            if mode != _LINK:
+            if mode != SYMLINK:
                 return name if mode.startswith("100") else None
             target = os.fsdecode(self.blobs.read(blob, name))
             name = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
@@ -42,9 +38,6 @@ class Tree:
 
     def ledger(self, name: str) -> Ledger:
         return parse_ledger(self.read(name), name)
-
-    def config(self) -> Config:
-        return parse_config(self.read(CONFIG_NAME)) if self.real_name(CONFIG_NAME) else Config()
 
     def find_ledger(self, start: PurePosixPath) -> str | None:
         """The one that a checkout would open: the candidates are laid out in a scratch folder."""
@@ -73,24 +66,16 @@ class Tree:
 def committed_tree(root: Path, blobs: Blobs, commit: str | None) -> Tree:
     files = {}
     for row in split_names(git_output(root, "ls-tree", "-r", "-z", commit)) if commit else ():
-        mode, _, blob = row.partition("\t")[0].split()
-        files[row.partition("\t")[2]] = mode, blob
+        facts, _, name = row.partition("\t")
+        mode, _, blob = facts.split()
+        files[name] = mode, blob
     return Tree(blobs, files)
 
 
 def staged_tree(root: Path, blobs: Blobs) -> Tree:
-    environment = own_environment()
-    # Under `commit -a` and `commit PATH`, a hook is given an index of its own.
-    if index := os.environ.get("GIT_INDEX_FILE"):
-        environment["GIT_INDEX_FILE"] = str(root / index)
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]
-    done = subprocess.run(command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode:
-        raise GitError(f"git ls-files failed in {root}: {os.fsdecode(done.stderr).strip()}")
     files = {}
-    for row in split_names(done.stdout):
-        facts, _, name = row.partition("\t")
-        mode, blob, stage = facts.split()
+    # Under `commit -a` and `commit PATH`, a hook is given an index of its own.
+    for name, mode, blob, stage in read_index(root, os.environ.get("GIT_INDEX_FILE")):
         if stage != "0":
             raise UsageError(f"{name} has an unresolved merge conflict. Resolve it and stage it first.")
         files[name] = mode, blob

@@ -6,9 +6,9 @@ from pathlib import Path
 from threading import Event
 
 from featledger.gate import Listener
-from featledger.harness.borrowing import Borrowed
-from featledger.harness.checkout import Checkout
-from featledger.harness.isolation import Isolation
+from featledger.harness.blame.borrowing import Borrowed
+from featledger.harness.blame.checkout import Checkout
+from featledger.harness.blame.isolation import Isolation
 from featledger.model.errors import GitError
 from featledger.model.runs import Result, Verdict
 from featledger.repo.git import Repository
