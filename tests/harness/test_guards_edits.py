@@ -6,10 +6,10 @@ import pytest
 
 from featledger import gate
 from featledger.harness.hooks.caught import note_what_is_there
+from featledger.harness.hooks.edit_result import GONE, left_by
 from featledger.harness.hooks.edits import deny_edit
 from featledger.harness.hooks.event import Event
 from featledger.harness.hooks.locate import describe
-from featledger.harness.hooks.outcome import GONE, left_by
 from featledger.harness.hooks.prefilter import may_deny
 from featledger.ledger import set_state
 from featledger.model.errors import LedgerError

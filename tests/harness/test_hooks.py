@@ -104,7 +104,7 @@ def test_other_work_gets_no_opinion_and_shows_as_activity(shop):
     ],
 )
 def test_a_fault_is_logged_and_gives_no_opinion(shop, monkeypatch, capsys, words, stdin):
-    monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
     assert main(["hook", *words]) == 0
     assert capsys.readouterr().out == ""
     assert len(logged(shop, "fault")) == 1

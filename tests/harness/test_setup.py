@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from featledger.harness.setup.agents import AGENTS, installed
+from featledger.harness.setup.agents import AGENTS
 from featledger.harness.setup.applying import apply_plan
+from featledger.harness.setup.entries import installed
 from featledger.harness.setup.planning import plan_install, project_to_set_up
 from featledger.harness.setup.proposal import propose
 from featledger.model.errors import WriteError

@@ -46,7 +46,7 @@ def run_hook(host: str | None, ledger: str | None, *, as_json: bool, read_only: 
     return 1 if refusal else 0
 
 
-def _read_event() -> bytes | str:
+def _read_event() -> bytes:
     if sys.stdin.isatty():
         raise ValueError("an agent's event is expected on stdin, which is a terminal")
-    return getattr(sys.stdin, "buffer", sys.stdin).read()
+    return sys.stdin.buffer.read()

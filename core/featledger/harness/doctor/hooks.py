@@ -10,8 +10,9 @@ from pathlib import Path
 from featledger.harness.doctor.claude import check_shadow, check_switch
 from featledger.harness.doctor.diagnosis import Check, Grade, Part
 from featledger.harness.doctor.programs import REPAIR, check_program
-from featledger.harness.setup.agents import ANY_AGENT, Agent, agents_in_use, calls_us, installed
+from featledger.harness.setup.agents import ANY_AGENT, Agent, agents_in_use
 from featledger.harness.setup.documents import read_file
+from featledger.harness.setup.entries import calls_us, installed
 from featledger.harness.setup.git_hook import hook_file
 from featledger.harness.setup.program import is_gone
 from featledger.model.activity import Activity

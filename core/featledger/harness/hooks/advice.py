@@ -11,20 +11,20 @@ ADD = 'To add an item, run `featledger add --description "..."`.'
 _MOST_LINES = 5
 
 
-def run(verb: str, item: Item, options: str = "") -> str:
+def call(verb: str, item: Item, options: str = "") -> str:
     return f"`featledger {verb} {shlex.quote(one_line(item.id))}{options and ' '}{options}`"
 
 
 def way_to(state: State, item: Item) -> str:
     """The verb that takes the item from where it is to this state."""
-    block = run("block", item, '--reason "why"')
+    block = call("block", item, '--reason "why"')
     if state is State.PASSING and not item.command:
-        bind, claim = run("bind", item, '--command "its test"'), run("claim", item, '--note "what you saw"')
-        return f"Run {bind} and {run('verify', item)}; if no command can check it, {claim}."
+        bind, claim = call("bind", item, '--command "its test"'), call("claim", item, '--note "what you saw"')
+        return f"Run {bind} and {call('verify', item)}; if no command can check it, {claim}."
     if state is State.PASSING:
-        return f"Run {run('verify', item)}, which marks it when its check passes."
+        return f"Run {call('verify', item)}, which marks it when its check passes."
     if state is State.ACTIVE:
-        return f"Run {run('start', item)}."
+        return f"Run {call('start', item)}."
     if state is State.BLOCKED:
         return f"Run {block}."
     if state is State.DEPRECATED:
@@ -32,10 +32,10 @@ def way_to(state: State, item: Item) -> str:
     if item.state is State.DEPRECATED:
         return f"A person gave it up. {ASK}"
     if item.state is State.BLOCKED:
-        return f"Run {run('unblock', item)}."
+        return f"Run {call('unblock', item)}."
     if item.state is State.PASSING and item.command:
-        return f"Run {run('verify', item)}, which takes it back if its check fails."
-    return f"Run {run('verify', item)} to check it, or {block} to set it aside."
+        return f"Run {call('verify', item)}, which takes it back if its check fails."
+    return f"Run {call('verify', item)} to check it, or {block} to set it aside."
 
 
 def listed(lead: str, lines: Sequence[str], close: str = "") -> str | None:

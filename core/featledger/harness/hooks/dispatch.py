@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import os
 
-from featledger.harness.hooks.first_look import can_wait
 from featledger.harness.hooks.hosts import HOSTS
 from featledger.harness.hooks.place import Search
 from featledger.harness.hooks.prefilter import is_same_file, may_be_caught, may_deny
@@ -121,7 +120,7 @@ class Call:
         note_what_is_there(self._project())
 
     def _deny(self, event: Event, place: Place) -> str | None:
-        if can_wait(place, event) or not may_deny(place, event):
+        if not may_deny(place, event):
             return None
         reason = None
         if event.paths:
@@ -160,7 +159,7 @@ class Call:
             self._note("wrote", os.path.realpath(path).removeprefix(f"{place.root}/"))
 
     def _catch(self, event: Event, place: Place) -> str | None:
-        if can_wait(place, event) or not may_be_caught(place, event):
+        if not may_be_caught(place, event):
             return None
         from featledger.harness.hooks.caught import caught
 

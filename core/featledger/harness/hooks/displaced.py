@@ -5,8 +5,8 @@ from pathlib import Path
 
 from featledger.harness.hooks.advice import ADD, ASK
 from featledger.harness.hooks.caught import changed_by_git, went_around
+from featledger.harness.hooks.edit_result import left_by
 from featledger.harness.hooks.event import Event, Place
-from featledger.harness.hooks.outcome import left_by
 from featledger.harness.hooks.prefilter import read_watch
 from featledger.ledger import parse_ledger, read_bytes
 from featledger.model.errors import LedgerError

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from featledger.harness.hooks.advice import ADD, ASK, listed, run, way_to
+from featledger.harness.hooks.advice import ADD, ASK, call, listed, way_to
 from featledger.harness.hooks.caught import note_what_is_there
+from featledger.harness.hooks.edit_result import GONE, left_by
 from featledger.harness.hooks.event import Event
-from featledger.harness.hooks.outcome import GONE, left_by
 from featledger.harness.hooks.prefilter import is_same_file, spellings
 from featledger.harness.hooks.standing import Standing, incoming, items_at, standing_of
 from featledger.ledger import match_items, read_bytes
@@ -77,7 +77,7 @@ class _Comparison:
             if (item.exam, item.status_word, item.evidence) not in self._merged:
                 yield from self._born(item) if at is None else self._changed(entries[at], item)
         for item in (entries[at].item for at in match.removed):
-            block = run("block", item, '--reason "why"')
+            block = call("block", item, '--reason "why"')
             yield f"{item.id} ({shorten(item.title, 50)}) would be removed. Only a person may. Run {block}."
 
     def _brings_back_the_list(self, new: Sequence[Item]) -> bool:
@@ -103,7 +103,7 @@ class _Comparison:
         if old.exam != new.exam and not self._standing.knowledge.is_accepted(entry.key, new.exam):
             fields = [change.field for change in wording_changes(old, new)]
             if fields == ["command"] and new.command:
-                bind = run("bind", old, '--command "its test"')
+                bind = call("bind", old, '--command "its test"')
                 yield f"{old.id}: its command is not edited by hand. Run {bind}, which a person reviews."
             else:
                 yield f"{old.id}: only a person may change its {' and '.join(fields)}. {ASK}"

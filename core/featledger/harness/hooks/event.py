@@ -1,12 +1,6 @@
 """What every host's hook call comes down to: an event, at a place. The answer is a text, or None.
 
 Every call loads this, so it imports nothing: `dataclasses` or `typing` alone would spend the time allowed.
-
-`dispatch` opens the project only when a pre-filter asks for it. Those are in `prefilter.py`, and import
-no more than `os`, `re`, `json` and `zlib`:
-
-    may_deny(place, event) -> bool        before every tool; then `deny_edit` or `deny_command` decides
-    may_be_caught(place, event) -> bool   after every tool; then `caught` decides
 """
 
 from __future__ import annotations

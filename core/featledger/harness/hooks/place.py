@@ -12,6 +12,7 @@ import zlib
 
 from featledger import __version__
 from featledger.harness.hooks.event import Place
+from featledger.harness.hooks.prefilter import stat_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,14 +73,8 @@ class Search:
 
         if (project := self.project()) is None:
             ledgers = locate.likely_ledgers(self.cwd, self.ledger, self.home)
-            stamp = _stamp("", ledgers)
-            return None, {
-                "config": "",
-                "ledgers": ledgers,
-                "stamp": stamp,
-                "place": None,
-                "time": time.time(),
-            }
+            record: Record = {"config": "", "ledgers": ledgers, "stamp": _stamp("", ledgers)}
+            return None, record | {"place": None, "time": time.time()}
         config, ledgers = locate.settings_file(project), locate.candidates(self.cwd, project)
         # Taken first, so that an edit made meanwhile spoils the record rather than hides behind it.
         stamp = _stamp(config, ledgers)
@@ -120,11 +115,7 @@ def _place_in(record: Record) -> Place | None:
 
 def _stamp(config: str, ledgers: list[str]) -> list[object]:
     present = [path for path in ledgers if os.access(path, os.F_OK)]
-    try:
-        status = os.stat(config)
-    except OSError:
-        return [present]
-    return [present, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return [present, *(stat_of(config) or ())]
 
 
 def _git_dir(folder: str) -> str | None:

@@ -30,10 +30,14 @@ PERSONAL: dict[str, tuple[str, ...]] = {
     "lint": ("--dismiss",),
     "init": ("--uninstall",),
 }
+# Our config, the store, the lessons, and the agents' and git's hooks; also whatever is outside the root.
+_MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$|^(?i:lessons\.md)$"
 
 
 def may_deny(place: Place, event: Event) -> bool:
     """Also true when the watch is out of date, so that the call is compared with what it really found."""
+    if _first_look_can_wait(place, event):
+        return False
     watch = read_watch(place.store, place.root)
     if not _is_current(watch) or _may_be_personal(event.command or ""):
         return True
@@ -50,7 +54,19 @@ def may_deny(place: Place, event: Event) -> bool:
 
 
 def may_be_caught(place: Place, event: Event) -> bool:
-    return not _is_current(read_watch(place.store, place.root))
+    return not (_first_look_can_wait(place, event) or _is_current(read_watch(place.store, place.root)))
+
+
+def _first_look_can_wait(place: Place, event: Event) -> bool:
+    """That look is slow. Where no session start took it, an edit that no guard cares about needs none."""
+    if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):
+        return False
+    return not any(
+        is_same_file(path, place.ledger) or re.search(regex, os.path.relpath(path, place.root))
+        for written in event.paths
+        for path in spellings(written)
+        for regex in (_MAY_BE_OURS, *place.protected)
+    )
 
 
 def _may_be_personal(command: str) -> bool:

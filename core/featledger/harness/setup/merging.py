@@ -5,17 +5,10 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from featledger.harness.setup.agents import (
-    SERVER,
-    Agent,
-    Hook,
-    extension_program,
-    json_hooks,
-    our_handlers,
-    servers,
-)
+from featledger.harness.setup.agents import SERVER, Agent, Hook
 from featledger.harness.setup.blocks import comment_block, with_block, without_block
 from featledger.harness.setup.documents import encode_like, parse_settings, parse_toml
+from featledger.harness.setup.entries import extension_program, json_hooks, our_handlers, servers
 from featledger.harness.setup.program import is_gone, is_ours, program_in
 from featledger.ledger.editor import Editor
 from featledger.ledger.jsontext import JsonPath, value_at

@@ -88,7 +88,7 @@ class Parts:
     def _whole(self, name: str, template: str, *, renew: bool = False) -> Part:
         """A file that is all ours. Our own text never replaces a team's."""
         path, text = self._root / name, self.templates.text(template).encode()
-        renew = renew or self.templates.is_own(template)
+        renew = renew or self.templates.is_custom(template)
 
         def add(data: bytes | None) -> bytes | None:
             return (
@@ -103,7 +103,9 @@ class Parts:
             rules += f"\nRun `{NAME}` as `{shlex.quote(self._program)}`.\n"
         text = self._unless_there("AGENTS.md", data)
         decode(text, "AGENTS.md")
-        return with_block(text, markdown_block(rules), "AGENTS.md", renew=self.templates.is_own("rules.md"))
+        return with_block(
+            text, markdown_block(rules), "AGENTS.md", renew=self.templates.is_custom("rules.md")
+        )
 
     def _remove_rules(self, data: bytes) -> bytes | None:
         rest = without_block(data, "AGENTS.md")

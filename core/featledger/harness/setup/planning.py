@@ -4,12 +4,14 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from featledger.harness.setup import git_hook
-from featledger.harness.setup.agents import AGENTS, ANY_AGENT, Agent, agents_in_use, calls_us
+from featledger.harness.setup.agents import AGENTS, ANY_AGENT, Agent, agents_in_use
 from featledger.harness.setup.changes import Change, Part, Plan
 from featledger.harness.setup.documents import parse_settings, read_file
+from featledger.harness.setup.entries import calls_us
 from featledger.harness.setup.parts import SCRIPTS, Parts
 from featledger.harness.setup.program import find_program
 from featledger.harness.setup.receipt import Receipt
@@ -62,17 +64,12 @@ def plan_install(project: Project, agents: Sequence[str] = (), template: Path | 
     else:
         hook = "This is no git repository, so there is no pre-commit hook. Run init again after `git init`."
     still_needed = [f"{agent.title}: {agent.still_needed}" for agent in chosen]
-    if project.ledger.resolve() in changes and not parts.templates.is_own(NAMES[0]):
+    if project.ledger.resolve() in changes and not parts.templates.is_custom(NAMES[0]):
         still_needed.append(
             "Add items with `featledger add`, or open `featledger` to draft them from the code."
         )
-    return Plan(
-        project,
-        (*changes.values(), *([hook] if isinstance(hook, Change) else [])),
-        (*notes, *([hook] if isinstance(hook, str) else [])),
-        tuple(agent.name for agent in chosen),
-        tuple(still_needed),
-    )
+    plan = Plan(project, tuple(changes.values()), tuple(notes), _names(chosen), tuple(still_needed))
+    return _with_hook(plan, hook)
 
 
 def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path | None = None) -> Plan:
@@ -101,13 +98,19 @@ def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path 
         if after is not None and (b"featledger" in after or path.name == CONFIG_NAME):
             notes.append(f"{part.path.relative_to(project.root)} keeps what was edited or is not ours.")
     hook = git_hook.uninstall_hook(project.repository) if project.repository and not agents else None
-    return Plan(
-        project,
-        (*changes.values(), *([hook] if isinstance(hook, Change) else [])),
-        (*notes, *([hook] if isinstance(hook, str) else [])),
-        tuple(agent.name for agent in chosen),
-        uninstalls=True,
-    )
+    plan = Plan(project, tuple(changes.values()), tuple(notes), _names(chosen), uninstalls=True)
+    return _with_hook(plan, hook)
+
+
+def _names(agents: Iterable[Agent]) -> tuple[str, ...]:
+    return tuple(agent.name for agent in agents)
+
+
+def _with_hook(plan: Plan, hook: Change | str | None) -> Plan:
+    """Git's hook brings a change, or a note on why there is none."""
+    if isinstance(hook, Change):
+        return replace(plan, changes=(*plan.changes, hook))
+    return replace(plan, notes=(*plan.notes, hook)) if hook else plan
 
 
 def _inside(root: Path, parts: Iterable[Part], notes: list[str]) -> Iterator[tuple[Path, Part]]:

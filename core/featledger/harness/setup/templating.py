@@ -27,23 +27,23 @@ _SHELL_WORDS = ("featledger", "project", "ledger", "backlog", "journal")
 class Templates:
     def __init__(self, folder: Path | None, values: Mapping[str, str]) -> None:
         self._values = values
-        self._own: dict[str, str] = {}
+        self._custom: dict[str, str] = {}
         if folder is None:
             return
         if not folder.is_dir():
             raise UsageError(f"--template needs a folder, and {folder} is none.")
         for name in NAMES:
             if (data := read_file(folder / name)) is not None:
-                self._own[name] = decode(data, str(folder / name))
-        if not self._own:
+                self._custom[name] = decode(data, str(folder / name))
+        if not self._custom:
             raise UsageError(f"{folder} holds no template. Their names are {', '.join(NAMES)}.")
 
-    def is_own(self, name: str) -> bool:
-        return name in self._own
+    def is_custom(self, name: str) -> bool:
+        return name in self._custom
 
     def text(self, name: str) -> str:
         """An unknown placeholder stays as it is written."""
-        text = self._own[name] if name in self._own else (_OURS / f"{name}.in").read_text("utf-8")
+        text = self._custom[name] if name in self._custom else (_OURS / f"{name}.in").read_text("utf-8")
         values = dict(self._values)
         if name.endswith(".sh"):
             text = text.replace("\r\n", "\n")  # no shell runs a script with CRLF
