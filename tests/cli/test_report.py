@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from featledger.harness.report.markdown import escape
-from featledger.harness.report.period import read_time
+from featledger.harness.report.times import read_time
 from support import LEDGER, feature
 
 MARKUP = "<script>alert(1)</script> <b>bold</b> a|b [x](http://example.com) **y** `z` &amp;"
@@ -85,15 +85,20 @@ def test_escaped_markdown_shows_as_written(text):
     assert (shown.tags, shown.text.strip()) == ({"p"}, text)
 
 
-def test_a_report_never_overwrites_the_ledger(cli, repo, night):
-    assert cli("report", "--output", LEDGER).code == 4
-    assert len(repo.items()) == 8
+def test_a_report_never_overwrites_what_it_is_made_from(cli, repo, night):
+    repo.write("progress.md", "## Monday\nBegan.\n")
+    repo.write(".featledger.toml", "timeout = 60\n")
+    for name in (LEDGER, "BACKLOG.md", "progress.md", ".featledger.toml"):
+        before = (repo.root / name).read_bytes()
+        assert cli("report", "--output", name).code == 4
+        assert (repo.root / name).read_bytes() == before
 
 
-def test_a_shallow_clone_says_so(repo, night, tmp_path):
+def test_a_shallow_clone_says_so(cli, repo, night, tmp_path, monkeypatch):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "clone"))
-    assert "shallow" in repo.cli("report", cwd=tmp_path / "clone").stdout
-    assert "shallow" in repo.cli("log", cwd=tmp_path / "clone").stderr
+    monkeypatch.chdir(tmp_path / "clone")
+    assert "shallow" in cli("report").out
+    assert "shallow" in cli("log").err
 
 
 def test_nonsense_for_since_is_bad_usage(cli, night):

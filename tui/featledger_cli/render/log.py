@@ -5,8 +5,8 @@ from itertools import groupby
 
 from rich.text import Text
 
-from featledger.harness.report.commits import changed_words
-from featledger.harness.report.period import stamp
+from featledger.harness.report.times import stamp
+from featledger.model.excerpts import changed_words
 from featledger.model.history import EventKind
 from featledger.model.text import one_line, shorten
 from featledger.model.timeline import Happening, Source

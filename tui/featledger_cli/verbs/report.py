@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from featledger.model.errors import ExitCode, UsageError, WriteError
+from featledger.model.errors import ExitCode
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 from featledger_cli.verbs.log import add_since
@@ -24,18 +24,14 @@ def run(args: Namespace) -> ExitCode:
     from featledger.harness.report.compose import compose_report
     from featledger.harness.report.markdown import to_markdown
     from featledger.harness.report.page import to_html
+    from featledger.harness.report.saving import save_report
 
     project = project_of(args)
-    if args.output and args.output.exists() and args.output.samefile(project.ledger):
-        raise UsageError(f"{args.output} is the ledger. Name another file for the report.")
     digest = compose_report(project, args.since)
     as_page = args.html or (args.output and args.output.suffix.lower() in (".html", ".htm"))
     text = to_html(digest) if as_page else to_markdown(digest)
     if args.output:
-        try:
-            args.output.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise WriteError(f"Cannot write {args.output}: {error.strerror}.") from error
+        save_report(project, args.output, text)
         tell(f"Wrote {args.output}: {digest.headline}.")
     if args.json:
         sections = {section.name: [asdict(row) for row in section.rows] for section in digest.sections}

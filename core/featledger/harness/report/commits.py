@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from featledger.harness.report.digest import Row
+from featledger.model.excerpts import changed_words, name_some
 from featledger.model.history import EventKind
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.runs import PROVEN
@@ -92,16 +93,5 @@ def _detail(happening: Happening, entries: Mapping[str, Entry]) -> str:
     )
 
 
-def changed_words(field: str, old: str, new: str) -> str:
-    """From shortly before the first difference, which may lie deep in a long text."""
-    alike = next(
-        (index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
-    )
-    start = max(0, (min(len(old), len(new)) if alike is None else alike) - 20)
-    before, after = ("…" * bool(start) + shorten(text[start:], 70) for text in (old, new))
-    return f"{field}: “{before}” became “{after}”"
-
-
 def _names(ids: Sequence[str]) -> str:
-    shown = ", ".join(shorten(id, 40) for id in ids[:3])
-    return f"{shown} and {len(ids) - 3} more" if len(ids) > 3 else shown
+    return name_some([shorten(id, 40) for id in ids], 3)

@@ -3,7 +3,7 @@
 import re
 
 from featledger.harness.report.digest import ROWS_SHOWN, Digest, Row
-from featledger.harness.report.period import stamp
+from featledger.harness.report.times import stamp
 from featledger.model.text import one_line, shorten
 
 # An underscore inside a word is no emphasis, and ids are full of them.

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from featledger.harness.report.chart import burn_up
 from featledger.harness.report.digest import ROWS_SHOWN, Digest, Row, Section
-from featledger.harness.report.period import stamp
+from featledger.harness.report.times import stamp
 from featledger.model.text import one_line, shorten
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
