@@ -94,11 +94,12 @@ def test_other_languages_get_only_the_scores_that_need_no_english(tmp_path, rule
     assert "red" not in found.values()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_as_people_save_them(tmp_path, encoding):
+def test_files_as_people_save_them(tmp_path):
     text = "## Hard rules\n" + VAGUE
-    saved = examined(tmp_path, text.replace("\n", "\r\n").encode(encoding), "agents.MD")
+    saved = examined(tmp_path, text.replace("\n", "\r\n").encode("utf-8-sig"), "agents.MD")
     assert saved.checks == examined(tmp_path, text, "agents.MD").checks
+    [refused] = examined(tmp_path, text.encode("utf-16"), "agents.MD").checks
+    assert (refused.grade, refused.reason) == ("red", "It is not UTF-8 text.")
 
 
 @pytest.mark.parametrize("text", ["@AGENTS.md\n", "# Claude\n\nSee [the rules](AGENTS.md).\n", GOOD, None])

@@ -1,6 +1,5 @@
 """An instruction file, as CommonMark reads it."""
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -97,8 +96,9 @@ def read_document(path: Path) -> Document:
         raise UsageError(f"It cannot be read: {error.strerror}.") from error
     if len(data) > MOST_BYTES:
         raise UsageError(f"It is over {MOST_BYTES // 1024} KB, too large for an agent's context.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return Document(data.decode("utf-16" if wide else "utf-8-sig", errors="replace"))
+    if b"\0" in data:
+        raise UsageError("It is not UTF-8 text.")
+    return Document(data.decode("utf-8-sig", errors="replace"))
 
 
 def slug(title: str) -> str:
