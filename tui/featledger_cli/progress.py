@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 
 from featledger.gate import Listener
+from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import duration, one_line, shorten
 from featledger.runner import LineCleaner, OutputTail, without_colour
@@ -96,6 +97,10 @@ class SweepProgress(Listener):
                     _show(lines)
             self.results.append(result)
             self._on_result(result)
+
+
+def tell_result(result: Result) -> None:
+    tell(one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"))
 
 
 def end_of_log(log: Path | None) -> list[str]:

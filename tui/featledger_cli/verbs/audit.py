@@ -8,9 +8,7 @@ from threading import Event
 
 from featledger.harness.audit import Audit, Rerun, audit
 from featledger.model.errors import ExitCode, FeatledgerError
-from featledger.model.runs import Result
-from featledger.model.text import one_line
-from featledger_cli.progress import SweepProgress
+from featledger_cli.progress import SweepProgress, tell_result
 from featledger_cli.stopping import add_timeout, cancel_on_signal
 from featledger_cli.terminal import tell
 from featledger_cli.workflow import annotation, disarm, disarm_json, no_workflow_commands
@@ -51,7 +49,7 @@ def run(args: Namespace) -> ExitCode:
 
 def _audit(args: Namespace) -> Audit:
     cancel = Event()
-    again = Rerun(SweepProgress(_tell_result), cancel, args.timeout, not args.no_batch)
+    again = Rerun(SweepProgress(tell_result), cancel, args.timeout, not args.no_batch)
     work = partial(
         audit,
         Path(),
@@ -67,10 +65,6 @@ def _audit(args: Namespace) -> Audit:
     except FeatledgerError as error:
         error.message = disarm(error.message)  # it may quote the branch's config
         raise
-
-
-def _tell_result(result: Result) -> None:
-    tell(one_line(f"{result.id} {result.verdict}: {result.summary}"))
 
 
 def _shape(outcome: Audit) -> dict[str, object]:

@@ -5,19 +5,19 @@ from threading import Event
 from featledger.gate import Listener
 from featledger.model.errors import ExitCode
 from featledger.model.runs import Result
-from featledger.model.text import one_line
 from featledger.snapshot import take_snapshot
 from featledger_cli import shapes
 from featledger_cli.common import add_id, project_of
+from featledger_cli.progress import tell_result
 from featledger_cli.stopping import add_timeout, cancel_on_signal
-from featledger_cli.terminal import print_json, tell
+from featledger_cli.terminal import print_json
 
 
 class _Steps(Listener):
     """One line a run: the output of a dozen old commits would bury the answer."""
 
     def finished(self, result: Result) -> None:
-        tell(one_line(f"{result.id} {result.verdict}: {result.summary}"))
+        tell_result(result)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
