@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from featledger.runner.ownership import owns_go_package, owns_js_module, owns_python_module, python_source
@@ -95,33 +96,35 @@ def what_is_missing(text: str, exit_code: int | None, failures: int, root: Path)
         return program
     if any(map(_BROKEN.search, lines)):
         return None
-    causes: Counter[str] = Counter()
-    owned: dict[str, bool] = {}
-    absences: dict[str, str] = {}
-    sharing = 0  # vitest prints an error once, under all the files that share it
-    for line in lines:
-        for form, owns in _MODULES:
-            if found := form.match(line):
-                name = found[1]
-                if name not in owned:
-                    traced = len(owned) < _MODULES_TRACED
-                    owned[name] = traced and owns(root, name)
-                    source = python_source(root, name) if traced and owns is owns_python_module else None
-                    absences[name] = _absence(name, source)
-                if owned[name]:
-                    return None
-                causes[absences[name]] += max(1, sharing)
-        for form, message in _TOOLS:
-            if found := form.match(line):
-                causes[message.format(*found.groups())] += 1
-        sharing = sharing + 1 if line.startswith("FAIL  ") and line.endswith("]") else 0
+    causes = _causes(lines, root)
     return next(iter(causes)) if causes and causes.total() >= failures else None
 
 
-def _absence(name: str, source: Path | None) -> str:
-    if source is None:
-        return f"{name} is not installed"
-    return f"{source} is not on Python's path. Install the project, or set PYTHONPATH={source.parent}"
+def _causes(lines: list[str], root: Path) -> Counter[str]:
+    """Each thing that is missing, with how many failures it explains. Empty if one is the project's own."""
+    causes: Counter[str] = Counter()
+    absences: dict[str, str | None] = {}
+    sharing = 0  # vitest prints an error once, under all the files that share it
+    for line in lines:
+        for name, owns in ((found[1], owns) for form, owns in _MODULES if (found := form.match(line))):
+            if name not in absences:
+                traced = len(absences) < _MODULES_TRACED
+                absences[name] = _absence(root, name, owns) if traced else f"{name} is not installed"
+            if (absence := absences[name]) is None:
+                return Counter()
+            causes[absence] += max(1, sharing)
+        causes.update(text.format(*found.groups()) for form, text in _TOOLS if (found := form.match(line)))
+        sharing = sharing + 1 if line.startswith("FAIL  ") and line.endswith("]") else 0
+    return causes
+
+
+def _absence(root: Path, name: str, owns: Callable[[Path, str], bool]) -> str | None:
+    """None for a module of the project's own, whose loss is a breakage."""
+    if owns(root, name):
+        return None
+    if owns is owns_python_module and (source := python_source(root, name)):
+        return f"{source} is not on Python's path. Install the project, or set PYTHONPATH={source.parent}"
+    return f"{name} is not installed"
 
 
 def _missing_program(text: str, lines: list[str], exit_code: int | None) -> str | None:

@@ -86,7 +86,14 @@ def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) ->
         return Showing(again=[plain for plain, names in chosen.items() if spoilers.isdisjoint(names)])
     if outcome.exit_code != 0 or not ended:
         return Showing()
-    start = max(0.0, outcome.seconds - sum(sum(test.seconds.values()) for test in tests.values()))
+    return Showing(_passed(chosen, tests, outcome.seconds, len(plains)))
+
+
+def _passed(
+    chosen: dict[Plain, list[str]], tests: dict[str, _Test], seconds: float, commands: int
+) -> dict[Plain, Passed]:
+    """Of a run that ended well, the commands with a pass and no fault, and what each of them cost."""
+    start = max(0.0, seconds - sum(sum(test.seconds.values()) for test in tests.values()))
     # A shared fixture's time is booked on one test, but each command would pay for it.
     fixtures = sum(
         max((test.seconds.get(phase, 0) for test in tests.values()), default=0)
@@ -98,9 +105,9 @@ def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) ->
         if good and all(tests[name].clean for name in names):
             own = sum(sum(tests[name].seconds.values()) for name in names)
             passed[plain] = Passed(
-                good, len(names) - len(good), own + start / len(plains), own + start + fixtures
+                good, len(names) - len(good), own + start / commands, own + start + fixtures
             )
-    return Showing(passed)
+    return passed
 
 
 def _by_import_path(
