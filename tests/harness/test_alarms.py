@@ -93,8 +93,9 @@ def test_a_commit_on_a_clean_tree_puts_the_stall_off(repo, night):
     for _ in range(2):
         quiet_since = watch.alarms._quiet_since
         commit = repo.commit()
-        watch.until(lambda snapshot, commit=commit: snapshot.head.commit == commit)
-        assert watch.alarms._quiet_since > quiet_since
+        # A snapshot that was under way may have the new commit and still the old time.
+        while watch.until(bool).head.commit != commit or watch.alarms._quiet_since <= quiet_since:
+            pass
 
 
 def test_a_project_at_rest_does_not_stall(repo, night):
