@@ -22,7 +22,11 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
         last_round = False
         while not last_round:
             last_round = over.wait(_POLL_SECONDS)
-            for line in tail.read():
+            try:
+                lines = list(tail.read())
+            except OSError:  # the project was deleted, which the driver reports
+                return
+            for line in lines:
                 if line.source == "job":
                     clock = time.strftime("%H:%M:%S", time.localtime(line.time))
                     # A reader who left must not end the job.
