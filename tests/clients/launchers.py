@@ -147,7 +147,9 @@ class Codex(Client):
 
     def allow_mcp(self, root):
         path, table = root / ".codex/config.toml", "[mcp_servers.featledger]\n"
-        path.write_text(path.read_text().replace(table, f'{table}default_tools_approval_mode = "approve"\n'))
+        # Unless the server is required, Codex goes on without one that is slow to start.
+        settings = 'default_tools_approval_mode = "approve"\nrequired = true\nstartup_timeout_sec = 120\n'
+        path.write_text(path.read_text().replace(table, table + settings))
 
     @staticmethod
     def shell(command):

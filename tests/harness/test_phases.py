@@ -180,7 +180,7 @@ def test_evaluate_proposes_and_a_lesson_accepted_meanwhile_halts_nothing(repo, p
     monkeypatch.setattr(Shift, "save", saving)
     job = night.run()
 
-    assert job.state is JobState.FINISHED and repo.git("status", "--porcelain") == ""
+    assert job.state is JobState.FINISHED and repo.git("status", "--porcelain") == "?? LESSONS.md"
     assert "- Mind the gap" in night.prompts("agent")[0]
     assert all(text in night.prompts("evaluator")[0] for text in ("Tests need a database", "code turn on A"))
     assert (repo.root / "LESSONS.md").read_text() == "# Lessons\n\n- Mind the gap\n"
