@@ -105,8 +105,9 @@ async def test_a_parked_job_says_why_and_takes_a_pause_a_note_and_a_stop(repo, w
             assert "ledger: VCR 3/4 there" in person.text("job")
             assert "$1.50" in person.text("run")
             await person.press("x", "n", "P", "N")
-            await person.type("No\x15Use tan\x7fbs\r")
-            await person.sees("1 note for the next turn: Use tabs", "job")
+            await person.type("No\x15Use tan\x7fbs")
+            await person.press("!", "enter")
+            await person.sees("1 note for the next turn: Use tabs!", "job")
             await person.sees("P resume", "footer")
             assert requests(project, 2).pause and not requests(project, 2).stop
             await person.press("x", "y")
