@@ -130,17 +130,18 @@ def _set_status_line(lines: Lines, section: Section) -> bool:
     for number in range(section.last_line + 1, section.end + 1):
         line = lines[number]
         start = len(line) - len(re.sub(r"^\s*[-+*]\s+|^\s+", "", line))
-        if (field := STATUS.match(line[start:])) and (
-            old := _STATUS_WORDS.search(line, start + field.start(1))
-        ):
-            word = "Done" if any(map(str.isupper, old[0])) else "done"
-            words = old[0].rstrip()
-            gap = len(line[: old.start()].rstrip("`*_")) if line[old.start() - 1] != ":" else old.start()
-            lines[number] = (line[:gap] + _filler(words, word) + line[gap : old.start()] + word) + line[
-                old.start() + len(words) :
-            ]
+        field = STATUS.match(line[start:])
+        if field and (old := _STATUS_WORDS.search(line, start + field.start(1))):
+            lines[number] = _with_done(line[: old.start()], old[0].rstrip(), line[old.start() :])
             return True
     return False
+
+
+def _with_done(label: str, status: str, rest: str) -> str:
+    """`rest` opens with the old status. The filler goes before any bold or code marks around it."""
+    word = "Done" if any(map(str.isupper, status)) else "done"
+    gap = len(label.rstrip("`*_"))
+    return label[:gap] + _filler(status, word) + label[gap:] + word + rest.removeprefix(status)
 
 
 def _append(lines: Lines, found: Found, remark: str) -> None:

@@ -85,8 +85,7 @@ def split_checkbox(text: str) -> tuple[str | None, str]:
     return (box[1], text[box.end() :]) if box else (None, text)
 
 
-def read_outline(lines: list[str]) -> tuple[Section, int | None]:
-    """The top section, and the line of a code fence that never closes."""
+def _tokens(lines: list[str]) -> _Tokens:
     from markdown_it import MarkdownIt
 
     # Text stays as typed, and indentation alone does not make an entry a code sample.
@@ -95,6 +94,12 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
     lines = ["" if line.lstrip().startswith(">") else line for line in lines]
     tokens = _Tokens()
     parser.block.parse("\n".join(lines) + "\n", parser, {}, tokens)
+    return tokens
+
+
+def read_outline(lines: list[str]) -> tuple[Section, int | None]:
+    """The top section, and the line of a code fence that never closes."""
+    tokens = _tokens(lines)
     top = section = Section()
     open_fence, outer = None, (0, 0)
     items = [0]  # the lines of the list items around the token
@@ -106,17 +111,9 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
             items = [*items, line] if token.nesting > 0 else items[:-1]
         elif token.type == "fence" and token.map and token.content.count("\n") == token.map[1] - line:
             open_fence = open_fence or line
-        elif token.type == "table_open":
-            section.tables.append([])
-        elif token.type == "tr_open":
-            section.tables[-1].append(Row(line, [], []))
-        elif token.type not in ("inline", "html_block"):
-            continue
-        elif opener in ("th_open", "td_open"):
-            text, remark = split_remark(token.content)
-            section.tables[-1][-1].cells.append(text)
-            section.tables[-1][-1].remarks.extend(filter(None, [remark]))
-        elif token.content.startswith("<!--"):
+        elif token.type in ("table_open", "tr_open") or opener in ("th_open", "td_open"):
+            _extend_table(section.tables, token, line)
+        elif token.type not in ("inline", "html_block") or token.content.startswith("<!--"):
             continue
         elif tokens[index - (2 if token.type == "inline" else 1)].type == "list_item_open":
             box, text = split_checkbox(token.content)
@@ -131,6 +128,17 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
             section.prose.append(token.content)
     section.end = len(lines)
     return top, open_fence
+
+
+def _extend_table(tables: list[list[Row]], token: Any, line: int) -> None:
+    if token.type == "table_open":
+        tables.append([])
+    elif token.type == "tr_open":
+        tables[-1].append(Row(line, [], []))
+    else:
+        text, remark = split_remark(token.content)
+        tables[-1][-1].cells.append(text)
+        tables[-1][-1].remarks.extend(filter(None, [remark]))
 
 
 def _open_section(previous: Section, title: str, level: int, line: int) -> Section:

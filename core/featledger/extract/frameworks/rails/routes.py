@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ast_grep_py import SgNode
 
@@ -11,11 +11,11 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.frameworks.rails import devise
 from featledger.extract.frameworks.rails.controllers import Controllers
+from featledger.extract.frameworks.rails.scopes import Scope, guards_of, joined, narrowed
 from featledger.extract.languages import ruby
 from featledger.extract.languages.definitions import names_in
 from featledger.extract.languages.inflection import plural, singular, underscore
 from featledger.extract.languages.ruby import Call
-from featledger.extract.urls import segments_of
 
 _VERBS = ("get", "post", "put", "patch", "delete", "match", "root")
 _ACTIONS = (
@@ -31,22 +31,7 @@ _ACTIONS = (
 _BRANCHES = ("if", "unless", "elsif", "else", "then", "if_modifier", "unless_modifier", "case", "when")
 _GROUPS = ("constraints", "defaults", "devise_scope", "as", "unauthenticated", "localized", "shallow")
 _GROUPS_WITH_OPTIONS = ("scope", "namespace", "controller", "with_options")
-_INHERITED = ("only", "except", "to", "action", "via", "param", "path_names", "shallow", "concerns")
 _MAX_STEPS = 50_000  # concerns that each use the last one twice would never end
-
-
-@dataclass(frozen=True, slots=True)
-class _Scope:
-    file: str
-    path: str = ""
-    shallow_path: str = ""
-    module: str = ""
-    controller: str = ""
-    guards: tuple[str, ...] = ()
-    shallow: bool = False
-    places: dict[str, str] = field(default_factory=dict)  # the resource's member, collection and new paths
-    options: dict[str, SgNode] = field(default_factory=dict)
-    entered: tuple[str, ...] = ()  # the concerns, files and engines that we are inside
 
 
 def find(codebase: Codebase) -> Iterator[Route]:
@@ -61,11 +46,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
         for file, block in blocks if owner.lower().endswith("application") else ():
             if (folder := file.rpartition("config/")[0]) not in apps:
                 apps[folder] = _App(codebase, folder, drawn)
-            yield from apps[folder].walk(block, _Scope(file))
-
-
-def _join(*paths: str) -> str:
-    return "/".join(segments_of(*paths))
+            yield from apps[folder].walk(block, Scope(file))
 
 
 class _App:
@@ -82,7 +63,7 @@ class _App:
         settings = codebase.text(f"{folder}config/application.rb")
         self.api_only = bool(re.search(r"^\s*config\.api_only\s*=\s*true", settings, re.MULTILINE))
 
-    def walk(self, body: SgNode | None, scope: _Scope) -> Iterator[Route]:
+    def walk(self, body: SgNode | None, scope: Scope) -> Iterator[Route]:
         for node in parts(body):
             self.steps += 1
             if self.steps > _MAX_STEPS:
@@ -94,7 +75,7 @@ class _App:
                 call = ruby.as_call(node)
                 yield from self._follow(replace(call, options=scope.options | call.options), scope)
 
-    def _follow(self, call: Call, scope: _Scope) -> Iterator[Route]:
+    def _follow(self, call: Call, scope: Scope) -> Iterator[Route]:
         if call.name in _VERBS:
             yield from self._verb(call, scope)
         elif call.name in ("resources", "resource"):
@@ -103,14 +84,14 @@ class _App:
         elif call.name in scope.places:
             yield from self.walk(call.block, replace(scope, path=scope.places[call.name]))
         elif call.name in _GROUPS_WITH_OPTIONS:
-            if inner := _narrowed(call, scope):
+            if inner := narrowed(call, scope):
                 yield from self.walk(call.block, inner)
             elif scope.file not in self.codebase.unparsed:
                 self.codebase.report_unplaced([(scope.file, line_of(call.node))])
         elif call.name in (*_GROUPS, "authenticate", "authenticated"):
             shallow = scope.shallow or call.name == "shallow"
             yield from self.walk(
-                call.block, replace(scope, guards=scope.guards + _guards(call), shallow=shallow)
+                call.block, replace(scope, guards=scope.guards + guards_of(call), shallow=shallow)
             )
         elif call.name == "concern":
             self.concerns |= dict.fromkeys(call.words, call.block)
@@ -125,23 +106,23 @@ class _App:
         elif call.name == "devise_for":
             yield from self._devise(call, scope)
 
-    def _enter(self, name: str, body: SgNode | None, scope: _Scope) -> Iterator[Route]:
+    def _enter(self, name: str, body: SgNode | None, scope: Scope) -> Iterator[Route]:
         if name not in scope.entered:
             yield from self.walk(body, replace(scope, entered=(*scope.entered, name)))
 
-    def _concerns(self, names: list[str], scope: _Scope) -> Iterator[Route]:
+    def _concerns(self, names: list[str], scope: Scope) -> Iterator[Route]:
         for name in names:
             yield from self._enter(name, self.concerns.get(name), scope)
 
-    def _resource(self, call: Call, name: str, scope: _Scope) -> Iterator[Route]:
+    def _resource(self, call: Call, name: str, scope: Scope) -> Iterator[Route]:
         segment = call.option("path") if "path" in call.options else name
         if segment is None:
             return
         many, param = call.name == "resources", call.option("param") or "id"
         shallow = call.options["shallow"].text() == "true" if "shallow" in call.options else scope.shallow
-        member = nested = collection = _join(scope.path, segment)
+        member = nested = collection = joined(scope.path, segment)
         if many:
-            base = _join(scope.shallow_path, segment) if shallow and scope.places else collection
+            base = joined(scope.shallow_path, segment) if shallow and scope.places else collection
             member, nested = f"{base}/:{param}", f"{base}/:{singular(call.option('as') or name)}_{param}"
         renamed = {
             key: ruby.literal(word) for key, word in ruby.pairs(call.options.get("path_names")).items()
@@ -149,7 +130,7 @@ class _App:
         inner = replace(
             scope,
             path=nested,
-            module=_join(scope.module, call.option("module") or ""),
+            module=joined(scope.module, call.option("module") or ""),
             controller=call.option("controller") or (name if many else plural(name)),
             shallow=shallow,
             places={
@@ -164,10 +145,10 @@ class _App:
         for action, method, place in _ACTIONS:
             no_form = self.api_only and action in ("new", "edit") and "only" not in call.options
             if call.admits(action) and (many or action != "index") and not no_form:
-                path = _join(inner.places[place], renamed.get("edit") or "edit" if action == "edit" else "")
+                path = joined(inner.places[place], renamed.get("edit") or "edit" if action == "edit" else "")
                 yield from self._route(call, inner, method, path, inner.controller, action)
 
-    def _verb(self, call: Call, scope: _Scope) -> Iterator[Route]:
+    def _verb(self, call: Call, scope: Scope) -> Iterator[Route]:
         first = call.arrow[0] if call.arrow else next(iter(call.arguments), None)
         target = call.arrow[1] if call.arrow else call.options.get("to")
         written = ruby.literal(first)
@@ -176,7 +157,7 @@ class _App:
         segment = call.option("path") if "path" in call.options else written
         if written is None or segment is None:
             return
-        path = _join(scope.places.get(call.option("on") or "", scope.path), segment)
+        path = joined(scope.places.get(call.option("on") or "", scope.path), segment)
         controller = call.option("controller") or scope.controller
         action = call.option("action") or written.replace("(.:format)", "").strip("/").replace("-", "_")
         if to := ruby.literal(target):
@@ -195,32 +176,32 @@ class _App:
             elif verb not in ("head", "options"):
                 yield from self._route(call, scope, method, path, controller, action)
 
-    def _mount(self, call: Call, scope: _Scope) -> Iterator[Route]:
+    def _mount(self, call: Call, scope: Scope) -> Iterator[Route]:
         app = call.arrow[0] if call.arrow else next(iter(call.arguments), None)
         at = ruby.literal(call.arrow[1]) if call.arrow else call.option("at")
         if app is None or at is None:
             return
-        name, path = app.text().lstrip(":"), _join(scope.path, at)
+        name, path = app.text().lstrip(":"), joined(scope.path, at)
         if name not in self.engines:
             yield from self._once(self._plain(call, scope, "ANY", path, name))
         for file, block in self.engines.get(name, ()):
             module = underscore(name.rpartition("::")[0])
-            inner = _Scope(file, path, path, module, guards=scope.guards, entered=scope.entered)
+            inner = Scope(file, path, path, module, guards=scope.guards, entered=scope.entered)
             yield from self._enter(name, block, inner)
 
-    def _devise(self, call: Call, scope: _Scope) -> Iterator[Route]:
+    def _devise(self, call: Call, scope: Scope) -> Iterator[Route]:
         for name in call.words:
             for method, path, controller, action in devise.routes(self.codebase, call, name):
                 own = controller == "registrations" and action in ("edit", "update", "destroy")
                 guards = ("authenticate_scope!",) if own or action == "destroy" else ()
                 inner = replace(scope, guards=scope.guards + guards)
                 handler = f"devise/{controller}#{action}"
-                yield from self._once(self._plain(call, inner, method, _join(scope.path, path), handler))
+                yield from self._once(self._plain(call, inner, method, joined(scope.path, path), handler))
 
     def _route(
-        self, call: Call, scope: _Scope, method: str, path: str, name: str, action: str
+        self, call: Call, scope: Scope, method: str, path: str, name: str, action: str
     ) -> Iterator[Route]:
-        name = name[1:] if name.startswith("/") else _join(scope.module, name)
+        name = name[1:] if name.startswith("/") else joined(scope.module, name)
         route = self._plain(call, scope, method, path, f"{name}#{action}")
         if not (controller := self.controllers.get(name)):
             if name.startswith(("rails/", "active_storage/", "devise/")):
@@ -235,7 +216,7 @@ class _App:
                 route = replace(route, file=body.file, line=body.line, doc=body.doc)
             yield from self._once(route)
 
-    def _plain(self, call: Call, scope: _Scope, method: str, path: str, handler: str) -> Route:
+    def _plain(self, call: Call, scope: Scope, method: str, path: str, handler: str) -> Route:
         path = re.sub(r"/(\(+)/?", r"\1/", f"/{path}".replace("(.:format)", ""))
         line = line_of(call.node)
         return Route(
@@ -246,35 +227,3 @@ class _App:
         if (key := (route.method, route.path, route.handler)) not in self.seen:
             self.seen.add(key)
             yield route
-
-
-def _narrowed(call: Call, scope: _Scope) -> _Scope | None:
-    """The scope inside a block; None where its path is not written out."""
-    first = "/".join(call.words) if len(call.words) == len(call.arguments) else None
-    segment = call.option("path") if "path" in call.options else "" if call.name == "controller" else first
-    if "path" in call.options and call.options["path"].kind() == "nil":
-        segment = ""
-    if segment is None:
-        return None
-    namespace = call.words[:1] if call.name == "namespace" else []
-    shallow_path = call.option("shallow_path") or ("" if scope.places else segment)
-    return replace(
-        scope,
-        path=_join(scope.path, segment),
-        shallow_path=_join(scope.shallow_path, shallow_path),
-        module=_join(scope.module, call.option("module") or "".join(namespace)),
-        controller=(first if call.name == "controller" else call.option("controller")) or scope.controller,
-        guards=(*scope.guards, *namespace, *_guards(call)),
-        options={key: value for key, value in call.options.items() if key in _INHERITED},
-    )
-
-
-def _guards(call: Call) -> tuple[str, ...]:
-    """From `authenticate :user, ->(user) { user.admin? }` and `constraints AdminOnly.new`."""
-    tests = call.arguments if call.name in ("constraints", "authenticate", "authenticated") else []
-    tests = [*tests, *filter(None, [call.options.get("constraints")])]
-    names = [name for test in tests if test.kind() != "hash" for name in names_in(test, "ruby")]
-    logins = (
-        [f"authenticate_{who}!" for who in call.words or ["user"]] if call.name.startswith("auth") else []
-    )
-    return (*logins, *(name for name in names if name[0].isupper() or name.endswith("?")))
