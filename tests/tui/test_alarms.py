@@ -30,6 +30,9 @@ async def test_a_stall_stays_in_the_headline_until_something_moves(repo, workben
         await person.press("j")
         await person.until(lambda: not person.toasts)
         assert "! stalled" in person.text("headline")
+        # Or the next stall would come before a busy machine had shown this one gone.
+        repo.write(".featledger.toml", "stall = 600\n")
+        await person.until(lambda: person.app.main.snapshot.config.stall == 600)
         repo.edit("F1", status="blocked")
         await person.stops_seeing("stalled", "headline")
 
