@@ -6,6 +6,7 @@ import importlib
 import os
 import pkgutil
 import platform
+import signal
 import sys
 import time
 from pathlib import Path
@@ -48,6 +49,7 @@ def _arguments() -> argparse.Namespace:
 def main() -> None:
     args, began = _arguments(), time.monotonic()
     sys.stdout.reconfigure(line_buffering=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the measured programs are ended too
     for source in ("core", "tui"):  # as an install does
         compileall.compile_dir(Path(__file__).parent.parent / source, quiet=1)
     machine = f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}"

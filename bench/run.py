@@ -1,7 +1,7 @@
 """One run of the benchmark: what was asked for, and the projects that its sections share."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
@@ -21,6 +21,7 @@ class Run:
     sizes: list[int]
     chosen_rounds: int | None
     minutes: float
+    _ready: set[int] = field(default_factory=set)
 
     def rounds(self, usual: int) -> int:
         return self.chosen_rounds or usual
@@ -50,6 +51,9 @@ class Run:
             draft = Path(mkdtemp(dir=self.built))
             worked.build(draft, size)
             draft.rename(original)
+        if size not in self._ready:
+            worked.cache_history(original)
+            self._ready.add(size)
         shutil.copytree(original, root, dirs_exist_ok=True)
         git(root, "update-index", "-q", "--refresh")
         worked.check(root, size)

@@ -32,7 +32,11 @@ def build(root: Path, size: int) -> None:
     (root / "module_0.py").write_text(module_text(-1))
     commit_all(root, "Tidy up")
     _record_runs(root)
-    timed([FEATLEDGER, "log", "--json"], root, patience=600)  # caches the replay, as any earlier sitting has
+
+
+def cache_history(root: Path) -> None:
+    """As any earlier sitting has. A kept project needs it again whenever the replay's source has changed."""
+    timed([FEATLEDGER, "log", "--json"], root, patience=600)
 
 
 def check(root: Path, size: int) -> None:
