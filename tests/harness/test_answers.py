@@ -13,6 +13,7 @@ from featledger.harness.jobs.answers import read_plan, read_proposals, read_revi
         "## Changes\nAdds search.\n\n**Verdict:** Approve",
         "It is sound.\n\n## Verdict\n\nApproved.\n\nThanks",
         "LGTM",
+        'Guests get {"approved": false}, rightly.\n{"verdict": "approve", "comments": []}',
     ],
 )
 def test_an_approval(answer):
@@ -44,6 +45,11 @@ def test_work_sent_back(answer):
         '{"verdict": "approve", "comments": ["cut o',
         'Verdict: changes\nThe fixture holds {"verdict": "approve"}',
         '{"a": ' * 5000,
+        '\\"' * 128_000,
+        'The handler returns {"approved": true} for every user. Mend that.',
+        'It returns {"approved": true} always.\n{"verdict": "needs work"}',
+        'The fixture holds {"verdict": "approve"}.\n{"verdict": "changes", "comments": ["no "hi" here"]}',
+        "Verdict: approve\nOn second thought:\nFinal verdict: do not merge",
     ],
     ids=lambda answer: answer[:30],
 )
@@ -70,6 +76,13 @@ def test_a_plan_among_prose():
 )
 def test_a_broken_plan_is_no_plan(answer):
     assert read_plan(answer) is None
+
+
+def test_an_example_is_not_taken_for_the_answer():
+    assert read_plan('Notes look like [{"title": "Milk"}]. What should sharing mean?') is None
+    (item,) = read_plan('{"items": [{"description": "A", "steps": [null]}]}\nIt gives:\n[{"id": 1}]').items
+    assert (item.description, item.steps) == ("A", ())
+    assert read_proposals('{"lessons": ["Real"]}\nI ran ["pytest", "-q"].') == ["Real"]
 
 
 def test_lessons():

@@ -40,6 +40,13 @@ def test_a_flip_by_hand_is_no_way_out_but_a_block_is(repo, project):
     assert "featledger claim 'F 2' --note" in answer({"event": "stop", "cwd": str(repo.root)}, "pi")["text"]
 
 
+def test_only_a_jobs_coder_is_sent_back(repo, project, monkeypatch):
+    monkeypatch.setenv("FEATLEDGER_PHASE", "plan")
+    assert stop(repo) is None
+    monkeypatch.setenv("FEATLEDGER_PHASE", "code")
+    assert stop(repo)
+
+
 def test_without_progress_the_agent_is_soon_let_go(repo, project):
     assert [bool(stop(repo)) for _ in range(IDLE_SEND_BACKS + 2)] == [True] * IDLE_SEND_BACKS + [False] * 2
     assert "F1 unfinished" in logged(repo, "stopped")[0]

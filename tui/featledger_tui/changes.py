@@ -6,7 +6,7 @@ from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import shorten
 from featledger.model.view import Entry, Snapshot, list_ids
-from featledger_tui.looks import standing_word
+from featledger_tui.looks import spaced, standing_word
 
 _ECHO_SECONDS = 3
 Move = tuple[Entry, Entry]  # as it was, and as it is
@@ -58,4 +58,7 @@ def name_moves(moves: list[Move]) -> str:
     if len(moves) > 1:
         return f"{shorten(list_ids([entry for _, entry in moves]), 40)} changed status"
     was, entry = moves[0]
-    return f"{shorten(entry.id, 20)}: {standing_word(was)} → {standing_word(entry)}"
+    before, after = standing_word(was), standing_word(entry)
+    if before == after:  # a regression stays one when it is started or blocked
+        before, after = spaced(was.state), spaced(entry.state)
+    return f"{shorten(entry.id, 20)}: {before} → {after}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from featledger.model.items import digest
+from featledger.store.folders import make_folder
 
 
 class Cache:
@@ -32,7 +33,7 @@ class Cache:
             return
         body = json.dumps(self._tables, separators=(",", ":")).encode()
         with suppress(OSError):
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(self._file.parent)
             with tempfile.TemporaryDirectory(dir=self._file.parent, prefix="history-") as folder:
                 draft = Path(folder, "draft")
                 draft.write_bytes(_seal(body) + b"\n" + body)

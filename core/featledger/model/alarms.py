@@ -43,7 +43,7 @@ def job_alarm(before: Job | None, job: Job) -> Alarm | None:
         )
     # What has a time to it, as a usage limit does, needs nobody.
     if job.state is JobState.PARKED and job.until is None:
-        return Alarm("job_waits", f"Job {job.number} waits: {reason}")
+        return Alarm("job_waits", f"Job {job.number} is parked. {reason}")
     return None
 
 

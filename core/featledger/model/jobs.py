@@ -1,5 +1,6 @@
 """A job: one run of the agent loop. All of it is stored as JSON: add fields with defaults, rename none."""
 
+import time
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -100,6 +101,8 @@ class Job:
     phase: Phase = Phase.SMOKE
     since: float = 0.0  # when it entered this state and phase
     key: str | None = None  # the item in hand
+    attempt: int = 0  # the try at the work in hand, from 1; an item that is taken again starts afresh
+    attempts_allowed: int = 0
     reason: str = ""  # why it is parked, or why it ended
     until: float | None = None  # when a parked job goes on, if that is known
     seconds: float = 0.0  # at work, up to `since`
@@ -120,6 +123,19 @@ class Job:
     def cost(self) -> float | None:
         known = [turn.cost for turn in self.turns if turn.cost is not None]
         return sum(known) if known else None
+
+    @property
+    def time_at_work(self) -> float:
+        running = self.state is JobState.RUNNING and self.since
+        return self.seconds + (max(0, time.time() - self.since) if running else 0)
+
+    @property
+    def passed(self) -> int:
+        return sum(work.result == "passed" for work in self.work)
+
+    @property
+    def in_hand(self) -> Work | None:
+        return next((work for work in self.work if work.key == self.key), None)
 
     @property
     def awaits_resume(self) -> bool:

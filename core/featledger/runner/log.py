@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from featledger.runner.screen import gap_notice, screen_lines, whole_characters, without_colour
+from featledger.store.folders import make_folder
 
 LOG_BYTES = 2_000_000
 _HALF = LOG_BYTES // 2
@@ -24,7 +25,7 @@ class RunLog:
         self._saved = 0
         self._next_rewrite = 0.0
         with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             path.write_bytes(b"")
 
     def add(self, chunk: bytes) -> None:

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from featledger.harness.jobs.worktree import parting_commands
-from featledger.model.jobs import Job, JobState, Work
+from featledger.model.jobs import Job, Work
 from featledger.model.text import duration, one_line, plural, shorten
 from featledger.model.view import Vcr
 from featledger_cli.render.page import console, literal, look, print_pairs, spoken
@@ -43,7 +43,7 @@ def print_jobs(jobs: Sequence[Job]) -> None:
             f"{passed}/{len(job.work)}",
             Vcr(job.proven, job.activated),
             job.tries(),
-            duration(_seconds(job)),
+            duration(job.time_at_work),
             "–" if job.cost is None else f"${job.cost:.2f}",
             shorten(job.setup.agent, 18),
         )
@@ -60,7 +60,7 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     yield "Agent", literal(shorten(job.setup.agent, 200))
     if job.work:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
-    spent = [plural(job.tries(), "coding turn"), duration(_seconds(job))]
+    spent = [plural(job.tries(), "coding turn"), duration(job.time_at_work)]
     yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [f"${job.cost:.2f}"])))
     yield "VCR", literal(str(Vcr(job.proven, job.activated)))
     for note in job.notes:
@@ -97,7 +97,3 @@ def _work(job: Job, work: Work) -> Text:
         literal(f"{one_line(work.id)} {shorten(work.title, 40)}  "),
         literal(", ".join(facts), "dim"),
     )
-
-
-def _seconds(job: Job) -> float:
-    return job.seconds + (time.time() - job.since if job.state is JobState.RUNNING else 0)

@@ -41,10 +41,10 @@ def worktree_line(job: Job, width: int, more: str = "") -> Content:
 
 def _summary(job: Job, width: int) -> Content:
     setup = job.setup
-    figures = [f"{words.passed(job)} passed"]
+    figures = [f"{job.passed} passed"]
     if setup.max_iterations:
         figures.append(f"{job.tries()} of {setup.max_iterations} turns")
-    figures.append(words.spent(words.time_at_work(job)))
+    figures.append(words.spent(job.time_at_work))
     if setup.max_minutes:
         figures[-1] += f" of {setup.max_minutes:g} min"
     if job.cost is not None or setup.max_cost:
@@ -74,14 +74,11 @@ def _phases(job: Job, width: int) -> Content:
 
 
 def _item(job: Job, room: int) -> Content:
-    work = words.in_hand(job)
+    work = job.in_hand
     if work is None:
         return Content()
-    # A turn is counted as it ends, a moment before the phase changes.
-    counted = job.state is JobState.RUNNING and any(turn.started >= job.since for turn in job.turns[-1:])
-    number = max(1, job.tries(work.key) + (job.phase is Phase.CODE and not counted))
-    # An item that is taken again gets fresh tries, and so may pass the limit in all.
-    attempt = f"try {number}" + f" of {job.setup.tries}" * (number <= job.setup.tries)
+    number = max(1, job.attempt)
+    attempt = f"try {number} of {job.attempts_allowed or job.setup.tries}"
     name = line(shorten(work.id, 16), f"bold {BUSY}")
     tail = Content.styled(attempt, WARN if number > 1 else DIM)
     if job.state is JobState.RUNNING:

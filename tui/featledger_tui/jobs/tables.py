@@ -123,21 +123,21 @@ def _figures(job: Job) -> tuple[str, ...]:
     return (
         "+".join(_BRIEFLY.get(phase, words.phase_name(phase)) for phase in job.setup.phases) or "–",
         words.vcr(job),
-        f"{words.passed(job)}/{len(job.work)}",
+        f"{job.passed}/{len(job.work)}",
         str(job.tries()),
-        words.spent(words.time_at_work(job)),
+        words.spent(job.time_at_work),
         words.money(job.cost),
     )
 
 
 def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
-    setup, passed = job.setup, words.passed(job)
+    setup, passed = job.setup, job.passed
     yield Content.assemble(words.state_label(job), "  ", line(job.reason))
     if setup.description:
         yield prose(setup.description, "bold")
     if passed:
         cost = f", {words.money(job.cost / passed)}" if job.cost is not None else ""
-        each = f"{job.tries() / passed:.1f} tries, {words.spent(words.time_at_work(job) / passed)}{cost}"
+        each = f"{job.tries() / passed:.1f} tries, {words.spent(job.time_at_work / passed)}{cost}"
         yield fact("Per pass", each)
     limits = [
         f"{setup.tries} {'try' if setup.tries == 1 else 'tries'} an item",

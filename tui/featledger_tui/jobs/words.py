@@ -53,21 +53,8 @@ def money(cost: float | None) -> str:
     return "–" if cost is None else f"${cost:.2f}"
 
 
-def time_at_work(job: Job) -> float:
-    running = job.state is JobState.RUNNING and job.since
-    return job.seconds + (max(0, time.time() - job.since) if running else 0)
-
-
-def passed(job: Job) -> int:
-    return sum(work.result == "passed" for work in job.work)
-
-
 def vcr(job: Job) -> str:
     return f"{job.proven}/{job.activated}" if job.activated else "–"
-
-
-def in_hand(job: Job) -> Work | None:
-    return next((work for work in job.work if work.key == job.key), None)
 
 
 def is_elsewhere(job: Job, snapshot: Snapshot) -> bool:
@@ -85,6 +72,6 @@ def badge(job: Job) -> Content:
     name = Content.assemble(label[:2], f"job {job.number} ")
     if job.state is not JobState.RUNNING or job.pausing:
         return name + label[2:] + (Content.styled(f" until {when(job.until)}", DIM) if job.until else "")
-    work = in_hand(job)
+    work = job.in_hand
     doing = line(f"{phase_name(job.phase)} {work.id if work else ''}", f"bold {BUSY}")
     return name + doing.truncate(20, ellipsis=True)

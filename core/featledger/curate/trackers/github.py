@@ -1,7 +1,6 @@
 """GitHub's issues, from `gh` or from JSON that it or the REST API gave."""
 
 import json
-import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -10,10 +9,9 @@ from typing import Any
 
 from featledger.curate.trackers.issue import GITHUB, MAX_ISSUES, Issue, TrackerError
 from featledger.model.text import shorten
+from featledger.repo.gh import is_logged_out, run_gh
 
 _GH_SECONDS = 600
-_GH_NOT_LOGGED_IN = 4
-_GH_COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into its JSON
 _EXPORT = "Save them with `gh issue list --limit 1000 --json number,title,url,state`."
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # each of several joined files may have a byte order mark
@@ -23,24 +21,15 @@ _API = re.compile(r"(?<=://)api\.([^/]+)/repos/|/api/v3/repos/")
 
 def fetch_issues(folder: Path, repository: str, *, closed: bool) -> list[Issue]:
     """With no repository, gh takes the one that `folder` belongs to. It pages until it has `--limit`."""
-    command = ["gh", "issue", "list", "--state", "all" if closed else "open", "--limit", str(MAX_ISSUES + 1)]
+    command = ["issue", "list", "--state", "all" if closed else "open", "--limit", str(MAX_ISSUES + 1)]
     command += ["--json", "number,title,url,state", *(["--repo", repository] if repository else [])]
     try:
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            env={name: value for name, value in os.environ.items() if name not in _GH_COLOURS},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_GH_SECONDS,
-        )
+        done = run_gh(folder, command, _GH_SECONDS)
     except FileNotFoundError as error:
         raise TrackerError("`gh`, the GitHub CLI, is not on PATH. Install it, or import a file.") from error
     except subprocess.TimeoutExpired as error:
         raise TrackerError(f"`gh` did not finish in {_GH_SECONDS // 60} minutes.") from error
-    if done.returncode == _GH_NOT_LOGGED_IN:
+    if is_logged_out(done):
         raise TrackerError("`gh` is not logged in. Run `gh auth login`.")
     if done.returncode:
         raise TrackerError(

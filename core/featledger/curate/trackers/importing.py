@@ -15,6 +15,7 @@ from featledger.notes.backlog.outline import Row
 from featledger.notes.backlog.reading import BACKLOG_BYTES, parse_for_editing
 from featledger.notes.source import read_end
 from featledger.snapshot import Project
+from featledger.store.folders import make_folder
 
 
 class Skip(StrEnum):
@@ -31,7 +32,7 @@ class Outcome:
 
 def import_issues(project: Project, issues: Sequence[Issue], *, closed: bool = False) -> Outcome:
     require_writable(project)
-    project.store.folder.mkdir(parents=True, exist_ok=True)
+    make_folder(project.store.folder)
     with (project.store.folder / "import.lock").open("w") as lock:
         # Two imports at once would each find the same issues new.
         fcntl.flock(lock, fcntl.LOCK_EX)

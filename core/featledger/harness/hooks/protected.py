@@ -23,6 +23,7 @@ from featledger.snapshot import Project
 from featledger.snapshot.settings import parse_config, read_config
 from featledger.store.accepted import accepted_versions
 from featledger.store.codec import to_config
+from featledger.store.folders import make_folder
 
 # It can switch all hooks off. It is not watched: Claude Code writes it when a person allows a tool.
 _LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -140,7 +141,7 @@ class Watch:
         }
         # Without a store that can be written the guards still deny; each call then merely looks afresh.
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             with tempfile.NamedTemporaryFile("w", dir=folder, prefix="watch-", delete=False) as file:
                 json.dump(watch | more, file)
             os.replace(file.name, watch_path(str(folder), protection.root))

@@ -1,6 +1,7 @@
 """Sending back an agent that would stop with its item unfinished, but never for ever."""
 
 import json
+import os
 import shlex
 import time
 from contextlib import suppress
@@ -34,6 +35,9 @@ class _Count:
 
 
 def judge_stop(project: Project, session: str) -> Stop:
+    # A job's planner, reviewer or evaluator may not build, and its last words are its answer.
+    if (phase := os.environ.get("FEATLEDGER_PHASE", "")) in ("plan", "review", "evaluate"):
+        return Stop(False, f"Stopped after its {phase} turn")
     snapshot = take_snapshot(project)
     record = project.store.folder / "stops" / f"{digest(str(project.root), session)}.json"
     entry = _unfinished(snapshot)

@@ -11,12 +11,14 @@ from featledger.model.wording import Wording
 
 _MOST_TRIES = 500  # each failed parse may scan the whole answer
 _OPENING = re.compile(r'\[\s*[{"]|\{\s*"')
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[\]}])')
+# A string may be left open, or each quote in it would start another scan to the end of the line.
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[\]}])')
 _APPROVES = re.compile(r"approved?|lgtm|accept(ed)?|true")
 _SENDS_BACK = re.compile(
     r"((requests?|needs) )?changes?( (requested|needed|required))?|reject(ed)?|revise|not approved|false"
 )
 _VERDICT_LABEL = re.compile(r"^(final |my )?(verdict|decision) ")
+_ANY_VERDICT = re.compile(r"""\bverdict["'*]*+ ?:["'*\s]*+([^"\n]*)""", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 
 
@@ -32,7 +34,7 @@ class Review(NamedTuple):
 
 def read_plan(answer: str) -> Plan | None:
     """The last one, since drafts come before the final answer."""
-    for start, value in reversed(list(_values(answer))):
+    for start, value in _likeliest_first(answer):
         found = value if isinstance(value, list) else _field(value, "items", "features")
         if isinstance(found, list) and (found is not value or all(isinstance(each, dict) for each in found)):
             items = list(map(_wording, found))
@@ -44,9 +46,13 @@ def read_plan(answer: str) -> Plan | None:
 
 def read_review(answer: str) -> Review | None:
     """An approval counts only if nothing else in the answer sends the work back."""
+    values = [value for _, value in _values(answer)]
+    # Code under review may well hold {"approved": true}, so only the closing object may use such a key.
+    closing = values[-1:] if answer.rstrip("` \r\n").endswith("}") else []
+    judged = [value for value in values if _field(value, "verdict") is not None] or closing
     reviews = [
         Review(approved, _texts(_field(value, "comments", "comment")))
-        for _, value in _values(answer)
+        for value in judged
         if (approved := _verdict(str(_field(value, "verdict", "decision", "approved")))) is not None
     ]
     lines = [_words(line) for line in answer.splitlines() if _words(line)]
@@ -56,16 +62,24 @@ def read_review(answer: str) -> Review | None:
     if not reviews or (reviews[-1].approved and not all(review.approved for review in reviews)):
         return None
     last = reviews[-1]
+    # The last word may be in broken JSON, or in terms that we do not know.
+    if last.approved and not all(map(_verdict, _ANY_VERDICT.findall(answer)[-1:])):
+        return None
     return last if last.approved or last.comments else Review(False, [printable(answer).strip()])
 
 
 def read_proposals(answer: str) -> list[str] | None:
-    for _, value in reversed(list(_values(answer))):
+    for _, value in _likeliest_first(answer):
         found = value if isinstance(value, list) else _field(value, "lessons", "insights")
         if isinstance(found, list | str):
             worded = (_field(each, "text", "lesson") or each for each in _as_list(found))
             return list(map(one_line, _texts(list(worded))))
     return None
+
+
+def _likeliest_first(answer: str) -> list[tuple[int, Any]]:
+    """Objects before bare lists, and the last first."""
+    return sorted(_values(answer), key=lambda found: (isinstance(found[1], list), -found[0]))
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
@@ -82,8 +96,9 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         except (ValueError, RecursionError):
             return
         else:
-            # As in `row["id"]`, an index in prose is no list.
-            if not (isinstance(value, list) and re.match(r"[\w\])]", text[max(0, opening.start() - 1)])):
+            # A list within a sentence is an example, or an index as in `row["id"]`.
+            lead = text[: opening.start()].rpartition("\n")[2]
+            if isinstance(value, dict) or not lead.strip():
                 yield opening.start(), value
 
 
@@ -101,6 +116,7 @@ def _texts(value: object) -> list[str]:
     texts = (
         ": ".join(map(str, each.values())) if isinstance(each, dict) else str(each)
         for each in _as_list(value)
+        if each is not None
     )
     return [printable(text).strip() for text in texts if text.strip()]
 

@@ -35,6 +35,7 @@ def step(shift: Shift) -> Phase:
         driving.take_back(shift.project, {entry.key: State.ACTIVE}, task["before"]["regressed"])
     name = "code" if entry else "repair"
     prompt = prompt_for(shift, name, entry, failure=task["failure"], comments=task["comments"])
+    shift.save(attempt=used + 1, attempts_allowed=allowed)
     shift.say("job", f"Try {used + 1} of {allowed}")
     reply = shift.turn(Phase.CODE, prompt, entry)
     task["summary"] = shorten(reply.message, _SUMMARY_LENGTH)

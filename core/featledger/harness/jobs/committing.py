@@ -146,7 +146,7 @@ def _close(shift: Shift, result: str, commit: str | None = None, aside: str | No
     )
     shift.look()
     del shift.progress["task"]
-    shift.save(work=tuple(closed), key=None, phase=Phase.SMOKE)
+    shift.save(work=tuple(closed), key=None, attempt=0, phase=Phase.SMOKE)
 
 
 def _work(shift: Shift) -> Work | None:

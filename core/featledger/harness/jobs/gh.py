@@ -11,11 +11,9 @@ from urllib.parse import quote, urlsplit
 
 from featledger.model.errors import FeatledgerError
 from featledger.model.text import shorten
-from featledger.repo.git import own_environment
+from featledger.repo.gh import is_logged_out, run_gh
 
 _SECONDS = 120
-_NOT_LOGGED_IN = 4
-_COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into its JSON
 _METHODS = {
     "mergeCommitAllowed": "--merge",
     "rebaseMergeAllowed": "--rebase",
@@ -209,22 +207,12 @@ def _ask(folder: Path, *arguments: str) -> Any:
 
 def _run(folder: Path, *arguments: str, text: str = "") -> str:
     try:
-        done = subprocess.run(
-            ["gh", *arguments],
-            cwd=folder,
-            env={name: value for name, value in own_environment().items() if name not in _COLOURS},
-            input=text,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_SECONDS,
-        )
+        done = run_gh(folder, arguments, _SECONDS, text)
     except FileNotFoundError as error:
         raise RemoteError("`gh`, the GitHub CLI, is not on PATH.") from error
     except subprocess.TimeoutExpired as error:
         raise RemoteError("`gh` timed out.") from error
-    # Exit 4 means that it has no token. One that has expired is an ordinary failure.
-    if done.returncode == _NOT_LOGGED_IN or (done.returncode and "HTTP 401" in done.stderr):
+    if is_logged_out(done):
         raise NotLoggedIn
     if done.returncode:
         raise RemoteError(f"`gh` failed: {shorten(done.stderr, 300).rstrip('.')}.")

@@ -3,7 +3,7 @@
 import math
 import time
 
-from featledger.model.jobs import Ending, Job, JobState, Phase
+from featledger.model.jobs import Ending, Job, Phase
 from featledger.model.text import plural
 
 REPAIRS = 3
@@ -14,8 +14,7 @@ _FAILED_ITEMS = 3
 
 
 def seconds_left(job: Job) -> float:
-    running = time.time() - job.since if job.state is JobState.RUNNING else 0
-    return job.setup.max_minutes * 60 - job.seconds - running if job.setup.max_minutes else math.inf
+    return job.setup.max_minutes * 60 - job.time_at_work if job.setup.max_minutes else math.inf
 
 
 def reached(job: Job, phase: Phase) -> str | None:

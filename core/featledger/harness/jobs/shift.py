@@ -59,8 +59,8 @@ class Shift:
             self.say("error", problem)
 
     def say(self, kind: Kind, text: str, source: str = "job") -> None:
-        held = next((work.id for work in self.job.work if work.key == self.job.key), None)
-        add_activity(feed_path(self.project, self.job.number), source, kind, text, held)
+        held = self.job.in_hand
+        add_activity(feed_path(self.project, self.job.number), source, kind, text, held.id if held else None)
 
     def look(self) -> Snapshot:
         """A snapshot, whose VCR goes into the next save."""

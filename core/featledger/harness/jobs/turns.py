@@ -94,7 +94,7 @@ def _run(shift: "Shift", phase: Phase, prompt: str, entry: Entry | None) -> Repl
         progress["limited"] = {"until": limits.usage_wait_ends(reply.resets_at, waits), "waits": waits + 1}
     turn = Turn(phase, began, time.time() - began, ending, key, id, reply.cost, reply.tokens, reply.problem)
     shift.save(turns=(*job.turns, turn))
-    if reply.problem:
+    if reply.problem and reply.ending is not Ending.CANCELLED:
         shift.say("error", reply.problem)
     _close(shift, lambda path: False)
     # A reviewer sees a note too, but it is meant for the one who acts on it.

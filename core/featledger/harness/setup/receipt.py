@@ -10,6 +10,7 @@ from pathlib import Path
 from featledger.harness.setup.changes import Change
 from featledger.model.items import digest
 from featledger.snapshot import Project
+from featledger.store.folders import make_folder
 
 
 class Receipt:
@@ -41,7 +42,7 @@ class Receipt:
         self._save()
 
     def _save(self) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._path.parent)
         # It holds copies of settings, which may be private.
         with open(self._path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             json.dump(self._rows, file)

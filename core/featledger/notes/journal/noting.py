@@ -42,8 +42,8 @@ def _note(like: Marker | None, its_line: str, text: str, now: datetime, headline
         before, after = shape.groups() if shape else ("- ", "")
         words = " ".join((f"{printable(headline)}. {text}" if headline else text).split())
         return [f"{before}{stamp}{after} {NOTE_LEAD}{escape(words)}"]
-    # The reader knows our entries, whose Markdown is escaped, by how their titles end.
-    title = stamp + f" - {escape(one_line(headline))}" * bool(headline) + NOTE_TITLE
+    # The reader knows our entries, whose Markdown is escaped, by their titles.
+    title = stamp + (f" - {escape(one_line(headline))}" if headline else NOTE_TITLE)
     if like and like.level == BANNER:
         edge = found[0] if (found := _BANNER_EDGE.match(its_line)) else "==="
         title = f"{edge} {title} {edge}"

@@ -1,5 +1,6 @@
 """The journal, split into entries and turned so that the newest comes first."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
@@ -13,6 +14,7 @@ from featledger.notes.source import MAX_LINES, read_end
 
 JOURNAL_BYTES = 1_000_000
 NOTE_TITLE = " - Note"  # after the date of a person's note
+_OUR_TITLE = re.compile(rf"{NOTE_TITLE}$|^[\d :-]{{16}} - Job \d+: ")
 NOTE_LEAD = "Note: "  # the same, in a journal of dated lines
 _DATE_LINES = 3
 
@@ -45,7 +47,7 @@ def _entries(lines: list[str]) -> list[JournalEntry]:
     if (
         entries
         and entries == parts[-len(entries) :]
-        and all(e.entry.title.endswith(NOTE_TITLE) for e in entries)
+        and all(_OUR_TITLE.search(e.entry.title) for e in entries)
     ):
         # A journal with no markers of its own reads as it did before the first note.
         return [*_newest_first(entries), *_entries(lines[: entries[0].marker.index])]
@@ -114,7 +116,7 @@ def _begins_entry(marker: Marker, within: Marker, counts: Counter[int]) -> bool:
 
 def _part(marker: Marker, lines: list[str]) -> _Part:
     title, body = marker.title, _body(lines)
-    if title.endswith(NOTE_TITLE) or (marker.level == LOG_LINE and NOTE_LEAD in title):
+    if _OUR_TITLE.search(title) or (marker.level == LOG_LINE and NOTE_LEAD in title):
         title, body = unescape(title), unescape(body)
     when = marker.when or (_date_field(body) if marker.entry else "")
     return _Part(marker, JournalEntry(title, body, when))

@@ -14,6 +14,7 @@ from featledger.harness.jobs.agents.stream import Stream
 from featledger.model.jobs import Ending
 from featledger.model.text import duration
 from featledger.runner.command import run_command
+from featledger.store.folders import make_folder
 
 
 class _Over(threading.Event):
@@ -40,7 +41,7 @@ def run_agent(
     """Blocks, and leaves no process. `command` is for the shell: a preset goes through `command_for`."""
     stream = Stream(on_event, cwd)
     prompt_file = log.with_suffix(".prompt")
-    prompt_file.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(prompt_file.parent)
     prompt_file.write_bytes(prompt.encode(errors="replace"))
     # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
     agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
