@@ -163,3 +163,8 @@ def test_a_kill_leaves_the_project_alone_and_the_next_search_tidies_up(
     assert files_of(repo) == before and list(scratch.iterdir())
     blamed()
     assert list(scratch.iterdir()) == []
+
+
+def test_the_verb_names_a_timeout_once(cli, repo):
+    repo.begin(feature("A", "passing", "tail -f /dev/null"))
+    assert "timeout: after " in cli("blame", "A", "--timeout", "0.1").err
