@@ -78,3 +78,28 @@ def test_a_client_that_is_turned_away_stops_the_job_and_blocks_nothing(client, m
     [job] = jobs_of(repo.open())
     assert [turn.ending for turn in job.turns] == [Ending.CANNOT_RUN]
     assert repo.json("status")["counts"]["blocked"] == 0
+
+
+def test_a_client_plans_reviews_and_evaluates_with_the_hooks_on(client, model, repo, featledger):
+    repo.write_ledger(feature("F1", command="grep -q hello hello.txt"))
+    featledger("init", "--agent", client.name, "--yes")
+    repo.git("add", "-A")
+    repo.git("commit", "--no-verify", "-m", "Set up")
+    model.script += [
+        'Nothing is missing.\n```json\n{"plan": "Greet first", "items": []}\n```',
+        *work(client, "F1"),
+        '{"verdict": "changes", "comments": ["hello.txt: too curt"]}',
+        *client.shell("echo there >> hello.txt && featledger verify F1"),
+        "Mended.",
+        'Better.\n{"verdict": "approve", "comments": []}',
+        '{"lessons": ["Greet warmly"]}',
+    ]
+    agent = client.name + " --trust --dangerously-bypass-hook-trust" * (client.name == "codex")
+    featledger("run", "Greet", "--agent-command", agent, "--phases", "plan,review,evaluate")
+
+    [job] = jobs_of(repo.open())
+    assert [turn.phase for turn in job.turns] == ["plan", "code", "review", "code", "review", "evaluate"]
+    assert repo.git("show", "HEAD:hello.txt").split() == ["hello", "there"]
+    told = "\n".join(map(model.told, range(len(model.requests))))
+    assert "Greet first" in told and "hello.txt: too curt" in told
+    assert [each["text"] for each in repo.json("insight")] == ["Greet warmly"]
