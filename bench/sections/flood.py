@@ -11,7 +11,7 @@ import psutil
 
 from bench.figures import Figure
 from bench.programs import ENVIRONMENT, WORKBENCH
-from bench.project import FIRST_ROW, step_word
+from bench.project import FIRST_ROW
 from bench.run import Run
 from bench.screen import Screen
 
@@ -55,7 +55,7 @@ def _flood(project: Path, command: str) -> tuple[float, float, float]:
         keys, memory, presses_after = [], [], 0
         # Go on past the last byte: judging the output and saving the log must not hold up a key either.
         for key, row in itertools.cycle([("j", 1), ("k", 0)]):
-            keys.append(screen.answer(key, step_word(row)))
+            keys.append(screen.answer(key, f"area {row}"))
             memory.append(_megabytes(screen))
             screen.rest(0.03)
             presses_after += over.exists()
