@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from featledger import gate
 from featledger.store.activity import read_activity
-from featledger_cli import mcp_server
+from featledger_cli.mcp import server as mcp_server
 from support import feature
 
 SERVE = [sys.executable, "-m", "featledger_cli", "mcp"]

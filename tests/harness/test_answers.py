@@ -1,7 +1,7 @@
 import pytest
 
-from featledger.harness.jobs import prompts
-from featledger.harness.jobs.answers import read_plan, read_proposals, read_review
+from featledger.harness.jobs.turns import prompts
+from featledger.harness.jobs.turns.answers import read_plan, read_proposals, read_review
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import psutil
 import pytest
 
 from featledger import gate
-from featledger.harness.jobs import control, limits
+from featledger.harness.jobs import control
+from featledger.harness.jobs.state import limits
 from featledger.notes import read_backlog, read_journal
 from scripted import Night, item
 from support import LEDGER, feature

@@ -11,8 +11,11 @@ import psutil
 import pytest
 
 from featledger import gate
-from featledger.harness.jobs import control, gitwork, journalling, turns
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs import control
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.phases import journalling
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns import taking
 from featledger.model.jobs import Phase
 from featledger.model.reviews import reviews_for
 from scripted import Night, item, wait_for
@@ -20,7 +23,7 @@ from scripted import Night, item, wait_for
 # The driver is killed once after each of these, for every caller, phase and item.
 EFFECTS = [
     (Shift, "save"),
-    (turns, "run_agent"),
+    (taking, "run_agent"),
     (journalling, "change_journal"),
     *((gate, name) for name in ("add", "start", "verify", "block")),
     *((gitwork, name) for name in ("commit", "_save", "_discard")),

@@ -11,11 +11,12 @@ from threading import Event, Timer
 import pytest
 
 import gh_stand_in
-from featledger.harness.jobs import control, merged, pull_request
+from featledger.harness.jobs import control
 from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.gh import GitHub, Remark
-from featledger.harness.jobs.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.pull_request import attending, merged
+from featledger.harness.jobs.pull_request.gh import GitHub, Remark
+from featledger.harness.jobs.pull_request.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
+from featledger.harness.jobs.state.shift import Shift
 from featledger.model.errors import Refused
 from featledger.model.jobs import JobState, Phase, Setup
 from support import Repo, feature
@@ -37,7 +38,7 @@ class Hub:
         program.chmod(0o755)
         patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
         patch.setenv("GH_STAND_IN", str(self.file))
-        patch.setattr(pull_request, "POLL_SECONDS", 0.001)
+        patch.setattr(attending, "POLL_SECONDS", 0.001)
         self.project = repo.begin(feature("A", command="test -f a && test ! -f poison"))
         repo.git("clone", "-q", "--bare", ".", self.bare)
         repo.git("remote", "add", "origin", self.bare)
@@ -237,8 +238,8 @@ def test_an_item_that_broke_since_is_not_merged(hub):
     ids=["rounds", "errors"],
 )
 def test_nothing_goes_on_for_ever(hub, monkeypatch, act, reason):
-    monkeypatch.setattr(pull_request, "ROUNDS", 0)
-    monkeypatch.setattr(pull_request, "FAILURES", 1)
+    monkeypatch.setattr(attending, "ROUNDS", 0)
+    monkeypatch.setattr(attending, "FAILURES", 1)
     hub.start()
     job = hub.drive(("needs approval", lambda: act(hub)))
     assert job.state is JobState.STOPPED and reason in job.reason

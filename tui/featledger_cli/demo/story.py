@@ -13,8 +13,9 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.harness.blame import blame
-from featledger.harness.jobs import control, gitwork
+from featledger.harness.jobs import control
 from featledger.harness.jobs.driver import drive
+from featledger.harness.jobs.git import gitwork
 from featledger.model.errors import GitError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.jobs import Job

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from featledger.harness.jobs.worktree import parting_commands
+from featledger.harness.jobs.git.worktree import parting_commands
 from featledger.model.jobs import Job, Work
 from featledger.model.text import duration, one_line, plural, shorten
 from featledger.model.view import Vcr

@@ -5,8 +5,8 @@ from featledger.harness.jobs import control
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.jobs import Job
 from featledger.snapshot import Project
-from featledger_cli import job_shapes
 from featledger_cli.common import project_of
+from featledger_cli.jobs import shapes
 from featledger_cli.terminal import print_json, tell
 
 _USAGE = "`N`; `list`; `pause`; `resume`; `stop`; `note TEXT`; `prompts`"
@@ -52,7 +52,7 @@ def _stop(args: Namespace, project: Project) -> None:
 
 
 def _copy_prompts(args: Namespace, project: Project) -> None:
-    from featledger.harness.jobs.prompts import copy_prompts
+    from featledger.harness.jobs.turns.prompts import copy_prompts
 
     copied = copy_prompts(project)
     if args.json:
@@ -64,14 +64,14 @@ def _copy_prompts(args: Namespace, project: Project) -> None:
 
 def _answer(args: Namespace, job: Job, outlook: str) -> None:
     if args.json:
-        print_json(job_shapes.job(job))
+        print_json(shapes.job(job))
     else:
         print(f"Job {job.number} {outlook}.")
 
 
 def _show(args: Namespace, project: Project, job: Job | None) -> None:
     if args.json:
-        print_json(job and job_shapes.job(job))
+        print_json(job and shapes.job(job))
     elif job is None:
         tell(_NO_JOB)
     else:
@@ -84,7 +84,7 @@ def _show(args: Namespace, project: Project, job: Job | None) -> None:
 
 def _list(args: Namespace, jobs: Sequence[Job]) -> None:
     if args.json:
-        print_json([job_shapes.job(job) for job in jobs])
+        print_json([shapes.job(job) for job in jobs])
     elif not jobs:
         tell(_NO_JOB)
     else:

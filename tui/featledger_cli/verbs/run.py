@@ -8,8 +8,8 @@ from featledger.model.errors import ExitCode
 from featledger.model.jobs import Job, Phase
 from featledger.snapshot import Project
 from featledger.snapshot.settings import optional_phases
-from featledger_cli import job_shapes
 from featledger_cli.common import project_of
+from featledger_cli.jobs import shapes
 from featledger_cli.main import INTERRUPTED
 from featledger_cli.stopping import cancel_on_signal
 from featledger_cli.terminal import print_json, tell
@@ -72,11 +72,11 @@ def run(args: Namespace) -> int:
         control.launch(project, job.number)
         tell("It runs in the background. `featledger job` shows it, and `featledger job stop` ends it.")
         if args.json:
-            print_json(job_shapes.job(control.job_numbered(project, job.number)))
+            print_json(shapes.job(control.job_numbered(project, job.number)))
         return ExitCode.OK
     job = _drive(args, project, job)
     if args.json:
-        print_json(job_shapes.job(job))
+        print_json(shapes.job(job))
     else:
         from featledger_cli.render.jobs import print_job
 
@@ -102,7 +102,7 @@ def _take_up(args: Namespace, project: Project) -> Job:
 
 def _drive(args: Namespace, project: Project, job: Job) -> Job:
     from featledger.harness.jobs.driver import drive
-    from featledger_cli.job_account import giving_account
+    from featledger_cli.jobs.account import giving_account
 
     cancel = Event()
     with giving_account(project, job.number, on_stderr=args.json):

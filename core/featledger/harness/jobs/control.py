@@ -10,9 +10,9 @@ from typing import Any
 
 from featledger.gate.draft import require_writable
 from featledger.gate.person import require_outside_job
-from featledger.harness.jobs import limits
+from featledger.harness.jobs.git.worktree import add_worktree, working_project
 from featledger.harness.jobs.readiness import require_ready, require_sound
-from featledger.harness.jobs.worktree import add_worktree, working_project
+from featledger.harness.jobs.state import limits
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
 from featledger.repo.git import own_environment

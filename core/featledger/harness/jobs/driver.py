@@ -7,22 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from featledger.harness.jobs import (
-    coding,
-    committing,
-    evaluate,
-    gitwork,
-    plan,
-    pull_request,
-    review,
-    smoke,
-    verifying,
-)
-from featledger.harness.jobs.halting import Halt, Interrupted
-from featledger.harness.jobs.merged import return_to_branch
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.turns import close_cut_turn
-from featledger.harness.jobs.worktree import working_project
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.git.worktree import working_project
+from featledger.harness.jobs.phases import coding, committing, evaluate, plan, review, smoke, verifying
+from featledger.harness.jobs.pull_request import attending
+from featledger.harness.jobs.pull_request.merged import return_to_branch
+from featledger.harness.jobs.state.halting import Halt, Interrupted
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns.taking import close_cut_turn
 from featledger.model.errors import FeatledgerError
 from featledger.model.items import State
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
@@ -38,7 +30,7 @@ _STEPS: dict[Phase, Callable[[Shift], Phase | None]] = {
     Phase.VERIFY: verifying.step,
     Phase.REVIEW: review.step,
     Phase.COMMIT: committing.step,
-    Phase.PULL_REQUEST: pull_request.step,
+    Phase.PULL_REQUEST: attending.step,
     Phase.EVALUATE: evaluate.step,
 }
 _IF_OFF = {

@@ -4,8 +4,8 @@ import math
 import shutil
 from collections.abc import Iterator
 
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.remote import Remote
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.pull_request.remote import Remote
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import Phase, Setup

@@ -3,12 +3,12 @@
 import re
 
 from featledger.harness.budget import share
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.answers import Review, read_review
-from featledger.harness.jobs.consulting import Unusable, consult, leave_as_found
-from featledger.harness.jobs.prompts import fenced
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import Task, entry_of, spared
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.task import Task, entry_of, spared
+from featledger.harness.jobs.turns.answers import Review, read_review
+from featledger.harness.jobs.turns.consulting import Unusable, consult, leave_as_found
+from featledger.harness.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Phase
 from featledger.model.text import plural, printable

@@ -20,8 +20,8 @@ from featledger.harness.alarms import Alarms
 from featledger.harness.jobs import control
 from featledger.harness.jobs.driver import drive
 from featledger.harness.jobs.feed import feed_path
+from featledger.harness.jobs.git.worktree import parting_commands
 from featledger.harness.jobs.readiness import cautions
-from featledger.harness.jobs.worktree import parting_commands
 from featledger.model.alarms import alarms_between, can_stall
 from featledger.model.errors import ConfigError, Refused, StoreError
 from featledger.model.jobs import JobState, Phase, Setup

@@ -7,10 +7,10 @@ from typing import TypedDict
 
 from featledger import gate
 from featledger.harness.hooks.prefilter import stat_of
-from featledger.harness.jobs.answers import Plan, read_plan
-from featledger.harness.jobs.consulting import Unusable, consult
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns.answers import Plan, read_plan
+from featledger.harness.jobs.turns.consulting import Unusable, consult
 from featledger.model.errors import ConfigError, LedgerError, Refused, UsageError
 from featledger.model.items import State
 from featledger.model.jobs import Phase

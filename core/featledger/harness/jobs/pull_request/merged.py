@@ -1,19 +1,15 @@
 """The sweep after a merge, in the job's own worktree: the base may have moved since the branch was proven."""
 
-from typing import TYPE_CHECKING
-
 from featledger import gate
+from featledger.harness.jobs.state.shift import Shift
 from featledger.model.errors import NothingToRun
 from featledger.model.runs import Proof, Verdict
 from featledger.model.text import plural, shorten
 from featledger.repo.git import git_output
 from featledger.snapshot import take_snapshot
 
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
 
-
-def sweep_merged(shift: "Shift", commit: str) -> tuple[bool, str]:
+def sweep_merged(shift: Shift, commit: str) -> tuple[bool, str]:
     """Whether all that is passing there holds, and what was found."""
     shift.progress["visiting"] = commit
     shift.save()
@@ -34,7 +30,7 @@ def sweep_merged(shift: "Shift", commit: str) -> tuple[bool, str]:
     return False, shorten(", ".join(f"{each.id} does not pass ({each.verdict})" for each in bad), 300)
 
 
-def return_to_branch(shift: "Shift") -> None:
+def return_to_branch(shift: Shift) -> None:
     """Also after a kill during the sweep."""
     if shift.job.branch and "visiting" in shift.progress:
         _switch(shift, shift.job.branch)
@@ -42,6 +38,6 @@ def return_to_branch(shift: "Shift") -> None:
         shift.save()
 
 
-def _switch(shift: "Shift", target: str) -> None:
+def _switch(shift: Shift, target: str) -> None:
     """By force, for the sweep's own demotions. The job has committed all of its work by now."""
     git_output(shift.project.root, "checkout", "--quiet", "--force", target, "--")

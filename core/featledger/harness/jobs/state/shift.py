@@ -1,4 +1,4 @@
-"""What every step of a job is given: its record, its feed, a way to wait, and a way to call an agent."""
+"""What every step of a job is given: its record, its feed, the work in hand, and a way to wait."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,18 +7,16 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.agents import Reply
-from featledger.harness.jobs.announcing import announce
 from featledger.harness.jobs.feed import feed_path
-from featledger.harness.jobs.halting import POLL_SECONDS, Cancel, Halt, Interrupted
-from featledger.harness.jobs.task import Task, begin
-from featledger.harness.jobs.turns import take_turn
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.state.announcing import announce
+from featledger.harness.jobs.state.halting import POLL_SECONDS, Cancel, Halt, Interrupted
+from featledger.harness.jobs.state.task import Task, TaskKind, new_task
 from featledger.model.activity import Kind
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.jobs import Job, JobState, Phase
 from featledger.model.text import shorten
-from featledger.model.view import Entry, Snapshot
+from featledger.model.view import Snapshot
 from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.settings import read_config
 from featledger.store.activity import add_activity
@@ -68,9 +66,10 @@ class Shift:
         self.job = replace(self.job, proven=snapshot.vcr.proven, activated=snapshot.vcr.activated)
         return snapshot
 
-    def turn(self, phase: Phase, prompt: str, entry: Entry | None = None) -> Reply:
-        """Runs the phase's agent, through any usage limit. Raises Halt at a limit, or if it cannot run."""
-        return take_turn(self, phase, prompt, entry)
+    def begin(self, kind: TaskKind, snapshot: Snapshot) -> Task:
+        """Takes new work in hand. It goes into the next save."""
+        task = self.progress["task"] = new_task(self.project, self.job, kind, snapshot)
+        return task
 
     def conclude(self, outcome: str) -> None:
         """Says what came of the last turn. It goes into the next save."""
@@ -80,7 +79,7 @@ class Shift:
 
     def send_back(self, comments: str | Sequence[str]) -> Phase:
         """The next coding turn gets these, about the item in hand or about none."""
-        task = self.task or begin(self, "comments", self.look())
+        task = self.task or self.begin("comments", self.look())
         task["comments"] = [comments] if isinstance(comments, str) else list(comments)
         task["failure"], task["verdict"] = "", shorten(f"sent back: {'; '.join(task['comments'])}", 200)
         return Phase.CODE

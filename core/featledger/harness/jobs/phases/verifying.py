@@ -2,11 +2,11 @@
 
 from featledger import gate
 from featledger.gate import driving
-from featledger.harness.jobs import questions
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.prompts import output_of
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import Task, entry_of
+from featledger.harness.jobs.phases import questions
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.task import Task, entry_of
+from featledger.harness.jobs.turns.prompts import output_of
 from featledger.model.config import CONFIG_NAME
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase

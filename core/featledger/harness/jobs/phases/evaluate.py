@@ -1,9 +1,9 @@
 """Evaluate: which of the job's insights are worth a person's look."""
 
 from featledger.harness import lessons
-from featledger.harness.jobs.answers import read_proposals
-from featledger.harness.jobs.consulting import Unusable, consult
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns.answers import read_proposals
+from featledger.harness.jobs.turns.consulting import Unusable, consult
 from featledger.model.jobs import Job, Phase
 from featledger.model.text import plural, shorten
 

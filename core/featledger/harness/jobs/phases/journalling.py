@@ -4,8 +4,8 @@ from datetime import datetime
 
 from featledger.gate.driving import change_journal, journal_path
 from featledger.gate.writes import read_if_there
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import Task
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.task import Task
 from featledger.notes.journal.noting import add_note
 
 

@@ -1,25 +1,22 @@
 """The work in hand: an item, the repair of the project check, or comments about no item."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict
 
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.standing import Standing, standing_of
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.state.standing import Standing, standing_of
 from featledger.model.jobs import Job
 from featledger.model.view import Entry, Snapshot
 from featledger.notes import find_backlog, read_backlog
 from featledger.snapshot import Project
 
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
-
-Kind = Literal["item", "repair", "comments"]
+TaskKind = Literal["item", "repair", "comments"]
 
 
 class Task(TypedDict):
     """Kept in the job's progress, from its first turn until it is committed or set aside."""
 
-    kind: Kind
+    kind: TaskKind
     first_turn: int  # its place in the job's turns
     judged: int  # how many of the job's turns Verify has seen
     before: Standing
@@ -39,13 +36,11 @@ class Task(TypedDict):
     blocker: str  # why it is being given up
 
 
-def begin(shift: "Shift", kind: Kind, snapshot: Snapshot) -> Task:
-    """The caller saves it."""
-    project = shift.project
-    task = Task(
+def new_task(project: Project, job: Job, kind: TaskKind, snapshot: Snapshot) -> Task:
+    return Task(
         kind=kind,
-        first_turn=len(shift.job.turns),
-        judged=len(shift.job.turns),
+        first_turn=len(job.turns),
+        judged=len(job.turns),
         before=standing_of(snapshot),
         ignored=gitwork.ignored(project),
         found=gitwork.changed_code(project),
@@ -62,8 +57,6 @@ def begin(shift: "Shift", kind: Kind, snapshot: Snapshot) -> Task:
         aside="",
         blocker="",
     )
-    shift.progress["task"] = task
-    return task
 
 
 def tries_used(job: Job, first_turn: int) -> int:

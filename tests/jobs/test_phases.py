@@ -7,9 +7,10 @@ import pytest
 
 from featledger import gate
 from featledger.harness import lessons
-from featledger.harness.jobs import control, prompts
+from featledger.harness.jobs import control
 from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns import prompts
 from featledger.model.jobs import JobState, Phase
 from support import feature
 
@@ -65,7 +66,7 @@ def when_parked(monkeypatch, act):
             act(shift.job)
 
     monkeypatch.setattr(Shift, "save", saving)
-    monkeypatch.setattr("featledger.harness.jobs.shift.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("featledger.harness.jobs.state.shift.POLL_SECONDS", 0.01)
 
 
 def test_a_plan_waits_for_a_person_and_outlasts_its_driver(repo, night, monkeypatch, tmp_path, cli):

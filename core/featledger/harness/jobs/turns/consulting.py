@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TypedDict, TypeVar
 
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.halting import Halt, Interrupted
-from featledger.harness.jobs.prompts import prompt_for
-from featledger.harness.jobs.shift import Shift
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.state.halting import Halt, Interrupted
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns.prompts import prompt_for
+from featledger.harness.jobs.turns.taking import take_turn
 from featledger.model.jobs import Ending, Phase
 from featledger.model.text import shorten
 from featledger.model.view import Entry
@@ -39,7 +40,7 @@ def consult(
         tree, ignored = gitwork.tree_with(shift.project, list(hashes)), gitwork.ignored(shift.project)
         shift.progress["consulting"] = Found(hashes=hashes, tree=tree, ignored=ignored)
         try:
-            reply = shift.turn(phase, prompt, entry)
+            reply = take_turn(shift, phase, prompt, entry)
         except (Halt, Interrupted):
             leave_as_found(shift, phase)
             raise

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
-from featledger.harness.jobs import pull_request_text
-from featledger.harness.jobs.gh import GitHub, NotLoggedIn, PullRequest, Remark, RemoteError
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.merged import sweep_merged
-from featledger.harness.jobs.remote import Remote
-from featledger.harness.jobs.reviewers import Reviewers, as_comments, obstacle, unanswered
+from featledger.harness.jobs.pull_request import text
+from featledger.harness.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark, RemoteError
+from featledger.harness.jobs.pull_request.merged import sweep_merged
+from featledger.harness.jobs.pull_request.remote import Remote
+from featledger.harness.jobs.pull_request.reviewers import Reviewers, as_comments, obstacle, unanswered
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
 from featledger.model.jobs import Phase
 from featledger.model.runs import Proof
 from featledger.model.text import plural
 from featledger.model.view import Entry, list_ids
-
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
 
 POLL_SECONDS = 60.0
 ROUNDS = 5
@@ -38,14 +36,14 @@ class _Record(TypedDict):
     merge_asked: str  # for this head
 
 
-def step(shift: "Shift") -> Phase | None:
+def step(shift: Shift) -> Phase | None:
     return _Attendant(shift).attend()
 
 
 class _Attendant:
     """A look at GitHub gives either a reason to wait or a move in the job's tree, which is made unparked."""
 
-    def __init__(self, shift: "Shift") -> None:
+    def __init__(self, shift: Shift) -> None:
         assert shift.job.branch
         self._shift, self._branch = shift, shift.job.branch
         self._remote = Remote.find(shift.project.root)
@@ -145,8 +143,8 @@ class _Attendant:
             url = self._github.create(
                 branch,
                 base or self._github.default_branch,
-                pull_request_text.title(job),
-                pull_request_text.body(job, shift.look()),
+                text.title(job),
+                text.body(job, shift.look()),
                 self._reviewers.names,
             )
         shift.save(pull_request=url)

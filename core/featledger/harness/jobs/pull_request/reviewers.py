@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from featledger.harness.budget import share
-from featledger.harness.jobs.gh import GitHub, PullRequest, Remark
+from featledger.harness.jobs.pull_request.gh import GitHub, PullRequest, Remark
 from featledger.model.text import printable
 
 _APPROVED, _CHANGES, _DISMISSED = "APPROVED", "CHANGES_REQUESTED", "DISMISSED"

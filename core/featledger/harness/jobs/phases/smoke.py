@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from featledger import gate
 from featledger.gate import driving
-from featledger.harness.jobs import limits, questions
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.prompts import output_of
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import begin
+from featledger.harness.jobs.phases import questions
+from featledger.harness.jobs.state import limits
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns.prompts import output_of
 from featledger.model import rules
 from featledger.model.config import CONFIG_NAME
 from featledger.model.items import State
@@ -27,7 +27,7 @@ def step(shift: Shift) -> Phase | None:
     red = driving.check_project(shift.project, shift.cancel)
     shift.heed()
     if red:
-        task = begin(shift, "repair", snapshot)
+        task = shift.begin("repair", snapshot)
         # A check that turns red again after each repair gets no fresh tries.
         task["first_turn"] = shift.progress.setdefault("repairs_from", task["first_turn"])
         task["verdict"] = red.summary
@@ -72,7 +72,7 @@ def _take(shift: Shift, snapshot: Snapshot, entry: Entry) -> Phase:
         raise Halt(limit)
     if limits.agent_is_broken(job):
         raise Halt(f"The agent failed on every try at three items in a row: {job.turns[-1].outcome}")
-    task = begin(shift, "item", snapshot)
+    task = shift.begin("item", snapshot)
     task["comments"] = progress.get("answers", {}).pop(entry.key, [])
     taken = progress.setdefault("taken", {})
     earlier = job.work[-1] if job.work else None

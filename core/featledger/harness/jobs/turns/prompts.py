@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from featledger.gate.draft import require_writable
 from featledger.harness.brief import background, reference, with_notes
+from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.lessons_file import read_lessons
 from featledger.model.errors import ConfigError
 from featledger.model.runs import Verdict
@@ -14,9 +14,6 @@ from featledger.model.text import printable
 from featledger.model.view import Entry, Snapshot
 from featledger.runner import OutputTail, without_colour
 from featledger.snapshot import Project
-
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
 
 NAMES = ("code", "repair", "plan", "review", "evaluate")
 FOLDER = Path(".featledger", "prompts")
@@ -44,7 +41,7 @@ _OPTIONAL = ("background", "plan", "items", "record", "id", "finish")  # a templ
 _PLACEHOLDER = re.compile(rf"\{{\s*({'|'.join([*_HEADINGS, 'id', 'finish'])})\s*\}}(\n*)", re.IGNORECASE)
 
 
-def prompt_for(shift: "Shift", phase: str, entry: Entry | None = None, **fields: str | Sequence[str]) -> str:
+def prompt_for(shift: Shift, phase: str, entry: Entry | None = None, **fields: str | Sequence[str]) -> str:
     """`phase` is one of NAMES, and `fields` are placeholders such as `failure` and `comments`.
 
     Given an entry and no `failure`, that is the output of its last run, if it did not pass.

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from featledger import gate
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import Task, entry_of, open_questions
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.task import Task, entry_of, open_questions
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.items import State
 from featledger.model.text import shorten

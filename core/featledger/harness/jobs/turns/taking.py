@@ -4,24 +4,23 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from featledger.harness.jobs import aftercare, limits
 from featledger.harness.jobs.agents import PRESETS, Reply, command_for, run_agent
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.prompts import fill
+from featledger.harness.jobs.state import limits
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.turns import aftercare
+from featledger.harness.jobs.turns.prompts import fill
 from featledger.model.jobs import Ending, Phase, Setup, Turn
 from featledger.model.text import shorten
 from featledger.model.view import Entry
 from featledger.store.jobs import drop_requests
 
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
-
 _LOGS_KEPT = 20
 
 
-def take_turn(shift: "Shift", phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+def take_turn(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+    """Runs the phase's agent, through any usage limit. Raises Halt at a limit, or if it cannot run."""
     while True:
         _sit_out_usage_limit(shift)
         shift.checkpoint()
@@ -36,7 +35,7 @@ def take_turn(shift: "Shift", phase: Phase, prompt: str, entry: Entry | None) ->
             return reply
 
 
-def close_cut_turn(shift: "Shift", ended: float, is_a_persons: Callable[[Path], bool]) -> None:
+def close_cut_turn(shift: Shift, ended: float, is_a_persons: Callable[[Path], bool]) -> None:
     """Of a driver that was killed during a turn, or just after it."""
     if under_way := shift.progress.get("turn"):
         if len(shift.job.turns) == under_way["place"]:
@@ -49,7 +48,7 @@ def close_cut_turn(shift: "Shift", ended: float, is_a_persons: Callable[[Path], 
         _close(shift, is_a_persons)
 
 
-def _sit_out_usage_limit(shift: "Shift") -> None:
+def _sit_out_usage_limit(shift: Shift) -> None:
     if limited := shift.progress.get("limited"):
         if limited["waits"] > limits.USAGE_WAITS:
             raise Halt(f"The agent was still at its usage limit after {limits.USAGE_WAITS} waits.")
@@ -57,7 +56,7 @@ def _sit_out_usage_limit(shift: "Shift") -> None:
         shift.park(f"The agent is at its usage limit. Next try: {when}.", lambda: False, limited["until"])
 
 
-def _run(shift: "Shift", phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
     job, progress, notes = shift.job, shift.progress, shift.requests().notes
     key, id = (entry.key, entry.id) if entry else (None, None)
     before = aftercare.remember(shift)
@@ -104,7 +103,7 @@ def _run(shift: "Shift", phase: Phase, prompt: str, entry: Entry | None) -> Repl
     return reply
 
 
-def _close(shift: "Shift", is_a_persons: Callable[[Path], bool]) -> None:
+def _close(shift: Shift, is_a_persons: Callable[[Path], bool]) -> None:
     aftercare.put_right(shift, shift.progress["turn"]["before"], is_a_persons)
     del shift.progress["turn"]
     shift.save()

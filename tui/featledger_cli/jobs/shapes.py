@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from featledger.harness.jobs.worktree import parting_commands
+from featledger.harness.jobs.git.worktree import parting_commands
 from featledger.model.jobs import Job
 
 

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from featledger.harness.jobs.gh import RemoteError
+from featledger.harness.jobs.pull_request.gh import RemoteError
 from featledger.model.errors import GitError, Refused
 from featledger.model.text import shorten
 from featledger.repo.git import git_output, own_environment, run_git

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from featledger import gate
-from featledger.harness.jobs import gitwork, journalling
-from featledger.harness.jobs.halting import Halt, Interrupted
-from featledger.harness.jobs.prompts import fenced
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.standing import move_back, moved_to
-from featledger.harness.jobs.task import Task, entry_of, spared, tries_used
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.phases import journalling
+from featledger.harness.jobs.state.halting import Halt, Interrupted
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.standing import move_back, moved_to
+from featledger.harness.jobs.state.task import Task, entry_of, spared, tries_used
+from featledger.harness.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase, Work
 from featledger.model.runs import Proof

@@ -22,7 +22,7 @@ from featledger.model.text import one_line
 from featledger.model.wording import Wording
 from featledger.snapshot import Project, take_snapshot
 from featledger.store.activity import add_activity
-from featledger_cli import mcp_answers
+from featledger_cli.mcp import answers
 
 PROGRESS_SECONDS = 2.0
 _ITEM_TOKENS = 3000
@@ -84,7 +84,7 @@ class Tools:
 
     async def verify(self, id: Id, context: Context) -> str:
         """Run an item's command. Only a pass marks it passing."""
-        cancel, running, began = Event(), mcp_answers.Running(), time.monotonic()
+        cancel, running, began = Event(), answers.Running(), time.monotonic()
         work = asyncio.create_task(asyncio.to_thread(self._verify, str(id), running, cancel))
         try:
             while not work.done():
@@ -94,11 +94,11 @@ class Tools:
             cancel.set()  # we also get here when the call is cancelled or the client leaves
         return work.result()
 
-    def _verify(self, id: str, running: mcp_answers.Running, cancel: Event) -> str:
+    def _verify(self, id: str, running: answers.Running, cancel: Event) -> str:
         with self._calling("verify", id) as call:
             report = gate.verify(call.project, id, listener=running, cancel=cancel)
             call.text += "".join(f": {result.verdict}" for result in report.results)
-            return mcp_answers.verified(report)
+            return answers.verified(report)
 
     def block(self, id: Id, reason: str) -> str:
         """Set aside an item that you cannot finish, and say what is in the way."""
@@ -120,7 +120,7 @@ class Tools:
     def backlog(self, text: str = "", done: int | None = None) -> str:
         """Give text to note a side finding or a question, done to tick off that number, neither to list."""
         with self._calling("backlog", words=text if done is None else f"done {done} {text}".strip()) as call:
-            return mcp_answers.use_backlog(call.project, text, done)
+            return answers.use_backlog(call.project, text, done)
 
     def journal_note(self, text: str) -> str:
         """Tell the next session what you did and what is left."""

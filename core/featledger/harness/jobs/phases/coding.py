@@ -1,11 +1,12 @@
 """Code: one turn of the agent on the work in hand, while it has tries left."""
 
 from featledger.gate import driving
-from featledger.harness.jobs import limits
-from featledger.harness.jobs.halting import Halt
-from featledger.harness.jobs.prompts import prompt_for
-from featledger.harness.jobs.shift import Shift
-from featledger.harness.jobs.task import entry_of, tries_used
+from featledger.harness.jobs.state import limits
+from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.task import entry_of, tries_used
+from featledger.harness.jobs.turns.prompts import prompt_for
+from featledger.harness.jobs.turns.taking import take_turn
 from featledger.model.items import State
 from featledger.model.jobs import Phase
 from featledger.model.text import shorten
@@ -37,6 +38,6 @@ def step(shift: Shift) -> Phase:
     prompt = prompt_for(shift, name, entry, failure=task["failure"], comments=task["comments"])
     shift.save(attempt=used + 1, attempts_allowed=allowed)
     shift.say("job", f"Try {used + 1} of {allowed}")
-    reply = shift.turn(Phase.CODE, prompt, entry)
+    reply = take_turn(shift, Phase.CODE, prompt, entry)
     task["summary"] = shorten(reply.message, _SUMMARY_LENGTH)
     return Phase.VERIFY

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from featledger.gate import driving
 from featledger.gate.writes import read_if_there
-from featledger.harness.jobs import gitwork
-from featledger.harness.jobs.standing import Standing, move_back, moved_to, new_reviews, standing_of
-from featledger.harness.jobs.task import spared
+from featledger.harness.jobs.git import gitwork
+from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.standing import Standing, move_back, moved_to, new_reviews, standing_of
+from featledger.harness.jobs.state.task import spared
 from featledger.harness.lessons import take_back_edit
 from featledger.harness.lessons_file import own_file
 from featledger.model.config import CONFIG_NAME
@@ -21,9 +22,6 @@ from featledger.repo.git import git_output
 from featledger.snapshot import take_snapshot
 from featledger.snapshot.settings import parse_config, read_config
 
-if TYPE_CHECKING:
-    from featledger.harness.jobs.shift import Shift
-
 _EXAM_EDITS = ("reworded", "removed", "deprecated", "lost_edit")
 
 
@@ -35,7 +33,7 @@ class Before(TypedDict):
     ahead: NotRequired[list[str]]  # the tips of other branches, whose work is not the agent's
 
 
-def remember(shift: "Shift") -> Before:
+def remember(shift: Shift) -> Before:
     project = shift.project
     snapshot = take_snapshot(project)
     # Git may ignore the ledger, and does not hold what we wrote since the last commit.
@@ -51,7 +49,7 @@ def remember(shift: "Shift") -> Before:
     }
 
 
-def put_right(shift: "Shift", before: Before, is_a_persons: Callable[[Path], bool]) -> None:
+def put_right(shift: Shift, before: Before, is_a_persons: Callable[[Path], bool]) -> None:
     """`is_a_persons` tells of a file that it was written after the agent had gone."""
     project = shift.project
     assert project.repository
@@ -69,14 +67,14 @@ def put_right(shift: "Shift", before: Before, is_a_persons: Callable[[Path], boo
     _statuses(shift, before["standing"])
 
 
-def _report(shift: "Shift", remarks: Iterator[str]) -> None:
+def _report(shift: Shift, remarks: Iterator[str]) -> None:
     for remark in remarks:
         shift.say("caught", remark)
         if shift.task:
             shift.task["remarks"].append(remark)
 
 
-def _branch(shift: "Shift", base: str, ahead: list[str]) -> Iterator[str]:
+def _branch(shift: Shift, base: str, ahead: list[str]) -> Iterator[str]:
     project, branch, task = shift.project, shift.job.branch, shift.task
     now = project.head().branch
     if now != branch:
@@ -93,7 +91,7 @@ def _branch(shift: "Shift", base: str, ahead: list[str]) -> Iterator[str]:
         task["subject"] = subject
 
 
-def _config(shift: "Shift", before: Before) -> Iterator[str]:
+def _config(shift: Shift, before: Before) -> Iterator[str]:
     project = shift.project
     old = None if before["config"] is None else before["config"].encode("latin-1")
     path = project.root / CONFIG_NAME
@@ -108,12 +106,12 @@ def _config(shift: "Shift", before: Before) -> Iterator[str]:
         yield f"The agent changed {CONFIG_NAME}, which only a person may do. It was put back."
 
 
-def _lessons(shift: "Shift", before: str | None) -> Iterator[str]:
+def _lessons(shift: Shift, before: str | None) -> Iterator[str]:
     if take_back_edit(shift.project, None if before is None else before.encode("latin-1")):
         yield "Only a person may change the lessons file. It was put back; new lines became insights."
 
 
-def _ledger(shift: "Shift", before: Standing) -> Iterator[str]:
+def _ledger(shift: Shift, before: Standing) -> Iterator[str]:
     project = shift.project
     try:
         reviews = new_reviews(before, take_snapshot(project))
@@ -133,7 +131,7 @@ def _undone(review: Finding) -> str:
     return f"The agent's edit of {review.id} was put back. {review.message}" + f" ({wanted})" * bool(wanted)
 
 
-def _statuses(shift: "Shift", before: Standing) -> None:
+def _statuses(shift: Shift, before: Standing) -> None:
     """At once, since the job may park for hours. Verify then grants those that were true."""
     snapshot, key = take_snapshot(shift.project), shift.job.key
     unearned = [

@@ -1,0 +1,1 @@
+"""The MCP `server`, and the wording of its longer `answers`."""
