@@ -35,12 +35,11 @@ def print_jobs(jobs: Sequence[Job]) -> None:
         padding=(0, 1, 0, 0),
     )
     for job in jobs:
-        passed = sum(work.result == "passed" for work in job.work)
         cells = (
             job.number,
             time.strftime("%b %d %H:%M", time.localtime(job.started)),
             job.state,
-            f"{passed}/{len(job.work)}",
+            f"{job.passed}/{len(job.work)}",
             Vcr(job.proven, job.activated),
             job.tries(),
             duration(job.time_at_work),

@@ -1,32 +1,26 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger import gate
-from featledger.model.agents import agent_marker
 from featledger.model.errors import ExitCode
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.snapshot import take_snapshot
+from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import project_of, show_changed
-from featledger_cli.terminal import ask, can_ask
 from featledger_cli.wording_options import add_wording, given_fields
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_wording(parser, new=True)
     parser.add_argument("--after", metavar="ID", help="the item that it follows; by default it goes last")
-    parser.add_argument(
-        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
-    )
+    add_accepting_yes(parser)
 
 
 def run(args: Namespace) -> ExitCode:
     project, wording = project_of(args), Wording(**given_fields(args))
     # By key: positions may move while the question waits.
     after = args.after and take_snapshot(project).find(args.after).key
-    confirmed = args.yes
-    # An agent's yes would not count, and a question could hang its run.
-    if not confirmed and can_ask() and not agent_marker() and not args.read_only:
-        confirmed = ask(f"Count “{shorten(wording.description, 60)}” as accepted by you?")
+    confirmed = is_confirmed(args, f"Count “{shorten(wording.description, 60)}” as accepted by you?")
     entry = gate.add(project, wording, confirmed=confirmed, after=after)
-    remark = "" if entry.accepted else "No person has accepted this yet, so a pass will show as unreviewed."
+    remark = "" if entry.accepted else NOT_ACCEPTED
     return show_changed(args, entry, remark)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from featledger.model.agents import agent_marker
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.text import one_line, shorten
 from featledger.notes import draft_wording, find_backlog, read_backlog
 from featledger.snapshot import Project
+from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import project_of, show_changed
-from featledger_cli.terminal import ask, can_ask, print_json, tell
+from featledger_cli.terminal import print_json, tell
 
 # Each action's usage, the fewest operands that it takes, and its own options.
 _ACTIONS = {
@@ -32,9 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--reason", metavar="TEXT", help="why it is dropped")
     parser.add_argument("--command", metavar="CMD", help="the command that proves the promoted item")
     parser.add_argument("--description", metavar="TEXT", help="its wording, if not the entry's own")
-    parser.add_argument(
-        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
-    )
+    add_accepting_yes(parser)
     # Subparsers would want options on one side of the action, and plain parsing before or after all words.
     parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
@@ -115,12 +113,9 @@ def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> 
     wording = replace(
         wording, description=args.description or wording.description, command=args.command or ""
     )
-    confirmed = args.yes
-    # An agent's yes would not count, and a question could hang its run.
-    if not confirmed and can_ask() and not agent_marker():
-        confirmed = ask(f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
+    confirmed = is_confirmed(args, f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
     item = backlog.promote(project, entries, wording, confirmed=confirmed)
-    remark = "" if item.accepted else "No person has accepted this yet, so a pass will show as unreviewed."
+    remark = "" if item.accepted else NOT_ACCEPTED
     return show_changed(args, item, remark)
 
 

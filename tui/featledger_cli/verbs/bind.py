@@ -2,14 +2,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from featledger import gate
-from featledger.model.agents import agent_marker
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.items import State
 from featledger.model.rules import refusal
 from featledger.model.text import plural, shorten
 from featledger.snapshot import take_snapshot
+from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import ID_HELP, project_of, show_changed
-from featledger_cli.terminal import ask, can_ask, print_json, tell
+from featledger_cli.terminal import print_json, tell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="list the tests that fit this item, or every item; binds nothing",
     )
-    parser.add_argument(
-        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
-    )
+    add_accepting_yes(parser)
 
 
 def run(args: Namespace) -> ExitCode:
@@ -67,10 +65,9 @@ def _bind(args: Namespace) -> ExitCode:
     entry = snapshot.find(args.id)
     if error := refusal("bind", entry, snapshot):
         raise error
-    confirmed = args.yes
-    # An agent's yes would not count, and a question could hang its run.
-    if not confirmed and can_ask() and not agent_marker():
-        confirmed = ask(f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?")
+    confirmed = is_confirmed(
+        args, f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?"
+    )
     entry = gate.bind(project, entry.key, args.command, confirmed=confirmed)
-    remark = "" if entry.accepted else "\nNo person has accepted this yet, so a pass will show as unreviewed."
+    remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
     return show_changed(args, entry, f"$ {entry.item.command}{remark}")

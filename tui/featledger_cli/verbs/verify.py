@@ -9,13 +9,11 @@ from featledger import gate
 from featledger.gate.reports import require_room_for_report, write_report
 from featledger.gate.shards import Shard
 from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, UsageError
-from featledger.model.outcomes import beyond_verdict
-from featledger.model.runs import Report, Result
-from featledger.model.text import one_line
+from featledger.model.runs import Report
 from featledger.snapshot import Project
 from featledger_cli import shapes
 from featledger_cli.common import ID_HELP, project_of
-from featledger_cli.progress import Progress, SweepProgress
+from featledger_cli.progress import Progress, SweepProgress, tell_result
 from featledger_cli.stopping import add_timeout, cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
@@ -61,7 +59,7 @@ def run(args: Namespace) -> ExitCode:
         check = partial(gate.verify, project, args.id)
     if not args.json:
         from featledger_cli.render import results
-    on_result = _tell_result if args.json else results.print_result
+    on_result = tell_result if args.json else results.print_result
     progress = SweepProgress(on_result) if args.all else Progress(on_result)
     cancel, error = Event(), None
     try:
@@ -94,10 +92,6 @@ def _write_junit(project: Project, path: Path, report: Report, error: Featledger
     with suppress(LedgerError):
         titles = {item.id: item.title for item in project.read_ledger().items}
     write_report(project, path, junit_xml(report, project.name, titles, error.message if error else None))
-
-
-def _tell_result(result: Result) -> None:
-    tell(one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"))
 
 
 def _jobs(text: str) -> int:

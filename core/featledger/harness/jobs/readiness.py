@@ -4,10 +4,12 @@ import math
 import shutil
 from collections.abc import Iterator
 
+from featledger.harness.jobs.agents import agent_in
 from featledger.harness.jobs.git import gitwork
 from featledger.harness.jobs.pull_request.remote import Remote
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
+from featledger.model.excerpts import name_some
 from featledger.model.jobs import Phase, Setup
 from featledger.model.text import plural
 from featledger.model.view import Snapshot
@@ -86,8 +88,7 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
 def _about_cost(setup: Setup) -> Iterator[str]:
     if not setup.max_cost:
         return
-    others = {Phase.PLAN: setup.planner, Phase.REVIEW: setup.reviewer, Phase.EVALUATE: setup.evaluator}
-    commands = (setup.agent, *(others[phase] for phase in setup.phases if phase in others))
+    commands = (agent_in(setup, phase) for phase in (Phase.CODE, *setup.phases))
     instead = "Set a limit on iterations or minutes too."
     for program in dict.fromkeys(word for command in commands for word in command.split()[:1]):
         if program == "codex":
@@ -101,7 +102,7 @@ def _require_clean(project: Project, repository: Repository) -> None:
         if (repository.git_dir / name).exists():
             raise Refused(f"A {operation} is under way in this tree. Finish it, or use --worktree.")
     if changed := gitwork.changed(project):
-        names = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
+        names = name_some(changed, 3)
         raise Refused(
             f"The tree has uncommitted changes ({names}), and a job never commits what is yours. "
             "Commit or stash them, or use --worktree."

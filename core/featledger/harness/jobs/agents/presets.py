@@ -5,6 +5,8 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from featledger.model.jobs import Phase, Setup
+
 
 class Option(NamedTuple):
     flag: str
@@ -58,6 +60,11 @@ PRESETS = {
         ),
     ),
 }
+
+
+def agent_in(setup: Setup, phase: Phase) -> str:
+    own = {Phase.PLAN: setup.planner, Phase.REVIEW: setup.reviewer, Phase.EVALUATE: setup.evaluator}
+    return own.get(phase) or setup.agent
 
 
 def command_for(agent: str, root: Path, store: Path, *, read_only: bool = False) -> str:

@@ -23,10 +23,6 @@ _LOCK_SECONDS = 10
 _ROUNDS = 5  # putting a .gitignore back can bring further files to light
 
 
-def is_record(project: Project, name: str) -> bool:
-    return project.is_record(name)
-
-
 def changed(project: Project) -> list[str]:
     """What differs from HEAD, but for untracked caches, nested repositories and a person's lessons."""
     lines = _status(project, "--untracked-files=all")
@@ -43,7 +39,7 @@ def ignored(project: Project) -> list[str]:
 
 def changed_code(project: Project) -> dict[str, str]:
     """Each changed file other than the records, with a hash of what it holds."""
-    return {name: _hash(project.root / name) for name in changed(project) if not is_record(project, name)}
+    return {name: _hash(project.root / name) for name in changed(project) if not project.is_record(name)}
 
 
 def commit(project: Project, names: Sequence[str], message: str, timeout: float, cancel: Event) -> Outcome:
@@ -120,7 +116,7 @@ def set_aside(project: Project, branch: str, message: str, spared: Collection[st
     _unstage(project)
     for _ in range(_ROUNDS):
         names = without(changed(project), spared)
-        code = [name for name in names if not is_record(project, name)]
+        code = [name for name in names if not project.is_record(name)]
         if not code:
             break
         _save(project, branch, names, message)

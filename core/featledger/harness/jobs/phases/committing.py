@@ -11,7 +11,7 @@ from featledger.harness.jobs.state.standing import move_back, moved_to
 from featledger.harness.jobs.state.task import Task, entry_of, spared, tries_used
 from featledger.harness.jobs.turns.prompts import fenced
 from featledger.model.items import State
-from featledger.model.jobs import Ending, Phase, Work
+from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
 from featledger.model.text import shorten
 from featledger.model.view import Entry
@@ -67,7 +67,7 @@ def put_aside(shift: Shift, task: Task, why: str, *, block: bool) -> str | None:
 def commit_records(shift: Shift, subject: str, body: str = "") -> str | None:
     """The ledger, the backlog and the journal alone. If git refuses, they go with the next commit."""
     project = shift.project
-    names = [name for name in gitwork.changed(project) if gitwork.is_record(project, name)]
+    names = [name for name in gitwork.changed(project) if project.is_record(name)]
     if refusal := _commit(shift, names, subject, body) if names else None:
         shift.say("error", f"The ledger and the journal are not committed: {shorten(refusal, 300)}")
     return refusal
@@ -150,13 +150,9 @@ def _close(shift: Shift, result: str, commit: str | None = None, aside: str | No
     shift.save(work=tuple(closed), key=None, attempt=0, phase=Phase.SMOKE)
 
 
-def _work(shift: Shift) -> Work | None:
-    return next((work for work in shift.job.work if work.key == shift.job.key), None)
-
-
 def _name(shift: Shift, task: Task) -> str:
-    return work.id if (work := _work(shift)) else f"The {task['kind'].replace('comments', 'rework')}"
+    return work.id if (work := shift.job.in_hand) else f"The {task['kind'].replace('comments', 'rework')}"
 
 
 def _subject(shift: Shift, task: Task) -> str:
-    return shorten(f"{work.id}: {work.title}", 200) if (work := _work(shift)) else _NO_ITEM[task["kind"]]
+    return shorten(f"{work.id}: {work.title}", 200) if (work := shift.job.in_hand) else _NO_ITEM[task["kind"]]

@@ -1,17 +1,16 @@
 """Plan: the job's description becomes a plan, and items that wait for a person."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
 from featledger import gate
-from featledger.harness.hooks.prefilter import stat_of
 from featledger.harness.jobs.state.halting import Halt
 from featledger.harness.jobs.state.shift import Shift
+from featledger.harness.jobs.state.waking import after_each_write
 from featledger.harness.jobs.turns.answers import Plan, read_plan
 from featledger.harness.jobs.turns.consulting import Unusable, consult
-from featledger.model.errors import ConfigError, LedgerError, Refused, UsageError
+from featledger.model.errors import Refused, UsageError
 from featledger.model.items import State
 from featledger.model.jobs import Phase
 from featledger.model.rules import needs_command
@@ -52,7 +51,8 @@ def step(shift: Shift) -> Phase:
     if waiting := _waiting(shift.look(), planning):
         where = f" in {shift.job.root}" * (shift.job.root != shift.job.home)
         reason = f"Its plan waits for you{where}: accept or restore {list_ids(waiting)}."
-        shift.park(reason, _settled(shift, planning))
+        project = shift.project
+        shift.park(reason, after_each_write(project, lambda: not _waiting(take_snapshot(project), planning)))
     return Phase.SMOKE
 
 
@@ -115,19 +115,3 @@ def _waiting(snapshot: Snapshot, planning: Planning) -> list[Entry]:
         for entry in snapshot.entries
         if not entry.accepted and entry.key not in known and entry.state is not State.DEPRECATED
     ]
-
-
-def _settled(shift: Shift, planning: Planning) -> Callable[[], bool]:
-    """It reads the ledger again only when that or the store has been written."""
-    project, seen = shift.project, None
-
-    def ready() -> bool:
-        nonlocal seen
-        last, seen = seen, [stat_of(str(path)) for path in (project.ledger, project.store.stamp)]
-        try:
-            return last != seen and not _waiting(take_snapshot(project), planning)
-        except (LedgerError, ConfigError):  # a person is in the middle of an edit
-            seen = None
-            return False
-
-    return ready

@@ -1,15 +1,12 @@
 """An item that its agent blocked with a question in the backlog goes on once that is answered."""
 
-from contextlib import suppress
-
 from featledger import gate
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.state.task import Task, entry_of, open_questions
-from featledger.model.errors import ConfigError, LedgerError
+from featledger.harness.jobs.state.waking import after_each_write
 from featledger.model.items import State
 from featledger.model.text import shorten
 from featledger.notes import find_backlog, read_backlog, remarks
-from featledger.snapshot import Project
 
 
 def remember(shift: Shift, task: Task) -> None:
@@ -44,29 +41,12 @@ def wait_for_an_answer(shift: Shift) -> bool:
         return False
     project = shift.project
     asked = {text for texts in waiting.values() for text in texts}
-    seen: list[tuple[int, int]] = []
 
     def is_settled() -> bool:
-        if seen == (now := _stamps(project)):
-            return False
-        seen[:] = now
         still_open = asked.intersection(open_questions(project))
-        with suppress(LedgerError, ConfigError):  # a person may be half-way through an edit
-            blocked = {entry.key for entry in shift.look().entries if entry.state is State.BLOCKED}
-            return any(key not in blocked or still_open.isdisjoint(texts) for key, texts in waiting.items())
-        return False
+        blocked = {entry.key for entry in shift.look().entries if entry.state is State.BLOCKED}
+        return any(key not in blocked or still_open.isdisjoint(texts) for key, texts in waiting.items())
 
-    shift.park(f"It waits for an answer in the backlog: {shorten(min(asked), 200)}", is_settled)
+    reason = f"It waits for an answer in the backlog: {shorten(min(asked), 200)}"
+    shift.park(reason, after_each_write(project, is_settled))
     return True
-
-
-def _stamps(project: Project) -> list[tuple[int, int]]:
-    """A `passes` ledger is unblocked in the store alone."""
-    stamps = []
-    for path in filter(
-        None, (project.ledger, find_backlog(project.root, project.ledger), project.store.stamp)
-    ):
-        with suppress(OSError):
-            status = path.stat()
-            stamps.append((status.st_mtime_ns, status.st_size))
-    return stamps

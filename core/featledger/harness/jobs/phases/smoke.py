@@ -6,11 +6,10 @@ from featledger import gate
 from featledger.gate import driving
 from featledger.harness.jobs.phases import questions
 from featledger.harness.jobs.state import limits
-from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.halting import Halt, require_accepted_config
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.turns.prompts import output_of
 from featledger.model import rules
-from featledger.model.config import CONFIG_NAME
 from featledger.model.items import State
 from featledger.model.jobs import Phase, Work
 from featledger.model.runs import Proof, Verdict
@@ -22,8 +21,7 @@ _RETURNS = 2  # how often an item is taken up straight after the same other one
 
 def step(shift: Shift) -> Phase | None:
     snapshot = shift.look()
-    if not snapshot.config_accepted:
-        raise Halt(f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count.")
+    require_accepted_config(snapshot)
     red = driving.check_project(shift.project, shift.cancel)
     shift.heed()
     if red:

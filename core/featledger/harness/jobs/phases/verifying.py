@@ -3,11 +3,10 @@
 from featledger import gate
 from featledger.gate import driving
 from featledger.harness.jobs.phases import questions
-from featledger.harness.jobs.state.halting import Halt
+from featledger.harness.jobs.state.halting import require_accepted_config
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.state.task import Task, entry_of
 from featledger.harness.jobs.turns.prompts import output_of
-from featledger.model.config import CONFIG_NAME
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof, Result, Verdict
@@ -19,8 +18,7 @@ def step(shift: Shift) -> Phase:
     task, snapshot = shift.task, shift.look()
     assert task
     shift.progress.pop("rested", None)
-    if not snapshot.config_accepted:
-        raise Halt(f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count.")
+    require_accepted_config(snapshot)
     entry = entry_of(snapshot, shift.job.key)
     if shift.job.key and (entry is None or entry.state is State.DEPRECATED):
         task["blocker"] = "A person took it off the list."

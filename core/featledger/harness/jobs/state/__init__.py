@@ -5,5 +5,6 @@ task        the work in hand
 standing    how the items stood before it
 limits      the caps
 halting     a stop or a signal
+waking      what a parked job waits for
 announcing  calling the person
 """

@@ -4,6 +4,9 @@ import time
 from collections.abc import Callable
 from threading import Event
 
+from featledger.model.config import CONFIG_NAME
+from featledger.model.view import Snapshot
+
 POLL_SECONDS = 0.5
 
 
@@ -13,6 +16,11 @@ class Halt(Exception):
 
 class Interrupted(Exception):
     """A signal came. All stays as it is, for the next driver."""
+
+
+def require_accepted_config(snapshot: Snapshot) -> None:
+    if not snapshot.config_accepted:
+        raise Halt(f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count.")
 
 
 class Cancel(Event):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from featledger.harness.jobs.agents import PRESETS, Reply, command_for, run_agent
+from featledger.harness.jobs.agents import PRESETS, Reply, agent_in, command_for, run_agent
 from featledger.harness.jobs.state import limits
 from featledger.harness.jobs.state.halting import Halt
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.turns import aftercare
 from featledger.harness.jobs.turns.prompts import fill
-from featledger.model.jobs import Ending, Phase, Setup, Turn
+from featledger.model.jobs import Ending, Phase, Turn
 from featledger.model.text import shorten
 from featledger.model.view import Entry
 from featledger.store.jobs import drop_requests
@@ -73,7 +73,7 @@ def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
     if notes:
         prompt += "\n" + fill("", {"notes": "\n".join(f"- {note}" for note in notes)})
     allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(job)
-    agent = _command(job.setup, phase)
+    agent = agent_in(job.setup, phase)
     source = next((name for name in agent.split()[:1] if name in PRESETS), "agent")
     shift.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
     reply = run_agent(
@@ -107,8 +107,3 @@ def _close(shift: Shift, is_a_persons: Callable[[Path], bool]) -> None:
     aftercare.put_right(shift, shift.progress["turn"]["before"], is_a_persons)
     del shift.progress["turn"]
     shift.save()
-
-
-def _command(setup: Setup, phase: Phase) -> str:
-    own = {Phase.PLAN: setup.planner, Phase.REVIEW: setup.reviewer, Phase.EVALUATE: setup.evaluator}
-    return own.get(phase) or setup.agent
