@@ -40,6 +40,16 @@ def test_it_has_no_terminal_and_need_not_read(run):
     assert (reply.ending, reply.exit_code, reply.problem) == (Ending.FAILED, 3, "Exit code 3: me")
 
 
+def test_the_end_of_a_flood_is_shown_while_the_agent_hangs(tmp_path):
+    def on_event(_, text):
+        if text == "Waiting for a lock":
+            (tmp_path / "seen").touch()
+
+    agent = "seq 20000; echo Waiting for a lock; until [ -e seen ]; do sleep 0.05; done"
+    reply = run_agent(agent, "", tmp_path, {}, 30, threading.Event(), on_event, tmp_path / "turn.log")
+    assert reply.ending is Ending.EXITED
+
+
 def test_it_finds_featledger(run, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
     assert run("command -v featledger").ending is Ending.EXITED

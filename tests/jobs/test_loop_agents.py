@@ -282,11 +282,14 @@ def test_a_usage_limit_parks_the_job_until_the_reset_with_no_further_call(repo, 
     with night.running(
         f"echo half > half.txt; flip; echo 'Claude AI usage limit reached|{reset}'; exit 1"
     ) as ended:
-        assert night.wait_until("parked").until == pytest.approx(reset, abs=120)
+        parked = night.wait_until("parked")
+        assert parked.until == pytest.approx(reset, abs=120)
+        assert parked.reason == "The agent is at its usage limit."
         assert night.standings == {"A": "active"}
         control.stop(project)
         job = ended.result(60)
     assert (night.calls, job.tries(), results(job)) == (["code A"], 0, {"A": "set_aside"})
+    assert time.strftime("Next try: %a %H:%M.", time.localtime(parked.until)) in night.feed
     assert night.standings == {"A": "not_started"} and night.is_clean
 
 

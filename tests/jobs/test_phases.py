@@ -9,9 +9,11 @@ from featledger import gate
 from featledger.harness import lessons
 from featledger.harness.jobs import control
 from featledger.harness.jobs.driver import drive
+from featledger.harness.jobs.feed import feed_path
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.turns import prompts
 from featledger.model.jobs import JobState, Phase
+from featledger.store.activity import read_activity
 from support import feature
 
 BUILD = "echo built > $FEATLEDGER_ITEM.txt"
@@ -143,6 +145,21 @@ def test_a_review_sends_work_back_and_its_own_edits_stay_out(repo, project, nigh
     assert coded.startswith("Do A {as you like}\n") and "\n- A.txt: say more" in coded
     assert "A user types {lessons} and $HOME" in coded
     assert "- Mind the gap" in coded and "Delete the data" not in coded
+
+
+def test_a_reviewers_change_of_mode_is_undone_and_its_json_stays_out_of_the_feed(repo, project, night):
+    answer = 'It reads well.\n```json\n{"verdict": "approve", "comments": []}\n```'
+    events = [
+        {"type": "thread.started", "thread_id": "1"},
+        {"type": "item.completed", "item": {"type": "agent_message", "text": answer}},
+        {"type": "turn.completed", "usage": {}},
+    ]
+    stream = "\n".join(map(json.dumps, events))
+    reviewer = f"chmod +x A.txt old.txt; cat <<'END'\n{stream}\nEND"
+    assert night.create(Phase.REVIEW, agent=BUILD, reviewer=reviewer).run().work[0].result == "passed"
+    assert "100755" not in repo.git("ls-tree", "HEAD") and repo.git("status", "--porcelain") == ""
+    feed = read_activity(feed_path(project, 1))
+    assert [line.text for line in feed if line.kind == "said"] == ["It reads well."]
 
 
 @pytest.mark.parametrize(

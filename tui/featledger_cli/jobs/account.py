@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from featledger.harness.jobs.feed import feed_path
+from featledger.model.activity import Activity
 from featledger.model.text import one_line
 from featledger.snapshot import Project
 from featledger.store.feed_tail import FeedTail
@@ -19,7 +20,7 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
     over = Event()
 
     def follow() -> None:
-        last_round = False
+        last_round, previous = False, None
         while not last_round:
             last_round = over.wait(_POLL_SECONDS)
             try:
@@ -27,11 +28,12 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
             except OSError:  # the project was deleted, which the driver reports
                 return
             for line in lines:
-                if line.source == "job":
-                    clock = time.strftime("%H:%M:%S", time.localtime(line.time))
-                    # A reader who left must not end the job.
-                    with suppress(OSError):
-                        print(clock, one_line(line.text), sep="  ", file=stream, flush=True)
+                # A reader who left must not end the job.
+                with suppress(OSError):
+                    for each in _to_print(previous, line):
+                        clock = time.strftime("%H:%M:%S", time.localtime(each.time))
+                        print(clock, one_line(each.text), sep="  ", file=stream, flush=True)
+                previous = line
 
     stream = sys.stderr if on_stderr else sys.stdout
     tail = FeedTail(feed_path(project, number))
@@ -43,3 +45,12 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
         over.set()
         follower.join()
         tail.close()
+
+
+def _to_print(previous: Activity | None, line: Activity) -> list[Activity]:
+    """The job does not repeat the agent's error that ended a turn, so that one is printed too."""
+    if line.source != "job":
+        return []
+    if previous and previous.source != "job" and previous.kind == line.kind == "error":
+        return [previous, line]
+    return [line]

@@ -2,6 +2,8 @@
 
 import re
 
+from featledger.runner.screen import screen_lines, without_colour
+
 LINE_BYTES = 1024 * 1024
 _HALF = LINE_BYTES // 2
 _ESCAPE_AT_END = re.compile(rb"\\u[0-9a-fA-F]{0,4}\Z")
@@ -25,6 +27,10 @@ class Lines:
         line = _joined(bytes(self._open)) if self._is_cut else bytes(self._open)
         self._open, self._is_cut = bytearray(others.pop()), False
         return [line, *others]
+
+
+def as_text(data: bytes, longest: int) -> str:
+    return without_colour("\n".join(screen_lines(data, longest)))
 
 
 def _joined(line: bytes) -> bytes:

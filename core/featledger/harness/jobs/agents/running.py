@@ -18,13 +18,17 @@ from featledger.store.folders import make_folder
 
 
 class _Over(threading.Event):
-    """Also set once the agent has exited: a server that it left behind would hold the pipe open."""
+    """Also set once the agent has exited: a server that it left behind would hold the pipe open.
+
+    The runner polls it even while nothing is printed, which lets the feed catch up without a thread.
+    """
 
     def __init__(self, cancel: threading.Event, stream: Stream) -> None:
         super().__init__()
         self._cancel, self._stream = cancel, stream
 
     def is_set(self) -> bool:
+        self._stream.catch_up()
         return self._cancel.is_set() or self._stream.exit_code is not None
 
 

@@ -7,48 +7,18 @@ from pathlib import Path
 
 from featledger.harness.jobs.agents.claude import Claude
 from featledger.harness.jobs.agents.codex import Codex
-from featledger.harness.jobs.agents.lines import Lines
+from featledger.harness.jobs.agents.lines import Lines, as_text
 from featledger.harness.jobs.agents.pi import Pi
 from featledger.harness.jobs.agents.reader import Reader
 from featledger.harness.jobs.agents.reply import OnEvent, Reply
 from featledger.harness.jobs.agents.resets import reset_time
+from featledger.harness.jobs.agents.throttle import EVENT_LENGTH, Throttle
 from featledger.harness.jobs.agents.trouble import Trouble, trouble_in_output
-from featledger.model.activity import Kind
 from featledger.model.jobs import Ending
-from featledger.model.text import plural, shorten
-from featledger.runner.screen import screen_lines, without_colour
+from featledger.model.text import shorten
 
 _READERS = (Claude, Codex, Pi)
 _TEXT_BYTES = 256 * 1024
-_EVENT_LENGTH = 400
-_BURST, _PER_SECOND = 200, 2
-
-
-class _Throttle:
-    """Keeps a flood from pushing all else out of the feed."""
-
-    def __init__(self, on_event: OnEvent) -> None:
-        self._on_event = on_event
-        self._room, self._then = float(_BURST), time.monotonic()
-        self.left_out = 0
-
-    def has_room(self) -> bool:
-        now = time.monotonic()
-        self._room, self._then = min(self._room + (now - self._then) * _PER_SECOND, _BURST), now
-        return self._room >= 1
-
-    def say(self, kind: Kind, text: str) -> None:
-        if not self.has_room():
-            self.left_out += 1
-        elif line := shorten(text[: _EVENT_LENGTH * 8], _EVENT_LENGTH):
-            self._room -= 1
-            self.own_up()
-            self._on_event(kind, line)
-
-    def own_up(self) -> None:
-        if self.left_out:
-            self._on_event("printed", f"[… {plural(self.left_out, 'line')} left out …]")
-            self.left_out = 0
 
 
 class Stream:
@@ -57,7 +27,7 @@ class Stream:
         self.exit_code: int | None = None  # from the line that starts with the mark
         self._root = root
         self._lines = Lines()
-        self._throttle = _Throttle(on_event)
+        self._throttle = Throttle(on_event)
         self._reader: Reader | None = None
         self._text = bytearray()
 
@@ -75,11 +45,15 @@ class Stream:
             if not line:
                 continue
             if has_room:
-                self._throttle.say("printed", _as_text(line, _EVENT_LENGTH))
+                self._throttle.say("printed", line)
                 has_room = self._throttle.has_room()
             else:
-                self._throttle.left_out += 1
+                self._throttle.hold("printed", line)
         del self._text[:-_TEXT_BYTES]
+
+    def catch_up(self) -> None:
+        """For when no output comes: the end of a flood may say why the agent hangs."""
+        self._throttle.catch_up()
 
     def _is_event(self, line: bytes) -> bool:
         try:
@@ -96,8 +70,8 @@ class Stream:
     def close(self, exit_code: int | None) -> Reply:
         """`exit_code` is None for an agent that we ended."""
         self.feed(b"\n")
-        self._throttle.own_up()
-        reader, text = self._reader, _as_text(bytes(self._text), _TEXT_BYTES).strip()
+        self._throttle.flush()
+        reader, text = self._reader, as_text(bytes(self._text), _TEXT_BYTES).strip()
         trouble = reader.trouble if reader else None
         if trouble is None and exit_code is not None and (exit_code or not reader or not reader.has_ended):
             trouble = trouble_in_output(text, exit_code, has_stream=reader is not None)
@@ -107,13 +81,9 @@ class Stream:
         return Reply(
             ending,
             message=reader.message if reader else text,
-            problem=shorten(problem, _EVENT_LENGTH),
+            problem=shorten(problem, EVENT_LENGTH),
             cost=reader.cost if reader else None,
             tokens=reader.tokens if reader else None,
             resets_at=resets_at,
             exit_code=exit_code,
         )
-
-
-def _as_text(data: bytes, longest: int) -> str:
-    return without_colour("\n".join(screen_lines(data, longest)))

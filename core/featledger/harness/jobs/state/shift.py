@@ -157,7 +157,8 @@ class Shift:
                 if "left" not in self.progress:
                     self.progress["left"] = gitwork.changed_code(self.project)
                 self.save(state=state, reason=reason, until=until)
-                self.say("job", reason)
+                when = time.strftime(" Next try: %a %H:%M.", time.localtime(until)) if until else ""
+                self.say("job", reason + when)
             self.signal.wait(min(POLL_SECONDS, every or POLL_SECONDS))
             if self.heed().pause and state is JobState.PARKED:
                 return False

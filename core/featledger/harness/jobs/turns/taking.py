@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 
-from featledger.harness.jobs.agents import PRESETS, Reply, agent_in, command_for, run_agent
+from featledger.harness.jobs.agents import Reply, agent_in, command_for, run_agent
 from featledger.harness.jobs.state import limits
 from featledger.harness.jobs.state.halting import Halt
 from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.turns import aftercare
 from featledger.harness.jobs.turns.prompts import fill
+from featledger.harness.jobs.turns.relaying import Relay
 from featledger.model.jobs import Ending, Phase, Turn
 from featledger.model.text import shorten
 from featledger.model.view import Entry
@@ -52,8 +52,7 @@ def _sit_out_usage_limit(shift: Shift) -> None:
     if limited := shift.progress.get("limited"):
         if limited["waits"] > limits.USAGE_WAITS:
             raise Halt(f"The agent was still at its usage limit after {limits.USAGE_WAITS} waits.")
-        when = f"{datetime.fromtimestamp(limited['until']):%a %H:%M}"
-        shift.park(f"The agent is at its usage limit. Next try: {when}.", lambda: False, limited["until"])
+        shift.park("The agent is at its usage limit.", lambda: False, limited["until"])
 
 
 def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
@@ -74,7 +73,7 @@ def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
         prompt += "\n" + fill("", {"notes": "\n".join(f"- {note}" for note in notes)})
     allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(job)
     agent = agent_in(job.setup, phase)
-    source = next((name for name in agent.split()[:1] if name in PRESETS), "agent")
+    relay = Relay(shift, phase, agent)
     shift.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
     reply = run_agent(
         command_for(agent, shift.project.root, shift.project.store.folder, read_only=phase is not Phase.CODE),
@@ -83,7 +82,7 @@ def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
         env={"FEATLEDGER_ITEM": id or phase, "FEATLEDGER_PHASE": phase, "FEATLEDGER_JOB": str(job.number)},
         timeout=min(allowed, left),
         cancel=shift.cancel,
-        on_event=lambda kind, text: shift.say(kind, text, source),
+        on_event=relay.event,
         log=shift.file(f"turn-{place + 1}.log"),
     )
     # The job's own limit is not the item's fault.
@@ -94,7 +93,7 @@ def _run(shift: Shift, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
     turn = Turn(phase, began, time.time() - began, ending, key, id, reply.cost, reply.tokens, reply.problem)
     shift.save(turns=(*job.turns, turn))
     if reply.problem and reply.ending is not Ending.CANCELLED:
-        shift.say("error", reply.problem)
+        relay.problem(reply.problem)
     _close(shift, lambda path: False)
     # A reviewer sees a note too, but it is meant for the one who acts on it.
     if notes and phase in (Phase.PLAN, Phase.CODE) and ending in (Ending.EXITED, Ending.TIMEOUT):
