@@ -10,7 +10,7 @@ from threading import Event, Thread
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
 from featledger.snapshot.lookout import Lookout
-from featledger.snapshot.timeline_worker import PastWorker
+from featledger.snapshot.past_worker import PastWorker
 
 POLL_SECONDS = 1.0
 _STEP_MILLISECONDS = 35  # the native watcher wakes this often, and reports a write within two steps

@@ -5,7 +5,7 @@ from featledger.model.items import Item, State
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.timeline import journal_about
 from featledger.snapshot import take_snapshot
-from featledger.snapshot.timeline import take_timeline
+from featledger.snapshot.timeline.taking import take_timeline
 from featledger.store import events
 from support import Repo, feature
 

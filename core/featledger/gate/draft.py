@@ -34,8 +34,8 @@ from featledger.snapshot.outside import field_values
 from featledger.snapshot.project import Project
 from featledger.snapshot.proofs import Knowledge
 from featledger.snapshot.settings import read_config
-from featledger.snapshot.timeline_chart import counts_now
-from featledger.snapshot.timeline_sightings import our_sightings
+from featledger.snapshot.timeline.chart import counts_now
+from featledger.snapshot.timeline.sightings import our_sightings
 from featledger.store.accepted import accepted_versions, add_accepted
 
 _ATTEMPTS = 100

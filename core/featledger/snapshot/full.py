@@ -9,7 +9,7 @@ from featledger.notes import find_backlog, find_journal, read_backlog, read_jour
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.project import Project
 from featledger.snapshot.soundness import worst_first
-from featledger.snapshot.timeline import take_timeline
+from featledger.snapshot.timeline.taking import take_timeline
 from featledger.snapshot.work import work_findings
 
 

@@ -29,7 +29,6 @@ class Reading:
     config: Config
     ledger: Ledger
     memory: Memory
-    is_news: bool  # the memory differs from the stored one
 
     def items(self) -> dict[str, Item]:
         return dict(zip(self.memory.keys, self.ledger.items, strict=True))
@@ -38,13 +37,25 @@ class Reading:
         save_memory(self.db, self.project.name, self.project.branch_name(self.head), self.memory)
 
 
+def observe_unchanged(project: Project, db: Connection, config: Config) -> Reading | None:
+    """None if the ledger or HEAD is news to the store."""
+    head, ledger = project.head(), project.read_ledger()
+    memory = load_memory(db, project.name, project.branch_name(head))
+    current = memory and _is_current(memory, head, ledger)
+    return Reading(project, db, head, config, ledger, memory) if memory and current else None
+
+
+def _is_current(memory: Memory, head: Head, ledger: Ledger) -> bool:
+    return memory.data == ledger.data and memory.commit == head.commit
+
+
 def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> Reading | None:
     """None if this ledger is new to the store and `seed`, which writes, is not allowed."""
     head, ledger = project.head(), project.read_ledger()
     branch = project.branch_name(head)
     memory = load_memory(db, project.name, branch)
-    if memory and memory.data == ledger.data and memory.commit == head.commit:
-        return Reading(project, db, head, config, ledger, memory, is_news=False)
+    if memory and _is_current(memory, head, ledger):
+        return Reading(project, db, head, config, ledger, memory)
     # A checkout between the two reads would pair one branch's file with another's memory.
     if project.head() != head:
         return observe(project, db, config, seed=seed)
@@ -83,14 +94,14 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     note_take_backs(memory, ledger.items)
     if seed and (committed or seen).data != ledger.data and (committed or not jumped):
         _record(project, db, head, seen, memory, committed)
-    return Reading(project, db, head, config, ledger, memory, is_news=True)
+    return Reading(project, db, head, config, ledger, memory)
 
 
 def _record(
     project: Project, db: Connection, head: Head, seen: Memory, memory: Memory, committed: Ledger | None
 ) -> None:
     # Late, since it loads the replay, which `status` seldom needs.
-    from featledger.snapshot.timeline_recording import record_outside_edits
+    from featledger.snapshot.timeline.recording import record_outside_edits
 
     earlier = committed and _at_head(project, Head(commit=seen.commit))
     moved = (earlier.items if earlier else None, committed.items) if committed else None

@@ -7,7 +7,7 @@ from featledger.model.errors import ConfigError, LedgerError, UnknownItem
 from featledger.model.timeline import SHALLOW_NOTE, Happening, Timeline
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project, take_snapshot
-from featledger.snapshot.timeline import take_timeline
+from featledger.snapshot.timeline.taking import take_timeline
 
 
 class Log(NamedTuple):

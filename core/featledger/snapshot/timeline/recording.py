@@ -8,7 +8,7 @@ from dataclasses import replace
 from featledger.model.items import Item, State
 from featledger.model.view import Head
 from featledger.snapshot.project import Project
-from featledger.snapshot.timeline_sightings import differences, outside_sightings
+from featledger.snapshot.timeline.sightings import differences, outside_sightings
 from featledger.store.database import Connection
 from featledger.store.events import Counts
 from featledger.store.memory import Memory

@@ -8,8 +8,8 @@ from featledger.model.history import History
 from featledger.model.timeline import Timeline
 from featledger.model.view import Head, Snapshot
 from featledger.snapshot.project import Project
-from featledger.snapshot.timeline_chart import chart_points
-from featledger.snapshot.timeline_merge import merge_happenings
+from featledger.snapshot.timeline.chart import chart_points
+from featledger.snapshot.timeline.merge import merge_happenings
 from featledger.store.choices import read_looked
 
 

@@ -1,0 +1,1 @@
+"""What happened and when, from the commits and from what the store saw between them."""
