@@ -1,14 +1,16 @@
 """What a replayed history says of single items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from featledger.history.events import NEW_LIST
 from featledger.history.replaying import replay
-from featledger.ledger import match_items, parse_ledger
+from featledger.ledger import Ledger, match_items, parse_ledger
 from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
 from featledger.repo.git import Repository, git_output
+
+Parser = Callable[[bytes], Ledger]
 
 
 def passing_commits(
@@ -26,11 +28,16 @@ def passing_commits(
     return {position: passed[lineage] for position, lineage in lineages.items() if lineage in passed}
 
 
-def lineages_of(repository: Repository, history: History, items: Sequence[Item]) -> dict[int, str]:
-    """By position, for the whole list as it is now. Items that were never committed have none."""
+def lineages_of(
+    repository: Repository, history: History, items: Sequence[Item], parse: Parser | None = None
+) -> dict[int, str]:
+    """By position, for the whole list as it is now. Items that were never committed have none.
+
+    `parse` is for a caller that may have read the committed version already.
+    """
     if history.latest is None:
         return {}
-    match = match_items(_last_readable(repository, history.latest), items)
+    match = match_items(_last_readable(repository, history.latest, parse), items)
     pairs = zip(items, match.old_of, strict=True)
     return {item.position: history.latest.lineages[was] for item, was in pairs if was is not None}
 
@@ -40,8 +47,10 @@ def items_at(repository: Repository, revision: Revision) -> tuple[Item, ...]:
     return _last_readable(repository, revision) if revision.blob else ()
 
 
-def _last_readable(repository: Repository, revision: Revision) -> tuple[Item, ...]:
+def _last_readable(
+    repository: Repository, revision: Revision, parse: Parser | None = None
+) -> tuple[Item, ...]:
     if revision.readable_blob is None:
         return ()
     data = git_output(repository.root, "cat-file", "blob", revision.readable_blob)
-    return parse_ledger(data, revision.path).items
+    return (parse(data) if parse else parse_ledger(data, revision.path)).items

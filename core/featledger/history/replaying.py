@@ -10,6 +10,7 @@ from featledger.history.events import compare_with, events_against, inherit_line
 from featledger.history.plumbing import Blobs, Commit, commits_since, read_commits, resolve, shallow_commits
 from featledger.history.trail import File, follow
 from featledger.model.history import Event, History, Revision
+from featledger.model.pacing import paced
 from featledger.repo.git import Repository
 
 
@@ -32,7 +33,7 @@ def replay(
     cut_off = shallow_commits(repository) & files.keys()
     with Blobs(root) as blobs:
         walk = _Walk(Deltas(blobs, cache), _first_parent_line(commits), cut_off)
-        for commit in commits:
+        for commit in paced(commits):
             walk.visit(commit, files[commit.hash])
     cache.save()
     wanted = commits_since(root, start, tip) if start else files

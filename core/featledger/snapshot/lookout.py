@@ -13,6 +13,7 @@ from featledger.model.activity import Activity
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import FeatledgerError
 from featledger.model.notes import Backlog, Journal
+from featledger.model.pacing import urgently
 from featledger.model.view import Snapshot
 from featledger.notes import find_backlog, find_journal, note_folders, read_backlog, read_journal
 from featledger.repo.fingerprint import signature
@@ -78,11 +79,16 @@ class Lookout:
         self._publish()
 
     def look(self) -> None:
-        project, head = self._project, self._head
+        project = self._project
         if self._code.scan(self._last.config if self._last else Config(), self._stirred):
             self._watch_folders()
         files = (project.ledger, project.root / CONFIG_NAME, project.store.stamp)
-        seen = ([_signature(path) for path in files], head.read(), self._notes.reread(), self._code.signature)
+        seen = (
+            [_signature(path) for path in files],
+            self._head.read(),
+            self._notes.reread(),
+            self._code.signature,
+        )
         # A run in another process may be killed without touching anything.
         running = self._last and self._last.latest_run and self._last.latest_run.running
         acted = self._agents.reread() | self._jobs.reread()
@@ -90,7 +96,8 @@ class Lookout:
             self._asked.clear()
             self._seen = seen
             self._wait_for_checkout()
-            self._publish(head.moved_at())
+            with urgently():
+                self._publish()
         elif acted and self._last:
             # A busy agent logs several lines a second, and none of them changes the ledger's reading.
             self._send(self._last)
@@ -100,7 +107,7 @@ class Lookout:
         while repository and repository.busy and time.monotonic() < deadline:
             time.sleep(0.03)
 
-    def _publish(self, committed: float = 0.0) -> None:
+    def _publish(self) -> None:
         stamp = _signature(self._project.store.stamp)
         try:
             snapshot = take_snapshot(self._project)
@@ -114,6 +121,8 @@ class Lookout:
             snapshot = replace(self._last, problem=problem)
         run = snapshot.latest_run
         times = [_modified(path) for path in (self._project.ledger, *self._notes.paths)]
+        # Asked after the snapshot, so that it is never older than the commit shown.
+        committed = self._head.moved_at() if self._seen else 0.0
         active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
         snapshot = replace(
             snapshot,

@@ -5,14 +5,14 @@ from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 from featledger.model.errors import FeatledgerError
+from featledger.model.pacing import in_background
 from featledger.model.view import Snapshot
 from featledger.snapshot.project import Project
 
 if TYPE_CHECKING:
     from featledger.snapshot.full import Past
 
-# Python threads share one core, so the change that called for the work gets drawn first.
-_SETTLE_SECONDS = 0.25
+_SETTLE_SECONDS = 0.25  # changes come in bursts
 
 
 class PastWorker:
@@ -50,7 +50,8 @@ class PastWorker:
         from featledger.snapshot.full import Past, take_past
 
         try:
-            return take_past(self._project, snapshot, self.past)
+            with in_background():
+                return take_past(self._project, snapshot, self.past)
         except Exception as error:
             # The list must stay live whatever its history holds.
             known = isinstance(error, FeatledgerError)

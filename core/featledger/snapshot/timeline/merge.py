@@ -8,6 +8,7 @@ from pathlib import Path
 
 from featledger.model.errors import GitError
 from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.pacing import paced
 from featledger.model.timeline import Happening, SeenKind, Source
 from featledger.model.view import Change
 from featledger.repo.git import git_output
@@ -47,7 +48,7 @@ def merge_happenings(
     seen = {index: _seen(each) for index, each in enumerate(sightings)}
     places = {index: (order.get(each.head or "", -1) + 0.5, index) for index, each in enumerate(sightings)}
     committed = []
-    for revision, event in events:
+    for revision, event in paced(events):
         happening = _committed(revision, event, keys)
         queue = waiting.get((happening.key, _ASPECTS.get(event.kind, "")), [])
         last = None

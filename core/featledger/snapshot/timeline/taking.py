@@ -26,7 +26,8 @@ def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline
             earlier.history if earlier and earlier.history.head == head.commit else _replay(project, head)
         )
         if project.repository and entries:
-            lineages = lineages_of(project.repository, history, [entry.item for entry in entries])
+            items = [entry.item for entry in entries]
+            lineages = lineages_of(project.repository, history, items, project.parse)
             keys = {lineage: entries[position - 1].key for position, lineage in lineages.items()}
     except GitError as error:
         history, problem = History(), error.message

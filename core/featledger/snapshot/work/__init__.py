@@ -33,6 +33,7 @@ def work_findings(project: Project, snapshot: Snapshot, history: History) -> tup
         snapshot.entries,
         snapshot.config.ignore,
         with_uncommitted=True,
+        parse=project.parse,
     )
     told = {finding.key for finding in snapshot.findings if finding.kind in ("regression", "false_claim")}
     return worst_first(

@@ -11,6 +11,7 @@ from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.model.errors import GitError, LedgerError
 from featledger.model.history import EventKind
 from featledger.model.items import State
+from featledger.model.pacing import paced
 from featledger.model.text import one_line, shorten
 from featledger.model.view import Change, Entry, Finding, Severity, list_ids
 from featledger.snapshot.work.harms import Harm, harms_between
@@ -43,7 +44,7 @@ class _Binding(NamedTuple):
 def touched_tests(work: Work) -> Iterator[Finding]:
     bound = [
         (entry, targets, since)
-        for entry in work.entries
+        for entry in paced(work.entries)
         if entry.item.command
         and entry.state is not State.DEPRECATED
         and (since := _first_pass(work, entry))
@@ -55,7 +56,7 @@ def touched_tests(work: Work) -> Iterator[Finding]:
         files = _Files(work, blobs, min(work.order.get(since, 0) for _, _, since in bound))
         bindings = [
             _Binding(entry, target, file, since)
-            for entry, targets, since in bound
+            for entry, targets, since in paced(bound)
             for target in targets
             for file in files.touched(target, since)
         ]

@@ -105,7 +105,9 @@ def large_diffs(work: Work) -> Iterator[Finding]:
     commits = [commit for commit in work.commits if len(commit.parents) == 1][-_SAMPLE:]
     if len(commits) < _FEWEST_SAMPLED:
         return
-    rows = [*_numstat(work.diff_each(commits, "--numstat", *FIND_RENAMES), ""), *_uncommitted_rows(work)]
+    # The ledger's lines are no work, and in a long one git takes seconds to count them.
+    options = ("--numstat", *FIND_RENAMES, "--", f":(exclude,literal){work.ledger_name}")
+    rows = [*_numstat(work.diff_each(commits, *options), ""), *_uncommitted_rows(work)]
     counted = set(_written_by_hand(work, list({name for _, name, _ in rows})))
     sizes: Counter[str] = Counter()
     for commit, name, lines in rows:

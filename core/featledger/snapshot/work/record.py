@@ -9,10 +9,13 @@ from functools import cached_property
 from featledger.history import lineages_of
 from featledger.history.events import NEW_LIST
 from featledger.history.plumbing import Commit, commits_since, read_commits, resolve
+from featledger.history.queries import Parser
 from featledger.ledger.vocabulary import state_of
 from featledger.model.errors import GitError
+from featledger.model.excerpts import name_some
 from featledger.model.history import Event, EventKind, History, Revision
 from featledger.model.items import State
+from featledger.model.pacing import paced
 from featledger.model.view import Entry
 from featledger.notes import is_note
 from featledger.repo.git import Repository, own_environment
@@ -34,6 +37,7 @@ class Work:
     ignore: Sequence[str] = ()
     with_uncommitted: bool = False
     base: str | None = None
+    parse: Parser | None = None
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -68,7 +72,7 @@ class Work:
     @cached_property
     def lineages(self) -> dict[str, str]:
         """By key, for the items that were ever committed."""
-        found = lineages_of(self.repository, self.history, [entry.item for entry in self.entries])
+        found = lineages_of(self.repository, self.history, [entry.item for entry in self.entries], self.parse)
         return {
             entry.key: found[entry.item.position] for entry in self.entries if entry.item.position in found
         }
@@ -77,7 +81,7 @@ class Work:
     def lives(self) -> dict[str, list[Happening]]:
         """By lineage, oldest first."""
         lives: dict[str, list[Happening]] = {}
-        for revision, event in self.history.events():
+        for revision, event in paced(self.history.events()):
             for lineage in (event.lineage,) if event.lineage else event.members:
                 lives.setdefault(lineage, []).append((revision, event))
         return lives
@@ -118,9 +122,7 @@ class Work:
 
 
 def some(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    rest = len(distinct) - _MOST_NAMED
-    return ", ".join(distinct[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    return name_some(list(dict.fromkeys(names)), _MOST_NAMED)
 
 
 def keys(entries: Iterable[Entry]) -> tuple[str, ...]:

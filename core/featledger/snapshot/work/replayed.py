@@ -9,6 +9,7 @@ from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger.vocabulary import state_of
 from featledger.model.history import EventKind
 from featledger.model.items import State
+from featledger.model.pacing import paced
 from featledger.model.runs import PROVEN, Proof
 from featledger.model.text import plural, shorten
 from featledger.model.view import Change, Entry, Finding, Severity, list_ids
@@ -29,7 +30,7 @@ _DOUBTS = {
 def doubtful_passes(work: Work) -> Iterator[Finding]:
     """Only the pass that an item now rests on counts, and only until the item is proven."""
     doubts: dict[EventKind, list[tuple[Entry, Happening]]] = {kind: [] for kind in _DOUBTS}
-    for entry in work.entries:
+    for entry in paced(work.entries):
         if (
             entry.state is State.PASSING
             and entry.proof not in PROVEN
@@ -56,7 +57,7 @@ def doubtful_passes(work: Work) -> Iterator[Finding]:
 
 def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[Finding]:
     found = []
-    for entry in work.entries:
+    for entry in paced(work.entries):
         settled = entry.state in (State.PASSING, State.DEPRECATED) or entry.proof is Proof.REGRESSED
         if not settled and entry.key not in told:
             moves = work.life(entry, EventKind.REGRESSION, EventKind.DEPRECATED, *PASSES)
@@ -106,7 +107,7 @@ def _seen_by_store(work: Work, lineages: Collection[str], known: Collection[str]
     """Goes by the last version that held each item."""
     waiting, seen, version = set(lineages), set(), NOTHING
     with Blobs(work.repository.root) as blobs:
-        for revision in reversed(work.history.revisions):
+        for revision in paced(reversed(work.history.revisions)):
             if waiting and revision.readable_blob and (held := waiting.intersection(revision.lineages)):
                 version = read_version(blobs.read(revision.readable_blob, NAME), version)
                 pairs = zip(revision.lineages, version.items, strict=True)
