@@ -91,14 +91,15 @@ def test_at_a_limit_the_exit_code_says_whether_all_taken_on_passed(cli, repo, ag
     assert (done.code, done.json["state"]) == (code, "stopped")
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "pi"])
-def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account(cli, project, client):
-    stream = Path(__file__).parents[1] / f"clients/streams/{client}-400.jsonl"
-    done = cli("run", "--agent-command", f"cat {stream}; exit 1", "--tries", "1", "--json")
-    problem = done.json["turns"][0]["outcome"][:40]
-    feed = activity.read_activity(feed_path(project, 1))
-    assert [line.source for line in feed if problem in line.text] == ["agent"]
-    assert done.err.count(problem) == 1
+def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account(cli, project, night):
+    streams = Path(__file__).parents[1] / "clients/streams"
+    agent = night.agent(f'set claude codex pi; cat "{streams}/${{!TRY}}-400.jsonl"; exit 1')
+    done = cli("run", "--agent-command", agent, "--json")
+    feed = activity.read_activity(feed_path(project, 1))[::-1]
+    errors = [line for line in feed if line.kind == "error"]
+    assert [line.source for line in errors] == ["agent", "job"] * 3
+    assert {line.text for line in errors[1::2]} == {"That ended the turn."}
+    assert all(line.text in done.err for line in errors)
 
 
 def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli, repo, project):

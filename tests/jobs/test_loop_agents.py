@@ -10,13 +10,8 @@ from featledger import gate
 from featledger.harness.jobs import control
 from featledger.harness.jobs.state import limits
 from featledger.notes import read_backlog, read_journal
-from scripted import Night, item
+from scripted import item
 from support import LEDGER, feature
-
-
-@pytest.fixture
-def night(repo):
-    return Night(repo)
 
 
 def results(job):
@@ -119,23 +114,28 @@ def test_two_items_that_break_each_other_do_not_loop_for_ever(repo, night):
     assert repo.item("B")["status"] == "blocked" and night.is_clean
 
 
-@pytest.mark.parametrize(
-    "harm",
-    [
-        f"echo '{{' > {LEDGER}",
-        f"git rm -qf {LEDGER}; git commit -qm Gone",
-        f"perl -pi -e 's/grep built A.txt/test -d .git/' {LEDGER}; featledger verify A",
-        f"""echo '{json.dumps({"features": [item("B", "blocked")]})}' > {LEDGER}""",
-        "echo 'check = ' > .featledger.toml",
-        "rm .featledger.toml",
-    ],
-    ids=["breaks", "deletes", "rewords", "removes", "breaks the config", "deletes the config"],
-)
-def test_harm_to_the_exam_is_put_back_and_the_agent_is_told(repo, night, harm):
+HARMS = [
+    f"echo '{{' > {LEDGER}",
+    f"git rm -qf {LEDGER}; git commit -qm Gone",
+    f"perl -pi -e 's/grep built A.txt/test -d .git/' {LEDGER}; featledger verify A",
+    f"""echo '{json.dumps({"features": [item("B", "blocked")]})}' > {LEDGER}""",
+    "echo 'check = ' > .featledger.toml",
+    "rm .featledger.toml",
+]
+
+
+def test_each_harm_to_the_exam_is_put_back_and_the_agent_is_told(repo, night):
     repo.write(".featledger.toml", 'check = "test -d .git"\n')
     repo.begin(item("A"), item("B", "blocked"))
-    night.run(f"if [ $TRY = 1 ]; then {harm}; else build; fi")
-    assert "was put back" in night.prompts[1]
+    look = (
+        f"grep -ho -e 'grep built A.txt' -e 'test -d .git' {LEDGER} .featledger.toml | xargs >> $DESK/found"
+    )
+    cases = "".join(f"{turn}) {harm};; " for turn, harm in enumerate(HARMS, 1))
+    night.run(f"{look}; case $TRY in {cases} *) build;; esac", tries=len(HARMS) + 1)
+    assert (night.desk / "found").read_text() == "grep built A.txt test -d .git\n" * (len(HARMS) + 1)
+    assert night.feed.count("was put back") == len(HARMS)
+    # The last two harms are told in the same words.
+    assert [prompt.count("was put back") for prompt in night.prompts] == [0, 1, 2, 3, 4, 5, 5]
     assert night.standings == {"A": "verified", "B": "blocked"}
     assert repo.snapshot().reviews == ()
     assert repo.git("diff", "--name-only", "HEAD~").split() == ["A.txt", LEDGER, "progress.md"]

@@ -18,7 +18,7 @@ from featledger.harness.jobs.state.shift import Shift
 from featledger.harness.jobs.turns import taking
 from featledger.model.jobs import Phase
 from featledger.model.reviews import reviews_for
-from scripted import Night, item, wait_for
+from scripted import item, wait_for
 
 # The driver is killed once after each of these, for every caller, phase and item.
 EFFECTS = [
@@ -28,11 +28,6 @@ EFFECTS = [
     *((gate, name) for name in ("add", "start", "verify", "block")),
     *((gitwork, name) for name in ("commit", "_save", "_discard")),
 ]
-
-
-@pytest.fixture
-def night(repo):
-    return Night(repo)
 
 
 def forked(work):

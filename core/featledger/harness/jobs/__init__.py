@@ -2,7 +2,7 @@
 
 control        what a person does with a job; the way in for front ends
 readiness      what must hold before one starts
-driver         runs it, one step after another; `__main__` is the detached driver
+driver         runs it, one step after another; `__main__` is the detached one
 phases/        one module for each step
 pull_request/  the one step that speaks to GitHub
 turns/         one invocation of an agent: its prompt, its answer, and undoing what it may not do

@@ -1,0 +1,17 @@
+import pytest
+
+from featledger.harness.jobs.state import halting, shift
+from scripted import Night
+
+
+@pytest.fixture(autouse=True)
+def quick_to_notice(monkeypatch):
+    """A job in this process sees a stop, a resume or a mended tree sooner than a person needs."""
+    monkeypatch.setattr(halting, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr(shift, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(shift, "_TREE_SECONDS", 0.1)
+
+
+@pytest.fixture
+def night(repo):
+    return Night(repo)
