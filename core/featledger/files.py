@@ -2,8 +2,7 @@
 
 import errno
 import os
-import shutil
-import tempfile
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +19,8 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
 
     An append to a note does not count as getting there first: see `_write_in_place`.
     """
+    import tempfile
+
     target = path.resolve()
     try:
         if path.suffix.lower() in _APPENDED_TO and _moves_little(expected, new):
@@ -36,7 +37,7 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
             status = target.stat()
             with suppress(OSError):
                 os.chown(name, status.st_uid, status.st_gid)
-            shutil.copymode(target, name)
+            os.chmod(name, stat.S_IMODE(status.st_mode))
             # Agents ignore our lock, so compare as late as possible.
             if target.read_bytes() != expected:
                 return False

@@ -53,7 +53,7 @@ def show_changed(args: Namespace, entry: Entry, remark: str = "") -> ExitCode:
     if args.json:
         print_json(shapes.item(entry))
     else:
-        from featledger_cli.render.items import print_changed
+        from featledger_cli.render.rows import print_changed
 
         print_changed(entry, remark)
     return ExitCode.OK

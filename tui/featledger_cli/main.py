@@ -3,6 +3,7 @@
 Agents call `hook` around every tool call, so nothing of ours is imported until the verb is known.
 """
 
+import gc
 import io
 import os
 import signal
@@ -14,6 +15,9 @@ CRASHED = os.EX_SOFTWARE
 INTERRUPTED = 128 + signal.SIGINT
 READER_LEFT = 128 + signal.SIGPIPE
 
+# Over in a moment, so the search for garbage would cost time and free nothing that the exit does not.
+_BRIEF_VERBS = ("status", "list", "show", "next", "start", "block", "unblock", "claim", "brief", "hook")
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -22,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     words = sys.argv[1:] if argv is None else argv
+    if argv is None and words and words[0] in _BRIEF_VERBS:
+        gc.disable()
     try:
         if words and words[0] == "hook" and {"-h", "--help"}.isdisjoint(words):
             from featledger_cli.hooking import run_words
@@ -40,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return READER_LEFT
         tell(f"featledger: Could not write the output: {error.strerror}.")
         return ExitCode.BAD_INPUT
+    if not gc.isenabled():
+        gc.freeze()  # or Python would search it all on its way out
     return code
 
 

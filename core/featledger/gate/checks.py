@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event, Lock
 
 from featledger.model.config import Config
+from featledger.model.excerpts import name_some
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
 from featledger.model.text import one_line
@@ -177,7 +178,7 @@ class Checker:
         after = self._look_at_code()
         judgement = judge(command, outcome, self.project.root)
         if outcome.stopped is None and (changed := before.changed_in(after)):
-            names = one_line(changed[0]) + (f" and {len(changed) - 1} more" if len(changed) > 1 else "")
+            names = one_line(name_some(changed, 1))
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
             return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL

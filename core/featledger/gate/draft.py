@@ -33,7 +33,6 @@ from featledger.snapshot.build import (
 from featledger.snapshot.outside import field_values
 from featledger.snapshot.project import Project
 from featledger.snapshot.proofs import Knowledge
-from featledger.snapshot.settings import read_config
 from featledger.snapshot.timeline.chart import counts_now
 from featledger.snapshot.timeline.sightings import our_sightings
 from featledger.store.accepted import accepted_versions, add_accepted
@@ -147,7 +146,7 @@ def change(
     It goes on the undo stack if a person made it.
     """
     require_writable(project)
-    config = read_config(project.root)
+    config = project.read_config()
     code = code or fingerprint_if_needed(project, config)
     patience = time.monotonic() + _HALF_WRITTEN_SECONDS
     for _ in range(_ATTEMPTS):
@@ -178,9 +177,9 @@ def _attempt(
             recorder = Recorder(reading) if undoable else None
             apply(draft)
             reading.memory.data = reading.ledger.data
-            reading.save()
             # Built first, so that only the commit can fail once the file is replaced.
-            snapshot = build_snapshot(Knowledge(reading, code))
+            snapshot = build_snapshot(draft.knowledge.renewed())
+            reading.save()
             events = project.events(db, reading.head)
             events.add(our_sightings(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))

@@ -17,13 +17,12 @@ from featledger.model.runs import Proof, Report
 from featledger.model.view import Snapshot
 from featledger.notes import find_journal
 from featledger.snapshot import Project, take_snapshot
-from featledger.snapshot.settings import read_config
 
 
 def check_project(project: Project, cancel: Event) -> Trial | None:
     """Runs the project check alone. None if it is green, or there is none."""
     require_writable(project)
-    config = read_config(project.root)
+    config = project.read_config()
     if config.check is None:
         return None
     return Checker(project, config, project.head(), Listener(), cancel, None).project_check()

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from featledger.model.errors import UsageError, WriteError
 from featledger.snapshot import Project
-from featledger.snapshot.settings import read_config
 
 OPENING = b'<testsuites name="featledger"'
 
@@ -21,7 +20,7 @@ def require_room_for_report(path: Path) -> None:
 
 
 def write_report(project: Project, path: Path, report: bytes) -> None:
-    config = read_config(project.root)
+    config = project.read_config()
     is_ours = path.suffix == ".xml" and (not os.path.lexists(path) or OPENING in _head(path))
     before = project.code(config)
     try:

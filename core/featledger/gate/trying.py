@@ -12,7 +12,6 @@ from featledger.model.runs import Result
 from featledger.model.text import shorten
 from featledger.runner import judge, run_command
 from featledger.snapshot import Project
-from featledger.snapshot.settings import read_config
 
 TRIAL = "try"  # the id and key of its result
 
@@ -27,7 +26,7 @@ def try_command(
             f'"{shorten(command, 60)}" reads as prose, which is never run. '
             "If it is a command, wrap it: bash -c '...'"
         )
-    timeout = read_config(project.root).timeout
+    timeout = project.read_config().timeout
     listener.started(TRIAL, command)
     with TemporaryDirectory(prefix="featledger-") as folder:
         outcome = run_command(

@@ -42,17 +42,17 @@ def is_command(text: str, named: bool = False) -> bool:
         return False
     parts = split_commands(text.strip())
     familiar = [
-        _is_familiar(program, arguments, named) or _is_shown_by_syntax(program, text)
-        for program, *arguments in parts
+        _is_familiar(words[0], words[1:], named) or _is_shown_by_syntax(words[0], text) for words in parts
     ]
-    if not parts or not (named or any(familiar)) or _COMPARISON.search(mask_quotes(text)):
+    has_company, has_brackets = any(familiar), "<" in text or ">" in text
+    if not parts or not (named or has_company) or (has_brackets and _COMPARISON.search(mask_quotes(text))):
         return False
     in_script = len(parts) > 1 or ">" in text
-    return all(
-        (is_familiar or _could_be_program(program, arguments, named, has_company=any(familiar)))
-        and not _reads_as_sentence(program, arguments, named, in_script)
-        for is_familiar, (program, *arguments) in zip(familiar, parts, strict=True)
-    )
+    for is_familiar, (program, *arguments) in zip(familiar, parts, strict=True):
+        could_be = is_familiar or _could_be_program(program, arguments, named, has_company)
+        if not could_be or _reads_as_sentence(program, arguments, named, in_script):
+            return False
+    return True
 
 
 def _is_shown_by_syntax(program: str, text: str) -> bool:
@@ -135,7 +135,13 @@ def _reads_as_sentence(program: str, arguments: list[str], named: bool, in_scrip
         return False
     if len(arguments) == 1 and arguments[0] in known.OBJECTS and not in_script and program != "cat":
         return True
-    words = [program, *map(mask_quotes, arguments), ""]
+    return _reads_as_words(program, tuple(map(mask_quotes, arguments)), named)
+
+
+@lru_cache(maxsize=4096)
+def _reads_as_words(program: str, arguments: tuple[str, ...], named: bool) -> bool:
+    """A ledger's commands often differ only in what they quote, which is masked by now."""
+    words = [program, *arguments, ""]
     triples = list(zip(words, words[1:], words[2:], strict=False))
     bare = sum(_is_bare(word) and not before.startswith("-") for before, word, _ in triples)
     is_roomy = (

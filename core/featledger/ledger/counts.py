@@ -3,13 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from featledger.ledger.editor import Editor
 from featledger.ledger.jsontext import JsonPath
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import fold, names, state_of
 from featledger.model.items import Item, State
+
+if TYPE_CHECKING:
+    from featledger.ledger.editor import Editor
 
 _SUMMARIES = names("summary stats statistics meta metadata progress counts totals project by_status status")
 _FILLER = re.compile(r"features?|userstories|stories|tasks?|items?|tests?|count|total|^num(?:ber)?(?:of)?")
@@ -70,11 +72,11 @@ def _is_explained(key: str, written: float, states: Counter[State]) -> bool:
     return any(figure - 1 < written < figure + 1 for figure in figures)
 
 
-def update_counts(editor: Editor, ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
+def update_counts(editor: "Editor", ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
     recount(editor, ledger, [Move(item, was, now)])
 
 
-def recount(editor: Editor, ledger: Ledger, moves: Sequence[Move]) -> None:
+def recount(editor: "Editor", ledger: Ledger, moves: Sequence[Move]) -> None:
     """`ledger` holds the items."""
     for path, block in _blocks(ledger) if moves else ():
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
@@ -106,7 +108,7 @@ def recount(editor: Editor, ledger: Ledger, moves: Sequence[Move]) -> None:
             editor.set_source((*path, key), figure)
 
 
-def regroup(editor: Editor, before: Ledger, after: Ledger, position: int | None = None) -> None:
+def regroup(editor: "Editor", before: Ledger, after: Ledger, position: int | None = None) -> None:
     """Keeps right the counts by category and by priority. `position` is that of an item that was edited."""
     old, new = (
         Counter(fold(name) for item in ledger.items for name in (item.category, item.priority) if name)

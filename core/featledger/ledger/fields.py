@@ -18,41 +18,54 @@ _ID_LIST = re.compile(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
 _PATH = re.compile(r"\s*+`?(?:\./)?([^\s`]++)`?(?:\s++\([^()]*+\))?\s*+")
 _PATH_SIGN = re.compile(r"[/*]|\.[a-zA-Z]")
 _PATH_SEPARATOR = re.compile(r",\s|\n")
+_ONE_TEXT = ("id", "description", "category", "priority", "evidence", "past_checks", "blocker")
 
 
 def read_item(place: Place, position: int) -> Item:
-    fields, roles = place.fields, roles_of(place.fields)
-    title, description = _wording(fields, roles)
-    own_id = _first(fields, roles, "id") or _key_as_id(place)
-    status, checks = read_status(fields, roles), read_checks(fields, roles)
-    priority = _first(fields, roles, "priority")
+    fields = place.fields
+    roles, text_keys = _layout(tuple(fields))
+    texts = {role: text for role, key in text_keys if (text := as_text(fields[key]))}
+    title = description = texts.get("description", "")
+    if "title" in roles:
+        title, description = _wording(fields, roles, description)
+    own_id = texts.get("id") or _key_as_id(place)
+    state, status_word, disagreement = read_status(fields, roles)
+    steps, command, command_key = read_checks(fields, roles)
+    priority = texts.get("priority", "")
+    # By position, since naming so many arguments takes longer than all else here.
     return Item(
-        position=position,
-        own_id=own_id,
-        title=title or own_id or "",
-        description=description or own_id or "",
-        state=status.state,
-        status_word=status.word,
-        steps=checks.steps,
-        command=checks.command,
-        category=_first(fields, roles, "category") or place.group,
-        priority=priority,
-        rank=_rank(priority),
-        dependencies=read_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
-        evidence=_first(fields, roles, "evidence") or _first(fields, roles, "past_checks"),
-        notes="\n".join(filter(None, [as_text(fields[key]) for key in roles.get("notes", ())])),
-        blocker=_first(fields, roles, "blocker"),
-        timeout=_timeout(fields, roles, checks.command_key),
-        scope=read_scope(fields, roles) if "scope" in roles else (),
-        disagreement=status.disagreement,
-        fields=fields,
+        position,
+        own_id,
+        title or own_id or "",
+        description or own_id or "",
+        state,
+        status_word,
+        steps,
+        command,
+        texts.get("category") or place.group,
+        priority,
+        _rank(priority),
+        read_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
+        texts.get("evidence") or texts.get("past_checks", ""),
+        as_text([fields[key] for key in roles["notes"]]) if "notes" in roles else "",
+        texts.get("blocker", ""),
+        _timeout(fields, roles, command_key),
+        read_scope(fields, roles) if "scope" in roles else (),
+        disagreement,
+        fields,
     )
 
 
-def _wording(fields: Mapping[str, Any], roles: Roles) -> tuple[str, str]:
-    description = _first(fields, roles, "description")
+@lru_cache(maxsize=1024)
+def _layout(keys: tuple[str, ...]) -> tuple[Roles, list[tuple[str, str]]]:
+    """The roles, and the keys that may give a role its one text: best last, so that it wins."""
+    roles = roles_of(dict.fromkeys(keys))
+    return roles, [(role, key) for role in _ONE_TEXT for key in reversed(roles.get(role, ()))]
+
+
+def _wording(fields: Mapping[str, Any], roles: Roles, description: str) -> tuple[str, str]:
     slug = ""
-    for key in roles.get("title", ()):
+    for key in roles["title"]:
         title = as_text(fields[key])
         if title and not SLUG.fullmatch(title):
             return title, description or title
@@ -63,13 +76,6 @@ def _wording(fields: Mapping[str, Any], roles: Roles) -> tuple[str, str]:
 def _key_as_id(place: Place) -> str | None:
     key = place.path[-1]
     return key if isinstance(key, str) and not key.isdigit() else None
-
-
-def _first(fields: Mapping[str, Any], roles: Roles, role: str) -> str:
-    for key in roles.get(role, ()):
-        if text := as_text(fields[key]):
-            return text
-    return ""
 
 
 def as_text(value: Any) -> str:
@@ -114,7 +120,7 @@ def _timeout(fields: Mapping[str, Any], roles: Roles, command_key: str | None) -
         check = None if command_key is None else fields[command_key]
         return _timeout(check, roles_of(check), None) if isinstance(check, dict) else None
     try:
-        seconds = float(_first(fields, roles, "timeout"))
+        seconds = float(next(filter(None, (as_text(fields[key]) for key in roles["timeout"])), ""))
     except ValueError:
         return None
     return seconds if 0 < seconds < math.inf else None

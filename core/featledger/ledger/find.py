@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from featledger.ledger.jsontext import check_size, parse_json
-from featledger.ledger.shape import locate_items
-from featledger.model.errors import LedgerError, LedgerNotFound
+from featledger.ledger.jsontext import check_size
+from featledger.ledger.reader import parse_cached
+from featledger.model.errors import LedgerError, LedgerNotFound, NotALedger
 
 NAMES = ("feature_list.json", "feature-list.json", "features.json", "prd.json")
 FOLDERS = (".agent", ".harness", "harness", ".claude", "docs", "scripts/ralph", ".ralph", "ralph")
@@ -65,9 +65,10 @@ def _first_ledger(paths: list[Path]) -> Path | None:
 def _may_be_ledger(path: Path) -> bool:
     """A broken file counts: it may be half written, and opening a lesser one would hide that."""
     try:
-        return locate_items(parse_json(read_bytes(path), path.name).value) is not None
-    except LedgerError:
-        return True
+        parse_cached(read_bytes(path), path.name)
+    except LedgerError as error:
+        return not isinstance(error, NotALedger)
+    return True
 
 
 def _in_usual_places(level: Path) -> list[Path]:

@@ -2,10 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from featledger.model.errors import LedgerError
+from featledger.model.records import record
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 100
@@ -23,7 +23,7 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Document:
     text: str
     strict: str  # the same length, with comments and trailing commas blanked

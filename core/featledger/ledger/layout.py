@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from featledger.model.records import record
 
 _STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _FLAT_LIST = re.compile(r"\[[^\s\]{]")
@@ -12,7 +13,7 @@ _FLAT_OBJECT = re.compile(r"\{ ?\"")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Layout:
     escapes: bool  # letters outside ASCII are written as \\u escapes
     step: str | None = None  # one level of indent; None keeps all on one line

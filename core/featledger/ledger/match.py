@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from featledger.model.items import Item
+from featledger.model.records import record
 
 _MIN_REPLACEABLE = 3
 _SURVIVING_SHARE_OF_OLD = 0.3
@@ -15,7 +15,7 @@ _NEIGHBOURS = 3
 _FEW = 8
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Match:
     old_of: list[int | None]  # for each new item, its index in the old list
     removed: list[int]

@@ -25,10 +25,10 @@ _FORMS = {
     "sed nc": _NOT_ONLY_WORDS,
     "grep egrep": rf"\S+ .+|{_NOT_ONLY_WORDS}",
 }
-_OPERANDS = {name: re.compile(form, re.DOTALL) for names, form in _FORMS.items() for name in names.split()}
+_OPERANDS = {name: form for names, form in _FORMS.items() for name in names.split()}
 
 
 def fits(program: str, arguments: list[str]) -> bool | None:
     """None where the program has no rule here, or there is nothing to judge."""
     form = _OPERANDS.get(program)
-    return bool(form.fullmatch(" ".join(arguments))) if form and arguments else None
+    return bool(re.fullmatch(form, " ".join(arguments), re.DOTALL)) if form and arguments else None

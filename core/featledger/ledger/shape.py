@@ -1,6 +1,7 @@
 """Where in a JSON value the items are."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from featledger.ledger.jsontext import JsonPath
@@ -84,11 +85,20 @@ def _in_collection(collection: Any, path: JsonPath, group: str, *, named: bool) 
             places += _in_collection(member, (*path, step), step, named=named)
         elif not isinstance(member, dict):
             continue
+        elif _is_plain_item(tuple(member)):
+            places.append(Place((*path, step), member, group))
         elif inner := _as_group(member, (*path, step)):
             places += inner
         elif _is_item(member, keyed=isinstance(step, str)) and not _is_empty_group(member):
             places.append(Place((*path, step), member, group))
     return places if named or _any_status(places) else []
+
+
+@lru_cache(maxsize=1024)
+def _is_plain_item(keys: tuple[str, ...]) -> bool:
+    """Nearly always the keys alone tell, and thousands of items have the same ones."""
+    fields = dict.fromkeys(keys)
+    return _is_item(fields) and not _item_lists(fields)
 
 
 def _as_group(member: dict[str, Any], path: JsonPath) -> list[Place]:

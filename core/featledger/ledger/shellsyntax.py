@@ -20,12 +20,17 @@ _CASE_LABELS = re.compile(r"\bcase\s++\S++\s++in\s++[^\s()]++\)|;;\s*+(?:[^\s();
 # A <placeholder> or an arrow.
 _NOT_REDIRECT = re.compile(r"<[a-zA-Z][\w -]{0,40}(?<! )>|[-=]>")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
+# Most commands are a program, flags, paths and quoted text, with no grammar between them.
+_PLAIN_WORD = re.compile(r"""(?:[\w./=:@%+,-]++|'[^'(<]*+'|"[^"(<\\]*+")++""")
+_ONE_PLAIN_COMMAND = re.compile(rf"(?!.*(?:esac|>))[\w./-]++(?: {_PLAIN_WORD.pattern})*+", re.DOTALL)
 _OPENERS = {"if": "fi", "for": "done", "while": "done", "until": "done", "{": "}"}
 _KEYWORDS = {*_OPENERS, *_OPENERS.values(), "then", "elif", "else", "do", "esac", "!"}
 
 
 def split_commands(text: str) -> list[list[str]]:
     """Each program with its arguments. Nothing if the text is not sound shell."""
+    if _ONE_PLAIN_COMMAND.fullmatch(text) and (words := _PLAIN_WORD.findall(text))[0] not in _KEYWORDS:
+        return [words]
     text = _without_heredocs(text)
     if "(" in text:
         text = _FUNCTION_OR_ARITHMETIC.sub("", text)

@@ -1,6 +1,7 @@
 """What an item's status word and booleans say."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from featledger.ledger.vocabulary import Roles, as_boolean, state_of
@@ -32,6 +33,10 @@ def status_keys(fields: Mapping[str, Any], roles: Roles) -> tuple[str | None, st
 
 
 def read_status(fields: Mapping[str, Any], roles: Roles) -> Status:
+    keys = roles.get("status", ())
+    alone = fields[keys[0]] if len(keys) == 1 and "passes" not in roles else None
+    if isinstance(alone, str) and (status := _of_known_word(alone)):
+        return status
     word_key, boolean_key = status_keys(fields, roles)
     passes = boolean_key is not None and as_boolean(fields[boolean_key])
     boolean = "true" if passes else "false"
@@ -51,6 +56,12 @@ def read_status(fields: Mapping[str, Any], roles: Roles) -> Status:
         return Status(State.BLOCKED, boolean)
     active = _is_set(fields, roles, "active") or _is_set(fields, roles, "started")
     return Status(State.ACTIVE if active else State.NOT_STARTED, boolean)
+
+
+@lru_cache(maxsize=256)
+def _of_known_word(word: str) -> Status | None:
+    state = state_of(word)
+    return None if state is State.UNKNOWN else Status(state, word)
 
 
 def _is_set(fields: Mapping[str, Any], roles: Roles, role: str) -> bool:

@@ -1,7 +1,8 @@
 """One thing that an agent did, or that we did to it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from featledger.model.records import record
 
 Kind = Literal[
     "briefed",  # a session began
@@ -24,7 +25,7 @@ Kind = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Activity:
     time: float
     source: str  # claude, codex, pi, git or mcp

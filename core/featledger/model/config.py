@@ -1,10 +1,10 @@
 """The settings of a project, and those of a person."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from featledger.model.items import digest
 from featledger.model.jobs import Setup
+from featledger.model.records import record
 
 CONFIG_NAME = ".featledger.toml"
 LESSONS_NAME = "LESSONS.md"
@@ -12,7 +12,7 @@ REVIEWED_LISTS = ("ignore", "lint", "protect")  # with `check`, the settings who
 RUN_COMMANDS = ("agent", "planner", "reviewer", "evaluator")  # and these, under [run]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Config:
     check: str | None = None
     timeout: float = 600.0
@@ -21,7 +21,7 @@ class Config:
     stall: float = 900.0  # seconds without activity before an alarm; 0 for never
     lint: tuple[str, ...] = ()  # commands for a file that an agent wrote, each perhaps behind "PATTERN: "
     protect: tuple[str, ...] = ()  # what an agent may not edit, as .gitignore patterns
-    run: Setup = Setup()  # noqa: RUF009
+    run: Setup = Setup()
 
     @property
     def run_commands(self) -> dict[str, str]:
@@ -35,7 +35,7 @@ class Config:
         return digest("config", self.check or "", *self.ignore, *guards)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Preferences:
     """Kept outside every project, since these commands run without review."""
 

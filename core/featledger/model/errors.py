@@ -40,6 +40,10 @@ class LedgerError(FeatledgerError):
     code = "unreadable_ledger"
 
 
+class NotALedger(LedgerError):
+    """Sound JSON, of some other kind."""
+
+
 class LedgerNotFound(LedgerError):
     code = "no_ledger"
 

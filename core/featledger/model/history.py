@@ -1,8 +1,9 @@
 """What the ledger's commits did."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
+from featledger.model.records import record
 from featledger.model.view import Change
 
 
@@ -27,7 +28,7 @@ class EventKind(StrEnum):
     DELETED = "deleted"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Event:
     kind: EventKind
     id: str | None = None  # as it was at that commit; None for the whole list
@@ -42,7 +43,7 @@ class Event:
         return len(self.members) if self.lineage is None else 1
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Revision:
     """A commit whose ledger differs from its first parent's."""
 
@@ -66,7 +67,7 @@ class Revision:
         return self.blob is not None and self.blob == self.readable_blob
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class History:
     revisions: tuple[Revision, ...] = ()  # oldest first; never a commit before its parent
     shallow: bool = False  # the clone lacks earlier commits

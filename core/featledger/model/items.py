@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Any
+
+from featledger.model.records import record
 
 
 class State(StrEnum):
@@ -22,7 +24,7 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:20]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Item:
     position: int  # from 1, in file order
     own_id: str | None  # None where the file gives no id
@@ -45,15 +47,15 @@ class Item:
     fields: Mapping[str, Any] = field(
         default_factory=dict, compare=False, repr=False
     )  # the whole JSON object
+    # Names the wording and the command: what a pass proves and what a person accepts.
+    exam: str = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.exam = digest(self.title, self.description, self.command or "", *self.steps)  # type: ignore[misc]
 
     @property
     def id(self) -> str:
         return f"@{self.position}" if self.own_id is None else self.own_id
-
-    @property
-    def exam(self) -> str:
-        """Names the wording and the command: what a pass proves and what a person accepts."""
-        return digest(self.title, self.description, self.command or "", *self.steps)
 
     @property
     def walk_exam(self) -> str:

@@ -1,8 +1,9 @@
 """A job: one run of the agent loop. All of it is stored as JSON: add fields with defaults, rename none."""
 
 import time
-from dataclasses import dataclass
 from enum import StrEnum
+
+from featledger.model.records import record
 
 
 class Phase(StrEnum):
@@ -43,7 +44,7 @@ class Ending(StrEnum):
     CANCELLED = "cancelled"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Setup:
     """The config's `[run]` table with a person's choices on top. A job keeps its own copy."""
 
@@ -62,7 +63,7 @@ class Setup:
     reviewers: tuple[str, ...] = ()  # of the pull request
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Turn:
     """One invocation of an agent."""
 
@@ -77,7 +78,7 @@ class Turn:
     outcome: str = ""  # one line: what came of it, such as the verdict that followed
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Work:
     """What a job did about one item."""
 
@@ -89,7 +90,7 @@ class Work:
     aside: str | None = None  # the branch that holds its half-done work
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Job:
     number: int
     setup: Setup
@@ -152,7 +153,7 @@ class Job:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Insight:
     """Something that an agent learnt, on its way to the lessons file."""
 

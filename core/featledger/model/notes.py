@@ -1,10 +1,11 @@
 """The backlog and the journal, as read."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from featledger.model.records import record
 
-@dataclass(frozen=True, slots=True)
+
+@record
 class BacklogEntry:
     n: int  # from 1, in file order
     line: int  # from 1
@@ -18,21 +19,21 @@ class BacklogEntry:
     details: tuple[str, ...] = ()  # the bullets below it that are no entries themselves
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Backlog:
     path: Path | None = None  # None until the file exists
     entries: tuple[BacklogEntry, ...] = ()
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class JournalEntry:
     title: str
     body: str
     when: str = ""  # "2026-02-06" or "2026-02-06 02:14" where the entry gives it
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Journal:
     path: Path | None = None  # None until the file exists
     entries: tuple[JournalEntry, ...] = ()  # newest first

@@ -9,6 +9,9 @@ from featledger.model.runs import Proof
 from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, list_ids
 from featledger.model.wording import EXAM_FIELDS, Wording
 
+_WAITING = (State.NOT_STARTED, State.FAILING)
+_FINISHED = (State.PASSING, State.DEPRECATED)
+
 
 def is_open_regression(entry: Entry) -> bool:
     return entry.proof is Proof.REGRESSED and entry.state not in (State.BLOCKED, State.DEPRECATED)
@@ -91,7 +94,7 @@ def _finish(entry: Entry) -> str:
 
 def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
     """The active item, else a regression, else the most urgent item that `start` would allow."""
-    unmet = _unmet_ids(entries)
+    unmet = _unmet_ids(entries) if any(entry.item.dependencies for entry in entries) else set()
     candidates = (
         [entry for entry in entries if entry.state is State.ACTIVE]
         or [entry for entry in entries if is_open_regression(entry)]
@@ -106,8 +109,7 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
 
 def _is_waiting(entry: Entry) -> bool:
     # An unfamiliar word such as "deferred" may mean "not now", so only a missing status counts.
-    no_status = entry.state is State.UNKNOWN and not entry.item.status_word
-    return no_status or entry.state in (State.NOT_STARTED, State.FAILING)
+    return entry.state in _WAITING or (not entry.item.status_word and entry.state is State.UNKNOWN)
 
 
 def _admits(gate: GateStatus, entry: Entry) -> bool:
@@ -117,7 +119,7 @@ def _admits(gate: GateStatus, entry: Entry) -> bool:
 
 def _unmet_ids(entries: Sequence[Entry]) -> set[str]:
     # A deprecated or missing dependency can never pass, and would hold its dependants for ever.
-    return {entry.id for entry in entries if entry.state not in (State.PASSING, State.DEPRECATED)}
+    return {entry.item.id for entry in entries if entry.state not in _FINISHED}
 
 
 def refusal(verb: str, entry: Entry, snapshot: Snapshot) -> FeatledgerError | None:

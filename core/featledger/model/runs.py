@@ -1,9 +1,10 @@
 """What a run of a check showed, and what the runs together prove."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from featledger.model.records import record
 
 
 class Verdict(StrEnum):
@@ -35,7 +36,7 @@ MERGED_RUN = "merged run"  # the same of a run that stands in for many commands
 WALK_THROUGH = "(walked through by a person)"  # stands for the command in the record of an attestation
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Run:
     """One kept run of an item's command, or of the project check."""
 
@@ -52,8 +53,14 @@ class Run:
     seconds: float
     verdict: Verdict | None  # None while it runs, and for ever if it was interrupted
     summary: str
-    log: Path  # may be gone: old logs are pruned
+    log_name: str
+    logs: Path
     running: bool = False
+
+    @property
+    def log(self) -> Path:
+        """May be gone: old logs are pruned."""
+        return self.logs / self.log_name
 
     @property
     def by_person(self) -> bool:
@@ -64,7 +71,7 @@ class Run:
         return self.verdict is None and not self.running
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Result:
     key: str
     id: str
@@ -75,7 +82,7 @@ class Result:
     log: Path | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Blame:
     """Where an item's check began to fail. Stored as JSON: add fields freely, rename none."""
 
@@ -87,13 +94,13 @@ class Blame:
     suspects: Sequence[str] = ()  # the commits that it may be, where some could not run
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Skipped:
     id: str
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Report:
     results: tuple[Result, ...] = ()
     skipped: tuple[Skipped, ...] = ()

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 
 from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
 from featledger.model.notes import Journal, JournalEntry
+from featledger.model.records import record
 from featledger.model.text import plural
 from featledger.model.view import Change, Severity
 
@@ -80,7 +80,7 @@ _SUMMED_UP = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Happening:
     kind: str  # an `EventKind` or a `SeenKind`
     time: float
@@ -109,7 +109,7 @@ class Happening:
         return _PHRASES.get(self.kind, self.kind).format(count=self.count)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Point:
     """The counts from this time on."""
 
@@ -121,16 +121,16 @@ class Point:
     commit: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Summary:
     counts: Mapping[str, int]  # by kind; an item counts once for each
     sentence: str  # such as "5 passed, 1 regressed."
     severity: Severity  # of the worst happening
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Timeline:
-    history: History = History()  # noqa: RUF009
+    history: History = History()
     happenings: tuple[Happening, ...] = ()  # newest first
     points: tuple[Point, ...] = ()  # oldest first
     looked: float | None = None  # when a person last closed the workbench

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
+from featledger.model.excerpts import name_some
 from featledger.model.items import Item, State
 from featledger.model.notes import Backlog, Journal
+from featledger.model.records import record
 from featledger.model.runs import Blame, Proof, Run
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from featledger.model.timeline import Timeline
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Entry:
     """An item with what we know about it."""
 
@@ -53,14 +55,14 @@ class Severity(StrEnum):
     HINT = "hint"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Change:
     field: str
     old: str
     new: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Finding:
     """One row of the Attention list."""
 
@@ -90,11 +92,10 @@ def about(
 
 
 def list_ids(entries: Sequence[Entry]) -> str:
-    names = ", ".join(entry.id for entry in entries[:3])
-    return f"{names} and {len(entries) - 3} more" if len(entries) > 3 else names
+    return name_some([entry.item.id for entry in entries], 3)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class GateStatus:
     open: bool
     reason: str | None = None  # None while it is open
@@ -102,7 +103,7 @@ class GateStatus:
     key: str | None = None  # the item that holds it
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Vcr:
     proven: int
     activated: int
@@ -111,7 +112,7 @@ class Vcr:
         return f"{self.proven}/{self.activated}" if self.activated else "–"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Head:
     """Both are None outside git."""
 

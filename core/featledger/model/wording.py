@@ -1,13 +1,14 @@
 """What a person writes about an item, as opposed to what the work on it leaves behind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from featledger.model.items import Item
+from featledger.model.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Wording:
     title: str = ""  # empty where the item has one text only, whatever the ledger calls it
     description: str = ""

@@ -10,16 +10,16 @@ import os
 import stat
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from featledger.model.items import digest
+from featledger.model.records import record
 
 # A file written again within one tick of a coarse clock keeps its times.
 _SETTLED_NS = 2_000_000_000
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Code:
     fingerprint: str
     hashes: Mapping[str, str]

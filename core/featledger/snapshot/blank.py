@@ -4,7 +4,6 @@ from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.view import GateStatus, Snapshot, Vcr
 from featledger.snapshot.project import Project
-from featledger.snapshot.settings import read_config
 
 
 def blank_snapshot(project: Project) -> Snapshot:
@@ -13,7 +12,7 @@ def blank_snapshot(project: Project) -> Snapshot:
         ledger=project.ledger,
         other_ledgers=(),
         head=project.head(),
-        config=read_config(project.root),
+        config=project.read_config(),
         entries=(),
         counts=dict.fromkeys(State, 0),
         proofs=dict.fromkeys(Proof, 0),

@@ -11,18 +11,17 @@ from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
 from featledger.model.view import Finding, Severity, Snapshot, Vcr
 from featledger.snapshot.findings import list_findings
-from featledger.snapshot.observe import Reading, observe
+from featledger.snapshot.observe import Reading, observe, observe_unchanged
 from featledger.snapshot.project import Project
 from featledger.snapshot.proofs import Knowledge, is_activated
 from featledger.snapshot.reviews import list_reviews
-from featledger.snapshot.settings import read_config
 from featledger.store.choices import read_auto_check
 from featledger.store.database import Connection, blank_store
 
 
 def take_snapshot(project: Project) -> Snapshot:
     """Works without a usable store too: proofs then fall back to claims, and a finding says why."""
-    config = read_config(project.root)
+    config = project.read_config()
     try:
         return _with_store(project, config)
     except StoreError as error:
@@ -35,17 +34,16 @@ def take_snapshot(project: Project) -> Snapshot:
 def _with_store(project: Project, config: Config) -> Snapshot:
     code = fingerprint_if_needed(project, config)
     with project.store.reading() as db:
-        reading = observe(project, db, config, seed=False)
-        snapshot = build_snapshot(Knowledge(reading, code)) if reading else None
-    if reading and snapshot and not reading.is_news:
-        return snapshot
-    if snapshot is None:
-        return _remember(project, config, code, wait=True)
+        if reading := observe_unchanged(project, db, config):
+            return build_snapshot(Knowledge(reading, code))
     # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
     if not (project.repository and project.repository.busy):
         with suppress(StoreError):
             return _remember(project, config, code, wait=False)
-    return snapshot
+    with project.store.reading() as db:
+        if reading := observe(project, db, config, seed=False):
+            return build_snapshot(Knowledge(reading, code))
+    return _remember(project, config, code, wait=True)
 
 
 def _remember(project: Project, config: Config, code: str, wait: bool) -> Snapshot:
@@ -65,14 +63,14 @@ def observe_for_writing(project: Project, db: Connection, config: Config) -> Rea
 
 def close_settled_marks(reading: Reading, snapshot: Snapshot) -> None:
     """Saves what only holds on this code, so that the next edit does not reopen it."""
+    marks = reading.memory.marks
     for entry in snapshot.entries:
-        if reading.memory.peek(entry.key).provisional and entry.proof in PROVEN:
-            reading.memory.mark(entry.key).provisional = False
-        if reading.memory.peek(entry.key).flip and not entry.flipped:
-            reading.memory.mark(entry.key).flip = []
-        if reading.memory.peek(entry.key).regressed and entry.proof is not Proof.REGRESSED:
-            mark = reading.memory.mark(entry.key)
-            mark.regressed, mark.flipped_in_flight = None, False
+        if mark := marks.get(entry.key):
+            mark.provisional &= entry.proof not in PROVEN
+            if not entry.flipped:
+                mark.flip = []
+            if mark.regressed and entry.proof is not Proof.REGRESSED:
+                mark.regressed, mark.flipped_in_flight = None, False
 
 
 def fingerprint_if_needed(project: Project, config: Config) -> str:
@@ -84,7 +82,7 @@ def fingerprint_if_needed(project: Project, config: Config) -> str:
 
 def build_snapshot(knowledge: Knowledge) -> Snapshot:
     reading = knowledge.reading
-    entries = tuple(knowledge.entry(key, item) for key, item in reading.items().items())
+    entries = tuple(map(knowledge.entry, reading.memory.keys, reading.ledger.items))
     states = Counter(entry.state for entry in entries)
     proofs = Counter(entry.proof for entry in entries)
     removed = sum(

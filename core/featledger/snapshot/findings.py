@@ -9,7 +9,7 @@ from featledger.model.text import plural, shorten
 from featledger.model.view import Change, Entry, Finding, Severity, about, list_ids
 from featledger.snapshot.proofs import Knowledge
 from featledger.snapshot.soundness import ledger_findings, worst_first
-from featledger.store.memory import Mark
+from featledger.store.memory import Mark, Memory
 
 _UNSETTLED = {
     Verdict.EMPTY: "Its check proves nothing",
@@ -23,12 +23,12 @@ def list_findings(
     knowledge: Knowledge, entries: Sequence[Entry], reviews: Sequence[Finding]
 ) -> tuple[Finding, ...]:
     """Worst first."""
-    marks = knowledge.reading.memory
+    memory = knowledge.reading.memory
     findings = [
         *_project_check(knowledge),
         # One row stands for all the items of a new list.
-        *(review for review in reviews if review.kind != "added" or marks.dropped is None),
-        *filter(None, (_worst_of(entry, marks.peek(entry.key)) for entry in entries)),
+        *(review for review in reviews if review.kind != "added" or memory.dropped is None),
+        *filter(None, (_worst_of(entry, memory.peek(entry.key)) for entry in _notable(entries, memory))),
         *_ledger_faults(entries),
         *ledger_findings(knowledge.reading.ledger, entries),
         *_unchecked(entries),
@@ -47,6 +47,19 @@ def _project_check(knowledge: Knowledge) -> Iterator[Finding]:
             f"No item can be verified until `{run.command}` passes.",
             actions=("verify_all",),
         )
+
+
+def _notable(entries: Sequence[Entry], memory: Memory) -> list[Entry]:
+    """Spares `_worst_of` the many that have no mark, and whose last run, if any, passed."""
+    blocked, flaky, passed = State.BLOCKED, Proof.FLAKY, Verdict.PASS
+    return [
+        entry
+        for entry in entries
+        if entry.key in memory.marks
+        or entry.state is blocked
+        or entry.proof is flaky
+        or (entry.last_run and entry.last_run.verdict is not passed)
+    ]
 
 
 def _worst_of(entry: Entry, mark: Mark) -> Finding | None:
@@ -136,7 +149,7 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
             "The word counts. Our next write mends both.",
             members=_keys(split),
         )
-    for name, count in Counter(entry.id for entry in entries).items():
+    for name, count in Counter([entry.item.id for entry in entries]).items():
         if count > 1:
             advice = "Give each its own id. Until then, address them by position, as @N."
             yield Finding("duplicate_id", Severity.WARNING, f"{count} items have the id {name}", advice)

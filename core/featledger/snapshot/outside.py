@@ -124,6 +124,6 @@ def forget_intact_edits(memory: Memory, items: Sequence[Item]) -> None:
 def note_take_backs(memory: Memory, items: Sequence[Item]) -> None:
     """An item that was proven, or committed as passing, and that the file no longer calls so."""
     for key, item in zip(memory.keys, items, strict=True):
-        if key in memory.held and item.state not in _FINISHED and not memory.peek(key).regressed:
+        if item.state not in _FINISHED and key in memory.held and not memory.peek(key).regressed:
             mark = memory.mark(key)
             mark.regressed, mark.regressed_at, mark.started = "edit", memory.commit, True

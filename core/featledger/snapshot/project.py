@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 
-from featledger.ledger import Ledger, find_ledger, parse_ledger, read_bytes
+from featledger.ledger import Ledger, find_ledger, read_bytes
 from featledger.ledger.find import NAMES
+from featledger.ledger.reader import parse_cached
 from featledger.model.config import LESSONS_NAME, Config
 from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
@@ -16,15 +16,13 @@ from featledger.notes import is_note
 from featledger.repo.fingerprint import Code, Fingerprinter
 from featledger.repo.git import Repository, find_repository
 from featledger.repo.tree import code_filter, list_code
+from featledger.snapshot.settings import read_config
 from featledger.store.activity import activity_path
 from featledger.store.database import Connection, Store
 from featledger.store.events import Events
 from featledger.store.runs import Runs
 
 _LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
-
-# The version last seen, the one on disk and the one at HEAD are asked for again and again.
-parse_cached = lru_cache(maxsize=3)(parse_ledger)
 
 
 class Project:
@@ -43,6 +41,9 @@ class Project:
         self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
         self.activity_log = activity_path(self.store.folder, root)
         self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
+
+    def read_config(self) -> Config:
+        return read_config(self.root, self.store.folder / f"config-{digest(str(self.root))}.json")
 
     def read_ledger(self) -> Ledger:
         return self.parse(read_bytes(self.ledger))

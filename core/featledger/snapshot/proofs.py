@@ -1,5 +1,6 @@
 """What the marks, the runs and the accepted wordings together say of each item."""
 
+from copy import copy
 from functools import cached_property
 
 from featledger.model.config import Config
@@ -10,7 +11,7 @@ from featledger.model.view import Entry
 from featledger.snapshot.observe import Reading
 from featledger.store.accepted import accepted_exams, accepted_versions
 from featledger.store.codec import Body, to_config, to_item
-from featledger.store.memory import Mark
+from featledger.store.memory import NO_MARK, Mark
 from featledger.store.runs import Showing
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
@@ -27,7 +28,24 @@ class Knowledge:
         self._successes = runs.last_success()
         self._walks = runs.last_walks()
         self._accepted = accepted_exams(reading.db, reading.project.name)
-        self.config_accepted = self.is_accepted(CONFIG_KEY, reading.config.exam)
+        self._rows_changed = reading.db.total_changes
+
+    def renewed(self) -> "Knowledge":
+        """After a change to the reading. The store is read again only if that wrote to it."""
+        if self.reading.db.total_changes != self._rows_changed:
+            return Knowledge(self.reading, self.code)
+        same = copy(self)
+        for name in ("_settings", "config_accepted", "_ownerless_exams"):
+            vars(same).pop(name, None)
+        return same
+
+    @cached_property
+    def _settings(self) -> str:
+        return self.reading.config.exam
+
+    @cached_property
+    def config_accepted(self) -> bool:
+        return self.is_accepted(CONFIG_KEY, self._settings)
 
     def is_accepted(self, key: str, exam: str) -> bool:
         if (key, exam) in self._accepted:
@@ -56,7 +74,10 @@ class Knowledge:
         return next((body for exam, body in versions.items() if self.is_accepted(key, exam)), None)
 
     def entry(self, key: str, item: Item) -> Entry:
-        mark = self.reading.memory.peek(key)
+        mark = self.reading.memory.marks.get(key)
+        if mark is None and (key, item.exam) in self._accepted:
+            return self._plain_entry(key, item)
+        mark = mark or NO_MARK
         state = State(mark.state) if mark.state else item.state
         accepted = self.is_accepted(key, item.exam)
         standard = item if accepted else self.accepted_item(key)
@@ -84,6 +105,15 @@ class Knowledge:
             blame=Blame(**mark.blame) if mark.blame else None,
         )
 
+    def _plain_entry(self, key: str, item: Item) -> Entry:
+        """The short way to the same answer for most items: those accepted, and with no mark."""
+        state, run = item.state, self.last_runs.get(key)
+        if state not in ACTIVATED_STATES:
+            return Entry(item, key, state, Proof.NONE, last_run=run, accepted_command=item.command)
+        proof = self._earned(item, True, NO_MARK) if state is State.PASSING else Proof.NONE
+        note = item.blocker if state is State.BLOCKED else ""
+        return Entry(item, key, state, proof, None, note, (), run, True, True, item.command)
+
     def is_proven_now(self, key: str, item: Item) -> bool:
         """Leaving aside a regression that is still on record."""
         earned = self._earned(item, self.is_accepted(key, item.exam), self.reading.memory.peek(key))
@@ -95,11 +125,11 @@ class Knowledge:
 
     def found_broken(self, item: Item) -> bool:
         """By a person, on this very code. Its command evidently does not see the fault."""
-        return self.verdict_on_this_code(item.walk_exam) == Verdict.FAIL
+        return bool(self._walks) and self.verdict_on_this_code(item.walk_exam) == Verdict.FAIL
 
     def _standing_walk(self, item: Item) -> Showing | None:
         """A person's last word on this wording, if it was that it works."""
-        walk = self._walks.get(item.walk_exam)
+        walk = self._walks.get(item.walk_exam) if self._walks else None
         return walk if walk and walk.verdict == Verdict.PASS else None
 
     def _proof_on_this_code(self, item: Item) -> tuple[Proof, Showing] | None:
@@ -118,7 +148,7 @@ class Knowledge:
         # A pass on other code, perhaps on another branch, does not back a flip made by hand.
         if success is None or (mark.flip and proof is Proof.STALE):
             return Proof.CLAIMED
-        same_settings = success.settings == self.reading.config.exam
+        same_settings = success.settings == self._settings
         # A pass under settings that were accepted at the time is only out of date once they are replaced.
         if not (same_settings or (CONFIG_KEY, success.settings) in self._accepted):
             return Proof.CLAIMED

@@ -17,11 +17,13 @@ _UNTIL_THEN = "Until then a pass is unreviewed."
 
 
 def list_reviews(knowledge: Knowledge, entries: Sequence[Entry]) -> tuple[Finding, ...]:
+    marks = knowledge.reading.memory.marks
+    touched = (entry for entry in entries if not entry.accepted or entry.key in marks)
     return (
         *_config(knowledge),
         *_replaced_list(knowledge),
         *_removed(knowledge),
-        *filter(None, (_edited(knowledge, entry) for entry in entries)),
+        *filter(None, (_edited(knowledge, entry) for entry in touched)),
     )
 
 

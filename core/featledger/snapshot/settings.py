@@ -8,29 +8,35 @@ from pathlib import Path
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase
+from featledger.store.checked_config import load_checked, save_checked
 
 CONFIG_BYTES = 16 * 1024
 
 
-def read_config(root: Path) -> Config:
+def read_config(root: Path, cache: Path | None = None) -> Config:
     path = root / CONFIG_NAME
     try:
         # Opening a named pipe would wait for ever.
         if not stat.S_ISREG(path.stat().st_mode):
             raise ConfigError(f"{CONFIG_NAME} is a pipe, a device or a folder, not a file.")
         with path.open("rb") as file:
-            return parse_config(file.read(CONFIG_BYTES + 1))
+            data = file.read(CONFIG_BYTES + 1)
     except FileNotFoundError:
         return Config()
     except OSError as error:
         raise ConfigError(f"Cannot read {CONFIG_NAME}: {error.strerror}.") from error
+    if cache and (config := load_checked(cache, data)):
+        return config
+    config = parse_config(data)
+    if cache:
+        save_checked(cache, data, config)
+    return config
 
 
 @lru_cache(maxsize=4)
 def parse_config(data: bytes) -> Config:
     if len(data) > CONFIG_BYTES:
         raise ConfigError(f"{CONFIG_NAME} is too large: the limit is {CONFIG_BYTES // 1024} KB.")
-    # Most projects have no config, and pydantic alone would double a command's start-up.
     from featledger.snapshot.settings_schema import validate
 
     return validate(data)

@@ -14,7 +14,7 @@ Body = dict[str, Any]
 def to_body(value: Item | Config) -> Body:
     if isinstance(value, Config):
         return asdict(value)
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    return {field.name: getattr(value, field.name) for field in fields(value) if field.init}
 
 
 @decoding()

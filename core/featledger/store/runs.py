@@ -4,10 +4,10 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from featledger.model.errors import StoreError
 from featledger.model.runs import WALK_THROUGH, Run, Verdict
@@ -23,12 +23,17 @@ _COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit
     verdict, summary, log, pid"""
 
 
-@dataclass(frozen=True, slots=True)
-class Showing:
+_VERDICTS = {None: None} | {verdict.value: verdict for verdict in Verdict}
+
+
+class Showing(NamedTuple):
     """The little of a run that decides a proof."""
 
     verdict: str
     settings: str
+
+
+_showing = lru_cache(maxsize=256)(Showing)  # thousands of runs show one of a few
 
 
 class Runs:
@@ -106,12 +111,12 @@ class Runs:
 
     def of(self, key: str) -> list[Run]:
         query = f"SELECT {_COLUMNS} FROM runs WHERE ledger = ? AND key = ? ORDER BY number DESC"
-        return [self._run(row) for row in self._db.execute(query, (self._ledger, key))]
+        return self._runs(self._db.execute(query, (self._ledger, key)))
 
     def last_by_key(self) -> dict[str, Run]:
         query = f"""SELECT {_COLUMNS} FROM runs
             WHERE number IN (SELECT max(number) FROM runs WHERE ledger = ? GROUP BY key)"""
-        return {row[1]: self._run(row) for row in self._db.execute(query, (self._ledger,))}
+        return {run.key: run for run in self._runs(self._db.execute(query, (self._ledger,)))}
 
     def last_success(self) -> dict[str, Showing]:
         """By exam, on any code: the last run that ended in a pass, clean or flaky."""
@@ -126,17 +131,19 @@ class Runs:
         return self._last("command = ?", WALK_THROUGH)
 
     def _last(self, condition: str, *values: str) -> dict[str, Showing]:
-        # SQLite takes the bare columns from the row that has the maximum.
-        query = f"""SELECT exam, verdict, settings, max(number) FROM runs
-            WHERE ledger = ? AND {condition} GROUP BY exam"""
-        rows: Iterable[Any] = self._db.execute(query, (self._ledger, *values))
-        return {exam: Showing(verdict, settings) for exam, verdict, settings, _ in rows}
+        # Oldest first, so that the last one stays. The plus keeps SQLite off the index, and from sorting.
+        query = f"SELECT exam, verdict, settings FROM runs WHERE +ledger = ? AND {condition} ORDER BY number"
+        rows = self._db.execute(query, (self._ledger, *values))
+        return {exam: _showing(verdict, settings) for exam, verdict, settings in rows}
 
     @decoding()
-    def _run(self, row: Any) -> Run:
-        *first, verdict, summary, log, pid = row
-        running = verdict is None and _is_alive(pid, started=first[9])
-        return Run(*first, verdict and Verdict(verdict), summary, self._logs / log, running)  # type: ignore[call-arg]
+    def _runs(self, rows: Iterable[Any]) -> list[Run]:
+        runs = []
+        for row in rows:
+            verdict, summary, log, pid = row[-4:]
+            running = verdict is None and _is_alive(pid, started=row[9])
+            runs.append(Run(*row[:-4], _VERDICTS[verdict], summary, log, self._logs, running))  # type: ignore[call-arg]
+        return runs
 
 
 def new_log(logs: Path) -> Path:

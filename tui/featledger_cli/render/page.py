@@ -1,4 +1,4 @@
-"""The console, and how each word of the vocabulary looks on it."""
+"""The console, and the pieces of text that several verbs put on it."""
 
 from collections.abc import Sequence
 
@@ -7,29 +7,8 @@ from rich.text import Text
 
 from featledger.model.text import one_line, printable, shorten
 from featledger.model.view import Finding
-from featledger_tui.marks import MARKS
-
-# Terminal colours by name, so that the user's own light or dark palette applies.
-_STYLES = {
-    "verified": "green",
-    "attested": "green",
-    "stale": "cyan",
-    "claimed": "yellow",
-    "unreviewed": "yellow",
-    "flaky": "yellow",
-    "regressed": "bold red",
-    "failing": "red",
-    "active": "blue",
-    "blocked": "magenta",
-    "not_started": "dim",
-    "deprecated": "dim",
-    "unknown": "dim",
-    "pass": "green",
-    "fail": "red",
-    "check_failed": "red",
-    "error": "red",
-    "hint": "dim",
-}
+from featledger_cli.render.looks import look as look
+from featledger_cli.render.looks import spoken as spoken
 
 
 class _Console(Console):
@@ -39,15 +18,6 @@ class _Console(Console):
 
 
 console = _Console(markup=False, emoji=False, highlight=False)
-
-
-def look(word: str) -> tuple[str, str]:
-    """The mark and the style of a standing, a verdict or a severity."""
-    return (MARKS[word], _STYLES[word]) if word in _STYLES else (MARKS["warning"], "yellow")
-
-
-def spoken(word: str) -> str:
-    return word.replace("_", " ")
 
 
 def badge(word: str) -> Text:

@@ -14,7 +14,7 @@ def run(args: Namespace) -> ExitCode:
     if args.json:
         print_json([shapes.item(entry) for entry in snapshot.entries])
     elif snapshot.entries:
-        from featledger_cli.render.items import print_rows
+        from featledger_cli.render.rows import print_rows
 
         print_rows(snapshot.entries)
     else:

@@ -1,0 +1,12 @@
+"""Immutable values that are cheap to define and to build."""
+
+from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def record(cls: type[T]) -> type[T]:
+    """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build."""
+    return dataclass(slots=True, unsafe_hash=True)(cls)

@@ -1,0 +1,65 @@
+"""Items as rows. Rich's console is loaded only where there may be colour: agents read a pipe all day."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from featledger.model.items import State
+from featledger.model.text import one_line, printable
+from featledger.model.view import Entry
+from featledger_cli.render.looks import look, spoken
+
+_WIDEST_ID = 24
+_WIDEST_WORD = 16
+_FORCING_COLOUR = ("FORCE_COLOR", "TTY_COMPATIBLE")  # the variables that Rich obeys
+
+
+def print_rows(entries: Sequence[Entry]) -> None:
+    """One line each. Ready-made segments, because a Rich table takes seconds at thousands of rows."""
+    if not (sys.stdout.isatty() or any(name in os.environ for name in _FORCING_COLOUR)):
+        sys.stdout.write("".join(text for text, _ in _pieces(entries, None)))
+        return
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    from featledger_cli.render.page import console
+
+    pieces = _pieces(entries, console.width if console.is_terminal else None)
+    segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
+    console.print(Segments(segments), crop=False, end="")
+
+
+def print_changed(entry: Entry, remark: str) -> None:
+    print_rows([entry])
+    if remark:
+        print(printable(remark))
+
+
+def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, str]]:
+    """Each text with its style."""
+    ids = [one_line(entry.id) for entry in entries]
+    words = [_word(entry) for entry in entries]
+    id_width = min(max(map(cell_len, ids)), _WIDEST_ID)
+    word_width = max(map(cell_len, words))
+    for entry, id, word in zip(entries, ids, words, strict=True):
+        mark, style = look(entry.standing)
+        # An id is never cut: it is what the user types next.
+        padded_id = id + " " * (id_width - cell_len(id))
+        title = one_line(entry.item.title)
+        if width:
+            title = _fit(title, max(10, width - cell_len(padded_id) - word_width - 6))
+        yield f"{mark} ", style
+        yield padded_id, "bold"
+        yield f"  {set_cell_size(word, word_width)}", style
+        yield f"  {title}\n", ""
+
+
+def _word(entry: Entry) -> str:
+    unfamiliar = entry.standing == State.UNKNOWN and entry.item.status_word
+    return _fit(one_line(entry.item.status_word), _WIDEST_WORD) if unfamiliar else spoken(entry.standing)
+
+
+def _fit(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
