@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from featledger.ledger.jsontext import MAX_BYTES, check_size
 from featledger.model.errors import GitError, UsageError
-from featledger.repo.git import Repository, git_output, own_environment, run_git, split_names
+from featledger.repo.git import GIT, Repository, git_output, own_environment, run_git, split_names
 
 SUBMODULE, SYMLINK = "160000", "120000"  # modes
 FIND_RENAMES = ("--find-renames", "-l1000")
-_GIT = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 
 
 class Commit(NamedTuple):
@@ -67,7 +66,7 @@ def changed_blobs(root: Path, commits: Sequence[Commit], path: str) -> dict[str,
     """The file's blob in each commit that changed it from its first parent; empty where it was deleted."""
     pairs = "".join(" ".join((commit.hash, *commit.parents[:1])) + "\n" for commit in commits)
     options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--no-abbrev")
-    listing = _output(root, "diff-tree", *options, "--", path, stdin=pairs.encode())
+    listing = git_output(root, "diff-tree", *options, "--", f":(literal){path}", stdin=pairs.encode())
     blobs, commit, words = {}, "", iter(split_names(listing))
     for word in words:
         if not word.startswith(":"):
@@ -94,17 +93,9 @@ def former_name(root: Path, parent: str, commit: str, path: str) -> str:
 def read_index(root: Path, index: str | None = None) -> list[Staged]:
     """`index` names another file than the worktree's own."""
     env = {"GIT_INDEX_FILE": str(root / index)} if index else {}
-    rows = (row.partition("\t") for row in split_names(_output(root, "ls-files", "--stage", "-z", env=env)))
+    listing = git_output(root, "ls-files", "--stage", "-z", env=env)
+    rows = (row.partition("\t") for row in split_names(listing))
     return [Staged(name, *facts.split()) for facts, _, name in rows]
-
-
-def _output(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
-    done = subprocess.run(
-        [*_GIT, *arguments], cwd=root, env={**own_environment(), **env}, input=stdin, capture_output=True
-    )
-    if done.returncode:
-        raise GitError(f"git {arguments[0]} failed in {root}: {os.fsdecode(done.stderr).strip()}")
-    return done.stdout
 
 
 class Blobs(ExitStack):
@@ -118,7 +109,7 @@ class Blobs(ExitStack):
     def _git(self) -> "subprocess.Popen[bytes]":
         return self.enter_context(
             subprocess.Popen(
-                [*_GIT, "cat-file", "--batch"],
+                [*GIT, "cat-file", "--batch"],
                 cwd=self._root,
                 env=own_environment(),
                 stdin=subprocess.PIPE,

@@ -2,12 +2,16 @@
 
 import os
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
 from featledger.model.errors import GitError
+from featledger.model.records import record
 from featledger.model.view import Head
+
+# Without these options, reading could refresh the index or start a monitor program.
+GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
 
 # Git sets these for its hooks. They would point us, or a test suite, at another index or tree.
 _REPOSITORY_VARIABLES = frozenset(
@@ -36,20 +40,21 @@ def own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    """A missing git is an ordinary failed result."""
-    # Without these, reading could refresh the index or start a monitor program.
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+def run_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}
+) -> subprocess.CompletedProcess[bytes]:
+    """`env` adds variables. A missing git is an ordinary failed result."""
+    command = [*GIT, *arguments]
     try:
         return subprocess.run(
-            command, cwd=folder, env=own_environment(), stdin=subprocess.DEVNULL, capture_output=True
+            command, cwd=folder, env={**own_environment(), **env}, input=stdin, capture_output=True
         )
     except OSError as error:
         return subprocess.CompletedProcess(command, 127, b"", str(error).encode())
 
 
-def git_output(folder: Path, *arguments: str) -> bytes:
-    done = run_git(folder, *arguments)
+def git_output(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
+    done = run_git(folder, *arguments, stdin=stdin, env=env)
     if done.returncode:
         raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
@@ -59,7 +64,7 @@ def split_names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Repository:
     root: Path  # of this worktree
     git_dir: Path

@@ -1,7 +1,6 @@
 """What the findings share. Git is asked each question once, whatever the number of items."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +10,13 @@ from featledger.history.events import NEW_LIST
 from featledger.history.plumbing import Commit, commits_since, read_commits, resolve
 from featledger.history.queries import Parser
 from featledger.ledger.vocabulary import state_of
-from featledger.model.errors import GitError
 from featledger.model.excerpts import name_some
 from featledger.model.history import Event, EventKind, History, Revision
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.view import Entry
 from featledger.notes import is_note
-from featledger.repo.git import Repository, own_environment
+from featledger.repo.git import Repository, git_output
 from featledger.repo.tree import code_filter
 
 PASSES = (EventKind.PASSED, EventKind.BORN_PASSING, *NEW_LIST)
@@ -104,16 +102,8 @@ class Work:
 
     def ask(self, *arguments: str, lines: Iterable[str], end: str = "\n") -> str:
         """One git call for many questions."""
-        done = subprocess.run(
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
-            cwd=self.repository.root,
-            env=own_environment(),
-            input=os.fsencode("".join(line + end for line in lines)),
-            capture_output=True,
-        )
-        if done.returncode:
-            raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
-        return os.fsdecode(done.stdout)
+        stdin = os.fsencode("".join(line + end for line in lines))
+        return os.fsdecode(git_output(self.repository.root, *arguments, stdin=stdin))
 
     def diff_each(self, commits: Iterable[Commit], *options: str) -> list[str]:
         """The words of each commit's diff against its first parent, after its hash."""
