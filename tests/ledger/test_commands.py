@@ -11,6 +11,8 @@ COMMANDS = [
     "true",
     "false",
     "exit 1",
+    "pytest -k redirect && pytest -k login",
+    "pytest -k login && pytest -k redirect",
     "sleep 300 & sleep 300",
     "read x",
     "false | tee log",

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from featledger.gate.editing_list import deprecate_many, merge, reorder, revive, split
     from featledger.gate.looking import mark_looked
     from featledger.gate.person import require_person
-    from featledger.gate.queue import Job, QueueState, VerifyQueue
+    from featledger.gate.queue import QueueState, Underway, VerifyQueue
     from featledger.gate.review import accept, restore
     from featledger.gate.transitions import bind, block, claim, deprecate, record_blame, start, unblock
     from featledger.gate.trying import try_command
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AutoCheck",
-    "Job",
     "Listener",
     "QueueState",
+    "Underway",
     "UndoClash",
     "VerifyQueue",
     "accept",
@@ -77,7 +77,7 @@ export_lazily(
         "journal": "journal",
         "looking": "mark_looked",
         "person": "require_person",
-        "queue": "Job QueueState VerifyQueue",
+        "queue": "QueueState Underway VerifyQueue",
         "review": "accept restore",
         "transitions": "bind block claim deprecate record_blame start unblock",
         "trying": "try_command",

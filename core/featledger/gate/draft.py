@@ -177,9 +177,9 @@ def _attempt(
             recorder = Recorder(reading) if undoable else None
             apply(draft)
             reading.memory.data = reading.ledger.data
-            # Built first, so that only the commit can fail once the file is replaced.
-            snapshot = build_snapshot(draft.knowledge.renewed())
             reading.save()
+            # Built first, so that only the commit can fail once the file is replaced.
+            snapshot = build_snapshot(Knowledge(reading, code))
             events = project.events(db, reading.head)
             events.add(our_sightings(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))

@@ -19,7 +19,7 @@ AUTO = "auto-check"
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Underway:
     id: str
     command: str
     started: float
@@ -27,7 +27,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class QueueState:
-    running: Job | None = None
+    running: Underway | None = None
     waiting: tuple[str, ...] = ()
     done: int = 0
     total: int = 0
@@ -163,7 +163,7 @@ class _Progress(Listener):
 
     def started(self, id: str, command: str) -> None:
         self._queue.output = OutputTail()
-        self._queue._update(lambda state: replace(state, running=Job(id, command, time.time())))
+        self._queue._update(lambda state: replace(state, running=Underway(id, command, time.time())))
 
     def output(self, chunk: bytes) -> None:
         self._queue.output.feed(chunk)

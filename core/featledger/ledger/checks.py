@@ -32,14 +32,17 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
     command = command_key = None
     for key in roles.get("steps", ()):
         steps += prose(fields[key])
-    for role in ("command", "verification"):
-        for key in roles.get(role, ()):
-            commands = [] if command else _commands(fields[key], named=role == "command")
-            if commands:
-                command, command_key = _join(commands), key
-            if not commands or not isinstance(fields[key], str):
-                shown_as_command = set(commands)
-                steps += [line for line in prose(fields[key]) if line not in shown_as_command]
+    named = roles.get("command", ())
+    for key in named + roles.get("verification", ()):
+        value = fields[key]
+        if not command and isinstance(value, str) and is_command(value, key in named):
+            command, command_key = value.strip(), key
+            continue
+        commands = [] if command else _commands(value, key in named)
+        if commands:
+            command, command_key = _join(commands), key
+        shown_as_command = set(commands)
+        steps += [line for line in prose(value) if line not in shown_as_command]
     return Checks(tuple(steps), command, command_key)
 
 

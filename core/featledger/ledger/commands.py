@@ -29,6 +29,8 @@ _PLAIN_TEST_RUN = re.compile(
 
 MAX_LENGTH = 20_000
 
+_masked = lru_cache(maxsize=4096)(mask_quotes)  # flags and paths come up again and again
+
 
 @lru_cache(maxsize=32_768)
 def is_command(text: str, named: bool = False) -> bool:
@@ -41,18 +43,19 @@ def is_command(text: str, named: bool = False) -> bool:
     if first.isalpha() and not first.islower() and not _starts_like_shell(text.split(None, 1)[0]):
         return False
     parts = split_commands(text.strip())
-    familiar = [
-        _is_familiar(words[0], words[1:], named) or _is_shown_by_syntax(words[0], text) for words in parts
-    ]
-    has_company, has_brackets = any(familiar), "<" in text or ">" in text
-    if not parts or not (named or has_company) or (has_brackets and _COMPARISON.search(mask_quotes(text))):
+    if ("<" in text or ">" in text) and _COMPARISON.search(mask_quotes(text)):
         return False
     in_script = len(parts) > 1 or ">" in text
-    for is_familiar, (program, *arguments) in zip(familiar, parts, strict=True):
-        could_be = is_familiar or _could_be_program(program, arguments, named, has_company)
-        if not could_be or _reads_as_sentence(program, arguments, named, in_script):
+    strangers = []
+    for program, *arguments in parts:
+        if _reads_as_sentence(program, arguments, named, in_script):
             return False
-    return True
+        if not (_is_familiar(program, arguments, named) or _is_shown_by_syntax(program, text)):
+            strangers.append((program, arguments))
+    if not strangers:
+        return bool(parts)
+    has_company = len(strangers) < len(parts)
+    return (named or has_company) and all(_could_be_program(*each, named, has_company) for each in strangers)
 
 
 def _is_shown_by_syntax(program: str, text: str) -> bool:
@@ -135,7 +138,7 @@ def _reads_as_sentence(program: str, arguments: list[str], named: bool, in_scrip
         return False
     if len(arguments) == 1 and arguments[0] in known.OBJECTS and not in_script and program != "cat":
         return True
-    return _reads_as_words(program, tuple(map(mask_quotes, arguments)), named)
+    return _reads_as_words(program, tuple(map(_masked, arguments)), named)
 
 
 @lru_cache(maxsize=4096)

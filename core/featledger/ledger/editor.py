@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -238,21 +238,23 @@ class Editor:
             return _skip(_SPACE, self._strict, 0)
         if path not in self._starts:
             # As in the parser, the last of two equal keys counts.
-            siblings = self._entries(path[:-1])
-            self._starts |= {(*path[:-1], entry.key): entry.value_start for entry in siblings}
+            holder = path[:-1]
+            self._starts |= {(*holder, key): value_start for key, _, _, value_start, _ in self._scan(holder)}
         return self._starts[path]
 
     def _entries(self, path: JsonPath) -> list[_Entry]:
+        return list(map(_Entry._make, self._scan(path)))
+
+    def _scan(self, path: JsonPath) -> Iterator[tuple[str | int, int, int, int, int]]:
+        """The fields of each `_Entry`, one at a time."""
         strict, opening = self._strict, self._start(path)
-        entries: list[_Entry] = []
-        start = _skip(_SPACE, strict, opening + 1)
+        start, index, in_object = _skip(_SPACE, strict, opening + 1), 0, strict[opening] == "{"
         while strict[start] not in "]}":
-            key, key_end = _read_value(strict, start) if strict[opening] == "{" else (len(entries), start)
-            value_start = _skip(_BETWEEN, strict, key_end)
+            key, key_end = _read_value(strict, start) if in_object else (index, start)
+            value_start = _skip(_BETWEEN, strict, key_end) if in_object else start
             end = _read_value(strict, value_start)[1]
-            entries.append(_Entry(key, start, key_end, value_start, end))
-            start = _skip(_BETWEEN, strict, end)
-        return entries
+            yield key, start, key_end, value_start, end
+            start, index = _skip(_BETWEEN, strict, end), index + 1
 
     def _splice(self, start: int, end: int, new: str, strict: str | None = None) -> None:
         self.text = self.text[:start] + new + self.text[end:]

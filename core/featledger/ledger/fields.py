@@ -24,7 +24,11 @@ _ONE_TEXT = ("id", "description", "category", "priority", "evidence", "past_chec
 def read_item(place: Place, position: int) -> Item:
     fields = place.fields
     roles, text_keys = _layout(tuple(fields))
-    texts = {role: text for role, key in text_keys if (text := as_text(fields[key]))}
+    texts = {}
+    for role, key in text_keys:
+        value = fields[key]
+        if text := value.strip() if type(value) is str else as_text(value):
+            texts[role] = text
     title = description = texts.get("description", "")
     if "title" in roles:
         title, description = _wording(fields, roles, description)

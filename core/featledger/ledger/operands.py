@@ -1,6 +1,7 @@
 """What may follow a program whose name is also an everyday word: `wait $!` is shell, `wait 5s` is not."""
 
 import re
+from functools import cache
 
 _EXPANDED = r'"?[$`].*'
 _FLAGGED = r"(?:.* )?--?\w.*"
@@ -25,10 +26,11 @@ _FORMS = {
     "sed nc": _NOT_ONLY_WORDS,
     "grep egrep": rf"\S+ .+|{_NOT_ONLY_WORDS}",
 }
-_OPERANDS = {name: form for names, form in _FORMS.items() for name in names.split()}
+_OPERANDS = {name: f"(?s){form}" for names, form in _FORMS.items() for name in names.split()}
+_compiled = cache(re.compile)  # on first use, since a ledger needs few of them
 
 
 def fits(program: str, arguments: list[str]) -> bool | None:
     """None where the program has no rule here, or there is nothing to judge."""
     form = _OPERANDS.get(program)
-    return bool(re.fullmatch(form, " ".join(arguments), re.DOTALL)) if form and arguments else None
+    return bool(_compiled(form).fullmatch(" ".join(arguments))) if form and arguments else None

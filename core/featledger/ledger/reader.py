@@ -7,6 +7,7 @@ from typing import Any
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import Document, parse_json, value_at
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
+from featledger.model.collector import collector_paused
 from featledger.model.errors import LedgerError, NotALedger
 from featledger.model.items import Item
 from featledger.model.records import record
@@ -35,6 +36,7 @@ def parse_cached(data: bytes, name: str) -> Ledger:
     return ledger if ledger.name == name else replace(ledger, name=name)
 
 
+@collector_paused()
 def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledger:
     """Items that are in `earlier`, unchanged and in the same place, are shared with it."""
     document = parse_json(data, name)
@@ -46,16 +48,19 @@ def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledge
         )
     if len(places) > MAX_ITEMS:
         raise LedgerError(f"{name} has too many items: the limit is {MAX_ITEMS:,}.")
-    known, items = earlier.places if earlier else [], []
-    for index, place in enumerate(places):
-        if earlier and index < len(known) and _exactly(place) == _exactly(known[index]):
-            items.append(earlier.items[index])
-            # The new copy of its fields is let go, or each version would cost as much memory as the first.
-            places[index] = known[index]
-            value_at(document.value, place.path[:-1])[place.path[-1]] = known[index].fields
-        else:
-            items.append(read_item(place, index + 1))
-    return Ledger(data, name, tuple(items), document, places)
+    items = _shared_items(document, places, earlier) if earlier else {}
+    read = [items.get(at) or read_item(place, at + 1) for at, place in enumerate(places)]
+    return Ledger(data, name, tuple(read), document, places)
+
+
+def _shared_items(document: Document, places: list[Place], earlier: Ledger) -> dict[int, Item]:
+    """By index. Their new fields give way to the old, or each version would cost the memory of the first."""
+    shared = {}
+    for at, (new, old) in enumerate(zip(places, earlier.places, strict=False)):
+        if _exactly(new) == _exactly(old):
+            value_at(document.value, old.path[:-1])[old.path[-1]] = old.fields
+            places[at], shared[at] = old, earlier.items[at]
+    return shared
 
 
 def _exactly(place: tuple[Any, ...]) -> bytes:

@@ -21,15 +21,16 @@ _CASE_LABELS = re.compile(r"\bcase\s++\S++\s++in\s++[^\s()]++\)|;;\s*+(?:[^\s();
 _NOT_REDIRECT = re.compile(r"<[a-zA-Z][\w -]{0,40}(?<! )>|[-=]>")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
 # Most commands are a program, flags, paths and quoted text, with no grammar between them.
-_PLAIN_WORD = re.compile(r"""(?:[\w./=:@%+,-]++|'[^'(<]*+'|"[^"(<\\]*+")++""")
-_ONE_PLAIN_COMMAND = re.compile(rf"(?!.*(?:esac|>))[\w./-]++(?: {_PLAIN_WORD.pattern})*+", re.DOTALL)
+_PLAIN_WORD = re.compile(r"""(?:[\w./=:@%+,-]++|'[^'(<>]*+'|"[^"(<>\\]*+")++""")
+_ONE_PLAIN_COMMAND = re.compile(rf"[\w./-]++(?: {_PLAIN_WORD.pattern})*+")
 _OPENERS = {"if": "fi", "for": "done", "while": "done", "until": "done", "{": "}"}
 _KEYWORDS = {*_OPENERS, *_OPENERS.values(), "then", "elif", "else", "do", "esac", "!"}
 
 
 def split_commands(text: str) -> list[list[str]]:
     """Each program with its arguments. Nothing if the text is not sound shell."""
-    if _ONE_PLAIN_COMMAND.fullmatch(text) and (words := _PLAIN_WORD.findall(text))[0] not in _KEYWORDS:
+    is_plain = "esac" not in text and _ONE_PLAIN_COMMAND.fullmatch(text)
+    if is_plain and (words := _PLAIN_WORD.findall(text))[0] not in _KEYWORDS:
         return [words]
     text = _without_heredocs(text)
     if "(" in text:
@@ -56,7 +57,7 @@ def split_commands(text: str) -> list[list[str]]:
         if in_test:
             words.append(value if kind == "word" else "-o")
             value = ""
-        elif kind == "word" and previous == "redirect":
+        elif kind == "word" and previous == ">":
             pass
         elif kind == "operator" or (not words and value in _KEYWORDS):
             if value == "(" or value in _OPENERS:
@@ -66,8 +67,8 @@ def split_commands(text: str) -> list[list[str]]:
             parts.append([":"] if value == "for" else [])
         elif kind == "word" and (words or not _ASSIGNMENT.match(value)) and words != [":"]:
             words.append(value)
-        previous = "redirect" if kind == "redirect" else value
-    unfinished = closers or previous in ("redirect", "&&", "||", "|")
+        previous = ">" if kind == "redirect" else value
+    unfinished = closers or previous in (">", "&&", "||", "|")
     return [] if unfinished else [words for words in parts if words]
 
 

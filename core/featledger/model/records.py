@@ -9,4 +9,5 @@ T = TypeVar("T")
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[T]) -> type[T]:
     """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, which is slow
     return dataclass(slots=True, unsafe_hash=True)(cls)

@@ -6,7 +6,7 @@ from featledger.model.config import Config
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, list_ids
+from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, in_state, list_ids, with_proof
 from featledger.model.wording import EXAM_FIELDS, Wording
 
 _WAITING = (State.NOT_STARTED, State.FAILING)
@@ -15,6 +15,10 @@ _FINISHED = (State.PASSING, State.DEPRECATED)
 
 def is_open_regression(entry: Entry) -> bool:
     return entry.proof is Proof.REGRESSED and entry.state not in (State.BLOCKED, State.DEPRECATED)
+
+
+def _open_regressions(entries: Sequence[Entry]) -> list[Entry]:
+    return list(filter(is_open_regression, with_proof(entries, Proof.REGRESSED)))
 
 
 def is_swept(entry: Entry) -> bool:
@@ -64,11 +68,11 @@ def edit_warning(entry: Entry, wanted: Wording) -> str | None:
 
 
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
-    if active := [entry for entry in entries if entry.state is State.ACTIVE]:
+    if active := in_state(entries, State.ACTIVE):
         return _held(
             active, "is active", "are active", f"{_finish(active[0])} it, or block it with a reason."
         )
-    if regressed := [entry for entry in entries if is_open_regression(entry)]:
+    if regressed := _open_regressions(entries):
         advice = f"Mend it and {_finish(regressed[0]).lower()} it, or block it with a reason."
         return _held(regressed, "has regressed", "have regressed", advice)
     if flipped := [entry for entry in entries if entry.holds_gate]:
@@ -96,8 +100,8 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
     """The active item, else a regression, else the most urgent item that `start` would allow."""
     unmet = _unmet_ids(entries) if any(entry.item.dependencies for entry in entries) else set()
     candidates = (
-        [entry for entry in entries if entry.state is State.ACTIVE]
-        or [entry for entry in entries if is_open_regression(entry)]
+        in_state(entries, State.ACTIVE)
+        or _open_regressions(entries)
         or [
             entry
             for entry in entries

@@ -1,6 +1,6 @@
 """The snapshot: all that a front end shows, immutable and already decided."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -89,6 +89,14 @@ def about(
 ) -> Finding:
     commit = entry.blame.commit if entry.blame and kind == "regression" else None
     return Finding(kind, severity, message, advice, entry.key, entry.id, changes, actions, commit=commit)
+
+
+def in_state(entries: Iterable[Entry], state: State) -> list[Entry]:
+    return [entry for entry in entries if entry.state is state]
+
+
+def with_proof(entries: Iterable[Entry], proof: Proof) -> list[Entry]:
+    return [entry for entry in entries if entry.proof is proof]
 
 
 def list_ids(entries: Sequence[Entry]) -> str:

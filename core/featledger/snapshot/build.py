@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from featledger.model import rules
+from featledger.model.collector import collector_paused
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
 from featledger.model.items import State
@@ -19,6 +20,7 @@ from featledger.store.choices import read_auto_check
 from featledger.store.database import Connection, blank_store
 
 
+@collector_paused()
 def take_snapshot(project: Project) -> Snapshot:
     """Works without a usable store too: proofs then fall back to claims, and a finding says why."""
     config = project.read_config()
@@ -83,8 +85,8 @@ def fingerprint_if_needed(project: Project, config: Config) -> str:
 def build_snapshot(knowledge: Knowledge) -> Snapshot:
     reading = knowledge.reading
     entries = tuple(map(knowledge.entry, reading.memory.keys, reading.ledger.items))
-    states = Counter(entry.state for entry in entries)
-    proofs = Counter(entry.proof for entry in entries)
+    states = Counter([entry.state for entry in entries])
+    proofs = Counter([entry.proof for entry in entries])
     removed = sum(
         is_activated(State(mark.state or mark.removed["state"]), mark)
         for mark in reading.memory.marks.values()
@@ -111,7 +113,7 @@ def build_snapshot(knowledge: Knowledge) -> Snapshot:
         config_accepted=knowledge.config_accepted,
         auto_check=read_auto_check(reading.db),
         code=knowledge.code,
-        latest_run=max(knowledge.last_runs.values(), key=lambda run: (run.running, run.number), default=None),
+        latest_run=knowledge.latest_run,
     )
 
 

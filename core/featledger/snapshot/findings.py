@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from featledger.model.items import State
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.text import plural, shorten
-from featledger.model.view import Change, Entry, Finding, Severity, about, list_ids
+from featledger.model.view import Change, Entry, Finding, Severity, about, in_state, list_ids, with_proof
 from featledger.snapshot.proofs import Knowledge
 from featledger.snapshot.soundness import ledger_findings, worst_first
 from featledger.store.memory import Mark, Memory
@@ -134,7 +134,7 @@ def _failure(entry: Entry) -> str:
 
 
 def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
-    active = [entry for entry in entries if entry.state is State.ACTIVE]
+    active = in_state(entries, State.ACTIVE)
     if len(active) > 1:
         message = f"{len(active)} items are active at once: {list_ids(active)}"
         yield Finding(
@@ -153,7 +153,7 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
         if count > 1:
             advice = "Give each its own id. Until then, address them by position, as @N."
             yield Finding("duplicate_id", Severity.WARNING, f"{count} items have the id {name}", advice)
-    if unknown := [entry for entry in entries if entry.state is State.UNKNOWN]:
+    if unknown := in_state(entries, State.UNKNOWN):
         words = dict.fromkeys(shorten(entry.item.status_word, 24) or "(none)" for entry in unknown)
         message = f"{plural(len(unknown), 'item')} with an unfamiliar status: {', '.join(list(words)[:5])}"
         yield Finding(
@@ -166,7 +166,7 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
 
 
 def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
-    claimed = [entry for entry in entries if entry.proof is Proof.CLAIMED and not entry.flipped]
+    claimed = [entry for entry in with_proof(entries, Proof.CLAIMED) if not entry.flipped]
     if ready := [entry for entry in claimed if entry.item.command]:
         what = f"{plural(len(ready), 'claim')} not yet confirmed"
         yield _summed_up(ready, "unchecked", what, "Verify all to see which hold.", "verify_all")
@@ -175,7 +175,7 @@ def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
         yield _summed_up(
             unbound, "unbound", what, "Bind a command to each, so that it can be verified.", "bind"
         )
-    if stale := [entry for entry in entries if entry.proof is Proof.STALE and entry.item.command]:
+    if stale := [entry for entry in with_proof(entries, Proof.STALE) if entry.item.command]:
         what = f"{plural(len(stale), 'item')} not confirmed on the code as it is now"
         yield _summed_up(stale, "stale", what, "Verify all to recheck them.", "verify_all")
 

@@ -16,7 +16,7 @@ from featledger.snapshot.project import Project
 from featledger.snapshot.settings import parse_config
 from featledger.store.accepted import add_accepted
 from featledger.store.database import Connection, decoding
-from featledger.store.memory import Memory, load_memory, other_memories, save_memory
+from featledger.store.memory import Memory, load_memory, load_memory_of, other_memories, save_memory
 
 
 @dataclass
@@ -40,13 +40,10 @@ class Reading:
 def observe_unchanged(project: Project, db: Connection, config: Config) -> Reading | None:
     """None if the ledger or HEAD is news to the store."""
     head, ledger = project.head(), project.read_ledger()
-    memory = load_memory(db, project.name, project.branch_name(head))
-    current = memory and _is_current(memory, head, ledger)
-    return Reading(project, db, head, config, ledger, memory) if memory and current else None
-
-
-def _is_current(memory: Memory, head: Head, ledger: Ledger) -> bool:
-    return memory.data == ledger.data and memory.commit == head.commit
+    memory = load_memory_of(db, project.name, project.branch_name(head), ledger.data)
+    if memory and memory.commit == head.commit:
+        return Reading(project, db, head, config, ledger, memory)
+    return None
 
 
 def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> Reading | None:
@@ -54,7 +51,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     head, ledger = project.head(), project.read_ledger()
     branch = project.branch_name(head)
     memory = load_memory(db, project.name, branch)
-    if memory and _is_current(memory, head, ledger):
+    if memory and memory.data == ledger.data and memory.commit == head.commit:
         return Reading(project, db, head, config, ledger, memory)
     # A checkout between the two reads would pair one branch's file with another's memory.
     if project.head() != head:

@@ -1,6 +1,5 @@
 """What the marks, the runs and the accepted wordings together say of each item."""
 
-from copy import copy
 from functools import cached_property
 
 from featledger.model.config import Config
@@ -9,7 +8,7 @@ from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
 from featledger.model.view import Entry
 from featledger.snapshot.observe import Reading
-from featledger.store.accepted import accepted_exams, accepted_versions
+from featledger.store.accepted import accepted_versions
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.memory import NO_MARK, Mark
 from featledger.store.runs import Showing
@@ -21,31 +20,13 @@ _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
 class Knowledge:
     def __init__(self, reading: Reading, code: str) -> None:
         self.reading = reading
-        runs = reading.project.runs(reading.db)
-        self.last_runs = runs.last_by_key()
         self.code = code
-        self._on_this_code = runs.last_on(code)
-        self._successes = runs.last_success()
-        self._walks = runs.last_walks()
-        self._accepted = accepted_exams(reading.db, reading.project.name)
-        self._rows_changed = reading.db.total_changes
-
-    def renewed(self) -> "Knowledge":
-        """After a change to the reading. The store is read again only if that wrote to it."""
-        if self.reading.db.total_changes != self._rows_changed:
-            return Knowledge(self.reading, self.code)
-        same = copy(self)
-        for name in ("_settings", "config_accepted", "_ownerless_exams"):
-            vars(same).pop(name, None)
-        return same
-
-    @cached_property
-    def _settings(self) -> str:
-        return self.reading.config.exam
-
-    @cached_property
-    def config_accepted(self) -> bool:
-        return self.is_accepted(CONFIG_KEY, self._settings)
+        evidence = reading.project.evidence(reading.db, code)
+        self.last_runs, self.latest_run = evidence.last_runs, evidence.latest_run
+        self._on_this_code, self._successes = evidence.on_this_code, evidence.successes
+        self._walks, self._accepted = evidence.walks, evidence.accepted
+        self._settings = reading.config.exam
+        self.config_accepted = self.is_accepted(CONFIG_KEY, self._settings)
 
     def is_accepted(self, key: str, exam: str) -> bool:
         if (key, exam) in self._accepted:
@@ -108,11 +89,12 @@ class Knowledge:
     def _plain_entry(self, key: str, item: Item) -> Entry:
         """The short way to the same answer for most items: those accepted, and with no mark."""
         state, run = item.state, self.last_runs.get(key)
-        if state not in ACTIVATED_STATES:
-            return Entry(item, key, state, Proof.NONE, last_run=run, accepted_command=item.command)
-        proof = self._earned(item, True, NO_MARK) if state is State.PASSING else Proof.NONE
-        note = item.blocker if state is State.BLOCKED else ""
-        return Entry(item, key, state, proof, None, note, (), run, True, True, item.command)
+        proof, note, activated = Proof.NONE, "", state in ACTIVATED_STATES
+        if activated and state is State.PASSING:
+            proof = self._earned(item, True, NO_MARK)
+        elif activated and state is State.BLOCKED:
+            note = item.blocker
+        return Entry(item, key, state, proof, None, note, (), run, activated, True, item.command)
 
     def is_proven_now(self, key: str, item: Item) -> bool:
         """Leaving aside a regression that is still on record."""

@@ -9,7 +9,7 @@ from featledger.ledger.vocabulary import roles_of
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.text import plural, shorten
-from featledger.model.view import Change, Entry, Finding, Severity, list_ids
+from featledger.model.view import Change, Entry, Finding, Severity, in_state, list_ids, with_proof
 
 _FINISHED = (State.PASSING, State.DEPRECATED)
 _MOST_SHOWN = 20
@@ -44,9 +44,9 @@ def _cycle(entries: Sequence[Entry]) -> Iterator[Finding]:
 
 
 def _without_evidence(entries: Sequence[Entry]) -> Iterator[Finding]:
-    passing = [entry for entry in entries if entry.state is State.PASSING]
+    passing = in_state(entries, State.PASSING)
     # Our own first verify adds the field to one item, which makes no habit.
-    claims = [entry for entry in passing if entry.proof is Proof.CLAIMED]
+    claims = with_proof(passing, Proof.CLAIMED)
     is_habit = 2 * sum(bool(entry.item.evidence) for entry in claims) >= len(claims)
     bare = [
         entry

@@ -39,6 +39,16 @@ _MIGRATIONS = (
         "CREATE TABLE requests (number INTEGER PRIMARY KEY, job INTEGER, kind TEXT, text TEXT)",
         "CREATE TABLE insights (number INTEGER PRIMARY KEY, state TEXT, body TEXT)",
     ),
+    (
+        # Random, so that neither a rollback nor a new store can bring an earlier value back.
+        "CREATE TABLE edition AS SELECT random() AS mark",
+        *(
+            f"""CREATE TRIGGER {table}_{verb} AFTER {verb} ON {table}
+            BEGIN UPDATE edition SET mark = random(); END"""
+            for table in ("runs", "accepted")
+            for verb in ("insert", "update", "delete")
+        ),
+    ),
 )
 
 

@@ -82,6 +82,14 @@ def load_memory(db: Connection, ledger: str, branch: str) -> Memory | None:
     return _decode(db.execute(query, (ledger, branch)).fetchone())
 
 
+def load_memory_of(db: Connection, ledger: str, branch: str, data: bytes) -> Memory | None:
+    """None unless these are the bytes that were last seen."""
+    query = """SELECT memory FROM branches WHERE ledger = :ledger AND branch = :branch
+        AND length(data) = length(:data) AND data = :data"""
+    row = db.execute(query, {"ledger": ledger, "branch": branch, "data": data}).fetchone()
+    return _decode(row and (row[0], data))
+
+
 def other_memories(db: Connection, ledger: str, branch: str) -> Iterator[Memory]:
     """Of the few other branches that changed last, latest first."""
     query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch != ? ORDER BY saved DESC LIMIT 8"

@@ -1,0 +1,34 @@
+"""The runs and the accepted wordings, as far as they decide proofs."""
+
+from pathlib import Path
+
+from featledger.store.accepted import accepted_exams
+from featledger.store.database import Connection, decoding
+from featledger.store.runs import Runs
+
+
+class Evidence:
+    """Only ever read, since snapshots share it for as long as it holds."""
+
+    def __init__(self, db: Connection, ledger: str, logs: Path, code: str) -> None:
+        self._edition, self._code = _edition(db), code
+        runs = Runs(db, ledger, logs)
+        self.last_runs = runs.last_by_key()
+        self.latest_run = max(
+            self.last_runs.values(), key=lambda run: (run.running, run.number), default=None
+        )
+        self.on_this_code = runs.last_on(code)
+        self.successes = runs.last_success()
+        self.walks = runs.last_walks()
+        self.accepted = accepted_exams(db, ledger)
+
+    def holds(self, db: Connection, code: str) -> bool:
+        # A run's process may die without a write.
+        running = self.latest_run and self.latest_run.running
+        return not running and (self._edition, self._code) == (_edition(db), code)
+
+
+@decoding()
+def _edition(db: Connection) -> int:
+    """SQLite itself changes it with every write to the runs or the accepted wordings."""
+    return int(db.execute("SELECT mark FROM edition").fetchone()[0])
