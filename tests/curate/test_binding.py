@@ -173,6 +173,14 @@ def test_the_command_line_suggests_and_writes_nothing(repo, cli):
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_a_suggestion_is_taken_by_its_number(repo, cli):
+    repo.write("tests/test_archive.py", "def test_user_archives_a_note():\n    assert archive()\n")
+    repo.begin(feature("A", description="A user archives a note"))
+    (best,) = cli("bind", "--suggest", "A", "--json").json[0]["suggestions"]
+    assert [cli("bind", "A", "--take", number).code for number in "02"] == [4, 4]
+    assert cli("bind", "A", "--take", "1", "--yes", "--json").json["command"] == best["command"]
+
+
 @pytest.mark.parametrize(
     "words", ["A", "--command pytest", "--suggest --yes", "--suggest Z", "A --suggest --command pytest"]
 )

@@ -233,6 +233,9 @@ def package(**scripts):
     return json.dumps({"scripts": scripts})
 
 
+NEEDS_ESLINT = '{"scripts": {"lint": "eslint ."}, "devDependencies": {"eslint": "9"}}'
+
+
 @pytest.mark.parametrize(
     ("named", "check"),
     [
@@ -247,6 +250,8 @@ def package(**scripts):
             None,
         ),
         ({"package.json": package(test="jest")}, None),
+        ({"package.json": NEEDS_ESLINT}, None),
+        ({"package.json": NEEDS_ESLINT, "node_modules/.keep": ""}, "npm run lint"),
         (
             {"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "uv.lock": ""},
             "uv run ruff check . && uv run mypy .",

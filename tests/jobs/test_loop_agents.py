@@ -247,6 +247,13 @@ def test_three_failed_repairs_stop_the_job(repo, night):
     assert repo.git("show", "featledger/aside/job-1-repair:code.txt") == "built"
 
 
+def test_a_limit_reached_with_the_check_still_red_is_no_success(repo, night):
+    repo.write(".featledger.toml", 'check = "grep built never.txt"\n')
+    repo.begin(item("A"))
+    job = night.run(max_iterations=1)
+    assert "limit of 1 iteration" in job.reason and not control.has_succeeded(job)
+
+
 def test_a_hooks_refusal_goes_back_to_the_agent(repo, night):
     repo.begin(item("A"))
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\n! grep -s TODO lint.txt\n").chmod(0o755)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from featledger.model.agents import agent_marker
 from featledger_cli.terminal import ask, can_ask
 
-NOT_ACCEPTED = "No person has accepted this yet, so a pass will show as unreviewed."
+NOT_ACCEPTED = "No person has accepted this yet, so a pass will show as unreviewed. See `featledger review`."
 
 
 def add_accepting_yes(parser: ArgumentParser) -> None:

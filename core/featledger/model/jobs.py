@@ -116,6 +116,7 @@ class Job:
     from_commit: str | None = None
     ledger: str = ""  # relative to the root, since a tree may hold several
     pushed: bool = False  # when it ended, its pull request held every commit of its branch
+    left_unmended: bool = False  # it ended amid work on a red check or on reviewers' comments
     plan: str = ""  # the planner's words
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn

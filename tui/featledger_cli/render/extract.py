@@ -31,7 +31,8 @@ def print_inventory(found: Inventory, *, in_full: bool) -> None:
         literal(f"Found {counts}." if counts else "Found no routes, tables, services or tests.", "bold")
     )
     untested = sum(not each.tested for each in found.candidates)
-    heading = f"{'New candidates' if found.known else 'Candidates'}, {untested} of them with no test"
+    heading = "New candidates" if found.known else "Candidates"
+    heading += f", {untested} of them with no test" * bool(untested)
     _section(heading, list(map(_candidate, found.candidates)), None if in_full else MOST_CANDIDATES)
     others = {
         "Ledger items with no source": [

@@ -18,7 +18,8 @@ def print_suggestions(rows: Sequence[tuple[Entry, Sequence[Suggestion]]], most: 
             lines.append(literal(f"  bound to  $ {one_line(entry.item.command)}", "green"))
         elif not suggestions:
             lines.append(literal("  no test covers this", "yellow"))
-        for found in suggestions[:most]:
-            lines.append(literal(f"  {found.score:.2f}  {plural(found.tests, 'test')}: {found.why}", "dim"))
-            lines.append(literal(f"        $ {found.command}"))
+        for number, found in enumerate(suggestions[:most], 1):
+            fit = f"{plural(found.tests, 'test')}, score {found.score:.2f}: {found.why}"
+            lines.append(literal(f"  {number}.  {fit}", "dim"))
+            lines.append(literal(f"      $ {found.command}"))
         console.print(Text("\n").join(lines), soft_wrap=True)

@@ -152,7 +152,11 @@ GROUPS = {
         Verb(
             "bind",
             "Give an item the command that proves it.",
-            ('bind F17 --command "pytest tests/test_archive.py" --yes', "bind --suggest"),
+            (
+                'bind F17 --command "pytest tests/test_archive.py" --yes',
+                "bind --suggest",
+                "bind F17 --take 1",
+            ),
             "the changed item; with `--suggest`, `[{id, suggestions: [{command, file, test, score}]}]`",
         ),
         Verb(

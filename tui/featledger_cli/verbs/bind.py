@@ -6,7 +6,8 @@ from featledger.model.errors import ExitCode, UsageError
 from featledger.model.items import State
 from featledger.model.rules import refusal
 from featledger.model.text import plural, shorten
-from featledger.snapshot import take_snapshot
+from featledger.model.view import Entry, Snapshot
+from featledger.snapshot import Project, take_snapshot
 from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import ID_HELP, project_of, show_changed
 from featledger_cli.terminal import print_json, tell
@@ -20,6 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--suggest",
         action="store_true",
         help="list the tests that fit this item, or every item; binds nothing",
+    )
+    what.add_argument(
+        "--take", type=int, metavar="N", help="bind suggestion N of `--suggest ID`; 1 is the best"
     )
     add_accepting_yes(parser)
 
@@ -53,7 +57,7 @@ def _suggest(args: Namespace) -> ExitCode:
     fitted = f"{sum(bool(found) for _, found in rows)} of {plural(len(rows), 'item')}"
     tell(f"Found {plural(binder.test_count, 'test')}, with a suggestion for {fitted}. Nothing was bound.")
     more = "`featledger bind --suggest ID` shows the runners-up. " if args.id is None else ""
-    tell(f"{more}To take one: featledger bind ID --command CMD")
+    tell(f"{more}To take the first: featledger bind ID --take 1")
     return ExitCode.OK
 
 
@@ -65,9 +69,24 @@ def _bind(args: Namespace) -> ExitCode:
     entry = snapshot.find(args.id)
     if error := refusal("bind", entry, snapshot):
         raise error
+    command = args.command
+    if args.take is not None:
+        command = _suggested(project, snapshot, entry, args.take)
+        if not args.yes:
+            tell(f"$ {command}")
     confirmed = is_confirmed(
         args, f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?"
     )
-    entry = gate.bind(project, entry.key, args.command, confirmed=confirmed)
+    entry = gate.bind(project, entry.key, command, confirmed=confirmed)
     remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
     return show_changed(args, entry, f"$ {entry.item.command}{remark}")
+
+
+def _suggested(project: Project, snapshot: Snapshot, entry: Entry, number: int) -> str:
+    from featledger.curate.binding import Binder
+
+    found = Binder(project, snapshot).suggest(entry)
+    if not 1 <= number <= len(found):
+        has = plural(len(found), "suggestion")
+        raise UsageError(f"{entry.id} has {has}. Give a command of your own with --command.")
+    return found[number - 1].command

@@ -129,6 +129,7 @@ def _wind_up(shift: Shift, reason: str) -> str:
     if shift.task and shift.job.phase is Phase.COMMIT:
         shift.save(phase=committing.step(shift))
     if task := shift.task:
+        shift.save(left_unmended=task["kind"] != "item")
         refusal = committing.put_aside(shift, task, reason, block=False)
     else:
         refusal = committing.commit_records(shift, f"Record what job {shift.job.number} found")

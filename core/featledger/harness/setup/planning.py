@@ -148,6 +148,9 @@ def _install_notes(
             yield f"The check `{check}` has not been run. While it is red, no item can pass."
         else:
             yield f"There is no check yet. Set a lint, type or build command as `check` in {CONFIG_NAME}."
+    adds_code = not all(project.is_record(os.path.relpath(path, root)) for path in changes)
+    if adds_code and project.store.logs.exists():  # a snapshot would create the store
+        yield "These files are code, so verified items turn stale. `featledger verify --all` renews them."
     for name in SCRIPTS:
         if (root / name).is_file() and b"featledger" not in (root / name).read_bytes():
             yield f"{name} is your own, so it is left alone. It does not call featledger."

@@ -22,10 +22,10 @@ _UNFIT = re.compile(r"--(?:fix|write|apply|watch)\b|no test specified")
 class Proposal(NamedTuple):
     check: str
     lint: tuple[str, ...]
-    tests: str  # only offered in a comment: one unfinished item's red test would stop every verify
+    offer: str  # only in a comment: a missing tool, or one unfinished item's test, would stop every verify
 
     def as_toml(self) -> str:
-        check = f"check = {json.dumps(self.check)}" if self.check else f"# check = {json.dumps(self.tests)}"
+        check = f"check = {json.dumps(self.check)}" if self.check else f"# check = {json.dumps(self.offer)}"
         lint = f"lint = {json.dumps(self.lint)}" if self.lint else '# lint = ["*.py: ruff check {file}"]'
         return f"{check}\n{lint}"
 
@@ -41,7 +41,16 @@ def propose(project: Project) -> Proposal:
     checks = _quick(targets) or by_tool or _first(tasks, ("check",)) or compiler or _first(tasks, ("build",))
     has_eslint = any(name.startswith((".eslintrc", "eslint.config.")) for name in names)
     eslint = [f"*.{ending}: npx --no -- eslint {{file}}" for ending in ("[jt]s", "[jt]sx") if has_eslint]
-    return Proposal(" && ".join(checks), (*python_lint, *eslint), tasks.get("test", "make lint"))
+    check = " && ".join(checks)
+    if _lacks_packages(sources) and not {*own.values(), *compiler}.isdisjoint(checks):
+        return Proposal("", tuple(python_lint), check)
+    return Proposal(check, (*python_lint, *eslint), tasks.get("test", "make lint"))
+
+
+def _lacks_packages(sources: Sources) -> bool:
+    """Yarn may keep them out of node_modules, and then leaves its own file."""
+    is_installed = any((sources.root / name).exists() for name in ("node_modules", ".pnp.cjs"))
+    return "ependencies" in sources.text("package.json") and not is_installed
 
 
 def _quick(tasks: dict[str, str]) -> list[str]:
