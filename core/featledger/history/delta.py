@@ -12,6 +12,7 @@ from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import LedgerError
 from featledger.model.history import EventKind
 from featledger.model.items import Item, State
+from featledger.model.pacing import paced
 
 _KEPT_VERSIONS = 8
 _ENTERING = {
@@ -68,7 +69,7 @@ class Deltas:
 def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:
     match = match_items(old, new)
     steps, related = [], False
-    for index, (item, was) in enumerate(zip(new, match.old_of, strict=True)):
+    for index, (item, was) in enumerate(zip(paced(new, every=500), match.old_of, strict=True)):
         before = None if was is None else old[was]
         if before is not item:
             steps += [_step(kind, index, item, how) for kind, how in _happenings(before, item)]

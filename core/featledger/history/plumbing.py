@@ -14,6 +14,7 @@ from featledger.repo.git import GIT, Repository, git_output, own_environment, ru
 
 SUBMODULE, SYMLINK = "160000", "120000"  # modes
 FIND_RENAMES = ("--find-renames", "-l1000")
+_FEW_BASES = "core.deltaBaseCacheLimit=32m"  # git would keep 96 MB of versions that it has unpacked
 
 
 class Commit(NamedTuple):
@@ -109,7 +110,7 @@ class Blobs(ExitStack):
     def _git(self) -> "subprocess.Popen[bytes]":
         return self.enter_context(
             subprocess.Popen(
-                [*GIT, "cat-file", "--batch"],
+                [*GIT, "-c", _FEW_BASES, "cat-file", "--batch"],
                 cwd=self._root,
                 env=own_environment(),
                 stdin=subprocess.PIPE,

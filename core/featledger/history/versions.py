@@ -14,6 +14,7 @@ from featledger.ledger.jsontext import MAX_DEPTH, JsonPath
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.ledger.vocabulary import ITEM_LISTS, fold, roles_of
 from featledger.model.items import Item
+from featledger.model.pacing import paced
 
 NAME = "The ledger"
 _DECODE = json.JSONDecoder().raw_decode
@@ -86,7 +87,7 @@ def _reread_run(text: str, at: int, run: _Run) -> tuple[list[str], list[Item], i
     items: list[Item] = []
     indexes: dict[str, int] = {}
     in_array, expected = isinstance(run.place.path[-1], int), 0
-    while True:
+    for _ in paced(count(), every=500):
         if expected < len(run.texts) and text.startswith(run.texts[expected], at):
             piece, item = run.texts[expected], run.items[expected]
         elif (comma := in_array and texts and _NEXT_OBJECT.match(text, at)) or not texts:
@@ -101,10 +102,11 @@ def _reread_run(text: str, at: int, run: _Run) -> tuple[list[str], list[Item], i
             else:
                 raise ValueError
         else:
-            return texts, items, at
+            break
         texts.append(piece)
         items.append(item)
         at, expected = at + len(piece), expected + 1
+    return texts, items, at
 
 
 def _fits(fields: Any, place: Place) -> bool:
@@ -142,7 +144,7 @@ def _any_values(frame: str) -> str:
 def _cut(ledger: Ledger) -> Version:
     text, items = ledger.document.text, list(ledger.items)
     holders = {place.path[:length] for place in ledger.places for length in range(len(place.path))}
-    spans = {path: span for path, *span in _spans(text, _skip(text, 0), (), holders)}
+    spans = {path: span for path, *span in paced(_spans(text, _skip(text, 0), (), holders))}
     runs: list[_Run] = []
     at = 0
     for place, item in zip(ledger.places, items, strict=True):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import chain, islice
 from threading import get_ident
 from typing import TypeVar
 
@@ -43,9 +44,13 @@ def in_background() -> Iterator[None]:
         _turn_ends.reset(token)
 
 
-def paced(items: Iterable[_Item]) -> Iterator[_Item]:
-    """In the background, it gives way before each item. Elsewhere it costs nothing."""
-    return iter(items) if _turn_ends.get() is None else map(_after_others, items)
+def paced(items: Iterable[_Item], every: int = 1) -> Iterator[_Item]:
+    """In the background, it gives way after `every` items. Elsewhere it costs nothing."""
+    rest = iter(items)
+    if _turn_ends.get() is None:
+        return rest
+    batches = iter(lambda: tuple(islice(rest, every)), ())
+    return chain.from_iterable(map(_after_others, batches))
 
 
 def _after_others(item: _Item) -> _Item:

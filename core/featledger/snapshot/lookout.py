@@ -15,7 +15,7 @@ from featledger.model.errors import FeatledgerError
 from featledger.model.notes import Backlog, Journal
 from featledger.model.pacing import urgently
 from featledger.model.view import Snapshot
-from featledger.notes import find_backlog, find_journal, note_folders, read_backlog, read_journal
+from featledger.notes import find_backlog, find_journal, note_folders
 from featledger.repo.fingerprint import signature
 from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
@@ -182,6 +182,8 @@ class _Notes:
 
     def reread(self) -> object:
         """Returns a value that changes when they do."""
+        from featledger.notes import read_backlog, read_journal  # late: the first rows need neither
+
         root, ledger = self._project.root, self._project.ledger
         if self._changed("folders", *note_folders(root, ledger)):
             self._found = find_backlog(root, ledger), find_journal(root, ledger)
