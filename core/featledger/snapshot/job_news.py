@@ -8,7 +8,7 @@ from featledger.model.activity import Activity
 from featledger.model.errors import StoreError
 from featledger.model.jobs import Insight, Job
 from featledger.model.view import Snapshot
-from featledger.repo.fingerprint import signature
+from featledger.snapshot.file_probe import signature_at
 from featledger.snapshot.project import Project
 from featledger.store.activity import read_activity
 from featledger.store.job_locks import is_alive
@@ -33,10 +33,10 @@ class JobNews:
         before = self._jobs, self._feed, self._insights
         # A killed driver touches nothing: only its lock tells.
         alive = [is_alive(self._store, job.number) for job in self._jobs if not job.state.has_ended]
-        if (seen := (_signature(self._store.stamp), alive)) != self._seen_jobs:
+        if (seen := (signature_at(self._store.stamp), alive)) != self._seen_jobs:
             self._seen_jobs = seen
             self._read_store()
-        if (seen_feed := (self.feed_path, _signature(self.feed_path))) != self._seen_feed:
+        if (seen_feed := (self.feed_path, signature_at(self.feed_path))) != self._seen_feed:
             self._seen_feed = seen_feed
             self._feed = read_activity(self.feed_path) if self._jobs else ()
         return before != (self._jobs, self._feed, self._insights)
@@ -56,10 +56,3 @@ class JobNews:
             self._jobs = read_jobs(self._store, self._root)
             with self._store.reading() as db:
                 self._insights = read_insights(db, "proposed")
-
-
-def _signature(path: str | os.PathLike[str]) -> str | None:
-    try:
-        return signature(os.stat(path))
-    except OSError:
-        return None

@@ -16,9 +16,9 @@ from featledger.model.notes import Backlog, Journal
 from featledger.model.pacing import urgently
 from featledger.model.view import Snapshot
 from featledger.notes import find_backlog, find_journal, note_folders
-from featledger.repo.fingerprint import signature
 from featledger.repo.head_probe import HeadProbe
 from featledger.snapshot import Project, take_snapshot
+from featledger.snapshot.file_probe import modified_at, signature_at
 from featledger.snapshot.job_news import JobNews
 from featledger.store.activity import read_activity
 
@@ -26,6 +26,11 @@ _SCAN_SECONDS = 2.0
 _SCAN_SHARE = 0.001  # of one core, however large the tree
 _MAX_CODE_FOLDERS = 500  # deeper ones are left to the scan, to spare the system's watches
 _CHECKOUT_SECONDS = 0.5
+
+
+def problem_of(error: Exception) -> str:
+    """For a thread that goes on watching whatever went wrong."""
+    return str(error) if isinstance(error, FeatledgerError | OSError) else f"A bug in featledger: {error!r}"
 
 
 class Lookout:
@@ -84,7 +89,7 @@ class Lookout:
             self._watch_folders()
         files = (project.ledger, project.root / CONFIG_NAME, project.store.stamp)
         seen = (
-            [_signature(path) for path in files],
+            [signature_at(path) for path in files],
             self._head.read(),
             self._notes.reread(),
             self._code.signature,
@@ -108,19 +113,17 @@ class Lookout:
             time.sleep(0.03)
 
     def _publish(self) -> None:
-        stamp = _signature(self._project.store.stamp)
+        stamp = signature_at(self._project.store.stamp)
         try:
             snapshot = take_snapshot(self._project)
         except Exception as error:
             # Whatever went wrong, a dead watcher behind a live screen would be worse.
-            problem = (
-                error.message if isinstance(error, FeatledgerError) else f"A bug in featledger: {error!r}"
-            )
+            problem = problem_of(error)
             if self._last is None:
                 return self._on_problem(problem)
             snapshot = replace(self._last, problem=problem)
         run = snapshot.latest_run
-        times = [_modified(path) for path in (self._project.ledger, *self._notes.paths)]
+        times = [modified_at(path) for path in (self._project.ledger, *self._notes.paths)]
         # Asked after the snapshot, so that it is never older than the commit shown.
         committed = self._head.moved_at() if self._seen else 0.0
         active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
@@ -134,7 +137,7 @@ class Lookout:
         )
         snapshot = self._send(snapshot)
         # The ledger's signature stands in for the stamp where the store cannot be written.
-        unsaved = snapshot.store_problem and _signature(self._project.ledger)
+        unsaved = snapshot.store_problem and signature_at(self._project.ledger)
         return self._on_read(snapshot, (snapshot.head, stamp, unsaved))
 
     def _send(self, snapshot: Snapshot) -> Snapshot:
@@ -196,7 +199,7 @@ class _Notes:
 
     def _changed(self, name: str, *paths: Path | None) -> bool:
         before = self._signatures.get(name)
-        self._signatures[name] = [path and _signature(path) for path in paths]
+        self._signatures[name] = [path and signature_at(path) for path in paths]
         return self._signatures[name] != before
 
 
@@ -209,7 +212,7 @@ class _Agents:
         self._activity: tuple[Activity, ...] = ()
 
     def reread(self) -> bool:
-        before, self._signature = self._signature, _signature(Path(self._log))
+        before, self._signature = self._signature, signature_at(self._log)
         if self._signature != before:
             self._activity = read_activity(self._log)
         return self._signature != before
@@ -253,17 +256,3 @@ class _Code:
                 {os.path.dirname(name) for name in files}, key=lambda name: (name.count("/"), name)
             )
             self.folders = [self._project.root / name for name in folders[:_MAX_CODE_FOLDERS]]
-
-
-def _signature(path: Path) -> str | None:
-    try:
-        return signature(path.stat())
-    except OSError:
-        return None
-
-
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0.0

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
-from featledger.model.errors import FeatledgerError
 from featledger.model.pacing import in_background
 from featledger.model.view import Snapshot
+from featledger.snapshot.lookout import problem_of
 from featledger.snapshot.project import Project
 
 if TYPE_CHECKING:
@@ -54,6 +54,4 @@ class PastWorker:
                 return take_past(self._project, snapshot, self.past)
         except Exception as error:
             # The list must stay live whatever its history holds.
-            known = isinstance(error, FeatledgerError)
-            problem = str(error) if known else f"A bug in featledger: {error!r}"
-            return Past(snapshot.head.branch, Timeline(problem=problem), ())
+            return Past(snapshot.head.branch, Timeline(problem=problem_of(error)), ())

@@ -9,10 +9,9 @@ from pathlib import Path
 from threading import Event, Thread
 
 from featledger.harness.overview.sites import Site
-from featledger.model.errors import FeatledgerError
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
-from featledger.snapshot.lookout import Lookout
+from featledger.snapshot.lookout import Lookout, problem_of
 from featledger.watch import POLL_SECONDS
 
 _STEP_MILLISECONDS = 200
@@ -66,8 +65,7 @@ class Poller:
             try:
                 self._look_at(site)
             except Exception as error:  # One project's trouble must not freeze the others.
-                known = isinstance(error, FeatledgerError | OSError)
-                self._on_problem(site, str(error) if known else f"A bug in featledger: {error!r}")
+                self._on_problem(site, problem_of(error))
 
     def _look_at(self, site: Site) -> None:
         if site.project is None:
