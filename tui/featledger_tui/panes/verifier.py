@@ -20,7 +20,7 @@ from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
     from featledger.gate import QueueState
-    from featledger.gate.queue import Job
+    from featledger.gate.queue import Underway
     from featledger.runner import OutputTail
 
 _LOG_BYTES = 128 * 1024
@@ -40,7 +40,7 @@ class Verifier(OutputPane):
         self._tail: OutputTail | None = None
         self._version = -1
         self._rest_until = 0.0
-        self._job: Job | None = None
+        self._job: Underway | None = None
         self._unjudged: str | None = None  # the id that was started last, until its result comes
         self._retrying = False
         self._ours: dict[str, float] = {}  # by id: runs begun up to this time were our own
