@@ -30,6 +30,16 @@ class Person:
             self.app.post_message(events.Key(NAMES.get(character, character), character))
         await self.pilot.pause()
 
+    def place_of(self, text):
+        """Where the text first shows on the screen."""
+        return next((row.index(text), y) for y, row in enumerate(self.lines()) if text in row)
+
+    async def click(self, text, times=1):
+        await self.sees(text)
+        x, y = self.place_of(text)
+        widget, region = self.app.get_widget_at(x, y)
+        await self.pilot.click(widget, (x - region.x, y - region.y), times=times)
+
     def lines(self):
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 

@@ -1,8 +1,45 @@
+import string
 import subprocess
 import sys
 
 from featledger_tui.actions import ACTIONS, Where, keys_markdown
+from featledger_tui.dialog_keys import TABLES
 from support import feature
+
+# The letters that several tabs or dialogs use: the one idea behind each, and the actions that share it.
+IDEAS = {
+    "a": ("settle what waits for a person", "accept accept_lesson answer_entry"),
+    "c": ("choose a command", "bind edit"),
+    "C": ("go through the items with no command", "bind_all uncovered"),
+    "D": ("drop", "deprecate drop_entry decide('dropped')"),
+    "e": ("edit", "edit open_file rewrite"),
+    "E": ("your own editor", "edit_outside open_file"),
+    "i": ("improve", "assist ask(False)"),
+    "j": ("down", "down move(1) pick(1)"),
+    "k": ("up", "up move(-1) pick(-1)"),
+    "m": ("mark as done", "claim finish_entry"),
+    "M": ("merge", "merge merge_entries"),
+    "n": ("next; to a question, no", "next next_alarm step(1) step_match(False) answer(False)"),
+    "N": ("note; in a search, the previous match, as in less", "note note_job step_match(True)"),
+    "O": ("group", "group group_entries"),
+    "p": ("promote to a feature", "promote decide('kept')"),
+    "q": ("leave", "quit app.quit close leave answer(False)"),
+    "r": ("turn down", "restore reject_lesson"),
+    "t": ("theme", "theme app.toggle_dark"),
+    "V": ("verify all", "verify_all sweep"),
+    "W": ("walk through", "attest walk"),
+    "x": ("stop", "cancel stop_job"),
+    "y": ("yes", "accept take decide('kept')"),
+}
+
+
+def test_a_letter_has_one_idea_everywhere():
+    bound = [(action.keys, name) for name, action in ACTIONS.items()]
+    for table in TABLES.values():
+        bound += [(keys.split(","), name) for key in table for keys, name in key.actions.items()]
+    uses = {letter: {name for keys, name in bound if letter in keys} for letter in string.ascii_letters}
+    shared = {letter: names for letter, names in uses.items() if len(names) > 1}
+    assert shared == {letter: set(names.split()) for letter, (_, names) in IDEAS.items()}
 
 
 def test_no_key_means_two_things():
@@ -17,6 +54,7 @@ def test_the_docs_list_every_action():
     text = keys_markdown()
     assert all(action.help in text for action in ACTIONS.values())
     assert "| `v` | verify |" in text
+    assert "| `\\|` | split |" in text
 
 
 def test_the_table_loads_no_textual():

@@ -110,10 +110,12 @@ async def test_skip_back_edit_a_digit_and_a_walk(repo, project, workbench):
     async with workbench(project) as person:
         await person.press("2")
         await person.sees("C bind all", "detail")
-        await person.type("Cssbe -x\r")
+        await person.type("Cnn")
+        await person.press("left")
+        await person.type("e -x\r")
         await person.sees("3 of 3")
         second = binding.Binder(project, repo.snapshot()).suggest(repo.snapshot().find("F4"))[1].command
-        await person.type("2u")
+        await person.type("2C")
         await person.sees("The printer hums quietly")
         await person.type("W heard it\r")
         await person.sees("Walked 1: F2")
@@ -130,6 +132,6 @@ async def test_the_sum_does_not_count_a_refused_binding(repo, project, workbench
         await person.press("C")
         await person.sees("1 of 3")
         repo.write_ledger(*repo.items()[1:])
-        await person.type("\rss")
+        await person.type("\rnn")
         await person.sees("F1 was not bound")
         assert "Bound 0 of 4" in person.text()

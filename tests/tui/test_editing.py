@@ -134,7 +134,7 @@ async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monke
         command = script(tmp_path, """print('[{"description": "A user can pay"}]')""")
         preferences_path().parent.mkdir(parents=True)
         preferences_path().write_text(f'assistant = "{command}"')
-        await person.press("w")
+        await person.press("i")
         await person.sees("{+pay+}")
         assert repo.item("F1")["description"] == "A user can do thing F1"
         await person.press("y")

@@ -15,7 +15,6 @@ from featledger_cli.main import main
 from featledger_cli.verbs import workbench as verb
 from featledger_tui.extraction.choices import Choices, Fate
 from featledger_tui.extraction.welcome import Welcome
-from featledger_tui.widgets.bar import Bar
 
 SCHEMA = "CREATE TABLE audits (id int); -- FIXME: index it\n"
 APP = """from flask import Flask
@@ -60,7 +59,7 @@ def items(folder):
 async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
     async with welcome() as person:
         await person.sees("Looked high and low.")
-        await person.type("e")
+        await person.type("I")
         await person.sees("10 to 15")
         await person.sees('"[bold]books[/] \ufffd[2J"')
         await person.type("2")
@@ -92,8 +91,8 @@ async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypa
 
     monkeypatch.setattr("featledger_tui.extraction.scan.extract", slow)
     async with welcome() as person:
-        await person.type("e")
-        await person.sees("█░░░░░░░░░░░░░░░   flask")
+        await person.type("I")
+        await person.sees("━───────────────   flask")
         await person.type("pDeq")
         await person.sees("has no ledger yet")
         left.set()
@@ -104,18 +103,17 @@ async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypa
 
 async def test_a_double_click_saves_once(shop, welcome):
     async with welcome() as person:
-        await person.type("e")
+        await person.type("I")
         await person.sees("10 to 15")
         await person.type("p")
-        for _ in range(2):
-            person.app.screen.post_message(Bar.Pressed("save"))
+        await person.click("Ctrl+S save", times=2)
         await person.until(lambda: person.app.return_value)
     assert len(items(shop)) == 1
 
 
 async def test_the_form_refuses_a_dependency_that_would_spoil_the_whole_save(shop, welcome):
     async with welcome() as person:
-        await person.type("e")
+        await person.type("I")
         await person.sees("10 to 15")
         await person.type("e")
         await person.sees("Rewrite a candidate")
@@ -129,7 +127,7 @@ async def test_the_form_refuses_a_dependency_that_would_spoil_the_whole_save(sho
 
 async def test_an_empty_ledger(shop, welcome):
     async with welcome() as person:
-        await person.type("n")
+        await person.click("Start an empty ledger")
     assert person.app.return_value == items(shop) == []
 
 
@@ -140,7 +138,7 @@ async def test_a_later_run_offers_what_is_new_and_one_key_verifies_it(shop, work
     write_app(shop, "carts", "orders", "reviews", "parcels")
     async with workbench(open_project(shop), size=(80, 24)) as person:
         await person.type("I")
-        await person.sees("Candidates 1")
+        await person.sees("Candidates (1)")
         await person.type("3")
         await person.sees("Its source has gone")
         await person.type("1p")

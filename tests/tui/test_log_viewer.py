@@ -45,7 +45,7 @@ async def test_each_run_has_its_log_and_the_latest_comes_first(repo, project, ru
         for text in ("run 2 of 2", "✓ pass", "$ sh check.sh", repo.git("rev-parse", "HEAD")[:7], "s ago"):
             assert text in person.text()
         assert style_of(person, "red")[0].color != style_of(person, "plain")[0].color
-        await person.press("y")
+        await person.press("Y")
         await person.sees("Copied 3 lines")
         assert person.app.clipboard == "red\nplain\nover\n"
         await person.press("left", "left")
@@ -64,7 +64,7 @@ async def test_rules_are_shortened_to_fit_but_copied_whole(project, run, workben
         await open_log(person, project)
         await person.sees("2 lines")
         assert sum("=" in line for line in person.lines()) == 1
-        await person.press("y")
+        await person.press("Y")
         assert person.app.clipboard == output
 
 
@@ -96,7 +96,7 @@ async def test_it_says_why_there_is_no_log(repo, project, run, workbench):
     async with workbench(project) as person:
         await open_log(person, project)
         await person.sees("F1 has not been run yet")
-        await person.press("y", "left", "n")
+        await person.press("Y", "left", "n")
         await person.sees("nothing to copy")
         await person.press("q")
         result = run("")

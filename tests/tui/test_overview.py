@@ -112,7 +112,7 @@ async def test_each_alarm_rings_once_wherever_the_person_is(pair, overview):
         await person.sees("alarms in blog")
         shop.write("BACKLOG.md", "- [ ] Question: which size?\n")
         await person.until(lambda: any("which size" in text for text in person.toasts))
-        await person.press("0", "a")
+        await person.press("0", "n")
         await person.until(lambda: "! 2" in person.row("shop") and person.row("▌blog"))
         assert len(person.app.rung) == 3
 

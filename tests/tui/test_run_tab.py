@@ -39,7 +39,9 @@ async def test_the_tab_bar_fits_and_the_doctor_opens_at_80_columns(repo, workben
     repo.write("AGENTS.md", "# Rules\nSee [the guide](docs/gone.md).\n")
     async with workbench(repo.begin(feature("F1", "passing")), size=(80, 24)) as person:
         await person.sees("Backlog (1)", "tabs")
-        assert all(label in person.text("tabs") for label in ("5 Run", "L Verifier", "J Journal"))
+        assert all(label in person.text("tabs") for label in ("4 Timeline  5 Run", "J Journal"))
+        await person.press("L")
+        await person.sees("L Verifier", "tabs")
         await person.press("H")
         await person.sees("docs/gone.md")
         await person.press("escape")

@@ -26,7 +26,7 @@ async def test_a_commit_leads_to_its_diff_and_to_the_list_as_it_stood(repo, work
         await person.sees("2 files changed")
         await person.press("G")
         await person.sees("+total = '[b]\ufffd[2J'")
-        await person.press("escape", "j", "p")
+        await person.press("escape", "j", "T")
         await person.sees("» ? F1  passing")
         await person.press("s", "D", "y")
         assert "THE PAST" in person.text()

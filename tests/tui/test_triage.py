@@ -51,7 +51,7 @@ async def show_backlog(person):
 
 
 async def test_twenty_entries_typed_ahead_while_a_script_appends(repo, backlog, workbench):
-    keys = ["d"] * 20
+    keys = ["m"] * 20
     keys[3], keys[11] = "Dnot worth it\r", "Dgone already\r"
     keys[6], keys[15] = "ayes, keep it\r", "ano\r"
     keys[8] = "p\x13"
@@ -81,7 +81,7 @@ async def test_several_at_once_then_undo_and_the_finished(repo, backlog, workben
         await show_backlog(person)
         await person.type(" j ")
         assert "2 marked" in person.text("backlog")
-        await person.type("d")
+        await person.type("m")
         await person.until(lambda: waiting(repo) == ["Pears"])
         assert "Apples" not in person.text("backlog")
         await person.type("h")
@@ -89,7 +89,7 @@ async def test_several_at_once_then_undo_and_the_finished(repo, backlog, workben
         await person.type("U")
         await person.sees("○ Apples", "backlog")
         # The watcher may never see the file between these two.
-        await person.type("dU")
+        await person.type("mU")
         await person.press("+")
         await person.type("Figs\r")
         await person.sees("3 Backlog (4)")

@@ -18,7 +18,7 @@ async def test_block_needs_a_reason_and_unblock_undoes_it(repo, workbench):
         await person.sees("gate open")
         await person.sees("Blocker   no key", "detail")
         await person.press("u")
-        await person.stops_seeing("1 blocked")
+        await person.stops_seeing("1 blocked", "headline")
         assert repo.item("F1")["status"] != "blocked"
 
 

@@ -1,26 +1,5 @@
-"""A bug's traceback goes to a file, and the user gets one sentence."""
+"""The crash log, which the workbench writes too."""
 
-import platform
-import sys
-import traceback
+from featledger_tui.crash_log import report_crash
 
-import platformdirs
-
-from featledger import __version__
-from featledger.model.text import shorten
-
-
-def report_crash(error: Exception) -> str:
-    """Write the crash log and return the message that points to it."""
-    cause = shorten(f"{type(error).__name__}: {error}", 200)
-    versions = f"featledger {__version__}, Python {platform.python_version()}, {platform.platform()}"
-    details = "\n".join(
-        [versions, f"arguments: {sys.argv[1:]}", "", "".join(traceback.format_exception(error))]
-    )
-    log = platformdirs.user_state_path("featledger") / "crash.log"
-    try:
-        log.parent.mkdir(parents=True, exist_ok=True)
-        log.write_text(details, encoding="utf-8", errors="backslashreplace")
-    except OSError as trouble:
-        return f"Unexpected error ({cause}). The details could not be saved to {log}: {trouble.strerror}."
-    return f"Unexpected error ({cause}). If you report it, please attach {log}"
+__all__ = ["report_crash"]

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 
-from featledger_tui.dialog_keys import dialog_keys_markdown
+from featledger_tui.dialog_keys import dialog_keys_markdown, key_cell
 
 # Set by the app, so that no hint in any pane can offer what a read-only workbench refuses.
 READ_ONLY = ContextVar("read_only", default=False)
@@ -141,7 +141,7 @@ _TABLE = (
         LOOKS,
         True,
     ),
-    Action("past", ("p",), "list then", "Show the list as it stood at that commit", COMMIT, LOOKS, True),
+    Action("past", ("T",), "list then", "Show the list as it stood at that commit", COMMIT, LOOKS, True),
     Action(
         "filter",
         ("/",),
@@ -217,7 +217,7 @@ _TABLE = (
     Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change", FEATURES, LOOKS, True),
     Action("group", ("O",), "group", "Group by state, by category or not at all", FEATURES, LOOKS, True),
     Action("promote", ("p",), "promote", "Make a feature of it, in the item form", BACKLOG, WRITES, True),
-    Action("finish_entry", ("d",), "done", "Tick it off, and go on to the next", BACKLOG, WRITES, True),
+    Action("finish_entry", ("m",), "done", "Mark it done, and go on to the next", BACKLOG, WRITES, True),
     Action("drop_entry", ("D",), "drop", "Close it with a reason, and go on", BACKLOG, WRITES, True),
     Action("answer_entry", ("a",), "answer", "Answer its question, and go on", BACKLOG, WRITES, True),
     Action(
@@ -280,7 +280,7 @@ def keys_markdown() -> str:
     for heading, actions in sections().items():
         lines += [f"## {heading}", "", "| Key | Action | What it does |", "|---|---|---|"]
         for action in actions:
-            keys = " ".join(f"`{key}`" for key in action.shown_keys)
+            keys = " ".join(map(key_cell, action.shown_keys))
             effect = f" ({action.effect.value})" if action.effect.value else ""
             lines.append(f"| {keys} | {action.label} | {action.help}{effect} |")
         lines.append("")

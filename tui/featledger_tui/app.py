@@ -1,4 +1,4 @@
-"""The workbench application: its themes, its palette and its end."""
+"""The workbench application: its themes, its mouse, its palette and its end."""
 
 import asyncio
 import gc
@@ -13,10 +13,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
+from textual.filter import LineFilter, NoColor
 from textual.message import Message
 from textual.screen import Screen
+from textual.worker import WorkerFailed
 
+from featledger.snapshot.theme import remember_theme, remembered_theme
 from featledger_tui.actions import ACTIONS, READ_ONLY, Where
+from featledger_tui.clicks import Pressed
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.run import live_job
 from featledger_tui.screen import MainScreen
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
 
 JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+_COLOURLESS = (NoColor(),)
 Outcome = TypeVar("Outcome")
 
 
@@ -37,11 +42,51 @@ class Themed(App[Outcome]):
     terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
     def __init__(self) -> None:
+        if os.environ.get("NO_COLOR") == "":
+            del os.environ["NO_COLOR"]  # An empty one asks for nothing, but Textual would heed it.
         super().__init__()
+        self._bug: BaseException | None = None
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        wanted = os.environ.get("TEXTUAL_THEME", "")
+        wanted = os.environ.get("TEXTUAL_THEME") or remembered_theme()
         self.theme = wanted if wanted in self.available_themes else DARK.name
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+        remember_theme(self.theme)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """For NO_COLOR Textual would paint in greys, over the terminal's own two colours."""
+        return _COLOURLESS if self.no_color else super().get_line_filters()
+
+    def on_click(self, event: events.Click) -> None:
+        # The second click of a double click would land on whatever the first one brought up.
+        marks = event.style.meta if event.chain == 1 else {}
+        if "action" in marks:
+            self.screen.post_message(Pressed(marks["action"]))
+        elif "key" in marks:
+            self.simulate_key(marks["key"])
+
+    def run(self, **options: Any) -> Outcome | None:
+        """A bug is raised here, once the terminal is restored, so that it ends as it does in any verb."""
+        usual = threading.excepthook
+        # A screen that outlived its watcher would go on showing old news.
+        threading.excepthook = lambda dead: self.call_later(self._handle_exception, dead.exc_value)
+        try:
+            outcome = super().run(**options)
+        finally:
+            threading.excepthook = usual
+        if self._bug:
+            raise self._bug
+        return outcome
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual has no public way to keep its traceback off the terminal.
+        if self.is_headless:
+            super()._handle_exception(error)
+        else:
+            self._bug = self._bug or (error.error if isinstance(error, WorkerFailed) else error)
+            self.panic()
 
     def close_session(self) -> None:
         raise NotImplementedError
@@ -100,7 +145,7 @@ def palette_of(screen: Screen[Any]) -> Iterator[SystemCommand]:
         return
     for name, action in ACTIONS.items():
         if action.where is not Where.PANE and name != "palette" and not action.withheld:
-            title = f"{action.label.capitalize()}  ({action.key})"
+            title = f"{action.label[0].upper()}{action.label[1:]}  ({action.key})"
             yield SystemCommand(title, action.help, partial(screen.action_do, name))
 
 

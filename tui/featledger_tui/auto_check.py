@@ -5,10 +5,11 @@ from textual.content import Content
 from featledger.model import rules
 from featledger.model.view import Snapshot
 from featledger_tui.actions import ACTIONS
-from featledger_tui.looks import KEY
+from featledger_tui.clicks import clickable
+from featledger_tui.looks import key_hints
 from featledger_tui.panes.run import open_job
 from featledger_tui.session import Session
-from featledger_tui.widgets.bar import clickable, fitting, spread
+from featledger_tui.widgets.bar import fitting, spread
 
 ANSWERS = {"agree": True, "decline": False}
 _SWITCH = ACTIONS["auto_check"].key
@@ -33,8 +34,9 @@ class Consent:
     def lines(self, width: int) -> list[Content]:
         if not self.asking:
             return []
-        yes = clickable(Content.assemble(("y", KEY), " on"), "agree")
-        keys = yes + "  " + clickable(Content.assemble(("n", KEY), " off"), "decline")
+        keys = (
+            clickable(key_hints(("y", "on")), "agree") + "  " + clickable(key_hints(("n", "off")), "decline")
+        )
         return [spread(fitting(map(Content, _QUESTIONS), width - keys.cell_length - 2), keys, width)]
 
     def answer(self, on: bool) -> None:

@@ -20,14 +20,14 @@ BIND_ALL = (
     Key("Enter y", {"enter,y": "take"}, "Bind the marked suggestion, at first the top one, and go on"),
     Key("1 2 3", {str(n + 1): f"take({n})" for n in range(3)}, "Bind that suggestion, and go on"),
     Key("j k ↓ ↑", {"j,down": "pick(1)", "k,up": "pick(-1)"}, "Mark another suggestion"),
-    Key("s n Space →", {"s,n,space,right": "step(1)"}, "Skip the item"),
-    Key("b ←", {"b,left": "step(-1)"}, "Go back one item"),
+    Key("n → Space", {"n,space,right": "step(1)"}, "Skip to the next item"),
+    Key("←", {"left": "step(-1)"}, "Go back one item"),
     Key("e", {"e,c": "edit"}, "Edit the marked suggestion, or type a command"),
-    Key("t", {"t,ctrl+t": "try"}, "Run the marked suggestion, recording nothing; again stops it"),
-    Key("W", {"W,w": "walk"}, "Walk through the item instead"),
+    Key("Ctrl+T", {"ctrl+t": "try"}, "Run the marked suggestion, recording nothing; again stops it"),
+    Key("W", {"W": "walk"}, "Walk through the item instead"),
     Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
     Key("V", {"V": "sweep"}, "Close, and verify all"),
-    Key("u", {"u": "uncovered"}, "At the end: go through the items that no test covers"),
+    Key("C", {"C": "uncovered"}, "At the end: go through the items that no test covers"),
     Key("Esc q", {"escape,q": "close"}, "Close; what was bound stays bound"),
 )
 WALK = (
@@ -57,19 +57,25 @@ PROPOSAL = (
     Key("e", {"e": "edit"}, "Take it to the form first"),
     Key("n Esc", {"n,q": "answer(False)"}, "Close, save nothing, and stop the assistant"),
 )
-ASKING = (Key("w s", {"w": "ask(False)", "s": "ask(True)"}, "Ask the assistant for a wording, or a split"),)
+ASKING = (
+    Key(
+        "i |",
+        {"i": "ask(False)", "vertical_line": "ask(True)"},
+        "Ask the assistant for a wording, or a split",
+    ),
+)
 LOG = (
-    Key("← h [", {"left,h,left_square_bracket": "step_run(1)"}, "To the older run"),
-    Key("→ l ]", {"right,l,right_square_bracket": "step_run(-1)"}, "To the newer run"),
+    Key("← [", {"left,left_square_bracket": "step_run(1)"}, "To the older run"),
+    Key("→ ]", {"right,right_square_bracket": "step_run(-1)"}, "To the newer run"),
     Key("/", {"slash": "search", "enter": "keep_search"}, "Search; Enter keeps it"),
     Key("n N", {"n": "step_match(False)", "N": "step_match(True)"}, "To the next or the previous match"),
-    Key("y", {"y": "copy"}, "Copy the whole log"),
+    Key("Y", {"Y": "copy"}, "Copy the whole log"),
     Key("Esc", {"escape": "back"}, "Clear the search; with none, close"),
     Key("q", {"q": "close"}, "Close"),
 )
 WELCOME = (
-    Key("e Enter", {"e,enter,I": "extract"}, "Extract candidates from the code"),
-    Key("n", {"n": "empty"}, "Create an empty ledger, for a new project"),
+    Key("I Enter", {"I,enter": "extract"}, "Extract candidates from the code"),
+    Key("+", {"+": "empty"}, "Create an empty ledger, for a new project"),
     Key("q", {"q,ctrl+c,ctrl+q": "leave"}, "Leave, with nothing written"),
 )
 CURATION = (
@@ -96,8 +102,8 @@ CURATION = (
 OVERVIEW = (
     Key("Enter", {"enter": "enter"}, "Go into the project's workbench; there, `0` comes back"),
     Key("+", {"+": "new_job"}, "Start a job in the project"),
-    Key("a", {"a": "next_alarm"}, "Go to the next project that has an alarm"),
-    Key("t", {"t": "theme"}, "Switch between dark and light"),
+    Key("n", {"n": "next_alarm"}, "Go to the next project that has an alarm"),
+    Key("t", {"t": "app.toggle_dark"}, "Switch between dark and light"),
     Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),
 )
 NEW_JOB = (
@@ -108,7 +114,7 @@ NEW_JOB = (
     Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the commands"),
     Key("Esc", {"escape": "close"}, "Close; what was typed waits until the workbench ends"),
 )
-_PAGES = {
+TABLES = {
     "In the overview of several projects, which moves like any pane": OVERVIEW,
     "In the bind dialog (`c`)": BIND,
     "While binding all (`C`)": BIND_ALL,
@@ -122,10 +128,17 @@ _PAGES = {
 }
 
 
+def key_cell(key: str) -> str:
+    """In a Markdown table a bar ends the cell, even inside backticks."""
+    return "`" + key.replace("|", "\\|") + "`"
+
+
 def dialog_keys_markdown() -> list[str]:
     lines = []
-    for heading, table in _PAGES.items():
+    for heading, table in TABLES.items():
         lines += [f"## {heading}", "", "| Key | What it does |", "|---|---|"]
-        lines += [f"| {' '.join(f'`{name}`' for name in key.shown.split())} | {key.help} |" for key in table]
+        lines += [
+            f"| {' '.join(key_cell(name) for name in key.shown.split())} | {key.help} |" for key in table
+        ]
         lines.append("")
     return lines

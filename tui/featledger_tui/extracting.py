@@ -9,7 +9,6 @@ from featledger.model.items import State
 from featledger.model.text import plural
 from featledger.model.view import Entry
 from featledger_tui.looks import hint, hints, line
-from featledger_tui.widgets.bar import clickable
 
 if TYPE_CHECKING:
     from featledger_tui.screen import MainScreen
@@ -49,7 +48,7 @@ class Extracting:
         offers = {"verify_all": f"verifies the {bound} with a command"} if bound else {}
         if bound < len(entries):
             offers["bind_all"] = f"binds {len(entries) - bound}"
-        keys = (clickable(hint(name, words), name) for name, words in offers.items())
+        keys = (hint(name, words) for name, words in offers.items())
         return [hints(line(f"{plural(len(entries), 'new item')}, not passing yet.", "bold"), *keys)]
 
     def verify_all(self) -> None:

@@ -12,6 +12,7 @@ from featledger.model.runs import Verdict
 from featledger.model.text import duration, one_line, printable
 from featledger.model.view import Entry, Severity
 from featledger_tui.actions import ACTIONS
+from featledger_tui.clicks import clickable, pressing
 from featledger_tui.marks import MARKS
 
 if TYPE_CHECKING:
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
 
 GOOD, BAD, WARN = "$text-success", "$text-error", "$text-warning"
 BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"
-DIM, FAINT = "$foreground 65%", "$foreground 30%"
+DIM, FAINT = "$foreground 70%", "$foreground 30%"
 KEY = f"bold {BUSY}"
 BLANK = Content()
 EDITED = "±"
+CURSOR = Content.styled("▌", KEY)
+# Bars need no colour to be read: proof is solid, a claim is dashed, and the rest is thin.
+SOLID, DASHED, THIN = "━", "╍", "─"
 
 
 class Look(NamedTuple):
@@ -33,19 +37,19 @@ class Look(NamedTuple):
 
 # By `Entry.standing`, most urgent first.
 STANDINGS = {
-    "regressed": Look(BAD, "▒", "It was passing, and a failure or an outside edit took that back."),
-    "active": Look(BUSY, "░", "It is being worked on now."),
-    "failing": Look(BAD, "░", "The ledger says that it does not work yet."),
-    "flaky": Look(WARN, "▒", "Its check failed, then passed on the retry."),
-    "unreviewed": Look(WARN, "▒", "It passed, with a wording or command that no person accepted."),
-    "claimed": Look(WARN, "▒", "The ledger says passing, but no check backs that."),
-    "blocked": Look(ACCENT, "░", "It is set aside until what blocks it is solved."),
-    "stale": Look(COOL, "▓", "It passed once, but not on the code as it is now."),
-    "not_started": Look(DIM, "░", "Nobody has started on it."),
-    "unknown": Look(DIM, "░", "Its status is missing or unfamiliar, and is shown as written."),
-    "attested": Look(GOOD, "█", "A person walked its steps on the code as it is now."),
-    "verified": Look(GOOD, "█", "Its command passed on the code as it is now."),
-    "deprecated": Look(DIM, "░", "It is retired, and kept so that nobody rebuilds it."),
+    "regressed": Look(BAD, DASHED, "It was passing, and a failure or an outside edit took that back."),
+    "active": Look(BUSY, THIN, "It is being worked on now."),
+    "failing": Look(BAD, THIN, "The ledger says that it does not work yet."),
+    "flaky": Look(WARN, DASHED, "Its check failed, then passed on the retry."),
+    "unreviewed": Look(WARN, DASHED, "It passed, with a wording or command that no person accepted."),
+    "claimed": Look(WARN, DASHED, "The ledger says passing, but no check backs that."),
+    "blocked": Look(ACCENT, THIN, "It is set aside until what blocks it is solved."),
+    "stale": Look(COOL, SOLID, "It passed once, but not on the code as it is now."),
+    "not_started": Look(DIM, THIN, "Nobody has started on it."),
+    "unknown": Look(DIM, THIN, "Its status is missing or unfamiliar, and is shown as written."),
+    "attested": Look(GOOD, SOLID, "A person walked its steps on the code as it is now."),
+    "verified": Look(GOOD, SOLID, "Its command passed on the code as it is now."),
+    "deprecated": Look(DIM, THIN, "It is retired, and kept so that nobody rebuilds it."),
 }
 SEVERITIES = {Severity.ERROR: BAD, Severity.WARNING: WARN, Severity.HINT: DIM}
 _VERDICTS = {Verdict.PASS: GOOD, Verdict.FAIL: BAD, Verdict.CHECK_FAILED: BAD, Verdict.CANCELLED: DIM}
@@ -66,10 +70,10 @@ DARK = Theme(
 LIGHT = Theme(
     "featledger-light",
     primary="#2472f2",
-    secondary="#1097ab",
+    secondary="#0e8fa3",
     accent="#9552eb",
-    success="#16a34a",
-    warning="#db8500",
+    success="#149a45",
+    warning="#c27200",
     error="#f02d3a",
     foreground="#1d2330",
     background="#fbfbf9",
@@ -127,7 +131,27 @@ def hint(action: str, words: str) -> Content:
     """An action's key, and what it would do here. Nothing, if the action is withheld."""
     if ACTIONS[action].withheld:
         return BLANK
-    return Content.assemble((ACTIONS[action].key, KEY), " ", (words, DIM))
+    return clickable(_keyed(ACTIONS[action].key, words), action)
+
+
+def key_hints(*pairs: tuple[str, str], gap: str = "   ") -> Content:
+    """The keys of a dialog or of another screen, and what they do there."""
+    return joined((pressing(_keyed(key, words), key) for key, words in pairs), gap)
+
+
+def _keyed(key: str, words: str) -> Content:
+    return Content.assemble((key, KEY), " ", (words, DIM))
+
+
+def meter(share: float, cells: int) -> Content:
+    filled = min(cells, int(cells * share))
+    return Content.assemble((SOLID * filled, BUSY), (THIN * (cells - filled), FAINT))
+
+
+def tab(key: str, name: str, badge: Content, current: bool) -> Content:
+    text = Content.assemble(" ", (key, KEY), " ", (name, "bold underline" if current else DIM), " ")
+    text += badge + " " if badge else BLANK
+    return text.stylize_before("on $primary 22%") if current else text
 
 
 def hints(*offers: Content) -> Content:

@@ -4,7 +4,6 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from featledger.model.view import Entry
-from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
 from featledger_tui.session import explain
@@ -123,7 +122,7 @@ class Navigation:
         self._deck.toggle_zoom()
 
     def do_theme(self) -> None:
-        self._app.theme = LIGHT.name if self._app.current_theme.dark else DARK.name
+        self._app.action_toggle_dark()
 
     def do_palette(self) -> None:
         self._app.action_command_palette()

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from featledger.model.view import Severity, Snapshot
 from featledger_tui.looks import DIM, SEVERITIES, hint, line, roughly_ago
-from featledger_tui.widgets.bar import clickable, fitting, spread
+from featledger_tui.widgets.bar import fitting, spread
 
 if TYPE_CHECKING:
     from featledger_tui.screen import MainScreen
@@ -35,7 +35,7 @@ class Recalling:
     def news(self, width: int) -> list[Content]:
         if self._deck.tab is self._deck.timeline:
             self.dismiss()
-        key = clickable(hint("timeline", "Timeline"), "timeline")
+        key = hint("timeline", "Timeline")
         return [spread(fitting(self._news, width - key.cell_length - 2), key, width)] if self._news else []
 
     async def do_diff(self) -> None:

@@ -20,6 +20,7 @@ from featledger_tui.auto_check import ANSWERS, Consent
 from featledger_tui.availability import holds_key, obstacle, offered
 from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
+from featledger_tui.clicks import Pressed
 from featledger_tui.curating import Curating
 from featledger_tui.extracting import Extracting
 from featledger_tui.looks import DIM, line
@@ -276,7 +277,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.deck.activate(pane)
             self.redraw()
 
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
+    async def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and event.widget is self.deck.tab and self.deck.tab.is_on_cursor(event):
+            await self.action_do("open")
+
+    async def on_pressed(self, message: Pressed) -> None:
         await self._navigation.close_filter(keep=True)
         if message.action in ANSWERS:
             self.action_answer(message.action)

@@ -68,7 +68,12 @@ class Alarmed(Message):
 
 
 def explain(error: Exception) -> str:
-    return str(error) if isinstance(error, FeatledgerError) else f"Unexpected {type(error).__name__}: {error}"
+    """For an action that failed while the workbench goes on. A bug leaves its crash log all the same."""
+    if isinstance(error, FeatledgerError | OSError):
+        return str(error)
+    from featledger_tui.crash_log import report_crash
+
+    return report_crash(error)
 
 
 class Session:

@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from featledger_tui.dialogs.dialog import Dialog, key_hints
+from featledger_tui.dialogs.dialog import Dialog
 from featledger_tui.dialogs.field import Field
+from featledger_tui.looks import key_hints
 
 
 class Ask(Dialog[str | None]):

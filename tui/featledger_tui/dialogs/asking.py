@@ -41,7 +41,7 @@ class Asking(Proposal):
         self._cancel.set()
 
     def _keys(self) -> list[tuple[str, str]]:
-        return [*super()._keys(), ("w", "ask for a wording"), ("s", "for a split")]
+        return [*super()._keys(), ("i", "ask for a wording"), ("|", "for a split")]
 
     def action_ask(self, split: bool) -> None:
         self._cancel.set()

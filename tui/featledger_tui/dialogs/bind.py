@@ -10,13 +10,12 @@ from textual.widgets import Static
 from featledger.model.text import plural, shorten
 from featledger.model.view import Entry
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.offers import offer_lines, wording
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
-from featledger_tui.looks import DIM, WARN, line
+from featledger_tui.looks import DIM, WARN, key_hints, line
 from featledger_tui.session import Session
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
@@ -88,9 +87,12 @@ class Bind(Sheet[str | None]):
         if commands := self._commands:
             marked = self._marked
             index = min(step, 0) if marked is None else marked + step
-            self._field.value = command = commands[index % len(commands)]
-            self._field.cursor_position = len(self._field.value)
-            self._verbatim[self._field.value.strip()] = command
+            self.action_choose(index % len(commands))
+
+    def action_choose(self, index: int) -> None:
+        self._field.value = command = self._commands[index]
+        self._field.cursor_position = len(self._field.value)
+        self._verbatim[self._field.value.strip()] = command
 
     def action_scroll(self, pages: int) -> None:
         pane = self._trial if self._trial.display else self._page

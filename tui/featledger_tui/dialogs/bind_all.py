@@ -12,13 +12,25 @@ from featledger import gate
 from featledger.model.text import plural, shorten
 from featledger.model.view import Entry
 from featledger_tui import dialog_keys
+from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.bind import Bind
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.offers import folded, offer_lines, wording
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, hints, line, standing_label
+from featledger_tui.looks import (
+    BAD,
+    BLANK,
+    BUSY,
+    DIM,
+    KEY,
+    WARN,
+    hints,
+    key_hints,
+    line,
+    meter,
+    standing_label,
+)
 from featledger_tui.rounds import Round
 from featledger_tui.session import Session
 from featledger_tui.suggester import Offers
@@ -86,21 +98,28 @@ class BindAll(Sheet[bool]):
             return lines
         offers = {"V": "Verify all, to see which claims hold"} if done.bound else {}
         if done.uncovered:
-            offers["u"] = "Go through those that no test covers: type a command, or walk the steps"
-        return [Content.assemble((key, KEY), "  ", words) for key, words in offers.items()]
+            offers["C"] = "Go through those that no test covers: type a command, or walk the steps"
+        return [pressing(Content.assemble((key, KEY), "  ", words), key) for key, words in offers.items()]
 
     def _redraw(self) -> None:
         done, title = self._round, Content("Bind all")
-        keys = [("b", "back")] if done.place else []
+        keys = [("←", "back")] if done.place else []
         if entry := done.entry:
-            filled = _BAR * done.place // len(done)
-            progress = line(f"{'█' * filled}{'░' * (_BAR - filled)} {done.place + 1} of {len(done)}", BUSY)
+            place = line(f"{done.place + 1} of {len(done)}", BUSY)
+            progress = meter(done.place / len(done), _BAR) + " " + place
             title = hints(title, progress, line(f"{len(done.bound)} bound", DIM))
             if self._commands(entry):
-                keys = [("Enter", "bind"), ("s", "skip"), *keys, ("e", "edit"), ("t", "try"), ("W", "walk")]
+                keys = [
+                    ("Enter", "bind"),
+                    ("n", "next"),
+                    *keys,
+                    ("e", "edit"),
+                    ("Ctrl+T", "try"),
+                    ("W", "walk"),
+                ]
             else:
-                keys = [("W", "walk through"), ("e", "type a command"), ("s", "skip"), *keys]
-        self.label(title, key_hints(*keys, ("Esc", "close")))
+                keys = [("W", "walk through"), ("e", "type a command"), ("n", "next"), *keys]
+        self.label(title, key_hints(*keys, ("Esc", "close"), gap="  "))
         self._page.rewrap()
         self._list.redraw()
 
@@ -141,6 +160,9 @@ class BindAll(Sheet[bool]):
             self._redraw()
         else:
             self._page.move(step)
+
+    async def action_choose(self, index: int) -> None:
+        await self.action_pick(index - self._marked)
 
     async def action_step(self, by: int) -> None:
         await self._ready()

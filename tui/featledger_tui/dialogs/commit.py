@@ -15,9 +15,21 @@ from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
 from featledger.model.timeline import Happening
 from featledger.repo.git import Repository
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BAD, BLANK, BUSY, COOL, DIM, STANDINGS, WARN, clock, line, prose, spaced
+from featledger_tui.looks import (
+    BAD,
+    BLANK,
+    BUSY,
+    COOL,
+    DIM,
+    STANDINGS,
+    WARN,
+    clock,
+    key_hints,
+    line,
+    prose,
+    spaced,
+)
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.moment_text import describe_happenings
 from featledger_tui.widgets.rows import cell, column_width
@@ -36,7 +48,7 @@ class _FromGit(Reader):
     def __init__(self, title: Content, repository: Repository) -> None:
         self._repository = repository
         self._waiting: Content | None = line("Reading…", DIM)
-        super().__init__(title, key_hints(("j k", "scroll"), ("Esc", "back")))
+        super().__init__(title, key_hints(("j k", "scroll"), ("Esc", "close")))
         self.add_class("-full")
 
     def read(self) -> None:

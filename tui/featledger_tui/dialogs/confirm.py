@@ -4,7 +4,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from featledger_tui.dialogs.dialog import Dialog, key_hints
+from featledger_tui.dialogs.dialog import Dialog
+from featledger_tui.looks import key_hints
 
 
 class Confirm(Dialog[bool]):

@@ -10,13 +10,9 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from featledger.model.text import shorten
-from featledger_tui.looks import DIM, KEY, joined, line
+from featledger_tui.looks import DIM, line
 
 Answer = TypeVar("Answer")
-
-
-def key_hints(*pairs: tuple[str, str]) -> Content:
-    return joined((Content.assemble((key, KEY), " ", (words, DIM)) for key, words in pairs), "   ")
 
 
 class Dialog(ModalScreen[Answer]):

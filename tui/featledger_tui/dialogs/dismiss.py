@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from featledger.curate.lint import Advice
 from featledger.model.text import shorten
 from featledger.model.view import Entry
-from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BAD, BLANK, DIM, KEY, line
+from featledger_tui.looks import BAD, BLANK, DIM, KEY, key_hints, line
 from featledger_tui.session import explain
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -27,7 +27,7 @@ class Dismiss(Reader):
     ) -> None:
         self._advice, self._then, self._problem = advice, then, ""
         self._rules = list(dict.fromkeys(each.rule for each in advice))
-        keys = "y" if len(self._rules) == 1 else f"1…{len(self._rules)}"
+        keys = "y" if len(self._rules) == 1 else " ".join(map(str, range(1, len(self._rules) + 1)))
         title = line(f"Dismiss advice on {shorten(entry.id, 40)}")
         super().__init__(title, key_hints((keys, "dismiss"), ("Esc", "keep")))
 
@@ -36,7 +36,9 @@ class Dismiss(Reader):
         for number, rule in enumerate(self._rules, 1):
             yield BLANK
             messages = " ".join(each.message for each in self._advice if each.rule == rule)
-            yield Hanging(line(str(number), KEY) + " ", line(messages))
+            yield Hanging(
+                *(pressing(text, str(number)) for text in (line(str(number), KEY) + " ", line(messages)))
+            )
 
     async def action_pick(self, index: int) -> None:
         if index >= len(self._rules):

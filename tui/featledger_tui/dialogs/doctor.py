@@ -7,9 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from featledger.harness.doctor import Diagnosis, Grade, Part
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BAD, BLANK, DIM, WARN, line, prose, spaced
+from featledger_tui.looks import BAD, BLANK, DIM, WARN, key_hints, line, prose, spaced
 from featledger_tui.marks import MARKS
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
-from featledger_tui.looks import KEY, line
+from featledger_tui.looks import KEY, key_hints, line
 
 
 class FilterBox(Horizontal):

@@ -14,13 +14,12 @@ from featledger.model.text import shorten
 from featledger.model.view import Snapshot
 from featledger.model.wording import Wording
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import WordingFields
 from featledger_tui.drafts import Draft, as_text
-from featledger_tui.looks import BAD, DIM, WARN, line, prose
+from featledger_tui.looks import BAD, DIM, WARN, key_hints, line, prose
 from featledger_tui.panes.advice_text import describe_advice
 from featledger_tui.panes.item_text import field
 from featledger_tui.session import Session, explain

@@ -7,9 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from featledger_tui.actions import sections
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BLANK, DIM, EDITED, KEY, STANDINGS, line, spaced
+from featledger_tui.looks import BLANK, DIM, EDITED, KEY, STANDINGS, key_hints, line, spaced
 from featledger_tui.marks import MARKS
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 

@@ -22,11 +22,10 @@ from featledger.runner.screen import LOG_LINE_CHARACTERS
 from featledger.snapshot import Project, runs_of
 from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.looks import BLANK, BUSY, DIM, KEY, ago, joined, line, verdict_label
-from featledger_tui.widgets.bar import Bar, clickable, spread
+from featledger_tui.looks import BLANK, BUSY, DIM, KEY, ago, joined, key_hints, line, verdict_label
+from featledger_tui.widgets.bar import Bar, spread
 from featledger_tui.widgets.log_pane import LogPane
 from featledger_tui.widgets.log_text import LogText
 
@@ -151,17 +150,13 @@ class LogViewer(ModalScreen[None]):
     def _key_lines(self, width: int) -> list[Content]:
         if self._searching_from is not None:
             return []
-        keys = [("j k", "scroll", "move('page_down')")] if width >= 100 or not self._pane.words else []
+        keys = [("j k", "scroll")] if width >= 100 or not self._pane.words else []
         if len(self._runs) > 1:
-            keys += [("←", "older", "step_run(1)"), ("→", "newer", "step_run(-1)")]
-        keys.append(("/", "search", "search"))
+            keys += [("←", "older"), ("→", "newer")]
+        keys.append(("/", "search"))
         if self._pane.words:
-            keys += [("n", "next", "step_match(False)"), ("N", "previous", "step_match(True)")]
-        keys += [("y", "copy", "copy"), ("q", "close", "close")]
-        return [joined((clickable(key_hints((key, words)), action) for key, words, action in keys), "   ")]
-
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        await self.run_action(message.action)
+            keys += [("n", "next"), ("N", "previous")]
+        return [spread(key_hints(*keys, ("Y", "copy"), gap="  "), key_hints(("q", "close")), width)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._searching_from is None or action in _WHILE_TYPING

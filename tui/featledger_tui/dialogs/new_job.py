@@ -20,13 +20,12 @@ from featledger.model.errors import UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
 from featledger.model.view import Snapshot
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.dialog import key_hints
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import Area
 from featledger_tui.jobs.view import fact
-from featledger_tui.looks import BAD, BUSY, DIM, line, spaced
+from featledger_tui.looks import BAD, BUSY, DIM, key_hints, line, spaced
 from featledger_tui.session import Session, explain
 from featledger_tui.widgets.text_pane import Paragraph
 

@@ -6,7 +6,8 @@ from textual.content import Content
 
 from featledger.model.text import plural
 from featledger.model.view import Entry
-from featledger_tui.looks import BLANK, BUSY, DIM, KEY, WARN, line, prose
+from featledger_tui.clicks import clickable
+from featledger_tui.looks import BLANK, BUSY, CURSOR, DIM, KEY, WARN, line, prose
 from featledger_tui.panes.item_text import numbered_steps
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.pane import wrap
@@ -38,12 +39,12 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
     lines = []
     for index, offer in enumerate(offers.by_key[entry.key]):
         here = index == marked
-        bar = Content.styled("▌" if here else " ", KEY)
+        bar = CURSOR if here else Content(" ")
         command = folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, here)
-        lines.append(Content.assemble(bar, (f"{index + 1} ", KEY), command[0]))
-        lines += [bar + "  " + rest for rest in command[1:]]
         reason = line(plural(offer.tests, "test")) + line(f": {offer.why}" if offer.why else "", DIM)
-        lines.append(bar + "  " + reason.truncate(width - 3, ellipsis=True))
+        below = [*command[1:], reason.truncate(width - 3, ellipsis=True)]
+        texts = [Content.assemble((f"{index + 1} ", KEY), command[0]), *(text.pad_left(2) for text in below)]
+        lines += [clickable(bar + text, f"choose({index})") for text in texts]
     return lines
 
 

@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
+from featledger_tui.clicks import Pressed
 from featledger_tui.dialog_keys import Key
 from featledger_tui.dialogs.dialog import Answer
 
@@ -23,6 +24,9 @@ class Sheet(ModalScreen[Answer]):
 
     def compose(self) -> Iterator[Widget]:
         yield self._box
+
+    async def on_pressed(self, message: Pressed) -> None:
+        await self.run_action(message.action)
 
     def label(self, title: Content, keys: Content) -> None:
         self._box.border_title, self._box.border_subtitle = title, keys

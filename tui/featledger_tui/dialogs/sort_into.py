@@ -8,9 +8,9 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from featledger.model.view import Entry, list_ids
-from featledger_tui.dialogs.dialog import Dialog, key_hints
+from featledger_tui.dialogs.dialog import Dialog
 from featledger_tui.dialogs.field import Field
-from featledger_tui.looks import DIM, line
+from featledger_tui.looks import DIM, key_hints, line
 
 
 class SortInto(Dialog[dict[str, str] | None]):

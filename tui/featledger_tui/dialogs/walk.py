@@ -17,15 +17,15 @@ from featledger.model.items import State
 from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.clicks import clickable
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, line, prose, roughly_ago
+from featledger_tui.looks import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose, roughly_ago
 from featledger_tui.walks import Walk
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-_WHILE_TYPING = ("turn", "record", "cancel")
+_WHILE_TYPING = ("turn", "record", "cancel", "choose")
 _BOUND = {name for key in dialog_keys.WALK for names in key.actions for name in names.split(",")}
 
 
@@ -94,8 +94,11 @@ class WalkThrough(Sheet[bool]):
             here = index == self._cursor and self.focused is self._page
             box = ("[✗]", BAD) if index == walk.failed else ("[✓]", BUSY) if index in walk.ticked else "[ ]"
             number = f" {index + 1:>{len(str(len(walk.steps)))}}. "
-            lead = Content.assemble(("▌" if here else " ", KEY), box, (number, DIM))
-            yield Hanging(lead, prose(step, "bold" if here else ""))
+            lead = Content.assemble(CURSOR if here else " ", box, (number, DIM))
+            text = prose(step, "bold" if here else "")
+            yield Hanging(
+                clickable(lead, f"choose({index}, True)"), clickable(text, f"choose({index}, False)")
+            )
 
     def _standing(self) -> Content:
         walk = self._walk
@@ -126,6 +129,11 @@ class WalkThrough(Sheet[bool]):
     def action_move(self, step: int) -> None:
         self._cursor = max(0, min(self._cursor + step, len(self._walk.steps) - 1))
         self._go(self._page)
+
+    def action_choose(self, index: int, on_its_box: bool) -> None:
+        self.action_move(index - self._cursor)
+        if on_its_box:
+            self.action_tick()
 
     def action_tick(self) -> None:
         walk, index = self._walk, self._cursor

@@ -7,43 +7,38 @@ from textual.content import Content
 
 from featledger.extract.inventory import Inventory
 from featledger.model.text import plural
-from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.clicks import clickable
 from featledger_tui.extraction.choices import Choices, Fate
 from featledger_tui.extraction.scan import Scan
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, hints, joined, line
-from featledger_tui.widgets.bar import clickable, fitting, spread
+from featledger_tui.looks import BAD, BLANK, BUSY, DIM, WARN, hints, joined, key_hints, line, meter, tab
+from featledger_tui.widgets.bar import fitting, spread
 from featledger_tui.widgets.rows import Heading, RowList
 
 _FEWEST, _MOST = 10, 15  # for a first ledger
-_TABS = ("Candidates", "Negative space", "Source gone")
+TABS = ("Candidates", "Negative space", "Source gone")
 _CHOOSING = (
-    ("p", "keep", "decide('kept')"),
-    ("D", "drop", "decide('dropped')"),
-    ("e", "rewrite", "rewrite"),
-    ("Space", "mark", "mark"),
-    ("M", "merge", "merge"),
-    ("U", "undo", "undo"),
-    ("Tab", "scroll the source", "turn"),
+    ("p", "keep"),
+    ("D", "drop"),
+    ("e", "rewrite"),
+    ("Space", "mark"),
+    ("M", "merge"),
+    ("U", "undo"),
+    ("Tab", "scroll the source"),
 )
-_ALWAYS = (("Ctrl+S", "save", "save"), ("q", "leave", "leave"))
+_ALWAYS = (("Ctrl+S", "save"), ("q", "leave"))
 
 
 def headline(scan: Scan, choices: Choices, in_ledger: int, width: int) -> list[Content]:
-    name = line(scan.project.root.name, "bold")
+    name = line(scan.project.root.name, f"bold {BUSY}")
     if scan.problem:
         return [name, line(f"The scan failed: {scan.problem}", BAD)]
     if scan.inventory is None:
         return [
             hints(name, line("Reading the code…", DIM)),
-            hints(_meter(scan.share, 30), line(scan.stage, DIM)),
+            hints(meter(scan.share, 30), line(scan.stage, DIM)),
         ]
     found = hints(name, line(scan.inventory.summary, DIM))
     return [fitting([found], width), fitting([_nudge(choices, in_ledger, scan.inventory.known)], width)]
-
-
-def _meter(share: float, cells: int) -> Content:
-    filled = min(cells, round(cells * share))
-    return line("█" * filled + "░" * (cells - filled), BUSY)
 
 
 def _nudge(choices: Choices, in_ledger: int, known: int) -> Content:
@@ -59,7 +54,7 @@ def _nudge(choices: Choices, in_ledger: int, known: int) -> Content:
         advice = line("A good start. The rest can wait.", BUSY)
     else:
         advice = line(f"Over {_MOST} is a lot for a start.", WARN)
-    return hints(_meter(total / _MOST, _MOST), tally, advice)
+    return hints(meter(total / _MOST, _MOST), tally, advice)
 
 
 def no_candidates(inventory: Inventory) -> Content:
@@ -70,21 +65,14 @@ def no_candidates(inventory: Inventory) -> Content:
 
 def tabs(lists: Sequence[RowList[Any]], shown: int) -> Content:
     labels = []
-    for index, (name, each) in enumerate(zip(_TABS, lists, strict=False)):
+    for index, (name, each) in enumerate(zip(TABS, lists, strict=False)):
         count = sum(not isinstance(row, Heading) for row in each.rows)
-        text = Content.assemble(
-            (f" {index + 1} ", KEY), (name, "bold" if index == shown else DIM), f" {count} " if count else " "
-        )
-        labels.append(
-            clickable(text.stylize_before("on $primary 25%") if index == shown else text, f"show({index})")
-        )
+        badge = line(f"({count})" if count else "", DIM)
+        labels.append(clickable(tab(str(index + 1), name, badge, index == shown), f"show({index})"))
     return joined(labels, " ")
 
 
 def footer(choosing: bool, width: int) -> Content:
-    def keys(table: Sequence[tuple[str, str, str]]) -> Content:
-        return joined((clickable(key_hints((key, words)), action) for key, words, action in table), "  ")
-
-    always, offered = keys(_ALWAYS), _CHOOSING if choosing else ()
-    choices = (keys(offered[:count]) for count in range(len(offered), -1, -1))
+    always, offered = key_hints(*_ALWAYS, gap="  "), _CHOOSING if choosing else ()
+    choices = (key_hints(*offered[:count], gap="  ") for count in range(len(offered), -1, -1))
     return spread(fitting(choices, width - always.cell_length - 2), always, width)

@@ -17,6 +17,7 @@ from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
 from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
+from featledger_tui.clicks import Pressed
 from featledger_tui.dialogs.confirm import Confirm
 from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.extraction import bars
@@ -24,7 +25,7 @@ from featledger_tui.extraction.choices import Choice, Choices, Fate
 from featledger_tui.extraction.lists import CandidateList, GapList, negative_space, orphans
 from featledger_tui.extraction.scan import Scan
 from featledger_tui.extraction.source_pane import SourcePane
-from featledger_tui.looks import DIM, line
+from featledger_tui.looks import DIM, KEY, hints, line
 from featledger_tui.session import Session, explain
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
@@ -55,6 +56,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
         self._lists: list[RowList[Any]] = [self._candidates, self._gaps, self._gone]
         self._shown, self._saving = self._lists[0], False
         self._source = SourcePane(session.project.root)
+        for gaps, name in zip((self._gaps, self._gone), bars.TABS[1:], strict=True):
+            gaps.label(line(name))
         self._bars = [Bar("headline", self._headline), Bar("tabs", self._tabs), Bar("footer", self._footer)]
         for each in self._lists:
             each.after_move, each.display = self._redraw, each is self._shown
@@ -109,7 +112,9 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
         row, marks = self._shown.selected, len(self._choices.marks)
         self._source.show(row.candidate if isinstance(row, Choice) else row)
         place = f"{self._candidates.cursor + 1} of {len(self._choices.rows)}" if self._choices.rows else ""
-        self._candidates.label(line(f"{marks} marked" if marks else ""), line(place))
+        self._candidates.label(
+            hints(line(bars.TABS[0]), line(f"{marks} marked" if marks else "", KEY)), line(place)
+        )
         for bar in self._bars:
             bar.redraw()
 
@@ -128,9 +133,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             return False
         return action not in _ON_CANDIDATES or (self._shown is self._candidates and bool(self._shown.rows))
 
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        if self.is_active:  # The second click of a double click arrives after the first has been answered.
-            await self.run_action(message.action)
+    async def on_pressed(self, message: Pressed) -> None:
+        await self.run_action(message.action)
 
     def action_move(self, name: str) -> None:
         getattr(self.focused if isinstance(self.focused, Pane) else self._shown, f"do_{name}")()

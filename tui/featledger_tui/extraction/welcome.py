@@ -18,11 +18,11 @@ from featledger.snapshot import Project
 from featledger.snapshot.blank import blank_snapshot
 from featledger_tui import dialog_keys
 from featledger_tui.app import Themed
-from featledger_tui.dialogs.dialog import key_hints
+from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.looks import BAD, DIM, KEY, line
+from featledger_tui.looks import BAD, DIM, KEY, key_hints, line
 from featledger_tui.session import Session
-from featledger_tui.widgets.bar import Bar, clickable
+from featledger_tui.widgets.bar import Bar
 
 
 class Offer(Screen[None], inherit_bindings=False):
@@ -39,13 +39,13 @@ class Offer(Screen[None], inherit_bindings=False):
         box = Vertical(
             Static(line(f"{project.root.name} has no ledger yet.", "bold")),
             _way(
-                "e",
+                "I",
                 "extract",
                 "Extract candidates from the code",
                 "Its routes, pages and tests, to keep or drop. Nothing is run.",
             ),
             _way(
-                "n",
+                "+",
                 "empty",
                 "Start an empty ledger, for a new project",
                 f"Creates {project.ledger.name} in {project.ledger.parent.name}/.",
@@ -63,10 +63,6 @@ class Offer(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         for way in self.query(Bar):
             way.redraw()
-
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        if self.is_active:  # The second click of a double click arrives after the first has been answered.
-            await self.run_action(message.action)
 
     async def action_extract(self) -> None:
         from featledger_tui.extraction.screen import Curation
@@ -100,7 +96,7 @@ class Offer(Screen[None], inherit_bindings=False):
 
 def _way(key: str, action: str, name: str, detail: str) -> Bar:
     lines = [Content.assemble((key, KEY), "  ", (name, "bold")), line(detail, DIM).pad_left(3)]
-    return Bar(action, lambda _: [clickable(text, action) for text in lines])
+    return Bar(action, lambda _: [pressing(text, key) for text in lines])
 
 
 class Welcome(Themed[list[Entry]]):

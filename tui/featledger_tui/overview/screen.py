@@ -15,22 +15,19 @@ from featledger.harness.overview.sites import Site
 from featledger.model.jobs import JobState
 from featledger.model.text import plural
 from featledger_tui.actions import ACTIONS
+from featledger_tui.clicks import clickable
 from featledger_tui.dialog_keys import OVERVIEW
-from featledger_tui.looks import BAD, BUSY, DARK, DIM, KEY, LIGHT, WARN, hints, joined, line
+from featledger_tui.looks import BAD, BUSY, DIM, WARN, hints, key_hints, line
 from featledger_tui.overview.inside import BACK_KEY
 from featledger_tui.overview.rows import ProjectList
 from featledger_tui.overview.summary import Summary
 from featledger_tui.panes.headline import Headline
 from featledger_tui.toasts import Toasts
-from featledger_tui.widgets.bar import Bar, Lines, clickable, spread
+from featledger_tui.widgets.bar import Bar, Lines, spread
 
 _MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
 _SUMMARY_LINES = 6  # at the least, with its border
 _FRAME_LINES = 5  # the headline, the footer, and the list's border and headings
-
-
-def _offer(key: str, words: str, action: str) -> Content:
-    return clickable(Content.assemble((key, KEY), " ", (words, DIM)), action)
 
 
 class ProjectsScreen(Screen[None], inherit_bindings=False):
@@ -110,13 +107,13 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
     def _footer(self, width: int) -> list[Content]:
         glance, offers = self.list.selected, []
         if glance and glance.site.project:
-            offers.append(_offer("Enter", f"go in ({BACK_KEY} comes back)", "enter"))
+            offers.append(("Enter", f"go in ({BACK_KEY} comes back)"))
             if not glance.against_a_job:
-                offers.append(_offer("+", "new job", "new_job"))
+                offers.append(("+", "new job"))
         if any(each.alarms for each in self.glances.values()):
-            offers.append(_offer("a", "next alarm", "next_alarm"))
-        always = joined((_offer("t", "theme", "theme"), _offer("q", "quit", "app.quit")), "  ")
-        return [spread(joined(offers, "  "), always, width)]
+            offers.append(("n", "next alarm"))
+        always = key_hints(("t", "theme"), ("q", "quit"), gap="  ")
+        return [spread(key_hints(*offers, gap="  "), always, width)]
 
     def way_back(self, site: Site, width: int) -> list[Content]:
         """The line above a project's workbench."""
@@ -124,7 +121,11 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
             other.name for other, glance in self.glances.items() if glance.alarms and other is not site
         ]
         elsewhere = line(f"! alarms in {', '.join(alarmed)}" if alarmed else "", BAD)
-        back = _offer(BACK_KEY, "Projects", "overview") + Content.styled(" / ", DIM) + line(site.name, "bold")
+        back = (
+            clickable(key_hints((BACK_KEY, "Projects")), "overview")
+            + Content.styled(" / ", DIM)
+            + line(site.name, "bold")
+        )
         return [spread(back, elsewhere.truncate(max(1, width // 2), ellipsis=True), width)]
 
     def action_move(self, name: str) -> None:
@@ -143,12 +144,6 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         if found := next((each for each in glances[after:] + glances[:after] if each.alarms), None):
             self.list.select(found.site)
 
-    def action_theme(self) -> None:
-        self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
-
     async def on_click(self, event: events.Click) -> None:
-        if event.widget is self.list and event.chain == 2:
+        if event.chain == 2 and event.widget is self.list and self.list.is_on_cursor(event):
             await self.action_enter()
-
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        await self.run_action(message.action)

@@ -144,8 +144,7 @@ class Deck(Widget):
     def bar(self, width: int) -> list[Content]:
         tabs = [tab_label(str(tab.id), tab.badge(), tab is self.tab) for tab in self.tabs]
         running = Content.styled("▶", BUSY) if self.verifier.live else BLANK
-        others = [
-            tab_label("verifier", running, self.active is self.verifier),
-            tab_label("journal", BLANK, self.active is self.journal),
-        ]
-        return [tab_bar(tabs, others, width)]
+        verifier = tab_label("verifier", running, self.active is self.verifier)
+        journal = tab_label("journal", BLANK, self.active is self.journal)
+        kept = verifier if running or self.active is self.verifier else journal
+        return [tab_bar(tabs, (verifier, journal), kept, width)]

@@ -9,12 +9,14 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.text import duration, plural, shorten
 from featledger.model.view import Snapshot
+from featledger_tui.clicks import clickable
 from featledger_tui.looks import (
     BAD,
     BUSY,
     DIM,
     FAINT,
     STANDINGS,
+    THIN,
     WARN,
     ago,
     hint,
@@ -27,7 +29,7 @@ from featledger_tui.looks import (
 )
 from featledger_tui.marks import MARKS
 from featledger_tui.panes.run import open_job
-from featledger_tui.widgets.bar import clickable, fitting, spread
+from featledger_tui.widgets.bar import fitting, spread
 
 _PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")
 _TROUBLE = ("regressed", "failing", "blocked")
@@ -103,7 +105,7 @@ class Headline:
         shares = [(STANDINGS[word].fill, STANDINGS[word].style, self.standings[word]) for word in present]
         rest = self.total - sum(count for _, _, count in shares)
         if rest > 0 or not shares:
-            shares.append(("░", FAINT, max(1, rest)))
+            shares.append((THIN, FAINT, max(1, rest)))
         spare, whole = max(0, cells - len(shares)), sum(count for _, _, count in shares)
         parts, counted = [], 0
         for fill, style, count in shares:
@@ -147,10 +149,10 @@ class Headline:
 
     def _first_step(self) -> Content:
         if self.checkable:
-            return clickable(hint("verify_all", "checks the claims"), "verify_all")
+            return hint("verify_all", "checks the claims")
         if self.has_commands and not self.standings["claimed"]:
-            return clickable(hint("verify", "checks an item"), "verify")
-        return clickable(hint("bind_all", "finds their tests"), "bind_all")
+            return hint("verify", "checks an item")
+        return hint("bind_all", "finds their tests")
 
 
 def notice(problem: str, has_list: bool) -> Content:

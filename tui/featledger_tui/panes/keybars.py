@@ -6,24 +6,29 @@ from functools import lru_cache
 from textual.content import Content
 
 from featledger_tui.actions import ACTIONS, Action
-from featledger_tui.looks import BLANK, DIM, KEY, hint, joined
-from featledger_tui.widgets.bar import clickable, spread
+from featledger_tui.clicks import clickable
+from featledger_tui.looks import hint, joined, tab
+from featledger_tui.widgets.bar import spread
 
 _GAP = "  "
 
 
 def tab_label(name: str, badge: Content, current: bool) -> Content:
     action = ACTIONS[name]
-    text = Content.assemble(" ", (action.key, KEY), " ", (action.label, "bold" if current else DIM), " ")
-    text += badge + " " if badge else BLANK
-    return clickable(text.stylize_before("on $primary 25%") if current else text, name)
+    return clickable(tab(action.key, action.label, badge, current), name)
 
 
-def tab_bar(tabs: Sequence[Content], others: Sequence[Content], width: int) -> Content:
-    """Short of room, the gaps go first, then half of the padding, and then the others from the last."""
-    choices = [(" ", None, len(others)), ("", None, len(others))]
-    for gap, end, count in (*choices, *(("", -1, count) for count in range(len(others), -1, -1))):
-        left, right = (joined((label[:end] for label in labels), gap) for labels in (tabs, others[:count]))
+def tab_bar(tabs: Sequence[Content], others: Sequence[Content], kept: Content, width: int) -> Content:
+    """Short of room, the gaps go first, then all others but the kept one, and then half of the padding."""
+    choices: Sequence[tuple[str, int | None, Sequence[Content]]] = (
+        (" ", None, others),
+        ("", None, others),
+        ("", None, [kept]),
+        ("", -1, [kept]),
+        ("", -1, []),
+    )
+    for gap, end, shown in choices:
+        left, right = (joined((label[:end] for label in labels), gap) for labels in (tabs, shown))
         if (spare := width - left.cell_length - right.cell_length) >= 0:
             return left + " " * spare + right
     return left.truncate(width, ellipsis=True)
@@ -43,4 +48,4 @@ def footer(usable: tuple[Action, ...], width: int) -> Content:
 
 
 def _key(action: Action) -> Content:
-    return clickable(hint(action.name, action.label), action.name)
+    return hint(action.name, action.label)

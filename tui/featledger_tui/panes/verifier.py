@@ -15,7 +15,18 @@ from featledger.model.outcomes import beyond_verdict, cancelled_heading, without
 from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
 from featledger.model.text import duration, shorten
 from featledger.model.view import Snapshot
-from featledger_tui.looks import BLANK, BUSY, DIM, hint, joined, line, prose, roughly_ago, verdict_label
+from featledger_tui.looks import (
+    BLANK,
+    BUSY,
+    DIM,
+    hint,
+    joined,
+    line,
+    meter,
+    prose,
+    roughly_ago,
+    verdict_label,
+)
 from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
@@ -197,8 +208,9 @@ class Verifier(OutputPane):
     def _progress(self, queue: "QueueState") -> Content:
         parts = []
         if queue.total > 1:
-            filled = 10 * min(queue.done, queue.total) // queue.total
-            parts.append(line(f"{'█' * filled}{'░' * (10 - filled)} {queue.done} of {queue.total}", BUSY))
+            parts.append(
+                meter(queue.done / queue.total, 10) + line(f"{queue.done} of {queue.total}", BUSY).pad_left(1)
+            )
             if queue.ends and (left := queue.ends - time.time()) >= 1:
                 parts.append(line(f"about {duration(left)} left"))
         if self._results:

@@ -2,17 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from textual import events
 from textual.content import Content
-from textual.message import Message
-from textual.style import Style
 from textual.widgets import Static
 
 from featledger_tui.widgets.pane import wrap
-
-
-def clickable(text: Content, action: str) -> Content:
-    return text.stylize(Style.from_meta({"action": action}))
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
@@ -32,6 +25,8 @@ def fitting(wordings: Iterable[Content], width: int) -> Content:
 class Lines(Static):
     """Lines in a dialog, which learns its width only once it is laid out."""
 
+    ALLOW_SELECT = False
+
     def __init__(self, lines: Callable[[int], Sequence[Content]]) -> None:
         super().__init__()
         self._lines = lines
@@ -49,11 +44,6 @@ class Bar(Static):
 
     ALLOW_SELECT = False
 
-    class Pressed(Message):
-        def __init__(self, action: str) -> None:
-            super().__init__()
-            self.action = action
-
     def __init__(self, id: str, lines: Callable[[int], Sequence[Content]]) -> None:
         super().__init__(id=id)
         self._lines = lines
@@ -67,7 +57,3 @@ class Bar(Static):
         if taller_or_shorter or not all(map(Content.is_same, lines, self._shown)):
             self._shown = lines
             self.update(Content("\n").join(lines), layout=taller_or_shorter)
-
-    def on_click(self, event: events.Click) -> None:
-        if action := event.style.meta.get("action"):
-            self.post_message(self.Pressed(action))

@@ -9,8 +9,9 @@ from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
+from textual.style import Style
 
-from featledger_tui.looks import BLANK, DIM, FAINT, line
+from featledger_tui.looks import BLANK, CURSOR, DIM, FAINT, line
 from featledger_tui.widgets.pane import Pane, wrap
 
 Row = TypeVar("Row")
@@ -120,6 +121,10 @@ class RowList(Pane, Generic[Row]):
         if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.rows):
             self._go(self._nearest(index, 1))
 
+    def is_on_cursor(self, event: events.Click) -> bool:
+        offset = event.get_content_offset(self)
+        return bool(self.rows) and offset is not None and offset.y + self.scroll_offset.y == self.cursor
+
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         if not self.rows:
@@ -132,6 +137,9 @@ class RowList(Pane, Generic[Row]):
             name = Content.assemble(line(row.text, "bold"), (f" {row.count} ", DIM))
             return self.strip(name + Content.styled("─" * (self.columns - name.cell_length), FAINT))
         if index == self.cursor:
-            return self.strip(Content("▌") + self.draw(row), self.get_visual_style("rows--cursor"))
+            selected = self.get_visual_style("rows--cursor")
+            if self.app.no_color and self.has_focus:
+                selected += Style(reverse=True)  # `get_visual_style` would drop it
+            return self.strip(CURSOR + self.draw(row), selected)
         style = self.get_visual_style("rows--fresh") if self.is_fresh(row) else None
         return self.strip(Content(" ") + self.draw(row), style)
