@@ -1,4 +1,4 @@
-"""Play the demo's story in the real workbench, and save its turning points as SVG."""
+"""Play the demo's story in the real workbench, and save its turning points as SVG, and as one animation."""
 
 import asyncio
 import os
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
 
+from animation import Frame, animation
 from job_picture import film_job
 from several_projects import several_projects
 from textual.pilot import Pilot
@@ -21,17 +22,21 @@ from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import BROKEN, OPENING, Story
 from featledger_tui.app import Workbench
 from featledger_tui.extraction.welcome import Welcome
+from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.overview.app import Overview
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
-SIZES = {"": (140, 40), "-80x24": (80, 24)}
+LARGE, SMALL, MOVING = (140, 40), (80, 24), (120, 32)
+CAPTION_SECONDS = 2.3
+# The animation leaves out the captions that only lead from one turning point to the next.
+ASIDES = ("It hands", "F05's", "A regression comes", "Mended", "That is featledger")
 SHOTS = {"claimed": "claim", "eased": "review"}  # by the story's cues
 
 
 class Camera:
-    def __init__(self, project: Project, app: Workbench, pilot: Pilot[None], suffix: str) -> None:
-        self.project, self.app, self.pilot, self.suffix = project, app, pilot, suffix
+    def __init__(self, project: Project, app: Workbench, pilot: Pilot[None]) -> None:
+        self.project, self.app, self.pilot = project, app, pilot
 
     async def until(self, condition: Callable[[], object]) -> None:
         async with asyncio.timeout(60):
@@ -49,7 +54,7 @@ class Camera:
 
     async def shoot(self, name: str) -> None:
         await self.catch_up()
-        save(self.app.export_screenshot(title="featledger demo"), name + self.suffix)
+        save(self.app.export_screenshot(title="featledger demo"), name)
 
 
 def save(svg: str, name: str) -> None:
@@ -63,11 +68,27 @@ def save(svg: str, name: str) -> None:
     print(f"wrote screenshots/{path.name}")
 
 
-async def film(suffix: str, size: tuple[int, int]) -> None:
+async def film_animation() -> None:
+    frames, still = [], 0
+    with demo_project() as project:
+        app = Workbench(project, banner=OPENING)
+        async with app.run_test(size=MOVING) as pilot:
+            camera, beats = Camera(project, app, pilot), Story(project).beats()
+            while beat := await asyncio.to_thread(next, beats, None):
+                if beat.caption and not beat.caption.startswith(ASIDES):
+                    await camera.catch_up()
+                    app.narrate(beat.caption, beat.about, beat.tab)
+                    await camera.catch_up()
+                    still = len(frames) if beat.about == BROKEN else still
+                    frames.append(Frame(app.export_screenshot(title="featledger demo"), CAPTION_SECONDS))
+    save(animation(frames, still), "demo")
+
+
+async def film(size: tuple[int, int]) -> None:
     with demo_project() as project:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=size) as pilot:
-            camera = Camera(project, app, pilot, suffix)
+            camera = Camera(project, app, pilot)
             beats = Story(project).beats()
             # The last beat only says goodbye.
             while (beat := await asyncio.to_thread(next, beats)).seconds:
@@ -93,7 +114,9 @@ async def film_regression(camera: Camera) -> None:
     await camera.until(lambda: take_snapshot(camera.project).latest_run != shown)
     await camera.shoot("workbench")
     await camera.pilot.press("2")
+    camera.app.theme = LIGHT.name  # not by its key, which would be remembered
     await camera.shoot("attention")
+    camera.app.theme = DARK.name
     await camera.pilot.press("1")
 
 
@@ -116,7 +139,7 @@ async def film_dialogs(camera: Camera) -> None:
     await pilot.press("escape")
 
 
-async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
+async def film_extraction(size: tuple[int, int]) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / "bookshop"
         for name, text in tomllib.loads(BOOKSHOP.read_text(encoding="utf-8")).items():
@@ -124,13 +147,13 @@ async def film_extraction(suffix: str, size: tuple[int, int]) -> None:
             (folder / name).write_text(text, encoding="utf-8")
         app = Welcome(new_project(folder), "")
         async with app.run_test(size=size) as pilot:
-            await pilot.press("e")
+            await pilot.press("I")
             await app.workers.wait_for_complete()
             await pilot.press(*"ppppjDkkk")
-            save(app.export_screenshot(title="featledger"), f"extract{suffix}")
+            save(app.export_screenshot(title="featledger"), "extract")
 
 
-async def film_overview(suffix: str, size: tuple[int, int]) -> None:
+async def film_overview(size: tuple[int, int]) -> None:
     with tempfile.TemporaryDirectory() as temporary, chdir(temporary), several_projects() as folders:
         app = Overview(open_sites(folders))
         async with app.run_test(size=size) as pilot:
@@ -139,16 +162,16 @@ async def film_overview(suffix: str, size: tuple[int, int]) -> None:
                     each.snapshot and each.snapshot.notes_read for each in app.projects.glances.values()
                 ):
                     await pilot.pause(0.05)
-            await pilot.press("a")
-            save(app.export_screenshot(title="featledger"), f"projects{suffix}")
+            await pilot.press("n")
+            save(app.export_screenshot(title="featledger"), "projects-80x24")
 
 
 if __name__ == "__main__":
-    for setting in ("NO_COLOR", "TEXTUAL_THEME"):
-        os.environ.pop(setting, None)
+    os.environ.pop("NO_COLOR", None)
+    os.environ["TEXTUAL_THEME"] = DARK.name
     FOLDER.mkdir(exist_ok=True)
-    for suffix, size in SIZES.items():
-        asyncio.run(film(suffix, size))
-        asyncio.run(film_extraction(suffix, size))
-        save(asyncio.run(film_job(size)), f"run{suffix}")
-        asyncio.run(film_overview(suffix, size))
+    asyncio.run(film_animation())
+    asyncio.run(film(LARGE))
+    asyncio.run(film_extraction(LARGE))
+    save(asyncio.run(film_job(LARGE)), "run")
+    asyncio.run(film_overview(SMALL))
