@@ -74,7 +74,7 @@ HEADLESS = {
 # A new interpreter that loads what most verbs share, and then forks for each command line that it is sent.
 FORKING = """
 import json, os, sys
-import featledger.gate
+from featledger.gate import *
 from featledger_cli.main import main
 
 for line in sys.stdin:

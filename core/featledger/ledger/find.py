@@ -38,7 +38,8 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
         where = start if start == root else f"{start} and its parents up to {root}"
         raise LedgerNotFound(
             f"No ledger found. Looked for {', '.join(NAMES)} in {where}; in {'/, '.join(FOLDERS)}/; "
-            f"and up to {_LAST_RESORT_DEPTH} folders down. Name one with --ledger PATH."
+            f"and up to {_LAST_RESORT_DEPTH} folders down. Name one with --ledger PATH, "
+            "or start one with `featledger init`."
         )
     return tuple(dict.fromkeys([best or found[0], *found]))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from featledger.model.config import CONFIG_NAME
 from featledger.model.items import State
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.text import plural, shorten
@@ -44,7 +45,7 @@ def _project_check(knowledge: Knowledge) -> Iterator[Finding]:
             "check_failed",
             Severity.ERROR if red_now else Severity.WARNING,
             f"The project check {'is red' if red_now else 'was red before the last edit'}: {run.summary}",
-            f"No item can be verified until `{run.command}` passes.",
+            f"No item can be verified until `{run.command}` passes. It is set in {CONFIG_NAME}.",
             actions=("verify_all",),
         )
 

@@ -13,17 +13,18 @@ from featledger_cli.render.page import badge, console, finding_text, literal, lo
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
-# Best first. The shades tell proof from claim where there is no colour.
-_SHADES = {
-    "verified": "█",
-    "attested": "█",
-    "stale": "▓",
-    "unreviewed": "▒",
-    "flaky": "▒",
-    "claimed": "▒",
-    "regressed": "▒",
+_ABOUT_CLAIMS = "`featledger report` adds what the history shows; `bind --suggest` finds tests."
+# Best first. The strokes tell proof from claim where there is no colour.
+_STROKES = {
+    "verified": "━",
+    "attested": "━",
+    "stale": "━",
+    "unreviewed": "╍",
+    "flaky": "╍",
+    "claimed": "╍",
+    "regressed": "╍",
 }
-_ORDER = [*_SHADES, "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
+_ORDER = [*_STROKES, "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
 
 
 def print_status(snapshot: Snapshot) -> None:
@@ -41,6 +42,8 @@ def print_status(snapshot: Snapshot) -> None:
         print_pairs([(literal(*look(each.severity)), finding_text(each, with_id=True)) for each in worst])
     if (more := len(snapshot.findings) - MOST_FINDINGS) > 0:
         console.print(literal(f"and {more} more: the workbench and `status --json` list them all.", "dim"))
+    if snapshot.proofs[Proof.CLAIMED]:
+        console.print(literal(f"\n{_ABOUT_CLAIMS}", "dim"))
 
 
 def _place(snapshot: Snapshot) -> Text:
@@ -58,7 +61,7 @@ def _bar(standings: dict[str, int]) -> Text:
         counted += count
         # One regression among a thousand items still gets a cell.
         cells = max(1, round(_BAR_WIDTH * counted / total) - len(bar))
-        bar.append(_SHADES.get(word, "░") * cells, look(word)[1])
+        bar.append(_STROKES.get(word, "─") * cells, look(word)[1])
     return bar.append("  ") if standings else bar
 
 

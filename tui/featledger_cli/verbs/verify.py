@@ -8,7 +8,7 @@ from threading import Event
 from featledger import gate
 from featledger.gate.reports import require_room_for_report, write_report
 from featledger.gate.shards import Shard
-from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, UsageError
+from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, NothingToRun, UsageError
 from featledger.model.runs import Report
 from featledger.snapshot import Project
 from featledger_cli import shapes
@@ -66,6 +66,8 @@ def run(args: Namespace) -> ExitCode:
         work = partial(check, listener=progress, cancel=cancel, timeout=args.timeout)
         report = cancel_on_signal(work, cancel)
     except FeatledgerError as problem:
+        if isinstance(problem, NothingToRun):
+            raise NothingToRun(f"{problem.message} `featledger bind --suggest` finds tests.") from problem
         if not progress.results:
             raise
         report, error = Report(tuple(progress.results)), problem
