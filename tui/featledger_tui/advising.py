@@ -1,11 +1,12 @@
 """Lint's advice, kept current off the UI thread, and the actions that answer it."""
 
 import asyncio
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from featledger.model.items import State
+from featledger.model.pacing import in_background, paced
 from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
 from featledger_tui.session import explain
@@ -22,7 +23,7 @@ class Advising:
     def __init__(self, screen: "MainScreen", curating: "Curating") -> None:
         self._screen, self._app, self._session = screen, screen.app, screen.session
         self._features, self._curating = screen.deck.features, curating
-        self._linted: Hashable = None
+        self._linted: int | None = None
         self._wanted, self._started = asyncio.Event(), False
 
     def consider(self) -> None:
@@ -52,15 +53,17 @@ class Advising:
         )
         self._screen.redraw()
 
+    @in_background()
     def _lint(self, snapshot: Snapshot) -> "list[Advice] | None":
         """None if no wording, code or dismissal has changed."""
         from featledger.curate.lint import dismissed, lint
 
-        items = [
-            (each.key, each.state is State.DEPRECATED, Wording.of(each.item)) for each in snapshot.entries
-        ]
+        items = tuple(
+            hash((each.key, each.state is State.DEPRECATED, Wording.of(each.item)))
+            for each in paced(snapshot.entries)
+        )
         self._session.dismissed = dismissed(self._session.project)
-        source = (snapshot.head, snapshot.code_changed, tuple(items), frozenset(self._session.dismissed))
+        source = hash((snapshot.head, snapshot.code_changed, items, frozenset(self._session.dismissed)))
         if source == self._linted:
             return None
         self._linted = source

@@ -1,7 +1,6 @@
 """The workbench application: its themes, its mouse, its palette and its end."""
 
 import asyncio
-import gc
 import os
 import signal
 import threading
@@ -15,15 +14,19 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.filter import LineFilter, NoColor
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
 from textual.worker import WorkerFailed
 
+from featledger.model.pacing import make_room
 from featledger.snapshot.theme import remember_theme, remembered_theme
 from featledger_tui.actions import ACTIONS, READ_ONLY, Where
 from featledger_tui.clicks import Pressed
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.run import live_job
 from featledger_tui.screen import MainScreen
+from featledger_tui.tuning import SWEEP_SECONDS, Tuning
 
 if TYPE_CHECKING:
     from featledger.model.view import Entry
@@ -32,13 +35,20 @@ if TYPE_CHECKING:
 JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _COLOURLESS = (NoColor(),)
+_THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 Outcome = TypeVar("Outcome")
+
+
+def _first_theme() -> str:
+    wanted = os.environ.get("TEXTUAL_THEME") or remembered_theme()
+    return wanted if wanted in _THEMES or wanted in BUILTIN_THEMES else DARK.name
 
 
 class Themed(App[Outcome]):
     """What the workbench shares with the offer that comes before it where there is no ledger."""
 
     TITLE = "featledger"
+    theme: Reactive[str] = Reactive(_first_theme)  # set any later, it has all styles parsed a second time
     terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
     def __init__(self) -> None:
@@ -46,10 +56,13 @@ class Themed(App[Outcome]):
             del os.environ["NO_COLOR"]  # An empty one asks for nothing, but Textual would heed it.
         super().__init__()
         self._bug: BaseException | None = None
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        wanted = os.environ.get("TEXTUAL_THEME") or remembered_theme()
-        self.theme = wanted if wanted in self.available_themes else DARK.name
+        self._tuning = Tuning()
+        for theme in _THEMES.values():
+            self.register_theme(theme)
+
+    def get_theme(self, theme_name: str) -> Theme | None:
+        """Textual asks for the first theme before any can be registered."""
+        return _THEMES.get(theme_name) or super().get_theme(theme_name)
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
@@ -103,15 +116,18 @@ class Themed(App[Outcome]):
         return action != "quit" or not any(hasattr(screen, "action_leave") for screen in self.screen_stack)
 
     async def on_event(self, event: events.Event) -> None:
-        # Here the focus can still move before the key is routed, and before any that were typed ahead.
-        if isinstance(event, events.Key) and not event.is_forwarded and hasattr(self.screen, "before_key"):
-            self.screen.before_key(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            make_room()
+            self._tuning.key_pressed()
+            # Here the focus can still move before the key is routed, and before any that were typed ahead.
+            if hasattr(self.screen, "before_key"):
+                self.screen.before_key(event)
         await super().on_event(event)
 
     def on_load(self) -> None:
         if not self.is_headless:
-            # What the imports built lives for ever; walking it in every full collection stalls a key.
-            gc.freeze()
+            self._tuning.apply()
+            self.set_interval(SWEEP_SECONDS, self._tuning.sweep)
 
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread():

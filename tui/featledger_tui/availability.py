@@ -12,7 +12,7 @@ from featledger.model.view import Entry, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.run import open_job
-from featledger_tui.rounds import unbound
+from featledger_tui.rounds import is_unbound
 
 # The gate allows these again, but the footer has better uses for its room.
 _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}
@@ -108,7 +108,7 @@ def obstacle(action: Action, deck: Deck, snapshot: Snapshot | None) -> str | Non
         return "Nothing is waiting to be started." if snapshot.gate.open else _closed(snapshot)
     if action.name == "verify_all" and not any(entry.item.command for entry in snapshot.entries):
         return f"No item has a command, so there is nothing to run. {ACTIONS['bind_all'].key} binds them."
-    if action.name == "bind_all" and not unbound(snapshot):
+    if action.name == "bind_all" and not any(map(is_unbound, snapshot.entries)):
         return "No item is waiting for a command."
     if action.name == "spot_check" and not snapshot.counts[State.PASSING]:
         return "No item is passing, so there is nothing to spot-check."

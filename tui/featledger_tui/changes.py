@@ -39,7 +39,7 @@ class OwnChanges:
             self._expected.discard(result.id)
 
     def others(self, before: Snapshot | None, now: Snapshot) -> list[Move]:
-        if before is None or before.head.branch != now.head.branch:
+        if before is None or before.entries is now.entries or before.head.branch != now.head.branch:
             return []
         old = {entry.key: entry for entry in before.entries}
         moves = [(old[e.key], e) for e in now.entries if e.key in old and old[e.key].state is not e.state]

@@ -118,8 +118,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> Iterator[Widget]:
         yield from (*self._bars[:-4], self.deck, *self._bars[-4:])
 
-    def on_mount(self) -> None:
-        self.session.start()
+    async def on_mount(self) -> None:
+        # Painting empty panes first would only put the rows off.
+        if first := await self.session.start():
+            self._show(first)
         self.redraw()
         self.set_interval(5, self._tick)
         self.set_interval(1, self._tick_job)
@@ -170,7 +172,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         ]
 
     def on_loaded(self, message: session.Loaded) -> None:
-        before, snapshot = self.snapshot, message.snapshot
+        self._show(message.snapshot)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        if (before := self.snapshot) is snapshot:
+            return
         if self._problem and not snapshot.problem:
             self.toasts.clear()
         self.snapshot, self._problem = snapshot, snapshot.problem

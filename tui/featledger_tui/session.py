@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from featledger.watch import Watcher
     from featledger_tui.drafts import Draft
 
+_MOMENT_SECONDS = 0.4
+
 
 @dataclass
 class Loaded(Message):
@@ -94,10 +96,13 @@ class Session:
         self._saw_timeline = False
         self._closed = False
         self._telling = Lock()
-        self.painted = Event()
+        self._answered, self.painted = Event(), Event()
 
-    def start(self) -> None:
+    async def start(self) -> Snapshot | None:
+        """The first snapshot, if it comes in a moment. Like all others, it is posted too."""
         self.submit(self._watch)
+        await asyncio.to_thread(self._answered.wait, _MOMENT_SECONDS)
+        return self._first
 
     def submit(self, work: Callable[[], object], refused: Callable[[str], object] | None = None) -> None:
         if not self._closed:
@@ -142,7 +147,8 @@ class Session:
                 self.project, lambda alarms: self._tell(Alarmed(alarms)), lambda why: self._tell(Failed(why))
             )
             # The screen may have had a second snapshot before its first paint.
-            self._alarms.consider(self._first or snapshot)
+            first, self._first = self._first, None
+            self._alarms.consider(first or snapshot)
         self._alarms.consider(snapshot)
 
     def _tell(self, message: Message) -> None:
@@ -174,13 +180,16 @@ class Session:
         self._watcher.start()
 
     def _loaded(self, snapshot: Snapshot) -> None:
-        self._first = self._first or snapshot
+        if not self._answered.is_set():
+            self._first = snapshot
         self._post(Loaded(snapshot))
+        self._answered.set()
         # The watcher's next steps are heavy imports, which would hold up the first rows.
         self.painted.wait(0.25)
 
     def _unreadable(self, problem: str) -> None:
         self._post(Unreadable(problem))
+        self._answered.set()
 
     def refresh(self) -> None:
         if self._watcher:

@@ -1,21 +1,18 @@
 """The frame that the questions share."""
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
 from featledger.model.text import shorten
+from featledger_tui.dialogs.modal import Answer, Modal
 from featledger_tui.looks import DIM, line
 
-Answer = TypeVar("Answer")
 
-
-class Dialog(ModalScreen[Answer]):
+class Dialog(Modal[Answer]):
     def __init__(self, title: str, subject: str, question: str, keys: Content, *fields: Widget) -> None:
         super().__init__()
         self._box = Vertical(

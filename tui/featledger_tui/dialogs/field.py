@@ -20,7 +20,7 @@ async def edit_in_turn(field: Widget, event: events.Key) -> None:
 
 class Field(Input):
     def __init__(self, value: str, placeholder: str = "") -> None:
-        super().__init__(value, placeholder, select_on_focus=False, compact=True)
+        super().__init__(value, placeholder, select_on_focus=False)
         self.cursor_blink = False
 
     async def on_key(self, event: events.Key) -> None:

@@ -36,11 +36,11 @@ class Form(Sheet[object]):
         self._session, self._snapshot, self._draft, self._resumed = session, snapshot, draft, resumed
         self._part, self._problem = 0, ""
         self._discarded: list[Wording] | None = None
-        wordings = (*draft.parts, *(Wording.of(entry.item) for entry in snapshot.entries))
-        is_new = draft.entry is None or draft.splits
-        self._fields = WordingFields(
-            any(wording.title for wording in wordings), is_new and rules.needs_command(snapshot)
+        titled = any(part.title for part in draft.parts) or any(
+            entry.item.title != entry.item.description for entry in snapshot.entries
         )
+        is_new = draft.entry is None or draft.splits
+        self._fields = WordingFields(titled, is_new and rules.needs_command(snapshot))
         self._page = Page(self._paragraphs)
         self._page.can_focus = False
         super().__init__(self._fields, self._page)

@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from featledger_tui.actions import ACTIONS
+from featledger_tui.dialogs.modal import Modal
 from featledger_tui.widgets.text_pane import Paragraph, TextPane
 
 _SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
@@ -24,7 +24,7 @@ class Page(TextPane):
         return self._source()
 
 
-class Reader(ModalScreen[bool]):
+class Reader(Modal[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "answer(False)", priority=True),
         *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),

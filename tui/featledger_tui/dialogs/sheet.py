@@ -5,19 +5,18 @@ from collections.abc import Iterable, Iterator
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from featledger_tui.clicks import Pressed
 from featledger_tui.dialog_keys import Key
-from featledger_tui.dialogs.dialog import Answer
+from featledger_tui.dialogs.modal import Answer, Modal
 
 
 def bindings(table: Iterable[Key]) -> list[BindingType]:
     return [Binding(keys, action, priority=True) for key in table for keys, action in key.actions.items()]
 
 
-class Sheet(ModalScreen[Answer]):
+class Sheet(Modal[Answer]):
     def __init__(self, *parts: Widget) -> None:
         super().__init__()
         self._box = Vertical(*parts, classes="sheet")

@@ -23,7 +23,7 @@ _COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
 
 class Area(TextArea):
     def __init__(self, placeholder: str, numbered: bool = False) -> None:
-        super().__init__(compact=True, highlight_cursor_line=False, placeholder=placeholder)
+        super().__init__(highlight_cursor_line=False, placeholder=placeholder)
         self.cursor_blink, self.show_line_numbers = False, numbered
         self._visited = False
 

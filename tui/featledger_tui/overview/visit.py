@@ -20,7 +20,7 @@ class Visit(Session):
         self._screen: Callable[[Message], object] | None = None
         self._missed: dict[type[Message], Message] = {}
 
-    def start(self) -> None:
+    async def start(self) -> None:
         """The screen calls this once. Here it is `enter` that starts a watcher, each time."""
 
     def enter(self, post: Callable[[Message], object]) -> None:

@@ -145,7 +145,8 @@ class Features(Tab[Entry]):
             entries = [entry for entry in entries if entry.key in members]
         if words := self.filter.casefold().split():
             entries = [entry for entry in entries if _matches(entry, words, self.advice.get(entry.key, ()))]
-        entries.sort(key=_SORTS[self._sort])
+        if self._sort:
+            entries.sort(key=_SORTS[self._sort])
         self.set_rows(self._grouped(entries) if self._group else entries)
         if self.narrowed:
             self.when_empty = Content("Nothing matches. ") + hint("back", "clears the filter.")

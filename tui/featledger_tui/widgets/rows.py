@@ -19,7 +19,7 @@ Row = TypeVar("Row")
 
 def column_width(texts: Iterable[str]) -> int:
     """Wide enough for all but the outliers, which should not cost every row its room."""
-    widths = sorted(map(cell_len, texts)) or [0]
+    widths = sorted([len(text) if text.isascii() else cell_len(text) for text in texts]) or [0]
     usual = widths[(len(widths) - 1) * 4 // 5]
     return max(width for width in widths if width <= usual + 4)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from featledger_tui.looks import BLANK
@@ -40,15 +40,19 @@ class TextPane(Pane):
         super().__init__(id=id)
         self._wrapped: list[Content] = []
         self._pending: Iterator[Content] = iter(())
+        self._wrapped_for = (0, 0)  # columns and lines
 
     def paragraphs(self) -> Iterable[Paragraph]:
         raise NotImplementedError
 
     def rewrap(self) -> None:
-        self._wrapped = []
+        self._wrap()
+        self.refresh()
+
+    def _wrap(self) -> None:
+        self._wrapped, self._wrapped_for = [], (self.columns, self.page)
         self._pending = _lines(self.paragraphs(), self.columns) if self.columns else iter(())
         self._wrap_to(self.scroll_offset.y + 2 * self.page)
-        self.refresh()
 
     def _wrap_to(self, count: int) -> None:
         while len(self._wrapped) < count and (part := next(self._pending, None)) is not None:
@@ -69,8 +73,15 @@ class TextPane(Pane):
         if self.columns:
             self.scroll_line(min(max(0 if from_top else self.scroll_offset.y, end + 1 - self.page), start))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The news of a new size comes only after the first paint in it.
+        if self._wrapped_for != (self.columns, self.page):
+            self._wrap()
+        return super().render_lines(crop)
+
     def on_resize(self) -> None:
-        self.rewrap()
+        if self._wrapped_for != (self.columns, self.page):
+            self.rewrap()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

@@ -1,0 +1,44 @@
+"""What keeps the workbench quick, as far as that can be told without a clock."""
+
+import gc
+import weakref
+
+from featledger_tui import session, tuning
+from featledger_tui.widgets.rows import RowList
+from support import feature
+
+
+async def test_the_first_frame_holds_the_rows(repo, workbench, monkeypatch):
+    monkeypatch.setattr(session, "_MOMENT_SECONDS", 20)
+    painted, render_lines = [], RowList.render_lines
+
+    def spy(pane, crop):
+        strips = render_lines(pane, crop)
+        painted.append("".join(strip.text for strip in strips))
+        return strips
+
+    monkeypatch.setattr(RowList, "render_lines", spy)
+    async with workbench(repo.begin(feature("F1", description="A user fills a cart"))):
+        assert "A user fills a cart" in painted[0]
+
+
+def test_old_garbage_is_collected_only_once_the_keys_rest(monkeypatch):
+    class Knot:
+        pass
+
+    knot = Knot()
+    knot.itself, left = knot, weakref.ref(knot)
+    gc.disable()
+    try:
+        gc.collect(1)  # which makes it old
+        del knot
+        tuned = tuning.Tuning()
+        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", 600)
+        tuned.key_pressed()
+        tuned.sweep()
+        assert left() is not None
+        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", -1)
+        tuned.sweep()
+        assert left() is None
+    finally:
+        gc.enable()
