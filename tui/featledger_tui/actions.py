@@ -1,7 +1,7 @@
 """The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
 
 An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
-or one of the screen's helpers, whichever has one first.
+or one of the screen's `handlers`, whichever has one first.
 While the backlog or the Run tab is open, its actions take their keys over from any others.
 """
 

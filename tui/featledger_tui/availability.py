@@ -8,11 +8,11 @@ from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import reviews_for
 from featledger.model.runs import Proof, Verdict
+from featledger.model.unbound import is_unbound
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.run import open_job
-from featledger_tui.rounds import is_unbound
 
 # The gate allows these again, but the footer has better uses for its room.
 _LEADS_TO = {"start": State.ACTIVE, "block": State.BLOCKED, "claim": State.PASSING}

@@ -15,27 +15,27 @@ from featledger.model.runs import Verdict
 from featledger.model.view import Entry, Snapshot
 from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
-from featledger_tui.advising import Advising
-from featledger_tui.auto_check import ANSWERS, Consent
 from featledger_tui.availability import holds_key, obstacle, offered
-from featledger_tui.binding import Binds
 from featledger_tui.changes import OwnChanges, name_moves
 from featledger_tui.clicks import Pressed
-from featledger_tui.curating import Curating
-from featledger_tui.extracting import Extracting
+from featledger_tui.handlers.advising import Advising
+from featledger_tui.handlers.auto_check import ANSWERS, Consent
+from featledger_tui.handlers.binding import Binds
+from featledger_tui.handlers.curating import Curating
+from featledger_tui.handlers.extracting import Extracting
+from featledger_tui.handlers.navigation import Navigation
+from featledger_tui.handlers.recalling import Recalling
+from featledger_tui.handlers.reviewing import Reviewing
+from featledger_tui.handlers.steering import Steering
+from featledger_tui.handlers.triage import Triage
+from featledger_tui.handlers.verbs import Verbs
+from featledger_tui.handlers.walking import Walking
 from featledger_tui.looks import DIM, line
-from featledger_tui.navigation import Navigation
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
 from featledger_tui.panes.verifier import sweep_summary
-from featledger_tui.recalling import Recalling
-from featledger_tui.reviewing import Reviewing
-from featledger_tui.steering import Steering
 from featledger_tui.toasts import Toasts
-from featledger_tui.triage import Triage
-from featledger_tui.verbs import Verbs
-from featledger_tui.walking import Walking
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
 
@@ -81,7 +81,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         curating = Curating(self)
         self._advising = Advising(self, curating)
         self.extracting = Extracting(self, kept)
-        self._helpers = (
+        self._handlers = (
             self.extracting,
             curating,
             self._advising,
@@ -322,10 +322,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
             deck.activate(tab)
             self.redraw()
             return
-        owner = next(each for each in (deck.active, deck.tab, *self._helpers) if hasattr(each, f"do_{name}"))
+        owner = next(each for each in (deck.active, deck.tab, *self._handlers) if hasattr(each, f"do_{name}"))
         handler = getattr(owner, f"do_{name}")
         result = handler(deck.tab.entry()) if action.where is Where.ITEM else handler()
         if isawaitable(result):
             await result
-        if owner in self._helpers:
+        if owner in self._handlers:
             self.redraw()

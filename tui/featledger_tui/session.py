@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from featledger.runner import OutputTail
     from featledger.snapshot import Project
     from featledger.watch import Watcher
-    from featledger_tui.drafts import Draft
+    from featledger_tui.editing.drafts import Draft
 
 _MOMENT_SECONDS = 0.4
 
@@ -144,15 +144,12 @@ class Session:
             from featledger.harness.alarms import Alarms
 
             self._alarms = Alarms(
-                self.project, lambda alarms: self._tell(Alarmed(alarms)), lambda why: self._tell(Failed(why))
+                self.project, lambda alarms: self._post(Alarmed(alarms)), lambda why: self._post(Failed(why))
             )
             # The screen may have had a second snapshot before its first paint.
             first, self._first = self._first, None
             self._alarms.consider(first or snapshot)
         self._alarms.consider(snapshot)
-
-    def _tell(self, message: Message) -> None:
-        self._post(message)
 
     def _consider(self, snapshot: Snapshot) -> None:
         if self._auto is None and snapshot.auto_check:

@@ -46,7 +46,9 @@ class Suggester:
         except FeatledgerError as error:
             return Offers(problem=error.message)
         except Exception as error:  # A command can still be typed.
-            return Offers(problem=f"Unexpected {type(error).__name__}: {error}")
+            from featledger_tui.crash_log import report_crash
+
+            return Offers(problem=report_crash(error))
 
     def _current(self, snapshot: Snapshot) -> "Binder":
         from featledger.curate.binding import Binder

@@ -28,8 +28,8 @@ class Alarms:
     def __init__(
         self,
         project: Project,
-        on_alarms: Callable[[Sequence[Alarm]], None],
-        on_problem: Callable[[str], None],
+        on_alarms: Callable[[Sequence[Alarm]], object],
+        on_problem: Callable[[str], object],
     ) -> None:
         self._project = project
         self._on_alarms, self._on_problem = on_alarms, on_problem

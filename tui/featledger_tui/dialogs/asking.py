@@ -20,7 +20,7 @@ from featledger_tui.session import Session, explain
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
-    from featledger_tui.curating import Curating
+    from featledger_tui.handlers.curating import Curating
 
 
 class Asking(Proposal):

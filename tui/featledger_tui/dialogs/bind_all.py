@@ -16,6 +16,7 @@ from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.bind import Bind
 from featledger_tui.dialogs.offers import folded, offer_lines, wording
 from featledger_tui.dialogs.reader import Page
+from featledger_tui.dialogs.rounds import Round
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
 from featledger_tui.looks import (
@@ -31,14 +32,13 @@ from featledger_tui.looks import (
     meter,
     standing_label,
 )
-from featledger_tui.rounds import Round
 from featledger_tui.session import Session
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 if TYPE_CHECKING:
-    from featledger_tui.walking import Walking
+    from featledger_tui.handlers.walking import Walking
 
 _BAR = 12
 

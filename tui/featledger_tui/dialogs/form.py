@@ -18,7 +18,7 @@ from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import WordingFields
-from featledger_tui.drafts import Draft, as_text
+from featledger_tui.editing.drafts import Draft, as_text
 from featledger_tui.looks import BAD, DIM, WARN, key_hints, line, prose
 from featledger_tui.panes.advice_text import describe_advice
 from featledger_tui.panes.item_text import field
@@ -147,7 +147,7 @@ class Form(Sheet[object]):
         self._turn_to(0)
 
     async def action_outside(self, then_save: bool = False) -> None:
-        from featledger_tui.outside_editor import edit_outside
+        from featledger_tui.editing.outside import edit_outside
 
         await self._catch_up()
         try:

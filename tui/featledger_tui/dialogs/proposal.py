@@ -16,14 +16,14 @@ from featledger.model.wording import Wording
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.drafts import Draft, differences
+from featledger_tui.editing.drafts import Draft, differences
 from featledger_tui.looks import BAD, BLANK, DIM, WARN, key_hints, line
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.session import Session, explain
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
-    from featledger_tui.curating import Curating
+    from featledger_tui.handlers.curating import Curating
 
 
 class Proposal(Reader):

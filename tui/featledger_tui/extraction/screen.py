@@ -173,8 +173,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             self._changed(rank, onwards=False)
 
     async def action_rewrite(self) -> None:
-        from featledger_tui.drafts import Draft
-        from featledger_tui.editing import form_for
+        from featledger_tui.editing.drafts import Draft
+        from featledger_tui.editing.opening import form_for
 
         def checked(draft: Draft) -> Wording:
             wording = draft.parts[0].tidied()

@@ -9,8 +9,8 @@ from featledger.model.timeline import Happening, SeenKind, Source, Timeline
 from featledger.model.view import Severity
 from featledger_tui.looks import BLANK, COOL, DIM, GOOD, SEVERITIES, clock, hint, hints, joined, line, prose
 from featledger_tui.marks import MARKS
-from featledger_tui.moments import Moment, worst_first
 from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.moments import Moment, worst_first
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _PROOFS = (SeenKind.VERIFIED, SeenKind.ATTESTED)

@@ -13,8 +13,8 @@ from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
     from featledger.model.timeline import Timeline
-    from featledger_tui.moments import Moment
     from featledger_tui.panes.chart import Chart
+    from featledger_tui.panes.moments import Moment
 
 _LOADING = Content.styled("Reading the ledger's history…", DIM)
 
@@ -74,7 +74,7 @@ class TimelineList(Tab["Moment"]):
 
 
 def _rows(timeline: "Timeline") -> list["Moment | Heading"]:
-    from featledger_tui.moments import group_moments
+    from featledger_tui.panes.moments import group_moments
 
     moments = group_moments(timeline)
     if timeline.looked is None:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger import gate
+from featledger.curate.merging import merged_wording
 from featledger.model.text import shorten
 from featledger.model.view import Entry, list_ids
 from featledger.model.wording import Wording
 from featledger.snapshot import Project
 from featledger_tui.changes import OwnChanges
-from featledger_tui.drafts import Draft
+from featledger_tui.editing.drafts import Draft
 
 
 class Saved(NamedTuple):
@@ -62,25 +63,4 @@ class Plans:
         unbound = [entry for entry in entries if not entry.item.command]
         if 0 < len(unbound) < len(entries):
             note += f" {list_ids(unbound)} had no command, so this one does not check that part."
-        return Draft(("merge", keys), f"Merge {names}", (_together(entries),), save, note=note)
-
-
-def _together(entries: Sequence[Entry]) -> Wording:
-    """Everything that the items say, once, for a person to cut down."""
-    items, ids = [entry.item for entry in entries], {entry.id for entry in entries}
-    commands = list(dict.fromkeys(item.command for item in items if item.command))
-    return replace(
-        Wording.of(items[0]),
-        description="\n".join(dict.fromkeys(item.description for item in items)),
-        steps=tuple(
-            step for n, item in enumerate(items) for step in item.steps if _is_new(step, entries[:n])
-        ),
-        dependencies=tuple(dict.fromkeys(id for item in items for id in item.dependencies if id not in ids)),
-        scope=tuple(dict.fromkeys(path for item in items for path in item.scope)),
-        # Each in a subshell, so that a `cd` or a `;` in one does not change another.
-        command=" && ".join(f"({each})" for each in commands) if len(commands) > 1 else "".join(commands),
-    )
-
-
-def _is_new(step: str, earlier: Sequence[Entry]) -> bool:
-    return all(step not in entry.item.steps for entry in earlier)
+        return Draft(("merge", keys), f"Merge {names}", (merged_wording(entries),), save, note=note)

@@ -13,7 +13,7 @@ from featledger_tui.session import explain
 
 if TYPE_CHECKING:
     from featledger.curate.lint import Advice
-    from featledger_tui.curating import Curating
+    from featledger_tui.handlers.curating import Curating
     from featledger_tui.screen import MainScreen
 
 _REST_SECONDS = 1  # between two passes, so that a busy agent does not keep a core linting

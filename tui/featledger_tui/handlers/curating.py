@@ -9,8 +9,8 @@ from featledger.model.view import Entry, list_ids
 
 if TYPE_CHECKING:
     from featledger_tui.dialogs.form import Form
-    from featledger_tui.drafts import Draft
-    from featledger_tui.plans import Plans
+    from featledger_tui.editing.drafts import Draft
+    from featledger_tui.editing.plans import Plans
     from featledger_tui.screen import MainScreen
 
 
@@ -21,12 +21,12 @@ class Curating:
 
     @property
     def plans(self) -> "Plans":
-        from featledger_tui.plans import Plans
+        from featledger_tui.editing.plans import Plans
 
         return Plans(self._session.project, self._screen.own_changes)
 
     async def open(self, draft: "Draft") -> "Form":
-        from featledger_tui.editing import form_for
+        from featledger_tui.editing.opening import form_for
 
         assert self._screen.snapshot
         form = form_for(self._session, self._screen.snapshot, draft)
@@ -34,7 +34,7 @@ class Curating:
         return form
 
     def saved(self, outcome: object) -> None:
-        from featledger_tui.plans import Saved
+        from featledger_tui.editing.plans import Saved
 
         if isinstance(outcome, Saved):
             self._session.done(outcome.message)

@@ -74,7 +74,7 @@ class Triage:
 
     async def do_promote(self) -> None:
         from featledger.notes import draft_wording
-        from featledger_tui.editing import open_new_item
+        from featledger_tui.editing.opening import open_new_item
 
         entries, loop, context = self._list.targets, asyncio.get_running_loop(), copy_context()
 

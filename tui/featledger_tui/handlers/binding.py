@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from featledger.model.text import shorten
+from featledger.model.unbound import unbound
 from featledger.model.view import Entry
-from featledger_tui.rounds import unbound
-from featledger_tui.walking import Walking
+from featledger_tui.handlers.walking import Walking
 
 if TYPE_CHECKING:
     from featledger_tui.screen import MainScreen

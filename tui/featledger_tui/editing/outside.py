@@ -7,7 +7,7 @@ from textual.app import App
 
 from featledger.curate import form
 from featledger.model.errors import UsageError
-from featledger_tui.drafts import Draft
+from featledger_tui.editing.drafts import Draft
 from featledger_tui.terminal import lend_terminal
 
 

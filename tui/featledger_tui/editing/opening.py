@@ -9,7 +9,7 @@ from textual.app import App
 from featledger.model.view import Snapshot
 from featledger.model.wording import Wording
 from featledger_tui.dialogs.form import Form
-from featledger_tui.drafts import Draft
+from featledger_tui.editing.drafts import Draft
 from featledger_tui.session import Session
 
 

@@ -11,8 +11,8 @@ from featledger.model.view import Entry
 from featledger_tui.actions import ACTIONS
 
 if TYPE_CHECKING:
+    from featledger_tui.dialogs.walks import Walk
     from featledger_tui.screen import MainScreen
-    from featledger_tui.walks import Walk
 
 
 class Walking:
@@ -28,7 +28,7 @@ class Walking:
 
     async def do_attest(self, entry: Entry, then: Callable[[], None] = lambda: None) -> None:
         from featledger_tui.dialogs.walk import WalkThrough
-        from featledger_tui.walks import Walk
+        from featledger_tui.dialogs.walks import Walk
 
         walk = self._unrecorded[entry.key] = self._unrecorded.get(entry.key, Walk(entry)).resumed(entry)
 

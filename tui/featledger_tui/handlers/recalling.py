@@ -40,7 +40,7 @@ class Recalling:
 
     async def do_diff(self) -> None:
         from featledger_tui.dialogs.commit import CommitDiff
-        from featledger_tui.moments import worst_first
+        from featledger_tui.panes.moments import worst_first
 
         snapshot, repository = self._screen.snapshot, self._screen.session.project.repository
         if snapshot and repository and (commit := self._deck.tab.commit(snapshot)):
