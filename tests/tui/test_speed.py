@@ -42,3 +42,11 @@ def test_old_garbage_is_collected_only_once_the_keys_rest(monkeypatch):
         assert left() is None
     finally:
         gc.enable()
+
+
+async def test_toasts_that_were_replaced_leave_no_widget_behind(repo, workbench):
+    async with workbench(repo.begin(feature("F1"))) as person:
+        for number in range(3):
+            person.app.main.toasts.alarm(f"Alarm {number}")
+            await person.sees(f"Alarm {number}")
+        assert len(person.app.main.query("ToastRack > *")) == 1

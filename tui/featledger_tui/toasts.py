@@ -52,7 +52,13 @@ class Toasts:
     def clear(self) -> None:
         self._holds, self._rings_until = None, 0.0
         # In the app's queue, behind any toast that is still on its way.
-        self._app.call_later(self._app.clear_notifications)
+        self._app.call_later(self._take_down)
+
+    async def _take_down(self) -> None:
+        self._app.clear_notifications()
+        # Textual leaves the holder of a toast that ends early, and a night of alarms would pile them up.
+        for screen in self._app.screen_stack:
+            await screen.query("ToastHolder").remove()
 
     def _show(self, text: str, severity: SeverityLevel, seconds: float | None = None) -> None:
         self.clear()
