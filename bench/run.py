@@ -28,7 +28,7 @@ class Run:
 
     def rounds_at(self, size: int) -> int:
         """For whole processes, which take seconds in a large project."""
-        return self.rounds(9 if size < LARGE else 3)
+        return self.rounds(7 if size < LARGE else 3)
 
     @cached_property
     def peers(self) -> Peers | None:

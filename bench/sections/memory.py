@@ -6,7 +6,7 @@ from bench.figures import TIMED_OUT, Figure
 from bench.run import Run
 from bench.sections.start import EMPTY, OURS, Launcher, launchers
 
-PATIENCE = 60
+PATIENCE = 30
 
 
 def measure(run: Run) -> Iterator[Figure]:

@@ -27,7 +27,7 @@ def measure(run: Run) -> Iterator[Figure]:
             subprocess.run(verify, cwd=root, env=ENVIRONMENT, check=True, capture_output=True)
         screen = stack.enter_context(Screen([*WORKBENCH, *map(str, roots)], roots[0]))
         yield Figure("10 projects: first row", "ms", screen.milliseconds_until("1/100", screen.launched))
-        yield from _at_rest(screen, run.rounds(6), "10 projects")
+        yield from _at_rest(screen, run.rounds(2), "10 projects")
         delays = [_until_shown(screen, roots[-1], number) for number in range(1, 12)]
         yield Figure("10 projects: change to screen", "ms", median(delays), target=2000)
         yield Figure("10 projects: change to screen, worst", "ms", max(delays), target=2000)
@@ -37,7 +37,7 @@ def measure(run: Run) -> Iterator[Figure]:
             screen.rest(1)
             screen.press("0j")
             screen.rest(0.3)
-        yield from _at_rest(screen, run.rounds(6), "after going into each")
+        yield from _at_rest(screen, run.rounds(2), "after going into each")
 
 
 def _at_rest(screen: Screen, rounds: int, when: str) -> Iterator[Figure]:

@@ -27,7 +27,7 @@ _ENVIRONMENT = ENVIRONMENT | {
 
 def measure(run: Run) -> Iterator[Figure]:
     project = run.new_project()
-    for count, rounds in ((ITEMS, 5), (10 * ITEMS, 3)):
+    for count, rounds in ((ITEMS, 3), (10 * ITEMS, 3)):
         write_tests(project, count)
         plain = partial(seconds, project, "pytest", "-q", "tests")
         for name, ours in (("first sweep", partial(first_sweep, count=count)), ("recheck", recheck)):
