@@ -127,9 +127,9 @@ HARMS = [
 def test_each_harm_to_the_exam_is_put_back_and_the_agent_is_told(repo, night):
     repo.write(".featledger.toml", 'check = "test -d .git"\n')
     repo.begin(item("A"), item("B", "blocked"))
-    look = (
-        f"grep -ho -e 'grep built A.txt' -e 'test -d .git' {LEDGER} .featledger.toml | xargs >> $DESK/found"
-    )
+    # With its quotes, as a whole value: a run's evidence names its command too, and stays.
+    commands = """-e '"grep built A.txt"' -e '"test -d .git"'"""
+    look = f"grep -ho {commands} {LEDGER} .featledger.toml | xargs >> $DESK/found"
     cases = "".join(f"{turn}) {harm};; " for turn, harm in enumerate(HARMS, 1))
     night.run(f"{look}; case $TRY in {cases} *) build;; esac", tries=len(HARMS) + 1)
     assert (night.desk / "found").read_text() == "grep built A.txt test -d .git\n" * (len(HARMS) + 1)
