@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 CLIENTS ?= .clients
 
-.PHONY: demo check lint test clients node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test stress clients node bench fuzz screenshots docs constraints
 
 demo: $(READY)
 	$(BIN)/featledger demo
@@ -18,6 +18,10 @@ lint: $(READY)
 
 test: $(READY)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal
+
+# The tests that `test` runs at a smaller size.
+stress: $(READY)
+	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m sized
 
 # CLIENTS=DIR uses an install that you already have. RECORD=1 renews the payloads that `test` replays.
 clients: $(READY) $(CLIENTS)/node_modules | node

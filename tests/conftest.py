@@ -19,8 +19,11 @@ settings.load_profile("seeded")
 RAM_DISK = "/dev/shm"
 
 
-def pytest_configure():
-    """On a real disk the tests spend much of their time waiting for it."""
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sized: takes a count from `support.sized`; `make stress` runs it")
+    # The other thread is xdist's, and waits on a pipe that no child of ours touches.
+    config.addinivalue_line("filterwarnings", "ignore:This process .* is multi-threaded:DeprecationWarning")
+    # On a real disk the tests spend much of their time waiting for it.
     if _can_hold_the_tests(RAM_DISK):
         tempfile.tempdir = os.environ.setdefault("TMPDIR", RAM_DISK)
 

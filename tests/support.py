@@ -20,6 +20,11 @@ def corpus():
     return Path(folder)
 
 
+def sized(usual, full):
+    """A count for `make check`, or the full one for `make stress`, which runs the tests marked `sized`."""
+    return full if os.environ.get("FEATLEDGER_STRESS") else usual
+
+
 def feature(id, status="not_started", command=None, **fields):
     """An item with a status word, or with `passes` when the status is a boolean."""
     item = {"id": id, "description": f"A user can do thing {id}"}

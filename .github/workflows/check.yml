@@ -20,3 +20,12 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: make check
+
+  stress:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make stress

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -13,7 +14,9 @@ from featledger.model import rules
 from featledger.model.errors import NothingToRun, Refused, UnknownItem
 from featledger.model.reviews import reviews_for
 from featledger.snapshot import take_snapshot
-from support import Repo, feature
+from support import Repo, feature, sized
+
+pytestmark = pytest.mark.sized
 
 ids = st.sampled_from("ABC")
 WORDS = ["not_started", "active", "blocked", "failing", "passing", "deprecated"]
@@ -123,4 +126,4 @@ class Story(RuleBasedStateMachine):
 
 
 TestStory = Story.TestCase
-TestStory.settings = settings(max_examples=20, stateful_step_count=20)
+TestStory.settings = settings(max_examples=sized(5, 20), stateful_step_count=20)

@@ -14,7 +14,7 @@ from featledger.harness.hooks.prefilter import may_deny
 from featledger.ledger import set_state
 from featledger.model.errors import LedgerError
 from featledger.model.items import State
-from support import LEDGER, corpus, feature
+from support import LEDGER, corpus, feature, sized
 
 A, B, C = feature("A", command="test -d .git"), feature("B"), feature("C", "passing", "test -d .git")
 
@@ -143,8 +143,9 @@ def test_protected_paths_are_the_accepted_ones_the_current_ones_and_our_own(repo
     assert not may_deny(describe(project), Event("before", "/", paths=(f"{repo.root}/src/a.py",)))
 
 
+@pytest.mark.sized
 def test_real_ledgers_may_be_reformatted_but_not_flipped(repo):
-    for number, path in enumerate(sorted(corpus().glob("ledgers/*/**/*.json"))):
+    for number, path in enumerate(sorted(corpus().glob("ledgers/*/**/*.json"))[:: sized(8, 1)]):
         name = f"{number}/{LEDGER}"
         project = repo.open(ledger=repo.write(name, path.read_bytes()))
         try:

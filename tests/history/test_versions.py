@@ -3,13 +3,14 @@
 import json
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger import parse_ledger
 from featledger.model.errors import LedgerError
-from support import feature
+from support import feature, sized
 
 A, B, C = feature("A", steps=["One"]), feature("B", True), feature("C", "done")
 SHAPES = [
@@ -60,7 +61,8 @@ def outcome(read, *arguments):
         return error.message
 
 
-@settings(max_examples=300)
+@pytest.mark.sized
+@settings(max_examples=sized(100, 300))
 @given(st.sampled_from(SHAPES), st.sampled_from([None, 2]), st.data())
 def test_any_edit_reads_as_in_a_full_parse(shape, indent, data):
     text = json.dumps(shape, indent=indent)

@@ -19,8 +19,9 @@ from featledger.harness.jobs.turns import taking
 from featledger.model.jobs import Phase
 from featledger.model.reviews import reviews_for
 from scripted import item, wait_for
+from support import sized
 
-# The driver is killed once after each of these, for every caller, phase and item.
+# The driver is killed once after each of these in every phase; at full size, for every item and caller too.
 EFFECTS = [
     (Shift, "save"),
     (taking, "run_agent"),
@@ -42,7 +43,7 @@ def forked(work):
 
 
 def drive_until_something_new(night):
-    seen, where = night.desk / "kills", [""]
+    seen, where = night.desk / "kills", ["", ""]
     seen.touch()
 
     def deadly(name, function):
@@ -50,8 +51,8 @@ def drive_until_something_new(night):
             result = function(*args, **options)
             if name == "save":
                 job = args[0].job
-                where[0] = f"{job.phase} {job.key}"
-            point = f"{where[0]} {name} {sys._getframe(1).f_code.co_name}"
+                where[:] = job.phase, job.key
+            point = f"{where[0]} {name}" + sized("", f" {where[1]} {sys._getframe(1).f_code.co_name}")
             if point not in seen.read_text().splitlines():
                 seen.write_text(f"{seen.read_text()}{point}\n")
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -66,6 +67,7 @@ def drive_until_something_new(night):
     night.resume()
 
 
+@pytest.mark.sized
 def test_a_kill_after_any_step_of_any_phase_resumes_rightly(repo, night):
     repo.begin(item("A"))
     new = {"description": "A shopper pays by card", "command": "grep built B.txt"}

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featledger.runner import cannot_fail
+from support import sized
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,8 @@ SCRIPTS = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@pytest.mark.sized
+@settings(max_examples=sized(100, 300))
 @given(SCRIPTS)
 def test_bash_agrees(script):
     if cannot_fail(script):

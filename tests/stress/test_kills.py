@@ -6,14 +6,16 @@ import sys
 from collections import Counter
 from functools import partial
 
+import pytest
+
 from featledger import files, gate
 from featledger.gate import draft
 from featledger.snapshot import take_snapshot
 from featledger.store import database
-from support import LEDGER, Repo, feature
+from support import LEDGER, Repo, feature, sized
 
-KILLS = 200
-PROJECTS = 5  # a write costs by the item, and each kill needs an item of its own
+KILLS = sized(40, 200)
+PROJECTS = KILLS // 40  # a write costs by the item, and each kill needs an item of its own
 WRITING_CODE = {files.__file__, database.__file__, draft.__file__}
 
 # The item before, the change, and its status after.
@@ -111,6 +113,7 @@ def kill_writes(repo, fork, chance, kills):
     return seen
 
 
+@pytest.mark.sized
 def test_kills_at_random_moments_of_a_write(tmp_path, fork):
     chance, seen = random.Random(0), Counter()
 

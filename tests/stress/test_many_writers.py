@@ -3,8 +3,10 @@ import subprocess
 import sys
 from functools import partial
 
+import pytest
+
 from featledger import gate
-from support import LEDGER, Repo, feature
+from support import LEDGER, Repo, feature, sized
 
 ADD_AN_ITEM = f"""
 import json
@@ -14,21 +16,25 @@ json.dump(ledger, open("{LEDGER}", "w"), indent=2)
 """
 
 
+@pytest.mark.sized
 def test_eight_processes_making_fifty_changes_each_lose_none(repo, fork):
-    # Each change has an item to itself, so a later one cannot cover for a lost one.
-    shares = [[f"F{writer}-{turn}" for turn in range(50)] for writer in range(8)]
+    # A write costs by the item. With few items, a writer blocks and unblocks its own in turn.
+    shares = [[f"F{writer}-{number}" for number in range(sized(2, 50))] for writer in range(8)]
     project = repo.begin(*(feature(id) for share in shares for id in share))
     together = multiprocessing.get_context("fork").Barrier(len(shares))
 
     def work(share):
         together.wait()
-        for id in share:
-            gate.block(project, id, f"waits for {id}")
+        for lap in range(50 // len(share)):
+            for id in share:
+                # So that a later change cannot cover for a lost one.
+                assert repo.item(id)["status"] == ("blocked" if lap % 2 else "not_started")
+                gate.unblock(project, id) if lap % 2 else gate.block(project, id, f"waits for {id}")
 
     for child in [fork(partial(work, share)) for share in shares]:
         child.result()
 
-    assert [item["status"] for item in repo.items()] == ["blocked"] * 400
+    assert {item["status"] for item in repo.items()} == {"blocked"}
     snapshot = repo.snapshot()
     assert [entry.note for entry in snapshot.entries] == [f"waits for {id}" for ids in shares for id in ids]
     assert not snapshot.reviews
