@@ -56,8 +56,9 @@ class Toasts:
 
     async def _take_down(self) -> None:
         self._app.clear_notifications()
-        # Textual leaves the holder of a toast that ends early, and a night of alarms would pile them up.
+        # Textual keeps the painted lines and the holder of a toast that ends early, and alarms pile them up.
         for screen in self._app.screen_stack:
+            screen.query("ToastHolder, Toast").refresh()
             await screen.query("ToastHolder").remove()
 
     def _show(self, text: str, severity: SeverityLevel, seconds: float | None = None) -> None:
