@@ -71,7 +71,7 @@ def test_a_config_is_validated_again_only_when_its_bytes_are_new(repo, monkeypat
         repo.open().read_config()
 
 
-@pytest.mark.parametrize("name", ["featledger.gate", "featledger.ledger"])
+@pytest.mark.parametrize("name", [f"featledger.{part}" for part in ("gate", "history", "ledger", "notes")])
 def test_a_lazy_package_gives_all_that_it_exports(name):
     package = import_module(name)
     assert all(getattr(package, each).__name__.endswith(each) for each in package.__all__)

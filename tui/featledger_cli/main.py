@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     words = sys.argv[1:] if argv is None else argv
-    if argv is None and words and words[0] in _BRIEF_VERBS:
+    if argv is None and (not words or words[0] in _BRIEF_VERBS):  # the workbench enables it once it is up
         gc.disable()
     try:
         if words and words[0] == "hook" and {"-h", "--help"}.isdisjoint(words):

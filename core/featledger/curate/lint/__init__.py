@@ -10,6 +10,7 @@ from featledger.curate.lint.neighbours import Neighbours
 from featledger.curate.lint.references import References
 from featledger.curate.lint.steps import step_faults
 from featledger.model.items import State
+from featledger.model.pacing import paced
 from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
 from featledger.runner import cannot_fail
@@ -26,7 +27,7 @@ def lint(project: Project, snapshot: Snapshot, *, with_dismissed: bool = False) 
     silent = set() if with_dismissed or snapshot.store_problem else dismissed(project)
     neighbours, references = _neighbours(snapshot), References(project, snapshot)
     found: list[Advice] = []
-    for entry in snapshot.entries:
+    for entry in paced(snapshot.entries):
         if entry.state is not State.DEPRECATED:
             faults = chain(references.faults(entry), _faults(Wording.of(entry.item), neighbours, entry.key))
             found += _advise(entry, (fault for fault in faults if (entry.key, fault.rule) not in silent))

@@ -10,6 +10,7 @@ from featledger.curate.likeness import words_of
 from featledger.curate.lint.advice import Fault
 from featledger.curate.lint.english import READ_CHARACTERS
 from featledger.model.items import Item, State
+from featledger.model.pacing import paced
 from featledger.model.text import shorten
 from featledger.model.view import Entry
 from featledger.model.wording import Wording
@@ -32,11 +33,11 @@ class Neighbours:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.places = {entry.key: place for place, entry in enumerate(entries)}
-        self._words = [_telling(_text(Wording.of(entry.item))) for entry in entries]
+        self._words = [_telling(_text(Wording.of(entry.item))) for entry in paced(entries)]
         self._counts = Counter(word for words in self._words for word in words)
         self._sizes = [_size(entry.item) for entry in entries]
         self._holders: dict[object, list[int]] = defaultdict(list)
-        for place, words in enumerate(self._words):
+        for place, words in enumerate(paced(self._words)):
             for handle in self._handles(words):
                 if len(self._holders[handle]) < _MOST_PER_WORD:
                     self._holders[handle].append(place)
