@@ -21,7 +21,7 @@ test: $(READY)
 
 # The tests that `test` runs at a smaller size.
 stress: $(READY)
-	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m sized
+	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "sized or hypothesis"
 
 # CLIENTS=DIR uses an install that you already have. RECORD=1 renews the payloads that `test` replays.
 clients: $(READY) $(CLIENTS)/node_modules | node

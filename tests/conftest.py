@@ -9,12 +9,20 @@ from hypothesis import HealthCheck, settings
 
 from featledger.model.agents import AGENT_VARIABLES
 from featledger_cli.main import main
-from support import Done, Repo
+from support import Done, Repo, sized
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    max_examples=sized(40, 100),
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# At the default, the search for garbage takes a seventh of the collection's time, and slows the tests too.
+gc.set_threshold(10_000)
 
 RAM_DISK = "/dev/shm"
 

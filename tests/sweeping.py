@@ -6,7 +6,7 @@ import sys
 
 from featledger import gate
 from featledger.model.runs import MERGED_RUN
-from support import Repo, feature
+from support import Repo, feature, sized
 
 PYTEST = f"{shlex.quote(sys.executable)} -m pytest"
 
@@ -41,8 +41,11 @@ def both_ways(repo, commands):
     repo.begin(*claims(commands))
     twin = Repo(shutil.copytree(repo.root, repo.root.with_name("twin"), symlinks=True), init=False)
     verdicts, heard = sweep(repo, jobs=2)
+    # What the sweep ran alone has already had its own command's word.
+    compared = [id for id in commands if id not in heard.alone] or list(commands)
+    twin.write_ledger(*map(twin.item, sized(compared, commands)))
     single, unmerged = sweep(twin, batch=False, jobs=2)
-    assert verdicts == single
+    assert single == {item["id"]: verdicts[item["id"]] for item in twin.items()}
     assert MERGED_RUN not in unmerged.ids
-    assert [item["status"] for item in repo.items()] == [item["status"] for item in twin.items()]
+    assert all(item["status"] == repo.item(item["id"])["status"] for item in twin.items())
     return verdicts, heard

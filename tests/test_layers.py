@@ -107,8 +107,15 @@ def run_afresh():
 def modules(package):
     """Each module's dotted name, with its syntax tree."""
     folder = ROOT / package
-    for path in sorted(folder.rglob("*.py")):
-        yield ".".join(path.relative_to(folder.parent).with_suffix("").parts), ast.parse(path.read_bytes())
+    return [
+        (".".join(path.relative_to(folder.parent).with_suffix("").parts), ast.parse(path.read_bytes()))
+        for path in sorted(folder.rglob("*.py"))
+    ]
+
+
+@pytest.fixture(scope="module")
+def core():
+    return modules("core/featledger")
 
 
 def imports(module, tree):
@@ -140,15 +147,15 @@ def loaded_packages(done):
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
 
 
-def test_every_part_of_the_core_has_a_layer():
-    homeless = [module for module, _ in modules("core/featledger") if part_of(module) is None]
+def test_every_part_of_the_core_has_a_layer(core):
+    homeless = [module for module, _ in core if part_of(module) is None]
     assert homeless == ["featledger.__init__"]
 
 
-def test_the_core_imports_only_from_earlier_layers():
+def test_the_core_imports_only_from_earlier_layers(core):
     broken = [
         f"{module} imports {name}"
-        for module, tree in modules("core/featledger")
+        for module, tree in core
         for name in imports(module, tree)
         if breaks_layers(module, name) or name.partition(".")[0] in FRONT_END
     ]
@@ -164,10 +171,10 @@ def test_a_breach_would_be_noticed(source):
     assert [breaks_layers(module, name) for name in imports(module, ast.parse(source))] == [True]
 
 
-def test_the_core_prints_nothing():
+def test_the_core_prints_nothing(core):
     printing = [
         module
-        for module, tree in modules("core/featledger")
+        for module, tree in core
         for node in ast.walk(tree)
         if isinstance(node, ast.Name) and node.id == "print"
     ]
@@ -180,8 +187,8 @@ def test_the_workbench_does_not_import_the_command_line():
     assert "featledger_cli" not in {name.partition(".")[0] for name in names}
 
 
-def test_loading_the_whole_core_loads_no_front_end():
-    names = ", ".join(module.removesuffix(".__init__") for module, _ in modules("core/featledger"))
+def test_loading_the_whole_core_loads_no_front_end(core):
+    names = ", ".join(module.removesuffix(".__init__") for module, _ in core)
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", f"import {names}"], capture_output=True, text=True
     )

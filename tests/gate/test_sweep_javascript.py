@@ -64,6 +64,7 @@ def plains(runner, root):
     return {id: read_plain(f"{LAUNCHERS[runner]} {words}", root) for id, (words, _) in NAMED.items()}
 
 
+@pytest.mark.sized
 @pytest.mark.parametrize("runner", LAUNCHERS)
 def test_merged_and_single_runs_agree(project, runner):
     cases = NAMED | WHOLE | {"case": ("cart.test.js -t HOLDS", "pass" if runner == "jest" else "empty")}

@@ -40,6 +40,7 @@ def quick_pytest(monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # so that all litter is the sweep's
 
 
+@pytest.mark.sized
 def test_merged_and_single_runs_agree_and_only_the_doubtful_run_alone(repo):
     repo.write("pytest.ini", "[pytest]\naddopts = -x\n")
     repo.write("t.py", TESTS)

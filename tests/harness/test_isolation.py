@@ -5,9 +5,12 @@ import os
 import shutil
 import sysconfig
 import venv
+from itertools import product
 from pathlib import Path
 
 import pytest
+
+from support import sized
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 
@@ -36,8 +39,11 @@ def culprit(story, site):
     return story("OK = 1", "OK = 0", "OK = 0 ", name="src/shop/cart.py")[1]
 
 
-@pytest.mark.parametrize("style", ["pth", "finder"])
-@pytest.mark.parametrize("command", [".venv/bin/tool", "PYTHONPATH=. .venv/bin/python check.py"])
+INSTALLS = list(product(["pth", "finder"], [".venv/bin/tool", "PYTHONPATH=. .venv/bin/python check.py"]))
+
+
+@pytest.mark.sized
+@pytest.mark.parametrize(("style", "command"), sized(INSTALLS[1:3], INSTALLS))
 def test_an_editable_install_is_turned_to_the_checkout(repo, site, culprit, blamed, style, command):
     (site / "finder.py").write_text(FINDER.format(str(repo.root / "src/shop/__init__.py")))
     (site / "shop.pth").write_text(f"{repo.root}/src\n" if style == "pth" else "import finder\n")

@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,7 +60,6 @@ def outcome(read, *arguments):
         return error.message
 
 
-@pytest.mark.sized
 @settings(max_examples=sized(100, 300))
 @given(st.sampled_from(SHAPES), st.sampled_from([None, 2]), st.data())
 def test_any_edit_reads_as_in_a_full_parse(shape, indent, data):

@@ -97,7 +97,6 @@ SCRIPTS = st.recursive(
 )
 
 
-@pytest.mark.sized
 @settings(max_examples=sized(100, 300))
 @given(SCRIPTS)
 def test_bash_agrees(script):
