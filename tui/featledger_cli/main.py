@@ -73,7 +73,7 @@ def _run(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         code, message, exit_code = "interrupted", "Interrupted.", INTERRUPTED
     except Exception as error:
-        from featledger_cli.crash import report_crash
+        from featledger.store.crash_log import report_crash
 
         code, message, exit_code = "internal", report_crash(error), CRASHED
     tell(f"featledger: {message}")

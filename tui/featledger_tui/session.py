@@ -13,6 +13,7 @@ from textual.message import Message
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
 from featledger.model.view import Snapshot
+from featledger.store.crash_log import explain
 from featledger_tui.suggester import Suggester
 
 if TYPE_CHECKING:
@@ -67,15 +68,6 @@ class Failed(Message):
 @dataclass
 class Alarmed(Message):
     alarms: "Sequence[Alarm]"
-
-
-def explain(error: Exception) -> str:
-    """For an action that failed while the workbench goes on. A bug leaves its crash log all the same."""
-    if isinstance(error, FeatledgerError | OSError):
-        return str(error)
-    from featledger_tui.crash_log import report_crash
-
-    return report_crash(error)
 
 
 class Session:

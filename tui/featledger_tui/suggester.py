@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from featledger.model.errors import FeatledgerError
 from featledger.model.view import Entry, Snapshot
+from featledger.store.crash_log import explain
 
 if TYPE_CHECKING:
     from featledger.curate.binding import Binder, Suggestion
@@ -46,9 +47,7 @@ class Suggester:
         except FeatledgerError as error:
             return Offers(problem=error.message)
         except Exception as error:  # A command can still be typed.
-            from featledger_tui.crash_log import report_crash
-
-            return Offers(problem=report_crash(error))
+            return Offers(problem=explain(error))
 
     def _current(self, snapshot: Snapshot) -> "Binder":
         from featledger.curate.binding import Binder

@@ -13,6 +13,7 @@ from featledger.model.runs import Report, Result
 from featledger.model.view import Entry
 from featledger.runner import OutputTail
 from featledger.snapshot import Project
+from featledger.store.crash_log import explain
 
 SWEEP = "all"
 AUTO = "auto-check"
@@ -136,9 +137,7 @@ class VerifyQueue:
                     self._tell(self._on_done, Report(tuple(progress.results)))
                 self._tell(self._on_error, error)
             except Exception as error:
-                self._tell(
-                    self._on_error, FeatledgerError(f"The verifier hit a bug in featledger: {error!r}")
-                )
+                self._tell(self._on_error, FeatledgerError(explain(error)))
             self._update(lambda _: QueueState())
 
     def _next(self) -> _Request | None:

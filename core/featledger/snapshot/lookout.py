@@ -21,16 +21,12 @@ from featledger.snapshot import Project, take_snapshot
 from featledger.snapshot.file_probe import modified_at, signature_at
 from featledger.snapshot.job_news import JobNews
 from featledger.store.activity import read_activity
+from featledger.store.crash_log import explain
 
 _SCAN_SECONDS = 2.0
 _SCAN_SHARE = 0.001  # of one core, however large the tree
 _MAX_CODE_FOLDERS = 500  # deeper ones are left to the scan, to spare the system's watches
 _CHECKOUT_SECONDS = 0.5
-
-
-def problem_of(error: Exception) -> str:
-    """For a thread that goes on watching whatever went wrong."""
-    return str(error) if isinstance(error, FeatledgerError | OSError) else f"A bug in featledger: {error!r}"
 
 
 class Lookout:
@@ -118,7 +114,7 @@ class Lookout:
             snapshot = take_snapshot(self._project)
         except Exception as error:
             # Whatever went wrong, a dead watcher behind a live screen would be worse.
-            problem = problem_of(error)
+            problem = explain(error)
             if self._last is None:
                 return self._on_problem(problem)
             snapshot = replace(self._last, problem=problem)

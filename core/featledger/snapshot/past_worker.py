@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from featledger.model.pacing import in_background
 from featledger.model.view import Snapshot
-from featledger.snapshot.lookout import problem_of
 from featledger.snapshot.project import Project
+from featledger.store.crash_log import explain
 
 if TYPE_CHECKING:
     from featledger.snapshot.full import Past
@@ -54,4 +54,4 @@ class PastWorker:
                 return take_past(self._project, snapshot, self.past)
         except Exception as error:
             # The list must stay live whatever its history holds.
-            return Past(snapshot.head.branch, Timeline(problem=problem_of(error)), ())
+            return Past(snapshot.head.branch, Timeline(problem=explain(error)), ())

@@ -12,11 +12,12 @@ from textual.binding import BindingType
 from featledger.curate import assistant
 from featledger.curate.lint import Advice
 from featledger.model.view import Entry
+from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.proposal import Proposal
 from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.looks import BLANK, BUSY, DIM, line, prose
-from featledger_tui.session import Session, explain
+from featledger_tui.session import Session
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from textual.binding import Binding, BindingType
 from featledger.curate.lint import Advice
 from featledger.model.text import shorten
 from featledger.model.view import Entry
+from featledger.store.crash_log import explain
 from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.looks import BAD, BLANK, DIM, KEY, key_hints, line
-from featledger_tui.session import explain
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 

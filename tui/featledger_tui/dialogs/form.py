@@ -13,6 +13,7 @@ from featledger.model.errors import Clash, FeatledgerError
 from featledger.model.text import shorten
 from featledger.model.view import Snapshot
 from featledger.model.wording import Wording
+from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
@@ -22,7 +23,7 @@ from featledger_tui.editing.drafts import Draft, as_text
 from featledger_tui.looks import BAD, DIM, WARN, key_hints, line, prose
 from featledger_tui.panes.advice_text import describe_advice
 from featledger_tui.panes.item_text import field
-from featledger_tui.session import Session, explain
+from featledger_tui.session import Session
 from featledger_tui.widgets.text_pane import Paragraph
 
 

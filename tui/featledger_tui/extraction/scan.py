@@ -2,7 +2,7 @@
 
 from featledger.extract.inventory import Inventory, extract
 from featledger.snapshot import Project
-from featledger_tui.session import explain
+from featledger.store.crash_log import explain
 
 
 class _Unwanted(Exception):

@@ -15,6 +15,7 @@ from featledger.model.errors import UsageError
 from featledger.model.text import plural
 from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
+from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
 from featledger_tui.clicks import Pressed
@@ -26,7 +27,7 @@ from featledger_tui.extraction.lists import CandidateList, GapList, negative_spa
 from featledger_tui.extraction.scan import Scan
 from featledger_tui.extraction.source_pane import SourcePane
 from featledger_tui.looks import DIM, KEY, hints, line
-from featledger_tui.session import Session, explain
+from featledger_tui.session import Session
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane

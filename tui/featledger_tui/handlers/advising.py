@@ -9,7 +9,7 @@ from featledger.model.items import State
 from featledger.model.pacing import in_background, paced
 from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
-from featledger_tui.session import explain
+from featledger.store.crash_log import explain
 
 if TYPE_CHECKING:
     from featledger.curate.lint import Advice

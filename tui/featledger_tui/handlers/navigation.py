@@ -4,9 +4,9 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from featledger.model.view import Entry
+from featledger.store.crash_log import explain
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
-from featledger_tui.session import explain
 
 if TYPE_CHECKING:
     from featledger_tui.dialogs.filter import FilterBox

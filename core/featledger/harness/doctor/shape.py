@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from featledger.harness.audit.schema import check_schema
 from featledger.harness.doctor.diagnosis import Check, Grade
 from featledger.model.errors import ConfigError, LedgerError
-from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.text import plural
+from featledger.model.unbound import is_unbound
 from featledger.model.view import Entry, list_ids
 from featledger.snapshot import Project
 from featledger.snapshot.settings import read_config
@@ -48,6 +48,6 @@ def _ledger(project: Project) -> Iterator[Check]:
         yield Check("shape", Grade.RED if kind in _RED else Grade.ADVICE, message, advice)
     if not faults:
         yield Check("shape", Grade.GOOD, f"{plural(len(entries), 'item')}, well formed.")
-    if unbound := [each for each in entries if not each.item.command and each.state is not State.DEPRECATED]:
+    if unbound := list(filter(is_unbound, entries)):
         reason = f"{plural(len(unbound), 'item')} with no command to run: {list_ids(unbound)}."
         yield Check("commands", Grade.ADVICE, reason, "`featledger bind --suggest` looks for tests that fit.")

@@ -11,7 +11,8 @@ from threading import Event, Thread
 from featledger.harness.overview.sites import Site
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
-from featledger.snapshot.lookout import Lookout, problem_of
+from featledger.snapshot.lookout import Lookout
+from featledger.store.crash_log import explain
 from featledger.watch import POLL_SECONDS
 
 _STEP_MILLISECONDS = 200
@@ -65,7 +66,7 @@ class Poller:
             try:
                 self._look_at(site)
             except Exception as error:  # One project's trouble must not freeze the others.
-                self._on_problem(site, problem_of(error))
+                self._on_problem(site, explain(error))
 
     def _look_at(self, site: Site) -> None:
         if site.project is None:

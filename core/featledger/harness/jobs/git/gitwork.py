@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shlex
-import subprocess
 import tempfile
 import time
 from collections.abc import Collection, Sequence
@@ -12,8 +11,7 @@ from pathlib import Path
 from threading import Event
 
 from featledger.model.config import LESSONS_NAME
-from featledger.model.errors import GitError
-from featledger.repo.git import git_output, own_environment, run_git, split_names
+from featledger.repo.git import git_output, run_git, split_names
 from featledger.repo.tree import code_filter
 from featledger.runner import Outcome, run_command
 from featledger.snapshot import Project
@@ -189,12 +187,7 @@ def _listed(names: Collection[str]) -> bytes:
 
 
 def _git(root: Path, arguments: Sequence[str], given: bytes = b"", **env: str) -> str:
-    done = subprocess.run(
-        ["git", *arguments], cwd=root, env=own_environment() | env, input=given, capture_output=True
-    )
-    if done.returncode:
-        raise GitError(f"git {arguments[0]} failed in {root}: {os.fsdecode(done.stderr).strip()}")
-    return done.stdout.decode().strip()
+    return git_output(root, *arguments, stdin=given, env=env).decode().strip()
 
 
 def _status(project: Project, *options: str) -> list[str]:

@@ -1,24 +1,22 @@
 """What a parked job waits for, asked again only when a file that bears on it has been written."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.notes import find_backlog
-from featledger.repo.fingerprint import signature
 from featledger.snapshot import Project
+from featledger.snapshot.file_probe import signature_at
 
 
 def after_each_write(project: Project, is_settled: Callable[[], bool]) -> Callable[[], bool]:
     """For `Shift.park`, which would otherwise take a snapshot every second for hours."""
-    seen: list[str] | None = None
+    seen: list[str | None] | None = None
 
     def ready() -> bool:
         nonlocal seen
         # A `passes` ledger is unblocked in the store alone.
         paths = (project.ledger, find_backlog(project.root, project.ledger), project.store.stamp)
-        last, seen = seen, [_signature(path) for path in paths if path]
+        last, seen = seen, [signature_at(path) for path in paths if path]
         try:
             return last != seen and is_settled()
         except (LedgerError, ConfigError):  # a person is in the middle of an edit
@@ -26,9 +24,3 @@ def after_each_write(project: Project, is_settled: Callable[[], bool]) -> Callab
             return False
 
     return ready
-
-
-def _signature(path: Path) -> str:
-    with suppress(OSError):
-        return signature(path.stat())
-    return ""

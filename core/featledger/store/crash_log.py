@@ -1,17 +1,24 @@
-"""A bug's traceback goes to a file, and the user gets one sentence. The command line shares it."""
+"""A bug's traceback goes to a file, and the user gets one sentence."""
 
-import platform
 import sys
-import traceback
-
-import platformdirs
 
 from featledger import __version__
+from featledger.model.errors import FeatledgerError
 from featledger.model.text import shorten
+
+
+def explain(error: Exception) -> str:
+    """For work that failed while the program goes on. A bug leaves its crash log all the same."""
+    return str(error) if isinstance(error, FeatledgerError | OSError) else report_crash(error)
 
 
 def report_crash(error: Exception) -> str:
     """Write the crash log and return the message that points to it."""
+    import platform
+    import traceback
+
+    import platformdirs
+
     cause = shorten(f"{type(error).__name__}: {error}", 200)
     versions = f"featledger {__version__}, Python {platform.python_version()}, {platform.platform()}"
     details = "\n".join(
