@@ -63,7 +63,9 @@ async def test_twenty_entries_typed_ahead_while_a_script_appends(repo, backlog, 
             await person.stops_seeing("3 Backlog (20)")
             for key in "".join(keys):
                 person.app.post_message(events.Key(NAMES.get(key, key), key))
-            await person.until(lambda: texts[-1] not in waiting(repo))
+            # One wait for each write: on a busy machine, all twenty outlast a single wait's patience.
+            for text in texts:
+                await person.until(lambda text=text: "?" in text or text not in waiting(repo))
             appended = [f"Appended {n}" for n in range(int(script.communicate()[0].split()[-1]) + 1)]
         await person.sees(f"3 Backlog ({len(appended) + 2})")
     # An answered question stays open, for the agent.
