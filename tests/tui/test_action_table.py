@@ -101,6 +101,9 @@ async def test_the_palette_runs_an_action(repo, workbench):
         await person.sees(ACTIONS["start"].help)
         await person.press("enter")
         await person.sees("gate closed: F1 is active")
+        await person.type(":blox\x7fck\rNo key yet\r")
+        await person.until(lambda: person.deck.tab.entry().state == "blocked")
+        await person.sees("No key yet")
 
 
 async def test_the_footer_offers_only_keys_that_work(repo, workbench):

@@ -4,6 +4,7 @@ import pytest
 
 from featledger import gate
 from featledger_tui.actions import ACTIONS, Effect
+from featledger_tui.dialogs.palette import matching
 from support import feature
 
 
@@ -61,7 +62,7 @@ async def test_read_only_offers_nothing_that_writes_or_runs(repo, workbench):
             await person.press(key)
             seen += person.text()
         assert "{+ twice+}" in seen
-        palette = [command.help for command in person.app.get_system_commands(person.app.main)]
+        palette = [action.help for action in matching("", bool)]
         for action in ACTIONS.values():
             if action.effect is not Effect.LOOKS:
                 assert action.help not in palette

@@ -1,27 +1,25 @@
-"""The workbench application: its themes, its mouse, its palette and its end."""
+"""The workbench application: its themes, its mouse and its end."""
 
 import asyncio
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.filter import LineFilter, NoColor
 from textual.message import Message
 from textual.reactive import Reactive
-from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.worker import WorkerFailed
 
 from featledger.model.pacing import make_room
 from featledger.snapshot.theme import remember_theme, remembered_theme
-from featledger_tui.actions import ACTIONS, READ_ONLY, Where
+from featledger_tui.actions import READ_ONLY
 from featledger_tui.clicks import Pressed
 from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.run import live_job
@@ -48,6 +46,7 @@ class Themed(App[Outcome]):
     """What the workbench shares with the offer that comes before it where there is no ledger."""
 
     TITLE = "featledger"
+    ENABLE_COMMAND_PALETTE = False  # see dialogs/palette.py
     theme: Reactive[str] = Reactive(_first_theme)  # set any later, it has all styles parsed a second time
     terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
@@ -156,15 +155,6 @@ class Themed(App[Outcome]):
                 asyncio.get_running_loop().remove_signal_handler(ending)
 
 
-def palette_of(screen: Screen[Any]) -> Iterator[SystemCommand]:
-    if not isinstance(screen, MainScreen):
-        return
-    for name, action in ACTIONS.items():
-        if action.where is not Where.PANE and name != "palette" and not action.withheld:
-            title = f"{action.label[0].upper()}{action.label[1:]}  ({action.key})"
-            yield SystemCommand(title, action.help, partial(screen.action_do, name))
-
-
 class Workbench(Themed[None]):
     CSS_PATH = "workbench.tcss"
     main: MainScreen
@@ -194,9 +184,6 @@ class Workbench(Themed[None]):
 
     def on_workbench_narrated(self, message: Narrated) -> None:
         self.main.narrate(self._banner, message.about, message.tab)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        return palette_of(screen)
 
     def parting(self) -> str:
         job = live_job(self.main.snapshot)

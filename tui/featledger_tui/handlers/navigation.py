@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from featledger.model.view import Entry
 from featledger.store.crash_log import explain
+from featledger_tui.actions import Action
+from featledger_tui.availability import holds_key, obstacle
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
 
@@ -124,8 +126,14 @@ class Navigation:
     def do_theme(self) -> None:
         self._app.action_toggle_dark()
 
-    def do_palette(self) -> None:
-        self._app.action_command_palette()
+    async def do_palette(self) -> None:
+        from featledger_tui.dialogs.palette import Palette
+
+        def works_here(action: Action) -> bool:
+            deck, snapshot = self._deck, self._screen.snapshot
+            return holds_key(action, deck, snapshot) and not obstacle(action, deck, snapshot)
+
+        await self._app.push_screen(Palette(works_here, self._screen.action_do))
 
     async def do_logs(self, entry: Entry) -> None:
         from featledger_tui.dialogs.log import LogViewer

@@ -1,13 +1,11 @@
 """The application for several projects: it goes in and out of them, and rings for them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
-from textual.app import SystemCommand
 from textual.message import Message
-from textual.screen import Screen
 
 from featledger.harness.overview.glance import Glance
 from featledger.harness.overview.poller import Poller
@@ -16,7 +14,7 @@ from featledger.model.text import one_line
 from featledger.model.view import Snapshot
 from featledger.snapshot import Project
 from featledger_tui.actions import READ_ONLY
-from featledger_tui.app import JOB_COMMANDS, Themed, palette_of
+from featledger_tui.app import JOB_COMMANDS, Themed
 from featledger_tui.overview.inside import Inside
 from featledger_tui.overview.screen import ProjectsScreen
 from featledger_tui.overview.visit import News, Visit
@@ -143,9 +141,6 @@ class Overview(Themed[None]):
             self._visit(site, site.project), snapshot.config.run, typed, f"New job in {site.name}"
         )
         await self.push_screen(dialog, closed)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
-        return palette_of(screen)
 
     def parting(self) -> str:
         lines = [
