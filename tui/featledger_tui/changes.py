@@ -57,8 +57,12 @@ class OwnChanges:
 def name_moves(moves: list[Move]) -> str:
     if len(moves) > 1:
         return f"{shorten(list_ids([entry for _, entry in moves]), 40)} changed status"
-    was, entry = moves[0]
-    before, after = standing_word(was), standing_word(entry)
-    if before == after:  # a regression stays one when it is started or blocked
-        before, after = spaced(was.state), spaced(entry.state)
-    return f"{shorten(entry.id, 20)}: {before} → {after}"
+    before, after = move_words(moves[0])
+    return f"{shorten(moves[0][1].id, 20)}: {before} → {after}"
+
+
+def move_words(move: Move) -> tuple[str, str]:
+    was, entry = move
+    if standing_word(was) == standing_word(entry):  # a regression stays one when it is started or blocked
+        return spaced(was.state), spaced(entry.state)
+    return standing_word(was), standing_word(entry)

@@ -40,7 +40,8 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
     for index, offer in enumerate(offers.by_key[entry.key]):
         here = index == marked
         bar = CURSOR if here else Content(" ")
-        command = folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, here)
+        unfold = here and len(offer.command) <= _LONG_COMMAND  # a longer one is whole under the wording
+        command = folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, unfold)
         reason = line(plural(offer.tests, "test")) + line(f": {offer.why}" if offer.why else "", DIM)
         below = [*command[1:], reason.truncate(width - 3, ellipsis=True)]
         texts = [Content.assemble((f"{index + 1} ", KEY), command[0]), *(text.pad_left(2) for text in below)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.jobs import Ending, Job, Phase, Turn, Work
+from featledger.model.jobs import Ending, Job, JobState, Phase, Turn, Work
 from featledger.model.text import plural
 from featledger.model.view import Entry, Snapshot
 from featledger_tui.jobs import words
@@ -132,7 +132,8 @@ def _figures(job: Job) -> tuple[str, ...]:
 
 def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
     setup, passed = job.setup, job.passed
-    yield Content.assemble(words.state_label(job), "  ", line(job.reason))
+    until = f" until {words.when(job.until)}" if job.state is JobState.PARKED and job.until else ""
+    yield Content.assemble(words.state_label(job), until, "  ", line(job.reason))
     if setup.description:
         yield prose(setup.description, "bold")
     if passed:

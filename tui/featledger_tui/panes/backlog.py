@@ -145,7 +145,7 @@ class BacklogList(Tab[BacklogEntry]):
             return Content("Nothing is left to triage. ") + hint("show_finished", finished)
         name = self._name
         absent = f"{name} has no entries." if name else "No backlog yet. Lines of a BACKLOG.md appear here."
-        return prose("\n".join((absent, *backlog.warnings)))
+        return prose("\n".join((absent, *backlog.warnings, ""))) + hint("add_entry", "adds an entry.")
 
     def _relabel(self) -> None:
         inbox, title = self.inbox, Content("Backlog")

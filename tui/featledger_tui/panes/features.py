@@ -10,7 +10,7 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.text import shorten
 from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui.changes import Move, name_moves
+from featledger_tui.changes import Move, move_words, name_moves
 from featledger_tui.looks import (
     BLANK,
     DIM,
@@ -257,7 +257,7 @@ class Features(Tab[Entry]):
             line(row.item.title[: 4 * self.columns], title_style),
         )
         if move := self._fresh.get(row.key):
-            note = Content.styled(f"← was {standing_word(move[0])}", "italic")
+            note = Content.styled(f"← was {move_words(move)[0]}", "italic")
             if text.cell_length + note.cell_length + 3 <= self.columns:
                 return spread(text, note, self.columns - 1)
         return text
