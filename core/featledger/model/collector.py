@@ -9,7 +9,8 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """It would search the growing heap again and again: a fifth of a large snapshot's time."""
     was_on = gc.isenabled()
-    gc.disable()
+    if was_on:  # or another thread's pause could end in between, and ours leave it off for good
+        gc.disable()
     try:
         yield
     finally:
