@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -42,6 +43,12 @@ def test_tab_offers_verbs_flags_actions_and_ids(repo, tab):
         ["F1", "@2", "F3"],
     ]
     assert not (repo.root / ".git" / "featledger").exists()
+
+
+def test_tab_follows_a_named_ledger_and_offers_no_ambiguous_id(repo, tab, monkeypatch):
+    monkeypatch.setenv("HOME", str(repo.root))
+    repo.write("mine.json", json.dumps([feature("A"), feature("B"), feature("A")]))
+    assert tab("--ledger ./mine.json unb", "start --ledger ~/mine.json ") == [["unblock"], ["@1", "B", "@3"]]
 
 
 def test_tab_is_quiet_about_a_broken_ledger(repo, tab):

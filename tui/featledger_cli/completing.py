@@ -3,6 +3,9 @@
 import os
 import re
 from argparse import Action, ArgumentParser, Namespace
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, cast
 
 from argcomplete.completers import BaseCompleter, DirectoriesCompleter, FilesCompleter
@@ -20,7 +23,8 @@ _PLAIN_ID = re.compile(r"\w[\w.-]*")
 def complete() -> None:
     """Ends the process."""
     typed = os.environ.get("COMP_LINE", "").split()
-    names_a_folder = VERBS.keys().isdisjoint(typed) and any(word[0] in "./~" for word in typed[1:])
+    paths = [word for before, word in pairwise(typed) if word[0] in "./~" and before != "--ledger"]
+    names_a_folder = paths and VERBS.keys().isdisjoint(typed)
     parser = parser_for(WORKBENCH) if names_a_folder else _with_verbs(typed)
     values = cast(BaseCompleter, _values)  # any callable is allowed
     CompletionFinder()(parser, always_complete_options=False, default_completer=values)
@@ -54,11 +58,15 @@ def _values(*, action: Action, parsed_args: Namespace, **context: Any) -> Any:
 def _ids(args: Namespace) -> dict[str, str]:
     from featledger_cli.common import project_of
 
+    # The shell has not yet expanded the line.
+    args.ledger = args.ledger and Path(os.path.expanduser(args.ledger))
     try:
         items = project_of(args).read_ledger().items
     except (FeatledgerError, OSError):
         return {}
+    uses = Counter(item.id for item in items)
+    usable = {id for id, count in uses.items() if count == 1 and _PLAIN_ID.fullmatch(id)}
     return {
-        item.id if _PLAIN_ID.fullmatch(item.id) else f"@{item.position}": shorten(one_line(item.title), 60)
+        item.id if item.id in usable else f"@{item.position}": shorten(one_line(item.title), 60)
         for item in items
     }
