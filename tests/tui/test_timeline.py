@@ -55,6 +55,16 @@ async def test_opening_again_says_what_happened_since(repo, workbench, monkeypat
         assert person.text("news") == ""
 
 
+async def test_the_news_that_nothing_changed_goes_when_something_does(repo, workbench):
+    project = repo.begin(feature("F1", False))
+    async with workbench(project, size=(80, 24)) as person:
+        await person.until(lambda: person.app.main.snapshot.timeline)
+    async with workbench(project, size=(80, 24)) as person:
+        await person.sees("Nothing changed", "news")
+        repo.edit("F1", description="A user can do another thing")
+        await person.stops_seeing("Nothing changed")
+
+
 async def test_it_says_why_history_is_missing(repo, workbench, tmp_path):
     repo.begin(feature("F1", False))
     night(repo)

@@ -76,7 +76,7 @@ class Palette(Sheet[None]):
         self._seek(self._field.value.strip())
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self._hits and self._hits.is_on_cursor(event):
+        if event.chain == 1 and event.widget is self._hits and self._hits.is_on_cursor(event):
             self.app.simulate_key("enter")
 
     async def action_move(self, name: str) -> None:

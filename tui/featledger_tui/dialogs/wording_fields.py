@@ -30,6 +30,9 @@ class Area(TextArea):
     async def on_key(self, event: events.Key) -> None:
         await edit_in_turn(self, event)
 
+    def on_resize(self) -> None:
+        self.refresh()  # Textual wraps it anew, but repaints only if the number of lines has changed
+
     def on_focus(self) -> None:
         """It shows its start until it is entered, and then typing adds to its end."""
         if not self._visited:

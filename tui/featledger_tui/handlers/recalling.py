@@ -17,9 +17,12 @@ class Recalling:
         self._screen, self._deck = screen, screen.deck
         self.caught_up = False  # the first timeline has come
         self._news: list[Content] = []  # wordings, the longest first
+        self._quiet_since: float | None = None
 
     def show(self, snapshot: Snapshot) -> None:
         timeline = snapshot.timeline
+        if timeline and self._quiet_since is not None and timeline.since(self._quiet_since):
+            self.dismiss()  # "Nothing changed" is true no longer
         if self.caught_up or timeline is None:
             return
         self.caught_up = True
@@ -28,9 +31,10 @@ class Recalling:
             style = "" if summary.severity is Severity.HINT else SEVERITIES[summary.severity]
             leads = (f"Since you last looked, {when}: ", "Since you last looked: ", "New: ")
             self._news = [Content.assemble((lead, DIM), line(summary.sentence, style)) for lead in leads]
+            self._quiet_since = None if summary.counts else timeline.looked
 
     def dismiss(self) -> None:
-        self._news = []
+        self._news, self._quiet_since = [], None
 
     def news(self, width: int) -> list[Content]:
         if self._deck.tab is self._deck.timeline:
