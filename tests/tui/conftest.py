@@ -87,5 +87,6 @@ def workbench():
             await person.until(lambda: "Reading" not in person.text() or person.text("notice"))
             await pilot.pause()
             yield person
+            await pilot.pause()  # `run_test` fails on a key that is still queued as it ends
 
     return opened
