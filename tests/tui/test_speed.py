@@ -22,10 +22,11 @@ async def test_the_first_frame_holds_the_rows(repo, workbench, monkeypatch):
         assert "A user fills a cart" in painted[0]
 
 
-def test_old_garbage_is_collected_only_once_the_keys_rest(monkeypatch):
+def test_old_garbage_is_collected_once_the_keys_rest_or_it_is_overdue(monkeypatch):
     class Knot:
         pass
 
+    gc.collect()
     knot = Knot()
     knot.itself, left = knot, weakref.ref(knot)
     gc.disable()
@@ -40,6 +41,11 @@ def test_old_garbage_is_collected_only_once_the_keys_rest(monkeypatch):
         monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", -1)
         tuned.sweep()
         assert left() is None
+        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", 600)
+        for _ in range(3):
+            gc.collect(1)
+        tuned.sweep()
+        assert gc.get_count()[2] == 0
     finally:
         gc.enable()
 

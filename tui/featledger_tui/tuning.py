@@ -4,10 +4,11 @@ import gc
 import sys
 import time
 
-SWEEP_SECONDS = 30
+SWEEP_SECONDS = 10
 _SWITCH_SECONDS = 0.001  # a key's answer waits this long for another thread, after each system call
 _YOUNG_OBJECTS, _NEVER = 3000, 2**30
 _KEYS_RESTED_SECONDS = 3
+_OVERDUE = 3  # collections of the middle generation; keys that never rest must not let garbage pile up
 
 
 class Tuning:
@@ -26,6 +27,7 @@ class Tuning:
         self._last_key = time.monotonic()
 
     def sweep(self) -> None:
-        has_aged = gc.get_count()[2] > 0
-        if has_aged and time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS:
+        aged = gc.get_count()[2]
+        keys_rest = time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS
+        if aged >= (1 if keys_rest else _OVERDUE):
             gc.collect()
