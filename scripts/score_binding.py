@@ -1,6 +1,8 @@
 """Scores `bind --suggest` against labels that say which tests prove which item.
 
 Usage: python scripts/score_binding.py LABELS.json CLONE
+
+LABELS.json is [{repo, commit, ledger, items: [{id, files}]}], and CLONE is its first project at that commit.
 """
 
 import json

@@ -1,6 +1,8 @@
 """Scores lint's wording rules against labels that say which faults each item has.
 
 Usage: python scripts/score_lint.py LABELS.json
+
+LABELS.json is [{source, category, description, steps, faults}], where `faults` lists rule names.
 """
 
 import json

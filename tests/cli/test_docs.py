@@ -47,10 +47,16 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES[1:]) - {target for target, _ in links(PAGES[0])} == set()
 
 
+def test_every_screenshot_is_shown():
+    shown = {target for page in PAGES for target, _ in links(page)}
+    assert set((ROOT / "screenshots").iterdir()) - shown == set()
+
+
 def test_every_command_in_the_manual_parses():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
     lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
-    commands = [re.split(r" [<>|&]", line)[0] for line in lines if line.startswith("featledger ")]
+    lines += re.findall(r"^ *\$ (.*)", text, re.MULTILINE)
+    commands = [re.split(r" [<>|&]", line)[0] for line in lines if line.lstrip().startswith("featledger ")]
     typed = [shlex.split(command, comments=True)[1:] for command in commands]
     verbs = [words for words in typed if words and words[0].isalpha()]
     assert {parse(words).run.__module__.rpartition(".")[2] for words in verbs} == set(VERBS)
