@@ -1,13 +1,16 @@
 PYTHON ?= python3
 SECONDS ?= 60
 BIN := .venv/bin
+# Stamps: the program alone is installed; the development tools are too.
+INSTALLED := .venv/.installed
 READY := .venv/.ready
 CLIENTS ?= .clients
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
 .PHONY: demo check lint test stress clients node bench fuzz screenshots docs constraints
 
-demo: $(READY)
-	$(BIN)/featledger demo
+demo: $(INSTALLED)
+	@$(BIN)/featledger demo
 
 check: lint test
 
@@ -54,7 +57,15 @@ docs: $(READY)
 constraints: $(READY)
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
+$(INSTALLED): pyproject.toml constraints.txt
+	@echo "Creating a virtual environment in .venv."
+	@$(PYTHON) -m venv .venv
+	@echo "Installing featledger and its libraries there. This happens once, and may take a minute."
+	@$(INSTALL) .
+	@touch $@
+
 $(READY): pyproject.toml constraints.txt
+	@echo "Installing featledger and the development tools in .venv."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(INSTALL) '.[dev]'
+	touch $(INSTALLED) $@
