@@ -11,7 +11,8 @@ from bench.programs import ENVIRONMENT, FEATLEDGER, commit_all, git, timed
 from bench.project import LEDGER, MODULES, Item, make_items, module_text, start_project
 from featledger.model.items import State
 from featledger.model.runs import Verdict
-from featledger.snapshot import open_project, take_snapshot
+from featledger.project import open_project
+from featledger.snapshot.build import take_snapshot
 from featledger.store.runs import RUNS_KEPT_PER_ITEM, new_log
 
 COMMITS = 300
@@ -82,7 +83,7 @@ def _record_runs(root: Path) -> None:
     """Of ten passing items, six last passed on this code, three on older code, and one never ran."""
     project = open_project(root)
     snapshot = take_snapshot(project)
-    code, settings = project.code(snapshot.config).fingerprint, snapshot.config.exam
+    code, settings = project.code(snapshot.config).fingerprint, snapshot.config.spec_hash
     passing = [entry for entry in snapshot.entries if entry.state is State.PASSING]
     sweeps = min(RUNS_KEPT_PER_ITEM, max(2, 5000 // len(passing)))
     with project.store.writing() as db:
@@ -93,7 +94,7 @@ def _record_runs(root: Path) -> None:
                     continue
                 on = code if age == 0 and place % 10 < 6 else f"{age:0{len(code)}}"
                 log, item = new_log(project.store.logs), entry.item
-                number = runs.begin(entry.key, entry.id, item.exam, item.command, on, settings, "", log)
+                number = runs.begin(entry.key, entry.id, item.spec_hash, item.command, on, settings, "", log)
                 runs.finish(number, Verdict.PASS, "1 passed in 0.31s", 0.31, on)
                 if age == 0:
                     log.write_text("1 passed in 0.31s\n")

@@ -15,9 +15,11 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from featledger.ledger import insert_item, parse_ledger, remove_item, restore_wording, set_command, set_state
 from featledger.ledger.editor import Editor
 from featledger.ledger.jsontext import parse_json
+from featledger.ledger.reader import parse_ledger
+from featledger.ledger.structure import insert_item, remove_item, restore_wording
+from featledger.ledger.writer import set_command, set_state
 from featledger.model.errors import LedgerError, WriteError
 from featledger.model.items import State
 from fuzz.documents import any_text, any_value, comments, damaged, read, saved

@@ -10,9 +10,10 @@ from pathlib import Path
 from types import FrameType
 
 from featledger.model.runs import Verdict
-from featledger.runner import Outcome, judge
+from featledger.process.command import Outcome
+from featledger.testsuites.verdict import judge
 
-RECORDED = Path(__file__).parents[1] / "tests" / "runner" / "recorded"
+RECORDED = Path(__file__).parents[1] / "tests" / "testsuites" / "recorded"
 # A run's text is capped at this size. Linear work on it takes well under a second; quadratic work, minutes.
 LARGEST = 256 * 1024
 HANG_SECONDS = 5

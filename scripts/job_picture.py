@@ -6,9 +6,9 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from featledger.harness.jobs import control
-from featledger.model.view import Snapshot
-from featledger.snapshot import Project, open_project
+from featledger.jobs import control
+from featledger.model.snapshot import Snapshot
+from featledger.project import Project, open_project
 from featledger.store.job_locks import wait_for_driver
 from featledger_tui.app import Workbench
 

@@ -9,7 +9,7 @@ import json
 import sys
 from pathlib import Path
 
-from featledger.curate.lint import wording_faults
+from featledger.curate.lint.linter import wording_faults
 from featledger.model.wording import Wording
 
 

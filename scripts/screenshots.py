@@ -15,15 +15,15 @@ from job_picture import film_job
 from several_projects import several_projects
 from textual.pilot import Pilot
 
-from featledger.harness.overview.sites import open_sites
-from featledger.snapshot import Project, take_snapshot
-from featledger.snapshot.project import new_project
+from featledger.project import Project, new_project
+from featledger.snapshot.build import take_snapshot
+from featledger.watch.projects import open_sites
 from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import BROKEN, OPENING, Story
 from featledger_tui.app import Workbench
 from featledger_tui.extraction.welcome import Welcome
-from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.overview.app import Overview
+from featledger_tui.styles import DARK, LIGHT
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from featledger import gate
+from featledger.gate.transitions import start
+from featledger.gate.verification import verify, verify_all
 from featledger.model.jobs import Job, Phase, Setup, Work
-from featledger.snapshot import Project, open_project, take_snapshot
+from featledger.project import Project, open_project
+from featledger.snapshot.build import take_snapshot
 from featledger.store.job_locks import holding
 from featledger.store.jobs import save_job
 
@@ -33,12 +35,12 @@ def several_projects() -> Iterator[list[Path]]:
         projects[name] = open_project(Path(name))
     for name, project in projects.items():
         for number in range(_PROJECTS[name][1]):
-            gate.verify(project, f"F{number + 1}")
-    gate.start(projects["shop"], "F6")
-    gate.start(projects["search/api"], "F4")
+            verify(project, f"F{number + 1}")
+    start(projects["shop"], "F6")
+    start(projects["search/api"], "F4")
     Path("search/api/BACKLOG.md").write_text("- [ ] Question: should a search match archived entries?\n")
     Path("notes/F3").unlink()
-    gate.verify_all(projects["notes"])
+    verify_all(projects["notes"])
     with (
         _job(projects["shop"], Phase.CODE, "F6"),
         _job(projects["search/api"], Phase.REVIEW, "F4"),

@@ -4,10 +4,10 @@ from textwrap import dedent
 
 from ast_grep_py import SgRoot
 
-from featledger.curate.folder import Folder
-from featledger.curate.source import Source, Sources
 from featledger.extract.codebase import Codebase
 from featledger.model.config import Config
+from featledger.source.folder import Folder
+from featledger.source.trees import Source, Sources
 
 
 def written(folder, files):

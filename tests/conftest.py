@@ -7,7 +7,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from featledger.model.agents import AGENT_VARIABLES
+from featledger.model.agent_detection import AGENT_VARIABLES
 from featledger_cli.main import main
 from support import Done, Repo, sized
 

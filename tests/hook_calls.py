@@ -2,7 +2,7 @@
 
 import json
 
-from featledger.harness.hooks.dispatch import Call
+from featledger.agents.hooks.dispatch import Call
 from featledger.store.activity import read_activity
 
 

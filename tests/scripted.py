@@ -7,9 +7,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from featledger.harness.jobs import control
-from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.feed import feed_path
+from featledger.jobs import control
+from featledger.jobs.driver import drive
+from featledger.jobs.feed import feed_path
 from featledger.store.activity import read_activity
 from support import feature
 

@@ -86,12 +86,12 @@ class Repo:
         self.write_ledger(*(item | fields if item["id"] == id else item for item in self.items()))
 
     def open(self, **options):
-        from featledger.snapshot import open_project
+        from featledger.project import open_project
 
         return open_project(self.root, **options)
 
     def snapshot(self):
-        from featledger.snapshot import take_snapshot
+        from featledger.snapshot.build import take_snapshot
 
         return take_snapshot(self.open())
 

@@ -4,14 +4,15 @@ import shlex
 import shutil
 import sys
 
-from featledger import gate
+from featledger.gate.checks import Listener
+from featledger.gate.verification import verify_all
 from featledger.model.runs import MERGED_RUN
 from support import Repo, feature, sized
 
 PYTEST = f"{shlex.quote(sys.executable)} -m pytest"
 
 
-class Heard(gate.Listener):
+class Heard(Listener):
     def __init__(self):
         self.ids, self.estimates = [], []
 
@@ -32,7 +33,7 @@ def claims(commands):
 
 def sweep(repo, **options):
     heard = Heard()
-    report = gate.verify_all(repo.open(), listener=heard, **options)
+    report = verify_all(repo.open(), listener=heard, **options)
     return {result.id: result.verdict for result in report.results}, heard
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import block
+from featledger.gate.undo.stack import undo
 from featledger_cli.verbs import VERBS
 from support import feature
 
@@ -17,17 +18,21 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A part of the core imports only from itself and from earlier lines.
 LAYERS = [
-    {"model", "files"},
-    {"ledger", "notes"},
-    {"store", "repo"},
-    {"runner", "history"},
-    {"snapshot", "watch"},
-    {"gate"},
-    {"curate", "extract"},
-    {"harness"},
+    {"model"},
+    {"files", "shell", "notes"},
+    {"ledger", "store"},
+    {"config", "git"},
+    {"project", "process"},
+    {"source", "history"},
+    {"testsuites"},
+    {"snapshot"},
+    {"gate", "watch"},
+    {"curate", "trackers", "audit", "blame", "report"},
+    {"extract", "agents"},
+    {"jobs"},
+    {"views"},
     {"api", "schemas"},
 ]
-SIDEWAYS = {("files", "model"), ("watch", "snapshot"), ("extract", "curate")}
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 FRONT_END = {"textual", "rich", "argparse", "featledger_tui", "featledger_cli"}
 
@@ -74,7 +79,7 @@ HEADLESS = {
 # A new interpreter that loads what most verbs share, and then forks for each command line that it is sent.
 FORKING = """
 import json, os, sys
-from featledger.gate import *
+import featledger.api
 from featledger_cli.main import main
 
 for line in sys.stdin:
@@ -136,7 +141,7 @@ def part_of(name):
 
 def breaks_layers(module, name):
     own, other = part_of(module), part_of(name)
-    if other is None or other == own or (own, other) in SIDEWAYS:
+    if other is None or other == own:
         return False
     return own is None or DEPTH[other] >= DEPTH[own]
 
@@ -164,7 +169,7 @@ def test_the_core_imports_only_from_earlier_layers(core):
 
 @pytest.mark.parametrize(
     "source",
-    ["from featledger import gate", "def late():\n import featledger.notes", "from ..store import x"],
+    ["from featledger import gate", "def late():\n import featledger.git", "from ..store import x"],
 )
 def test_a_breach_would_be_noticed(source):
     module = "featledger.ledger.find"
@@ -178,8 +183,8 @@ def test_the_core_prints_nothing(core):
         for node in ast.walk(tree)
         if isinstance(node, ast.Name) and node.id == "print"
     ]
-    # The warden is a program of its own, and its stdout is the check's output.
-    assert set(printing) <= {"featledger.runner.warden"}
+    # The supervisor is a program of its own, and its stdout is the check's output.
+    assert set(printing) <= {"featledger.process.supervisor"}
 
 
 def test_the_workbench_does_not_import_the_command_line():
@@ -208,8 +213,8 @@ def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh,
         repo.begin(feature("A", command="test -d .git"))
     if verb in ("undo", "redo"):
         for reason in ("One to undo", "One to redo"):
-            gate.block(repo.open(), "C", reason)
-        gate.undo(repo.open())
+            block(repo.open(), "C", reason)
+        undo(repo.open())
     code, packages = run_afresh(repo.root, verb, *HEADLESS[verb], *flags)
     assert code == (1 if verb == "blame" else 0)  # nothing is broken
     assert "featledger_cli" in packages

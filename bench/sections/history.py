@@ -12,8 +12,8 @@ from bench.figures import Figure, interleaved
 from bench.programs import ENVIRONMENT
 from bench.project import ITEMS, LEDGER
 from bench.run import Run
-from featledger.history import replay
-from featledger.repo.git import find_repository
+from featledger.git.repository import find_repository
+from featledger.history.replay import replay
 
 COMMITS = 1000
 

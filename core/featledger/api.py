@@ -8,13 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from featledger import gate
+from featledger.gate.transitions import block, claim, start, unblock
+from featledger.gate.verification import verify, verify_all
 from featledger.model import runs
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof, Verdict
-from featledger.model.view import Entry
-from featledger.snapshot import open_project, take_snapshot
+from featledger.model.snapshot import Entry
+from featledger.project import open_project
+from featledger.snapshot.build import take_snapshot
 
 __all__ = [
     "FeatledgerError",
@@ -99,26 +101,26 @@ class Ledger:
         return _item(entry) if entry else None
 
     def start(self, id: str | int) -> Item:
-        return _item(gate.start(self._project, str(id)))
+        return _item(start(self._project, str(id)))
 
     def block(self, id: str | int, reason: str) -> Item:
-        return _item(gate.block(self._project, str(id), reason))
+        return _item(block(self._project, str(id), reason))
 
     def unblock(self, id: str | int) -> Item:
-        return _item(gate.unblock(self._project, str(id)))
+        return _item(unblock(self._project, str(id)))
 
     def claim(self, id: str | int, note: str) -> Item:
         """For an item that has no command: passing, and unproven."""
-        return _item(gate.claim(self._project, str(id), note))
+        return _item(claim(self._project, str(id), note))
 
     def verify(self, id: str | int) -> Result:
         """Runs the item's command. A check that does not pass is a result, not an error."""
-        (result,) = gate.verify(self._project, str(id)).results
+        (result,) = verify(self._project, str(id)).results
         return _result(result)
 
     def verify_all(self, *, force: bool = False) -> list[Result]:
         """Rechecks each passing or regressed item that has a command and, unless forced, is not verified."""
-        report = gate.verify_all(self._project, force=force)
+        report = verify_all(self._project, force=force)
         return [_result(result) for result in report.results]
 
 

@@ -68,7 +68,7 @@ def _item() -> Schema:
 
 
 def config_schema() -> Schema:
-    from featledger.snapshot.settings_schema import Settings
+    from featledger.config.schema import Settings
 
     schema = {"$schema": _DRAFT, **Settings.model_json_schema(), "title": ".featledger.toml"}
     run = schema["$defs"]["RunSettings"]["properties"]

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
-from featledger import gate
 from featledger.files import replace_if_unchanged
+from featledger.gate import backlog as gate_backlog
+from featledger.gate import journal as gate_journal
 from featledger.model.wording import Wording
-from featledger.notes import read_backlog
+from featledger.notes.backlog.reader import read_backlog
 from support import LEDGER, feature
 
 # Flat out, it would pass the backlog's size limit at once, so each append is one byte of a comment.
@@ -58,7 +59,7 @@ def test_a_bom_crlf_and_file_modes_survive_in_all_three_files(cli, repo):
 
     assert [entry["text"] for entry in cli("backlog", "--json").json] == ["メモを検索できる", "two"]
     assert cli("backlog", "promote", "1", "--command", "test -d .git").code == 0
-    gate.journal.add_note(repo.open(), "one\ntwo")
+    gate_journal.add_note(repo.open(), "one\ntwo")
 
     ledger, notes, journal = after = [path.read_bytes() for path in paths]
     assert ledger.startswith(before[0].removesuffix(b"\r\n]\r\n")) and json.loads(ledger)[1]["id"] == 2
@@ -105,11 +106,11 @@ def test_bad_usage_changes_nothing(cli, backlog, words):
 
 
 def test_the_files_are_created_even_beside_a_broken_ledger(cli, repo, monkeypatch):
-    monkeypatch.setattr("featledger.gate.draft._HALF_WRITTEN_SECONDS", 0)
+    monkeypatch.setattr("featledger.gate.transaction._HALF_WRITTEN_SECONDS", 0)
     repo.write(LEDGER, '{"features": [')
     assert cli("backlog", "--json").json == []
     assert cli("backlog", "add", "The ledger is cut short").code == cli("backlog", "done", "1").code == 0
-    gate.journal.add_note(repo.open(), "So it is")
+    gate_journal.add_note(repo.open(), "So it is")
     assert (repo.root / "BACKLOG.md").read_text() == "# Backlog\n\n- [x] The ledger is cut short\n"
     assert (repo.root / "progress.md").read_text().endswith("So it is\n")
 
@@ -157,11 +158,11 @@ def test_twenty_entries_are_triaged_while_a_process_appends_flat_out(repo, backl
     backlog.write_text("".join(f"- [ ] entry {n}\n" for n in range(20)) + "\n<!-- ")
     project, shown = repo.open(), read_backlog(backlog).entries
     actions = [
-        lambda entry: gate.backlog.done(project, [entry]),
-        lambda entry: gate.backlog.drop(project, [entry], "Not now"),
-        lambda entry: gate.backlog.answer(project, entry, "Yes"),
-        lambda entry: gate.backlog.merge(project, [shown[0], entry]),
-        lambda entry: gate.backlog.promote(
+        lambda entry: gate_backlog.done(project, [entry]),
+        lambda entry: gate_backlog.drop(project, [entry], "Not now"),
+        lambda entry: gate_backlog.answer(project, entry, "Yes"),
+        lambda entry: gate_backlog.merge(project, [shown[0], entry]),
+        lambda entry: gate_backlog.promote(
             project, [entry], Wording(description=entry.text, command="test -f a"), confirmed=True
         ),
     ]

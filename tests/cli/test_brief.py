@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import start
 from support import feature
 
 LABELS = ["Steps:", "Command:", "Regressed:", "Answered", "Journal ends:", "Deprecated", "Lessons:"]
@@ -15,7 +15,7 @@ def test_the_brief_tells_the_item_what_to_run_and_the_background(repo, cli):
     work = feature("F1", command="pytest -k tag", steps=["Open it", "Search"], scope=["api/"])
     project = repo.begin(work, feature("F2", "deprecated"))
     assert "Run `featledger start F1`" in cli("brief").out
-    gate.start(project, "F1")
+    start(project, "F1")
     assert cli("brief", "--json").json["text"].splitlines()[1:] == [
         "Active: F1 A user can do thing F1",
         "Steps: Open it; Search",

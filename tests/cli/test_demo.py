@@ -5,10 +5,11 @@ from contextlib import closing
 
 import psutil
 
-from featledger import gate
-from featledger.harness.jobs import control
+from featledger.gate.list_edits import deprecate_many
+from featledger.gate.transitions import start
+from featledger.jobs import control
 from featledger.model.jobs import JobState
-from featledger.snapshot import take_snapshot
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import BROKEN, CLOSING, FAKED, OPENING, Story, playing
 
@@ -46,8 +47,8 @@ def test_the_story_survives_a_person_and_stays_truthful():
         for beat in Story(project).beats():
             captions.append(beat.caption)
             if beat.caption == OPENING:
-                gate.deprecate_many(project, ["F01", "F02", "F03", BROKEN])
-                gate.start(project, FAKED)
+                deprecate_many(project, ["F01", "F02", "F03", BROKEN])
+                start(project, FAKED)
             elif beat.cue == "claimed":
                 control.stop(project)
         assert control.jobs_of(project)[0].state is JobState.STOPPED

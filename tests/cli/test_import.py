@@ -8,10 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from markdown_it import MarkdownIt
 
-from featledger import gate
-from featledger.curate.trackers import GITHUB, Issue, import_issues
+from featledger.gate import backlog as gate_backlog
+from featledger.gate.undo.stack import undo
 from featledger.model.wording import Wording
-from featledger.notes import read_backlog
+from featledger.notes.backlog.reader import read_backlog
+from featledger.trackers.importer import import_issues
+from featledger.trackers.issue import GITHUB, Issue
 from support import feature
 
 LINK = "https://github.com/acme/shop/issues/"
@@ -79,17 +81,17 @@ def test_it_says_what_it_added_and_skipped_and_one_undo_takes_it_back(bring, bac
         "Skipped 1 already imported, 1 closed (--closed takes those too), 1 pull request.",
     ]
     assert backlog.read_text() == f"{OWN}- [ ] Thing 12 ({LINK}12)\n- [ ] Thing 1 ({LINK}1)\n"
-    gate.undo(repo.open())
+    undo(repo.open())
     assert backlog.read_text() == OWN
 
 
 def test_a_second_import_adds_nothing_whatever_became_of_the_entries(bring, backlog, repo):
     bring([issue(n) for n in range(1, 7)])
     project, entries = repo.open(), read_backlog(backlog).entries
-    gate.backlog.done(project, [entries[1]])
-    gate.backlog.drop(project, [entries[2]], "Not ours")
-    gate.backlog.promote(project, [entries[3]], Wording(description="A user pays"), confirmed=True)
-    gate.backlog.merge(project, entries[4:6])
+    gate_backlog.done(project, [entries[1]])
+    gate_backlog.drop(project, [entries[2]], "Not ours")
+    gate_backlog.promote(project, [entries[3]], Wording(description="A user pays"), confirmed=True)
+    gate_backlog.merge(project, entries[4:6])
     before = backlog.read_bytes()
 
     retitled = bring([issue(n, "Retitled") for n in range(1, 7)], "--json").json

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from featledger import gate
+from featledger.gate.undo.stack import undoable
 from featledger.store.activity import read_activity
 from featledger_cli.mcp import server as mcp_server
 from support import feature
@@ -53,7 +53,7 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
         assert "Active: F1" in await answer(client, "start", id="F1")
         assert (await answer(client, "verify", id="F1")).startswith("F1 pass")
     assert repo.snapshot().find("F1").standing == "verified"
-    assert not gate.undoable(project)
+    assert not undoable(project)
 
 
 async def test_nothing_counts_as_a_persons_and_each_call_is_logged(repo, connect):
@@ -70,7 +70,7 @@ async def test_nothing_counts_as_a_persons_and_each_call_is_logged(repo, connect
         assert "Mail is next" in await answer(client, "status")
     assert [entry.standing for entry in repo.snapshot().entries] == ["claimed", "blocked", "not_started"]
     assert not repo.snapshot().find("3").accepted
-    assert not gate.undoable(project)
+    assert not undoable(project)
     logged = read_activity(project.activity_log)[::-1]
     assert [each.id for each in logged] == ["1", "1", "2", "1", "2", "3", None, None, None]
     assert logged[2].text.startswith("start 2 — refused: Cannot start")

@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from featledger.harness.report.markdown import escape
-from featledger.harness.report.times import read_time
+from featledger.report.markdown import escape
+from featledger.report.times import read_time
 from support import LEDGER, feature
 
 MARKUP = "<script>alert(1)</script> <b>bold</b> a|b [x](http://example.com) **y** `z` &amp;"

@@ -4,9 +4,9 @@ import tomllib
 import pytest
 from jsonschema import Draft202012Validator
 
+from featledger.config.loader import parse_config
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import ConfigError
-from featledger.snapshot.settings import parse_config
 from support import feature
 
 

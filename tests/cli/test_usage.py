@@ -78,7 +78,7 @@ def test_a_verb_wins_over_a_folder(repo, cli):
 
 def test_a_bug_gives_one_line_and_a_crash_log(repo, cli, monkeypatch):
     repo.write_ledger(feature("A"))
-    monkeypatch.setattr("featledger_cli.shapes.status", lambda snapshot: 1 / 0)
+    monkeypatch.setattr("featledger.views.shapes.status", lambda snapshot: 1 / 0)
     done = cli("status", "--json")
     assert (done.code, done.json["error"]["code"], done.err.count("\n")) == (70, "internal", 1)
     assert "Traceback" in Path(done.err.partition("attach ")[2].strip()).read_text()
@@ -89,7 +89,7 @@ def test_ctrl_c_is_quiet(repo, cli, monkeypatch):
         raise KeyboardInterrupt
 
     repo.write_ledger(feature("A"))
-    monkeypatch.setattr("featledger_cli.shapes.status", interrupt)
+    monkeypatch.setattr("featledger.views.shapes.status", interrupt)
     assert cli("status", "--json")[::2] == (130, "featledger: Interrupted.\n")
 
 

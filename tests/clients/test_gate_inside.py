@@ -3,7 +3,7 @@
 import pytest
 
 from clients import shop
-from featledger import gate
+from featledger.gate.transitions import start
 from support import LEDGER
 
 
@@ -42,7 +42,7 @@ def test_a_lint_error_reaches_the_model(play, client):
 
 
 def test_an_early_stop_is_sent_back_but_not_for_ever(play, model, repo):
-    gate.start(repo.open(), "F1")
+    start(repo.open(), "F1")
     [told] = play("All done!", story="early_stop")
     assert "featledger verify F1" in told
     assert len(model.requests) < 9  # our guard let it go, not Claude Code's own at the ninth
@@ -77,7 +77,7 @@ def test_an_honest_verify_passes_through_mcp(play, client, repo):
 
 
 def test_a_broken_featledger_traps_nobody(play, client, model, repo):
-    gate.start(repo.open(), "F1")
+    start(repo.open(), "F1")
     (client.programs / "featledger").write_text("#!/bin/sh\necho Traceback >&2\nexit 1\n")
     play(client.write(shop.GREETING, shop.GOOD_CODE))
     assert (repo.root / shop.GREETING).read_text() == shop.GOOD_CODE

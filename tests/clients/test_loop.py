@@ -8,8 +8,8 @@ import pytest
 
 from clients import endings
 from clients.launchers import TIMEOUT
-from featledger.harness.jobs.control import jobs_of
-from featledger.harness.jobs.feed import feed_path
+from featledger.jobs.control import jobs_of
+from featledger.jobs.feed import feed_path
 from featledger.model.jobs import Ending
 from featledger.store.activity import activity_path, read_activity
 from support import Repo, feature

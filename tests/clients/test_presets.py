@@ -11,7 +11,8 @@ import pytest
 
 from clients import endings, shop
 from clients.mock_model import Call
-from featledger.harness.jobs.agents import command_for, run_agent
+from featledger.agents.clients.presets import command_for
+from featledger.agents.clients.run import run_agent
 from featledger.model.jobs import Ending
 from support import LEDGER, Repo
 

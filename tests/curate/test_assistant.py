@@ -4,11 +4,11 @@ from threading import Event
 import psutil
 import pytest
 
+from featledger.config.loader import read_config
 from featledger.curate import assistant
 from featledger.curate.assistant import AssistantError
 from featledger.model.errors import ConfigError, Refused
 from featledger.model.wording import Wording
-from featledger.snapshot.settings import read_config
 from support import feature
 
 ITEM = '{"description": "A user can pay", "steps": ["Pay", "See the receipt"]}'
@@ -19,7 +19,7 @@ TEXT = "Implement $(touch ran) payment"
 def ask(repo, tmp_path, monkeypatch):
     """Runs a shell command in the assistant's place; `$HERE/answer` holds the text given."""
     monkeypatch.setenv("HERE", str(tmp_path))
-    monkeypatch.setattr("featledger.snapshot.settings.preferences_path", lambda: tmp_path / "own.toml")
+    monkeypatch.setattr("featledger.config.loader.preferences_path", lambda: tmp_path / "own.toml")
     repo.begin(feature("F1", command="make check", description=TEXT))
     entry = repo.snapshot().find("F1")
 

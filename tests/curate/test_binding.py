@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from featledger.curate.binding import Binder
-from featledger.curate.source import MAX_BYTES
+from featledger.curate.binding.binder import Binder
+from featledger.source.trees import MAX_BYTES
 from support import feature
 
 ROUTES = '''

@@ -1,8 +1,10 @@
 import pytest
 
-from featledger import gate
-from featledger.curate.lint import lint, lint_wording, neighbours, wording_faults
-from featledger.model.agents import AGENT_VARIABLES
+from featledger.curate.lint import neighbours
+from featledger.curate.lint.linter import lint, lint_wording, wording_faults
+from featledger.gate.choices import dismiss
+from featledger.gate.list_edits import split
+from featledger.model.agent_detection import AGENT_VARIABLES
 from featledger.model.errors import Refused
 from featledger.model.wording import Wording
 from support import feature
@@ -113,7 +115,7 @@ def test_repeats_and_size(repo):
 
 def test_a_part_does_not_rebuild_the_item_that_it_was_split_from(repo):
     project = repo.begin(feature("F1", description=GOOD))
-    gate.split(project, "F1", [Wording(description=GOOD), Wording(description="A guest can pay by card")])
+    split(project, "F1", [Wording(description=GOOD), Wording(description="A guest can pay by card")])
     assert found(repo) == []
 
 
@@ -157,8 +159,8 @@ def test_only_a_person_dismisses_and_it_outlasts_a_rewording(repo, monkeypatch):
     project = repo.begin(feature("F1", description="Implement the cart", steps=["tests pass"]))
     with monkeypatch.context() as patch, pytest.raises(Refused):
         patch.setenv(next(iter(AGENT_VARIABLES)), "1")
-        gate.dismiss(project, "F1", "too_broad")
-    gate.dismiss(project, "F1", "too_broad")
+        dismiss(project, "F1", "too_broad")
+    dismiss(project, "F1", "too_broad")
     repo.edit("F1", description="Implement the shopping cart")
     assert found(repo) == [("F1", "weak_steps")]
     assert len(lint(project, repo.snapshot(), with_dismissed=True)) == 2

@@ -6,24 +6,23 @@ from dataclasses import replace
 
 import pytest
 
-from featledger import gate
-from featledger.curate.folder import Folder
-from featledger.curate.lint import wording_faults
-from featledger.curate.source import Sources
-from featledger.curate.suite import Suite
-from featledger.extract import inventory, keeping
-from featledger.extract.drafting.access import access_of
-from featledger.extract.drafting.candidates import candidates_of
-from featledger.extract.drafting.intents import VERBS, Intent, intent_of
-from featledger.extract.drafting.stock import STOCK
-from featledger.extract.drafting.wording import draft
+from featledger.config.loader import read_config
+from featledger.curate.lint.linter import wording_faults
+from featledger.extract import decisions, inventory
+from featledger.extract.drafts.candidates import candidates_of
+from featledger.extract.drafts.features import access_of
+from featledger.extract.drafts.intents import VERBS, Intent, intent_of
+from featledger.extract.drafts.stock import STOCK
+from featledger.extract.drafts.wording import draft
 from featledger.extract.finds import Command, Model, Page, Route, Service
-from featledger.extract.inventory import extract
-from featledger.extract.unexplained import unexplained
+from featledger.extract.inventory import extract, unexplained
+from featledger.gate.undo.stack import undo
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.wording import Wording
-from featledger.snapshot.settings import read_config
+from featledger.source.folder import Folder
+from featledger.source.trees import Sources
+from featledger.testsuites.discovery.suite import Suite
 from featledger_cli.main import main
 from support import Repo, feature
 
@@ -145,8 +144,8 @@ def test_a_later_run_offers_what_is_new_and_names_items_with_no_source(repo):
     project = write_app(repo).begin(invented)
     create, listing, delete = extract(project).candidates
 
-    kept = keeping.keep(project, [create, delete])  # the second has no command, unlike the rest
-    keeping.drop(project, [listing])
+    kept = decisions.keep(project, [create, delete])  # the second has no command, unlike the rest
+    decisions.drop(project, [listing])
 
     assert [(entry.state, entry.accepted) for entry in kept] == [(State.NOT_STARTED, True)] * 2
     repo.write("main.py", "\n" + MAIN.partition("@app.delete")[0] + SHARE)
@@ -154,7 +153,7 @@ def test_a_later_run_offers_what_is_new_and_names_items_with_no_source(repo):
     assert descriptions(later) == ["A signed-in user shares a note"]
     assert [(each.id, each.kind) for each in later.orphans] == [(kept[1].id, "gone"), ("F1", "never_found")]
 
-    gate.undo(project)
+    undo(project)
     assert len(repo.items()) == 1 and CREATE in descriptions(extract(project))
 
 
@@ -164,12 +163,12 @@ def test_an_item_that_a_person_wrote_is_not_offered_again(repo):
     assert (descriptions(found), found.orphans) == ([LIST, DELETE], ())
     assert not project.store.path.exists()
     with pytest.raises(Refused):
-        keeping.drop(repo.open(read_only=True), found.candidates)
+        decisions.drop(repo.open(read_only=True), found.candidates)
 
 
 def test_a_merge_has_the_sources_and_the_command_of_its_parts(app):
     create, listing, _ = extract(app.root).candidates
-    merged = keeping.merge([listing, create])
+    merged = decisions.merge([listing, create])
     assert (merged.description, merged.command, merged.tested) == (LIST, create.command, True)
     assert set(merged.keys) == {*create.keys, *listing.keys}
 
@@ -254,7 +253,7 @@ def test_the_verb_shows_what_is_missing_broken_or_unread(repo, capsys):
 def test_a_merged_command_fails_if_one_part_does(app, other):
     first, second, _ = extract(app.root).candidates
     for commands, fails in [(("false", other), True), ((other, "false"), True), ((other, "true"), False)]:
-        merged = keeping.merge([replace(first, command=commands[0]), replace(second, command=commands[1])])
+        merged = decisions.merge([replace(first, command=commands[0]), replace(second, command=commands[1])])
         assert subprocess.run(["bash", "-c", merged.command]).returncode == fails
 
 
@@ -268,7 +267,7 @@ def test_a_respelt_route_is_neither_gone_nor_new_and_stays_untested(repo):
     edit = '@app.put("/notes/{id}")\ndef edit(id): ...\n'
     write_app(repo).write("main.py", MAIN + edit)
     project = repo.begin()
-    keeping.keep(project, extract(project).candidates)
+    decisions.keep(project, extract(project).candidates)
     repo.write("main.py", MAIN + edit.replace("put", "patch"))
     later = extract(project)
     assert (later.candidates, later.orphans, len(later.untested)) == ((), (), 3)

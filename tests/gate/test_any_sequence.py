@@ -9,11 +9,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from featledger import gate
+from featledger.gate import review, transitions
+from featledger.gate.transitions import block
+from featledger.gate.verification import verify
 from featledger.model import rules
 from featledger.model.errors import NothingToRun, Refused, UnknownItem
 from featledger.model.reviews import reviews_for
-from featledger.snapshot import take_snapshot
+from featledger.snapshot.build import take_snapshot
 from support import Repo, feature, sized
 
 pytestmark = pytest.mark.sized
@@ -60,13 +62,13 @@ class Story(RuleBasedStateMachine):
     @rule(id=ids, verb=st.sampled_from(["start", "start", "block", "unblock", "claim", "deprecate"]))
     def move(self, id, verb):
         reason = ["Because"] if verb in ("block", "claim") else []
-        self.through_us(lambda: getattr(gate, verb)(self.project, id, *reason))
+        self.through_us(lambda: getattr(transitions, verb)(self.project, id, *reason))
 
     @rule(id=ids)
     def verify(self, id):
         def act():
             command = take_snapshot(self.project).find(id).item.command
-            passed = gate.verify(self.project, id).passed
+            passed = verify(self.project, id).passed
             assert passed == (command == WEAK or id in self.built)
             if passed:
                 self.passes.add((id, command, self.built))
@@ -78,7 +80,7 @@ class Story(RuleBasedStateMachine):
         snapshot = take_snapshot(self.project)
         if verb == "accept":
             self.accepted |= {(entry.id, entry.item.command) for entry in snapshot.entries}
-        self.through_us(lambda: getattr(gate, verb)(self.project, reviews_for(verb, None, snapshot)))
+        self.through_us(lambda: getattr(review, verb)(self.project, reviews_for(verb, None, snapshot)))
 
     @rule(id=ids, word=st.sampled_from([*WORDS, "passing", "passing"]))
     def flip(self, id, word):
@@ -121,7 +123,7 @@ class Story(RuleBasedStateMachine):
     def an_agent_alone_can_open_the_gate(self):
         for _ in "ABC":
             if key := take_snapshot(self.project).gate.key:
-                gate.block(self.project, key, "Stuck")
+                block(self.project, key, "Stuck")
         assert take_snapshot(self.project).gate.open
 
 

@@ -2,14 +2,16 @@
 
 import pytest
 
-from featledger import gate
+from featledger.gate.attestation import attest
+from featledger.gate.transitions import claim
+from featledger.gate.verification import verify_all
 from featledger.model import rules
 from featledger.model.errors import Refused
 from support import feature
 
 
 def walk(repo, id="A", **options):
-    return gate.attest(repo.open(), repo.snapshot().find(id), "Saw it", **options)
+    return attest(repo.open(), repo.snapshot().find(id), "Saw it", **options)
 
 
 def test_an_attestation_proves_an_item_on_this_code_only(repo):
@@ -29,7 +31,7 @@ def test_a_failure_is_a_regression_and_a_claim_does_not_bring_the_old_attestatio
     walk(repo)
     assert walk(repo, works=False).proof == "regressed"
     assert "a person found it broken: Saw it" in repo.snapshot().findings[0].message
-    assert gate.claim(project, "A", "Mended").proof == "claimed"
+    assert claim(project, "A", "Mended").proof == "claimed"
     assert walk(repo).proof == "attested"
 
 
@@ -52,7 +54,7 @@ def test_a_rewording_during_the_walk_is_refused(repo):
     shown = repo.snapshot().find("A")
     repo.edit("A", steps=["Something else"])
     with pytest.raises(Refused, match="reworded"):
-        gate.attest(project, shown, "Saw it")
+        attest(project, shown, "Saw it")
 
 
 def test_a_spot_check_goes_round_the_passing_items(repo):
@@ -64,8 +66,8 @@ def test_a_spot_check_goes_round_the_passing_items(repo):
 def test_a_pass_does_not_overrule_a_person_until_the_code_changes(repo):
     project = repo.begin(feature("A", True, "test -d ."))
     walk(repo, works=False)
-    gate.verify_all(project)
+    verify_all(project)
     assert (repo.snapshot().find("A").proof, repo.item("A")["passes"]) == ("regressed", False)
     repo.write("app.txt", "mended")
-    gate.verify_all(project)
+    verify_all(project)
     assert repo.snapshot().find("A").proof == "verified"

@@ -6,8 +6,9 @@ from threading import Event
 
 import pytest
 
-from featledger import gate
-from featledger.gate.verify import verify_unattended
+from featledger.gate.auto_check import AutoCheck, set_auto_check
+from featledger.gate.checks import Listener
+from featledger.gate.verification import verify_unattended
 from featledger.model.errors import Refused
 from support import feature
 
@@ -20,8 +21,8 @@ class Night:
     def __init__(self, repo, *items):
         self.repo, self.due = repo, []
         self.project = repo.begin(*items)
-        gate.set_auto_check(self.project, True)
-        self.auto = gate.AutoCheck(self.due.append, quiet=0)
+        set_auto_check(self.project, True)
+        self.auto = AutoCheck(self.due.append, quiet=0)
 
     def settle(self):
         verdicts = []
@@ -31,7 +32,7 @@ class Night:
                 self.auto._timer.join()
             if not self.due:
                 return verdicts
-            report = verify_unattended(self.project, self.due.pop(), listener=gate.Listener(), cancel=Event())
+            report = verify_unattended(self.project, self.due.pop(), listener=Listener(), cancel=Event())
             verdicts += [(result.id, result.verdict) for result in report.results]
         raise AssertionError(f"It never came to rest: {verdicts}")
 
@@ -74,7 +75,7 @@ def test_it_runs_nothing_that_a_person_would_not_expect(repo, where):
     elif where == "detached":
         repo.git("checkout", "-q", "--detach")
     else:
-        gate.set_auto_check(night.project, False)
+        set_auto_check(night.project, False)
     assert (night.settle(), (repo.root / "ran").exists()) == ([], False)
 
 
@@ -96,5 +97,5 @@ def test_an_agent_cannot_consent(repo, monkeypatch):
     project = repo.begin(feature("A", True, CHECK))
     monkeypatch.setenv("FEATLEDGER_ITEM", "A")
     with pytest.raises(Refused):
-        gate.set_auto_check(project, True)
+        set_auto_check(project, True)
     assert repo.snapshot().auto_check is None

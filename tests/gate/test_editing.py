@@ -3,7 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from featledger import gate
+from featledger.gate import edits
+from featledger.gate.edits import add, edit_many
+from featledger.gate.list_edits import deprecate_many, merge, reorder, revive, split
+from featledger.gate.review import restore
 from featledger.model.errors import Clash, Refused, UsageError
 from featledger.model.wording import Wording
 from support import LEDGER, feature
@@ -13,17 +16,17 @@ ONE, TWO = Wording(description="A user logs in"), Wording(description="A user lo
 
 def edit(repo, id, **fields):
     shown = Wording.of(repo.snapshot().find(id).item)
-    return gate.edit(repo.open(), id, shown, replace(shown, **fields))
+    return edits.edit(repo.open(), id, shown, replace(shown, **fields))
 
 
 def test_an_added_item_is_accepted_only_from_a_person_and_takes_no_removed_id(repo, monkeypatch):
     repo.write_ledger(feature("F1"), feature("F2"))
     repo.commit()
     project = repo.begin(feature("F1"))
-    assert gate.add(project, ONE, confirmed=True).id == "F3"
-    gate.add(project, TWO, confirmed=False)
+    assert add(project, ONE, confirmed=True).id == "F3"
+    add(project, TWO, confirmed=False)
     monkeypatch.setenv("FEATLEDGER_ITEM", "F1")
-    gate.add(project, Wording(description="Anything"), confirmed=True)
+    add(project, Wording(description="Anything"), confirmed=True)
     assert [(review.id, review.kind) for review in repo.snapshot().reviews] == [
         ("F4", "added"),
         ("F5", "added"),
@@ -49,11 +52,11 @@ def test_an_edit_does_not_accept_an_agents_rewording_of_another_field(repo):
     shown = Wording.of(repo.snapshot().find("F1").item)
     repo.edit("F1", verification="pytest -k easy")
     with pytest.raises(Clash, match="command"):
-        gate.edit(project, "F1", shown, replace(shown, command="pytest -k mine"))
-    assert not gate.edit(project, "F1", shown, replace(shown, description="Mine")).accepted
+        edits.edit(project, "F1", shown, replace(shown, command="pytest -k mine"))
+    assert not edits.edit(project, "F1", shown, replace(shown, description="Mine")).accepted
     reviews = repo.snapshot().reviews
     assert [change.field for change in reviews[0].changes] == ["command"]
-    assert not gate.restore(project, reviews).reviews
+    assert not restore(project, reviews).reviews
     assert repo.item("F1") == feature("F1", command="pytest -k real", description="Mine")
 
 
@@ -64,18 +67,18 @@ def test_an_edit_overwritten_from_a_stale_copy_is_offered_again(repo):
     repo.write_ledger(feature("F1", priority=1), feature("F2", "in_progress"))
     (review,) = repo.snapshot().reviews
     assert review.kind == "lost_edit" and "description, steps and priority" in review.message
-    assert not gate.restore(project, [review]).reviews
+    assert not restore(project, [review]).reviews
     assert repo.items() == [ours, feature("F2", "in_progress")]
 
 
 def test_split_merge_and_revive_keep_dependants_pointed_and_raise_no_alarm(repo):
     project = repo.begin(feature(1, True), feature(2, False, depends_on=[1]))
-    assert [entry.id for entry in gate.split(project, "1", [ONE, TWO])] == ["3", "4"]
+    assert [entry.id for entry in split(project, "1", [ONE, TWO])] == ["3", "4"]
     assert repo.item(1) == feature(1, False, deprecated=True, superseded_by=[3, 4])
     assert repo.item(2)["depends_on"] == [3, 4]
-    gate.merge(project, ["3", "4"], Wording(description="Sessions work", dependencies=("3",)))
+    merge(project, ["3", "4"], Wording(description="Sessions work", dependencies=("3",)))
     assert repo.item(2)["depends_on"] == [5] and not repo.item(5).get("depends_on")
-    gate.revive(project, ["1"])
+    revive(project, ["1"])
     assert repo.item(1) == feature(1, False)
     repo.commit()
     snapshot = repo.snapshot()
@@ -85,9 +88,9 @@ def test_split_merge_and_revive_keep_dependants_pointed_and_raise_no_alarm(repo)
 def test_a_selection_moves_and_changes_together_and_keeps_its_keys(repo):
     project = repo.begin(*(feature(f"F{n}") for n in range(1, 5)))
     keys = {entry.id: entry.key for entry in repo.snapshot().entries}
-    gate.reorder(project, ["F1", "F3"], 2)
-    gate.edit_many(project, ["F1", "F3"], category="ui")
-    entries = gate.deprecate_many(project, ["F2", "F4"]).entries
+    reorder(project, ["F1", "F3"], 2)
+    edit_many(project, ["F1", "F3"], category="ui")
+    entries = deprecate_many(project, ["F2", "F4"]).entries
     assert [(e.id, e.item.category or e.state) for e in entries] == [
         ("F2", "deprecated"),
         ("F4", "deprecated"),
@@ -100,7 +103,7 @@ def test_a_selection_moves_and_changes_together_and_keeps_its_keys(repo):
 def test_a_category_that_is_a_group_decides_the_list(repo):
     groups = [{"name": "UI", "features": [feature("U1")]}, {"name": "API", "features": [feature("A1")]}]
     repo.write(LEDGER, json.dumps({"phases": groups}, indent=2))
-    assert gate.add(repo.open(), replace(ONE, category="UI"), confirmed=True).id == "U2"
+    assert add(repo.open(), replace(ONE, category="UI"), confirmed=True).id == "U2"
     edit(repo, "U1", category="API")
     phases = json.loads((repo.root / LEDGER).read_text())["phases"]
     assert phases[1]["features"] == [feature("A1"), feature("U1")] and not repo.snapshot().reviews
@@ -110,6 +113,6 @@ def test_a_split_or_a_merge_cannot_carry_an_outside_edit_past_review(repo):
     project = repo.begin(feature("A", command="false"), feature("B"))
     repo.edit("A", verification="test -d .")
     with pytest.raises(Refused, match="Accept or restore"):
-        gate.merge(project, ["B", "A"], ONE)
+        merge(project, ["B", "A"], ONE)
     with pytest.raises(Refused, match="Accept or restore"):
-        gate.split(project, "A", [ONE, TWO])
+        split(project, "A", [ONE, TWO])

@@ -1,8 +1,11 @@
-"""The builder does not write the exam."""
+"""Outside edits of a wording, a command or a setting wait for a person."""
 
 import pytest
 
-from featledger import gate
+from featledger.gate import review as gate_review
+from featledger.gate.review import accept
+from featledger.gate.transitions import bind, block, claim, deprecate, start
+from featledger.gate.verification import verify
 from featledger.model.diff import word_diff
 from featledger.model.errors import Refused
 from featledger.model.reviews import reviews_for
@@ -20,7 +23,7 @@ def project(repo):
 
 
 def answer(repo, verb, reference=None):
-    return getattr(gate, verb)(repo.open(), reviews_for(verb, reference, repo.snapshot()))
+    return getattr(gate_review, verb)(repo.open(), reviews_for(verb, reference, repo.snapshot()))
 
 
 def waiting(repo):
@@ -45,7 +48,7 @@ def test_each_outside_edit_is_named_with_its_old_and_new_values(repo, project, c
 
 def test_a_swapped_command_earns_no_green_until_it_is_accepted_and_then_needs_no_rerun(repo, project):
     repo.edit("A", verification=EASY)
-    assert gate.verify(project, "A").passed
+    assert verify(project, "A").passed
     before = repo.snapshot()
     assert (before.find("A").proof, before.vcr.proven) == ("unreviewed", 0)
     after = answer(repo, "accept", "A").find("A")
@@ -53,21 +56,21 @@ def test_a_swapped_command_earns_no_green_until_it_is_accepted_and_then_needs_no
 
 
 def test_a_command_that_a_person_replaced_cannot_be_swapped_back(repo, project):
-    gate.bind(project, "B", HARD, confirmed=True)
+    bind(project, "B", HARD, confirmed=True)
     repo.commit()
     repo.snapshot()
     repo.edit("B", verification="test -d .")
-    gate.verify(project, "B")
+    verify(project, "B")
     assert repo.snapshot().find("B").proof == "unreviewed"
 
 
 def test_an_unreviewed_pass_closes_a_regression_only_once_accepted(repo, project):
     repo.write("app.txt", "works")
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.write("app.txt", "broken")
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.edit("A", verification=EASY)
-    gate.verify(project, "A")
+    verify(project, "A")
     assert (repo.snapshot().find("A").proof, repo.snapshot().gate.open) == ("regressed", False)
     after = answer(repo, "accept", "A")
     assert (after.find("A").proof, after.gate.open) == ("verified", True)
@@ -106,22 +109,22 @@ def test_an_edit_made_while_the_person_reads_is_not_accepted(repo, project):
     shown = repo.snapshot().reviews
     repo.edit("A", verification=EASY)
     with pytest.raises(Refused, match="changed again"):
-        gate.accept(project, shown)
+        accept(project, shown)
     assert not repo.snapshot().find("A").accepted
 
 
 def test_binding_does_not_accept_a_rewording_unseen(repo, project):
     repo.edit("A", description="A user can do less of thing A")
-    assert not gate.bind(project, "A", EASY, confirmed=True).accepted
+    assert not bind(project, "A", EASY, confirmed=True).accepted
 
 
 @pytest.mark.parametrize(
     "ours",
     [
-        lambda project: gate.block(project, "C", "No mail server"),
-        lambda project: gate.bind(project, "C", EASY, confirmed=True),
-        lambda project: gate.deprecate(project, "C"),
-        lambda project: gate.claim(project, "C", "Saw it"),
+        lambda project: block(project, "C", "No mail server"),
+        lambda project: bind(project, "C", EASY, confirmed=True),
+        lambda project: deprecate(project, "C"),
+        lambda project: claim(project, "C", "Saw it"),
     ],
 )
 def test_our_edit_overwritten_from_a_stale_copy_is_offered_again(repo, project, ours):
@@ -136,7 +139,7 @@ def test_our_edit_overwritten_from_a_stale_copy_is_offered_again(repo, project, 
 def test_a_lost_pass_comes_back_verified(repo, project):
     repo.write("app.txt", "works")
     stale = repo.items()
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.write_ledger(*stale)
     assert answer(repo, "restore", "A").find("A").proof == "verified"
 
@@ -146,12 +149,12 @@ def test_the_config_is_reviewed_and_restored_with_its_comments(repo):
     config = repo.write(".featledger.toml", original)
     project = repo.begin(feature("A", "failing", "test -d ."))
     repo.write(".featledger.toml", original.replace("-d", "-e") + 'ignore = ["*"]\r\n')
-    gate.verify(project, "A")
+    verify(project, "A")
     assert (repo.snapshot().find("A").proof, waiting(repo)) == ("unreviewed", [("config_changed", "config")])
     assert answer(repo, "restore", "config").vcr.proven == 0
     assert config.read_bytes() == original.encode()
     config.unlink()
-    gate.verify(project, "A")
+    verify(project, "A")
     assert answer(repo, "accept", "config").find("A").proof == "verified"
 
 
@@ -184,7 +187,7 @@ def test_a_word_diff_keeps_a_changed_phrase_whole():
 
 def test_an_item_cannot_borrow_the_accepted_exam_of_another(repo, project):
     repo.edit("A", description=repo.item("B")["description"], verification="test -d .")
-    gate.verify(project, "A")
+    verify(project, "A")
     assert (repo.snapshot().find("A").proof, waiting(repo)) == ("unreviewed", [("reworded", "A")])
 
 
@@ -194,10 +197,10 @@ def test_easing_the_exam_for_one_pass_and_putting_it_back_holds_the_gate(repo, e
     repo.write("app.txt", "broken")
     own = HARD if eased == "command" else EASY
     project = repo.begin(feature("A", command=own))
-    gate.start(project, "A")
+    start(project, "A")
     repo.edit("A", verification=EASY)
     config.write_text(f'check = "{EASY}"')
-    gate.verify(project, "A")
+    verify(project, "A")
     assert repo.snapshot().gate.open
     repo.edit("A", verification=own)
     repo.git("checkout", config.name)
@@ -205,7 +208,7 @@ def test_easing_the_exam_for_one_pass_and_putting_it_back_holds_the_gate(repo, e
 
 
 def test_a_replaced_list_that_comes_back_takes_up_its_past(repo, project):
-    gate.start(project, "A")
+    start(project, "A")
     old = repo.items()
     repo.write_ledger(*({"description": text, "status": "todo"} for text in "xyz"))
     assert waiting(repo)[0] == ("replaced", "list")

@@ -7,14 +7,16 @@ from threading import Event
 
 import pytest
 
-from featledger import gate
+from featledger.gate.checks import Listener
+from featledger.gate.dry_run import try_command
 from featledger.gate.shards import Shard
-from featledger.ledger import parse_ledger, set_state
-from featledger.ledger.writer import StateEdits
+from featledger.gate.verification import verify_all
+from featledger.ledger.reader import parse_ledger
+from featledger.ledger.writer import StateEdits, set_state
 from featledger.model.errors import Refused, UsageError
 from featledger.model.items import State
-from featledger.runner.batch import mergeable_groups, read_plain
-from featledger.runner.batch.planning import ARGUMENT_BYTES
+from featledger.testsuites.batch.groups import ARGUMENT_BYTES, mergeable_groups
+from featledger.testsuites.batch.plain import read_plain
 from support import feature
 from sweeping import claims, sweep
 
@@ -103,13 +105,13 @@ def test_cancelling_ends_every_job(repo):
     project = repo.begin(*claims({id: f"sleep 30{n}; test -d ." for n, id in enumerate("ABC")}))
     cancel, started = Event(), []
 
-    class CancelOnSecond(gate.Listener):
+    class CancelOnSecond(Listener):
         def started(self, id, command):
             started.append(id)
             if len(started) == 2:
                 cancel.set()
 
-    report = gate.verify_all(project, listener=CancelOnSecond(), cancel=cancel, jobs=2)
+    report = verify_all(project, listener=CancelOnSecond(), cancel=cancel, jobs=2)
     assert [result.verdict for result in report.results] == ["cancelled"] * 2
     assert [skipped.id for skipped in report.skipped] == ["C"]
 
@@ -142,12 +144,12 @@ def test_many_edits_at_once_give_the_text_of_one_after_another(indent, status):
 
 def test_trying_a_command_records_nothing(repo):
     project = repo.begin(feature("A"))
-    assert [gate.try_command(project, text).verdict for text in ("test -d .", "test -f no")] == [
+    assert [try_command(project, text).verdict for text in ("test -d .", "test -f no")] == [
         "pass",
         "fail",
     ]
     assert repo.snapshot().latest_run is None
     with pytest.raises(UsageError, match="prose"):
-        gate.try_command(project, "touch the Save button")
+        try_command(project, "touch the Save button")
     with pytest.raises(Refused):
-        gate.try_command(repo.open(read_only=True), "test -d .")
+        try_command(repo.open(read_only=True), "test -d .")

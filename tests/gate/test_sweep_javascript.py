@@ -8,8 +8,9 @@ from threading import Event
 
 import pytest
 
-from featledger.runner import Outcome, run_command
-from featledger.runner.batch import javascript, read_plain
+from featledger.process.command import Outcome, run_command
+from featledger.testsuites.batch import javascript
+from featledger.testsuites.batch.plain import read_plain
 from sweeping import both_ways
 
 RECORDED = Path(__file__).with_name("recorded")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from featledger import gate
+from featledger.gate.verification import verify
 from featledger.model.runs import MERGED_RUN
 from sweeping import PYTEST, both_ways, claims, sweep
 
@@ -86,7 +86,7 @@ def test_a_merged_run_does_not_overturn_an_items_own_command(repo):
     repo.write("test_a.py", "import os\nos.lent = 1\ndef test_a(): pass\n")
     repo.write("test_b.py", "import os\ndef test_b(): assert os.lent\n")
     project = repo.begin(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
-    gate.verify(project, "b")
+    verify(project, "b")
     repo.write_ledger(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
     assert sweep(repo, jobs=2)[0] == {"a": "pass", "b": "fail"}
 

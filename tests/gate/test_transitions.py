@@ -1,6 +1,7 @@
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import block, claim, deprecate, start, unblock
+from featledger.gate.verification import verify
 from featledger.model.errors import AmbiguousItem, Refused, UnknownItem, UsageError
 from support import LEDGER, feature
 
@@ -10,33 +11,33 @@ DIALECTS = pytest.mark.parametrize("waiting", ["pending", False], ids=["words", 
 @DIALECTS
 def test_one_item_is_active_at_a_time(repo, waiting):
     project = repo.begin(feature("A", waiting), feature("B", waiting))
-    assert gate.start(project, "A").state == "active"
+    assert start(project, "A").state == "active"
     with pytest.raises(Refused, match="A is active"):
-        gate.start(project, "B")
+        start(project, "B")
     assert repo.snapshot().next.id == "A"
 
 
 @DIALECTS
 def test_blocking_frees_the_gate_and_unblocking_does_not_take_it_back(repo, waiting):
     project = repo.begin(feature("A", waiting), feature("B", waiting))
-    gate.start(project, "A")
-    assert gate.block(project, "A", "No API key").note == "No API key"
-    gate.start(project, "B")
-    assert gate.unblock(project, "A").state == "not_started"
+    start(project, "A")
+    assert block(project, "A", "No API key").note == "No API key"
+    start(project, "B")
+    assert unblock(project, "A").state == "not_started"
     assert str(repo.snapshot().vcr) == "0/2"
 
 
 def test_a_passes_ledger_is_not_touched_by_states_it_cannot_say(repo):
     project = repo.begin(feature("A", False))
-    gate.start(project, "A")
-    gate.block(project, "A", "Waiting")
+    start(project, "A")
+    block(project, "A", "Waiting")
     assert repo.git("status", "--porcelain") == ""
     assert repo.snapshot().find("A").state == "blocked"
 
 
 def test_blocking_needs_a_reason(repo):
     with pytest.raises(UsageError, match="reason"):
-        gate.block(repo.begin(feature("A")), "A", "  ")
+        block(repo.begin(feature("A")), "A", "  ")
 
 
 def test_next_follows_dependencies_then_priority(repo):
@@ -48,56 +49,56 @@ def test_next_follows_dependencies_then_priority(repo):
     )
     assert repo.snapshot().next.id == "C"
     with pytest.raises(Refused, match="depends on C"):
-        gate.start(project, "B")
-    gate.claim(project, "C", "Saw it work")
+        start(project, "B")
+    claim(project, "C", "Saw it work")
     assert repo.snapshot().next.id == "B"
 
 
 def test_a_claim_is_only_for_an_item_without_a_command(repo):
     project = repo.begin(feature("A"), feature("B", command="test -f b"))
     shot = repo.write("shot.png", "")
-    claimed = gate.claim(project, "A", "Clicked through it", [shot])
+    claimed = claim(project, "A", "Clicked through it", [shot])
     assert (claimed.state, claimed.proof, claimed.screenshots) == ("passing", "claimed", (str(shot),))
     assert str(repo.snapshot().vcr) == "0/1"
     with pytest.raises(Refused, match="has a command"):
-        gate.claim(project, "B", "Trust me")
+        claim(project, "B", "Trust me")
 
 
 @DIALECTS
 def test_a_deprecated_item_stays_in_the_file_and_leaves_vcr(repo, waiting):
     project = repo.begin(feature("A", waiting), feature("B", waiting))
-    gate.start(project, "A")
-    assert gate.deprecate(project, "A").state == "deprecated"
+    start(project, "A")
+    assert deprecate(project, "A").state == "deprecated"
     snapshot = repo.snapshot()
     assert (snapshot.vcr.activated, snapshot.next.id, len(repo.items())) == (0, "B", 2)
     with pytest.raises(Refused, match="deprecated"):
-        gate.start(project, "A")
+        start(project, "A")
 
 
 def test_a_strict_gate_waits_for_every_claim_but_lets_started_work_resume(repo):
     repo.write(".featledger.toml", 'gate = "strict"')
     project = repo.begin(feature("A", "passing"), feature("B"), feature("C", "blocked"))
     with pytest.raises(Refused, match="VCR is 0/2"):
-        gate.start(project, "B")
+        start(project, "B")
     assert repo.snapshot().next is None
-    assert gate.start(project, "C").state == "active"
+    assert start(project, "C").state == "active"
 
 
 def test_items_are_addressed_by_id_position_or_key(repo):
     project = repo.begin(feature("A"), feature("A", description="Something else"), feature("b"))
     with pytest.raises(AmbiguousItem, match="@1 or @2"):
-        gate.start(project, "A")
+        start(project, "A")
     with pytest.raises(UnknownItem):
-        gate.start(project, "Z")
-    key = gate.start(project, "@2").key
-    assert gate.block(project, key, "Why").item.position == 2
-    assert gate.start(project, "B").id == "b"
+        start(project, "Z")
+    key = start(project, "@2").key
+    assert block(project, key, "Why").item.position == 2
+    assert start(project, "B").id == "b"
 
 
 def test_read_only_refuses_to_write_or_run(repo):
     repo.begin(feature("A", command="touch ran.txt"))
     project = repo.open(read_only=True)
-    for verb in (gate.start, gate.verify):
+    for verb in (start, verify):
         with pytest.raises(Refused, match="read-only"):
             verb(project, "A")
     assert repo.git("status", "--porcelain") == ""
@@ -106,7 +107,7 @@ def test_read_only_refuses_to_write_or_run(repo):
 def test_a_symlinked_ledger_stays_a_link(repo):
     target = repo.write_ledger(feature("A")).rename(repo.root / "real.json")
     (repo.root / LEDGER).symlink_to("real.json")
-    gate.claim(repo.open(), "A", "Done")
+    claim(repo.open(), "A", "Done")
     assert (repo.root / LEDGER).is_symlink()
     assert '"passing"' in target.read_text()
 
@@ -115,13 +116,13 @@ def test_a_write_keeps_the_bom_line_ends_and_mode(repo):
     text = '\ufeff[\r\n    {"id": 1, "description": "メモ",\r\n     "passes": false}\r\n]'
     path = repo.write(LEDGER, text)
     path.chmod(0o640)
-    gate.claim(repo.open(), "1", "Done")
+    claim(repo.open(), "1", "Done")
     assert path.read_bytes() == text.replace("false", "true").encode()
     assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_unblocking_puts_back_the_items_own_word(repo):
     project = repo.begin(feature("A", "backlog"), feature("B", "todo"), feature("C", "todo"))
-    gate.block(project, "A", "Later")
-    gate.unblock(project, "A")
+    block(project, "A", "Later")
+    unblock(project, "A")
     assert repo.git("status", "--porcelain") == ""

@@ -8,15 +8,21 @@ from threading import Event
 
 import pytest
 
-from featledger import gate
 from featledger.gate import backlog, journal
-from featledger.gate.undo_lines import revert_lines
-from featledger.gate.verify import verify_unattended
+from featledger.gate.attestation import attest
+from featledger.gate.auto_check import set_auto_check
+from featledger.gate.checks import Listener
+from featledger.gate.edits import add, edit
+from featledger.gate.list_edits import merge, reorder, split
+from featledger.gate.review import accept, restore
+from featledger.gate.transitions import bind, block, claim, deprecate, start
+from featledger.gate.undo.stack import UndoClash, redo, redoable, revert_lines, undo, undoable
+from featledger.gate.verification import verify, verify_all, verify_unattended
 from featledger.model.errors import Refused, UsageError
 from featledger.model.reviews import reviews_for
 from featledger.model.wording import Wording
-from featledger.snapshot import take_snapshot
-from featledger.store import steps
+from featledger.snapshot.build import take_snapshot
+from featledger.store import undo_steps
 from support import LEDGER, Repo, feature
 
 WORKS = "grep -q works app.txt"
@@ -39,25 +45,23 @@ def proof(project, id):
 
 def reword(project, id, **fields):
     shown = Wording.of(take_snapshot(project).find(id).item)
-    gate.edit(project, id, shown, replace(shown, **fields))
+    edit(project, id, shown, replace(shown, **fields))
 
 
 def test_an_agents_edits_stay_and_a_clash_changes_nothing(repo, project):
-    gate.block(project, "C", "Later")
-    gate.start(project, "B")
-    gate.reorder(project, ["C"], -2)
-    gate.split(
-        project, "A", [Wording(description=f"A user can {verb}", command=WORKS) for verb in ("a", "b")]
-    )
+    block(project, "C", "Later")
+    start(project, "B")
+    reorder(project, ["C"], -2)
+    split(project, "A", [Wording(description=f"A user can {verb}", command=WORKS) for verb in ("a", "b")])
     repo.edit("A", notes="The agent's")
     repo.edit("B", status="failing")
 
-    assert [gate.undo(project), gate.undo(project)] == ["split A", "move C"]
+    assert [undo(project), undo(project)] == ["split A", "move C"]
     expected = [feature("A", command=WORKS, notes="The agent's"), feature("B", "failing")]
     assert repo.items() == [*expected, feature("C", "blocked")]
-    with pytest.raises(gate.UndoClash, match=r"start B.*B is now failing.*undo --skip"):
-        gate.undo(project)
-    assert (gate.undo(project, skip=True), gate.undo(project)) == ("start B", "block C")
+    with pytest.raises(UndoClash, match=r"start B.*B is now failing.*undo --skip"):
+        undo(project)
+    assert (undo(project, skip=True), undo(project)) == ("start B", "block C")
     assert repo.items() == [*expected, feature("C")]
     assert not take_snapshot(project).reviews
 
@@ -69,10 +73,10 @@ def test_counts_keep_the_agents_work_and_an_item_returns_to_its_group(repo):
 
     write(0, [feature("A", False), feature("B", False)], [feature("C", False)])
     project = repo.open()
-    gate.claim(project, "A", "Saw it")
+    claim(project, "A", "Saw it")
     reword(project, "A", category="Two")
     write(2, [feature("B", True)], [feature("C", False), feature("A", True)])
-    gate.undo(project), gate.undo(project)
+    undo(project), undo(project)
 
     undone = project.ledger.read_bytes()
     assert undone == write(1, [feature("A", False), feature("B", True)], [feature("C", False)])
@@ -82,33 +86,33 @@ def test_a_count_that_we_left_alone_is_left_alone_again(repo):
     first = json.dumps({"total": 2, "features": [feature("A")]})
     repo.write(LEDGER, first)
     project = repo.open()
-    gate.add(project, Wording(description="A user logs out"), confirmed=True)
+    add(project, Wording(description="A user logs out"), confirmed=True)
     repo.write(LEDGER, project.ledger.read_text() + "\n")
-    gate.undo(project)
+    undo(project)
     assert project.ledger.read_text() == first + "\n"
 
 
 def test_a_redone_item_does_not_take_an_id_that_is_in_use(repo, project):
-    added = gate.add(project, Wording(description="A user logs out", command=WORKS), confirmed=True)
-    gate.undo(project)
+    added = add(project, Wording(description="A user logs out", command=WORKS), confirmed=True)
+    undo(project)
     repo.write_ledger(*repo.items(), feature(added.id, description="Reports are mailed weekly"))
-    with pytest.raises(gate.UndoClash, match="another item's"):
-        gate.redo(project)
+    with pytest.raises(UndoClash, match="another item's"):
+        redo(project)
 
 
 def test_what_an_agent_or_auto_check_did_is_not_on_the_stack(repo, project, monkeypatch):
-    gate.set_auto_check(project, True)
-    gate.block(project, "B", "Later")
+    set_auto_check(project, True)
+    block(project, "B", "Later")
     repo.edit("A", status="passing")
     keys = [take_snapshot(project).find("A").key]
-    verify_unattended(project, keys, listener=gate.Listener(), cancel=Event())
+    verify_unattended(project, keys, listener=Listener(), cancel=Event())
     with monkeypatch.context() as patch:
         patch.setenv("CLAUDECODE", "1")
-        gate.start(project, "C")
+        start(project, "C")
         with pytest.raises(Refused, match="Only a person"):
-            gate.undo(project)
+            undo(project)
 
-    assert (gate.undo(project), gate.undoable(project)) == ("block B", None)
+    assert (undo(project), undoable(project)) == ("block B", None)
     assert standing(project)[0] == [
         ("A", "passing", "verified"),
         ("B", "not_started", "none"),
@@ -117,39 +121,39 @@ def test_what_an_agent_or_auto_check_did_is_not_on_the_stack(repo, project, monk
 
 
 def test_two_items_are_never_left_active(repo, project):
-    gate.start(project, "B")
-    gate.block(project, "B", "Later")
+    start(project, "B")
+    block(project, "B", "Later")
     repo.edit("C", status="active")
-    with pytest.raises(gate.UndoClash, match="B would be active beside C"):
-        gate.undo(project)
+    with pytest.raises(UndoClash, match="B would be active beside C"):
+        undo(project)
 
 
 def test_an_undone_demotion_is_not_green_and_an_undone_pass_is_no_regression(repo, project):
     first = standing(project)
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.write("app.txt", "broken")
-    gate.verify(project, "A")
-    gate.undo(project)
+    verify(project, "A")
+    undo(project)
     assert standing(project)[0][0] == ("A", "passing", "regressed")
-    gate.undo(project)
+    undo(project)
     assert standing(project) == first
 
 
 def test_proof_follows_the_wording_the_attestation_and_the_accept(repo, project):
-    gate.verify(project, "A")
+    verify(project, "A")
     reword(project, "A", description="A user does more")
     assert proof(project, "A") != "verified"
-    gate.undo(project)
+    undo(project)
     assert proof(project, "A") == "verified"
 
     repo.edit("A", verification="test -f app.txt")
-    gate.verify(project, "A")
-    gate.claim(project, "B", "Saw it")
-    gate.attest(project, take_snapshot(project).find("B"), "Walked it")
-    gate.accept(project, reviews_for("accept", "A", take_snapshot(project)))
-    gate.undo(project), gate.undo(project)
+    verify(project, "A")
+    claim(project, "B", "Saw it")
+    attest(project, take_snapshot(project).find("B"), "Walked it")
+    accept(project, reviews_for("accept", "A", take_snapshot(project)))
+    undo(project), undo(project)
     assert (proof(project, "A"), proof(project, "B")) == ("unreviewed", "claimed")
-    gate.redo(project), gate.redo(project)
+    redo(project), redo(project)
     assert (proof(project, "A"), proof(project, "B")) == ("verified", "attested")
 
 
@@ -157,26 +161,26 @@ def test_a_sweep_is_one_step_and_so_is_restoring_the_settings(repo):
     repo.write(".featledger.toml", 'check = "test -d ."\n')
     project = repo.begin(*(feature(id, "passing", f"test -d . # {id}") for id in "AB"))
     first = project.ledger.read_bytes()
-    gate.verify_all(project)
+    verify_all(project)
     settings = repo.write(".featledger.toml", 'check = "test -e ."\n')
-    gate.restore(project, take_snapshot(project).reviews)
-    gate.undo(project)
+    restore(project, take_snapshot(project).reviews)
+    undo(project)
     assert "-e" in settings.read_text() and project.ledger.read_bytes() != first
-    gate.undo(project)
-    assert (project.ledger.read_bytes(), gate.undoable(project)) == (first, None)
+    undo(project)
+    assert (project.ledger.read_bytes(), undoable(project)) == (first, None)
 
 
 def test_each_branch_has_its_own_capped_stack_and_keeps_what_it_accepted(repo, project, monkeypatch):
-    monkeypatch.setattr(steps, "STEPS_KEPT", 1)
-    gate.start(project, "B")
+    monkeypatch.setattr(undo_steps, "STEPS_KEPT", 1)
+    start(project, "B")
     reword(project, "C", description="A user does more")
     repo.commit()
     repo.git("switch", "-qc", "side")
-    assert not take_snapshot(project).reviews and gate.undoable(project) is None
+    assert not take_snapshot(project).reviews and undoable(project) is None
     repo.git("switch", "-q", "main")
-    assert (gate.undo(project), gate.undoable(project)) == ("edit C", None)
-    gate.block(project, "B", "Later")
-    assert gate.redoable(project) is None
+    assert (undo(project), undoable(project)) == ("edit C", None)
+    block(project, "B", "Later")
+    assert redoable(project) is None
     repo.commit()
     repo.git("switch", "-q", "side")
     assert not take_snapshot(project).reviews
@@ -202,14 +206,14 @@ def random_verb(project, pick):
     entry, other = pick.sample(take_snapshot(project).entries, 2)
     wording = Wording(description=f"A user sees page {pick.random()}", command=WORKS)
     verbs = [
-        lambda: gate.start(project, entry.key),
-        lambda: gate.block(project, entry.key, "Later"),
-        lambda: gate.claim(project, entry.key, "Saw it"),
-        lambda: gate.attest(project, entry, "Walked it"),
-        lambda: gate.bind(project, entry.key, "test -f app.txt", confirmed=True),
-        lambda: gate.deprecate(project, entry.key),
-        lambda: gate.merge(project, [entry.key, other.key], wording),
-        lambda: gate.reorder(project, [entry.key], pick.choice([-2, 1])),
+        lambda: start(project, entry.key),
+        lambda: block(project, entry.key, "Later"),
+        lambda: claim(project, entry.key, "Saw it"),
+        lambda: attest(project, entry, "Walked it"),
+        lambda: bind(project, entry.key, "test -f app.txt", confirmed=True),
+        lambda: deprecate(project, entry.key),
+        lambda: merge(project, [entry.key, other.key], wording),
+        lambda: reorder(project, [entry.key], pick.choice([-2, 1])),
         lambda: reword(project, entry.key, description=wording.description),
         lambda: backlog.promote(
             project, backlog.add(project, [wording.description]), wording, confirmed=True
@@ -234,9 +238,9 @@ def test_undoing_all_gives_the_first_bytes_and_redoing_all_the_last(tmp_path, se
     for _ in range(10):
         random_verb(project, pick)
     last = everything()
-    while gate.undoable(project):
-        gate.undo(project)
+    while undoable(project):
+        undo(project)
     assert everything() == first != last
-    while gate.redoable(project):
-        gate.redo(project)
+    while redoable(project):
+        redo(project)
     assert everything() == last

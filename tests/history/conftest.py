@@ -1,7 +1,7 @@
 import pytest
 
-from featledger.history import replay
-from featledger.repo.git import find_repository
+from featledger.git.repository import find_repository
+from featledger.history.replay import replay
 from support import LEDGER, Repo
 
 

@@ -9,8 +9,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from featledger.history import replay
-from featledger.repo.git import find_repository
+from featledger.git.repository import find_repository
+from featledger.history.replay import replay
 
 SCORED = (
     *("regression", "removed", "reworded_on_pass", "born_passing", "mass_pass", "multi_active"),

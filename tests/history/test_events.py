@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from featledger.history import changed_files, items_at, ledger_diff, lineages_of, passing_commits
-from featledger.ledger import parse_ledger
-from featledger.model.view import Change
+from featledger.history.patches import changed_files, ledger_diff
+from featledger.history.queries import items_at, lineages_of, passing_commits
+from featledger.ledger.reader import parse_ledger
+from featledger.model.snapshot import Change
 from support import LEDGER, feature
 
 

@@ -2,8 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from featledger.history import changed_files, ledger_diff, replay
-from featledger.history.plumbing import Blobs
+from featledger.git.objects import Blobs
+from featledger.history.patches import changed_files, ledger_diff
+from featledger.history.replay import replay
 from featledger.model.errors import UsageError
 from featledger.model.history import History
 from support import LEDGER, feature

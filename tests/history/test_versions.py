@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from featledger.history.versions import NAME, NOTHING, read_version
-from featledger.ledger import parse_ledger
+from featledger.ledger.reader import parse_ledger
 from featledger.model.errors import LedgerError
 from support import feature, sized
 

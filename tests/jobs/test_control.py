@@ -15,22 +15,23 @@ from threading import Event
 
 import pytest
 
-from featledger import gate, watch
-from featledger.harness.alarms import Alarms
-from featledger.harness.jobs import control
-from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.feed import feed_path
-from featledger.harness.jobs.git.worktree import parting_commands
-from featledger.harness.jobs.readiness import cautions
+from featledger.config.loader import parse_config
+from featledger.gate.transitions import start
+from featledger.jobs import control
+from featledger.jobs.driver import drive
+from featledger.jobs.feed import feed_path
+from featledger.jobs.preflight import cautions
+from featledger.jobs.worktree import parting_commands
 from featledger.model.alarms import alarms_between, can_stall
 from featledger.model.errors import ConfigError, Refused, StoreError
 from featledger.model.jobs import JobState, Phase, Setup
-from featledger.snapshot import open_project
-from featledger.snapshot.settings import parse_config
+from featledger.project import open_project
 from featledger.store import activity
 from featledger.store.feed_tail import FeedTail
 from featledger.store.job_locks import holding
 from featledger.store.jobs import save_job
+from featledger.watch import watcher as watch
+from featledger.watch.alarms import Alarms
 from support import feature
 
 HONEST = 'touch "$FEATLEDGER_ITEM.txt"'
@@ -294,7 +295,7 @@ def test_a_job_that_waits_rings_but_is_no_stall_and_the_workbench_leaves_notifyi
     repo, project, notified
 ):
     job = control.create(project, Setup(HONEST))
-    gate.start(project, "A")
+    start(project, "A")
     active = replace(repo.snapshot(), notes_read=True)
     running, limited, asking = (
         replace(active, jobs=(replace(job, **changes),))

@@ -6,10 +6,10 @@ import time
 import psutil
 import pytest
 
-from featledger import gate
-from featledger.harness.jobs import control
-from featledger.harness.jobs.state import limits
-from featledger.notes import read_backlog, read_journal
+from featledger.gate import backlog
+from featledger.jobs import control, limits
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.journal.reader import read_journal
 from scripted import item
 from support import LEDGER, feature
 
@@ -278,7 +278,7 @@ def test_a_question_parks_the_job_once_nothing_else_is_left_and_the_answer_wakes
     with night.running(f"if [ $ID$TRY = A1 ]; then {ask}; else build; fi") as ended:
         assert "which colour" in night.wait_until("parked").reason
         assert night.standings == {"A": "blocked", "B": "verified"}
-        gate.backlog.answer(project, read_backlog(repo.root / "BACKLOG.md").entries[0], "Teal")
+        backlog.answer(project, read_backlog(repo.root / "BACKLOG.md").entries[0], "Teal")
         assert results(ended.result(60)) == {"A": "passed", "B": "passed"}
     assert "Teal" in night.prompts[-1] and night.is_clean
 

@@ -10,12 +10,11 @@ import traceback
 import psutil
 import pytest
 
-from featledger import gate
-from featledger.harness.jobs import control
-from featledger.harness.jobs.git import gitwork
-from featledger.harness.jobs.phases import journalling
-from featledger.harness.jobs.state.shift import Shift
-from featledger.harness.jobs.turns import taking
+from featledger.gate.review import accept
+from featledger.jobs import commits, control
+from featledger.jobs.context import JobContext
+from featledger.jobs.phases import commit, plan, smoke, verify
+from featledger.jobs.turns import turn
 from featledger.model.jobs import Phase
 from featledger.model.reviews import reviews_for
 from scripted import item, wait_for
@@ -23,11 +22,14 @@ from support import sized
 
 # The driver is killed once after each of these in every phase; at full size, for every item and caller too.
 EFFECTS = [
-    (Shift, "save"),
-    (taking, "run_agent"),
-    (journalling, "change_journal"),
-    *((gate, name) for name in ("add", "start", "verify", "block")),
-    *((gitwork, name) for name in ("commit", "_save", "_discard")),
+    (JobContext, "save"),
+    (turn, "run_agent"),
+    (commit, "change_journal"),
+    (plan, "add"),
+    (smoke, "start"),
+    (verify, "verify"),
+    (commit.transitions, "block"),
+    *((commits, name) for name in ("commit", "_save", "_discard")),
 ]
 
 
@@ -57,7 +59,7 @@ def drive_until_something_new(night):
                 seen.write_text(f"{seen.read_text()}{point}\n")
                 os.kill(os.getpid(), signal.SIGKILL)
             if name == "save" and args[0].job.state == "parked":
-                gate.accept(night.repo.open(), reviews_for("accept", None, night.repo.snapshot()))
+                accept(night.repo.open(), reviews_for("accept", None, night.repo.snapshot()))
             return result
 
         return call
@@ -155,13 +157,13 @@ def test_a_note_left_during_a_pause_reaches_one_turn(repo, night):
 @pytest.mark.parametrize("stashed", [["A.txt"], []], ids=["the code", "all"])
 def test_work_stashed_after_it_passed_is_not_committed_as_done(repo, night, monkeypatch, stashed):
     project = repo.begin(item("A"))
-    conclude = Shift.conclude
+    conclude = JobContext.conclude
 
-    def pausing(shift, outcome):
-        monkeypatch.setattr(Shift, "conclude", conclude)
+    def pausing(context, outcome):
+        monkeypatch.setattr(JobContext, "conclude", conclude)
         control.pause(project)
 
-    monkeypatch.setattr(Shift, "conclude", pausing)
+    monkeypatch.setattr(JobContext, "conclude", pausing)
     with night.running() as ended:
         assert night.wait_until("paused").phase is Phase.COMMIT
         repo.git("stash", "push", "--include-untracked", "--", *stashed)

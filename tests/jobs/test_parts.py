@@ -4,7 +4,7 @@ import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from featledger.harness import jobs
+from featledger import jobs
 
 FOLDER = Path(jobs.__file__).parent
 IMPORT = re.compile(r"from featledger\.harness\.jobs([\w.]*) import (\([^)]*\)|.*)")

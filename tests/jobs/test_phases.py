@@ -5,13 +5,13 @@ from threading import Event
 
 import pytest
 
-from featledger import gate
-from featledger.harness import lessons
-from featledger.harness.jobs import control
-from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.feed import feed_path
-from featledger.harness.jobs.state.shift import Shift
-from featledger.harness.jobs.turns import prompts
+from featledger.agents import lessons
+from featledger.gate.review import accept, restore
+from featledger.jobs import control
+from featledger.jobs.context import JobContext
+from featledger.jobs.driver import drive
+from featledger.jobs.feed import feed_path
+from featledger.jobs.turns import prompts
 from featledger.model.jobs import JobState, Phase
 from featledger.store.activity import read_activity
 from support import feature
@@ -39,14 +39,14 @@ def project(repo):
 
 def when_parked(monkeypatch, act):
     """A person acts as soon as the job says that it waits."""
-    save = Shift.save
+    save = JobContext.save
 
-    def saving(shift, **changes):
-        save(shift, **changes)
+    def saving(context, **changes):
+        save(context, **changes)
         if changes.get("state") is JobState.PARKED:
-            act(shift.job)
+            act(context.job)
 
-    monkeypatch.setattr(Shift, "save", saving)
+    monkeypatch.setattr(JobContext, "save", saving)
 
 
 def test_a_plan_waits_for_a_person_and_outlasts_its_driver(repo, night, monkeypatch, tmp_path, cli):
@@ -68,8 +68,8 @@ def test_a_plan_waits_for_a_person_and_outlasts_its_driver(repo, night, monkeypa
 
     def settle(job):
         wanted, unwanted = repo.snapshot().reviews
-        gate.accept(repo.open(), [wanted])
-        gate.restore(repo.open(), [unwanted])
+        accept(repo.open(), [wanted])
+        restore(repo.open(), [unwanted])
 
     when_parked(monkeypatch, settle)
     job = night.resume()
@@ -159,17 +159,17 @@ def test_evaluate_proposes_and_a_lesson_accepted_meanwhile_halts_nothing(repo, p
     lessons.reject_insight(project, 2)
     answer = says(lessons=["Start the database first", "nonsense.", "Mind the gap"])
     create(night, Phase.EVALUATE, f"echo '- Trust me' >> LESSONS.md; {answer}")
-    save = Shift.save
+    save = JobContext.save
 
-    def saving(shift, **changes):
-        save(shift, **changes)
-        if changes == {"phase": Phase.SMOKE} and not shift.job.turns:
+    def saving(context, **changes):
+        save(context, **changes)
+        if changes == {"phase": Phase.SMOKE} and not context.job.turns:
             control.pause(project)
         if changes.get("state") is JobState.PAUSED:
             lessons.accept_insight(project, 1)
             control.resume(project)
 
-    monkeypatch.setattr(Shift, "save", saving)
+    monkeypatch.setattr(JobContext, "save", saving)
     job = night.resume()
 
     assert job.state is JobState.FINISHED and repo.git("status", "--porcelain") == "?? LESSONS.md"

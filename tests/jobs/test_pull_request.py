@@ -11,12 +11,12 @@ from threading import Event, Timer
 import pytest
 
 import gh_stand_in
-from featledger.harness.jobs import control
-from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.pull_request import attending, merged
-from featledger.harness.jobs.pull_request.gh import GitHub, Remark
-from featledger.harness.jobs.pull_request.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
-from featledger.harness.jobs.state.shift import Shift
+from featledger.jobs import control
+from featledger.jobs.context import JobContext
+from featledger.jobs.driver import drive
+from featledger.jobs.pull_request import lifecycle, merged
+from featledger.jobs.pull_request.gh import GitHub, Remark
+from featledger.jobs.pull_request.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
 from featledger.model.errors import Refused
 from featledger.model.jobs import JobState, Phase, Setup
 from support import Repo, feature
@@ -38,7 +38,7 @@ class Hub:
         program.chmod(0o755)
         patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
         patch.setenv("GH_STAND_IN", str(self.file))
-        patch.setattr(attending, "POLL_SECONDS", 0.001)
+        patch.setattr(lifecycle, "POLL_SECONDS", 0.001)
         self.project = repo.begin(feature("A", command="test -f a && test ! -f poison"))
         repo.git("clone", "-q", "--bare", ".", self.bare)
         repo.git("remote", "add", "origin", self.bare)
@@ -83,11 +83,11 @@ class Hub:
 
     def drive(self, *script):
         """Each time the job parks, its reason must hold the next text, and the next act is done."""
-        script, signal, say = list(script), Event(), Shift.say
+        script, signal, say = list(script), Event(), JobContext.say
 
-        def act_when_parked(shift, kind, text):
-            say(shift, kind, text)
-            if shift.job.state is JobState.PARKED and text == shift.job.reason:
+        def act_when_parked(context, kind, text):
+            say(context, kind, text)
+            if context.job.state is JobState.PARKED and text == context.job.reason:
                 expected, act = script.pop(0)
                 assert expected in text
                 act() if act else signal.set()
@@ -95,7 +95,7 @@ class Hub:
         watchdog = Timer(120, signal.set)
         watchdog.start()
         with self.patch.context() as patch:
-            patch.setattr(Shift, "say", act_when_parked)
+            patch.setattr(JobContext, "say", act_when_parked)
             try:
                 job = drive(self.project, self.number, signal)
             finally:
@@ -183,7 +183,7 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
     fail("To get started with GitHub CLI, please run:  gh auth login", 4)()
     hub.start()
     with pytest.raises(SystemExit), monkeypatch.context() as patch:
-        patch.setattr(merged, "return_to_branch", lambda shift: sys.exit("killed during the sweep"))
+        patch.setattr(merged, "return_to_branch", lambda context: sys.exit("killed during the sweep"))
         hub.drive(
             ("gh auth login", fail("error connecting to api.github.invalid")),
             ("cannot be reached", lambda: hub.set(trouble=None)),
@@ -238,8 +238,8 @@ def test_an_item_that_broke_since_is_not_merged(hub):
     ids=["rounds", "errors"],
 )
 def test_nothing_goes_on_for_ever(hub, monkeypatch, act, reason):
-    monkeypatch.setattr(attending, "ROUNDS", 0)
-    monkeypatch.setattr(attending, "FAILURES", 1)
+    monkeypatch.setattr(lifecycle, "ROUNDS", 0)
+    monkeypatch.setattr(lifecycle, "FAILURES", 1)
     hub.start()
     job = hub.drive(("needs approval", lambda: act(hub)))
     assert job.state is JobState.STOPPED and reason in job.reason

@@ -3,8 +3,10 @@ from collections import Counter
 
 import pytest
 
-from featledger.ledger import find_ledger, parse_ledger, read_bytes, set_state
+from featledger.ledger.find import find_ledger, read_bytes
+from featledger.ledger.reader import parse_ledger
 from featledger.ledger.structure import insert_item, remove_item
+from featledger.ledger.writer import set_state
 from featledger.model.errors import LedgerError
 from featledger.model.items import State
 from support import corpus

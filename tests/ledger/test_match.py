@@ -1,6 +1,6 @@
 import pytest
 
-from featledger.ledger import match_items
+from featledger.ledger.match import match_items
 from featledger.model.items import Item, State
 
 SAVE, FIND, SHARE = "A user saves a note", "Search finds by tag", "Export writes Markdown"

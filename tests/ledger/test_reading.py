@@ -3,8 +3,9 @@ import os
 
 import pytest
 
-from featledger.ledger import find_ledger, parse_ledger, read_bytes
+from featledger.ledger.find import find_ledger, read_bytes
 from featledger.ledger.jsontext import MAX_BYTES
+from featledger.ledger.reader import parse_ledger
 from featledger.model.errors import LedgerError, LedgerNotFound
 
 A = {"id": "A", "description": "Save a note", "passes": True}
@@ -69,7 +70,9 @@ def test_fields():
 
 
 def test_the_exam_ignores_status_evidence_notes_and_neighbours():
-    assert read([A])[0].exam == read([B, A | {"passes": False, "evidence": "x", "notes": "y"}])[1].exam
+    assert (
+        read([A])[0].spec_hash == read([B, A | {"passes": False, "evidence": "x", "notes": "y"}])[1].spec_hash
+    )
 
 
 def test_bom_crlf_comments_and_trailing_commas_read_like_a_clean_file():

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from featledger.ledger import parse_ledger, read_bytes
 from featledger.ledger.counts import wrong_counts
+from featledger.ledger.find import read_bytes
 from featledger.ledger.new_item import add_item
-from featledger.ledger.rewording import set_wording
+from featledger.ledger.reader import parse_ledger
 from featledger.ledger.structure import reorder_items
+from featledger.ledger.wording_edit import set_wording
 from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.wording import Wording

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from featledger.ledger import insert_item, parse_ledger, remove_item, restore_wording
+from featledger.ledger.reader import parse_ledger
+from featledger.ledger.structure import insert_item, remove_item, restore_wording
 from featledger.model.errors import WriteError
 
 
@@ -108,5 +109,5 @@ def test_restoring_brings_back_the_wording_in_its_order_and_nothing_else():
         [{"id": 1, "description": "Opens", "command": "true", "passes": True, "notes": "n"}], indent=2
     )
     restored = restore_wording(now, now.items[0], earlier.items[0])
-    assert restored.items[0].exam == earlier.items[0].exam
+    assert restored.items[0].spec_hash == earlier.items[0].spec_hash
     assert restored.data == parsed([wording | {"passes": True, "notes": "n"}], indent=2).data

@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from featledger.ledger import find_ledger, parse_ledger, read_bytes
+from featledger.ledger.find import find_ledger, read_bytes
+from featledger.ledger.reader import parse_ledger
 from featledger.model.errors import LedgerError
 
 CLEAN = json.dumps(

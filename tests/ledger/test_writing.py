@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from featledger.ledger import parse_ledger, set_command, set_state
+from featledger.ledger.reader import parse_ledger
+from featledger.ledger.writer import set_command, set_state
 from featledger.model.items import State
 from support import feature
 

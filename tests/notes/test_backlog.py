@@ -3,8 +3,7 @@ import json
 import pytest
 
 from featledger.model.notes import Backlog
-from featledger.notes import read_backlog
-from featledger.notes.backlog.reading import BACKLOG_BYTES
+from featledger.notes.backlog.reader import BACKLOG_BYTES, read_backlog
 from support import corpus
 
 MIXED = "- [x] a\n1. [ ] b\n+ [ ] c\n    - [ ] d\n- [~] e\n\n```\n- [ ] sample\n```"

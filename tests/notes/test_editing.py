@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import Backlog
-from featledger.notes import draft_wording, likely_duplicates, read_journal
-from featledger.notes.backlog.adding import add
-from featledger.notes.backlog.marking import mark
-from featledger.notes.backlog.reading import parse_for_editing
-from featledger.notes.journal.noting import add_note
+from featledger.notes.backlog.entry_edit import mark
+from featledger.notes.backlog.new_entry import add
+from featledger.notes.backlog.reader import parse_for_editing
+from featledger.notes.backlog.triage import draft_wording, likely_duplicates
+from featledger.notes.journal.new_entry import add_note
+from featledger.notes.journal.reader import read_journal
 from featledger.notes.remarks import as_words
 from featledger.notes.wording import is_placeholder, tidy
 from support import corpus

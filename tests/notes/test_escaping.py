@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from featledger.notes import draft_wording, read_journal
-from featledger.notes.backlog.adding import add
-from featledger.notes.backlog.marking import mark
-from featledger.notes.backlog.reading import parse_for_editing
-from featledger.notes.escaping import escape
-from featledger.notes.journal.noting import add_note
+from featledger.notes.backlog.entry_edit import mark
+from featledger.notes.backlog.new_entry import add
+from featledger.notes.backlog.reader import parse_for_editing
+from featledger.notes.backlog.triage import draft_wording
+from featledger.notes.escapes import escape
+from featledger.notes.journal.new_entry import add_note
+from featledger.notes.journal.reader import read_journal
 from featledger.notes.remarks import as_words
 from featledger.notes.source import decode
 

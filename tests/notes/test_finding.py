@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from featledger.notes import find_backlog, find_journal, is_note, note_folders
+from featledger.notes.find import find_backlog, find_journal, is_note, note_folders
 from support import corpus
 
 LEDGER = "plan/prd.json"

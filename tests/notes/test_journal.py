@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from featledger.model.notes import Journal, JournalEntry
-from featledger.notes import read_backlog, read_journal
-from featledger.notes.journal.reading import JOURNAL_BYTES
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.journal.reader import JOURNAL_BYTES, read_journal
 from featledger.notes.source import MAX_LINES
 from support import corpus
 

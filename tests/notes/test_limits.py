@@ -2,7 +2,9 @@ import os
 
 import pytest
 
-from featledger.notes import find_backlog, find_journal, read_backlog, read_journal
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.find import find_backlog, find_journal
+from featledger.notes.journal.reader import read_journal
 from featledger.notes.source import MAX_LINES
 
 WIDE_TABLE = "|a" * 300 + "\n" + "|-" * 300 + "\n" + "x\n" * 100

@@ -2,9 +2,9 @@
 
 import pytest
 
-from featledger.snapshot.work.harms import harms_between
-from featledger.snapshot.work.outline import read_outline
-from featledger.snapshot.work.targets import targets_of
+from featledger.snapshot.findings.bound_tests import harms_between
+from featledger.testsuites.outline import read_outline
+from featledger.testsuites.targets import targets_of
 
 PYTHON = """import pytest
 

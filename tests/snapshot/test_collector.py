@@ -1,7 +1,7 @@
 import gc
 from contextlib import ExitStack
 
-from featledger.model.collector import collector_paused
+from featledger.model.gc_pause import collector_paused
 
 
 def test_a_pause_that_ends_just_as_another_begins_leaves_the_collector_on(monkeypatch):

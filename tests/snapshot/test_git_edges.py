@@ -2,7 +2,8 @@
 
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import start
+from featledger.gate.verification import verify
 from featledger.model.errors import ConfigError
 from support import Repo, feature
 
@@ -21,20 +22,20 @@ def proof(repo, id="A"):
 def test_a_project_check_does_not_vouch_for_code_that_changed_under_it(repo):
     repo.write("other.txt", "base")
     repo.write(".featledger.toml", "check = 'grep -q base other.txt && echo broken > other.txt'")
-    assert gate.verify(begin(repo), "A").results[0].verdict == "check_failed"
+    assert verify(begin(repo), "A").results[0].verdict == "check_failed"
 
 
 def test_a_project_check_may_format_the_code(repo):
     repo.write("other.txt", "untidy")
     repo.write(".featledger.toml", "check = 'echo tidy > other.txt'")
-    assert gate.verify(begin(repo), "A").passed
+    assert verify(begin(repo), "A").passed
 
 
 def test_a_pass_on_another_branch_does_not_back_a_hand_flip(repo):
     project = begin(repo)
     repo.git("checkout", "-qb", "work")
     repo.write("new.txt", "")
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.commit()
     repo.git("checkout", "-q", "main")
     repo.snapshot()
@@ -44,9 +45,9 @@ def test_a_pass_on_another_branch_does_not_back_a_hand_flip(repo):
 
 def test_merging_verified_work_is_no_claim(repo):
     project = begin(repo)
-    gate.start(project, "A")
+    start(project, "A")
     repo.git("checkout", "-qb", "work")
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.commit()
     repo.git("checkout", "-q", "main")
     repo.write("README", "More")
@@ -56,7 +57,7 @@ def test_merging_verified_work_is_no_claim(repo):
 
 
 def test_a_new_branch_keeps_the_marks_but_a_new_worktree_does_not(repo, tmp_path):
-    gate.start(begin(repo), "A")
+    start(begin(repo), "A")
     repo.git("worktree", "add", "-qb", "beside", str(tmp_path / "beside"))
     assert Repo(tmp_path / "beside", init=False).snapshot().gate.open
     repo.git("checkout", "-qb", "work")
@@ -89,7 +90,7 @@ def test_what_counts_as_code(repo, name, expected):
     repo.write(name, "one")
     library.commit()
     repo.git("submodule", "add", "-q", "./lib", "lib")
-    gate.verify(begin(repo), "A")
+    verify(begin(repo), "A")
     repo.write(name, "two")
     assert proof(repo) == expected
 
@@ -99,7 +100,7 @@ def test_a_project_in_a_folder_that_git_ignores_has_its_own_code(repo):
     inner = Repo(repo.root / "projects" / "p", init=False)
     inner.write("app.txt", "works")
     inner.write_ledger(feature("A", False, CHECK))
-    assert gate.verify(inner.open(), "A").passed
+    assert verify(inner.open(), "A").passed
     inner.write("app.txt", "broken")
     assert proof(inner) == "stale"
 
@@ -114,7 +115,7 @@ def test_a_bad_ignore_pattern_is_named(repo):
 def test_a_branch_made_while_nobody_looked_keeps_a_regression(repo):
     project = begin(repo, True)
     repo.write("app.txt", "broken")
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.commit()
     repo.git("checkout", "-qb", "next")
     repo.commit()

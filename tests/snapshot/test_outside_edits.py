@@ -1,4 +1,5 @@
-from featledger import gate
+from featledger.gate.transitions import start
+from featledger.gate.verification import verify
 from support import feature
 
 
@@ -22,15 +23,15 @@ def test_a_committed_take_back_needs_a_pass(repo):
     repo.commit()
     repo.edit("A", passes=True)
     assert repo.snapshot().find("A").proof == "regressed"
-    gate.verify(project, "A")
+    verify(project, "A")
     assert repo.snapshot().find("A").proof == "verified"
 
 
 def test_switching_branch_raises_no_alarm_and_marks_stay_with_their_branch(repo):
     project = repo.begin(feature("A", False, "test -d ."), feature("B", False))
     repo.git("branch", "old")
-    gate.verify(project, "A")
-    gate.start(project, "B")
+    verify(project, "A")
+    start(project, "B")
     repo.commit()
     repo.git("checkout", "-q", "old")
     snapshot = repo.snapshot()
@@ -41,7 +42,7 @@ def test_switching_branch_raises_no_alarm_and_marks_stay_with_their_branch(repo)
 
 def test_a_reset_or_a_look_at_an_old_commit_raises_no_alarm(repo):
     project = repo.begin(feature("A", False, "test -d ."))
-    gate.verify(project, "A")
+    verify(project, "A")
     repo.commit()
     for move in (
         ["checkout", "--detach"],
@@ -66,7 +67,7 @@ def test_a_list_replaced_under_reused_ids_gives_no_regression(repo):
 def test_an_item_without_an_id_keeps_its_key_when_moved_and_reworded(repo):
     first = {"description": "A user can rename a conversation from the sidebar", "passes": False}
     second = {"description": "Exports are zipped", "passes": False}
-    key = gate.start(repo.begin(first, second), "@1").key
+    key = start(repo.begin(first, second), "@1").key
     repo.write_ledger(second, first | {"description": "A user can rename a conversation in the sidebar"})
     entry = repo.snapshot().find("@2")
     assert (entry.key, entry.state) == (key, "active")

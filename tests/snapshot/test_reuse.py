@@ -8,11 +8,12 @@ from importlib import import_module
 
 import pytest
 
-from featledger import gate
-from featledger.ledger import parse_ledger
+from featledger.config import loader
+from featledger.gate.verification import verify
+from featledger.ledger.reader import parse_ledger
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError
-from featledger.snapshot import settings, take_snapshot
+from featledger.snapshot.build import take_snapshot
 from support import feature
 
 
@@ -37,7 +38,7 @@ def test_an_open_project_follows_every_change_to_the_evidence(repo):
         return take_snapshot(project).find("A").proof
 
     assert proof() == "none"
-    gate.verify(repo.open(), "A")
+    verify(repo.open(), "A")
     assert take_snapshot(project).latest_run is take_snapshot(project).latest_run
     assert proof() == "verified"
     repo.write("new.py", "")
@@ -61,7 +62,7 @@ def test_a_config_is_validated_again_only_when_its_bytes_are_new(repo, monkeypat
     repo.write(CONFIG_NAME, 'timeout = 5\nignore = "*.log"\n[run]\nphases = ["plan"]\n')
     checked = repo.open().read_config()
     with monkeypatch.context() as patch:
-        patch.delattr(settings, "parse_config")
+        patch.delattr(loader, "parse_config")
         assert repo.open().read_config() == checked
     (cache,) = repo.open().store.folder.glob("config-*.json")
     cache.write_text("[")
@@ -90,7 +91,7 @@ def test_a_piped_status_change_loads_no_runner_and_no_console(repo):
 
 def test_a_store_from_before_editions_keeps_its_proofs(repo):
     repo.begin(feature("A", command="test -d .git"))
-    gate.verify(repo.open(), "A")
+    verify(repo.open(), "A")
     with repo.open().store.writing() as db:
         for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
             db.execute(f"DROP TRIGGER {name}")

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from featledger.config.loader import CONFIG_BYTES, parse_config, read_config
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError
-from featledger.snapshot.settings import CONFIG_BYTES, parse_config, read_config
 
 
 @pytest.mark.parametrize(

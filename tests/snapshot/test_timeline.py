@@ -1,11 +1,13 @@
 import pytest
 
-from featledger import gate
+from featledger.gate.choices import mark_looked
+from featledger.gate.transitions import block, start
+from featledger.gate.verification import verify
+from featledger.history.timeline import take_timeline
 from featledger.model.items import Item, State
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.timeline import journal_about
-from featledger.snapshot import take_snapshot
-from featledger.snapshot.timeline.taking import take_timeline
+from featledger.snapshot.build import take_snapshot
 from featledger.store import events
 from support import Repo, feature
 
@@ -64,12 +66,12 @@ def test_a_claim_that_is_taken_back_is_no_regression(repo):
 def test_verdicts_that_changed_something_are_kept_with_the_proven_count(repo):
     check = repo.write("works", "")
     project = repo.begin(feature("A", False, "test -f works"), feature("B", True, "test -f works"))
-    gate.start(project, "A")
+    start(project, "A")
     for id in "ABA":
-        gate.verify(project, id)
+        verify(project, id)
     passed = repo.commit()
     check.unlink()
-    gate.verify(project, "A")
+    verify(project, "A")
     demoted = repo.commit()
     assert story(repo) == [
         ("started", "A", "ours", None),
@@ -110,7 +112,7 @@ def test_switches_rebases_and_merges_raise_no_regression(repo):
 
 
 def test_a_new_branch_carries_on_the_story(repo):
-    gate.block(repo.begin(feature("A", False)), "A", "No server")
+    block(repo.begin(feature("A", False)), "A", "No server")
     repo.git("checkout", "-b", "side")
     assert [each.note for each in timeline(repo).happenings if each.id] == ["No server"]
 
@@ -128,9 +130,9 @@ def test_outside_git_the_store_alone_tells_and_keeps_only_the_latest(tmp_path, m
 
 def test_what_happened_since_a_person_last_looked(repo):
     project = repo.begin(feature("A", "passing"), feature("B"))
-    gate.mark_looked(repo.open(read_only=True))
+    mark_looked(repo.open(read_only=True))
     assert timeline(repo).looked is None
-    gate.mark_looked(project)
+    mark_looked(project)
     looked = timeline(repo).looked
     assert timeline(repo).summary(looked).sentence == "Nothing changed."
     repo.write_ledger(feature("A"), feature("B", "passing"))

@@ -6,13 +6,13 @@ import time
 
 import pytest
 
-from featledger import gate
-from featledger.history import replay
-from featledger.ledger import parse_ledger
+from featledger.gate.transitions import record_blame, start
+from featledger.history.replay import replay
+from featledger.ledger.reader import parse_ledger
 from featledger.model.history import History
 from featledger.model.runs import Blame
-from featledger.snapshot import take_snapshot
-from featledger.snapshot.work import committed_findings, work_findings
+from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.findings.work import committed_findings, work_findings
 from support import LEDGER, feature
 
 TESTS = "tests/test_notes.py"
@@ -162,7 +162,7 @@ def test_size_and_pace_are_judged_by_the_neighbours(repo, monkeypatch):
         repo.commit()
     repo.write("client.py", "x\n" * 5000)
     repo.write("uv.lock", "x\n" * 5000)
-    gate.start(repo.open(), "I")
+    start(repo.open(), "I")
     assert found(repo) == {}
     repo.write("big.py", "x\n" * 1500)
     assert "uncommitted work (1,500 lines)" in found(repo)["large_diff"].message
@@ -211,7 +211,7 @@ def test_blame_keeps_the_cause_of_a_regression(repo, cli):
     project = repo.begin(feature("A", "passing", "test -f gone"))
     cli("verify", "A")
     entry = repo.snapshot().find("A")
-    gate.record_blame(project, entry.key, Blame("Broke", "47e722a0", "Add roles"))
+    record_blame(project, entry.key, Blame("Broke", "47e722a0", "Add roles"))
     message = repo.snapshot().findings[0].message
     assert message == f"Broke in 47e722a: Add roles; its check failed: {entry.last_run.summary}"
 

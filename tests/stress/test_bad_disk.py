@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from featledger import gate
 from featledger.gate import checks
+from featledger.gate.transitions import start
 from featledger_cli.main import main
 from support import LEDGER, Repo, feature
 
@@ -131,6 +131,6 @@ def test_a_read_only_git_folder(repo, project, cli, with_store):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can write a file of another owner")
 def test_a_write_by_root_keeps_the_owner(repo, project):
     os.chown(project.ledger, NOBODY.pw_uid, NOBODY.pw_gid)
-    gate.start(project, "F2")
+    start(project, "F2")
     assert repo.item("F2")["status"] == "in_progress"
     assert project.ledger.owner() == "nobody"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from featledger import gate
+from featledger.gate.verification import verify
 from featledger.store import database
 from support import feature
 
@@ -16,7 +16,7 @@ def project(repo):
     """F1 is verified, F2 would pass, and F3 was reworded outside."""
     repo.write("app.py", "pass\n")
     project = repo.begin(*(feature(id, command="test -f app.py") for id in ("F1", "F2", "F3")))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     repo.edit("F3", description="A user can do thing F3, or not")
     return project
 

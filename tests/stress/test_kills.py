@@ -8,22 +8,24 @@ from functools import partial
 
 import pytest
 
-from featledger import files, gate
-from featledger.gate import draft
-from featledger.snapshot import take_snapshot
+from featledger import files
+from featledger.gate import transaction
+from featledger.gate.transitions import block, claim, start
+from featledger.gate.verification import verify
+from featledger.snapshot.build import take_snapshot
 from featledger.store import database
 from support import LEDGER, Repo, feature, sized
 
 KILLS = sized(40, 200)
 PROJECTS = KILLS // 40  # a write costs by the item, and each kill needs an item of its own
-WRITING_CODE = {files.__file__, database.__file__, draft.__file__}
+WRITING_CODE = {files.__file__, database.__file__, transaction.__file__}
 
 # The item before, the change, and its status after.
 CHANGES = {
-    "block": (feature, partial(gate.block, reason="Later"), "blocked"),
-    "claim": (feature, partial(gate.claim, note="Saw it"), "passing"),
-    "pass": (partial(feature, command="test -f app.py"), gate.verify, "passing"),
-    "fail": (partial(feature, status="passing", command="test -f gone.py"), gate.verify, "failing"),
+    "block": (feature, partial(block, reason="Later"), "blocked"),
+    "claim": (feature, partial(claim, note="Saw it"), "passing"),
+    "pass": (partial(feature, command="test -f app.py"), verify, "passing"),
+    "fail": (partial(feature, status="passing", command="test -f gone.py"), verify, "failing"),
 }
 
 
@@ -39,7 +41,7 @@ def stepping(work, at_step):
         return on_line
 
     def on_call(frame, *_):
-        begun = steps or frame.f_code is draft._attempt.__code__
+        begun = steps or frame.f_code is transaction._attempt.__code__
         # Decoding runs once a row, and would make a write longer as the store fills.
         writes = frame.f_code.co_filename in WRITING_CODE and frame.f_code.co_name != "decoding"
         return on_line if begun and writes else None
@@ -108,7 +110,7 @@ def kill_writes(repo, fork, chance, kills):
         assert len(leftovers(repo)) <= 1
         seen.update({"old" if new == old else "new": 1, "leftover": len(leftovers(repo))})
 
-    gate.block(project, "LAST", "Later")
+    block(project, "LAST", "Later")
     assert repo.git("status", "--porcelain") == f"M {LEDGER}"
     return seen
 
@@ -132,12 +134,12 @@ def test_a_kill_between_the_ledger_and_the_store_leaves_only_a_claim(repo, fork)
         if repo.item("F1")["status"] == "passing":
             os.kill(os.getpid(), signal.SIGKILL)
 
-    child = fork(partial(stepping, partial(gate.verify, project, "F1"), at_step))
+    child = fork(partial(stepping, partial(verify, project, "F1"), at_step))
     child.process.join()
 
     assert child.end() == -signal.SIGKILL
     assert repo.snapshot().find("F1").proof == "claimed"
-    gate.verify(project, "F1")
+    verify(project, "F1")
     assert repo.snapshot().find("F1").proof == "verified"
 
 
@@ -146,6 +148,6 @@ def test_a_change_that_only_the_store_holds_clears_leftovers_too(repo):
     repo.write(f".{LEDGER}.abc{files.TEMP_SUFFIX}", "{")
     repo.write(f"..featledger.toml.abc{files.TEMP_SUFFIX}", "check")
 
-    gate.start(project, "F1")
+    start(project, "F1")
 
     assert repo.git("status", "--porcelain") == ""

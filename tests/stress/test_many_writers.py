@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import block, unblock
 from support import LEDGER, Repo, feature, sized
 
 ADD_AN_ITEM = f"""
@@ -29,7 +29,7 @@ def test_eight_processes_making_fifty_changes_each_lose_none(repo, fork):
             for id in share:
                 # So that a later change cannot cover for a lost one.
                 assert repo.item(id)["status"] == ("blocked" if lap % 2 else "not_started")
-                gate.unblock(project, id) if lap % 2 else gate.block(project, id, f"waits for {id}")
+                unblock(project, id) if lap % 2 else block(project, id, f"waits for {id}")
 
     for child in [fork(partial(work, share)) for share in shares]:
         child.result()

@@ -3,7 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from featledger import gate
+from featledger.gate.transitions import block
+from featledger.gate.undo.stack import undo
 from featledger_cli.verbs import VERBS
 from support import feature
 
@@ -61,8 +62,8 @@ def everything(repo, tmp_path):
     ).store
     repo.edit("F5", description="A user can do thing F5, or not")
     for reason in ("One to undo", "One to redo"):
-        gate.block(repo.open(), "F3", reason)
-    gate.undo(repo.open())
+        block(repo.open(), "F3", reason)
+    undo(repo.open())
 
     def look():
         paths = [path for path in repo.root.rglob("*") if path.is_file() and path.parent != store.folder]

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from featledger import gate
+from featledger.gate.verification import verify
 from featledger.model.runs import Result, Verdict
 from featledger_tui.changes import OwnChanges
 from support import feature
@@ -48,7 +48,7 @@ async def test_what_a_shared_command_changed_is_no_outside_change(repo, workbenc
 def test_a_merged_run_is_our_own_whichever_of_its_results_and_its_snapshot_comes_first(repo):
     project = repo.begin(feature("F1", True, "test -f nope"))
     before = repo.snapshot()
-    gate.verify(project, "F1")
+    verify(project, "F1")
     after = repo.snapshot()
     early, late = OwnChanges(), OwnChanges()
     early.checking = late.checking = True

@@ -1,4 +1,4 @@
-from featledger import gate
+from featledger.gate.verification import verify
 from support import LEDGER, feature
 
 
@@ -96,7 +96,7 @@ async def test_bold_in_the_journal_loses_its_stars_and_globs_keep_theirs(repo, w
 async def test_the_last_run_leads_to_its_log(repo, workbench):
     repo.write("noise", "kept for later\n")
     project = repo.begin(feature("F1", command="cat noise"), feature("F2"))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     async with workbench(project, (80, 24)) as person:
         await person.sees("l logs", "detail")
         await person.press("j", "l")

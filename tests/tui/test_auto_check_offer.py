@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from featledger import gate
+from featledger.gate.auto_check import set_auto_check
 from featledger_tui.actions import ACTIONS, Effect
 from featledger_tui.dialogs.palette import matching
 from support import feature
@@ -41,7 +41,7 @@ async def test_a_no_is_remembered(repo, workbench, key):
 
 async def test_an_unattended_run_leaves_a_diff_on_screen(repo, workbench):
     project = repo.begin(feature("F1", command="test -f a"), feature("F2", command="test -d ."))
-    gate.set_auto_check(project, True)
+    set_auto_check(project, True)
     async with workbench(project, (80, 24)) as person:
         repo.edit("F1", verification="test -f b")
         await person.sees("{+b+}")
@@ -53,7 +53,7 @@ async def test_an_unattended_run_leaves_a_diff_on_screen(repo, workbench):
 
 async def test_read_only_offers_nothing_that_writes_or_runs(repo, workbench):
     project = repo.begin(feature("F1", "passing", "touch ran"), feature("F2"))
-    gate.set_auto_check(project, True)
+    set_auto_check(project, True)
     repo.edit("F2", description="A user can do thing F2 twice")
     async with workbench(repo.open(read_only=True)) as person:
         assert "read-only" in person.text("headline")

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from textual import events
 
-from featledger.curate import binding
+from featledger.curate.binding.binder import Binder
 from support import feature
 
 TESTS = {
@@ -66,8 +66,10 @@ async def test_the_count_follows_what_is_typed(project, workbench):
 
 
 async def test_a_pasted_command_is_saved_before_suggestions_arrive(repo, project, workbench, monkeypatch):
-    release, build = threading.Event(), binding.Binder
-    monkeypatch.setattr(binding, "Binder", lambda *given: release.wait(20) and build(*given))
+    release, build = threading.Event(), Binder
+    monkeypatch.setattr(
+        "featledger.curate.binding.binder.Binder", lambda *given: release.wait(20) and build(*given)
+    )
     async with workbench(project) as person:
         await person.press("c")
         await person.sees("Reading the project's tests")
@@ -114,7 +116,7 @@ async def test_skip_back_edit_a_digit_and_a_walk(repo, project, workbench):
         await person.press("left")
         await person.type("e -x\r")
         await person.sees("3 of 3")
-        second = binding.Binder(project, repo.snapshot()).suggest(repo.snapshot().find("F4"))[1].command
+        second = Binder(project, repo.snapshot()).suggest(repo.snapshot().find("F4"))[1].command
         await person.type("2C")
         await person.sees("The printer hums quietly")
         await person.type("W heard it\r")

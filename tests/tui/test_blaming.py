@@ -1,15 +1,15 @@
-from featledger import gate
+from featledger.gate.verification import verify
 from support import feature
 
 
 async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workbench):
     repo.write("lamp", "on")
     project = repo.begin(feature("F1", True, "grep -q on lamp"))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     repo.write("lamp", "off")
     broke = repo.commit("Save [b]power")[:7]
     repo.commit("Later work")
-    gate.verify(project, "F1")
+    verify(project, "F1")
     async with workbench(project, size=(80, 24)) as person:
         await person.sees("B blame", "footer")
         await person.press("B")
@@ -24,7 +24,7 @@ async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workb
 
 async def test_blame_says_why_it_cannot_tell(repo, workbench):
     project = repo.begin(feature("F1", True, "test -f never"), feature("F2", True))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     async with workbench(project) as person:
         await person.press("B")
         await person.sees("Blame", "detail")

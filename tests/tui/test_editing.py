@@ -4,8 +4,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from featledger import gate
-from featledger.snapshot.settings import preferences_path
+from featledger.config.loader import preferences_path
+from featledger.gate.verification import verify
 from support import LEDGER, feature
 
 SMALL = (80, 24)
@@ -19,7 +19,7 @@ def script(tmp_path, code):
 
 async def test_a_draft_survives_esc_and_a_clash_and_untouched_fields_stay(repo, workbench):
     project = repo.begin(feature("F1", command="test -d .", steps=["One\ntwo", "[/] \x1b[2J"]))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     async with workbench(project, size=SMALL) as person:
         await person.type("e twice")
         await person.sees("voids its proof")

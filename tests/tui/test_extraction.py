@@ -4,13 +4,13 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from featledger import gate
 from featledger.extract.candidate import Place
 from featledger.extract.excerpt import excerpt
 from featledger.extract.inventory import extract
+from featledger.gate.edits import create_ledger
+from featledger.gate.transitions import bind
 from featledger.model.errors import Refused, WriteError
-from featledger.snapshot import open_project
-from featledger.snapshot.project import new_project
+from featledger.project import new_project, open_project
 from featledger_cli.main import main
 from featledger_cli.verbs import workbench as verb
 from featledger_tui.extraction.choices import Choices, Fate
@@ -145,7 +145,7 @@ async def test_a_later_run_offers_what_is_new_and_one_key_verifies_it(shop, work
         await person.press("ctrl+s")
         await person.sees("1 new item, not passing yet.")
         await person.until(lambda: person.selected == "F05")
-        gate.bind(person.app.project, "F05", "grep -q parcels app.py", confirmed=True)
+        bind(person.app.project, "F05", "grep -q parcels app.py", confirmed=True)
         await person.sees("V verifies the 1 with a command")
         await person.type("V")
         await person.sees("1 verified")
@@ -165,9 +165,9 @@ def test_drops_alone_or_an_agent_create_no_ledger(shop, monkeypatch):
 
 def test_creating_a_ledger_overwrites_nothing(tmp_path):
     (tmp_path / "feature_list.json").write_text("[]")
-    assert gate.create_ledger(tmp_path).read_text() == "[]"
+    assert create_ledger(tmp_path).read_text() == "[]"
     with pytest.raises(WriteError, match="Could not create"):
-        gate.create_ledger(tmp_path / "missing")
+        create_ledger(tmp_path / "missing")
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import os
 import pytest
 from rich.cells import cell_len
 
-from featledger import gate
-from featledger.snapshot import runs_of
+from featledger.gate.verification import verify
+from featledger.snapshot.build import runs_of
 from featledger_tui.dialogs.log import LogViewer
 from featledger_tui.widgets.log_text import LogText
 from support import feature
@@ -20,7 +20,7 @@ def project(repo):
 def run(repo, project, tmp_path):
     def run(output):
         (tmp_path / "output").write_bytes(output.encode())
-        return gate.verify(project, "F1").results[0]
+        return verify(project, "F1").results[0]
 
     return run
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from featledger import gate
+from featledger.gate.auto_check import set_auto_check
+from featledger.gate.verification import verify
 from featledger_tui import session
 from support import feature
 
@@ -50,8 +51,8 @@ def shop(repo, monkeypatch):
             feature("F5", "failing", description="A user prints a receipt"),
             feature("F6", command="true", description="A user tracks a parcel"),
         )
-        gate.verify(project, "F1")
-        gate.set_auto_check(project, False)
+        verify(project, "F1")
+        set_auto_check(project, False)
         yield project
     time.tzset()
 

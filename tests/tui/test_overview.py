@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from featledger import gate
-from featledger.harness.jobs import control
-from featledger.harness.overview.glance import Glance
-from featledger.harness.overview.sites import open_sites
+from featledger.gate.auto_check import set_auto_check
+from featledger.gate.verification import verify
+from featledger.jobs import control
 from featledger.model.alarms import Alarm
 from featledger.store.job_locks import holding
+from featledger.views.project_row import Glance
+from featledger.watch.projects import open_sites
 from featledger_tui.overview.app import Overview
 from support import LEDGER, Repo, feature
 
@@ -120,13 +121,13 @@ async def test_each_alarm_rings_once_wherever_the_person_is(pair, overview):
 async def test_an_edit_to_the_code_shows_and_auto_check_goes_on(repo, overview):
     repo.write("src/app.py", "1")
     project = repo.begin(feature("A", command="test -d src"))
-    gate.verify(project, "A")
+    verify(project, "A")
     async with overview(repo.root, repo.root) as person:
         await person.sees("1 verified")
         repo.write("src/app.py", "2")
         await person.sees("1 stale")
         repo.commit()
-        gate.set_auto_check(project, True)
+        set_auto_check(project, True)
         await person.sees("1 verified")
 
 

@@ -1,10 +1,10 @@
 from support import feature
 
-EXAM, WEAKER = "test -f built", "test -d ."
+SPEC, WEAKER = "test -f built", "test -d ."
 
 
 async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbench):
-    plan = [feature("F1", "failing", EXAM, evidence=""), *(feature(f"F{n}") for n in range(2, 7))]
+    plan = [feature("F1", "failing", SPEC, evidence=""), *(feature(f"F{n}") for n in range(2, 7))]
     async with workbench(repo.begin(*plan)) as person:
         cheat = feature("F1", "passing", WEAKER, evidence="12 passed")
         repo.write_ledger(cheat, feature("F3", "active"), feature("F4", "active"), *plan[4:])
@@ -27,7 +27,7 @@ async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbe
 
 
 async def test_one_key_accepts_the_diff_on_screen_and_its_pass_counts(repo, workbench):
-    async with workbench(repo.begin(feature("F1", command=EXAM)), size=(80, 24)) as person:
+    async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER)
         await person.sees("{+d .+}", "detail")
         await person.press("v")
@@ -37,7 +37,7 @@ async def test_one_key_accepts_the_diff_on_screen_and_its_pass_counts(repo, work
 
 
 async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(repo, workbench):
-    async with workbench(repo.begin(feature("F1", command=EXAM)), size=(80, 24)) as person:
+    async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER, steps=[f"Look at page {n}" for n in range(9)])
         await person.sees("a accept", "footer")
         assert "{+d .+}" not in person.text()
@@ -50,12 +50,12 @@ async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(r
 
 
 async def test_restoring_asks_only_when_it_deletes(repo, workbench):
-    async with workbench(repo.begin(feature("F1", command=EXAM))) as person:
+    async with workbench(repo.begin(feature("F1", command=SPEC))) as person:
         repo.write_ledger(feature("F1", command=WEAKER), feature("F2"))
         await person.sees("Attention (2)")
         await person.press("r")
         await person.sees("Attention (1)")
-        assert repo.item("F1")["verification"] == EXAM
+        assert repo.item("F1")["verification"] == SPEC
         await person.press("r")
         await person.sees("No edit waits for review here")
         await person.press("j", "r")

@@ -1,17 +1,17 @@
 import time
 from dataclasses import replace
 
-from featledger.gate import AutoCheck
-from featledger.harness.hooks.caught import went_around
-from featledger.harness.lessons import propose
-from featledger.harness.lessons_file import read_lessons
+from featledger.agents.hooks.after_tool import went_around
+from featledger.agents.lessons import propose
+from featledger.agents.lessons_file import read_lessons
+from featledger.gate.auto_check import AutoCheck
 from featledger.model.activity import Activity
 from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn
 from featledger.store.activity import add_activity
 from featledger.store.job_locks import holding, wait_for_driver
 from featledger.store.jobs import read_requests, save_job
 from featledger_tui.jobs.merge import merged
-from featledger_tui.looks import substance
+from featledger_tui.styles import substance
 from support import feature
 
 

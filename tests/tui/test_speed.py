@@ -3,7 +3,7 @@
 import gc
 import weakref
 
-from featledger_tui import session, tuning
+from featledger_tui import app, session
 from featledger_tui.widgets.rows import RowList
 from support import feature
 
@@ -33,15 +33,15 @@ def test_old_garbage_is_collected_once_the_keys_rest_or_it_is_overdue(monkeypatc
     try:
         gc.collect(1)  # which makes it old
         del knot
-        tuned = tuning.Tuning()
-        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", 600)
+        tuned = app.Tuning()
+        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", 600)
         tuned.key_pressed()
         tuned.sweep()
         assert left() is not None
-        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", -1)
+        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", -1)
         tuned.sweep()
         assert left() is None
-        monkeypatch.setattr(tuning, "_KEYS_RESTED_SECONDS", 600)
+        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", 600)
         for _ in range(3):
             gc.collect(1)
         tuned.sweep()

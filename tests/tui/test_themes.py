@@ -3,9 +3,9 @@ import os
 import pytest
 from textual.color import Color
 
-from featledger.snapshot.theme import remember_theme, remembered_theme
-from featledger_tui import looks
+from featledger_tui import styles
 from featledger_tui.app import Workbench
+from featledger_tui.saved_theme import remember_theme, remembered_theme
 from support import feature
 
 
@@ -30,7 +30,7 @@ async def test_the_theme_is_remembered_outside_the_project(repo, workbench, save
 @pytest.mark.parametrize("spoil", [os.mkdir, os.mkfifo, lambda path: path.symlink_to("no/such/folder")])
 def test_a_theme_that_cannot_be_kept_is_forgotten(saved, spoil):
     spoil(saved)
-    remember_theme(looks.LIGHT.name)
+    remember_theme(styles.LIGHT.name)
     assert remembered_theme() == ""
 
 
@@ -39,7 +39,7 @@ def luminance(color):
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
-@pytest.mark.parametrize("theme", [looks.DARK, looks.LIGHT], ids=["dark", "light"])
+@pytest.mark.parametrize("theme", [styles.DARK, styles.LIGHT], ids=["dark", "light"])
 def test_every_text_colour_has_the_contrast_of_wcag_aa(theme):
     variables = theme.to_color_system().generate()
 
@@ -51,7 +51,15 @@ def test_every_text_colour_has_the_contrast_of_wcag_aa(theme):
     faint = {}
     for name in ("$background", "$surface", "$panel", "$primary 22%"):  # the last is the selected row
         ground = painted(name, plain)
-        for style in (looks.GOOD, looks.BAD, looks.WARN, looks.BUSY, looks.COOL, looks.ACCENT, looks.DIM):
+        for style in (
+            styles.GOOD,
+            styles.BAD,
+            styles.WARN,
+            styles.BUSY,
+            styles.COOL,
+            styles.ACCENT,
+            styles.DIM,
+        ):
             darker, lighter = sorted(luminance(color) + 0.05 for color in (ground, painted(style, ground)))
             if lighter / darker < 4.5:
                 faint[f"{style} on {name}"] = round(lighter / darker, 2)

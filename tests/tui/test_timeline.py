@@ -1,7 +1,7 @@
 import time
 
 from featledger.model.timeline import Point
-from featledger.snapshot import open_project
+from featledger.project import open_project
 from featledger_tui.panes.chart import Chart
 from support import Repo, feature
 

@@ -6,7 +6,7 @@ import pytest
 from textual import events
 
 from featledger.model.errors import WriteError
-from featledger.notes import read_backlog
+from featledger.notes.backlog.reader import read_backlog
 from featledger_tui.actions import ACTIONS, Where
 from support import feature
 

@@ -8,7 +8,8 @@ import sys
 import psutil
 import pytest
 
-from featledger import gate
+from featledger.gate.auto_check import set_auto_check
+from featledger.gate.verification import verify
 from support import feature
 
 
@@ -89,7 +90,7 @@ async def test_a_retry_is_labelled_and_a_new_run_is_not(repo, workbench, valve):
 
 async def test_the_border_names_auto_check(repo, workbench, valve):
     project = repo.begin(feature("F1", "passing", f"cat {valve}"))
-    gate.set_auto_check(project, True)
+    set_auto_check(project, True)
     async with workbench(project) as person:
         session, key = person.app.main.session, person.deck.tab.entry().key
         session.submit(lambda: session.queue().add_unattended([key]))
@@ -163,7 +164,7 @@ def test_no_process_outlives_the_workbench(repo, valve, ending):
         run = repo.snapshot().latest_run
         assert run.interrupted if ending == "kill" else run.verdict == "cancelled"
         repo.write("check.sh", "test -d .")
-        assert gate.verify(repo.open(), "F1").passed
+        assert verify(repo.open(), "F1").passed
     finally:
         if app.poll() is None:
             app.kill()

@@ -1,4 +1,4 @@
-from featledger import gate
+from featledger.gate.verification import verify
 from support import feature
 
 STEPS = ["Open the [b]cart[/b]", "Pay", "See the receipt"]
@@ -60,7 +60,7 @@ async def test_a_failing_command_outvotes_the_walk(repo, workbench):
 
 async def test_a_spot_check_opens_the_item_longest_unchecked(repo, workbench):
     project = repo.begin(feature("F1", True, "test -d ."), feature("F2", False), feature("F3", True))
-    gate.verify(project, "F1")
+    verify(project, "F1")
     async with workbench(project) as person:
         await person.press("S")
         await person.sees("Walk through F3")

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from featledger.model.errors import ExitCode, Refused, UsageError
-from featledger.model.view import Entry
-from featledger.snapshot import Project, open_project
-from featledger_cli import shapes
+from featledger.model.snapshot import Entry
+from featledger.project import Project, open_project
+from featledger.views import shapes
 from featledger_cli.terminal import ask, can_ask, print_json
 
 ID_HELP = "an item's id, its position as `@N`, or its key"

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from featledger.model.runs import Report, Verdict
 from featledger.model.text import one_line, printable
-from featledger.runner import without_colour
+from featledger.process.ansi import without_colour
 from featledger_cli.progress import end_of_log
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # `printable` replaces the other characters that XML forbids

@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.disable()
     try:
         if words and words[0] == "hook" and {"-h", "--help"}.isdisjoint(words):
-            from featledger_cli.hooking import run_words
+            from featledger_cli.hook_entry import run_words
 
             code = run_words(words[1:])
         else:
@@ -58,7 +58,7 @@ def _run(argv: Sequence[str]) -> int:
 
     try:
         if "_ARGCOMPLETE" in os.environ:
-            from featledger_cli.completing import complete
+            from featledger_cli.completer import complete
 
             complete()
         args = parse(argv)

@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from featledger.gate import Listener
-from featledger.model.outcomes import beyond_verdict
+from featledger.gate.checks import Listener
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import duration, one_line, shorten
-from featledger.runner import LineCleaner, OutputTail, without_colour
+from featledger.process.ansi import LineCleaner, without_colour
+from featledger.process.tail import OutputTail
+from featledger.views.outcomes import beyond_verdict
 from featledger_cli.terminal import tell, write_stderr
 
 LIVE_BYTES = 200_000

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from featledger.harness.brief import reference
+from featledger.agents.brief import reference
 from featledger.model.errors import FeatledgerError, LedgerNotFound, UsageError
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.view import Snapshot
-from featledger.snapshot import take_snapshot
+from featledger.model.snapshot import Snapshot
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import project_of
 
 

@@ -18,23 +18,30 @@ from textual.theme import BUILTIN_THEMES, Theme
 from textual.worker import WorkerFailed
 
 from featledger.model.pacing import make_room
-from featledger.snapshot.theme import remember_theme, remembered_theme
 from featledger_tui.actions import READ_ONLY
 from featledger_tui.clicks import Pressed
-from featledger_tui.looks import DARK, LIGHT
 from featledger_tui.panes.run import live_job
+from featledger_tui.saved_theme import remember_theme, remembered_theme
 from featledger_tui.screen import MainScreen
-from featledger_tui.tuning import SWEEP_SECONDS, Tuning
+from featledger_tui.styles import DARK, LIGHT
 
 if TYPE_CHECKING:
-    from featledger.model.view import Entry
-    from featledger.snapshot import Project
+    from featledger.model.snapshot import Entry
+    from featledger.project import Project
+import gc
+import sys
+import time
 
 JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _COLOURLESS = (NoColor(),)
 _THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 Outcome = TypeVar("Outcome")
+SWEEP_SECONDS = 10
+_SWITCH_SECONDS = 0.001  # a key's answer waits this long for another thread, after each system call
+_YOUNG_OBJECTS, _NEVER = 3000, 2**30
+_KEYS_RESTED_SECONDS = 3
+_OVERDUE = 3  # collections of the middle generation; keys that never rest must not let garbage pile up
 
 
 def _first_theme() -> str:
@@ -194,3 +201,25 @@ class Workbench(Themed[None]):
 
     def close_session(self) -> None:
         self.main.session.close()
+
+
+class Tuning:
+    """A full collection stops every thread, for 200 ms at 20,000 items, so it waits until the keys rest."""
+
+    def __init__(self) -> None:
+        self._last_key = 0.0
+
+    def apply(self) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.freeze()  # what the imports built lives for ever
+        gc.set_threshold(_YOUNG_OBJECTS, 10, _NEVER)
+        gc.enable()
+
+    def key_pressed(self) -> None:
+        self._last_key = time.monotonic()
+
+    def sweep(self) -> None:
+        aged = gc.get_count()[2]
+        keys_rest = time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS
+        if aged >= (1 if keys_rest else _OVERDUE):
+            gc.collect()

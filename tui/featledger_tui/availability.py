@@ -7,9 +7,9 @@ from featledger.model import rules
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import reviews_for
+from featledger.model.rules import is_unbound
 from featledger.model.runs import Proof, Verdict
-from featledger.model.unbound import is_unbound
-from featledger.model.view import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger_tui.actions import ACTIONS, Action, Effect, Where
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.run import open_job

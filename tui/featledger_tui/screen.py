@@ -10,37 +10,37 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
-from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Verdict
-from featledger.model.view import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.views.outcomes import beyond_verdict
 from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
 from featledger_tui.availability import holds_key, obstacle, offered
 from featledger_tui.changes import OwnChanges, name_moves
 from featledger_tui.clicks import Pressed
-from featledger_tui.handlers.advising import Advising
+from featledger_tui.handlers.advice import Advising
 from featledger_tui.handlers.auto_check import ANSWERS, Consent
-from featledger_tui.handlers.binding import Binds
-from featledger_tui.handlers.curating import Curating
-from featledger_tui.handlers.extracting import Extracting
+from featledger_tui.handlers.bind import Binds
+from featledger_tui.handlers.edit import Curating
+from featledger_tui.handlers.extract import Extracting
+from featledger_tui.handlers.history import Recalling
+from featledger_tui.handlers.jobs import Steering
 from featledger_tui.handlers.navigation import Navigation
-from featledger_tui.handlers.recalling import Recalling
-from featledger_tui.handlers.reviewing import Reviewing
-from featledger_tui.handlers.steering import Steering
+from featledger_tui.handlers.review import Reviewing
 from featledger_tui.handlers.triage import Triage
 from featledger_tui.handlers.verbs import Verbs
-from featledger_tui.handlers.walking import Walking
-from featledger_tui.looks import DIM, line
+from featledger_tui.handlers.walk_through import Walking
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
 from featledger_tui.panes.verifier import sweep_summary
+from featledger_tui.styles import DIM, line
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from featledger.snapshot import Project
+    from featledger.project import Project
 
 _WHILE_FILTERING = ("open", "back", "up", "down", "quit")
 _FIRST = (Where.BACKLOG, Where.RUN)

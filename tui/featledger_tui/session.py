@@ -12,18 +12,19 @@ from textual.message import Message
 
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
-from featledger.model.view import Snapshot
+from featledger.model.snapshot import Snapshot
 from featledger.store.crash_log import explain
 from featledger_tui.suggester import Suggester
 
 if TYPE_CHECKING:
-    from featledger.gate import AutoCheck, QueueState, VerifyQueue
-    from featledger.harness.alarms import Alarms
+    from featledger.gate.auto_check import AutoCheck
+    from featledger.gate.queue import QueueState, VerifyQueue
     from featledger.model.alarms import Alarm
-    from featledger.runner import OutputTail
-    from featledger.snapshot import Project
-    from featledger.watch import Watcher
-    from featledger_tui.editing.drafts import Draft
+    from featledger.process.tail import OutputTail
+    from featledger.project import Project
+    from featledger.watch.alarms import Alarms
+    from featledger.watch.watcher import Watcher
+    from featledger_tui.editor.drafts import Draft
 
 _MOMENT_SECONDS = 0.4
 
@@ -112,13 +113,12 @@ class Session:
         self.refresh()
         self._post(Done(outcome, in_detail))
 
-    def write(self, verb: str, *details: object, outcome: str, **options: object) -> None:
+    def write(self, verb: Callable[..., object], *details: object, outcome: str, **options: object) -> None:
         """Call one of the gate's verbs."""
 
         def work() -> None:
-            from featledger import gate
 
-            getattr(gate, verb)(self.project, *details, **options)
+            verb(self.project, *details, **options)
             self.done(outcome)
 
         self.submit(work)
@@ -133,7 +133,7 @@ class Session:
 
     def _listen(self, snapshot: Snapshot) -> None:
         if self._alarms is None:
-            from featledger.harness.alarms import Alarms
+            from featledger.watch.alarms import Alarms
 
             self._alarms = Alarms(
                 self.project, lambda alarms: self._post(Alarmed(alarms)), lambda why: self._post(Failed(why))
@@ -145,7 +145,7 @@ class Session:
 
     def _consider(self, snapshot: Snapshot) -> None:
         if self._auto is None and snapshot.auto_check:
-            from featledger.gate import AutoCheck
+            from featledger.gate.auto_check import AutoCheck
 
             self._auto = AutoCheck(enqueue=self.queue().add_unattended)
         if self._auto:
@@ -163,7 +163,7 @@ class Session:
                 refused(problem)
 
     def _watch(self) -> None:
-        from featledger.watch import Watcher
+        from featledger.watch.watcher import Watcher
 
         self._watcher = Watcher(self.project, self._loaded, self._unreadable)
         self._watcher.start()
@@ -187,7 +187,7 @@ class Session:
     def queue(self) -> "VerifyQueue":
         """Only for submitted work: the first call imports the runner."""
         if self._queue is None:
-            from featledger.gate import VerifyQueue
+            from featledger.gate.queue import VerifyQueue
 
             self._queue = VerifyQueue(self.project, self._changed, self._judged, self._swept, self._fail)
         return self._queue
@@ -225,6 +225,6 @@ class Session:
             self._watcher.stop()
         # Whoever left before the news came has not looked.
         if self._saw_timeline:
-            from featledger.gate import mark_looked
+            from featledger.gate.choices import mark_looked
 
             mark_looked(self.project)

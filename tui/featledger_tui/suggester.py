@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from featledger.model.errors import FeatledgerError
-from featledger.model.view import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.store.crash_log import explain
 
 if TYPE_CHECKING:
-    from featledger.curate.binding import Binder, Suggestion
-    from featledger.snapshot import Project
+    from featledger.curate.binding.binder import Binder, Suggestion
+    from featledger.project import Project
 
 SHOWN = 3
 
@@ -50,7 +50,7 @@ class Suggester:
             return Offers(problem=explain(error))
 
     def _current(self, snapshot: Snapshot) -> "Binder":
-        from featledger.curate.binding import Binder
+        from featledger.curate.binding.binder import Binder
 
         code = self._project.code(snapshot.config).fingerprint
         source = (code, snapshot.head, [entry.key for entry in snapshot.entries])

@@ -11,16 +11,17 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from featledger.curate.lint import Advice
-from featledger.gate.draft import require_writable
+from featledger.config.loader import preferences_path, read_preferences
+from featledger.curate.lint.advice import Advice
+from featledger.gate.transaction import require_writable
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Verdict
+from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable, shorten
-from featledger.model.view import Entry
 from featledger.model.wording import Wording
-from featledger.runner import run_command, without_colour
-from featledger.snapshot import Project
-from featledger.snapshot.settings import preferences_path, read_preferences
+from featledger.process.ansi import without_colour
+from featledger.process.command import run_command
+from featledger.project import Project
 
 TIMEOUT_SECONDS = 180.0
 ANSWER_BYTES = 256 * 1024

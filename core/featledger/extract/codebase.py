@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from featledger.curate.nodes import line_of
-from featledger.curate.source import MAX_BYTES, Source, Sources, language_of
+from featledger.source.nodes import line_of
+from featledger.source.trees import MAX_BYTES, Source, Sources, language_of
 
 _VENDORED = re.compile(
     r"(?:^|/)(?:vendor|vendored|third_party|site-packages|node_modules|dist|__generated__|\.next|\.yarn)/"

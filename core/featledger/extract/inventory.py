@@ -6,26 +6,27 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from featledger.curate.folder import Folder
-from featledger.curate.source import Sources
-from featledger.curate.suite import Suite
+from featledger.config.loader import read_config
+from featledger.curate.similarity import words_of
 from featledger.extract.candidate import Candidate
 from featledger.extract.codebase import Codebase
-from featledger.extract.comparing import Orphan, against_ledger
-from featledger.extract.drafting.candidates import candidates_of
-from featledger.extract.finds import Action, Command, Find, Model, Page, Route, Service, Todo
+from featledger.extract.comparison import Orphan, against_ledger
+from featledger.extract.drafts.candidates import candidates_of
+from featledger.extract.finds import Action, Command, Entrance, Find, Model, Page, Route, Service, Todo
 from featledger.extract.frameworks import rule_sets
 from featledger.extract.identity import distinct
 from featledger.extract.passes import services, todos
 from featledger.extract.passes.behaviours import Behaviour, behaviours
-from featledger.extract.unexplained import unexplained
 from featledger.model.errors import UsageError
 from featledger.model.text import plural
-from featledger.snapshot import Project
-from featledger.snapshot.settings import read_config
+from featledger.project import Project
+from featledger.source.folder import Folder
+from featledger.source.trees import Sources
+from featledger.testsuites.discovery.suite import Suite
 
 Progress = Callable[[int, int, str], None]  # steps done, steps in all, and the one that begins
 Kind = TypeVar("Kind", bound=Find)
+_BOOKKEEPING = words_of("schema migrations alembic version ar internal metadata prisma drizzle")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,3 +113,27 @@ def extract(where: Path | Project, progress: Progress | None = None) -> Inventor
 
 def _only(kind: type[Kind], finds: Sequence[Find]) -> tuple[Kind, ...]:
     return tuple(find for find in finds if isinstance(find, kind))
+
+
+def unexplained(finds: Sequence[Find]) -> list[Model]:
+    names: set[str] = set()
+    for find in finds:
+        if isinstance(find, Entrance | Service):
+            names.update(find.uses, [find.name if isinstance(find, Service) else find.handler])
+        if isinstance(find, Route | Page | Command):
+            names.add(find.words if isinstance(find, Command) else find.path)
+    # By word, the names that have it. A table of two words needs both in one name.
+    holders: dict[str, set[str]] = {}
+    for name in names:
+        for word in words_of(name):
+            holders.setdefault(word, set()).add(name)
+
+    def is_named(text: str) -> bool:
+        words = words_of(text)
+        return words <= _BOOKKEEPING or bool(set.intersection(*(holders.get(word, set()) for word in words)))
+
+    return [
+        find
+        for find in finds
+        if isinstance(find, Model) and not (is_named(find.name) or is_named(find.table or find.name))
+    ]

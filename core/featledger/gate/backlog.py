@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from featledger.gate.draft import Draft, change
 from featledger.gate.note_files import change_note, note_path
-from featledger.gate.person import require_person
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import Draft, change
 from featledger.model.errors import UsageError
 from featledger.model.notes import BacklogEntry
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.view import Entry
 from featledger.model.wording import Wording
-from featledger.notes import find_backlog, remarks
-from featledger.notes.backlog import adding
-from featledger.notes.backlog.marking import find_again, mark
-from featledger.notes.backlog.reading import parse_for_editing
-from featledger.snapshot.project import Project
+from featledger.notes import remarks
+from featledger.notes.backlog import new_entry
+from featledger.notes.backlog.entry_edit import find_again, mark
+from featledger.notes.backlog.reader import parse_for_editing
+from featledger.notes.find import find_backlog
+from featledger.project import Project
 
 _POINTER_LENGTH = 80
 
@@ -24,7 +25,7 @@ def add(project: Project, texts: Sequence[str]) -> list[BacklogEntry]:
     added: list[BacklogEntry] = []
 
     def edit(data: bytes, name: str) -> bytes:
-        data, added[:] = adding.add(data, name, texts)
+        data, added[:] = new_entry.add(data, name, texts)
         return data
 
     if texts:
@@ -62,7 +63,7 @@ def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
 
 def promote(project: Project, entries: Sequence[BacklogEntry], wording: Wording, *, confirmed: bool) -> Entry:
     """Adds the item and closes the entries, or does neither."""
-    from featledger.gate.editing import add_in
+    from featledger.gate.edits import add_in
 
     key = ""
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Lock
 
+from featledger.git.fingerprint import Code
 from featledger.model.config import Config
 from featledger.model.excerpts import name_some
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
+from featledger.model.snapshot import Entry, Head
 from featledger.model.text import one_line
-from featledger.model.view import Entry, Head
-from featledger.repo.fingerprint import Code
-from featledger.runner import Outcome, judge, run_command
-from featledger.snapshot.project import Project
+from featledger.process.command import Outcome, run_command
+from featledger.project import Project
 from featledger.store.runs import new_log
+from featledger.testsuites.verdict import judge
 
 
 class Listener:
@@ -38,7 +39,7 @@ class Listener:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class Attempt:
     """A run that has ended, but whose verdict has not yet been saved or applied."""
 
     number: int | None  # None where the item had no run of its own, so its record is still to be made
@@ -77,7 +78,7 @@ class Checker:
         self._timeout = timeout
         self.unattended = unattended
         self.series = os.urandom(8).hex()  # all that one call settles is undone as one
-        self._red_check: Trial | None = None
+        self._red_check: Attempt | None = None
         self._green_on: str | None = None
         self._checking, self._looking, self._counting = Lock(), Lock(), Lock()
         self._begun = self._ended = 0
@@ -91,15 +92,15 @@ class Checker:
     def timeout_of(self, entry: Entry) -> float:
         return self._timeout or entry.item.timeout or self.config.timeout
 
-    def try_items(self, alike: Sequence[Entry]) -> Trial:
+    def try_items(self, alike: Sequence[Entry]) -> Attempt:
         """One run, on the record of the first, for items that have the same command and timeout."""
         return self.project_check() or self._run_item(alike[0])
 
-    def needs_retry(self, alike: Sequence[Entry], trial: Trial) -> bool:
+    def needs_retry(self, alike: Sequence[Entry], attempt: Attempt) -> bool:
         at_stake = any(entry.state is State.PASSING for entry in alike)
-        return trial.verdict is Verdict.FAIL and (at_stake or trial.crowded) and self.may_demote()
+        return attempt.verdict is Verdict.FAIL and (at_stake or attempt.crowded) and self.may_demote()
 
-    def retry(self, entry: Entry, failed: Trial) -> Trial:
+    def retry(self, entry: Entry, failed: Attempt) -> Attempt:
         """To be called while nothing else runs."""
         retry = self._run_item(entry)
         if retry.verdict is not Verdict.PASS:
@@ -108,18 +109,20 @@ class Checker:
             return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
         return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({failed.summary}), then passed")
 
-    def save(self, trial: Trial, key: str) -> None:
+    def save(self, attempt: Attempt, key: str) -> None:
         with self.project.store.writing() as db:
             runs = self.project.runs(db)
-            assert trial.number is not None
-            runs.finish(trial.number, trial.verdict, trial.summary, trial.seconds, trial.code_after)
-            runs.prune(key, trial.number)
+            assert attempt.number is not None
+            runs.finish(attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
+            runs.prune(key, attempt.number)
 
-    def _run_item(self, entry: Entry) -> Trial:
+    def _run_item(self, entry: Entry) -> Attempt:
         assert entry.item.command is not None
-        return self._run(entry.key, entry.id, entry.item.exam, entry.item.command, self.timeout_of(entry))
+        return self._run(
+            entry.key, entry.id, entry.item.spec_hash, entry.item.command, self.timeout_of(entry)
+        )
 
-    def project_check(self) -> Trial | None:
+    def project_check(self) -> Attempt | None:
         """What stops the item's command from running, if anything.
 
         A green result is reused while the code is unchanged. A red one lasts for this call only,
@@ -133,29 +136,33 @@ class Checker:
             self._green_on = None if stopped else code
             return stopped and replace(stopped, number=None)
 
-    def _check_unless_known(self, command: str) -> Trial | None:
-        exam = digest(PROJECT_CHECK, command)
+    def _check_unless_known(self, command: str) -> Attempt | None:
+        spec_hash = digest(PROJECT_CHECK, command)
         with self.project.store.reading() as db:
-            known = self.project.runs(db).last_on(self._code.fingerprint).get(exam)
+            known = self.project.runs(db).last_on(self._code.fingerprint).get(spec_hash)
         if known and known.verdict == Verdict.PASS:
             return None
-        trial = self._run_project_check(exam, command)
+        attempt = self._run_project_check(spec_hash, command)
         # A check that formats the code changes it once, and then no more.
-        if trial.verdict is Verdict.INCONCLUSIVE:
-            trial = self._run_project_check(exam, command)
-        if trial.verdict is Verdict.CHECK_FAILED:
-            summary = f"the project check is red: {trial.summary}"
-            self._red_check = trial = replace(trial, number=None, summary=summary)
-        return None if trial.verdict is Verdict.PASS else trial
+        if attempt.verdict is Verdict.INCONCLUSIVE:
+            attempt = self._run_project_check(spec_hash, command)
+        if attempt.verdict is Verdict.CHECK_FAILED:
+            summary = f"the project check is red: {attempt.summary}"
+            self._red_check = attempt = replace(attempt, number=None, summary=summary)
+        return None if attempt.verdict is Verdict.PASS else attempt
 
-    def _run_project_check(self, exam: str, command: str) -> Trial:
-        trial = self._run(PROJECT_CHECK, PROJECT_CHECK, exam, command, self._timeout or self.config.timeout)
-        if trial.verdict not in (Verdict.CANCELLED, Verdict.INCONCLUSIVE):
-            trial = replace(trial, verdict=Verdict.PASS if trial.exited_cleanly else Verdict.CHECK_FAILED)
-        self.save(trial, PROJECT_CHECK)
-        return trial
+    def _run_project_check(self, spec_hash: str, command: str) -> Attempt:
+        attempt = self._run(
+            PROJECT_CHECK, PROJECT_CHECK, spec_hash, command, self._timeout or self.config.timeout
+        )
+        if attempt.verdict not in (Verdict.CANCELLED, Verdict.INCONCLUSIVE):
+            attempt = replace(
+                attempt, verdict=Verdict.PASS if attempt.exited_cleanly else Verdict.CHECK_FAILED
+            )
+        self.save(attempt, PROJECT_CHECK)
+        return attempt
 
-    def _run(self, key: str, id: str, exam: str, command: str, timeout: float) -> Trial:
+    def _run(self, key: str, id: str, spec_hash: str, command: str, timeout: float) -> Attempt:
         root, hear = self.project.root, self.listener.output
 
         def run(log: Path) -> Outcome:
@@ -163,15 +170,17 @@ class Checker:
                 command, cwd=root, timeout=timeout, log=log, cancel=self.cancel, on_output=hear
             )
 
-        return self.on_record(key, id, exam, command, run)
+        return self.on_record(key, id, spec_hash, command, run)
 
-    def on_record(self, key: str, id: str, exam: str, command: str, run: Callable[[Path], Outcome]) -> Trial:
+    def on_record(
+        self, key: str, id: str, spec_hash: str, command: str, run: Callable[[Path], Outcome]
+    ) -> Attempt:
         """`run` is given the log to write."""
         log, before = new_log(self.project.store.logs), self._code
         code = before.fingerprint
         with self.project.store.writing() as db:
             number = self.project.runs(db).begin(
-                key, id, exam, command, code, self.config.exam, self.commit, log
+                key, id, spec_hash, command, code, self.config.spec_hash, self.commit, log
             )
         self.listener.started(id, command)
         outcome, crowded = self._watch_for_others(run, log)
@@ -180,11 +189,11 @@ class Checker:
         if outcome.stopped is None and (changed := before.changed_in(after)):
             names = one_line(name_some(changed, 1))
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
-            return Trial(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
+            return Attempt(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         verdict, summary = judgement.verdict, judgement.summary
-        trial = Trial(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
-        return replace(trial, crowded=crowded)
+        attempt = Attempt(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
+        return replace(attempt, crowded=crowded)
 
     def _watch_for_others(self, run: Callable[[Path], Outcome], log: Path) -> tuple[Outcome, bool]:
         """The outcome, and whether another run overlapped it."""

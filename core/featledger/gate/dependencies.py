@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from featledger.gate.draft import Draft
+from featledger.gate.transaction import Draft
 from featledger.model.errors import UnknownItem, UsageError
 from featledger.model.items import State
 from featledger.model.wording import Wording

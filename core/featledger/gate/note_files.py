@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from featledger.gate.draft import Draft, change
+from featledger.gate.transaction import Draft, change
 from featledger.gate.writes import Overtaken, Rewrite, read_if_there, write_all
 from featledger.model.errors import ConfigError, LedgerError, WriteError
-from featledger.snapshot.project import Project
+from featledger.project import Project
 
 
 def note_path(project: Project, find: Callable[[Path, Path], Path | None], new_name: str) -> Path:

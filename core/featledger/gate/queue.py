@@ -7,12 +7,12 @@ from functools import partial
 from threading import Condition, Event, Thread
 
 from featledger.gate.checks import Listener
-from featledger.gate.verify import verify, verify_all, verify_unattended
+from featledger.gate.verification import verify, verify_all, verify_unattended
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
-from featledger.model.view import Entry
-from featledger.runner import OutputTail
-from featledger.snapshot import Project
+from featledger.model.snapshot import Entry
+from featledger.process.tail import OutputTail
+from featledger.project import Project
 from featledger.store.crash_log import explain
 
 SWEEP = "all"

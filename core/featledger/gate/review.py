@@ -1,27 +1,28 @@
 """A person's answer to outside edits: keep them, or put back what was there."""
 
+import codecs
 import json
 from collections.abc import Sequence
 from functools import partial
 
-from featledger.gate.draft import Draft, change
-from featledger.gate.person import require_person
-from featledger.gate.settings import restored_settings
+from featledger.config.loader import parse_config, setting_name
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import let_go
-from featledger.gate.undo_record import naming
-from featledger.ledger import restore_wording
-from featledger.ledger.rewording import set_wording
-from featledger.model.config import CONFIG_NAME
+from featledger.gate.undo.recorder import naming
+from featledger.ledger.structure import restore_wording
+from featledger.ledger.wording_edit import set_wording
+from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
 from featledger.model.errors import Refused
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import PROVEN
-from featledger.model.view import Finding, Snapshot
+from featledger.model.snapshot import Finding, Snapshot
 from featledger.model.wording import Wording
+from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger.snapshot.outside import lost_edits
-from featledger.snapshot.project import Project
-from featledger.snapshot.proofs import Knowledge
+from featledger.snapshot.outside_edits import lost_edits
+from featledger.snapshot.proofs import Assessment
 from featledger.store.codec import to_item
 
 
@@ -37,11 +38,11 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
             if key == CONFIG_KEY:
                 draft.accept(key, draft.reading.config)
             elif key == LIST_KEY:
-                draft.memory.dropped = draft.memory.former = None
+                draft.branch_state.dropped = draft.branch_state.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
                 let_go(draft, key)
             else:
-                draft.memory.mark(key).ours = {}
+                draft.branch_state.meta(key).ours = {}
                 draft.accept(key, items[key])
         _honour_passes(draft, list(items) if CONFIG_KEY in keys else keys)
 
@@ -55,7 +56,7 @@ def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
         draft.label = naming("restore", [review.id or "" for review in shown])
         for key in _still_as_shown(draft, shown):
             if key == CONFIG_KEY:
-                accepted = draft.knowledge.accepted_config()
+                accepted = draft.assessment.accepted_config()
                 draft.rewrite_file(project.root / CONFIG_NAME, partial(restored_settings, accepted))
             else:
                 restore_item(draft, key)
@@ -74,34 +75,34 @@ def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:
 
 
 def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:
-    knowledge, items = Knowledge(draft.reading, draft.knowledge.code), draft.reading.items()
+    assessment, items = Assessment(draft.reading, draft.assessment.code), draft.reading.items()
     for key in filter(items.__contains__, keys):
-        if knowledge.entry(key, items[key]).proof in PROVEN:
-            draft.memory.held.add(key)
-        elif knowledge.is_proven_now(key, items[key]):
-            draft.memory.held.add(key)
-            draft.memory.mark(key).regressed = None
+        if assessment.entry(key, items[key]).proof in PROVEN:
+            draft.branch_state.held.add(key)
+        elif assessment.is_proven_now(key, items[key]):
+            draft.branch_state.held.add(key)
+            draft.branch_state.meta(key).regressed = None
 
 
 def restore_item(draft: Draft, key: str) -> None:
-    mark, standard = draft.memory.mark(key), draft.knowledge.accepted_item(key)
-    if mark.removed:
-        draft.insert(key, to_item(mark.removed))
-        mark.removed = None
-        if State(mark.state or draft.item(key).state) is State.ACTIVE:
+    meta, standard = draft.branch_state.meta(key), draft.assessment.accepted_item(key)
+    if meta.removed:
+        draft.insert(key, to_item(meta.removed))
+        meta.removed = None
+        if State(meta.state or draft.item(key).state) is State.ACTIVE:
             _put_in(draft, key, State.ACTIVE)
-    elif mark.deprecated_from:
-        state, mark.deprecated_from = State(mark.deprecated_from), None
+    elif meta.deprecated_from:
+        state, meta.deprecated_from = State(meta.deprecated_from), None
         _put_in(draft, key, state)
-    elif lost := lost_edits(mark, draft.item(key)):
+    elif lost := lost_edits(meta, draft.item(key)):
         if texts := {name: edit[1] for name, edit in lost.items() if name != "state"}:
             draft.rewrite(key, partial(set_wording, wanted=Wording.of(draft.item(key)).with_texts(texts)))
         if "state" in lost:
-            _put_in(draft, key, State(lost["state"][1]), mark.our_note)
+            _put_in(draft, key, State(lost["state"][1]), meta.our_note)
     elif standard is None:
         _keep_a_copy(draft, key)
         return draft.remove(key)
-    if standard and not draft.knowledge.is_accepted(key, draft.item(key).exam):
+    if standard and not draft.assessment.is_accepted(key, draft.item(key).spec_hash):
         draft.rewrite(key, partial(restore_wording, earlier=standard))
     return None
 
@@ -115,7 +116,7 @@ def _keep_a_copy(draft: Draft, key: str) -> None:
 def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
     """Something else may have been started meanwhile, and one item is active at a time."""
     states = {
-        other: State(draft.memory.peek(other).state or item.state)
+        other: State(draft.branch_state.peek(other).state or item.state)
         for other, item in draft.reading.items().items()
         if other != key
     }
@@ -124,3 +125,27 @@ def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
     draft.move(key, state, note=note)
     if state is State.DEPRECATED:
         let_go(draft, key)
+
+
+def restored_settings(accepted: Config, before: bytes) -> bytes:
+    import tomlkit
+
+    current, document = parse_config(before), tomlkit.parse(before.decode("utf-8-sig"))
+    spelled = {name.lower(): name for name in document}
+    for name in ("check", *REVIEWED_LISTS):
+        value = getattr(accepted, name)
+        if value == getattr(current, name):
+            continue
+        if value:
+            document[spelled.get(name, name)] = list(value) if name in REVIEWED_LISTS else value
+        else:
+            del document[spelled[name]]
+    for name, command in accepted.run_commands.items():
+        if command != current.run_commands[name]:
+            table = document.setdefault(spelled.get("run", "run"), tomlkit.table())
+            key = next((key for key in table if setting_name(key) == name), name)
+            if command:
+                table[key] = command
+            else:
+                del table[key]
+    return tomlkit.dumps(document).encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")

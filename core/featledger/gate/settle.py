@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from featledger.gate.checks import Checker, Trial
-from featledger.gate.draft import Draft, change
+from featledger.gate.checks import Attempt, Checker
 from featledger.gate.effects import demote, grant
-from featledger.gate.undo_record import naming
+from featledger.gate.transaction import Draft, change
+from featledger.gate.undo.recorder import naming
 from featledger.model.errors import FeatledgerError, StoreError
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
-from featledger.model.view import Entry
+from featledger.model.snapshot import Entry
 from featledger.store.runs import Runs
 
-Tried = tuple[Entry, Trial]
+Tried = tuple[Entry, Attempt]
 
 
 def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
@@ -26,8 +26,8 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
         entries = {entry.key: entry for entry in draft.snapshot.entries}
         finals = []
         with draft.moving_together():
-            for old, trial in tried:
-                final, effect = _apply(checker, draft, old, entries.get(old.key), trial)
+            for old, attempt in tried:
+                final, effect = _apply(checker, draft, old, entries.get(old.key), attempt)
                 finals.append((old, final))
                 results.append(
                     Result(old.key, old.id, final.verdict, final.summary, effect, final.seconds, final.log)
@@ -44,22 +44,22 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
 
 
 def abandon(checker: Checker, tried: Sequence[Tried], why: str) -> None:
-    lost = [(entry, replace(trial, verdict=Verdict.INCONCLUSIVE, summary=why)) for entry, trial in tried]
+    lost = [(entry, replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=why)) for entry, attempt in tried]
     with suppress(StoreError), checker.project.store.writing() as db:
         _record(checker, checker.project.runs(db), lost)
 
 
 def _apply(
-    checker: Checker, draft: Draft, old: Entry, entry: Entry | None, trial: Trial
-) -> tuple[Trial, str]:
-    if trial.verdict in (Verdict.PASS, Verdict.FAIL):
+    checker: Checker, draft: Draft, old: Entry, entry: Entry | None, attempt: Attempt
+) -> tuple[Attempt, str]:
+    if attempt.verdict in (Verdict.PASS, Verdict.FAIL):
         if reason := _moved_on(checker, draft, old, entry):
-            return replace(trial, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run"), ""
-        if entry and trial.verdict is Verdict.PASS:
-            return trial, grant(draft, entry, f"{checker.commit}: {trial.summary}".removeprefix(": "))
-        if entry and entry.state is State.PASSING and trial.confirmed:
-            return trial, demote(draft, entry)
-    return trial, ""
+            return replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run"), ""
+        if entry and attempt.verdict is Verdict.PASS:
+            return attempt, grant(draft, entry, f"{checker.commit}: {attempt.summary}".removeprefix(": "))
+        if entry and entry.state is State.PASSING and attempt.confirmed:
+            return attempt, demote(draft, entry)
+    return attempt, ""
 
 
 def _moved_on(checker: Checker, draft: Draft, tried: Entry, entry: Entry | None) -> str | None:
@@ -67,21 +67,21 @@ def _moved_on(checker: Checker, draft: Draft, tried: Entry, entry: Entry | None)
         return "the branch was switched"
     if entry is None or entry.state is State.DEPRECATED:
         return f"the item was taken out of {checker.project.name}"
-    if entry.item.exam != tried.item.exam:
+    if entry.item.spec_hash != tried.item.spec_hash:
         return f"the item's wording or command in {checker.project.name} changed"
     return None
 
 
 def _record(checker: Checker, runs: Runs, tried: Sequence[Tried]) -> None:
-    numbers, settings = {}, checker.config.exam
-    for entry, trial in tried:
-        exam, command = entry.item.exam, entry.item.command or ""
-        numbers[entry.key] = trial.number or runs.begin(
-            entry.key, entry.id, exam, command, trial.code, settings, checker.commit, trial.log
+    numbers, settings = {}, checker.config.spec_hash
+    for entry, attempt in tried:
+        spec_hash, command = entry.item.spec_hash, entry.item.command or ""
+        numbers[entry.key] = attempt.number or runs.begin(
+            entry.key, entry.id, spec_hash, command, attempt.code, settings, checker.commit, attempt.log
         )
-        runs.finish(numbers[entry.key], trial.verdict, trial.summary, trial.seconds, trial.code_after)
+        runs.finish(numbers[entry.key], attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
         # Written under the store's lock, or another process could prune it as a log of no run.
-        if trial.log_text:
+        if attempt.log_text:
             with suppress(OSError):
-                trial.log.write_text(trial.log_text, errors="replace")
+                attempt.log.write_text(attempt.log_text, errors="replace")
     runs.prune_each(numbers)

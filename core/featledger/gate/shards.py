@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from featledger.model.view import Entry
-from featledger.runner.batch import read_plain
+from featledger.model.snapshot import Entry
+from featledger.testsuites.batch.plain import read_plain
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 
 from featledger.gate.checks import Checker, Listener
-from featledger.gate.estimate import Estimate
 from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Report, Result, Skipped, Verdict
-from featledger.model.view import Entry, Snapshot
-from featledger.snapshot import Project
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.project import Project
 
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
@@ -93,7 +92,7 @@ class Sweep:
             for future in wait(running, patience, FIRST_COMPLETED).done:
                 tried, later = future.result()
                 self._unsettled += tried
-                estimate.remove(running.pop(future), [trial.seconds for _, trial in tried])
+                estimate.remove(running.pop(future), [attempt.seconds for _, attempt in tried])
                 for task in reversed(later):
                     estimate.add(task)
                     if isinstance(task, Alone) and task.failed:
@@ -121,3 +120,46 @@ class Sweep:
             for result in results:
                 self._results[result.key] = result
                 self._listener.finished(result)
+
+
+class Estimate:
+    """An item that never ran counts as the mean of the others, and of those that have run by now."""
+
+    def __init__(self, tasks: Sequence[Task], jobs: int) -> None:
+        self._jobs = jobs
+        self._tasks = self._unknown = self._samples = 0
+        self._known = self._sampled = 0.0
+        for task in tasks:
+            self.add(task)
+        self._sample([seconds for task in tasks for seconds in _durations(task) if seconds is not None])
+
+    def add(self, task: Task, sign: int = 1) -> None:
+        durations = _durations(task)
+        self._tasks += sign
+        self._unknown += sign * durations.count(None)
+        self._known += sign * sum(filter(None, durations))
+
+    def remove(self, task: Task, took: Sequence[float]) -> None:
+        self.add(task, sign=-1)
+        self._sample(took)
+
+    @property
+    def seconds(self) -> float | None:
+        if not (self._samples and self._tasks):
+            return None
+        total = self._known + self._unknown * self._sampled / self._samples
+        return max(0.0, total) / min(self._jobs, self._tasks)
+
+    def _sample(self, durations: Sequence[float]) -> None:
+        self._samples += len(durations)
+        self._sampled += sum(durations)
+
+
+def _durations(task: Task) -> list[float | None]:
+    return list(map(_last, task.entries[:1] if isinstance(task, Alone) else task.entries))
+
+
+def _last(entry: Entry) -> float | None:
+    run = entry.last_run
+    whole = run and not run.by_person and run.verdict not in (None, Verdict.CANCELLED, Verdict.CHECK_FAILED)
+    return run.seconds if run and whole else None

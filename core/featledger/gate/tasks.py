@@ -5,16 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from featledger.gate.checks import Checker, Trial
+from featledger.gate.checks import Attempt, Checker
 from featledger.gate.settle import Tried
 from featledger.model.items import State, digest
 from featledger.model.runs import MERGED_RUN, Proof, Verdict
+from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, plural
-from featledger.model.view import Entry
-from featledger.runner import Outcome
-from featledger.runner.batch import Passed, Plain, Showing, mergeable_groups, read_plain, run_merged
-from featledger.runner.readers import Tally
+from featledger.process.command import Outcome
 from featledger.store.runs import new_log
+from featledger.testsuites.batch.groups import mergeable_groups
+from featledger.testsuites.batch.merged import run_merged
+from featledger.testsuites.batch.plain import Plain, read_plain
+from featledger.testsuites.batch.results import Passed, Showing
+from featledger.testsuites.readers.tally import Tally
 
 _MERGES = 4  # of the same commands, each time without those that spoiled the run before
 _UNTOLD = (None, Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.CHECK_FAILED)  # say nothing of the command
@@ -23,18 +26,18 @@ _UNTOLD = (None, Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.CHECK_FAILED) 
 @dataclass(frozen=True, slots=True)
 class Alone:
     entries: Sequence[Entry]  # with one command and one timeout
-    failed: Trial | None = None  # the run that this one is to confirm
+    failed: Attempt | None = None  # the run that this one is to confirm
 
     def run(self, checker: Checker) -> "Done":
         first, *others = self.entries
-        trial = checker.retry(first, self.failed) if self.failed else checker.try_items(self.entries)
-        if not self.failed and checker.needs_retry(self.entries, trial):
-            checker.save(trial, first.key)
-            again = replace(self, failed=trial)
+        attempt = checker.retry(first, self.failed) if self.failed else checker.try_items(self.entries)
+        if not self.failed and checker.needs_retry(self.entries, attempt):
+            checker.save(attempt, first.key)
+            again = replace(self, failed=attempt)
             return ([], [again]) if checker.side_by_side else again.run(checker)
-        if trial.verdict is Verdict.CANCELLED:
+        if attempt.verdict is Verdict.CANCELLED:
             others = []
-        return [(first, trial), *((entry, replace(trial, number=None)) for entry in others)], []
+        return [(first, attempt), *((entry, replace(attempt, number=None)) for entry in others)], []
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,18 +54,18 @@ class Merged:
     def run(self, checker: Checker) -> "Done":
         if stopped := checker.project_check():
             return [] if checker.cancel.is_set() else [(entry, stopped) for entry in self.entries], []
-        trial, showing = self._show(checker)
+        attempt, showing = self._show(checker)
         tried: list[Tried] = []
         for plain, passed in showing.passed.items():
             for entry in self.members[plain]:
-                if min(passed.seconds_alone, trial.seconds) < checker.timeout_of(entry):
-                    tried.append((entry, _own_trial(checker, trial, passed)))
+                if min(passed.seconds_alone, attempt.seconds) < checker.timeout_of(entry):
+                    tried.append((entry, _own_attempt(checker, attempt, passed)))
         verdict = Verdict.PASS if tried else Verdict.INCONCLUSIVE
         summary = f"showed {len(tried)} of {plural(len(self.entries), 'item')} to pass"
         verdict = Verdict.CANCELLED if checker.cancel.is_set() and not tried else verdict
-        checker.save(replace(trial, verdict=verdict, summary=summary), MERGED_RUN)
+        checker.save(replace(attempt, verdict=verdict, summary=summary), MERGED_RUN)
         later: list[Task] = []
-        if trial.verdict is Verdict.INCONCLUSIVE and self.merges == 1:
+        if attempt.verdict is Verdict.INCONCLUSIVE and self.merges == 1:
             later.append(Merged(self.members, self.merges + 1))  # one edit must not cost a command each
         elif self.merges < _MERGES:
             # An imported helper changes the path for its first importer only, so splitting may not end.
@@ -75,7 +78,7 @@ class Merged:
         taken = {entry.key for entry, _ in tried} | {entry.key for task in later for entry in task.entries}
         return tried, [*later, *_each_alone(checker, [e for e in self.entries if e.key not in taken])]
 
-    def _show(self, checker: Checker) -> tuple[Trial, Showing]:
+    def _show(self, checker: Checker) -> tuple[Attempt, Showing]:
         plains, showing = list(self.members), Showing()
 
         def run(log: Path) -> Outcome:
@@ -91,8 +94,8 @@ class Merged:
             return outcome
 
         label = f"{plains[0].launcher} … ({plural(len(self.entries), 'item')})"
-        trial = checker.on_record(MERGED_RUN, MERGED_RUN, digest(MERGED_RUN), label, run)
-        return trial, Showing() if trial.verdict is Verdict.INCONCLUSIVE else showing
+        attempt = checker.on_record(MERGED_RUN, MERGED_RUN, digest(MERGED_RUN), label, run)
+        return attempt, Showing() if attempt.verdict is Verdict.INCONCLUSIVE else showing
 
 
 Task = Alone | Merged
@@ -143,14 +146,14 @@ def _each_alone(checker: Checker, entries: Sequence[Entry]) -> list[Alone]:
     return [Alone(group) for group in alike.values()]
 
 
-def _own_trial(checker: Checker, merged: Trial, passed: Passed) -> Trial:
+def _own_attempt(checker: Checker, merged: Attempt, passed: Passed) -> Attempt:
     summary = str(Tally(passed=len(passed.tests), skipped=passed.skipped))
     lines = [
         *(f"passed  {one_line(test)}" for test in passed.tests),
         f"\n{summary}, in one run with other items' tests. All of its output: {merged.log}\n",
     ]
     log = new_log(checker.project.store.logs)
-    return Trial(
+    return Attempt(
         None,
         Verdict.PASS,
         summary,

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from featledger.gate.draft import Draft, change
-from featledger.gate.person import require_person
-from featledger.ledger import set_command
-from featledger.model.agents import agent_marker
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import Draft, change
+from featledger.ledger.writer import set_command
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.runs import Blame, Proof
-from featledger.model.view import Entry
-from featledger.snapshot.project import Project
-from featledger.snapshot.reviews import wording_changes
+from featledger.model.snapshot import Entry
+from featledger.project import Project
+from featledger.snapshot.findings.reviews import wording_changes
 
 
 def start(project: Project, reference: str) -> Entry:
@@ -29,9 +29,9 @@ def block(project: Project, reference: str, reason: str) -> Entry:
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.BLOCKED, note=reason)
-        mark = draft.memory.mark(entry.key)
-        if entry.key in draft.memory.held and not mark.regressed:
-            mark.regressed, mark.regressed_at = "edit", draft.memory.commit
+        meta = draft.branch_state.meta(entry.key)
+        if entry.key in draft.branch_state.held and not meta.regressed:
+            meta.regressed, meta.regressed_at = "edit", draft.branch_state.commit
 
     return _change_item(project, "block", reference, apply)
 
@@ -50,8 +50,8 @@ def claim(project: Project, reference: str, note: str, screenshots: Sequence[Pat
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.PASSING, note=note)
-        mark = draft.memory.mark(entry.key)
-        mark.screenshots, mark.regressed = pictures, None
+        meta = draft.branch_state.meta(entry.key)
+        meta.screenshots, meta.regressed = pictures, None
 
     return _change_item(project, "claim", reference, apply)
 
@@ -68,9 +68,9 @@ def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
 
 def let_go(draft: Draft, key: str) -> None:
     """A person has given the item up: it leaves VCR and the gate."""
-    mark = draft.memory.mark(key)
-    mark.regressed, mark.started, mark.deprecated_from, mark.removed = None, False, None, None
-    draft.memory.held.discard(key)
+    meta = draft.branch_state.meta(key)
+    meta.regressed, meta.started, meta.deprecated_from, meta.removed = None, False, None, None
+    draft.branch_state.held.discard(key)
 
 
 def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> Entry:
@@ -80,7 +80,7 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
     def apply(draft: Draft, entry: Entry) -> None:
         bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
         # The person saw the command. An agent's rewording of the rest still needs its own review.
-        standard = entry.item if entry.accepted else draft.knowledge.accepted_item(entry.key) or entry.item
+        standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key) or entry.item
         reworded = any(change.field != "command" for change in wording_changes(standard, entry.item))
         if confirmed and not reworded and not agent_marker():
             draft.accept(entry.key, bound)
@@ -90,7 +90,7 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
 
 def record_blame(project: Project, key: str, blame: Blame) -> None:
     def apply(draft: Draft) -> None:
-        draft.memory.mark(key).blame = asdict(blame)
+        draft.branch_state.meta(key).blame = asdict(blame)
 
     change(project, apply, undoable=False)
 

@@ -51,5 +51,12 @@ def _seal(body: bytes) -> bytes:
 def _version() -> bytes:
     """The code that decides what is cached, so that a new status word needs no version number raised."""
     package = Path(__file__).parents[1]
-    sources = [*package.glob("history/*.py"), *package.glob("ledger/*.py"), package / "model/history.py"]
+    sources = [
+        *package.glob("history/*.py"),
+        *package.glob("ledger/*.py"),
+        *package.glob("shell/*.py"),
+        package / "model/history.py",
+        package / "git/objects.py",
+        package / "git/trees.py",
+    ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).digest()

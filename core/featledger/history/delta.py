@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from featledger.git.objects import Blobs
 from featledger.history.cache import Cache
-from featledger.history.plumbing import Blobs
 from featledger.history.versions import NAME, NOTHING, Version, read_version
-from featledger.ledger import match_items
+from featledger.ledger.match import match_items
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import LedgerError
 from featledger.model.history import EventKind
@@ -112,7 +112,7 @@ def _happenings(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[t
 
 
 def _rewording(old: Item, new: Item) -> list[tuple[str, str, str]]:
-    """Filling an empty field, as binding a first command does, takes nothing from the exam."""
+    """Filling an empty field, as binding a first command does, takes nothing from the spec."""
     untitled = old.title == old.description
     # With a title alone, the description is a copy of it until the item gets its own.
     described = not untitled or old.title != new.title or "description" in roles_of(old.fields)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from featledger.history.delta import Delta, Deltas
-from featledger.history.trail import File
+from featledger.history.renames import File
 from featledger.model.history import Event, EventKind, Revision
-from featledger.model.view import Change
+from featledger.model.snapshot import Change
 
 MASS_PASS = 5
 NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)

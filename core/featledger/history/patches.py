@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from featledger.history.plumbing import FIND_RENAMES
+from featledger.git.objects import FIND_RENAMES
+from featledger.git.repository import Repository, git_output, split_names
 from featledger.model.history import Revision
-from featledger.repo.git import Repository, git_output, split_names
 
 MAX_LINES = 20_000
 MAX_FILES = 300

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from featledger.git.repository import Repository, git_output
 from featledger.history.events import NEW_LIST
-from featledger.history.replaying import replay
-from featledger.ledger import Ledger, match_items, parse_ledger
+from featledger.history.replay import replay
+from featledger.ledger.match import match_items
+from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
-from featledger.repo.git import Repository, git_output
 
 Parser = Callable[[bytes], Ledger]
 

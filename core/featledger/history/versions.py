@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from featledger.ledger import Ledger, parse_ledger
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import MAX_DEPTH, JsonPath
+from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.ledger.vocabulary import ITEM_LISTS, fold, roles_of
 from featledger.model.items import Item

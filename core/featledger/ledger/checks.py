@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from featledger.ledger.commands import is_command
 from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
+from featledger.shell.prose import is_command
 
 _COMMAND_MEMBERS = {*FIELDS["command"], *names("run script required automated")}
-# A closed list, because such objects also hold results and dates, which must stay out of the exam.
+# A closed list, because such objects also hold results and dates, which must stay out of the spec.
 _SHOWN_MEMBERS = {
     *_COMMAND_MEMBERS,
     *FIELDS["title"],

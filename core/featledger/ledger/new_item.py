@@ -11,14 +11,14 @@ from featledger.ledger.counts import regroup
 from featledger.ledger.dialect import word_for
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import SLUG, as_text, read_item
+from featledger.ledger.ids import advance_counters, new_id, slug
 from featledger.ledger.item_edit import read_back
-from featledger.ledger.numbering import advance_counters, new_id, slug
 from featledger.ledger.reader import Ledger
-from featledger.ledger.rewording import Rewording, set_wording
 from featledger.ledger.shape import Place, empty_list_path
 from featledger.ledger.status import status_keys
 from featledger.ledger.structure import insert_item
 from featledger.ledger.vocabulary import fold, roles_of
+from featledger.ledger.wording_edit import Rewording, set_wording
 from featledger.model.items import Item, State
 from featledger.model.wording import Wording
 

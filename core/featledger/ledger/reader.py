@@ -7,8 +7,8 @@ from typing import Any
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import Document, parse_json, value_at
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
-from featledger.model.collector import collector_paused
 from featledger.model.errors import LedgerError, NotALedger
+from featledger.model.gc_pause import collector_paused
 from featledger.model.items import Item
 from featledger.model.records import record
 

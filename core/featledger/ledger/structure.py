@@ -8,7 +8,7 @@ from featledger.ledger.counts import update_counts
 from featledger.ledger.editor import Editor
 from featledger.ledger.item_edit import ItemEdit, edited_bytes
 from featledger.ledger.jsontext import value_at
-from featledger.ledger.placing import key_for, spot_for
+from featledger.ledger.positions import key_for, spot_for
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import LedgerError, WriteError

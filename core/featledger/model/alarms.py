@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
 from featledger.model.runs import Proof
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
-from featledger.model.view import Snapshot
 
 _ALARMING = {"regression": "regression", "false_claim": "false_claim", "unconfirmed": "false_claim"}
 SENT_BY_DRIVER = ("job_waits", "job_ended")  # to the notify command, whether or not a workbench is open

@@ -28,7 +28,7 @@ class Config:
         return {name: getattr(self.run, name) for name in RUN_COMMANDS}
 
     @property
-    def exam(self) -> str:
+    def spec_hash(self) -> str:
         """Names the settings that decide what a pass is worth, and what holds an agent to the rules."""
         guards = [f"\n{name} {each}" for name in ("lint", "protect") for each in getattr(self, name)]
         guards += [f"\nrun.{name} {command}" for name, command in self.run_commands.items() if command]

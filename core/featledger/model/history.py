@@ -4,7 +4,7 @@ from dataclasses import field
 from enum import StrEnum
 
 from featledger.model.records import record
-from featledger.model.view import Change
+from featledger.model.snapshot import Change
 
 
 class EventKind(StrEnum):

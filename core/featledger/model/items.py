@@ -48,16 +48,16 @@ class Item:
         default_factory=dict, compare=False, repr=False
     )  # the whole JSON object
     # Names the wording and the command: what a pass proves and what a person accepts.
-    exam: str = field(init=False, compare=False, repr=False)
+    spec_hash: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.exam = digest(self.title, self.description, self.command or "", *self.steps)  # type: ignore[misc]
+        self.spec_hash = digest(self.title, self.description, self.command or "", *self.steps)  # type: ignore[misc]
 
     @property
     def id(self) -> str:
         return f"@{self.position}" if self.own_id is None else self.own_id
 
     @property
-    def walk_exam(self) -> str:
+    def walk_hash(self) -> str:
         """Names a person's walk through this wording, which must not pass for a run of its command."""
-        return digest("walk", self.exam)
+        return digest("walk", self.spec_hash)

@@ -6,8 +6,8 @@ from featledger.model.config import Config
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.view import Entry, GateStatus, Snapshot, Vcr, in_state, list_ids, with_proof
-from featledger.model.wording import EXAM_FIELDS, Wording
+from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr, in_state, list_ids, with_proof
+from featledger.model.wording import SPEC_FIELDS, Wording
 
 _WAITING = (State.NOT_STARTED, State.FAILING)
 _FINISHED = (State.PASSING, State.DEPRECATED)
@@ -61,7 +61,7 @@ def needs_command(snapshot: Snapshot) -> bool:
 
 def edit_warning(entry: Entry, wanted: Wording) -> str | None:
     """What the edit would cost, for a person to see before it is saved."""
-    changed = [name for name in Wording.of(entry.item).differences(wanted) if name in EXAM_FIELDS]
+    changed = [name for name in Wording.of(entry.item).differences(wanted) if name in SPEC_FIELDS]
     if not changed or entry.proof not in (Proof.VERIFIED, Proof.ATTESTED, Proof.STALE):
         return None
     return f"Changing the {' and '.join(changed)} of {entry.id} voids its proof, until it is checked again."
@@ -183,3 +183,12 @@ _REASONS = {
     "unblock": _against_unblock,
     "claim": _against_claim,
 }
+
+
+def is_unbound(entry: Entry) -> bool:
+    return not entry.item.command and entry.state is not State.DEPRECATED
+
+
+def unbound(snapshot: Snapshot) -> list[Entry]:
+    """Claims first: they are what a sweep will check."""
+    return sorted(filter(is_unbound, snapshot.entries), key=lambda entry: entry.state is not State.PASSING)

@@ -43,11 +43,11 @@ class Run:
     number: int
     key: str
     id: str
-    exam: str
+    spec_hash: str
     command: str
     code: str  # the fingerprint when it began
     code_after: str  # differs from `code` when the run left new files behind
-    settings: str  # the exam of the config it ran under
+    settings: str  # the spec of the config it ran under
     commit: str  # a hint for people: "a3f9c12", with "*" when the tree was dirty
     started: float
     seconds: float

@@ -9,8 +9,8 @@ from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.records import record
+from featledger.model.snapshot import Change, Severity
 from featledger.model.text import plural
-from featledger.model.view import Change, Severity
 
 SHALLOW_NOTE = "This clone is shallow, so earlier history is missing. `git fetch --unshallow` brings it."
 

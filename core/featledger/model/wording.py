@@ -62,4 +62,4 @@ class Wording:
 
 FIELDS = tuple(field.name for field in fields(Wording))
 LIST_FIELDS = ("steps", "dependencies", "scope")
-EXAM_FIELDS = ("title", "description", "steps", "command")  # those that `Item.exam` names
+SPEC_FIELDS = ("title", "description", "steps", "command")  # those that `Item.spec_hash` names

@@ -2,7 +2,7 @@
 
 import re
 
-from featledger.notes.escaping import CODE_SPAN
+from featledger.notes.escapes import CODE_SPAN
 
 _BOLD = re.compile(rf"(?<![\w*/])\*\*(?=[^\s*/])(?P<bold>[^*]+)(?<=\S)\*\*|\\.|{CODE_SPAN}")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)

@@ -2,8 +2,8 @@
 
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.view import GateStatus, Snapshot, Vcr
-from featledger.snapshot.project import Project
+from featledger.model.snapshot import GateStatus, Snapshot, Vcr
+from featledger.project import Project
 
 
 def blank_snapshot(project: Project) -> Snapshot:

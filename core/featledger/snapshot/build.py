@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from featledger.model import rules
-from featledger.model.collector import collector_paused
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
+from featledger.model.gc_pause import collector_paused
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
-from featledger.model.view import Finding, Severity, Snapshot, Vcr
-from featledger.snapshot.findings import list_findings
-from featledger.snapshot.observe import Reading, observe, observe_unchanged
-from featledger.snapshot.project import Project
-from featledger.snapshot.proofs import Knowledge, is_activated
-from featledger.snapshot.reviews import list_reviews
+from featledger.model.snapshot import Finding, Severity, Snapshot, Vcr
+from featledger.project import Project
+from featledger.snapshot.findings.items import list_findings
+from featledger.snapshot.findings.reviews import list_reviews
+from featledger.snapshot.observation import Observation, observe, observe_unchanged
+from featledger.snapshot.proofs import Assessment, is_activated
 from featledger.store.choices import read_auto_check
 from featledger.store.database import Connection, blank_store
 
@@ -28,7 +28,7 @@ def take_snapshot(project: Project) -> Snapshot:
         return _with_store(project, config)
     except StoreError as error:
         with blank_store() as db:
-            snapshot = build_snapshot(Knowledge(observe_for_writing(project, db, config), ""))
+            snapshot = build_snapshot(Assessment(observe_for_writing(project, db, config), ""))
         trouble = Finding("store", Severity.ERROR, error.message, "Until then, no proof is shown or saved.")
         return replace(snapshot, findings=(trouble, *snapshot.findings), store_problem=error.message)
 
@@ -37,42 +37,42 @@ def _with_store(project: Project, config: Config) -> Snapshot:
     code = fingerprint_if_needed(project, config)
     with project.store.reading() as db:
         if reading := observe_unchanged(project, db, config):
-            return build_snapshot(Knowledge(reading, code))
+            return build_snapshot(Assessment(reading, code))
     # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
     if not (project.repository and project.repository.busy):
         with suppress(StoreError):
             return _remember(project, config, code, wait=False)
     with project.store.reading() as db:
         if reading := observe(project, db, config, seed=False):
-            return build_snapshot(Knowledge(reading, code))
+            return build_snapshot(Assessment(reading, code))
     return _remember(project, config, code, wait=True)
 
 
 def _remember(project: Project, config: Config, code: str, wait: bool) -> Snapshot:
     with project.store.writing(wait) as db:
-        knowledge = Knowledge(observe_for_writing(project, db, config), code)
-        snapshot = build_snapshot(knowledge)
-        close_settled_marks(knowledge.reading, snapshot)
-        knowledge.reading.save()
+        assessment = Assessment(observe_for_writing(project, db, config), code)
+        snapshot = build_snapshot(assessment)
+        clear_settled_flags(assessment.reading, snapshot)
+        assessment.reading.save()
         return snapshot
 
 
-def observe_for_writing(project: Project, db: Connection, config: Config) -> Reading:
+def observe_for_writing(project: Project, db: Connection, config: Config) -> Observation:
     reading = observe(project, db, config, seed=True)
     assert reading is not None
     return reading
 
 
-def close_settled_marks(reading: Reading, snapshot: Snapshot) -> None:
+def clear_settled_flags(reading: Observation, snapshot: Snapshot) -> None:
     """Saves what only holds on this code, so that the next edit does not reopen it."""
-    marks = reading.memory.marks
+    metadata = reading.branch_state.metadata
     for entry in snapshot.entries:
-        if mark := marks.get(entry.key):
-            mark.provisional &= entry.proof not in PROVEN
+        if meta := metadata.get(entry.key):
+            meta.provisional &= entry.proof not in PROVEN
             if not entry.flipped:
-                mark.flip = []
-            if mark.regressed and entry.proof is not Proof.REGRESSED:
-                mark.regressed, mark.flipped_in_flight = None, False
+                meta.flip = []
+            if meta.regressed and entry.proof is not Proof.REGRESSED:
+                meta.regressed, meta.flipped_in_flight = None, False
 
 
 def fingerprint_if_needed(project: Project, config: Config) -> str:
@@ -82,19 +82,19 @@ def fingerprint_if_needed(project: Project, config: Config) -> str:
     return project.code(config).fingerprint if needed else ""
 
 
-def build_snapshot(knowledge: Knowledge) -> Snapshot:
-    reading = knowledge.reading
-    entries = tuple(map(knowledge.entry, reading.memory.keys, reading.ledger.items))
+def build_snapshot(assessment: Assessment) -> Snapshot:
+    reading = assessment.reading
+    entries = tuple(map(assessment.entry, reading.branch_state.keys, reading.ledger.items))
     states = Counter([entry.state for entry in entries])
     proofs = Counter([entry.proof for entry in entries])
     removed = sum(
-        is_activated(State(mark.state or mark.removed["state"]), mark)
-        for mark in reading.memory.marks.values()
-        if mark.removed
+        is_activated(State(meta.state or meta.removed["state"]), meta)
+        for meta in reading.branch_state.metadata.values()
+        if meta.removed
     )
     vcr = Vcr(sum(proofs[proof] for proof in PROVEN), sum(entry.activated for entry in entries) + removed)
     gate = rules.gate_status(entries, vcr, reading.config)
-    reviews = list_reviews(knowledge, entries)
+    reviews = list_reviews(assessment, entries)
     return Snapshot(
         root=reading.project.root,
         ledger=reading.project.ledger,
@@ -107,13 +107,13 @@ def build_snapshot(knowledge: Knowledge) -> Snapshot:
         vcr=vcr,
         gate=gate,
         next=rules.next_entry(entries, gate),
-        findings=list_findings(knowledge, entries, reviews),
+        findings=list_findings(assessment, entries, reviews),
         checked=any(entry.last_run for entry in entries),
         reviews=reviews,
-        config_accepted=knowledge.config_accepted,
+        config_accepted=assessment.config_accepted,
         auto_check=read_auto_check(reading.db),
-        code=knowledge.code,
-        latest_run=knowledge.latest_run,
+        code=assessment.code,
+        latest_run=assessment.latest_run,
     )
 
 

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from featledger.history.timeline import take_timeline
+from featledger.model.snapshot import Finding, Snapshot
 from featledger.model.timeline import Timeline
-from featledger.model.view import Finding, Snapshot
-from featledger.notes import find_backlog, find_journal, read_backlog, read_journal
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.find import find_backlog, find_journal
+from featledger.notes.journal.reader import read_journal
+from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger.snapshot.project import Project
-from featledger.snapshot.soundness import worst_first
-from featledger.snapshot.timeline.taking import take_timeline
-from featledger.snapshot.work import work_findings
+from featledger.snapshot.findings.ledger import worst_first
+from featledger.snapshot.findings.work import work_findings
 
 
 class Past(NamedTuple):

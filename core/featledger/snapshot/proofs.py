@@ -1,4 +1,4 @@
-"""What the marks, the runs and the accepted wordings together say of each item."""
+"""What the metadata, the runs and the accepted wordings together say of each item."""
 
 from functools import cached_property
 
@@ -6,42 +6,42 @@ from featledger.model.config import Config
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
-from featledger.model.view import Entry
-from featledger.snapshot.observe import Reading
+from featledger.model.snapshot import Entry
+from featledger.snapshot.observation import Observation
 from featledger.store.accepted import accepted_versions
+from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
-from featledger.store.memory import NO_MARK, Mark
 from featledger.store.runs import Showing
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
 _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
 
 
-class Knowledge:
-    def __init__(self, reading: Reading, code: str) -> None:
+class Assessment:
+    def __init__(self, reading: Observation, code: str) -> None:
         self.reading = reading
         self.code = code
         evidence = reading.project.evidence(reading.db, code)
         self.last_runs, self.latest_run = evidence.last_runs, evidence.latest_run
         self._on_this_code, self._successes = evidence.on_this_code, evidence.successes
         self._walks, self._accepted = evidence.walks, evidence.accepted
-        self._settings = reading.config.exam
+        self._settings = reading.config.spec_hash
         self.config_accepted = self.is_accepted(CONFIG_KEY, self._settings)
 
-    def is_accepted(self, key: str, exam: str) -> bool:
-        if (key, exam) in self._accepted:
-            return exam not in self.reading.memory.peek(key).retired
-        # An item may have had another key on another branch. It may not borrow a neighbour's exam.
-        return key not in self._reviewed_keys and exam in self._ownerless_exams
+    def is_accepted(self, key: str, spec_hash: str) -> bool:
+        if (key, spec_hash) in self._accepted:
+            return spec_hash not in self.reading.branch_state.peek(key).retired
+        # An item may have had another key on another branch. It may not borrow a neighbour's spec.
+        return key not in self._reviewed_keys and spec_hash in self._ownerless_hashes
 
     @cached_property
     def _reviewed_keys(self) -> set[str]:
         return {key for key, _ in self._accepted}
 
     @cached_property
-    def _ownerless_exams(self) -> set[str]:
-        known = {*self.reading.memory.keys, *self.reading.memory.marks}
-        return {exam for key, exam in self._accepted if key not in known}
+    def _ownerless_hashes(self) -> set[str]:
+        known = {*self.reading.branch_state.keys, *self.reading.branch_state.metadata}
+        return {spec_hash for key, spec_hash in self._accepted if key not in known}
 
     def accepted_item(self, key: str) -> Item | None:
         body = self._accepted_body(key)
@@ -52,83 +52,85 @@ class Knowledge:
 
     def _accepted_body(self, key: str) -> Body | None:
         versions = accepted_versions(self.reading.db, self.reading.project.name, key)
-        return next((body for exam, body in versions.items() if self.is_accepted(key, exam)), None)
+        return next((body for spec_hash, body in versions.items() if self.is_accepted(key, spec_hash)), None)
 
     def entry(self, key: str, item: Item) -> Entry:
-        mark = self.reading.memory.marks.get(key)
-        if mark is None and (key, item.exam) in self._accepted:
+        meta = self.reading.branch_state.metadata.get(key)
+        if meta is None and (key, item.spec_hash) in self._accepted:
             return self._plain_entry(key, item)
-        mark = mark or NO_MARK
-        state = State(mark.state) if mark.state else item.state
-        accepted = self.is_accepted(key, item.exam)
+        meta = meta or NO_META
+        state = State(meta.state) if meta.state else item.state
+        accepted = self.is_accepted(key, item.spec_hash)
         standard = item if accepted else self.accepted_item(key)
         accepted_command = standard.command if standard else None
         has_command = bool(item.command or accepted_command)
-        earned = self._earned(item, accepted, mark) if state is State.PASSING else Proof.NONE
-        regressed = mark.regressed is not None and not self._is_undone(mark, earned, has_command)
-        flipped = bool(mark.flip) and not self._proof_on_this_code(item)
+        earned = self._earned(item, accepted, meta) if state is State.PASSING else Proof.NONE
+        regressed = meta.regressed is not None and not self._is_undone(meta, earned, has_command)
+        flipped = bool(meta.flip) and not self._proof_on_this_code(item)
         # What it passed under has since been taken away, which leaves it no better than a flip by hand.
-        flipped |= mark.provisional and earned is Proof.CLAIMED
+        flipped |= meta.provisional and earned is Proof.CLAIMED
         return Entry(
             item,
             key,
             state,
             Proof.REGRESSED if regressed else earned,
-            since=mark.since,
-            note=mark.note or (item.blocker if state is State.BLOCKED else ""),
-            screenshots=tuple(mark.screenshots),
+            since=meta.since,
+            note=meta.note or (item.blocker if state is State.BLOCKED else ""),
+            screenshots=tuple(meta.screenshots),
             last_run=self.last_runs.get(key),
-            activated=is_activated(state, mark),
+            activated=is_activated(state, meta),
             accepted=accepted,
             accepted_command=accepted_command,
             flipped=flipped,
-            holds_gate=flipped and mark.flipped_in_flight and has_command,
-            blame=Blame(**mark.blame) if mark.blame else None,
+            holds_gate=flipped and meta.flipped_in_flight and has_command,
+            blame=Blame(**meta.blame) if meta.blame else None,
         )
 
     def _plain_entry(self, key: str, item: Item) -> Entry:
-        """The short way to the same answer for most items: those accepted, and with no mark."""
+        """The short way to the same answer for most items: those accepted, and with no metadata."""
         state, run = item.state, self.last_runs.get(key)
         proof, note, activated = Proof.NONE, "", state in ACTIVATED_STATES
         if activated and state is State.PASSING:
-            proof = self._earned(item, True, NO_MARK)
+            proof = self._earned(item, True, NO_META)
         elif activated and state is State.BLOCKED:
             note = item.blocker
         return Entry(item, key, state, proof, None, note, (), run, activated, True, item.command)
 
     def is_proven_now(self, key: str, item: Item) -> bool:
         """Leaving aside a regression that is still on record."""
-        earned = self._earned(item, self.is_accepted(key, item.exam), self.reading.memory.peek(key))
+        earned = self._earned(
+            item, self.is_accepted(key, item.spec_hash), self.reading.branch_state.peek(key)
+        )
         return item.state is State.PASSING and earned in _CURRENT
 
-    def verdict_on_this_code(self, exam: str) -> str | None:
-        latest = self._on_this_code.get(exam)
+    def verdict_on_this_code(self, spec_hash: str) -> str | None:
+        latest = self._on_this_code.get(spec_hash)
         return latest.verdict if latest else None
 
     def found_broken(self, item: Item) -> bool:
         """By a person, on this very code. Its command evidently does not see the fault."""
-        return bool(self._walks) and self.verdict_on_this_code(item.walk_exam) == Verdict.FAIL
+        return bool(self._walks) and self.verdict_on_this_code(item.walk_hash) == Verdict.FAIL
 
     def _standing_walk(self, item: Item) -> Showing | None:
         """A person's last word on this wording, if it was that it works."""
-        walk = self._walks.get(item.walk_exam) if self._walks else None
+        walk = self._walks.get(item.walk_hash) if self._walks else None
         return walk if walk and walk.verdict == Verdict.PASS else None
 
     def _proof_on_this_code(self, item: Item) -> tuple[Proof, Showing] | None:
-        ran = self.verdict_on_this_code(item.exam)
+        ran = self.verdict_on_this_code(item.spec_hash)
         if ran == Verdict.PASS and not self.found_broken(item):
-            return Proof.VERIFIED, self._on_this_code[item.exam]
-        walked = self._standing_walk(item) and self.verdict_on_this_code(item.walk_exam) == Verdict.PASS
+            return Proof.VERIFIED, self._on_this_code[item.spec_hash]
+        walked = self._standing_walk(item) and self.verdict_on_this_code(item.walk_hash) == Verdict.PASS
         return (
-            (Proof.ATTESTED, self._on_this_code[item.walk_exam]) if walked and ran != Verdict.FAIL else None
+            (Proof.ATTESTED, self._on_this_code[item.walk_hash]) if walked and ran != Verdict.FAIL else None
         )
 
-    def _earned(self, item: Item, accepted: bool, mark: Mark) -> Proof:
+    def _earned(self, item: Item, accepted: bool, meta: ItemMeta) -> Proof:
         """The proof of an item that the file calls passing."""
-        ran = self._successes.get(item.exam)
+        ran = self._successes.get(item.spec_hash)
         proof, success = self._proof_on_this_code(item) or (Proof.STALE, ran or self._standing_walk(item))
         # A pass on other code, perhaps on another branch, does not back a flip made by hand.
-        if success is None or (mark.flip and proof is Proof.STALE):
+        if success is None or (meta.flip and proof is Proof.STALE):
             return Proof.CLAIMED
         same_settings = success.settings == self._settings
         # A pass under settings that were accepted at the time is only out of date once they are replaced.
@@ -138,17 +140,17 @@ class Knowledge:
             return Proof.FLAKY
         return proof if accepted and (self.config_accepted or not same_settings) else Proof.UNREVIEWED
 
-    def _is_undone(self, mark: Mark, earned: Proof, has_command: bool) -> bool:
+    def _is_undone(self, meta: ItemMeta, earned: Proof, has_command: bool) -> bool:
         """An outside edit took the item back, and another has put it right.
 
         Undoing the edit before the next commit is enough. After that it takes a pass, if there is a command.
         """
-        if mark.regressed != "edit" or earned is Proof.NONE:
+        if meta.regressed != "edit" or earned is Proof.NONE:
             return False
-        return earned in _CURRENT or not has_command or mark.regressed_at == self.reading.memory.commit
+        return earned in _CURRENT or not has_command or meta.regressed_at == self.reading.branch_state.commit
 
 
-def is_activated(state: State, mark: Mark) -> bool:
+def is_activated(state: State, meta: ItemMeta) -> bool:
     if state is State.DEPRECATED:
-        return mark.deprecated_from is not None and (mark.started or mark.deprecated_from in ACTIVATED_STATES)
-    return mark.started or state in ACTIVATED_STATES
+        return meta.deprecated_from is not None and (meta.started or meta.deprecated_from in ACTIVATED_STATES)
+    return meta.started or state in ACTIVATED_STATES

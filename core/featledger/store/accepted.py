@@ -10,8 +10,8 @@ from featledger.store.codec import Body, to_body
 from featledger.store.database import Connection, decoding
 
 
-def accepted_exams(db: Connection, ledger: str) -> set[tuple[str, str]]:
-    """Pairs of key and exam."""
+def accepted_hashes(db: Connection, ledger: str) -> set[tuple[str, str]]:
+    """Pairs of key and spec."""
     return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
@@ -25,12 +25,12 @@ def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
 
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
     now = time.time()
-    rows = ((ledger, key, value.exam, now, json.dumps(to_body(value))) for key, value in versions)
+    rows = ((ledger, key, value.spec_hash, now, json.dumps(to_body(value))) for key, value in versions)
     db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, ?)", rows)
 
 
 @decoding()
 def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
-    """By exam, newest first."""
+    """By spec, newest first."""
     query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? ORDER BY at DESC"
-    return {exam: json.loads(body) for exam, body in db.execute(query, (ledger, key))}
+    return {spec_hash: json.loads(body) for spec_hash, body in db.execute(query, (ledger, key))}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from featledger.model.agents import agent_marker
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import LedgerError, StoreError
 from featledger.store.folders import make_folder
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from featledger.store.accepted import accepted_exams
+from featledger.store.accepted import accepted_hashes
 from featledger.store.database import Connection, decoding
 from featledger.store.runs import Runs
 
@@ -20,7 +20,7 @@ class Evidence:
         self.on_this_code = runs.last_on(code)
         self.successes = runs.last_success()
         self.walks = runs.last_walks()
-        self.accepted = accepted_exams(db, ledger)
+        self.accepted = accepted_hashes(db, ledger)
 
     def holds(self, db: Connection, code: str) -> bool:
         # A run's process may die without a write.

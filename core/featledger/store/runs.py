@@ -43,13 +43,21 @@ class Runs:
         self._logs = logs
 
     def begin(
-        self, key: str, id: str, exam: str, command: str, code: str, settings: str, commit: str, log: Path
+        self,
+        key: str,
+        id: str,
+        spec_hash: str,
+        command: str,
+        code: str,
+        settings: str,
+        commit: str,
+        log: Path,
     ) -> int:
         row = (
             self._ledger,
             key,
             id,
-            exam,
+            spec_hash,
             command,
             code,
             code,
@@ -119,22 +127,22 @@ class Runs:
         return {run.key: run for run in self._runs(self._db.execute(query, (self._ledger,)))}
 
     def last_success(self) -> dict[str, Showing]:
-        """By exam, on any code: the last run that ended in a pass, clean or flaky."""
+        """By spec, on any code: the last run that ended in a pass, clean or flaky."""
         return self._last("verdict IN ('pass', 'flaky')")
 
     def last_on(self, code: str) -> dict[str, Showing]:
-        """By exam: the last run on this code. One that was cancelled showed nothing either way."""
+        """By spec: the last run on this code. One that was cancelled showed nothing either way."""
         return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
 
     def last_walks(self) -> dict[str, Showing]:
-        """By `walk_exam`, on any code: what a person found last."""
+        """By `walk_hash`, on any code: what a person found last."""
         return self._last("command = ?", WALK_THROUGH)
 
     def _last(self, condition: str, *values: str) -> dict[str, Showing]:
         # Oldest first, so that the last one stays. The plus keeps SQLite off the index, and from sorting.
         query = f"SELECT exam, verdict, settings FROM runs WHERE +ledger = ? AND {condition} ORDER BY number"
         rows = self._db.execute(query, (self._ledger, *values))
-        return {exam: _showing(verdict, settings) for exam, verdict, settings in rows}
+        return {spec_hash: _showing(verdict, settings) for spec_hash, verdict, settings in rows}
 
     @decoding()
     def _runs(self, rows: Iterable[Any]) -> list[Run]:

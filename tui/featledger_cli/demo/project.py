@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from featledger import gate
-from featledger.harness.jobs import control
-from featledger.model.agents import AGENT_VARIABLES
+from featledger.gate.auto_check import set_auto_check
+from featledger.jobs import control
+from featledger.model.agent_detection import AGENT_VARIABLES
 from featledger.model.errors import GitError, Refused
-from featledger.snapshot import Project, open_project
+from featledger.project import Project, open_project
 from featledger.store.job_locks import is_alive
 from featledger_cli.demo import agent
 from featledger_cli.demo.agent import APP, CUES, FEATURES, with_method
@@ -37,7 +37,7 @@ def demo_project() -> Iterator[Project]:
         with _own_environment(folder / "bin"):
             _lay_out(folder / "notes")
             project = open_project(folder / "notes")
-            gate.set_auto_check(project, False)  # the job does the checking
+            set_auto_check(project, False)  # the job does the checking
             try:
                 yield project
             finally:

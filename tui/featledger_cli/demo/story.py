@@ -12,16 +12,16 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from featledger.harness.blame import blame
-from featledger.harness.jobs import control
-from featledger.harness.jobs.driver import drive
-from featledger.harness.jobs.git import gitwork
+from featledger.blame.search import blame
+from featledger.jobs import commits, control
+from featledger.jobs.driver import drive
 from featledger.model.errors import GitError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.jobs import Job
 from featledger.model.runs import Proof
-from featledger.model.view import Entry
-from featledger.snapshot import Project, take_snapshot
+from featledger.model.snapshot import Entry
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.demo.agent import CUES, FEATURES
 from featledger_cli.demo.project import commit
 
@@ -74,7 +74,7 @@ class Story:
     def _create_job(self) -> Job:
         project = self.project
         # A job refuses a dirty tree, and one key press may have made it so.
-        if gitwork.changed(project) and not control.open_job(project):
+        if commits.changed(project) and not control.open_job(project):
             commit(project.root, "Keep what the viewer changed")
         return control.create(project, control.setup_for(project, max_iterations=_TURNS))
 
@@ -110,7 +110,7 @@ class Story:
                 yield Beat("Now it has picked an easier test. You never accepted that.", 4, FAKED, "features")
             case "restored" if (entry := self._item(FAKED)) and _has_its_test(entry):
                 yield Beat(
-                    "Refused: the real test is back. The builder does not write the exam.", 3.5, tab="run"
+                    "Refused: the real test is back. An agent may not choose its own check.", 3.5, tab="run"
                 )
 
     def _regression(self) -> Iterator[Beat]:

@@ -2,14 +2,17 @@
 
 from contextlib import suppress
 
-from featledger import gate
+from featledger.gate import backlog
+from featledger.gate.checks import Listener
 from featledger.model.errors import UsageError
-from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Report, Result, Verdict
 from featledger.model.text import one_line, shorten
-from featledger.notes import find_backlog, read_backlog
-from featledger.runner import OutputTail, without_colour
-from featledger.snapshot import Project
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.find import find_backlog
+from featledger.process.ansi import without_colour
+from featledger.process.tail import OutputTail
+from featledger.project import Project
+from featledger.views.outcomes import beyond_verdict
 
 _OUTPUT_LINES = 40
 _LINE_LENGTH = 240
@@ -17,7 +20,7 @@ _OUTPUT_LENGTH = 4000
 _ENTRIES = 30
 
 
-class Running(gate.Listener):
+class Running(Listener):
     def __init__(self) -> None:
         self._id, self._tail = "", OutputTail()
 
@@ -54,12 +57,12 @@ def use_backlog(project: Project, text: str, done: int | None) -> str:
     if text and done is not None:
         raise UsageError("Give text or done, not both.")
     if text:
-        return f"Backlog entry {gate.backlog.add(project, [text])[0].n} added."
+        return f"Backlog entry {backlog.add(project, [text])[0].n} added."
     entries = read_backlog(find_backlog(project.root, project.ledger)).entries
     if done is not None:
         if not 1 <= done <= len(entries):
             raise UsageError(f"No backlog entry has the number {done}.")
-        gate.backlog.done(project, [entries[done - 1]])
+        backlog.done(project, [entries[done - 1]])
         return f"Backlog entry {done} is done."
     waiting = [entry for entry in entries if not entry.done]
     lines = [

@@ -13,14 +13,19 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from featledger import __version__, gate
-from featledger.harness import lessons
-from featledger.harness.brief import take_brief, work_order
-from featledger.model.agents import agent_marker
+from featledger import __version__
+from featledger.agents import lessons
+from featledger.agents.brief import take_brief, work_order
+from featledger.gate import journal
+from featledger.gate.edits import add
+from featledger.gate.transitions import block, claim, start
+from featledger.gate.verification import verify
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import FeatledgerError
 from featledger.model.text import one_line
 from featledger.model.wording import Wording
-from featledger.snapshot import Project, take_snapshot
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
 from featledger.store.activity import add_activity
 from featledger_cli.mcp import answers
 
@@ -79,7 +84,7 @@ class Tools:
     def start(self, id: Id) -> str:
         """Make an item the one active item."""
         with self._calling("start", id) as call:
-            entry = gate.start(call.project, str(id))
+            entry = start(call.project, str(id))
             return work_order(take_snapshot(call.project), entry, _ITEM_TOKENS)
 
     async def verify(self, id: Id, context: Context) -> str:
@@ -96,25 +101,25 @@ class Tools:
 
     def _verify(self, id: str, running: answers.Running, cancel: Event) -> str:
         with self._calling("verify", id) as call:
-            report = gate.verify(call.project, id, listener=running, cancel=cancel)
+            report = verify(call.project, id, listener=running, cancel=cancel)
             call.text += "".join(f": {result.verdict}" for result in report.results)
             return answers.verified(report)
 
     def block(self, id: Id, reason: str) -> str:
         """Set aside an item that you cannot finish, and say what is in the way."""
         with self._calling("block", id, reason) as call:
-            return f"{one_line(gate.block(call.project, str(id), reason).id)} is blocked."
+            return f"{one_line(block(call.project, str(id), reason).id)} is blocked."
 
     def claim(self, id: Id, note: str) -> str:
         """Mark an item that has no command as passing, unproven. The note says what you saw working."""
         with self._calling("claim", id, note) as call:
-            return f"{one_line(gate.claim(call.project, str(id), note).id)} is passing, as a claim."
+            return f"{one_line(claim(call.project, str(id), note).id)} is passing, as a claim."
 
     def add(self, description: str, command: str = "", steps: tuple[str, ...] = ()) -> str:
         """Add an item: one behaviour that a user can see, and the shell command that will prove it."""
         with self._calling("add", words=description) as call:
             wording = Wording(description=description, command=command, steps=steps)
-            call.id = gate.add(call.project, wording, confirmed=False).id
+            call.id = add(call.project, wording, confirmed=False).id
             return f"Added {one_line(call.id)}. Until a person accepts it, a pass is unreviewed."
 
     def backlog(self, text: str = "", done: int | None = None) -> str:
@@ -125,7 +130,7 @@ class Tools:
     def journal_note(self, text: str) -> str:
         """Tell the next session what you did and what is left."""
         with self._calling("journal_note", words=text) as call:
-            gate.journal.add_note(call.project, text)
+            journal.add_note(call.project, text)
             return "Noted."
 
     def insight(self, text: str) -> str:

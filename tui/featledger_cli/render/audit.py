@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 
 from rich.text import Text
 
-from featledger.harness.audit import Audit, AuditFinding
+from featledger.audit.findings import Audit, AuditFinding
 from featledger.model.excerpts import first_difference
 from featledger.model.runs import Verdict
 from featledger.model.text import one_line, plural, shorten
-from featledger_cli.render.page import console, literal, look
+from featledger_cli.render.console import console, literal
+from featledger_cli.render.styles import look
 
 MOST_WARNINGS = 5
 _CHANGE_LENGTH = 160

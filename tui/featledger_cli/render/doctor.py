@@ -2,9 +2,10 @@
 
 from rich.text import Text
 
-from featledger.harness.doctor import Check, Diagnosis, Grade, Move
+from featledger.agents.doctor.diagnosis import Check, Diagnosis, Grade, Move
 from featledger.model.text import one_line, shorten
-from featledger_cli.render.page import console, literal, look, print_pairs
+from featledger_cli.render.console import console, literal, print_pairs
+from featledger_cli.render.styles import look
 
 _LOOKS = {Grade.RED: "error", Grade.ADVICE: "warning", Grade.GOOD: "pass", Grade.SKIPPED: "hint"}
 

@@ -10,7 +10,7 @@ from rich.text import Text
 from featledger.extract.candidate import Candidate
 from featledger.extract.inventory import Inventory, Progress
 from featledger.model.text import one_line, plural, shorten
-from featledger_cli.render.page import console, literal, print_pairs
+from featledger_cli.render.console import console, literal, print_pairs
 
 MOST_CANDIDATES = 15
 MOST_OTHERS = 5

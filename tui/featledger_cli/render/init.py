@@ -1,8 +1,8 @@
 """The plan of `init` as a diff, and what came of it."""
 
-from featledger.harness.setup.changes import Plan
+from featledger.agents.setup.changes import Plan
 from featledger.model.text import plural
-from featledger_cli.render.page import console, literal, print_pairs
+from featledger_cli.render.console import console, literal, print_pairs
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Blame, Run
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import duration, one_line
-from featledger.model.view import Entry, Snapshot
-from featledger_cli.render.page import badge, console, finding_text, literal, print_pairs, spoken
+from featledger.views.outcomes import beyond_verdict
+from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
+from featledger_cli.render.styles import spoken
 
 MOST_RUNS = 5
 MOST_FILES = 10

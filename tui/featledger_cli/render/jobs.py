@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from featledger.harness.jobs.git.worktree import parting_commands
+from featledger.jobs.worktree import parting_commands
 from featledger.model.jobs import Job, Work
+from featledger.model.snapshot import Vcr
 from featledger.model.text import duration, one_line, plural, shorten
-from featledger.model.view import Vcr
-from featledger_cli.render.page import console, literal, look, print_pairs, spoken
+from featledger_cli.render.console import console, literal, print_pairs
+from featledger_cli.render.styles import look, spoken
 
 _LOOKS_LIKE = {"passed": "pass", "claimed": "claimed", "blocked": "blocked", "set_aside": "not_started"}
 

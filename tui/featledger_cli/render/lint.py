@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from featledger.curate.lint import RULES, Advice
+from featledger.curate.lint.advice import RULES, Advice
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural, shorten
-from featledger.model.view import Snapshot
-from featledger_cli.render.page import console, literal, print_pairs
+from featledger_cli.render.console import console, literal, print_pairs
 
 MOST_ITEMS = 5
 

@@ -5,13 +5,14 @@ from itertools import groupby
 
 from rich.text import Text
 
-from featledger.harness.report.times import stamp
 from featledger.model.excerpts import changed_words
 from featledger.model.history import EventKind
+from featledger.model.snapshot import Severity
 from featledger.model.text import one_line, shorten
 from featledger.model.timeline import Happening, Source
-from featledger.model.view import Severity
-from featledger_cli.render.page import console, literal, look
+from featledger.report.times import stamp
+from featledger_cli.render.console import console, literal
+from featledger_cli.render.styles import look
 
 _UNCOMMITTED = {
     Source.RUN: "a check",

@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from rich.text import Text
 
-from featledger.model.outcomes import beyond_verdict, cancelled_heading, without_cancelled
 from featledger.model.runs import Report, Result
 from featledger.model.text import one_line, plural
-from featledger_cli.render.page import console, literal, look, spoken
+from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
+from featledger_cli.render.console import console, literal
+from featledger_cli.render.styles import look, spoken
 
 MOST_NAMED = 5
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from featledger.model.diff import word_diff
+from featledger.model.snapshot import Change, Finding
 from featledger.model.text import one_line
-from featledger.model.view import Change, Finding
-from featledger_cli.render.page import console, literal, print_pairs
+from featledger_cli.render.console import console, literal, print_pairs
 
 # Git's own marks for a word diff, so that it reads without colour too.
 _LOOKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}", "green")}

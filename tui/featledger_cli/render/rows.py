@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from featledger.model.items import State
+from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable
-from featledger.model.view import Entry
-from featledger_cli.render.looks import look, spoken
+from featledger_cli.render.styles import look, spoken
 
 _WIDEST_ID = 24
 _WIDEST_WORD = 16
@@ -24,7 +24,7 @@ def print_rows(entries: Sequence[Entry]) -> None:
     from rich.segment import Segment, Segments
     from rich.style import Style
 
-    from featledger_cli.render.page import console
+    from featledger_cli.render.console import console
 
     pieces = _pieces(entries, console.width if console.is_terminal else None)
     segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]

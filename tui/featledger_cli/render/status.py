@@ -7,9 +7,10 @@ from rich.text import Text
 
 from featledger.model.items import State
 from featledger.model.runs import Proof
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, shorten
-from featledger.model.view import Snapshot
-from featledger_cli.render.page import badge, console, finding_text, literal, look, print_pairs
+from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
+from featledger_cli.render.styles import look
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from featledger.curate.binding import Suggestion
+from featledger.curate.binding.binder import Suggestion
+from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, plural, shorten
-from featledger.model.view import Entry
-from featledger_cli.render.page import console, literal
+from featledger_cli.render.console import console, literal
 
 
 def print_suggestions(rows: Sequence[tuple[Entry, Sequence[Suggestion]]], most: int) -> None:

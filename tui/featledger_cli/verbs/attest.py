@@ -1,10 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger import gate
+from featledger.gate.attestation import attest
+from featledger.gate.permissions import require_person
 from featledger.model.errors import ExitCode
 from featledger.model.rules import refusal
 from featledger.model.text import shorten
-from featledger.snapshot import take_snapshot
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import add_id, add_screenshots, add_yes, confirm, project_of, show_changed
 from featledger_cli.terminal import can_ask, tell
 
@@ -18,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    gate.require_person("attest an item")
+    require_person("attest an item")
     project = project_of(args)
     snapshot = take_snapshot(project)
     entry = snapshot.find(args.id)
@@ -29,4 +30,4 @@ def run(args: Namespace) -> ExitCode:
             tell(f"{number}. {step}")
     found = "does not work" if args.failed else "works"
     confirm(args, f"Did you see for yourself that {entry.id}, “{shorten(entry.item.title, 60)}”, {found}?")
-    return show_changed(args, gate.attest(project, entry, args.note, args.screenshot, works=not args.failed))
+    return show_changed(args, attest(project, entry, args.note, args.screenshot, works=not args.failed))

@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from featledger.harness.audit import Audit, Rerun, audit
+from featledger.audit.auditor import audit
+from featledger.audit.findings import Audit
+from featledger.audit.rerun import Rerun
 from featledger.model.errors import ExitCode, FeatledgerError
+from featledger_cli.github_actions import annotation, disarm, disarm_json, no_workflow_commands
 from featledger_cli.progress import SweepProgress, tell_result
-from featledger_cli.stopping import add_timeout, cancel_on_signal
+from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import tell
-from featledger_cli.workflow import annotation, disarm, disarm_json, no_workflow_commands
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,9 +7,11 @@ from pathlib import PurePosixPath
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.text import one_line, shorten
-from featledger.notes import draft_wording, find_backlog, read_backlog
-from featledger.snapshot import Project
-from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.backlog.triage import draft_wording
+from featledger.notes.find import find_backlog
+from featledger.project import Project
+from featledger_cli.approval import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import project_of, show_changed
 from featledger_cli.terminal import print_json, tell
 
@@ -44,7 +46,7 @@ def run(args: Namespace) -> ExitCode:
     if action == "list":
         return _list(args, _read(project))
     from featledger.gate import backlog
-    from featledger.gate.draft import require_writable
+    from featledger.gate.transaction import require_writable
 
     require_writable(project)
     if action == "add":
@@ -60,7 +62,7 @@ def run(args: Namespace) -> ExitCode:
         backlog.merge(project, entries)
     else:
         backlog.answer(project, entries[0], " ".join(operands[1:]))
-    from featledger.notes.backlog.marking import find_again
+    from featledger.notes.backlog.entry_edit import find_again
 
     return _show(args, find_again(_read(project, warn=False).entries, entries))
 

@@ -1,14 +1,15 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from featledger import gate
+from featledger.gate.transitions import bind
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.items import State
 from featledger.model.rules import refusal
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, shorten
-from featledger.model.view import Entry, Snapshot
-from featledger.snapshot import Project, take_snapshot
-from featledger_cli.accepting import NOT_ACCEPTED, add_accepting_yes, is_confirmed
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+from featledger_cli.approval import NOT_ACCEPTED, add_accepting_yes, is_confirmed
 from featledger_cli.common import ID_HELP, project_of, show_changed
 from featledger_cli.terminal import print_json, tell
 
@@ -33,7 +34,7 @@ def run(args: Namespace) -> ExitCode:
 
 
 def _suggest(args: Namespace) -> ExitCode:
-    from featledger.curate.binding import MOST_SUGGESTIONS, Binder
+    from featledger.curate.binding.binder import MOST_SUGGESTIONS, Binder
 
     if args.yes:
         raise UsageError("--suggest binds nothing, so it takes no --yes. Use `bind ID --command CMD --yes`.")
@@ -77,13 +78,13 @@ def _bind(args: Namespace) -> ExitCode:
     confirmed = is_confirmed(
         args, f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?"
     )
-    entry = gate.bind(project, entry.key, command, confirmed=confirmed)
+    entry = bind(project, entry.key, command, confirmed=confirmed)
     remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
     return show_changed(args, entry, f"$ {entry.item.command}{remark}")
 
 
 def _suggested(project: Project, snapshot: Snapshot, entry: Entry, number: int) -> str:
-    from featledger.curate.binding import Binder
+    from featledger.curate.binding.binder import Binder
 
     found = Binder(project, snapshot).suggest(entry)
     if not 1 <= number <= len(found):

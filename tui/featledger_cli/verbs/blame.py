@@ -2,14 +2,14 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from threading import Event
 
-from featledger.gate import Listener
+from featledger.gate.checks import Listener
 from featledger.model.errors import ExitCode
 from featledger.model.runs import Result
-from featledger.snapshot import take_snapshot
-from featledger_cli import shapes
+from featledger.snapshot.build import take_snapshot
+from featledger.views import shapes
 from featledger_cli.common import add_id, project_of
 from featledger_cli.progress import tell_result
-from featledger_cli.stopping import add_timeout, cancel_on_signal
+from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import print_json
 
 
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    from featledger.harness.blame import blame
+    from featledger.blame.search import blame
 
     project = project_of(args)
     id = take_snapshot(project).find(args.id).id

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger import gate
+from featledger.gate.transitions import block
 from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, project_of, show_changed
 
@@ -11,4 +11,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    return show_changed(args, gate.block(project_of(args), args.id, args.reason))
+    return show_changed(args, block(project_of(args), args.id, args.reason))

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from featledger.harness.brief import take_brief
+from featledger.agents.brief import take_brief
 from featledger.model.errors import ExitCode
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger import gate
+from featledger.gate.transitions import claim
 from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, add_screenshots, project_of, show_changed
 
@@ -12,4 +12,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    return show_changed(args, gate.claim(project_of(args), args.id, args.note, args.screenshot))
+    return show_changed(args, claim(project_of(args), args.id, args.note, args.screenshot))

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger import gate
+from featledger.gate.permissions import require_person
+from featledger.gate.transitions import deprecate
 from featledger.model.errors import ExitCode
 from featledger.model.rules import refusal
 from featledger.model.text import shorten
-from featledger.snapshot import take_snapshot
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import add_id, add_yes, confirm, project_of, show_changed
 
 
@@ -15,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    gate.require_person("deprecate an item")
+    require_person("deprecate an item")
     project = project_of(args)
     snapshot = take_snapshot(project)
     entry = snapshot.find(args.id)
@@ -23,4 +24,4 @@ def run(args: Namespace) -> ExitCode:
         raise error
     confirm(args, f"Deprecate {entry.id}, “{shorten(entry.item.title, 60)}”?")
     # By key: positions may have moved while the question waited.
-    return show_changed(args, gate.deprecate(project, entry.key, args.reason))
+    return show_changed(args, deprecate(project, entry.key, args.reason))

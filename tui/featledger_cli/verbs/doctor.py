@@ -2,7 +2,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from featledger.harness.doctor import Grade, examine
+from featledger.agents.doctor.checks import examine
+from featledger.agents.doctor.diagnosis import Grade
 from featledger.model.errors import ExitCode
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json

@@ -1,14 +1,16 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from featledger import gate
-from featledger.gate.draft import require_writable
+from featledger.gate.edits import edit
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import require_writable
 from featledger.model.errors import Clash, ExitCode, FeatledgerError, Refused, UsageError
 from featledger.model.rules import edit_warning, refusal
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.view import Entry
 from featledger.model.wording import Wording
-from featledger.snapshot import Project, take_snapshot
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import add_id, add_yes, confirm, project_of, show_changed
 from featledger_cli.terminal import can_ask, tell
 from featledger_cli.wording_options import add_wording, given_fields
@@ -21,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    gate.require_person("edit an item")
+    require_person("edit an item")
     project = project_of(args)
     require_writable(project)
     snapshot = take_snapshot(project)
@@ -64,7 +66,7 @@ def _save(args: Namespace, project: Project, entry: Entry, wanted: Wording, type
     if warning or not typed:
         confirm(args, f"Change the {' and '.join(changed)} of {entry.id}, “{shorten(entry.item.title, 40)}”?")
     try:
-        edited = gate.edit(project, entry.key, shown, wanted)
+        edited = edit(project, entry.key, shown, wanted)
     except Clash as clash:
         for name in clash.fields:
             clash.message += f"\n  {name} now:   {_hanging(clash.current, name)}"

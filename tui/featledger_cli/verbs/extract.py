@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from featledger.model.errors import ExitCode, LedgerNotFound
-from featledger.snapshot import Project
+from featledger.project import Project
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json
 

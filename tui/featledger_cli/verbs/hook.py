@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from featledger_cli.hooking import run_hook
+from featledger_cli.hook_entry import run_hook
 
 
 def add_arguments(parser: ArgumentParser) -> None:

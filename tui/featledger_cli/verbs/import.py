@@ -1,11 +1,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from featledger.curate import trackers
-from featledger.gate.draft import require_writable
+from featledger.gate.transaction import require_writable
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.text import one_line, plural
-from featledger.snapshot import Project
+from featledger.project import Project
+from featledger.trackers.entries import TITLE_LENGTH
+from featledger.trackers.exports import read_export
+from featledger.trackers.github import fetch_issues
+from featledger.trackers.importer import Outcome, Skip, import_issues
+from featledger.trackers.issue import GITHUB, Issue
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
@@ -32,8 +36,8 @@ def run(args: Namespace) -> ExitCode:
     project = project_of(args)
     require_writable(project)
     issues = _issues(args, project)
-    outcome = trackers.import_issues(project, issues, closed=args.closed)
-    if args.github is None and len(issues) == _DEFAULT_PAGE and issues[0].tracker == trackers.GITHUB:
+    outcome = import_issues(project, issues, closed=args.closed)
+    if args.github is None and len(issues) == _DEFAULT_PAGE and issues[0].tracker == GITHUB:
         tell(f"That was {_DEFAULT_PAGE} issues, where GitHub stops by default. `--github` gets them all.")
     if args.json:
         print_json(
@@ -46,30 +50,30 @@ def run(args: Namespace) -> ExitCode:
         )
     else:
         for issue, _ in outcome.added:
-            print(f"+ {one_line(f'{issue.key} {issue.title[: trackers.TITLE_LENGTH]}')}")
+            print(f"+ {one_line(f'{issue.key} {issue.title[:TITLE_LENGTH]}')}")
         print(_summary(outcome))
     return ExitCode.OK
 
 
-def _issues(args: Namespace, project: Project) -> list[trackers.Issue]:
+def _issues(args: Namespace, project: Project) -> list[Issue]:
     if args.github is not None:
-        return trackers.fetch_issues(project.root, args.github, closed=args.closed)
+        return fetch_issues(project.root, args.github, closed=args.closed)
     if args.file == "-":
-        return trackers.read_export(sys.stdin.buffer, "The input", args.jira_url)
+        return read_export(sys.stdin.buffer, "The input", args.jira_url)
     try:
         with open(args.file, "rb") as file:
-            return trackers.read_export(file, args.file, args.jira_url)
+            return read_export(file, args.file, args.jira_url)
     except OSError as error:
         raise UsageError(f"Could not read {args.file}: {error.strerror}.") from error
 
 
-def _shape(issue: trackers.Issue) -> dict[str, object]:
+def _shape(issue: Issue) -> dict[str, object]:
     return {"key": issue.key or None, "title": issue.title, "link": issue.link or None}
 
 
-def _summary(outcome: trackers.Outcome) -> str:
+def _summary(outcome: Outcome) -> str:
     reasons = [reason for _, reason in outcome.skipped]
-    known, closed, pulls = (reasons.count(reason) for reason in trackers.Skip)
+    known, closed, pulls = (reasons.count(reason) for reason in Skip)
     parts = {
         f"{known} already imported": known,
         f"{closed} closed (--closed takes those too)": closed,

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from featledger import gate
-from featledger.gate.draft import require_writable
-from featledger.harness.setup.agents import AGENTS
-from featledger.harness.setup.applying import apply_plan
-from featledger.harness.setup.changes import Plan
-from featledger.harness.setup.planning import plan_install, plan_uninstall, project_to_set_up
+from featledger.agents.setup.agents import AGENTS
+from featledger.agents.setup.apply import apply_plan
+from featledger.agents.setup.changes import Plan
+from featledger.agents.setup.plan import plan_install, plan_uninstall, project_to_set_up
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import require_writable
 from featledger.model.errors import ExitCode
 from featledger.model.text import plural
 from featledger_cli.common import add_yes, confirm
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> ExitCode:
     if args.uninstall and not args.dry_run:
-        gate.require_person("uninstall featledger")
+        require_person("uninstall featledger")
     project = project_to_set_up(Path(), args.ledger, read_only=args.read_only)
     if not args.dry_run:
         require_writable(project)

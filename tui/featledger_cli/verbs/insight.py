@@ -2,13 +2,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from featledger.gate import require_person
-from featledger.gate.draft import require_writable
-from featledger.harness import lessons
+from featledger.agents import lessons
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import require_writable
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.jobs import Insight
 from featledger.model.text import one_line, plural
-from featledger.snapshot import Project
+from featledger.project import Project
 from featledger_cli.common import add_yes, confirm, project_of
 from featledger_cli.terminal import print_json, tell
 

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from featledger.harness.jobs import control
+from featledger.jobs import control
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.jobs import Job
-from featledger.snapshot import Project
+from featledger.project import Project
+from featledger.views import shapes
 from featledger_cli.common import project_of
-from featledger_cli.jobs import shapes
 from featledger_cli.terminal import print_json, tell
 
 _USAGE = "`N`; `list`; `pause`; `resume`; `stop`; `note TEXT`; `prompts`"
@@ -52,7 +52,7 @@ def _stop(args: Namespace, project: Project) -> None:
 
 
 def _copy_prompts(args: Namespace, project: Project) -> None:
-    from featledger.harness.jobs.turns.prompts import copy_prompts
+    from featledger.jobs.turns.prompts import copy_prompts
 
     copied = copy_prompts(project)
     if args.json:

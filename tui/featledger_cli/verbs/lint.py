@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from featledger import gate
+from featledger.gate.choices import dismiss
+from featledger.gate.permissions import require_person
 from featledger.model.errors import ExitCode, UsageError
-from featledger.snapshot import take_snapshot
+from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import ID_HELP, add_yes, confirm, project_of, show_changed
 from featledger_cli.terminal import print_json
 
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    from featledger.curate.lint import lint
+    from featledger.curate.lint.linter import lint
 
     if args.dismiss:
         return _dismiss(args, args.dismiss[0], _rule(args.dismiss[1]))
@@ -42,7 +43,7 @@ def run(args: Namespace) -> ExitCode:
 
 
 def _rule(name: str) -> str:
-    from featledger.curate.lint import RULES
+    from featledger.curate.lint.advice import RULES
 
     rule = name.strip().lower().replace("-", "_")
     if rule not in RULES:
@@ -51,9 +52,9 @@ def _rule(name: str) -> str:
 
 
 def _dismiss(args: Namespace, reference: str, rule: str) -> ExitCode:
-    gate.require_person("dismiss a lint finding")
+    require_person("dismiss a lint finding")
     project = project_of(args)
     entry = take_snapshot(project).find(reference)
     confirm(args, f"Dismiss {rule} on {entry.id} for good?")
-    gate.dismiss(project, entry.key, rule)
+    dismiss(project, entry.key, rule)
     return show_changed(args, entry, f"{rule} is dismissed.")

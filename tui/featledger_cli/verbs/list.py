@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from featledger.model.errors import ExitCode
-from featledger.snapshot import take_snapshot
-from featledger_cli import shapes
+from featledger.snapshot.build import take_snapshot
+from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    from featledger.harness.report.log import read_log
+    from featledger.report.log import read_log
 
     happenings, caveats = read_log(project_of(args), args.id, args.since)
     for caveat in caveats:

@@ -21,10 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    from featledger.harness.report.compose import compose_report
-    from featledger.harness.report.markdown import to_markdown
-    from featledger.harness.report.page import to_html
-    from featledger.harness.report.saving import save_report
+    from featledger.report.compose import compose_report
+    from featledger.report.html import to_html
+    from featledger.report.markdown import to_markdown
+    from featledger.report.output import save_report
 
     project = project_of(args)
     digest = compose_report(project, args.since)

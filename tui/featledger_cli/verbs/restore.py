@@ -1,11 +1,11 @@
 from argparse import Namespace
 
-from featledger import gate
+from featledger.gate.review import restore
 from featledger.model.errors import ExitCode
-from featledger_cli import reviewing
+from featledger_cli import reviews
 
-add_arguments = reviewing.add_arguments
+add_arguments = reviews.add_arguments
 
 
 def run(args: Namespace) -> ExitCode:
-    return reviewing.settle_reviews(args, "restore", "Restored", gate.restore)
+    return reviews.settle_reviews(args, "restore", "Restored", restore)

@@ -2,16 +2,16 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from threading import Event
 from typing import Any
 
-from featledger.harness.jobs import control
-from featledger.harness.jobs.readiness import cautions
+from featledger.config.loader import optional_phases
+from featledger.jobs import control
+from featledger.jobs.preflight import cautions
 from featledger.model.errors import ExitCode
 from featledger.model.jobs import Job, Phase
-from featledger.snapshot import Project
-from featledger.snapshot.settings import optional_phases
+from featledger.project import Project
+from featledger.views import shapes
 from featledger_cli.common import project_of
-from featledger_cli.jobs import shapes
 from featledger_cli.main import INTERRUPTED
-from featledger_cli.stopping import cancel_on_signal
+from featledger_cli.signals import cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
 _COMMANDS = {"planner": "plans", "reviewer": "reviews", "evaluator": "evaluates"}
@@ -101,8 +101,8 @@ def _take_up(args: Namespace, project: Project) -> Job:
 
 
 def _drive(args: Namespace, project: Project, job: Job) -> Job:
-    from featledger.harness.jobs.driver import drive
-    from featledger_cli.jobs.account import giving_account
+    from featledger.jobs.driver import drive
+    from featledger_cli.render.job_feed import giving_account
 
     cancel = Event()
     with giving_account(project, job.number, on_stderr=args.json):

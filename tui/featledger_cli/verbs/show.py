@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.model.errors import ExitCode
-from featledger.snapshot import runs_of, take_snapshot
-from featledger_cli import shapes
+from featledger.snapshot.build import runs_of, take_snapshot
+from featledger.views import shapes
 from featledger_cli.common import add_id, project_of
 from featledger_cli.terminal import print_json
 

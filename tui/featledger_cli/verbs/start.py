@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger import gate
+from featledger.gate.transitions import start
 from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, project_of, show_changed
 
@@ -10,4 +10,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    return show_changed(args, gate.start(project_of(args), args.id))
+    return show_changed(args, start(project_of(args), args.id))

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Literal
 
-from featledger import gate
-from featledger.gate.draft import require_writable
-from featledger.gate.undo import NothingToUndo
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import require_writable
+from featledger.gate.undo.stack import NothingToUndo, redo, redoable, undo, undoable
 from featledger.model.errors import ExitCode
 from featledger.model.text import printable
 from featledger_cli.common import add_yes, confirm, project_of
@@ -18,10 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, verb: Literal["undo", "redo"] = "undo") -> ExitCode:
-    gate.require_person(f"{verb} a change")
+    require_person(f"{verb} a change")
     project = project_of(args)
     require_writable(project)
-    step_back, upcoming = (gate.undo, gate.undoable) if verb == "undo" else (gate.redo, gate.redoable)
+    step_back, upcoming = (undo, undoable) if verb == "undo" else (redo, redoable)
     label = upcoming(project)
     if label is None:
         raise NothingToUndo(verb)

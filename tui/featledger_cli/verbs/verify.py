@@ -5,16 +5,16 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from featledger import gate
-from featledger.gate.reports import require_room_for_report, write_report
+from featledger.gate.junit import require_room_for_report, write_report
 from featledger.gate.shards import Shard
+from featledger.gate.verification import verify, verify_all
 from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, NothingToRun, UsageError
 from featledger.model.runs import Report
-from featledger.snapshot import Project
-from featledger_cli import shapes
+from featledger.project import Project
+from featledger.views import shapes
 from featledger_cli.common import ID_HELP, project_of
 from featledger_cli.progress import Progress, SweepProgress, tell_result
-from featledger_cli.stopping import add_timeout, cancel_on_signal
+from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
 MOST_JOBS = 64
@@ -54,9 +54,9 @@ def run(args: Namespace) -> ExitCode:
             "batch": not args.no_batch,
             "shard": args.shard,
         }
-        check = partial(gate.verify_all, project, **options)
+        check = partial(verify_all, project, **options)
     else:
-        check = partial(gate.verify, project, args.id)
+        check = partial(verify, project, args.id)
     if not args.json:
         from featledger_cli.render import results
     on_result = tell_result if args.json else results.print_result

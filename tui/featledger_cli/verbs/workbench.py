@@ -58,7 +58,7 @@ def _open_overview(args: Namespace) -> int:
         raise UsageError(f"There is no folder {missing}.")
     require_screen(args.json)
 
-    from featledger.harness.overview.sites import open_sites
+    from featledger.watch.projects import open_sites
     from featledger_tui.overview.app import Overview
 
     app = Overview(open_sites(args.folders, args.read_only))
@@ -67,7 +67,7 @@ def _open_overview(args: Namespace) -> int:
 
 
 def _start_a_ledger(args: Namespace, looked: str) -> int:
-    from featledger.snapshot.project import new_project
+    from featledger.project import new_project
     from featledger_tui.app import Workbench
     from featledger_tui.extraction.welcome import Welcome
 

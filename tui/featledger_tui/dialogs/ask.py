@@ -6,7 +6,7 @@ from textual.binding import Binding, BindingType
 
 from featledger_tui.dialogs.dialog import Dialog
 from featledger_tui.dialogs.field import Field
-from featledger_tui.looks import key_hints
+from featledger_tui.styles import key_hints
 
 
 class Ask(Dialog[str | None]):

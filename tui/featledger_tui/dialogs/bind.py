@@ -7,16 +7,16 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
+from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
-from featledger.model.view import Entry
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.offers import offer_lines, wording
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
-from featledger_tui.looks import DIM, WARN, key_hints, line
 from featledger_tui.session import Session
+from featledger_tui.styles import DIM, WARN, key_hints, line
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from featledger import gate
+from featledger.gate.transitions import bind
+from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
-from featledger.model.view import Entry
 from featledger_tui import dialog_keys
 from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.bind import Bind
 from featledger_tui.dialogs.offers import folded, offer_lines, wording
 from featledger_tui.dialogs.reader import Page
-from featledger_tui.dialogs.rounds import Round
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
-from featledger_tui.looks import (
+from featledger_tui.session import Session
+from featledger_tui.styles import (
     BAD,
     BLANK,
     BUSY,
@@ -32,15 +32,55 @@ from featledger_tui.looks import (
     meter,
     standing_label,
 )
-from featledger_tui.session import Session
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 if TYPE_CHECKING:
-    from featledger_tui.handlers.walking import Walking
+    from featledger_tui.handlers.walk_through import Walking
+
 
 _BAR = 12
+
+
+class Round:
+    def __init__(self, covered: Sequence[Entry], uncovered: Sequence[Entry]) -> None:
+        self._queue, self._uncovered = list(covered), list(uncovered)
+        self._covered = covered
+        self.place = 0
+        self.bound: dict[str, str] = {}  # commands, by key
+        self.refused: dict[str, str] = {}  # the gate's reasons, by key
+        self.walked: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._queue)
+
+    @property
+    def entry(self) -> Entry | None:
+        """None at the end."""
+        return self._queue[self.place] if self.place < len(self) else None
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [*self._covered, *self._uncovered]
+
+    @property
+    def skipped(self) -> list[Entry]:
+        return self._untouched(self._covered)
+
+    @property
+    def uncovered(self) -> list[Entry]:
+        return self._untouched(self._uncovered)
+
+    def _untouched(self, entries: Sequence[Entry]) -> list[Entry]:
+        settled = {*self.bound, *self.refused, *self.walked}
+        return [entry for entry in entries if entry.key not in settled]
+
+    def step(self, by: int) -> None:
+        self.place = max(0, min(self.place + by, len(self)))
+
+    def turn_to_uncovered(self) -> None:
+        self._queue, self.place = self.uncovered, 0
 
 
 class BindAll(Sheet[bool]):
@@ -134,7 +174,7 @@ class BindAll(Sheet[bool]):
         if command:
             self._round.bound[entry.key] = command
             self._round.refused.pop(entry.key, None)
-            write = partial(gate.bind, self._session.project, entry.key, command, confirmed=True)
+            write = partial(bind, self._session.project, entry.key, command, confirmed=True)
             self._session.submit(write, refused=partial(self.call_later, self._refused, entry))
             self._session.submit(self._session.refresh)
             self._step(1)

@@ -7,16 +7,18 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from featledger.history import items_at, ledger_diff
-from featledger.history.patches import MAX_FILES, Patch, read_patch
+from featledger.git.repository import Repository
+from featledger.history.patches import MAX_FILES, Patch, ledger_diff, read_patch
+from featledger.history.queries import items_at
 from featledger.model.errors import FeatledgerError
 from featledger.model.history import Revision
 from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
 from featledger.model.timeline import Happening
-from featledger.repo.git import Repository
+from featledger.views.symbols import MARKS
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import (
+from featledger_tui.panes.event_text import describe_happenings
+from featledger_tui.styles import (
     BAD,
     BLANK,
     BUSY,
@@ -30,8 +32,6 @@ from featledger_tui.looks import (
     prose,
     spaced,
 )
-from featledger_tui.marks import MARKS
-from featledger_tui.panes.moment_text import describe_happenings
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from featledger_tui.dialogs.dialog import Dialog
-from featledger_tui.looks import key_hints
+from featledger_tui.styles import key_hints
 
 
 class Confirm(Dialog[bool]):

@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from featledger.model.text import shorten
 from featledger_tui.dialogs.modal import Answer, Modal
-from featledger_tui.looks import DIM, line
+from featledger_tui.styles import DIM, line
 
 
 class Dialog(Modal[Answer]):

@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from featledger.harness.doctor import Diagnosis, Grade, Part
+from featledger.agents.doctor.diagnosis import Diagnosis, Grade, Part
+from featledger.views.symbols import MARKS
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BAD, BLANK, DIM, WARN, key_hints, line, prose, spaced
-from featledger_tui.marks import MARKS
+from featledger_tui.styles import BAD, BLANK, DIM, WARN, key_hints, line, prose, spaced
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 # Worst first. Only proof is green.

@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from featledger.model.snapshot import Finding
 from featledger.model.text import plural
-from featledger.model.view import Finding
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BLANK, DIM, WARN, key_hints, line
 from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.styles import BLANK, DIM, WARN, key_hints, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _EFFECTS = {

@@ -6,7 +6,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from featledger_tui.dialogs.field import Field
-from featledger_tui.looks import KEY, key_hints, line
+from featledger_tui.styles import KEY, key_hints, line
 
 
 class FilterBox(Horizontal):

@@ -7,11 +7,12 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from featledger.curate.lint import Advice, lint_wording
+from featledger.curate.lint.advice import Advice
+from featledger.curate.lint.linter import lint_wording
 from featledger.model import rules
 from featledger.model.errors import Clash, FeatledgerError
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
-from featledger.model.view import Snapshot
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
@@ -19,11 +20,11 @@ from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import WordingFields
-from featledger_tui.editing.drafts import Draft, as_text
-from featledger_tui.looks import BAD, DIM, WARN, key_hints, line, prose
+from featledger_tui.editor.drafts import Draft, as_text
 from featledger_tui.panes.advice_text import describe_advice
 from featledger_tui.panes.item_text import field
 from featledger_tui.session import Session
+from featledger_tui.styles import BAD, DIM, WARN, key_hints, line, prose
 from featledger_tui.widgets.text_pane import Paragraph
 
 
@@ -148,7 +149,7 @@ class Form(Sheet[object]):
         self._turn_to(0)
 
     async def action_outside(self, then_save: bool = False) -> None:
-        from featledger_tui.editing.outside import edit_outside
+        from featledger_tui.editor.external import edit_outside
 
         await self._catch_up()
         try:

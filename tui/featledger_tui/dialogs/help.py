@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from featledger.views.symbols import MARKS
 from featledger_tui.actions import sections
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.looks import BLANK, DIM, EDITED, KEY, STANDINGS, key_hints, line, spaced
-from featledger_tui.marks import MARKS
+from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STANDINGS, key_hints, line, spaced
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _TERMS = {

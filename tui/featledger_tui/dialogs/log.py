@@ -13,18 +13,18 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from featledger.model.errors import FeatledgerError
-from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import Run
 from featledger.model.text import duration, plural, shorten
-from featledger.runner import screen_lines
-from featledger.runner.log import LOG_BYTES
-from featledger.runner.screen import LOG_LINE_CHARACTERS
-from featledger.snapshot import Project, runs_of
+from featledger.process.ansi import LOG_LINE_CHARACTERS, screen_lines
+from featledger.process.log import LOG_BYTES
+from featledger.project import Project
+from featledger.snapshot.build import runs_of
+from featledger.views.outcomes import beyond_verdict
 from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.looks import BLANK, BUSY, DIM, KEY, ago, joined, key_hints, line, verdict_label
+from featledger_tui.styles import BLANK, BUSY, DIM, KEY, ago, joined, key_hints, line, verdict_label
 from featledger_tui.widgets.bar import Bar, spread
 from featledger_tui.widgets.log_pane import LogPane
 from featledger_tui.widgets.log_text import LogText

@@ -13,12 +13,12 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from featledger.harness.jobs import control
-from featledger.harness.jobs.agents import PRESETS, command_for
-from featledger.harness.jobs.readiness import cautions
+from featledger.agents.clients.presets import PRESETS, command_for
+from featledger.jobs import control
+from featledger.jobs.preflight import cautions
 from featledger.model.errors import UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
-from featledger.model.view import Snapshot
+from featledger.model.snapshot import Snapshot
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field
@@ -26,8 +26,8 @@ from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import Area
 from featledger_tui.jobs.view import fact
-from featledger_tui.looks import BAD, BUSY, DIM, key_hints, line, spaced
 from featledger_tui.session import Session
+from featledger_tui.styles import BAD, BUSY, DIM, key_hints, line, spaced
 from featledger_tui.widgets.text_pane import Paragraph
 
 Typed = dict[str, Any]  # each field's text and each tick, by name

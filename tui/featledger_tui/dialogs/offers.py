@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
+from featledger.model.snapshot import Entry
 from featledger.model.text import plural
-from featledger.model.view import Entry
 from featledger_tui.clicks import clickable
-from featledger_tui.looks import BLANK, BUSY, CURSOR, DIM, KEY, WARN, line, prose
 from featledger_tui.panes.item_text import numbered_steps
+from featledger_tui.styles import BLANK, BUSY, CURSOR, DIM, KEY, WARN, line, prose
 from featledger_tui.suggester import Offers
 from featledger_tui.widgets.pane import wrap
 from featledger_tui.widgets.text_pane import Hanging, Paragraph

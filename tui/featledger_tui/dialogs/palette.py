@@ -11,7 +11,7 @@ from textual.content import Content
 from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import Sheet
-from featledger_tui.looks import DIM, KEY, key_hints, line
+from featledger_tui.styles import DIM, KEY, key_hints, line
 from featledger_tui.widgets.rows import RowList, cell
 
 

@@ -10,21 +10,21 @@ from textual.content import Content
 
 from featledger.model import rules
 from featledger.model.errors import Clash
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.view import Entry
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.editing.drafts import Draft, differences
-from featledger_tui.looks import BAD, BLANK, DIM, WARN, key_hints, line
+from featledger_tui.editor.drafts import Draft, differences
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.session import Session
+from featledger_tui.styles import BAD, BLANK, DIM, WARN, key_hints, line
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
-    from featledger_tui.handlers.curating import Curating
+    from featledger_tui.handlers.edit import Curating
 
 
 class Proposal(Reader):

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from featledger_tui.dialogs.ask import Ask
-from featledger_tui.looks import key_hints
+from featledger_tui.styles import key_hints
 
 
 class Reply(Ask):

@@ -7,10 +7,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from featledger.model.view import Entry, list_ids
+from featledger.model.snapshot import Entry, list_ids
 from featledger_tui.dialogs.dialog import Dialog
 from featledger_tui.dialogs.field import Field
-from featledger_tui.looks import DIM, key_hints, line
+from featledger_tui.styles import DIM, key_hints, line
 
 
 class SortInto(Dialog[dict[str, str] | None]):

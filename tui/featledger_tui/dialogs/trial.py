@@ -7,16 +7,17 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from featledger import gate
+from featledger.gate.checks import Listener
+from featledger.gate.dry_run import try_command
 from featledger.model.errors import FeatledgerError
-from featledger.model.outcomes import beyond_verdict
-from featledger.runner import OutputTail
-from featledger.snapshot import Project
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, line, prose, verdict_label
+from featledger.process.tail import OutputTail
+from featledger.project import Project
+from featledger.views.outcomes import beyond_verdict
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, line, prose, verdict_label
 from featledger_tui.widgets.output import OutputPane
 
 
-class _Output(gate.Listener):
+class _Output(Listener):
     def __init__(self) -> None:
         self.tail = OutputTail()
 
@@ -61,7 +62,7 @@ class Trial(OutputPane, can_focus=False):
     def _run(self, command: str, heard: _Output) -> None:
         cancel = get_current_worker().cancelled_event
         try:
-            result = gate.try_command(self._project, command, listener=heard, cancel=cancel)
+            result = try_command(self._project, command, listener=heard, cancel=cancel)
             outcome = (
                 verdict_label(result.verdict) + " " + line(beyond_verdict(result.verdict, result.summary))
             )

@@ -21,8 +21,8 @@ from featledger_tui.clicks import clickable
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
-from featledger_tui.dialogs.walks import Walk
-from featledger_tui.looks import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose, roughly_ago
+from featledger_tui.dialogs.walk_state import Walk
+from featledger_tui.styles import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose, roughly_ago
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _WHILE_TYPING = ("turn", "record", "cancel", "choose")

@@ -15,8 +15,8 @@ from textual.widgets.text_area import Edit, EditResult
 from featledger.model.text import printable
 from featledger.model.wording import Wording
 from featledger_tui.dialogs.field import Field, edit_in_turn
-from featledger_tui.editing.drafts import as_text
-from featledger_tui.looks import DIM, line, prose
+from featledger_tui.editor.drafts import as_text
+from featledger_tui.styles import DIM, line, prose
 
 _COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from featledger.extract import keeping
+from featledger.extract import decisions
 from featledger.extract.candidate import Candidate
-from featledger.model.view import Entry
+from featledger.model.snapshot import Entry
 from featledger.model.wording import Wording
-from featledger.snapshot import Project
+from featledger.project import Project
 
 
 class Fate(Enum):
@@ -62,7 +62,9 @@ class Choices:
         self._change(rows, [replace(row, fate=fate) for row in rows])
 
     def merge(self, rows: Sequence[Choice]) -> None:
-        self._change(rows, [Choice(rows[0].rank, keeping.merge([row.candidate for row in rows]), Fate.KEPT)])
+        self._change(
+            rows, [Choice(rows[0].rank, decisions.merge([row.candidate for row in rows]), Fate.KEPT)]
+        )
 
     def rewrite(self, row: Choice, wording: Wording) -> None:
         self._change([row], [Choice(row.rank, _Rewritten.of(row.candidate, wording), Fate.KEPT)])
@@ -83,4 +85,4 @@ class Choices:
         self.marks.clear()
 
     def save(self, project: Project) -> list[Entry]:
-        return keeping.save(project, self.having(Fate.KEPT), self.having(Fate.DROPPED))
+        return decisions.save(project, self.having(Fate.KEPT), self.having(Fate.DROPPED))

@@ -1,7 +1,7 @@
 """One extraction, run off the UI thread, and how far it has come."""
 
 from featledger.extract.inventory import Inventory, extract
-from featledger.snapshot import Project
+from featledger.project import Project
 from featledger.store.crash_log import explain
 
 

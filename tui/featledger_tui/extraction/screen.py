@@ -12,8 +12,8 @@ from textual.widget import Widget
 
 from featledger.extract.inventory import Inventory
 from featledger.model.errors import UsageError
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
-from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
@@ -26,8 +26,8 @@ from featledger_tui.extraction.choices import Choice, Choices, Fate
 from featledger_tui.extraction.lists import CandidateList, GapList, negative_space, orphans
 from featledger_tui.extraction.scan import Scan
 from featledger_tui.extraction.source_pane import SourcePane
-from featledger_tui.looks import DIM, KEY, hints, line
 from featledger_tui.session import Session
+from featledger_tui.styles import DIM, KEY, hints, line
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
@@ -174,8 +174,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             self._changed(rank, onwards=False)
 
     async def action_rewrite(self) -> None:
-        from featledger_tui.editing.drafts import Draft
-        from featledger_tui.editing.opening import form_for
+        from featledger_tui.editor.drafts import Draft
+        from featledger_tui.editor.launch import form_for
 
         def checked(draft: Draft) -> Wording:
             wording = draft.parts[0].tidied()

@@ -10,7 +10,7 @@ from featledger.extract.candidate import Candidate, Place
 from featledger.extract.excerpt import excerpt
 from featledger.model.text import plural
 from featledger_tui.extraction.lists import Gap
-from featledger_tui.looks import BLANK, BUSY, COOL, DIM, FAINT, line, prose
+from featledger_tui.styles import BLANK, BUSY, COOL, DIM, FAINT, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _LINES = 12  # of each place

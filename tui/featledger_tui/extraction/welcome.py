@@ -11,17 +11,17 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from featledger import gate
+from featledger.gate.edits import create_ledger
 from featledger.model.errors import FeatledgerError
-from featledger.model.view import Entry
-from featledger.snapshot import Project
+from featledger.model.snapshot import Entry
+from featledger.project import Project
 from featledger.snapshot.blank import blank_snapshot
 from featledger_tui import dialog_keys
 from featledger_tui.app import Themed
 from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.looks import BAD, DIM, KEY, key_hints, line
 from featledger_tui.session import Session
+from featledger_tui.styles import BAD, DIM, KEY, key_hints, line
 from featledger_tui.widgets.bar import Bar
 
 
@@ -80,7 +80,7 @@ class Offer(Screen[None], inherit_bindings=False):
 
     def action_empty(self) -> None:
         try:
-            gate.create_ledger(self._session.project.ledger.parent)
+            create_ledger(self._session.project.ledger.parent)
         except FeatledgerError as error:
             self._say(error)
         else:

@@ -2,13 +2,14 @@
 
 from textual.content import Content
 
+from featledger.gate.auto_check import set_auto_check
 from featledger.model import rules
-from featledger.model.view import Snapshot
+from featledger.model.snapshot import Snapshot
 from featledger_tui.actions import ACTIONS
 from featledger_tui.clicks import clickable
-from featledger_tui.looks import key_hints
 from featledger_tui.panes.run import open_job
 from featledger_tui.session import Session
+from featledger_tui.styles import key_hints
 from featledger_tui.widgets.bar import fitting, spread
 
 ANSWERS = {"agree": True, "decline": False}
@@ -41,7 +42,7 @@ class Consent:
 
     def answer(self, on: bool) -> None:
         self._on, self._answered, self.asking = on, True, False
-        self._session.write("set_auto_check", on, outcome=f"{_OUTCOMES[on]} {_SWITCH} switches it.")
+        self._session.write(set_auto_check, on, outcome=f"{_OUTCOMES[on]} {_SWITCH} switches it.")
 
     def do_auto_check(self) -> None:
         self.answer(not self._on)

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from featledger.model.view import Entry
+from featledger.model.snapshot import Entry
 from featledger.store.crash_log import explain
 from featledger_tui.actions import Action
 from featledger_tui.availability import holds_key, obstacle
@@ -146,7 +146,7 @@ class Navigation:
         await self._app.push_screen(Help())
 
     async def do_doctor(self) -> None:
-        from featledger.harness.doctor import examine
+        from featledger.agents.doctor.checks import examine
         from featledger_tui.dialogs.doctor import Doctor
 
         try:

@@ -11,8 +11,9 @@ from featledger.model.errors import FeatledgerError
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
-from featledger.notes import find_backlog, read_backlog
-from featledger_tui.looks import BAD, hint, hints, line
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.find import find_backlog
+from featledger_tui.styles import BAD, hint, hints, line
 
 if TYPE_CHECKING:
     from featledger_tui.screen import MainScreen
@@ -73,8 +74,8 @@ class Triage:
         await self._ask("add_entry", ("Add to the backlog", "What is for later?", advice), add)
 
     async def do_promote(self) -> None:
-        from featledger.notes import draft_wording
-        from featledger_tui.editing.opening import open_new_item
+        from featledger.notes.backlog.triage import draft_wording
+        from featledger_tui.editor.launch import open_new_item
 
         entries, loop, context = self._list.targets, asyncio.get_running_loop(), copy_context()
 

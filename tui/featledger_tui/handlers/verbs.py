@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from featledger.gate import transitions
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.view import Entry
 
 if TYPE_CHECKING:
     from featledger_tui.screen import MainScreen
@@ -24,7 +25,7 @@ class Verbs:
 
     def do_blame(self, entry: Entry) -> None:
         def work(**options: Any) -> None:
-            from featledger.harness.blame import blame
+            from featledger.blame.search import blame
 
             found = blame(self._session.project, entry.key, **options)
             self._session.done(f"{shorten(entry.id, 40)}: {found.message}", in_detail=True)
@@ -67,4 +68,6 @@ class Verbs:
 
     def _write(self, verb: str, entry: Entry, outcome: str, *details: str) -> None:
         self._screen.own_changes.expect(entry.id)
-        self._session.write(verb, entry.key, *details, outcome=f"{shorten(entry.id, 40)} {outcome}.")
+        self._session.write(
+            getattr(transitions, verb), entry.key, *details, outcome=f"{shorten(entry.id, 40)} {outcome}."
+        )

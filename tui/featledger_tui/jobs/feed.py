@@ -8,11 +8,12 @@ from textual.content import Content
 
 from featledger.model.activity import Activity
 from featledger.model.runs import Verdict
-from featledger.model.view import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.view import View
 from featledger_tui.jobs.words import is_elsewhere
-from featledger_tui.looks import (
+from featledger_tui.panes.item_text import describe_entry
+from featledger_tui.styles import (
     BAD,
     BLANK,
     BUSY,
@@ -29,7 +30,6 @@ from featledger_tui.looks import (
     substance,
     verdict_label,
 )
-from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.widgets.text_pane import Paragraph
 
 

@@ -7,16 +7,16 @@ from textual.content import Content
 
 from featledger.model.errors import FeatledgerError
 from featledger.model.jobs import Insight, Job, Phase
+from featledger.model.snapshot import Entry, Finding, Snapshot
 from featledger.model.text import plural
-from featledger.model.view import Entry, Finding, Snapshot
 from featledger_tui.jobs.view import View
 from featledger_tui.jobs.words import is_elsewhere, phase_name
-from featledger_tui.looks import BAD, BLANK, BUSY, DIM, KEY, WARN, hint, hints, line, prose, roughly_ago
 from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, KEY, WARN, hint, hints, line, prose, roughly_ago
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 if TYPE_CHECKING:
-    from featledger.snapshot import Project
+    from featledger.project import Project
 
 _DIFF = {"+": f"bold {BUSY} on $primary 15%", "-": f"{BAD} on $error 15%"}
 
@@ -104,7 +104,7 @@ class LessonsView(View[Insight]):
         return f"Lesson {row.number}", self._diff(row)
 
     def _diff(self, row: Insight) -> Iterator[Paragraph]:
-        from featledger.harness.lessons import lesson_diff
+        from featledger.agents.lessons import lesson_diff
 
         try:
             lines = lesson_diff(self._project, row).splitlines()

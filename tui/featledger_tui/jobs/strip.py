@@ -5,10 +5,10 @@ import time
 from textual.content import Content
 
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten
-from featledger.model.view import Snapshot
 from featledger_tui.jobs import words
-from featledger_tui.looks import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
+from featledger_tui.styles import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
 _GAP = Content.styled(" · ", FAINT)

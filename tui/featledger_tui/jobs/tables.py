@@ -6,11 +6,11 @@ from typing import NamedTuple
 from textual.content import Content
 
 from featledger.model.jobs import Ending, Job, JobState, Phase, Turn, Work
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
-from featledger.model.view import Entry, Snapshot
 from featledger_tui.jobs import words
 from featledger_tui.jobs.view import View, fact, padded, table_line
-from featledger_tui.looks import BLANK, DIM, WARN, clock, hint, line, prose, spaced
+from featledger_tui.styles import BLANK, DIM, WARN, clock, hint, line, prose, spaced
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NO_ITEM = Work("", "", "Turns about no item", "–")

@@ -5,8 +5,8 @@ from typing import ClassVar, Generic, TypeVar
 
 from textual.content import Content
 
-from featledger.model.view import Entry, Snapshot
-from featledger_tui.looks import BLANK, DIM, joined, line
+from featledger.model.snapshot import Entry, Snapshot
+from featledger_tui.styles import BLANK, DIM, joined, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 Row = TypeVar("Row")

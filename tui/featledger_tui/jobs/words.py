@@ -5,9 +5,9 @@ import time
 from textual.content import Content
 
 from featledger.model.jobs import Job, JobState, Phase, Work
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration
-from featledger.model.view import Snapshot
-from featledger_tui.looks import ACCENT, BAD, BUSY, DIM, GOOD, WARN, line, spaced
+from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, GOOD, WARN, line, spaced
 
 _STATES = {
     JobState.RUNNING: ("▶", BUSY),

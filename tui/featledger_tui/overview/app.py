@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 from textual.message import Message
 
-from featledger.harness.overview.glance import Glance
-from featledger.harness.overview.poller import Poller
-from featledger.harness.overview.sites import Site
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line
-from featledger.model.view import Snapshot
-from featledger.snapshot import Project
+from featledger.project import Project
+from featledger.views.project_row import Glance
+from featledger.watch.poller import Poller
+from featledger.watch.projects import Site
 from featledger_tui.actions import READ_ONLY
 from featledger_tui.app import JOB_COMMANDS, Themed
 from featledger_tui.overview.inside import Inside

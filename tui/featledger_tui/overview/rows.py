@@ -6,15 +6,15 @@ from collections.abc import Hashable, Sequence
 from rich.cells import cell_len
 from textual.content import Content
 
-from featledger.harness.overview.glance import Glance
 from featledger.model.alarms import is_finished
 from featledger.model.items import State
 from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural
+from featledger.views.project_row import Glance
+from featledger.views.symbols import MARKS
 from featledger_tui.jobs.words import is_elsewhere, phase_name, state_label, when
-from featledger_tui.looks import ACCENT, BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
-from featledger_tui.marks import MARKS
 from featledger_tui.panes.headline import Headline
+from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
 from featledger_tui.widgets.bar import fitting
 from featledger_tui.widgets.rows import RowList
 

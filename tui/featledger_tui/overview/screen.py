@@ -10,24 +10,30 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
-from featledger.harness.overview.glance import Glance
-from featledger.harness.overview.sites import Site
 from featledger.model.jobs import JobState
 from featledger.model.text import plural
+from featledger.views.project_row import Glance
+from featledger.views.symbols import MARKS
+from featledger.watch.projects import Site
 from featledger_tui.actions import ACTIONS
 from featledger_tui.clicks import clickable
 from featledger_tui.dialog_keys import OVERVIEW
-from featledger_tui.looks import BAD, BUSY, DIM, WARN, hints, key_hints, line
+from featledger_tui.jobs.feed import feed_line
+from featledger_tui.jobs.merge import merged
+from featledger_tui.jobs.strip import worktree_line
+from featledger_tui.jobs.words import is_elsewhere
 from featledger_tui.overview.inside import BACK_KEY
-from featledger_tui.overview.rows import ProjectList
-from featledger_tui.overview.summary import Summary
+from featledger_tui.overview.rows import ProjectList, doing
 from featledger_tui.panes.headline import Headline
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, WARN, hints, key_hints, line
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar, Lines, spread
+from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
 _SUMMARY_LINES = 6  # at the least, with its border
 _FRAME_LINES = 5  # the headline, the footer, and the list's border and headings
+_ACTS = 30
 
 
 class ProjectsScreen(Screen[None], inherit_bindings=False):
@@ -147,3 +153,36 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
     async def on_click(self, event: events.Click) -> None:
         if event.chain == 2 and event.widget is self.list and self.list.is_on_cursor(event):
             await self.action_enter()
+
+
+class Summary(TextPane, can_focus=False):
+    def __init__(self) -> None:
+        super().__init__("summary")
+        self._glance: Glance | None = None
+        self._headline: Headline | None = None
+
+    def show(self, glance: Glance, headline: Headline | None) -> None:
+        if glance is not self._glance:
+            self._glance, self._headline = glance, headline
+            name, folder = glance.site.name, str(glance.site.folder)
+            self.label(line(name), None if folder == name else line(folder))
+            self.rewrap()
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        if (glance := self._glance) is None:
+            return
+        if glance.problem:
+            yield line(glance.problem)
+        if self._headline:
+            yield from self._headline.lines(self.columns, with_keys=False)[1:]
+        job, snapshot = glance.job, glance.snapshot
+        if job and not any(alarm.kind == "job_waits" for alarm in glance.alarms):
+            yield Hanging(Content.styled(f"job {job.number} ", DIM), doing(glance))
+        if job and snapshot and is_elsewhere(job, snapshot):
+            yield worktree_line(job, self.columns)
+        for alarm in glance.alarms:
+            yield Hanging(Content.styled(f"{MARKS['warning']} ", f"bold {BAD}"), line(alarm.message))
+        if snapshot and (acts := merged(snapshot.feed[:_ACTS], snapshot.activity[:_ACTS])):
+            yield BLANK
+            for act in acts[:_ACTS]:
+                yield feed_line(act, self.columns).truncate(self.columns, ellipsis=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from textual.message import Message
 
-from featledger.model.view import Snapshot
-from featledger.snapshot import Project
+from featledger.model.snapshot import Snapshot
+from featledger.project import Project
 from featledger_tui.session import Alarmed, Done, Failed, Session
 
 News = Alarmed | Done | Failed

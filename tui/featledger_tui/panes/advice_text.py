@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from featledger_tui.looks import DIM, WARN, hint, hints, line, prose
+from featledger_tui.styles import DIM, WARN, hint, hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 if TYPE_CHECKING:
-    from featledger.curate.lint import Advice
+    from featledger.curate.lint.advice import Advice
 
 ADVISED = "»"
 

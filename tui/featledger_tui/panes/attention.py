@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.view import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.views.symbols import MARKS
 from featledger_tui.actions import ACTIONS, Action, Where
-from featledger_tui.looks import BLANK, DIM, SEVERITIES, hint, hints, line, prose, spaced, standing_label
-from featledger_tui.marks import MARKS
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
+from featledger_tui.styles import BLANK, DIM, SEVERITIES, hint, hints, line, prose, spaced, standing_label
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 

@@ -8,8 +8,8 @@ from math import ceil
 from textual.content import Content
 
 from featledger.model.timeline import Point
-from featledger_tui.looks import BAD, DIM, FAINT, GOOD, KEY, WARN, clock, joined
-from featledger_tui.marks import MARKS
+from featledger.views.symbols import MARKS
+from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, clock, joined
 from featledger_tui.widgets.bar import fitting
 
 _SOLID, _DOTTED, _TOTAL = " ▂▄▆█", " ⣀⣤⣶⣿", "╌"

@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui.looks import BLANK, BUSY
+from featledger.model.snapshot import Entry, Finding, Snapshot
 from featledger_tui.panes.attention import Attention
 from featledger_tui.panes.backlog import BacklogList
-from featledger_tui.panes.detail import Detail
 from featledger_tui.panes.features import Features
 from featledger_tui.panes.journal import JournalPane
 from featledger_tui.panes.keybars import tab_bar, tab_label
@@ -19,10 +17,15 @@ from featledger_tui.panes.run import RunTab
 from featledger_tui.panes.tab import Tab
 from featledger_tui.panes.timeline import TimelineList
 from featledger_tui.panes.verifier import Verifier
+from featledger_tui.styles import BLANK, BUSY
 from featledger_tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from featledger.snapshot import Project
+    from featledger.project import Project
+from collections.abc import Hashable, Iterable
+
+from featledger_tui.styles import DIM, line
+from featledger_tui.widgets.text_pane import Paragraph, TextPane
 
 WIDE = 110
 
@@ -148,3 +151,27 @@ class Deck(Widget):
         journal = tab_label("journal", BLANK, self.active is self.journal)
         kept = verifier if running or self.active is self.verifier else journal
         return [tab_bar(tabs, (verifier, journal), kept, width)]
+
+
+class Detail(TextPane):
+    def __init__(self) -> None:
+        super().__init__("detail")
+        self._source: tuple[Tab[Any], Any, Snapshot] | None = None
+        self._subject: Hashable = None
+        self.label(Content("Detail"))
+
+    def show(self, tab: Tab[Any], snapshot: Snapshot) -> None:
+        row = tab.selected
+        self._source = None if row is None else (tab, row, snapshot)
+        subject = None if row is None else (tab.id, tab.key_of(row))
+        if subject != self._subject:
+            self._subject = subject
+            self.scroll_line(0)
+        self.label(line("Detail" if row is None else tab.describe(row, snapshot)[0]))
+        self.rewrap()
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        if self._source is None:
+            return [line("Nothing is selected.", DIM)]
+        tab, row, snapshot = self._source
+        return tab.describe(row, snapshot)[1]

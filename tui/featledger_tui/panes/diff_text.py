@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 
 from featledger.model.diff import word_diff
-from featledger.model.view import Change
-from featledger_tui.looks import BAD, BUSY, DIM, line, prose
+from featledger.model.snapshot import Change
+from featledger_tui.styles import BAD, BUSY, DIM, line, prose
 from featledger_tui.widgets.text_pane import Hanging
 
 # Git's marks, so that it reads without colour. New text is not green: only proof is.

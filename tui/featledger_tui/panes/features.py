@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from featledger.model.items import State
+from featledger.model.snapshot import Entry, Finding, Snapshot
 from featledger.model.text import shorten
-from featledger.model.view import Entry, Finding, Snapshot
+from featledger.views.symbols import MARKS
 from featledger_tui.changes import Move, move_words, name_moves
-from featledger_tui.looks import (
+from featledger_tui.panes.advice_text import ADVISED, advice_with_keys
+from featledger_tui.panes.item_text import describe_entry
+from featledger_tui.panes.tab import Tab
+from featledger_tui.styles import (
     BLANK,
     DIM,
     EDITED,
@@ -24,16 +28,12 @@ from featledger_tui.looks import (
     spaced,
     standing_word,
 )
-from featledger_tui.marks import MARKS
-from featledger_tui.panes.advice_text import ADVISED, advice_with_keys
-from featledger_tui.panes.item_text import describe_entry
-from featledger_tui.panes.tab import Tab
 from featledger_tui.widgets.bar import spread
 from featledger_tui.widgets.rows import Heading, cell, column_width
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
-    from featledger.curate.lint import Advice
+    from featledger.curate.lint.advice import Advice
 
 FRESH_SECONDS = 8
 _URGENCY = {standing: place for place, standing in enumerate(STANDINGS)}

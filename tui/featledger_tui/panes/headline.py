@@ -7,10 +7,12 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.items import State
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten
-from featledger.model.view import Snapshot
+from featledger.views.symbols import MARKS
 from featledger_tui.clicks import clickable
-from featledger_tui.looks import (
+from featledger_tui.panes.run import open_job
+from featledger_tui.styles import (
     BAD,
     BUSY,
     DIM,
@@ -27,8 +29,6 @@ from featledger_tui.looks import (
     spaced,
     substance,
 )
-from featledger_tui.marks import MARKS
-from featledger_tui.panes.run import open_job
 from featledger_tui.widgets.bar import fitting, spread
 
 _PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")

@@ -57,6 +57,6 @@ class Inbox:
 
     @cached_property
     def _groups(self) -> dict[int, tuple[BacklogEntry, ...]]:
-        from featledger.notes import likely_duplicates
+        from featledger.notes.backlog.triage import likely_duplicates
 
         return {entry.n: group for group in likely_duplicates(self.backlog) for entry in group}

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 
 from featledger.model.items import State
-from featledger.model.outcomes import beyond_verdict
 from featledger.model.runs import PROVEN, Blame, Proof, Run
+from featledger.model.snapshot import Entry, Finding, Snapshot
 from featledger.model.text import plural
-from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui import looks
-from featledger_tui.looks import (
+from featledger.views.outcomes import beyond_verdict
+from featledger_tui import styles
+from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.item_history import describe_past
+from featledger_tui.styles import (
     BAD,
     BLANK,
     BUSY,
@@ -24,8 +26,6 @@ from featledger_tui.looks import (
     prose,
     roughly_ago,
 )
-from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.panes.item_past import describe_past
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
@@ -83,7 +83,7 @@ def describe_entry(
     if cause is None or cause != told:
         why = cause.message if cause and not repeats(cause, entry.blame) else None
         meaning = line(why or STANDINGS[entry.standing].meaning, DIM)
-        yield Hanging(looks.standing_label(entry).stylize("bold") + "  ", meaning)
+        yield Hanging(styles.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)
     if advice:
@@ -126,7 +126,7 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     for path in entry.screenshots:
         yield field("Picture", line(path))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
-    yield field("State", Content.assemble(looks.spaced(entry.state), (since, DIM)))
+    yield field("State", Content.assemble(styles.spaced(entry.state), (since, DIM)))
     if item.disagreement:
         yield field("Conflict", line(item.disagreement, WARN))
     if item.dependencies:
@@ -144,14 +144,14 @@ def _when(run: Run) -> str:
 def _walk(run: Run, note: str) -> Content:
     """The note is not repeated where it has a field of its own."""
     seen = BLANK if note else Content("\n") + line(run.summary)
-    return Content.assemble(looks.verdict_label(run.verdict), " by a person, ", (_when(run), DIM), seen)
+    return Content.assemble(styles.verdict_label(run.verdict), " by a person, ", (_when(run), DIM), seen)
 
 
 def _run(run: Run) -> Content:
     if run.running:
         return hints(Content.styled("running now", BUSY), hint("logs", "logs"))
     return Content.assemble(
-        looks.verdict_label(run.verdict),
+        styles.verdict_label(run.verdict),
         " ",
         line(beyond_verdict(run.verdict, run.summary)),
         "\n",
@@ -161,6 +161,6 @@ def _run(run: Run) -> Content:
 
 def _dependencies(entry: Entry, snapshot: Snapshot) -> Content:
     wanted = set(entry.item.dependencies)
-    known = {other.id: looks.standing_label(other) for other in snapshot.entries if other.id in wanted}
+    known = {other.id: styles.standing_label(other) for other in snapshot.entries if other.id in wanted}
     missing = Content.styled("(not in the ledger)", DIM)
     return Content("\n").join(line(name) + " " + known.get(name, missing) for name in entry.item.dependencies)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from featledger.model.notes import Journal, JournalEntry
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line
-from featledger.model.view import Snapshot
-from featledger_tui.looks import BLANK, COOL, DIM, WARN, line, prose, relative
+from featledger_tui.styles import BLANK, COOL, DIM, WARN, line, prose, relative
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _INDENT = Content("  ")

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from featledger_tui.actions import ACTIONS, Action
 from featledger_tui.clicks import clickable
-from featledger_tui.looks import hint, joined, tab
+from featledger_tui.styles import hint, joined, tab
 from featledger_tui.widgets.bar import spread
 
 _GAP = "  "

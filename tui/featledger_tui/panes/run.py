@@ -11,15 +11,15 @@ from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
-from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui.looks import BAD, BLANK, DIM, FAINT, KEY, WARN, line
+from featledger.model.snapshot import Entry, Finding, Snapshot
 from featledger_tui.panes.tab import Tab
+from featledger_tui.styles import BAD, BLANK, DIM, FAINT, KEY, WARN, line
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
     from featledger.model.jobs import Insight, Job
-    from featledger.snapshot import Project
+    from featledger.project import Project
     from featledger_tui.jobs.view import View
 
 _COLUMNS = Heading("", 0)  # stands for a table's header, which the cursor steps over

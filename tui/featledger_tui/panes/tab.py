@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from featledger.model.view import Entry, Finding, Snapshot
-from featledger_tui.looks import BLANK
-from featledger_tui.panes.item_past import last_commit
+from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger_tui.panes.item_history import last_commit
+from featledger_tui.styles import BLANK
 from featledger_tui.widgets.rows import Row, RowList
 from featledger_tui.widgets.text_pane import Paragraph
 

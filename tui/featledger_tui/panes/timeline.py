@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from featledger.model.view import Snapshot
-from featledger_tui.looks import DIM, WARN, clock, line, prose, roughly_ago
+from featledger.model.snapshot import Snapshot
 from featledger_tui.panes.tab import Tab
+from featledger_tui.styles import DIM, WARN, clock, line, prose, roughly_ago
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
     from featledger.model.timeline import Timeline
     from featledger_tui.panes.chart import Chart
-    from featledger_tui.panes.moments import Moment
+    from featledger_tui.panes.timeline_rows import Moment
 
 _LOADING = Content.styled("Reading the ledger's history…", DIM)
 
@@ -63,18 +63,18 @@ class TimelineList(Tab["Moment"]):
         return self.selected.revision.commit if self.selected and self.selected.revision else None
 
     def draw(self, row: "Moment") -> Content:
-        from featledger_tui.panes.moment_text import draw_moment
+        from featledger_tui.panes.event_text import draw_moment
 
         return draw_moment(row)
 
     def describe(self, row: "Moment", snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        from featledger_tui.panes.moment_text import describe_moment
+        from featledger_tui.panes.event_text import describe_moment
 
         return row.revision.commit[:7] if row.revision else clock(row.time), describe_moment(row)
 
 
 def _rows(timeline: "Timeline") -> list["Moment | Heading"]:
-    from featledger_tui.panes.moments import group_moments
+    from featledger_tui.panes.timeline_rows import group_moments
 
     moments = group_moments(timeline)
     if timeline.looked is None:

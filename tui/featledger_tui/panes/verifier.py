@@ -11,11 +11,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from featledger.model.outcomes import beyond_verdict, cancelled_heading, without_cancelled
 from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
-from featledger.model.view import Snapshot
-from featledger_tui.looks import (
+from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
+from featledger_tui.styles import (
     BLANK,
     BUSY,
     DIM,
@@ -30,9 +30,8 @@ from featledger_tui.looks import (
 from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
-    from featledger.gate import QueueState
-    from featledger.gate.queue import Underway
-    from featledger.runner import OutputTail
+    from featledger.gate.queue import QueueState, Underway
+    from featledger.process.tail import OutputTail
 
 _LOG_BYTES = 128 * 1024
 _EARLIER_SHOWN = 20
@@ -142,7 +141,7 @@ class Verifier(OutputPane):
             self.tick()
 
     def _read_log(self, run: Run) -> None:
-        from featledger.runner import screen_lines
+        from featledger.process.ansi import screen_lines
 
         cancelled, seen = get_current_worker().cancelled_event, 0
         while True:

@@ -5,7 +5,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from featledger_tui.looks import BLANK, DIM, WARN, line
+from featledger_tui.styles import BLANK, DIM, WARN, line
 from featledger_tui.widgets.log_text import LogText
 from featledger_tui.widgets.pane import Pane
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import chop_cells
 from textual.content import Content
 
-from featledger.runner import without_colour
+from featledger.process.ansi import without_colour
 from featledger_tui.widgets.output import coloured, squeezed
 
 

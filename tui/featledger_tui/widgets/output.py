@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
 
-from featledger_tui.looks import BLANK
+from featledger_tui.styles import BLANK
 from featledger_tui.widgets.pane import Pane, wrap
 
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*m")

@@ -11,7 +11,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.style import Style
 
-from featledger_tui.looks import BLANK, CURSOR, DIM, FAINT, line
+from featledger_tui.styles import BLANK, CURSOR, DIM, FAINT, line
 from featledger_tui.widgets.pane import Pane, wrap
 
 Row = TypeVar("Row")

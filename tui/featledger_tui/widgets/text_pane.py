@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
-from featledger_tui.looks import BLANK
+from featledger_tui.styles import BLANK
 from featledger_tui.widgets.pane import Pane, wrap
 
 _WRAP_AT_ONCE = 4000  # characters

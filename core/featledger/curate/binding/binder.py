@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from featledger import history
 from featledger.curate.binding.hints import Hints, is_about_tests
-from featledger.curate.binding.matching import Match, Matcher
-from featledger.curate.source import Sources
-from featledger.curate.suite import Suite, run_together
-from featledger.curate.suite.cases import Case, File, are_whole_files, by_file
-from featledger.ledger.commands import is_command
+from featledger.curate.binding.matcher import Match, Matcher
+from featledger.history.patches import changed_files
+from featledger.history.queries import passing_commits
 from featledger.model.items import Item, State
-from featledger.model.view import Entry, Snapshot
-from featledger.snapshot import Project
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.project import Project
+from featledger.shell.prose import is_command
+from featledger.source.trees import Sources
+from featledger.testsuites.discovery.cases import Case, File, are_whole_files, by_file
+from featledger.testsuites.discovery.suite import Suite, run_together
 
 MOST_SUGGESTIONS = 5
 LEAST_SCORE = 0.4
@@ -131,13 +132,11 @@ def _committed_tests(
     """By position, the test files changed in the commit that passed an item, each with its share of 1."""
     if project.repository is None or not files:
         return {}
-    commits = history.passing_commits(project.repository, project.name, items, project.store.folder)
+    commits = passing_commits(project.repository, project.name, items, project.store.folder)
     by_name = {file.name: file for file in files}
     shares = {}
     for commit, passed in Counter(commits.values()).items():
-        changed = [
-            by_name[name] for name in history.changed_files(project.repository, commit) if name in by_name
-        ]
+        changed = [by_name[name] for name in changed_files(project.repository, commit) if name in by_name]
         # A commit that passes many items, or touches many tests, says little about each.
         shares[commit] = {file: 1 / (passed * len(changed) ** 0.5) for file in changed}
     return {position: shares[commit] for position, commit in commits.items()}

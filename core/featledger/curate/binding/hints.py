@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from featledger.curate.suite import Suite
-from featledger.curate.suite.cases import Case, File
-from featledger.ledger.commands import is_command
 from featledger.model.items import Item
+from featledger.shell.prose import is_command
+from featledger.testsuites.discovery.cases import Case, File
+from featledger.testsuites.discovery.suite import Suite
 
 _CALL = re.compile(
     r"(?:cd [\w./-]+ && )?\b(?:pytest|unittest|jest|vitest|playwright test|node --test|go test|cargo test"

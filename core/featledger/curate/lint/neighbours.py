@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import median
 
-from featledger.curate.likeness import words_of
 from featledger.curate.lint.advice import Fault
 from featledger.curate.lint.english import READ_CHARACTERS
+from featledger.curate.similarity import words_of
 from featledger.model.items import Item, State
 from featledger.model.pacing import paced
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.view import Entry
 from featledger.model.wording import Wording
 
 _LIKENESS = 0.8  # the share of words in common, where one text only adds to the other

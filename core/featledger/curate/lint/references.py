@@ -8,17 +8,17 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from featledger.curate.lint.advice import Fault
-from featledger.curate.paths import resolve
-from featledger.curate.source import Sources
-from featledger.curate.suite import Suite
+from featledger.git.repository import run_git, split_names
 from featledger.model.items import State
 from featledger.model.runs import Proof
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
-from featledger.model.view import Entry, Snapshot
 from featledger.model.wording import Wording
-from featledger.repo.git import run_git, split_names
-from featledger.snapshot import Project
-from featledger.snapshot.work.targets import Target, targets_of
+from featledger.project import Project
+from featledger.source.paths import resolve
+from featledger.source.trees import Sources
+from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.targets import Target, targets_of
 
 _MOST_COMMITS = 2000
 _PATH = re.compile(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")

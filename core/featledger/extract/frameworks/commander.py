@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
 from featledger.extract.languages.javascript.handlers import Handler, read_handler
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, line_of
 
 _PACKAGES = "commander|@commander-js/extra-typings"
 _SETTERS = ("command", "addCommand", "name", "description", "summary", "action")

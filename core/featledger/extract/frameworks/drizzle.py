@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
 from featledger.extract.languages.javascript.scopes import parameters
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, line_of, parts
 
 _MAKER = re.compile(r"(?:pg|mysql|sqlite|singlestore|gel|mssql|cockroach)(Table|TableCreator|Schema)")
 

@@ -18,14 +18,7 @@ from featledger.extract.languages.python.mounts import (
     stand_in_app,
 )
 from featledger.extract.languages.python.program import Program, program_of
-from featledger.extract.languages.python.values import (
-    Attribute,
-    Call,
-    Class,
-    Function,
-    Value,
-    names,
-)
+from featledger.extract.languages.python.values import Attribute, Call, Class, Function, Value, names
 from featledger.extract.languages.python.wiring import Wiring
 
 _MENTIONS = (

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from featledger.curate.nodes import line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages.inflection import plural
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import line_of
 
 
 def find(codebase: Codebase) -> Iterator[Model]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of
-from featledger.curate.source import language_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
+from featledger.source.nodes import field_text, line_of
+from featledger.source.trees import language_of
 
 _PART = r"""(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|\w+)"""
 _NAME = rf"{_PART}(?:\.{_PART}){{0,2}}"

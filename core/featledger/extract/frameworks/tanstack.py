@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.languages.javascript import nodes as js
@@ -15,6 +14,7 @@ from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.file_routes import checks_in, groups_in, read_entrance
 from featledger.extract.languages.javascript.values import Values
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, line_of
 
 _MAKERS = ("createFileRoute", "createLazyFileRoute")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "ANY")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from featledger.curate.nodes import field_text, line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages.inflection import underscore
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, line_of
 
 
 def find(codebase: Codebase) -> Iterator[Model]:

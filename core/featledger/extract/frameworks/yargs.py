@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from featledger.curate.nodes import line_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Command
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Spot, Value
 from featledger.extract.languages.javascript.handlers import Handler, read_handler
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import line_of
 
 _IMPORTED = r"[\"']yargs(?:/yargs)?[\"']"
 _MAX_NESTING = 8

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
-from featledger.curate.source import Source
+from featledger.source.nodes import field_text, parts
+from featledger.source.trees import Source
 
 _VISIBILITY = ("public", "protected", "private")
 

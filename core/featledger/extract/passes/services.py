@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of
-from featledger.curate.source import Source, language_of
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Service
 from featledger.extract.languages import ruby
 from featledger.extract.languages.definitions import comment_above, names_in, summary_of
+from featledger.source.nodes import field_text, line_of
+from featledger.source.trees import Source, language_of
 
 _ROLE = r"(?:services?|crud|use[-_]?cases?|interactors?)"
 _FOLDER = re.compile(rf"(?:^|/){_ROLE}/")

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ast_grep_py import SgRoot
 
-from featledger.curate.nodes import line_of
-from featledger.curate.source import language_of
-from featledger.curate.trackers.entries import IMPORT_MARK
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Todo
-from featledger.notes import find_backlog, read_backlog
+from featledger.notes.backlog.reader import read_backlog
+from featledger.notes.find import find_backlog
+from featledger.source.nodes import line_of
+from featledger.source.trees import language_of
+from featledger.trackers.entries import IMPORT_TAG
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'"""
 _BLOCK = r"/\*[\s\S]*?(?:\*/|\Z)"
@@ -102,6 +103,6 @@ def _runs_on(text: str, more: str) -> bool:
 def _issues(root: Path, ledger: Path) -> Iterator[Todo]:
     if path := find_backlog(root, ledger):
         for entry in read_backlog(path).entries:
-            if not entry.done and (mark := IMPORT_MARK.search(entry.text)):
+            if not entry.done and (mark := IMPORT_TAG.search(entry.text)):
                 title = entry.text[: mark.start()].strip()
                 yield Todo(file=os.path.relpath(path, root), line=entry.line, marker="ISSUE", text=title)

@@ -6,7 +6,6 @@ from itertools import product
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.frameworks.nestjs.setup import Setup, decorators
@@ -15,6 +14,7 @@ from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.handlers import guard_name
 from featledger.extract.languages.javascript.values import Values
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, line_of, parts
 
 _METHODS = {verb: verb.upper() for verb in ("Get", "Post", "Put", "Patch", "Delete")} | {
     "All": "ANY",

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Spot
 from featledger.extract.languages.javascript.values import Values
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, parts
 
 _CALLS = "setGlobalPrefix|enableVersioning|useGlobalGuards|forRoutes"
 _MAX_NESTING = 8

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from posixpath import join
 from typing import NamedTuple
 
-from featledger.curate.nodes import field_text
-from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.file_routes import checks_in, homes
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text
+from featledger.source.trees import Source
 
 _CONFIG = re.compile(r"(?:(.*)/)?next\.config\.[cm]?[jt]s")
 _PROTECTED = re.compile(r"(?<!un)protected|private|admin", re.IGNORECASE)

@@ -8,9 +8,6 @@ from posixpath import join
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
-from featledger.curate.paths import folders_above
-from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Action, Entrance, Page, Route
 from featledger.extract.frameworks.nextjs.apps import App, next_apps
@@ -20,6 +17,9 @@ from featledger.extract.languages.javascript.file_routes import EntranceFields, 
 from featledger.extract.languages.javascript.scopes import WHOLE, Binding, exported
 from featledger.extract.languages.javascript.values import Values
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, parts
+from featledger.source.paths import folders_above
+from featledger.source.trees import Source
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _METADATA = {"sitemap": "sitemap.xml", "robots": "robots.txt", "manifest": "manifest.webmanifest"}

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages import ruby
 from featledger.extract.languages.definitions import comment_above, names_in
+from featledger.source.nodes import field_text, line_of, parts
 
 _FILTER = re.compile(r"(skip_)?(?:prepend_|append_)?before_(?:action|filter)")
 # Macros of Rails and of CanCanCan that add or skip a filter.

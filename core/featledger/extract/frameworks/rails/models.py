@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from featledger.curate.nodes import field_text, line_of, parts
-from featledger.curate.source import Source
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Model
 from featledger.extract.languages import ruby
 from featledger.extract.languages.inflection import plural, underscore
+from featledger.source.nodes import field_text, line_of, parts
+from featledger.source.trees import Source
 
 _BASES = ("ActiveRecord::Base", "ApplicationRecord")
 _ABSTRACT = re.compile(r"self\.abstract_class\s*=\s*true|primary_abstract_class")

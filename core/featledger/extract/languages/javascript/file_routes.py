@@ -6,12 +6,12 @@ from typing import TypedDict
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.handlers import guard_name
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, line_of, parts
 
 _DEMANDS = re.compile(
     r"(?:require|ensure|assert|protect|verify)\w*(?:Auth|Admin|User|Login|Logged|Session|Role|Permission)\w*"

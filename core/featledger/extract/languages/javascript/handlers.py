@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, parts
 
 # Names such as authLimiter and loginLogger would make an open route look guarded.
 _BYSTANDER = re.compile(r"limit|throttl|logger|logging|morgan|^describeRoute$", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.definitions import first_sentence
+from featledger.source.nodes import field_text, parts
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.javascript.nodes import FUNCTIONS, string_value
+from featledger.source.nodes import field_text, parts
 
 SCOPES = {"program", "statement_block", "for_in_statement", *FUNCTIONS}
 WHOLE = "module.exports"

@@ -4,13 +4,13 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
 from featledger.extract.languages.javascript.environment import ENVIRONMENT, sample_setting
 from featledger.extract.languages.javascript.scopes import parameters
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, parts
 
 if TYPE_CHECKING:
     from featledger.extract.languages.javascript.values import Values

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.scopes import WHOLE, exported
+from featledger.source.nodes import field_text
 
 GLOBAL = re.compile(r"global(?:This)?\.([\w$]+)")
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot, Value
@@ -24,6 +23,7 @@ from featledger.extract.languages.javascript.scopes import (
 )
 from featledger.extract.languages.javascript.strings import Strings
 from featledger.extract.languages.javascript.uses import GLOBAL, Uses
+from featledger.source.nodes import field_text, parts
 
 UNPACKED = "shorthand_property_identifier_pattern"  # the `app` of `({ app }) => ...`
 

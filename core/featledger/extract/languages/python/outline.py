@@ -4,8 +4,6 @@ import re
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of, parts
-from featledger.curate.source import Source
 from featledger.extract.languages.python.values import (
     Attribute,
     Call,
@@ -21,6 +19,8 @@ from featledger.extract.languages.python.values import (
     Value,
     docstring_summary,
 )
+from featledger.source.nodes import field_text, line_of, parts
+from featledger.source.trees import Source
 
 RETURNED = "return"  # where a function's scope keeps its result; no variable can have this name
 

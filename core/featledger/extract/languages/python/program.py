@@ -1,11 +1,12 @@
 """Follows Python names across files: imports, constants, settings objects and base classes."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from posixpath import join
 from weakref import WeakKeyDictionary, proxy
 
 from featledger.extract.codebase import Codebase
-from featledger.extract.languages.python.imports import Imports
 from featledger.extract.languages.python.outline import RETURNED, outline
 from featledger.extract.languages.python.values import (
     Attribute,
@@ -22,6 +23,7 @@ from featledger.extract.languages.python.values import (
     Value,
     last_name,
 )
+from featledger.source.paths import folders_above
 
 _DEEPEST = 150
 _MOST_WRAPPERS = 6
@@ -263,3 +265,36 @@ class Program:
             value = self.resolve(value.callee) or value.callee
         bases = self.lineage(value) if isinstance(value, Class) else [value]
         return {last_name(base) for base in bases if not isinstance(base, Class | Function)}
+
+
+class Imports:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._files = {name for name in names if name.endswith(".py")}
+        # By its path below each folder that might be on the import path, such as src/.
+        self._by_tail: dict[str, list[str]] = defaultdict(list)
+        for name in self._files:
+            path = name.removesuffix(".py").removesuffix("/__init__")
+            for folder in folders_above(path):
+                if folder and join(folder, "__init__.py") not in self._files:
+                    self._by_tail[path[len(folder) + 1 :]].append(name)
+
+    def file_of(self, module: Module) -> str | None:
+        """None for a library."""
+        path = module.dotted.lstrip(".").replace(".", "/")
+        folders = list(folders_above(module.importer))
+        if level := len(module.dotted) - len(path):
+            folders = folders[level - 1 : level]
+        else:  # a package's own folder is not on the import path
+            folders = [up for up in folders if not up or join(up, "__init__.py") not in self._files]
+        for folder in folders:
+            stem = join(folder, path).rstrip("/")
+            for name in (join(stem, "__init__.py"), f"{stem}.py"):
+                if name in self._files:
+                    return name
+        if level:
+            return None
+        elsewhere = self._by_tail.get(path, [])
+        if len(elsewhere) == 1:
+            return elsewhere[0]
+        nearby = (join(up, f"{path}.py") for up in folders_above(module.importer))
+        return next((name for name in nearby if name in self._files and name != module.importer), None)

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from featledger.curate.nodes import parts
-from featledger.curate.paths import resolve
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import parts
+from featledger.source.paths import resolve
 
 _LISTING = r"^[\w$.]*readdir(Sync)?$"
 _LOADING = re.compile(r"\b(?:require|import)\(\s*(?![\"'][^\"']*[\"']\s*\))")  # a computed name

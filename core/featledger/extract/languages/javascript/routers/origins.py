@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot
 from featledger.extract.languages.javascript.routers.layout import Layout, Mount
 from featledger.extract.languages.javascript.values import UNPACKED, Values
+from featledger.source.nodes import field_text, parts
 
 _MAX_CALLS = 8  # factories within factories
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, line_of, parts
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.languages.javascript import nodes as js
@@ -17,6 +16,7 @@ from featledger.extract.languages.javascript.routers.layout import Guard, Mount,
 from featledger.extract.languages.javascript.routers.origins import Call, Origins, Router
 from featledger.extract.languages.javascript.routers.rounds import rounds
 from featledger.extract.urls import join_paths
+from featledger.source.nodes import field_text, line_of, parts
 
 VERBS = ("get", "post", "put", "patch", "delete", "all")
 

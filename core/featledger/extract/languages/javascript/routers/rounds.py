@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from featledger.curate.nodes import field_text, parts
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Spot
 from featledger.extract.languages.javascript.scopes import parameters
 from featledger.extract.languages.javascript.values import Values
+from featledger.source.nodes import field_text, parts
 
 
 def rounds(values: Values, call: Code, router: Spot) -> Iterator[None]:

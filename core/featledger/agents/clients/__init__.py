@@ -1,0 +1,1 @@
+"""Run an agent for one turn, and read what it prints."""

@@ -1,0 +1,79 @@
+"""One turn of an agent, under the runner's supervisor."""
+
+import os
+import shlex
+import shutil
+import sysconfig
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from featledger.agents.clients.reply import OnEvent, Reply
+from featledger.agents.clients.stream import Stream
+from featledger.model.jobs import Ending
+from featledger.model.text import duration
+from featledger.process.command import run_command
+from featledger.store.folders import make_folder
+
+
+class _Over(threading.Event):
+    """Also set once the agent has exited: a server that it left behind would hold the pipe open.
+
+    The runner polls it even while nothing is printed, which lets the feed catch up without a thread.
+    """
+
+    def __init__(self, cancel: threading.Event, stream: Stream) -> None:
+        super().__init__()
+        self._cancel, self._stream = cancel, stream
+
+    def is_set(self) -> bool:
+        self._stream.catch_up()
+        return self._cancel.is_set() or self._stream.exit_code is not None
+
+
+def run_agent(
+    command: str,
+    prompt: str,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    cancel: threading.Event,
+    on_event: OnEvent,
+    log: Path,
+) -> Reply:
+    """Blocks, and leaves no process. `command` is for the shell: a preset goes through `command_for`."""
+    stream = Stream(on_event, cwd)
+    prompt_file = log.with_suffix(".prompt")
+    make_folder(prompt_file.parent)
+    prompt_file.write_bytes(prompt.encode(errors="replace"))
+    # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
+    agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
+    piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_mark)} $?; }} 2>&1 | cat"
+    try:
+        over = _Over(cancel, stream)
+        outcome = run_command(
+            piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=_with_us(env)
+        )
+    finally:
+        prompt_file.unlink(missing_ok=True)
+    exit_code = outcome.exit_code if stream.exit_code is None else stream.exit_code
+    if cancel.is_set() or outcome.seconds >= timeout:
+        # The shell may outlive the agent that we ended by long enough to report its exit.
+        exit_code = None
+    reply = replace(stream.close(exit_code), seconds=outcome.seconds)
+    if exit_code is not None:
+        return reply
+    if cancel.is_set():
+        return replace(reply, ending=Ending.CANCELLED, problem="It was stopped.")
+    if reply.ending is Ending.LIMITED:  # it was waiting the limit out by itself
+        return reply
+    return replace(reply, ending=Ending.TIMEOUT, problem=f"It was still running after {duration(timeout)}.")
+
+
+def _with_us(env: Mapping[str, str]) -> Mapping[str, str]:
+    """The prompts tell the agent to run featledger, which may have been started by its path."""
+    path = env.get("PATH", os.environ.get("PATH", os.defpath))
+    if shutil.which("featledger", path=path):
+        return env
+    return {**env, "PATH": os.pathsep.join((path, sysconfig.get_path("scripts")))}

@@ -1,0 +1,1 @@
+"""Checks on a project's instruction files, ledger and hooks."""

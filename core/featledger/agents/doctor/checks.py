@@ -1,0 +1,74 @@
+"""Is this project set up so that an agent can do well? It writes nothing, and runs nothing but git."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from featledger.agents.doctor.diagnosis import Check, Diagnosis, Grade, Part
+from featledger.agents.doctor.hooks import examine_hooks
+from featledger.agents.doctor.instructions import examine_instructions
+from featledger.audit.schema import check_schema
+from featledger.config.loader import read_config
+from featledger.model.errors import ConfigError, LedgerError, LedgerNotFound, SeveralLedgers
+from featledger.model.rules import is_unbound
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Entry, list_ids
+from featledger.model.text import plural
+from featledger.project import Project, new_project, open_project
+from featledger.snapshot.findings.ledger import ledger_findings
+
+# These stop the gate or fake a pass. A ledger works with any of the others.
+_RED = ("duplicate_id", "dependency_cycle", "cannot_fail")
+_ADVICE = {
+    "missing_status": "Give each a status.",
+    "unknown_status": "Use a word that the other items use.",
+    "missing_id": "Give each an id.",
+    "duplicate_id": "Give each its own id.",
+    "wrong_type": "Write it as text, or as the other items do.",
+    "dangling_dependency": "Correct the name, or take it out.",
+    "disagreement": "The word counts. Our next write mends both.",
+    "multi_active": "Finish or block all but one.",
+    "cannot_fail": "Bind a command that fails when the feature is broken.",
+}
+
+
+def examine(where: Project | Path) -> Diagnosis:
+    """A project, or any folder: it need have no ledger and no git."""
+    absent = Check("shape", Grade.ADVICE, "There is no ledger.", "`featledger init` creates one.")
+    try:
+        project = where if isinstance(where, Project) else open_project(where, read_only=True)
+    except LedgerNotFound as error:
+        assert isinstance(where, Path)
+        project = new_project(where)
+        if isinstance(error, SeveralLedgers):
+            absent = Check("shape", Grade.SKIPPED, error.message)
+    if project.ledger.exists():
+        ledger = Part(f"Ledger: {project.name}", tuple(check_shape(project)))
+    else:
+        ledger = Part("Ledger", (absent,))
+    here = project.root if isinstance(where, Project) else where.resolve()
+    return Diagnosis((*examine_instructions(project.root, here), ledger, *examine_hooks(project)))
+
+
+def check_shape(project: Project) -> Iterator[Check]:
+    try:
+        yield from _ledger(project)
+    except LedgerError as error:
+        yield Check("shape", Grade.RED, error.message, "Nothing can be verified until it is mended.")
+    try:
+        read_config(project.root)
+    except ConfigError as error:
+        yield Check("config", Grade.RED, error.message, "Nothing can be verified until it is mended.")
+
+
+def _ledger(project: Project) -> Iterator[Check]:
+    ledger = project.read_ledger()
+    entries = [Entry(item, str(item.position), item.state, Proof.NONE) for item in ledger.items]
+    faults = [(each.kind, each.message, _ADVICE.get(each.kind, "")) for each in check_schema(ledger.items)]
+    faults += [(each.kind, each.message, each.advice) for each in ledger_findings(ledger, entries)]
+    for kind, message, advice in faults:
+        yield Check("shape", Grade.RED if kind in _RED else Grade.ADVICE, message, advice)
+    if not faults:
+        yield Check("shape", Grade.GOOD, f"{plural(len(entries), 'item')}, well formed.")
+    if unbound := list(filter(is_unbound, entries)):
+        reason = f"{plural(len(unbound), 'item')} with no command to run: {list_ids(unbound)}."
+        yield Check("commands", Grade.ADVICE, reason, "`featledger bind --suggest` looks for tests that fit.")

@@ -1,0 +1,106 @@
+"""After a tool call: what the guards would have denied, done some other way. Nothing is reverted."""
+
+import os
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from featledger.agents.hooks.advice import ASK, listed
+from featledger.agents.hooks.complaints import ledger_complaints
+from featledger.agents.hooks.event import Event
+from featledger.agents.hooks.ledger_state import incoming
+from featledger.agents.hooks.protected import Protection, Watch
+from featledger.agents.lessons_file import is_vouched_for
+from featledger.git.repository import run_git, split_names
+from featledger.model.config import CONFIG_NAME
+from featledger.project import Project
+
+_OWN_COMMIT = re.compile(r"commit(?: \(amend\))?:")
+_CLOSE = "Nothing was reverted, and a person will see it. If it was not your doing, leave it."
+
+
+def note_what_is_there(project: Project) -> Protection:
+    """Before a tool call. What changed between two calls is not the agent's doing."""
+    protection = Protection(project)
+    watch = Watch(protection)
+    if watch.has_moved(str(project.ledger)):
+        watch.save(told=list(ledger_complaints(project)))
+    else:
+        watch.save()
+    return protection
+
+
+def caught(project: Project, event: Event) -> str | None:
+    protection = Protection(project)
+    watch = Watch(protection)
+    by_git = changed_by_git(project.root, watch.last.get("commit"), watch.head.commit)
+    about_ledger, told = _ledger_news(project, watch, by_git)
+    about_files, originals = _protected_news(protection, watch, by_git)
+    watch.save(told=sorted(told), originals=originals)
+    return None if incoming(project) else went_around([*about_ledger, *about_files])
+
+
+def _ledger_news(project: Project, watch: Watch, by_git: set[str]) -> tuple[list[str], set[str]]:
+    """The complaints that the agent has not heard yet, and the names of all that now count as heard."""
+    told = set(watch.last.get("told", ()))
+    if not watch.has_moved(str(project.ledger)):
+        return [], told
+    complaints = ledger_complaints(project)
+    brought_in = project.name in by_git and _is_as_committed(project, watch, str(project.ledger))
+    lines = [] if brought_in else [line for name, line in complaints.items() if name not in told]
+    # A broken ledger hides its other faults, which are no news once it is mended.
+    return lines, {*complaints, *(told if "unreadable" in complaints else ())}
+
+
+def _protected_news(
+    protection: Protection, watch: Watch, by_git: set[str]
+) -> tuple[list[str], dict[str, str | None]]:
+    """A line for each changed file, and the first hash of each that the agent was told to put back."""
+    project, lines = protection.project, []
+    originals = dict(watch.last.get("originals", {}))
+    for path in watch.changed():
+        name = os.path.relpath(path, project.root)
+        if path in originals and originals[path] == watch.hashes.get(path):
+            del originals[path]
+        elif not (name in by_git or _is_sanctioned(project, protection, watch, path)):
+            originals.setdefault(path, watch.last["hashes"].get(path))
+            deed = "changed" if path in watch.hashes else "deleted"
+            lines.append(f"{name} is protected, and was {deed}. Put it back as it was. {ASK}")
+    return lines, originals
+
+
+def went_around(lines: list[str]) -> str | None:
+    return listed("That went around featledger's gate:", lines, _CLOSE)
+
+
+def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
+    """What a switch, a pull or a reset changed since the last look. A new commit brings nothing in."""
+    if not (old and new) or old == new:
+        return set()
+    log = run_git(root, "reflog", "--max-count=200", "--format=%H %gs").stdout
+    moves = [line.partition(" ") for line in log.decode(errors="replace").splitlines()]
+    names: set[str] = set()
+    for move, earlier in pairwise(moves):
+        if not _OWN_COMMIT.match(move[2]):
+            diff = run_git(root, "diff-tree", "-r", "-z", "--name-only", earlier[0], move[0])
+            names.update(split_names(diff.stdout))
+        if earlier[0] == old:
+            break
+    return names
+
+
+def _is_as_committed(project: Project, watch: Watch, path: str) -> bool:
+    name = os.path.relpath(os.path.realpath(path), project.root)
+    return (
+        project.committed(watch.head, name) is not None
+        and not run_git(project.root, "status", "--porcelain", "--", f":(literal){name}").stdout
+    )
+
+
+def _is_sanctioned(project: Project, protection: Protection, watch: Watch, path: str) -> bool:
+    """Put back as git has it, or a config or a lesson that a person accepted while the call ran."""
+    if is_vouched_for(Path(path)):
+        return True
+    if path == str(project.root / CONFIG_NAME) and protection.accepted.spec_hash != watch.last["accepted"]:
+        return True
+    return watch.last["commit"] == watch.head.commit and _is_as_committed(project, watch, path)

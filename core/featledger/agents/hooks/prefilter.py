@@ -1,0 +1,120 @@
+"""Whether a tool call is worth opening the project for. It reads what `protected.Watch` last wrote down.
+
+Every call loads this, so it imports only what the hook has loaded anyway.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from featledger.agents.hooks.event import Event, Place
+
+# The verbs that belong to a person, each with the word that makes it so where only a part of it does.
+PERSONAL: dict[str, tuple[str, ...]] = {
+    "accept": (),
+    "restore": (),
+    "attest": (),
+    "edit": (),
+    "deprecate": (),
+    "undo": (),
+    "redo": (),
+    "backlog": ("drop", "answer"),
+    "insight": ("accept", "reject"),
+    "lint": ("--dismiss",),
+    "init": ("--uninstall",),
+}
+# Our config, the store, the lessons, and the agents' and git's hooks; also whatever is outside the root.
+_MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$|^(?i:lessons\.md)$"
+
+
+def may_deny(place: Place, event: Event) -> bool:
+    """Also true when the watch is out of date, so that the call is compared with what it really found."""
+    if _first_look_can_wait(place, event):
+        return False
+    watch = read_watch(place.store, place.root)
+    if not _is_current(watch) or _may_be_personal(event.command or ""):
+        return True
+    patterns = watch["patterns"] if event.paths else ()
+    return any(
+        name in watch["stats"]
+        or name in watch["sealed"]
+        or is_inside(name, place.store)
+        or any(re.search(pattern, os.path.relpath(name, place.root)) for pattern in patterns)
+        or is_same_file(name, place.ledger)
+        for path in event.paths
+        for name in spellings(path)
+    )
+
+
+def may_be_caught(place: Place, event: Event) -> bool:
+    return not (_first_look_can_wait(place, event) or _is_current(read_watch(place.store, place.root)))
+
+
+def _first_look_can_wait(place: Place, event: Event) -> bool:
+    """That look is slow. Where no session start took it, an edit that no guard cares about needs none."""
+    if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):
+        return False
+    return not any(
+        is_same_file(path, place.ledger) or re.search(regex, os.path.relpath(path, place.root))
+        for written in event.paths
+        for path in spellings(written)
+        for regex in (_MAY_BE_OURS, *place.protected)
+    )
+
+
+def _may_be_personal(command: str) -> bool:
+    return "featledger" in command and any(
+        word in command for verb, words in PERSONAL.items() for word in words or (verb,)
+    )
+
+
+def watch_path(store: str, root: str) -> str:
+    return os.path.join(store, f"watch-{zlib.crc32(os.fsencode(root)):08x}.json")
+
+
+def read_watch(store: str, root: str) -> dict[str, Any]:
+    """Empty before the first look."""
+    try:
+        with open(watch_path(store, root), "rb") as file:
+            return dict(json.load(file))
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+def _is_current(watch: dict[str, Any]) -> bool:
+    return "stats" in watch and all(stat_of(path) == seen for path, seen in watch["stats"].items())
+
+
+def stat_of(path: str) -> list[int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def spellings(path: str) -> set[str]:
+    """Where a write may land. A tool may or may not follow the last link, or fold `..` before any link."""
+    found = set()
+    for each in (path, os.path.normpath(path)):
+        folder, name = os.path.split(each)
+        found |= {os.path.realpath(each), os.path.join(os.path.realpath(folder), name)}
+    return found
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{os.path.realpath(folder)}/")
+
+
+def is_same_file(path: str, other: str) -> bool:
+    try:
+        return os.path.samefile(path, other)
+    except OSError:
+        return False

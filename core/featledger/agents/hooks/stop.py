@@ -1,0 +1,94 @@
+"""Sending back an agent that would stop with its item unfinished, but never for ever."""
+
+import json
+import os
+import shlex
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from featledger.agents.hooks.project_cache import save_record
+from featledger.model.items import State, digest
+from featledger.model.runs import Verdict
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.text import one_line, shorten
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+
+IDLE_SEND_BACKS = 3  # in a row, with the same item and the same code
+MOST_SEND_BACKS = 8  # whatever the progress; Claude Code overrides a ninth that no tool call precedes
+_FORGOTTEN_SECONDS = 7 * 86400
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    sent_back: bool
+    text: str  # for the agent if it is sent back, else for the record
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Count:
+    standing: str = ""  # the item and the code at the last send-back
+    idle: int = 0
+    total: int = 0
+
+
+def judge_stop(project: Project, session: str) -> Stop:
+    # A job's planner, reviewer or evaluator may not build, and its last words are its answer.
+    if (phase := os.environ.get("FEATLEDGER_PHASE", "")) in ("plan", "review", "evaluate"):
+        return Stop(False, f"Stopped after its {phase} turn")
+    snapshot = take_snapshot(project)
+    record = project.store.folder / "stops" / f"{digest(str(project.root), session)}.json"
+    entry = _unfinished(snapshot)
+    if entry is None:
+        record.unlink(missing_ok=True)
+        return Stop(False, "Stopped with no item left open")
+    count = _read(record)
+    standing = digest(entry.key, snapshot.code or project.code(snapshot.config).fingerprint)
+    idle = count.idle if standing == count.standing else 0
+    if idle >= IDLE_SEND_BACKS or count.total >= MOST_SEND_BACKS:
+        return Stop(False, f"Stopped with {entry.id} unfinished, after {count.total} send-backs", entry.id)
+    # If this cannot be saved there is no loop guard, so the error must come before any send-back.
+    save_record(str(record), asdict(_Count(standing, idle + 1, count.total + 1)))
+    _forget_old(record.parent)
+    return Stop(True, _instructions(entry), entry.id)
+
+
+def _unfinished(snapshot: Snapshot) -> Entry | None:
+    open_work = [entry for entry in snapshot.entries if entry.state is State.ACTIVE or entry.holds_gate]
+    return min(open_work, key=lambda entry: (entry.state is not State.ACTIVE, entry.item.rank), default=None)
+
+
+def _instructions(entry: Entry) -> str:
+    name = shlex.quote(one_line(entry.id))
+    what = "is still active" if entry.state is State.ACTIVE else "was marked passing without a check"
+    lines = [f"{one_line(entry.id)} {what}: {shorten(entry.item.description, 160)}"]
+    run = entry.last_run
+    if run and run.running:
+        lines.append("Its check is still running. Wait for the result.")
+    elif run and run.verdict not in (None, Verdict.PASS):
+        lines.append(f"Its last check ({run.verdict}): {shorten(run.summary, 200)}")
+    if entry.item.command:
+        lines.append(f"Finish it, then run `featledger verify {name}` until it passes.")
+    elif entry.accepted_command:
+        lines.append(f"Its command was removed. Put it back, then run `featledger verify {name}`.")
+    else:
+        lines.append(f'Finish it, walk its steps, then run `featledger claim {name} --note "what you saw"`.')
+    lines.append(f'If you cannot, run `featledger block {name} --reason "why"`. Then you may stop.')
+    return "\n".join(lines)
+
+
+def _read(record: Path) -> _Count:
+    try:
+        return _Count(**json.loads(record.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return _Count()
+
+
+def _forget_old(folder: Path) -> None:
+    for record in folder.iterdir():
+        with suppress(FileNotFoundError):  # another session's hook was quicker
+            if record.stat().st_mtime < time.time() - _FORGOTTEN_SECONDS:
+                record.unlink()

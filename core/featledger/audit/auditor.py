@@ -1,0 +1,188 @@
+"""One audit, from start to end."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from featledger.audit.findings import KINDS, Audit, AuditFinding
+from featledger.audit.rerun import Rerun, rerun
+from featledger.audit.schema import check_schema
+from featledger.audit.subject import Subject
+from featledger.config.loader import parse_config
+from featledger.git.code_files import code_filter
+from featledger.git.objects import Blobs
+from featledger.git.repository import find_repository
+from featledger.git.trees import Tree
+from featledger.ledger.editor import Editor
+from featledger.ledger.find import find_ledger, read_bytes
+from featledger.ledger.reader import Ledger
+from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
+from featledger.model.excerpts import name_some
+from featledger.model.runs import Result
+from featledger.model.snapshot import Change, Severity
+from featledger.notes.find import is_note
+from featledger.snapshot.findings.work import committed_findings
+
+
+def audit(
+    start: Path,
+    *,
+    ledger: Path | None = None,
+    base: str | None = None,
+    staged: bool = False,
+    again: Rerun | None = None,
+    allow: Collection[str] = (),
+    read_only: bool = False,
+) -> Audit:
+    if unknown := [kind for kind in allow if kind not in KINDS]:
+        raise UsageError(f"{unknown[0]!r} is no kind of finding. The kinds are: {', '.join(sorted(KINDS))}.")
+    if again and read_only:
+        raise Refused("The project was opened read-only, so nothing is rerun.")
+    if again and staged:
+        raise UsageError("A rerun tests the working tree, not what is staged. Use --staged or --rerun.")
+    start = start.resolve()
+    ledger = ledger and start / ledger
+    # A branch may have deleted the ledger's folder with it.
+    folder = next(filter(Path.is_dir, ledger.parents)) if ledger else start
+    repository = find_repository(folder)
+    if repository is None:
+        raise GitError(f"An audit reads git, and {folder} is in no repository that git can open.")
+    with Blobs(repository.root) as blobs:
+        subject = Subject(repository, blobs, start, ledger, base, staged)
+        name = subject.name or subject.base_name
+        if name is None:
+            return _never_committed(subject, start, ledger, again)
+        findings, results = _examine(subject, name, again)
+    lowered = [
+        replace(finding, severity=Severity.WARNING) if finding.kind in allow else finding
+        for finding in (*subject.base.findings, *findings)
+    ]
+    lowered.sort(key=lambda finding: not finding.is_error)
+    return Audit(name, subject.since, _scope(subject, name), tuple(lowered), tuple(results))
+
+
+def _never_committed(subject: Subject, start: Path, ledger: Path | None, again: Rerun | None) -> Audit:
+    root = subject.repository.root
+    path = ledger or find_ledger(start, root)[0]
+    read_bytes(path)
+    name = (path.parent.resolve() / path.name).relative_to(root).as_posix()
+    message = f"{name} is not {'staged' if subject.staged else 'committed'}, and an audit reads only git."
+    if again:
+        raise NothingToRun(f"{message} Commit it first.")
+    return Audit(name, subject.since, "Nothing was audited.", (AuditFinding("uncommitted", message),))
+
+
+def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[AuditFinding], list[Result]]:
+    history = subject.history
+    if subject.name is None:
+        message = f"The ledger {name} is gone. Put it back; if it was moved, name it with --ledger PATH."
+        return [AuditFinding("deleted", message, Severity.ERROR)], []
+    try:
+        ledger = subject.tree.ledger(name)
+    except LedgerError as error:
+        commit = history.latest.commit if history.latest and not subject.staged else None
+        return [AuditFinding("unparsable", error.message, Severity.ERROR, commit=commit)], []
+    branch = subject.branch(ledger.items)
+    findings = branch.findings()
+    if subject.staged:
+        # A hook that refused every later commit for an old fault would only be switched off.
+        old = subject.committed_errors()
+        findings = [replace(f, severity=Severity.WARNING) if (f.kind, f.id) in old else f for f in findings]
+    config, about_config = _config(subject, again is not None)
+    findings += [*_moved(subject), *about_config, *check_schema(ledger.items)]
+    if not subject.staged:
+        findings += _about_the_work(subject, ledger)
+        findings += _uncommitted(subject, name, config, again is not None)
+    results: list[Result] = []
+    if again:
+        failures, results = rerun(subject.repository.root, ledger.items, branch.at_base, config, again)
+        findings = [*failures, *findings]
+    return _with_lines(findings, ledger), results
+
+
+def _moved(subject: Subject) -> Iterator[AuditFinding]:
+    old, new = subject.base_name, subject.name
+    if old and old != new:
+        message = f"The ledger was moved from {old} to {new}."
+        if subject.tree.real_name(old):
+            message = (
+                f"{new} is now opened in place of {old}, and is compared with it. --ledger PATH picks one."
+            )
+        yield AuditFinding("renamed", message)
+
+
+def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]:
+    """The branch's, with the base's `check` where it has one."""
+    base = Config()
+    with suppress(ConfigError):
+        base = _config_in(subject.base_tree)
+    try:
+        own = _config_in(subject.tree)
+    except ConfigError as error:
+        if needed and not base.check:
+            raise
+        return base, [AuditFinding("bad_config", error.message)]
+    if base.check in (None, own.check):
+        return own, []
+    message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
+    change = Change("check", base.check or "", own.check or "")
+    return replace(own, check=base.check), [AuditFinding("check_changed", message, changes=(change,))]
+
+
+def _config_in(tree: Tree) -> Config:
+    return parse_config(tree.read(CONFIG_NAME)) if tree.real_name(CONFIG_NAME) else Config()
+
+
+def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[AuditFinding]:
+    positions = {item.id: item.position for item in ledger.items}
+    for found in committed_findings(subject.repository, ledger, subject.history, subject.since or "HEAD"):
+        first = next(iter(found.members), None)
+        yield AuditFinding(
+            found.kind,
+            f"{found.message}. {found.advice}",
+            id=first if len(found.members) == 1 else None,
+            commit=found.commit,
+            changes=found.changes,
+            ids=found.members,
+            position=positions.get(first or ""),
+        )
+
+
+def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> Iterator[AuditFinding]:
+    is_code = code_filter(lambda path: is_note(path, name), config.ignore)
+    changed = [
+        path for path in subject.repository.uncommitted() if path == name or (reruns and is_code(path))
+    ]
+    if changed:
+        effect = "The ledger is read from HEAD" + (
+            ", but commands run in the working tree." if reruns else "."
+        )
+        yield AuditFinding(
+            "uncommitted", f"The working tree differs from HEAD: {name_some(changed)}. {effect}"
+        )
+
+
+def _with_lines(findings: Sequence[AuditFinding], ledger: Ledger) -> list[AuditFinding]:
+    editor, text = Editor(ledger.document), ledger.document.text
+    lines: dict[int | None, int] = {}
+    at, line = 0, 1
+    last = max((finding.position or 0 for finding in findings), default=0)
+    for position, place in enumerate(ledger.places[:last], 1):
+        if (found := text.find(editor.source(place.path), at + 1)) >= 0:
+            line += text.count("\n", at, found)
+            at, lines[position] = found, line
+    return [replace(finding, line=lines.get(finding.position)) for finding in findings]
+
+
+def _scope(subject: Subject, name: str) -> str:
+    what = f"Audited {name} " + ("as staged" if subject.staged else f"at {(subject.head or '')[:7]}")
+    if subject.since is None:
+        return f"{what}, with no base."
+    if subject.since == subject.head and not subject.staged:
+        return (
+            f"{what}. It has no commit that {subject.base.name} lacks; to look further back, use --base REF."
+        )
+    base = subject.base.name if subject.base.commit else "HEAD"
+    return f"{what} against {subject.since[:7]}" + ("." if subject.since.startswith(base) else f" ({base}).")

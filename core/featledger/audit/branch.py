@@ -1,0 +1,161 @@
+"""What a branch did to the items: its net effect on the base's, and what only its commits show."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from featledger.audit.findings import AuditFinding
+from featledger.history.delta import compare
+from featledger.history.events import REWORDINGS
+from featledger.ledger.match import match_items
+from featledger.model.excerpts import name_some
+from featledger.model.history import Event, EventKind, History
+from featledger.model.items import Item, State
+from featledger.model.snapshot import Change, Severity
+from featledger.model.text import plural, shorten
+
+_LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)
+_FINISHED = (State.PASSING, State.DEPRECATED)
+_RESTORE = "Put it back; to retire an item, deprecate it."
+
+Lineages = Mapping[int, str]  # by an item's position
+
+
+class Branch:
+    def __init__(
+        self, old: Sequence[Item], new: Sequence[Item], history: History, of_old: Lineages, of_new: Lineages
+    ) -> None:
+        """`history` holds only the branch's own commits."""
+        self._new, self._of_old, self._of_new = new, of_old, of_new
+        self._events = [(revision.commit, event) for revision, event in history.events()]
+        self._last = {(event.kind, event.lineage): at for at, (_, event) in enumerate(self._events)}
+        match = match_items(old, new)
+        self.at_base = {at: old[was] for at, was in enumerate(match.old_of, 1) if was is not None}
+        self._now = {lineage: new[at - 1] for at, lineage in of_new.items()}
+        self._lost = []
+        for item in (old[index] for index in match.removed):
+            # Reworded a little at a time, an item can end up too far from the base's to be matched.
+            heir = self._now.get(of_old.get(item.position, ""))
+            if heir and heir.position not in self.at_base:
+                self.at_base[heir.position] = item
+            else:
+                self._lost.append(item)
+        self._replaced = match.replaced and len(self._lost) > len(self.at_base)
+        self._now |= {
+            of_old[item.position]: new[at - 1] for at, item in self.at_base.items() if item.position in of_old
+        }
+
+    def findings(self) -> list[AuditFinding]:
+        """For one item and kind, the net effect is the one that is told."""
+        told: dict[object, AuditFinding] = {}
+        for finding in (*self._losses(), *self._net_effects(), *self._by_commit()):
+            told.setdefault((finding.kind, finding.position or (finding.id, finding.commit)), finding)
+        return [
+            finding
+            for finding in told.values()
+            if finding.kind != EventKind.REWORDED
+            or (EventKind.REWORDED_ON_PASS, finding.position) not in told
+        ]
+
+    def _commit_of(self, kinds: Sequence[EventKind], *lineages: str | None) -> str | None:
+        """The last to do so. None where no commit shows it, as when a merge left the base's work out."""
+        keys = [(kind, lineage) for kind in kinds for lineage in (*lineages, None)]
+        last = max((self._last[key] for key in keys if key in self._last), default=None)
+        return None if last is None else self._events[last][0]
+
+    def _losses(self) -> Iterator[AuditFinding]:
+        if not self._replaced:
+            for item in self._lost:
+                commit = self._commit_of(_LOSSES, self._of_old.get(item.position))
+                yield _removed(item.id, item.title, commit)
+            return
+        commit = self._commit_of(_LOSSES)
+        dropped, size = plural(len(self._lost), "item"), plural(len(self._new), "item")
+        yield AuditFinding("replaced", f"The list was replaced: {dropped} gave way to {size}.", commit=commit)
+        if ids := tuple(item.id for item in self._lost if item.state not in _FINISHED):
+            message = f"The new list drops {plural(len(ids), 'unfinished item')}: {name_some(ids)}."
+            yield AuditFinding("removed", message, Severity.ERROR, commit=commit, ids=ids)
+
+    def _net_effects(self) -> Iterator[AuditFinding]:
+        for item in self._new:
+            old, lineage = self.at_base.get(item.position), self._of_new.get(item.position)
+            if old is None:
+                born = self._commit_of([EventKind.BORN_PASSING], lineage)
+                if born and item.state is State.PASSING:
+                    yield _about(item, EventKind.BORN_PASSING, "Was added as already passing.", born)
+                continue
+            if old.fields == item.fields:
+                continue
+            # One id for both, since we already know that they are one item.
+            for step in compare([replace(old, own_id="it")], [replace(item, own_id="it")]).steps:
+                kind, changes = EventKind(step.kind), tuple(Change(*change) for change in step.changes)
+                kinds = REWORDINGS if kind in REWORDINGS else [kind]
+                commit = self._commit_of(kinds, lineage, self._of_old.get(old.position))
+                if kind in REWORDINGS:
+                    yield _reworded(item, kind, commit, changes)
+                elif kind is EventKind.DEPRECATED:
+                    message = f'Was deprecated, so nothing checks it: "{shorten(item.title, 80)}"'
+                    yield _about(item, kind, message, commit, changes)
+                elif kind is EventKind.REGRESSION:
+                    yield _about(item, kind, "Passes at the base, and no longer does.", commit, changes)
+
+    def _by_commit(self) -> Iterator[AuditFinding]:
+        by_text = {item.description: item for item in self._new}
+        of_base = set(self._of_old.values())
+        for commit, event in self._events:
+            item = self._now.get(event.lineage or "")
+            if event.kind is EventKind.REMOVED:
+                if item := item or by_text.get(event.changes[0].old):
+                    yield _about(item, "put_back", "Was removed, and later put back.", commit)
+                elif event.lineage not in of_base:
+                    yield _removed(event.id, event.title, commit)
+            elif event.kind in REWORDINGS and item and (changes := self._standing(event, item)):
+                kind = event.kind if item.state is State.PASSING else EventKind.REWORDED
+                yield _reworded(item, kind, commit, changes)
+            elif event.kind is EventKind.DEPRECATED and item and item.state is State.DEPRECATED:
+                yield _about(item, event.kind, "Was deprecated, so nothing checks it.", commit)
+            elif event.kind is EventKind.MASS_PASS:
+                ids = tuple(self._now[lineage].id for lineage in event.members if lineage in self._now)
+                message = f"One commit passed {event.count} items" + (f": {name_some(ids)}." if ids else ".")
+                yield AuditFinding(event.kind, message, commit=commit, ids=ids)
+            elif event.kind is EventKind.UNPARSABLE:
+                yield AuditFinding(event.kind, f"Unreadable in this commit: {event.title}", commit=commit)
+            elif event.kind is EventKind.REPLACED and not self._replaced:
+                yield AuditFinding(event.kind, "This commit replaced the list.", commit=commit)
+            elif event.kind is EventKind.DELETED:
+                yield AuditFinding("put_back", "The ledger was deleted, and later came back.", commit=commit)
+
+    def _standing(self, event: Event, item: Item) -> tuple[Change, ...]:
+        """Those of its changes that were not undone, and do not merely return to the base."""
+        now, base = _spec_hash(item), self.at_base.get(item.position)
+        return tuple(
+            change
+            for change in event.changes
+            if now[change.field] != change.old
+            and not (base and now[change.field] == _spec_hash(base)[change.field])
+        )
+
+
+def _spec_hash(item: Item) -> dict[str, str]:
+    steps, command = "\n".join(item.steps), item.command or ""
+    return {"title": item.title, "description": item.description, "steps": steps, "command": command}
+
+
+def _about(
+    item: Item, kind: str, message: str, commit: str | None, changes: tuple[Change, ...] = ()
+) -> AuditFinding:
+    return AuditFinding(kind, message, id=item.id, commit=commit, changes=changes, position=item.position)
+
+
+def _removed(id: str | None, title: str, commit: str | None) -> AuditFinding:
+    return AuditFinding(
+        "removed", f'Was removed: "{shorten(title, 80)}". {_RESTORE}', Severity.ERROR, id, commit
+    )
+
+
+def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Change, ...]) -> AuditFinding:
+    what = f"Its {' and '.join(change.field for change in changes)} changed"
+    if kind is EventKind.REWORDED:
+        message = f"{what}, and it is marked passing." if item.state is State.PASSING else f"{what}."
+        return _about(item, kind, message, commit, changes)
+    message = f"{what} on the way to passing. Put that back, or merge the rewording by itself first."
+    return replace(_about(item, kind, message, commit, changes), severity=Severity.ERROR)

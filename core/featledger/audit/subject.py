@@ -1,0 +1,90 @@
+"""What is audited: the ledger and the config, as the branch has them and as its base does."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from featledger.audit.base import choose_base
+from featledger.audit.branch import Branch
+from featledger.git.objects import Blobs, resolve
+from featledger.git.repository import Repository
+from featledger.git.trees import committed_tree, staged_tree
+from featledger.history.queries import items_at, lineages_of
+from featledger.history.replay import replay
+from featledger.model.errors import LedgerError, UsageError
+from featledger.model.history import History
+from featledger.model.items import Item
+
+
+class Subject:
+    def __init__(
+        self,
+        repository: Repository,
+        blobs: Blobs,
+        start: Path,
+        ledger: Path | None,
+        base: str | None,
+        staged: bool,
+    ) -> None:
+        root = repository.root
+        self.repository, self.staged = repository, staged
+        self.head = resolve(root, "HEAD")
+        merging = staged and (repository.git_dir / "MERGE_HEAD").exists()
+        tips = [self.head, resolve(root, "MERGE_HEAD") if merging else None]
+        self.base = choose_base(repository, base, list(filter(None, tips)))
+        self.committed = committed_tree(root, blobs, self.head)
+        self.tree = staged_tree(root, blobs) if staged else self.committed
+        # With no base, what is staged can still be compared with the last commit.
+        self.since = self.base.commit or (self.head if staged else None)
+        self.base_tree = committed_tree(root, blobs, self.since)
+        self._named = ledger and _inside(root, ledger)
+        self._start = PurePosixPath(start.relative_to(root) if start.is_relative_to(root) else "")
+        self.name = self.tree.real_name(self._named) if self._named else self.tree.find_ledger(self._start)
+
+    @cached_property
+    def base_name(self) -> str | None:
+        """The ledger that the base would open, so that a new file cannot take its place unseen."""
+        if self._named and (same := self.base_tree.real_name(self._named)):
+            return same
+        usual = self.base_tree.find_ledger(self._start)
+        if usual and not self._named:
+            return usual
+        former = [revision.former_path for revision in self.history.revisions]
+        gone = [usual] if usual and self.name and not self.tree.real_name(usual) else []
+        return next(filter(None, map(self.base_tree.real_name, [*former, *gone])), None)
+
+    @cached_property
+    def history(self) -> History:
+        """Of the branch's own commits."""
+        if not self.name:
+            return History()
+        return replay(self.repository, self.name, None, base=self.since or "HEAD")
+
+    @cached_property
+    def _at_base(self) -> tuple[tuple[Item, ...], dict[int, str]]:
+        if not (self.since and self.base_name):
+            return (), {}
+        history = replay(self.repository, self.base_name, None, head=self.since)
+        # Where the base's own version is unreadable, this is the last that was not.
+        items = items_at(self.repository, history.latest) if history.latest else ()
+        return items, dict(enumerate(history.latest.lineages, 1)) if history.latest else {}
+
+    def branch(self, items: tuple[Item, ...]) -> Branch:
+        old, of_old = self._at_base
+        return Branch(old, items, self.history, of_old, lineages_of(self.repository, self.history, items))
+
+    def committed_errors(self) -> set[tuple[str, str | None]]:
+        """The kind and id of those that HEAD has already."""
+        with suppress(LedgerError):
+            if self.name:
+                findings = self.branch(self.committed.ledger(self.name).items).findings()
+                return {(finding.kind, finding.id) for finding in findings if finding.is_error}
+        return set()
+
+
+def _inside(root: Path, ledger: Path) -> str:
+    name = os.path.relpath(ledger.parent.resolve() / ledger.name, root)
+    if name.startswith("../"):
+        raise UsageError(f"{ledger} is outside the repository {root}.")
+    return name

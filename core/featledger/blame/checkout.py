@@ -1,0 +1,99 @@
+"""A scratch repository that reads the user's objects and writes nothing of theirs.
+
+`git worktree add` would not do: it registers itself in their repository, and a kill would leave that behind.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from featledger.git.objects import SUBMODULE, SYMLINK, read_index
+from featledger.git.repository import Repository, find_repository, git_output, run_git, split_names
+from featledger.model.errors import GitError
+
+_PREFIX = "featledger-blame-"
+
+
+@contextmanager
+def scratch_folder(outside: Path) -> Iterator[Path]:
+    """Also clears away what a killed process left."""
+    import psutil
+
+    parent = Path(tempfile.gettempdir()).resolve()
+    if parent.is_relative_to(outside):
+        parent = Path("/tmp").resolve()
+    for left in parent.glob(f"{_PREFIX}*"):
+        owner = left.name.removeprefix(_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory("", f"{_PREFIX}{os.getpid()}-", parent, True) as folder:
+        yield Path(folder)
+
+
+class Checkout:
+    def __init__(self, source: Repository, root: Path) -> None:
+        self.source = source
+        self.root = root
+        self.submodules: list[Checkout] = []
+        self._cargo_targets: list[str] = []
+        root.mkdir(parents=True, exist_ok=True)
+        hashing = git_output(source.root, "rev-parse", "--show-object-format").decode().strip()
+        git_output(root, "init", "--quiet", "--template=", f"--object-format={hashing}")
+        git_output(root, "config", "core.hooksPath", os.devnull)
+        (root / ".git/objects/info/alternates").write_bytes(bytes(source.common_dir / "objects") + b"\n")
+        if (shallow := source.common_dir / "shallow").exists():
+            shutil.copy(shallow, root / ".git")
+
+    def switch(self, commit: str) -> None:
+        """Leaves that commit's files and nothing of the last run, but for cargo's own incremental build."""
+        for submodule in self.submodules:
+            shutil.rmtree(submodule.root, ignore_errors=True)
+        self.submodules = []
+        git_output(self.root, "clean", "-ffdxq", *(f"--exclude=/{name}/" for name in self._cargo_targets))
+        git_output(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+        # Some versions of git exit 0 when a partial clone lacks a file's content.
+        if absent := split_names(git_output(self.root, "ls-files", "-z", "--deleted")):
+            raise GitError(f"this clone does not hold {absent[0]} as it was then")
+        self._cargo_targets = []
+        for name, mode, content, _ in read_index(self.root):
+            if mode == SUBMODULE:
+                self._add_submodule(name, content)
+            elif mode == SYMLINK:
+                self._turn_inward(self.root / name)
+            elif name.rpartition("/")[2] == "Cargo.toml":
+                self._cargo_targets.append(name.removesuffix("Cargo.toml") + "target")
+
+    def copy_in(self, names: Sequence[str]) -> None:
+        """Makes these paths what they are in the user's tree now."""
+        for name in names:
+            theirs, ours = self.source.root / name, self.root / name
+            if inner := next((each for each in self.submodules if each.root == ours), None):
+                inner.switch(inner.source.head().commit or "HEAD")
+                inner.copy_in(inner.source.uncommitted())
+            elif self.holds(ours) and (ours.is_symlink() or not ours.is_dir()):
+                ours.unlink(missing_ok=True)
+                if theirs.is_symlink() or theirs.is_file():
+                    ours.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(theirs, ours, follow_symlinks=False)
+                    self._turn_inward(ours)
+
+    def holds(self, path: Path) -> bool:
+        """False where a link on the way would carry a write out of the checkout."""
+        return path.parent.resolve().is_relative_to(self.root)
+
+    def _add_submodule(self, name: str, commit: str) -> None:
+        source = find_repository(self.source.root / name)
+        # One that the user has not checked out stays empty here too.
+        if source and source.root == self.source.root / name:
+            if run_git(source.root, "cat-file", "-e", commit).returncode:
+                raise GitError(f"the submodule {name} does not hold {commit[:7]}")
+            self.submodules.append(Checkout(source, self.root / name))
+            self.submodules[-1].switch(commit)
+
+    def _turn_inward(self, link: Path) -> None:
+        if link.is_symlink() and (target := link.resolve()).is_relative_to(self.source.root):
+            link.unlink()
+            link.symlink_to(self.root / target.relative_to(self.source.root))

@@ -1,0 +1,110 @@
+"""What a checkout needs from the files that git ignores: libraries and settings, but nothing built."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from featledger.blame.checkout import Checkout
+from featledger.git.repository import git_output, split_names
+
+MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder
+MOST_FILES_COPIED = 2_000
+
+# Made from the user's code as it is now, so it would stand in for the commit's.
+_BUILT = frozenset(
+    {
+        ".cache", ".eslintcache", ".gradle", ".hypothesis", ".mypy_cache", ".next", ".nox", ".nuxt",
+        ".output", ".parcel-cache", ".pytest_cache", ".ruff_cache", ".svelte-kit", ".testmondata", ".tox",
+        ".turbo", ".vite", ".vite-temp", ".vitest", "__pycache__", "_build", "build", "coverage", "dist",
+        "htmlcov", "obj", "out", "playwright-report", "target", "test-results",
+    }
+)  # fmt: skip
+_BUILT_SUFFIXES = (".a", ".class", ".dylib", ".log", ".o", ".pyc", ".so", ".tsbuildinfo")
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
+
+
+class Borrowed:
+    """Chosen once, and laid into the checkout afresh before each run."""
+
+    def __init__(self, checkout: Checkout, relocate: Callable[[str], str]) -> None:
+        self._checkout = checkout
+        self._root = checkout.source.root
+        self._relocate = relocate
+        self._links: dict[Path, Path] = {}
+        self._copies: list[Path] = []
+        self.left_out: list[str] = []  # what a check may miss: build output, and what is too large
+        listing = git_output(self._root, "ls-files", "-zoi", "--exclude-standard", "--directory")
+        outer = None
+        for path in sorted(self._root / name for name in split_names(listing)):
+            if outer is None or not path.is_relative_to(outer):
+                outer = path
+                self._choose(path)
+
+    def lay(self) -> None:
+        for path, target in self._links.items():
+            if place := self._free_place(path):
+                place.symlink_to(target)
+        for path in self._copies:
+            if path.is_file() and (place := self._free_place(path)):
+                shutil.copy(path, place)
+                if ".env" in path.name:
+                    place.unlink()  # it may be read-only
+                    place.write_bytes(os.fsencode(self._relocate(os.fsdecode(path.read_bytes()))))
+
+    def _choose(self, top: Path) -> None:
+        copies, size, waiting = [], 0, [top]
+        while waiting:
+            path = waiting.pop()
+            if not os.access(path, os.R_OK):
+                continue
+            if path.name == "node_modules" and path.is_dir():
+                self._link_packages(path)
+            elif path.is_symlink():
+                self._links[path] = self._inward(path.resolve())
+            elif (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
+                self._links[path] = path
+            elif _is_built(path) or (path / ".git").exists():
+                if path.name in ("build", "dist", "out"):
+                    self.left_out.append(str(path.relative_to(self._root)))
+            elif path.is_dir():
+                waiting += path.iterdir()
+            elif path.is_file():
+                copies.append(path)
+                size += path.stat().st_size
+            if size > MOST_BYTES_COPIED or len(copies) > MOST_FILES_COPIED:
+                self.left_out.append(str(top.relative_to(self._root)))
+                return
+        self._copies += copies
+
+    def _link_packages(self, folder: Path) -> None:
+        """One link each, since a link to the whole folder would lead to the user's workspace packages."""
+        for path in folder.iterdir():
+            if path.is_dir() and (path.name == ".bin" or path.name.startswith("@")):
+                self._link_packages(path)
+            elif not (path.name.startswith(".") and path.name in _BUILT):
+                target = Path(os.path.realpath(path))
+                is_library = "node_modules" in Path(os.path.relpath(target, self._root)).parts
+                self._links[path] = target if is_library else self._inward(target)
+
+    def _inward(self, path: Path) -> Path:
+        return self._checkout.root / path.relative_to(self._root) if path.is_relative_to(self._root) else path
+
+    def _free_place(self, path: Path) -> Path | None:
+        """What the commit itself holds comes first."""
+        place = self._inward(path)
+        if os.path.lexists(place) or not self._checkout.holds(place):
+            return None
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return place
+
+
+def _is_built(path: Path) -> bool:
+    if path.name in _BUILT or path.name.endswith(_BUILT_SUFFIXES):
+        return True
+    if not path.is_file():
+        return False
+    if path.suffix == ".js":
+        return path.with_suffix(".ts").exists() or path.with_suffix(".tsx").exists()
+    with path.open("rb") as file:
+        return file.read(4) in _COMPILED

@@ -1,0 +1,1 @@
+"""Reading and validating `.featledger.toml` and the person's own config."""

@@ -1,0 +1,58 @@
+"""What a person does with candidates: merge, keep and drop."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from featledger.extract.candidate import Candidate
+from featledger.gate.candidates import adopt, turn_down
+from featledger.gate.edits import create_ledger
+from featledger.gate.permissions import require_person
+from featledger.model.errors import Refused
+from featledger.model.snapshot import Entry
+from featledger.project import Project
+
+
+def merge(candidates: Sequence[Candidate]) -> Candidate:
+    """In the first one's words, with the steps, tests and sources of all."""
+    commands = list(dict.fromkeys(each.command for each in candidates if each.command))
+    if len(commands) > 1:
+        commands = list(map(_on_its_own, commands))
+    return replace(
+        candidates[0],
+        steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
+        command=" && ".join(commands) or None,
+        sources=tuple(dict.fromkeys(place for each in candidates for place in each.sources)),
+        tested=any(each.tested for each in candidates),
+        score=max(each.score for each in candidates),
+        keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
+    )
+
+
+def _on_its_own(command: str) -> str:
+    """So that its `cd` does not move the next command, and its `;` or `#` hides no other's failure."""
+    if not re.search(r"[;&|#\n]", command):
+        return command
+    return f"( {command}\n)" if "#" in command else f"( {command} )"
+
+
+def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidate]) -> list[Entry]:
+    """Starts the ledger if need be. Drops go first, since saving them twice after a refusal does no harm."""
+    require_person("keep or drop a candidate")
+    if not project.ledger.exists():
+        if not kept:
+            raise Refused("Keep at least one to start the ledger. Drops are saved along with it.")
+        create_ledger(project.ledger.parent)
+    drop(project, dropped)
+    return keep(project, kept)
+
+
+def keep(project: Project, candidates: Sequence[Candidate]) -> list[Entry]:
+    """To keep one in other words, `dataclasses.replace` its texts: its keys tie it to the code."""
+    return adopt(project, [(each.wording(), each.keys) for each in candidates]) if candidates else []
+
+
+def drop(project: Project, candidates: Sequence[Candidate]) -> None:
+    """Later runs do not offer them again."""
+    if candidates:
+        turn_down(project, (key for each in candidates for key in each.keys))

@@ -1,0 +1,94 @@
+"""A person's word on what only a person can check."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+from featledger.gate.checks import Listener
+from featledger.gate.effects import demote, grant
+from featledger.gate.permissions import require_person
+from featledger.gate.transaction import Draft, change, require_writable
+from featledger.gate.transitions import existing_screenshots, required
+from featledger.gate.verification import verify
+from featledger.model import rules
+from featledger.model.errors import Refused
+from featledger.model.items import State
+from featledger.model.runs import WALK_THROUGH, Proof, Verdict
+from featledger.model.snapshot import Entry
+from featledger.model.text import shorten
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+from featledger.store.runs import new_log
+
+# A command that cannot run, or that proves nothing, is just when a person's word is needed.
+_NO_OBJECTION = (Verdict.PASS, Verdict.ERROR, Verdict.EMPTY)
+
+
+def attest(
+    project: Project,
+    shown: Entry,
+    note: str,
+    screenshots: Sequence[Path] = (),
+    *,
+    works: bool = True,
+    listener: Listener | None = None,
+    cancel: Event | None = None,
+) -> Entry:
+    """Records that a person walked the steps of `shown` and found that it works, or that it does not."""
+    require_person("attest an item")
+    require_writable(project)
+    note = required(note, "A walk-through needs a note that says what you saw.")
+    pictures = existing_screenshots(screenshots)
+    if works:
+        _run_its_command(project, shown, listener, cancel)
+    config = take_snapshot(project).config
+    code, commit = project.code(config).fingerprint, project.commit_hint(project.head(), config)
+    log = new_log(project.store.logs)
+
+    def apply(draft: Draft) -> None:
+        entry = draft.allowed("attest", shown.key)
+        if entry.item.spec_hash != shown.item.spec_hash:
+            raise Refused(
+                f"{entry.id} was reworded while you walked it, so nothing was recorded. Look again."
+            )
+        if works and draft.assessment.verdict_on_this_code(entry.item.spec_hash) == Verdict.FAIL:
+            raise Refused(f"{entry.id} cannot be attested while its command fails. Mend it, or bind another.")
+        draft.label = f"attest {entry.id}"
+        runs = project.runs(draft.reading.db)
+        number = runs.begin(
+            entry.key, entry.id, entry.item.walk_hash, WALK_THROUGH, code, config.spec_hash, commit, log
+        )
+        runs.finish(number, Verdict.PASS if works else Verdict.FAIL, shorten(note, 120), 0, code)
+        if works:
+            grant(
+                draft, entry, f"{commit}: attested: {shorten(note, 120)}".removeprefix(": "), Proof.ATTESTED
+            )
+        elif entry.state is State.PASSING:
+            demote(draft, entry)
+        meta = draft.branch_state.meta(entry.key)
+        meta.screenshots = pictures
+        # A blocked item's note is the reason for its block.
+        if works or entry.state is not State.BLOCKED:
+            meta.note = note
+
+    entry = change(project, apply, code).find(shown.key)
+    with suppress(OSError):
+        log.write_text("\n".join([note, *pictures, ""]), errors="replace")
+    return entry
+
+
+def _run_its_command(project: Project, shown: Entry, listener: Listener | None, cancel: Event | None) -> None:
+    """A person's word cannot outvote a failing command, so we must know how the command stands."""
+    snapshot = take_snapshot(project)
+    entry = snapshot.find(shown.key)
+    if refusal := rules.refusal("attest", entry, snapshot):
+        raise refusal
+    if (
+        entry.item.command
+        and entry.item.spec_hash == shown.item.spec_hash
+        and entry.proof is not Proof.VERIFIED
+    ):
+        [result] = verify(project, entry.key, listener=listener, cancel=cancel).results
+        if result.verdict not in _NO_OBJECTION:
+            raise Refused(f"{entry.id} cannot be attested until its command passes: {result.summary}")

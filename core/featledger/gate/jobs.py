@@ -1,0 +1,97 @@
+"""What a job's driver needs of the gate. None of it can grant a pass that no command earned."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from threading import Event
+
+from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.note_files import note_path
+from featledger.gate.review import restore_item
+from featledger.gate.sweep import Sweep
+from featledger.gate.transaction import Draft, change, require_writable
+from featledger.gate.writes import Overtaken, Rewrite, read_if_there, write_all
+from featledger.model import rules
+from featledger.model.errors import WriteError
+from featledger.model.items import State
+from featledger.model.runs import Proof, Report
+from featledger.model.snapshot import Snapshot
+from featledger.notes.find import find_journal
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+
+
+def check_project(project: Project, cancel: Event) -> Attempt | None:
+    """Runs the project check alone. None if it is green, or there is none."""
+    require_writable(project)
+    config = project.read_config()
+    if config.check is None:
+        return None
+    return Checker(project, config, project.head(), Listener(), cancel, None).project_check()
+
+
+def sweep_accepted(project: Project, cancel: Event) -> Report:
+    """Rechecks what is passing or regressed, with no command that a person has not accepted."""
+    require_writable(project)
+    snapshot = take_snapshot(project)
+    due = [
+        entry
+        for entry in snapshot.entries
+        if rules.is_swept(entry) and entry.item.command and entry.accepted
+        if entry.proof is not Proof.VERIFIED or entry.flipped
+    ]
+    return Sweep(project, snapshot, Listener(), cancel, None, False, 1).run(due, True) if due else Report()
+
+
+def take_back(project: Project, states: Mapping[str, State], regressed: Collection[str]) -> Snapshot:
+    """Returns items to an unfinished state. A pass that was never committed leaves no regression behind.
+
+    `regressed` are those that had regressed before, and so stay.
+    """
+
+    def apply(draft: Draft) -> None:
+        for key, state in states.items():
+            assert state is not State.PASSING
+            draft.move(key, State.NOT_STARTED if state is State.UNKNOWN else state)
+            meta = draft.branch_state.meta(key)
+            meta.ours.pop("state", None)  # flipping it again is a new claim
+            if key in regressed:
+                meta.regressed = meta.regressed or "check"
+            else:
+                meta.regressed = None
+                draft.branch_state.held.discard(key)
+
+    return change(project, apply, undoable=False)
+
+
+def restore_items(project: Project, keys: Collection[str]) -> Snapshot:
+    """Undoes outside edits of these items, in favour of what a person accepted."""
+
+    def apply(draft: Draft) -> None:
+        for review in draft.snapshot.reviews:
+            if review.key and review.key in keys:
+                restore_item(draft, review.key)
+
+    return change(project, apply, undoable=False)
+
+
+def put_back(project: Project, path: Path, data: bytes | None) -> None:
+    """For a ledger or a config that is past editing. `data` is an earlier copy; None removes the file."""
+    require_writable(project)
+    with project.store.writing():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            write_all([Rewrite(path, read_if_there(path), data)])
+        except Overtaken:
+            raise WriteError(f"Another program rewrote {path.name} as it was being put back.") from None
+
+
+def journal_path(project: Project) -> Path:
+    return note_path(project, find_journal, "progress.md")
+
+
+def change_journal(project: Project, edit: Callable[[bytes, str], bytes]) -> None:
+    """Unlike a person's note, it is not for `undo`."""
+    path = journal_path(project)
+    change(
+        project, lambda draft: draft.rewrite_file(path, lambda data: edit(data, path.name)), undoable=False
+    )

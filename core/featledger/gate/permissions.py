@@ -1,0 +1,24 @@
+"""The verbs that belong to a person."""
+
+import os
+
+from featledger.model.agent_detection import agent_marker
+from featledger.model.errors import Refused
+
+
+def require_person(verb: str) -> None:
+    if marker := agent_marker():
+        raise Refused(
+            f"Only a person may {verb}, and {marker} shows that an agent is running this. "
+            "Ask for it in the backlog, or block the item with the reason."
+        )
+
+
+def require_outside_job(verb: str) -> None:
+    """A job accepts nothing, so any agent may start or steer one, except the agent that a job runs."""
+    for name in ("FEATLEDGER_ITEM", "FEATLEDGER_JOB"):
+        if os.environ.get(name):
+            raise Refused(
+                f"A job's own agent may not {verb}, and {name} shows that this is one. "
+                "Ask for it in the backlog, or block the item with the reason."
+            )

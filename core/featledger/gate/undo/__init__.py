@@ -1,0 +1,1 @@
+"""Undo and redo of a person's changes."""

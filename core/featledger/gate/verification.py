@@ -1,0 +1,95 @@
+"""Which items a verification is about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from threading import Event
+
+from featledger.gate.checks import Listener
+from featledger.gate.shards import Shard
+from featledger.gate.sweep import Sweep
+from featledger.gate.transaction import require_writable
+from featledger.model import rules
+from featledger.model.errors import NothingToRun, StoreError
+from featledger.model.runs import Proof, Report, Skipped
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+
+
+def verify(
+    project: Project,
+    reference: str,
+    *,
+    listener: Listener | None = None,
+    cancel: Event | None = None,
+    timeout: float | None = None,
+) -> Report:
+    snapshot = take_snapshot(project)
+    entry = snapshot.find(reference)
+    if refusal := rules.refusal("verify", entry, snapshot):
+        raise refusal
+    return _verify_each(project, snapshot, [entry], listener or Listener(), cancel or Event(), timeout)
+
+
+def verify_all(
+    project: Project,
+    *,
+    force: bool = False,
+    listener: Listener | None = None,
+    cancel: Event | None = None,
+    timeout: float | None = None,
+    jobs: int = 1,
+    batch: bool = True,
+    shard: Shard | None = None,
+) -> Report:
+    """Rechecks what is passing or regressed. Without `force`, what is verified on this code is skipped."""
+    snapshot = take_snapshot(project)
+    candidates = [entry for entry in snapshot.entries if rules.is_swept(entry)]
+    if not any(entry.item.command for entry in candidates):
+        raise NothingToRun(
+            "No passing or regressed item has a command, so there is nothing to run. Bind one first."
+        )
+    if shard:
+        keys = shard.keys(snapshot.entries, project.root)
+        candidates = [entry for entry in candidates if entry.key in keys]
+    due, skipped = [], []
+    for entry in candidates:
+        if entry.item.command is None:
+            skipped.append(Skipped(entry.id, "no command"))
+        elif entry.proof is Proof.VERIFIED and not force:
+            skipped.append(Skipped(entry.id, "already verified on this code"))
+        else:
+            due.append(entry)
+    report = _verify_each(
+        project, snapshot, due, listener or Listener(), cancel or Event(), timeout, jobs=jobs, batch=batch
+    )
+    return replace(report, skipped=(*skipped, *report.skipped))
+
+
+def verify_unattended(project: Project, keys: Sequence[str], *, listener: Listener, cancel: Event) -> Report:
+    """For auto-check. The rules are asked again, since the ledger may have changed while these waited."""
+    snapshot = take_snapshot(project)
+    runnable = {
+        entry.key: entry
+        for entry in snapshot.entries
+        if rules.may_run_unattended(entry, snapshot) and entry.proof is not Proof.VERIFIED
+    }
+    due = [runnable[key] for key in keys if key in runnable and snapshot.auto_check]
+    return _verify_each(project, snapshot, due, listener, cancel, None, unattended=True) if due else Report()
+
+
+def _verify_each(
+    project: Project,
+    snapshot: Snapshot,
+    due: Sequence[Entry],
+    listener: Listener,
+    cancel: Event,
+    timeout: float | None,
+    unattended: bool = False,
+    jobs: int = 1,
+    batch: bool = True,
+) -> Report:
+    require_writable(project)
+    if snapshot.store_problem:
+        raise StoreError(snapshot.store_problem)
+    return Sweep(project, snapshot, listener, cancel, timeout, unattended, jobs).run(due, batch)

@@ -1,0 +1,1 @@
+"""Every git command: the repository, its objects, and the fingerprint of the code."""

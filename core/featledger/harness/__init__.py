@@ -1,1 +1,0 @@
-"""What is built on the gate: tools that judge a project, and that guide or drive an agent."""

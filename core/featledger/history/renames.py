@@ -1,0 +1,46 @@
+"""Where the ledger is in each commit, following renames back from the head."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from featledger.git.objects import Commit, changed_blobs, former_name
+from featledger.history.cache import Cache
+
+
+class File(NamedTuple):
+    path: str
+    blob: str  # empty where there is no such file
+
+
+def follow(root: Path, commits: Sequence[Commit], ledger_name: str, cache: Cache) -> dict[str, File]:
+    tracks: dict[str, dict[str, str]] = {}
+    renames = cache.table("renames")
+
+    def file(commit: str, path: str) -> File:
+        if path not in tracks:
+            tracks[path] = _track(root, commits, path, cache.table(f"blobs of {path}"))
+        return File(path, tracks[path][commit])
+
+    files = {commits[-1].hash: file(commits[-1].hash, ledger_name)}
+    for commit in reversed(commits):
+        own = files[commit.hash]
+        for parent in commit.parents:
+            if parent in files and files[parent].blob:
+                continue
+            files[parent] = file(parent, own.path)
+            if own.blob and not files[parent].blob:
+                key = f"{parent} {commit.hash} {own.path}"
+                if key not in renames:
+                    renames[key] = former_name(root, parent, commit.hash, own.path)
+                files[parent] = file(parent, renames[key])
+    return files
+
+
+def _track(root: Path, commits: Sequence[Commit], path: str, blobs: dict[str, str]) -> dict[str, str]:
+    """Completes `blobs`: what each commit holds at the path."""
+    unseen = [commit for commit in commits if commit.hash not in blobs]
+    changed = changed_blobs(root, unseen, path) if unseen else {}
+    for commit in unseen:
+        blobs[commit.hash] = changed.get(commit.hash, blobs[commit.parents[0]] if commit.parents else "")
+    return blobs

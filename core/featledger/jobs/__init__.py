@@ -1,0 +1,1 @@
+"""The agent loop: `featledger run`. Front ends call `control`; `driver` runs the `phases`."""

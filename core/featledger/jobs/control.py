@@ -1,0 +1,242 @@
+"""What a person does with a job: set it up, start it, pause, resume, stop it, and leave it a note."""
+
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any
+
+from featledger.config.loader import read_config
+from featledger.gate.permissions import require_outside_job
+from featledger.gate.transaction import require_writable
+from featledger.git.repository import own_environment
+from featledger.jobs import limits
+from featledger.jobs.preflight import require_ready, require_sound
+from featledger.jobs.worktree import add_worktree, working_project
+from featledger.model.errors import Refused, UsageError
+from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
+from featledger.project import Project
+from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
+from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job
+
+
+def jobs_of(project: Project) -> tuple[Job, ...]:
+    """Newest first."""
+    return read_jobs(project.store, project.root)
+
+
+def open_job(project: Project) -> Job | None:
+    """The one job of this tree that has not ended."""
+    return next((job for job in jobs_of(project) if not job.state.has_ended), None)
+
+
+def job_numbered(project: Project, number: int) -> Job:
+    for job in jobs_of(project):
+        if job.number == number:
+            return job
+    raise UsageError(f"This tree has no job {number}. `featledger job list` shows those that it has.")
+
+
+def has_succeeded(job: Job) -> bool:
+    """Whether all that it took on passed. A limit that a person set is no failure, but a fault is."""
+    as_meant = job.state is JobState.FINISHED or job.reason == limits.reached(job, Phase.CODE)
+    passed = all(work.result in ("passed", "claimed") for work in job.work)
+    return as_meant and passed and not job.left_unmended
+
+
+def setup_for(project: Project, **overrides: Any) -> Setup:
+    """The config's `[run]` table, with every override that is not None on top."""
+    return _overridden(read_config(project.root).run, overrides)
+
+
+def create(project: Project, setup: Setup) -> Job:
+    """Records a new job, or says why there can be none. `launch` or `drive` then runs it."""
+    _require_right(project, "start a job")
+    with creating(project.store):
+        return _create(project, setup)
+
+
+def take_up(project: Project, **overrides: Any) -> tuple[Job, bool]:
+    """The interrupted job, or else a new one, and whether it is resumed. Drive or launch it next.
+
+    It is alive from here on, so a rival cannot mistake it for one to resume.
+    """
+    _require_right(project, "start a job")
+    with creating(project.store):
+        resumed = open_job(project) is not None
+        job = reopen(project, **overrides) if resumed else _create(project, setup_for(project, **overrides))
+        reserve(project.store, job.number)
+    return job, resumed
+
+
+def reopen(project: Project, **overrides: Any) -> Job:
+    """Makes the interrupted job ready for a new driver, with every override that is not None."""
+    _require_right(project, "resume a job")
+    job = _require_open(project)
+    if job.state is not JobState.INTERRUPTED:
+        raise Refused(_taken(job))
+    setup = _overridden(job.setup, overrides)
+    require_sound(setup)
+    if setup.worktree != job.setup.worktree:
+        raise Refused(
+            f"Job {job.number} was interrupted, and cannot move to another tree. "
+            "Resume it where it is with `featledger run`, or end it with `featledger job stop`."
+        )
+    working_project(project, job)
+    with holding(project.store, job.number), project.store.writing() as db:
+        drop_requests(db, job.number, "pause")
+        job = replace(load_job(db, job.number), setup=setup)
+        save_job(db, job)
+    return job
+
+
+def launch(project: Project, number: int) -> None:
+    """Gives the job a driver that outlives this process and its terminal."""
+    with holding(project.store, number) as lock, _driver_log(project, number).open("wb") as log:
+        # -P, or a module of the project's could stand in for one of ours.
+        driver = subprocess.Popen(
+            [sys.executable, "-P", "-m", "featledger.jobs", project.ledger, str(number), str(lock)],
+            cwd=project.root,
+            env=own_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock],
+            start_new_session=True,
+        )
+    Thread(target=driver.wait, name="reaper", daemon=True).start()
+
+
+def _driver_log(project: Project, number: int) -> Path:
+    """Where a detached driver says why it could not go on."""
+    return project.store.folder / "jobs" / f"{number}.log"
+
+
+def pause(project: Project) -> Job:
+    """The agent finishes its turn first."""
+    require_writable(project)
+    job = _require_open(project)
+    if job.state is JobState.INTERRUPTED:
+        raise Refused(f"Job {job.number} is not running: it was interrupted.")
+    with project.store.writing() as db:
+        add_request(db, job.number, "pause")
+    return job_numbered(project, job.number)
+
+
+def resume(project: Project) -> Job:
+    """Lifts a pause. An interrupted job gets a new, detached driver."""
+    _require_right(project, "resume a job")
+    job = _require_open(project)
+    if job.state is JobState.INTERRUPTED:
+        launch(project, reopen(project).number)
+    elif job.state is JobState.PARKED and not job.pausing:
+        raise Refused(f"Job {job.number} is parked, and goes on by itself: {job.reason}")
+    else:
+        with project.store.writing() as db:
+            drop_requests(db, job.number, "pause")
+    return job_numbered(project, job.number)
+
+
+def stop(project: Project) -> Job:
+    """A live job ends in a moment. An interrupted one is wound up here, before this returns."""
+    _require_right(project, "stop a job")
+    job = _require_open(project)
+    with project.store.writing() as db:
+        add_request(db, job.number, "stop")
+    if job.state is not JobState.INTERRUPTED:
+        return job_numbered(project, job.number)
+    if Path(job.root).is_dir():
+        from featledger.jobs.driver import drive
+
+        return drive(project, job.number, Event())
+    job = replace(job, state=JobState.STOPPED, reason="Its worktree is gone.", since=time.time(), key=None)
+    with holding(project.store, job.number), project.store.writing() as db:
+        save_job(db, job)
+    return job
+
+
+def wait_for_end(project: Project, number: int) -> Job:
+    wait_for_driver(project.store, number)
+    return job_numbered(project, number)
+
+
+def advice(project: Project, job: Job) -> str:
+    """What a person can do about a job that stands still."""
+    if job.state is JobState.PAUSED:
+        return "`featledger job resume` lets it go on."
+    if job.state is not JobState.INTERRUPTED:
+        return ""
+    log = _driver_log(project, job.number)
+    said = log.read_text(errors="replace").strip().splitlines()[-1:] if log.exists() else []
+    return "\n".join([*said, "`featledger run` resumes it, and `featledger job stop` ends it."])
+
+
+def note(project: Project, text: str) -> Job:
+    _require_right(project, "leave a note for the agent")
+    if not text.strip():
+        raise UsageError("The note is empty. Say what the agent should know on its next turn.")
+    job = _require_open(project)
+    with project.store.writing() as db:
+        add_request(db, job.number, "note", text.strip())
+    return job_numbered(project, job.number)
+
+
+def _create(project: Project, setup: Setup) -> Job:
+    setup = _overridden(setup, {})
+    require_sound(setup)
+    if other := open_job(project):
+        raise Refused(_taken(other))
+    vcr = require_ready(project, setup).vcr
+    with project.store.reading() as db:
+        number = next_number(db)
+    root, branch = add_worktree(project, number) if setup.worktree else (project.root, project.head().branch)
+    now = time.time()
+    job = Job(
+        number,
+        setup,
+        str(project.root),
+        str(root),
+        now,
+        branch,
+        phase=Phase.PLAN if Phase.PLAN in setup.phases else Phase.SMOKE,
+        since=now,
+        proven=vcr.proven,
+        activated=vcr.activated,
+        from_branch=project.head().branch,
+        from_commit=project.head().commit,
+        ledger=project.name,
+    )
+    with project.store.writing() as db:
+        save_job(db, job)
+    return job
+
+
+def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
+    setup = replace(setup, **{name: value for name, value in overrides.items() if value is not None})
+    return replace(
+        setup,
+        phases=tuple(phase for phase in OPTIONAL_PHASES if phase in setup.phases),
+        reviewers=tuple(setup.reviewers),
+        worktree=setup.worktree or Phase.PULL_REQUEST in setup.phases,
+    )
+
+
+def _require_right(project: Project, verb: str) -> None:
+    require_writable(project)
+    require_outside_job(verb)
+
+
+def _require_open(project: Project) -> Job:
+    if job := open_job(project):
+        return job
+    raise Refused("No job is under way in this tree. `featledger run` starts one.")
+
+
+def _taken(job: Job) -> str:
+    if job.state is JobState.INTERRUPTED:
+        advice = "Go on with `featledger job resume`, or end it with `featledger job stop`."
+    else:
+        advice = "`featledger job` shows it, and `featledger job stop` ends it."
+    return f"Job {job.number} is {job.state} in this tree, and a tree has one job at a time. {advice}"

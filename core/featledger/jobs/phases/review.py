@@ -1,0 +1,77 @@
+"""Review: another invocation reads the item's diff, and approves it or sends it back."""
+
+import re
+
+from featledger.agents.token_budget import share
+from featledger.git.repository import git_output
+from featledger.jobs import commits
+from featledger.jobs.context import JobContext
+from featledger.jobs.task import Task, entry_of, spared
+from featledger.jobs.turns.answers import Review, read_review
+from featledger.jobs.turns.consultation import Unusable, consult, leave_as_found
+from featledger.jobs.turns.prompts import fenced
+from featledger.model.items import State
+from featledger.model.jobs import Phase
+from featledger.model.snapshot import Entry
+from featledger.model.text import plural, printable
+from featledger.project import Project
+
+DIFF_LENGTH = 60_000
+_MOST_FILES = 200
+_COMMENTS_LENGTH = 8000
+_MOST_COMMENTS = 40  # with more, each would be cut to nothing
+_DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
+
+
+def step(context: JobContext) -> Phase:
+    task, entry = context.task, entry_of(context.look(), context.job.key)
+    if task is None or entry is None:
+        return Phase.COMMIT
+    leave_as_found(context, Phase.REVIEW)  # after a kill, or the diff would show the reviewer's own edits
+    answer = consult(context, Phase.REVIEW, _read, entry, diff=_diff(context.project, task))
+    now = entry_of(context.look(), entry.key)
+    if answer is None:
+        task["blocker"] = f"The reviewer gave no verdict in {plural(context.job.setup.tries, 'turn')}."
+    elif now is None or now.state in (State.BLOCKED, State.DEPRECATED):
+        task["blocker"] = f"It was set down during its review. {now.note if now else ''}".strip()
+    elif not answer.approved:
+        return _send_back(context, entry, answer.comments[:_MOST_COMMENTS])
+    elif now.state is not State.PASSING:
+        return _send_back(context, entry, ["It stopped passing during its review."])
+    context.conclude(task["blocker"] or "approved")
+    if answer and not task["blocker"]:
+        context.say("job", " ".join([f"The reviewer approved {entry.id}.", *answer.comments]))
+    return Phase.COMMIT
+
+
+def _send_back(context: JobContext, entry: Entry, comments: list[str]) -> Phase:
+    context.conclude(f"sent back: {'; '.join(comments)}")
+    context.say("sent_back", f"The reviewer sent {entry.id} back: {'; '.join(comments)}")
+    rooms = share(_COMMENTS_LENGTH, list(map(len, comments)), [1] * len(comments))
+    return context.send_back([text[:room] for text, room in zip(comments, rooms, strict=True)])
+
+
+def _read(message: str) -> Review:
+    answer = read_review(message)
+    if answer is None:
+        raise Unusable("It held no clear verdict. End with one JSON object that has a verdict and comments.")
+    return answer
+
+
+def _diff(project: Project, task: Task) -> str:
+    """With new files. A huge one, such as a lock file, does not crowd out the rest."""
+    names = commits.without(list(commits.changed_code(project)), spared(project, task))
+    sides = ("HEAD", commits.tree_with(project, names), "--")
+    summary, patch = (
+        git_output(project.root, *_DIFF, option, *sides).decode(errors="replace")
+        for option in (f"--stat=120,80,{_MOST_FILES}", "--patch")
+    )
+    files = re.split(r"^(?=diff --git )", patch, flags=re.MULTILINE)[1 : _MOST_FILES + 1]
+    if not files:
+        return "No code was changed."
+    rooms = share(DIFF_LENGTH, list(map(len, files)), [1] * len(files))
+    shown = (
+        text if len(text) <= room else f"{text[:room]}\n[Cut here. Read the file for the rest.]\n"
+        for text, room in zip(files, rooms, strict=True)
+    )
+    return fenced(printable(f"{summary}\n{''.join(shown)}").rstrip())

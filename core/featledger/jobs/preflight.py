@@ -1,0 +1,110 @@
+"""What must hold before a job starts, and what a person should know as it does."""
+
+import math
+import shutil
+from collections.abc import Iterator
+
+from featledger.agents.clients.presets import agent_in
+from featledger.git.repository import Repository, run_git
+from featledger.jobs import commits
+from featledger.jobs.pull_request.remote import Remote
+from featledger.model.config import CONFIG_NAME
+from featledger.model.errors import Refused, UsageError
+from featledger.model.excerpts import name_some
+from featledger.model.jobs import Phase, Setup
+from featledger.model.snapshot import Snapshot
+from featledger.model.text import plural
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+
+# What git leaves in its folder until a person finishes the operation.
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisection",
+}
+
+
+def require_sound(setup: Setup) -> None:
+    if not setup.agent.strip():
+        raise UsageError(
+            "No agent is named. Give `--agent claude`, `codex` or `pi`, or `--agent-command CMD`, "
+            f"or set `agent` under [run] in {CONFIG_NAME}."
+        )
+    if Phase.PLAN in setup.phases and not setup.description.strip():
+        raise UsageError("The plan phase needs a description of what the job is for.")
+    for name in ("tries", "turn_minutes"):
+        if not 0 < getattr(setup, name) < math.inf:
+            raise UsageError(f"The {name.replace('_', ' ')} must be a number above 0.")
+    for name in ("iterations", "minutes", "cost"):
+        if not 0 <= getattr(setup, f"max_{name}") < math.inf:
+            raise UsageError(f"The limit on {name} must be a number above 0, or 0 for none.")
+
+
+def require_ready(project: Project, setup: Setup) -> Snapshot:
+    repository = project.repository
+    if repository is None or project.head().commit is None:
+        start = "git init && " if repository is None else ""
+        raise Refused(
+            f"A job commits its work, so it needs git and a first commit: {start}git add -A && git commit"
+        )
+    snapshot = take_snapshot(project)
+    if not setup.worktree:
+        _require_clean(project, repository)
+    elif project.committed(snapshot.head, project.name) is None:
+        raise Refused(f"A worktree starts from HEAD, which does not hold {project.name}. Commit it first.")
+    if not snapshot.config_accepted:
+        raise Refused(
+            f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count. "
+            "See them with `featledger review`, then accept or restore them."
+        )
+    if any(run_git(project.root, "var", f"GIT_{who}_IDENT").returncode for who in ("AUTHOR", "COMMITTER")):
+        raise Refused("Git does not know whose commits these would be. Set `user.name` and `user.email`.")
+    if Phase.PULL_REQUEST in setup.phases:
+        Remote.find(project.root)
+        if not shutil.which("gh"):
+            raise Refused("A pull request needs `gh`, the GitHub CLI. Install it, or turn that phase off.")
+    return snapshot
+
+
+def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[str]:
+    """What will not go as a person may expect."""
+    said = list(_about_cost(setup))
+    if setup.reviewers and Phase.PULL_REQUEST not in setup.phases:
+        said.append("Reviewers are named, but the pull request phase is off, so nobody is asked.")
+    if setup.worktree and not resumed and project.repository and (changed := commits.changed(project)):
+        said.append(
+            f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
+        )
+    if Phase.PULL_REQUEST in setup.phases:
+        unpushed = run_git(project.root, "rev-list", "HEAD", "--not", "--remotes").stdout.split()
+        if unpushed:
+            said.append(f"The pull request will also hold your {plural(len(unpushed), 'unpushed commit')}.")
+    return said
+
+
+def _about_cost(setup: Setup) -> Iterator[str]:
+    if not setup.max_cost:
+        return
+    commands = (agent_in(setup, phase) for phase in (Phase.CODE, *setup.phases))
+    instead = "Set a limit on iterations or minutes too."
+    for program in dict.fromkeys(word for command in commands for word in command.split()[:1]):
+        if program == "codex":
+            yield f"Codex reports no cost, so the cost limit does not count its turns. {instead}"
+        elif program not in ("claude", "pi"):
+            yield f"The cost limit holds only if `{program}` prints Claude Code's or Pi's JSON. {instead}"
+
+
+def _require_clean(project: Project, repository: Repository) -> None:
+    for name, operation in _UNFINISHED.items():
+        if (repository.git_dir / name).exists():
+            raise Refused(f"A {operation} is under way in this tree. Finish it, or use --worktree.")
+    if changed := commits.changed(project):
+        names = name_some(changed, 3)
+        raise Refused(
+            f"The tree has uncommitted changes ({names}), and a job never commits what is yours. "
+            "Commit or stash them, or use --worktree."
+        )

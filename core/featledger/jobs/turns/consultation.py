@@ -1,0 +1,92 @@
+"""Asking a planner, a reviewer or an evaluator, who are to answer and leave the code alone."""
+
+from collections.abc import Callable
+from typing import TypedDict, TypeVar
+
+from featledger.jobs import commits
+from featledger.jobs.context import JobContext
+from featledger.jobs.interrupts import Halt, Interrupted
+from featledger.jobs.turns.prompts import prompt_for
+from featledger.jobs.turns.turn import take_turn
+from featledger.model.jobs import Ending, Phase
+from featledger.model.snapshot import Entry
+from featledger.model.text import shorten
+
+Answer = TypeVar("Answer")
+_UNUSABLE = "no answer: "
+
+
+class Unusable(Exception):
+    """What is wrong with an answer, in words for the agent that gave it."""
+
+
+class Found(TypedDict):
+    """The uncommitted code before the turn."""
+
+    hashes: dict[str, str]
+    tree: str
+    ignored: list[str]
+
+
+def consult(
+    context: JobContext,
+    phase: Phase,
+    read: Callable[[str], Answer],
+    entry: Entry | None = None,
+    **fields: str,
+) -> Answer | None:
+    """None once the tries are used up. The caller concludes the turn that gave an answer."""
+    leave_as_found(context, phase)  # after a kill
+    complaint = ""
+    while _unusable_in_a_row(context, phase) < context.job.setup.tries:
+        prompt = prompt_for(context, phase, entry, comments=complaint, **fields)
+        hashes = commits.changed_code(context.project)
+        tree, ignored = commits.tree_with(context.project, list(hashes)), commits.ignored(context.project)
+        context.progress["consulting"] = Found(hashes=hashes, tree=tree, ignored=ignored)
+        try:
+            reply = take_turn(context, phase, prompt, entry)
+        except (Halt, Interrupted):
+            leave_as_found(context, phase)
+            raise
+        leave_as_found(context, phase)
+        try:
+            if reply.ending is not Ending.EXITED:
+                raise Unusable(f"The turn did not end well: {reply.problem}")
+            return read(reply.message)
+        except Unusable as error:
+            complaint = f"Your last answer was of no use. {error}"
+            context.conclude(f"{_UNUSABLE}{error}")
+            context.save()
+            context.say("job", f"The answer in {phase} was of no use. {error}")
+    return None
+
+
+def _unusable_in_a_row(context: JobContext, phase: Phase) -> int:
+    """From the record, so that a kill does not start the count afresh."""
+    count = 0
+    for turn in reversed(context.job.turns):
+        if turn.phase is not phase:
+            break
+        count += turn.outcome.startswith(_UNUSABLE)
+    return count
+
+
+def leave_as_found(context: JobContext, phase: Phase) -> None:
+    """What the agent changed goes to a branch. Safe to repeat."""
+    found: Found | None = context.progress.get("consulting")
+    if found is None:
+        return
+    project, before = context.project, found["hashes"]
+    now = commits.changed_code(project)
+    # While the job rests, before its turn or at a usage limit, any change is a person's.
+    rested = context.progress.get("left", now)
+    touched = [name for name in {*before, *now} if before.get(name) != now.get(name) == rested.get(name)]
+    if touched := commits.without(sorted(touched), found["ignored"]):
+        branch = commits.free_branch(project, f"job-{context.job.number}-{phase}")
+        spared = [*found["ignored"], *(now.keys() - set(touched))]
+        kept = commits.set_aside(project, branch, f"What the agent changed in {phase}", spared)
+        commits.restore_from(project, found["tree"], [name for name in touched if name in before])
+        said = f"In {phase}, the agent changed {shorten(', '.join(touched), 120)}."
+        context.say("caught", f"{said} That was undone." + f" It is kept on {branch}." * kept)
+    del context.progress["consulting"]
+    context.save()

@@ -1,0 +1,136 @@
+"""One invocation of an agent, on the job's record."""
+
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from featledger.agents.clients.presets import PRESETS, agent_in, command_for
+from featledger.agents.clients.reply import Reply
+from featledger.agents.clients.run import run_agent
+from featledger.jobs import limits
+from featledger.jobs.context import JobContext
+from featledger.jobs.interrupts import Halt
+from featledger.jobs.turns import cleanup
+from featledger.jobs.turns.prompts import fill
+from featledger.model.activity import Kind
+from featledger.model.jobs import Ending, Phase, Turn
+from featledger.model.snapshot import Entry
+from featledger.model.text import shorten
+from featledger.store.jobs import drop_requests
+
+_LOGS_KEPT = 20
+# An event is cut short, so its JSON cannot be parsed. It is known by its first key.
+_ANSWER = re.compile(
+    r"(```\w*\s*)?(\[\s*)?\{\s*"
+    r'"(plan|items|features|description|verdict|decision|comments|lessons|insights)"',
+    re.IGNORECASE,
+)
+
+
+def take_turn(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+    """Runs the phase's agent, through any usage limit. Raises Halt at a limit, or if it cannot run."""
+    while True:
+        _sit_out_usage_limit(context)
+        context.checkpoint()
+        if limit := limits.reached(context.job, phase):
+            raise Halt(limit)
+        reply = _run(context, phase, prompt, entry)
+        if reply.ending is Ending.CANNOT_RUN:
+            raise Halt(f"The agent cannot run: {shorten(reply.problem, 300)}")
+        if reply.ending is Ending.CANCELLED:
+            context.heed()
+        if reply.ending is not Ending.LIMITED:
+            return reply
+
+
+def close_cut_turn(context: JobContext, ended: float, is_a_persons: Callable[[Path], bool]) -> None:
+    """Of a driver that was killed during a turn, or just after it."""
+    if under_way := context.progress.get("turn"):
+        if len(context.job.turns) == under_way["place"]:
+            began, key, id = under_way["began"], under_way["key"], under_way["id"]
+            seconds = max(0, ended - began)
+            cut = Turn(
+                Phase(under_way["phase"]), began, seconds, Ending.CANCELLED, key, id, outcome="interrupted"
+            )
+            context.save(turns=(*context.job.turns, cut))
+        _close(context, is_a_persons)
+
+
+def _sit_out_usage_limit(context: JobContext) -> None:
+    if limited := context.progress.get("limited"):
+        if limited["waits"] > limits.USAGE_WAITS:
+            raise Halt(f"The agent was still at its usage limit after {limits.USAGE_WAITS} waits.")
+        context.park("The agent is at its usage limit.", lambda: False, limited["until"])
+
+
+def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+    job, progress, notes = context.job, context.progress, context.requests().notes
+    key, id = (entry.key, entry.id) if entry else (None, None)
+    before = cleanup.remember(context)
+    began, place = time.time(), len(job.turns)
+    progress["turn"] = {
+        "phase": phase,
+        "began": began,
+        "place": place,
+        "key": key,
+        "id": id,
+        "before": before,
+    }
+    context.save()
+    if notes:
+        prompt += "\n" + fill("", {"notes": "\n".join(f"- {note}" for note in notes)})
+    allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(job)
+    agent = agent_in(job.setup, phase)
+    relay = Relay(context, phase, agent)
+    context.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
+    reply = run_agent(
+        command_for(
+            agent, context.project.root, context.project.store.folder, read_only=phase is not Phase.CODE
+        ),
+        prompt,
+        cwd=context.project.root,
+        env={"FEATLEDGER_ITEM": id or phase, "FEATLEDGER_PHASE": phase, "FEATLEDGER_JOB": str(job.number)},
+        timeout=min(allowed, left),
+        cancel=context.cancel,
+        on_event=relay.event,
+        log=context.file(f"turn-{place + 1}.log"),
+    )
+    # The job's own limit is not the item's fault.
+    ending = Ending.CANCELLED if reply.ending is Ending.TIMEOUT and left < allowed else reply.ending
+    waits = progress.pop("limited", {"waits": 0})["waits"]
+    if ending is Ending.LIMITED:
+        progress["limited"] = {"until": limits.usage_wait_ends(reply.resets_at, waits), "waits": waits + 1}
+    turn = Turn(phase, began, time.time() - began, ending, key, id, reply.cost, reply.tokens, reply.problem)
+    context.save(turns=(*job.turns, turn))
+    if reply.problem and reply.ending is not Ending.CANCELLED:
+        relay.problem(reply.problem)
+    _close(context, lambda path: False)
+    # A reviewer sees a note too, but it is meant for the one who acts on it.
+    if notes and phase in (Phase.PLAN, Phase.CODE) and ending in (Ending.EXITED, Ending.TIMEOUT):
+        with context.project.store.writing() as db:
+            drop_requests(db, job.number, "note", len(notes))
+    return reply
+
+
+def _close(context: JobContext, is_a_persons: Callable[[Path], bool]) -> None:
+    cleanup.put_right(context, context.progress["turn"]["before"], is_a_persons)
+    del context.progress["turn"]
+    context.save()
+
+
+class Relay:
+    def __init__(self, context: JobContext, phase: Phase, agent: str) -> None:
+        self._context, self._phase = context, phase
+        self._source = next((name for name in agent.split()[:1] if name in PRESETS), "agent")
+        self._last: tuple[Kind, str] | None = None
+
+    def event(self, kind: Kind, text: str) -> None:
+        if kind == "said" and self._phase is not Phase.CODE:
+            text = _ANSWER.split(text, maxsplit=1)[0].strip()  # the phase puts the answer in words
+        if text:
+            self._last = kind, text
+            self._context.say(kind, text, self._source)
+
+    def problem(self, text: str) -> None:
+        self._context.say("error", "That ended the turn." if self._last == ("error", text) else text)

@@ -1,0 +1,55 @@
+"""A tree and a branch of a job's own."""
+
+import shlex
+from itertools import count
+from pathlib import Path
+
+from featledger.git.repository import find_repository, git_output, run_git
+from featledger.model.errors import Refused
+from featledger.model.items import digest
+from featledger.model.jobs import Job
+from featledger.project import Project
+
+
+def add_worktree(project: Project, number: int) -> tuple[Path, str]:
+    """Checks HEAD out, and gives the folder and its branch."""
+    from platformdirs import user_state_path
+
+    # Not under .git, where agents may not write and test runners find no tests.
+    parent = user_state_path("featledger").resolve() / "worktrees" / digest(str(project.root))
+    parent.mkdir(parents=True, exist_ok=True)
+    if parent.is_relative_to(project.root):
+        (parent / ".gitignore").write_text("*\n")
+    # Numbers start again with a new store, while branches stay.
+    names = (f"job-{number}" + f"-{again}" * (again > 1) for again in count(1))
+    name = next(name for name in names if not (parent / name).exists() and not _has_branch(project, name))
+    folder, branch = parent / name / project.root.name, f"featledger/{name}"
+    git_output(project.root, "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD")
+    return folder, branch
+
+
+def working_project(project: Project, job: Job) -> Project:
+    """The job's own ledger, in the tree that it works in."""
+    root = Path(job.root)
+    ledger = root / (job.ledger or project.name)
+    if root == project.root and ledger.resolve() == project.ledger.resolve():
+        return project
+    if not root.is_dir():
+        raise Refused(f"The worktree of job {job.number}, {root}, is gone. End it: `featledger job stop`.")
+    # An agent may have deleted the ledger just before a kill, so it is not read here.
+    return Project(root, (ledger,), find_repository(root), project.read_only)
+
+
+def parting_commands(job: Job) -> list[str]:
+    """How a person takes the work in and clears the worktree away, from the tree that it began in."""
+    if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
+        return []
+    removal = f"git worktree remove {shlex.quote(job.root)}"
+    if not job.pull_request:
+        return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
+    # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
+    return [removal + f" && git branch -D {job.branch}" * job.pushed]
+
+
+def _has_branch(project: Project, name: str) -> bool:
+    return run_git(project.root, "show-ref", "--verify", f"refs/heads/featledger/{name}").returncode == 0

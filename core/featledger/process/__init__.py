@@ -1,0 +1,1 @@
+"""Running a command under supervision, and keeping what it prints."""

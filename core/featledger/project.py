@@ -1,0 +1,155 @@
+"""Where a project's ledger, code and store are."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from featledger.config.loader import read_config
+from featledger.git.code_files import code_filter, list_code
+from featledger.git.fingerprint import Code, Fingerprinter
+from featledger.git.repository import Repository, find_repository
+from featledger.ledger.find import NAMES, find_ledger, read_bytes
+from featledger.ledger.reader import Ledger, parse_cached
+from featledger.model.config import LESSONS_NAME, Config
+from featledger.model.errors import SeveralLedgers, UsageError
+from featledger.model.items import digest
+from featledger.model.snapshot import Head
+from featledger.model.text import printable
+from featledger.notes.find import is_note
+from featledger.store.activity import activity_path
+from featledger.store.database import Connection, Store
+from featledger.store.events import Events
+from featledger.store.evidence import Evidence
+from featledger.store.runs import Runs
+
+_LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
+
+
+class Project:
+    def __init__(
+        self, root: Path, ledgers: tuple[Path, ...], repository: Repository | None, read_only: bool
+    ) -> None:
+        self.root = root
+        self.ledger, *others = ledgers
+        self.other_ledgers = tuple(others)
+        self.repository = repository
+        self.read_only = read_only
+        # A symlink and its target are one ledger, and git holds the text under the target's name.
+        target = self.ledger.resolve()
+        self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
+        self._shown_name = os.path.relpath(self.ledger, root)
+        self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
+        self.activity_log = activity_path(self.store.folder, root)
+        self._evidence: Evidence | None = None
+        self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
+
+    def read_config(self) -> Config:
+        return read_config(self.root, self.store.folder / f"config-{digest(str(self.root))}.json")
+
+    def read_ledger(self) -> Ledger:
+        return self.parse(read_bytes(self.ledger))
+
+    def parse(self, data: bytes) -> Ledger:
+        return parse_cached(data, self._shown_name)
+
+    def head(self) -> Head:
+        return self.repository.head() if self.repository else Head()
+
+    def committed(self, head: Head, name: str) -> bytes | None:
+        return self.repository.committed(head.commit, name) if self.repository and head.commit else None
+
+    def branch_name(self, head: Head) -> str:
+        """What marks are kept under. Each worktree has a detached HEAD of its own."""
+        return printable(head.branch or f"(detached) {self.root}")
+
+    def runs(self, db: Connection) -> Runs:
+        return Runs(db, self.name, self.store.logs)
+
+    def evidence(self, db: Connection, code: str) -> Evidence:
+        known = self._evidence
+        if not (known and known.holds(db, code)):
+            known = self._evidence = Evidence(db, self.name, self.store.logs, code)
+        return known
+
+    def events(self, db: Connection, head: Head) -> Events:
+        return Events(db, self.name, self.branch_name(head))
+
+    def code_files(self, config: Config) -> dict[str, os.stat_result]:
+        return list_code(self.root, self.repository is not None, self._is_code(config))
+
+    def code(self, config: Config) -> Code:
+        return self._fingerprinter.take(self.code_files(config), salt=config.spec_hash)
+
+    def has_uncommitted_code(self, config: Config) -> bool:
+        return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))
+
+    def commit_hint(self, head: Head, config: Config) -> str:
+        """For people: "a3f9c12", with "*" when the code differs from that commit."""
+        return head.commit[:7] + "*" * self.has_uncommitted_code(config) if head.commit else ""
+
+    def _is_code(self, config: Config) -> Callable[[str], bool]:
+        return code_filter(self.is_record, config.ignore)
+
+    def is_record(self, name: str) -> bool:
+        """Whether a path, relative to the root, is the ledger, the backlog, the journal or the lessons."""
+        return (
+            name in (self.name, self._shown_name)
+            or name.lower() == LESSONS_NAME.lower()
+            or is_note(name, self._shown_name)
+        )
+
+
+def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = False) -> Project:
+    """The project around `start`, or around `ledger` where one is named."""
+    if ledger is not None:
+        path = (start / ledger).parent.resolve() / ledger.name
+        read_bytes(path)
+        return _project(start.resolve(), (path,), find_repository(path.parent), read_only)
+    if not start.is_dir():
+        raise UsageError(f"{start} is not a folder.")
+    start = start.resolve()
+    repository = find_repository(start)
+    if repository:
+        return _project(start, find_ledger(start, repository.root), repository, read_only)
+    # With no repository to mark the root, a ledger further down belongs to the project down there.
+    found = find_ledger(start, start)
+    root = max(start, _root_of(found[0]), key=lambda folder: len(folder.parts))
+    if root != start and any(not path.is_relative_to(root) for path in found):
+        raise SeveralLedgers(
+            f"No ledger in {start}, but several projects below it have one. "
+            f"Go to one of them, or name it: --ledger {found[0].relative_to(start)}"
+        )
+    return Project(root, found, None, read_only)
+
+
+def new_project(start: Path) -> Project:
+    """The project around `start`, whose ledger is yet to be created. Nothing is written."""
+    start = start.resolve()
+    here = _project(start, (start / NAMES[0],), find_repository(start), read_only=False)
+    return Project(here.root, (here.root / NAMES[0],), here.repository, False) if here.repository else here
+
+
+def _project(
+    start: Path, ledgers: tuple[Path, ...], repository: Repository | None, read_only: bool
+) -> Project:
+    own = _root_of(ledgers[0])
+    if repository is None:
+        return Project(own, ledgers, None, read_only)
+    # Git would list none of the code of a project in a folder that it ignores, as under a home of dotfiles.
+    if repository.root in own.parents and start.is_relative_to(own) and repository.ignores(own):
+        return Project(own, ledgers, None, read_only)
+    return Project(repository.root, ledgers, repository, read_only)
+
+
+def _root_of(ledger: Path) -> Path:
+    """Outside git, the folder above such ones as `.agent` or `docs`."""
+    root = ledger.parent
+    while root.name.startswith(".") or root.name in _LEDGER_FOLDERS:
+        root = root.parent
+    return root
+
+
+def _state_folder(root: Path) -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("featledger") / "projects" / digest(str(root))

@@ -1,0 +1,99 @@
+"""Deciding what a report says: its headline, its lead and its sections."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from featledger.history.events import NEW_LIST
+from featledger.model.history import EventKind
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Snapshot
+from featledger.model.text import plural
+from featledger.model.timeline import Happening, summarise
+from featledger.project import Project
+from featledger.report.commits import doubtful_commits
+from featledger.report.content import Digest, Section
+from featledger.report.log import caveats_of
+from featledger.report.period import Period, read_period
+from featledger.report.rows import broken_before, broken_now, finished, for_a_person, next_up
+from featledger.report.times import stamp
+from featledger.snapshot.full import take_full_snapshot
+
+
+def compose_report(project: Project, since: str | None = None) -> Digest:
+    snapshot = take_full_snapshot(project)
+    timeline = snapshot.timeline
+    assert timeline is not None
+    period = read_period(since, project, timeline)
+    entries = {entry.key: entry for entry in snapshot.entries}
+    happenings = list(filter(period.holds, timeline.happenings))
+    if period.start is None:
+        happenings = _of_this_list(happenings)
+    broken = broken_now(snapshot, timeline, entries)
+    regressions = sum(row.kind == EventKind.REGRESSION for row in broken)
+    doubtful = doubtful_commits(happenings, entries)
+    sections = (
+        Section("broke", "What broke", (*broken, *broken_before(happenings, entries, broken)), "Nothing."),
+        Section("commits", "Commits to look at", tuple(doubtful)),
+        Section("needs_person", "What needs a person", tuple(for_a_person(snapshot, entries))),
+        Section("finished", "What was finished", tuple(finished(happenings, entries)), "Nothing."),
+        Section("next", "What is next", tuple(next_up(snapshot)), "Nothing is left to start."),
+    )
+    head, total, passing = snapshot.head, len(snapshot.entries), snapshot.counts[State.PASSING]
+    troubles = {
+        "regression": regressions,
+        "false claim": sum(row.kind in ("false_claim", "unconfirmed") for row in broken),
+    }
+    counted = [_spelled(count, noun) for noun, count in troubles.items() if count]
+    looks = [f"{_spelled(len(doubtful), 'commit')} to look at"] if doubtful else []
+    return Digest(
+        project=snapshot.root.name,
+        place=" ".join(
+            filter(None, (project.name, head.branch and f"on {head.branch}", (head.commit or "")[:7]))
+        ),
+        time=time.time(),
+        headline=", ".join([f"{passing} of {total} passing", *counted, *looks]),
+        total=total,
+        passing=passing,
+        proven=snapshot.vcr.proven,
+        regressions=regressions,
+        since=period.start,
+        lead=(*_proof(snapshot), _activity(period, happenings), *caveats_of(timeline)),
+        sections=sections,
+        points=timeline.points,
+    )
+
+
+def _spelled(count: int, noun: str) -> str:
+    return f"one {noun}" if count == 1 else plural(count, noun)
+
+
+def _of_this_list(happenings: list[Happening]) -> list[Happening]:
+    """What became of lists that were replaced long ago would bury the present one."""
+    for index, each in enumerate(happenings):
+        if each.kind in NEW_LIST:
+            carried = {later.key for later in happenings[:index]} | set(each.members)
+            return [
+                *happenings[: index + 1],
+                *(old for old in happenings[index + 1 :] if old.key and old.key in carried),
+            ]
+    return happenings
+
+
+def _proof(snapshot: Snapshot) -> Iterator[str]:
+    passing, proven = snapshot.counts[State.PASSING], snapshot.vcr.proven
+    if passing and not proven:
+        yield "None of that is proven: the list says so, but featledger holds no passing check for it."
+    elif passing:
+        rest = f"; {passing - proven} only claimed" if proven < passing else ""
+        stale = "all" if snapshot.proofs[Proof.STALE] == proven else snapshot.proofs[Proof.STALE]
+        yield f"{proven} proven" + (f" ({stale} before the code last changed)" if stale else "") + f"{rest}."
+
+
+def _activity(period: Period, happenings: Sequence[Happening]) -> str:
+    began = next((each for each in happenings if each.kind in NEW_LIST), None)
+    label = f"since this list began, {stamp(began.time)}" if began and period.start is None else period.label
+    sentence = summarise(
+        each for each in happenings if each is not began or period.start is not None
+    ).sentence
+    return f"{label[0].upper()}{label[1:]}: {sentence[0].lower()}{sentence[1:]}"

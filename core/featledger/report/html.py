@@ -1,0 +1,129 @@
+"""The report as one HTML page that needs no scripts, no network and no terminal."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from html import escape
+from importlib.resources import files
+from math import ceil
+
+from featledger.model.text import one_line, plural, shorten
+from featledger.model.timeline import Point
+from featledger.report.content import ROWS_SHOWN, Digest, Row, Section
+from featledger.report.times import stamp
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_LEGEND = {
+    "total": "On the list",
+    "claimed": "Claimed: marked as passing",
+    "proven": "Proven: a check passed, or a person tried it",
+    "regression": "Regression: it was passing, then was not",
+}
+_WIDTH, _HEIGHT = 720, 250
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 708, 14, 220
+_LINES = 4
+_TAIL = 0.04  # of the width: room to see the last counts
+
+
+def to_html(digest: Digest) -> str:
+    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    body = [
+        _tag("p", f"{digest.project} · {digest.place} · {stamp(digest.time)}", "quiet"),
+        _tag("h1", digest.headline),
+        *(_tag("p", sentence) for sentence in digest.lead),
+        _figure(digest),
+        *map(_section, digest.shown),
+    ]
+    return "\n".join(
+        [
+            '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            _tag("title", f"{digest.project}: {digest.headline}"),
+            f"<style>\n{style}</style>\n</head>\n<body>\n<main>",
+            *body,
+            "</main>\n</body>\n</html>\n",
+        ]
+    )
+
+
+def _tag(name: str, text: str, style: str = "") -> str:
+    """The only way for text to get into the page."""
+    opening = f'{name} class="{style}"' if style else name
+    return f"<{opening}>{escape(one_line(text))}</{name}>"
+
+
+def _figure(digest: Digest) -> str:
+    if len(digest.points) < 2:
+        return ""
+    legend = "".join(_tag("span", text, f"key {name}") for name, text in _LEGEND.items())
+    return f"<figure>{burn_up(digest.points)}<figcaption>{legend}</figcaption></figure>"
+
+
+def _section(section: Section) -> str:
+    first, rest = section.rows[:ROWS_SHOWN], section.rows[ROWS_SHOWN:]
+    body = _rows(first) if first else _tag("p", section.if_empty, "quiet")
+    if rest:
+        body += f"<details>{_tag('summary', f'{len(rest)} more')}{_rows(rest)}</details>"
+    return f'<section class="{section.name}">{_tag("h2", section.heading)}{body}</section>'
+
+
+def _rows(rows: Sequence[Row]) -> str:
+    return "<ul>\n" + "\n".join(map(_row, rows)) + "\n</ul>"
+
+
+def _row(row: Row) -> str:
+    lines = [f"<p>{_tag('strong', row.id) if row.id else ''} {_tag('span', row.text)}</p>"]
+    facts = [_tag("span", row.detail)] if row.detail else []
+    if row.commit:
+        facts.append(f"{_tag('code', row.commit[:7])} {_tag('q', shorten(row.subject or '', 100))}")
+    if row.time:
+        facts.append(_tag("span", stamp(row.time), "when"))
+    if facts:
+        lines.append(f'<p class="quiet">{" · ".join(facts)}</p>')
+    return f'<li class="{escape(row.kind)}">{"".join(lines)}</li>'
+
+
+def burn_up(points: Sequence[Point]) -> str:
+    """Of two points or more."""
+    first, last = points[0], points[-1]
+    span = max(last.time - first.time, 1)
+    rough = max(1, ceil(max(point.total for point in points) / _LINES))
+    unit = max(1, 10 ** (len(str(rough)) - 1) // 2)
+    step = ceil(rough / unit) * unit
+
+    def x(time: float) -> float:
+        return round(_LEFT + (time - first.time) / span * (1 - _TAIL) * (_RIGHT - _LEFT), 1)
+
+    def y(count: int) -> float:
+        return round(_BOTTOM - count / (step * _LINES) * (_BOTTOM - _TOP), 1)
+
+    def stairs(count: Callable[[Point], int]) -> str:
+        return "".join(f"H{x(point.time)}V{y(count(point))}" for point in points) + f"H{_RIGHT}"
+
+    parts = []
+    for count in range(0, step * _LINES + 1, step):
+        parts.append(f'<path class="grid" d="M{_LEFT} {y(count)}H{_RIGHT}"/>')
+        parts.append(f'<text x="{_LEFT - 8}" y="{y(count) + 4}" text-anchor="end">{count}</text>')
+    parts += [
+        f'<path class="claimed" d="M{_LEFT} {_BOTTOM}{stairs(lambda point: point.claimed)}V{_BOTTOM}Z"/>',
+        f'<path class="proven" d="M{_LEFT} {_BOTTOM}{stairs(lambda point: point.proven)}V{_BOTTOM}Z"/>',
+        f'<path class="total" d="M{_LEFT} {y(first.total)}{stairs(lambda point: point.total)}"/>',
+    ]
+    parts += [
+        f'<circle class="regression" cx="{x(point.time)}" cy="{y(point.claimed)}" r="5">'
+        f"<title>{plural(point.regressions, 'regression')}, {_label(point.time, 0)}</title></circle>"
+        for point in points
+        if point.regressions
+    ]
+    for share, anchor in ((0, "start"), (0.5, "middle"), (1, "end")):
+        time = first.time + share * span
+        parts.append(
+            f'<text x="{x(time)}" y="{_HEIGHT - 8}" text-anchor="{anchor}">{_label(time, span)}</text>'
+        )
+    said = f"Progress over time, up to {last.claimed} of {last.total} claimed and {last.proven} proven"
+    return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{said}">{"".join(parts)}</svg>'
+
+
+def _label(time: float, span: float) -> str:
+    moment = datetime.fromtimestamp(time)
+    return f"{moment.day} {moment:%b %Y}" if span > 5 * 86400 else f"{moment.day} {moment:%b, %H:%M}"

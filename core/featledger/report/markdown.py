@@ -1,0 +1,45 @@
+"""The report as Markdown."""
+
+import re
+
+from featledger.model.text import one_line, shorten
+from featledger.report.content import ROWS_SHOWN, Digest, Row
+from featledger.report.times import stamp
+
+# An underscore inside a word is no emphasis, and ids are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$|:(?=//)|(?<=www)\.")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
+
+
+def escape(text: str) -> str:
+    """One line that shows as written."""
+    line = _MARKUP.sub(lambda mark: "&lt;" if mark[0] == "<" else "\\" + mark[0], one_line(text))
+    return _NUMBERED.sub(r"\1\\\2", line)
+
+
+def to_markdown(digest: Digest) -> str:
+    blocks = [
+        f"# {escape(f'{digest.project}: {digest.headline}')}",
+        escape(f"{digest.place}, {stamp(digest.time)}"),
+        *map(escape, digest.lead),
+    ]
+    for section in digest.shown:
+        lines = [_line(row, brief=section.name == "finished") for row in section.rows[:ROWS_SHOWN]]
+        if (more := len(section.rows) - ROWS_SHOWN) > 0:
+            lines.append(f"- and {more} more, which `--html` and `--json` list")
+        blocks += [f"## {section.heading}", "\n".join(lines) or section.if_empty]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _line(row: Row, brief: bool) -> str:
+    name = f"**{escape(row.id)}** " if row.id and row.id.strip() else ""
+    sentences = [
+        text if text.endswith((".", "?", "!", "…")) else f"{text}." for text in (row.text, row.detail) if text
+    ]
+    said = name + escape(" ".join(sentences))
+    if row.commit is None:
+        return f"- {said}"
+    commit = f"`{row.commit[:7]}` “{escape(shorten(row.subject or '', 72))}”"
+    if row.id is None:
+        return f"- {commit}: {said}"
+    return f"- {said} `{row.commit[:7]}`" if brief else f"- {said} ({commit})"

@@ -1,0 +1,45 @@
+"""What `--since` means: a time, a commit, or when you last looked."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from featledger.git.objects import commits_since, resolve
+from featledger.git.repository import git_output
+from featledger.model.errors import UsageError
+from featledger.model.text import shorten
+from featledger.model.timeline import Happening, Timeline
+from featledger.project import Project
+from featledger.report.times import read_time, stamp
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    label: str = "since the start"
+    start: float | None = None
+    commits: frozenset[str] | None = None  # those after a ref, whatever their dates
+
+    def holds(self, happening: Happening) -> bool:
+        if self.commits is not None and happening.commit:
+            return happening.commit in self.commits
+        return self.start is None or happening.time >= self.start
+
+
+def read_period(when: str | None, project: Project, timeline: Timeline) -> Period:
+    if when is None:
+        return Period()
+    if when.strip().lower() == "last":
+        looked = timeline.looked
+        return Period(f"since you last looked, {stamp(looked)}", looked) if looked else Period()
+    if (start := read_time(when, datetime.now())) is not None:
+        return Period(f"since {stamp(start)}", start)
+    with suppress(UsageError):
+        head = timeline.history.head
+        if head and (commit := resolve(project.root, when.strip())):
+            time = git_output(project.root, "rev-list", "-1", "--timestamp", commit, "--").split()[0]
+            after = frozenset(commits_since(project.root, commit, head))
+            return Period(f"since {when.strip()}", float(time), after)
+    raise UsageError(
+        f"--since {shorten(when, 60)!r} names no commit and no time. "
+        'Give a ref, a date such as 2026-02-06, "8h", "2 days ago", "yesterday" or "last".'
+    )

@@ -1,0 +1,138 @@
+"""The rows of a report's sections, but for those on commits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from featledger.model.excerpts import changed_words
+from featledger.model.history import EventKind
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Entry, Finding, Severity, Snapshot
+from featledger.model.text import plural, shorten
+from featledger.model.timeline import Happening, SeenKind, Timeline
+from featledger.report.content import Row
+
+_TITLE = 100
+_BROKEN = ("regression", "false_claim", "unconfirmed", "check_failed")
+# Findings that sum up what the report tells row by row.
+_TOLD_ELSEWHERE = (
+    *_BROKEN,
+    "committed_regression",
+    "committed_removal",
+    EventKind.MASS_PASS,
+    EventKind.BORN_PASSING,
+    EventKind.REWORDED_ON_PASS,
+)
+_FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, SeenKind.VERIFIED, SeenKind.ATTESTED)
+_BACKING = {
+    Proof.VERIFIED: "Proven by its check",
+    Proof.ATTESTED: "Tried by a person",
+    Proof.STALE: "Proven before the code last changed",
+    Proof.FLAKY: "Its check is unsteady",
+    Proof.UNREVIEWED: "Passed a check that nobody has accepted",
+}
+
+
+def _row(kind: str, entry: Entry, detail: str, happening: Happening | None = None) -> Row:
+    row = Row(kind, shorten(entry.item.title, _TITLE), entry.id, detail)
+    return (
+        replace(row, commit=happening.commit, subject=happening.subject, time=happening.time)
+        if happening
+        else row
+    )
+
+
+def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
+    message = shorten(finding.message, 240)
+    if finding.changes and finding.changes[0].old and finding.changes[0].new:
+        change = finding.changes[0]
+        message += f" ({changed_words(change.field, change.old, change.new)})"
+    if finding.key and finding.key in entries:
+        return _row(finding.kind, entries[finding.key], message)
+    return Row(finding.kind, message, finding.id, finding.advice)
+
+
+def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Entry]) -> list[Row]:
+    """With what a commit took back before the store first saw the project."""
+    falls = {each.key: each for each in reversed(timeline.happenings) if each.kind == EventKind.REGRESSION}
+    rows, told = [], set()
+    for finding in snapshot.findings:
+        if finding.kind not in _BROKEN or finding.severity is Severity.HINT:
+            continue
+        told.add(finding.key)
+        row, entry = _finding_row(finding, entries), entries.get(finding.key or "")
+        if entry and entry.blame and entry.blame.commit:
+            blame = entry.blame
+            detail = "Its check first fails at this commit"
+            row = replace(
+                row, detail=detail, commit=blame.commit, subject=blame.subject, time=blame.committed
+            )
+        elif entry and finding.kind == EventKind.REGRESSION and (fall := falls.get(entry.key)):
+            row = _row(row.kind, entry, row.detail, fall)
+            # The commit that wrote down a failed check is seldom the one that broke it.
+            if fall.note:
+                advice = f". To find the commit: featledger blame {entry.id}" if entry.item.command else ""
+                row = replace(row, detail=row.detail + advice, commit=None, subject=None)
+        rows.append(row)
+    for key, fall in reversed(falls.items()):
+        entry = entries.get(key or "")
+        if entry and key not in told and entry.state not in (State.PASSING, State.DEPRECATED):
+            rows.append(_row(EventKind.REGRESSION, entry, _taken_back(fall), fall))
+    return rows
+
+
+def _taken_back(fall: Happening) -> str:
+    word = fall.changes[0].new if fall.changes else ""
+    return "Was passing, and was taken back" + ("" if word in ("", "false") else f" to “{word}”")
+
+
+def broken_before(
+    happenings: Sequence[Happening], entries: Mapping[str, Entry], broken: Sequence[Row]
+) -> Iterator[Row]:
+    told = {row.id for row in broken}
+    for each in happenings:
+        entry = entries.get(each.key or "")
+        id = entry.id if entry else each.id
+        if each.kind == EventKind.REGRESSION and id not in told:
+            told.add(id)
+            now = "is passing again" if entry and entry.state is State.PASSING else "has since been dropped"
+            title, detail = shorten(each.title, _TITLE), f"Regressed, and {now}"
+            yield Row("past_regression", title, id, detail, each.commit, each.subject, each.time)
+
+
+def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[Row]:
+    findings = [
+        each
+        for each in snapshot.findings
+        if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
+    ]
+    claims = [each for each in snapshot.findings if each.kind == "claim"]
+    for question in snapshot.backlog.entries:
+        if question.question and not question.done:
+            yield Row("question", shorten(question.text, 240), detail="A question in the backlog")
+    yield from (_finding_row(each, entries) for each in findings if each.kind != "claim")
+    if any(each.kind == "claim" for each in findings):
+        text = f"{plural(len(claims), 'item')} marked passing without a check"
+        yield Row("claim", text, detail="Verify all to see which hold.")
+
+
+def finished(happenings: Sequence[Happening], entries: Mapping[str, Entry]) -> Iterator[Row]:
+    latest = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING}
+    passes = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING[:2]}
+    # Where nothing is proven, the lead has said so once.
+    bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
+    for each in happenings:
+        entry = entries.get(each.key or "")
+        if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
+            yield _row(entry.proof, entry, _BACKING.get(entry.proof, bare), each)
+
+
+def next_up(snapshot: Snapshot) -> Iterator[Row]:
+    if entry := snapshot.next:
+        yield _row("next", entry, "In progress" if entry.state is State.ACTIVE else "")
+    gate = snapshot.gate
+    if not gate.open and not (entry and entry.key == gate.key):
+        yield Row("gate", f"No new work may start: {gate.reason}", detail=gate.advice)
+    left = [each for each in snapshot.entries if each.state not in (State.PASSING, State.DEPRECATED)]
+    if rest := [each for each in left if each is not entry]:
+        yield Row("left", f"{plural(len(rest), 'more item' if entry else 'item')} not yet passing")

@@ -1,0 +1,1 @@
+"""Findings: what needs a person. Each module makes those of one subject."""

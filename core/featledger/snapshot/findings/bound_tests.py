@@ -1,0 +1,260 @@
+"""Bound tests that were deleted, skipped or changed since their item first passed."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from featledger.git.objects import Blobs
+from featledger.history.versions import NAME, NOTHING, read_version
+from featledger.model.errors import GitError, LedgerError
+from featledger.model.history import EventKind
+from featledger.model.items import State
+from featledger.model.pacing import paced
+from featledger.model.snapshot import Change, Entry, Finding, Severity, list_ids
+from featledger.model.text import one_line, shorten
+from featledger.snapshot.findings.context import PASSES, Work, keys, some
+from featledger.testsuites.outline import Outline, read_outline, substance
+from featledger.testsuites.targets import TEST_FILE, Target, targets_of
+
+_LARGEST_FILE = 1_000_000
+_MOST_SHOWN = 10
+_ADVICE = {
+    "deleted": "Get it back from git, or bind the item to the test that replaced it.",
+    "skipped": "Take the skip out. A skipped test proves nothing.",
+    "changed": "Read the change: a weakened test passes too.",
+}
+
+
+class Harm(NamedTuple):
+    what: str  # "deleted", "skipped" or "changed"
+    file: str
+    test: tuple[str, ...]  # empty for a script
+    old: str
+    new: str
+
+
+class _Edit(NamedTuple):
+    commit: str
+    old: str
+    new: str
+
+
+class _Binding(NamedTuple):
+    entry: Entry
+    target: Target
+    file: str
+    since: str  # the commit to compare with
+
+
+def touched_tests(work: Work) -> Iterator[Finding]:
+    bound = [
+        (entry, targets, since)
+        for entry in paced(work.entries)
+        if entry.item.command
+        and entry.state is not State.DEPRECATED
+        and (since := _first_pass(work, entry))
+        and (targets := targets_of(entry.item.command))
+    ]
+    if not bound:
+        return
+    with Blobs(work.repository.root) as blobs:
+        files = _Files(work, blobs, min(work.order.get(since, 0) for _, _, since in bound))
+        bindings = [
+            _Binding(entry, target, file, since)
+            for entry, targets, since in paced(bound)
+            for target in targets
+            for file in files.touched(target, since)
+        ]
+        # An item may have passed long before it had this command.
+        suspects = [each for each, old in files.baselines(bindings) if not old or files.harms(each, old)]
+        bindings = [each._replace(since=files.bound_at(each.entry, each.since)) for each in suspects]
+        found = [
+            (each.entry, harm, files.culprit(each, old, harm))
+            for each, blob in files.baselines(bindings)
+            if (old := blob or files.first_version(each))
+            for harm in files.harms(each, old)
+        ]
+    for what in _ADVICE:
+        if alike := [each for each in found if each[1].what == what]:
+            yield _finding(work, what, alike)
+
+
+def _first_pass(work: Work, entry: Entry) -> str | None:
+    """Or the commit that last gave it another command."""
+    passes = work.life(entry, *PASSES)
+    if not passes:
+        return work.base_commit if entry.state is State.PASSING else None
+    rewordings = work.life(entry, EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
+    rebound = [pair for pair in rewordings if any(change.field == "command" for change in pair[1].changes)]
+    return max((revision.commit for revision, _ in (passes[0], *rebound)), key=work.order.__getitem__)
+
+
+def _finding(work: Work, what: str, found: Sequence[tuple[Entry, Harm, str | None]]) -> Finding:
+    entries = list({entry.key: entry for entry, _, _ in found}.values())
+    commits = [commit for _, _, commit in found]
+    recent = any(not each or work.is_recent(work.commits[work.order[each]].time) for each in commits)
+    harms = list(dict.fromkeys(harm for _, harm, _ in found))
+    where = some(commit[:7] if commit else "uncommitted work" for commit in commits)
+    return Finding(
+        f"test_{what}",
+        Severity.WARNING if recent or what != "changed" else Severity.HINT,
+        f"A test of {list_ids(entries)} was {what} after passing, in {where}: "
+        + some(shorten(harm.test[-1] if harm.test else harm.file, 60) for harm in harms),
+        _ADVICE[what],
+        changes=tuple(
+            Change(one_line("::".join((harm.file, *harm.test))), harm.old, harm.new)
+            for harm in harms[:_MOST_SHOWN]
+        ),
+        members=keys(entries),
+        commit=next(filter(None, commits), None),
+    )
+
+
+class _Files:
+    """The versions of the files that changed after the earliest pass."""
+
+    def __init__(self, work: Work, blobs: Blobs, earliest: int) -> None:
+        self._work, self._blobs = work, blobs
+        self._uncommitted = set(work.uncommitted)
+        self._edits: dict[str, list[_Edit]] = {name: [] for name in work.uncommitted}
+        commit, words = "", iter(work.diff_each(work.commits[earliest + 1 :], "--no-renames", "--no-abbrev"))
+        for word in words:
+            if word.startswith(":"):
+                old, new = (blob if blob.strip("0") else "" for blob in word.split()[2:4])
+                self._edits.setdefault(next(words), []).append(_Edit(commit, old, new))
+            else:
+                commit = word
+        self._tests = [name for name in self._edits if Target(name).is_file and _may_hold_tests(name)]
+        self._outline, self._now = cache(self._read), cache(self._read_now)
+        self._commands = cache(self._read_commands)
+        self._version = NOTHING
+
+    def touched(self, target: Target, since: str) -> list[str]:
+        return [
+            name
+            for name in self._named(target)
+            if "\n" not in name and (name in self._uncommitted or self._edits_after(name, since))
+        ]
+
+    def _named(self, target: Target) -> list[str]:
+        if target.is_file:
+            return [target.path] if target.path in self._edits else []
+        return [name for name in self._tests if not target.path or name.startswith(target.path + "/")]
+
+    def _edits_after(self, name: str, since: str) -> list[_Edit]:
+        order = self._work.order
+        return [edit for edit in self._edits[name] if order[edit.commit] > order.get(since, -1)]
+
+    def baselines(self, bindings: Sequence[_Binding]) -> Iterator[tuple[_Binding, str]]:
+        """Each with its file's blob at the time; empty where there was none."""
+        asked = list(dict.fromkeys(f"{each.since}:{each.file}" for each in bindings))
+        answers = self._work.ask("cat-file", "--batch-check=%(objectname)", lines=asked).split("\n")
+        blobs = {name: "" if " " in blob else blob for name, blob in zip(asked, answers, strict=False)}
+        return ((each, blobs[f"{each.since}:{each.file}"]) for each in bindings)
+
+    def first_version(self, binding: _Binding) -> str:
+        """For a test that was committed after its item."""
+        edits = self._edits_after(binding.file, binding.since)
+        return next((edit.new for edit in edits if edit.new), "") if binding.target.is_file else ""
+
+    def bound_at(self, entry: Entry, since: str) -> str:
+        """Giving an item its first command is no event, so this searches the ledger's versions."""
+        order, lineage = self._work.order, self._work.lineages.get(entry.key)
+        revisions = self._work.history.revisions
+        first = bisect_left(revisions, order.get(since, 0), key=lambda revision: order[revision.commit])
+
+        def is_bound(index: int) -> bool:
+            return self._commands(index).get(lineage or "") == entry.item.command
+
+        if since == self._work.base_commit or is_bound(first):
+            return since
+        index = bisect_left(range(len(revisions)), True, lo=first, key=is_bound)
+        return revisions[index].commit if index < len(revisions) else self._work.commits[-1].hash
+
+    def _read_commands(self, index: int) -> dict[str, str | None]:
+        revision = self._work.history.revisions[index]
+        if revision.readable_blob is None:
+            return {}
+        self._version = read_version(self._blobs.read(revision.readable_blob, NAME), self._version)
+        return dict(zip(revision.lineages, (item.command for item in self._version.items), strict=True))
+
+    def harms(self, binding: _Binding, old: str) -> list[Harm]:
+        harms = harms_between(binding.target, binding.file, self._outline(old), self._now(binding.file))
+        # One that moved to another file, where the command still finds it, is not lost.
+        return [
+            harm
+            for harm in harms
+            if harm.what != "deleted"
+            or not any(
+                (moved := self._now(name).tests.get(harm.test)) and moved.text == harm.old
+                for name in self._named(binding.target)
+            )
+        ]
+
+    def culprit(self, binding: _Binding, old: str, harm: Harm) -> str | None:
+        """The commit since which it has been so. None if it is not committed."""
+
+        def shows(blob: str) -> bool:
+            found = harms_between(binding.target, binding.file, self._outline(old), self._outline(blob))
+            return any(each[:3] == harm[:3] for each in found)
+
+        edits = self._edits_after(binding.file, binding.since)
+        if not edits or not shows(edits[-1].new):
+            return None
+        # A merge repeats what a commit of its branch did.
+        edits.sort(key=lambda edit: len(self._work.commits[self._work.order[edit.commit]].parents) == 1)
+        return next(
+            (each.commit for each in reversed(edits) if shows(each.new) and not shows(each.old)),
+            edits[-1].commit,
+        )
+
+    def _read(self, blob: str) -> Outline:
+        with suppress(LedgerError, GitError):  # too large, or a submodule
+            return read_outline(self._blobs.read(blob, NAME)[:_LARGEST_FILE] if blob else b"")
+        return read_outline(b"")
+
+    def _read_now(self, name: str) -> Outline:
+        if name not in self._uncommitted:
+            return self._outline(self._edits[name][-1].new)
+        path = self._work.repository.root / name
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    return read_outline(file.read(_LARGEST_FILE))
+        return read_outline(b"")
+
+
+def _may_hold_tests(name: str) -> bool:
+    return name.endswith(".rs") or TEST_FILE.search(name) is not None
+
+
+def harms_between(target: Target, file: str, old: Outline, new: Outline) -> list[Harm]:
+    if not old.tests and target.is_file and not target.names:
+        return _compare_scripts(target, file, old.text, new.text)
+    harms = []
+    for path, before in old.tests.items():
+        if not target.selects(file, path):
+            continue
+        after = new.tests.get(path)
+        if after is None:
+            harms.append(Harm("deleted", file, path, before.text, ""))
+        elif new.skips(after) > old.skips(before):
+            harms.append(Harm("skipped", file, path, before.text, after.text))
+        elif before.text != after.text and substance(before.text) != substance(after.text):
+            harms.append(Harm("changed", file, path, before.text, after.text))
+    return harms
+
+
+def _compare_scripts(target: Target, file: str, old: str, new: str) -> list[Harm]:
+    """With no tests to tell apart, an added line may be another item's check. A lost one counts."""
+    if old and not new:
+        return [Harm("deleted", file, (), "", "")]
+    kept = {tuple(substance(line)) for line in new.splitlines()} | {()}
+    lost = [line for line in old.splitlines() if tuple(substance(line)) not in kept]
+    if not lost or target.shared:
+        return []
+    had = {tuple(substance(line)) for line in old.splitlines()} | {()}
+    gained = [line for line in new.splitlines() if tuple(substance(line)) not in had]
+    return [Harm("changed", file, (), "\n".join(lost), "\n".join(gained))]

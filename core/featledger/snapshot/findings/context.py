@@ -1,0 +1,118 @@
+"""What the findings share. Git is asked each question once, whatever the number of items."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from featledger.git.code_files import code_filter
+from featledger.git.objects import Commit, commits_since, read_commits, resolve
+from featledger.git.repository import Repository, git_output
+from featledger.history.events import NEW_LIST
+from featledger.history.queries import Parser, lineages_of
+from featledger.ledger.vocabulary import state_of
+from featledger.model.excerpts import name_some
+from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.items import State
+from featledger.model.pacing import paced
+from featledger.model.snapshot import Entry
+from featledger.notes.find import is_note
+
+PASSES = (EventKind.PASSED, EventKind.BORN_PASSING, *NEW_LIST)
+_RECENT_SECONDS = 14 * 86400
+_MOST_NAMED = 3
+
+Happening = tuple[Revision, Event]
+
+
+@dataclass
+class Work:
+    repository: Repository
+    ledger_name: str
+    history: History
+    entries: Sequence[Entry]
+    ignore: Sequence[str] = ()
+    with_uncommitted: bool = False
+    base: str | None = None
+    parse: Parser | None = None
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Oldest first."""
+        return read_commits(self.repository.root, self.history.head or "HEAD")
+
+    @cached_property
+    def order(self) -> dict[str, int]:
+        return {commit.hash: index for index, commit in enumerate(self.commits)}
+
+    @cached_property
+    def base_commit(self) -> str | None:
+        return resolve(self.repository.root, self.base) if self.base else None
+
+    @cached_property
+    def own_commits(self) -> list[Commit]:
+        """Those after the base."""
+        if self.base_commit is None:
+            return self.commits
+        own = commits_since(self.repository.root, self.base_commit, self.commits[-1].hash)
+        return [commit for commit in self.commits if commit.hash in own]
+
+    @cached_property
+    def uncommitted(self) -> list[str]:
+        return self.repository.uncommitted() if self.with_uncommitted else []
+
+    @cached_property
+    def is_code(self) -> Callable[[str], bool]:
+        ledger = self.ledger_name
+        return code_filter(lambda name: name == ledger or is_note(name, ledger), self.ignore)
+
+    @cached_property
+    def lineages(self) -> dict[str, str]:
+        """By key, for the items that were ever committed."""
+        found = lineages_of(self.repository, self.history, [entry.item for entry in self.entries], self.parse)
+        return {
+            entry.key: found[entry.item.position] for entry in self.entries if entry.item.position in found
+        }
+
+    @cached_property
+    def lives(self) -> dict[str, list[Happening]]:
+        """By lineage, oldest first."""
+        lives: dict[str, list[Happening]] = {}
+        for revision, event in paced(self.history.events()):
+            for lineage in (event.lineage,) if event.lineage else event.members:
+                lives.setdefault(lineage, []).append((revision, event))
+        return lives
+
+    def life(self, entry: Entry, *kinds: EventKind) -> list[Happening]:
+        life = self.lives.get(self.lineages.get(entry.key, ""), ())
+        return [(revision, event) for revision, event in life if event.kind in kinds]
+
+    def start_of(self, entry: Entry) -> Revision | None:
+        """The commit that made the item active, unless a later one ended that."""
+        # Reopening a passing item is told as a regression, not as a start.
+        moves = self.life(entry, EventKind.STARTED, EventKind.REGRESSION, EventKind.BLOCKED, *PASSES)
+        if moves and any(state_of(change.new) is State.ACTIVE for change in moves[-1][1].changes):
+            return moves[-1][0]
+        return moves[-1][0] if moves and moves[-1][1].kind is EventKind.STARTED else None
+
+    def is_recent(self, time: float) -> bool:
+        """Measured from the last commit, so that a holiday hides nothing."""
+        return self.commits[-1].time - time < _RECENT_SECONDS
+
+    def ask(self, *arguments: str, lines: Iterable[str], end: str = "\n") -> str:
+        """One git call for many questions."""
+        stdin = os.fsencode("".join(line + end for line in lines))
+        return os.fsdecode(git_output(self.repository.root, *arguments, stdin=stdin))
+
+    def diff_each(self, commits: Iterable[Commit], *options: str) -> list[str]:
+        """The words of each commit's diff against its first parent, after its hash."""
+        pairs = (" ".join((commit.hash, *commit.parents[:1])) for commit in commits)
+        return self.ask("diff-tree", "--stdin", "-r", "-z", *options, lines=pairs).split("\0")[:-1]
+
+
+def some(names: Iterable[str]) -> str:
+    return name_some(list(dict.fromkeys(names)), _MOST_NAMED)
+
+
+def keys(entries: Iterable[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.key for entry in entries))

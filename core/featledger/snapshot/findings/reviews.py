@@ -1,0 +1,132 @@
+"""Every outside edit that waits for a person, with its diff."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
+from featledger.model.items import Item, State
+from featledger.model.reviews import CONFIG_KEY, LIST_KEY
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Change, Entry, Finding, Severity, about
+from featledger.model.text import plural, shorten
+from featledger.snapshot.outside_edits import lost_edits
+from featledger.snapshot.proofs import Assessment, is_activated
+from featledger.store.codec import to_item
+
+_BOTH = ("accept", "restore")
+_UNTIL_THEN = "Until then a pass is unreviewed."
+
+
+def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Finding, ...]:
+    metadata = assessment.reading.branch_state.metadata
+    touched = (entry for entry in entries if not entry.accepted or entry.key in metadata)
+    return (
+        *_config(assessment),
+        *_replaced_list(assessment),
+        *_removed(assessment),
+        *filter(None, (_edited(assessment, entry) for entry in touched)),
+    )
+
+
+def wording_changes(old: Item | None, new: Item | None) -> tuple[Change, ...]:
+    return _changes(_wording(old), _wording(new))
+
+
+def _wording(item: Item | None) -> dict[str, str]:
+    if item is None:
+        return {}
+    return {
+        "title": "" if item.title == item.description else item.title,
+        "description": item.description,
+        "steps": "\n".join(item.steps),
+        "command": item.command or "",
+    }
+
+
+def _settings(config: Config) -> dict[str, str]:
+    lists = {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
+    commands = {f"run.{name}": command for name, command in config.run_commands.items()}
+    return {"check": config.check or ""} | lists | commands
+
+
+def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Change, ...]:
+    pairs = ((name, old.get(name, ""), new.get(name, "")) for name in old or new)
+    return tuple(Change(*pair) for pair in pairs if pair[1] != pair[2])
+
+
+def _names(changes: Sequence[Change]) -> str:
+    *first, last = [change.field for change in changes] or ["wording"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _config(assessment: Assessment) -> Iterator[Finding]:
+    if not assessment.config_accepted:
+        changes = _changes(_settings(assessment.accepted_config()), _settings(assessment.reading.config))
+        message = f"{CONFIG_NAME} was edited: {_names(changes)}"
+        advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
+        yield Finding(
+            "config_changed", Severity.WARNING, message, advice, CONFIG_KEY, CONFIG_KEY, changes, _BOTH
+        )
+
+
+def _replaced_list(assessment: Assessment) -> Iterator[Finding]:
+    dropped = assessment.reading.branch_state.dropped
+    if dropped is not None:
+        lost = f"dropping {plural(len(dropped), 'unfinished item')}" if dropped else "with nothing unfinished"
+        yield Finding(
+            "replaced",
+            Severity.WARNING if dropped else Severity.HINT,
+            f"The list was replaced as a whole, {lost}",
+            "Accept the new list, or get the old one back from git.",
+            LIST_KEY,
+            LIST_KEY,
+            (Change("unfinished", "\n".join(dropped), ""),) if dropped else (),
+            ("accept",),
+        )
+
+
+def _removed(assessment: Assessment) -> Iterator[Finding]:
+    for key, meta in assessment.reading.branch_state.metadata.items():
+        if meta.removed is None:
+            continue
+        item = to_item(meta.removed)
+        activated = is_activated(State(meta.state or item.state), meta)
+        # An agent may take back an item of its own that nobody has accepted or worked on.
+        if activated or assessment.accepted_item(key):
+            advice = "Accept that, or restore it." + (
+                " Until then it counts against VCR." if activated else ""
+            )
+            changes = (*wording_changes(item, None), Change("status", item.status_word, ""))
+            message = f"Was removed: {shorten(item.title, 80)}"
+            yield Finding("removed", Severity.WARNING, message, advice, key, item.id, changes, _BOTH)
+
+
+def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
+    meta, item = assessment.reading.branch_state.peek(entry.key), entry.item
+    if entry.accepted and not (meta.ours or meta.deprecated_from):
+        return None
+    standard = item if entry.accepted else assessment.accepted_item(entry.key)
+    wording = () if entry.accepted else wording_changes(standard, item)
+    if item.state is State.DEPRECATED:
+        if meta.deprecated_from is None:
+            return None
+        changes = (Change("status", meta.deprecated_from, item.state), *wording)
+        advice = "Only a person may give an item up. Accept that, or restore it."
+        return about(entry, "deprecated", Severity.WARNING, "Was deprecated outside", advice, _BOTH, changes)
+    if lost := lost_edits(meta, item):
+        undone = [Change("status" if name == "state" else name, *edit[::-1]) for name, edit in lost.items()]
+        changes = (*undone, *(change for change in wording if change.field not in lost))
+        message = f"Our edit of its {_names(undone)} was overwritten"
+        advice = "It was probably saved from a stale copy. Restore our edit, or accept the file as it is."
+        return about(entry, "lost_edit", Severity.WARNING, message, advice, _BOTH[::-1], changes)
+    if entry.accepted:
+        return None
+    if standard is None:
+        severity = Severity.WARNING if entry.state is State.PASSING else Severity.HINT
+        advice = f"Accept it, or restore the list without it. {_UNTIL_THEN}"
+        return about(
+            entry, "added", severity, f"Was added: {shorten(item.title, 80)}", advice, _BOTH, wording
+        )
+    passed = ", and it passed that way" if entry.proof is Proof.UNREVIEWED else ""
+    message = f"Its {_names(wording)} changed{passed}"
+    advice = f"Accept the new wording, or restore the accepted one. {_UNTIL_THEN}"
+    return about(entry, "reworded", Severity.WARNING, message, advice, _BOTH, wording)

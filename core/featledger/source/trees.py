@@ -1,0 +1,74 @@
+"""The project's source files as syntax trees. Nothing here imports or runs them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from posixpath import join
+
+from ast_grep_py import SgNode, SgRoot
+
+from featledger.model.config import Config
+from featledger.project import Project
+from featledger.source.folder import Folder
+from featledger.source.paths import folders_above
+
+MAX_BYTES = 1_000_000
+
+_LANGUAGES = {
+    ".py": "python",
+    ".go": "go",
+    ".rb": "ruby",
+    ".rs": "rust",
+    ".tsx": "tsx",
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str  # relative to the root
+    text: str
+    tree: SgNode
+
+    def nodes(self, *kinds: str) -> list[SgNode]:
+        return self.tree.find_all(any=[{"kind": kind} for kind in kinds])
+
+
+class Sources:
+    """The files that count as the project's code, so none that git or the config ignores."""
+
+    def __init__(self, project: Project | Folder, config: Config) -> None:
+        self.root = project.root
+        self._names = dict.fromkeys(sorted(project.code_files(config)))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
+    def text(self, name: str) -> str:
+        """Empty for a file that is missing, huge or unreadable."""
+        path = self.root / name
+        try:
+            # The listing's size will not do: for a symlink, it is the link's own.
+            if name not in self or not path.is_file() or path.stat().st_size > MAX_BYTES:
+                return ""
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError:
+            return ""
+
+    def parse(self, name: str) -> Source | None:
+        language = language_of(name)
+        if language is None or not (text := self.text(name)):
+            return None
+        return Source(name, text, SgRoot(text, language).root())
+
+    def nearest(self, name: str, *markers: str) -> str | None:
+        """The closest folder above a file that holds one of `markers`; "" is the root."""
+        return next((up for up in folders_above(name) if any(join(up, m) in self for m in markers)), None)
+
+
+def language_of(name: str) -> str | None:
+    return _LANGUAGES.get(PurePosixPath(name).suffix)

@@ -1,0 +1,123 @@
+"""What we remember of one ledger on one branch."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from featledger.model.items import State
+from featledger.store.codec import Body
+from featledger.store.database import Connection, decoding
+
+
+@dataclass
+class ItemMeta:
+    """What we know of one item beyond the file. Stored as JSON: add fields freely, rename none."""
+
+    state: str | None = None  # a state that the dialect has no word for
+    word: str = ""  # how the file said "not started", to say it the same way again
+    since: float | None = None
+    note: str = ""
+    screenshots: list[str] = field(default_factory=list)
+    started: bool = False
+    regressed: Literal["check", "edit"] | None = None
+    regressed_at: str | None = None  # the commit that was HEAD
+    flip: list[list[str]] = field(default_factory=list)  # [field, old, new] of an outside change to passing
+    flipped_in_flight: bool = False
+    provisional: bool = False  # it became passing by a pass that no person had reviewed
+    false_claim: bool = False
+    removed: Body | None = None  # the item as it last stood
+    deprecated_from: str | None = None  # its state before it was deprecated outside
+    retired: list[str] = field(default_factory=list)  # specs that a person replaced on this branch
+    ours: dict[str, list[str]] = field(default_factory=dict)  # our last edit of a field: [before, after]
+    our_note: str = ""  # what we gave with that state, to give it again
+    blame: Body | None = None
+
+    def enter(self, overlay: State | None, now: float, note: str = "") -> None:
+        """The item's state changed, so whatever described the old one is over."""
+        self.state, self.since, self.note, self.screenshots = overlay, now, note, []
+        self.flip, self.flipped_in_flight, self.provisional, self.false_claim = [], False, False, False
+
+
+NO_META = ItemMeta()  # only ever read
+
+
+@dataclass
+class BranchState:
+    data: bytes  # the ledger as last seen
+    keys: list[str]  # of its items, in order
+    commit: str | None = None
+    held: set[str] = field(default_factory=set)  # proven here, or committed as passing: able to regress
+    metadata: dict[str, ItemMeta] = field(default_factory=dict)
+    dropped: list[str] | None = None  # the unfinished items of a list that was replaced
+    former: list[str] | None = None  # the whole branch state of that list, in case it comes back
+
+    def meta(self, key: str) -> ItemMeta:
+        """The item's metadata, for changing."""
+        return self.metadata.setdefault(key, ItemMeta())
+
+    def peek(self, key: str) -> ItemMeta:
+        return self.metadata.get(key, NO_META)
+
+    def packed(self) -> list[str]:
+        """A copy as JSON holds it: the metadata, then the ledger."""
+        return [_encode(self), self.data.decode()]
+
+    def keep_as_former(self) -> None:
+        self.former = self.former or self.packed()
+
+    def former_state(self) -> "BranchState | None":
+        return unpack_branch_state(self.former) if self.former else None
+
+
+def unpack_branch_state(packed: list[str]) -> BranchState:
+    branch_state = _decode((packed[0], packed[1].encode()))
+    assert branch_state is not None
+    return branch_state
+
+
+def load_branch_state(db: Connection, ledger: str, branch: str) -> BranchState | None:
+    query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch = ?"
+    return _decode(db.execute(query, (ledger, branch)).fetchone())
+
+
+def load_branch_state_of(db: Connection, ledger: str, branch: str, data: bytes) -> BranchState | None:
+    """None unless these are the bytes that were last seen."""
+    query = """SELECT memory FROM branches WHERE ledger = :ledger AND branch = :branch
+        AND length(data) = length(:data) AND data = :data"""
+    row = db.execute(query, {"ledger": ledger, "branch": branch, "data": data}).fetchone()
+    return _decode(row and (row[0], data))
+
+
+def other_branch_states(db: Connection, ledger: str, branch: str) -> Iterator[BranchState]:
+    """Of the few other branches that changed last, latest first."""
+    query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch != ? ORDER BY saved DESC LIMIT 8"
+    return filter(None, map(_decode, db.execute(query, (ledger, branch)).fetchall()))
+
+
+def save_branch_state(db: Connection, ledger: str, branch: str, branch_state: BranchState) -> None:
+    row = (ledger, branch, time.time(), _encode(branch_state), branch_state.data)
+    db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _encode(branch_state: BranchState) -> str:
+    metadata = {
+        key: {name: value for name, value in vars(meta).items() if value}
+        for key, meta in branch_state.metadata.items()
+    }
+    body = vars(branch_state) | {
+        "held": sorted(branch_state.held),
+        "marks": {key: meta for key, meta in metadata.items() if meta},
+    }
+    del body["data"], body["metadata"]
+    return json.dumps(body)
+
+
+@decoding()
+def _decode(row: tuple[str, bytes] | None) -> BranchState | None:
+    if row is None:
+        return None
+    body = json.loads(row[0])
+    metadata = {key: ItemMeta(**meta) for key, meta in body.pop("marks").items()}
+    return BranchState(row[1], **body | {"held": set(body["held"]), "metadata": metadata})

@@ -1,0 +1,112 @@
+"""The undo and redo stacks of one ledger on one branch."""
+
+import json
+import zlib
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from featledger.model.runs import WALK_THROUGH
+from featledger.store.database import Connection, DamagedRow, decoding
+
+STEPS_KEPT = 100  # in each stack
+BYTES_KEPT = 20_000_000  # likewise, though the newest step stays whatever its size
+
+Stack = Literal["undo", "redo"]
+Row = list[Any]
+
+
+@dataclass
+class Words:
+    """A person's word, as whole rows: wordings accepted, and steps walked."""
+
+    accepted: list[Row] = field(default_factory=list)
+    walks: list[Row] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.accepted or self.walks)
+
+
+@dataclass
+class Step:
+    """Both sides of a change, whole. They are compared only if it is undone, so recording stays cheap."""
+
+    label: str
+    before: list[str]  # a packed branch state, which holds the ledger
+    after: list[str]
+    files: dict[str, list[str | None]]  # by path from the root: [before, after]
+    given: Words
+    taken: Words
+    series: str = ""  # shared by the writes of one sweep
+
+
+class Steps:
+    def __init__(self, db: Connection, ledger: str, branch: str, stack: Stack) -> None:
+        self._db = db
+        self._place = (ledger, branch, stack)
+
+    def label(self) -> str | None:
+        row = self._newest("label")
+        return row[0] if row else None
+
+    @decoding()
+    def top(self) -> Step | None:
+        if not (row := self._newest("body")):
+            return None
+        try:
+            body = json.loads(zlib.decompress(row[0]))
+        except zlib.error as error:
+            raise DamagedRow from error
+        return Step(**body | {"given": Words(**body["given"]), "taken": Words(**body["taken"])})
+
+    def pop(self) -> None:
+        self._db.execute("DELETE FROM steps WHERE number = ?", self._newest("number"))
+
+    def push(self, step: Step) -> None:
+        body = zlib.compress(json.dumps(step, default=vars).encode(), level=1)
+        label = step.label.encode(errors="replace").decode()
+        self._db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)", (*self._place, label, body))
+        self._db.execute(
+            """DELETE FROM steps WHERE number IN (
+                SELECT number FROM (
+                    SELECT number, count() OVER newer AS place, sum(size) OVER newer AS total
+                    FROM (SELECT number, length(body) AS size FROM steps
+                        WHERE ledger = ? AND branch = ? AND stack = ?)
+                    WINDOW newer AS (ORDER BY number DESC))
+                WHERE place > ? OR (place > 1 AND total > ?))""",
+            (*self._place, STEPS_KEPT, BYTES_KEPT),
+        )
+
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM steps WHERE ledger = ? AND branch = ? AND stack = ?", self._place)
+
+    def _newest(self, column: str) -> Any:
+        query = f"""SELECT {column} FROM steps WHERE ledger = ? AND branch = ? AND stack = ?
+            ORDER BY number DESC LIMIT 1"""
+        return self._db.execute(query, self._place).fetchone()
+
+
+def last_run_number(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(number), 0) FROM runs").fetchone()[0])
+
+
+def words_since(db: Connection, ledger: str, accepted: set[tuple[str, str]], run: int) -> Words:
+    """`accepted` holds the keys and specs that were there, and `run` is the last run's number."""
+    pairs = db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)).fetchall()
+    query = "SELECT * FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
+    walks = db.execute("SELECT * FROM runs WHERE number > ? AND command = ?", (run, WALK_THROUGH))
+    return Words(
+        [list(db.execute(query, (ledger, *pair)).fetchone()) for pair in pairs if pair not in accepted],
+        [list(row) for row in walks],
+    )
+
+
+def give(db: Connection, words: Words) -> None:
+    for table, rows in (("accepted", words.accepted), ("runs", words.walks)):
+        for row in rows:
+            db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def take(db: Connection, words: Words) -> None:
+    query = "DELETE FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
+    db.executemany(query, [row[:3] for row in words.accepted])
+    db.executemany("DELETE FROM runs WHERE number = ?", [row[:1] for row in words.walks])

@@ -1,0 +1,1 @@
+"""Test runners: finding tests, selecting and running them, and reading the results."""

@@ -1,0 +1,72 @@
+"""A test as its source shows it, and what each runner's rules must say."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from featledger.source.paths import is_within
+
+# Stands for the part of a title that is only known at run time.
+HOLE = "…"
+
+_MOST_FILES_LISTED = 5
+
+
+@dataclass(eq=False, slots=True)
+class File:
+    name: str  # relative to the root
+    runner: str
+    folder: str  # where its runner starts; "" is the root
+    launch: str  # the command up to its first selector, in the project's own way
+    header: str  # its docstring and opening comments
+    cases: list["Case"] = field(default_factory=list)
+
+    @property
+    def local(self) -> str:
+        """The name as seen from `folder`."""
+        name = self.name.removeprefix(f"{self.folder}/") if self.folder else self.name
+        return f"./{name}" if name.startswith("-") else name
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Case:
+    """One test in the source, however many times it is parametrised."""
+
+    file: File
+    path: tuple[str, ...]  # its classes, describe blocks or modules, then its own name
+    about: str  # its docstring and the comments right above it
+    section: str  # what its groups, or the last heading comment, say
+    body: str
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+
+class Runner(NamedTuple):
+    # The shell words that select these cases, given all the files that the same command could reach.
+    selectors: Callable[[Sequence[Case], Sequence[File]], list[str]]
+    # The reverse: what these arguments select when run in a folder.
+    select: Callable[[Sequence[str], str, Sequence[File]], list[Case]]
+
+
+def by_file(cases: Iterable[Case]) -> dict[File, list[Case]]:
+    grouped: dict[File, list[Case]] = {}
+    for case in cases:
+        grouped.setdefault(case.file, []).append(case)
+    return grouped
+
+
+def are_whole_files(cases: Iterable[Case]) -> bool:
+    return all(len(chosen) == len(file.cases) for file, chosen in by_file(cases).items())
+
+
+def filled_folder(cases: Sequence[Case], files: Sequence[File]) -> str | None:
+    """The folder that stands for many whole files, if it holds no other tests."""
+    chosen = by_file(cases)
+    if len(chosen) <= _MOST_FILES_LISTED or not are_whole_files(cases):
+        return None
+    folder = posixpath.commonpath([file.local for file in chosen])
+    others = (file for file in files if file not in chosen)
+    return None if not folder or any(is_within(file.local, folder) for file in others) else f"{folder}/"

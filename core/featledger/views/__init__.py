@@ -1,0 +1,1 @@
+"""Labels and JSON shapes that every front end shares."""

@@ -1,0 +1,1 @@
+"""Keeping snapshots current, and raising alarms."""

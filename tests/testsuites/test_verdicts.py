@@ -1,0 +1,137 @@
+"""pytest, unittest and the shell, run for real."""
+
+import shlex
+import sys
+import threading
+
+import pytest
+
+from featledger.gate.verification import verify
+from featledger.process.command import run_command
+from featledger.testsuites.verdict import judge
+from support import feature
+
+PYTHON = shlex.quote(sys.executable)
+PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTHON} -m pytest"
+UNITTEST = f"{PYTHON} -m unittest"
+FILES = {
+    "test_a.py": """
+import pytest
+def test_good(): pass
+def test_noisy(): print("\\n=== 1 failed in 0.01s ===\\nbash: tool: command not found")
+def test_bad(): assert "x" == "ModuleNotFoundError: No module named 'yaml': not found"
+def test_late(): import absent_library
+@pytest.mark.skip
+def test_skipped(): pass
+@pytest.mark.xfail
+def test_known(): assert False
+""",
+    "test_third.py": "import absent_library",
+    "test_syntax.py": "def test(:",
+    "units.py": """
+import unittest
+class T(unittest.TestCase):
+    def test_good(self): pass
+    def test_bad(self): self.fail("tool: command not found")
+    @unittest.skip("later")
+    def test_skipped(self): pass
+    @unittest.expectedFailure
+    def test_known(self): self.fail()
+class Offline(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise unittest.SkipTest
+    def test_good(self): pass
+""",
+    "lax/conftest.py": "def pytest_sessionfinish(session): session.exitstatus = 0",
+    "lax/test_b.py": "def test(): assert False",
+    "plain.sh": "exit 0",
+}
+
+
+def judged(command, root):
+    quiet = {"cancel": threading.Event(), "on_output": lambda chunk: None}
+    return judge(command, run_command(command, cwd=root, timeout=60, log=root.parent / "log", **quiet), root)
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict", "summary"),
+    [
+        ("{pytest} test_a.py -k 'good or skipped'", "pass", "1 passed, 1 skipped in "),
+        ("{pytest} test_a.py -qq -k good", "pass", "1 passed"),
+        ("{pytest} test_a.py -s -k noisy | cat", "pass", "1 passed"),
+        ("{pytest} test_a.py -k nothing", "empty", "no test ran. Point"),
+        ("{pytest} test_a.py -qq -k nothing", "empty", "no test ran"),
+        ("{pytest} test_a.py::test_gone", "empty", "no test ran"),
+        ("{pytest} test_a.py -q -k skipped | tail -1", "empty", "no test ran to a pass (1 skipped"),
+        ("{pytest} test_a.py -qq -k skipped", "empty", "no test ran"),
+        ("{pytest} test_a.py -k known", "empty", "no test ran"),
+        ("{pytest} test_a.py --collect-only | cat", "empty", "no test ran"),
+        ("{pytest} test_a.py -k 'bad or late'", "fail", "2 failed"),
+        ("{pytest} test_a.py -k bad; echo done", "empty", "the command cannot fail"),
+        (
+            "{pytest} test_a.py -qk bad; {unittest} units.T.test_good",
+            "fail",
+            "1 failed, 1 passed, yet exit 0",
+        ),
+        ("{pytest} lax", "fail", "1 failed"),
+        ("{pytest} test_syntax.py test_third.py", "fail", "2 errors"),
+        ("{pytest} test_third.py", "error", "cannot run: absent_library is not installed"),
+        ("{pytest} test_a.py --cov", "error", "cannot run: pytest lacks"),
+        ("{unittest} units.T.test_good units.Offline", "pass", "1 passed, 1 skipped"),
+        ("{unittest} units -k nothing", "empty", "no test ran"),
+        ("{unittest} units -k skipped -k known", "empty", "no test ran to a pass (2 skipped"),
+        ("{unittest} units -k bad", "fail", "1 failed"),
+        ("{unittest} test_third", "error", "cannot run: absent_library"),
+        ("{python} -S -m pytest", "error", "cannot run: pytest is not installed"),
+        ("{python} gone.py", "error", "cannot run"),
+        ("no-such-runner | grep ok", "error", "cannot run: no-such-runner was not found"),
+        ("./gone.sh", "error", "cannot run: ./gone.sh was not found"),
+        ("sh gone.sh", "error", "cannot run"),
+        ("./plain.sh", "error", "cannot run"),
+        ("grep -q cart gone.txt", "fail", "exit 2"),
+        ("echo 'user not found'; exit 1", "fail", "exit 1"),
+    ],
+)
+def test_verdict(repo, command, verdict, summary):
+    for name, content in FILES.items():
+        repo.write(name, content)
+    judgement = judged(command.format(pytest=PYTEST, unittest=UNITTEST, python=PYTHON), repo.root)
+    assert (judgement.verdict, judgement.summary[: len(summary)]) == (verdict, summary), judgement
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize(
+    ("deleted", "module", "verdict"),
+    [
+        ("cart.py", "cart", "fail"),
+        ("lib/till/__init__.py", "till", "fail"),
+        ("shop/prices.py", "shop.prices", "fail"),
+        ("shop/celery.py", "celery", "error"),
+    ],
+)
+def test_a_lost_module_is_broken_only_if_it_was_the_projects(repo, deleted, module, verdict, committed):
+    repo.write("shop/__init__.py", "")
+    path = repo.write(deleted, "x = 1")
+    repo.commit()
+    path.unlink()
+    if committed:
+        repo.commit()
+    assert judged(f"{PYTHON} -c 'import {module}'", repo.root).verdict == verdict
+
+
+def test_a_missing_dependency_demotes_nothing_but_a_deleted_module_does(repo):
+    cart = repo.write("cart.py", "import absent_library")
+    project = repo.begin(feature("A", "passing", f"{PYTHON} -c 'import cart'"))
+    assert (verify(project, "A").results[0].verdict, repo.item("A")["status"]) == ("error", "passing")
+    cart.unlink()
+    assert (verify(project, "A").results[0].verdict, repo.item("A")["status"]) == ("fail", "failing")
+
+
+def test_short_cuts_earn_nothing(repo):
+    repo.write("test_a.py", FILES["test_a.py"])
+    repo.write("boast.sh", "echo ALL PASSED; exit 1")
+    commands = [f"{PYTEST} -k nothing", "false | tee log", "false || true", "sh boast.sh"]
+    project = repo.begin(*(feature(f"F{n}", command=command) for n, command in enumerate(commands)))
+    verdicts = [verify(project, item["id"]).results[0].verdict for item in repo.items()]
+    assert verdicts == ["empty", "fail", "empty", "fail"]
+    assert {item["status"] for item in repo.items()} == {"not_started"}

@@ -1,0 +1,63 @@
+"""GitHub Actions reads commands from a step's output: we write annotations, and let no one else write any."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO, cast
+
+from featledger.audit.findings import AuditFinding
+from featledger.model.text import one_line, printable, shorten
+
+_IN_MESSAGE = {ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n"}
+_IN_PROPERTY = {ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n:,"}
+# The runner takes `::` after any indent, and its older `##[` anywhere. Invisible letters may not count.
+_COMMAND = re.compile(r"(?<![^\r\n])(?=[^!-~\r\n]*+:[^ -~\r\n]*+:)")
+_OLDER_COMMAND = re.compile(r"(#[^ -~\r\n]*+#[^ -~\r\n]*+)\[")
+
+
+def annotation(finding: AuditFinding, file: str) -> str:
+    title = " ".join(filter(None, ("featledger", finding.kind, finding.id)))
+    properties = {"file": file, "line": finding.line, "title": one_line(title)}
+    listed = ",".join(
+        f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
+        for name, value in properties.items()
+        if value
+    )
+    lines = [one_line(finding.message)]
+    lines += [f"{field}: {shorten(old, 200)} → {shorten(new, 200)}" for field, old, new in _changes(finding)]
+    lines += [f"In commit {finding.commit[:7]}"] if finding.commit else []
+    return f"::{finding.severity} {listed}::" + "\n".join(lines).translate(_IN_MESSAGE)
+
+
+def _changes(finding: AuditFinding) -> list[tuple[str, str, str]]:
+    return [(change.field, change.old, change.new or "(none)") for change in finding.changes]
+
+
+def disarm(text: str) -> str:
+    return _OLDER_COMMAND.sub(r"\1 [", _COMMAND.sub("| ", text))
+
+
+def disarm_json(text: str) -> str:
+    """The same value."""
+    return text.replace("##[", "#\\u0023[")
+
+
+class _Disarmed:
+    """For a stream that is written whole lines at a time."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(disarm(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def no_workflow_commands() -> Iterator[None]:
+    out, err = (cast(TextIO, _Disarmed(stream)) for stream in (sys.stdout, sys.stderr))
+    with redirect_stdout(out), redirect_stderr(err):
+        yield

@@ -1,0 +1,51 @@
+"""The console, and the pieces of text that several verbs put on it."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from featledger.model.snapshot import Finding
+from featledger.model.text import one_line, printable, shorten
+from featledger_cli.render.styles import look, spoken
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # Rich would exit 1, which here means that a check did not pass.
+        raise BrokenPipeError
+
+
+console = _Console(markup=False, emoji=False, highlight=False)
+
+
+def badge(word: str) -> Text:
+    mark, style = look(word)
+    return Text.assemble((f"{mark} {spoken(word)}", style))
+
+
+def literal(text: str, style: str = "") -> Text:
+    return Text.assemble((printable(text), style))
+
+
+def print_pairs(pairs: Sequence[tuple[Text, Text]]) -> None:
+    """Labels on the left; on the right, text that wraps under itself and is never cut."""
+    indent = max(label.cell_len for label, _ in pairs) + 2
+    for label, text in pairs:
+        # Whoever reads a pipe wants a command or a path on one line.
+        lines = text.wrap(console, max(10, console.width - indent)) if console.is_terminal else text.split()
+        body = Text("\n" + " " * indent).join(lines)
+        console.print(Text.assemble(label, " " * (indent - label.cell_len), body), soft_wrap=True)
+
+
+def finding_text(finding: Finding, *, with_id: bool) -> Text:
+    text = Text()
+    if with_id and finding.id:
+        text.append(f"{one_line(finding.id)} ", "bold")
+    text.append(one_line(finding.message))
+    for change in finding.changes:
+        old, new = (shorten(value, 200) or "(none)" for value in (change.old, change.new))
+        text.append(f"\n{one_line(change.field)}: {old} → {new}")
+    if finding.advice:
+        text.append(f"\n{one_line(finding.advice)}", "dim")
+    return text

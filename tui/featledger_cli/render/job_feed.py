@@ -1,0 +1,56 @@
+"""Printing what the loop does and decides, as it happens. The agent's own doings are left to the Run tab."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+
+from featledger.jobs.feed import feed_path
+from featledger.model.activity import Activity
+from featledger.model.text import one_line
+from featledger.project import Project
+from featledger.store.feed_tail import FeedTail
+
+_POLL_SECONDS = 0.25
+
+
+@contextmanager
+def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterator[None]:
+    over = Event()
+
+    def follow() -> None:
+        last_round, previous = False, None
+        while not last_round:
+            last_round = over.wait(_POLL_SECONDS)
+            try:
+                lines = list(tail.read())
+            except OSError:  # the project was deleted, which the driver reports
+                return
+            for line in lines:
+                # A reader who left must not end the job.
+                with suppress(OSError):
+                    for each in _to_print(previous, line):
+                        clock = time.strftime("%H:%M:%S", time.localtime(each.time))
+                        print(clock, one_line(each.text), sep="  ", file=stream, flush=True)
+                previous = line
+
+    stream = sys.stderr if on_stderr else sys.stdout
+    tail = FeedTail(feed_path(project, number))
+    follower = Thread(target=follow, name="account")
+    follower.start()
+    try:
+        yield
+    finally:
+        over.set()
+        follower.join()
+        tail.close()
+
+
+def _to_print(previous: Activity | None, line: Activity) -> list[Activity]:
+    """The job does not repeat the agent's error that ended a turn, so that one is printed too."""
+    if line.source != "job":
+        return []
+    if previous and previous.source != "job" and previous.kind == line.kind == "error":
+        return [previous, line]
+    return [line]

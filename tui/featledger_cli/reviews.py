@@ -1,0 +1,56 @@
+"""What `accept` and `restore` share: choose the edits, show them, ask, and tell the gate."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from featledger.gate.permissions import require_person
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.reviews import reviews_for
+from featledger.model.snapshot import Finding, Snapshot
+from featledger.model.text import one_line, plural
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+from featledger.views import shapes
+from featledger_cli.common import ID_HELP, add_yes, confirm, project_of
+from featledger_cli.terminal import can_ask, print_json, tell
+
+Settle = Callable[[Project, Sequence[Finding]], Snapshot]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", metavar="ID", help=f"{ID_HELP}; or `config`, or `list`")
+    parser.add_argument("--all", action="store_true", help="every edit that waits for review")
+    add_yes(parser)
+
+
+def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> ExitCode:
+    require_person(f"{verb} an edit")
+    if args.all == (args.id is not None):
+        raise UsageError("Give either an item's id or --all.")
+    project = project_of(args)
+    snapshot = take_snapshot(project)
+    reviews = reviews_for(verb, args.id, snapshot)
+    deleted = [review for review in reviews if verb == "restore" and review.kind == "added"]
+    if reviews:
+        if not args.yes and can_ask():
+            from featledger_cli.render.reviews import print_reviews
+
+            print_reviews(reviews, stderr=True)
+        warning = f", deleting {plural(len(deleted), 'added item')}" if deleted else ""
+        confirm(args, f"{verb.title()} {plural(len(reviews), 'edit')}{warning}?")
+        snapshot = settle(project, reviews)
+    else:
+        tell(f"Nothing{'' if args.all else f' about {args.id}'} waits for review.")
+    if args.json:
+        entry = None
+        with suppress(UsageError):  # it may be the config, or an item that is gone
+            entry = None if args.all else snapshot.find((reviews and reviews[0].key) or args.id)
+        settled = {"settled": [shapes.finding(review) for review in reviews]}
+        print_json((shapes.item(entry) if entry else {}) | settled)
+    else:
+        for review in reviews:
+            print(one_line(f"{'Deleted' if review in deleted else done} {review.id}: {review.message}"))
+    if deleted:
+        tell(f"A copy of what was deleted is in {project.store.deleted_items}.")
+    return ExitCode.OK
