@@ -1,4 +1,8 @@
-"""The clients that we know how to run unattended. docs/presets.md says what each is granted."""
+"""The command lines that run each known client unattended. docs/unattended.md shows the coder's.
+
+Codex's coder gets the store because `featledger verify` and `block` write there. Its preset approves no
+hooks or MCP tools, since the job's loop needs neither.
+"""
 
 import re
 import shlex
