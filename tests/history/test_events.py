@@ -5,7 +5,7 @@ import pytest
 from featledger.history.patches import changed_files, ledger_diff
 from featledger.history.queries import items_at, lineages_of, passing_commits
 from featledger.ledger.reader import parse_ledger
-from featledger.model.snapshot import Change
+from featledger.model.findings import Change
 from support import LEDGER, feature
 
 

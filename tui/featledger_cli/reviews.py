@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from featledger.gate.permissions import require_person
 from featledger.model.errors import ExitCode, UsageError
+from featledger.model.findings import Finding
 from featledger.model.reviews import reviews_for
-from featledger.model.snapshot import Finding, Snapshot
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.content import Content
 from textual.theme import Theme
 
+from featledger.model.findings import Severity
 from featledger.model.runs import Verdict
-from featledger.model.snapshot import Entry, Severity
+from featledger.model.snapshot import Entry
 from featledger.model.text import duration, one_line, printable
 from featledger.views.symbols import MARKS
 from featledger_tui.actions import ACTIONS

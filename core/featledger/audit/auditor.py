@@ -20,8 +20,8 @@ from featledger.ledger.reader import Ledger
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
 from featledger.model.excerpts import name_some
+from featledger.model.findings import Change, Severity
 from featledger.model.runs import Result
-from featledger.model.snapshot import Change, Severity
 from featledger.notes.find import is_note
 from featledger.snapshot.findings.work import committed_findings
 

@@ -8,9 +8,9 @@ from featledger.history.delta import compare
 from featledger.history.events import REWORDINGS
 from featledger.ledger.match import match_items
 from featledger.model.excerpts import name_some
+from featledger.model.findings import Change, Severity
 from featledger.model.history import Event, EventKind, History
 from featledger.model.items import Item, State
-from featledger.model.snapshot import Change, Severity
 from featledger.model.text import plural, shorten
 
 _LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)

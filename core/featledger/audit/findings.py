@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from featledger.model.excerpts import name_some
+from featledger.model.findings import Change, Severity
 from featledger.model.items import Item
 from featledger.model.runs import Result
-from featledger.model.snapshot import Change, Severity
 
 # What `--allow` takes. An audit that was cancelled cannot be allowed to pass.
 KINDS = (

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from featledger.audit.findings import AuditFinding, grouped
 from featledger.gate.checks import Listener
 from featledger.model.config import Config
+from featledger.model.findings import Severity
 from featledger.model.items import Item, State
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
-from featledger.model.snapshot import Severity
 from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome, run_command
 from featledger.testsuites.batch.groups import mergeable_groups

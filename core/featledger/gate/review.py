@@ -14,10 +14,11 @@ from featledger.ledger.structure import restore_wording
 from featledger.ledger.wording_edit import set_wording
 from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
 from featledger.model.errors import Refused
+from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import PROVEN
-from featledger.model.snapshot import Finding, Snapshot
+from featledger.model.snapshot import Snapshot
 from featledger.model.wording import Wording
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot

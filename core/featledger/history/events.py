@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from featledger.history.delta import Delta, Deltas
 from featledger.history.renames import File
+from featledger.model.findings import Change
 from featledger.model.history import Event, EventKind, Revision
-from featledger.model.snapshot import Change
 
 MASS_PASS = 5
 NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)

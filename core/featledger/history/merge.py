@@ -8,9 +8,9 @@ from pathlib import Path
 
 from featledger.git.repository import git_output
 from featledger.model.errors import GitError
+from featledger.model.findings import Change
 from featledger.model.history import Event, EventKind, History, Revision
 from featledger.model.pacing import paced
-from featledger.model.snapshot import Change
 from featledger.model.timeline import Happening, SeenKind, Source
 from featledger.store.events import Sighting
 

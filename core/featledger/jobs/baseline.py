@@ -3,9 +3,10 @@
 from typing import TypedDict
 
 from featledger.gate import jobs
+from featledger.model.findings import Finding
 from featledger.model.items import State, digest
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
 
 

@@ -3,8 +3,8 @@
 from dataclasses import field
 from enum import StrEnum
 
+from featledger.model.findings import Change
 from featledger.model.records import record
-from featledger.model.snapshot import Change
 
 
 class EventKind(StrEnum):

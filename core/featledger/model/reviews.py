@@ -1,7 +1,8 @@
 """Which of the outside edits that wait for a person a verb is about."""
 
 from featledger.model.errors import AmbiguousItem, Refused, StoreError
-from featledger.model.snapshot import Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Snapshot
 
 # The config, and a list that was replaced as a whole, are reviewed like items, under these ids and keys.
 CONFIG_KEY = "config"

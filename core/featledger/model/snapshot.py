@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
 from featledger.model.excerpts import name_some
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import Item, State
 from featledger.model.notes import Backlog, Journal
 from featledger.model.records import record
@@ -47,35 +47,6 @@ class Entry:
     def standing(self) -> str:
         """The one word for a row: the proof where there is one, else the state."""
         return self.state.value if self.proof is Proof.NONE else self.proof.value
-
-
-class Severity(StrEnum):
-    ERROR = "error"
-    WARNING = "warning"
-    HINT = "hint"
-
-
-@record
-class Change:
-    field: str
-    old: str
-    new: str
-
-
-@record
-class Finding:
-    """One row of the Attention list."""
-
-    kind: str
-    severity: Severity
-    message: str  # what is wrong, without the item's id
-    advice: str = ""  # what to do, in words that fit any front end
-    key: str | None = None  # None for the whole project; a removed item's key matches no entry
-    id: str | None = None
-    changes: tuple[Change, ...] = ()
-    actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
-    members: tuple[str, ...] = ()  # the keys of the items that a summing-up row stands for
-    commit: str | None = None  # in full; of several, the one to read first
 
 
 def about(

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
+from featledger.model.findings import Change, Severity
 from featledger.model.history import EventKind, History, Revision
 from featledger.model.items import Item
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.records import record
-from featledger.model.snapshot import Change, Severity
 from featledger.model.text import plural
 
 SHALLOW_NOTE = "This clone is shallow, so earlier history is missing. `git fetch --unshallow` brings it."

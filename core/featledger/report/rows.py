@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from featledger.model.excerpts import changed_words
+from featledger.model.findings import Finding, Severity
 from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, Finding, Severity, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, shorten
 from featledger.model.timeline import Happening, SeenKind, Timeline
 from featledger.report.content import Row

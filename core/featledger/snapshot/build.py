@@ -7,10 +7,11 @@ from dataclasses import replace
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
+from featledger.model.findings import Finding, Severity
 from featledger.model.gc_pause import collector_paused
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
-from featledger.model.snapshot import Finding, Severity, Snapshot, Vcr
+from featledger.model.snapshot import Snapshot, Vcr
 from featledger.project import Project
 from featledger.snapshot.findings.items import list_findings
 from featledger.snapshot.findings.reviews import list_reviews

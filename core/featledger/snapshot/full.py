@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.history.timeline import take_timeline
-from featledger.model.snapshot import Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Snapshot
 from featledger.model.timeline import Timeline
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.find import find_backlog, find_journal

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from featledger.jobs.worktree import parting_commands
+from featledger.model.findings import Finding
 from featledger.model.jobs import Job
 from featledger.model.runs import Blame, Report, Run
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 
 Shape = dict[str, object]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from featledger.model.snapshot import Finding
+from featledger.model.findings import Finding
 from featledger.model.text import one_line, printable, shorten
 from featledger_cli.render.styles import look, spoken
 

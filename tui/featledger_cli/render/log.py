@@ -6,8 +6,8 @@ from itertools import groupby
 from rich.text import Text
 
 from featledger.model.excerpts import changed_words
+from featledger.model.findings import Severity
 from featledger.model.history import EventKind
-from featledger.model.snapshot import Severity
 from featledger.model.text import one_line, shorten
 from featledger.model.timeline import Happening, Source
 from featledger.report.times import stamp

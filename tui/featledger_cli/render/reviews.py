@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from featledger.model.diff import word_diff
-from featledger.model.snapshot import Change, Finding
+from featledger.model.findings import Change, Finding
 from featledger.model.text import one_line
 from featledger_cli.render.console import console, literal, print_pairs
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from featledger.model.snapshot import Finding
+from featledger.model.findings import Finding
 from featledger.model.text import plural
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.panes.diff_text import describe_changes

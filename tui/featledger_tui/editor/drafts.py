@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
-from featledger.model.snapshot import Change, Entry
+from featledger.model.findings import Change
+from featledger.model.snapshot import Entry
 from featledger.model.wording import Wording
 
 

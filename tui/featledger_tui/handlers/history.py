@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from featledger.model.snapshot import Severity, Snapshot
+from featledger.model.findings import Severity
+from featledger.model.snapshot import Snapshot
 from featledger_tui.styles import DIM, SEVERITIES, hint, line, roughly_ago
 from featledger_tui.widgets.bar import fitting, spread
 

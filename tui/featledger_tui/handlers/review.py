@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from featledger.model.findings import Finding
 from featledger.model.reviews import reviews_for
-from featledger.model.snapshot import Finding
 from featledger.model.text import plural, shorten
 from featledger_tui.panes.diff_text import describe_changes
 

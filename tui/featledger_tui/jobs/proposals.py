@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from featledger.model.errors import FeatledgerError
+from featledger.model.findings import Finding
 from featledger.model.jobs import Insight, Job, Phase
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
 from featledger_tui.jobs.view import View
 from featledger_tui.jobs.words import is_elsewhere, phase_name

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.views.symbols import MARKS
 from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.panes.diff_text import describe_changes

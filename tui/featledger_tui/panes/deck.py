@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Entry, Snapshot
 from featledger_tui.panes.attention import Attention
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 
 from featledger.model.diff import word_diff
-from featledger.model.snapshot import Change
+from featledger.model.findings import Change
 from featledger_tui.styles import BAD, BUSY, DIM, line, prose
 from featledger_tui.widgets.text_pane import Hanging
 

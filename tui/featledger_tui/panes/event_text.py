@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from featledger.model.snapshot import Severity
+from featledger.model.findings import Severity
 from featledger.model.text import plural, shorten
 from featledger.model.timeline import Happening, SeenKind, Source, Timeline
 from featledger.views.symbols import MARKS

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from featledger.model.findings import Finding
 from featledger.model.items import State
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.views.symbols import MARKS
 from featledger_tui.changes import Move, move_words, name_moves

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
+from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Blame, Proof, Run
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import styles

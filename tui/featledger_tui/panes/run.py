@@ -11,7 +11,8 @@ from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Entry, Snapshot
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import BAD, BLANK, DIM, FAINT, KEY, WARN, line
 from featledger_tui.widgets.rows import Heading

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from featledger.model.snapshot import Entry, Finding, Snapshot
+from featledger.model.findings import Finding
+from featledger.model.snapshot import Entry, Snapshot
 from featledger_tui.panes.item_history import last_commit
 from featledger_tui.styles import BLANK
 from featledger_tui.widgets.rows import Row, RowList

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
+from featledger.model.findings import Severity
 from featledger.model.history import Revision
-from featledger.model.snapshot import Severity
 from featledger.model.timeline import Happening, Timeline
 
 _BURST_SECONDS = 120

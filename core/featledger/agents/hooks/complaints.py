@@ -3,9 +3,10 @@
 from featledger.agents.hooks.advice import ASK, call, way_to
 from featledger.agents.hooks.ledger_state import Standing, standing_of
 from featledger.model.errors import LedgerError
+from featledger.model.findings import Finding
 from featledger.model.items import State, digest
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, Finding
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.timeline import Source
 from featledger.project import Project

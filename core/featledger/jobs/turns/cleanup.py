@@ -16,9 +16,9 @@ from featledger.jobs.context import JobContext
 from featledger.jobs.task import spared
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
+from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.reviews import LIST_KEY
-from featledger.model.snapshot import Finding
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
 

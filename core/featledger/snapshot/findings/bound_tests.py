@@ -9,10 +9,11 @@ from typing import NamedTuple
 from featledger.git.objects import Blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.model.errors import GitError, LedgerError
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.pacing import paced
-from featledger.model.snapshot import Change, Entry, Finding, Severity, list_ids
+from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, shorten
 from featledger.snapshot.findings.context import PASSES, Work, keys, some
 from featledger.testsuites.outline import Outline, read_outline, substance

@@ -9,8 +9,9 @@ from statistics import median
 from featledger.git.objects import FIND_RENAMES
 from featledger.git.repository import git_output, split_names
 from featledger.history.events import NEW_LIST
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import State
-from featledger.model.snapshot import Change, Entry, Finding, Severity, list_ids
+from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, plural
 from featledger.snapshot.findings.context import Work, keys, some
 from featledger.testsuites.targets import TEST_FILE

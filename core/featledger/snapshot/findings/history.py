@@ -7,11 +7,12 @@ from featledger.git.objects import Blobs
 from featledger.history.events import NEW_LIST
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger.vocabulary import state_of
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.runs import PROVEN, Proof
-from featledger.model.snapshot import Change, Entry, Finding, Severity, list_ids
+from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.context import PASSES, Happening, Work, keys, some
 

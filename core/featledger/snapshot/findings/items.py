@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from featledger.model.config import CONFIG_NAME
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import State
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
-from featledger.model.snapshot import Change, Entry, Finding, Severity, about, in_state, list_ids, with_proof
+from featledger.model.snapshot import Entry, about, in_state, list_ids, with_proof
 from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.ledger import ledger_findings, worst_first
 from featledger.snapshot.proofs import Assessment

@@ -6,9 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from featledger.ledger.counts import wrong_counts
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import roles_of
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Change, Entry, Finding, Severity, in_state, list_ids, with_proof
+from featledger.model.snapshot import Entry, in_state, list_ids, with_proof
 from featledger.model.text import plural, shorten
 
 _FINISHED = (State.PASSING, State.DEPRECATED)

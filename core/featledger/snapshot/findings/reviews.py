@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
+from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Change, Entry, Finding, Severity, about
+from featledger.model.snapshot import Entry, about
 from featledger.model.text import plural, shorten
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment, is_activated

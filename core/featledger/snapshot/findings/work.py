@@ -10,10 +10,11 @@ from statistics import median
 from featledger.git.repository import Repository
 from featledger.ledger.reader import Ledger
 from featledger.model.errors import StoreError
+from featledger.model.findings import Finding, Severity
 from featledger.model.history import EventKind, History
 from featledger.model.items import State
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, Finding, Severity, Snapshot, list_ids
+from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.text import duration
 from featledger.project import Project
 from featledger.snapshot.findings.bound_tests import touched_tests
