@@ -11,21 +11,11 @@ from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Report, Result, Skipped, Verdict
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.process.cancel import CancelToken
 from featledger.project import Project
 
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
-
-
-class _Stop(Event):
-    """Set by us after an error, or through the caller's own event, which is not ours to set."""
-
-    def __init__(self, cancel: Event) -> None:
-        super().__init__()
-        self._cancel = cancel
-
-    def is_set(self) -> bool:
-        return super().is_set() or self._cancel.is_set()
 
 
 class _WithoutOutput(Listener):
@@ -49,7 +39,7 @@ class Sweep:
         unattended: bool,
         jobs: int,
     ) -> None:
-        self._listener, self._jobs, self._stop = listener, jobs, _Stop(cancel)
+        self._listener, self._jobs, self._stop = listener, jobs, CancelToken(cancel)
         hearer = listener if jobs == 1 else _WithoutOutput(listener)
         self._checker = Checker(
             project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1

@@ -10,7 +10,7 @@ from typing import Any
 from featledger.config.loader import read_config
 from featledger.jobs import commits
 from featledger.jobs.feed import feed_path
-from featledger.jobs.interrupts import POLL_SECONDS, Cancel, Halt, Interrupted
+from featledger.jobs.interrupts import Halt, Interrupted
 from featledger.jobs.task import Task, TaskKind, new_task
 from featledger.model.activity import Kind
 from featledger.model.alarms import job_alarm
@@ -18,6 +18,7 @@ from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.jobs import Job, JobState, Phase
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
+from featledger.process.cancel import CancelToken
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.store.activity import add_activity
@@ -25,6 +26,7 @@ from featledger.store.folders import make_folder
 from featledger.store.jobs import Progress, Requests, read_requests, save_job
 from featledger.watch.alarms import notify
 
+POLL_SECONDS = 0.5
 _TREE_SECONDS = 2.0
 
 
@@ -34,7 +36,7 @@ class JobContext:
         self.job = job
         self.progress = progress  # JSON; every `save` saves it
         self.signal = signal
-        self.cancel: Event = Cancel(signal, self._beat)  # a signal, or a person's stop
+        self.cancel: Event = CancelToken(signal, self._beat, POLL_SECONDS)  # a signal, or a person's stop
 
     @property
     def task(self) -> Task | None:

@@ -13,23 +13,9 @@ from featledger.agents.clients.reply import OnEvent, Reply
 from featledger.agents.clients.stream import Stream
 from featledger.model.jobs import Ending
 from featledger.model.text import duration
+from featledger.process.cancel import CancelToken
 from featledger.process.command import run_command
 from featledger.store.folders import make_folder
-
-
-class _Over(threading.Event):
-    """Also set once the agent has exited: a server that it left behind would hold the pipe open.
-
-    The runner polls it even while nothing is printed, which lets the feed catch up without a thread.
-    """
-
-    def __init__(self, cancel: threading.Event, stream: Stream) -> None:
-        super().__init__()
-        self._cancel, self._stream = cancel, stream
-
-    def is_set(self) -> bool:
-        self._stream.catch_up()
-        return self._cancel.is_set() or self._stream.exit_code is not None
 
 
 def run_agent(
@@ -50,8 +36,13 @@ def run_agent(
     # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
     agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
     piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_mark)} $?; }} 2>&1 | cat"
+
+    def has_exited() -> bool:
+        stream.catch_up()  # this is polled even while nothing is printed, so the feed needs no thread
+        return stream.exit_code is not None
+
+    over = CancelToken(cancel, has_exited)  # a server that the agent left behind would hold the pipe open
     try:
-        over = _Over(cancel, stream)
         outcome = run_command(
             piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=_with_us(env)
         )

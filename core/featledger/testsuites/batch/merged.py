@@ -9,28 +9,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
+from featledger.process.cancel import CancelToken
 from featledger.process.command import Outcome, run_command
 from featledger.testsuites.batch import javascript, pytests
 from featledger.testsuites.batch.plain import Plain
 from featledger.testsuites.batch.results import Showing
 
 
-class _Stalled(Event):
-    """Reads as set once the run is cancelled, or its report has not grown for `patience` seconds."""
+def _stall_detector(folder: Path, patience: float) -> Callable[[], bool]:
+    """Tells whether the files in the folder have not grown for `patience` seconds."""
+    size, grew = 0, time.monotonic()
 
-    def __init__(self, cancel: Event, scratch: Path, patience: float) -> None:
-        super().__init__()
-        self._cancel, self._scratch, self._patience = cancel, scratch, patience
-        self._size, self._grew, self._next_look = 0, time.monotonic(), 0.0
+    def has_stalled() -> bool:
+        nonlocal size, grew
+        with suppress(OSError):
+            if (total := sum(entry.stat().st_size for entry in list(os.scandir(folder)))) != size:
+                size, grew = total, time.monotonic()
+        return time.monotonic() - grew > patience
 
-    def is_set(self) -> bool:
-        now = time.monotonic()
-        if now >= self._next_look:
-            self._next_look = now + 0.1
-            with suppress(OSError):
-                size = sum(entry.stat().st_size for entry in list(os.scandir(self._scratch)))
-                self._size, self._grew = size, self._grew if size == self._size else now
-        return self._cancel.is_set() or now - self._grew > self._patience
+    return has_stalled
 
 
 def run_merged(
@@ -48,7 +45,7 @@ def run_merged(
     with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         command = kind.prepare(plains, cwd, scratch)
-        stalled = _Stalled(cancel, scratch, patience)
+        stalled = CancelToken(cancel, _stall_detector(scratch, patience), every=0.1)
         outcome = run_command(
             command, cwd=cwd, timeout=math.inf, log=log, cancel=stalled, on_output=on_output
         )
