@@ -77,35 +77,46 @@ def update_counts(editor: "Editor", ledger: Ledger, item: Item, was: State | Non
 
 
 def recount(editor: "Editor", ledger: Ledger, moves: Sequence[Move]) -> None:
-    """`ledger` holds the items."""
+    """Bring the header's counts in step with moves of the items of `ledger`."""
     for path, block in _blocks(ledger) if moves else ():
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
         scopes = (_scope(ledger, move.item, path, block) for move in moves)
         scope = next(filter(None, scopes), []) if keys else []
-        if not scope:
-            continue
-        positions = {peer.position for peer in scope}
-        counted = [move for move in moves if move.item.position in positions]
-        others = Counter(peer.state for peer in scope) - Counter(move.item.state for move in counted)
-        before = others + Counter(move.was for move in counted if move.was)
-        after = others + Counter(move.now for move in counted if move.now)
-        # With only a boolean to go by, "failing" is all that does not pass, unless "pending" is there too.
-        boolean = counted[0].item.status_word in ("true", "false")
-        two_way = boolean and State.NOT_STARTED not in map(_counted, keys)
-        totals = [value for key, value in block.items() if type(value) is int and not _subject(key)]
-        room = max(totals, default=len(scope)) + sum(move.was is None for move in counted)
-        changes, is_stale = {}, False
-        for key in keys:
-            written = editor.source((*path, key))
-            old, new = (_figure(key, written, states, two_way) for states in (before, after))
-            if old != new and written == old:
-                changes[key] = new
-            right_by_chance = old != new == written
-            past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > room
-            is_stale |= right_by_chance or past_total
-        # In a stale block, a count that is right by chance would be changed and never changed back.
-        for key, figure in () if is_stale else changes.items():
-            editor.set_source((*path, key), figure)
+        if scope:
+            _recount_block(editor, path, block, keys, scope, moves)
+
+
+def _recount_block(
+    editor: "Editor",
+    path: JsonPath,
+    block: dict[str, Any],
+    keys: list[str],
+    scope: Sequence[Item],
+    moves: Sequence[Move],
+) -> None:
+    """Rewrite the counts under `keys`, which are about the items in `scope`."""
+    positions = {peer.position for peer in scope}
+    counted = [move for move in moves if move.item.position in positions]
+    others = Counter(peer.state for peer in scope) - Counter(move.item.state for move in counted)
+    before = others + Counter(move.was for move in counted if move.was)
+    after = others + Counter(move.now for move in counted if move.now)
+    # With only a boolean to go by, "failing" is all that does not pass, unless "pending" is there too.
+    boolean = counted[0].item.status_word in ("true", "false")
+    two_way = boolean and State.NOT_STARTED not in map(_counted, keys)
+    totals = [value for key, value in block.items() if type(value) is int and not _subject(key)]
+    room = max(totals, default=len(scope)) + sum(move.was is None for move in counted)
+    changes, is_stale = {}, False
+    for key in keys:
+        written = editor.source((*path, key))
+        old, new = (_figure(key, written, states, two_way) for states in (before, after))
+        if old != new and written == old:
+            changes[key] = new
+        right_by_chance = old != new == written
+        past_total = _counted(key) is not State.UNKNOWN and int(float(new)) > room
+        is_stale |= right_by_chance or past_total
+    # In a stale block, a count that is right by chance would be changed and never changed back.
+    for key, figure in () if is_stale else changes.items():
+        editor.set_source((*path, key), figure)
 
 
 def regroup(editor: "Editor", before: Ledger, after: Ledger, position: int | None = None) -> None:

@@ -121,7 +121,7 @@ def _code_term(headline: str, prose: list[str]) -> str | None:
 
 
 def _breadth(headline: str, prose: list[str], by_user: bool, alone: bool) -> str | None:
-    """`alone` says that the headline is all there is, so that nothing narrows it."""
+    """Why the headline covers too much, if it does. `alone` says that no other text narrows it."""
     text = re.sub(r"\([^)]*\)", "", unquoted(headline))
     is_label = not by_user and not _is_sentence(prose)
     if found := _EVERYTHING.search(text) or (is_label and _WHOLE.match(text)):
@@ -139,8 +139,13 @@ def _breadth(headline: str, prose: list[str], by_user: bool, alone: bool) -> str
     is_list = is_label and all(len(piece) <= _LABEL_WORDS for piece in pieces)
     if len(pieces) > _MOST_PARTS and (is_heading or is_list):
         return f"It lists {len(pieces)} parts, and one of them can fail while the rest pass."
+    return _vagueness(headline, prose, is_label) if alone else None
+
+
+def _vagueness(headline: str, prose: list[str], is_label: bool) -> str | None:
+    """Why a headline of a few words names no behaviour, if it names none."""
     content = [word for word in prose if word not in GRAMMAR]
-    if not (alone and 0 < len(content) <= _LABEL_WORDS and len(headline.split()) <= _LABEL_WORDS + 2):
+    if not (0 < len(content) <= _LABEL_WORDS and len(headline.split()) <= _LABEL_WORDS + 2):
         return None
     if _QUALITIES.intersection(content) and _UMBRELLAS.intersection(content):
         return "It names a quality of the whole product, so nobody can say when it is done."

@@ -53,7 +53,7 @@ _STOCK = [(name, re.compile(stock.pattern)) for name, stock in STOCK.items()]
 
 
 def intent_of(entrance: Entrance, wrapped: str = "") -> Intent:
-    """`wrapped` names the one service that it calls, which knows better than a path what is done."""
+    """What an entrance lets someone do. `wrapped` names its one service, which knows better than a path."""
     if isinstance(entrance, Command):
         return Intent("command", entrance.words)
     if not isinstance(entrance, Route | Page):
@@ -69,21 +69,23 @@ def intent_of(entrance: Entrance, wrapped: str = "") -> Intent:
         return Intent(stock)
     if nouns == ["auth"] and "{}" in parts:
         return Intent("sign in")  # all that an auth library answers
-    if not nouns and parts[-1:] != ["{}"]:
-        is_admin = "admin" in entrance.path
-        return (
-            Intent("open", "admin" if is_admin else "home")
-            if method in ("GET", "PAGE", "ANY") or not by_name.noun
-            else by_name
-        )
     if not nouns:
-        return by_name if by_name.noun else Intent(_BY_METHOD.get(method, "view"), "item")
+        return _without_nouns(method, entrance.path, parts[-1:] == ["{}"], by_name)
     intent = _by_path(method, parts, nouns)
     if method != "PAGE" and by_name.noun and by_name.verb in VERBS and intent.verb not in VERBS:
         return by_name
     if intent.verb == "open" and method != "PAGE" and by_name.noun and by_name.verb in _SYNONYMS:
         return by_name
     return _as_stock(intent)
+
+
+def _without_nouns(method: str, path: str, ends_in_parameter: bool, by_name: Intent) -> Intent:
+    """The intent of a path that names nothing, such as / or /{}."""
+    if ends_in_parameter:
+        return by_name if by_name.noun else Intent(_BY_METHOD.get(method, "view"), "item")
+    if method in ("GET", "PAGE", "ANY") or not by_name.noun:
+        return Intent("open", "admin" if "admin" in path else "home")
+    return by_name
 
 
 def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
@@ -96,7 +98,7 @@ def _by_path(method: str, parts: list[str], nouns: list[str]) -> Intent:
 
 
 def _by_verb(method: str, parts: list[str], last: str, before: str, own: bool) -> Intent | None:
-    """Where the path's last word says what is done, as in /posts/{}/like."""
+    """The intent where the path's last word says what is done, as in /posts/{}/like."""
     first, _, rest = last.partition(" ")
     if (first in VERBS or first in CANONICAL) and (rest or before):
         verb = CANONICAL.get(first, first)
@@ -117,20 +119,19 @@ def _by_verb(method: str, parts: list[str], last: str, before: str, own: bool) -
 
 
 def _by_noun(method: str, parts: list[str], last: str, before: str, own: bool) -> Intent:
-    """Where it names a thing, and the method says what is done to it."""
+    """The intent where the last word names a thing, and the method says what is done to it."""
     # Only a parameter between them makes one thing part of another.
     nested = last in parts and "{}" in parts[: len(parts) - parts[::-1].index(last) - 1]
     parent, noun, is_one = before if nested else "", singular(last), parts[-1] == "{}" or own
     own = own or (
         not is_one and not nested and noun == last and noun in ("user", "profile", "account", "team")
     )
-    if method in _BY_METHOD:
-        own = own or (noun == "user" and method != "POST" and not is_one and not nested)
-        if method == "POST" and parts[-1] == "{}" and noun == last and " " in noun:
+    if method == "POST":
+        if parts[-1] == "{}" and noun == last and " " in noun:
             return Intent("use", noun)  # not one of a collection, so nothing says that it is edited
-        is_form = method == "POST" and not is_one and noun == last and not nested and not own
-        verb = "submit" if is_form else "update" if method == "POST" and is_one else _BY_METHOD[method]
-        return Intent(verb, noun, parent, own)
+        return Intent(_posted(is_one, may_be_form=noun == last and not nested and not own), noun, parent, own)
+    if method in _BY_METHOD:
+        return Intent(_BY_METHOD[method], noun, parent, own or (noun == "user" and not (is_one or nested)))
     if own and noun != last and parts[-1] == last:
         return Intent("list", noun, parent, own)
     if is_one or own or (noun == last and (nested or method == "GET")):
@@ -138,8 +139,13 @@ def _by_noun(method: str, parts: list[str], last: str, before: str, own: bool) -
     return Intent("list", noun, parent) if noun != last else Intent("open", last, before * (before in _AREAS))
 
 
+def _posted(is_one: bool, may_be_form: bool) -> str:
+    """What a POST does to one thing, to a form, or to a collection."""
+    return "update" if is_one else "submit" if may_be_form else _BY_METHOD["POST"]
+
+
 def named(name: str) -> Intent:
-    """From a name such as `removeTeamMember`."""
+    """The intent of a name such as `removeTeamMember`."""
     words = [word for word in split_words(name.rpartition(".")[2]) if word not in _FILLER]
     if stock := _stock(f"NAME {' '.join(words)}"):
         return Intent(stock)

@@ -2,18 +2,16 @@
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import Protocol
 
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
-from featledger.extract.languages.javascript.code import Code, Foreign, Spot
+from featledger.extract.languages.javascript.code import Code, Foreign, Spot, Value
 from featledger.extract.languages.javascript.environment import ENVIRONMENT, sample_setting
 from featledger.extract.languages.javascript.scopes import parameters
 from featledger.extract.urls import join_paths
 from featledger.source.nodes import field_text, parts
-
-if TYPE_CHECKING:
-    from featledger.extract.languages.javascript.values import Values
 
 # A setting for serving the whole app below a folder. Left unset, the app is at the root.
 _SITE_ROOT = re.compile(
@@ -25,14 +23,26 @@ _TRIMS_SLASHES = re.compile(r"/(?:[|^$+*]|\\/)+/g?")
 _MAX_DEPTH = 12
 
 
+class Resolver(Protocol):
+    """Follows names to what they stand for. It needs `Strings` in turn, for computed keys."""
+
+    standing: dict[Spot, Code]
+
+    def of(self, code: Code) -> Value: ...
+    def own(self, code: Code) -> Code | None: ...
+    def parameter(self, call: Code, position: int) -> Code | None: ...
+    def returned(self, call: Code) -> Code | None: ...
+    def calls(self, function: Code) -> Iterator[Code]: ...
+
+
 class Strings:
-    def __init__(self, codebase: Codebase, values: "Values") -> None:
+    def __init__(self, codebase: Codebase, values: Resolver) -> None:
         self._codebase = codebase
         self._values = values
         self._given: dict[Spot, str | None] = {}
 
     def read(self, code: Code, depth: int = 0) -> str | None:
-        """None where it cannot be known. A setting has its sample's value, or else its fallback's."""
+        """The expression's text, if it can be known. A setting has its sample's value, or its fallback's."""
         if depth >= _MAX_DEPTH:
             return None
         text = self._worked_out(code, depth + 1)

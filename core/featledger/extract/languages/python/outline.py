@@ -172,6 +172,18 @@ def _formatted(template: Value, gap: str, given: Value) -> Value:
     return Sum([part for pair in zip(template.split(gap), [*fillings, ""], strict=True) for part in pair])
 
 
+def _string(node: SgNode, scope: Scope, depth: int) -> Value:
+    """A string literal's text, or the sum of an f-string's pieces."""
+    start, *inside, _ = node.children()
+    pieces = [
+        _value(part.field("expression"), scope, depth) if part.kind() == "interpolation" else part.text()
+        for part in inside
+    ]
+    if start.text().lower().strip("r").startswith("f"):
+        return Sum(["", *(re.sub(r"([{}])\1", r"\1", p) if isinstance(p, str) else p for p in pieces)])
+    return "".join(map(str, pieces))
+
+
 def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
     if node is None or depth > _DEEPEST:
         return None
@@ -185,15 +197,7 @@ def _value(node: SgNode | None, scope: Scope, depth: int = 0) -> Value:
         case "attribute":
             return Attribute(read(node.field("object")), field_text(node, "attribute"))
         case "string":
-            pieces = [
-                read(part.field("expression")) if part.kind() == "interpolation" else part.text()
-                for part in node.children()[1:-1]
-            ]
-            if node.children()[0].text().lower().strip("r").startswith("f"):
-                return Sum(
-                    ["", *(re.sub(r"([{}])\1", r"\1", p) if isinstance(p, str) else p for p in pieces)]
-                )
-            return "".join(map(str, pieces))
+            return _string(node, scope, depth + 1)
         case "call":
             callee = read(node.field("function"))
             arguments, keywords = _arguments(node.field("arguments"), scope, depth + 1)
