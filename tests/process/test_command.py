@@ -132,11 +132,13 @@ def test_a_daemon_with_an_empty_environment_is_ended(run, tmp_path):
 
 
 def test_orphans_are_found_where_they_cannot_be_adopted(tmp_path):
-    script = "import sys; from featledger.runner import warden; warden._adopt_orphans = lambda: False; "
+    script = (
+        "import sys; from featledger.process import supervisor; supervisor._adopt_orphans = lambda: False; "
+    )
     command = [
         sys.executable,
         "-c",
-        script + "sys.exit(warden.supervise(sys.argv[1]))",
+        script + "sys.exit(supervisor.supervise(sys.argv[1]))",
         f"{DAEMON} & {READY}",
     ]
     env = os.environ | {supervisor.RUN_VARIABLE: str(tmp_path)}
@@ -160,7 +162,7 @@ def test_an_exception_in_the_caller_ends_the_tree(run, tmp_path, error):
 def test_the_command_dies_when_we_are_killed(tmp_path):
     script = """
 import pathlib, sys, threading
-from featledger.runner import run_command
+from featledger.process.command import run_command
 run_command(sys.argv[1], cwd=pathlib.Path(), timeout=60, log=pathlib.Path("log"), cancel=threading.Event(),
             on_output=lambda chunk: print(flush=True))
 """

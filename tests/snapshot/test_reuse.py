@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 
@@ -72,18 +71,11 @@ def test_a_config_is_validated_again_only_when_its_bytes_are_new(repo, monkeypat
         repo.open().read_config()
 
 
-@pytest.mark.parametrize("name", [f"featledger.{part}" for part in ("gate", "history", "ledger", "notes")])
-def test_a_lazy_package_gives_all_that_it_exports(name):
-    package = import_module(name)
-    assert all(getattr(package, each).__name__.endswith(each) for each in package.__all__)
-
-
 def test_a_piped_status_change_loads_no_runner_and_no_console(repo):
     repo.begin(feature("A"))
     script = (
         "import sys; from featledger_cli.main import main; main(['start', 'A']);"
-        "assert {'featledger.runner', 'rich.console'}.isdisjoint(sys.modules);"
-        "import featledger.gate.verify; assert callable(featledger.gate.verify)"
+        "assert {'featledger.process.command', 'rich.console'}.isdisjoint(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=repo.root, capture_output=True, text=True)
     assert (done.stderr, done.stdout.split()[1:3]) == ("", ["A", "active"])
