@@ -19,10 +19,8 @@ def timeline(repo):
 
 def story(repo):
     """Oldest first, after the list's creation."""
-    happenings = reversed(timeline(repo).happenings)
-    return [
-        (each.kind, each.id, each.source, each.commit) for each in happenings if each.kind != "first_version"
-    ]
+    events = reversed(timeline(repo).events)
+    return [(each.kind, each.id, each.source, each.commit) for each in events if each.kind != "first_version"]
 
 
 def test_an_outside_edit_that_is_then_committed_is_one_happening(repo):
@@ -114,7 +112,7 @@ def test_switches_rebases_and_merges_raise_no_regression(repo):
 def test_a_new_branch_carries_on_the_story(repo):
     block(repo.begin(feature("A", False)), "A", "No server")
     repo.git("checkout", "-b", "side")
-    assert [each.note for each in timeline(repo).happenings if each.id] == ["No server"]
+    assert [each.note for each in timeline(repo).events if each.id] == ["No server"]
 
 
 def test_outside_git_the_store_alone_tells_and_keeps_only_the_latest(tmp_path, monkeypatch):

@@ -94,15 +94,15 @@ def test_the_timeline_follows_commits_and_edits(repo, watch):
 
     def latest(snapshot):
         return snapshot.timeline and (
-            snapshot.timeline.happenings[0].kind,
-            snapshot.timeline.happenings[0].commit,
+            snapshot.timeline.events[0].kind,
+            snapshot.timeline.events[0].commit,
         )
 
     until(latest)
     repo.edit("A", status="passing")
     until(lambda snapshot: latest(snapshot) == ("passed", None))
     commit = repo.commit()
-    assert len(until(lambda snapshot: latest(snapshot) == ("passed", commit)).timeline.happenings) == 2
+    assert len(until(lambda snapshot: latest(snapshot) == ("passed", commit)).timeline.events) == 2
 
 
 def test_an_agents_act_is_activity_and_costs_no_new_reading(repo, watch):

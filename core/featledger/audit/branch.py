@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from featledger.audit.findings import AuditFinding
 from featledger.history.delta import compare
-from featledger.history.events import REWORDINGS
 from featledger.ledger.match import match_items
+from featledger.ledger.rewording import spec_texts
+from featledger.model.events import REWORDINGS, Event, EventKind
 from featledger.model.excerpts import name_some
 from featledger.model.findings import Change, Severity
-from featledger.model.history import Event, EventKind, History
+from featledger.model.history import History
 from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
 
@@ -114,7 +115,7 @@ class Branch:
             elif event.kind is EventKind.DEPRECATED and item and item.state is State.DEPRECATED:
                 yield _about(item, event.kind, "Was deprecated, so nothing checks it.", commit)
             elif event.kind is EventKind.MASS_PASS:
-                ids = tuple(self._now[lineage].id for lineage in event.members if lineage in self._now)
+                ids = tuple(self._now[lineage].id for lineage in event.lineages if lineage in self._now)
                 message = f"One commit passed {event.count} items" + (f": {name_some(ids)}." if ids else ".")
                 yield AuditFinding(event.kind, message, commit=commit, ids=ids)
             elif event.kind is EventKind.UNPARSABLE:
@@ -126,18 +127,13 @@ class Branch:
 
     def _standing(self, event: Event, item: Item) -> tuple[Change, ...]:
         """Those of its changes that were not undone, and do not merely return to the base."""
-        now, base = _spec_hash(item), self.at_base.get(item.position)
+        now, base = spec_texts(item), self.at_base.get(item.position)
         return tuple(
             change
             for change in event.changes
             if now[change.field] != change.old
-            and not (base and now[change.field] == _spec_hash(base)[change.field])
+            and not (base and now[change.field] == spec_texts(base)[change.field])
         )
-
-
-def _spec_hash(item: Item) -> dict[str, str]:
-    steps, command = "\n".join(item.steps), item.command or ""
-    return {"title": item.title, "description": item.description, "steps": steps, "command": command}
 
 
 def _about(

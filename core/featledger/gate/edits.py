@@ -18,7 +18,7 @@ from featledger.ledger.vocabulary import roles_of
 from featledger.ledger.wording_edit import set_wording
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import Clash, Refused, UsageError, WriteError
-from featledger.model.history import EventKind
+from featledger.model.events import EventKind
 from featledger.model.items import Item
 from featledger.model.rules import needs_command
 from featledger.model.snapshot import Entry, Snapshot, list_ids

@@ -17,7 +17,7 @@ from featledger.gate.writes import (
     write_all,
 )
 from featledger.history.burnup import counts_now
-from featledger.history.outside_edits import our_sightings
+from featledger.history.outside_edits import our_events
 from featledger.ledger.reader import Ledger
 from featledger.ledger.structure import insert_item, remove_item
 from featledger.ledger.writer import StateEdits
@@ -184,7 +184,7 @@ def _attempt(
             # Built first, so that only the commit can fail once the file is replaced.
             snapshot = build_snapshot(Assessment(reading, code))
             events = project.events(db, reading.head)
-            events.add(our_sightings(draft.snapshot, snapshot))
+            events.add(our_events(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))
             if recorder:
                 label = draft.label or plain_label(draft.snapshot, snapshot, draft.files.values())

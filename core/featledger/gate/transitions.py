@@ -6,6 +6,7 @@ from pathlib import Path
 
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
+from featledger.ledger.rewording import spec_changes
 from featledger.ledger.writer import set_command
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
@@ -13,7 +14,6 @@ from featledger.model.items import State
 from featledger.model.runs import Blame, Proof
 from featledger.model.snapshot import Entry
 from featledger.project import Project
-from featledger.snapshot.findings.reviews import wording_changes
 
 
 def start(project: Project, reference: str) -> Entry:
@@ -81,7 +81,7 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
         bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
         # The person saw the command. An agent's rewording of the rest still needs its own review.
         standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key) or entry.item
-        reworded = any(change.field != "command" for change in wording_changes(standard, entry.item))
+        reworded = any(change.field != "command" for change in spec_changes(standard, entry.item))
         if confirmed and not reworded and not agent_marker():
             draft.accept(entry.key, bound)
 

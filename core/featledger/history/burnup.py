@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from featledger.model.history import EventKind
+from featledger.model.events import EventKind, Source
 from featledger.model.items import State
 from featledger.model.snapshot import Snapshot
-from featledger.model.timeline import Point, Source, Timeline
+from featledger.model.timeline import Point, Timeline
 from featledger.store.events import Counts
 
 
@@ -45,7 +45,7 @@ def _with_regressions(points: list[Point], timeline: Timeline) -> tuple[Point, .
     """Each is marked on its own commit's point, else on the first that follows it."""
     places = {point.commit: index for index, point in enumerate(points) if point.commit}
     marks: Counter[int] = Counter()
-    for each in timeline.happenings:
+    for each in timeline.events:
         if each.kind == EventKind.REGRESSION:
             following = (index for index, point in enumerate(points) if point.time >= each.time)
             own = places.get(each.commit or "") if each.source is Source.COMMIT else None

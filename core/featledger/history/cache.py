@@ -55,7 +55,8 @@ def _version() -> bytes:
         *package.glob("history/*.py"),
         *package.glob("ledger/*.py"),
         *package.glob("shell/*.py"),
-        package / "model/history.py",
+        package / "model/events.py",
+        package / "model/wording.py",
         package / "git/objects.py",
         package / "git/trees.py",
     ]

@@ -8,9 +8,9 @@ from featledger.git.objects import Blobs
 from featledger.history.cache import Cache
 from featledger.history.versions import NAME, NOTHING, Version, read_version
 from featledger.ledger.match import match_items
-from featledger.ledger.vocabulary import roles_of
+from featledger.ledger.rewording import rewordings
 from featledger.model.errors import LedgerError
-from featledger.model.history import EventKind
+from featledger.model.events import EventKind
 from featledger.model.items import Item, State
 from featledger.model.pacing import paced
 
@@ -47,7 +47,7 @@ class Deltas:
         self._versions: dict[str, Version] = {}
 
     def between(self, old: str | None, new: str) -> Delta | str:
-        """Where the new blob cannot be parsed, the cause."""
+        """The difference between two blobs, or the reason why the new one cannot be parsed."""
         key = f"{old} {new}"
         if key not in self._known:
             before = self._version(old, NOTHING) if old else NOTHING
@@ -72,7 +72,7 @@ def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:
     for index, (item, was) in enumerate(zip(paced(new, every=500), match.old_of, strict=True)):
         before = None if was is None else old[was]
         if before is not item:
-            steps += [_step(kind, index, item, how) for kind, how in _happenings(before, item)]
+            steps += [_step(kind, index, item, how) for kind, how in _item_events(before, item)]
         related = related or (before is not None and before.description == item.description)
     for index in match.removed:
         item = old[index]
@@ -94,7 +94,7 @@ def _step(kind: EventKind, index: int, item: Item, changes: Sequence[Sequence[st
     return Step(kind, index, replace(item, position=index + 1).id, item.title, changes)
 
 
-def _happenings(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[tuple[str, str, str]]]]:
+def _item_events(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[tuple[str, str, str]]]]:
     status = [("status", old.status_word if old else "", new.status_word)]
     if old is None:
         yield EventKind.BORN_PASSING if new.state is State.PASSING else EventKind.ADDED, status
@@ -106,20 +106,6 @@ def _happenings(old: Item | None, new: Item) -> Iterator[tuple[EventKind, list[t
             yield EventKind.REGRESSION, status
         elif new.state in _ENTERING:
             yield _ENTERING[new.state], status
-    if changes := _rewording(old, new):
+    if changes := [(change.field, change.old, change.new) for change in rewordings(old, new)]:
         passed = new.state is State.PASSING and old.state is not State.PASSING
         yield EventKind.REWORDED_ON_PASS if passed else EventKind.REWORDED, changes
-
-
-def _rewording(old: Item, new: Item) -> list[tuple[str, str, str]]:
-    """Filling an empty field, as binding a first command does, takes nothing from the spec."""
-    untitled = old.title == old.description
-    # With a title alone, the description is a copy of it until the item gets its own.
-    described = not untitled or old.title != new.title or "description" in roles_of(old.fields)
-    fields = (
-        ("title", "" if untitled else old.title, new.title),
-        ("description", old.description if described else "", new.description),
-        ("steps", "\n".join(old.steps), "\n".join(new.steps)),
-        ("command", old.command or "", new.command or ""),
-    )
-    return [(name, before, after) for name, before, after in fields if before and before != after]

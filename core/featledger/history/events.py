@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from featledger.history.delta import Delta, Deltas
 from featledger.history.renames import File
+from featledger.model.events import NEW_LIST, REWORDINGS, Event, EventKind
 from featledger.model.findings import Change
-from featledger.model.history import Event, EventKind, Revision
+from featledger.model.history import Revision
 
 MASS_PASS = 5
-NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)
 _BIRTHS = (EventKind.ADDED, EventKind.BORN_PASSING)
-REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
 
 
 class Comparison(NamedTuple):
@@ -32,7 +31,7 @@ def compare_with(parent: Revision | None, file: File, deltas: Deltas) -> Compari
 
 
 def inherit_lineages(commit: str, total: int, comparisons: Sequence[Comparison]) -> tuple[str, ...]:
-    """From the first parent that has the item. A new one is named for its commit and place."""
+    """Each item's lineage, from the first parent that has it. A new one is named for its commit and place."""
     lineages: list[str | None] = [None] * total
     for number, (parent, delta, fresh) in enumerate(comparisons):
         if parent is None or fresh or not isinstance(delta, Delta):
@@ -62,12 +61,14 @@ def events_against(comparison: Comparison, file: File, lineages: Sequence[str]) 
         passing = tuple(lineages[at] for kind, at, *_ in delta.steps if kind in arrived)
         size = Change("items", "" if fresh or not parent else str(parent.total), str(delta.total))
         kind = EventKind.FIRST_VERSION if fresh else EventKind.REPLACED
-        return [*events, Event(kind, changes=(size,), members=passing)]
+        return [*events, Event(kind, changes=(size,), lineages=passing)]
     for word, at, id, title, changes in delta.steps:
         lineage = (parent.lineages if word == EventKind.REMOVED else lineages)[at]
-        events.append(Event(EventKind(word), id, title, lineage, tuple(Change(*each) for each in changes)))
+        events.append(
+            Event(EventKind(word), id, title, tuple(Change(*each) for each in changes), lineage=lineage)
+        )
     if len(delta.active) > 1:
-        events.append(Event(EventKind.MULTI_ACTIVE, members=tuple(lineages[at] for at in delta.active)))
+        events.append(Event(EventKind.MULTI_ACTIVE, lineages=tuple(lineages[at] for at in delta.active)))
     return events
 
 
@@ -98,4 +99,4 @@ def _identity(event: Event) -> tuple[EventKind, str | None]:
 
 def mass_pass(events: Iterable[Event]) -> list[Event]:
     passed = tuple(event.lineage for event in events if event.kind is EventKind.PASSED and event.lineage)
-    return [Event(EventKind.MASS_PASS, members=passed)] if len(passed) >= MASS_PASS else []
+    return [Event(EventKind.MASS_PASS, lineages=passed)] if len(passed) >= MASS_PASS else []

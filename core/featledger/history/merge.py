@@ -1,4 +1,4 @@
-"""One list from two witnesses. What the store saw and a commit later held is one happening."""
+"""Merging the commits' events with the store's. What the store saw and a commit later held is one event."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,19 +8,17 @@ from pathlib import Path
 
 from featledger.git.repository import git_output
 from featledger.model.errors import GitError
-from featledger.model.findings import Change
-from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.events import Event, EventKind, Source
+from featledger.model.history import History, Revision
 from featledger.model.pacing import paced
-from featledger.model.timeline import Happening, SeenKind, Source
-from featledger.store.events import Sighting
 
-# Of the sightings of one aspect of an item, a commit can only hold the last.
-_ASPECTS: dict[str, str] = {
+# Of the stored events about one aspect of an item, a commit can only hold the last.
+_ASPECTS: dict[EventKind, str] = {
     **dict.fromkeys((EventKind.ADDED, EventKind.BORN_PASSING, EventKind.REMOVED), "presence"),
     **dict.fromkeys((EventKind.REWORDED, EventKind.REWORDED_ON_PASS), "wording"),
     **dict.fromkeys((EventKind.STARTED, EventKind.BLOCKED, EventKind.DEPRECATED, EventKind.PASSED), "state"),
-    **dict.fromkeys((EventKind.REGRESSION, SeenKind.FALSE_CLAIM, SeenKind.WITHDRAWN), "state"),
-    SeenKind.UNBLOCKED: "state",
+    **dict.fromkeys((EventKind.REGRESSION, EventKind.FALSE_CLAIM, EventKind.WITHDRAWN), "state"),
+    EventKind.UNBLOCKED: "state",
     EventKind.REPLACED: "list",
 }
 # (committed, seen): other names for one fact.
@@ -28,40 +26,40 @@ _ALIKE = {
     (EventKind.REWORDED_ON_PASS, EventKind.REWORDED),
     (EventKind.REWORDED, EventKind.REWORDED_ON_PASS),
     (EventKind.BORN_PASSING, EventKind.ADDED),
-    (EventKind.REGRESSION, SeenKind.FALSE_CLAIM),
-    (EventKind.REGRESSION, SeenKind.WITHDRAWN),
+    (EventKind.REGRESSION, EventKind.FALSE_CLAIM),
+    (EventKind.REGRESSION, EventKind.WITHDRAWN),
 }
 
 
-def merge_happenings(
-    root: Path, history: History, keys: Mapping[str, str], sightings: Sequence[Sighting]
-) -> tuple[Happening, ...]:
-    """`keys` are those of the current items, by lineage. Newest first."""
+def merge_events(
+    root: Path, history: History, keys: Mapping[str, str], stored: Sequence[Event]
+) -> tuple[Event, ...]:
+    """All events, newest first. `keys` are those of the current items, by lineage."""
     events = history.events()
-    named = {(each.id, each.title): each.key for each in sightings}
+    named = {(each.id, each.title): each.key for each in stored}
     lost = {event.lineage: named.get((event.id, event.title)) for _, event in events}
     keys = {**{lineage: key for lineage, key in lost.items() if lineage and key}, **keys}
     waiting: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    for index, each in enumerate(sightings):
+    for index, each in enumerate(stored):
         waiting[each.key, _ASPECTS.get(each.kind)].append(index)
-    order = _commit_order(root, history) if sightings and events else {}
-    seen = {index: _seen(each) for index, each in enumerate(sightings)}
-    places = {index: (order.get(each.head or "", -1) + 0.5, index) for index, each in enumerate(sightings)}
+    order = _commit_order(root, history) if stored and events else {}
+    seen = dict(enumerate(stored))
+    places = {index: (order.get(each.head or "", -1) + 0.5, index) for index, each in enumerate(stored)}
     committed = []
     for revision, event in paced(events):
-        happening = _committed(revision, event, keys)
-        queue = waiting.get((happening.key, _ASPECTS.get(event.kind, "")), [])
+        event = _committed(revision, event, keys)
+        queue = waiting.get((event.key, _ASPECTS.get(event.kind, "")), [])
         last = None
-        while queue and _came_before(sightings[queue[0]], revision, order):
+        while queue and _came_before(stored[queue[0]], revision, order):
             last = queue.pop(0)
-        if last is not None and _is_same(happening, seen[last]):
-            seen[last] = _joined(happening, seen[last])
+        if last is not None and (event.kind is seen[last].kind or (event.kind, seen[last].kind) in _ALIKE):
+            seen[last] = _joined(event, seen[last])
         else:
-            committed.append(((order.get(revision.commit, 0), 0), happening))
+            committed.append(((order.get(revision.commit, 0), 0), event))
     both = [*committed, *((places[index], each) for index, each in seen.items())]
     # Git's times are whole seconds, so within one second the order of the commits decides.
     both.sort(key=lambda pair: (int(pair[1].time), pair[0]))
-    return tuple(happening for _, happening in reversed(both))
+    return tuple(event for _, event in reversed(both))
 
 
 def _commit_order(root: Path, history: History) -> dict[str, int]:
@@ -71,43 +69,26 @@ def _commit_order(root: Path, history: History) -> dict[str, int]:
     return {}
 
 
-def _came_before(sighting: Sighting, revision: Revision, order: Mapping[str, int]) -> bool:
-    if sighting.head and sighting.head in order and revision.commit in order:
-        return order[sighting.head] < order[revision.commit]
+def _came_before(seen: Event, revision: Revision, order: Mapping[str, int]) -> bool:
+    if seen.head and seen.head in order and revision.commit in order:
+        return order[seen.head] < order[revision.commit]
     # Its HEAD has been amended or rebased away.
-    return int(sighting.time) <= revision.time
+    return int(seen.time) <= revision.time
 
 
-def _is_same(committed: Happening, seen: Happening) -> bool:
-    return committed.kind == seen.kind or (committed.kind, seen.kind) in _ALIKE
-
-
-def _joined(committed: Happening, seen: Happening) -> Happening:
-    """The store knows when and, for our own doing, why. The commit knows where."""
+def _joined(committed: Event, seen: Event) -> Event:
+    """One event from both: the store knows when and, for our own doing, why; the commit knows where."""
     if seen.source is Source.OUTSIDE:
         return replace(committed, time=min(seen.time, committed.time + 1), note=seen.note)
     return replace(seen, commit=committed.commit, subject=committed.subject)
 
 
-def _committed(revision: Revision, event: Event, keys: Mapping[str, str]) -> Happening:
-    return Happening(
-        event.kind,
-        revision.time,
-        Source.COMMIT,
-        keys.get(event.lineage or ""),
-        event.id,
-        event.title,
-        revision.commit,
-        revision.subject,
-        event.changes,
-        event.count,
-        tuple(keys[member] for member in event.members if member in keys),
-    )
-
-
-def _seen(each: Sighting) -> Happening:
-    changes = tuple(Change(*change) for change in each.changes)
-    source = Source(each.source)
-    return Happening(
-        each.kind, each.time, source, each.key, each.id, each.title, changes=changes, note=each.note
+def _committed(revision: Revision, event: Event, keys: Mapping[str, str]) -> Event:
+    return replace(
+        event,
+        time=revision.time,
+        commit=revision.commit,
+        subject=revision.subject,
+        key=keys.get(event.lineage or ""),
+        members=tuple(keys[lineage] for lineage in event.lineages if lineage in keys),
     )

@@ -1,93 +1,74 @@
-"""What to record of an edit, in the words that the replay of commits uses."""
+"""The events that the store records: those of our own changes, and those of outside edits."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from featledger.history.delta import compare
-from featledger.model.history import EventKind
+from featledger.model.events import Event, EventKind, Source
+from featledger.model.findings import Change
 from featledger.model.items import Item, State
 from featledger.model.runs import PROVEN, Proof
 from featledger.model.snapshot import Entry, Head, Snapshot
-from featledger.model.timeline import SeenKind, Source
 from featledger.project import Project
 from featledger.store.branches import BranchState
 from featledger.store.database import Connection
-from featledger.store.events import Counts, Sighting
+from featledger.store.events import Counts
 
 _WAITING = (State.NOT_STARTED, State.FAILING)
-_NEWLY = {Proof.VERIFIED: SeenKind.VERIFIED, Proof.ATTESTED: SeenKind.ATTESTED, Proof.FLAKY: SeenKind.FLAKY}
+_NEWLY = {
+    Proof.VERIFIED: EventKind.VERIFIED,
+    Proof.ATTESTED: EventKind.ATTESTED,
+    Proof.FLAKY: EventKind.FLAKY,
+}
 
 
-def differences(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Item | None, Sighting]]:
-    """Each with the item that it is about, and without a key or a time."""
+def _events_between(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Item | None, Event]]:
+    """What an edit did, each event with the item that it is about, and without a key or a time."""
     delta = compare(old, new)
     if delta.replaced:
-        yield None, Sighting(EventKind.REPLACED, changes=[["items", str(len(old)), str(len(new))]])
+        yield None, Event(EventKind.REPLACED, changes=(Change("items", str(len(old)), str(len(new))),))
         return
     for kind, at, id, title, changes in delta.steps:
-        shown = [list(change) for change in changes if change[1] != change[2]]
-        yield (old if kind == EventKind.REMOVED else new)[at], Sighting(kind, None, id, title, shown)
+        shown = tuple(Change(*change) for change in changes if change[1] != change[2])
+        yield (old if kind == EventKind.REMOVED else new)[at], Event(EventKind(kind), id, title, shown)
     for item, was in zip(new, delta.old_of or range(len(new)), strict=True):
         if was is not None and old[was].state is State.BLOCKED and item.state in _WAITING:
-            yield item, Sighting(SeenKind.UNBLOCKED, None, item.id, item.title)
+            yield item, Event(EventKind.UNBLOCKED, item.id, item.title)
 
 
-def outside_sightings(
-    old: Sequence[Item],
-    new: Sequence[Item],
-    keys: Mapping[tuple[str, str], str],
-    held: Collection[str],
-    recorded: Sequence[Sighting],
-) -> Iterator[Sighting]:
-    """`keys` is by id and title. Only what was `held` can regress."""
-    known = {(each.kind, each.id, each.title, repr(each.changes)) for each in recorded}
-    for item, each in differences(old, new):
-        if (each.kind, each.id, each.title, repr(each.changes)) not in known:
-            key = keys.get((item.id, item.title)) if item else None
-            withdrawn = each.kind == EventKind.REGRESSION and key not in held
-            yield replace(each, key=key, kind=SeenKind.WITHDRAWN if withdrawn else each.kind)
-
-
-def our_sightings(before: Snapshot, after: Snapshot) -> list[Sighting]:
-    """Of one change through the gate. A run that left its item as it was is none."""
+def our_events(before: Snapshot, after: Snapshot) -> list[Event]:
+    """The events of one change through the gate. A run that left its item as it was makes none."""
     old, new = ({entry.key: entry for entry in each.entries} for each in (before, after))
     old_items, new_items = ([_as_known(entry) for entry in each.entries] for each in (before, after))
     keys = {id(item): key for item, key in zip([*old_items, *new_items], [*old, *new], strict=True)}
-    found = [replace(each, key=keys.get(id(item))) for item, each in differences(old_items, new_items)]
-    passed = {each.key for each in found if each.kind == EventKind.PASSED}
+    found = [replace(each, key=keys.get(id(item))) for item, each in _events_between(old_items, new_items)]
+    passed, now = {each.key for each in found if each.kind is EventKind.PASSED}, time.time()
     for key, entry in new.items():
         if key in old and (kind := _new_standing(old[key], entry, key in passed)):
-            found.append(Sighting(kind, key, entry.id, entry.item.title))
-    now = time.time()
-    return [
-        replace(
-            _explained(each, old.get(each.key or ""), new.get(each.key or "")),
-            time=now,
-            head=after.head.commit,
-        )
-        for each in found
-    ]
+            found.append(Event(kind, entry.id, entry.item.title, key=key))
+    stamped = (replace(each, time=now, head=after.head.commit) for each in found)
+    return [_explained(each, old.get(each.key or ""), new.get(each.key or "")) for each in stamped]
 
 
 def _as_known(entry: Entry) -> Item:
     return entry.item if entry.state is entry.item.state else replace(entry.item, state=entry.state)
 
 
-def _new_standing(old: Entry, new: Entry, just_passed: bool) -> SeenKind | None:
+def _new_standing(old: Entry, new: Entry, just_passed: bool) -> EventKind | None:
     if new.accepted and not old.accepted and new.item.spec_hash == old.item.spec_hash:
-        return SeenKind.ACCEPTED
+        return EventKind.ACCEPTED
     if just_passed or new.proof is old.proof or (old.proof in PROVEN and new.proof in PROVEN):
         return None
     return _NEWLY.get(new.proof)
 
 
-def _explained(each: Sighting, old: Entry | None, new: Entry | None) -> Sighting:
+def _explained(each: Event, old: Entry | None, new: Entry | None) -> Event:
     run = new.last_run if new and old and new.last_run != old.last_run else None
     kind = each.kind
     if kind == EventKind.REGRESSION and new and new.proof is not Proof.REGRESSED:
-        kind = SeenKind.FALSE_CLAIM if run else SeenKind.WITHDRAWN
+        kind = EventKind.FALSE_CLAIM if run else EventKind.WITHDRAWN
     note = run.summary if run else new.note if new and old and new.state is not old.state else ""
     return replace(each, kind=kind, source=Source.RUN if run else Source.OURS, note=note)
 
@@ -108,18 +89,25 @@ def record_outside_edits(
     pairs = (*last_seen.items(), *zip(branch_state.keys, new, strict=True))
     keys = {(item.id, item.title): key for key, item in pairs}
     held = branch_state.held | {key for key, meta in branch_state.metadata.items() if meta.regressed}
-    recorded = [each for _, each in differences(moved[0], old)] if moved and moved[0] is not None else []
-    found = list(outside_sightings(moved[1] if moved else old, new, keys, held, recorded))
+    recorded = {each for _, each in _events_between(moved[0], old)} if moved and moved[0] is not None else ()
+    found = []
+    for item, each in _events_between(moved[1] if moved else old, new):
+        if each not in recorded:
+            key = keys.get((item.id, item.title)) if item else None
+            # Only what was proven, or committed as passing, can regress.
+            kind = EventKind.WITHDRAWN if each.kind is EventKind.REGRESSION and key not in held else each.kind
+            found.append(replace(each, kind=kind, key=key, source=Source.OUTSIDE, head=head.commit))
     if found:
         events, when = project.events(db, head), _edited_at(project)
-        events.add([replace(each, time=when, head=head.commit) for each in found])
+        events.add([replace(each, time=when) for each in found])
         events.add_counts(Counts(when, len(new), sum(item.state is State.PASSING for item in new), None))
 
 
 def _edited_at(project: Project) -> float:
-    """An edit at night is first seen in the morning. A file's clock is too coarse for a recent one."""
+    """When the ledger was edited, which may be long before we saw it."""
     now = time.time()
     with suppress(OSError):
+        # A file's clock is too coarse for a recent edit.
         if (changed := project.ledger.stat().st_ctime) < now - 1:
             return changed
     return now

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from featledger.git.repository import Repository, git_output
-from featledger.history.events import NEW_LIST
 from featledger.history.replay import replay
 from featledger.ledger.match import match_items
 from featledger.ledger.reader import Ledger, parse_ledger
-from featledger.model.history import EventKind, History, Revision
+from featledger.model.events import NEW_LIST, EventKind
+from featledger.model.history import History, Revision
 from featledger.model.items import Item
 
 Parser = Callable[[bytes], Ledger]
@@ -24,7 +24,7 @@ def passing_commits(
         if event.kind in (EventKind.PASSED, EventKind.BORN_PASSING):
             passed[event.lineage] = revision.commit
         elif event.kind in NEW_LIST:
-            passed |= dict.fromkeys(event.members, revision.commit)
+            passed |= dict.fromkeys(event.lineages, revision.commit)
     lineages = lineages_of(repository, history, items)
     return {position: passed[lineage] for position, lineage in lineages.items() if lineage in passed}
 
@@ -32,7 +32,7 @@ def passing_commits(
 def lineages_of(
     repository: Repository, history: History, items: Sequence[Item], parse: Parser | None = None
 ) -> dict[int, str]:
-    """By position, for the whole list as it is now. Items that were never committed have none.
+    """The lineage of each of the current items, by position. Those never committed have none.
 
     `parse` is for a caller that may have read the committed version already.
     """
@@ -44,7 +44,7 @@ def lineages_of(
 
 
 def items_at(repository: Repository, revision: Revision) -> tuple[Item, ...]:
-    """In the order of `revision.lineages`. For an unparsable version, those of the last that parsed."""
+    """A revision's items, in the order of its lineages; if it is unparsable, the last that parsed."""
     return _last_readable(repository, revision) if revision.blob else ()
 
 

@@ -10,7 +10,8 @@ from featledger.history.cache import Cache
 from featledger.history.delta import Delta, Deltas
 from featledger.history.events import compare_with, events_against, inherit_lineages, made_by_merge, mass_pass
 from featledger.history.renames import File, follow
-from featledger.model.history import Event, History, Revision
+from featledger.model.events import Event
+from featledger.model.history import History, Revision
 from featledger.model.pacing import paced
 
 
@@ -22,7 +23,7 @@ def replay(
     head: str = "HEAD",
     base: str | None = None,
 ) -> History:
-    """`ledger_name` is the path from the root at `head`. With `base`, only the revisions of `base..head`."""
+    """The revisions of the ledger that has this path at `head`. With `base`, only those of `base..head`."""
     root = repository.root
     tip, start = resolve(root, head), base and resolve(root, base)
     if tip is None:
@@ -73,7 +74,7 @@ class _Walk:
             events = made_by_merge(events, others, self._events_of(behind & ~self._behind[commit.parents[0]]))
         if commit.hash in self._cut_off:
             # What passes here was passed by commits that the clone lacks.
-            events = [replace(event, members=()) for event in events]
+            events = [replace(event, lineages=()) for event in events]
         return Revision(
             *commit,
             mainline=commit.hash in self._mainline,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from featledger.history.burnup import chart_points
-from featledger.history.merge import merge_happenings
+from featledger.history.merge import merge_events
 from featledger.history.queries import lineages_of
 from featledger.history.replay import replay
 from featledger.model.errors import GitError, StoreError
@@ -15,8 +15,9 @@ from featledger.store.choices import read_looked
 
 
 def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline | None = None) -> Timeline:
-    """With no snapshot, as for an unreadable ledger, items have keys only where the store saw them.
+    """Replay the ledger's commits, and merge in what the store saw.
 
+    With no snapshot, as for an unreadable ledger, items have keys only where the store saw them.
     The `earlier` timeline saves the replay while HEAD stays where it was.
     """
     head = snapshot.head if snapshot else project.head()
@@ -34,12 +35,12 @@ def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline
         history, problem = History(), error.message
     try:
         with project.store.reading() as db:
-            events = project.events(db, head)
-            sightings, counts, looked = events.sightings(), events.counts(), read_looked(db, project.name)
+            store = project.events(db, head)
+            stored, counts, looked = store.read(), store.counts(), read_looked(db, project.name)
     except StoreError as error:
-        sightings, counts, looked, problem = [], [], None, error.message
-    happenings = merge_happenings(project.root, history, keys, sightings)
-    timeline = Timeline(history, happenings, (), looked, problem)
+        stored, counts, looked, problem = [], [], None, error.message
+    events = merge_events(project.root, history, keys, stored)
+    timeline = Timeline(history, events, (), looked, problem)
     return replace(timeline, points=chart_points(timeline, counts, snapshot))
 
 

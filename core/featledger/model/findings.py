@@ -1,5 +1,6 @@
 """Findings: what needs a person, and how badly."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 from featledger.model.records import record
@@ -16,6 +17,13 @@ class Change:
     field: str
     old: str
     new: str
+
+
+def changes_between(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Change, ...]:
+    """The fields of `old` that have another text in `new`."""
+    return tuple(
+        Change(name, text, new.get(name, "")) for name, text in old.items() if text != new.get(name, "")
+    )
 
 
 @record

@@ -1,46 +1,9 @@
 """What the ledger's commits did."""
 
 from dataclasses import field
-from enum import StrEnum
 
-from featledger.model.findings import Change
+from featledger.model.events import Event
 from featledger.model.records import record
-
-
-class EventKind(StrEnum):
-    ADDED = "added"
-    BORN_PASSING = "born_passing"
-    STARTED = "started"
-    BLOCKED = "blocked"
-    DEPRECATED = "deprecated"
-    PASSED = "passed"
-    REGRESSION = "regression"
-    REWORDED = "reworded"
-    REWORDED_ON_PASS = "reworded_on_pass"
-    REMOVED = "removed"
-    # Of the whole list:
-    FIRST_VERSION = "first_version"
-    REPLACED = "replaced"
-    MASS_PASS = "mass_pass"
-    MULTI_ACTIVE = "multi_active"
-    UNPARSABLE = "unparsable"
-    RENAMED = "renamed"
-    DELETED = "deleted"
-
-
-@record
-class Event:
-    kind: EventKind
-    id: str | None = None  # as it was at that commit; None for the whole list
-    title: str = ""  # for `unparsable`, the cause
-    lineage: str | None = None  # the same for one item through rewordings and renumbering
-    changes: tuple[Change, ...] = ()
-    # The lineages that a whole-list event is about: those active, passed at once, or passing from the start.
-    members: tuple[str, ...] = ()
-
-    @property
-    def count(self) -> int:
-        return len(self.members) if self.lineage is None else 1
 
 
 @record
@@ -84,4 +47,4 @@ class History:
 
     def life(self, lineage: str) -> list[tuple[Revision, Event]]:
         """One item's events, with the whole-list events that name it."""
-        return [pair for pair in self.events() if lineage == pair[1].lineage or lineage in pair[1].members]
+        return [pair for pair in self.events() if lineage == pair[1].lineage or lineage in pair[1].lineages]

@@ -3,13 +3,12 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from featledger.history.events import NEW_LIST
-from featledger.model.history import EventKind
+from featledger.model.events import NEW_LIST, Event, EventKind
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural
-from featledger.model.timeline import Happening, summarise
+from featledger.model.timeline import summarise
 from featledger.project import Project
 from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
@@ -26,17 +25,17 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
     assert timeline is not None
     period = read_period(since, project, timeline)
     entries = {entry.key: entry for entry in snapshot.entries}
-    happenings = list(filter(period.holds, timeline.happenings))
+    events = list(filter(period.holds, timeline.events))
     if period.start is None:
-        happenings = _of_this_list(happenings)
+        events = _of_this_list(events)
     broken = broken_now(snapshot, timeline, entries)
     regressions = sum(row.kind == EventKind.REGRESSION for row in broken)
-    doubtful = doubtful_commits(happenings, entries)
+    doubtful = doubtful_commits(events, entries)
     sections = (
-        Section("broke", "What broke", (*broken, *broken_before(happenings, entries, broken)), "Nothing."),
+        Section("broke", "What broke", (*broken, *broken_before(events, entries, broken)), "Nothing."),
         Section("commits", "Commits to look at", tuple(doubtful)),
         Section("needs_person", "What needs a person", tuple(for_a_person(snapshot, entries))),
-        Section("finished", "What was finished", tuple(finished(happenings, entries)), "Nothing."),
+        Section("finished", "What was finished", tuple(finished(events, entries)), "Nothing."),
         Section("next", "What is next", tuple(next_up(snapshot)), "Nothing is left to start."),
     )
     head, total, passing = snapshot.head, len(snapshot.entries), snapshot.counts[State.PASSING]
@@ -58,7 +57,7 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         proven=snapshot.vcr.proven,
         regressions=regressions,
         since=period.start,
-        lead=(*_proof(snapshot), _activity(period, happenings), *caveats_of(timeline)),
+        lead=(*_proof(snapshot), _activity(period, events), *caveats_of(timeline)),
         sections=sections,
         points=timeline.points,
     )
@@ -68,16 +67,16 @@ def _spelled(count: int, noun: str) -> str:
     return f"one {noun}" if count == 1 else plural(count, noun)
 
 
-def _of_this_list(happenings: list[Happening]) -> list[Happening]:
+def _of_this_list(events: list[Event]) -> list[Event]:
     """What became of lists that were replaced long ago would bury the present one."""
-    for index, each in enumerate(happenings):
+    for index, each in enumerate(events):
         if each.kind in NEW_LIST:
-            carried = {later.key for later in happenings[:index]} | set(each.members)
+            carried = {later.key for later in events[:index]} | set(each.members)
             return [
-                *happenings[: index + 1],
-                *(old for old in happenings[index + 1 :] if old.key and old.key in carried),
+                *events[: index + 1],
+                *(old for old in events[index + 1 :] if old.key and old.key in carried),
             ]
-    return happenings
+    return events
 
 
 def _proof(snapshot: Snapshot) -> Iterator[str]:
@@ -90,10 +89,8 @@ def _proof(snapshot: Snapshot) -> Iterator[str]:
         yield f"{proven} proven" + (f" ({stale} before the code last changed)" if stale else "") + f"{rest}."
 
 
-def _activity(period: Period, happenings: Sequence[Happening]) -> str:
-    began = next((each for each in happenings if each.kind in NEW_LIST), None)
+def _activity(period: Period, events: Sequence[Event]) -> str:
+    began = next((each for each in events if each.kind in NEW_LIST), None)
     label = f"since this list began, {stamp(began.time)}" if began and period.start is None else period.label
-    sentence = summarise(
-        each for each in happenings if each is not began or period.start is not None
-    ).sentence
+    sentence = summarise(each for each in events if each is not began or period.start is not None).sentence
     return f"{label[0].upper()}{label[1:]}: {sentence[0].lower()}{sentence[1:]}"

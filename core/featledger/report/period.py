@@ -7,8 +7,9 @@ from datetime import datetime
 from featledger.git.objects import commits_since, resolve
 from featledger.git.repository import git_output
 from featledger.model.errors import UsageError
+from featledger.model.events import Event
 from featledger.model.text import shorten
-from featledger.model.timeline import Happening, Timeline
+from featledger.model.timeline import Timeline
 from featledger.project import Project
 from featledger.report.times import read_time, stamp
 
@@ -19,10 +20,10 @@ class Period:
     start: float | None = None
     commits: frozenset[str] | None = None  # those after a ref, whatever their dates
 
-    def holds(self, happening: Happening) -> bool:
-        if self.commits is not None and happening.commit:
-            return happening.commit in self.commits
-        return self.start is None or happening.time >= self.start
+    def holds(self, event: Event) -> bool:
+        if self.commits is not None and event.commit:
+            return event.commit in self.commits
+        return self.start is None or event.time >= self.start
 
 
 def read_period(when: str | None, project: Project, timeline: Timeline) -> Period:

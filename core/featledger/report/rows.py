@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from featledger.model.events import Event, EventKind
 from featledger.model.excerpts import changed_words
 from featledger.model.findings import Finding, Severity
-from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, shorten
-from featledger.model.timeline import Happening, SeenKind, Timeline
+from featledger.model.timeline import Timeline
 from featledger.report.content import Row
 
 _TITLE = 100
@@ -24,7 +24,7 @@ _TOLD_ELSEWHERE = (
     EventKind.BORN_PASSING,
     EventKind.REWORDED_ON_PASS,
 )
-_FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, SeenKind.VERIFIED, SeenKind.ATTESTED)
+_FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, EventKind.VERIFIED, EventKind.ATTESTED)
 _BACKING = {
     Proof.VERIFIED: "Proven by its check",
     Proof.ATTESTED: "Tried by a person",
@@ -34,13 +34,9 @@ _BACKING = {
 }
 
 
-def _row(kind: str, entry: Entry, detail: str, happening: Happening | None = None) -> Row:
+def _row(kind: str, entry: Entry, detail: str, event: Event | None = None) -> Row:
     row = Row(kind, shorten(entry.item.title, _TITLE), entry.id, detail)
-    return (
-        replace(row, commit=happening.commit, subject=happening.subject, time=happening.time)
-        if happening
-        else row
-    )
+    return replace(row, commit=event.commit, subject=event.subject, time=event.time) if event else row
 
 
 def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
@@ -55,7 +51,7 @@ def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
 
 def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Entry]) -> list[Row]:
     """With what a commit took back before the store first saw the project."""
-    falls = {each.key: each for each in reversed(timeline.happenings) if each.kind == EventKind.REGRESSION}
+    falls = {each.key: each for each in reversed(timeline.events) if each.kind == EventKind.REGRESSION}
     rows, told = [], set()
     for finding in snapshot.findings:
         if finding.kind not in _BROKEN or finding.severity is Severity.HINT:
@@ -82,16 +78,16 @@ def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Ent
     return rows
 
 
-def _taken_back(fall: Happening) -> str:
+def _taken_back(fall: Event) -> str:
     word = fall.changes[0].new if fall.changes else ""
     return "Was passing, and was taken back" + ("" if word in ("", "false") else f" to “{word}”")
 
 
 def broken_before(
-    happenings: Sequence[Happening], entries: Mapping[str, Entry], broken: Sequence[Row]
+    events: Sequence[Event], entries: Mapping[str, Entry], broken: Sequence[Row]
 ) -> Iterator[Row]:
     told = {row.id for row in broken}
-    for each in happenings:
+    for each in events:
         entry = entries.get(each.key or "")
         id = entry.id if entry else each.id
         if each.kind == EventKind.REGRESSION and id not in told:
@@ -117,12 +113,12 @@ def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[R
         yield Row("claim", text, detail="Verify all to see which hold.")
 
 
-def finished(happenings: Sequence[Happening], entries: Mapping[str, Entry]) -> Iterator[Row]:
-    latest = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING}
-    passes = {each.key: each for each in reversed(happenings) if each.kind in _FINISHING[:2]}
+def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[Row]:
+    latest = {each.key: each for each in reversed(events) if each.kind in _FINISHING}
+    passes = {each.key: each for each in reversed(events) if each.kind in _FINISHING[:2]}
     # Where nothing is proven, the lead has said so once.
     bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
-    for each in happenings:
+    for each in events:
         entry = entries.get(each.key or "")
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
             yield _row(entry.proof, entry, _BACKING.get(entry.proof, bare), each)

@@ -2,28 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from featledger.model.events import Event, EventKind, Source
+from featledger.model.findings import Change
 from featledger.store.database import Connection, decoding
 
 ROWS_KEPT = 5000  # for each branch, in each table
 _TABLES = ("events", "counts")
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """Stored as JSON: add fields freely, rename none."""
-
-    kind: str
-    key: str | None = None
-    id: str | None = None
-    title: str = ""
-    changes: list[list[str]] = field(default_factory=list)  # [field, old, new]
-    note: str = ""
-    source: str = "outside"
-    time: float = 0.0
-    head: str | None = None  # the commit that was HEAD, which does not hold it yet
+_STORED = ("kind", "key", "id", "title", "note", "source", "time", "head")  # and "changes"; rename none
 
 
 class Counts(NamedTuple):
@@ -38,21 +25,21 @@ class Events:
         self._db = db
         self._place = (ledger, branch)
 
-    def add(self, sightings: Sequence[Sighting]) -> None:
-        self._append("events", [vars(each) for each in sightings])
+    def add(self, events: Sequence[Event]) -> None:
+        self._append("events", list(map(_to_body, events)))
 
     def add_counts(self, counts: Counts) -> None:
         if [last[1:] for last in self.counts(1)] != [counts[1:]]:
             self._append("counts", [counts])
 
     @decoding()
-    def sightings(self) -> list[Sighting]:
-        """Oldest first."""
-        return [Sighting(**json.loads(body)) for body in self._latest("events", ROWS_KEPT)]
+    def read(self) -> list[Event]:
+        """The branch's events, oldest first."""
+        return [_to_event(**json.loads(body)) for body in self._latest("events", ROWS_KEPT)]
 
     @decoding()
     def counts(self, most: int = ROWS_KEPT) -> list[Counts]:
-        """Oldest first."""
+        """The latest counts, oldest first."""
         return [Counts(*json.loads(body)) for body in self._latest("counts", most)]
 
     def inherit(self, parent: str) -> None:
@@ -79,3 +66,13 @@ class Events:
                 ORDER BY number DESC LIMIT 1 OFFSET ?)""",
             (*self._place, *self._place, ROWS_KEPT),
         )
+
+
+def _to_body(event: Event) -> dict[str, object]:
+    changes = [[change.field, change.old, change.new] for change in event.changes]
+    return {name: getattr(event, name) for name in _STORED} | {"changes": changes}
+
+
+def _to_event(kind: str, source: str, changes: list[list[str]], **rest: Any) -> Event:
+    decoded = tuple(Change(*change) for change in changes)
+    return Event(EventKind(kind), changes=decoded, source=Source(source), **rest)

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from featledger.jobs.worktree import parting_commands
+from featledger.model.events import Event
 from featledger.model.findings import Finding
 from featledger.model.jobs import Job
 from featledger.model.runs import Blame, Report, Run
@@ -36,6 +37,25 @@ def finding(found: Finding) -> Shape:
         "message": found.message,
         "advice": found.advice,
         "changes": [asdict(change) for change in found.changes],
+    }
+
+
+def event(each: Event) -> Shape:
+    names = (
+        "kind",
+        "time",
+        "source",
+        "key",
+        "id",
+        "title",
+        "commit",
+        "subject",
+        "changes",
+        "count",
+        "members",
+    )
+    return {name: getattr(each, name) for name in (*names, "note", "severity")} | {
+        "changes": list(map(asdict, each.changes))
     }
 
 

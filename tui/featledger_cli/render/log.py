@@ -1,15 +1,14 @@
-"""The log: happenings under the commit that holds them, newest first."""
+"""The log: events under the commit that holds them, newest first."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
 from rich.text import Text
 
+from featledger.model.events import Event, EventKind, Source
 from featledger.model.excerpts import changed_words
 from featledger.model.findings import Severity
-from featledger.model.history import EventKind
 from featledger.model.text import one_line, shorten
-from featledger.model.timeline import Happening, Source
 from featledger.report.times import stamp
 from featledger_cli.render.console import console, literal
 from featledger_cli.render.styles import look
@@ -22,9 +21,9 @@ _UNCOMMITTED = {
 _WITH_DIFF = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS, EventKind.RENAMED, EventKind.REPLACED)
 
 
-def print_log(happenings: Sequence[Happening]) -> None:
+def print_log(events: Sequence[Event]) -> None:
     lines = []
-    for _, group in groupby(happenings, lambda each: each.commit or (each.source, stamp(each.time))):
+    for _, group in groupby(events, lambda each: each.commit or (each.source, stamp(each.time))):
         together = list(group)
         lines += [_heading(together[0]), *map(_line, together)]
     console.print(
@@ -32,7 +31,7 @@ def print_log(happenings: Sequence[Happening]) -> None:
     )
 
 
-def _heading(first: Happening) -> Text:
+def _heading(first: Event) -> Text:
     where = (
         f"{first.commit[:7]} {shorten(first.subject or '', 80)}"
         if first.commit
@@ -41,7 +40,7 @@ def _heading(first: Happening) -> Text:
     return Text.assemble((stamp(first.time), "dim"), "  ", (where, "bold"))
 
 
-def _line(each: Happening) -> Text:
+def _line(each: Event) -> Text:
     mark, style = (" ", "") if each.severity is Severity.HINT else look(each.severity)
     name = f"{one_line(each.id)} " if each.id else ""
     line = Text.assemble((f"  {mark} {each.phrase:<10} ", style), (name, "bold"), shorten(each.title, 80))

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
 from featledger.model.errors import ExitCode
+from featledger.views import shapes
 from featledger_cli.common import ID_HELP, project_of
 from featledger_cli.terminal import print_json, tell
 
@@ -22,13 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> ExitCode:
     from featledger.report.log import read_log
 
-    happenings, caveats = read_log(project_of(args), args.id, args.since)
+    events, caveats = read_log(project_of(args), args.id, args.since)
     for caveat in caveats:
         tell(caveat)
     if args.json:
-        print_json([asdict(each) | {"severity": each.severity} for each in happenings])
+        print_json(list(map(shapes.event, events)))
     else:
         from featledger_cli.render.log import print_log
 
-        print_log(happenings)
+        print_log(events)
     return ExitCode.OK

@@ -11,13 +11,13 @@ from featledger.git.repository import Repository
 from featledger.history.patches import MAX_FILES, Patch, ledger_diff, read_patch
 from featledger.history.queries import items_at
 from featledger.model.errors import FeatledgerError
+from featledger.model.events import Event
 from featledger.model.history import Revision
 from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
-from featledger.model.timeline import Happening
 from featledger.views.symbols import MARKS
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.panes.event_text import describe_happenings
+from featledger_tui.panes.event_text import describe_events
 from featledger_tui.styles import (
     BAD,
     BLANK,
@@ -77,10 +77,10 @@ class CommitDiff(_FromGit):
     _patch: Patch
 
     def __init__(
-        self, repository: Repository, commit: str, revision: Revision | None, happenings: list[Happening]
+        self, repository: Repository, commit: str, revision: Revision | None, events: list[Event]
     ) -> None:
         super().__init__(line(f"Commit {commit[:7]}"), repository)
-        self._commit, self._revision, self._happenings = commit, revision, happenings
+        self._commit, self._revision, self._events = commit, revision, events
         self._ledger_diff = ""
 
     def read(self) -> None:
@@ -94,10 +94,10 @@ class CommitDiff(_FromGit):
         subject, _, body = patch.message.partition("\n")
         yield line(subject, "bold")
         yield line(f"{patch.author}, {clock(patch.time)}", DIM)
-        if self._happenings:
+        if self._events:
             yield BLANK
-            yield from describe_happenings(self._happenings[:_HAPPENINGS_SHOWN])
-        if (rest := len(self._happenings) - _HAPPENINGS_SHOWN) > 0:
+            yield from describe_events(self._events[:_HAPPENINGS_SHOWN])
+        if (rest := len(self._events) - _HAPPENINGS_SHOWN) > 0:
             yield line(f"and {rest} more", DIM)
         yield BLANK
         yield line(f"{plural(len(patch.files), 'file')} changed", "bold")

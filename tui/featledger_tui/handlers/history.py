@@ -51,10 +51,10 @@ class Recalling:
         if snapshot and repository and (commit := self._deck.tab.commit(snapshot)):
             timeline = snapshot.timeline
             revision = timeline.revision(commit) if timeline else None
-            happenings = worst_first(
-                each for each in (timeline.happenings if timeline else ()) if each.commit == commit
+            events = worst_first(
+                each for each in (timeline.events if timeline else ()) if each.commit == commit
             )
-            await self._screen.app.push_screen(CommitDiff(repository, commit, revision, happenings))
+            await self._screen.app.push_screen(CommitDiff(repository, commit, revision, events))
 
     async def do_past(self) -> None:
         from featledger_tui.dialogs.commit import PastList

@@ -4,36 +4,37 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
+from featledger.model.events import Event, EventKind, Source
 from featledger.model.findings import Severity
 from featledger.model.text import plural, shorten
-from featledger.model.timeline import Happening, SeenKind, Source, Timeline
+from featledger.model.timeline import Timeline
 from featledger.views.symbols import MARKS
 from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.panes.timeline_rows import Moment, worst_first
+from featledger_tui.panes.timeline_rows import TimelineRow, worst_first
 from featledger_tui.styles import BLANK, COOL, DIM, GOOD, SEVERITIES, clock, hint, hints, joined, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-_PROOFS = (SeenKind.VERIFIED, SeenKind.ATTESTED)
+_PROOFS = (EventKind.VERIFIED, EventKind.ATTESTED)
 _SOURCES = {Source.RUN: "run", Source.OUTSIDE: "edit", Source.OURS: "gate", Source.COMMIT: "commit"}
 _UNCOMMITTED = {Source.RUN: "by a check", Source.OUTSIDE: "by an outside edit", Source.OURS: "by featledger"}
 _NAMED = 2  # ids in a row; more become a count
 _LIFE_SHOWN = 30
 
 
-def _style(each: Happening) -> str:
+def _style(each: Event) -> str:
     if each.severity is Severity.HINT:
         return GOOD if each.kind in _PROOFS else ""
     return SEVERITIES[each.severity]
 
 
-def _mark(each: Happening) -> Content:
+def _mark(each: Event) -> Content:
     mark = MARKS["verified" if each.kind in _PROOFS else each.severity]
     return Content.styled(f"{mark} ", f"bold {_style(each)}" if _style(each) else DIM)
 
 
-def _gist(happenings: list[Happening]) -> Content:
-    by_kind: dict[str, list[Happening]] = {}
-    for each in happenings:
+def _gist(events: list[Event]) -> Content:
+    by_kind: dict[str, list[Event]] = {}
+    for each in events:
         by_kind.setdefault(each.kind, []).append(each)
     parts = []
     for kind, alike in by_kind.items():
@@ -45,21 +46,21 @@ def _gist(happenings: list[Happening]) -> Content:
     return joined(parts, "; ")
 
 
-def draw_moment(moment: Moment) -> Content:
-    happenings, revision = worst_first(moment.happenings), moment.revision
-    where = revision.commit[:7] if revision else _SOURCES[happenings[0].source]
-    about = revision.subject if revision else happenings[0].title if len(happenings) == 1 else ""
+def draw_row(row: TimelineRow) -> Content:
+    events, revision = worst_first(row.events), row.revision
+    where = revision.commit[:7] if revision else _SOURCES[events[0].source]
+    about = revision.subject if revision else events[0].title if len(events) == 1 else ""
     return Content.assemble(
-        _mark(happenings[0]) if happenings else "  ",
-        (clock(moment.time), DIM),
+        _mark(events[0]) if events else "  ",
+        (clock(row.time), DIM),
         (f" {where:<7} ", COOL if revision else DIM),
-        _gist(happenings) + "  " if happenings else BLANK,
+        _gist(events) + "  " if events else BLANK,
         line(about[:400], DIM),
     )
 
 
-def describe_happenings(happenings: list[Happening]) -> Iterator[Paragraph]:
-    for each in happenings:
+def describe_events(events: list[Event]) -> Iterator[Paragraph]:
+    for each in events:
         what = line(f"{each.id or ''} {each.phrase}", f"bold {_style(each)}".strip())
         yield Hanging(_mark(each), what + "  " + line(shorten(each.title, 300)))
         if each.note:
@@ -67,15 +68,15 @@ def describe_happenings(happenings: list[Happening]) -> Iterator[Paragraph]:
         yield from describe_changes(each.changes)
 
 
-def describe_moment(moment: Moment) -> Iterator[Paragraph]:
-    revision = moment.revision
+def describe_row(row: TimelineRow) -> Iterator[Paragraph]:
+    revision = row.revision
     if revision:
         yield line(revision.subject, "bold")
-    yield from describe_happenings(worst_first(moment.happenings))
+    yield from describe_events(worst_first(row.events))
     if revision is None:
         yield line("Seen by featledger; no commit holds this.", DIM)
         return
-    if not moment.happenings:
+    if not row.events:
         yield line("It changed the ledger, but no item's state or wording.", DIM)
     branch = "" if revision.mainline else ", on a branch that was merged"
     yield line(f"{revision.passing} of {revision.total} marked passing. By {revision.author}{branch}.", DIM)
@@ -93,4 +94,4 @@ def describe_life(timeline: Timeline, key: str) -> Iterator[Paragraph]:
         lead = _mark(each) + Content.styled(f"{clock(each.time)} ", DIM)
         yield Hanging(lead, Content.assemble(line(each.phrase, _style(each)), " ", where, why))
     if len(life) > _LIFE_SHOWN:
-        yield line(f"and {plural(len(life) - _LIFE_SHOWN, 'earlier happening')}", DIM)
+        yield line(f"and {plural(len(life) - _LIFE_SHOWN, 'earlier event')}", DIM)

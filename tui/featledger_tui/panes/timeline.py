@@ -14,12 +14,12 @@ from featledger_tui.widgets.text_pane import Paragraph
 if TYPE_CHECKING:
     from featledger.model.timeline import Timeline
     from featledger_tui.panes.chart import Chart
-    from featledger_tui.panes.timeline_rows import Moment
+    from featledger_tui.panes.timeline_rows import TimelineRow
 
 _LOADING = Content.styled("Reading the ledger's history…", DIM)
 
 
-class TimelineList(Tab["Moment"]):
+class TimelineList(Tab["TimelineRow"]):
     def __init__(self) -> None:
         super().__init__("timeline")
         self._snapshot: Snapshot | None = None
@@ -56,36 +56,36 @@ class TimelineList(Tab["Moment"]):
         row = self.selected
         return self._chart[1].lines((row.revision or row).time if row else None)
 
-    def key_of(self, row: "Moment") -> Hashable:
+    def key_of(self, row: "TimelineRow") -> Hashable:
         return row.key
 
     def commit(self, snapshot: Snapshot) -> str | None:
         return self.selected.revision.commit if self.selected and self.selected.revision else None
 
-    def draw(self, row: "Moment") -> Content:
-        from featledger_tui.panes.event_text import draw_moment
+    def draw(self, row: "TimelineRow") -> Content:
+        from featledger_tui.panes.event_text import draw_row
 
-        return draw_moment(row)
+        return draw_row(row)
 
-    def describe(self, row: "Moment", snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        from featledger_tui.panes.event_text import describe_moment
+    def describe(self, row: "TimelineRow", snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
+        from featledger_tui.panes.event_text import describe_row
 
-        return row.revision.commit[:7] if row.revision else clock(row.time), describe_moment(row)
+        return row.revision.commit[:7] if row.revision else clock(row.time), describe_row(row)
 
 
-def _rows(timeline: "Timeline") -> list["Moment | Heading"]:
-    from featledger_tui.panes.timeline_rows import group_moments
+def _rows(timeline: "Timeline") -> list["TimelineRow | Heading"]:
+    from featledger_tui.panes.timeline_rows import timeline_rows
 
-    moments = group_moments(timeline)
+    rows = timeline_rows(timeline)
     if timeline.looked is None:
-        return [*moments]
+        return [*rows]
     when = roughly_ago(timeline.looked)
-    new = sum(moment.new for moment in moments)
+    new = sum(row.new for row in rows)
     earlier = "Before you last looked" if new else f"Nothing since you last looked, {when}. Before that"
-    rows: list[Moment | Heading] = []
-    for heading, part in ((f"Since you last looked, {when}", moments[:new]), (earlier, moments[new:])):
-        rows += [Heading(f"{heading}:", len(part)), *part] if part else []
-    return rows
+    headed: list[TimelineRow | Heading] = []
+    for heading, part in ((f"Since you last looked, {when}", rows[:new]), (earlier, rows[new:])):
+        headed += [Heading(f"{heading}:", len(part)), *part] if part else []
+    return headed
 
 
 def _caveat(snapshot: Snapshot) -> str:

@@ -3,65 +3,66 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
+from featledger.model.events import Event
 from featledger.model.findings import Severity
 from featledger.model.history import Revision
-from featledger.model.timeline import Happening, Timeline
+from featledger.model.timeline import Timeline
 
 _BURST_SECONDS = 120
 _RANKS = {severity: place for place, severity in enumerate(Severity)}
 
 
 @dataclass(slots=True)
-class Moment:
+class TimelineRow:
     time: float
     new: bool  # since the person last looked
     revision: Revision | None
-    happenings: list[Happening] = field(default_factory=list)  # newest first
+    events: list[Event] = field(default_factory=list)  # newest first
 
     @property
     def key(self) -> Hashable:
         if self.revision:
             return self.revision.commit, self.new
-        first = self.happenings[-1]
+        first = self.events[-1]
         return first.time, first.kind, first.key
 
 
-def worst_first(happenings: Iterable[Happening]) -> list[Happening]:
+def worst_first(events: Iterable[Event]) -> list[Event]:
     """Equals are in the order in which they happened."""
-    oldest_first = reversed([*happenings])
+    oldest_first = reversed([*events])
     return sorted(oldest_first, key=lambda each: (_RANKS[each.severity], each.id is not None))
 
 
-def _alike(later: Happening, earlier: Happening) -> bool:
+def _alike(later: Event, earlier: Event) -> bool:
     same = (later.kind, later.source) == (earlier.kind, earlier.source)
     return same and later.time - earlier.time < _BURST_SECONDS
 
 
-def group_moments(timeline: Timeline) -> list[Moment]:
+def timeline_rows(timeline: Timeline) -> list[TimelineRow]:
     """Newest first."""
 
     def is_new(time: float) -> bool:
         return timeline.looked is not None and time > timeline.looked
 
     revisions: dict[str | None, Revision] = {each.commit: each for each in timeline.history.revisions}
-    committed: dict[tuple[str | None, bool], Moment] = {}
-    moments: list[Moment] = []
-    burst: Moment | None = None
-    for each in timeline.happenings:
+    committed: dict[tuple[str | None, bool], TimelineRow] = {}
+    rows: list[TimelineRow] = []
+    burst: TimelineRow | None = None
+    for each in timeline.events:
         new, revision = is_new(each.time), revisions.get(each.commit)
         if revision:
-            moment, burst = committed.get((each.commit, new)), None
+            row, burst = committed.get((each.commit, new)), None
         else:
-            close = burst and burst.new == new and _alike(burst.happenings[-1], each)
-            moment = burst if close else None
-        if moment is None:
-            moments.append(moment := Moment(each.time, new, revision))
+            close = burst and burst.new == new and _alike(burst.events[-1], each)
+            row = burst if close else None
+        if row is None:
+            rows.append(row := TimelineRow(each.time, new, revision))
         if revision:
-            committed[each.commit, new] = moment
+            committed[each.commit, new] = row
         else:
-            burst = moment
-        moment.happenings.append(each)
+            burst = row
+        row.events.append(each)
     told = {commit for commit, _ in committed}
     quiet = [each for each in reversed(timeline.history.revisions) if each.commit not in told]
-    moments += [Moment(each.time, is_new(each.time), each) for each in quiet]
-    return sorted(moments, key=lambda moment: (moment.new, int(moment.time)), reverse=True)
+    rows += [TimelineRow(each.time, is_new(each.time), each) for each in quiet]
+    return sorted(rows, key=lambda row: (row.new, int(row.time)), reverse=True)

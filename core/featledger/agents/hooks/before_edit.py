@@ -10,12 +10,12 @@ from featledger.agents.hooks.ledger_state import Standing, incoming, items_at, s
 from featledger.agents.hooks.prefilter import is_same_file, spellings
 from featledger.ledger.find import read_bytes
 from featledger.ledger.match import match_items
+from featledger.ledger.rewording import spec_changes
 from featledger.model.errors import LedgerError
 from featledger.model.items import Item, State
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.project import Project
-from featledger.snapshot.findings.reviews import wording_changes
 from featledger.store.codec import to_item
 
 _WAITING = (State.NOT_STARTED, State.FAILING)
@@ -106,7 +106,7 @@ class _Comparison:
         if old.spec_hash != new.spec_hash and not self._standing.assessment.is_accepted(
             entry.key, new.spec_hash
         ):
-            fields = [change.field for change in wording_changes(old, new)]
+            fields = [change.field for change in spec_changes(old, new)]
             if fields == ["command"] and new.command:
                 bind = call("bind", old, '--command "its test"')
                 yield f"{old.id}: its command is not edited by hand. Run {bind}, which a person reviews."

@@ -3,14 +3,13 @@
 from featledger.agents.hooks.advice import ASK, call, way_to
 from featledger.agents.hooks.ledger_state import Standing, standing_of
 from featledger.model.errors import LedgerError
+from featledger.model.events import Event, Source
 from featledger.model.findings import Finding
 from featledger.model.items import State, digest
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
-from featledger.model.timeline import Source
 from featledger.project import Project
-from featledger.store.events import Sighting
 
 
 def ledger_complaints(project: Project) -> dict[str, str]:
@@ -21,15 +20,11 @@ def ledger_complaints(project: Project) -> dict[str, str]:
         return {"unreadable": f"The ledger can no longer be read. Mend it first: {error.message}"}
     with standing_of(project) as standing:
         snapshot, reading = standing.snapshot, standing.reading
-        seen = project.events(reading.db, reading.head).sightings()
+        seen = project.events(reading.db, reading.head).read()
         latest = {each.key: each for each in seen}
         # `bind` is open to an agent. It waits for review too, but it went through the gate.
-        ours = {
-            (each.key, name, new)
-            for each in seen
-            if each.source == Source.OURS
-            for name, _, new in each.changes
-        }
+        by_us = (each for each in seen if each.source is Source.OURS)
+        ours = {(each.key, change.field, change.new) for each in by_us for change in each.changes}
         found = [
             *((review.key, *_about_review(review, ours)) for review in snapshot.reviews),
             *(
@@ -60,7 +55,7 @@ def _about_review(review: Finding, ours: set[tuple[str | None, str, str]]) -> tu
     return f"{review.id} was reworded, which only a person may do. Put back its {was}. {ASK}", repr(changes)
 
 
-def _about_status(standing: Standing, entry: Entry, latest: Sighting | None) -> str | None:
+def _about_status(standing: Standing, entry: Entry, latest: Event | None) -> str | None:
     item, meta = entry.item, standing.meta(entry)
     to_pass = way_to(State.PASSING, item)
     if entry.flipped and meta.flip:
@@ -69,7 +64,7 @@ def _about_status(standing: Standing, entry: Entry, latest: Sighting | None) -> 
         return f"{item.id} was passing, and an edit took that back. Run {call('verify', item)}."
     if item.state in (State.PASSING, State.DEPRECATED):
         return None
-    edited = [change[0] for change in latest.changes] if latest and latest.source == Source.OUTSIDE else []
+    edited = [change.field for change in latest.changes] if latest and latest.source is Source.OUTSIDE else []
     if "status" in edited and item.state in (State.ACTIVE, State.BLOCKED):
         return f"{item.id} was made {item.state} by hand. Put its status back. {way_to(item.state, item)}"
     if "state" in meta.ours and item.state != meta.ours["state"][1] and not meta.state:

@@ -8,12 +8,12 @@ from featledger.agents.hooks.ledger_state import Standing, incoming, items_at, s
 from featledger.git.objects import Blobs
 from featledger.git.trees import staged_tree
 from featledger.ledger.match import match_items
+from featledger.ledger.rewording import rewordings
 from featledger.model.errors import LedgerError
 from featledger.model.items import Item, State
 from featledger.model.reviews import LIST_KEY
 from featledger.model.snapshot import Entry
 from featledger.project import Project
-from featledger.snapshot.findings.reviews import wording_changes
 from featledger.store.codec import to_item
 
 
@@ -88,18 +88,13 @@ def _passes(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
         is_accepted = entry and standing.assessment.is_accepted(entry.key, item.spec_hash)
         if has_command and is_new_pass and not _is_granted(entry, item):
             yield f"{item.id} is marked passing without a pass. {way_to(State.PASSING, item)} Then stage it."
-        elif _is_reworded(item, earlier) and not is_accepted:
+        elif earlier and all(rewordings(old, item) for old in earlier) and not is_accepted:
             yield f"{item.id} passes with a new wording or command. {_settle(item.id)}"
 
 
 def _is_granted(entry: Entry | None, staged: Item) -> bool:
-    """The gate wrote it, or a pass has since backed it. The store knows that only of the file on disk."""
+    """Whether the gate wrote the pass, or a run backed it. The store knows only the file on disk."""
     return entry is not None and entry.item.state is staged.state and not entry.flipped
-
-
-def _is_reworded(item: Item, earlier: Sequence[Item]) -> bool:
-    """As in `audit`, filling an empty field, such as with a first command, takes nothing from the spec."""
-    return bool(earlier) and all(any(change.old for change in wording_changes(old, item)) for old in earlier)
 
 
 def _settle(name: str) -> str:

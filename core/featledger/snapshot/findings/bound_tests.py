@@ -9,8 +9,8 @@ from typing import NamedTuple
 from featledger.git.objects import Blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.model.errors import GitError, LedgerError
+from featledger.model.events import EventKind
 from featledger.model.findings import Change, Finding, Severity
-from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.snapshot import Entry, list_ids

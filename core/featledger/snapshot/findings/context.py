@@ -8,11 +8,11 @@ from functools import cached_property
 from featledger.git.code_files import code_filter
 from featledger.git.objects import Commit, commits_since, read_commits, resolve
 from featledger.git.repository import Repository, git_output
-from featledger.history.events import NEW_LIST
 from featledger.history.queries import Parser, lineages_of
 from featledger.ledger.vocabulary import state_of
+from featledger.model.events import NEW_LIST, Event, EventKind
 from featledger.model.excerpts import name_some
-from featledger.model.history import Event, EventKind, History, Revision
+from featledger.model.history import History, Revision
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.snapshot import Entry
@@ -22,7 +22,7 @@ PASSES = (EventKind.PASSED, EventKind.BORN_PASSING, *NEW_LIST)
 _RECENT_SECONDS = 14 * 86400
 _MOST_NAMED = 3
 
-Happening = tuple[Revision, Event]
+RevisionEvent = tuple[Revision, Event]
 
 
 @dataclass
@@ -75,15 +75,15 @@ class Work:
         }
 
     @cached_property
-    def lives(self) -> dict[str, list[Happening]]:
+    def lives(self) -> dict[str, list[RevisionEvent]]:
         """By lineage, oldest first."""
-        lives: dict[str, list[Happening]] = {}
+        lives: dict[str, list[RevisionEvent]] = {}
         for revision, event in paced(self.history.events()):
-            for lineage in (event.lineage,) if event.lineage else event.members:
+            for lineage in (event.lineage,) if event.lineage else event.lineages:
                 lives.setdefault(lineage, []).append((revision, event))
         return lives
 
-    def life(self, entry: Entry, *kinds: EventKind) -> list[Happening]:
+    def life(self, entry: Entry, *kinds: EventKind) -> list[RevisionEvent]:
         life = self.lives.get(self.lineages.get(entry.key, ""), ())
         return [(revision, event) for revision, event in life if event.kind in kinds]
 

@@ -8,7 +8,7 @@ from statistics import median
 
 from featledger.git.objects import FIND_RENAMES
 from featledger.git.repository import git_output, split_names
-from featledger.history.events import NEW_LIST
+from featledger.model.events import NEW_LIST
 from featledger.model.findings import Change, Finding, Severity
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, list_ids

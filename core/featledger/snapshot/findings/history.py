@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from featledger.git.objects import Blobs
-from featledger.history.events import NEW_LIST
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger.vocabulary import state_of
+from featledger.model.events import NEW_LIST, EventKind
 from featledger.model.findings import Change, Finding, Severity
-from featledger.model.history import EventKind
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.runs import PROVEN, Proof
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import plural, shorten
-from featledger.snapshot.findings.context import PASSES, Happening, Work, keys, some
+from featledger.snapshot.findings.context import PASSES, RevisionEvent, Work, keys, some
 
 _MOST_SHOWN = 20
 _DOUBTS = {
@@ -30,7 +29,7 @@ _DOUBTS = {
 
 def doubtful_passes(work: Work) -> Iterator[Finding]:
     """Only the pass that an item now rests on counts, and only until the item is proven."""
-    doubts: dict[EventKind, list[tuple[Entry, Happening]]] = {kind: [] for kind in _DOUBTS}
+    doubts: dict[EventKind, list[tuple[Entry, RevisionEvent]]] = {kind: [] for kind in _DOUBTS}
     for entry in paced(work.entries):
         if (
             entry.state is State.PASSING
@@ -49,7 +48,7 @@ def doubtful_passes(work: Work) -> Iterator[Finding]:
                 severity,
                 f"{plural(len(found), 'unproven item')} {what} in {_commits(found)}: {list_ids(entries)}",
                 f"{advice} Verifying or attesting them clears this.",
-                changes=_changes([happening for _, happening in reworded]),
+                changes=_changes([pair for _, pair in reworded]),
                 actions=("verify_all",) if any(entry.item.command for entry in entries) else ("bind",),
                 members=keys(entries),
                 commit=_ranked(found)[0],
@@ -72,7 +71,7 @@ def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[F
             else Severity.WARNING,
             f"{plural(len(found), 'item')} no longer passing since {_commits(found)}: {list_ids(entries)}",
             "Mend and verify them, or deprecate them.",
-            changes=_changes([happening for _, happening in found]),
+            changes=_changes([pair for _, pair in found]),
             members=keys(entries),
             commit=_ranked(found)[0],
         )
@@ -83,7 +82,7 @@ def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[
     present = {*work.lineages.values(), *(work.history.latest.lineages if work.history.latest else ())}
     titles = {entry.item.title for entry in work.entries}
     in_review = {review.id for review in reviews if review.kind == "removed"}
-    gone: dict[str, Happening] = {}
+    gone: dict[str, RevisionEvent] = {}
     for revision, event in work.history.events():
         if event.kind in NEW_LIST and revision.mainline:
             gone.clear()
@@ -92,7 +91,7 @@ def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[
             if not (given_up or event.title in titles or event.id in in_review):
                 gone[event.lineage] = (revision, event)
     seen = _seen_by_store(work, gone, known)
-    if found := [happening for lineage, happening in reversed(gone.items()) if lineage not in seen]:
+    if found := [pair for lineage, pair in reversed(gone.items()) if lineage not in seen]:
         yield Finding(
             "committed_removal",
             Severity.WARNING if work.is_recent(found[0][0].time) else Severity.HINT,
@@ -117,22 +116,22 @@ def _seen_by_store(work: Work, lineages: Collection[str], known: Collection[str]
     return seen
 
 
-def _ranked(found: Sequence[tuple[Entry, Happening]]) -> list[str]:
+def _ranked(found: Sequence[tuple[Entry, RevisionEvent]]) -> list[str]:
     """The commits with the most items first."""
     counts = Counter(revision.commit for _, (revision, _) in reversed(found))
     return [commit for commit, _ in counts.most_common()]
 
 
-def _commits(found: Sequence[tuple[Entry, Happening]]) -> str:
+def _commits(found: Sequence[tuple[Entry, RevisionEvent]]) -> str:
     """A lone one gets its subject."""
     commits = _ranked(found)
     named = some(commit[:7] for commit in commits)
     return f"{named} “{shorten(found[0][1][0].subject, 60)}”" if len(commits) == 1 else named
 
 
-def _changes(happenings: Sequence[Happening]) -> tuple[Change, ...]:
+def _changes(pairs: Sequence[RevisionEvent]) -> tuple[Change, ...]:
     return tuple(
         Change(f"{event.id} {change.field} in {revision.commit[:7]}", change.old, change.new)
-        for revision, event in happenings[:_MOST_SHOWN]
+        for revision, event in pairs[:_MOST_SHOWN]
         for change in event.changes
     )

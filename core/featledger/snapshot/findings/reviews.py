@@ -1,10 +1,11 @@
 """Every outside edit that waits for a person, with its diff."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
+from featledger.ledger.rewording import spec_changes
 from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
-from featledger.model.findings import Change, Finding, Severity
-from featledger.model.items import Item, State
+from featledger.model.findings import Change, Finding, Severity, changes_between
+from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, about
@@ -28,30 +29,10 @@ def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Find
     )
 
 
-def wording_changes(old: Item | None, new: Item | None) -> tuple[Change, ...]:
-    return _changes(_wording(old), _wording(new))
-
-
-def _wording(item: Item | None) -> dict[str, str]:
-    if item is None:
-        return {}
-    return {
-        "title": "" if item.title == item.description else item.title,
-        "description": item.description,
-        "steps": "\n".join(item.steps),
-        "command": item.command or "",
-    }
-
-
 def _settings(config: Config) -> dict[str, str]:
     lists = {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
     commands = {f"run.{name}": command for name, command in config.run_commands.items()}
     return {"check": config.check or ""} | lists | commands
-
-
-def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Change, ...]:
-    pairs = ((name, old.get(name, ""), new.get(name, "")) for name in old or new)
-    return tuple(Change(*pair) for pair in pairs if pair[1] != pair[2])
 
 
 def _names(changes: Sequence[Change]) -> str:
@@ -61,7 +42,9 @@ def _names(changes: Sequence[Change]) -> str:
 
 def _config(assessment: Assessment) -> Iterator[Finding]:
     if not assessment.config_accepted:
-        changes = _changes(_settings(assessment.accepted_config()), _settings(assessment.reading.config))
+        changes = changes_between(
+            _settings(assessment.accepted_config()), _settings(assessment.reading.config)
+        )
         message = f"{CONFIG_NAME} was edited: {_names(changes)}"
         advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
         yield Finding(
@@ -96,7 +79,7 @@ def _removed(assessment: Assessment) -> Iterator[Finding]:
             advice = "Accept that, or restore it." + (
                 " Until then it counts against VCR." if activated else ""
             )
-            changes = (*wording_changes(item, None), Change("status", item.status_word, ""))
+            changes = (*spec_changes(item, None), Change("status", item.status_word, ""))
             message = f"Was removed: {shorten(item.title, 80)}"
             yield Finding("removed", Severity.WARNING, message, advice, key, item.id, changes, _BOTH)
 
@@ -106,7 +89,7 @@ def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
     if entry.accepted and not (meta.ours or meta.deprecated_from):
         return None
     standard = item if entry.accepted else assessment.accepted_item(entry.key)
-    wording = () if entry.accepted else wording_changes(standard, item)
+    wording = () if entry.accepted else spec_changes(standard, item)
     if item.state is State.DEPRECATED:
         if meta.deprecated_from is None:
             return None

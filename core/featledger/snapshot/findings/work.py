@@ -10,8 +10,9 @@ from statistics import median
 from featledger.git.repository import Repository
 from featledger.ledger.reader import Ledger
 from featledger.model.errors import StoreError
+from featledger.model.events import EventKind
 from featledger.model.findings import Finding, Severity
-from featledger.model.history import EventKind, History
+from featledger.model.history import History
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot, list_ids

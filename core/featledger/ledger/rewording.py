@@ -1,0 +1,32 @@
+"""Was an item reworded? Its spec is its title, description, steps and command."""
+
+from featledger.ledger.vocabulary import roles_of
+from featledger.model.findings import Change, changes_between
+from featledger.model.items import Item
+from featledger.model.wording import SPEC_FIELDS, Wording
+
+
+def spec_changes(old: Item | None, new: Item | None) -> tuple[Change, ...]:
+    """Every field of the spec that differs. None stands for an item that was added or removed."""
+    return changes_between(_spec(old), _spec(new))
+
+
+def rewordings(old: Item, new: Item) -> tuple[Change, ...]:
+    """The changes that may ask for less. Filling an empty field, as with a first command, is none."""
+    if old.spec_hash == new.spec_hash:
+        return ()
+    before = _spec(old)
+    # With a title alone, the description is a copy of it until the item gets its own.
+    if old.title == old.description == new.title and "description" not in roles_of(old.fields):
+        before["description"] = ""
+    return tuple(change for change in changes_between(before, spec_texts(new)) if change.old)
+
+
+def spec_texts(item: Item) -> dict[str, str]:
+    """The spec by field, with the title even where it only repeats the description."""
+    return _spec(item) | {"title": item.title}
+
+
+def _spec(item: Item | None) -> dict[str, str]:
+    texts = (Wording.of(item) if item else Wording()).as_texts()
+    return {name: texts[name] for name in SPEC_FIELDS}
