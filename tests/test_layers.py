@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # A part of the core imports only from itself and from earlier lines.
 LAYERS = [
     {"model"},
-    {"files", "shell", "notes"},
+    {"views.labels", "files", "shell", "notes"},
     {"ledger", "store"},
     {"config", "git"},
     {"project", "process"},
@@ -135,7 +135,8 @@ def imports(module, tree):
 
 
 def part_of(name):
-    package, part, *_ = [*name.split("."), ""]
+    package, part, module, *_ = [*name.split("."), "", ""]
+    part = f"{part}.{module}" if f"{part}.{module}" in DEPTH else part
     return part if package == "featledger" and part in DEPTH else None
 
 

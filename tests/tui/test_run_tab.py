@@ -10,8 +10,8 @@ from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn
 from featledger.store.activity import add_activity
 from featledger.store.job_locks import holding, wait_for_driver
 from featledger.store.jobs import read_requests, save_job
+from featledger.views.labels import substance
 from featledger_tui.jobs.merge import merged
-from featledger_tui.styles import substance
 from support import feature
 
 

@@ -5,8 +5,8 @@ import time
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.snapshot import Entry, Snapshot, list_ids
-from featledger.model.text import shorten
-from featledger_tui.styles import spaced, standing_word
+from featledger.model.text import shorten, spaced
+from featledger.views.labels import standing_word
 
 _ECHO_SECONDS = 3
 Move = tuple[Entry, Entry]  # as it was, and as it is

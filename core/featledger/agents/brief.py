@@ -18,6 +18,7 @@ from featledger.notes.journal.reader import read_journal
 from featledger.notes.wording import without_ask
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.views.labels import passing_count
 
 TOKENS = 490
 _RULES = "Never edit a status yourself. `featledger show ID` gives an item in full."
@@ -48,8 +49,7 @@ def with_notes(project: Project) -> Snapshot:
 
 
 def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:
-    passing = f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)} passing"
-    lead = Part(f"Ledger: {passing}, {snapshot.vcr.proven} proven. {_RULES}")
+    lead = Part(f"Ledger: {passing_count(snapshot)} passing, {snapshot.vcr.proven} proven. {_RULES}")
     learnt = _filled(Part("Lessons:", lessons, 6))
     return _fit(
         [lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot), *learnt], TOKENS

@@ -29,3 +29,11 @@ def duration(seconds: float) -> str:
         if seconds >= size:
             return f"{int(seconds // size)} {unit}"
     return f"{max(0, int(seconds))} s"
+
+
+def spaced(word: str) -> str:
+    return word.replace("_", " ")
+
+
+def money(cost: float | None) -> str:
+    return "–" if cost is None else f"${cost:.2f}"

@@ -17,6 +17,7 @@ from featledger.report.period import Period, read_period
 from featledger.report.rows import broken_before, broken_now, finished, for_a_person, next_up
 from featledger.report.times import stamp
 from featledger.snapshot.full import take_full_snapshot
+from featledger.views.labels import passing_count
 
 
 def compose_report(project: Project, since: str | None = None) -> Digest:
@@ -51,7 +52,7 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
             filter(None, (project.name, head.branch and f"on {head.branch}", (head.commit or "")[:7]))
         ),
         time=time.time(),
-        headline=", ".join([f"{passing} of {total} passing", *counted, *looks]),
+        headline=", ".join([f"{passing_count(snapshot)} passing", *counted, *looks]),
         total=total,
         passing=passing,
         proven=snapshot.vcr.proven,

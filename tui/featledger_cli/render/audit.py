@@ -8,8 +8,8 @@ from featledger.audit.findings import Audit, AuditFinding
 from featledger.model.excerpts import first_difference
 from featledger.model.runs import Verdict
 from featledger.model.text import one_line, plural, shorten
-from featledger_cli.render.console import console, literal
-from featledger_cli.render.styles import look
+from featledger.views.labels import LABELS
+from featledger_cli.render.console import badge, console, literal
 
 MOST_WARNINGS = 5
 _CHANGE_LENGTH = 160
@@ -39,8 +39,7 @@ def print_audit(audit: Audit) -> None:
 
 
 def _text(finding: AuditFinding) -> Text:
-    mark, style = look(finding.severity)
-    text = Text.assemble((f"{mark} {finding.severity} {finding.kind}", style))
+    text = badge(LABELS[finding.severity], f"{finding.severity} {finding.kind}")
     if finding.id and not finding.ids:
         text.append(f" {one_line(finding.id)}", "bold")
     if finding.commit and finding.commit[:7] not in finding.message:
@@ -53,7 +52,7 @@ def _text(finding: AuditFinding) -> Text:
 
 
 def _from_difference(old: str, new: str) -> list[str]:
-    """Cut from the start, two long texts could look the same."""
+    """Both texts from shortly before they differ: cut from the start, they could look the same."""
     same = first_difference(old, new)
     skip = max(0, same - _CONTEXT) if max(len(old), len(new)) > _CHANGE_LENGTH else 0
     return [shorten("…" * bool(skip) + text[skip:], _CHANGE_LENGTH) or "(none)" for text in (old, new)]

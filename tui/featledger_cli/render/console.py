@@ -7,7 +7,8 @@ from rich.text import Text
 
 from featledger.model.findings import Finding
 from featledger.model.text import one_line, printable, shorten
-from featledger_cli.render.styles import look, spoken
+from featledger.views.labels import Label
+from featledger_cli.render.styles import style_of
 
 
 class _Console(Console):
@@ -19,9 +20,9 @@ class _Console(Console):
 console = _Console(markup=False, emoji=False, highlight=False)
 
 
-def badge(word: str) -> Text:
-    mark, style = look(word)
-    return Text.assemble((f"{mark} {spoken(word)}", style))
+def badge(label: Label, text: str | None = None) -> Text:
+    """The label's symbol and its word, or `text` in the word's place, in the label's colour."""
+    return literal(f"{label.symbol} {label.word if text is None else text}", style_of(label))
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -29,7 +30,7 @@ def literal(text: str, style: str = "") -> Text:
 
 
 def print_pairs(pairs: Sequence[tuple[Text, Text]]) -> None:
-    """Labels on the left; on the right, text that wraps under itself and is never cut."""
+    """Print labels on the left and, on the right, text that wraps under itself and is never cut."""
     indent = max(label.cell_len for label, _ in pairs) + 2
     for label, text in pairs:
         # Whoever reads a pipe wants a command or a path on one line.

@@ -2,12 +2,10 @@
 
 from rich.text import Text
 
-from featledger.agents.doctor.diagnosis import Check, Diagnosis, Grade, Move
+from featledger.agents.doctor.diagnosis import Check, Diagnosis, Move
 from featledger.model.text import one_line, shorten
-from featledger_cli.render.console import console, literal, print_pairs
-from featledger_cli.render.styles import look
-
-_LOOKS = {Grade.RED: "error", Grade.ADVICE: "warning", Grade.GOOD: "pass", Grade.SKIPPED: "hint"}
+from featledger.views.labels import GRADES
+from featledger_cli.render.console import badge, console, literal, print_pairs
 
 
 def print_diagnosis(diagnosis: Diagnosis) -> None:
@@ -24,11 +22,10 @@ def print_diagnosis(diagnosis: Diagnosis) -> None:
 
 
 def _check(check: Check, width: int) -> tuple[Text, Text]:
-    mark, style = look(_LOOKS[check.grade])
     text = literal(one_line(check.reason))
     if check.advice:
         text.append(f"\n{one_line(check.advice)}", "dim")
-    return literal(f"  {mark} {check.name:{width}}", style), text
+    return Text("  ") + badge(GRADES[check.grade], check.name.ljust(width)), text
 
 
 def _move(move: Move) -> tuple[Text, Text]:

@@ -1,16 +1,15 @@
 """One item in full."""
 
-import time
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import duration, one_line
+from featledger.model.text import one_line, spaced
+from featledger.views.labels import LABELS, ago, label_verdict
 from featledger.views.outcomes import beyond_verdict
 from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
-from featledger_cli.render.styles import spoken
 
 MOST_RUNS = 5
 MOST_FILES = 10
@@ -18,14 +17,14 @@ MOST_FILES = 10
 
 def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None:
     item = entry.item
-    console.print(Text.assemble((one_line(entry.id), "bold"), "  ", badge(entry.standing)))
+    console.print(Text.assemble((one_line(entry.id), "bold"), "  ", badge(LABELS[entry.standing])))
     console.print(literal(item.title, "bold"), soft_wrap=not console.is_terminal)
     if item.description != item.title:
         console.print(literal(item.description), soft_wrap=not console.is_terminal)
     console.print()
     as_written = f" (the file says “{item.status_word}”)" if item.status_word not in ("", entry.state) else ""
     facts = {
-        "State": spoken(entry.state) + as_written,
+        "State": spaced(entry.state) + as_written,
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
         "Blame": _blame(entry.blame) if entry.blame else "",
@@ -61,8 +60,9 @@ def _blame(answer: Blame) -> str:
 
 
 def _run(run: Run) -> Text:
-    word = run.verdict or ("running" if run.running else "interrupted")
-    when = one_line(f"{duration(time.time() - run.started)} ago {run.commit}")
+    when = one_line(f"{ago(run.started)} {run.commit}")
     return Text.assemble(
-        badge(word), f"  {one_line(beyond_verdict(run.verdict, run.summary))}  ", (when, "dim")
+        badge(label_verdict(run.verdict, running=run.running)),
+        f"  {one_line(beyond_verdict(run.verdict, run.summary))}  ",
+        (when, "dim"),
     )

@@ -1,4 +1,4 @@
-"""Jobs for people."""
+"""One job in full, and the table of jobs."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,10 @@ from rich.text import Text
 
 from featledger.jobs.worktree import parting_commands
 from featledger.model.jobs import Job, Work
-from featledger.model.snapshot import Vcr
-from featledger.model.text import duration, one_line, plural, shorten
-from featledger_cli.render.console import console, literal, print_pairs
-from featledger_cli.render.styles import look, spoken
-
-_LOOKS_LIKE = {"passed": "pass", "claimed": "claimed", "blocked": "blocked", "set_aside": "not_started"}
+from featledger.model.text import duration, money, one_line, plural, shorten, spaced
+from featledger.views.jobs import count_tries, label_work, vcr
+from featledger.views.labels import clock
+from featledger_cli.render.console import badge, console, literal, print_pairs
 
 
 def print_job(job: Job) -> None:
@@ -21,30 +19,18 @@ def print_job(job: Job) -> None:
 
 
 def print_jobs(jobs: Sequence[Job]) -> None:
-    table = Table(
-        "Job",
-        "Started",
-        "State",
-        "Passed",
-        "VCR",
-        "Tries",
-        "Time",
-        "Cost",
-        "Agent",
-        box=None,
-        pad_edge=False,
-        padding=(0, 1, 0, 0),
-    )
+    columns = ("Job", "Started", "State", "Passed", "VCR", "Tries", "Time", "Cost", "Agent")
+    table = Table(*columns, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for job in jobs:
         cells = (
             job.number,
-            time.strftime("%b %d %H:%M", time.localtime(job.started)),
+            clock(job.started),
             job.state,
             f"{job.passed}/{len(job.work)}",
-            Vcr(job.proven, job.activated),
+            vcr(job),
             job.tries(),
             duration(job.time_at_work),
-            "–" if job.cost is None else f"${job.cost:.2f}",
+            money(job.cost),
             shorten(job.setup.agent, 18),
         )
         table.add_row(*(literal(str(cell)) for cell in cells))
@@ -61,8 +47,8 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     if job.work:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
     spent = [plural(job.tries(), "coding turn"), duration(job.time_at_work)]
-    yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [f"${job.cost:.2f}"])))
-    yield "VCR", literal(str(Vcr(job.proven, job.activated)))
+    yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [money(job.cost)])))
+    yield "VCR", literal(vcr(job))
     for note in job.notes:
         yield "Note", literal(one_line(note))
     if job.pull_request:
@@ -78,7 +64,7 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
 
 
 def _state(job: Job) -> str:
-    state = job.state if job.state.has_ended else f"{job.state} in {spoken(job.phase)}"
+    state = job.state if job.state.has_ended else f"{job.state} in {spaced(job.phase)}"
     if job.pausing:
         state += ", about to pause"
     if job.until:
@@ -87,13 +73,12 @@ def _state(job: Job) -> str:
 
 
 def _work(job: Job, work: Work) -> Text:
-    mark, style = look(_LOOKS_LIKE.get(work.result, "active"))
-    tries = job.tries(work.key)
-    facts = [spoken(work.result or "in hand"), f"{tries} {'try' if tries == 1 else 'tries'}"]
+    label = label_work(work)
+    facts = [label.word, count_tries(job.tries(work.key))]
     facts += [work.commit[:7]] if work.commit else []
     facts += [f"kept on {work.aside}"] if work.aside else []
     return Text.assemble(
-        (f"{mark} ", style),
+        badge(label, ""),
         literal(f"{one_line(work.id)} {shorten(work.title, 40)}  "),
         literal(", ".join(facts), "dim"),
     )

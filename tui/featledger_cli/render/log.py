@@ -10,8 +10,8 @@ from featledger.model.excerpts import changed_words
 from featledger.model.findings import Severity
 from featledger.model.text import one_line, shorten
 from featledger.report.times import stamp
-from featledger_cli.render.console import console, literal
-from featledger_cli.render.styles import look
+from featledger.views.labels import LABELS, Label
+from featledger_cli.render.console import badge, console, literal
 
 _UNCOMMITTED = {
     Source.RUN: "a check",
@@ -41,9 +41,9 @@ def _heading(first: Event) -> Text:
 
 
 def _line(each: Event) -> Text:
-    mark, style = (" ", "") if each.severity is Severity.HINT else look(each.severity)
+    label = Label(" ", "plain", "") if each.severity is Severity.HINT else LABELS[each.severity]
     name = f"{one_line(each.id)} " if each.id else ""
-    line = Text.assemble((f"  {mark} {each.phrase:<10} ", style), (name, "bold"), shorten(each.title, 80))
+    line = Text.assemble("  ", badge(label, f"{each.phrase:<10} "), (name, "bold"), shorten(each.title, 80))
     line.rstrip()
     details = [changed_words(one.field, one.old, one.new) for one in each.changes if each.kind in _WITH_DIFF]
     for detail in filter(None, (*details, shorten(each.note, 120))):

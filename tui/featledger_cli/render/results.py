@@ -5,21 +5,21 @@ from contextlib import suppress
 
 from rich.text import Text
 
+from featledger.model.excerpts import name_some
 from featledger.model.runs import Report, Result
-from featledger.model.text import one_line, plural
+from featledger.model.text import one_line, plural, spaced
+from featledger.views.labels import label_verdict
 from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
-from featledger_cli.render.console import console, literal
-from featledger_cli.render.styles import look, spoken
-
-MOST_NAMED = 5
+from featledger_cli.render.console import badge, console, literal
+from featledger_cli.render.styles import style_of
 
 
 def print_result(result: Result) -> None:
-    mark, style = look(result.verdict)
+    label = label_verdict(result.verdict)
     line = Text.assemble(
-        (f"{mark} ", style),
+        badge(label, ""),
         (one_line(result.id), "bold"),
-        (f"  {spoken(result.verdict)}", style),
+        (f"  {label.word}", style_of(label)),
         f"  {one_line(beyond_verdict(result.verdict, result.summary))}",
     )
     if result.effect:
@@ -32,7 +32,7 @@ def print_result(result: Result) -> None:
 def print_totals(report: Report) -> None:
     cancelled, report = cancelled_heading(report), without_cancelled(report)
     verdicts = Counter(result.verdict for result in report.results)
-    counts = ", ".join(f"{count} {spoken(verdict)}" for verdict, count in verdicts.most_common())
+    counts = ", ".join(f"{count} {spaced(verdict)}" for verdict, count in verdicts.most_common())
     total = f"\nChecked {plural(len(report.results), 'item')}: {counts}" if counts else "Nothing was run."
     if cancelled:
         total = f"\n{cancelled}" + (f" ({counts})" if counts else "")
@@ -41,5 +41,4 @@ def print_totals(report: Report) -> None:
     for skipped in report.skipped:
         by_reason[skipped.reason].append(skipped.id)
     for reason, ids in by_reason.items():
-        more = f" and {len(ids) - MOST_NAMED} more" if len(ids) > MOST_NAMED else ""
-        console.print(literal(one_line(f"Skipped {', '.join(ids[:MOST_NAMED])}{more}: {reason}"), "dim"))
+        console.print(literal(one_line(f"Skipped {name_some(ids)}: {reason}"), "dim"))

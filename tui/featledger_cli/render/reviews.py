@@ -9,7 +9,7 @@ from featledger.model.findings import Change, Finding
 from featledger.model.text import one_line
 from featledger_cli.render.console import console, literal, print_pairs
 
-# Git's own marks for a word diff, so that it reads without colour too.
+# Git's own notation for a word diff, so that it reads without colour too.
 _LOOKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}", "green")}
 
 

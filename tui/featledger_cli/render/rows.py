@@ -8,8 +8,9 @@ from rich.cells import cell_len, set_cell_size
 
 from featledger.model.items import State
 from featledger.model.snapshot import Entry
-from featledger.model.text import one_line, printable
-from featledger_cli.render.styles import look, spoken
+from featledger.model.text import one_line, printable, spaced
+from featledger.views.labels import LABELS
+from featledger_cli.render.styles import style_of
 
 _WIDEST_ID = 24
 _WIDEST_WORD = 16
@@ -17,7 +18,7 @@ _FORCING_COLOUR = ("FORCE_COLOR", "TTY_COMPATIBLE")  # the variables that Rich o
 
 
 def print_rows(entries: Sequence[Entry]) -> None:
-    """One line each. Ready-made segments, because a Rich table takes seconds at thousands of rows."""
+    """Print one line for each item, as segments: a Rich table takes seconds at thousands of rows."""
     if not (sys.stdout.isatty() or any(name in os.environ for name in _FORCING_COLOUR)):
         sys.stdout.write("".join(text for text, _ in _pieces(entries, None)))
         return
@@ -38,19 +39,20 @@ def print_changed(entry: Entry, remark: str) -> None:
 
 
 def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, str]]:
-    """Each text with its style."""
+    """The rows' pieces of text, each with its style."""
     ids = [one_line(entry.id) for entry in entries]
     words = [_word(entry) for entry in entries]
     id_width = min(max(map(cell_len, ids)), _WIDEST_ID)
     word_width = max(map(cell_len, words))
     for entry, id, word in zip(entries, ids, words, strict=True):
-        mark, style = look(entry.standing)
+        label = LABELS[entry.standing]
+        style = style_of(label)
         # An id is never cut: it is what the user types next.
         padded_id = id + " " * (id_width - cell_len(id))
         title = one_line(entry.item.title)
         if width:
             title = _fit(title, max(10, width - cell_len(padded_id) - word_width - 6))
-        yield f"{mark} ", style
+        yield f"{label.symbol} ", style
         yield padded_id, "bold"
         yield f"  {set_cell_size(word, word_width)}", style
         yield f"  {title}\n", ""
@@ -58,7 +60,7 @@ def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, 
 
 def _word(entry: Entry) -> str:
     unfamiliar = entry.standing == State.UNKNOWN and entry.item.status_word
-    return _fit(one_line(entry.item.status_word), _WIDEST_WORD) if unfamiliar else spoken(entry.standing)
+    return _fit(one_line(entry.item.status_word), _WIDEST_WORD) if unfamiliar else spaced(entry.standing)
 
 
 def _fit(text: str, width: int) -> str:

@@ -5,42 +5,32 @@ from collections import Counter
 
 from rich.text import Text
 
-from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, shorten
+from featledger.views.labels import LABELS, PASSING, STANDINGS, passing_count, unchecked_claims
 from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
-from featledger_cli.render.styles import look
+from featledger_cli.render.styles import style_of
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
 _ABOUT_CLAIMS = "`featledger report` adds what the history shows; `bind --suggest` finds tests."
-# Best first. The strokes tell proof from claim where there is no colour.
-_STROKES = {
-    "verified": "━",
-    "attested": "━",
-    "stale": "━",
-    "unreviewed": "╍",
-    "flaky": "╍",
-    "claimed": "╍",
-    "regressed": "╍",
-}
-_ORDER = [*_STROKES, "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
+_ORDER = [*PASSING, "regressed", "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
 
 
 def print_status(snapshot: Snapshot) -> None:
     tally = Counter(entry.standing for entry in snapshot.entries)
     standings = {word: tally[word] for word in _ORDER if tally[word]}
     console.print(_place(snapshot), soft_wrap=True)
-    passing = f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)} marked passing"
-    console.print(Text.assemble(_bar(standings), passing))
+    console.print(Text.assemble(_bar(standings), f"{passing_count(snapshot)} marked passing"))
     console.print(Text("   ").join(_count(word, count) for word, count in standings.items()))
     console.print()
     print_pairs([(literal(label, "dim"), text) for label, text in _facts(snapshot)])
     if snapshot.findings:
         console.print(literal(f"\nAttention ({len(snapshot.findings)})", "bold"))
         worst = snapshot.findings[:MOST_FINDINGS]
-        print_pairs([(literal(*look(each.severity)), finding_text(each, with_id=True)) for each in worst])
+        labels = [(LABELS[each.severity], finding_text(each, with_id=True)) for each in worst]
+        print_pairs([(literal(label.symbol, style_of(label)), text) for label, text in labels])
     if (more := len(snapshot.findings) - MOST_FINDINGS) > 0:
         console.print(literal(f"and {more} more: the workbench and `status --json` list them all.", "dim"))
     if snapshot.proofs[Proof.CLAIMED]:
@@ -62,18 +52,18 @@ def _bar(standings: dict[str, int]) -> Text:
         counted += count
         # One regression among a thousand items still gets a cell.
         cells = max(1, round(_BAR_WIDTH * counted / total) - len(bar))
-        bar.append(_STROKES.get(word, "─") * cells, look(word)[1])
+        bar.append(STANDINGS[word].stroke * cells, style_of(LABELS[word]))
     return bar.append("  ") if standings else bar
 
 
 def _count(word: str, count: int) -> Text:
-    return Text.assemble(badge(word), (f" {count}", "bold"))
+    return Text.assemble(badge(LABELS[word]), (f" {count}", "bold"))
 
 
 def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
     vcr = literal(str(snapshot.vcr), "bold").append("  proven / activated", "dim")
-    if (claimed := snapshot.proofs[Proof.CLAIMED]) and not snapshot.checked:
-        vcr.append(f"\n{claimed} claimed, none checked", "yellow")
+    if claims := unchecked_claims(snapshot):
+        vcr.append(f"\n{claims}", "yellow")
     gate = snapshot.gate
     facts = [
         ("VCR", vcr),

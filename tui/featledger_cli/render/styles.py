@@ -1,34 +1,10 @@
-"""The mark and the style of each word of the vocabulary."""
+"""The colour of each tone, by name, so that the user's own light or dark palette applies."""
 
-from featledger.views.symbols import MARKS
+from featledger.views.labels import LABELS, Label
 
-# Terminal colours by name, so that the user's own light or dark palette applies.
-_STYLES = {
-    "verified": "green",
-    "attested": "green",
-    "stale": "cyan",
-    "claimed": "yellow",
-    "unreviewed": "yellow",
-    "flaky": "yellow",
-    "regressed": "bold red",
-    "failing": "red",
-    "active": "blue",
-    "blocked": "magenta",
-    "not_started": "dim",
-    "deprecated": "dim",
-    "unknown": "dim",
-    "pass": "green",
-    "fail": "red",
-    "check_failed": "red",
-    "error": "red",
-    "hint": "dim",
-}
+_COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "busy": "blue", "cool": "cyan"}
+_COLOURS |= {"accent": "magenta", "dim": "dim", "plain": ""}
 
 
-def look(word: str) -> tuple[str, str]:
-    """The mark and the style of a standing, a verdict or a severity."""
-    return (MARKS[word], _STYLES[word]) if word in _STYLES else (MARKS["warning"], "yellow")
-
-
-def spoken(word: str) -> str:
-    return word.replace("_", " ")
+def style_of(label: Label) -> str:
+    return "bold red" if label == LABELS["regressed"] else _COLOURS[label.tone]

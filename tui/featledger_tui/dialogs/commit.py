@@ -14,24 +14,11 @@ from featledger.model.errors import FeatledgerError
 from featledger.model.events import Event
 from featledger.model.history import Revision
 from featledger.model.items import Item, State
-from featledger.model.text import plural, shorten
-from featledger.views.symbols import MARKS
+from featledger.model.text import plural, shorten, spaced
+from featledger.views.labels import SYMBOLS, clock
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.panes.event_text import describe_events
-from featledger_tui.styles import (
-    BAD,
-    BLANK,
-    BUSY,
-    COOL,
-    DIM,
-    STANDINGS,
-    WARN,
-    clock,
-    key_hints,
-    line,
-    prose,
-    spaced,
-)
+from featledger_tui.styles import BAD, BLANK, BUSY, COOL, DIM, STYLES, WARN, key_hints, line, prose
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -162,10 +149,10 @@ class PastList(_FromGit):
         word_width = max((len(item.state) for item in items), default=0)
         for item, lineage in zip(items, revision.lineages, strict=False):
             standing = "claimed" if item.state is State.PASSING else item.state.value
-            style = STANDINGS[standing].style
+            style = STYLES[standing]
             yield Content.assemble(
                 ("» " if lineage in changed else "  ", "bold"),
-                (f"{MARKS[standing]} ", f"bold {style}"),
+                (f"{SYMBOLS[standing]} ", f"bold {style}"),
                 cell(line(item.id), id_width, 24),
                 (f"  {spaced(item.state):<{word_width}}  ", style),
                 line(item.title[:400], "bold" if lineage in changed else ""),

@@ -7,19 +7,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from featledger.agents.doctor.diagnosis import Diagnosis, Grade, Part
-from featledger.views.symbols import MARKS
+from featledger.model.text import spaced
+from featledger.views.labels import GRADES
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.styles import BAD, BLANK, DIM, WARN, key_hints, line, prose, spaced
+from featledger_tui.styles import BAD, BLANK, COLOURS, DIM, WARN, key_hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-# Worst first. Only proof is green.
-_GRADES = {
-    Grade.RED: (MARKS["error"], BAD),
-    Grade.ADVICE: (MARKS["warning"], WARN),
-    Grade.GOOD: (MARKS["pass"], ""),
-    Grade.SKIPPED: (MARKS["hint"], DIM),
-}
-_RANKS = {grade: rank for rank, grade in enumerate(_GRADES)}
+_RANKS = {grade: rank for rank, grade in enumerate(GRADES)}
 
 
 class Doctor(Reader):
@@ -42,9 +36,10 @@ class Doctor(Reader):
 def _describe(part: Part) -> Iterator[Paragraph]:
     yield line(part.title, "bold")
     for check in sorted(part.checks, key=lambda check: _RANKS[check.grade]):
-        mark, style = _GRADES[check.grade]
+        label = GRADES[check.grade]
+        style = COLOURS[label.tone]
         name = line(spaced(check.name), f"bold {style}".strip())
-        yield Hanging(Content.styled(f" {mark} ", style), name + "  " + prose(check.reason))
+        yield Hanging(Content.styled(f" {label.symbol} ", style), name + "  " + prose(check.reason))
         if check.advice:
             yield Hanging(Content("   "), prose(check.advice, DIM))
     if part.plan:

@@ -1,4 +1,4 @@
-"""Every key, and what the marks mean."""
+"""Every key, and what the symbols mean."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -6,10 +6,11 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from featledger.views.symbols import MARKS
+from featledger.model.text import spaced
+from featledger.views.labels import STANDINGS, SYMBOLS
 from featledger_tui.actions import sections
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STANDINGS, key_hints, line, spaced
+from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, key_hints, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _TERMS = {
@@ -35,9 +36,10 @@ class Help(Reader):
                 yield Hanging(Content.assemble((keys, KEY), f"{action.label:<14}"), line(action.help, DIM))
             yield BLANK
         yield line("Marks and words", "bold")
-        for word, look in STANDINGS.items():
+        for word, standing in STANDINGS.items():
             yield Hanging(
-                Content.styled(f" {MARKS[word]} {spaced(word):<12}", look.style), line(look.meaning, DIM)
+                Content.styled(f" {SYMBOLS[word]} {spaced(word):<12}", STYLES[word]),
+                line(standing.meaning, DIM),
             )
         for term, meaning in _TERMS.items():
             yield Hanging(Content(f" {term:<14}"), line(meaning, DIM))

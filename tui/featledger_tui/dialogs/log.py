@@ -19,12 +19,13 @@ from featledger.process.ansi import LOG_LINE_CHARACTERS, screen_lines
 from featledger.process.log import LOG_BYTES
 from featledger.project import Project
 from featledger.snapshot.build import runs_of
+from featledger.views.labels import ago
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import dialog_keys
 from featledger_tui.actions import ACTIONS
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.styles import BLANK, BUSY, DIM, KEY, ago, joined, key_hints, line, verdict_label
+from featledger_tui.styles import BLANK, BUSY, DIM, KEY, joined, key_hints, line, verdict_label
 from featledger_tui.widgets.bar import Bar, spread
 from featledger_tui.widgets.log_pane import LogPane
 from featledger_tui.widgets.log_text import LogText

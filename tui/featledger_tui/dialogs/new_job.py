@@ -19,6 +19,7 @@ from featledger.jobs.preflight import cautions
 from featledger.model.errors import UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
 from featledger.model.snapshot import Snapshot
+from featledger.model.text import spaced
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field
@@ -27,7 +28,7 @@ from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import Area
 from featledger_tui.jobs.view import fact
 from featledger_tui.session import Session
-from featledger_tui.styles import BAD, BUSY, DIM, key_hints, line, spaced
+from featledger_tui.styles import BAD, BUSY, DIM, key_hints, line
 from featledger_tui.widgets.text_pane import Paragraph
 
 Typed = dict[str, Any]  # each field's text and each tick, by name

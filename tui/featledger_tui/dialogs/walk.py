@@ -16,13 +16,14 @@ from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
+from featledger.views.labels import roughly_ago
 from featledger_tui import dialog_keys
 from featledger_tui.clicks import clickable
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.walk_state import Walk
-from featledger_tui.styles import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose, roughly_ago
+from featledger_tui.styles import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _WHILE_TYPING = ("turn", "record", "cancel", "choose")

@@ -7,8 +7,9 @@ from textual.content import Content
 
 from featledger.extract.candidate import Candidate, Place
 from featledger.extract.inventory import Inventory
+from featledger.model.text import spaced
 from featledger_tui.extraction.choices import Choice, Choices, Fate
-from featledger_tui.styles import COOL, DIM, KEY, WARN, line, spaced
+from featledger_tui.styles import COOL, DIM, KEY, WARN, line
 from featledger_tui.widgets.rows import Heading, RowList, cell
 
 _CATEGORY = len("functional")

@@ -6,7 +6,8 @@ from textual.content import Content
 
 from featledger.model.findings import Severity
 from featledger.model.snapshot import Snapshot
-from featledger_tui.styles import DIM, SEVERITIES, hint, line, roughly_ago
+from featledger.views.labels import roughly_ago
+from featledger_tui.styles import DIM, STYLES, hint, line
 from featledger_tui.widgets.bar import fitting, spread
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Recalling:
         self.caught_up = True
         if timeline.looked is not None and not timeline.problem:
             summary, when = timeline.summary(timeline.looked), roughly_ago(timeline.looked)
-            style = "" if summary.severity is Severity.HINT else SEVERITIES[summary.severity]
+            style = "" if summary.severity is Severity.HINT else STYLES[summary.severity]
             leads = (f"Since you last looked, {when}: ", "Since you last looked: ", "New: ")
             self._news = [Content.assemble((lead, DIM), line(summary.sentence, style)) for lead in leads]
             self._quiet_since = None if summary.counts else timeline.looked

@@ -9,27 +9,13 @@ from textual.content import Content
 from featledger.model.activity import Activity
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.text import spaced
+from featledger.views.jobs import is_elsewhere
+from featledger.views.labels import clock, roughly_ago, substance
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.view import View
-from featledger_tui.jobs.words import is_elsewhere
 from featledger_tui.panes.item_text import describe_entry
-from featledger_tui.styles import (
-    BAD,
-    BLANK,
-    BUSY,
-    COOL,
-    DIM,
-    KEY,
-    WARN,
-    clock,
-    hint,
-    line,
-    prose,
-    roughly_ago,
-    spaced,
-    substance,
-    verdict_label,
-)
+from featledger_tui.styles import BAD, BLANK, BUSY, COOL, DIM, KEY, WARN, hint, line, prose, verdict_label
 from featledger_tui.widgets.text_pane import Paragraph
 
 

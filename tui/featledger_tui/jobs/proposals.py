@@ -10,10 +10,11 @@ from featledger.model.findings import Finding
 from featledger.model.jobs import Insight, Job, Phase
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
+from featledger.views.jobs import is_elsewhere, phase_name
+from featledger.views.labels import roughly_ago
 from featledger_tui.jobs.view import View
-from featledger_tui.jobs.words import is_elsewhere, phase_name
 from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.styles import BAD, BLANK, BUSY, DIM, KEY, WARN, hint, hints, line, prose, roughly_ago
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, KEY, WARN, hint, hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ from textual.content import Content
 
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import duration, plural, shorten
-from featledger_tui.jobs import words
-from featledger_tui.styles import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, line
+from featledger.model.text import duration, money, plural, shorten
+from featledger.views.jobs import is_elsewhere, label_job, phase_name, spent, vcr
+from featledger.views.labels import when
+from featledger_tui.styles import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, labelled, line
 from featledger_tui.widgets.bar import fitting, spread
 
 _GAP = Content.styled(" · ", FAINT)
@@ -24,14 +25,14 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
     if job.notes and not job.state.has_ended:
         notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
         lines.append(line(shorten(notes, width), DIM))
-    if words.is_elsewhere(job, snapshot):
+    if is_elsewhere(job, snapshot):
         lines.append(worktree_line(job, width, " The other tabs show this tree's."))
     return lines
 
 
 def worktree_line(job: Job, width: int, more: str = "") -> Content:
     where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
-    progress = f": VCR {words.vcr(job)} there."
+    progress = f": VCR {vcr(job)} there."
     wordings = (
         f", in its own worktree and on that ledger{progress}{more}",
         f", another worktree and ledger{progress}",
@@ -44,14 +45,14 @@ def _summary(job: Job, width: int) -> Content:
     figures = [f"{job.passed} passed"]
     if setup.max_iterations:
         figures.append(f"{job.tries()} of {setup.max_iterations} turns")
-    figures.append(words.spent(job.time_at_work))
+    figures.append(spent(job.time_at_work))
     if setup.max_minutes:
         figures[-1] += f" of {setup.max_minutes:g} min"
     if job.cost is not None or setup.max_cost:
-        figures.append(words.money(job.cost) + (f" of ${setup.max_cost:g}" if setup.max_cost else ""))
+        figures.append(money(job.cost) + (f" of ${setup.max_cost:g}" if setup.max_cost else ""))
     left = Content.assemble(
         (f"Job {job.number} ", "bold"),
-        words.state_label(job),
+        labelled(label_job(job), bold=True),
         "  ",
         line(shorten(setup.agent, width // 4), DIM),
         "  ",
@@ -65,7 +66,7 @@ def _phases(job: Job, width: int) -> Content:
     fill = "$primary" if job.state is JobState.RUNNING else "$warning"
     strip = Content()
     for phase in shown:
-        name = words.phase_name(phase)
+        name = phase_name(phase)
         # The brackets tell it without colour.
         chip = (f"[{name}]", f"bold on {fill} 35%") if phase is job.phase else (name, DIM)
         strip += Content.assemble((" › " if strip else "", FAINT), chip)
@@ -93,7 +94,7 @@ def _item(job: Job, room: int) -> Content:
 
 def _way_on(job: Job, snapshot: Snapshot) -> Content:
     """The key that leads to what a parked job waits for."""
-    if job.state is not JobState.PARKED or job.until or words.is_elsewhere(job, snapshot):
+    if job.state is not JobState.PARKED or job.until or is_elsewhere(job, snapshot):
         return BLANK
     if job.phase is Phase.PLAN:
         return hint("attention", "opens Attention") if snapshot.reviews else BLANK
@@ -104,9 +105,7 @@ def _way_on(job: Job, snapshot: Snapshot) -> Content:
 def _standing(job: Job) -> Content:
     reason = line(job.reason)
     if job.state is JobState.PARKED:
-        until = (
-            f" until {words.when(job.until)} (in {duration(job.until - time.time())})" if job.until else ""
-        )
+        until = f" until {when(job.until)} (in {duration(job.until - time.time())})" if job.until else ""
         reason = Content.assemble((f"Parked{until}: ", f"bold {ACCENT}"), reason)
     elif job.state is JobState.INTERRUPTED:
         reason = hints(line("Its process is gone.", WARN), hint("pause_job", "resumes it"))
@@ -115,3 +114,14 @@ def _standing(job: Job) -> Content:
     elif job.state is JobState.RUNNING:
         reason = line("It pauses when this step ends.", WARN) if job.pausing else Content()
     return reason
+
+
+def job_badge(job: Job) -> Content:
+    """The job's state in a few cells, for the header."""
+    label = labelled(label_job(job), bold=True)
+    name = Content.assemble(label[:2], f"job {job.number} ")
+    if job.state is not JobState.RUNNING or job.pausing:
+        return name + label[2:] + (Content.styled(f" until {when(job.until)}", DIM) if job.until else "")
+    work = job.in_hand
+    doing = line(f"{phase_name(job.phase)} {work.id if work else ''}", f"bold {BUSY}")
+    return name + doing.truncate(20, ellipsis=True)

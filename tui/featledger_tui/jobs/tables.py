@@ -7,10 +7,11 @@ from textual.content import Content
 
 from featledger.model.jobs import Ending, Job, JobState, Phase, Turn, Work
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import plural
-from featledger_tui.jobs import words
+from featledger.model.text import money, plural, spaced
+from featledger.views.jobs import count_tries, is_elsewhere, label_job, label_work, phase_name, spent, vcr
+from featledger.views.labels import clock, when
 from featledger_tui.jobs.view import View, fact, padded, table_line
-from featledger_tui.styles import BLANK, DIM, WARN, clock, hint, line, prose, spaced
+from featledger_tui.styles import BLANK, DIM, WARN, hint, labelled, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NO_ITEM = Work("", "", "Turns about no item", "–")
@@ -27,7 +28,7 @@ class Effort(NamedTuple):
 
 def _cost(turns: Sequence[Turn]) -> str:
     known = [turn.cost for turn in turns if turn.cost is not None]
-    return words.money(sum(known) if known else None)
+    return money(sum(known) if known else None)
 
 
 class ItemsView(View[Effort]):
@@ -38,7 +39,7 @@ class ItemsView(View[Effort]):
         if not snapshot.jobs:
             return []
         job = snapshot.jobs[0]
-        here = not words.is_elsewhere(job, snapshot)
+        here = not is_elsewhere(job, snapshot)
         rows = [Effort(work, job.turns_on(work.key), job.tries(work.key), here) for work in job.work[::-1]]
         if others := tuple(turn for turn in job.turns if turn.key is None):
             rows.append(Effort(_NO_ITEM, others, 0, False))
@@ -55,8 +56,8 @@ class ItemsView(View[Effort]):
         return self._line(line("result"), "id", "item", ("tries", "agent time", "cost"), width)
 
     def draw(self, row: Effort, width: int) -> Content:
-        seconds = words.spent(sum(turn.seconds for turn in row.turns)) if row.turns else "–"
-        result = BLANK if row.work is _NO_ITEM else words.result_label(row.work)
+        seconds = spent(sum(turn.seconds for turn in row.turns)) if row.turns else "–"
+        result = BLANK if row.work is _NO_ITEM else labelled(label_work(row.work))
         figures = (str(row.tries or "–"), seconds, _cost(row.turns))
         return self._line(result, row.work.id, row.work.title, figures, width)
 
@@ -77,14 +78,14 @@ class ItemsView(View[Effort]):
         if row.work.aside:
             yield fact("Set aside", row.work.aside)
         for turn in row.turns:
-            figures = [words.spent(turn.seconds)]
-            figures += [words.money(turn.cost)] * (turn.cost is not None)
+            figures = [spent(turn.seconds)]
+            figures += [money(turn.cost)] * (turn.cost is not None)
             figures += [f"{turn.tokens:,} tokens"] if turn.tokens else []
             ending = (
                 BLANK if turn.ending is Ending.EXITED else Content.styled(f"{spaced(turn.ending)}: ", WARN)
             )
             outcome = line(turn.outcome) + "  " if turn.outcome else BLANK
-            lead = line(words.when(turn.started), DIM) + " " + padded(line(words.phase_name(turn.phase)), 9)
+            lead = line(when(turn.started), DIM) + " " + padded(line(phase_name(turn.phase)), 9)
             yield Hanging(lead, ending + outcome + line(", ".join(figures), DIM))
         if self.entry(row, snapshot):
             yield hint("open", "go to the item")
@@ -109,7 +110,7 @@ class JobsView(View[Job]):
         return self._line(line("job"), "agent", _JOB_COLUMNS, width)
 
     def draw(self, row: Job, width: int) -> Content:
-        name = words.state_label(row)[:2] + line(str(row.number), "bold")
+        name = labelled(label_job(row), bold=True)[:2] + line(str(row.number), "bold")
         return self._line(name, row.setup.agent, _figures(row), width)
 
     def _line(self, name: Content, agent: str, figures: Sequence[str], width: int) -> Content:
@@ -121,27 +122,27 @@ class JobsView(View[Job]):
 
 def _figures(job: Job) -> tuple[str, ...]:
     return (
-        "+".join(_BRIEFLY.get(phase, words.phase_name(phase)) for phase in job.setup.phases) or "–",
-        words.vcr(job),
+        "+".join(_BRIEFLY.get(phase, phase_name(phase)) for phase in job.setup.phases) or "–",
+        vcr(job),
         f"{job.passed}/{len(job.work)}",
         str(job.tries()),
-        words.spent(job.time_at_work),
-        words.money(job.cost),
+        spent(job.time_at_work),
+        money(job.cost),
     )
 
 
 def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
     setup, passed = job.setup, job.passed
-    until = f" until {words.when(job.until)}" if job.state is JobState.PARKED and job.until else ""
-    yield Content.assemble(words.state_label(job), until, "  ", line(job.reason))
+    until = f" until {when(job.until)}" if job.state is JobState.PARKED and job.until else ""
+    yield Content.assemble(labelled(label_job(job), bold=True), until, "  ", line(job.reason))
     if setup.description:
         yield prose(setup.description, "bold")
     if passed:
-        cost = f", {words.money(job.cost / passed)}" if job.cost is not None else ""
-        each = f"{job.tries() / passed:.1f} tries, {words.spent(job.time_at_work / passed)}{cost}"
+        cost = f", {money(job.cost / passed)}" if job.cost is not None else ""
+        each = f"{job.tries() / passed:.1f} tries, {spent(job.time_at_work / passed)}{cost}"
         yield fact("Per pass", each)
     limits = [
-        f"{setup.tries} {'try' if setup.tries == 1 else 'tries'} an item",
+        f"{count_tries(setup.tries)} an item",
         plural(setup.max_iterations, "turn") if setup.max_iterations else "",
         f"{setup.max_minutes:g} min" if setup.max_minutes else "",
         f"${setup.max_cost:g}" if setup.max_cost else "",
@@ -151,11 +152,11 @@ def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
         "Planner": setup.planner,
         "Reviewer": setup.reviewer,
         "Evaluator": setup.evaluator,
-        "Phases": ", ".join(map(words.phase_name, setup.phases)),
+        "Phases": ", ".join(map(phase_name, setup.phases)),
         "Limits": ", ".join(filter(None, limits)),
         "Started": clock(job.started),
         "Branch": job.branch,
-        "Worktree": job.root if words.is_elsewhere(job, snapshot) else "",
+        "Worktree": job.root if is_elsewhere(job, snapshot) else "",
         "PR": job.pull_request,
     }
     yield from (fact(name, text) for name, text in facts.items() if text)

@@ -9,12 +9,12 @@ from textual.content import Content
 from featledger.model.alarms import is_finished
 from featledger.model.items import State
 from featledger.model.jobs import JobState
-from featledger.model.text import one_line, plural
+from featledger.model.text import one_line, plural, spaced
+from featledger.views.jobs import is_elsewhere, label_job, phase_name
+from featledger.views.labels import SYMBOLS, ago, when
 from featledger.views.project_row import Glance
-from featledger.views.symbols import MARKS
-from featledger_tui.jobs.words import is_elsewhere, phase_name, state_label, when
 from featledger_tui.panes.headline import Headline
-from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, ago, joined, line, spaced
+from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, joined, labelled, line
 from featledger_tui.widgets.bar import fitting
 from featledger_tui.widgets.rows import RowList
 
@@ -29,7 +29,7 @@ def doing(glance: Glance, brief: bool = False) -> Content:
     job, in_hand, snapshot = glance.job, glance.in_hand, glance.snapshot
     item, title = in_hand or ("", "")
     if job and not (job.state.has_ended and in_hand):
-        lead, more = state_label(job), job.reason
+        lead, more = labelled(label_job(job), bold=True), job.reason
         if job.state is JobState.RUNNING and not job.pausing:
             lead, more = lead[:2] + line(phase_name(job.phase), f"bold {BUSY}"), title
         elif job.until:
@@ -49,7 +49,7 @@ def _alarms(glance: Glance, width: int) -> Content:
     kinds = Counter(_NOUNS.get(alarm.kind) or spaced(alarm.kind) for alarm in glance.alarms)
     (kind, count), total = kinds.most_common(1)[0], len(glance.alarms)
     named = [plural(count, kind) + f" +{total - count}" * (total > count), plural(total, "alarm"), str(total)]
-    return fitting((line(f"{MARKS['warning']} {words}", f"bold {BAD}") for words in named), width)
+    return fitting((line(f"{SYMBOLS['warning']} {words}", f"bold {BAD}") for words in named), width)
 
 
 def _cut_in_the_middle(name: str, width: int) -> str:
@@ -89,7 +89,7 @@ class ProjectList(RowList[Glance]):
         widths, snapshot = self._widths(), row.snapshot
         name = line(_cut_in_the_middle(one_line(row.site.name), widths["project"]), "bold")
         if row.problem or snapshot is None:
-            trouble = line(f"{MARKS['error']} {row.problem}", BAD) if row.site.project else None
+            trouble = line(f"{SYMBOLS['error']} {row.problem}", BAD) if row.site.project else None
             said = (trouble or line(row.problem, WARN)) if row.problem else line("Reading…", DIM)
             return name.truncate(widths["project"], pad=True) + _GAP + said
         last = snapshot.last_activity

@@ -12,8 +12,9 @@ from textual.widget import Widget
 
 from featledger.model.jobs import JobState
 from featledger.model.text import plural
+from featledger.views.jobs import is_elsewhere
+from featledger.views.labels import SYMBOLS
 from featledger.views.project_row import Glance
-from featledger.views.symbols import MARKS
 from featledger.watch.projects import Site
 from featledger_tui.actions import ACTIONS
 from featledger_tui.clicks import clickable
@@ -21,7 +22,6 @@ from featledger_tui.dialog_keys import OVERVIEW
 from featledger_tui.jobs.feed import feed_line
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.strip import worktree_line
-from featledger_tui.jobs.words import is_elsewhere
 from featledger_tui.overview.inside import BACK_KEY
 from featledger_tui.overview.rows import ProjectList, doing
 from featledger_tui.panes.headline import Headline
@@ -181,7 +181,7 @@ class Summary(TextPane, can_focus=False):
         if job and snapshot and is_elsewhere(job, snapshot):
             yield worktree_line(job, self.columns)
         for alarm in glance.alarms:
-            yield Hanging(Content.styled(f"{MARKS['warning']} ", f"bold {BAD}"), line(alarm.message))
+            yield Hanging(Content.styled(f"{SYMBOLS['warning']} ", f"bold {BAD}"), line(alarm.message))
         if snapshot and (acts := merged(snapshot.feed[:_ACTS], snapshot.activity[:_ACTS])):
             yield BLANK
             for act in acts[:_ACTS]:

@@ -8,12 +8,13 @@ from textual.content import Content
 
 from featledger.model.findings import Finding
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.views.symbols import MARKS
+from featledger.model.text import spaced
+from featledger.views.labels import SYMBOLS
 from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
-from featledger_tui.styles import BLANK, DIM, SEVERITIES, hint, hints, line, prose, spaced, standing_label
+from featledger_tui.styles import BLANK, DIM, STYLES, hint, hints, line, prose, standing_label
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -81,10 +82,10 @@ class Attention(Tab[Concern]):
     def badge(self) -> Content:
         if not self._findings:
             return BLANK
-        return Content.styled(f"({len(self._findings)})", f"bold {SEVERITIES[self._findings[0].severity]}")
+        return Content.styled(f"({len(self._findings)})", f"bold {STYLES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
-        mark, style = MARKS[row.finding.severity], SEVERITIES[row.finding.severity]
+        mark, style = SYMBOLS[row.finding.severity], STYLES[row.finding.severity]
         name = cell(line(row.finding.id), self._id_width, 16) + "  " if row.finding.id else BLANK
         lead, message = Content.assemble((f"{mark} ", f"bold {style}"), name), line(row.finding.message)
         if row.entry is None or row.finding.kind == "added":
@@ -114,7 +115,7 @@ def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
     blame = row.entry.blame if row.entry else None
     if not repeats(finding, blame):
-        yield prose(finding.message, f"bold {SEVERITIES[finding.severity]}")
+        yield prose(finding.message, f"bold {STYLES[finding.severity]}")
     if blame:
         yield from describe_blame(blame)
     yield from describe_changes(finding.changes)

@@ -9,10 +9,11 @@ from textual.content import Content
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
+from featledger.views.labels import relative
 from featledger_tui.panes.inbox import EntryKey, Inbox
 from featledger_tui.panes.item_text import field
 from featledger_tui.panes.tab import Tab
-from featledger_tui.styles import BAD, BLANK, COOL, DIM, KEY, WARN, hint, hints, line, prose, relative
+from featledger_tui.styles import BAD, BLANK, COOL, DIM, KEY, WARN, hint, hints, line, prose
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 

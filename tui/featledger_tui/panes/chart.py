@@ -8,8 +8,8 @@ from math import ceil
 from textual.content import Content
 
 from featledger.model.timeline import Point
-from featledger.views.symbols import MARKS
-from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, clock, joined
+from featledger.views.labels import SYMBOLS, clock
+from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, joined
 from featledger_tui.widgets.bar import fitting
 
 _SOLID, _DOTTED, _TOTAL = " ▂▄▆█", " ⣀⣤⣶⣿", "╌"
@@ -41,7 +41,7 @@ class Chart:
 
     def lines(self, at: float | None) -> list[Content]:
         axis = [
-            (MARKS["regressed"], f"bold {BAD}") if x in self._regressed else ("─", FAINT)
+            (SYMBOLS["regressed"], f"bold {BAD}") if x in self._regressed else ("─", FAINT)
             for x in range(self._width)
         ]
         if at is not None:
@@ -76,7 +76,7 @@ class Chart:
         keys = [
             Content.assemble((_SOLID[-1], GOOD), f" {last.proven} proven"),
             Content.assemble((_DOTTED[-1], WARN), f" {last.claimed - last.proven} only claimed"),
-            Content.assemble((MARKS["regressed"], f"bold {BAD}"), f" {regressions} regressed"),
+            Content.assemble((SYMBOLS["regressed"], f"bold {BAD}"), f" {regressions} regressed"),
             Content.assemble((_TOTAL, DIM), f" {last.total} in all"),
             *([Content.styled("pauses over 1 h are shortened", DIM)] if self._shortened else []),
         ]

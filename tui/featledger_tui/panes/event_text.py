@@ -8,10 +8,10 @@ from featledger.model.events import Event, EventKind, Source
 from featledger.model.findings import Severity
 from featledger.model.text import plural, shorten
 from featledger.model.timeline import Timeline
-from featledger.views.symbols import MARKS
+from featledger.views.labels import SYMBOLS, clock
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.timeline_rows import TimelineRow, worst_first
-from featledger_tui.styles import BLANK, COOL, DIM, GOOD, SEVERITIES, clock, hint, hints, joined, line, prose
+from featledger_tui.styles import BLANK, COOL, DIM, GOOD, STYLES, hint, hints, joined, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _PROOFS = (EventKind.VERIFIED, EventKind.ATTESTED)
@@ -24,12 +24,12 @@ _LIFE_SHOWN = 30
 def _style(each: Event) -> str:
     if each.severity is Severity.HINT:
         return GOOD if each.kind in _PROOFS else ""
-    return SEVERITIES[each.severity]
+    return STYLES[each.severity]
 
 
-def _mark(each: Event) -> Content:
-    mark = MARKS["verified" if each.kind in _PROOFS else each.severity]
-    return Content.styled(f"{mark} ", f"bold {_style(each)}" if _style(each) else DIM)
+def _symbol(each: Event) -> Content:
+    symbol = SYMBOLS["verified" if each.kind in _PROOFS else each.severity]
+    return Content.styled(f"{symbol} ", f"bold {_style(each)}" if _style(each) else DIM)
 
 
 def _gist(events: list[Event]) -> Content:
@@ -51,7 +51,7 @@ def draw_row(row: TimelineRow) -> Content:
     where = revision.commit[:7] if revision else _SOURCES[events[0].source]
     about = revision.subject if revision else events[0].title if len(events) == 1 else ""
     return Content.assemble(
-        _mark(events[0]) if events else "  ",
+        _symbol(events[0]) if events else "  ",
         (clock(row.time), DIM),
         (f" {where:<7} ", COOL if revision else DIM),
         _gist(events) + "  " if events else BLANK,
@@ -62,7 +62,7 @@ def draw_row(row: TimelineRow) -> Content:
 def describe_events(events: list[Event]) -> Iterator[Paragraph]:
     for each in events:
         what = line(f"{each.id or ''} {each.phrase}", f"bold {_style(each)}".strip())
-        yield Hanging(_mark(each), what + "  " + line(shorten(each.title, 300)))
+        yield Hanging(_symbol(each), what + "  " + line(shorten(each.title, 300)))
         if each.note:
             yield Hanging(Content("  "), prose(each.note, DIM))
         yield from describe_changes(each.changes)
@@ -91,7 +91,7 @@ def describe_life(timeline: Timeline, key: str) -> Iterator[Paragraph]:
     for each in life[:_LIFE_SHOWN]:
         where = line(each.commit[:7], COOL) + " " if each.commit else BLANK
         why = line(shorten(each.note or each.subject or _UNCOMMITTED.get(each.source, ""), 200), DIM)
-        lead = _mark(each) + Content.styled(f"{clock(each.time)} ", DIM)
+        lead = _symbol(each) + Content.styled(f"{clock(each.time)} ", DIM)
         yield Hanging(lead, Content.assemble(line(each.phrase, _style(each)), " ", where, why))
     if len(life) > _LIFE_SHOWN:
         yield line(f"and {plural(len(life) - _LIFE_SHOWN, 'earlier event')}", DIM)

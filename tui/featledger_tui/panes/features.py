@@ -10,25 +10,13 @@ from textual.content import Content
 from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import shorten
-from featledger.views.symbols import MARKS
+from featledger.model.text import shorten, spaced
+from featledger.views.labels import STANDINGS, SYMBOLS, standing_word
 from featledger_tui.changes import Move, move_words, name_moves
 from featledger_tui.panes.advice_text import ADVISED, advice_with_keys
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
-from featledger_tui.styles import (
-    BLANK,
-    DIM,
-    EDITED,
-    KEY,
-    STANDINGS,
-    WARN,
-    hint,
-    hints,
-    line,
-    spaced,
-    standing_word,
-)
+from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, WARN, hint, hints, line
 from featledger_tui.widgets.bar import spread
 from featledger_tui.widgets.rows import Heading, cell, column_width
 from featledger_tui.widgets.text_pane import Paragraph
@@ -245,14 +233,14 @@ class Features(Tab[Entry]):
         return row.id, chain(islice(paragraphs, 1), advice, paragraphs)
 
     def draw(self, row: Entry) -> Content:
-        look = STANDINGS[row.standing]
+        style = STYLES[row.standing]
         title_style = f"strike {DIM}" if row.state is State.DEPRECATED else ""
         text = Content.assemble(
             (("● " if row.key in self._marks else "  ") if self._marks else "", KEY),
-            (f"{MARKS[row.standing]} ", f"bold {look.style}"),
+            (f"{SYMBOLS[row.standing]} ", f"bold {style}"),
             cell(line(row.id), self._id_width, self.columns // 4),
             "  ",
-            line(standing_word(row), look.style).truncate(self._word_width, ellipsis=True, pad=True),
+            line(standing_word(row), style).truncate(self._word_width, ellipsis=True, pad=True),
             "  ",
             (f"{EDITED} " if row.key in self._reviews else "", f"bold {WARN}"),
             line(row.item.title[: 4 * self.columns], title_style),

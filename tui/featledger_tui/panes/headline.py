@@ -8,30 +8,23 @@ from textual.content import Content
 
 from featledger.model.items import State
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import duration, plural, shorten
-from featledger.views.symbols import MARKS
+from featledger.model.text import duration, plural, shorten, spaced
+from featledger.views.labels import (
+    PASSING,
+    STANDINGS,
+    SYMBOLS,
+    THIN,
+    ago,
+    passing_count,
+    relative,
+    substance,
+    unchecked_claims,
+)
 from featledger_tui.clicks import clickable
 from featledger_tui.panes.run import open_job
-from featledger_tui.styles import (
-    BAD,
-    BUSY,
-    DIM,
-    FAINT,
-    STANDINGS,
-    THIN,
-    WARN,
-    ago,
-    hint,
-    hints,
-    joined,
-    line,
-    relative,
-    spaced,
-    substance,
-)
+from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
-_PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")
 _TROUBLE = ("regressed", "failing", "blocked")
 
 
@@ -60,9 +53,9 @@ class Headline:
         job = open_job(self.snapshot)
         if job is None:
             return self._gate(width, with_keys)
-        from featledger_tui.jobs.words import badge
+        from featledger_tui.jobs.strip import job_badge
 
-        right = clickable(badge(job), "run")
+        right = clickable(job_badge(job), "run")
         return spread(self._gate(width - right.cell_length - 2, False), right, width)
 
     def _place(self, width: int) -> Content:
@@ -74,7 +67,7 @@ class Headline:
         right = Content.assemble(branch, (f" {commit}".rstrip(), DIM))
         if self.stalled:
             quiet = f" {duration(time.time() - snapshot.last_activity)}" if snapshot.last_activity else ""
-            right += Content.styled(f"  {MARKS['warning']} stalled{quiet}", f"bold {BAD}")
+            right += Content.styled(f"  {SYMBOLS['warning']} stalled{quiet}", f"bold {BAD}")
         elif snapshot.last_activity is not None:
             words = "last activity" if width >= 100 else "activity"
             right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
@@ -101,8 +94,8 @@ class Headline:
 
     def bar(self, cells: int) -> Content:
         """Every standing that is present gets a cell, however rare."""
-        present = [word for word in (*_PASSING, *_TROUBLE, "active") if self.standings[word]]
-        shares = [(STANDINGS[word].fill, STANDINGS[word].style, self.standings[word]) for word in present]
+        present = [word for word in (*PASSING, *_TROUBLE, "active") if self.standings[word]]
+        shares = [(STANDINGS[word].stroke, STYLES[word], self.standings[word]) for word in present]
         rest = self.total - sum(count for _, _, count in shares)
         if rest > 0 or not shares:
             shares.append((THIN, FAINT, max(1, rest)))
@@ -116,17 +109,17 @@ class Headline:
 
     def _tally(self, words: str, brief: bool = False) -> Content:
         passing = self.snapshot.counts[State.PASSING]
-        lead = Content.assemble((f"{passing} of {self.total}", "bold"), f" {words}")
-        if passing and not self.snapshot.checked and passing == self.standings["claimed"]:
-            proofs = Content.styled(f"{passing} claimed, none checked", WARN)
+        lead = Content.assemble((passing_count(self.snapshot), "bold"), f" {words}")
+        if (claims := unchecked_claims(self.snapshot)) and passing == self.standings["claimed"]:
+            proofs = Content.styled(claims, WARN)
         else:
-            proofs = self._counts(_PASSING, brief)
+            proofs = self._counts(PASSING, brief)
         return hints(lead + ": " + proofs if proofs else lead, self._counts(_TROUBLE, brief))
 
     def _counts(self, words: tuple[str, ...], brief: bool) -> Content:
         counts = {word: self.standings[word] for word in words if self.standings[word]}
-        texts = {word: f"{MARKS[word]} {n}" if brief else f"{n} {word}" for word, n in counts.items()}
-        return joined((line(text, STANDINGS[word].style) for word, text in texts.items()), "  ")
+        texts = {word: f"{SYMBOLS[word]} {n}" if brief else f"{n} {word}" for word, n in counts.items()}
+        return joined((line(text, STYLES[word]) for word, text in texts.items()), "  ")
 
     def _gate(self, width: int, with_keys: bool) -> Content:
         snapshot = self.snapshot

@@ -8,25 +8,13 @@ from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Blame, Proof, Run
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import plural
+from featledger.model.text import plural, spaced
+from featledger.views.labels import STANDINGS, roughly_ago
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import styles
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.item_history import describe_past
-from featledger_tui.styles import (
-    BAD,
-    BLANK,
-    BUSY,
-    DIM,
-    EDITED,
-    STANDINGS,
-    WARN,
-    hint,
-    hints,
-    line,
-    prose,
-    roughly_ago,
-)
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, EDITED, WARN, hint, hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
@@ -66,7 +54,7 @@ def repeats(finding: Finding, blame: Blame | None) -> bool:
 def describe_entry(
     entry: Entry, snapshot: Snapshot, told: Finding | None = None, advice: Sequence[Paragraph] = ()
 ) -> Iterator[Paragraph]:
-    """What matters most comes first: a small screen shows only a few lines. `told` is not repeated."""
+    """The item's paragraphs, most important first. The finding `told` is not repeated."""
     item = entry.item
     yield prose(item.title, "bold")
     if entry.blame and told is None:
@@ -127,7 +115,7 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     for path in entry.screenshots:
         yield field("Picture", line(path))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
-    yield field("State", Content.assemble(styles.spaced(entry.state), (since, DIM)))
+    yield field("State", Content.assemble(spaced(entry.state), (since, DIM)))
     if item.disagreement:
         yield field("Conflict", line(item.disagreement, WARN))
     if item.dependencies:
@@ -143,7 +131,7 @@ def _when(run: Run) -> str:
 
 
 def _walk(run: Run, note: str) -> Content:
-    """The note is not repeated where it has a field of its own."""
+    """A person's walk-through, without its note where that has a field of its own."""
     seen = BLANK if note else Content("\n") + line(run.summary)
     return Content.assemble(styles.verdict_label(run.verdict), " by a person, ", (_when(run), DIM), seen)
 

@@ -8,7 +8,8 @@ from textual.content import Content
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line
-from featledger_tui.styles import BLANK, COOL, DIM, WARN, line, prose, relative
+from featledger.views.labels import relative
+from featledger_tui.styles import BLANK, COOL, DIM, WARN, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _INDENT = Content("  ")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from featledger.model.snapshot import Snapshot
+from featledger.views.labels import clock, roughly_ago
 from featledger_tui.panes.tab import Tab
-from featledger_tui.styles import DIM, WARN, clock, line, prose, roughly_ago
+from featledger_tui.styles import DIM, WARN, line, prose
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 

@@ -14,19 +14,9 @@ from textual.worker import get_current_worker
 from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
+from featledger.views.labels import roughly_ago
 from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
-from featledger_tui.styles import (
-    BLANK,
-    BUSY,
-    DIM,
-    hint,
-    joined,
-    line,
-    meter,
-    prose,
-    roughly_ago,
-    verdict_label,
-)
+from featledger_tui.styles import BLANK, BUSY, DIM, hint, joined, line, meter, prose, verdict_label
 from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:

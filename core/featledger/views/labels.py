@@ -1,0 +1,135 @@
+"""The symbol, word and tone of each standing, verdict and severity, and short phrases about a snapshot.
+
+A front end maps each tone to a colour. The symbol and the word carry the meaning, and only proof is `good`.
+"""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from featledger.model.items import State
+from featledger.model.runs import Proof, Verdict
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.text import duration, one_line, spaced
+
+if TYPE_CHECKING:
+    from featledger.model.activity import Activity
+
+Tone = Literal["good", "bad", "warn", "busy", "cool", "accent", "dim", "plain"]
+
+
+class Label(NamedTuple):
+    symbol: str
+    tone: Tone
+    word: str
+
+    def __str__(self) -> str:
+        return f"{self.symbol} {self.word}"
+
+
+class Standing(NamedTuple):
+    symbol: str
+    tone: Tone
+    stroke: str  # its cells in a bar
+    meaning: str
+
+
+# Bars need no colour to be read: proof is solid, a claim is dashed, and the rest is thin.
+SOLID, DASHED, THIN = "━", "╍", "─"
+# By `Entry.standing`, most urgent first.
+STANDINGS = {
+    "regressed": Standing(
+        "✗", "bad", DASHED, "It was passing, and a failure or an outside edit took that back."
+    ),
+    "active": Standing("▶", "busy", THIN, "It is being worked on now."),
+    "failing": Standing("⊘", "bad", THIN, "The ledger says that it does not work yet."),
+    "flaky": Standing("≈", "warn", DASHED, "Its check failed, then passed on the retry."),
+    "unreviewed": Standing(
+        "!", "warn", DASHED, "It passed, with a wording or command that no person accepted."
+    ),
+    "claimed": Standing("?", "warn", DASHED, "The ledger says passing, but no check backs that."),
+    "blocked": Standing("■", "accent", THIN, "It is set aside until what blocks it is solved."),
+    "stale": Standing("~", "cool", SOLID, "It passed once, but not on the code as it is now."),
+    "not_started": Standing("○", "dim", THIN, "Nobody has started on it."),
+    "unknown": Standing("·", "dim", THIN, "Its status is missing or unfamiliar, and is shown as written."),
+    "attested": Standing("✓", "good", SOLID, "A person walked its steps on the code as it is now."),
+    "verified": Standing("✓", "good", SOLID, "Its command passed on the code as it is now."),
+    "deprecated": Standing("–", "dim", THIN, "It is retired, and kept so that nobody rebuilds it."),
+}
+PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")  # best first
+# Of each standing and severity.
+LABELS = {word: Label(each.symbol, each.tone, spaced(word)) for word, each in STANDINGS.items()} | {
+    "error": Label("✗", "bad", "error"),
+    "warning": Label("!", "warn", "warning"),
+    "hint": Label("·", "dim", "hint"),
+}
+SYMBOLS = {word: label.symbol for word, label in LABELS.items()}
+# Of the doctor's grades, worst first.
+GRADES = {
+    "red": LABELS["error"],
+    "advice": LABELS["warning"],
+    "good": Label("✓", "plain", "good"),
+    "skipped": LABELS["hint"],
+}
+_VERDICTS: dict[Verdict | None, tuple[str, Tone]] = {
+    Verdict.PASS: ("✓", "good"),
+    Verdict.FAIL: ("✗", "bad"),
+    Verdict.CHECK_FAILED: ("✗", "bad"),
+    Verdict.CANCELLED: ("■", "dim"),
+}
+
+
+def label_verdict(verdict: Verdict | None, *, running: bool = False) -> Label:
+    """The label of a run. One that ended with no verdict was interrupted."""
+    word = verdict or ("running" if running else "interrupted")
+    return Label(*_VERDICTS.get(verdict, ("!", "warn")), spaced(word))
+
+
+def standing_word(entry: Entry) -> str:
+    """The word for an item's row. An unfamiliar status is shown as written."""
+    if entry.standing == "unknown":
+        return one_line(entry.item.status_word) or "no status"
+    return spaced(entry.standing)
+
+
+def passing_count(snapshot: Snapshot) -> str:
+    return f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)}"
+
+
+def unchecked_claims(snapshot: Snapshot) -> str:
+    """The warning for a ledger with claims on which nothing has ever run; else empty."""
+    claimed = snapshot.proofs[Proof.CLAIMED]
+    return f"{claimed} claimed, none checked" if claimed and not snapshot.checked else ""
+
+
+def substance(activity: "Activity") -> str:
+    """An activity's text. Of a denial or a catch, only its points: the words around them never vary."""
+    if activity.kind not in ("denied", "caught"):
+        return activity.text
+    points = [text[2:] for text in activity.text.splitlines() if text.startswith("- ")]
+    return " ".join(points) or activity.text
+
+
+def ago(moment: float) -> str:
+    return f"{duration(time.time() - moment)} ago"
+
+
+def roughly_ago(moment: float) -> str:
+    """As `ago`, without seconds, for text that is not redrawn every second."""
+    return ago(moment) if time.time() - moment >= 60 else "just now"
+
+
+def clock(moment: float) -> str:
+    """The date and time at a fixed width. In another year, the year takes the place of the time."""
+    then = time.localtime(moment)
+    return time.strftime("%b %d %H:%M" if then.tm_year == time.localtime().tm_year else "%b %d, %Y", then)
+
+
+def when(moment: float) -> str:
+    """The time, with the date unless that is today."""
+    then = time.localtime(moment)
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
+
+
+def relative(path: Path, root: Path) -> str:
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
