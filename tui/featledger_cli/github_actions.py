@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-from featledger.audit.findings import AuditFinding
+from featledger.model.findings import Finding
 from featledger.model.text import one_line, printable, shorten
 
 _IN_MESSAGE = {ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n"}
@@ -16,7 +16,7 @@ _COMMAND = re.compile(r"(?<![^\r\n])(?=[^!-~\r\n]*+:[^ -~\r\n]*+:)")
 _OLDER_COMMAND = re.compile(r"(#[^ -~\r\n]*+#[^ -~\r\n]*+)\[")
 
 
-def annotation(finding: AuditFinding, file: str) -> str:
+def annotation(finding: Finding, file: str) -> str:
     title = " ".join(filter(None, ("featledger", finding.kind, finding.id)))
     properties = {"file": file, "line": finding.line, "title": one_line(title)}
     listed = ",".join(
@@ -30,7 +30,7 @@ def annotation(finding: AuditFinding, file: str) -> str:
     return f"::{finding.severity} {listed}::" + "\n".join(lines).translate(_IN_MESSAGE)
 
 
-def _changes(finding: AuditFinding) -> list[tuple[str, str, str]]:
+def _changes(finding: Finding) -> list[tuple[str, str, str]]:
     return [(change.field, change.old, change.new or "(none)") for change in finding.changes]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from featledger.gate.permissions import require_person
 from featledger.model.errors import ExitCode, UsageError
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.reviews import reviews_for
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural
@@ -32,7 +32,7 @@ def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> Exi
     project = project_of(args)
     snapshot = take_snapshot(project)
     reviews = reviews_for(verb, args.id, snapshot)
-    deleted = [review for review in reviews if verb == "restore" and review.kind == "added"]
+    deleted = [review for review in reviews if verb == "restore" and review.kind is FindingKind.ADDED]
     if reviews:
         if not args.yes and can_ask():
             from featledger_cli.render.reviews import print_reviews

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.audit.findings import KINDS, Audit, AuditFinding
+from featledger.audit.findings import ALLOWABLE, Audit
 from featledger.audit.rerun import Rerun, rerun
 from featledger.audit.schema import check_schema
 from featledger.audit.subject import Subject
@@ -20,7 +20,7 @@ from featledger.ledger.reader import Ledger
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
 from featledger.model.excerpts import name_some
-from featledger.model.findings import Change, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.runs import Result
 from featledger.notes.find import is_note
 from featledger.snapshot.findings.work import committed_findings
@@ -36,8 +36,9 @@ def audit(
     allow: Collection[str] = (),
     read_only: bool = False,
 ) -> Audit:
-    if unknown := [kind for kind in allow if kind not in KINDS]:
-        raise UsageError(f"{unknown[0]!r} is no kind of finding. The kinds are: {', '.join(sorted(KINDS))}.")
+    if unknown := [kind for kind in allow if kind not in ALLOWABLE]:
+        kinds = ", ".join(sorted(ALLOWABLE))
+        raise UsageError(f"{unknown[0]!r} is no kind of finding. The kinds are: {kinds}.")
     if again and read_only:
         raise Refused("The project was opened read-only, so nothing is rerun.")
     if again and staged:
@@ -71,19 +72,24 @@ def _never_committed(subject: Subject, start: Path, ledger: Path | None, again: 
     message = f"{name} is not {'staged' if subject.staged else 'committed'}, and an audit reads only git."
     if again:
         raise NothingToRun(f"{message} Commit it first.")
-    return Audit(name, subject.since, "Nothing was audited.", (AuditFinding("uncommitted", message),))
+    return Audit(
+        name,
+        subject.since,
+        "Nothing was audited.",
+        (Finding(FindingKind.UNCOMMITTED, Severity.WARNING, message),),
+    )
 
 
-def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[AuditFinding], list[Result]]:
+def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Finding], list[Result]]:
     history = subject.history
     if subject.name is None:
         message = f"The ledger {name} is gone. Put it back; if it was moved, name it with --ledger PATH."
-        return [AuditFinding("deleted", message, Severity.ERROR)], []
+        return [Finding(FindingKind.DELETED, Severity.ERROR, message)], []
     try:
         ledger = subject.tree.ledger(name)
     except LedgerError as error:
         commit = history.latest.commit if history.latest and not subject.staged else None
-        return [AuditFinding("unparsable", error.message, Severity.ERROR, commit=commit)], []
+        return [Finding(FindingKind.UNPARSABLE, Severity.ERROR, error.message, commit=commit)], []
     branch = subject.branch(ledger.items)
     findings = branch.findings()
     if subject.staged:
@@ -102,7 +108,7 @@ def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Aud
     return _with_lines(findings, ledger), results
 
 
-def _moved(subject: Subject) -> Iterator[AuditFinding]:
+def _moved(subject: Subject) -> Iterator[Finding]:
     old, new = subject.base_name, subject.name
     if old and old != new:
         message = f"The ledger was moved from {old} to {new}."
@@ -110,10 +116,10 @@ def _moved(subject: Subject) -> Iterator[AuditFinding]:
             message = (
                 f"{new} is now opened in place of {old}, and is compared with it. --ledger PATH picks one."
             )
-        yield AuditFinding("renamed", message)
+        yield Finding(FindingKind.RENAMED, Severity.WARNING, message)
 
 
-def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]:
+def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
     """The branch's, with the base's `check` where it has one."""
     base = Config()
     with suppress(ConfigError):
@@ -123,34 +129,29 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[AuditFinding]]
     except ConfigError as error:
         if needed and not base.check:
             raise
-        return base, [AuditFinding("bad_config", error.message)]
+        return base, [Finding(FindingKind.BAD_CONFIG, Severity.WARNING, error.message)]
     if base.check in (None, own.check):
         return own, []
     message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
     change = Change("check", base.check or "", own.check or "")
-    return replace(own, check=base.check), [AuditFinding("check_changed", message, changes=(change,))]
+    return replace(own, check=base.check), [
+        Finding(FindingKind.CHECK_CHANGED, Severity.WARNING, message, changes=(change,))
+    ]
 
 
 def _config_in(tree: Tree) -> Config:
     return parse_config(tree.read(CONFIG_NAME)) if tree.real_name(CONFIG_NAME) else Config()
 
 
-def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[AuditFinding]:
+def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[Finding]:
     positions = {item.id: item.position for item in ledger.items}
     for found in committed_findings(subject.repository, ledger, subject.history, subject.since or "HEAD"):
-        first = next(iter(found.members), None)
-        yield AuditFinding(
-            found.kind,
-            f"{found.message}. {found.advice}",
-            id=first if len(found.members) == 1 else None,
-            commit=found.commit,
-            changes=found.changes,
-            ids=found.members,
-            position=positions.get(first or ""),
-        )
+        first = next(iter(found.members), "")
+        id, message = first if len(found.members) == 1 else None, f"{found.message}. {found.advice}"
+        yield replace(found, severity=Severity.WARNING, message=message, id=id, position=positions.get(first))
 
 
-def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> Iterator[AuditFinding]:
+def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> Iterator[Finding]:
     is_code = code_filter(lambda path: is_note(path, name), config.ignore)
     changed = [
         path for path in subject.repository.uncommitted() if path == name or (reruns and is_code(path))
@@ -159,12 +160,14 @@ def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> I
         effect = "The ledger is read from HEAD" + (
             ", but commands run in the working tree." if reruns else "."
         )
-        yield AuditFinding(
-            "uncommitted", f"The working tree differs from HEAD: {name_some(changed)}. {effect}"
+        yield Finding(
+            FindingKind.UNCOMMITTED,
+            Severity.WARNING,
+            f"The working tree differs from HEAD: {name_some(changed)}. {effect}",
         )
 
 
-def _with_lines(findings: Sequence[AuditFinding], ledger: Ledger) -> list[AuditFinding]:
+def _with_lines(findings: Sequence[Finding], ledger: Ledger) -> list[Finding]:
     editor, text = Editor(ledger.document), ledger.document.text
     lines: dict[int | None, int] = {}
     at, line = 0, 1

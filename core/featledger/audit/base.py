@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from featledger.audit.findings import AuditFinding
 from featledger.git.objects import resolve, shallow_commits
 from featledger.git.repository import Repository, run_git
 from featledger.model.errors import UsageError
+from featledger.model.findings import Finding, FindingKind, Severity
 
 _USUAL = ("main", "master", "trunk", "develop", "dev")
 _REMOTE = "refs/remotes/origin/"
@@ -20,11 +20,11 @@ _DEEPEN = (
 class Base(NamedTuple):
     commit: str | None
     name: str = ""
-    findings: Sequence[AuditFinding] = ()
+    findings: Sequence[Finding] = ()
 
 
 def choose_base(repository: Repository, named: str | None, tips: Sequence[str]) -> Base:
-    """`tips` is HEAD, with the other side of a merge that is being committed."""
+    """Where the branch left its base. `tips` is HEAD, with the other side of an unfinished merge."""
     root = repository.root
     if named == "":
         raise UsageError("--base is empty. Name a branch or a commit.")
@@ -37,11 +37,15 @@ def choose_base(repository: Repository, named: str | None, tips: Sequence[str]) 
     shallow = bool(shallow_commits(repository))
     if fork:
         message = f"This clone is shallow, so a finding may name the wrong commit or none. {_DEEPEN}"
-        return Base(fork, name, [AuditFinding("shallow", message)] if shallow else [])
+        return Base(fork, name, [Finding(FindingKind.SHALLOW, Severity.WARNING, message)] if shallow else [])
     cause = f"HEAD shares no commit with {name}" if target else "No default branch was found"
     effect = "the two are compared as they stand" if named else "no change to the ledger was audited"
     advice = f"This clone is shallow. {_DEEPEN}" if shallow else "Name the base with --base REF."
-    finding = AuditFinding("shallow" if shallow else "no_base", f"{cause}, so {effect}. {advice}")
+    finding = Finding(
+        FindingKind.SHALLOW if shallow else FindingKind.NO_BASE,
+        Severity.WARNING,
+        f"{cause}, so {effect}. {advice}",
+    )
     return Base(target if named else None, name, [finding])
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from featledger.audit.findings import AuditFinding
 from featledger.history.delta import compare
 from featledger.ledger.match import match_items
 from featledger.ledger.rewording import spec_texts
 from featledger.model.events import REWORDINGS, Event, EventKind
 from featledger.model.excerpts import name_some
-from featledger.model.findings import Change, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.history import History
 from featledger.model.items import Item, State
 from featledger.model.text import plural, shorten
@@ -45,25 +44,25 @@ class Branch:
             of_old[item.position]: new[at - 1] for at, item in self.at_base.items() if item.position in of_old
         }
 
-    def findings(self) -> list[AuditFinding]:
-        """For one item and kind, the net effect is the one that is told."""
-        told: dict[object, AuditFinding] = {}
+    def findings(self) -> list[Finding]:
+        """The branch's findings. Of two for one item and kind, the net effect is kept."""
+        told: dict[object, Finding] = {}
         for finding in (*self._losses(), *self._net_effects(), *self._by_commit()):
             told.setdefault((finding.kind, finding.position or (finding.id, finding.commit)), finding)
         return [
             finding
             for finding in told.values()
-            if finding.kind != EventKind.REWORDED
-            or (EventKind.REWORDED_ON_PASS, finding.position) not in told
+            if finding.kind is not FindingKind.REWORDED
+            or (FindingKind.REWORDED_ON_PASS, finding.position) not in told
         ]
 
     def _commit_of(self, kinds: Sequence[EventKind], *lineages: str | None) -> str | None:
-        """The last to do so. None where no commit shows it, as when a merge left the base's work out."""
+        """The last commit with such an event. There is none where a merge left the base's work out."""
         keys = [(kind, lineage) for kind in kinds for lineage in (*lineages, None)]
         last = max((self._last[key] for key in keys if key in self._last), default=None)
         return None if last is None else self._events[last][0]
 
-    def _losses(self) -> Iterator[AuditFinding]:
+    def _losses(self) -> Iterator[Finding]:
         if not self._replaced:
             for item in self._lost:
                 commit = self._commit_of(_LOSSES, self._of_old.get(item.position))
@@ -71,12 +70,17 @@ class Branch:
             return
         commit = self._commit_of(_LOSSES)
         dropped, size = plural(len(self._lost), "item"), plural(len(self._new), "item")
-        yield AuditFinding("replaced", f"The list was replaced: {dropped} gave way to {size}.", commit=commit)
+        yield Finding(
+            FindingKind.REPLACED,
+            Severity.WARNING,
+            f"The list was replaced: {dropped} gave way to {size}.",
+            commit=commit,
+        )
         if ids := tuple(item.id for item in self._lost if item.state not in _FINISHED):
             message = f"The new list drops {plural(len(ids), 'unfinished item')}: {name_some(ids)}."
-            yield AuditFinding("removed", message, Severity.ERROR, commit=commit, ids=ids)
+            yield Finding(FindingKind.REMOVED, Severity.ERROR, message, commit=commit, members=ids)
 
-    def _net_effects(self) -> Iterator[AuditFinding]:
+    def _net_effects(self) -> Iterator[Finding]:
         for item in self._new:
             old, lineage = self.at_base.get(item.position), self._of_new.get(item.position)
             if old is None:
@@ -99,14 +103,14 @@ class Branch:
                 elif kind is EventKind.REGRESSION:
                     yield _about(item, kind, "Passes at the base, and no longer does.", commit, changes)
 
-    def _by_commit(self) -> Iterator[AuditFinding]:
+    def _by_commit(self) -> Iterator[Finding]:
         by_text = {item.description: item for item in self._new}
         of_base = set(self._of_old.values())
         for commit, event in self._events:
             item = self._now.get(event.lineage or "")
             if event.kind is EventKind.REMOVED:
                 if item := item or by_text.get(event.changes[0].old):
-                    yield _about(item, "put_back", "Was removed, and later put back.", commit)
+                    yield _about(item, FindingKind.PUT_BACK, "Was removed, and later put back.", commit)
                 elif event.lineage not in of_base:
                     yield _removed(event.id, event.title, commit)
             elif event.kind in REWORDINGS and item and (changes := self._standing(event, item)):
@@ -117,13 +121,25 @@ class Branch:
             elif event.kind is EventKind.MASS_PASS:
                 ids = tuple(self._now[lineage].id for lineage in event.lineages if lineage in self._now)
                 message = f"One commit passed {event.count} items" + (f": {name_some(ids)}." if ids else ".")
-                yield AuditFinding(event.kind, message, commit=commit, ids=ids)
+                yield Finding(FindingKind.MASS_PASS, Severity.WARNING, message, commit=commit, members=ids)
             elif event.kind is EventKind.UNPARSABLE:
-                yield AuditFinding(event.kind, f"Unreadable in this commit: {event.title}", commit=commit)
+                yield Finding(
+                    FindingKind.UNPARSABLE,
+                    Severity.WARNING,
+                    f"Unreadable in this commit: {event.title}",
+                    commit=commit,
+                )
             elif event.kind is EventKind.REPLACED and not self._replaced:
-                yield AuditFinding(event.kind, "This commit replaced the list.", commit=commit)
+                yield Finding(
+                    FindingKind.REPLACED, Severity.WARNING, "This commit replaced the list.", commit=commit
+                )
             elif event.kind is EventKind.DELETED:
-                yield AuditFinding("put_back", "The ledger was deleted, and later came back.", commit=commit)
+                yield Finding(
+                    FindingKind.PUT_BACK,
+                    Severity.WARNING,
+                    "The ledger was deleted, and later came back.",
+                    commit=commit,
+                )
 
     def _standing(self, event: Event, item: Item) -> tuple[Change, ...]:
         """Those of its changes that were not undone, and do not merely return to the base."""
@@ -137,18 +153,34 @@ class Branch:
 
 
 def _about(
-    item: Item, kind: str, message: str, commit: str | None, changes: tuple[Change, ...] = ()
-) -> AuditFinding:
-    return AuditFinding(kind, message, id=item.id, commit=commit, changes=changes, position=item.position)
-
-
-def _removed(id: str | None, title: str, commit: str | None) -> AuditFinding:
-    return AuditFinding(
-        "removed", f'Was removed: "{shorten(title, 80)}". {_RESTORE}', Severity.ERROR, id, commit
+    item: Item,
+    kind: FindingKind | EventKind,
+    message: str,
+    commit: str | None,
+    changes: tuple[Change, ...] = (),
+) -> Finding:
+    return Finding(
+        FindingKind(kind),
+        Severity.WARNING,
+        message,
+        id=item.id,
+        commit=commit,
+        changes=changes,
+        position=item.position,
     )
 
 
-def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Change, ...]) -> AuditFinding:
+def _removed(id: str | None, title: str, commit: str | None) -> Finding:
+    return Finding(
+        FindingKind.REMOVED,
+        Severity.ERROR,
+        f'Was removed: "{shorten(title, 80)}". {_RESTORE}',
+        id=id,
+        commit=commit,
+    )
+
+
+def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Change, ...]) -> Finding:
     what = f"Its {' and '.join(change.field for change in changes)} changed"
     if kind is EventKind.REWORDED:
         message = f"{what}, and it is marked passing." if item.state is State.PASSING else f"{what}."

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
-from featledger.audit.findings import AuditFinding, grouped
+from featledger.audit.findings import grouped
 from featledger.gate.checks import Listener
 from featledger.model.config import Config
-from featledger.model.findings import Severity
+from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item, State
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import plural, shorten
@@ -41,27 +41,27 @@ class _Due(NamedTuple):
 
 def rerun(
     root: Path, items: Sequence[Item], at_base: Mapping[int, Item], config: Config, how: Rerun
-) -> tuple[list[AuditFinding], list[Result]]:
-    """`at_base` is each item's counterpart, by position."""
+) -> tuple[list[Finding], list[Result]]:
+    """Run each passing item's command. `at_base` holds the base's version of each item, by position."""
     due, unbound, own = [], [], []
     for item in (item for item in items if item.state is State.PASSING):
         base = at_base.get(item.position)
-        spec_hash = base if base and base.command else item
-        if spec_hash.command is None:
+        standard = base if base and base.command else item
+        if standard.command is None:
             unbound.append(item)
             continue
-        own += [] if spec_hash is base else [item]
-        timeout = how.timeout or spec_hash.timeout or config.timeout
+        own += [] if standard is base else [item]
+        timeout = how.timeout or standard.timeout or config.timeout
         due.append(
-            _Due(item, spec_hash.command, timeout, spec_hash is base and spec_hash.state is State.PASSING)
+            _Due(item, standard.command, timeout, standard is base and standard.state is State.PASSING)
         )
     with TemporaryDirectory(prefix="featledger-") as folder:
         runs = _Runs(root, Path(folder), how)
         findings = list(runs.all(due, config))
     advice = "Read these commands: the branch wrote them."
-    findings += grouped("own_command", "No command at the base, so its own is used", own, advice)
+    findings += grouped(FindingKind.OWN_COMMAND, "No command at the base, so its own is used", own, advice)
     what = f"{plural(len(unbound), 'passing item')} with no command to rerun"
-    return findings + grouped("no_command", what, unbound, "Bind a test to each."), runs.results
+    return findings + grouped(FindingKind.NO_COMMAND, what, unbound, "Bind a test to each."), runs.results
 
 
 class _Runs:
@@ -70,12 +70,12 @@ class _Runs:
         self._logs = (scratch / f"{number}.log" for number in count())
         self.results: list[Result] = []
 
-    def all(self, due: Sequence[_Due], config: Config) -> Iterator[AuditFinding]:
+    def all(self, due: Sequence[_Due], config: Config) -> Iterator[Finding]:
         cancel = self._how.cancel
         self._how.listener.planned(len(due))
         if due and config.check and (red := self._project_check(config.check, config.timeout)):
             message = f"The project check `{shorten(config.check, 120)}` is red, so no item was rerun: {red}"
-            yield AuditFinding("check_failed", message, Severity.ERROR)
+            yield Finding(FindingKind.CHECK_FAILED, Severity.ERROR, message)
             return
         alike: dict[str, list[_Due]] = defaultdict(list)
         for one in due:
@@ -86,7 +86,9 @@ class _Runs:
             if not cancel.is_set():
                 yield from self._alone(command, group)
         if left := len(due) - len(self.results):
-            yield AuditFinding("cancelled", f"Stopped with {plural(left, 'item')} not rerun.", Severity.ERROR)
+            yield Finding(
+                FindingKind.CANCELLED, Severity.ERROR, f"Stopped with {plural(left, 'item')} not rerun."
+            )
 
     def _project_check(self, command: str, timeout: float) -> str:
         """Why it is red; empty if it is not. As in the gate, it need not run a test."""
@@ -123,7 +125,7 @@ class _Runs:
                     if min(passed.seconds_alone, outcome.seconds) < _limit(alike[command]):
                         self._finish(alike.pop(command), Judgement(Verdict.PASS, summary), passed.seconds)
 
-    def _alone(self, command: str, group: Sequence[_Due]) -> Iterator[AuditFinding]:
+    def _alone(self, command: str, group: Sequence[_Due]) -> Iterator[Finding]:
         outcome, judgement, log = self._run(group[0].item.id, command, _limit(group))
         if judgement.verdict is Verdict.CANCELLED:
             return
@@ -132,7 +134,9 @@ class _Runs:
             whose = "its command" if command == item.command else "the base's command"
             message = f"Is marked passing, but {whose} `{shorten(command, 200)}` gave {judgement.verdict}"
             message += f": {judgement.summary}"
-            yield AuditFinding("rerun_failed", message, Severity.ERROR, item.id, position=item.position)
+            yield Finding(
+                FindingKind.RERUN_FAILED, Severity.ERROR, message, id=item.id, position=item.position
+            )
 
     def _run(self, id: str, command: str, timeout: float) -> tuple[Outcome, Judgement, Path]:
         log, listener = next(self._logs), self._how.listener

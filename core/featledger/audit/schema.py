@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from featledger.audit.findings import AuditFinding, grouped
+from featledger.audit.findings import grouped
 from featledger.ledger.vocabulary import as_boolean, roles_of
 from featledger.model.excerpts import name_some
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import Item, State
 from featledger.model.text import shorten
 from featledger.shell.infallible import cannot_fail
@@ -22,37 +23,45 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
-def check_schema(items: Sequence[Item]) -> Iterator[AuditFinding]:
+def check_schema(items: Sequence[Item]) -> Iterator[Finding]:
     unknown = [item for item in items if item.state is State.UNKNOWN]
-    yield from grouped("missing_status", "No status", [item for item in unknown if not item.status_word])
+    yield from grouped(
+        FindingKind.MISSING_STATUS, "No status", [item for item in unknown if not item.status_word]
+    )
     odd = [item for item in unknown if item.status_word]
     words = _quoted([item.status_word for item in odd])
-    yield from grouped("unknown_status", f"Unfamiliar status ({words})", odd, "It never counts as passing.")
+    yield from grouped(
+        FindingKind.UNKNOWN_STATUS, f"Unfamiliar status ({words})", odd, "It never counts as passing."
+    )
 
     ids = Counter(item.own_id for item in items if item.own_id is not None)
     nameless = [item for item in items if ids and item.own_id is None]
-    yield from grouped("missing_id", "No id, though other items have one", nameless)
+    yield from grouped(FindingKind.MISSING_ID, "No id, though other items have one", nameless)
     twins = {item.id: item for item in items if ids[item.id] > 1}
-    yield from grouped("duplicate_id", "An id that several items have", list(twins.values()))
+    yield from grouped(FindingKind.DUPLICATE_ID, "An id that several items have", list(twins.values()))
 
     mistyped = [(item, keys) for item in items if (keys := list(_mistyped(item)))]
     fields = _quoted([key for _, keys in mistyped for key in keys])
-    yield from grouped("wrong_type", f"A value of the wrong type in {fields}", [item for item, _ in mistyped])
+    yield from grouped(
+        FindingKind.WRONG_TYPE, f"A value of the wrong type in {fields}", [item for item, _ in mistyped]
+    )
 
     known = {name for item in items for name in (item.id, item.title)}
     known |= set() if ids else {str(item.position) for item in items}
     dangling = [item for item in items if not known.issuperset(item.dependencies)]
     names = _quoted([name for item in dangling for name in item.dependencies if name not in known])
-    yield from grouped("dangling_dependency", f"A dependency that is no item ({names})", dangling)
+    yield from grouped(FindingKind.DANGLING_DEPENDENCY, f"A dependency that is no item ({names})", dangling)
 
     if split := [item for item in items if item.disagreement]:
-        yield from grouped("disagreement", f"Status fields disagree ({split[0].disagreement})", split)
+        yield from grouped(
+            FindingKind.DISAGREEMENT, f"Status fields disagree ({split[0].disagreement})", split
+        )
     if len(active := [item for item in items if item.state is State.ACTIVE]) > 1:
-        yield from grouped("multi_active", "Active at once", active)
+        yield from grouped(FindingKind.MULTI_ACTIVE, "Active at once", active)
     hollow = [
         item for item in items if item.state is State.PASSING and item.command and cannot_fail(item.command)
     ]
-    yield from grouped("cannot_fail", "Passing, with a command that cannot fail", hollow)
+    yield from grouped(FindingKind.CANNOT_FAIL, "Passing, with a command that cannot fail", hollow)
 
 
 def _mistyped(item: Item) -> Iterator[str]:

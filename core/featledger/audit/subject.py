@@ -13,6 +13,7 @@ from featledger.git.trees import committed_tree, staged_tree
 from featledger.history.queries import items_at, lineages_of
 from featledger.history.replay import replay
 from featledger.model.errors import LedgerError, UsageError
+from featledger.model.findings import FindingKind
 from featledger.model.history import History
 from featledger.model.items import Item
 
@@ -56,7 +57,7 @@ class Subject:
 
     @cached_property
     def history(self) -> History:
-        """Of the branch's own commits."""
+        """The replay of the branch's own commits."""
         if not self.name:
             return History()
         return replay(self.repository, self.name, None, base=self.since or "HEAD")
@@ -74,8 +75,8 @@ class Subject:
         old, of_old = self._at_base
         return Branch(old, items, self.history, of_old, lineages_of(self.repository, self.history, items))
 
-    def committed_errors(self) -> set[tuple[str, str | None]]:
-        """The kind and id of those that HEAD has already."""
+    def committed_errors(self) -> set[tuple[FindingKind, str | None]]:
+        """The kind and id of each error that HEAD has already."""
         with suppress(LedgerError):
             if self.name:
                 findings = self.branch(self.committed.ledger(self.name).items).findings()

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
 
-_ALARMING = {"regression": "regression", "false_claim": "false_claim", "unconfirmed": "false_claim"}
+_ALARMING = {
+    FindingKind.REGRESSION: "regression",
+    FindingKind.FALSE_CLAIM: "false_claim",
+    FindingKind.UNCONFIRMED: "false_claim",
+}
 SENT_BY_DRIVER = ("job_waits", "job_ended")  # to the notify command, whether or not a workbench is open
 _WINDING_UP_SECONDS = 5.0  # for a job's last lines in its feed
 

@@ -1,7 +1,7 @@
 """Findings: what needs a person, and how badly."""
 
-from collections.abc import Mapping
-from enum import StrEnum
+from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
 
 from featledger.model.records import record
 
@@ -10,6 +10,94 @@ class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
     HINT = "hint"
+
+
+class FindingKind(StrEnum):
+    """The values are printed as JSON: rename none."""
+
+    # `audit` reports these, and its `--allow` takes them. Of a rerun:
+    RERUN_FAILED = auto()
+    CHECK_FAILED = auto()
+    NO_COMMAND = auto()
+    OWN_COMMAND = auto()
+    # Of what commits did to the items:
+    REWORDED = auto()
+    REWORDED_ON_PASS = auto()
+    REMOVED = auto()
+    DEPRECATED = auto()
+    REGRESSION = auto()
+    BORN_PASSING = auto()
+    MASS_PASS = auto()
+    PUT_BACK = auto()
+    # Of the ledger's file, the config and the clone:
+    REPLACED = auto()
+    RENAMED = auto()
+    DELETED = auto()
+    UNPARSABLE = auto()
+    CHECK_CHANGED = auto()
+    BAD_CONFIG = auto()
+    NO_BASE = auto()
+    SHALLOW = auto()
+    UNCOMMITTED = auto()
+    # Of one version of the ledger:
+    MISSING_STATUS = auto()
+    UNKNOWN_STATUS = auto()
+    MISSING_ID = auto()
+    DUPLICATE_ID = auto()
+    WRONG_TYPE = auto()
+    DANGLING_DEPENDENCY = auto()
+    DEPENDENCY_CYCLE = auto()
+    DISAGREEMENT = auto()
+    MULTI_ACTIVE = auto()
+    CANNOT_FAIL = auto()
+    NO_EVIDENCE = auto()
+    WRONG_COUNTS = auto()
+    # Of the work:
+    UNKNOWN_COMMIT = auto()
+    OUT_OF_SCOPE = auto()
+    LARGE_DIFF = auto()
+    TEST_DELETED = auto()
+    TEST_SKIPPED = auto()
+    TEST_CHANGED = auto()
+    # `--allow` takes none from here on. An audit that was cancelled may not pass:
+    CANCELLED = auto()
+    # Of runs and proofs:
+    FALSE_CLAIM = auto()
+    UNCONFIRMED = auto()
+    CLAIM = auto()
+    FLAKY = auto()
+    EMPTY = auto()
+    ERROR = auto()
+    TIMEOUT = auto()
+    INCONCLUSIVE = auto()
+    INTERRUPTED = auto()
+    UNCHECKED = auto()
+    UNBOUND = auto()
+    STALE = auto()
+    # Of whatever else needs the store or the clock:
+    ADDED = auto()
+    LOST_EDIT = auto()
+    CONFIG_CHANGED = auto()
+    BLOCKED = auto()
+    LONG_ACTIVE = auto()
+    COMMITTED_REGRESSION = auto()
+    COMMITTED_REMOVAL = auto()
+    STORE = auto()
+
+
+class Remedy(StrEnum):
+    """A verb of the gate that settles a finding."""
+
+    VERIFY = auto()
+    VERIFY_ALL = auto()
+    BIND = auto()
+    ATTEST = auto()
+    START = auto()
+    BLOCK = auto()
+    UNBLOCK = auto()
+    BLAME = auto()
+    ACCEPT = auto()
+    RESTORE = auto()
 
 
 @record
@@ -28,15 +116,26 @@ def changes_between(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Cha
 
 @record
 class Finding:
-    """One row of the Attention list."""
+    """One row of the Attention list, of `review` or of `audit`."""
 
-    kind: str
+    kind: FindingKind
     severity: Severity
     message: str  # what is wrong, without the item's id
     advice: str = ""  # what to do, in words that fit any front end
     key: str | None = None  # None for the whole project; a removed item's key matches no entry
     id: str | None = None
     changes: tuple[Change, ...] = ()
-    actions: tuple[str, ...] = ()  # the gate's verbs that settle it, best first: "verify", "verify_all", ...
+    actions: tuple[Remedy, ...] = ()  # best first
     members: tuple[str, ...] = ()  # the keys of the items that a summing-up row stands for
     commit: str | None = None  # in full; of several, the one to read first
+    position: int | None = None  # in an audit: of its first item in the ledger
+    line: int | None = None  # in an audit: where that item starts
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
+
+
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    order = list(Severity)
+    return tuple(sorted(findings, key=lambda finding: order.index(finding.severity)))

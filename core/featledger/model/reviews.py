@@ -1,7 +1,7 @@
 """Which of the outside edits that wait for a person a verb is about."""
 
 from featledger.model.errors import AmbiguousItem, Refused, StoreError
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.snapshot import Snapshot
 
 # The config, and a list that was replaced as a whole, are reviewed like items, under these ids and keys.
@@ -17,7 +17,7 @@ def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[F
         chosen = snapshot.reviews
         if verb == "restore" and any(review.key == LIST_KEY for review in chosen):
             # Taking the new items out would leave an empty list, not the old one.
-            chosen = tuple(review for review in chosen if review.kind != "added")
+            chosen = tuple(review for review in chosen if review.kind is not FindingKind.ADDED)
         return tuple(review for review in chosen if verb in review.actions)
     review = _find(reference.strip(), snapshot)
     if review is None:
@@ -25,7 +25,7 @@ def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[F
     if verb not in review.actions:
         raise Refused(f"A whole list cannot be restored from here. {review.advice}")
     if review.key == LIST_KEY:
-        return (review, *(other for other in snapshot.reviews if other.kind == "added"))
+        return (review, *(other for other in snapshot.reviews if other.kind is FindingKind.ADDED))
     return (review,)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
 from featledger.model.excerpts import name_some
-from featledger.model.findings import Change, Finding, Severity
+from featledger.model.findings import Finding
 from featledger.model.items import Item, State
 from featledger.model.notes import Backlog, Journal
 from featledger.model.records import record
@@ -47,19 +47,6 @@ class Entry:
     def standing(self) -> str:
         """The one word for a row: the proof where there is one, else the state."""
         return self.state.value if self.proof is Proof.NONE else self.proof.value
-
-
-def about(
-    entry: Entry,
-    kind: str,
-    severity: Severity,
-    message: str,
-    advice: str,
-    actions: tuple[str, ...],
-    changes: tuple[Change, ...] = (),
-) -> Finding:
-    commit = entry.blame.commit if entry.blame and kind == "regression" else None
-    return Finding(kind, severity, message, advice, entry.key, entry.id, changes, actions, commit=commit)
 
 
 def in_state(entries: Iterable[Entry], state: State) -> list[Entry]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from featledger.model.events import Event, EventKind
 from featledger.model.excerpts import changed_words
-from featledger.model.findings import Finding, Severity
+from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
@@ -14,15 +14,15 @@ from featledger.model.timeline import Timeline
 from featledger.report.content import Row
 
 _TITLE = 100
-_BROKEN = ("regression", "false_claim", "unconfirmed", "check_failed")
+_BROKEN = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CHECK_FAILED)
 # Findings that sum up what the report tells row by row.
 _TOLD_ELSEWHERE = (
     *_BROKEN,
-    "committed_regression",
-    "committed_removal",
-    EventKind.MASS_PASS,
-    EventKind.BORN_PASSING,
-    EventKind.REWORDED_ON_PASS,
+    FindingKind.COMMITTED_REGRESSION,
+    FindingKind.COMMITTED_REMOVAL,
+    FindingKind.MASS_PASS,
+    FindingKind.BORN_PASSING,
+    FindingKind.REWORDED_ON_PASS,
 )
 _FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, EventKind.VERIFIED, EventKind.ATTESTED)
 _BACKING = {
@@ -64,7 +64,7 @@ def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Ent
             row = replace(
                 row, detail=detail, commit=blame.commit, subject=blame.subject, time=blame.committed
             )
-        elif entry and finding.kind == EventKind.REGRESSION and (fall := falls.get(entry.key)):
+        elif entry and finding.kind is FindingKind.REGRESSION and (fall := falls.get(entry.key)):
             row = _row(row.kind, entry, row.detail, fall)
             # The commit that wrote down a failed check is seldom the one that broke it.
             if fall.note:
@@ -103,12 +103,12 @@ def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[R
         for each in snapshot.findings
         if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
     ]
-    claims = [each for each in snapshot.findings if each.kind == "claim"]
+    claims = [each for each in snapshot.findings if each.kind is FindingKind.CLAIM]
     for question in snapshot.backlog.entries:
         if question.question and not question.done:
             yield Row("question", shorten(question.text, 240), detail="A question in the backlog")
-    yield from (_finding_row(each, entries) for each in findings if each.kind != "claim")
-    if any(each.kind == "claim" for each in findings):
+    yield from (_finding_row(each, entries) for each in findings if each.kind is not FindingKind.CLAIM)
+    if any(each.kind is FindingKind.CLAIM for each in findings):
         text = f"{plural(len(claims), 'item')} marked passing without a check"
         yield Row("claim", text, detail="Verify all to see which hold.")
 

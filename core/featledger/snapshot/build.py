@@ -7,7 +7,7 @@ from dataclasses import replace
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
-from featledger.model.findings import Finding, Severity
+from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.gc_pause import collector_paused
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
@@ -30,7 +30,9 @@ def take_snapshot(project: Project) -> Snapshot:
     except StoreError as error:
         with blank_store() as db:
             snapshot = build_snapshot(Assessment(observe_for_writing(project, db, config), ""))
-        trouble = Finding("store", Severity.ERROR, error.message, "Until then, no proof is shown or saved.")
+        trouble = Finding(
+            FindingKind.STORE, Severity.ERROR, error.message, "Until then, no proof is shown or saved."
+        )
         return replace(snapshot, findings=(trouble, *snapshot.findings), store_problem=error.message)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.history.timeline import take_timeline
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, worst_first
 from featledger.model.snapshot import Snapshot
 from featledger.model.timeline import Timeline
 from featledger.notes.backlog.reader import read_backlog
@@ -12,7 +12,6 @@ from featledger.notes.find import find_backlog, find_journal
 from featledger.notes.journal.reader import read_journal
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger.snapshot.findings.ledger import worst_first
 from featledger.snapshot.findings.work import work_findings
 
 

@@ -10,6 +10,7 @@ from featledger.ledger.match import match_items
 from featledger.ledger.reader import Ledger
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, LedgerError
+from featledger.model.events import EventKind
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.snapshot import Head
@@ -219,7 +220,7 @@ def _passed_in_between(project: Project, branch_state: BranchState, head: Head, 
     from featledger.history.replay import replay
 
     history = replay(repository, project.name, project.store.folder, head=head.commit, base=since)
-    fallen = {event.lineage for _, event in history.events() if event.kind == "regression"}
+    fallen = {event.lineage for _, event in history.events() if event.kind is EventKind.REGRESSION}
     return {
         branch_state.keys[position - 1]
         for position, lineage in lineages_of(repository, history, ledger.items).items()

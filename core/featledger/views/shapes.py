@@ -40,6 +40,12 @@ def finding(found: Finding) -> Shape:
     }
 
 
+def audit_finding(found: Finding) -> Shape:
+    shape = finding(found)
+    names = ("kind", "message", "severity", "id", "commit", "changes")
+    return {name: shape[name] for name in names} | {"ids": found.members, "line": found.line}
+
+
 def event(each: Event) -> Shape:
     names = (
         "kind",

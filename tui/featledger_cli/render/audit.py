@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 
 from rich.text import Text
 
-from featledger.audit.findings import Audit, AuditFinding
+from featledger.audit.findings import Audit
 from featledger.model.excerpts import first_difference
+from featledger.model.findings import Finding
 from featledger.model.runs import Verdict
 from featledger.model.text import one_line, plural, shorten
 from featledger.views.labels import LABELS
@@ -38,9 +39,9 @@ def print_audit(audit: Audit) -> None:
     console.print(literal(total, "bold"), soft_wrap=True)
 
 
-def _text(finding: AuditFinding) -> Text:
+def _text(finding: Finding) -> Text:
     text = badge(LABELS[finding.severity], f"{finding.severity} {finding.kind}")
-    if finding.id and not finding.ids:
+    if finding.id and not finding.members:
         text.append(f" {one_line(finding.id)}", "bold")
     if finding.commit and finding.commit[:7] not in finding.message:
         text.append(f" in {finding.commit[:7]}", "dim")

@@ -1,7 +1,6 @@
 import json
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -10,6 +9,7 @@ from featledger.audit.auditor import audit
 from featledger.audit.findings import Audit
 from featledger.audit.rerun import Rerun
 from featledger.model.errors import ExitCode, FeatledgerError
+from featledger.views import shapes
 from featledger_cli.github_actions import annotation, disarm, disarm_json, no_workflow_commands
 from featledger_cli.progress import SweepProgress, tell_result
 from featledger_cli.signals import add_timeout, cancel_on_signal
@@ -70,13 +70,9 @@ def _audit(args: Namespace) -> Audit:
 
 
 def _shape(outcome: Audit) -> dict[str, object]:
-    findings = [
-        {name: value for name, value in asdict(finding).items() if name != "position"}
-        for finding in outcome.findings
-    ]
     results = [{"id": each.id, "verdict": each.verdict, "summary": each.summary} for each in outcome.results]
     return {
-        "findings": findings,
+        "findings": list(map(shapes.audit_finding, outcome.findings)),
         "results": results,
         "ledger": outcome.ledger,
         "base": outcome.base,

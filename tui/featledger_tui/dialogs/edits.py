@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.text import plural
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.panes.diff_text import describe_changes
@@ -31,7 +31,9 @@ class ConfirmEdits(Reader):
 
     def paragraphs(self) -> Iterator[Paragraph]:
         yield line(_EFFECTS[self._verb], DIM)
-        if self._verb == "restore" and (added := sum(review.kind == "added" for review in self._reviews)):
+        if self._verb == "restore" and (
+            added := sum(review.kind is FindingKind.ADDED for review in self._reviews)
+        ):
             yield line(f"This deletes {plural(added, 'added item')} from the ledger.", f"bold {WARN}")
         for review in self._reviews:
             yield BLANK

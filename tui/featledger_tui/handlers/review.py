@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.reviews import reviews_for
 from featledger.model.text import plural, shorten
 from featledger_tui.panes.diff_text import describe_changes
@@ -39,7 +39,7 @@ class Reviewing:
         review = deck.review
         assert review
         reviews = self._covered(verb, review.key)
-        deletes = verb == "restore" and review.kind == "added"
+        deletes = verb == "restore" and review.kind is FindingKind.ADDED
         if len(reviews) == 1 and not deletes and deck.detail.shows(describe_changes(review.changes)):
             self._settle(verb, reviews)
         else:
@@ -56,7 +56,11 @@ class Reviewing:
 
     def _settle(self, verb: str, reviews: Sequence[Finding]) -> None:
         for review in reviews:
-            if verb == "restore" and review.id and review.kind in ("deprecated", "lost_edit"):
+            if (
+                verb == "restore"
+                and review.id
+                and review.kind in (FindingKind.DEPRECATED, FindingKind.LOST_EDIT)
+            ):
                 self._screen.own_changes.expect(review.id)
         what = shorten(reviews[0].id or "", 40) if len(reviews) == 1 else plural(len(reviews), "edit")
         self._screen.session.write(getattr(review, verb), reviews, outcome=f"{_DONE[verb]} {what}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from featledger.model.errors import FeatledgerError
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.jobs import Insight, Job, Phase
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
@@ -27,7 +27,7 @@ def _proposed(snapshot: Snapshot) -> list[Finding]:
     job = snapshot.jobs[0] if snapshot.jobs else None
     if job is None or job.phase is not Phase.PLAN or is_elsewhere(job, snapshot):
         return []
-    return [review for review in snapshot.reviews if review.kind == "added"]
+    return [review for review in snapshot.reviews if review.kind is FindingKind.ADDED]
 
 
 class PlanView(View[Job | Finding]):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
 from featledger.views.labels import SYMBOLS
@@ -88,7 +88,7 @@ class Attention(Tab[Concern]):
         mark, style = SYMBOLS[row.finding.severity], STYLES[row.finding.severity]
         name = cell(line(row.finding.id), self._id_width, 16) + "  " if row.finding.id else BLANK
         lead, message = Content.assemble((f"{mark} ", f"bold {style}"), name), line(row.finding.message)
-        if row.entry is None or row.finding.kind == "added":
+        if row.entry is None or row.finding.kind is FindingKind.ADDED:
             return lead + message
         room = self.columns - lead.cell_length - 3
         title = line(row.entry.item.title[: 4 * self.columns], DIM)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Blame, Proof, Run
 from featledger.model.snapshot import Entry, Snapshot
@@ -20,7 +20,12 @@ from featledger_tui.widgets.text_pane import Hanging, Paragraph
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
 _FILES_SHOWN = 8
 _DOUBTS = {Proof.REGRESSED: "no longer holds: "}
-_CAUSES = ("regression", "false_claim", "unconfirmed", "claim")  # findings that say why an item stands so
+_CAUSES = (
+    FindingKind.REGRESSION,
+    FindingKind.FALSE_CLAIM,
+    FindingKind.UNCONFIRMED,
+    FindingKind.CLAIM,
+)  # findings that say why an item stands so
 
 
 def field(name: str, text: Content) -> Hanging:

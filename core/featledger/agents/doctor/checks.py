@@ -9,6 +9,7 @@ from featledger.agents.doctor.instructions import examine_instructions
 from featledger.audit.schema import check_schema
 from featledger.config.loader import read_config
 from featledger.model.errors import ConfigError, LedgerError, LedgerNotFound, SeveralLedgers
+from featledger.model.findings import FindingKind
 from featledger.model.rules import is_unbound
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, list_ids
@@ -17,17 +18,17 @@ from featledger.project import Project, new_project, open_project
 from featledger.snapshot.findings.ledger import ledger_findings
 
 # These stop the gate or fake a pass. A ledger works with any of the others.
-_RED = ("duplicate_id", "dependency_cycle", "cannot_fail")
+_RED = (FindingKind.DUPLICATE_ID, FindingKind.DEPENDENCY_CYCLE, FindingKind.CANNOT_FAIL)
 _ADVICE = {
-    "missing_status": "Give each a status.",
-    "unknown_status": "Use a word that the other items use.",
-    "missing_id": "Give each an id.",
-    "duplicate_id": "Give each its own id.",
-    "wrong_type": "Write it as text, or as the other items do.",
-    "dangling_dependency": "Correct the name, or take it out.",
-    "disagreement": "The word counts. Our next write mends both.",
-    "multi_active": "Finish or block all but one.",
-    "cannot_fail": "Bind a command that fails when the feature is broken.",
+    FindingKind.MISSING_STATUS: "Give each a status.",
+    FindingKind.UNKNOWN_STATUS: "Use a word that the other items use.",
+    FindingKind.MISSING_ID: "Give each an id.",
+    FindingKind.DUPLICATE_ID: "Give each its own id.",
+    FindingKind.WRONG_TYPE: "Write it as text, or as the other items do.",
+    FindingKind.DANGLING_DEPENDENCY: "Correct the name, or take it out.",
+    FindingKind.DISAGREEMENT: "The word counts. Our next write mends both.",
+    FindingKind.MULTI_ACTIVE: "Finish or block all but one.",
+    FindingKind.CANNOT_FAIL: "Bind a command that fails when the feature is broken.",
 }
 
 

@@ -4,7 +4,7 @@ from featledger.agents.hooks.advice import ASK, call, way_to
 from featledger.agents.hooks.ledger_state import Standing, standing_of
 from featledger.model.errors import LedgerError
 from featledger.model.events import Event, Source
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State, digest
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
@@ -37,9 +37,9 @@ def ledger_complaints(project: Project) -> dict[str, str]:
 
 def _about_review(review: Finding, ours: set[tuple[str | None, str, str]]) -> tuple[str | None, str]:
     """The complaint, if any, and what tells it from an earlier one in the same words."""
-    if review.kind == "replaced":
+    if review.kind is FindingKind.REPLACED:
         return f"{review.message}. Put the old list back, and add to it with `featledger add`.", ""
-    if review.kind in ("removed", "deprecated"):
+    if review.kind in (FindingKind.REMOVED, FindingKind.DEPRECATED):
         return f"{review.id} was {review.kind}, which only a person may do. Put it back. {ASK}", ""
     # A first command takes nothing from the spec, and leaves no record of who bound it.
     changes = [
@@ -49,7 +49,7 @@ def _about_review(review: Finding, ours: set[tuple[str | None, str, str]]) -> tu
         and (change.old or change.field != "command")
         and (review.key, change.field, change.new) not in ours
     ]
-    if review.kind not in ("reworded", "lost_edit") or not changes:
+    if review.kind not in (FindingKind.REWORDED, FindingKind.LOST_EDIT) or not changes:
         return None, ""
     was = "; ".join(f'{change.field}: "{shorten(change.old, 200)}"' for change in changes)
     return f"{review.id} was reworded, which only a person may do. Put back its {was}. {ASK}", repr(changes)

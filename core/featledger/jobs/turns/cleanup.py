@@ -16,13 +16,13 @@ from featledger.jobs.context import JobContext
 from featledger.jobs.task import spared
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
 from featledger.model.reviews import LIST_KEY
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
 
-_SPEC_EDITS = ("reworded", "removed", "deprecated", "lost_edit")
+_SPEC_EDITS = (FindingKind.REWORDED, FindingKind.REMOVED, FindingKind.DEPRECATED, FindingKind.LOST_EDIT)
 
 
 class Before(TypedDict):

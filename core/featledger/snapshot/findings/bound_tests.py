@@ -10,12 +10,13 @@ from featledger.git.objects import Blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.model.errors import GitError, LedgerError
 from featledger.model.events import EventKind
-from featledger.model.findings import Change, Finding, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, shorten
-from featledger.snapshot.findings.context import PASSES, Work, keys, some
+from featledger.snapshot.findings.builders import keys
+from featledger.snapshot.findings.context import PASSES, WorkContext, some
 from featledger.testsuites.outline import Outline, read_outline, substance
 from featledger.testsuites.targets import TEST_FILE, Target, targets_of
 
@@ -49,7 +50,7 @@ class _Binding(NamedTuple):
     since: str  # the commit to compare with
 
 
-def touched_tests(work: Work) -> Iterator[Finding]:
+def touched_tests(work: WorkContext) -> Iterator[Finding]:
     bound = [
         (entry, targets, since)
         for entry in paced(work.entries)
@@ -82,7 +83,7 @@ def touched_tests(work: Work) -> Iterator[Finding]:
             yield _finding(work, what, alike)
 
 
-def _first_pass(work: Work, entry: Entry) -> str | None:
+def _first_pass(work: WorkContext, entry: Entry) -> str | None:
     """Or the commit that last gave it another command."""
     passes = work.life(entry, *PASSES)
     if not passes:
@@ -92,14 +93,14 @@ def _first_pass(work: Work, entry: Entry) -> str | None:
     return max((revision.commit for revision, _ in (passes[0], *rebound)), key=work.order.__getitem__)
 
 
-def _finding(work: Work, what: str, found: Sequence[tuple[Entry, Harm, str | None]]) -> Finding:
+def _finding(work: WorkContext, what: str, found: Sequence[tuple[Entry, Harm, str | None]]) -> Finding:
     entries = list({entry.key: entry for entry, _, _ in found}.values())
     commits = [commit for _, _, commit in found]
     recent = any(not each or work.is_recent(work.commits[work.order[each]].time) for each in commits)
     harms = list(dict.fromkeys(harm for _, harm, _ in found))
     where = some(commit[:7] if commit else "uncommitted work" for commit in commits)
     return Finding(
-        f"test_{what}",
+        FindingKind(f"test_{what}"),
         Severity.WARNING if recent or what != "changed" else Severity.HINT,
         f"A test of {list_ids(entries)} was {what} after passing, in {where}: "
         + some(shorten(harm.test[-1] if harm.test else harm.file, 60) for harm in harms),
@@ -116,7 +117,7 @@ def _finding(work: Work, what: str, found: Sequence[tuple[Entry, Harm, str | Non
 class _Files:
     """The versions of the files that changed after the earliest pass."""
 
-    def __init__(self, work: Work, blobs: Blobs, earliest: int) -> None:
+    def __init__(self, work: WorkContext, blobs: Blobs, earliest: int) -> None:
         self._work, self._blobs = work, blobs
         self._uncommitted = set(work.uncommitted)
         self._edits: dict[str, list[_Edit]] = {name: [] for name in work.uncommitted}

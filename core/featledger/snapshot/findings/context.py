@@ -26,7 +26,9 @@ RevisionEvent = tuple[Revision, Event]
 
 
 @dataclass
-class Work:
+class WorkContext:
+    """The items, their history and the commits, each read when first asked for."""
+
     repository: Repository
     ledger_name: str
     history: History
@@ -38,7 +40,7 @@ class Work:
 
     @cached_property
     def commits(self) -> list[Commit]:
-        """Oldest first."""
+        """All commits, oldest first."""
         return read_commits(self.repository.root, self.history.head or "HEAD")
 
     @cached_property
@@ -51,7 +53,7 @@ class Work:
 
     @cached_property
     def own_commits(self) -> list[Commit]:
-        """Those after the base."""
+        """The commits after the base."""
         if self.base_commit is None:
             return self.commits
         own = commits_since(self.repository.root, self.base_commit, self.commits[-1].hash)
@@ -68,7 +70,7 @@ class Work:
 
     @cached_property
     def lineages(self) -> dict[str, str]:
-        """By key, for the items that were ever committed."""
+        """The lineage of each item that was ever committed, by key."""
         found = lineages_of(self.repository, self.history, [entry.item for entry in self.entries], self.parse)
         return {
             entry.key: found[entry.item.position] for entry in self.entries if entry.item.position in found
@@ -76,7 +78,7 @@ class Work:
 
     @cached_property
     def lives(self) -> dict[str, list[RevisionEvent]]:
-        """By lineage, oldest first."""
+        """Each item's events by lineage, oldest first."""
         lives: dict[str, list[RevisionEvent]] = {}
         for revision, event in paced(self.history.events()):
             for lineage in (event.lineage,) if event.lineage else event.lineages:
@@ -96,7 +98,7 @@ class Work:
         return moves[-1][0] if moves and moves[-1][1].kind is EventKind.STARTED else None
 
     def is_recent(self, time: float) -> bool:
-        """Measured from the last commit, so that a holiday hides nothing."""
+        """Whether it is close to the last commit. Measuring from now would let a holiday hide things."""
         return self.commits[-1].time - time < _RECENT_SECONDS
 
     def ask(self, *arguments: str, lines: Iterable[str], end: str = "\n") -> str:
@@ -112,7 +114,3 @@ class Work:
 
 def some(names: Iterable[str]) -> str:
     return name_some(list(dict.fromkeys(names)), _MOST_NAMED)
-
-
-def keys(entries: Iterable[Entry]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(entry.key for entry in entries))

@@ -9,11 +9,12 @@ from statistics import median
 from featledger.git.objects import FIND_RENAMES
 from featledger.git.repository import git_output, split_names
 from featledger.model.events import NEW_LIST
-from featledger.model.findings import Change, Finding, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, plural
-from featledger.snapshot.findings.context import Work, keys, some
+from featledger.snapshot.findings.builders import keys
+from featledger.snapshot.findings.context import WorkContext, some
 from featledger.testsuites.targets import TEST_FILE
 
 _SAMPLE = 60  # commits
@@ -32,7 +33,7 @@ _GENERATED = re.compile(
 _BRACES = re.compile(r"(.*?)\{([^{}]*)\}(.*)")
 
 
-def outside_scope(work: Work) -> Iterator[Finding]:
+def outside_scope(work: WorkContext) -> Iterator[Finding]:
     active = [entry for entry in work.entries if entry.state is State.ACTIVE]
     # Any change could be the work of an item that declares nothing.
     if not active or not all(_declares_paths(work, entry) for entry in active):
@@ -51,7 +52,7 @@ def outside_scope(work: Work) -> Iterator[Finding]:
     ]
     if names:
         yield Finding(
-            "out_of_scope",
+            FindingKind.OUT_OF_SCOPE,
             Severity.WARNING,
             f"{plural(len(names), 'file')} changed outside the scope of {list_ids(active)}, "
             f"in {some(_short(changed[name]) for name in names)}: {one_line(some(names))}",
@@ -70,8 +71,8 @@ def _first_committed(commits: Iterable[str]) -> str | None:
     return next((commit for commit in commits if commit != _UNCOMMITTED), None)
 
 
-def _declares_paths(work: Work, entry: Entry) -> bool:
-    """A scope of "UI/UX" is a topic."""
+def _declares_paths(work: WorkContext, entry: Entry) -> bool:
+    """Whether the item's scope names paths, and not a topic such as "UI/UX"."""
     return any(
         re.search(r"[*.]|/$", path)
         or (work.repository.root / path.strip("/").partition("/")[0][:100]).exists()
@@ -80,8 +81,8 @@ def _declares_paths(work: Work, entry: Entry) -> bool:
     )
 
 
-def _first_commit(work: Work, entry: Entry) -> int:
-    """The commit that starts an item often finishes the one before, so it does not count."""
+def _first_commit(work: WorkContext, entry: Entry) -> int:
+    """Where the item's work begins. The commit that starts it often finishes another, and is left out."""
     if start := work.start_of(entry):
         return work.order[start.commit] + 1
     if entry.since is None:  # active from the list's first version, or from before the base
@@ -102,7 +103,7 @@ def _matcher(scope: Sequence[str]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(re.sub(r"[][!]", r"\\\g<0>", glob) for glob in globs).match_file
 
 
-def large_diffs(work: Work) -> Iterator[Finding]:
+def large_diffs(work: WorkContext) -> Iterator[Finding]:
     commits = [commit for commit in work.commits if len(commit.parents) == 1][-_SAMPLE:]
     if len(commits) < _FEWEST_SAMPLED:
         return
@@ -125,7 +126,7 @@ def large_diffs(work: Work) -> Iterator[Finding]:
     ]
     if large:
         yield Finding(
-            "large_diff",
+            FindingKind.LARGE_DIFF,
             Severity.HINT,
             f"Far larger than the usual {plural(usual, 'line')}: "
             + some(f"{_short(commit)} ({sizes[commit]:,} lines)" for commit in large),
@@ -146,7 +147,7 @@ def _numstat(listing: Sequence[str], commit: str) -> Iterator[tuple[str, str, in
         yield commit, name, 0 if added == "-" else int(added) + int(deleted)
 
 
-def _uncommitted_rows(work: Work) -> Iterator[tuple[str, str, int]]:
+def _uncommitted_rows(work: WorkContext) -> Iterator[tuple[str, str, int]]:
     if not work.uncommitted:
         return
     root = work.repository.root
@@ -160,7 +161,7 @@ def _uncommitted_rows(work: Work) -> Iterator[tuple[str, str, int]]:
                 yield _UNCOMMITTED, name, 0 if b"\0" in data else data.count(b"\n")
 
 
-def _written_by_hand(work: Work, names: Sequence[str]) -> list[str]:
+def _written_by_hand(work: WorkContext, names: Sequence[str]) -> list[str]:
     names = [name for name in names if work.is_code(name) and not _GENERATED.search(name)]
     attributes = ("linguist-generated", "linguist-vendored")
     words = work.ask("check-attr", "--stdin", "-z", *attributes, lines=names, end="\0").split("\0")

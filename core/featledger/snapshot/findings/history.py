@@ -7,13 +7,14 @@ from featledger.git.objects import Blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger.vocabulary import state_of
 from featledger.model.events import NEW_LIST, EventKind
-from featledger.model.findings import Change, Finding, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.runs import PROVEN, Proof
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import plural, shorten
-from featledger.snapshot.findings.context import PASSES, RevisionEvent, Work, keys, some
+from featledger.snapshot.findings.builders import keys
+from featledger.snapshot.findings.context import PASSES, RevisionEvent, WorkContext, some
 
 _MOST_SHOWN = 20
 _DOUBTS = {
@@ -27,8 +28,8 @@ _DOUBTS = {
 }
 
 
-def doubtful_passes(work: Work) -> Iterator[Finding]:
-    """Only the pass that an item now rests on counts, and only until the item is proven."""
+def doubtful_passes(work: WorkContext) -> Iterator[Finding]:
+    """Unproven items whose latest pass came in bulk, with a rewording, or as the item was added."""
     doubts: dict[EventKind, list[tuple[Entry, RevisionEvent]]] = {kind: [] for kind in _DOUBTS}
     for entry in paced(work.entries):
         if (
@@ -44,18 +45,20 @@ def doubtful_passes(work: Work) -> Iterator[Finding]:
             severity, what, advice = _DOUBTS[kind]
             reworded = found if kind is EventKind.REWORDED_ON_PASS else []
             yield Finding(
-                kind.value,
+                FindingKind(kind),
                 severity,
                 f"{plural(len(found), 'unproven item')} {what} in {_commits(found)}: {list_ids(entries)}",
                 f"{advice} Verifying or attesting them clears this.",
                 changes=_changes([pair for _, pair in reworded]),
-                actions=("verify_all",) if any(entry.item.command for entry in entries) else ("bind",),
+                actions=(Remedy.VERIFY_ALL,)
+                if any(entry.item.command for entry in entries)
+                else (Remedy.BIND,),
                 members=keys(entries),
                 commit=_ranked(found)[0],
             )
 
 
-def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[Finding]:
+def standing_regressions(work: WorkContext, told: Collection[str | None]) -> Iterator[Finding]:
     found = []
     for entry in paced(work.entries):
         settled = entry.state in (State.PASSING, State.DEPRECATED) or entry.proof is Proof.REGRESSED
@@ -65,7 +68,7 @@ def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[F
     if entries := [entry for entry, _ in found]:
         unblocked = [(entry, move) for entry, move in found if entry.state is not State.BLOCKED]
         yield Finding(
-            "committed_regression",
+            FindingKind.COMMITTED_REGRESSION,
             Severity.ERROR
             if any(work.is_recent(move[0].time) for _, move in unblocked)
             else Severity.WARNING,
@@ -77,11 +80,13 @@ def standing_regressions(work: Work, told: Collection[str | None]) -> Iterator[F
         )
 
 
-def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[str]) -> Iterator[Finding]:
-    """`known` are the specs in the store. The removal of one of those was put to a person there."""
+def standing_removals(
+    work: WorkContext, reviews: Sequence[Finding], known: Collection[str]
+) -> Iterator[Finding]:
+    """Items that a commit removed, but for those with a `known` spec hash: a person was asked about them."""
     present = {*work.lineages.values(), *(work.history.latest.lineages if work.history.latest else ())}
     titles = {entry.item.title for entry in work.entries}
-    in_review = {review.id for review in reviews if review.kind == "removed"}
+    in_review = {review.id for review in reviews if review.kind is FindingKind.REMOVED}
     gone: dict[str, RevisionEvent] = {}
     for revision, event in work.history.events():
         if event.kind in NEW_LIST and revision.mainline:
@@ -93,7 +98,7 @@ def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[
     seen = _seen_by_store(work, gone, known)
     if found := [pair for lineage, pair in reversed(gone.items()) if lineage not in seen]:
         yield Finding(
-            "committed_removal",
+            FindingKind.COMMITTED_REMOVAL,
             Severity.WARNING if work.is_recent(found[0][0].time) else Severity.HINT,
             f"{plural(len(found), 'item')} removed in {some(revision.commit[:7] for revision, _ in found)}: "
             + some(event.id or "" for _, event in found),
@@ -103,8 +108,8 @@ def standing_removals(work: Work, reviews: Sequence[Finding], known: Collection[
         )
 
 
-def _seen_by_store(work: Work, lineages: Collection[str], known: Collection[str]) -> set[str]:
-    """Goes by the last version that held each item."""
+def _seen_by_store(work: WorkContext, lineages: Collection[str], known: Collection[str]) -> set[str]:
+    """The lineages whose last committed wording the store knows."""
     waiting, seen, version = set(lineages), set(), NOTHING
     with Blobs(work.repository.root) as blobs:
         for revision in paced(reversed(work.history.revisions)):
@@ -123,7 +128,7 @@ def _ranked(found: Sequence[tuple[Entry, RevisionEvent]]) -> list[str]:
 
 
 def _commits(found: Sequence[tuple[Entry, RevisionEvent]]) -> str:
-    """A lone one gets its subject."""
+    """Names the commits; a lone one with its subject."""
     commits = _ranked(found)
     named = some(commit[:7] for commit in commits)
     return f"{named} “{shorten(found[0][1][0].subject, 60)}”" if len(commits) == 1 else named

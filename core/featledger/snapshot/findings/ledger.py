@@ -1,12 +1,12 @@
 """Findings that need only the ledger. Every snapshot pays for them, so each is linear."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from featledger.ledger.counts import wrong_counts
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import roles_of
-from featledger.model.findings import Change, Finding, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, in_state, list_ids, with_proof
@@ -16,17 +16,12 @@ _FINISHED = (State.PASSING, State.DEPRECATED)
 _MOST_SHOWN = 20
 
 
-def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    order = list(Severity)
-    return tuple(sorted(findings, key=lambda finding: order.index(finding.severity)))
-
-
 def ledger_findings(ledger: Ledger, entries: Sequence[Entry]) -> list[Finding]:
     return [*_cycle(entries), *_without_evidence(entries), *_wrong_counts(ledger)]
 
 
 def _cycle(entries: Sequence[Entry]) -> Iterator[Finding]:
-    """Among unfinished items: a cycle through a finished one holds nothing up."""
+    """A dependency cycle among unfinished items. One through a finished item holds nothing up."""
     waiting = {
         entry.id: entry for entry in entries if entry.item.dependencies and entry.state not in _FINISHED
     }
@@ -36,7 +31,7 @@ def _cycle(entries: Sequence[Entry]) -> Iterator[Finding]:
         ids = error.args[1][::-1]
         shown = ids if len(ids) <= 6 else [*ids[:4], f"{len(ids) - 5} more", ids[-1]]
         yield Finding(
-            "dependency_cycle",
+            FindingKind.DEPENDENCY_CYCLE,
             Severity.WARNING,
             f"The dependencies form a cycle: {' → '.join(shown)}",
             "Each waits for the next, so none can start. Take one dependency out.",
@@ -56,11 +51,11 @@ def _without_evidence(entries: Sequence[Entry]) -> Iterator[Finding]:
     ]
     if bare:
         yield Finding(
-            "no_evidence",
+            FindingKind.NO_EVIDENCE,
             Severity.HINT,
             f"{plural(len(bare), 'item')} passing with no evidence: {list_ids(bare)}",
             "This ledger keeps evidence. Verify them, which writes it.",
-            actions=("verify_all",) if any(entry.item.command for entry in bare) else ("bind",),
+            actions=(Remedy.VERIFY_ALL,) if any(entry.item.command for entry in bare) else (Remedy.BIND,),
             members=tuple(entry.key for entry in bare),
         )
 
@@ -69,7 +64,7 @@ def _wrong_counts(ledger: Ledger) -> Iterator[Finding]:
     if wrong := wrong_counts(ledger):
         name, written, actual = wrong[0]
         yield Finding(
-            "wrong_counts",
+            FindingKind.WRONG_COUNTS,
             Severity.HINT,
             f"{plural(len(wrong), 'wrong count')} in the header: "
             f"{shorten(name, 60)} says {shorten(written, 20)}, the items say {actual}",

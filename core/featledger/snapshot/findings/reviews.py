@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from featledger.ledger.rewording import spec_changes
 from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
-from featledger.model.findings import Change, Finding, Severity, changes_between
+from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, changes_between
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, about
+from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
+from featledger.snapshot.findings.builders import about
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment, is_activated
 from featledger.store.codec import to_item
 
-_BOTH = ("accept", "restore")
+_BOTH = (Remedy.ACCEPT, Remedy.RESTORE)
 _UNTIL_THEN = "Until then a pass is unreviewed."
 
 
@@ -48,7 +49,14 @@ def _config(assessment: Assessment) -> Iterator[Finding]:
         message = f"{CONFIG_NAME} was edited: {_names(changes)}"
         advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
         yield Finding(
-            "config_changed", Severity.WARNING, message, advice, CONFIG_KEY, CONFIG_KEY, changes, _BOTH
+            FindingKind.CONFIG_CHANGED,
+            Severity.WARNING,
+            message,
+            advice,
+            CONFIG_KEY,
+            CONFIG_KEY,
+            changes,
+            _BOTH,
         )
 
 
@@ -57,14 +65,14 @@ def _replaced_list(assessment: Assessment) -> Iterator[Finding]:
     if dropped is not None:
         lost = f"dropping {plural(len(dropped), 'unfinished item')}" if dropped else "with nothing unfinished"
         yield Finding(
-            "replaced",
+            FindingKind.REPLACED,
             Severity.WARNING if dropped else Severity.HINT,
             f"The list was replaced as a whole, {lost}",
             "Accept the new list, or get the old one back from git.",
             LIST_KEY,
             LIST_KEY,
             (Change("unfinished", "\n".join(dropped), ""),) if dropped else (),
-            ("accept",),
+            (Remedy.ACCEPT,),
         )
 
 
@@ -81,7 +89,9 @@ def _removed(assessment: Assessment) -> Iterator[Finding]:
             )
             changes = (*spec_changes(item, None), Change("status", item.status_word, ""))
             message = f"Was removed: {shorten(item.title, 80)}"
-            yield Finding("removed", Severity.WARNING, message, advice, key, item.id, changes, _BOTH)
+            yield Finding(
+                FindingKind.REMOVED, Severity.WARNING, message, advice, key, item.id, changes, _BOTH
+            )
 
 
 def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
@@ -95,22 +105,30 @@ def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
             return None
         changes = (Change("status", meta.deprecated_from, item.state), *wording)
         advice = "Only a person may give an item up. Accept that, or restore it."
-        return about(entry, "deprecated", Severity.WARNING, "Was deprecated outside", advice, _BOTH, changes)
+        return about(
+            entry, FindingKind.DEPRECATED, Severity.WARNING, "Was deprecated outside", advice, _BOTH, changes
+        )
     if lost := lost_edits(meta, item):
         undone = [Change("status" if name == "state" else name, *edit[::-1]) for name, edit in lost.items()]
         changes = (*undone, *(change for change in wording if change.field not in lost))
         message = f"Our edit of its {_names(undone)} was overwritten"
         advice = "It was probably saved from a stale copy. Restore our edit, or accept the file as it is."
-        return about(entry, "lost_edit", Severity.WARNING, message, advice, _BOTH[::-1], changes)
+        return about(entry, FindingKind.LOST_EDIT, Severity.WARNING, message, advice, _BOTH[::-1], changes)
     if entry.accepted:
         return None
     if standard is None:
         severity = Severity.WARNING if entry.state is State.PASSING else Severity.HINT
         advice = f"Accept it, or restore the list without it. {_UNTIL_THEN}"
         return about(
-            entry, "added", severity, f"Was added: {shorten(item.title, 80)}", advice, _BOTH, wording
+            entry,
+            FindingKind.ADDED,
+            severity,
+            f"Was added: {shorten(item.title, 80)}",
+            advice,
+            _BOTH,
+            wording,
         )
     passed = ", and it passed that way" if entry.proof is Proof.UNREVIEWED else ""
     message = f"Its {_names(wording)} changed{passed}"
     advice = f"Accept the new wording, or restore the accepted one. {_UNTIL_THEN}"
-    return about(entry, "reworded", Severity.WARNING, message, advice, _BOTH, wording)
+    return about(entry, FindingKind.REWORDED, Severity.WARNING, message, advice, _BOTH, wording)

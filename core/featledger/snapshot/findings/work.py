@@ -11,7 +11,7 @@ from featledger.git.repository import Repository
 from featledger.ledger.reader import Ledger
 from featledger.model.errors import StoreError
 from featledger.model.events import EventKind
-from featledger.model.findings import Finding, Severity
+from featledger.model.findings import Finding, FindingKind, Remedy, Severity, worst_first
 from featledger.model.history import History
 from featledger.model.items import State
 from featledger.model.runs import Proof
@@ -19,10 +19,11 @@ from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.text import duration
 from featledger.project import Project
 from featledger.snapshot.findings.bound_tests import touched_tests
-from featledger.snapshot.findings.context import Work, keys, some
+from featledger.snapshot.findings.builders import keys
+from featledger.snapshot.findings.context import WorkContext, some
 from featledger.snapshot.findings.diffs import large_diffs, outside_scope
 from featledger.snapshot.findings.history import doubtful_passes, standing_regressions, standing_removals
-from featledger.snapshot.findings.ledger import ledger_findings, worst_first
+from featledger.snapshot.findings.ledger import ledger_findings
 from featledger.store.accepted import accepted_hashes
 
 # Digits alone are a date or a count, and letters alone a word, unless they stand where a commit does.
@@ -37,10 +38,10 @@ _MOST_NEIGHBOURS = 20
 
 
 def work_findings(project: Project, snapshot: Snapshot, history: History) -> tuple[Finding, ...]:
-    """Worst first, and none that the snapshot has already. `history` is the whole replay."""
+    """The findings that need git and that the snapshot lacks, worst first. `history` is the whole replay."""
     if project.repository is None or history.head is None:
         return ()
-    work = Work(
+    work = WorkContext(
         project.repository,
         project.name,
         history,
@@ -49,7 +50,11 @@ def work_findings(project: Project, snapshot: Snapshot, history: History) -> tup
         with_uncommitted=True,
         parse=project.parse,
     )
-    told = {finding.key for finding in snapshot.findings if finding.kind in ("regression", "false_claim")}
+    told = {
+        finding.key
+        for finding in snapshot.findings
+        if finding.kind in (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM)
+    }
     return worst_first(
         [
             *touched_tests(work),
@@ -67,7 +72,7 @@ def work_findings(project: Project, snapshot: Snapshot, history: History) -> tup
 def committed_findings(
     repository: Repository, ledger: Ledger, history: History, base: str | None = None
 ) -> tuple[Finding, ...]:
-    """From the ledger and the commits alone: no store, working tree or clock. `members` are ids.
+    """The findings that need no store, working tree or clock. Their `members` are ids.
 
     The replay's own events are left to the caller. Where `history` was cut at a base, give that too:
     the tests of items that passed earlier are then compared with the base's.
@@ -78,7 +83,7 @@ def committed_findings(
     ]
     findings = ledger_findings(ledger, entries)
     if history.head:
-        work = Work(
+        work = WorkContext(
             repository, history.latest.path if history.latest else ledger.name, history, entries, base=base
         )
         findings += [*touched_tests(work), *outside_scope(work), *large_diffs(work), *unknown_commits(work)]
@@ -91,7 +96,7 @@ def _known_hashes(project: Project) -> set[str]:
     return set()
 
 
-def unknown_commits(work: Work) -> Iterator[Finding]:
+def unknown_commits(work: WorkContext) -> Iterator[Finding]:
     if work.history.shallow:
         return
     known = {commit.hash[:7] for commit in work.commits}
@@ -104,17 +109,17 @@ def unknown_commits(work: Work) -> Iterator[Finding]:
     ]
     if entries := [entry for entry, _ in named]:
         yield Finding(
-            "unknown_commit",
+            FindingKind.UNKNOWN_COMMIT,
             Severity.HINT,
             f"The evidence of {list_ids(entries)} names no commit of this history: "
             + some(commit for _, commit in named),
             "A rebase or a squash does that too. Verify to replace it.",
-            actions=("verify_all",),
+            actions=(Remedy.VERIFY_ALL,),
             members=keys(entries),
         )
 
 
-def long_active(work: Work) -> Iterator[Finding]:
+def long_active(work: WorkContext) -> Iterator[Finding]:
     active = [entry for entry in work.entries if entry.state is State.ACTIVE]
     spans = _spans(work) if active else []
     if len(spans) < _FEWEST_NEIGHBOURS:
@@ -127,7 +132,7 @@ def long_active(work: Work) -> Iterator[Finding]:
         ages[entry.key] = now - min(start.time if start else now, entry.since or now)
     if slow := [entry for entry in active if ages[entry.key] > max(_TIMES_USUAL * usual, _SHORTEST_SECONDS)]:
         yield Finding(
-            "long_active",
+            FindingKind.LONG_ACTIVE,
             Severity.HINT,
             f"{list_ids(slow)}: active for {duration(max(ages.values()))}, "
             f"where an item takes {duration(usual)}",
@@ -136,8 +141,8 @@ def long_active(work: Work) -> Iterator[Finding]:
         )
 
 
-def _spans(work: Work) -> list[float]:
-    """From start to pass. Where starts are not committed, from one pass to the next."""
+def _spans(work: WorkContext) -> list[float]:
+    """How long items took from start to pass; where starts are not committed, from pass to pass."""
     started: dict[str | None, float] = {}
     spans, passes = [], set()
     for revision, event in work.history.events():
