@@ -17,7 +17,7 @@ from textual.pilot import Pilot
 
 from featledger.project import Project, new_project
 from featledger.snapshot.build import take_snapshot
-from featledger.watch.projects import open_sites
+from featledger.views.project_row import open_folders
 from featledger_cli.demo.project import demo_project
 from featledger_cli.demo.story import BROKEN, OPENING, Story
 from featledger_tui.app import Workbench
@@ -155,7 +155,7 @@ async def film_extraction(size: tuple[int, int]) -> None:
 
 async def film_overview(size: tuple[int, int]) -> None:
     with tempfile.TemporaryDirectory() as temporary, chdir(temporary), several_projects() as folders:
-        app = Overview(open_sites(folders))
+        app = Overview(open_folders(folders))
         async with app.run_test(size=size) as pilot:
             async with asyncio.timeout(60):
                 while not all(

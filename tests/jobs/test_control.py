@@ -64,7 +64,7 @@ def hanging(tmp_path):
 @contextmanager
 def watching(project):
     snapshots = Queue()
-    watcher = watch.Watcher(project, snapshots.put, snapshots.put)
+    watcher = watch.Watcher.of_project(project, snapshots.put, snapshots.put)
     watcher.start()
     try:
         yield lambda wanted: next(

@@ -9,8 +9,7 @@ from featledger.gate.verification import verify
 from featledger.jobs import control
 from featledger.model.alarms import Alarm
 from featledger.store.job_locks import holding
-from featledger.views.project_row import Glance
-from featledger.watch.projects import open_sites
+from featledger.views.project_row import ProjectRow, open_folders
 from featledger_tui.overview.app import Overview
 from support import LEDGER, Repo, feature
 
@@ -27,7 +26,7 @@ def pair(tmp_path):
 def overview(person_at):
     @asynccontextmanager
     async def opened(*folders, read_only=False):
-        app = Overview(open_sites(folders, read_only))
+        app = Overview(open_folders(folders, read_only))
         app.rung = []
         app.bell = lambda: app.rung.append(True)
         async with app.run_test(size=(100, 24), notifications=True) as pilot:
@@ -48,16 +47,16 @@ def test_a_project_named_twice_is_one_row_and_like_names_differ(tmp_path):
     (tmp_path / "mono/web/src").mkdir()
     (tmp_path / "link").symlink_to("site")
     named = ("work/api", "site", "link", "play/api", "mono/web", "mono/cli", "mono/web/src")
-    sites = open_sites([tmp_path / name for name in named])
+    sites = open_folders([tmp_path / name for name in named])
     assert [site.name for site in sites] == ["work/api", "site", "play/api", "web", "cli"]
 
 
 def test_a_stall_holds_until_the_next_activity(repo):
     repo.begin(feature("A"))
     snapshot, stall = repo.snapshot(), Alarm("stall", "Quiet")
-    stalled = Glance(open_sites([repo.root])[0]).seeing(snapshot).hearing(stall)
-    assert stalled.seeing(snapshot).alarms == (stall,)
-    assert stalled.seeing(replace(snapshot, last_activity=1.0)).alarms == ()
+    stalled = ProjectRow(open_folders([repo.root])[0]).with_snapshot(snapshot).with_alarm(stall)
+    assert stalled.with_snapshot(snapshot).alarms == (stall,)
+    assert stalled.with_snapshot(replace(snapshot, last_activity=1.0)).alarms == ()
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ class Night:
     def __init__(self, project):
         self.heard, self.seen = SimpleQueue(), SimpleQueue()
         self.alarms = Alarms(project, lambda alarms: [self.heard.put(one) for one in alarms], self.heard.put)
-        self.watcher = Watcher(project, self.consider, self.heard.put)
+        self.watcher = Watcher.of_project(project, self.consider, self.heard.put)
         self.watcher.start()
         self.until(lambda snapshot: snapshot.notes_read)
 

@@ -16,7 +16,7 @@ def watch():
 
     def start(project):
         snapshots = Queue()
-        watchers.append(Watcher(project, snapshots.put, pytest.fail))
+        watchers.append(Watcher.of_project(project, snapshots.put, pytest.fail))
         watchers[-1].start()
 
         def until(fits):

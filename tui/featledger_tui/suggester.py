@@ -1,4 +1,4 @@
-"""The binder, kept on a thread of its own: reading a project's tests must not hold up a key or a write."""
+"""Suggesting commands for items, on a thread of its own: reading tests must not hold up a key or a write."""
 
 import asyncio
 from collections.abc import Sequence

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.agents.lessons_file import read_lessons
@@ -12,12 +11,10 @@ from featledger.model.rules import is_open_regression
 from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.notes import remarks
-from featledger.notes.backlog.reader import read_backlog
-from featledger.notes.find import find_backlog, find_journal
-from featledger.notes.journal.reader import read_journal
 from featledger.notes.wording import without_ask
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.parts import assemble, read_notes
 from featledger.views.labels import passing_count
 
 TOKENS = 490
@@ -43,9 +40,7 @@ def take_brief(project: Project) -> str:
 
 
 def with_notes(project: Project) -> Snapshot:
-    backlog = read_backlog(find_backlog(project.root, project.ledger))
-    journal = read_journal(find_journal(project.root, project.ledger))
-    return replace(take_snapshot(project), backlog=backlog, journal=journal)
+    return assemble(take_snapshot(project), read_notes(project))
 
 
 def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:

@@ -48,7 +48,7 @@ class Draft:
         self.reading = assessment.reading
         self.branch_state = self.reading.branch_state
         self.snapshot = build_snapshot(assessment)  # as it was before this change
-        clear_settled_flags(self.reading, self.snapshot)
+        clear_settled_flags(self.reading, self.snapshot.entries)
         self.label = ""  # names the change for undo, such as "edit F17"
         self.series = ""  # shared by changes that are undone as one
         self.files: dict[Path, Rewrite] = {}  # other than the ledger

@@ -107,8 +107,8 @@ class Snapshot:
     code: str = ""  # the fingerprint; empty until something has run
     store_problem: str | None = None  # why it was taken without the store, and so holds no proof
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
-    # The watcher fills in the rest; headless verbs do not pay for them.
-    notes_read: bool = False  # its first snapshot goes out before that, for speed
+    # The rest comes from `snapshot/parts.py`; most headless verbs do not pay for it.
+    notes_read: bool = False  # a watcher's first snapshot goes out before that, for speed
     backlog: Backlog = Backlog()  # noqa: RUF009
     journal: Journal = Journal()  # noqa: RUF009
     timeline: "Timeline | None" = None  # None until the replay has caught up with this branch

@@ -1,8 +1,8 @@
-"""Taking a snapshot."""
+"""Building the core of a snapshot from the ledger and the store, and saving outside edits beforehand."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 
 from featledger.model import rules
 from featledger.model.config import Config
@@ -11,7 +11,7 @@ from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.gc_pause import collector_paused
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
-from featledger.model.snapshot import Snapshot, Vcr
+from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr
 from featledger.project import Project
 from featledger.snapshot.findings.items import list_findings
 from featledger.snapshot.findings.reviews import list_reviews
@@ -23,41 +23,57 @@ from featledger.store.database import Connection, blank_store
 
 @collector_paused()
 def take_snapshot(project: Project) -> Snapshot:
-    """Works without a usable store too: proofs then fall back to claims, and a finding says why."""
+    """Save any outside edits in the store, and read a snapshot."""
     config = project.read_config()
     try:
-        return _with_store(project, config)
+        code = fingerprint_if_needed(project, config)
+        with project.store.reading() as db:
+            if reading := observe_unchanged(project, db, config):
+                return build_snapshot(Assessment(reading, code))
+        save_outside_edits(project, config, code)
     except StoreError as error:
-        with blank_store() as db:
-            snapshot = build_snapshot(Assessment(observe_for_writing(project, db, config), ""))
-        trouble = Finding(
-            FindingKind.STORE, Severity.ERROR, error.message, "Until then, no proof is shown or saved."
-        )
-        return replace(snapshot, findings=(trouble, *snapshot.findings), store_problem=error.message)
+        return _without_store(project, config, error.message)
+    return read_snapshot(project, config, code)
 
 
-def _with_store(project: Project, config: Config) -> Snapshot:
-    code = fingerprint_if_needed(project, config)
-    with project.store.reading() as db:
-        if reading := observe_unchanged(project, db, config):
-            return build_snapshot(Assessment(reading, code))
-    # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
+def read_snapshot(project: Project, config: Config, code: str) -> Snapshot:
+    """Build a snapshot without creating or changing the store. Unsaved outside edits show too."""
+    try:
+        if project.store.path.exists():
+            with project.store.reading() as db:
+                if reading := observe(project, db, config, seed=False):
+                    return build_snapshot(Assessment(reading, code))
+    except StoreError as error:
+        return _without_store(project, config, error.message)
+    return _without_store(project, config)
+
+
+def _without_store(project: Project, config: Config, problem: str | None = None) -> Snapshot:
+    with blank_store() as db:
+        return build_snapshot(Assessment(observe_for_writing(project, db, config), ""), problem)
+
+
+def save_outside_edits(project: Project, config: Config, code: str) -> None:
+    """Bring the store up to date with the ledger and HEAD.
+
+    While git or another writer is busy, that is left to the next call, unless the ledger is new to the store.
+    """
     if not (project.repository and project.repository.busy):
         with suppress(StoreError):
-            return _remember(project, config, code, wait=False)
+            return _save(project, config, code, wait=False)
     with project.store.reading() as db:
-        if reading := observe(project, db, config, seed=False):
-            return build_snapshot(Assessment(reading, code))
-    return _remember(project, config, code, wait=True)
+        is_known = observe(project, db, config, seed=False) is not None
+    return None if is_known else _save(project, config, code, wait=True)
 
 
-def _remember(project: Project, config: Config, code: str, wait: bool) -> Snapshot:
+def _save(project: Project, config: Config, code: str, wait: bool) -> None:
+    # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
     with project.store.writing(wait) as db:
-        assessment = Assessment(observe_for_writing(project, db, config), code)
-        snapshot = build_snapshot(assessment)
-        clear_settled_flags(assessment.reading, snapshot)
-        assessment.reading.save()
-        return snapshot
+        reading = observe_for_writing(project, db, config)
+        assessment, items = Assessment(reading, code), reading.items()
+        flagged = items.keys() & reading.branch_state.metadata.keys()
+        clear_settled_flags(reading, [assessment.entry(key, items[key]) for key in flagged])
+        reading.save()
 
 
 def observe_for_writing(project: Project, db: Connection, config: Config) -> Observation:
@@ -66,10 +82,10 @@ def observe_for_writing(project: Project, db: Connection, config: Config) -> Obs
     return reading
 
 
-def clear_settled_flags(reading: Observation, snapshot: Snapshot) -> None:
-    """Saves what only holds on this code, so that the next edit does not reopen it."""
+def clear_settled_flags(reading: Observation, entries: Iterable[Entry]) -> None:
+    """Clear the flips and regressions that are settled on this code, so that no later edit reopens them."""
     metadata = reading.branch_state.metadata
-    for entry in snapshot.entries:
+    for entry in entries:
         if meta := metadata.get(entry.key):
             meta.provisional &= entry.proof not in PROVEN
             if not entry.flipped:
@@ -79,13 +95,14 @@ def clear_settled_flags(reading: Observation, snapshot: Snapshot) -> None:
 
 
 def fingerprint_if_needed(project: Project, config: Config) -> str:
-    """Until something has run there is nothing to compare with, so no code is read."""
+    """The code's fingerprint, or "" while nothing has run and there is none to compare it with."""
     with project.store.reading() as db:
         needed = project.runs(db).exist()
     return project.code(config).fingerprint if needed else ""
 
 
-def build_snapshot(assessment: Assessment) -> Snapshot:
+def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> Snapshot:
+    """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof."""
     reading = assessment.reading
     entries = tuple(map(assessment.entry, reading.branch_state.keys, reading.ledger.items))
     states = Counter([entry.state for entry in entries])
@@ -98,6 +115,10 @@ def build_snapshot(assessment: Assessment) -> Snapshot:
     vcr = Vcr(sum(proofs[proof] for proof in PROVEN), sum(entry.activated for entry in entries) + removed)
     gate = rules.gate_status(entries, vcr, reading.config)
     reviews = list_reviews(assessment, entries)
+    findings = list_findings(assessment, entries, reviews)
+    if store_problem:
+        advice = "Until then, no proof is shown or saved."
+        findings = (Finding(FindingKind.STORE, Severity.ERROR, store_problem, advice), *findings)
     return Snapshot(
         root=reading.project.root,
         ledger=reading.project.ledger,
@@ -110,18 +131,38 @@ def build_snapshot(assessment: Assessment) -> Snapshot:
         vcr=vcr,
         gate=gate,
         next=rules.next_entry(entries, gate),
-        findings=list_findings(assessment, entries, reviews),
+        findings=findings,
         checked=any(entry.last_run for entry in entries),
         reviews=reviews,
         config_accepted=assessment.config_accepted,
         auto_check=read_auto_check(reading.db),
         code=assessment.code,
+        store_problem=store_problem,
         latest_run=assessment.latest_run,
     )
 
 
+def blank_snapshot(project: Project) -> Snapshot:
+    """The snapshot of a project whose ledger does not exist yet."""
+    return Snapshot(
+        root=project.root,
+        ledger=project.ledger,
+        other_ledgers=(),
+        head=project.head(),
+        config=project.read_config(),
+        entries=(),
+        counts=dict.fromkeys(State, 0),
+        proofs=dict.fromkeys(Proof, 0),
+        vcr=Vcr(0, 0),
+        gate=GateStatus(open=True),
+        next=None,
+        findings=(),
+        checked=False,
+    )
+
+
 def runs_of(project: Project, key: str) -> list[Run]:
-    """Newest first. Without a usable store there are none, and the snapshot says why."""
+    """An item's runs, newest first. Without a usable store there are none, and the snapshot says why."""
     with suppress(StoreError), project.store.reading() as db:
         return project.runs(db).of(key)
     return []

@@ -1,44 +1,20 @@
-"""The slow parts of a snapshot: the timeline and the findings about the work."""
-
-from dataclasses import replace
-from typing import NamedTuple
+"""Reading the slow part of a snapshot: the timeline and the findings about the work."""
 
 from featledger.history.timeline import take_timeline
-from featledger.model.findings import Finding, worst_first
 from featledger.model.snapshot import Snapshot
-from featledger.model.timeline import Timeline
-from featledger.notes.backlog.reader import read_backlog
-from featledger.notes.find import find_backlog, find_journal
-from featledger.notes.journal.reader import read_journal
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.findings.work import work_findings
+from featledger.snapshot.parts import HistoryPart, assemble, read_notes
 
 
-class Past(NamedTuple):
-    branch: str | None
-    timeline: Timeline
-    findings: tuple[Finding, ...]
-
-    def added_to(self, snapshot: Snapshot) -> Snapshot:
-        """It may be a moment older than the snapshot, but never of another branch."""
-        if snapshot.head.branch != self.branch:
-            return snapshot
-        findings = worst_first([*snapshot.findings, *self.findings])
-        return replace(snapshot, timeline=self.timeline, findings=findings)
-
-
-def take_past(project: Project, snapshot: Snapshot, earlier: Past | None = None) -> Past:
-    timeline = take_timeline(project, snapshot, earlier.timeline if earlier else None)
-    return Past(snapshot.head.branch, timeline, work_findings(project, snapshot, timeline.history))
+def read_history(project: Project, core: Snapshot, earlier: HistoryPart | None = None) -> HistoryPart:
+    """Replay the history behind a snapshot. The `earlier` part saves the replay while HEAD has not moved."""
+    timeline = take_timeline(project, core, earlier.timeline if earlier else None)
+    return HistoryPart(core.head.branch, timeline, work_findings(project, core, timeline.history))
 
 
 def take_full_snapshot(project: Project) -> Snapshot:
-    """What the watcher arrives at, for a headless verb that can afford it."""
-    snapshot = replace(
-        take_snapshot(project),
-        notes_read=True,
-        backlog=read_backlog(find_backlog(project.root, project.ledger)),
-        journal=read_journal(find_journal(project.root, project.ledger)),
-    )
-    return take_past(project, snapshot).added_to(snapshot)
+    """Take a snapshot with the notes and all the findings that the workbench shows."""
+    core = take_snapshot(project)
+    return assemble(core, read_notes(project), read_history(project, core))

@@ -1,32 +1,34 @@
-"""What a project's row shows."""
+"""The rows of the overview: which projects get one, their names, and what each shows."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from featledger.model.alarms import Alarm, job_alarm, standing_alarms
 from featledger.model.items import State
 from featledger.model.jobs import Job
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.watch.projects import Site
+from featledger.watch.watcher import ProjectFolder
 
 _LEAVE_NOTHING_TO_DO = ("finished", "job_ended")  # they ring, and the job's column says the rest
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
-    site: Site
+class ProjectRow:
+    folder: ProjectFolder
     snapshot: Snapshot | None = None  # the last good one
     problem: str | None = None
     standing: tuple[Alarm, ...] = ()
     stall: Alarm | None = None
 
-    def seeing(self, snapshot: Snapshot) -> "Glance":
+    def with_snapshot(self, snapshot: Snapshot) -> "ProjectRow":
         quiet = self.snapshot is not None and self.snapshot.last_activity == snapshot.last_activity
         alarms = (*standing_alarms(snapshot), *(job_alarm(None, job) for job in snapshot.jobs))
         standing = tuple(alarm for alarm in alarms if alarm and alarm.kind not in _LEAVE_NOTHING_TO_DO)
-        return Glance(self.site, snapshot, snapshot.problem, standing, self.stall if quiet else None)
+        return ProjectRow(self.folder, snapshot, snapshot.problem, standing, self.stall if quiet else None)
 
-    def hearing(self, alarm: Alarm) -> "Glance":
-        """A stall is in no snapshot: it holds from its alarm until the next activity."""
+    def with_alarm(self, alarm: Alarm) -> "ProjectRow":
+        """The row after an alarm. Only a stall is kept, until the next activity: no snapshot holds it."""
         return replace(self, stall=alarm) if alarm.kind == "stall" else self
 
     @property
@@ -35,14 +37,14 @@ class Glance:
 
     @property
     def job(self) -> Job | None:
-        """The one that has not ended, else the newest."""
+        """The job that has not ended, else the newest."""
         jobs = self.snapshot.jobs if self.snapshot else ()
         return min(jobs, key=lambda job: job.state.has_ended, default=None)
 
     @property
-    def against_a_job(self) -> str | None:
+    def job_obstacle(self) -> str | None:
         """Why it is no use to set up a job here now."""
-        if self.site.read_only:
+        if self.folder.read_only:
             return "The overview is read-only: it changes nothing and runs nothing."
         if self.job and not self.job.state.has_ended:
             return f"Job {self.job.number} is {self.job.state}, and a tree has one job at a time."
@@ -61,3 +63,31 @@ class Glance:
     def _active(self) -> Entry | None:
         entries = self.snapshot.entries if self.snapshot else ()
         return next((entry for entry in entries if entry.state is State.ACTIVE), None)
+
+
+def open_folders(named: Sequence[Path], read_only: bool = False) -> list[ProjectFolder]:
+    """Open and name the folders, in order. A project given twice, by any path, keeps its first place."""
+    found: dict[Hashable, ProjectFolder] = {}
+    for given in named:
+        folder = ProjectFolder(given, read_only)
+        folder.open()
+        found.setdefault((folder.root, folder.project and folder.project.name), folder)
+    folders = list(found.values())
+    paths = [_path_to_name(folder, folders) for folder in folders]
+    for folder, path in zip(folders, paths, strict=True):
+        folder.name = _shortest_ending(path, paths)
+    return folders
+
+
+def _path_to_name(folder: ProjectFolder, folders: Sequence[ProjectFolder]) -> Path:
+    """The project's root, or its ledger's folder where projects share a repository."""
+    shares = any(other is not folder and other.root == folder.root for other in folders)
+    return folder.project.ledger.parent if shares and folder.project else folder.root
+
+
+def _shortest_ending(path: Path, paths: Sequence[Path]) -> str:
+    for length in range(1, len(path.parts)):
+        ending = path.parts[-length:]
+        if not any(other != path and other.parts[-length:] == ending for other in paths):
+            return "/".join(ending)
+    return str(path)

@@ -23,7 +23,7 @@ NOTIFY_SECONDS = 10
 
 
 class Alarms:
-    """Give it every snapshot of the watcher. It calls back on any thread."""
+    """Raises the alarms between one snapshot and the next, and on a stall. It calls back on any thread."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Alarms:
         self._notifier.shutdown(cancel_futures=True)
 
     def _wait_for_stall(self, snapshot: Snapshot, quiet_since: float | None) -> None:
-        """One alarm for each quiet spell."""
+        """Set the timer for the stall alarm, once for each quiet spell."""
         with self._lock:
             if self._closed or quiet_since == self._quiet_since:
                 return
@@ -98,7 +98,7 @@ def notify(root: Path, alarm: Alarm, at: float) -> str | None:
 
 
 def _deliver(command: str, event: str) -> str | None:
-    """Why it failed, if it did. It runs in the home folder, where no project can plant a program."""
+    """Run the command at home, where no project can plant a program. Says why it failed, if it did."""
     with TemporaryFile() as said:
         process = subprocess.Popen(
             ["bash", "-c", command],

@@ -1,28 +1,30 @@
-"""Telling what has changed in a project since the last look. Its caller brings the threads."""
+"""Detecting changes to one project, and making a new snapshot after each. The watcher brings the threads."""
 
 import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from featledger.git.head_probe import HeadProbe
 from featledger.model.activity import Activity
 from featledger.model.config import CONFIG_NAME, Config
-from featledger.model.errors import FeatledgerError
+from featledger.model.errors import FeatledgerError, StoreError
+from featledger.model.jobs import Insight, Job
 from featledger.model.notes import Backlog, Journal
 from featledger.model.pacing import urgently
 from featledger.model.snapshot import Snapshot
 from featledger.notes.find import find_backlog, find_journal, note_folders
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.parts import ActivityPart, HistoryPart, NotesPart, assemble
 from featledger.store.activity import read_activity
 from featledger.store.crash_log import explain
+from featledger.store.job_locks import is_alive
+from featledger.store.jobs import feed_file, read_insights, read_jobs
 from featledger.watch.file_probe import modified_at, signature_at
-from featledger.watch.jobs import JobNews
 
 _SCAN_SECONDS = 2.0
 _SCAN_SHARE = 0.001  # of one core, however large the tree
@@ -31,214 +33,198 @@ _CHECKOUT_SECONDS = 0.5
 
 
 class ChangeDetector:
-    """An unreadable ledger re-sends the last snapshot with `problem` set.
-
-    It sets `wake` when a look is due, and `rewatch` when `folders` has changed. `on_read` follows a full
-    reading, with a value that changes when the history may have. `among` lookouts share the scans' time.
-    """
+    """Sends a snapshot after each change. An unreadable ledger re-sends the last with `problem` set."""
 
     def __init__(
-        self,
-        project: Project,
-        on_snapshot: Callable[[Snapshot], None],
-        on_problem: Callable[[str], None],
-        *,
-        wake: Event,
-        rewatch: Event,
-        on_read: Callable[[Snapshot, object], None] = lambda snapshot, version: None,
-        among: int = 1,
+        self, project: Project, on_snapshot: Callable[[Snapshot], None], on_problem: Callable[[str], object]
     ) -> None:
-        self._project = project
-        self._on_snapshot, self._on_problem, self._on_read = on_snapshot, on_problem, on_read
-        self._last: Snapshot | None = None
-        self._notes = _Notes(project)
-        self._code = _Code(project, _SCAN_SHARE / among)
-        self._agents = _Agents(project)
-        self._jobs = JobNews(project)
+        self.project = project
+        self._on_snapshot, self._on_problem = on_snapshot, on_problem
+        self.core: Snapshot | None = None  # the last good reading
+        self.version: object = None  # changes when the history may have
+        self.folders: frozenset[Path] = frozenset()  # to watch for file events
+        self.refresh_due, self.scan_due = Event(), Event()
+        self._notes, self._code, self._activity = _Notes(project), _Code(project), _Activity(project)
+        self._history: HistoryPart | None = None
+        self._problem: str | None = None
         self._seen: object = None
-        self._wake, self._rewatch = wake, rewatch
-        self._asked, self._stirred = Event(), Event()
-        self.folders: frozenset[Path] = frozenset()
+        self._last_edit = 0.0
+        self._lock = Lock()  # a project changes threads as it comes on screen
 
     @cached_property
     def _head(self) -> HeadProbe:
-        return HeadProbe(self._project.repository)
+        return HeadProbe(self.project.repository)
 
-    @property
-    def owes_scan(self) -> bool:
-        return self._stirred.is_set()
-
-    def stir(self) -> None:
-        """The code may have changed."""
-        self._stirred.set()
-
-    def refresh(self) -> None:
-        self._asked.set()
-        self._wake.set()
-
-    def glimpse(self) -> None:
-        """The ledger alone, for a quick first screen."""
-        self._publish()
-
-    def look(self) -> None:
-        project = self._project
-        if self._code.scan(self._last.config if self._last else Config(), self._stirred):
-            self._watch_folders()
-        files = (project.ledger, project.root / CONFIG_NAME, project.store.stamp)
-        seen = (
-            [signature_at(path) for path in files],
-            self._head.read(),
-            self._notes.reread(),
-            self._code.signature,
-        )
-        # A run in another process may be killed without touching anything.
-        running = self._last and self._last.latest_run and self._last.latest_run.running
-        acted = self._agents.reread() | self._jobs.reread()
-        if seen != self._seen or self._asked.is_set() or (running and self._code.just_scanned):
-            self._asked.clear()
-            self._seen = seen
-            self._wait_for_checkout()
-            with urgently():
-                self._publish()
-        elif acted and self._last:
-            # A busy agent logs several lines a second, and none of them changes the ledger's reading.
-            self._send(self._last)
+    def poll(self, history: HistoryPart | None, among: int) -> None:
+        """Send a snapshot if anything has changed. `among` projects share the time allowed for code scans."""
+        project, core = self.project, self.core
+        with self._lock:
+            if self._code.scan(core.config if core else Config(), self.scan_due, _SCAN_SHARE / among):
+                self._list_folders()
+            files = (project.ledger, project.root / CONFIG_NAME, project.store.stamp)
+            seen = [*map(signature_at, files), self._head.read(), self._notes.reread(), self._code.signature]
+            # A run in another process may be killed without touching anything.
+            running = core and core.latest_run and core.latest_run.running
+            parts_changed = self._activity.reread() or history is not self._history
+            self._history = history
+            if seen != self._seen or self.refresh_due.is_set() or (running and self._code.just_scanned):
+                self.refresh_due.clear()
+                self._seen = seen
+                self._wait_for_checkout()
+                with urgently():
+                    self.read_core()
+            elif parts_changed:
+                # A busy agent logs several lines a second, and none of them changes the core.
+                self._send()
 
     def _wait_for_checkout(self) -> None:
-        repository, deadline = self._project.repository, time.monotonic() + _CHECKOUT_SECONDS
+        repository, deadline = self.project.repository, time.monotonic() + _CHECKOUT_SECONDS
         while repository and repository.busy and time.monotonic() < deadline:
             time.sleep(0.03)
 
-    def _publish(self) -> None:
-        stamp = signature_at(self._project.store.stamp)
+    def read_core(self) -> None:
+        """Read the ledger and send a snapshot. Before the first `poll`, it makes a quick first screen."""
+        stamp = signature_at(self.project.store.stamp)
         try:
-            snapshot = take_snapshot(self._project)
+            self.core, self._problem = take_snapshot(self.project), None
         except Exception as error:
             # Whatever went wrong, a dead watcher behind a live screen would be worse.
-            problem = explain(error)
-            if self._last is None:
-                return self._on_problem(problem)
-            snapshot = replace(self._last, problem=problem)
-        run = snapshot.latest_run
-        times = [modified_at(path) for path in (self._project.ledger, *self._notes.paths)]
+            self._problem = explain(error)
+            if self.core is None:
+                self._on_problem(self._problem)
+                return
+        run = self.core.latest_run
+        times = [modified_at(path) for path in (self.project.ledger, *self._notes.found) if path]
         # Asked after the snapshot, so that it is never older than the commit shown.
         committed = self._head.moved_at() if self._seen else 0.0
-        active = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0.0)
-        snapshot = replace(
-            snapshot,
-            notes_read=self._seen is not None,
-            backlog=self._notes.backlog,
-            journal=self._notes.journal,
-            last_activity=active or None,
-            code_changed=self._code.changed,
-        )
-        snapshot = self._send(snapshot)
+        self._last_edit = max(*times, self._code.modified, committed, run.started + run.seconds if run else 0)
+        self._send()
         # The ledger's signature stands in for the stamp where the store cannot be written.
-        unsaved = snapshot.store_problem and signature_at(self._project.ledger)
-        return self._on_read(snapshot, (snapshot.head, stamp, unsaved))
+        self.version = (self.core.head, stamp, self.core.store_problem and signature_at(self.project.ledger))
 
-    def _send(self, snapshot: Snapshot) -> Snapshot:
-        self._last = self._jobs.added_to(self._agents.added_to(snapshot))
-        self._on_snapshot(self._last)
-        return self._last
+    def _send(self) -> None:
+        if self.core:
+            notes = NotesPart(self._notes.backlog, self._notes.journal) if self._seen else None
+            activity = self._activity.part(self._last_edit, self._code.changed)
+            self._on_snapshot(assemble(self.core, notes, self._history, activity, self._problem))
 
-    def _watch_folders(self) -> None:
-        project = self._project
+    def _list_folders(self) -> None:
+        project = self.project
         own = (
             project.ledger.resolve().parent,
             project.store.folder,
-            *([Path(self._jobs.feed_path).parent] if self._jobs.feed_path else []),
+            *([Path(self._activity.feed_path).parent] if self._activity.feed_path else []),
             *note_folders(project.root, project.ledger),
             # HEAD's log grows with every commit.
             *([project.repository.git_dir / "logs"] if project.repository else []),
         )
-        folders = frozenset(folder for folder in (project.root, *own, *self._code.folders) if folder.is_dir())
-        if folders != self.folders:
-            self.folders = folders
-            self._rewatch.set()
+        self.folders = frozenset(
+            folder for folder in (project.root, *own, *self._code.folders) if folder.is_dir()
+        )
 
-    def hear(self, paths: set[str]) -> None:
-        # Merely reading the store stirs its folder, so only the stamp and the agents' logs count there.
-        store = self._project.store
-        outside = {path for path in paths if not path.startswith(str(store.folder))}
-        if outside:
-            self._stirred.set()
-        if outside or paths & {str(store.stamp), self._project.activity_log, self._jobs.feed_path}:
-            self._wake.set()
+    def notice(self, changed: set[str]) -> bool:
+        """Take in file events, and say whether they call for a poll."""
+        paths, store = {path for path in changed if Path(path).parent in self.folders}, self.project.store
+        if any(not path.startswith(str(store.folder)) for path in paths):
+            self.scan_due.set()
+            return True
+        # Merely reading the store touches its folder, so only the stamp and the agents' logs count there.
+        return bool(paths & {str(store.stamp), self.project.activity_log, self._activity.feed_path})
 
 
-class _Notes:
-    """The backlog and the journal, read again only when they change."""
+class _Reader:
+    """Reads some files of a project again only when they change."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._signatures: dict[str, object] = {}
-        self._found: tuple[Path | None, Path | None] = (None, None)
-        self.backlog, self.journal = Backlog(), Journal()
 
-    @property
-    def paths(self) -> list[Path]:
-        return [path for path in self._found if path]
+    def _changed(self, name: str, *paths: Path | str | None, also: object = None) -> bool:
+        before = self._signatures.get(name)
+        self._signatures[name] = [also, *(path and (path, signature_at(path)) for path in paths)]
+        return self._signatures[name] != before
+
+
+class _Notes(_Reader):
+    """The backlog and the journal."""
+
+    found: tuple[Path | None, Path | None] = (None, None)
+    backlog, journal = Backlog(), Journal()
 
     def reread(self) -> object:
-        """Returns a value that changes when they do."""
+        """Read what has changed, and return a value that changes with it."""
         from featledger.notes.backlog.reader import read_backlog
         from featledger.notes.journal.reader import read_journal  # late: the first rows need neither
 
         root, ledger = self._project.root, self._project.ledger
         if self._changed("folders", *note_folders(root, ledger)):
-            self._found = find_backlog(root, ledger), find_journal(root, ledger)
-        backlog, journal = self._found
+            self.found = find_backlog(root, ledger), find_journal(root, ledger)
+        backlog, journal = self.found
         if self._changed("backlog", backlog):
             self.backlog = read_backlog(backlog)
         if self._changed("journal", journal):
             self.journal = read_journal(journal)
         return self._signatures["backlog"], self._signatures["journal"]
 
-    def _changed(self, name: str, *paths: Path | None) -> bool:
-        before = self._signatures.get(name)
-        self._signatures[name] = [path and signature_at(path) for path in paths]
-        return self._signatures[name] != before
 
+class _Activity(_Reader):
+    """The agents' log, the jobs, the newest job's feed and the proposed insights."""
 
-class _Agents:
-    """The activity log, read again only when it changes."""
+    _log: tuple[Activity, ...] = ()
+    _jobs: tuple[Job, ...] = ()
+    _feed: tuple[Activity, ...] = ()
+    _insights: tuple[Insight, ...] = ()
 
-    def __init__(self, project: Project) -> None:
-        self._log = project.activity_log
-        self._signature: str | None = None
-        self._activity: tuple[Activity, ...] = ()
+    @property
+    def feed_path(self) -> str:
+        return feed_file(self._project.store, self._jobs[0].number) if self._jobs else ""
 
     def reread(self) -> bool:
-        before, self._signature = self._signature, signature_at(self._log)
-        if self._signature != before:
-            self._activity = read_activity(self._log)
-        return self._signature != before
+        """Read what has changed, and say whether anything did."""
+        before, store = self.part(), self._project.store
+        if self._changed("log", self._project.activity_log):
+            self._log = read_activity(self._project.activity_log)
+        # A killed driver touches nothing: only its lock tells.
+        alive = [is_alive(store, job.number) for job in self._jobs if not job.state.has_ended]
+        if self._changed("jobs", store.stamp, also=alive):
+            self._read_store()
+        if self._changed("feed", self.feed_path):
+            self._feed = read_activity(self.feed_path) if self._jobs else ()
+        return self.part() != before
 
-    def added_to(self, snapshot: Snapshot) -> Snapshot:
-        if not self._activity:
-            return replace(snapshot, activity=())
-        latest = max(snapshot.last_activity or 0.0, self._activity[0].time)
-        return replace(snapshot, activity=self._activity, last_activity=latest)
+    def part(self, last_edit: float = 0.0, code_changed: float = 0.0) -> ActivityPart:
+        latest = max([last_edit, *(lines[0].time for lines in (self._log, self._feed) if lines)])
+        return ActivityPart(self._log, self._jobs, self._feed, self._insights, latest or None, code_changed)
+
+    def _read_store(self) -> None:
+        store = self._project.store
+        if not os.path.exists(store.path):
+            self._jobs, self._insights = (), ()
+            return
+        # The snapshot itself says what is wrong with the store.
+        with suppress(StoreError):
+            self._jobs = read_jobs(store, self._project.root)
+            with store.reading() as db:
+                self._insights = read_insights(db, "proposed")
 
 
 class _Code:
     """Notices edits to the code, scanning no more often than its size allows."""
 
-    def __init__(self, project: Project, share: float) -> None:
-        self._project, self._share = project, share
+    def __init__(self, project: Project) -> None:
+        self._project = project
         self._ended = self._cost = 0.0
         self.signature = 0
         self.modified = self.changed = 0.0
         self.folders: list[Path] = []
         self.just_scanned = False
 
-    def scan(self, config: Config, stirred: Event) -> bool:
+    def scan(self, config: Config, due: Event, share: float) -> bool:
         began = time.monotonic()
-        rest = self._cost * 10 if stirred.is_set() else max(_SCAN_SECONDS, self._cost / self._share)
+        rest = self._cost * 10 if due.is_set() else max(_SCAN_SECONDS, self._cost / share)
         self.just_scanned = not self._ended or began - self._ended >= rest
         if self.just_scanned:
-            stirred.clear()
+            due.clear()
             with suppress(FeatledgerError):
                 self._take_in(self._project.code_files(config))
             self._ended = time.monotonic()

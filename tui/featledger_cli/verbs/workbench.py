@@ -58,10 +58,10 @@ def _open_overview(args: Namespace) -> int:
         raise UsageError(f"There is no folder {missing}.")
     require_screen(args.json)
 
-    from featledger.watch.projects import open_sites
+    from featledger.views.project_row import open_folders
     from featledger_tui.overview.app import Overview
 
-    app = Overview(open_sites(args.folders, args.read_only))
+    app = Overview(open_folders(args.folders, args.read_only))
     app.run()
     return app.return_code or 0
 

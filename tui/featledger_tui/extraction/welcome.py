@@ -15,7 +15,7 @@ from featledger.gate.edits import create_ledger
 from featledger.model.errors import FeatledgerError
 from featledger.model.snapshot import Entry
 from featledger.project import Project
-from featledger.snapshot.blank import blank_snapshot
+from featledger.snapshot.build import blank_snapshot
 from featledger_tui import dialog_keys
 from featledger_tui.app import Themed
 from featledger_tui.clicks import pressing

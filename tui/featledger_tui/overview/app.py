@@ -10,35 +10,33 @@ from textual.message import Message
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line
 from featledger.project import Project
-from featledger.views.project_row import Glance
-from featledger.watch.poller import Poller
-from featledger.watch.projects import Site
+from featledger.views.project_row import ProjectRow
+from featledger.watch.watcher import ProjectFolder, Watcher
 from featledger_tui.actions import READ_ONLY
 from featledger_tui.app import JOB_COMMANDS, Themed
-from featledger_tui.overview.inside import Inside
+from featledger_tui.overview.project import OverviewSession, ProjectScreen
 from featledger_tui.overview.screen import ProjectsScreen
-from featledger_tui.overview.visit import News, Visit
 from featledger_tui.panes.run import live_job
-from featledger_tui.session import Alarmed, Done
+from featledger_tui.session import Alarmed, Done, Failed
 from featledger_tui.toasts import Toasts
 
 
 @dataclass
-class Seen(Message):
-    site: Site
+class SnapshotTaken(Message):
+    folder: ProjectFolder
     snapshot: Snapshot
 
 
 @dataclass
-class Troubled(Message):
-    site: Site
+class ReadFailed(Message):
+    folder: ProjectFolder
     problem: str
 
 
 @dataclass
-class Told(Message):
-    site: Site
-    news: News
+class SessionReported(Message):
+    folder: ProjectFolder
+    event: Alarmed | Done | Failed
     shown: bool  # by the project's own workbench
 
 
@@ -46,111 +44,114 @@ class Overview(Themed[None]):
     CSS_PATH: ClassVar = ["../workbench.tcss", "overview.tcss"]
     projects: ProjectsScreen
 
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, folders: Sequence[ProjectFolder]) -> None:
         super().__init__()
-        READ_ONLY.set(sites[0].read_only)
-        self._sites = sites
-        self._visits: dict[Site, Visit] = {}
-        self._insides: dict[Site, Inside] = {}
-        self._typed: dict[Site, dict[str, Any]] = {}  # what a closed new-job dialog held
+        READ_ONLY.set(folders[0].read_only)
+        self._folders = folders
+        self._sessions: dict[ProjectFolder, OverviewSession] = {}
+        self._screens: dict[ProjectFolder, ProjectScreen] = {}
+        self._typed: dict[ProjectFolder, dict[str, Any]] = {}  # what a closed new-job dialog held
         self._toasts = Toasts(self)
-        self._poller = Poller(
-            sites,
-            lambda site, snapshot: self._post(Seen(site, snapshot)),
-            lambda site, problem: self._post(Troubled(site, problem)),
+        self._watcher = Watcher(
+            folders,
+            lambda folder, snapshot: self.post_message(SnapshotTaken(folder, snapshot)),
+            lambda folder, problem: self.post_message(ReadFailed(folder, problem)),
         )
 
-    def _post(self, message: Message) -> None:
-        self.post_message(message)
-
     def get_default_screen(self) -> ProjectsScreen:
-        self.projects = ProjectsScreen(self._sites, self._enter, self._start_job, self._toasts)
+        self.projects = ProjectsScreen(self._folders, self._enter, self._start_job, self._toasts)
         return self.projects
 
     def on_mount(self) -> None:
-        self._poller.start()
+        self._watcher.start()
 
-    def _visit(self, site: Site, project: Project) -> Visit:
-        if site not in self._visits:
-            self._visits[site] = Visit(project, lambda news, shown: self._post(Told(site, news, shown)))
-        return self._visits[site]
+    def _session(self, folder: ProjectFolder, project: Project) -> OverviewSession:
+        if folder not in self._sessions:
+            self._sessions[folder] = OverviewSession(
+                project,
+                folder,
+                self._watcher,
+                lambda event, shown: self.post_message(SessionReported(folder, event, shown)),
+            )
+        return self._sessions[folder]
 
-    def on_seen(self, message: Seen) -> None:
-        site = message.site
-        self._show(self.projects.glances[site].seeing(message.snapshot))
-        if site.project:
-            self._visit(site, site.project).consider_from_outside(message.snapshot)
+    def on_snapshot_taken(self, message: SnapshotTaken) -> None:
+        folder = message.folder
+        self._show(self.projects.rows[folder].with_snapshot(message.snapshot))
+        if folder.project:
+            self._session(folder, folder.project).receive(message.snapshot)
 
-    def on_troubled(self, message: Troubled) -> None:
-        self._show(replace(self.projects.glances[message.site], problem=message.problem))
+    def on_read_failed(self, message: ReadFailed) -> None:
+        folder = message.folder
+        self._show(replace(self.projects.rows[folder], problem=message.problem))
+        if folder.project:
+            self._session(folder, folder.project).receive_problem(message.problem)
 
-    def on_told(self, message: Told) -> None:
-        site, news = message.site, message.news
-        for alarm in news.alarms if isinstance(news, Alarmed) else ():
-            self._show(self.projects.glances[site].hearing(alarm))
+    def on_session_reported(self, message: SessionReported) -> None:
+        folder, event = message.folder, message.event
+        for alarm in event.alarms if isinstance(event, Alarmed) else ():
+            self._show(self.projects.rows[folder].with_alarm(alarm))
         if message.shown:
             return
         # The toasts of the workbench in front, so that its own news does not replace an alarm.
-        toasts = next((each.toasts for each in self.screen_stack if isinstance(each, Inside)), self._toasts)
-        if isinstance(news, Alarmed):
+        toasts = next(
+            (each.toasts for each in self.screen_stack if isinstance(each, ProjectScreen)), self._toasts
+        )
+        if isinstance(event, Alarmed):
             self.bell()
-            good = news.alarms[0].kind == "finished"
-            toasts.ring([f"{site.name}: {alarm.message}" for alarm in news.alarms], good)
-        elif isinstance(news, Done):
-            toasts.tell(f"{site.name}: {news.outcome}")
+            good = event.alarms[0].kind == "finished"
+            toasts.ring([f"{folder.name}: {alarm.message}" for alarm in event.alarms], good)
+        elif isinstance(event, Done):
+            toasts.tell(f"{folder.name}: {event.outcome}")
         else:
-            toasts.alarm(f"{site.name}: {news.problem}")
+            toasts.alarm(f"{folder.name}: {event.problem}")
 
-    def _show(self, glance: Glance) -> None:
-        self.projects.show(glance)
+    def _show(self, row: ProjectRow) -> None:
+        self.projects.show(row)
         for screen in self.screen_stack:
-            if isinstance(screen, Inside) and screen.is_mounted:
+            if isinstance(screen, ProjectScreen) and screen.is_mounted:
                 screen.way_back.redraw()
 
-    async def _enter(self, glance: Glance) -> None:
-        site = glance.site
-        if site.project is None:
-            self._toasts.alarm(f"{site.name}: {glance.problem}")
+    async def _enter(self, row: ProjectRow) -> None:
+        folder = row.folder
+        if folder.project is None:
+            self._toasts.alarm(f"{folder.name}: {row.problem}")
             return
-        visit = self._visit(site, site.project)
-        if site not in self._insides:
+        session = self._session(folder, folder.project)
+        if folder not in self._screens:
             # An installed screen outlives its pop, with its cursor, its filter and its drafts.
-            self._insides[site] = Inside(
-                visit,
-                partial(self.projects.way_back, site),
-                partial(self._poller.refresh, site),  # for an alarm that the workbench had not yet come to
-            )
-            self.install_screen(self._insides[site], f"project-{len(self._insides)}")
+            self._screens[folder] = ProjectScreen(session, partial(self.projects.way_back, folder))
+            self.install_screen(self._screens[folder], f"project-{len(self._screens)}")
         self._toasts.clear()
-        await self.push_screen(self._insides[site])
-        visit.enter(self._insides[site].post_message)
+        await self.push_screen(self._screens[folder])
+        session.enter(self._screens[folder].post_message)
 
-    async def _start_job(self, glance: Glance) -> None:
+    async def _start_job(self, row: ProjectRow) -> None:
         from featledger_tui.dialogs.new_job import NewJob, typed_from, usual_setup
 
         def closed(started: bool | None) -> None:
             if started:
-                del self._typed[site]
+                del self._typed[folder]
 
-        site, snapshot = glance.site, glance.snapshot
-        if glance.against_a_job or not (snapshot and site.project):
-            self._toasts.alarm(f"{site.name}: {glance.against_a_job}")
+        folder, snapshot = row.folder, row.snapshot
+        if row.job_obstacle or not (snapshot and folder.project):
+            self._toasts.alarm(f"{folder.name}: {row.job_obstacle}")
             return
-        typed = self._typed.setdefault(site, typed_from(usual_setup(snapshot)))
+        typed = self._typed.setdefault(folder, typed_from(usual_setup(snapshot)))
         dialog = NewJob(
-            self._visit(site, site.project), snapshot.config.run, typed, f"New job in {site.name}"
+            self._session(folder, folder.project), snapshot.config.run, typed, f"New job in {folder.name}"
         )
         await self.push_screen(dialog, closed)
 
     def parting(self) -> str:
         lines = [
-            f"{one_line(site.name)}: job {job.number} is still {job.state}."
-            for site, glance in self.projects.glances.items()
-            if (job := live_job(glance.snapshot))
+            f"{one_line(folder.name)}: job {job.number} is still {job.state}."
+            for folder, row in self.projects.rows.items()
+            if (job := live_job(row.snapshot))
         ]
         return "\n".join([*lines, f"In its folder, {JOB_COMMANDS}"]) if lines else ""
 
     def close_session(self) -> None:
-        self._poller.stop()
-        for visit in self._visits.values():
-            visit.close()
+        self._watcher.stop()
+        for session in self._sessions.values():
+            session.close()

@@ -12,7 +12,7 @@ from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural, spaced
 from featledger.views.jobs import is_elsewhere, label_job, phase_name
 from featledger.views.labels import SYMBOLS, ago, when
-from featledger.views.project_row import Glance
+from featledger.views.project_row import ProjectRow
 from featledger_tui.panes.headline import Headline
 from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, joined, labelled, line
 from featledger_tui.widgets.bar import fitting
@@ -24,9 +24,9 @@ _WORDY = 26  # the job's column needs this much for a title to be more than a st
 _NOUNS = {"job_waits": "waiting job"}
 
 
-def doing(glance: Glance, brief: bool = False) -> Content:
+def doing(row: ProjectRow, brief: bool = False) -> Content:
     """The job's phase and item; where there is none, what the list says. `brief` leaves out the prose."""
-    job, in_hand, snapshot = glance.job, glance.in_hand, glance.snapshot
+    job, in_hand, snapshot = row.job, row.in_hand, row.snapshot
     item, title = in_hand or ("", "")
     if job and not (job.state.has_ended and in_hand):
         lead, more = labelled(label_job(job), bold=True), job.reason
@@ -43,32 +43,32 @@ def doing(glance: Glance, brief: bool = False) -> Content:
     return joined(filter(None, (lead, line(item), line("" if brief else more, DIM))), " ")
 
 
-def _alarms(glance: Glance, width: int) -> Content:
-    if not glance.alarms:
+def _alarms(row: ProjectRow, width: int) -> Content:
+    if not row.alarms:
         return line("–", FAINT)
-    kinds = Counter(_NOUNS.get(alarm.kind) or spaced(alarm.kind) for alarm in glance.alarms)
-    (kind, count), total = kinds.most_common(1)[0], len(glance.alarms)
+    kinds = Counter(_NOUNS.get(alarm.kind) or spaced(alarm.kind) for alarm in row.alarms)
+    (kind, count), total = kinds.most_common(1)[0], len(row.alarms)
     named = [plural(count, kind) + f" +{total - count}" * (total > count), plural(total, "alarm"), str(total)]
     return fitting((line(f"{SYMBOLS['warning']} {words}", f"bold {BAD}") for words in named), width)
 
 
 def _cut_in_the_middle(name: str, width: int) -> str:
-    """Like names differ at the start or at the end."""
+    """Shorten a name in the middle, since like names differ at the start or at the end."""
     half = (width - 1) // 2
     return name if cell_len(name) <= width else f"{name[: width - 1 - half]}…{name[-half:]}"
 
 
-class ProjectList(RowList[Glance]):
+class ProjectList(RowList[ProjectRow]):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__("projects")
         self._longest_name = max(cell_len(one_line(name)) for name in (*names, "project"))
         self.headlines: dict[Hashable, Headline] = {}
 
-    def key_of(self, row: Glance) -> Hashable:
-        return row.site
+    def key_of(self, row: ProjectRow) -> Hashable:
+        return row.folder
 
     def _widths(self) -> dict[str, int]:
-        """By heading. The job's column takes what is left."""
+        """The columns' widths, by heading. The job's column takes what is left."""
         room, roomy = self.columns - 1, self.columns >= _ROOMY
         widths = {
             "project": max(3, min(self._longest_name, room // 5)),
@@ -85,18 +85,18 @@ class ProjectList(RowList[Glance]):
         cells = (name[:width].ljust(width) for name, width in self._widths().items())
         return Content.styled(" " + _GAP.join(cells), DIM).truncate(max(1, self.columns))
 
-    def draw(self, row: Glance) -> Content:
+    def draw(self, row: ProjectRow) -> Content:
         widths, snapshot = self._widths(), row.snapshot
-        name = line(_cut_in_the_middle(one_line(row.site.name), widths["project"]), "bold")
+        name = line(_cut_in_the_middle(one_line(row.folder.name), widths["project"]), "bold")
         if row.problem or snapshot is None:
-            trouble = line(f"{SYMBOLS['error']} {row.problem}", BAD) if row.site.project else None
+            trouble = line(f"{SYMBOLS['error']} {row.problem}", BAD) if row.folder.project else None
             said = (trouble or line(row.problem, WARN)) if row.problem else line("Reading…", DIM)
             return name.truncate(widths["project"], pad=True) + _GAP + said
         last = snapshot.last_activity
         since = ago(last) if last else "–"
         cells = {
             "project": name,
-            "state": self.headlines[row.site].bar(widths["state"]),
+            "state": self.headlines[row.folder].bar(widths["state"]),
             "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
             "VCR": line(str(snapshot.vcr)),
             "job": doing(row, brief=widths["job"] < _WORDY),

@@ -14,15 +14,15 @@ from featledger.model.jobs import JobState
 from featledger.model.text import plural
 from featledger.views.jobs import is_elsewhere
 from featledger.views.labels import SYMBOLS
-from featledger.views.project_row import Glance
-from featledger.watch.projects import Site
+from featledger.views.project_row import ProjectRow
+from featledger.watch.watcher import ProjectFolder
 from featledger_tui.actions import ACTIONS
 from featledger_tui.clicks import clickable
 from featledger_tui.dialog_keys import OVERVIEW
 from featledger_tui.jobs.feed import feed_line
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.strip import worktree_line
-from featledger_tui.overview.inside import BACK_KEY
+from featledger_tui.overview.project import BACK_KEY
 from featledger_tui.overview.rows import ProjectList, doing
 from featledger_tui.panes.headline import Headline
 from featledger_tui.styles import BAD, BLANK, BUSY, DIM, WARN, hints, key_hints, line
@@ -45,16 +45,16 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
 
     def __init__(
         self,
-        sites: Sequence[Site],
-        enter: Callable[[Glance], Awaitable[None]],
-        start_job: Callable[[Glance], Awaitable[None]],
+        folders: Sequence[ProjectFolder],
+        enter: Callable[[ProjectRow], Awaitable[None]],
+        start_job: Callable[[ProjectRow], Awaitable[None]],
         toasts: Toasts,
     ) -> None:
         super().__init__()
-        self.glances = {site: Glance(site, problem=site.problem) for site in sites}
+        self.rows = {folder: ProjectRow(folder, problem=folder.problem) for folder in folders}
         self._enter, self._start_job, self._toasts = enter, start_job, toasts
-        self._read_only = sites[0].read_only
-        self.list, self._summary = ProjectList([site.name for site in sites]), Summary()
+        self._read_only = folders[0].read_only
+        self.list, self._summary = ProjectList([folder.name for folder in folders]), Summary()
         self.list.after_move = self._follow_cursor
         self._headings = Lines(lambda _: [self.list.headings()])
         self._table = Vertical(self._headings, self.list, id="table")
@@ -70,21 +70,21 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
     def before_key(self, event: events.Key) -> None:
         self._toasts.key_pressed()
 
-    def show(self, glance: Glance) -> None:
-        before, self.glances[glance.site] = self.glances[glance.site], glance
-        if glance.snapshot and glance.snapshot is not before.snapshot:
-            self.list.headlines[glance.site] = Headline(glance.snapshot, self._read_only)
-        if self.is_current and glance != before:
+    def show(self, row: ProjectRow) -> None:
+        before, self.rows[row.folder] = self.rows[row.folder], row
+        if row.snapshot and row.snapshot is not before.snapshot:
+            self.list.headlines[row.folder] = Headline(row.snapshot, self._read_only)
+        if self.is_current and row != before:
             self._redraw()
 
     def _redraw(self) -> None:
-        self.list.set_rows(list(self.glances.values()))
+        self.list.set_rows(list(self.rows.values()))
         self._follow_cursor()
         self._bars[0].redraw()
 
     def _follow_cursor(self) -> None:
-        if glance := self.list.selected:
-            self._summary.show(glance, self.list.headlines.get(glance.site))
+        if row := self.list.selected:
+            self._summary.show(row, self.list.headlines.get(row.folder))
         self._bars[1].redraw()
 
     def on_screen_resume(self) -> None:
@@ -92,45 +92,43 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
 
     def on_resize(self) -> None:
         room = self.app.size.height - _FRAME_LINES - _SUMMARY_LINES
-        self.list.styles.height = max(1, min(len(self.glances), room))
+        self.list.styles.height = max(1, min(len(self.rows), room))
         self._redraw()
         self.call_after_refresh(self._headings.redraw)
 
     def _headline(self, width: int) -> list[Content]:
-        glances = self.glances.values()
-        jobs = [glance.job.state for glance in glances if glance.job and not glance.job.state.has_ended]
-        running, alarmed = jobs.count(JobState.RUNNING), sum(bool(glance.alarms) for glance in glances)
+        rows = self.rows.values()
+        jobs = [row.job.state for row in rows if row.job and not row.job.state.has_ended]
+        running, alarmed = jobs.count(JobState.RUNNING), sum(bool(row.alarms) for row in rows)
         counts = (
             (running, "running", BUSY),
             (len(jobs) - running, "waiting", WARN),
             (alarmed, "with alarms", f"bold {BAD}"),
-            (sum(bool(glance.problem) for glance in glances), "not read", WARN),
+            (sum(bool(row.problem) for row in rows), "not read", WARN),
         )
         told = hints(*(line(f"{count} {words}", style) for count, words, style in counts if count))
         mode = Content.styled(" read-only " * self._read_only, "bold on $primary 25%")
-        return [spread(hints(line(plural(len(glances), "project"), f"bold {BUSY}"), told), mode, width)]
+        return [spread(hints(line(plural(len(rows), "project"), f"bold {BUSY}"), told), mode, width)]
 
     def _footer(self, width: int) -> list[Content]:
-        glance, offers = self.list.selected, []
-        if glance and glance.site.project:
+        row, offers = self.list.selected, []
+        if row and row.folder.project:
             offers.append(("Enter", f"go in ({BACK_KEY} comes back)"))
-            if not glance.against_a_job:
+            if not row.job_obstacle:
                 offers.append(("+", "new job"))
-        if any(each.alarms for each in self.glances.values()):
+        if any(each.alarms for each in self.rows.values()):
             offers.append(("n", "next alarm"))
         always = key_hints(("t", "theme"), ("q", "quit"), gap="  ")
         return [spread(key_hints(*offers, gap="  "), always, width)]
 
-    def way_back(self, site: Site, width: int) -> list[Content]:
+    def way_back(self, folder: ProjectFolder, width: int) -> list[Content]:
         """The line above a project's workbench."""
-        alarmed = [
-            other.name for other, glance in self.glances.items() if glance.alarms and other is not site
-        ]
+        alarmed = [other.name for other, row in self.rows.items() if row.alarms and other is not folder]
         elsewhere = line(f"! alarms in {', '.join(alarmed)}" if alarmed else "", BAD)
         back = (
             clickable(key_hints((BACK_KEY, "Projects")), "overview")
             + Content.styled(" / ", DIM)
-            + line(site.name, "bold")
+            + line(folder.name, "bold")
         )
         return [spread(back, elsewhere.truncate(max(1, width // 2), ellipsis=True), width)]
 
@@ -138,17 +136,17 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         getattr(self.list, f"do_{name}")()
 
     async def action_enter(self) -> None:
-        if glance := self.list.selected:
-            await self._enter(glance)
+        if row := self.list.selected:
+            await self._enter(row)
 
     async def action_new_job(self) -> None:
-        if glance := self.list.selected:
-            await self._start_job(glance)
+        if row := self.list.selected:
+            await self._start_job(row)
 
     def action_next_alarm(self) -> None:
-        glances, after = list(self.glances.values()), self.list.cursor + 1
-        if found := next((each for each in glances[after:] + glances[:after] if each.alarms), None):
-            self.list.select(found.site)
+        rows, after = list(self.rows.values()), self.list.cursor + 1
+        if found := next((each for each in rows[after:] + rows[:after] if each.alarms), None):
+            self.list.select(found.folder)
 
     async def on_click(self, event: events.Click) -> None:
         if event.chain == 2 and event.widget is self.list and self.list.is_on_cursor(event):
@@ -158,29 +156,29 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
 class Summary(TextPane, can_focus=False):
     def __init__(self) -> None:
         super().__init__("summary")
-        self._glance: Glance | None = None
+        self._row: ProjectRow | None = None
         self._headline: Headline | None = None
 
-    def show(self, glance: Glance, headline: Headline | None) -> None:
-        if glance is not self._glance:
-            self._glance, self._headline = glance, headline
-            name, folder = glance.site.name, str(glance.site.folder)
+    def show(self, row: ProjectRow, headline: Headline | None) -> None:
+        if row is not self._row:
+            self._row, self._headline = row, headline
+            name, folder = row.folder.name, str(row.folder.path)
             self.label(line(name), None if folder == name else line(folder))
             self.rewrap()
 
     def paragraphs(self) -> Iterator[Paragraph]:
-        if (glance := self._glance) is None:
+        if (row := self._row) is None:
             return
-        if glance.problem:
-            yield line(glance.problem)
+        if row.problem:
+            yield line(row.problem)
         if self._headline:
             yield from self._headline.lines(self.columns, with_keys=False)[1:]
-        job, snapshot = glance.job, glance.snapshot
-        if job and not any(alarm.kind == "job_waits" for alarm in glance.alarms):
-            yield Hanging(Content.styled(f"job {job.number} ", DIM), doing(glance))
+        job, snapshot = row.job, row.snapshot
+        if job and not any(alarm.kind == "job_waits" for alarm in row.alarms):
+            yield Hanging(Content.styled(f"job {job.number} ", DIM), doing(row))
         if job and snapshot and is_elsewhere(job, snapshot):
             yield worktree_line(job, self.columns)
-        for alarm in glance.alarms:
+        for alarm in row.alarms:
             yield Hanging(Content.styled(f"{SYMBOLS['warning']} ", f"bold {BAD}"), line(alarm.message))
         if snapshot and (acts := merged(snapshot.feed[:_ACTS], snapshot.activity[:_ACTS])):
             yield BLANK

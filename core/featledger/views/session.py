@@ -1,0 +1,231 @@
+"""The live session behind a front end: the watcher, the verify queue, auto-check, alarms and writes."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from threading import Event, Lock
+from typing import TYPE_CHECKING
+
+from featledger.model.errors import FeatledgerError
+from featledger.model.runs import Report, Result
+from featledger.model.snapshot import Snapshot
+from featledger.store.crash_log import explain
+
+if TYPE_CHECKING:
+    from featledger.gate.auto_check import AutoCheck
+    from featledger.gate.queue import QueueState, VerifyQueue
+    from featledger.model.alarms import Alarm
+    from featledger.process.tail import OutputTail
+    from featledger.project import Project
+    from featledger.watch.alarms import Alarms
+    from featledger.watch.watcher import Watcher
+
+_MOMENT_SECONDS = 0.4
+
+
+@dataclass
+class Loaded:
+    snapshot: Snapshot
+
+
+@dataclass
+class Unreadable:
+    problem: str
+
+
+@dataclass
+class QueueChanged:
+    state: "QueueState"
+    output: "OutputTail"
+
+
+@dataclass
+class Judged:
+    result: Result
+
+
+@dataclass
+class Swept:
+    report: Report
+
+
+@dataclass
+class Done:
+    outcome: str
+    in_detail: bool = False  # the item's detail says more
+
+
+@dataclass
+class Failed:
+    problem: str
+
+
+@dataclass
+class Alarmed:
+    alarms: "Sequence[Alarm]"
+
+
+SessionEvent = Loaded | Unreadable | QueueChanged | Judged | Swept | Done | Failed | Alarmed
+
+
+class LiveSession:
+    """Keeps one project live, and reports each event to `emit` on any thread.
+
+    Calls into the core run on one worker thread, so they keep the order in which they were asked for.
+    """
+
+    def __init__(self, project: "Project", emit: Callable[[SessionEvent], object]) -> None:
+        self.project = project
+        self.dismissed: set[tuple[str, str]] = set()  # keys and rules, as of the last lint
+        self._emit = emit
+        self._worker = ThreadPoolExecutor(1, "gate")
+        self._watcher: Watcher | None = None
+        self._queue: VerifyQueue | None = None
+        self._auto: AutoCheck | None = None
+        self._alarms: Alarms | None = None
+        self._first: Snapshot | None = None
+        self._saw_timeline = False
+        self._closed = False
+        self._queue_lock = Lock()
+        self._answered, self.painted = Event(), Event()
+
+    def watch(self) -> None:
+        """Start the watcher. Set `painted` once the first snapshot is shown."""
+        self.submit(self._watch)
+
+    def first_snapshot(self) -> Snapshot | None:
+        """Wait a moment for the first snapshot. Like all others, it is emitted too."""
+        self._answered.wait(_MOMENT_SECONDS)
+        return self._first
+
+    def submit(self, work: Callable[[], object], refused: Callable[[str], object] | None = None) -> None:
+        """Run work on the worker thread. Its error is emitted, and given to `refused`."""
+        if not self._closed:
+            self._worker.submit(self._attempt, work, refused)
+
+    def future(self, work: Callable[[], object]) -> Future[object]:
+        """As `submit`, for a caller that waits for the work and shows its error itself."""
+        return self._worker.submit(work)
+
+    def enqueue(self, label: str, work: Callable[..., object]) -> None:
+        """Give the verifier work that runs commands. It gets `listener` and `cancel`."""
+        self.submit(lambda: self.queue().add_task(label, work))
+
+    def done(self, outcome: str, in_detail: bool = False) -> None:
+        self.refresh()
+        self._emit(Done(outcome, in_detail))
+
+    def write(self, verb: Callable[..., object], *details: object, outcome: str, **options: object) -> None:
+        """Call one of the gate's verbs."""
+
+        def work() -> None:
+            verb(self.project, *details, **options)
+            self.done(outcome)
+
+        self.submit(work)
+
+    def consider(self, snapshot: Snapshot) -> None:
+        """Let the alarms and auto-check see a snapshot that has been shown."""
+        self._saw_timeline |= snapshot.timeline is not None
+        self.submit(partial(self._check_alarms, snapshot))
+        # The first snapshot does not yet tell of a job, which auto-check must leave alone.
+        if snapshot.notes_read and not self.project.read_only:
+            self.submit(partial(self._auto_check, snapshot))
+
+    def _check_alarms(self, snapshot: Snapshot) -> None:
+        if self._alarms is None:
+            from featledger.watch.alarms import Alarms
+
+            self._alarms = Alarms(
+                self.project, lambda alarms: self._emit(Alarmed(alarms)), lambda why: self._emit(Failed(why))
+            )
+            # The screen may have had a second snapshot before its first paint.
+            first, self._first = self._first, None
+            self._alarms.consider(first or snapshot)
+        self._alarms.consider(snapshot)
+
+    def _auto_check(self, snapshot: Snapshot) -> None:
+        if self._auto is None and snapshot.auto_check:
+            from featledger.gate.auto_check import AutoCheck
+
+            self._auto = AutoCheck(enqueue=self.queue().add_unattended)
+        if self._auto:
+            self._auto.consider(snapshot)
+        if snapshot.job_at_work and self._queue and self._queue.state.unattended:
+            self._queue.cancel()
+
+    def _attempt(self, work: Callable[[], object], refused: Callable[[str], object] | None) -> None:
+        try:
+            work()
+        except Exception as error:  # A bug in one action must not end a night's watch.
+            problem = explain(error)
+            self._emit(Failed(problem))
+            if refused:
+                refused(problem)
+
+    def _watch(self) -> None:
+        from featledger.watch.watcher import Watcher
+
+        self._watcher = Watcher.of_project(self.project, self._loaded, self._unreadable)
+        self._watcher.start()
+
+    def _loaded(self, snapshot: Snapshot) -> None:
+        if not self._answered.is_set():
+            self._first = snapshot
+        self._emit(Loaded(snapshot))
+        self._answered.set()
+        # The watcher's next steps are heavy imports, which would hold up the first rows.
+        self.painted.wait(0.25)
+
+    def _unreadable(self, problem: str) -> None:
+        self._emit(Unreadable(problem))
+        self._answered.set()
+
+    def refresh(self) -> None:
+        if self._watcher:
+            self._watcher.refresh()
+
+    def queue(self) -> "VerifyQueue":
+        """The verify queue. Call it only from submitted work, as the first call imports the runner."""
+        if self._queue is None:
+            from featledger.gate.queue import VerifyQueue
+
+            self._queue = VerifyQueue(self.project, self._changed, self._judged, self._swept, self._fail)
+        return self._queue
+
+    def _changed(self) -> None:
+        # Two threads report changes, and the older state must not arrive last.
+        with self._queue_lock:
+            if self._queue:
+                self._emit(QueueChanged(self._queue.state, self._queue.output))
+
+    def _judged(self, result: Result) -> None:
+        self._emit(Judged(result))
+        self.refresh()
+
+    def _swept(self, report: Report) -> None:
+        self._emit(Swept(report))
+
+    def _fail(self, error: FeatledgerError) -> None:
+        self._emit(Failed(error.message))
+
+    def close(self) -> None:
+        """Finish the writes that were asked for, and leave no process or thread behind."""
+        if self._closed:
+            return
+        self._closed = True
+        self._worker.shutdown()
+        if self._alarms:
+            self._alarms.close()
+        if self._auto:
+            self._auto.close()
+        if self._queue:
+            self._queue.close()
+        if self._watcher:
+            self._watcher.stop()
+        # Whoever left before the news came has not looked.
+        if self._saw_timeline:
+            from featledger.gate.choices import mark_looked
+
+            mark_looked(self.project)
