@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 from featledger.jobs import control
 from featledger.jobs.driver import drive
-from featledger.jobs.feed import feed_path
 from featledger.store.activity import read_activity
+from featledger.store.jobs import feed_file
 from support import feature
 
 HONEST = "build"
@@ -102,7 +102,7 @@ class Night:
 
     @property
     def feed(self):
-        lines = read_activity(feed_path(self.repo.open(), self.job.number))
+        lines = read_activity(feed_file(self.repo.open().store, self.job.number))
         return "\n".join(line.text for line in reversed(lines))
 
     @property

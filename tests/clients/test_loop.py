@@ -9,9 +9,9 @@ import pytest
 from clients import endings
 from clients.launchers import TIMEOUT
 from featledger.jobs.control import jobs_of
-from featledger.jobs.feed import feed_path
 from featledger.model.jobs import Ending
 from featledger.store.activity import activity_path, read_activity
+from featledger.store.jobs import feed_file
 from support import Repo, feature
 
 WORDS = {"F1": "hello", "F2": "browse", "F3": "goodbye"}
@@ -65,7 +65,7 @@ def test_three_items_are_finished(client, model, repo, featledger, hooks, option
     assert (job.proven, job.activated) == (3, 3)
     assert repo.git("-C", job.root, "rev-list", "--count", f"{base}..").strip() == "3"
     assert not repo.git("-C", job.root, "status", "--porcelain")
-    feed = read_activity(feed_path(project, job.number))
+    feed = read_activity(feed_file(project.store, job.number))
     assert [each.text for each in feed if each.kind == "error" and "hook-trust" not in each.text] == []
     assert {"wrote", "ran", "said"} <= {each.kind for each in feed}
     seen = read_activity(activity_path(project.store.folder, job.root))

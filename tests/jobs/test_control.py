@@ -19,7 +19,6 @@ from featledger.config.loader import parse_config
 from featledger.gate.transitions import start
 from featledger.jobs import control
 from featledger.jobs.driver import drive
-from featledger.jobs.feed import feed_path
 from featledger.jobs.preflight import cautions
 from featledger.jobs.worktree import parting_commands
 from featledger.model.alarms import alarms_between, can_stall
@@ -29,7 +28,7 @@ from featledger.project import open_project
 from featledger.store import activity
 from featledger.store.feed_tail import FeedTail
 from featledger.store.job_locks import holding
-from featledger.store.jobs import save_job
+from featledger.store.jobs import feed_file, save_job
 from featledger.watch import watcher as watch
 from featledger.watch.alarms import Alarms
 from support import feature
@@ -96,7 +95,7 @@ def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account
     streams = Path(__file__).parents[1] / "clients/streams"
     agent = night.agent(f'set claude codex pi; cat "{streams}/${{!TRY}}-400.jsonl"; exit 1')
     done = cli("run", "--agent-command", agent, "--json")
-    feed = activity.read_activity(feed_path(project, 1))[::-1]
+    feed = activity.read_activity(feed_file(project.store, 1))[::-1]
     errors = [line for line in feed if line.kind == "error"]
     assert [line.source for line in errors] == ["agent", "job"] * 3
     assert {line.text for line in errors[1::2]} == {"That ended the turn."}
@@ -206,7 +205,7 @@ def test_a_project_that_was_deleted_stays_so(repo, project):
     with pytest.raises(StoreError, match="repository is gone"):
         control.jobs_of(project)
     with pytest.raises(FileNotFoundError):
-        activity.add_activity(feed_path(project, 1), "job", "job", "Late")
+        activity.add_activity(feed_file(project.store, 1), "job", "job", "Late")
     assert not (repo.root / ".git").exists()
 
 
@@ -283,7 +282,7 @@ def test_the_watcher_sees_the_feed_grow_and_the_driver_die_without_a_new_snapsho
     with watching(project) as until:
         with holding(project.store, 1):
             alive = until(lambda seen: seen.jobs and seen.jobs[0].state is JobState.RUNNING)
-            activity.add_activity(feed_path(project, 1), "claude", "said", "On it")
+            activity.add_activity(feed_file(project.store, 1), "claude", "said", "On it")
             fed = until(lambda seen: seen.feed)
         dead = until(lambda seen: seen.jobs[0].state is JobState.INTERRUPTED)
     assert fed.last_activity == fed.feed[0].time

@@ -10,10 +10,10 @@ from featledger.gate.review import accept, restore
 from featledger.jobs import control
 from featledger.jobs.context import JobContext
 from featledger.jobs.driver import drive
-from featledger.jobs.feed import feed_path
 from featledger.jobs.turns import prompts
 from featledger.model.jobs import JobState, Phase
 from featledger.store.activity import read_activity
+from featledger.store.jobs import feed_file
 from support import feature
 
 
@@ -129,7 +129,7 @@ def test_a_reviewers_change_of_mode_is_undone_and_its_json_stays_out_of_the_feed
     create(night, Phase.REVIEW, reviewer)
     assert night.resume().work[0].result == "passed"
     assert "100755" not in repo.git("ls-tree", "HEAD") and repo.git("status", "--porcelain") == ""
-    feed = read_activity(feed_path(project, 1))
+    feed = read_activity(feed_file(project.store, 1))
     assert [line.text for line in feed if line.kind == "said"] == ["It reads well."]
 
 

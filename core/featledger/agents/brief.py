@@ -36,11 +36,11 @@ class Part(NamedTuple):
 
 
 def take_brief(project: Project) -> str:
-    return brief(with_notes(project), read_lessons(project))
+    return brief(with_notes(project, take_snapshot(project)), read_lessons(project))
 
 
-def with_notes(project: Project) -> Snapshot:
-    return assemble(take_snapshot(project), read_notes(project))
+def with_notes(project: Project, snapshot: Snapshot) -> Snapshot:
+    return assemble(snapshot, read_notes(project))
 
 
 def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:

@@ -17,7 +17,6 @@ from featledger.model.runs import Proof, Report
 from featledger.model.snapshot import Snapshot
 from featledger.notes.find import find_journal
 from featledger.project import Project
-from featledger.snapshot.build import take_snapshot
 
 
 def check_project(project: Project, cancel: Event) -> Attempt | None:
@@ -29,10 +28,9 @@ def check_project(project: Project, cancel: Event) -> Attempt | None:
     return Checker(project, config, project.head(), Listener(), cancel, None).project_check()
 
 
-def sweep_accepted(project: Project, cancel: Event) -> Report:
+def sweep_accepted(project: Project, snapshot: Snapshot, cancel: Event) -> Report:
     """Rechecks what is passing or regressed, with no command that a person has not accepted."""
     require_writable(project)
-    snapshot = take_snapshot(project)
     due = [
         entry
         for entry in snapshot.entries

@@ -9,22 +9,24 @@ from typing import Any
 
 from featledger.config.loader import read_config
 from featledger.jobs import commits
-from featledger.jobs.feed import feed_path
 from featledger.jobs.interrupts import Halt, Interrupted
-from featledger.jobs.task import Task, TaskKind, new_task
+from featledger.jobs.progress import Progress, Task, TaskKind
+from featledger.jobs.task import new_task
 from featledger.model.activity import Kind
 from featledger.model.alarms import job_alarm
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.jobs import Job, JobState, Phase
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
+from featledger.notes.find import find_backlog
 from featledger.process.cancel import CancelToken
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.store.activity import add_activity
 from featledger.store.folders import make_folder
-from featledger.store.jobs import Progress, Requests, read_requests, save_job
+from featledger.store.jobs import Requests, feed_file, read_requests, save_job
 from featledger.watch.alarms import notify
+from featledger.watch.file_probe import signature_at
 
 POLL_SECONDS = 0.5
 _TREE_SECONDS = 2.0
@@ -34,16 +36,18 @@ class JobContext:
     def __init__(self, project: Project, job: Job, progress: Progress, signal: Event) -> None:
         self.project = project  # in the tree that the job works in
         self.job = job
-        self.progress = progress  # JSON; every `save` saves it
+        self.progress = progress  # every `save` saves it
+        # A step sets this as its last act, if nothing has run since it took the snapshot. A wait drops it.
+        self.passed_on: Snapshot | None = None
         self.signal = signal
         self.cancel: Event = CancelToken(signal, self._beat, POLL_SECONDS)  # a signal, or a person's stop
 
     @property
     def task(self) -> Task | None:
-        return self.progress.get("task")
+        return self.progress.task
 
     def file(self, suffix: str) -> Path:
-        """One of the job's own, in the store."""
+        """The path of one of the job's own files, in the store."""
         return self.project.store.folder / "jobs" / f"{self.job.number}.{suffix}"
 
     def save(self, **changes: Any) -> None:
@@ -54,25 +58,28 @@ class JobContext:
             worked = now - old.since if old.state is JobState.RUNNING else 0
             job = replace(job, since=now, seconds=job.seconds + worked)
         with self.project.store.writing() as db:
-            save_job(db, job, self.progress)
+            save_job(db, job, self.progress.model_dump())
         self.job = job
         self._touch()
-        if problem := announce(old, job):
+        alarm = job_alarm(old, job)
+        if alarm and (problem := notify(Path(job.home), alarm, time.time())):
             self.say("error", problem)
 
     def say(self, kind: Kind, text: str, source: str = "job") -> None:
         held = self.job.in_hand
-        add_activity(feed_path(self.project, self.job.number), source, kind, text, held.id if held else None)
+        add_activity(
+            feed_file(self.project.store, self.job.number), source, kind, text, held.id if held else None
+        )
 
-    def look(self) -> Snapshot:
-        """A snapshot, whose VCR goes into the next save."""
-        snapshot = take_snapshot(self.project)
+    def snapshot(self, known: Snapshot | None = None) -> Snapshot:
+        """Takes a snapshot, unless a current one is `known`. Its VCR goes into the next save."""
+        snapshot, self.passed_on = known or take_snapshot(self.project), None
         self.job = replace(self.job, proven=snapshot.vcr.proven, activated=snapshot.vcr.activated)
         return snapshot
 
     def begin(self, kind: TaskKind, snapshot: Snapshot) -> Task:
         """Takes new work in hand. It goes into the next save."""
-        task = self.progress["task"] = new_task(self.project, self.job, kind, snapshot)
+        task = self.progress.task = new_task(self.project, self.job, kind, snapshot)
         return task
 
     def conclude(self, outcome: str) -> None:
@@ -82,18 +89,18 @@ class JobContext:
             self.job = replace(self.job, turns=(*turns[:-1], last))
 
     def send_back(self, comments: str | Sequence[str]) -> Phase:
-        """The next coding turn gets these, about the item in hand or about none."""
-        task = self.task or self.begin("comments", self.look())
-        task["comments"] = [comments] if isinstance(comments, str) else list(comments)
-        task["failure"], task["verdict"] = "", shorten(f"sent back: {'; '.join(task['comments'])}", 200)
+        """Gives these comments, about the item in hand or about none, to the next coding turn."""
+        task = self.task or self.begin("comments", self.snapshot())
+        task.comments = [comments] if isinstance(comments, str) else list(comments)
+        task.failure, task.verdict = "", shorten(f"sent back: {'; '.join(task.comments)}", 200)
         return Phase.CODE
 
     def requests(self) -> Requests:
         with self.project.store.reading() as db:
             return read_requests(db, self.job.number)
 
-    def heed(self) -> Requests:
-        """Raises if a signal or a stop has come."""
+    def raise_if_stopped(self) -> Requests:
+        """Raises if a signal or a stop has come. Otherwise gives what a person has asked for."""
         if self.signal.is_set():
             raise Interrupted
         if self._has_lost_store():
@@ -103,16 +110,16 @@ class JobContext:
         return asked
 
     def checkpoint(self) -> None:
-        """Between steps: heeds a signal, a stop and a pause, and a person's changes made meanwhile."""
-        while (pause := self.heed().pause) or "left" in self.progress:
+        """Between steps: acts on a signal, a stop and a pause, and a person's changes made meanwhile."""
+        while (pause := self.raise_if_stopped().pause) or self.progress.left is not None:
+            self.passed_on = None
             if pause:
                 self._wait(JobState.PAUSED, "A person paused it.", lambda: not self.requests().pause)
             elif trouble := self.tree_trouble():
                 reason = f"{trouble} The job then goes on by itself."
                 self._wait(JobState.PARKED, reason, lambda: not self.tree_trouble(), every=_TREE_SECONDS)
             else:
-                del self.progress["left"]
-                self.progress["rested"] = True  # since the last Verify
+                self.progress.left, self.progress.rested = None, True
                 self.save(state=JobState.RUNNING, reason="", until=None)
 
     def park(
@@ -123,9 +130,27 @@ class JobContext:
             self.checkpoint()
         self.checkpoint()
 
+    def park_until(self, reason: str, is_settled: Callable[[], bool]) -> None:
+        """Parks, and asks `is_settled` only after a write to the ledger, the backlog or the store."""
+        project = self.project
+        seen: list[str | None] | None = None
+
+        def ready() -> bool:
+            nonlocal seen
+            # A `passes` ledger is unblocked in the store alone.
+            paths = (project.ledger, find_backlog(project.root, project.ledger), project.store.stamp)
+            last, seen = seen, [signature_at(path) for path in paths if path]
+            try:
+                return last != seen and is_settled()
+            except (LedgerError, ConfigError):  # a person is in the middle of an edit
+                seen = None
+                return False
+
+        self.park(reason, ready)
+
     def tree_trouble(self) -> str | None:
         """How the tree differs from what the job left when it last rested."""
-        if "left" not in self.progress:
+        if (left := self.progress.left) is None:
             return None
         if self.project.head().branch != self.job.branch:
             return f"The tree is no longer on {self.job.branch or 'a detached HEAD'}. Switch back."
@@ -134,7 +159,6 @@ class JobContext:
             read_config(self.project.root)
         except (LedgerError, ConfigError) as error:
             return error.message
-        left = self.progress["left"]
         names = [name for name, held in commits.changed_code(self.project).items() if left.get(name) != held]
         more = f" and {len(names) - 1} more" * (len(names) > 1)
         advice = "Commit, stash or undo that, since a job never commits what is yours."
@@ -148,7 +172,7 @@ class JobContext:
         until: float | None = None,
         every: float = 0.0,
     ) -> bool:
-        """False if a pause came first."""
+        """Waits in this state until `ready` or `until`. Gives False if a pause came first."""
         began, due = False, 0.0
         # By the wall clock, which goes on while a laptop sleeps.
         while until is None or time.time() < until:
@@ -158,18 +182,18 @@ class JobContext:
                 due = time.time() + every
             if not began:
                 began = True
-                if "left" not in self.progress:
-                    self.progress["left"] = commits.changed_code(self.project)
+                if self.progress.left is None:
+                    self.progress.left = commits.changed_code(self.project)
                 self.save(state=state, reason=reason, until=until)
                 when = time.strftime(" Next try: %a %H:%M.", time.localtime(until)) if until else ""
                 self.say("job", reason + when)
             self.signal.wait(min(POLL_SECONDS, every or POLL_SECONDS))
-            if self.heed().pause and state is JobState.PARKED:
+            if self.raise_if_stopped().pause and state is JobState.PARKED:
                 return False
         return True
 
     def _beat(self) -> bool:
-        """The time of this file tells the next driver which changes came after we were killed."""
+        """Notes that the driver lives, and says whether to stop. Later changes count as a person's."""
         self._touch()
         return self._has_lost_store() or self.requests().stop
 
@@ -178,11 +202,5 @@ class JobContext:
         self.file("alive").touch()
 
     def _has_lost_store(self) -> bool:
-        """Without its lock, a rival could start in the same tree."""
+        """Whether the store was deleted. Without its lock, a rival could start in the same tree."""
         return not self.file("lock").exists()
-
-
-def announce(before: Job, job: Job) -> str | None:
-    """For each save of a job. Says why the person's command failed, if it did."""
-    alarm = job_alarm(before, job)
-    return notify(Path(job.home), alarm, time.time()) if alarm else None

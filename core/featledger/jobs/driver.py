@@ -11,19 +11,21 @@ from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt, Interrupted
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify
+from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.pull_request.merged import return_to_branch
-from featledger.jobs.turns.turn import close_cut_turn
+from featledger.jobs.turns.turn import close_interrupted_turn
 from featledger.jobs.worktree import working_project
 from featledger.model.errors import FeatledgerError
 from featledger.model.items import State
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.snapshot import Snapshot, list_ids
 from featledger.project import Project
+from featledger.store.database import decoding
 from featledger.store.job_locks import holding
 from featledger.store.jobs import load_job, load_progress
 
-_STEPS: dict[Phase, Callable[[JobContext], Phase | None]] = {
+_STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
     Phase.PLAN: plan.step,
     Phase.SMOKE: smoke.step,
     Phase.CODE: code.step,
@@ -43,10 +45,10 @@ _DYING_SECONDS = 2.0  # for which the agent of a killed driver may still write
 
 
 def drive(project: Project, number: int, cancel: Event) -> Job:
-    """Returns when the job has ended, or, as `interrupted`, soon after `cancel` is set."""
+    """Runs the job until it ends. Soon after `cancel` is set, it returns the job as `interrupted`."""
     with holding(project.store, number):
-        with project.store.reading() as db:
-            job, progress = load_job(db, number), load_progress(db, number)
+        with project.store.reading() as db, decoding():
+            job, progress = load_job(db, number), Progress.model_validate(load_progress(db, number))
         if job.state.has_ended:
             return job
         context = JobContext(working_project(project, job), job, progress, cancel)
@@ -60,14 +62,18 @@ def drive(project: Project, number: int, cancel: Event) -> Job:
 
 def _work(context: JobContext) -> tuple[JobState, str]:
     try:
-        _pick_up(context)
+        _take_over(context)
         phase = _first_that_is_on(context, context.job.phase)
-        while phase and "ending" not in context.progress:
+        while phase and not context.progress.ending:
             context.save(phase=phase)
             context.checkpoint()
-            phase = _first_that_is_on(context, _STEPS[phase](context))
-        state, reason = context.progress.get("ending") or (JobState.FINISHED, _summing_up(context))
-        return JobState(state), reason
+            phase = _first_that_is_on(context, _STEPS[phase](context, context.snapshot(context.passed_on)))
+        if context.progress.ending:
+            return context.progress.ending
+        return (
+            JobState.FINISHED,
+            f"{context.progress.pull_request_end} {_what_is_left(context.snapshot())}".strip(),
+        )
     except (Halt, FeatledgerError, OSError) as error:
         # A Ctrl+C also reaches the git that we are running.
         if context.signal.is_set():
@@ -81,11 +87,11 @@ def _first_that_is_on(context: JobContext, phase: Phase | None) -> Phase | None:
     return phase
 
 
-def _pick_up(context: JobContext) -> None:
+def _take_over(context: JobContext) -> None:
     """Takes over from an earlier driver, if there was one."""
     job, alive = context.job, context.file("alive")
-    if not (context.progress and alive.exists()):
-        context.progress["driven"] = True
+    if not (context.progress.driven and alive.exists()):
+        context.progress.driven = True
         context.save(since=time.time())
         return
     gone = alive.stat().st_mtime
@@ -101,13 +107,14 @@ def _pick_up(context: JobContext) -> None:
     worked = max(0, gone - job.since) if job.state is JobState.RUNNING else 0
     context.job = replace(job, seconds=job.seconds + worked, since=time.time())
     context.say("job", f"Resumed in its {job.phase.replace('_', ' ')} phase.")
-    close_cut_turn(context, gone, is_a_persons)
-    changes = commits.changed_code(project)
-    context.progress.setdefault("left", {name: held for name, held in changes.items() if name not in theirs})
+    close_interrupted_turn(context, gone, is_a_persons)
+    if context.progress.left is None:
+        changes = commits.changed_code(project)
+        context.progress.left = {name: held for name, held in changes.items() if name not in theirs}
 
 
 def _end(context: JobContext, state: JobState, reason: str) -> None:
-    context.progress["ending"] = [state, reason]
+    context.progress.ending = state, reason
     context.save()
     try:
         reason += _wind_up(context, reason)
@@ -117,7 +124,7 @@ def _end(context: JobContext, state: JobState, reason: str) -> None:
         reason += " The tree is left as it is" + ("." if str(error) == reason else f": {error}")
     work = tuple(replace(each, result=each.result or "set_aside") for each in context.job.work)
     context.say("job", f"{state.capitalize()}. {reason}")
-    pushed = context.progress.get("pull_request", {}).get("pushed", "") == context.project.head().commit
+    pushed = context.progress.pull_request.pushed == context.project.head().commit
     context.save(state=state, reason=reason, until=None, key=None, work=work, pushed=pushed)
     context.file("ledger").unlink(missing_ok=True)
 
@@ -127,18 +134,14 @@ def _wind_up(context: JobContext, reason: str) -> str:
     if context.tree_trouble():
         return " The tree is left as it is, since someone else has changed it."
     if context.task and context.job.phase is Phase.COMMIT:
-        context.save(phase=commit.step(context))
+        context.save(phase=commit.step(context, context.snapshot()))
     if task := context.task:
-        context.save(left_unmended=task["kind"] != "item")
+        context.save(left_unmended=task.kind != "item")
         refusal = commit.put_aside(context, task, reason, block=False)
     else:
         refusal = commit.commit_records(context, f"Record what job {context.job.number} found")
-    context.look()
+    context.snapshot()
     return " Git refused to commit the ledger and the journal." if refusal else ""
-
-
-def _summing_up(context: JobContext) -> str:
-    return f"{context.progress.get('pull_request_end', '')} {_what_is_left(context.look())}".strip()
 
 
 def _what_is_left(snapshot: Snapshot) -> str:

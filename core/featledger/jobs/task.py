@@ -1,40 +1,18 @@
 """The work in hand: an item, the repair of the project check, or comments about no item."""
 
 from dataclasses import replace
-from typing import Literal, TypedDict
 
+from featledger.gate import jobs
 from featledger.jobs import commits
-from featledger.jobs.baseline import Standing, standing_of
+from featledger.jobs.progress import Baseline, Task, TaskKind
+from featledger.model.findings import Finding
+from featledger.model.items import State, digest
 from featledger.model.jobs import Job
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.find import find_backlog
 from featledger.project import Project
-
-TaskKind = Literal["item", "repair", "comments"]
-
-
-class Task(TypedDict):
-    """Kept in the job's progress, from its first turn until it is committed or set aside."""
-
-    kind: TaskKind
-    first_turn: int  # its place in the job's turns
-    judged: int  # how many of the job's turns Verify has seen
-    before: Standing
-    ignored: list[str]  # never ours, even if the agent edits .gitignore
-    found: dict[str, str]  # changes that were there already, by their hashes
-    questions: list[str]  # that were open already
-    failure: str  # for the agent's next turn, like `comments`
-    comments: list[str]
-    verdict: str  # one line on the last try
-    remarks: list[str]  # what the agent did that we undid
-    flipped: list[str]  # the keys of items that it marked passing, which are yet to be checked
-    subject: str  # of the agent's own commit
-    summary: str  # its last words
-    journal: str  # our entry, as it stands in the file
-    copies: int  # of those words, once it is written
-    aside: str  # the branch
-    blocker: str  # why it is being given up
 
 
 def new_task(project: Project, job: Job, kind: TaskKind, snapshot: Snapshot) -> Task:
@@ -42,21 +20,10 @@ def new_task(project: Project, job: Job, kind: TaskKind, snapshot: Snapshot) -> 
         kind=kind,
         first_turn=len(job.turns),
         judged=len(job.turns),
-        before=standing_of(snapshot),
+        before=baseline_of(snapshot),
         ignored=commits.ignored(project),
         found=commits.changed_code(project),
         questions=open_questions(project),
-        failure="",
-        comments=[],
-        verdict="",
-        remarks=[],
-        flipped=[],
-        subject="",
-        summary="",
-        journal="",
-        copies=0,
-        aside="",
-        blocker="",
     )
 
 
@@ -66,8 +33,8 @@ def tries_used(job: Job, first_turn: int) -> int:
 
 def spared(project: Project, task: Task) -> list[str]:
     """The files that are not this work's, and so are neither committed nor undone."""
-    now = commits.changed_code(project) if task["found"] else {}
-    return [*task["ignored"], *(name for name, held in task["found"].items() if now.get(name) == held)]
+    now = commits.changed_code(project) if task.found else {}
+    return [*task.ignored, *(name for name, held in task.found.items() if now.get(name) == held)]
 
 
 def open_questions(project: Project) -> list[str]:
@@ -77,3 +44,33 @@ def open_questions(project: Project) -> list[str]:
 
 def entry_of(snapshot: Snapshot, key: str | None) -> Entry | None:
     return next((entry for entry in snapshot.entries if entry.key == key), None)
+
+
+def baseline_of(snapshot: Snapshot) -> Baseline:
+    return Baseline(
+        states={entry.key: entry.state.value for entry in snapshot.entries},
+        regressed=[entry.key for entry in snapshot.entries if entry.proof is Proof.REGRESSED],
+        reviews=[_named(review) for review in snapshot.reviews],
+    )
+
+
+def new_reviews(before: Baseline, snapshot: Snapshot) -> list[Finding]:
+    known = set(before.reviews)
+    return [review for review in snapshot.reviews if _named(review) not in known]
+
+
+def moved_to(state: State, before: Baseline, snapshot: Snapshot) -> list[Entry]:
+    return [entry for entry in snapshot.entries if entry.state is state != before.states.get(entry.key)]
+
+
+def move_back(project: Project, before: Baseline, entries: list[Entry]) -> Snapshot | None:
+    """Returns these items to their earlier states. Gives the snapshot after that, if there were any."""
+    states = {entry.key: State(before.states.get(entry.key, State.NOT_STARTED)) for entry in entries}
+    # One that was passing has to earn that again, in the next sweep.
+    fallen = [key for key, state in states.items() if state is State.PASSING]
+    states |= dict.fromkeys(fallen, State.FAILING)
+    return jobs.take_back(project, states, [*before.regressed, *fallen]) if states else None
+
+
+def _named(review: Finding) -> str:
+    return digest(review.key or "", review.kind, repr(review.changes))

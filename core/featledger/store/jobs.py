@@ -12,7 +12,6 @@ from featledger.store.codec import to_setup, with_tuples
 from featledger.store.database import Connection, Store, decoding
 from featledger.store.job_locks import is_alive
 
-Progress = dict[str, Any]  # what the steps remember, as JSON
 Request = Literal["pause", "stop", "note"]
 
 JOBS_SHOWN = 50
@@ -33,8 +32,8 @@ def next_number(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(number), 0) + 1 FROM jobs").fetchone()[0])
 
 
-def save_job(db: Connection, job: Job, progress: Progress | None = None) -> None:
-    """Without `progress`, the saved one stays."""
+def save_job(db: Connection, job: Job, progress: dict[str, Any] | None = None) -> None:
+    """Saves the job's record. Without `progress`, the saved one stays."""
     body = json.dumps(asdict(replace(job, pausing=False, notes=())))
     db.execute(
         "INSERT INTO jobs VALUES (?, ?, ?, ?, '{}') ON CONFLICT (number) DO UPDATE SET body = excluded.body",
@@ -45,17 +44,18 @@ def save_job(db: Connection, job: Job, progress: Progress | None = None) -> None
 
 
 def load_job(db: Connection, number: int) -> Job:
-    """As it was saved, so never `interrupted`."""
+    """Reads a job as it was saved, so never as `interrupted`."""
     return _with_requests(db, _to_job(_column(db, number, "body")))
 
 
 @decoding()
-def load_progress(db: Connection, number: int) -> Progress:
-    return dict(json.loads(_column(db, number, "progress")))
+def load_progress(db: Connection, number: int) -> object:
+    """The JSON of a `jobs.progress.Progress`."""
+    return json.loads(_column(db, number, "progress"))
 
 
 def read_jobs(store: Store, tree: Path) -> tuple[Job, ...]:
-    """Those started from this tree or working in it, newest first, each in the state that it is truly in."""
+    """Reads the jobs started from this tree or working in it, newest first, each in its true state."""
     query = "SELECT body FROM jobs WHERE :tree IN (home, root) ORDER BY number DESC LIMIT :most"
     with store.reading() as db:
         rows = db.execute(query, {"tree": _tree(str(tree)), "most": JOBS_SHOWN}).fetchall()
@@ -76,7 +76,7 @@ def read_requests(db: Connection, number: int) -> Requests:
 
 
 def drop_requests(db: Connection, number: int, kind: Request, oldest: int = -1) -> None:
-    """All of that kind, or only the `oldest` so many: a note may have come since they were read."""
+    """Deletes the requests of a kind, or only the `oldest` so many, since a note may just have come."""
     chosen = "SELECT number FROM requests WHERE job = ? AND kind = ? ORDER BY number LIMIT ?"
     db.execute(f"DELETE FROM requests WHERE number IN ({chosen})", (number, kind, oldest))
 
@@ -97,7 +97,7 @@ def save_insight(db: Connection, insight: Insight) -> None:
 
 @decoding()
 def read_insights(db: Connection, state: str | None = None) -> tuple[Insight, ...]:
-    """Oldest first."""
+    """Reads the insights in this state, or all, oldest first."""
     query = "SELECT body FROM insights WHERE state = coalesce(?, state) ORDER BY number"
     bodies = (json.loads(body) for (body,) in db.execute(query, (state,)))
     return tuple(Insight(**body | {"phase": body["phase"] and Phase(body["phase"])}) for body in bodies)
@@ -113,7 +113,7 @@ def _as_it_is(store: Store, job: Job) -> Job:
 
 
 def _tree(path: str) -> bytes:
-    """SQLite's text cannot hold every name of a folder."""
+    """A folder's name as bytes, since SQLite's text cannot hold every one."""
     return path.encode(errors="surrogateescape")
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
-from featledger.jobs.feed import feed_path
 from featledger.model.activity import Activity
 from featledger.model.text import one_line
 from featledger.project import Project
 from featledger.store.feed_tail import FeedTail
+from featledger.store.jobs import feed_file
 
 _POLL_SECONDS = 0.25
 
@@ -36,7 +36,7 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
                 previous = line
 
     stream = sys.stderr if on_stderr else sys.stdout
-    tail = FeedTail(feed_path(project, number))
+    tail = FeedTail(feed_file(project.store, number))
     follower = Thread(target=follow, name="account")
     follower.start()
     try:

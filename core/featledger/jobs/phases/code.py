@@ -9,35 +9,37 @@ from featledger.jobs.turns.prompts import prompt_for
 from featledger.jobs.turns.turn import take_turn
 from featledger.model.items import State
 from featledger.model.jobs import Phase
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 
 _SUMMARY_LENGTH = 500
 
 
-def step(context: JobContext) -> Phase:
+def step(context: JobContext, snapshot: Snapshot) -> Phase:
     task, job = context.task, context.job
     assert task
-    entry = entry_of(context.look(), job.key)
+    entry = entry_of(snapshot, job.key)
     set_down = job.key and (entry is None or entry.state in (State.BLOCKED, State.DEPRECATED))
-    if set_down or tries_used(job, task["judged"]):
+    if set_down or tries_used(job, task.judged):
         return Phase.VERIFY
-    used, allowed = tries_used(job, task["first_turn"]), job.setup.tries
-    if task["kind"] == "repair":
+    used, allowed = tries_used(job, task.first_turn), job.setup.tries
+    if task.kind == "repair":
         allowed = limits.REPAIRS
         if used >= allowed:
-            raise Halt(f"{allowed} repair turns did not mend the project check. Last: {task['verdict']}")
+            raise Halt(f"{allowed} repair turns did not mend the project check. Last: {task.verdict}")
     elif used >= allowed:
-        task["blocker"] = f"Not done after {used} {'try' if used == 1 else 'tries'}. Last: {task['verdict']}"
+        task.blocker = f"Not done after {used} {'try' if used == 1 else 'tries'}. Last: {task.verdict}"
         return Phase.COMMIT
     if limit := limits.reached(job, Phase.CODE):
         raise Halt(limit)
     if entry and entry.state is not State.ACTIVE:
         # It passed, and then broke, or was sent back by the reviewer or by git.
-        jobs.take_back(context.project, {entry.key: State.ACTIVE}, task["before"]["regressed"])
+        snapshot = jobs.take_back(context.project, {entry.key: State.ACTIVE}, task.before.regressed)
     name = "code" if entry else "repair"
-    prompt = prompt_for(context, name, entry, failure=task["failure"], comments=task["comments"])
+    prompt = prompt_for(context, snapshot, name, entry, failure=task.failure, comments=task.comments)
     context.save(attempt=used + 1, attempts_allowed=allowed)
     context.say("job", f"Try {used + 1} of {allowed}")
+    context.passed_on = snapshot
     reply = take_turn(context, Phase.CODE, prompt, entry)
-    task["summary"] = shorten(reply.message, _SUMMARY_LENGTH)
+    task.summary = shorten(reply.message, _SUMMARY_LENGTH)
     return Phase.VERIFY

@@ -8,15 +8,15 @@ from featledger.gate import transitions
 from featledger.gate.jobs import change_journal, journal_path
 from featledger.gate.writes import read_if_there
 from featledger.jobs import commits
-from featledger.jobs.baseline import move_back, moved_to
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt, Interrupted
-from featledger.jobs.task import Task, entry_of, spared, tries_used
+from featledger.jobs.progress import Task
+from featledger.jobs.task import entry_of, move_back, moved_to, spared, tries_used
 from featledger.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.notes.journal.new_entry import add_note
 
@@ -29,28 +29,26 @@ _SUBJECT_LENGTH = 72
 _NO_ITEM = {"repair": "Mend the project check", "comments": "Address review comments"}
 
 
-def step(context: JobContext) -> Phase:
+def step(context: JobContext, snapshot: Snapshot) -> Phase:
     task = context.task
     assert task
-    if not task["blocker"]:
-        return _commit_work(context, task)
-    if put_aside(context, task, task["blocker"], block=True) and task["verdict"].startswith(_REFUSED):
-        raise Halt(f"Not even the ledger alone can be committed: {task['verdict']}")
+    if not task.blocker:
+        return _commit_work(context, task, snapshot)
+    if put_aside(context, task, task.blocker, block=True) and task.verdict.startswith(_REFUSED):
+        raise Halt(f"Not even the ledger alone can be committed: {task.verdict}")
     return Phase.SMOKE
 
 
 def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str | None:
     """Moves the half-done work to a branch, and the statuses back. Gives git's refusal, if any."""
     project, name = context.project, _name(context, task)
-    if not task["aside"]:
-        label = name if context.job.key else task["kind"]
+    if not task.aside:
+        label = name if context.job.key else task.kind
         stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label).strip("-")
-        task["aside"] = commits.free_branch(project, f"job-{context.job.number}-{stem[:40]}".rstrip("-"))
+        task.aside = commits.free_branch(project, f"job-{context.job.number}-{stem[:40]}".rstrip("-"))
         context.save()
     message = f"Unfinished: {_subject(context, task)}\n\n{why}\n"
-    aside = (
-        task["aside"] if commits.set_aside(project, task["aside"], message, spared(project, task)) else None
-    )
+    aside = task.aside if commits.set_aside(project, task.aside, message, spared(project, task)) else None
     if aside:
         why = f"{why.rstrip('.')}. The half-done work is on the branch {aside}."
     entry = _move_statuses_back(context, task, code_went=bool(aside), block=block)
@@ -58,17 +56,17 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
         transitions.block(project, context.job.key or "", why)
     done = "blocked" if block else "set aside"
     # A mistyped agent command is no news for the journal, and is not worth a commit.
-    endings = {turn.ending for turn in context.job.turns[task["first_turn"] :]}
+    endings = {turn.ending for turn in context.job.turns[task.first_turn :]}
     if block or aside or endings != {Ending.CANNOT_RUN}:
-        write(context, task, f"{name} was {done}", f"{_subject(context, task)}\n{why}")
+        _add_journal_entry(context, task, f"{name} was {done}", f"{_subject(context, task)}\n{why}")
     refusal = commit_records(context, f"{'Block' if block else 'Set aside'} {_subject(context, task)}", why)
     context.say("job", f"{name} was {done}. {why}")
-    _close(context, result=done.replace(" ", "_"), aside=aside)
+    _close(context, context.snapshot(), done.replace(" ", "_"), aside=aside)
     return refusal
 
 
 def commit_records(context: JobContext, subject: str, body: str = "") -> str | None:
-    """The ledger, the backlog and the journal alone. If git refuses, they go with the next commit."""
+    """Commits the ledger, backlog and journal alone. If git refuses, they go with the next commit."""
     project = context.project
     names = [name for name in commits.changed(project) if project.is_record(name)]
     if refusal := _commit(context, names, subject, body) if names else None:
@@ -77,58 +75,59 @@ def commit_records(context: JobContext, subject: str, body: str = "") -> str | N
 
 
 def _move_statuses_back(context: JobContext, task: Task, *, code_went: bool, block: bool) -> Entry | None:
-    """Gives the item in hand, unless a person has taken it off the list."""
-    snapshot = context.look()
+    """Undoes the work's changes of status. Gives the item in hand, unless it is off the list."""
+    snapshot = context.snapshot()
     entry = entry_of(snapshot, context.job.key)
     entry = None if entry is None or entry.state is State.DEPRECATED else entry
-    passed = moved_to(State.PASSING, task["before"], snapshot) if code_went else []
+    passed = moved_to(State.PASSING, task.before, snapshot) if code_went else []
     in_hand = [entry] if entry and (block or entry.state is not State.BLOCKED) else []
-    move_back(context.project, task["before"], passed + in_hand)
+    move_back(context.project, task.before, passed + in_hand)
     return entry
 
 
-def _commit_work(context: JobContext, task: Task) -> Phase:
+def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     project, subject = context.project, _subject(context, task)
-    entry = entry_of(context.look(), context.job.key)
+    entry = entry_of(snapshot, context.job.key)
     if entry and _is_in_doubt(context, entry):
-        if task["journal"]:
-            take_back(context, task)
+        if task.journal:
+            _remove_journal_entry(context, task)
         return Phase.VERIFY
-    tries = tries_used(context.job, task["first_turn"])
+    tries = tries_used(context.job, task.first_turn)
     result = "passed" if entry and entry.item.command else "claimed"
     event = {"passed": "passed", "claimed": "was claimed"}[result] if entry else "is done"
-    lead = f"{subject}\nDone on try {tries}: {task['verdict']}"
-    write(context, task, f"{_name(context, task)} {event}", lead)
+    lead = f"{subject}\nDone on try {tries}: {task.verdict}"
+    _add_journal_entry(context, task, f"{_name(context, task)} {event}", lead)
 
     def attempt(subject: str) -> str | None:
         names = commits.without(commits.changed(project), spared(project, task))
-        return _commit(context, names, subject, task["verdict"])
+        return _commit(context, names, subject, task.verdict)
 
     before = commits.changed_code(project)
     refusal = attempt(subject)
     # A hook may have wanted another style of message, or have formatted the files and failed to say so.
-    if refusal and (task["subject"] or commits.changed_code(project) != before):
-        refusal = attempt(task["subject"] or subject)
+    if refusal and (task.subject or commits.changed_code(project) != before):
+        refusal = attempt(task.subject or subject)
     if refusal:
-        take_back(context, task)
-        task["verdict"] = shorten(f"{_REFUSED}: {refusal}", 200)
-        task["failure"] = f"The work passed, but {_REFUSED}. {_ABOUT_MESSAGES}\n{fenced(refusal)}"
-        context.say("sent_back", task["verdict"])
+        _remove_journal_entry(context, task)
+        task.verdict = shorten(f"{_REFUSED}: {refusal}", 200)
+        task.failure = f"The work passed, but {_REFUSED}. {_ABOUT_MESSAGES}\n{fenced(refusal)}"
+        context.say("sent_back", task.verdict)
         return Phase.CODE
-    commit = project.head().commit or ""
+    snapshot = context.snapshot()
+    commit = snapshot.head.commit or ""
     context.say("job", f"Committed {commit[:7]}: {subject}")
-    _close(context, result=result, commit=commit)
+    _close(context, snapshot, result, commit=commit)
     return Phase.SMOKE
 
 
 def _is_in_doubt(context: JobContext, entry: Entry) -> bool:
-    """While the job rested, a person may have stashed the work, or committed something that breaks it."""
-    rested = "rested" in context.progress or "left" in context.progress
+    """Whether to verify again: while the job waited, a person may have stashed or broken the work."""
+    rested = context.progress.rested or context.progress.left is not None
     return entry.state is not State.PASSING or (rested and entry.proof is Proof.STALE)
 
 
 def _commit(context: JobContext, names: list[str], subject: str, body: str) -> str | None:
-    """What git and its hooks printed, if they refused."""
+    """Commits these files. Gives what git and its hooks printed, if they refused."""
     message = f"{shorten(subject, _SUBJECT_LENGTH)}\n\n{body}\n\nFeatledger-Job: {context.job.number}\n"
     timeout = read_config(context.project.root).timeout
     outcome = commits.commit(context.project, names, message, timeout, context.signal)
@@ -142,52 +141,51 @@ def _commit(context: JobContext, names: list[str], subject: str, body: str) -> s
     return outcome.text.strip()[-_OUTPUT_LENGTH:] or silent
 
 
-def _close(context: JobContext, result: str, commit: str | None = None, aside: str | None = None) -> None:
+def _close(
+    context: JobContext, snapshot: Snapshot, result: str, commit: str | None = None, aside: str | None = None
+) -> None:
     job = context.job
     closed = (
         replace(work, result=result, commit=commit, aside=aside) if work.key == job.key else work
         for work in job.work
     )
-    context.look()
-    del context.progress["task"]
+    context.progress.task, context.passed_on = None, snapshot
     context.save(work=tuple(closed), key=None, attempt=0, phase=Phase.SMOKE)
 
 
 def _name(context: JobContext, task: Task) -> str:
-    return work.id if (work := context.job.in_hand) else f"The {task['kind'].replace('comments', 'rework')}"
+    return work.id if (work := context.job.in_hand) else f"The {task.kind.replace('comments', 'rework')}"
 
 
 def _subject(context: JobContext, task: Task) -> str:
-    return (
-        shorten(f"{work.id}: {work.title}", 200) if (work := context.job.in_hand) else _NO_ITEM[task["kind"]]
-    )
+    return shorten(f"{work.id}: {work.title}", 200) if (work := context.job.in_hand) else _NO_ITEM[task.kind]
 
 
-def write(context: JobContext, task: Task, event: str, lead: str) -> None:
-    said = [f"The agent said: {task['summary']}"] if task["summary"] else []
+def _add_journal_entry(context: JobContext, task: Task, event: str, lead: str) -> None:
+    said = [f"The agent said: {task.summary}"] if task.summary else []
     headline = f"Job {context.job.number}: {event}"
-    text = "\n".join([lead, *dict.fromkeys(task["remarks"]), *said])
+    text = "\n".join([lead, *dict.fromkeys(task.remarks), *said])
     path = journal_path(context.project)
     before = read_if_there(path) or b""
-    if task["journal"] and _count(task, before) >= task["copies"]:
+    if task.journal and _count(task, before) >= task.copies:
         return
     now = datetime.now()
-    task["journal"] = _inserted(before, add_note(before, path.name, text, now, headline)).decode("latin-1")
-    task["copies"] = _count(task, before) + 1
+    task.journal = _inserted(before, add_note(before, path.name, text, now, headline)).decode("latin-1")
+    task.copies = _count(task, before) + 1
     context.save()
     change_journal(context.project, lambda data, name: add_note(data, name, text, now, headline))
 
 
-def take_back(context: JobContext, task: Task) -> None:
-    """The commit that it told of was refused."""
-    entry = task["journal"].encode("latin-1")
+def _remove_journal_entry(context: JobContext, task: Task) -> None:
+    """Removes our entry from the journal, since the commit that it told of was not made."""
+    entry = task.journal.encode("latin-1")
     change_journal(context.project, lambda data, _: data.replace(entry, b"", 1))
-    task["journal"] = ""
+    task.journal = ""
 
 
 def _count(task: Task, journal: bytes) -> int:
-    """An item that is mended twice in a minute gets the same words twice."""
-    return journal.count(task["journal"].encode("latin-1"))
+    """Counts the copies of our entry. An item that is mended twice in a minute gets the same words."""
+    return journal.count(task.journal.encode("latin-1"))
 
 
 def _inserted(before: bytes, after: bytes) -> bytes:

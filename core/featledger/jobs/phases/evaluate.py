@@ -3,8 +3,9 @@
 from featledger.agents import lessons
 from featledger.jobs.context import JobContext
 from featledger.jobs.turns.answers import read_proposals
-from featledger.jobs.turns.consultation import Unusable, consult
+from featledger.jobs.turns.consultation import UnusableAnswer, consult
 from featledger.model.jobs import Job, Phase
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural, shorten
 
 MOST_LESSONS = 10
@@ -12,7 +13,7 @@ _MOST_INSIGHTS = 100
 _MOST_LINES = 200
 
 
-def step(context: JobContext) -> None:
+def step(context: JobContext, snapshot: Snapshot) -> None:
     insights = lessons.insights_of(context.project)
     recorded = [each for each in insights if each.state == "recorded"][:_MOST_INSIGHTS]
     if not recorded and not context.job.tries():
@@ -37,9 +38,11 @@ def step(context: JobContext) -> None:
 def _read(message: str) -> list[str]:
     texts = read_proposals(message)
     if texts is None:
-        raise Unusable("It held no whole JSON object with a list of lessons.")
+        raise UnusableAnswer("It held no whole JSON object with a list of lessons.")
     if len(texts) > MOST_LESSONS or any(len(text) > lessons.LONGEST for text in texts):
-        raise Unusable(f"Give at most {MOST_LESSONS} lessons, each of at most {lessons.LONGEST} characters.")
+        raise UnusableAnswer(
+            f"Give at most {MOST_LESSONS} lessons, each of at most {lessons.LONGEST} characters."
+        )
     return texts
 
 

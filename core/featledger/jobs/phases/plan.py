@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TypedDict
 
 from featledger.gate.edits import add
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt
+from featledger.jobs.progress import Planning
 from featledger.jobs.turns.answers import Plan, read_plan
-from featledger.jobs.turns.consultation import Unusable, consult
-from featledger.jobs.wakeups import after_each_write
+from featledger.jobs.turns.consultation import UnusableAnswer, consult
 from featledger.model.errors import Refused, UsageError
 from featledger.model.items import State
 from featledger.model.jobs import Phase
@@ -23,56 +22,53 @@ MOST_ITEMS = 50
 _ITEM_LENGTH = 4000
 _PLAN_LENGTH = 6000
 _LEDGER_LENGTH = 30_000
-_PLACE_MARKS = ("", "#", "new ")  # how a planner names an item of its own list
+_PLACE_PREFIXES = ("", "#", "new ")  # how a planner names an item of its own list
 
 
-class Planning(TypedDict):
-    known: list[str]  # the keys of the items that were there before
-    proposed: list[dict[str, str]] | None  # None until the planner has answered
-    ids: list[str | None]  # of those dealt with so far
-
-
-def step(context: JobContext) -> Phase:
-    snapshot = context.look()
-    planning: Planning = context.progress.setdefault(
-        "planning", Planning(known=[entry.key for entry in snapshot.entries], proposed=None, ids=[])
-    )
-    if planning["proposed"] is None:
+def step(context: JobContext, snapshot: Snapshot) -> Phase:
+    planning = context.progress.planning or Planning(known=[entry.key for entry in snapshot.entries])
+    context.progress.planning = planning
+    if planning.proposed is None:
         answer = consult(context, Phase.PLAN, partial(_read, snapshot), items=_ledger(snapshot))
         if answer is None:
             raise Halt(f"The planner gave no usable plan in {plural(context.job.setup.tries, 'turn')}.")
-        planning["proposed"] = [item.as_texts() for item in answer.items]
+        planning.proposed = [item.as_texts() for item in answer.items]
         context.conclude(f"proposed {plural(len(answer.items), 'item')}")
         context.save(plan=answer.text[:_PLAN_LENGTH])
         context.say("job", f"Plan: {context.job.plan or 'the items alone'}")
-    for texts in (planning["proposed"] or [])[len(planning["ids"]) :]:
-        planning["ids"].append(_add(context, Wording().with_texts(texts), planning))
+    for texts in planning.proposed[len(planning.ids) :]:
+        planning.ids.append(_add(context, Wording().with_texts(texts), planning))
         context.save()
-    if waiting := _waiting(context.look(), planning):
+    if waiting := _waiting(context.snapshot(), planning):
         where = f" in {context.job.root}" * (context.job.root != context.job.home)
         reason = f"Its plan waits for you{where}: accept or restore {list_ids(waiting)}."
-        project = context.project
-        context.park(
-            reason, after_each_write(project, lambda: not _waiting(take_snapshot(project), planning))
-        )
+        context.park_until(reason, lambda: not _waiting(take_snapshot(context.project), planning))
     return Phase.SMOKE
 
 
 def _read(snapshot: Snapshot, message: str) -> Plan:
     answer = read_plan(message)
     if answer is None:
-        raise Unusable("It held no whole JSON object with a list of items that each have a description.")
+        raise UnusableAnswer(
+            "It held no whole JSON object with a list of items that each have a description."
+        )
     if len(answer.items) > MOST_ITEMS:
-        raise Unusable(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
+        raise UnusableAnswer(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
     if needs_command(snapshot) and not all(item.command for item in answer.items):
-        raise Unusable("In this ledger every new item needs a command.")
+        raise UnusableAnswer("In this ledger every new item needs a command.")
     older = {entry.id.casefold() for entry in snapshot.entries}
     for place, item in enumerate(answer.items, 1):
         if sum(map(len, item.as_texts().values())) > _ITEM_LENGTH:
-            raise Unusable(f"Item {place} had over {_ITEM_LENGTH} characters.")
-        later = {f"{mark}{each}" for each in range(place + 1, len(answer.items) + 1) for mark in _PLACE_MARKS}
+            raise UnusableAnswer(f"Item {place} had over {_ITEM_LENGTH} characters.")
+        later = {
+            f"{prefix}{each}"
+            for each in range(place + 1, len(answer.items) + 1)
+            for prefix in _PLACE_PREFIXES
+        }
         if (later - older).intersection(map(str.casefold, item.dependencies)):
-            raise Unusable(f"Item {place} needs one that comes after it. List them in the order of building.")
+            raise UnusableAnswer(
+                f"Item {place} needs one that comes after it. List them in the order of building."
+            )
     return answer
 
 
@@ -89,14 +85,16 @@ def _ledger(snapshot: Snapshot) -> str:
 
 
 def _add(context: JobContext, wording: Wording, planning: Planning) -> str | None:
-    """Its id, if it has one. An item that is there already is not added again, as after a kill."""
+    """Adds a planned item, unless it is there already, as after a kill. Gives its id, if it has one."""
     entries = take_snapshot(context.project).entries
     for entry in entries:
         if entry.item.description.casefold() == wording.description.casefold():
             context.say("job", f"In the ledger already, as {entry.id} ({entry.state}): {entry.item.title}")
             return entry.item.own_id
-    places = {f"{mark}{place}": id for place, id in enumerate(planning["ids"], 1) for mark in _PLACE_MARKS}
-    older = {entry.id.casefold(): entry.item.own_id for entry in entries if entry.key in planning["known"]}
+    places = {
+        f"{prefix}{place}": id for place, id in enumerate(planning.ids, 1) for prefix in _PLACE_PREFIXES
+    }
+    older = {entry.id.casefold(): entry.item.own_id for entry in entries if entry.key in planning.known}
     needs = ((places | older).get(name.casefold()) for name in wording.dependencies)
     try:
         entry = add(
@@ -110,8 +108,8 @@ def _add(context: JobContext, wording: Wording, planning: Planning) -> str | Non
 
 
 def _waiting(snapshot: Snapshot, planning: Planning) -> list[Entry]:
-    """Also those that the planner added by itself."""
-    known = set(planning["known"])
+    """The new items that wait for a person, with those that the planner added by itself."""
+    known = set(planning.known)
     return [
         entry
         for entry in snapshot.entries

@@ -6,13 +6,14 @@ from featledger.agents.token_budget import share
 from featledger.git.repository import git_output
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.task import Task, entry_of, spared
+from featledger.jobs.progress import Task
+from featledger.jobs.task import entry_of, spared
 from featledger.jobs.turns.answers import Review, read_review
-from featledger.jobs.turns.consultation import Unusable, consult, leave_as_found
+from featledger.jobs.turns.consultation import UnusableAnswer, consult, undo_code_changes
 from featledger.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Phase
-from featledger.model.snapshot import Entry
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, printable
 from featledger.project import Project
 
@@ -23,23 +24,23 @@ _MOST_COMMENTS = 40  # with more, each would be cut to nothing
 _DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
-def step(context: JobContext) -> Phase:
-    task, entry = context.task, entry_of(context.look(), context.job.key)
+def step(context: JobContext, snapshot: Snapshot) -> Phase:
+    task, entry = context.task, entry_of(snapshot, context.job.key)
     if task is None or entry is None:
         return Phase.COMMIT
-    leave_as_found(context, Phase.REVIEW)  # after a kill, or the diff would show the reviewer's own edits
+    undo_code_changes(context, Phase.REVIEW)  # after a kill, or the diff would show the reviewer's own edits
     answer = consult(context, Phase.REVIEW, _read, entry, diff=_diff(context.project, task))
-    now = entry_of(context.look(), entry.key)
+    now = entry_of(context.snapshot(), entry.key)
     if answer is None:
-        task["blocker"] = f"The reviewer gave no verdict in {plural(context.job.setup.tries, 'turn')}."
+        task.blocker = f"The reviewer gave no verdict in {plural(context.job.setup.tries, 'turn')}."
     elif now is None or now.state in (State.BLOCKED, State.DEPRECATED):
-        task["blocker"] = f"It was set down during its review. {now.note if now else ''}".strip()
+        task.blocker = f"It was set down during its review. {now.note if now else ''}".strip()
     elif not answer.approved:
         return _send_back(context, entry, answer.comments[:_MOST_COMMENTS])
     elif now.state is not State.PASSING:
         return _send_back(context, entry, ["It stopped passing during its review."])
-    context.conclude(task["blocker"] or "approved")
-    if answer and not task["blocker"]:
+    context.conclude(task.blocker or "approved")
+    if answer and not task.blocker:
         context.say("job", " ".join([f"The reviewer approved {entry.id}.", *answer.comments]))
     return Phase.COMMIT
 
@@ -54,12 +55,14 @@ def _send_back(context: JobContext, entry: Entry, comments: list[str]) -> Phase:
 def _read(message: str) -> Review:
     answer = read_review(message)
     if answer is None:
-        raise Unusable("It held no clear verdict. End with one JSON object that has a verdict and comments.")
+        raise UnusableAnswer(
+            "It held no clear verdict. End with one JSON object that has a verdict and comments."
+        )
     return answer
 
 
 def _diff(project: Project, task: Task) -> str:
-    """With new files. A huge one, such as a lock file, does not crowd out the rest."""
+    """The work's diff, with new files. A huge one, such as a lock file, does not crowd out the rest."""
     names = commits.without(list(commits.changed_code(project)), spared(project, task))
     sides = ("HEAD", commits.tree_with(project, names), "--")
     summary, patch = (

@@ -12,56 +12,58 @@ from featledger.jobs.turns.prompts import output_of
 from featledger.model import rules
 from featledger.model.items import State
 from featledger.model.jobs import Phase, Work
-from featledger.model.runs import Proof, Verdict
+from featledger.model.runs import Proof, Report, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.shell.infallible import cannot_fail
 
 _RETURNS = 2  # how often an item is taken up straight after the same other one
 
 
-def step(context: JobContext) -> Phase | None:
-    snapshot = context.look()
+def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
+    progress = context.progress
     require_accepted_config(snapshot)
     red = jobs.check_project(context.project, context.cancel)
-    context.heed()
+    context.raise_if_stopped()
     if red:
         task = context.begin("repair", snapshot)
         # A check that turns red again after each repair gets no fresh tries.
-        task["first_turn"] = context.progress.setdefault("repairs_from", task["first_turn"])
-        task["verdict"] = red.summary
-        task["failure"] = f"`{snapshot.config.check}`: {red.summary}\n{output_of(red.log)}"
+        if progress.repairs_from is None:
+            progress.repairs_from = task.first_turn
+        task.first_turn = progress.repairs_from
+        task.verdict = red.summary
+        task.failure = f"`{snapshot.config.check}`: {red.summary}\n{output_of(red.log)}"
         context.say("job", f"Before any item: {red.summary}")
         return Phase.CODE
-    context.progress.pop("repairs_from", None)
-    _sweep(context)
-    questions.unblock_answered(context)
-    snapshot = context.look()
+    progress.repairs_from = None
+    snapshot = _sweep(context, context.snapshot() if snapshot.config.check else snapshot)
+    if progress.questions:
+        questions.unblock_answered(context, snapshot)
+        snapshot = context.snapshot()
     if entry := next_item(snapshot):
         return _take(context, snapshot, entry)
     return Phase.SMOKE if questions.wait_for_an_answer(context) else Phase.PULL_REQUEST
 
 
 def next_item(snapshot: Snapshot) -> Entry | None:
-    """As `next`, among the items that a person has accepted."""
+    """Chooses as `featledger next` does, but among the items that a person has accepted."""
+    done = (State.PASSING, State.DEPRECATED)
     entries = [
-        entry if entry.accepted or entry.state in (State.PASSING, State.DEPRECATED) else _passed_over(entry)
+        entry if entry.accepted or entry.state in done else replace(entry, state=State.BLOCKED)
         for entry in snapshot.entries
     ]
     chosen = rules.next_entry(entries, snapshot.gate)
     return chosen if chosen and chosen.accepted and not rules.refusal("start", chosen, snapshot) else None
 
 
-def _passed_over(entry: Entry) -> Entry:
-    return replace(entry, state=State.BLOCKED)
-
-
-def _sweep(context: JobContext) -> None:
-    report = jobs.sweep_accepted(context.project, context.cancel)
-    context.heed()
+def _sweep(context: JobContext, snapshot: Snapshot) -> Snapshot:
+    """Rechecks what is passing, and gives the snapshot after that."""
+    report = jobs.sweep_accepted(context.project, snapshot, context.cancel)
+    context.raise_if_stopped()
     for result in report.results:
         if result.verdict is not Verdict.PASS:
             effect = f" ({result.effect})" * bool(result.effect)
             context.say("job", f"Sweep: {result.id} {result.verdict}: {result.summary}{effect}")
+    return snapshot if report == Report() else context.snapshot()
 
 
 def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:
@@ -71,17 +73,17 @@ def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:
     if limits.agent_is_broken(job):
         raise Halt(f"The agent failed on every try at three items in a row: {job.turns[-1].outcome}")
     task = context.begin("item", snapshot)
-    task["comments"] = progress.get("answers", {}).pop(entry.key, [])
-    taken = progress.setdefault("taken", {})
+    task.comments = progress.answers.pop(entry.key, [])
+    taken = progress.taken
     earlier = job.work[-1] if job.work else None
     pair = f"{entry.key} {earlier and earlier.key}"
-    taken[pair] = 0 if task["comments"] else taken.get(pair, 0) + 1
+    taken[pair] = 0 if task.comments else taken.get(pair, 0) + 1
     if earlier and taken[pair] > _RETURNS:
-        task["blocker"] = f"It keeps coming back after work on {earlier.id}. One seems to undo the other."
+        task.blocker = f"It keeps coming back after work on {earlier.id}. One seems to undo the other."
     elif entry.item.command and (hollow := cannot_fail(entry.item.command)):
-        task["blocker"] = f"Its command can prove nothing: {hollow}"
+        task.blocker = f"Its command can prove nothing: {hollow}"
     others = tuple(work for work in job.work if work.key != entry.key)
-    phase = Phase.COMMIT if task["blocker"] else Phase.CODE
+    phase = Phase.COMMIT if task.blocker else Phase.CODE
     context.save(key=entry.key, work=(*others, Work(entry.key, entry.id, entry.item.title)), phase=phase)
     if phase is Phase.CODE:
         start(context.project, entry.key)

@@ -5,43 +5,44 @@ from featledger.gate.verification import verify
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import require_accepted_config
 from featledger.jobs.phases import questions
-from featledger.jobs.task import Task, entry_of
+from featledger.jobs.progress import Task
+from featledger.jobs.task import entry_of
 from featledger.jobs.turns.prompts import output_of
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof, Result, Verdict
-from featledger.model.snapshot import Entry
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 
 
-def step(context: JobContext) -> Phase:
-    task, snapshot = context.task, context.look()
+def step(context: JobContext, snapshot: Snapshot) -> Phase:
+    task = context.task
     assert task
-    context.progress.pop("rested", None)
+    context.progress.rested = False
     require_accepted_config(snapshot)
     entry = entry_of(snapshot, context.job.key)
     if context.job.key and (entry is None or entry.state is State.DEPRECATED):
-        task["blocker"] = "A person took it off the list."
+        task.blocker = "A person took it off the list."
     elif entry and not entry.accepted:
-        task["blocker"] = "Its wording or command changed, and no person has accepted that."
-    if task["blocker"]:
+        task.blocker = "Its wording or command changed, and no person has accepted that."
+    if task.blocker:
         return Phase.COMMIT
     done, verdict, output = (
         _run_item(context, entry) if entry and entry.item.command else _check(context, entry)
     )
     _check_flips(context, task)
-    task["verdict"], task["judged"] = shorten(verdict, 200), len(context.job.turns)
+    task.verdict, task.judged = shorten(verdict, 200), len(context.job.turns)
     context.say("job", verdict)
     lead = _conclude(context, verdict)
     if done:
         # After a reviewer's turn we come back only if it approved.
-        reviewed = any(turn.phase is Phase.REVIEW for turn in context.job.turns[task["first_turn"] :][-1:])
+        reviewed = any(turn.phase is Phase.REVIEW for turn in context.job.turns[task.first_turn :][-1:])
         return Phase.REVIEW if entry and not reviewed else Phase.COMMIT
     if entry and entry.state is State.BLOCKED:
-        task["blocker"] = entry.note or "The agent blocked it, and gave no reason."
+        task.blocker = entry.note or "The agent blocked it, and gave no reason."
         questions.remember(context, task)
         return Phase.COMMIT
-    task["failure"] = "\n".join(filter(None, [lead, *dict.fromkeys(task["remarks"]), verdict, output]))
+    task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), verdict, output]))
     return Phase.CODE
 
 
@@ -50,7 +51,8 @@ def _run_item(context: JobContext, entry: Entry) -> tuple[bool, str, str]:
     # A command that writes a file may do so only once.
     if result.verdict in (Verdict.INCONCLUSIVE, Verdict.FLAKY):
         result = _verify(context, entry)
-    after = entry_of(context.look(), entry.key)
+    context.passed_on = context.snapshot()
+    after = entry_of(context.passed_on, entry.key)
     passed = result.verdict is Verdict.PASS
     done = passed and after is not None and after.proof in (Proof.VERIFIED, Proof.STALE)
     why_not = f" ({result.effect})" * (passed and not done)
@@ -60,14 +62,14 @@ def _run_item(context: JobContext, entry: Entry) -> tuple[bool, str, str]:
 def _verify(context: JobContext, entry: Entry) -> Result:
     report = verify(context.project, entry.key, cancel=context.cancel)
     if context.cancel.is_set():
-        context.heed()
+        context.raise_if_stopped()
     return report.results[0]
 
 
 def _check(context: JobContext, entry: Entry | None) -> tuple[bool, str, str]:
-    """For work that has no command of its own."""
+    """Judges work that has no command of its own by the project check, and an item also by its claim."""
     red = jobs.check_project(context.project, context.cancel)
-    context.heed()
+    context.raise_if_stopped()
     if red:
         return False, red.summary, output_of(red.log)
     if entry is None:
@@ -78,12 +80,12 @@ def _check(context: JobContext, entry: Entry | None) -> tuple[bool, str, str]:
 
 
 def _check_flips(context: JobContext, task: Task) -> None:
-    """Other items that the agent marked passing earn that now, or stay as they were."""
-    for entry in context.look().entries if task["flipped"] else ():
-        if entry.key in task["flipped"] and entry.item.command and entry.accepted:
+    """Verifies the other items that the agent marked passing. Those that fail stay as they were."""
+    for entry in context.snapshot().entries if task.flipped else ():
+        if entry.key in task.flipped and entry.item.command and entry.accepted:
             result = _verify(context, entry)
             context.say("job", f"The agent's claim of {entry.id}: {result.verdict}: {result.summary}")
-    task["flipped"] = []
+    task.flipped = []
 
 
 def _conclude(context: JobContext, verdict: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TypedDict
 
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt
@@ -13,7 +12,7 @@ from featledger.jobs.pull_request.remote import Remote
 from featledger.jobs.pull_request.reviewers import Reviewers, as_comments, obstacle, unanswered
 from featledger.model.jobs import Phase
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Entry, list_ids
+from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.text import plural
 
 POLL_SECONDS = 60.0
@@ -21,27 +20,15 @@ ROUNDS = 5
 FAILURES = 3  # in a row
 NETWORK_FAILURES = 24 * 60
 
-Move = Callable[[], Phase | None]
+Action = Callable[[], Phase | None]
 
 
-class _Record(TypedDict):
-    """Kept in the job's progress."""
-
-    branch: str  # its name on the remote
-    routed: list[str]  # the ids of the remarks that went to Code
-    rounds: int
-    pushed: str
-    disclosed: list[str]  # the keys of the regressions that the body names
-    taking: str  # someone else's commit, on its way into the job's branch
-    merge_asked: str  # for this head
+def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
+    return _PullRequestPhase(context).run()
 
 
-def step(context: JobContext) -> Phase | None:
-    return _Attendant(context).attend()
-
-
-class _Attendant:
-    """A look at GitHub gives either a reason to wait or a move in the job's tree, which is made unparked."""
+class _PullRequestPhase:
+    """Polls GitHub. Each poll gives a reason to stay parked, or an action in the job's tree."""
 
     def __init__(self, context: JobContext) -> None:
         assert context.job.branch
@@ -49,25 +36,24 @@ class _Attendant:
         self._remote = Remote.find(context.project.root)
         # Whatever is committed in the worktree while the job is parked has not been swept.
         self._head = self._remote.head()
-        blank = _Record(branch="", routed=[], rounds=0, pushed="", disclosed=[], taking="", merge_asked="")
-        self._record: _Record = context.progress.setdefault("pull_request", blank)
+        self._record = context.progress.pull_request
         self._failures = self._network_failures = 0
-        self._found: str | Move = ""
+        self._found: str | Action = ""
 
-    def attend(self) -> Phase | None:
-        if self._record["taking"]:
-            return self._take_in(self._record["taking"])
-        self._found = self._try_to_look()
+    def run(self) -> Phase | None:
+        if self._record.taking:
+            return self._take_in(self._record.taking)
+        self._found = self._try_to_poll()
         while isinstance(self._found, str):
             self._park(self._found)
         return self._found()
 
     def _park(self, reason: str) -> None:
-        just_looked = iter([True])
+        just_polled = iter([True])
 
         def has_changed() -> bool:
-            if not next(just_looked, False):
-                self._found = self._try_to_look()
+            if not next(just_polled, False):
+                self._found = self._try_to_poll()
             return self._found != reason
 
         self._context.park(reason, has_changed, every=POLL_SECONDS)
@@ -82,11 +68,11 @@ class _Attendant:
 
     @cached_property
     def _regressed(self) -> list[Entry]:
-        return [entry for entry in self._context.look().entries if entry.proof is Proof.REGRESSED]
+        return [entry for entry in self._context.snapshot().entries if entry.proof is Proof.REGRESSED]
 
-    def _try_to_look(self) -> str | Move:
+    def _try_to_poll(self) -> str | Action:
         try:
-            found = self._look()
+            found = self._poll()
         except NotLoggedIn as error:
             return f"{error.message} The job then goes on."
         except RemoteError as error:
@@ -99,7 +85,7 @@ class _Attendant:
         self._failures = self._network_failures = 0
         return found
 
-    def _look(self) -> str | Move:
+    def _poll(self) -> str | Action:
         url = self._context.job.pull_request or self._open()
         if url is None:
             return partial(self._finish, "The job made no commit, so there is no pull request.")
@@ -109,34 +95,34 @@ class _Attendant:
         if pull.state == "CLOSED":
             raise Halt(f"{name} was closed without a merge. The work is on {self._branch}.")
         if not self._remote.holds(pull.head, self._head):
-            theirs = self._remote.tip(self._record["branch"])
+            theirs = self._remote.tip(self._record.branch)
             if theirs and not self._remote.holds(theirs, self._head):
                 return partial(self._take_in, theirs)
-        if pull.head != self._head and self._record["pushed"] != self._head:
+        if pull.head != self._head and self._record.pushed != self._head:
             self._push()
-            return self._look()
+            return self._poll()
         remarks = self._reviewers.remarks(pull)
-        if new := unanswered(remarks, self._record["routed"]):
+        if new := unanswered(remarks, self._record.routed):
             return partial(self._send_back, new, name)
         if pull.head != self._head:
             return f"{name} is waiting: it does not show the job's last commit, {self._head[:7]}."
         if reason := obstacle(pull, remarks, self._reviewers.names):
             return f"{name} is waiting: {reason}."
-        if broken := [entry for entry in self._regressed if entry.key not in self._record["disclosed"]]:
+        if broken := [entry for entry in self._regressed if entry.key not in self._record.disclosed]:
             return f"{name} is left for a person to merge: {list_ids(broken)} broke after it was opened."
-        if self._record["merge_asked"] == self._head:
+        if self._record.merge_asked == self._head:
             return f"{name} is waiting: it was put in the merge queue."
         self._github.merge(url, self._head)
-        self._record["merge_asked"] = self._head
-        return self._look()
+        self._record.merge_asked = self._head
+        return self._poll()
 
     def _open(self) -> str | None:
         context, job = self._context, self._context.job
         if self._head == job.from_commit:
             return None
-        branch = self._record["branch"] = self._record["branch"] or self._free_name()
+        branch = self._record.branch = self._record.branch or self._free_name()
         url = self._github.pull_request_for(branch, self._head)
-        self._record["disclosed"] = [entry.key for entry in self._regressed]
+        self._record.disclosed = [entry.key for entry in self._regressed]
         if url is None:
             self._push()
             base = job.from_branch if job.from_branch and self._remote.tip(job.from_branch) else None
@@ -144,7 +130,7 @@ class _Attendant:
                 branch,
                 base or self._github.default_branch,
                 text.title(job),
-                text.body(job, context.look()),
+                text.body(job, context.snapshot()),
                 self._reviewers.names,
             )
         context.save(pull_request=url)
@@ -152,34 +138,34 @@ class _Attendant:
         return url
 
     def _free_name(self) -> str:
-        """Every clone numbers its jobs from 1."""
+        """A name for the branch that is free on the remote. Every clone numbers its jobs from 1."""
         tip = self._remote.tip(self._branch)
         is_ours = tip is None or self._remote.holds(tip, self._head)
         return self._branch if is_ours else f"{self._branch}-{self._head[:7]}"
 
     def _push(self) -> None:
-        branch = self._record["branch"]
+        branch = self._record.branch
         self._remote.push(self._head, branch)
-        self._record["pushed"] = self._head
+        self._record.pushed = self._head
         self._context.save()
         self._context.say("job", f"Pushed {self._head[:7]} to {self._remote.name}/{branch}.")
 
     def _send_back(self, remarks: list[Remark], name: str) -> Phase:
-        if self._record["rounds"] >= ROUNDS:
+        if self._record.rounds >= ROUNDS:
             raise Halt(f"{name} has new comments after {ROUNDS} rounds. It is left open for a person.")
         authors = ", ".join(dict.fromkeys(remark.author for remark in remarks))
         self._context.say("sent_back", f"{name} has {plural(len(remarks), 'new comment')} from {authors}.")
         # The driver saves these together with the next phase.
-        self._record["rounds"] += 1
-        self._record["routed"] += [remark.id for remark in remarks]
+        self._record.rounds += 1
+        self._record.routed += [remark.id for remark in remarks]
         return self._context.send_back(as_comments(remarks))
 
     def _take_in(self, commit: str) -> Phase:
-        self._record["taking"] = commit
+        self._record.taking = commit
         self._context.save()
         self._remote.take_in(commit)
         self._context.say("job", f"Someone pushed {commit[:7]} to the branch. It is swept before any merge.")
-        self._record["taking"] = ""
+        self._record.taking = ""
         return Phase.SMOKE
 
     def _fetch_merge(self, pull: PullRequest) -> str:
@@ -189,11 +175,11 @@ class _Attendant:
         return tip
 
     def _after_merge(self, pull: PullRequest, name: str, tip: str) -> Phase | None:
-        by = f" by {pull.merged_by}" if pull.merged_by and not self._record["merge_asked"] else ""
+        by = f" by {pull.merged_by}" if pull.merged_by and not self._record.merge_asked else ""
         self._context.say("job", f"{name} was merged{by}. Sweeping {pull.base} at {tip[:7]}.")
         holds, found = sweep_merged(self._context, tip)
         said = f"{name} was merged{by}. On {pull.base} at {tip[:7]}, {found}."
-        if self._record["pushed"] != self._head and not self._remote.holds(self._head, tip):
+        if self._record.pushed != self._head and not self._remote.holds(self._head, tip):
             said += f" The job's last commit came too late, and is only on {self._branch}."
         if not holds:
             raise Halt(said)
@@ -201,5 +187,5 @@ class _Attendant:
 
     def _finish(self, said: str) -> Phase | None:
         self._context.say("job", said)
-        self._context.progress["pull_request_end"] = said
+        self._context.progress.pull_request_end = said
         return Phase.EVALUATE

@@ -10,13 +10,13 @@ from featledger.snapshot.build import take_snapshot
 
 
 def sweep_merged(context: JobContext, commit: str) -> tuple[bool, str]:
-    """Whether all that is passing there holds, and what was found."""
-    context.progress["visiting"] = commit
+    """Sweeps this commit. Gives whether all that is passing there holds, and what was found."""
+    context.progress.visiting = commit
     context.save()
     _switch(context, commit)
     try:
         results = verify_all(context.project, cancel=context.cancel).results
-        context.heed()
+        context.raise_if_stopped()
         verified = sum(entry.proof is Proof.VERIFIED for entry in take_snapshot(context.project).entries)
     except NothingToRun:
         return True, "no passing item has a command to run"
@@ -31,13 +31,13 @@ def sweep_merged(context: JobContext, commit: str) -> tuple[bool, str]:
 
 
 def return_to_branch(context: JobContext) -> None:
-    """Also after a kill during the sweep."""
-    if context.job.branch and "visiting" in context.progress:
+    """Checks the job's branch out again after the sweep, or after a kill during it."""
+    if context.job.branch and context.progress.visiting:
         _switch(context, context.job.branch)
-        del context.progress["visiting"]
+        context.progress.visiting = None
         context.save()
 
 
 def _switch(context: JobContext, target: str) -> None:
-    """By force, for the sweep's own demotions. The job has committed all of its work by now."""
+    """Checks out by force, which drops the sweep's own demotions. All of the job's work is committed."""
     git_output(context.project.root, "checkout", "--quiet", "--force", target, "--")

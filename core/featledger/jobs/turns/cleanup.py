@@ -1,8 +1,7 @@
 """After every turn: undoing what no agent may do to the branch, the ledger and the config."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NotRequired, TypedDict
 
 from featledger.agents.lessons import take_back_edit
 from featledger.agents.lessons_file import own_file
@@ -11,67 +10,60 @@ from featledger.gate import jobs
 from featledger.gate.writes import read_if_there
 from featledger.git.repository import git_output
 from featledger.jobs import commits
-from featledger.jobs.baseline import Standing, move_back, moved_to, new_reviews, standing_of
 from featledger.jobs.context import JobContext
-from featledger.jobs.task import spared
+from featledger.jobs.progress import Baseline, BeforeTurn
+from featledger.jobs.task import baseline_of, move_back, moved_to, new_reviews, spared
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
 from featledger.model.reviews import LIST_KEY
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
 
 _SPEC_EDITS = (FindingKind.REWORDED, FindingKind.REMOVED, FindingKind.DEPRECATED, FindingKind.LOST_EDIT)
 
 
-class Before(TypedDict):
-    commit: str
-    standing: Standing
-    config: str | None  # its bytes, as Latin-1
-    lessons: str | None
-    ahead: NotRequired[list[str]]  # the tips of other branches, whose work is not the agent's
-
-
-def remember(context: JobContext) -> Before:
+def remember(context: JobContext) -> BeforeTurn:
+    """Notes what an agent may not change, just before its turn."""
     project = context.project
-    snapshot = take_snapshot(project)
+    snapshot = context.snapshot(context.passed_on)
     # Git may ignore the ledger, and does not hold what we wrote since the last commit.
     context.file("ledger").write_bytes(project.ledger.read_bytes())
     config = read_if_there(project.root / CONFIG_NAME)
     lessons = read_if_there(own_file(project.root))
-    return {
-        "lessons": None if lessons is None else lessons.decode("latin-1"),
-        "commit": snapshot.head.commit or "",
-        "ahead": commits.branches_ahead(project),
-        "standing": standing_of(snapshot),
-        "config": None if config is None else config.decode("latin-1"),
-    }
+    return BeforeTurn(
+        commit=snapshot.head.commit or "",
+        standing=baseline_of(snapshot),
+        config=None if config is None else config.decode("latin-1"),
+        lessons=None if lessons is None else lessons.decode("latin-1"),
+        ahead=commits.branches_ahead(project),
+    )
 
 
-def put_right(context: JobContext, before: Before, is_a_persons: Callable[[Path], bool]) -> None:
-    """`is_a_persons` tells of a file that it was written after the agent had gone."""
+def undo_forbidden(context: JobContext, before: BeforeTurn, is_a_persons: Callable[[Path], bool]) -> None:
+    """Undoes what the agent may not do, but spares the files that a person wrote after it had gone."""
     project = context.project
     assert project.repository
     git_dir = project.repository.git_dir
     if not any(is_a_persons(git_dir / name) for name in ("HEAD", "logs/HEAD")):
-        _report(context, _branch(context, before["commit"], before.get("ahead", [])))
+        _report(context, _branch(context, before.commit, before.ahead))
     elif project.head().branch != context.job.branch:
         return
     if not is_a_persons(project.root / CONFIG_NAME):
         _report(context, _config(context, before))
     if not is_a_persons(own_file(project.root)):
-        _report(context, _lessons(context, before["lessons"]))
-    if not is_a_persons(project.ledger):
-        _report(context, _ledger(context, before["standing"]))
-    _statuses(context, before["standing"])
+        _report(context, _lessons(context, before.lessons))
+    snapshot = take_snapshot(project) if is_a_persons(project.ledger) else _ledger(context, before.standing)
+    context.passed_on = _statuses(context, before.standing, snapshot)
 
 
-def _report(context: JobContext, remarks: Iterator[str]) -> None:
+def _report(context: JobContext, remarks: Iterable[str]) -> None:
     for remark in remarks:
         context.say("caught", remark)
         if context.task:
-            context.task["remarks"].append(remark)
+            context.task.remarks.append(remark)
 
 
 def _branch(context: JobContext, base: str, ahead: list[str]) -> Iterator[str]:
@@ -88,12 +80,12 @@ def _branch(context: JobContext, base: str, ahead: list[str]) -> Iterator[str]:
             yield f"{said}, and was switched back." + f" What it changed there is on {aside}." * kept
     subject = commits.fold(project, branch, base)
     if task and subject:
-        task["subject"] = subject
+        task.subject = subject
 
 
-def _config(context: JobContext, before: Before) -> Iterator[str]:
+def _config(context: JobContext, before: BeforeTurn) -> Iterator[str]:
     project = context.project
-    old = None if before["config"] is None else before["config"].encode("latin-1")
+    old = None if before.config is None else before.config.encode("latin-1")
     path = project.root / CONFIG_NAME
     if read_if_there(path) == old:
         return
@@ -111,19 +103,23 @@ def _lessons(context: JobContext, before: str | None) -> Iterator[str]:
         yield "Only a person may change the lessons file. It was put back; new lines became insights."
 
 
-def _ledger(context: JobContext, before: Standing) -> Iterator[str]:
+def _ledger(context: JobContext, before: Baseline) -> Snapshot:
+    """Puts back a ruined ledger, or the items that were edited. Gives the snapshot after that."""
     project = context.project
     try:
-        reviews = new_reviews(before, take_snapshot(project))
+        snapshot = take_snapshot(project)
+        reviews = new_reviews(before, snapshot)
         ruin = "replaced" if any(review.key == LIST_KEY for review in reviews) else ""
     except LedgerError:
         reviews, ruin = [], "broke" if project.ledger.exists() else "deleted"
     if ruin:
         jobs.put_back(project, project.ledger, context.file("ledger").read_bytes())
-        yield f"The agent {ruin} {project.name}. It was put back."
-    elif edits := [review for review in reviews if review.kind in _SPEC_EDITS]:
-        jobs.restore_items(project, {review.key for review in edits if review.key})
-        yield from map(_undone, edits)
+        _report(context, [f"The agent {ruin} {project.name}. It was put back."])
+        return take_snapshot(project)
+    if edits := [review for review in reviews if review.kind in _SPEC_EDITS]:
+        snapshot = jobs.restore_items(project, {review.key for review in edits if review.key})
+        _report(context, map(_undone, edits))
+    return snapshot
 
 
 def _undone(review: Finding) -> str:
@@ -131,19 +127,20 @@ def _undone(review: Finding) -> str:
     return f"The agent's edit of {review.id} was put back. {review.message}" + f" ({wanted})" * bool(wanted)
 
 
-def _statuses(context: JobContext, before: Standing) -> None:
-    """At once, since the job may park for hours. Verify then grants those that were true."""
-    snapshot, key = take_snapshot(context.project), context.job.key
+def _statuses(context: JobContext, before: Baseline, snapshot: Snapshot) -> Snapshot:
+    """Takes back unearned statuses now, as the job may park for hours. Verify grants the true ones."""
+    key = context.job.key
     unearned = [
         entry
         for entry in moved_to(State.PASSING, before, snapshot)
         if not entry.accepted or (entry.flipped and (entry.item.command or entry.key != key))
     ]
     started = [entry for entry in moved_to(State.ACTIVE, before, snapshot) if entry.key != key]
-    move_back(context.project, before, unearned + started)
+    snapshot = move_back(context.project, before, unearned + started) or snapshot
     for entry in unearned:
         context.say(
             "caught", f"The agent marked {entry.id} passing. That is taken back until a check passes."
         )
     if context.task:
-        context.task["flipped"] += [entry.key for entry in unearned if entry.key != key]
+        context.task.flipped += [entry.key for entry in unearned if entry.key != key]
+    return snapshot

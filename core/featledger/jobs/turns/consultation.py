@@ -1,11 +1,12 @@
 """Asking a planner, a reviewer or an evaluator, who are to answer and leave the code alone."""
 
 from collections.abc import Callable
-from typing import TypedDict, TypeVar
+from typing import TypeVar
 
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt, Interrupted
+from featledger.jobs.progress import UncommittedCode
 from featledger.jobs.turns.prompts import prompt_for
 from featledger.jobs.turns.turn import take_turn
 from featledger.model.jobs import Ending, Phase
@@ -16,16 +17,8 @@ Answer = TypeVar("Answer")
 _UNUSABLE = "no answer: "
 
 
-class Unusable(Exception):
+class UnusableAnswer(Exception):
     """What is wrong with an answer, in words for the agent that gave it."""
-
-
-class Found(TypedDict):
-    """The uncommitted code before the turn."""
-
-    hashes: dict[str, str]
-    tree: str
-    ignored: list[str]
 
 
 def consult(
@@ -35,25 +28,26 @@ def consult(
     entry: Entry | None = None,
     **fields: str,
 ) -> Answer | None:
-    """None once the tries are used up. The caller concludes the turn that gave an answer."""
-    leave_as_found(context, phase)  # after a kill
+    """Asks until `read` accepts an answer, or gives None. The caller concludes the turn that gave one."""
+    undo_code_changes(context, phase)  # after a kill
     complaint = ""
     while _unusable_in_a_row(context, phase) < context.job.setup.tries:
-        prompt = prompt_for(context, phase, entry, comments=complaint, **fields)
+        context.passed_on = context.snapshot()
+        prompt = prompt_for(context, context.passed_on, phase, entry, comments=complaint, **fields)
         hashes = commits.changed_code(context.project)
         tree, ignored = commits.tree_with(context.project, list(hashes)), commits.ignored(context.project)
-        context.progress["consulting"] = Found(hashes=hashes, tree=tree, ignored=ignored)
+        context.progress.consulting = UncommittedCode(hashes=hashes, tree=tree, ignored=ignored)
         try:
             reply = take_turn(context, phase, prompt, entry)
         except (Halt, Interrupted):
-            leave_as_found(context, phase)
+            undo_code_changes(context, phase)
             raise
-        leave_as_found(context, phase)
+        undo_code_changes(context, phase)
         try:
             if reply.ending is not Ending.EXITED:
-                raise Unusable(f"The turn did not end well: {reply.problem}")
+                raise UnusableAnswer(f"The turn did not end well: {reply.problem}")
             return read(reply.message)
-        except Unusable as error:
+        except UnusableAnswer as error:
             complaint = f"Your last answer was of no use. {error}"
             context.conclude(f"{_UNUSABLE}{error}")
             context.save()
@@ -62,7 +56,7 @@ def consult(
 
 
 def _unusable_in_a_row(context: JobContext, phase: Phase) -> int:
-    """From the record, so that a kill does not start the count afresh."""
+    """Counts the unusable answers on the job's record, so that a kill does not start the count afresh."""
     count = 0
     for turn in reversed(context.job.turns):
         if turn.phase is not phase:
@@ -71,22 +65,22 @@ def _unusable_in_a_row(context: JobContext, phase: Phase) -> int:
     return count
 
 
-def leave_as_found(context: JobContext, phase: Phase) -> None:
-    """What the agent changed goes to a branch. Safe to repeat."""
-    found: Found | None = context.progress.get("consulting")
+def undo_code_changes(context: JobContext, phase: Phase) -> None:
+    """Moves what the agent changed to a branch. It is safe to repeat."""
+    found = context.progress.consulting
     if found is None:
         return
-    project, before = context.project, found["hashes"]
+    project, before = context.project, found.hashes
     now = commits.changed_code(project)
     # While the job rests, before its turn or at a usage limit, any change is a person's.
-    rested = context.progress.get("left", now)
+    rested = now if context.progress.left is None else context.progress.left
     touched = [name for name in {*before, *now} if before.get(name) != now.get(name) == rested.get(name)]
-    if touched := commits.without(sorted(touched), found["ignored"]):
+    if touched := commits.without(sorted(touched), found.ignored):
         branch = commits.free_branch(project, f"job-{context.job.number}-{phase}")
-        spared = [*found["ignored"], *(now.keys() - set(touched))]
+        spared = [*found.ignored, *(now.keys() - set(touched))]
         kept = commits.set_aside(project, branch, f"What the agent changed in {phase}", spared)
-        commits.restore_from(project, found["tree"], [name for name in touched if name in before])
+        commits.restore_from(project, found.tree, [name for name in touched if name in before])
         said = f"In {phase}, the agent changed {shorten(', '.join(touched), 120)}."
         context.say("caught", f"{said} That was undone." + f" It is kept on {branch}." * kept)
-    del context.progress["consulting"]
+    context.progress.consulting = None
     context.save()

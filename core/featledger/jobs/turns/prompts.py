@@ -43,16 +43,20 @@ _PLACEHOLDER = re.compile(rf"\{{\s*({'|'.join([*_HEADINGS, 'id', 'finish'])})\s*
 
 
 def prompt_for(
-    context: JobContext, phase: str, entry: Entry | None = None, **fields: str | Sequence[str]
+    context: JobContext,
+    snapshot: Snapshot,
+    phase: str,
+    entry: Entry | None = None,
+    **fields: str | Sequence[str],
 ) -> str:
-    """`phase` is one of NAMES, and `fields` are placeholders such as `failure` and `comments`.
+    """Writes the prompt for `phase`, one of NAMES. `fields` are placeholders such as `comments`.
 
     Given an entry and no `failure`, that is the output of its last run, if it did not pass.
     """
-    if "prompts" not in context.progress:
+    if context.progress.prompts is None:
         # Before the first turn, so that no agent writes its own reviewer's prompt.
-        context.progress["prompts"] = own_templates(Path(context.job.home))
-    snapshot = with_notes(context.project)
+        context.progress.prompts = own_templates(Path(context.job.home))
+    snapshot = with_notes(context.project, snapshot)
     texts = {
         "description": context.job.setup.description if phase == "plan" else "",
         "plan": context.job.plan or context.job.setup.description,
@@ -61,11 +65,11 @@ def prompt_for(
         **(_about(entry, snapshot) if entry else {}),
         **{name: _listed(value) for name, value in fields.items() if value},
     }
-    return fill(context.progress["prompts"].get(phase) or _read(_DEFAULTS / f"{phase}.md"), texts)
+    return fill(context.progress.prompts.get(phase) or _read(_DEFAULTS / f"{phase}.md"), texts)
 
 
 def fill(template: str, texts: dict[str, str]) -> str:
-    """In one pass, so braces in anyone's text stay. What an agent must know goes last if it is not named."""
+    """Fills the placeholders in one pass, so braces in a text stay. Required ones left out go last."""
     named = {found[1].lower() for found in _PLACEHOLDER.finditer(template)}
     missing = (f"{{{name}}}" for name in texts if name not in named and name not in _OPTIONAL)
 
@@ -101,7 +105,7 @@ def own_templates(root: Path) -> dict[str, str]:
 
 
 def copy_prompts(project: Project) -> dict[str, bool]:
-    """Each prompt's path, and whether it was written: one that is there already is left alone."""
+    """Copies the default prompts that the project lacks. Gives each path, and whether it was written."""
     require_writable(project)
     present = own_templates(project.root)
     (project.root / FOLDER).mkdir(parents=True, exist_ok=True)
@@ -124,7 +128,7 @@ def _listed(value: str | Sequence[str]) -> str:
 
 
 def _whole(lessons: Sequence[str]) -> list[str]:
-    """Those that fit. Half a lesson may say the opposite of all of it."""
+    """The lessons that fit whole. Half a lesson may say the opposite of all of it."""
     kept, room = [], _LESSONS_LENGTH
     for lesson in lessons:
         if (length := len(f"- {lesson}\n")) <= room:

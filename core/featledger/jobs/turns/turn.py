@@ -11,6 +11,7 @@ from featledger.agents.clients.run import run_agent
 from featledger.jobs import limits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt
+from featledger.jobs.progress import BeforeTurn, OpenTurn, UsageLimit
 from featledger.jobs.turns import cleanup
 from featledger.jobs.turns.prompts import fill
 from featledger.model.activity import Kind
@@ -39,29 +40,28 @@ def take_turn(context: JobContext, phase: Phase, prompt: str, entry: Entry | Non
         if reply.ending is Ending.CANNOT_RUN:
             raise Halt(f"The agent cannot run: {shorten(reply.problem, 300)}")
         if reply.ending is Ending.CANCELLED:
-            context.heed()
+            context.raise_if_stopped()
         if reply.ending is not Ending.LIMITED:
             return reply
 
 
-def close_cut_turn(context: JobContext, ended: float, is_a_persons: Callable[[Path], bool]) -> None:
-    """Of a driver that was killed during a turn, or just after it."""
-    if under_way := context.progress.get("turn"):
-        if len(context.job.turns) == under_way["place"]:
-            began, key, id = under_way["began"], under_way["key"], under_way["id"]
-            seconds = max(0, ended - began)
+def close_interrupted_turn(context: JobContext, ended: float, is_a_persons: Callable[[Path], bool]) -> None:
+    """Records and cleans up after the turn in which, or just after which, the last driver was killed."""
+    if turn := context.progress.turn:
+        if len(context.job.turns) == turn.place:
+            seconds = max(0, ended - turn.began)
             cut = Turn(
-                Phase(under_way["phase"]), began, seconds, Ending.CANCELLED, key, id, outcome="interrupted"
+                turn.phase, turn.began, seconds, Ending.CANCELLED, turn.key, turn.id, outcome="interrupted"
             )
             context.save(turns=(*context.job.turns, cut))
-        _close(context, is_a_persons)
+        _close(context, turn.before, is_a_persons)
 
 
 def _sit_out_usage_limit(context: JobContext) -> None:
-    if limited := context.progress.get("limited"):
-        if limited["waits"] > limits.USAGE_WAITS:
+    if limited := context.progress.limited:
+        if limited.waits > limits.USAGE_WAITS:
             raise Halt(f"The agent was still at its usage limit after {limits.USAGE_WAITS} waits.")
-        context.park("The agent is at its usage limit.", lambda: False, limited["until"])
+        context.park("The agent is at its usage limit.", lambda: False, limited.until)
 
 
 def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
@@ -69,20 +69,13 @@ def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) ->
     key, id = (entry.key, entry.id) if entry else (None, None)
     before = cleanup.remember(context)
     began, place = time.time(), len(job.turns)
-    progress["turn"] = {
-        "phase": phase,
-        "began": began,
-        "place": place,
-        "key": key,
-        "id": id,
-        "before": before,
-    }
+    progress.turn = OpenTurn(phase=phase, began=began, place=place, key=key, id=id, before=before)
     context.save()
     if notes:
         prompt += "\n" + fill("", {"notes": "\n".join(f"- {note}" for note in notes)})
     allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(job)
     agent = agent_in(job.setup, phase)
-    relay = Relay(context, phase, agent)
+    feed = _FeedWriter(context, phase, agent)
     context.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
     reply = run_agent(
         command_for(
@@ -93,19 +86,19 @@ def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) ->
         env={"FEATLEDGER_ITEM": id or phase, "FEATLEDGER_PHASE": phase, "FEATLEDGER_JOB": str(job.number)},
         timeout=min(allowed, left),
         cancel=context.cancel,
-        on_event=relay.event,
+        on_event=feed.event,
         log=context.file(f"turn-{place + 1}.log"),
     )
     # The job's own limit is not the item's fault.
     ending = Ending.CANCELLED if reply.ending is Ending.TIMEOUT and left < allowed else reply.ending
-    waits = progress.pop("limited", {"waits": 0})["waits"]
+    waits, progress.limited = progress.limited.waits if progress.limited else 0, None
     if ending is Ending.LIMITED:
-        progress["limited"] = {"until": limits.usage_wait_ends(reply.resets_at, waits), "waits": waits + 1}
+        progress.limited = UsageLimit(until=limits.usage_wait_ends(reply.resets_at, waits), waits=waits + 1)
     turn = Turn(phase, began, time.time() - began, ending, key, id, reply.cost, reply.tokens, reply.problem)
     context.save(turns=(*job.turns, turn))
     if reply.problem and reply.ending is not Ending.CANCELLED:
-        relay.problem(reply.problem)
-    _close(context, lambda path: False)
+        feed.problem(reply.problem)
+    _close(context, before, lambda path: False)
     # A reviewer sees a note too, but it is meant for the one who acts on it.
     if notes and phase in (Phase.PLAN, Phase.CODE) and ending in (Ending.EXITED, Ending.TIMEOUT):
         with context.project.store.writing() as db:
@@ -113,13 +106,13 @@ def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) ->
     return reply
 
 
-def _close(context: JobContext, is_a_persons: Callable[[Path], bool]) -> None:
-    cleanup.put_right(context, context.progress["turn"]["before"], is_a_persons)
-    del context.progress["turn"]
+def _close(context: JobContext, before: BeforeTurn, is_a_persons: Callable[[Path], bool]) -> None:
+    cleanup.undo_forbidden(context, before, is_a_persons)
+    context.progress.turn = None
     context.save()
 
 
-class Relay:
+class _FeedWriter:
     def __init__(self, context: JobContext, phase: Phase, agent: str) -> None:
         self._context, self._phase = context, phase
         self._source = next((name for name in agent.split()[:1] if name in PRESETS), "agent")

@@ -1,0 +1,110 @@
+"""What a job's steps remember, so that a new driver can resume it.
+
+All of it is stored as JSON: add fields with defaults, and rename none. Files are kept as Latin-1 text.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from featledger.model.jobs import JobState, Phase
+
+TaskKind = Literal["item", "repair", "comments"]
+Hashes = dict[str, str]  # of changed files, by name
+
+
+class Baseline(BaseModel):
+    """How the items stood at some moment, to tell what an agent has done to them since."""
+
+    states: dict[str, str]
+    regressed: list[str]
+    reviews: list[str]
+
+
+class Task(BaseModel):
+    """The work in hand, from its first turn until it is committed or set aside."""
+
+    kind: TaskKind
+    first_turn: int  # its place in the job's turns
+    judged: int  # how many of the job's turns Verify has seen
+    before: Baseline
+    ignored: list[str]  # never ours, even if the agent edits .gitignore
+    found: Hashes  # changes that were there already
+    questions: list[str]  # that were open already
+    failure: str = ""  # for the agent's next turn, like `comments`
+    comments: list[str] = []
+    verdict: str = ""  # one line on the last try
+    remarks: list[str] = []  # what the agent did that we undid
+    flipped: list[str] = []  # the keys of items that it marked passing, which are yet to be checked
+    subject: str = ""  # of the agent's own commit
+    summary: str = ""  # its last words
+    journal: str = ""  # our entry, as it stands in the file
+    copies: int = 0  # of those words, once it is written
+    aside: str = ""  # the branch
+    blocker: str = ""  # why it is being given up
+
+
+class BeforeTurn(BaseModel):
+    """What an agent may not change, as it was when its turn began."""
+
+    commit: str
+    standing: Baseline
+    config: str | None
+    lessons: str | None
+    ahead: list[str] = []  # the tips of other branches, whose work is not the agent's
+
+
+class OpenTurn(BaseModel):
+    phase: Phase
+    began: float
+    place: int  # in the job's turns
+    key: str | None
+    id: str | None
+    before: BeforeTurn
+
+
+class UncommittedCode(BaseModel):
+    hashes: Hashes
+    tree: str
+    ignored: list[str]
+
+
+class UsageLimit(BaseModel):
+    until: float
+    waits: int  # in a row
+
+
+class Planning(BaseModel):
+    known: list[str]  # the keys of the items that were there before
+    proposed: list[dict[str, str]] | None = None  # None until the planner has answered
+    ids: list[str | None] = []  # of those dealt with so far
+
+
+class PullRequestProgress(BaseModel):
+    branch: str = ""  # its name on the remote
+    routed: list[str] = []  # the ids of the comments that went to Code
+    rounds: int = 0
+    pushed: str = ""
+    disclosed: list[str] = []  # the keys of the regressions that the body names
+    taking: str = ""  # someone else's commit, on its way into the job's branch
+    merge_asked: str = ""  # for this head
+
+
+class Progress(BaseModel):
+    driven: bool = False  # whether a driver has begun it
+    prompts: dict[str, str] | None = None  # the project's own templates, as they were before the first turn
+    planning: Planning | None = None
+    task: Task | None = None
+    turn: OpenTurn | None = None  # until the cleanup after it is done
+    consulting: UncommittedCode | None = None  # before the turn of an agent that may not change it
+    limited: UsageLimit | None = None
+    left: Hashes | None = None  # the tree as the job left it, while it waits
+    rested: bool = False  # whether it has waited since the last Verify
+    repairs_from: int | None = None  # the first turn since the project check was last green
+    taken: dict[str, int] = {}  # how often an item followed another, by their two keys
+    questions: dict[str, list[str]] = {}  # that blocked items wait on, by key
+    answers: dict[str, list[str]] = {}  # for each item's next turn
+    pull_request: PullRequestProgress = PullRequestProgress()
+    visiting: str | None = None  # the merged commit that is checked out for its sweep
+    pull_request_end: str = ""  # what came of it
+    ending: tuple[JobState, str] | None = None  # with the reason, while the job winds up
