@@ -21,8 +21,9 @@ LAYERS = [
     {"model"},
     {"views.labels", "files", "shell", "notes"},
     {"ledger", "store"},
-    {"config", "git"},
-    {"project", "process"},
+    {"config", "process"},
+    {"git"},
+    {"project"},
     {"source", "history"},
     {"testsuites"},
     {"snapshot"},
@@ -175,6 +176,26 @@ def test_the_core_imports_only_from_earlier_layers(core):
 def test_a_breach_would_be_noticed(source):
     module = "featledger.ledger.find"
     assert [breaks_layers(module, name) for name in imports(module, ast.parse(source))] == [True]
+
+
+def runs_git(module, tree):
+    """Whether it imports a way to start git, or writes an argument list for it."""
+    starters = ("featledger.git.command.", "git.")
+    lists = (node.elts for node in ast.walk(tree) if isinstance(node, ast.List | ast.Tuple) and node.elts)
+    return any(f"{name}.".startswith(starters) for name in imports(module, tree)) or any(
+        getattr(words[0], "value", None) == "git" for words in lists
+    )
+
+
+def test_only_the_git_package_runs_git(core):
+    everything = [*core, *modules("tui/featledger_cli"), *modules("tui/featledger_tui")]
+    running = {".".join(module.split(".")[:2]) for module, tree in everything if runs_git(module, tree)}
+    assert running == {"featledger.git"}
+
+
+@pytest.mark.parametrize("source", ["import git", "from featledger.git import command", "run(['git', 'gc'])"])
+def test_running_git_would_be_noticed(source):
+    assert runs_git("featledger.jobs.driver", ast.parse(source))
 
 
 def test_the_core_prints_nothing(core):

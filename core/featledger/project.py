@@ -7,7 +7,7 @@ from pathlib import Path
 from featledger.config.loader import read_config
 from featledger.git.code_files import code_filter, list_code
 from featledger.git.fingerprint import Code, Fingerprinter
-from featledger.git.repository import Repository, find_repository
+from featledger.git.repository import Repository, find_repository, is_ignored
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
 from featledger.ledger.reader import Ledger, parse_cached
 from featledger.model.config import LESSONS_NAME, Config
@@ -136,7 +136,11 @@ def _project(
     if repository is None:
         return Project(own, ledgers, None, read_only)
     # Git would list none of the code of a project in a folder that it ignores, as under a home of dotfiles.
-    if repository.root in own.parents and start.is_relative_to(own) and repository.ignores(own):
+    if (
+        repository.root in own.parents
+        and start.is_relative_to(own)
+        and is_ignored(repository.root, f"{own}/")
+    ):
         return Project(own, ledgers, None, read_only)
     return Project(repository.root, ledgers, repository, read_only)
 

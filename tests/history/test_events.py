@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from featledger.history.patches import changed_files, ledger_diff
+from featledger.git.diffs import changed_files
+from featledger.git.patches import ledger_diff
 from featledger.history.queries import items_at, lineages_of, passing_commits
 from featledger.ledger.reader import parse_ledger
 from featledger.model.findings import Change
@@ -123,8 +124,8 @@ def test_the_latest_commit_that_passed_each_item(story):
     story.set("B", status="failing")
     story.edit("C", status="passing")
     assert passing_commits(story.repository, LEDGER, current(story)) == {1: first, 2: again}
-    assert changed_files(story.repository, again) == [LEDGER, "tests/tést b.py"]
-    assert changed_files(story.repository, first) == [LEDGER]
+    assert changed_files(story.repository.root, again) == [LEDGER, "tests/tést b.py"]
+    assert changed_files(story.repository.root, first) == [LEDGER]
 
 
 def test_items_without_ids_are_followed_when_one_is_put_before_them(story):

@@ -2,8 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from featledger.git.diffs import changed_files
 from featledger.git.objects import Blobs
-from featledger.history.patches import changed_files, ledger_diff
+from featledger.git.patches import ledger_diff
 from featledger.history.replay import replay
 from featledger.model.errors import UsageError
 from featledger.model.history import History
@@ -28,7 +29,7 @@ def test_merged_work_names_its_own_commit_and_the_chart_follows_the_first_parent
     history = forked.replay()
     assert [(revision.passing, revision.total) for revision in history.mainline] == [(0, 3), (1, 3), (2, 4)]
     assert [revision.commit for revision, _ in history.life(history.latest.lineages[3])] == [forked.side]
-    assert changed_files(forked.repository, merge) == [LEDGER]
+    assert changed_files(forked.repository.root, merge) == [LEDGER]
 
 
 def test_a_merge_yields_what_it_did_itself(forked):
@@ -104,7 +105,7 @@ def test_the_users_git_settings_change_nothing_and_run_nothing(forked, tmp_path)
     def reading():
         history = replay(forked.repository, "é.json", None)
         diffs = [ledger_diff(forked.repository, revision) for revision in history.revisions]
-        return history, diffs, changed_files(forked.repository, history.head)
+        return history, diffs, changed_files(forked.repository.root, history.head)
 
     forked.merge("side")
     forked.git("mv", LEDGER, "é.json")

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from featledger.git.objects import resolve, shallow_commits
-from featledger.git.repository import Repository, run_git
+from featledger.git.commits import find_commit, resolve, symbolic_target
+from featledger.git.repository import Repository
 from featledger.model.errors import UsageError
 from featledger.model.findings import Finding, FindingKind, Severity
 
@@ -33,8 +33,8 @@ def choose_base(repository: Repository, named: str | None, tips: Sequence[str]) 
     name = (name or "").removeprefix("refs/remotes/").removeprefix("refs/heads/")
     if not tips:
         return Base(None)
-    fork = target and run_git(root, "merge-base", target, *tips).stdout.decode().strip()
-    shallow = bool(shallow_commits(repository))
+    fork = target and repository.merge_base(target, *tips)
+    shallow = bool(repository.shallow_commits())
     if fork:
         message = f"This clone is shallow, so a finding may name the wrong commit or none. {_DEEPEN}"
         return Base(fork, name, [Finding(FindingKind.SHALLOW, Severity.WARNING, message)] if shallow else [])
@@ -53,12 +53,9 @@ def _default_branch(repository: Repository) -> str | None:
     if wanted := os.environ.get("GITHUB_BASE_REF"):
         names = [wanted]
     else:
-        pointer = run_git(repository.root, "symbolic-ref", "--quiet", f"{_REMOTE}HEAD").stdout
-        remote = os.fsdecode(pointer).strip().removeprefix(_REMOTE)
+        remote = (symbolic_target(repository.root, f"{_REMOTE}HEAD") or "").removeprefix(_REMOTE)
         # The clone of a working copy takes whatever branch was checked out there for the default.
         doubtful = remote not in _USUAL and remote == repository.head().branch
         names = [*_USUAL[:2], remote] if doubtful else [remote, *_USUAL]
     refs = [f"{place}{name}" for name in names if name for place in (_REMOTE, "refs/heads/")]
-    listing = run_git(repository.root, "for-each-ref", "--format=%(refname)", *refs).stdout
-    existing = os.fsdecode(listing).splitlines()
-    return next((ref for ref in refs if ref in existing), None)
+    return next((ref for ref in refs if find_commit(repository.root, ref)), None)

@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from featledger.audit.base import choose_base
 from featledger.audit.branch import Branch
-from featledger.git.objects import Blobs, resolve
+from featledger.git.commits import resolve
+from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
 from featledger.git.trees import committed_tree, staged_tree
 from featledger.history.queries import items_at, lineages_of

@@ -1,31 +1,66 @@
-"""One search, from the item to the saved answer."""
+"""Finding the commit that broke an item, and saying what was found."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from threading import Event
 
 from featledger.blame.bisection import FEWEST_REPEATS, Bisection, Break, Flaky
-from featledger.blame.checkout import scratch_folder
-from featledger.blame.trials import Cancelled, Check, Trials, UsersCodeRan
 from featledger.gate.checks import Listener
 from featledger.gate.transaction import require_writable
 from featledger.gate.transitions import record_blame
-from featledger.git.objects import changed_between, shallow_commits
-from featledger.git.repository import Repository, git_output, run_git
+from featledger.git.commits import list_commits, read_commit, read_commits
+from featledger.git.diffs import changed_files
+from featledger.git.repository import Repository
+from featledger.git.scratch.runner import ScratchRunner, UsersCodeRan, scratch_runner
 from featledger.history.queries import passing_commits
 from featledger.model import rules
-from featledger.model.errors import StoreError
+from featledger.model.errors import GitError, StoreError
 from featledger.model.excerpts import name_some
-from featledger.model.runs import Blame, Verdict
+from featledger.model.runs import Blame, Result, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, plural, printable, shorten
 from featledger.project import Project
 from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.build import take_snapshot
-from featledger.testsuites.verdict import Judgement
+from featledger.testsuites.verdict import Judgement, judge
 
 _MOST_FILES_TRACED = 200
 _MOST_NAMED = 6
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class _Check:
+    """The item's check, to run at any commit."""
+
+    entry: Entry
+    command: str
+    timeout: float
+    listener: Listener
+    cancel: Event
+
+    def run(self, scratch: ScratchRunner, commit: str, uncommitted: Sequence[str] = ()) -> Judgement:
+        if self.cancel.is_set():
+            raise _Cancelled
+        label = f"{self.entry.id} at {commit[:7]}" + (" with uncommitted changes" if uncommitted else "")
+        self.listener.started(label, self.command)
+        try:
+            scratch.check_out(commit, uncommitted)
+        except (GitError, OSError) as error:
+            judgement = Judgement(Verdict.ERROR, f"cannot be checked out: {error}")
+        else:
+            command, outcome = scratch.run(
+                self.command, timeout=self.timeout, cancel=self.cancel, on_output=self.listener.output
+            )
+            if outcome.stopped is Verdict.CANCELLED:
+                raise _Cancelled
+            judgement = judge(command, outcome, scratch.root)
+        self.listener.finished(Result(self.entry.key, label, judgement.verdict, judgement.summary))
+        return judgement
 
 
 def blame(
@@ -36,9 +71,10 @@ def blame(
     cancel: Event | None = None,
     timeout: float | None = None,
 ) -> Blame:
-    """Blocks. `timeout` is for each run. The answer is saved with the item, unless it was cancelled.
+    """Finds the commit that broke the item, and saves the answer with it unless the search was cancelled.
 
-    The listener hears each run start and finish, under a label such as "F17 at 47e722a".
+    `timeout` is for each run. The listener hears each start and finish,
+    under a label such as "F17 at 47e722a".
     """
     require_writable(project)
     snapshot = take_snapshot(project)
@@ -48,12 +84,11 @@ def blame(
     if snapshot.store_problem:
         raise StoreError(snapshot.store_problem)
     assert entry.item.command is not None
-    check = Check(
-        entry.key, entry.id, entry.item.command, timeout or entry.item.timeout or snapshot.config.timeout
-    )
+    timeout = timeout or entry.item.timeout or snapshot.config.timeout
+    check = _Check(entry, entry.item.command, timeout, listener or Listener(), cancel or Event())
     try:
-        answer = _answer(project, snapshot, entry, check, listener or Listener(), cancel or Event())
-    except Cancelled:
+        answer = _answer(project, snapshot, check)
+    except _Cancelled:
         return Blame("Cancelled before it could tell.")
     except Flaky as flaky:
         answer = Blame(f"Cannot tell: the check is flaky. Its verdict at {flaky.args[0][:7]} did not hold.")
@@ -63,9 +98,7 @@ def blame(
     return answer
 
 
-def _answer(
-    project: Project, snapshot: Snapshot, entry: Entry, check: Check, listener: Listener, cancel: Event
-) -> Blame:
+def _answer(project: Project, snapshot: Snapshot, check: _Check) -> Blame:
     repository, head = project.repository, snapshot.head.commit
     if repository is None:
         return Blame("Cannot tell: the project is not in a git repository.")
@@ -73,27 +106,25 @@ def _answer(
         return Blame("Cannot tell: nothing has been committed yet.")
     if reason := cannot_fail(check.command):
         return Blame(f"Cannot tell: {reason}.")
-    listing = git_output(repository.root, "rev-list", "--parents", head, "--").decode()
-    parents = {commit: rest for commit, *rest in map(str.split, listing.splitlines())}
+    parents = {commit.hash: commit.parents for commit in reversed(read_commits(repository.root, head))}
     # An estimate: out to a pass, back to the break, and both ends again.
-    listener.planned(2 * len(parents).bit_length() + 2 * FEWEST_REPEATS)
-    with scratch_folder(outside=repository.root) as scratch:
-        trials = Trials(repository, scratch, check, listener, cancel)
+    check.listener.planned(2 * len(parents).bit_length() + 2 * FEWEST_REPEATS)
+    with scratch_runner(repository) as scratch:
         judged: dict[str, Judgement] = {}
 
         def run(commit: str) -> Verdict:
-            judged[commit] = trials.run(commit)
+            judged[commit] = check.run(scratch, commit)
             return judged[commit].verdict
 
-        hints = _hints(project, repository, entry, parents)
+        hints = _hints(project, repository, check.entry, parents)
         search = Bisection(parents, run, hints, lambda commit: _related(repository, commit, head))
         if search.verdict(head) is not Verdict.FAIL:
             uncommitted = repository.uncommitted() if project.has_uncommitted_code(snapshot.config) else []
-            return _no_failure_at(head, judged[head], uncommitted, trials)
+            return _no_failure_at(head, judged[head], uncommitted, partial(check.run, scratch))
         if found := search.find(head):
             search.confirm(found)
             return describe_break(repository, found, parents, search.verdicts)
-        return never_passed(repository, judged, len(parents), trials.borrowed.left_out)
+        return never_passed(repository, judged, len(parents), scratch.left_out)
 
 
 def _hints(
@@ -108,13 +139,15 @@ def _hints(
     return [commit for commit in parents if commit.startswith(hinted)]
 
 
-def _no_failure_at(head: str, judgement: Judgement, uncommitted: Sequence[str], trials: Trials) -> Blame:
+def _no_failure_at(
+    head: str, judgement: Judgement, uncommitted: Sequence[str], run: Callable[..., Judgement]
+) -> Blame:
     if judgement.verdict is not Verdict.PASS:
         advice = " Commit what it needs first." if uncommitted else ""
         return Blame(f"Cannot tell: the check gives no verdict at {head[:7]}: {judgement.summary}.{advice}")
-    if not uncommitted or trials.run(head, uncommitted).verdict is not Verdict.FAIL:
+    if not uncommitted or run(head, uncommitted).verdict is not Verdict.FAIL:
         return Blame(f"The check does not fail: it passes in a fresh checkout of {head[:7]}.")
-    if trials.run(head).verdict is not Verdict.PASS or trials.run(head, uncommitted).verdict is Verdict.PASS:
+    if run(head).verdict is not Verdict.PASS or run(head, uncommitted).verdict is Verdict.PASS:
         raise Flaky(head)
     return Blame(
         f"No commit broke it: the check passes at {head[:7]} and fails only with the uncommitted changes.",
@@ -124,10 +157,8 @@ def _no_failure_at(head: str, judgement: Judgement, uncommitted: Sequence[str], 
 
 def _related(repository: Repository, commit: str, head: str) -> set[str]:
     """The later commits that touch one of this commit's files."""
-    changed = changed_between(repository.root, f"{commit}^", commit)
-    files = [f":(literal){name}" for name in changed[:_MOST_FILES_TRACED]]
-    listing = run_git(repository.root, "rev-list", "--first-parent", f"{commit}..{head}", "--", *files).stdout
-    return set(os.fsdecode(listing).split())
+    files = changed_files(repository.root, commit)[:_MOST_FILES_TRACED]
+    return set(list_commits(repository.root, f"{commit}..{head}", first_parent=True, paths=files))
 
 
 def never_passed(
@@ -137,7 +168,7 @@ def never_passed(
     where = "at any commit" if len(judged) == total else f"at the {len(judged)} of {total} commits tried"
     message = f"Cannot tell: the check never passed {where}"
     message += f" ({len(judged) - failed} could not run it)." if failed < len(judged) else "."
-    if shallow_commits(repository):
+    if repository.shallow_commits():
         message += " The clone is shallow: `git fetch --unshallow` brings the older commits."
     if left_out:
         named = one_line(name_some(left_out, _MOST_NAMED))
@@ -160,8 +191,8 @@ def describe_break(
             f"The check passes at {found.good[:7]}, fails at {commit[:7]}, and could not run between them.",
             suspects=suspects,
         )
-    facts = git_output(repository.root, "log", "-1", "--no-show-signature", "--format=%ct %s", commit, "--")
-    committed, _, subject = one_line(facts.decode(errors="replace")).partition(" ")
+    broke = read_commit(repository.root, commit)
+    subject = one_line(broke.subject)
     message = f"Broke in {commit[:7]} “{shorten(subject, 100)}”"
     message += f", merged in {found.merge[:7]}." if found.merge else "."
     if len(parents[commit]) > 1:
@@ -171,5 +202,5 @@ def describe_break(
         )
     if found.untried:
         message += f" It was not run at {plural(found.untried, 'later commit')}."
-    files = [printable(name) for name in changed_between(repository.root, found.good, commit)]
-    return Blame(message, commit, subject, float(committed), files)
+    files = [printable(name) for name in changed_files(repository.root, commit, found.good)]
+    return Blame(message, commit, subject, broke.time, files)

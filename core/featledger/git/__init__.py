@@ -1,1 +1,1 @@
-"""Every git command: the repository, its objects, and the fingerprint of the code."""
+"""Every git command. Other packages call the operations here, and never `command` itself."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from featledger.files import TEMP_SUFFIX
-from featledger.git.repository import git_output, split_names
+from featledger.git.repository import list_files
 from featledger.model.errors import UsageError
 
 MAX_FILES_OUTSIDE_GIT = 200_000
@@ -52,7 +52,7 @@ def list_code(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> dict[
     """The tracked and the untracked, unignored files that exist now."""
     files = {}
     prefix = f"{root}/"
-    for name in filter(is_code, _listed_by_git(root) if in_git else _walked(root)):
+    for name in filter(is_code, list_files(root, "unignored") if in_git else _walked(root)):
         try:
             status = os.lstat(prefix + name)
         except OSError:
@@ -64,10 +64,6 @@ def list_code(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> dict[
             inside = list_code(root / name, True, lambda inner, outer=name: is_code(f"{outer}/{inner}"))  # type: ignore[misc]
             files |= {f"{name}/{inner}": found for inner, found in inside.items()}
     return files
-
-
-def _listed_by_git(root: Path) -> list[str]:
-    return split_names(git_output(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 
 
 def _walked(root: Path) -> Iterator[str]:

@@ -4,7 +4,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from featledger.git.repository import own_environment
+from featledger.process.environment import own_environment
 
 _COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into its JSON
 
@@ -12,7 +12,7 @@ _COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into it
 def run_gh(
     folder: Path, arguments: Sequence[str], timeout: float, stdin: str = ""
 ) -> subprocess.CompletedProcess[str]:
-    """Raises FileNotFoundError without `gh`, and TimeoutExpired."""
+    """Runs `gh` in the folder. Raises FileNotFoundError without `gh`, and TimeoutExpired."""
     return subprocess.run(
         ["gh", *arguments],
         cwd=folder,
@@ -26,5 +26,5 @@ def run_gh(
 
 
 def is_logged_out(done: subprocess.CompletedProcess[str]) -> bool:
-    """Exit 4 means that it has no token. One that has expired is an ordinary failure."""
+    """Whether `gh` failed for want of a login. Exit 4 means no token; an expired one gives HTTP 401."""
     return done.returncode == 4 or (done.returncode != 0 and "HTTP 401" in done.stderr)

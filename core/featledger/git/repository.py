@@ -1,67 +1,23 @@
-"""The few questions that we ask git."""
+"""A repository, where its HEAD is, and what its working tree holds."""
 
-import os
-import subprocess
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
+from featledger.git.command import as_input, git, git_answer, literal, run_git, split_names
+from featledger.git.commits import list_commits, reflog
 from featledger.model.errors import GitError
 from featledger.model.records import record
 from featledger.model.snapshot import Head
 
-# Without these options, reading could refresh the index or start a monitor program.
-GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
-
-# Git sets these for its hooks. They would point us, or a test suite, at another index or tree.
-_REPOSITORY_VARIABLES = frozenset(
-    {
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-        "GIT_COMMON_DIR",
-        "GIT_CONFIG",
-        "GIT_DIR",
-        "GIT_GRAFT_FILE",
-        "GIT_IMPLICIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_INTERNAL_SUPER_PREFIX",
-        "GIT_NAMESPACE",
-        "GIT_NO_REPLACE_OBJECTS",
-        "GIT_OBJECT_DIRECTORY",
-        "GIT_PREFIX",
-        "GIT_QUARANTINE_PATH",
-        "GIT_REPLACE_REF_BASE",
-        "GIT_SHALLOW_FILE",
-        "GIT_WORK_TREE",
-    }
-)
-
-
-def own_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-
-
-def run_git(
-    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}
-) -> subprocess.CompletedProcess[bytes]:
-    """`env` adds variables. A missing git is an ordinary failed result."""
-    command = [*GIT, *arguments]
-    try:
-        return subprocess.run(
-            command, cwd=folder, env={**own_environment(), **env}, input=stdin, capture_output=True
-        )
-    except OSError as error:
-        return subprocess.CompletedProcess(command, 127, b"", str(error).encode())
-
-
-def git_output(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
-    done = run_git(folder, *arguments, stdin=stdin, env=env)
-    if done.returncode:
-        raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
-    return done.stdout
-
-
-def split_names(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
+_LISTINGS = {
+    "tracked": (),
+    "deleted": ("--deleted",),
+    "unignored": ("--cached", "--others", "--exclude-standard"),
+    "ignored": ("--others", "--ignored", "--exclude-standard", "--directory"),
+}
 
 
 @record
@@ -71,10 +27,10 @@ class Repository:
     common_dir: Path  # shared by all worktrees
 
     def head(self) -> Head:
-        done = run_git(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
-        if done.returncode:
-            return Head(os.fsdecode(run_git(self.root, "branch", "--show-current").stdout).strip() or None)
-        commit, name = os.fsdecode(done.stdout).splitlines()[:2]
+        answer = git_answer(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+        if answer is None:
+            return Head(git_answer(self.root, "branch", "--show-current") or None)
+        commit, name = answer.splitlines()[:2]
         return Head(name.removeprefix("refs/heads/") if name != "HEAD" else None, commit)
 
     def committed(self, commit: str, name: str) -> bytes | None:
@@ -83,37 +39,36 @@ class Repository:
 
     def continues(self, old: str, new: str) -> bool:
         """Whether `new` builds on or amends `old`, as opposed to a reset, a rebase or a jump."""
-        lost, _, gained = run_git(
-            self.root, "rev-list", "--count", "--left-right", f"{old}...{new}"
-        ).stdout.partition(b"\t")
-        if lost != b"1":
-            return lost == b"0"
+        counts = git_answer(self.root, "rev-list", "--count", "--left-right", f"{old}...{new}") or ""
+        lost, _, gained = counts.partition("\t")
+        if lost != "1":
+            return lost == "0"
         # In the graph an amended commit looks like any sibling.
-        moves = run_git(self.root, "reflog", f"--max-count={int(gained)}", "--format=%gs").stdout
-        return any(move.startswith(b"commit (amend)") for move in moves.splitlines())
+        return any(why.startswith("commit (amend)") for _, why in reflog(self.root, int(gained)))
 
     def edits(self, name: str, old: str, new: str) -> int:
         """How many commits since `old` changed this file."""
-        done = run_git(self.root, "rev-list", "--count", f"{old}..{new}", "--", f":(literal){name}")
-        return int(done.stdout or 0)
+        with suppress(GitError):
+            return len(list_commits(self.root, f"{old}..{new}", paths=[name]))
+        return 0
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        return run_git(self.root, "merge-base", one, other).stdout.decode().strip() or None
+    def merge_base(self, *commits: str) -> str | None:
+        return git_answer(self.root, "merge-base", *commits)
 
     def forked_from(self, branch: str) -> str | None:
         """The branch that this worktree left for `branch` without changing commit, as `checkout -b` does."""
-        log = os.fsdecode(run_git(self.root, "reflog", "--max-count=500", "--format=%H %gs").stdout)
-        for move, earlier in pairwise(line.split(" ") for line in log.splitlines()):
-            if move[1:4] == ["checkout:", "moving", "from"] and move[-1] == branch:
-                return move[4] if move[0] == earlier[0] else None
+        for (commit, why), (earlier, _) in pairwise(reflog(self.root, 500)):
+            if why.startswith("checkout: moving from ") and why.endswith(f" {branch}"):
+                return why.split(" ")[3] if commit == earlier else None
         return None
 
-    def ignores(self, folder: Path) -> bool:
-        return run_git(self.root, "check-ignore", "--quiet", "--", f"{folder}/").returncode == 0
+    def shallow_commits(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks. Empty in a full clone."""
+        listing = self.common_dir / "shallow"
+        return set(listing.read_text().split()) if listing.exists() else set()
 
     def uncommitted(self) -> list[str]:
-        status = git_output(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return [line[3:] for line in split_names(status)]
+        return [name for _, name in status(self.root)]
 
     @property
     def busy(self) -> bool:
@@ -122,7 +77,48 @@ class Repository:
 
 
 def find_repository(folder: Path) -> Repository | None:
-    done = run_git(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
-    if done.returncode:
-        return None
-    return Repository(*((folder / line).resolve() for line in os.fsdecode(done.stdout).splitlines()))
+    answer = git_answer(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+    return Repository(*((folder / line).resolve() for line in answer.splitlines())) if answer else None
+
+
+def status(root: Path, *paths: str, ignored: bool = False) -> list[tuple[str, str]]:
+    """Git's two letters and the name, for what differs from HEAD. `ignored` adds that, by whole folders."""
+    options = ("--untracked-files=normal", "--ignored=matching") if ignored else ("--untracked-files=all",)
+    listing = git(root, "status", "--porcelain", "-z", "--no-renames", *options, "--", *literal(paths))
+    return [(line[:2], line[3:]) for line in split_names(listing)]
+
+
+def list_files(
+    folder: Path,
+    which: Literal["tracked", "deleted", "unignored", "ignored"] = "tracked",
+    globs: Sequence[str] = (),
+) -> list[str]:
+    """The files below a folder, named from there. An ignored folder stands for all that it holds."""
+    return split_names(
+        git(folder, "ls-files", "-z", *_LISTINGS[which], "--", *(f":(glob){g}" for g in globs))
+    )
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    return git_answer(root, "check-ignore", "--quiet", "--", path) is not None
+
+
+def with_attribute(root: Path, names: Sequence[str], *attributes: str) -> set[str]:
+    """The files for which .gitattributes sets one of these."""
+    words = split_names(git(root, "check-attr", "--stdin", "-z", *attributes, stdin=as_input(names)))
+    return {name for name, value in zip(words[::3], words[2::3], strict=True) if value in ("set", "true")}
+
+
+def hooks_folder(root: Path) -> str:
+    """Where git looks for hooks, as it was configured: absolute, or from the root."""
+    return git(root, "rev-parse", "--git-path", "hooks").removesuffix("\n")
+
+
+def setting_scope(root: Path, name: str) -> str:
+    """Which config sets this: "local", "global", "system" and so on. Empty if none does."""
+    return (git_answer(root, "config", "--show-scope", "--get", name) or "").partition("\t")[0]
+
+
+def knows_identity(root: Path) -> bool:
+    """Whether git has an author and a committer for a new commit."""
+    return all(git_answer(root, "var", f"GIT_{who}_IDENT") for who in ("AUTHOR", "COMMITTER"))

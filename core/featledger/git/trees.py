@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from featledger.git.objects import SYMLINK, Blobs, read_index
-from featledger.git.repository import git_output, split_names
+from featledger.git.objects import SYMLINK, Blobs, read_index, read_tree
 from featledger.ledger.find import NAMES, find_ledger
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.model.errors import LedgerError, LedgerNotFound, UsageError
@@ -64,12 +63,7 @@ class Tree:
 
 
 def committed_tree(root: Path, blobs: Blobs, commit: str | None) -> Tree:
-    files = {}
-    for row in split_names(git_output(root, "ls-tree", "-r", "-z", commit)) if commit else ():
-        facts, _, name = row.partition("\t")
-        mode, _, blob = facts.split()
-        files[name] = mode, blob
-    return Tree(blobs, files)
+    return Tree(blobs, read_tree(root, commit) if commit else {})
 
 
 def staged_tree(root: Path, blobs: Blobs) -> Tree:

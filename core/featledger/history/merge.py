@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.git.repository import git_output
+from featledger.git.commits import read_commits
 from featledger.model.errors import GitError
 from featledger.model.events import Event, EventKind, Source
 from featledger.model.history import History, Revision
@@ -64,8 +64,7 @@ def merge_events(
 
 def _commit_order(root: Path, history: History) -> dict[str, int]:
     with suppress(GitError):
-        listing = git_output(root, "rev-list", "--date-order", "--reverse", history.head or "HEAD", "--")
-        return {commit: place for place, commit in enumerate(listing.decode().split())}
+        return {commit.hash: place for place, commit in enumerate(read_commits(root, history.head or "HEAD"))}
     return {}
 
 

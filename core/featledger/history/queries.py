@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from featledger.git.repository import Repository, git_output
+from featledger.git.objects import Blobs
+from featledger.git.repository import Repository
 from featledger.history.replay import replay
 from featledger.ledger.match import match_items
 from featledger.ledger.reader import Ledger, parse_ledger
@@ -53,5 +54,6 @@ def _last_readable(
 ) -> tuple[Item, ...]:
     if revision.readable_blob is None:
         return ()
-    data = git_output(repository.root, "cat-file", "blob", revision.readable_blob)
+    with Blobs(repository.root) as blobs:
+        data = blobs.read(revision.readable_blob, revision.path)
     return (parse(data) if parse else parse_ledger(data, revision.path)).items

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from featledger.git.objects import Commit, changed_blobs, former_name
+from featledger.git.commits import Commit
+from featledger.git.diffs import diff, diff_each
 from featledger.history.cache import Cache
 
 
@@ -32,7 +33,10 @@ def follow(root: Path, commits: Sequence[Commit], ledger_name: str, cache: Cache
             if own.blob and not files[parent].blob:
                 key = f"{parent} {commit.hash} {own.path}"
                 if key not in renames:
-                    renames[key] = former_name(root, parent, commit.hash, own.path)
+                    former = {
+                        each.path: each.old_path for each in diff(root, parent, commit.hash, renames=True)
+                    }
+                    renames[key] = former.get(own.path, own.path)
                 files[parent] = file(parent, renames[key])
     return files
 
@@ -40,7 +44,8 @@ def follow(root: Path, commits: Sequence[Commit], ledger_name: str, cache: Cache
 def _track(root: Path, commits: Sequence[Commit], path: str, blobs: dict[str, str]) -> dict[str, str]:
     """Completes `blobs`: what each commit holds at the path."""
     unseen = [commit for commit in commits if commit.hash not in blobs]
-    changed = changed_blobs(root, unseen, path) if unseen else {}
+    changes = (each for each in diff_each(root, unseen, only=path) if each.path == path) if unseen else ()
+    changed = {each.commit: each.blob if each.mode.startswith("100") else "" for each in changes}
     for commit in unseen:
         blobs[commit.hash] = changed.get(commit.hash, blobs[commit.parents[0]] if commit.parents else "")
     return blobs

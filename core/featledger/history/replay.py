@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.git.objects import Blobs, Commit, commits_since, read_commits, resolve, shallow_commits
+from featledger.git.commits import Commit, list_commits, read_commits, resolve
+from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
 from featledger.history.cache import Cache
 from featledger.history.delta import Delta, Deltas
@@ -31,13 +32,13 @@ def replay(
     commits = read_commits(root, tip)
     cache = Cache(cache_folder, ledger_name)
     files = follow(root, commits, ledger_name, cache)
-    cut_off = shallow_commits(repository) & files.keys()
+    cut_off = repository.shallow_commits() & files.keys()
     with Blobs(root) as blobs:
         walk = _Walk(Deltas(blobs, cache), _first_parent_line(commits), cut_off)
         for commit in paced(commits):
             walk.visit(commit, files[commit.hash])
     cache.save()
-    wanted = commits_since(root, start, tip) if start else files
+    wanted = set(list_commits(root, f"{start}..{tip}")) if start else files
     revisions = tuple(revision for revision in walk.revisions if revision.commit in wanted)
     return History(revisions, bool(cut_off), tip, walk.in_force[tip])
 

@@ -11,12 +11,12 @@ from typing import Any
 from featledger.config.loader import read_config
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
-from featledger.git.repository import own_environment
 from featledger.jobs import limits
 from featledger.jobs.preflight import require_ready, require_sound
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
+from featledger.process.environment import own_environment
 from featledger.project import Project
 from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
 from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job

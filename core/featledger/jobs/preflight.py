@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Iterator
 
 from featledger.agents.clients.presets import agent_in
-from featledger.git.repository import Repository, run_git
+from featledger.git.commits import list_commits
+from featledger.git.remotes import Remote
+from featledger.git.repository import Repository, knows_identity
 from featledger.jobs import commits
-from featledger.jobs.pull_request.remote import Remote
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
 from featledger.model.excerpts import name_some
@@ -61,7 +62,7 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
             f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count. "
             "See them with `featledger review`, then accept or restore them."
         )
-    if any(run_git(project.root, "var", f"GIT_{who}_IDENT").returncode for who in ("AUTHOR", "COMMITTER")):
+    if not knows_identity(project.root):
         raise Refused("Git does not know whose commits these would be. Set `user.name` and `user.email`.")
     if Phase.PULL_REQUEST in setup.phases:
         Remote.find(project.root)
@@ -80,7 +81,7 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
             f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
         )
     if Phase.PULL_REQUEST in setup.phases:
-        unpushed = run_git(project.root, "rev-list", "HEAD", "--not", "--remotes").stdout.split()
+        unpushed = list_commits(project.root, "HEAD", unpushed=True) if project.head().commit else []
         if unpushed:
             said.append(f"The pull request will also hold your {plural(len(unpushed), 'unpushed commit')}.")
     return said

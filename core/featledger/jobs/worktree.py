@@ -4,7 +4,9 @@ import shlex
 from itertools import count
 from pathlib import Path
 
-from featledger.git.repository import find_repository, git_output, run_git
+from featledger.git import worktrees
+from featledger.git.commits import find_commit
+from featledger.git.repository import find_repository
 from featledger.model.errors import Refused
 from featledger.model.items import digest
 from featledger.model.jobs import Job
@@ -22,9 +24,10 @@ def add_worktree(project: Project, number: int) -> tuple[Path, str]:
         (parent / ".gitignore").write_text("*\n")
     # Numbers start again with a new store, while branches stay.
     names = (f"job-{number}" + f"-{again}" * (again > 1) for again in count(1))
-    name = next(name for name in names if not (parent / name).exists() and not _has_branch(project, name))
+    unused = (name for name in names if not find_commit(project.root, f"refs/heads/featledger/{name}"))
+    name = next(name for name in unused if not (parent / name).exists())
     folder, branch = parent / name / project.root.name, f"featledger/{name}"
-    git_output(project.root, "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD")
+    worktrees.add_worktree(project.root, folder, branch)
     return folder, branch
 
 
@@ -49,7 +52,3 @@ def parting_commands(job: Job) -> list[str]:
         return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
     # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
     return [removal + f" && git branch -D {job.branch}" * job.pushed]
-
-
-def _has_branch(project: Project, name: str) -> bool:
-    return run_git(project.root, "show-ref", "--verify", f"refs/heads/featledger/{name}").returncode == 0

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from featledger.git.repository import own_environment
 from featledger.model.runs import Verdict
 from featledger.process import supervisor
+from featledger.process.environment import own_environment
 from featledger.process.log import RunLog
 
 _POLL_SECONDS = 0.05
@@ -38,7 +38,7 @@ def run_command(
     on_output: Callable[[bytes], None],
     env: Mapping[str, str] = {},
 ) -> Outcome:
-    """Blocks. However it returns or raises, no process that the command started is left."""
+    """Runs a shell command to its end. However this returns or raises, no process that it started is left."""
     began = time.monotonic()
     kept = RunLog(log)
 

@@ -4,8 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from featledger.git.objects import commits_since, resolve
-from featledger.git.repository import git_output
+from featledger.git.commits import list_commits, read_commit, resolve
 from featledger.model.errors import UsageError
 from featledger.model.events import Event
 from featledger.model.text import shorten
@@ -37,9 +36,8 @@ def read_period(when: str | None, project: Project, timeline: Timeline) -> Perio
     with suppress(UsageError):
         head = timeline.history.head
         if head and (commit := resolve(project.root, when.strip())):
-            time = git_output(project.root, "rev-list", "-1", "--timestamp", commit, "--").split()[0]
-            after = frozenset(commits_since(project.root, commit, head))
-            return Period(f"since {when.strip()}", float(time), after)
+            after = frozenset(list_commits(project.root, f"{commit}..{head}"))
+            return Period(f"since {when.strip()}", read_commit(project.root, commit).time, after)
     raise UsageError(
         f"--since {shorten(when, 60)!r} names no commit and no time. "
         'Give a ref, a date such as 2026-02-06, "8h", "2 days ago", "yesterday" or "last".'

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from featledger.git.code_files import code_filter, list_code
-from featledger.git.repository import find_repository
+from featledger.git.repository import find_repository, is_ignored
 from featledger.model.config import Config
 
 
@@ -18,7 +18,7 @@ class Folder:
         """With the root that the project would have, so that commands run from the same place."""
         start = start.resolve()
         repository = find_repository(start)
-        if repository is None or (start != repository.root and repository.ignores(start)):
+        if repository is None or (start != repository.root and is_ignored(repository.root, f"{start}/")):
             return Folder(start, False)
         return Folder(repository.root, True)
 

@@ -5,7 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from featledger.git.repository import run_git, split_names
+from featledger.git.diffs import recent_changes
+from featledger.git.repository import list_files
+from featledger.model.errors import GitError
 
 _SOURCE_FOLDERS = ("", "src", "*")
 _JS_LOCAL = (".", "/", "@/", "~", "#", "$", "file:")
@@ -66,12 +68,11 @@ def _left_bytecode(root: Path, top: str) -> bool:
 
 def _known_files(root: Path, top: str) -> list[Path]:
     """Files of a module or package of that name, in the index or in this branch's history."""
-    patterns = ("--", f":(glob)**/{top}.py", f":(glob)**/{top}/*.py")
-    indexed = run_git(root, "ls-files", "-z", *patterns)
-    committed = run_git(
-        root, "log", "-z", "-5", "--format=", "--name-only", "--no-renames", "--relative", *patterns
-    )
-    return [root / name for name in split_names(indexed.stdout + committed.stdout)]
+    globs, names = (f"**/{top}.py", f"**/{top}/*.py"), []
+    with suppress(GitError):  # outside git, or before the first commit
+        names += list_files(root, globs=globs)
+        names += [change.path for change in recent_changes(root, 5, globs)]
+    return [root / name for name in names]
 
 
 def _was_top_level(root: Path, path: Path, top: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import subprocess
+import shutil
 import sys
 import tempfile
 import textwrap
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from featledger.gate.auto_check import set_auto_check
+from featledger.git.worktrees import commit_all, create_repository
 from featledger.jobs import control
 from featledger.model.agent_detection import AGENT_VARIABLES
 from featledger.model.errors import GitError, Refused
@@ -94,15 +95,10 @@ def _lay_out(root: Path) -> None:
     root.mkdir()
     for name, text in files.items():
         (root / name).write_text(text, encoding="utf-8")
-    _git(root, "init", "--initial-branch=main")
-    for setting, value in _GIT_SETTINGS.items():
-        _git(root, "config", setting, value)
-    commit(root, "Build the notebook")
-
-
-def commit(root: Path, message: str) -> None:
-    _git(root, "add", "--all")
-    _git(root, "commit", "--message", message)
+    if not shutil.which("git"):
+        raise GitError("The demo needs git, which is not on PATH.")
+    create_repository(root, _GIT_SETTINGS)
+    commit_all(root, "Build the notebook")
 
 
 def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
@@ -111,14 +107,3 @@ def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
     if "test" in feature:
         item["verification"] = f"python -B -m unittest -k {feature['name']}"
     return item | {"status": "passing" if "code" in feature else "not_started", "evidence": ""}
-
-
-def _git(root: Path, *args: str) -> None:
-    try:
-        done = subprocess.run(
-            ["git", *args], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True
-        )
-    except FileNotFoundError as error:
-        raise GitError("The demo needs git, which is not on PATH.") from error
-    if done.returncode:
-        raise GitError(f"git {args[0]} failed in the demo's project: {done.stderr.strip()}")

@@ -13,6 +13,7 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.blame.search import blame
+from featledger.git.worktrees import commit_all
 from featledger.jobs import commits, control
 from featledger.jobs.driver import drive
 from featledger.model.errors import GitError, NothingToRun, Refused
@@ -23,7 +24,6 @@ from featledger.model.snapshot import Entry
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger_cli.demo.agent import CUES, FEATURES
-from featledger_cli.demo.project import commit
 
 OPENING = "An agent is building a notes app. It says four features work. Do they?"
 CLOSING = "That is featledger. 1 shows the ledger, 4 the timeline, and q quits."
@@ -75,7 +75,7 @@ class Story:
         project = self.project
         # A job refuses a dirty tree, and one key press may have made it so.
         if commits.changed(project) and not control.open_job(project):
-            commit(project.root, "Keep what the viewer changed")
+            commit_all(project.root, "Keep what the viewer changed")
         return control.create(project, control.setup_for(project, max_iterations=_TURNS))
 
     def _item(self, id: str) -> Entry | None:

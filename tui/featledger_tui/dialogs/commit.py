@@ -7,8 +7,8 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from featledger.git.patches import MAX_FILES, Patch, ledger_diff, read_patch
 from featledger.git.repository import Repository
-from featledger.history.patches import MAX_FILES, Patch, ledger_diff, read_patch
 from featledger.history.queries import items_at
 from featledger.model.errors import FeatledgerError
 from featledger.model.events import Event
@@ -88,7 +88,8 @@ class CommitDiff(_FromGit):
             yield line(f"and {rest} more", DIM)
         yield BLANK
         yield line(f"{plural(len(patch.files), 'file')} changed", "bold")
-        for path, added, removed in patch.files[:MAX_FILES]:
+        for file in patch.files[:MAX_FILES]:
+            path, added, removed = file.path, file.added, file.removed
             counts = Content.assemble((f"{f'+{added}':>6} ", BUSY), (f"{f'-{removed}':<6} ", BAD))
             yield Hanging(Content.styled(f"{'binary':^14}", DIM) if added is None else counts, line(path))
         if patch.left_out:

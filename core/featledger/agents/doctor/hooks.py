@@ -17,7 +17,7 @@ from featledger.agents.setup.documents import parse_settings, read_file
 from featledger.agents.setup.entries import calls_us, installed
 from featledger.agents.setup.git_hook import hook_file
 from featledger.agents.setup.program import is_gone
-from featledger.git.repository import Repository, git_output
+from featledger.git.repository import Repository, hooks_folder
 from featledger.model.activity import Activity
 from featledger.model.errors import ConfigError, UsageError
 from featledger.model.text import duration, plural, shorten
@@ -83,7 +83,7 @@ def _last_fired(agent: Agent, log: Sequence[Activity]) -> Check:
 def _git_checks(repository: Repository) -> Iterator[Check]:
     root, usual = repository.root, repository.common_dir / "hooks"
     hook = hook_file(root)
-    folder = os.fsdecode(git_output(root, "rev-parse", "--git-path", "hooks")).removesuffix("\n")
+    folder = hooks_folder(root)
     called = (root / folder).resolve() / "pre-commit"
     if command := _our_call(hook) or _our_call(hook := called):
         # Husky hands its own file to sh, so only the one that git calls needs the mode.

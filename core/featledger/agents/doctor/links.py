@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from featledger.agents.doctor.diagnosis import Check, Grade
 from featledger.agents.doctor.document import Document, Reference, read_document
-from featledger.git.repository import run_git
+from featledger.git.repository import is_ignored
 from featledger.model.errors import UsageError
 from featledger.model.excerpts import name_some
 from featledger.model.text import plural, shorten
@@ -41,7 +41,7 @@ def check_links(root: Path, path: Path, document: Document) -> Check:
 
 def _follow(root: Path, path: Path, references: list[Reference]) -> tuple[list[Reference], list[Reference]]:
     """Those that lead to no file, and those that lead to no heading in theirs."""
-    anchors, is_ignored = cache(_anchors), cache(_is_ignored)
+    anchors, ignored = cache(_anchors), cache(is_ignored)
     folder = Path(os.path.realpath(path)).parent
     dead: list[Reference] = []
     astray: list[Reference] = []
@@ -54,7 +54,7 @@ def _follow(root: Path, path: Path, references: list[Reference]) -> tuple[list[R
             if known and anchor.replace("\ufe0f", "") not in known:
                 astray.append(reference)
         # What git ignores is generated or personal, and a fresh clone rightly lacks it.
-        elif places and (len(dead) >= _MOST_ASKED or not is_ignored(root, places[0])):
+        elif places and (len(dead) >= _MOST_ASKED or not ignored(root, places[0])):
             dead.append(reference)
     return dead, astray
 
@@ -81,10 +81,6 @@ def _places(name: str, root: Path, folder: Path) -> list[str]:
         return [f"{root}{name}"] if top and os.path.exists(root / top) else []
     places = [os.path.normpath(base / name) for base in (root, folder)]
     return [place for place in places if Path(place).is_relative_to(root)]
-
-
-def _is_ignored(root: Path, path: str) -> bool:
-    return run_git(root, "check-ignore", "--quiet", "--", path).returncode == 0
 
 
 def _anchors(path: str) -> set[str] | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,8 +12,11 @@ from featledger.agents.hooks.event import Event
 from featledger.agents.hooks.ledger_state import incoming
 from featledger.agents.hooks.protected import Protection, Watch
 from featledger.agents.lessons_file import is_vouched_for
-from featledger.git.repository import run_git, split_names
+from featledger.git.commits import reflog
+from featledger.git.diffs import changed_files
+from featledger.git.repository import status
 from featledger.model.config import CONFIG_NAME
+from featledger.model.errors import GitError
 from featledger.project import Project
 
 _OWN_COMMIT = re.compile(r"commit(?: \(amend\))?:")
@@ -77,24 +81,19 @@ def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
     """What a switch, a pull or a reset changed since the last look. A new commit brings nothing in."""
     if not (old and new) or old == new:
         return set()
-    log = run_git(root, "reflog", "--max-count=200", "--format=%H %gs").stdout
-    moves = [line.partition(" ") for line in log.decode(errors="replace").splitlines()]
     names: set[str] = set()
-    for move, earlier in pairwise(moves):
-        if not _OWN_COMMIT.match(move[2]):
-            diff = run_git(root, "diff-tree", "-r", "-z", "--name-only", earlier[0], move[0])
-            names.update(split_names(diff.stdout))
-        if earlier[0] == old:
+    for (commit, why), (earlier, _) in pairwise(reflog(root, 200)):
+        if not _OWN_COMMIT.match(why):
+            with suppress(GitError):  # the commit may have been pruned
+                names.update(changed_files(root, commit, earlier))
+        if earlier == old:
             break
     return names
 
 
 def _is_as_committed(project: Project, watch: Watch, path: str) -> bool:
     name = os.path.relpath(os.path.realpath(path), project.root)
-    return (
-        project.committed(watch.head, name) is not None
-        and not run_git(project.root, "status", "--porcelain", "--", f":(literal){name}").stdout
-    )
+    return project.committed(watch.head, name) is not None and not status(project.root, name)
 
 
 def _is_sanctioned(project: Project, protection: Protection, watch: Watch, path: str) -> bool:

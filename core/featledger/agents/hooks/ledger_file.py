@@ -8,10 +8,10 @@ from featledger.agents.hooks.after_tool import changed_by_git, went_around
 from featledger.agents.hooks.edit_result import left_by
 from featledger.agents.hooks.event import Event, Place
 from featledger.agents.hooks.prefilter import read_watch
-from featledger.git.repository import find_repository, run_git
+from featledger.git.repository import find_repository, list_files
 from featledger.ledger.find import read_bytes
 from featledger.ledger.reader import parse_ledger
-from featledger.model.errors import LedgerError
+from featledger.model.errors import GitError, LedgerError
 
 
 def deny_rival(place: Place, event: Event, path: str) -> str | None:
@@ -44,4 +44,7 @@ def caught_displacing(former: Place, place: Place | None) -> str | None:
 
 
 def _is_tracked(path: Path) -> bool:
-    return path.parent.is_dir() and bool(run_git(path.parent, "ls-files", "--", path.name).stdout)
+    try:
+        return bool(list_files(path.parent, globs=[path.name]))
+    except GitError:
+        return False

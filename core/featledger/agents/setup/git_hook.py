@@ -8,7 +8,7 @@ from pathlib import Path
 from featledger.agents.setup.blocks import comment_block, find_block, with_block, without_block
 from featledger.agents.setup.changes import Change
 from featledger.agents.setup.documents import read_file
-from featledger.git.repository import Repository, git_output, run_git
+from featledger.git.repository import Repository, hooks_folder, setting_scope
 
 _ASIDE = "pre-commit-before-featledger"  # no dot: Node would take what follows for a file type
 _SHEBANG = b"#!/bin/sh\n"
@@ -22,8 +22,7 @@ _BY_HAND = "Have it run `featledger hook git`, and refuse the commit on exit 1."
 
 def hook_file(root: Path) -> Path:
     """Where our lines belong. Husky and pre-commit overwrite the file that git calls, but run another."""
-    answer = git_output(root, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-    folder = Path(os.fsdecode(answer).removesuffix("\n"))
+    folder = (root / hooks_folder(root)).resolve()
     if _is_huskys(folder) and (folder / "h").is_file():
         return folder.parent / "pre-commit"
     hook = folder / "pre-commit"
@@ -89,5 +88,4 @@ def _is_huskys(folder: Path) -> bool:
 def _is_shared(repository: Repository, path: Path) -> bool:
     if path.is_relative_to(repository.root) or path.is_relative_to(repository.common_dir):
         return False
-    setting = run_git(repository.root, "config", "--show-scope", "--get", "core.hooksPath").stdout
-    return setting.startswith((b"global", b"system"))
+    return setting_scope(repository.root, "core.hooksPath") in ("global", "system")

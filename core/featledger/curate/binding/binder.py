@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from featledger.curate.binding.hints import Hints, is_about_tests
 from featledger.curate.binding.matcher import Match, Matcher
-from featledger.history.patches import changed_files
+from featledger.git.diffs import changed_files
 from featledger.history.queries import passing_commits
 from featledger.model.items import Item, State
 from featledger.model.snapshot import Entry, Snapshot
@@ -136,7 +136,7 @@ def _committed_tests(
     by_name = {file.name: file for file in files}
     shares = {}
     for commit, passed in Counter(commits.values()).items():
-        changed = [by_name[name] for name in changed_files(project.repository, commit) if name in by_name]
+        changed = [by_name[name] for name in changed_files(project.root, commit) if name in by_name]
         # A commit that passes many items, or touches many tests, says little about each.
         shares[commit] = {file: 1 / (passed * len(changed) ** 0.5) for file in changed}
     return {position: shares[commit] for position, commit in commits.items()}

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 
 from featledger.curate.lint.advice import Fault
-from featledger.git.repository import run_git, split_names
+from featledger.git.diffs import INDEX, diff, recent_changes
+from featledger.git.repository import list_files
+from featledger.model.errors import GitError
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
@@ -94,14 +97,15 @@ class References:
         """What last became of each name that git saw go: its new name, or None."""
         if self._project.repository is None:
             return {}
-        root, options = self._project.root, ("-M", "--diff-filter=RD", "--name-status", "-z")
-        staged = run_git(root, "diff-index", "--cached", *options, "HEAD", "--")
-        log = run_git(root, "log", f"-{_MOST_COMMITS}", "--no-show-signature", "--format=", *options, "--")
-        moves: dict[str, str | None] = dict.fromkeys(split_names(run_git(root, "ls-files", "-dz").stdout))
-        fields = iter(split_names(staged.stdout + log.stdout))
-        for status in fields:
-            old = next(fields)
-            moves.setdefault(old, next(fields) if status.startswith("R") else None)
+        root = self._project.root
+        moves: dict[str, str | None] = {}
+        with suppress(GitError):  # as before the first commit
+            moves |= dict.fromkeys(list_files(root, "deleted"))
+            for each in diff(root, "HEAD", INDEX, renames=True) + recent_changes(
+                root, _MOST_COMMITS, moves=True
+            ):
+                if each.status in "RD":
+                    moves.setdefault(each.old_path, each.path if each.status == "R" else None)
         return moves
 
     @cached_property

@@ -7,6 +7,7 @@ from featledger.config.loader import read_config
 from featledger.gate import transitions
 from featledger.gate.jobs import change_journal, journal_path
 from featledger.gate.writes import read_if_there
+from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt, Interrupted
@@ -130,7 +131,7 @@ def _commit(context: JobContext, names: list[str], subject: str, body: str) -> s
     """Commits these files. Gives what git and its hooks printed, if they refused."""
     message = f"{shorten(subject, _SUBJECT_LENGTH)}\n\n{body}\n\nFeatledger-Job: {context.job.number}\n"
     timeout = read_config(context.project.root).timeout
-    outcome = commits.commit(context.project, names, message, timeout, context.signal)
+    outcome = commit_files(context.project.root, names, message, timeout, context.signal)
     if outcome.exit_code == 0:
         return None
     if context.signal.is_set():

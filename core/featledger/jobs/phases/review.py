@@ -3,7 +3,8 @@
 import re
 
 from featledger.agents.token_budget import share
-from featledger.git.repository import git_output
+from featledger.git.patches import stat_and_patch
+from featledger.git.worktrees import write_tree
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
@@ -21,7 +22,6 @@ DIFF_LENGTH = 60_000
 _MOST_FILES = 200
 _COMMENTS_LENGTH = 8000
 _MOST_COMMENTS = 40  # with more, each would be cut to nothing
-_DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -64,11 +64,7 @@ def _read(message: str) -> Review:
 def _diff(project: Project, task: Task) -> str:
     """The work's diff, with new files. A huge one, such as a lock file, does not crowd out the rest."""
     names = commits.without(list(commits.changed_code(project)), spared(project, task))
-    sides = ("HEAD", commits.tree_with(project, names), "--")
-    summary, patch = (
-        git_output(project.root, *_DIFF, option, *sides).decode(errors="replace")
-        for option in (f"--stat=120,80,{_MOST_FILES}", "--patch")
-    )
+    summary, patch = stat_and_patch(project.root, "HEAD", write_tree(project.root, names), _MOST_FILES)
     files = re.split(r"^(?=diff --git )", patch, flags=re.MULTILINE)[1 : _MOST_FILES + 1]
     if not files:
         return "No code was changed."

@@ -1,7 +1,6 @@
 """What a job asks of GitHub, through `gh`. Every call names its repository or pull request by address."""
 
 import json
-import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from featledger.git.gh import is_logged_out, run_gh
-from featledger.model.errors import FeatledgerError
+from featledger.git.remotes import RemoteError
 from featledger.model.text import shorten
 
 _SECONDS = 120
@@ -25,21 +24,6 @@ _FIELDS = (
 )
 _PASSED = ("SUCCESS", "SKIPPED", "NEUTRAL")
 _FAILED = ("ERROR", "FAILURE", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE")
-_NETWORK = re.compile(
-    r"error connecting|could not resolve host|(failed to|couldn't) connect|connection (reset|refused|closed)"
-    r"|dial tcp|unreachable|timed out|timeout|\bEOF\b|rate limit|(HTTP|error:) (429|5\d\d)",
-    re.IGNORECASE,
-)
-
-
-class RemoteError(FeatledgerError):
-    """`gh` failed, or git did when it spoke to the remote."""
-
-    code = "remote"
-
-    @property
-    def may_pass(self) -> bool:
-        return bool(_NETWORK.search(self.message))
 
 
 class NotLoggedIn(RemoteError):

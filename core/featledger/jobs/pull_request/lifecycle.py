@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 
+from featledger.git.commits import is_ancestor
+from featledger.git.remotes import Remote, RemoteError
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt
 from featledger.jobs.pull_request import text
-from featledger.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark, RemoteError
+from featledger.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark
 from featledger.jobs.pull_request.merged import sweep_merged
-from featledger.jobs.pull_request.remote import Remote
 from featledger.jobs.pull_request.reviewers import Reviewers, as_comments, obstacle, unanswered
 from featledger.model.jobs import Phase
 from featledger.model.runs import Proof
@@ -35,7 +36,7 @@ class _PullRequestPhase:
         self._context, self._branch = context, context.job.branch
         self._remote = Remote.find(context.project.root)
         # Whatever is committed in the worktree while the job is parked has not been swept.
-        self._head = self._remote.head()
+        self._head = context.project.head().commit or "HEAD"
         self._record = context.progress.pull_request
         self._failures = self._network_failures = 0
         self._found: str | Action = ""
@@ -94,9 +95,9 @@ class _PullRequestPhase:
             return partial(self._after_merge, pull, name, self._fetch_merge(pull))
         if pull.state == "CLOSED":
             raise Halt(f"{name} was closed without a merge. The work is on {self._branch}.")
-        if not self._remote.holds(pull.head, self._head):
+        if not is_ancestor(self._remote.root, pull.head, self._head):
             theirs = self._remote.tip(self._record.branch)
-            if theirs and not self._remote.holds(theirs, self._head):
+            if theirs and not is_ancestor(self._remote.root, theirs, self._head):
                 return partial(self._take_in, theirs)
         if pull.head != self._head and self._record.pushed != self._head:
             self._push()
@@ -140,7 +141,7 @@ class _PullRequestPhase:
     def _free_name(self) -> str:
         """A name for the branch that is free on the remote. Every clone numbers its jobs from 1."""
         tip = self._remote.tip(self._branch)
-        is_ours = tip is None or self._remote.holds(tip, self._head)
+        is_ours = tip is None or is_ancestor(self._remote.root, tip, self._head)
         return self._branch if is_ours else f"{self._branch}-{self._head[:7]}"
 
     def _push(self) -> None:
@@ -163,7 +164,7 @@ class _PullRequestPhase:
     def _take_in(self, commit: str) -> Phase:
         self._record.taking = commit
         self._context.save()
-        self._remote.take_in(commit)
+        self._remote.merge(commit)
         self._context.say("job", f"Someone pushed {commit[:7]} to the branch. It is swept before any merge.")
         self._record.taking = ""
         return Phase.SMOKE
@@ -179,7 +180,7 @@ class _PullRequestPhase:
         self._context.say("job", f"{name} was merged{by}. Sweeping {pull.base} at {tip[:7]}.")
         holds, found = sweep_merged(self._context, tip)
         said = f"{name} was merged{by}. On {pull.base} at {tip[:7]}, {found}."
-        if self._record.pushed != self._head and not self._remote.holds(self._head, tip):
+        if self._record.pushed != self._head and not is_ancestor(self._remote.root, self._head, tip):
             said += f" The job's last commit came too late, and is only on {self._branch}."
         if not holds:
             raise Halt(said)

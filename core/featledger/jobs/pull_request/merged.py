@@ -1,7 +1,7 @@
 """The sweep after a merge, in the job's own worktree: the base may have moved since the branch was proven."""
 
 from featledger.gate.verification import verify_all
-from featledger.git.repository import git_output
+from featledger.git.worktrees import force_checkout
 from featledger.jobs.context import JobContext
 from featledger.model.errors import NothingToRun
 from featledger.model.runs import Proof, Verdict
@@ -40,4 +40,4 @@ def return_to_branch(context: JobContext) -> None:
 
 def _switch(context: JobContext, target: str) -> None:
     """Checks out by force, which drops the sweep's own demotions. All of the job's work is committed."""
-    git_output(context.project.root, "checkout", "--quiet", "--force", target, "--")
+    force_checkout(context.project.root, target)

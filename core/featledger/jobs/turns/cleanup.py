@@ -8,7 +8,8 @@ from featledger.agents.lessons_file import own_file
 from featledger.config.loader import parse_config, read_config
 from featledger.gate import jobs
 from featledger.gate.writes import read_if_there
-from featledger.git.repository import git_output
+from featledger.git.commits import branches_ahead, is_ancestor
+from featledger.git.worktrees import force_checkout
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Baseline, BeforeTurn
@@ -38,7 +39,7 @@ def remember(context: JobContext) -> BeforeTurn:
         standing=baseline_of(snapshot),
         config=None if config is None else config.decode("latin-1"),
         lessons=None if lessons is None else lessons.decode("latin-1"),
-        ahead=commits.branches_ahead(project),
+        ahead=branches_ahead(project.root),
     )
 
 
@@ -71,12 +72,12 @@ def _branch(context: JobContext, base: str, ahead: list[str]) -> Iterator[str]:
     now = project.head().branch
     if now != branch:
         said = f"The agent switched to {now or 'a detached HEAD'}"
-        if commits.builds_on(project, base) and not commits.holds_work_of(project, base, ahead):
+        if is_ancestor(project.root, base) and not commits.holds_work_of(project, base, ahead):
             yield f"{said}. Its work was brought back to the job's branch."
         else:
             aside = commits.free_branch(project, f"job-{context.job.number}")
             kept = commits.set_aside(project, aside, said, spared(project, task) if task else ())
-            git_output(project.root, "checkout", "--quiet", "--force", branch or base, "--")
+            force_checkout(project.root, branch or base)
             yield f"{said}, and was switched back." + f" What it changed there is on {aside}." * kept
     subject = commits.fold(project, branch, base)
     if task and subject:

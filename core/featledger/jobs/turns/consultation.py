@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from featledger.git.worktrees import restore_files, write_tree
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt, Interrupted
@@ -35,7 +36,7 @@ def consult(
         context.passed_on = context.snapshot()
         prompt = prompt_for(context, context.passed_on, phase, entry, comments=complaint, **fields)
         hashes = commits.changed_code(context.project)
-        tree, ignored = commits.tree_with(context.project, list(hashes)), commits.ignored(context.project)
+        tree, ignored = write_tree(context.project.root, list(hashes)), commits.ignored(context.project)
         context.progress.consulting = UncommittedCode(hashes=hashes, tree=tree, ignored=ignored)
         try:
             reply = take_turn(context, phase, prompt, entry)
@@ -79,7 +80,7 @@ def undo_code_changes(context: JobContext, phase: Phase) -> None:
         branch = commits.free_branch(project, f"job-{context.job.number}-{phase}")
         spared = [*found.ignored, *(now.keys() - set(touched))]
         kept = commits.set_aside(project, branch, f"What the agent changed in {phase}", spared)
-        commits.restore_from(project, found.tree, [name for name in touched if name in before])
+        restore_files(project.root, found.tree, [name for name in touched if name in before])
         said = f"In {phase}, the agent changed {shorten(', '.join(touched), 120)}."
         context.say("caught", f"{said} That was undone." + f" It is kept on {branch}." * kept)
     context.progress.consulting = None

@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from featledger.git.objects import Blobs
+from featledger.git.diffs import diff_each
+from featledger.git.objects import Blobs, find_blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.model.errors import GitError, LedgerError
 from featledger.model.events import EventKind
@@ -121,13 +122,8 @@ class _Files:
         self._work, self._blobs = work, blobs
         self._uncommitted = set(work.uncommitted)
         self._edits: dict[str, list[_Edit]] = {name: [] for name in work.uncommitted}
-        commit, words = "", iter(work.diff_each(work.commits[earliest + 1 :], "--no-renames", "--no-abbrev"))
-        for word in words:
-            if word.startswith(":"):
-                old, new = (blob if blob.strip("0") else "" for blob in word.split()[2:4])
-                self._edits.setdefault(next(words), []).append(_Edit(commit, old, new))
-            else:
-                commit = word
+        for each in diff_each(work.repository.root, work.commits[earliest + 1 :]):
+            self._edits.setdefault(each.path, []).append(_Edit(each.commit, each.old_blob, each.blob))
         self._tests = [name for name in self._edits if Target(name).is_file and _may_hold_tests(name)]
         self._outline, self._now = cache(self._read), cache(self._read_now)
         self._commands = cache(self._read_commands)
@@ -151,10 +147,8 @@ class _Files:
 
     def baselines(self, bindings: Sequence[_Binding]) -> Iterator[tuple[_Binding, str]]:
         """Each with its file's blob at the time; empty where there was none."""
-        asked = list(dict.fromkeys(f"{each.since}:{each.file}" for each in bindings))
-        answers = self._work.ask("cat-file", "--batch-check=%(objectname)", lines=asked).split("\n")
-        blobs = {name: "" if " " in blob else blob for name, blob in zip(asked, answers, strict=False)}
-        return ((each, blobs[f"{each.since}:{each.file}"]) for each in bindings)
+        blobs = find_blobs(self._work.repository.root, [(each.since, each.file) for each in bindings])
+        return zip(bindings, blobs, strict=True)
 
     def first_version(self, binding: _Binding) -> str:
         """For a test that was committed after its item."""

@@ -1,13 +1,12 @@
 """What the findings share. Git is asked each question once, whatever the number of items."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from featledger.git.code_files import code_filter
-from featledger.git.objects import Commit, commits_since, read_commits, resolve
-from featledger.git.repository import Repository, git_output
+from featledger.git.commits import Commit, list_commits, read_commits, resolve
+from featledger.git.repository import Repository
 from featledger.history.queries import Parser, lineages_of
 from featledger.ledger.vocabulary import state_of
 from featledger.model.events import NEW_LIST, Event, EventKind
@@ -56,7 +55,7 @@ class WorkContext:
         """The commits after the base."""
         if self.base_commit is None:
             return self.commits
-        own = commits_since(self.repository.root, self.base_commit, self.commits[-1].hash)
+        own = set(list_commits(self.repository.root, f"{self.base_commit}..{self.commits[-1].hash}"))
         return [commit for commit in self.commits if commit.hash in own]
 
     @cached_property
@@ -100,16 +99,6 @@ class WorkContext:
     def is_recent(self, time: float) -> bool:
         """Whether it is close to the last commit. Measuring from now would let a holiday hide things."""
         return self.commits[-1].time - time < _RECENT_SECONDS
-
-    def ask(self, *arguments: str, lines: Iterable[str], end: str = "\n") -> str:
-        """One git call for many questions."""
-        stdin = os.fsencode("".join(line + end for line in lines))
-        return os.fsdecode(git_output(self.repository.root, *arguments, stdin=stdin))
-
-    def diff_each(self, commits: Iterable[Commit], *options: str) -> list[str]:
-        """The words of each commit's diff against its first parent, after its hash."""
-        pairs = (" ".join((commit.hash, *commit.parents[:1])) for commit in commits)
-        return self.ask("diff-tree", "--stdin", "-r", "-z", *options, lines=pairs).split("\0")[:-1]
 
 
 def some(names: Iterable[str]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from statistics import median
 
-from featledger.git.objects import FIND_RENAMES
-from featledger.git.repository import git_output, split_names
+from featledger.git.diffs import WORKTREE, FileChange, diff, diff_each
+from featledger.git.repository import with_attribute
 from featledger.model.events import NEW_LIST
 from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.items import State
@@ -40,12 +40,8 @@ def outside_scope(work: WorkContext) -> Iterator[Finding]:
         return
     first = min(_first_commit(work, entry) for entry in active)
     commits = [each for each in work.own_commits if work.order[each.hash] >= first and len(each.parents) == 1]
-    changed, commit = dict.fromkeys(work.uncommitted, _UNCOMMITTED), ""
-    for word in work.diff_each(commits, "--name-only", "--no-renames"):
-        if word in work.order:
-            commit = word
-        else:
-            changed[word] = commit
+    changed = dict.fromkeys(work.uncommitted, _UNCOMMITTED)
+    changed |= {each.path: each.commit for each in diff_each(work.repository.root, commits)}
     allows = _matcher([path for entry in active for path in entry.item.scope])
     names = [
         name for name in _written_by_hand(work, [*changed]) if not (allows(name) or TEST_FILE.search(name))
@@ -108,8 +104,8 @@ def large_diffs(work: WorkContext) -> Iterator[Finding]:
     if len(commits) < _FEWEST_SAMPLED:
         return
     # The ledger's lines are no work, and in a long one git takes seconds to count them.
-    options = ("--numstat", *FIND_RENAMES, "--", f":(exclude,literal){work.ledger_name}")
-    rows = [*_numstat(work.diff_each(commits, *options), ""), *_uncommitted_rows(work)]
+    changes = diff_each(work.repository.root, commits, renames=True, lines=True, without=work.ledger_name)
+    rows = [*map(_row, changes), *_uncommitted_rows(work)]
     counted = set(_written_by_hand(work, list({name for _, name, _ in rows})))
     sizes: Counter[str] = Counter()
     for commit, name, lines in rows:
@@ -135,24 +131,15 @@ def large_diffs(work: WorkContext) -> Iterator[Finding]:
         )
 
 
-def _numstat(listing: Sequence[str], commit: str) -> Iterator[tuple[str, str, int]]:
-    words = iter(listing)
-    for word in words:
-        if "\t" not in word:
-            commit = word
-            continue
-        added, deleted, name = word.split("\t", 2)
-        if not name:  # a rename: the old name, then the new
-            _, name = next(words), next(words)
-        yield commit, name, 0 if added == "-" else int(added) + int(deleted)
+def _row(change: FileChange) -> tuple[str, str, int]:
+    return change.commit or _UNCOMMITTED, change.path, (change.added or 0) + (change.removed or 0)
 
 
 def _uncommitted_rows(work: WorkContext) -> Iterator[tuple[str, str, int]]:
     if not work.uncommitted:
         return
     root = work.repository.root
-    listing = git_output(root, "diff-index", "-z", "--numstat", *FIND_RENAMES, work.commits[-1].hash, "--")
-    rows = list(_numstat(split_names(listing), _UNCOMMITTED))
+    rows = list(map(_row, diff(root, work.commits[-1].hash, WORKTREE, renames=True, lines=True)))
     yield from rows
     for name in filter(work.is_code, set(work.uncommitted) - {name for _, name, _ in rows}):
         with suppress(OSError):
@@ -163,7 +150,5 @@ def _uncommitted_rows(work: WorkContext) -> Iterator[tuple[str, str, int]]:
 
 def _written_by_hand(work: WorkContext, names: Sequence[str]) -> list[str]:
     names = [name for name in names if work.is_code(name) and not _GENERATED.search(name)]
-    attributes = ("linguist-generated", "linguist-vendored")
-    words = work.ask("check-attr", "--stdin", "-z", *attributes, lines=names, end="\0").split("\0")
-    marked = {name for name, value in zip(words[::3], words[2::3], strict=False) if value in ("set", "true")}
+    marked = with_attribute(work.repository.root, names, "linguist-generated", "linguist-vendored")
     return [name for name in names if name not in marked]

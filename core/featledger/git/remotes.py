@@ -1,69 +1,75 @@
-"""The job's branch and its remote. Nothing is forced, and only the job's own tree moves."""
+"""Fetching from a remote and pushing to it. Nothing is forced."""
 
 import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from featledger.git.repository import git_output, own_environment, run_git
-from featledger.jobs.pull_request.gh import RemoteError
-from featledger.model.errors import GitError, Refused
+from featledger.git.command import git, run_git
+from featledger.model.errors import FeatledgerError, GitError, Refused
 from featledger.model.text import shorten
+from featledger.process.environment import own_environment
 
 _SECONDS = 600
+_NETWORK = re.compile(
+    r"error connecting|could not resolve host|(failed to|couldn't) connect|connection (reset|refused|closed)"
+    r"|dial tcp|unreachable|timed out|timeout|\bEOF\b|rate limit|(HTTP|error:) (429|5\d\d)",
+    re.IGNORECASE,
+)
+
+
+class RemoteError(FeatledgerError):
+    """`gh` failed, or git did when it spoke to the remote."""
+
+    code = "remote"
+
+    @property
+    def may_pass(self) -> bool:
+        return bool(_NETWORK.search(self.message))
 
 
 @dataclass(frozen=True, slots=True)
 class Remote:
     root: Path
     name: str
-    alone: bool
+    is_only: bool  # the repository has no other remote
 
     @classmethod
     def find(cls, root: Path) -> "Remote":
-        names = git_output(root, "remote").decode().split()
+        names = git(root, "remote").split()
         if len(names) != 1 and "origin" not in names:
             raise Refused("A pull request needs a remote named origin. Add one, or turn that phase off.")
         return cls(root, "origin" if "origin" in names else names[0], len(names) == 1)
 
     @property
     def address(self) -> str | None:
-        """For `gh`, which among several remotes prefers `upstream`. A password stays off its command line."""
-        if self.alone:
+        """The URL without a password, for `gh`, which among several remotes would prefer `upstream`."""
+        if self.is_only:
             return None
-        return re.sub(r"^(https?://)[^/]*@", r"\1", self._local("remote", "get-url", self.name))
-
-    def head(self) -> str:
-        return self._local("rev-parse", "HEAD")
-
-    def holds(self, commit: str, tip: str) -> bool:
-        return run_git(self.root, "merge-base", "--is-ancestor", commit, tip).returncode == 0
+        return re.sub(r"^(https?://)[^/]*@", r"\1", git(self.root, "remote", "get-url", self.name).strip())
 
     def tip(self, branch: str) -> str | None:
-        """Fetch the branch, if the remote has it."""
+        """Fetches the branch and gives its tip, if the remote has it."""
         ref = f"refs/heads/{branch}"
-        listed = self._abroad("ls-remote", self.name, ref).split()
+        listed = self._over_network("ls-remote", self.name, ref).split()
         if ref not in listed:
             return None
         commit = listed[listed.index(ref) - 1]
-        self._abroad("fetch", "--quiet", "--no-tags", self.name, ref)
+        self._over_network("fetch", "--quiet", "--no-tags", self.name, ref)
         return commit
 
     def push(self, commit: str, branch: str) -> None:
-        self._abroad("push", "--quiet", "--no-follow-tags", self.name, f"{commit}:refs/heads/{branch}")
+        self._over_network("push", "--quiet", "--no-follow-tags", self.name, f"{commit}:refs/heads/{branch}")
 
-    def take_in(self, commit: str) -> None:
-        """What someone else pushed to the job's branch."""
+    def merge(self, commit: str) -> None:
+        """Merges what someone else pushed to the job's branch."""
         merging = run_git(self.root, "merge", "--ff", "--no-edit", "--quiet", commit)
         if merging.returncode:
             run_git(self.root, "merge", "--abort")
             said = shorten((merging.stdout + merging.stderr).decode(errors="replace"), 200)
             raise GitError(f"What was pushed to the job's branch does not merge with the job's work: {said}")
 
-    def _local(self, *arguments: str) -> str:
-        return git_output(self.root, *arguments).decode().strip()
-
-    def _abroad(self, *arguments: str) -> str:
+    def _over_network(self, *arguments: str) -> str:
         try:
             done = subprocess.run(
                 ["git", *arguments],

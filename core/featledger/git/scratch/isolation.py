@@ -6,7 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from featledger.git.repository import git_output, own_environment, split_names
+from featledger.git.repository import list_files
+from featledger.process.environment import own_environment
 
 _PRELOAD = Path(__file__).with_name("preload")
 _PATH = re.compile(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.@+-]++)++")
@@ -25,7 +26,7 @@ class Isolation:
         self._report = scratch / "users-code"
         # A copy, since featledger itself may be installed inside the user's tree.
         self._preload = shutil.copytree(_PRELOAD, scratch / "preload")
-        self._tracked = set(split_names(git_output(root, "ls-files", "-z")))
+        self._tracked = set(list_files(root))
         spellings = "|".join(map(re.escape, {str(root), str(root).replace(" ", "\\ ")}))
         self._spelled_out = re.compile(rf"(?<![\w.-])(?:{spellings})(?![\w.@+-])")
         self.environment = self._environment(scratch / "bin")
@@ -42,7 +43,9 @@ class Isolation:
     def users_code_that_ran(self, output: str) -> str | None:
         """A file that the preloaded scripts reported, or that a stack trace names."""
         if self._report.exists():
-            return os.fsdecode(self._report.read_bytes()).partition("\n")[0]
+            reported = os.fsdecode(self._report.read_bytes())
+            self._report.unlink()  # the next run starts afresh
+            return reported.partition("\n")[0]
         frames = re.findall(rf"{re.escape(str(self._root))}/([^\n:\"]++)(?::\d|\", line \d)", output)
         return next((str(self._root / name) for name in frames if name in self._tracked), None)
 
@@ -62,9 +65,9 @@ class Isolation:
         moved = {name: self.relocate(value) for name, value in own_environment().items()}
         has_crate = (self._root / "Cargo.toml").exists()
         return moved | {
-            "FEATLEDGER_BLAME_ROOT": str(self._root),
-            "FEATLEDGER_BLAME_CHECKOUT": str(self._checkout),
-            "FEATLEDGER_BLAME_REPORT": str(self._report),
+            "FEATLEDGER_SCRATCH_ROOT": str(self._root),
+            "FEATLEDGER_SCRATCH_CHECKOUT": str(self._checkout),
+            "FEATLEDGER_SCRATCH_REPORT": str(self._report),
             "PATH": f"{programs}:{moved.get('PATH', os.defpath)}",
             "PYTHONPATH": ":".join(filter(None, (str(self._preload), moved.get("PYTHONPATH")))),
             # Python takes bytecode for fresh if the source has the same size and the same second.

@@ -5,32 +5,14 @@
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
+from featledger.git.command import git
+from featledger.git.commits import find_commit
 from featledger.git.objects import SUBMODULE, SYMLINK, read_index
-from featledger.git.repository import Repository, find_repository, git_output, run_git, split_names
+from featledger.git.repository import Repository, find_repository, list_files
 from featledger.model.errors import GitError
-
-_PREFIX = "featledger-blame-"
-
-
-@contextmanager
-def scratch_folder(outside: Path) -> Iterator[Path]:
-    """Also clears away what a killed process left."""
-    import psutil
-
-    parent = Path(tempfile.gettempdir()).resolve()
-    if parent.is_relative_to(outside):
-        parent = Path("/tmp").resolve()
-    for left in parent.glob(f"{_PREFIX}*"):
-        owner = left.name.removeprefix(_PREFIX).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(left, ignore_errors=True)
-    with tempfile.TemporaryDirectory("", f"{_PREFIX}{os.getpid()}-", parent, True) as folder:
-        yield Path(folder)
 
 
 class Checkout:
@@ -40,9 +22,9 @@ class Checkout:
         self.submodules: list[Checkout] = []
         self._cargo_targets: list[str] = []
         root.mkdir(parents=True, exist_ok=True)
-        hashing = git_output(source.root, "rev-parse", "--show-object-format").decode().strip()
-        git_output(root, "init", "--quiet", "--template=", f"--object-format={hashing}")
-        git_output(root, "config", "core.hooksPath", os.devnull)
+        hashing = git(source.root, "rev-parse", "--show-object-format").strip()
+        git(root, "init", "--quiet", "--template=", f"--object-format={hashing}")
+        git(root, "config", "core.hooksPath", os.devnull)
         (root / ".git/objects/info/alternates").write_bytes(bytes(source.common_dir / "objects") + b"\n")
         if (shallow := source.common_dir / "shallow").exists():
             shutil.copy(shallow, root / ".git")
@@ -52,17 +34,17 @@ class Checkout:
         for submodule in self.submodules:
             shutil.rmtree(submodule.root, ignore_errors=True)
         self.submodules = []
-        git_output(self.root, "clean", "-ffdxq", *(f"--exclude=/{name}/" for name in self._cargo_targets))
-        git_output(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+        git(self.root, "clean", "-ffdxq", *(f"--exclude=/{name}/" for name in self._cargo_targets))
+        git(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
         # Some versions of git exit 0 when a partial clone lacks a file's content.
-        if absent := split_names(git_output(self.root, "ls-files", "-z", "--deleted")):
+        if absent := list_files(self.root, "deleted"):
             raise GitError(f"this clone does not hold {absent[0]} as it was then")
         self._cargo_targets = []
         for name, mode, content, _ in read_index(self.root):
             if mode == SUBMODULE:
                 self._add_submodule(name, content)
             elif mode == SYMLINK:
-                self._turn_inward(self.root / name)
+                self._relocate_link(self.root / name)
             elif name.rpartition("/")[2] == "Cargo.toml":
                 self._cargo_targets.append(name.removesuffix("Cargo.toml") + "target")
 
@@ -78,22 +60,22 @@ class Checkout:
                 if theirs.is_symlink() or theirs.is_file():
                     ours.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(theirs, ours, follow_symlinks=False)
-                    self._turn_inward(ours)
+                    self._relocate_link(ours)
 
     def holds(self, path: Path) -> bool:
-        """False where a link on the way would carry a write out of the checkout."""
+        """Whether a write to this path stays in the checkout. A link on the way could carry it out."""
         return path.parent.resolve().is_relative_to(self.root)
 
     def _add_submodule(self, name: str, commit: str) -> None:
         source = find_repository(self.source.root / name)
         # One that the user has not checked out stays empty here too.
         if source and source.root == self.source.root / name:
-            if run_git(source.root, "cat-file", "-e", commit).returncode:
+            if not find_commit(source.root, commit):
                 raise GitError(f"the submodule {name} does not hold {commit[:7]}")
             self.submodules.append(Checkout(source, self.root / name))
             self.submodules[-1].switch(commit)
 
-    def _turn_inward(self, link: Path) -> None:
+    def _relocate_link(self, link: Path) -> None:
         if link.is_symlink() and (target := link.resolve()).is_relative_to(self.source.root):
             link.unlink()
             link.symlink_to(self.root / target.relative_to(self.source.root))

@@ -73,7 +73,9 @@ class Redirect:
 
 
 def _install() -> None:
-    redirect = Redirect(*(os.environ[f"FEATLEDGER_BLAME_{name}"] for name in ("ROOT", "CHECKOUT", "REPORT")))
+    redirect = Redirect(
+        *(os.environ[f"FEATLEDGER_SCRATCH_{name}"] for name in ("ROOT", "CHECKOUT", "REPORT"))
+    )
     # We make pip's installs dry runs, but even a dry run must fill its own throw-away build environment.
     if any("pip-build-env-" in word for word in getattr(sys, "argv", ())):
         os.environ.pop("PIP_DRY_RUN", None)

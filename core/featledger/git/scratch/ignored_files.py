@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from featledger.blame.checkout import Checkout
-from featledger.git.repository import git_output, split_names
+from featledger.git.repository import list_files
+from featledger.git.scratch.checkout import Checkout
 
 MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder
 MOST_FILES_COPIED = 2_000
@@ -24,8 +24,8 @@ _BUILT_SUFFIXES = (".a", ".class", ".dylib", ".log", ".o", ".pyc", ".so", ".tsbu
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
-class Borrowed:
-    """Chosen once, and laid into the checkout afresh before each run."""
+class IgnoredFiles:
+    """The ignored files to link or copy into a checkout. They are chosen once, and installed for each run."""
 
     def __init__(self, checkout: Checkout, relocate: Callable[[str], str]) -> None:
         self._checkout = checkout
@@ -34,14 +34,13 @@ class Borrowed:
         self._links: dict[Path, Path] = {}
         self._copies: list[Path] = []
         self.left_out: list[str] = []  # what a check may miss: build output, and what is too large
-        listing = git_output(self._root, "ls-files", "-zoi", "--exclude-standard", "--directory")
         outer = None
-        for path in sorted(self._root / name for name in split_names(listing)):
+        for path in sorted(self._root / name for name in list_files(self._root, "ignored")):
             if outer is None or not path.is_relative_to(outer):
                 outer = path
                 self._choose(path)
 
-    def lay(self) -> None:
+    def install(self) -> None:
         for path, target in self._links.items():
             if place := self._free_place(path):
                 place.symlink_to(target)
@@ -51,6 +50,8 @@ class Borrowed:
                 if ".env" in path.name:
                     place.unlink()  # it may be read-only
                     place.write_bytes(os.fsencode(self._relocate(os.fsdecode(path.read_bytes()))))
+        for submodule in self._checkout.submodules:
+            IgnoredFiles(submodule, self._relocate).install()
 
     def _choose(self, top: Path) -> None:
         copies, size, waiting = [], 0, [top]
@@ -61,7 +62,7 @@ class Borrowed:
             if path.name == "node_modules" and path.is_dir():
                 self._link_packages(path)
             elif path.is_symlink():
-                self._links[path] = self._inward(path.resolve())
+                self._links[path] = self._in_checkout(path.resolve())
             elif (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
                 self._links[path] = path
             elif _is_built(path) or (path / ".git").exists():
@@ -78,21 +79,21 @@ class Borrowed:
         self._copies += copies
 
     def _link_packages(self, folder: Path) -> None:
-        """One link each, since a link to the whole folder would lead to the user's workspace packages."""
+        """Links each package, since a link to the whole folder would lead to the user's workspace."""
         for path in folder.iterdir():
             if path.is_dir() and (path.name == ".bin" or path.name.startswith("@")):
                 self._link_packages(path)
             elif not (path.name.startswith(".") and path.name in _BUILT):
                 target = Path(os.path.realpath(path))
                 is_library = "node_modules" in Path(os.path.relpath(target, self._root)).parts
-                self._links[path] = target if is_library else self._inward(target)
+                self._links[path] = target if is_library else self._in_checkout(target)
 
-    def _inward(self, path: Path) -> Path:
+    def _in_checkout(self, path: Path) -> Path:
         return self._checkout.root / path.relative_to(self._root) if path.is_relative_to(self._root) else path
 
     def _free_place(self, path: Path) -> Path | None:
-        """What the commit itself holds comes first."""
-        place = self._inward(path)
+        """Where the file goes in the checkout. None if the commit has its own."""
+        place = self._in_checkout(path)
         if os.path.lexists(place) or not self._checkout.holds(place):
             return None
         place.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,57 @@
+"""Starting git. GitPython cannot do it for us: it hands git every variable of our own environment."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from featledger.model.errors import GitError
+from featledger.process.environment import own_environment
+
+# Without these options, reading could refresh the index or start a monitor program.
+GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+
+
+def run_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs git, with `env` added to its environment. A missing git is an ordinary failed result."""
+    command = [*GIT, *arguments]
+    try:
+        return subprocess.run(
+            command, cwd=folder, env={**own_environment(), **env}, input=stdin, capture_output=True
+        )
+    except OSError as error:
+        return subprocess.CompletedProcess(command, 127, b"", str(error).encode())
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> str:
+    """What git prints, decoded as file names are. Raises GitError if it fails."""
+    done = run_git(folder, *arguments, stdin=stdin, env=env)
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+    return os.fsdecode(done.stdout)
+
+
+def git_answer(folder: Path, *arguments: str) -> str | None:
+    """What git prints, without its last line end. None if it fails, which is its way to say no."""
+    done = run_git(folder, *arguments)
+    return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def as_text(output: str) -> str:
+    """Output that is prose and not a file name, with the bytes that are not UTF-8 replaced."""
+    return os.fsencode(output).decode(errors="replace")
+
+
+def split_names(output: str) -> list[str]:
+    return output.split("\0")[:-1]
+
+
+def as_input(words: Iterable[str], end: str = "\0") -> bytes:
+    return os.fsencode("".join(word + end for word in words))
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    """Pathspecs in which no character is a wildcard."""
+    return [f":(literal){path}" for path in paths]

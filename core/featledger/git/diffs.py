@@ -1,0 +1,96 @@
+"""Which files changed, and by how much. Plumbing commands ignore the user's display settings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from featledger.git.command import as_input, git, literal, split_names
+from featledger.git.commits import Commit
+
+# What `diff` can compare a commit with, besides another commit.
+INDEX, WORKTREE = "<index>", "<worktree>"
+FIND_RENAMES = ("--find-renames", "-l1000")
+
+
+class FileChange(NamedTuple):
+    """One changed file. It has either its line counts, if they were asked for, or the fields after them."""
+
+    commit: str  # only from `diff_each`
+    path: str
+    old_path: str  # the same, unless it was renamed
+    added: int | None = None  # None for a binary file
+    removed: int | None = None
+    status: str = ""  # git's letter: A, D, M, R or T
+    mode: str = ""
+    old_blob: str = ""  # empty where there was no file
+    blob: str = ""
+
+
+def diff(
+    root: Path, old: str | None, new: str, *, renames: bool = False, lines: bool = False
+) -> list[FileChange]:
+    """The changes from `old` to a commit, the INDEX or the WORKTREE. No `old` means the first parent."""
+    options = _options(renames, lines)
+    if old and new in (INDEX, WORKTREE):
+        return list(_parse(git(root, "diff-index", *options, *["--cached"] * (new == INDEX), old, "--")))
+    return list(_parse(git(root, "diff-tree", *options, *tree_sides(old, new))))
+
+
+def changed_files(root: Path, commit: str, since: str | None = None) -> list[str]:
+    """The names that differ from `since`, or from the first parent. A rename gives both."""
+    return [change.path for change in diff(root, since, commit)]
+
+
+def diff_each(
+    root: Path,
+    commits: Iterable[Commit],
+    *,
+    renames: bool = False,
+    lines: bool = False,
+    only: str | None = None,
+    without: str | None = None,
+) -> Iterator[FileChange]:
+    """The changes of each commit against its first parent, in one call of git."""
+    pairs = as_input((" ".join((commit.hash, *commit.parents[:1])) for commit in commits), "\n")
+    paths = literal([only] if only else []) + ([f":(exclude,literal){without}"] if without else [])
+    return _parse(
+        git(root, "diff-tree", "--stdin", "--root", *_options(renames, lines), "--", *paths, stdin=pairs)
+    )
+
+
+def recent_changes(
+    folder: Path, limit: int, globs: Sequence[str] = (), *, moves: bool = False
+) -> list[FileChange]:
+    """The changes below a folder in the last commits that have any. `moves`: only renames and deletions."""
+    options = ["--no-show-signature", "--format=", "--relative", *["--diff-filter=RD"] * moves]
+    paths = (f":(glob){glob}" for glob in globs)
+    return list(_parse(git(folder, "log", f"-{limit}", *options, *_options(moves, False), "--", *paths)))
+
+
+def tree_sides(old: str | None, new: str) -> tuple[str, ...]:
+    """The arguments with which `diff-tree` compares the two. Paths may follow."""
+    against_parent = () if old else ("--root", "--no-commit-id", "--diff-merges=first-parent")
+    return (*against_parent, "--end-of-options", *filter(None, (old, new)), "--")
+
+
+def _options(renames: bool, lines: bool) -> tuple[str, ...]:
+    detection = FIND_RENAMES if renames else ("--no-renames",)
+    return ("-r", "-z", "--no-abbrev", "--numstat" if lines else "--raw", *detection)
+
+
+def _parse(output: str) -> Iterator[FileChange]:
+    commit, words = "", iter(split_names(output))
+    for word in words:
+        if word.startswith(":"):
+            _, mode, *blobs, status = word.split()
+            old_path = next(words)
+            path = next(words) if status[0] == "R" else old_path
+            old, new = (blob if blob.strip("0") else "" for blob in blobs)
+            yield FileChange(commit, path, old_path, None, None, status[0], mode, old, new)
+        elif "\t" in word:
+            added, removed, path = word.split("\t", 2)
+            old_path, path = (path, path) if path else (next(words), next(words))
+            counts = (None, None) if added == "-" else (int(added), int(removed))
+            yield FileChange(commit, path, old_path, *counts)
+        else:
+            commit = word

@@ -1,0 +1,81 @@
+"""Check a commit out beside the user's tree, and run a command there.
+
+with scratch_runner(repository) as scratch:
+    scratch.check_out(commit)
+    command, outcome = scratch.run("pytest", timeout=60, cancel=cancel)
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+from featledger.git.repository import Repository
+from featledger.git.scratch.checkout import Checkout
+from featledger.git.scratch.ignored_files import IgnoredFiles
+from featledger.git.scratch.isolation import Isolation
+from featledger.process.command import Outcome, run_command
+
+_PREFIX = "featledger-scratch-"
+
+
+class UsersCodeRan(Exception):
+    """The command ran a file of the user's tree, and not the checkout's copy. The argument is that file."""
+
+
+class ScratchRunner:
+    def __init__(self, repository: Repository, folder: Path) -> None:
+        self.root = folder / "checkout"
+        self._log = folder / "run.log"
+        self._checkout = Checkout(repository, self.root)
+        self._isolation = Isolation(repository.root, self.root, folder)
+        self._ignored = IgnoredFiles(self._checkout, self._isolation.relocate)
+        self.left_out = self._ignored.left_out  # the ignored files and folders that the checkout lacks
+
+    def check_out(self, commit: str, uncommitted: Sequence[str] = ()) -> None:
+        """Makes `root` hold the commit, with these paths as the user has them. Raises GitError or OSError."""
+        self._checkout.switch(commit)
+        self._checkout.copy_in(uncommitted)
+        self._ignored.install()
+
+    def run(
+        self,
+        command: str,
+        *,
+        timeout: float,
+        cancel: Event,
+        on_output: Callable[[bytes], None] = lambda _: None,
+    ) -> tuple[str, Outcome]:
+        """Runs the command in `root`, and gives it as it ran, with its paths turned to the checkout."""
+        command, env = self._isolation.command(command), self._isolation.environment
+        outcome = run_command(
+            command,
+            cwd=self.root,
+            timeout=timeout,
+            log=self._log,
+            cancel=cancel,
+            on_output=on_output,
+            env=env,
+        )
+        if (file := self._isolation.users_code_that_ran(outcome.text)) and not cancel.is_set():
+            raise UsersCodeRan(file)
+        return command, outcome
+
+
+@contextmanager
+def scratch_runner(repository: Repository) -> Iterator[ScratchRunner]:
+    """A runner in a temporary folder. It first clears away the folders that killed processes left."""
+    import psutil
+
+    parent = Path(tempfile.gettempdir()).resolve()
+    if parent.is_relative_to(repository.root):
+        parent = Path("/tmp").resolve()
+    for left in parent.glob(f"{_PREFIX}*"):
+        owner = left.name.removeprefix(_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory("", f"{_PREFIX}{os.getpid()}-", parent, True) as folder:
+        yield ScratchRunner(repository, Path(folder))

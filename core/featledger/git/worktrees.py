@@ -1,0 +1,137 @@
+"""The git commands that write: to a working tree, its index, or its branches."""
+
+import shlex
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from featledger.git.command import as_input, git, run_git
+from featledger.git.commits import find_commit
+from featledger.git.objects import read_tree
+from featledger.git.repository import find_repository, list_files
+from featledger.process.command import Outcome, run_command
+
+_LOCK_SECONDS = 10
+
+
+def create_repository(root: Path, settings: Mapping[str, str]) -> None:
+    git(root, "init", "--initial-branch=main")
+    for name, value in settings.items():
+        git(root, "config", name, value)
+
+
+def add_worktree(root: Path, folder: Path, branch: str) -> None:
+    """Checks HEAD out in the folder, on a new branch."""
+    git(root, "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD")
+
+
+def force_checkout(root: Path, target: str) -> None:
+    git(root, "checkout", "--quiet", "--force", target, "--")
+
+
+def move_head(root: Path, branch: str | None, commit: str) -> None:
+    """Points HEAD at the branch, or else at the commit. The files and the index stay as they are."""
+    if branch:
+        git(root, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    else:
+        git(root, "update-ref", "--no-deref", "HEAD", commit)
+
+
+def quit_operations(root: Path) -> None:
+    """Forgets a rebase or a cherry-pick that is under way."""
+    for operation in ("rebase", "cherry-pick"):
+        run_git(root, operation, "--quit")
+
+
+def reset(root: Path, commit: str = "HEAD") -> None:
+    """Moves the branch and the index to the commit, and keeps the files."""
+    # An open editor runs git too, and holds the index's lock for moments.
+    repository, end = find_repository(root), time.monotonic() + _LOCK_SECONDS
+    while repository and repository.busy and time.monotonic() < end:
+        time.sleep(0.05)
+    git(root, "reset", "--quiet", commit, "--")
+
+
+def commit_all(root: Path, message: str) -> None:
+    git(root, "add", "--all")
+    git(root, "commit", "--message", message)
+
+
+def commit_files(root: Path, names: Collection[str], message: str, timeout: float, cancel: Event) -> Outcome:
+    """Commits these files alone, through the user's hooks, which may hang or start processes."""
+    reset(root)
+    _stage(root, names)
+    with TemporaryDirectory() as folder:
+        text, log = Path(folder, "message"), Path(folder, "log")
+        text.write_text(message, errors="replace")
+        command = f"git diff --cached --quiet || git commit --quiet --file {shlex.quote(str(text))}"
+        outcome = run_command(
+            command, cwd=root, timeout=timeout, log=log, cancel=cancel, on_output=lambda _: None
+        )
+    if outcome.exit_code != 0:
+        reset(root)
+    return outcome
+
+
+def commit_on_branch(root: Path, branch: str, names: Collection[str], message: str) -> None:
+    """Commits these files on another branch, which starts at HEAD if it is new. No hook runs."""
+    ref = f"refs/heads/{branch}"
+    parent = find_commit(root, ref) or "HEAD"
+    tree = write_tree(root, names, parent)
+    if tree != git(root, "rev-parse", f"{parent}^{{tree}}").strip():
+        saved = git(root, "commit-tree", tree, "-p", parent, stdin=message.encode(errors="replace"))
+        git(root, "update-ref", ref, saved.strip())
+
+
+def write_tree(root: Path, names: Collection[str], parent: str = "HEAD") -> str:
+    """Writes the parent's tree with these files as they are now. The index is left alone."""
+    with _temporary_index(root, parent) as index:
+        _stage(root, names, index)
+        return git(root, "write-tree", env=index).strip()
+
+
+def restore_files(root: Path, tree: str, names: Collection[str]) -> None:
+    """Makes these files what the tree has, and removes those that it lacks."""
+    held = read_tree(root, tree).keys() & set(names)
+    for name in set(names) - held:
+        (root / name).unlink(missing_ok=True)
+    with _temporary_index(root, tree) as index:
+        git(root, "checkout-index", "--force", "-z", "--stdin", stdin=as_input(held), env=index)
+
+
+def discard_changes(root: Path, names: Collection[str]) -> None:
+    """Makes these files what the index has. An untracked one goes, with the folders that it leaves empty."""
+    tracked = set(list_files(root)) & set(names)
+    for name in set(names) - tracked:
+        (root / name).unlink(missing_ok=True)
+        for folder in (root / each for each in Path(name).parents[:-1]):
+            if any(folder.iterdir()):
+                break
+            folder.rmdir()
+    git(root, "checkout-index", "--force", "--index", "-z", "--stdin", stdin=as_input(tracked))
+
+
+def _stage(root: Path, names: Collection[str], index: Mapping[str, str] = {}) -> None:
+    git(
+        root,
+        "update-index",
+        "--add",
+        "--remove",
+        "--replace",
+        "-z",
+        "--stdin",
+        stdin=as_input(names),
+        env=index,
+    )
+
+
+@contextmanager
+def _temporary_index(root: Path, tree: str) -> Iterator[Mapping[str, str]]:
+    """The environment in which git uses a new index that holds the tree."""
+    with TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        git(root, "read-tree", tree, env=index)
+        yield index
