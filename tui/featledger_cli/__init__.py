@@ -1,1 +1,1 @@
-"""The command line: one module per verb."""
+"""The command line. `verbs/` has the table of verbs and a module for each; `render/` prints for people."""

@@ -1,15 +1,19 @@
-"""What several verbs do alike."""
+"""The options, questions and answers that several verbs share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 
-from featledger.model.errors import ExitCode, Refused, UsageError
-from featledger.model.snapshot import Entry
+from featledger.model.agent_detection import agent_marker
+from featledger.model.errors import Refused, UsageError
+from featledger.model.rules import refusal
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project, open_project
 from featledger.views import shapes
 from featledger_cli.terminal import ask, can_ask, print_json
 
 ID_HELP = "an item's id, its position as `@N`, or its key"
+NOT_ACCEPTED = "No person has accepted this yet, so a pass will show as unreviewed. See `featledger review`."
 
 
 def add_id(parser: ArgumentParser) -> None:
@@ -27,12 +31,50 @@ def add_screenshots(parser: ArgumentParser) -> None:
     )
 
 
+def add_folder(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="the project; by default this one"
+    )
+
+
+def add_since(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        metavar="WHEN",
+        help="a ref, a date, `8h`, `2 days ago`, `yesterday`, or `last` for when you last looked",
+    )
+
+
+def add_actions(parser: ArgumentParser, actions: Mapping[str, str], default: str) -> None:
+    """Take an action and its operands as `words`. `actions` gives the usage that follows each name."""
+    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{usages(actions)}. {default}")
+    parser.set_defaults(actions=list(actions))  # for the Tab key
+    # Subparsers would want options on one side of the action, and plain parsing before or after all words.
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+
+
+def usages(actions: Mapping[str, str]) -> str:
+    return "; ".join(f"`{f'{name} {usage}'.strip()}`" for name, usage in actions.items())
+
+
 def add_yes(parser: ArgumentParser) -> None:
     parser.add_argument("--yes", action="store_true", help="confirm without being asked")
 
 
+def add_accepting_yes(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
+    )
+
+
+def is_confirmed(args: Namespace, question: str) -> bool:
+    """Whether a person accepts what anyone may do, such as `add`. A no only leaves it unreviewed."""
+    # An agent's yes would not count, and a question could hang its run.
+    return bool(args.yes) or (can_ask() and not agent_marker() and not args.read_only and ask(question))
+
+
 def confirm(args: Namespace, question: str) -> None:
-    """A person's verb goes on only after `--yes`, or a yes on a terminal."""
+    """Refuse to go on without `--yes`, or a yes on a terminal."""
     if args.yes:
         return
     if not can_ask():
@@ -49,11 +91,18 @@ def project_of(args: Namespace, folder: Path = Path()) -> Project:
     return open_project(start, ledger=args.ledger, read_only=args.read_only)
 
 
-def show_changed(args: Namespace, entry: Entry, remark: str = "") -> ExitCode:
+def find_allowed(snapshot: Snapshot, verb: str, reference: str) -> Entry:
+    """Find an item, and raise what the gate would refuse, so that nobody is asked in vain."""
+    entry = snapshot.find(reference)
+    if error := refusal(verb, entry, snapshot):
+        raise error
+    return entry
+
+
+def show_changed(args: Namespace, entry: Entry, remark: str = "") -> None:
     if args.json:
         print_json(shapes.item(entry))
     else:
         from featledger_cli.render.rows import print_changed
 
         print_changed(entry, remark)
-    return ExitCode.OK

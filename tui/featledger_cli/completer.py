@@ -13,7 +13,7 @@ from argcomplete.finders import CompletionFinder
 
 from featledger.model.errors import FeatledgerError
 from featledger.model.text import one_line, shorten
-from featledger_cli.parser import add_shared_options, parser_for
+from featledger_cli.parser import add_shared_options, add_version, parser_for
 from featledger_cli.verbs import VERBS, WORKBENCH
 
 # A shell would put anything else on the command line as syntax. `@N` names those items.
@@ -21,7 +21,7 @@ _PLAIN_ID = re.compile(r"\w[\w.-]*")
 
 
 def complete() -> None:
-    """Ends the process."""
+    """Print the completions of the line in `COMP_LINE`, and end the process."""
     typed = os.environ.get("COMP_LINE", "").split()
     paths = [word for before, word in pairwise(typed) if word[0] in "./~" and before != "--ledger"]
     names_a_folder = paths and VERBS.keys().isdisjoint(typed)
@@ -32,7 +32,7 @@ def complete() -> None:
 
 def _with_verbs(typed: list[str]) -> ArgumentParser:
     parser = ArgumentParser(prog="featledger")
-    parser.add_argument("--version", action="store_true", help="show the version")
+    add_version(parser)
     add_shared_options(parser)
     verbs = parser.add_subparsers()
     for name, verb in VERBS.items():
@@ -47,7 +47,7 @@ def _values(*, action: Action, parsed_args: Namespace, **context: Any) -> Any:
         case "ID":
             return _ids(parsed_args)
         case "ACTION" if not getattr(parsed_args, action.dest, None):
-            return re.findall(r"`([a-z]+)[^`]*`", action.help or "")
+            return parsed_args.actions
         case "PATH" | "FILE":
             return FilesCompleter()(**context)
         case "DIR":

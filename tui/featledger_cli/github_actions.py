@@ -9,8 +9,8 @@ from typing import Any, TextIO, cast
 from featledger.model.findings import Finding
 from featledger.model.text import one_line, printable, shorten
 
-_IN_MESSAGE = {ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n"}
-_IN_PROPERTY = {ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n:,"}
+_IN_MESSAGE = {ord(char): f"%{ord(char):02X}" for char in "%\r\n"}
+_IN_PROPERTY = {ord(char): f"%{ord(char):02X}" for char in "%\r\n:,"}
 # The runner takes `::` after any indent, and its older `##[` anywhere. Invisible letters may not count.
 _COMMAND = re.compile(r"(?<![^\r\n])(?=[^!-~\r\n]*+:[^ -~\r\n]*+:)")
 _OLDER_COMMAND = re.compile(r"(#[^ -~\r\n]*+#[^ -~\r\n]*+)\[")
@@ -39,12 +39,12 @@ def disarm(text: str) -> str:
 
 
 def disarm_json(text: str) -> str:
-    """The same value."""
+    """JSON with the same value, spelt so that the runner sees no command in it."""
     return text.replace("##[", "#\\u0023[")
 
 
 class _Disarmed:
-    """For a stream that is written whole lines at a time."""
+    """Disarms what is written to a stream, which must come in whole lines."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

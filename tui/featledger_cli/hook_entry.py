@@ -13,7 +13,7 @@ _USAGE = "Bad usage. See `featledger hook --help`."
 
 
 def run_words(words: Sequence[str]) -> int:
-    """`words` follow the verb."""
+    """Run the hook from the words that follow the verb."""
     ledger, operands, rest = None, [], iter(words)
     for word in rest:
         if word == "--ledger":

@@ -14,7 +14,7 @@ _FAILURES = (Verdict.FAIL, Verdict.FLAKY)  # every other verdict but a pass mean
 
 
 def junit_xml(report: Report, ledger: str, titles: Mapping[str, str], error: str | None = None) -> bytes:
-    """`titles` is by id. `error` is what ended the run early."""
+    """The XML document. `titles` is by id, and `error` is what ended the run early."""
     suites = Element("testsuites", name="featledger")
     suite = SubElement(suites, "testsuite", name=one_line(ledger))
 

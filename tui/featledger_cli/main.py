@@ -56,17 +56,20 @@ def _run(argv: Sequence[str]) -> int:
     from featledger_cli.parser import parse
     from featledger_cli.terminal import print_json, tell
 
+    hints: dict[str, str] = {}
     try:
         if "_ARGCOMPLETE" in os.environ:
             from featledger_cli.completer import complete
 
             complete()
         args = parse(argv)
-        return int(args.run(args))
+        hints = args.hints
+        return int(args.run(args) or ExitCode.OK)
     except BrokenPipeError:
         raise
     except FeatledgerError as error:
         code, message, exit_code = error.code, error.message, int(error.exit_code)
+        message += f" {hints[code]}" if code in hints else ""
     except OSError as error:
         # The machine's trouble, such as a full disk, is no bug to report.
         code, message, exit_code = "system", str(error), int(ExitCode.BAD_INPUT)
@@ -79,5 +82,7 @@ def _run(argv: Sequence[str]) -> int:
     tell(f"featledger: {message}")
     # Read from the raw words, because parsing them may be what failed.
     if "--json" in argv:
-        print_json({"error": {"code": code, "message": message}})
+        from featledger.views import shapes
+
+        print_json(shapes.error(code, message))
     return exit_code

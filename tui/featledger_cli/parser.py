@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from featledger import __version__
 from featledger.model.errors import UsageError
 from featledger_cli.verbs import GROUPS, VERBS, WORKBENCH, Verb
 
@@ -18,7 +19,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    """The arguments, with the verb's function in `run`."""
+    """Parse a command line. The result holds the verb's function in `run`."""
     words = list(argv)
     place = _first_operand(words)
     if place is not None:
@@ -39,12 +40,13 @@ def parser_for(verb: Verb) -> Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    parser.set_defaults(run=module.run, hints={})
     if hasattr(module, "add_arguments"):
         module.add_arguments(parser)
     add_shared_options(parser)
     if verb is WORKBENCH:
+        add_version(parser)
         parser.usage = "featledger [DIR ...]\n       featledger VERB [options]"
-    parser.set_defaults(run=module.run)
     return parser
 
 
@@ -52,6 +54,11 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ledger", type=Path, metavar="PATH", help="use this ledger instead of finding one")
     parser.add_argument("--json", action="store_true", help="put one JSON value, and nothing else, on stdout")
     parser.add_argument("--read-only", action="store_true", help="refuse whatever would write or run")
+
+
+def add_version(parser: argparse.ArgumentParser) -> None:
+    version = f"featledger {__version__}"
+    parser.add_argument("--version", action="version", version=version, help="show the version")
 
 
 def _first_operand(words: Sequence[str]) -> int | None:

@@ -13,7 +13,7 @@ from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import duration, one_line, shorten
 from featledger.process.ansi import LineCleaner, without_colour
 from featledger.process.tail import OutputTail
-from featledger.views.outcomes import beyond_verdict
+from featledger.views.outcomes import result_line
 from featledger_cli.terminal import tell, write_stderr
 
 LIVE_BYTES = 200_000
@@ -101,7 +101,7 @@ class SweepProgress(Listener):
 
 
 def tell_result(result: Result) -> None:
-    tell(one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"))
+    tell(result_line(result))
 
 
 def end_of_log(log: Path | None) -> list[str]:

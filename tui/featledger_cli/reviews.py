@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from featledger.gate.permissions import require_person
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.reviews import reviews_for
 from featledger.model.snapshot import Snapshot
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> ExitCode:
+def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> None:
     require_person(f"{verb} an edit")
     if args.all == (args.id is not None):
         raise UsageError("Give either an item's id or --all.")
@@ -47,11 +47,9 @@ def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> Exi
         entry = None
         with suppress(UsageError):  # it may be the config, or an item that is gone
             entry = None if args.all else snapshot.find((reviews and reviews[0].key) or args.id)
-        settled = {"settled": [shapes.finding(review) for review in reviews]}
-        print_json((shapes.item(entry) if entry else {}) | settled)
+        print_json(shapes.settled(reviews, entry))
     else:
         for review in reviews:
             print(one_line(f"{'Deleted' if review in deleted else done} {review.id}: {review.message}"))
     if deleted:
         tell(f"A copy of what was deleted is in {project.store.deleted_items}.")
-    return ExitCode.OK

@@ -12,6 +12,14 @@ def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
+def print_answer(as_json: bool, name: str, text: str | None) -> None:
+    """Print a verb's one text: bare, or as the only field of a JSON object."""
+    if as_json:
+        print_json({name: text})
+    elif text:
+        print(text)
+
+
 def write_stderr(text: str) -> None:
     # A terminal that hung up must not stop a check from being ended and recorded.
     with contextlib.suppress(OSError):

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.views.outcomes import beyond_verdict
+from featledger.views.outcomes import result_line
 from featledger_tui import session
 from featledger_tui.actions import ACTIONS, Where
 from featledger_tui.availability import holds_key, obstacle, offered
@@ -227,9 +227,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self.snapshot:
             self.own_changes.judged(result, self.snapshot)
         if not (self.deck.verifier.display or (self._unattended and result.verdict in _NO_NEWS_UNATTENDED)):
-            self.toasts.tell(
-                f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}"
-            )
+            self.toasts.tell(result_line(result))
 
     def on_swept(self, message: session.Swept) -> None:
         self.deck.verifier.show_sweep(message.report)

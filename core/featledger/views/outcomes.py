@@ -1,6 +1,10 @@
-"""Words for what checks showed, shared by the workbench and the command line."""
+"""The words and totals for what checks showed."""
 
-from featledger.model.runs import Report, Verdict
+from collections import Counter
+from typing import NamedTuple
+
+from featledger.model.runs import Report, Result, Verdict
+from featledger.model.text import one_line
 
 
 def beyond_verdict(verdict: Verdict | None, summary: str) -> str:
@@ -9,15 +13,23 @@ def beyond_verdict(verdict: Verdict | None, summary: str) -> str:
     return summary.removeprefix(said[verdict]) if verdict in said else summary
 
 
-def without_cancelled(report: Report) -> Report:
-    return Report(
-        tuple(result for result in report.results if result.verdict is not Verdict.CANCELLED),
-        tuple(skipped for skipped in report.skipped if skipped.reason != Verdict.CANCELLED),
-    )
+def result_line(result: Result) -> str:
+    return one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}")
 
 
-def cancelled_heading(report: Report) -> str | None:
-    """How far a sweep got, if it was cancelled."""
-    rest = without_cancelled(report)
-    due = len(report.results) + len(report.skipped) - len(rest.skipped)
-    return f"Cancelled: {len(rest.results)} of {due} checked" if len(rest.results) < due else None
+class Totals(NamedTuple):
+    """A sweep's figures, without what was cancelled."""
+
+    verdicts: Counter[Verdict]
+    skipped: dict[str, list[str]]  # ids by reason
+    cancelled: str  # how far it got; empty if it ran to its end
+
+
+def sweep_totals(report: Report) -> Totals:
+    verdicts = Counter(result.verdict for result in report.results)
+    skipped: dict[str, list[str]] = {}
+    for each in report.skipped:
+        skipped.setdefault(each.reason, []).append(each.id)
+    missed = verdicts.pop(Verdict.CANCELLED, 0) + len(skipped.pop(Verdict.CANCELLED, ()))
+    done = verdicts.total()
+    return Totals(verdicts, skipped, f"Cancelled: {done} of {done + missed} checked" if missed else "")

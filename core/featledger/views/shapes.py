@@ -1,25 +1,47 @@
 """The JSON that scripts rely on. Add fields freely; rename or drop none."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING
 
 from featledger.jobs.worktree import parting_commands
 from featledger.model.events import Event
 from featledger.model.findings import Finding
 from featledger.model.jobs import Job
+from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Blame, Report, Run
 from featledger.model.snapshot import Entry, Snapshot
 
+if TYPE_CHECKING:  # each is loaded only by the verb that needs it
+    from featledger.agents.doctor.diagnosis import Diagnosis
+    from featledger.agents.setup.changes import Plan
+    from featledger.audit.findings import Audit
+    from featledger.curate.binding.binder import Suggestion
+    from featledger.extract.finds import Find
+    from featledger.extract.inventory import Inventory
+    from featledger.report.content import Digest
+    from featledger.trackers.importer import Outcome
+    from featledger.trackers.issue import Issue
+
 Shape = dict[str, object]
+_FINDS = ("routes", "pages", "actions", "commands", "models", "services", "tests", "todos")
+
+
+def _pick(source: object, names: str) -> Shape:
+    return {name: getattr(source, name) for name in names.split()}
+
+
+def error(code: str, message: str) -> Shape:
+    return {"error": {"code": code, "message": message}}
 
 
 def status(snapshot: Snapshot) -> Shape:
-    gate = snapshot.gate
     return {
         "total": len(snapshot.entries),
         "counts": dict(snapshot.counts),
         "proof": dict(snapshot.proofs),
-        "vcr": {"proven": snapshot.vcr.proven, "activated": snapshot.vcr.activated},
-        "gate": {"open": gate.open, "reason": gate.reason, "advice": gate.advice},
+        "vcr": _pick(snapshot.vcr, "proven activated"),
+        "gate": _pick(snapshot.gate, "open reason advice"),
         "next": snapshot.next.id if snapshot.next else None,
         "auto_check": bool(snapshot.auto_check),
         "ledger": str(snapshot.ledger),
@@ -28,41 +50,14 @@ def status(snapshot: Snapshot) -> Shape:
 
 
 def finding(found: Finding) -> Shape:
-    return {
-        "kind": found.kind,
-        "severity": found.severity,
-        "id": found.id,
-        "key": found.key,
-        "commit": found.commit,
-        "message": found.message,
-        "advice": found.advice,
-        "changes": [asdict(change) for change in found.changes],
-    }
+    shape = _pick(found, "kind severity id key commit message advice")
+    return shape | {"changes": list(map(asdict, found.changes))}
 
 
 def audit_finding(found: Finding) -> Shape:
     shape = finding(found)
     names = ("kind", "message", "severity", "id", "commit", "changes")
     return {name: shape[name] for name in names} | {"ids": found.members, "line": found.line}
-
-
-def event(each: Event) -> Shape:
-    names = (
-        "kind",
-        "time",
-        "source",
-        "key",
-        "id",
-        "title",
-        "commit",
-        "subject",
-        "changes",
-        "count",
-        "members",
-    )
-    return {name: getattr(each, name) for name in (*names, "note", "severity")} | {
-        "changes": list(map(asdict, each.changes))
-    }
 
 
 def item(entry: Entry) -> Shape:
@@ -81,15 +76,8 @@ def item(entry: Entry) -> Shape:
 
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
     return item(entry) | {
-        "position": entry.item.position,
-        "status_word": entry.item.status_word,
-        "priority": entry.item.priority,
-        "dependencies": entry.item.dependencies,
-        "evidence": entry.item.evidence,
-        "notes": entry.item.notes,
-        "note": entry.note,
-        "screenshots": entry.screenshots,
-        "accepted": entry.accepted,
+        **_pick(entry.item, "position status_word priority dependencies evidence notes"),
+        **_pick(entry, "note screenshots accepted"),
         "blame": blame(entry.blame) if entry.blame else None,
         "findings": [finding(each) for each in snapshot.findings if each.key == entry.key],
         "runs": [run(each) for each in runs],
@@ -97,47 +85,27 @@ def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
 
 
 def blame(answer: Blame) -> Shape:
-    return {
-        "commit": answer.commit,
-        "subject": answer.subject,
-        "committed": answer.committed,
-        "files": answer.files,
-        "message": answer.message,
-        "suspects": answer.suspects,
-    }
+    return _pick(answer, "commit subject committed files message suspects")
 
 
 def run(kept: Run) -> Shape:
-    return {
-        "verdict": kept.verdict,
-        "running": kept.running,
-        "summary": kept.summary,
-        "command": kept.command,
-        "commit": kept.commit,
-        "started": kept.started,
-        "seconds": kept.seconds,
-        "log": str(kept.log),
-    }
+    return _pick(kept, "verdict running summary command commit started seconds") | {"log": str(kept.log)}
 
 
 def report(outcome: Report) -> Shape:
-    return {
-        "results": [
-            {
-                "id": result.id,
-                "verdict": result.verdict,
-                "summary": result.summary,
-                "effect": result.effect,
-                "seconds": result.seconds,
-                "log": str(result.log) if result.log else None,
-            }
-            for result in outcome.results
-        ],
-        "skipped": [{"id": each.id, "reason": each.reason} for each in outcome.skipped],
-    }
+    results = [
+        _pick(each, "id verdict summary effect seconds") | {"log": each.log and str(each.log)}
+        for each in outcome.results
+    ]
+    return {"results": results, "skipped": [_pick(each, "id reason") for each in outcome.skipped]}
 
 
-def job(job: Job) -> dict[str, object]:
+def event(each: Event) -> Shape:
+    shape = _pick(each, "kind time source key id title commit subject count members note severity")
+    return shape | {"changes": list(map(asdict, each.changes))}
+
+
+def job(job: Job) -> Shape:
     shape = asdict(job)
     vcr = {name: shape.pop(name) for name in ("proven", "activated")}
     return shape | {
@@ -147,3 +115,71 @@ def job(job: Job) -> dict[str, object]:
         "work": [asdict(work) | {"tries": job.tries(work.key)} for work in job.work],
         "commands": parting_commands(job),
     }
+
+
+def settled(reviews: Sequence[Finding], entry: Entry | None) -> Shape:
+    return (item(entry) if entry else {}) | {"settled": list(map(finding, reviews))}
+
+
+def undo_step(change: str, skipped: bool, following: str | None) -> Shape:
+    return {"change": change, "skipped": skipped, "next": following}
+
+
+def suggestions(entry: Entry, found: "Sequence[Suggestion]") -> Shape:
+    return _pick(entry, "id key") | {"command": entry.item.command, "suggestions": list(map(asdict, found))}
+
+
+def backlog_entry(entry: BacklogEntry) -> Shape:
+    return _pick(entry, "n text done path question remark line path_line section")
+
+
+def imported(outcome: "Outcome") -> Shape:
+    def named(issue: "Issue") -> Shape:
+        return {"key": issue.key or None, "title": issue.title, "link": issue.link or None}
+
+    return {
+        "added": [named(issue) | _pick(entry, "n text") for issue, entry in outcome.added],
+        "skipped": [named(issue) | {"reason": reason} for issue, reason in outcome.skipped],
+    }
+
+
+def audit(outcome: "Audit") -> Shape:
+    return {
+        "findings": list(map(audit_finding, outcome.findings)),
+        "results": [_pick(each, "id verdict summary") for each in outcome.results],
+    } | _pick(outcome, "ledger base scope")
+
+
+def digest(content: "Digest", format: str, text: str) -> Shape:
+    sections = {section.name: list(map(asdict, section.rows)) for section in content.sections}
+    return asdict(content) | {"sections": sections, format: text}
+
+
+def diagnosis(found: "Diagnosis") -> Shape:
+    return {"red_flags": found.red_flags, **asdict(found)}
+
+
+def setup_plan(plan: "Plan", applied: bool) -> Shape:
+    named = ((plan.name(change.path), change) for change in plan.changes)
+    changes = [{"path": name, "action": each.action, "diff": each.diff(name)} for name, each in named]
+    shape: Shape = {"root": str(plan.project.root), "applied": applied, "changes": changes}
+    return shape | _pick(plan, "agents notes still_needed")
+
+
+def inventory(found: "Inventory") -> Shape:
+    shape = _pick(found, "known")
+    for kind in (*_FINDS, "unexplained_tables"):
+        shape[kind] = list(map(_find, getattr(found, kind)))
+    return shape | {
+        "candidates": [
+            _pick(each, "description category steps command tested score")
+            | {"sources": [place._asdict() for place in each.sources]}
+            for each in found.candidates
+        ],
+        "orphans": [orphan._asdict() for orphan in found.orphans],
+        "unparsed": [{"file": file, "reason": reason} for file, reason in found.unparsed.items()],
+    }
+
+
+def _find(find: "Find") -> Shape:
+    return {each.name: getattr(find, each.name) for each in fields(find) if each.name not in ("uses", "case")}

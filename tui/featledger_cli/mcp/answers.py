@@ -12,7 +12,7 @@ from featledger.notes.find import find_backlog
 from featledger.process.ansi import without_colour
 from featledger.process.tail import OutputTail
 from featledger.project import Project
-from featledger.views.outcomes import beyond_verdict
+from featledger.views.outcomes import result_line
 
 _OUTPUT_LINES = 40
 _LINE_LENGTH = 240
@@ -41,8 +41,7 @@ def verified(report: Report) -> str:
 
 
 def _result(result: Result) -> str:
-    effect = f" ({result.effect})" if result.effect else ""
-    said = one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}{effect}")
+    said = result_line(result) + (f" ({one_line(result.effect)})" if result.effect else "")
     if result.verdict is not Verdict.PASS and result.log:
         with suppress(OSError):
             tail = OutputTail()

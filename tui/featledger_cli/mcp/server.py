@@ -54,7 +54,7 @@ class Tools:
 
     @contextmanager
     def _calling(self, tool: str, id: Id | None = None, words: str = "") -> Iterator[_Call]:
-        """The project is opened for each call, since its ledger may appear or move while we serve."""
+        """Open the project and log the call. The ledger may appear or move between calls."""
         call, name = None, None if id is None else str(id)
         try:
             asked = " ".join(filter(None, (tool, name))) + (f": {words}" if words else "")

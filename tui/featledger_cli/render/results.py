@@ -1,6 +1,5 @@
 """What checks showed: a line for each, and the totals of a sweep."""
 
-from collections import Counter, defaultdict
 from contextlib import suppress
 
 from rich.text import Text
@@ -9,7 +8,7 @@ from featledger.model.excerpts import name_some
 from featledger.model.runs import Report, Result
 from featledger.model.text import one_line, plural, spaced
 from featledger.views.labels import label_verdict
-from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
+from featledger.views.outcomes import beyond_verdict, sweep_totals
 from featledger_cli.render.console import badge, console, literal
 from featledger_cli.render.styles import style_of
 
@@ -30,15 +29,11 @@ def print_result(result: Result) -> None:
 
 
 def print_totals(report: Report) -> None:
-    cancelled, report = cancelled_heading(report), without_cancelled(report)
-    verdicts = Counter(result.verdict for result in report.results)
+    verdicts, skipped, cancelled = sweep_totals(report)
     counts = ", ".join(f"{count} {spaced(verdict)}" for verdict, count in verdicts.most_common())
-    total = f"\nChecked {plural(len(report.results), 'item')}: {counts}" if counts else "Nothing was run."
+    total = f"\nChecked {plural(verdicts.total(), 'item')}: {counts}" if counts else "Nothing was run."
     if cancelled:
         total = f"\n{cancelled}" + (f" ({counts})" if counts else "")
     console.print(literal(total, "bold"))
-    by_reason = defaultdict(list)
-    for skipped in report.skipped:
-        by_reason[skipped.reason].append(skipped.id)
-    for reason, ids in by_reason.items():
+    for reason, ids in skipped.items():
         console.print(literal(one_line(f"Skipped {name_some(ids)}: {reason}"), "dim"))

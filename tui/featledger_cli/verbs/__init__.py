@@ -1,7 +1,8 @@
-"""The table of verbs. A verb is one row here and a module of the same name beside it.
+"""The table of verbs. To add one, add a row here and a module of the same name, and run `make docs`.
 
-The module has `run(args)`, which returns the exit code, and `add_arguments(parser)` if it takes any.
-It imports `render` only when it prints for people, so that `--json` never pays for Rich.
+The module has `run(args)`, which may return an exit code, and `add_arguments(parser)` if it takes any;
+`show.py` is a short example. Its JSON comes from `featledger.views.shapes`. It imports `render` only when
+it prints for people, so that `--json` never pays for Rich.
 """
 
 from typing import NamedTuple
@@ -51,7 +52,8 @@ GROUPS = {
             ("doctor",),
             "`{red_flags, parts: [{title, checks: [{name, grade, reason, advice}], lines, restructure, "
             "moves: [{heading, first, last, to, saves}]}]}`; `grade` is `red`, `advice`, `good` or "
-            "`skipped`",
+            "`skipped`. Instruction files have the checks `length`, `priority`, `checkable`, `pointers` and "
+            "`links`; hooks have `installed`, `program`, `server`, `switch`, `rules` and `fired`",
         ),
     ),
     "See what is true": (
@@ -95,7 +97,8 @@ GROUPS = {
             "Say what was finished, what broke and what needs a person.",
             ("report", "report --since 8h --html --output report.html"),
             "`{headline, total, passing, proven, regressions, since, lead, points, markdown, sections: "
-            "{NAME: [{kind, id, text, detail, commit, subject, time}]}}`",
+            "{NAME: [{kind, id, text, detail, commit, subject, time}]}}`; `NAME` is `broke`, `commits`, "
+            "`needs_person`, `finished` or `next`",
         ),
         Verb(
             "blame",
@@ -111,7 +114,8 @@ GROUPS = {
             "verify",
             "Run an item's command, or recheck all that should pass.",
             ("verify F17 --timeout 120", "verify --all", "verify --all --shard 2/4 --junit results.xml"),
-            "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`",
+            "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`; "
+            "if a sweep ends on an error, the results so far stand beside `error`",
         ),
         Verb(
             "claim",
@@ -134,7 +138,8 @@ GROUPS = {
             "Judge a branch's ledger from git alone, for CI or a hook.",
             ("audit --base origin/main --rerun", "audit --staged"),
             "`{findings: [{kind, id, commit, severity, message, changes, ids, line}], results: [{id, "
-            "verdict, summary}], ledger, base, scope}`",
+            "verdict, summary}], ledger, base, scope}`; `ids` lists the items of a finding about several, "
+            "and `commit` is `null` if no single commit shows it. Annotations go to stderr",
         ),
     ),
     "Curate": (
@@ -157,13 +162,16 @@ GROUPS = {
                 "bind --suggest",
                 "bind F17 --take 1",
             ),
-            "the changed item; with `--suggest`, `[{id, suggestions: [{command, file, test, score}]}]`",
+            "the changed item; with `--suggest`, `[{id, key, command, suggestions: [{command, file, "
+            "test, score, tests, why}]}]`, where `test` is a name only if the command runs one test, `tests` "
+            "is how many it selects, and `why` is the evidence",
         ),
         Verb(
             "lint",
             "Advise on wording, steps and checks that mislead an agent.",
             ("lint", "lint --rule too_broad", "lint --dismiss F17 too_broad --yes"),
-            "`[{id, key, rule, message, example, fix}]`; with `--dismiss`, the item as in `list`",
+            "`[{id, key, rule, message, example, fix}]`; `fix` holds the mended item when a file or test was "
+            "renamed. With `--dismiss`, the item as in `list`",
         ),
         Verb(
             "review",
@@ -199,7 +207,9 @@ GROUPS = {
                 'backlog add "api/errors.py: say which field is wrong"',
             ),
             "`[{n, text, done, path, question, remark, line, path_line, section}]`; after a change, that "
-            "entry (a list if several were named); after `promote`, the new item as in `list`",
+            "entry (a list if several were named); after `promote`, the new item as in `list`. `path` is the "
+            "first file that an entry names, `path_line` the line number after it, and `remark` what triage "
+            "added",
         ),
         Verb(
             "import",
@@ -227,7 +237,9 @@ GROUPS = {
             "`{number, state, phase, reason, until, setup, home, root, branch, started, seconds, cost, "
             "tries, vcr: {proven, activated}, work: [{id, key, title, result, tries, commit, aside}], "
             "turns: [{phase, id, ending, outcome, seconds, cost, tokens}], notes, pull_request, commands}`,"
-            " or `null` if none has run; with `list`, a list of them",
+            " or `null` if none has run; with `list`, a list of them. A turn's `ending` is `exited`, "
+            "`failed`, `timeout`, `cancelled`, `limited` (by a usage limit) or `cannot_run` (the client is "
+            "missing, not logged in or not allowed to write)",
         ),
         Verb(
             "insight",

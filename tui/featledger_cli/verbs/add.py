@@ -1,12 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.edits import add
-from featledger.model.errors import ExitCode
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.snapshot.build import take_snapshot
-from featledger_cli.approval import NOT_ACCEPTED, add_accepting_yes, is_confirmed
-from featledger_cli.common import project_of, show_changed
+from featledger_cli.common import NOT_ACCEPTED, add_accepting_yes, is_confirmed, project_of, show_changed
 from featledger_cli.wording_options import add_wording, given_fields
 
 
@@ -16,11 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_accepting_yes(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     project, wording = project_of(args), Wording(**given_fields(args))
     # By key: positions may move while the question waits.
     after = args.after and take_snapshot(project).find(args.after).key
     confirmed = is_confirmed(args, f"Count “{shorten(wording.description, 60)}” as accepted by you?")
     entry = add(project, wording, confirmed=confirmed, after=after)
-    remark = "" if entry.accepted else NOT_ACCEPTED
-    return show_changed(args, entry, remark)
+    show_changed(args, entry, "" if entry.accepted else NOT_ACCEPTED)

@@ -2,11 +2,17 @@ from argparse import ArgumentParser, Namespace
 
 from featledger.gate.attestation import attest
 from featledger.gate.permissions import require_person
-from featledger.model.errors import ExitCode
-from featledger.model.rules import refusal
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
-from featledger_cli.common import add_id, add_screenshots, add_yes, confirm, project_of, show_changed
+from featledger_cli.common import (
+    add_id,
+    add_screenshots,
+    add_yes,
+    confirm,
+    find_allowed,
+    project_of,
+    show_changed,
+)
 from featledger_cli.terminal import can_ask, tell
 
 
@@ -18,16 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     require_person("attest an item")
     project = project_of(args)
-    snapshot = take_snapshot(project)
-    entry = snapshot.find(args.id)
-    if error := refusal("attest", entry, snapshot):
-        raise error
+    entry = find_allowed(take_snapshot(project), "attest", args.id)
     if not args.yes and can_ask():
         for number, step in enumerate(entry.item.steps, 1):
             tell(f"{number}. {step}")
     found = "does not work" if args.failed else "works"
     confirm(args, f"Did you see for yourself that {entry.id}, “{shorten(entry.item.title, 60)}”, {found}?")
-    return show_changed(args, attest(project, entry, args.note, args.screenshot, works=not args.failed))
+    show_changed(args, attest(project, entry, args.note, args.screenshot, works=not args.failed))

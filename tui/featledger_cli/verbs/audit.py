@@ -42,7 +42,7 @@ def run(args: Namespace) -> ExitCode:
 
             print_audit(outcome)
     if args.json:
-        print(disarm_json(json.dumps(_shape(outcome))))
+        print(disarm_json(json.dumps(shapes.audit(outcome))))
     if os.environ.get("GITHUB_ACTIONS") == "true" if args.annotations is None else args.annotations:
         for finding in outcome.findings:
             (tell if args.json else print)(annotation(finding, outcome.ledger))
@@ -67,14 +67,3 @@ def _audit(args: Namespace) -> Audit:
     except FeatledgerError as error:
         error.message = disarm(error.message)  # it may quote the branch's config
         raise
-
-
-def _shape(outcome: Audit) -> dict[str, object]:
-    results = [{"id": each.id, "verdict": each.verdict, "summary": each.summary} for each in outcome.results]
-    return {
-        "findings": list(map(shapes.audit_finding, outcome.findings)),
-        "results": results,
-        "ledger": outcome.ledger,
-        "base": outcome.base,
-        "scope": outcome.scope,
-    }

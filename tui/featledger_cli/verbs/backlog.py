@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.text import one_line, shorten
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.backlog.triage import draft_wording
 from featledger.notes.find import find_backlog
 from featledger.project import Project
-from featledger_cli.approval import NOT_ACCEPTED, add_accepting_yes, is_confirmed
-from featledger_cli.common import project_of, show_changed
+from featledger.views import shapes
+from featledger_cli.common import (
+    NOT_ACCEPTED,
+    add_accepting_yes,
+    add_actions,
+    is_confirmed,
+    project_of,
+    show_changed,
+)
 from featledger_cli.terminal import print_json, tell
 
 # Each action's usage, the fewest operands that it takes, and its own options.
@@ -28,18 +35,17 @@ _ACTIONS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    usages = "; ".join(f"`{action} {usage}`" for action, (usage, _, _) in _ACTIONS.items())
-    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{usages}. The default is `list`")
+    add_actions(
+        parser, {action: usage for action, (usage, _, _) in _ACTIONS.items()}, "The default is `list`"
+    )
     parser.add_argument("--path", metavar="PATH", help="list only entries that name this file or folder")
     parser.add_argument("--reason", metavar="TEXT", help="why it is dropped")
     parser.add_argument("--command", metavar="CMD", help="the command that proves the promoted item")
     parser.add_argument("--description", metavar="TEXT", help="its wording, if not the entry's own")
     add_accepting_yes(parser)
-    # Subparsers would want options on one side of the action, and plain parsing before or after all words.
-    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     action, *operands = args.words or ["list"]
     _check_usage(args, action, operands)
     project = project_of(args)
@@ -93,22 +99,19 @@ def _numbered(backlog: Backlog, numbers: list[str]) -> list[BacklogEntry]:
     return [known[number] for number in dict.fromkeys(numbers)]
 
 
-def _list(args: Namespace, backlog: Backlog) -> ExitCode:
+def _list(args: Namespace, backlog: Backlog) -> None:
     entries = [entry for entry in backlog.entries if args.path is None or _names(entry, args.path)]
     if not entries and not args.json:
-        tell(
-            f"No entry names {args.path}."
-            if args.path
-            else "No entries. Add one: featledger backlog add TEXT"
-        )
-    return _show(args, entries, listing=True)
+        advice = "No entries. Add one: featledger backlog add TEXT"
+        tell(f"No entry names {args.path}." if args.path else advice)
+    _show(args, entries, listing=True)
 
 
 def _names(entry: BacklogEntry, path: str) -> bool:
     return entry.path is not None and PurePosixPath(entry.path).is_relative_to(os.path.normpath(path))
 
 
-def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> ExitCode:
+def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> None:
     from featledger.gate import backlog
 
     wording = draft_wording(entries)
@@ -117,18 +120,15 @@ def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> 
     )
     confirmed = is_confirmed(args, f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
     item = backlog.promote(project, entries, wording, confirmed=confirmed)
-    remark = "" if item.accepted else NOT_ACCEPTED
-    return show_changed(args, item, remark)
+    show_changed(args, item, "" if item.accepted else NOT_ACCEPTED)
 
 
-def _show(args: Namespace, entries: Sequence[BacklogEntry], *, listing: bool = False) -> ExitCode:
+def _show(args: Namespace, entries: Sequence[BacklogEntry], *, listing: bool = False) -> None:
     if args.json:
-        fields = ("n", "text", "done", "path", "question", "remark", "line", "path_line", "section")
-        shapes = [{name: getattr(entry, name) for name in fields} for entry in entries]
-        print_json(shapes if listing or len(shapes) > 1 else shapes[0])
-        return ExitCode.OK
+        found = list(map(shapes.backlog_entry, entries))
+        print_json(found if listing or len(found) > 1 else found[0])
+        return
     width = max((len(str(entry.n)) for entry in entries), default=0)
     for entry in entries:
         box = "x" if entry.done else "?" if entry.question else " "
         print(f"{entry.n:>{width}} [{box}] {one_line(' — '.join(filter(None, [entry.text, entry.remark])))}")
-    return ExitCode.OK

@@ -1,16 +1,22 @@
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
 from featledger.gate.transitions import bind
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.items import State
-from featledger.model.rules import refusal
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger_cli.approval import NOT_ACCEPTED, add_accepting_yes, is_confirmed
-from featledger_cli.common import ID_HELP, project_of, show_changed
+from featledger.views import shapes
+from featledger_cli.common import (
+    ID_HELP,
+    NOT_ACCEPTED,
+    add_accepting_yes,
+    find_allowed,
+    is_confirmed,
+    project_of,
+    show_changed,
+)
 from featledger_cli.terminal import print_json, tell
 
 
@@ -29,11 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_accepting_yes(parser)
 
 
-def run(args: Namespace) -> ExitCode:
-    return _suggest(args) if args.suggest else _bind(args)
+def run(args: Namespace) -> None:
+    (_suggest if args.suggest else _bind)(args)
 
 
-def _suggest(args: Namespace) -> ExitCode:
+def _suggest(args: Namespace) -> None:
     from featledger.curate.binding.binder import MOST_SUGGESTIONS, Binder
 
     if args.yes:
@@ -45,13 +51,8 @@ def _suggest(args: Namespace) -> ExitCode:
     binder = Binder(project, snapshot)
     rows = [(entry, binder.suggest(entry)) for entry in entries]
     if args.json:
-        print_json(
-            [
-                {"id": e.id, "key": e.key, "command": e.item.command, "suggestions": list(map(asdict, found))}
-                for e, found in rows
-            ]
-        )
-        return ExitCode.OK
+        print_json([shapes.suggestions(entry, found) for entry, found in rows])
+        return
     from featledger_cli.render.suggestions import print_suggestions
 
     print_suggestions(rows, most=1 if args.id is None else MOST_SUGGESTIONS)
@@ -59,17 +60,14 @@ def _suggest(args: Namespace) -> ExitCode:
     tell(f"Found {plural(binder.test_count, 'test')}, with a suggestion for {fitted}. Nothing was bound.")
     more = "`featledger bind --suggest ID` shows the runners-up. " if args.id is None else ""
     tell(f"{more}To take the first: featledger bind ID --take 1")
-    return ExitCode.OK
 
 
-def _bind(args: Namespace) -> ExitCode:
+def _bind(args: Namespace) -> None:
     if args.id is None:
         raise UsageError("Name the item to bind: `featledger bind ID --command CMD`.")
     project = project_of(args)
     snapshot = take_snapshot(project)
-    entry = snapshot.find(args.id)
-    if error := refusal("bind", entry, snapshot):
-        raise error
+    entry = find_allowed(snapshot, "bind", args.id)
     command = args.command
     if args.take is not None:
         command = _suggested(project, snapshot, entry, args.take)
@@ -80,7 +78,7 @@ def _bind(args: Namespace) -> ExitCode:
     )
     entry = bind(project, entry.key, command, confirmed=confirmed)
     remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
-    return show_changed(args, entry, f"$ {entry.item.command}{remark}")
+    show_changed(args, entry, f"$ {entry.item.command}{remark}")
 
 
 def _suggested(project: Project, snapshot: Snapshot, entry: Entry, number: int) -> str:

@@ -14,7 +14,7 @@ from featledger_cli.terminal import print_json
 
 
 class _Steps(Listener):
-    """One line a run: the output of a dozen old commits would bury the answer."""
+    """Prints one line for each run: the output of a dozen old commits would bury the answer."""
 
     def finished(self, result: Result) -> None:
         tell_result(result)

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import block
-from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, project_of, show_changed
 
 
@@ -10,5 +9,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--reason", required=True, metavar="TEXT", help="what stands in the way")
 
 
-def run(args: Namespace) -> ExitCode:
-    return show_changed(args, block(project_of(args), args.id, args.reason))
+def run(args: Namespace) -> None:
+    show_changed(args, block(project_of(args), args.id, args.reason))

@@ -1,15 +1,9 @@
 from argparse import Namespace
 
 from featledger.agents.brief import take_brief
-from featledger.model.errors import ExitCode
 from featledger_cli.common import project_of
-from featledger_cli.terminal import print_json
+from featledger_cli.terminal import print_answer
 
 
-def run(args: Namespace) -> ExitCode:
-    text = take_brief(project_of(args))
-    if args.json:
-        print_json({"text": text})
-    else:
-        print(text)
-    return ExitCode.OK
+def run(args: Namespace) -> None:
+    print_answer(args.json, "text", take_brief(project_of(args)))

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import claim
-from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, add_screenshots, project_of, show_changed
 
 
@@ -11,5 +10,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_screenshots(parser)
 
 
-def run(args: Namespace) -> ExitCode:
-    return show_changed(args, claim(project_of(args), args.id, args.note, args.screenshot))
+def run(args: Namespace) -> None:
+    show_changed(args, claim(project_of(args), args.id, args.note, args.screenshot))

@@ -2,8 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from argcomplete.shell_integration import shellcode
 
-from featledger.model.errors import ExitCode
-from featledger_cli.terminal import print_json
+from featledger_cli.terminal import print_answer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,10 +11,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> ExitCode:
-    script = shellcode(["featledger"], shell=args.shell)
-    if args.json:
-        print_json({"script": script})
-    else:
-        print(script)
-    return ExitCode.OK
+def run(args: Namespace) -> None:
+    print_answer(args.json, "script", shellcode(["featledger"], shell=args.shell))

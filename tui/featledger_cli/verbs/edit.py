@@ -4,14 +4,14 @@ from dataclasses import replace
 from featledger.gate.edits import edit
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import require_writable
-from featledger.model.errors import Clash, ExitCode, FeatledgerError, Refused, UsageError
-from featledger.model.rules import edit_warning, refusal
+from featledger.model.errors import Clash, FeatledgerError, Refused, UsageError
+from featledger.model.rules import edit_warning
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger_cli.common import add_id, add_yes, confirm, project_of, show_changed
+from featledger_cli.common import add_id, add_yes, confirm, find_allowed, project_of, show_changed
 from featledger_cli.terminal import can_ask, tell
 from featledger_cli.wording_options import add_wording, given_fields
 
@@ -22,20 +22,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     require_person("edit an item")
     project = project_of(args)
     require_writable(project)
-    snapshot = take_snapshot(project)
-    entry = snapshot.find(args.id)
-    if error := refusal("edit", entry, snapshot):
-        raise error
+    entry = find_allowed(take_snapshot(project), "edit", args.id)
     if fields := given_fields(args):
-        return _save(args, project, entry, replace(Wording.of(entry.item), **fields), typed=False)
-    return _in_editor(args, project, entry)
+        _save(args, project, entry, replace(Wording.of(entry.item), **fields), typed=False)
+    else:
+        _in_editor(args, project, entry)
 
 
-def _in_editor(args: Namespace, project: Project, entry: Entry) -> ExitCode:
+def _in_editor(args: Namespace, project: Project, entry: Entry) -> None:
     from featledger.curate import form
 
     if not (args.yes or can_ask()):
@@ -47,18 +45,19 @@ def _in_editor(args: Namespace, project: Project, entry: Entry) -> ExitCode:
         wordings = form.from_text(text)
         if len(wordings) != 1:
             raise UsageError(f"The text holds {len(wordings)} items instead of one, so nothing was changed.")
-        return _save(args, project, entry, wordings[0], typed=True)
+        _save(args, project, entry, wordings[0], typed=True)
     except FeatledgerError as error:
         error.message += f"\nYour draft is in {form.keep_draft(text)}"
         raise
 
 
-def _save(args: Namespace, project: Project, entry: Entry, wanted: Wording, typed: bool) -> ExitCode:
-    """Saving in the editor is a yes, unless it costs a proof."""
+def _save(args: Namespace, project: Project, entry: Entry, wanted: Wording, typed: bool) -> None:
+    """Confirm and write the edit. Saving in the editor counts as a yes, unless it costs a proof."""
     shown = Wording.of(entry.item)
     changed = shown.tidied().differences(wanted.tidied())
     if not changed:
-        return show_changed(args, entry, "Nothing differs, so nothing was changed.")
+        show_changed(args, entry, "Nothing differs, so nothing was changed.")
+        return
     # It may have been proven while the editor was open.
     now = take_snapshot(project).find(entry.key) if typed else entry
     if warning := edit_warning(now, Wording.of(now.item).taking(wanted.tidied(), changed)):
@@ -73,7 +72,7 @@ def _save(args: Namespace, project: Project, entry: Entry, wanted: Wording, type
             clash.message += f"\n  {name} yours: {_hanging(wanted, name)}"
         raise
     waiting = "An outside edit of this item still waits for you: see `featledger review`."
-    return show_changed(args, edited, "" if edited.accepted else waiting)
+    show_changed(args, edited, "" if edited.accepted else waiting)
 
 
 def _hanging(wording: Wording, name: str) -> str:

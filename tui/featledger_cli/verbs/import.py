@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transaction import require_writable
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.text import one_line, plural
 from featledger.project import Project
 from featledger.trackers.entries import TITLE_LENGTH
@@ -10,6 +10,7 @@ from featledger.trackers.exports import read_export
 from featledger.trackers.github import fetch_issues
 from featledger.trackers.importer import Outcome, Skip, import_issues
 from featledger.trackers.issue import GITHUB, Issue
+from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
@@ -32,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--closed", action="store_true", help="take closed and done issues too")
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     project = project_of(args)
     require_writable(project)
     issues = _issues(args, project)
@@ -40,19 +41,11 @@ def run(args: Namespace) -> ExitCode:
     if args.github is None and len(issues) == _DEFAULT_PAGE and issues[0].tracker == GITHUB:
         tell(f"That was {_DEFAULT_PAGE} issues, where GitHub stops by default. `--github` gets them all.")
     if args.json:
-        print_json(
-            {
-                "added": [
-                    _shape(issue) | {"n": entry.n, "text": entry.text} for issue, entry in outcome.added
-                ],
-                "skipped": [_shape(issue) | {"reason": reason} for issue, reason in outcome.skipped],
-            }
-        )
+        print_json(shapes.imported(outcome))
     else:
         for issue, _ in outcome.added:
             print(f"+ {one_line(f'{issue.key} {issue.title[:TITLE_LENGTH]}')}")
         print(_summary(outcome))
-    return ExitCode.OK
 
 
 def _issues(args: Namespace, project: Project) -> list[Issue]:
@@ -65,10 +58,6 @@ def _issues(args: Namespace, project: Project) -> list[Issue]:
             return read_export(file, args.file, args.jira_url)
     except OSError as error:
         raise UsageError(f"Could not read {args.file}: {error.strerror}.") from error
-
-
-def _shape(issue: Issue) -> dict[str, object]:
-    return {"key": issue.key or None, "title": issue.title, "link": issue.link or None}
 
 
 def _summary(outcome: Outcome) -> str:

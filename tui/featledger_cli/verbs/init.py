@@ -3,12 +3,11 @@ from pathlib import Path
 
 from featledger.agents.setup.agents import AGENTS
 from featledger.agents.setup.apply import apply_plan
-from featledger.agents.setup.changes import Plan
 from featledger.agents.setup.plan import plan_install, plan_uninstall, project_to_set_up
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import require_writable
-from featledger.model.errors import ExitCode
 from featledger.model.text import plural
+from featledger.views import shapes
 from featledger_cli.common import add_yes, confirm
 from featledger_cli.terminal import can_ask, print_json, tell
 
@@ -30,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     if args.uninstall and not args.dry_run:
         require_person("uninstall featledger")
     project = project_to_set_up(Path(), args.ledger, read_only=args.read_only)
@@ -48,19 +47,6 @@ def run(args: Namespace) -> ExitCode:
         confirm(args, f"Change {plural(len(plan.changes), 'file')} in {project.root}?")
         apply_plan(plan)
     if args.json:
-        print_json(_shape(plan, applies))
+        print_json(shapes.setup_plan(plan, applies))
     else:
         render.print_outcome(plan, applies)
-    return ExitCode.OK
-
-
-def _shape(plan: Plan, applied: bool) -> dict[str, object]:
-    named = ((plan.name(change.path), change) for change in plan.changes)
-    return {
-        "root": str(plan.project.root),
-        "applied": applied,
-        "agents": plan.agents,
-        "changes": [{"path": name, "action": each.action, "diff": each.diff(name)} for name, each in named],
-        "notes": plan.notes,
-        "still_needed": plan.still_needed,
-    }

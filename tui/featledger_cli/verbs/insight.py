@@ -5,24 +5,23 @@ from dataclasses import asdict
 from featledger.agents import lessons
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import require_writable
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.jobs import Insight
-from featledger.model.text import one_line, plural
+from featledger.model.text import one_line, plural, spaced
 from featledger.project import Project
-from featledger_cli.common import add_yes, confirm, project_of
+from featledger_cli.common import add_actions, add_yes, confirm, project_of, usages
 from featledger_cli.terminal import print_json, tell
 
-_USAGE = "`list [--all]`; `add TEXT`; `accept N...`; `reject N...`"
+_ACTIONS = {"list": "[--all]", "add": "TEXT", "accept": "N...", "reject": "N..."}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{_USAGE}. The default is `list`")
+    add_actions(parser, _ACTIONS, "The default is `list`")
     parser.add_argument("--all", action="store_true", help="list the settled ones too")
     add_yes(parser)
-    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     action, *operands = args.words or ["list"]
     project = project_of(args)
     if action == "list" and not operands:
@@ -32,8 +31,7 @@ def run(args: Namespace) -> ExitCode:
     elif action in ("accept", "reject") and operands and all(map(str.isdecimal, operands)):
         _show(args, _settle(args, project, action, list(dict.fromkeys(map(int, operands)))))
     else:
-        raise UsageError(f"`featledger insight` takes one of: {_USAGE}.")
-    return ExitCode.OK
+        raise UsageError(f"`featledger insight` takes one of: {usages(_ACTIONS)}.")
 
 
 def _list(args: Namespace, project: Project) -> None:
@@ -66,4 +64,4 @@ def _show(args: Namespace, insights: Sequence[Insight], *, listing: bool = False
         return
     width = max((len(str(each.number)) for each in insights), default=0)
     for each in insights:
-        print(f"{each.number:>{width}} {each.state.replace('_', ' '):<11} {one_line(each.text)}")
+        print(f"{each.number:>{width}} {spaced(each.state):<11} {one_line(each.text)}")

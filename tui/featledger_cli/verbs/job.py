@@ -2,24 +2,22 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from featledger.jobs import control
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.errors import UsageError
 from featledger.model.jobs import Job
 from featledger.project import Project
 from featledger.views import shapes
-from featledger_cli.common import project_of
+from featledger_cli.common import add_actions, project_of, usages
 from featledger_cli.terminal import print_json, tell
 
-_USAGE = "`N`; `list`; `pause`; `resume`; `stop`; `note TEXT`; `prompts`"
+_ACTIONS = {"list": "", "pause": "", "resume": "", "stop": "", "note": "TEXT", "prompts": ""}
 _NO_JOB = "No job has run in this tree. `featledger run` starts one."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{_USAGE}. With none, the latest job")
-    # Plain parsing wants options before or after all words.
-    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+    add_actions(parser, _ACTIONS, "`N` shows that job. With none, the latest job")
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     project = project_of(args)
     match args.words:
         case []:
@@ -39,8 +37,7 @@ def run(args: Namespace) -> ExitCode:
         case ["prompts"]:
             _copy_prompts(args, project)
         case _:
-            raise UsageError(f"`featledger job` takes one of these, or nothing: {_USAGE}.")
-    return ExitCode.OK
+            raise UsageError(f"`featledger job` takes one of these, or nothing: `N`; {usages(_ACTIONS)}.")
 
 
 def _stop(args: Namespace, project: Project) -> None:

@@ -23,7 +23,8 @@ def run(args: Namespace) -> ExitCode:
     from featledger.curate.lint.linter import lint
 
     if args.dismiss:
-        return _dismiss(args, args.dismiss[0], _rule(args.dismiss[1]))
+        _dismiss(args, args.dismiss[0], _rule(args.dismiss[1]))
+        return ExitCode.OK
     rule = _rule(args.rule) if args.rule else None
     project = project_of(args)
     snapshot = take_snapshot(project)
@@ -51,10 +52,10 @@ def _rule(name: str) -> str:
     return rule
 
 
-def _dismiss(args: Namespace, reference: str, rule: str) -> ExitCode:
+def _dismiss(args: Namespace, reference: str, rule: str) -> None:
     require_person("dismiss a lint finding")
     project = project_of(args)
     entry = take_snapshot(project).find(reference)
     confirm(args, f"Dismiss {rule} on {entry.id} for good?")
     dismiss(project, entry.key, rule)
-    return show_changed(args, entry, f"{rule} is dismissed.")
+    show_changed(args, entry, f"{rule} is dismissed.")

@@ -1,13 +1,12 @@
 from argparse import Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     snapshot = take_snapshot(project_of(args))
     if snapshot.store_problem:
         tell(f"featledger: {snapshot.store_problem}")
@@ -19,4 +18,3 @@ def run(args: Namespace) -> ExitCode:
         print_rows(snapshot.entries)
     else:
         tell(f"{snapshot.ledger.name} has no items yet.")
-    return ExitCode.OK

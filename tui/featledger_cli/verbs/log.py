@@ -1,17 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.views import shapes
-from featledger_cli.common import ID_HELP, project_of
+from featledger_cli.common import ID_HELP, add_since, project_of
 from featledger_cli.terminal import print_json, tell
-
-
-def add_since(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--since",
-        metavar="WHEN",
-        help="a ref, a date, `8h`, `2 days ago`, `yesterday`, or `last` for when you last looked",
-    )
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_since(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     from featledger.report.log import read_log
 
     events, caveats = read_log(project_of(args), args.id, args.since)
@@ -31,4 +22,3 @@ def run(args: Namespace) -> ExitCode:
         from featledger_cli.render.log import print_log
 
         print_log(events)
-    return ExitCode.OK

@@ -1,13 +1,12 @@
 from argparse import Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     snapshot = take_snapshot(project_of(args))
     entry, gate = snapshot.next, snapshot.gate
     if entry is None:
@@ -18,4 +17,3 @@ def run(args: Namespace) -> ExitCode:
         from featledger_cli.render.items import print_details
 
         print_details(entry, snapshot, [entry.last_run] if entry.last_run else [])
-    return ExitCode.OK

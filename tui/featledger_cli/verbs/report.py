@@ -1,12 +1,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from pathlib import Path
 
-from featledger.model.errors import ExitCode
-from featledger_cli.common import project_of
+from featledger.views import shapes
+from featledger_cli.common import add_since, project_of
 from featledger_cli.terminal import print_json, tell
-from featledger_cli.verbs.log import add_since
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     from featledger.report.compose import compose_report
     from featledger.report.html import to_html
     from featledger.report.markdown import to_markdown
@@ -34,9 +32,7 @@ def run(args: Namespace) -> ExitCode:
         save_report(project, args.output, text)
         tell(f"Wrote {args.output}: {digest.headline}.")
     if args.json:
-        sections = {section.name: [asdict(row) for row in section.rows] for section in digest.sections}
-        print_json(asdict(digest) | {"sections": sections, "html" if as_page else "markdown": text})
+        print_json(shapes.digest(digest, "html" if as_page else "markdown", text))
     elif not args.output:
         # The page declares UTF-8, whatever the locale says.
         sys.stdout.write(text.encode("ascii", "xmlcharrefreplace").decode() if as_page else text)
-    return ExitCode.OK

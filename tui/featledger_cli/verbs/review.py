@@ -1,6 +1,5 @@
 from argparse import Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.model.reviews import reviews_for
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
@@ -8,7 +7,7 @@ from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     reviews = reviews_for("accept", None, take_snapshot(project_of(args)))
     if args.json:
         print_json([shapes.finding(review) for review in reviews])
@@ -18,4 +17,3 @@ def run(args: Namespace) -> ExitCode:
         print_reviews(reviews)
     else:
         print("Nothing waits for review.")
-    return ExitCode.OK

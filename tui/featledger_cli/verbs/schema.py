@@ -1,7 +1,6 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.schemas import SCHEMAS
 
 
@@ -9,6 +8,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("of", choices=tuple(SCHEMAS), metavar="WHAT", help="`ledger` or `config`")
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     print(json.dumps(SCHEMAS[args.of](), indent=2))
-    return ExitCode.OK

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger.model.errors import ExitCode
 from featledger.snapshot.build import runs_of, take_snapshot
 from featledger.views import shapes
 from featledger_cli.common import add_id, project_of
@@ -11,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_id(parser)
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     project = project_of(args)
     snapshot = take_snapshot(project)
     entry = snapshot.find(args.id)
@@ -22,4 +21,3 @@ def run(args: Namespace) -> ExitCode:
         from featledger_cli.render.items import print_details
 
         print_details(entry, snapshot, runs)
-    return ExitCode.OK

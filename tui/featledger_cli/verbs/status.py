@@ -1,10 +1,18 @@
+import json
+import os
+import select
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
-from featledger.model.errors import ExitCode
+from featledger.model.errors import FeatledgerError, LedgerNotFound, UsageError
+from featledger.model.text import spaced
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
 from featledger_cli.common import project_of
-from featledger_cli.terminal import print_json
+from featledger_cli.terminal import print_answer, print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,9 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> ExitCode:
+def run(args: Namespace) -> None:
     if args.line:
-        return _print_line(args)
+        print_answer(args.json, "line", _line(args))
+        return
     snapshot = take_snapshot(project_of(args))
     if args.json:
         print_json(shapes.status(snapshot))
@@ -23,15 +32,28 @@ def run(args: Namespace) -> ExitCode:
         from featledger_cli.render.status import print_status
 
         print_status(snapshot)
-    return ExitCode.OK
 
 
-def _print_line(args: Namespace) -> ExitCode:
-    from featledger_cli.status_line import status_line
+def _line(args: Namespace) -> str | None:
+    """The status line of the first project found, or None."""
+    from featledger.views.status_line import status_line
 
-    line = status_line(args)
-    if args.json:
-        print_json({"line": line})
-    elif line:
-        print(line)
-    return ExitCode.OK
+    for folder in _folders():
+        try:
+            return status_line(take_snapshot(project_of(args, folder)))
+        except (LedgerNotFound, UsageError):
+            continue
+        except FeatledgerError as error:
+            return f"featledger: {spaced(error.code)}"
+    return None
+
+
+def _folders() -> Iterator[Path]:
+    """Where to look. Claude Code runs us wherever its agent last went, perhaps outside the project."""
+    yield Path()
+    if named := os.environ.get("CLAUDE_PROJECT_DIR"):
+        yield Path(named)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        # Only what has arrived already: a prompt's stdin may never end.
+        if not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]:
+            yield Path(json.loads(os.read(sys.stdin.fileno(), 2**16))["workspace"]["project_dir"])

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import unblock
-from featledger.model.errors import ExitCode
 from featledger_cli.common import add_id, project_of, show_changed
 
 
@@ -9,5 +8,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_id(parser)
 
 
-def run(args: Namespace) -> ExitCode:
-    return show_changed(args, unblock(project_of(args), args.id))
+def run(args: Namespace) -> None:
+    show_changed(args, unblock(project_of(args), args.id))

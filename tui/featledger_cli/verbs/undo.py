@@ -4,8 +4,8 @@ from typing import Literal
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import require_writable
 from featledger.gate.undo.stack import NothingToUndo, redo, redoable, undo, undoable
-from featledger.model.errors import ExitCode
 from featledger.model.text import printable
+from featledger.views import shapes
 from featledger_cli.common import add_yes, confirm, project_of
 from featledger_cli.terminal import print_json
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def run(args: Namespace, verb: Literal["undo", "redo"] = "undo") -> ExitCode:
+def run(args: Namespace, verb: Literal["undo", "redo"] = "undo") -> None:
     require_person(f"{verb} a change")
     project = project_of(args)
     require_writable(project)
@@ -29,8 +29,7 @@ def run(args: Namespace, verb: Literal["undo", "redo"] = "undo") -> ExitCode:
     step_back(project, skip=args.skip, shown=label)
     following = upcoming(project)
     if args.json:
-        print_json({"change": label, "skipped": args.skip, "next": following})
+        print_json(shapes.undo_step(label, args.skip, following))
     else:
         done = "Skipped" if args.skip else "Undid" if verb == "undo" else "Redid"
         print(printable(f"{done} “{label}”." + (f" Next to {verb}: “{following}”." if following else "")))
-    return ExitCode.OK

@@ -35,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--shard", type=_shard, metavar="I/N", help="with `--all`, check only part I of N, counted from 1"
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
+    parser.set_defaults(hints={NothingToRun.code: "`featledger bind --suggest` finds tests."})
 
 
 def run(args: Namespace) -> ExitCode:
@@ -48,13 +49,8 @@ def run(args: Namespace) -> ExitCode:
     if args.junit:
         require_room_for_report(args.junit)
     if args.all:
-        options = {
-            "force": args.force,
-            "jobs": args.jobs or 1,
-            "batch": not args.no_batch,
-            "shard": args.shard,
-        }
-        check = partial(verify_all, project, **options)
+        jobs, batch = args.jobs or 1, not args.no_batch
+        check = partial(verify_all, project, force=args.force, jobs=jobs, batch=batch, shard=args.shard)
     else:
         check = partial(verify, project, args.id)
     if not args.json:
@@ -66,8 +62,6 @@ def run(args: Namespace) -> ExitCode:
         work = partial(check, listener=progress, cancel=cancel, timeout=args.timeout)
         report = cancel_on_signal(work, cancel)
     except FeatledgerError as problem:
-        if isinstance(problem, NothingToRun):
-            raise NothingToRun(f"{problem.message} `featledger bind --suggest` finds tests.") from problem
         if not progress.results:
             raise
         report, error = Report(tuple(progress.results)), problem
@@ -77,8 +71,7 @@ def run(args: Namespace) -> ExitCode:
         except FeatledgerError as problem:
             error = error or problem
     if args.json:
-        failure = {"error": {"code": error.code, "message": error.message}} if error else {}
-        print_json({**shapes.report(report), **failure})
+        print_json(shapes.report(report) | (shapes.error(error.code, error.message) if error else {}))
     elif args.all:
         results.print_totals(report)
     if error:

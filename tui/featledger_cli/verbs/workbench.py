@@ -2,7 +2,6 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from featledger import __version__
 from featledger.model.errors import LedgerNotFound, SeveralLedgers, UsageError
 from featledger_cli.common import project_of
 from featledger_cli.terminal import has_screen, require_screen
@@ -17,9 +16,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the project's folder (default: this one), or several for an overview of them; "
         "write `./demo` for one named like a verb",
     )
-    parser.add_argument(
-        "--version", action="version", version=f"featledger {__version__}", help="show the version"
-    )
 
 
 def run(args: Namespace) -> int:
@@ -33,13 +29,8 @@ def run(args: Namespace) -> int:
     try:
         project = project_of(args, args.folder)
     except LedgerNotFound as missing:
-        if (
-            args.ledger
-            or args.read_only
-            or args.json
-            or not has_screen()
-            or isinstance(missing, SeveralLedgers)
-        ):
+        may_create = has_screen() and not (args.ledger or args.read_only or args.json)
+        if not may_create or isinstance(missing, SeveralLedgers):
             raise
         return _start_a_ledger(args, missing.message)
     require_screen(args.json)

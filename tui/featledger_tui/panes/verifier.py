@@ -15,7 +15,7 @@ from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
 from featledger.views.labels import roughly_ago
-from featledger.views.outcomes import beyond_verdict, cancelled_heading, without_cancelled
+from featledger.views.outcomes import beyond_verdict, sweep_totals
 from featledger_tui.styles import BLANK, BUSY, DIM, hint, joined, line, meter, prose, verdict_label
 from featledger_tui.widgets.output import OutputPane
 
@@ -223,12 +223,10 @@ def _verdict(id: str, verdict: Verdict | None, summary: str, effect: str) -> Con
 
 
 def sweep_summary(report: Report) -> Content:
-    heading = cancelled_heading(report)
-    report = without_cancelled(report)
-    verdicts = Counter(result.verdict for result in report.results)
-    reasons = Counter(skipped.reason for skipped in report.skipped)
+    verdicts, ids, heading = sweep_totals(report)
+    reasons = Counter({reason: len(ids[reason]) for reason in ids})
     parts = [verdict_label(verdict) + f" {count}" for verdict, count in verdicts.items()]
-    checked = joined([line(heading or f"Checked {len(report.results)}", "bold"), *parts], "   ")
+    checked = joined([line(heading or f"Checked {verdicts.total()}", "bold"), *parts], "   ")
     skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
     return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked
 

@@ -61,7 +61,11 @@ class Diagnosis:
         return sum(check.grade is grade for part in self.parts for check in part.checks)
 
     @property
+    def red_flags(self) -> int:
+        return self.count(Grade.RED)
+
+    @property
     def summary(self) -> str:
-        red, advice = self.count(Grade.RED), self.count(Grade.ADVICE)
+        red, advice = self.red_flags, self.count(Grade.ADVICE)
         flags = {0: "No red flag", 1: "1 red flag"}.get(red, f"{red} red flags")
         return f"{flags}, {advice} to improve." if advice else f"{flags}."
