@@ -2,8 +2,9 @@ import string
 import subprocess
 import sys
 
-from featledger_tui.actions import ACTIONS, Where, keys_markdown
+from featledger_tui.actions import keys_markdown
 from featledger_tui.dialog_keys import TABLES
+from featledger_tui.keymap import ACTIONS, Where
 from support import feature
 
 # The letters that several tabs or dialogs use: the one idea behind each, and the actions that share it.

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from featledger.gate.auto_check import set_auto_check
-from featledger_tui.actions import ACTIONS, Effect
 from featledger_tui.dialogs.palette import matching
+from featledger_tui.keymap import ACTIONS, Effect
 from support import feature
 
 

@@ -153,5 +153,5 @@ async def test_wide_characters_keep_the_borders_in_line(repo, workbench, width):
 
 async def test_the_detail_follows_the_cursor_before_anything_is_painted(repo, workbench):
     async with workbench(repo.begin(*many(2))) as person:
-        person.deck.features.do_down()
+        person.deck.features.go("down")
         assert person.deck.detail.border_title == "F2"

@@ -7,7 +7,7 @@ from textual import events
 
 from featledger.model.errors import WriteError
 from featledger.notes.backlog.reader import read_backlog
-from featledger_tui.actions import ACTIONS, Where
+from featledger_tui.keymap import ACTIONS, Where
 from support import feature
 
 NAMES = {" ": "space", "\r": "enter", "\x13": "ctrl+s"}

@@ -1,277 +1,201 @@
 """The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
 
-An action named `x` is carried out by a `do_x` method: of the focused pane, the open tab,
-or one of the screen's `handlers`, whichever has one first.
+To add a key, add a row: its name, keys, label and help; what it needs and does; its handler and its guard.
 While the backlog or the Run tab is open, its actions take their keys over from any others.
 """
 
-from contextvars import ContextVar
-from dataclasses import dataclass
-from enum import Enum
+from typing import TYPE_CHECKING
 
+from featledger.model.items import State
+from featledger_tui import guards
 from featledger_tui.dialog_keys import dialog_keys_markdown, key_cell
+from featledger_tui.handlers import advice, edit, history, items, jobs, navigation, review, triage
+from featledger_tui.keymap import ACTIONS, MOVE_KEYS, Action, Effect, Move, Where, sections
 
-# Set by the app, so that no hint in any pane can offer what a read-only workbench refuses.
-READ_ONLY = ContextVar("read_only", default=False)
-
-
-class Where(Enum):
-    """What an action needs. The value is its heading in the help."""
-
-    ITEM = "The selected item"
-    PROJECT = "The whole list"
-    REVIEW = "Outside edits"
-    COMMIT = "The selected row's commit"
-    FEATURES = "The feature list"
-    BACKLOG = "The backlog, where these keys come first"
-    RUN = "The Run tab, where these keys come first"
-    SCREEN = "The screen"
-    PANE = "Moving about"
-
-
-class Effect(Enum):
-    LOOKS = ""
-    WRITES = "writes"
-    RUNS = "runs commands"
-
-
-_KEY_NAMES = {
-    "up": "↑",
-    "down": "↓",
-    "left": "←",
-    "right": "→",
-    "pageup": "PgUp",
-    "pagedown": "PgDn",
-    "escape": "Esc",
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Action:
-    name: str  # the gate's own name for a verb, as in `Finding.actions`
-    keys: tuple[str, ...]
-    label: str
-    help: str
-    where: Where
-    effect: Effect = Effect.LOOKS
-    footer: bool = False
-
-    @property
-    def shown_keys(self) -> list[str]:
-        return [key if len(key) == 1 else _KEY_NAMES.get(key, key.title()) for key in self.keys]
-
-    @property
-    def key(self) -> str:
-        return self.shown_keys[0]
-
-    @property
-    def withheld(self) -> bool:
-        return self.effect is not Effect.LOOKS and READ_ONLY.get()
-
+if TYPE_CHECKING:
+    from featledger_tui.workspace import Workspace
 
 ITEM, PROJECT, REVIEW, COMMIT, FEATURES, BACKLOG, RUN, SCREEN, PANE = Where
 LOOKS, WRITES, RUNS = Effect
+ON_LISTS, ON_BACKLOG, ON_RUN = ("features", "attention"), ("backlog",), ("run",)
+ON_ITEMS = (*ON_LISTS, "timeline")
+ON_ITEMS_RUN = (*ON_ITEMS, "run")
+
+
+def _move(name: Move, help: str) -> "Action[Workspace]":
+    label = name.replace("_", " ")
+    return Action(name, MOVE_KEYS[name], label, help, PANE, LOOKS, lambda ui: ui.deck.active.go(name))
+
 
 # In the order of the footer, which drops the last ones first when it is short of room.
-_TABLE = (
-    Action(
-        "accept_lesson", ("a",), "accept", "Add the selected lesson to the lessons file", RUN, WRITES, True
-    ),
-    Action("reject_lesson", ("r",), "reject", "Turn the selected lesson down for good", RUN, WRITES, True),
-    Action("new_job", ("+",), "new job", "Set up a job for your agent, and start it", RUN, RUNS, True),
-    Action("pause_job", ("P",), "pause", "Pause the job once this step ends, or resume it", RUN, RUNS, True),
-    Action("stop_job", ("x",), "stop", "Stop the job; a check that you started goes first", RUN, RUNS, True),
-    Action("note_job", ("N",), "note", "Leave a note for the job's next turn", RUN, WRITES, True),
-    Action(
-        "next_view", ("]", "right"), "next list", "Go on to items, jobs, plan and lessons", RUN, LOOKS, True
-    ),
-    Action("previous_view", ("[", "left"), "previous list", "Go back one list", RUN),
-    Action("cancel", ("x",), "cancel", "Stop the running check and empty the queue", PROJECT, RUNS, True),
-    Action(
-        "accept", ("a",), "accept", "Keep the selected edit; a pass with it then counts", REVIEW, WRITES, True
-    ),
-    Action("restore", ("r",), "restore", "Put back what the selected edit changed", REVIEW, WRITES, True),
-    Action("blame", ("B",), "blame", "Find the commit at which its check began to fail", ITEM, RUNS, True),
-    Action(
-        "verify",
-        ("v",),
-        "verify",
+# fmt: off
+TABLE: "list[Action[Workspace]]" = [
+    Action("accept_lesson", ("a",), "accept", "Add the selected lesson to the lessons file",
+        RUN, WRITES, jobs.accept_lesson, guards.a_lesson, ON_RUN, holds_key=guards.on_lessons),
+    Action("reject_lesson", ("r",), "reject", "Turn the selected lesson down for good",
+        RUN, WRITES, jobs.reject_lesson, guards.a_lesson, ON_RUN, holds_key=guards.on_lessons),
+    Action("new_job", ("+",), "new job", "Set up a job for your agent, and start it",
+        RUN, RUNS, jobs.new, guards.no_job, ON_RUN),
+    Action("pause_job", ("P",), "pause", "Pause the job once this step ends, or resume it",
+        RUN, RUNS, jobs.pause, guards.a_job, ON_RUN, holds_key=lambda ui: True),
+    Action("stop_job", ("x",), "stop", "Stop the job; a check that you started goes first",
+        RUN, RUNS, jobs.stop, guards.a_job, ON_RUN, holds_key=guards.on_job_without_check),
+    Action("note_job", ("N",), "note", "Leave a note for the job's next turn",
+        RUN, WRITES, jobs.note, guards.a_job, ON_RUN, holds_key=guards.on_job),
+    Action("next_view", ("]", "right"), "next list", "Go on to items, jobs, plan and lessons",
+        RUN, LOOKS, lambda ui: ui.deck.run.turn(1), footer=ON_RUN),
+    Action("previous_view", ("[", "left"), "previous list", "Go back one list",
+        RUN, LOOKS, lambda ui: ui.deck.run.turn(-1)),
+    Action("cancel", ("x",), "cancel", "Stop the running check and empty the queue",
+        PROJECT, RUNS, items.cancel, guards.a_check, ON_ITEMS_RUN + ON_BACKLOG, needs_ledger=False),
+    Action("accept", ("a",), "accept", "Keep the selected edit; a pass with it then counts",
+        REVIEW, WRITES, lambda ui: review.settle(ui, "accept"), guards.an_edit("accept"), ON_ITEMS_RUN),
+    Action("restore", ("r",), "restore", "Put back what the selected edit changed",
+        REVIEW, WRITES, lambda ui: review.settle(ui, "restore"), guards.an_edit("restore"), ON_ITEMS_RUN),
+    Action("blame", ("B",), "blame", "Find the commit at which its check began to fail",
+        ITEM, RUNS, items.blame, guards.gate("verify"), ON_ITEMS, useful=guards.wants_blame),
+    Action("verify", ("v",), "verify",
         "Run its command: a pass proves it, a failure demotes it in the ledger",
-        ITEM,
-        RUNS,
-        True,
-    ),
-    Action(
-        "verify_all",
-        ("V",),
-        "verify all",
+        ITEM, RUNS, items.verify, guards.gate("verify"), ON_ITEMS),
+    Action("verify_all", ("V",), "verify all",
         "Recheck all that is passing or regressed, whatever the filter; failures are demoted in the ledger",
-        PROJECT,
-        RUNS,
-        True,
-    ),
-    Action("bind", ("c",), "bind", "Bind the command that checks it, from suggestions", ITEM, WRITES, True),
-    Action(
-        "bind_all",
-        ("C",),
-        "bind all",
-        "Go through the items with no command, one key each",
-        PROJECT,
-        WRITES,
-        True,
-    ),
-    Action(
-        "edit",
-        ("e",),
-        "edit",
-        "Reword it in a form; with several marked, set category or priority",
-        ITEM,
-        WRITES,
-        True,
-    ),
-    Action("start", ("s",), "start", "Make it the one active item", ITEM, WRITES, True),
-    Action("unblock", ("u",), "unblock", "Put a blocked item back in line", ITEM, WRITES, True),
-    Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate", ITEM, WRITES, True),
-    Action(
-        "open",
-        ("enter",),
-        "open",
+        PROJECT, RUNS, items.verify_all, guards.any_command, ON_ITEMS),
+    Action("bind", ("c",), "bind", "Bind the command that checks it, from suggestions",
+        ITEM, WRITES, items.bind, guards.gate("bind"), ON_ITEMS),
+    Action("bind_all", ("C",), "bind all", "Go through the items with no command, one key each",
+        PROJECT, WRITES, items.bind_all, guards.any_unbound, ON_LISTS),
+    Action("edit", ("e",), "edit", "Reword it in a form; with several marked, set category or priority",
+        ITEM, WRITES, edit.edit, guards.editable, ON_ITEMS),
+    Action("start", ("s",), "start", "Make it the one active item",
+        ITEM, WRITES, items.start, guards.gate("start"), ON_ITEMS, useful=guards.not_yet(State.ACTIVE)),
+    Action("unblock", ("u",), "unblock", "Put a blocked item back in line",
+        ITEM, WRITES, items.unblock, guards.gate("unblock"), ON_ITEMS),
+    Action("block", ("b",), "block", "Set it aside with a reason, freeing the gate",
+        ITEM, WRITES, items.block, guards.gate("block"), ON_ITEMS, useful=guards.not_yet(State.BLOCKED)),
+    Action("open", ("enter",), "open",
         "Read it in full; from a finding, go to its items; on the timeline, open the diff",
-        PANE,
-        LOOKS,
-        True,
-    ),
-    Action("past", ("T",), "list then", "Show the list as it stood at that commit", COMMIT, LOOKS, True),
-    Action(
-        "filter",
-        ("/",),
-        "filter",
-        "Filter by words, or by “advice”; Enter keeps it, Esc clears it",
-        FEATURES,
-        LOOKS,
-        True,
-    ),
-    Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command", ITEM, WRITES, True),
-    Action(
-        "attest",
-        ("W",),
-        "walk through",
-        "Tick off its steps, and attest it or record a failure",
-        ITEM,
-        WRITES,
-        True,
-    ),
-    Action("logs", ("l",), "logs", "Open the kept logs of its runs", ITEM, LOOKS, True),
-    Action(
-        "diff",
-        ("d",),
-        "diff",
-        "Open the commit that the row names, or the item's latest",
-        COMMIT,
-        LOOKS,
-        True,
-    ),
-    Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all", REVIEW, WRITES, True),
-    Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all", REVIEW, WRITES, True),
-    Action(
-        "auto_check",
-        ("w",),
-        "auto-check",
+        PANE, LOOKS, navigation.open_row, footer=ON_ITEMS, useful=guards.leads_somewhere),
+    Action("past", ("T",), "list then", "Show the list as it stood at that commit",
+        COMMIT, LOOKS, history.past, guards.a_revision, ("timeline",)),
+    Action("filter", ("/",), "filter", "Filter by words, or by “advice”; Enter keeps it, Esc clears it",
+        FEATURES, LOOKS, navigation.filter_items, footer=ON_ITEMS),
+    Action("claim", ("m",), "claim", "Mark it passing with a note, if it has no command",
+        ITEM, WRITES, items.claim, guards.gate("claim"), ON_ITEMS, useful=guards.not_yet(State.PASSING)),
+    Action("attest", ("W",), "walk through", "Tick off its steps, and attest it or record a failure",
+        ITEM, WRITES, items.attest, guards.gate("attest"), ON_ITEMS),
+    Action("logs", ("l",), "logs", "Open the kept logs of its runs",
+        ITEM, LOOKS, history.logs, guards.a_log, ON_ITEMS_RUN),
+    Action("diff", ("d",), "diff", "Open the commit that the row names, or the item's latest",
+        COMMIT, LOOKS, history.diff, guards.a_commit, ON_ITEMS, useful=lambda ui: ui.deck.tab.finding()),
+    Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all",
+        REVIEW, WRITES, lambda ui: review.confirm(ui, "accept"), guards.any_edit("accept"), ON_ITEMS_RUN),
+    Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all",
+        REVIEW, WRITES, lambda ui: review.confirm(ui, "restore"), guards.any_edit("restore"), ON_ITEMS),
+    Action("auto_check", ("w",), "auto-check",
         "Switch auto-check, which runs the ledger's accepted commands on new claims and after each commit",
-        PROJECT,
-        RUNS,
-    ),
-    Action("edit_outside", ("E",), "$EDITOR", "Reword it in your own editor", ITEM, WRITES),
-    Action("split", ("|",), "split", "Replace it with several smaller items", ITEM, WRITES),
-    Action("assist", ("i",), "improve", "Ask your assistant for a better wording or a split", ITEM, RUNS),
-    Action("fix", ("F",), "fix", "Follow the rename that its advice names", ITEM, WRITES),
-    Action("dismiss_advice", ("X",), "dismiss", "Never show this advice for it again", ITEM, WRITES),
-    Action(
-        "deprecate",
-        ("D",),
-        "deprecate",
+        PROJECT, RUNS, lambda ui: ui.auto_check.switch()),
+    Action("edit_outside", ("E",), "$EDITOR", "Reword it in your own editor",
+        ITEM, WRITES, edit.edit_outside, guards.gate("edit_outside")),
+    Action("split", ("|",), "split", "Replace it with several smaller items",
+        ITEM, WRITES, edit.split, guards.gate("split")),
+    Action("assist", ("i",), "improve", "Ask your assistant for a better wording or a split",
+        ITEM, RUNS, advice.assist, guards.gate("assist")),
+    Action("fix", ("F",), "fix", "Follow the rename that its advice names",
+        ITEM, WRITES, advice.fix, guards.a_fix),
+    Action("dismiss_advice", ("X",), "dismiss", "Never show this advice for it again",
+        ITEM, WRITES, advice.dismiss, guards.any_advice),
+    Action("deprecate", ("D",), "deprecate",
         "Retire it or the marked ones, so nobody rebuilds them; or revive",
-        ITEM,
-        WRITES,
-    ),
-    Action("add", ("+",), "add", "Write a new item", PROJECT, WRITES, True),
-    Action(
-        "extract", ("I",), "extract", "Take an inventory of the code, and keep what is new", PROJECT, WRITES
-    ),
-    Action("undo", ("U",), "undo", "Take back your last change, and nobody else's", PROJECT, WRITES),
-    Action("redo", ("ctrl+r",), "redo", "Make the undone change again", PROJECT, WRITES),
-    Action("mark", ("space",), "mark", "Mark it, to edit, move, merge or retire several", FEATURES),
-    Action("merge", ("M",), "merge", "Replace the marked items with one", FEATURES, WRITES),
-    Action("move_up", ("[",), "move up", "Move it or the marked ones up in the file", FEATURES, WRITES),
-    Action("move_down", ("]",), "move down", "Move it or the marked ones down", FEATURES, WRITES),
-    Action("next", ("n",), "next", "Go to the item that should be worked on next", PROJECT, LOOKS, True),
-    Action(
-        "spot_check",
-        ("S",),
-        "spot check",
-        "Walk through the passing item longest unchecked",
-        PROJECT,
-        WRITES,
-        True,
-    ),
-    Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change", FEATURES, LOOKS, True),
-    Action("group", ("O",), "group", "Group by state, by category or not at all", FEATURES, LOOKS, True),
-    Action("promote", ("p",), "promote", "Make a feature of it, in the item form", BACKLOG, WRITES, True),
-    Action("finish_entry", ("m",), "done", "Mark it done, and go on to the next", BACKLOG, WRITES, True),
-    Action("drop_entry", ("D",), "drop", "Close it with a reason, and go on", BACKLOG, WRITES, True),
-    Action("answer_entry", ("a",), "answer", "Answer its question, and go on", BACKLOG, WRITES, True),
-    Action(
-        "merge_entries",
-        ("M",),
-        "merge",
+        ITEM, WRITES, edit.deprecate),
+    Action("add", ("+",), "add", "Write a new item", PROJECT, WRITES, edit.add, footer=ON_ITEMS),
+    Action("extract", ("I",), "extract", "Take an inventory of the code, and keep what is new",
+        PROJECT, WRITES, edit.extract),
+    Action("undo", ("U",), "undo", "Take back your last change, and nobody else's",
+        PROJECT, WRITES, edit.undo),
+    Action("redo", ("ctrl+r",), "redo", "Make the undone change again", PROJECT, WRITES, edit.redo),
+    Action("mark", ("space",), "mark", "Mark it, to edit, move, merge or retire several",
+        FEATURES, LOOKS, lambda ui: ui.deck.features.toggle_mark(), guards.any_chosen),
+    Action("merge", ("M",), "merge", "Replace the marked items with one",
+        FEATURES, WRITES, edit.merge, guards.several_marked),
+    Action("move_up", ("[",), "move up", "Move it or the marked ones up in the file",
+        FEATURES, WRITES, lambda ui: edit.move(ui, -1), guards.movable),
+    Action("move_down", ("]",), "move down", "Move it or the marked ones down",
+        FEATURES, WRITES, lambda ui: edit.move(ui, 1), guards.movable),
+    Action("next", ("n",), "next", "Go to the item that should be worked on next",
+        PROJECT, LOOKS, navigation.next_item,
+        guards.a_next, ON_LISTS, useful=lambda ui: not ui.auto_check.asking),
+    Action("spot_check", ("S",), "spot check", "Walk through the passing item longest unchecked",
+        PROJECT, WRITES, items.spot_check, guards.any_passing, ON_LISTS),
+    Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change",
+        FEATURES, LOOKS, lambda ui: ui.deck.features.next_sort(), footer=ON_ITEMS),
+    Action("group", ("O",), "group", "Group by state, by category or not at all",
+        FEATURES, LOOKS, lambda ui: ui.deck.features.next_grouping(), footer=ON_ITEMS),
+    Action("promote", ("p",), "promote", "Make a feature of it, in the item form",
+        BACKLOG, WRITES, triage.promote, guards.open_entries, ON_BACKLOG),
+    Action("finish_entry", ("m",), "done", "Mark it done, and go on to the next",
+        BACKLOG, WRITES, triage.finish, guards.open_entries, ON_BACKLOG),
+    Action("drop_entry", ("D",), "drop", "Close it with a reason, and go on",
+        BACKLOG, WRITES, triage.drop, guards.open_entries, ON_BACKLOG),
+    Action("answer_entry", ("a",), "answer", "Answer its question, and go on",
+        BACKLOG, WRITES, triage.answer, guards.a_question, ON_BACKLOG),
+    Action("merge_entries", ("M",), "merge",
         "Merge the marked entries, else those that are like this one (≈)",
-        BACKLOG,
-        WRITES,
-        True,
-    ),
-    Action("open_file", ("e", "E"), "file", "Open the file that it names in $EDITOR", BACKLOG, RUNS, True),
-    Action("mark_entry", ("space",), "mark", "Mark it, to act on several at once", BACKLOG, WRITES, True),
-    Action("add_entry", ("+",), "add", "Add an entry to the backlog", BACKLOG, WRITES, True),
-    Action("filter_entries", ("/",), "filter", "Filter the entries by words", BACKLOG, LOOKS, True),
-    Action("group_entries", ("O",), "by path", "Group by path, or by heading again", BACKLOG, LOOKS, True),
-    Action("show_finished", ("h",), "finished", "Show or hide the finished entries", BACKLOG, LOOKS, True),
-    Action("note", ("N",), "note", "Add a note to the journal", PROJECT, WRITES, True),
-    Action("features", ("1",), "Features", "Show the feature list", SCREEN),
-    Action("attention", ("2",), "Attention", "Show what needs a person, worst first", SCREEN),
-    Action("backlog", ("3",), "Backlog", "Show the backlog", SCREEN),
-    Action("timeline", ("4",), "Timeline", "Show what happened, newest first, and the chart", SCREEN),
-    Action("run", ("5",), "Run", "Start and follow a job; see what agents do, live", SCREEN),
-    Action("journal", ("J",), "Journal", "Go to the journal, or back to the list", SCREEN),
-    Action("verifier", ("L",), "Verifier", "Go to the verifier's log, or back to the list", SCREEN),
-    Action("doctor", ("H",), "doctor", "Check the instruction files, the ledger and the hooks", SCREEN),
-    Action("zoom", ("z",), "zoom", "Fill the screen with this pane, or undo that", SCREEN, LOOKS, True),
-    Action("theme", ("t",), "theme", "Switch between dark and light", SCREEN),
-    Action("palette", ("ctrl+p", ":"), "commands", "Find any action by name", SCREEN),
-    Action("help", ("?",), "help", "Show the keys and what the marks mean", SCREEN),
-    Action("quit", ("q", "ctrl+c"), "quit", "Stop any running check and leave; a job goes on", SCREEN),
-    Action("down", ("j", "down"), "down", "One line down", PANE),
-    Action("up", ("k", "up"), "up", "One line up", PANE),
-    Action("page_down", ("pagedown", "ctrl+d"), "page down", "One page down", PANE),
-    Action("page_up", ("pageup", "ctrl+u"), "page up", "One page up", PANE),
-    Action("top", ("g", "home"), "top", "To the top", PANE),
-    Action("bottom", ("G", "end"), "bottom", "To the bottom", PANE),
-    Action("next_pane", ("tab",), "next pane", "To the next pane", PANE),
-    Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane", PANE),
-    Action(
-        "back",
-        ("escape",),
-        "back",
+        BACKLOG, WRITES, triage.merge, guards.alike_entries, ON_BACKLOG),
+    Action("open_file", ("e", "E"), "file", "Open the file that it names in $EDITOR",
+        BACKLOG, RUNS, triage.open_file, guards.a_file, ON_BACKLOG),
+    Action("mark_entry", ("space",), "mark", "Mark it, to act on several at once",
+        BACKLOG, WRITES, lambda ui: ui.deck.backlog.toggle_mark(), guards.an_open_entry, ON_BACKLOG),
+    Action("add_entry", ("+",), "add", "Add an entry to the backlog",
+        BACKLOG, WRITES, triage.add, footer=ON_BACKLOG),
+    Action("filter_entries", ("/",), "filter", "Filter the entries by words",
+        BACKLOG, LOOKS, navigation.filter_entries, footer=ON_BACKLOG),
+    Action("group_entries", ("O",), "by path", "Group by path, or by heading again",
+        BACKLOG, LOOKS, lambda ui: ui.deck.backlog.toggle_grouping(), footer=ON_BACKLOG),
+    Action("show_finished", ("h",), "finished", "Show or hide the finished entries",
+        BACKLOG, LOOKS, lambda ui: ui.deck.backlog.toggle_finished(), footer=ON_BACKLOG),
+    Action("note", ("N",), "note", "Add a note to the journal",
+        PROJECT, WRITES, triage.note, footer=ON_ITEMS + ON_BACKLOG),
+    Action("features", ("1",), "Features", "Show the feature list",
+        SCREEN, LOOKS, lambda ui: ui.deck.activate(ui.deck.features)),
+    Action("attention", ("2",), "Attention", "Show what needs a person, worst first",
+        SCREEN, LOOKS, lambda ui: ui.deck.activate(ui.deck.attention)),
+    Action("backlog", ("3",), "Backlog", "Show the backlog",
+        SCREEN, LOOKS, lambda ui: ui.deck.activate(ui.deck.backlog)),
+    Action("timeline", ("4",), "Timeline", "Show what happened, newest first, and the chart",
+        SCREEN, LOOKS, lambda ui: ui.deck.activate(ui.deck.timeline)),
+    Action("run", ("5",), "Run", "Start and follow a job; see what agents do, live",
+        SCREEN, LOOKS, lambda ui: ui.deck.activate(ui.deck.run)),
+    Action("journal", ("J",), "Journal", "Go to the journal, or back to the list",
+        SCREEN, LOOKS, lambda ui: ui.deck.visit(ui.deck.journal)),
+    Action("verifier", ("L",), "Verifier", "Go to the verifier's log, or back to the list",
+        SCREEN, LOOKS, lambda ui: ui.deck.visit(ui.deck.verifier)),
+    Action("doctor", ("H",), "doctor", "Check the instruction files, the ledger and the hooks",
+        SCREEN, LOOKS, navigation.doctor),
+    Action("zoom", ("z",), "zoom", "Fill the screen with this pane, or undo that",
+        SCREEN, LOOKS, lambda ui: ui.deck.toggle_zoom(), footer=ON_ITEMS_RUN),
+    Action("theme", ("t",), "theme", "Switch between dark and light",
+        SCREEN, LOOKS, lambda ui: ui.app.action_toggle_dark()),
+    Action("palette", ("ctrl+p", ":"), "commands", "Find any action by name",
+        SCREEN, LOOKS, navigation.palette),
+    Action("help", ("?",), "help", "Show the keys and what the symbols mean",
+        SCREEN, LOOKS, navigation.show_help),
+    Action("quit", ("q", "ctrl+c"), "quit", "Stop any running check and leave; a job goes on",
+        SCREEN, LOOKS, lambda ui: ui.app.action_quit()),
+    _move("down", "One line down"),
+    _move("up", "One line up"),
+    _move("page_down", "One page down"),
+    _move("page_up", "One page up"),
+    _move("top", "To the top"),
+    _move("bottom", "To the bottom"),
+    Action("next_pane", ("tab",), "next pane", "To the next pane", PANE, LOOKS, lambda ui: ui.deck.cycle(1)),
+    Action("previous_pane", ("shift+tab",), "previous pane", "To the previous pane",
+        PANE, LOOKS, lambda ui: ui.deck.cycle(-1)),
+    Action("back", ("escape",), "back",
         "Leave the zoom, the pane, the marks or the filter; drop the line of news",
-        PANE,
-    ),
-)
-ACTIONS = {action.name: action for action in _TABLE}
-
-
-def sections() -> dict[str, list[Action]]:
-    offered = [action for action in _TABLE if not action.withheld]
-    groups = {where.value: [action for action in offered if action.where is where] for where in Where}
-    return {heading: actions for heading, actions in groups.items() if actions}
+        PANE, LOOKS, navigation.back),
+]
+# fmt: on
+ACTIONS.update({action.name: action for action in TABLE})
 
 
 def keys_markdown() -> str:

@@ -1,9 +1,12 @@
 """The workbench application: its themes, its mouse and its end."""
 
 import asyncio
+import gc
 import os
 import signal
+import sys
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,8 +21,8 @@ from textual.theme import BUILTIN_THEMES, Theme
 from textual.worker import WorkerFailed
 
 from featledger.model.pacing import make_room
-from featledger_tui.actions import READ_ONLY
-from featledger_tui.clicks import Pressed
+from featledger_tui.keymap import READ_ONLY, OwnsQuit, WatchesKeys
+from featledger_tui.links import Pressed
 from featledger_tui.panes.run import live_job
 from featledger_tui.saved_theme import remember_theme, remembered_theme
 from featledger_tui.screen import MainScreen
@@ -28,9 +31,6 @@ from featledger_tui.styles import DARK, LIGHT
 if TYPE_CHECKING:
     from featledger.model.snapshot import Entry
     from featledger.project import Project
-import gc
-import sys
-import time
 
 JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
@@ -55,19 +55,19 @@ class Themed(App[Outcome]):
     TITLE = "featledger"
     ENABLE_COMMAND_PALETTE = False  # see dialogs/palette.py
     theme: Reactive[str] = Reactive(_first_theme)  # set any later, it has all styles parsed a second time
-    terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
+    _terminal_lent = False  # to an editor, which also gets the bell and Ctrl+C
 
     def __init__(self) -> None:
         if os.environ.get("NO_COLOR") == "":
             del os.environ["NO_COLOR"]  # An empty one asks for nothing, but Textual would heed it.
         super().__init__()
         self._bug: BaseException | None = None
-        self._tuning = Tuning()
+        self._tuning = GcTuning()
         for theme in _THEMES.values():
             self.register_theme(theme)
 
     def get_theme(self, theme_name: str) -> Theme | None:
-        """Textual asks for the first theme before any can be registered."""
+        """Find a theme by name. Textual asks for the first one before any can be registered."""
         return _THEMES.get(theme_name) or super().get_theme(theme_name)
 
     def action_toggle_dark(self) -> None:
@@ -75,19 +75,19 @@ class Themed(App[Outcome]):
         remember_theme(self.theme)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        """For NO_COLOR Textual would paint in greys, over the terminal's own two colours."""
+        """Strip all colour for NO_COLOR, where Textual would paint greys over the terminal's own two."""
         return _COLOURLESS if self.no_color else super().get_line_filters()
 
     def on_click(self, event: events.Click) -> None:
         # The second click of a double click would land on whatever the first one brought up.
-        marks = event.style.meta if event.chain == 1 else {}
-        if "action" in marks:
-            self.screen.post_message(Pressed(marks["action"]))
-        elif "key" in marks:
-            self.simulate_key(marks["key"])
+        link = event.style.meta if event.chain == 1 else {}
+        if "action" in link:
+            self.screen.post_message(Pressed(link["action"]))
+        elif "key" in link:
+            self.simulate_key(link["key"])
 
     def run(self, **options: Any) -> Outcome | None:
-        """A bug is raised here, once the terminal is restored, so that it ends as it does in any verb."""
+        """Run the app. A bug is raised once the terminal is restored, so that it ends as in any verb."""
         usual = threading.excepthook
         # A screen that outlived its watcher would go on showing old news.
         threading.excepthook = lambda dead: self.call_later(self._handle_exception, dead.exc_value)
@@ -118,16 +118,15 @@ class Themed(App[Outcome]):
         self.exit(message=Text(words) if (words := self.parting()) else None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Textual's own Ctrl+Q must not get past a screen that asks before it is left."""
-        return action != "quit" or not any(hasattr(screen, "action_leave") for screen in self.screen_stack)
+        return action != "quit" or not any(isinstance(each, OwnsQuit) for each in self.screen_stack)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             make_room()
             self._tuning.key_pressed()
             # Here the focus can still move before the key is routed, and before any that were typed ahead.
-            if hasattr(self.screen, "before_key"):
-                self.screen.before_key(event)
+            if isinstance(self.screen, WatchesKeys):
+                self.screen.before_key(event.key, event.is_printable)
         await super().on_event(event)
 
     def on_load(self) -> None:
@@ -136,16 +135,21 @@ class Themed(App[Outcome]):
             self.set_interval(SWEEP_SECONDS, self._tuning.sweep)
 
     def on_mount(self) -> None:
+        self.app_suspend_signal.subscribe(self, lambda _: self._lend_terminal(True), immediate=True)
+        self.app_resume_signal.subscribe(self, lambda _: self._lend_terminal(False), immediate=True)
         if threading.current_thread() is threading.main_thread():
             for ending in _ENDINGS:
                 asyncio.get_running_loop().add_signal_handler(ending, self._end, ending)
 
+    def _lend_terminal(self, lent: bool) -> None:
+        self._terminal_lent = lent
+
     def bell(self) -> None:
-        if not self.terminal_lent:
+        if not self._terminal_lent:
             super().bell()
 
     def _end(self, ending: signal.Signals) -> None:
-        if ending is signal.SIGINT and self.terminal_lent:
+        if ending is signal.SIGINT and self._terminal_lent:
             return
         if ending is signal.SIGHUP:
             # A write to the lost terminal would kill Textual's output thread, and its shutdown waits on that.
@@ -203,8 +207,8 @@ class Workbench(Themed[None]):
         self.main.session.close()
 
 
-class Tuning:
-    """A full collection stops every thread, for 200 ms at 20,000 items, so it waits until the keys rest."""
+class GcTuning:
+    """Puts off full garbage collections until the keys rest: at 20,000 items one stops all for 200 ms."""
 
     def __init__(self) -> None:
         self._last_key = 0.0

@@ -57,7 +57,7 @@ PROPOSAL = (
     Key("e", {"e": "edit"}, "Take it to the form first"),
     Key("n Esc", {"n,q": "answer(False)"}, "Close, save nothing, and stop the assistant"),
 )
-ASKING = (
+ASSISTANT = (
     Key(
         "i |",
         {"i": "ask(False)", "vertical_line": "ask(True)"},
@@ -121,7 +121,7 @@ TABLES = {
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
     "In the new-job dialog (`+` on the Run tab)": NEW_JOB,
-    "In a proposal (`i`, `F`)": PROPOSAL + ASKING,
+    "In a proposal (`i`, `F`)": PROPOSAL + ASSISTANT,
     "Where there is no ledger": WELCOME,
     "While extracting (`I`), where the lists move like any pane": CURATION,
     "In the log viewer (`l`), which scrolls like any pane": LOG,

@@ -1,43 +1,33 @@
-"""The main screen: it hands each snapshot to the panes and each key to whoever carries it out."""
+"""The main screen: it hands each snapshot to the panes and each key to its action's handler."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
-from inspect import isawaitable
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import Screen
 from textual.widget import Widget
 
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.views.outcomes import result_line
 from featledger_tui import session
-from featledger_tui.actions import ACTIONS, Where
-from featledger_tui.availability import holds_key, obstacle, offered
-from featledger_tui.changes import OwnChanges, name_moves
-from featledger_tui.clicks import Pressed
-from featledger_tui.handlers.advice import Advising
-from featledger_tui.handlers.auto_check import ANSWERS, Consent
-from featledger_tui.handlers.bind import Binds
-from featledger_tui.handlers.edit import Curating
-from featledger_tui.handlers.extract import Extracting
-from featledger_tui.handlers.history import Recalling
-from featledger_tui.handlers.jobs import Steering
-from featledger_tui.handlers.navigation import Navigation
-from featledger_tui.handlers.review import Reviewing
-from featledger_tui.handlers.triage import Triage
-from featledger_tui.handlers.verbs import Verbs
-from featledger_tui.handlers.walk_through import Walking
-from featledger_tui.panes.deck import Deck
+from featledger_tui.actions import TABLE
+from featledger_tui.changes import name_moves
+from featledger_tui.guards import holds_key, in_footer, obstacle
+from featledger_tui.handlers.advice import keep_current
+from featledger_tui.handlers.navigation import can_back_out, close_filter
+from featledger_tui.keymap import ACTIONS, MOVE_KEYS, Where
+from featledger_tui.links import Pressed
 from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
+from featledger_tui.panes.notices import ANSWERS
 from featledger_tui.panes.verifier import sweep_summary
 from featledger_tui.styles import DIM, line
-from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
+from featledger_tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from featledger.project import Project
@@ -47,7 +37,7 @@ _FIRST = (Where.BACKLOG, Where.RUN)
 _NO_NEWS_UNATTENDED = (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.CANCELLED)
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
+class MainScreen(Workspace):
     AUTO_FOCUS = "#features"
     # Priority bindings finish before the next key is routed, so keys typed ahead land where they were meant.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -56,8 +46,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("n", "answer('decline')", priority=True),
         Binding("escape", "wave_away", priority=True),
         *(
-            Binding(",".join(action.keys), f"do('{name}')", action.label, priority=True)
-            for name, action in sorted(ACTIONS.items(), key=lambda pair: pair[1].where not in _FIRST)
+            Binding(",".join(action.keys), f"do('{action.name}')", action.label, priority=True)
+            for action in sorted(TABLE, key=lambda action: action.where not in _FIRST)
         ),
     ]
 
@@ -68,33 +58,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
         kept: Sequence[Entry],
         given: session.Session | None = None,
     ) -> None:
-        super().__init__()
-        self.session = given or session.Session(project, self.post_message)
-        self.snapshot: Snapshot | None = None
+        super().__init__(project, kept, given)
         self._caption = caption
-        self.deck = Deck(project)
+        self._narrated_tab: Pane = self.deck.features
+        self._narrated_row = 0
         for tab in self.deck.tabs:
             tab.after_move = self._follow_cursor
-        self.toasts, self.own_changes = Toasts(self.app), OwnChanges()
-        self._navigation, self._consent = Navigation(self), Consent(self.session)
-        walking, self.recalling = Walking(self), Recalling(self)
-        curating = Curating(self)
-        self._advising = Advising(self, curating)
-        self.extracting = Extracting(self, kept)
-        self._handlers = (
-            self.extracting,
-            curating,
-            self._advising,
-            Verbs(self),
-            walking,
-            Binds(self, walking),
-            Reviewing(self),
-            Triage(self),
-            Steering(self),
-            self.recalling,
-            self._consent,
-            self._navigation,
-        )
+        self._lint_wanted = asyncio.Event()
         self._headline: Headline | None = None
         self._problem: str | None = None
         self._unattended = False
@@ -109,9 +79,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
             Bar("tabs", self.deck.bar),
             self._chart,
             self._strip,
-            Bar("kept", self.extracting.lines),
-            Bar("news", lambda width: [] if self.deck.run.is_following else self.recalling.news(width)),
-            Bar("offer", self._consent.lines),
+            Bar("kept", lambda _: self.kept.lines(self.snapshot)),
+            Bar("news", lambda width: [] if self.deck.run.is_following else self.news.lines(width)),
+            Bar("offer", self.auto_check.lines),
             self._footer,
         ]
 
@@ -123,6 +93,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if first := await self.session.start():
             self._show(first)
         self.redraw()
+        self.run_worker(keep_current(self, self._lint_wanted))
         self.set_interval(5, self._tick)
         self.set_interval(1, self._tick_job)
         self.set_interval(30, self.deck.detail.rewrap)
@@ -130,6 +101,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         if self.snapshot:
             self.deck.detail.show(self.deck.tab, self.snapshot)
+        if self.deck.tab is self.deck.timeline:
+            self.news.dismiss()
         for bar in self._bars:
             bar.redraw()
 
@@ -138,13 +111,21 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return self._caption is not None
 
     def narrate(self, caption: str | None, about: str | None, tab: str | None = None) -> None:
+        """Show the demo's caption, and go to its tab and item unless the person has gone elsewhere."""
         self._caption = caption
         self.session.refresh()  # the list should not lag behind what is said of it
+        deck, features = self.deck, self.deck.features
         if tab:
-            self._navigation.guide_to_tab(self.deck.run if tab == "run" else self.deck.features)
+            wanted = deck.run if tab == "run" else features
+            if deck.active is self._narrated_tab and self.filter is None and self.is_current:
+                deck.activate(wanted)
+            self._narrated_tab = wanted
         entries = self.snapshot.entries if self.snapshot else ()
-        if entry := next((entry for entry in entries if entry.id == about), None):
-            self._navigation.guide_to(entry)
+        follows = deck.active is features and features.cursor == self._narrated_row and not features.narrowed
+        if follows and (entry := next((entry for entry in entries if entry.id == about), None)):
+            if features.selected is None or features.selected.key != entry.key:
+                features.select(entry.key)
+            self._narrated_row = features.cursor
         self.redraw()
 
     def _tick(self) -> None:
@@ -159,17 +140,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _headline_lines(self, width: int) -> list[Content]:
         if self._headline:
             return self._headline.lines(width)
-        project = self.session.project
+        project = self.project
         reading = line(f"Reading {project.ledger.name}…", DIM)
         return [line(project.root.name, "bold"), reading, line("VCR –", DIM)]
 
     def _footer_lines(self, width: int) -> list[Content]:
-        if self._navigation.filter:
+        if self.filter:
             return []
-        taken = "next" if self._consent.asking else ""  # its key declines the offer
-        return [
-            footer(tuple(each for each in offered(self.deck, self.snapshot) if each.name != taken), width)
-        ]
+        labels = {action.name: action.label for action in TABLE if in_footer(action, self)}
+        if "pause_job" in labels and self.job and self.job.awaits_resume:
+            labels["pause_job"] = "resume"
+        return [footer(tuple(labels.items()), width)]
 
     def on_loaded(self, message: session.Loaded) -> None:
         self._show(message.snapshot)
@@ -181,12 +162,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.toasts.clear()
         self.snapshot, self._problem = snapshot, snapshot.problem
         stalled = self._headline is not None and self._headline.stalled
-        self._headline = Headline(snapshot, self.session.project.read_only)
+        self._headline = Headline(snapshot, self.project.read_only)
         self._headline.stalled = (
             stalled and before is not None and before.last_activity == snapshot.last_activity
         )
-        self.recalling.show(snapshot)
-        self._consent.show(snapshot)
+        self.news.show(snapshot)
+        self.auto_check.show(snapshot)
         self.deck.show(snapshot)
         self.toasts.recheck()
         if moves := self.own_changes.others(before, snapshot):
@@ -196,7 +177,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.redraw()
         if self.session.painted.is_set():
             self.session.consider(snapshot)
-            self._advising.consider()
+            self._lint_wanted.set()
         else:
             self.call_after_refresh(self._painted)
 
@@ -204,7 +185,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.painted.set()
         if self.snapshot:
             self.session.consider(self.snapshot)
-            self._advising.consider()
+            self._lint_wanted.set()
 
     def on_unreadable(self, message: session.Unreadable) -> None:
         self._problem = message.problem
@@ -274,10 +255,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.redraw()
 
     async def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(pane := self.focused, Pane) and (
-            self._navigation.filter or pane is not self.deck.active
-        ):
-            await self._navigation.close_filter(keep=True)
+        if isinstance(pane := self.focused, Pane) and (self.filter or pane is not self.deck.active):
+            await close_filter(self, keep=True)
             self.deck.activate(pane)
             self.redraw()
 
@@ -286,23 +265,23 @@ class MainScreen(Screen[None], inherit_bindings=False):
             await self.action_do("open")
 
     async def on_pressed(self, message: Pressed) -> None:
-        await self._navigation.close_filter(keep=True)
+        await close_filter(self, keep=True)
         if message.action in ANSWERS:
             self.action_answer(message.action)
         else:
             await self.action_do(message.action)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self._navigation.filter:
+        if self.filter:
             return action == "do" and parameters[0] in _WHILE_FILTERING
         if action == "do":
-            return holds_key(ACTIONS[str(parameters[0])], self.deck, self.snapshot)
+            return holds_key(ACTIONS[str(parameters[0])], self)
         if action == "wave_away":
-            return self._consent.asking and not self._navigation.can_back_out
-        return action != "answer" or self._consent.asking
+            return self.auto_check.asking and not can_back_out(self)
+        return action != "answer" or self.auto_check.asking
 
     def action_answer(self, answer: str) -> None:
-        self._consent.answer(ANSWERS[answer])
+        self.auto_check.answer(ANSWERS[answer])
         self.redraw()
 
     def action_wave_away(self) -> None:
@@ -310,20 +289,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     async def action_do(self, name: str) -> None:
         action, deck = ACTIONS[name], self.deck
-        if reason := obstacle(action, deck, self.snapshot):
-            self.toasts.refuse(reason, lambda: obstacle(action, deck, self.snapshot) == reason)
+        if reason := obstacle(action, self):
+            self.toasts.refuse(reason, lambda: obstacle(action, self) == reason)
             return
         self.toasts.key_pressed()
         if action.where is Where.RUN and deck.tab is not deck.run:
             deck.activate(deck.run)
-        if tab := next((tab for tab in deck.tabs if tab.id == name), None):
-            deck.activate(tab)
-            self.redraw()
-            return
-        owner = next(each for each in (deck.active, deck.tab, *self._handlers) if hasattr(each, f"do_{name}"))
-        handler = getattr(owner, f"do_{name}")
-        result = handler(deck.tab.entry()) if action.where is Where.ITEM else handler()
-        if isawaitable(result):
-            await result
-        if owner in self._handlers:
+        if (pending := action.handler(self)) is not None:
+            await pending
+        if name not in MOVE_KEYS:  # a move redraws only what follows the cursor
             self.redraw()

@@ -9,8 +9,8 @@ from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable
 from featledger.views.labels import LABELS, SOLID, THIN, Label, label_verdict, standing_word
-from featledger_tui.actions import ACTIONS
-from featledger_tui.clicks import clickable, pressing
+from featledger_tui.keymap import ACTIONS
+from featledger_tui.links import clickable, pressing
 
 GOOD, BAD, WARN = "$text-success", "$text-error", "$text-warning"
 BUSY, COOL, ACCENT = "$text-primary", "$text-secondary", "$text-accent"

@@ -1,5 +1,6 @@
 """A question that takes one line of text."""
 
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -32,3 +33,38 @@ class Ask(Dialog[str | None]):
 
     def action_cancel(self) -> None:
         self.dismiss(None)
+
+
+class Reply(Ask):
+    """A question that keeps the earlier answers to hand."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "recall(-1)", priority=True),
+        Binding("down", "recall(1)", priority=True),
+    ]
+
+    def __init__(
+        self, heading: tuple[str, str, str], draft: str, earlier: Sequence[str], then: Callable[[str], None]
+    ) -> None:
+        super().__init__(*heading)
+        self._texts, self._place, self._then = [*earlier, draft], len(earlier), then
+        if earlier:
+            self._box.border_subtitle = key_hints(("Enter", "save"), ("↑", "typed before"), ("Esc", "cancel"))
+
+    def on_mount(self) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        self._field.value = self._texts[self._place]
+        self._field.cursor_position = len(self._field.value)
+
+    async def action_recall(self, step: int) -> None:
+        self._texts[self._place] = await self._field.typed()
+        self._place = max(0, min(self._place + step, len(self._texts) - 1))
+        self._fill()
+
+    async def action_save(self) -> None:
+        # Not left to a callback of the dismissal, which would come after the keys typed ahead.
+        if text := await self._field.typed():
+            self._then(text)
+        await super().action_save()

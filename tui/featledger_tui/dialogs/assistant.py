@@ -2,36 +2,29 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 
 from featledger.curate import assistant
-from featledger.curate.lint.advice import Advice
-from featledger.model.snapshot import Entry
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.proposal import Proposal
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.session import Session
 from featledger_tui.styles import BLANK, BUSY, DIM, line, prose
 from featledger_tui.widgets.text_pane import Paragraph
-
-if TYPE_CHECKING:
-    from featledger_tui.handlers.edit import Curating
+from featledger_tui.workspace import Workspace
 
 
-class Asking(Proposal):
-    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.ASKING)
+class AssistantProposal(Proposal):
+    BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.ASSISTANT)
 
-    def __init__(
-        self, curating: "Curating", session: Session, entry: Entry, advice: Sequence[Advice]
-    ) -> None:
-        super().__init__(curating, session, entry, ())
-        self._advice, self._cancel = advice, Event()
+    def __init__(self, ui: Workspace) -> None:
+        super().__init__(ui, ())
+        self._advice, self._cancel = ui.advice, Event()
         self._split, self._since = False, 0.0
 
     def on_mount(self) -> None:

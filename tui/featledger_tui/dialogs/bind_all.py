@@ -1,9 +1,9 @@
 """Review mode: every item that has no command, at one key each, then the sum."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 from textual.content import Content
@@ -12,12 +12,12 @@ from featledger.gate.transitions import bind
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
 from featledger_tui import dialog_keys
-from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.bind import Bind
 from featledger_tui.dialogs.offers import folded, offer_lines, wording
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.trial import Trial
+from featledger_tui.links import pressing
 from featledger_tui.session import Session
 from featledger_tui.styles import (
     BAD,
@@ -36,10 +36,9 @@ from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-if TYPE_CHECKING:
-    from featledger_tui.handlers.walk_through import Walking
-
-
+OpenWalkThrough = Callable[
+    [Entry, Callable[[], None]], Awaitable[None]
+]  # it calls back once that is recorded
 _BAR = 12
 
 
@@ -89,9 +88,13 @@ class BindAll(Sheet[bool]):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.BIND_ALL)
 
     def __init__(
-        self, session: Session, walking: "Walking", entries: Sequence[Entry], coming: "asyncio.Future[Offers]"
+        self,
+        session: Session,
+        walk: OpenWalkThrough,
+        entries: Sequence[Entry],
+        coming: "asyncio.Future[Offers]",
     ) -> None:
-        self._session, self._walking, self._entries, self._coming = session, walking, entries, coming
+        self._session, self._walk_through, self._entries, self._coming = session, walk, entries, coming
         self._offers: Offers | None = None
         self._round, self._marked = Round((), ()), 0
         self._page, self._trial = Page(self._paragraphs), Trial(session.project)
@@ -222,7 +225,7 @@ class BindAll(Sheet[bool]):
     async def action_walk(self) -> None:
         if entry := await self._ready():
             self._trial.put_away()
-            await self._walking.do_attest(entry, partial(self._walked, entry))
+            await self._walk_through(entry, partial(self._walked, entry))
 
     async def action_uncovered(self) -> None:
         if await self._ready() is None and self._round.uncovered:

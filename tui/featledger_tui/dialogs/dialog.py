@@ -1,7 +1,9 @@
-"""The frame that the questions share."""
+"""The frame that the questions share, and the plainest of them."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
@@ -9,7 +11,7 @@ from textual.widgets import Static
 
 from featledger.model.text import shorten
 from featledger_tui.dialogs.modal import Answer, Modal
-from featledger_tui.styles import DIM, line
+from featledger_tui.styles import DIM, key_hints, line
 
 
 class Dialog(Modal[Answer]):
@@ -26,3 +28,18 @@ class Dialog(Modal[Answer]):
 
     def compose(self) -> Iterator[Widget]:
         yield self._box
+
+
+class Confirm(Dialog[bool]):
+    """Asks for a yes or a no."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "answer(True)", priority=True),
+        Binding("n,escape", "answer(False)", priority=True),
+    ]
+
+    def __init__(self, title: str, subject: str, question: str) -> None:
+        super().__init__(title, subject, question, key_hints(("y", "yes"), ("n", "no")))
+
+    def action_answer(self, yes: bool) -> None:
+        self.dismiss(yes)

@@ -9,8 +9,8 @@ from featledger.curate.lint.advice import Advice
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.store.crash_log import explain
-from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.reader import Reader
+from featledger_tui.links import pressing
 from featledger_tui.styles import BAD, BLANK, DIM, KEY, key_hints, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 

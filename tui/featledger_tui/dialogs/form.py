@@ -1,16 +1,18 @@
 """The item form: the fields above, and what there is to say about them below."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from textual.app import App
 from textual.binding import BindingType
 
+from featledger.curate import form as text_form
 from featledger.curate.lint.advice import Advice
 from featledger.curate.lint.linter import lint_wording
 from featledger.model import rules
-from featledger.model.errors import Clash, FeatledgerError
+from featledger.model.errors import Clash, FeatledgerError, UsageError
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
@@ -25,6 +27,7 @@ from featledger_tui.panes.advice_text import describe_advice
 from featledger_tui.panes.item_text import field
 from featledger_tui.session import Session
 from featledger_tui.styles import BAD, DIM, WARN, key_hints, line, prose
+from featledger_tui.terminal import lend_terminal
 from featledger_tui.widgets.text_pane import Paragraph
 
 
@@ -149,11 +152,9 @@ class Form(Sheet[object]):
         self._turn_to(0)
 
     async def action_outside(self, then_save: bool = False) -> None:
-        from featledger_tui.editor.external import edit_outside
-
         await self._catch_up()
         try:
-            await edit_outside(self.app, self._draft, [advice.message for advice in self._advice()])
+            await _edit_outside(self.app, self._draft, [advice.message for advice in self._advice()])
         except Exception as error:
             if then_save and not self._draft.touched and isinstance(error, FeatledgerError):
                 self._session.done(error.message)
@@ -194,3 +195,28 @@ class Form(Sheet[object]):
         if self._draft.touched:
             self._session.done("Nothing was saved. The same key brings your draft back.")
         self.dismiss(None)
+
+
+def form_for(session: Session, snapshot: Snapshot, fresh: Draft) -> Form:
+    """The form on what was typed for the same subject and never saved, else on the fresh draft."""
+    kept = session.drafts.get(fresh.subject)
+    draft = replace(kept, save=fresh.save, entry=fresh.entry) if kept and kept.touched else fresh
+    session.drafts[draft.subject] = draft
+    return Form(session, snapshot, draft, resumed=draft is not fresh)
+
+
+async def _edit_outside(app: App[Any], draft: Draft, hints: Sequence[str]) -> None:
+    """Put what the editor saved in the draft. Text that cannot be used waits there for the next try."""
+    shown = draft.unparsed or text_form.to_text(draft.parts, hints)
+    text = await lend_terminal(app, lambda: text_form.edit_in_editor(shown))
+    if text is None:
+        raise UsageError("The editor exited with an error, so nothing was changed.")
+    draft.unparsed = text
+    parts = text_form.from_text(text)
+    if len(parts) > 1 and not draft.splits:
+        raise UsageError(
+            f"The text holds {len(parts)} items, and this form takes one. A split takes several."
+        )
+    draft.parts, draft.unparsed = parts or draft.parts, None
+    if not parts:
+        raise UsageError("The text was left empty, so nothing was changed.")

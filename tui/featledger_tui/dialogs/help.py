@@ -8,8 +8,8 @@ from textual.content import Content
 
 from featledger.model.text import spaced
 from featledger.views.labels import STANDINGS, SYMBOLS
-from featledger_tui.actions import sections
 from featledger_tui.dialogs.reader import Reader
+from featledger_tui.keymap import sections
 from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, key_hints, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -35,7 +35,7 @@ class Help(Reader):
                 keys = f" {' '.join(action.shown_keys):<12}"
                 yield Hanging(Content.assemble((keys, KEY), f"{action.label:<14}"), line(action.help, DIM))
             yield BLANK
-        yield line("Marks and words", "bold")
+        yield line("Symbols and words", "bold")
         for word, standing in STANDINGS.items():
             yield Hanging(
                 Content.styled(f" {SYMBOLS[word]} {spaced(word):<12}", STYLES[word]),

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -22,15 +22,15 @@ from featledger.snapshot.build import runs_of
 from featledger.views.labels import ago
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import dialog_keys
-from featledger_tui.actions import ACTIONS
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import bindings
+from featledger_tui.keymap import Move
 from featledger_tui.styles import BLANK, BUSY, DIM, KEY, joined, key_hints, line, verdict_label
 from featledger_tui.widgets.bar import Bar, spread
 from featledger_tui.widgets.log_pane import LogPane
 from featledger_tui.widgets.log_text import LogText
+from featledger_tui.widgets.pane import MOVE_BINDINGS
 
-_SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
 _WHILE_TYPING = ("keep_search", "back")
 _FOLLOW_SECONDS, _REST_SECONDS = 0.2, 1.0
 
@@ -50,7 +50,7 @@ class LogViewer(ModalScreen[None]):
     """
     AUTO_FOCUS = "LogPane"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),
+        *MOVE_BINDINGS,
         *bindings(dialog_keys.LOG),
     ]
 
@@ -162,8 +162,8 @@ class LogViewer(ModalScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._searching_from is None or action in _WHILE_TYPING
 
-    def action_move(self, name: str) -> None:
-        getattr(self._pane, f"do_{name}")()
+    def action_move(self, name: Move) -> None:
+        self._pane.go(name)
 
     def action_step_run(self, older: int) -> None:
         if self._run and 0 <= (index := self._runs.index(self._run) + older) < len(self._runs):

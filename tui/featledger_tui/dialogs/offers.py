@@ -6,7 +6,7 @@ from textual.content import Content
 
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
-from featledger_tui.clicks import clickable
+from featledger_tui.links import clickable
 from featledger_tui.panes.item_text import numbered_steps
 from featledger_tui.styles import BLANK, BUSY, CURSOR, DIM, KEY, WARN, line, prose
 from featledger_tui.suggester import Offers

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from featledger_tui.actions import ACTIONS, Action, Where
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import Sheet
+from featledger_tui.keymap import ACTIONS, Action, Move, Where
 from featledger_tui.styles import DIM, KEY, key_hints, line
 from featledger_tui.widgets.rows import RowList, cell
 
@@ -19,7 +19,7 @@ def _starts_a_word(start: str, text: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(start)}", text, re.IGNORECASE) is not None
 
 
-def matching(text: str, here: Callable[[Action], bool]) -> list[Action]:
+def matching(text: str, here: Callable[[Action[Any]], bool]) -> list[Action[Any]]:
     """Those named so, then those described so; among equals, the ones whose key works here."""
     text = text.casefold()
     found = [
@@ -29,18 +29,18 @@ def matching(text: str, here: Callable[[Action], bool]) -> list[Action]:
         if all(_starts_a_word(word, f"{action.label} {action.help}") for word in text.split())
     ]
 
-    def rank(action: Action) -> tuple[bool, ...]:
+    def rank(action: Action[Any]) -> tuple[bool, ...]:
         label = action.label.casefold()
         return label != text, not label.startswith(text), text not in label, not here(action)
 
     return sorted(found, key=rank)
 
 
-class _Hits(RowList[Action], can_focus=False):
-    def key_of(self, row: Action) -> str:
+class _Hits(RowList[Action[Any]], can_focus=False):
+    def key_of(self, row: Action[Any]) -> str:
         return row.name
 
-    def draw(self, row: Action) -> Content:
+    def draw(self, row: Action[Any]) -> Content:
         return cell(line(row.key, KEY), 7, 7) + cell(line(row.label), 15, 15) + line(row.help, DIM)
 
 
@@ -54,7 +54,7 @@ class Palette(Sheet[None]):
         Binding("pageup", "move('page_up')", priority=True),
     ]
 
-    def __init__(self, here: Callable[[Action], bool], then: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(self, here: Callable[[Action[Any]], bool], then: Callable[[str], Awaitable[None]]) -> None:
         self._here, self._then = here, then
         self._field, self._hits = Field("", "an action's name, or words of what it does"), _Hits("page")
         self._hits.when_empty = line("No action matches.", DIM)
@@ -79,9 +79,9 @@ class Palette(Sheet[None]):
         if event.chain == 1 and event.widget is self._hits and self._hits.is_on_cursor(event):
             self.app.simulate_key("enter")
 
-    async def action_move(self, name: str) -> None:
+    async def action_move(self, name: Move) -> None:
         self._seek(await self._field.typed())
-        getattr(self._hits, f"do_{name}")()
+        self._hits.go(name)
 
     async def action_choose(self) -> None:
         self._seek(await self._field.typed())

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 from textual.content import Content
 
 from featledger.model import rules
 from featledger.model.errors import Clash
-from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
@@ -18,22 +17,18 @@ from featledger_tui import dialog_keys
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.editor.drafts import Draft, differences
+from featledger_tui.editor.item_editor import ItemEditor
 from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.session import Session
 from featledger_tui.styles import BAD, BLANK, DIM, WARN, key_hints, line
 from featledger_tui.widgets.text_pane import Paragraph
-
-if TYPE_CHECKING:
-    from featledger_tui.handlers.edit import Curating
+from featledger_tui.workspace import Workspace
 
 
 class Proposal(Reader):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.PROPOSAL)
 
-    def __init__(
-        self, curating: "Curating", session: Session, entry: Entry, parts: Sequence[Wording]
-    ) -> None:
-        self._curating, self._session, self._entry = curating, session, entry
+    def __init__(self, ui: Workspace, parts: Sequence[Wording]) -> None:
+        self._editor, self._session, self._entry = ItemEditor(ui), ui.session, ui.entry
         self._parts, self._problem = list(parts), ""
         super().__init__(BLANK, BLANK)
 
@@ -71,8 +66,7 @@ class Proposal(Reader):
         return action not in ("accept", "edit") or bool(self._parts)
 
     def _draft(self) -> Draft:
-        plans = self._curating.plans
-        draft = plans.split(self._entry) if len(self._parts) > 1 else plans.edit(self._entry)
+        draft = self._editor.split(self._entry) if len(self._parts) > 1 else self._editor.edit(self._entry)
         # A subject of its own, so that it neither replaces a typed draft nor gives way to one.
         draft.subject, draft.parts = (draft.subject, tuple(self._parts)), list(self._parts)
         return draft
@@ -89,11 +83,11 @@ class Proposal(Reader):
             self._redraw()
         else:
             self.dismiss(True)
-            self._curating.saved(outcome)
+            self._editor.saved(outcome)
 
     async def action_edit(self) -> None:
         await self._to_form(self._draft())
 
     async def _to_form(self, draft: Draft) -> None:
         self.dismiss(False)
-        await self._curating.open(draft)
+        await self._editor.open(draft)

@@ -8,11 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger_tui.actions import ACTIONS
 from featledger_tui.dialogs.modal import Modal
+from featledger_tui.keymap import Move
+from featledger_tui.widgets.pane import MOVE_BINDINGS
 from featledger_tui.widgets.text_pane import Paragraph, TextPane
-
-_SCROLLING = ("up", "down", "page_up", "page_down", "top", "bottom")
 
 
 class Page(TextPane):
@@ -27,7 +26,7 @@ class Page(TextPane):
 class Reader(Modal[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "answer(False)", priority=True),
-        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _SCROLLING),
+        *MOVE_BINDINGS,
     ]
 
     def __init__(self, title: Content, keys: Content) -> None:
@@ -41,8 +40,8 @@ class Reader(Modal[bool]):
     def compose(self) -> Iterator[Widget]:
         yield self._page
 
-    def action_move(self, name: str) -> None:
-        getattr(self._page, f"do_{name}")()
+    def action_move(self, name: Move) -> None:
+        self._page.go(name)
 
     def action_answer(self, yes: bool) -> None:
         self.dismiss(yes)

@@ -7,9 +7,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from featledger_tui.clicks import Pressed
 from featledger_tui.dialog_keys import Key
 from featledger_tui.dialogs.modal import Answer, Modal
+from featledger_tui.links import Pressed
 
 
 def bindings(table: Iterable[Key]) -> list[BindingType]:

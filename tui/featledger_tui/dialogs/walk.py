@@ -5,7 +5,6 @@ from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
-from textual import events
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
@@ -18,11 +17,12 @@ from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
 from featledger.views.labels import roughly_ago
 from featledger_tui import dialog_keys
-from featledger_tui.clicks import clickable
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.walk_state import Walk
+from featledger_tui.keymap import WatchesKeys
+from featledger_tui.links import clickable
 from featledger_tui.styles import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -30,7 +30,7 @@ _WHILE_TYPING = ("turn", "record", "cancel", "choose")
 _BOUND = {name for key in dialog_keys.WALK for names in key.actions for name in names.split(",")}
 
 
-class WalkThrough(Sheet[bool]):
+class WalkThrough(WatchesKeys, Sheet[bool]):
     """Fills in `walk`, and answers whether to record it."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.WALK)
@@ -57,9 +57,9 @@ class WalkThrough(Sheet[bool]):
         self._label()
         self._page.rewrap()
 
-    def before_key(self, event: events.Key) -> None:
-        """Someone who starts on the note too early must not tick and fail steps with it."""
-        if self.focused is self._page and event.is_printable and event.key not in _BOUND:
+    def before_key(self, key: str, printable: bool) -> None:
+        """Send other characters to the note, so that starting on it early ticks and fails no steps."""
+        if self.focused is self._page and printable and key not in _BOUND:
             self._note.cursor_position = len(self._note.value)
             self._go(self._note)
 

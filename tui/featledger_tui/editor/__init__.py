@@ -1,1 +1,1 @@
-"""What stands behind the item form: its drafts, its uses and the way to $EDITOR."""
+"""What stands behind the item form: its drafts and its uses."""

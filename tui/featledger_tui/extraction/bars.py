@@ -7,9 +7,9 @@ from textual.content import Content
 
 from featledger.extract.inventory import Inventory
 from featledger.model.text import plural
-from featledger_tui.clicks import clickable
 from featledger_tui.extraction.choices import Choices, Fate
 from featledger_tui.extraction.scan import Scan
+from featledger_tui.links import clickable
 from featledger_tui.styles import BAD, BLANK, BUSY, DIM, WARN, hints, joined, key_hints, line, meter, tab
 from featledger_tui.widgets.bar import fitting, spread
 from featledger_tui.widgets.rows import Heading, RowList

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
@@ -17,36 +17,35 @@ from featledger.model.text import plural
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
-from featledger_tui.actions import ACTIONS
-from featledger_tui.clicks import Pressed
-from featledger_tui.dialogs.confirm import Confirm
+from featledger_tui.dialogs.dialog import Confirm
 from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.extraction import bars
 from featledger_tui.extraction.choices import Choice, Choices, Fate
 from featledger_tui.extraction.lists import CandidateList, GapList, negative_space, orphans
 from featledger_tui.extraction.scan import Scan
 from featledger_tui.extraction.source_pane import SourcePane
+from featledger_tui.keymap import Move, OwnsQuit
+from featledger_tui.links import Pressed
 from featledger_tui.session import Session
 from featledger_tui.styles import DIM, KEY, hints, line
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar
-from featledger_tui.widgets.pane import Pane
+from featledger_tui.widgets.pane import MOVE_BINDINGS, Pane
 
 if TYPE_CHECKING:
     from featledger_tui.widgets.rows import RowList
 
-_MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
 _ON_CANDIDATES = ("decide", "mark", "merge", "rewrite", "undo")
 _SIDE_BY_SIDE = 120  # columns
 
 
-class Curation(Screen[list[Entry] | None], inherit_bindings=False):
-    """It answers with the items that were added, or with None if nothing was saved."""
+class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
+    """Lets a person keep or drop candidates. It answers with the added items, or None."""
 
     AUTO_FOCUS = "#candidates"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(dialog_keys.CURATION),
-        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _MOVES),
+        *MOVE_BINDINGS,
     ]
 
     def __init__(self, session: Session, snapshot: Snapshot) -> None:
@@ -137,8 +136,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
     async def on_pressed(self, message: Pressed) -> None:
         await self.run_action(message.action)
 
-    def action_move(self, name: str) -> None:
-        getattr(self.focused if isinstance(self.focused, Pane) else self._shown, f"do_{name}")()
+    def action_move(self, name: Move) -> None:
+        (self.focused if isinstance(self.focused, Pane) else self._shown).go(name)
 
     def action_turn(self) -> None:
         self.set_focus(self._shown if self.focused is self._source else self._source)
@@ -174,8 +173,8 @@ class Curation(Screen[list[Entry] | None], inherit_bindings=False):
             self._changed(rank, onwards=False)
 
     async def action_rewrite(self) -> None:
+        from featledger_tui.dialogs.form import form_for
         from featledger_tui.editor.drafts import Draft
-        from featledger_tui.editor.launch import form_for
 
         def checked(draft: Draft) -> Wording:
             wording = draft.parts[0].tidied()

@@ -18,14 +18,15 @@ from featledger.project import Project
 from featledger.snapshot.build import blank_snapshot
 from featledger_tui import dialog_keys
 from featledger_tui.app import Themed
-from featledger_tui.clicks import pressing
 from featledger_tui.dialogs.sheet import bindings
+from featledger_tui.keymap import OwnsQuit
+from featledger_tui.links import pressing
 from featledger_tui.session import Session
 from featledger_tui.styles import BAD, DIM, KEY, key_hints, line
 from featledger_tui.widgets.bar import Bar
 
 
-class Offer(Screen[None], inherit_bindings=False):
+class Offer(OwnsQuit, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.WELCOME)
 
     def __init__(self, session: Session, looked: str) -> None:

@@ -1,1 +1,4 @@
-"""Those who carry out the main screen's keys: each `do_x` method is the action `x`."""
+"""The functions that carry out the actions of `actions.py`.
+
+They import dialogs and the gate only when they are called, so that neither holds up the first rows.
+"""

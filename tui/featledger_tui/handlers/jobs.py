@@ -1,94 +1,80 @@
-"""Starting a job, steering it, and settling its lessons."""
+"""Handlers that start and steer a job, and settle its lessons."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-from featledger_tui.panes.run import open_job
 
 if TYPE_CHECKING:
     from featledger.model.jobs import Job
-    from featledger_tui.dialogs.new_job import Typed
-    from featledger_tui.screen import MainScreen
+    from featledger.project import Project
+    from featledger_tui.workspace import Workspace
 
 
-class Steering:
-    def __init__(self, screen: "MainScreen") -> None:
-        self._screen, self._app, self._session = screen, screen.app, screen.session
-        self._typed: Typed | None = None
-        self._notes: list[str] = []
+async def new(ui: "Workspace") -> None:
+    from featledger_tui.dialogs.new_job import NewJob, typed_from, usual_setup
 
-    @property
-    def _job(self) -> "Job":
-        job = open_job(self._screen.snapshot)
-        assert job
-        return job
+    def closed(started: bool | None) -> None:
+        if started:
+            ui.job_form = None
+            ui.deck.run.turn_to(0)
 
-    async def do_new_job(self) -> None:
-        from featledger_tui.dialogs.new_job import NewJob, typed_from, usual_setup
+    ui.job_form = ui.job_form or typed_from(usual_setup(ui.shown))
+    await ui.app.push_screen(NewJob(ui.session, ui.shown.config.run, ui.job_form), closed)
 
-        def closed(started: bool | None) -> None:
-            if started:
-                self._typed = None
-                self._screen.deck.run.turn_to(0)
 
-        snapshot = self._screen.snapshot
-        assert snapshot
-        configured = snapshot.config.run
-        self._typed = self._typed or typed_from(usual_setup(snapshot))
-        await self._app.push_screen(NewJob(self._session, configured, self._typed), closed)
+def pause(ui: "Workspace") -> None:
+    """Pause the job, or resume it."""
+    from featledger.jobs import control
 
-    def do_pause_job(self) -> None:
-        if self._job.awaits_resume:
-            self._control("resume", outcome="goes on")
-        else:
-            self._control("pause", outcome="pauses when this step ends")
+    if ui.job and ui.job.awaits_resume:
+        _control(ui, control.resume, "goes on")
+    else:
+        _control(ui, control.pause, "pauses when this step ends")
 
-    async def do_stop_job(self) -> None:
-        from featledger_tui.dialogs.confirm import Confirm
 
-        def answered(yes: bool | None) -> None:
-            if yes:
-                self._control("stop", outcome="is stopping")
+async def stop(ui: "Workspace") -> None:
+    from featledger.jobs import control
+    from featledger_tui.dialogs.dialog import Confirm
 
-        job = self._job
-        sequel = "Its agent is ended now. Finished items stay, and unfinished work is set aside on a branch."
-        await self._app.push_screen(Confirm("Stop the job", f"Stop job {job.number}?", sequel), answered)
+    assert ui.job
+    sequel = "Its agent is ended now. Finished items stay, and unfinished work is set aside on a branch."
+    dialog = Confirm("Stop the job", f"Stop job {ui.job.number}?", sequel)
+    await ui.app.push_screen(dialog, lambda yes: _control(ui, control.stop, "is stopping") if yes else None)
 
-    async def do_note_job(self) -> None:
-        from featledger_tui.dialogs.reply import Reply
 
-        def leave(text: str) -> None:
-            self._notes.append(text)
-            self._control("note", text, outcome="has your note for the agent's next turn")
+async def note(ui: "Workspace") -> None:
+    from featledger.jobs import control
+    from featledger_tui.dialogs.ask import Reply
 
-        heading = ("Note", "What should the agent know?", "It goes into the prompt of its next turn.")
-        await self._app.push_screen(Reply(heading, "", self._notes, leave))
+    def leave(text: str) -> None:
+        ui.replies["note_job"].append(text)
+        _control(ui, lambda project: control.note(project, text), "has your note for the agent's next turn")
 
-    def _control(self, verb: str, *details: str, outcome: str) -> None:
-        def work() -> None:
-            from featledger.jobs import control
+    heading = ("Note", "What should the agent know?", "It goes into the prompt of its next turn.")
+    await ui.app.push_screen(Reply(heading, "", ui.replies["note_job"], leave))
 
-            job = getattr(control, verb)(self._session.project, *details)
-            self._session.done(f"Job {job.number} {'has ended' if job.state.has_ended else outcome}.")
 
-        self._session.submit(work)
+def _control(ui: "Workspace", verb: "Callable[[Project], Job]", outcome: str) -> None:
+    def work() -> None:
+        job = verb(ui.project)
+        ui.session.done(f"Job {job.number} {'has ended' if job.state.has_ended else outcome}.")
 
-    def do_accept_lesson(self) -> None:
-        self._settle("accept_insight", "Accepted: every later brief has it.")
+    ui.session.submit(work)
 
-    def do_reject_lesson(self) -> None:
-        self._settle("reject_insight", "Rejected.")
 
-    def _settle(self, verb: str, outcome: str) -> None:
-        tab = self._screen.deck.run
-        lesson = tab.lesson
-        assert lesson
-        # At once, so that a quick second key is for the next lesson.
-        tab.move(1)
+def accept_lesson(ui: "Workspace") -> None:
+    from featledger.agents.lessons import accept_insight
 
-        def work() -> None:
-            from featledger.agents import lessons
+    _settle(ui, accept_insight, "Accepted: every later brief has it.")
 
-            getattr(lessons, verb)(self._session.project, lesson.number)
-            self._session.done(outcome)
 
-        self._session.submit(work)
+def reject_lesson(ui: "Workspace") -> None:
+    from featledger.agents.lessons import reject_insight
+
+    _settle(ui, reject_insight, "Rejected.")
+
+
+def _settle(ui: "Workspace", verb: "Callable[[Project, int], object]", outcome: str) -> None:
+    lesson = ui.deck.run.lesson
+    assert lesson
+    ui.deck.run.move(1)  # at once, so that a quick second key is for the next lesson
+    ui.session.write(verb, lesson.number, outcome=outcome)

@@ -12,8 +12,8 @@ from featledger.model.text import one_line
 from featledger.project import Project
 from featledger.views.project_row import ProjectRow
 from featledger.watch.watcher import ProjectFolder, Watcher
-from featledger_tui.actions import READ_ONLY
 from featledger_tui.app import JOB_COMMANDS, Themed
+from featledger_tui.keymap import READ_ONLY
 from featledger_tui.overview.project import OverviewSession, ProjectScreen
 from featledger_tui.overview.screen import ProjectsScreen
 from featledger_tui.panes.run import live_job

@@ -16,31 +16,31 @@ from featledger.views.jobs import is_elsewhere
 from featledger.views.labels import SYMBOLS
 from featledger.views.project_row import ProjectRow
 from featledger.watch.watcher import ProjectFolder
-from featledger_tui.actions import ACTIONS
-from featledger_tui.clicks import clickable
 from featledger_tui.dialog_keys import OVERVIEW
 from featledger_tui.jobs.feed import feed_line
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.strip import worktree_line
+from featledger_tui.keymap import Move, WatchesKeys
+from featledger_tui.links import clickable
 from featledger_tui.overview.project import BACK_KEY
 from featledger_tui.overview.rows import ProjectList, doing
 from featledger_tui.panes.headline import Headline
 from featledger_tui.styles import BAD, BLANK, BUSY, DIM, WARN, hints, key_hints, line
 from featledger_tui.toasts import Toasts
 from featledger_tui.widgets.bar import Bar, Lines, spread
+from featledger_tui.widgets.pane import MOVE_BINDINGS
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
-_MOVES = ("up", "down", "page_up", "page_down", "top", "bottom")
 _SUMMARY_LINES = 6  # at the least, with its border
 _FRAME_LINES = 5  # the headline, the footer, and the list's border and headings
 _ACTS = 30
 
 
-class ProjectsScreen(Screen[None], inherit_bindings=False):
+class ProjectsScreen(WatchesKeys, Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#projects"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(keys, action, priority=True) for key in OVERVIEW for keys, action in key.actions.items()),
-        *(Binding(",".join(ACTIONS[name].keys), f"move('{name}')", priority=True) for name in _MOVES),
+        *MOVE_BINDINGS,
     ]
 
     def __init__(
@@ -67,7 +67,7 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         self._table.border_title = "Projects"
         self.set_interval(5, self.list.refresh)
 
-    def before_key(self, event: events.Key) -> None:
+    def before_key(self, key: str, printable: bool) -> None:
         self._toasts.key_pressed()
 
     def show(self, row: ProjectRow) -> None:
@@ -132,8 +132,8 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         )
         return [spread(back, elsewhere.truncate(max(1, width // 2), ellipsis=True), width)]
 
-    def action_move(self, name: str) -> None:
-        getattr(self.list, f"do_{name}")()
+    def action_move(self, name: Move) -> None:
+        self.list.go(name)
 
     async def action_enter(self) -> None:
         if row := self.list.selected:

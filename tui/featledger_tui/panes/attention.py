@@ -10,7 +10,7 @@ from featledger.model.findings import Finding, FindingKind
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
 from featledger.views.labels import SYMBOLS
-from featledger_tui.actions import ACTIONS, Action, Where
+from featledger_tui.keymap import ACTIONS, Where
 from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
@@ -102,13 +102,11 @@ class Attention(Tab[Concern]):
         return title, _explain(row, snapshot)
 
 
-def _offer(action: Action, row: Concern) -> Content:
-    if action.where is Where.ITEM and row.entry is None:
-        # A row that stands for several items offers the verb's form for all of them.
-        if f"{action.name}_all" not in ACTIONS:
-            return BLANK
-        action = ACTIONS[f"{action.name}_all"]
-    return hint(action.name, action.label)
+def _offer(name: str, row: Concern) -> Content:
+    # A row that stands for several items offers the verb's form for all of them.
+    if ACTIONS[name].where is Where.ITEM and row.entry is None:
+        name += "_all"
+    return hint(name, ACTIONS[name].label) if name in ACTIONS else BLANK
 
 
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
@@ -121,7 +119,7 @@ def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     yield from describe_changes(finding.changes)
     if finding.advice:
         yield prose(finding.advice)
-    keys = [_offer(ACTIONS[name], row) for name in finding.actions if name in ACTIONS]
+    keys = [_offer(name, row) for name in finding.actions if name in ACTIONS]
     if finding.commit:
         keys.append(hint("diff", f"open {finding.commit[:7]}"))
     if row.entry or finding.members:

@@ -51,8 +51,15 @@ class BacklogList(Tab[BacklogEntry]):
             self._news = BLANK
         self._arrange()
 
-    def tell(self, news: Content) -> None:
-        """In the border, since a toast for every key would cover the next entry's detail."""
+    def tell_done(self, news: str) -> None:
+        self._tell(hints(line(news), hint("undo", "undoes")))
+
+    def tell_unsaved(self, retry: str = "") -> None:
+        again = hint(retry, "then ↑ brings your text back") if retry else BLANK
+        self._tell(hints(line("Not saved.", f"bold {BAD}"), again))
+
+    def _tell(self, news: Content) -> None:
+        """Show news in the border, since a toast for every key would cover the next entry's detail."""
         self._news = news
         self._relabel()
         self.set_timer(_NEWS_SECONDS, partial(self._fade, news))
@@ -87,17 +94,17 @@ class BacklogList(Tab[BacklogEntry]):
         if first := next(waiting, None):
             self.select(self.key_of(first))
 
-    def do_mark_entry(self) -> None:
+    def toggle_mark(self) -> None:
         if row := self.selected:
             self.inbox.marks ^= {self.key_of(row)}
             self.step_on()
             self._rearrange()
 
-    def do_show_finished(self) -> None:
+    def toggle_finished(self) -> None:
         self._with_finished = not self._with_finished
         self._rearrange()
 
-    def do_group_entries(self) -> None:
+    def toggle_grouping(self) -> None:
         self._by_path = not self._by_path
         self._rearrange()
 
@@ -106,7 +113,7 @@ class BacklogList(Tab[BacklogEntry]):
             self.filter = text
             self._rearrange()
             if text:
-                self.do_top()
+                self.go("top")
 
     def widen(self) -> None:
         """The marks go first, then the filter."""

@@ -1,6 +1,6 @@
 """Which panes are on show: all four when there is room, else the list and one more."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -18,21 +18,18 @@ from featledger_tui.panes.run import RunTab
 from featledger_tui.panes.tab import Tab
 from featledger_tui.panes.timeline import TimelineList
 from featledger_tui.panes.verifier import Verifier
-from featledger_tui.styles import BLANK, BUSY
+from featledger_tui.styles import BLANK, BUSY, DIM, line
 from featledger_tui.widgets.pane import Pane
+from featledger_tui.widgets.text_pane import Paragraph, TextPane
 
 if TYPE_CHECKING:
     from featledger.project import Project
-from collections.abc import Hashable, Iterable
-
-from featledger_tui.styles import DIM, line
-from featledger_tui.widgets.text_pane import Paragraph, TextPane
 
 WIDE = 110
 
 
 def _only_agents_acted(before: Snapshot, now: Snapshot) -> bool:
-    """Then the other lists, which may be long, need no new rows."""
+    """Whether only the agents' activity differs, so that the other lists need no new rows."""
     if (now.activity is before.activity and now.feed is before.feed) or now.entries is not before.entries:
         return False
     return now == replace(before, activity=now.activity, feed=now.feed, last_activity=now.last_activity)
@@ -91,7 +88,7 @@ class Deck(Widget):
             self.bring_up(self.detail)
 
     def offer_verifier(self) -> None:
-        """For a run that nobody here asked for: it takes the place of no diff, plan or figures."""
+        """Bring up a run that nobody here asked for, unless it would cover a diff, a plan or figures."""
         if self.review is None and (self.tab is not self.run or self.run.on_feed):
             self.bring_up(self.verifier)
 

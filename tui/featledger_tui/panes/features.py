@@ -94,7 +94,7 @@ class Features(Tab[Entry]):
         entries = self._snapshot.entries if self._snapshot and self._marks else ()
         return [entry for entry in entries if entry.key in self._marks]
 
-    def do_mark(self) -> None:
+    def toggle_mark(self) -> None:
         if self.selected:
             self._marks ^= {self.selected.key}
             self.move(1)
@@ -182,23 +182,23 @@ class Features(Tab[Entry]):
             self.filter, before = text, self.selected
             self._rearrange()
             if text and self.selected is not before:
-                self.do_top()
+                self.go("top")
 
     def narrow_to(self, finding: Finding) -> None:
         self.filter, self._members_of = "", finding
         self._arrange()
-        self.do_top()
+        self.go("top")
 
     def widen(self) -> None:
         if self.narrowed:
             self.filter, self._members_of = "", None
             self._rearrange()
 
-    def do_sort(self) -> None:
+    def next_sort(self) -> None:
         self._sort = _after(self._sort, _SORTS)
         self._rearrange()
 
-    def do_group(self) -> None:
+    def next_grouping(self) -> None:
         self._group = _after(self._group, _GROUPS)
         self._rearrange()
 

@@ -20,7 +20,7 @@ from featledger.views.labels import (
     substance,
     unchecked_claims,
 )
-from featledger_tui.clicks import clickable
+from featledger_tui.links import clickable
 from featledger_tui.panes.run import open_job
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import starmap
 
 from textual.content import Content
 
-from featledger_tui.actions import ACTIONS, Action
-from featledger_tui.clicks import clickable
+from featledger_tui.keymap import ACTIONS
+from featledger_tui.links import clickable
 from featledger_tui.styles import hint, joined, tab
 from featledger_tui.widgets.bar import spread
 
@@ -35,17 +36,13 @@ def tab_bar(tabs: Sequence[Content], others: Sequence[Content], kept: Content, w
 
 
 @lru_cache(32)
-def footer(usable: tuple[Action, ...], width: int) -> Content:
-    """As many of the keys as fit; help and quit always do."""
-    always = joined((_key(ACTIONS[name]) for name in ("help", "quit")), _GAP)
+def footer(usable: tuple[tuple[str, str], ...], width: int) -> Content:
+    """As many of the actions, by name and label, as fit; help and quit always do."""
+    always = joined((hint(name, ACTIONS[name].label) for name in ("help", "quit")), _GAP)
     shown, room = [], width - always.cell_length
-    for key in map(_key, usable):
+    for key in starmap(hint, usable):
         room -= key.cell_length + len(_GAP)
         if room < 0:
             break
         shown.append(key)
     return spread(joined(shown, _GAP), always, width)
-
-
-def _key(action: Action) -> Content:
-    return hint(action.name, action.label)

@@ -115,11 +115,8 @@ class RunTab(Tab[Any]):
         self.rewind()
         self.after_move()
 
-    def do_next_view(self) -> None:
-        self.turn_to(self._index + 1)
-
-    def do_previous_view(self) -> None:
-        self.turn_to(self._index - 1)
+    def turn(self, step: int) -> None:
+        self.turn_to(self._index + step)
 
     def on_click(self, event: events.Click) -> None:
         before = event.x - _TITLE_STARTS

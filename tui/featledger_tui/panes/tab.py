@@ -13,7 +13,7 @@ from featledger_tui.widgets.text_pane import Paragraph
 
 
 class Tab(RowList[Row]):
-    """A list whose id is the name of the action that shows it."""
+    """A list with a place in the tab bar. Its id is the name of the action that shows it."""
 
     is_open = False
 

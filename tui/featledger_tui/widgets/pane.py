@@ -2,12 +2,20 @@
 
 from collections.abc import Hashable
 
+from textual.binding import Binding
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
 from textual.visual import Visual
+
+from featledger_tui.keymap import MOVE_KEYS, Move
+
+# For a screen whose `action_move` hands the move to one of its panes.
+MOVE_BINDINGS = [
+    Binding(",".join(keys), f"move('{name}')", priority=True) for name, keys in MOVE_KEYS.items()
+]
 
 
 def wrap(text: Content, width: int) -> list[Content]:
@@ -63,20 +71,8 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     def move(self, lines: int) -> None:
         self.scroll_line(self.scroll_y + lines)
 
-    def do_down(self) -> None:
-        self.move(1)
-
-    def do_up(self) -> None:
-        self.move(-1)
-
-    def do_page_down(self) -> None:
-        self.move(self.page)
-
-    def do_page_up(self) -> None:
-        self.move(-self.page)
-
-    def do_top(self) -> None:
-        self.move(-self.virtual_size.height)
-
-    def do_bottom(self) -> None:
-        self.move(self.virtual_size.height)
+    def go(self, move: Move) -> None:
+        """Move as one of the keys of `MOVE_KEYS` does."""
+        page, height = self.page, self.virtual_size.height
+        lines = {"down": 1, "up": -1, "page_down": page, "page_up": -page, "top": -height, "bottom": height}
+        self.move(lines[move])

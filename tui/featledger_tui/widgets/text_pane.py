@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
+from featledger_tui.keymap import Move
 from featledger_tui.styles import BLANK
 from featledger_tui.widgets.pane import Pane, wrap
 
@@ -87,9 +88,10 @@ class TextPane(Pane):
         super().watch_scroll_y(old_value, new_value)
         self._wrap_to(round(new_value) + 2 * self.page)
 
-    def do_bottom(self) -> None:
-        self._wrap_to(len(self._wrapped) + _READ_AHEAD)
-        super().do_bottom()
+    def go(self, move: Move) -> None:
+        if move == "bottom":
+            self._wrap_to(len(self._wrapped) + _READ_AHEAD)
+        super().go(move)
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y

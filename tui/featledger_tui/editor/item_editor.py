@@ -1,4 +1,4 @@
-"""For each use of the form: what it starts with, and which of the gate's verbs saves it."""
+"""Opens the item form, and makes the draft for each use of it: what it starts with, and what saves it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +10,9 @@ from featledger.gate.list_edits import merge, split
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
-from featledger.project import Project
-from featledger_tui.changes import OwnChanges
+from featledger_tui.dialogs.form import Form, form_for
 from featledger_tui.editor.drafts import Draft
+from featledger_tui.workspace import Workspace
 
 
 class Saved(NamedTuple):
@@ -20,9 +20,21 @@ class Saved(NamedTuple):
     new_key: str | None = None  # where the cursor goes
 
 
-class Plans:
-    def __init__(self, project: Project, own_changes: OwnChanges) -> None:
-        self._project, self._own_changes = project, own_changes
+class ItemEditor:
+    def __init__(self, ui: Workspace) -> None:
+        self._ui, self._project, self._own_changes = ui, ui.project, ui.own_changes
+
+    async def open(self, draft: Draft) -> Form:
+        form = form_for(self._ui.session, self._ui.shown, draft)
+        await self._ui.app.push_screen(form, self.saved)
+        return form
+
+    def saved(self, outcome: object) -> None:
+        if isinstance(outcome, Saved):
+            self._ui.session.done(outcome.message)
+            if outcome.new_key:
+                self._ui.deck.features.unmark()
+                self._ui.deck.features.follow(outcome.new_key)
 
     def add(self) -> Draft:
         def save(draft: Draft) -> Saved:
