@@ -1,16 +1,15 @@
 """Reading `.featledger.toml`, and a person's own config."""
 
-import json
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from featledger import __version__
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
 from featledger.model.jobs import OPTIONAL_PHASES, Phase
+from featledger.store.cache import read_cache, write_cache
 from featledger.store.codec import to_body, to_config
 from featledger.store.database import DamagedRow
 
@@ -29,11 +28,13 @@ def read_config(root: Path, cache: Path | None = None) -> Config:
         return Config()
     except OSError as error:
         raise ConfigError(f"Cannot read {CONFIG_NAME}: {error.strerror}.") from error
-    if cache and (config := load_checked(cache, data)):
-        return config
+    # Validating loads pydantic, which takes longer than most commands do.
+    if cache and (body := read_cache(cache, data.hex())):
+        with suppress(DamagedRow):  # the fields have changed since
+            return to_config(body)
     config = parse_config(data)
     if cache:
-        save_checked(cache, data, config)
+        write_cache(cache, to_body(config), data.hex())
     return config
 
 
@@ -71,18 +72,3 @@ def read_preferences() -> Preferences:
     from featledger.config.schema import validate_preferences
 
     return validate_preferences(path.read_bytes(), str(path))
-
-
-def load_checked(cache: Path, source: bytes) -> Config | None:
-    """None unless this version of featledger checked these very bytes."""
-    with suppress(OSError, ValueError, TypeError, DamagedRow):
-        version, checked, body = json.loads(cache.read_bytes())
-        if (version, checked) == (__version__, source.hex()):
-            return to_config(body)
-    return None
-
-
-def save_checked(cache: Path, source: bytes, config: Config) -> None:
-    with suppress(OSError):
-        # One short write: a reader sees all of it, or no valid JSON.
-        cache.write_text(json.dumps([__version__, source.hex(), to_body(config)]))

@@ -3,9 +3,7 @@
 Git's own hashes would not do: they depend on line-end filters, and `assume-unchanged` hides edits from them.
 """
 
-import contextlib
 import hashlib
-import json
 import os
 import stat
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 
 from featledger.model.items import digest
 from featledger.model.records import record
+from featledger.store.cache import read_cache, write_cache
 
 # A file written again within one tick of a coarse clock keeps its times.
 _SETTLED_NS = 2_000_000_000
@@ -34,7 +33,7 @@ def signature(status: os.stat_result) -> str:
 
 
 class Fingerprinter:
-    """Reads a file only when its signature is new. The cache saves time and holds nothing else."""
+    """Hashes the code, and reads a file only when its signature is new."""
 
     def __init__(self, root: Path, cache: Path) -> None:
         self._root = root
@@ -42,26 +41,19 @@ class Fingerprinter:
         self._known: dict[str, str] | None = None
 
     def take(self, files: Mapping[str, os.stat_result], salt: str) -> Code:
-        known = self._load() if self._known is None else self._known
+        known = (read_cache(self._cache) or {}) if self._known is None else self._known
         settled_before = time.time_ns() - _SETTLED_NS
         hashes, settled = {}, {}
         for name in sorted(files):
             status = files[name]
-            mark = signature(status) + name
-            hashes[name] = known.get(mark) or _hash(self._root / name, status)
+            key = signature(status) + name
+            hashes[name] = known.get(key) or _hash(self._root / name, status)
             if status.st_ctime_ns < settled_before:
-                settled[mark] = hashes[name]
+                settled[key] = hashes[name]
         self._known = settled
         if settled != known:
-            with contextlib.suppress(OSError):
-                self._cache.write_text(json.dumps(settled))
+            write_cache(self._cache, settled)
         return Code(digest(salt, *hashes, *hashes.values()), hashes)
-
-    def _load(self) -> dict[str, str]:
-        try:
-            return dict(json.loads(self._cache.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return {}
 
 
 def _hash(path: Path, status: os.stat_result) -> str:

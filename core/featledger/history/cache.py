@@ -1,63 +1,40 @@
 """What earlier replays worked out. Every key names git objects, so an entry never goes stale."""
 
-import hashlib
-import json
 import os
-import tempfile
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import featledger
 from featledger.model.items import digest
-from featledger.store.folders import make_folder
+from featledger.store.cache import read_cache, write_cache
 
 
 class Cache:
     def __init__(self, folder: Path | None, ledger_name: str) -> None:
         self._file = folder and folder / f"history-{digest(ledger_name)}.cache"
-        self._tables: dict[str, dict[str, Any]] = {}
-        if self._file:
-            with suppress(OSError):
-                seal, _, body = self._file.read_bytes().partition(b"\n")
-                if seal == _seal(body):
-                    self._tables = json.loads(body)
+        self._tables: dict[str, dict[str, Any]] = (
+            self._file and read_cache(self._file, _source_stamp())
+        ) or {}
         self._saved = self._size()
 
     def table(self, name: str) -> dict[str, Any]:
-        """Entries may be added, and never changed."""
+        """The table of that name. Entries may be added to it, and never changed."""
         return self._tables.setdefault(name, {})
 
     def save(self) -> None:
-        if not self._file or self._size() == self._saved:
-            return
-        body = json.dumps(self._tables, separators=(",", ":")).encode()
-        with suppress(OSError):
-            make_folder(self._file.parent)
-            with tempfile.TemporaryDirectory(dir=self._file.parent, prefix="history-") as folder:
-                draft = Path(folder, "draft")
-                draft.write_bytes(_seal(body) + b"\n" + body)
-                os.replace(draft, self._file)
+        if self._file and self._size() != self._saved:
+            write_cache(self._file, self._tables, _source_stamp(), parents=True)
 
     def _size(self) -> int:
         return sum(map(len, self._tables.values()))
 
 
-def _seal(body: bytes) -> bytes:
-    return hashlib.sha256(_version() + body).hexdigest().encode()
-
-
 @cache
-def _version() -> bytes:
-    """The code that decides what is cached, so that a new status word needs no version number raised."""
-    package = Path(__file__).parents[1]
-    sources = [
-        *package.glob("history/*.py"),
-        *package.glob("ledger/*.py"),
-        *package.glob("shell/*.py"),
-        package / "model/events.py",
-        package / "model/wording.py",
-        package / "git/objects.py",
-        package / "git/trees.py",
-    ]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).digest()
+def _source_stamp() -> str:
+    """Changes with any module of the core, so nobody has to list the ones that decide what is cached."""
+    tree = os.walk(os.path.dirname(featledger.__file__))
+    sources = sorted(
+        f"{folder}/{name}" for folder, _, names in tree for name in names if name.endswith(".py")
+    )
+    return digest(*(f"{status.st_size}:{status.st_mtime_ns}" for status in map(os.stat, sources)))

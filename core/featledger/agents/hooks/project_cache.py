@@ -10,9 +10,9 @@ import os
 import time
 import zlib
 
-from featledger import __version__
 from featledger.agents.hooks.event import Place
 from featledger.agents.hooks.prefilter import stat_of
+from featledger.store.cache import read_cache, write_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,10 +45,10 @@ class Search:
 
     def place(self, afresh: bool = False, keep: bool = True) -> Place | None:
         git_dir = _git_dir(self.cwd)
-        key = [__version__, self.cwd, self.ledger, self.home, git_dir]
+        key = [self.cwd, self.ledger, self.home, git_dir]
         name = f"{zlib.crc32(json.dumps(key).encode()):08x}.json"
         caches = [os.path.join(top, "featledger", "places", name) for top in (git_dir, _state_home()) if top]
-        records = {cache: record for cache in caches if (record := _recall(cache, key))}
+        records = {cache: record for cache in caches if (record := read_cache(cache, key))}
         for record in records.values():
             if not afresh and _holds(record):
                 return _place_in(record)
@@ -64,8 +64,7 @@ class Search:
             with suppress(OSError):  # it only saves time
                 for cache in records:
                     os.unlink(cache)
-            with suppress(OSError):
-                save_record(caches[0 if own else -1], record | {"key": key})
+            write_cache(caches[0 if own else -1], record, key, parents=True)
         return place
 
     def _look(self) -> tuple[Place | None, Record]:
@@ -81,22 +80,6 @@ class Search:
         place = locate.describe(project)
         place.rivals = () if self.ledger else locate.rivals(self.cwd, project)
         return place, {"config": config, "ledgers": ledgers, "stamp": stamp, "place": vars(place)}
-
-
-def save_record(path: str, record: object) -> None:
-    """A reader may meet it half written, and must then treat it as missing."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "w", encoding="ascii") as file:
-        file.write(json.dumps(record))
-
-
-def _recall(cache: str, key: object) -> Record | None:
-    try:
-        with open(cache, "rb") as file:
-            record: Record = json.loads(file.read())
-        return record if record["key"] == key else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
 
 
 def _holds(record: Record) -> bool:
@@ -121,11 +104,11 @@ def _stamp(config: str, ledgers: list[str]) -> list[object]:
 def _git_dir(folder: str) -> str | None:
     """Of the nearest worktree. In a linked worktree or a submodule, `.git` is a file that names it."""
     while True:
-        mark = os.path.join(folder, ".git")
-        if os.path.isdir(mark):
-            return os.path.realpath(mark)
-        if os.path.isfile(mark):
-            with open(mark, "rb") as file:
+        dot_git = os.path.join(folder, ".git")
+        if os.path.isdir(dot_git):
+            return os.path.realpath(dot_git)
+        if os.path.isfile(dot_git):
+            with open(dot_git, "rb") as file:
                 named = os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip())
             return os.path.realpath(named) if os.path.isdir(named) else None
         if folder == (folder := os.path.dirname(folder)):

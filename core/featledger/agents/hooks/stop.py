@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from featledger.agents.hooks.project_cache import save_record
 from featledger.model.items import State, digest
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.store.folders import make_folder
 
 IDLE_SEND_BACKS = 3  # in a row, with the same item and the same code
 MOST_SEND_BACKS = 8  # whatever the progress; Claude Code overrides a ninth that no tool call precedes
@@ -51,7 +51,8 @@ def judge_stop(project: Project, session: str) -> Stop:
     if idle >= IDLE_SEND_BACKS or count.total >= MOST_SEND_BACKS:
         return Stop(False, f"Stopped with {entry.id} unfinished, after {count.total} send-backs", entry.id)
     # If this cannot be saved there is no loop guard, so the error must come before any send-back.
-    save_record(str(record), asdict(_Count(standing, idle + 1, count.total + 1)))
+    make_folder(record.parent)
+    record.write_text(json.dumps(asdict(_Count(standing, idle + 1, count.total + 1))))
     _forget_old(record.parent)
     return Stop(True, _instructions(entry), entry.id)
 
