@@ -1,8 +1,11 @@
 import gc
 import io
 import os
+import shlex
 import shutil
 import tempfile
+import time
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -78,6 +81,26 @@ def _is_git_variable(name):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "shop")
+
+
+@pytest.fixture
+def hang(tmp_path_factory, monkeypatch):
+    """A shell command that never ends. While it runs, this process's clock races past any time limit.
+
+    So a test of a timeout keeps a long limit, and what must finish first can do so on a busy machine.
+    """
+    pid_file = tmp_path_factory.mktemp("hang") / "pid"
+    real, skipped = time.monotonic, 0
+
+    def monotonic():
+        nonlocal skipped
+        with suppress(OSError, ValueError):
+            os.kill(int(pid_file.read_text()), 0)
+            skipped += 3600
+        return real() + skipped
+
+    monkeypatch.setattr(time, "monotonic", monotonic)
+    return "sh -c " + shlex.quote(f"echo $$ > {shlex.quote(str(pid_file))}; exec sleep 600")
 
 
 class Keyboard(io.StringIO):

@@ -58,9 +58,8 @@ def test_a_linter_that_is_missing_is_a_fault_and_the_next_still_runs(repo):
     assert "no-such-linter was not found" in logged(repo, "fault")[0]
 
 
-def test_a_linter_that_hangs_is_ended_with_its_children(repo, monkeypatch):
-    monkeypatch.setattr(lint, "LINT_SECONDS", 0.3)
-    linting(repo, "tail -f {file} & wait")
+def test_a_linter_that_hangs_is_ended_with_its_children(repo, hang):
+    linting(repo, f"tail -f {{file}} & {hang}")
     assert wrote(repo, "hangs-the-linter.py") is None
     assert "timed out" in logged(repo, "fault")[0]
     assert not [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(repo.root)]

@@ -49,9 +49,9 @@ def test_a_hint_leads_to_a_pass_that_growing_steps_miss(repo, story, monkeypatch
     assert blame(repo.open(), "A").commit == commits[0]
 
 
-def test_skipped_commits_leave_suspects(story, blamed):
-    commits = story("exit 0", "no-such-program", "sleep 60", "exit 1", name="state.sh")
-    answer = blamed("bash state.sh", timeout=1)
+def test_skipped_commits_leave_suspects(story, blamed, hang):
+    commits = story("exit 0", "no-such-program", hang, "exit 1", name="state.sh")
+    answer = blamed("bash state.sh")
     assert answer.commit is None and answer.suspects == commits[1:]
     assert all(commit[:7] in answer.message for commit in commits[1:])
 

@@ -145,7 +145,7 @@ def test_a_lost_pass_comes_back_verified(repo, project):
 
 
 def test_the_config_is_reviewed_and_restored_with_its_comments(repo):
-    original = '# Ours\r\nCheck = "test -d ."  # quick\r\ntimeout = 9\r\n'
+    original = '# Ours\r\nCheck = "test -d ."  # quick\r\ntimeout = 90\r\n'
     config = repo.write(".featledger.toml", original)
     project = repo.begin(feature("A", "failing", "test -d ."))
     repo.write(".featledger.toml", original.replace("-d", "-e") + 'ignore = ["*"]\r\n')

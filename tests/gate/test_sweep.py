@@ -84,7 +84,7 @@ def test_jobs_run_side_by_side(repo, tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
     repo.begin(*claims({"A": f"grep -q hello {pipe}", "B": f"echo hello > {pipe} && test -d ."}))
-    assert sweep(repo, jobs=2, timeout=20)[0] == {"A": "pass", "B": "pass"}
+    assert sweep(repo, jobs=2, timeout=60)[0] == {"A": "pass", "B": "pass"}
 
 
 def test_a_failure_beside_another_job_is_retried_alone(repo, tmp_path):
@@ -95,7 +95,7 @@ def test_a_failure_beside_another_job_is_retried_alone(repo, tmp_path):
     loser = f"test -e {seen} || {{ read -r < {pipe}; touch {seen}; }}; test ! -d {lock}"
     os.mkfifo(f"{pipe}2")
     repo.begin(*claims({"holder": holder, "loser": loser, "bystander": f"echo > {pipe}2 && test -d ."}))
-    verdicts, heard = sweep(repo, jobs=2, timeout=20)
+    verdicts, heard = sweep(repo, jobs=2, timeout=60)
     assert verdicts == dict.fromkeys(("holder", "loser", "bystander"), "pass")
     assert heard.ids[2:] == ["bystander", "loser"]
     assert "beside other commands" in repo.snapshot().find("loser").last_run.summary

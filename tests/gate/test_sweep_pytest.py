@@ -102,11 +102,11 @@ def test_one_files_import_path_is_not_lent_to_another(repo):
     assert "src/app.py is not on Python's path" in repo.snapshot().find("b").last_run.summary
 
 
-def test_a_hanging_test_is_stopped_and_left_out_of_the_next_run(repo):
-    repo.write("test_fine.py", FINE + "import signal\ndef test_hangs(): signal.pause()\n")
+def test_a_hanging_test_is_stopped_and_left_out_of_the_next_run(repo, hang):
+    test = f"import os, signal\ndef test_hangs(): os.system({hang + ' &'!r}); signal.pause()\n"
+    repo.write("test_fine.py", FINE + test)
     [hangs] = claims({"hangs": f"{PYTEST} test_fine.py::test_hangs"})
-    repo.begin(*claims(TWO), hangs | {"timeout": 0.1})
-    repo.write(".featledger.toml", "timeout = 2")
+    repo.begin(*claims(TWO), hangs)
     verdicts, heard = sweep(repo)
     assert verdicts == {"one": "pass", "two": "pass", "hangs": "timeout"}
     assert heard.ids == [MERGED_RUN, MERGED_RUN, "hangs"]

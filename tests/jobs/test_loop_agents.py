@@ -60,16 +60,16 @@ def test_a_true_flip_of_another_item_is_granted_and_passes_our_own_hook(repo, ni
 @pytest.mark.parametrize(
     ("script", "ending"),
     [
-        ("hang", "timeout"),
+        ("sleep 600 & echo $$ $! >> $DESK/pids; HANG", "timeout"),
         ("sleep 600 & echo $! >> $DESK/pids; kill -9 $$", "failed"),
-        ("yes $ID", "timeout"),
+        ("yes $ID & yes $ID | head -c 1000000; HANG", "timeout"),
     ],
     ids=["hangs", "crashes", "floods"],
 )
-def test_a_bad_turn_is_verified_all_the_same_and_leaves_no_process(repo, night, script, ending):
+def test_a_bad_turn_is_verified_all_the_same_and_leaves_no_process(repo, night, hang, script, ending):
     repo.write("A.txt", "built")
     repo.begin(item("A"))
-    job = night.run(script, turn_minutes=0.01 if ending == "timeout" else 1)
+    job = night.run(script.replace("HANG", hang))
     assert [turn.ending for turn in job.turns] == [ending]
     assert night.standings == {"A": "verified"}
     assert not any(map(psutil.pid_exists, night.pids))
@@ -218,9 +218,9 @@ def test_a_passes_ledger_without_ids(repo, night):
     assert [each["passes"] for each in repo.items()] == [False, True, True] and night.is_clean
 
 
-def test_what_cannot_be_checked_is_not_done_and_what_is_not_accepted_is_not_taken(repo, night):
-    commands = {"A": "true", "B": "./missing.sh", "C": "sleep 600"}
-    project = repo.begin(*(feature(id, command=command, timeout=0.2) for id, command in commands.items()))
+def test_what_cannot_be_checked_is_not_done_and_what_is_not_accepted_is_not_taken(repo, night, hang):
+    commands = {"A": "true", "B": "./missing.sh", "C": hang}
+    project = repo.begin(*(feature(id, command=command) for id, command in commands.items()))
     repo.snapshot()
     repo.write_ledger(item("D"), *repo.items(), feature("E", "passing", f"touch {night.desk}/ran"))
     repo.commit()

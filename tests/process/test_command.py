@@ -96,8 +96,8 @@ def test_a_command_that_cannot_start_says_why(run, tmp_path):
         assert outcome.text.startswith("Could not start")
 
 
-def test_timeout_ends_background_jobs_too(run, tmp_path):
-    outcome = run("sleep 300 & echo $!; sleep 300", timeout=1)
+def test_timeout_ends_background_jobs_too(run, tmp_path, hang):
+    outcome = run(f"sleep 300 & echo $!; {hang}")
     assert (outcome.exit_code, outcome.stopped) == (None, Verdict.TIMEOUT)
     assert judge("", outcome, tmp_path).summary.startswith("timed out after")
     assert not is_alive(int(outcome.text.split()[0]))
