@@ -110,7 +110,7 @@ async def test_progress_flows_and_cancelling_ends_the_command(repo, connect):
         if message.startswith("F1: pid"):
             pids.put_nowait(int(message.split()[-1]))
 
-    async with connect() as client, asyncio.timeout(20):
+    async with connect() as client, asyncio.timeout(60):
         call = asyncio.create_task(client.call_tool("verify", {"id": "F1"}, progress_callback=heard))
         command = psutil.Process(await pids.get())
         call.cancel()

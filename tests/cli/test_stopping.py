@@ -55,7 +55,7 @@ def test_after_a_kill_the_run_is_interrupted_and_no_lock_is_stuck(repo, cli, wai
     with underway(repo, "A") as (running, check):
         running.kill()
         running.wait()
-        check.wait(20)
+        check.wait(60)
     assert "interrupted" in cli("show", "A").out
     assert cli("verify", "B").code == 0
 

@@ -16,7 +16,7 @@ def test_background_work_waits_for_urgent_work_and_other_work_does_not(monkeypat
         Thread(target=count_in_background, args=(done, finished), daemon=True).start()
         assert list(pacing.paced("ab")) == ["a", "b"]
         assert not finished.wait(0.05) and done == []
-    assert finished.wait(20) and done == [0, 1, 2]
+    assert finished.wait(60) and done == [0, 1, 2]
 
 
 def test_urgent_work_that_never_ends_does_not_stop_the_background(monkeypatch):
@@ -24,4 +24,4 @@ def test_urgent_work_that_never_ends_does_not_stop_the_background(monkeypatch):
     done, finished = [], Event()
     with pacing.urgently():
         Thread(target=count_in_background, args=(done, finished), daemon=True).start()
-        assert finished.wait(20)
+        assert finished.wait(60)

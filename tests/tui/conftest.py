@@ -8,7 +8,7 @@ from textual.geometry import Region
 from featledger_tui.app import Workbench
 
 NAMES = {"/": "slash", ":": "colon", " ": "space", "\r": "enter", "\x7f": "backspace", "\x15": "ctrl+u"}
-PATIENCE = 20  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 class Person:

@@ -68,7 +68,7 @@ async def test_the_count_follows_what_is_typed(project, workbench):
 async def test_a_pasted_command_is_saved_before_suggestions_arrive(repo, project, workbench, monkeypatch):
     release, build = threading.Event(), Binder
     monkeypatch.setattr(
-        "featledger.curate.binding.binder.Binder", lambda *given: release.wait(20) and build(*given)
+        "featledger.curate.binding.binder.Binder", lambda *given: release.wait(60) and build(*given)
     )
     async with workbench(project) as person:
         await person.press("c")

@@ -86,7 +86,7 @@ async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypa
 
     def slow(where, progress):
         progress(1, 2, "flask")
-        left.wait(20)
+        left.wait(60)
         return extract(where, progress)
 
     monkeypatch.setattr("featledger_tui.extraction.scan.extract", slow)

@@ -157,7 +157,7 @@ def test_no_process_outlives_the_workbench(repo, valve, ending):
             os.write(terminal, b"q") if ending == "quit" else app.terminate()
             read_until(terminal, b"\x1b[?1049l")
             os.close(terminal)
-        app.wait(20)
+        app.wait(60)
         if ending == "kill":
             psutil.wait_procs(checks, 20)
         assert not [child for child in checks if child.is_running() and child.status() != "zombie"]

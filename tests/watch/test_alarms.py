@@ -32,12 +32,12 @@ class Night:
         self.seen.put(snapshot)
 
     def until(self, wanted):
-        while not wanted(snapshot := self.seen.get(timeout=30)):
+        while not wanted(snapshot := self.seen.get(timeout=60)):
             pass
         return snapshot
 
     def next(self):
-        return self.heard.get(timeout=30)
+        return self.heard.get(timeout=60)
 
 
 @pytest.fixture

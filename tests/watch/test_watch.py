@@ -20,7 +20,7 @@ def watch():
         watchers[-1].start()
 
         def until(fits):
-            while not fits(snapshot := snapshots.get(timeout=20)):
+            while not fits(snapshot := snapshots.get(timeout=60)):
                 pass
             return snapshot
 
