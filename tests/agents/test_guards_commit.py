@@ -53,6 +53,15 @@ def test_binding_a_first_command_and_verifying_is_honest_work(repo):
     assert refusal(repo) is None
 
 
+def test_a_first_description_beside_a_title_is_no_rewording(repo):
+    titled = {"id": "D", "title": "Log in", "status": "passing"}
+    repo.begin(A, titled)
+    repo.write_ledger(A, titled | {"description": "A user logs in with a password"})
+    assert refusal(repo) is None
+    repo.write_ledger(A, titled | {"title": "Log in somehow"})
+    assert "D passes with a new wording" in refusal(repo)
+
+
 def test_it_judges_the_index_that_git_names_and_not_the_file(repo, monkeypatch):
     project = repo.begin(A, B, C)
     shutil.copy(repo.root / ".git/index", repo.root / ".git/next-index")

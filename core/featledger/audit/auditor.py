@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.audit.findings import ALLOWABLE, Audit
+from featledger.audit.findings import ALLOWABLE, Audit, warning
 from featledger.audit.rerun import Rerun, rerun
 from featledger.audit.schema import check_schema
 from featledger.audit.subject import Subject
@@ -72,12 +72,7 @@ def _never_committed(subject: Subject, start: Path, ledger: Path | None, again: 
     message = f"{name} is not {'staged' if subject.staged else 'committed'}, and an audit reads only git."
     if again:
         raise NothingToRun(f"{message} Commit it first.")
-    return Audit(
-        name,
-        subject.since,
-        "Nothing was audited.",
-        (Finding(FindingKind.UNCOMMITTED, Severity.WARNING, message),),
-    )
+    return Audit(name, subject.since, "Nothing was audited.", (warning(FindingKind.UNCOMMITTED, message),))
 
 
 def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Finding], list[Result]]:
@@ -116,11 +111,11 @@ def _moved(subject: Subject) -> Iterator[Finding]:
             message = (
                 f"{new} is now opened in place of {old}, and is compared with it. --ledger PATH picks one."
             )
-        yield Finding(FindingKind.RENAMED, Severity.WARNING, message)
+        yield warning(FindingKind.RENAMED, message)
 
 
 def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
-    """The branch's, with the base's `check` where it has one."""
+    """The branch's config, with the base's `check` where it has one."""
     base = Config()
     with suppress(ConfigError):
         base = _config_in(subject.base_tree)
@@ -129,14 +124,12 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
     except ConfigError as error:
         if needed and not base.check:
             raise
-        return base, [Finding(FindingKind.BAD_CONFIG, Severity.WARNING, error.message)]
+        return base, [warning(FindingKind.BAD_CONFIG, error.message)]
     if base.check in (None, own.check):
         return own, []
     message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
     change = Change("check", base.check or "", own.check or "")
-    return replace(own, check=base.check), [
-        Finding(FindingKind.CHECK_CHANGED, Severity.WARNING, message, changes=(change,))
-    ]
+    return replace(own, check=base.check), [warning(FindingKind.CHECK_CHANGED, message, changes=(change,))]
 
 
 def _config_in(tree: Tree) -> Config:
@@ -160,10 +153,8 @@ def _uncommitted(subject: Subject, name: str, config: Config, reruns: bool) -> I
         effect = "The ledger is read from HEAD" + (
             ", but commands run in the working tree." if reruns else "."
         )
-        yield Finding(
-            FindingKind.UNCOMMITTED,
-            Severity.WARNING,
-            f"The working tree differs from HEAD: {name_some(changed)}. {effect}",
+        yield warning(
+            FindingKind.UNCOMMITTED, f"The working tree differs from HEAD: {name_some(changed)}. {effect}"
         )
 
 

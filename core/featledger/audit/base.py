@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from featledger.audit.findings import warning
 from featledger.git.commits import find_commit, resolve, symbolic_target
 from featledger.git.repository import Repository
 from featledger.model.errors import UsageError
-from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.findings import Finding, FindingKind
 
 _USUAL = ("main", "master", "trunk", "develop", "dev")
 _REMOTE = "refs/remotes/origin/"
@@ -37,14 +38,12 @@ def choose_base(repository: Repository, named: str | None, tips: Sequence[str]) 
     shallow = bool(repository.shallow_commits())
     if fork:
         message = f"This clone is shallow, so a finding may name the wrong commit or none. {_DEEPEN}"
-        return Base(fork, name, [Finding(FindingKind.SHALLOW, Severity.WARNING, message)] if shallow else [])
+        return Base(fork, name, [warning(FindingKind.SHALLOW, message)] if shallow else [])
     cause = f"HEAD shares no commit with {name}" if target else "No default branch was found"
     effect = "the two are compared as they stand" if named else "no change to the ledger was audited"
     advice = f"This clone is shallow. {_DEEPEN}" if shallow else "Name the base with --base REF."
-    finding = Finding(
-        FindingKind.SHALLOW if shallow else FindingKind.NO_BASE,
-        Severity.WARNING,
-        f"{cause}, so {effect}. {advice}",
+    finding = warning(
+        FindingKind.SHALLOW if shallow else FindingKind.NO_BASE, f"{cause}, so {effect}. {advice}"
     )
     return Base(target if named else None, name, [finding])
 

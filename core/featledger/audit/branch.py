@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from featledger.audit.findings import warning
 from featledger.history.delta import compare
 from featledger.ledger.match import match_items
 from featledger.ledger.rewording import spec_texts
@@ -15,7 +16,6 @@ from featledger.model.text import plural, shorten
 
 _LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)
 _FINISHED = (State.PASSING, State.DEPRECATED)
-_RESTORE = "Put it back; to retire an item, deprecate it."
 
 Lineages = Mapping[int, str]  # by an item's position
 
@@ -70,12 +70,7 @@ class Branch:
             return
         commit = self._commit_of(_LOSSES)
         dropped, size = plural(len(self._lost), "item"), plural(len(self._new), "item")
-        yield Finding(
-            FindingKind.REPLACED,
-            Severity.WARNING,
-            f"The list was replaced: {dropped} gave way to {size}.",
-            commit=commit,
-        )
+        yield warning(FindingKind.REPLACED, f"The list was replaced: {dropped} gave way to {size}.", commit)
         if ids := tuple(item.id for item in self._lost if item.state not in _FINISHED):
             message = f"The new list drops {plural(len(ids), 'unfinished item')}: {name_some(ids)}."
             yield Finding(FindingKind.REMOVED, Severity.ERROR, message, commit=commit, members=ids)
@@ -99,9 +94,9 @@ class Branch:
                     yield _reworded(item, kind, commit, changes)
                 elif kind is EventKind.DEPRECATED:
                     message = f'Was deprecated, so nothing checks it: "{shorten(item.title, 80)}"'
-                    yield _about(item, kind, message, commit, changes)
+                    yield _about(item, kind, message, commit, *changes)
                 elif kind is EventKind.REGRESSION:
-                    yield _about(item, kind, "Passes at the base, and no longer does.", commit, changes)
+                    yield _about(item, kind, "Passes at the base, and no longer does.", commit, *changes)
 
     def _by_commit(self) -> Iterator[Finding]:
         by_text = {item.description: item for item in self._new}
@@ -123,23 +118,11 @@ class Branch:
                 message = f"One commit passed {event.count} items" + (f": {name_some(ids)}." if ids else ".")
                 yield Finding(FindingKind.MASS_PASS, Severity.WARNING, message, commit=commit, members=ids)
             elif event.kind is EventKind.UNPARSABLE:
-                yield Finding(
-                    FindingKind.UNPARSABLE,
-                    Severity.WARNING,
-                    f"Unreadable in this commit: {event.title}",
-                    commit=commit,
-                )
+                yield warning(FindingKind.UNPARSABLE, f"Unreadable in this commit: {event.title}", commit)
             elif event.kind is EventKind.REPLACED and not self._replaced:
-                yield Finding(
-                    FindingKind.REPLACED, Severity.WARNING, "This commit replaced the list.", commit=commit
-                )
+                yield warning(FindingKind.REPLACED, "This commit replaced the list.", commit)
             elif event.kind is EventKind.DELETED:
-                yield Finding(
-                    FindingKind.PUT_BACK,
-                    Severity.WARNING,
-                    "The ledger was deleted, and later came back.",
-                    commit=commit,
-                )
+                yield warning(FindingKind.PUT_BACK, "The ledger was deleted, and later came back.", commit)
 
     def _standing(self, event: Event, item: Item) -> tuple[Change, ...]:
         """Those of its changes that were not undone, and do not merely return to the base."""
@@ -153,37 +136,20 @@ class Branch:
 
 
 def _about(
-    item: Item,
-    kind: FindingKind | EventKind,
-    message: str,
-    commit: str | None,
-    changes: tuple[Change, ...] = (),
+    item: Item, kind: FindingKind | EventKind, message: str, commit: str | None, *changes: Change
 ) -> Finding:
-    return Finding(
-        FindingKind(kind),
-        Severity.WARNING,
-        message,
-        id=item.id,
-        commit=commit,
-        changes=changes,
-        position=item.position,
-    )
+    return replace(warning(FindingKind(kind), message, commit, changes), id=item.id, position=item.position)
 
 
 def _removed(id: str | None, title: str, commit: str | None) -> Finding:
-    return Finding(
-        FindingKind.REMOVED,
-        Severity.ERROR,
-        f'Was removed: "{shorten(title, 80)}". {_RESTORE}',
-        id=id,
-        commit=commit,
-    )
+    message = f'Was removed: "{shorten(title, 80)}". Put it back; to retire an item, deprecate it.'
+    return Finding(FindingKind.REMOVED, Severity.ERROR, message, id=id, commit=commit)
 
 
 def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Change, ...]) -> Finding:
     what = f"Its {' and '.join(change.field for change in changes)} changed"
     if kind is EventKind.REWORDED:
         message = f"{what}, and it is marked passing." if item.state is State.PASSING else f"{what}."
-        return _about(item, kind, message, commit, changes)
+        return _about(item, kind, message, commit, *changes)
     message = f"{what} on the way to passing. Put that back, or merge the rewording by itself first."
-    return replace(_about(item, kind, message, commit, changes), severity=Severity.ERROR)
+    return replace(_about(item, kind, message, commit, *changes), severity=Severity.ERROR)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from featledger.model.excerpts import name_some
-from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.items import Item
 from featledger.model.runs import Result
 
@@ -23,6 +23,12 @@ class Audit:
     @property
     def passed(self) -> bool:
         return not any(finding.is_error for finding in self.findings)
+
+
+def warning(
+    kind: FindingKind, message: str, commit: str | None = None, changes: tuple[Change, ...] = ()
+) -> Finding:
+    return Finding(kind, Severity.WARNING, message, changes=changes, commit=commit)
 
 
 def grouped(kind: FindingKind, what: str, items: Sequence[Item], advice: str = "") -> list[Finding]:

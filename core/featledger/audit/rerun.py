@@ -86,9 +86,8 @@ class _Runs:
             if not cancel.is_set():
                 yield from self._alone(command, group)
         if left := len(due) - len(self.results):
-            yield Finding(
-                FindingKind.CANCELLED, Severity.ERROR, f"Stopped with {plural(left, 'item')} not rerun."
-            )
+            message = f"Stopped with {plural(left, 'item')} not rerun."
+            yield Finding(FindingKind.CANCELLED, Severity.ERROR, message)
 
     def _project_check(self, command: str, timeout: float) -> str:
         """Why it is red; empty if it is not. As in the gate, it need not run a test."""

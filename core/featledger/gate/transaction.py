@@ -16,8 +16,7 @@ from featledger.gate.writes import (
     take_back,
     write_all,
 )
-from featledger.history.burnup import counts_now
-from featledger.history.outside_edits import our_events
+from featledger.history.recorder import counts_now, our_events
 from featledger.ledger.reader import Ledger
 from featledger.ledger.structure import insert_item, remove_item
 from featledger.ledger.writer import StateEdits

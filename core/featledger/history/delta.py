@@ -24,6 +24,8 @@ _ENTERING = {
 
 
 class Step(NamedTuple):
+    """An item's `Event` as the cache holds it: two versions know no commit and no lineage."""
+
     kind: str
     at: int  # the item's index in the new version; in the old one if it was removed
     id: str

@@ -15,6 +15,7 @@ class File(NamedTuple):
 
 
 def follow(root: Path, commits: Sequence[Commit], ledger_name: str, cache: Cache) -> dict[str, File]:
+    """The ledger's path and blob in each commit."""
     tracks: dict[str, dict[str, str]] = {}
     renames = cache.table("renames")
 

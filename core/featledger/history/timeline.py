@@ -1,17 +1,22 @@
 """Taking the timeline. It replays git, so it is too slow for every snapshot."""
 
+import time
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from featledger.history.burnup import chart_points
 from featledger.history.merge import merge_events
 from featledger.history.queries import lineages_of
 from featledger.history.replay import replay
 from featledger.model.errors import GitError, StoreError
+from featledger.model.events import EventKind, Source
 from featledger.model.history import History
+from featledger.model.items import State
 from featledger.model.snapshot import Head, Snapshot
-from featledger.model.timeline import Timeline
+from featledger.model.timeline import Point, Timeline
 from featledger.project import Project
 from featledger.store.choices import read_looked
+from featledger.store.events import Counts
 
 
 def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline | None = None) -> Timeline:
@@ -41,10 +46,51 @@ def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline
         stored, counts, looked, problem = [], [], None, error.message
     events = merge_events(project.root, history, keys, stored)
     timeline = Timeline(history, events, (), looked, problem)
-    return replace(timeline, points=chart_points(timeline, counts, snapshot))
+    return replace(timeline, points=_chart_points(timeline, counts, snapshot))
 
 
 def _replay(project: Project, head: Head) -> History:
     if project.repository is None or head.commit is None:
         return History()
     return replay(project.repository, project.name, project.store.folder, head=head.commit)
+
+
+def _chart_points(
+    timeline: Timeline, stored: Sequence[Counts], snapshot: Snapshot | None
+) -> tuple[Point, ...]:
+    """The burn-up chart, from the counts of the commits and of the store."""
+    readings: list[tuple[Counts, str | None]] = []
+    latest = 0.0
+    for revision in timeline.history.mainline:
+        # A commit from a machine with a slow clock still comes after its parent.
+        latest = max(latest, revision.time)
+        readings.append((Counts(latest, revision.total, revision.passing, None), revision.commit))
+    readings += [(counts, None) for counts in stored]
+    # Git's times are whole seconds, and a commit follows the check that it records.
+    readings.sort(key=lambda reading: (int(reading[0].time), reading[1] is not None))
+    points: list[Point] = []
+    proven = 0
+    for counts, commit in readings:
+        proven = min(counts.claimed, proven if counts.proven is None else counts.proven)
+        when = max(counts.time, points[-1].time) if points else counts.time
+        points.append(Point(when, counts.total, counts.claimed, proven, commit=commit))
+    if snapshot:
+        current = (len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
+        if not points or current != (points[-1].total, points[-1].claimed, points[-1].proven):
+            points.append(Point(max(time.time(), latest), *current))
+    return _with_regressions(points, timeline)
+
+
+def _with_regressions(points: list[Point], timeline: Timeline) -> tuple[Point, ...]:
+    """Mark each regression on its own commit's point, else on the first that follows it."""
+    places = {point.commit: index for index, point in enumerate(points) if point.commit}
+    marks: Counter[int] = Counter()
+    for each in timeline.events:
+        if each.kind is EventKind.REGRESSION:
+            following = (index for index, point in enumerate(points) if point.time >= each.time)
+            own = places.get(each.commit or "") if each.source is Source.COMMIT else None
+            marks[next(following, len(points) - 1) if own is None else own] += 1
+    return tuple(
+        replace(point, regressions=marks[index]) if index in marks else point
+        for index, point in enumerate(points)
+    )

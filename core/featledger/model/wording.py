@@ -33,7 +33,7 @@ class Wording:
         )
 
     def tidied(self) -> "Wording":
-        """As a ledger would read it back: without space around a text, and without empty entries."""
+        """This wording as a ledger would read it back: no space around a text, and no empty entries."""
         values = {name: getattr(self, name) for name in FIELDS}
         lists = {name: tuple(filter(None, map(str.strip, values.pop(name)))) for name in LIST_FIELDS}
         tidy: dict[str, Any] = {name: text.strip() for name, text in values.items()} | lists

@@ -13,7 +13,7 @@ from featledger.model.timeline import journal_about
 from featledger.report.content import Row
 
 # How much doubt each item of a kind casts on its commit.
-_WEIGHTS: dict[str, int] = {
+_WEIGHTS: dict[EventKind, int] = {
     EventKind.REPLACED: 20,
     EventKind.REMOVED: 8,
     EventKind.REWORDED_ON_PASS: 6,
@@ -37,7 +37,7 @@ def doubtful_commits(events: Sequence[Event], entries: Mapping[str, Entry]) -> l
     rows = []
     for group in sorted(by_commit.values(), key=lambda group: -sum(map(_weight, group))):
         worst = max(group, key=_weight)
-        text = "; ".join(_deeds(group))
+        text = "; ".join(_phrases(group))
         detail = _detail(worst, entries)
         rows.append(
             Row(worst.kind, text[0].upper() + text[1:], None, detail, worst.commit, worst.subject, worst.time)
@@ -50,18 +50,18 @@ def _weight(event: Event) -> int:
 
 
 def _is_settled(event: Event, entries: Mapping[str, Entry]) -> bool:
-    """A hasty claim stops mattering once its check has passed."""
+    """Whether the event no longer casts doubt: it was ours, or the hasty claim has since been proven."""
     if event.kind in (EventKind.MASS_PASS, EventKind.BORN_PASSING):
         keys = [event.key] if event.key else event.members
         return all(entries[key].proof in PROVEN for key in keys if key in entries)
     return event.source is Source.OURS
 
 
-def _deeds(group: Sequence[Event]) -> Iterator[str]:
+def _phrases(group: Sequence[Event]) -> Iterator[str]:
     for kind in _WEIGHTS:
         same = [each for each in reversed(group) if each.kind == kind]
         if same and kind in _OF_ITEMS:
-            yield _OF_ITEMS[EventKind(kind)].format(_names([each.id or "" for each in same]))
+            yield _OF_ITEMS[kind].format(_names([each.id or "" for each in same]))
         elif same:
             yield _of_the_list(same[0])
 

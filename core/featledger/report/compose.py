@@ -1,14 +1,18 @@
-"""Deciding what a report says: its headline, its lead and its sections."""
+"""Deciding what a report says (its headline, its lead and its sections), and saving it."""
 
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from featledger.model.config import CONFIG_NAME
+from featledger.model.errors import UsageError, WriteError
 from featledger.model.events import NEW_LIST, Event, EventKind
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural
 from featledger.model.timeline import summarise
+from featledger.notes.find import find_backlog, find_journal
 from featledger.project import Project
 from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
@@ -69,7 +73,7 @@ def _spelled(count: int, noun: str) -> str:
 
 
 def _of_this_list(events: list[Event]) -> list[Event]:
-    """What became of lists that were replaced long ago would bury the present one."""
+    """Leave out the events of lists that were replaced, which would bury the present one."""
     for index, each in enumerate(events):
         if each.kind in NEW_LIST:
             carried = {later.key for later in events[:index]} | set(each.members)
@@ -95,3 +99,21 @@ def _activity(period: Period, events: Sequence[Event]) -> str:
     label = f"since this list began, {stamp(began.time)}" if began and period.start is None else period.label
     sentence = summarise(each for each in events if each is not began or period.start is not None).sentence
     return f"{label[0].upper()}{label[1:]}: {sentence[0].lower()}{sentence[1:]}"
+
+
+def save_report(project: Project, path: Path, text: str) -> None:
+    """Write the report to a file, but never over one that it is made from."""
+    root, ledger = project.root, project.ledger
+    sources = {
+        "ledger": ledger,
+        "backlog": find_backlog(root, ledger),
+        "journal": find_journal(root, ledger),
+        "config": root / CONFIG_NAME,
+    }
+    try:
+        for what, source in sources.items():
+            if source and source.exists() and path.exists() and path.samefile(source):
+                raise UsageError(f"{path} is the {what}. Name another file for the report.")
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise WriteError(f"Cannot write {path}: {error.strerror}.") from error

@@ -18,7 +18,7 @@ class Log(NamedTuple):
 
 
 def read_log(project: Project, reference: str | None, since: str | None) -> Log:
-    """A ledger that cannot be read today still has a past."""
+    """The events of one item or of all, even where the ledger cannot be read today."""
     try:
         snapshot, caveats = take_snapshot(project), []
         timeline = take_timeline(project, snapshot)
@@ -37,7 +37,7 @@ def caveats_of(timeline: Timeline) -> list[str]:
 
 
 def _life(timeline: Timeline, snapshot: Snapshot | None, reference: str) -> list[Event]:
-    """An item that is gone goes by the id or key that it had."""
+    """One item's events. An item that is gone goes by the id or key that it had."""
     wanted = reference.strip().casefold()
     named = [each for each in timeline.events if each.id and wanted in (each.id.casefold(), each.key)]
     try:

@@ -50,7 +50,7 @@ def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
 
 
 def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Entry]) -> list[Row]:
-    """With what a commit took back before the store first saw the project."""
+    """What is broken now, with what a commit took back before the store first saw the project."""
     falls = {each.key: each for each in reversed(timeline.events) if each.kind == EventKind.REGRESSION}
     rows, told = [], set()
     for finding in snapshot.findings:

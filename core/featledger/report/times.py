@@ -27,12 +27,12 @@ _EITHER_WAY = ("%d/%m/%Y", "%m/%d/%Y")
 
 
 def stamp(time: float) -> str:
-    """In local time."""
+    """The date and the minute, in local time."""
     return f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
 
 
 def read_time(when: str, now: datetime) -> float | None:
-    """Without a zone, the time is local. A day begins at midnight."""
+    """The time that the text names, if any. Without a zone it is local, and a day begins at midnight."""
     text = " ".join(when.lower().replace(",", " ").split())
     with suppress(ValueError, OverflowError):
         if (span := _SPAN.fullmatch(text)) and span[2] in _SECONDS:

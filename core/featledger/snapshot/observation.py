@@ -116,7 +116,7 @@ def _record(
     committed: Ledger | None,
 ) -> None:
     # Late, since it loads the replay, which `status` seldom needs.
-    from featledger.history.outside_edits import record_outside_edits
+    from featledger.history.recorder import record_outside_edits
 
     earlier = committed and _at_head(project, Head(commit=seen.commit))
     moved = (earlier.items if earlier else None, committed.items) if committed else None

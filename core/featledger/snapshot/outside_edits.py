@@ -29,9 +29,10 @@ def carry_keys(items: Sequence[Item], known: Sequence[str | None], taken: set[st
 def note_outside_edits(
     branch_state: BranchState, old: Sequence[Item], new: Sequence[Item], now: float, common: set[str] | None
 ) -> None:
-    """`common` is given after a reset or a rebase, where nobody claimed anything.
+    """Carry the keys over to the new items, and note what was removed or changed state.
 
-    Of those items, which both histories had, the loss is still somebody's doing. A squash must not hide it.
+    `common` is given after a reset or a rebase, where nobody claimed anything. It holds the items that both
+    histories had: their loss is still somebody's doing, and a squash must not hide it.
     """
     quietly = common is not None
     match = match_items(old, new)
@@ -73,7 +74,7 @@ def _start_new_list(
 def _recall_removed(
     branch_state: BranchState, new: Sequence[Item], known: list[str | None]
 ) -> dict[str, Item]:
-    """An item that comes back takes up its old key, and with it its past."""
+    """Give each item that comes back its old key, and with it its past. Returns all removed items."""
     removed = [(key, to_item(meta.removed)) for key, meta in branch_state.metadata.items() if meta.removed]
     strangers = [index for index, key in enumerate(known) if key is None]
     if not (removed and strangers):
@@ -112,7 +113,7 @@ def field_values(item: Item) -> dict[str, str]:
 
 
 def _forget_superseded_edits(meta: ItemMeta, item: Item) -> None:
-    """Only a return to the very value that we replaced looks like a write from a stale copy."""
+    """Forget our edits of fields that now hold a third value, which no stale copy would write."""
     values = field_values(item)
     meta.ours = {name: edit for name, edit in meta.ours.items() if values[name] in edit}
 
@@ -123,14 +124,14 @@ def lost_edits(meta: ItemMeta, item: Item) -> dict[str, list[str]]:
 
 
 def forget_intact_edits(branch_state: BranchState, items: Sequence[Item]) -> None:
-    """Once an edit has lasted until a commit, taking it back is no accident of a stale copy."""
+    """Forget our edits that lasted until a commit: taking one back then is no accident of a stale copy."""
     for key, item in zip(branch_state.keys, items, strict=True):
         if branch_state.peek(key).ours:
             branch_state.meta(key).ours = lost_edits(branch_state.peek(key), item)
 
 
 def note_take_backs(branch_state: BranchState, items: Sequence[Item]) -> None:
-    """An item that was proven, or committed as passing, and that the file no longer calls so."""
+    """Mark as regressed each item that was proven, or committed as passing, and no longer passes."""
     for key, item in zip(branch_state.keys, items, strict=True):
         if item.state not in _FINISHED and key in branch_state.held and not branch_state.peek(key).regressed:
             meta = branch_state.meta(key)

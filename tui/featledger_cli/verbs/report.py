@@ -19,10 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from featledger.report.compose import compose_report
+    from featledger.report.compose import compose_report, save_report
     from featledger.report.html import to_html
     from featledger.report.markdown import to_markdown
-    from featledger.report.output import save_report
 
     project = project_of(args)
     digest = compose_report(project, args.since)

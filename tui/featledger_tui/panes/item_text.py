@@ -20,12 +20,8 @@ from featledger_tui.widgets.text_pane import Hanging, Paragraph
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
 _FILES_SHOWN = 8
 _DOUBTS = {Proof.REGRESSED: "no longer holds: "}
-_CAUSES = (
-    FindingKind.REGRESSION,
-    FindingKind.FALSE_CLAIM,
-    FindingKind.UNCONFIRMED,
-    FindingKind.CLAIM,
-)  # findings that say why an item stands so
+# Findings that say why an item stands so.
+_CAUSES = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CLAIM)
 
 
 def field(name: str, text: Content) -> Hanging:

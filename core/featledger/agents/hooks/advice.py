@@ -39,7 +39,7 @@ def way_to(state: State, item: Item) -> str:
 
 
 def listed(lead: str, lines: Sequence[str], close: str = "") -> str | None:
-    """None without lines. A mass edit is cut short, since the agent pays for every word."""
+    """The lines as a list, or None without any. It is cut short, since the agent pays for every word."""
     if not lines:
         return None
     more = [f"And {len(lines) - _MOST_LINES} more."] * (len(lines) > _MOST_LINES)

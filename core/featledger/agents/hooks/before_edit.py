@@ -6,7 +6,7 @@ from featledger.agents.hooks.advice import ADD, ASK, call, listed, way_to
 from featledger.agents.hooks.after_tool import note_what_is_there
 from featledger.agents.hooks.edit_result import GONE, left_by
 from featledger.agents.hooks.event import Event
-from featledger.agents.hooks.ledger_state import Standing, incoming, items_at, standing_of
+from featledger.agents.hooks.ledger_state import LedgerState, incoming, items_at, read_ledger_state
 from featledger.agents.hooks.prefilter import is_same_file, spellings
 from featledger.ledger.find import read_bytes
 from featledger.ledger.match import match_items
@@ -50,14 +50,14 @@ def _objections(project: Project, before: bytes, after: bytes) -> list[str]:
         new = project.parse(after).items
     except LedgerError as error:
         return [f"It would leave the ledger unreadable: {error.message} {ADD}"]
-    with standing_of(project) as standing:
-        return list(_Comparison(standing).objections(new))
+    with read_ledger_state(project) as current:
+        return list(_Comparison(current).objections(new))
 
 
 class _Comparison:
-    def __init__(self, standing: Standing) -> None:
-        self._standing = standing
-        self._project = project = standing.reading.project
+    def __init__(self, current: LedgerState) -> None:
+        self._current = current
+        self._project = project = current.reading.project
         # In a merge, either side's version of an item may be chosen.
         self._merged = {
             (item.spec_hash, item.status_word, item.evidence)
@@ -66,7 +66,7 @@ class _Comparison:
         }
 
     def objections(self, new: Sequence[Item]) -> Iterator[str]:
-        entries = self._standing.snapshot.entries
+        entries = self._current.snapshot.entries
         if self._brings_back_the_list(new):
             return
         match = match_items([entry.item for entry in entries], new)
@@ -82,12 +82,12 @@ class _Comparison:
             yield f"{item.id} ({shorten(item.title, 50)}) would be removed. Only a person may. Run {block}."
 
     def _brings_back_the_list(self, new: Sequence[Item]) -> bool:
-        former = self._standing.branch_state.former_state()
+        former = self._current.branch_state.former_state()
         return former is not None and self._project.parse(former.data).items == tuple(new)
 
     def _born(self, item: Item) -> Iterator[str]:
         removed = (
-            to_item(meta.removed) for meta in self._standing.branch_state.metadata.values() if meta.removed
+            to_item(meta.removed) for meta in self._current.branch_state.metadata.values() if meta.removed
         )
         if item.state in (State.PASSING, State.ACTIVE) and not any(
             (old.spec_hash, old.state) == (item.spec_hash, item.state) for old in removed
@@ -103,7 +103,7 @@ class _Comparison:
             yield f"{old.id}: a status is never edited by hand. {way_to(wanted, old)}"
         elif new.evidence not in (old.evidence, "") and not self._undoes_evidence(entry, new):
             yield f"{old.id}: evidence comes from a run and is never typed. {way_to(State.PASSING, old)}"
-        if old.spec_hash != new.spec_hash and not self._standing.assessment.is_accepted(
+        if old.spec_hash != new.spec_hash and not self._current.assessment.is_accepted(
             entry.key, new.spec_hash
         ):
             fields = [change.field for change in spec_changes(old, new)]
@@ -115,9 +115,9 @@ class _Comparison:
 
     def _undoes_status(self, entry: Entry, new: Item) -> bool:
         """Whether this takes back an earlier outside edit, or only brings a boolean in step with its word."""
-        old, meta = entry.item, self._standing.meta(entry)
+        old, meta = entry.item, self._current.meta(entry)
         if new.disagreement:
-            committed = self._standing.committed.get(entry.key)
+            committed = self._current.committed.get(entry.key)
             return committed is not None and _status(committed) == _status(new) and "state" not in meta.ours
         if old.status_word == new.status_word and old.state is new.state:
             return True
@@ -129,15 +129,15 @@ class _Comparison:
         if meta.deprecated_from:
             return new.state == meta.deprecated_from or new.state in _WAITING
         if meta.regressed == "edit" and new.state is State.PASSING:
-            return meta.regressed_at == self._standing.branch_state.commit
+            return meta.regressed_at == self._current.branch_state.commit
         if "state" in meta.ours:
             return new.state == meta.ours["state"][1] != old.state
-        committed = self._standing.committed.get(entry.key)
+        committed = self._current.committed.get(entry.key)
         return committed is not None and _status(committed) == _status(new) and not meta.regressed
 
     def _undoes_evidence(self, entry: Entry, new: Item) -> bool:
-        committed = self._standing.committed.get(entry.key)
-        earlier = [was for name, was, _ in self._standing.meta(entry).flip if name == "evidence"]
+        committed = self._current.committed.get(entry.key)
+        earlier = [was for name, was, _ in self._current.meta(entry).flip if name == "evidence"]
         return new.evidence in earlier or (committed is not None and committed.evidence == new.evidence)
 
 

@@ -1,7 +1,7 @@
 """What was done to the ledger past the gate, in words for the agent that did it."""
 
 from featledger.agents.hooks.advice import ASK, call, way_to
-from featledger.agents.hooks.ledger_state import Standing, standing_of
+from featledger.agents.hooks.ledger_state import LedgerState, read_ledger_state
 from featledger.model.errors import LedgerError
 from featledger.model.events import Event, Source
 from featledger.model.findings import Finding, FindingKind
@@ -18,8 +18,8 @@ def ledger_complaints(project: Project) -> dict[str, str]:
         project.read_ledger()
     except LedgerError as error:
         return {"unreadable": f"The ledger can no longer be read. Mend it first: {error.message}"}
-    with standing_of(project) as standing:
-        snapshot, reading = standing.snapshot, standing.reading
+    with read_ledger_state(project) as current:
+        snapshot, reading = current.snapshot, current.reading
         seen = project.events(reading.db, reading.head).read()
         latest = {each.key: each for each in seen}
         # `bind` is open to an agent. It waits for review too, but it went through the gate.
@@ -28,7 +28,7 @@ def ledger_complaints(project: Project) -> dict[str, str]:
         found = [
             *((review.key, *_about_review(review, ours)) for review in snapshot.reviews),
             *(
-                (entry.key, _about_status(standing, entry, latest.get(entry.key)), "")
+                (entry.key, _about_status(current, entry, latest.get(entry.key)), "")
                 for entry in snapshot.entries
             ),
         ]
@@ -55,8 +55,8 @@ def _about_review(review: Finding, ours: set[tuple[str | None, str, str]]) -> tu
     return f"{review.id} was reworded, which only a person may do. Put back its {was}. {ASK}", repr(changes)
 
 
-def _about_status(standing: Standing, entry: Entry, latest: Event | None) -> str | None:
-    item, meta = entry.item, standing.meta(entry)
+def _about_status(current: LedgerState, entry: Entry, latest: Event | None) -> str | None:
+    item, meta = entry.item, current.meta(entry)
     to_pass = way_to(State.PASSING, item)
     if entry.flipped and meta.flip:
         return f"{item.id} was marked passing by hand, which is only a claim. {to_pass}"
@@ -69,7 +69,7 @@ def _about_status(standing: Standing, entry: Entry, latest: Event | None) -> str
         return f"{item.id} was made {item.state} by hand. Put its status back. {way_to(item.state, item)}"
     if "state" in meta.ours and item.state != meta.ours["state"][1] and not meta.state:
         return f"{item.id} was {meta.ours['state'][1]}, and an edit changed that. Put its status back."
-    committed = standing.committed.get(entry.key)
+    committed = current.committed.get(entry.key)
     if committed and item.disagreement and not committed.disagreement:
         return f"{item.id} was edited by hand: {item.disagreement}. Put it back. {to_pass}"
     if committed and item.evidence not in (committed.evidence, "") and not (entry.last_run or meta.ours):

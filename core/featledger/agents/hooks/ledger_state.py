@@ -22,7 +22,7 @@ from featledger.store.branches import ItemMeta
 from featledger.store.database import blank_store
 
 
-class Standing:
+class LedgerState:
     def __init__(self, reading: Observation, code: str) -> None:
         self.reading = reading
         self.branch_state = reading.branch_state
@@ -48,8 +48,8 @@ class Standing:
 
 
 @contextmanager
-def standing_of(project: Project) -> Iterator[Standing]:
-    """Neither a broken config nor an unusable store switches the guards off."""
+def read_ledger_state(project: Project) -> Iterator[LedgerState]:
+    """Read the ledger for a guard, even where the config is broken or the store unusable."""
     try:
         snapshot = take_snapshot(project)
         config, code, has_store = snapshot.config, snapshot.code, not snapshot.store_problem
@@ -59,14 +59,14 @@ def standing_of(project: Project) -> Iterator[Standing]:
     if has_store:
         with project.store.reading() as db:
             if reading := observe(project, db, config, seed=False):
-                yield Standing(reading, code)
+                yield LedgerState(reading, code)
                 return
     with blank_store() as db:
-        yield Standing(observe_for_writing(project, db, config), "")
+        yield LedgerState(observe_for_writing(project, db, config), "")
 
 
 def items_at(project: Project, commit: str | None) -> tuple[Item, ...] | None:
-    """None where that commit holds no readable ledger."""
+    """The items of that commit; None where it holds no readable ledger."""
     with suppress(LedgerError):
         if (data := project.committed(Head(commit=commit), project.name)) is not None:
             return project.parse(data).items

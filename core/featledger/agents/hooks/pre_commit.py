@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from featledger.agents.hooks.advice import listed, way_to
-from featledger.agents.hooks.ledger_state import Standing, incoming, items_at, standing_of
+from featledger.agents.hooks.ledger_state import LedgerState, incoming, items_at, read_ledger_state
 from featledger.git.objects import Blobs
 from featledger.git.trees import staged_tree
 from featledger.ledger.match import match_items
@@ -36,16 +36,16 @@ def _objections(project: Project) -> list[str]:
         except LedgerError as error:
             return [f"{error.message} Mend it, and stage it again."]
     parents = [items_at(project, commit) or () for commit in (head.commit, *incoming(project))]
-    with standing_of(project) as standing:
-        return [*_losses(standing, parents, staged), *_passes(standing, parents, staged)]
+    with read_ledger_state(project) as current:
+        return [*_losses(current, parents, staged), *_passes(current, parents, staged)]
 
 
 def _earlier(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
     return match_items(old, new).old_of
 
 
-def _losses(standing: Standing, parents: Sequence[Sequence[Item]], staged: Sequence[Item]) -> Iterator[str]:
-    waiting = {review.key for review in standing.snapshot.reviews}
+def _losses(current: LedgerState, parents: Sequence[Sequence[Item]], staged: Sequence[Item]) -> Iterator[str]:
+    waiting = {review.key for review in current.snapshot.reviews}
     match = match_items(parents[0], staged)
     lost = [parents[0][at] for at in match.removed]
     for other in parents[1:]:  # what the other side of a merge removed is not this commit's doing
@@ -55,12 +55,12 @@ def _losses(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
         return
     removed = {
         key: to_item(meta.removed)
-        for key, meta in standing.branch_state.metadata.items()
+        for key, meta in current.branch_state.metadata.items()
         if meta.removed and key in waiting
     }
     unaccepted, in_file = (
         _earlier(list(removed.values()), lost),
-        _earlier(standing.reading.ledger.items, lost),
+        _earlier(current.reading.ledger.items, lost),
     )
     for item, review, kept in zip(lost, unaccepted, in_file, strict=True):
         if review is not None:
@@ -70,8 +70,8 @@ def _losses(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
             yield f"{item.id} is in the file, but not in what is staged. Stage the ledger again."
 
 
-def _passes(standing: Standing, parents: Sequence[Sequence[Item]], staged: Sequence[Item]) -> Iterator[str]:
-    entries = standing.snapshot.entries
+def _passes(current: LedgerState, parents: Sequence[Sequence[Item]], staged: Sequence[Item]) -> Iterator[str]:
+    entries = current.snapshot.entries
     in_file = _earlier([entry.item for entry in entries], staged)
     lineages = [[None if at is None else old[at] for at in _earlier(old, staged)] for old in parents]
     for item, at, *versions in zip(staged, in_file, *lineages, strict=True):
@@ -79,13 +79,13 @@ def _passes(standing: Standing, parents: Sequence[Sequence[Item]], staged: Seque
         if any((old.state, old.spec_hash) == (item.state, item.spec_hash) for old in earlier):
             continue
         entry = None if at is None else entries[at]
-        if item.state is State.DEPRECATED and entry and standing.meta(entry).deprecated_from:
+        if item.state is State.DEPRECATED and entry and current.meta(entry).deprecated_from:
             yield f"{item.id} is deprecated by hand. {_settle(item.id)}"
         if item.state is not State.PASSING:
             continue
         has_command = any(each.command for each in (item, *earlier))
         is_new_pass = not any(old.state is State.PASSING for old in earlier)
-        is_accepted = entry and standing.assessment.is_accepted(entry.key, item.spec_hash)
+        is_accepted = entry and current.assessment.is_accepted(entry.key, item.spec_hash)
         if has_command and is_new_pass and not _is_granted(entry, item):
             yield f"{item.id} is marked passing without a pass. {way_to(State.PASSING, item)} Then stage it."
         elif earlier and all(rewordings(old, item) for old in earlier) and not is_accepted:

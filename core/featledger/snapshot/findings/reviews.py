@@ -48,16 +48,8 @@ def _config(assessment: Assessment) -> Iterator[Finding]:
         )
         message = f"{CONFIG_NAME} was edited: {_names(changes)}"
         advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
-        yield Finding(
-            FindingKind.CONFIG_CHANGED,
-            Severity.WARNING,
-            message,
-            advice,
-            CONFIG_KEY,
-            CONFIG_KEY,
-            changes,
-            _BOTH,
-        )
+        kind, key = FindingKind.CONFIG_CHANGED, CONFIG_KEY
+        yield Finding(kind, Severity.WARNING, message, advice, key, key, changes, _BOTH)
 
 
 def _replaced_list(assessment: Assessment) -> Iterator[Finding]:
@@ -105,9 +97,8 @@ def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
             return None
         changes = (Change("status", meta.deprecated_from, item.state), *wording)
         advice = "Only a person may give an item up. Accept that, or restore it."
-        return about(
-            entry, FindingKind.DEPRECATED, Severity.WARNING, "Was deprecated outside", advice, _BOTH, changes
-        )
+        message = "Was deprecated outside"
+        return about(entry, FindingKind.DEPRECATED, Severity.WARNING, message, advice, _BOTH, changes)
     if lost := lost_edits(meta, item):
         undone = [Change("status" if name == "state" else name, *edit[::-1]) for name, edit in lost.items()]
         changes = (*undone, *(change for change in wording if change.field not in lost))
@@ -119,15 +110,8 @@ def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
     if standard is None:
         severity = Severity.WARNING if entry.state is State.PASSING else Severity.HINT
         advice = f"Accept it, or restore the list without it. {_UNTIL_THEN}"
-        return about(
-            entry,
-            FindingKind.ADDED,
-            severity,
-            f"Was added: {shorten(item.title, 80)}",
-            advice,
-            _BOTH,
-            wording,
-        )
+        message = f"Was added: {shorten(item.title, 80)}"
+        return about(entry, FindingKind.ADDED, severity, message, advice, _BOTH, wording)
     passed = ", and it passed that way" if entry.proof is Proof.UNREVIEWED else ""
     message = f"Its {_names(wording)} changed{passed}"
     advice = f"Accept the new wording, or restore the accepted one. {_UNTIL_THEN}"

@@ -52,6 +52,10 @@ def our_events(before: Snapshot, after: Snapshot) -> list[Event]:
     return [_explained(each, old.get(each.key or ""), new.get(each.key or "")) for each in stamped]
 
 
+def counts_now(snapshot: Snapshot) -> Counts:
+    return Counts(time.time(), len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
+
+
 def _as_known(entry: Entry) -> Item:
     return entry.item if entry.state is entry.item.state else replace(entry.item, state=entry.state)
 
