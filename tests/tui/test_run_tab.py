@@ -10,7 +10,7 @@ from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn
 from featledger.store.activity import add_activity
 from featledger.store.job_locks import holding, wait_for_driver
 from featledger.store.jobs import read_requests, save_job
-from featledger.views.labels import substance
+from featledger.views.activity import substance
 from featledger_tui.jobs.merge import merged
 from support import feature
 

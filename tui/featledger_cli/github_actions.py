@@ -7,7 +7,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
 from featledger.model.findings import Finding
-from featledger.model.text import one_line, printable, shorten
+from featledger.model.text import one_line, printable
+from featledger.views.items import change_line
 
 _IN_MESSAGE = {ord(char): f"%{ord(char):02X}" for char in "%\r\n"}
 _IN_PROPERTY = {ord(char): f"%{ord(char):02X}" for char in "%\r\n:,"}
@@ -24,14 +25,9 @@ def annotation(finding: Finding, file: str) -> str:
         for name, value in properties.items()
         if value
     )
-    lines = [one_line(finding.message)]
-    lines += [f"{field}: {shorten(old, 200)} → {shorten(new, 200)}" for field, old, new in _changes(finding)]
+    lines = [one_line(finding.message), *map(change_line, finding.changes)]
     lines += [f"In commit {finding.commit[:7]}"] if finding.commit else []
     return f"::{finding.severity} {listed}::" + "\n".join(lines).translate(_IN_MESSAGE)
-
-
-def _changes(finding: Finding) -> list[tuple[str, str, str]]:
-    return [(change.field, change.old, change.new or "(none)") for change in finding.changes]
 
 
 def disarm(text: str) -> str:

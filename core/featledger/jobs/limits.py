@@ -4,7 +4,7 @@ import math
 import time
 
 from featledger.model.jobs import Ending, Job, Phase
-from featledger.model.text import plural
+from featledger.model.text import money, plural
 
 REPAIRS = 3
 USAGE_WAITS = 30  # in a row: with no reset time given, about a day
@@ -25,7 +25,7 @@ def reached(job: Job, phase: Phase) -> str | None:
     if seconds_left(job) <= 0:
         return f"It reached its limit of {setup.max_minutes:g} min."
     if 0 < setup.max_cost <= (job.cost or 0):
-        return f"It has cost ${job.cost:.2f}, and its limit is ${setup.max_cost:.2f}."
+        return f"It has cost {money(job.cost)}, and its limit is {money(setup.max_cost)}."
     return None
 
 

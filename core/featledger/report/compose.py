@@ -19,9 +19,8 @@ from featledger.report.content import Digest, Section
 from featledger.report.log import caveats_of
 from featledger.report.period import Period, read_period
 from featledger.report.rows import broken_before, broken_now, finished, for_a_person, next_up
-from featledger.report.times import stamp
 from featledger.snapshot.full import take_full_snapshot
-from featledger.views.labels import passing_count
+from featledger.views.labels import passing_count, stamp
 
 
 def compose_report(project: Project, since: str | None = None) -> Digest:

@@ -9,7 +9,7 @@ from math import ceil
 from featledger.model.text import one_line, plural, shorten
 from featledger.model.timeline import Point
 from featledger.report.content import ROWS_SHOWN, Digest, Row, Section
-from featledger.report.times import stamp
+from featledger.views.labels import stamp
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _LEGEND = {

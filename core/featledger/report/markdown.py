@@ -4,7 +4,7 @@ import re
 
 from featledger.model.text import one_line, shorten
 from featledger.report.content import ROWS_SHOWN, Digest, Row
-from featledger.report.times import stamp
+from featledger.views.labels import stamp
 
 # An underscore inside a word is no emphasis, and ids are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$|:(?=//)|(?<=www)\.")

@@ -10,7 +10,8 @@ from featledger.model.events import Event
 from featledger.model.text import shorten
 from featledger.model.timeline import Timeline
 from featledger.project import Project
-from featledger.report.times import read_time, stamp
+from featledger.report.times import read_time
+from featledger.views.labels import stamp
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,11 +26,6 @@ _STAMPS = ("%a %b %d %H:%M:%S %Y %z", "%a %d %b %Y %H:%M:%S %z", "%Y-%m-%d %H:%M
 _EITHER_WAY = ("%d/%m/%Y", "%m/%d/%Y")
 
 
-def stamp(time: float) -> str:
-    """The date and the minute, in local time."""
-    return f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
-
-
 def read_time(when: str, now: datetime) -> float | None:
     """The time that the text names, if any. Without a zone it is local, and a day begins at midnight."""
     text = " ".join(when.lower().replace(",", " ").split())

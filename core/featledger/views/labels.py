@@ -5,15 +5,12 @@ A front end maps each tone to a colour. The symbol and the word carry the meanin
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from featledger.model.items import State
 from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import duration, one_line, spaced
-
-if TYPE_CHECKING:
-    from featledger.model.activity import Activity
 
 Tone = Literal["good", "bad", "warn", "busy", "cool", "accent", "dim", "plain"]
 
@@ -102,14 +99,6 @@ def unchecked_claims(snapshot: Snapshot) -> str:
     return f"{claimed} claimed, none checked" if claimed and not snapshot.checked else ""
 
 
-def substance(activity: "Activity") -> str:
-    """An activity's text. Of a denial or a catch, only its points: the words around them never vary."""
-    if activity.kind not in ("denied", "caught"):
-        return activity.text
-    points = [text[2:] for text in activity.text.splitlines() if text.startswith("- ")]
-    return " ".join(points) or activity.text
-
-
 def ago(moment: float) -> str:
     return f"{duration(time.time() - moment)} ago"
 
@@ -123,6 +112,11 @@ def clock(moment: float) -> str:
     """The date and time at a fixed width. In another year, the year takes the place of the time."""
     then = time.localtime(moment)
     return time.strftime("%b %d %H:%M" if then.tm_year == time.localtime().tm_year else "%b %d, %Y", then)
+
+
+def stamp(moment: float) -> str:
+    """The full date and the time, in local time."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def when(moment: float) -> str:

@@ -6,7 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from featledger.model.findings import Finding
-from featledger.model.text import one_line, printable, shorten
+from featledger.model.text import one_line, printable
+from featledger.views.items import change_line
 from featledger.views.labels import Label
 from featledger_cli.render.styles import style_of
 
@@ -45,8 +46,7 @@ def finding_text(finding: Finding, *, with_id: bool) -> Text:
         text.append(f"{one_line(finding.id)} ", "bold")
     text.append(one_line(finding.message))
     for change in finding.changes:
-        old, new = (shorten(value, 200) or "(none)" for value in (change.old, change.new))
-        text.append(f"\n{one_line(change.field)}: {old} → {new}")
+        text.append(f"\n{change_line(change)}")
     if finding.advice:
         text.append(f"\n{one_line(finding.advice)}", "dim")
     return text

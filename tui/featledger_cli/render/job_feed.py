@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.25
 
 
 @contextmanager
-def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterator[None]:
+def printing_feed(project: Project, number: int, *, on_stderr: bool) -> Iterator[None]:
     over = Event()
 
     def follow() -> None:
@@ -37,7 +37,7 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
 
     stream = sys.stderr if on_stderr else sys.stdout
     tail = FeedTail(feed_file(project.store, number))
-    follower = Thread(target=follow, name="account")
+    follower = Thread(target=follow, name="feed")
     follower.start()
     try:
         yield
@@ -48,7 +48,7 @@ def giving_account(project: Project, number: int, *, on_stderr: bool) -> Iterato
 
 
 def _to_print(previous: Activity | None, line: Activity) -> list[Activity]:
-    """The job does not repeat the agent's error that ended a turn, so that one is printed too."""
+    """The job's own line, after the agent's error that ended the turn, which it does not repeat."""
     if line.source != "job":
         return []
     if previous and previous.source != "job" and previous.kind == line.kind == "error":

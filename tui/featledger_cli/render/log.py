@@ -9,8 +9,7 @@ from featledger.model.events import Event, EventKind, Source
 from featledger.model.excerpts import changed_words
 from featledger.model.findings import Severity
 from featledger.model.text import one_line, shorten
-from featledger.report.times import stamp
-from featledger.views.labels import LABELS, Label
+from featledger.views.labels import LABELS, Label, stamp
 from featledger_cli.render.console import badge, console, literal
 
 _UNCOMMITTED = {

@@ -2,7 +2,8 @@
 
 The module has `run(args)`, which may return an exit code, and `add_arguments(parser)` if it takes any;
 `show.py` is a short example. Its JSON comes from `featledger.views.shapes`. It imports `render` only when
-it prints for people, so that `--json` never pays for Rich.
+it prints for people, so that `--json` never pays for Rich. The parser's default `hints` may map an
+error's code to advice, which `main` adds to the message.
 """
 
 from typing import NamedTuple

@@ -102,10 +102,10 @@ def _take_up(args: Namespace, project: Project) -> Job:
 
 def _drive(args: Namespace, project: Project, job: Job) -> Job:
     from featledger.jobs.driver import drive
-    from featledger_cli.render.job_feed import giving_account
+    from featledger_cli.render.job_feed import printing_feed
 
     cancel = Event()
-    with giving_account(project, job.number, on_stderr=args.json):
+    with printing_feed(project, job.number, on_stderr=args.json):
         cancel_on_signal(lambda: drive(project, job.number, cancel), cancel)
     return control.job_numbered(project, job.number)
 

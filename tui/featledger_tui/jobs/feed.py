@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from textual.content import Content
 
@@ -10,42 +9,28 @@ from featledger.model.activity import Activity
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
+from featledger.views.activity import label_activity, substance
 from featledger.views.jobs import is_elsewhere
-from featledger.views.labels import clock, roughly_ago, substance
+from featledger.views.labels import clock, roughly_ago
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.view import View
 from featledger_tui.panes.item_text import describe_entry
-from featledger_tui.styles import BAD, BLANK, BUSY, COOL, DIM, KEY, WARN, hint, line, prose, verdict_label
+from featledger_tui.styles import (
+    BAD,
+    BLANK,
+    DIM,
+    KEY,
+    WARN,
+    hint,
+    labelled,
+    line,
+    prose,
+    verdict_label,
+)
 from featledger_tui.widgets.text_pane import Paragraph
 
-
-class _Look(NamedTuple):
-    mark: str
-    style: str
-    meaning: str
-    text: str = ""  # the style of what it says
-
-
-_LOOKS = {
-    "job": _Look("●", BUSY, "", "bold"),
-    "said": _Look("»", COOL, "The agent's own words. They prove nothing."),
-    "thought": _Look("·", DIM, "The agent's reasoning.", f"italic {DIM}"),
-    "read": _Look("·", DIM, "The agent read a file, or searched.", DIM),
-    "used": _Look("·", DIM, "The agent used a tool.", DIM),
-    "printed": _Look("·", DIM, "The agent's command printed this."),
-    "error": _Look("!", WARN, "A tool, the model or the client failed.", WARN),
-    "briefed": _Look("▶", BUSY, "A session began, and the agent was told where the work stands."),
-    "wrote": _Look("+", DIM, "The agent wrote a file."),
-    "ran": _Look("$", DIM, "The agent ran a shell command."),
-    "called": _Look("·", BUSY, "The agent called one of featledger's MCP tools."),
-    "denied": _Look("✗", f"bold {BAD}", "It was refused before it happened.", BAD),
-    "caught": _Look("✗", f"bold {BAD}", "It was noticed after it had happened.", BAD),
-    "lint": _Look("!", f"bold {WARN}", "The lint command's errors went back to the agent.", WARN),
-    "sent_back": _Look("!", f"bold {WARN}", "The agent was sent back to work.", WARN),
-    "stopped": _Look("■", DIM, "The agent stopped."),
-    "fault": _Look("!", f"bold {WARN}", "featledger's own hook failed, and let the agent go on.", WARN),
-}
-_UNKNOWN = _Look("·", DIM, "")  # logged by a newer featledger
+_TEXT_STYLES = {"job": "bold", "thought": f"italic {DIM}", "read": DIM, "used": DIM}
+_TROUBLE = {"bad": BAD, "warn": WARN}  # these tones colour the text too
 _ROOM_FOR_SOURCE = 72
 
 
@@ -93,11 +78,11 @@ class FeedView(View[Activity]):
         return f"{row.id}: {kind}" if row.id else kind.capitalize(), self._explain(row, snapshot)
 
     def _explain(self, row: Activity, snapshot: Snapshot) -> Iterator[Paragraph]:
-        look = _LOOKS.get(row.kind, _UNKNOWN)
-        yield prose(row.text, f"bold {look.text}" if look.text in (BAD, WARN) else "bold")
+        label, meaning = label_activity(row)
+        yield prose(row.text, f"bold {_TROUBLE.get(label.tone, '')}".strip())
         source = "the job" if row.source == "job" else row.source
         origin = f"From {source}, {clock(row.time)} ({roughly_ago(row.time)})."
-        yield line(f"{look.meaning} {origin}".strip(), DIM)
+        yield line(f"{meaning} {origin}".strip(), DIM)
         if entry := self.entry(row, snapshot):
             yield hint("open", "go to the item")
             yield BLANK
@@ -105,10 +90,10 @@ class FeedView(View[Activity]):
 
 
 def feed_line(row: Activity, width: int) -> Content:
-    look = _LOOKS.get(row.kind, _UNKNOWN)
+    kind, _ = label_activity(row)
     # The loop's own lines have no source to name, and not all of them name their item.
     source = (row.id or "") if row.source == "job" else row.source
-    label, text = line(f"{look.mark} {spaced(row.kind)}", look.style), substance(row)
+    label, text = labelled(kind, bold=kind.tone in _TROUBLE and row.kind != "error"), substance(row)
     verdict, _, summary = text.partition(": ")
     if row.kind == "job" and verdict in (Verdict.PASS, Verdict.FAIL):
         label, text = verdict_label(Verdict(verdict)), summary
@@ -116,7 +101,7 @@ def feed_line(row: Activity, width: int) -> Content:
         (f"{_when(row.time)} ", DIM),
         label.truncate(12, pad=True),
         line(source, DIM).truncate(6, ellipsis=True, pad=True) + " " if width >= _ROOM_FOR_SOURCE else "",
-        line(text, look.text),
+        line(text, _TROUBLE.get(kind.tone) or _TEXT_STYLES.get(row.kind, "")),
     )
 
 

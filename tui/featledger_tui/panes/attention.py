@@ -85,9 +85,9 @@ class Attention(Tab[Concern]):
         return Content.styled(f"({len(self._findings)})", f"bold {STYLES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
-        mark, style = SYMBOLS[row.finding.severity], STYLES[row.finding.severity]
+        symbol, style = SYMBOLS[row.finding.severity], STYLES[row.finding.severity]
         name = cell(line(row.finding.id), self._id_width, 16) + "  " if row.finding.id else BLANK
-        lead, message = Content.assemble((f"{mark} ", f"bold {style}"), name), line(row.finding.message)
+        lead, message = Content.assemble((f"{symbol} ", f"bold {style}"), name), line(row.finding.message)
         if row.entry is None or row.finding.kind is FindingKind.ADDED:
             return lead + message
         room = self.columns - lead.cell_length - 3
@@ -133,5 +133,5 @@ def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
         yield BLANK
         for entry in snapshot.entries:
             if entry.key in members:
-                mark = standing_label(entry)[:2]
-                yield Hanging(mark, line(entry.id, "bold") + "  " + line(entry.item.title))
+                symbol = standing_label(entry)[:2]
+                yield Hanging(symbol, line(entry.id, "bold") + "  " + line(entry.item.title))

@@ -185,9 +185,9 @@ class BacklogList(Tab[BacklogEntry]):
             return Content.assemble(("✓ ", DIM), line(text, f"strike {DIM}"), remark)
         if self.key_of(row) in self.inbox.marks:
             return Content.assemble(("● ", KEY), line(text, "bold"))
-        mark = ("? ", f"bold {WARN}") if row.question else ("○ ", DIM)
+        symbol = ("? ", f"bold {WARN}") if row.question else ("○ ", DIM)
         return Content.assemble(
-            ("! ", f"bold {BAD}") if row.text in self.refusals else mark,
+            ("! ", f"bold {BAD}") if row.text in self.refusals else symbol,
             ("≈ " if self.inbox.twins(row) else "", f"bold {COOL}"),
             line(text),
             remark,

@@ -9,7 +9,7 @@ from featledger.model.findings import Change
 from featledger_tui.styles import BAD, BUSY, DIM, line, prose
 from featledger_tui.widgets.text_pane import Hanging
 
-# Git's marks, so that it reads without colour. New text is not green: only proof is.
+# Git's notation, so that it reads without colour. New text is not green: only proof is.
 _LOOKS = {
     "same": ("{}", ""),
     "old": ("[-{}-]", f"{BAD} on $error 15%"),

@@ -9,6 +9,7 @@ from textual.content import Content
 from featledger.model.items import State
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten, spaced
+from featledger.views.activity import substance
 from featledger.views.labels import (
     PASSING,
     STANDINGS,
@@ -17,7 +18,6 @@ from featledger.views.labels import (
     ago,
     passing_count,
     relative,
-    substance,
     unchecked_claims,
 )
 from featledger_tui.links import clickable

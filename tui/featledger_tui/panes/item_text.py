@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from featledger.model.findings import Finding, FindingKind
+from featledger.model.findings import Finding
 from featledger.model.items import State
-from featledger.model.runs import PROVEN, Blame, Proof, Run
+from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, spaced
+from featledger.views.items import cause_of, evidence_caveat, note_name
 from featledger.views.labels import STANDINGS, roughly_ago
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import styles
@@ -17,11 +18,7 @@ from featledger_tui.panes.item_history import describe_past
 from featledger_tui.styles import BAD, BLANK, BUSY, DIM, EDITED, WARN, hint, hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-_NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
 _FILES_SHOWN = 8
-_DOUBTS = {Proof.REGRESSED: "no longer holds: "}
-# Findings that say why an item stands so.
-_CAUSES = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CLAIM)
 
 
 def field(name: str, text: Content) -> Hanging:
@@ -69,7 +66,7 @@ def describe_entry(
     if item.description != item.title:
         yield prose(item.description)
     yield BLANK
-    cause = next((each for each in snapshot.findings if each.key == entry.key and each.kind in _CAUSES), None)
+    cause = cause_of(entry, snapshot)
     if cause is None or cause != told:
         why = cause.message if cause and not repeats(cause, entry.blame) else None
         meaning = line(why or STANDINGS[entry.standing].meaning, DIM)
@@ -92,10 +89,8 @@ def describe_entry(
 
 def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     item = entry.item
-    walked = entry.last_run is not None and entry.last_run.by_person
     if entry.note:
-        name = "Seen" if walked and entry.state is State.PASSING else _NOTE_NAMES.get(entry.state, "Note")
-        yield field(name, prose(entry.note))
+        yield field(note_name(entry), prose(entry.note))
     if item.blocker and item.blocker != entry.note:
         yield field("Blocker", prose(item.blocker))
     if item.command:
@@ -105,14 +100,9 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
             "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "walks it through"))
         )
     if run := entry.last_run:
-        yield field("Walked", _walk(run, entry.note)) if walked else field("Last run", _run(run))
+        yield field("Walked", _walk(run, entry.note)) if run.by_person else field("Last run", _run(run))
     if item.evidence:
-        doubt = (
-            BLANK
-            if entry.proof in PROVEN
-            else Content.styled(_DOUBTS.get(entry.proof, "only a claim: "), WARN)
-        )
-        yield field("Evidence", doubt + prose(item.evidence))
+        yield field("Evidence", Content.styled(evidence_caveat(entry), WARN) + prose(item.evidence))
     for path in entry.screenshots:
         yield field("Picture", line(path))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""

@@ -5,7 +5,7 @@ import re
 from featledger.model.jobs import Job, Work
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import one_line, plural, shorten
+from featledger.model.text import money, one_line, plural, shorten, spaced
 from featledger.report.markdown import escape
 
 _ROWS = 50  # of a section: GitHub refuses a body of over 65,536 characters
@@ -30,7 +30,7 @@ def body(job: Job, snapshot: Snapshot) -> str:
         if entry.proof is Proof.REGRESSED or (key in worked and entry.proof not in _PROVEN)
     ]
     others = sum(entry.proof is Proof.VERIFIED for key, entry in entries.items() if key not in worked)
-    cost = "" if job.cost is None else f", ${job.cost:.2f}"
+    cost = "" if job.cost is None else f", {money(job.cost)}"
     blocks = [
         _text(job.setup.description, 2000),
         f"An agent wrote this in a featledger job ({plural(job.tries(), 'coding turn')}{cost}). "
@@ -58,7 +58,7 @@ def _proven(entry: Entry) -> str:
 def _doubtful(entry: Entry, work: Work | None) -> str:
     note = f". {_text(entry.note, 160)}" if entry.note else ""
     aside = f" (half-done work is on the local branch {_code(work.aside)})" if work and work.aside else ""
-    return f"{_name(entry)}: {entry.standing.replace('_', ' ')}{note}{aside}"
+    return f"{_name(entry)}: {spaced(entry.standing)}{note}{aside}"
 
 
 def _name(entry: Entry) -> str:

@@ -1,0 +1,32 @@
+"""The words that explain one item."""
+
+from featledger.model.findings import Change, Finding, FindingKind
+from featledger.model.items import State
+from featledger.model.runs import PROVEN, Proof
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.text import one_line, shorten
+
+_NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
+_CAUSES = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CLAIM)
+
+
+def cause_of(entry: Entry, snapshot: Snapshot) -> Finding | None:
+    """The finding that says why the item stands as it does."""
+    return next((each for each in snapshot.findings if each.key == entry.key and each.kind in _CAUSES), None)
+
+
+def note_name(entry: Entry) -> str:
+    seen = entry.state is State.PASSING and entry.last_run and entry.last_run.by_person
+    return "Seen" if seen else _NOTE_NAMES.get(entry.state, "Note")
+
+
+def evidence_caveat(entry: Entry) -> str:
+    """What goes before the ledger's own evidence, unless the item is proven."""
+    if entry.proof in PROVEN:
+        return ""
+    return "no longer holds: " if entry.proof is Proof.REGRESSED else "only a claim: "
+
+
+def change_line(change: Change) -> str:
+    old, new = (shorten(value, 200) or "(none)" for value in (change.old, change.new))
+    return f"{one_line(change.field)}: {old} → {new}"
