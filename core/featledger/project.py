@@ -59,7 +59,7 @@ class Project:
         return self.repository.committed(head.commit, name) if self.repository and head.commit else None
 
     def branch_name(self, head: Head) -> str:
-        """What marks are kept under. Each worktree has a detached HEAD of its own."""
+        """The name that a branch's state is stored under. Each worktree has a detached HEAD of its own."""
         return printable(head.branch or f"(detached) {self.root}")
 
     def runs(self, db: Connection) -> Runs:
@@ -84,7 +84,7 @@ class Project:
         return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))
 
     def commit_hint(self, head: Head, config: Config) -> str:
-        """For people: "a3f9c12", with "*" when the code differs from that commit."""
+        """The commit as people read it: "a3f9c12", with "*" when the code differs from that commit."""
         return head.commit[:7] + "*" * self.has_uncommitted_code(config) if head.commit else ""
 
     def _is_code(self, config: Config) -> Callable[[str], bool]:
@@ -146,7 +146,7 @@ def _project(
 
 
 def _root_of(ledger: Path) -> Path:
-    """Outside git, the folder above such ones as `.agent` or `docs`."""
+    """A project's root outside git: its ledger's folder, or the one above `.agent`, `docs` and the like."""
     root = ledger.parent
     while root.name.startswith(".") or root.name in _LEDGER_FOLDERS:
         root = root.parent

@@ -1,4 +1,4 @@
-"""Reading the ledger and bringing this branch's branch state up to date with it."""
+"""Reading the ledger and bringing this branch's stored state up to date with it."""
 
 import time
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ class Observation:
 
 
 def observe_unchanged(project: Project, db: Connection, config: Config) -> Observation | None:
-    """None if the ledger or HEAD is news to the store."""
+    """Pair the ledger with its stored state. None if the ledger or HEAD has changed since that was saved."""
     head, ledger = project.head(), project.read_ledger()
     branch_state = load_branch_state_of(db, project.name, project.branch_name(head), ledger.data)
     if branch_state and branch_state.commit == head.commit:
@@ -60,7 +60,11 @@ def observe_unchanged(project: Project, db: Connection, config: Config) -> Obser
 
 
 def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> Observation | None:
-    """None if this ledger is new to the store and `seed`, which writes, is not allowed."""
+    """Read the ledger, and bring its stored state up to date in memory.
+
+    With `seed` it also writes events and first accepted versions. Without, it writes nothing, and returns
+    None for a ledger that is new to the store.
+    """
     head, ledger = project.head(), project.read_ledger()
     branch = project.branch_name(head)
     branch_state = load_branch_state(db, project.name, branch)
@@ -130,7 +134,7 @@ def _last_seen(project: Project, branch_state: BranchState) -> tuple[Item, ...]:
 
 
 def _inherited(project: Project, db: Connection, head: Head, seed: bool) -> BranchState | None:
-    """A branch made here carries on from its parent's metadata, as it does from its uncommitted files."""
+    """The state of the branch that this one was made from, which it inherits like uncommitted files."""
     parent = project.repository and head.branch and project.repository.forked_from(head.branch)
     if not parent:
         return None
@@ -141,7 +145,7 @@ def _inherited(project: Project, db: Connection, head: Head, seed: bool) -> Bran
 
 
 def _carried_on(project: Project, branch_state: BranchState | None, ledger: Ledger) -> BranchState | None:
-    """A list that was replaced and has come back takes up its past."""
+    """The state to go on from: the former one, if a list that was replaced has come back."""
     former = branch_state and branch_state.former_state()
     return (
         former
@@ -166,7 +170,7 @@ def _jumped(project: Project, old: str | None, new: str | None) -> bool:
 
 
 def _first_state(project: Project, base: Ledger, other_branch: BranchState | None) -> BranchState:
-    """Items keep the keys that they have on other branches."""
+    """A branch's first state, in which items keep the keys that they have on other branches."""
     known: list[str | None] = [None] * len(base.items)
     if other_branch:
         match = match_items(_last_seen(project, other_branch), base.items)
@@ -177,7 +181,7 @@ def _first_state(project: Project, base: Ledger, other_branch: BranchState | Non
 def _drop_merged_flips(
     project: Project, branch_state: BranchState, ledger: Ledger, others: Iterable[BranchState]
 ) -> None:
-    """What was settled on another branch and has been merged is no new claim."""
+    """Clear the flips that were settled on another branch and merged: they are no new claims."""
     flipped = {
         key: item.spec_hash
         for key, item in zip(branch_state.keys, ledger.items, strict=True)
@@ -212,7 +216,7 @@ def _committed_as_passing(committed: Ledger | None, ledger: Ledger, branch_state
 
 
 def _passed_in_between(project: Project, branch_state: BranchState, head: Head, ledger: Ledger) -> set[str]:
-    """Items that one commit passed and a later one took back, while nobody was looking."""
+    """The keys of items that one commit passed and a later one took back, since the last reading."""
     repository, since = project.repository, branch_state.commit
     if not (repository and since and head.commit) or repository.edits(project.name, since, head.commit) < 2:
         return set()

@@ -18,6 +18,8 @@ _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
 
 
 class Assessment:
+    """Works out each item's state and proof, for one observation and one fingerprint of the code."""
+
     def __init__(self, reading: Observation, code: str) -> None:
         self.reading = reading
         self.code = code
@@ -97,7 +99,7 @@ class Assessment:
         return Entry(item, key, state, proof, None, note, (), run, activated, True, item.command)
 
     def is_proven_now(self, key: str, item: Item) -> bool:
-        """Leaving aside a regression that is still on record."""
+        """Whether the item is proven on this code, leaving aside a regression that is still on record."""
         earned = self._earned(
             item, self.is_accepted(key, item.spec_hash), self.reading.branch_state.peek(key)
         )
@@ -108,7 +110,7 @@ class Assessment:
         return latest.verdict if latest else None
 
     def found_broken(self, item: Item) -> bool:
-        """By a person, on this very code. Its command evidently does not see the fault."""
+        """Whether a person found the item broken on this very code, whatever its command says."""
         return bool(self._walks) and self.verdict_on_this_code(item.walk_hash) == Verdict.FAIL
 
     def _standing_walk(self, item: Item) -> Showing | None:
@@ -141,7 +143,7 @@ class Assessment:
         return proof if accepted and (self.config_accepted or not same_settings) else Proof.UNREVIEWED
 
     def _is_undone(self, meta: ItemMeta, earned: Proof, has_command: bool) -> bool:
-        """An outside edit took the item back, and another has put it right.
+        """Whether an outside edit took the item back, and another has put it right.
 
         Undoing the edit before the next commit is enough. After that it takes a pass, if there is a command.
         """
