@@ -1,5 +1,5 @@
 // Reports the files of the user's tree that Node required, as when a library loads a workspace package.
-const { FEATLEDGER_SCRATCH_ROOT: root, FEATLEDGER_BLAME_REPORT: report } = process.env;
+const { FEATLEDGER_SCRATCH_ROOT: root, FEATLEDGER_SCRATCH_REPORT: report } = process.env;
 
 process.on("exit", () => {
   const isUsers = (file) => file.startsWith(`${root}/`) && !file.includes("/node_modules/");
