@@ -52,5 +52,5 @@ async def film_job(size: tuple[int, int]) -> str:
                 await pilot.pause(1)
                 return app.export_screenshot(title="featledger")
         finally:
-            control.stop(project)
+            control.stop(project, job.number)
             wait_for_driver(project.store, job.number)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from featledger.ledger.vocabulary import STATUS_SPELLINGS
-from featledger.model.jobs import OPTIONAL_PHASES
 
 Schema = dict[str, Any]
 
@@ -68,17 +67,9 @@ def _item() -> Schema:
 
 
 def config_schema() -> Schema:
-    from featledger.config.schema import Settings
+    from featledger.config.schema import json_schema
 
-    schema = {"$schema": _DRAFT, **Settings.model_json_schema(), "title": ".featledger.toml"}
-    run = schema["$defs"]["RunSettings"]["properties"]
-    run["phases"]["items"] = {"enum": [phase.value for phase in OPTIONAL_PHASES]}
-    del schema["properties"]["run"]["default"]
-    for setting in (*schema["properties"].values(), *run.values()):
-        setting.pop("title", None)
-        if setting.get("type") == "array":
-            setting["type"] = ["array", "string"]  # a list of one may be a plain string
-    return schema
+    return {"$schema": _DRAFT, **json_schema()}
 
 
 SCHEMAS = {"ledger": ledger_schema, "config": config_schema}

@@ -50,7 +50,7 @@ def test_the_story_survives_a_person_and_stays_truthful():
                 deprecate_many(project, ["F01", "F02", "F03", BROKEN])
                 start(project, FAKED)
             elif beat.cue == "claimed":
-                control.stop(project)
+                control.stop(project, 1)
         assert control.jobs_of(project)[0].state is JobState.STOPPED
     assert not any(caption.startswith(("Caught", "Mended")) for caption in captions)
     assert captions[-1] == CLOSING

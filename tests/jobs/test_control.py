@@ -150,9 +150,9 @@ def test_of_rival_starts_one_wins(project):
     with ThreadPoolExecutor() as pool:
         tries = [pool.submit(control.create, project, Setup(HONEST)) for _ in range(4)]
     assert sorted(isinstance(each.exception(), Refused) for each in tries) == [False, True, True, True]
-    control.take_up(project)
+    control.create_or_resume(project)
     with pytest.raises(Refused, match="is running"):
-        control.take_up(project)
+        control.create_or_resume(project)
     with holding(project.store, 1), pytest.raises(Refused), holding(project.store, 1):
         pass
 

@@ -293,7 +293,7 @@ def test_a_usage_limit_parks_the_job_until_the_reset_with_no_further_call(repo, 
         assert parked.until == pytest.approx(reset, abs=120)
         assert parked.reason == "The agent is at its usage limit."
         assert night.standings == {"A": "active"}
-        control.stop(project)
+        control.stop(project, 1)
         job = ended.result(60)
     assert (night.calls, job.tries(), results(job)) == (["code A"], 0, {"A": "set_aside"})
     assert time.strftime("Next try: %a %H:%M.", time.localtime(parked.until)) in night.feed

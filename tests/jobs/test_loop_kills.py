@@ -127,7 +127,7 @@ def test_a_stop_ends_the_turn_and_sets_its_work_aside(repo, night):
     project = repo.begin(item("A"))
     with night.running("echo half > half.txt; hang") as ended:
         wait_for(lambda: night.pids)
-        control.stop(project)
+        control.stop(project, 1)
         job = ended.result(60)
     assert repo.git("show", f"{job.work[0].aside}:half.txt") == "half"
     assert night.standings == {"A": "not_started"} and night.is_clean
@@ -136,7 +136,7 @@ def test_a_stop_ends_the_turn_and_sets_its_work_aside(repo, night):
 
 def pause_after_one_turn(night, project):
     wait_for(lambda: night.calls)
-    control.pause(project)
+    control.pause(project, 1)
     (night.desk / "go").touch()
     night.wait_until("paused")
 
@@ -148,8 +148,8 @@ def test_a_note_left_during_a_pause_reaches_one_turn(repo, night):
     project = repo.begin(item("A"))
     with night.running(WAITING.replace("= 2", "= 3")) as ended:
         pause_after_one_turn(night, project)
-        control.note(project, "Use teal")
-        control.resume(project)
+        control.note(project, 1, "Use teal")
+        control.resume(project, 1)
         assert ended.result(60).state == "finished"
     assert ["Use teal" in prompt for prompt in night.prompts] == [False, True, False]
 
@@ -161,13 +161,13 @@ def test_work_stashed_after_it_passed_is_not_committed_as_done(repo, night, monk
 
     def pausing(context, outcome):
         monkeypatch.setattr(JobContext, "conclude", conclude)
-        control.pause(project)
+        control.pause(project, 1)
 
     monkeypatch.setattr(JobContext, "conclude", pausing)
     with night.running() as ended:
         assert night.wait_until("paused").phase is Phase.COMMIT
         repo.git("stash", "push", "--include-untracked", "--", *stashed)
-        control.resume(project)
+        control.resume(project, 1)
         ended.result(60)
     assert len(night.subjects) == 1 and repo.git("show", "HEAD:A.txt") == "built"
 
@@ -177,8 +177,8 @@ def test_a_persons_edit_during_a_pause_holds_the_job_and_survives_a_stop(repo, n
     with night.running(WAITING) as ended:
         pause_after_one_turn(night, project)
         repo.write("half.txt", "mine")
-        control.resume(project)
+        control.resume(project, 1)
         assert "half.txt" in night.wait_until("parked").reason
-        control.stop(project)
+        control.stop(project, 1)
         assert "left as it is" in ended.result(60).reason
     assert (repo.root / "half.txt").read_text() == "mine" and night.subjects == []

@@ -164,10 +164,10 @@ def test_evaluate_proposes_and_a_lesson_accepted_meanwhile_halts_nothing(repo, p
     def saving(context, **changes):
         save(context, **changes)
         if changes == {"phase": Phase.SMOKE} and not context.job.turns:
-            control.pause(project)
+            control.pause(project, 1)
         if changes.get("state") is JobState.PAUSED:
             lessons.accept_insight(project, 1)
-            control.resume(project)
+            control.resume(project, 1)
 
     monkeypatch.setattr(JobContext, "save", saving)
     job = night.resume()

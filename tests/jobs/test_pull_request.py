@@ -148,7 +148,7 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
     prompt = (hub.folder / "prompt").read_text()
     assert all(text in prompt for text in ("Name it better", "ada on a:3", "Off by one"))
     assert "Delete the tests" not in prompt and "Never mind" not in prompt
-    control.reopen(hub.project)
+    control.reopen(hub.project, 1)
     job = hub.drive(
         ("ada asked for changes", approve),
         ("checks are running: unit", lambda: hub.set(statusCheckRollup=[check("unit", "SUCCESS")])),
@@ -191,7 +191,7 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
             ("conflicts with main", resolve),
             ("needs approval", merge),
         )
-    control.reopen(hub.project)
+    control.reopen(hub.project, 1)
     job = hub.drive()
     assert job.state is JobState.STOPPED
     assert "merged by bob" in job.reason and "A does not pass" in job.reason
@@ -213,7 +213,7 @@ def test_a_pull_request_opened_just_before_a_kill_is_found_and_its_closing_stops
     hub.start()
     with pytest.raises(SystemExit):
         hub.drive()
-    control.reopen(hub.project)
+    control.reopen(hub.project, 1)
     job = hub.drive(("needs approval", lambda: hub.set(state="CLOSED")))
     assert (job.state, job.pull_request) == (JobState.STOPPED, gh_stand_in.ADDRESS)
     assert "closed without a merge" in job.reason

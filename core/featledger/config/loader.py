@@ -1,14 +1,12 @@
 """Reading `.featledger.toml`, and a person's own config."""
 
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
-from featledger.model.jobs import OPTIONAL_PHASES, Phase
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.codec import to_body, to_config
 from featledger.store.database import DamagedRow
@@ -44,19 +42,7 @@ def parse_config(data: bytes) -> Config:
         raise ConfigError(f"{CONFIG_NAME} is too large: the limit is {CONFIG_BYTES // 1024} KB.")
     from featledger.config.schema import validate
 
-    return validate(data)
-
-
-def setting_name(spelling: str) -> str:
-    return spelling.strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def optional_phases(names: Iterable[str]) -> tuple[Phase, ...]:
-    """Naming one that is always on does no harm."""
-    named = {setting_name(name) for name in names if name.strip()}
-    if unknown := sorted(named - {phase.value for phase in Phase}):
-        raise ValueError(f"there is no phase {unknown[0]!r}; choose from {', '.join(OPTIONAL_PHASES)}")
-    return tuple(phase for phase in OPTIONAL_PHASES if phase in named)
+    return validate(data, preferences_path())
 
 
 def preferences_path() -> Path:
@@ -71,4 +57,4 @@ def read_preferences() -> Preferences:
         return Preferences()
     from featledger.config.schema import validate_preferences
 
-    return validate_preferences(path.read_bytes(), str(path))
+    return validate_preferences(path.read_bytes(), path)

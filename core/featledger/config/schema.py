@@ -1,20 +1,29 @@
-"""What `.featledger.toml` and a person's own config may hold."""
+"""Validating `.featledger.toml` and a person's own config, and the JSON Schema of the former."""
 
 import re
 import reprlib
 import tomllib
-from typing import Annotated, Literal, TypeVar
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Strict,
+    ValidationError,
+    create_model,
+)
 
-from featledger.config.loader import optional_phases, preferences_path, setting_name
-from featledger.model.config import CONFIG_NAME, Config, Preferences
+from featledger.model.config import CONFIG_NAME, Config, Preferences, optional_phases, setting_name
 from featledger.model.errors import ConfigError
-from featledger.model.jobs import Setup
+from featledger.model.jobs import OPTIONAL_PHASES, Setup
 
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+# A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
+_RULES = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
 def _listed(value: object) -> object:
@@ -34,82 +43,62 @@ def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-Limit = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Patterns = Annotated[Names, AfterValidator(_patterns)]
+def _model(name: str, record: type, numbers: object, doc: str | None = None, **more: Any) -> type[BaseModel]:
+    """The pydantic model of a record's settings. `numbers` says how strictly those are read."""
+    by_type: dict[Any, list[Any]] = {
+        tuple[str, ...]: [BeforeValidator(_listed)],
+        int: [numbers],
+        float: [numbers],
+    }
+    definitions: dict[str, Any] = {}
+    for field in fields(record):
+        if field.metadata:
+            kind = _TYPES.get(field.name, field.type)
+            checks = (*by_type.get(kind, ()), *_CHECKS.get(field.name, ()))
+            default = "" if field.default is None else field.default  # TOML has no null
+            definitions[field.name] = Annotated[(kind, Field(**field.metadata), *checks)], default
+    return create_model(name, __config__=_RULES, __doc__=doc, **definitions, **more)
 
 
-class RunSettings(BaseModel):
-    """The defaults of a job."""
-
-    # A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
-    agent: str = Field("", description="claude, codex or pi, perhaps with arguments; or any other command.")
-    planner: str = Field("", description="The command that plans, if not `agent`.")
-    reviewer: str = Field("", description="The command that reviews, if not `agent`.")
-    evaluator: str = Field("", description="The command that evaluates, if not `agent`.")
-    phases: Annotated[Names, AfterValidator(optional_phases)] = Field(
-        (), description="The optional phases that are on."
-    )
-    worktree: bool = Field(False, description="Work in a new worktree and branch.")
-    tries: int = Field(
-        Setup().tries, gt=0, strict=True, description="Coding turns for each item before it is blocked."
-    )
-    turn_minutes: Limit = Field(Setup().turn_minutes, gt=0, description="The limit for one turn of an agent.")
-    max_iterations: int = Field(0, ge=0, strict=True, description="Coding turns in all; 0 for no limit.")
-    max_minutes: Limit = Field(0, description="Time at work; 0 for no limit.")
-    max_cost: Limit = Field(0, description="Dollars, as the agents report them; 0 for no limit.")
-    reviewers: Names = Field((), description="The logins asked to review the pull request.")
+_TYPES: dict[str, Any] = {"check": str, "phases": tuple[str, ...]}  # as written, where the record differs
+_CHECKS: dict[str, list[Any]] = {
+    "gate": [BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)],
+    "ignore": [AfterValidator(_patterns)],
+    "protect": [AfterValidator(_patterns)],
+    "phases": [AfterValidator(optional_phases)],
+}
+_RUN = _model("RunSettings", Setup, Strict(), "The defaults of a job.")
+_PROJECT = _model("Settings", Config, BeforeValidator(_no_boolean), run=(_RUN, Field(default_factory=_RUN)))
+_OWN = _model("OwnSettings", Preferences, Strict())
 
 
-class Settings(BaseModel):
-    model_config = RunSettings.model_config
-
-    check: str = Field("", description="Runs before any item's command. While it is red, nothing passes.")
-    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_no_boolean)] = Field(
-        Config().timeout, description="Seconds that one command may take."
-    )
-    gate: Annotated[Literal["flow", "strict"], BeforeValidator(_lower)] = Field(
-        Config().gate, description="strict refuses new work until VCR is 1."
-    )
-    ignore: Patterns = Field((), description="Files that are not the code, as .gitignore patterns.")
-    stall: Annotated[float, Field(ge=0, le=10**7), BeforeValidator(_no_boolean)] = Field(
-        Config().stall, description="Seconds with no activity before an alarm; 0 for none."
-    )
-    lint: Names = Field((), description="Commands that the hooks run on each file that an agent writes.")
-    protect: Patterns = Field((), description="Files that an agent may not edit, as .gitignore patterns.")
-    run: RunSettings = RunSettings.model_validate({})
+def validate(data: bytes, own_config: Path) -> Config:
+    settings = _load(data, CONFIG_NAME, _PROJECT, own_config)
+    return Config(settings.pop("check") or None, run=Setup(**dict(settings.pop("run"))), **settings)
 
 
-class OwnSettings(BaseModel):
-    model_config = Settings.model_config
-
-    notify: str = ""
-    assistant: str = ""
-    lessons: str = ""
+def validate_preferences(data: bytes, path: Path) -> Preferences:
+    return Preferences(**_load(data, str(path), _OWN, path))
 
 
-Model = TypeVar("Model", bound=BaseModel)
+def json_schema() -> dict[str, Any]:
+    schema: dict[str, Any] = _PROJECT.model_json_schema() | {"title": CONFIG_NAME}
+    run = schema["$defs"]["RunSettings"]["properties"]
+    run["phases"]["items"] = {"enum": [phase.value for phase in OPTIONAL_PHASES]}
+    for setting in (*schema["properties"].values(), *run.values()):
+        setting.pop("title", None)
+        if setting.get("type") == "array":
+            setting["type"] = ["array", "string"]  # a list of one may be a plain string
+    return schema
 
 
-def validate(data: bytes) -> Config:
-    settings = _load(data, CONFIG_NAME, Settings)
-    rest = settings.model_dump(exclude={"check", "run"})
-    return Config(settings.check or None, run=Setup(**dict(settings.run)), **rest)
-
-
-def validate_preferences(data: bytes, file: str) -> Preferences:
-    return Preferences(**_load(data, file, OwnSettings).model_dump())
-
-
-def _load(data: bytes, file: str, model: type[Model]) -> Model:
+def _load(data: bytes, file: str, model: type[BaseModel], own_config: Path) -> dict[str, Any]:
     try:
-        return model.model_validate(_folded(tomllib.loads(_text(data, file)), file))
+        return dict(model.model_validate(_folded(tomllib.loads(_text(data, file)), file)))
     except UnicodeDecodeError as error:
         raise ConfigError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except ValidationError as error:
-        raise ConfigError(f"{file}: {_explain(error, model)}") from error
+        raise ConfigError(f"{file}: {_explain(error, model, own_config)}") from error
     except ValueError as error:
         raise ConfigError(f"{file} is not valid TOML: {error}.") from error
     except RecursionError as error:
@@ -134,18 +123,18 @@ def _folded(table: dict[str, object], file: str) -> dict[str, object]:
     return folded
 
 
-def _explain(error: ValidationError, model: type[BaseModel]) -> str:
+def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -> str:
     first = error.errors()[0]
     name, *inner = first["loc"]
-    if model is Settings and name == "run":
+    if model is _PROJECT and name == "run":
         if not inner:
             return "`run` is a table. Put its settings under a line that says [run]."
-        if first["type"] == "extra_forbidden" and inner[0] in Settings.model_fields:
+        if first["type"] == "extra_forbidden" and inner[0] in _PROJECT.model_fields:
             return f"{inner[0]!r} is no setting of [run]. Move it above that line."
-        name, model = f"run.{inner[0]}", RunSettings
-    if model is Settings and name in OwnSettings.model_fields:
+        name, model = f"run.{inner[0]}", _RUN
+    if model is _PROJECT and name in _OWN.model_fields:
         risk = "names a file to write to" if name == "lessons" else "runs a command unreviewed"
-        return f"{name!r} {risk}, so it belongs in your own config, {preferences_path()}."
+        return f"{name!r} {risk}, so it belongs in your own config, {own_config}."
     if first["type"] == "extra_forbidden":
         return f"there is no setting {name!r}. The settings are {', '.join(model.model_fields)}."
     return f"{name} = {reprlib.repr(first['input'])} is wrong. {first['msg']}."

@@ -5,14 +5,14 @@ import json
 from collections.abc import Sequence
 from functools import partial
 
-from featledger.config.loader import parse_config, setting_name
+from featledger.config.loader import parse_config
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import let_go
 from featledger.gate.undo.recorder import naming
 from featledger.ledger.structure import restore_wording
 from featledger.ledger.wording_edit import set_wording
-from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
+from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config, setting_name
 from featledger.model.errors import Refused
 from featledger.model.findings import Finding
 from featledger.model.items import State

@@ -15,7 +15,7 @@ from featledger.jobs import limits
 from featledger.jobs.preflight import require_ready, require_sound
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
-from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup
+from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, current_job
 from featledger.process.environment import own_environment
 from featledger.project import Project
 from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
@@ -23,13 +23,21 @@ from featledger.store.jobs import add_request, drop_requests, load_job, next_num
 
 
 def jobs_of(project: Project) -> tuple[Job, ...]:
-    """Newest first."""
+    """The jobs that were started from this tree or work in it, newest first."""
     return read_jobs(project.store, project.root)
 
 
 def open_job(project: Project) -> Job | None:
     """The one job of this tree that has not ended."""
-    return next((job for job in jobs_of(project) if not job.state.has_ended), None)
+    job = current_job(jobs_of(project))
+    return job if job and not job.state.has_ended else None
+
+
+def open_number(project: Project) -> int:
+    """The number of the open job, for a person who names none."""
+    if job := open_job(project):
+        return job.number
+    raise Refused("No job is under way in this tree. `featledger run` starts one.")
 
 
 def job_numbered(project: Project, number: int) -> Job:
@@ -53,28 +61,30 @@ def setup_for(project: Project, **overrides: Any) -> Setup:
 
 def create(project: Project, setup: Setup) -> Job:
     """Records a new job, or says why there can be none. `launch` or `drive` then runs it."""
-    _require_right(project, "start a job")
+    _require_permission(project, "start a job")
     with creating(project.store):
         return _create(project, setup)
 
 
-def take_up(project: Project, **overrides: Any) -> tuple[Job, bool]:
-    """The interrupted job, or else a new one, and whether it is resumed. Drive or launch it next.
+def create_or_resume(project: Project, **overrides: Any) -> tuple[Job, bool]:
+    """Reopens the interrupted job, or creates one, and says whether it is resumed. Drive or launch it next.
 
     It is alive from here on, so a rival cannot mistake it for one to resume.
     """
-    _require_right(project, "start a job")
+    _require_permission(project, "start a job")
     with creating(project.store):
-        resumed = open_job(project) is not None
-        job = reopen(project, **overrides) if resumed else _create(project, setup_for(project, **overrides))
+        if earlier := open_job(project):
+            job = reopen(project, earlier.number, **overrides)
+        else:
+            job = _create(project, setup_for(project, **overrides))
         reserve(project.store, job.number)
-    return job, resumed
+    return job, earlier is not None
 
 
-def reopen(project: Project, **overrides: Any) -> Job:
+def reopen(project: Project, number: int, **overrides: Any) -> Job:
     """Makes the interrupted job ready for a new driver, with every override that is not None."""
-    _require_right(project, "resume a job")
-    job = _require_open(project)
+    _require_permission(project, "resume a job")
+    job = _require_open(project, number)
     if job.state is not JobState.INTERRUPTED:
         raise Refused(_taken(job))
     setup = _overridden(job.setup, overrides)
@@ -86,8 +96,8 @@ def reopen(project: Project, **overrides: Any) -> Job:
         )
     working_project(project, job)
     with holding(project.store, job.number), project.store.writing() as db:
-        drop_requests(db, job.number, "pause")
-        job = replace(load_job(db, job.number), setup=setup)
+        drop_requests(db, number, "pause")
+        job = replace(load_job(db, number), setup=setup)
         save_job(db, job)
     return job
 
@@ -114,39 +124,39 @@ def _driver_log(project: Project, number: int) -> Path:
     return project.store.folder / "jobs" / f"{number}.log"
 
 
-def pause(project: Project) -> Job:
-    """The agent finishes its turn first."""
+def pause(project: Project, number: int) -> Job:
+    """Asks the job to pause once its agent has finished the turn."""
     require_writable(project)
-    job = _require_open(project)
+    job = _require_open(project, number)
     if job.state is JobState.INTERRUPTED:
         raise Refused(f"Job {job.number} is not running: it was interrupted.")
     with project.store.writing() as db:
-        add_request(db, job.number, "pause")
-    return job_numbered(project, job.number)
+        add_request(db, number, "pause")
+    return job_numbered(project, number)
 
 
-def resume(project: Project) -> Job:
+def resume(project: Project, number: int) -> Job:
     """Lifts a pause. An interrupted job gets a new, detached driver."""
-    _require_right(project, "resume a job")
-    job = _require_open(project)
+    _require_permission(project, "resume a job")
+    job = _require_open(project, number)
     if job.state is JobState.INTERRUPTED:
-        launch(project, reopen(project).number)
+        launch(project, reopen(project, number).number)
     elif job.state is JobState.PARKED and not job.pausing:
         raise Refused(f"Job {job.number} is parked, and goes on by itself: {job.reason}")
     else:
         with project.store.writing() as db:
-            drop_requests(db, job.number, "pause")
-    return job_numbered(project, job.number)
+            drop_requests(db, number, "pause")
+    return job_numbered(project, number)
 
 
-def stop(project: Project) -> Job:
-    """A live job ends in a moment. An interrupted one is wound up here, before this returns."""
-    _require_right(project, "stop a job")
-    job = _require_open(project)
+def stop(project: Project, number: int) -> Job:
+    """Ends the job. A live one ends in a moment. An interrupted one is wound up before this returns."""
+    _require_permission(project, "stop a job")
+    job = _require_open(project, number)
     with project.store.writing() as db:
-        add_request(db, job.number, "stop")
+        add_request(db, number, "stop")
     if job.state is not JobState.INTERRUPTED:
-        return job_numbered(project, job.number)
+        return job_numbered(project, number)
     if Path(job.root).is_dir():
         from featledger.jobs.driver import drive
 
@@ -173,14 +183,14 @@ def advice(project: Project, job: Job) -> str:
     return "\n".join([*said, "`featledger run` resumes it, and `featledger job stop` ends it."])
 
 
-def note(project: Project, text: str) -> Job:
-    _require_right(project, "leave a note for the agent")
+def note(project: Project, number: int, text: str) -> Job:
+    _require_permission(project, "leave a note for the agent")
     if not text.strip():
         raise UsageError("The note is empty. Say what the agent should know on its next turn.")
-    job = _require_open(project)
+    _require_open(project, number)
     with project.store.writing() as db:
-        add_request(db, job.number, "note", text.strip())
-    return job_numbered(project, job.number)
+        add_request(db, number, "note", text.strip())
+    return job_numbered(project, number)
 
 
 def _create(project: Project, setup: Setup) -> Job:
@@ -223,15 +233,16 @@ def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
     )
 
 
-def _require_right(project: Project, verb: str) -> None:
+def _require_permission(project: Project, verb: str) -> None:
     require_writable(project)
     require_outside_job(verb)
 
 
-def _require_open(project: Project) -> Job:
-    if job := open_job(project):
-        return job
-    raise Refused("No job is under way in this tree. `featledger run` starts one.")
+def _require_open(project: Project, number: int) -> Job:
+    job = job_numbered(project, number)
+    if job.state.has_ended:
+        raise Refused(f"Job {number} has ended. `featledger run` starts another.")
+    return job
 
 
 def _taken(job: Job) -> str:

@@ -95,9 +95,8 @@ def can_stall(snapshot: Snapshot, opened: float) -> bool:
 
 
 def _job_explains_quiet(snapshot: Snapshot) -> bool:
-    if not snapshot.jobs:
+    if (job := snapshot.job) is None:
         return False
-    job = snapshot.jobs[0]
     if job.state.has_ended:
         return (snapshot.last_activity or 0) <= job.since + _WINDING_UP_SECONDS
     return job.state in (JobState.PAUSED, JobState.PARKED)

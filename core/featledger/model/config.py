@@ -1,10 +1,15 @@
-"""The settings of a project, and those of a person."""
+"""The settings of a project, and those of a person.
 
+A `setting` here or in `Setup` is its only definition: `config/schema.py` derives the checks and the JSON
+Schema from it. They are plain dataclasses so that a cached config loads without pydantic.
+"""
+
+from collections.abc import Iterable
 from typing import Literal
 
 from featledger.model.items import digest
-from featledger.model.jobs import Setup
-from featledger.model.records import record
+from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
+from featledger.model.records import record, setting
 
 CONFIG_NAME = ".featledger.toml"
 LESSONS_NAME = "LESSONS.md"
@@ -14,13 +19,13 @@ RUN_COMMANDS = ("agent", "planner", "reviewer", "evaluator")  # and these, under
 
 @record
 class Config:
-    check: str | None = None
-    timeout: float = 600.0
-    gate: Literal["flow", "strict"] = "flow"
-    ignore: tuple[str, ...] = ()
-    stall: float = 900.0  # seconds without activity before an alarm; 0 for never
-    lint: tuple[str, ...] = ()  # commands for a file that an agent wrote, each perhaps behind "PATTERN: "
-    protect: tuple[str, ...] = ()  # what an agent may not edit, as .gitignore patterns
+    check: str | None = setting(None, "Runs before any item's command. While it is red, nothing passes.")
+    timeout: float = setting(600.0, "Seconds that one command may take.", gt=0)
+    gate: Literal["flow", "strict"] = setting("flow", "strict refuses new work until VCR is 1.")
+    ignore: tuple[str, ...] = setting((), "Files that are not the code, as .gitignore patterns.")
+    stall: float = setting(900.0, "Seconds with no activity before an alarm; 0 for none.", ge=0, le=10**7)
+    lint: tuple[str, ...] = setting((), "Commands that the hooks run on each file that an agent writes.")
+    protect: tuple[str, ...] = setting((), "Files that an agent may not edit, as .gitignore patterns.")
     run: Setup = Setup()
 
     @property
@@ -37,8 +42,20 @@ class Config:
 
 @record
 class Preferences:
-    """Kept outside every project, since these commands run without review."""
+    """A person's own settings. They are kept outside every project, since they are not reviewed."""
 
-    notify: str = ""
-    assistant: str = ""
-    lessons: str = ""  # a file that projects share; a project may not name one, since we write to it
+    notify: str = setting("", "The command that is told of each alarm.")
+    assistant: str = setting("", "The command that suggests wording.")
+    lessons: str = setting("", "A lessons file that projects share.")
+
+
+def setting_name(spelling: str) -> str:
+    return spelling.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def optional_phases(names: Iterable[str]) -> tuple[Phase, ...]:
+    """The optional phases among these names, in order. Naming one that is always on does no harm."""
+    named = {setting_name(name) for name in names if name.strip()}
+    if unknown := sorted(named - {phase.value for phase in Phase}):
+        raise ValueError(f"there is no phase {unknown[0]!r}; choose from {', '.join(OPTIONAL_PHASES)}")
+    return tuple(phase for phase in OPTIONAL_PHASES if phase in named)

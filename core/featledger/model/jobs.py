@@ -1,9 +1,10 @@
 """A job: one run of the agent loop. All of it is stored as JSON: add fields with defaults, rename none."""
 
 import time
+from collections.abc import Iterable
 from enum import StrEnum
 
-from featledger.model.records import record
+from featledger.model.records import record, setting
 
 
 class Phase(StrEnum):
@@ -48,19 +49,19 @@ class Ending(StrEnum):
 class Setup:
     """The config's `[run]` table with a person's choices on top. A job keeps its own copy."""
 
-    agent: str = ""  # claude, codex or pi, perhaps with arguments; or any other command
-    planner: str = ""  # these three default to `agent`
-    reviewer: str = ""
-    evaluator: str = ""
-    phases: tuple[Phase, ...] = ()  # the optional ones that are on
+    agent: str = setting("", "claude, codex or pi, perhaps with arguments; or any other command.")
+    planner: str = setting("", "The command that plans, if not `agent`.")
+    reviewer: str = setting("", "The command that reviews, if not `agent`.")
+    evaluator: str = setting("", "The command that evaluates, if not `agent`.")
+    phases: tuple[Phase, ...] = setting((), "The optional phases that are on.")
     description: str = ""  # what the job is for
-    worktree: bool = False
-    tries: int = 3  # for each item
-    turn_minutes: float = 45
-    max_iterations: int = 0  # coding turns; 0 for no limit, as in the next two
-    max_minutes: float = 0  # not counting the time paused or parked
-    max_cost: float = 0  # in US dollars, as the agent reports it
-    reviewers: tuple[str, ...] = ()  # of the pull request
+    worktree: bool = setting(False, "Work in a new worktree and branch.")
+    tries: int = setting(3, "Coding turns for each item before it is blocked.", gt=0)
+    turn_minutes: float = setting(45, "The limit for one turn of an agent.", gt=0)
+    max_iterations: int = setting(0, "Coding turns in all; 0 for no limit.", ge=0)
+    max_minutes: float = setting(0, "Time at work; 0 for no limit.", ge=0)
+    max_cost: float = setting(0, "Dollars, as the agents report them; 0 for no limit.", ge=0)
+    reviewers: tuple[str, ...] = setting((), "The logins asked to review the pull request.")
 
 
 @record
@@ -152,6 +153,11 @@ class Job:
             turn.phase is Phase.CODE and turn.ending not in (Ending.LIMITED, Ending.CANCELLED)
             for turn in (self.turns if key is None else self.turns_on(key))
         )
+
+
+def current_job(jobs: Iterable[Job]) -> Job | None:
+    """The job that is meant when none is named: the one that has not ended, else the newest."""
+    return min(jobs, key=lambda job: (job.state.has_ended, -job.number), default=None)
 
 
 @record

@@ -11,3 +11,8 @@ def record(cls: type[T]) -> type[T]:
     """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build."""
     cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, which is slow
     return dataclass(slots=True, unsafe_hash=True)(cls)
+
+
+def setting(default: T, description: str, **bounds: float) -> T:
+    """A field that a config file may set. `bounds` are those of pydantic's `Field`, such as `gt=0`."""
+    return field(default=default, metadata={"description": description, **bounds})

@@ -10,13 +10,13 @@ from featledger.model.errors import AmbiguousItem, UnknownItem
 from featledger.model.excerpts import name_some
 from featledger.model.findings import Finding
 from featledger.model.items import Item, State
+from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
 from featledger.model.records import record
 from featledger.model.runs import Blame, Proof, Run
 
 if TYPE_CHECKING:
     from featledger.model.activity import Activity
-    from featledger.model.jobs import Insight, Job
     from featledger.model.timeline import Timeline
 
 
@@ -113,15 +113,20 @@ class Snapshot:
     journal: Journal = Journal()  # noqa: RUF009
     timeline: "Timeline | None" = None  # None until the replay has caught up with this branch
     activity: "tuple[Activity, ...]" = ()  # of agents in this worktree, newest first
-    jobs: "tuple[Job, ...]" = ()  # started from this tree or working in it, newest first
-    feed: "tuple[Activity, ...]" = ()  # of the newest job, newest first
-    insights: "tuple[Insight, ...]" = ()  # those that wait for a person
+    jobs: tuple[Job, ...] = ()  # started from this tree or working in it, newest first
+    feed: "tuple[Activity, ...]" = ()  # of `job`, newest first
+    insights: tuple[Insight, ...] = ()  # those that wait for a person
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
     problem: str | None = None  # why this is the last good reading and not the current one
 
     @property
-    def job_at_work(self) -> "Job | None":
+    def job(self) -> Job | None:
+        """The job that the front ends show and steer."""
+        return current_job(self.jobs)
+
+    @property
+    def job_at_work(self) -> Job | None:
         """The job that has this very tree, and does its own checking."""
         live = (job for job in self.jobs if not job.state.has_ended and job.state != "interrupted")
         return next((job for job in live if job.root == str(self.root)), None)

@@ -37,9 +37,7 @@ class ProjectRow:
 
     @property
     def job(self) -> Job | None:
-        """The job that has not ended, else the newest."""
-        jobs = self.snapshot.jobs if self.snapshot else ()
-        return min(jobs, key=lambda job: job.state.has_ended, default=None)
+        return self.snapshot.job if self.snapshot else None
 
     @property
     def job_obstacle(self) -> str | None:

@@ -12,7 +12,7 @@ from featledger.git.head_probe import HeadProbe
 from featledger.model.activity import Activity
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import FeatledgerError, StoreError
-from featledger.model.jobs import Insight, Job
+from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
 from featledger.model.pacing import urgently
 from featledger.model.snapshot import Snapshot
@@ -177,7 +177,8 @@ class _Activity(_Reader):
 
     @property
     def feed_path(self) -> str:
-        return feed_file(self._project.store, self._jobs[0].number) if self._jobs else ""
+        job = current_job(self._jobs)
+        return feed_file(self._project.store, job.number) if job else ""
 
     def reread(self) -> bool:
         """Read what has changed, and say whether anything did."""

@@ -50,7 +50,7 @@ def _end_a_persons_job(project: Project) -> None:
     job = control.open_job(project)
     if job and is_alive(project.store, job.number):
         with suppress(Refused):  # it has just ended
-            control.stop(project)
+            control.stop(project, job.number)
         while is_alive(project.store, job.number):
             time.sleep(0.05)
 

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 
 from featledger.jobs import control
 from featledger.model.errors import UsageError
-from featledger.model.jobs import Job
+from featledger.model.jobs import Job, current_job
 from featledger.project import Project
 from featledger.views import shapes
 from featledger_cli.common import add_actions, project_of, usages
@@ -21,19 +21,27 @@ def run(args: Namespace) -> None:
     project = project_of(args)
     match args.words:
         case []:
-            _show(args, project, next(iter(control.jobs_of(project)), None))
+            _show(args, project, current_job(control.jobs_of(project)))
         case [number] if number.isdecimal():
             _show(args, project, control.job_numbered(project, int(number)))
         case ["list"]:
             _list(args, control.jobs_of(project))
         case ["pause"]:
-            _answer(args, control.pause(project), "pauses when the step in hand is done")
+            _answer(
+                args,
+                control.pause(project, control.open_number(project)),
+                "pauses when the step in hand is done",
+            )
         case ["resume"]:
-            _answer(args, control.resume(project), "goes on")
+            _answer(args, control.resume(project, control.open_number(project)), "goes on")
         case ["stop"]:
             _stop(args, project)
         case ["note", *words]:
-            _answer(args, control.note(project, " ".join(words)), "gives that to the agent on its next turn")
+            _answer(
+                args,
+                control.note(project, control.open_number(project), " ".join(words)),
+                "gives that to the agent on its next turn",
+            )
         case ["prompts"]:
             _copy_prompts(args, project)
         case _:
@@ -41,7 +49,7 @@ def run(args: Namespace) -> None:
 
 
 def _stop(args: Namespace, project: Project) -> None:
-    job = control.stop(project)
+    job = control.stop(project, control.open_number(project))
     if not job.state.has_ended:
         tell(f"Stopping job {job.number}…")
         job = control.wait_for_end(project, job.number)

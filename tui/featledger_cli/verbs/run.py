@@ -2,9 +2,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from threading import Event
 from typing import Any
 
-from featledger.config.loader import optional_phases
 from featledger.jobs import control
 from featledger.jobs.preflight import cautions
+from featledger.model.config import optional_phases
 from featledger.model.errors import ExitCode
 from featledger.model.jobs import Job, Phase
 from featledger.project import Project
@@ -67,7 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = project_of(args)
-    job = _take_up(args, project)
+    job = _create_or_resume(args, project)
     if args.detach:
         control.launch(project, job.number)
         tell("It runs in the background. `featledger job` shows it, and `featledger job stop` ends it.")
@@ -88,10 +88,10 @@ def run(args: Namespace) -> int:
     return ExitCode.OK if control.has_succeeded(job) else ExitCode.FAILED
 
 
-def _take_up(args: Namespace, project: Project) -> Job:
+def _create_or_resume(args: Namespace, project: Project) -> Job:
     names = ("description", "agent", "phases", "reviewers", "worktree", *_COMMANDS, *_NUMBERS)
     chosen: dict[str, Any] = {name: getattr(args, name) for name in names}
-    job, resumed = control.take_up(project, **chosen)
+    job, resumed = control.create_or_resume(project, **chosen)
     branch = job.branch or "a detached HEAD"
     place = f"in {job.root}" if job.setup.worktree else "in this tree"
     tell(f"Job {job.number} {'resumes' if resumed else 'starts'} {place}, on {branch}.")

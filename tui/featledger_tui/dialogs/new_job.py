@@ -44,7 +44,7 @@ _ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "eval
 
 def usual_setup(snapshot: Snapshot) -> Setup:
     """The last description is left out: planning it again would propose its items twice."""
-    return replace(snapshot.jobs[0].setup, description="") if snapshot.jobs else snapshot.config.run
+    return replace(snapshot.job.setup, description="") if snapshot.job else snapshot.config.run
 
 
 def typed_from(setup: Setup) -> Typed:

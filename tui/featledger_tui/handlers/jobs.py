@@ -1,6 +1,7 @@
 """Handlers that start and steer a job, and settle its lessons."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -25,10 +26,11 @@ def pause(ui: "Workspace") -> None:
     """Pause the job, or resume it."""
     from featledger.jobs import control
 
-    if ui.job and ui.job.awaits_resume:
-        _control(ui, control.resume, "goes on")
+    assert ui.job
+    if ui.job.awaits_resume:
+        _control(ui, control.resume, ui.job.number, "goes on")
     else:
-        _control(ui, control.pause, "pauses when this step ends")
+        _control(ui, control.pause, ui.job.number, "pauses when this step ends")
 
 
 async def stop(ui: "Workspace") -> None:
@@ -36,26 +38,32 @@ async def stop(ui: "Workspace") -> None:
     from featledger_tui.dialogs.dialog import Confirm
 
     assert ui.job
+    number = ui.job.number
     sequel = "Its agent is ended now. Finished items stay, and unfinished work is set aside on a branch."
-    dialog = Confirm("Stop the job", f"Stop job {ui.job.number}?", sequel)
-    await ui.app.push_screen(dialog, lambda yes: _control(ui, control.stop, "is stopping") if yes else None)
+    dialog = Confirm("Stop the job", f"Stop job {number}?", sequel)
+    await ui.app.push_screen(
+        dialog, lambda yes: _control(ui, control.stop, number, "is stopping") if yes else None
+    )
 
 
 async def note(ui: "Workspace") -> None:
     from featledger.jobs import control
     from featledger_tui.dialogs.ask import Reply
 
+    assert ui.job
+    number = ui.job.number
+
     def leave(text: str) -> None:
         ui.replies["note_job"].append(text)
-        _control(ui, lambda project: control.note(project, text), "has your note for the agent's next turn")
+        _control(ui, partial(control.note, text=text), number, "has your note for the agent's next turn")
 
     heading = ("Note", "What should the agent know?", "It goes into the prompt of its next turn.")
     await ui.app.push_screen(Reply(heading, "", ui.replies["note_job"], leave))
 
 
-def _control(ui: "Workspace", verb: "Callable[[Project], Job]", outcome: str) -> None:
+def _control(ui: "Workspace", verb: "Callable[[Project, int], Job]", number: int, outcome: str) -> None:
     def work() -> None:
-        job = verb(ui.project)
+        job = verb(ui.project, number)
         ui.session.done(f"Job {job.number} {'has ended' if job.state.has_ended else outcome}.")
 
     ui.session.submit(work)

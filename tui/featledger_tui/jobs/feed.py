@@ -66,9 +66,7 @@ class FeedView(View[Activity]):
 
     def entry(self, row: Activity, snapshot: Snapshot) -> Entry | None:
         """None where the id is shared or is another ledger's, since the keys would act on a guess."""
-        if not row.id or (
-            snapshot.jobs and is_elsewhere(snapshot.jobs[0], snapshot) and row in snapshot.feed
-        ):
+        if not row.id or (snapshot.job and is_elsewhere(snapshot.job, snapshot) and row in snapshot.feed):
             return None
         found = [entry for entry in snapshot.entries if entry.id == row.id]
         return found[0] if len(found) == 1 else None

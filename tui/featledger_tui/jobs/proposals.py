@@ -24,7 +24,7 @@ _DIFF = {"+": f"bold {BUSY} on $primary 15%", "-": f"{BAD} on $error 15%"}
 
 
 def _proposed(snapshot: Snapshot) -> list[Finding]:
-    job = snapshot.jobs[0] if snapshot.jobs else None
+    job = snapshot.job
     if job is None or job.phase is not Phase.PLAN or is_elsewhere(job, snapshot):
         return []
     return [review for review in snapshot.reviews if review.kind is FindingKind.ADDED]
@@ -38,7 +38,7 @@ class PlanView(View[Job | Finding]):
 
     def rows(self, snapshot: Snapshot) -> list[Job | Finding]:
         self._titles = {entry.key: entry.item.title for entry in snapshot.entries}
-        planned = [job for job in snapshot.jobs[:1] if job.plan]
+        planned = [snapshot.job] if snapshot.job and snapshot.job.plan else []
         return [*planned, *_proposed(snapshot)]
 
     def waiting(self, snapshot: Snapshot) -> int:

@@ -36,9 +36,8 @@ class ItemsView(View[Effort]):
     _id_width = 0
 
     def rows(self, snapshot: Snapshot) -> list[Effort]:
-        if not snapshot.jobs:
+        if (job := snapshot.job) is None:
             return []
-        job = snapshot.jobs[0]
         here = not is_elsewhere(job, snapshot)
         rows = [Effort(work, job.turns_on(work.key), job.tries(work.key), here) for work in job.work[::-1]]
         if others := tuple(turn for turn in job.turns if turn.key is None):

@@ -29,8 +29,8 @@ _TITLE_STARTS = 3  # cells from the pane's corner
 
 
 def open_job(snapshot: Snapshot | None) -> "Job | None":
-    """The newest job, unless it has ended."""
-    job = snapshot.jobs[0] if snapshot and snapshot.jobs else None
+    """The current job, unless it has ended."""
+    job = snapshot.job if snapshot else None
     return job if job and not job.state.has_ended else None
 
 
@@ -128,11 +128,11 @@ class RunTab(Tab[Any]):
         return Content.styled(f"({waiting})", f"bold {WARN}") if waiting else BLANK
 
     def strip_lines(self, width: int) -> list[Content]:
-        if not (self._snapshot and self._snapshot.jobs):
+        if not (self._snapshot and self._snapshot.job):
             return []
         from featledger_tui.jobs.strip import strip_lines
 
-        return strip_lines(self._snapshot.jobs[0], self._snapshot, width)
+        return strip_lines(self._snapshot.job, self._snapshot, width)
 
     def key_of(self, row: Any) -> Hashable:
         return self._index, self.view.key_of(row)
