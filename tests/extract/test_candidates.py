@@ -22,7 +22,7 @@ from featledger.model.items import State
 from featledger.model.wording import Wording
 from featledger.source.folder import Folder
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.suite import Suite
 from featledger_cli.main import main
 from support import Repo, feature
 

@@ -9,8 +9,8 @@ from threading import Event
 import pytest
 
 from featledger.process.command import Outcome, run_command
-from featledger.testsuites.batch import javascript
 from featledger.testsuites.batch.plain import read_plain
+from featledger.testsuites.runners._jest_merger import REPORT
 from sweeping import both_ways
 
 RECORDED = Path(__file__).with_name("recorded")
@@ -79,9 +79,9 @@ def test_the_recordings_are_what_the_runners_report(project, tmp_path, runner):
     """With FEATLEDGER_RECORD set, it writes them."""
     root, members = project.root, list(plains(runner, project.root).values())
     for name, group in (("failing", members), ("passing", members[:3])):
-        command = javascript.prepare(group, root, tmp_path)
+        command = group[0].merger.prepare(group, root, tmp_path)
         run_command(command, cwd=root, timeout=60, log=tmp_path / "log", cancel=Event(), on_output=len)
-        report = json.loads((tmp_path / javascript.REPORT).read_text().replace(str(root), "/shop"))
+        report = json.loads((tmp_path / REPORT).read_text().replace(str(root), "/shop"))
         recording = RECORDED / f"{runner}-{name}.json"
         if os.environ.get("FEATLEDGER_RECORD"):
             recording.write_text(json.dumps(essence(report, "startTime", "endTime"), indent=1) + "\n")
@@ -108,8 +108,8 @@ def test_only_a_clean_report_grants_passes(tmp_path, runner):
     good = [by_id[id] for id, (_, verdict) in NAMED.items() if verdict == "pass"]
 
     def read(name, members, exit_code):
-        shutil.copy(RECORDED / f"{runner}-{name}.json", tmp_path / javascript.REPORT)
-        return javascript.read(members, Path("/shop"), tmp_path, Outcome(exit_code, None, 1.0, ""))
+        shutil.copy(RECORDED / f"{runner}-{name}.json", tmp_path / REPORT)
+        return members[0].merger.read(members, Path("/shop"), tmp_path, Outcome(exit_code, None, 1.0, ""))
 
     failing = read("failing", list(by_id.values()), 1)
     assert (failing.passed, failing.again) == ({}, good)

@@ -3,8 +3,8 @@
 import pytest
 
 from featledger.snapshot.findings.bound_tests import harms_between
-from featledger.testsuites.outline import read_outline
 from featledger.testsuites.targets import targets_of
+from featledger.testsuites.versions import read_tests
 
 PYTHON = """import pytest
 
@@ -35,6 +35,7 @@ JAVASCRIPT = """describe("notes", () => {
 GO = "func TestAdd(t *testing.T) {\n\tcheck(t, 1)\n}\n\nfunc TestAddMany(t *testing.T) {\n\tcheck(t, 2)\n}\n"
 RUST = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert!(add());\n    }\n}\n"
 SCRIPT = "set -e\ncurl -f $URL/notes\n"
+NAMES = {PYTHON: "n.py", JAVASCRIPT: "n.ts", GO: "n.go", RUST: "n.rs", SCRIPT: "n.sh"}
 NODE = "pytest 'tests/test_n.py::TestNotes::test_add[1]' -q"
 
 
@@ -49,6 +50,10 @@ NODE = "pytest 'tests/test_n.py::TestNotes::test_add[1]' -q"
         (NODE, PYTHON, "class ", "@pytest.mark.xfail\nclass ", "skipped"),
         (NODE, PYTHON, "import pytest", "pytestmark = pytest.mark.skip", "skipped"),
         (NODE, PYTHON, "    def test_add_m", "    @pytest.mark.skip\n    def test_add_m", None),
+        (NODE, PYTHON, "import pytest", "def helper():\n    pytest.skip()", None),
+        (NODE, PYTHON, "class TestNotes:", "class TestNotes(", None),
+        (NODE, PYTHON, "class TestNotes:", "class TestNotes:\n    pytestmark = pytest.mark.skip", "skipped"),
+        ("npx jest -t 'adds one'", JAVASCRIPT, "describe(", "xdescribe(", "skipped"),
         ("pytest tests/test_n.py", PYTHON, "many()", "many()\n\ndef test_new():\n    assert 1", None),
         ("pytest -k 'add and not many'", PYTHON, "many()", "True", None),
         ("python -m unittest tests.test_n.TestNotes", PYTHON, "test_add_many", "helper", "deleted"),
@@ -66,7 +71,7 @@ NODE = "pytest 'tests/test_n.py::TestNotes::test_add[1]' -q"
 def test_only_the_named_test_counts(command, text, old, new, harm):
     assert old in text
     (target,) = targets_of(command)
-    before, after = (read_outline(each.encode()) for each in (text, text.replace(old, new)))
+    before, after = (read_tests(NAMES[text], each.encode()) for each in (text, text.replace(old, new)))
     assert [each.what for each in harms_between(target, "file", before, after)] == [harm] * bool(harm)
 
 

@@ -16,7 +16,7 @@ from featledger.model.config import Config
 from featledger.shell.prose import is_command
 from featledger.source.folder import Folder
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.suite import Suite
 from support import Repo
 
 PYTHON = """

@@ -19,8 +19,9 @@ from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome, run_command
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merged import run_merged
-from featledger.testsuites.batch.plain import Plain, read_plain
-from featledger.testsuites.readers.tally import Tally
+from featledger.testsuites.batch.merger import Plain
+from featledger.testsuites.batch.plain import read_plain
+from featledger.testsuites.tally import Tally
 from featledger.testsuites.verdict import Judgement, judge
 
 

@@ -22,7 +22,7 @@ from featledger.model.text import plural
 from featledger.project import Project
 from featledger.source.folder import Folder
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.suite import Suite
 
 Progress = Callable[[int, int, str], None]  # steps done, steps in all, and the one that begins
 Kind = TypeVar("Kind", bound=Find)

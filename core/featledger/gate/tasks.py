@@ -15,9 +15,9 @@ from featledger.process.command import Outcome
 from featledger.store.runs import new_log
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merged import run_merged
-from featledger.testsuites.batch.plain import Plain, read_plain
-from featledger.testsuites.batch.results import Passed, Showing
-from featledger.testsuites.readers.tally import Tally
+from featledger.testsuites.batch.merger import Passed, Plain, Showing
+from featledger.testsuites.batch.plain import read_plain
+from featledger.testsuites.tally import Tally
 
 _MERGES = 4  # of the same commands, each time without those that spoiled the run before
 _UNTOLD = (None, Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.CHECK_FAILED)  # say nothing of the command

@@ -1,24 +1,17 @@
 """Commands that exit 0 whatever the project does. In doubt, a command can fail."""
 
 import re
-import shlex
-from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
-from featledger.shell.syntax import TOKEN
+from featledger.shell.launchers import SHELLS, inline_script
+from featledger.shell.script import Command, Group, Script, parse
 
 _LONGEST = 20_000
 _ALWAYS_OK = {"true", ":", "echo", "printf", "pwd"}
 _FILTERS = {"cat", "tee", "head", "tail"}
-_SHELLS = {"bash", "sh", "zsh", "dash"}
 _MAY_LEAVE = {"source", ".", "eval", "exec", "trap", "kill", "return"}
-_NOT_FOLLOWED = {"for", "while", "until", "case", "select", "function", "[["}
-_CLOSERS = {")", "}", "then", "elif", "else", "fi", ""}
-_SEPARATORS = {";", "\n", "&"}
-_OPERATORS = {*_SEPARATORS, "&&", "||", "|", "(", ")", ""}
-_ASSIGNMENT = re.compile(r"\w++=")
-_CURL_FAILS = re.compile(r"--fail(?:-with-body)?$|-[sSLkvigI46N#]*+[fK]|--config$|[\"']?\$\{?[@*]")
+_CURL_FAILS = re.compile(r"--fail(?:-with-body)?$|-[sSLkvigI46N#]*+[fK]|--config$|\$\{?[@*]")
 _ERREXIT = re.compile(r"-[a-z]*e[a-z]*+|errexit")
 
 CURL = "curl without --fail accepts any HTTP status. Add --fail, or test what it returns"
@@ -28,12 +21,12 @@ _NO_CHECK = "the command cannot fail. Bind one that exits non-zero when the feat
 
 def cannot_fail(command: str) -> str | None:
     """Why the command proves nothing and how to mend it, or None. Runs nothing and reads no file."""
-    # ${NAME:?} ends the shell from inside any word, and a here-document's lines are not commands.
+    # ${NAME:?} ends the shell from inside any word, and a here-document may be a script.
     if len(command) <= _LONGEST and not re.search(r"\w:?\?[^}\n]{0,200}\}|<<(?!<)", command):
         with suppress(ValueError, RecursionError):
-            script = _Script(command, pipefail=True, errexit=False)
-            if script.run() == _OK:
-                return _SWALLOWED if script.checks else CURL if script.curls else _NO_CHECK
+            shell = _Shell(pipefail=True, errexit=False)
+            if shell.statuses(parse(command)) == _OK:
+                return _SWALLOWED if shell.checks else CURL if shell.curls else _NO_CHECK
     return None
 
 
@@ -53,91 +46,49 @@ class _Ends:
 _OK, _BAD, _EITHER = frozenset({True}), frozenset({False}), frozenset({True, False})
 
 
-class _Script:
+class _Shell:
     """Follows lists, pipelines, groups and `if`. Raises ValueError at anything else."""
 
-    def __init__(self, text: str, pipefail: bool, errexit: bool) -> None:
+    def __init__(self, pipefail: bool, errexit: bool) -> None:
         self.checks = self.curls = False
         self._pipefail, self._errexit = pipefail, errexit
-        self._tokens: deque[str] = deque()
-        redirected = False
-        for token in TOKEN.finditer(text):
-            if token.lastgroup == "stray":
-                raise ValueError(token[0])
-            if token.lastgroup:
-                if token.lastgroup != "redirect" and not redirected:
-                    self._tokens.append(token[0])
-                redirected = token.lastgroup == "redirect"
 
-    def run(self) -> frozenset[bool]:
-        ends = self._list("")
+    def statuses(self, script: Script, piped: bool = False) -> frozenset[bool]:
+        ends = self._program(script, piped) if isinstance(script, Command) else self._ends(script)
         return ends.goes_on | ends.exits
 
-    def _next(self) -> str:
-        return self._tokens[0] if self._tokens else ""
+    def _ends(self, script: Script) -> _Ends:
+        match script:
+            case Command():
+                return self._program(script, piped=False)
+            case Group(";", parts):
+                ends = _Ends(_OK)
+                for step in map(self._ends, parts):
+                    exits = step.exits | step.goes_on & _BAD if self._errexit else step.exits
+                    ends = ends.then(_Ends(step.goes_on, exits), _EITHER)
+                return ends
+            case Group("&&" | "||" as kind, (first, *rest)):
+                ends = self._ends(first)
+                for step in map(self._ends, rest):
+                    ends = ends.then(step, _OK if kind == "&&" else _BAD)
+                return ends
+            case Group("|", parts):
+                *earlier, last = (self.statuses(part, piped=at > 0) for at, part in enumerate(parts))
+                return _Ends(last.union(*(each & _BAD for each in earlier if self._pipefail)))
+            case Group("(" | "&" as kind, (part,)):
+                statuses = self.statuses(part)
+                return _Ends(statuses if kind == "(" else _OK)
+            case Group("!", (part,)):
+                ends = self._ends(part)
+                return _Ends(frozenset(not ok for ok in ends.goes_on), ends.exits)
+            case Group("if", parts):
+                test, yes, no = map(self._ends, parts)
+                return _Ends(yes.goes_on | no.goes_on, test.exits | yes.exits | no.exits)
+        raise ValueError(script)
 
-    def _take(self, *tokens: str) -> str:
-        return self._tokens.popleft() if self._tokens and self._next() in tokens else ""
-
-    def _list(self, *closers: str) -> _Ends:
-        ends = _Ends(_OK)
-        while self._next() not in _CLOSERS:
-            if self._take(*_SEPARATORS):
-                continue
-            step = self._and_or()
-            if self._take("&"):
-                step = _Ends(_OK)
-            elif self._errexit:
-                step = _Ends(step.goes_on, step.exits | step.goes_on & _BAD)
-            ends = ends.then(step, _EITHER)
-        if self._next() not in closers:
-            raise ValueError(self._next())
-        return ends
-
-    def _and_or(self) -> _Ends:
-        ends = self._pipeline()
-        while operator := self._take("&&", "||"):
-            ends = ends.then(self._pipeline(), _OK if operator == "&&" else _BAD)
-        return ends
-
-    def _pipeline(self) -> _Ends:
-        while self._take("\n"):
-            pass
-        negated = self._take("!")
-        ends = self._command(piped=False)
-        while self._take("|"):
-            last = self._command(piped=True)
-            earlier = (ends.goes_on | ends.exits) & _BAD if self._pipefail else frozenset()
-            ends = _Ends(last.goes_on | last.exits | earlier)
-        return _Ends(frozenset(not ok for ok in ends.goes_on), ends.exits) if negated else ends
-
-    def _command(self, piped: bool) -> _Ends:
-        if opener := self._take("(", "{"):
-            ends = self._list(")" if opener == "(" else "}")
-            self._tokens.popleft()
-            return _Ends(ends.goes_on | ends.exits) if opener == "(" else ends
-        if self._take("if"):
-            return self._if()
-        words = []
-        while self._next() not in _OPERATORS:
-            words.append(self._tokens.popleft())
-        if not words or words[0] in _NOT_FOLLOWED or self._next() == "(":
-            raise ValueError(words)
-        while len(words) > 1 and _ASSIGNMENT.match(words[0]):
-            del words[0]
-        return self._program(words[0].removeprefix("/usr").removeprefix("/bin/"), words[1:], piped)
-
-    def _if(self) -> _Ends:
-        test = self._list("then")
-        self._tokens.popleft()
-        yes = self._list("elif", "else", "fi")
-        closer = self._tokens.popleft()
-        no = self._if() if closer == "elif" else self._list("fi") if closer == "else" else _Ends(_OK)
-        if closer == "else":
-            self._tokens.popleft()
-        return _Ends(yes.goes_on | no.goes_on, test.exits | yes.exits | no.exits)
-
-    def _program(self, name: str, arguments: list[str], piped: bool) -> _Ends:
+    def _program(self, command: Command, piped: bool) -> _Ends:
+        program, *arguments = command.words or ("",)
+        name = program.removeprefix("/usr").removeprefix("/bin/")
         if name in _ALWAYS_OK or (piped and name in _FILTERS):
             return _Ends(_OK)
         if name == "exit":
@@ -149,15 +100,11 @@ class _Script:
             self._errexit |= any(map(_ERREXIT.fullmatch, arguments))
             self._pipefail |= "pipefail" in arguments
             return _Ends(_OK)
-        if name in _SHELLS and len(arguments) > 1 and re.fullmatch(r"-[a-z]*c[a-z]*+", arguments[-2]):
-            return self._shell(arguments[:-1], arguments[-1])
+        if name in SHELLS and [inline_script(name, command)] == arguments[-1:]:
+            inner = _Shell("pipefail" in arguments, any(map(_ERREXIT.fullmatch, arguments)))
+            statuses = inner.statuses(parse(arguments[-1]))
+            self.checks |= inner.checks
+            self.curls |= inner.curls
+            return _Ends(statuses)
         self.checks = True
         return _Ends(_EITHER, _EITHER if name in _MAY_LEAVE else frozenset())
-
-    def _shell(self, options: list[str], quoted: str) -> _Ends:
-        [text] = shlex.split(quoted)
-        inner = _Script(text, "pipefail" in options, any(map(_ERREXIT.fullmatch, options)))
-        ends = inner.run()
-        self.checks |= inner.checks
-        self.curls |= inner.curls
-        return _Ends(ends)

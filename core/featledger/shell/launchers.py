@@ -1,52 +1,62 @@
-"""What a command's own words say about the test runners it calls."""
+"""Finds the program behind a launcher such as `env`, `npx`, `uv run`, `python -m` or `bash -c`."""
 
+import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import pairwise
 
-from featledger.shell.syntax import mask_quotes, split_commands
+from featledger.shell.script import Command, Script, commands, parse
 
-_LAUNCHER = re.compile(
-    r"npx|bunx|pnpm|yarn|exec|env|uvx?|poetry|pipenv|pdm|run|coverage|timeout|time|python[\d.]*+|-.*+|\d++s?|\w++=.*+"
-)
-_ALONE = {"pytest", "unittest", "jest", "vitest", "mocha"}
-_WITH_WORD = {"playwright": "test", "cargo": "test", "go": "test", "node": "--test"}
-_ONLY_LISTS = {
-    "pytest": {"--collect-only", "--co", "--setup-plan", "--setup-only", "--fixtures"},
-    "jest": {"--listTests"},
-    "mocha": {"--dry-run"},
-    "playwright": {"--list"},
-    "cargo": {"--no-run", "--list"},
-    "go": {"-list", "-c", "-count=0"},
+SHELLS = ("sh", "bash", "zsh", "dash")
+# Each launcher, with those of its options that take a value.
+_LAUNCHERS = {
+    "env": "-u --unset -C --chdir",
+    "sudo": "-u --user -g --group",
+    "timeout": "-s --signal -k --kill-after",
+    "nice": "-n",
+    "xargs": "-I -n -P -L -d -a",
+    "uv": "--with --from --project --directory --python -p --package --extra --group --env-file",
+    "uvx": "--with --from --python -p",
+    "pipx": "--spec --python",
+    "conda": "-n --name -p --prefix",
+    "micromamba": "-n --name -p --prefix",
+    **dict.fromkeys(("poetry", "pdm", "pipenv", "hatch", "pixi", "rye"), ""),
+    **dict.fromkeys(("time", "nohup", "setsid", "exec", "command", "stdbuf"), ""),
+    "python": "-W -X",
+    **dict.fromkeys(("npx", "bunx", "pnpm", "yarn", "coverage"), ""),
 }
-_PREPARES = {"cd", "export", "source", "."}
-# Under pipefail, neither && nor | loses a failure.
-_LOSES_STATUS = re.compile(r"[;\n!]|\|\||(?<![&>])&(?![&>])")
+_NO_PROGRAM = re.compile(r"run|tool|[\d.]+[smhd]?|\w+=.*|-.*", re.DOTALL)
+_RUNS_NO_PROGRAM = {("command", "-v"), ("command", "-V"), ("python", "-c")}
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
-    runner: str
-    arguments: list[str]
-
-    @property
-    def only_lists(self) -> bool:
-        if self.runner == "vitest":
-            return self.arguments[:1] == ["list"]
-        return not _ONLY_LISTS.get(self.runner, set()).isdisjoint(self.arguments)
-
-
-def direct_calls(command: str) -> list[Call]:
-    """The runners called, if the command does nothing else and their failure would be its own."""
-    if _LOSES_STATUS.search(mask_quotes(command.strip())):
-        return []
-    calls = [_call(words) for words in split_commands(command) if words[0] not in _PREPARES]
-    return [call for call in calls if call] if all(calls) else []
+def unwrap(command: Command) -> Command:
+    """The command without its launchers. Its first word is the program's name, without a folder."""
+    words, folder = command.words, command.folder
+    while words and (name := re.sub(r"(?<=^python)[\d.]+$", "", posixpath.basename(words[0]))) in _LAUNCHERS:
+        words = words[1:]
+        while words and _NO_PROGRAM.fullmatch(words[0]):
+            if (name, words[0]) in _RUNS_NO_PROGRAM:
+                return command._replace(words=(name, *words))
+            takes_value = words[0] in _LAUNCHERS[name].split()
+            if takes_value and words[0] in ("-C", "--chdir", "--directory"):
+                folder = posixpath.join(folder, *words[1:2])
+            words = words[1 + takes_value :]
+    program, *arguments = words or ("",)
+    return command._replace(words=(posixpath.basename(program), *arguments), folder=folder)
 
 
-def _call(words: list[str]) -> Call | None:
-    for index, word in enumerate(words):
-        name = word.strip("'\"").rpartition("/")[2]
-        if not _LAUNCHER.fullmatch(name):
-            rest = words[index + 1 :]
-            return Call(name, rest) if name in _ALONE or _WITH_WORD.get(name) in rest else None
-    return None
+def inline_script(program: str, command: Command) -> str | None:
+    """The text that `eval` or a shell is given to run."""
+    if program not in SHELLS:
+        return " ".join(command.words[1:]) if program == "eval" else None
+    given = (text for flag, text in pairwise(command.words) if re.fullmatch(r"-[a-z]*c[a-z]*+", flag))
+    return next(given, command.heredoc or None)
+
+
+def programs(script: Script, depth: int = 5) -> Iterator[Command]:
+    """Everything that the script may run, unwrapped, also in substitutions and inline scripts."""
+    for command in map(unwrap, commands(script) if depth else ()):
+        yield command
+        text = inline_script(command.words[0], command)
+        for inner in (*command.substitutions, *([parse(text)] if text else ())):
+            yield from programs(inner, depth - 1)

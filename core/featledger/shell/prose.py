@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from featledger.shell import vocabulary as known
-from featledger.shell.syntax import mask_quotes, split_commands
+from featledger.shell.tokens import mask_quotes, split_commands
 
 _PROGRAM_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _VERSION = re.compile(r"(?<=[a-z]{3})[23](?:\.\d+)?$")
@@ -58,7 +58,7 @@ _compiled = cache(re.compile)  # on first use, since a ledger needs few of them
 
 @lru_cache(maxsize=32_768)
 def is_command(text: str, named: bool = False) -> bool:
-    """`named`: the field's name says that it holds a command, so an unfamiliar program is believed."""
+    """Whether the text is a command. In a field `named` as one, an unfamiliar program is believed."""
     if len(text) > MAX_LENGTH:
         return False
     if _PLAIN_TEST_RUN.fullmatch(text):
@@ -126,7 +126,7 @@ def _is_program_path(path: str, arguments: list[str], named: bool) -> bool:
 
 
 def _could_be_program(program: str, arguments: list[str], named: bool, has_company: bool = False) -> bool:
-    """Asked only where a flag, the field's name or a command beside it already speaks for it."""
+    """Whether a doubtful word may be a program, once a flag, the field or a neighbour speaks for it."""
     if program in known.PROGRAMS:
         if (fits := operands_fit(program, arguments)) is not None:
             return (fits or "grep" in program) and has_company
@@ -167,7 +167,7 @@ def _reads_as_sentence(program: str, arguments: list[str], named: bool, in_scrip
 
 @lru_cache(maxsize=4096)
 def _reads_as_words(program: str, arguments: tuple[str, ...], named: bool) -> bool:
-    """A ledger's commands often differ only in what they quote, which is masked by now."""
+    """Whether the words read as a sentence. Cached, since commands often differ only in masked quotes."""
     words = [program, *arguments, ""]
     triples = list(zip(words, words[1:], words[2:], strict=False))
     bare = sum(_is_bare(word) and not before.startswith("-") for before, word, _ in triples)
@@ -203,6 +203,6 @@ def _is_prose_word(program: str, before: str, word: str, after: str) -> bool:
 
 
 def operands_fit(program: str, arguments: list[str]) -> bool | None:
-    """None where the program has no rule here, or there is nothing to judge."""
+    """Whether the arguments have the form that the program takes. None without a rule or arguments."""
     form = _OPERANDS.get(program)
     return bool(_compiled(form).fullmatch(" ".join(arguments))) if form and arguments else None

@@ -1,16 +1,21 @@
 """The project's source files as syntax trees. Nothing here imports or runs them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from posixpath import join
+from typing import TYPE_CHECKING
 
-from ast_grep_py import SgNode, SgRoot
-
-from featledger.model.config import Config
-from featledger.project import Project
-from featledger.source.folder import Folder
 from featledger.source.paths import folders_above
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+    from featledger.model.config import Config
+    from featledger.project import Project
+    from featledger.source.folder import Folder
 
 MAX_BYTES = 1_000_000
 
@@ -60,14 +65,18 @@ class Sources:
             return ""
 
     def parse(self, name: str) -> Source | None:
-        language = language_of(name)
-        if language is None or not (text := self.text(name)):
-            return None
-        return Source(name, text, SgRoot(text, language).root())
+        return parse_text(name, self.text(name)) if language_of(name) else None
 
     def nearest(self, name: str, *markers: str) -> str | None:
         """The closest folder above a file that holds one of `markers`; "" is the root."""
         return next((up for up in folders_above(name) if any(join(up, m) in self for m in markers)), None)
+
+
+def parse_text(name: str, text: str) -> Source | None:
+    from ast_grep_py import SgRoot  # judging a check loads this module, and parses nothing
+
+    language = language_of(name)
+    return Source(name, text, SgRoot(text, language).root()) if language and text else None
 
 
 def language_of(name: str) -> str | None:

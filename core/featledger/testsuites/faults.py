@@ -11,6 +11,7 @@ from featledger.testsuites.own_modules import (
     owns_python_module,
     python_source,
 )
+from featledger.testsuites.runner import all_runners
 
 _LINE_CHARACTERS = 400
 _CLOSING_LINES = 8
@@ -39,38 +40,23 @@ _MODULES = [
     ),
 ]
 _TOOLS = [
-    (re.compile(pattern), message)
-    for pattern, message in [
-        (
-            r"(?:E ++playwright\S*?)?Error: [bB]rowserType\.\w++: (?:Executable doesn't exist|Host system)",
-            "the browser is not installed. Run `playwright install`",
-        ),
-        (r"Test environment (\S++) cannot be found", "{} is not installed"),
-        (r"error: no matching package named `([^`]++)`", "{} is not available"),
-        (r"error: failed to (?:get|download) `([^`]++)`", "{} is not available"),
-        (
-            r".*: error: unrecognized arguments: (--cov|--timeout|--browser|-n)\b",
-            "pytest lacks the plugin for {}",
-        ),
-        (r"error: no such command: `([^`]++)`", "cargo {} is not installed"),
-        (r"npm (?:error|ERR!) Missing script: (\S++)", "package.json has no script {}"),
-        (
-            r"(?:ERR_PNPM_NO_SCRIPT ++Missing script:|error Command) (\S++)(?: not found|$)",
-            "package.json has no script {}",
-        ),
-        (
-            r"npm (?:error|ERR!) (?:code (?:ENOTCACHED|ENOTFOUND|E404)"
-            r"|could not determine executable|npx canceled)",
-            "npm could not get a package",
-        ),
-        (r"Need to install the following packages:", "npx has not installed the package"),
-        (r"npm (?:error|ERR!) enoent Could not read package.json", "there is no package.json"),
-        (r"make: \*\*\* No rule to make target [`']([^']++)'\.", "make has no target {}"),
-        (r"make: \*\*\* No targets specified and no makefile", "there is no Makefile"),
-        (r"\S*python[\d.]*+: can't open file '([^']++)'", "{} does not exist"),
-        (r"(?:ba|da)?sh: \d++: [cC]an(?:not|'t) open ([^:]++)", "{} does not exist"),
-        (r"error: Failed to spawn: `([^`]++)`", "{} was not found"),
-    ]
+    (r"npm (?:error|ERR!) Missing script: (\S++)", "package.json has no script {}"),
+    (
+        r"(?:ERR_PNPM_NO_SCRIPT ++Missing script:|error Command) (\S++)(?: not found|$)",
+        "package.json has no script {}",
+    ),
+    (
+        r"npm (?:error|ERR!) (?:code (?:ENOTCACHED|ENOTFOUND|E404)"
+        r"|could not determine executable|npx canceled)",
+        "npm could not get a package",
+    ),
+    (r"Need to install the following packages:", "npx has not installed the package"),
+    (r"npm (?:error|ERR!) enoent Could not read package.json", "there is no package.json"),
+    (r"make: \*\*\* No rule to make target [`']([^']++)'\.", "make has no target {}"),
+    (r"make: \*\*\* No targets specified and no makefile", "there is no Makefile"),
+    (r"\S*python[\d.]*+: can't open file '([^']++)'", "{} does not exist"),
+    (r"(?:ba|da)?sh: \d++: [cC]an(?:not|'t) open ([^:]++)", "{} does not exist"),
+    (r"error: Failed to spawn: `([^`]++)`", "{} was not found"),
 ]
 _NO_PROGRAM = re.compile(
     r"(?:\S*sh|make(?:\[\d++\])?|\S*env): (?:line \d++: |\d++: )?([^:]++): "
@@ -109,6 +95,8 @@ def _causes(lines: list[str], root: Path) -> Counter[str]:
     """Each thing that is missing, with how many failures it explains. Empty if one is the project's own."""
     causes: Counter[str] = Counter()
     absences: dict[str, str | None] = {}
+    own = [each for runner in all_runners().values() for each in runner.missing]
+    tools = [(re.compile(pattern), text) for pattern, text in (*own, *_TOOLS)]
     sharing = 0  # vitest prints an error once, under all the files that share it
     for line in lines:
         for name, owns in ((found[1], owns) for form, owns in _MODULES if (found := form.match(line))):
@@ -118,13 +106,13 @@ def _causes(lines: list[str], root: Path) -> Counter[str]:
             if (absence := absences[name]) is None:
                 return Counter()
             causes[absence] += max(1, sharing)
-        causes.update(text.format(*found.groups()) for form, text in _TOOLS if (found := form.match(line)))
+        causes.update(text.format(*found.groups()) for form, text in tools if (found := form.match(line)))
         sharing = sharing + 1 if line.startswith("FAIL  ") and line.endswith("]") else 0
     return causes
 
 
 def _absence(root: Path, name: str, owns: Callable[[Path, str], bool]) -> str | None:
-    """None for a module of the project's own, whose loss is a breakage."""
+    """Why a module cannot be loaded here. None for the project's own, whose loss is a breakage."""
     if owns(root, name):
         return None
     if owns is owns_python_module and (source := python_source(root, name)):

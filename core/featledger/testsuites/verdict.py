@@ -8,14 +8,12 @@ from featledger.model.runs import Verdict
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
-from featledger.shell.launchers import Call, direct_calls
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
-from featledger.testsuites.readers.registry import READERS, read_summaries
-from featledger.testsuites.readers.tally import Tally, add_up
+from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
+from featledger.testsuites.tally import Tally, add_up
 
 _SUMMARY_LENGTH = 120
 _LINES_READ = 30
-_PYTEST_FOUND_NOTHING = 5
 _COUNTS = re.compile(r"\b\d++ (?:passed|failed|passing|failing|errors?)\b")
 _FAILURE = re.compile(r"fail|error", re.IGNORECASE)
 _WORDS = re.compile(r"[^\s\u2800-\u28ff]")  # more than npm's spinner
@@ -28,11 +26,12 @@ class Judgement:
 
 
 def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
-    """`root` is where the command ran. It is read only to tell the project's modules from others'."""
+    """Gives an outcome its verdict. `root`, where it ran, tells the project's modules from others'."""
     if outcome.stopped is not None:
         what = "timed out" if outcome.stopped is Verdict.TIMEOUT else "cancelled"
         return Judgement(outcome.stopped, f"{what} after {duration(outcome.seconds)}")
-    calls = direct_calls(command)
+    found = [call_of(each) for each in direct_commands(command)]
+    calls = [call for call in found if call] if all(found) else []
     tally = _tally(outcome, calls)
     if outcome.exit_code == 0:
         verdict, summary = _after_success(command, outcome.text, calls, tally)
@@ -44,7 +43,7 @@ def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
 def _after_success(command: str, text: str, calls: list[Call], tally: Tally | None) -> tuple[Verdict, str]:
     if reason := cannot_fail(command):
         return Verdict.EMPTY, reason
-    if calls and all(call.only_lists for call in calls):
+    if calls and all(call.runner.only_lists(call.arguments) for call in calls):
         return Verdict.EMPTY, "no test ran: the command only lists or builds them. Drop that option"
     if tally is None:
         if missing := unanswered_prompt(text):
@@ -75,30 +74,24 @@ def _after_failure(command: str, outcome: Outcome, tally: Tally | None, root: Pa
 
 def _tally(outcome: Outcome, calls: list[Call]) -> Tally | None:
     """The runners' summaries added up, without those that a test merely printed. None if there are none."""
-    summaries = read_summaries(outcome.text)
+    runners = [calls[0].runner] if len(calls) == 1 else list(all_runners().values())
+    summaries = [(runner, tally) for runner in runners for tally in runner.read(outcome.text)]
+    summaries.sort(key=lambda summary: summary[1].at)
     if len(calls) == 1:
-        own = READERS[calls[0].runner]
-        summaries = [summary for summary in summaries if summary[0] is own]
-        summaries = summaries if own.many else summaries[-1:]
-        if not summaries and _ends_silently_without_tests(calls[0], outcome):
+        summaries = summaries if runners[0].many_summaries else summaries[-1:]
+        if not summaries and runners[0].found_no_tests(calls[0].arguments, outcome):
             return Tally()
     if outcome.exit_code == 0:
         # A real failure leaves more than a count: the runner names the test, or the count has the last word.
         # A runner whose exit code reaches us directly must show both before we doubt its 0.
-        named = {reader for reader in READERS.values() if reader.failure.search(outcome.text)}
+        named = {runner for runner in runners if re.search(runner.failure, outcome.text, re.MULTILINE)}
         real = all if calls else any
         summaries = [
-            (reader, tally)
-            for reader, tally in summaries
-            if not tally.bad or real((reader in named, tally is summaries[-1][1]))
+            (runner, tally)
+            for runner, tally in summaries
+            if not tally.bad or real((runner in named, tally is summaries[-1][1]))
         ]
     return add_up(tally for _, tally in summaries) if summaries else None
-
-
-def _ends_silently_without_tests(call: Call, outcome: Outcome) -> bool:
-    if call.runner == "pytest":
-        return outcome.exit_code == _PYTEST_FOUND_NOTHING
-    return "--pass-with-no-tests" in call.arguments and not outcome.text.strip()
 
 
 def _no_test_ran(tally: Tally) -> str:

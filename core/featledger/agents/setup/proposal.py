@@ -7,7 +7,7 @@ from typing import NamedTuple
 from featledger.model.config import Config
 from featledger.project import Project
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.javascript.packages import scripts
+from featledger.testsuites.runners._javascript import scripts
 
 _LINT = ("lint",)
 _TYPES = ("typecheck", "type-check", "check-types", "check:types", "types", "mypy", "tsc")

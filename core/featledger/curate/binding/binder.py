@@ -14,8 +14,8 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
 from featledger.shell.prose import is_command
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.cases import Case, File, are_whole_files, by_file
-from featledger.testsuites.discovery.suite import Suite, run_together
+from featledger.testsuites.cases import Case, File, are_whole_files, by_file
+from featledger.testsuites.suite import Suite, run_together
 
 MOST_SUGGESTIONS = 5
 LEAST_SCORE = 0.4

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from featledger.model.items import Item
 from featledger.shell.prose import is_command
-from featledger.testsuites.discovery.cases import Case, File
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.cases import Case, File
+from featledger.testsuites.suite import Suite
 
 _CALL = re.compile(
     r"(?:cd [\w./-]+ && )?\b(?:pytest|unittest|jest|vitest|playwright test|node --test|go test|cargo test"

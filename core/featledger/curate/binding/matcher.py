@@ -9,8 +9,8 @@ from typing import NamedTuple
 from featledger.curate.binding.hints import is_about_tests
 from featledger.curate.similarity import Index, Rarity, Weights, weigh, words_of
 from featledger.model.items import Item
-from featledger.testsuites.discovery.cases import Case, File
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.cases import Case, File
+from featledger.testsuites.suite import Suite
 
 # A test stays with an item that fits it this well beside its best item, and beside the item's best test.
 _BESIDE_RIVAL = 0.75

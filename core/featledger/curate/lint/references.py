@@ -20,8 +20,9 @@ from featledger.model.wording import Wording
 from featledger.project import Project
 from featledger.source.paths import resolve
 from featledger.source.trees import Sources
-from featledger.testsuites.discovery.suite import Suite
-from featledger.testsuites.targets import Target, targets_of
+from featledger.testsuites.arguments import Target
+from featledger.testsuites.suite import Suite
+from featledger.testsuites.targets import targets_of
 
 _MOST_COMMITS = 2000
 _PATH = re.compile(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")

@@ -18,7 +18,7 @@ from featledger.extract.passes.behaviours import Behaviour
 from featledger.extract.urls import shape_of
 from featledger.model.wording import Wording
 from featledger.shell.prose import is_command
-from featledger.testsuites.discovery.suite import Suite, run_together
+from featledger.testsuites.suite import Suite, run_together
 
 _WORTH = {"create": 0.85, "list": 0.7, "update": 0.7, "delete": 0.65, "view": 0.6, "open": 0.4, "use": 0.3}
 _OTHER_VERBS = 0.7  # such as "follow" or "invite": what is particular to this product

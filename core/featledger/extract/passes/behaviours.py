@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from featledger.extract.codebase import Codebase
 from featledger.extract.english import split_words
 from featledger.extract.finds import Find
-from featledger.testsuites.discovery.cases import HOLE, Case
-from featledger.testsuites.discovery.suite import Suite
+from featledger.testsuites.cases import HOLE, Case
+from featledger.testsuites.suite import Suite
 
 _RUBY_FILE = re.compile(r"_(?:test|spec)\.rb$")
 _RUBY_TEST = re.compile(

@@ -18,8 +18,9 @@ from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, shorten
 from featledger.snapshot.findings.builders import keys
 from featledger.snapshot.findings.context import PASSES, WorkContext, some
-from featledger.testsuites.outline import Outline, read_outline, substance
-from featledger.testsuites.targets import TEST_FILE, Target, targets_of
+from featledger.testsuites.arguments import TEST_FILE, Target
+from featledger.testsuites.targets import targets_of
+from featledger.testsuites.versions import FileVersion, read_tests, substance
 
 _LARGEST_FILE = 1_000_000
 _MOST_SHOWN = 10
@@ -125,7 +126,7 @@ class _Files:
         for each in diff_each(work.repository.root, work.commits[earliest + 1 :]):
             self._edits.setdefault(each.path, []).append(_Edit(each.commit, each.old_blob, each.blob))
         self._tests = [name for name in self._edits if Target(name).is_file and _may_hold_tests(name)]
-        self._outline, self._now = cache(self._read), cache(self._read_now)
+        self._stored, self._now = cache(self._read), cache(self._read_now)
         self._commands = cache(self._read_commands)
         self._version = NOTHING
 
@@ -177,7 +178,9 @@ class _Files:
         return dict(zip(revision.lineages, (item.command for item in self._version.items), strict=True))
 
     def harms(self, binding: _Binding, old: str) -> list[Harm]:
-        harms = harms_between(binding.target, binding.file, self._outline(old), self._now(binding.file))
+        harms = harms_between(
+            binding.target, binding.file, self._stored(binding.file, old), self._now(binding.file)
+        )
         # One that moved to another file, where the command still finds it, is not lost.
         return [
             harm
@@ -193,7 +196,8 @@ class _Files:
         """The commit since which it has been so. None if it is not committed."""
 
         def shows(blob: str) -> bool:
-            found = harms_between(binding.target, binding.file, self._outline(old), self._outline(blob))
+            before, after = (self._stored(binding.file, each) for each in (old, blob))
+            found = harms_between(binding.target, binding.file, before, after)
             return any(each[:3] == harm[:3] for each in found)
 
         edits = self._edits_after(binding.file, binding.since)
@@ -206,27 +210,27 @@ class _Files:
             edits[-1].commit,
         )
 
-    def _read(self, blob: str) -> Outline:
+    def _read(self, name: str, blob: str) -> FileVersion:
         with suppress(LedgerError, GitError):  # too large, or a submodule
-            return read_outline(self._blobs.read(blob, NAME)[:_LARGEST_FILE] if blob else b"")
-        return read_outline(b"")
+            return read_tests(name, self._blobs.read(blob, NAME)[:_LARGEST_FILE] if blob else b"")
+        return read_tests(name, b"")
 
-    def _read_now(self, name: str) -> Outline:
+    def _read_now(self, name: str) -> FileVersion:
         if name not in self._uncommitted:
-            return self._outline(self._edits[name][-1].new)
+            return self._stored(name, self._edits[name][-1].new)
         path = self._work.repository.root / name
         with suppress(OSError):
             if path.is_file():
                 with path.open("rb") as file:
-                    return read_outline(file.read(_LARGEST_FILE))
-        return read_outline(b"")
+                    return read_tests(name, file.read(_LARGEST_FILE))
+        return read_tests(name, b"")
 
 
 def _may_hold_tests(name: str) -> bool:
     return name.endswith(".rs") or TEST_FILE.search(name) is not None
 
 
-def harms_between(target: Target, file: str, old: Outline, new: Outline) -> list[Harm]:
+def harms_between(target: Target, file: str, old: FileVersion, new: FileVersion) -> list[Harm]:
     if not old.tests and target.is_file and not target.names:
         return _compare_scripts(target, file, old.text, new.text)
     harms = []
@@ -235,8 +239,9 @@ def harms_between(target: Target, file: str, old: Outline, new: Outline) -> list
             continue
         after = new.tests.get(path)
         if after is None:
-            harms.append(Harm("deleted", file, path, before.text, ""))
-        elif new.skips(after) > old.skips(before):
+            if not (new.is_broken and path[-1] in new.text):
+                harms.append(Harm("deleted", file, path, before.text, ""))
+        elif after.skips > before.skips:
             harms.append(Harm("skipped", file, path, before.text, after.text))
         elif before.text != after.text and substance(before.text) != substance(after.text):
             harms.append(Harm("changed", file, path, before.text, after.text))

@@ -8,14 +8,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from featledger.testsuites.batch.plain import Plain
+from featledger.testsuites.batch.merger import Plain
 
 # The command is one argument of bash, and Linux allows an argument 128 KiB.
 ARGUMENT_BYTES = 60_000
-_PYTEST_SETTINGS = (
-    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
-    *("pyproject.toml", "tox.ini", "setup.cfg", "setup.py"),
-)
 
 
 @dataclass
@@ -30,7 +26,7 @@ class _Group:
         words = {*plain.files, plain.pattern or ""} - self.words
         size = self.size + sum(len(shlex.quote(word).encode(errors="replace")) + 5 for word in words)
         # A test runs once in a run, so it could not have its own place in the order of two commands.
-        targets = set(plain.targets) if plain.runner == "pytest" else set()
+        targets = set(plain.targets) if plain.merger.orders_tests else set()
         holders = {holder for target in targets for holder in _holders(target)}
         overlaps = (targets | holders) & self.targets or targets & self.holders
         if size > ARGUMENT_BYTES or overlaps:
@@ -47,15 +43,15 @@ def mergeable_groups(plains: Iterable[Plain], root: Path) -> list[list[Plain]]:
     """Groups of two or more. What is in none of them runs alone."""
 
     @cache
-    def settings_folder(folder: Path) -> Path:
-        """pytest looks for its settings above the files that it is given, so other files could move them."""
-        found = any(os.path.exists(folder / name) for name in _PYTEST_SETTINGS)
-        return folder if found or folder in (root, folder.parent) else settings_folder(folder.parent)
+    def settings_folder(folder: Path, names: tuple[str, ...]) -> Path:
+        found = any(os.path.exists(folder / name) for name in names)
+        return folder if found or folder in (root, folder.parent) else settings_folder(folder.parent, names)
 
     groups: dict[Hashable, list[_Group]] = defaultdict(list)
     for plain in dict.fromkeys(plains):
         paths = [root / plain.folder / file for file in plain.files]
-        homes = {settings_folder(path.parent) if plain.runner == "pytest" else root for path in paths}
+        names = plain.merger.settings_files
+        homes = {settings_folder(path.parent, names) if names else root for path in paths}
         if len(homes) == 1 and all(map(os.path.isfile, paths)):
             alike = groups[plain.folder, plain.launcher, plain.options, plain.pattern is None, *homes]
             if not any(group.take(plain) for group in alike):

@@ -11,9 +11,7 @@ from threading import Event
 
 from featledger.process.cancel import CancelToken
 from featledger.process.command import Outcome, run_command
-from featledger.testsuites.batch import javascript, pytests
-from featledger.testsuites.batch.plain import Plain
-from featledger.testsuites.batch.results import Showing
+from featledger.testsuites.batch.merger import Plain, Showing
 
 
 def _stall_detector(folder: Path, patience: float) -> Callable[[], bool]:
@@ -39,14 +37,14 @@ def run_merged(
     cancel: Event,
     on_output: Callable[[bytes], None],
 ) -> tuple[Outcome, Showing]:
-    """`plains` is one of the `mergeable_groups`."""
-    kind = pytests if plains[0].runner == "pytest" else javascript
+    """Runs one of the `mergeable_groups` as one command, and reads its report."""
+    merger = plains[0].merger
     cwd = (root / plains[0].folder).resolve()
     with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
-        command = kind.prepare(plains, cwd, scratch)
+        command = merger.prepare(plains, cwd, scratch)
         stalled = CancelToken(cancel, _stall_detector(scratch, patience), every=0.1)
         outcome = run_command(
             command, cwd=cwd, timeout=math.inf, log=log, cancel=stalled, on_output=on_output
         )
-        return outcome, kind.read(plains, cwd, scratch, outcome)
+        return outcome, merger.read(plains, cwd, scratch, outcome)

@@ -1,10 +1,14 @@
-"""Just enough of bash's grammar to find each program and its arguments."""
+"""Splits text that may be prose into would-be commands, for `prose.is_command` alone.
+
+Its answers key stored proofs, so they cannot follow a parser's recovery from errors. To learn what a
+command runs, use `script.py`.
+"""
 
 import re
 
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
 _EXPANSION = rf"\$\{{[^{{}}]*+\}}|[$<]\((?:{_QUOTED}|[^()'\"`]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
-TOKEN = re.compile(
+_TOKEN = re.compile(
     rf"""[ \t\r]++|\\\r?\n|\#[^\n]*+
     |(?P<redirect>(?:\d?(?:<<<|>>|>&|<&|>|<(?!\())|&>>?))
     |(?P<operator>&&|\|\||[;&|()\n])
@@ -42,7 +46,7 @@ def split_commands(text: str) -> list[list[str]]:
     parts: list[list[str]] = [[]]
     closers: list[str] = []
     previous = ""
-    for token in TOKEN.finditer(text):
+    for token in _TOKEN.finditer(text):
         kind, value, words = token.lastgroup, token[0], parts[-1]
         if kind is None:
             continue

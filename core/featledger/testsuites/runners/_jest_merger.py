@@ -1,41 +1,66 @@
-"""Merging jest or vitest commands. Both write jest's JSON report."""
+"""Merging the commands of a runner that writes jest's JSON report."""
 
 import json
 import os
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from featledger.process.command import Outcome
-from featledger.testsuites.batch.plain import Plain
-from featledger.testsuites.batch.results import Passed, Showing
+from featledger.testsuites.batch.merger import Merger, Passed, Plain, Showing
 
 REPORT = "report.json"
-_OPTIONS = {
-    "jest": ("--json", "--outputFile={}"),
-    "vitest": ("--reporter=default", "--reporter=json", "--outputFile.json={}"),
-}
 _NOT_RUN = ("pending", "skipped", "todo", "disabled")
+_MANAGER = r"(?:npx (?:--no-install |--no |--yes |-y )?|pnpm (?:exec )?|yarn )?(?:[\w./-]*/)?"
+_SCRIPT = re.compile(r"(?:npm (?:run )?test --|pnpm (?:run )?test|yarn test)(?= )")
+_TARGET = re.compile(r"(?:\./)?\w[\w./@-]*\.[cm]?[jt]sx?")
 
 _Record = dict[str, Any]
 
 
-def prepare(plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
-    words = list(dict.fromkeys(target for plain in plains for target in plain.targets))
-    words += [option.format(scratch / REPORT) for option in _OPTIONS[plains[0].runner]]
-    if patterns := dict.fromkeys(f"(?:{plain.pattern})" for plain in plains if plain.pattern):
-        words += ["-t", "|".join(patterns)]
-    return f"{plains[0].launcher} {shlex.join([*words, *plains[0].options])}"
+@dataclass(frozen=True)
+class JestMerger(Merger):
+    calls: tuple[str, ...]  # the ways to write the runner's name; the first that fits is taken
+    report_options: tuple[str, ...]
+    dropped: str
+    kept: str
+    ignores_case: bool = False
+    pattern_flags = ("-t", "--testNamePattern")
+
+    def launcher(self, command: str, folder: Path) -> str | None:
+        if script := _SCRIPT.match(command):
+            return script[0] if _test_script(folder) in self.calls else None
+        start = re.match(rf"{_MANAGER}(?:{'|'.join(self.calls)})(?= )", command)
+        return start[0] if start else None
+
+    def target(self, word: str) -> str | None:
+        return word if _TARGET.fullmatch(word) else None
+
+    def prepare(self, plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
+        words = list(dict.fromkeys(target for plain in plains for target in plain.targets))
+        words += [option.format(scratch / REPORT) for option in self.report_options]
+        if patterns := dict.fromkeys(f"(?:{plain.pattern})" for plain in plains if plain.pattern):
+            words += ["-t", "|".join(patterns)]
+        return f"{plains[0].launcher} {shlex.join([*words, *plains[0].options])}"
+
+    def read(self, plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
+        try:
+            return _read(plains, cwd, json.loads((scratch / REPORT).read_bytes()), outcome)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return Showing()
 
 
-def read(plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
+def _test_script(folder: Path) -> object:
+    """What `npm test` runs, unless other scripts run with it."""
     try:
-        return _read(plains, cwd, json.loads((scratch / REPORT).read_bytes()), outcome)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return Showing()
+        scripts = json.loads((folder / "package.json").read_bytes())["scripts"]
+        return None if "pretest" in scripts or "posttest" in scripts else scripts["test"]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
 
 
 def _read(plains: Sequence[Plain], cwd: Path, report: _Record, outcome: Outcome) -> Showing:
@@ -73,7 +98,7 @@ def _read(plains: Sequence[Plain], cwd: Path, report: _Record, outcome: Outcome)
 
 
 def _tests(plain: Plain, file: _Record) -> list[_Record]:
-    form = re.compile(plain.pattern or "", re.IGNORECASE if plain.runner == "jest" else 0)
+    form = re.compile(plain.pattern or "", re.IGNORECASE if plain.merger.ignores_case else 0)
     return [test for test in file["assertionResults"] if form.search(test["fullName"])]
 
 

@@ -3,10 +3,45 @@
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from featledger.source.paths import resolve
+
+TEST_FILE = re.compile(
+    r"(?:^|[/._-])(?:tests?|specs?|e2e|cy|conftest|checks?|verify|smoke)[/._-]", re.IGNORECASE
+)
+SOURCE_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|bash|bats|php)$")
 
 
 class CannotTell(Exception):
     """The command selects by something that only a run would show."""
+
+
+def search_names(pattern: str, file: str, test: Sequence[str]) -> bool:
+    try:
+        return re.search(pattern, " ".join(test)) is not None
+    except re.error:
+        return False
+
+
+class Target(NamedTuple):
+    """Tests as a command names them, whether or not they exist."""
+
+    path: str  # a file, or a folder ("" is the root)
+    names: tuple[str, ...] = ()  # the classes and function, as far as they are given
+    pattern: str = ""
+    matches: Callable[[str, str, Sequence[str]], bool] = search_names  # given the pattern, file and test
+    shared: bool = False  # a script that is told which check to make
+
+    @property
+    def is_file(self) -> bool:
+        return SOURCE_FILE.search(self.path) is not None
+
+    def at(self, path: str) -> "Target":
+        return self._replace(path=resolve(self.path, path))
+
+    def selects(self, file: str, test: Sequence[str]) -> bool:
+        return tuple(test[: len(self.names)]) == self.names and self.matches(self.pattern, file, test)
 
 
 def split_options(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from featledger.model.text import plural
@@ -38,13 +38,6 @@ class Tally:
             self.skipped and f"{self.skipped} skipped",
         )
         return ", ".join(part for part in parts if part) + (f" in {self.took}" if self.took else "")
-
-
-@dataclass(frozen=True, slots=True)
-class Reader:
-    read: Callable[[str], Iterator[Tally]]
-    failure: re.Pattern[str]  # how the runner names a failed test, apart from counting it
-    many: bool = False  # one run prints several summaries
 
 
 def add_up(tallies: Iterable[Tally]) -> Tally:

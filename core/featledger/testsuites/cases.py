@@ -1,15 +1,13 @@
-"""A test as its source shows it, and what each runner's rules must say."""
+"""Tests as their source shows them, and the files that hold them."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from featledger.source.paths import is_within
 
 # Stands for the part of a title that is only known at run time.
 HOLE = "…"
-
 _MOST_FILES_LISTED = 5
 
 
@@ -17,9 +15,10 @@ _MOST_FILES_LISTED = 5
 class File:
     name: str  # relative to the root
     runner: str
-    folder: str  # where its runner starts; "" is the root
-    launch: str  # the command up to its first selector, in the project's own way
-    header: str  # its docstring and opening comments
+    folder: str = ""  # where its runner starts; "" is the root
+    launch: str = ""  # the command up to its first selector, in the project's own way
+    header: str = ""  # its docstring and opening comments
+    modules: tuple[str, ...] = ()  # what its place in the project adds to each test's path
     cases: list["Case"] = field(default_factory=list)
 
     @property
@@ -38,17 +37,12 @@ class Case:
     about: str  # its docstring and the comments right above it
     section: str  # what its groups, or the last heading comment, say
     body: str
+    lines: tuple[range, ...] = ()  # of each of its groups, then its own, from 0
+    collected: bool = True  # False if it is written like a test, but the runner may not run it
 
     @property
     def name(self) -> str:
         return self.path[-1]
-
-
-class Runner(NamedTuple):
-    # The shell words that select these cases, given all the files that the same command could reach.
-    selectors: Callable[[Sequence[Case], Sequence[File]], list[str]]
-    # The reverse: what these arguments select when run in a folder.
-    select: Callable[[Sequence[str], str, Sequence[File]], list[Case]]
 
 
 def by_file(cases: Iterable[Case]) -> dict[File, list[Case]]:

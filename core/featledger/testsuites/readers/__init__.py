@@ -1,1 +1,0 @@
-"""Reading the runners' output."""

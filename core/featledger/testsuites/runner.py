@@ -1,0 +1,129 @@
+"""What the adapter of a test runner offers: find, select, run and read.
+
+To add a runner, put one module in `runners/` whose `RUNNER` is an instance of a subclass of `Runner`.
+Judging a check loads every adapter, so one imports ast-grep only for its types.
+"""
+
+import pkgutil
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from featledger.process.command import Outcome
+from featledger.shell.launchers import unwrap
+from featledger.shell.script import Command, commands, fails_with_any_part, parse
+from featledger.source.trees import Source, Sources
+from featledger.testsuites import runners
+from featledger.testsuites.arguments import CannotTell, Target, search_names
+from featledger.testsuites.batch.merger import Merger
+from featledger.testsuites.cases import Case, File
+from featledger.testsuites.tally import Tally
+
+_PREPARES = ("cd", "export", "source", ".")
+
+
+class Runner:
+    """Only `name`, `failure` and `read` have no default. Its patterns are regular expressions."""
+
+    name: str  # of its program
+
+    # Find: the tests in a source file.
+
+    languages: tuple[str, ...] = ()  # as ast-grep names them
+    definitions: tuple[str, ...] = ()  # the kinds of node that define a function or a class
+    files = "(?!)"  # the names of its test files
+    skip_mark = "(?!)"
+    focus_mark = "(?!)"  # skips all the other tests in its file
+
+    def claim(self, sources: Sources, name: str, text: str) -> tuple[int, ...]:
+        """How surely a test file is this runner's. The greatest claim wins, and () is none."""
+        return (1,)
+
+    def locate(self, sources: Sources, source: Source) -> File | None:
+        """Where and how the project runs a file that this runner claimed."""
+        return None
+
+    def find(self, file: File, source: Source) -> Iterable[Case]:
+        """The tests in a syntax tree, which may be that of an old version."""
+        return ()
+
+    # Select: from tests to arguments, and back.
+
+    family = ""  # runners of one family run each other's files
+    name_flags: tuple[str, ...] = ()  # the options that pick tests by name
+
+    def selectors(self, cases: Sequence[Case], files: Sequence[File]) -> list[str]:
+        """The shell words that select these cases, given all the files that the command could reach."""
+        raise NotImplementedError
+
+    def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
+        """The cases that these arguments select when run in a folder."""
+        raise CannotTell
+
+    def targets(self, words: list[str], operands: list[str], whole: Target) -> Iterable[Target] | None:
+        """What a call names, if not by file. `whole` is its folder, with any name filter that it has."""
+        return None
+
+    def matches(self, pattern: str, file: str, test: Sequence[str]) -> bool:
+        """Whether the value of one of `name_flags` picks a test."""
+        return search_names(pattern, file, test)
+
+    # Run: knowing a call, and merging several.
+
+    subcommand = ""  # the word without which the program runs no tests
+    aliases: tuple[str, ...] = ()  # other programs, with their first word, that select tests alike
+    list_flags: tuple[str, ...] = ()
+
+    def only_lists(self, arguments: Sequence[str]) -> bool:
+        return any(flag in arguments for flag in self.list_flags)
+
+    def merger(self) -> Merger | None:
+        return None
+
+    # Read: the results.
+
+    failure: str  # how its output names a failed test, apart from counting it
+    many_summaries = False  # in one run
+    missing: tuple[tuple[str, str], ...] = ()  # lines that blame the machine, each with our words for it
+
+    def read(self, text: str) -> Iterator[Tally]:
+        """Each of its summaries in a check's output."""
+        raise NotImplementedError
+
+    def found_no_tests(self, arguments: Sequence[str], outcome: Outcome) -> bool:
+        """Whether a call that printed no summary had no tests to run."""
+        return False
+
+
+class Call(NamedTuple):
+    runner: Runner
+    arguments: tuple[str, ...]
+    command: Command
+
+
+@cache
+def all_runners() -> dict[str, Runner]:
+    """The adapters in `runners/`, by name. A module whose name starts with _ only serves them."""
+    names = [module.name for module in pkgutil.iter_modules(runners.__path__) if module.name[0] != "_"]
+    found = [import_module(f"{runners.__name__}.{name}").RUNNER for name in names]
+    return {runner.name: runner for runner in found}
+
+
+def call_of(command: Command, *, aliases: bool = False) -> Call | None:
+    """The call of a runner that a simple command is, behind any launchers."""
+    command = unwrap(command)
+    program, arguments = command.words[0], command.words[1:]
+    for runner in all_runners().values():
+        if program == runner.name and runner.subcommand in ("", *arguments):
+            return Call(runner, arguments, command)
+        if aliases and " ".join(command.words[:2]) in runner.aliases:
+            return Call(runner, arguments[1:], command)
+    return None
+
+
+def direct_commands(text: str) -> list[Command]:
+    """The commands that do more than prepare the next, if the failure of each would be that of the whole."""
+    script = parse(text)
+    found = commands(script) if fails_with_any_part(script) else []
+    return [command for command in found if command.words and command.words[0] not in _PREPARES]
