@@ -101,10 +101,12 @@ def _unquote(word: str) -> str:
     def inside(found: re.Match[str]) -> str:
         return found[1] or found[3] or re.sub(r'\\(?:([$`"\\])|\n)', r"\1", found[2] or "")
 
-    return re.sub(_QUOTING, inside, word)
+    return re.sub(_QUOTING, inside, word) if "'" in word or '"' in word or "\\" in word else word
 
 
 def _expands(word: str) -> bool:
+    if "$" not in word and "`" not in word:
+        return False
     return bool(re.search(r"`|\$[\w({]", re.sub(r"""'[^']*'|("[^"]*")""", r"\1", word)))
 
 

@@ -52,7 +52,7 @@ class Unittest(PythonRunner):
         for found in _SUMMARY.finditer(text):
             n = Counter({name: int(number) for name, number in _DETAIL.findall(found["details"] or "")})
             failed, skipped = n["failures"] + n["unexpected successes"], n["skipped"] + n["expected failures"]
-            # A skipped class or subtest counts as skipped without counting as run, so the dots may know better.
+            # A skipped class or subtest counts as skipped but not as run, so the dots may know better.
             passed = max(int(found["ran"]) - n.total(), (found["marks"] or "").count("."))
             yield Tally(found.start(), passed, failed, n["errors"], skipped, took=found["took"])
 
