@@ -19,7 +19,7 @@ _REPEAT_SECONDS = 5.0
 
 
 class Flaky(Exception):
-    """Its argument is a commit that gave two verdicts."""
+    """The check gave two verdicts at one commit, which is the argument."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +109,7 @@ class Bisection:
         return found
 
     def _find_on_a_side(self, line: Sequence[str], known: Collection[str]) -> Break | None:
-        """It never passed on this line, but may have on a branch that was merged into it."""
+        """Searches the branches that were merged into a line on which the check never passed."""
         for merge in line:
             for side in self._parents[merge][1:] if merge not in known else ():
                 if not self._has_spare() or self.verdict(merge) is not Verdict.FAIL:

@@ -72,7 +72,7 @@ class Repository:
 
     @property
     def busy(self) -> bool:
-        """Git may be half-way through a checkout: the files can be ahead of HEAD."""
+        """Whether git holds the index's lock. Half-way through a checkout, the files are ahead of HEAD."""
         return (self.git_dir / "index.lock").exists()
 
 

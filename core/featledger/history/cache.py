@@ -13,9 +13,8 @@ from featledger.store.cache import read_cache, write_cache
 class Cache:
     def __init__(self, folder: Path | None, ledger_name: str) -> None:
         self._file = folder and folder / f"history-{digest(ledger_name)}.cache"
-        self._tables: dict[str, dict[str, Any]] = (
-            self._file and read_cache(self._file, _source_stamp())
-        ) or {}
+        known = read_cache(self._file, _source_stamp()) if self._file else None
+        self._tables: dict[str, dict[str, Any]] = known or {}
         self._saved = self._size()
 
     def table(self, name: str) -> dict[str, Any]:
@@ -33,8 +32,6 @@ class Cache:
 @cache
 def _source_stamp() -> str:
     """Changes with any module of the core, so nobody has to list the ones that decide what is cached."""
-    tree = os.walk(os.path.dirname(featledger.__file__))
-    sources = sorted(
-        f"{folder}/{name}" for folder, _, names in tree for name in names if name.endswith(".py")
-    )
+    folders = os.walk(os.path.dirname(featledger.__file__))
+    sources = sorted(f"{top}/{name}" for top, _, names in folders for name in names if name.endswith(".py"))
     return digest(*(f"{status.st_size}:{status.st_mtime_ns}" for status in map(os.stat, sources)))

@@ -1,4 +1,4 @@
-"""A tree and a branch of a job's own."""
+"""The git worktree and the branch that a job works in."""
 
 import shlex
 from itertools import count

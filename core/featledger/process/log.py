@@ -15,7 +15,7 @@ _REWRITE_SECONDS = 0.5
 
 
 class RunLog:
-    """The file is a convenience. Memory holds the same bytes, so a full disk cannot change a verdict."""
+    """Writes a run's log. Memory holds the same bytes, so a full disk cannot change a verdict."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -29,7 +29,7 @@ class RunLog:
             path.write_bytes(b"")
 
     def add(self, chunk: bytes) -> None:
-        """Call it with no bytes when output pauses: past the cap, the file is brought up to date lazily."""
+        """Appends output. Call it with no bytes in a pause: past the cap, the file is only written lazily."""
         self._head += chunk[: _HALF - len(self._head)]
         self._tail += chunk
         del self._tail[:-_HALF]

@@ -52,7 +52,7 @@ def supervise(command: str) -> int | None:
 
 
 def _adopt_orphans() -> bool:
-    """On Linux, a descendant whose parent dies becomes our child, however it detached itself."""
+    """Asks Linux to make every orphaned descendant our child, and says whether it will."""
     with suppress(ImportError, AttributeError):
         import ctypes
 
@@ -61,7 +61,7 @@ def _adopt_orphans() -> bool:
 
 
 def _open_terminal() -> tuple[int, int]:
-    """Not a controlling terminal: a password prompt on /dev/tty fails at once instead of waiting."""
+    """Opens a pty that is no controlling terminal, so that a password prompt on /dev/tty fails at once."""
     output, terminal = os.openpty()
     termios.tcsetwinsize(terminal, _WINDOW)
     modes = termios.tcgetattr(terminal)
@@ -88,7 +88,7 @@ def _start_shell(command: str, terminal: int) -> int:
 
 
 def _relay(output: int, over: int) -> None:
-    """A pty gives a few kilobytes a read; passing them on in batches spares featledger's other threads."""
+    """Copies the pty to stdout. Batching its small reads spares featledger's other threads."""
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
         last = False
         while not last:
@@ -117,7 +117,7 @@ def _wait_for(shell: int) -> int | None:
 
 
 def _has_children() -> bool:
-    """Collects the dead ones on the way."""
+    """Whether a child still lives. It collects the dead ones on the way."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass

@@ -9,7 +9,7 @@ TAIL_LINES = 2000
 
 
 class OutputTail:
-    """Feeding only stores bytes; the cleaning is left to whoever asks for lines. Any thread may do either."""
+    """Keeps the end of the output as bytes, and cleans it when asked for lines. Any thread may use it."""
 
     def __init__(self) -> None:
         self.version = 0

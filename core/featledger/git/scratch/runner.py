@@ -1,8 +1,10 @@
 """Check a commit out beside the user's tree, and run a command there.
 
-with scratch_runner(repository) as scratch:
-    scratch.check_out(commit)
-    command, outcome = scratch.run("pytest", timeout=60, cancel=cancel)
+For example:
+
+    with scratch_runner(repository) as scratch:
+        scratch.check_out(commit)
+        command, outcome = scratch.run("pytest", timeout=60, cancel=cancel)
 """
 
 import os
