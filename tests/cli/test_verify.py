@@ -106,3 +106,11 @@ def test_a_signal_cancels_the_check_and_leaves_no_process(repo, stop):
         out, _ = running.communicate(timeout=60)
     assert (running.returncode, json.loads(out)["results"][0]["verdict"]) == (1, "cancelled")
     assert not check.is_running() or check.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("which", ["A", "--all"])
+def test_nothing_to_run_says_how_to_find_a_test(repo, cli, which):
+    repo.write_ledger(feature("A", "passing"))
+    done = cli("verify", which)
+    assert done.code == 2
+    assert done.err.endswith(". `featledger bind --suggest` finds tests.\n")
