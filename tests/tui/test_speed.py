@@ -3,7 +3,8 @@
 import gc
 import weakref
 
-from featledger_tui import app, session
+from featledger.views import session
+from featledger_tui import app
 from featledger_tui.widgets.rows import RowList
 from support import feature
 
@@ -33,7 +34,7 @@ def test_old_garbage_is_collected_once_the_keys_rest_or_it_is_overdue(monkeypatc
     try:
         gc.collect(1)  # which makes it old
         del knot
-        tuned = app.Tuning()
+        tuned = app.GcTuning()
         monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", 600)
         tuned.key_pressed()
         tuned.sweep()
