@@ -1,4 +1,4 @@
-"""A person's word on what only a person can check."""
+"""Recording a person's walk-through of an item that no command can check."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -79,7 +79,7 @@ def attest(
 
 
 def _run_its_command(project: Project, shown: Entry, listener: Listener | None, cancel: Event | None) -> None:
-    """A person's word cannot outvote a failing command, so we must know how the command stands."""
+    """Runs the item's command, if it has one, and refuses the attestation if the command fails."""
     snapshot = take_snapshot(project)
     entry = snapshot.find(shown.key)
     if refusal := rules.refusal("attest", entry, snapshot):

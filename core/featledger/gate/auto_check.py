@@ -34,7 +34,7 @@ class _Attempt:
 
 
 class AutoCheck:
-    """Give it every snapshot. It hands the keys of the items that are due to `enqueue`, on any thread."""
+    """Works out from each snapshot which items are due, and hands their keys to `enqueue`, on any thread."""
 
     def __init__(self, enqueue: Callable[[Sequence[str]], None], quiet: float = QUIET_SECONDS) -> None:
         self._enqueue = enqueue

@@ -1,4 +1,4 @@
-"""Triage. Entries are passed as they were shown and found again by their text, since the agent appends."""
+"""Changing the backlog. Entries are found again by their text, since the agent may append meanwhile."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -44,13 +44,13 @@ def drop(project: Project, entries: Sequence[BacklogEntry], reason: str) -> None
 
 
 def answer(project: Project, entry: BacklogEntry, text: str) -> None:
-    """The entry stays open, so that the agent reads the answer and acts on it."""
+    """Writes an answer after a question. The entry stays open, so that the agent reads it and acts."""
     require_person("answer a question")
     _mark(project, "answer", [entry], f"{remarks.ANSWER} {_required(text, 'The answer is empty.')}")
 
 
 def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
-    """The first stays as it is. The others are closed, and point to it."""
+    """Closes every entry but the first, each with a remark that points to the first."""
     if len(set(entries)) < 2:
         raise UsageError("Merging takes two entries or more.")
 
@@ -62,7 +62,7 @@ def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
 
 
 def promote(project: Project, entries: Sequence[BacklogEntry], wording: Wording, *, confirmed: bool) -> Entry:
-    """Adds the item and closes the entries, or does neither."""
+    """Turns backlog entries into an item: adds the item and closes the entries, or does neither."""
     from featledger.gate.edits import add_in
 
     key = ""

@@ -13,7 +13,7 @@ from featledger.store.extracted import read_extracted, save_extracted
 
 
 def adopt(project: Project, features: Sequence[tuple[Wording, Sequence[str]]]) -> list[Entry]:
-    """Each comes with the keys of its sources. They enter accepted and not passing, in one change."""
+    """Adds candidates, each given with its sources' keys, as accepted items that are not yet passing."""
     require_person("keep a candidate")
     keys: list[str] = []
 

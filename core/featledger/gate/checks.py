@@ -1,4 +1,4 @@
-"""Running commands on the record: the project check first, then an item's own."""
+"""Running and recording commands: the project check first, then an item's own."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -20,22 +20,22 @@ from featledger.testsuites.verdict import judge
 
 
 class Listener:
-    """Hears a verification as it happens, on the threads that run it."""
+    """Receives the progress of a verification, on the threads that run it."""
 
     def planned(self, total: int) -> None:
-        """How many items this call will run."""
+        """Reports how many items this call will run."""
 
     def estimated(self, seconds: float) -> None:
-        """How long the rest may take. Not called while there is nothing to go by."""
+        """Reports how long the rest may take. Not called while there is nothing to go by."""
 
     def started(self, id: str, command: str) -> None:
-        """`id` is an item's, PROJECT_CHECK or MERGED_RUN. A retry starts again."""
+        """Reports that a command or its retry began. `id` is an item's, PROJECT_CHECK or MERGED_RUN."""
 
     def output(self, chunk: bytes) -> None:
-        """Raw bytes from the command's terminal. Not called where commands run side by side."""
+        """Reports raw bytes from the command's terminal. Not called where commands run side by side."""
 
     def finished(self, result: Result) -> None:
-        """Once per item."""
+        """Reports an item's result, once per item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ class Attempt:
 
 
 class Checker:
-    """One call's runs. It leaves the ledger alone. Several threads may use it at once."""
+    """Runs and records the commands of one verification. It never edits the ledger, and is thread-safe."""
 
     def __init__(
         self,
@@ -86,14 +86,14 @@ class Checker:
         self.commit = project.commit_hint(head, config)
 
     def may_demote(self) -> bool:
-        """Unasked, we do not hold an agent's half-done work against it."""
+        """Whether a failure may demote an item: not in an unattended run on uncommitted code."""
         return not (self.unattended and self.project.has_uncommitted_code(self.config))
 
     def timeout_of(self, entry: Entry) -> float:
         return self._timeout or entry.item.timeout or self.config.timeout
 
     def try_items(self, alike: Sequence[Entry]) -> Attempt:
-        """One run, on the record of the first, for items that have the same command and timeout."""
+        """Runs the command that these items share once, and records the run under the first of them."""
         return self.project_check() or self._run_item(alike[0])
 
     def needs_retry(self, alike: Sequence[Entry], attempt: Attempt) -> bool:
@@ -101,7 +101,7 @@ class Checker:
         return attempt.verdict is Verdict.FAIL and (at_stake or attempt.crowded) and self.may_demote()
 
     def retry(self, entry: Entry, failed: Attempt) -> Attempt:
-        """To be called while nothing else runs."""
+        """Runs a failed command again, to tell a failure from a flake. Call it while nothing else runs."""
         retry = self._run_item(entry)
         if retry.verdict is not Verdict.PASS:
             return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
@@ -123,7 +123,7 @@ class Checker:
         )
 
     def project_check(self) -> Attempt | None:
-        """What stops the item's command from running, if anything.
+        """Runs the project check, and returns its attempt if that stops items' commands from running.
 
         A green result is reused while the code is unchanged. A red one lasts for this call only,
         since its cause may lie outside the code, such as a database that was down.
@@ -175,7 +175,7 @@ class Checker:
     def on_record(
         self, key: str, id: str, spec_hash: str, command: str, run: Callable[[Path], Outcome]
     ) -> Attempt:
-        """`run` is given the log to write."""
+        """Calls `run` with a new log, records the run, and judges its outcome."""
         log, before = new_log(self.project.store.logs), self._code
         code = before.fingerprint
         with self.project.store.writing() as db:
@@ -196,7 +196,7 @@ class Checker:
         return replace(attempt, crowded=crowded)
 
     def _watch_for_others(self, run: Callable[[Path], Outcome], log: Path) -> tuple[Outcome, bool]:
-        """The outcome, and whether another run overlapped it."""
+        """Calls `run`, and returns its outcome and whether another run overlapped it."""
         with self._counting:
             self._begun += 1
             ended_before = self._ended

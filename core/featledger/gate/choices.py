@@ -1,4 +1,4 @@
-"""Waving a lint finding away for good."""
+"""Saving a person's standing choices: dismissed lint findings, and when they last looked."""
 
 import time
 from contextlib import suppress
@@ -11,7 +11,7 @@ from featledger.store.choices import save_dismissed, save_looked
 
 
 def dismiss(project: Project, key: str, rule: str) -> None:
-    """The rule stays silent on this item, however it is reworded."""
+    """Silences a lint rule on one item, however the item is reworded later."""
     require_person("dismiss a lint finding")
 
     def apply(draft: Draft) -> None:
@@ -21,7 +21,7 @@ def dismiss(project: Project, key: str, rule: str) -> None:
 
 
 def mark_looked(project: Project) -> None:
-    """Never waits or fails: the workbench calls it on its way out."""
+    """Saves when the person last looked. It never waits or fails, since the workbench calls it on exit."""
     if not project.read_only:
         with suppress(StoreError), project.store.writing(wait=False) as db:
             save_looked(db, project.name, time.time())

@@ -1,4 +1,4 @@
-"""Dependencies that a person gives must name items, and must leave an order to work in."""
+"""Checking that the dependencies a person gives name items and form no cycle."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from featledger.model.wording import Wording
 
 
 def resolved(draft: Draft, wording: Wording, present: Collection[str] = ()) -> Wording:
-    """With each dependency as its item's id is written. Those `present` already are not judged."""
+    """The wording with each dependency spelled as its item's id. Those `present` are not checked."""
     ids = (name if name in present else _id_of(draft, name) for name in wording.dependencies)
     found = tuple(ids)
     return replace(wording, dependencies=found if found == present else tuple(dict.fromkeys(found)))
@@ -27,7 +27,7 @@ def _id_of(draft: Draft, name: str) -> str:
 
 
 def refuse_cycles(draft: Draft, keys: Sequence[str]) -> None:
-    """Only a cycle through these items: one elsewhere is not this change's doing."""
+    """Raises if a dependency cycle runs through these items. One elsewhere is not this change's doing."""
     live = (item for item in draft.reading.ledger.items if item.state is not State.DEPRECATED)
     needs = {item.id: item.dependencies for item in live}
     for start in (draft.item(key).id for key in keys):

@@ -31,7 +31,7 @@ _EMPTY = b'{\n  "features": []\n}\n'
 
 
 def add(project: Project, wording: Wording, *, confirmed: bool, after: str | None = None) -> Entry:
-    """Anyone may add, but the item counts as accepted only when a person confirmed it."""
+    """Adds an item. Anyone may, but it counts as accepted only when a person confirmed it."""
     require_writable(project)
     _removed_in_git(project)  # a first replay is slow, so its cache is filled before others must wait for us
     keys: list[str] = []
@@ -46,7 +46,7 @@ def add(project: Project, wording: Wording, *, confirmed: bool, after: str | Non
 def add_in(
     draft: Draft, wording: Wording, confirmed: bool, after: str | None = None, *, is_built: bool = False
 ) -> str:
-    """The new item's key. `after` is the key of the item that it follows.
+    """Adds an item to the draft, after the item with the key `after`, and returns its key.
 
     What `is_built` already needs no command: that no test covers it is worth recording.
     """
@@ -121,7 +121,7 @@ def edit_many(project: Project, keys: Sequence[str], **fields: Any) -> Snapshot:
 
 
 def allowed_all(draft: Draft, verb: str, references: Iterable[str]) -> list[Entry]:
-    """Each once, in file order."""
+    """The entries named, each once and in file order. Raises if `verb` is refused for any of them."""
     entries = {entry.key: entry for entry in (draft.allowed(verb, reference) for reference in references)}
     return sorted(entries.values(), key=lambda entry: entry.item.position)
 
@@ -138,7 +138,7 @@ def _edit_in(draft: Draft, entry: Entry, values: Wording, names: tuple[str, ...]
 
 
 def _move_to_group(draft: Draft, key: str, category: str) -> None:
-    """Where the category is the list that an item stands in, it changes lists."""
+    """Moves the item to its new category's list, in a ledger that keeps one list per category."""
     ledger, item = draft.reading.ledger, draft.item(key)
     is_group = category and any(place.group == category for place in ledger.places)
     if is_group and category != item.category and "category" not in roles_of(item.fields):
@@ -149,7 +149,7 @@ def _move_to_group(draft: Draft, key: str, category: str) -> None:
 
 
 def _accept_fields(draft: Draft, entry: Entry, edited: Item, written: tuple[str, ...]) -> None:
-    """The person wrote these fields. An agent's rewording of the others still needs its own review."""
+    """Accepts the fields that the person wrote. An agent's rewording of the others still needs review."""
     standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key)
     accepted = Wording.of(standard) if standard else Wording()
     pending = set(accepted.differences(Wording.of(entry.item))).intersection(SPEC_FIELDS)
@@ -163,7 +163,7 @@ def _accept_fields(draft: Draft, entry: Entry, edited: Item, written: tuple[str,
 
 
 def create_ledger(folder: Path) -> Path:
-    """An empty ledger under the usual name. One that has appeared there meanwhile is left as it is."""
+    """Creates an empty ledger under the usual name. One that has appeared meanwhile is left as it is."""
     path = folder / NAMES[0]
     try:
         with path.open("xb") as file:

@@ -73,7 +73,7 @@ def restore_items(project: Project, keys: Collection[str]) -> Snapshot:
 
 
 def put_back(project: Project, path: Path, data: bytes | None) -> None:
-    """For a ledger or a config that is past editing. `data` is an earlier copy; None removes the file."""
+    """Overwrites a broken ledger or config with the earlier copy `data`. None removes the file."""
     require_writable(project)
     with project.store.writing():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,7 +88,7 @@ def journal_path(project: Project) -> Path:
 
 
 def change_journal(project: Project, edit: Callable[[bytes, str], bytes]) -> None:
-    """Unlike a person's note, it is not for `undo`."""
+    """Edits the journal for a job. Unlike a person's note, the edit cannot be undone."""
     path = journal_path(project)
     change(
         project, lambda draft: draft.rewrite_file(path, lambda data: edit(data, path.name)), undoable=False

@@ -10,7 +10,7 @@ OPENING = b'<testsuites name="featledger"'
 
 
 def require_room_for_report(path: Path) -> None:
-    """Asked before the run, so that a slip costs neither the run nor a file."""
+    """Raises unless a report can go to `path`. Asked first, so a slip costs neither the run nor a file."""
     head = _head(path)
     if head.strip() and b"<testsuite" not in head:
         raise UsageError(f"{path} exists and is not a JUnit report, so it is left alone. Name another file.")

@@ -71,7 +71,7 @@ def _give_up(draft: Draft, key: str, note: str) -> None:
 
 
 def reorder(project: Project, keys: Sequence[str], steps: int) -> Snapshot:
-    """Down the list, or up it if `steps` is negative. An item stops at the end of its group."""
+    """Moves items `steps` down the list, or up if negative. An item stops at the end of its group."""
     require_person("reorder items")
 
     def apply(draft: Draft) -> None:
@@ -98,7 +98,7 @@ def deprecate_many(project: Project, keys: Sequence[str], reason: str = "") -> S
 
 
 def revive(project: Project, keys: Sequence[str]) -> Snapshot:
-    """Whatever it was before, it has to earn its pass again."""
+    """Returns deprecated items to not started, so each has to earn its pass again."""
     require_person("revive an item")
 
     def apply(draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""A person's answer to outside edits: keep them, or put back what was there."""
+"""Accepting outside edits, or restoring what was there before them."""
 
 import codecs
 import json
@@ -28,7 +28,7 @@ from featledger.store.codec import to_item
 
 
 def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
-    """`shown` are reviews as the person saw them. A pass that waited on them counts, with no rerun."""
+    """Accepts the reviews `shown` to the person. A pass that waited on them counts, with no rerun."""
     require_person("accept an edit")
 
     def apply(draft: Draft) -> None:
@@ -67,7 +67,7 @@ def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
 
 def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:
-    """An agent may edit again while the person reads the diff."""
+    """The reviews' keys. Raises if an agent edited one again while the person read the diff."""
     current = {review.key: review.changes for review in draft.snapshot.reviews}
     for review in shown:
         if current.get(review.key) != review.changes:
@@ -109,13 +109,13 @@ def restore_item(draft: Draft, key: str) -> None:
 
 
 def _keep_a_copy(draft: Draft, key: str) -> None:
-    """An added item may never have been committed, so git could not bring it back."""
+    """Saves an item that is about to be deleted, since it may never have been committed."""
     with draft.reading.project.store.deleted_items.open("a") as file:
         file.write(json.dumps(draft.item(key).fields) + "\n")
 
 
 def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
-    """Something else may have been started meanwhile, and one item is active at a time."""
+    """Moves the item to `state`, or to not started if that would make a second item active."""
     states = {
         other: State(draft.branch_state.peek(other).state or item.state)
         for other, item in draft.reading.items().items()

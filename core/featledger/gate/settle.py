@@ -18,7 +18,7 @@ Tried = tuple[Entry, Attempt]
 
 
 def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
-    """Verdicts and their effects are saved together or not at all, so a failed write is never a pass."""
+    """Saves verdicts and applies their effects in one transaction, so a failed write is never a pass."""
     results: list[Result] = []
 
     def apply(draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""Dealing a ledger's items out to machines that share nothing but the checkout."""
+"""Dividing a ledger's items among machines that share nothing but the checkout."""
 
 import heapq
 import math
@@ -17,7 +17,7 @@ class Shard:
     of: int
 
     def keys(self, entries: Sequence[Entry], root: Path) -> set[str]:
-        """Deals every item, whatever its state, so that a demotion in one shard moves nothing."""
+        """The keys of this shard's items. States play no part, so a demotion in one shard moves nothing."""
         commands = dict.fromkeys(entry.item.command for entry in entries if entry.item.command)
         by_file = defaultdict(list)
         for command in commands:

@@ -19,7 +19,7 @@ _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a
 
 
 class _WithoutOutput(Listener):
-    """The bytes of commands that run side by side would be noise. Each has its log."""
+    """A listener that drops the output of commands that run side by side. Each has its log."""
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
@@ -96,7 +96,7 @@ class Sweep:
                 retries.clear()
 
     def _abandon_running(self) -> None:
-        """After an error. A record left open would read as running for as long as this process lives."""
+        """Closes the runs still open after an error, which would otherwise read as running."""
         for future in self._running:
             if future.exception() is None:
                 abandon(self._checker, future.result()[0], "the sweep ended on an error")
@@ -113,7 +113,7 @@ class Sweep:
 
 
 class Estimate:
-    """An item that never ran counts as the mean of the others, and of those that have run by now."""
+    """The time that a sweep has left. An item that never ran counts as the mean of the others."""
 
     def __init__(self, tasks: Sequence[Task], jobs: int) -> None:
         self._jobs = jobs

@@ -42,7 +42,7 @@ class Alone:
 
 @dataclass(frozen=True, slots=True)
 class Merged:
-    """It grants the passes that its report shows, and leaves all else to each item's own command."""
+    """One run for many commands. It grants the passes in its report, and leaves the rest to run alone."""
 
     members: Mapping[Plain, Sequence[Entry]]
     merges: int = 1
@@ -103,7 +103,7 @@ Done = tuple[list[Tried], list[Task]]  # what a task found, and what it leaves t
 
 
 def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
-    """In the order of each task's first item."""
+    """Groups the items that are due into tasks, in the order of each task's first item."""
     root = checker.project.root
     by_plain: dict[Plain, list[Entry]] = defaultdict(list)
     for entry in due if batch and len(due) > 1 else ():
@@ -120,7 +120,7 @@ def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
 
 
 def _in_doubt(checker: Checker, entry: Entry) -> bool:
-    """Other tests may lend it what it lacks, so only its own command can overturn a failure."""
+    """Whether the item failed last. It then runs alone, since other tests may lend it what it lacks."""
     if entry.proof is Proof.REGRESSED or entry.state is State.FAILING:
         return True
     last = entry.last_run

@@ -62,7 +62,7 @@ class Draft:
         return entry
 
     def item(self, key: str) -> Item:
-        """As it stands in the draft."""
+        """The item with this key, as it stands in the draft."""
         keys, index = self.branch_state.keys, self._indexes.get(key, 0)
         if keys[index : index + 1] != [key]:
             self._indexes = {known: place for place, known in enumerate(keys)}
@@ -71,7 +71,7 @@ class Draft:
 
     @contextmanager
     def moving_together(self) -> Iterator[StateEdits]:
-        """Moves inside share one rewrite of the text. An item may move once; no other edit fits."""
+        """Batches the moves inside into one rewrite. An item may move once, and no other edit fits."""
         if self._edits:
             yield self._edits
             return
@@ -127,7 +127,7 @@ class Draft:
         self.files[path] = Rewrite(path, before, edit(current or b"") or (None if before is None else b""))
 
     def accept(self, key: str, version: Item | Config) -> None:
-        """Earlier versions stop counting on this branch, or an agent could swap a weaker one back in."""
+        """Accepts a version and retires earlier ones on this branch, so no weaker one can come back."""
         db, name = self.reading.db, self.reading.project.name
         self.branch_state.meta(key).retired = [
             spec_hash for spec_hash in accepted_versions(db, name, key) if spec_hash != version.spec_hash

@@ -1,4 +1,4 @@
-"""The changes that run nothing."""
+"""The changes to one item that run no command: start, block, claim, deprecate and bind."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -67,14 +67,14 @@ def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
 
 
 def let_go(draft: Draft, key: str) -> None:
-    """A person has given the item up: it leaves VCR and the gate."""
+    """Takes an item that a person gave up out of VCR and the gate."""
     meta = draft.branch_state.meta(key)
     meta.regressed, meta.started, meta.deprecated_from, meta.removed = None, False, None, None
     draft.branch_state.held.discard(key)
 
 
 def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> Entry:
-    """Anyone may bind, but the command counts as accepted only when a person confirmed it."""
+    """Sets an item's command. Anyone may, but it counts as accepted only when a person confirmed it."""
     command = required(command, "The command is empty.")
 
     def apply(draft: Draft, entry: Entry) -> None:

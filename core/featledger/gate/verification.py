@@ -1,4 +1,4 @@
-"""Which items a verification is about."""
+"""Verifying items: choosing those that are due, and handing them to a sweep."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -67,7 +67,7 @@ def verify_all(
 
 
 def verify_unattended(project: Project, keys: Sequence[str], *, listener: Listener, cancel: Event) -> Report:
-    """For auto-check. The rules are asked again, since the ledger may have changed while these waited."""
+    """Verifies items for auto-check, if the rules still allow it after their wait in the queue."""
     snapshot = take_snapshot(project)
     runnable = {
         entry.key: entry

@@ -40,7 +40,7 @@ def write_all(rewrites: Sequence[Rewrite]) -> None:
 
 
 def take_back(rewrites: Sequence[Rewrite]) -> bool:
-    """False if a file keeps our change."""
+    """Reverts the rewrites, and returns False if a file keeps our change."""
     stuck = [rewrite for rewrite in rewrites if not _take_back(*rewrite)]
     return not stuck
 
@@ -75,7 +75,7 @@ def _swap(path: Path, before: bytes | None, after: bytes | None) -> bool:
 
 @contextmanager
 def keeping_late_appends(rewrite: Rewrite) -> Iterator[None]:
-    """Whoever opened the file just before our rename appends to the old one. That is carried over."""
+    """Copies to the new file what another process appends to the old one just as we replace it."""
     with ExitStack() as stack:
         with suppress(OSError):
             old = stack.enter_context(rewrite.path.open("rb"))

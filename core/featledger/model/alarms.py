@@ -28,7 +28,7 @@ class Alarm:
 
 
 def alarms_between(old: Snapshot, new: Snapshot) -> list[Alarm]:
-    """What another branch holds is no news."""
+    """The alarms that `new` raises and `old` did not. After a branch switch, only those about jobs."""
     of_jobs = list(_job_news(old, new))
     if old.head.branch != new.head.branch:
         return of_jobs
@@ -88,7 +88,7 @@ def is_finished(snapshot: Snapshot) -> bool:
 
 
 def can_stall(snapshot: Snapshot, opened: float) -> bool:
-    """A project that was at rest when we opened it, or that is finished, is not waiting for anything."""
+    """Whether silence would mean a stall. It does not in a project that is finished or was at rest."""
     at_work = snapshot.counts[State.ACTIVE] > 0 or (snapshot.last_activity or 0) > opened
     running = snapshot.latest_run is not None and snapshot.latest_run.running
     return at_work and not running and not is_finished(snapshot) and not _job_explains_quiet(snapshot)

@@ -12,7 +12,7 @@ _MAX_WORDS = 2000  # matching is quadratic
 
 
 def word_diff(old: str, new: str) -> list[Piece]:
-    """The pieces that are not "new" make up `old`, and those that are not "old" make up `new`."""
+    """Compares two texts word by word, as pieces that are in both, only in `old` or only in `new`."""
     before, after = _WORD.findall(old), _WORD.findall(new)
     if len(before) + len(after) > _MAX_WORDS:
         return _swap(old, new)

@@ -14,7 +14,7 @@ class ExitCode(IntEnum):
 
 
 class FeatledgerError(Exception):
-    """`code` is the stable word that `--json` reports."""
+    """An expected failure. `code` is the stable word that `--json` reports."""
 
     code = "error"
     exit_code = ExitCode.BAD_INPUT
@@ -41,7 +41,7 @@ class LedgerError(FeatledgerError):
 
 
 class NotALedger(LedgerError):
-    """Sound JSON, of some other kind."""
+    """The file is valid JSON, but not a ledger."""
 
 
 class LedgerNotFound(LedgerError):
@@ -49,7 +49,7 @@ class LedgerNotFound(LedgerError):
 
 
 class SeveralLedgers(LedgerNotFound):
-    """None here, but some in projects further down."""
+    """There is no ledger here, but there are some in projects further down."""
 
 
 class ConfigError(FeatledgerError):

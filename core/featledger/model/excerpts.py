@@ -6,13 +6,13 @@ from featledger.model.text import shorten
 
 
 def name_some(names: Sequence[str], most: int = 5) -> str:
-    """Such as "a, b and 3 more"."""
+    """Lists the first few names and counts the rest, as in "a, b and 3 more"."""
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def changed_words(field: str, old: str, new: str) -> str:
-    """From shortly before the first difference, which may lie deep in a long text."""
+    """Describes a field's change, quoting both texts from shortly before their first difference."""
     start = max(0, first_difference(old, new) - 20)
     before, after = ("…" * bool(start) + shorten(text[start:], 70) for text in (old, new))
     return f"{field}: “{before}” became “{after}”"

@@ -59,5 +59,5 @@ class Item:
 
     @property
     def walk_hash(self) -> str:
-        """Names a person's walk through this wording, which must not pass for a run of its command."""
+        """The hash that keys walk-throughs of this wording, so that none passes for a run of its command."""
         return digest("walk", self.spec_hash)

@@ -22,14 +22,14 @@ def _open_regressions(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def is_swept(entry: Entry) -> bool:
-    """Whether verifying all is about this item."""
+    """Whether `verify --all` covers this item."""
     return entry.state is State.PASSING or (
         entry.proof is Proof.REGRESSED and entry.state is not State.DEPRECATED
     )
 
 
 def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
-    """With nobody watching, only what a person has accepted may reach the shell."""
+    """Whether auto-check may run the item's command. Only what a person accepted may reach the shell."""
     # A detached HEAD is a look at the past, a rebase or a bisection, and a write would get in git's way.
     detached = snapshot.head.commit is not None and snapshot.head.branch is None
     reviewed = entry.accepted and snapshot.config_accepted
@@ -37,7 +37,7 @@ def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
 
 
 def offers_auto_check(snapshot: Snapshot) -> bool:
-    """Whether it is time to ask: never asked yet, and there is a command that it could run."""
+    """Whether to offer auto-check: the person was never asked, and it has a command to run."""
     return snapshot.auto_check is None and any(
         entry.item.command and entry.accepted for entry in snapshot.entries
     )
@@ -190,5 +190,5 @@ def is_unbound(entry: Entry) -> bool:
 
 
 def unbound(snapshot: Snapshot) -> list[Entry]:
-    """Claims first: they are what a sweep will check."""
+    """The items with no command, claims first, since those are what a sweep will check."""
     return sorted(filter(is_unbound, snapshot.entries), key=lambda entry: entry.state is not State.PASSING)

@@ -59,7 +59,7 @@ class Run:
 
     @property
     def log(self) -> Path:
-        """May be gone: old logs are pruned."""
+        """The path of the run's log, which may have been pruned."""
         return self.logs / self.log_name
 
     @property

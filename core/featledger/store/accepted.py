@@ -11,12 +11,12 @@ from featledger.store.database import Connection, decoding
 
 
 def accepted_hashes(db: Connection, ledger: str) -> set[tuple[str, str]]:
-    """Pairs of key and spec."""
+    """Every accepted version, as its item's key and its spec hash."""
     return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
 def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
-    """Of every item that was ever accepted, on any branch."""
+    """The id of every item that was ever accepted, on any branch."""
     query = (
         "SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted WHERE ledger = ? AND json_valid(body)"
     )
@@ -31,6 +31,6 @@ def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item
 
 @decoding()
 def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
-    """By spec, newest first."""
+    """The accepted versions of one item by spec hash, newest first."""
     query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? ORDER BY at DESC"
     return {spec_hash: json.loads(body) for spec_hash, body in db.execute(query, (ledger, key))}

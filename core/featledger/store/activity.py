@@ -36,7 +36,7 @@ def add_activity(path: str, source: str, kind: Kind, text: str, id: str | None =
 
 
 def read_activity(path: str) -> tuple[Activity, ...]:
-    """The latest, newest first. A line that is half written is left out."""
+    """The latest activity, newest first. A line that is half written is left out."""
     from contextlib import suppress
     from pathlib import Path
 

@@ -35,7 +35,7 @@ class ItemMeta:
     blame: Body | None = None
 
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
-        """The item's state changed, so whatever described the old one is over."""
+        """Notes a change of state, and clears whatever described the old state."""
         self.state, self.since, self.note, self.screenshots = overlay, now, note, []
         self.flip, self.flipped_in_flight, self.provisional, self.false_claim = [], False, False, False
 
@@ -61,7 +61,7 @@ class BranchState:
         return self.metadata.get(key, NO_META)
 
     def packed(self) -> list[str]:
-        """A copy as JSON holds it: the metadata, then the ledger."""
+        """A copy that JSON can hold: the encoded state, then the ledger's text."""
         return [_encode(self), self.data.decode()]
 
     def keep_as_former(self) -> None:
@@ -83,7 +83,7 @@ def load_branch_state(db: Connection, ledger: str, branch: str) -> BranchState |
 
 
 def load_branch_state_of(db: Connection, ledger: str, branch: str, data: bytes) -> BranchState | None:
-    """None unless these are the bytes that were last seen."""
+    """The branch's state, or None unless `data` is the ledger that was last seen there."""
     query = """SELECT memory FROM branches WHERE ledger = :ledger AND branch = :branch
         AND length(data) = length(:data) AND data = :data"""
     row = db.execute(query, {"ledger": ledger, "branch": branch, "data": data}).fetchone()
@@ -91,7 +91,7 @@ def load_branch_state_of(db: Connection, ledger: str, branch: str, data: bytes) 
 
 
 def other_branch_states(db: Connection, ledger: str, branch: str) -> Iterator[BranchState]:
-    """Of the few other branches that changed last, latest first."""
+    """The states of the few other branches that changed last, latest first."""
     query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch != ? ORDER BY saved DESC LIMIT 8"
     return filter(None, map(_decode, db.execute(query, (ledger, branch)).fetchall()))
 

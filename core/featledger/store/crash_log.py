@@ -8,12 +8,12 @@ from featledger.model.text import shorten
 
 
 def explain(error: Exception) -> str:
-    """For work that failed while the program goes on. A bug leaves its crash log all the same."""
+    """The message for an error that the program survives. A bug also leaves its crash log."""
     return str(error) if isinstance(error, FeatledgerError | OSError) else report_crash(error)
 
 
 def report_crash(error: Exception) -> str:
-    """Write the crash log and return the message that points to it."""
+    """Writes the crash log and returns the message that points to it."""
     import platform
     import traceback
 

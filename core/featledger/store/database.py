@@ -65,7 +65,7 @@ def decoding() -> Iterator[None]:
 
 
 class Store:
-    """A connection lasts for one use, so threads need no care and a deleted store simply starts again."""
+    """The SQLite store. Each use has its own connection, so threads are safe and a deleted store restarts."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[Connection]:
-        """Commits at the end, unless the block raises. The system frees the lock if we are killed."""
+        """Holds the write lock, and commits unless the block raises. A killed process frees the lock."""
         with self._connected() as db:
             _lock(db, wait)
             yield db
@@ -174,7 +174,7 @@ def _migrate(db: Connection) -> None:
 
 
 def _lock(db: Connection, wait: bool) -> None:
-    """Waits for as long as other writers make progress, so a queue of our own processes is never an error."""
+    """Takes the write lock. It waits while other writers make progress, so our own queue is no error."""
     if not wait:
         db.execute("PRAGMA busy_timeout = 250")
     while True:

@@ -8,7 +8,7 @@ from featledger.store.runs import Runs
 
 
 class Evidence:
-    """Only ever read, since snapshots share it for as long as it holds."""
+    """The stored runs and acceptances that proofs are derived from. Read-only: snapshots share it."""
 
     def __init__(self, db: Connection, ledger: str, logs: Path, code: str) -> None:
         self._edition, self._code = _edition(db), code
@@ -30,5 +30,5 @@ class Evidence:
 
 @decoding()
 def _edition(db: Connection) -> int:
-    """SQLite itself changes it with every write to the runs or the accepted wordings."""
+    """A number that SQLite changes with every write to the runs or the accepted wordings."""
     return int(db.execute("SELECT mark FROM edition").fetchone()[0])

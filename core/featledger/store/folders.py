@@ -7,7 +7,7 @@ import os
 
 
 def make_folder(path: str | os.PathLike[str]) -> None:
-    """With its parents, but never git's own folder: a project that was deleted must stay so."""
+    """Makes a folder and its parents, but never `.git`: a project that was deleted must stay so."""
     missing = os.path.abspath(path)
     while not os.path.exists(missing):
         if missing.endswith(".git"):

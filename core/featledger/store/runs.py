@@ -27,7 +27,7 @@ _VERDICTS = {None: None} | {verdict.value: verdict for verdict in Verdict}
 
 
 class Showing(NamedTuple):
-    """The little of a run that decides a proof."""
+    """The part of a run that decides a proof."""
 
     verdict: str
     settings: str
@@ -84,7 +84,7 @@ class Runs:
             raise StoreError("The store was deleted during the run, so its result is lost. Verify again.")
 
     def carry_over(self, code: str, to: str) -> None:
-        """What was shown on one fingerprint holds for another, which differs only by a report of ours."""
+        """Makes the runs on one fingerprint count for another, which differs only by a report of ours."""
         self._db.execute("UPDATE runs SET code_after = ? WHERE ? IN (code, code_after)", (to, code))
 
     def prune(self, key: str, number: int) -> None:
@@ -127,15 +127,15 @@ class Runs:
         return {run.key: run for run in self._runs(self._db.execute(query, (self._ledger,)))}
 
     def last_success(self) -> dict[str, Showing]:
-        """By spec, on any code: the last run that ended in a pass, clean or flaky."""
+        """The last pass, clean or flaky, of each spec hash on any code."""
         return self._last("verdict IN ('pass', 'flaky')")
 
     def last_on(self, code: str) -> dict[str, Showing]:
-        """By spec: the last run on this code. One that was cancelled showed nothing either way."""
+        """The last run of each spec hash on this code, leaving out cancelled runs."""
         return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
 
     def last_walks(self) -> dict[str, Showing]:
-        """By `walk_hash`, on any code: what a person found last."""
+        """The last walk-through of each `walk_hash`, on any code."""
         return self._last("command = ?", WALK_THROUGH)
 
     def _last(self, condition: str, *values: str) -> dict[str, Showing]:
@@ -155,7 +155,7 @@ class Runs:
 
 
 def new_log(logs: Path) -> Path:
-    """Names sort by age."""
+    """The path for a new log. Names sort by age."""
     with suppress(OSError):
         make_folder(logs)
     return logs / f"{time.time_ns()}-{os.getpid()}-{next(_LOG_NUMBERS)}.log"

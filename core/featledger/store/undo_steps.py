@@ -17,7 +17,7 @@ Row = list[Any]
 
 @dataclass
 class Words:
-    """A person's word, as whole rows: wordings accepted, and steps walked."""
+    """A person's acceptances and walk-throughs, as whole table rows."""
 
     accepted: list[Row] = field(default_factory=list)
     walks: list[Row] = field(default_factory=list)
@@ -28,7 +28,7 @@ class Words:
 
 @dataclass
 class Step:
-    """Both sides of a change, whole. They are compared only if it is undone, so recording stays cheap."""
+    """One undoable change. Both sides are kept whole and compared only on undo, so recording is cheap."""
 
     label: str
     before: list[str]  # a packed branch state, which holds the ledger
@@ -90,7 +90,7 @@ def last_run_number(db: Connection) -> int:
 
 
 def words_since(db: Connection, ledger: str, accepted: set[tuple[str, str]], run: int) -> Words:
-    """`accepted` holds the keys and specs that were there, and `run` is the last run's number."""
+    """The acceptances that are not in `accepted`, and the walk-throughs after run number `run`."""
     pairs = db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)).fetchall()
     query = "SELECT * FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
     walks = db.execute("SELECT * FROM runs WHERE number > ? AND command = ?", (run, WALK_THROUGH))
