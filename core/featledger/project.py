@@ -19,7 +19,7 @@ from featledger.notes.find import is_note
 from featledger.store.activity import activity_path
 from featledger.store.database import Connection, Store
 from featledger.store.events import Events
-from featledger.store.evidence import Evidence
+from featledger.store.proof_inputs import ProofInputs
 from featledger.store.runs import Runs
 
 _LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
@@ -40,7 +40,7 @@ class Project:
         self._shown_name = os.path.relpath(self.ledger, root)
         self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
         self.activity_log = activity_path(self.store.folder, root)
-        self._evidence: Evidence | None = None
+        self._proof_inputs: ProofInputs | None = None
         self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
 
     def read_config(self) -> Config:
@@ -65,10 +65,10 @@ class Project:
     def runs(self, db: Connection) -> Runs:
         return Runs(db, self.name, self.store.logs)
 
-    def evidence(self, db: Connection, code: str) -> Evidence:
-        known = self._evidence
+    def proof_inputs(self, db: Connection, code: str) -> ProofInputs:
+        known = self._proof_inputs
         if not (known and known.holds(db, code)):
-            known = self._evidence = Evidence(db, self.name, self.store.logs, code)
+            known = self._proof_inputs = ProofInputs(db, self.name, self.store.logs, code)
         return known
 
     def events(self, db: Connection, head: Head) -> Events:

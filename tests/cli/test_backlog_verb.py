@@ -6,7 +6,7 @@ import pytest
 
 from featledger.files import replace_if_unchanged
 from featledger.gate import backlog as gate_backlog
-from featledger.gate import journal as gate_journal
+from featledger.gate import note_files
 from featledger.model.wording import Wording
 from featledger.notes.backlog.reader import read_backlog
 from support import LEDGER, feature
@@ -59,7 +59,7 @@ def test_a_bom_crlf_and_file_modes_survive_in_all_three_files(cli, repo):
 
     assert [entry["text"] for entry in cli("backlog", "--json").json] == ["メモを検索できる", "two"]
     assert cli("backlog", "promote", "1", "--command", "test -d .git").code == 0
-    gate_journal.add_note(repo.open(), "one\ntwo")
+    note_files.add_note(repo.open(), "one\ntwo")
 
     ledger, notes, journal = after = [path.read_bytes() for path in paths]
     assert ledger.startswith(before[0].removesuffix(b"\r\n]\r\n")) and json.loads(ledger)[1]["id"] == 2
@@ -110,7 +110,7 @@ def test_the_files_are_created_even_beside_a_broken_ledger(cli, repo, monkeypatc
     repo.write(LEDGER, '{"features": [')
     assert cli("backlog", "--json").json == []
     assert cli("backlog", "add", "The ledger is cut short").code == cli("backlog", "done", "1").code == 0
-    gate_journal.add_note(repo.open(), "So it is")
+    note_files.add_note(repo.open(), "So it is")
     assert (repo.root / "BACKLOG.md").read_text() == "# Backlog\n\n- [x] The ledger is cut short\n"
     assert (repo.root / "progress.md").read_text().endswith("So it is\n")
 

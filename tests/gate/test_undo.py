@@ -8,7 +8,7 @@ from threading import Event
 
 import pytest
 
-from featledger.gate import backlog, journal
+from featledger.gate import backlog, note_files
 from featledger.gate.attestation import attest
 from featledger.gate.auto_check import set_auto_check
 from featledger.gate.checks import Listener
@@ -218,7 +218,7 @@ def random_verb(project, pick):
         lambda: backlog.promote(
             project, backlog.add(project, [wording.description]), wording, confirmed=True
         ),
-        lambda: journal.add_note(project, "Looked in"),
+        lambda: note_files.add_note(project, "Looked in"),
     ]
     with suppress(Refused, UsageError):
         pick.choice(verbs)()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import Backlog
-from featledger.notes.backlog.entry_edit import mark
+from featledger.notes.backlog.entry_edit import add_remark
 from featledger.notes.backlog.new_entry import add
 from featledger.notes.backlog.reader import parse_for_editing
 from featledger.notes.backlog.triage import draft_wording, likely_duplicates
@@ -44,7 +44,7 @@ def assert_every_mark_stays_in_its_entry(data, sample=lambda cases: cases):
         for remark in (REMARKS[-1:] if entry.done else REMARKS)
     ]
     for entry, end, remark in sample(cases):
-        edited = mark(data, NAME, [entry], remark)
+        edited = add_remark(data, NAME, [entry], remark)
         pairs = zip(data.splitlines(True), edited.splitlines(True), strict=True)
         changed = [number for number, (old, new) in enumerate(pairs, 1) if old != new]
         assert 1 <= len(changed) <= 2 and entry.line <= changed[0] <= changed[-1] < end
@@ -56,7 +56,7 @@ def assert_every_mark_stays_in_its_entry(data, sample=lambda cases: cases):
         assert now.remark == remark or remark == "DONE"
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.add_remark.parametrize("form", FORMS)
 def test_a_mark_changes_only_its_entry(form):
     assert entries(form)
     assert_every_mark_stays_in_its_entry(form.encode())
@@ -71,7 +71,7 @@ def test_marks_in_real_backlogs():
         assert len(entries(add(data, NAME, ["One more"])[0])) == len(entries(data)) + 1
 
 
-@pytest.mark.parametrize(
+@pytest.add_remark.parametrize(
     ("text", "remark", "wanted"),
     [
         ("1) [~] a\n   b", "DONE", "1) [x] a\n   b"),
@@ -87,12 +87,12 @@ def test_marks_in_real_backlogs():
     ],
 )
 def test_marks_as_written(text, remark, wanted):
-    assert mark(text.encode(), NAME, entries(text)[:1], remark).decode() == wanted
+    assert add_remark(text.encode(), NAME, entries(text)[:1], remark).decode() == wanted
 
 
 def test_odd_bytes_are_kept():
     data = b"\xef\xbb\xbf- [ ] caf\xe9\r\n-\xc2\xa0[\xc2\xa0] b\r- [ ] c"
-    edited = mark(data, NAME, entries(data), "DROPPED: no")
+    edited = add_remark(data, NAME, entries(data), "DROPPED: no")
     assert edited.replace(" — DROPPED: no".encode(), b"") == (
         b"\xef\xbb\xbf- [x] caf\xe9\r\n-\xc2\xa0[x] b\r- [x] c"
     )
@@ -100,7 +100,7 @@ def test_odd_bytes_are_kept():
 
 def test_an_answer_closes_the_question_until_the_agent_asks_again():
     data = "- [ ] a.py:12: which one? — ask".encode()
-    data = mark(data, NAME, entries(data), "ANSWER: why not b.py?")
+    data = add_remark(data, NAME, entries(data), "ANSWER: why not b.py?")
     (entry,) = entries(data)
     assert (entry.question, entry.done, entry.path, entry.path_line) == (False, False, "a.py", 12)
     assert draft_wording([entry]).description == "a.py:12: which one? (answer: why not b.py?)"
@@ -110,21 +110,21 @@ def test_an_answer_closes_the_question_until_the_agent_asks_again():
 def test_entries_are_found_again_by_their_text():
     shown = entries("- [ ] same\n- [ ] other\n- [ ] same\n")
     data = b"- [ ] new\n- [ ] same\n- [ ] other\n- [ ] same\n"
-    assert [entry.done for entry in entries(mark(data, NAME, shown[1:2], "DONE"))] == [0, 0, 1, 0]
-    assert [entry.done for entry in entries(mark(data, NAME, shown[::2], "DONE"))] == [0, 1, 0, 1]
+    assert [entry.done for entry in entries(add_remark(data, NAME, shown[1:2], "DONE"))] == [0, 0, 1, 0]
+    assert [entry.done for entry in entries(add_remark(data, NAME, shown[::2], "DONE"))] == [0, 1, 0, 1]
     with pytest.raises(Refused, match="reworded or removed"):
-        mark(b"- [ ] another\n", NAME, shown[1:2], "DONE")
+        add_remark(b"- [ ] another\n", NAME, shown[1:2], "DONE")
 
 
 def test_an_edit_that_would_change_another_entry_is_refused():
     data = b"## B-1 Export\n-|-\n"  # with a pipe, the heading would become a table's header
     with pytest.raises(Refused, match="would change how"):
-        mark(data, NAME, entries(data), "DROPPED: c | d")
+        add_remark(data, NAME, entries(data), "DROPPED: c | d")
     with pytest.raises(Refused, match="would change how"):
         add(b"<!-- never closed\n", NAME, ["new"])
 
 
-@pytest.mark.parametrize(
+@pytest.add_remark.parametrize(
     ("text", "wanted"),
     [
         ("", "# Backlog\n\n- [ ] new\n"),
@@ -193,7 +193,7 @@ def test_likely_duplicates():
     assert likely_duplicates(Backlog(entries=listed)) == [(listed[0], listed[2])]
 
 
-@pytest.mark.parametrize(
+@pytest.add_remark.parametrize(
     ("text", "wanted"),
     [
         ("", "# Progress\n\n## @ - Note\n\nHi\n"),
@@ -218,7 +218,7 @@ def test_a_note_is_one_entry_whatever_it_says(tmp_path):
     assert [entry.when for entry in read_journal(path).entries] == ["2026-03-04 05:06", "2026-02-01"]
 
 
-@pytest.mark.parametrize("newest_first", [True, False])
+@pytest.add_remark.parametrize("newest_first", [True, False])
 def test_a_note_goes_to_the_newest_end_of_a_huge_journal(newest_first):
     sessions = sorted(range(1, 40), reverse=newest_first)
     data = "".join(f"## Session {n}\n{'word ' * 10_000}\n\n" for n in sessions).encode()

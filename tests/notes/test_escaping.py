@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from featledger.notes.backlog.entry_edit import mark
+from featledger.notes.backlog.entry_edit import add_remark
 from featledger.notes.backlog.new_entry import add
 from featledger.notes.backlog.reader import parse_for_editing
 from featledger.notes.backlog.triage import draft_wording
@@ -38,7 +38,7 @@ TYPED = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 def test_entries_and_remarks_read_back_as_typed_and_render_as_text(form, start, end):
     text, remark = as_words(f"{start}word{end}x"), as_words(f"ANSWER: word{end}{start}")
     data, added = add(form.encode(), NAME, [text])
-    data = mark(data, NAME, added, remark)
+    data = add_remark(data, NAME, added, remark)
 
     entry = parse_for_editing(data, NAME).entries[-1]
     assert (entry.text.removeprefix("B-2 "), entry.remark, entry.done) == (text, remark, False)
@@ -52,7 +52,7 @@ def bare(text):
     return text.replace("`", "").replace(" ", "")
 
 
-@pytest.mark.parametrize(
+@pytest.add_remark.parametrize(
     "text",
     [
         "api/my_errors.py: fix it",
@@ -65,8 +65,8 @@ def test_what_is_no_markup_is_written_as_typed(text):
     assert escape(text, starts_block=True) == text
 
 
-@pytest.mark.parametrize("journal", ["## 2026-02-01\na\n", "[2026-02-01 10:00] a\n"])
-@pytest.mark.parametrize("text", ["<!-- check this", "<script>", "~~~ x"])
+@pytest.add_remark.parametrize("journal", ["## 2026-02-01\na\n", "[2026-02-01 10:00] a\n"])
+@pytest.add_remark.parametrize("text", ["<!-- check this", "<script>", "~~~ x"])
 def test_a_note_hides_nothing_after_it(tmp_path, journal, text):
     path = tmp_path / "progress.md"
     path.write_bytes(add_note(journal.encode(), path.name, text, datetime(2026, 3, 4)))

@@ -1,6 +1,6 @@
 import pytest
 
-from featledger.gate.choices import mark_looked
+from featledger.gate.choices import record_look
 from featledger.gate.transitions import block, start
 from featledger.gate.verification import verify
 from featledger.history.timeline import take_timeline
@@ -128,9 +128,9 @@ def test_outside_git_the_store_alone_tells_and_keeps_only_the_latest(tmp_path, m
 
 def test_what_happened_since_a_person_last_looked(repo):
     project = repo.begin(feature("A", "passing"), feature("B"))
-    mark_looked(repo.open(read_only=True))
+    record_look(repo.open(read_only=True))
     assert timeline(repo).looked is None
-    mark_looked(project)
+    record_look(project)
     looked = timeline(repo).looked
     assert timeline(repo).summary(looked).sentence == "Nothing changed."
     repo.write_ledger(feature("A"), feature("B", "passing"))

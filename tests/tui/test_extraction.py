@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from featledger.extract.candidate import Place
+from featledger.extract.candidate import SourceLine
 from featledger.extract.excerpt import excerpt
 from featledger.extract.inventory import extract
 from featledger.gate.edits import create_ledger
@@ -181,5 +181,5 @@ def test_no_offer_is_made_where_it_could_not_be_taken(shop, monkeypatch, capsys,
 
 
 def test_an_excerpt_runs_from_the_decorators_to_the_next_block(shop):
-    assert [number for number, _ in excerpt(shop, Place("app.py", 7), 12)] == [6, 7, 8]
-    assert excerpt(shop, Place("app.py", 999), 12) == excerpt(shop, Place("gone.py", 1), 12) == []
+    assert [number for number, _ in excerpt(shop, SourceLine("app.py", 7), 12)] == [6, 7, 8]
+    assert excerpt(shop, SourceLine("app.py", 999), 12) == excerpt(shop, SourceLine("gone.py", 1), 12) == []

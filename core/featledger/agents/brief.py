@@ -24,7 +24,7 @@ _COSTLIEST_ID = 20
 _OWN_TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[^ ]")
 
 
-class Part(NamedTuple):
+class BriefLine(NamedTuple):
     """One line: our label, then the project's words, which are cut to fit."""
 
     label: str
@@ -44,8 +44,8 @@ def with_notes(project: Project, snapshot: Snapshot) -> Snapshot:
 
 
 def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:
-    lead = Part(f"Ledger: {passing_count(snapshot)} passing, {snapshot.vcr.proven} proven. {_RULES}")
-    learnt = _filled(Part("Lessons:", lessons, 6))
+    lead = BriefLine(f"Ledger: {passing_count(snapshot)} passing, {snapshot.vcr.proven} proven. {_RULES}")
+    learnt = _filled(BriefLine("Lessons:", lessons, 6))
     return _fit(
         [lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot), *learnt], TOKENS
     )
@@ -69,7 +69,7 @@ def reference(entry: Entry, snapshot: Snapshot) -> str:
     return f"@{entry.item.position}"
 
 
-def _fit(parts: Sequence[Part], tokens: int) -> str:
+def _fit(parts: Sequence[BriefLine], tokens: int) -> str:
     # Our own words are plain English, which is cheap.
     room = tokens - sum(len(_OWN_TOKEN.findall(part.label)) + part.surcharge + 1 for part in parts)
     needs = [sum(cost(clip(text, room)) + 1 for text in part.texts[:room]) for part in parts]
@@ -79,17 +79,17 @@ def _fit(parts: Sequence[Part], tokens: int) -> str:
     )
 
 
-def _cut(part: Part, tokens: int) -> str:
+def _cut(part: BriefLine, tokens: int) -> str:
     if len(part.texts) == 1:
         return clip(part.texts[0], tokens, keep_end=part.keep_end)
     return clip_list(part.texts, tokens, part.least)
 
 
-def _filled(*parts: Part) -> Iterator[Part]:
+def _filled(*parts: BriefLine) -> Iterator[BriefLine]:
     return (part for part in parts if any(part.texts))
 
 
-def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Part]:
+def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[BriefLine]:
     if entry is None:
         yield _no_work(snapshot)
         return
@@ -99,43 +99,43 @@ def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Par
     words = item.description if item.title in item.description else f"{item.title}: {item.description}"
     failed = f"{run.verdict}: {run.summary}" if run and run.verdict not in (None, Verdict.PASS) else ""
     name = reference(entry, snapshot)
-    yield Part(f"{role}:", [f"{name} {words}"], 7)
+    yield BriefLine(f"{role}:", [f"{name} {words}"], 7)
     yield from _filled(
-        Part("Steps:", item.steps, 7),
-        Part("Command:", [item.command or ""], 4),
-        Part("Scope:", item.scope, 3),
-        Part("Last run:", [failed], 2),
+        BriefLine("Steps:", item.steps, 7),
+        BriefLine("Command:", [item.command or ""], 4),
+        BriefLine("Scope:", item.scope, 3),
+        BriefLine("Last run:", [failed], 2),
     )
     begin = "Build it" if active else f"Run `{program}start {name}`, build it"
     finish = f"verify {name}" if item.command or entry.accepted_command else f"claim {name} --note TEXT"
     orders = f"{begin}, then `{program}{finish}`. If stuck: `{program}block {name} --reason TEXT`."
-    yield Part(orders, surcharge=3 * (cost(name) - len(_OWN_TOKEN.findall(name))))
+    yield BriefLine(orders, surcharge=3 * (cost(name) - len(_OWN_TOKEN.findall(name))))
 
 
-def _no_work(snapshot: Snapshot) -> Part:
+def _no_work(snapshot: Snapshot) -> BriefLine:
     gate, counts = snapshot.gate, snapshot.counts
     if not gate.open:
-        return Part("The gate is closed:", [f"{gate.reason}. {gate.advice}"], 7)
+        return BriefLine("The gate is closed:", [f"{gate.reason}. {gate.advice}"], 7)
     if not snapshot.entries:
-        return Part("The ledger has no items yet.")
+        return BriefLine("The ledger has no items yet.")
     if left := len(snapshot.entries) - counts[State.PASSING] - counts[State.DEPRECATED]:
-        return Part(f"Nothing can start. Of {left} unfinished, {counts[State.BLOCKED]} blocked.")
-    return Part("Nothing is left to build.")
+        return BriefLine(f"Nothing can start. Of {left} unfinished, {counts[State.BLOCKED]} blocked.")
+    return BriefLine("Nothing is left to build.")
 
 
-def _background(snapshot: Snapshot) -> Iterator[Part]:
+def _background(snapshot: Snapshot) -> Iterator[BriefLine]:
     entries = snapshot.entries
     regressed = [entry for entry in entries if is_open_regression(entry) and entry is not snapshot.next]
     deprecated = [entry for entry in entries if entry.state is State.DEPRECATED]
     deprecated.sort(key=lambda entry: -(entry.since or 0))
     journal = snapshot.journal.entries
     yield from _filled(
-        Part("Regressed:", _named(regressed), 3, least=10),
-        Part("Answered in the backlog:", _answers(snapshot), 5),
-        Part(
+        BriefLine("Regressed:", _named(regressed), 3, least=10),
+        BriefLine("Answered in the backlog:", _answers(snapshot), 5),
+        BriefLine(
             "Journal ends:", [f"{last.title} {last.body}".strip() for last in journal[:1]], 4, keep_end=True
         ),
-        Part("Deprecated, do not rebuild:", _named(deprecated), 3, least=20),
+        BriefLine("Deprecated, do not rebuild:", _named(deprecated), 3, least=20),
     )
 
 

@@ -19,9 +19,9 @@ from featledger.ledger.find import find_ledger, read_bytes
 from featledger.ledger.reader import Ledger
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
-from featledger.model.excerpts import name_some
 from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.runs import Result
+from featledger.model.text import name_some
 from featledger.notes.find import is_note
 from featledger.snapshot.findings.work import committed_findings
 

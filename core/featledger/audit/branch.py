@@ -8,11 +8,10 @@ from featledger.history.delta import compare
 from featledger.ledger.match import match_items
 from featledger.ledger.rewording import spec_texts
 from featledger.model.events import REWORDINGS, Event, EventKind
-from featledger.model.excerpts import name_some
 from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.history import History
 from featledger.model.items import Item, State
-from featledger.model.text import plural, shorten
+from featledger.model.text import name_some, plural, shorten
 
 _LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)
 _FINISHED = (State.PASSING, State.DEPRECATED)

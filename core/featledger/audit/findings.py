@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from featledger.model.excerpts import name_some
 from featledger.model.findings import Change, Finding, FindingKind, Severity
 from featledger.model.items import Item
 from featledger.model.runs import Result
+from featledger.model.text import name_some
 
 ALLOWABLE = tuple(takewhile(lambda kind: kind is not FindingKind.CANCELLED, FindingKind))
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from featledger.audit.findings import grouped
 from featledger.ledger.vocabulary import as_boolean, roles_of
-from featledger.model.excerpts import name_some
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import Item, State
-from featledger.model.text import shorten
+from featledger.model.text import name_some, shorten
 from featledger.shell.infallible import cannot_fail
 
 # Only what the reader would drop or misread. Dialects differ too much to demand more.
@@ -24,6 +23,14 @@ _TYPES: dict[str, tuple[type, ...]] = {
 
 
 def check_schema(items: Sequence[Item]) -> Iterator[Finding]:
+    yield from _check_statuses(items)
+    yield from _check_ids(items)
+    yield from _check_types(items)
+    yield from _check_dependencies(items)
+    yield from _check_states(items)
+
+
+def _check_statuses(items: Sequence[Item]) -> Iterator[Finding]:
     unknown = [item for item in items if item.state is State.UNKNOWN]
     yield from grouped(
         FindingKind.MISSING_STATUS, "No status", [item for item in unknown if not item.status_word]
@@ -34,24 +41,33 @@ def check_schema(items: Sequence[Item]) -> Iterator[Finding]:
         FindingKind.UNKNOWN_STATUS, f"Unfamiliar status ({words})", odd, "It never counts as passing."
     )
 
+
+def _check_ids(items: Sequence[Item]) -> Iterator[Finding]:
     ids = Counter(item.own_id for item in items if item.own_id is not None)
     nameless = [item for item in items if ids and item.own_id is None]
     yield from grouped(FindingKind.MISSING_ID, "No id, though other items have one", nameless)
     twins = {item.id: item for item in items if ids[item.id] > 1}
     yield from grouped(FindingKind.DUPLICATE_ID, "An id that several items have", list(twins.values()))
 
+
+def _check_types(items: Sequence[Item]) -> Iterator[Finding]:
     mistyped = [(item, keys) for item in items if (keys := list(_mistyped(item)))]
     fields = _quoted([key for _, keys in mistyped for key in keys])
     yield from grouped(
         FindingKind.WRONG_TYPE, f"A value of the wrong type in {fields}", [item for item, _ in mistyped]
     )
 
+
+def _check_dependencies(items: Sequence[Item]) -> Iterator[Finding]:
     known = {name for item in items for name in (item.id, item.title)}
-    known |= set() if ids else {str(item.position) for item in items}
+    if all(item.own_id is None for item in items):
+        known |= {str(item.position) for item in items}
     dangling = [item for item in items if not known.issuperset(item.dependencies)]
     names = _quoted([name for item in dangling for name in item.dependencies if name not in known])
     yield from grouped(FindingKind.DANGLING_DEPENDENCY, f"A dependency that is no item ({names})", dangling)
 
+
+def _check_states(items: Sequence[Item]) -> Iterator[Finding]:
     if split := [item for item in items if item.disagreement]:
         yield from grouped(
             FindingKind.DISAGREEMENT, f"Status fields disagree ({split[0].disagreement})", split

@@ -16,10 +16,9 @@ from featledger.git.scratch.runner import ScratchRunner, UsersCodeRan, scratch_r
 from featledger.history.queries import passing_commits
 from featledger.model import rules
 from featledger.model.errors import GitError, StoreError
-from featledger.model.excerpts import name_some
 from featledger.model.runs import Blame, Result, Verdict
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import one_line, plural, printable, shorten
+from featledger.model.text import name_some, one_line, plural, printable, shorten
 from featledger.project import Project
 from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.build import take_snapshot

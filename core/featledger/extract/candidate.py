@@ -6,7 +6,7 @@ from typing import NamedTuple
 from featledger.model.wording import Wording
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     file: str  # relative to the root
     line: int  # from 1
 
@@ -17,7 +17,7 @@ class Candidate:
     category: str  # public, user, admin, functional or technical
     steps: tuple[str, ...]
     command: str | None
-    sources: tuple[Place, ...]  # the chief one first, tests last
+    sources: tuple[SourceLine, ...]  # the chief one first, tests last
     tested: bool
     score: float  # an order, not a probability
     keys: tuple[str, ...] = ()  # name its finds in a way that outlasts moved lines

@@ -18,8 +18,8 @@ from featledger.project import Project
 from featledger.snapshot.build import build_snapshot, observe_for_writing
 from featledger.snapshot.observation import observe
 from featledger.snapshot.proofs import Assessment
+from featledger.store.choices import Extracted, read_extracted
 from featledger.store.database import blank_store
-from featledger.store.extracted import Extracted, read_extracted
 
 _SAME = 0.8  # the likeness at which an item that a person wrote is taken for a candidate
 _ANYONE = words_of("user visitor admin signed able my their own them see sees page system app new")

@@ -4,12 +4,12 @@ import textwrap
 from itertools import islice
 from pathlib import Path
 
-from featledger.extract.candidate import Place
+from featledger.extract.candidate import SourceLine
 
 _WIDEST = 400  # characters
 
 
-def excerpt(root: Path, place: Place, count: int) -> list[tuple[int, str]]:
+def excerpt(root: Path, place: SourceLine, count: int) -> list[tuple[int, str]]:
     """Numbered lines, from its decorators to the next block. Nothing, if the file has gone since the scan."""
     try:
         with (root / place.file).open(encoding="utf-8-sig", errors="replace") as file:

@@ -13,7 +13,7 @@ from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.notes import remarks
 from featledger.notes.backlog import new_entry
-from featledger.notes.backlog.entry_edit import find_again, mark
+from featledger.notes.backlog.entry_edit import add_remark, find_again
 from featledger.notes.backlog.reader import parse_for_editing
 from featledger.notes.find import find_backlog
 from featledger.project import Project
@@ -34,19 +34,19 @@ def add(project: Project, texts: Sequence[str]) -> list[BacklogEntry]:
 
 
 def done(project: Project, entries: Sequence[BacklogEntry]) -> None:
-    _mark(project, "tick off", entries, remarks.DONE)
+    _remark_on(project, "tick off", entries, remarks.DONE)
 
 
 def drop(project: Project, entries: Sequence[BacklogEntry], reason: str) -> None:
     require_person("drop a backlog entry")
     words = _required(reason, "Give a reason, or the agent may file it again.")
-    _mark(project, "drop", entries, f"{remarks.DROPPED} {words}")
+    _remark_on(project, "drop", entries, f"{remarks.DROPPED} {words}")
 
 
 def answer(project: Project, entry: BacklogEntry, text: str) -> None:
     """Writes an answer after a question. The entry stays open, so that the agent reads it and acts."""
     require_person("answer a question")
-    _mark(project, "answer", [entry], f"{remarks.ANSWER} {_required(text, 'The answer is empty.')}")
+    _remark_on(project, "answer", [entry], f"{remarks.ANSWER} {_required(text, 'The answer is empty.')}")
 
 
 def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
@@ -56,7 +56,7 @@ def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
 
     def edit(data: bytes, name: str) -> bytes:
         kept, *others = find_again(parse_for_editing(data, name).entries, entries)
-        return mark(data, name, others, f"{remarks.MERGED} {_quoted(kept.text)}")
+        return add_remark(data, name, others, f"{remarks.MERGED} {_quoted(kept.text)}")
 
     _change(project, f"merge {_named([entry.text for entry in entries])}", edit)
 
@@ -73,15 +73,17 @@ def promote(project: Project, entries: Sequence[BacklogEntry], wording: Wording,
         item, path = draft.item(key), _path(project)
         # A position would point elsewhere after a reorder.
         pointer = _quoted(item.title) if item.id.startswith("@") else remarks.as_words(item.id)
-        draft.rewrite_file(path, lambda data: mark(data, path.name, entries, f"{remarks.PROMOTED} {pointer}"))
+        draft.rewrite_file(
+            path, lambda data: add_remark(data, path.name, entries, f"{remarks.PROMOTED} {pointer}")
+        )
         draft.label = f"promote {_named([entry.text for entry in entries])}"
 
     return change(project, apply).find(key)
 
 
-def _mark(project: Project, verb: str, entries: Sequence[BacklogEntry], remark: str) -> None:
+def _remark_on(project: Project, verb: str, entries: Sequence[BacklogEntry], remark: str) -> None:
     label = f"{verb} {_named([entry.text for entry in entries])}"
-    _change(project, label, lambda data, name: mark(data, name, entries, remark))
+    _change(project, label, lambda data, name: add_remark(data, name, entries, remark))
 
 
 def _change(project: Project, label: str, edit: Callable[[bytes, str], bytes]) -> None:

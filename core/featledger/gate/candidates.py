@@ -9,7 +9,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import plural
 from featledger.model.wording import Wording
 from featledger.project import Project
-from featledger.store.extracted import read_extracted, save_extracted
+from featledger.store.choices import read_extracted, save_extracted
 
 
 def adopt(project: Project, features: Sequence[tuple[Wording, Sequence[str]]]) -> list[Entry]:

@@ -8,11 +8,10 @@ from threading import Event, Lock
 
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
-from featledger.model.excerpts import name_some
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
 from featledger.model.snapshot import Entry, Head
-from featledger.model.text import one_line
+from featledger.model.text import name_some, one_line
 from featledger.process.command import Outcome, run_command
 from featledger.project import Project
 from featledger.store.runs import new_log

@@ -20,7 +20,7 @@ def dismiss(project: Project, key: str, rule: str) -> None:
     change(project, apply)
 
 
-def mark_looked(project: Project) -> None:
+def record_look(project: Project) -> None:
     """Saves when the person last looked. It never waits or fails, since the workbench calls it on exit."""
     if not project.read_only:
         with suppress(StoreError), project.store.writing(wait=False) as db:

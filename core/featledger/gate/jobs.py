@@ -9,7 +9,7 @@ from featledger.gate.note_files import note_path
 from featledger.gate.review import restore_item
 from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import Draft, change, require_writable
-from featledger.gate.writes import Overtaken, Rewrite, read_if_there, write_all
+from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
 from featledger.model import rules
 from featledger.model.errors import WriteError
 from featledger.model.items import State
@@ -79,7 +79,7 @@ def put_back(project: Project, path: Path, data: bytes | None) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             write_all([Rewrite(path, read_if_there(path), data)])
-        except Overtaken:
+        except ConcurrentWrite:
             raise WriteError(f"Another program rewrote {path.name} as it was being put back.") from None
 
 

@@ -8,7 +8,7 @@ from featledger.gate.dependencies import refuse_cycles
 from featledger.gate.edits import add_in, allowed_all
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
-from featledger.gate.transitions import let_go
+from featledger.gate.transitions import stop_tracking
 from featledger.ledger.structure import reorder_items
 from featledger.ledger.wording_edit import set_successors, set_wording
 from featledger.model.errors import Refused, UsageError
@@ -67,7 +67,7 @@ def _repoint(draft: Draft, gone: set[str], successors: list[str]) -> None:
 
 def _give_up(draft: Draft, key: str, note: str) -> None:
     draft.move(key, State.DEPRECATED, note=note)
-    let_go(draft, key)
+    stop_tracking(draft, key)
 
 
 def reorder(project: Project, keys: Sequence[str], steps: int) -> Snapshot:
@@ -109,6 +109,6 @@ def revive(project: Project, keys: Sequence[str]) -> Snapshot:
                 raise Refused(f"{entry.id} is not deprecated, so there is nothing to revive.")
             draft.move(entry.key, State.NOT_STARTED)
             draft.rewrite(entry.key, partial(set_successors, successors=[]))
-            let_go(draft, entry.key)
+            stop_tracking(draft, entry.key)
 
     return change(project, apply)

@@ -1,11 +1,14 @@
-"""One change to the backlog or the journal."""
+"""Changing the backlog or the journal, even while the ledger is broken."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 from featledger.gate.transaction import Draft, change
-from featledger.gate.writes import Overtaken, Rewrite, read_if_there, write_all
+from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
 from featledger.model.errors import ConfigError, LedgerError, WriteError
+from featledger.notes.find import find_journal
+from featledger.notes.journal import new_entry
 from featledger.project import Project
 
 
@@ -30,5 +33,12 @@ def change_note(project: Project, path: Path, label: str, edit: Callable[[bytes,
             before = read_if_there(path)
             try:
                 write_all([Rewrite(path, before, edit(before or b"", path.name))])
-            except Overtaken:
+            except ConcurrentWrite:
                 raise WriteError(f"Another program rewrote {path.name} meanwhile. Try again.") from None
+
+
+def add_note(project: Project, text: str) -> None:
+    path, now = note_path(project, find_journal, "progress.md"), datetime.now()
+    change_note(
+        project, path, "add a journal note", lambda data, name: new_entry.add_note(data, name, text, now)
+    )

@@ -8,7 +8,7 @@ from functools import partial
 from featledger.config.loader import parse_config
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
-from featledger.gate.transitions import let_go
+from featledger.gate.transitions import stop_tracking
 from featledger.gate.undo.recorder import naming
 from featledger.ledger.structure import restore_wording
 from featledger.ledger.wording_edit import set_wording
@@ -41,7 +41,7 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
             elif key == LIST_KEY:
                 draft.branch_state.dropped = draft.branch_state.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
-                let_go(draft, key)
+                stop_tracking(draft, key)
             else:
                 draft.branch_state.meta(key).ours = {}
                 draft.accept(key, items[key])
@@ -125,7 +125,7 @@ def _put_in(draft: Draft, key: str, state: State, note: str = "") -> None:
         state = State.NOT_STARTED
     draft.move(key, state, note=note)
     if state is State.DEPRECATED:
-        let_go(draft, key)
+        stop_tracking(draft, key)
 
 
 def restored_settings(accepted: Config, before: bytes) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from featledger.files import clear_leftovers
 from featledger.gate.undo.recorder import Recorder, plain_label
 from featledger.gate.writes import (
-    Overtaken,
+    ConcurrentWrite,
     Rewrite,
     keeping_late_appends,
     read_if_there,
@@ -154,7 +154,7 @@ def change(
     for _ in range(_ATTEMPTS):
         try:
             return _attempt(project, config, code, apply, undoable and not agent_marker())
-        except Overtaken:
+        except ConcurrentWrite:
             continue
         except LedgerError:
             if time.monotonic() > patience:

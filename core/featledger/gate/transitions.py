@@ -61,12 +61,12 @@ def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.DEPRECATED, note=reason.strip())
-        let_go(draft, entry.key)
+        stop_tracking(draft, entry.key)
 
     return _change_item(project, "deprecate", reference, apply)
 
 
-def let_go(draft: Draft, key: str) -> None:
+def stop_tracking(draft: Draft, key: str) -> None:
     """Takes an item that a person gave up out of VCR and the gate."""
     meta = draft.branch_state.meta(key)
     meta.regressed, meta.started, meta.deprecated_from, meta.removed = None, False, None, None

@@ -10,7 +10,7 @@ from featledger.files import replace_if_unchanged
 from featledger.model.errors import WriteError
 
 
-class Overtaken(Exception):
+class ConcurrentWrite(Exception):
     """Someone who ignores our lock wrote a file first."""
 
 
@@ -33,8 +33,8 @@ def write_all(rewrites: Sequence[Rewrite]) -> None:
     for done, rewrite in enumerate(rewrites):
         try:
             if not _swap(*rewrite):
-                raise Overtaken
-        except (Overtaken, WriteError):
+                raise ConcurrentWrite
+        except (ConcurrentWrite, WriteError):
             take_back(rewrites[:done])
             raise
 

@@ -11,10 +11,9 @@ from featledger.git.repository import Repository, knows_identity
 from featledger.jobs import commits
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
-from featledger.model.excerpts import name_some
 from featledger.model.jobs import Phase, Setup
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import plural
+from featledger.model.text import name_some, plural
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 

@@ -22,7 +22,7 @@ _UNFINISHED = names("remaining incomplete not_passing")
 _MAX_LEVELS = 5
 
 
-class Move(NamedTuple):
+class StateChange(NamedTuple):
     item: Item
     was: State | None  # None for one just put in
     now: State | None  # None for one about to be taken out
@@ -73,10 +73,10 @@ def _is_explained(key: str, written: float, states: Counter[State]) -> bool:
 
 
 def update_counts(editor: "Editor", ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
-    recount(editor, ledger, [Move(item, was, now)])
+    recount(editor, ledger, [StateChange(item, was, now)])
 
 
-def recount(editor: "Editor", ledger: Ledger, moves: Sequence[Move]) -> None:
+def recount(editor: "Editor", ledger: Ledger, moves: Sequence[StateChange]) -> None:
     """Bring the header's counts in step with moves of the items of `ledger`."""
     for path, block in _blocks(ledger) if moves else ():
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
@@ -92,7 +92,7 @@ def _recount_block(
     block: dict[str, Any],
     keys: list[str],
     scope: Sequence[Item],
-    moves: Sequence[Move],
+    moves: Sequence[StateChange],
 ) -> None:
     """Rewrite the counts under `keys`, which are about the items in `scope`."""
     positions = {peer.position for peer in scope}

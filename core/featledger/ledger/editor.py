@@ -37,14 +37,14 @@ class Layout:
 
     @classmethod
     def like(cls, sample: str, escapes: bool, step: str | None) -> "Layout":
-        marks = _STRINGS.sub('""', sample)
+        skeleton = _STRINGS.sub('""', sample)
         return cls(
             escapes,
             step,
-            gap="" if '":' in marks and ": " not in marks else " ",
-            padding=" " if '{ "' in marks else "",
-            flat_lists=len(_FLAT_LIST.findall(marks)) > len(_SPREAD_LIST.findall(marks)),
-            flat_objects=bool(_FLAT_OBJECT.search(marks)),
+            gap="" if '":' in skeleton and ": " not in skeleton else " ",
+            padding=" " if '{ "' in skeleton else "",
+            flat_lists=len(_FLAT_LIST.findall(skeleton)) > len(_SPREAD_LIST.findall(skeleton)),
+            flat_objects=bool(_FLAT_OBJECT.search(skeleton)),
         )
 
     def render(self, value: Any, line_break: str = "\n", inner: bool = False) -> str:

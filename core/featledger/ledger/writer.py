@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from featledger.ledger.checks import command_member, read_checks
-from featledger.ledger.counts import Move, recount
+from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.item_edit import ABSENT, Habits, ItemEdit, read_back
@@ -49,7 +49,7 @@ class StateEdits:
         self._habits = Habits(ledger)
         self._editor = Editor(ledger.document)
         self._parts: dict[JsonPath, Editor] = {}
-        self._moves: list[Move] = []
+        self._moves: list[StateChange] = []
 
     def set(
         self, item: Item, state: State, *, evidence: str | None, reason: str | None, word: str | None
@@ -67,7 +67,7 @@ class StateEdits:
             _write_evidence(edit, evidence, may_add=word_key is not None)
         _write_blocker(edit, state, reason)
         written = read_item(place._replace(fields=edit.fields), item.position)
-        self._moves.append(Move(edit.item, edit.item.state, written.state))
+        self._moves.append(StateChange(edit.item, edit.item.state, written.state))
         return written
 
     def finish(self) -> Ledger:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
-from featledger.model.excerpts import name_some
 from featledger.model.findings import Finding
 from featledger.model.items import Item, State
 from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
 from featledger.model.records import record
 from featledger.model.runs import Blame, Proof, Run
+from featledger.model.text import name_some
 
 if TYPE_CHECKING:
     from featledger.model.activity import Activity

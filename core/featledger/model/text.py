@@ -1,6 +1,7 @@
-"""Users' text made safe and short for a terminal."""
+"""Users' text made safe and short for a terminal, and small helpers for wording messages."""
 
 import re
+from collections.abc import Sequence
 
 # C0 and C1 controls can move the cursor or set the clipboard; bidi overrides can reorder a command.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,3 +38,21 @@ def spaced(word: str) -> str:
 
 def money(cost: float | None) -> str:
     return "–" if cost is None else f"${cost:.2f}"
+
+
+def name_some(names: Sequence[str], most: int = 5) -> str:
+    """Lists the first few names and counts the rest, as in "a, b and 3 more"."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def changed_words(field: str, old: str, new: str) -> str:
+    """Describes a field's change, quoting both texts from shortly before their first difference."""
+    start = max(0, first_difference(old, new) - 20)
+    before, after = ("…" * bool(start) + shorten(text[start:], 70) for text in (old, new))
+    return f"{field}: “{before}” became “{after}”"
+
+
+def first_difference(old: str, new: str) -> int:
+    unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(unequal, min(len(old), len(new)))

@@ -8,8 +8,8 @@ class Lines:
     """Numbered from 1, as the reader numbers them. Bytes that are not UTF-8 pass through."""
 
     def __init__(self, data: bytes) -> None:
-        self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        self._lines = data[len(self._mark) :].splitlines(keepends=True)
+        self._bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        self._lines = data[len(self._bom) :].splitlines(keepends=True)
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -22,7 +22,7 @@ class Lines:
 
     @property
     def data(self) -> bytes:
-        return self._mark + b"".join(self._lines)
+        return self._bom + b"".join(self._lines)
 
     def last_written(self, number: int) -> int:
         """The nearest line at or above this one that is not blank, or 0."""
@@ -36,7 +36,7 @@ class Lines:
         end = next(filter(None, ends), b"\n")
         opening = end if after and not self._end(after) else b""
         new = (text.encode(errors="surrogateescape") + end for text in texts)
-        return b"".join([self._mark, *self._lines[:after], opening, *new, *self._lines[after:]])
+        return b"".join([self._bom, *self._lines[:after], opening, *new, *self._lines[after:]])
 
     def _end(self, number: int) -> bytes:
         line = self._lines[number - 1]

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from featledger.model.events import Event, EventKind, Source
-from featledger.model.excerpts import changed_words, name_some
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.runs import PROVEN
 from featledger.model.snapshot import Entry
-from featledger.model.text import plural, shorten
+from featledger.model.text import changed_words, name_some, plural, shorten
 from featledger.model.timeline import journal_about
 from featledger.report.content import Row
 

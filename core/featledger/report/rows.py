@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from featledger.model.events import Event, EventKind
-from featledger.model.excerpts import changed_words
 from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import plural, shorten
+from featledger.model.text import changed_words, plural, shorten
 from featledger.model.timeline import Timeline
 from featledger.report.content import Row
 

@@ -11,7 +11,7 @@ from featledger.snapshot.observation import Observation
 from featledger.store.accepted import accepted_versions
 from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
-from featledger.store.runs import Showing
+from featledger.store.runs import RunVerdict
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
 _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
@@ -23,7 +23,7 @@ class Assessment:
     def __init__(self, reading: Observation, code: str) -> None:
         self.reading = reading
         self.code = code
-        evidence = reading.project.evidence(reading.db, code)
+        evidence = reading.project.proof_inputs(reading.db, code)
         self.last_runs, self.latest_run = evidence.last_runs, evidence.latest_run
         self._on_this_code, self._successes = evidence.on_this_code, evidence.successes
         self._walks, self._accepted = evidence.walks, evidence.accepted
@@ -113,12 +113,12 @@ class Assessment:
         """Whether a person found the item broken on this very code, whatever its command says."""
         return bool(self._walks) and self.verdict_on_this_code(item.walk_hash) == Verdict.FAIL
 
-    def _standing_walk(self, item: Item) -> Showing | None:
+    def _standing_walk(self, item: Item) -> RunVerdict | None:
         """A person's last word on this wording, if it was that it works."""
         walk = self._walks.get(item.walk_hash) if self._walks else None
         return walk if walk and walk.verdict == Verdict.PASS else None
 
-    def _proof_on_this_code(self, item: Item) -> tuple[Proof, Showing] | None:
+    def _proof_on_this_code(self, item: Item) -> tuple[Proof, RunVerdict] | None:
         ran = self.verdict_on_this_code(item.spec_hash)
         if ran == Verdict.PASS and not self.found_broken(item):
             return Proof.VERIFIED, self._on_this_code[item.spec_hash]

@@ -1,6 +1,7 @@
 """A person's standing answers. They live here because an agent may edit the config."""
 
 import json
+from dataclasses import asdict, dataclass, field
 
 from featledger.store.database import Connection, decoding
 
@@ -41,3 +42,20 @@ def read_dismissed(db: Connection, ledger: str) -> set[tuple[str, str]]:
 
 def save_dismissed(db: Connection, ledger: str, key: str, rule: str) -> None:
     save_choice(db, f"dismissed {ledger}", json.dumps(sorted(read_dismissed(db, ledger) | {(key, rule)})))
+
+
+@dataclass(slots=True)
+class Extracted:
+    """What a person did with extracted candidates, by the keys of their sources."""
+
+    kept: dict[str, list[str]] = field(default_factory=dict)  # by the item's key
+    dropped: list[str] = field(default_factory=list)
+
+
+def read_extracted(db: Connection, ledger: str) -> Extracted:
+    with decoding():
+        return Extracted(**json.loads(read_choice(db, f"extracted {ledger}") or "{}"))
+
+
+def save_extracted(db: Connection, ledger: str, extracted: Extracted) -> None:
+    save_choice(db, f"extracted {ledger}", json.dumps(asdict(extracted)))

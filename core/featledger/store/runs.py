@@ -26,14 +26,14 @@ _COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit
 _VERDICTS = {None: None} | {verdict.value: verdict for verdict in Verdict}
 
 
-class Showing(NamedTuple):
+class RunVerdict(NamedTuple):
     """The part of a run that decides a proof."""
 
     verdict: str
     settings: str
 
 
-_showing = lru_cache(maxsize=256)(Showing)  # thousands of runs show one of a few
+_run_verdict = lru_cache(maxsize=256)(RunVerdict)  # thousands of runs show one of a few
 
 
 class Runs:
@@ -126,23 +126,23 @@ class Runs:
             WHERE number IN (SELECT max(number) FROM runs WHERE ledger = ? GROUP BY key)"""
         return {run.key: run for run in self._runs(self._db.execute(query, (self._ledger,)))}
 
-    def last_success(self) -> dict[str, Showing]:
+    def last_success(self) -> dict[str, RunVerdict]:
         """The last pass, clean or flaky, of each spec hash on any code."""
         return self._last("verdict IN ('pass', 'flaky')")
 
-    def last_on(self, code: str) -> dict[str, Showing]:
+    def last_on(self, code: str) -> dict[str, RunVerdict]:
         """The last run of each spec hash on this code, leaving out cancelled runs."""
         return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
 
-    def last_walks(self) -> dict[str, Showing]:
+    def last_walks(self) -> dict[str, RunVerdict]:
         """The last walk-through of each `walk_hash`, on any code."""
         return self._last("command = ?", WALK_THROUGH)
 
-    def _last(self, condition: str, *values: str) -> dict[str, Showing]:
+    def _last(self, condition: str, *values: str) -> dict[str, RunVerdict]:
         # Oldest first, so that the last one stays. The plus keeps SQLite off the index, and from sorting.
         query = f"SELECT exam, verdict, settings FROM runs WHERE +ledger = ? AND {condition} ORDER BY number"
         rows = self._db.execute(query, (self._ledger, *values))
-        return {spec_hash: _showing(verdict, settings) for spec_hash, verdict, settings in rows}
+        return {spec_hash: _run_verdict(verdict, settings) for spec_hash, verdict, settings in rows}
 
     @decoding()
     def _runs(self, rows: Iterable[Any]) -> list[Run]:

@@ -12,15 +12,15 @@ STEPS_KEPT = 100  # in each stack
 BYTES_KEPT = 20_000_000  # likewise, though the newest step stays whatever its size
 
 Stack = Literal["undo", "redo"]
-Row = list[Any]
+_Row = list[Any]
 
 
 @dataclass
-class Words:
+class Approvals:
     """A person's acceptances and walk-throughs, as whole table rows."""
 
-    accepted: list[Row] = field(default_factory=list)
-    walks: list[Row] = field(default_factory=list)
+    accepted: list[_Row] = field(default_factory=list)
+    walks: list[_Row] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.accepted or self.walks)
@@ -34,8 +34,8 @@ class Step:
     before: list[str]  # a packed branch state, which holds the ledger
     after: list[str]
     files: dict[str, list[str | None]]  # by path from the root: [before, after]
-    given: Words
-    taken: Words
+    given: Approvals
+    taken: Approvals
     series: str = ""  # shared by the writes of one sweep
 
 
@@ -56,7 +56,7 @@ class Steps:
             body = json.loads(zlib.decompress(row[0]))
         except zlib.error as error:
             raise DamagedRow from error
-        return Step(**body | {"given": Words(**body["given"]), "taken": Words(**body["taken"])})
+        return Step(**body | {"given": Approvals(**body["given"]), "taken": Approvals(**body["taken"])})
 
     def pop(self) -> None:
         self._db.execute("DELETE FROM steps WHERE number = ?", self._newest("number"))
@@ -89,24 +89,24 @@ def last_run_number(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(number), 0) FROM runs").fetchone()[0])
 
 
-def words_since(db: Connection, ledger: str, accepted: set[tuple[str, str]], run: int) -> Words:
+def approvals_since(db: Connection, ledger: str, accepted: set[tuple[str, str]], run: int) -> Approvals:
     """The acceptances that are not in `accepted`, and the walk-throughs after run number `run`."""
     pairs = db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)).fetchall()
     query = "SELECT * FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
     walks = db.execute("SELECT * FROM runs WHERE number > ? AND command = ?", (run, WALK_THROUGH))
-    return Words(
+    return Approvals(
         [list(db.execute(query, (ledger, *pair)).fetchone()) for pair in pairs if pair not in accepted],
         [list(row) for row in walks],
     )
 
 
-def give(db: Connection, words: Words) -> None:
-    for table, rows in (("accepted", words.accepted), ("runs", words.walks)):
+def insert_approvals(db: Connection, approvals: Approvals) -> None:
+    for table, rows in (("accepted", approvals.accepted), ("runs", approvals.walks)):
         for row in rows:
             db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
-def take(db: Connection, words: Words) -> None:
+def delete_approvals(db: Connection, approvals: Approvals) -> None:
     query = "DELETE FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
-    db.executemany(query, [row[:3] for row in words.accepted])
-    db.executemany("DELETE FROM runs WHERE number = ?", [row[:1] for row in words.walks])
+    db.executemany(query, [row[:3] for row in approvals.accepted])
+    db.executemany("DELETE FROM runs WHERE number = ?", [row[:1] for row in approvals.walks])

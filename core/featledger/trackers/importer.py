@@ -8,7 +8,7 @@ from enum import StrEnum
 from featledger.gate import backlog
 from featledger.gate.transaction import require_writable
 from featledger.model.notes import BacklogEntry
-from featledger.notes.backlog.outline import Row
+from featledger.notes.backlog.outline import TableRow
 from featledger.notes.backlog.reader import BACKLOG_BYTES, parse_for_editing
 from featledger.notes.find import find_backlog
 from featledger.notes.source import read_end
@@ -63,5 +63,5 @@ def _written(project: Project) -> Iterator[str]:
     if path := find_backlog(project.root, project.ledger):
         text = "\n".join(read_end(path, BACKLOG_BYTES).lines)
         for found in parse_for_editing(text.encode(), path.name).found:
-            yield from found.origin.cells if isinstance(found.origin, Row) else [found.text]
+            yield from found.origin.cells if isinstance(found.origin, TableRow) else [found.text]
         yield text

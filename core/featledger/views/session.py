@@ -226,6 +226,6 @@ class LiveSession:
             self._watcher.stop()
         # Whoever left before the news came has not looked.
         if self._saw_timeline:
-            from featledger.gate.choices import mark_looked
+            from featledger.gate.choices import record_look
 
-            mark_looked(self.project)
+            record_look(self.project)

@@ -16,7 +16,7 @@ from mcp.types import ToolAnnotations
 from featledger import __version__
 from featledger.agents import lessons
 from featledger.agents.brief import take_brief, work_order
-from featledger.gate import journal
+from featledger.gate import note_files
 from featledger.gate.edits import add
 from featledger.gate.transitions import block, claim, start
 from featledger.gate.verification import verify
@@ -130,7 +130,7 @@ class Tools:
     def journal_note(self, text: str) -> str:
         """Tell the next session what you did and what is left."""
         with self._calling("journal_note", words=text) as call:
-            journal.add_note(call.project, text)
+            note_files.add_note(call.project, text)
             return "Noted."
 
     def insight(self, text: str) -> str:

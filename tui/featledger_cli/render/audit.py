@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from rich.text import Text
 
 from featledger.audit.findings import Audit
-from featledger.model.excerpts import first_difference
 from featledger.model.findings import Finding
 from featledger.model.runs import Verdict
-from featledger.model.text import one_line, plural, shorten
+from featledger.model.text import first_difference, one_line, plural, shorten
 from featledger.views.labels import LABELS
 from featledger_cli.render.console import badge, console, literal
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from featledger.agents.doctor.diagnosis import Check, Diagnosis, Move
+from featledger.agents.doctor.diagnosis import Check, Diagnosis, SectionMove
 from featledger.model.text import one_line, shorten
 from featledger.views.labels import GRADES
 from featledger_cli.render.console import badge, console, literal, print_pairs
@@ -28,7 +28,7 @@ def _check(check: Check, width: int) -> tuple[Text, Text]:
     return Text("  ") + badge(GRADES[check.grade], check.name.ljust(width)), text
 
 
-def _move(move: Move) -> tuple[Text, Text]:
+def _move(move: SectionMove) -> tuple[Text, Text]:
     text = literal(f"{shorten(move.heading, 28)} → {move.to}")
     text.append(f" (saves {move.saves})", "dim")
     return literal(f"    {move.first}–{move.last}", "dim"), text

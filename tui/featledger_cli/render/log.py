@@ -6,9 +6,8 @@ from itertools import groupby
 from rich.text import Text
 
 from featledger.model.events import Event, EventKind, Source
-from featledger.model.excerpts import changed_words
 from featledger.model.findings import Severity
-from featledger.model.text import one_line, shorten
+from featledger.model.text import changed_words, one_line, shorten
 from featledger.views.labels import LABELS, Label, stamp
 from featledger_cli.render.console import badge, console, literal
 

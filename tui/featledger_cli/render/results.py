@@ -4,9 +4,8 @@ from contextlib import suppress
 
 from rich.text import Text
 
-from featledger.model.excerpts import name_some
 from featledger.model.runs import Report, Result
-from featledger.model.text import one_line, plural, spaced
+from featledger.model.text import name_some, one_line, plural, spaced
 from featledger.views.labels import label_verdict
 from featledger.views.outcomes import beyond_verdict, sweep_totals
 from featledger_cli.render.console import badge, console, literal

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from featledger.agents.doctor.diagnosis import Diagnosis, Grade, Part
+from featledger.agents.doctor.diagnosis import CheckGroup, Diagnosis, Grade
 from featledger.model.text import spaced
 from featledger.views.labels import GRADES
 from featledger_tui.dialogs.reader import Reader
@@ -33,7 +33,7 @@ class Doctor(Reader):
             yield from _describe(part)
 
 
-def _describe(part: Part) -> Iterator[Paragraph]:
+def _describe(part: CheckGroup) -> Iterator[Paragraph]:
     yield line(part.title, "bold")
     for check in sorted(part.checks, key=lambda check: _RANKS[check.grade]):
         label = GRADES[check.grade]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from featledger.extract.candidate import Candidate, Place
+from featledger.extract.candidate import Candidate, SourceLine
 from featledger.extract.inventory import Inventory
 from featledger.model.text import spaced
 from featledger_tui.extraction.choices import Choice, Choices, Fate
@@ -47,7 +47,7 @@ class Gap:
     text: str
     remark: str
     meaning: str
-    sources: Sequence[Place] = ()
+    sources: Sequence[SourceLine] = ()
 
 
 class GapList(RowList[Gap]):
@@ -65,11 +65,11 @@ def negative_space(inventory: Inventory) -> Iterator[Gap | Heading]:
             for each in inventory.untested
         ],
         "Tables that nothing explains": [
-            Gap(each.table, each.file, "No route or service names it.", [Place(each.file, each.line)])
+            Gap(each.table, each.file, "No route or service names it.", [SourceLine(each.file, each.line)])
             for each in inventory.unexplained_tables
         ],
         "Broken or missing": [
-            Gap(f"{each.marker} {each.text}", each.file, "", [Place(each.file, each.line)])
+            Gap(f"{each.marker} {each.text}", each.file, "", [SourceLine(each.file, each.line)])
             for each in inventory.todos
         ],
         "Not fully read": [

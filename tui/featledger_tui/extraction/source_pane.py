@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textual.content import Content
 
-from featledger.extract.candidate import Candidate, Place
+from featledger.extract.candidate import Candidate, SourceLine
 from featledger.extract.excerpt import excerpt
 from featledger.model.text import plural
 from featledger_tui.extraction.lists import Gap
@@ -49,7 +49,7 @@ class SourcePane(TextPane):
             yield from self._code(subject.sources)
             yield from (BLANK, *_draft(subject))
 
-    def _code(self, places: Sequence[Place]) -> Iterator[Paragraph]:
+    def _code(self, places: Sequence[SourceLine]) -> Iterator[Paragraph]:
         for place in places:
             yield line(f"{place.file}:{place.line}", COOL)
             width = len(str(place.line + _LINES))

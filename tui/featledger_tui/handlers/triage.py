@@ -109,7 +109,7 @@ async def open_file(ui: "Workspace") -> None:
 
 
 async def note(ui: "Workspace") -> None:
-    from featledger.gate.journal import add_note
+    from featledger.gate.note_files import add_note
 
     def write(text: str, refused: Refused) -> None:
         def work() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from featledger.agents.doctor.diagnosis import Check, Diagnosis, Grade, Part
+from featledger.agents.doctor.diagnosis import Check, CheckGroup, Diagnosis, Grade
 from featledger.agents.doctor.hooks import examine_hooks
 from featledger.agents.doctor.instructions import examine_instructions
 from featledger.audit.schema import check_schema
@@ -43,9 +43,9 @@ def examine(where: Project | Path) -> Diagnosis:
         if isinstance(error, SeveralLedgers):
             absent = Check("shape", Grade.SKIPPED, error.message)
     if project.ledger.exists():
-        ledger = Part(f"Ledger: {project.name}", tuple(check_shape(project)))
+        ledger = CheckGroup(f"Ledger: {project.name}", tuple(check_shape(project)))
     else:
-        ledger = Part("Ledger", (absent,))
+        ledger = CheckGroup("Ledger", (absent,))
     here = project.root if isinstance(where, Project) else where.resolve()
     return Diagnosis((*examine_instructions(project.root, here), ledger, *examine_hooks(project)))
 

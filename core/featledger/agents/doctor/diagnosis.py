@@ -22,7 +22,7 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class SectionMove:
     """A section of an instruction file that would be better read on demand."""
 
     heading: str
@@ -33,14 +33,14 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class CheckGroup:
     """One instruction file, the ledger, or the hooks."""
 
     title: str
     checks: tuple[Check, ...]
     lines: int | None = None  # of an instruction file that was scored
     restructure: bool = False
-    moves: tuple[Move, ...] = ()
+    moves: tuple[SectionMove, ...] = ()
 
     @property
     def plan(self) -> str:
@@ -55,7 +55,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
-    parts: tuple[Part, ...]
+    parts: tuple[CheckGroup, ...]
 
     def count(self, grade: Grade) -> int:
         return sum(check.grade is grade for part in self.parts for check in part.checks)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from featledger.agents.doctor.diagnosis import Check, Grade, Part
+from featledger.agents.doctor.diagnosis import Check, CheckGroup, Grade
 from featledger.agents.doctor.document import read_document
 from featledger.agents.doctor.instructions import find_instructions
 from featledger.agents.doctor.programs import REPAIR, check_program
@@ -25,20 +25,22 @@ from featledger.project import Project
 from featledger.store.activity import read_activity
 
 
-def examine_hooks(project: Project) -> Iterator[Part]:
+def examine_hooks(project: Project) -> Iterator[CheckGroup]:
     log = read_activity(project.activity_log)
     agents = agents_in_use(project.root)
     for agent in agents:
-        yield Part(f"Hooks: {agent.title}", tuple(_agent_checks(project.root, agent, log)))
+        yield CheckGroup(f"Hooks: {agent.title}", tuple(_agent_checks(project.root, agent, log)))
     if not agents:
         advice = f"{ANY_AGENT} installs them."
-        yield Part("Hooks: agents", (Check("installed", Grade.ADVICE, "No agent has our hooks.", advice),))
+        yield CheckGroup(
+            "Hooks: agents", (Check("installed", Grade.ADVICE, "No agent has our hooks.", advice),)
+        )
     if project.repository:
         try:
             checks = tuple(_git_checks(project.repository))
         except OSError as error:
             checks = (Check("installed", Grade.ADVICE, f"Cannot read {error.filename}: {error.strerror}."),)
-        yield Part("Hooks: git", checks)
+        yield CheckGroup("Hooks: git", checks)
 
 
 def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator[Check]:

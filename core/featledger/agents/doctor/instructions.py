@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from featledger.agents.doctor.diagnosis import Check, Grade, Part
+from featledger.agents.doctor.diagnosis import Check, CheckGroup, Grade
 from featledger.agents.doctor.document import Document, read_document
 from featledger.agents.doctor.links import check_links
 from featledger.agents.doctor.moves import propose_moves
@@ -22,7 +22,7 @@ def find_instructions(folder: Path, name: str) -> list[Path]:
     return [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
 
 
-def examine_instructions(root: Path, here: Path) -> Iterator[Part]:
+def examine_instructions(root: Path, here: Path) -> Iterator[CheckGroup]:
     """Those at the root, and those in the folder that was asked about, as in a monorepo's package."""
     root, here = sorted((root, here), key=lambda folder: len(folder.parts))
     folders = dict.fromkeys((root, here))
@@ -30,23 +30,23 @@ def examine_instructions(root: Path, here: Path) -> Iterator[Part]:
     if not paths:
         reason = "There is no AGENTS.md, CLAUDE.md or .cursorrules."
         advice = "`featledger init` writes a short AGENTS.md."
-        yield Part("Instructions", (Check("file", Grade.ADVICE, reason, advice),))
+        yield CheckGroup("Instructions", (Check("file", Grade.ADVICE, reason, advice),))
     scored: dict[str, str] = {}
     for path in sorted(paths, key=os.path.islink):
         title = os.path.relpath(path, root)
         try:
             document = read_document(path)
         except UsageError as error:
-            yield Part(title, (Check("file", Grade.RED, error.message, "Mend it, or remove it."),))
+            yield CheckGroup(title, (Check("file", Grade.RED, error.message, "Mend it, or remove it."),))
             continue
         if not document.length:
-            yield Part(title, (Check("file", Grade.ADVICE, "It is empty.", "Fill it, or remove it."),))
+            yield CheckGroup(title, (Check("file", Grade.ADVICE, "It is empty.", "Fill it, or remove it."),))
         elif twin := scored.get(document.text):
-            yield Part(title, (Check("file", Grade.SKIPPED, f"The same text as {twin}."),))
+            yield CheckGroup(title, (Check("file", Grade.SKIPPED, f"The same text as {twin}."),))
         elif other := _signpost_to(document, path, paths):
             links = check_links(root, path, document)
             faults = [links] if links.advice else []
-            yield Part(title, (Check("file", Grade.SKIPPED, f"It only leads to {other}."), *faults))
+            yield CheckGroup(title, (Check("file", Grade.SKIPPED, f"It only leads to {other}."), *faults))
         else:
             scored[document.text] = title
             yield _scored(root, path, document)
@@ -60,9 +60,9 @@ def _signpost_to(document: Document, path: Path, paths: list[Path]) -> str | Non
     return next((name for name in beside if name.lower() in said.lower()), None)
 
 
-def _scored(root: Path, path: Path, document: Document) -> Part:
+def _scored(root: Path, path: Path, document: Document) -> CheckGroup:
     checks = (*score(document), check_links(root, path, document))
     flags = sum(check.grade is Grade.RED for check in checks)
     restructure = flags >= _FLAGS_TO_RESTRUCTURE or document.length > LONGEST
     moves = propose_moves(root, document) if restructure else ()
-    return Part(os.path.relpath(path, root), checks, document.length, restructure, moves)
+    return CheckGroup(os.path.relpath(path, root), checks, document.length, restructure, moves)

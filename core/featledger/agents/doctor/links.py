@@ -11,8 +11,7 @@ from featledger.agents.doctor.diagnosis import Check, Grade
 from featledger.agents.doctor.document import Document, Reference, read_document
 from featledger.git.repository import is_ignored
 from featledger.model.errors import UsageError
-from featledger.model.excerpts import name_some
-from featledger.model.text import plural, shorten
+from featledger.model.text import name_some, plural, shorten
 
 PAGE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt")
 _MOST_ASKED = 20  # each dead link costs a call of git, and by then the verdict stands

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from featledger.agents.doctor.diagnosis import Move
+from featledger.agents.doctor.diagnosis import SectionMove
 from featledger.agents.doctor.document import Document, Heading, slug
 from featledger.agents.doctor.rules import ranks_first
 from featledger.agents.doctor.scores import EXCELLENT
@@ -18,14 +18,14 @@ _FILLER = ("a", "the", "and", "of", "to", "by", "in", "for", "with")
 _OUR_BLOCK = re.compile(r"<!--[^>\n]*featledger")
 
 
-def propose_moves(root: Path, document: Document) -> tuple[Move, ...]:
+def propose_moves(root: Path, document: Document) -> tuple[SectionMove, ...]:
     left = document.length
-    moves: list[Move] = []
+    moves: list[SectionMove] = []
     for heading, last in sorted(_movable(document), key=lambda each: each[0].number - each[1]):
         if left < EXCELLENT:
             break
         page = _free_page(root, heading.text, {move.to for move in moves})
-        moves.append(Move(heading.text, heading.number, last, page, last - heading.number))
+        moves.append(SectionMove(heading.text, heading.number, last, page, last - heading.number))
         left -= moves[-1].saves
     return tuple(sorted(moves, key=lambda move: move.first))
 
@@ -36,13 +36,13 @@ def _movable(document: Document) -> Iterator[tuple[Heading, int]]:
     level = min((each for each in set(levels) if levels.count(each) > 1), default=max(levels, default=0))
     if level == 1 and levels.count(2) > 2 * levels.count(1):
         level = 2
-    marks = [n for n, line in enumerate(document.text.split("\n"), 1) if _OUR_BLOCK.search(line)]
+    block_lines = [n for n, line in enumerate(document.text.split("\n"), 1) if _OUR_BLOCK.search(line)]
     cuts = [heading for heading in document.headings if heading.level <= level]
     ends = [*(heading.number - 1 for heading in cuts), document.length][1:]
     for heading, last in zip(cuts, ends, strict=True):
-        if marks and marks[0] < heading.number < marks[-1]:
+        if block_lines and block_lines[0] < heading.number < block_lines[-1]:
             continue  # `init` would only write it again
-        last = min([last, *(mark - 1 for mark in marks if mark > heading.number)])
+        last = min([last, *(edge - 1 for edge in block_lines if edge > heading.number)])
         size = last - heading.number + 1
         is_short = size <= _EVERYDAY_LINES
         stays = (size < EXCELLENT and ranks_first(heading.text)) or (

@@ -10,7 +10,7 @@ from featledger.agents.hooks.advice import ASK, listed
 from featledger.agents.hooks.complaints import ledger_complaints
 from featledger.agents.hooks.event import Event
 from featledger.agents.hooks.ledger_state import incoming
-from featledger.agents.hooks.protected import Protection, Watch
+from featledger.agents.hooks.protected import ProtectedScan, Protection
 from featledger.agents.lessons_file import is_vouched_for
 from featledger.git.commits import reflog
 from featledger.git.diffs import changed_files
@@ -26,7 +26,7 @@ _CLOSE = "Nothing was reverted, and a person will see it. If it was not your doi
 def note_what_is_there(project: Project) -> Protection:
     """Before a tool call. What changed between two calls is not the agent's doing."""
     protection = Protection(project)
-    watch = Watch(protection)
+    watch = ProtectedScan(protection)
     if watch.has_moved(str(project.ledger)):
         watch.save(told=list(ledger_complaints(project)))
     else:
@@ -36,7 +36,7 @@ def note_what_is_there(project: Project) -> Protection:
 
 def caught(project: Project, event: Event) -> str | None:
     protection = Protection(project)
-    watch = Watch(protection)
+    watch = ProtectedScan(protection)
     by_git = changed_by_git(project.root, watch.last.get("commit"), watch.head.commit)
     about_ledger, told = _ledger_news(project, watch, by_git)
     about_files, originals = _protected_news(protection, watch, by_git)
@@ -44,7 +44,7 @@ def caught(project: Project, event: Event) -> str | None:
     return None if incoming(project) else went_around([*about_ledger, *about_files])
 
 
-def _ledger_news(project: Project, watch: Watch, by_git: set[str]) -> tuple[list[str], set[str]]:
+def _ledger_news(project: Project, watch: ProtectedScan, by_git: set[str]) -> tuple[list[str], set[str]]:
     """The complaints that the agent has not heard yet, and the names of all that now count as heard."""
     told = set(watch.last.get("told", ()))
     if not watch.has_moved(str(project.ledger)):
@@ -57,7 +57,7 @@ def _ledger_news(project: Project, watch: Watch, by_git: set[str]) -> tuple[list
 
 
 def _protected_news(
-    protection: Protection, watch: Watch, by_git: set[str]
+    protection: Protection, watch: ProtectedScan, by_git: set[str]
 ) -> tuple[list[str], dict[str, str | None]]:
     """A line for each changed file, and the first hash of each that the agent was told to put back."""
     project, lines = protection.project, []
@@ -91,12 +91,12 @@ def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
     return names
 
 
-def _is_as_committed(project: Project, watch: Watch, path: str) -> bool:
+def _is_as_committed(project: Project, watch: ProtectedScan, path: str) -> bool:
     name = os.path.relpath(os.path.realpath(path), project.root)
     return project.committed(watch.head, name) is not None and not status(project.root, name)
 
 
-def _is_sanctioned(project: Project, protection: Protection, watch: Watch, path: str) -> bool:
+def _is_sanctioned(project: Project, protection: Protection, watch: ProtectedScan, path: str) -> bool:
     """Put back as git has it, or a config or a lesson that a person accepted while the call ran."""
     if is_vouched_for(Path(path)):
         return True

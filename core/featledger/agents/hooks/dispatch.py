@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from featledger.agents.hooks.event import Event, Place
+    from featledger.agents.hooks.event import Event, ProjectInfo
     from featledger.model.activity import Kind
     from featledger.project import Project
 
-    Step = Callable[["Call", Event, Place], str | None]
+    Step = Callable[["Call", Event, ProjectInfo], str | None]
 
 
 class Call:
@@ -32,7 +32,7 @@ class Call:
         self._ledger = ledger
         self._read_only = read_only
         self._search: Search | None = None
-        self._place: Place | None = None
+        self._place: ProjectInfo | None = None
 
     def answer(self, read: Callable[[], bytes | str]) -> dict[str, Any] | None:
         """The host's own JSON for the event that `read` gives, or None for no opinion."""
@@ -75,7 +75,7 @@ class Call:
         except Exception as further:
             self.faults.append(f"That could not be logged: {further}")
 
-    def _enter(self, cwd: str, afresh: bool = False, keep: bool = True) -> Place | None:
+    def _enter(self, cwd: str, afresh: bool = False, keep: bool = True) -> ProjectInfo | None:
         home = os.environ.get(HOSTS[self.host].home_variable, "") if self.host in HOSTS else ""
         self._search = Search(cwd, self._ledger, home, self._read_only)
         self._place = self._search.place(afresh, keep)
@@ -87,7 +87,7 @@ class Call:
             raise FileNotFoundError("the ledger has gone")
         return project
 
-    def _attempt(self, step: Step, event: Event, place: Place) -> str | None:
+    def _attempt(self, step: Step, event: Event, place: ProjectInfo) -> str | None:
         """One step's fault leaves the others their say."""
         try:
             return step(self, event, place)
@@ -107,19 +107,19 @@ class Call:
             self._note(kind, text, id)
         return text
 
-    def _brief(self, event: Event, place: Place) -> str | None:
+    def _brief(self, event: Event, place: ProjectInfo) -> str | None:
         from featledger.agents.brief import take_brief
 
         text = take_brief(self._project())
         self._note("briefed", "A session began")
         return text
 
-    def _look(self, event: Event, place: Place) -> None:
+    def _look(self, event: Event, place: ProjectInfo) -> None:
         from featledger.agents.hooks.after_tool import note_what_is_there
 
         note_what_is_there(self._project())
 
-    def _deny(self, event: Event, place: Place) -> str | None:
+    def _deny(self, event: Event, place: ProjectInfo) -> str | None:
         if not may_deny(place, event):
             return None
         reason = None
@@ -133,7 +133,7 @@ class Call:
             reason = deny_command(self._project(), event)
         return self._tell("denied", reason)
 
-    def _deny_rival(self, event: Event, place: Place) -> str | None:
+    def _deny_rival(self, event: Event, place: ProjectInfo) -> str | None:
         for path in event.paths:
             if os.path.realpath(path).lower() in place.rivals and not is_same_file(path, place.ledger):
                 from featledger.agents.hooks.ledger_file import deny_rival
@@ -142,7 +142,7 @@ class Call:
                     return self._tell("denied", reason)
         return None
 
-    def _catch_displacing(self, event: Event, former: Place) -> str | None:
+    def _catch_displacing(self, event: Event, former: ProjectInfo) -> str | None:
         if self._place and self._place.ledger == former.ledger:
             return None
         from featledger.agents.hooks.ledger_file import caught_displacing
@@ -152,20 +152,20 @@ class Call:
             self._place = former  # its log is the only one there is
         return self._tell("caught", text)
 
-    def _record(self, event: Event, place: Place) -> None:
+    def _record(self, event: Event, place: ProjectInfo) -> None:
         if event.command is not None and not event.paths:
             self._note("ran", event.command)
         for path in () if event.failed else event.paths:
             self._note("wrote", os.path.realpath(path).removeprefix(f"{place.root}/"))
 
-    def _catch(self, event: Event, place: Place) -> str | None:
+    def _catch(self, event: Event, place: ProjectInfo) -> str | None:
         if not may_be_caught(place, event):
             return None
         from featledger.agents.hooks.after_tool import caught
 
         return self._tell("caught", caught(self._project(), event))
 
-    def _lint(self, event: Event, place: Place) -> str | None:
+    def _lint(self, event: Event, place: ProjectInfo) -> str | None:
         if event.failed or self._read_only or not (place.linted and event.paths):
             return None
         from featledger.agents.hooks.lint_rules import linted_names
@@ -179,7 +179,7 @@ class Call:
             self.fault(fault)
         return self._tell("lint", linting.feedback)
 
-    def _stop(self, event: Event, place: Place) -> str | None:
+    def _stop(self, event: Event, place: ProjectInfo) -> str | None:
         if self._read_only:  # send-backs could not be counted
             return None
         from featledger.agents.hooks.stop import judge_stop

@@ -45,7 +45,7 @@ class Event:
         self.failed = failed  # after a tool that reported an error
 
 
-class Place:
+class ProjectInfo:
     """What is known of a project without opening it. Paths are absolute."""
 
     def __init__(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from featledger.agents.hooks.event import Place
+from featledger.agents.hooks.event import ProjectInfo
 from featledger.agents.hooks.lint_rules import pattern_regex, rule_regex
 from featledger.config.loader import CONFIG_BYTES
 from featledger.git.repository import find_repository
@@ -71,10 +71,10 @@ def settings_file(project: Project) -> str:
     return str(project.root / CONFIG_NAME)
 
 
-def describe(project: Project) -> Place:
+def describe(project: Project) -> ProjectInfo:
     settings = _unchecked_settings(Path(settings_file(project)))
     protect, lint = (_texts(settings.get(name)) for name in ("protect", "lint"))
-    return Place(
+    return ProjectInfo(
         str(project.root),
         str(project.ledger),
         str(project.store.folder),

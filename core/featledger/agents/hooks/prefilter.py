@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from featledger.agents.hooks.event import Event, Place
+    from featledger.agents.hooks.event import Event, ProjectInfo
 
 # The verbs that belong to a person, each with the word that makes it so where only a part of it does.
 PERSONAL: dict[str, tuple[str, ...]] = {
@@ -34,11 +34,11 @@ PERSONAL: dict[str, tuple[str, ...]] = {
 _MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$|^(?i:lessons\.md)$"
 
 
-def may_deny(place: Place, event: Event) -> bool:
+def may_deny(place: ProjectInfo, event: Event) -> bool:
     """Also true when the watch is out of date, so that the call is compared with what it really found."""
     if _first_look_can_wait(place, event):
         return False
-    watch = read_watch(place.store, place.root)
+    watch = read_last_scan(place.store, place.root)
     if not _is_current(watch) or _may_be_personal(event.command or ""):
         return True
     patterns = watch["patterns"] if event.paths else ()
@@ -53,11 +53,11 @@ def may_deny(place: Place, event: Event) -> bool:
     )
 
 
-def may_be_caught(place: Place, event: Event) -> bool:
-    return not (_first_look_can_wait(place, event) or _is_current(read_watch(place.store, place.root)))
+def may_be_caught(place: ProjectInfo, event: Event) -> bool:
+    return not (_first_look_can_wait(place, event) or _is_current(read_last_scan(place.store, place.root)))
 
 
-def _first_look_can_wait(place: Place, event: Event) -> bool:
+def _first_look_can_wait(place: ProjectInfo, event: Event) -> bool:
     """That look is slow. Where no session start took it, an edit that no guard cares about needs none."""
     if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):
         return False
@@ -79,7 +79,7 @@ def watch_path(store: str, root: str) -> str:
     return os.path.join(store, f"watch-{zlib.crc32(os.fsencode(root)):08x}.json")
 
 
-def read_watch(store: str, root: str) -> dict[str, Any]:
+def read_last_scan(store: str, root: str) -> dict[str, Any]:
     """Empty before the first look."""
     try:
         with open(watch_path(store, root), "rb") as file:

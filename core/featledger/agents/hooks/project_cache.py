@@ -10,7 +10,7 @@ import os
 import time
 import zlib
 
-from featledger.agents.hooks.event import Place
+from featledger.agents.hooks.event import ProjectInfo
 from featledger.agents.hooks.prefilter import stat_of
 from featledger.store.cache import read_cache, write_cache
 
@@ -33,7 +33,7 @@ class Search:
         self.ledger = ledger
         self.home = home  # where the agent was started, for when it has left the project
         self.read_only = read_only
-        self.former: Place | None = None  # what the last call found, if this one had to look again
+        self.former: ProjectInfo | None = None  # what the last call found, if this one had to look again
         self._project: Project | None = None
 
     def project(self) -> Project | None:
@@ -43,7 +43,7 @@ class Search:
             self._project = locate(self.cwd, self.ledger, self.home, self.read_only)
         return self._project
 
-    def place(self, afresh: bool = False, keep: bool = True) -> Place | None:
+    def place(self, afresh: bool = False, keep: bool = True) -> ProjectInfo | None:
         git_dir = _git_dir(self.cwd)
         key = [self.cwd, self.ledger, self.home, git_dir]
         name = f"{zlib.crc32(json.dumps(key).encode()):08x}.json"
@@ -67,7 +67,7 @@ class Search:
             write_cache(caches[0 if own else -1], record, key, parents=True)
         return place
 
-    def _look(self) -> tuple[Place | None, Record]:
+    def _look(self) -> tuple[ProjectInfo | None, Record]:
         from featledger.agents.hooks import locate
 
         if (project := self.project()) is None:
@@ -88,10 +88,10 @@ def _holds(record: Record) -> bool:
     return bool(record["stamp"] == _stamp(record["config"], record["ledgers"]))
 
 
-def _place_in(record: Record) -> Place | None:
+def _place_in(record: Record) -> ProjectInfo | None:
     if record["place"] is None:
         return None
-    place = Place(**record["place"])
+    place = ProjectInfo(**record["place"])
     vars(place).update({name: tuple(value) for name, value in vars(place).items() if isinstance(value, list)})
     return place
 

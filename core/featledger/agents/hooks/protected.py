@@ -11,7 +11,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from featledger.agents.hooks.prefilter import is_inside, read_watch, spellings, stat_of, watch_path
+from featledger.agents.hooks.prefilter import is_inside, read_last_scan, spellings, stat_of, watch_path
 from featledger.agents.lessons_file import lessons_files
 from featledger.agents.setup.agents import AGENTS
 from featledger.agents.setup.git_hook import hook_file
@@ -89,13 +89,13 @@ class Protection:
         return (near | named) - {self.root, *self.files}
 
 
-class Watch:
+class ProtectedScan:
     """One look at the protected files, beside what the last look wrote down."""
 
     def __init__(self, protection: Protection) -> None:
         self._protection = protection
         project = self._project = protection.project
-        self.last = read_watch(str(project.store.folder), protection.root)
+        self.last = read_last_scan(str(project.store.folder), protection.root)
         # A file that is gone is no longer listed.
         gone = (path for path in self.last.get("hashes", ()) if not os.path.lexists(path))
         files = {*protection.files, *gone}

@@ -10,7 +10,7 @@ from featledger.agents.setup.receipt import Receipt
 from featledger.gate.permissions import require_person
 from featledger.gate.review import accept
 from featledger.gate.transaction import require_writable
-from featledger.gate.writes import Overtaken, Rewrite, read_if_there, take_back, write_all
+from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, take_back, write_all
 from featledger.model.agent_detection import agent_marker
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import LedgerError, WriteError
@@ -28,7 +28,7 @@ def apply_plan(plan: Plan) -> None:
         for change in plan.changes:
             try:
                 _apply(change, undo)
-            except Overtaken:
+            except ConcurrentWrite:
                 name = plan.name(change.path)
                 raise WriteError(f"{name} changed after it was shown, so nothing was done.") from None
             except OSError as error:
@@ -63,7 +63,7 @@ def _apply(change: Change, undo: ExitStack) -> None:
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:
     if os.path.lexists(target):
-        raise Overtaken
+        raise ConcurrentWrite
     source.rename(target)
     undo.callback(target.rename, source)
 

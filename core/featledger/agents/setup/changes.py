@@ -9,7 +9,7 @@ from typing import NamedTuple
 from featledger.project import Project
 
 
-class Part(NamedTuple):
+class ManagedFile(NamedTuple):
     """Our share of one file. None stands for no file."""
 
     path: Path

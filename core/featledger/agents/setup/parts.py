@@ -11,7 +11,7 @@ from pathlib import Path
 from featledger.agents.setup import agent_settings
 from featledger.agents.setup.agents import Agent
 from featledger.agents.setup.blocks import markdown_block, with_block, without_block
-from featledger.agents.setup.changes import Part
+from featledger.agents.setup.changes import ManagedFile
 from featledger.agents.setup.documents import decode, read_file
 from featledger.agents.setup.program import NAME
 from featledger.agents.setup.proposal import propose
@@ -47,7 +47,7 @@ _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 _SHELL_WORDS = ("featledger", "project", "ledger", "backlog", "journal")
 
 
-class Parts:
+class ManagedFiles:
     def __init__(self, project: Project, program: str, template: Path | None, check: str | None) -> None:
         self._root, self._program = project.root, program
         self.receipt, proposal = Receipt(project), propose(project)
@@ -72,21 +72,21 @@ class Parts:
             template, {k: v.encode(errors="replace").decode() for k, v in values.items()}
         )
 
-    def of_project(self) -> Iterator[Part]:
+    def of_project(self) -> Iterator[ManagedFile]:
         for name, path in self._kept.items():
-            yield Part(path, partial(self._unless_there, name), None)
+            yield ManagedFile(path, partial(self._unless_there, name), None)
         yield self._whole(CONFIG_NAME, CONFIG_NAME)
         for name in SCRIPTS:
             yield self._whole(name, name)._replace(executable=True)
         rules = self._root / "AGENTS.md"
-        yield Part(rules, self._add_rules, self._remove_rules)
+        yield ManagedFile(rules, self._add_rules, self._remove_rules)
         # Where there is a CLAUDE.md, Claude Code reads AGENTS.md only through it.
         for name in _IMPORTS:
             path = self._root / name
             if path.is_file() and path.resolve() != rules.resolve():
-                yield Part(path, partial(_add_import, name), partial(without_block, name=name))
+                yield ManagedFile(path, partial(_add_import, name), partial(without_block, name=name))
 
-    def of_agent(self, agent: Agent) -> Iterator[Part]:
+    def of_agent(self, agent: Agent) -> Iterator[ManagedFile]:
         if agent.has_extension:
             whole = self._whole(agent.settings, Path(agent.settings).name, renew=True)
             yield whole._replace(
@@ -94,14 +94,14 @@ class Parts:
             )
         else:
             add = partial(agent_settings.add_hooks, agent, self._program)
-            yield Part(self._root / agent.settings, add, partial(agent_settings.remove_hooks, agent))
+            yield ManagedFile(self._root / agent.settings, add, partial(agent_settings.remove_hooks, agent))
         add = partial(agent_settings.add_server, agent, self._program)
-        yield Part(self._root / agent.mcp_file, add, partial(agent_settings.remove_server, agent))
+        yield ManagedFile(self._root / agent.mcp_file, add, partial(agent_settings.remove_server, agent))
 
     def _unless_there(self, template: str, data: bytes | None) -> bytes:
         return self.templates.text(template).encode() if data is None else data
 
-    def _whole(self, name: str, template: str, *, renew: bool = False) -> Part:
+    def _whole(self, name: str, template: str, *, renew: bool = False) -> ManagedFile:
         """A file that is all ours. Our own text never replaces a team's."""
         path, text = self._root / name, self.templates.text(template).encode()
         renew = renew or self.templates.is_custom(template)
@@ -111,7 +111,7 @@ class Parts:
                 text if data is None or (renew and self.receipt.is_unedited(path.resolve(), data)) else data
             )
 
-        return Part(path, add, lambda data: None if data.replace(b"\r\n", b"\n") == text else data)
+        return ManagedFile(path, add, lambda data: None if data.replace(b"\r\n", b"\n") == text else data)
 
     def _add_rules(self, data: bytes | None) -> bytes:
         rules = self.templates.text("rules.md")

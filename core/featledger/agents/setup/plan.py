@@ -9,10 +9,10 @@ from pathlib import Path
 
 from featledger.agents.setup import git_hook
 from featledger.agents.setup.agents import AGENTS, ANY_AGENT, Agent, agents_in_use
-from featledger.agents.setup.changes import Change, Part, Plan
+from featledger.agents.setup.changes import Change, ManagedFile, Plan
 from featledger.agents.setup.documents import parse_settings, read_file
 from featledger.agents.setup.entries import calls_us
-from featledger.agents.setup.parts import SCRIPTS, Parts
+from featledger.agents.setup.parts import SCRIPTS, ManagedFiles
 from featledger.agents.setup.program import find_program
 from featledger.agents.setup.receipt import Receipt
 from featledger.config.loader import parse_config, read_config
@@ -43,7 +43,7 @@ def plan_install(project: Project, agents: Sequence[str] = (), template: Path | 
     root = project.root
     chosen = [AGENTS[name] for name in dict.fromkeys(agents)] or agents_in_use(root)
     program, program_note = find_program()
-    parts = Parts(project, program, template, read_config(root).check)
+    parts = ManagedFiles(project, program, template, read_config(root).check)
     if project.ledger.exists():
         project.read_ledger()
     notes = [program_note] if program_note else []
@@ -76,7 +76,7 @@ def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path 
     check = None
     with suppress(ConfigError):  # the way out must not hang on a config that stays anyway
         check = read_config(project.root).check
-    parts = Parts(project, find_program()[0], template, check)
+    parts = ManagedFiles(project, find_program()[0], template, check)
     chosen = [AGENTS[name] for name in dict.fromkeys(agents or AGENTS)]
     shared = [] if agents else parts.of_project()
     wanted = [*shared, *(part for agent in chosen for part in parts.of_agent(agent))]
@@ -112,7 +112,7 @@ def _with_hook(plan: Plan, hook: Change | str | None) -> Plan:
     return replace(plan, notes=(*plan.notes, hook)) if hook else plan
 
 
-def _inside(root: Path, parts: Iterable[Part], notes: list[str]) -> Iterator[tuple[Path, Part]]:
+def _inside(root: Path, parts: Iterable[ManagedFile], notes: list[str]) -> Iterator[tuple[Path, ManagedFile]]:
     """Each with its real path. A link out of the project may lead to a file that other projects share."""
     for part in parts:
         path = Path(os.path.realpath(part.path))
@@ -122,7 +122,7 @@ def _inside(root: Path, parts: Iterable[Part], notes: list[str]) -> Iterator[tup
             notes.append(f"{part.path} leads out of the project, so it is left alone.")
 
 
-def _without_ours(path: Path, part: Part, data: bytes | None, receipt: Receipt) -> bytes | None:
+def _without_ours(path: Path, part: ManagedFile, data: bytes | None, receipt: Receipt) -> bytes | None:
     if receipt.is_unedited(path, data):
         return receipt.original(path)
     return data if data is None or part.remove is None else part.remove(data)
@@ -137,7 +137,7 @@ def _check_new_files(project: Project, changes: dict[Path, Change]) -> None:
 
 
 def _install_notes(
-    project: Project, parts: Parts, chosen: Sequence[Agent], changes: dict[Path, Change]
+    project: Project, parts: ManagedFiles, chosen: Sequence[Agent], changes: dict[Path, Change]
 ) -> Iterator[str]:
     root = project.root
     if not chosen:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 
 from featledger.curate.lint.linter import wording_faults
-from featledger.extract.candidate import Candidate, Place
+from featledger.extract.candidate import Candidate, SourceLine
 from featledger.extract.drafts.coverage import assign
 from featledger.extract.drafts.features import Feature, features_of, stored_nouns
 from featledger.extract.drafts.stock import STOCK
@@ -123,5 +123,5 @@ def _command(tests: Sequence[Behaviour], suite: Suite) -> str | None:
     return command if command and is_command(command) else None
 
 
-def _places(finds: Iterable[Find]) -> tuple[Place, ...]:
-    return tuple(dict.fromkeys(Place(find.file, find.line) for find in finds))
+def _places(finds: Iterable[Find]) -> tuple[SourceLine, ...]:
+    return tuple(dict.fromkeys(SourceLine(find.file, find.line) for find in finds))

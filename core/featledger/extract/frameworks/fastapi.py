@@ -10,8 +10,8 @@ from featledger.extract.finds import Route
 from featledger.extract.languages.python.mounts import (
     METHODS,
     Mount,
+    MountPoint,
     Mounts,
-    Place,
     is_gathered,
     route,
     router_of,
@@ -97,14 +97,14 @@ def _operation(decorator: Call) -> Call | None:
 
 
 def _mounts(program: Program, calls: list[Call]) -> Mounts:
-    def own(router: object) -> Place | None:
+    def own(router: object) -> MountPoint | None:
         if not isinstance(router, Call):
-            return Place()
+            return MountPoint()
         prefix = program.text(router.keywords.get("prefix", ""))
         guards = _dependencies(program, router.keywords.get("dependencies"))
         if isinstance(subclass := program.resolve(router.callee), Class):
             guards += tuple(re.findall(r"Depends\((?:\w+\.)*(\w+)", subclass.code))
-        return None if prefix is None else Place(prefix, guards)
+        return None if prefix is None else MountPoint(prefix, guards)
 
     mounts = Mounts(own, lambda router: not isinstance(router, Call) or "FastAPI" in program.kinds(router))
     for call in calls:

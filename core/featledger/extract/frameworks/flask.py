@@ -10,8 +10,8 @@ from featledger.extract.finds import Route
 from featledger.extract.languages.python.mounts import (
     METHODS,
     Mount,
+    MountPoint,
     Mounts,
-    Place,
     is_gathered,
     route,
     router_of,
@@ -74,9 +74,9 @@ def _mounts(program: Program, calls: list[Call], views: list[Function | Class]) 
                 if isinstance(router, Call) and not program.kinds(router) & _APPS:
                     before[router] = (*before.get(router, ()), view.name, *names(view.decorators[1:]))
 
-    def own(router: object) -> Place | None:
+    def own(router: object) -> MountPoint | None:
         prefix = _own_prefix(program, router) if isinstance(router, Call) else ""
-        return None if prefix is None else Place(prefix, before.get(router, ()))
+        return None if prefix is None else MountPoint(prefix, before.get(router, ()))
 
     mounts = Mounts(own, lambda one: not isinstance(one, Call) or bool(program.kinds(one) & {*_APPS, "Api"}))
     for call in calls:

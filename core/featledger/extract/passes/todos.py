@@ -103,6 +103,6 @@ def _runs_on(text: str, more: str) -> bool:
 def _issues(root: Path, ledger: Path) -> Iterator[Todo]:
     if path := find_backlog(root, ledger):
         for entry in read_backlog(path).entries:
-            if not entry.done and (mark := IMPORT_TAG.search(entry.text)):
-                title = entry.text[: mark.start()].strip()
+            if not entry.done and (tag := IMPORT_TAG.search(entry.text)):
+                title = entry.text[: tag.start()].strip()
                 yield Todo(file=os.path.relpath(path, root), line=entry.line, marker="ISSUE", text=title)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from featledger.ledger.counts import Move, recount
+from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.item_edit import edited_bytes
@@ -78,7 +78,7 @@ def _revert_fields(reading: Observation, before: Side, after: Side, now: Side, c
         state = read_item(
             now.ledger.places[item.position - 1]._replace(fields=part.value), item.position
         ).state
-        moves += [Move(item, item.state, state)] if state is not item.state else []
+        moves += [StateChange(item, item.state, state)] if state is not item.state else []
     editor.graft(parts)
     recount(editor, now.ledger, moves)
     _finish(reading, editor)

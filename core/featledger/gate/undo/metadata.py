@@ -16,7 +16,9 @@ from featledger.store.branches import BranchState, ItemMeta
 _OF_THE_STATE = [field.name for field in fields(ItemMeta) if field.name not in ("retired", "ours", "blame")]
 
 
-def revert_marks(branch_state: BranchState, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
+def revert_metadata(
+    branch_state: BranchState, before: Side, after: Side, now: Side, clashes: list[str]
+) -> None:
     """`branch_state` is changed. `now` is how it stood when the undo began."""
     keys = {*before.items, *after.items, *before.branch_state.metadata, *after.branch_state.metadata}
     for key in sorted(keys):
@@ -26,7 +28,7 @@ def revert_marks(branch_state: BranchState, before: Side, after: Side, now: Side
         if (old, was, was_held) == (ours, became, key in after.branch_state.held):
             continue
         meta, name = branch_state.meta(key), (now if stands else after if became else before).id(key)
-        _revert_wording_marks(meta, old, ours)
+        _revert_wording_metadata(meta, old, ours)
         moved = was is not became
         if stands is not became and not (moved and stands is was):
             if moved or old.removed != ours.removed:
@@ -48,7 +50,7 @@ def revert_marks(branch_state: BranchState, before: Side, after: Side, now: Side
             setattr(branch_state, field, getattr(before.branch_state, field))
 
 
-def _revert_wording_marks(meta: ItemMeta, old: ItemMeta, ours: ItemMeta) -> None:
+def _revert_wording_metadata(meta: ItemMeta, old: ItemMeta, ours: ItemMeta) -> None:
     back = [
         spec_hash
         for spec_hash in old.retired

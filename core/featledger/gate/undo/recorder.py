@@ -7,7 +7,7 @@ from featledger.gate.writes import Rewrite
 from featledger.model.snapshot import Snapshot
 from featledger.snapshot.observation import Observation
 from featledger.store.accepted import accepted_hashes
-from featledger.store.undo_steps import Stack, Step, Steps, Words, last_run_number, words_since
+from featledger.store.undo_steps import Approvals, Stack, Step, Steps, approvals_since, last_run_number
 
 _IDS_NAMED = 3
 
@@ -32,8 +32,8 @@ class Recorder:
             for path, before, after in files
             if before != after
         }
-        given = words_since(reading.db, reading.project.name, self._accepted, self._run)
-        return Step(label, self._before, reading.branch_state.packed(), texts, given, Words())
+        given = approvals_since(reading.db, reading.project.name, self._accepted, self._run)
+        return Step(label, self._before, reading.branch_state.packed(), texts, given, Approvals())
 
     def record(self, step: Step) -> None:
         if step.before == step.after and not (step.files or step.given):

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.gate.undo.items import Side, revert_items
-from featledger.gate.undo.metadata import forget_undone_edits, keep_failures, revert_marks, second_active
+from featledger.gate.undo.metadata import forget_undone_edits, keep_failures, revert_metadata, second_active
 from featledger.gate.undo.recorder import Recorder, stack_of
 from featledger.gate.writes import Rewrite, read_if_there
 from featledger.model.errors import Refused, StoreError
@@ -15,7 +15,7 @@ from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.snapshot.proofs import Assessment
 from featledger.store.branches import other_branch_states, unpack_branch_state
-from featledger.store.undo_steps import Stack, Step, Steps, Words, give, take
+from featledger.store.undo_steps import Approvals, Stack, Step, Steps, delete_approvals, insert_approvals
 
 _CLASHES_NAMED = 3
 
@@ -87,7 +87,7 @@ def _step_back(project: Project, verb: Stack, other: Stack, skip: bool, shown: s
     return labels[-1]
 
 
-def _revert(draft: Draft, step: Step, verb: Stack) -> Words:
+def _revert(draft: Draft, step: Step, verb: Stack) -> Approvals:
     """Returns the rows that it took out of the store."""
     reading = draft.reading
     before, after, now = (
@@ -95,15 +95,15 @@ def _revert(draft: Draft, step: Step, verb: Stack) -> Words:
         for packed in (step.before, step.after, reading.branch_state.packed())
     )
     clashes: list[str] = []
-    revert_marks(reading.branch_state, before, after, now, clashes)
+    revert_metadata(reading.branch_state, before, after, now, clashes)
     revert_items(reading, before, after, now, clashes)
     for name, texts in step.files.items():
         _revert_file(draft, name, texts, clashes)
     reading.branch_state.data = reading.ledger.data
     if clashes := clashes or [*second_active(Side(reading.project, reading.branch_state), now)]:
         raise UndoClash(verb, step.label, list(dict.fromkeys(clashes)))
-    give(reading.db, step.taken)
-    taken = _take_words(draft, step.given)
+    insert_approvals(reading.db, step.taken)
+    taken = _withdraw_approvals(draft, step.given)
     forget_undone_edits(reading, before, now)
     keep_failures(Assessment(reading, draft.assessment.code), now)
     return taken
@@ -118,9 +118,9 @@ def _revert_file(draft: Draft, name: str, texts: list[str | None], clashes: list
     draft.files[path] = Rewrite(path, now, before)
 
 
-def _take_words(draft: Draft, given: Words) -> Words:
+def _withdraw_approvals(draft: Draft, given: Approvals) -> Approvals:
     """A wording that another branch has taken up stays accepted there, and is retired here."""
-    reading, taken = draft.reading, Words(walks=given.walks)
+    reading, taken = draft.reading, Approvals(walks=given.walks)
     project = reading.project
     others = other_branch_states(reading.db, project.name, project.branch_name(reading.head))
     sides = [Side(project, branch_state) for branch_state in others] if given.accepted else []
@@ -130,7 +130,7 @@ def _take_words(draft: Draft, given: Words) -> Words:
             reading.branch_state.meta(key).retired.append(spec_hash)
         else:
             taken.accepted.append(row)
-    take(reading.db, taken)
+    delete_approvals(reading.db, taken)
     return taken
 
 

@@ -12,7 +12,7 @@ from featledger.model.text import shorten
 from featledger.notes import remarks
 from featledger.notes.backlog import tables
 from featledger.notes.backlog.headings import STATUS
-from featledger.notes.backlog.outline import Bullet, Row, Section, split_checkbox
+from featledger.notes.backlog.outline import Bullet, Section, TableRow, split_checkbox
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
 from featledger.notes.lines import Lines
@@ -25,7 +25,7 @@ _STATUS_WORDS = re.compile(r"[^\s`*_](?:(?!\s[-—–·|(]|\s\s)[^`*,;])*")
 _NOT_BUILT = re.compile(r"drop|won", re.IGNORECASE)
 
 
-def mark(data: bytes, name: str, shown: Sequence[BacklogEntry], remark: str) -> bytes:
+def add_remark(data: bytes, name: str, shown: Sequence[BacklogEntry], remark: str) -> bytes:
     """The backlog with the remark after each entry. A closing remark also ticks it or sets its status."""
     before = parse_for_editing(data, name)
     closing = remarks.closes(remark)
@@ -72,7 +72,7 @@ def _gist(entry: BacklogEntry) -> tuple[int, str, bool, str]:
 def _set_done(lines: Lines, found: Found, parsed: Parsed) -> bool:
     """Uses the entry's own checkbox or status. False where it has none."""
     origin = found.origin
-    if isinstance(origin, Row):
+    if isinstance(origin, TableRow):
         at = tables.status_column(found.table)
         return at is not None and _set_cell(lines, origin.line, at, _done_word(parsed))
     box = origin.box if isinstance(origin, Bullet) else split_checkbox(origin.title)[0]
@@ -83,7 +83,9 @@ def _set_done(lines: Lines, found: Found, parsed: Parsed) -> bool:
 
 def _done_word(parsed: Parsed) -> str:
     statuses = [
-        _undressed(tables.status_of(f.table, f.origin)) for f in parsed.found if isinstance(f.origin, Row)
+        _undressed(tables.status_of(f.table, f.origin))
+        for f in parsed.found
+        if isinstance(f.origin, TableRow)
     ]
     if any(map(_BOX.fullmatch, statuses)):
         return "[x]"
@@ -146,7 +148,7 @@ def _with_done(label: str, status: str, rest: str) -> str:
 
 def _append(lines: Lines, found: Found, remark: str) -> None:
     origin = found.origin
-    if isinstance(origin, Row):
+    if isinstance(origin, TableRow):
         number, remark = origin.line, tables.as_cell(remark)
         span = _cell_span(lines[number], tables.worded_columns(found.table, origin)[-1])
         words = lines[number][: span[1] if span else None].rstrip()

@@ -8,7 +8,7 @@ from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes.backlog import headings, tables
-from featledger.notes.backlog.outline import Bullet, Row, Section
+from featledger.notes.backlog.outline import Bullet, Section, TableRow
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
 from featledger.notes.journal.markers import is_rule
@@ -96,7 +96,7 @@ def _last_open(parsed: Parsed) -> Found | None:
 
 def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: int) -> Iterator[_Insertion]:
     origin = last.origin
-    if isinstance(origin, Row):
+    if isinstance(origin, TableRow):
         yield last.table[-1].line, _rows(last.table, parsed, words)
     elif isinstance(origin, Section):
         after = _last_line(lines, min(origin.walk()[-1].end, end))
@@ -128,7 +128,7 @@ def _bullets(beside: Bullet, lines: Lines, texts: list[str]) -> list[str]:
     return [f"{indent}{sign or f'{int(number) + n}{stop}'} {text}" for n, text in enumerate(texts, 1)]
 
 
-def _rows(table: list[Row], parsed: Parsed, words: list[str]) -> list[str]:
+def _rows(table: list[TableRow], parsed: Parsed, words: list[str]) -> list[str]:
     every = [other for section in parsed.top.walk() for other in section.tables]
     statuses = (tables.status_of(other, row) for other in every for row in other[1:])
     waiting = Counter(s for s in statuses if _WAITING.fullmatch(s) and not is_done_status(s))
@@ -144,7 +144,7 @@ def _rows(table: list[Row], parsed: Parsed, words: list[str]) -> list[str]:
     return rows
 
 
-def _next_ids(table: list[Row], every: list[list[Row]], count: int) -> list[str]:
+def _next_ids(table: list[TableRow], every: list[list[TableRow]], count: int) -> list[str]:
     """In the style of the table's last id, and unused in the whole file."""
     if not (own := _ids(table)):
         return [""] * count
@@ -153,7 +153,7 @@ def _next_ids(table: list[Row], every: list[list[Row]], count: int) -> list[str]
     return [f"{prefix}{highest + n:0{len(digits)}}" for n in range(1, count + 1)]
 
 
-def _ids(table: list[Row]) -> list[tuple[str, str]]:
+def _ids(table: list[TableRow]) -> list[tuple[str, str]]:
     at = tables.id_column(table)
     cells = (row.cells[at].strip("`*_~ ") for row in table[1:] if at is not None)
     return [(id[1], id[2]) for id in map(_NUMBERED_ID.fullmatch, cells) if id]

@@ -45,7 +45,7 @@ class Bullet:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     cells: list[str]
     remarks: list[str]
@@ -62,7 +62,7 @@ class Section:
     children: list["Section"] = field(default_factory=list)
     prose: list[str] = field(default_factory=list)
     bullets: list[Bullet] = field(default_factory=list)
-    tables: list[list[Row]] = field(default_factory=list)  # the first row of each is its header
+    tables: list[list[TableRow]] = field(default_factory=list)  # the first row of each is its header
     remark: str = ""
     last_line: int = 0  # of its title
     end: int = 0  # the last line before the next heading
@@ -130,11 +130,11 @@ def read_outline(lines: list[str]) -> tuple[Section, int | None]:
     return top, open_fence
 
 
-def _extend_table(tables: list[list[Row]], token: Any, line: int) -> None:
+def _extend_table(tables: list[list[TableRow]], token: Any, line: int) -> None:
     if token.type == "table_open":
         tables.append([])
     elif token.type == "tr_open":
-        tables[-1].append(Row(line, [], []))
+        tables[-1].append(TableRow(line, [], []))
     else:
         text, remark = split_remark(token.content)
         tables[-1][-1].cells.append(text)

@@ -12,8 +12,8 @@ from featledger.notes.backlog.outline import (
     MAX_PARTS,
     TITLE_LENGTH,
     Bullet,
-    Row,
     Section,
+    TableRow,
     TooManyParts,
     read_outline,
     split_checkbox,
@@ -40,11 +40,11 @@ _PARTS_LIMIT = f"{MAX_PARTS:,} headings, list items, paragraphs and table cells"
 class Found:
     """An entry with the piece of Markdown that it was read from."""
 
-    origin: Bullet | Row | Section
+    origin: Bullet | TableRow | Section
     text: str  # still escaped
     done: bool
     section: Section
-    table: list[Row] = field(default_factory=list)
+    table: list[TableRow] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ def _details(top: Section, found: list[Found]) -> dict[int, list[str]]:
 
 def _entry(n: int, found: Found, details: list[str]) -> BacklogEntry:
     origin, text = found.origin, unescape(found.text)
-    remark = remarks.DASH.join(origin.remarks) if isinstance(origin, Row) else origin.remark
+    remark = remarks.DASH.join(origin.remarks) if isinstance(origin, TableRow) else origin.remark
     boxed = isinstance(origin, Bullet) and origin.box is not None  # unticking one opens it again
     path = named_file(text)
     return BacklogEntry(

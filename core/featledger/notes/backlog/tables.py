@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from featledger.notes.backlog.outline import Row
+from featledger.notes.backlog.outline import TableRow
 from featledger.notes.wording import is_done_status, is_marked_done, is_placeholder, tidy
 
 _ID = re.compile(r"(id|#|no\.?|key|ref|ticket|编号)$")
@@ -15,14 +15,14 @@ _TITLE = re.compile(
 _DETAIL = re.compile(r"(desc|summary|detail|描述)")
 
 
-def lists_work(table: list[Row]) -> bool:
+def lists_work(table: list[TableRow]) -> bool:
     """Whether its header is that of a list of work, rather than of a legend or a count."""
     tracked = any(_column(table, names) is not None for names in (_ID, _STATUS, _PRIORITY))
     described = any(_column(table, names) is not None for names in (_ID, _TITLE, _DETAIL))
     return tracked and described
 
 
-def table_entries(table: list[Row]) -> Iterator[tuple[Row, str, bool | None]]:
+def table_entries(table: list[TableRow]) -> Iterator[tuple[TableRow, str, bool | None]]:
     """Each row with its text and whether it is done. Done is None where the row does not say."""
     id_at, status_at, columns = id_column(table), status_column(table), text_columns(table)
     for row in table[1:]:
@@ -37,26 +37,26 @@ def table_entries(table: list[Row]) -> Iterator[tuple[Row, str, bool | None]]:
             yield row, text, None if status_at is None else is_done_status(cells[status_at])
 
 
-def id_column(table: list[Row]) -> int | None:
+def id_column(table: list[TableRow]) -> int | None:
     return _column(table, _ID)
 
 
-def status_column(table: list[Row]) -> int | None:
+def status_column(table: list[TableRow]) -> int | None:
     return _column(table, _STATUS)
 
 
-def status_of(table: list[Row], row: Row) -> str:
+def status_of(table: list[TableRow], row: TableRow) -> str:
     at = status_column(table)
     return "" if at is None else row.cells[at]
 
 
-def text_columns(table: list[Row]) -> list[int]:
+def text_columns(table: list[TableRow]) -> list[int]:
     named = [at for at in (_column(table, _TITLE), _column(table, _DETAIL)) if at is not None]
     every = range(len(table[0].cells))
     return named or [max(every, key=lambda at: sum(len(row.cells[at]) for row in table))]
 
 
-def worded_columns(table: list[Row], row: Row) -> list[int]:
+def worded_columns(table: list[TableRow], row: TableRow) -> list[int]:
     return [at for at in text_columns(table) if not is_placeholder(tidy(row.cells[at]))]
 
 
@@ -64,5 +64,5 @@ def as_cell(text: str) -> str:
     return text.replace("|", "\\|")
 
 
-def _column(table: list[Row], names: re.Pattern[str]) -> int | None:
+def _column(table: list[TableRow], names: re.Pattern[str]) -> int | None:
     return next((at for at, cell in enumerate(table[0].cells) if names.match(tidy(cell).lower())), None)

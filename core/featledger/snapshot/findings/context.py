@@ -10,11 +10,11 @@ from featledger.git.repository import Repository
 from featledger.history.queries import Parser, lineages_of
 from featledger.ledger.vocabulary import state_of
 from featledger.model.events import NEW_LIST, Event, EventKind
-from featledger.model.excerpts import name_some
 from featledger.model.history import History, Revision
 from featledger.model.items import State
 from featledger.model.pacing import paced
 from featledger.model.snapshot import Entry
+from featledger.model.text import name_some
 from featledger.notes.find import is_note
 
 PASSES = (EventKind.PASSED, EventKind.BORN_PASSING, *NEW_LIST)

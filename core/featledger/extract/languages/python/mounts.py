@@ -24,7 +24,7 @@ _SOME_APP = Parameter("app", None, None)
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class MountPoint:
     prefix: str = ""
     guards: tuple[str, ...] = ()
 
@@ -40,10 +40,10 @@ class Mount:
 class Mounts:
     """`own` gives a router's own prefix and guards, or None if they cannot be known."""
 
-    def __init__(self, own: Callable[[object], Place | None], is_root: Callable[[object], bool]) -> None:
+    def __init__(self, own: Callable[[object], MountPoint | None], is_root: Callable[[object], bool]) -> None:
         self._own, self._is_root = own, is_root
         self._mounts: dict[object, list[Mount]] = defaultdict(list)
-        self._places: dict[object, list[Place]] = {}
+        self._places: dict[object, list[MountPoint]] = {}
         self._partly_known: set[object] = set()
         self.unplaced: list[tuple[str, int]] = []  # by file and line
 
@@ -54,22 +54,22 @@ class Mounts:
     def cannot_place(self, call: Call) -> None:
         self.unplaced.append((call.file, call.line))
 
-    def paths(self, router: object, path: str | None, at: Call) -> list[Place]:
+    def paths(self, router: object, path: str | None, at: Call) -> list[MountPoint]:
         """Each full path of a route. A route with one that cannot be known is noted."""
         places = self.places(router) if path is not None else []
         # `@cache.get("key")` looks like a route, and is none.
         is_route = router is not None or at.name not in METHODS or not path or path.startswith("/")
         if is_route and (not places or router in self._partly_known):
             self.cannot_place(at)
-        return [Place(join_keeping_slash(place.prefix, path or ""), place.guards) for place in places]
+        return [MountPoint(join_keeping_slash(place.prefix, path or ""), place.guards) for place in places]
 
-    def places(self, router: object) -> list[Place]:
+    def places(self, router: object) -> list[MountPoint]:
         if router not in self._places:
             self._places[router] = []  # a cycle ends here
             self._places[router] = list(dict.fromkeys(self._find(router)))[:_MOST_PLACES]
         return self._places[router]
 
-    def _find(self, router: object) -> Iterable[Place]:
+    def _find(self, router: object) -> Iterable[MountPoint]:
         own = self._own(router) if router is not None else None
         if own is None:
             return
@@ -91,7 +91,7 @@ class Mounts:
                     prefix = join_keeping_slash(
                         above.prefix, mount.prefix, "" if mount.replaces else own.prefix
                     )
-                    yield Place(prefix, above.guards + mount.guards + own.guards)
+                    yield MountPoint(prefix, above.guards + mount.guards + own.guards)
 
 
 def router_of(program: Program, value: Value, *, app: str, kinds: set[str]) -> Call | Parameter | None:

@@ -7,7 +7,7 @@ from featledger.store.database import Connection, decoding
 from featledger.store.runs import Runs
 
 
-class Evidence:
+class ProofInputs:
     """The stored runs and acceptances that proofs are derived from. Read-only: snapshots share it."""
 
     def __init__(self, db: Connection, ledger: str, logs: Path, code: str) -> None:
