@@ -4,8 +4,7 @@ import pytest
 from textual.color import Color
 
 from featledger_tui import styles
-from featledger_tui.app import Workbench
-from featledger_tui.saved_theme import remember_theme, remembered_theme
+from featledger_tui.app import Workbench, remember_theme, remembered_theme
 from support import feature
 
 

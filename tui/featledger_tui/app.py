@@ -8,7 +8,9 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
@@ -20,11 +22,11 @@ from textual.reactive import Reactive
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.worker import WorkerFailed
 
+from featledger.config.loader import preferences_path
 from featledger.model.pacing import make_room
 from featledger_tui.keymap import READ_ONLY, OwnsQuit, WatchesKeys
 from featledger_tui.links import Pressed
 from featledger_tui.panes.run import live_job
-from featledger_tui.saved_theme import remember_theme, remembered_theme
 from featledger_tui.screen import MainScreen
 from featledger_tui.styles import DARK, LIGHT
 
@@ -36,12 +38,36 @@ JOB_COMMANDS = "`featledger job` shows it, and `featledger job stop` ends it."
 _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _COLOURLESS = (NoColor(),)
 _THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
+_LONGEST_THEME_NAME = 100
 Outcome = TypeVar("Outcome")
 SWEEP_SECONDS = 10
 _SWITCH_SECONDS = 0.001  # a key's answer waits this long for another thread, after each system call
 _YOUNG_OBJECTS, _NEVER = 3000, 2**30
 _KEYS_RESTED_SECONDS = 3
 _OVERDUE = 3  # collections of the middle generation; keys that never rest must not let garbage pile up
+
+
+def remembered_theme() -> str:
+    with suppress(OSError):
+        # Opening a named pipe would wait for ever.
+        if _theme_path().is_file():
+            with _theme_path().open(encoding="utf-8", errors="replace") as file:
+                return file.read(_LONGEST_THEME_NAME).strip()
+    return ""
+
+
+def remember_theme(name: str) -> None:
+    """Save the theme for every project. It is only a comfort, so this never fails."""
+    path = _theme_path()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file() or not path.exists():
+            path.write_text(f"{name}\n", encoding="utf-8")
+
+
+def _theme_path() -> Path:
+    # A file of its own, so that we never rewrite the config that a person keeps.
+    return preferences_path().with_name("theme")
 
 
 def _first_theme() -> str:

@@ -24,14 +24,14 @@ class OwnChanges:
 
     @property
     def just_undid(self) -> bool:
-        """An undo names no items beforehand, so its echo can only be told by the clock."""
+        """Whether an undo is recent. It names no items beforehand, so only the clock tells its echo."""
         return time.monotonic() - self._undid < _ECHO_SECONDS
 
     def expect(self, id: str) -> None:
         self._expected.add(id)
 
     def judged(self, result: Result, shown: Snapshot) -> None:
-        """Most runs change no state, and must not excuse a later edit."""
+        """Expect the move that a result causes. Most cause none, and must not excuse a later edit."""
         passing = any(entry.id == result.id and entry.state is State.PASSING for entry in shown.entries)
         if self.checking and result.verdict is (Verdict.FAIL if passing else Verdict.PASS):
             self._expected.add(result.id)

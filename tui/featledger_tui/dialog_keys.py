@@ -14,16 +14,16 @@ BIND = (
     Key("Ctrl+T", {"ctrl+t": "try"}, "Run the line, recording nothing; again stops it"),
     Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
     Key("Enter", {"enter": "save"}, "Bind the line"),
-    Key("Esc", {"escape": "cancel"}, "Close, and stop what is being tried"),
+    Key("Esc", {"escape": "dismiss"}, "Close, and stop what is being tried"),
 )
 BIND_ALL = (
-    Key("Enter y", {"enter,y": "take"}, "Bind the marked suggestion, at first the top one, and go on"),
+    Key("Enter y", {"enter,y": "take"}, "Bind the highlighted suggestion, at first the top one, and go on"),
     Key("1 2 3", {str(n + 1): f"take({n})" for n in range(3)}, "Bind that suggestion, and go on"),
-    Key("j k ↓ ↑", {"j,down": "pick(1)", "k,up": "pick(-1)"}, "Mark another suggestion"),
+    Key("j k ↓ ↑", {"j,down": "pick(1)", "k,up": "pick(-1)"}, "Highlight another suggestion"),
     Key("n → Space", {"n,space,right": "step(1)"}, "Skip to the next item"),
     Key("←", {"left": "step(-1)"}, "Go back one item"),
-    Key("e", {"e,c": "edit"}, "Edit the marked suggestion, or type a command"),
-    Key("Ctrl+T", {"ctrl+t": "try"}, "Run the marked suggestion, recording nothing; again stops it"),
+    Key("e", {"e,c": "edit"}, "Edit the highlighted suggestion, or type a command"),
+    Key("Ctrl+T", {"ctrl+t": "try"}, "Run the highlighted suggestion, recording nothing; again stops it"),
     Key("W", {"W": "walk"}, "Walk through the item instead"),
     Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
     Key("V", {"V": "sweep"}, "Close, and verify all"),
@@ -129,7 +129,7 @@ TABLES = {
 
 
 def key_cell(key: str) -> str:
-    """In a Markdown table a bar ends the cell, even inside backticks."""
+    """A key for a Markdown table, where a bar ends the cell even inside backticks."""
     return "`" + key.replace("|", "\\|") + "`"
 
 

@@ -25,7 +25,7 @@ def clickable(text: Content, action: str) -> Content:
 
 
 def pressing(text: Content, shown: str) -> Content:
-    """A click on it is a press of the key that is shown so; of the first, if it shows several."""
+    """Make a click on the text a press of the key that is shown so; of the first, if several."""
     key = shown.split()[0]
     return text.stylize(_link("key", _KEYS.get(key, key if len(key) == 1 else key.lower())))
 

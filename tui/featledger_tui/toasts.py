@@ -26,7 +26,7 @@ class Toasts:
             self._show(text, "information", _NEWS_SECONDS)
 
     def ring(self, messages: Sequence[str], good: bool) -> None:
-        """Alarms join those that are still up, and mere news does not replace them until a key is pressed."""
+        """Show alarms with those that are still up. Mere news replaces them only after a key."""
         ringing = [*messages, *(self._ringing if time.monotonic() < self._rings_until else ())]
         text = "; ".join(shorten(message, 120) for message in ringing[:_ALARMS_NAMED])
         if len(ringing) > 1:

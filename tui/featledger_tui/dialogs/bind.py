@@ -24,7 +24,7 @@ _QUESTION = "Which command fails unless this works? It runs at the project's roo
 
 
 class Bind(Sheet[str | None]):
-    """Only a key puts a suggestion in the line, so Enter never saves what arrived unseen."""
+    """Asks for a command. Only a key puts a suggestion in the line, so Enter saves nothing unseen."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.BIND)
     AUTO_FOCUS = "Field"
@@ -35,7 +35,7 @@ class Bind(Sheet[str | None]):
         self._field: Field = Field(value, "type or paste a command")
         self._page, self._trial = Page(lambda: wording(entry, self._field.value)), Trial(session.project)
         self._page.can_focus = False
-        self._list = Lines(lambda width: offer_lines(self._offers, entry, self._marked, width))
+        self._list = Lines(lambda width: offer_lines(self._offers, entry, self._highlighted, width))
         self._status = Static(line(_QUESTION, DIM))
         self._verbatim = {self._field.value.strip(): value}
         super().__init__(self._page, self._trial, self._list, self._field, self._status)
@@ -57,7 +57,7 @@ class Bind(Sheet[str | None]):
         return [offer.command for offer in offered]
 
     @property
-    def _marked(self) -> int | None:
+    def _highlighted(self) -> int | None:
         typed = self._as_given(self._field.value.strip())
         return self._commands.index(typed) if typed in self._commands else None
 
@@ -85,8 +85,8 @@ class Bind(Sheet[str | None]):
     async def action_pick(self, step: int) -> None:
         await self._field.typed()
         if commands := self._commands:
-            marked = self._marked
-            index = min(step, 0) if marked is None else marked + step
+            highlighted = self._highlighted
+            index = min(step, 0) if highlighted is None else highlighted + step
             self.action_choose(index % len(commands))
 
     def action_choose(self, index: int) -> None:
@@ -110,9 +110,6 @@ class Bind(Sheet[str | None]):
     async def action_save(self) -> None:
         if command := await self._command():
             self.dismiss(command)
-
-    def action_cancel(self) -> None:
-        self.dismiss(None)
 
 
 def _matches(count: int | None) -> Content:

@@ -56,7 +56,7 @@ class Round:
 
     @property
     def entry(self) -> Entry | None:
-        """None at the end."""
+        """The item that is up; None at the end."""
         return self._queue[self.place] if self.place < len(self) else None
 
     @property
@@ -83,7 +83,7 @@ class Round:
 
 
 class BindAll(Sheet[bool]):
-    """Each choice is written at once, in the order of the keys. It answers whether to sweep."""
+    """Binds item after item, writing each choice at once. It answers whether to verify all."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.BIND_ALL)
 
@@ -96,7 +96,7 @@ class BindAll(Sheet[bool]):
     ) -> None:
         self._session, self._walk_through, self._entries, self._coming = session, walk, entries, coming
         self._offers: Offers | None = None
-        self._round, self._marked = Round((), ()), 0
+        self._round, self._highlighted = Round((), ()), 0
         self._page, self._trial = Page(self._paragraphs), Trial(session.project)
         self._list = Lines(self._choices)
         super().__init__(self._page, self._trial, self._list)
@@ -121,7 +121,7 @@ class BindAll(Sheet[bool]):
         return [offer.command for offer in self._offers.by_key.get(entry.key, [])] if self._offers else []
 
     def _marked_command(self, entry: Entry) -> str:
-        return (self._commands(entry) or [""])[self._marked]
+        return (self._commands(entry) or [""])[self._highlighted]
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         if self._offers is None:
@@ -135,7 +135,7 @@ class BindAll(Sheet[bool]):
     def _choices(self, width: int) -> list[Content]:
         done = self._round
         if entry := done.entry:
-            lines = offer_lines(self._offers, entry, self._marked, width)
+            lines = offer_lines(self._offers, entry, self._highlighted, width)
             if command := done.bound.get(entry.key):
                 lines.append(line(f"Bound: {shorten(command, width - 7)}", "bold"))
             return lines
@@ -168,7 +168,7 @@ class BindAll(Sheet[bool]):
 
     def _step(self, by: int) -> None:
         self._round.step(by)
-        self._marked = 0
+        self._highlighted = 0
         self._trial.put_away()
         self._page.scroll_line(0)
         self._redraw()
@@ -193,19 +193,19 @@ class BindAll(Sheet[bool]):
 
     async def action_take(self, index: int | None = None) -> None:
         if entry := await self._ready():
-            commands, index = self._commands(entry), self._marked if index is None else index
+            commands, index = self._commands(entry), self._highlighted if index is None else index
             if index < len(commands):
                 self._bind(entry, commands[index])
 
     async def action_pick(self, step: int) -> None:
         if (entry := await self._ready()) and (commands := self._commands(entry)):
-            self._marked = (self._marked + step) % len(commands)
+            self._highlighted = (self._highlighted + step) % len(commands)
             self._redraw()
         else:
             self._page.move(step)
 
     async def action_choose(self, index: int) -> None:
-        await self.action_pick(index - self._marked)
+        await self.action_pick(index - self._highlighted)
 
     async def action_step(self, by: int) -> None:
         await self._ready()
@@ -220,7 +220,7 @@ class BindAll(Sheet[bool]):
 
     async def action_try(self) -> None:
         if (entry := await self._ready()) and (commands := self._commands(entry)):
-            self._trial.toggle(commands[self._marked])
+            self._trial.toggle(commands[self._highlighted])
 
     async def action_walk(self) -> None:
         if entry := await self._ready():

@@ -28,7 +28,7 @@ _SIGNS = {"+": BUSY, "-": BAD, " ": DIM, "\\": DIM}  # new text is not green: on
 
 
 class _FromGit(Reader):
-    """It opens at once, and fills in when git has answered."""
+    """A reader that opens at once, and fills in when git has answered."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "answer(False)", priority=True)]
 
@@ -39,7 +39,7 @@ class _FromGit(Reader):
         self.add_class("-full")
 
     def read(self) -> None:
-        """Runs on another thread."""
+        """Ask git for what is to be shown. This runs on another thread."""
         raise NotImplementedError
 
     def contents(self) -> Iterable[Paragraph]:

@@ -34,12 +34,9 @@ class Confirm(Dialog[bool]):
     """Asks for a yes or a no."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "answer(True)", priority=True),
-        Binding("n,escape", "answer(False)", priority=True),
+        Binding("y", "dismiss(True)", priority=True),
+        Binding("n,escape", "dismiss(False)", priority=True),
     ]
 
     def __init__(self, title: str, subject: str, question: str) -> None:
         super().__init__(title, subject, question, key_hints(("y", "yes"), ("n", "no")))
-
-    def action_answer(self, yes: bool) -> None:
-        self.dismiss(yes)

@@ -11,7 +11,7 @@ from featledger.model.text import printable
 
 
 async def edit_in_turn(field: Widget, event: events.Key) -> None:
-    """Textual runs Backspace and its like once they have bubbled to the app, by when later letters are in."""
+    """Run an editing key now. Textual would wait until it has bubbled, when later letters are in."""
     for binding in Binding.make_bindings(field.BINDINGS):
         if binding.key == event.key and await field.app.run_action(binding.action, field):
             event.stop().prevent_default()

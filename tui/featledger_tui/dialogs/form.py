@@ -171,7 +171,7 @@ class Form(Sheet[object]):
         await self.action_save()
 
     async def action_save(self) -> None:
-        """Keys typed ahead wait for the outcome, so they land in the list or in the form, as they should."""
+        """Save the draft. Keys typed ahead wait for the outcome, to land in the list or the form."""
         await self._catch_up()
         draft = self._draft
         if draft.unparsed is not None:

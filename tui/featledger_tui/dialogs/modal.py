@@ -21,7 +21,7 @@ class Modal(ModalScreen[Answer]):
 
 
 class _Backdrop(BackgroundScreen):
-    """Textual blends the colours of each piece of text anew, though a screen has only a few styles."""
+    """The dimmed screen behind. It blends each style once; Textual would blend each piece of text."""
 
     @classmethod
     def process_segments(cls, segments: Iterable[Segment], color: Color) -> Iterable[Segment]:

@@ -43,7 +43,7 @@ _ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "eval
 
 
 def usual_setup(snapshot: Snapshot) -> Setup:
-    """The last description is left out: planning it again would propose its items twice."""
+    """The form's first values, without the last description: its items would be proposed twice."""
     return replace(snapshot.job.setup, description="") if snapshot.job else snapshot.config.run
 
 
@@ -56,7 +56,7 @@ def typed_from(setup: Setup) -> Typed:
 
 
 class Tick(Static, can_focus=True):
-    """Textual's checkbox tells on from off by colour alone."""
+    """A checkbox that reads without colour, which Textual's does not."""
 
     class Changed(Message):
         pass
@@ -131,7 +131,7 @@ class NewJob(Sheet[bool]):
     on_input_changed = on_text_area_changed = on_tick_changed = _read
 
     async def _settle(self) -> None:
-        """Keys that were typed ahead may still be queued for a field."""
+        """Wait for the keys that are still queued for a field."""
         for widget in (self._description, *self._fields.values(), *self._ticks.values()):
             drained = asyncio.Event()
             if widget.call_later(drained.set):

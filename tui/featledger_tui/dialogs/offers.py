@@ -18,7 +18,7 @@ _LONG_COMMAND = 200
 
 
 def wording(entry: Entry, command: str = "") -> Iterator[Paragraph]:
-    """With the command, where it is too long for the list to be sure of showing it whole."""
+    """The item's wording, and the command if it is too long for the list to show it whole."""
     yield prose(entry.item.title, "bold")
     if entry.item.description != entry.item.title:
         yield prose(entry.item.description)
@@ -28,7 +28,7 @@ def wording(entry: Entry, command: str = "") -> Iterator[Paragraph]:
         yield Hanging(Content.styled("$ ", DIM), prose(command, BUSY))
 
 
-def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: int) -> list[Content]:
+def offer_lines(offers: Offers | None, entry: Entry, highlighted: int | None, width: int) -> list[Content]:
     if offers is None:
         return [line("Reading the project's tests…", DIM)]
     if offers.problem:
@@ -38,7 +38,7 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
         return [line("No test covers this.", WARN) + " " + line(among, DIM)]
     lines = []
     for index, offer in enumerate(offers.by_key[entry.key]):
-        here = index == marked
+        here = index == highlighted
         bar = CURSOR if here else Content(" ")
         unfold = here and len(offer.command) <= _LONG_COMMAND  # a longer one is whole under the wording
         command = folded(line(offer.command, f"bold {BUSY}" if here else BUSY), width - 3, unfold)
@@ -49,11 +49,11 @@ def offer_lines(offers: Offers | None, entry: Entry, marked: int | None, width: 
     return lines
 
 
-def folded(command: Content, width: int, marked: bool) -> list[Content]:
-    """Commands differ at their ends, so one that is too long loses its middle."""
+def folded(command: Content, width: int, highlighted: bool) -> list[Content]:
+    """Wrap a command. One that is too long loses its middle, since commands differ at their ends."""
     parts = wrap(command, width)
-    if len(parts) == 1 or (marked and len(parts) <= _COMMAND_LINES):
+    if len(parts) == 1 or (highlighted and len(parts) <= _COMMAND_LINES):
         return parts
-    room = width * (_COMMAND_LINES if marked else 1)
+    room = width * (_COMMAND_LINES if highlighted else 1)
     cut = command if len(command) <= room else command[: room // 4] + "…" + command[room // 4 + 1 - room :]
     return [cut[start : start + width] for start in range(0, len(cut), width)]

@@ -20,7 +20,7 @@ def _starts_a_word(start: str, text: str) -> bool:
 
 
 def matching(text: str, here: Callable[[Action[Any]], bool]) -> list[Action[Any]]:
-    """Those named so, then those described so; among equals, the ones whose key works here."""
+    """The actions named so, then those described so; among equals, those that work here first."""
     text = text.casefold()
     found = [
         action
@@ -47,7 +47,7 @@ class _Hits(RowList[Action[Any]], can_focus=False):
 class Palette(Sheet[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", priority=True),
-        Binding("escape", "close", priority=True),
+        Binding("escape", "dismiss", priority=True),
         Binding("down", "move('down')", priority=True),
         Binding("up", "move('up')", priority=True),
         Binding("pagedown", "move('page_down')", priority=True),
@@ -89,6 +89,3 @@ class Palette(Sheet[None]):
             self.dismiss()
             # Not left to a callback of the dismissal, which would come after the keys typed ahead.
             await self._then(action.name)
-
-    def action_close(self) -> None:
-        self.dismiss()

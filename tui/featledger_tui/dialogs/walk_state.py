@@ -31,7 +31,7 @@ class Walk:
         return self.failed is not None or not self.open_steps
 
     def resumed(self, entry: Entry) -> "Walk":
-        """Ticks hold only for the wording that they were given to."""
+        """A copy for the item as it is now. Ticks hold only for the wording that they were given to."""
         if entry.item.spec_hash == self.entry.item.spec_hash:
             return Walk(entry, self.note, self.pictures, set(self.ticked), self.failed)
         return Walk(entry, self.note, self.pictures)
@@ -42,7 +42,7 @@ class Walk:
         return f"Step {self.failed + 1} ({shorten(self.steps[self.failed], 48)}) failed: {self.note}"
 
     def screenshots(self, root: Path) -> list[Path]:
-        """Files dropped on a terminal come quoted; one that is typed may not be."""
+        """The paths that were typed. Files dropped on a terminal come quoted; a typed one may not."""
 
         def place(name: str) -> Path:
             return root / os.path.expanduser(name)

@@ -34,7 +34,7 @@ class Area(TextArea):
         self.refresh()  # Textual wraps it anew, but repaints only if the number of lines has changed
 
     def on_focus(self) -> None:
-        """It shows its start until it is entered, and then typing adds to its end."""
+        """Move to the end, so that typing adds to the text. Until then its start is shown."""
         if not self._visited:
             self._visited = True
             self.move_cursor(self.document.end)

@@ -39,7 +39,7 @@ class Draft:
 
     @property
     def filled(self) -> list[Wording]:
-        """A part with no words in it is one that was not wanted."""
+        """The parts that have words in them."""
         return [part for part in self.parts if part.title or part.description or part.steps]
 
     def rebase(self, current: Wording, clashing: tuple[str, ...]) -> None:

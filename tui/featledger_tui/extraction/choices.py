@@ -26,7 +26,7 @@ class Choice:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Rewritten(Candidate):
-    """The form has fields, such as the priority, that a candidate lacks."""
+    """A candidate with the form's wording, which has fields that a candidate lacks."""
 
     typed: Wording
 
@@ -57,7 +57,7 @@ class Choices:
         return [row.candidate for row in self.rows if row.fate is fate]
 
     def decide(self, rows: Sequence[Choice], fate: Fate) -> None:
-        """Deciding the same again takes the decision back."""
+        """Keep or drop the rows. Deciding the same again takes the decision back."""
         fate = Fate.OPEN if all(row.fate is fate for row in rows) else fate
         self._change(rows, [replace(row, fate=fate) for row in rows])
 
@@ -70,7 +70,7 @@ class Choices:
         self._change([row], [Choice(row.rank, _Rewritten.of(row.candidate, wording), Fate.KEPT)])
 
     def undo(self) -> int | None:
-        """The rank of the row that it restores, if there was anything to undo."""
+        """Take back the last choice, if there is one, and return the rank of its row."""
         if not self._earlier:
             return None
         self.rows, rank = self._earlier.pop()

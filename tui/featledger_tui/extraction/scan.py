@@ -24,7 +24,7 @@ class Scan:
             self.problem = explain(error)
 
     def cancel(self) -> None:
-        """It stops before its next pass."""
+        """Stop the scan before its next pass."""
         self._wanted = False
 
     def _advance(self, done: int, total: int, stage: str) -> None:

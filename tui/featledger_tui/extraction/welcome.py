@@ -101,7 +101,7 @@ def _way(key: str, action: str, name: str, detail: str) -> Bar:
 
 
 class Welcome(Themed[list[Entry]]):
-    """It ends with the new ledger's items, or with None if the person left."""
+    """Offers to start a ledger, and ends with its items, or with None if the person left."""
 
     CSS_PATH = "../workbench.tcss"
     ENABLE_COMMAND_PALETTE = False

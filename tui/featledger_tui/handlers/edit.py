@@ -23,7 +23,7 @@ async def add(ui: "Workspace") -> None:
 
 async def edit(ui: "Workspace") -> None:
     from featledger.gate.edits import edit_many
-    from featledger_tui.dialogs.sort_into import SortInto
+    from featledger_tui.dialogs.ask import AskCategory
 
     def answered(fields: dict[str, str] | None) -> None:
         if fields:
@@ -33,7 +33,7 @@ async def edit(ui: "Workspace") -> None:
     if len(chosen := ui.deck.chosen) == 1:
         await _editor(ui).open(_editor(ui).edit(chosen[0]))
     else:
-        await ui.app.push_screen(SortInto(chosen), answered)
+        await ui.app.push_screen(AskCategory(chosen), answered)
 
 
 async def edit_outside(ui: "Workspace") -> None:

@@ -65,7 +65,7 @@ class FeedView(View[Activity]):
         return feed_line(row, width)
 
     def entry(self, row: Activity, snapshot: Snapshot) -> Entry | None:
-        """None where the id is shared or is another ledger's, since the keys would act on a guess."""
+        """The row's item; None if its id is shared or another ledger's, for keys must not guess."""
         if not row.id or (snapshot.job and is_elsewhere(snapshot.job, snapshot) and row in snapshot.feed):
             return None
         found = [entry for entry in snapshot.entries if entry.id == row.id]

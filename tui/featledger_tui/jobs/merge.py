@@ -13,7 +13,7 @@ _STREAM_LAG = 30
 
 
 def merged(feed: Sequence[Activity], hooks: Sequence[Activity]) -> list[Activity]:
-    """Newest first. Each line of the stream stands for at most one of the hooks'."""
+    """Merge the stream's lines with the hooks', newest first. Each stands for at most one other."""
     streamed: dict[tuple[str, str], list[float]] = defaultdict(list)
     for each in feed:
         if each.kind in _TOLD_TWICE:

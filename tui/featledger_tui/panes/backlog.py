@@ -80,7 +80,7 @@ class BacklogList(Tab[BacklogEntry]):
         return self.inbox.marked or ([row] if row and self.inbox.is_open(row) else [])
 
     def pass_over(self, entries: Sequence[BacklogEntry]) -> None:
-        """They are dealt with: move on now, so that a key typed ahead meets the next entry."""
+        """Move past entries that are dealt with, so that a key typed ahead meets the next one."""
         self.inbox.leave(self.inbox.current(entries))
         if (row := self.selected) and not self.inbox.is_open(row):
             self._select_open((*self.rows[self.cursor :], *reversed(self.rows[: self.cursor])))
@@ -116,7 +116,7 @@ class BacklogList(Tab[BacklogEntry]):
                 self.go("top")
 
     def widen(self) -> None:
-        """The marks go first, then the filter."""
+        """Clear the marks; with none, the filter."""
         self.filter = self.filter if self.inbox.marks else ""
         self.inbox.marks.clear()
         self._rearrange()

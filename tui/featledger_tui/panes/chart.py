@@ -20,7 +20,7 @@ Cell = tuple[str, str]
 
 
 class Chart:
-    """Laid out once for its size; only the cursor is drawn again."""
+    """The timeline's chart. It is laid out once for its size; only the cursor is drawn again."""
 
     def __init__(self, points: Sequence[Point], width: int, height: int) -> None:
         self._points, self._times = points, [point.time for point in points]
@@ -51,7 +51,7 @@ class Chart:
 
     def _row(self, shown: Sequence[Point], row: int, height: int) -> Content:
         def level(count: int) -> int:
-            """Rounded up, so that one item shows; but only all of them reach the top."""
+            """A count's height, rounded up so that one item shows; only all of them reach the top."""
             steps = height * _STEPS
             return min(ceil(count * steps / self._top), steps - (count < self._top)) - row * _STEPS
 

@@ -43,7 +43,7 @@ class Headline:
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
     def lines(self, width: int, with_keys: bool = True) -> list[Content]:
-        """Always three, with a bar of one size, so that nothing on the screen jumps."""
+        """The headline: always three lines, with a bar of one size, so that nothing jumps."""
         cells = max(12, (width - 50) // 3)
         tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
         counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
@@ -93,7 +93,7 @@ class Headline:
         return clickable(said.truncate(room, ellipsis=True), "run")
 
     def bar(self, cells: int) -> Content:
-        """Every standing that is present gets a cell, however rare."""
+        """The bar of standings. Each one that is present gets a cell, however rare."""
         present = [word for word in (*PASSING, *_TROUBLE, "active") if self.standings[word]]
         shares = [(STANDINGS[word].stroke, STYLES[word], self.standings[word]) for word in present]
         rest = self.total - sum(count for _, _, count in shares)

@@ -19,7 +19,7 @@ _LINES_SHOWN = 4
 
 
 def last_commit(entry: Entry, snapshot: Snapshot) -> str | None:
-    """The one that broke it, else the latest that changed it."""
+    """The commit that broke the item, else the latest that changed it."""
     if entry.blame and entry.blame.commit:
         return entry.blame.commit
     life = snapshot.timeline.life(entry.key) if snapshot.timeline else []
@@ -48,7 +48,7 @@ def describe_past(entry: Entry, snapshot: Snapshot) -> Iterator[Paragraph]:
 
 
 def _excerpt(entry: JournalEntry, name: str) -> JournalEntry:
-    """Of a long entry: its start if its title names the item, else the lines that do."""
+    """Part of a long entry: its start if its title names the item, else the lines that do."""
     lines = [text for text in entry.body.splitlines() if text.strip()]
     if len(lines) > _LINES_SHOWN:
         wanted = (text for text in lines if name in entry.title.casefold() or name in text.casefold())

@@ -20,7 +20,7 @@ def tab_label(name: str, badge: Content, current: bool) -> Content:
 
 
 def tab_bar(tabs: Sequence[Content], others: Sequence[Content], kept: Content, width: int) -> Content:
-    """Short of room, the gaps go first, then all others but the kept one, and then half of the padding."""
+    """Lay out the tabs. Short of room, it drops the gaps, all others but `kept`, then padding."""
     choices: Sequence[tuple[str, int | None, Sequence[Content]]] = (
         (" ", None, others),
         ("", None, others),

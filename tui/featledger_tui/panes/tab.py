@@ -21,7 +21,7 @@ class Tab(RowList[Row]):
         raise NotImplementedError
 
     def opened(self) -> None:
-        """It has just taken another tab's place."""
+        """Called when it has just taken another tab's place."""
 
     def describe(self, row: Row, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         """The title and the text of the detail pane."""

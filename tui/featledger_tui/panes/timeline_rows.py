@@ -28,7 +28,7 @@ class TimelineRow:
 
 
 def worst_first(events: Iterable[Event]) -> list[Event]:
-    """Equals are in the order in which they happened."""
+    """Sort by severity; equals stay in the order in which they happened."""
     oldest_first = reversed([*events])
     return sorted(oldest_first, key=lambda each: (_RANKS[each.severity], each.id is not None))
 
@@ -39,7 +39,7 @@ def _alike(later: Event, earlier: Event) -> bool:
 
 
 def timeline_rows(timeline: Timeline) -> list[TimelineRow]:
-    """Newest first."""
+    """The rows of the timeline, newest first."""
 
     def is_new(time: float) -> bool:
         return timeline.looked is not None and time > timeline.looked

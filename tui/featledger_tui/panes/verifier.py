@@ -104,7 +104,7 @@ class Verifier(OutputPane):
         self._redraw()
 
     def show_answer(self, answer: str) -> None:
-        """It takes the place of the trials that led to it."""
+        """Show blame's answer in place of the trials that led to it."""
         self._results, self._swept = [], prose(answer, "bold")
         self._redraw()
 
@@ -117,7 +117,7 @@ class Verifier(OutputPane):
         self.rewind()
 
     def _pace(self) -> None:
-        """A flood replaces every line between two looks; looking less often leaves time for keys."""
+        """Look at the output less often during a flood, which leaves time for keys."""
         if (began := time.monotonic()) >= self._rest_until:
             self._drain()
             self._rest_until = time.monotonic() + min(0.5, _REST_RATIO * (time.monotonic() - began))

@@ -40,7 +40,7 @@ class Lines(Static):
 
 
 class Bar(Static):
-    """Repaints only when its text has changed, and takes no room while it has none."""
+    """Lines that repaint only when their text has changed, and take no room while there is none."""
 
     ALLOW_SELECT = False
 

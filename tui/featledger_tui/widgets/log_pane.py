@@ -15,7 +15,7 @@ _CURRENT_MATCH = "bold #000000 on $warning"
 
 class LogPane(Pane):
     class Resized(Message):
-        """The text must be folded again."""
+        """The width has changed, so the text must be folded again."""
 
     def __init__(self) -> None:
         super().__init__("log")
@@ -30,7 +30,7 @@ class LogPane(Pane):
         self.show(LogText())
 
     def show(self, text: LogText) -> None:
-        """Keeps the reader's place, which is the end until they scroll."""
+        """Show a text, keeping the reader's place, which is the end until they scroll."""
         following, place = self._following, self.top
         self.text = text
         self.virtual_size = Size(0, text.height)
@@ -51,7 +51,7 @@ class LogPane(Pane):
         self._go_to(self.text.find(words, place) if words else None)
 
     def step(self, backwards: bool) -> None:
-        """From the current match, or from the top row if the reader has scrolled away from it."""
+        """Go to another match: from the current one, or from the top row if that is out of sight."""
         if self._match is None:
             return
         place = self.top

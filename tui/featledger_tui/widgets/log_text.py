@@ -12,7 +12,7 @@ from featledger_tui.widgets.output import coloured, squeezed
 
 
 class LogText:
-    """Building one walks every line, so do that on a thread. The rest is quick enough for a key press."""
+    """A log, folded to a width. Building one walks every line, so do that on a thread."""
 
     def __init__(self, lines: Sequence[str] = (), width: int = 0) -> None:
         self.as_printed = without_colour("\n".join(lines))
@@ -63,7 +63,7 @@ class LogText:
         return self._caseless.count(_caseless(words), 0, before)
 
     def matches_on(self, words: str, row: int) -> Iterator[int]:
-        """Those that begin on the row above or end on the row below too."""
+        """The matches on a row, also those that begin above it or end below it."""
         start, end = self._row_starts[row : row + 2]
         words = _caseless(words)
         place = max(0, start - len(words) + 1)
@@ -73,5 +73,5 @@ class LogText:
 
 
 def _caseless(text: str) -> str:
-    """Every character keeps its place, which `casefold` and a lowered İ would not."""
+    """Lower the text so that each character keeps its place, as `casefold` and İ would not."""
     return text.replace("İ", "i").lower().replace("ς", "σ")

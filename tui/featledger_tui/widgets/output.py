@@ -32,7 +32,7 @@ class _Piece(NamedTuple):
 
 @lru_cache(128)
 def coloured(line: str) -> Content:
-    """Greys follow the theme, since a light one would draw them white on white."""
+    """Parse the colours. Greys follow the theme: a light one would draw them white on white."""
     text = Text.from_ansi(line)
     for start, end, style in list(text.spans):
         if isinstance(style, Style) and style.color and not style.bgcolor and style.color.number in _GREYS:
@@ -41,7 +41,7 @@ def coloured(line: str) -> Content:
 
 
 def squeezed(line: str, width: int) -> str:
-    """Runners pad their rules and columns to a wider terminal than a pane."""
+    """Shorten the rules and columns that runners pad to a wider terminal than a pane."""
     padded = len(line) > width and any(map(line.__contains__, _LEAST_FILLERS))
     if not padded or not (runs := len(_FILLER.findall(line))):
         return line
@@ -68,7 +68,7 @@ class OutputPane(Pane):
         self._all: list[Content | _Piece] = []
 
     def set_text(self, head: Content, output: Sequence[str], foot: Content) -> None:
-        """`output` holds no escapes but colours."""
+        """Replace what is shown. `output` holds no escapes but colours."""
         self._head, self._output, self._foot = head, output, foot
         self._lay_out()
 

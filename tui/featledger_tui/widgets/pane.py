@@ -23,7 +23,7 @@ def wrap(text: Content, width: int) -> list[Content]:
 
 
 class Pane(ScrollView, can_focus=True, inherit_bindings=False):
-    """Draws only its visible lines. Its keys come from the table of actions."""
+    """A bordered pane that draws only its visible lines. Its keys come from the table of actions."""
 
     ALLOW_SELECT = False
 

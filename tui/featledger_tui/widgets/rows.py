@@ -18,14 +18,14 @@ Row = TypeVar("Row")
 
 
 def column_width(texts: Iterable[str]) -> int:
-    """Wide enough for all but the outliers, which should not cost every row its room."""
+    """A width for all but the outliers, which should not cost every row its room."""
     widths = sorted([len(text) if text.isascii() else cell_len(text) for text in texts]) or [0]
     usual = widths[(len(widths) - 1) * 4 // 5]
     return max(width for width in widths if width <= usual + 4)
 
 
 def cell(text: Content, width: int, limit: int) -> Content:
-    """Padded to its column. An outlier sticks out, up to the limit."""
+    """Pad text to its column. An outlier sticks out, up to the limit."""
     return text.truncate(min(max(width, text.cell_length), limit), ellipsis=True, pad=True)
 
 
