@@ -52,17 +52,17 @@ def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:
 
 
 def background(snapshot: Snapshot, tokens: int) -> str:
-    """All but the item and the lessons, for a prompt that gives those in full."""
+    """The brief without the item and the lessons, for a prompt that gives those in full."""
     return _fit(list(_background(snapshot)), tokens)
 
 
 def work_order(snapshot: Snapshot, entry: Entry | None, tokens: int) -> str:
-    """The item alone, for a caller whose tools have the verbs' names."""
+    """The brief of one item alone, for a caller whose tools have the verbs' names."""
     return _fit(list(_work(snapshot, entry, "")), tokens)
 
 
 def reference(entry: Entry, snapshot: Snapshot) -> str:
-    """Its id, or its position where the id is ambiguous, long or would need quoting."""
+    """How to name the item in a command: its id, or its position if that is ambiguous, long or odd."""
     plain = _PLAIN_ID.fullmatch(entry.id) and cost(entry.id) <= _COSTLIEST_ID
     if plain and sum(other.item.own_id == entry.id for other in snapshot.entries) == 1:
         return entry.id
@@ -144,7 +144,7 @@ def _named(entries: Sequence[Entry]) -> list[str]:
 
 
 def _answers(snapshot: Snapshot) -> list[str]:
-    """Latest first. The answer leads, since the end is what gets cut."""
+    """The answered questions, latest first. The answer leads, since the end is what gets cut."""
     return [
         f"#{entry.n} {entry.remark.rpartition(remarks.ANSWER)[2].strip()} (Q: {without_ask(entry.text)})"
         for entry in reversed(snapshot.backlog.entries)

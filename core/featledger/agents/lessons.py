@@ -32,13 +32,13 @@ OPEN = ("recorded", "proposed")
 
 
 def insights_of(project: Project) -> tuple[Insight, ...]:
-    """Oldest first."""
+    """The project's insights, oldest first."""
     with project.store.reading() as db:
         return read_insights(db)
 
 
 def record(project: Project, text: str) -> Insight:
-    """Open to agents. Said twice, it is kept once."""
+    """Records an insight, once however often it is said. Agents may call it."""
     require_writable(project)
     text = one_line(text)
     if not 0 < len(text) <= LONGEST:
@@ -55,7 +55,7 @@ def record(project: Project, text: str) -> Insight:
 
 
 def propose(project: Project, job: int, texts: Sequence[str], seen: Sequence[Insight]) -> list[Insight]:
-    """Safe to repeat. Those `seen` and not chosen are passed over; what a person has settled stays so."""
+    """Proposes `texts` as lessons and passes over the rest of `seen`. What a person settled stays so."""
     known = set(map(_gist, read_lessons(project)))
     proposed = {}
     with project.store.writing() as db:
@@ -87,7 +87,7 @@ def lesson_diff(project: Project, *insights: Insight) -> str:
 
 
 def accept_insight(project: Project, number: int) -> Insight:
-    """Appends it to the lessons file. A person may accept one that Evaluate did not propose."""
+    """Accepts an insight, proposed or not, and appends it to the lessons file."""
     require_person("accept an insight")
     require_writable(project)
     path = lessons_path(project)

@@ -26,7 +26,7 @@ def lessons_path(project: Project) -> Path:
 
 
 def lessons_files(project: Project) -> list[Path]:
-    """All that are read. A worktree also has the main tree's, where a new lesson is not committed yet."""
+    """The lessons files to read. A worktree also reads the main tree's, which may have newer lessons."""
     roots, repository = [project.root], project.repository
     if repository and repository.common_dir.name == ".git":
         roots.append(repository.common_dir.parent)
@@ -47,7 +47,7 @@ def own_file(root: Path) -> Path:
 
 
 def read_lessons(*projects: Project) -> list[str]:
-    """The project's own before the shared ones, and the newest first, since the end is what gets cut."""
+    """The lessons, the project's own first and the newest first, since the end is what gets cut."""
     paths = dict.fromkeys(path for project in projects for path in lessons_files(project))
     return list(dict.fromkeys(lesson for path in paths for lesson in reversed(lessons_in(path))))
 
@@ -57,7 +57,7 @@ def lessons_in(path: Path) -> list[str]:
 
 
 def lessons_among(lines: list[str]) -> list[str]:
-    """Each list item or paragraph is one."""
+    """The lessons in these lines: one for each list item or paragraph."""
     lessons: list[str] = []
     continues = False
     for line in _COMMENT.sub("", "\n".join(lines)).split("\n"):
@@ -79,7 +79,7 @@ def addition(data: bytes, text: str) -> bytes:
 
 
 def vouch_for(path: Path, data: bytes) -> None:
-    """So that the hooks, in any project, do not blame an agent for what a person accepted meanwhile."""
+    """Records that a person accepted this text, so that no project's hooks blame an agent for it."""
     receipt = _receipt(path)
     receipt.parent.mkdir(parents=True, exist_ok=True)
     receipt.write_text(hashlib.sha256(data).hexdigest())

@@ -56,7 +56,7 @@ def propose(
     cancel: Event,
     timeout: float = TIMEOUT_SECONDS,
 ) -> list[Wording]:
-    """Blocks. One wording, the parts of a split, or nothing if it was cancelled."""
+    """Asks the assistant and waits. Returns one wording, the parts of a split, or nothing if cancelled."""
     require_writable(project)
     command = read_preferences().assistant
     if not command:
@@ -163,7 +163,7 @@ def _text(value: object) -> str:
 
 
 def _reworded(original: Wording, item: dict[str, Any], split: bool) -> Wording:
-    """Only the prose is taken from the answer."""
+    """The original wording with the answer's prose. Nothing else is taken from the answer."""
     description = _text(item["description"])
     steps = item.get("steps", [] if split else list(original.steps)) or []
     if isinstance(steps, str):

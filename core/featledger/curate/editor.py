@@ -9,7 +9,7 @@ def editor_command() -> str:
 
 
 def run_editor(*arguments: str) -> int:
-    """Its exit code. It has the terminal meanwhile."""
+    """Runs the person's editor on the terminal, and returns its exit code."""
     editor = editor_command()
     # Through the shell, as git does. Piped output may be our JSON, so the editor draws on stderr then.
     command = ["sh", "-c", f'{editor} "$@"', editor, *arguments]

@@ -96,7 +96,7 @@ def _read(text: str) -> str:
 
 
 def keep_draft(text: str) -> Path:
-    """A file that outlives this process, for text that could not be saved."""
+    """Writes text that could not be saved to a file that outlives this process."""
     handle, name = tempfile.mkstemp(prefix="featledger-", suffix=".txt")
     with open(handle, "w", encoding="utf-8", errors="replace") as file:
         file.write(text)
@@ -104,7 +104,7 @@ def keep_draft(text: str) -> Path:
 
 
 def edit_in_editor(text: str) -> str | None:
-    """None if the editor fails, which is how a person backs out. It has the terminal meanwhile."""
+    """Lets the person edit the text in their editor. None if it fails, which is how they back out."""
     path = keep_draft(text)
     failed = run_editor(str(path))
     try:

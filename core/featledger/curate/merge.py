@@ -8,7 +8,7 @@ from featledger.model.wording import Wording
 
 
 def merged_wording(entries: Sequence[Entry]) -> Wording:
-    """Everything that the items say, once, for a person to cut down."""
+    """One wording with everything that the items say, once, for a person to cut down."""
     items, ids = [entry.item for entry in entries], {entry.id for entry in entries}
     commands = list(dict.fromkeys(item.command for item in items if item.command))
     return replace(

@@ -22,7 +22,7 @@ def named_file(root: Path, name: str) -> Path:
 
 
 def open_at(path: Path, line: int | None) -> None:
-    """The editor has the terminal meanwhile."""
+    """Opens a file at a line in the person's editor, which has the terminal meanwhile."""
     editor = editor_command()
     if line is None:
         place = [str(path)]

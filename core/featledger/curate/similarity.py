@@ -48,7 +48,7 @@ class Rarity:
         return math.log(1 + (self._total + 1) / (self._counts[word] + 1))
 
     def vector(self, weights: Weights) -> Weights:
-        """Of length one, so that the product of two is their cosine."""
+        """The weights scaled to length one, so that the product of two vectors is their cosine."""
         scaled = {word: weight * self(word) for word, weight in weights.items()}
         length = math.hypot(*scaled.values())
         return {word: weight / length for word, weight in scaled.items()}

@@ -37,7 +37,7 @@ class Codebase:
         self._room = _CHARACTERS_KEPT
 
     def text(self, name: str) -> str:
-        """Empty for a file whose header says that it is generated."""
+        """A file's text. Empty if its header says that it is generated."""
         if name in self._texts:
             return self._texts[name]
         text = self.sources.text(name)

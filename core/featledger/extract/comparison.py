@@ -63,7 +63,7 @@ def against_ledger(
 
 
 def _look(project: Project) -> tuple[Snapshot, Extracted]:
-    """Unlike `take_snapshot`, it neither creates the store nor notes outside edits in it."""
+    """Reads the snapshot and the earlier decisions, without creating or writing the store."""
     config = read_config(project.root)
     if project.store.path.exists():
         with suppress(StoreError), project.store.reading() as db:

@@ -14,7 +14,7 @@ from featledger.project import Project
 
 
 def merge(candidates: Sequence[Candidate]) -> Candidate:
-    """In the first one's words, with the steps, tests and sources of all."""
+    """One candidate in the first one's words, with the steps, tests and sources of all."""
     commands = list(dict.fromkeys(each.command for each in candidates if each.command))
     if len(commands) > 1:
         commands = list(map(_on_its_own, commands))
@@ -30,14 +30,14 @@ def merge(candidates: Sequence[Candidate]) -> Candidate:
 
 
 def _on_its_own(command: str) -> str:
-    """So that its `cd` does not move the next command, and its `;` or `#` hides no other's failure."""
+    """Isolates a command, so its `cd` does not move the next, and its `;` or `#` hides no failure."""
     if not re.search(r"[;&|#\n]", command):
         return command
     return f"( {command}\n)" if "#" in command else f"( {command} )"
 
 
 def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidate]) -> list[Entry]:
-    """Starts the ledger if need be. Drops go first, since saving them twice after a refusal does no harm."""
+    """Saves both decisions, starting a ledger if need be. Drops go first, as they are safe to repeat."""
     require_person("keep or drop a candidate")
     if not project.ledger.exists():
         if not kept:
@@ -48,11 +48,11 @@ def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidat
 
 
 def keep(project: Project, candidates: Sequence[Candidate]) -> list[Entry]:
-    """To keep one in other words, `dataclasses.replace` its texts: its keys tie it to the code."""
+    """Adds candidates to the ledger. To reword one, `dataclasses.replace` its texts and keep its keys."""
     return adopt(project, [(each.wording(), each.keys) for each in candidates]) if candidates else []
 
 
 def drop(project: Project, candidates: Sequence[Candidate]) -> None:
-    """Later runs do not offer them again."""
+    """Turns candidates down, so that later runs do not offer them again."""
     if candidates:
         turn_down(project, (key for each in candidates for key in each.keys))

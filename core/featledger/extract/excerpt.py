@@ -10,7 +10,7 @@ _WIDEST = 400  # characters
 
 
 def excerpt(root: Path, place: SourceLine, count: int) -> list[tuple[int, str]]:
-    """Numbered lines, from its decorators to the next block. Nothing, if the file has gone since the scan."""
+    """A definition's numbered lines, from its decorators to the next block. Empty if the file has gone."""
     try:
         with (root / place.file).open(encoding="utf-8-sig", errors="replace") as file:
             lines = [text[:_WIDEST].rstrip() for text in islice(file, place.line - 1 + count)]

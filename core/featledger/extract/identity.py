@@ -27,7 +27,7 @@ def key_of(find: Find) -> str:
 
 
 def distinct(finds: Iterable[Find]) -> list[Find]:
-    """In file order. A model stands for its table in a migration or a schema dump."""
+    """The finds without repeats, in file order. A model stands for its table in a migration or a dump."""
     first: dict[object, Find] = {}
     for find in sorted(finds, key=lambda find: isinstance(find, Model) and _is_only_a_table(find)):
         if isinstance(find, Model) and find.table.startswith("_") and _is_only_a_table(find):

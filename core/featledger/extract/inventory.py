@@ -64,7 +64,7 @@ class Inventory:
 
 
 def extract(where: Path | Project, progress: Progress | None = None) -> Inventory:
-    """It writes nothing. Given a project, it compares what it finds with the ledger."""
+    """Finds the features in the code, and compares them with the ledger if given a project. Read-only."""
     if isinstance(where, Project):
         folder = Folder(where.root, where.repository is not None)
     elif where.is_dir():

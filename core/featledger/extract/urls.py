@@ -6,7 +6,7 @@ _PARAMETER = re.compile(r"\(\?P?<\w+>(?:[^()]|\([^()]*\))*\)|\{[^}]*\}|<[^>]*>|\
 
 
 def shape_of(path: str) -> str:
-    """With every parameter as {}, and no slash at the end."""
+    """The path with every parameter as {}, and no slash at the end."""
     return _PARAMETER.sub("{}", path).rstrip("/") or "/"
 
 
@@ -15,12 +15,12 @@ def segments_of(*paths: str) -> list[str]:
 
 
 def join_paths(*paths: str) -> str:
-    """With a slash at the start, and none at the end."""
+    """Joins URL paths, with a slash at the start and none at the end."""
     return "/" + "/".join(filter(None, (path.strip("/") for path in paths)))
 
 
 def join_keeping_slash(*parts: str) -> str:
-    """For frameworks to which /a and /a/ are two paths."""
+    """Joins URL paths and keeps a final slash, for frameworks to which /a and /a/ are two paths."""
     path = ""
     for part in filter(None, parts):
         path = f"{path.rstrip('/')}/{part.lstrip('/')}"

@@ -7,7 +7,7 @@ Fields = dict[str, Any]
 
 
 def blank(value: Any) -> Any:
-    """The same kind of value, saying nothing."""
+    """An empty value of the same type."""
     if isinstance(value, dict):
         return {key: blank(member) for key, member in value.items()}
     return None if value is None else type(value)()
@@ -20,7 +20,7 @@ def sample(peers: Sequence[Mapping[str, Any]], key: str) -> Any:
 
 
 def put(fields: Fields, key: str, value: Any, peers: Sequence[Mapping[str, Any]]) -> None:
-    """A new key goes where a neighbour has it."""
+    """Sets a field. A new key goes where a neighbour has it."""
     order = [] if key in fields else next((list(peer) for peer in peers if key in peer), [])
     fields[key] = value
     if order:

@@ -52,7 +52,7 @@ def command_member(check: Mapping[str, Any]) -> str | None:
 
 
 def _commands(value: Any, named: bool) -> list[str]:
-    """Nothing unless every part is a command: running half of a list would prove half of the item."""
+    """The commands in a value, or none unless every part is one: half a list proves half the item."""
     if isinstance(value, str):
         return [value.strip()] if is_command(value, named) else []
     if isinstance(value, dict):
@@ -88,7 +88,7 @@ def _join(commands: list[str]) -> str:
 
 
 def _isolate(command: str) -> str:
-    """A subshell keeps one command's `cd`, `;`, `||` or comment from reaching the next."""
+    """Wraps a command in a subshell, so that its `cd`, `;`, `||` or comment cannot reach the next."""
     if _NEEDS_OWN_LINES.search(command):
         return f"(\n{command}\n)"
     return f"({command})" if _CHANGES_THE_SHELL.search(command) else command

@@ -35,7 +35,7 @@ class WrongCount(NamedTuple):
 
 
 def wrong_counts(ledger: Ledger) -> list[WrongCount]:
-    """Only those that surely count items, and that no usual way of counting explains."""
+    """The header's counts that surely count items, and that no usual way of counting explains."""
     blocks = [
         (path, block, keys)
         for path, block in _blocks(ledger)
@@ -77,7 +77,7 @@ def update_counts(editor: "Editor", ledger: Ledger, item: Item, was: State | Non
 
 
 def recount(editor: "Editor", ledger: Ledger, moves: Sequence[StateChange]) -> None:
-    """Bring the header's counts in step with moves of the items of `ledger`."""
+    """Brings the header's counts in step with state changes of the items of `ledger`."""
     for path, block in _blocks(ledger) if moves else ():
         keys = [key for key, value in block.items() if isinstance(value, int | float) and _is_count(key)]
         scopes = (_scope(ledger, move.item, path, block) for move in moves)
@@ -94,7 +94,7 @@ def _recount_block(
     scope: Sequence[Item],
     moves: Sequence[StateChange],
 ) -> None:
-    """Rewrite the counts under `keys`, which are about the items in `scope`."""
+    """Rewrites the counts under `keys`, which are about the items in `scope`."""
     positions = {peer.position for peer in scope}
     counted = [move for move in moves if move.item.position in positions]
     others = Counter(peer.state for peer in scope) - Counter(move.item.state for move in counted)
@@ -181,7 +181,7 @@ def _scope(ledger: Ledger, item: Item, path: JsonPath, block: dict[str, Any]) ->
 
 
 def _holder(path: JsonPath) -> JsonPath:
-    """What a block sums up."""
+    """The path of the part of the ledger that a block of counts sums up."""
     while path and fold(str(path[-1])) in _SUMMARIES:
         path = path[:-1]
     return path

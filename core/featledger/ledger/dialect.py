@@ -25,7 +25,7 @@ _BEYOND_ANY_LEGEND = (State.PASSING, State.DEPRECATED, State.NOT_STARTED)
 
 
 def word_for(ledger: Ledger, state: State) -> str | None:
-    """The legend's word, else the items', else the family's. None if the ledger cannot say it."""
+    """The ledger's word for a state, from its legend, its items or their word family, or None."""
     counts = Counter(item.status_word for item in ledger.items)
     used = [word for word, _ in counts.most_common() if state_of(word) is not State.UNKNOWN]
     legend = [word for word in _legend(ledger.document.value) if state_of(word) is not State.UNKNOWN]

@@ -48,7 +48,7 @@ class Layout:
         )
 
     def render(self, value: Any, line_break: str = "\n", inner: bool = False) -> str:
-        """`line_break` is the line end and the indent of the line that the value starts on."""
+        """A value as JSON in this layout. `line_break` is the line end and indent of its first line."""
         if not value or not isinstance(value, dict | list | tuple):
             source = json.dumps(value, ensure_ascii=self.escapes)
             return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", source)
@@ -76,7 +76,7 @@ class _Entry(NamedTuple):
 
 
 class Editor:
-    """`text` is the edited text; `value` is what it must parse to. The document is left as it was."""
+    """Edits JSON in place, keeping its layout. `text` is the result, and must parse to `value`."""
 
     def __init__(self, document: Document) -> None:
         self.text = document.text
@@ -90,7 +90,7 @@ class Editor:
         return self.text[start : _read_value(self._strict, start)[1]]
 
     def set(self, path: JsonPath, value: Any) -> None:
-        """Replace a value, or add it as the last member of its object."""
+        """Replaces a value, or adds it as the last member of its object."""
         parent, key = value_at(self.value, path[:-1]), path[-1]
         if isinstance(parent, dict) and key not in parent:
             self._add_member(path[:-1], str(key), value)
@@ -98,13 +98,13 @@ class Editor:
             self.set_source(path, self._render(value, like=self._start(path)))
 
     def set_source(self, path: JsonPath, source: str) -> None:
-        """Replace a value with JSON text, for a number whose digits matter."""
+        """Replaces a value with JSON text, for a number whose digits matter."""
         start = self._start(path)
         self._splice(start, start + len(self.source(path)), source)
         self._own(path[:-1])[path[-1]] = json.loads(source)
 
     def insert(self, path: JsonPath, index: int, value: Any, key: str | None = None) -> None:
-        """Into the array at `path`, or under a new `key` into the object. Its length as index appends."""
+        """Inserts a value at `index` in the array at `path`, or under a new `key` in the object."""
         entries = self._entries(path)
         label = "" if key is None else self._label(key, entries)
         members = value_at(self.value, path)
@@ -133,7 +133,7 @@ class Editor:
             members |= {key: value} | {later: members.pop(later) for later in list(members)[index:]}
 
     def remove(self, path: JsonPath) -> None:
-        """Take out a member or an element, with its comma and its line. Comments stay."""
+        """Removes a member or an element, with its comma and its line. Comments stay."""
         # A key written twice would otherwise come back with its earlier value.
         for _ in [entry for entry in self._entries(path[:-1]) if entry.key == path[-1]]:
             entries = self._entries(path[:-1])
@@ -195,7 +195,7 @@ class Editor:
         return self._render(key) + (colon if len(colon) <= len(" : ") and "\n" not in colon else ": ")
 
     def _fill(self, path: JsonPath, label: str, value: Any, step: str) -> None:
-        """The first object of an empty collection has no neighbour, so it follows the file's indent."""
+        """Writes the first value of an empty collection. With no neighbour, it follows the file's indent."""
         at = self._start(path) + 1
         outer = self._line_break(at - 1)
         source = Layout(self._escapes_letters, step).render(value, outer + step)

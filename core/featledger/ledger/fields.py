@@ -109,7 +109,7 @@ def read_dependencies(value: Any) -> tuple[str, ...]:
 
 
 def read_scope(fields: Mapping[str, Any], roles: Roles) -> tuple[str, ...]:
-    """The same names also hold prose, or a word such as "backend". Those limit nothing."""
+    """The paths that an item's work may touch. Prose or a word such as "backend" limits nothing."""
     paths: list[str] = []
     for key in roles["scope"]:
         parts = _PATH_SEPARATOR.split(as_text(fields[key])) if isinstance(fields[key], str | list) else []

@@ -25,7 +25,7 @@ _MAX_FOLDERS = 500
 
 
 def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
-    """Every candidate, best first."""
+    """Every file that could be the project's ledger, best first."""
     levels = [start, *(folder for folder in start.parents if folder.is_relative_to(root))]
     levels += [] if root in levels else [root]
     found = [path for level in levels for path in _in_usual_places(level)]
@@ -64,7 +64,7 @@ def _first_ledger(paths: list[Path]) -> Path | None:
 
 
 def _may_be_ledger(path: Path) -> bool:
-    """A broken file counts: it may be half written, and opening a lesser one would hide that."""
+    """Whether the file could be a ledger. A broken one counts, since it may be half written."""
     try:
         parse_cached(read_bytes(path), path.name)
     except LedgerError as error:

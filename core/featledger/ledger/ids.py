@@ -21,7 +21,7 @@ _SLUG_WORDS = 4
 
 
 def new_id(ledger: Ledger, kin: Sequence[str], text: str, retired: Collection[str]) -> str:
-    """`kin` are the ids of the items that it joins, its neighbour's last."""
+    """An unused id in the style of `kin`, the ids of the items that it joins, its neighbour's last."""
     own = [item.own_id for item in ledger.items if item.own_id]
     # An id that something still depends on was some item's once.
     named = [name for item in ledger.items for name in item.dependencies]

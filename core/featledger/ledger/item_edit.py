@@ -25,7 +25,7 @@ def edited_bytes(ledger: Ledger, editor: Editor) -> bytes:
 
 
 class Habits:
-    """What takes a look at every item to learn, learned once for any number of edits."""
+    """The conventions of a ledger's items, learned once for any number of edits."""
 
     def __init__(self, ledger: Ledger) -> None:
         self._items = ledger.items
@@ -44,7 +44,7 @@ class ItemEdit:
     def __init__(
         self, ledger: Ledger, item: Item, habits: Habits | None = None, part: Editor | None = None
     ) -> None:
-        """With `part`, an editor of this item alone, the caller grafts it back and skips `finish`."""
+        """Starts an edit. With `part`, an editor of this item alone, the caller grafts and skips `finish`."""
         self.ledger = ledger
         self.item = ledger.items[item.position - 1]
         self.habits = habits or Habits(ledger)
@@ -69,7 +69,7 @@ class ItemEdit:
         self.editor.set((*self.path, key), value)
 
     def set_boolean(self, key: str, value: bool) -> None:
-        """As true, "true" or 1, whichever is there."""
+        """Writes a boolean in the form that is there: true, "true" or 1."""
         held = self.fields.get(key)
         if as_boolean(held) is value:
             return
@@ -84,7 +84,7 @@ class ItemEdit:
             self.set(key, text.upper() if held.isupper() else text if held.istitle() else text.lower())
 
     def clear(self, key: str, default: Any) -> None:
-        """Empty a field as the other items do: by leaving it out, or with null, false or no text."""
+        """Empties a field as the other items do: by leaving it out, or with null, false or no text."""
         others = [peer.fields.get(key, ABSENT) for peer in self.peers()][1:]
         empty = Counter(value for value in others if value is ABSENT or value in (None, "", False))
         # With the last such field gone, the ledger would have nowhere to write next time.

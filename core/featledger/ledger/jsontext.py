@@ -100,7 +100,7 @@ def _place(text: str, offset: int) -> str:
 
 
 def _is_too_deep(valid_json: bytes) -> bool:
-    """Keeps only the brackets and peels one level a pass: far quicker than walking the value."""
+    """Whether the JSON nests too deeply. Peeling its brackets is far quicker than walking the value."""
     if b"\\" in valid_json:
         valid_json = valid_json.replace(b"\\\\", b"").replace(b'\\"', b"")
     skeleton = valid_json.translate(_ONE_BRACKET, _NOT_STRUCTURE).replace(b'""', b"")

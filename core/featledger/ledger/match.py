@@ -61,7 +61,7 @@ class _Pairs:
         self.new_left.update(enumerate(new[len(old) :], len(old)))
 
     def by(self, key: Callable[[Item], Hashable], unique: bool = False) -> None:
-        """Pair items with equal keys, in order. An empty key pairs nothing."""
+        """Pairs items with equal keys, in order. An empty key pairs nothing."""
         if not self.old_left or not self.new_left:
             return
         olds = _grouped(self.old_left, key)
@@ -71,7 +71,7 @@ class _Pairs:
                     self._pair(old_index, new_index)
 
     def by_likeness(self) -> None:
-        """Among many, it looks only where an item would be had it stayed in place, to stay linear."""
+        """Pairs items with similar text. Among many it looks only near the old place, to stay linear."""
         same_id = _grouped(self.old_left, lambda item: item.own_id)
         few = list(self.old_left) if len(self.old_left) <= _FEW else []
         expected = 0

@@ -38,7 +38,7 @@ _WRITTEN_ROLES = (
 def add_item(
     ledger: Ledger, wording: Wording, after: Item | None = None, retired: Collection[str] = ()
 ) -> tuple[Ledger, Item]:
-    """Last in its group, unless `after` is given. `retired` are ids that must not come back."""
+    """Adds an item after `after`, or last in its group. `retired` are ids that must not come back."""
     kin = _kin(ledger, wording.category, after)
     neighbour = after or kin[-1]
     fields = _skeleton(kin)
@@ -71,7 +71,7 @@ def _read(fields: Fields) -> Item:
 
 
 def _kin(ledger: Ledger, category: str, after: Item | None) -> list[Item]:
-    """The items that it should look like."""
+    """The items that the new one should look like."""
     if not ledger.items:
         return [_first_model(ledger)]
     groups = [place.group for place in ledger.places]
@@ -80,7 +80,7 @@ def _kin(ledger: Ledger, category: str, after: Item | None) -> list[Item]:
 
 
 def _first_model(ledger: Ledger) -> Item:
-    """With no neighbour, the list's name tells which well-known shape is meant."""
+    """A model for a ledger's first item, in the well-known shape that the list's name suggests."""
     name = "".join(fold(str(step)) for step in empty_list_path(ledger.document.value))
     if name == "userstories":
         return _read(
@@ -91,7 +91,7 @@ def _first_model(ledger: Ledger) -> Item:
 
 
 def _skeleton(kin: Sequence[Item]) -> Fields:
-    """The fields that most of them have. One that work fills in is there only if they all start with it."""
+    """The fields that most of `kin` have. One that work fills in is there only if they all start with it."""
     peers = [item.fields for item in kin]
     counts = Counter(key for peer in peers for key in peer)
     waiting = [item.fields for item in kin if item.state is State.NOT_STARTED] or peers
@@ -164,7 +164,7 @@ def _write_names(
 
 
 def _with_defaults(wording: Wording, fields: Fields, kin: Sequence[Item], after: Item | None) -> Wording:
-    """Where every item has a priority it queues last, and where most share a category it has that."""
+    """Fills in the last priority if every item has one, and the category that most items share."""
     roles, ranked = roles_of(fields), [item for item in kin if item.priority]
     if not wording.priority and "priority" in roles and ranked:
         last = max(ranked, key=lambda item: item.rank).priority
@@ -181,7 +181,7 @@ def _with_defaults(wording: Wording, fields: Fields, kin: Sequence[Item], after:
 
 
 def _write_command(fields: Fields, kin: Sequence[Item], command: str) -> None:
-    """Inside the list or the object that its neighbours keep theirs in."""
+    """Writes the command inside the list or the object that its neighbours keep theirs in."""
     model = next((item.fields for item in reversed(kin) if item.command), None)
     key = model and read_checks(model, roles_of(model)).command_key
     if command and model and key:

@@ -31,7 +31,7 @@ def spot_for(ledger: Ledger, item: Item) -> Spot:
 
 
 def key_for(item: Item, members: dict[str, Any], at: int) -> str:
-    """Its id, or in a map keyed by numbers the one that is missing at that spot."""
+    """A new item's key in a map: its id, or among numbered keys the one that is missing at that spot."""
     keys = list(members)
     fitting = [int(key) + 1 for key in keys[:at][-1:] if key.isdecimal()]
     fitting += [int(key) - 1 for key in keys[at:][:1] if key.isdecimal() and int(key)]

@@ -28,7 +28,7 @@ _recent: list[Ledger] = []  # latest first
 
 
 def parse_cached(data: bytes, name: str) -> Ledger:
-    """As `parse_ledger`, at no cost for recent bytes and at less for an edit of them."""
+    """Parses like `parse_ledger`, reusing the work done for recent bytes or for an edit of them."""
     recent = _recent[:]
     ledger = next((known for known in recent if known.data == data), None)
     ledger = ledger or parse_ledger(data, name, recent[0] if recent else None)
@@ -38,7 +38,7 @@ def parse_cached(data: bytes, name: str) -> Ledger:
 
 @collector_paused()
 def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledger:
-    """Items that are in `earlier`, unchanged and in the same place, are shared with it."""
+    """Parses a ledger. Items that are in `earlier`, unchanged and in place, are shared with it."""
     document = parse_json(data, name)
     places = locate_items(document.value)
     if places is None:
@@ -54,7 +54,7 @@ def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledge
 
 
 def _shared_items(document: Document, places: list[Place], earlier: Ledger) -> dict[int, Item]:
-    """By index. Their new fields give way to the old, or each version would cost the memory of the first."""
+    """The unchanged items of `earlier` by index. Their fields are reused too, to save memory."""
     shared = {}
     for at, (new, old) in enumerate(zip(places, earlier.places, strict=False)):
         if _exactly(new) == _exactly(old):
@@ -64,5 +64,5 @@ def _shared_items(document: Document, places: list[Place], earlier: Ledger) -> d
 
 
 def _exactly(place: tuple[Any, ...]) -> bytes:
-    """`==` would take 1 for true, and ignore the order of keys. Version 2 writes values and nothing else."""
+    """An item as bytes to compare, since `==` takes 1 for true. Version 2 writes only the values."""
     return marshal.dumps(place[:], 2)

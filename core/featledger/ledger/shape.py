@@ -96,7 +96,7 @@ def _in_collection(collection: Any, path: JsonPath, group: str, *, named: bool) 
 
 @lru_cache(maxsize=1024)
 def _is_plain_item(keys: tuple[str, ...]) -> bool:
-    """Nearly always the keys alone tell, and thousands of items have the same ones."""
+    """Whether these keys alone show an object to be an item. Thousands of items have the same ones."""
     fields = dict.fromkeys(keys)
     return _is_item(fields) and not _item_lists(fields)
 

@@ -75,7 +75,7 @@ def _new_holder(fields: Fields, peers: Sequence[Mapping[str, Any]]) -> JsonPath:
 
 
 def _as_list(held: list[Any], texts: list[str], like: Any) -> list[Any]:
-    """Elements that are only moved stay as they are, and a reworded object keeps its other members."""
+    """The steps as list elements. Moved ones are unchanged, and a reworded object keeps its other members."""
     spare = [(text, element) for element in held for text in prose([element])]
     kept: dict[int, Any] = {}
     for index, text in enumerate(texts):

@@ -18,7 +18,7 @@ _WORDING_ROLES = ("title", "description", "steps", "command", "verification")
 
 
 def restore_wording(ledger: Ledger, item: Item, earlier: Item) -> Ledger:
-    """The status, the notes and every other field stay as they are now."""
+    """Gives the item its earlier wording and command. Its status and other fields stay as they are."""
     edit = ItemEdit(ledger, item)
     wanted = _wording_keys(earlier.fields)
     for key in wanted:
@@ -81,7 +81,7 @@ def reorder_items(ledger: Ledger, moved: Collection[int], steps: int) -> tuple[L
 
 
 def _shifted(indexes: list[int], moved: Collection[int], steps: int) -> list[int]:
-    """Towards the front, keeping the order of those that move."""
+    """The indexes with those in `moved` shifted towards the front, keeping their order."""
     shifted, front = [index for index in indexes if index not in moved], 0
     for at, index in enumerate(indexes):
         if index in moved:

@@ -32,7 +32,7 @@ _WHY_NOT = {
 
 
 def set_wording(ledger: Ledger, item: Item, wanted: Wording) -> Ledger:
-    """Only the fields that differ are touched, and the result must read back as what was wanted."""
+    """Rewords an item. Only the fields that differ are touched, and it must read back as `wanted`."""
     edit = ItemEdit(ledger, item)
     fields = deepcopy(edit.fields)
     Rewording(ledger, fields).write(Wording.of(edit.item), wanted)
@@ -82,7 +82,7 @@ def _id_as_written(item: Item) -> Any:
 
 
 class Rewording:
-    """Changes `fields` in place. A command is only taken out here; `set_command` knows where one goes."""
+    """Writes a wording into `fields` in place. It only removes a command; `set_command` writes one."""
 
     def __init__(self, ledger: Ledger, fields: Fields) -> None:
         self.ledger = ledger
@@ -109,7 +109,7 @@ class Rewording:
         return roles_of(self.fields).get(role, ())
 
     def _key(self, role: str) -> str:
-        """The field that is read now, else an empty one of its own, else the neighbours', else a new one."""
+        """The key for a role: the one read now, else an empty one, else the neighbours', else a new one."""
         filled = (key for key in self._own(role) if as_text(self.fields[key]))
         theirs = (key for peer in self.peers for key in roles_of(peer).get(role, ()))
         return next(filled, None) or next(iter(self._own(role)), None) or next(theirs, role)

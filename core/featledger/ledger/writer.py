@@ -32,7 +32,7 @@ def set_state(
     reason: str | None = None,
     word: str | None = None,
 ) -> Ledger:
-    """A state that the dialect cannot say is written as not started.
+    """Writes an item's state. One that the dialect has no word for is written as not started.
 
     `word` is an earlier `status_word` of the item, to put back if it means `state`.
     """
@@ -54,7 +54,7 @@ class StateEdits:
     def set(
         self, item: Item, state: State, *, evidence: str | None, reason: str | None, word: str | None
     ) -> Item:
-        """The item as it will read."""
+        """Sets an item's state, and returns the item as it will read."""
         place = self._ledger.places[item.position - 1]
         assert place.path not in self._parts
         part = self._parts[place.path] = self._editor.part(place.path)
@@ -77,7 +77,7 @@ class StateEdits:
 
 
 def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
-    """Tries each place in turn, and takes the first that reads back as the command and loses no prose."""
+    """Writes the command to the first place where it reads back as one and loses no prose."""
     command = command.strip()
     if ledger.items[item.position - 1].command == command:
         return ledger
@@ -95,7 +95,7 @@ def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
 
 
 def _status_keys(edit: ItemEdit) -> tuple[str | None, str | None]:
-    """The item's own, else those of its neighbours, else a new field."""
+    """The keys to write the status to: the item's own, else its neighbours', else a new one."""
     for peer in edit.peers():
         keys = status_keys(peer.fields, roles_of(peer.fields))
         if any(keys) and not any(isinstance(edit.fields.get(key), list | dict) for key in keys if key):

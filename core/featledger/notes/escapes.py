@@ -19,7 +19,7 @@ _ESCAPED = re.compile(rf"\\(?P<sign>{_PUNCTUATION})|{CODE_SPAN}")
 
 
 def escape(line: str, *, starts_block: bool = False) -> str:
-    """At the start of a block, `#`, `[x]` or `1.` would be Markdown too."""
+    """Escapes a line so that it is not read as Markdown, including a leading `#`, `[x]` or `1.`."""
     line = _PIECE.sub(lambda piece: piece["kept"] or "".join(f"\\{sign}" for sign in piece[0]), line)
     return _BLOCK_START.sub(r"\g<0>\\", line) if starts_block else line
 

@@ -19,7 +19,7 @@ _Rank = Callable[[str, str], int | None]
 
 
 def note_folders(root: Path, ledger: Path) -> tuple[Path, ...]:
-    """Every folder looked in, best first, existing or not."""
+    """The folders searched for a backlog or a journal, best first, existing or not."""
     homes = dict.fromkeys([ledger.parent, root, *(root / name for name in _AGENT_FOLDERS)])
     inner = (home / name for home in homes for name in _JOURNAL_FOLDERS)
     return tuple(dict.fromkeys([*homes, *inner]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 class Lines:
-    """Numbered from 1, as the reader numbers them. Bytes that are not UTF-8 pass through."""
+    """A file's lines for editing, numbered from 1. Bytes that are not UTF-8 pass through."""
 
     def __init__(self, data: bytes) -> None:
         self._bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
@@ -31,7 +31,7 @@ class Lines:
         return number
 
     def with_inserted(self, after: int, texts: Sequence[str]) -> bytes:
-        """New lines always end, even the file's last, or the next `>>` would run on from them."""
+        """The file with new lines inserted. Each has a line end, or the next `>>` would run on from it."""
         ends = (self._end(number) for number in range(min(max(after, 1), len(self)), 0, -1))
         end = next(filter(None, ends), b"\n")
         opening = end if after and not self._end(after) else b""

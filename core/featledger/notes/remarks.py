@@ -25,7 +25,7 @@ def closes(remark: str) -> bool:
 
 
 def answers(remark: str) -> bool:
-    """The agent may ask again after an answer."""
+    """Whether the remark leaves the question answered. The agent may ask again after an answer."""
     return ANSWER in remark and not remark.endswith(f"{DASH}ask")
 
 

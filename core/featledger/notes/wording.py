@@ -26,7 +26,7 @@ _LONGEST_PATH = 300
 
 
 def tidy(text: str) -> str:
-    """One line, as typed but for bold marks."""
+    """The text on one line, without bold markup."""
     line = " ".join(text.split())
     return _BOLD.sub(lambda piece: piece["bold"] or piece[0], line) if "**" in line else line
 
@@ -58,7 +58,7 @@ def is_marked_done(text: str) -> bool:
 
 
 def named_line(text: str, path: str | None) -> int | None:
-    """As in `a.py:12`, `a.py#L12` or `a.py, line 12`."""
+    """The line number given after `path`, as in `a.py:12`, `a.py#L12` or `a.py, line 12`."""
     if path is None:
         return None
     found = _LINE.match(text, text.find(path) + len(path))

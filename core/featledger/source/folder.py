@@ -15,7 +15,7 @@ class Folder:
 
     @staticmethod
     def around(start: Path) -> "Folder":
-        """With the root that the project would have, so that commands run from the same place."""
+        """The folder at the root that a project would have, so that commands run from the same place."""
         start = start.resolve()
         repository = find_repository(start)
         if repository is None or (start != repository.root and is_ignored(repository.root, f"{start}/")):

@@ -54,7 +54,7 @@ class Sources:
         return name in self._names
 
     def text(self, name: str) -> str:
-        """Empty for a file that is missing, huge or unreadable."""
+        """A file's text. Empty for one that is missing, huge or unreadable."""
         path = self.root / name
         try:
             # The listing's size will not do: for a symlink, it is the link's own.

@@ -33,7 +33,7 @@ _ADVICE = {
 
 
 def examine(where: Project | Path) -> Diagnosis:
-    """A project, or any folder: it need have no ledger and no git."""
+    """Runs the doctor's checks on a project or any folder. It needs no ledger and no git."""
     absent = Check("shape", Grade.ADVICE, "There is no ledger.", "`featledger init` creates one.")
     try:
         project = where if isinstance(where, Project) else open_project(where, read_only=True)

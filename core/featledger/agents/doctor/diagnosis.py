@@ -13,7 +13,7 @@ class Grade(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """Its texts may quote the user's files: show them as text."""
+    """The result of one check. Its texts may quote the user's files: show them as text."""
 
     name: str
     grade: Grade
@@ -34,7 +34,7 @@ class SectionMove:
 
 @dataclass(frozen=True, slots=True)
 class CheckGroup:
-    """One instruction file, the ledger, or the hooks."""
+    """The checks of one instruction file, the ledger, or the hooks."""
 
     title: str
     checks: tuple[Check, ...]

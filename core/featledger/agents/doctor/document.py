@@ -67,7 +67,7 @@ class Document:
                 self.prose += self._read(token, first, depth > 0)
 
     def anchors(self) -> set[str]:
-        """As GitHub names them."""
+        """The anchors of the document's headings, as GitHub names them."""
         slugs = Counter(slug(heading.text) for heading in self.headings)
         repeats = {f"{name}-{n}" for name, count in slugs.items() for n in range(1, count)}
         return {*slugs, *repeats, *map(str.lower, _HTML_ANCHOR.findall(self.text)), "top"}
@@ -106,7 +106,7 @@ def slug(title: str) -> str:
 
 
 def _between_tags(html: str, first: int) -> Iterator[Line]:
-    """Prompts often wrap their rules in tags such as <rules>, which makes them one block of HTML."""
+    """The lines inside a block of HTML, since prompts often wrap their rules in tags such as <rules>."""
     bare = re.sub(r"<!--.*?(?:-->|\Z)|<[^<>]*>", lambda tag: "\n" * tag[0].count("\n"), html, flags=re.DOTALL)
     for number, line in enumerate(bare.split("\n"), first):
         if text := line.strip():

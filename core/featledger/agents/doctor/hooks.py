@@ -71,7 +71,7 @@ def _agent_checks(root: Path, agent: Agent, log: Sequence[Activity]) -> Iterator
 
 
 def _last_fired(agent: Agent, log: Sequence[Activity]) -> Check:
-    """Trust is the agent's own secret, so only a hook that has fired shows that it was given."""
+    """Reports when a hook last fired, which is the only sign that the agent trusts our hooks."""
     last = next((each for each in log if each.source == agent.name), None)
     if last is None:
         return Check("fired", Grade.ADVICE, "No hook has fired here lately.", agent.still_needed)
@@ -115,7 +115,7 @@ def _our_call(hook: Path) -> str | None:
 
 
 def check_switch(root: Path) -> Iterator[Check]:
-    """The first of these files to name the setting decides."""
+    """Checks whether a setting turns all hooks off. The first file that names the setting decides."""
     own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")) / "settings.json"
     for name in (".claude/settings.local.json", ".claude/settings.json", str(own)):
         try:
@@ -131,7 +131,7 @@ def check_switch(root: Path) -> Iterator[Check]:
 
 
 def check_shadow(root: Path, grade: Grade) -> Iterator[Check]:
-    """It reads AGENTS.md only where there is no CLAUDE.md."""
+    """Checks that no CLAUDE.md hides AGENTS.md, which Claude Code reads only where there is none."""
     shared = find_instructions(root, "AGENTS.md")
     own = list(filter(os.path.isfile, [*find_instructions(root, "CLAUDE.md"), root / ".claude/CLAUDE.md"]))
     with suppress(UsageError):  # the file's own part says that it cannot be read

@@ -17,13 +17,13 @@ _SIGNPOST_LINES = 3
 
 
 def find_instructions(folder: Path, name: str) -> list[Path]:
-    """In any letter case. A broken symlink counts, and a folder or a pipe does not."""
+    """The files of this name, in any letter case. A broken symlink counts; a folder or a pipe does not."""
     paths = sorted(path for path in folder.glob("*") if path.name.lower() == name.lower())
     return [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
 
 
 def examine_instructions(root: Path, here: Path) -> Iterator[CheckGroup]:
-    """Those at the root, and those in the folder that was asked about, as in a monorepo's package."""
+    """Checks the instruction files at the root and in `here`, which may be a monorepo's package."""
     root, here = sorted((root, here), key=lambda folder: len(folder.parts))
     folders = dict.fromkeys((root, here))
     paths = [path for folder in folders for name in NAMES for path in find_instructions(folder, name)]

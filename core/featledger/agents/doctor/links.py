@@ -39,7 +39,7 @@ def check_links(root: Path, path: Path, document: Document) -> Check:
 
 
 def _follow(root: Path, path: Path, references: list[Reference]) -> tuple[list[Reference], list[Reference]]:
-    """Those that lead to no file, and those that lead to no heading in theirs."""
+    """The broken references: those that lead to no file, and those that lead to no heading in theirs."""
     anchors, ignored = cache(_anchors), cache(is_ignored)
     folder = Path(os.path.realpath(path)).parent
     dead: list[Reference] = []
@@ -65,7 +65,7 @@ def _links(document: Document) -> Iterator[Reference]:
 
 
 def _imports(document: Document) -> Iterator[Reference]:
-    """Only those that are surely paths: @types/node and @someone are not."""
+    """The document's `@` imports that are surely paths, unlike @types/node and @someone."""
     for each in document.imports:
         is_path = each.target.lower().endswith(PAGE_ENDINGS) or each.target.startswith(("./", "../"))
         if is_path and is_local(each.target) and not _PLACEHOLDER.match(each.target):
@@ -73,7 +73,7 @@ def _imports(document: Document) -> Iterator[Reference]:
 
 
 def _places(name: str, root: Path, folder: Path) -> list[str]:
-    """Where it may be; nowhere if it lies outside the project, as a sibling checkout or a site's page."""
+    """The paths that a link may mean. Empty if it lies outside the project, as a site's page does."""
     name = re.sub(r":\d+(?:[-:]\d+)?\Z", "", name.replace("\\", "/").replace("\0", ""))
     if name.startswith("/"):
         top = name[1:].partition("/")[0]

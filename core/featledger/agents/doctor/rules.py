@@ -82,7 +82,7 @@ def count_commands(document: Document) -> int:
 
 
 def ranks_first(title: str) -> bool:
-    """By its first words: a long title, such as a roadmap's, may merely happen to hold one."""
+    """Whether a title's first words give its rules priority. A later word may be there by chance."""
     return bool(_TOP_RANK.search(" ".join(title.split()[:4])))
 
 

@@ -88,7 +88,7 @@ class Call:
         return project
 
     def _attempt(self, step: Step, event: Event, place: ProjectInfo) -> str | None:
-        """One step's fault leaves the others their say."""
+        """Runs one step and logs any fault, so that the other steps still run."""
         try:
             return step(self, event, place)
         except Exception as error:

@@ -13,7 +13,7 @@ GONE = b"\0gone"  # no tool's text is this
 
 
 def left_by(event: Event, is_ours: Callable[[str], bool], before: bytes) -> bytes | None:
-    """Of the file that `is_ours` names. None where the tool will fail, or its result cannot be told."""
+    """Predicts the bytes that a tool call leaves in the file `is_ours` names. None if it cannot tell."""
     if event.patch is not None:
         return _patched(event, is_ours, before)
     if event.content is not None:
@@ -22,7 +22,7 @@ def left_by(event: Event, is_ours: Callable[[str], bool], before: bytes) -> byte
 
 
 def _decoded(data: bytes) -> str:
-    """The tools match without the BOM and with plain line ends, and neither changes what the JSON says."""
+    """The file's text as the tools match it: without the BOM, and with plain line ends."""
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
@@ -55,7 +55,7 @@ def _spans(text: str, old: str) -> list[tuple[int, int]]:
 
 
 def _compatible_spans(text: str, old: str) -> list[tuple[int, int]]:
-    """Pi also matches under NFKC, where an ellipsis is three dots."""
+    """Where `old` matches under NFKC, as Pi also tries. There, an ellipsis is three dots."""
     pieces = [unicodedata.normalize("NFKC", character) for character in text]
     origin = [at for at, piece in enumerate(pieces) for _ in piece]
     spans = _spans("".join(pieces), unicodedata.normalize("NFKC", old))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Event:
-    """A tool call either writes `paths` or runs `command`.
+    """One hook call, in the same form for every agent. A tool call writes `paths` or runs `command`.
 
     What it writes is told in one of three ways: `content`, `replacements` or `patch`.
     A notebook's edit has none of them.

@@ -37,7 +37,7 @@ class Host:
         self.home_variable = home_variable  # names the folder that the agent was started in
 
     def read(self, payload: Json) -> Event | None:
-        """None for an event or a tool that is no concern of ours."""
+        """Reads the host's payload as an event. None for an event or a tool that is no concern of ours."""
         name, session, tool, given = map(payload.get, self.keys)
         if name is None:
             raise ValueError(f"the event has no {self.keys[0]!r}")

@@ -16,7 +16,7 @@ def _split(entry: str) -> tuple[str, str]:
 
 
 def rule_regex(entry: str) -> str:
-    """Finds the names, relative to the root, that the entry is for."""
+    """A regular expression for the names, relative to the root, that the lint entry covers."""
     pattern, command = _split(entry)
     return pattern_regex(pattern) if command else _NO_FILE
 
@@ -32,7 +32,7 @@ def pattern_regex(pattern: str) -> str:
 
 
 def rule_command(entry: str) -> str:
-    """The name travels in a variable, so that it is never read as code, however `{file}` was quoted."""
+    """The entry's command, with `{file}` as a variable so that a name is never read as code."""
     _, command = _split(entry)
     quoted = f'"${FILE_VARIABLE}"'
     command, count = re.subn(r"""(["']?)\{file\}\1""", quoted, command)

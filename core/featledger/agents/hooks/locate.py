@@ -19,7 +19,7 @@ from featledger.project import Project, open_project
 
 
 def locate(cwd: str, ledger: str | None, home: str, read_only: bool) -> Project | None:
-    """An agent wanders: into subfolders, out of the project, and into folders that it then deletes."""
+    """Finds a hook's project, even if the agent is in a subfolder, outside it, or in a deleted folder."""
     below = None
     for start in _starts(Path(cwd), ledger, home):
         with suppress(LedgerNotFound):
@@ -52,7 +52,7 @@ def rivals(cwd: str, project: Project) -> tuple[str, ...]:
 
 
 def likely_ledgers(cwd: str, ledger: str | None, home: str) -> list[str]:
-    """Where one may turn up, while there is none."""
+    """The paths where a ledger may turn up, while there is none."""
     starts = [Path(start) for start in (cwd, home) if start]
     folders = dict.fromkeys(folder for start in starts for folder in (start, *start.parents))
     return [path for each in folders for path in ([str(each / ledger)] if ledger else _usual_ledgers(each))]
@@ -85,7 +85,7 @@ def describe(project: Project) -> ProjectInfo:
 
 
 def _unchecked_settings(path: Path) -> dict[str, object]:
-    """Enough to tell which calls deserve a closer look, without pydantic. That look reports a bad config."""
+    """Reads the config without pydantic or validation, to tell which calls deserve a closer look."""
     with suppress(OSError, ValueError, RecursionError):
         if path.is_file() and path.stat().st_size <= CONFIG_BYTES:
             table = tomllib.loads(re.sub(r"\r\n?", "\n", path.read_bytes().decode("utf-8-sig")))

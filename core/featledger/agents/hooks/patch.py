@@ -39,7 +39,7 @@ class FilePatch:
     chunks: list[_Chunk] = field(default_factory=lambda: [_Chunk()])
 
     def applied_to(self, text: str) -> str | None:
-        """None where the patch does not fit, so that Codex will refuse it."""
+        """The text with the patch applied, or None where it does not fit and Codex will refuse it."""
         lines = text.removesuffix("\n").split("\n") if self.action == "Update" else []
         result: list[str] = []
         appended: list[str] = []
@@ -65,7 +65,7 @@ class FilePatch:
 
 
 def read_patch(text: str) -> list[FilePatch]:
-    """The text may be a whole shell command that holds the patch."""
+    """Parses a Codex patch. The text may be a whole shell command that holds it."""
     files: list[FilePatch] = []
     for line in text.replace("\r\n", "\n").partition("*** Begin Patch")[2].split("\n"):
         if line.strip() == "*** End Patch" or line.startswith("*** End Patch"):

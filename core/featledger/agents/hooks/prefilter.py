@@ -35,7 +35,7 @@ _MAY_BE_OURS = r"^\.|(?:^|/)pre-commit$|^(?i:lessons\.md)$"
 
 
 def may_deny(place: ProjectInfo, event: Event) -> bool:
-    """Also true when the watch is out of date, so that the call is compared with what it really found."""
+    """Whether a guard might deny this call, or the last scan of protected files is out of date."""
     if _first_look_can_wait(place, event):
         return False
     watch = read_last_scan(place.store, place.root)
@@ -58,7 +58,7 @@ def may_be_caught(place: ProjectInfo, event: Event) -> bool:
 
 
 def _first_look_can_wait(place: ProjectInfo, event: Event) -> bool:
-    """That look is slow. Where no session start took it, an edit that no guard cares about needs none."""
+    """Whether the slow first scan can be put off, as it can for an edit that no guard cares about."""
     if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):
         return False
     return not any(
@@ -80,7 +80,7 @@ def watch_path(store: str, root: str) -> str:
 
 
 def read_last_scan(store: str, root: str) -> dict[str, Any]:
-    """Empty before the first look."""
+    """What the last scan of the protected files wrote down. Empty before the first."""
     try:
         with open(watch_path(store, root), "rb") as file:
             return dict(json.load(file))

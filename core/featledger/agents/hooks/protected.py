@@ -66,7 +66,7 @@ class Protection:
 
     @cached_property
     def files(self) -> list[str]:
-        """Those to watch. Some may not exist."""
+        """The protected files to watch. Some may not exist."""
         is_code = code_filter(lambda name: not self._matches(name), ())
         listed = list_code(self.project.root, bool(self.project.repository), is_code) if self._specs else {}
         # Git does not list what it ignores, such as a protected `.env`.
@@ -83,14 +83,14 @@ class Protection:
         return {each for path in paths for each in spellings(path)}
 
     def folders(self) -> set[str]:
-        """Those in which a new file is likely to be protected."""
+        """The folders in which a new file is likely to be protected."""
         near = {os.path.dirname(path) for path in self.files if path not in self._own}
         named = {os.path.join(self.root, name) for name in self._literals}
         return (near | named) - {self.root, *self.files}
 
 
 class ProtectedScan:
-    """One look at the protected files, beside what the last look wrote down."""
+    """One scan of the protected files, beside what the last scan wrote down."""
 
     def __init__(self, protection: Protection) -> None:
         self._protection = protection
@@ -117,7 +117,7 @@ class ProtectedScan:
         return None
 
     def changed(self) -> list[str]:
-        """Since the last look. A file that a new pattern has only now brought under watch is not."""
+        """The files changed since the last scan, leaving out those that a new pattern has just added."""
         if not self.last:
             return []
         before, same_rules = self.last["hashes"], self.last["patterns"] == sorted(self._protection.patterns)
@@ -148,7 +148,7 @@ class ProtectedScan:
 
 
 def _accepted_config(project: Project) -> Config:
-    """Until the store has been seeded, that is the committed one."""
+    """The config that a person accepted, or the committed one until the store has been seeded."""
     with suppress(StoreError), project.store.reading() as db:
         for body in accepted_versions(db, project.name, CONFIG_KEY).values():
             return to_config(body)

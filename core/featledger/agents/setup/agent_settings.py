@@ -58,7 +58,7 @@ def remove_hooks(agent: Agent, data: bytes) -> bytes | None:
 
 
 def renew_extension(program: str, data: bytes | None) -> bytes | None:
-    """Only the program's name changes, and only if that program is gone."""
+    """Updates the program's name in our extension, if the program that it names is gone."""
     old = extension_program(data or b"")
     if data is None or len(old) != 1 or not (is_ours(old[0]) and is_gone(old[0])):
         return data

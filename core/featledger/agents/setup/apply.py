@@ -19,7 +19,7 @@ from featledger.snapshot.build import take_snapshot
 
 
 def apply_plan(plan: Plan) -> None:
-    """For a plan that was confirmed. If a person did that, the config in it counts as accepted."""
+    """Carries out a confirmed plan. If a person confirmed it, the config in it counts as accepted."""
     project = plan.project
     require_writable(project)
     if plan.uninstalls:

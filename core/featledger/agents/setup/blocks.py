@@ -21,7 +21,7 @@ def markdown_block(body: str) -> bytes:
 
 
 def comment_block(body: str) -> bytes:
-    """For a shell script or TOML."""
+    """Our block, delimited by the comments of a shell script or TOML."""
     return f"# featledger:begin {_seal(body)}\n{body.strip()}\n# featledger:end\n".encode()
 
 
@@ -39,7 +39,7 @@ def find_block(data: bytes, name: str) -> Block | None:
 
 
 def with_block(data: bytes, block: bytes, name: str, *, renew: bool, at: int | None = None) -> bytes:
-    """A new block goes after a blank line at the end, unless `at` is given. An edited one always stays."""
+    """The file with our block, at `at` or at the end. A block that someone edited always stays."""
     line_end = _line_end(data)
     block = block.replace(b"\r\n", b"\n").replace(b"\n", line_end)
     if found := find_block(data, name):
@@ -65,5 +65,5 @@ def _line_end(data: bytes) -> bytes:
 
 
 def _seal(body: str) -> str:
-    """By words, so that line ends and rewrapping are no edit."""
+    """A checksum of the block's words, so that line ends and rewrapping are no edit."""
     return digest(*body.split())[:8]

@@ -10,7 +10,7 @@ from featledger.project import Project
 
 
 class ManagedFile(NamedTuple):
-    """Our share of one file. None stands for no file."""
+    """How to add and remove our share of one file. None stands for no file."""
 
     path: Path
     add: Callable[[bytes | None], bytes | None]

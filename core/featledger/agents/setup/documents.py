@@ -33,7 +33,7 @@ def encode_like(data: bytes, text: str) -> bytes:
 
 
 def parse_settings(data: bytes, name: str) -> Document:
-    """A blank file is an empty object."""
+    """Parses a JSON settings file. A blank one is an empty object."""
     try:
         document = parse_json(data if decode(data, name).strip() else b"{}\n", name)
     except LedgerError as error:

@@ -45,7 +45,7 @@ def calls_us(handler: object, verb: str) -> bool:
 
 
 def our_handlers(agent: Agent, settings: dict[str, Any], event: str) -> Iterator[tuple[int, int]]:
-    """For each, the place of its group in the event's list, and its place in that group."""
+    """Our handlers of an event, each as its group's index and its own index in that group."""
     for outer, group in enumerate(_list_at(settings.get("hooks"), event)):
         for inner, handler in enumerate(_list_at(group, "hooks")):
             if calls_us(handler, f"hook {agent.name}"):

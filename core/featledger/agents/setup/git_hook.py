@@ -31,7 +31,7 @@ def hook_file(root: Path) -> Path:
 
 
 def install_hook(repository: Repository, program: str) -> Change | str | None:
-    """The change, or why there can be none, or None if all is in place."""
+    """Plans git's hook: a change, or why there can be none, or None if all is in place."""
     path = hook_file(repository.root)
     if path.parent.exists() and not path.parent.is_dir():
         return f"core.hooksPath is {path.parent}, which turns git's hooks off, so ours is not installed."

@@ -155,7 +155,7 @@ class Templates:
         return name in self._custom
 
     def text(self, name: str) -> str:
-        """An unknown placeholder stays as it is written."""
+        """A template's text with its placeholders filled in. An unknown one stays as it is written."""
         text = self._custom[name] if name in self._custom else (_OURS / f"{name}.in").read_text("utf-8")
         values = dict(self._values)
         if name.endswith(".sh"):

@@ -72,7 +72,7 @@ def plan_install(project: Project, agents: Sequence[str] = (), template: Path | 
 
 
 def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path | None = None) -> Plan:
-    """With `agents`, only their hooks and servers go."""
+    """Plans the removal of our set-up. With `agents`, only their hooks and servers go."""
     check = None
     with suppress(ConfigError):  # the way out must not hang on a config that stays anyway
         check = read_config(project.root).check
@@ -106,14 +106,14 @@ def _names(agents: Iterable[Agent]) -> tuple[str, ...]:
 
 
 def _with_hook(plan: Plan, hook: Change | str | None) -> Plan:
-    """Git's hook brings a change, or a note on why there is none."""
+    """The plan with the change to git's hook, or with a note on why there is none."""
     if isinstance(hook, Change):
         return replace(plan, changes=(*plan.changes, hook))
     return replace(plan, notes=(*plan.notes, hook)) if hook else plan
 
 
 def _inside(root: Path, parts: Iterable[ManagedFile], notes: list[str]) -> Iterator[tuple[Path, ManagedFile]]:
-    """Each with its real path. A link out of the project may lead to a file that other projects share."""
+    """The files inside the project, with their real paths. One linked from outside may be shared."""
     for part in parts:
         path = Path(os.path.realpath(part.path))
         if path.is_relative_to(root):
@@ -129,7 +129,7 @@ def _without_ours(path: Path, part: ManagedFile, data: bytes | None, receipt: Re
 
 
 def _check_new_files(project: Project, changes: dict[Path, Change]) -> None:
-    """A team's template may be broken."""
+    """Raises if a new file would not parse, since a team's template may be broken."""
     if ledger := changes.get(project.ledger.resolve()):
         project.parse(ledger.after or b"")
     if config := changes.get((project.root / CONFIG_NAME).resolve()):

@@ -11,7 +11,7 @@ NAME = "featledger"
 
 
 def find_program() -> tuple[str, str]:
-    """Its name or its path, and what the user should know about that, if anything."""
+    """The name or path to call featledger by, and what the user should know about that, if anything."""
     if found := shutil.which(NAME):
         if sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix):
             return (

@@ -48,7 +48,7 @@ def propose(project: Project) -> Proposal:
 
 
 def _lacks_packages(sources: Sources) -> bool:
-    """Yarn may keep them out of node_modules, and then leaves its own file."""
+    """Whether the packages are not installed. Yarn may keep them out of node_modules, in its own file."""
     is_installed = any((sources.root / name).exists() for name in ("node_modules", ".pnp.cjs"))
     return "ependencies" in sources.text("package.json") and not is_installed
 
@@ -78,7 +78,7 @@ def _package_scripts(sources: Sources) -> dict[str, str]:
 
 
 def _python_checks(sources: Sources) -> tuple[list[str], list[str]]:
-    """For the whole project, and for one file."""
+    """The Python checks to propose: those for the whole project, and those for one file."""
 
     def launch(tool: str) -> str:
         own = ".venv/bin/" if (sources.root / ".venv/bin" / tool).is_file() else ""

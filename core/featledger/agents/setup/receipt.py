@@ -14,7 +14,7 @@ from featledger.store.folders import make_folder
 
 
 class Receipt:
-    """A clone has none. Then our entries are known by their text, and only odd spacing may differ after."""
+    """What set-up wrote, for removing it exactly. A clone has none, and knows our entries by their text."""
 
     def __init__(self, project: Project) -> None:
         self._path = project.store.folder / f"init-{digest(str(project.root))}.json"

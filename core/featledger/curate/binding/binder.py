@@ -45,7 +45,7 @@ class _Lead(NamedTuple):
 
 
 class Binder:
-    """Finds the tests once. It never runs the project's code."""
+    """Suggests test commands for items. It finds the tests once, and never runs the project's code."""
 
     def __init__(self, project: Project, snapshot: Snapshot) -> None:
         items = [entry.item for entry in snapshot.entries if entry.state is not State.DEPRECATED]
@@ -57,7 +57,7 @@ class Binder:
         self.test_count = len(self._suite.cases)
 
     def suggest(self, entry: Entry) -> list[Suggestion]:
-        """Best first. None at all means that no test covers it."""
+        """Commands that could prove the item, best first. Empty if no test covers it."""
         suggestions: dict[str, Suggestion] = {}
         for lead in sorted(self._leads(entry.item), key=lambda lead: -lead.score):
             if lead.score < LEAST_SCORE or len(suggestions) == MOST_SUGGESTIONS:

@@ -91,12 +91,12 @@ class Hints:
 
 
 def is_about_tests(item: Item) -> bool:
-    """Such an item asks for tests to exist and pass, so whole files and suites are its proof."""
+    """Whether the item asks for tests to exist and pass, so that whole files and suites prove it."""
     return bool(re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE))
 
 
 def _id_key(item: Item) -> str:
-    """Empty for an id such as "7" or "login", which turns up in tests by chance."""
+    """The item's id as it is looked for in tests. Empty for "7" or "login", which turn up by chance."""
     tokens = _TOKEN.findall(item.own_id or "")
     return "".join(tokens).lower() if len(tokens) > 1 and any(map(str.isalpha, tokens)) else ""
 

@@ -69,6 +69,6 @@ def is_foreign(prose: list[str]) -> bool:
 
 
 def is_english(prose: list[str]) -> bool:
-    """In doubt it is not."""
+    """Whether the prose is clearly English."""
     own = [word for word in prose if word in _ENGLISH or word not in _NEUTRAL]
     return not is_foreign(prose) and 6 * sum(word in _ENGLISH for word in own) >= len(own)

@@ -21,7 +21,7 @@ _latest: Neighbours | None = None  # an editor asks about one snapshot at every 
 
 
 def lint(project: Project, snapshot: Snapshot, *, with_dismissed: bool = False) -> list[Advice]:
-    """In file order. It may read the project's files and git's history."""
+    """Advice on every item, in file order. It may read the project's files and git's history."""
     silent = set() if with_dismissed or snapshot.store_problem else dismissed(project)
     neighbours, references = _neighbours(snapshot), References(project, snapshot)
     found: list[Advice] = []
@@ -33,7 +33,7 @@ def lint(project: Project, snapshot: Snapshot, *, with_dismissed: bool = False) 
 
 
 def lint_wording(wording: Wording, snapshot: Snapshot, key: str | None = None) -> list[Advice]:
-    """For a draft of the item `key`, or of a new one. It reads no file, so dismissals do not count."""
+    """Advice on a draft of the item `key`, or of a new one. It reads no file, so ignores dismissals."""
     if not (wording.title + wording.description + wording.command).strip():
         return []
     neighbours = _neighbours(snapshot)
@@ -42,13 +42,13 @@ def lint_wording(wording: Wording, snapshot: Snapshot, key: str | None = None) -
 
 
 def dismissed(project: Project) -> set[tuple[str, str]]:
-    """Pairs of an item's key and a rule."""
+    """The dismissed lint findings, each as its item's key and its rule."""
     with project.store.reading() as db:
         return read_dismissed(db, project.name)
 
 
 def wording_faults(wording: Wording) -> Iterator[Fault]:
-    """By the rules that read English. They have nothing to say about another language."""
+    """The faults found by the rules that read English. They say nothing about another language."""
     about = words(f"{wording.title[:READ_CHARACTERS]}\n{wording.description[:READ_CHARACTERS]}")
     steps = [word for step in wording.steps for word in words(step[:READ_CHARACTERS])]
     if is_foreign(about) or is_foreign(steps):

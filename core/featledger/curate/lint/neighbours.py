@@ -63,12 +63,12 @@ class Neighbours:
             )
 
     def _handles(self, words: frozenset[str]) -> list[object]:
-        """Two sets that are alike must share one of their rarest words."""
+        """Index keys for a set of words. Two sets that are alike must share one of their rarest words."""
         rarest = sorted(words, key=lambda word: (self._counts[word], word))
         return [words, *rarest[: int(len(words) * (1.001 - _LIKENESS)) + 1]] if words else []
 
     def _repeats(self, wording: Wording, place: int) -> Iterator[Fault]:
-        """Of two alike, the later one is the repeat."""
+        """The faults for earlier items that this one repeats."""
         words = _telling(_text(wording))
         near = {other for handle in self._handles(words) for other in self._holders.get(handle, ())}
         alike = [self.entries[n] for n in sorted(near) if n < place and _are_alike(words, self._words[n])]
@@ -108,6 +108,6 @@ def _size(item: Item | Wording) -> int:
 
 
 def _names(retired: Entry, heir: Entry) -> bool:
-    """A split or a merge leaves the old item pointing to what took its place."""
+    """Whether a deprecated item names `heir` as its successor, as after a split or a merge."""
     text = f"{retired.note} {retired.item.notes} {list(retired.item.fields.values())}"
     return re.search(rf"(?<![\w-]){re.escape(heir.id)}(?![\w-])", text) is not None

@@ -76,7 +76,7 @@ class References:
         return os.path.lexists(self._project.root / name)
 
     def _is_elsewhere(self, name: str) -> bool:
-        """People shorten paths, and runners look for them in folders of their own."""
+        """Whether the path exists under another folder, since people and runners shorten paths."""
         return any(
             f"/{other}".endswith(f"/{name}") for other in self._by_base.get(os.path.basename(name), ())
         )

@@ -137,7 +137,7 @@ def _role(step: str) -> _Role:
 
 
 def _is_noun(prose: list[str]) -> bool:
-    """As in "Search results are sorted" and "List shows the note"."""
+    """Whether the first word is a noun, as in "Search results are sorted" and "List shows the note"."""
     return (len(prose) > 2 and prose[-1].endswith("ed") and not GRAMMAR.intersection(prose)) or any(
         word in ("is", "are", "shows", "appears", "returns", "works", "displays") for word in prose[1:3]
     )

@@ -57,7 +57,7 @@ def _nouns_of(feature: Feature) -> set[str]:
 
 
 def _score(feature: Feature, tables: set[str], weight: float) -> float:
-    """`weight` is how much of the app is about the feature's noun, up to 1."""
+    """Scores a feature for ranking. `weight` is how much of the app is about its noun, up to 1."""
     verb, noun = feature.intent[:2]
     if verb in STOCK:
         score = STOCK[verb].worth

@@ -53,7 +53,7 @@ def assign(tests: Iterable[Behaviour], features: Sequence[Feature]) -> list[Beha
 
 
 def _fits(test: Behaviour, index: dict[_Clue, list[Feature]]) -> dict[Feature, float]:
-    """The best clue of each kind counts."""
+    """How well the test fits each feature. The best clue of each kind counts."""
     scores: dict[Feature, dict[str, float]] = defaultdict(dict)
     for clue, worth in _clues_in(test):
         kind, rivals = "name" if clue[0] in ("does", "stock") else clue[0], index.get(clue, [])
@@ -124,7 +124,7 @@ def _by_request(title: str, body: str) -> Iterator[tuple[_Clue, float]]:
 
 
 def _by_name(words: list[str], around: list[str]) -> Iterator[tuple[_Clue, float]]:
-    """`around` holds its groups and its file. A name that is out of place there needs other evidence."""
+    """The clues in a test's name. One out of place in `around`, its groups and file, needs other evidence."""
     titles = [
         [word for word in split_words(title) if word not in _PADDING and word != "view"] for title in around
     ]

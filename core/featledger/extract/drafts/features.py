@@ -104,7 +104,7 @@ def _give_services(features: Iterable[Feature], calls: _Calls) -> None:
 
 
 def _uncalled(services: Sequence[Service], calls: _Calls) -> list[Service]:
-    """Those that neither an entrance nor another service calls."""
+    """The services that neither an entrance nor another service calls."""
     called = {service for each in calls.values() for service in each}
     inner = {_bare(name) for each in services for name in each.uses if _bare(name) != _bare(each.name)}
     return [each for each in services if each not in called and _bare(each.name) not in inner]
@@ -140,7 +140,7 @@ def _called(entrance: Entrance, by_name: dict[str, list[Service]]) -> list[Servi
 
 
 def access_of(entrance: Entrance, all_guards: Collection[str]) -> str:
-    """Its category: public where nothing guards it. `all_guards` are those of the whole app."""
+    """An entrance's category: public where nothing guards it. `all_guards` are those of the whole app."""
     path = entrance.path if isinstance(entrance, Route | Page) else ""
     reads = isinstance(entrance, Page) or (isinstance(entrance, Route) and entrance.method == "GET")
     # Where Ruby has both `authenticate` and `authenticate!`, only the second refuses.

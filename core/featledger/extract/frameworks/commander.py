@@ -135,7 +135,7 @@ class _Program:
         return code.spot
 
     def _words(self, spot: Spot) -> str:
-        """Empty unless the command is seen to hang from a program."""
+        """The words that call a command. Empty unless it is seen to hang from a program."""
         words: list[str] = []
         for _ in range(_MAX_LINKS):
             node = self._nodes[spot]

@@ -48,7 +48,7 @@ def _kind(values: Values, code: Code) -> str | None:
 
 
 def _renamed(values: Values, function: Code, name: str) -> str:
-    """By a creator's template; the name as written where that cannot be read."""
+    """A table's name after its creator's template, or as written where that cannot be read."""
     body, taken = function.node.field("body"), parameters(function.node)
     template = body.find(kind="template_string") if body else None
     if not template or not taken:

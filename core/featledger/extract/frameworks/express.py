@@ -71,7 +71,7 @@ class _Express(Routers):
         return function is not None and "next()" in function.node.text()
 
     def _is_middleware(self, code: Code) -> bool:
-        """As against a path that cannot be known, such as one from the environment."""
+        """Whether an argument is middleware, and not an unknown path such as one from the environment."""
         value = self.values.of(self.values.items(code)[0]) if self.values.items(code) else None
         if isinstance(value, Code) and value.node.kind() == "program":
             value = self.values.own(code)

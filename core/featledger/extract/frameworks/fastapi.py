@@ -87,7 +87,7 @@ def find(codebase: Codebase) -> Iterator[Route]:
 
 
 def _operation(decorator: Call) -> Call | None:
-    """A project's own decorator may be handed the method: `@guarded(router.get, "/path")`."""
+    """The route call in a decorator, which may be handed the method: `@guarded(router.get, "/path")`."""
     if decorator.name in _DECORATORS:
         return decorator
     method = decorator.argument(0)

@@ -75,7 +75,7 @@ class _Hono(Routers):
             self.add_route(call, call.method, path, chain, self._description(chain))
 
     def _follows_verb(self, call: Call) -> bool:
-        """As in `app.get(unknown, a).post(b)`, where no earlier statement's path applies."""
+        """Whether the call is chained to a verb, as in `app.get(unknown, a).post(b)`."""
         called = js.method_call(call.code.node)
         if not called or not (before := js.method_call(called[0])):
             return False

@@ -26,7 +26,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
 
 
 def _collection(values: Values, given: list[Code]) -> str | None:
-    """As the model's third argument names it, or else its schema's options."""
+    """The collection's name, from the model's third argument or else its schema's options."""
     if given[2:] and (named := values.string(given[2])):
         return named
     schema = values.own(given[1])

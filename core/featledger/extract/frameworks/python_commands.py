@@ -47,7 +47,7 @@ def _command(words: list[str], body: Function | Class, summary: str | None, hand
 
 
 def _decorated(program: Program) -> Iterator[Command]:
-    """Click's and Typer's."""
+    """The commands that Click's and Typer's decorators declare."""
     outlines = program.outlines(r"\.(?:command|group)\b|add_typer|add_command|Typer\(")
     parents: _Parents = {}
     commands: dict[Function, Call] = {}
@@ -101,7 +101,7 @@ def _words(command: Function, parents: _Parents) -> list[str | None]:
 
 
 def _is_click(program: Program, call: Call) -> bool:
-    """Chat bots have a `command` decorator too."""
+    """Whether a `command` decorator is a command line's, since chat bots have one too."""
     owner = program.resolve(call.receiver)
     if isinstance(owner, Function):
         return "group" in map(last_name, owner.decorators)

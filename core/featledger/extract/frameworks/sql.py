@@ -47,7 +47,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
 
 
 def _in_order(name: str) -> list[str]:
-    """V2 comes before V10, and V1 before V1.1."""
+    """A sort key for migration names: V2 comes before V10, and V1 before V1.1."""
     parts = re.split(r"(\d+)", name.replace("__", " "))
     return [part.zfill(20) if part.isdigit() else part for part in parts]
 
@@ -67,7 +67,7 @@ def _scripts(codebase: Codebase, name: str) -> Iterator[tuple[int, str]]:
 
 
 def _runs_forward(string: SgNode) -> bool:
-    """Not a docstring, and not in the function that takes a migration back."""
+    """Whether a string is SQL that is applied: no docstring, and not in the function that reverts."""
     above = string.ancestors()
     names = (field_text(node, field) for node in above for field in ("name", "key", "left"))
     undoes = any(name.rpartition(".")[2] in ("down", "downgrade") for name in names)

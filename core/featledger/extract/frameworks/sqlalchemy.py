@@ -50,7 +50,7 @@ def _table(program: Program, model: Class) -> str | None:
 
 
 def _computed_table(program: Program, model: Class, naming: Function) -> str | None:
-    """A base may name its tables by a function. The two usual ones are known: lower case, and snake case."""
+    """The table name that a base's function gives a model, if it is lower case or snake case."""
     if re.search(r"return cls\.__name__\.lower\(\)\s*\n", naming.code):
         return model.name.lower()
     helpers = (program.resolve(Name(name, naming.scope, None)) for name in naming.uses)
@@ -65,7 +65,7 @@ def _is_flask_base(program: Program, base: Attribute) -> bool:
 
 
 def _has_key(program: Program, model: Class) -> bool:
-    """A class with no key but a mapped parent's shares the parent's table."""
+    """Whether the class has a primary key of its own. Without one it shares its mapped parent's table."""
     for one in program.lineage(model):
         if isinstance(one, Class) and re.search(r"primary_key\s*=\s*True|PrimaryKeyConstraint", one.code):
             return one is model or one.scope.names.get("__abstract__") is True or not _table(program, one)

@@ -50,7 +50,7 @@ def _route_id(maker: SgNode) -> str | None:
 
 
 def _nested(finds: list[tuple[Key, Page | Route]], guards: dict[Key, list[str]]) -> Iterator[Entrance]:
-    """Each under its parents' guards. A layout and its index route are one page, the index."""
+    """The routes, each under its parents' guards. A layout and its index route are one page, the index."""
     pages: dict[Key, Page] = {}
     for (home, route_id), found in sorted(finds, key=lambda each: each[0][1].endswith("/")):
         segments = route_id.split("/")

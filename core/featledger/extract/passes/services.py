@@ -104,7 +104,7 @@ def _javascript(source: Source) -> Iterator[_Definition]:
 
 
 def _exported_names(statement: SgNode) -> Iterator[str]:
-    """As in `export {a}`, `export default a`, `module.exports = {a}` and `export const a = new A()`."""
+    """The names in `export {a}`, `export default a`, `module.exports = {a}` or `export const a = ...`."""
     if re.match(
         r"export\s+(?:default\b|\{|=|const\s+\w+\s*=\s*new\b)|(?:module\.)?exports\b", statement.text()
     ):

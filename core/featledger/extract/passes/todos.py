@@ -46,7 +46,7 @@ _MARKER = re.compile(
 
 
 def find(codebase: Codebase, ledger: Path | None = None) -> Iterator[Todo]:
-    """`ledger` is where the project's ledger is, since the backlog may lie beside it."""
+    """Finds the project's to-dos. `ledger` is its ledger's path, since the backlog may lie beside it."""
     for name in codebase.names:
         known = language_of(name) or _suffix(name) in _COMMENTS
         if known and _MENTION.search(text := codebase.text(name)) and not _is_copied(name, text):

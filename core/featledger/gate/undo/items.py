@@ -104,7 +104,7 @@ def _put_field(part: Editor, name: str, old: Mapping[str, Any]) -> None:
 
 
 def _revert_order(reading: Observation, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
-    """The items that we moved swap places again. Any that came since stay where they are."""
+    """Swaps the items that we moved back again. Any that came since stay where they are."""
     sides = (before, after, now)
     common = {key for key in now.items if len({side.group(key) for side in sides}) == 1}
     was, ours = ([key for key in side.items if key in common] for side in (before, after))
@@ -131,7 +131,7 @@ def _revert_order(reading: Observation, before: Side, after: Side, now: Side, cl
 def _revert_membership(
     reading: Observation, before: Side, after: Side, now: Side, clashes: list[str]
 ) -> None:
-    """What we added goes, what we removed returns, and what we put in another group does both."""
+    """Removes the items that we added, restores those we removed, and regroups those we moved."""
     keys = reading.branch_state.keys
     taken_out: dict[str, Item] = {}
     changed = [
@@ -168,7 +168,7 @@ def _built_on(reading: Observation, key: str, after: Side, now: Side) -> Iterato
 
 
 def _revert_header(reading: Observation, before: Side, after: Side, now: Side, clashes: list[str]) -> None:
-    """Counts have been worked out again by now, so that others' work stays counted."""
+    """Reverts our edits outside the items. Counts were redone by now, so others' work stays counted."""
     old, ours, found, counted = (
         dict(_header(ledger)) for ledger in (before.ledger, after.ledger, now.ledger, reading.ledger)
     )

@@ -19,7 +19,7 @@ _OF_THE_STATE = [field.name for field in fields(ItemMeta) if field.name not in (
 def revert_metadata(
     branch_state: BranchState, before: Side, after: Side, now: Side, clashes: list[str]
 ) -> None:
-    """`branch_state` is changed. `now` is how it stood when the undo began."""
+    """Reverts a change's metadata in `branch_state`. `now` is how it stood when the undo began."""
     keys = {*before.items, *after.items, *before.branch_state.metadata, *after.branch_state.metadata}
     for key in sorted(keys):
         old, ours = before.branch_state.peek(key), after.branch_state.peek(key)
@@ -68,7 +68,7 @@ def _revert_wording_metadata(meta: ItemMeta, old: ItemMeta, ours: ItemMeta) -> N
 
 
 def forget_undone_edits(reading: Observation, before: Side, now: Side) -> None:
-    """A value that we put back ourselves was not overwritten from a stale copy."""
+    """Forgets our edits that the undo reverted, so they do not read as overwritten from a stale copy."""
     for key, item in reading.items().items():
         for name in lost_edits(reading.branch_state.peek(key), item):
             sides = (side for side in (before, now) if key in side.items)
@@ -85,7 +85,7 @@ def second_active(result: Side, now: Side) -> Iterable[str]:
 
 
 def keep_failures(assessment: Assessment, now: Side) -> None:
-    """An item that is called passing again has not passed again: an older pass must not make it green."""
+    """Keeps the failure of an item that is called passing again, so no older pass makes it green."""
     reading = assessment.reading
     runs = reading.project.runs(reading.db)
     for key, item in reading.items().items():

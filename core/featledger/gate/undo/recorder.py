@@ -17,7 +17,7 @@ def stack_of(reading: Observation, stack: Stack) -> Steps:
 
 
 class Recorder:
-    """Made before the change, and told when it is over."""
+    """Records a change as an undo step. Create it before the change, and call it afterwards."""
 
     def __init__(self, reading: Observation) -> None:
         self._reading = reading
@@ -55,7 +55,7 @@ def naming(verb: str, ids: Iterable[str]) -> str:
 
 
 def plain_label(before: Snapshot, after: Snapshot, files: Iterable[Rewrite]) -> str:
-    """For a change whose verb gave it no name."""
+    """A name for a change whose verb gave it none."""
     old = {entry.key: (entry.state, entry.item.fields) for entry in before.entries}
     ids = [entry.id for entry in after.entries if old.get(entry.key) != (entry.state, entry.item.fields)]
     return naming("edit", [*ids, *(file.path.name for file in files)] or [after.ledger.name])

@@ -42,7 +42,7 @@ class UndoClash(Refused):
 
 
 def undo(project: Project, *, skip: bool = False, shown: str | None = None) -> str:
-    """Returns the change's name, which must be `shown` if given. `skip` only drops it from the stack."""
+    """Undoes the last change and returns its name, which must be `shown` if given. `skip` only drops it."""
     return _step_back(project, "undo", "redo", skip, shown)
 
 
@@ -88,7 +88,7 @@ def _step_back(project: Project, verb: Stack, other: Stack, skip: bool, shown: s
 
 
 def _revert(draft: Draft, step: Step, verb: Stack) -> Approvals:
-    """Returns the rows that it took out of the store."""
+    """Reverts one step in the draft, and returns the approvals that it took out of the store."""
     reading = draft.reading
     before, after, now = (
         Side(reading.project, unpack_branch_state(packed))
@@ -119,7 +119,7 @@ def _revert_file(draft: Draft, name: str, texts: list[str | None], clashes: list
 
 
 def _withdraw_approvals(draft: Draft, given: Approvals) -> Approvals:
-    """A wording that another branch has taken up stays accepted there, and is retired here."""
+    """Deletes a step's approvals. A wording that another branch relies on is only retired here."""
     reading, taken = draft.reading, Approvals(walks=given.walks)
     project = reading.project
     others = other_branch_states(reading.db, project.name, project.branch_name(reading.head))

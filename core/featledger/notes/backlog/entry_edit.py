@@ -50,7 +50,7 @@ def add_remark(data: bytes, name: str, shown: Sequence[BacklogEntry], remark: st
 
 
 def find_again(entries: Sequence[BacklogEntry], shown: Sequence[BacklogEntry]) -> list[BacklogEntry]:
-    """The entries as they are now. Among those of the same words, the likest and nearest is meant."""
+    """Finds the entries `shown` in the current file. Of several with the same words, the closest wins."""
     by_text: dict[str, list[BacklogEntry]] = {}
     for entry in entries:
         by_text.setdefault(entry.text, []).append(entry)
@@ -70,7 +70,7 @@ def _gist(entry: BacklogEntry) -> tuple[int, str, bool, str]:
 
 
 def _set_done(lines: Lines, found: Found, parsed: Parsed) -> bool:
-    """Uses the entry's own checkbox or status. False where it has none."""
+    """Ticks the entry's own checkbox or sets its status. False where it has neither."""
     origin = found.origin
     if isinstance(origin, TableRow):
         at = tables.status_column(found.table)
@@ -114,7 +114,7 @@ def _set_cell(lines: Lines, line: int, at: int, word: str) -> bool:
 
 
 def _filler(old: str, new: str) -> str:
-    """Columns stay aligned, and the file never shrinks, which is less safe under an append."""
+    """Padding for a shorter status, so columns stay aligned and the file never shrinks under an append."""
     return " " * (len(old.encode(errors="replace")) - len(new.encode(errors="replace")))
 
 
@@ -140,7 +140,7 @@ def _set_status_line(lines: Lines, section: Section) -> bool:
 
 
 def _with_done(label: str, status: str, rest: str) -> str:
-    """`rest` opens with the old status. The filler goes before any bold or code marks around it."""
+    """Replaces the status that opens `rest`. Padding goes before any bold or code markup around it."""
     word = "Done" if any(map(str.isupper, status)) else "done"
     gap = len(label.rstrip("`*_"))
     return label[:gap] + _filler(status, word) + label[gap:] + word + rest.removeprefix(status)

@@ -51,7 +51,7 @@ def entry_headings(top: Section) -> set[Section]:
 
 
 def is_record(section: Section) -> bool:
-    """A heading with a ticket number, a checkbox or fields such as `**Status:**` owns all below it."""
+    """Whether a heading owns all below it: it has a ticket number, a checkbox or `**Status:**` fields."""
     fields = any(map(_FIELD.search, section.prose)) or _status(section) is not None
     titled = bool(_TICKET.match(section.title)) or split_checkbox(section.title)[0] is not None
     return titled or (fields and not is_group(section))

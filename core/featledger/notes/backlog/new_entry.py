@@ -49,7 +49,7 @@ def _gist(entry: BacklogEntry) -> tuple[str, bool, str, str]:
 
 
 def _read_as(added: list[BacklogEntry], words: list[str]) -> bool:
-    """A table's row is read with its id in front."""
+    """Whether the added entries read back as these words. A table's row has its id in front."""
     return len(added) == len(words) and all(
         not entry.done and entry.text.endswith(text) for entry, text in zip(added, words, strict=True)
     )
@@ -60,7 +60,7 @@ def _would_run_on(line: str) -> bool:
 
 
 def _insertions(parsed: Parsed, lines: Lines, words: list[str]) -> Iterator[_Insertion]:
-    """Best first. The first that reads back rightly is taken."""
+    """The ways to insert the new entries, best first."""
     end = parsed.open_fence - 1 if parsed.open_fence else len(lines)
     boxes = [f"- [ ] {escape(text)}" for text in words]
     sections = [section for section in parsed.top.walk() if _takes_entries(section)]
@@ -111,7 +111,7 @@ def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: in
 
 
 def _last_line(lines: Lines, end: int) -> int:
-    """A rule at a section's end stays at its end."""
+    """The line to insert after at a section's end, above any horizontal rule that closes it."""
     after = lines.last_written(end)
     ruled = after > 1 and is_rule(lines[after]) and not lines[after - 1].strip()
     return lines.last_written(after - 1) if ruled else after
@@ -145,7 +145,7 @@ def _rows(table: list[TableRow], parsed: Parsed, words: list[str]) -> list[str]:
 
 
 def _next_ids(table: list[TableRow], every: list[list[TableRow]], count: int) -> list[str]:
-    """In the style of the table's last id, and unused in the whole file."""
+    """New ids in the style of the table's last one, unused in the whole file."""
     if not (own := _ids(table)):
         return [""] * count
     prefix, digits = own[-1]

@@ -17,7 +17,7 @@ class TooManyParts(Exception):
 
 
 class _Tokens(list[Any]):
-    """Stops the parser early. Size does not bound its work: a short table row can stand for 1,000 cells."""
+    """A token list that stops the parser once it is too long: a short row can stand for 1,000 cells."""
 
     parts = 0
 

@@ -74,7 +74,7 @@ def read_backlog(path: Path | None) -> Backlog:
 
 
 def parse_for_editing(data: bytes, name: str) -> Parsed:
-    """What cannot be read is not edited, and no edit may take the file past what can be read."""
+    """Parses a backlog, and raises if it cannot be read whole, since it then must not be edited."""
     source = decode(data[:BACKLOG_BYTES], name)
     if not source.lines:
         raise Refused(source.warnings[0])
@@ -100,7 +100,7 @@ def _parse(lines: list[str]) -> Parsed:
 
 
 def _details(top: Section, found: list[Found]) -> dict[int, list[str]]:
-    """By the line of the nearest entry around them."""
+    """The bullets that are no entries, by the line of the nearest entry around them."""
     details: dict[int, list[str]] = {f.origin.line: [] for f in found}
     owners = {line: line for line in details}
     for section in top.walk():

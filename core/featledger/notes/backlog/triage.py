@@ -17,7 +17,7 @@ _FILLER = frozenset(["a", "an", "the", "is", "are", "in", "on", "of", "to", "for
 
 
 def likely_duplicates(backlog: Backlog) -> list[tuple[BacklogEntry, ...]]:
-    """Groups of open entries in file order. Those that name different files or numbers are never alike."""
+    """Groups of similar open entries, in file order. Entries that name different files or numbers differ."""
     worded = [(entry, words) for entry in backlog.entries if not entry.done and (words := _words(entry))]
     counts = Counter(word for _, words in worded for word in words)
     groups: list[list[BacklogEntry]] = []
@@ -51,7 +51,7 @@ def _same_file(entry: BacklogEntry, group: list[BacklogEntry]) -> bool:
 
 
 def draft_wording(entries: Sequence[BacklogEntry]) -> Wording:
-    """Their own words, answers and details, for a person to improve."""
+    """Drafts an item from the entries' own words, answers and details, for a person to improve."""
     steps = (step for entry in entries for step in entry.details)
     return Wording(description="; ".join(dict.fromkeys(map(_described, entries))), steps=tuple(steps))
 

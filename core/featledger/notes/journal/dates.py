@@ -21,7 +21,7 @@ _FORMS = tuple(
 
 
 def find_date(text: str) -> tuple[str, int]:
-    """("2026-02-06" or "2026-02-06 02:14", where it starts in the text), or ("", -1)."""
+    """A date in the text, as "2026-02-06" or "2026-02-06 02:14", and its offset; or ("", -1)."""
     for form in _FORMS if "20" in text else ():
         if found := form.search(text):
             name = found["month"].lower()

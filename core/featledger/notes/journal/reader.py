@@ -75,7 +75,7 @@ def _grows_upwards(parts: list[_Part]) -> bool:
 
 
 def _says_something(part: _Part) -> bool:
-    """An empty heading such as "Session Log" only frames entries; "Status: all done" is news."""
+    """Whether a part is an entry: "Status: all done" is, but an empty "Session Log" heading is not."""
     return bool(part.entry.body) or (part.marker.level > 1 and len(part.entry.title.split()) > 2)
 
 

@@ -133,7 +133,7 @@ def class_routes(
 
 
 def _library_handler(program: Program, view: Value, at: Call) -> str:
-    """The pattern's name says more than `TemplateView` does."""
+    """Names a library's view after its URL pattern, which says more than `TemplateView` does."""
     named = program.text(at.keywords.get("name")) if last_name(view) == "TemplateView" else None
     return re.sub(r"\W", "_", named) if named else last_name(view)
 

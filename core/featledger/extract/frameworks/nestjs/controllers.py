@@ -95,7 +95,7 @@ def _paths(values: Values, said: Code | None) -> list[str | None]:
 
 
 def _methods(values: Values, controller: Code) -> list[Code]:
-    """Inherited ones too, unless they are overridden."""
+    """A controller's methods, with the inherited ones that it does not override."""
     methods: dict[str, Code] = {}
     seen = set()
     owner: Code | None = controller

@@ -83,7 +83,7 @@ class Setup:
         return self._apps[home or ""]
 
     def versions(self, code: Code) -> list[str | None]:
-        """An empty one is neutral; None cannot be known."""
+        """The API versions that the code names. An empty one is neutral; None cannot be known."""
         return [
             "" if item.node.text().endswith("VERSION_NEUTRAL") else self._values.string(item)
             for item in self._values.items(code)

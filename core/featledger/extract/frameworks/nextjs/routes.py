@@ -164,7 +164,7 @@ def _is_on_server(block: SgNode | None) -> bool:
 
 
 def _methods_tested(source: Source | None) -> list[str]:
-    """Those that a handler compares the request's method with."""
+    """The HTTP methods that a handler compares the request's method with."""
     tested = set()
     for node in source.nodes("binary_expression", "switch_statement") if source else ():
         if field_text(node, "value").endswith("method)"):

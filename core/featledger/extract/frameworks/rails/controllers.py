@@ -56,7 +56,7 @@ class Controller:
     from_gem: bool  # it inherits actions that we cannot see
 
     def answers(self, action: str) -> bool:
-        """Rails renders an action's template even where no method has its name."""
+        """Whether the controller serves an action. Rails renders its template even with no method."""
         return action in self.views or (action in self.methods and self.methods[action].public)
 
     def guards(self, action: str) -> tuple[str, ...]:
@@ -71,7 +71,7 @@ class Controller:
         return tuple(names)
 
     def uses(self, action: str) -> tuple[str, ...]:
-        """With those of its helpers and its file's filters, where records are usually loaded."""
+        """The names that an action uses, with those of its helpers and its file's filters."""
         if not (method := self.methods.get(action)):
             return ()
         helpers = (self.methods.get(name) for name in (*method.uses, *self.guards(action)))
@@ -95,7 +95,7 @@ class Controllers:
         self._named = {_key(name): name for name in self._classes}
 
     def get(self, path: str) -> Controller | None:
-        """By its name in the routes, such as `admin/users`."""
+        """The controller with this name in the routes, such as `admin/users`."""
         if not (name := self._named.get(_key(f"{path}_controller"))):
             return None
         line = list(self._lineage(name, set()))
@@ -109,7 +109,7 @@ class Controllers:
         )
 
     def _lineage(self, name: str, seen: set[str]) -> Iterator[str]:
-        """Ancestors first."""
+        """A controller's ancestors, then itself."""
         seen.add(name)
         own = self._classes[name]
         for written in (own.parent, *own.includes):
@@ -120,7 +120,7 @@ class Controllers:
 
 
 def _key(name: str) -> str:
-    """The same for `api/oauth_apps` and `API::OAuthApps`, whatever acronyms the app declares."""
+    """A key that is the same for `api/oauth_apps` and `API::OAuthApps`, whatever the app's acronyms."""
     return name.replace("::", "/").replace("_", "").lower()
 
 

@@ -64,7 +64,7 @@ def _read(source: Source, classes: dict[str, _Class], prefixes: dict[str, str]) 
 
 
 def _has_own_table(name: str, classes: dict[str, _Class]) -> bool:
-    """A subclass of a model shares its table, unless it names another."""
+    """Whether a class has its own table. A model's subclass shares one, unless it names another."""
     named, seen = bool(classes[name].model.table), set()
     while classes[name].parent.lstrip(":") not in _BASES:
         seen.add(name)
@@ -75,7 +75,7 @@ def _has_own_table(name: str, classes: dict[str, _Class]) -> bool:
 
 
 def _tables(codebase: Codebase) -> dict[str, Model]:
-    """From the schema, or else from the migrations, whose names sort by time."""
+    """The tables in the schema, or else in the migrations, whose names sort by time."""
     names = list(codebase.files("db/schema.rb"))
     if not names and not any(codebase.files("db/structure.sql")):
         names = [name for name in codebase.files(".rb", mentioning="_table") if "db/migrate/" in name]

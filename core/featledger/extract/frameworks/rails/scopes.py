@@ -26,7 +26,7 @@ class Scope:
 
 
 def joined(*paths: str) -> str:
-    """Of paths and of modules alike, so with no slash at the start."""
+    """Joins paths or module names, with no slash at the start."""
     return "/".join(segments_of(*paths))
 
 
@@ -52,7 +52,7 @@ def narrowed(call: Call, scope: Scope) -> Scope | None:
 
 
 def guards_of(call: Call) -> tuple[str, ...]:
-    """From `authenticate :user, ->(user) { user.admin? }` and `constraints AdminOnly.new`."""
+    """The guards in `authenticate :user, ->(user) { user.admin? }` or `constraints AdminOnly.new`."""
     tests = call.arguments if call.name in ("constraints", "authenticate", "authenticated") else []
     tests = [*tests, *filter(None, [call.options.get("constraints")])]
     names = [name for test in tests if test.kind() != "hash" for name in names_in(test, "ruby")]

@@ -11,7 +11,7 @@ _SAMPLES = (".env.example", ".env.sample", ".env.template", ".env.defaults")  # 
 
 
 def sample_setting(codebase: Codebase, file: str, name: str) -> str | None:
-    """None unless the sample nearest to `file` gives plain text that could be part of a path."""
+    """A setting from the sample file nearest to `file`, if it is text that could be part of a path."""
     home = codebase.sources.nearest(file, *_SAMPLES)
     if home is None:
         return None

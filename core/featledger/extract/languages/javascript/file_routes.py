@@ -27,7 +27,7 @@ _WAYS_IN = re.compile(r"[(_](?:auth|login|sign-?in|unauth\w*)\)?")
 
 
 class EntranceFields(TypedDict):
-    """Read before it is known whether they are a route's, a page's or an action's."""
+    """An entrance's fields, read before it is known to be a route, a page or an action."""
 
     file: str
     line: int
@@ -38,7 +38,7 @@ class EntranceFields(TypedDict):
 
 
 def read_entrance(values: Values, place: Code, code: Code) -> EntranceFields:
-    """Of the function or component `code`, which `place` names. Wrappers around it count as guards."""
+    """Reads the function or component `code`, which `place` names. Wrappers around it count as guards."""
     uses = js.names_used(code.node)
     guards: list[str] = []
     seen = set()
@@ -95,7 +95,7 @@ def checks_in(node: SgNode) -> tuple[str, ...]:
 
 
 def _required(condition: SgNode) -> Iterator[str]:
-    """Only what is negated: `if (user) redirect()` keeps members off a login page, and guards nothing."""
+    """The names that a condition negates. `if (user) redirect()` negates none, and guards nothing."""
     pending = [condition]
     while pending:
         node = js.unwrap(pending.pop())
@@ -110,6 +110,6 @@ def _required(condition: SgNode) -> Iterator[str]:
 
 
 def _name(node: SgNode) -> str:
-    """Empty for an expression that is more than a name or a call."""
+    """The expression's name. Empty for one that is more than a name or a call."""
     text = js.unwrap(node).text().replace("?.", ".").partition("(")[0].strip()
     return text if re.fullmatch(r"[\w$.]+", text) else ""

@@ -20,7 +20,7 @@ class Handler(NamedTuple):
 
 
 def read_handler(values: Values, code: Code) -> Handler:
-    """Looks inside wrappers such as `catchErrors(list)` and `this.list.bind(this)`."""
+    """Reads a handler, looking inside wrappers such as `catchErrors(list)` and `this.list.bind(this)`."""
     while code.node.kind() == "call_expression" and (given := js.arguments(code.node)):
         called = js.method_call(code.node)
         inner = called[0] if called and called[1].text() == "bind" else given[-1]
@@ -36,7 +36,7 @@ def read_handler(values: Values, code: Code) -> Handler:
 
 
 def guard_name(code: Code) -> str:
-    """With the words that it is given, since `allow(admin)` says more than `allow`."""
+    """A guard's name with the words that it is given, since `allow(admin)` says more than `allow`."""
     name = js.dotted_name(code.node)
     if not name and code.node.kind() in js.FUNCTIONS:  # it goes by the check that it calls
         return next(filter(_CHECK.match, js.names_used(code.node)), "")

@@ -22,7 +22,7 @@ class Imports:
         self._aliases = cache(self._read_aliases)
 
     def _file(self, folder: str, specifier: str) -> str | None:
-        """None for a package from elsewhere."""
+        """The project's file that an import names. None for a package from elsewhere."""
         stems = (
             [posixpath.join(folder, specifier)]
             if specifier.startswith(".")

@@ -49,7 +49,7 @@ def _declarations(statement: SgNode) -> Iterator[tuple[str, Binding]]:
 
 
 def _first_value(declarator: SgNode) -> SgNode | None:
-    """Also of `let app;` that is assigned once, later."""
+    """A variable's first value, also for a `let app;` that is assigned once, later."""
     value, name = declarator.field("value"), field_text(declarator, "name")
     if value and value.kind() not in ("null", "undefined"):
         return value

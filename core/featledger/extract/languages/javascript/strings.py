@@ -90,7 +90,7 @@ class Strings:
         return text
 
     def _chosen(self, choice: Code, depth: int) -> str | None:
-        """Known where the branches differ only in slashes, or one is the empty default."""
+        """The text of a choice, where the branches differ only in slashes or one is the empty default."""
         condition, yes, no = (self.read(choice.at(part), depth) for part in parts(choice.node))
         if condition is not None:
             return yes if condition else no
@@ -114,7 +114,7 @@ class Strings:
         return None
 
     def _returned(self, call: Code, returned: Code, depth: int) -> str | None:
-        """With the function's parameters standing for this call's arguments."""
+        """The text that a call returns, with the function's parameters standing for its arguments."""
         values, outer = self._values, self._values.standing
         taken = (
             (parameter.spot, call.at(given))

@@ -42,7 +42,7 @@ class Uses:
                     yield caller, node
 
     def global_value(self, name: str) -> tuple[str, SgNode] | None:
-        """None unless it is set in just one place."""
+        """The file and the value of a global that is set in just one place, or None."""
         found = [
             (file, value)
             for file, node in self._nodes(name, "assignment_expression")
@@ -67,12 +67,12 @@ class Uses:
 
 
 def _module_key(path: str) -> str:
-    """The same for a file and for what imports it, and never a name."""
+    """A key that is the same for a file and for an import of it, and is never a name."""
     return "/" + re.sub(r"(?:/index)?(?:\.[cm]?[jt]sx?)?$", "", path).rpartition("/")[2]
 
 
 def _name(function: SgNode) -> str:
-    """A constructor goes by its class, and a function with no name by its variable."""
+    """A function's name. A constructor goes by its class, and an anonymous function by its variable."""
     name, above = field_text(function, "name"), function.ancestors()
     if name == "constructor":
         return field_text(above[1], "name")

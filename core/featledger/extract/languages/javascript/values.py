@@ -61,7 +61,7 @@ class Values:
         return value
 
     def own(self, code: Code) -> Code | None:
-        """The same, where it is in the project. A CommonJS module stands for what it exports."""
+        """Like `of`, but only within the project. A CommonJS module stands for what it exports."""
         value = self.of(code)
         if isinstance(value, Code) and value.node.kind() == "program":
             value = self.member(value, "default")
@@ -79,7 +79,7 @@ class Values:
         return value
 
     def string(self, code: Value) -> str | None:
-        """None where it cannot be known."""
+        """The string that the code stands for, or None where it cannot be known."""
         return self._strings.read(code) if isinstance(code, Code) else None
 
     def items(self, code: Value) -> list[Code]:
@@ -92,7 +92,7 @@ class Values:
         return [value.at(part) for part in parts(value.node)]
 
     def properties(self, code: Code | None) -> dict[str, Code]:
-        """Of the object literal that it stands for."""
+        """The properties of the object literal that the code stands for."""
         owner = self.own(code) if code else None
         return {key: owner.at(node) for key, node in js.properties(owner.node).items()} if owner else {}
 
@@ -115,7 +115,7 @@ class Values:
         return function.at(result) if function and result else None
 
     def calls(self, function: Code) -> Iterator[Code]:
-        """Those that call a function, or hand it to a loop."""
+        """The calls that call a function, or hand it to a loop."""
         for file, node in self._uses.calls(*function):
             named = js.arguments(node)[0] if js.looped_over(node) else js.callee(node)
             called: Value = self.own(Code(file, named or node))

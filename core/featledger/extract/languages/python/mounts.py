@@ -38,7 +38,7 @@ class Mount:
 
 
 class Mounts:
-    """`own` gives a router's own prefix and guards, or None if they cannot be known."""
+    """Where routers are mounted. `own` gives a router's own prefix and guards, or None if unknown."""
 
     def __init__(self, own: Callable[[object], MountPoint | None], is_root: Callable[[object], bool]) -> None:
         self._own, self._is_root = own, is_root
@@ -48,7 +48,7 @@ class Mounts:
         self.unplaced: list[tuple[str, int]] = []  # by file and line
 
     def add(self, child: object, mount: Mount) -> None:
-        """The child is None where it is only found at run time."""
+        """Records a mount. The child is None where it is only found at run time."""
         self._mounts[child].append(mount)
 
     def cannot_place(self, call: Call) -> None:
@@ -103,7 +103,7 @@ def router_of(program: Program, value: Value, *, app: str, kinds: set[str]) -> C
 
 
 def stand_in_app(value: Value) -> Parameter | None:
-    """What routers are mounted on and is called `app` is an app, however it was made."""
+    """A stand-in for something called `app` that routers are mounted on, however it was made."""
     is_app = re.fullmatch(r"_?(?:(?:current|flask|fastapi)_)?app(?:lication)?", last_name(value))
     return _SOME_APP if is_app else None
 

@@ -63,7 +63,7 @@ def _read_block(block: SgNode | None, scope: Scope) -> None:
 
 
 def _read_loop(node: SgNode, scope: Scope) -> None:
-    """A loop over a table of routers and prefixes is read once a row, so that each keeps its own."""
+    """Reads a loop. One over a table of routers and prefixes is read once a row, so each keeps its own."""
     body, among = node.field("body"), _value(node.field("right"), scope)
     targets = re.findall(r"\w+", field_text(node, "left"))
     rows = _rows(among) if len(targets) > 1 and _WIRING.search(field_text(node, "body")) else []

@@ -33,7 +33,7 @@ _programs: "WeakKeyDictionary[Codebase, Program]" = WeakKeyDictionary()
 
 
 def program_of(codebase: Codebase) -> "Program":
-    """One for all the Python rule sets, so that each file is parsed once."""
+    """The codebase's Python program, shared by all rule sets so that each file is parsed once."""
     if codebase not in _programs:
         _programs[codebase] = Program(proxy(codebase))
     return _programs[codebase]
@@ -78,7 +78,7 @@ class Program:
             self._following.discard(value)
 
     def _result_of(self, call: Call) -> Value:
-        """The call itself, where nothing more telling is known."""
+        """What a call returns, or the call itself where nothing more telling is known."""
         if call.name == "getattr" and (name := self.text(call.argument(1))):
             found = self.member(self.resolve(call.argument(0)), name)
             is_unset = found is None or (isinstance(found, Module) and not self.file_of(found))
@@ -97,21 +97,21 @@ class Program:
         return call if result is None else result
 
     def _wraps(self, call: Call, callee: Function, result: Value) -> bool:
-        """A decorator's inner function says less than the view that it was handed."""
+        """Whether the result is a decorator's inner function, which says less than the view it was handed."""
         if not isinstance(result, Function) or not callee.parameters or not call.arguments:
             return False
         is_called = f"{callee.parameters[0].name}(" in result.code
         return is_called and not isinstance(self.resolve(call.arguments[0]), Class)
 
     def unwrapped(self, value: Value) -> Value:
-        """`Page`, of `cached(Page.as_view("page"))`."""
+        """The view inside its wrappers: the `Page` of `cached(Page.as_view("page"))`."""
         for _ in range(_MOST_WRAPPERS):
             if isinstance(value := self.resolve(value), Call):
                 value = value.receiver if value.name == "as_view" else value.argument(0)
         return value
 
     def _either(self, choice: Either) -> Value:
-        """Lists count on both sides. Otherwise a test that is not known to hold is taken to fail."""
+        """Resolves a choice. Lists count on both sides; a test that is not known to hold is taken to fail."""
         then, otherwise = self.resolve(choice.then), self.resolve(choice.otherwise)
         if isinstance(then, list) or isinstance(otherwise, list):
             return Sum([then, otherwise])
@@ -143,7 +143,7 @@ class Program:
         return None
 
     def django_setting(self, name: str) -> Value:
-        """As the settings module that names the root URLconf has it."""
+        """A Django setting, from the settings module that names the root URLconf."""
         return next((one.names[name] for one in self.outlines("ROOT_URLCONF") if name in one.names), None)
 
     def _look_up(self, name: Name) -> Value:
@@ -184,7 +184,7 @@ class Program:
         return value if isinstance(value, str) else None
 
     def _text_of_call(self, call: Call, depth: int) -> str | None:
-        """What a deployment may change is taken at its default."""
+        """The string that a call returns. What a deployment may change is taken at its default."""
         is_get = call.name == "get"
         if (
             call.name in ("_", "gettext", "gettext_lazy", "Field", "str")
@@ -213,7 +213,7 @@ class Program:
         return None
 
     def _configured(self, key: str) -> list[Value]:
-        """Flask loads the capitalised names of a module or a class into `app.config`."""
+        """The values that Flask loads into `app.config` under this key, from a module or a class."""
         outlines = self.outlines(rf"{re.escape(key)}(?:: \w+)? ?=") if key.isupper() else []
         scopes = outlines + [
             one.scope for top in outlines for one in top.definitions if isinstance(one, Class)
@@ -279,7 +279,7 @@ class Imports:
                     self._by_tail[path[len(folder) + 1 :]].append(name)
 
     def file_of(self, module: Module) -> str | None:
-        """None for a library."""
+        """A module's file in the project. None for a library."""
         path = module.dotted.lstrip(".").replace(".", "/")
         folders = list(folders_above(module.importer))
         if level := len(module.dotted) - len(path):

@@ -142,7 +142,7 @@ Value = (
 
 
 def last_name(value: Value) -> str:
-    """`c`, of `a.b.c` or of `a.b.c(x)`."""
+    """The last part of a dotted name: the `c` of `a.b.c` or of `a.b.c(x)`."""
     if isinstance(value, Module):
         return value.dotted.rpartition(".")[2]
     return value.name if isinstance(value, Name | Attribute | Call | Definition | Parameter) else ""

@@ -81,7 +81,7 @@ class Wiring:
 
 
 def _is_rest(value: Value) -> bool:
-    """`*args`, handed on."""
+    """Whether the value is `*args`, handed on."""
     return isinstance(value, Sum) and any(
         isinstance(part, Name) and f"*{part.name}" in part.scope.names for part in value.parts
     )
@@ -105,7 +105,7 @@ def _parameters(value: Value, depth: int = 0) -> Iterator[Parameter]:
 
 
 def _filled(value: Value, given: dict[Parameter, Value], depth: int = 0) -> Value:
-    """Other calls are not copied, since a router is known by the call that made it."""
+    """The value with `given` filled in. Other calls are not copied: a router is known by its call."""
     if depth > _DEEPEST:
         return value
     match value:

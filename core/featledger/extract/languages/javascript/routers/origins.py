@@ -24,7 +24,7 @@ class Router(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """`router.method(*given)`."""
+    """A call on a router: `router.method(*given)`."""
 
     code: Code
     router: Router
@@ -103,7 +103,7 @@ class Origins:
         return Router(code.spot, inner.base)
 
     def _parameter(self, code: Code) -> Router | None:
-        """It answers only where some call is seen to hand it a router, or its type is an app's."""
+        """The router that a parameter stands for. It answers only if handed one, or typed as an app."""
         if code.node.kind() == UNPACKED:
             name, typed = code.node.text(), field_text(code.node.ancestors()[1], "type")
         elif js.is_parameter(code.node):

@@ -25,7 +25,7 @@ _CHECKS_IDENTITY = re.compile(r"auth|jwt|login|logged", re.IGNORECASE)
 
 
 class Routers(Origins):
-    """A framework says what makes a router and what each call on one does."""
+    """Reads an app's routers. A framework says what makes a router and what each call on one does."""
 
     def __init__(self, codebase: Codebase) -> None:
         super().__init__(codebase)
@@ -91,7 +91,7 @@ class Routers(Origins):
         return self.layout.package(file) in self._homes
 
     def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
-        """`chain` is the middleware and then the handler."""
+        """Records a route. `chain` is the middleware and then the handler."""
         target = js.callee(call.code.node)
         owner, verb = (target.field("object"), target.field("property") or target) if target else (None, None)
         if not owner or not verb or not (chain := self._flat(chain)):
@@ -148,17 +148,17 @@ class Routers(Origins):
             self.layout.file_mounts[file].append(mount)
 
     def mounts_unknown(self, call: Call) -> None:
-        """Any other app of the package that looks free-standing may be the one mounted here."""
+        """Notes a mount of something unknown, which may be any free-standing app of the package."""
         self.layout.mounting_unknown[self.layout.package(call.code.file)].add(call.router.spot)
 
     def _is_field_of_parameter(self, code: Code) -> bool:
-        """As in `controllers.forEach(each => app.use(each.router))`, where the list is handed in."""
+        """Whether it is a parameter's field, as in `controllers.forEach(each => app.use(each.router))`."""
         owner = code.node.field("object")
         value = self.values.own(code.at(owner)) if owner else None
         return value is not None and js.is_parameter(value.node) and code.node.text().endswith("outer")
 
     def _is_own(self, code: Code) -> bool:
-        """Body parsers, loggers and the like come from packages, and say nothing about who may enter."""
+        """Whether middleware is the project's own. That of packages says nothing about who may enter."""
         return self.values.own(code.at(js.callee(code.node) or code.node)) is not None
 
     def _flat(self, chain: list[Code]) -> list[Code]:
@@ -192,7 +192,7 @@ class Routers(Origins):
                 self.unknown_path(call)
 
     def _looks_like_route(self, call: Code, owner: SgNode) -> bool:
-        """As against a request that a client sends, whose last argument is data."""
+        """Whether the call declares a route, unlike a client's request, whose last argument is data."""
         given = js.arguments(call.node)
         if len(given) < 2 or not (self.values.string(call.at(given[0])) or "").startswith("/"):
             return False
@@ -203,7 +203,7 @@ class Routers(Origins):
         )
 
     def _hand_over(self, call: Code) -> None:
-        """In `addRoutes(app)` the function's parameter is the router."""
+        """Links a function's parameter to the router that it is handed, as in `addRoutes(app)`."""
         for position, given in enumerate(js.arguments(call.node)):
             is_name = given.kind() in ("identifier", "member_expression")
             if not (is_name and re.search(f"{_ROUTER_NAME}$", given.text())):

@@ -12,7 +12,7 @@ from featledger.source.nodes import field_text, parts
 
 
 def rounds(values: Values, call: Code, router: Spot) -> Iterator[None]:
-    """Once for each time that a call on `router` is seen to run, with its names standing for that time's."""
+    """Yields once for each time that a call on `router` runs, with its names bound as they then are."""
     for standing in _times(values, call, router) or [{}]:
         values.standing = standing
         yield
@@ -55,7 +55,7 @@ def _calls(values: Values, function: Code) -> list[dict[Spot, Code]]:
 
 
 def _elements(values: Values, code: Code) -> list[Code]:
-    """Of an array or a set, with what its file adds to it."""
+    """The elements of an array or a set, with those that its file adds to it."""
     if (whole := values.own(code)) is None:
         return [code]
     if (listing := field_text(whole.node, "function")) in ("Object.entries", "Object.keys", "Object.values"):
