@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from featledger.gate.review import accept
-from featledger.jobs import commits, control
+from featledger.git import worktrees
+from featledger.jobs import control
 from featledger.jobs.context import JobContext
 from featledger.jobs.phases import commit, plan, smoke, verify
 from featledger.jobs.turns import turn
@@ -29,7 +30,9 @@ EFFECTS = [
     (smoke, "start"),
     (verify, "verify"),
     (commit.transitions, "block"),
-    *((commits, name) for name in ("commit", "_save", "_discard")),
+    (commit, "commit_files"),
+    (worktrees, "commit_on_branch"),
+    (worktrees, "discard_changes"),
 ]
 
 
