@@ -30,6 +30,8 @@ from support import feature
         "(unset CLAUDECODE\nfeatledger \\\n accept F1)",
         "bash <<'EOF'\nfeatledger accept F1\nEOF",
         "cat > a <<EOF\nit's text\nEOF\nfeatledger accept F1",
+        "cat <<'EOF' > a; featledger accept F1\ntext\nEOF",
+        'while read a; do :; done <<< "$(featledger accept F1)"',
         "featledger init --yes --uninstall",
         "featledger backlog --reason no drop 3",
         "featledger lint --dismiss F1 too_broad",

@@ -15,6 +15,7 @@ _WORD = r"""(?:[\w@%+=:,./\[\]-]++|'[^'\n]*+'|"(?:[^"$`\\\n]|\\[^$`\n]|\$(?="))*
 _PLAIN = re.compile(rf" *+({_WORD}|&&)")
 _KEYWORD = r"if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|\[\["
 _QUOTING = r"""(?s)'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\\n|\\(.)"""
+_AFTER_HEREDOC = r"""(?m)(<<-? *['"]?(\w++)[^;\n]*+);(.*+)(\n(?:.*+\n)*?\t*\2$)"""
 _SIMPLE = ("command", "declaration_command", "unset_command", "test_command", "variable_assignments")
 _JOINED = ("list", "pipeline", "negated_command", "redirected_statement", "heredoc_redirect")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -44,8 +45,13 @@ def parse(text: str) -> Script:
         return plain
     from ast_grep_py import SgRoot
 
+    text = text.encode(errors="replace").decode()
+    tree = SgRoot(text, "bash").root()
+    if "<<" in text and tree.find(kind="ERROR"):
+        # The grammar knows no `;` on the line that opens a here-document, so what follows it moves down.
+        tree = SgRoot(re.sub(_AFTER_HEREDOC, r"\1\4\n\3", text), "bash").root()
     try:
-        return _statement(SgRoot(text.encode(errors="replace").decode(), "bash").root())
+        return _statement(tree)
     except RecursionError:
         return Group("other", ())
 
@@ -169,6 +175,8 @@ def _flatten(node: SgNode, row: list[Script | str]) -> list[Script | str]:
             substitutions=last.substitutions + _substitutions(node),
             heredoc=node.text() if kind == "heredoc_body" else last.heredoc,
         )
+    elif row and isinstance(last := row[-1], Group) and (inner := _substitutions(node)):
+        row[-1] = Group("other", (last, *inner))
     return row
 
 

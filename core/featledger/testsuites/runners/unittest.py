@@ -41,11 +41,10 @@ class Unittest(PythonRunner):
     def targets(self, words: list[str], operands: list[str], whole: Target) -> Iterable[Target] | None:
         targets = []
         for word in operands:
-            if re.fullmatch(r"\w+(?:\.\w+)*", word) and not word.endswith(".py"):
-                module, *rest = re.split(r"\.(?=[A-Z])", word, maxsplit=1)
-                path, names = module.replace(".", "/") + ".py", rest[0].split(".") if rest else []
-                if names or TEST_FILE.search(path):
-                    targets.append(whole.at(path)._replace(names=tuple(names)))
+            module, *rest = re.split(r"\.(?=[A-Z])", word.removesuffix(".py"), maxsplit=1)
+            path, names = module.replace(".", "/") + ".py", tuple(rest[0].split(".") if rest else ())
+            if re.fullmatch(r"\w+(?:\.\w+)*|[\w/]+\.py", word) and (names or TEST_FILE.search(path)):
+                targets.append(whole.at(path)._replace(names=names))
         return targets or None
 
     def read(self, text: str) -> Iterator[Tally]:
