@@ -43,10 +43,6 @@ class AssistantError(FeatledgerError):
     code = "assistant"
 
 
-def is_configured() -> bool:
-    return bool(read_preferences().assistant)
-
-
 def propose(
     project: Project,
     entry: Entry,

@@ -26,49 +26,49 @@ _CLOSE = "Nothing was reverted, and a person will see it. If it was not your doi
 def note_what_is_there(project: Project) -> Protection:
     """Before a tool call. What changed between two calls is not the agent's doing."""
     protection = Protection(project)
-    watch = ProtectedScan(protection)
-    if watch.has_moved(str(project.ledger)):
-        watch.save(told=list(ledger_complaints(project)))
+    scan = ProtectedScan(protection)
+    if scan.has_moved(str(project.ledger)):
+        scan.save(told=list(ledger_complaints(project)))
     else:
-        watch.save()
+        scan.save()
     return protection
 
 
 def caught(project: Project, event: Event) -> str | None:
     protection = Protection(project)
-    watch = ProtectedScan(protection)
-    by_git = changed_by_git(project.root, watch.last.get("commit"), watch.head.commit)
-    about_ledger, told = _ledger_news(project, watch, by_git)
-    about_files, originals = _protected_news(protection, watch, by_git)
-    watch.save(told=sorted(told), originals=originals)
+    scan = ProtectedScan(protection)
+    by_git = changed_by_git(project.root, scan.last.get("commit"), scan.head.commit)
+    about_ledger, told = _ledger_news(project, scan, by_git)
+    about_files, originals = _protected_news(protection, scan, by_git)
+    scan.save(told=sorted(told), originals=originals)
     return None if incoming(project) else went_around([*about_ledger, *about_files])
 
 
-def _ledger_news(project: Project, watch: ProtectedScan, by_git: set[str]) -> tuple[list[str], set[str]]:
+def _ledger_news(project: Project, scan: ProtectedScan, by_git: set[str]) -> tuple[list[str], set[str]]:
     """The complaints that the agent has not heard yet, and the names of all that now count as heard."""
-    told = set(watch.last.get("told", ()))
-    if not watch.has_moved(str(project.ledger)):
+    told = set(scan.last.get("told", ()))
+    if not scan.has_moved(str(project.ledger)):
         return [], told
     complaints = ledger_complaints(project)
-    brought_in = project.name in by_git and _is_as_committed(project, watch, str(project.ledger))
+    brought_in = project.name in by_git and _is_as_committed(project, scan, str(project.ledger))
     lines = [] if brought_in else [line for name, line in complaints.items() if name not in told]
     # A broken ledger hides its other faults, which are no news once it is mended.
     return lines, {*complaints, *(told if "unreadable" in complaints else ())}
 
 
 def _protected_news(
-    protection: Protection, watch: ProtectedScan, by_git: set[str]
+    protection: Protection, scan: ProtectedScan, by_git: set[str]
 ) -> tuple[list[str], dict[str, str | None]]:
     """A line for each changed file, and the first hash of each that the agent was told to put back."""
     project, lines = protection.project, []
-    originals = dict(watch.last.get("originals", {}))
-    for path in watch.changed():
+    originals = dict(scan.last.get("originals", {}))
+    for path in scan.changed():
         name = os.path.relpath(path, project.root)
-        if path in originals and originals[path] == watch.hashes.get(path):
+        if path in originals and originals[path] == scan.hashes.get(path):
             del originals[path]
-        elif not (name in by_git or _is_sanctioned(project, protection, watch, path)):
-            originals.setdefault(path, watch.last["hashes"].get(path))
-            deed = "changed" if path in watch.hashes else "deleted"
+        elif not (name in by_git or _is_sanctioned(project, protection, scan, path)):
+            originals.setdefault(path, scan.last["hashes"].get(path))
+            deed = "changed" if path in scan.hashes else "deleted"
             lines.append(f"{name} is protected, and was {deed}. Put it back as it was. {ASK}")
     return lines, originals
 
@@ -91,15 +91,15 @@ def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
     return names
 
 
-def _is_as_committed(project: Project, watch: ProtectedScan, path: str) -> bool:
+def _is_as_committed(project: Project, scan: ProtectedScan, path: str) -> bool:
     name = os.path.relpath(os.path.realpath(path), project.root)
-    return project.committed(watch.head, name) is not None and not status(project.root, name)
+    return project.committed(scan.head, name) is not None and not status(project.root, name)
 
 
-def _is_sanctioned(project: Project, protection: Protection, watch: ProtectedScan, path: str) -> bool:
+def _is_sanctioned(project: Project, protection: Protection, scan: ProtectedScan, path: str) -> bool:
     """Put back as git has it, or a config or a lesson that a person accepted while the call ran."""
     if is_vouched_for(Path(path)):
         return True
-    if path == str(project.root / CONFIG_NAME) and protection.accepted.spec_hash != watch.last["accepted"]:
+    if path == str(project.root / CONFIG_NAME) and protection.accepted.spec_hash != scan.last["accepted"]:
         return True
-    return watch.last["commit"] == watch.head.commit and _is_as_committed(project, watch, path)
+    return scan.last["commit"] == scan.head.commit and _is_as_committed(project, scan, path)

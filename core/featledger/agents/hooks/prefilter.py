@@ -1,4 +1,4 @@
-"""Whether a tool call is worth opening the project for. It reads what `protected.Watch` last wrote down.
+"""Whether a tool call is worth opening the project for. It reads what `ProtectedScan` last wrote down.
 
 Every call loads this, so it imports only what the hook has loaded anyway.
 """
@@ -38,13 +38,13 @@ def may_deny(place: ProjectInfo, event: Event) -> bool:
     """Whether a guard might deny this call, or the last scan of protected files is out of date."""
     if _first_look_can_wait(place, event):
         return False
-    watch = read_last_scan(place.store, place.root)
-    if not _is_current(watch) or _may_be_personal(event.command or ""):
+    scan = read_last_scan(place.store, place.root)
+    if not _is_current(scan) or _may_be_personal(event.command or ""):
         return True
-    patterns = watch["patterns"] if event.paths else ()
+    patterns = scan["patterns"] if event.paths else ()
     return any(
-        name in watch["stats"]
-        or name in watch["sealed"]
+        name in scan["stats"]
+        or name in scan["sealed"]
         or is_inside(name, place.store)
         or any(re.search(pattern, os.path.relpath(name, place.root)) for pattern in patterns)
         or is_same_file(name, place.ledger)
@@ -88,8 +88,8 @@ def read_last_scan(store: str, root: str) -> dict[str, Any]:
         return {}
 
 
-def _is_current(watch: dict[str, Any]) -> bool:
-    return "stats" in watch and all(stat_of(path) == seen for path, seen in watch["stats"].items())
+def _is_current(scan: dict[str, Any]) -> bool:
+    return "stats" in scan and all(stat_of(path) == seen for path, seen in scan["stats"].items())
 
 
 def stat_of(path: str) -> list[int] | None:

@@ -1,4 +1,4 @@
-"""The files that only a person may change, and the watch that tells when one of them has."""
+"""The files that only a person may change, and the scan that tells when one of them has."""
 
 import hashlib
 import json
@@ -131,7 +131,7 @@ class ProtectedScan:
         if self._project.read_only:
             return
         protection, folder = self._protection, self._project.store.folder
-        watch = self.last | {
+        scan = self.last | {
             "stats": self.stats,
             "hashes": self.hashes,
             "patterns": sorted(protection.patterns),
@@ -143,7 +143,7 @@ class ProtectedScan:
         with suppress(OSError):
             make_folder(folder)
             with tempfile.NamedTemporaryFile("w", dir=folder, prefix="watch-", delete=False) as file:
-                json.dump(watch | more, file)
+                json.dump(scan | more, file)
             os.replace(file.name, watch_path(str(folder), protection.root))
 
 

@@ -92,7 +92,7 @@ class _Program:
                 self._handed[parameter.spot] = spot
 
     def _executable(self, call: Code) -> str | None:
-        """With a description, `command` names another program, and returns the parent."""
+        """The description given to `command`, which then names another program and returns the parent."""
         return next((self._values.string(call.at(each)) for each in js.arguments(call.node)[1:]), None)
 
     def _command(self, code: Code) -> Spot | None:

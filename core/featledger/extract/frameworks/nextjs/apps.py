@@ -66,7 +66,7 @@ def _protected(codebase: Codebase, values: Values, home: str) -> Iterator[tuple[
 
 
 def _listed(values: Values, source: Source) -> Iterator[tuple[str, str]]:
-    """As in `protectedRoutes = ["/account"]` and `isAdminRoute = createRouteMatcher(["/admin(.*)"])`."""
+    """The protected paths and their lists, as in `protectedRoutes = ["/a"]` or a `createRouteMatcher`."""
     for node in source.nodes("variable_declarator"):
         name, value = field_text(node, "name"), node.field("value")
         if value and _PROTECTED.search(name):

@@ -73,7 +73,7 @@ def groups_in(segments: list[str]) -> list[str]:
 
 
 def checks_in(node: SgNode) -> tuple[str, ...]:
-    """A `requireAdmin()`, an `<AuthGuard>`, and what must hold for the caller not to be turned away."""
+    """A node's access checks: a `requireAdmin()`, an `<AuthGuard>`, or a test that turns callers away."""
     names: list[str] = []
     for each in node.find_all(any=[{"kind": "call_expression"}, {"kind": "if_statement"}]):
         if condition := each.field("condition"):

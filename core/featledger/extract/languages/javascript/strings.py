@@ -49,7 +49,7 @@ class Strings:
         return "" if text is None and self._is_site_root(code) else text
 
     def _is_site_root(self, code: Code) -> bool:
-        """A parameter or a loop's variable of such a name is more often one router's own prefix."""
+        """Whether it is a setting for the site's root. A parameter of such a name is more often a prefix."""
         if code.node.kind() not in ("member_expression", "call_expression", "identifier"):
             return False
         if not _SITE_ROOT.search(text := code.node.text()):

@@ -35,7 +35,7 @@ def _times(values: Values, call: Code, router: Spot) -> list[dict[Spot, Code]]:
 
 
 def _sets_path(call: Code, function: SgNode, router: Spot) -> bool:
-    """Not for a router that the function makes: each call has its own, and their paths must not mix."""
+    """Whether the function's parameters set the call's path, on a router that it does not make itself."""
     file, start, end = call.at(function.field("body") or function).spot
     if router[0] == file and start <= router[1] < end:
         return False
