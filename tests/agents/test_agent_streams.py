@@ -10,8 +10,7 @@ import pytest
 from clients import endings
 from clients.recordings import PROJECT
 from featledger.agents.clients.failures import reset_time
-from featledger.agents.clients.lines import LINE_BYTES
-from featledger.agents.clients.stream import Stream
+from featledger.agents.clients.stream import LINE_BYTES, Stream
 from featledger.model.jobs import Ending
 
 RESULT = {"type": "result", "subtype": "success", "is_error": False, "result": "Done.", "total_cost_usd": 0.5}

@@ -323,3 +323,11 @@ def test_the_account_follows_a_feed_that_is_put_aside(tmp_path, monkeypatch):
         activity.add_activity(path, "pi", "said", text)
     assert [line.text for line in tail.read()] == ["x" * 300, "Later"]
     tail.close()
+
+
+def test_a_request_for_an_ended_job_does_not_reach_the_next_one(project):
+    control.stop(project, control.create(project, Setup(HONEST)).number)
+    control.create(project, Setup(HONEST))
+    with pytest.raises(Refused, match="Job 1 has ended"):
+        control.stop(project, 1)
+    assert control.open_number(project) == 2

@@ -11,6 +11,7 @@ from threading import Event, Timer
 import pytest
 
 import gh_stand_in
+from featledger.git.remotes import RemoteError
 from featledger.jobs import control
 from featledger.jobs.context import JobContext
 from featledger.jobs.driver import drive
@@ -295,3 +296,13 @@ def test_the_stand_in_refuses_what_the_real_gh_lacks(words):
         [sys.executable, "-IS", gh_stand_in.__file__, "pr", "view", *words], capture_output=True
     )
     assert done.returncode == 1 and b"nknown" in done.stderr
+
+
+def test_deleted_accounts_are_read_and_unknown_json_is_a_remote_error(hub, repo):
+    github = GitHub.find(repo.root, None)
+    url = github.create("main", "main", "Title", "Body", [])
+    hub.set(comments=[{"id": "C0", "author": None, "body": "Hi", "isMinimized": False}], reviewDecision=None)
+    assert github.view(url).remarks == (Remark("C0", "", "Hi"),)
+    hub.set(comments=[{"id": "C0"}])
+    with pytest.raises(RemoteError, match="did not answer in JSON"):
+        github.view(url)

@@ -30,7 +30,7 @@ def reached(job: Job, phase: Phase) -> str | None:
 
 
 def agent_is_broken(job: Job) -> bool:
-    """With the network down, say, going on would block the whole ledger."""
+    """Whether the agent crashed throughout the last items. Going on would block the whole ledger."""
     latest = job.work[-_FAILED_ITEMS:]
     return len(latest) == _FAILED_ITEMS and all(
         work.result == "blocked" and {turn.ending for turn in job.turns_on(work.key)} == {Ending.FAILED}
@@ -39,7 +39,7 @@ def agent_is_broken(job: Job) -> bool:
 
 
 def usage_wait_ends(resets: float | None, waits_before: int) -> float:
-    """A reset that has passed tells nothing."""
+    """When to try again: at the reset, or if that is unknown or past, after a wait that doubles."""
     now = time.time()
     if resets is not None and resets > now:
         return resets

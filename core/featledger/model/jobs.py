@@ -148,7 +148,7 @@ class Job:
         return tuple(turn for turn in self.turns if turn.key == key)
 
     def tries(self, key: str | None = None) -> int:
-        """Coding turns, on one item or on all. One that a limit or a person cut short is no try."""
+        """Counts coding turns, on one item or all. One that a limit or a person cut short is no try."""
         return sum(
             turn.phase is Phase.CODE and turn.ending not in (Ending.LIMITED, Ending.CANCELLED)
             for turn in (self.turns if key is None else self.turns_on(key))

@@ -37,7 +37,7 @@ def holding(store: Store, number: int) -> Iterator[int]:
 
 
 def wait_for_driver(store: Store, number: int) -> None:
-    """Returns when the job has none."""
+    """Waits until the job has no driver."""
     with _lock_path(store, number).open("ab") as file:
         fcntl.flock(file, fcntl.LOCK_SH)
 
@@ -49,14 +49,14 @@ def reserve(store: Store, number: int) -> None:
 
 
 def inherit(store: Store, number: int, descriptor: int) -> None:
-    """The next `holding` goes on with a lock that is already taken, so the job never looks interrupted."""
+    """Hands a lock that is already taken to the next `holding`, so the job never looks interrupted."""
     os.set_inheritable(descriptor, False)
     _reserved[_lock_path(store, number)] = descriptor
 
 
 @contextmanager
 def creating(store: Store) -> Iterator[None]:
-    """One at a time. The store's own lock would keep every writer waiting through a worktree's checkout."""
+    """Lets one process at a time create a job. The store's lock would hold up writers for a checkout."""
     descriptor = _open(store.folder / "jobs" / "creating.lock")
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -1,7 +1,7 @@
 """An issue as a backlog entry, and how to know it again.
 
-The entry is the title and then a mark: its link in brackets, `(GitHub #12)` or `(Jira SHOP-12)`.
-The mark is the only record, so it travels with the file to other clones and an undo takes it back.
+The entry is the title and then a tag: its link in brackets, `(GitHub #12)` or `(Jira SHOP-12)`.
+The tag is the only record, so it travels with the file to other clones and an undo takes it back.
 """
 
 import re
@@ -31,10 +31,10 @@ def entry_text(issue: Issue) -> str:
 
 
 def _title(issue: Issue) -> str:
-    """What reads as a mark gets square brackets. An escape would not last into the ledger."""
+    """The title, with square brackets on what reads as a tag. An escape would not last into the ledger."""
     title = shorten(issue.title, TITLE_LENGTH)
-    while mark := IMPORT_TAG.search(title):
-        title = f"{title[: mark.start()]}[{mark[0][1:-1]}]{title[mark.end() :]}"
+    while tag := IMPORT_TAG.search(title):
+        title = f"{title[: tag.start()]}[{tag[0][1:-1]}]{title[tag.end() :]}"
     return title
 
 
@@ -42,20 +42,20 @@ class Known:
     """The issues that are there already. Exports differ in their fields, so what both sides have decides."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._links: dict[str, set[str]] = defaultdict(set)  # by key; "" for a mark with no link
-        self._titles: dict[tuple[str, str], bool] = {}  # whether some mark of that title has no key
+        self._links: dict[str, set[str]] = defaultdict(set)  # by key; "" for a tag with no link
+        self._titles: dict[tuple[str, str], bool] = {}  # whether some tag of that title has no key
         for text in texts:
             self.learn(text)
 
     def learn(self, text: str) -> None:
         start = 0
-        for mark in IMPORT_TAG.finditer(text):
-            key = f"#{mark['number']}" if mark["link"] else mark["key"]
+        for tag in IMPORT_TAG.finditer(text):
+            key = f"#{tag['number']}" if tag["link"] else tag["key"]
             if key:
-                self._links[key].add((mark["link"] or mark["page"] or "").lower())
-            title = mark["tracker"] or GITHUB, _comparable(text[start : mark.start()])
+                self._links[key].add((tag["link"] or tag["page"] or "").lower())
+            title = tag["tracker"] or GITHUB, _comparable(text[start : tag.start()])
             self._titles[title] = self._titles.get(title, False) or not key
-            start = mark.end()
+            start = tag.end()
 
     def __contains__(self, issue: Issue) -> bool:
         title = issue.tracker, _comparable(_title(issue))

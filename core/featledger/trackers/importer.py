@@ -57,7 +57,7 @@ def _add_new(project: Project, issues: Sequence[Issue], closed: bool) -> Outcome
 
 
 def _written(project: Project) -> Iterator[str]:
-    """Wherever a mark may be. Entries come one by one as well, which shows where each title starts."""
+    """Every text that may hold a tag. Entries also come one by one, to show where each title starts."""
     for item in project.read_ledger().items:
         yield from (item.title, item.description)
     if path := find_backlog(project.root, project.ledger):

@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from featledger.agents.clients.failures import Trouble, is_bare_limit, trouble_in_error
-from featledger.agents.clients.reader import Reader, amount, is_writer, text_of
-from featledger.agents.clients.reply import OnEvent
+from featledger.agents.clients.failures import Failure, failure_in_error, is_bare_limit
+from featledger.agents.clients.reader import OnEvent, Reader, amount, is_writer, text_of
 from featledger.model.jobs import Ending
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -18,7 +17,7 @@ _MODES_THAT_WRITE = ("acceptEdits", "bypassPermissions")
 class Claude(Reader):
     def __init__(self, say: OnEvent, root: Path) -> None:
         super().__init__(say, root)
-        self._limit: Trouble | None = None
+        self._limit: Failure | None = None
         self._may_write = False
         self._lacked_permission = False
 
@@ -41,14 +40,14 @@ class Claude(Reader):
             case {"type": "system", "subtype": "api_retry", "error": str(error)}:
                 self.say("error", f"The model's API failed ({error}). The client tries again.")
                 if error == "rate_limit":
-                    self.trouble = self._limit or Trouble(Ending.LIMITED, "The API's rate limit was reached.")
+                    self.failure = self._limit or Failure(Ending.LIMITED, "The API's rate limit was reached.")
             case {"type": "rate_limit_event", "rate_limit_info": dict(info)}:
                 self._note_limit(info)
             case {"type": "assistant", "error": str(), "message": {"content": content}}:
-                self.trouble = self._judged(text_of(content))  # the client's words, not the model's
+                self.failure = self._judged(text_of(content))  # the client's words, not the model's
                 self.say("error", text_of(content))
             case {"type": "assistant", "message": {"content": list(blocks)}}:
-                self.trouble = None
+                self.failure = None
                 for block in blocks:
                     self._block(block)
             case {"type": "user", "message": {"content": list(blocks)}}:
@@ -61,10 +60,10 @@ class Claude(Reader):
         self._limit = None
         # With extra usage on, the plan's window is rejected and the work goes on.
         if info.get("status") == "rejected" and not info.get("isUsingOverage"):
-            self._limit = Trouble(
+            self._limit = Failure(
                 Ending.LIMITED, "The usage limit was reached.", amount(info.get("resetsAt"))
             )
-            self.trouble = self._limit
+            self.failure = self._limit
 
     def _block(self, block: object) -> None:
         match block:
@@ -92,25 +91,25 @@ class Claude(Reader):
                 self.count(usage, *_TOKENS)
         text, subtype = text_of(result.get("result")), str(result.get("subtype", "success"))
         if subtype.startswith("error_max_"):
-            self.trouble = Trouble(Ending.FAILED, text_of(result.get("errors")) or subtype)
+            self.failure = Failure(Ending.FAILED, text_of(result.get("errors")) or subtype)
         elif result.get("is_error") or subtype != "success" or is_bare_limit(text):
             problem = text or text_of(result.get("errors")) or subtype
-            self.trouble = self._judged(problem, result.get("api_error_status"))
+            self.failure = self._judged(problem, result.get("api_error_status"))
         else:
             self.message = text or self.message
-            self.trouble = self._refusal(result.get("permission_denials"))
+            self.failure = self._refusal(result.get("permission_denials"))
 
-    def _judged(self, problem: str, status: object = None) -> Trouble:
+    def _judged(self, problem: str, status: object = None) -> Failure:
         if self._limit:
             return self._limit._replace(problem=problem)
-        return trouble_in_error(problem, status)
+        return failure_in_error(problem, status)
 
-    def _refusal(self, denials: object) -> Trouble | None:
-        """A hook's denials are listed too, and so is a write outside the project. Neither is a fault."""
+    def _refusal(self, denials: object) -> Failure | None:
+        """Finds a missing permission to write. A hook's denial, or a write elsewhere, is no fault."""
         if self._lacked_permission and not self._may_write and isinstance(denials, list):
             for denial in denials:
                 match denial:
                     case {"tool_name": str(tool)} if is_writer(tool):
                         advice = "Use the claude preset, or add --permission-mode acceptEdits."
-                        return Trouble(Ending.CANNOT_RUN, f"Claude Code was not allowed to write. {advice}")
+                        return Failure(Ending.CANNOT_RUN, f"Claude Code was not allowed to write. {advice}")
         return None

@@ -2,7 +2,7 @@
 
 import shlex
 
-from featledger.agents.clients.failures import trouble_in_error
+from featledger.agents.clients.failures import failure_in_error
 from featledger.agents.clients.reader import Reader, text_of
 
 
@@ -24,16 +24,16 @@ class Codex(Reader):
             case {"type": "item.completed", "item": item}:
                 self._completed(item)
             case {"type": "error", "message": str(problem)}:  # it may yet reconnect
-                self.trouble = trouble_in_error(problem)
+                self.failure = failure_in_error(problem)
                 self.say("error", problem)
             case {"type": "turn.failed", "error": {"message": str(problem)}}:
-                self.trouble, self.has_ended = trouble_in_error(problem), True
+                self.failure, self.has_ended = failure_in_error(problem), True
             case {"type": "turn.completed", **rest}:
-                self.trouble, self.has_ended = None, True
+                self.failure, self.has_ended = None, True
                 self.count(rest.get("usage"), "input_tokens", "output_tokens")  # the cached are among them
 
     def _started(self, item: object) -> None:
-        self.trouble = None
+        self.failure = None
         match item:
             case {"type": "command_execution", "command": str(command)}:
                 self.say("ran", _without_shell(command))
@@ -43,7 +43,7 @@ class Codex(Reader):
     def _completed(self, item: object) -> None:
         match item:
             case {"type": "agent_message", "text": str(text)}:
-                self.trouble = None
+                self.failure = None
                 self.said(text)
             case {"type": "reasoning", "text": str(text)}:
                 self.thought(text)

@@ -64,46 +64,46 @@ _CLOCK = re.compile(
 )
 
 
-class Trouble(NamedTuple):
+class Failure(NamedTuple):
     ending: Ending
     problem: str
     resets_at: float | None = None
 
 
 def is_bare_limit(text: str) -> bool:
-    """Older versions of Claude Code give this as their whole answer, even as a success."""
+    """Whether the text is only a usage limit, which older Claude Code gives even as a success."""
     return _BARE_LIMIT.fullmatch(text.strip()) is not None
 
 
-def trouble_in_error(problem: str, status: object = None) -> Trouble:
+def failure_in_error(problem: str, status: object = None) -> Failure:
     problem = problem[:_PROBLEM_LENGTH]
     if _NO_MONEY.search(problem):  # OpenAI sends it as a 429, but no wait ends it
-        return Trouble(Ending.CANNOT_RUN, problem)
+        return Failure(Ending.CANNOT_RUN, problem)
     if status in (429, 529) or _LIMIT.search(problem) or _LIMIT_LINE.match(problem):
-        return Trouble(Ending.LIMITED, problem)
+        return Failure(Ending.LIMITED, problem)
     if status == 401 or _NO_ACCOUNT.search(problem) or _UNUSABLE_LINE.match(problem):
-        return Trouble(Ending.CANNOT_RUN, problem)
-    return Trouble(Ending.FAILED, problem)
+        return Failure(Ending.CANNOT_RUN, problem)
+    return Failure(Ending.FAILED, problem)
 
 
-def trouble_in_output(text: str, exit_code: int, *, has_stream: bool) -> Trouble | None:
-    """For a command whose stream, if it has one, names no trouble and did not end well."""
+def failure_in_output(text: str, exit_code: int, *, has_stream: bool) -> Failure | None:
+    """Finds a failure in plain output, where a stream is missing, or names none but did not end well."""
     lines = [line.strip()[:_PROBLEM_LENGTH] for line in text.splitlines() if line.strip()]
     last = lines[-1] if lines else ""
     # After exit 0 it may be an agent's own account of its work, unless the client said nothing else.
     if is_bare_limit(last) or (len(lines) == 1 and _LIMIT_LINE.match(last) and _names_a_reset(last)):
-        return Trouble(Ending.LIMITED, last)
+        return Failure(Ending.LIMITED, last)
     if exit_code == 0:
-        return Trouble(Ending.FAILED, "Its stream broke off before the end.") if has_stream else None
+        return Failure(Ending.FAILED, "Its stream broke off before the end.") if has_stream else None
     for line in reversed(lines[-_LAST_LINES:]):
         if _LIMIT_LINE.match(line):
-            return Trouble(Ending.LIMITED, line)
+            return Failure(Ending.LIMITED, line)
     # A client that cannot start says little else.
     for line in lines if len(lines) <= _LAST_LINES * 3 else ():
         if _UNUSABLE_LINE.match(line):
-            return Trouble(Ending.CANNOT_RUN, line)
+            return Failure(Ending.CANNOT_RUN, line)
     ending = Ending.CANNOT_RUN if exit_code in _NOT_RUNNABLE and not has_stream else Ending.FAILED
-    return Trouble(ending, f"Exit code {exit_code}" + (f": {last}" if last else "."))
+    return Failure(ending, f"Exit code {exit_code}" + (f": {last}" if last else "."))
 
 
 def _names_a_reset(line: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from featledger.agents.clients.failures import trouble_in_error
+from featledger.agents.clients.failures import failure_in_error
 from featledger.agents.clients.reader import Reader, amount, text_of
 
 
@@ -37,8 +37,8 @@ class Pi(Reader):
                 case {"type": "thinking", "thinking": str(text)}:
                     self.thought(text)
         self.said(text_of(blocks))
-        self.trouble = None  # it retries, so only the last message counts
+        self.failure = None  # it retries, so only the last message counts
         if (reason := message.get("stopReason")) in ("error", "aborted"):
             problem = text_of(message.get("errorMessage")) or f"The model's answer ended with: {reason}"
-            self.trouble = trouble_in_error(problem)
+            self.failure = failure_in_error(problem)
             self.say("error", problem)

@@ -2,11 +2,14 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
-from featledger.agents.clients.failures import Trouble
-from featledger.agents.clients.reply import OnEvent
+from featledger.agents.clients.failures import Failure
+from featledger.model.activity import Kind
 from featledger.model.text import shorten
+
+OnEvent = Callable[[Kind, str], None]
 
 _OUR_TOOLS = "mcp__featledger__"
 _WRITERS = {"write", "edit", "multiedit", "notebookedit"}
@@ -22,7 +25,7 @@ class Reader(ABC):
         self.message = ""
         self.cost: float | None = None
         self.tokens: int | None = None
-        self.trouble: Trouble | None = None
+        self.failure: Failure | None = None
         self.has_ended = False  # its last event came
 
     @staticmethod
@@ -67,7 +70,7 @@ class Reader(ABC):
                 self.say("called" if tool.startswith(_OUR_TOOLS) else "used", text)
 
     def tool_failed(self, output: str) -> None:
-        """The first line tends to say what failed, and the last why."""
+        """Reports a tool's failure by its first line, which tends to say what failed, and its last."""
         lines = [shorten(line, _THOUGHT_LENGTH) for line in output.splitlines() if line.strip()]
         if len(lines) > _ERROR_LINES + 1:
             lines[1:-_ERROR_LINES] = ["…"]
@@ -82,12 +85,12 @@ def is_writer(tool: str) -> bool:
 
 
 def amount(value: object) -> float | None:
-    """JSON as Python reads it also has NaN and Infinity, which would disarm a limit."""
+    """A sane cost or count, or None. Python's JSON has NaN and Infinity, which would disarm a limit."""
     return float(value) if isinstance(value, int | float) and 0 <= value < _LARGEST else None
 
 
 def text_of(content: object) -> str:
-    """Of a string, or of a list of blocks."""
+    """The text of a string, or of a list of blocks."""
     match content:
         case str(text) | {"text": str(text)}:
             return text

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.agents.clients.reply import OnEvent, Reply
-from featledger.agents.clients.stream import Stream
+from featledger.agents.clients.reader import OnEvent
+from featledger.agents.clients.stream import Reply, Stream
 from featledger.model.jobs import Ending
 from featledger.model.text import duration
 from featledger.process.cancel import CancelToken
@@ -28,14 +28,14 @@ def run_agent(
     on_event: OnEvent,
     log: Path,
 ) -> Reply:
-    """Blocks, and leaves no process. `command` is for the shell: a preset goes through `command_for`."""
+    """Runs a shell command as the agent, and leaves no process. A preset goes through `command_for`."""
     stream = Stream(on_event, cwd)
     prompt_file = log.with_suffix(".prompt")
     make_folder(prompt_file.parent)
     prompt_file.write_bytes(prompt.encode(errors="replace"))
     # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
     agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
-    piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_mark)} $?; }} 2>&1 | cat"
+    piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_prefix)} $?; }} 2>&1 | cat"
 
     def has_exited() -> bool:
         stream.catch_up()  # this is polled even while nothing is printed, so the feed needs no thread
@@ -44,7 +44,13 @@ def run_agent(
     over = CancelToken(cancel, has_exited)  # a server that the agent left behind would hold the pipe open
     try:
         outcome = run_command(
-            piped, cwd=cwd, timeout=timeout, log=log, cancel=over, on_output=stream.feed, env=_with_us(env)
+            piped,
+            cwd=cwd,
+            timeout=timeout,
+            log=log,
+            cancel=over,
+            on_output=stream.feed,
+            env=_with_featledger(env),
         )
     finally:
         prompt_file.unlink(missing_ok=True)
@@ -62,8 +68,8 @@ def run_agent(
     return replace(reply, ending=Ending.TIMEOUT, problem=f"It was still running after {duration(timeout)}.")
 
 
-def _with_us(env: Mapping[str, str]) -> Mapping[str, str]:
-    """The prompts tell the agent to run featledger, which may have been started by its path."""
+def _with_featledger(env: Mapping[str, str]) -> Mapping[str, str]:
+    """Puts featledger on the agent's PATH, since the prompts tell it to run that."""
     path = env.get("PATH", os.environ.get("PATH", os.defpath))
     if shutil.which("featledger", path=path):
         return env

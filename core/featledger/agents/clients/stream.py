@@ -2,32 +2,51 @@
 
 import json
 import os
+import re
 import time
 from collections import deque
+from dataclasses import dataclass
 from pathlib import Path
 
 from featledger.agents.clients.claude import Claude
 from featledger.agents.clients.codex import Codex
-from featledger.agents.clients.failures import Trouble, reset_time, trouble_in_output
-from featledger.agents.clients.lines import Lines, as_text
+from featledger.agents.clients.failures import Failure, failure_in_output, reset_time
 from featledger.agents.clients.pi import Pi
-from featledger.agents.clients.reader import Reader
-from featledger.agents.clients.reply import OnEvent, Reply
+from featledger.agents.clients.reader import OnEvent, Reader
 from featledger.model.activity import Kind
 from featledger.model.jobs import Ending
 from featledger.model.text import plural, shorten
+from featledger.process.ansi import screen_lines, without_colour
 
 _READERS = (Claude, Codex, Pi)
 _TEXT_BYTES = 256 * 1024
 EVENT_LENGTH = 400
 _BURST, _PER_SECOND = 200, 2
 _LATEST = 3
+LINE_BYTES = 1024 * 1024
+_HALF = LINE_BYTES // 2
+_ESCAPE_AT_END = re.compile(rb"\\u[0-9a-fA-F]{0,4}\Z")
+_LONGEST_ESCAPE = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What came of one turn."""
+
+    ending: Ending
+    message: str = ""  # the agent's last words; of a command with no known stream, the end of its output
+    problem: str = ""  # one line, for any ending but EXITED
+    cost: float | None = None
+    tokens: int | None = None  # in and out, cached ones too
+    resets_at: float | None = None  # when the usage limit lifts, if the client said
+    seconds: float = 0.0
+    exit_code: int | None = None
 
 
 class Stream:
     def __init__(self, on_event: OnEvent, root: Path) -> None:
-        self.exit_mark = f"[featledger {os.urandom(4).hex()}] exit "
-        self.exit_code: int | None = None  # from the line that starts with the mark
+        self.exit_prefix = f"[featledger {os.urandom(4).hex()}] exit "
+        self.exit_code: int | None = None  # from the line that starts with it
         self._root = root
         self._lines = Lines()
         self._throttle = Throttle(on_event)
@@ -37,10 +56,10 @@ class Stream:
     def feed(self, chunk: bytes) -> None:
         if self.exit_code is not None:
             return
-        mark, has_room = self.exit_mark.encode(), self._throttle.has_room()
+        prefix, has_room = self.exit_prefix.encode(), self._throttle.has_room()
         for line in self._lines.feed(chunk):
-            if line.startswith(mark) and line[len(mark) :].isdigit():
-                self.exit_code = int(line[len(mark) :])
+            if line.startswith(prefix) and line[len(prefix) :].isdigit():
+                self.exit_code = int(line[len(prefix) :])
                 break
             if line[:1] == b"{" and self._is_event(line):
                 continue
@@ -55,7 +74,7 @@ class Stream:
         del self._text[:-_TEXT_BYTES]
 
     def catch_up(self) -> None:
-        """For when no output comes: the end of a flood may say why the agent hangs."""
+        """Shows the lines held back while no output comes: they may say why the agent hangs."""
         self._throttle.catch_up()
 
     def _is_event(self, line: bytes) -> bool:
@@ -71,14 +90,14 @@ class Stream:
         return self._reader is not None
 
     def close(self, exit_code: int | None) -> Reply:
-        """`exit_code` is None for an agent that we ended."""
+        """Ends the stream and says what came of it. `exit_code` is None for an agent that we ended."""
         self.feed(b"\n")
         self._throttle.flush()
-        reader, text = self._reader, as_text(bytes(self._text), _TEXT_BYTES).strip()
-        trouble = reader.trouble if reader else None
-        if trouble is None and exit_code is not None and (exit_code or not reader or not reader.has_ended):
-            trouble = trouble_in_output(text, exit_code, has_stream=reader is not None)
-        ending, problem, resets_at = trouble or Trouble(Ending.EXITED, "")
+        reader, text = self._reader, _as_text(bytes(self._text), _TEXT_BYTES).strip()
+        failure = reader.failure if reader else None
+        if failure is None and exit_code is not None and (exit_code or not reader or not reader.has_ended):
+            failure = failure_in_output(text, exit_code, has_stream=reader is not None)
+        ending, problem, resets_at = failure or Failure(Ending.EXITED, "")
         if ending is Ending.LIMITED:
             resets_at = resets_at or reset_time(problem, time.time())
         return Reply(
@@ -93,6 +112,8 @@ class Stream:
 
 
 class Throttle:
+    """Limits the rate of events. Of those held back, the latest few are shown."""
+
     def __init__(self, on_event: OnEvent) -> None:
         self._on_event = on_event
         self._room, self._then = float(_BURST), time.monotonic()
@@ -109,7 +130,7 @@ class Throttle:
         self.catch_up()
 
     def hold(self, kind: Kind, text: str | bytes) -> None:
-        """Cheap enough for each line of a flood: raw output is cleaned only if it is shown."""
+        """Holds a line back, cheaply enough for a flood: raw output is cleaned only if it is shown."""
         self._latest.append((kind, text))
         self._held += 1
 
@@ -123,7 +144,42 @@ class Throttle:
         self._held = 0
         while self._latest:
             kind, held = self._latest.popleft()
-            text = as_text(held, EVENT_LENGTH) if isinstance(held, bytes) else held
+            text = _as_text(held, EVENT_LENGTH) if isinstance(held, bytes) else held
             if line := shorten(text[: EVENT_LENGTH * 8], EVENT_LENGTH):
                 self._room -= 1
                 self._on_event(kind, line)
+
+
+class Lines:
+    """Cuts output into lines, in bounded memory."""
+
+    def __init__(self) -> None:
+        self._open = bytearray()
+        self._is_cut = False
+
+    def feed(self, chunk: bytes) -> list[bytes]:
+        """The lines that this chunk completes. A long one loses its middle."""
+        first, *others = chunk.split(b"\n")
+        self._open += first
+        if len(self._open) > LINE_BYTES:
+            del self._open[_HALF:-_HALF]
+            self._is_cut = True
+        if not others:
+            return []
+        line = _joined(bytes(self._open)) if self._is_cut else bytes(self._open)
+        self._open, self._is_cut = bytearray(others.pop()), False
+        return [line, *others]
+
+
+def _as_text(data: bytes, longest: int) -> str:
+    return without_colour("\n".join(screen_lines(data, longest)))
+
+
+def _joined(line: bytes) -> bytes:
+    """Joins the two ends of a cut line. JSON is mostly one string, so it parses if no escape is split."""
+    head, tail = line[:_HALF], line[_HALF:]
+    if not head.startswith(b"{"):
+        return tail[max(tail.find(b'{"'), 0) :]  # noise with no line break may have run into an event
+    if escape := _ESCAPE_AT_END.search(head, _HALF - _LONGEST_ESCAPE):
+        head = head[: escape.start()]
+    return head.rstrip(b"\\") + " […] ".encode() + tail.lstrip(b'\\"')

@@ -3,21 +3,21 @@
 import json
 import subprocess
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, urlsplit
+
+from pydantic import AliasPath, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.alias_generators import to_camel
+from pydantic.dataclasses import dataclass
 
 from featledger.git.gh import is_logged_out, run_gh
 from featledger.git.remotes import RemoteError
 from featledger.model.text import shorten
 
 _SECONDS = 120
-_METHODS = {
-    "mergeCommitAllowed": "--merge",
-    "rebaseMergeAllowed": "--rebase",
-    "squashMergeAllowed": "--squash",
-}
+_REPOSITORY_FIELDS = "url,defaultBranchRef,mergeCommitAllowed,rebaseMergeAllowed,squashMergeAllowed"
 _FIELDS = (
     "state,isDraft,headRefOid,mergeable,mergeStateStatus,reviewDecision,reviews,comments,"
     "statusCheckRollup,mergedBy,baseRefName"
@@ -31,34 +31,83 @@ class NotLoggedIn(RemoteError):
         super().__init__("`gh` is not logged in. Run `gh auth login`.")
 
 
-@dataclass(frozen=True, slots=True)
+Shape = TypeVar("Shape")
+Text = Annotated[str, BeforeValidator(lambda text: text or "")]
+# A deleted account is null.
+Login = Annotated[Text, BeforeValidator(lambda user: user.get("login") if isinstance(user, dict) else user)]
+_JSON = ConfigDict(alias_generator=to_camel, validate_by_name=True)
+
+
+@dataclass(frozen=True, config=_JSON)
 class Remark:
-    """A review, an inline comment or a comment."""
+    """A review, a comment, or an inline comment, which comes from the REST API and has its names."""
 
-    id: str
-    author: str
-    text: str
-    verdict: str = ""  # of a review: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
-    commit: str = ""  # that a review was about
-    place: str = ""  # of an inline comment
+    id: Annotated[str, Field(validation_alias="node_id")]
+    author: Annotated[Login, Field(validation_alias="user")]
+    text: Annotated[Text, Field(validation_alias="body")]
+    verdict: Annotated[str, Field(validation_alias="state")] = ""  # of a review, such as APPROVED
+    commit: Annotated[Text, Field(validation_alias=AliasPath("commit", "oid"))] = ""  # that it reviewed
+    is_minimized: bool = False
+    path: str = ""  # of an inline comment
+    line: int | None = None
+    original_line: int | None = None
+
+    @property
+    def place(self) -> str:
+        line = self.line or self.original_line
+        return f"{self.path}:{line}" if line else self.path
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, config=_JSON)
+class _Check:
+    """A check run, or a commit status, which has a context and a state."""
+
+    started_at: str
+    name: Text = ""
+    context: Text = ""
+    workflow_name: Text = ""
+    state: Text = ""
+    status: Text = ""
+    conclusion: Text = ""
+
+
+@dataclass(frozen=True, config=_JSON)
 class PullRequest:
     state: str  # OPEN, CLOSED or MERGED
-    head: str
-    base: str
-    draft: bool
+    head: Annotated[str, Field(validation_alias="headRefOid")]
+    base: Annotated[str, Field(validation_alias="baseRefName")]
+    draft: Annotated[bool, Field(validation_alias="isDraft")]
     mergeable: str  # MERGEABLE, CONFLICTING or UNKNOWN
-    merge_state: str  # such as CLEAN, BEHIND or BLOCKED
-    decision: str  # by the base branch's rules; empty if it has none
-    remarks: tuple[Remark, ...]
-    failing: tuple[str, ...]
-    pending: tuple[str, ...]
-    merged_by: str
+    merge_state: Annotated[str, Field(validation_alias="mergeStateStatus")]  # such as BEHIND or BLOCKED
+    decision: Annotated[Text, Field(validation_alias="reviewDecision")]  # empty if the base has no rules
+    merged_by: Login
+    reviews: list[Remark]
+    comments: list[Remark]
+    status_check_rollup: list[_Check] | None
+    # `GitHub.view` works these out.
+    remarks: tuple[Remark, ...] = ()
+    failing: tuple[str, ...] = ()
+    pending: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(config=_JSON)
+class _Listed:
+    url: str
+    state: str
+    head_ref_oid: str
+    is_cross_repository: bool
+
+
+@dataclass(config=_JSON)
+class _Repository:
+    url: str
+    default_branch: Annotated[str, Field(validation_alias=AliasPath("defaultBranchRef", "name"))]
+    merge_commit_allowed: bool
+    rebase_merge_allowed: bool
+    squash_merge_allowed: bool
+
+
+@dataclass(frozen=True)
 class GitHub:
     folder: Path
     address: str  # of the repository
@@ -67,66 +116,47 @@ class GitHub:
 
     @classmethod
     def find(cls, folder: Path, remote_address: str | None) -> "GitHub":
-        """With no address, gh goes by the folder's remotes."""
+        """Finds the repository at this address. With none, gh goes by the folder's remotes."""
         named = [remote_address] if remote_address else []
-        found = _ask(
-            folder, "repo", "view", *named, "--json", ",".join(["url", "defaultBranchRef", *_METHODS])
-        )
-        flag = next((flag for allowed, flag in _METHODS.items() if found[allowed]), "--merge")
-        return cls(folder, found["url"], found["defaultBranchRef"]["name"], flag)
+        found = _ask(_Repository, folder, "repo", "view", *named, "--json", _REPOSITORY_FIELDS)
+        allowed = {
+            "--merge": found.merge_commit_allowed,
+            "--rebase": found.rebase_merge_allowed,
+            "--squash": found.squash_merge_allowed,
+        }
+        return cls(folder, found.url, found.default_branch, next(filter(allowed.get, allowed), "--merge"))
 
     def pull_request_for(self, branch: str, head: str) -> str | None:
-        """A fork, or an earlier job in another clone, may have used the same name for its branch."""
-        listing = ["pr", "list", "--repo", self.address, "--head", branch, "--state", "all"]
-        for found in _ask(self.folder, *listing, "--json", "url,state,headRefOid,isCrossRepository"):
-            if not found["isCrossRepository"] and (found["state"] == "OPEN" or found["headRefOid"] == head):
-                return str(found["url"])
+        """Finds this work's pull request. A fork, or another clone, may have used the branch's name."""
+        listing = ["pr", "list", "--repo", self.address, "--head", branch, "--state", "all", "--json"]
+        for found in _ask(list[_Listed], self.folder, *listing, "url,state,headRefOid,isCrossRepository"):
+            if not found.is_cross_repository and (found.state == "OPEN" or found.head_ref_oid == head):
+                return found.url
         return None
 
     def create(self, branch: str, base: str, title: str, body: str, reviewers: Iterable[str]) -> str:
-        creating = [
-            "pr",
-            "create",
-            "--repo",
-            self.address,
-            "--head",
-            branch,
-            "--base",
-            base,
-            "--title",
-            title,
-        ]
+        words = ["pr", "create", "--repo", self.address, "--head", branch, "--base", base, "--title", title]
         asking = [f"--reviewer={name}" for name in reviewers]
-        return _run(self.folder, *creating, "--body-file", "-", *asking, text=body).split()[-1]
+        return _run(self.folder, *words, "--body-file", "-", *asking, text=body).split()[-1]
 
     def view(self, url: str) -> PullRequest:
-        found = _ask(self.folder, "pr", "view", url, "--json", _FIELDS)
+        pull = _ask(PullRequest, self.folder, "pr", "view", url, "--json", _FIELDS)
         # Asked second, so that no approval is seen without the inline comments that came with it.
-        inline = self._api(f"{self._path}/pulls/{url.rpartition('/')[2]}/comments?per_page=100", "--paginate")
-        checks = _latest_checks(found["statusCheckRollup"] or ())
-        return PullRequest(
-            state=found["state"],
-            head=found["headRefOid"],
-            base=found["baseRefName"],
-            draft=found["isDraft"],
-            mergeable=found["mergeable"],
-            merge_state=found["mergeStateStatus"],
-            decision=found["reviewDecision"],
-            remarks=(
-                *(_review(each) for each in found["reviews"] if each["state"] != "PENDING"),
-                *map(_inline_comment, inline),
-                *(_comment(each) for each in found["comments"] if not each["isMinimized"]),
-            ),
+        path = f"{self._path}/pulls/{url.rpartition('/')[2]}/comments?per_page=100"
+        remarks = (*pull.reviews, *self._api(list[Remark], path, "--paginate"), *pull.comments)
+        checks = _latest_checks(pull.status_check_rollup or ())
+        return replace(
+            pull,
+            remarks=tuple(each for each in remarks if each.verdict != "PENDING" and not each.is_minimized),
             failing=tuple(name for name, state in checks if state in _FAILED),
             pending=tuple(name for name, state in checks if state not in _FAILED + _PASSED),
-            merged_by=_login(found["mergedBy"]),
         )
 
     def merge(self, url: str, head: str) -> None:
         _run(self.folder, "pr", "merge", url, self.merge_flag, "--match-head-commit", head)
 
     def may_write(self, login: str) -> bool:
-        """A comment's `authorAssociation` cannot tell: a collaborator may only be able to read."""
+        """Whether this user has write access. A comment's `authorAssociation` also counts readers."""
         found = self._about(f"{self._path}/collaborators/{quote(login)}/permission")
         return found.get("permission") in ("admin", "write")
 
@@ -139,54 +169,35 @@ class GitHub:
     def _path(self) -> str:
         return f"repos{urlsplit(self.address).path}"
 
-    def _api(self, path: str, *flags: str) -> Any:
-        return _ask(self.folder, "api", path, "--hostname", urlsplit(self.address).netloc, *flags)
+    def _api(self, shape: type[Shape], path: str, *flags: str) -> Shape:
+        return _ask(shape, self.folder, "api", path, "--hostname", urlsplit(self.address).netloc, *flags)
 
     def _about(self, path: str) -> dict[str, Any]:
         try:
-            return dict(self._api(path))
+            return self._api(dict[str, Any], path)
         except RemoteError as error:
             if "HTTP 404" in error.message:
                 return {}
             raise
 
 
-def _login(user: dict[str, Any] | None) -> str:
-    """Empty for a deleted account."""
-    return str((user or {}).get("login", ""))
-
-
-def _review(found: dict[str, Any]) -> Remark:
-    return Remark(found["id"], _login(found["author"]), found["body"], found["state"], found["commit"]["oid"])
-
-
-def _comment(found: dict[str, Any]) -> Remark:
-    return Remark(found["id"], _login(found["author"]), found["body"])
-
-
-def _inline_comment(found: dict[str, Any]) -> Remark:
-    line = found.get("line") or found.get("original_line")
-    place = f"{found['path']}:{line}" if line else found["path"]
-    return Remark(found["node_id"], _login(found["user"]), found["body"], place=place)
-
-
-def _latest_checks(checks: Iterable[dict[str, Any]]) -> list[tuple[str, str]]:
-    """Names and states. A check that was run again is listed twice, and a queued one has no start yet."""
+def _latest_checks(checks: Iterable[_Check]) -> list[tuple[str, str]]:
+    """Each check's name and state. One that was run again is listed twice; a queued one has no start."""
     latest = {
-        (check.get("workflowName"), check.get("name") or check["context"]): check
-        for check in sorted(checks, key=lambda check: (check["startedAt"] < "1", check["startedAt"]))
+        (check.workflow_name, check.name or check.context): check
+        for check in sorted(checks, key=lambda check: (check.started_at < "1", check.started_at))
     }
     return [
-        (name, check.get("state") or (check["conclusion"] if check["status"] == "COMPLETED" else "PENDING"))
+        (name, check.state or (check.conclusion if check.status == "COMPLETED" else "PENDING"))
         for (_, name), check in latest.items()
     ]
 
 
-def _ask(folder: Path, *arguments: str) -> Any:
+def _ask(shape: type[Shape], folder: Path, *arguments: str) -> Shape:
     try:
-        return json.loads(_run(folder, *arguments))
-    except json.JSONDecodeError as error:
-        raise RemoteError(f"`gh {arguments[0]}` did not answer in JSON.") from error
+        return TypeAdapter(shape).validate_python(json.loads(_run(folder, *arguments)))
+    except (json.JSONDecodeError, ValidationError) as error:
+        raise RemoteError(f"`gh {arguments[0]}` did not answer in JSON that featledger knows.") from error
 
 
 def _run(folder: Path, *arguments: str, text: str = "") -> str:

@@ -12,7 +12,7 @@ ROUND_LENGTH = 60_000  # of all the remarks of a round
 
 
 class Reviewers:
-    """The named ones, or with none named, those who may write. Their words become an agent's prompt."""
+    """Whose words may become an agent's prompt: the named reviewers, or else all who may write."""
 
     def __init__(self, github: GitHub, names: Sequence[str]) -> None:
         self._github = github
@@ -36,7 +36,7 @@ class Reviewers:
 
 
 def unanswered(remarks: Sequence[Remark], routed: Collection[str]) -> list[Remark]:
-    """An approval's own text asks for nothing, and a turn spent on it could make the approval stale."""
+    """The remarks that still need a turn. A turn spent on an approval's text could make it stale."""
     return [
         remark
         for remark in remarks

@@ -66,7 +66,7 @@ def _name(entry: Entry) -> str:
 
 
 def _text(text: str, length: int) -> str:
-    """GitHub would notify an @name, and close the issue in "fixes #1"."""
+    """Escapes text for GitHub, which would notify an @name, and close the issue in "fixes #1"."""
     return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(shorten(text, length)))
 
 

@@ -19,7 +19,7 @@ _SENDS_BACK = re.compile(
 )
 _VERDICT_LABEL = re.compile(r"^(final |my )?(verdict|decision) ")
 _ANY_VERDICT = re.compile(r"""\bverdict["'*]*+ ?:["'*\s]*+([^"\n]*)""", re.IGNORECASE)
-_LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 
 
 class Plan(NamedTuple):
@@ -33,7 +33,7 @@ class Review(NamedTuple):
 
 
 def read_plan(answer: str) -> Plan | None:
-    """The last one, since drafts come before the final answer."""
+    """Reads the last plan in the answer, since drafts come first."""
     for start, value in _likeliest_first(answer):
         found = value if isinstance(value, list) else _field(value, "items", "features")
         if isinstance(found, list) and (found is not value or all(isinstance(each, dict) for each in found)):
@@ -45,7 +45,7 @@ def read_plan(answer: str) -> Plan | None:
 
 
 def read_review(answer: str) -> Review | None:
-    """An approval counts only if nothing else in the answer sends the work back."""
+    """Reads the verdict. An approval counts only if nothing else in the answer sends the work back."""
     values = [value for _, value in _values(answer)]
     # Code under review may well hold {"approved": true}, so only the closing object may use such a key.
     closing = values[-1:] if answer.rstrip("` \r\n").endswith("}") else []
@@ -78,7 +78,7 @@ def read_proposals(answer: str) -> list[str] | None:
 
 
 def _likeliest_first(answer: str) -> list[tuple[int, Any]]:
-    """Objects before bare lists, and the last first."""
+    """The answer's JSON values: objects before bare lists, and the last first."""
     return sorted(_values(answer), key=lambda found: (isinstance(found[1], list), -found[0]))
 
 
@@ -112,7 +112,7 @@ def _as_list(value: object) -> list[Any]:
 
 
 def _texts(value: object) -> list[str]:
-    """An object, such as a comment with its file and line, gives its values in a row."""
+    """A value as a list of texts. An object, such as a comment with its line, gives its values in a row."""
     texts = (
         ": ".join(map(str, each.values())) if isinstance(each, dict) else str(each)
         for each in _as_list(value)
@@ -127,7 +127,7 @@ def _wording(value: object) -> Wording:
         description=" ".join(
             _texts(value if isinstance(value, str) else _field(value, "description", "title"))
         ),
-        steps=tuple(_LIST_MARK.sub("", step) for step in steps),
+        steps=tuple(_BULLET.sub("", step) for step in steps),
         command=" && ".join(_texts(_field(value, "command", "verification_command"))),
         dependencies=tuple(_texts(_field(value, "after", "dependencies", "depends_on"))),
     ).tidied()
@@ -138,7 +138,7 @@ def _words(text: str) -> str:
 
 
 def _is_verdict_line(lines: list[str], place: int) -> bool:
-    """Labelled, under a heading that is the label, or alone at either end. "Changes" alone is a heading."""
+    """Whether the line is labelled as the verdict, or alone at either end. "Changes" is a heading."""
     if _VERDICT_LABEL.match(lines[place]) or _VERDICT_LABEL.fullmatch(f"{lines[place - 1]} "):
         return True
     return place in (0, len(lines) - 1) and lines[place] not in ("change", "changes", "true", "false")

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from featledger.agents.clients.presets import PRESETS, agent_in, command_for
-from featledger.agents.clients.reply import Reply
 from featledger.agents.clients.run import run_agent
+from featledger.agents.clients.stream import Reply
 from featledger.jobs import limits
 from featledger.jobs.context import JobContext
 from featledger.jobs.interrupts import Halt
