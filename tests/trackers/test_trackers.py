@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from featledger.notes.escapes import escape
-from featledger.trackers import exports
 from featledger.trackers.entries import Known, entry_text
-from featledger.trackers.exports import read_export
+from featledger.trackers.importer import read_export
 from featledger.trackers.issue import GITHUB, JIRA, Issue, TrackerError
 
 LINK = "https://github.com/acme/shop/issues/"
@@ -84,7 +83,7 @@ def test_a_bad_export_is_refused_with_its_cause(cause):
 
 def test_an_endless_input_is_refused_at_the_limit():
     with open("/dev/zero", "rb") as zeros, pytest.raises(TrackerError, match="over 50 MB"):
-        exports.read_export(zeros, "x")
+        read_export(zeros, "x")
 
 
 @pytest.mark.parametrize(

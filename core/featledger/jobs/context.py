@@ -9,11 +9,11 @@ from typing import Any
 
 from featledger.config.loader import read_config
 from featledger.jobs import commits
-from featledger.jobs.interrupts import Halt, Interrupted
 from featledger.jobs.progress import Progress, Task, TaskKind
 from featledger.jobs.task import new_task
 from featledger.model.activity import Kind
 from featledger.model.alarms import job_alarm
+from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.jobs import Job, JobState, Phase
 from featledger.model.snapshot import Snapshot
@@ -30,6 +30,19 @@ from featledger.watch.file_probe import signature_at
 
 POLL_SECONDS = 0.5
 _TREE_SECONDS = 2.0
+
+
+class Halt(Exception):
+    """Ends the job, for the reason given. Unfinished work is set aside."""
+
+
+class Interrupted(Exception):
+    """A signal came. All stays as it is, for the next driver."""
+
+
+def require_accepted_config(snapshot: Snapshot) -> None:
+    if not snapshot.config_accepted:
+        raise Halt(f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count.")
 
 
 class JobContext:

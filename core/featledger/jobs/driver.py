@@ -8,8 +8,7 @@ from pathlib import Path
 from threading import Event
 
 from featledger.jobs import commits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt, Interrupted
+from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify
 from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle

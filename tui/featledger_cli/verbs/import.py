@@ -6,9 +6,8 @@ from featledger.model.errors import UsageError
 from featledger.model.text import one_line, plural
 from featledger.project import Project
 from featledger.trackers.entries import TITLE_LENGTH
-from featledger.trackers.exports import read_export
 from featledger.trackers.github import fetch_issues
-from featledger.trackers.importer import Outcome, Skip, import_issues
+from featledger.trackers.importer import Outcome, Skip, import_issues, read_export
 from featledger.trackers.issue import GITHUB, Issue
 from featledger.views import shapes
 from featledger_cli.common import project_of

@@ -2,8 +2,7 @@
 
 from featledger.gate import jobs
 from featledger.jobs import limits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt
+from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.task import entry_of, tries_used
 from featledger.jobs.turns.prompts import prompt_for
 from featledger.jobs.turns.turn import take_turn

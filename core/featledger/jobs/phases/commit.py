@@ -9,8 +9,7 @@ from featledger.gate.jobs import change_journal, journal_path
 from featledger.gate.writes import read_if_there
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt, Interrupted
+from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of, move_back, moved_to, spared, tries_used
 from featledger.jobs.turns.prompts import fenced

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from featledger.gate.edits import add
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt
+from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import Planning
 from featledger.jobs.turns.answers import Plan, read_plan
 from featledger.jobs.turns.consultation import UnusableAnswer, consult

@@ -5,8 +5,7 @@ from dataclasses import replace
 from featledger.gate import jobs
 from featledger.gate.transitions import start
 from featledger.jobs import limits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt, require_accepted_config
+from featledger.jobs.context import Halt, JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.turns.prompts import output_of
 from featledger.model import rules

@@ -2,8 +2,7 @@
 
 from featledger.gate import jobs
 from featledger.gate.verification import verify
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import require_accepted_config
+from featledger.jobs.context import JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of

@@ -5,8 +5,7 @@ from functools import cached_property, partial
 
 from featledger.git.commits import is_ancestor
 from featledger.git.remotes import Remote, RemoteError
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt
+from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.pull_request import text
 from featledger.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark
 from featledger.jobs.pull_request.merged import sweep_merged

@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from featledger.git.worktrees import restore_files, write_tree
 from featledger.jobs import commits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt, Interrupted
+from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.progress import UncommittedCode
 from featledger.jobs.turns.prompts import prompt_for
 from featledger.jobs.turns.turn import take_turn

@@ -9,8 +9,7 @@ from featledger.agents.clients.presets import PRESETS, agent_in, command_for
 from featledger.agents.clients.run import run_agent
 from featledger.agents.clients.stream import Reply
 from featledger.jobs import limits
-from featledger.jobs.context import JobContext
-from featledger.jobs.interrupts import Halt
+from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import BeforeTurn, OpenTurn, UsageLimit
 from featledger.jobs.turns import cleanup
 from featledger.jobs.turns.prompts import fill
