@@ -15,7 +15,7 @@ from featledger.git.remotes import RemoteError
 from featledger.jobs import control
 from featledger.jobs.context import JobContext
 from featledger.jobs.driver import drive
-from featledger.jobs.pull_request import lifecycle, merged
+from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.pull_request.gh import GitHub, Remark
 from featledger.jobs.pull_request.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
 from featledger.model.errors import Refused
@@ -184,7 +184,7 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
     fail("To get started with GitHub CLI, please run:  gh auth login", 4)()
     hub.start()
     with pytest.raises(SystemExit), monkeypatch.context() as patch:
-        patch.setattr(merged, "return_to_branch", lambda context: sys.exit("killed during the sweep"))
+        patch.setattr(lifecycle, "return_to_branch", lambda context: sys.exit("killed during the sweep"))
         hub.drive(
             ("gh auth login", fail("error connecting to api.github.invalid")),
             ("cannot be reached", lambda: hub.set(trouble=None)),

@@ -12,7 +12,6 @@ from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify
 from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
-from featledger.jobs.pull_request.merged import return_to_branch
 from featledger.jobs.turns.turn import close_interrupted_turn
 from featledger.jobs.worktree import working_project
 from featledger.model.errors import FeatledgerError
@@ -100,7 +99,7 @@ def _take_over(context: JobContext) -> None:
             return path.lstat().st_ctime > gone + _DYING_SECONDS
         return False
 
-    return_to_branch(context)
+    lifecycle.return_to_branch(context)
     project = context.project
     theirs = {name for name in commits.changed(project) if is_a_persons(project.root / name)}
     worked = max(0, gone - job.since) if job.state is JobState.RUNNING else 0

@@ -27,21 +27,15 @@ def run(args: Namespace) -> None:
         case ["list"]:
             _list(args, control.jobs_of(project))
         case ["pause"]:
-            _answer(
-                args,
-                control.pause(project, control.open_number(project)),
-                "pauses when the step in hand is done",
-            )
+            job = control.pause(project, control.open_number(project))
+            _answer(args, job, "pauses when the step in hand is done")
         case ["resume"]:
             _answer(args, control.resume(project, control.open_number(project)), "goes on")
         case ["stop"]:
             _stop(args, project)
         case ["note", *words]:
-            _answer(
-                args,
-                control.note(project, control.open_number(project), " ".join(words)),
-                "gives that to the agent on its next turn",
-            )
+            job = control.note(project, control.open_number(project), " ".join(words))
+            _answer(args, job, "gives that to the agent on its next turn")
         case ["prompts"]:
             _copy_prompts(args, project)
         case _:

@@ -3,7 +3,7 @@
 from featledger.agents import lessons
 from featledger.jobs.context import JobContext
 from featledger.jobs.turns.answers import read_proposals
-from featledger.jobs.turns.consultation import UnusableAnswer, consult
+from featledger.jobs.turns.consultation import BadAnswer, consult
 from featledger.model.jobs import Job, Phase
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural, shorten
@@ -38,11 +38,9 @@ def step(context: JobContext, snapshot: Snapshot) -> None:
 def _read(message: str) -> list[str]:
     texts = read_proposals(message)
     if texts is None:
-        raise UnusableAnswer("It held no whole JSON object with a list of lessons.")
+        raise BadAnswer("It held no whole JSON object with a list of lessons.")
     if len(texts) > MOST_LESSONS or any(len(text) > lessons.LONGEST for text in texts):
-        raise UnusableAnswer(
-            f"Give at most {MOST_LESSONS} lessons, each of at most {lessons.LONGEST} characters."
-        )
+        raise BadAnswer(f"Give at most {MOST_LESSONS} lessons, each of at most {lessons.LONGEST} characters.")
     return texts
 
 

@@ -7,7 +7,7 @@ from featledger.gate.edits import add
 from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import Planning
 from featledger.jobs.turns.answers import Plan, read_plan
-from featledger.jobs.turns.consultation import UnusableAnswer, consult
+from featledger.jobs.turns.consultation import BadAnswer, consult
 from featledger.model.errors import Refused, UsageError
 from featledger.model.items import State
 from featledger.model.jobs import Phase
@@ -21,7 +21,7 @@ MOST_ITEMS = 50
 _ITEM_LENGTH = 4000
 _PLAN_LENGTH = 6000
 _LEDGER_LENGTH = 30_000
-_PLACE_PREFIXES = ("", "#", "new ")  # how a planner names an item of its own list
+_PREFIXES = ("", "#", "new ")  # how a planner names an item of its own list
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -48,24 +48,20 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
 def _read(snapshot: Snapshot, message: str) -> Plan:
     answer = read_plan(message)
     if answer is None:
-        raise UnusableAnswer(
-            "It held no whole JSON object with a list of items that each have a description."
-        )
+        raise BadAnswer("It held no whole JSON object with a list of items that each have a description.")
     if len(answer.items) > MOST_ITEMS:
-        raise UnusableAnswer(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
+        raise BadAnswer(f"It had {len(answer.items)} items, and the most is {MOST_ITEMS}.")
     if needs_command(snapshot) and not all(item.command for item in answer.items):
-        raise UnusableAnswer("In this ledger every new item needs a command.")
+        raise BadAnswer("In this ledger every new item needs a command.")
     older = {entry.id.casefold() for entry in snapshot.entries}
     for place, item in enumerate(answer.items, 1):
         if sum(map(len, item.as_texts().values())) > _ITEM_LENGTH:
-            raise UnusableAnswer(f"Item {place} had over {_ITEM_LENGTH} characters.")
+            raise BadAnswer(f"Item {place} had over {_ITEM_LENGTH} characters.")
         later = {
-            f"{prefix}{each}"
-            for each in range(place + 1, len(answer.items) + 1)
-            for prefix in _PLACE_PREFIXES
+            f"{prefix}{each}" for each in range(place + 1, len(answer.items) + 1) for prefix in _PREFIXES
         }
         if (later - older).intersection(map(str.casefold, item.dependencies)):
-            raise UnusableAnswer(
+            raise BadAnswer(
                 f"Item {place} needs one that comes after it. List them in the order of building."
             )
     return answer
@@ -90,9 +86,7 @@ def _add(context: JobContext, wording: Wording, planning: Planning) -> str | Non
         if entry.item.description.casefold() == wording.description.casefold():
             context.say("job", f"In the ledger already, as {entry.id} ({entry.state}): {entry.item.title}")
             return entry.item.own_id
-    places = {
-        f"{prefix}{place}": id for place, id in enumerate(planning.ids, 1) for prefix in _PLACE_PREFIXES
-    }
+    places = {f"{prefix}{place}": id for place, id in enumerate(planning.ids, 1) for prefix in _PREFIXES}
     older = {entry.id.casefold(): entry.item.own_id for entry in entries if entry.key in planning.known}
     needs = ((places | older).get(name.casefold()) for name in wording.dependencies)
     try:

@@ -10,7 +10,7 @@ from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of, spared
 from featledger.jobs.turns.answers import Review, read_review
-from featledger.jobs.turns.consultation import UnusableAnswer, consult, undo_code_changes
+from featledger.jobs.turns.consultation import BadAnswer, consult, undo_code_changes
 from featledger.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Phase
@@ -55,9 +55,7 @@ def _send_back(context: JobContext, entry: Entry, comments: list[str]) -> Phase:
 def _read(message: str) -> Review:
     answer = read_review(message)
     if answer is None:
-        raise UnusableAnswer(
-            "It held no clear verdict. End with one JSON object that has a verdict and comments."
-        )
+        raise BadAnswer("It held no clear verdict. End with one JSON object that has a verdict and comments.")
     return answer
 
 

@@ -98,33 +98,20 @@ class _Listed:
     is_cross_repository: bool
 
 
-@dataclass(config=_JSON)
-class _Repository:
-    url: str
+@dataclass(frozen=True, config=_JSON)
+class GitHub:
+    address: Annotated[str, Field(validation_alias="url")]  # of the repository
     default_branch: Annotated[str, Field(validation_alias=AliasPath("defaultBranchRef", "name"))]
     merge_commit_allowed: bool
     rebase_merge_allowed: bool
     squash_merge_allowed: bool
-
-
-@dataclass(frozen=True)
-class GitHub:
-    folder: Path
-    address: str  # of the repository
-    default_branch: str
-    merge_flag: str
+    folder: Path = Path()  # where `gh` runs
 
     @classmethod
     def find(cls, folder: Path, remote_address: str | None) -> "GitHub":
         """Finds the repository at this address. With none, gh goes by the folder's remotes."""
         named = [remote_address] if remote_address else []
-        found = _ask(_Repository, folder, "repo", "view", *named, "--json", _REPOSITORY_FIELDS)
-        allowed = {
-            "--merge": found.merge_commit_allowed,
-            "--rebase": found.rebase_merge_allowed,
-            "--squash": found.squash_merge_allowed,
-        }
-        return cls(folder, found.url, found.default_branch, next(filter(allowed.get, allowed), "--merge"))
+        return replace(_ask(cls, folder, "repo", "view", *named, "--json", _REPOSITORY_FIELDS), folder=folder)
 
     def pull_request_for(self, branch: str, head: str) -> str | None:
         """Finds this work's pull request. A fork, or another clone, may have used the branch's name."""
@@ -153,7 +140,20 @@ class GitHub:
         )
 
     def merge(self, url: str, head: str) -> None:
-        _run(self.folder, "pr", "merge", url, self.merge_flag, "--match-head-commit", head)
+        allowed = {
+            "--merge": self.merge_commit_allowed,
+            "--rebase": self.rebase_merge_allowed,
+            "--squash": self.squash_merge_allowed,
+        }
+        _run(
+            self.folder,
+            "pr",
+            "merge",
+            url,
+            next(filter(allowed.get, allowed), "--merge"),
+            "--match-head-commit",
+            head,
+        )
 
     def may_write(self, login: str) -> bool:
         """Whether this user has write access. A comment's `authorAssociation` also counts readers."""

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 
+from featledger.gate.verification import verify_all
 from featledger.git.commits import is_ancestor
 from featledger.git.remotes import Remote, RemoteError
+from featledger.git.worktrees import force_checkout
 from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.pull_request import text
 from featledger.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark
-from featledger.jobs.pull_request.merged import sweep_merged
 from featledger.jobs.pull_request.reviewers import Reviewers, as_comments, obstacle, unanswered
+from featledger.model.errors import NothingToRun
 from featledger.model.jobs import Phase
-from featledger.model.runs import Proof
+from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry, Snapshot, list_ids
-from featledger.model.text import plural
+from featledger.model.text import plural, shorten
+from featledger.snapshot.build import take_snapshot
 
 POLL_SECONDS = 60.0
 ROUNDS = 5
@@ -177,7 +180,7 @@ class _PullRequestPhase:
     def _after_merge(self, pull: PullRequest, name: str, tip: str) -> Phase | None:
         by = f" by {pull.merged_by}" if pull.merged_by and not self._record.merge_asked else ""
         self._context.say("job", f"{name} was merged{by}. Sweeping {pull.base} at {tip[:7]}.")
-        holds, found = sweep_merged(self._context, tip)
+        holds, found = _sweep_merged(self._context, tip)
         said = f"{name} was merged{by}. On {pull.base} at {tip[:7]}, {found}."
         if self._record.pushed != self._head and not is_ancestor(self._remote.root, self._head, tip):
             said += f" The job's last commit came too late, and is only on {self._branch}."
@@ -189,3 +192,37 @@ class _PullRequestPhase:
         self._context.say("job", said)
         self._context.progress.pull_request_end = said
         return Phase.EVALUATE
+
+
+def _sweep_merged(context: JobContext, commit: str) -> tuple[bool, str]:
+    """Sweeps the base, which may have moved. Gives whether all that passes there holds, and a summary."""
+    context.progress.visiting = commit
+    context.save()
+    _switch(context, commit)
+    try:
+        results = verify_all(context.project, cancel=context.cancel).results
+        context.raise_if_stopped()
+        verified = sum(entry.proof is Proof.VERIFIED for entry in take_snapshot(context.project).entries)
+    except NothingToRun:
+        return True, "no passing item has a command to run"
+    finally:
+        return_to_branch(context)
+    bad = [result for result in results if result.verdict is not Verdict.PASS]
+    if not bad:
+        return True, f"{plural(verified, 'item')} verified, and nothing broke"
+    if bad[0].verdict is Verdict.CHECK_FAILED:
+        return False, "the project check fails"
+    return False, shorten(", ".join(f"{each.id} does not pass ({each.verdict})" for each in bad), 300)
+
+
+def return_to_branch(context: JobContext) -> None:
+    """Checks the job's branch out again after the sweep, or after a kill during it."""
+    if context.job.branch and context.progress.visiting:
+        _switch(context, context.job.branch)
+        context.progress.visiting = None
+        context.save()
+
+
+def _switch(context: JobContext, target: str) -> None:
+    """Checks out by force, which drops the sweep's own demotions. All of the job's work is committed."""
+    force_checkout(context.project.root, target)

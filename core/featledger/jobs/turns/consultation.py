@@ -17,7 +17,7 @@ Answer = TypeVar("Answer")
 _UNUSABLE = "no answer: "
 
 
-class UnusableAnswer(Exception):
+class BadAnswer(Exception):
     """What is wrong with an answer, in words for the agent that gave it."""
 
 
@@ -45,9 +45,9 @@ def consult(
         undo_code_changes(context, phase)
         try:
             if reply.ending is not Ending.EXITED:
-                raise UnusableAnswer(f"The turn did not end well: {reply.problem}")
+                raise BadAnswer(f"The turn did not end well: {reply.problem}")
             return read(reply.message)
-        except UnusableAnswer as error:
+        except BadAnswer as error:
             complaint = f"Your last answer was of no use. {error}"
             context.conclude(f"{_UNUSABLE}{error}")
             context.save()
