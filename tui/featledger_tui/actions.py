@@ -1,6 +1,7 @@
 """The one table of actions. It feeds the keys, the footer, the help, the palette and the docs.
 
-To add a key, add a row: its name, keys, label and help; what it needs and does; its handler and its guard.
+To add a key, add a row and run `make docs`. `Action` in `keymap.py` describes the fields: name, keys, label
+and help; what it needs and does; its handler, its guard, and the tabs whose footer offers it.
 While the backlog or the Run tab is open, its actions take their keys over from any others.
 """
 

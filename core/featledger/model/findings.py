@@ -13,7 +13,10 @@ class Severity(StrEnum):
 
 
 class FindingKind(StrEnum):
-    """The values are printed as JSON: rename none."""
+    """What a finding is about. The values are printed as JSON: rename none.
+
+    The order matters: `audit --allow` takes only the kinds above `CANCELLED`.
+    """
 
     # `audit` reports these, and its `--allow` takes them. Of a rerun:
     RERUN_FAILED = auto()

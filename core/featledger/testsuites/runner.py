@@ -83,7 +83,9 @@ class Runner:
 
     # Read: the results.
 
-    failure: str  # how its output names a failed test, apart from counting it
+    # Matches the line that names a failed test, not the count. When a direct call exits 0 and this matches
+    # nothing, a summary with failures is taken for text that a test printed, and the run passes.
+    failure: str
     many_summaries = False  # in one run
     missing: tuple[tuple[str, str], ...] = ()  # lines that blame the machine, each with our words for it
 
