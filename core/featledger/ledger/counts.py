@@ -72,10 +72,6 @@ def _is_explained(key: str, written: float, states: Counter[State]) -> bool:
     return any(figure - 1 < written < figure + 1 for figure in figures)
 
 
-def update_counts(editor: "Editor", ledger: Ledger, item: Item, was: State | None, now: State | None) -> None:
-    recount(editor, ledger, [StateChange(item, was, now)])
-
-
 def recount(editor: "Editor", ledger: Ledger, moves: Sequence[StateChange]) -> None:
     """Brings the header's counts in step with state changes of the items of `ledger`."""
     for path, block in _blocks(ledger) if moves else ():
@@ -164,15 +160,11 @@ def _scope(ledger: Ledger, item: Item, path: JsonPath, block: dict[str, Any]) ->
     holder = _holder(path)
     name = str(block.get("name", block.get("id", ""))) if holder and isinstance(holder[-1], int) else None
     name = fold(str(holder[-1]) if holder and name is None else name or "")
+    pairs = zip(ledger.items, ledger.places, strict=True)
     if own_path[: len(holder)] == holder:
-        pairs = zip(ledger.items, ledger.places, strict=True)
         return [peer for peer, place in pairs if place.path[: len(holder)] == holder]
     if name and name == fold(str(own_path[0])):
-        return [
-            peer
-            for peer, place in zip(ledger.items, ledger.places, strict=True)
-            if place.path[0] == own_path[0]
-        ]
+        return [peer for peer, place in pairs if place.path[0] == own_path[0]]
     if name and name == fold(item.category):
         return [peer for peer in ledger.items if peer.category == item.category]
     if name and name == fold(item.priority):

@@ -93,7 +93,9 @@ class Editor:
         """Replaces a value, or adds it as the last member of its object."""
         parent, key = value_at(self.value, path[:-1]), path[-1]
         if isinstance(parent, dict) and key not in parent:
-            self._add_member(path[:-1], str(key), value)
+            entries = self._entries(path[:-1])
+            self._append(path[:-1], entries, self._label(str(key), entries) + self._render(value))
+            self._own(path[:-1])[str(key)] = value
         elif json.dumps(parent[key]) != json.dumps(value):  # as text, since 1 == True
             self.set_source(path, self._render(value, like=self._start(path)))
 
@@ -184,11 +186,6 @@ class Editor:
             owned[path[:-1]][path[-1]] = part.value
         self.text, self._strict = "".join([*text, self.text[done:]]), "".join([*strict, self._strict[done:]])
         self.value, self._starts = owned[()], {}
-
-    def _add_member(self, path: JsonPath, key: str, value: Any) -> None:
-        entries = self._entries(path)
-        self._append(path, entries, self._label(key, entries) + self._render(value))
-        self._own(path)[key] = value
 
     def _label(self, key: str, entries: list[_Entry]) -> str:
         colon = self._strict[entries[-1].key_end : entries[-1].value_start] if entries else ": "

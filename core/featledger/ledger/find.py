@@ -29,10 +29,10 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
     levels = [start, *(folder for folder in start.parents if folder.is_relative_to(root))]
     levels += [] if root in levels else [root]
     found = [path for level in levels for path in _in_usual_places(level)]
-    best = _first_ledger(found)
+    best = next(filter(_may_be_ledger, found), None)
     if best is None:
         below = [path for top in dict.fromkeys([start, root]) for path in _further_down(top)]
-        best = _first_ledger(below)
+        best = next(filter(_may_be_ledger, below), None)
         found += below
     if not found:
         where = start if start == root else f"{start} and its parents up to {root}"
@@ -57,10 +57,6 @@ def read_bytes(path: Path) -> bytes:
         raise LedgerNotFound(f"No ledger at {path}: the file does not exist.") from error
     except OSError as error:
         raise LedgerError(f"Could not read {path}: {error.strerror}.") from error
-
-
-def _first_ledger(paths: list[Path]) -> Path | None:
-    return next(filter(_may_be_ledger, paths), None)
 
 
 def _may_be_ledger(path: Path) -> bool:

@@ -1,6 +1,5 @@
 """Edits to the fields of one item, checked by reading the result back."""
 
-import codecs
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,18 +9,14 @@ from typing import Any
 from featledger.ledger.dialect import word_for
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
-from featledger.ledger.jsontext import parse_json, value_at
+from featledger.ledger.jsontext import encode_like, parse_json, value_at
 from featledger.ledger.reader import Ledger
 from featledger.ledger.shape import locate_items
-from featledger.ledger.vocabulary import as_boolean, roles_of
+from featledger.ledger.vocabulary import as_boolean, boolean_like, roles_of
 from featledger.model.errors import WriteError
 from featledger.model.items import Item
 
 ABSENT = object()
-
-
-def edited_bytes(ledger: Ledger, editor: Editor) -> bytes:
-    return editor.text.encode("utf-8-sig" if ledger.data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 class Habits:
@@ -71,17 +66,8 @@ class ItemEdit:
     def set_boolean(self, key: str, value: bool) -> None:
         """Writes a boolean in the form that is there: true, "true" or 1."""
         held = self.fields.get(key)
-        if as_boolean(held) is value:
-            return
-        if as_boolean(held) is None or isinstance(held, bool):
-            self.set(key, value)
-        elif not isinstance(held, str):
-            self.set(key, int(value))
-        elif held.isdigit():
-            self.set(key, str(int(value)))
-        else:
-            text = str(value)
-            self.set(key, text.upper() if held.isupper() else text if held.istitle() else text.lower())
+        if as_boolean(held) is not value:
+            self.set(key, boolean_like(held, value))
 
     def clear(self, key: str, default: Any) -> None:
         """Empties a field as the other items do: by leaving it out, or with null, false or no text."""
@@ -100,7 +86,7 @@ class ItemEdit:
 
 
 def read_back(ledger: Ledger, editor: Editor, edited: Sequence[Item]) -> Ledger:
-    data = edited_bytes(ledger, editor)
+    data = encode_like(ledger.data, editor.text)
     if data == ledger.data:
         return ledger
     document = parse_json(data, ledger.name)

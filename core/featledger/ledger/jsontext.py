@@ -1,5 +1,6 @@
 """JSON as people save it: with a BOM, comments or trailing commas. Anything worse is named."""
 
+import codecs
 import json
 import re
 from typing import Any
@@ -44,6 +45,11 @@ def parse_json(data: bytes, name: str) -> Document:
     if _is_too_deep(data if document.strict is text else document.strict.encode()):
         raise _too_deep(name)
     return document
+
+
+def encode_like(data: bytes, text: str) -> bytes:
+    """The text as UTF-8, with a byte order mark if `data` has one."""
+    return text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def check_size(size: int, name: str) -> None:

@@ -17,7 +17,7 @@ from featledger.ledger.reader import Ledger
 from featledger.ledger.shape import Place, empty_list_path
 from featledger.ledger.status import status_keys
 from featledger.ledger.structure import insert_item
-from featledger.ledger.vocabulary import fold, roles_of
+from featledger.ledger.vocabulary import boolean_like, fold, roles_of
 from featledger.ledger.wording_edit import Rewording, set_wording
 from featledger.model.items import Item, State
 from featledger.model.wording import Wording
@@ -114,20 +114,11 @@ def _write_status(ledger: Ledger, fields: Fields, kin: Sequence[Item]) -> None:
     if word_key:
         states = Counter(item.state for item in ledger.items)
         # Some ledgers call everything failing until it passes.
-        born = (
-            State.FAILING
-            if states[State.FAILING] > 1 and not states[State.NOT_STARTED]
-            else State.NOT_STARTED
-        )
+        starts_failing = states[State.FAILING] > 1 and not states[State.NOT_STARTED]
+        born = State.FAILING if starts_failing else State.NOT_STARTED
         put(fields, word_key, word_for(ledger, born), [model])
     if boolean_key:
-        put(fields, boolean_key, _false_like(model[boolean_key]), [model])
-
-
-def _false_like(held: Any) -> Any:
-    if not isinstance(held, str):
-        return blank(held)
-    return "0" if held.isdigit() else "FALSE" if held.isupper() else "False" if held.istitle() else "false"
+        put(fields, boolean_key, boolean_like(model[boolean_key], False), [model])
 
 
 def _write_names(

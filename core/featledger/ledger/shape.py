@@ -30,11 +30,9 @@ def locate_items(value: Any) -> list[Place] | None:
 
 def empty_list_path(value: Any) -> JsonPath:
     """Where the first item of an empty ledger goes."""
-    return (
-        ()
-        if isinstance(value, list)
-        else (next(key for key in _item_lists(value) if value[key] in ([], {})),)
-    )
+    if isinstance(value, list):
+        return ()
+    return (next(key for key in _item_lists(value) if value[key] in ([], {})),)
 
 
 def _in_object(holder: dict[str, Any], path: JsonPath, group: str) -> list[Place]:

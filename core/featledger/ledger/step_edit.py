@@ -63,12 +63,8 @@ def _new_holder(fields: Fields, peers: Sequence[Mapping[str, Any]]) -> JsonPath:
             members = [path for path in usual if path[0] == key and len(path) == 2]
             for path in sorted(members, key=lambda path: not isinstance(like.get(path[1]), list)):
                 if not fields.get(key, {}).get(path[1]):
-                    put(
-                        fields,
-                        key,
-                        fields.get(key, blank(like)) | {path[1]: blank(like.get(path[1], []))},
-                        peers,
-                    )
+                    holder = fields.get(key, blank(like)) | {path[1]: blank(like.get(path[1], []))}
+                    put(fields, key, holder, peers)
                     return path
     fields["test_steps"] = []
     return ("test_steps",)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from itertools import takewhile
 from typing import Any
 
-from featledger.ledger.counts import update_counts
+from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
-from featledger.ledger.item_edit import ItemEdit, edited_bytes
-from featledger.ledger.jsontext import value_at
+from featledger.ledger.item_edit import ItemEdit
+from featledger.ledger.jsontext import encode_like, value_at
 from featledger.ledger.positions import key_for, spot_for
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.ledger.vocabulary import roles_of
@@ -50,14 +50,14 @@ def insert_item(ledger: Ledger, item: Item) -> tuple[Ledger, Item]:
     grown = _read_back(ledger, editor, item, len(ledger.items) + 1)
     index = [place.path for place in grown.places].index(path)
     editor = Editor(grown.document)
-    update_counts(editor, grown, grown.items[index], None, grown.items[index].state)
+    recount(editor, grown, [StateChange(grown.items[index], None, grown.items[index].state)])
     counted = _read_back(grown, editor, item, len(grown.items))
     return counted, counted.items[index]
 
 
 def remove_item(ledger: Ledger, item: Item) -> Ledger:
     editor = Editor(ledger.document)
-    update_counts(editor, ledger, item, item.state, None)
+    recount(editor, ledger, [StateChange(item, item.state, None)])
     editor.remove(ledger.places[item.position - 1].path)
     return _read_back(ledger, editor, item, len(ledger.items) - 1)
 
@@ -92,7 +92,7 @@ def _shifted(indexes: list[int], moved: Collection[int], steps: int) -> list[int
 
 def _read_back(ledger: Ledger, editor: Editor, item: Item, count: int) -> Ledger:
     try:
-        edited = parse_ledger(edited_bytes(ledger, editor), ledger.name)
+        edited = parse_ledger(encode_like(ledger.data, editor.text), ledger.name)
     except LedgerError as error:
         raise WriteError(
             f"Editing {item.id} would leave {ledger.name} unreadable. It is unchanged. ({error})"

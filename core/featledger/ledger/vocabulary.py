@@ -104,3 +104,13 @@ def as_boolean(value: Any) -> bool | None:
     if isinstance(value, bool):
         return value
     return _BOOLEANS.get(fold(str(value))) if isinstance(value, str | int) else None
+
+
+def boolean_like(held: Any, value: bool) -> bool | int | str:
+    """A boolean in the form of the one that is there: true, "true" or 1."""
+    if as_boolean(held) is None or isinstance(held, bool):
+        return value
+    if not isinstance(held, str):
+        return int(value)
+    text = str(int(value) if held.isdigit() else value)
+    return text.upper() if held.isupper() else text if held.istitle() else text.lower()

@@ -25,6 +25,11 @@ def parts(node: SgNode | None) -> list[SgNode]:
     return [child for child in node.named_children() if child.kind() != "comment"] if node else []
 
 
+def descendants(node: SgNode, *kinds: str) -> list[SgNode]:
+    """The nodes of these kinds within a node, itself included, in order."""
+    return node.find_all(any=[{"kind": kind} for kind in kinds])
+
+
 def field_text(node: SgNode, field: str) -> str:
     child = node.field(field)
     return child.text() if child else ""

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from posixpath import join
 from typing import TYPE_CHECKING
 
+from featledger.source.nodes import descendants
 from featledger.source.paths import folders_above
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Source:
     tree: SgNode
 
     def nodes(self, *kinds: str) -> list[SgNode]:
-        return self.tree.find_all(any=[{"kind": kind} for kind in kinds])
+        return descendants(self.tree, *kinds)
 
 
 class Sources:

@@ -97,7 +97,7 @@ async def promote(ui: "Workspace") -> None:
 
 
 async def open_file(ui: "Workspace") -> None:
-    from featledger.curate.named_file import named_file, open_at
+    from featledger.curate.editor import named_file, open_at
     from featledger_tui.terminal import lend_terminal
 
     if (entry := ui.deck.backlog.selected) and entry.path:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from featledger.model.text import plural
+
 
 class Grade(StrEnum):
     RED = "red"
@@ -67,5 +69,5 @@ class Diagnosis:
     @property
     def summary(self) -> str:
         red, advice = self.red_flags, self.count(Grade.ADVICE)
-        flags = {0: "No red flag", 1: "1 red flag"}.get(red, f"{red} red flags")
+        flags = plural(red, "red flag") if red else "No red flag"
         return f"{flags}, {advice} to improve." if advice else f"{flags}."

@@ -7,11 +7,11 @@ from typing import Any
 
 from featledger.agents.setup.agents import SERVER, Agent, Hook
 from featledger.agents.setup.blocks import comment_block, with_block, without_block
-from featledger.agents.setup.documents import encode_like, parse_settings, parse_toml
+from featledger.agents.setup.documents import parse_settings, parse_toml
 from featledger.agents.setup.entries import extension_program, json_hooks, our_handlers, servers
 from featledger.agents.setup.program import is_gone, is_ours, program_in
 from featledger.ledger.editor import Editor
-from featledger.ledger.jsontext import JsonPath, value_at
+from featledger.ledger.jsontext import JsonPath, encode_like, value_at
 from featledger.model.errors import ConfigError
 
 _STATUS = "status --line"

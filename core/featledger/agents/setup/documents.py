@@ -1,6 +1,5 @@
 """Reading other programs' files, with a clear error for one that we could not merge into."""
 
-import codecs
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -26,10 +25,6 @@ def decode(data: bytes, name: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ConfigError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def encode_like(data: bytes, text: str) -> bytes:
-    return text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def parse_settings(data: bytes, name: str) -> Document:

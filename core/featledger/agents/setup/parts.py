@@ -31,16 +31,7 @@ _DOCS = {
 }
 _IMPORTS = {"CLAUDE.md": "@AGENTS.md", ".claude/CLAUDE.md": "@../AGENTS.md"}
 _IMPORTED = re.compile(rb"(?:^|\s|\xbf)@(?:\.\.?/)?AGENTS\.md\b")
-NAMES = (
-    "AGENTS.md",
-    "rules.md",
-    "feature_list.json",
-    "BACKLOG.md",
-    "progress.md",
-    ".featledger.toml",
-    "init.sh",
-    "scripts/verify.sh",
-)
+NAMES = ("AGENTS.md", "rules.md", "feature_list.json", "BACKLOG.md", "progress.md", CONFIG_NAME, *SCRIPTS)
 
 _OURS = Path(__file__).with_name("templates")
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")

@@ -93,7 +93,7 @@ class _Program:
 
     def _executable(self, call: Code) -> str | None:
         """The description given to `command`, which then names another program and returns the parent."""
-        return next((self._values.string(call.at(each)) for each in js.arguments(call.node)[1:]), None)
+        return next((self._values.string(each) for each in call.arguments[1:]), None)
 
     def _command(self, code: Code) -> Spot | None:
         for _ in range(_MAX_LINKS):

@@ -7,9 +7,9 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign
-from featledger.extract.languages.javascript.environment import ENVIRONMENT
 from featledger.extract.languages.javascript.routers.origins import Call, Router
 from featledger.extract.languages.javascript.routers.reader import VERBS, Routers
+from featledger.extract.languages.javascript.strings import ENVIRONMENT
 
 _ANY_PATH = re.compile(r"\{?/?\{?\*\w*\}?$")  # as versions 4 and 5 spell it
 

@@ -14,6 +14,7 @@ from featledger.extract.languages.python.mounts import (
     Mounts,
     is_gathered,
     route,
+    route_at,
     router_of,
     stand_in_app,
 )
@@ -166,14 +167,8 @@ def _library_routes(program: Program, mounts: Mounts, include: Call) -> Iterator
     shared = _dependencies(program, include.keywords.get("dependencies"))
     for place in mounts.paths(_router(program, include.receiver), prefix, include):
         for method, path, handler, *guards in map(str.split, _USERS_ROUTERS[made.name]):
-            yield Route(
-                file=include.file,
-                line=include.line,
-                method=method,
-                path=join_keeping_slash(place.prefix, path),
-                handler=handler,
-                guards=(*place.guards, *shared, *guards),
-            )
+            full_path = join_keeping_slash(place.prefix, path)
+            yield route_at(include, method, full_path, handler, (*place.guards, *shared, *guards))
 
 
 def _dependencies(program: Program, value: Value) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
     values = Values(codebase)
     for source in codebase.parsed(*js.SUFFIXES, mentioning=r"""["']mongoose["']"""):
         for node in source.nodes("call_expression", "new_expression"):
-            called, given = js.callee(node), [Code(source.name, each) for each in js.arguments(node)]
+            called, given = js.callee(node), Code(source.name, node).arguments
             # With a name alone, the call only looks a model up.
             if not called or not called.text().endswith("model") or len(given) < 2:
                 continue

@@ -70,13 +70,10 @@ def _offered(values: Values, call: Code, route_id: str, options: dict[str, Code]
     path = join_paths(*(each.removesuffix("_") for each in segments if not each.startswith(("_", "("))))
     handlers = values.properties(values.properties(options.get("server")).get("handlers"))
     for method in filter(handlers.__contains__, _METHODS):
-        handler = handlers[method]
-        yield Route(
-            method=method, path=path, **read_entrance(values, handler, values.own(handler) or handler)
-        )
+        yield Route(method=method, path=path, **read_entrance(values, handlers[method]))
     # Without a component, a route only redirects, answers requests, or is the eager half of a lazy one.
     if (component := options.get("component")) and not segments[-1].startswith(("_", "(")):
-        seen = read_entrance(values, component, values.own(component) or component)
+        seen = read_entrance(values, component)
         seen["line"], seen["doc"] = line_of(call.node), js.doc_comment(call.node) or seen["doc"]
         seen["uses"] = tuple(dict.fromkeys(seen["uses"] + js.names_used(call.node)))
         yield Page(path=path, **seen)
@@ -93,9 +90,9 @@ def _guards(values: Values, options: dict[str, Code]) -> Iterator[str]:
 
 
 def _server_function(values: Values, call: Code) -> Iterator[Action]:
-    owner, given = call.node.parent(), js.arguments(call.node)
+    owner, given = call.node.parent(), call.arguments
     if owner and given and (name := field_text(owner, "name")):
-        seen = read_entrance(values, call, values.own(call.at(given[0])) or call.at(given[0]))
+        seen = read_entrance(values, call, values.own(given[0]) or given[0])
         seen["handler"], node = name, call.node
         while link := js.method_call(node):
             if link[1].text() == "middleware":

@@ -4,6 +4,8 @@ import re
 
 from ast_grep_py import SgNode
 
+from featledger.source.nodes import descendants
+
 _NAMES = {
     "python": ("identifier",),
     "ruby": ("identifier", "constant"),
@@ -15,8 +17,7 @@ _DIRECTIVE = re.compile(
 
 
 def names_in(node: SgNode, language: str) -> tuple[str, ...]:
-    found = node.find_all(any=[{"kind": kind} for kind in _NAMES[language]])
-    return tuple(dict.fromkeys(name.text() for name in found))
+    return tuple(dict.fromkeys(name.text() for name in descendants(node, *_NAMES[language])))
 
 
 def comment_above(node: SgNode) -> str:

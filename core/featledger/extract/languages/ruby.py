@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from featledger.source.nodes import field_text, parts
-from featledger.source.trees import Source
+from featledger.source.nodes import descendants, field_text, parts
 
 _VISIBILITY = ("public", "protected", "private")
 
@@ -20,8 +19,9 @@ class Call:
     arrow: tuple[SgNode, SgNode] | None  # as in `get "about" => "pages#about"`
     block: SgNode | None
 
-    def option(self, name: str) -> str | None:
-        return literal(self.options.get(name))
+    def option(self, name: str, default: str | None = None) -> str | None:
+        """An option's text, or `default` if it is not given. None for what only running would tell."""
+        return literal(self.options[name]) if name in self.options else default
 
     @property
     def words(self) -> list[str]:
@@ -81,13 +81,9 @@ def as_call(node: SgNode) -> Call:
     return Call(node, name, arguments, options, arrow, block and block.field("body"))
 
 
-def calls(body: SgNode | None) -> Iterator[Call]:
-    return (as_call(part) for part in parts(body) if part.kind() == "call")
-
-
-def classes(source: Source) -> Iterator[tuple[str, SgNode]]:
+def classes(tree: SgNode) -> Iterator[tuple[str, SgNode]]:
     """Each class and module under its full name."""
-    for node in source.nodes("class", "module"):
+    for node in descendants(tree, "class", "module"):
         nest = [each for each in (node, *node.ancestors()) if each.kind() in ("class", "module")]
         if node.is_named():  # the keywords are of these kinds too
             yield "::".join(field_text(each, "name").lstrip(":") for each in reversed(nest)), node
@@ -109,7 +105,8 @@ def spellings(name: str, inside: str) -> Iterator[str]:
 
 def public_methods(body: SgNode | None) -> Iterator[SgNode]:
     hiding = ("private", "protected", "private_class_method")
-    hidden = {word for call in calls(body) if call.name in hiding for word in call.words}
+    calls = (as_call(part) for part in parts(body) if part.kind() == "call")
+    hidden = {word for call in calls if call.name in hiding for word in call.words}
     public = True
     for part in parts(body):
         if part.kind() == "identifier" and part.text() in _VISIBILITY:

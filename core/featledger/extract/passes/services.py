@@ -9,8 +9,9 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Service
 from featledger.extract.languages import ruby
 from featledger.extract.languages.definitions import comment_above, names_in, summary_of
-from featledger.source.nodes import field_text, line_of
-from featledger.source.trees import Source, language_of
+from featledger.extract.languages.javascript.nodes import CLASSES
+from featledger.source.nodes import descendants, field_text, line_of
+from featledger.source.trees import language_of
 
 _ROLE = r"(?:services?|crud|use[-_]?cases?|interactors?)"
 _FOLDER = re.compile(rf"(?:^|/){_ROLE}/")
@@ -33,8 +34,8 @@ def find(codebase: Codebase) -> Iterator[Service]:
         if not _is_service_module(codebase, name) or not (source := codebase.parse(name)):
             continue
         language = (language_of(name) or "").replace("typescript", "javascript")
-        read = {"python": _python, "ruby": _ruby, "javascript": _javascript}[language]
-        for called, node, doc in read(source):
+        read = _python if language == "python" else _ruby if language == "ruby" else _javascript
+        for called, node, doc in read(source.tree):
             if not _PLUMBING.match(called.rpartition(".")[2]):
                 uses = names_in(node.field("body") or node, language)
                 yield Service(file=name, line=line_of(node), name=called, doc=doc, uses=uses)
@@ -51,11 +52,7 @@ def _is_service_module(codebase: Codebase, name: str) -> bool:
     )
 
 
-def _python(source: Source) -> Iterator[_Definition]:
-    return _python_block(source.tree, "")
-
-
-def _python_block(block: SgNode, owner: str) -> Iterator[_Definition]:
+def _python(block: SgNode, owner: str = "") -> Iterator[_Definition]:
     for statement in block.named_children():
         node = statement.field("definition") or statement
         name, body = field_text(node, "name"), node.field("body")
@@ -67,15 +64,15 @@ def _python_block(block: SgNode, owner: str) -> Iterator[_Definition]:
         ):
             continue
         if node.kind() == "class_definition" and not owner:
-            yield from _python_block(body, f"{name}.")
+            yield from _python(body, f"{name}.")
         elif node.kind() == "function_definition":
             first = body.named_children()[:1]
             quoted = first and re.fullmatch(r"[ru]?(\"\"\"|'''|\"|')(.*)\1", first[0].text(), re.DOTALL)
             yield owner + name, node, summary_of(quoted[2]) if quoted else comment_above(statement)
 
 
-def _ruby(source: Source) -> Iterator[_Definition]:
-    for name, owner in ruby.classes(source):
+def _ruby(tree: SgNode) -> Iterator[_Definition]:
+    for name, owner in ruby.classes(tree):
         if name.endswith("Error"):
             continue
         for node in ruby.public_methods(owner.field("body")):
@@ -84,8 +81,8 @@ def _ruby(source: Source) -> Iterator[_Definition]:
             yield f"{name.rpartition('::')[2]}.{method}", node, comment_above(node) or whole
 
 
-def _javascript(source: Source) -> Iterator[_Definition]:
-    statements = source.tree.named_children()
+def _javascript(tree: SgNode) -> Iterator[_Definition]:
+    statements = tree.named_children()
     exported = {name for statement in statements for name in _exported_names(statement)}
     for statement in statements:
         is_export = statement.kind() == "export_statement"
@@ -99,7 +96,7 @@ def _javascript(source: Source) -> Iterator[_Definition]:
                 continue
             if name and value.kind() in ("function_declaration", *_FUNCTIONS):
                 yield name, value, comment_above(statement)
-            elif value.kind() in ("class_declaration", "abstract_class_declaration", "class", "object"):
+            elif value.kind() in (*CLASSES, "object"):
                 yield from _members(value.field("body") or value, f"{name}." if name else "")
 
 
@@ -108,8 +105,7 @@ def _exported_names(statement: SgNode) -> Iterator[str]:
     if re.match(
         r"export\s+(?:default\b|\{|=|const\s+\w+\s*=\s*new\b)|(?:module\.)?exports\b", statement.text()
     ):
-        kinds = ("identifier", "shorthand_property_identifier")
-        for name in statement.find_all(any=[{"kind": kind} for kind in kinds]):
+        for name in descendants(statement, "identifier", "shorthand_property_identifier"):
             if all(above.kind() not in ("statement_block", *_FUNCTIONS) for above in name.ancestors()):
                 yield name.text()
 

@@ -11,7 +11,7 @@ from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Todo
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.find import find_backlog
-from featledger.source.nodes import line_of
+from featledger.source.nodes import descendants, line_of
 from featledger.source.trees import language_of
 from featledger.trackers.entries import IMPORT_TAG
 
@@ -73,7 +73,7 @@ def _comments(name: str, text: str) -> Iterator[tuple[int, str]]:
     if language := language_of(name):
         # Not `codebase.parse`: the comments of a file with a syntax error are still sound.
         kinds = ("line_comment", "block_comment") if language == "rust" else ("comment",)
-        for node in SgRoot(text, language).root().find_all(any=[{"kind": kind} for kind in kinds]):
+        for node in descendants(SgRoot(text, language).root(), *kinds):
             yield line_of(node), node.text()
         return
     line, counted = 1, 0

@@ -9,8 +9,7 @@ from typing import Any
 from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
-from featledger.ledger.item_edit import edited_bytes
-from featledger.ledger.jsontext import JsonPath, value_at
+from featledger.ledger.jsontext import JsonPath, encode_like, value_at
 from featledger.ledger.reader import Ledger
 from featledger.ledger.structure import insert_item, remove_item
 from featledger.model.items import Item, State
@@ -200,4 +199,4 @@ def _header(ledger: Ledger) -> Iterator[tuple[JsonPath, Any]]:
 
 
 def _finish(reading: Observation, editor: Editor) -> None:
-    reading.ledger = reading.project.parse(edited_bytes(reading.ledger, editor))
+    reading.ledger = reading.project.parse(encode_like(reading.ledger.data, editor.text))

@@ -83,7 +83,7 @@ def _set_done(lines: Lines, found: Found, parsed: Parsed) -> bool:
 
 def _done_word(parsed: Parsed) -> str:
     statuses = [
-        _undressed(tables.status_of(f.table, f.origin))
+        tables.status_of(f.table, f.origin).strip("`*_ ")
         for f in parsed.found
         if isinstance(f.origin, TableRow)
     ]
@@ -96,10 +96,6 @@ def _done_word(parsed: Parsed) -> str:
 
 def _is_bare(status: str) -> bool:
     return len(re.findall(r"\w+", status)) <= 1
-
-
-def _undressed(cell: str) -> str:
-    return cell.strip("`*_ ")
 
 
 def _set_cell(lines: Lines, line: int, at: int, word: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Route
 from featledger.extract.frameworks.django.views import class_routes, view_routes
+from featledger.extract.languages.python.mounts import route_at
 from featledger.extract.languages.python.program import Program, program_of
 from featledger.extract.languages.python.values import (
     Attribute,
@@ -72,11 +73,8 @@ def _target(program: Program, include: Call) -> Value:
         target = target[0]  # (patterns, app name)
     if dotted := program.text(target):
         return Module(dotted, include.file)
-    return (
-        module
-        if isinstance(module := program.resolve(target), Module) and program.file_of(module)
-        else target
-    )
+    module = program.resolve(target)
+    return module if isinstance(module, Module) and program.file_of(module) else target
 
 
 def _readable(regex: str) -> str:
@@ -152,15 +150,7 @@ class _Urls:
                 yield from self.included(target, path, above)
         elif isinstance(view, Attribute) and view.name == "urls":
             if last_name(view.owner).endswith("site"):
-                guards = ("staff_member_required",)
-                yield Route(
-                    file=call.file,
-                    line=call.line,
-                    method="ANY",
-                    path=path,
-                    handler="admin_site",
-                    guards=guards,
-                )
+                yield route_at(call, "ANY", path, "admin_site", ("staff_member_required",))
             elif (router := self.program.resolve(view.owner)) in list(self.registered):
                 yield from self._router(router, path)
             else:
@@ -175,10 +165,8 @@ class _Urls:
         nesting = self._nesting(router)
         slash = "" if router.keywords.get("trailing_slash") is False else "/"
         for call in self.registered.get(router, ()):
-            part, view = (
-                program.text(call.argument(0, "prefix")),
-                program.resolve(call.argument(1, "viewset")),
-            )
+            part = program.text(call.argument(0, "prefix"))
+            view = program.resolve(call.argument(1, "viewset"))
             if part is None or nesting is None or not isinstance(view, Class):
                 continue
             self.reached.add(call)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from featledger.extract.finds import Route
-from featledger.extract.languages.python.mounts import METHODS, route
+from featledger.extract.languages.python.mounts import METHODS, route, route_at
 from featledger.extract.languages.python.program import Program
 from featledger.extract.languages.python.values import (
     Call,
@@ -81,7 +81,7 @@ def view_routes(program: Program, path: str, written: Value, at: Call) -> Iterat
         yield route("ANY", path, view, guards + _class_guards(program, view))
     elif name := last_name(written):
         method = "GET" if isinstance(view, Module) and "sitemaps" in view.dotted else "ANY"
-        yield Route(file=at.file, line=at.line, method=method, path=path, handler=name, guards=guards)
+        yield route_at(at, method, path, name, guards)
 
 
 def class_routes(
@@ -98,14 +98,7 @@ def class_routes(
     if not isinstance(view, Class):
         for method, action in actions.items():
             if action in inherited:
-                yield Route(
-                    file=at.file,
-                    line=at.line,
-                    method=method.upper(),
-                    path=path,
-                    handler=_library_handler(program, view, at),
-                    guards=guards,
-                )
+                yield route_at(at, method, path, _library_handler(program, view, at), guards)
         return
     allowed = program.texts(program.member(view, "http_method_names")) or METHODS
     guards += _class_guards(program, view)

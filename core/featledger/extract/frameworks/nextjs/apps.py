@@ -8,7 +8,7 @@ from typing import NamedTuple
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
-from featledger.extract.languages.javascript.file_routes import checks_in, homes
+from featledger.extract.languages.javascript.file_routes import checks_in
 from featledger.extract.languages.javascript.values import Values
 from featledger.source.nodes import field_text
 from featledger.source.trees import Source
@@ -34,7 +34,8 @@ def next_apps(codebase: Codebase, values: Values) -> Iterator[App]:
     configs = {
         found[1] or "": name for name in codebase.files("js", "ts") if (found := _CONFIG.fullmatch(name))
     }
-    for home in sorted(homes(codebase, "next") | set(configs)):
+    manifests = codebase.files("package.json", mentioning=r'"next"\s*:\s*"')
+    for home in sorted({*(name.rpartition("/")[0] for name in manifests), *configs}):
         config = codebase.parse(configs[home]) if home in configs else None
         base_path = next(_setting(values, config, "basePath"), "")
         endings = tuple(f".{each}" for each in _setting(values, config, "pageExtensions"))

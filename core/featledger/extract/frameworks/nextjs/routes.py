@@ -87,8 +87,7 @@ class _Reader:
         if _is_on_server(source.tree):
             for name, bound in exported(source.tree)[0].items():
                 if not bound.imported and not re.match("type_|interface_", bound.node.kind()):
-                    seen = self._entrance(source.name, bound, name)
-                    yield Action(**seen)
+                    yield Action(**self._entrance(source.name, bound, name))
             return
         for function in source.nodes(*js.FUNCTIONS):
             owner = function if function.field("name") else function.parent()

@@ -90,7 +90,7 @@ class Controllers:
                 controller, _, action = view[1].rpartition("/")
                 self._views.setdefault(_key(controller), set()).add(action)
             elif "/controllers/" in name and name.endswith(".rb") and (source := codebase.parse(name)):
-                for full, node in ruby.classes(source):
+                for full, node in ruby.classes(source.tree):
                     _read(self._classes.setdefault(full, _Class()), name, node)
         self._named = {_key(name): name for name in self._classes}
 

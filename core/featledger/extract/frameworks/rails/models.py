@@ -50,7 +50,7 @@ def find(codebase: Codebase) -> Iterator[Model]:
 
 
 def _read(source: Source, classes: dict[str, _Class], prefixes: dict[str, str]) -> None:
-    for name, node in ruby.classes(source):
+    for name, node in ruby.classes(source.tree):
         table, abstract = "", False
         for part in parts(node.field("body")):
             abstract = abstract or bool(_ABSTRACT.match(part.text()))

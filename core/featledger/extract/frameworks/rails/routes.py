@@ -133,7 +133,7 @@ class _App:
             yield from self._enter(name, self.concerns.get(name), scope)
 
     def _resource(self, call: Call, name: str, scope: Scope) -> Iterator[Route]:
-        segment = call.option("path") if "path" in call.options else name
+        segment = call.option("path", name)
         if segment is None:
             return
         many, param = call.name == "resources", call.option("param") or "id"
@@ -142,9 +142,7 @@ class _App:
         if many:
             base = joined(scope.shallow_path, segment) if shallow and scope.places else collection
             member, nested = f"{base}/:{param}", f"{base}/:{singular(call.option('as') or name)}_{param}"
-        renamed = {
-            key: ruby.literal(word) for key, word in ruby.pairs(call.options.get("path_names")).items()
-        }
+        renamed = _path_names(call)
         inner = replace(
             scope,
             path=nested,
@@ -172,7 +170,7 @@ class _App:
         written = ruby.literal(first)
         if call.name == "root":
             written, target = "", target or first
-        segment = call.option("path") if "path" in call.options else written
+        segment = call.option("path", written)
         if written is None or segment is None:
             return
         path = joined(scope.places.get(call.option("on") or "", scope.path), segment)
@@ -209,7 +207,7 @@ class _App:
 
     def _devise(self, call: Call, scope: Scope) -> Iterator[Route]:
         for name in call.words:
-            for method, path, controller, action in routes(self.codebase, call, name):
+            for method, path, controller, action in _devise_routes(self.codebase, call, name):
                 own = controller == "registrations" and action in ("edit", "update", "destroy")
                 guards = ("authenticate_scope!",) if own or action == "destroy" else ()
                 inner = replace(scope, guards=scope.guards + guards)
@@ -247,7 +245,11 @@ class _App:
             yield route
 
 
-def routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str, str, str, str]]:
+def _path_names(call: Call) -> dict[str, str | None]:
+    return {key: ruby.literal(word) for key, word in ruby.pairs(call.options.get("path_names")).items()}
+
+
+def _devise_routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str, str, str, str]]:
     """The method, path, Devise's controller and action of each route for the model `name`."""
     model = underscore(call.option("class_name") or singular(name)).lstrip("/")
     modules = {
@@ -257,8 +259,8 @@ def routes(codebase: Codebase, call: ruby.Call, name: str) -> Iterator[tuple[str
         if (macro := ruby.as_call(node)).name == "devise"
         for word in macro.words
     }
-    renamed = {key: ruby.literal(value) for key, value in ruby.pairs(call.options.get("path_names")).items()}
-    base = call.option("path") if "path" in call.options else name
+    renamed = _path_names(call)
+    base = call.option("path", name)
     skipped, only = (list(map(plural, ruby.literals(call.options.get(key)))) for key in ("skip", "only"))
     if base is None or call.option("skip") == "all":
         return

@@ -33,7 +33,7 @@ def joined(*paths: str) -> str:
 def narrowed(call: Call, scope: Scope) -> Scope | None:
     """The scope inside a block; None where its path is not written out."""
     first = "/".join(call.words) if len(call.words) == len(call.arguments) else None
-    segment = call.option("path") if "path" in call.options else "" if call.name == "controller" else first
+    segment = call.option("path", "" if call.name == "controller" else first)
     if "path" in call.options and call.options["path"].kind() == "nil":
         segment = ""
     if segment is None:

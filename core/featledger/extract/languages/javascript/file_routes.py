@@ -1,4 +1,4 @@
-"""What frameworks that route by file name share: the app that a file is in, and checks written in a body."""
+"""What frameworks that route by file name share: reading an entrance, and the checks in its body."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,11 @@ from typing import TypedDict
 
 from ast_grep_py import SgNode
 
-from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code
 from featledger.extract.languages.javascript.handlers import guard_name
 from featledger.extract.languages.javascript.values import Values
-from featledger.source.nodes import field_text, line_of, parts
+from featledger.source.nodes import descendants, field_text, line_of, parts
 
 _DEMANDS = re.compile(
     r"(?:require|ensure|assert|protect|verify)\w*(?:Auth|Admin|User|Login|Logged|Session|Role|Permission)\w*"
@@ -37,8 +36,9 @@ class EntranceFields(TypedDict):
     uses: tuple[str, ...]
 
 
-def read_entrance(values: Values, place: Code, code: Code) -> EntranceFields:
-    """Reads the function or component `code`, which `place` names. Wrappers around it count as guards."""
+def read_entrance(values: Values, place: Code, code: Code | None = None) -> EntranceFields:
+    """Reads the function or component that `place` names, or `code`. Wrappers around it count as guards."""
+    code = code or values.own(place) or place
     uses = js.names_used(code.node)
     guards: list[str] = []
     seen = set()
@@ -61,12 +61,6 @@ def read_entrance(values: Values, place: Code, code: Code) -> EntranceFields:
     )
 
 
-def homes(codebase: Codebase, package: str) -> set[str]:
-    """The folders whose package.json depends on a package (a regex)."""
-    manifests = codebase.files("package.json", mentioning=rf'"(?:{package})"\s*:\s*"')
-    return {name.rpartition("/")[0] for name in manifests}
-
-
 def groups_in(segments: list[str]) -> list[str]:
     """Groups and pathless layouts, but not `(auth)` and its like, which hold the pages for signing in."""
     return [each for each in segments if each.startswith(("_", "(")) and not _WAYS_IN.fullmatch(each)]
@@ -75,7 +69,7 @@ def groups_in(segments: list[str]) -> list[str]:
 def checks_in(node: SgNode) -> tuple[str, ...]:
     """A node's access checks: a `requireAdmin()`, an `<AuthGuard>`, or a test that turns callers away."""
     names: list[str] = []
-    for each in node.find_all(any=[{"kind": "call_expression"}, {"kind": "if_statement"}]):
+    for each in descendants(node, "call_expression", "if_statement"):
         if condition := each.field("condition"):
             # A `notFound()` hides a page from the wrong people, but more often reports a missing row.
             refusal = field_text(each, "consequence")
@@ -83,11 +77,8 @@ def checks_in(node: SgNode) -> tuple[str, ...]:
             if hides or _TURNS_AWAY.search(refusal):
                 names += filter(_IDENTITY.search, _required(condition))
         elif _DEMANDS.fullmatch(called := field_text(each, "function")):
-            names.append(
-                guard_name(Code("", each))
-                if js.string_value(next(iter(js.arguments(each)), None))
-                else called
-            )
+            has_words = js.string_value(next(iter(js.arguments(each)), None))
+            names.append(guard_name(Code("", each)) if has_words else called)
     if tags := _GUARD_TAG.findall(node.text()):
         names += filter(js.names_used(node).__contains__, tags)  # not those in a comment
     # Marked, since a name such as `session` does not say by itself that it keeps anyone out.

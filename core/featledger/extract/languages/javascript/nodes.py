@@ -5,7 +5,7 @@ import re
 from ast_grep_py import SgNode
 
 from featledger.extract.languages.definitions import first_sentence
-from featledger.source.nodes import field_text, parts
+from featledger.source.nodes import descendants, field_text, parts
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
@@ -139,5 +139,5 @@ def _leads(comment: SgNode, node: SgNode) -> bool:
 
 def names_used(node: SgNode) -> tuple[str, ...]:
     """Each name and property in a node, once, in order."""
-    names = node.find_all(any=[{"kind": "identifier"}, {"kind": "property_identifier"}])
+    names = descendants(node, "identifier", "property_identifier")
     return tuple(dict.fromkeys(name.text() for name in names))

@@ -8,11 +8,13 @@ from typing import Protocol
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot, Value
-from featledger.extract.languages.javascript.environment import ENVIRONMENT, sample_setting
 from featledger.extract.languages.javascript.scopes import parameters
 from featledger.extract.urls import join_paths
 from featledger.source.nodes import field_text, parts
 
+ENVIRONMENT = "process.env"
+
+_SAMPLES = (".env.example", ".env.sample", ".env.template", ".env.defaults")  # never .env: it holds secrets
 # A setting for serving the whole app below a folder. Left unset, the app is at the root.
 _SITE_ROOT = re.compile(
     r"(?:^|[.'\"])(?:get|app_?|site_?|server_?)?"
@@ -61,7 +63,7 @@ class Strings:
         if (value := self._values.own(code)) is None:
             setting = self._values.of(code)
             if isinstance(setting, Foreign) and setting.package == ENVIRONMENT:
-                return sample_setting(self._codebase, code.file, setting.name)
+                return _sample_setting(self._codebase, code.file, setting.name)
             return None
         node, operator = value.node, field_text(value.node, "operator")
         if (literal := js.string_value(node)) is not None:
@@ -144,3 +146,15 @@ class Strings:
                 )
             self._given[spot] = said.pop() if len(said) == 1 else None
         return self._given[spot]
+
+
+def _sample_setting(codebase: Codebase, file: str, name: str) -> str | None:
+    """A setting from the sample file nearest to `file`, if it is text that could be part of a path."""
+    home = codebase.sources.nearest(file, *_SAMPLES)
+    if home is None:
+        return None
+    setting = rf"""^(?:export +)?{re.escape(name)} *= *(["']?)([\w/.-]+)\1[ \t]*(?:#.*)?$"""
+    found = (
+        re.search(setting, codebase.text(posixpath.join(home, sample)), re.MULTILINE) for sample in _SAMPLES
+    )
+    return next((each[2] for each in found if each), None)

@@ -10,7 +10,6 @@ from ast_grep_py import SgNode
 from featledger.extract.codebase import Codebase
 from featledger.extract.languages.javascript import nodes as js
 from featledger.extract.languages.javascript.code import Code, Foreign, Spot, Value
-from featledger.extract.languages.javascript.environment import ENVIRONMENT
 from featledger.extract.languages.javascript.imports import Imports
 from featledger.extract.languages.javascript.scopes import (
     SCOPES,
@@ -21,7 +20,7 @@ from featledger.extract.languages.javascript.scopes import (
     exported,
     parameters,
 )
-from featledger.extract.languages.javascript.strings import Strings
+from featledger.extract.languages.javascript.strings import ENVIRONMENT, Strings
 from featledger.extract.languages.javascript.uses import GLOBAL, Uses
 from featledger.source.nodes import field_text, parts
 

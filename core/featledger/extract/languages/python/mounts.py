@@ -124,3 +124,10 @@ def route(method: str, path: str, view: Function | Class, guards: Iterable[str],
         guards=tuple(dict.fromkeys(guards)),
         uses=view.uses,
     )
+
+
+def route_at(call: Call, method: str, path: str, handler: str, guards: tuple[str, ...]) -> Route:
+    """A route whose view is a library's, so that it points at the call that declares it."""
+    return Route(
+        file=call.file, line=call.line, method=method.upper(), path=path, handler=handler, guards=guards
+    )

@@ -185,22 +185,18 @@ class Program:
 
     def _text_of_call(self, call: Call, depth: int) -> str | None:
         """The string that a call returns. What a deployment may change is taken at its default."""
-        is_get = call.name == "get"
-        if (
-            call.name in ("_", "gettext", "gettext_lazy", "Field", "str")
-            and last_name(call.receiver) != "env"
-        ):
+        receiver = last_name(call.receiver)
+        if call.name in ("_", "gettext", "gettext_lazy", "Field", "str") and receiver != "env":
             return self.text(call.argument(0, "default"), depth)
-        if call.name == "getenv" or (is_get and last_name(call.receiver) == "environ"):
-            return self.text(call.argument(1, "default"), depth)
-        if call.name == "env" or (call.name == "str" and last_name(call.receiver) == "env"):  # django-environ
+        # From the standard library, or from django-environ.
+        if call.name in ("getenv", "env") or (receiver, call.name) in (("environ", "get"), ("env", "str")):
             return self.text(call.argument(1, "default"), depth)
         if isinstance(table := self.resolve(call.callee), dict):  # a subscript
             return self.text(table.get(self.text(call.argument(0), depth) or ""), depth)
         if call.name in ("strip", "lstrip", "rstrip"):
             text, ends = self.text(call.receiver, depth), self.text(call.argument(0, default=" "), depth)
             return None if text is None or ends is None else str(getattr(text, call.name)(ends))
-        if call.name == "config" or (is_get and last_name(call.receiver) == "config"):
+        if call.name == "config" or (receiver, call.name) == ("config", "get"):
             written = self._configured(self.text(call.argument(0), depth) or "")
             texts = {self.text(one, depth) for one in written or [call.argument(1, "default")]}
             return texts.pop() if len(texts) == 1 else None

@@ -85,10 +85,8 @@ class Routers(Origins):
             if router in self.certain or router in self.layout.mounts or places(router)
         ]
         # In a project with two frameworks, one's routes are strays to the other.
-        self.codebase.report_unplaced(unplaced + [stray for stray in self._strays if self._is_ours(stray[0])])
-
-    def _is_ours(self, file: str) -> bool:
-        return self.layout.package(file) in self._homes
+        unplaced += [(file, line) for file, line in self._strays if self.layout.package(file) in self._homes]
+        self.codebase.report_unplaced(unplaced)
 
     def add_route(self, call: Call, method: str, path: str, chain: list[Code], doc: str = "") -> None:
         """Records a route. `chain` is the middleware and then the handler."""
@@ -119,18 +117,15 @@ class Routers(Origins):
         names: list[str] = []
         mounted = False
         for code in self._flat(chain):
+            mount = Mount(call.router.spot, path, tuple(names), call.code.spot)
             if child := self.router(code):
-                self.layout.mounts[child.spot].append(
-                    Mount(call.router.spot, path, tuple(names), call.code.spot)
-                )
+                self.layout.mounts[child.spot].append(mount)
                 mounted = True
                 if path is None:
                     self.unknown_path(call)
             elif self._is_field_of_parameter(code):
-                mount = Mount(call.router.spot, path, tuple(names), call.code.spot)
-                self.layout.field_mounts[
-                    self.layout.package(code.file), field_text(code.node, "property")
-                ].append(mount)
+                field = self.layout.package(code.file), field_text(code.node, "property")
+                self.layout.field_mounts[field].append(mount)
             elif (name := guard_name(code)) and (_CHECKS_IDENTITY.search(name) or self._is_own(code)):
                 names.append(name)
         if not mounted and chain:

@@ -59,9 +59,8 @@ def _elements(values: Values, code: Code) -> list[Code]:
     if (whole := values.own(code)) is None:
         return [code]
     if (listing := field_text(whole.node, "function")) in ("Object.entries", "Object.keys", "Object.values"):
-        return _entries(values, whole, {"Object.keys": "key", "Object.values": "value"}.get(listing)) or [
-            code
-        ]
+        side = {"Object.keys": "key", "Object.values": "value"}.get(listing)
+        return _entries(values, whole, side) or [code]
     if field_text(whole.node, "constructor") == "Set":
         elements = [each for array in js.arguments(whole.node) for each in values.items(whole.at(array))]
     elif whole.node.kind() == "array":
