@@ -56,7 +56,7 @@ def assert_every_mark_stays_in_its_entry(data, sample=lambda cases: cases):
         assert now.remark == remark or remark == "DONE"
 
 
-@pytest.add_remark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", FORMS)
 def test_a_mark_changes_only_its_entry(form):
     assert entries(form)
     assert_every_mark_stays_in_its_entry(form.encode())
@@ -71,7 +71,7 @@ def test_marks_in_real_backlogs():
         assert len(entries(add(data, NAME, ["One more"])[0])) == len(entries(data)) + 1
 
 
-@pytest.add_remark.parametrize(
+@pytest.mark.parametrize(
     ("text", "remark", "wanted"),
     [
         ("1) [~] a\n   b", "DONE", "1) [x] a\n   b"),
@@ -124,7 +124,7 @@ def test_an_edit_that_would_change_another_entry_is_refused():
         add(b"<!-- never closed\n", NAME, ["new"])
 
 
-@pytest.add_remark.parametrize(
+@pytest.mark.parametrize(
     ("text", "wanted"),
     [
         ("", "# Backlog\n\n- [ ] new\n"),
@@ -193,7 +193,7 @@ def test_likely_duplicates():
     assert likely_duplicates(Backlog(entries=listed)) == [(listed[0], listed[2])]
 
 
-@pytest.add_remark.parametrize(
+@pytest.mark.parametrize(
     ("text", "wanted"),
     [
         ("", "# Progress\n\n## @ - Note\n\nHi\n"),
@@ -218,7 +218,7 @@ def test_a_note_is_one_entry_whatever_it_says(tmp_path):
     assert [entry.when for entry in read_journal(path).entries] == ["2026-03-04 05:06", "2026-02-01"]
 
 
-@pytest.add_remark.parametrize("newest_first", [True, False])
+@pytest.mark.parametrize("newest_first", [True, False])
 def test_a_note_goes_to_the_newest_end_of_a_huge_journal(newest_first):
     sessions = sorted(range(1, 40), reverse=newest_first)
     data = "".join(f"## Session {n}\n{'word ' * 10_000}\n\n" for n in sessions).encode()

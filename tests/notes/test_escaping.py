@@ -52,7 +52,7 @@ def bare(text):
     return text.replace("`", "").replace(" ", "")
 
 
-@pytest.add_remark.parametrize(
+@pytest.mark.parametrize(
     "text",
     [
         "api/my_errors.py: fix it",
@@ -65,8 +65,8 @@ def test_what_is_no_markup_is_written_as_typed(text):
     assert escape(text, starts_block=True) == text
 
 
-@pytest.add_remark.parametrize("journal", ["## 2026-02-01\na\n", "[2026-02-01 10:00] a\n"])
-@pytest.add_remark.parametrize("text", ["<!-- check this", "<script>", "~~~ x"])
+@pytest.mark.parametrize("journal", ["## 2026-02-01\na\n", "[2026-02-01 10:00] a\n"])
+@pytest.mark.parametrize("text", ["<!-- check this", "<script>", "~~~ x"])
 def test_a_note_hides_nothing_after_it(tmp_path, journal, text):
     path = tmp_path / "progress.md"
     path.write_bytes(add_note(journal.encode(), path.name, text, datetime(2026, 3, 4)))
