@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ _WORD = r"""(?:[\w@%+=:,./\[\]-]++|'[^'\n]*+'|"(?:[^"$`\\\n]|\\[^$`\n]|\$(?="))*
 _PLAIN = re.compile(rf" *+({_WORD}|&&)")
 _KEYWORD = r"if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|\[\["
 _QUOTING = r"""(?s)'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\\n|\\(.)"""
-_AFTER_HEREDOC = r"""(?m)(<<-? *['"]?(\w++)[^;\n]*+);(.*+)(\n(?:.*+\n)*?\t*\2$)"""
+_AFTER_HEREDOC = r"""(?m)(<<-? *['"]?(\w++)(?:[<>]&|&>|[^;&|\n])*+)[;&|]++(.*+)(\n(?:.*+\n)*?\t*\2$)"""
 _SIMPLE = ("command", "declaration_command", "unset_command", "test_command", "variable_assignments")
 _JOINED = ("list", "pipeline", "negated_command", "redirected_statement", "heredoc_redirect")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -48,12 +49,28 @@ def parse(text: str) -> Script:
     text = text.encode(errors="replace").decode()
     tree = SgRoot(text, "bash").root()
     if "<<" in text and tree.find(kind="ERROR"):
-        # The grammar knows no `;` on the line that opens a here-document, so what follows it moves down.
-        tree = SgRoot(re.sub(_AFTER_HEREDOC, r"\1\4\n\3", text), "bash").root()
+        # The grammar knows few operators on the line that opens a here-document, so what follows moves down.
+        text = re.sub(_AFTER_HEREDOC, r"\1\4\n\3", text)
+        tree = SgRoot(text, "bash").root()
+    if "\n" in text and (ends := _missed_line_ends(tree, text.split("\n"))):
+        tree = SgRoot(tree.commit_edits([end.replace(f"{end.text()};") for end in ends]), "bash").root()
     try:
         return _statement(tree)
     except RecursionError:
         return Group("other", ())
+
+
+def _missed_line_ends(tree: SgNode, lines: list[str]) -> list[SgNode]:
+    """The last words of lines that the grammar joins to the next, as it does after a long pipeline."""
+    ends = []
+    for command in tree.find_all(any=[{"kind": kind} for kind in ("command", "declaration_command")]):
+        words = (child for child in command.children() if child.kind() != "comment")
+        for word, following in pairwise(words):
+            line = word.range().end.line
+            is_last = line < following.range().start.line or following.text().startswith("\n")
+            if is_last and not lines[line].endswith("\\"):
+                ends.append(word)
+    return ends
 
 
 def parse_plain(text: str) -> Script | None:
@@ -156,7 +173,8 @@ def _flatten(node: SgNode, row: list[Script | str]) -> list[Script | str]:
     if kind in ("&&", "||", "|", "|&", "!"):
         row.append(kind.replace("|&", "|"))
     elif kind in _JOINED:
-        for child in node.children():
+        # A here-document's body belongs to the command before it, not to those later on its opening line.
+        for child in sorted(node.children(), key=lambda child: child.kind() != "heredoc_body"):
             _flatten(child, row)
     elif kind in (*_SIMPLE, "variable_assignment") and node.text():
         nodes = [node] if kind == "variable_assignment" else node.children()
@@ -183,6 +201,8 @@ def _flatten(node: SgNode, row: list[Script | str]) -> list[Script | str]:
 def _substitutions(node: SgNode) -> tuple[Script, ...]:
     if node.kind() in _SUBSTITUTIONS:
         return (_statement(node),)
+    if node.kind() == "word":  # the grammar overlooks backticks in the default of ${NAME:-default}
+        return tuple(map(parse, re.findall(r"(?<!\\)`([^`]++)`", node.text())))
     return tuple(script for child in node.named_children() for script in _substitutions(child))
 
 
