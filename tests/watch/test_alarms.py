@@ -2,16 +2,21 @@
 
 import json
 import os
-from contextlib import closing
+from contextlib import closing, contextmanager
+from itertools import pairwise
 from queue import SimpleQueue
+from threading import Event
 
 import pytest
 
 from featledger.config.loader import preferences_path
-from featledger.gate.verification import verify
+from featledger.gate.checks import Listener
+from featledger.gate.verification import verify, verify_all
 from featledger.model.alarms import alarms_between
 from featledger.model.errors import ConfigError
+from featledger.snapshot.build import read_snapshot, runs_of
 from featledger.snapshot.full import take_full_snapshot
+from featledger.store.database import Store
 from featledger.watch.alarms import Alarms
 from featledger.watch.watcher import Watcher
 from support import feature
@@ -67,6 +72,41 @@ def test_each_kind_is_raised_once_and_what_was_there_before_is_not(repo, night):
     verify(project, "A")
     alarm = watch.next()
     assert (alarm.kind, alarm.id, watch.heard.empty()) == ("regression", "A", True)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_failure_that_waits_for_its_retry_raises_none(repo, monkeypatch, jobs):
+    project = repo.begin(feature("A", True, "test -f a.txt"), feature("B", False, "test -f b.txt"))
+    repo.edit("B", passes=True)
+    seen, writing = [repo.snapshot()], Store.writing
+
+    @contextmanager
+    def watched(store, *arguments):
+        with writing(store, *arguments) as db:
+            yield db
+        config = project.read_config()
+        seen.append(read_snapshot(project, config, project.code(config).fingerprint))
+
+    monkeypatch.setattr(Store, "writing", watched)
+    verify_all(project, jobs=jobs)
+    alarms = [(alarm.kind, alarm.id) for pair in pairwise(seen) for alarm in alarms_between(*pair)]
+    assert sorted(alarms) == [("false_claim", "B"), ("regression", "A")]
+    assert [run.verdict for run in runs_of(project, seen[0].find("A").key)] == ["fail", "fail"]
+
+
+def test_a_failure_is_kept_when_its_retry_is_cancelled(repo):
+    project = repo.begin(feature("A", True, "test -f a.txt"), feature("B", True, "test -f b.txt"))
+    cancel, starts = Event(), []
+
+    class CancelsTheFirstRetry(Listener):
+        def started(self, id, command):
+            if id in starts:
+                cancel.set()
+            starts.append(id)
+
+    verify_all(project, jobs=2, listener=CancelsTheFirstRetry(), cancel=cancel)
+    assert len(starts) == 3
+    assert [runs_of(project, entry.key)[-1].verdict for entry in repo.snapshot().entries] == ["fail", "fail"]
 
 
 def test_a_branch_switch_raises_none(repo):

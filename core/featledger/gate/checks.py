@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Lock
 
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
+from featledger.model.errors import StoreError
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Result, Verdict
 from featledger.model.snapshot import Entry, Head
 from featledger.model.text import name_some, one_line
 from featledger.process.command import Outcome, run_command
 from featledger.project import Project
-from featledger.store.runs import new_log
+from featledger.store.runs import Runs, new_log
 from featledger.testsuites.verdict import judge
 
 
@@ -81,6 +83,7 @@ class Checker:
         self._green_on: str | None = None
         self._checking, self._looking, self._counting = Lock(), Lock(), Lock()
         self._begun = self._ended = 0
+        self._held: dict[str, Attempt] = {}  # by key
         self._code = project.code(config)
         self.commit = project.commit_hint(head, config)
 
@@ -108,12 +111,20 @@ class Checker:
             return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
         return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({failed.summary}), then passed")
 
+    def hold_for_retry(self, attempt: Attempt, key: str) -> None:
+        """Keeps a failure to save as its retry begins. As the item's last run, it would raise an alarm."""
+        self._held[key] = attempt
+
+    def save_held(self) -> None:
+        """Saves the failures whose retry never began."""
+        with suppress(StoreError):
+            while self._held:
+                key, attempt = self._held.popitem()
+                self.save(attempt, key)
+
     def save(self, attempt: Attempt, key: str) -> None:
         with self.project.store.writing() as db:
-            runs = self.project.runs(db)
-            assert attempt.number is not None
-            runs.finish(attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
-            runs.prune(key, attempt.number)
+            _finish(self.project.runs(db), attempt, key)
 
     def _run_item(self, entry: Entry) -> Attempt:
         assert entry.item.command is not None
@@ -178,9 +189,11 @@ class Checker:
         log, before = new_log(self.project.store.logs), self._code
         code = before.fingerprint
         with self.project.store.writing() as db:
-            number = self.project.runs(db).begin(
-                key, id, spec_hash, command, code, self.config.spec_hash, self.commit, log
-            )
+            runs = self.project.runs(db)
+            if failed := self._held.get(key):
+                _finish(runs, failed, key)
+            number = runs.begin(key, id, spec_hash, command, code, self.config.spec_hash, self.commit, log)
+        self._held.pop(key, None)
         self.listener.started(id, command)
         outcome, crowded = self._watch_for_others(run, log)
         after = self._look_at_code()
@@ -208,3 +221,9 @@ class Checker:
         with self._looking:
             self._code = self.project.code(self.config)
             return self._code
+
+
+def _finish(runs: Runs, attempt: Attempt, key: str) -> None:
+    assert attempt.number is not None
+    runs.finish(attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
+    runs.prune(key, attempt.number)

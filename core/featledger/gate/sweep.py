@@ -58,6 +58,7 @@ class Sweep:
             finally:
                 self._stop.set()
                 self._abandon_running()
+                self._checker.save_held()
                 self._settle()
         return Report(
             tuple(self._results[entry.key] for entry in due if entry.key in self._results),

@@ -32,7 +32,7 @@ class Alone:
         first, *others = self.entries
         attempt = checker.retry(first, self.failed) if self.failed else checker.try_items(self.entries)
         if not self.failed and checker.needs_retry(self.entries, attempt):
-            checker.save(attempt, first.key)
+            checker.hold_for_retry(attempt, first.key)
             again = replace(self, failed=attempt)
             return ([], [again]) if checker.side_by_side else again.run(checker)
         if attempt.verdict is Verdict.CANCELLED:
