@@ -30,10 +30,10 @@ def take_snapshot(project: Project) -> Snapshot:
         with project.store.reading() as db:
             if reading := observe_unchanged(project, db, config):
                 return build_snapshot(Assessment(reading, code))
-        save_outside_edits(project, config, code)
+        saved = _save_outside_edits(project, config, code)
     except StoreError as error:
         return _without_store(project, config, error.message)
-    return read_snapshot(project, config, code)
+    return saved or read_snapshot(project, config, code)
 
 
 def read_snapshot(project: Project, config: Config, code: str) -> Snapshot:
@@ -53,8 +53,8 @@ def _without_store(project: Project, config: Config, problem: str | None = None)
         return build_snapshot(Assessment(observe_for_writing(project, db, config), ""), problem)
 
 
-def save_outside_edits(project: Project, config: Config, code: str) -> None:
-    """Bring the store up to date with the ledger and HEAD.
+def _save_outside_edits(project: Project, config: Config, code: str) -> Snapshot | None:
+    """Bring the store up to date with the ledger and HEAD, and return the snapshot of what was saved.
 
     While git or another writer is busy, that is left to the next call, unless the ledger is new to the store.
     """
@@ -66,14 +66,14 @@ def save_outside_edits(project: Project, config: Config, code: str) -> None:
     return None if is_known else _save(project, config, code, wait=True)
 
 
-def _save(project: Project, config: Config, code: str, wait: bool) -> None:
-    # The change may be one of ours, seen just before its commit: only a look under the lock can tell.
+def _save(project: Project, config: Config, code: str, wait: bool) -> Snapshot:
+    # The change may be one of ours, seen just before its commit: only a reading under the lock can tell.
     with project.store.writing(wait) as db:
         reading = observe_for_writing(project, db, config)
-        assessment, items = Assessment(reading, code), reading.items()
-        flagged = items.keys() & reading.branch_state.metadata.keys()
-        clear_settled_flags(reading, [assessment.entry(key, items[key]) for key in flagged])
+        snapshot = build_snapshot(Assessment(reading, code))
+        clear_settled_flags(reading, snapshot.entries)
         reading.save()
+        return snapshot
 
 
 def observe_for_writing(project: Project, db: Connection, config: Config) -> Observation:
