@@ -20,7 +20,6 @@ from featledger.gate.transitions import start
 from featledger.jobs import control
 from featledger.jobs.driver import drive
 from featledger.jobs.preflight import cautions
-from featledger.jobs.worktree import parting_commands
 from featledger.model.alarms import alarms_between, can_stall
 from featledger.model.errors import ConfigError, Refused, StoreError
 from featledger.model.jobs import JobState, Phase, Setup
@@ -29,6 +28,7 @@ from featledger.store import activity
 from featledger.store.feed_tail import FeedTail
 from featledger.store.job_locks import holding
 from featledger.store.jobs import feed_file, save_job
+from featledger.views.jobs import parting_commands
 from featledger.watch import watcher as watch
 from featledger.watch.alarms import Alarms
 from support import feature

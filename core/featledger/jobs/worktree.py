@@ -1,6 +1,5 @@
 """The git worktree and the branch that a job works in."""
 
-import shlex
 from itertools import count
 from pathlib import Path
 
@@ -41,14 +40,3 @@ def working_project(project: Project, job: Job) -> Project:
         raise Refused(f"The worktree of job {job.number}, {root}, is gone. End it: `featledger job stop`.")
     # An agent may have deleted the ledger just before a kill, so it is not read here.
     return Project(root, (ledger,), find_repository(root), project.read_only)
-
-
-def parting_commands(job: Job) -> list[str]:
-    """How a person takes the work in and clears the worktree away, from the tree that it began in."""
-    if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
-        return []
-    removal = f"git worktree remove {shlex.quote(job.root)}"
-    if not job.pull_request:
-        return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
-    # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
-    return [removal + f" && git branch -D {job.branch}" * job.pushed]

@@ -1,5 +1,8 @@
 """The labels and figures of a job."""
 
+import shlex
+from pathlib import Path
+
 from featledger.model.jobs import Job, JobState, Phase, Work
 from featledger.model.snapshot import Snapshot, Vcr
 from featledger.model.text import duration, spaced
@@ -53,3 +56,14 @@ def spent(seconds: float) -> str:
 
 def is_elsewhere(job: Job, snapshot: Snapshot) -> bool:
     return job.root != str(snapshot.root)
+
+
+def parting_commands(job: Job) -> list[str]:
+    """How a person takes the work in and clears the worktree away, from the tree that it began in."""
+    if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
+        return []
+    removal = f"git worktree remove {shlex.quote(job.root)}"
+    if not job.pull_request:
+        return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
+    # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
+    return [removal + f" && git branch -D {job.branch}" * job.pushed]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
-from featledger.jobs.worktree import parting_commands
 from featledger.model.events import Event
 from featledger.model.findings import Finding
 from featledger.model.jobs import Job
 from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Blame, Report, Run
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.views.jobs import parting_commands
 
 if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.agents.doctor.diagnosis import Diagnosis

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from featledger.jobs.worktree import parting_commands
 from featledger.model.jobs import Job, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
-from featledger.views.jobs import count_tries, label_work, vcr
+from featledger.views.jobs import count_tries, label_work, parting_commands, vcr
 from featledger.views.labels import clock
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
