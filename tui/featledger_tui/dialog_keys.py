@@ -9,6 +9,11 @@ class Key(NamedTuple):
     help: str
 
 
+_NEXT_FIELD = Key(
+    "Tab",
+    {"tab": "app.focus_next", "shift+tab": "app.focus_previous"},
+    "To the next field; with Shift, the previous",
+)
 BIND = (
     Key("↓ ↑", {"down,tab": "pick(1)", "up,shift+tab": "pick(-1)"}, "Put a suggestion in the line"),
     Key("Ctrl+T", {"ctrl+t": "try"}, "Run the line, recording nothing; again stops it"),
@@ -42,7 +47,7 @@ WALK = (
     Key("Esc", {"escape": "cancel"}, "Close; the ticks and the note wait until the workbench ends"),
 )
 FORM = (
-    Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "To the next field; with Shift, the previous"),
+    _NEXT_FIELD,
     Key("Ctrl+S", {"ctrl+s": "save"}, "Save; after a clash, save yours over theirs"),
     Key("Enter", {"enter": "enter"}, "Save, from a field of one line"),
     Key("Ctrl+O", {"ctrl+o": "outside"}, "Go on in `$EDITOR`, and come back to the form"),
@@ -107,7 +112,7 @@ OVERVIEW = (
     Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),
 )
 NEW_JOB = (
-    Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "To the next field; with Shift, the previous"),
+    _NEXT_FIELD,
     Key("Space", {}, "Tick a phase or the worktree"),
     Key("Ctrl+S", {"ctrl+s": "start"}, "Start the job"),
     Key("Enter", {"enter": "enter"}, "Start it, from any field but the description"),

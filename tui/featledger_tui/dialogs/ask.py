@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Static
 
 from featledger.model.snapshot import Entry, list_ids
 from featledger_tui.dialogs.dialog import Dialog
-from featledger_tui.dialogs.field import Field
-from featledger_tui.styles import DIM, key_hints, line
+from featledger_tui.dialogs.field import Field, labelled
+from featledger_tui.styles import key_hints, line
 
 
 class Ask(Dialog[str | None]):
@@ -52,16 +50,12 @@ class Reply(Ask):
             self._box.border_subtitle = key_hints(("Enter", "save"), ("↑", "typed before"), ("Esc", "cancel"))
 
     def on_mount(self) -> None:
-        self._fill()
-
-    def _fill(self) -> None:
-        self._field.value = self._texts[self._place]
-        self._field.cursor_position = len(self._field.value)
+        self._field.fill(self._texts[self._place])
 
     async def action_recall(self, step: int) -> None:
         self._texts[self._place] = await self._field.typed()
         self._place = max(0, min(self._place + step, len(self._texts) - 1))
-        self._fill()
+        self._field.fill(self._texts[self._place])
 
     async def action_save(self) -> None:
         # Not left to a callback of the dismissal, which would come after the keys typed ahead.
@@ -86,7 +80,7 @@ class AskCategory(Dialog[dict[str, str] | None]):
             list_ids(entries),
             "What you type is set for all of them. An empty field changes nothing.",
             key_hints(("Enter", "save"), ("Tab", "field"), ("Esc", "cancel")),
-            *(Horizontal(Static(line(name.title(), DIM)), field) for name, field in self._fields.items()),
+            *(labelled(name.title(), field) for name, field in self._fields.items()),
         )
 
     def on_mount(self) -> None:

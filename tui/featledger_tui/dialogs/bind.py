@@ -90,13 +90,8 @@ class Bind(Sheet[str | None]):
             self.action_choose(index % len(commands))
 
     def action_choose(self, index: int) -> None:
-        self._field.value = command = self._commands[index]
-        self._field.cursor_position = len(self._field.value)
+        self._field.fill(command := self._commands[index])
         self._verbatim[self._field.value.strip()] = command
-
-    def action_scroll(self, pages: int) -> None:
-        pane = self._trial if self._trial.display else self._page
-        pane.move(pages * pane.page)
 
     async def _command(self) -> str:
         if not (text := await self._field.typed()):

@@ -36,9 +36,7 @@ from featledger_tui.suggester import Offers
 from featledger_tui.widgets.bar import Lines
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-OpenWalkThrough = Callable[
-    [Entry, Callable[[], None]], Awaitable[None]
-]  # it calls back once that is recorded
+OpenWalkThrough = Callable[[Entry, Callable[[], None]], Awaitable[None]]  # calls back once it is recorded
 _BAR = 12
 
 
@@ -231,10 +229,6 @@ class BindAll(Sheet[bool]):
         if await self._ready() is None and self._round.uncovered:
             self._round.turn_to_uncovered()
             self._step(0)
-
-    def action_scroll(self, pages: int) -> None:
-        pane = self._trial if self._trial.display else self._page
-        pane.move(pages * pane.page)
 
     def action_sweep(self) -> None:
         self.dismiss(True)

@@ -18,7 +18,7 @@ from featledger.model.text import plural, shorten, spaced
 from featledger.views.labels import SYMBOLS, clock
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.panes.event_text import describe_events
-from featledger_tui.styles import BAD, BLANK, BUSY, COOL, DIM, STYLES, WARN, key_hints, line, prose
+from featledger_tui.styles import BAD, BLANK, BUSY, COOL, DIM, STYLES, WARN, line, prose
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -35,7 +35,7 @@ class _FromGit(Reader):
     def __init__(self, title: Content, repository: Repository) -> None:
         self._repository = repository
         self._waiting: Content | None = line("Reading…", DIM)
-        super().__init__(title, key_hints(("j k", "scroll"), ("Esc", "close")))
+        super().__init__(title)
         self.add_class("-full")
 
     def read(self) -> None:

@@ -10,7 +10,7 @@ from featledger.agents.doctor.diagnosis import CheckGroup, Diagnosis, Grade
 from featledger.model.text import spaced
 from featledger.views.labels import GRADES
 from featledger_tui.dialogs.reader import Reader
-from featledger_tui.styles import BAD, BLANK, COLOURS, DIM, WARN, key_hints, line, prose
+from featledger_tui.styles import BAD, BLANK, COLOURS, DIM, WARN, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _RANKS = {grade: rank for rank, grade in enumerate(GRADES)}
@@ -21,7 +21,7 @@ class Doctor(Reader):
 
     def __init__(self, diagnosis: Diagnosis) -> None:
         self._diagnosis = diagnosis
-        super().__init__(Content("Doctor"), key_hints(("j k", "scroll"), ("Esc", "close")))
+        super().__init__(Content("Doctor"))
 
     def paragraphs(self) -> Iterator[Paragraph]:
         diagnosis = self._diagnosis

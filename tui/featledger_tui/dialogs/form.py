@@ -110,8 +110,7 @@ class Form(Sheet[object]):
             self._draft.parts[self._part], self._problem, self._discarded = wording, "", None
             self._redraw()
 
-    def on_text_area_changed(self) -> None:
-        self.on_input_changed()
+    on_text_area_changed = on_input_changed
 
     async def _catch_up(self) -> None:
         self._draft.parts[self._part] = await self._fields.typed()
@@ -122,12 +121,6 @@ class Form(Sheet[object]):
         if action == "theirs":
             return bool(self._draft.clashing)
         return action != "part" or self._draft.splits
-
-    def action_turn(self, step: int) -> None:
-        self.focus_next() if step > 0 else self.focus_previous()
-
-    def action_scroll(self, pages: int) -> None:
-        self._page.move(pages * self._page.page)
 
     async def action_part(self, step: int) -> None:
         await self._catch_up()

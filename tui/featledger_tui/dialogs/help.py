@@ -10,7 +10,7 @@ from featledger.model.text import spaced
 from featledger.views.labels import STANDINGS, SYMBOLS
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.keymap import sections
-from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, key_hints, line
+from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _TERMS = {
@@ -26,7 +26,7 @@ class Help(Reader):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,?", "answer(False)", priority=True)]
 
     def __init__(self) -> None:
-        super().__init__(Content("Help"), key_hints(("j k", "scroll"), ("Esc", "close")))
+        super().__init__(Content("Help"))
 
     def paragraphs(self) -> Iterator[Paragraph]:
         for heading, actions in sections().items():

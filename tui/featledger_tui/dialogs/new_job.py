@@ -1,16 +1,13 @@
 """The new-job dialog: the set-up above, and below it what will run, or why it cannot."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Static
 
 from featledger.agents.clients.presets import PRESETS, command_for
@@ -22,7 +19,7 @@ from featledger.model.snapshot import Snapshot
 from featledger.model.text import spaced
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.field import Field, labelled, wait_for_keys
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import Area
@@ -82,10 +79,6 @@ class Tick(Static, can_focus=True):
         self._flip()
 
 
-def _row(name: str, *widgets: Widget, id: str | None = None) -> Horizontal:
-    return Horizontal(Static(line(name, DIM), classes="name"), *widgets, id=id)
-
-
 class NewJob(Sheet[bool]):
     """Keeps `typed` in step with the fields, and answers whether a job was started."""
 
@@ -106,11 +99,11 @@ class NewJob(Sheet[bool]):
             (self._fields[name], Static(line(unit, DIM), classes="unit")) for name, unit in _LIMITS.items()
         )
         super().__init__(
-            _row("Job", self._description, id="description"),
-            _row("Agent", self._fields["agent"]),
-            _row("Phases", *(self._ticks[phase] for phase in OPTIONAL_PHASES)),
-            _row("Where", self._ticks["worktree"]),
-            _row("Limits", *(part for pair in limits for part in pair), id="limits"),
+            labelled("Job", self._description, id="description"),
+            labelled("Agent", self._fields["agent"]),
+            labelled("Phases", *(self._ticks[phase] for phase in OPTIONAL_PHASES)),
+            labelled("Where", self._ticks["worktree"]),
+            labelled("Limits", *(part for pair in limits for part in pair), id="limits"),
             self._page,
         )
         self.label(
@@ -132,10 +125,7 @@ class NewJob(Sheet[bool]):
 
     async def _settle(self) -> None:
         """Wait for the keys that are still queued for a field."""
-        for widget in (self._description, *self._fields.values(), *self._ticks.values()):
-            drained = asyncio.Event()
-            if widget.call_later(drained.set):
-                await drained.wait()
+        await wait_for_keys(self._description, *self._fields.values(), *self._ticks.values())
         self._read()
 
     def _paragraphs(self) -> Iterator[Paragraph]:
@@ -204,12 +194,6 @@ class NewJob(Sheet[bool]):
             self._description.insert("\n")
         else:
             await self.action_start()
-
-    def action_turn(self, step: int) -> None:
-        (self.focus_next if step > 0 else self.focus_previous)()
-
-    def action_scroll(self, pages: int) -> None:
-        self._page.move(pages * self._page.page)
 
     async def action_close(self) -> None:
         await self._settle()

@@ -10,8 +10,11 @@ from textual.widget import Widget
 
 from featledger_tui.dialogs.modal import Modal
 from featledger_tui.keymap import Move
+from featledger_tui.styles import key_hints
 from featledger_tui.widgets.pane import MOVE_BINDINGS
 from featledger_tui.widgets.text_pane import Paragraph, TextPane
+
+_KEYS = key_hints(("j k", "scroll"), ("Esc", "close"))
 
 
 class Page(TextPane):
@@ -29,7 +32,7 @@ class Reader(Modal[bool]):
         *MOVE_BINDINGS,
     ]
 
-    def __init__(self, title: Content, keys: Content) -> None:
+    def __init__(self, title: Content, keys: Content = _KEYS) -> None:
         super().__init__()
         self._page = Page(self.paragraphs)
         self._page.label(title, keys)

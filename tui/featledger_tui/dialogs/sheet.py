@@ -10,6 +10,7 @@ from textual.widget import Widget
 from featledger_tui.dialog_keys import Key
 from featledger_tui.dialogs.modal import Answer, Modal
 from featledger_tui.links import Pressed
+from featledger_tui.widgets.pane import Pane
 
 
 def bindings(table: Iterable[Key]) -> list[BindingType]:
@@ -29,3 +30,8 @@ class Sheet(Modal[Answer]):
 
     def label(self, title: Content, keys: Content) -> None:
         self._box.border_title, self._box.border_subtitle = title, keys
+
+    def action_scroll(self, pages: int) -> None:
+        """Scroll the lowest pane that is shown."""
+        pane = [part for part in self._box.displayed_children if isinstance(part, Pane)][-1]
+        pane.move(pages * pane.page)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -17,7 +16,7 @@ from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
 from featledger.views.labels import roughly_ago
 from featledger_tui import dialog_keys
-from featledger_tui.dialogs.field import Field
+from featledger_tui.dialogs.field import Field, labelled
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.walk_state import Walk
@@ -46,8 +45,8 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
         super().__init__(
             self._page,
             self._status,
-            Horizontal(Static(line("Note", DIM)), self._note, classes="labelled"),
-            Horizontal(Static(line("Screenshots", DIM)), self._pictures, classes="labelled"),
+            labelled("Note", self._note, classes="labelled"),
+            labelled("Screenshots", self._pictures, classes="labelled"),
         )
 
     def on_mount(self) -> None:

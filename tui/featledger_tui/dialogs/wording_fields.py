@@ -1,22 +1,21 @@
 """The form's fields: a wording goes in, and what was not touched comes out exactly as it went in."""
 
-import asyncio
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from textual import events
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import Static, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from featledger.model.text import printable
 from featledger.model.wording import Wording
-from featledger_tui.dialogs.field import Field, edit_in_turn
+from featledger_tui.dialogs.field import Field, edit_in_turn, labelled, on_one_line, wait_for_keys
 from featledger_tui.editor.drafts import as_text
-from featledger_tui.styles import DIM, line, prose
+from featledger_tui.styles import DIM, prose
 
 _COMMAS = re.compile(r",(?![^{]*\})")  # not those of a glob such as *.{js,ts}
 
@@ -50,14 +49,6 @@ class Area(TextArea):
         return super().edit(edit)
 
 
-def _folded(text: str) -> str:
-    return printable(text).replace("\n", "↵")
-
-
-def _row(name: str, *widgets: Widget, id: str | None = None) -> Horizontal:
-    return Horizontal(Static(line(name, DIM)), *widgets, id=id)
-
-
 class WordingFields(Vertical):
     def __init__(self, titled: bool, needs_command: bool) -> None:
         super().__init__()
@@ -80,13 +71,13 @@ class WordingFields(Vertical):
     def compose(self) -> Iterator[Widget]:
         areas, lines = self._areas, self._lines
         if self._titled:
-            yield _row("Title", lines["title"])
-        yield _row("Description", areas["description"], id="description")
-        yield _row("Steps", areas["steps"], id="steps")
-        yield _row("Category", lines["category"], Static(prose("  Priority", DIM)), lines["priority"])
-        yield _row("Depends on", lines["dependencies"])
-        yield _row("Scope", lines["scope"])
-        yield _row("Command", lines["command"])
+            yield labelled("Title", lines["title"])
+        yield labelled("Description", areas["description"], id="description")
+        yield labelled("Steps", areas["steps"], id="steps")
+        yield labelled("Category", lines["category"], Static(prose("  Priority", DIM)), lines["priority"])
+        yield labelled("Depends on", lines["dependencies"])
+        yield labelled("Scope", lines["scope"])
+        yield labelled("Command", lines["command"])
 
     @property
     def first(self) -> Widget:
@@ -95,10 +86,9 @@ class WordingFields(Vertical):
     def fill(self, wording: Wording) -> None:
         self._given = wording
         self._areas["description"].fill(printable(wording.description))
-        self._areas["steps"].fill("\n".join(map(_folded, wording.steps)))
+        self._areas["steps"].fill("\n".join(map(on_one_line, wording.steps)))
         for name, field in self._lines.items():
-            field.value = as_text(wording, name)
-            field.cursor_position = len(field.value)
+            field.fill(as_text(wording, name))
         self._as_filled = self._texts()
 
     def _texts(self) -> dict[str, str]:
@@ -114,14 +104,11 @@ class WordingFields(Vertical):
         given = getattr(self._given, name)
         if isinstance(given, str):
             return (text.replace("↵", "\n") if "\n" in given and name in self._lines else text).strip()
-        verbatim = {_folded(piece).strip(): piece for piece in given}
+        verbatim = {on_one_line(piece).strip(): piece for piece in given}
         pieces = map(str.strip, text.split("\n") if name == "steps" else _COMMAS.split(text))
         return tuple(verbatim.get(piece, piece.replace("↵", "\n")) for piece in pieces if piece)
 
     async def typed(self) -> Wording:
         """The wording, once the keys that are still queued for the fields have arrived."""
-        for widget in self.query("Field, Area"):
-            drained = asyncio.Event()
-            if widget.call_later(drained.set):
-                await drained.wait()
+        await wait_for_keys(*self.query("Field, Area"))
         return self.wording
