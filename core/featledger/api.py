@@ -138,4 +138,4 @@ def _item(entry: Entry) -> Item:
 
 
 def _result(result: runs.Result) -> Result:
-    return Result(id=result.id, verdict=result.verdict, summary=result.summary)
+    return Result(id=result.id, verdict=result.verdict, summary=result.line)

@@ -59,19 +59,19 @@ def sleeper_lives(folder):
     ("command", "verdict", "summary"),
     [
         ("echo '=== 3 passed in 0.1s ==='; echo Duration 2s; test -d .", Verdict.PASS, "3 passed in 0.1s"),
-        ("test -t 1 && test -t 2", Verdict.PASS, "exit 0 from test -t 1 && test -t 2"),
-        ("echo '1 failed, 2 passed'; exit 1", Verdict.FAIL, "1 failed, 2 passed"),
+        ("test -t 1 && test -t 2", Verdict.PASS, "exit 0, with no report of tests"),
+        ("echo '1 failed, 2 passed'; exit 1", Verdict.FAIL, "exit 1: 1 failed, 2 passed"),
         ("echo ALL PASSED; exit 1", Verdict.FAIL, "exit 1: ALL PASSED"),
-        ("false | tee log", Verdict.FAIL, "exit 1 from false | tee log"),
-        ("read x", Verdict.FAIL, "exit 1 from read x"),
-        ("kill 0", Verdict.FAIL, "exit 143 from kill 0"),
+        ("false | tee log", Verdict.FAIL, "exit 1"),
+        ("read x", Verdict.FAIL, "exit 1"),
+        ("kill 0", Verdict.FAIL, "exit 143"),
         ("yes | head -1", Verdict.FAIL, "exit 141: y"),
-        (r"printf '\033[2J\033[31m[/] \377\033[0m' && test -d .", Verdict.PASS, "[/] \ufffd"),
+        (r"printf '\033[2J\033[31m[/] \377\033[0m' && test -d x", Verdict.FAIL, "exit 1: [/] \ufffd"),
     ],
 )
 def test_verdict_and_summary(run, tmp_path, command, verdict, summary):
     judgement = judge(command, run(command), tmp_path)
-    assert (judgement.verdict, judgement.summary) == (verdict, summary)
+    assert (judgement.verdict, judgement.line) == (verdict, summary)
 
 
 def test_environment(run, monkeypatch):

@@ -57,17 +57,17 @@ def as_ordinary_user():
     """Permission bits do not stop root."""
     if os.geteuid() != 0:
         return
-    run_command = checks.run_command
+    run_check = checks.run_check
 
     def run_as_root(*args, **options):
         # The runner starts this interpreter, which may lie in root's home.
         os.seteuid(0)
         try:
-            return run_command(*args, **options)
+            return run_check(*args, **options)
         finally:
             os.seteuid(NOBODY.pw_uid)
 
-    checks.run_command = run_as_root
+    checks.run_check = run_as_root
     os.setegid(NOBODY.pw_gid)
     os.seteuid(NOBODY.pw_uid)
 

@@ -38,7 +38,7 @@ def test_the_verdict_comes_from_the_output(name, command, tmp_path):
     hidden = [] if any(words in command for words in SEEN_IN_THE_COMMAND) else ["./check.sh"]
     for typed in (command, *hidden):
         judgement = judge(typed, recorded(name, command), tmp_path)
-        assert (judgement.verdict, judgement.summary[: len(summary)]) == (verdict, summary), judgement
+        assert (judgement.verdict, judgement.line[: len(summary)]) == (verdict, summary), judgement
 
 
 def test_all_the_runners_of_one_script_are_added_up_twice_over(tmp_path):

@@ -96,7 +96,7 @@ def test_verdict(repo, command, verdict, summary):
     for name, content in FILES.items():
         repo.write(name, content)
     judgement = judged(command.format(pytest=PYTEST, unittest=UNITTEST, python=PYTHON), repo.root)
-    assert (judgement.verdict, judgement.summary[: len(summary)]) == (verdict, summary), judgement
+    assert (judgement.verdict, judgement.line[: len(summary)]) == (verdict, summary), judgement
 
 
 @pytest.mark.parametrize("committed", [False, True])

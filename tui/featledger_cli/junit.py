@@ -25,10 +25,10 @@ def junit_xml(report: Report, ledger: str, titles: Mapping[str, str], error: str
     for result in report.results:
         element = case(result.id, result.seconds)
         if result.verdict is Verdict.PASS:
-            SubElement(element, "system-out").text = one_line(result.summary)
+            SubElement(element, "system-out").text = one_line(result.line)
         else:
             tag = "failure" if result.verdict in _FAILURES else "error"
-            problem = SubElement(element, tag, type=result.verdict.value, message=one_line(result.summary))
+            problem = SubElement(element, tag, type=result.verdict.value, message=one_line(result.line))
             problem.text = printable(without_colour("\n".join(end_of_log(result.log))))
     for skipped in report.skipped:
         SubElement(case(skipped.id), "skipped", message=skipped.reason)

@@ -97,7 +97,7 @@ def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Bri
     active = entry.state is State.ACTIVE
     role = "Active" if active else "Regressed, mend first" if entry.proof is Proof.REGRESSED else "Next"
     words = item.description if item.title in item.description else f"{item.title}: {item.description}"
-    failed = f"{run.verdict}: {run.summary}" if run and run.verdict not in (None, Verdict.PASS) else ""
+    failed = f"{run.verdict}: {run.line}" if run and run.verdict not in (None, Verdict.PASS) else ""
     name = reference(entry, snapshot)
     yield BriefLine(f"{role}:", [f"{name} {words}"], 7)
     yield from _filled(

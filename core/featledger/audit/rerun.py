@@ -16,13 +16,14 @@ from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item, State
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import plural, shorten
-from featledger.process.command import Outcome, run_command
+from featledger.process.command import Outcome
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merged import run_merged
 from featledger.testsuites.batch.merger import Plain
 from featledger.testsuites.batch.plain import read_plain
+from featledger.testsuites.check import run_check
 from featledger.testsuites.tally import Tally
-from featledger.testsuites.verdict import Judgement, judge
+from featledger.testsuites.verdict import Judgement
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,9 +96,16 @@ class _Runs:
         outcome, judgement, log = self._run(PROJECT_CHECK, command, self._how.timeout or timeout)
         if self._how.cancel.is_set() or (outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL):
             return ""
-        result = Result(PROJECT_CHECK, PROJECT_CHECK, Verdict.CHECK_FAILED, judgement.summary, log=log)
+        result = Result(
+            PROJECT_CHECK,
+            PROJECT_CHECK,
+            Verdict.CHECK_FAILED,
+            judgement.summary,
+            log=log,
+            reason=judgement.reason,
+        )
         self._how.listener.finished(result)
-        return judgement.summary
+        return judgement.line
 
     def _merge(self, alike: dict[str, list[_Due]]) -> None:
         """Takes out the commands that a merged run shows to pass. All else is left to run alone."""
@@ -133,7 +141,7 @@ class _Runs:
         for item, *_ in group if judgement.verdict is not Verdict.PASS else ():
             whose = "its command" if command == item.command else "the base's command"
             message = f"Is marked passing, but {whose} `{shorten(command, 200)}` gave {judgement.verdict}"
-            message += f": {judgement.summary}"
+            message += f": {judgement.line}"
             yield Finding(
                 FindingKind.RERUN_FAILED, Severity.ERROR, message, id=item.id, position=item.position
             )
@@ -141,21 +149,30 @@ class _Runs:
     def _run(self, id: str, command: str, timeout: float) -> tuple[Outcome, Judgement, Path]:
         log, listener = next(self._logs), self._how.listener
         listener.started(id, command)
-        outcome = run_command(
+        outcome, judgement = run_check(
             command,
             cwd=self._root,
+            root=self._root,
             timeout=timeout,
             log=log,
             cancel=self._how.cancel,
             on_output=listener.output,
         )
-        return outcome, judge(command, outcome, self._root), log
+        return outcome, judgement, log
 
     def _finish(
         self, group: Sequence[_Due], judgement: Judgement, seconds: float, log: Path | None = None
     ) -> None:
         for item, *_ in group:
-            result = Result(item.id, item.id, judgement.verdict, judgement.summary, seconds=seconds, log=log)
+            result = Result(
+                item.id,
+                item.id,
+                judgement.verdict,
+                judgement.summary,
+                seconds=seconds,
+                log=log,
+                reason=judgement.reason,
+            )
             self.results.append(result)
             self._how.listener.finished(result)
 

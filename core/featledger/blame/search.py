@@ -22,7 +22,8 @@ from featledger.model.text import name_some, one_line, plural, printable, shorte
 from featledger.project import Project
 from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.build import take_snapshot
-from featledger.testsuites.verdict import Judgement, judge
+from featledger.testsuites.check import run_check
+from featledger.testsuites.verdict import Judgement
 
 _MOST_FILES_TRACED = 200
 _MOST_NAMED = 6
@@ -52,13 +53,18 @@ class _Check:
         except (GitError, OSError) as error:
             judgement = Judgement(Verdict.ERROR, f"cannot be checked out: {error}")
         else:
-            command, outcome = scratch.run(
-                self.command, timeout=self.timeout, cancel=self.cancel, on_output=self.listener.output
+            outcome, judgement = scratch.run(
+                run_check,
+                self.command,
+                timeout=self.timeout,
+                cancel=self.cancel,
+                on_output=self.listener.output,
             )
             if outcome.stopped is Verdict.CANCELLED:
                 raise _Cancelled
-            judgement = judge(command, outcome, scratch.root)
-        self.listener.finished(Result(self.entry.key, label, judgement.verdict, judgement.summary))
+        self.listener.finished(
+            Result(self.entry.key, label, judgement.verdict, judgement.summary, reason=judgement.reason)
+        )
         return judgement
 
 
@@ -143,7 +149,7 @@ def _no_failure_at(
 ) -> Blame:
     if judgement.verdict is not Verdict.PASS:
         advice = " Commit what it needs first." if uncommitted else ""
-        return Blame(f"Cannot tell: the check gives no verdict at {head[:7]}: {judgement.summary}.{advice}")
+        return Blame(f"Cannot tell: the check gives no verdict at {head[:7]}: {judgement.line}.{advice}")
     if not uncommitted or run(head, uncommitted).verdict is not Verdict.FAIL:
         return Blame(f"The check does not fail: it passes in a fresh checkout of {head[:7]}.")
     if run(head).verdict is not Verdict.PASS or run(head, uncommitted).verdict is Verdict.PASS:

@@ -91,4 +91,4 @@ def _run_its_command(project: Project, shown: Entry, listener: Listener | None, 
     ):
         [result] = verify(project, entry.key, listener=listener, cancel=cancel).results
         if result.verdict not in _NO_OBJECTION:
-            raise Refused(f"{entry.id} cannot be attested until its command passes: {result.summary}")
+            raise Refused(f"{entry.id} cannot be attested until its command passes: {result.line}")

@@ -11,13 +11,12 @@ from featledger.git.fingerprint import Code
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
 from featledger.model.items import State, digest
-from featledger.model.runs import PROJECT_CHECK, Result, Verdict
+from featledger.model.runs import PROJECT_CHECK, Cause, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Head
 from featledger.model.text import name_some, one_line
-from featledger.process.command import Outcome, run_command
 from featledger.project import Project
 from featledger.store.runs import Runs, new_log
-from featledger.testsuites.verdict import judge
+from featledger.testsuites.check import CheckResult, run_check
 
 
 class Listener:
@@ -54,6 +53,12 @@ class Attempt:
     confirmed: bool = False  # it failed twice, on code that may be held against it
     log_text: str = ""  # to be written along with the record
     crowded: bool = False  # another command ran at the same time, and may have held what it needed
+    reason: str = ""
+    cause: Cause = Cause.NONE
+
+    @property
+    def line(self) -> str:
+        return with_reason(self.summary, self.reason)
 
 
 class Checker:
@@ -109,7 +114,12 @@ class Checker:
             return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
         if failed.crowded:
             return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
-        return replace(retry, verdict=Verdict.FLAKY, summary=f"failed ({failed.summary}), then passed")
+        return replace(
+            retry,
+            verdict=Verdict.FLAKY,
+            summary=f"failed ({failed.summary}), then passed",
+            reason=failed.reason,
+        )
 
     def hold_for_retry(self, attempt: Attempt, key: str) -> None:
         """Keeps a failure to save as its retry begins. As the item's last run, it would raise an alarm."""
@@ -175,17 +185,17 @@ class Checker:
     def _run(self, key: str, id: str, spec_hash: str, command: str, timeout: float) -> Attempt:
         root, hear = self.project.root, self.listener.output
 
-        def run(log: Path) -> Outcome:
-            return run_command(
-                command, cwd=root, timeout=timeout, log=log, cancel=self.cancel, on_output=hear
+        def run(log: Path) -> CheckResult:
+            return run_check(
+                command, cwd=root, root=root, timeout=timeout, log=log, cancel=self.cancel, on_output=hear
             )
 
         return self.on_record(key, id, spec_hash, command, run)
 
     def on_record(
-        self, key: str, id: str, spec_hash: str, command: str, run: Callable[[Path], Outcome]
+        self, key: str, id: str, spec_hash: str, command: str, run: Callable[[Path], CheckResult]
     ) -> Attempt:
-        """Calls `run` with a new log, records the run, and judges its outcome."""
+        """Calls `run` with a new log, and records the run."""
         log, before = new_log(self.project.store.logs), self._code
         code = before.fingerprint
         with self.project.store.writing() as db:
@@ -195,9 +205,8 @@ class Checker:
             number = runs.begin(key, id, spec_hash, command, code, self.config.spec_hash, self.commit, log)
         self._held.pop(key, None)
         self.listener.started(id, command)
-        outcome, crowded = self._watch_for_others(run, log)
+        (outcome, judgement), crowded = self._watch_for_others(run, log)
         after = self._look_at_code()
-        judgement = judge(command, outcome, self.project.root)
         if outcome.stopped is None and (changed := before.changed_in(after)):
             names = one_line(name_some(changed, 1))
             summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
@@ -205,17 +214,17 @@ class Checker:
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         verdict, summary = judgement.verdict, judgement.summary
         attempt = Attempt(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
-        return replace(attempt, crowded=crowded)
+        return replace(attempt, crowded=crowded, reason=judgement.reason, cause=judgement.cause)
 
-    def _watch_for_others(self, run: Callable[[Path], Outcome], log: Path) -> tuple[Outcome, bool]:
-        """Calls `run`, and returns its outcome and whether another run overlapped it."""
+    def _watch_for_others(self, run: Callable[[Path], CheckResult], log: Path) -> tuple[CheckResult, bool]:
+        """Calls `run`, and returns its result and whether another run overlapped it."""
         with self._counting:
             self._begun += 1
             ended_before = self._ended
-        outcome = run(log)
+        result = run(log)
         with self._counting:
             self._ended += 1
-            return outcome, self._begun - ended_before > 1
+            return result, self._begun - ended_before > 1
 
     def _look_at_code(self) -> Code:
         with self._looking:
@@ -225,5 +234,7 @@ class Checker:
 
 def _finish(runs: Runs, attempt: Attempt, key: str) -> None:
     assert attempt.number is not None
-    runs.finish(attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
+    runs.finish(
+        attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after, attempt.reason
+    )
     runs.prune(key, attempt.number)

@@ -9,10 +9,9 @@ from featledger.gate.transaction import require_writable
 from featledger.model.errors import UsageError
 from featledger.model.runs import Result
 from featledger.model.text import shorten
-from featledger.process.command import run_command
 from featledger.project import Project
 from featledger.shell.prose import is_command
-from featledger.testsuites.verdict import judge
+from featledger.testsuites.check import run_check
 
 TRIAL = "try"  # the id and key of its result
 
@@ -30,15 +29,17 @@ def try_command(
     timeout = project.read_config().timeout
     listener.started(TRIAL, command)
     with TemporaryDirectory(prefix="featledger-") as folder:
-        outcome = run_command(
+        outcome, judgement = run_check(
             command,
             cwd=project.root,
+            root=project.root,
             timeout=timeout,
             log=Path(folder, "log"),
             cancel=cancel or Event(),
             on_output=listener.output,
         )
-    judgement = judge(command, outcome, project.root)
-    result = Result(TRIAL, TRIAL, judgement.verdict, judgement.summary, seconds=outcome.seconds)
+    result = Result(
+        TRIAL, TRIAL, judgement.verdict, judgement.summary, seconds=outcome.seconds, reason=judgement.reason
+    )
     listener.finished(result)
     return result

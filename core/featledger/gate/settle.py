@@ -30,7 +30,16 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
                 final, effect = _apply(checker, draft, old, entries.get(old.key), attempt)
                 finals.append((old, final))
                 results.append(
-                    Result(old.key, old.id, final.verdict, final.summary, effect, final.seconds, final.log)
+                    Result(
+                        old.key,
+                        old.id,
+                        final.verdict,
+                        final.summary,
+                        effect,
+                        final.seconds,
+                        final.log,
+                        final.reason,
+                    )
                 )
         _record(checker, checker.project.runs(draft.reading.db), finals)
         draft.label, draft.series = naming("verify", [old.id for old, _ in tried]), checker.series
@@ -44,7 +53,10 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
 
 
 def abandon(checker: Checker, tried: Sequence[Tried], why: str) -> None:
-    lost = [(entry, replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=why)) for entry, attempt in tried]
+    lost = [
+        (entry, replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=why, reason=""))
+        for entry, attempt in tried
+    ]
     with suppress(StoreError), checker.project.store.writing() as db:
         _record(checker, checker.project.runs(db), lost)
 
@@ -54,7 +66,9 @@ def _apply(
 ) -> tuple[Attempt, str]:
     if attempt.verdict in (Verdict.PASS, Verdict.FAIL):
         if reason := _moved_on(checker, draft, old, entry):
-            return replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run"), ""
+            return replace(
+                attempt, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run", reason=""
+            ), ""
         if entry and attempt.verdict is Verdict.PASS:
             return attempt, grant(draft, entry, f"{checker.commit}: {attempt.summary}".removeprefix(": "))
         if entry and entry.state is State.PASSING and attempt.confirmed:
@@ -79,7 +93,14 @@ def _record(checker: Checker, runs: Runs, tried: Sequence[Tried]) -> None:
         numbers[entry.key] = attempt.number or runs.begin(
             entry.key, entry.id, spec_hash, command, attempt.code, settings, checker.commit, attempt.log
         )
-        runs.finish(numbers[entry.key], attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after)
+        runs.finish(
+            numbers[entry.key],
+            attempt.verdict,
+            attempt.summary,
+            attempt.seconds,
+            attempt.code_after,
+            attempt.reason,
+        )
         # Written under the store's lock, or another process could prune it as a log of no run.
         if attempt.log_text:
             with suppress(OSError):

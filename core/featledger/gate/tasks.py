@@ -11,13 +11,14 @@ from featledger.model.items import State, digest
 from featledger.model.runs import MERGED_RUN, Proof, Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, plural
-from featledger.process.command import Outcome
 from featledger.store.runs import new_log
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merged import run_merged
 from featledger.testsuites.batch.merger import Passed, Plain, Showing
 from featledger.testsuites.batch.plain import read_plain
+from featledger.testsuites.check import CheckResult
 from featledger.testsuites.tally import Tally
+from featledger.testsuites.verdict import Judgement
 
 _MERGES = 4  # of the same commands, each time without those that spoiled the run before
 _UNTOLD = (None, Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.CHECK_FAILED)  # say nothing of the command
@@ -81,7 +82,7 @@ class Merged:
     def _show(self, checker: Checker) -> tuple[Attempt, Showing]:
         plains, showing = list(self.members), Showing()
 
-        def run(log: Path) -> Outcome:
+        def run(log: Path) -> CheckResult:
             nonlocal showing
             outcome, showing = run_merged(
                 plains,
@@ -91,7 +92,7 @@ class Merged:
                 cancel=checker.cancel,
                 on_output=checker.listener.output,
             )
-            return outcome
+            return CheckResult(outcome, Judgement(outcome.stopped or Verdict.PASS, ""))
 
         label = f"{plains[0].launcher} … ({plural(len(self.entries), 'item')})"
         attempt = checker.on_record(MERGED_RUN, MERGED_RUN, digest(MERGED_RUN), label, run)

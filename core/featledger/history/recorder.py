@@ -73,7 +73,7 @@ def _explained(each: Event, old: Entry | None, new: Entry | None) -> Event:
     kind = each.kind
     if kind == EventKind.REGRESSION and new and new.proof is not Proof.REGRESSED:
         kind = EventKind.FALSE_CLAIM if run else EventKind.WITHDRAWN
-    note = run.summary if run else new.note if new and old and new.state is not old.state else ""
+    note = run.line if run else new.note if new and old and new.state is not old.state else ""
     return replace(each, kind=kind, source=Source.RUN if run else Source.OURS, note=note)
 
 

@@ -19,6 +19,20 @@ class Verdict(StrEnum):
     CHECK_FAILED = "check_failed"
 
 
+class Cause(StrEnum):
+    """Why a check did not pass."""
+
+    NONE = "none"
+    ASSERTION = "assertion"  # a test or a plain command failed while it ran
+    LOADING = "loading"  # an import, the collection of tests or the build failed
+    MACHINE = "machine"  # a refused connection, a missing library or program
+
+
+def with_reason(summary: str, reason: str) -> str:
+    """The line for screens and messages. It quotes the check, so it is never committed or pushed."""
+    return f"{summary}: {reason}" if reason else summary
+
+
 class Proof(StrEnum):
     REGRESSED = "regressed"
     FLAKY = "flaky"
@@ -52,10 +66,15 @@ class Run:
     started: float
     seconds: float
     verdict: Verdict | None  # None while it runs, and for ever if it was interrupted
-    summary: str
+    summary: str  # our own words: counts, or the exit code
     log_name: str
     logs: Path
     running: bool = False
+    reason: str = ""  # one masked line of the check's, which says why it failed
+
+    @property
+    def line(self) -> str:
+        return with_reason(self.summary, self.reason)
 
     @property
     def log(self) -> Path:
@@ -76,10 +95,15 @@ class Result:
     key: str
     id: str
     verdict: Verdict
-    summary: str  # one line, such as "1 passed in 2.31s"
+    summary: str  # our own words, such as "1 passed in 2.31s"
     effect: str = ""  # what it did to the item, such as "now passing"; empty when nothing changed
     seconds: float = 0.0
     log: Path | None = None
+    reason: str = ""  # one masked line of the check's, which says why it failed
+
+    @property
+    def line(self) -> str:
+        return with_reason(self.summary, self.reason)
 
 
 @record

@@ -49,6 +49,7 @@ _MIGRATIONS = (
             for verb in ("insert", "update", "delete")
         ),
     ),
+    ("ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT ''",),
 )
 
 

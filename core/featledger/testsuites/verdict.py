@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from featledger.model.runs import Verdict
+from featledger.model.runs import Cause, Verdict, with_reason
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
+from featledger.testsuites.results import TestResult
 from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
 from featledger.testsuites.tally import Tally, add_up
 
@@ -22,7 +23,14 @@ _WORDS = re.compile(r"[^\s\u2800-\u28ff]")  # more than npm's spinner
 @dataclass(frozen=True, slots=True)
 class Judgement:
     verdict: Verdict
-    summary: str
+    summary: str  # only our own words, so that it may be committed
+    reason: str = ""  # one masked line of the report or the output, which says why it failed
+    cause: Cause = Cause.NONE
+    tests: tuple[TestResult, ...] = ()
+
+    @property
+    def line(self) -> str:
+        return with_reason(self.summary, self.reason)
 
 
 def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
@@ -37,7 +45,9 @@ def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
         verdict, summary = _after_success(command, outcome.text, calls, tally)
     else:
         verdict, summary = _after_failure(command, outcome, tally, root)
-    return Judgement(verdict, shorten(summary, _SUMMARY_LENGTH))
+    cause = {Verdict.FAIL: Cause.ASSERTION, Verdict.ERROR: Cause.MACHINE}.get(verdict, Cause.NONE)
+    summary, _, reason = summary.partition(": ") if cause is not Cause.NONE else (summary, "", "")
+    return Judgement(verdict, summary, shorten(reason, _SUMMARY_LENGTH), cause)
 
 
 def _after_success(command: str, text: str, calls: list[Call], tally: Tally | None) -> tuple[Verdict, str]:
@@ -48,8 +58,7 @@ def _after_success(command: str, text: str, calls: list[Call], tally: Tally | No
     if tally is None:
         if missing := unanswered_prompt(text):
             return Verdict.ERROR, f"cannot run: {missing}"
-        counts, last = _closing_lines(text)
-        return Verdict.PASS, counts or last or f"exit 0 from {command}"
+        return Verdict.PASS, "exit 0, with no report of tests"
     if tally.bad:
         return Verdict.FAIL, f"{tally}, yet exit 0: something hides the runner's exit code"
     return (Verdict.EMPTY, _no_test_ran(tally)) if tally.hollow else (Verdict.PASS, str(tally))
@@ -66,10 +75,9 @@ def _after_failure(command: str, outcome: Outcome, tally: Tally | None, root: Pa
     if cannot_fail(command) == CURL:
         return Verdict.EMPTY, CURL
     counts, last = _closing_lines(text)
-    if tally is None and _FAILURE.search(counts):
-        return Verdict.FAIL, counts
+    last = counts if tally is None and _FAILURE.search(counts) else last
     # The exit code leads, since the words may claim success.
-    return Verdict.FAIL, f"exit {outcome.exit_code}" + (f": {last}" if last else f" from {command}")
+    return Verdict.FAIL, f"exit {outcome.exit_code}" + (f": {last}" if last else "")
 
 
 def _tally(outcome: Outcome, calls: list[Call]) -> Tally | None:

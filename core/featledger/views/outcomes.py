@@ -14,7 +14,7 @@ def beyond_verdict(verdict: Verdict | None, summary: str) -> str:
 
 
 def result_line(result: Result) -> str:
-    return one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.summary)}")
+    return one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.line)}")
 
 
 class Totals(NamedTuple):

@@ -89,12 +89,16 @@ def blame(answer: Blame) -> Shape:
 
 
 def run(kept: Run) -> Shape:
-    return _pick(kept, "verdict running summary command commit started seconds") | {"log": str(kept.log)}
+    return _pick(kept, "verdict running reason command commit started seconds") | {
+        "summary": kept.line,
+        "log": str(kept.log),
+    }
 
 
 def report(outcome: Report) -> Shape:
     results = [
-        _pick(each, "id verdict summary effect seconds") | {"log": each.log and str(each.log)}
+        _pick(each, "id verdict reason effect seconds")
+        | {"summary": each.line, "log": each.log and str(each.log)}
         for each in outcome.results
     ]
     return {"results": results, "skipped": [_pick(each, "id reason") for each in outcome.skipped]}
@@ -146,7 +150,7 @@ def imported(outcome: "Outcome") -> Shape:
 def audit(outcome: "Audit") -> Shape:
     return {
         "findings": list(map(audit_finding, outcome.findings)),
-        "results": [_pick(each, "id verdict summary") for each in outcome.results],
+        "results": [_pick(each, "id verdict reason") | {"summary": each.line} for each in outcome.results],
     } | _pick(outcome, "ledger base scope")
 
 

@@ -63,6 +63,6 @@ def _run(run: Run) -> Text:
     when = one_line(f"{ago(run.started)} {run.commit}")
     return Text.assemble(
         badge(label_verdict(run.verdict, running=run.running)),
-        f"  {one_line(beyond_verdict(run.verdict, run.summary))}  ",
+        f"  {one_line(beyond_verdict(run.verdict, run.line))}  ",
         (when, "dim"),
     )

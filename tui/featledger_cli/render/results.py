@@ -18,7 +18,7 @@ def print_result(result: Result) -> None:
         badge(label, ""),
         (one_line(result.id), "bold"),
         (f"  {label.word}", style_of(label)),
-        f"  {one_line(beyond_verdict(result.verdict, result.summary))}",
+        f"  {one_line(beyond_verdict(result.verdict, result.line))}",
     )
     if result.effect:
         line.append(f"  → {one_line(result.effect)}", "bold")

@@ -77,8 +77,8 @@ GROUPS = {
             "Show one item with its steps, findings and runs.",
             ("show F17", "show @3 --json"),
             "the item as in `list`, plus `{position, status_word, priority, dependencies, evidence, notes, "
-            "note, screenshots, accepted, blame, findings, runs: [{verdict, running, summary, command, "
-            "commit, started, seconds, log}]}`",
+            "note, screenshots, accepted, blame, findings, runs: [{verdict, running, summary, reason, "
+            "command, commit, started, seconds, log}]}`",
         ),
         Verb(
             "next",
@@ -115,7 +115,8 @@ GROUPS = {
             "verify",
             "Run an item's command, or recheck all that should pass.",
             ("verify F17 --timeout 120", "verify --all", "verify --all --shard 2/4 --junit results.xml"),
-            "`{results: [{id, verdict, summary, effect, seconds, log}], skipped: [{id, reason}]}`; "
+            "`{results: [{id, verdict, summary, reason, effect, seconds, log}], "
+            "skipped: [{id, reason}]}`; "
             "if a sweep ends on an error, the results so far stand beside `error`",
         ),
         Verb(
@@ -139,7 +140,8 @@ GROUPS = {
             "Judge a branch's ledger from git alone, for CI or a hook.",
             ("audit --base origin/main --rerun", "audit --staged"),
             "`{findings: [{kind, id, commit, severity, message, changes, ids, line}], results: [{id, "
-            "verdict, summary}], ledger, base, scope}`; `ids` lists the items of a finding about several, "
+            "verdict, summary, reason}], "
+            "ledger, base, scope}`; `ids` lists the items of a finding about several, "
             "and `commit` is `null` if no single commit shows it. Annotations go to stderr",
         ),
     ),

@@ -141,7 +141,7 @@ class LogViewer(ModalScreen[None]):
         if run.running:
             verdict, times = line(f"running {duration(time.time() - run.started)}", f"bold {BUSY}"), []
         else:
-            verdict = verdict_label(run.verdict) + "  " + line(beyond_verdict(run.verdict, run.summary))
+            verdict = verdict_label(run.verdict) + "  " + line(beyond_verdict(run.verdict, run.line))
             times = [f"took {duration(run.seconds)}"] if run.seconds >= 1 else []
         when = line(", ".join([ago(run.started), *times]), DIM)
         command = Content.assemble(("$ ", DIM), line(run.command[:2000], BUSY))

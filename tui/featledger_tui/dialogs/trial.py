@@ -63,9 +63,7 @@ class Trial(OutputPane, can_focus=False):
         cancel = get_current_worker().cancelled_event
         try:
             result = try_command(self._project, command, listener=heard, cancel=cancel)
-            outcome = (
-                verdict_label(result.verdict) + " " + line(beyond_verdict(result.verdict, result.summary))
-            )
+            outcome = verdict_label(result.verdict) + " " + line(beyond_verdict(result.verdict, result.line))
         except FeatledgerError as error:
             outcome = line(error.message, BAD)
         self.post_message(self.Ended(heard, outcome))

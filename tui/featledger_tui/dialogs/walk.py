@@ -81,7 +81,7 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
             yield prose(item.description)
         if run and run.by_person and run.verdict is Verdict.FAIL:
             # A blocked item's note is the reason for its block, and the run keeps only the start of ours.
-            note = entry.note if entry.note and entry.state is not State.BLOCKED else run.summary
+            note = entry.note if entry.note and entry.state is not State.BLOCKED else run.line
             yield line(f"The last walk failed, {roughly_ago(run.started)}:", BAD) + " " + line(note)
         else:
             yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)

@@ -123,7 +123,7 @@ def _when(run: Run) -> str:
 
 def _walk(run: Run, note: str) -> Content:
     """A person's walk-through, without its note where that has a field of its own."""
-    seen = BLANK if note else Content("\n") + line(run.summary)
+    seen = BLANK if note else Content("\n") + line(run.line)
     return Content.assemble(styles.verdict_label(run.verdict), " by a person, ", (_when(run), DIM), seen)
 
 
@@ -133,7 +133,7 @@ def _run(run: Run) -> Content:
     return Content.assemble(
         styles.verdict_label(run.verdict),
         " ",
-        line(beyond_verdict(run.verdict, run.summary)),
+        line(beyond_verdict(run.verdict, run.line)),
         "\n",
         hints(line(_when(run), DIM), hint("logs", "logs")),
     )

@@ -168,13 +168,13 @@ class Verifier(OutputPane):
 
     def _verdicts(self) -> Content:
         if run := self._logged:
-            return BLANK if run.running else _verdict(run.id, run.verdict, run.summary, "")
+            return BLANK if run.running else _verdict(run.id, run.verdict, run.line, "")
         if self.busy:
             return BLANK
         # Of a long batch, repeat only what did not pass: its output has scrolled away.
         earlier = [result for result in self._results[:-1] if result.verdict is not Verdict.PASS]
         shown = earlier[-_EARLIER_SHOWN:] + self._results[-1:]
-        lines = [_verdict(result.id, result.verdict, result.summary, result.effect) for result in shown]
+        lines = [_verdict(result.id, result.verdict, result.line, result.effect) for result in shown]
         return Content("\n").join(filter(None, [*lines, self._swept]))
 
     def tick(self) -> None:

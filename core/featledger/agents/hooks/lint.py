@@ -48,7 +48,7 @@ def lint_files(project: Project, names: Sequence[str]) -> Linting:
             outcome = _run(command, name, project.root, deadline - time.monotonic())
             judgement = judge(command, outcome, project.root)
             if judgement.verdict in (Verdict.ERROR, Verdict.TIMEOUT):
-                linting.faults.append(f"Lint of {one_line(name)} with `{entry}`: {judgement.summary}")
+                linting.faults.append(f"Lint of {one_line(name)} with `{entry}`: {judgement.line}")
             elif outcome.exit_code:
                 output = printable(outcome.text).strip() or f"exit {outcome.exit_code}"
                 heading = f"Lint failed on {one_line(name)} (`{shorten(entry, 100)}`)."

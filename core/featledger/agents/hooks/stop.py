@@ -70,7 +70,7 @@ def _instructions(entry: Entry) -> str:
     if run and run.running:
         lines.append("Its check is still running. Wait for the result.")
     elif run and run.verdict not in (None, Verdict.PASS):
-        lines.append(f"Its last check ({run.verdict}): {shorten(run.summary, 200)}")
+        lines.append(f"Its last check ({run.verdict}): {shorten(run.line, 200)}")
     if entry.item.command:
         lines.append(f"Finish it, then run `featledger verify {name}` until it passes.")
     elif entry.accepted_command:

@@ -4,7 +4,7 @@ For example:
 
     with scratch_runner(repository) as scratch:
         scratch.check_out(commit)
-        command, outcome = scratch.run("pytest", timeout=60, cancel=cancel)
+        outcome, judgement = scratch.run(run_check, "pytest", timeout=60, cancel=cancel)
 """
 
 import os
@@ -14,13 +14,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
+from typing import TypeVar
 
 from featledger.git.repository import Repository
 from featledger.git.scratch.checkout import Checkout
 from featledger.git.scratch.ignored_files import IgnoredFiles
 from featledger.git.scratch.isolation import Isolation
-from featledger.process.command import Outcome, run_command
+from featledger.process.command import Outcome
 
+_Judgement = TypeVar("_Judgement")
 _PREFIX = "featledger-scratch-"
 
 
@@ -45,17 +47,19 @@ class ScratchRunner:
 
     def run(
         self,
+        run_check: Callable[..., tuple[Outcome, _Judgement]],
         command: str,
         *,
         timeout: float,
         cancel: Event,
         on_output: Callable[[bytes], None] = lambda _: None,
-    ) -> tuple[str, Outcome]:
-        """Runs the command in `root`, and gives it as it ran, with its paths turned to the checkout."""
+    ) -> tuple[Outcome, _Judgement]:
+        """Has `run_check`, which lies above git, run the command in `root` with its paths turned there."""
         command, env = self._isolation.command(command), self._isolation.environment
-        outcome = run_command(
+        outcome, judgement = run_check(
             command,
             cwd=self.root,
+            root=self.root,
             timeout=timeout,
             log=self._log,
             cancel=cancel,
@@ -64,7 +68,7 @@ class ScratchRunner:
         )
         if (file := self._isolation.users_code_that_ran(outcome.text)) and not cancel.is_set():
             raise UsersCodeRan(file)
-        return command, outcome
+        return outcome, judgement
 
 
 @contextmanager

@@ -30,8 +30,8 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
             progress.repairs_from = task.first_turn
         task.first_turn = progress.repairs_from
         task.verdict = red.summary
-        task.failure = f"`{snapshot.config.check}`: {red.summary}\n{output_of(red.log)}"
-        context.say("job", f"Before any item: {red.summary}")
+        task.failure = f"`{snapshot.config.check}`: {red.line}\n{output_of(red.log)}"
+        context.say("job", f"Before any item: {red.line}")
         return Phase.CODE
     progress.repairs_from = None
     snapshot = _sweep(context, context.snapshot() if snapshot.config.check else snapshot)
@@ -61,7 +61,7 @@ def _sweep(context: JobContext, snapshot: Snapshot) -> Snapshot:
     for result in report.results:
         if result.verdict is not Verdict.PASS:
             effect = f" ({result.effect})" * bool(result.effect)
-            context.say("job", f"Sweep: {result.id} {result.verdict}: {result.summary}{effect}")
+            context.say("job", f"Sweep: {result.id} {result.verdict}: {result.line}{effect}")
     return snapshot if report == Report() else context.snapshot()
 
 

@@ -83,7 +83,7 @@ def _check_flips(context: JobContext, task: Task) -> None:
     for entry in context.snapshot().entries if task.flipped else ():
         if entry.key in task.flipped and entry.item.command and entry.accepted:
             result = _verify(context, entry)
-            context.say("job", f"The agent's claim of {entry.id}: {result.verdict}: {result.summary}")
+            context.say("job", f"The agent's claim of {entry.id}: {result.verdict}: {result.line}")
     task.flipped = []
 
 

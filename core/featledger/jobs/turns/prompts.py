@@ -156,5 +156,5 @@ def _about(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
         "finish": f"It is done when its command passes. Try that with `featledger verify {name}`."
         if command
         else f"It has no command. Once you have seen it work, run `featledger claim {name} --note TEXT`.",
-        "failure": f"{run.verdict}: {run.summary}\n{output_of(run.log)}" if run and failed else "",
+        "failure": f"{run.verdict}: {run.line}\n{output_of(run.log)}" if run and failed else "",
     }

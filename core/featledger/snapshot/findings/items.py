@@ -53,7 +53,7 @@ def _project_check(assessment: Assessment) -> Iterator[Finding]:
         yield Finding(
             FindingKind.CHECK_FAILED,
             Severity.ERROR if red_now else Severity.WARNING,
-            f"The project check {'is red' if red_now else 'was red before the last edit'}: {run.summary}",
+            f"The project check {'is red' if red_now else 'was red before the last edit'}: {run.line}",
             f"No item can be verified until `{run.command}` passes. It is set in {CONFIG_NAME}.",
             actions=(Remedy.VERIFY_ALL,),
         )
@@ -93,7 +93,7 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     if run and run.verdict is Verdict.FAIL and entry.proof in (Proof.CLAIMED, Proof.STALE):
         # Only auto-check leaves a failure undemoted. Work in progress often breaks a test for a while.
         severity = Severity.ERROR if entry.proof is Proof.CLAIMED else Severity.HINT
-        message = f"Is marked passing, but its check failed: {run.summary}"
+        message = f"Is marked passing, but its check failed: {run.line}"
         advice = "Auto-check demotes only on committed code. Verify it to settle this now."
         return about(entry, FindingKind.UNCONFIRMED, severity, message, advice, verify, flip)
     if entry.proof is Proof.FLAKY:
@@ -102,7 +102,7 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
             entry, FindingKind.FLAKY, Severity.WARNING, "Failed, then passed on the retry", advice, verify
         )
     if run and run.verdict in _UNSETTLED:
-        message = f"{_UNSETTLED[run.verdict]}: {run.summary}"
+        message = f"{_UNSETTLED[run.verdict]}: {run.line}"
         advice = "That run granted nothing and demoted nothing."
         actions = (Remedy.VERIFY, Remedy.BIND)
         return about(entry, FindingKind(run.verdict), Severity.WARNING, message, advice, actions, flip)
@@ -136,7 +136,7 @@ def _regression(entry: Entry, meta: ItemMeta) -> str:
 def _failure(entry: Entry) -> str:
     run = entry.last_run
     return ("a person found it broken" if run and run.by_person else "its check failed") + (
-        f": {run.summary}" if run and run.verdict is Verdict.FAIL else ""
+        f": {run.line}" if run and run.verdict is Verdict.FAIL else ""
     )
 
 

@@ -1,0 +1,19 @@
+"""What a runner's report says of each test."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"  # a file that did not load, or a fault outside any test
+    SKIPPED = "skipped"  # or to do, or marked as expected to fail: none of them proves anything
+    FLAKY = "flaky"  # passed only on the runner's retry
+
+
+class TestResult(NamedTuple):
+    id: str  # its groups and its name, joined in the runner's way. Empty for an error outside any test
+    file: str  # in full, if the runner names one
+    status: Status
+    message: str = ""  # why it failed, as the runner has it: not masked
