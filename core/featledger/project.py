@@ -13,6 +13,7 @@ from featledger.ledger.reader import Ledger, parse_cached
 from featledger.model.config import LESSONS_NAME, Config
 from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
+from featledger.model.secrets import learn_env_files
 from featledger.model.snapshot import Head
 from featledger.model.text import printable
 from featledger.notes.find import is_note
@@ -40,6 +41,8 @@ class Project:
         self._shown_name = os.path.relpath(self.ledger, root)
         self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
         self.activity_log = activity_path(self.store.folder, root)
+        for folder in (root, self.ledger.parent):
+            learn_env_files(folder)
         self._proof_inputs: ProofInputs | None = None
         self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
 

@@ -1,0 +1,203 @@
+"""Hiding secrets in text that leaves a run's log. Mask before you shorten: half a secret is not recognised.
+
+Hooks import this, so it loads little. Each pattern is bounded or starts only where a word starts, which keeps
+the time linear.
+"""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+MASK = "***"
+
+_SHORTEST_VALUE = 6  # a shorter one would be found all over ordinary text
+_SHORTEST_KEY = 12
+_ENV_FILE_BYTES = 256 * 1024
+_REREAD_SECONDS = 1.0
+
+_SECRET_WORD = re.compile(
+    r"(?:password|passwd|passphrase|secret|token|credential|(?:api|access|private|secret)_?key)s?(?![a-z])"
+    r"|(?<![a-z])(?:authorization|cookie|dsn)(?![a-z])|_(?:pass|pwd|pw|pat)$|^pass$"
+)
+# These name ordinary things too, as in SORT_KEY=name, so the value has to look random.
+_DOUBTFUL_WORD = re.compile(r"(?<![a-z])(?:key|auth|salt|pepper|sig|signature|session|sessionid)(?![a-z])")
+_ABOUT_A_SECRET = re.compile(
+    r"_(?:file|path|dir|sock|url|uri|name|id|type|length|count|limit|ttl|field|header|host|user|stdin|py)$"
+)
+_ORDINARY = re.compile(
+    r"true|false|yes|no|on|off|none|null|nil|undefined|required|missing|invalid|expired|empty|str|string"
+    r"|password|secret|token|changeme|example|default|test|testing|development|postgres|mysql|redis|localhost"
+    r"|bearer|basic|[\d.]{1,5}|\W*|\$[{(]?\w*[})]?|<.*>|\{.*\}",
+    re.IGNORECASE,
+)
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B)")
+_VALUE = r"""(?:"(?P<double>(?:[^"\\\n]|\\.){1,4096})"|'(?P<single>[^'\n]{1,4096})'|\\?["']?(?P<bare>%s+))"""
+_NAME = re.compile(r"(?<![\w.-])(?P<name>[\w.-]++)(?P<sign>\\?[\"']?\]?[ \t]{0,8}(?:=>|=(?!=)|:(?!:))|(?= ))")
+_ASSIGNED = re.compile(r"[ \t]{0,64}(?P<scheme>(?i:bearer|basic|token) +)?" + _VALUE % r"""[^\s"'`]""")
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/@]{0,256}:(?P<secret>(?!\d+[/?#])(?:(?!://)[^\s\"<>]){1,512})@(?=[\w\[/])"
+)
+_SHAPES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"""(?x) (?<![A-Za-z0-9]) (?P<secret>
+          gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{20,}
+        | sk-(?=[\w-]{0,64}[A-Z\d])[\w-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{10,} | whsec_[A-Za-z0-9]{20,}
+        | (?:xox[a-z]|xapp)-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w-]{20,}
+        | (?:npm|hf|shpat|dop_v1)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{20,} | SG\.[\w-]{16,64}\.[\w-]{16,}
+        )""",
+        r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
+        r"[Bb]earer +(?P<secret>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*)",
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
+        r"://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,256})@",
+        r"curl [^\n]{0,256}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{0,128}:(?P<secret>[^\s\"'$][^\s\"']*)",
+        r"(?:(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,256}? )?-p|sshpass -p ?)(?P<secret>[^\s$]\S*)",
+        r"-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?:\s|\\n)*+"
+        r"(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)",
+    )
+)
+_ENV_LINE = re.compile(
+    r"""^[ \t]*+(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*(?: +[^\s#]\S*)*))""",
+    re.MULTILINE,
+)
+
+# Replaced whole and never changed in place, since any thread may be masking.
+_learnt: frozenset[str] = frozenset()
+_folders: dict[str, float] = {}  # when each one's files were last read
+
+
+def mask(text: str) -> str:
+    """The text with `***` in place of each secret. Text that holds one also loses its colour codes."""
+    plain = _ESCAPE.sub("", text)
+    pieces, done = [], 0
+    for start, end in sorted(_secrets_in(plain)):
+        if start > done or not pieces:
+            pieces += [plain[done:start], MASK]
+        done = max(done, end)
+    return "".join(pieces) + plain[done:] if pieces else text
+
+
+def learn_variables(variables: Mapping[str, str]) -> None:
+    """From now on, masks the secrets among these variables too."""
+    global _learnt
+    _learnt |= _secret_values(tuple(variables.items()))
+
+
+def learn_env_files(folder: str | os.PathLike[str]) -> None:
+    """From now on, masks the secrets in this folder's `.env` files too. They are read when first needed."""
+    global _folders
+    _folders = {**_folders, os.fspath(folder): -_REREAD_SECONDS}
+
+
+def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
+    for value in _known_values():
+        start = text.find(value)
+        while start >= 0:
+            yield start, start + len(value)
+            start = text.find(value, start + len(value))
+    for pattern in (_URL_PASSWORD, *_SHAPES):
+        for found in pattern.finditer(text):
+            if not found["secret"].startswith("${"):
+                yield found.span("secret")
+    yield from _assigned_secrets(text)
+
+
+def _assigned_secrets(text: str) -> Iterator[tuple[int, int]]:
+    """The values in `NAME=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    done = 0
+    for named in _NAME.finditer(text):
+        name, sign = named["name"], named["sign"]
+        if named.start() < done or not (sign or name.startswith("--")) or not _may_name_a_secret(name):
+            continue
+        if not (found := _ASSIGNED.match(text, named.end())):
+            continue
+        group = found.lastgroup or "bare"
+        start, done = found.span(group)
+        value = found[group].rstrip(",;)]}\\") if group == "bare" else found[group]
+        if "&" in value and text[named.start() - 1 : named.start()] in ("?", "&"):
+            value = value.partition("&")[0]
+            done = start + len(value)
+        # "Unexpected token: end", "token = next(it)" and "--token --help" give no value away.
+        loose = group == "bare" and not found["scheme"] and (sign != "=" or found.start() < start)
+        if loose and (value.startswith("-") or (sign and _is_prose(name, value))):
+            continue
+        if _is_secret(name, value):
+            yield start, start + len(value)
+        elif "=" in value:
+            done = start + len(value) - len(value[-256:]) + 1
+
+
+def _is_prose(name: str, value: str) -> bool:
+    if re.fullmatch(r"[A-Za-z_.]+[(\[].*|\d+:.*", value):
+        return True
+    return not name.isupper() and re.fullmatch(r"[A-Za-z][a-z_.]{0,11}|[A-Z]{1,8}", value) is not None
+
+
+@lru_cache(maxsize=1024)
+def _may_name_a_secret(name: str) -> bool:
+    words = _words(name)
+    return bool(_SECRET_WORD.search(words) or _DOUBTFUL_WORD.search(words)) and not _ABOUT_A_SECRET.search(
+        words
+    )
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if not _may_name_a_secret(name) or _ORDINARY.fullmatch(value):
+        return False
+    words = _words(name)
+    if words.endswith("tokens") and value.isdigit():
+        return False
+    if _SECRET_WORD.search(words) and words != "pass":
+        return True
+    return len(value) >= _SHORTEST_KEY and " " not in value and bool(re.search(r"\d|[a-z][A-Z]", value))
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name.lstrip("-")).lower()
+
+
+def _known_values() -> frozenset[str]:
+    now = time.monotonic()
+    folders = _folders
+    for folder, read in folders.items():
+        if now - read >= _REREAD_SECONDS:
+            for variables in _env_files(folder):
+                learn_variables(variables)
+            folders[folder] = now
+    return _learnt | _secret_values(tuple(os.environ.items()))
+
+
+@lru_cache(maxsize=32)
+def _secret_values(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    values = set()
+    for name, value in variables:
+        values |= {found["secret"] for found in _URL_PASSWORD.finditer(value)}
+        if _is_secret(name, value):
+            values |= {value, *value.replace("\\n", "\n").splitlines()}
+    values = {value.strip() for value in values}
+    if escaped := [value for value in values if not value.isalnum()]:
+        from urllib.parse import quote, unquote
+
+        for value in escaped:
+            values |= {quote(value, safe="", errors="replace"), unquote(value), repr(value)[1:-1]}
+    return frozenset(v for v in values if len(v) >= _SHORTEST_VALUE and not _ORDINARY.fullmatch(v))
+
+
+def _env_files(folder: str) -> Iterator[dict[str, str]]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return
+    for name in names:
+        path = os.path.join(folder, name)
+        is_env = name.startswith(".env") or name.endswith(".env") or name == ".dev.vars"
+        if is_env and not name.endswith(("example", "sample", "template")) and os.path.isfile(path):
+            try:
+                with open(path, encoding="utf-8-sig", errors="replace") as file:
+                    text = file.read(_ENV_FILE_BYTES)
+            except OSError:
+                continue
+            yield {name: "".join(values) for name, *values in _ENV_LINE.findall(text)}

@@ -1,0 +1,84 @@
+"""What is masked, and what is left alone."""
+
+import pytest
+
+from featledger.model.secrets import learn_env_files, mask
+
+# Made up, and put together here so that no scanner takes this file for a leak.
+WORD = "Zq7" + "xW2mKp9Lr4Tv"
+LONG = WORD * 3
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "connected postgres://app:{}@db/shop",
+        "redis://:{}@cache:6379",
+        "TOKEN={} npm test",
+        "export DB_PASSWORD='{}'",
+        "PGPASSWORD={} psql",
+        "STRIPE_KEY={}",
+        '{{"apiKey": "{}", "port": 80}}',
+        "{{'client_secret': '{}'}}",
+        "password: {}",
+        "deploy --password {} --yes",
+        "deploy --api-key={}",
+        "curl -H 'Authorization: Bearer {}' localhost",
+        "Authorization: Basic {}",
+        "curl -u app:{} localhost",
+        "mysql -u root -p{} shop",
+        "GET /feed?access_token={}&page=2",
+    ],
+)
+def test_a_secret_is_known_by_its_place(form):
+    assert mask(form.format(WORD)) == form.format("***")
+
+
+@pytest.mark.parametrize("start", ["ghp" + "_", "sk" + "-ant-", "xoxb" + "-", "AIza", f"eyJ{WORD}.{WORD}."])
+def test_a_token_is_known_by_its_shape(start):
+    assert mask(f"using {start}{LONG} now") == "using *** now"
+
+
+def test_a_private_key_loses_its_body():
+    kind = "PRIVATE" + " KEY-----"
+    assert WORD not in mask(f"-----BEGIN {kind}\n{LONG}\n{LONG}\n-----END {kind}")
+
+
+def test_a_variables_value_is_masked_wherever_it_stands(monkeypatch, tmp_path):
+    monkeypatch.setenv("SHOP_SECRET", "from-the-" + "shell")
+    (tmp_path / ".env.local").write_text("export API_TOKEN='from a file' # ours\nDB=pg://a:in%40the-url@db\n")
+    learn_env_files(tmp_path)
+    assert mask("got from-the-shell, from a file and in@the-url") == "got ***, *** and ***"
+
+
+def test_colour_does_not_hide_a_secret():
+    assert mask(f"\x1b[1mTOKEN\x1b[0m=\x1b[31m{WORD[:4]}\x1b[0m{WORD[4:]}") == "TOKEN=***"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "KEY=1 SORT_KEY=name USE_TOKEN=true AUTH=off max_tokens=200000",
+        "commit 492026f0c1d2e3f4a5b6c7d8e9f00112233445566 is true",
+        "\x1b[32m3 passed\x1b[0m, PASS: test_login, pass: 3",
+        "tests/test_token.py::test_refresh tests/test_password.py:12: AssertionError",
+        "SyntaxError: Unexpected token: punc",
+        "token = make_token(user)",
+        "assert token == other",
+        "TOKEN=$TOKEN PASSWORD=${PASSWORD} TOKEN_FILE=/run/token ./check.sh",
+        "http://localhost:3000/users/@ann git@github.com:a/b.git ssh://git@host/a",
+        "A user resets the password: they get a mail",
+        "task-management-for-the-whole-team --password-stdin docker",
+    ],
+)
+def test_ordinary_text_is_left_alone(text, monkeypatch):
+    monkeypatch.setenv("USE_TOKEN", "true")
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", "a://b:", "token=", "key=", "key: '", "eyJ-", "sk-", "curl ", " ", "--key "]
+)
+def test_a_long_line_is_masked_to_its_end(piece):
+    """In quadratic time this would not finish."""
+    assert WORD not in mask(piece * (100_000 // len(piece)) + f"\nTOKEN={WORD}")
