@@ -28,7 +28,7 @@ def test_a_program_works_an_item_through_the_gate(repo):
     status = ledger.status()
     assert (status.total, status.counts["passing"], status.proofs["claimed"]) == (2, 2, 1)
     assert (status.proven, status.activated, status.gate_open, ledger.next()) == (1, 2, True, None)
-    assert (ledger.verify_all(), len(ledger.verify_all(force=True))) == ([], 1)
+    assert len(ledger.verify_all()) == len(ledger.verify_all(force=True)) == 1
 
 
 def test_failures_carry_the_command_lines_codes(repo):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from featledger.config.loader import read_config
-from featledger.git.code_files import code_filter, list_code
+from featledger.git.code_files import code_filter, ignore_filter, list_code, list_tree
+from featledger.git.environment import Environment
 from featledger.git.fingerprint import Code, Fingerprinter
 from featledger.git.repository import Repository, find_repository, is_ignored
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
@@ -80,8 +81,13 @@ class Project:
     def code_files(self, config: Config) -> dict[str, os.stat_result]:
         return list_code(self.root, self.repository is not None, self._is_code(config))
 
+    def code_and_environment(self, config: Config) -> tuple[dict[str, os.stat_result], Environment]:
+        is_code = self._is_code(config)
+        listing = list_tree(self.root, self.repository is not None, is_code)
+        return listing.files, Environment(self.root, listing, is_code, ignore_filter(config.ignore))
+
     def code(self, config: Config) -> Code:
-        return self._fingerprinter.take(self.code_files(config), salt=config.spec_hash)
+        return self._fingerprinter.take(*self.code_and_environment(config), salt=config.spec_hash)
 
     def has_uncommitted_code(self, config: Config) -> bool:
         return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))

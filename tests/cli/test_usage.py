@@ -43,7 +43,6 @@ def test_a_verbs_help_has_examples_that_parse(verb, capsys):
         ("status --loud", "--loud"),
         ("verify", "--all"),
         ("verify A --all", "--all"),
-        ("verify A --force", "never forces a pass"),
         ("verify A --timeout 0", "above 0"),
         ("verify A --timeout nan", "above 0"),
         ("verify A --timeout soon", "above 0"),

@@ -122,16 +122,16 @@ def test_prose_is_never_run_and_a_command_runs_whole(repo):
     assert verdict(project, "B") == "pass"
 
 
-def test_verify_all_skips_what_is_verified_or_has_no_command(repo):
+def test_verify_all_skips_what_has_no_command_and_on_request_what_is_verified(repo):
     project = repo.begin(
         feature("A", "passing", "test -d ."),
         feature("B", "passing"),
         feature("C", command="test -d .git"),
     )
     assert [result.id for result in verify_all(project).results] == ["A"]
-    again = verify_all(project)
+    again = verify_all(project, skip_verified=True)
     assert (again.results, [skipped.id for skipped in again.skipped]) == ((), ["A", "B"])
-    assert len(verify_all(project, force=True).results) == 1
+    assert len(verify_all(project).results) == 1
 
 
 def test_verify_all_says_when_nothing_has_a_command(repo):

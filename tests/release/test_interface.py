@@ -200,7 +200,8 @@ def test_the_python_api(repo, monkeypatch):
     assert isinstance(status, api.Status)
     assert (status.total, status.counts["passing"], status.proofs[api.Proof.CLAIMED]) == (2, 2, 1)
     assert (status.proven, status.activated, status.gate_open, status.gate_reason) == (1, 2, True, None)
-    assert (ledger.next(), ledger.verify_all(), ledger.verify_all(force=True)) == (None, [], [result])
+    # The release skipped what was verified, which hid changes outside the code.
+    assert (ledger.next(), ledger.verify_all(), ledger.verify_all(force=True)) == (None, [result], [result])
 
     read_only = api.Ledger(folder=repo.root, path="feature_list.json", read_only=True)
     for call, kind, code in [

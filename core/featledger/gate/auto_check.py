@@ -88,7 +88,7 @@ class AutoCheck:
             return 0
         if run.verdict is Verdict.INCONCLUSIVE:
             return last.tries + 1 if last.tries < _TRIES_WHEN_INCONCLUSIVE else 0
-        edited = snapshot.code not in (run.code, run.code_after)
+        edited = not run.ran_on(snapshot.code)
         return int(_is_claim(entry) and edited and run.verdict in _MENDED_BY_AN_EDIT)
 
     def _note(self, entry: Entry, snapshot: Snapshot, tries: int) -> None:

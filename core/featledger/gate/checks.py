@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Lock
 
+from featledger.gate.repeats import passes_needed
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Cause, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Head
-from featledger.model.text import name_some, one_line
+from featledger.model.text import name_some, one_line, plural
 from featledger.project import Project
 from featledger.store.runs import Runs, new_log
 from featledger.testsuites.check import CheckResult, run_check
@@ -74,6 +75,7 @@ class Checker:
         timeout: float | None,
         unattended: bool = False,
         side_by_side: bool = False,
+        force: bool = False,
     ) -> None:
         self.project = project
         self.config = config
@@ -81,6 +83,7 @@ class Checker:
         self.listener = listener
         self.cancel = cancel
         self.side_by_side = side_by_side
+        self.force = force  # stored answers are not reused
         self._timeout = timeout
         self.unattended = unattended
         self.series = os.urandom(8).hex()  # all that one call settles is undone as one
@@ -101,7 +104,26 @@ class Checker:
 
     def try_items(self, alike: Sequence[Entry]) -> Attempt:
         """Runs the command that these items share once, and records the run under the first of them."""
-        return self.project_check() or self._run_item(alike[0])
+        return self.project_check() or self._repeated(alike[0], self._run_item(alike[0]))
+
+    def _repeated(self, entry: Entry, attempt: Attempt, excused: int = 0) -> Attempt:
+        """Repeats a pass that follows failures on the same code, but for the `excused` latest."""
+        if attempt.verdict is not Verdict.PASS:
+            return attempt
+        with self.project.store.reading() as db:
+            earlier = self.project.runs(db).verdicts_on(attempt.code, entry.key, entry.item.spec_hash)
+        needed = passes_needed(earlier[excused:])
+        for passes in range(1, needed):
+            with self.project.store.writing() as db:
+                self.project.runs(db).discard(attempt.number or 0)
+            attempt = self._run_item(entry)
+            if attempt.verdict is Verdict.FAIL and not attempt.crowded:
+                summary = f"passed {plural(passes, 'time')} after a failure, then {attempt.summary}"
+                return replace(attempt, verdict=Verdict.FLAKY, summary=summary)
+            if attempt.verdict is not Verdict.PASS:
+                return attempt
+        repeats = f" ({needed} times in a row, after failing on this code)" if needed > 1 else ""
+        return replace(attempt, summary=attempt.summary + repeats)
 
     def needs_retry(self, alike: Sequence[Entry], attempt: Attempt) -> bool:
         at_stake = any(entry.state is State.PASSING for entry in alike)
@@ -113,6 +135,7 @@ class Checker:
         if retry.verdict is not Verdict.PASS:
             return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
         if failed.crowded:
+            retry = self._repeated(entry, retry, excused=1)
             return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
         return replace(
             retry,
@@ -160,7 +183,7 @@ class Checker:
         spec_hash = digest(PROJECT_CHECK, command)
         with self.project.store.reading() as db:
             known = self.project.runs(db).last_on(self._code.fingerprint).get(spec_hash)
-        if known and known.verdict == Verdict.PASS:
+        if known and known.verdict == Verdict.PASS and not self.force:
             return None
         attempt = self._run_project_check(spec_hash, command)
         # A check that formats the code changes it once, and then no more.

@@ -72,8 +72,8 @@ class VerifyQueue:
     def add(self, entry: Entry) -> None:
         self._request(entry.key, _Request(entry.id, partial(verify, self._project, entry.key)))
 
-    def add_sweep(self, force: bool = False) -> None:
-        self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project, force=force), is_sweep=True))
+    def add_sweep(self) -> None:
+        self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project), is_sweep=True))
 
     def add_task(self, label: str, work: Callable[..., object]) -> None:
         """Other work that runs commands, such as a bisection. It is called with `listener` and `cancel`."""

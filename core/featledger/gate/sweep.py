@@ -38,11 +38,12 @@ class Sweep:
         timeout: float | None,
         unattended: bool,
         jobs: int,
+        force: bool = False,
     ) -> None:
         self._listener, self._jobs, self._stop = listener, jobs, CancelToken(cancel)
         hearer = listener if jobs == 1 else _WithoutOutput(listener)
         self._checker = Checker(
-            project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1
+            project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1, force
         )
         self._results: dict[str, Result] = {}
         self._running: dict[Future[Done], Task] = {}

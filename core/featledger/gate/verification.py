@@ -18,23 +18,27 @@ from featledger.snapshot.build import take_snapshot
 
 def verify(
     project: Project,
-    reference: str,
-    *,
+    *references: str,
+    force: bool = False,
     listener: Listener | None = None,
     cancel: Event | None = None,
     timeout: float | None = None,
 ) -> Report:
+    """Runs these items' commands, each by itself. If one item is refused, none runs."""
     snapshot = take_snapshot(project)
-    entry = snapshot.find(reference)
-    if refusal := rules.refusal("verify", entry, snapshot):
-        raise refusal
-    return _verify_each(project, snapshot, [entry], listener or Listener(), cancel or Event(), timeout)
+    due = list({entry.key: entry for entry in map(snapshot.find, references)}.values())
+    for entry in due:
+        if refusal := rules.refusal("verify", entry, snapshot):
+            raise refusal
+    listener, cancel = listener or Listener(), cancel or Event()
+    return _verify_each(project, snapshot, due, listener, cancel, timeout, batch=False, force=force)
 
 
 def verify_all(
     project: Project,
     *,
     force: bool = False,
+    skip_verified: bool = False,
     listener: Listener | None = None,
     cancel: Event | None = None,
     timeout: float | None = None,
@@ -42,7 +46,7 @@ def verify_all(
     batch: bool = True,
     shard: Shard | None = None,
 ) -> Report:
-    """Rechecks what is passing or regressed. Without `force`, what is verified on this code is skipped."""
+    """Rechecks what is passing or regressed. `force` also repeats the project check and the controls."""
     snapshot = take_snapshot(project)
     candidates = [entry for entry in snapshot.entries if rules.is_swept(entry)]
     if not any(entry.item.command for entry in candidates):
@@ -56,13 +60,12 @@ def verify_all(
     for entry in candidates:
         if entry.item.command is None:
             skipped.append(Skipped(entry.id, "no command"))
-        elif entry.proof is Proof.VERIFIED and not force:
+        elif entry.proof is Proof.VERIFIED and skip_verified:
             skipped.append(Skipped(entry.id, "already verified on this code"))
         else:
             due.append(entry)
-    report = _verify_each(
-        project, snapshot, due, listener or Listener(), cancel or Event(), timeout, jobs=jobs, batch=batch
-    )
+    listener, cancel = listener or Listener(), cancel or Event()
+    report = _verify_each(project, snapshot, due, listener, cancel, timeout, False, jobs, batch, force)
     return replace(report, skipped=(*skipped, *report.skipped))
 
 
@@ -88,8 +91,9 @@ def _verify_each(
     unattended: bool = False,
     jobs: int = 1,
     batch: bool = True,
+    force: bool = False,
 ) -> Report:
     require_writable(project)
     if snapshot.store_problem:
         raise StoreError(snapshot.store_problem)
-    return Sweep(project, snapshot, listener, cancel, timeout, unattended, jobs).run(due, batch)
+    return Sweep(project, snapshot, listener, cancel, timeout, unattended, jobs, force).run(due, batch)

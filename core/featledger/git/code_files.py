@@ -5,6 +5,7 @@ import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from featledger.files import TEMP_SUFFIX
 from featledger.git.repository import list_files
@@ -26,9 +27,14 @@ _CACHE_SUFFIXES = (".pyc", ".swp", ".tsbuildinfo", TEMP_SUFFIX)
 _TEST_RESULT = re.compile(r"(?:^|/)test-results/(?!.*\.(?:[jt]sx?|py|rb|go|rs|vue|svelte)$)")
 
 
+class Listing(NamedTuple):
+    files: dict[str, os.stat_result]
+    clones: list[str]  # repositories inside the tree that are no submodules, each with a closing slash
+
+
 def code_filter(is_watched_file: Callable[[str], bool], ignore: Sequence[str]) -> Callable[[str], bool]:
     """Tells whether a path, relative to the root, counts as code."""
-    ignored = _matcher(ignore) if ignore else None
+    ignored = ignore_filter(ignore)
 
     def is_code(name: str) -> bool:
         return (
@@ -36,13 +42,16 @@ def code_filter(is_watched_file: Callable[[str], bool], ignore: Sequence[str]) -
             and not name.endswith(_CACHE_SUFFIXES)
             and not ("test-results/" in name and _TEST_RESULT.search(name))
             and not is_watched_file(name)
-            and not (ignored and ignored(name))
+            and not (ignore and ignored(name))
         )
 
     return is_code
 
 
-def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+def ignore_filter(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Tells whether the config's `ignore` covers a path."""
+    if not patterns:
+        return lambda _: False
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(patterns).match_file
@@ -50,7 +59,11 @@ def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 def list_code(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> dict[str, os.stat_result]:
     """The tracked and the untracked, unignored files that exist now."""
-    files = {}
+    return list_tree(root, in_git, is_code).files
+
+
+def list_tree(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> Listing:
+    files, clones = {}, []
     prefix = f"{root}/"
     for name in filter(is_code, list_files(root, "unignored") if in_git else _walked(root)):
         try:
@@ -59,11 +72,13 @@ def list_code(root: Path, in_git: bool, is_code: Callable[[str], bool]) -> dict[
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
             files[name] = status
-        elif os.path.exists(f"{prefix}{name}/.git") and not name.endswith("/"):
-            # A submodule is code. A stray clone or linked worktree, which git lists with a slash, is not.
+        elif name.endswith("/"):
+            clones.append(name)
+        elif os.path.exists(f"{prefix}{name}/.git"):
+            # A submodule is code.
             inside = list_code(root / name, True, lambda inner, outer=name: is_code(f"{outer}/{inner}"))  # type: ignore[misc]
             files |= {f"{name}/{inner}": found for inner, found in inside.items()}
-    return files
+    return Listing(files, clones)
 
 
 def _walked(root: Path) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The content fingerprint of the code.
+"""The content fingerprint of the code and its environment.
 
 Git's own hashes would not do: they depend on line-end filters, and `assume-unchanged` hides edits from them.
 """
@@ -10,8 +10,10 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from featledger.git.environment import Environment
 from featledger.model.items import digest
 from featledger.model.records import record
+from featledger.model.runs import join_fingerprint
 from featledger.store.cache import read_cache, write_cache
 
 # A file written again within one tick of a coarse clock keeps its times.
@@ -21,7 +23,7 @@ _SETTLED_NS = 2_000_000_000
 @record
 class Code:
     fingerprint: str
-    hashes: Mapping[str, str]
+    hashes: Mapping[str, str]  # of the code alone: a run may change its environment
 
     def changed_in(self, later: "Code") -> list[str]:
         """The files of this code that `later` has altered or lost."""
@@ -40,20 +42,24 @@ class Fingerprinter:
         self._cache = cache
         self._known: dict[str, str] | None = None
 
-    def take(self, files: Mapping[str, os.stat_result], salt: str) -> Code:
+    def take(self, files: Mapping[str, os.stat_result], environment: Environment, salt: str) -> Code:
         known = (read_cache(self._cache) or {}) if self._known is None else self._known
         settled_before = time.time_ns() - _SETTLED_NS
-        hashes, settled = {}, {}
-        for name in sorted(files):
-            status = files[name]
-            key = signature(status) + name
-            hashes[name] = known.get(key) or _hash(self._root / name, status)
-            if status.st_ctime_ns < settled_before:
-                settled[key] = hashes[name]
+        hashes: dict[str, str] = {}
+        markers: dict[str, str] = {}
+        settled = {}
+        for found, listed in ((hashes, files), (markers, environment.files)):
+            for name in sorted(listed):
+                status = listed[name]
+                key = signature(status) + name
+                found[name] = known.get(key) or _hash(self._root / name, status)
+                if status.st_ctime_ns < settled_before:
+                    settled[key] = found[name]
         self._known = settled
         if settled != known:
             write_cache(self._cache, settled)
-        return Code(digest(salt, *hashes, *hashes.values()), hashes)
+        around = digest(*sorted(environment.names), *markers, *markers.values())
+        return Code(join_fingerprint(digest(salt, *hashes, *hashes.values()), around), hashes)
 
 
 def _hash(path: Path, status: os.stat_result) -> str:

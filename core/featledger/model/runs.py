@@ -50,6 +50,16 @@ MERGED_RUN = "merged run"  # the same of a run that stands in for many commands
 WALK_THROUGH = "(walked through by a person)"  # stands for the command in the record of an attestation
 
 
+def join_fingerprint(code: str, environment: str) -> str:
+    """What a run is recorded on: the digest of the code, and that of its environment."""
+    return f"{code}+{environment}"
+
+
+def code_part(fingerprint: str) -> str:
+    """The code's own digest. Runs stored by the first release have only this, and fit any environment."""
+    return fingerprint.partition("+")[0]
+
+
 @record
 class Run:
     """One kept run of an item's command, or of the project check."""
@@ -80,6 +90,9 @@ class Run:
     def log(self) -> Path:
         """The path of the run's log, which may have been pruned."""
         return self.logs / self.log_name
+
+    def ran_on(self, fingerprint: str) -> bool:
+        return not {self.code, self.code_after}.isdisjoint((fingerprint, code_part(fingerprint)))
 
     @property
     def by_person(self) -> bool:

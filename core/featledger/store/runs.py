@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from featledger.model.errors import StoreError
-from featledger.model.runs import WALK_THROUGH, Run, Verdict
+from featledger.model.runs import WALK_THROUGH, Run, Verdict, code_part
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder
 
@@ -89,7 +89,14 @@ class Runs:
 
     def carry_over(self, code: str, to: str) -> None:
         """Makes the runs on one fingerprint count for another, which differs only by a report of ours."""
-        self._db.execute("UPDATE runs SET code_after = ? WHERE ? IN (code, code_after)", (to, code))
+        self._db.executemany(
+            "UPDATE runs SET code_after = ? WHERE ? IN (code, code_after)",
+            [(to, code), (code_part(to), code_part(code))],
+        )
+
+    def discard(self, number: int) -> None:
+        """Forgets a run that a repeat of it stands for."""
+        self._db.execute("DELETE FROM runs WHERE number = ? AND pid = ?", (number, os.getpid()))
 
     def prune(self, key: str, number: int) -> None:
         self.prune_each({key: number})
@@ -135,8 +142,18 @@ class Runs:
         return self._last("verdict IN ('pass', 'flaky')")
 
     def last_on(self, code: str) -> dict[str, RunVerdict]:
-        """The last run of each spec hash on this code, leaving out cancelled runs."""
-        return self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
+        """The last run of each spec hash on this code and environment, leaving out cancelled runs."""
+        # A run that recorded no environment counts only until its check has run in a recorded one.
+        unrecorded = self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code_part(code))
+        if unrecorded:
+            recorded = self._last("verdict != 'cancelled' AND instr(code, ?) = 1", f"{code_part(code)}+")
+            unrecorded = {spec: run for spec, run in unrecorded.items() if spec not in recorded}
+        return unrecorded | self._last("verdict != 'cancelled' AND ? IN (code, code_after)", code)
+
+    def verdicts_on(self, code: str, key: str, spec_hash: str) -> list[Verdict]:
+        """What the finished runs of an item's check showed on this code and environment, newest first."""
+        runs = (run for run in self.of(key) if run.spec_hash == spec_hash and run.ran_on(code))
+        return [run.verdict for run in runs if run.verdict]
 
     def last_walks(self) -> dict[str, RunVerdict]:
         """The last walk-through of each `walk_hash`, on any code."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from threading import Event, Lock
 
+from featledger.git.environment import Environment
 from featledger.git.head_probe import HeadProbe
 from featledger.model.activity import Activity
 from featledger.model.config import CONFIG_NAME, Config
@@ -210,7 +211,7 @@ class _Activity(_Reader):
 
 
 class _Code:
-    """Notices edits to the code, scanning no more often than its size allows."""
+    """Notices edits to the code and its environment, scanning no more often than its size allows."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -227,17 +228,19 @@ class _Code:
         if self.just_scanned:
             due.clear()
             with suppress(FeatledgerError):
-                self._take_in(self._project.code_files(config))
+                self._take_in(*self._project.code_and_environment(config))
             self._ended = time.monotonic()
             self._cost = self._ended - began
         return self.just_scanned
 
-    def _take_in(self, files: dict[str, os.stat_result]) -> None:
-        current = hash(tuple((name, status.st_size, status.st_ctime_ns) for name, status in files.items()))
+    def _take_in(self, files: dict[str, os.stat_result], environment: Environment) -> None:
+        marks = ((name, each.st_size, each.st_ctime_ns) for name, each in (files | environment.files).items())
+        current = hash(frozenset((*marks, *environment.names)))
         if current != self.signature:
             self.signature, self.changed = current, time.monotonic()
             self.modified = max((status.st_mtime for status in files.values()), default=0.0)
             folders = sorted(
                 {os.path.dirname(name) for name in files}, key=lambda name: (name.count("/"), name)
             )
-            self.folders = [self._project.root / name for name in folders[:_MAX_CODE_FOLDERS]]
+            watched = (*folders[:_MAX_CODE_FOLDERS], *environment.folders)
+            self.folders = [self._project.root / name for name in watched]

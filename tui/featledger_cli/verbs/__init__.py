@@ -113,8 +113,8 @@ GROUPS = {
         Verb("start", "Make an item the active one, if the gate is open.", ("start F17", "start @3 --json")),
         Verb(
             "verify",
-            "Run an item's command, or recheck all that should pass.",
-            ("verify F17 --timeout 120", "verify --all", "verify --all --shard 2/4 --junit results.xml"),
+            "Run items' commands, or recheck all that should pass.",
+            ("verify F17 F18 --timeout 120", "verify --all", "verify --all --shard 2/4 --junit results.xml"),
             "`{results: [{id, verdict, summary, reason, effect, seconds, log}], "
             "skipped: [{id, reason}]}`; "
             "if a sweep ends on an error, the results so far stand beside `error`",

@@ -21,11 +21,13 @@ MOST_JOBS = 64
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("id", nargs="?", metavar="ID", help=ID_HELP)
+    parser.add_argument("id", nargs="*", metavar="ID", help=ID_HELP)
     parser.add_argument(
-        "--all", action="store_true", help="recheck each passing or regressed item that is not `verified`"
+        "--all", action="store_true", help="recheck each passing or regressed item that has a command"
     )
-    parser.add_argument("--force", action="store_true", help="with `--all`, recheck `verified` items too")
+    parser.add_argument(
+        "--force", action="store_true", help="also repeat the project's `check` and the controls"
+    )
     add_timeout(parser)
     parser.add_argument("--jobs", type=_jobs, metavar="N", help="with `--all`, run N commands side by side")
     parser.add_argument(
@@ -39,10 +41,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    if args.all == (args.id is not None):
-        raise UsageError("Give either an item's id or --all.")
-    if args.force and not args.all:
-        raise UsageError("--force goes only with --all. It reruns verified items; it never forces a pass.")
+    if args.all == bool(args.id):
+        raise UsageError("Give either items' ids or --all.")
     if not args.all and (args.jobs or args.no_batch or args.shard):
         raise UsageError("--jobs, --no-batch and --shard go only with --all.")
     project = project_of(args)
@@ -52,7 +52,7 @@ def run(args: Namespace) -> ExitCode:
         jobs, batch = args.jobs or 1, not args.no_batch
         check = partial(verify_all, project, force=args.force, jobs=jobs, batch=batch, shard=args.shard)
     else:
-        check = partial(verify, project, args.id)
+        check = partial(verify, project, *args.id, force=args.force)
     if not args.json:
         from featledger_cli.render import results
     on_result = tell_result if args.json else results.print_result
@@ -72,7 +72,7 @@ def run(args: Namespace) -> ExitCode:
             error = error or problem
     if args.json:
         print_json(shapes.report(report) | (shapes.error(error.code, error.message) if error else {}))
-    elif args.all:
+    elif args.all or len(args.id) > 1:
         results.print_totals(report)
     if error:
         tell(f"featledger: {error.message}")

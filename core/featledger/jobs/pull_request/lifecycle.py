@@ -200,7 +200,7 @@ def _sweep_merged(context: JobContext, commit: str) -> tuple[bool, str]:
     context.save()
     _switch(context, commit)
     try:
-        results = verify_all(context.project, cancel=context.cancel).results
+        results = verify_all(context.project, skip_verified=True, cancel=context.cancel).results
         context.raise_if_stopped()
         verified = sum(entry.proof is Proof.VERIFIED for entry in take_snapshot(context.project).entries)
     except NothingToRun:

@@ -49,7 +49,7 @@ def list_findings(
 def _project_check(assessment: Assessment) -> Iterator[Finding]:
     run = assessment.last_runs.get(PROJECT_CHECK)
     if run and run.command == assessment.reading.config.check and run.verdict is Verdict.CHECK_FAILED:
-        red_now = assessment.code in (run.code, run.code_after)
+        red_now = run.ran_on(assessment.code)
         yield Finding(
             FindingKind.CHECK_FAILED,
             Severity.ERROR if red_now else Severity.WARNING,
@@ -97,7 +97,7 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
         advice = "Auto-check demotes only on committed code. Verify it to settle this now."
         return about(entry, FindingKind.UNCONFIRMED, severity, message, advice, verify, flip)
     if entry.proof is Proof.FLAKY:
-        advice = "Find what makes it unsteady. The next clean pass clears this."
+        advice = "Find what makes it unsteady. A pass after an edit, or many in a row, clears this."
         return about(
             entry, FindingKind.FLAKY, Severity.WARNING, "Failed, then passed on the retry", advice, verify
         )
