@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from featledger.shell.launchers import SHELLS, inline_script
 from featledger.shell.script import Command, Group, Script, parse
+from featledger.shell.steps import Role, is_lenient_after, is_query, roles
 
 _LONGEST = 20_000
 _ALWAYS_OK = {"true", ":", "echo", "printf", "pwd"}
@@ -15,7 +16,7 @@ _CURL_FAILS = re.compile(r"--fail(?:-with-body)?$|-[sSLkvigI46N#]*+[fK]|--config
 _ERREXIT = re.compile(r"-[a-z]*e[a-z]*+|errexit")
 
 CURL = "curl without --fail accepts any HTTP status. Add --fail, or test what it returns"
-_SWALLOWED = "the command cannot fail, since its last part always succeeds. Drop that part"
+_SWALLOWED = "the command cannot fail, since a part of it lets every failure through. Drop that part"
 _NO_CHECK = "the command cannot fail. Bind one that exits non-zero when the feature is broken"
 
 
@@ -50,7 +51,7 @@ class _Shell:
     """Follows lists, pipelines, groups and `if`. Raises ValueError at anything else."""
 
     def __init__(self, pipefail: bool, errexit: bool) -> None:
-        self.checks = self.curls = False
+        self.checks = self.curls = self._lenient = False
         self._pipefail, self._errexit = pipefail, errexit
 
     def statuses(self, script: Script, piped: bool = False) -> frozenset[bool]:
@@ -62,11 +63,7 @@ class _Shell:
             case Command():
                 return self._program(script, piped=False)
             case Group(";", parts):
-                ends = _Ends(_OK)
-                for step in map(self._ends, parts):
-                    exits = step.exits | step.goes_on & _BAD if self._errexit else step.exits
-                    ends = ends.then(_Ends(step.goes_on, exits), _EITHER)
-                return ends
+                return self._list(parts)
             case Group("&&" | "||" as kind, (first, *rest)):
                 ends = self._ends(first)
                 for step in map(self._ends, rest):
@@ -86,9 +83,26 @@ class _Shell:
                 return _Ends(yes.goes_on | no.goes_on, test.exits | yes.exits | no.exits)
         raise ValueError(script)
 
+    def _list(self, steps: tuple[Script, ...]) -> _Ends:
+        ends = _Ends(_OK)
+        failed: frozenset[bool] = frozenset()
+        for step, role in zip(steps, roles(steps, lenient=self._lenient, captured=False), strict=True):
+            if not ends.goes_on:
+                break
+            self._lenient = is_lenient_after(step, self._lenient)
+            own = self._ends(step)
+            exits = own.exits | (failed if own.exits else frozenset())
+            exits |= own.goes_on & _BAD if self._errexit else frozenset()
+            counted = own.goes_on if role is Role.COUNTS or not own.goes_on else _OK
+            failed |= counted & _BAD
+            ends = _Ends(counted and counted | failed, ends.exits | exits)
+        return ends
+
     def _program(self, command: Command, piped: bool) -> _Ends:
         program, *arguments = command.words or ("",)
         name = program.removeprefix("/usr").removeprefix("/bin/")
+        if name in ("echo", "printf") and not all(map(is_query, command.substitutions)):
+            return _Ends(_OK.union(*map(self.statuses, command.substitutions)))
         if name in _ALWAYS_OK or (piped and name in _FILTERS):
             return _Ends(_OK)
         if name == "exit":
@@ -101,7 +115,7 @@ class _Shell:
             self._pipefail |= "pipefail" in arguments
             return _Ends(_OK)
         if name in SHELLS and [inline_script(name, command)] == arguments[-1:]:
-            inner = _Shell("pipefail" in arguments, any(map(_ERREXIT.fullmatch, arguments)))
+            inner = _Shell(name == "bash" or "pipefail" in arguments, any(map(_ERREXIT.fullmatch, arguments)))
             statuses = inner.statuses(parse(arguments[-1]))
             self.checks |= inner.checks
             self.curls |= inner.curls

@@ -29,12 +29,14 @@ class Command(NamedTuple):
     expanded: frozenset[str] = frozenset()  # the words in whose place bash would put something else
     substitutions: tuple[Script, ...] = ()
     heredoc: str = ""
+    redirected: bool = False
 
 
 class Group(NamedTuple):
     # "(" is a subshell. "if" has a condition and two branches. "other" is a loop, a function, a fault...
     kind: Literal[";", "&&", "||", "|", "&", "!", "(", "if", "other"]
     parts: tuple[Script, ...]
+    subject: str = ""  # of a `case`: the word that it looks at
 
 
 Script = Command | Group
@@ -143,6 +145,8 @@ def _statement(node: SgNode) -> Script:
             return _sequence(children)
         if kind in ("subshell", *_SUBSTITUTIONS):
             return Group("(", (_sequence(children),))
+        if kind == "case_statement":
+            return Group("other", tuple(map(_statement, node.named_children())), children[1].text())
         if kind == "if_statement":
             return _if(children)
     return Group("other", tuple(map(_statement, node.named_children())))
@@ -188,6 +192,7 @@ def _flatten(node: SgNode, row: list[Script | str]) -> list[Script | str]:
         # The tree takes the words after a redirection's file for more files.
         more = _command(["", *(each.text() for each in node.field_children("destination")[1:])])
         row[-1] = last._replace(
+            redirected=True,
             words=last.words + more.words[1:],
             expanded=last.expanded | more.expanded,
             substitutions=last.substitutions + _substitutions(node),

@@ -1,0 +1,279 @@
+"""Rewrites a check so that no later step hides a failure, and a reader that stops early causes none.
+
+Every step still runs, so clean-up happens, but a list or a loop ends with the status of its first failed
+step. `set -e` would skip the clean-up, and an ERR trap misses `a && b`, `! a` and `bash -c`, yet fires inside
+sourced files. Only the command's own text is touched, and only with what bash 3.2 has.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
+from typing import TYPE_CHECKING
+
+from featledger.shell.launchers import inline_script, unwrap
+from featledger.shell.script import Command, Group, Script, parse
+from featledger.shell.steps import Role, is_lenient_after, is_query, kills, roles
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+# _fl_set NAME STATUS $? stores a status, with 0 as nothing, and leaves $? as it was.
+_LISTS = '_fl_set() { eval "$1=\\${2#0}"; return "$3"; }; _fl_end() { return "$1"; }; '
+# _fl_drain reads what a reader left, so that the writer ends with its own status. A writer that never ends
+# is cut off after 4 MB (status 213, after which _fl_pipe expects its broken pipe) or after 10 seconds.
+_PIPES = (
+    '_fl_drain() { [ "$1" = 0 ] || return "$1"; read -r -n 1 -t 10 _ || return 0; '
+    "head -c 4000000 <&0 & local reader=$!; { sleep 10; kill -9 $reader; } </dev/null & "
+    "local timer=$! cut=0; wait $reader || cut=1; kill -9 $timer || :; "
+    "[ $cut = 0 ] && read -r -n 1 -t 1 _ && return 213; return 0; } >/dev/null 2>&1; "
+    '_fl_pipe() { local each failed=0 broken=0; for each in "$@"; do case $each in 0|141) ;; 213) broken=0;; '
+    "1|23|120) broken=$each;; *) failed=$each;; esac; done; "
+    '[ $failed = 0 ] || return $failed; return "$broken"; }; '
+)
+_MAY_HIDE = re.compile(r"[;\n|`]|(?<![&>])&(?![&>])|\$\(")
+_STRAY_KEYWORD = r"^([{}]|do|done|then|fi|esac)$"  # the grammar misreads `! { a; }` and `time for ...`
+_BODIES = {"program", "compound_statement", "subshell", "command_substitution", "else_clause"}
+_BODY_AFTER = {"if_statement": "then", "elif_clause": "then", "case_item": ")"}
+_LOOPS = {"for_statement", "c_style_for_statement", "while_statement"}
+_JOINED = {"list", "pipeline", "negated_command", "redirected_statement"}
+_NO_STEP = {"comment", "elif_clause", "else_clause"}
+_LOSE_STATUS = {"echo", "printf", "export", "local", "declare", "readonly"}
+
+
+def strict(command: str, *, has_pipefail: bool = True) -> str:
+    """The text to give the shell for a check. One with a single step comes back as it is."""
+    if not _MAY_HIDE.search(command):
+        return command
+    from ast_grep_py import SgRoot
+
+    # In ASCII, the parser's offsets are the text's.
+    root = SgRoot(re.sub(r"[^\0-\x7f]", "x", command), "bash").root()
+    if root.find(kind="ERROR") or root.find(kind="command_name", regex=_STRAY_KEYWORD):
+        return f"set -e; {command}"  # we cannot tell its steps, so bash must stop at the first that fails
+    rewriter = _Rewriter(command, has_pipefail)
+    try:
+        text = rewriter.text(root, _Scope())
+    except RecursionError:
+        return f"set -e; {command}"
+    return (_LISTS if "_fl_" in text else "") + (_PIPES if "_fl_pipe" in text else "") + text
+
+
+@dataclass(frozen=True, slots=True)
+class _Scope:
+    pending: tuple[str, ...] = ()  # the variables that hold the failures of the lists around it
+    jobs: str = "_fl_jobs"  # the variable that lists this process's background jobs
+    lenient: bool = False
+    captured: bool = False
+
+
+_Edit = tuple[int, int, str]
+
+
+class _Rewriter:
+    def __init__(self, source: str, has_pipefail: bool) -> None:
+        self._source = source
+        self._mends_pipes = has_pipefail and "PIPESTATUS" not in source
+        self._kills = kills(parse(source))
+        self._names = (f"_fl_{number}" for number in count())
+
+    def text(self, node: SgNode, scope: _Scope) -> str:
+        """The node's text, rewritten."""
+        kind = node.kind()
+        if kind in ("subshell", "command_substitution", "function_definition"):
+            scope = replace(scope, pending=(), captured=scope.captured or kind != "subshell")
+        if kind in ("subshell", "command_substitution"):
+            scope = replace(scope, jobs=next(self._names))
+        if kind in _LOOPS:
+            return self._loop(node, scope)
+        if kind in _JOINED:
+            return self._chain(node, scope, self._mends_pipes)
+        if kind in ("command", "declaration_command"):
+            return self._command(node, scope)
+        if kind in ("raw_string", "heredoc_body") or not _MAY_HIDE.search(node.text()):
+            return self._written(node)
+        children = node.children()
+        kinds = [child.kind() for child in children]
+        if kind in _BODIES and kinds[0] != "((":
+            start = 0
+        else:
+            start = kinds.index(_BODY_AFTER[kind]) if _BODY_AFTER.get(kind) in kinds else len(kinds)
+        steps = _steps(children[start:])
+        others = [child for child in children if _span(child) not in map(_span, steps)]
+        return self._edited(node, self._inside(others, scope) + self._list(steps, scope))
+
+    def _list(self, steps: list[SgNode], scope: _Scope) -> list[_Edit]:
+        parts = [self._parsed(step) for step in steps]
+        found = roles(parts, lenient=scope.lenient, captured=scope.captured)
+        if len(steps) < 2 or (Role.COUNTS not in found[:-1] and found[-1] is Role.COUNTS):
+            return self._noted(steps, [Role.IGNORED] * len(steps), scope, "", "")
+        failed, begin = next(self._names), _span(steps[0])[0]
+        last = "$?" if found[-1] is Role.COUNTS else "0"
+        edits = self._noted(steps, [*found[:-1], Role.IGNORED], scope, failed, "")
+        return [
+            (begin, begin, f"{_set(failed, '0')}; "),
+            *edits,
+            _after(steps[-1], f"_fl_end ${{{failed}:-{last}}}"),
+        ]
+
+    def _loop(self, node: SgNode, scope: _Scope) -> str:
+        *head, body = node.children()
+        steps = _steps(body.children())
+        parts = [self._parsed(step) for step in steps]
+        found = roles(parts, lenient=scope.lenient, captured=scope.captured, loops=True)
+        if scope.lenient or set(found) <= {Role.IGNORED}:
+            return self._edited(node, self._inside(node.children(), scope))
+        failed, tried = next(self._names), next(self._names)
+        loop = self._edited(node, self._inside(head, scope) + self._noted(steps, found, scope, failed, tried))
+        status = f"${{{failed}:-${{{tried}:-0}}}}"
+        return f"{{ {_set(failed, '0')}; {_set(tried, '0')}; {loop}; _fl_end {status}; }}"
+
+    def _noted(
+        self, steps: list[SgNode], found: list[Role], scope: _Scope, failed: str, tried: str
+    ) -> list[_Edit]:
+        """Rewrites each step, and stores the status of those that count."""
+        edits = []
+        scope = replace(scope, pending=(*scope.pending, failed)) if failed else scope
+        for step, role in zip(steps, found, strict=True):
+            scope = replace(scope, lenient=is_lenient_after(self._parsed(step), scope.lenient))
+            if _ampersand(step):
+                # What `kill $!` ends must stay the very process that the author started.
+                if not self._kills:
+                    edits.append((*_span(step), self._chain(step, replace(scope, pending=()), False)))
+                    edits.append(_after(step, f"{scope.jobs}=${{{scope.jobs}-}}\\ $!"))
+            elif role is Role.RETRY:
+                edits.append((*_span(step), f"{_set(tried, '0')}; {self.text(step, scope)}"))
+                edits.append(_after(step, _set(tried, "$?")))
+            else:
+                edits.append((*_span(step), self.text(step, scope)))
+                if role is Role.COUNTS:
+                    edits.append(_after(step, _set(failed, f"${{{failed}:-$?}}")))
+        return edits
+
+    def _chain(self, node: SgNode, scope: _Scope, mends_pipes: bool) -> str:
+        """Rewrites commands joined by `&&`, `||` and `|`. The tree groups them unlike bash."""
+        pipelines: list[list[list[SgNode]]] = [[]]  # each stage is a command and its redirections
+        for leaf in _leaves(node):
+            if leaf.kind() in ("&&", "||", "!"):
+                pipelines.append([])
+            elif leaf.kind().endswith("_redirect") and pipelines[-1]:
+                pipelines[-1][-1].append(leaf)
+            elif leaf.is_named() and leaf.kind() != "comment":
+                pipelines[-1].append([leaf])
+        edits: list[_Edit] = []
+        for stages in pipelines:
+            mends = mends_pipes and len(stages) > 1 and not node.find(kind="heredoc_redirect")
+            for at, (command, *redirections) in enumerate(stages):
+                inner = replace(scope, captured=True) if redirections or at < len(stages) - 1 else scope
+                start, end = _span(command)[0], _span([command, *redirections][-1])[1]
+                if mends:
+                    edits.append((start, start, "{ "))
+                edits.append((*_span(command), self.text(command, inner)))
+                if mends:
+                    closing = " || _fl_pipe ${PIPESTATUS[@]}; }" if at == len(stages) - 1 else ""
+                    edits.append((end, end, f"; _fl_drain $?; }}{closing}" if at else ""))
+        return self._edited(node, edits)
+
+    def _command(self, node: SgNode, scope: _Scope) -> str:
+        command, children = parse(self._written(node)), node.children()
+        if not isinstance(command, Command) or not command.words:
+            return self._edited(node, self._inside(children, scope))
+        name, *arguments = command.words
+        if name in ("exit", "return") and scope.pending and len(children) <= 2:
+            status = self._written(children[1]) if arguments else "$?"
+            for failed in reversed(scope.pending):
+                status = f"${{{failed}:-{status}}}"
+            return f"{name} {status}"
+        if command.words == ("wait",) and not self._kills and not scope.lenient:  # alone, it always succeeds
+            return (
+                f"{{ _fl_job=0; for _fl_pid in ${{{scope.jobs}-}}; do wait $_fl_pid || _fl_job=$?; done; "
+                f"{scope.jobs}=; wait; _fl_end $_fl_job; }}"
+            )
+        if name in _LOSE_STATUS and not scope.lenient and "$?" not in node.text():
+            return self._hoisted(node, scope)
+        shell = unwrap(command)
+        script = inline_script(shell.words[0], shell) if shell.words[0] != "zsh" else None
+        for child in children[1:] if script else ():
+            word = parse(f": {self._written(child)}")
+            if child.kind() in ("raw_string", "string", "concatenation") and word[0][1:] == (script,):
+                return self._edited(node, [(*_span(child), self._inline(child, shell.words[0]))])
+        return self._edited(node, self._inside(children, scope))
+
+    def _hoisted(self, node: SgNode, scope: _Scope) -> str:
+        """Runs the substitutions of `echo "$(check)"` beforehand, since echo would drop their status."""
+        failed, before, edits = next(self._names), "", []
+        for inner in _substitutions(node):
+            if not is_query(self._parsed_inside(inner)):
+                value = next(self._names)
+                before += f"{value}={self.text(inner, scope).lstrip()} || {failed}=$?; "
+                edits.append((*_span(inner), f"{re.split('[$`]', inner.text())[0]}${{{value}}}"))
+        text = self._edited(node, edits)
+        return f"{{ {failed}=; {before}{text}; _fl_end ${{{failed}:-$?}}; }}" if edits else text
+
+    def _inline(self, word: SgNode, shell: str) -> str:
+        """Rewrites the script in `bash -c WORD`. What the outer shell expands in it stays for that shell."""
+        pieces = word.children() if word.kind() == "concatenation" else [word]
+        strings = [each for piece in pieces for each in (piece.children() if piece.kind() == "string" else [piece])]
+        outer = [each for each in strings if each.kind().endswith(("expansion", "substitution"))]
+        marked = self._edited(word, [(*_span(each), f"FL{at}OUTER") for at, each in enumerate(outer)])
+        script = strict(str(parse(f": {marked}")[0][1]), has_pipefail=shell in ("bash", "eval"))
+        script = f"set -o pipefail; {script}" if shell == "bash" else script
+        quoted = re.sub(r'[$`"\\]', r"\\\g<0>", script)
+        return '"' + re.sub(r"FL(\d+)OUTER", lambda found: self._written(outer[int(found[1])]), quoted) + '"'
+
+    def _parsed(self, step: SgNode) -> Script:
+        script = parse(self._written(step))
+        return Group("&", (script,)) if _ampersand(step) else script
+
+    def _parsed_inside(self, substitution: SgNode) -> Script:
+        return Group(";", tuple(map(self._parsed, _steps(substitution.children()))))
+
+    def _inside(self, nodes: list[SgNode], scope: _Scope) -> list[_Edit]:
+        return [(*_span(node), self.text(node, scope)) for node in nodes if node.is_named()]
+
+    def _written(self, node: SgNode) -> str:
+        return self._source[slice(*_span(node))]
+
+    def _edited(self, node: SgNode, edits: list[_Edit]) -> str:
+        start, end = _span(node)
+        ordered = [(start, start, ""), *sorted(edits, key=lambda edit: edit[:2]), (end, end, "")]
+        return "".join(text + self._source[at : following[0]] for (_, at, text), following in pairwise(ordered))
+
+
+def _span(node: SgNode) -> tuple[int, int]:
+    place = node.range()
+    return place.start.index, place.end.index
+
+
+def _steps(nodes: list[SgNode]) -> list[SgNode]:
+    return [node for node in nodes if node.is_named() and node.kind() not in _NO_STEP]
+
+
+def _leaves(node: SgNode) -> list[SgNode]:
+    return [leaf for child in node.children() for leaf in _leaves(child)] if node.kind() in _JOINED else [node]
+
+
+def _substitutions(node: SgNode) -> list[SgNode]:
+    """Those that always run: none in `${name:-$(default)}`."""
+    if node.kind() in ("command_substitution", "expansion"):
+        return [node] if node.kind() == "command_substitution" else []
+    return [inner for child in node.children() for inner in _substitutions(child)]
+
+
+def _ampersand(step: SgNode) -> SgNode | None:
+    following = step.next()
+    return following if following and following.kind() == "&" else None
+
+
+def _set(name: str, status: str) -> str:
+    return f"_fl_set {name} {status} $? && :"  # `&& :` keeps `set -e` from acting on the old status
+
+
+def _after(step: SgNode, text: str) -> _Edit:
+    """Adds a command after a step."""
+    if ampersand := _ampersand(step):
+        end = _span(ampersand)[1]
+        return end, end, f" {text}\n"
+    end = _span(step)[1]
+    return end, end, f"\n{text}" if step.find(kind="heredoc_redirect") else f"; {text}"
