@@ -14,7 +14,7 @@ def simple(text):
 
 
 def test_operators_bind_as_in_bash():
-    pipeline = Group("|", (simple("b x"), simple("c")))
+    pipeline = Group("|", (simple("b x")._replace(redirected=True), simple("c")))
     assert parse("a && ! b > f x | c") == Group("&&", (simple("a"), Group("!", (pipeline,))))
 
 

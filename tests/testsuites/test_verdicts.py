@@ -67,7 +67,7 @@ def judged(command, root):
         ("{pytest} test_a.py -k known", "empty", "no test ran"),
         ("{pytest} test_a.py --collect-only | cat", "empty", "no test ran"),
         ("{pytest} test_a.py -k 'bad or late'", "fail", "2 failed"),
-        ("{pytest} test_a.py -k bad; echo done", "empty", "the command cannot fail"),
+        ("{pytest} test_a.py -k bad || echo done", "empty", "the command cannot fail"),
         (
             "{pytest} test_a.py -qk bad; {unittest} units.T.test_good",
             "fail",

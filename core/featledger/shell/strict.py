@@ -214,7 +214,9 @@ class _Rewriter:
     def _inline(self, word: SgNode, shell: str) -> str:
         """Rewrites the script in `bash -c WORD`. What the outer shell expands in it stays for that shell."""
         pieces = word.children() if word.kind() == "concatenation" else [word]
-        strings = [each for piece in pieces for each in (piece.children() if piece.kind() == "string" else [piece])]
+        strings = [
+            each for piece in pieces for each in (piece.children() if piece.kind() == "string" else [piece])
+        ]
         outer = [each for each in strings if each.kind().endswith(("expansion", "substitution"))]
         marked = self._edited(word, [(*_span(each), f"FL{at}OUTER") for at, each in enumerate(outer)])
         script = strict(str(parse(f": {marked}")[0][1]), has_pipefail=shell in ("bash", "eval"))
@@ -238,7 +240,9 @@ class _Rewriter:
     def _edited(self, node: SgNode, edits: list[_Edit]) -> str:
         start, end = _span(node)
         ordered = [(start, start, ""), *sorted(edits, key=lambda edit: edit[:2]), (end, end, "")]
-        return "".join(text + self._source[at : following[0]] for (_, at, text), following in pairwise(ordered))
+        return "".join(
+            text + self._source[at : following[0]] for (_, at, text), following in pairwise(ordered)
+        )
 
 
 def _span(node: SgNode) -> tuple[int, int]:
@@ -251,7 +255,9 @@ def _steps(nodes: list[SgNode]) -> list[SgNode]:
 
 
 def _leaves(node: SgNode) -> list[SgNode]:
-    return [leaf for child in node.children() for leaf in _leaves(child)] if node.kind() in _JOINED else [node]
+    return (
+        [leaf for child in node.children() for leaf in _leaves(child)] if node.kind() in _JOINED else [node]
+    )
 
 
 def _substitutions(node: SgNode) -> list[SgNode]:

@@ -6,6 +6,7 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.process.command import Outcome, run_command
+from featledger.shell.strict import strict
 from featledger.testsuites.verdict import Judgement, judge
 
 
@@ -27,6 +28,6 @@ def run_check(
 ) -> CheckResult:
     """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'."""
     outcome = run_command(
-        command, cwd=cwd, timeout=timeout, log=log, cancel=cancel, on_output=on_output, env=env
+        strict(command), cwd=cwd, timeout=timeout, log=log, cancel=cancel, on_output=on_output, env=env
     )
     return CheckResult(outcome, judge(command, outcome, root))
