@@ -51,6 +51,7 @@ class Status:
     proofs: Mapping[Proof, int]
     proven: int
     activated: int
+    not_rechecked: int
     gate_open: bool
     gate_reason: str | None
 
@@ -83,6 +84,7 @@ class Ledger:
             proofs=dict(snapshot.proofs),
             proven=snapshot.vcr.proven,
             activated=snapshot.vcr.activated,
+            not_rechecked=snapshot.vcr.not_rechecked,
             gate_open=snapshot.gate.open,
             gate_reason=snapshot.gate.reason,
         )

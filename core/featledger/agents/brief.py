@@ -44,7 +44,8 @@ def with_notes(project: Project, snapshot: Snapshot) -> Snapshot:
 
 
 def brief(snapshot: Snapshot, lessons: Sequence[str] = ()) -> str:
-    lead = BriefLine(f"Ledger: {passing_count(snapshot)} passing, {snapshot.vcr.proven} proven. {_RULES}")
+    proven = f"{snapshot.vcr.proven} proven{snapshot.vcr.caveat}"
+    lead = BriefLine(f"Ledger: {passing_count(snapshot)} passing, {proven}. {_RULES}")
     learnt = _filled(BriefLine("Lessons:", lessons, 6))
     return _fit(
         [lead, *_work(snapshot, snapshot.next, "featledger "), *_background(snapshot), *learnt], TOKENS

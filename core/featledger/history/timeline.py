@@ -78,6 +78,7 @@ def _chart_points(
         current = (len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
         if not points or current != (points[-1].total, points[-1].claimed, points[-1].proven):
             points.append(Point(max(time.time(), latest), *current))
+        points[-1] = replace(points[-1], not_rechecked=snapshot.vcr.not_rechecked)
     return _with_regressions(points, timeline)
 
 

@@ -87,7 +87,10 @@ class JobContext:
     def snapshot(self, known: Snapshot | None = None) -> Snapshot:
         """Takes a snapshot, unless a current one is `known`. Its VCR goes into the next save."""
         snapshot, self.passed_on = known or take_snapshot(self.project), None
-        self.job = replace(self.job, proven=snapshot.vcr.proven, activated=snapshot.vcr.activated)
+        vcr = snapshot.vcr
+        self.job = replace(
+            self.job, proven=vcr.proven, activated=vcr.activated, not_rechecked=vcr.not_rechecked
+        )
         return snapshot
 
     def begin(self, kind: TaskKind, snapshot: Snapshot) -> Task:

@@ -214,6 +214,7 @@ def _create(project: Project, setup: Setup) -> Job:
         since=now,
         proven=vcr.proven,
         activated=vcr.activated,
+        not_rechecked=vcr.not_rechecked,
         from_branch=project.head().branch,
         from_commit=project.head().commit,
         ledger=project.name,

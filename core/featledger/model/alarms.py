@@ -7,7 +7,7 @@ from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
 from featledger.model.runs import Proof
-from featledger.model.snapshot import Snapshot
+from featledger.model.snapshot import Snapshot, Vcr
 from featledger.model.text import duration, shorten
 
 _ALARMING = {
@@ -43,9 +43,8 @@ def job_alarm(before: Job | None, job: Job) -> Alarm | None:
         return None
     reason = shorten(job.reason, 200)
     if job.state.has_ended:
-        return Alarm(
-            "job_ended", f"Job {job.number} {job.state}, VCR {job.proven}/{job.activated}. {reason}".strip()
-        )
+        vcr = Vcr(job.proven, job.activated, job.not_rechecked)
+        return Alarm("job_ended", f"Job {job.number} {job.state}, VCR {vcr}. {reason}".strip())
     # What has a time to it, as a usage limit does, needs nobody.
     if job.state is JobState.PARKED and job.until is None:
         return Alarm("job_waits", f"Job {job.number} is parked. {reason}")

@@ -112,6 +112,7 @@ class Job:
     work: tuple[Work, ...] = ()
     proven: int = 0  # VCR in its tree, when it last looked
     activated: int = 0
+    not_rechecked: int = 0
     pull_request: str | None = None  # its address
     from_branch: str | None = None  # what `home` was on at the start
     from_commit: str | None = None

@@ -38,6 +38,7 @@ class Entry:
     flipped: bool = False  # set to passing outside, and has not passed since
     holds_gate: bool = False  # flipped while it was work in flight with a command
     blame: Blame | None = None  # what the last bisection found, until the item passes again
+    unconfirmed: bool = False  # its proof is stale and its last recheck gave no pass, so it does not count
 
     @property
     def id(self) -> str:
@@ -46,6 +47,8 @@ class Entry:
     @property
     def standing(self) -> str:
         """The one word for a row: the proof where there is one, else the state."""
+        if self.unconfirmed:
+            return "unconfirmed"
         return self.state.value if self.proof is Proof.NONE else self.proof.value
 
 
@@ -73,9 +76,19 @@ class GateStatus:
 class Vcr:
     proven: int
     activated: int
+    not_rechecked: int = 0  # of the proven: those whose proof is of other code or another environment
+
+    @property
+    def ratio(self) -> str:
+        return f"{self.proven}/{self.activated}" if self.activated else "–"
+
+    @property
+    def caveat(self) -> str:
+        """What must follow the ratio, or the count of the proven, wherever it is shown."""
+        return f" ({self.not_rechecked} not rechecked)" if self.not_rechecked else ""
 
     def __str__(self) -> str:
-        return f"{self.proven}/{self.activated}" if self.activated else "–"
+        return self.ratio + self.caveat
 
 
 @record

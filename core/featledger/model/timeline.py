@@ -45,6 +45,7 @@ class Point:
     proven: int
     regressions: int = 0  # that happened at this time
     commit: str | None = None
+    not_rechecked: int = 0  # of the proven; known for the last point only
 
 
 @record

@@ -36,7 +36,9 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
     regressions = sum(row.kind == EventKind.REGRESSION for row in broken)
     doubtful = doubtful_commits(events, entries)
     sections = (
-        Section("broke", "What broke", (*broken, *broken_before(events, entries, broken)), "Nothing."),
+        Section(
+            "broke", "What broke", (*broken, *broken_before(events, entries, broken)), _unbroken(snapshot)
+        ),
         Section("commits", "Commits to look at", tuple(doubtful)),
         Section("needs_person", "What needs a person", tuple(for_a_person(snapshot, entries))),
         Section("finished", "What was finished", tuple(finished(events, entries)), "Nothing."),
@@ -59,6 +61,7 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         total=total,
         passing=passing,
         proven=snapshot.vcr.proven,
+        not_rechecked=snapshot.vcr.not_rechecked,
         regressions=regressions,
         since=period.start,
         lead=(*_proof(snapshot), _activity(period, events), *caveats_of(timeline)),
@@ -85,12 +88,24 @@ def _of_this_list(events: list[Event]) -> list[Event]:
 
 def _proof(snapshot: Snapshot) -> Iterator[str]:
     passing, proven = snapshot.counts[State.PASSING], snapshot.vcr.proven
-    if passing and not proven:
+    unconfirmed = sum(entry.unconfirmed for entry in snapshot.entries)
+    if passing and not (proven or unconfirmed):
         yield "None of that is proven: the list says so, but featledger holds no passing check for it."
     elif passing:
-        rest = f"; {passing - proven} only claimed" if proven < passing else ""
-        stale = "all" if snapshot.proofs[Proof.STALE] == proven else snapshot.proofs[Proof.STALE]
-        yield f"{proven} proven" + (f" ({stale} before the code last changed)" if stale else "") + f"{rest}."
+        rest = {
+            "whose last recheck gave no pass": unconfirmed,
+            "only claimed": passing - proven - unconfirmed,
+        }
+        others = "".join(f"; {count} {what}" for what, count in rest.items() if count)
+        yield f"{proven} proven{snapshot.vcr.caveat}{others}."
+
+
+def _unbroken(snapshot: Snapshot) -> str:
+    """What stands for an empty list of breakages. Only a check on this code can show that nothing broke."""
+    current = snapshot.proofs[Proof.VERIFIED] + snapshot.proofs[Proof.ATTESTED]
+    if unknown := snapshot.counts[State.PASSING] - current:
+        return f"Not known: {plural(unknown, 'passing item')} not rechecked with a pass on this code."
+    return "Nothing."
 
 
 def _activity(period: Period, events: Sequence[Event]) -> str:

@@ -39,6 +39,7 @@ class Digest:
     total: int
     passing: int
     proven: int
+    not_rechecked: int  # of the proven
     regressions: int  # open now
     since: float | None
     lead: tuple[str, ...]  # sentences: how much is proven, what happened, what is missing

@@ -27,7 +27,7 @@ _FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, EventKind.VERIFIED, Even
 _BACKING = {
     Proof.VERIFIED: "Proven by its check",
     Proof.ATTESTED: "Tried by a person",
-    Proof.STALE: "Proven before the code last changed",
+    Proof.STALE: "Proven earlier, and not rechecked",
     Proof.FLAKY: "Its check is unsteady",
     Proof.UNREVIEWED: "Passed a check that nobody has accepted",
 }
@@ -120,7 +120,10 @@ def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[
     for each in events:
         entry = entries.get(each.key or "")
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
-            yield _row(entry.proof, entry, _BACKING.get(entry.proof, bare), each)
+            backing = (
+                "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, bare)
+            )
+            yield _row(entry.proof, entry, backing, each)
 
 
 def next_up(snapshot: Snapshot) -> Iterator[Row]:

@@ -88,6 +88,8 @@ def clear_settled_flags(reading: Observation, entries: Iterable[Entry]) -> None:
     for entry in entries:
         if meta := metadata.get(entry.key):
             meta.provisional &= entry.proof not in PROVEN
+            if meta.flip and entry.proof in (Proof.VERIFIED, Proof.ATTESTED):
+                reading.branch_state.held.add(entry.key)
             if not entry.flipped:
                 meta.flip = []
             if meta.regressed and entry.proof is not Proof.REGRESSED:
@@ -112,7 +114,12 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
         for meta in reading.branch_state.metadata.values()
         if meta.removed
     )
-    vcr = Vcr(sum(proofs[proof] for proof in PROVEN), sum(entry.activated for entry in entries) + removed)
+    unconfirmed = sum(entry.unconfirmed for entry in entries) if proofs[Proof.STALE] else 0
+    vcr = Vcr(
+        proven=sum(proofs[proof] for proof in PROVEN) - unconfirmed,
+        activated=sum(entry.activated for entry in entries) + removed,
+        not_rechecked=proofs[Proof.STALE] - unconfirmed,
+    )
     gate = rules.gate_status(entries, vcr, reading.config)
     reviews = list_reviews(assessment, entries)
     findings = list_findings(assessment, entries, reviews)

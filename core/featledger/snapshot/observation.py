@@ -15,6 +15,7 @@ from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.snapshot import Head
 from featledger.project import Project
+from featledger.snapshot.git_moves import birth_of, forget_undone_failures, note_put_back, note_stash_applied
 from featledger.snapshot.outside_edits import (
     carry_keys,
     forget_intact_edits,
@@ -24,6 +25,7 @@ from featledger.snapshot.outside_edits import (
 from featledger.store.accepted import add_accepted
 from featledger.store.branches import (
     BranchState,
+    forget_branch,
     load_branch_state,
     load_branch_state_of,
     other_branch_states,
@@ -74,10 +76,14 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
     if project.head() != head:
         return observe(project, db, config, seed=seed)
     others = partial(other_branch_states, db, project.name, branch)
+    birth, is_namesake = birth_of(project, head, branch_state)
+    deleted, branch_state = (branch_state, None) if is_namesake else (None, branch_state)
+    if deleted and seed:
+        forget_branch(db, project.name, branch)
     branch_state = _carried_on(project, branch_state or _inherited(project, db, head, seed), ledger)
     jumped = branch_state is not None and _jumped(project, branch_state.commit, head.commit)
     if branch_state is None or (jumped and head.branch is None):
-        latest = branch_state or next(others(), None)
+        latest = branch_state or next(others(), deleted)
         if latest is None and not seed:
             return None
         base = _at_head(project, head) or ledger
@@ -87,14 +93,25 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
             add_accepted(
                 db, project.name, [*versions, (CONFIG_KEY, _config_at_head(project, head) or config)]
             )
+    branch_state.birth = birth
     if jumped:
         _forget_old_history(branch_state)
     seen = BranchState(branch_state.data, list(branch_state.keys), branch_state.commit)
+    common = None
     if branch_state.data != ledger.data:
         old = _last_seen(project, branch_state)
-        common = _in_common_history(project, branch_state, head) if jumped else None
+        if jumped:
+            common = _in_common_history(project, branch_state, head)
+        else:
+            common = note_put_back(project, branch_state, head)
         note_outside_edits(branch_state, old, ledger.items, time.time(), common)
         branch_state.data = ledger.data
+        note_stash_applied(project, branch_state)
+        if common is not None:
+            items = dict(zip(branch_state.keys, ledger.items, strict=True))
+            forget_undone_failures(project, db, config, branch_state, items)
+            if not jumped:
+                branch_state.held |= _still_held(ledger, branch_state)
         if branch_state.commit != head.commit:
             _drop_merged_flips(project, branch_state, ledger, others())
     committed = None
@@ -200,6 +217,12 @@ def _forget_old_history(branch_state: BranchState) -> None:
         meta.ours = {}
         if meta.regressed == "edit":
             meta.regressed = None
+
+
+def _still_held(committed: Ledger, branch_state: BranchState) -> set[str]:
+    """The keys that can regress in a ledger that is HEAD's own."""
+    items = zip(branch_state.keys, committed.items, strict=True)
+    return {key for key, item in items if item.state is State.PASSING or branch_state.peek(key).regressed}
 
 
 def _committed_as_passing(committed: Ledger | None, ledger: Ledger, branch_state: BranchState) -> set[str]:

@@ -31,8 +31,8 @@ def note_outside_edits(
 ) -> None:
     """Carry the keys over to the new items, and note what was removed or changed state.
 
-    `common` is given after a reset or a rebase, where nobody claimed anything. It holds the items that both
-    histories had: their loss is still somebody's doing, and a squash must not hide it.
+    `common` is given after a reset, rebase or stash, where nobody claimed anything. It holds the items that
+    both histories had: their loss is still somebody's doing, and a squash must not hide it.
     """
     quietly = common is not None
     match = match_items(old, new)

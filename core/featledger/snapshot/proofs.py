@@ -1,5 +1,6 @@
 """What the metadata, the runs and the accepted wordings together say of each item."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from featledger.model.config import Config
@@ -15,6 +16,7 @@ from featledger.store.runs import RunVerdict
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
 _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
+_UNFINISHED = (None, Verdict.CANCELLED)
 
 
 class Assessment:
@@ -86,6 +88,7 @@ class Assessment:
             flipped=flipped,
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,
+            unconfirmed=earned is Proof.STALE and not regressed and self._recheck_gave_no_pass(key, item),
         )
 
     def _plain_entry(self, key: str, item: Item) -> Entry:
@@ -96,7 +99,17 @@ class Assessment:
             proof = self._earned(item, True, NO_META)
         elif activated and state is State.BLOCKED:
             note = item.blocker
-        return Entry(item, key, state, proof, None, note, (), run, activated, True, item.command)
+        entry = Entry(item, key, state, proof, None, note, (), run, activated, True, item.command)
+        if proof is Proof.STALE and self._recheck_gave_no_pass(key, item):
+            return replace(entry, unconfirmed=True)
+        return entry
+
+    def _recheck_gave_no_pass(self, key: str, item: Item) -> bool:
+        run = self.last_runs.get(key)
+        if run and run.verdict in _UNFINISHED:
+            runs = self.reading.project.runs(self.reading.db).of(key)
+            run = next((each for each in runs if each.verdict not in _UNFINISHED), None)
+        return run is not None and run.verdict is not Verdict.PASS and run.spec_hash == item.spec_hash
 
     def is_proven_now(self, key: str, item: Item) -> bool:
         """Whether the item is proven on this code, leaving aside a regression that is still on record."""

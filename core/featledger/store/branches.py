@@ -52,6 +52,8 @@ class BranchState:
     metadata: dict[str, ItemMeta] = field(default_factory=dict)
     dropped: list[str] | None = None  # the unfinished items of a list that was replaced
     former: list[str] | None = None  # the whole branch state of that list, in case it comes back
+    birth: str = ""  # tells the branch from a later one of the same name
+    stash: list[str] = field(default_factory=list)  # a stash's commit, then the keys that were held in it
 
     def meta(self, key: str) -> ItemMeta:
         """The item's metadata, for changing."""
@@ -99,6 +101,11 @@ def other_branch_states(db: Connection, ledger: str, branch: str) -> Iterator[Br
 def save_branch_state(db: Connection, ledger: str, branch: str, branch_state: BranchState) -> None:
     row = (ledger, branch, time.time(), _encode(branch_state), branch_state.data)
     db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
+
+
+def forget_branch(db: Connection, ledger: str, branch: str) -> None:
+    for table in ("branches", "events", "counts", "steps"):
+        db.execute(f"DELETE FROM {table} WHERE ledger = ? AND branch = ?", (ledger, branch))
 
 
 def _encode(branch_state: BranchState) -> str:

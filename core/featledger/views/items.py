@@ -8,6 +8,16 @@ from featledger.model.text import one_line, shorten
 
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
 _CAUSES = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CLAIM)
+_SAID_BY_ITS_PROOF = (FindingKind.UNCHECKED, FindingKind.UNBOUND, FindingKind.STALE)
+
+
+def findings_of(entry: Entry, snapshot: Snapshot) -> list[Finding]:
+    """The item's own findings, and those that it shares with others."""
+    return [
+        each
+        for each in snapshot.findings
+        if each.key == entry.key or (entry.key in each.members and each.kind not in _SAID_BY_ITS_PROOF)
+    ]
 
 
 def cause_of(entry: Entry, snapshot: Snapshot) -> Finding | None:
@@ -22,6 +32,8 @@ def note_name(entry: Entry) -> str:
 
 def evidence_caveat(entry: Entry) -> str:
     """What goes before the ledger's own evidence, unless the item is proven."""
+    if entry.unconfirmed:
+        return "not confirmed since: "
     if entry.proof in PROVEN:
         return ""
     return "no longer holds: " if entry.proof is Proof.REGRESSED else "only a claim: "

@@ -34,8 +34,8 @@ def label_work(work: Work) -> Label:
     return Label(*_RESULTS.get(work.result, ("·", "dim")), spaced(work.result) or "in hand")
 
 
-def vcr(job: Job) -> str:
-    return str(Vcr(job.proven, job.activated))
+def vcr(job: Job) -> Vcr:
+    return Vcr(job.proven, job.activated, job.not_rechecked)
 
 
 def count_tries(count: int) -> str:

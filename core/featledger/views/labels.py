@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from featledger.model.items import State
 from featledger.model.runs import Proof, Verdict
-from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot, Vcr
 from featledger.model.text import duration, one_line, spaced
 
 Tone = Literal["good", "bad", "warn", "busy", "cool", "accent", "dim", "plain"]
@@ -44,16 +44,17 @@ STANDINGS = {
     "unreviewed": Standing(
         "!", "warn", DASHED, "It passed, with a wording or command that no person accepted."
     ),
+    "unconfirmed": Standing("≠", "warn", DASHED, "It passed once, but its last recheck gave no pass."),
     "claimed": Standing("?", "warn", DASHED, "The ledger says passing, but no check backs that."),
     "blocked": Standing("■", "accent", THIN, "It is set aside until what blocks it is solved."),
-    "stale": Standing("~", "cool", SOLID, "It passed once, but not on the code as it is now."),
+    "stale": Standing("~", "cool", SOLID, "It passed once, but not on today's code and environment."),
     "not_started": Standing("○", "dim", THIN, "Nobody has started on it."),
     "unknown": Standing("·", "dim", THIN, "Its status is missing or unfamiliar, and is shown as written."),
     "attested": Standing("✓", "good", SOLID, "A person walked its steps on the code as it is now."),
     "verified": Standing("✓", "good", SOLID, "Its command passed on the code as it is now."),
     "deprecated": Standing("–", "dim", THIN, "It is retired, and kept so that nobody rebuilds it."),
 }
-PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "claimed")  # best first
+PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "unconfirmed", "claimed")  # best first
 # Of each standing and severity.
 LABELS = {word: Label(each.symbol, each.tone, spaced(word)) for word, each in STANDINGS.items()} | {
     "error": Label("✗", "bad", "error"),
@@ -91,6 +92,11 @@ def standing_word(entry: Entry) -> str:
 
 def passing_count(snapshot: Snapshot) -> str:
     return f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)}"
+
+
+def brief_vcr(vcr: Vcr) -> str:
+    """VCR for a narrow column, with the part not rechecked under the symbol for stale."""
+    return vcr.ratio + (f" {SYMBOLS['stale']}{vcr.not_rechecked}" if vcr.not_rechecked else "")
 
 
 def unchecked_claims(snapshot: Snapshot) -> str:

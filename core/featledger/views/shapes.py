@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
+from featledger.views.items import findings_of
 
 Shape = dict[str, object]
 _FINDS = ("routes", "pages", "actions", "commands", "models", "services", "tests", "todos")
@@ -41,6 +42,7 @@ def status(snapshot: Snapshot) -> Shape:
         "counts": dict(snapshot.counts),
         "proof": dict(snapshot.proofs),
         "vcr": _pick(snapshot.vcr, "proven activated"),
+        "not_rechecked": snapshot.vcr.not_rechecked,
         "gate": _pick(snapshot.gate, "open reason advice"),
         "next": snapshot.next.id if snapshot.next else None,
         "auto_check": bool(snapshot.auto_check),
@@ -70,6 +72,7 @@ def item(entry: Entry) -> Shape:
         "category": entry.item.category,
         "state": entry.state,
         "proof": entry.proof,
+        "unconfirmed": entry.unconfirmed,
         "command": entry.item.command,
     }
 
@@ -79,7 +82,7 @@ def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
         **_pick(entry.item, "position status_word priority dependencies evidence notes"),
         **_pick(entry, "note screenshots accepted"),
         "blame": blame(entry.blame) if entry.blame else None,
-        "findings": [finding(each) for each in snapshot.findings if each.key == entry.key],
+        "findings": [finding(each) for each in findings_of(entry, snapshot)],
         "runs": [run(each) for each in runs],
     }
 

@@ -11,6 +11,8 @@ def status_line(snapshot: Snapshot) -> str:
     parts = [f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)} passing", f"VCR {snapshot.vcr}"]
     for proof in (Proof.REGRESSED, Proof.CLAIMED, Proof.UNREVIEWED):
         parts += [f"{snapshot.proofs[proof]} {proof}"] if snapshot.proofs[proof] else []
+    if unconfirmed := snapshot.proofs[Proof.STALE] - snapshot.vcr.not_rechecked:
+        parts.append(f"{unconfirmed} unconfirmed")
     if entry := snapshot.next:
         parts.append(f"{'active' if entry.state is State.ACTIVE else 'next'} {reference(entry, snapshot)}")
     elif not snapshot.gate.open:

@@ -7,6 +7,7 @@ from rich.text import Text
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, spaced
+from featledger.views.items import findings_of
 from featledger.views.labels import LABELS, ago, label_verdict
 from featledger.views.outcomes import beyond_verdict
 from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
@@ -37,9 +38,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "Notes": item.notes,
     }
     pairs = [(label, literal(text)) for label, text in facts.items() if text]
-    pairs += [
-        ("Finding", finding_text(each, with_id=False)) for each in snapshot.findings if each.key == entry.key
-    ]
+    pairs += [("Finding", finding_text(each, with_id=False)) for each in findings_of(entry, snapshot)]
     if runs:
         pairs.append(("Runs", Text("\n").join(_run(run) for run in runs[:MOST_RUNS])))
     print_pairs([(literal(label, "dim"), text) for label, text in pairs])

@@ -9,7 +9,7 @@ from rich.text import Text
 from featledger.model.jobs import Job, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
 from featledger.views.jobs import count_tries, label_work, parting_commands, vcr
-from featledger.views.labels import clock
+from featledger.views.labels import brief_vcr, clock
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
 
@@ -26,7 +26,7 @@ def print_jobs(jobs: Sequence[Job]) -> None:
             clock(job.started),
             job.state,
             f"{job.passed}/{len(job.work)}",
-            vcr(job),
+            brief_vcr(vcr(job)),
             job.tries(),
             duration(job.time_at_work),
             money(job.cost),
@@ -47,7 +47,7 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
     spent = [plural(job.tries(), "coding turn"), duration(job.time_at_work)]
     yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [money(job.cost)])))
-    yield "VCR", literal(vcr(job))
+    yield "VCR", literal(str(vcr(job)))
     for note in job.notes:
         yield "Note", literal(one_line(note))
     if job.pull_request:

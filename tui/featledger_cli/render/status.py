@@ -14,7 +14,7 @@ from featledger_cli.render.styles import style_of
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
-_ABOUT_CLAIMS = "`featledger report` adds what the history shows; `bind --suggest` finds tests."
+_ABOUT_CLAIMS = "`featledger bind --suggest` finds tests for the claims."
 _ORDER = [*PASSING, "regressed", "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
 
 
@@ -61,7 +61,8 @@ def _count(word: str, count: int) -> Text:
 
 
 def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
-    vcr = literal(str(snapshot.vcr), "bold").append("  proven / activated", "dim")
+    vcr = literal(snapshot.vcr.ratio, "bold").append("  proven / activated", "dim")
+    vcr.append(snapshot.vcr.caveat, "yellow")
     if claims := unchecked_claims(snapshot):
         vcr.append(f"\n{claims}", "yellow")
     gate = snapshot.gate

@@ -62,8 +62,9 @@ GROUPS = {
             "status",
             "Sum up the ledger: claims, proof, VCR, the gate and findings.",
             ("status", "status --json", "status --line"),
-            "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, gate: {open, reason,"
-            " advice}, next, auto_check, ledger, findings: [{kind, severity, id, key, message, advice, "
+            "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, not_rechecked, "
+            "gate: {open, reason, advice}, next,"
+            " auto_check, ledger, findings: [{kind, severity, id, key, message, advice, "
             "changes: [{field, old, new}]}]}`; with `--line`, `{line}`",
         ),
         Verb(
@@ -97,7 +98,8 @@ GROUPS = {
             "report",
             "Say what was finished, what broke and what needs a person.",
             ("report", "report --since 8h --html --output report.html"),
-            "`{headline, total, passing, proven, regressions, since, lead, points, markdown, sections: "
+            "`{headline, total, passing, proven, not_rechecked, regressions, since, lead, points, markdown, "
+            "sections: "
             "{NAME: [{kind, id, text, detail, commit, subject, time}]}}`; `NAME` is `broke`, `commits`, "
             "`needs_person`, `finished` or `next`",
         ),

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger.snapshot.build import runs_of, take_snapshot
+from featledger.snapshot.build import runs_of
+from featledger.snapshot.summary import take_snapshot_with_findings
 from featledger.views import shapes
 from featledger_cli.common import add_id, project_of
 from featledger_cli.terminal import print_json
@@ -12,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     project = project_of(args)
-    snapshot = take_snapshot(project)
+    snapshot = take_snapshot_with_findings(project)
     entry = snapshot.find(args.id)
     runs = runs_of(project, entry.key)
     if args.json:

@@ -10,6 +10,7 @@ from pathlib import Path
 from featledger.model.errors import FeatledgerError, LedgerNotFound, UsageError
 from featledger.model.text import spaced
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.summary import take_snapshot_with_findings
 from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_answer, print_json
@@ -25,7 +26,7 @@ def run(args: Namespace) -> None:
     if args.line:
         print_answer(args.json, "line", _line(args))
         return
-    snapshot = take_snapshot(project_of(args))
+    snapshot = take_snapshot_with_findings(project_of(args))
     if args.json:
         print_json(shapes.status(snapshot))
     else:

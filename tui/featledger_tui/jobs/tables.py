@@ -9,7 +9,7 @@ from featledger.model.jobs import Ending, Job, JobState, Phase, Turn, Work
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import money, plural, spaced
 from featledger.views.jobs import count_tries, is_elsewhere, label_job, label_work, phase_name, spent, vcr
-from featledger.views.labels import clock, when
+from featledger.views.labels import brief_vcr, clock, when
 from featledger_tui.jobs.view import View, fact, padded, table_line
 from featledger_tui.styles import BLANK, DIM, WARN, hint, labelled, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
@@ -122,7 +122,7 @@ class JobsView(View[Job]):
 def _figures(job: Job) -> tuple[str, ...]:
     return (
         "+".join(_BRIEFLY.get(phase, phase_name(phase)) for phase in job.setup.phases) or "–",
-        vcr(job),
+        brief_vcr(vcr(job)),
         f"{job.passed}/{len(job.work)}",
         str(job.tries()),
         spent(job.time_at_work),

@@ -11,7 +11,7 @@ from featledger.model.items import State
 from featledger.model.jobs import JobState
 from featledger.model.text import one_line, plural, spaced
 from featledger.views.jobs import is_elsewhere, label_job, phase_name
-from featledger.views.labels import SYMBOLS, ago, when
+from featledger.views.labels import SYMBOLS, ago, brief_vcr, when
 from featledger.views.project_row import ProjectRow
 from featledger_tui.panes.headline import Headline
 from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, joined, labelled, line
@@ -74,7 +74,7 @@ class ProjectList(RowList[ProjectRow]):
             "project": max(3, min(self._longest_name, room // 5)),
             "state": max(10, room // 7),
             **({"passing": 9} if roomy else {}),
-            "VCR": 7,
+            "VCR": max([7, *(len(brief_vcr(each.snapshot.vcr)) for each in self.headlines.values())]),
             "job": 0,
             "alarms": 18 if roomy else 6,
             "activity": 10 if roomy else 8,
@@ -98,7 +98,7 @@ class ProjectList(RowList[ProjectRow]):
             "project": name,
             "state": self.headlines[row.folder].bar(widths["state"]),
             "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
-            "VCR": line(str(snapshot.vcr)),
+            "VCR": line(brief_vcr(snapshot.vcr)),
             "job": doing(row, brief=widths["job"] < _WORDY),
             "alarms": _alarms(row, widths["alarms"]),
             "activity": line(since if "passing" in widths else since.removesuffix(" ago"), DIM),

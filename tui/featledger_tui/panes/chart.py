@@ -7,6 +7,7 @@ from math import ceil
 
 from textual.content import Content
 
+from featledger.model.snapshot import Vcr
 from featledger.model.timeline import Point
 from featledger.views.labels import SYMBOLS, clock
 from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, joined
@@ -73,8 +74,9 @@ class Chart:
 
     def _caption(self, width: int) -> Content:
         last, regressions = self._points[-1], sum(point.regressions for point in self._points)
+        caveat = Vcr(last.proven, last.claimed, last.not_rechecked).caveat
         keys = [
-            Content.assemble((_SOLID[-1], GOOD), f" {last.proven} proven"),
+            Content.assemble((_SOLID[-1], GOOD), f" {last.proven} proven{caveat}"),
             Content.assemble((_DOTTED[-1], WARN), f" {last.claimed - last.proven} only claimed"),
             Content.assemble((SYMBOLS["regressed"], f"bold {BAD}"), f" {regressions} regressed"),
             Content.assemble((_TOTAL, DIM), f" {last.total} in all"),

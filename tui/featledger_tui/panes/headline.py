@@ -124,7 +124,8 @@ class Headline:
     def _gate(self, width: int, with_keys: bool) -> Content:
         snapshot = self.snapshot
         proven = " proven" if snapshot.vcr.activated else ""
-        parts = [Content.assemble(("VCR ", DIM), (str(snapshot.vcr), "bold"), (proven, DIM))]
+        vcr = snapshot.vcr
+        parts = [Content.assemble(("VCR ", DIM), (vcr.ratio, "bold"), (proven, DIM), (vcr.caveat, WARN))]
         if snapshot.gate.open:
             parts.append(Content.assemble(("gate ", DIM), "open"))
         else:

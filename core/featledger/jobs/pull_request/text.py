@@ -34,7 +34,7 @@ def body(job: Job, snapshot: Snapshot) -> str:
     blocks = [
         _text(job.setup.description, 2000),
         f"An agent wrote this in a featledger job ({plural(job.tries(), 'coding turn')}{cost}). "
-        f"As of {snapshot.head.commit}, VCR is {snapshot.vcr.proven}/{snapshot.vcr.activated}, "
+        f"As of {snapshot.head.commit}, VCR is {snapshot.vcr}, "
         f"with {plural(others, 'other item')} verified on this code.",
         *_section("Proven", proven),
         *_section("Not proven", doubtful),

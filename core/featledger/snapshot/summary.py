@@ -1,0 +1,59 @@
+"""A snapshot with all the workbench's findings and no timeline, quick enough for `status` and `show`."""
+
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from featledger.git.fingerprint import signature
+from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, worst_first
+from featledger.model.items import State, digest
+from featledger.model.snapshot import Snapshot
+from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
+from featledger.store.cache import read_cache, write_cache
+
+
+def take_snapshot_with_findings(project: Project) -> Snapshot:
+    """Take a snapshot. The history's findings are worked out again only when what they rest on changes."""
+    # Read first, so that a write in between can only make the cache miss.
+    written = _modified(project.store.stamp, project.ledger)
+    core = take_snapshot(project)
+    if project.repository is None or core.head.commit is None:
+        return core
+    cache = project.store.folder / f"findings-{digest(str(project.ledger))}.json"
+    key = [
+        core.head.branch,
+        core.head.commit,
+        core.code or project.code(core.config).fingerprint,
+        written,
+        _modified(project.repository.common_dir / "shallow"),
+        digest(" ".join([entry.proof for entry in core.entries])),
+        # One finding says how long an item has been active.
+        time.time() // 60 if core.counts[State.ACTIVE] else 0,
+    ]
+    if (known := read_cache(cache, key)) is not None:
+        findings = tuple(map(_to_finding, known))
+    else:
+        from featledger.snapshot.full import read_history  # late: it loads the replay
+
+        history = read_history(project, core)
+        findings = history.findings
+        if not (history.timeline.problem or core.store_problem):
+            write_cache(cache, list(map(asdict, findings)), key)
+    return replace(core, findings=worst_first([*core.findings, *findings]))
+
+
+def _modified(*paths: Path) -> list[str]:
+    return [signature(path.stat()) if path.exists() else "" for path in paths]
+
+
+def _to_finding(body: dict[str, Any]) -> Finding:
+    typed = {
+        "kind": FindingKind(body["kind"]),
+        "severity": Severity(body["severity"]),
+        "changes": tuple(Change(**change) for change in body["changes"]),
+        "actions": tuple(map(Remedy, body["actions"])),
+        "members": tuple(body["members"]),
+    }
+    return Finding(**body | typed)
