@@ -49,7 +49,7 @@ def _modified(*paths: Path) -> list[str]:
 
 
 def _to_finding(body: dict[str, Any]) -> Finding:
-    typed = {
+    typed: dict[str, Any] = {
         "kind": FindingKind(body["kind"]),
         "severity": Severity(body["severity"]),
         "changes": tuple(Change(**change) for change in body["changes"]),
