@@ -40,6 +40,8 @@ class Project:
         target = self.ledger.resolve()
         self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
         self._shown_name = os.path.relpath(self.ledger, root)
+        home = _root_of(self.ledger)
+        self.home = home if home.is_relative_to(root) else root  # of the sub-project that holds the ledger
         self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
         self.activity_log = activity_path(self.store.folder, root)
         for folder in (root, self.ledger.parent):

@@ -3,7 +3,7 @@
 import re
 import reprlib
 import tomllib
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     Strict,
+    StringConstraints,
     ValidationError,
     create_model,
 )
@@ -43,6 +44,22 @@ def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
+def _variables(table: object) -> object:
+    """The table with numbers and booleans as the words that a program would expect."""
+    if not isinstance(table, dict):
+        return table
+    for name, value in table.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            raise ValueError(f"{name!r} cannot be a variable's name")
+        if not isinstance(value, str | int | float) or "\0" in str(value):
+            raise ValueError(f"{name} should be a text or a number")
+        if name in _PROJECT.model_fields:
+            raise ValueError(f"{name!r} is a setting. Move it above the line [env]")
+    return {
+        name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in table.items()
+    }
+
+
 def _model(name: str, record: type, numbers: object, doc: str | None = None, **more: Any) -> type[BaseModel]:
     """The pydantic model of a record's settings. `numbers` says how strictly those are read."""
     by_type: dict[Any, list[Any]] = {
@@ -56,15 +73,22 @@ def _model(name: str, record: type, numbers: object, doc: str | None = None, **m
             kind = _TYPES.get(field.name, field.type)
             checks = (*by_type.get(kind, ()), *_CHECKS.get(field.name, ()))
             default = "" if field.default is None else field.default  # TOML has no null
+            default = {} if default is MISSING else default
             definitions[field.name] = Annotated[(kind, Field(**field.metadata), *checks)], default
     return create_model(name, __config__=_RULES, __doc__=doc, **definitions, **more)
 
 
-_TYPES: dict[str, Any] = {"check": str, "phases": tuple[str, ...]}  # as written, where the record differs
+# As written, where the record differs.
+_TYPES: dict[str, Any] = {
+    "check": str,
+    "phases": tuple[str, ...],
+    "env": dict[str, Annotated[str, StringConstraints(strip_whitespace=False)]],
+}
 _CHECKS: dict[str, list[Any]] = {
     "gate": [BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)],
     "ignore": [AfterValidator(_patterns)],
     "protect": [AfterValidator(_patterns)],
+    "env": [BeforeValidator(_variables)],
     "phases": [AfterValidator(optional_phases)],
 }
 _RUN = _model("RunSettings", Setup, Strict(), "The defaults of a job.")
@@ -85,6 +109,7 @@ def json_schema() -> dict[str, Any]:
     schema: dict[str, Any] = _PROJECT.model_json_schema() | {"title": CONFIG_NAME}
     run = schema["$defs"]["RunSettings"]["properties"]
     run["phases"]["items"] = {"enum": [phase.value for phase in OPTIONAL_PHASES]}
+    schema["properties"]["env"]["additionalProperties"] = {"type": ["string", "number", "boolean"]}
     for setting in (*schema["properties"].values(), *run.values()):
         setting.pop("title", None)
         if setting.get("type") == "array":
@@ -137,4 +162,6 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
         return f"{name!r} {risk}, so it belongs in your own config, {own_config}."
     if first["type"] == "extra_forbidden":
         return f"there is no setting {name!r}. The settings are {', '.join(model.model_fields)}."
+    if name == "env":  # its values may be secrets
+        return f"env is wrong. {first['msg']}."
     return f"{name} = {reprlib.repr(first['input'])} is wrong. {first['msg']}."

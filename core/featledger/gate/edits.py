@@ -153,6 +153,7 @@ def _accept_fields(draft: Draft, entry: Entry, edited: Item, written: tuple[str,
     standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key)
     accepted = Wording.of(standard) if standard else Wording()
     pending = set(accepted.differences(Wording.of(entry.item))).intersection(SPEC_FIELDS)
+    pending |= {"cwd"} if standard and standard.command and standard.cwd != entry.item.cwd else set()
     if pending <= set(written):
         draft.accept(entry.key, edited)
     elif standard:

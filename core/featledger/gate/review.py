@@ -12,7 +12,7 @@ from featledger.gate.transitions import stop_tracking
 from featledger.gate.undo.recorder import naming
 from featledger.ledger.structure import restore_wording
 from featledger.ledger.wording_edit import set_wording
-from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config, setting_name
+from featledger.model.config import CONFIG_NAME, REVIEWED, Config, setting_name
 from featledger.model.errors import Refused
 from featledger.model.findings import Finding
 from featledger.model.items import State
@@ -133,12 +133,12 @@ def restored_settings(accepted: Config, before: bytes) -> bytes:
 
     current, document = parse_config(before), tomlkit.parse(before.decode("utf-8-sig"))
     spelled = {name.lower(): name for name in document}
-    for name in ("check", *REVIEWED_LISTS):
+    for name in REVIEWED:
         value = getattr(accepted, name)
         if value == getattr(current, name):
             continue
         if value:
-            document[spelled.get(name, name)] = list(value) if name in REVIEWED_LISTS else value
+            document[spelled.get(name, name)] = list(value) if isinstance(value, tuple) else value
         else:
             del document[spelled[name]]
     for name, command in accepted.run_commands.items():

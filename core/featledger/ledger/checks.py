@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from featledger.ledger.cwd import in_own_folders
 from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
 from featledger.shell.prose import is_command
 
@@ -40,7 +41,7 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
             continue
         commands = [] if command else _commands(value, key in named)
         if commands:
-            command, command_key = _join(commands), key
+            command, command_key = _join(in_own_folders(value, commands)), key
         shown_as_command = set(commands)
         steps += [line for line in prose(value) if line not in shown_as_command]
     return Checks(tuple(steps), command, command_key)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from featledger.ledger.checks import read_checks
+from featledger.ledger.cwd import read_cwd
 from featledger.ledger.shape import Place
 from featledger.ledger.status import read_status
 from featledger.ledger.vocabulary import PRIORITY_WORDS, Roles, fold, roles_of
@@ -57,6 +58,7 @@ def read_item(place: Place, position: int) -> Item:
         read_scope(fields, roles) if "scope" in roles else (),
         disagreement,
         fields,
+        read_cwd(fields, roles, command_key),
     )
 
 

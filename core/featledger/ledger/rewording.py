@@ -1,4 +1,4 @@
-"""Was an item reworded? Its spec is its title, description, steps and command."""
+"""Was an item reworded? Its spec is its title, description, steps, command and cwd."""
 
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.findings import Change, changes_between
@@ -19,7 +19,8 @@ def rewordings(old: Item, new: Item) -> tuple[Change, ...]:
     # With a title alone, the description is a copy of it until the item gets its own.
     if old.title == old.description == new.title and "description" not in roles_of(old.fields):
         before["description"] = ""
-    return tuple(change for change in changes_between(before, spec_texts(new)) if change.old)
+    changes = changes_between(before, spec_texts(new))
+    return tuple(change for change in changes if change.old or (change.field == "cwd" and old.command))
 
 
 def spec_texts(item: Item) -> dict[str, str]:
@@ -29,4 +30,4 @@ def spec_texts(item: Item) -> dict[str, str]:
 
 def _spec(item: Item | None) -> dict[str, str]:
     texts = (Wording.of(item) if item else Wording()).as_texts()
-    return {name: texts[name] for name in SPEC_FIELDS}
+    return {name: texts[name] for name in SPEC_FIELDS} | {"cwd": item.cwd if item else ""}

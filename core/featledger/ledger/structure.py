@@ -14,7 +14,7 @@ from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import LedgerError, WriteError
 from featledger.model.items import Item
 
-_WORDING_ROLES = ("title", "description", "steps", "command", "verification")
+_WORDING_ROLES = ("title", "description", "steps", "command", "verification", "cwd")
 
 
 def restore_wording(ledger: Ledger, item: Item, earlier: Item) -> Ledger:

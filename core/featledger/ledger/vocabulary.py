@@ -49,6 +49,7 @@ FIELDS = {
     "blocker": names("blocker blocked_reason block_reason status_reason"),
     "notes": names("notes note completion_notes implementation_notes leader_notes"),
     "timeout": names("timeout timeout_seconds"),
+    "cwd": names("cwd working_directory working_dir workdir work_directory run_in run_from"),
     "scope": names(
         "scope files paths globs touches allowed_files allowed_paths affected_files target_files"
         " files_to_create files_to_modify files_to_change files_to_touch"

@@ -5,6 +5,7 @@ Schema from it. They are plain dataclasses so that a cached config loads without
 """
 
 from collections.abc import Iterable
+from dataclasses import field
 from typing import Literal
 
 from featledger.model.items import digest
@@ -13,7 +14,14 @@ from featledger.model.records import record, setting
 
 CONFIG_NAME = ".featledger.toml"
 LESSONS_NAME = "LESSONS.md"
-REVIEWED_LISTS = ("ignore", "lint", "protect")  # with `check`, the settings whose edits wait for a person
+REVIEWED = (
+    "check",
+    "ignore",
+    "lint",
+    "protect",
+    "env",
+    "setup",
+)  # the settings whose edits wait for a person
 RUN_COMMANDS = ("agent", "planner", "reviewer", "evaluator")  # and these, under [run]
 
 
@@ -27,16 +35,30 @@ class Config:
     lint: tuple[str, ...] = setting((), "Commands that the hooks run on each file that an agent writes.")
     protect: tuple[str, ...] = setting((), "Files that an agent may not edit, as .gitignore patterns.")
     run: Setup = Setup()
+    setup: str = setting("", "Runs once in each fresh checkout that featledger makes, before any check.")
+    env: dict[str, str] = field(
+        default_factory=dict, hash=False, metadata={"description": "Environment variables for every check."}
+    )
 
     @property
     def run_commands(self) -> dict[str, str]:
         return {name: getattr(self.run, name) for name in RUN_COMMANDS}
 
     @property
+    def reviewed_texts(self) -> dict[str, str]:
+        """Each setting whose edit waits for a person, as the text that review compares."""
+        values = {name: getattr(self, name) for name in REVIEWED}
+        values["env"] = tuple(f"{name}={value}" for name, value in sorted(self.env.items()))
+        texts = {name: "\n".join(v) if isinstance(v, tuple) else v or "" for name, v in values.items()}
+        return texts | {f"run.{name}": command for name, command in self.run_commands.items()}
+
+    @property
     def spec_hash(self) -> str:
         """Names the settings that decide what a pass is worth, and what holds an agent to the rules."""
         guards = [f"\n{name} {each}" for name in ("lint", "protect") for each in getattr(self, name)]
         guards += [f"\nrun.{name} {command}" for name, command in self.run_commands.items() if command]
+        guards += [f"\nenv.{name} {value}" for name, value in sorted(self.env.items())]
+        guards += [f"\nsetup {self.setup}"] if self.setup else []
         return digest("config", self.check or "", *self.ignore, *guards)
 
 

@@ -47,11 +47,13 @@ class Item:
     fields: Mapping[str, Any] = field(
         default_factory=dict, compare=False, repr=False
     )  # the whole JSON object
-    # Names the wording and the command: what a pass proves and what a person accepts.
+    cwd: str = ""  # the folder that its command runs in, as written
+    # Names the wording and the check: what a pass proves and what a person accepts.
     spec_hash: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.spec_hash = digest(self.title, self.description, self.command or "", *self.steps)  # type: ignore[misc]
+        folder = (f"\ncwd {self.cwd}",) if self.cwd else ()
+        self.spec_hash = digest(self.title, self.description, self.command or "", *self.steps, *folder)  # type: ignore[misc]
 
     @property
     def id(self) -> str:

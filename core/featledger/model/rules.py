@@ -70,15 +70,15 @@ def edit_warning(entry: Entry, wanted: Wording) -> str | None:
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:
     if active := in_state(entries, State.ACTIVE):
         return _held(
-            active, "is active", "are active", f"{_finish(active[0])} it, or block it with a reason."
+            active, "is active", "are active", _finish(active[0]) + " {0}, or block {0} with a reason."
         )
     if regressed := _open_regressions(entries):
-        advice = f"Mend it and {_finish(regressed[0]).lower()} it, or block it with a reason."
+        advice = "Mend {0} and " + _finish(regressed[0]).lower() + " {0}, or block {0} with a reason."
         return _held(regressed, "has regressed", "have regressed", advice)
     if flipped := [entry for entry in entries if entry.holds_gate]:
         unchecked = "marked passing without a check"
         return _held(
-            flipped, f"was {unchecked}", f"were {unchecked}", "Verify it, or block it with a reason."
+            flipped, f"was {unchecked}", f"were {unchecked}", "Verify {0}, or block {0} with a reason."
         )
     if config.gate == "strict" and vcr.proven < vcr.activated:
         return GateStatus(
@@ -88,8 +88,9 @@ def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatu
 
 
 def _held(holders: Sequence[Entry], one: str, several: str, advice: str) -> GateStatus:
-    reason = f"{list_ids(holders)} {one if len(holders) == 1 else several}"
-    return GateStatus(False, reason, advice, holders[0].key)
+    """A closed gate. In the advice, {0} stands for "it" or "them"."""
+    verb, pronoun = (one, "it") if len(holders) == 1 else (several, "them")
+    return GateStatus(False, f"{list_ids(holders)} {verb}", advice.format(pronoun), holders[0].key)
 
 
 def _finish(entry: Entry) -> str:

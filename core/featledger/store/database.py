@@ -1,12 +1,13 @@
 """Opening the store. Its write transaction is also the lock around every change to the ledger."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import LedgerError, StoreError
+from featledger.store.cwd_migration import rehash_items_with_cwd
 from featledger.store.folders import make_folder
 
 Connection = sqlite3.Connection
@@ -14,7 +15,7 @@ Connection = sqlite3.Connection
 LOCK_PATIENCE_SECONDS = 5.0
 
 # One tuple of statements per schema version. Released ones never change; add a new one to migrate.
-_MIGRATIONS = (
+_MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
     (
         """CREATE TABLE branches (
             ledger TEXT, branch TEXT, saved REAL, memory TEXT, data BLOB, PRIMARY KEY (ledger, branch))""",
@@ -50,6 +51,7 @@ _MIGRATIONS = (
         ),
     ),
     ("ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT ''",),
+    (rehash_items_with_cwd, "ALTER TABLE runs ADD COLUMN control TEXT NOT NULL DEFAULT ''"),
 )
 
 
@@ -170,7 +172,10 @@ def _version(db: Connection) -> int:
 def _migrate(db: Connection) -> None:
     for statements in _MIGRATIONS[_version(db) :]:
         for statement in statements:
-            db.execute(statement)
+            if callable(statement):
+                statement(db)
+            else:
+                db.execute(statement)
     db.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
 
 

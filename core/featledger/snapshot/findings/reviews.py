@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from featledger.ledger.rewording import spec_changes
-from featledger.model.config import CONFIG_NAME, REVIEWED_LISTS, Config
+from featledger.model.config import CONFIG_NAME
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, changes_between
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY
@@ -30,12 +30,6 @@ def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Find
     )
 
 
-def _settings(config: Config) -> dict[str, str]:
-    lists = {name: "\n".join(getattr(config, name)) for name in REVIEWED_LISTS}
-    commands = {f"run.{name}": command for name, command in config.run_commands.items()}
-    return {"check": config.check or ""} | lists | commands
-
-
 def _names(changes: Sequence[Change]) -> str:
     *first, last = [change.field for change in changes] or ["wording"]
     return f"{', '.join(first)} and {last}" if first else last
@@ -44,7 +38,7 @@ def _names(changes: Sequence[Change]) -> str:
 def _config(assessment: Assessment) -> Iterator[Finding]:
     if not assessment.config_accepted:
         changes = changes_between(
-            _settings(assessment.accepted_config()), _settings(assessment.reading.config)
+            assessment.accepted_config().reviewed_texts, assessment.reading.config.reviewed_texts
         )
         message = f"{CONFIG_NAME} was edited: {_names(changes)}"
         advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
