@@ -1,28 +1,28 @@
 """Finding the commit that broke an item, and saying what was found."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from threading import Event
 
 from featledger.blame.bisection import FEWEST_REPEATS, Bisection, Break, Flaky
+from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
 from featledger.gate.checks import Listener
 from featledger.gate.transaction import require_writable
 from featledger.gate.transitions import record_blame
 from featledger.git.commits import list_commits, read_commit, read_commits
 from featledger.git.diffs import changed_files
 from featledger.git.repository import Repository
-from featledger.git.scratch.runner import ScratchRunner, UsersCodeRan, scratch_runner
+from featledger.git.scratch.runner import UsersCodeRan
 from featledger.history.queries import passing_commits
 from featledger.model import rules
-from featledger.model.errors import GitError, StoreError
+from featledger.model.errors import StoreError
 from featledger.model.runs import Blame, Result, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import name_some, one_line, plural, printable, shorten
 from featledger.project import Project
 from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.build import take_snapshot
-from featledger.testsuites.check import run_check
 from featledger.testsuites.verdict import Judgement
 
 _MOST_FILES_TRACED = 200
@@ -38,30 +38,21 @@ class _Check:
     """The item's check, to run at any commit."""
 
     entry: Entry
-    command: str
-    timeout: float
+    check: Check
     listener: Listener
-    cancel: Event
+    scratch: Scratch
 
-    def run(self, scratch: ScratchRunner, commit: str, uncommitted: Sequence[str] = ()) -> Judgement:
-        if self.cancel.is_set():
+    def run(self, commit: str, uncommitted: Sequence[str] = ()) -> Judgement:
+        code = OtherCode(commit, uncommitted=tuple(uncommitted))
+        if self.scratch.cancel.is_set():
             raise _Cancelled
-        label = f"{self.entry.id} at {commit[:7]}" + (" with uncommitted changes" if uncommitted else "")
-        self.listener.started(label, self.command)
         try:
-            scratch.check_out(commit, uncommitted)
-        except (GitError, OSError) as error:
-            judgement = Judgement(Verdict.ERROR, f"cannot be checked out: {error}")
-        else:
-            outcome, judgement = scratch.run(
-                run_check,
-                self.command,
-                timeout=self.timeout,
-                cancel=self.cancel,
-                on_output=self.listener.output,
-            )
-            if outcome.stopped is Verdict.CANCELLED:
-                raise _Cancelled
+            judgement = self.scratch.run_again(self.check, code).judgement
+        except NotSetUp as error:
+            judgement = Judgement(Verdict.ERROR, str(error))
+        if judgement.verdict is Verdict.CANCELLED:
+            raise _Cancelled
+        label = f"{self.entry.id} at {code.name}"
         self.listener.finished(
             Result(self.entry.key, label, judgement.verdict, judgement.summary, reason=judgement.reason)
         )
@@ -90,9 +81,12 @@ def blame(
         raise StoreError(snapshot.store_problem)
     assert entry.item.command is not None
     timeout = timeout or entry.item.timeout or snapshot.config.timeout
-    check = _Check(entry, entry.item.command, timeout, listener or Listener(), cancel or Event())
+    listener = listener or Listener()
+    scratch = Scratch(project, snapshot.config, cancel or Event(), listener.started, listener.output)
+    check = _Check(entry, Check(entry.id, entry.item.command, timeout, entry.item.cwd), listener, scratch)
     try:
-        answer = _answer(project, snapshot, check)
+        with closing(scratch):
+            answer = _answer(project, snapshot, check)
     except _Cancelled:
         return Blame("Cancelled before it could tell.")
     except Flaky as flaky:
@@ -109,27 +103,26 @@ def _answer(project: Project, snapshot: Snapshot, check: _Check) -> Blame:
         return Blame("Cannot tell: the project is not in a git repository.")
     if head is None:
         return Blame("Cannot tell: nothing has been committed yet.")
-    if reason := cannot_fail(check.command):
+    if reason := cannot_fail(check.check.command):
         return Blame(f"Cannot tell: {reason}.")
     parents = {commit.hash: commit.parents for commit in reversed(read_commits(repository.root, head))}
     # An estimate: out to a pass, back to the break, and both ends again.
     check.listener.planned(2 * len(parents).bit_length() + 2 * FEWEST_REPEATS)
-    with scratch_runner(repository) as scratch:
-        judged: dict[str, Judgement] = {}
+    judged: dict[str, Judgement] = {}
 
-        def run(commit: str) -> Verdict:
-            judged[commit] = check.run(scratch, commit)
-            return judged[commit].verdict
+    def run(commit: str) -> Verdict:
+        judged[commit] = check.run(commit)
+        return judged[commit].verdict
 
-        hints = _hints(project, repository, check.entry, parents)
-        search = Bisection(parents, run, hints, lambda commit: _related(repository, commit, head))
-        if search.verdict(head) is not Verdict.FAIL:
-            uncommitted = repository.uncommitted() if project.has_uncommitted_code(snapshot.config) else []
-            return _no_failure_at(head, judged[head], uncommitted, partial(check.run, scratch))
-        if found := search.find(head):
-            search.confirm(found)
-            return describe_break(repository, found, parents, search.verdicts)
-        return never_passed(repository, judged, len(parents), scratch.left_out)
+    hints = _hints(project, repository, check.entry, parents)
+    search = Bisection(parents, run, hints, lambda commit: _related(repository, commit, head))
+    if search.verdict(head) is not Verdict.FAIL:
+        uncommitted = repository.uncommitted() if project.has_uncommitted_code(snapshot.config) else []
+        return _no_failure_at(head, judged[head], uncommitted, check.run)
+    if found := search.find(head):
+        search.confirm(found)
+        return describe_break(repository, found, parents, search.verdicts)
+    return never_passed(repository, judged, len(parents), check.scratch.runner.left_out)
 
 
 def _hints(
@@ -177,7 +170,7 @@ def never_passed(
         message += " The clone is shallow: `git fetch --unshallow` brings the older commits."
     if left_out:
         named = one_line(name_some(left_out, _MOST_NAMED))
-        message += f" If it needs the ignored {named}, let the command make that."
+        message += f" If it needs the ignored {named}, let `setup` make that."
     return Blame(message)
 
 

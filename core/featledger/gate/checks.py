@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Lock
 
+from featledger.controls.last_good import Fault, LastGoodCode, keep_code
+from featledger.controls.scratch import Check, Scratch
 from featledger.gate.repeats import passes_needed
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
@@ -18,6 +20,8 @@ from featledger.model.text import name_some, one_line, plural
 from featledger.project import Project
 from featledger.store.runs import Runs, new_log
 from featledger.testsuites.check import CheckResult, run_check
+from featledger.testsuites.faults import PORT_IN_USE
+from featledger.testsuites.folder import NoSuchFolder, without_folder
 
 
 class Listener:
@@ -56,6 +60,8 @@ class Attempt:
     crowded: bool = False  # another command ran at the same time, and may have held what it needed
     reason: str = ""
     cause: Cause = Cause.NONE
+    control: str = ""  # what a control showed, as one sentence
+    failure: CheckResult | None = None  # for a control to compare, where it failed or could not run
 
     @property
     def line(self) -> str:
@@ -94,6 +100,12 @@ class Checker:
         self._held: dict[str, Attempt] = {}  # by key
         self._code = project.code(config)
         self.commit = project.commit_hint(head, config)
+        self.scratch = Scratch(project, config, cancel, listener.started, listener.output)
+        self._last_good = LastGoodCode(self.scratch)
+        self._kept: str | None = None  # the fingerprint of the code that was last saved
+
+    def close(self) -> None:
+        self.scratch.close()
 
     def may_demote(self) -> bool:
         """Whether a failure may demote an item: not in an unattended run on uncommitted code."""
@@ -102,9 +114,21 @@ class Checker:
     def timeout_of(self, entry: Entry) -> float:
         return self._timeout or entry.item.timeout or self.config.timeout
 
+    def check_of(self, entry: Entry) -> Check:
+        return Check(entry.id, entry.item.command or "", self.timeout_of(entry), entry.item.cwd)
+
+    def runs_at_root(self, entry: Entry) -> bool:
+        with suppress(NoSuchFolder):
+            return self.check_of(entry).folder(self.project, self.project.root) == self.project.root
+        return False
+
     def try_items(self, alike: Sequence[Entry]) -> Attempt:
         """Runs the command that these items share once, and records the run under the first of them."""
-        return self.project_check() or self._repeated(alike[0], self._run_item(alike[0]))
+        if stopped := self.project_check():
+            return stopped
+        attempt = self._repeated(alike[0], self._run_item(alike[0]))
+        # A failure meets its control after the retry. An error is retried only if the code may be at fault.
+        return self._with_control(alike, attempt) if attempt.verdict is Verdict.ERROR else attempt
 
     def _repeated(self, entry: Entry, attempt: Attempt, excused: int = 0) -> Attempt:
         """Repeats a pass that follows failures on the same code, but for the `excused` latest."""
@@ -127,15 +151,18 @@ class Checker:
 
     def needs_retry(self, alike: Sequence[Entry], attempt: Attempt) -> bool:
         at_stake = any(entry.state is State.PASSING for entry in alike)
+        if attempt.verdict is Verdict.ERROR:
+            return attempt.crowded and attempt.reason == PORT_IN_USE
         return attempt.verdict is Verdict.FAIL and (at_stake or attempt.crowded) and self.may_demote()
 
-    def retry(self, entry: Entry, failed: Attempt) -> Attempt:
+    def retry(self, alike: Sequence[Entry], failed: Attempt) -> Attempt:
         """Runs a failed command again, to tell a failure from a flake. Call it while nothing else runs."""
-        retry = self._run_item(entry)
+        retry = self._run_item(alike[0])
         if retry.verdict is not Verdict.PASS:
+            retry = self._with_control(alike, retry)
             return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
         if failed.crowded:
-            retry = self._repeated(entry, retry, excused=1)
+            retry = self._repeated(alike[0], retry, excused=1)
             return replace(retry, summary=f"{retry.summary} (alone, after failing beside other commands)")
         return replace(
             retry,
@@ -143,6 +170,28 @@ class Checker:
             summary=f"failed ({failed.summary}), then passed",
             reason=failed.reason,
         )
+
+    def _with_control(self, alike: Sequence[Entry], attempt: Attempt) -> Attempt:
+        if not any(entry.state is State.PASSING for entry in alike):
+            return attempt
+        return self._against_last_good(self.check_of(alike[0]), [entry.key for entry in alike], attempt)
+
+    def _against_last_good(self, check: Check, keys: Sequence[str], attempt: Attempt) -> Attempt:
+        """The attempt as `fail` if the code is at fault, and as `error` if the machine is."""
+        if attempt.failure is None or not self.may_demote():
+            return attempt
+        answer = self._last_good.answer(check, keys, attempt.failure, attempt.code)
+        if answer is None:
+            return attempt
+        if self.cancel.is_set():
+            return replace(attempt, verdict=Verdict.CANCELLED, summary="cancelled in its control", reason="")
+        attempt = replace(attempt, control=answer.note)
+        if answer.fault is Fault.MACHINE and attempt.verdict is Verdict.FAIL:
+            summary = f"{attempt.summary}, but not for a change in the code"
+            return replace(attempt, verdict=Verdict.ERROR, summary=summary, cause=Cause.MACHINE)
+        if answer.fault is Fault.CODE and attempt.verdict is Verdict.ERROR:
+            return replace(attempt, verdict=Verdict.FAIL, summary="no longer runs", cause=Cause.LOADING)
+        return attempt
 
     def hold_for_retry(self, attempt: Attempt, key: str) -> None:
         """Keeps a failure to save as its retry begins. As the item's last run, it would raise an alarm."""
@@ -160,10 +209,7 @@ class Checker:
             _finish(self.project.runs(db), attempt, key)
 
     def _run_item(self, entry: Entry) -> Attempt:
-        assert entry.item.command is not None
-        return self._run(
-            entry.key, entry.id, entry.item.spec_hash, entry.item.command, self.timeout_of(entry)
-        )
+        return self._run(entry.key, entry.item.spec_hash, self.check_of(entry))
 
     def project_check(self) -> Attempt | None:
         """Runs the project check, and returns its attempt if that stops items' commands from running.
@@ -189,31 +235,42 @@ class Checker:
         # A check that formats the code changes it once, and then no more.
         if attempt.verdict is Verdict.INCONCLUSIVE:
             attempt = self._run_project_check(spec_hash, command)
-        if attempt.verdict is Verdict.CHECK_FAILED:
-            summary = f"the project check is red: {attempt.summary}"
+        if attempt.verdict in (Verdict.CHECK_FAILED, Verdict.ERROR):
+            how = "could not run" if attempt.verdict is Verdict.ERROR else "is red"
+            summary = f"the project check {how}: {attempt.summary}".removesuffix(": cannot run")
             self._red_check = attempt = replace(attempt, number=None, summary=summary)
         return None if attempt.verdict is Verdict.PASS else attempt
 
     def _run_project_check(self, spec_hash: str, command: str) -> Attempt:
-        attempt = self._run(
-            PROJECT_CHECK, PROJECT_CHECK, spec_hash, command, self._timeout or self.config.timeout
-        )
-        if attempt.verdict not in (Verdict.CANCELLED, Verdict.INCONCLUSIVE):
+        check = Check(PROJECT_CHECK, command, self._timeout or self.config.timeout, cwd=None)
+        attempt = self._against_last_good(check, [PROJECT_CHECK], self._run(PROJECT_CHECK, spec_hash, check))
+        if attempt.verdict not in (Verdict.CANCELLED, Verdict.INCONCLUSIVE, Verdict.ERROR):
             attempt = replace(
                 attempt, verdict=Verdict.PASS if attempt.exited_cleanly else Verdict.CHECK_FAILED
             )
         self.save(attempt, PROJECT_CHECK)
         return attempt
 
-    def _run(self, key: str, id: str, spec_hash: str, command: str, timeout: float) -> Attempt:
+    def _run(self, key: str, spec_hash: str, check: Check) -> Attempt:
         root, hear = self.project.root, self.listener.output
 
         def run(log: Path) -> CheckResult:
+            try:
+                cwd = check.folder(self.project, root)
+            except NoSuchFolder as error:
+                return without_folder(error)
             return run_check(
-                command, cwd=root, root=root, timeout=timeout, log=log, cancel=self.cancel, on_output=hear
+                check.command,
+                cwd=cwd,
+                root=root,
+                timeout=check.timeout,
+                log=log,
+                cancel=self.cancel,
+                on_output=hear,
+                env=self.config.env,
             )
 
-        return self.on_record(key, id, spec_hash, command, run)
+        return self.on_record(key, check.id, spec_hash, check.command, run)
 
     def on_record(
         self, key: str, id: str, spec_hash: str, command: str, run: Callable[[Path], CheckResult]
@@ -237,7 +294,18 @@ class Checker:
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         verdict, summary = judgement.verdict, judgement.summary
         attempt = Attempt(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
-        return replace(attempt, crowded=crowded, reason=judgement.reason, cause=judgement.cause)
+        if clean or verdict is Verdict.PASS:
+            self._keep_code(before, after)
+        failure = CheckResult(outcome, judgement) if verdict in (Verdict.FAIL, Verdict.ERROR) else None
+        return replace(
+            attempt, crowded=crowded, reason=judgement.reason, cause=judgement.cause, failure=failure
+        )
+
+    def _keep_code(self, before: Code, after: Code) -> None:
+        with self._looking:
+            if self._kept != before.fingerprint:
+                keep_code(self.project, before, after)
+                self._kept = before.fingerprint
 
     def _watch_for_others(self, run: Callable[[Path], CheckResult], log: Path) -> tuple[CheckResult, bool]:
         """Calls `run`, and returns its result and whether another run overlapped it."""
@@ -258,6 +326,12 @@ class Checker:
 def _finish(runs: Runs, attempt: Attempt, key: str) -> None:
     assert attempt.number is not None
     runs.finish(
-        attempt.number, attempt.verdict, attempt.summary, attempt.seconds, attempt.code_after, attempt.reason
+        attempt.number,
+        attempt.verdict,
+        attempt.summary,
+        attempt.seconds,
+        attempt.code_after,
+        attempt.reason,
+        attempt.control,
     )
     runs.prune(key, attempt.number)

@@ -12,12 +12,18 @@ from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.shell.prose import is_command
 from featledger.testsuites.check import run_check
+from featledger.testsuites.folder import NoSuchFolder, check_folder
 
 TRIAL = "try"  # the id and key of its result
 
 
 def try_command(
-    project: Project, command: str, *, listener: Listener | None = None, cancel: Event | None = None
+    project: Project,
+    command: str,
+    *,
+    cwd: str = "",
+    listener: Listener | None = None,
+    cancel: Event | None = None,
 ) -> Result:
     require_writable(project)
     command, listener = command.strip(), listener or Listener()
@@ -26,17 +32,22 @@ def try_command(
             f'"{shorten(command, 60)}" reads as prose, which is never run. '
             "If it is a command, wrap it: bash -c '...'"
         )
-    timeout = project.read_config().timeout
+    config = project.read_config()
+    try:
+        folder = check_folder(project.root, project.home, command, cwd)
+    except NoSuchFolder as error:
+        raise UsageError(f"The command cannot be tried: {error}.") from error
     listener.started(TRIAL, command)
-    with TemporaryDirectory(prefix="featledger-") as folder:
+    with TemporaryDirectory(prefix="featledger-") as logs:
         outcome, judgement = run_check(
             command,
-            cwd=project.root,
+            cwd=folder,
             root=project.root,
-            timeout=timeout,
-            log=Path(folder, "log"),
+            timeout=config.timeout,
+            log=Path(logs, "log"),
             cancel=cancel or Event(),
             on_output=listener.output,
+            env=config.env,
         )
     result = Result(
         TRIAL, TRIAL, judgement.verdict, judgement.summary, seconds=outcome.seconds, reason=judgement.reason

@@ -1,6 +1,7 @@
 """What a job's driver needs of the gate. None of it can grant a pass that no command earned."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 
@@ -25,7 +26,8 @@ def check_project(project: Project, cancel: Event) -> Attempt | None:
     config = project.read_config()
     if config.check is None:
         return None
-    return Checker(project, config, project.head(), Listener(), cancel, None).project_check()
+    with closing(Checker(project, config, project.head(), Listener(), cancel, None)) as checker:
+        return checker.project_check()
 
 
 def sweep_accepted(project: Project, snapshot: Snapshot, cancel: Event) -> Report:

@@ -39,6 +39,7 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
                         final.seconds,
                         final.log,
                         final.reason,
+                        final.control,
                     )
                 )
         _record(checker, checker.project.runs(draft.reading.db), finals)
@@ -100,6 +101,7 @@ def _record(checker: Checker, runs: Runs, tried: Sequence[Tried]) -> None:
             attempt.seconds,
             attempt.code_after,
             attempt.reason,
+            attempt.control,
         )
         # Written under the store's lock, or another process could prune it as a log of no run.
         if attempt.log_text:

@@ -59,6 +59,7 @@ class Sweep:
             finally:
                 self._stop.set()
                 self._abandon_running()
+                self._checker.close()
                 self._checker.save_held()
                 self._settle()
         return Report(

@@ -31,7 +31,7 @@ class Alone:
 
     def run(self, checker: Checker) -> "Done":
         first, *others = self.entries
-        attempt = checker.retry(first, self.failed) if self.failed else checker.try_items(self.entries)
+        attempt = checker.retry(self.entries, self.failed) if self.failed else checker.try_items(self.entries)
         if not self.failed and checker.needs_retry(self.entries, attempt):
             checker.hold_for_retry(attempt, first.key)
             again = replace(self, failed=attempt)
@@ -108,7 +108,7 @@ def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
     root = checker.project.root
     by_plain: dict[Plain, list[Entry]] = defaultdict(list)
     for entry in due if batch and len(due) > 1 else ():
-        if plain := read_plain(entry.item.command or "", root):
+        if checker.runs_at_root(entry) and (plain := read_plain(entry.item.command or "", root)):
             by_plain[plain].append(entry)
     trusted = [plain for plain, alike in by_plain.items() if not any(_in_doubt(checker, e) for e in alike)]
     tasks: list[Task] = [
@@ -143,7 +143,7 @@ def _by_files(groups: Iterable[Sequence[Plain]]) -> list[list[Plain]]:
 def _each_alone(checker: Checker, entries: Sequence[Entry]) -> list[Alone]:
     alike = defaultdict(list)
     for entry in entries:
-        alike[entry.item.command, checker.timeout_of(entry)].append(entry)
+        alike[entry.item.command, entry.item.cwd, checker.timeout_of(entry)].append(entry)
     return [Alone(group) for group in alike.values()]
 
 

@@ -81,6 +81,7 @@ class Run:
     logs: Path
     running: bool = False
     reason: str = ""  # one masked line of the check's, which says why it failed
+    control: str = ""  # what the check showed on other code, as one sentence
 
     @property
     def line(self) -> str:
@@ -113,6 +114,7 @@ class Result:
     seconds: float = 0.0
     log: Path | None = None
     reason: str = ""  # one masked line of the check's, which says why it failed
+    control: str = ""  # what the check showed on other code, as one sentence
 
     @property
     def line(self) -> str:

@@ -74,6 +74,7 @@ class Store:
         self.folder = folder
         self.path = folder / "store.db"
         self.logs = folder / "logs"
+        self.passed_code = folder / "passed-code"
         self.deleted_items = folder / "deleted-items.jsonl"
         self.stamp = folder / "stamp"  # touched after each write, for watchers
 

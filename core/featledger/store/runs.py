@@ -20,7 +20,7 @@ _PRUNE_LOGS_EVERY = 10  # runs
 _LOG_NUMBERS = count()  # some clocks are too coarse to tell two logs apart
 
 _COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit_hint, started, seconds,
-    verdict, summary, reason, log, pid"""
+    verdict, summary, reason, control, log, pid"""
 
 
 _VERDICTS = {None: None} | {verdict.value: verdict for verdict in Verdict}
@@ -76,13 +76,20 @@ class Runs:
         return cursor.lastrowid
 
     def finish(
-        self, number: int, verdict: Verdict, summary: str, seconds: float, code_after: str, reason: str = ""
+        self,
+        number: int,
+        verdict: Verdict,
+        summary: str,
+        seconds: float,
+        code_after: str,
+        reason: str = "",
+        control: str = "",
     ) -> None:
         # In a store that was created again, the number may be another process's run.
         cursor = self._db.execute(
-            """UPDATE runs SET verdict = ?, summary = ?, reason = ?, seconds = ?, code_after = ?
+            """UPDATE runs SET verdict = ?, summary = ?, reason = ?, control = ?, seconds = ?, code_after = ?
             WHERE number = ? AND pid = ?""",
-            (verdict, summary, reason, seconds, code_after, number, os.getpid()),
+            (verdict, summary, reason, control, seconds, code_after, number, os.getpid()),
         )
         if not cursor.rowcount:
             raise StoreError("The store was deleted during the run, so its result is lost. Verify again.")
@@ -169,9 +176,10 @@ class Runs:
     def _runs(self, rows: Iterable[Any]) -> list[Run]:
         runs = []
         for row in rows:
-            verdict, summary, reason, log, pid = row[-5:]
+            verdict, summary, reason, control, log, pid = row[-6:]
             running = verdict is None and _is_alive(pid, started=row[9])
-            runs.append(Run(*row[:-5], _VERDICTS[verdict], summary, log, self._logs, running, reason))  # type: ignore[call-arg]
+            rest = (_VERDICTS[verdict], summary, log, self._logs, running, reason, control)
+            runs.append(Run(*row[:-6], *rest))  # type: ignore[call-arg]
         return runs
 
 

@@ -7,6 +7,10 @@ from pathlib import Path
 
 from featledger.git.commits import list_commits
 from featledger.model.errors import GitError
+from featledger.model.runs import Cause, Verdict
+from featledger.process.command import Outcome
+from featledger.testsuites.check import CheckResult
+from featledger.testsuites.verdict import Judgement
 
 _WORD = re.compile(r"""'([^']*+)'|"([^"]*+)"|([^\s;&|<>()=]++)""")
 _PYTHON = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "conftest.py", "tests", "test")
@@ -30,6 +34,13 @@ _CHOOSES_A_PACKAGE = frozenset(
 
 class NoSuchFolder(Exception):
     """The item's `cwd` cannot be used. The argument says why."""
+
+
+def without_folder(error: NoSuchFolder) -> CheckResult:
+    """The result of a check that has nowhere to run."""
+    return CheckResult(
+        Outcome(127, None, 0.0, ""), Judgement(Verdict.ERROR, "cannot run", str(error), Cause.MACHINE)
+    )
 
 
 def check_folder(root: Path, home: Path, command: str, cwd: str) -> Path:

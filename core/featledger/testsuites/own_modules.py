@@ -1,4 +1,4 @@
-"""Whether a module that failed to load is the project's own, so that its loss is a breakage."""
+"""Whether a module or a script that is missing is the project's own, so that its loss is a breakage."""
 
 import os
 import re
@@ -6,12 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from featledger.git.diffs import recent_changes
-from featledger.git.repository import list_files
+from featledger.git.repository import is_ignored, list_files
 from featledger.model.errors import GitError
 
 _SOURCE_FOLDERS = ("", "src", "*")
 _JS_LOCAL = (".", "/", "@/", "~", "#", "$", "file:")
+_SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_INSTALLED = frozenset({"node_modules", ".venv", "venv", "vendor", "site-packages"})
 _GO_MODULE = re.compile(r"^module[ \t]++\"?([^\s\"]++)", re.MULTILINE)
+
+
+def owns_file(root: Path, name: str) -> bool:
+    """Whether a program or a script belongs among the project's code: not installed, and not built."""
+    if not ("/" in name or name.endswith(_SCRIPTS)) or "\0" in name:
+        return False
+    path = Path(os.path.normpath(root / name))
+    inside = path.is_relative_to(root) and _INSTALLED.isdisjoint(path.relative_to(root).parts)
+    return inside and not is_ignored(root, str(path))
 
 
 def owns_python_module(root: Path, name: str) -> bool:

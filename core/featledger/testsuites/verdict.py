@@ -66,7 +66,9 @@ def _after_success(command: str, text: str, calls: list[Call], tally: Tally | No
 
 def _after_failure(command: str, outcome: Outcome, tally: Tally | None, root: Path) -> tuple[Verdict, str]:
     text, failures = outcome.text, tally.bad if tally else 0
-    if missing := what_is_missing(text, outcome.exit_code, failures, root) or unanswered_prompt(text):
+    if missing := what_is_missing(text, outcome.exit_code, failures, root, command) or unanswered_prompt(
+        text
+    ):
         return Verdict.ERROR, f"cannot run: {missing}"
     if failures:
         return Verdict.FAIL, str(tally)

@@ -100,7 +100,7 @@ class Bind(Sheet[str | None]):
 
     async def action_try(self) -> None:
         if command := await self._command():
-            self._trial.toggle(command)
+            self._trial.toggle(command, self._entry.item.cwd)
 
     async def action_save(self) -> None:
         if command := await self._command():

@@ -218,7 +218,7 @@ class BindAll(Sheet[bool]):
 
     async def action_try(self) -> None:
         if (entry := await self._ready()) and (commands := self._commands(entry)):
-            self._trial.toggle(commands[self._highlighted])
+            self._trial.toggle(commands[self._highlighted], entry.item.cwd)
 
     async def action_walk(self) -> None:
         if entry := await self._ready():

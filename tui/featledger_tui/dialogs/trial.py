@@ -41,7 +41,7 @@ class Trial(OutputPane, can_focus=False):
     def on_mount(self) -> None:
         self._timer = self.set_interval(0.1, self._follow, pause=True)
 
-    def toggle(self, command: str) -> None:
+    def toggle(self, command: str, cwd: str) -> None:
         """Try a command, or stop it if it is the one that is running."""
         if self._heard and command == self._command:
             self.workers.cancel_node(self)
@@ -52,17 +52,17 @@ class Trial(OutputPane, can_focus=False):
         self.label(line("Trying…", BUSY).pad(1, 1))
         self._follow()
         self._timer.resume()
-        self.run_worker(partial(self._run, command, self._heard), exclusive=True, thread=True)
+        self.run_worker(partial(self._run, command, cwd, self._heard), exclusive=True, thread=True)
 
     def put_away(self) -> None:
         self.workers.cancel_node(self)
         self._timer.pause()
         self._heard, self.display = None, False
 
-    def _run(self, command: str, heard: _Output) -> None:
+    def _run(self, command: str, cwd: str, heard: _Output) -> None:
         cancel = get_current_worker().cancelled_event
         try:
-            result = try_command(self._project, command, listener=heard, cancel=cancel)
+            result = try_command(self._project, command, cwd=cwd, listener=heard, cancel=cancel)
             outcome = verdict_label(result.verdict) + " " + line(beyond_verdict(result.verdict, result.line))
         except FeatledgerError as error:
             outcome = line(error.message, BAD)

@@ -30,12 +30,18 @@ class Checkout:
             shutil.copy(shallow, root / ".git")
 
     def switch(self, commit: str) -> None:
-        """Leaves that commit's files and nothing of the last run, but for cargo's own incremental build."""
+        """Leaves that commit's files and nothing of the last run, but for cargo's own incremental build.
+
+        An empty `commit` stands for the time before the first.
+        """
         for submodule in self.submodules:
             shutil.rmtree(submodule.root, ignore_errors=True)
         self.submodules = []
         git(self.root, "clean", "-ffdxq", *(f"--exclude=/{name}/" for name in self._cargo_targets))
-        git(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+        if commit:
+            git(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+        else:
+            git(self.root, "read-tree", "--reset", "-u", git(self.root, "mktree").strip())
         # Some versions of git exit 0 when a partial clone lacks a file's content.
         if absent := list_files(self.root, "deleted"):
             raise GitError(f"this clone does not hold {absent[0]} as it was then")
@@ -44,7 +50,7 @@ class Checkout:
             if mode == SUBMODULE:
                 self._add_submodule(name, content)
             elif mode == SYMLINK:
-                self._relocate_link(self.root / name)
+                self.relocate_link(self.root / name)
             elif name.rpartition("/")[2] == "Cargo.toml":
                 self._cargo_targets.append(name.removesuffix("Cargo.toml") + "target")
 
@@ -60,7 +66,7 @@ class Checkout:
                 if theirs.is_symlink() or theirs.is_file():
                     ours.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(theirs, ours, follow_symlinks=False)
-                    self._relocate_link(ours)
+                    self.relocate_link(ours)
 
     def holds(self, path: Path) -> bool:
         """Whether a write to this path stays in the checkout. A link on the way could carry it out."""
@@ -75,7 +81,7 @@ class Checkout:
             self.submodules.append(Checkout(source, self.root / name))
             self.submodules[-1].switch(commit)
 
-    def _relocate_link(self, link: Path) -> None:
+    def relocate_link(self, link: Path) -> None:
         if link.is_symlink() and (target := link.resolve()).is_relative_to(self.source.root):
             link.unlink()
             link.symlink_to(self.root / target.relative_to(self.source.root))

@@ -20,6 +20,7 @@ _BUILT = frozenset(
         "htmlcov", "obj", "out", "playwright-report", "target", "test-results",
     }
 )  # fmt: skip
+_OUTPUT = frozenset({".next", ".nuxt", ".output", ".svelte-kit", "_build", "obj", "target"})
 _BUILT_SUFFIXES = (".a", ".class", ".dylib", ".log", ".o", ".pyc", ".so", ".tsbuildinfo")
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
@@ -34,16 +35,19 @@ class IgnoredFiles:
         self._links: dict[Path, Path] = {}
         self._copies: list[Path] = []
         self.left_out: list[str] = []  # what a check may miss: build output, and what is too large
+        self.built: list[str] = []  # the other build output, which a check more seldom needs
         outer = None
         for path in sorted(self._root / name for name in list_files(self._root, "ignored")):
             if outer is None or not path.is_relative_to(outer):
                 outer = path
                 self._choose(path)
 
-    def install(self) -> None:
+    def link_libraries(self) -> None:
         for path, target in self._links.items():
             if place := self._free_place(path):
                 place.symlink_to(target)
+
+    def copy_settings(self) -> None:
         for path in self._copies:
             if path.is_file() and (place := self._free_place(path)):
                 shutil.copy(path, place)
@@ -51,7 +55,9 @@ class IgnoredFiles:
                     place.unlink()  # it may be read-only
                     place.write_bytes(os.fsencode(self._relocate(os.fsdecode(path.read_bytes()))))
         for submodule in self._checkout.submodules:
-            IgnoredFiles(submodule, self._relocate).install()
+            inner = IgnoredFiles(submodule, self._relocate)
+            inner.link_libraries()
+            inner.copy_settings()
 
     def _choose(self, top: Path) -> None:
         copies, size, waiting = [], 0, [top]
@@ -68,6 +74,10 @@ class IgnoredFiles:
             elif _is_built(path) or (path / ".git").exists():
                 if path.name in ("build", "dist", "out"):
                     self.left_out.append(str(path.relative_to(self._root)))
+                elif path.name in _OUTPUT or (
+                    path.name not in _BUILT and path.suffix not in (".log", ".pyc")
+                ):
+                    self.built.append(str(path.relative_to(self._root)))
             elif path.is_dir():
                 waiting += path.iterdir()
             elif path.is_file():

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from featledger.git.repository import list_files
@@ -20,7 +21,7 @@ exec {program} "$@"
 
 
 class Isolation:
-    def __init__(self, root: Path, checkout: Path, scratch: Path) -> None:
+    def __init__(self, root: Path, checkout: Path, scratch: Path, env: Mapping[str, str]) -> None:
         self._root = root
         self._checkout = checkout
         self._report = scratch / "users-code"
@@ -29,7 +30,7 @@ class Isolation:
         self._tracked = set(list_files(root))
         spellings = "|".join(map(re.escape, {str(root), str(root).replace(" ", "\\ ")}))
         self._spelled_out = re.compile(rf"(?<![\w.-])(?:{spellings})(?![\w.@+-])")
-        self.environment = self._environment(scratch / "bin")
+        self.environment = self._environment(scratch / "bin", env)
 
     def relocate(self, text: str) -> str:
         """The text with each path into the user's tree turned to the checkout."""
@@ -56,13 +57,13 @@ class Isolation:
                 return str(self._checkout / path.relative_to(folder)) + "/" * written.endswith("/")
         return written
 
-    def _environment(self, programs: Path) -> dict[str, str]:
+    def _environment(self, programs: Path, env: Mapping[str, str]) -> dict[str, str]:
         programs.mkdir()
         for name in _INSTALLERS:
             if program := shutil.which(name):
                 (programs / name).write_text(_WITHOUT_INSTALLING.format(program=shlex.quote(program)))
                 (programs / name).chmod(0o755)
-        moved = {name: self.relocate(value) for name, value in own_environment().items()}
+        moved = {name: self.relocate(value) for name, value in {**own_environment(), **env}.items()}
         has_crate = (self._root / "Cargo.toml").exists()
         return moved | {
             "FEATLEDGER_SCRATCH_ROOT": str(self._root),

@@ -10,7 +10,7 @@ For example:
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
@@ -20,6 +20,7 @@ from featledger.git.repository import Repository
 from featledger.git.scratch.checkout import Checkout
 from featledger.git.scratch.ignored_files import IgnoredFiles
 from featledger.git.scratch.isolation import Isolation
+from featledger.git.scratch.saved_changes import apply_changes
 from featledger.process.command import Outcome
 
 _Judgement = TypeVar("_Judgement")
@@ -31,25 +32,43 @@ class UsersCodeRan(Exception):
 
 
 class ScratchRunner:
-    def __init__(self, repository: Repository, folder: Path) -> None:
+    def __init__(self, repository: Repository, folder: Path, env: Mapping[str, str]) -> None:
         self.root = folder / "checkout"
         self._log = folder / "run.log"
         self._checkout = Checkout(repository, self.root)
-        self._isolation = Isolation(repository.root, self.root, folder)
+        self._isolation = Isolation(repository.root, self.root, folder, env)
         self._ignored = IgnoredFiles(self._checkout, self._isolation.relocate)
         self.left_out = self._ignored.left_out  # the ignored files and folders that the checkout lacks
 
-    def check_out(self, commit: str, uncommitted: Sequence[str] = ()) -> None:
-        """Makes `root` hold the commit, with these paths as the user has them. Raises GitError or OSError."""
+    def check_out(
+        self, commit: str, uncommitted: Sequence[str] = (), saved: Path | None = None, libraries: bool = True
+    ) -> None:
+        """Makes `root` hold the commit, with the `saved` changes and these paths as the user has them.
+
+        Raises GitError or OSError.
+        """
         self._checkout.switch(commit)
+        if saved:
+            apply_changes(saved, self._checkout)
         self._checkout.copy_in(uncommitted)
-        self._ignored.install()
+        if libraries:
+            self.add_libraries()
+        self._ignored.copy_settings()
+
+    def add_libraries(self) -> None:
+        """Links the user's installed libraries, where the checkout has none of that name."""
+        self._ignored.link_libraries()
+
+    def lacks(self) -> list[str]:
+        """The user's ignored build output and large files that the checkout has not made for itself."""
+        return [name for name in (*self.left_out, *self._ignored.built) if not (self.root / name).exists()]
 
     def run(
         self,
         run_check: Callable[..., tuple[Outcome, _Judgement]],
         command: str,
         *,
+        cwd: Path | None = None,
         timeout: float,
         cancel: Event,
         on_output: Callable[[bytes], None] = lambda _: None,
@@ -58,7 +77,7 @@ class ScratchRunner:
         command, env = self._isolation.command(command), self._isolation.environment
         outcome, judgement = run_check(
             command,
-            cwd=self.root,
+            cwd=cwd or self.root,
             root=self.root,
             timeout=timeout,
             log=self._log,
@@ -72,7 +91,7 @@ class ScratchRunner:
 
 
 @contextmanager
-def scratch_runner(repository: Repository) -> Iterator[ScratchRunner]:
+def scratch_runner(repository: Repository, env: Mapping[str, str] = {}) -> Iterator[ScratchRunner]:
     """A runner in a temporary folder. It first clears away the folders that killed processes left."""
     import psutil
 
@@ -84,4 +103,4 @@ def scratch_runner(repository: Repository) -> Iterator[ScratchRunner]:
         if owner.isdecimal() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(left, ignore_errors=True)
     with tempfile.TemporaryDirectory("", f"{_PREFIX}{os.getpid()}-", parent, True) as folder:
-        yield ScratchRunner(repository, Path(folder))
+        yield ScratchRunner(repository, Path(folder), env)

@@ -79,6 +79,9 @@ def _install() -> None:
     # We make pip's installs dry runs, but even a dry run must fill its own throw-away build environment.
     if any("pip-build-env-" in word for word in getattr(sys, "argv", ())):
         os.environ.pop("PIP_DRY_RUN", None)
+    # An environment that `setup` made in the checkout is ours to fill.
+    if os.path.realpath(sys.prefix).startswith(os.environ["FEATLEDGER_SCRATCH_CHECKOUT"] + os.sep):
+        os.environ.pop("PIP_DRY_RUN", None)
     here = os.path.dirname(__file__)
     sys.path[:] = [redirect.moved(path) or path for path in sys.path if path != here]
     sys.meta_path.insert(0, redirect)

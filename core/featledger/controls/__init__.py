@@ -1,0 +1,1 @@
+"""Controls: the same check on other code, in a scratch checkout, to tell what its result means."""
