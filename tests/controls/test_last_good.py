@@ -140,3 +140,12 @@ def test_without_last_good_code_the_cause_decides(repo):
     }
     project = repo.begin(*(feature(f"F{n}", command=command) for n, command in enumerate(expected)))
     assert [result(project, f"F{n}").verdict for n in range(len(expected))] == list(expected.values())
+
+
+def test_failures_with_one_cause_share_a_row(repo, cli):
+    commands = {"A": "./gone.sh a", "B": "./gone.sh b", "C": "gone-tool c", "D": "gone-tool d"}
+    verify_all(repo.begin(*(feature(id, "passing", f"bash -c '{each}'") for id, each in commands.items())))
+    for verb in ("status", "report"):
+        said = cli(verb).out
+        assert "A, B: never seen to work" in said
+        assert "C, D: could not run" in said

@@ -163,6 +163,8 @@ def never_passed(
     repository: Repository, judged: Mapping[str, Judgement], total: int, left_out: Sequence[str]
 ) -> Blame:
     failed = sum(judgement.verdict is Verdict.FAIL for judgement in judged.values())
+    if failed == total and not (left_out or repository.shallow_commits()):
+        return Blame("Never worked: the check never passed at any commit.")
     where = "at any commit" if len(judged) == total else f"at the {len(judged)} of {total} commits tried"
     message = f"Cannot tell: the check never passed {where}"
     message += f" ({len(judged) - failed} could not run it)." if failed < len(judged) else "."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
 
 from featledger.model.records import record
+from featledger.model.text import name_some
 
 
 class Severity(StrEnum):
@@ -133,10 +134,34 @@ class Finding:
     commit: str | None = None  # in full; of several, the one to read first
     position: int | None = None  # in an audit: of its first item in the ledger
     line: int | None = None  # in an audit: where that item starts
+    shared: bool = False  # its message quotes a failure, so items with the same message have one cause
 
     @property
     def is_error(self) -> bool:
         return self.severity is Severity.ERROR
+
+
+def one_row_per_cause(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The findings in their order, with the failures that have one cause summed up in one."""
+    groups: dict[object, list[Finding]] = {}
+    for index, finding in enumerate(findings):
+        cause = (finding.kind, finding.severity, finding.message) if finding.shared else index
+        groups.setdefault(cause, []).append(finding)
+    return tuple(_summed_up(group) if len(group) > 1 else group[0] for group in groups.values())
+
+
+def _summed_up(group: list[Finding]) -> Finding:
+    first = group[0]
+    ids = name_some([finding.id or "" for finding in group], 3)
+    return Finding(
+        first.kind,
+        first.severity,
+        f"{ids}: {first.message[0].lower()}{first.message[1:]}",
+        f"These {len(group)} fail alike, so mend the one cause, and then verify them.",
+        actions=(Remedy.VERIFY_ALL,),
+        members=tuple(finding.key or "" for finding in group),
+        commit=first.commit,
+    )
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

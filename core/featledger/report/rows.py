@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from featledger.model.events import Event, EventKind
-from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.findings import Finding, FindingKind, Severity, one_row_per_cause
 from featledger.model.items import State
-from featledger.model.runs import Proof
+from featledger.model.runs import Proof, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import changed_words, plural, shorten
 from featledger.model.timeline import Timeline
@@ -52,14 +52,15 @@ def broken_now(snapshot: Snapshot, timeline: Timeline, entries: Mapping[str, Ent
     """What is broken now, with what a commit took back before the store first saw the project."""
     falls = {each.key: each for each in reversed(timeline.events) if each.kind == EventKind.REGRESSION}
     rows, told = [], set()
-    for finding in snapshot.findings:
+    for finding in one_row_per_cause(snapshot.findings):
         if finding.kind not in _BROKEN or finding.severity is Severity.HINT:
             continue
-        told.add(finding.key)
+        told |= {finding.key, *finding.members}
         row, entry = _finding_row(finding, entries), entries.get(finding.key or "")
         if entry and entry.blame and entry.blame.commit:
             blame = entry.blame
-            detail = "Its check first fails at this commit"
+            reason = entry.last_run.reason if entry.last_run else ""
+            detail = with_reason("Its check first fails at this commit", reason)
             row = replace(
                 row, detail=detail, commit=blame.commit, subject=blame.subject, time=blame.committed
             )
@@ -89,7 +90,8 @@ def broken_before(
     for each in events:
         entry = entries.get(each.key or "")
         id = entry.id if entry else each.id
-        if each.kind == EventKind.REGRESSION and id not in told:
+        mended = entry is None or entry.state in (State.PASSING, State.DEPRECATED)
+        if each.kind == EventKind.REGRESSION and id not in told and mended:
             told.add(id)
             now = "is passing again" if entry and entry.state is State.PASSING else "has since been dropped"
             title, detail = shorten(each.title, _TITLE), f"Regressed, and {now}"

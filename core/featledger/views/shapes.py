@@ -79,7 +79,7 @@ def item(entry: Entry) -> Shape:
 
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
     return item(entry) | {
-        **_pick(entry.item, "position status_word priority dependencies evidence notes"),
+        **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
         **_pick(entry, "note screenshots accepted"),
         "blame": blame(entry.blame) if entry.blame else None,
         "findings": [finding(each) for each in findings_of(entry, snapshot)],
@@ -92,7 +92,7 @@ def blame(answer: Blame) -> Shape:
 
 
 def run(kept: Run) -> Shape:
-    return _pick(kept, "verdict running reason command commit started seconds") | {
+    return _pick(kept, "verdict running reason control command commit started seconds") | {
         "summary": kept.line,
         "log": str(kept.log),
     }
@@ -100,7 +100,7 @@ def run(kept: Run) -> Shape:
 
 def report(outcome: Report) -> Shape:
     results = [
-        _pick(each, "id verdict reason effect seconds")
+        _pick(each, "id verdict reason control effect seconds")
         | {"summary": each.line, "log": each.log and str(each.log)}
         for each in outcome.results
     ]

@@ -28,6 +28,8 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "State": spaced(entry.state) + as_written,
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
+        "Runs in": item.cwd,
+        "Control": runs[0].control if runs else "",
         "Blame": _blame(entry.blame) if entry.blame else "",
         "Steps": "\n".join(f"{number}. {step}" for number, step in enumerate(item.steps, 1)),
         "Category": item.category,

@@ -25,6 +25,8 @@ def print_result(result: Result) -> None:
     # A reader that went away must not cut a run short.
     with suppress(OSError):
         console.print(line, soft_wrap=True)
+        if result.control:
+            console.print(literal(f"  {one_line(result.control)}", "dim"), soft_wrap=True)
 
 
 def print_totals(report: Report) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from rich.text import Text
 
+from featledger.model.findings import one_row_per_cause
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, shorten
@@ -26,12 +27,13 @@ def print_status(snapshot: Snapshot) -> None:
     console.print(Text("   ").join(_count(word, count) for word, count in standings.items()))
     console.print()
     print_pairs([(literal(label, "dim"), text) for label, text in _facts(snapshot)])
-    if snapshot.findings:
-        console.print(literal(f"\nAttention ({len(snapshot.findings)})", "bold"))
-        worst = snapshot.findings[:MOST_FINDINGS]
+    findings = one_row_per_cause(snapshot.findings)
+    if findings:
+        console.print(literal(f"\nAttention ({len(findings)})", "bold"))
+        worst = findings[:MOST_FINDINGS]
         labels = [(LABELS[each.severity], finding_text(each, with_id=True)) for each in worst]
         print_pairs([(literal(label.symbol, style_of(label)), text) for label, text in labels])
-    if (more := len(snapshot.findings) - MOST_FINDINGS) > 0:
+    if (more := len(findings) - MOST_FINDINGS) > 0:
         console.print(literal(f"and {more} more: the workbench and `status --json` list them all.", "dim"))
     if snapshot.proofs[Proof.CLAIMED]:
         console.print(literal(f"\n{_ABOUT_CLAIMS}", "dim"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from featledger.model.findings import Finding, FindingKind
+from featledger.model.findings import Finding, FindingKind, one_row_per_cause
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
 from featledger.views.labels import SYMBOLS
@@ -38,12 +38,12 @@ class Attention(Tab[Concern]):
 
     def show(self, snapshot: Snapshot) -> None:
         reading = self.selected if self.is_open and self.review() else None
-        self._findings = snapshot.findings
+        self._findings = one_row_per_cause(snapshot.findings)
         self._reviews = {review.key: review for review in snapshot.reviews}
         entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
         seen: Counter[Hashable] = Counter()
         rows = []
-        for finding in snapshot.findings:
+        for finding in self._findings:
             about = (finding.kind, finding.key)
             seen[about] += 1
             rows.append(Concern((about, seen[about]), finding, entries.get(finding.key)))

@@ -95,12 +95,16 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Blocker", prose(item.blocker))
     if item.command:
         yield field("Command", prose(item.command, BUSY))
+        if item.cwd:
+            yield field("Runs in", line(item.cwd))
     elif entry.state is not State.DEPRECATED:
         yield field(
             "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "walks it through"))
         )
     if run := entry.last_run:
         yield field("Walked", _walk(run, entry.note)) if run.by_person else field("Last run", _run(run))
+        if run.control:
+            yield field("Control", prose(run.control))
     if item.evidence:
         yield field("Evidence", Content.styled(evidence_caveat(entry), WARN) + prose(item.evidence))
     for path in entry.screenshots:

@@ -2,9 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from featledger.model.config import CONFIG_NAME
-from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, worst_first
+from featledger.model.findings import (
+    Change,
+    Finding,
+    FindingKind,
+    Remedy,
+    Severity,
+    one_row_per_cause,
+    worst_first,
+)
 from featledger.model.items import State
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.snapshot import Entry, in_state, list_ids, with_proof
@@ -16,7 +25,6 @@ from featledger.store.branches import BranchState, ItemMeta
 
 _UNSETTLED = {
     Verdict.EMPTY: "Its check proves nothing",
-    Verdict.ERROR: "Its check could not run",
     Verdict.TIMEOUT: "Its check did not finish",
     Verdict.INCONCLUSIVE: "Its check was inconclusive",
 }
@@ -27,6 +35,8 @@ def list_findings(
 ) -> tuple[Finding, ...]:
     """The findings of a snapshot, worst first."""
     branch_state = assessment.reading.branch_state
+    notable = (_worst_of(entry, branch_state.peek(entry.key)) for entry in _notable(entries, branch_state))
+    of_items = list(filter(None, notable))
     findings = [
         *_project_check(assessment),
         # One row stands for all the items of a new list.
@@ -35,10 +45,9 @@ def list_findings(
             for review in reviews
             if review.kind is not FindingKind.ADDED or branch_state.dropped is None
         ),
-        *filter(
-            None,
-            (_worst_of(entry, branch_state.peek(entry.key)) for entry in _notable(entries, branch_state)),
-        ),
+        # Each regression raises its own alarm. A fault of the machine is one fact, however many it stops.
+        *(each for each in of_items if each.kind is not FindingKind.ERROR),
+        *one_row_per_cause(each for each in of_items if each.kind is FindingKind.ERROR),
         *_ledger_faults(entries),
         *ledger_findings(assessment.reading.ledger, entries),
         *_unchecked(entries),
@@ -78,24 +87,36 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     run = entry.last_run if entry.last_run and entry.last_run.spec_hash == entry.item.spec_hash else None
     verify = (Remedy.VERIFY,)
     flip = tuple(Change(*change) for change in meta.flip)
+    quoted = bool(run and run.verdict is Verdict.FAIL and run.reason and not run.by_person)
     if entry.proof is Proof.REGRESSED:
         severity = Severity.WARNING if entry.state is State.BLOCKED else Severity.ERROR
         advice = "Mend it and verify it, or block it with a reason."
         check = (Remedy.VERIFY, Remedy.BLAME) if entry.item.command else (Remedy.ATTEST,)
         actions: tuple[Remedy, ...] = (*check, Remedy.START, Remedy.BLOCK)
-        return about(entry, FindingKind.REGRESSION, severity, _regression(entry, meta), advice, actions, flip)
-    if meta.false_claim:
-        message = f"Was claimed as passing, but {_failure(entry)}"
-        actions = (Remedy.VERIFY if entry.item.command else Remedy.ATTEST, Remedy.START)
-        return about(
-            entry, FindingKind.FALSE_CLAIM, Severity.ERROR, message, "Build it, then verify it.", actions
+        found = about(
+            entry, FindingKind.REGRESSION, severity, _regression(entry, meta), advice, actions, flip
         )
+        return replace(found, shared=quoted and meta.regressed != "edit" and entry.state is not State.BLOCKED)
+    if meta.false_claim:
+        message = _broke_in(entry) or f"Never seen to work: {_failure(entry)}"
+        actions = (Remedy.VERIFY if entry.item.command else Remedy.ATTEST, Remedy.START)
+        advice = "It was claimed as passing. Build it, then verify it."
+        found = about(entry, FindingKind.FALSE_CLAIM, Severity.ERROR, message, advice, actions)
+        return replace(found, shared=quoted)
     if run and run.verdict is Verdict.FAIL and entry.proof in (Proof.CLAIMED, Proof.STALE):
         # Only auto-check leaves a failure undemoted. Work in progress often breaks a test for a while.
         severity = Severity.ERROR if entry.proof is Proof.CLAIMED else Severity.HINT
-        message = f"Is marked passing, but its check failed: {run.line}"
+        message = f"Marked passing, but fails: {_failure(entry)}"
         advice = "Auto-check demotes only on committed code. Verify it to settle this now."
-        return about(entry, FindingKind.UNCONFIRMED, severity, message, advice, verify, flip)
+        found = about(entry, FindingKind.UNCONFIRMED, severity, message, advice, verify, flip)
+        return replace(found, shared=quoted)
+    if run and run.verdict is Verdict.ERROR:
+        what = "The project check could" if run.summary.startswith(f"the {PROJECT_CHECK}") else "Could"
+        message = f"{what} not run: {run.reason or run.summary}"
+        advice = "That run granted nothing and demoted nothing. Mend the machine or the command, and verify."
+        actions = (Remedy.VERIFY, Remedy.BIND)
+        found = about(entry, FindingKind.ERROR, Severity.WARNING, message, advice, actions, flip)
+        return replace(found, shared=True)
     if entry.proof is Proof.FLAKY:
         advice = "Find what makes it unsteady. A pass after an edit, or many in a row, clears this."
         return about(
@@ -128,16 +149,23 @@ def _regression(entry: Entry, meta: ItemMeta) -> str:
         return f"Regressed, and blocked: {entry.note}"
     if meta.regressed == "edit":
         return "Was passing, and an outside edit took that back"
+    return _broke_in(entry) or f"Broke: {_failure(entry)}"
+
+
+def _broke_in(entry: Entry) -> str | None:
     if entry.blame and entry.blame.commit:
         return f"Broke in {entry.blame.commit[:7]}: {shorten(entry.blame.subject, 80)}; {_failure(entry)}"
-    return f"Was passing, and {_failure(entry)}"
+    return None
 
 
 def _failure(entry: Entry) -> str:
+    """Why it failed. A row has little room, so the check's own reason stands in for our counts."""
     run = entry.last_run
-    return ("a person found it broken" if run and run.by_person else "its check failed") + (
-        f": {run.line}" if run and run.verdict is Verdict.FAIL else ""
-    )
+    if run is None or run.verdict is not Verdict.FAIL:
+        return "its check failed"
+    if run.by_person:
+        return f"a person found it broken: {run.line}"
+    return run.reason or f"its check failed: {run.summary}"
 
 
 def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
