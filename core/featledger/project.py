@@ -14,7 +14,7 @@ from featledger.ledger.reader import Ledger, parse_cached
 from featledger.model.config import LESSONS_NAME, Config
 from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
-from featledger.model.secrets import learn_env_files
+from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.model.snapshot import Head
 from featledger.model.text import printable
 from featledger.notes.find import is_note
@@ -42,15 +42,23 @@ class Project:
         self._shown_name = os.path.relpath(self.ledger, root)
         home = _root_of(self.ledger)
         self.home = home if home.is_relative_to(root) else root  # of the sub-project that holds the ledger
-        self.store = Store(repository.common_dir / "featledger" if repository else _state_folder(root))
+        self.store = Store(
+            repository.common_dir / "featledger" if repository else _state_folder(root), read_only
+        )
         self.activity_log = activity_path(self.store.folder, root)
         for folder in (root, self.ledger.parent):
             learn_env_files(folder)
         self._proof_inputs: ProofInputs | None = None
-        self._fingerprinter = Fingerprinter(root, self.store.folder / f"hashes-{digest(str(root))}.json")
+        self._fingerprinter = Fingerprinter(root, self._cache("hashes"))
 
     def read_config(self) -> Config:
-        return read_config(self.root, self.store.folder / f"config-{digest(str(self.root))}.json")
+        config = read_config(self.root, self._cache("config"))
+        learn_variables(config.env)
+        return config
+
+    def _cache(self, name: str) -> Path | None:
+        folder = self.store.cache_folder
+        return folder and folder / f"{name}-{digest(str(self.root))}.json"
 
     def read_ledger(self) -> Ledger:
         return self.parse(read_bytes(self.ledger))

@@ -26,7 +26,7 @@ def test_an_honest_agent_gets_one_commit_and_one_journal_entry_for_each_item(rep
     assert night.standings == {"A": "verified", "B": "verified"}
     latest, earlier = read_journal(repo.root / "progress.md").entries[:2]
     assert "Job 1: A passed" in latest.title and "Job 1: B passed" in earlier.title
-    assert "The agent said: Wrote A" in latest.body
+    assert "Wrote A" in night.feed and "Wrote A" not in latest.body
     assert job.work[-1].commit == repo.git("rev-parse", "HEAD")
     assert night.is_clean
 

@@ -38,18 +38,20 @@ def overwrite(start, end=None):
     return damage
 
 
+CORRUPTION = [
+    pytest.param(overwrite(0, 100), id="header"),
+    pytest.param(overwrite(4096), id="pages"),
+    pytest.param(sql("UPDATE branches SET memory = substr(memory, 1, 20)"), id="cut marks"),
+    pytest.param(sql("UPDATE accepted SET body = '{oops'"), id="cut wording"),
+    pytest.param(sql("UPDATE branches SET memory = '{}'"), id="misshapen marks"),
+    pytest.param(sql("UPDATE accepted SET body = '{\"a\": 1}'"), id="misshapen wording"),
+    pytest.param(sql("UPDATE branches SET data = substr(data, 1, 20)"), id="cut ledger copy"),
+    pytest.param(sql("UPDATE runs SET verdict = 'pasz'"), id="unknown verdict"),
+]
 DAMAGE = [
-    pytest.param(overwrite(0, 100), "is corrupt", id="header"),
-    pytest.param(overwrite(4096), "is corrupt", id="pages"),
-    pytest.param(sql("UPDATE branches SET memory = substr(memory, 1, 20)"), "is corrupt", id="cut marks"),
-    pytest.param(sql("UPDATE accepted SET body = '{oops'"), "is corrupt", id="cut wording"),
     pytest.param(sql("UPDATE branches SET memory = CAST(x'ff' AS TEXT)"), "delete it", id="not text"),
     pytest.param(sql("DROP TABLE runs"), "delete it", id="lost table"),
     pytest.param(sql("PRAGMA user_version = 999"), "newer featledger", id="newer"),
-    pytest.param(sql("UPDATE branches SET memory = '{}'"), "is corrupt", id="misshapen marks"),
-    pytest.param(sql("UPDATE accepted SET body = '{\"a\": 1}'"), "is corrupt", id="misshapen wording"),
-    pytest.param(sql("UPDATE branches SET data = substr(data, 1, 20)"), "is corrupt", id="cut ledger copy"),
-    pytest.param(sql("UPDATE runs SET verdict = 'pasz'"), "is corrupt", id="unknown verdict"),
 ]
 
 
@@ -71,6 +73,20 @@ def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(repo, proje
 
     project.store.path.unlink()
     assert cli("start", "F2", "--json").code == 0
+
+
+@pytest.mark.parametrize("damage", CORRUPTION)
+def test_a_corrupt_store_is_set_aside_unless_read_only(repo, project, cli, damage):
+    damage(project.store.path)
+    repo.edit("F3", description="A user can do thing F3, or else")
+    damaged = project.store.path.read_bytes()
+
+    assert "is corrupt" in cli("status", "--read-only", "--json").json["findings"][0]["message"]
+    assert project.store.path.read_bytes() == damaged
+
+    assert [cli("status").code, cli("start", "F2").code] == [0, 0]
+    assert [path.read_bytes() for path in project.store.folder.glob("corrupt-*.db")] == [damaged]
+    assert "created again" in cli("review").out
 
 
 def test_show_works_without_the_store(project, cli):

@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
 from featledger.model.findings import Finding
+from featledger.model.secrets import mask
 from featledger.model.text import one_line, printable
 from featledger.views.items import change_line
 
@@ -27,7 +28,7 @@ def annotation(finding: Finding, file: str) -> str:
     )
     lines = [one_line(finding.message), *map(change_line, finding.changes)]
     lines += [f"In commit {finding.commit[:7]}"] if finding.commit else []
-    return f"::{finding.severity} {listed}::" + "\n".join(lines).translate(_IN_MESSAGE)
+    return f"::{finding.severity} {listed}::" + mask("\n".join(lines)).translate(_IN_MESSAGE)
 
 
 def disarm(text: str) -> str:

@@ -44,6 +44,8 @@ class Progress(Listener):
             return
         if self._held is None:
             self._held = OutputTail()
+            self._held.feed(self._live.unfinished)  # half a line may hold half a secret
+            self._live = LineCleaner()
             tell("… too much output to stream; its end follows when the command stops.")
         self._held.feed(chunk)
 

@@ -5,6 +5,7 @@ import json
 import sys
 
 from featledger.model.errors import UsageError
+from featledger.model.secrets import mask
 from featledger.model.text import printable
 
 
@@ -28,7 +29,7 @@ def write_stderr(text: str) -> None:
 
 
 def tell(message: str) -> None:
-    write_stderr(printable(message) + "\n")
+    write_stderr(printable(message if sys.stderr.isatty() else mask(message)) + "\n")
 
 
 def can_ask() -> bool:

@@ -13,6 +13,7 @@ from featledger.model.items import digest
 from featledger.notes.escapes import escape, unescape
 from featledger.notes.source import read_end
 from featledger.project import Project
+from featledger.store.folders import make_folder, write_private
 
 _MOST_BYTES = 256 * 1024
 _BULLET = re.compile(r" {0,3}(?:[-+*]|\d{1,9}[.)])\s+")
@@ -81,8 +82,8 @@ def addition(data: bytes, text: str) -> bytes:
 def vouch_for(path: Path, data: bytes) -> None:
     """Records that a person accepted this text, so that no project's hooks blame an agent for it."""
     receipt = _receipt(path)
-    receipt.parent.mkdir(parents=True, exist_ok=True)
-    receipt.write_text(hashlib.sha256(data).hexdigest())
+    make_folder(receipt.parent)
+    write_private(receipt, hashlib.sha256(data).hexdigest().encode())
 
 
 def is_vouched_for(path: Path) -> bool:

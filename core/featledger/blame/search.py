@@ -132,7 +132,9 @@ def _hints(
     with project.store.reading() as db:
         runs = project.runs(db).of(entry.key)
     passed = [run.commit.rstrip("*") for run in runs if run.verdict is Verdict.PASS and run.commit]
-    in_ledger = passing_commits(repository, project.name, project.read_ledger().items, project.store.folder)
+    in_ledger = passing_commits(
+        repository, project.name, project.read_ledger().items, project.store.cache_folder
+    )
     hinted = tuple(filter(None, (*passed[:1], in_ledger.get(entry.item.position))))
     return [commit for commit in parents if commit.startswith(hinted)]
 

@@ -16,6 +16,7 @@ from featledger.curate.lint.advice import Advice
 from featledger.gate.transaction import require_writable
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Verdict
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable, shorten
 from featledger.model.wording import Wording
@@ -105,7 +106,7 @@ def _ask(command: str, prompt: str, cancel: Event, timeout: float) -> str | None
         raise AssistantError(f"The assistant's answer is too long: the limit is {ANSWER_BYTES // 1024} KB.")
     text = without_colour(data.decode("utf-8-sig", errors="replace"))
     if outcome.exit_code:
-        said = one_line(outcome.text.strip() or text)[-200:] or "it printed nothing"
+        said = one_line(mask(outcome.text.strip() or text))[-200:] or "it printed nothing"
         raise AssistantError(f"The assistant command failed with exit code {outcome.exit_code}: {said}")
     return text
 

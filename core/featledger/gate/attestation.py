@@ -19,6 +19,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.store.folders import write_private
 from featledger.store.runs import new_log
 
 # A command that cannot run, or that proves nothing, is just when a person's word is needed.
@@ -74,7 +75,7 @@ def attest(
 
     entry = change(project, apply, code).find(shown.key)
     with suppress(OSError):
-        log.write_text("\n".join([note, *pictures, ""]), errors="replace")
+        write_private(log, "\n".join([note, *pictures, ""]).encode(errors="replace"))
     return entry
 
 

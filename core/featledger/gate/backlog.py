@@ -8,6 +8,7 @@ from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.model.errors import UsageError
 from featledger.model.notes import BacklogEntry
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
@@ -23,6 +24,7 @@ _POINTER_LENGTH = 80
 
 def add(project: Project, texts: Sequence[str]) -> list[BacklogEntry]:
     added: list[BacklogEntry] = []
+    texts = list(map(mask, texts))
 
     def edit(data: bytes, name: str) -> bytes:
         data, added[:] = new_entry.add(data, name, texts)

@@ -79,7 +79,7 @@ def _removed_in_git(project: Project) -> set[str | None]:
 
     if project.repository is None:
         return set()
-    events = replay(project.repository, project.name, project.store.folder).events()
+    events = replay(project.repository, project.name, project.store.cache_folder).events()
     return {event.id for _, event in events if event.kind is EventKind.REMOVED}
 
 

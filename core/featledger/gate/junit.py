@@ -1,19 +1,20 @@
 """Writing a JUnit report where the user wants it, without making the proofs in it stale."""
 
 import os
+import re
 from pathlib import Path
 
 from featledger.model.errors import UsageError, WriteError
 from featledger.project import Project
 
-OPENING = b'<testsuites name="featledger"'
+_OURS = re.compile(rb'<\?xml [^>]*>\s*<testsuites name="featledger"')
 
 
 def require_room_for_report(path: Path) -> None:
     """Raises unless a report can go to `path`. Asked first, so a slip costs neither the run nor a file."""
     head = _head(path)
-    if head.strip() and b"<testsuite" not in head:
-        raise UsageError(f"{path} exists and is not a JUnit report, so it is left alone. Name another file.")
+    if head.strip() and not _OURS.match(head):
+        raise UsageError(f"{path} is not a JUnit report of ours, so it is left alone. Name another file.")
     nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
     if os.path.isdir(nearest) == (nearest is path) or not os.access(nearest, os.W_OK):
         raise UsageError(f"Cannot write a report to {path}. Name a file in a folder that can be written.")
@@ -21,7 +22,7 @@ def require_room_for_report(path: Path) -> None:
 
 def write_report(project: Project, path: Path, report: bytes) -> None:
     config = project.read_config()
-    is_ours = path.suffix == ".xml" and (not os.path.lexists(path) or OPENING in _head(path))
+    is_ours = path.suffix == ".xml" and (not os.path.lexists(path) or _OURS.match(_head(path)))
     before = project.code(config)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

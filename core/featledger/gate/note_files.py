@@ -7,6 +7,7 @@ from pathlib import Path
 from featledger.gate.transaction import Draft, change
 from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
 from featledger.model.errors import ConfigError, LedgerError, WriteError
+from featledger.model.secrets import mask
 from featledger.notes.find import find_journal
 from featledger.notes.journal import new_entry
 from featledger.project import Project
@@ -40,5 +41,8 @@ def change_note(project: Project, path: Path, label: str, edit: Callable[[bytes,
 def add_note(project: Project, text: str) -> None:
     path, now = note_path(project, find_journal, "progress.md"), datetime.now()
     change_note(
-        project, path, "add a journal note", lambda data, name: new_entry.add_note(data, name, text, now)
+        project,
+        path,
+        "add a journal note",
+        lambda data, name: new_entry.add_note(data, name, mask(text), now),
     )

@@ -16,7 +16,7 @@ from featledger.model.config import CONFIG_NAME, REVIEWED, Config, setting_name
 from featledger.model.errors import Refused
 from featledger.model.findings import Finding
 from featledger.model.items import State
-from featledger.model.reviews import CONFIG_KEY, LIST_KEY
+from featledger.model.reviews import CONFIG_KEY, LIST_KEY, STORE_KEY
 from featledger.model.runs import PROVEN
 from featledger.model.snapshot import Snapshot
 from featledger.model.wording import Wording
@@ -24,7 +24,9 @@ from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment
+from featledger.store.choices import forget_recreation
 from featledger.store.codec import to_item
+from featledger.store.folders import open_private
 
 
 def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
@@ -38,6 +40,8 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
         for key in keys:
             if key == CONFIG_KEY:
                 draft.accept(key, draft.reading.config)
+            elif key == STORE_KEY:
+                forget_recreation(draft.reading.db)
             elif key == LIST_KEY:
                 draft.branch_state.dropped = draft.branch_state.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
@@ -110,7 +114,7 @@ def restore_item(draft: Draft, key: str) -> None:
 
 def _keep_a_copy(draft: Draft, key: str) -> None:
     """Saves an item that is about to be deleted, since it may never have been committed."""
-    with draft.reading.project.store.deleted_items.open("a") as file:
+    with open(draft.reading.project.store.deleted_items, "a", opener=open_private) as file:
         file.write(json.dumps(draft.item(key).fields) + "\n")
 
 

@@ -12,6 +12,7 @@ from featledger.model.errors import FeatledgerError, StoreError
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.snapshot import Entry
+from featledger.store.folders import write_private
 from featledger.store.runs import Runs
 
 Tried = tuple[Entry, Attempt]
@@ -106,5 +107,5 @@ def _record(checker: Checker, runs: Runs, tried: Sequence[Tried]) -> None:
         # Written under the store's lock, or another process could prune it as a log of no run.
         if attempt.log_text:
             with suppress(OSError):
-                attempt.log.write_text(attempt.log_text, errors="replace")
+                write_private(attempt.log, attempt.log_text.encode(errors="replace"))
     runs.prune_each(numbers)

@@ -25,6 +25,7 @@ from featledger.model.agent_detection import agent_marker
 from featledger.model.config import Config
 from featledger.model.errors import LedgerError, Refused, StoreError, WriteError
 from featledger.model.items import Item, State
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
 from featledger.snapshot.build import (
@@ -97,6 +98,7 @@ class Draft:
         return after
 
     def move(self, key: str, state: State, *, note: str = "", evidence: str | None = None) -> None:
+        note, evidence = note and mask(note), evidence and mask(evidence)
         reason = note if state is State.BLOCKED else None
         meta = self.branch_state.meta(key)
         meta.started |= self.item(key).state is State.ACTIVE or state is State.ACTIVE

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
-from featledger.ledger.writer import set_command
+from featledger.ledger.writer import FieldEdits, are_intact, block_edits, revert_fields, set_command
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
 from featledger.model.items import State
@@ -28,8 +29,14 @@ def block(project: Project, reference: str, reason: str) -> Entry:
     reason = required(reason, "Blocking needs a reason, so that someone can clear the way.")
 
     def apply(draft: Draft, entry: Entry) -> None:
-        draft.move(entry.key, State.BLOCKED, note=reason)
         meta = draft.branch_state.meta(entry.key)
+        earlier: FieldEdits = meta.block_edits if are_intact(meta.block_edits, entry.item) else {}
+        draft.move(entry.key, State.BLOCKED, note=reason)
+        if earlier or entry.state in (State.NOT_STARTED, State.FAILING, State.UNKNOWN):
+            edits = block_edits(entry.item, draft.item(entry.key))
+            meta.block_edits = edits | {
+                key: [edit[0], edits.get(key, edit)[1]] for key, edit in earlier.items()
+            }
         if entry.key in draft.branch_state.held and not meta.regressed:
             meta.regressed, meta.regressed_at = "edit", draft.branch_state.commit
 
@@ -38,8 +45,11 @@ def block(project: Project, reference: str, reason: str) -> Entry:
 
 def unblock(project: Project, reference: str) -> Entry:
     def apply(draft: Draft, entry: Entry) -> None:
+        edits = draft.branch_state.peek(entry.key).block_edits
         # Never straight back to active: something else may have been started meanwhile.
         draft.move(entry.key, State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED)
+        if edits and are_intact(edits, entry.item):
+            draft.rewrite(entry.key, partial(revert_fields, edits=edits))
 
     return _change_item(project, "unblock", reference, apply)
 

@@ -37,13 +37,13 @@ def signature(status: os.stat_result) -> str:
 class Fingerprinter:
     """Hashes the code, and reads a file only when its signature is new."""
 
-    def __init__(self, root: Path, cache: Path) -> None:
+    def __init__(self, root: Path, cache: Path | None) -> None:
         self._root = root
         self._cache = cache
         self._known: dict[str, str] | None = None
 
     def take(self, files: Mapping[str, os.stat_result], environment: Environment, salt: str) -> Code:
-        known = (read_cache(self._cache) or {}) if self._known is None else self._known
+        known = ((self._cache and read_cache(self._cache)) or {}) if self._known is None else self._known
         settled_before = time.time_ns() - _SETTLED_NS
         hashes: dict[str, str] = {}
         markers: dict[str, str] = {}
@@ -56,7 +56,7 @@ class Fingerprinter:
                 if status.st_ctime_ns < settled_before:
                     settled[key] = found[name]
         self._known = settled
-        if settled != known:
+        if self._cache and settled != known:
             write_cache(self._cache, settled)
         around = digest(*sorted(environment.names), *markers, *markers.values())
         return Code(join_fingerprint(digest(salt, *hashes, *hashes.values()), around), hashes)

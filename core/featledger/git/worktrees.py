@@ -12,6 +12,7 @@ from featledger.git.command import as_input, git, run_git
 from featledger.git.commits import find_commit
 from featledger.git.objects import read_tree
 from featledger.git.repository import find_repository, list_files
+from featledger.model.secrets import mask
 from featledger.process.command import Outcome, run_command
 
 _LOCK_SECONDS = 10
@@ -66,7 +67,7 @@ def commit_files(root: Path, names: Collection[str], message: str, timeout: floa
     _stage(root, names)
     with TemporaryDirectory() as folder:
         text, log = Path(folder, "message"), Path(folder, "log")
-        text.write_text(message, errors="replace")
+        text.write_text(mask(message), errors="replace")
         command = f"git diff --cached --quiet || git commit --quiet --file {shlex.quote(str(text))}"
         outcome = run_command(
             command, cwd=root, timeout=timeout, log=log, cancel=cancel, on_output=lambda _: None
@@ -82,7 +83,7 @@ def commit_on_branch(root: Path, branch: str, names: Collection[str], message: s
     parent = find_commit(root, ref) or "HEAD"
     tree = write_tree(root, names, parent)
     if tree != git(root, "rev-parse", f"{parent}^{{tree}}").strip():
-        saved = git(root, "commit-tree", tree, "-p", parent, stdin=message.encode(errors="replace"))
+        saved = git(root, "commit-tree", tree, "-p", parent, stdin=mask(message).encode(errors="replace"))
         git(root, "update-ref", ref, saved.strip())
 
 

@@ -52,7 +52,7 @@ def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline
 def _replay(project: Project, head: Head) -> History:
     if project.repository is None or head.commit is None:
         return History()
-    return replay(project.repository, project.name, project.store.folder, head=head.commit)
+    return replay(project.repository, project.name, project.store.cache_folder, head=head.commit)
 
 
 def _chart_points(

@@ -16,6 +16,7 @@ from featledger.model.alarms import job_alarm
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.jobs import Job, JobState, Phase
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.notes.find import find_backlog
@@ -33,7 +34,14 @@ _TREE_SECONDS = 2.0
 
 
 class Halt(Exception):
-    """Ends the job, for the reason given. Unfinished work is set aside."""
+    """Ends the job, for the reason given. Unfinished work is set aside.
+
+    The reason is committed, so it is in our own words. What another program said goes in `quote`.
+    """
+
+    def __init__(self, reason: str, quote: str = "") -> None:
+        super().__init__(f"{reason.rstrip('.')}: {shorten(mask(quote), 400)}" if quote else reason)
+        self.reason = reason
 
 
 class Interrupted(Exception):
@@ -67,6 +75,7 @@ class JobContext:
         """Changes fields of the job, and saves it along with `progress`."""
         old, now = self.job, time.time()
         job = replace(old, **changes)
+        job = replace(job, reason=mask(job.reason))
         if (job.state, job.phase) != (old.state, old.phase):
             worked = now - old.since if old.state is JobState.RUNNING else 0
             job = replace(job, since=now, seconds=job.seconds + worked)
@@ -101,14 +110,14 @@ class JobContext:
     def conclude(self, outcome: str) -> None:
         """Says what came of the last turn. It goes into the next save."""
         if turns := self.job.turns:
-            last = replace(turns[-1], outcome=shorten(outcome, 200))
+            last = replace(turns[-1], outcome=shorten(mask(outcome), 200))
             self.job = replace(self.job, turns=(*turns[:-1], last))
 
     def send_back(self, comments: str | Sequence[str]) -> Phase:
         """Gives these comments, about the item in hand or about none, to the next coding turn."""
         task = self.task or self.begin("comments", self.snapshot())
         task.comments = [comments] if isinstance(comments, str) else list(comments)
-        task.failure, task.verdict = "", shorten(f"sent back: {'; '.join(task.comments)}", 200)
+        task.failure, task.verdict = "", shorten(mask(f"sent back: {'; '.join(task.comments)}"), 200)
         return Phase.CODE
 
     def requests(self) -> Requests:
@@ -215,7 +224,7 @@ class JobContext:
 
     def _touch(self) -> None:
         make_folder(self.file("alive").parent)
-        self.file("alive").touch()
+        self.file("alive").touch(0o600)
 
     def _has_lost_store(self) -> bool:
         """Whether the store was deleted. Without its lock, a rival could start in the same tree."""

@@ -18,6 +18,7 @@ from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, current_job
 from featledger.process.environment import own_environment
 from featledger.project import Project
+from featledger.store.folders import open_private
 from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
 from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job
 
@@ -104,7 +105,10 @@ def reopen(project: Project, number: int, **overrides: Any) -> Job:
 
 def launch(project: Project, number: int) -> None:
     """Gives the job a driver that outlives this process and its terminal."""
-    with holding(project.store, number) as lock, _driver_log(project, number).open("wb") as log:
+    with (
+        holding(project.store, number) as lock,
+        open(_driver_log(project, number), "wb", opener=open_private) as log,
+    ):
         # -P, or a module of the project's could stand in for one of ours.
         driver = subprocess.Popen(
             [sys.executable, "-P", "-m", "featledger.jobs", project.ledger, str(number), str(lock)],

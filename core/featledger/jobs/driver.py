@@ -17,6 +17,7 @@ from featledger.jobs.worktree import working_project
 from featledger.model.errors import FeatledgerError
 from featledger.model.items import State
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot, list_ids
 from featledger.project import Project
 from featledger.store.database import decoding
@@ -76,7 +77,9 @@ def _work(context: JobContext) -> tuple[JobState, str]:
         # A Ctrl+C also reaches the git that we are running.
         if context.signal.is_set():
             raise Interrupted from error
-        return JobState.STOPPED, str(error)
+        if isinstance(error, Halt):
+            context.progress.own_reason = error.reason
+        return JobState.STOPPED, mask(str(error))
 
 
 def _first_that_is_on(context: JobContext, phase: Phase | None) -> Phase | None:
@@ -115,7 +118,7 @@ def _end(context: JobContext, state: JobState, reason: str) -> None:
     context.progress.ending = state, reason
     context.save()
     try:
-        reason += _wind_up(context, reason)
+        reason += _wind_up(context)
     except (Halt, FeatledgerError, OSError) as error:
         if context.signal.is_set():
             raise Interrupted from error
@@ -127,7 +130,7 @@ def _end(context: JobContext, state: JobState, reason: str) -> None:
     context.file("ledger").unlink(missing_ok=True)
 
 
-def _wind_up(context: JobContext, reason: str) -> str:
+def _wind_up(context: JobContext) -> str:
     """Leaves the tree clean. Gives what is to be added to the reason."""
     if context.tree_trouble():
         return " The tree is left as it is, since someone else has changed it."
@@ -135,7 +138,7 @@ def _wind_up(context: JobContext, reason: str) -> str:
         context.save(phase=commit.step(context, context.snapshot()))
     if task := context.task:
         context.save(left_unmended=task.kind != "item")
-        refusal = commit.put_aside(context, task, reason, block=False)
+        refusal = commit.put_aside(context, task, context.progress.own_reason, block=False)
     else:
         refusal = commit.commit_records(context, f"Record what job {context.job.number} found")
     context.snapshot()

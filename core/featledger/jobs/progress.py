@@ -33,11 +33,10 @@ class Task(BaseModel):
     questions: list[str]  # that were open already
     failure: str = ""  # for the agent's next turn, like `comments`
     comments: list[str] = []
-    verdict: str = ""  # one line on the last try
+    verdict: str = ""  # one line on the last try, which is committed: no word of a check or a hook
     remarks: list[str] = []  # what the agent did that we undid
     flipped: list[str] = []  # the keys of items that it marked passing, which are yet to be checked
     subject: str = ""  # of the agent's own commit
-    summary: str = ""  # its last words
     journal: str = ""  # our entry, as it stands in the file
     copies: int = 0  # of those words, once it is written
     aside: str = ""  # the branch
@@ -107,4 +106,5 @@ class Progress(BaseModel):
     pull_request: PullRequestProgress = PullRequestProgress()
     visiting: str | None = None  # the merged commit that is checked out for its sweep
     pull_request_end: str = ""  # what came of it
+    own_reason: str = "The job stopped on an error."  # for the journal, which quotes no other program
     ending: tuple[JobState, str] | None = None  # with the reason, while the job winds up

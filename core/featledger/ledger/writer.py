@@ -1,6 +1,7 @@
 """Changing an item in the ledger's own words. Pure: the gate writes the result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from featledger.ledger.checks import command_member, read_checks
 from featledger.ledger.counts import StateChange, recount
@@ -14,6 +15,9 @@ from featledger.ledger.vocabulary import as_boolean, fold, roles_of, state_of
 from featledger.model.errors import UsageError
 from featledger.model.items import Item, State
 from featledger.model.text import shorten
+
+# By key: the value before and after, each in a list that is empty where the field is absent.
+FieldEdits = dict[str, list[list[Any]]]
 
 # The states in which each boolean beside `passes` is true.
 _FLAGS = {
@@ -76,6 +80,36 @@ class StateEdits:
         return read_back(self._ledger, self._editor, [move.item for move in self._moves])
 
 
+def block_edits(before: Item, after: Item) -> FieldEdits:
+    """The fields that differ, and those about blocking, which unblocking clears even if they do not."""
+    old, new, roles = before.fields, after.fields, roles_of(before.fields)
+    cleared = (*roles.get("blocked", ()), *roles.get("blocker", ()))
+    edits = {key: [_held(old, key), _held(new, key)] for key in (*old, *new)}
+    return {key: edit for key, edit in edits.items() if edit[0] != edit[1] or key in cleared}
+
+
+def revert_fields(ledger: Ledger, item: Item, edits: FieldEdits) -> Ledger:
+    """Gives these fields their earlier values."""
+    edit = ItemEdit(ledger, item)
+    for key, (earlier, _) in edits.items():
+        if earlier and _held(edit.fields, key) != earlier:
+            edit.set(key, earlier[0])
+        elif not earlier and key in edit.fields:
+            edit.editor.remove((*edit.path, key))
+    now = read_item(ledger.places[item.position - 1]._replace(fields=edit.fields), item.position).state
+    if now is not edit.item.state:
+        recount(edit.editor, ledger, [StateChange(edit.item, edit.item.state, now)])
+    return edit.finish()
+
+
+def are_intact(edits: FieldEdits, item: Item) -> bool:
+    return all(_held(item.fields, key) == written for key, (_, written) in edits.items())
+
+
+def _held(fields: Mapping[str, Any], key: str) -> list[Any]:
+    return [fields[key]] if key in fields else []
+
+
 def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
     """Writes the command to the first place where it reads back as one and loses no prose."""
     command = command.strip()
@@ -117,7 +151,9 @@ def _word(edit: ItemEdit, state: State, earlier: str | None) -> str:
 
 def _write_booleans(edit: ItemEdit, state: State, passes_key: str | None, has_word: bool) -> None:
     roles = roles_of(edit.fields)
-    if passes_key is not None:
+    # Beside a word, the boolean is written only by a change that is about passing.
+    about_passing = state in (State.PASSING, State.FAILING) or edit.item.state is State.PASSING
+    if passes_key is not None and (about_passing or not has_word):
         edit.set_boolean(passes_key, state is State.PASSING)
     for role, states in _FLAGS.items():
         for key in roles.get(role, ()):

@@ -4,9 +4,10 @@ from featledger.model.errors import AmbiguousItem, Refused, StoreError
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.snapshot import Snapshot
 
-# The config, and a list that was replaced as a whole, are reviewed like items, under these ids and keys.
+# The config, a replaced list and a recreated store are reviewed like items, under these ids and keys.
 CONFIG_KEY = "config"
 LIST_KEY = "list"
+STORE_KEY = "store"
 
 
 def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[Finding, ...]:
@@ -23,7 +24,7 @@ def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[F
     if review is None:
         return ()
     if verb not in review.actions:
-        raise Refused(f"A whole list cannot be restored from here. {review.advice}")
+        raise Refused(f"A whole {review.key} cannot be restored from here. {review.advice}")
     if review.key == LIST_KEY:
         return (review, *(other for other in snapshot.reviews if other.kind is FindingKind.ADDED))
     return (review,)
@@ -38,6 +39,6 @@ def _find(reference: str, snapshot: Snapshot) -> Finding | None:
     if len(named) > 1:
         keys = " or ".join(f"{review.key} ({review.kind})" for review in named)
         raise AmbiguousItem(f"{reference!r} is ambiguous: {len(named)} edits are about it. Use {keys}.")
-    if named or reference in (CONFIG_KEY, LIST_KEY):
+    if named or reference in (CONFIG_KEY, LIST_KEY, STORE_KEY):
         return next(iter(named), None)
     return by_key.get(snapshot.find(reference).key)

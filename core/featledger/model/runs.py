@@ -30,7 +30,7 @@ class Cause(StrEnum):
 
 def with_reason(summary: str, reason: str) -> str:
     """The line for screens and messages. It quotes the check, so it is never committed or pushed."""
-    return f"{summary}: {reason}" if reason else summary
+    return ": ".join(filter(None, (summary, reason)))
 
 
 class Proof(StrEnum):

@@ -55,6 +55,7 @@ _SHAPES = tuple(
         r"://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,256})@",
         r"curl [^\n]{0,256}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{0,128}:(?P<secret>[^\s\"'$][^\s\"']*)",
         r"(?:(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,256}? )?-p|sshpass -p ?)(?P<secret>[^\s$]\S*)",
+        r"(?m)^(?=.{0,64}[a-z])(?=.{0,64}[A-Z])(?P<secret>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$",  # of a key
         r"-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?:\s|\\n)*+"
         r"(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)",
     )
@@ -67,12 +68,14 @@ _ENV_LINE = re.compile(
 # Replaced whole and never changed in place, since any thread may be masking.
 _learnt: frozenset[str] = frozenset()
 _folders: dict[str, float] = {}  # when each one's files were last read
+_environment: tuple[tuple[int, int], frozenset[str]] | None = None  # when it was read, and its secrets
 
 
 def mask(text: str) -> str:
     """The text with `***` in place of each secret. Text that holds one also loses its colour codes."""
     plain = _ESCAPE.sub("", text)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(_secrets_in(plain)):
         if start > done or not pieces:
             pieces += [plain[done:start], MASK]
@@ -88,8 +91,8 @@ def learn_variables(variables: Mapping[str, str]) -> None:
 
 def learn_env_files(folder: str | os.PathLike[str]) -> None:
     """From now on, masks the secrets in this folder's `.env` files too. They are read when first needed."""
-    global _folders
-    _folders = {**_folders, os.fspath(folder): -_REREAD_SECONDS}
+    global _folders, _environment
+    _folders, _environment = {**_folders, os.fspath(folder): -_REREAD_SECONDS}, None
 
 
 def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
@@ -160,14 +163,18 @@ def _words(name: str) -> str:
 
 
 def _known_values() -> frozenset[str]:
-    now = time.monotonic()
-    folders = _folders
+    global _environment
+    now, folders, known = time.monotonic(), _folders, _environment
+    moment = int(now / _REREAD_SECONDS), len(os.environ)
+    if known and known[0] == moment:
+        return _learnt | known[1]
     for folder, read in folders.items():
         if now - read >= _REREAD_SECONDS:
             for variables in _env_files(folder):
                 learn_variables(variables)
             folders[folder] = now
-    return _learnt | _secret_values(tuple(os.environ.items()))
+    _environment = known = moment, _secret_values(tuple(os.environ.items()))
+    return _learnt | known[1]
 
 
 @lru_cache(maxsize=32)

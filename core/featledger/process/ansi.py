@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from featledger.model.secrets import MASK, mask
+
 LINE_CHARACTERS = 2000
 LOG_LINE_CHARACTERS = 8000  # in the log viewer; at four bytes each they still fit in _LINE_BYTES
 _LINE_BYTES = 32 * 1024
@@ -11,6 +13,7 @@ _CONTINUATION = bytes(range(0x80, 0xC0))
 _RESET = "\x1b[0m"
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]{0,64}m)")
+_KEY_LINE = re.compile(r"[ \t]*+[\w+/=]+")
 _FIRST_COLUMN = re.compile(r"\x1b\[[01]?G")
 _CONTROL = re.compile(
     _COLOUR.pattern
@@ -25,24 +28,42 @@ _CONTROL = re.compile(
 
 
 class LineCleaner:
-    """Takes output in chunks that may end anywhere, and gives back the lines they complete."""
+    """Takes output in chunks that may end anywhere, and gives back the lines they complete.
 
-    def __init__(self, longest: int = LINE_CHARACTERS) -> None:
+    They are masked, unless they are only for our own reading or for the workbench's view of a log.
+    """
+
+    def __init__(self, longest: int = LINE_CHARACTERS, *, masked: bool = True) -> None:
+        self.unfinished = b""
         self._longest = longest
-        self._unfinished = b""
+        self._masked = masked
+        self._in_key = False
 
     def feed(self, chunk: bytes) -> list[str]:
-        *lines, rest = (self._unfinished + chunk).split(b"\n")
-        self._unfinished = _bounded(rest)
-        return [_clean(line, self._longest) for line in lines]
+        *lines, rest = (self.unfinished + chunk).split(b"\n")
+        self.unfinished = _bounded(rest)
+        return self._finish(lines)
 
     def flush(self) -> list[str]:
-        line, self._unfinished = _clean(self._unfinished, self._longest), b""
-        return [line] if without_colour(line) else []
+        lines, self.unfinished = self._finish([self.unfinished]), b""
+        return [line for line in lines if without_colour(line)]
+
+    def _finish(self, raw: list[bytes]) -> list[str]:
+        lines = list(map(_clean, raw))
+        if self._masked and lines:
+            lines = mask("\n".join(map(self._without_key, lines))).split("\n")
+        return [_cut(line, self._longest) if len(line) > self._longest else line for line in lines]
+
+    def _without_key(self, line: str) -> str:
+        """Hides a private key's lines, which may come long after the line that says what they are."""
+        if self._in_key and _KEY_LINE.fullmatch(without_colour(line)):
+            return MASK
+        self._in_key = "PRIVATE KEY" in line and "BEGIN" in line
+        return line
 
 
-def screen_lines(data: bytes, longest: int = LINE_CHARACTERS) -> list[str]:
-    cleaner = LineCleaner(longest)
+def screen_lines(data: bytes, longest: int = LINE_CHARACTERS, *, masked: bool = True) -> list[str]:
+    cleaner = LineCleaner(longest, masked=masked)
     return cleaner.feed(data) + cleaner.flush()
 
 
@@ -71,12 +92,12 @@ def _bounded(line: bytes) -> bytes:
     return line[start : min(start + _LINE_BYTES, end)] + line[end:]
 
 
-def _clean(raw: bytes, longest: int) -> str:
+def _clean(raw: bytes) -> str:
     line = _bounded(raw).decode(errors="replace")
     if not line.isprintable():
         line = _CONTROL.sub(lambda found: found[1] or "", _FIRST_COLUMN.sub("\r", line))
         line = _last_drawn(line).expandtabs()
-    return _cut(line, longest) if len(line) > longest else line
+    return line
 
 
 def _last_drawn(line: str) -> str:

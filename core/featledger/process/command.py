@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from featledger.model.runs import Verdict
+from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.process import supervisor
 from featledger.process.environment import own_environment
 from featledger.process.log import RunLog
@@ -25,7 +26,7 @@ class Outcome:
     exit_code: int | None  # None when it was stopped; 128 + N after signal N; 127 when it could not start
     stopped: Verdict | None  # TIMEOUT or CANCELLED
     seconds: float
-    text: str  # without escapes; of a long output, the start and the end
+    text: str  # not masked; without escapes; of a long output, the start and the end
 
 
 def run_command(
@@ -41,6 +42,8 @@ def run_command(
     """Runs a shell command to its end. However this returns or raises, no process that it started is left."""
     began = time.monotonic()
     kept = RunLog(log)
+    learn_variables(env)
+    learn_env_files(cwd)
 
     def emit(chunk: bytes) -> None:
         kept.add(chunk)

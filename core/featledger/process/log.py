@@ -4,8 +4,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from featledger.process.ansi import gap_notice, screen_lines, whole_characters, without_colour
-from featledger.store.folders import make_folder
+from featledger.model.secrets import mask
+from featledger.process.ansi import (
+    LINE_CHARACTERS,
+    gap_notice,
+    screen_lines,
+    whole_characters,
+    without_colour,
+)
+from featledger.store.folders import make_folder, write_private
 
 LOG_BYTES = 2_000_000
 _HALF = LOG_BYTES // 2
@@ -26,7 +33,7 @@ class RunLog:
         self._next_rewrite = 0.0
         with suppress(OSError):
             make_folder(path.parent)
-            path.write_bytes(b"")
+            write_private(path, b"")
 
     def add(self, chunk: bytes) -> None:
         """Appends output. Call it with no bytes in a pause: past the cap, the file is only written lazily."""
@@ -45,7 +52,11 @@ class RunLog:
             self._next_rewrite = time.monotonic() + _REWRITE_SECONDS
 
     def text(self) -> str:
-        return without_colour("\n".join(screen_lines(self._ends(_TEXT_HALF))))
+        """The output for judging. Only a line that is cut is masked, since nobody could do that later."""
+        lines = map(without_colour, screen_lines(self._ends(_TEXT_HALF), 2 * LINE_CHARACTERS, masked=False))
+        return "\n".join(
+            line if len(line) <= LINE_CHARACTERS else mask(line)[:LINE_CHARACTERS] + "…" for line in lines
+        )
 
     def _ends(self, half: int) -> bytes:
         """All the output if it fits in two halves, else its two ends with a notice between."""

@@ -24,12 +24,12 @@ class OutputTail:
             self._total += len(chunk)
             self.version += 1
 
-    def lines(self) -> list[str]:
+    def lines(self, *, masked: bool = True) -> list[str]:
         with self._lock:
             data, total = bytes(self._data), self._total
         older, *newer = data.rsplit(b"\n", TAIL_LINES)
         if total == len(data) and len(newer) < TAIL_LINES:
-            return screen_lines(data)
+            return screen_lines(data, masked=masked)
         # `older` is too many lines or a line without its start: show it only if there is nothing else.
         shown = data[len(older) + 1 :] if any(newer) or len(newer) == TAIL_LINES else whole_characters(data)
-        return [gap_notice(total - len(shown)), *screen_lines(shown)]
+        return [gap_notice(total - len(shown)), *screen_lines(shown, masked=masked)]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from featledger.gate.transaction import require_writable
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import UsageError, WriteError
 from featledger.model.events import NEW_LIST, Event, EventKind
@@ -14,6 +15,7 @@ from featledger.model.text import plural
 from featledger.model.timeline import summarise
 from featledger.notes.find import find_backlog, find_journal
 from featledger.project import Project
+from featledger.report import html, markdown
 from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
 from featledger.report.log import caveats_of
@@ -21,6 +23,8 @@ from featledger.report.period import Period, read_period
 from featledger.report.rows import broken_before, broken_now, finished, for_a_person, next_up
 from featledger.snapshot.full import take_full_snapshot
 from featledger.views.labels import passing_count, stamp
+
+_HEAD_LENGTH = 4096
 
 
 def compose_report(project: Project, since: str | None = None) -> Digest:
@@ -116,7 +120,8 @@ def _activity(period: Period, events: Sequence[Event]) -> str:
 
 
 def save_report(project: Project, path: Path, text: str) -> None:
-    """Write the report to a file, but never over one that it is made from."""
+    """Write the report to a file, which must be new, empty or an earlier report."""
+    require_writable(project)
     root, ledger = project.root, project.ledger
     sources = {
         "ledger": ledger,
@@ -128,6 +133,11 @@ def save_report(project: Project, path: Path, text: str) -> None:
         for what, source in sources.items():
             if source and source.exists() and path.exists() and path.samefile(source):
                 raise UsageError(f"{path} is the {what}. Name another file for the report.")
+        if path.is_file():
+            with path.open(encoding="utf-8", errors="replace") as file:
+                head = file.read(_HEAD_LENGTH)
+            if head and not (markdown.OPENING.match(head) or head.startswith(html.OPENING)):
+                raise UsageError(f"{path} is not a report of ours, so it is left alone. Name another file.")
         path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise WriteError(f"Cannot write {path}: {error.strerror}.") from error

@@ -6,12 +6,19 @@ from html import escape
 from importlib.resources import files
 from math import ceil
 
+from featledger.model.secrets import mask
 from featledger.model.text import one_line, plural, shorten
 from featledger.model.timeline import Point
 from featledger.report.content import ROWS_SHOWN, Digest, Row, Section
 from featledger.views.labels import stamp
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+# How a page is known as ours, and so may be overwritten. Those of earlier versions begin the same.
+OPENING = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
 _LEGEND = {
     "total": "On the list",
     "claimed": "Claimed: marked as passing",
@@ -35,9 +42,7 @@ def to_html(digest: Digest) -> str:
     ]
     return "\n".join(
         [
-            '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            OPENING,
             _tag("title", f"{digest.project}: {digest.headline}"),
             f"<style>\n{style}</style>\n</head>\n<body>\n<main>",
             *body,
@@ -49,7 +54,7 @@ def to_html(digest: Digest) -> str:
 def _tag(name: str, text: str, style: str = "") -> str:
     """The only way for text to get into the page."""
     opening = f'{name} class="{style}"' if style else name
-    return f"<{opening}>{escape(one_line(text))}</{name}>"
+    return f"<{opening}>{escape(one_line(mask(text)))}</{name}>"
 
 
 def _figure(digest: Digest) -> str:

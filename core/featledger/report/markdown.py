@@ -2,18 +2,21 @@
 
 import re
 
+from featledger.model.secrets import mask
 from featledger.model.text import one_line, shorten
 from featledger.report.content import ROWS_SHOWN, Digest, Row
 from featledger.views.labels import stamp
 
 # An underscore inside a word is no emphasis, and ids are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$|:(?=//)|(?<=www)\.")
+# How a report is known as ours, and so may be overwritten. It must go on matching those of earlier versions.
+OPENING = re.compile(r"# .*: \d.* passing.*\n\n.*, \d{4}-\d\d-\d\d \d\d:\d\d\n")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
 def escape(text: str) -> str:
     """One line that shows as written."""
-    line = _MARKUP.sub(lambda mark: "&lt;" if mark[0] == "<" else "\\" + mark[0], one_line(text))
+    line = _MARKUP.sub(lambda mark: "&lt;" if mark[0] == "<" else "\\" + mark[0], one_line(mask(text)))
     return _NUMBERED.sub(r"\1\\\2", line)
 
 

@@ -246,7 +246,7 @@ def _passed_in_between(project: Project, branch_state: BranchState, head: Head, 
     from featledger.history.queries import lineages_of
     from featledger.history.replay import replay
 
-    history = replay(repository, project.name, project.store.folder, head=head.commit, base=since)
+    history = replay(repository, project.name, project.store.cache_folder, head=head.commit, base=since)
     fallen = {event.lineage for _, event in history.events() if event.kind is EventKind.REGRESSION}
     return {
         branch_state.keys[position - 1]

@@ -10,7 +10,8 @@ import os
 import time
 import zlib
 
-from featledger.store.folders import make_folder
+from featledger.model.secrets import mask
+from featledger.store.folders import make_folder, open_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +27,11 @@ def activity_path(store: str | os.PathLike[str], root: str | os.PathLike[str]) -
 
 
 def add_activity(path: str, source: str, kind: Kind, text: str, id: str | None = None) -> None:
+    text = mask(text[: TEXT_LENGTH * 16])
     line = {"time": time.time(), "source": source, "kind": kind, "text": text[:TEXT_LENGTH], "id": id}
     make_folder(os.path.dirname(path))
     # One small write to a file opened for appending is never interleaved with another's.
-    with open(path, "ab", buffering=0) as file:
+    with open(path, "ab", buffering=0, opener=open_private) as file:
         file.write(json.dumps(line).encode() + b"\n")
         if file.tell() > FILE_BYTES:
             os.replace(path, f"{path}.old")

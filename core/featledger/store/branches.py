@@ -33,11 +33,13 @@ class ItemMeta:
     ours: dict[str, list[str]] = field(default_factory=dict)  # our last edit of a field: [before, after]
     our_note: str = ""  # what we gave with that state, to give it again
     blame: Body | None = None
+    block_edits: Body = field(default_factory=dict)  # what `block` did to its fields, for `unblock`
 
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
         """Notes a change of state, and clears whatever described the old state."""
         self.state, self.since, self.note, self.screenshots = overlay, now, note, []
         self.flip, self.flipped_in_flight, self.provisional, self.false_claim = [], False, False, False
+        self.block_edits = {}
 
 
 NO_META = ItemMeta()  # only ever read

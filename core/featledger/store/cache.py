@@ -32,15 +32,14 @@ def write_cache(
     """Replaces the file in one step, or does nothing if it cannot. `parents` makes its folder if need be."""
     from contextlib import suppress
 
-    from featledger.store.folders import make_folder
+    from featledger.store.folders import make_folder, write_private
 
     body = json.dumps(value, separators=(",", ":")).encode()
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         if parents:
             make_folder(os.path.dirname(path))
-        with open(draft, "wb") as file:
-            file.write(_header(key, body) + body)
+        write_private(draft, _header(key, body) + body)
         os.replace(draft, path)
     except OSError:
         with suppress(OSError):

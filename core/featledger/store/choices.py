@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from featledger.store.database import Connection, decoding
+from featledger.store.database import RECREATED, Connection, decoding
 
 
 def read_choice(db: Connection, name: str) -> str | None:
@@ -13,6 +13,15 @@ def read_choice(db: Connection, name: str) -> str | None:
 
 def save_choice(db: Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO choices VALUES (?, ?)", (name, value))
+
+
+def read_recreation(db: Connection) -> str | None:
+    """When this store took the place of a lost one, unless a person has accepted that."""
+    return read_choice(db, RECREATED)
+
+
+def forget_recreation(db: Connection) -> None:
+    db.execute("DELETE FROM choices WHERE name = ?", (RECREATED,))
 
 
 def read_auto_check(db: Connection) -> bool | None:

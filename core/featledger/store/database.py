@@ -1,18 +1,28 @@
 """Opening the store. Its write transaction is also the lock around every change to the ledger."""
 
+import os
 import sqlite3
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import LedgerError, StoreError
+from featledger.model.runs import WALK_THROUGH
+from featledger.model.secrets import mask
 from featledger.store.cwd_migration import rehash_items_with_cwd
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, make_private, open_private
+from featledger.store.memory_copy import copy_to_memory
 
 Connection = sqlite3.Connection
 
 LOCK_PATIENCE_SECONDS = 5.0
+RECREATED = "recreated"  # the row of `choices` that says so, until a person has seen it
+
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_CREATING = threading.Lock()
 
 # One tuple of statements per schema version. Released ones never change; add a new one to migrate.
 _MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
@@ -52,6 +62,18 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
     ),
     ("ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT ''",),
     (rehash_items_with_cwd, "ALTER TABLE runs ADD COLUMN control TEXT NOT NULL DEFAULT ''"),
+    (
+        # Until here a summary could quote a check's output, unmasked.
+        "PRAGMA secure_delete = ON",
+        f"""UPDATE runs SET reason = mask(summary), summary = ''
+        WHERE reason = '' AND summary IS NOT NULL AND command != '{WALK_THROUGH}'""",
+        *(
+            f"""UPDATE {table} SET body = json_set(body, '$.{name}', mask(json_extract(body, '$.{name}')))
+            WHERE json_valid(body)
+            AND mask(json_extract(body, '$.{name}')) != json_extract(body, '$.{name}')"""
+            for table, name in (("events", "note"), ("jobs", "reason"))
+        ),
+    ),
 )
 
 
@@ -68,15 +90,21 @@ def decoding() -> Iterator[None]:
 
 
 class Store:
-    """The SQLite store. Each use has its own connection, so threads are safe and a deleted store restarts."""
+    """The SQLite store. Each use has its own connection, so threads are safe and a deleted store restarts.
 
-    def __init__(self, folder: Path) -> None:
+    If it is `read_only`, each use gets a copy in memory, and what is written there is dropped.
+    """
+
+    def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder = folder
+        self.read_only = read_only
+        self.cache_folder = None if read_only else folder
         self.path = folder / "store.db"
         self.logs = folder / "logs"
         self.passed_code = folder / "passed-code"
         self.deleted_items = folder / "deleted-items.jsonl"
         self.stamp = folder / "stamp"  # touched after each write, for watchers
+        self._was_created = folder.with_suffix(".created")  # beside the folder, so that it outlives it
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -91,26 +119,53 @@ class Store:
             _lock(db, wait)
             yield db
             db.commit()
-        with suppress(OSError):
-            self.stamp.touch()
+        if not self.read_only:
+            with suppress(OSError):
+                self.stamp.touch(0o600)
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
+        opened = None if self.read_only else self._create()
+        try:
+            with closing(self._open()) as db:
+                self._prepare(db)
+                yield db
+        except (sqlite3.Error, DamagedRow) as error:
+            if isinstance(error, DamagedRow) or _kind(error) in _CORRUPT:
+                raise StoreError(self._set_aside(opened)) from error
+            raise StoreError(self._explain(error)) from error
+
+    def _create(self) -> os.stat_result:
         try:
             make_folder(self.folder)
+            make_private(self.folder)
+            # Made here for its mode, which SQLite gives its other files too. Opening one that is there
+            # already would drop the locks that this process holds on it.
+            with _CREATING, suppress(FileExistsError):
+                os.close(open_private(self.path, os.O_CREAT | os.O_EXCL))
+            return self.path.stat()
         except OSError as error:
             reason = f"Cannot create the store in {self.folder}: {error.strerror}."
             raise StoreError(reason + self._sandbox_hint()) from error
-        try:
-            with closing(
-                sqlite3.connect(self.path, timeout=LOCK_PATIENCE_SECONDS, isolation_level=None)
-            ) as db:
-                self._prepare(db)
-                yield db
-        except sqlite3.Error as error:
-            raise StoreError(self._explain(error)) from error
-        except DamagedRow as error:
-            raise StoreError(self._corrupt()) from error
+
+    def _open(self) -> Connection:
+        if self.read_only:
+            return copy_to_memory(self.path, LOCK_PATIENCE_SECONDS)
+        return sqlite3.connect(self.path, timeout=LOCK_PATIENCE_SECONDS, isolation_level=None)
+
+    def _set_aside(self, opened: os.stat_result | None) -> str:
+        """Renames a corrupt store, unless another process has replaced it since it was `opened`."""
+        said = f"The store {self.path} is corrupt. The ledger is unharmed."
+        aside = self.folder / f"corrupt-{time.time_ns()}.db"
+        with suppress(OSError):
+            if opened and os.path.samestat(opened, self.path.stat()):
+                for suffix in ("-wal", "-shm"):
+                    with suppress(FileNotFoundError):
+                        os.rename(f"{self.path}{suffix}", f"{aside}{suffix}")
+                self.path.rename(aside)
+                self.stamp.touch(0o600)
+                return f"{said} The store was set aside as {aside.name}. Try again, and a new one begins."
+        return f"{said} The next command that may write sets the store aside and begins a new one."
 
     def _known_version(self, db: Connection) -> int:
         version = _version(db)
@@ -126,16 +181,19 @@ class Store:
             with suppress(sqlite3.OperationalError):
                 db.execute("PRAGMA journal_mode = WAL")
             _lock(db, wait=True)
-            self._known_version(db)  # the rival may have been a newer featledger
+            is_new = self._known_version(db) == 0  # the rival may have been a newer featledger
             _migrate(db)
+            if is_new and (self._was_created.exists() or self.stamp.exists()):
+                db.execute("INSERT INTO choices VALUES (?, ?)", (RECREATED, time.strftime("%Y-%m-%d %H:%M")))
             db.commit()
+            if not self.read_only:
+                with suppress(OSError):
+                    self._was_created.touch(0o600)
 
     def _explain(self, error: sqlite3.Error) -> str:
-        kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        kind = _kind(error)
         if kind == sqlite3.SQLITE_BUSY:
             return f"The store {self.path} is locked by another program. Close that program and try again."
-        if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return self._corrupt()
         if kind in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             reason = f"Cannot write the store {self.path}: its folder is read-only or full ({error})."
             return reason + self._sandbox_hint()
@@ -151,12 +209,6 @@ class Store:
             f"or ask a person to allow writes to {self.folder}."
         )
 
-    def _corrupt(self) -> str:
-        return (
-            f"The store {self.path} is corrupt. Delete it to start again: "
-            "the ledger is unharmed, and its passing items count as claims until they are verified."
-        )
-
 
 @contextmanager
 def blank_store() -> Iterator[Connection]:
@@ -166,11 +218,16 @@ def blank_store() -> Iterator[Connection]:
         yield db
 
 
+def _kind(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def _version(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _migrate(db: Connection) -> None:
+    db.create_function("mask", 1, lambda text: mask(text) if isinstance(text, str) else text)
     for statements in _MIGRATIONS[_version(db) :]:
         for statement in statements:
             if callable(statement):

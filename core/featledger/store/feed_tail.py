@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from featledger.model.activity import Activity
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, open_private
 
 
 class FeedTail:
@@ -35,7 +35,7 @@ class FeedTail:
 
     def _open(self) -> BinaryIO:
         make_folder(self._path.parent)
-        return open(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o666), "rb")
+        return open(open_private(self._path, os.O_RDONLY | os.O_CREAT), "rb")
 
     def _whole_lines(self) -> Iterator[Activity]:
         while (line := self._file.readline()).endswith(b"\n"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from featledger.model.errors import Refused
 from featledger.store.database import Store
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, open_private
 
 _reserved: dict[Path, int] = {}
 
@@ -38,7 +38,7 @@ def holding(store: Store, number: int) -> Iterator[int]:
 
 def wait_for_driver(store: Store, number: int) -> None:
     """Waits until the job has no driver."""
-    with _lock_path(store, number).open("ab") as file:
+    with open(_lock_path(store, number), "ab", opener=open_private) as file:
         fcntl.flock(file, fcntl.LOCK_SH)
 
 
@@ -71,7 +71,7 @@ def _lock_path(store: Store, number: int) -> Path:
 
 def _open(path: Path) -> int:
     make_folder(path.parent)
-    return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    return open_private(path, os.O_RDWR | os.O_CREAT)
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from featledger.model.runs import Cause, Verdict, with_reason
+from featledger.model.secrets import mask
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
@@ -47,7 +48,7 @@ def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
         verdict, summary = _after_failure(command, outcome, tally, root)
     cause = {Verdict.FAIL: Cause.ASSERTION, Verdict.ERROR: Cause.MACHINE}.get(verdict, Cause.NONE)
     summary, _, reason = summary.partition(": ") if cause is not Cause.NONE else (summary, "", "")
-    return Judgement(verdict, summary, shorten(reason, _SUMMARY_LENGTH), cause)
+    return Judgement(verdict, summary, shorten(mask(reason), _SUMMARY_LENGTH), cause)
 
 
 def _after_success(command: str, text: str, calls: list[Call], tally: Tally | None) -> tuple[Verdict, str]:

@@ -16,7 +16,7 @@ from featledger.notes.backlog.reader import BACKLOG_BYTES, parse_for_editing
 from featledger.notes.find import find_backlog
 from featledger.notes.source import read_end
 from featledger.project import Project
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, open_private
 from featledger.trackers import github, jira
 from featledger.trackers.entries import Known, entry_text
 from featledger.trackers.issue import MAX_ISSUES, Issue, TrackerError
@@ -68,7 +68,7 @@ def _decode(data: bytes, name: str) -> str:
 def import_issues(project: Project, issues: Sequence[Issue], *, closed: bool = False) -> Outcome:
     require_writable(project)
     make_folder(project.store.folder)
-    with (project.store.folder / "import.lock").open("w") as lock:
+    with open(project.store.folder / "import.lock", "w", opener=open_private) as lock:
         # Two imports at once would each find the same issues new.
         fcntl.flock(lock, fcntl.LOCK_EX)
         return _add_new(project, issues, closed)

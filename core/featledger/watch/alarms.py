@@ -15,6 +15,7 @@ from threading import Lock, Timer
 from featledger.config.loader import read_preferences
 from featledger.model.alarms import SENT_BY_DRIVER, Alarm, alarms_between, can_stall, stall_alarm
 from featledger.model.errors import ConfigError
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.project import Project
@@ -88,13 +89,14 @@ class Alarms:
 
 def notify(root: Path, alarm: Alarm, at: float) -> str | None:
     """Runs the person's command, if they have one. Says why it failed, if it did."""
-    event = asdict(alarm) | {"time": at, "project": str(root)}
+    said = {name: mask(value) if isinstance(value, str) else value for name, value in asdict(alarm).items()}
+    event = said | {"time": at, "project": str(root)}
     try:
         command = read_preferences().notify
         problem = command and _deliver(command, json.dumps(event) + "\n")
     except (ConfigError, OSError) as error:
         problem = str(error)
-    return f"The notify command failed: {shorten(problem, 200)}" if problem else None
+    return f"The notify command failed: {shorten(mask(problem), 200)}" if problem else None
 
 
 def _deliver(command: str, event: str) -> str | None:

@@ -224,4 +224,4 @@ class LogViewer(ModalScreen[None]):
 
 def _load(run: Run, width: int) -> LogText:
     with run.log.open("rb") as log:
-        return LogText(screen_lines(log.read(LOG_BYTES), LOG_LINE_CHARACTERS), width)
+        return LogText(screen_lines(log.read(LOG_BYTES), LOG_LINE_CHARACTERS, masked=False), width)

@@ -75,7 +75,7 @@ class Trial(OutputPane, can_focus=False):
 
     def _show(self, heard: _Output, outcome: Content) -> None:
         head = Content.assemble(("$ ", DIM), prose(self._command[:2000], BUSY))
-        self.set_text(head, heard.tail.lines(), outcome)
+        self.set_text(head, heard.tail.lines(masked=False), outcome)
 
     def on_trial_ended(self, message: Ended) -> None:
         if message.heard is self._heard:

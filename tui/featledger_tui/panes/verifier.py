@@ -125,7 +125,7 @@ class Verifier(OutputPane):
     def _drain(self) -> None:
         if self._tail is not None and self._tail.version != self._version:
             self._version = self._tail.version
-            self._lines = self._tail.lines()
+            self._lines = self._tail.lines(masked=False)
             self._redraw()
         else:
             self.tick()
@@ -141,7 +141,7 @@ class Verifier(OutputPane):
                     if size != seen:
                         seen = size
                         log.seek(max(0, size - _LOG_BYTES))
-                        lines = screen_lines(log.read(_LOG_BYTES))
+                        lines = screen_lines(log.read(_LOG_BYTES), masked=False)
                         if size > _LOG_BYTES:
                             lines[:1] = ["… earlier output is left out"]
                         self.post_message(self.LogRead(run, lines))

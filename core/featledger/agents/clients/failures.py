@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from featledger.model.jobs import Ending
+from featledger.model.secrets import mask
 
 _NOT_RUNNABLE = (126, 127)
 _LAST_LINES = 3
@@ -76,7 +77,7 @@ def is_bare_limit(text: str) -> bool:
 
 
 def failure_in_error(problem: str, status: object = None) -> Failure:
-    problem = problem[:_PROBLEM_LENGTH]
+    problem = mask(problem)[:_PROBLEM_LENGTH]
     if _NO_MONEY.search(problem):  # OpenAI sends it as a 429, but no wait ends it
         return Failure(Ending.CANNOT_RUN, problem)
     if status in (429, 529) or _LIMIT.search(problem) or _LIMIT_LINE.match(problem):
@@ -88,7 +89,7 @@ def failure_in_error(problem: str, status: object = None) -> Failure:
 
 def failure_in_output(text: str, exit_code: int, *, has_stream: bool) -> Failure | None:
     """Finds a failure in plain output, where a stream is missing, or names none but did not end well."""
-    lines = [line.strip()[:_PROBLEM_LENGTH] for line in text.splitlines() if line.strip()]
+    lines = [line.strip()[:_PROBLEM_LENGTH] for line in mask(text).splitlines() if line.strip()]
     last = lines[-1] if lines else ""
     # After exit 0 it may be an agent's own account of its work, unless the client said nothing else.
     if is_bare_limit(last) or (len(lines) == 1 and _LIMIT_LINE.match(last) and _names_a_reset(last)):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from featledger.agents.clients.failures import Failure
 from featledger.model.activity import Kind
+from featledger.model.secrets import mask
 from featledger.model.text import shorten
 
 OnEvent = Callable[[Kind, str], None]
@@ -42,7 +43,7 @@ class Reader(ABC):
             self.say("said", text)
 
     def thought(self, text: str) -> None:
-        self.say("thought", shorten(text, _THOUGHT_LENGTH))
+        self.say("thought", shorten(mask(text), _THOUGHT_LENGTH))
 
     def count(self, usage: object, *fields: str) -> None:
         if isinstance(usage, dict):
@@ -55,7 +56,7 @@ class Reader(ABC):
         )
         match tool.lower(), fields:
             case "bash", {"command": str(command), "description": str(why)} if why:
-                self.say("ran", f"{shorten(command, _THOUGHT_LENGTH)}  # {why}")
+                self.say("ran", f"{shorten(mask(command), _THOUGHT_LENGTH)}  # {why}")
             case "bash", {"command": str(command)}:
                 self.say("ran", command)
             case name, _ if name in _WRITERS and path:
@@ -71,7 +72,7 @@ class Reader(ABC):
 
     def tool_failed(self, output: str) -> None:
         """Reports a tool's failure by its first line, which tends to say what failed, and its last."""
-        lines = [shorten(line, _THOUGHT_LENGTH) for line in output.splitlines() if line.strip()]
+        lines = [shorten(line, _THOUGHT_LENGTH) for line in mask(output).splitlines() if line.strip()]
         if len(lines) > _ERROR_LINES + 1:
             lines[1:-_ERROR_LINES] = ["…"]
         self.say("error", " ".join(lines) or "The tool failed.")

@@ -15,7 +15,7 @@ from featledger.model.jobs import Ending
 from featledger.model.text import duration
 from featledger.process.cancel import CancelToken
 from featledger.process.command import run_command
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, write_private
 
 
 def run_agent(
@@ -32,7 +32,7 @@ def run_agent(
     stream = Stream(on_event, cwd)
     prompt_file = log.with_suffix(".prompt")
     make_folder(prompt_file.parent)
-    prompt_file.write_bytes(prompt.encode(errors="replace"))
+    write_private(prompt_file, prompt.encode(errors="replace"))
     # A shell of its own contains any syntax. `cat` hides the terminal, on which clients turn interactive.
     agent = f"bash -o pipefail -c -- {shlex.quote(command)} < {shlex.quote(str(prompt_file.absolute()))}"
     piped = f"{{ {agent}; printf '\\n%s%d\\n' {shlex.quote(stream.exit_prefix)} $?; }} 2>&1 | cat"

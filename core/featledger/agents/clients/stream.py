@@ -15,8 +15,9 @@ from featledger.agents.clients.pi import Pi
 from featledger.agents.clients.reader import OnEvent, Reader
 from featledger.model.activity import Kind
 from featledger.model.jobs import Ending
+from featledger.model.secrets import mask
 from featledger.model.text import plural, shorten
-from featledger.process.ansi import screen_lines, without_colour
+from featledger.process.ansi import LineCleaner, screen_lines, without_colour
 
 _READERS = (Claude, Codex, Pi)
 _TEXT_BYTES = 256 * 1024
@@ -93,7 +94,7 @@ class Stream:
         """Ends the stream and says what came of it. `exit_code` is None for an agent that we ended."""
         self.feed(b"\n")
         self._throttle.flush()
-        reader, text = self._reader, _as_text(bytes(self._text), _TEXT_BYTES).strip()
+        reader, text = self._reader, _as_text(bytes(self._text)).strip()
         failure = reader.failure if reader else None
         if failure is None and exit_code is not None and (exit_code or not reader or not reader.has_ended):
             failure = failure_in_output(text, exit_code, has_stream=reader is not None)
@@ -103,7 +104,7 @@ class Stream:
         return Reply(
             ending,
             message=reader.message if reader else text,
-            problem=shorten(problem, EVENT_LENGTH),
+            problem=shorten(mask(problem), EVENT_LENGTH),
             cost=reader.cost if reader else None,
             tokens=reader.tokens if reader else None,
             resets_at=resets_at,
@@ -118,6 +119,7 @@ class Throttle:
         self._on_event = on_event
         self._room, self._then = float(_BURST), time.monotonic()
         self._latest: deque[tuple[Kind, str | bytes]] = deque(maxlen=_LATEST)
+        self._cleaner = LineCleaner()
         self._held = 0  # since the last line that was shown
 
     def has_room(self) -> bool:
@@ -144,8 +146,8 @@ class Throttle:
         self._held = 0
         while self._latest:
             kind, held = self._latest.popleft()
-            text = _as_text(held, EVENT_LENGTH) if isinstance(held, bytes) else held
-            if line := shorten(text[: EVENT_LENGTH * 8], EVENT_LENGTH):
+            text = without_colour(self._cleaner.feed(held + b"\n")[0]) if isinstance(held, bytes) else held
+            if line := shorten(mask(text[: EVENT_LENGTH * 8]), EVENT_LENGTH):
                 self._room -= 1
                 self._on_event(kind, line)
 
@@ -171,8 +173,8 @@ class Lines:
         return [line, *others]
 
 
-def _as_text(data: bytes, longest: int) -> str:
-    return without_colour("\n".join(screen_lines(data, longest)))
+def _as_text(data: bytes) -> str:
+    return without_colour("\n".join(screen_lines(data, _TEXT_BYTES, masked=False)))
 
 
 def _joined(line: bytes) -> bytes:

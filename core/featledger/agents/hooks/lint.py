@@ -11,6 +11,7 @@ from pathlib import Path
 from featledger.agents.hooks.lint_rules import FILE_VARIABLE, rule_command, rule_regex
 from featledger.model.config import CONFIG_NAME
 from featledger.model.runs import Verdict
+from featledger.model.secrets import mask
 from featledger.model.text import one_line, printable, shorten
 from featledger.process.command import Outcome, run_command
 from featledger.project import Project
@@ -50,7 +51,7 @@ def lint_files(project: Project, names: Sequence[str]) -> Linting:
             if judgement.verdict in (Verdict.ERROR, Verdict.TIMEOUT):
                 linting.faults.append(f"Lint of {one_line(name)} with `{entry}`: {judgement.line}")
             elif outcome.exit_code:
-                output = printable(outcome.text).strip() or f"exit {outcome.exit_code}"
+                output = printable(mask(outcome.text)).strip() or f"exit {outcome.exit_code}"
                 heading = f"Lint failed on {one_line(name)} (`{shorten(entry, 100)}`)."
                 linting.errors.append(f"{heading} The edit is saved; mend this before you go on:\n{output}")
             if outcome.stopped:

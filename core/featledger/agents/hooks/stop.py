@@ -14,7 +14,7 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, write_private
 
 IDLE_SEND_BACKS = 3  # in a row, with the same item and the same code
 MOST_SEND_BACKS = 8  # whatever the progress; Claude Code overrides a ninth that no tool call precedes
@@ -52,7 +52,7 @@ def judge_stop(project: Project, session: str) -> Stop:
         return Stop(False, f"Stopped with {entry.id} unfinished, after {count.total} send-backs", entry.id)
     # If this cannot be saved there is no loop guard, so the error must come before any send-back.
     make_folder(record.parent)
-    record.write_text(json.dumps(asdict(_Count(standing, idle + 1, count.total + 1))))
+    write_private(record, json.dumps(asdict(_Count(standing, idle + 1, count.total + 1))).encode())
     _forget_old(record.parent)
     return Stop(True, _instructions(entry), entry.id)
 

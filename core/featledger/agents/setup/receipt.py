@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from featledger.agents.setup.changes import Change
 from featledger.model.items import digest
 from featledger.project import Project
-from featledger.store.folders import make_folder
+from featledger.store.folders import make_folder, open_private
 
 
 class Receipt:
@@ -43,8 +42,7 @@ class Receipt:
 
     def _save(self) -> None:
         make_folder(self._path.parent)
-        # It holds copies of settings, which may be private.
-        with open(self._path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(self._path, "w", opener=open_private) as file:
             json.dump(self._rows, file)
 
 

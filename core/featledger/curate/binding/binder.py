@@ -132,7 +132,7 @@ def _committed_tests(
     """By position, the test files changed in the commit that passed an item, each with its share of 1."""
     if project.repository is None or not files:
         return {}
-    commits = passing_commits(project.repository, project.name, items, project.store.folder)
+    commits = passing_commits(project.repository, project.name, items, project.store.cache_folder)
     by_name = {file.name: file for file in files}
     shares = {}
     for commit, passed in Counter(commits.values()).items():

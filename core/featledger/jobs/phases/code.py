@@ -9,9 +9,6 @@ from featledger.jobs.turns.turn import take_turn
 from featledger.model.items import State
 from featledger.model.jobs import Phase
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import shorten
-
-_SUMMARY_LENGTH = 500
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -39,6 +36,5 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     context.save(attempt=used + 1, attempts_allowed=allowed)
     context.say("job", f"Try {used + 1} of {allowed}")
     context.passed_on = snapshot
-    reply = take_turn(context, Phase.CODE, prompt, entry)
-    task.summary = shorten(reply.message, _SUMMARY_LENGTH)
+    take_turn(context, Phase.CODE, prompt, entry)
     return Phase.VERIFY

@@ -16,6 +16,7 @@ from featledger.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.notes.journal.new_entry import add_note
@@ -34,8 +35,9 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     assert task
     if not task.blocker:
         return _commit_work(context, task, snapshot)
-    if put_aside(context, task, task.blocker, block=True) and task.verdict.startswith(_REFUSED):
-        raise Halt(f"Not even the ledger alone can be committed: {task.verdict}")
+    refusal = put_aside(context, task, task.blocker, block=True)
+    if refusal and task.verdict.startswith(_REFUSED):
+        raise Halt(f"Not even the ledger alone can be committed: {_REFUSED}.", refusal)
     return Phase.SMOKE
 
 
@@ -109,9 +111,9 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
         refusal = attempt(task.subject or subject)
     if refusal:
         _remove_journal_entry(context, task)
-        task.verdict = shorten(f"{_REFUSED}: {refusal}", 200)
+        task.verdict = _REFUSED
         task.failure = f"The work passed, but {_REFUSED}. {_ABOUT_MESSAGES}\n{fenced(refusal)}"
-        context.say("sent_back", task.verdict)
+        context.say("sent_back", shorten(f"{_REFUSED}: {refusal}", 200))
         return Phase.CODE
     snapshot = context.snapshot()
     commit = snapshot.head.commit or ""
@@ -138,7 +140,7 @@ def _commit(context: JobContext, names: list[str], subject: str, body: str) -> s
     silent = (
         f"A hook was still running after {timeout:g} s." if outcome.stopped else "A hook failed silently."
     )
-    return outcome.text.strip()[-_OUTPUT_LENGTH:] or silent
+    return mask(outcome.text).strip()[-_OUTPUT_LENGTH:] or silent
 
 
 def _close(
@@ -162,9 +164,8 @@ def _subject(context: JobContext, task: Task) -> str:
 
 
 def _add_journal_entry(context: JobContext, task: Task, event: str, lead: str) -> None:
-    said = [f"The agent said: {task.summary}"] if task.summary else []
     headline = f"Job {context.job.number}: {event}"
-    text = "\n".join([lead, *dict.fromkeys(task.remarks), *said])
+    text = mask("\n".join([lead, *dict.fromkeys(task.remarks)]))
     path = journal_path(context.project)
     before = read_if_there(path) or b""
     if task.journal and _count(task, before) >= task.copies:

@@ -70,7 +70,7 @@ def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:
     if limit := limits.reached(job, Phase.CODE):
         raise Halt(limit)
     if limits.agent_is_broken(job):
-        raise Halt(f"The agent failed on every try at three items in a row: {job.turns[-1].outcome}")
+        raise Halt("The agent failed on every try at three items in a row.", job.turns[-1].outcome)
     task = context.begin("item", snapshot)
     task.comments = progress.answers.pop(entry.key, [])
     taken = progress.taken

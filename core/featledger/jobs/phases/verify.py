@@ -1,6 +1,7 @@
 """Verify: the gate decides whether the work is done, whatever the agent said."""
 
 from featledger.gate import jobs
+from featledger.gate.checks import Attempt
 from featledger.gate.verification import verify
 from featledger.jobs.context import JobContext, require_accepted_config
 from featledger.jobs.phases import questions
@@ -9,9 +10,12 @@ from featledger.jobs.task import entry_of
 from featledger.jobs.turns.prompts import output_of
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
-from featledger.model.runs import Proof, Result, Verdict
+from featledger.model.runs import Proof, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
+
+# Whether the work is done, our own words on that, and the run that says why not.
+_Judged = tuple[bool, str, Result | Attempt | None]
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -26,13 +30,14 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         task.blocker = "Its wording or command changed, and no person has accepted that."
     if task.blocker:
         return Phase.COMMIT
-    done, verdict, output = (
+    done, verdict, failed = (
         _run_item(context, entry) if entry and entry.item.command else _check(context, entry)
     )
     _check_flips(context, task)
     task.verdict, task.judged = shorten(verdict, 200), len(context.job.turns)
-    context.say("job", verdict)
-    lead = _conclude(context, verdict)
+    line = with_reason(verdict, failed.reason if failed else "")
+    context.say("job", line)
+    lead = _conclude(context, line)
     if done:
         # After a reviewer's turn we come back only if it approved.
         reviewed = any(turn.phase is Phase.REVIEW for turn in context.job.turns[task.first_turn :][-1:])
@@ -41,11 +46,12 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         task.blocker = entry.note or "The agent blocked it, and gave no reason."
         questions.remember(context, task)
         return Phase.COMMIT
-    task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), verdict, output]))
+    output = output_of(failed.log) if failed else ""
+    task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), line, output]))
     return Phase.CODE
 
 
-def _run_item(context: JobContext, entry: Entry) -> tuple[bool, str, str]:
+def _run_item(context: JobContext, entry: Entry) -> _Judged:
     result = _verify(context, entry)
     # A command that writes a file may do so only once.
     if result.verdict in (Verdict.INCONCLUSIVE, Verdict.FLAKY):
@@ -55,7 +61,7 @@ def _run_item(context: JobContext, entry: Entry) -> tuple[bool, str, str]:
     passed = result.verdict is Verdict.PASS
     done = passed and after is not None and after.proof in (Proof.VERIFIED, Proof.STALE)
     why_not = f" ({result.effect})" * (passed and not done)
-    return done, f"{result.verdict}: {result.summary}{why_not}", output_of(result.log)
+    return done, f"{result.verdict}: {result.summary}{why_not}", None if done else result
 
 
 def _verify(context: JobContext, entry: Entry) -> Result:
@@ -65,17 +71,17 @@ def _verify(context: JobContext, entry: Entry) -> Result:
     return report.results[0]
 
 
-def _check(context: JobContext, entry: Entry | None) -> tuple[bool, str, str]:
+def _check(context: JobContext, entry: Entry | None) -> _Judged:
     """Judges work that has no command of its own by the project check, and an item also by its claim."""
     red = jobs.check_project(context.project, context.cancel)
     context.raise_if_stopped()
     if red:
-        return False, red.summary, output_of(red.log)
+        return False, red.summary, red
     if entry is None:
-        return True, "the project check is green", ""
+        return True, "the project check is green", None
     if entry.state is State.PASSING:
-        return True, f"claimed: {entry.note or 'with no note'}", ""
-    return False, "not claimed: it has no command, so it is done only once it is claimed", ""
+        return True, f"claimed: {entry.note or 'with no note'}", None
+    return False, "not claimed: it has no command, so it is done only once it is claimed", None
 
 
 def _check_flips(context: JobContext, task: Task) -> None:

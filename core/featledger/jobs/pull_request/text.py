@@ -4,6 +4,7 @@ import re
 
 from featledger.model.jobs import Job, Work
 from featledger.model.runs import Proof
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import money, one_line, plural, shorten, spaced
 from featledger.report.markdown import escape
@@ -17,7 +18,7 @@ def title(job: Job) -> str:
     said = job.setup.description.strip().partition("\n")[0]
     if not said and done:
         said = next(iter(done.values())).title + f", and {len(done) - 1} more" * (len(done) > 1)
-    return shorten(said or f"The work of job {job.number}", 100)
+    return shorten(mask(said) or f"The work of job {job.number}", 100)
 
 
 def body(job: Job, snapshot: Snapshot) -> str:
@@ -51,8 +52,8 @@ def _section(heading: str, rows: list[str]) -> list[str]:
 def _proven(entry: Entry) -> str:
     if entry.proof is Proof.ATTESTED or not entry.item.command:
         return f"{_name(entry)}: attested by a person"
-    summary = f" ({_text(entry.last_run.summary, 80)})" if entry.last_run else ""
-    return f"{_name(entry)}: {_code(shorten(entry.item.command, 160))} passed{summary}"
+    summary = f" ({_text(entry.last_run.summary, 80)})" if entry.last_run and entry.last_run.summary else ""
+    return f"{_name(entry)}: {_code(shorten(mask(entry.item.command), 160))} passed{summary}"
 
 
 def _doubtful(entry: Entry, work: Work | None) -> str:
@@ -67,7 +68,7 @@ def _name(entry: Entry) -> str:
 
 def _text(text: str, length: int) -> str:
     """Escapes text for GitHub, which would notify an @name, and close the issue in "fixes #1"."""
-    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(shorten(text, length)))
+    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(shorten(mask(text), length)))
 
 
 def _code(text: str) -> str:

@@ -22,6 +22,7 @@ from featledger.model.reviews import LIST_KEY
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
+from featledger.store.folders import write_private
 
 _SPEC_EDITS = (FindingKind.REWORDED, FindingKind.REMOVED, FindingKind.DEPRECATED, FindingKind.LOST_EDIT)
 
@@ -31,7 +32,7 @@ def remember(context: JobContext) -> BeforeTurn:
     project = context.project
     snapshot = context.snapshot(context.passed_on)
     # Git may ignore the ledger, and does not hold what we wrote since the last commit.
-    context.file("ledger").write_bytes(project.ledger.read_bytes())
+    write_private(context.file("ledger"), project.ledger.read_bytes())
     config = read_if_there(project.root / CONFIG_NAME)
     lessons = read_if_there(own_file(project.root))
     return BeforeTurn(

@@ -16,7 +16,6 @@ from featledger.jobs.turns.prompts import fill
 from featledger.model.activity import Kind
 from featledger.model.jobs import Ending, Phase, Turn
 from featledger.model.snapshot import Entry
-from featledger.model.text import shorten
 from featledger.store.jobs import drop_requests
 
 _LOGS_KEPT = 20
@@ -37,7 +36,7 @@ def take_turn(context: JobContext, phase: Phase, prompt: str, entry: Entry | Non
             raise Halt(limit)
         reply = _run(context, phase, prompt, entry)
         if reply.ending is Ending.CANNOT_RUN:
-            raise Halt(f"The agent cannot run: {shorten(reply.problem, 300)}")
+            raise Halt("The agent cannot run.", reply.problem)
         if reply.ending is Ending.CANCELLED:
             context.raise_if_stopped()
         if reply.ending is not Ending.LIMITED:

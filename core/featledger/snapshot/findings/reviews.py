@@ -6,13 +6,14 @@ from featledger.ledger.rewording import spec_changes
 from featledger.model.config import CONFIG_NAME
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, changes_between
 from featledger.model.items import State
-from featledger.model.reviews import CONFIG_KEY, LIST_KEY
+from featledger.model.reviews import CONFIG_KEY, LIST_KEY, STORE_KEY
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.builders import about
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment, is_activated
+from featledger.store.choices import read_recreation
 from featledger.store.codec import to_item
 
 _BOTH = (Remedy.ACCEPT, Remedy.RESTORE)
@@ -23,6 +24,7 @@ def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Find
     metadata = assessment.reading.branch_state.metadata
     touched = (entry for entry in entries if not entry.accepted or entry.key in metadata)
     return (
+        *_recreated_store(assessment),
         *_config(assessment),
         *_replaced_list(assessment),
         *_removed(assessment),
@@ -44,6 +46,20 @@ def _config(assessment: Assessment) -> Iterator[Finding]:
         advice = f"Accept the settings, or restore the accepted ones. {_UNTIL_THEN}"
         kind, key = FindingKind.CONFIG_CHANGED, CONFIG_KEY
         yield Finding(kind, Severity.WARNING, message, advice, key, key, changes, _BOTH)
+
+
+def _recreated_store(assessment: Assessment) -> Iterator[Finding]:
+    if when := read_recreation(assessment.reading.db):
+        yield Finding(
+            FindingKind.STORE,
+            Severity.WARNING,
+            f"The store was lost and created again on {when}: "
+            "its proofs are gone, and the wording in HEAD was accepted afresh",
+            "Check the ledger's history for edits that nobody reviewed, accept this, and verify all.",
+            STORE_KEY,
+            STORE_KEY,
+            actions=(Remedy.ACCEPT,),
+        )
 
 
 def _replaced_list(assessment: Assessment) -> Iterator[Finding]:
