@@ -44,6 +44,7 @@ def _item() -> Schema:
             "The command that proves it. Prose here counts as steps, and is never run.",
         ),
         "verification_command": (_TEXTS, "The command, where `verification` holds prose."),
+        "confirmed_command": (_TEXT, "Repeats a command that could be prose, once a person confirmed it."),
         "timeout": ({"type": "number", "exclusiveMinimum": 0}, "Seconds that the command may take."),
         "category": (_TEXT, "The group that it is listed under."),
         "priority": (

@@ -247,3 +247,22 @@ def test_binding_prose_is_refused_with_a_way_out():
     before = ledger()
     with pytest.raises(UsageError, match="bash -c"):
         set_command(before, before.items[0], "make sure it works")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "python export.py writes data.csv",
+        "python run.py == 42",
+        "python sync.py erzeugt daten.csv",
+        "npm run build emits dist/",
+        "pytest -q exit 0",
+        "scripts/digest.sh sync inbox",
+        "python manage.py migrate shop zero",
+    ],
+)
+def test_what_could_be_either_is_unsure_until_it_is_bound(text):
+    found = item(verification=text)
+    assert (found.command, found.unsure) == (None, text)
+    for before in (ledger(), ledger(verification=text)):
+        assert set_command(before, before.items[0], text).items[0].command == text

@@ -47,6 +47,7 @@ FORMS = [
     'c=CHECK; env A=1 bash -c "$c; echo \\"\\$A\\" $c"',
     "bash -c \"sh -c 'CHECK; true'; true\"",
     "eval 'CHECK; true'",
+    "CHECK; eval 'true; true'",
     "out=$(CHECK; echo a); echo $out",
     "out=`CHECK; echo a`",
     'echo "a $(CHECK) $(true)"',

@@ -10,6 +10,7 @@ from featledger.model.errors import UsageError
 from featledger.model.runs import Result
 from featledger.model.text import shorten
 from featledger.project import Project
+from featledger.shell.doubt import may_be_command
 from featledger.shell.prose import is_command
 from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
@@ -27,7 +28,7 @@ def try_command(
 ) -> Result:
     require_writable(project)
     command, listener = command.strip(), listener or Listener()
-    if not command or not is_command(command, named=True):
+    if not command or not (is_command(command, named=True) or may_be_command(command, named=True)):
         raise UsageError(
             f'"{shorten(command, 60)}" reads as prose, which is never run. '
             "If it is a command, wrap it: bash -c '...'"

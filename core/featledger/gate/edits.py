@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from featledger.gate.dependencies import refuse_cycles, resolved
-from featledger.gate.permissions import require_person
+from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change, require_writable
 from featledger.ledger.find import NAMES
 from featledger.ledger.new_item import add_item
@@ -51,6 +51,7 @@ def add_in(
     What `is_built` already needs no command: that no test covers it is worth recording.
     """
     wording = resolved(draft, _described(wording.tidied()))
+    require_confirmation(wording.command, confirmed)
     if not wording.command and not is_built and needs_command(draft.snapshot):
         raise Refused(
             f"The items of {draft.reading.ledger.name} have commands, so a new one needs a command too. "

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from featledger.gate.permissions import require_person
+from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
 from featledger.ledger.writer import FieldEdits, are_intact, block_edits, revert_fields, set_command
@@ -88,6 +88,8 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
     command = required(command, "The command is empty.")
 
     def apply(draft: Draft, entry: Entry) -> None:
+        if command != draft.item(entry.key).command:
+            require_confirmation(command, confirmed, entry.item.unsure)
         bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
         # The person saw the command. An agent's rewording of the rest still needs its own review.
         standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key) or entry.item

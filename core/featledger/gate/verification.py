@@ -10,6 +10,7 @@ from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import require_writable
 from featledger.model import rules
 from featledger.model.errors import NothingToRun, StoreError
+from featledger.model.items import UNSURE
 from featledger.model.runs import Proof, Report, Skipped
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
@@ -50,6 +51,9 @@ def verify_all(
     snapshot = take_snapshot(project)
     candidates = [entry for entry in snapshot.entries if rules.is_swept(entry)]
     if not any(entry.item.command for entry in candidates):
+        unsure = (rules.refusal("verify", entry, snapshot) for entry in candidates if entry.item.unsure)
+        if refusal := next(unsure, None):
+            raise refusal
         raise NothingToRun(
             "No passing or regressed item has a command, so there is nothing to run. Bind one first."
         )
@@ -59,7 +63,7 @@ def verify_all(
     due, skipped = [], []
     for entry in candidates:
         if entry.item.command is None:
-            skipped.append(Skipped(entry.id, "no command"))
+            skipped.append(Skipped(entry.id, UNSURE if entry.item.unsure else "no command"))
         elif entry.proof is Proof.VERIFIED and skip_verified:
             skipped.append(Skipped(entry.id, "already verified on this code"))
         else:

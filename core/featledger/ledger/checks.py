@@ -1,12 +1,16 @@
 """An item's steps and verification fields, sorted into one command and prose."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from featledger.ledger.cwd import in_own_folders
 from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
+from featledger.model.items import Doubt
+from featledger.shell.doubt import may_be_command, may_be_prose
 from featledger.shell.prose import is_command
+
+CONFIRMED_KEY = "confirmed_command"  # repeats a text that could be prose, once a person has said it is none
 
 _COMMAND_MEMBERS = {*FIELDS["command"], *names("run script required automated")}
 # A closed list, because such objects also hold results and dates, which must stay out of the spec.
@@ -21,30 +25,60 @@ _SHOWN_MEMBERS = {
 _CHANGES_THE_SHELL = re.compile(r"[;&|]|^(?:cd|pushd|export|unset|set|source|\.|exit|exec|\w+=\S*$)(?:\s|$)")
 _NEEDS_OWN_LINES = re.compile(r"[\n#]|^\(")
 
+_Test = Callable[[str, bool], bool]
+
 
 class Checks(NamedTuple):
     steps: tuple[str, ...]
     command: str | None
     command_key: str | None
+    doubt: Doubt | None = None
+    unsure: str = ""
 
 
 def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
+    """Sorts the fields. A text that could be a command or prose is `unsure` until it is confirmed."""
+    checks, parts = _sort(fields, roles, is_command)
+    if checks.command:
+        if not any(map(may_be_prose, parts)):
+            return checks
+        if fields.get(CONFIRMED_KEY) == checks.command:
+            return checks._replace(doubt=Doubt.CONFIRMED)
+        return checks._replace(command=None, doubt=Doubt.LIKE_COMMAND, unsure=checks.command)
+    if "command" in roles or "verification" in roles:
+        hopeful, _ = _sort(fields, roles, _is_or_may_be_command)
+        if hopeful.command and fields.get(CONFIRMED_KEY) == hopeful.command:
+            return hopeful._replace(doubt=Doubt.CONFIRMED)
+        if hopeful.command:
+            return checks._replace(doubt=Doubt.LIKE_PROSE, unsure=hopeful.command)
+    return checks
+
+
+def is_unsure(text: str) -> bool:
+    """Whether a text that is given as a command could as well be prose."""
+    return may_be_prose(text) if is_command(text, True) else may_be_command(text, True)
+
+
+def _is_or_may_be_command(text: str, named: bool) -> bool:
+    return is_command(text, named) or may_be_command(text, named)
+
+
+def _sort(fields: Mapping[str, Any], roles: Roles, test: _Test) -> tuple[Checks, list[str]]:
+    """The checks if `test` tells commands from prose, and the texts that the command is joined from."""
     steps: list[str] = []
+    parts: list[str] = []
     command = command_key = None
     for key in roles.get("steps", ()):
         steps += prose(fields[key])
     named = roles.get("command", ())
     for key in named + roles.get("verification", ()):
         value = fields[key]
-        if not command and isinstance(value, str) and is_command(value, key in named):
-            command, command_key = value.strip(), key
-            continue
-        commands = [] if command else _commands(value, key in named)
+        commands = [] if parts else _commands(value, key in named, test)
         if commands:
-            command, command_key = _join(in_own_folders(value, commands)), key
-        shown_as_command = set(commands)
-        steps += [line for line in prose(value) if line not in shown_as_command]
-    return Checks(tuple(steps), command, command_key)
+            parts, command, command_key = commands, _join(in_own_folders(value, commands)), key
+        if not (commands and isinstance(value, str)):
+            steps += [line for line in prose(value) if line not in commands]
+    return Checks(tuple(steps), command, command_key), parts
 
 
 def command_member(check: Mapping[str, Any]) -> str | None:
@@ -52,16 +86,16 @@ def command_member(check: Mapping[str, Any]) -> str | None:
     return next((key for key, value in check.items() if value and fold(key) in _COMMAND_MEMBERS), None)
 
 
-def _commands(value: Any, named: bool) -> list[str]:
+def _commands(value: Any, named: bool, test: _Test) -> list[str]:
     """The commands in a value, or none unless every part is one: half a list proves half the item."""
     if isinstance(value, str):
-        return [value.strip()] if is_command(value, named) else []
+        return [value.strip()] if test(value, named) else []
     if isinstance(value, dict):
         key = command_member(value)
-        return [] if key is None else _commands(value[key], named or fold(key) in FIELDS["command"])
+        return [] if key is None else _commands(value[key], named or fold(key) in FIELDS["command"], test)
     commands = []
     for part in value if isinstance(value, list) else ():
-        if found := _commands(part, named):
+        if found := _commands(part, named, test):
             commands += found
         elif part and str(part).strip():
             return []

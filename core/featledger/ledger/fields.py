@@ -35,7 +35,7 @@ def read_item(place: Place, position: int) -> Item:
         title, description = _wording(fields, roles, description)
     own_id = texts.get("id") or _key_as_id(place)
     state, status_word, disagreement = read_status(fields, roles)
-    steps, command, command_key = read_checks(fields, roles)
+    steps, command, command_key, doubt, unsure = read_checks(fields, roles)
     priority = texts.get("priority", "")
     # By position, since naming so many arguments takes longer than all else here.
     return Item(
@@ -59,6 +59,8 @@ def read_item(place: Place, position: int) -> Item:
         disagreement,
         fields,
         read_cwd(fields, roles, command_key),
+        doubt,
+        unsure,
     )
 
 

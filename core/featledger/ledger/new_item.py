@@ -177,7 +177,7 @@ def _write_command(fields: Fields, kin: Sequence[Item], command: str) -> None:
     key = model and read_checks(model, roles_of(model)).command_key
     if command and model and key:
         trial = {key: _holding(model[key], command)}
-        if read_checks(trial, roles_of(trial)) == ((), command, key):
+        if read_checks(trial, roles_of(trial))[:3] == ((), command, key):
             put(fields, key, trial[key], [model])
 
 

@@ -1,8 +1,10 @@
 """Was an item reworded? Its spec is its title, description, steps, command and cwd."""
 
+from dataclasses import replace
+
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.findings import Change, changes_between
-from featledger.model.items import Item
+from featledger.model.items import Doubt, Item
 from featledger.model.wording import SPEC_FIELDS, Wording
 
 
@@ -15,6 +17,9 @@ def rewordings(old: Item, new: Item) -> tuple[Change, ...]:
     """The changes that may ask for less. Filling an empty field, as with a first command, is none."""
     if old.spec_hash == new.spec_hash:
         return ()
+    if old.unsure and old.unsure == new.command:  # confirming it asks for no less
+        steps = tuple(step for step in old.steps if step in new.steps or step not in old.unsure)
+        old = replace(old, command=new.command, steps=steps, doubt=None, unsure="")
     before = _spec(old)
     # With a title alone, the description is a copy of it until the item gets its own.
     if old.title == old.description == new.title and "description" not in roles_of(old.fields):
@@ -30,4 +35,6 @@ def spec_texts(item: Item) -> dict[str, str]:
 
 def _spec(item: Item | None) -> dict[str, str]:
     texts = (Wording.of(item) if item else Wording()).as_texts()
+    if item and item.doubt == Doubt.LIKE_COMMAND:
+        texts["command"] = f"{item.unsure} (unconfirmed)"
     return {name: texts[name] for name in SPEC_FIELDS} | {"cwd": item.cwd if item else ""}

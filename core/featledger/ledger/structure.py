@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from itertools import takewhile
 from typing import Any
 
+from featledger.ledger.checks import CONFIRMED_KEY
 from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
 from featledger.ledger.item_edit import ItemEdit
@@ -36,7 +37,8 @@ def restore_wording(ledger: Ledger, item: Item, earlier: Item) -> Ledger:
 
 def _wording_keys(fields: Mapping[str, Any]) -> list[str]:
     roles = roles_of(fields)
-    return [key for role in _WORDING_ROLES for key in roles.get(role, ())]
+    keys = [key for role in _WORDING_ROLES for key in roles.get(role, ())]
+    return [*keys, CONFIRMED_KEY] if CONFIRMED_KEY in fields else keys
 
 
 def insert_item(ledger: Ledger, item: Item) -> tuple[Ledger, Item]:

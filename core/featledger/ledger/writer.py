@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from featledger.ledger.checks import command_member, read_checks
+from featledger.ledger.checks import CONFIRMED_KEY, command_member, is_unsure, read_checks
 from featledger.ledger.counts import StateChange, recount
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
@@ -111,14 +111,25 @@ def _held(fields: Mapping[str, Any], key: str) -> list[Any]:
 
 
 def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
-    """Writes the command to the first place where it reads back as one and loses no prose."""
+    """Writes the command to the first place where it reads back as one and loses no prose.
+
+    One that could be prose is written as confirmed, so the caller must have asked a person.
+    """
     command = command.strip()
     if ledger.items[item.position - 1].command == command:
         return ledger
+    if ledger.items[item.position - 1].unsure == command:
+        edit = ItemEdit(ledger, item)
+        edit.set(CONFIRMED_KEY, command)
+        return edit.finish()
     for path in _places_for_command(ItemEdit(ledger, item)):
         edit = ItemEdit(ledger, item)
         held = value_at(edit.fields, path[:-1]).get(path[-1])
         edit.editor.set((*edit.path, *path), [command] if isinstance(held, list) else command)
+        if is_unsure(command):
+            edit.set(CONFIRMED_KEY, command)
+        elif CONFIRMED_KEY in edit.fields:
+            edit.editor.remove((*edit.path, CONFIRMED_KEY))
         checks = read_checks(edit.fields, roles_of(edit.fields))
         if checks.command == command and set(checks.steps) >= set(edit.item.steps):
             return edit.finish()

@@ -77,6 +77,7 @@ class FindingKind(StrEnum):
     INTERRUPTED = auto()
     UNCHECKED = auto()
     UNBOUND = auto()
+    UNSURE = auto()
     STALE = auto()
     # Of whatever else needs the store or the clock:
     ADDED = auto()

@@ -8,6 +8,8 @@ from typing import Any
 
 from featledger.model.records import record
 
+UNSURE = "could be a command or prose; a person confirms it with `featledger accept`"
+
 
 class State(StrEnum):
     NOT_STARTED = "not_started"
@@ -17,6 +19,14 @@ class State(StrEnum):
     PASSING = "passing"
     DEPRECATED = "deprecated"
     UNKNOWN = "unknown"
+
+
+class Doubt(StrEnum):
+    """How a text that could be a command or prose is held."""
+
+    LIKE_COMMAND = "like_command"  # not run, though the hash has it in the command's place
+    LIKE_PROSE = "like_prose"  # not run, and among the steps
+    CONFIRMED = "confirmed"  # the ledger says that it is the command
 
 
 def digest(*parts: str) -> str:
@@ -48,12 +58,17 @@ class Item:
         default_factory=dict, compare=False, repr=False
     )  # the whole JSON object
     cwd: str = ""  # the folder that its command runs in, as written
+    doubt: Doubt | None = None
+    unsure: str = ""  # the text that becomes the command if a person confirms it
     # Names the wording and the check: what a pass proves and what a person accepts.
     spec_hash: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        command = self.unsure if self.doubt == Doubt.LIKE_COMMAND else self.command or ""
+        if self.doubt == Doubt.CONFIRMED:  # so that an outside edit that confirms a text is reviewed
+            command += "\0confirmed"
         folder = (f"\ncwd {self.cwd}",) if self.cwd else ()
-        self.spec_hash = digest(self.title, self.description, self.command or "", *self.steps, *folder)  # type: ignore[misc]
+        self.spec_hash = digest(self.title, self.description, command, *self.steps, *folder)  # type: ignore[misc]
 
     @property
     def id(self) -> str:

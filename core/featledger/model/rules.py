@@ -7,6 +7,7 @@ from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr, in_state, list_ids, with_proof
+from featledger.model.text import shorten
 from featledger.model.wording import SPEC_FIELDS, Wording
 
 _WAITING = (State.NOT_STARTED, State.FAILING)
@@ -131,6 +132,11 @@ def refusal(verb: str, entry: Entry, snapshot: Snapshot) -> FeatledgerError | No
     """Why the gate would refuse `verb` on this entry now, or None. Front ends ask before they prompt."""
     if entry.state is State.DEPRECATED:
         return Refused(f"{entry.id} is deprecated. It is kept only so that nobody rebuilds it.")
+    if verb == "verify" and entry.item.unsure:
+        return NothingToRun(
+            f'Nothing was run: "{shorten(entry.item.unsure, 60)}" could be a command or prose. '
+            f"If it is a command, a person confirms it with `featledger accept {entry.id}`."
+        )
     if verb == "verify" and entry.item.command is None:
         return NothingToRun(f"{entry.id} has no command, and its steps are never run. Bind a command to it.")
     reason = _REASONS[verb](entry, snapshot) if verb in _REASONS else None

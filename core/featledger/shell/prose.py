@@ -82,6 +82,22 @@ def is_command(text: str, named: bool = False) -> bool:
     return (named or has_company) and all(_could_be_program(*each, named, has_company) for each in strangers)
 
 
+def names_program(program: str, arguments: list[str], named: bool) -> bool:
+    """Whether the first word is a program's name, and more than an English word that starts a sentence."""
+    if "/" in program:
+        is_tool = bool(arguments) and _RUNNABLE.search(program) and (named or _TOOL_FOLDER.search(program))
+        return bool(is_tool) or _is_program_path(program, arguments, named)
+    if program not in known.PROGRAMS and _TOOL_NAME.search(program) and named:
+        return _could_be_program(program, arguments, named)
+    is_marked = any(_SHELL_MARK.search(word) or word in known.SUBCOMMANDS for word in arguments)
+    return (is_marked or program in known.NEVER_ENGLISH) and _is_familiar(program, arguments, named)
+
+
+def has_prose_word(program: str, arguments: list[str]) -> bool:
+    words = [program, *map(_masked, arguments), ""]
+    return any(_is_prose_word(program, *triple) for triple in zip(words, words[1:], words[2:], strict=False))
+
+
 def _is_shown_by_syntax(program: str, text: str) -> bool:
     """A function that the text defines, or a filter behind a pipe."""
     return f"{program}()" in text or (program in ("grep", "sed", "tee") and f"| {program} " in text)
@@ -120,7 +136,7 @@ def _is_program_path(path: str, arguments: list[str], named: bool) -> bool:
         return False
     if _SCRIPT.search(path) or _VARIABLE.fullmatch(path):
         return True
-    is_tool = bool(arguments or _TOOL_FOLDER.search(path)) and not any(map(_is_bare, arguments))
+    is_tool = bool(arguments or _TOOL_FOLDER.search(path)) and not any(map(is_bare, arguments))
     believed = (named and is_tool) or any(map(_FLAG.match, arguments))
     return (believed or path.startswith(("./", "../", "$", "~/"))) and _RUNNABLE.search(path) is not None
 
@@ -136,7 +152,7 @@ def _could_be_program(program: str, arguments: list[str], named: bool, has_compa
         return (
             has_company
             and program not in ("test", "touch")
-            and (takes_names or not any(map(_is_bare, arguments)))
+            and (takes_names or not any(map(is_bare, arguments)))
         )
     if not _PROGRAM_NAME.fullmatch(program) or _is_english(program):
         return False
@@ -144,14 +160,15 @@ def _could_be_program(program: str, arguments: list[str], named: bool, has_compa
         return known.LABELS.isdisjoint(re.split("[-_]", program))
     # Plain words alone are a phrase in some language, whatever the field is called.
     is_marked = any(_SHELL_MARK.search(word) for word in arguments)
-    return is_marked and sum(map(_is_bare, arguments)) <= (1 if named else 0)
+    return is_marked and sum(map(is_bare, arguments)) <= (1 if named else 0)
 
 
 def _is_english(word: str) -> bool:
     return word in known.NOT_PROGRAMS or word in known.LINKING_WORDS or word in known.RESULT_WORDS
 
 
-def _is_bare(word: str) -> bool:
+def is_bare(word: str) -> bool:
+    """Whether it is a plain word, and none that commands are known to be made of."""
     return word.isalpha() and len(word) > 1 and word not in known.SUBCOMMANDS and word not in known.PROGRAMS
 
 
@@ -170,7 +187,7 @@ def _reads_as_words(program: str, arguments: tuple[str, ...], named: bool) -> bo
     """Whether the words read as a sentence. Cached, since commands often differ only in masked quotes."""
     words = [program, *arguments, ""]
     triples = list(zip(words, words[1:], words[2:], strict=False))
-    bare = sum(_is_bare(word) and not before.startswith("-") for before, word, _ in triples)
+    bare = sum(is_bare(word) and not before.startswith("-") for before, word, _ in triples)
     is_roomy = (
         (named and program not in known.PROGRAMS)
         or program in known.TAKE_TWO_NAMES
@@ -186,12 +203,12 @@ def _is_prose_word(program: str, before: str, word: str, after: str) -> bool:
         return True
     if word in ("+", "/", "-", "="):
         return after[:1].isalpha() and program not in known.TAKE_TEXT and not before.startswith("-")
-    if before == "test" and program in known.TAKE_NO_FILTER and _is_bare(word):
+    if before == "test" and program in known.TAKE_NO_FILTER and is_bare(word):
         return True
     if word.removesuffix("%").isdigit() and word.endswith("%"):
         return not before.startswith("-") and program not in known.TAKE_TEXT
     if word.isdigit():  # "wait 5 seconds"
-        return before == program and program != "timeout" and _is_bare(after)
+        return before == program and program != "timeout" and is_bare(after)
     takes_text = program in known.TAKE_TEXT and (before == program or not before[0].isalnum())
     is_value = takes_text or before in known.TEXT_FLAGS
     if word.lower() in known.LINKING_WORDS:

@@ -76,7 +76,7 @@ class _Rewriter:
         self._source = source
         self._mends_pipes = has_pipefail and "PIPESTATUS" not in source
         self._kills = kills(parse(source))
-        self._names = (f"_fl_{number}" for number in count())
+        self._names = (f"_fl_{len(source)}_{number}" for number in count())  # unlike those of an inner `eval`
 
     def text(self, node: SgNode, scope: _Scope) -> str:
         """The node's text, rewritten."""

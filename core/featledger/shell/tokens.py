@@ -1,4 +1,4 @@
-"""Splits text that may be prose into would-be commands, for `prose.is_command` alone.
+"""Splits text that may be prose into would-be commands, for `prose.py` and `doubt.py` alone.
 
 Its answers key stored proofs, so they cannot follow a parser's recovery from errors. To learn what a
 command runs, use `script.py`.

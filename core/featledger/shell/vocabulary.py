@@ -40,6 +40,8 @@ PROGRAMS = (
     hurl maestro tac nl whoami hostname uname basename dirname realpath mkfifo flock stty tput disown nproc
 """)
 )
+# No sentence starts with these by chance.
+NEVER_ENGLISH = _words("kubectl helm gh redis-cli npx bunx uvx pnpm terraform alembic django-admin")
 # Their arguments are text, so English words prove nothing.
 TAKE_TEXT = _words("echo printf grep egrep rg test [ [[")
 TEXT_FLAGS = _words("-k -t -m -g -e -f -d -c -run --grep --filter --name --match")
@@ -54,6 +56,11 @@ SUBCOMMANDS = _words("""
     integration smoke dev start vet clippy nextest compose up down audit diff status log show generate
     migrate analyze compile package workspace discover unittest src lib spec docs bench release artisan
     selftest
+""")
+# Folders, targets and environments that look like a verb's form, or stand before another name.
+COMMON_NAMES = _words("""
+    app apps scripts examples utils tools packages components services modules features migrations assets
+    pods specs types models views staging testing backend frontend web api core server client
 """)
 # How a step starts, or a label in place of a check: never a program.
 NOT_PROGRAMS = _words("""

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from featledger.model.config import Config
-from featledger.model.items import Item, State
+from featledger.model.items import Doubt, Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
 from featledger.model.snapshot import Entry
 from featledger.snapshot.observation import Observation
-from featledger.store.accepted import accepted_versions
+from featledger.store.accepted import accepted_versions, chosen_commands
 from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.runs import RunVerdict
@@ -58,7 +58,17 @@ class Assessment:
         versions = accepted_versions(self.reading.db, self.reading.project.name, key)
         return next((body for spec_hash, body in versions.items() if self.is_accepted(key, spec_hash)), None)
 
+    @cached_property
+    def _chosen_commands(self) -> set[tuple[str, str]]:
+        return chosen_commands(self.reading.db, self.reading.project.name)
+
     def entry(self, key: str, item: Item) -> Entry:
+        if (
+            item.unsure
+            and item.doubt is Doubt.LIKE_COMMAND
+            and (key, item.spec_hash) in self._chosen_commands
+        ):
+            item = replace(item, command=item.unsure, doubt=None, unsure="")
         meta = self.reading.branch_state.metadata.get(key)
         if meta is None and (key, item.spec_hash) in self._accepted:
             return self._plain_entry(key, item)

@@ -34,3 +34,13 @@ def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
     """The accepted versions of one item by spec hash, newest first."""
     query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? ORDER BY at DESC"
     return {spec_hash: json.loads(body) for spec_hash, body in db.execute(query, (ledger, key))}
+
+
+def chosen_commands(db: Connection, ledger: str) -> set[tuple[str, str]]:
+    """The key and spec hash of each version with a command that a person accepted after the first opening."""
+    query = (
+        "SELECT key, exam FROM accepted WHERE ledger = ?1 AND json_valid(body)"
+        " AND json_extract(body, '$.command') IS NOT NULL"
+        " AND at > (SELECT min(at) FROM accepted WHERE ledger = ?1)"
+    )
+    return set(db.execute(query, (ledger,)))

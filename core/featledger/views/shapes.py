@@ -74,6 +74,7 @@ def item(entry: Entry) -> Shape:
         "proof": entry.proof,
         "unconfirmed": entry.unconfirmed,
         "command": entry.item.command,
+        "unsure": entry.item.unsure or None,
     }
 
 

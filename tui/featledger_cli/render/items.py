@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from featledger.model.items import UNSURE
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, spaced
@@ -28,6 +29,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "State": spaced(entry.state) + as_written,
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
+        "Unsure": item.unsure and f"{item.unsure}\nIt {UNSURE}.",
         "Runs in": item.cwd,
         "Control": runs[0].control if runs else "",
         "Blame": _blame(entry.blame) if entry.blame else "",

@@ -49,7 +49,7 @@ def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, 
         style = style_of(label)
         # An id is never cut: it is what the user types next.
         padded_id = id + " " * (id_width - cell_len(id))
-        title = one_line(entry.item.title)
+        title = "(unsure command) " * bool(entry.item.unsure) + one_line(entry.item.title)
         if width:
             title = _fit(title, max(10, width - cell_len(padded_id) - word_width - 6))
         yield f"{label.symbol} ", style

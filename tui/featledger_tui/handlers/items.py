@@ -109,7 +109,9 @@ async def bind(ui: "Workspace") -> None:
 
     entry = ui.entry
     coming = ui.session.suggester.suggest(ui.shown, [entry])
-    await ui.app.push_screen(Bind(ui.session, entry, coming, entry.item.command or ""), answered)
+    await ui.app.push_screen(
+        Bind(ui.session, entry, coming, entry.item.command or entry.item.unsure), answered
+    )
 
 
 async def bind_all(ui: "Workspace") -> None:

@@ -97,6 +97,9 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Command", prose(item.command, BUSY))
         if item.cwd:
             yield field("Runs in", line(item.cwd))
+    elif item.unsure:
+        yield field("Unsure", prose(item.unsure, WARN))
+        yield field("Command", hints(Content("it could be prose"), hint("bind", "confirms it")))
     elif entry.state is not State.DEPRECATED:
         yield field(
             "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "walks it through"))

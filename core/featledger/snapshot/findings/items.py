@@ -50,6 +50,7 @@ def list_findings(
         *one_row_per_cause(each for each in of_items if each.kind is FindingKind.ERROR),
         *_ledger_faults(entries),
         *ledger_findings(assessment.reading.ledger, entries),
+        *_unsure(entries),
         *_unchecked(entries),
     ]
     return worst_first(findings)
@@ -190,6 +191,13 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
         message = f"{plural(len(unknown), 'item')} with an unfamiliar status: {', '.join(list(words)[:5])}"
         advice = "They are shown as written and never guessed."
         yield about_all(unknown, FindingKind.UNKNOWN_STATUS, Severity.HINT, message, advice)
+
+
+def _unsure(entries: Sequence[Entry]) -> Iterator[Finding]:
+    if unsure := [entry for entry in entries if entry.item.unsure and entry.state is not State.DEPRECATED]:
+        message = f"{plural(len(unsure), 'check')} could be a command or prose: {list_ids(unsure)}"
+        advice = "Nothing is run. Confirm each that is a command, by binding or accepting it."
+        yield about_all(unsure, FindingKind.UNSURE, Severity.WARNING, message, advice, Remedy.BIND)
 
 
 def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
