@@ -60,8 +60,12 @@ def test_an_unsure_text_keeps_its_hash_and_what_a_person_bound_stays_a_command(r
     with closing(sqlite3.connect(repo.root / ".git/featledger/store.db")) as db, db:
         # As 0.1.0 stored a command that a person bound.
         changed = db.execute(
-            "UPDATE accepted SET at = at + 1, body = json_set(body, '$.command', ?) WHERE exam = ?",
-            (LIKE_COMMAND, digest(item["title"], item["description"], LIKE_COMMAND, *item["steps"])),
+            "UPDATE accepted SET at = at + 1, body = replace(body, ?, ?) WHERE exam = ?",
+            (
+                '"command": null',
+                f'"command": "{LIKE_COMMAND}"',
+                digest(item["title"], item["description"], LIKE_COMMAND, *item["steps"]),
+            ),
         )
         assert changed.rowcount == 1
     assert cli("verify", "A").code == 0

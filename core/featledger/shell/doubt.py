@@ -57,7 +57,9 @@ def _has_remark(words: list[str]) -> bool:
     if words[0] in _TAKE_ANY_WORD or "--exact" in words:
         return False
     for at, (before, word, after) in enumerate(zip(words, words[1:], [*words[2:], ""], strict=False)):
-        if word in _COMPARISONS or _SCORE.fullmatch(word):
+        if word in _COMPARISONS or word in known.OUTCOMES or _SCORE.fullmatch(word):
+            return True
+        if word.isdigit() and after in ("tests", "test") and not before.startswith("-") and at:
             return True
         if not is_bare(word) and word != "exit":
             continue

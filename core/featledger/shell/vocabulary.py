@@ -62,6 +62,8 @@ COMMON_NAMES = _words("""
     app apps scripts examples utils tools packages components services modules features migrations assets
     pods specs types models views staging testing backend frontend web api core server client
 """)
+# These may name a result.
+OUTCOMES = _words("done success fine good correct empty nothing fertig listo")
 # How a step starts, or a label in place of a check: never a program.
 NOT_PROGRAMS = _words("""
     manual manually none null na tbd todo pending visual browser human review auto automated unit

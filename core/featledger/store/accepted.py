@@ -36,11 +36,12 @@ def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
     return {spec_hash: json.loads(body) for spec_hash, body in db.execute(query, (ledger, key))}
 
 
+@decoding()
 def chosen_commands(db: Connection, ledger: str) -> set[tuple[str, str]]:
-    """The key and spec hash of each version with a command that a person accepted after the first opening."""
+    """The key and spec hash of each version with a command that was accepted after the first opening."""
     query = (
-        "SELECT key, exam FROM accepted WHERE ledger = ?1 AND json_valid(body)"
-        " AND json_extract(body, '$.command') IS NOT NULL"
+        "SELECT key, exam, body FROM accepted WHERE ledger = ?1"
         " AND at > (SELECT min(at) FROM accepted WHERE ledger = ?1)"
     )
-    return set(db.execute(query, (ledger,)))
+    rows = db.execute(query, (ledger,))
+    return {(key, spec_hash) for key, spec_hash, body in rows if json.loads(body).get("command")}
