@@ -39,7 +39,7 @@ def take_snapshot_with_findings(project: Project) -> Snapshot:
 
         history = read_history(project, core)
         findings = history.findings
-        if not (history.timeline.problem or core.store_problem):
+        if not (history.timeline.problem or core.store_problem or project.read_only):
             write_cache(cache, list(map(asdict, findings)), key)
     return replace(core, findings=worst_first([*core.findings, *findings]))
 

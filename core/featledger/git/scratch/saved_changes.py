@@ -22,6 +22,7 @@ def save_changes(archive: Path, root: Path, commit: str | None, names: Sequence[
         return
     headers = {"commit": commit or "", "changed": json.dumps(names)}
     partial = archive.with_suffix(f".{os.getpid()}")
+    partial.touch(0o600)
     with tarfile.open(partial, "w:gz", compresslevel=1, pax_headers=headers) as tar:
         tar.addfile(tarfile.TarInfo("."))  # an archive of headers alone cannot be read
         for name in present:
