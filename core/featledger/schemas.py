@@ -45,6 +45,7 @@ def _item() -> Schema:
         ),
         "verification_command": (_TEXTS, "The command, where `verification` holds prose."),
         "confirmed_command": (_TEXT, "Repeats a command that could be prose, once a person confirmed it."),
+        "cwd": (_TEXT, "The folder, inside the project, that the command runs in."),
         "timeout": ({"type": "number", "exclusiveMinimum": 0}, "Seconds that the command may take."),
         "category": (_TEXT, "The group that it is listed under."),
         "priority": (

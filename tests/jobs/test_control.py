@@ -113,6 +113,15 @@ def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli,
     assert repo.item("A")["status"] == "passing" and not Path(done.json["root"]).exists()
 
 
+def test_a_worktree_whose_setup_fails_gets_no_turn(cli, repo, project):
+    repo.write(".featledger.toml", 'setup = "exit $CODE"\n[env]\nCODE = 9\n')
+    repo.commit()
+    cli("accept", "config", "--yes")
+    done = cli("run", "--agent-command", HONEST, "--worktree", "--json").json
+    assert "`setup` failed with exit 9" in done["reason"]
+    assert not (Path(done["root"]) / "A.txt").exists()
+
+
 def test_ctrl_c_interrupts_and_the_next_run_resumes_with_new_flags(cli, repo, project, hanging):
     agent, wait_for_agent = hanging
     words = [sys.executable, "-m", "featledger_cli", "run", "--agent-command", agent]

@@ -12,12 +12,31 @@ from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import Draft, change, require_writable
 from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
 from featledger.model import rules
+from featledger.model.config import Config
 from featledger.model.errors import WriteError
 from featledger.model.items import State
 from featledger.model.runs import Proof, Report
 from featledger.model.snapshot import Snapshot
 from featledger.notes.find import find_journal
+from featledger.process.command import run_command
 from featledger.project import Project
+from featledger.store.runs import new_log
+
+
+def run_setup(project: Project, config: Config, cancel: Event) -> str | None:
+    """Runs the config's `setup` in a job's fresh worktree. Says what went wrong, if anything."""
+    log = new_log(project.store.logs)
+    outcome = run_command(
+        config.setup,
+        cwd=project.root,
+        timeout=config.timeout,
+        log=log,
+        cancel=cancel,
+        on_output=lambda _: None,
+        env=config.env,
+    )
+    how = "did not finish" if outcome.stopped else f"failed with exit {outcome.exit_code}"
+    return None if outcome.exit_code == 0 else f"{how}. Its output is in {log}."
 
 
 def check_project(project: Project, cancel: Event) -> Attempt | None:

@@ -91,6 +91,7 @@ class PullRequestProgress(BaseModel):
 
 class Progress(BaseModel):
     driven: bool = False  # whether a driver has begun it
+    set_up: bool = False  # whether the config's `setup` has run in its worktree
     prompts: dict[str, str] | None = None  # the project's own templates, as they were before the first turn
     planning: Planning | None = None
     task: Task | None = None

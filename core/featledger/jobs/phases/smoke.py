@@ -21,6 +21,13 @@ _RETURNS = 2  # how often an item is taken up straight after the same other one
 def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
     progress = context.progress
     require_accepted_config(snapshot)
+    if context.job.setup.worktree and snapshot.config.setup and not progress.set_up:
+        problem = jobs.run_setup(context.project, snapshot.config, context.cancel)
+        context.raise_if_stopped()
+        if problem:
+            raise Halt(f"The worktree cannot be used, since `setup` {problem}")
+        progress.set_up = True
+        snapshot = context.snapshot()
     red = jobs.check_project(context.project, context.cancel)
     context.raise_if_stopped()
     if red:
