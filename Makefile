@@ -7,7 +7,7 @@ READY := .venv/.ready
 CLIENTS ?= .clients
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test stress clients node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test stress lowest clients node bench fuzz screenshots docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -25,6 +25,15 @@ test: $(READY)
 # The tests that `test` runs at a smaller size.
 stress: $(READY)
 	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "sized or hypothesis"
+
+# A slice of the tests that uses every library, with the lowest version of each that pyproject.toml allows.
+LOWEST_TESTS ?= tests/test_layers.py
+lowest:
+	$(PYTHON) -m venv --clear .lowest
+	.lowest/bin/pip install --quiet --disable-pip-version-check uv
+	.lowest/bin/uv pip install --quiet --python .lowest --resolution lowest-direct --editable .
+	.lowest/bin/pip install --quiet --disable-pip-version-check hypothesis jsonschema pytest pytest-asyncio pytest-xdist
+	PYTHONDONTWRITEBYTECODE= .lowest/bin/pytest -q $(LOWEST_TESTS)
 
 # CLIENTS=DIR uses an install that you already have. RECORD=1 renews the payloads that `test` replays.
 clients: $(READY) $(CLIENTS)/node_modules | node

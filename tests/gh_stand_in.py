@@ -151,6 +151,9 @@ def pick(record, flags):
 
 
 def main(words):
+    if words == ["--version"]:
+        print("gh version 2.31.0 (2023-06-20)")
+        return
     command, operands, flags = parse(words)
     file = Path(os.environ["GH_STAND_IN"])
     state = json.loads(file.read_text())

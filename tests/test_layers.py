@@ -26,7 +26,7 @@ LAYERS = [
     {"git"},
     {"project"},
     {"source", "history"},
-    {"testsuites"},
+    {"testsuites", "comparison"},
     {"snapshot"},
     {"controls"},
     {"gate", "watch"},
@@ -58,6 +58,7 @@ HEADLESS = {
     "block": ["A", "--reason", "Later"],
     "unblock": ["C"],
     "deprecate": ["A", "--yes"],
+    "reopen": ["D", "--yes"],
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
     "run": ["--agent-command", "true"],
@@ -231,7 +232,9 @@ def test_loading_the_whole_core_loads_no_front_end(core):
     ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
 )
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh, verb, flags, unwanted):
-    repo.write_ledger(feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"))
+    repo.write_ledger(
+        feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"), feature("D", "passing")
+    )
     repo.write("issues.json", '[{"title": "Slow search"}]')
     if verb == "run":
         repo.begin(feature("A", command="test -d .git"))

@@ -11,7 +11,7 @@ from featledger.git.fingerprint import Code, Fingerprinter
 from featledger.git.repository import Repository, find_repository, is_ignored
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
 from featledger.ledger.reader import Ledger, parse_cached
-from featledger.model.config import LESSONS_NAME, Config
+from featledger.model.config import APPROVAL_FILES, LESSONS_NAME, Config
 from featledger.model.errors import SeveralLedgers, UsageError
 from featledger.model.items import digest
 from featledger.model.secrets import learn_env_files, learn_variables
@@ -110,9 +110,9 @@ class Project:
         return code_filter(self.is_record, config.ignore)
 
     def is_record(self, name: str) -> bool:
-        """Whether a path, relative to the root, is the ledger, the backlog, the journal or the lessons."""
+        """Whether a path, relative to the root, is the ledger, a note file, the lessons or the approvals."""
         return (
-            name in (self.name, self._shown_name)
+            name in (self.name, self._shown_name, *APPROVAL_FILES)
             or name.lower() == LESSONS_NAME.lower()
             or is_note(name, self._shown_name)
         )

@@ -149,7 +149,7 @@ def test_a_base_that_is_missing_is_named(branch, cli, audit, clone, monkeypatch)
     for bad in (["--base", "nowhere"], ["--base", ""], ["--allow", "cancelled"], ["--staged", "--rerun"]):
         assert cli("audit", *bad).code == 4
     branch.git("branch", "-m", "main", "release")
-    assert audit()[1] == {("no_base", None)}
+    assert audit()[0] == {("no_base", None)}
     monkeypatch.setenv("GITHUB_BASE_REF", "release")
     assert audit()[1] == set()
     clone("--depth=1")
@@ -163,7 +163,7 @@ def test_a_rerun_shares_commands_and_says_what_it_could_not_trust(branch, audit,
     branch.commit()
     branch.write("untracked.py", "")
     errors, warnings = audit("--rerun")
-    assert errors == {("rerun_failed", "C"), ("rerun_failed", "D")}
+    assert errors == {("rerun_failed", "C"), ("rerun_failed", "D"), ("no_command", "E"), ("no_command", "G")}
     assert {("no_command", None), ("own_command", None), ("uncommitted", None)} <= warnings
     assert (tmp_path / "count").read_text() == "ran\n"
 

@@ -36,6 +36,7 @@ WRITING = [
     ["import", "issues.json"],
     ["lint", "--dismiss", "F1", "too_broad", "--yes"],
     ["deprecate", "F1", "--yes"],
+    ["reopen", "F4", "--yes"],
     ["accept", "F5", "--yes"],
     ["accept", "--all", "--yes"],
     ["restore", "F5", "--yes"],

@@ -1,16 +1,20 @@
 """The options, questions and answers that several verbs share."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+from featledger.gate.writes import read_if_there
 from featledger.model.agent_detection import agent_marker
+from featledger.model.approvals import COMMIT_IT
+from featledger.model.config import APPROVALS_NAME
 from featledger.model.errors import Refused, UsageError
 from featledger.model.rules import refusal
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project, open_project
 from featledger.views import shapes
-from featledger_cli.terminal import ask, can_ask, print_json
+from featledger_cli.terminal import ask, can_ask, print_json, tell
 
 ID_HELP = "an item's id, its position as `@N`, or its key"
 NOT_ACCEPTED = "No person has accepted this yet, so a pass will show as unreviewed. See `featledger review`."
@@ -97,6 +101,16 @@ def find_allowed(snapshot: Snapshot, verb: str, reference: str) -> Entry:
     if error := refusal(verb, entry, snapshot):
         raise error
     return entry
+
+
+@contextmanager
+def telling_of_approvals(project: Project) -> Iterator[None]:
+    """Reminds the person to commit the approvals file if the change inside wrote it."""
+    path = project.root / APPROVALS_NAME
+    before = read_if_there(path)
+    yield
+    if read_if_there(path) != before:
+        tell(f"Your approval for `audit` is recorded. {COMMIT_IT}")
 
 
 def show_changed(args: Namespace, entry: Entry, remark: str = "") -> None:

@@ -1,14 +1,16 @@
 """One audit, from start to end."""
 
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.audit.findings import ALLOWABLE, Audit, warning
+from featledger.audit.findings import ALLOWABLE, Audit
 from featledger.audit.rerun import Rerun, rerun
 from featledger.audit.schema import check_schema
-from featledger.audit.subject import Subject
+from featledger.comparison.branch import Branch
+from featledger.comparison.subject import Subject
 from featledger.config.loader import parse_config
 from featledger.git.code_files import code_filter
 from featledger.git.objects import Blobs
@@ -17,13 +19,18 @@ from featledger.git.trees import Tree
 from featledger.ledger.editor import Editor
 from featledger.ledger.find import find_ledger, read_bytes
 from featledger.ledger.reader import Ledger
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.approvals import COMMIT_IT, Approval
+from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
-from featledger.model.findings import Change, Finding, FindingKind, Severity
-from featledger.model.runs import Result
+from featledger.model.findings import Change, Finding, FindingKind, Severity, warning
+from featledger.model.runs import Result, Verdict
 from featledger.model.text import name_some
 from featledger.notes.find import is_note
 from featledger.snapshot.findings.work import committed_findings
+
+# A commit may tell the truth about these. It is the merge that needs a person.
+_HONEST = (FindingKind.REGRESSION, FindingKind.DEPRECATED, FindingKind.NO_BASE, FindingKind.SHALLOW)
+_NO_VERDICT = (Verdict.ERROR, Verdict.EMPTY)
 
 
 def audit(
@@ -49,19 +56,20 @@ def audit(
     folder = next(filter(Path.is_dir, ledger.parents)) if ledger else start
     repository = find_repository(folder)
     if repository is None:
-        raise GitError(f"An audit reads git, and {folder} is in no repository that git can open.")
+        raise GitError(f"An audit reads git, and {folder} is in no repository.")
     with Blobs(repository.root) as blobs:
         subject = Subject(repository, blobs, start, ledger, base, staged)
         name = subject.name or subject.base_name
         if name is None:
             return _never_committed(subject, start, ledger, again)
-        findings, results = _examine(subject, name, again)
+        findings, results, approvals = _examine(subject, name, again)
+    allow = (*allow, *(_HONEST if staged else ()))
     lowered = [
         replace(finding, severity=Severity.WARNING) if finding.kind in allow else finding
         for finding in (*subject.base.findings, *findings)
     ]
     lowered.sort(key=lambda finding: not finding.is_error)
-    return Audit(name, subject.since, _scope(subject, name), tuple(lowered), tuple(results))
+    return Audit(name, subject.since, _scope(subject, name), tuple(lowered), tuple(results), tuple(approvals))
 
 
 def _never_committed(subject: Subject, start: Path, ledger: Path | None, again: Rerun | None) -> Audit:
@@ -75,16 +83,18 @@ def _never_committed(subject: Subject, start: Path, ledger: Path | None, again: 
     return Audit(name, subject.since, "Nothing was audited.", (warning(FindingKind.UNCOMMITTED, message),))
 
 
-def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Finding], list[Result]]:
+def _examine(
+    subject: Subject, name: str, again: Rerun | None
+) -> tuple[list[Finding], list[Result], list[Approval]]:
     history = subject.history
     if subject.name is None:
         message = f"The ledger {name} is gone. Put it back; if it was moved, name it with --ledger PATH."
-        return [Finding(FindingKind.DELETED, Severity.ERROR, message)], []
+        return [Finding(FindingKind.DELETED, Severity.ERROR, message)], [], []
     try:
         ledger = subject.tree.ledger(name)
     except LedgerError as error:
         commit = history.latest.commit if history.latest and not subject.staged else None
-        return [Finding(FindingKind.UNPARSABLE, Severity.ERROR, error.message, commit=commit)], []
+        return [Finding(FindingKind.UNPARSABLE, Severity.ERROR, error.message, commit=commit)], [], []
     branch = subject.branch(ledger.items)
     findings = branch.findings()
     if subject.staged:
@@ -98,9 +108,52 @@ def _examine(subject: Subject, name: str, again: Rerun | None) -> tuple[list[Fin
         findings += _uncommitted(subject, name, config, again is not None)
     results: list[Result] = []
     if again:
-        failures, results = rerun(subject.repository.root, ledger.items, branch.at_base, config, again)
-        findings = [*failures, *findings]
-    return _with_lines(findings, ledger), results
+        claims = list(branch.claims_without_command()) if subject.since else []
+        told = {claim.position for claim in claims}
+        others = [item for item in ledger.items if item.position not in told]
+        failures, results = rerun(subject.repository.root, others, branch.at_base, config, again)
+        findings = [*_open_to_a_walk(failures, results, branch), *claims, *findings]
+    findings, approvals = _with_approvals(subject, branch, findings)
+    return _with_lines(findings, ledger), results, approvals
+
+
+def _open_to_a_walk(
+    failures: Sequence[Finding], results: Sequence[Result], branch: Branch
+) -> Iterator[Finding]:
+    """Makes approvable each new claim whose command gave no verdict. One that failed never is."""
+    undecided = {result.id for result in results if result.verdict in _NO_VERDICT}
+    undecided -= {result.id for result in results if result.verdict not in _NO_VERDICT}
+    hashes = {claim.position: claim.change_hash for claim in branch.claims_that_may_not_run()}
+    for failure in failures:
+        walkable = failure.kind is FindingKind.RERUN_FAILED and failure.id in undecided
+        yield replace(failure, change_hash=hashes.get(failure.position, "")) if walkable else failure
+
+
+def _with_approvals(
+    subject: Subject, branch: Branch, findings: Sequence[Finding]
+) -> tuple[list[Finding], list[Approval]]:
+    """Lowers each error that a person approved, and says how to approve the others."""
+    approvals = subject.tree.read(APPROVALS_NAME) if subject.tree.real_name(APPROVALS_NAME) else None
+    on_disk = subject.repository.root / APPROVALS_NAME
+    uncommitted = on_disk.read_bytes() if on_disk.is_file() else None
+    judged, honoured = [], []
+    for finding in findings:
+        if approval := subject.approval_of(finding, branch, approvals):
+            honoured.append(approval)
+            finding = replace(finding, severity=Severity.WARNING, message=f"Approved: {finding.message}")
+        elif subject.approval_of(finding, branch, uncommitted):
+            finding = replace(finding, message=f"{finding.message} Git lacks its approval. {COMMIT_IT}")
+        elif finding.change_hash:
+            finding = replace(finding, message=f"{finding.message.rstrip('.')}. {_how_to_approve(finding)}")
+        judged.append(finding)
+    return judged, honoured
+
+
+def _how_to_approve(finding: Finding) -> str:
+    id = shlex.quote(finding.id or "list")
+    if finding.kind in (FindingKind.NO_COMMAND, FindingKind.RERUN_FAILED):
+        return f"A person who saw it work can run `featledger attest {id} --note TEXT`. {COMMIT_IT}"
+    return f"If that is meant, a person runs `featledger accept {id}`. {COMMIT_IT}"
 
 
 def _moved(subject: Subject) -> Iterator[Finding]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from featledger.model.findings import Change, Finding, FindingKind, Severity
+from featledger.model.approvals import Approval
+from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item
 from featledger.model.runs import Result
 from featledger.model.text import name_some
@@ -19,16 +20,11 @@ class Audit:
     scope: str  # a sentence: what was compared with what
     findings: tuple[Finding, ...]  # errors first
     results: tuple[Result, ...] = ()
+    approvals: tuple[Approval, ...] = ()  # those that let an error through
 
     @property
     def passed(self) -> bool:
         return not any(finding.is_error for finding in self.findings)
-
-
-def warning(
-    kind: FindingKind, message: str, commit: str | None = None, changes: tuple[Change, ...] = ()
-) -> Finding:
-    return Finding(kind, Severity.WARNING, message, changes=changes, commit=commit)
 
 
 def grouped(kind: FindingKind, what: str, items: Sequence[Item], advice: str = "") -> list[Finding]:

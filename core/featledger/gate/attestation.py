@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
+from featledger.gate.approvals import approve
 from featledger.gate.checks import Listener
 from featledger.gate.effects import demote, grant
 from featledger.gate.permissions import require_person
@@ -13,6 +14,7 @@ from featledger.gate.transitions import existing_screenshots, required
 from featledger.gate.verification import verify
 from featledger.model import rules
 from featledger.model.errors import Refused
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.runs import WALK_THROUGH, Proof, Verdict
 from featledger.model.snapshot import Entry
@@ -72,11 +74,19 @@ def attest(
         # A blocked item's note is the reason for its block.
         if works or entry.state is not State.BLOCKED:
             meta.note = note
+        approve(draft, [entry.key], *_settled_by_walk(entry, works))
 
     entry = change(project, apply, code).find(shown.key)
     with suppress(OSError):
         write_private(log, "\n".join([note, *pictures, ""]).encode(errors="replace"))
     return entry
+
+
+def _settled_by_walk(entry: Entry, works: bool) -> list[FindingKind]:
+    if not works:
+        return [FindingKind.REGRESSION]
+    kinds = [FindingKind.NO_COMMAND] + [FindingKind.REWORDED_ON_PASS] * entry.accepted
+    return kinds + [FindingKind.RERUN_FAILED] * (entry.proof is not Proof.VERIFIED)
 
 
 def _run_its_command(project: Project, shown: Entry, listener: Listener | None, cancel: Event | None) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from featledger.gate.approvals import approve
 from featledger.gate.dependencies import refuse_cycles, resolved
 from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change, require_writable
@@ -19,6 +20,7 @@ from featledger.ledger.wording_edit import set_wording
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import Clash, Refused, UsageError, WriteError
 from featledger.model.events import EventKind
+from featledger.model.findings import FindingKind
 from featledger.model.items import Item
 from featledger.model.rules import needs_command
 from featledger.model.snapshot import Entry, Snapshot, list_ids
@@ -157,6 +159,7 @@ def _accept_fields(draft: Draft, entry: Entry, edited: Item, written: tuple[str,
     pending |= {"cwd"} if standard and standard.command and standard.cwd != entry.item.cwd else set()
     if pending <= set(written):
         draft.accept(entry.key, edited)
+        approve(draft, [entry.key], FindingKind.REWORDED_ON_PASS)
     elif standard:
         # The review then shows the agent's part alone, and restoring it keeps the person's.
         alone = parse_ledger(json.dumps([standard.fields]).encode(), draft.reading.ledger.name)

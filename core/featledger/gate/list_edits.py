@@ -1,9 +1,10 @@
-"""A person's changes to the list itself: split, merge, reorder, deprecate and revive."""
+"""A person's changes to the list itself: split, merge, reorder, deprecate, reopen and revive."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from featledger.gate.approvals import GIVING_UP, approve
 from featledger.gate.dependencies import refuse_cycles
 from featledger.gate.edits import add_in, allowed_all
 from featledger.gate.permissions import require_person
@@ -12,6 +13,7 @@ from featledger.gate.transitions import stop_tracking
 from featledger.ledger.structure import reorder_items
 from featledger.ledger.wording_edit import set_successors, set_wording
 from featledger.model.errors import Refused, UsageError
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.wording import Wording
@@ -52,6 +54,7 @@ def _supersede(project: Project, verb: str, keys: Sequence[str], wordings: Seque
             draft.rewrite(entry.key, partial(set_successors, successors=successors))
         _repoint(draft, gone, ids)
         refuse_cycles(draft, added)
+        approve(draft, [entry.key for entry in originals], *GIVING_UP)
 
     snapshot = change(project, apply)
     return [snapshot.find(key) for key in added]
@@ -93,6 +96,26 @@ def deprecate_many(project: Project, keys: Sequence[str], reason: str = "") -> S
         with draft.moving_together():
             for entry in entries:
                 _give_up(draft, entry.key, reason.strip())
+        approve(draft, [entry.key for entry in entries], *GIVING_UP)
+
+    return change(project, apply)
+
+
+def reopen(project: Project, keys: Sequence[str]) -> Snapshot:
+    """Puts claims back among the items that wait, as if they had never passed."""
+    require_person("reopen an item")
+
+    def apply(draft: Draft) -> None:
+        entries = allowed_all(draft, "reopen", keys)
+        draft.label = f"reopen {list_ids(entries)}"
+        with draft.moving_together():
+            for entry in entries:
+                draft.move(entry.key, State.NOT_STARTED)
+                stop_tracking(draft, entry.key)
+                meta = draft.branch_state.meta(entry.key)
+                meta.reopened, meta.blame = True, None
+                meta.ours.pop("state", None)  # flipping it back is a new claim
+        approve(draft, [entry.key for entry in entries], FindingKind.REGRESSION)
 
     return change(project, apply)
 
@@ -110,5 +133,6 @@ def revive(project: Project, keys: Sequence[str]) -> Snapshot:
             draft.move(entry.key, State.NOT_STARTED)
             draft.rewrite(entry.key, partial(set_successors, successors=[]))
             stop_tracking(draft, entry.key)
+        approve(draft, [entry.key for entry in entries], FindingKind.REGRESSION)
 
     return change(project, apply)

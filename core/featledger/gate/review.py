@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from featledger.config.loader import parse_config
+from featledger.gate.approvals import GIVING_UP, approve, approve_removals
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import stop_tracking
 from featledger.gate.undo.recorder import naming
 from featledger.ledger.structure import restore_wording
 from featledger.ledger.wording_edit import set_wording
+from featledger.model.approvals import removal_hash
 from featledger.model.config import CONFIG_NAME, REVIEWED, Config, setting_name
 from featledger.model.errors import Refused
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY, STORE_KEY
 from featledger.model.runs import PROVEN
@@ -37,6 +39,7 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
         keys = _still_as_shown(draft, shown)
         draft.label = naming("accept", [review.id or "" for review in shown])
         items = draft.reading.items()
+        _approve(draft, keys)
         for key in keys:
             if key == CONFIG_KEY:
                 draft.accept(key, draft.reading.config)
@@ -77,6 +80,21 @@ def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:
         if current.get(review.key) != review.changes:
             raise Refused(f"{review.id} changed again after it was shown, so nothing was done. Look again.")
     return [review.key for review in shown if review.key]
+
+
+def _approve(draft: Draft, keys: Sequence[str]) -> None:
+    """Approves the accepted edits for `audit`. A demotion counts only where it is the edit."""
+    items = draft.reading.items()
+    given_up = {key for key in keys if key in items and items[key].state is State.DEPRECATED}
+    gone = [to_item(body) for key in keys if (body := draft.branch_state.peek(key).removed)]
+    demoted = {
+        key
+        for key in keys
+        if key in items and "state" in lost_edits(draft.branch_state.peek(key), items[key])
+    }
+    approve(draft, given_up | demoted, *GIVING_UP)
+    approve(draft, set(keys) - given_up, FindingKind.REWORDED_ON_PASS)
+    approve_removals(draft, {removal_hash(item.own_id, item.description) for item in gone}, LIST_KEY in keys)
 
 
 def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:

@@ -102,6 +102,7 @@ class Draft:
         reason = note if state is State.BLOCKED else None
         meta = self.branch_state.meta(key)
         meta.started |= self.item(key).state is State.ACTIVE or state is State.ACTIVE
+        meta.reopened &= state is not State.PASSING
         meta.ours.pop("state", None)
         if self.item(key).state is State.NOT_STARTED:
             meta.word = self.item(key).status_word

@@ -5,12 +5,14 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from featledger.gate.approvals import GIVING_UP, approve
 from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
 from featledger.ledger.writer import FieldEdits, are_intact, block_edits, revert_fields, set_command
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.runs import Blame, Proof
 from featledger.model.snapshot import Entry
@@ -72,6 +74,7 @@ def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.DEPRECATED, note=reason.strip())
         stop_tracking(draft, entry.key)
+        approve(draft, [entry.key], *GIVING_UP)
 
     return _change_item(project, "deprecate", reference, apply)
 
@@ -96,6 +99,8 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
         reworded = any(change.field != "command" for change in spec_changes(standard, entry.item))
         if confirmed and not reworded and not agent_marker():
             draft.accept(entry.key, bound)
+            if entry.item.command:  # a first command is no rewording
+                approve(draft, [entry.key], FindingKind.REWORDED_ON_PASS)
 
     return _change_item(project, "bind", reference, apply)
 

@@ -57,6 +57,8 @@ def _take_back(path: Path, before: bytes | None, after: bytes | None) -> bool:
 def _swap(path: Path, before: bytes | None, after: bytes | None) -> bool:
     if before is not None and after is not None:
         return replace_if_unchanged(path, before, after)
+    with suppress(OSError):  # the write below says what is wrong
+        path.parent.mkdir(exist_ok=True)
     try:
         if after is not None:
             # Appending, since an agent's `>>` may land in the new file before our text does.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from featledger.files import TEMP_SUFFIX
 from featledger.git.repository import list_files
+from featledger.model.config import APPROVAL_FILES
 from featledger.model.errors import UsageError
 
 MAX_FILES_OUTSIDE_GIT = 200_000
@@ -41,6 +42,7 @@ def code_filter(is_watched_file: Callable[[str], bool], ignore: Sequence[str]) -
             _CACHES.isdisjoint(name.split("/"))
             and not name.endswith(_CACHE_SUFFIXES)
             and not ("test-results/" in name and _TEST_RESULT.search(name))
+            and name not in APPROVAL_FILES
             and not is_watched_file(name)
             and not (ignore and ignored(name))
         )

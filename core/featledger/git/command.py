@@ -1,6 +1,7 @@
 """Starting git. GitPython cannot do it for us: it hands git every variable of our own environment."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,7 +10,8 @@ from featledger.model.errors import GitError
 from featledger.process.environment import own_environment
 
 # Without these options, reading could refresh the index or start a monitor program.
-GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# The setting is empty because git before 2.36 takes "false" for the name of that program.
+GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=")
 
 
 def run_git(
@@ -37,6 +39,14 @@ def git_answer(folder: Path, *arguments: str) -> str | None:
     """What git prints, without its last line end. None if it fails, which is its way to say no."""
     done = run_git(folder, *arguments)
     return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def too_old(program: str, version_output: str, oldest: str) -> str | None:
+    """The complaint about a program whose `--version` names a release before `oldest`."""
+    found = re.search(r"version (\d+)\.(\d+)", version_output)
+    if found and list(map(int, found.groups())) < list(map(int, oldest.split("."))):
+        return f"featledger needs {program} {oldest} or later, and found {found[1]}.{found[2]}. Upgrade it."
+    return None
 
 
 def as_text(output: str) -> str:

@@ -2,9 +2,13 @@
 
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from featledger.git.command import too_old
 from featledger.process.environment import own_environment
+
+OLDEST_GH = "2.31"  # before it, `api --paginate` printed one array for each page
 
 _COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into its JSON
 
@@ -23,6 +27,13 @@ def run_gh(
         errors="replace",
         timeout=timeout,
     )
+
+
+def outdated(folder: Path) -> str | None:
+    """The complaint about a `gh` that is too old. One that is missing is left for its first use to report."""
+    with suppress(OSError, subprocess.TimeoutExpired):
+        return too_old("gh", run_gh(folder, ["--version"], 30).stdout, OLDEST_GH)
+    return None
 
 
 def is_logged_out(done: subprocess.CompletedProcess[str]) -> bool:

@@ -1,16 +1,22 @@
 """A repository, where its HEAD is, and what its working tree holds."""
 
+import os
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
-from featledger.git.command import as_input, git, git_answer, literal, run_git, split_names
+from featledger.git.command import as_input, as_text, git, git_answer, literal, run_git, split_names, too_old
 from featledger.git.commits import list_commits, reflog
 from featledger.model.errors import GitError
 from featledger.model.records import record
 from featledger.model.snapshot import Head
+
+OLDEST_GIT = "2.31"  # for `diff-tree --diff-merges=first-parent`
+# It came with the same version, and an older `rev-parse` prints it back: a check that starts no process.
+_NEW_OPTION = "--path-format=absolute"
 
 _LISTINGS = {
     "tracked": (),
@@ -77,8 +83,39 @@ class Repository:
 
 
 def find_repository(folder: Path) -> Repository | None:
-    answer = git_answer(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
-    return Repository(*((folder / line).resolve() for line in answer.splitlines())) if answer else None
+    """The repository around a folder, or None. Raises GitError where there is one that git cannot open."""
+    asked = (_NEW_OPTION, "--show-toplevel", "--git-dir", "--git-common-dir")
+    done = run_git(folder, "rev-parse", *asked, env={"LC_ALL": "C"})
+    lines = os.fsdecode(done.stdout).splitlines()
+    if done.returncode == 0 and len(lines) == 3 and _NEW_OPTION not in lines:
+        return Repository(*((folder / line).resolve() for line in lines))
+    if problem := _why_unopened(folder, os.fsdecode(done.stderr).strip()):
+        raise GitError(problem)
+    return None
+
+
+def _why_unopened(folder: Path, complaint: str) -> str | None:
+    """Why git did not open the repository around a folder. None if the folder is in no working tree."""
+    marks = (each / ".git" for each in (folder.resolve(), *folder.resolve().parents))
+    mark = next((each for each in marks if os.path.isfile(each) or os.path.isdir(each / "objects")), None)
+    if mark is None or not folder.is_dir() or "must be run in a work tree" in complaint:
+        return None
+    where = f"{mark.parent} is a git repository"
+    asked = run_git(folder, "--version")
+    if asked.returncode == 127:
+        return f"{where}, but git cannot be started. Install git {OLDEST_GIT} or later, and put it on PATH."
+    if problem := too_old("git", os.fsdecode(asked.stdout), OLDEST_GIT):
+        return problem
+    if "safe.directory" in complaint:
+        return (
+            f"{where} that another user owns, so git refuses it (safe.directory). If you trust it, run: "
+            f"git config --global --add safe.directory {shlex.quote(str(mark.parent))}"
+        )
+    if "not a git repository (or any" in complaint:
+        # Git stops looking at a mount point or a ceiling, and passes over a damaged repository.
+        sound = git_answer(folder, "rev-parse", "--resolve-git-dir", str(mark))
+        return None if sound else f"{where}, but {mark} is damaged, so git cannot open it."
+    return f"{where}, but git failed to open it: {complaint or 'it gave no reason.'}"
 
 
 def status(root: Path, *paths: str, ignored: bool = False) -> list[tuple[str, str]]:
@@ -117,6 +154,27 @@ def hooks_folder(root: Path) -> str:
 def setting_scope(root: Path, name: str) -> str:
     """Which config sets this: "local", "global", "system" and so on. Empty if none does."""
     return (git_answer(root, "config", "--show-scope", "--get", name) or "").partition("\t")[0]
+
+
+def setting(root: Path, name: str) -> str:
+    """A value of git's config, with one line for each time that it is set. Empty if it is not."""
+    return git_answer(root, "config", "--get-all", name) or ""
+
+
+def user_name(root: Path) -> str:
+    """The name that git would give the author of a commit. Empty if it has none."""
+    return as_text(git_answer(root, "var", "GIT_AUTHOR_IDENT") or "").partition(" <")[0]
+
+
+def remote_names(root: Path) -> list[str]:
+    return git(root, "remote").splitlines()
+
+
+def branches_without_head(root: Path) -> list[str]:
+    """The local branches that lack HEAD's commit."""
+    return git(
+        root, "for-each-ref", "--no-contains", "HEAD", "--format=%(refname)", "refs/heads"
+    ).splitlines()
 
 
 def knows_identity(root: Path) -> bool:

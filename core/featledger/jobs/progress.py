@@ -50,6 +50,7 @@ class BeforeTurn(BaseModel):
     standing: Baseline
     config: str | None
     lessons: str | None
+    approvals: str | None = None
     ahead: list[str] = []  # the tips of other branches, whose work is not the agent's
 
 

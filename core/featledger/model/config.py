@@ -22,6 +22,9 @@ REVIEWED = (
     "env",
     "setup",
 )  # the settings whose edits wait for a person
+APPROVALS_NAME = ".featledger/approvals.txt"
+APPROVALS_ATTRIBUTES = ".featledger/.gitattributes"  # has git merge two branches' approvals
+APPROVAL_FILES = (APPROVALS_NAME, APPROVALS_ATTRIBUTES)
 RUN_COMMANDS = ("agent", "planner", "reviewer", "evaluator")  # and these, under [run]
 
 

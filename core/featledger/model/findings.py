@@ -136,6 +136,7 @@ class Finding:
     position: int | None = None  # in an audit: of its first item in the ledger
     line: int | None = None  # in an audit: where that item starts
     shared: bool = False  # its message quotes a failure, so items with the same message have one cause
+    change_hash: str = ""  # in an audit: names the change, where a person can approve it
 
     @property
     def is_error(self) -> bool:
@@ -163,6 +164,12 @@ def _summed_up(group: list[Finding]) -> Finding:
         members=tuple(finding.key or "" for finding in group),
         commit=first.commit,
     )
+
+
+def warning(
+    kind: FindingKind, message: str, commit: str | None = None, changes: tuple[Change, ...] = ()
+) -> Finding:
+    return Finding(kind, Severity.WARNING, message, changes=changes, commit=commit)
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

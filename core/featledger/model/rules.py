@@ -169,6 +169,12 @@ def _against_unblock(entry: Entry, snapshot: Snapshot) -> str | None:
     return None if entry.state is State.BLOCKED else f"{entry.id} is not blocked."
 
 
+def _against_reopen(entry: Entry, snapshot: Snapshot) -> str | None:
+    if entry.state in (State.PASSING, State.FAILING) or entry.proof is Proof.REGRESSED:
+        return None
+    return f"{entry.id} is not passing, so there is no claim to reopen."
+
+
 def _against_claim(entry: Entry, snapshot: Snapshot) -> str | None:
     if entry.item.command:
         return f"{entry.id} has a command, so a claim is not enough. Verify it."
@@ -188,6 +194,7 @@ _REASONS = {
     "start": _against_start,
     "block": _against_block,
     "unblock": _against_unblock,
+    "reopen": _against_reopen,
     "claim": _against_claim,
 }
 

@@ -39,6 +39,7 @@ class Entry:
     holds_gate: bool = False  # flipped while it was work in flight with a command
     blame: Blame | None = None  # what the last bisection found, until the item passes again
     unconfirmed: bool = False  # its proof is stale and its last recheck gave no pass, so it does not count
+    reopened: bool = False  # a person took its last pass back
 
     @property
     def id(self) -> str:

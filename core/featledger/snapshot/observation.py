@@ -8,9 +8,11 @@ from functools import partial
 from featledger.config.loader import parse_config
 from featledger.ledger.match import match_items
 from featledger.ledger.reader import Ledger
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.approvals import added_approvals, change_hash
+from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.events import EventKind
+from featledger.model.findings import FindingKind
 from featledger.model.items import Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.snapshot import Head
@@ -120,6 +122,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         branch_state.held |= _committed_as_passing(committed, ledger, branch_state)
         if not jumped:
             branch_state.held |= _passed_in_between(project, branch_state, head, ledger)
+        _note_reopened(project, branch_state, head, ledger)
         branch_state.commit = head.commit
         forget_intact_edits(branch_state, ledger.items)
     note_take_backs(branch_state, ledger.items)
@@ -209,6 +212,18 @@ def _drop_merged_flips(
             for key, item in zip(other.keys, _last_seen(project, other), strict=True):
                 if key in settled and item.state is State.PASSING and item.spec_hash == flipped[key]:
                     branch_state.meta(key).flip = []
+
+
+def _note_reopened(project: Project, branch_state: BranchState, head: Head, ledger: Ledger) -> None:
+    """Mark the items whose demotion came in with a person's approval, as through a merge or a pull."""
+    if not (branch_state.commit and (project.root / APPROVALS_NAME).exists()):
+        return
+    old, new = (project.committed(each, APPROVALS_NAME) for each in (Head(None, branch_state.commit), head))
+    approved = {approval.change_hash for approval in added_approvals(old, new)}
+    for key, item in zip(branch_state.keys, ledger.items, strict=True) if approved else ():
+        waits = item.state is State.NOT_STARTED and not branch_state.peek(key).regressed
+        if waits and change_hash(FindingKind.REGRESSION, item) in approved:
+            branch_state.meta(key).reopened = True
 
 
 def _forget_old_history(branch_state: BranchState) -> None:

@@ -97,6 +97,7 @@ def _note_removal(branch_state: BranchState, key: str, item: Item, quietly: bool
 def _note_new_state(meta: ItemMeta, was: Item | None, item: Item, now: float, quietly: bool) -> None:
     old_state = State(meta.state) if meta.state else was.state if was else State.NOT_STARTED
     meta.started |= State.ACTIVE in (old_state, item.state)
+    meta.reopened &= item.state is not State.PASSING
     meta.enter(None, now)
     outside_deprecation = item.state is State.DEPRECATED and was is not None and not quietly
     meta.deprecated_from = old_state if outside_deprecation else None
@@ -133,6 +134,10 @@ def forget_intact_edits(branch_state: BranchState, items: Sequence[Item]) -> Non
 def note_take_backs(branch_state: BranchState, items: Sequence[Item]) -> None:
     """Mark as regressed each item that was proven, or committed as passing, and no longer passes."""
     for key, item in zip(branch_state.keys, items, strict=True):
-        if item.state not in _FINISHED and key in branch_state.held and not branch_state.peek(key).regressed:
+        if key in branch_state.held and branch_state.peek(key).reopened:
+            branch_state.held.discard(key)
+        elif (
+            item.state not in _FINISHED and key in branch_state.held and not branch_state.peek(key).regressed
+        ):
             meta = branch_state.meta(key)
             meta.regressed, meta.regressed_at, meta.started = "edit", branch_state.commit, True

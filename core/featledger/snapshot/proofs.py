@@ -96,6 +96,7 @@ class Assessment:
             accepted=accepted,
             accepted_command=accepted_command,
             flipped=flipped,
+            reopened=meta.reopened,
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,
             unconfirmed=earned is Proof.STALE and not regressed and self._recheck_gave_no_pass(key, item),

@@ -27,6 +27,7 @@ class ItemMeta:
     flipped_in_flight: bool = False
     provisional: bool = False  # it became passing by a pass that no person had reviewed
     false_claim: bool = False
+    reopened: bool = False  # a person took its last pass back, so that loss is no regression
     removed: Body | None = None  # the item as it last stood
     deprecated_from: str | None = None  # its state before it was deprecated outside
     retired: list[str] = field(default_factory=list)  # specs that a person replaced on this branch

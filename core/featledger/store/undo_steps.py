@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -48,15 +49,13 @@ class Steps:
         row = self._newest("label")
         return row[0] if row else None
 
-    @decoding()
     def top(self) -> Step | None:
-        if not (row := self._newest("body")):
-            return None
-        try:
-            body = json.loads(zlib.decompress(row[0]))
-        except zlib.error as error:
-            raise DamagedRow from error
-        return Step(**body | {"given": Approvals(**body["given"]), "taken": Approvals(**body["taken"])})
+        row = self._newest("body")
+        return _decode(row[0]) if row else None
+
+    def all(self) -> Iterator[Step]:
+        query = "SELECT body FROM steps WHERE ledger = ? AND branch = ? AND stack = ?"
+        return (_decode(body) for (body,) in self._db.execute(query, self._place))
 
     def pop(self) -> None:
         self._db.execute("DELETE FROM steps WHERE number = ?", self._newest("number"))
@@ -83,6 +82,15 @@ class Steps:
         query = f"""SELECT {column} FROM steps WHERE ledger = ? AND branch = ? AND stack = ?
             ORDER BY number DESC LIMIT 1"""
         return self._db.execute(query, self._place).fetchone()
+
+
+@decoding()
+def _decode(packed: bytes) -> Step:
+    try:
+        body = json.loads(zlib.decompress(packed))
+    except zlib.error as error:
+        raise DamagedRow from error
+    return Step(**body | {"given": Approvals(**body["given"]), "taken": Approvals(**body["taken"])})
 
 
 def last_run_number(db: Connection) -> int:

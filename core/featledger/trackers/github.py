@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from featledger.git.gh import is_logged_out, run_gh
+from featledger.git.gh import is_logged_out, outdated, run_gh
 from featledger.model.text import shorten
 from featledger.trackers.issue import GITHUB, MAX_ISSUES, Issue, TrackerError
 
@@ -33,7 +33,8 @@ def fetch_issues(folder: Path, repository: str, *, closed: bool) -> list[Issue]:
         raise TrackerError("`gh` is not logged in. Run `gh auth login`.")
     if done.returncode:
         raise TrackerError(
-            f"`gh` failed with exit {done.returncode}: {shorten(done.stderr, 400).rstrip('.')}."
+            outdated(folder)
+            or f"`gh` failed with exit {done.returncode}: {shorten(done.stderr, 400).rstrip('.')}."
         )
     issues = list(parse_issues(done.stdout, "The output of `gh`"))
     if len(issues) > MAX_ISSUES:

@@ -155,6 +155,7 @@ def audit(outcome: "Audit") -> Shape:
     return {
         "findings": list(map(audit_finding, outcome.findings)),
         "results": [_pick(each, "id verdict reason") | {"summary": each.line} for each in outcome.results],
+        "approvals": [_pick(each, "item kind who date") for each in outcome.approvals],
     } | _pick(outcome, "ledger base scope")
 
 

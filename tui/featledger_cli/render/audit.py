@@ -27,6 +27,8 @@ def print_audit(audit: Audit) -> None:
             console.print(_text(finding), soft_wrap=True)
         if more := len(findings) - len(shown):
             console.print(literal(f"  and {more} more {kind}; --json lists them all", "dim"), soft_wrap=True)
+    for approval in audit.approvals:
+        console.print(literal(f"Honoured {approval}"), soft_wrap=True)
     errors = Counter(finding.is_error for finding in audit.findings)
     total = f"{'Passed' if audit.passed else 'Failed'}: {plural(errors[True], 'error')}"
     total += f", {plural(errors[False], 'warning')}."

@@ -186,7 +186,7 @@ GROUPS = {
         ),
         Verb(
             "accept",
-            "Keep outside edits, so that their passes count. People only.",
+            "Keep outside edits, or approve a change for `audit`. People only.",
             ("accept F17", "accept --all --yes"),
             _SETTLED,
         ),
@@ -200,6 +200,12 @@ GROUPS = {
             "deprecate",
             "Retire an item but keep it, so nobody rebuilds it. People only.",
             ('deprecate F17 --reason "Replaced by F31" --yes',),
+        ),
+        Verb(
+            "reopen",
+            "Put claims back among the items that wait. People only.",
+            ("reopen F17 F18 --yes",),
+            "a list of the changed items, as in `list`",
         ),
         Verb("undo", "Take back your last change. People only.", ("undo --yes",), _STEPPED),
         Verb("redo", "Make the change that you last undid again. People only.", ("redo --yes",), _STEPPED),

@@ -12,6 +12,7 @@ from featledger_cli.common import (
     find_allowed,
     project_of,
     show_changed,
+    telling_of_approvals,
 )
 from featledger_cli.terminal import can_ask, tell
 
@@ -33,4 +34,5 @@ def run(args: Namespace) -> None:
             tell(f"{number}. {step}")
     found = "does not work" if args.failed else "works"
     confirm(args, f"Did you see for yourself that {entry.id}, “{shorten(entry.item.title, 60)}”, {found}?")
-    show_changed(args, attest(project, entry, args.note, args.screenshot, works=not args.failed))
+    with telling_of_approvals(project):
+        show_changed(args, attest(project, entry, args.note, args.screenshot, works=not args.failed))

@@ -16,6 +16,7 @@ from featledger_cli.common import (
     is_confirmed,
     project_of,
     show_changed,
+    telling_of_approvals,
 )
 from featledger_cli.terminal import print_json, tell
 
@@ -76,7 +77,8 @@ def _bind(args: Namespace) -> None:
     confirmed = is_confirmed(
         args, f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?"
     )
-    entry = bind(project, entry.key, command, confirmed=confirmed)
+    with telling_of_approvals(project):
+        entry = bind(project, entry.key, command, confirmed=confirmed)
     remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
     show_changed(args, entry, f"$ {entry.item.command}{remark}")
 

@@ -11,7 +11,15 @@ from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-from featledger_cli.common import add_id, add_yes, confirm, find_allowed, project_of, show_changed
+from featledger_cli.common import (
+    add_id,
+    add_yes,
+    confirm,
+    find_allowed,
+    project_of,
+    show_changed,
+    telling_of_approvals,
+)
 from featledger_cli.terminal import can_ask, tell
 from featledger_cli.wording_options import add_wording, given_fields
 
@@ -65,7 +73,8 @@ def _save(args: Namespace, project: Project, entry: Entry, wanted: Wording, type
     if warning or not typed:
         confirm(args, f"Change the {' and '.join(changed)} of {entry.id}, “{shorten(entry.item.title, 40)}”?")
     try:
-        edited = edit(project, entry.key, shown, wanted)
+        with telling_of_approvals(project):
+            edited = edit(project, entry.key, shown, wanted)
     except Clash as clash:
         for name in clash.fields:
             clash.message += f"\n  {name} now:   {_hanging(clash.current, name)}"

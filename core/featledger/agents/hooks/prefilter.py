@@ -23,6 +23,7 @@ PERSONAL: dict[str, tuple[str, ...]] = {
     "attest": (),
     "edit": (),
     "deprecate": (),
+    "reopen": (),
     "undo": (),
     "redo": (),
     "backlog": ("drop", "answer"),

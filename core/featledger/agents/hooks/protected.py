@@ -17,7 +17,7 @@ from featledger.agents.setup.agents import AGENTS
 from featledger.agents.setup.git_hook import hook_file
 from featledger.config.loader import parse_config, read_config
 from featledger.git.code_files import code_filter, list_code
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, StoreError
 from featledger.model.reviews import CONFIG_KEY
 from featledger.project import Project
@@ -41,7 +41,7 @@ class Protection:
         # Each list stands alone, so that a new "!pattern" cannot lift an accepted one.
         self._specs = [GitIgnoreSpec.from_lines(lines) for lines in lists if lines]
         self._literals = [line.strip("/") for lines in lists for line in lines if not _GLOB.search(line)]
-        names = (CONFIG_NAME, *(agent.settings for agent in AGENTS.values()))
+        names = (CONFIG_NAME, APPROVALS_NAME, *(agent.settings for agent in AGENTS.values()))
         self._own = [os.path.join(self.root, name) for name in names]
         self._own += map(str, lessons_files(project))
         if project.repository:

@@ -12,7 +12,7 @@ from pydantic import AliasPath, BeforeValidator, ConfigDict, Field, TypeAdapter,
 from pydantic.alias_generators import to_camel
 from pydantic.dataclasses import dataclass
 
-from featledger.git.gh import is_logged_out, run_gh
+from featledger.git.gh import is_logged_out, outdated, run_gh
 from featledger.git.remotes import RemoteError
 from featledger.model.text import shorten
 
@@ -110,6 +110,8 @@ class GitHub:
     @classmethod
     def find(cls, folder: Path, remote_address: str | None) -> "GitHub":
         """Finds the repository at this address. With none, gh goes by the folder's remotes."""
+        if problem := outdated(folder):
+            raise RemoteError(problem)
         named = [remote_address] if remote_address else []
         return replace(_ask(cls, folder, "repo", "view", *named, "--json", _REPOSITORY_FIELDS), folder=folder)
 

@@ -7,6 +7,7 @@ from featledger.agents.lessons import take_back_edit
 from featledger.agents.lessons_file import own_file
 from featledger.config.loader import parse_config, read_config
 from featledger.gate import jobs
+from featledger.gate.approvals import approvals_by_people
 from featledger.gate.writes import read_if_there
 from featledger.git.commits import branches_ahead, is_ancestor
 from featledger.git.worktrees import force_checkout
@@ -14,7 +15,8 @@ from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Baseline, BeforeTurn
 from featledger.jobs.task import baseline_of, move_back, moved_to, new_reviews, spared
-from featledger.model.config import CONFIG_NAME
+from featledger.model.approvals import added_approvals, with_approvals
+from featledger.model.config import APPROVALS_NAME, CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
@@ -35,11 +37,13 @@ def remember(context: JobContext) -> BeforeTurn:
     write_private(context.file("ledger"), project.ledger.read_bytes())
     config = read_if_there(project.root / CONFIG_NAME)
     lessons = read_if_there(own_file(project.root))
+    approvals = read_if_there(project.root / APPROVALS_NAME)
     return BeforeTurn(
         commit=snapshot.head.commit or "",
         standing=baseline_of(snapshot),
         config=None if config is None else config.decode("latin-1"),
         lessons=None if lessons is None else lessons.decode("latin-1"),
+        approvals=None if approvals is None else approvals.decode("latin-1"),
         ahead=branches_ahead(project.root),
     )
 
@@ -55,6 +59,8 @@ def undo_forbidden(context: JobContext, before: BeforeTurn, is_a_persons: Callab
         return
     if not is_a_persons(project.root / CONFIG_NAME):
         _report(context, _config(context, before))
+    if not is_a_persons(project.root / APPROVALS_NAME):
+        _report(context, _approvals(context, before.approvals))
     if not is_a_persons(own_file(project.root)):
         _report(context, _lessons(context, before.lessons))
     snapshot = take_snapshot(project) if is_a_persons(project.ledger) else _ledger(context, before.standing)
@@ -98,6 +104,20 @@ def _config(context: JobContext, before: BeforeTurn) -> Iterator[str]:
     if not harmless:
         jobs.put_back(project, path, old)
         yield f"The agent changed {CONFIG_NAME}, which only a person may do. It was put back."
+
+
+def _approvals(context: JobContext, before: str | None) -> Iterator[str]:
+    """Puts the approvals back, but keeps those that a person gave during the turn."""
+    path = context.project.root / APPROVALS_NAME
+    wanted, now = None if before is None else before.encode("latin-1"), read_if_there(path)
+    if now == wanted:
+        return
+    given = approvals_by_people(context.project)
+    if kept := [approval for approval in added_approvals(wanted, now) if approval in given]:
+        wanted = with_approvals(kept, wanted or b"")
+    if now != wanted:
+        jobs.put_back(context.project, path, wanted)
+        yield f"The agent changed {APPROVALS_NAME}, which only a person may do. It was put back."
 
 
 def _lessons(context: JobContext, before: str | None) -> Iterator[str]:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from featledger.git.objects import Blobs
 from featledger.history.versions import NAME, NOTHING, read_version
 from featledger.ledger.vocabulary import state_of
+from featledger.model.approvals import added_approvals, change_hash
+from featledger.model.config import APPROVALS_NAME
 from featledger.model.events import NEW_LIST, EventKind
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity
 from featledger.model.items import State
@@ -62,9 +64,10 @@ def standing_regressions(work: WorkContext, told: Collection[str | None]) -> Ite
     found = []
     for entry in paced(work.entries):
         settled = entry.state in (State.PASSING, State.DEPRECATED) or entry.proof is Proof.REGRESSED
-        if not settled and entry.key not in told:
+        if not (settled or entry.reopened) and entry.key not in told:
             moves = work.life(entry, EventKind.REGRESSION, EventKind.DEPRECATED, *PASSES)
             found += [(entry, move) for move in moves[-1:] if move[1].kind is EventKind.REGRESSION]
+    found = [(entry, move) for entry, move in found if not _is_approved(work, entry)]
     if entries := [entry for entry, _ in found]:
         unblocked = [(entry, move) for entry, move in found if entry.state is not State.BLOCKED]
         yield Finding(
@@ -78,6 +81,16 @@ def standing_regressions(work: WorkContext, told: Collection[str | None]) -> Ite
             members=keys(entries),
             commit=_ranked(found)[0],
         )
+
+
+def _is_approved(work: WorkContext, entry: Entry) -> bool:
+    """Whether a person approved the item's demotion since its last pass."""
+    path, passes = work.repository.root / APPROVALS_NAME, work.life(entry, *PASSES)
+    if not (passes and path.is_file()):
+        return False
+    old = work.repository.committed(passes[-1][0].commit, APPROVALS_NAME)
+    wanted = change_hash(FindingKind.REGRESSION, entry.item)
+    return any(each.change_hash == wanted for each in added_approvals(old, path.read_bytes()))
 
 
 def standing_removals(

@@ -5,16 +5,18 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from featledger.audit.base import choose_base
-from featledger.audit.branch import Branch
+from featledger.comparison.base import choose_base
+from featledger.comparison.branch import Branch
 from featledger.git.commits import resolve
 from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
 from featledger.git.trees import committed_tree, staged_tree
 from featledger.history.queries import items_at, lineages_of
 from featledger.history.replay import replay
+from featledger.model.approvals import Approval, added_approvals
+from featledger.model.config import APPROVALS_NAME
 from featledger.model.errors import LedgerError, UsageError
-from featledger.model.findings import FindingKind
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.history import History
 from featledger.model.items import Item
 
@@ -27,10 +29,13 @@ class Subject:
         start: Path,
         ledger: Path | None,
         base: str | None,
-        staged: bool,
+        staged: bool = False,
+        cache: Path | None = None,
     ) -> None:
         root = repository.root
         self.repository, self.staged = repository, staged
+        self._blobs, self._cache = blobs, cache
+        self._added: dict[tuple[str | None, bytes], dict[tuple[str, str], Approval]] = {}
         self.head = resolve(root, "HEAD")
         merging = staged and (repository.git_dir / "MERGE_HEAD").exists()
         tips = [self.head, resolve(root, "MERGE_HEAD") if merging else None]
@@ -38,11 +43,16 @@ class Subject:
         self.committed = committed_tree(root, blobs, self.head)
         self.tree = staged_tree(root, blobs) if staged else self.committed
         # With no base, what is staged can still be compared with the last commit.
-        self.since = self.base.commit or (self.head if staged else None)
-        self.base_tree = committed_tree(root, blobs, self.since)
+        self.compare_with(self.base.commit or (self.head if staged else None))
         self._named = ledger and _inside(root, ledger)
         self._start = PurePosixPath(start.relative_to(root) if start.is_relative_to(root) else "")
         self.name = self.tree.real_name(self._named) if self._named else self.tree.find_ledger(self._start)
+
+    def compare_with(self, commit: str | None) -> None:
+        """Sets the base. Call it before anything is asked about the branch."""
+        self.since = commit
+        same = commit == self.head
+        self.base_tree = self.committed if same else committed_tree(self.repository.root, self._blobs, commit)
 
     @cached_property
     def base_name(self) -> str | None:
@@ -61,13 +71,13 @@ class Subject:
         """The replay of the branch's own commits."""
         if not self.name:
             return History()
-        return replay(self.repository, self.name, None, base=self.since or "HEAD")
+        return replay(self.repository, self.name, self._cache, base=self.since or "HEAD")
 
     @cached_property
     def _at_base(self) -> tuple[tuple[Item, ...], dict[int, str]]:
         if not (self.since and self.base_name):
             return (), {}
-        history = replay(self.repository, self.base_name, None, head=self.since)
+        history = replay(self.repository, self.base_name, self._cache, head=self.since)
         # Where the base's own version is unreadable, this is the last that was not.
         items = items_at(self.repository, history.latest) if history.latest else ()
         return items, dict(enumerate(history.latest.lineages, 1)) if history.latest else {}
@@ -75,6 +85,20 @@ class Subject:
     def branch(self, items: tuple[Item, ...]) -> Branch:
         old, of_old = self._at_base
         return Branch(old, items, self.history, of_old, lineages_of(self.repository, self.history, items))
+
+    def approval_of(self, finding: Finding, branch: Branch, approvals: bytes | None) -> Approval | None:
+        """The line of `approvals` that lets the finding through. Only a line that the branch added counts."""
+        if not (finding.change_hash and approvals):
+            return None
+        since = self.since
+        if finding.kind in (FindingKind.REGRESSION, FindingKind.DEPRECATED):
+            # An item that passed again has used its approval up.
+            since = branch.last_pass(finding.position) or since
+        if (since, approvals) not in self._added:
+            old = self.repository.committed(since, APPROVALS_NAME) if since else None
+            added = added_approvals(old, approvals)
+            self._added[since, approvals] = {(each.kind, each.change_hash): each for each in added}
+        return self._added[since, approvals].get((finding.kind, finding.change_hash))
 
     def committed_errors(self) -> set[tuple[FindingKind, str | None]]:
         """The kind and id of each error that HEAD has already."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from featledger.audit.findings import warning
 from featledger.history.delta import compare
 from featledger.ledger.match import match_items
-from featledger.ledger.rewording import spec_texts
+from featledger.ledger.rewording import rewordings, spec_texts
+from featledger.model.approvals import change_hash, removal_hash
 from featledger.model.events import REWORDINGS, Event, EventKind
-from featledger.model.findings import Change, Finding, FindingKind, Severity
+from featledger.model.findings import Change, Finding, FindingKind, Severity, warning
 from featledger.model.history import History
-from featledger.model.items import Item, State
+from featledger.model.items import Item, State, digest
 from featledger.model.text import name_some, plural, shorten
 
 _LOSSES = (EventKind.REMOVED, EventKind.REPLACED, EventKind.DELETED)
@@ -55,6 +55,38 @@ class Branch:
             or (FindingKind.REWORDED_ON_PASS, finding.position) not in told
         ]
 
+    def claims_without_command(self) -> Iterator[Finding]:
+        """An error for each pass that the branch claims, where a rerun has nothing to run."""
+        for item in self._new_claims():
+            if not self._has_command(item):
+                message = "Is newly marked passing, and has no command to run. Bind a test to it."
+                yield _failing(_about(item, FindingKind.NO_COMMAND, message, None), item)
+
+    def claims_that_may_not_run(self) -> Iterator[Finding]:
+        """For each new claim with a command, what a person approves by walking it when that cannot run."""
+        for item in filter(self._has_command, self._new_claims()):
+            yield _failing(_about(item, FindingKind.RERUN_FAILED, "Its command cannot run.", None), item)
+
+    def rewordings_yet_to_pass(self) -> Iterator[Finding]:
+        """The error that each reworded, unfinished item becomes if the branch goes on to pass it."""
+        for item in self._new:
+            old = self.at_base.get(item.position)
+            if old and State.PASSING not in (old.state, item.state) and (changes := rewordings(old, item)):
+                yield _reworded(item, EventKind.REWORDED_ON_PASS, None, changes)
+
+    def last_pass(self, position: int | None) -> str | None:
+        """The last of the branch's commits that turned the item to passing."""
+        return self._commit_of([EventKind.PASSED], self._of_new.get(position or 0))
+
+    def _new_claims(self) -> Iterator[Item]:
+        for item in self._new:
+            old = self.at_base.get(item.position)
+            if item.state is State.PASSING and not (old and old.state is State.PASSING):
+                yield item
+
+    def _has_command(self, item: Item) -> bool:
+        return bool(item.command or self.at_base.get(item.position, item).command)
+
     def _commit_of(self, kinds: Sequence[EventKind], *lineages: str | None) -> str | None:
         """The last commit with such an event. There is none where a merge left the base's work out."""
         keys = [(kind, lineage) for kind in kinds for lineage in (*lineages, None)]
@@ -65,14 +97,17 @@ class Branch:
         if not self._replaced:
             for item in self._lost:
                 commit = self._commit_of(_LOSSES, self._of_old.get(item.position))
-                yield _removed(item.id, item.title, commit)
+                yield _removed(item.id, item.title, item.description, commit)
             return
         commit = self._commit_of(_LOSSES)
         dropped, size = plural(len(self._lost), "item"), plural(len(self._new), "item")
         yield warning(FindingKind.REPLACED, f"The list was replaced: {dropped} gave way to {size}.", commit)
         if ids := tuple(item.id for item in self._lost if item.state not in _FINISHED):
             message = f"The new list drops {plural(len(ids), 'unfinished item')}: {name_some(ids)}."
-            yield Finding(FindingKind.REMOVED, Severity.ERROR, message, commit=commit, members=ids)
+            hash = digest(FindingKind.REMOVED, *sorted(item.spec_hash for item in self._lost))
+            yield Finding(
+                FindingKind.REMOVED, Severity.ERROR, message, commit=commit, members=ids, change_hash=hash
+            )
 
     def _net_effects(self) -> Iterator[Finding]:
         for item in self._new:
@@ -82,7 +117,7 @@ class Branch:
                 if born and item.state is State.PASSING:
                     yield _about(item, EventKind.BORN_PASSING, "Was added as already passing.", born)
                 continue
-            if old.fields == item.fields:
+            if old.fields == item.fields and old.state is item.state:
                 continue
             # One id for both, since we already know that they are one item.
             for step in compare([replace(old, own_id="it")], [replace(item, own_id="it")]).steps:
@@ -93,9 +128,11 @@ class Branch:
                     yield _reworded(item, kind, commit, changes)
                 elif kind is EventKind.DEPRECATED:
                     message = f'Was deprecated, so nothing checks it: "{shorten(item.title, 80)}"'
-                    yield _about(item, kind, message, commit, *changes)
+                    found = _about(item, kind, message, commit, *changes)
+                    yield _failing(found, old) if old.state is State.PASSING else found
                 elif kind is EventKind.REGRESSION:
-                    yield _about(item, kind, "Passes at the base, and no longer does.", commit, *changes)
+                    message = "Passes at the base, and no longer does."
+                    yield _failing(_about(item, kind, message, commit, *changes), old)
 
     def _by_commit(self) -> Iterator[Finding]:
         by_text = {item.description: item for item in self._new}
@@ -106,7 +143,7 @@ class Branch:
                 if item := item or by_text.get(event.changes[0].old):
                     yield _about(item, FindingKind.PUT_BACK, "Was removed, and later put back.", commit)
                 elif event.lineage not in of_base:
-                    yield _removed(event.id, event.title, commit)
+                    yield _removed(event.id, event.title, event.changes[0].old, commit)
             elif event.kind in REWORDINGS and item and (changes := self._standing(event, item)):
                 kind = event.kind if item.state is State.PASSING else EventKind.REWORDED
                 yield _reworded(item, kind, commit, changes)
@@ -140,9 +177,15 @@ def _about(
     return replace(warning(FindingKind(kind), message, commit, changes), id=item.id, position=item.position)
 
 
-def _removed(id: str | None, title: str, commit: str | None) -> Finding:
+def _failing(finding: Finding, version: Item) -> Finding:
+    """The finding as an error, which an approval for this version of its item lets through."""
+    return replace(finding, severity=Severity.ERROR, change_hash=change_hash(finding.kind, version))
+
+
+def _removed(id: str | None, title: str, description: str, commit: str | None) -> Finding:
     message = f'Was removed: "{shorten(title, 80)}". Put it back; to retire an item, deprecate it.'
-    return Finding(FindingKind.REMOVED, Severity.ERROR, message, id=id, commit=commit)
+    hash = removal_hash(id, description)
+    return Finding(FindingKind.REMOVED, Severity.ERROR, message, id=id, commit=commit, change_hash=hash)
 
 
 def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Change, ...]) -> Finding:
@@ -151,4 +194,8 @@ def _reworded(item: Item, kind: EventKind, commit: str | None, changes: tuple[Ch
         message = f"{what}, and it is marked passing." if item.state is State.PASSING else f"{what}."
         return _about(item, kind, message, commit, *changes)
     message = f"{what} on the way to passing. Put that back, or merge the rewording by itself first."
-    return replace(_about(item, kind, message, commit, *changes), severity=Severity.ERROR)
+    # A first command, bound later, is no rewording, and leaves the approval standing.
+    rebound = any(change.field == "command" for change in changes)
+    return _failing(
+        _about(item, kind, message, commit, *changes), item if rebound else replace(item, command=None)
+    )

@@ -1,0 +1,1 @@
+"""A branch beside its base, from git alone: what `audit` judges, and what a person may approve."""

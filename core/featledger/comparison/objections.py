@@ -1,0 +1,52 @@
+"""What `audit` would fail if the ledger were committed as it stands, and a person could approve."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from featledger.comparison.branch import Branch
+from featledger.comparison.subject import Subject
+from featledger.git.objects import Blobs
+from featledger.model.errors import LedgerError
+from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.history import History
+from featledger.model.items import Item
+from featledger.project import Project
+
+
+def objections(project: Project, items: Sequence[Item], approvals: bytes | None) -> list[Finding]:
+    """Those that the file `approvals` does not cover. A warning is one that fails once its item passes."""
+    if project.repository is None:
+        return []
+    root = project.root
+    with Blobs(root) as blobs:
+        subject = Subject(
+            project.repository, blobs, root, root / project.name, None, cache=project.store.folder
+        )
+        if not (subject.name and subject.head):
+            return []
+        # With no base in sight, the last commit is the least that an audit will compare with.
+        subject.compare_with(subject.since or subject.head)
+        found: dict[str, Finding] = {}
+        branch = subject.branch(tuple(items))
+        for finding in sorted(_candidates(subject, branch, items), key=lambda each: not each.is_error):
+            if finding.change_hash and not subject.approval_of(finding, branch, approvals):
+                found.setdefault(finding.change_hash, finding)
+        return list(found.values())
+
+
+def _candidates(subject: Subject, branch: Branch, items: Sequence[Item]) -> Iterator[Finding]:
+    yield from branch.findings()
+    yield from branch.claims_without_command()
+    yield from branch.claims_that_may_not_run()
+    if not subject.base.is_own_branch:
+        yield from (replace(each, severity=Severity.WARNING) for each in branch.rewordings_yet_to_pass())
+    try:
+        committed = subject.committed.ledger(subject.name or "").items
+    except LedgerError:
+        return
+    # The next commit is also judged by itself.
+    for finding in Branch(committed, items, History(), {}, {}).findings():
+        if finding.kind is FindingKind.REWORDED_ON_PASS or (
+            finding.kind is FindingKind.REMOVED and not finding.members
+        ):
+            yield finding

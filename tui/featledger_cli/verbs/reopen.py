@@ -1,0 +1,37 @@
+from argparse import ArgumentParser, Namespace
+
+from featledger.gate.list_edits import reopen
+from featledger.gate.permissions import require_person
+from featledger.model.snapshot import list_ids
+from featledger.snapshot.build import take_snapshot
+from featledger.views import shapes
+from featledger_cli.common import (
+    ID_HELP,
+    add_yes,
+    confirm,
+    find_allowed,
+    project_of,
+    show_changed,
+    telling_of_approvals,
+)
+from featledger_cli.terminal import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help=ID_HELP)
+    add_yes(parser)
+
+
+def run(args: Namespace) -> None:
+    require_person("reopen an item")
+    project = project_of(args)
+    snapshot = take_snapshot(project)
+    entries = {entry.key: entry for entry in (find_allowed(snapshot, "reopen", id) for id in args.ids)}
+    confirm(args, f"Put {list_ids(list(entries.values()))} back among the items that wait?")
+    with telling_of_approvals(project):
+        reopened = map(reopen(project, list(entries)).find, entries)
+    if args.json:
+        print_json(list(map(shapes.item, reopened)))
+    else:
+        for entry in reopened:
+            show_changed(args, entry)
