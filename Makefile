@@ -27,7 +27,9 @@ stress: $(READY)
 	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "sized or hypothesis"
 
 # A slice of the tests that uses every library, with the lowest version of each that pyproject.toml allows.
-LOWEST_TESTS ?= tests/test_layers.py
+LOWEST_TESTS ?= tests/extract tests/notes tests/shell tests/watch tests/process tests/agents/test_guards_edits.py \
+	$(addprefix tests/cli/test_,completion.py mcp.py reading.py report.py schemas.py) \
+	tests/gate/test_review.py tests/tui/test_browsing.py
 lowest:
 	$(PYTHON) -m venv --clear .lowest
 	.lowest/bin/pip install --quiet --disable-pip-version-check uv

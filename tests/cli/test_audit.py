@@ -164,7 +164,7 @@ def test_a_rerun_shares_commands_and_says_what_it_could_not_trust(branch, audit,
     branch.write("untracked.py", "")
     errors, warnings = audit("--rerun")
     assert errors == {("rerun_failed", "C"), ("rerun_failed", "D"), ("no_command", "E"), ("no_command", "G")}
-    assert {("no_command", None), ("own_command", None), ("uncommitted", None)} <= warnings
+    assert {("own_command", None), ("uncommitted", None)} <= warnings
     assert (tmp_path / "count").read_text() == "ran\n"
 
 

@@ -143,7 +143,8 @@ GROUPS = {
             ("audit --base origin/main --rerun", "audit --staged"),
             "`{findings: [{kind, id, commit, severity, message, changes, ids, line}], results: [{id, "
             "verdict, summary, reason}], "
-            "ledger, base, scope}`; `ids` lists the items of a finding about several, "
+            "approvals: [{item, kind, who, date}], ledger, base, scope}`; "
+            "`ids` lists the items of a finding about several, "
             "and `commit` is `null` if no single commit shows it. Annotations go to stderr",
         ),
     ),
