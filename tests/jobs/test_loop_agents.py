@@ -325,3 +325,11 @@ def test_the_limit_on_cost(repo, night):
     ]
     job = night.run("build; " + "; ".join(f"echo '{json.dumps(line)}'" for line in lines), max_cost=1.5)
     assert (job.cost, results(job), job.state) == (2, {"A": "passed"}, "stopped")
+
+
+def test_an_approval_that_the_agent_wrote_is_taken_out(repo, night):
+    repo.begin(item("A"))
+    line = f"A: regression, approved by Ada on 2026-03-02 [{'0' * 20}]"
+    night.run(f"build; mkdir -p .featledger; echo '{line}' > .featledger/approvals.txt")
+    assert "approvals.txt, which only a person may do" in night.feed
+    assert not (repo.root / ".featledger/approvals.txt").exists() and night.is_clean
