@@ -2,7 +2,7 @@
 
 from featledger.gate.transaction import Draft
 from featledger.model.items import State
-from featledger.model.runs import Proof
+from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry
 
 
@@ -39,6 +39,8 @@ def demote(draft: Draft, entry: Entry, note: str = "") -> str:
     demoted = "demoted to failing" + (f" (written as {written.status_word})" if own_word else "")
     if entry.key in draft.branch_state.held or meta.regressed:
         meta.regressed, meta.started = "check", True
+        runs = draft.reading.project.runs(draft.reading.db).of(entry.key)
+        meta.never_passed = not any(run.verdict in (Verdict.PASS, Verdict.FLAKY) for run in runs)
         return f"regressed: {demoted}"
     meta.false_claim = True
     return f"false claim: {demoted}"

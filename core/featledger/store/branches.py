@@ -22,6 +22,7 @@ class ItemMeta:
     screenshots: list[str] = field(default_factory=list)
     started: bool = False
     regressed: Literal["check", "edit"] | None = None
+    never_passed: bool = False  # when it was demoted, only the ledger's word said that it had worked
     regressed_at: str | None = None  # the commit that was HEAD
     flip: list[list[str]] = field(default_factory=list)  # [field, old, new] of an outside change to passing
     flipped_in_flight: bool = False

@@ -23,6 +23,7 @@ from featledger.snapshot.findings.ledger import ledger_findings
 from featledger.snapshot.proofs import Assessment
 from featledger.store.branches import BranchState, ItemMeta
 
+_NEVER = "Never seen to work"
 _UNSETTLED = {
     Verdict.EMPTY: "Its check proves nothing",
     Verdict.TIMEOUT: "Its check did not finish",
@@ -99,7 +100,7 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
         )
         return replace(found, shared=quoted and meta.regressed != "edit" and entry.state is not State.BLOCKED)
     if meta.false_claim:
-        message = _broke_in(entry) or f"Never seen to work: {_failure(entry)}"
+        message = _broke_in(entry) or f"{_NEVER}: {_failure(entry)}"
         actions = (Remedy.VERIFY if entry.item.command else Remedy.ATTEST, Remedy.START)
         advice = "It was claimed as passing. Build it, then verify it."
         found = about(entry, FindingKind.FALSE_CLAIM, Severity.ERROR, message, advice, actions)
@@ -150,7 +151,7 @@ def _regression(entry: Entry, meta: ItemMeta) -> str:
         return f"Regressed, and blocked: {entry.note}"
     if meta.regressed == "edit":
         return "Was passing, and an outside edit took that back"
-    return _broke_in(entry) or f"Broke: {_failure(entry)}"
+    return _broke_in(entry) or f"{_NEVER if meta.never_passed else 'Broke'}: {_failure(entry)}"
 
 
 def _broke_in(entry: Entry) -> str | None:
