@@ -89,7 +89,7 @@ class _Rewriter:
             return self._loop(node, scope)
         if kind in _JOINED:
             return self._chain(node, scope, self._mends_pipes)
-        if kind in ("command", "declaration_command"):
+        if kind in ("command", "declaration_command", "test_command"):
             return self._command(node, scope)
         if kind in ("raw_string", "heredoc_body") or not _MAY_HIDE.search(node.text()):
             return self._written(node)
@@ -170,6 +170,7 @@ class _Rewriter:
                 if mends:
                     edits.append((start, start, "{ "))
                 edits.append((*_span(command), self.text(command, inner)))
+                edits += self._piped_script(command, redirections)
                 if mends:
                     closing = " || _fl_pipe ${PIPESTATUS[@]}; }" if at == len(stages) - 1 else ""
                     edits.append((end, end, f"; _fl_drain $?; }}{closing}" if at else ""))
@@ -182,23 +183,41 @@ class _Rewriter:
         name, *arguments = command.words
         if name in ("exit", "return") and scope.pending and len(children) <= 2:
             status = self._written(children[1]) if arguments else "$?"
-            for failed in reversed(scope.pending):
-                status = f"${{{failed}:-{status}}}"
-            return f"{name} {status}"
+            return f"{name} {_first_failure(scope, status)}"
         if command.words == ("wait",) and not self._kills and not scope.lenient:  # alone, it always succeeds
             return (
                 f"{{ _fl_job=0; for _fl_pid in ${{{scope.jobs}-}}; do wait $_fl_pid || _fl_job=$?; done; "
                 f"{scope.jobs}=; wait; _fl_end $_fl_job; }}"
             )
-        if name in _LOSE_STATUS and not scope.lenient and "$?" not in node.text():
+        if name == "exec" and arguments and not arguments[0].startswith("-") and scope.pending:
+            # The program would take the shell's place, and the failures so far would go with the shell.
+            program = self._edited(node, [(*_span(children[0]), ""), *self._inside(children[1:], scope)])
+            return f"{{ {program}; exit {_first_failure(scope, '$?')}; }}"
+        # A check that crashes prints nothing, so `test -z` would pass.
+        loses_status = name in _LOSE_STATUS or re.match(r"(?:test|\[+) -z ", node.text())
+        if loses_status and not scope.lenient and "$?" not in node.text():
             return self._hoisted(node, scope)
         shell = unwrap(command)
         script = inline_script(shell.words[0], shell) if shell.words[0] != "zsh" else None
         for child in children[1:] if script else ():
-            word = parse(f": {self._written(child)}")
-            if child.kind() in ("raw_string", "string", "concatenation") and word[0][1:] == (script,):
+            if (
+                child.kind() in ("raw_string", "string", "concatenation")
+                and _unquoted(self._written(child)) == script
+            ):
                 return self._edited(node, [(*_span(child), self._inline(child, shell.words[0]))])
         return self._edited(node, self._inside(children, scope))
+
+    def _piped_script(self, command: SgNode, redirections: list[SgNode]) -> list[_Edit]:
+        """Rewrites the script in `bash <<'END'`, unless the outer shell expands something in it."""
+        shell = re.fullmatch(r"(bash|sh)(?: -[a-bd-z]+)*", command.text())
+        edits = []
+        for redirection in redirections if shell else ():
+            start, body = (redirection.find(kind=kind) for kind in ("heredoc_start", "heredoc_body"))
+            is_quoted = start and start.text()[0] in "'\"\\"
+            if body and (is_quoted or not re.search(r"[$`\\]", body.text())):
+                script = _strict_in(command.text().split()[0], self._written(body))
+                edits.append((*_span(body), script if is_quoted else re.sub(r"[$\\]", r"\\\g<0>", script)))
+        return edits
 
     def _hoisted(self, node: SgNode, scope: _Scope) -> str:
         """Runs the substitutions of `echo "$(check)"` beforehand, since echo would drop their status."""
@@ -219,8 +238,7 @@ class _Rewriter:
         ]
         outer = [each for each in strings if each.kind().endswith(("expansion", "substitution"))]
         marked = self._edited(word, [(*_span(each), f"FL{at}OUTER") for at, each in enumerate(outer)])
-        script = strict(str(parse(f": {marked}")[0][1]), has_pipefail=shell in ("bash", "eval"))
-        script = f"set -o pipefail; {script}" if shell == "bash" else script
+        script = _strict_in(shell, _unquoted(marked))
         quoted = re.sub(r'[$`"\\]', r"\\\g<0>", script)
         return '"' + re.sub(r"FL(\d+)OUTER", lambda found: self._written(outer[int(found[1])]), quoted) + '"'
 
@@ -243,6 +261,17 @@ class _Rewriter:
         return "".join(
             text + self._source[at : following[0]] for (_, at, text), following in pairwise(ordered)
         )
+
+
+def _strict_in(shell: str, script: str) -> str:
+    """Rewrites the script of an inner shell. `sh` may lack pipefail."""
+    script = strict(script, has_pipefail=shell in ("bash", "eval"))
+    return f"set -o pipefail; {script}" if shell == "bash" else script
+
+
+def _unquoted(word: str) -> str:
+    command = parse(f": {word}")
+    return command.words[-1] if isinstance(command, Command) else word
 
 
 def _span(node: SgNode) -> tuple[int, int]:
@@ -270,6 +299,12 @@ def _substitutions(node: SgNode) -> list[SgNode]:
 def _ampersand(step: SgNode) -> SgNode | None:
     following = step.next()
     return following if following and following.kind() == "&" else None
+
+
+def _first_failure(scope: _Scope, otherwise: str) -> str:
+    for failed in reversed(scope.pending):
+        otherwise = f"${{{failed}:-{otherwise}}}"
+    return otherwise
 
 
 def _set(name: str, status: str) -> str:
