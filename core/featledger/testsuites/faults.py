@@ -87,7 +87,7 @@ _SYSTEM = [
             r"|getaddrinfo (?:ENOTFOUND|EAI_AGAIN)|ERR_NAME_NOT_RESOLVED|[Nn]etwork is unreachable",
             "a host cannot be reached",
         ),
-        (r"(\S++): cannot open shared object file", "{} is not installed"),
+        (r"([^\s:]++): cannot open shared object file", "{} is not installed"),
         (
             r"Error: BrowserType\.launch: Executable doesn",
             "Playwright's browser is not installed",
