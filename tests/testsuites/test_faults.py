@@ -16,7 +16,7 @@ REFUSED = "curl: (7) Failed to connect to localhost port 8000 after 0 ms: Couldn
             "connection refused on port 5432",
         ),
         (
-            'psql: error: connection to server on socket "/run/.s.PGSQL.5432" failed: No such file or directory',
+            'psql: error: connection to server on socket ".s.PGSQL.5432" failed: No such file or directory',
             "connection refused",
         ),
         (
