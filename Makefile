@@ -5,9 +5,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 READY := .venv/.ready
 CLIENTS ?= .clients
+RUNNERS ?= .runners
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test stress lowest clients node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test stress lowest clients runners node bench fuzz screenshots docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -47,9 +48,25 @@ clients: $(READY) $(CLIENTS)/node_modules | node
 	npm install --prefix .clients --ignore-scripts --no-audit --no-fund
 	touch $@
 
+# RUNNERS=DIR uses the node_modules and .venv in that folder. RECORD=1 renews the reports that `test` replays.
+runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
+	@for tool in go cargo; do command -v $$tool >/dev/null || { echo "make runners needs $$tool on PATH." >&2; exit 1; }; done
+	FEATLEDGER_RUNNERS=$(RUNNERS) FEATLEDGER_RECORD=$(RECORD) $(BIN)/pytest -q $(if $(RECORD),,-n 2) tests/testsuites -k real
+
+.runners/node_modules: tests/testsuites/package.json | node
+	mkdir -p .runners
+	cp $< .runners
+	npm install --prefix .runners --no-audit --no-fund
+	touch $@
+
+.runners/.venv: tests/testsuites/requirements.txt
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
 node:
 	@node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019 ? 1 : 0)' || \
-	{ echo "make clients needs Node 22.19 or later on PATH. Found: $$(node -v 2>/dev/null || echo none)" >&2; exit 1; }
+	{ echo "This target needs Node 22.19 or later on PATH. Found: $$(node -v 2>/dev/null || echo none)" >&2; exit 1; }
 
 # ARGS="--help" lists the sections and options. PEERS=DIR keeps the peers' install.
 bench: $(READY)

@@ -33,8 +33,8 @@ PYTHON_RUNS = [
 
 
 def samples() -> list[tuple[str, str]]:
-    recordings = (json.loads(path.read_text())["runs"] for path in sorted(RECORDED.glob("*.json")))
-    recorded = [(command, "\n".join(run["lines"])) for runs in recordings for command, run in runs.items()]
+    lines = (line for path in sorted(RECORDED.glob("*.jsonl")) for line in path.read_text().splitlines())
+    recorded = [(run["command"], run["output"]) for run in map(json.loads, lines)]
     return recorded + PYTHON_RUNS * 10
 
 

@@ -58,7 +58,11 @@ def sleeper_lives(folder):
 @pytest.mark.parametrize(
     ("command", "verdict", "summary"),
     [
-        ("echo '=== 3 passed in 0.1s ==='; echo Duration 2s; test -d .", Verdict.PASS, "3 passed in 0.1s"),
+        (
+            "echo '=== 3 passed in 0.1s ==='; echo Duration 2s; test -d .",
+            Verdict.PASS,
+            "3 passed, by the output alone",
+        ),
         ("test -t 1 && test -t 2", Verdict.PASS, "exit 0, with no report of tests"),
         ("echo '1 failed, 2 passed'; exit 1", Verdict.FAIL, "exit 1: 1 failed, 2 passed"),
         ("echo ALL PASSED; exit 1", Verdict.FAIL, "exit 1: ALL PASSED"),

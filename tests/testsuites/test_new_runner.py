@@ -18,17 +18,14 @@ from featledger.testsuites.verdict import judge
 from featledger.testsuites.versions import read_tests
 
 TOY = r"""
-import re
-
 from featledger.source.nodes import field_text, line_range
 from featledger.testsuites.cases import Case, File
 from featledger.testsuites.runner import Runner
-from featledger.testsuites.tally import Tally
 
 
 class Toy(Runner):
     name, languages, files, skip_mark = "toy", ("ruby",), r"_spec\.rb$", r"\bomit\b"
-    name_flags, list_flags, failure = ("--only",), ("--names",), "^broken"
+    name_flags, list_flags, summary = ("--only",), ("--names",), r"^toy: .*"
 
     def locate(self, sources, source):
         return File(source.name, self.name, launch="toy")
@@ -43,9 +40,6 @@ class Toy(Runner):
     def select(self, arguments, folder, files):
         return [case for file in files for case in file.cases if case.name in arguments]
 
-    def read(self, text):
-        for found in re.finditer(r"(\d) up, (\d) off", text):
-            yield Tally(found.start(), int(found[1]), skipped=int(found[2]))
 
 
 RUNNER = Toy()
@@ -74,8 +68,8 @@ def test_its_tests_are_found_and_selected(tmp_path):
 @pytest.mark.parametrize(
     ("command", "text", "verdict"),
     [
-        ("toy", "1 up, 0 off", Verdict.PASS),
-        ("make check", "0 up, 1 off", Verdict.EMPTY),
+        ("toy", "toy: 1 passed", Verdict.PASS),
+        ("make check", "toy: 1 skipped", Verdict.EMPTY),
         ("toy --names", "adds", Verdict.EMPTY),
     ],
 )

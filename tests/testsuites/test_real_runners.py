@@ -1,6 +1,6 @@
 """Each command is given to the real runner, and must run just the tests that it was built for.
 
-Runners that are not installed are skipped. FEATLEDGER_NODE_MODULES names a folder with the JavaScript ones.
+Runners that are not installed are skipped. `make runners` installs the JavaScript ones.
 """
 
 import json
@@ -123,9 +123,11 @@ def test_a_command_runs_just_the_tests_meant(tmp_path, runner):
         assert suite.select(command) == [suite.cases[n] for n in chosen], command
 
     if runner in ("jest", "vitest", "playwright"):
-        if not (modules := os.environ.get("FEATLEDGER_NODE_MODULES")):
-            pytest.skip("FEATLEDGER_NODE_MODULES names no folder")
-        (repo.root / suite.files[0].folder / "node_modules").symlink_to(modules)
+        if not (installed := os.environ.get("FEATLEDGER_RUNNERS")):
+            pytest.skip("make runners installs it")
+        (repo.root / suite.files[0].folder / "node_modules").symlink_to(
+            Path(installed, "node_modules").resolve()
+        )
     elif runner in ("node", "go", "cargo") and not shutil.which(runner):
         pytest.skip(f"{runner} is not installed")
     log = tmp_path / "ran"

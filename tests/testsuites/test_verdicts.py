@@ -7,8 +7,7 @@ import threading
 import pytest
 
 from featledger.gate.verification import verify
-from featledger.process.command import run_command
-from featledger.testsuites.verdict import judge
+from featledger.testsuites.check import run_check
 from support import feature
 
 PYTHON = shlex.quote(sys.executable)
@@ -50,14 +49,14 @@ class Offline(unittest.TestCase):
 
 def judged(command, root):
     quiet = {"cancel": threading.Event(), "on_output": lambda chunk: None}
-    return judge(command, run_command(command, cwd=root, timeout=60, log=root.parent / "log", **quiet), root)
+    return run_check(command, cwd=root, root=root, timeout=60, log=root.parent / "log", **quiet).judgement
 
 
 @pytest.mark.parametrize(
     ("command", "verdict", "summary"),
     [
-        ("{pytest} test_a.py -k 'good or skipped'", "pass", "1 passed, 1 skipped in "),
-        ("{pytest} test_a.py -qq -k good", "pass", "1 passed"),
+        ("{pytest} test_a.py -k 'good or skipped'", "empty", "1 passed, 1 skipped"),
+        ("{pytest} test_a.py -qq -k 'not (bad or late)'", "pass", "2 passed, 2 skipped"),
         ("{pytest} test_a.py -s -k noisy | cat", "pass", "1 passed"),
         ("{pytest} test_a.py -k nothing", "empty", "no test ran. Point"),
         ("{pytest} test_a.py -qq -k nothing", "empty", "no test ran"),
@@ -71,13 +70,16 @@ def judged(command, root):
         (
             "{pytest} test_a.py -qk bad; {unittest} units.T.test_good",
             "fail",
-            "1 failed, 1 passed, yet exit 0",
+            "1 failed, 1 passed",
         ),
         ("{pytest} lax", "fail", "1 failed"),
         ("{pytest} test_syntax.py test_third.py", "fail", "2 errors"),
         ("{pytest} test_third.py", "error", "cannot run: absent_library is not installed"),
         ("{pytest} test_a.py --cov", "error", "cannot run: pytest lacks"),
-        ("{unittest} units.T.test_good units.Offline", "pass", "1 passed, 1 skipped"),
+        ("{unittest} units.T.test_good units.Offline", "empty", "1 passed, 1 skipped, but"),
+        ("{unittest} units -k good", "pass", "1 passed, 1 skipped"),
+        ("PYTHONPATH=. {pytest} test_a.py::test_good test_a.py::test_skipped", "empty", "1 passed, 1 sk"),
+        ("{python} test_a.py", "empty", "no test ran: the file was run as a plain script"),
         ("{unittest} units -k nothing", "empty", "no test ran"),
         ("{unittest} units -k skipped -k known", "empty", "no test ran to a pass (2 skipped"),
         ("{unittest} units -k bad", "fail", "1 failed"),
@@ -130,7 +132,7 @@ def test_a_missing_dependency_demotes_nothing_but_a_deleted_module_does(repo):
 def test_short_cuts_earn_nothing(repo):
     repo.write("test_a.py", FILES["test_a.py"])
     repo.write("boast.sh", "echo ALL PASSED; exit 1")
-    commands = [f"{PYTEST} -k nothing", "false | tee log", "false || true", "sh boast.sh"]
+    commands = [f"{PYTEST} -k test_gone", "false | tee log", "false || true", "sh boast.sh"]
     project = repo.begin(*(feature(f"F{n}", command=command) for n, command in enumerate(commands)))
     verdicts = [verify(project, item["id"]).results[0].verdict for item in repo.items()]
     assert verdicts == ["empty", "fail", "empty", "fail"]

@@ -109,7 +109,7 @@ class Result:
     key: str
     id: str
     verdict: Verdict
-    summary: str  # our own words, such as "1 passed in 2.31s"
+    summary: str  # our own words, such as "1 passed"
     effect: str = ""  # what it did to the item, such as "now passing"; empty when nothing changed
     seconds: float = 0.0
     log: Path | None = None

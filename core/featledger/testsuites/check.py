@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
 from featledger.process.command import Outcome, run_command
 from featledger.shell.strict import strict
+from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
 from featledger.testsuites.verdict import Judgement, judge
 
 
@@ -27,7 +29,15 @@ def run_check(
     env: Mapping[str, str] = {},
 ) -> CheckResult:
     """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'."""
-    outcome = run_command(
-        strict(command), cwd=cwd, timeout=timeout, log=log, cancel=cancel, on_output=on_output, env=env
-    )
-    return CheckResult(outcome, judge(command, outcome, root))
+    with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
+        folder = Path(name).resolve()
+        outcome = run_command(
+            strict(keep_reporters(command, folder)),
+            cwd=cwd,
+            timeout=timeout,
+            log=log,
+            cancel=cancel,
+            on_output=on_output,
+            env=ask_for_reports(folder, env),
+        )
+        return CheckResult(outcome, judge(command, outcome, root, read_reports(folder)))

@@ -17,3 +17,14 @@ class TestResult(NamedTuple):
     file: str  # in full, if the runner names one
     status: Status
     message: str = ""  # why it failed, as the runner has it: not masked
+    labels: str = ""  # what else the runner's filter can match: marks, tags, a project's name
+
+
+class RunnerReport(NamedTuple):
+    """One run of one runner."""
+
+    runner: str
+    arguments: tuple[str, ...]
+    cwd: str
+    tests: tuple[TestResult, ...]
+    complete: bool  # False if the runner stopped before its end

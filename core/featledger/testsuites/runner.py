@@ -1,16 +1,18 @@
 """What the adapter of a test runner offers: find, select, run and read.
 
-To add a runner, put one module in `runners/` whose `RUNNER` is an instance of a subclass of `Runner`.
+To add a runner, put one module in `runners/` whose `RUNNER` is an instance of a subclass of `Runner`,
+and have its results written down by a reporter in `reporters/`.
 Judging a check loads every adapter, so one imports ast-grep only for its types.
 """
 
 import pkgutil
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from typing import NamedTuple
 
-from featledger.process.command import Outcome
 from featledger.shell.launchers import unwrap
 from featledger.shell.script import Command, commands, fails_with_any_part, parse
 from featledger.source.trees import Source, Sources
@@ -18,13 +20,14 @@ from featledger.testsuites import runners
 from featledger.testsuites.arguments import CannotTell, Target, search_names
 from featledger.testsuites.batch.merger import Merger
 from featledger.testsuites.cases import Case, File
-from featledger.testsuites.tally import Tally
+from featledger.testsuites.named import Name, named_files, names_in_pattern, option_values
+from featledger.testsuites.results import TestResult
 
 _PREPARES = ("cd", "export", "source", ".")
 
 
 class Runner:
-    """Only `name`, `failure` and `read` have no default. Its patterns are regular expressions."""
+    """Only `name` has no default. Its patterns are regular expressions."""
 
     name: str  # of its program
 
@@ -76,26 +79,40 @@ class Runner:
     list_flags: tuple[str, ...] = ()
 
     def only_lists(self, arguments: Sequence[str]) -> bool:
-        return any(flag in arguments for flag in self.list_flags)
+        return any(flag in arguments for flag in (*self.list_flags, "--version", "--help", "-h"))
+
+    def runs_tests(self, arguments: Sequence[str]) -> bool:
+        """Whether `subcommand` is the program's own, and no argument of another, as in `go run . test`."""
+        for before, word in pairwise(["", *arguments]):
+            if self.subcommand in ("", word):
+                return True
+            if not word.startswith(("-", "+")) and not before.startswith("-"):
+                return False
+        return not self.subcommand
 
     def merger(self) -> Merger | None:
         return None
 
-    # Read: the results.
+    # Read: the results. They come from the runner's reporter in `reporters/`.
 
-    # Matches the line that names a failed test, not the count. When a direct call exits 0 and this matches
-    # nothing, a summary with failures is taken for text that a test printed, and the run passes.
-    failure: str
-    many_summaries = False  # in one run
+    summary = "(?!)"  # its closing counts, or its words for no tests; read only where no report came
     missing: tuple[tuple[str, str], ...] = ()  # lines that blame the machine, each with our words for it
 
-    def read(self, text: str) -> Iterator[Tally]:
-        """Each of its summaries in a check's output."""
-        raise NotImplementedError
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        """What a reported run was asked for by name. `command` is the whole check."""
+        patterns = option_values(arguments, self.name_flags)
+        for pattern in patterns:
+            yield from names_in_pattern(pattern, self.reported_titles)
+        yield from named_files(arguments, cwd, command, filtered=bool(patterns))
 
-    def found_no_tests(self, arguments: Sequence[str], outcome: Outcome) -> bool:
-        """Whether a call that printed no summary had no tests to run."""
-        return False
+    def reported_titles(self, test: TestResult) -> list[str]:
+        """A test's own title, then each text in which some version of the runner looks for a pattern."""
+        titles = test.id.split(" > ")
+        return [*reversed(titles), test.id, " ".join(titles), test.labels]
+
+    def counts(self, summary: str) -> list[tuple[str, int]]:
+        """Each word of a match of `summary`, with its number."""
+        return [(word, int(number)) for number, word in re.findall(r"\b(\d{1,9}) ([a-z]++)", summary)]
 
 
 class Call(NamedTuple):
@@ -117,7 +134,7 @@ def call_of(command: Command, *, aliases: bool = False) -> Call | None:
     command = unwrap(command)
     program, arguments = command.words[0], command.words[1:]
     for runner in all_runners().values():
-        if program == runner.name and runner.subcommand in ("", *arguments):
+        if program == runner.name and runner.runs_tests(arguments):
             return Call(runner, arguments, command)
         if aliases and " ".join(command.words[:2]) in runner.aliases:
             return Call(runner, arguments[1:], command)

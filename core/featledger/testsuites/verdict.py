@@ -1,7 +1,9 @@
-"""What an outcome means, and one line that says so."""
+"""What a check's exit code and its runners' reports mean, and one line that says so."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from featledger.model.runs import Cause, Verdict, with_reason
@@ -9,16 +11,19 @@ from featledger.model.secrets import mask
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
+from featledger.testsuites.console import tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
-from featledger.testsuites.results import TestResult
-from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
-from featledger.testsuites.tally import Tally, add_up
+from featledger.testsuites.reasons import cause_of, reason_of
+from featledger.testsuites.results import RunnerReport, Status, TestResult
+from featledger.testsuites.runner import all_runners, call_of, direct_commands
+from featledger.testsuites.tally import Tally
 
-_SUMMARY_LENGTH = 120
-_LINES_READ = 30
-_COUNTS = re.compile(r"\b\d++ (?:passed|failed|passing|failing|errors?)\b")
-_FAILURE = re.compile(r"fail|error", re.IGNORECASE)
-_WORDS = re.compile(r"[^\s\u2800-\u28ff]")  # more than npm's spinner
+EXIT_CODE_ALONE = "exit 0, with no report of tests"
+_REASON_LENGTH = 120
+_ONLY_LISTS = "no test ran: the command only lists or builds them. Drop that option"
+_FILTERS = ("cat", "tee", "head", "tail")
+_NOTHING_MADE = re.compile(r"g?make(?:\[\d++\])?: (?:[`'].*' is up to date|Nothing to be done for .*)\.")
+_MAKE_MOVES = re.compile(r"g?make(?:\[\d++\])?: (?:Entering|Leaving) directory")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,84 +39,121 @@ class Judgement:
         return with_reason(self.summary, self.reason)
 
 
-def judge(command: str, outcome: Outcome, root: Path) -> Judgement:
+def judge(command: str, outcome: Outcome, root: Path, reports: Sequence[RunnerReport] = ()) -> Judgement:
     """Gives an outcome its verdict. `root`, where it ran, tells the project's modules from others'."""
     if outcome.stopped is not None:
         what = "timed out" if outcome.stopped is Verdict.TIMEOUT else "cancelled"
         return Judgement(outcome.stopped, f"{what} after {duration(outcome.seconds)}")
-    found = [call_of(each) for each in direct_commands(command)]
-    calls = [call for call in found if call] if all(found) else []
-    tally = _tally(outcome, calls)
+    tests = tuple(test for report in reports for test in report.tests)
     if outcome.exit_code == 0:
-        verdict, summary = _after_success(command, outcome.text, calls, tally)
+        judgement = _after_success(command, outcome.text, reports, tests)
     else:
-        verdict, summary = _after_failure(command, outcome, tally, root)
-    cause = {Verdict.FAIL: Cause.ASSERTION, Verdict.ERROR: Cause.MACHINE}.get(verdict, Cause.NONE)
-    summary, _, reason = summary.partition(": ") if cause is not Cause.NONE else (summary, "", "")
-    return Judgement(verdict, summary, shorten(mask(reason), _SUMMARY_LENGTH), cause)
+        judgement = _after_failure(command, outcome, root, reports, tests)
+    # Masked first: half a secret would not be recognised.
+    return replace(judgement, reason=shorten(mask(judgement.reason), _REASON_LENGTH), tests=tests)
 
 
-def _after_success(command: str, text: str, calls: list[Call], tally: Tally | None) -> tuple[Verdict, str]:
-    if reason := cannot_fail(command):
-        return Verdict.EMPTY, reason
-    if calls and all(call.runner.only_lists(call.arguments) for call in calls):
-        return Verdict.EMPTY, "no test ran: the command only lists or builds them. Drop that option"
-    if tally is None:
-        if missing := unanswered_prompt(text):
-            return Verdict.ERROR, f"cannot run: {missing}"
-        return Verdict.PASS, "exit 0, with no report of tests"
-    if tally.bad:
-        return Verdict.FAIL, f"{tally}, yet exit 0: something hides the runner's exit code"
-    return (Verdict.EMPTY, _no_test_ran(tally)) if tally.hollow else (Verdict.PASS, str(tally))
+def _after_success(
+    command: str, text: str, reports: Sequence[RunnerReport], tests: Sequence[TestResult]
+) -> Judgement:
+    if why := cannot_fail(command):
+        return Judgement(Verdict.EMPTY, why)
+    if _only_lists(command):
+        return Judgement(Verdict.EMPTY, _ONLY_LISTS)
+    tally = Tally.of(test.status for test in tests) if reports else tally_in(text, all_runners().values())
+    if not (tally and tally.passed) and (missing := unanswered_prompt(text)):
+        return Judgement(Verdict.ERROR, "cannot run", missing, Cause.MACHINE)
+    if tally and tally.bad:
+        return _failure(f"{tally}, yet exit 0: something hides the runner's exit code", tests, text)
+    if tally and tally.flaky:
+        retried = [test for test in tests if test.status is Status.FLAKY]
+        return Judgement(Verdict.FLAKY, str(tally), reason_of(retried, ""), Cause.ASSERTION)
+    if tally and tally.hollow:
+        return Judgement(Verdict.EMPTY, _no_test_ran(tally, reports))
+    if shortfall := _unreported(command, text, reports) or _shortfall(command, reports):
+        summary, name = shortfall
+        return Judgement(Verdict.EMPTY, f"{tally}, but {summary}" if tally else summary, name)
+    if tally:
+        return Judgement(Verdict.PASS, str(tally) if reports else f"{tally}, by the output alone")
+    said = [line for line in text.strip().split("\n") if not _MAKE_MOVES.match(line)]
+    if all(map(_NOTHING_MADE.fullmatch, said)):
+        return Judgement(Verdict.EMPTY, "no test ran: make had nothing to do. Declare its target .PHONY")
+    return Judgement(Verdict.PASS, EXIT_CODE_ALONE)
 
 
-def _after_failure(command: str, outcome: Outcome, tally: Tally | None, root: Path) -> tuple[Verdict, str]:
-    text, failures = outcome.text, tally.bad if tally else 0
-    if missing := what_is_missing(text, outcome.exit_code, failures, root, command) or unanswered_prompt(
-        text
-    ):
-        return Verdict.ERROR, f"cannot run: {missing}"
+def _after_failure(
+    command: str, outcome: Outcome, root: Path, reports: Sequence[RunnerReport], tests: Sequence[TestResult]
+) -> Judgement:
+    text, tally = outcome.text, Tally.of(test.status for test in tests)
+    reported = tally.bad or (reports and all(report.complete for report in reports))
+    counted = tally if reported else tally_in(text, all_runners().values())
+    failures = counted.bad if counted else 0
+    missing = what_is_missing(text, outcome.exit_code, failures, root, command) or unanswered_prompt(text)
+    if missing:
+        return Judgement(Verdict.ERROR, "cannot run", missing, Cause.MACHINE)
     if failures:
-        return Verdict.FAIL, str(tally)
-    if tally and tally.hollow and not shows_breakage(text):
-        return Verdict.EMPTY, _no_test_ran(tally)
+        return _failure(str(counted), tests, text)
+    # A script that ends badly has failed, whether or not it called its tests.
+    is_script = any(report.runner not in all_runners() for report in reports)
+    if counted and counted.hollow and not is_script and not shows_breakage(text):
+        return Judgement(Verdict.EMPTY, _no_test_ran(counted, reports))
     if cannot_fail(command) == CURL:
-        return Verdict.EMPTY, CURL
-    counts, last = _closing_lines(text)
-    last = counts if tally is None and _FAILURE.search(counts) else last
-    # The exit code leads, since the words may claim success.
-    return Verdict.FAIL, f"exit {outcome.exit_code}" + (f": {last}" if last else "")
+        return Judgement(Verdict.EMPTY, CURL)
+    return _failure(f"exit {outcome.exit_code}", (), text)
 
 
-def _tally(outcome: Outcome, calls: list[Call]) -> Tally | None:
-    """The runners' summaries added up, without those that a test merely printed. None if there are none."""
-    runners = [calls[0].runner] if len(calls) == 1 else list(all_runners().values())
-    summaries = [(runner, tally) for runner in runners for tally in runner.read(outcome.text)]
-    summaries.sort(key=lambda summary: summary[1].at)
-    if len(calls) == 1:
-        summaries = summaries if runners[0].many_summaries else summaries[-1:]
-        if not summaries and runners[0].found_no_tests(calls[0].arguments, outcome):
-            return Tally()
-    if outcome.exit_code == 0:
-        # A real failure leaves more than a count: the runner names the test, or the count has the last word.
-        # A runner whose exit code reaches us directly must show both before we doubt its 0.
-        named = {runner for runner in runners if re.search(runner.failure, outcome.text, re.MULTILINE)}
-        real = all if calls else any
-        summaries = [
-            (runner, tally)
-            for runner, tally in summaries
-            if not tally.bad or real((runner in named, tally is summaries[-1][1]))
-        ]
-    return add_up(tally for _, tally in summaries) if summaries else None
+def _failure(summary: str, tests: Sequence[TestResult], text: str) -> Judgement:
+    failed = [test for test in tests if test.status in (Status.FAILED, Status.ERROR)]
+    return Judgement(Verdict.FAIL, summary, reason_of(failed, text), cause_of(failed, text))
 
 
-def _no_test_ran(tally: Tally) -> str:
+def _only_lists(command: str) -> bool:
+    calls = [call_of(each) for each in direct_commands(command) if each.words[0] not in _FILTERS]
+    return bool(calls) and all(call and call.runner.only_lists(call.arguments) for call in calls)
+
+
+def _unreported(command: str, text: str, reports: Sequence[RunnerReport]) -> tuple[str, str] | None:
+    """Our words for a runner that gave no whole result, if there is one."""
+    for report in reports:
+        if not report.complete:
+            return f"{report.runner} stopped before the end of its tests", ""
+    for runner in _called(command):
+        if all(report.runner != runner for report in reports):
+            tally = tally_in(text, [all_runners()[runner]])
+            if tally is None or tally.hollow:
+                return f"{runner} gave no test's result", ""
+    return None
+
+
+def _shortfall(command: str, reports: Sequence[RunnerReport]) -> tuple[str, str] | None:
+    """Our words for a test that was asked for and did not pass, and its name."""
+    # A workspace may give each package's runner the same arguments, and a name need only be in one of them.
+    alike: dict[tuple[str, tuple[str, ...]], list[RunnerReport]] = defaultdict(list)
+    for report in reports:
+        alike[report.runner, report.arguments].append(report)
+    for (name, arguments), group in alike.items():
+        tests = [test for report in group for test in report.tests]
+        if (runner := all_runners().get(name)) is None:
+            return "a test file was run as a script, and ran no test", ""
+        if runner.only_lists(arguments):
+            continue
+        for named in runner.named(arguments, group[0].cwd, command):
+            if what := named.shortfall(tests):
+                return f"a test that the command names {what}", named.text
+        if name in _called(command) and Tally.of(test.status for test in tests).hollow:
+            return f"one call of {name} ran no test to a pass", ""
+    return None
+
+
+def _called(command: str) -> list[str]:
+    """The runners that the command itself calls to run tests."""
+    calls = filter(None, map(call_of, direct_commands(command)))
+    return [call.runner.name for call in calls if not call.runner.only_lists(call.arguments)]
+
+
+def _no_test_ran(tally: Tally, reports: Sequence[RunnerReport]) -> str:
     if tally.skipped:
         return f"no test ran to a pass ({tally.skipped} skipped or xfailed). Enable one, or mend the filter"
+    if any(report.runner not in all_runners() for report in reports):
+        return "no test ran: the file was run as a plain script. Give it to its test runner"
     return "no test ran. Point the command's path or filter at a test that exists"
-
-
-def _closing_lines(text: str) -> tuple[str, str]:
-    """The last line that counts tests, and the last line with words at all; either may be empty."""
-    lines = [line.strip(" =-") for line in reversed(text.rstrip().rsplit("\n", _LINES_READ)[-_LINES_READ:])]
-    return next(filter(_COUNTS.search, lines), ""), next(filter(_WORDS.search, lines), "")

@@ -34,7 +34,17 @@ _CALLEE = (
     r"(?:\s*\.(?:(?P<table>each|for)|skipIf|runIf)\s*[(`<].*)?"
 )
 _PLACEHOLDER = r"%[a-zA-Z#$%]|\$[\w.#]+"
-_VALUED = ("--config", "-c", "--reporter", "--workers", "--import", "--loader", "--require", "--env-file")
+_VALUED = (
+    "--config",
+    "-c",
+    "--reporter",
+    "--workers",
+    "--import",
+    "--loader",
+    "--require",
+    "--env-file",
+    "--preload",
+)
 _HARMLESS = (
     r"-i|--(?:run|test|ci|verbose|silent|coverage|runInBand|runTestsByPath|passWithNoTests|headed"
     r"|experimental-[\w-]+|test-reporter=.*)"
@@ -56,6 +66,7 @@ class JavaScriptRunner(Runner):
     precedence = 0  # over another runner that the same package names
     takes_patterns = True  # its files and titles are regular expressions that ignore case
     title_ends = ("^", "$")
+    title_joint = " "
 
     def claim(self, sources: Sources, name: str, text: str) -> tuple[int, ...]:
         if imported := re.search(IMPORT.format(self.module), text):
@@ -150,7 +161,7 @@ class JavaScriptRunner(Runner):
             plain = [title for title in titles if ".*" not in title]
             forms = [*plain, titles[-1] + end, ".*".join(titles) + end]
             exact = (form for form in forms if not any(map(self._title_test(form), others)))
-            return next(exact, start + " ".join(titles) + end)
+            return next(exact, start + self.title_joint.join(titles) + end)
 
         pattern = "|".join(dict.fromkeys(map(shortest, cases)))
         # A leading dash would be an option, and /x/ may be read as a literal.

@@ -1,4 +1,4 @@
-"""cargo test. It prints one "test result" for each target, doc-tests included."""
+"""cargo test. reporters/featledger_compiled.py reports its results."""
 
 import re
 import shlex
@@ -11,14 +11,15 @@ from featledger.source.paths import is_within
 from featledger.source.trees import Source, Sources
 from featledger.testsuites.arguments import Target, always_quoted, split_options
 from featledger.testsuites.cases import Case, File, are_whole_files
+from featledger.testsuites.named import Name
+from featledger.testsuites.results import TestResult
 from featledger.testsuites.runner import Runner
-from featledger.testsuites.tally import Tally, counts, lines
 
 _ATTRIBUTE = re.compile(r"#\[(?:\w+::)*test[\](]")
 _MODULE_ROOTS = ("lib", "main", "mod")
-_SUMMARY = lines(
-    r"^test result: (?:ok|FAILED)\. (\d++ passed; \d++ failed; .*+)"
-    r"|^\d++ tests?, \d++ benchmarks?$|^error: no test target (?:named|matches)"
+_VALUED = re.compile(
+    r"-[pFjZ]|--(?:package|exclude|test|bin|example|bench|features|jobs|profile|target|target-dir|config|color"
+    r"|manifest-path|message-format|skip|test-threads|format|logfile|shuffle-seed)"
 )
 
 
@@ -28,7 +29,7 @@ class Cargo(Runner):
     files = r"(?:^|/)(?:src|tests)/.*\.rs$"
     skip_mark = r"#\[ignore"
     list_flags = ("--no-run", "--list")
-    failure, many_summaries = r"^failures:$", True
+    summary = r"^test result: .*+|^error: no test target (?:named|matches)"
     missing = (
         (r"error: no matching package named `([^`]++)`", "{} is not available"),
         (r"error: failed to (?:get|download) `([^`]++)`", "{} is not available"),
@@ -99,10 +100,19 @@ class Cargo(Runner):
         ]
         return [Target(whole.path, (), name, matches) for name in operands] or files
 
-    def read(self, text: str) -> Iterator[Tally]:
-        for found in _SUMMARY.finditer(text):
-            n = counts(found[1] or "")
-            yield Tally(found.start(), n["passed"], n["failed"], skipped=n["ignored"])
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        own = arguments[next((at for at, word in enumerate(arguments) if word in ("test", "t")), 0) :]
+        filters = (word for flag, word in pairwise(own) if word[:1] != "-" and not _VALUED.fullmatch(flag))
+        for text in filters:
+            yield _name(text, "--exact" in arguments)
+
+
+def _name(text: str, is_exact: bool) -> Name:
+    def picks(test: TestResult) -> bool:
+        # A result without a name could be any test's.
+        return not test.id or (test.id == text if is_exact else text in test.id)
+
+    return Name(text, picks, lambda test: f"::{test.id}".endswith(f"::{text}"))
 
 
 RUNNER = Cargo()

@@ -1,12 +1,10 @@
-"""go test. It prints a line for each package, and with -v or -json a line for each test."""
+"""go test. reporters/featledger_compiled.py reports its results."""
 
-import json
 import posixpath
 import re
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 
 from featledger.source.nodes import field_text, line_range, lines_above, opening_comments
 from featledger.source.paths import is_within, resolve
@@ -19,17 +17,9 @@ from featledger.testsuites.arguments import (
     split_options,
 )
 from featledger.testsuites.cases import Case, File, by_file
+from featledger.testsuites.named import Name, names_in_pattern, option_values
+from featledger.testsuites.results import TestResult
 from featledger.testsuites.runner import Runner
-from featledger.testsuites.tally import Tally, lines
-
-_LINE = lines(
-    r"^ *+--- (?P<result>PASS|FAIL|SKIP): (?P<test>\S++) \("
-    r"|^(?P<unmatched>testing: warning: no tests to run)$"
-    r"|^(?P<package>ok  |FAIL|\?   ) ++\S++ ++"
-    r"(?P<rest>(?:[\d.]++s|\(cached\)|\[(?:no test files|build failed|setup failed)\])(?: .*+)?)$"
-    r"|^ {8}\S++ ++coverage: 0\.0% of statements$"
-)
-_EVENT = lines(r'^\{"(?:Time|Action|ImportPath)":.*+$')
 
 
 class Go(Runner):
@@ -39,7 +29,7 @@ class Go(Runner):
     skip_mark = r"\b(?:t|suite)\.Skip"
     name_flags = ("-run",)
     list_flags = ("-list", "-c", "-count=0")
-    failure, many_summaries = r'^FAIL$|"Action":"fail"', True
+    summary = r"^(?:ok  |FAIL)\s++\S++\s++(?:[\d.]++s|\(cached\)).*+|^ *+--- SKIP: "
 
     def locate(self, sources: Sources, source: Source) -> File | None:
         folder, header = sources.nearest(source.name, "go.mod"), opening_comments(source.tree)
@@ -81,34 +71,22 @@ class Go(Runner):
         parent = whole._replace(pattern=whole.pattern.partition("/")[0])
         return [parent.at(package.removesuffix("...")) for package in operands or ["."] if whole.pattern]
 
-    def read(self, text: str) -> Iterator[Tally]:
-        tests: dict[str, str] = {}
-        unmatched = False
-        for found in _LINE.finditer(_EVENT.sub(lambda event: _printed(event[0]), text)):
-            if found["test"]:
-                tests[found["test"]] = found["result"]
-                continue
-            if found["unmatched"]:
-                unmatched = True
-                continue
-            # A parent passes even when all its subtests are skipped, so only the leaves count.
-            parents = {name.rpartition("/")[0] for name in tests}
-            n = Counter(result for name, result in tests.items() if name not in parents)
-            if found["package"] == "FAIL":
-                yield Tally(found.start(), n["PASS"], n["FAIL"], int(not n["FAIL"]), n["SKIP"])
-            elif found["package"] == "ok  " and not unmatched and "[no tests to run]" not in found["rest"]:
-                named = n["PASS"] + n["SKIP"]
-                yield Tally(found.start(), n["PASS"], skipped=n["SKIP"], packages=int(not named))
-            else:
-                yield Tally(found.start())
-            tests, unmatched = {}, False
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        """Each level of -run is a pattern of its own. The last -run counts."""
+        for pattern in option_values(arguments, ("-run", "--run", "-test.run"))[-1:]:
+            # A slash binds tighter than a bar: `A/x|B` is A's subtest x, and B.
+            for branch in re.findall(r"(?:\([^()]*+\)|[^|])++", pattern) if "/" in pattern else [pattern]:
+                for depth, level in enumerate(branch.replace(" ", "_").split("/")):
+                    yield from names_in_pattern(level, partial(_level, depth))
+
+    def counts(self, summary: str) -> list[tuple[str, int]]:
+        """Without -v, a package stands for its tests."""
+        word = re.findall(r"\w+", summary)[0].lower()
+        return [] if "[no tests to run]" in summary else [(word, 1)]
 
 
-def _printed(event: str) -> str:
-    """The line that a -json event stands for."""
-    with suppress(ValueError, RecursionError):
-        return str(json.loads(event).get("Output", "")).rstrip("\n").expandtabs()
-    return ""
+def _level(depth: int, test: TestResult) -> list[str]:
+    return test.id.split("/")[depth : depth + 1] or [""]
 
 
 RUNNER = Go()

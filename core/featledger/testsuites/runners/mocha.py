@@ -1,25 +1,23 @@
-"""mocha. Its counts of passing, pending and failing tests are read, but its files are not searched."""
+"""mocha. reporters/preload.cjs reports its results, but its files are not searched."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
+from featledger.testsuites.named import Name
 from featledger.testsuites.runner import Runner
-from featledger.testsuites.tally import NUMBER, Tally, lines
-
-_SUMMARY = lines(
-    rf"^  ({NUMBER}) passing \(\d++[a-z]{{1,2}}\)$(?:\n  ({NUMBER}) pending$)?(?:\n  ({NUMBER}) failing$)?"
-    r"|^Error: No test files found"
-)
 
 
 class Mocha(Runner):
     name = "mocha"
     list_flags = ("--dry-run",)
-    failure = r"^  1\) \S"
+    name_flags = ("-g", "--grep")
+    summary = r"^  \d++ passing \(\w++\)(?:\n  \d++ (?:pending|failing))*+|^Error: No test files found"
 
-    def read(self, text: str) -> Iterator[Tally]:
-        for found in _SUMMARY.finditer(text):
-            passed, pending, failed = map(int, found.groups("0"))
-            yield Tally(found.start(), passed, failed, skipped=pending)
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        is_inverted = "-i" in arguments or "--invert" in arguments
+        # It reads /text/flags as a literal regular expression.
+        bare = [re.sub(r"^/(.*)/[gimy]*$", r"\1", word) for word in arguments]
+        return iter(()) if is_inverted else super().named(bare, cwd, command)
 
 
 RUNNER = Mocha()

@@ -1,8 +1,8 @@
-"""node --test. Its summary is the closing counts of the tap and spec reporters."""
+"""node --test. reporters/preload.cjs reports its results."""
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from featledger.source.paths import resolve
@@ -10,15 +10,8 @@ from featledger.source.trees import Sources
 from featledger.testsuites.arguments import always_quoted, any_of
 from featledger.testsuites.cases import Case, File, are_whole_files, by_file
 from featledger.testsuites.runners._javascript import IMPORT, JavaScriptRunner, escape
-from featledger.testsuites.tally import NUMBER, Tally, lines
 
 _FLAG = r"--(?:import|loader|require|env-file)[ =][\w@./-]+|--experimental-(?!test-cov)[\w-]+"
-_SUMMARY = lines(
-    "^" + r"\n".join(rf"[#ℹ] {name} ({NUMBER})" for name in ("pass", "fail", "cancelled", "skipped", "todo"))
-)
-# A file in which no test ran is itself reported as a test that passed.
-_BARE_FILE = lines(r"^(?:✔ |ok \d++ - )\S+\.[cm]?[jt]s(?: \([\d.]++ms\))?$")
-_NO_FILES = lines(r"^Could not find '.*'$")
 
 
 class Node(JavaScriptRunner):
@@ -26,7 +19,7 @@ class Node(JavaScriptRunner):
     subcommand, aliases = "--test", ("tsx --test",)
     module, takes_patterns = "node:test", False
     name_flags = ("--test-name-pattern",)
-    failure = r"^ *+(?:✖ |not ok \d)"
+    summary = r"^[#ℹ] pass \d++(?:\n[#ℹ] [a-z]++ \d++$)++|^Could not find '.*'$"
 
     def claim(self, sources: Sources, name: str, text: str) -> tuple[int, ...]:
         """It has no global `test`, so only a file that imports it counts."""
@@ -50,15 +43,8 @@ class Node(JavaScriptRunner):
     def is_named(self, operand: str, folder: str, file: File) -> bool:
         return fnmatchcase(file.name, resolve(folder, operand).replace("**/", "*"))
 
-    def read(self, text: str) -> Iterator[Tally]:
-        start = 0
-        for found in _SUMMARY.finditer(text):
-            passed, failed, cancelled, skipped, todo = map(int, found.groups())
-            bare = len(_BARE_FILE.findall(text, start, found.start()))
-            yield Tally(found.start(), max(0, passed - bare), failed + cancelled, skipped=skipped + todo)
-            start = found.end()
-        if missing := _NO_FILES.fullmatch(text.strip()):
-            yield Tally(missing.start())
+    def counts(self, summary: str) -> list[tuple[str, int]]:
+        return [(word, int(number)) for word, number in re.findall(r"([a-z]++) (\d{1,9})\b", summary)]
 
 
 RUNNER = Node()

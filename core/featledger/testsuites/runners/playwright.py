@@ -1,17 +1,11 @@
-"""Playwright. Its summary is the counts that close the list, line and dot reporters."""
+"""Playwright. reporters/playwright.cjs reports its results."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from featledger.process.command import Outcome
 from featledger.testsuites.cases import Case
+from featledger.testsuites.named import Name
 from featledger.testsuites.runners._javascript import JavaScriptRunner
-from featledger.testsuites.tally import NUMBER, Tally, counts, lines
-
-_START = lines(r"^Running \d++ tests? using \d++ workers?")
-_COUNT = lines(
-    rf"^  ({NUMBER} (?:passed|failed|flaky|skipped|interrupted|did not run))(?: \([\d.]++[a-z]++\))?$"
-)
-_NO_TESTS = lines(r"^Error: No tests found|^Total: \d++ tests? in \d++ files?$")
 
 
 class Playwright(JavaScriptRunner):
@@ -21,7 +15,7 @@ class Playwright(JavaScriptRunner):
     title_ends = (r"\.[cm]?[jt]sx? ", "( @|$)")
     name_flags = ("-g", "--grep")
     list_flags = ("--list",)
-    failure = r"^  1\) .* › "
+    summary = r"^  \d++ (?:passed|failed|flaky|skipped)(?: \([\d.]++[a-z]++\))?$|^Error: No tests found"
     missing = (
         (
             r"(?:E ++playwright\S*?)?Error: [bB]rowserType\.\w++: (?:Executable doesn't exist|Host system)",
@@ -32,19 +26,9 @@ class Playwright(JavaScriptRunner):
     def titles(self, case: Case) -> list[str]:
         return [" ".join(("", case.file.name.rpartition("/")[2], *case.path))]
 
-    def found_no_tests(self, arguments: Sequence[str], outcome: Outcome) -> bool:
-        return "--pass-with-no-tests" in arguments and not outcome.text.strip()
-
-    def read(self, text: str) -> Iterator[Tally]:
-        # The opening line parts the runs, but `| tail` may have cut it off.
-        starts = [0, *(found.start() for found in _START.finditer(text))]
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-            rows = list(_COUNT.finditer(text, start, end))
-            if rows:
-                n = counts(" ".join(row[1] for row in rows))
-                failed, skipped = n["failed"] + n["interrupted"], n["skipped"] + n["did"]
-                yield Tally(rows[-1].start(), n["passed"] + n["flaky"], failed, skipped=skipped)
-        yield from (Tally(found.start()) for found in _NO_TESTS.finditer(text))
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        """It reads /text/flags as a literal regular expression."""
+        return super().named([re.sub(r"^/(.*)/[gi]*$", r"\1", word) for word in arguments], cwd, command)
 
 
 RUNNER = Playwright()

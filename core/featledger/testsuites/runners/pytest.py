@@ -1,39 +1,35 @@
-"""pytest. Its summary is its last line, or the progress marks where -qq prints no counts."""
+"""pytest. reporters/featledger_pytest.py reports its results."""
 
 import ast
 import posixpath
 import re
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from posixpath import join
 
-from featledger.process.command import Outcome
 from featledger.source.paths import is_within, resolve
 from featledger.source.trees import Sources
 from featledger.testsuites.arguments import CannotTell, split_options
 from featledger.testsuites.batch.merger import Merger
 from featledger.testsuites.cases import Case, File, filled_folder
+from featledger.testsuites.named import Name, in_file, named_files, option_values
+from featledger.testsuites.results import TestResult
 from featledger.testsuites.runners._python import PROJECT_FILES, PythonRunner, addresses, project_folder
-from featledger.testsuites.tally import NUMBER, Tally, counts, lines
 
 _REQUIREMENTS = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt")
-_FOUND_NOTHING = 5  # an exit code
-_KIND = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests [a-z]++)"
-_COUNTS = rf"(?:{NUMBER} {_KIND}(?:, )?)++"
-_COLLECTED = rf"(?:no|[\d/]++) tests? collected(?: \({NUMBER} deselected\))?(?:, (?:{_COUNTS}))?"
-_SUMMARY = lines(rf"^(?:=++ )?({_COUNTS}|no tests ran|{_COLLECTED}) in ([\d.]++s)(?: \([\d:]++\))?(?: =++)?$")
-_PROGRESS = lines(r"^([.sxXFE]++) *+\[ *+\d++%\]$")
-_NO_SUCH_TEST = lines(r"^ERROR: (?:file or directory )?not found: ")
 
 
 class Pytest(PythonRunner):
     name, needs_test_case = "pytest", False
     name_flags = ("-k",)
-    list_flags = ("--collect-only", "--co", "--setup-plan", "--setup-only", "--fixtures")
-    failure = r"^(?:FAILED|ERROR) \S+?\.py\b|^=++ (?:FAILURES|ERRORS) =|^[.sxX]*+[FE].*%\]$"
+    list_flags = ("--collect-only", "--co", "--setup-plan", "--setup-only", "--fixtures", "--markers", "-V")
+    summary = (
+        r"^(?:=++ )?(?:\d++ [a-z]++(?:, \d++ [a-z]++(?: passed)?)*+|no tests ran) in "
+        r"[\d.]++s(?: \([\d:]++\))?(?: =++)?$"
+        r"|^Results \([\d.]++s\):(?:\n ++\d++ [a-z]++)*+"  # pytest-sugar's
+    )
     missing = (
         (
             r".*: error: unrecognized arguments: (--cov|--timeout|--browser|-n)\b",
@@ -89,26 +85,38 @@ class Pytest(PythonRunner):
 
         return MERGER
 
-    def found_no_tests(self, arguments: Sequence[str], outcome: Outcome) -> bool:
-        return outcome.exit_code == _FOUND_NOTHING
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        keywords = option_values(arguments, self.name_flags)
+        yield from (_node(word) for word in arguments if "::" in word and word not in keywords)
+        with suppress(CannotTell):
+            for expression in map(_expression, keywords):
+                match expression:
+                    case ast.BoolOp(ast.Or(), parts):
+                        yield from map(_keyword, parts)
+                    case _:
+                        yield _keyword(expression)
+        yield from named_files(arguments, cwd, command, filtered=bool(keywords))
 
-    def read(self, text: str) -> Iterator[Tally]:
-        end = 0
-        for found in _SUMMARY.finditer(text):
-            end, n = found.end(), counts(found[1])
-            yield Tally(
-                found.start(),
-                passed=n["passed"],
-                failed=n["failed"],
-                errors=n["error"] + n["errors"],
-                skipped=n["skipped"] + n["xfailed"] + n["xpassed"],
-                took=found[2],
-            )
-        if rows := list(_PROGRESS.finditer(text, end)):
-            n = Counter("".join(row[1] for row in rows))
-            yield Tally(rows[-1].start(), n["."], n["F"], n["E"], n["s"] + n["x"] + n["X"])
-        elif not end and (missing := _NO_SUCH_TEST.search(text)):
-            yield Tally(missing.start())
+
+def _node(node_id: str) -> Name:
+    path, _, name = node_id.partition("::")
+    # With --pyargs, the path is a module's name.
+    is_in_file = in_file(path if path.endswith(".py") else path.rpartition(".")[2])
+
+    def picks(test: TestResult) -> bool:
+        # xdist may add "@group" to an id.
+        return is_in_file(test) and f"{test.id}::".startswith((f"{name}::", f"{name}[", f"{name}@"))
+
+    return Name(node_id, picks)
+
+
+def _keyword(expression: ast.expr) -> Name:
+    text = ast.unparse(expression).replace("'", "")
+    return Name(
+        text,
+        lambda test: _holds(expression, f"{test.id} {test.labels}".lower()),
+        lambda test: test.id.partition("[")[0].rpartition("::")[2] in (text, f"test_{text}"),
+    )
 
 
 @lru_cache(maxsize=256)

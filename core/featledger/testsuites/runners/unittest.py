@@ -1,27 +1,23 @@
-"""unittest, and Django's `manage.py test`. The summary is "Ran 3 tests" and the verdict below it."""
+"""unittest, and Django's `manage.py test`. reporters/featledger_unittest.py reports their results."""
 
 import re
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from posixpath import join
 
 from featledger.source.trees import Sources
 from featledger.testsuites.arguments import TEST_FILE, CannotTell, Target, split_options
 from featledger.testsuites.cases import Case, File
+from featledger.testsuites.named import Name, named_files
 from featledger.testsuites.runners._python import PythonRunner, addresses
-from featledger.testsuites.tally import NUMBER, Tally, lines
 
-_SUMMARY = lines(
-    rf"^(?:(?P<marks>[.sxuFE]++)\n-{{70}}\n)?Ran (?P<ran>{NUMBER}) tests? in (?P<took>[\d.]++s)\n\n"
-    r"(?:OK|FAILED|NO TESTS RAN)(?P<details> \(.*+)?$"
-)
-_DETAIL = re.compile(rf"[(,] ?([a-z ]{{1,30}})=({NUMBER})")
+_HARMLESS = r"-[vqbf]+|--(?:verbose|buffer|failfast)"
 
 
 class Unittest(PythonRunner):
     name, aliases = "unittest", ("manage.py test",)
-    failure = r"^={70}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): "
+    summary = r"^Ran \d++ tests? in [\d.]++s\n\n(?:OK|FAILED|NO TESTS RAN).*+"
 
     def launch(self, sources: Sources, folder: str, manager: str | None, python: str | None) -> str:
         module = "manage.py test" if join(folder, "manage.py") in sources else "-m unittest"
@@ -31,7 +27,7 @@ class Unittest(PythonRunner):
         return [shlex.quote(_dotted(file, path)) for file, path in addresses(cases)]
 
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
-        operands, _ = split_options(arguments, valued=(), harmless=r"-[vqbf]+|--(?:verbose|buffer|failfast)")
+        operands, _ = split_options(arguments, valued=(), harmless=_HARMLESS)
         if not operands or "discover" in operands:
             raise CannotTell
         names = tuple(f"{operand.removesuffix('.py').replace('/', '.')}." for operand in operands)
@@ -47,13 +43,31 @@ class Unittest(PythonRunner):
                 targets.append(whole.at(path)._replace(names=names))
         return targets or None
 
-    def read(self, text: str) -> Iterator[Tally]:
-        for found in _SUMMARY.finditer(text):
-            n = Counter({name: int(number) for name, number in _DETAIL.findall(found["details"] or "")})
-            failed, skipped = n["failures"] + n["unexpected successes"], n["skipped"] + n["expected failures"]
-            # A skipped class or subtest counts as skipped but not as run, so the dots may know better.
-            passed = max(int(found["ran"]) - n.total(), (found["marks"] or "").count("."))
-            yield Tally(found.start(), passed, failed, n["errors"], skipped, took=found["took"])
+    def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:
+        if "discover" in arguments or any(
+            word.startswith(("-k", "--tag", "--exclude")) for word in arguments
+        ):
+            return
+        for flag, word in pairwise(["", *arguments]):
+            # A label with no class in it may be a folder or an app, whose tests have other names.
+            takes_value = flag.startswith("-") and not re.fullmatch(_HARMLESS, flag)
+            if not takes_value and re.fullmatch(r"(?:\w++\.)*?[A-Z][\w.]*+", word):
+                yield _name(word)
+        yield from named_files(arguments, cwd, command, filtered=False)
+
+    def counts(self, summary: str) -> list[tuple[str, int]]:
+        ran, *others = (
+            (word, int(number)) for word, number in re.findall(r"([a-z]++)[ =](\d{1,9})", summary)
+        )
+        known = ("skipped" if word == "failures" and "OK" in summary else word for word, _ in others)
+        rest = [(word, number) for word, (_, number) in zip(known, others, strict=True)]
+        return [("passed", max(0, ran[1] - sum(number for _, number in rest))), *rest]
+
+
+def _name(label: str) -> Name:
+    """A test's id has the module that defines its class, which the label may not."""
+    tail = re.sub(r"^(?:[^A-Z]\w*+\.)*+", "", label)
+    return Name(label, lambda test: f".{tail}." in f".{test.id}.")
 
 
 def _dotted(file: File, path: tuple[str, ...]) -> str:
