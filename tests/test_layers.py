@@ -218,7 +218,8 @@ def test_the_workbench_does_not_import_the_command_line():
 
 
 def test_loading_the_whole_core_loads_no_front_end(core):
-    names = ", ".join(module.removesuffix(".__init__") for module, _ in core)
+    plugin = "featledger.testsuites.runners._pytest_fork_plugin"  # only the project's pytest loads it
+    names = ", ".join(module.removesuffix(".__init__") for module, _ in core if module != plugin)
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", f"import {names}"], capture_output=True, text=True
     )

@@ -2,11 +2,12 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from bench.project import ITEMS
 from bench.run import Run
 
 TESTS_PER_FILE = 10
-TARGET = 3
+TARGET = 5
 BIN = Path(sys.executable).parent
 # Our own development plugins would slow every pytest start, and flatter the ratio.
 _ENVIRONMENT = ENVIRONMENT | {
@@ -32,8 +33,12 @@ def measure(run: Run) -> Iterator[Figure]:
         plain = partial(seconds, project, "pytest", "-q", "tests")
         for name, ours in (("first sweep", partial(first_sweep, count=count)), ("recheck", recheck)):
             value, floor = interleaved(run.rounds(rounds), partial(ours, project), plain)
-            yield Figure(f"{name}, {count} items", "s", value, floor, times=TARGET)
+            yield Figure(
+                f"{name}, {count} items", "s", value, floor, times=TARGET if count == ITEMS else None
+            )
         if count == ITEMS:
+            cpu = interleaved(run.rounds(rounds), cpu_seconds(partial(recheck, project)), cpu_seconds(plain))
+            yield Figure(f"recheck, {count} items, CPU time", "s", cpu[0], cpu[1], times=TARGET)
             yield Figure(f"one command each, {count} items", "s", recheck(project, "--no-batch"), floor)
 
 
@@ -74,3 +79,18 @@ def seconds(project: Path, *command: str) -> float:
     began = time.perf_counter()
     subprocess.run(command, cwd=project, env=_ENVIRONMENT, check=True, capture_output=True)
     return time.perf_counter() - began
+
+
+def cpu_seconds(work: Callable[[], object]) -> Callable[[], float]:
+    """A measure of the processor time of the programs that `work` runs, which other load hardly changes."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def measure_work() -> float:
+        before = used()
+        work()
+        return used() - before
+
+    return measure_work

@@ -40,8 +40,7 @@ class Project:
         target = self.ledger.resolve()
         self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
         self._shown_name = os.path.relpath(self.ledger, root)
-        home = _root_of(self.ledger)
-        self.home = home if home.is_relative_to(root) else root  # of the sub-project that holds the ledger
+        self.home = home_of(self.ledger, root)
         self.store = Store(
             repository.common_dir / "featledger" if repository else _state_folder(root), read_only
         )
@@ -162,6 +161,12 @@ def _project(
     ):
         return Project(own, ledgers, None, read_only)
     return Project(repository.root, ledgers, repository, read_only)
+
+
+def home_of(ledger: Path, root: Path) -> Path:
+    """The folder of the sub-project that holds the ledger, or the root."""
+    home = _root_of(ledger)
+    return home if home.is_relative_to(root) else root
 
 
 def _root_of(ledger: Path) -> Path:

@@ -190,6 +190,20 @@ def test_plain_test_commands_share_a_run_and_a_changed_test_is_named(repo, cli):
     assert [(each["kind"], each["id"]) for each in done.json["findings"]] == [("test_changed", "b")]
 
 
+def test_a_rerun_has_each_items_folder_and_the_bases_variables(repo, audit):
+    repo.write("web/page", "")
+    repo.write(".featledger.toml", "[env]\nMODE = 'strict'\n")
+    repo.write_ledger(
+        feature("there", "passing", "test -f page") | {"cwd": "web"},
+        feature("nowhere", "passing", "test -d .git") | {"cwd": "gone"},
+        feature("variable", "passing", 'test "$MODE" = strict'),
+    )
+    base = repo.commit()
+    repo.write(".featledger.toml", "[env]\nMODE = 'lax'\n")
+    repo.commit()
+    assert audit("--rerun", "--base", base) == ({("rerun_failed", "nowhere")}, {("check_changed", None)})
+
+
 def test_a_signal_ends_the_command_and_fails_the_audit(repo, tmp_path):
     os.mkfifo(tmp_path / "ready")
     repo.write_ledger(feature("F1", "passing", "bash -c 'echo $$ > ../ready; exec sleep 600'"))

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import sys
 from threading import Event
 
 import pytest
@@ -16,6 +17,7 @@ from featledger.ledger.writer import StateEdits, set_state
 from featledger.model.errors import Refused, UsageError
 from featledger.model.items import State
 from featledger.testsuites.batch.groups import ARGUMENT_BYTES, mergeable_groups
+from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.plain import read_plain
 from support import feature
 from sweeping import claims, sweep
@@ -50,23 +52,65 @@ def test_anything_else_runs_alone(tmp_path, command):
     assert read_plain(command, tmp_path) is None
 
 
-def groups(repo, *arguments):
-    plains = [read_plain(f"pytest {words}", repo.root) for words in arguments]
-    for plain in plains:
-        repo.write(plain.files[0], "")
-    return [[plain.targets[0] for plain in group] for group in mergeable_groups(plains, repo.root)]
+def groups(repo, launcher, *arguments):
+    checks = {Invocation(f"{launcher} {words}", 1, repo.root): words for words in arguments}
+    for check in checks:
+        repo.write(read_plain(check.command, repo.root).files[0], "")
+    return [[checks[check] for check in group] for group in mergeable_groups(checks, repo.root)]
 
 
-def test_commands_that_overlap_or_have_other_settings_share_no_run(repo):
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere each command runs alone")
+def test_commands_with_other_settings_share_no_run(repo):
     repo.write("api/pytest.ini", "")
-    found = groups(repo, "t.py::a", "t.py::b", "t.py", "t.py::a[1]", "api/t.py::a", "api/u.py")
-    assert found == [["t.py::a", "t.py::b"], ["api/t.py::a", "api/u.py"]]
+    found = groups(repo, "pytest", "t.py::a", "t.py", "t.py::b -s", "api/t.py::a", "api/u.py")
+    assert found == [["t.py::a", "t.py"], ["api/t.py::a", "api/u.py"]]
+
+
+def test_jest_commands_share_a_run_but_no_file(repo):
+    found = groups(repo, "jest", "a.js -t m", "a.js -t n", "b.js -t m", "./b.js -t n")
+    assert found == [["a.js -t m", "b.js -t m"], ["a.js -t n", "./b.js -t n"]]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "merged"),
+    [
+        ("vitest.config.ts", "import { defineConfig } from 'vitest/config'", True),
+        ("jest.config.js", "module.exports = { preset: 'ts-jest' }", True),
+        ("vitest.config.ts", "export default { test: { isolate: false } }", False),
+        ("vite.config.js", "import base from './base.js'", False),
+        ("package.json", '{"jest": {"globalSetup": "./database.js"}}', False),
+    ],
+)
+def test_settings_that_may_share_state_between_files_stop_merging(repo, file, text, merged):
+    repo.write(file, text)
+    assert bool(groups(repo, "vitest run", "a.js", "b.js")) is merged
 
 
 def test_a_merged_command_stays_within_the_argument_limit(repo):
-    found = groups(repo, *(f"{'t' * 200}{number}.py" for number in range(700)))
+    found = groups(repo, "jest", *(f"{'t' * 200}{number}.js" for number in range(700)))
     assert sum(map(len, found)) == 700
     assert max(len(shlex.join(group)) for group in found) < ARGUMENT_BYTES
+
+
+def test_a_sweep_stops_where_every_check_fails_to_start_and_goes_on_elsewhere(repo):
+    repo.write("api/check.sh", "no-such-program\n")
+    repo.write("web/check.sh", "test -d .\n")
+    commands = {
+        f"{name}{n}": f"bash {name}/check.sh {n}"
+        for name, count in (("api", 9), ("web", 2))
+        for n in range(count)
+    }
+    report = verify_all(repo.begin(*claims(commands)))
+    verdicts = {result.id: result.verdict for result in report.results}
+    assert verdicts == {f"api{n}": "error" for n in (0, 1, 2, 5, 8)} | {"web0": "pass", "web1": "pass"}
+    assert [skipped.id for skipped in report.skipped] == ["api3", "api4", "api6", "api7"]
+    assert all("no-such-program" in skipped.reason for skipped in report.skipped)
+
+
+def test_a_sweep_goes_on_when_only_its_first_checks_fail_to_start(repo):
+    repo.write("check.sh", "test $1 -gt 5 || no-such-program\n")
+    repo.begin(*claims({f"F{n}": f"bash check.sh {n}" for n in range(8)}))
+    assert list(sweep(repo)[0].values()) == ["error"] * 6 + ["pass"] * 2
 
 
 def test_the_project_check_and_identical_commands_run_once(repo, tmp_path):

@@ -1,23 +1,28 @@
 """Merged pytest runs, held to what each command says alone."""
 
+import random
+import sys
+from threading import Event
+
 import pytest
 
-from featledger.gate.verification import verify
 from featledger.model.runs import MERGED_RUN
-from sweeping import PYTEST, both_ways, claims, sweep
+from featledger.testsuites.batch.merger import Invocation
+from featledger.testsuites.batch.run import run_checks
+from support import sized
+from sweeping import PYTEST, claims, sweep
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere each command runs alone")
 
 TESTS = """
 import pytest
-seen = []
-def test_a(): pass
-def test_ab(): assert False
+def test_a(): print("only a")
+def test_ab(): assert 20 == 26
 @pytest.mark.skip
 def test_skipped(): pass
 @pytest.mark.xfail
-def test_xfail(): assert False
-@pytest.mark.xfail
 def test_xpass(): pass
-@pytest.mark.parametrize("n", ["a b", "c::d", pytest.param("e", marks=pytest.mark.skip)])
+@pytest.mark.parametrize("n", ["a b", "c::d"])
 def test_each(n): pass
 @pytest.mark.parametrize("n", [1, 10])
 def test_small(n): assert n < 5
@@ -25,119 +30,179 @@ class TestCart:
     def test_adds(self): pass
     def test_removes(self): pass
 class TestCarts:
-    def test_adds(self): pass
-def test_prepares(): seen.append(1)
-def test_leans(): assert seen
-def test_needs_quiet(): assert "noise" not in seen
-def test_noisy(): seen.append("noise")
+    def test_adds(self): assert False
+def test_crashes(): import os; os.abort()
 """
 FINE = "def test_one(): pass\ndef test_two(): pass\n"
 TWO = {"one": f"{PYTEST} test_fine.py::test_one", "two": f"{PYTEST} test_fine.py::test_two"}
+# For each kind of state: how to leave it behind, and how to see it.
+STATE = {
+    "global": ("import state; state.seen.append(1)", "__import__('state').seen"),
+    "import": ("import package.part", "hasattr(__import__('package'), 'part')"),
+    "path": ("sys.path.insert(0, ROOT + '/src')", "importlib.util.find_spec('app')"),
+    "environment": ("os.environ['LENT'] = '1'", "'LENT' in os.environ"),
+    "folder": ("os.chdir(ROOT + '/src')", "os.path.exists('app.py')"),
+    "fixture": ("basket.append(1)", "basket"),
+    "temporary file": (
+        "(tmp_path_factory.getbasetemp() / 'x').touch()",
+        "(tmp_path_factory.getbasetemp() / 'x').exists()",
+    ),
+}
+AT_IMPORT = ("global", "import", "path", "environment")
 
 
 @pytest.fixture(autouse=True)
 def quick_pytest(monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # so that all litter is the sweep's
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def run(repo, tmp_path, arguments, timeout=60, **options):
+    """Each command's judgement by its arguments, and the arguments of those that ran alone."""
+    checks = {
+        Invocation(f"{PYTEST} {words}", timeout, tmp_path / f"{n}.log"): words
+        for n, words in enumerate(arguments)
+    }
+    alone = []
+    results = run_checks(
+        list(checks),
+        cwd=repo.root,
+        root=repo.root,
+        cancel=Event(),
+        on_start=lambda check, _: check and alone.append(checks[check]),
+        **options,
+    )
+    return {checks[check]: result.judgement for check, result in results}, alone
+
+
+def verdicts(repo, tmp_path, arguments, **options):
+    judgements, alone = run(repo, tmp_path, arguments, **options)
+    assert alone == []
+    return [judgements[words].verdict for words in arguments]
+
+
+def generate_suite(repo, chance):
+    """Files whose imports and tests leave state behind, need it, or need its absence. Returns the targets."""
+    start = f"import importlib.util, os, sys\nROOT = {str(repo.root)!r}\n"
+    for name in ("package/__init__.py", "package/part.py", "src/app.py"):
+        repo.write(name, "")
+    repo.write("state.py", "seen = []\n")
+    repo.write("conftest.py", "import pytest\n@pytest.fixture(scope='session')\ndef basket(): return []\n")
+    repo.write("b/conftest.py", start + STATE[chance.choice(AT_IMPORT)][0])
+    kinds, targets = chance.sample(sorted(STATE), 2), []
+    for file in ("a/test_a.py", "b/test_b.py"):
+        lines = [STATE[kind][0] for kind in kinds if kind in AT_IMPORT and chance.random() < 0.3]
+        for number, kind in enumerate(kinds * 2):
+            leave, see = STATE[kind]
+            body = f"found = bool({see}); {leave}; assert found is {chance.random() < 0.5}"
+            lines.append(f"def test_{number}(basket, tmp_path_factory): {body}")
+            targets.append(f"{file}::test_{number}")
+        repo.write(file, start + "\n".join(lines))
+    return [*targets, " ".join(chance.sample(targets, 2)), "a/test_a.py"]
 
 
 @pytest.mark.sized
-def test_merged_and_single_runs_agree_and_only_the_doubtful_run_alone(repo):
-    repo.write("pytest.ini", "[pytest]\naddopts = -x\n")
+@pytest.mark.parametrize("seed", range(sized(1, 30)))
+def test_merged_and_single_runs_agree_on_suites_with_shared_state_in_any_order(repo, tmp_path, seed):
+    chance = random.Random(seed)
+    targets = generate_suite(repo, chance)
+
+    def essence(judgements):
+        return {words: (each.verdict, each.cause, each.tests) for words, each in judgements.items()}
+
+    single = essence(run(repo, tmp_path, targets, merge=False)[0])
+    for _ in range(2):
+        merged, alone = run(repo, tmp_path, chance.sample(targets, len(targets)))
+        assert (essence(merged), alone) == (single, [])
+
+
+def test_each_item_of_a_sweep_has_its_own_verdict_and_log(repo):
+    repo.write("pytest.ini", "[pytest]\naddopts = -x -s\n")
     repo.write("t.py", TESTS)
-    repo.write("test_fine.py", FINE)
     repo.write("test_broken.py", "def test_x(:\n")
-    shown = {
-        "prefix": "t.py::test_a",
-        "parametrised": "-v t.py::test_each",
-        "one case": "'t.py::test_small[1]'",
-        "class": "t.py::TestCart -x",
-        "several": "-q t.py::TestCarts::test_adds ./test_fine.py",
-        "noisy": "t.py::test_noisy",
-    }
-    doubtful = {
+    cases = {
+        "prefix": ("t.py::test_a", "pass"),
+        "parametrised": ("t.py::test_each", "pass"),
+        "one case": ("'t.py::test_small[1]'", "pass"),
+        "class": ("t.py::TestCart", "pass"),
+        "several": ("t.py::test_a ./t.py::TestCart::test_adds", "pass"),
         "longer name": ("t.py::test_ab", "fail"),
-        "other case": ("t.py::test_small[10]", "fail"),
+        "other case": ("'t.py::test_small[10]'", "fail"),
+        "other class": ("t.py::TestCarts", "fail"),
+        "crash": ("t.py::test_crashes", "fail"),
         "skipped": ("t.py::test_skipped", "empty"),
-        "xfail": ("t.py::test_xfail", "empty"),
         "xpass": ("t.py::test_xpass", "empty"),
-        "half missing": ("t.py::test_prepares t.py::test_gone", "empty"),
-        "no file": ("test_gone.py", "empty"),
+        "missing": ("t.py::test_gone", "empty"),
         "uncollectable": ("test_broken.py::test_x", "fail"),
-        "fails only merged": ("t.py::test_needs_quiet", "pass"),
+        "uncollectable too": ("test_broken.py::test_y", "fail"),
     }
-    arguments = shown | {id: words for id, (words, _) in doubtful.items()}
-    verdicts, heard = both_ways(repo, {id: f"{PYTEST} {words}" for id, words in arguments.items()})
-    assert verdicts == dict.fromkeys(shown, "pass") | {id: verdict for id, (_, verdict) in doubtful.items()}
-    assert (heard.alone, heard.ids.count(MERGED_RUN)) == (set(doubtful), 1)
-    run = repo.snapshot().find("parametrised").last_run
-    assert run.summary == "2 passed, 1 skipped"
-    assert "t.py::test_each[c::d]" in run.log.read_text()
-    assert repo.item("class")["evidence"].endswith(": 2 passed")
+    items = claims({id: f"{PYTEST} {words}" for id, (words, _) in cases.items()})
+    repo.begin(*items)
+    found, heard = sweep(repo)
+    assert found == {id: verdict for id, (_, verdict) in cases.items()}
+    assert heard.ids[0] == MERGED_RUN
+    assert sorted(heard.ids[1:]) == sorted(id for id in found if found[id] == "fail")  # each one's retry
+    logs = {entry.id: entry.last_run.log.read_text() for entry in repo.snapshot().entries}
+    assert {id for id, text in logs.items() if "only a" in text} == {"prefix", "several"}
     assert repo.git("status", "--porcelain") == "M feature_list.json"
 
 
-def test_a_test_that_leans_on_an_earlier_one_gets_no_pass_from_it(repo):
-    repo.write("t.py", TESTS)
-    repo.begin(*claims({name: f"{PYTEST} t.py::test_{name}" for name in ("prepares", "leans")}))
-    assert sweep(repo)[0] == {"prepares": "pass", "leans": "fail"}
-
-
-def test_a_merged_run_does_not_overturn_an_items_own_command(repo):
-    repo.write("test_a.py", "import os\nos.lent = 1\ndef test_a(): pass\n")
-    repo.write("test_b.py", "import os\ndef test_b(): assert os.lent\n")
-    project = repo.begin(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
-    verify(project, "b")
-    repo.write_ledger(*claims({id: f"{PYTEST} test_{id}.py" for id in "ab"}))
-    assert sweep(repo, jobs=2)[0] == {"a": "pass", "b": "fail"}
-
-
-def test_one_files_import_path_is_not_lent_to_another(repo):
-    adds = "import sys\nif 'src' not in sys.path: sys.path.insert(0, 'src')\n"
-    repo.write("src/app.py", "")
-    for id, start in {"a": adds, "b": "", "c": adds}.items():
-        repo.write(f"test_{id}.py", f"{start}import app\ndef test_it(): pass\n")
-    repo.begin(*claims({id: f"{PYTEST} test_{id}.py" for id in "abc"}))
-    verdicts, heard = sweep(repo, jobs=2)
-    assert (verdicts, heard.alone) == ({"a": "pass", "b": "error", "c": "pass"}, {"b"})
-    assert "src/app.py is not on Python's path" in repo.snapshot().find("b").last_run.summary
-
-
-def test_a_hanging_test_is_stopped_and_left_out_of_the_next_run(repo, hang):
-    test = f"import os, signal\ndef test_hangs(): os.system({hang + ' &'!r}); signal.pause()\n"
-    repo.write("test_fine.py", FINE + test)
-    [hangs] = claims({"hangs": f"{PYTEST} test_fine.py::test_hangs"})
-    repo.begin(*claims(TWO), hangs)
-    verdicts, heard = sweep(repo)
-    assert verdicts == {"one": "pass", "two": "pass", "hangs": "timeout"}
-    assert heard.ids == [MERGED_RUN, MERGED_RUN, "hangs"]
-
-
 @pytest.mark.parametrize(
-    ("files", "verdict"),
+    ("loading", "test"),
     [
-        ({"sub/test_bad.py": "import os\ndef test_x(): os._exit(0)"}, "pass"),
-        ({"sub/test_bad.py": FINE, "sub/conftest.py": "import no_such_package"}, "error"),
+        ("import tempfile; HOME = tempfile.mkdtemp(dir=os.environ['OUT'])", "os.mkdir(HOME + '/mine')"),
+        ("open(DB := os.environ['OUT'] + '/db', 'w').close()", "os.remove(DB)"),
+        ("DATA = open(__file__)", "assert DATA.read()"),
+        (
+            "T = threading.Thread(target=threading.Event().wait, daemon=True); T.start()",
+            "assert T.is_alive()",
+        ),
+        ("import random; random.seed(1)", "assert random.random() == random.Random(1).random()"),
     ],
-    ids=["crash", "conftest"],
+    ids=["folder", "file", "descriptor", "thread", "seed"],
 )
-def test_what_spoils_a_merged_run_is_left_out_of_the_next(repo, files, verdict):
-    for name, text in (files | {"test_fine.py": FINE}).items():
-        repo.write(name, text)
-    repo.begin(*claims(TWO | {"bad": f"{PYTEST} sub/test_bad.py"}))
-    verdicts, heard = sweep(repo)
-    assert verdicts == {"one": "pass", "two": "pass", "bad": verdict}
-    assert heard.alone == {"bad"}
+def test_what_loading_sets_up_is_each_commands_own(repo, tmp_path, loading, test):
+    repo.write("t.py", f"import os, threading\n{loading}\ndef test_a(): {test}\ndef test_b(): {test}\n")
+    found = verdicts(repo, tmp_path, ["t.py::test_a", "t.py::test_b"], env={"OUT": str(tmp_path)})
+    assert found == ["pass", "pass"]
 
 
-def test_an_exit_code_that_the_report_does_not_explain_grants_nothing(repo):
-    repo.write("test_fine.py", FINE + "def test_bad(): assert False\n")
-    repo.write("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1\n")
-    repo.begin(*claims({"one": TWO["one"], "bad": f"{PYTEST} test_fine.py::test_bad"}))
-    assert sweep(repo, jobs=2)[0] == {"one": "fail", "bad": "fail"}
+def test_a_process_that_a_test_leaves_running_serves_no_other(repo, tmp_path):
+    text = f"""
+import fcntl, subprocess
+def lock():
+    fcntl.flock(file := open({str(tmp_path / "lock")!r}, "w"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    return file
+def test_a(): subprocess.Popen(["sleep", "300"], stdin=lock(), start_new_session=True)
+def test_b(): lock()
+"""
+    repo.write("t.py", text)
+    assert verdicts(repo, tmp_path, ["t.py::test_a", "t.py::test_b"]) == ["pass", "pass"]
+
+
+def test_a_broken_conftest_and_an_exit_code_count_only_where_they_apply(repo, tmp_path):
+    for folder in ("bad", "strict", "good"):
+        repo.write(f"{folder}/test_{folder}.py", FINE)
+    repo.write("bad/conftest.py", "import no_such_package")
+    repo.write("strict/conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1\n")
+    targets = [
+        f"{name}/test_{name}.py::test_{n}" for name in ("bad", "strict", "good") for n in ("one", "two")
+    ]
+    assert verdicts(repo, tmp_path, targets) == ["error", "error", "fail", "fail", "pass", "pass"]
+
+
+def test_a_plugin_of_the_project_is_not_shared(repo, tmp_path):
+    repo.write("pytest.ini", "[pytest]\naddopts = -p mine\n")
+    repo.write("mine.py", "")
+    repo.write("t.py", FINE)
+    judgements, alone = run(repo, tmp_path, targets := ["t.py::test_one", "t.py::test_two"])
+    assert ([each.verdict for each in judgements.values()], alone) == (["pass", "pass"], targets)
 
 
 def test_an_items_own_timeout_holds_in_a_merged_run(repo):
-    repo.write("test_fine.py", FINE + "import time\ndef test_slow(): time.sleep(0.4)\n")
-    [slow] = claims({"slow": f"{PYTEST} test_fine.py::test_slow"})
-    repo.begin(*claims(TWO), slow | {"timeout": 0.3})
-    assert sweep(repo)[0] == {"one": "pass", "two": "pass", "slow": "timeout"}
+    repo.write("test_fine.py", FINE + "import signal\ndef test_hangs(): signal.pause()\n")
+    [hangs] = claims({"hangs": f"{PYTEST} test_fine.py::test_hangs"})
+    one, two = claims(TWO)
+    repo.begin(one, hangs | {"timeout": 0.5}, two)
+    found, heard = sweep(repo)
+    assert (found, heard.ids) == ({"one": "pass", "hangs": "timeout", "two": "pass"}, [MERGED_RUN])

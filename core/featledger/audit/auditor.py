@@ -26,6 +26,7 @@ from featledger.model.findings import Change, Finding, FindingKind, Severity, wa
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import name_some
 from featledger.notes.find import is_note
+from featledger.project import home_of
 from featledger.snapshot.findings.work import committed_findings
 
 # A commit may tell the truth about these. It is the merge that needs a person.
@@ -111,7 +112,8 @@ def _examine(
         claims = list(branch.claims_without_command()) if subject.since else []
         told = {claim.position for claim in claims}
         others = [item for item in ledger.items if item.position not in told]
-        failures, results = rerun(subject.repository.root, others, branch.at_base, config, again)
+        root = subject.repository.root
+        failures, results = rerun(root, home_of(root / name, root), others, branch.at_base, config, again)
         findings = [*_open_to_a_walk(failures, results, branch), *claims, *findings]
     findings, approvals = _with_approvals(subject, branch, findings)
     return _with_lines(findings, ledger), results, approvals
@@ -168,7 +170,7 @@ def _moved(subject: Subject) -> Iterator[Finding]:
 
 
 def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
-    """The branch's config, with the base's `check` where it has one."""
+    """The branch's config, with the base's `check` and variables where it has them."""
     base = Config()
     with suppress(ConfigError):
         base = _config_in(subject.base_tree)
@@ -178,11 +180,17 @@ def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
         if needed and not base.check:
             raise
         return base, [warning(FindingKind.BAD_CONFIG, error.message)]
+    findings = []
+    if names := sorted(name for name in {*base.env, *own.env} if base.env.get(name) != own.env.get(name)):
+        message = f"`env` in {CONFIG_NAME} changed: {name_some(names)}. A rerun keeps the base's values."
+        findings.append(warning(FindingKind.CHECK_CHANGED, message))
+        own = replace(own, env={**own.env, **base.env})
     if base.check in (None, own.check):
-        return own, []
+        return own, findings
     message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
     change = Change("check", base.check or "", own.check or "")
-    return replace(own, check=base.check), [warning(FindingKind.CHECK_CHANGED, message, changes=(change,))]
+    findings.append(warning(FindingKind.CHECK_CHANGED, message, changes=(change,)))
+    return replace(own, check=base.check), findings
 
 
 def _config_in(tree: Tree) -> Config:

@@ -17,12 +17,10 @@ from featledger.model.items import Item, State
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome
-from featledger.testsuites.batch.groups import mergeable_groups
-from featledger.testsuites.batch.merged import run_merged
-from featledger.testsuites.batch.merger import Plain
-from featledger.testsuites.batch.plain import read_plain
-from featledger.testsuites.check import run_check
-from featledger.testsuites.tally import Tally
+from featledger.testsuites.batch.merger import Invocation
+from featledger.testsuites.batch.run import run_checks
+from featledger.testsuites.check import CheckResult, run_check
+from featledger.testsuites.folder import NoSuchFolder, check_folder, without_folder
 from featledger.testsuites.verdict import Judgement
 
 
@@ -38,13 +36,16 @@ class _Due(NamedTuple):
     item: Item
     command: str
     timeout: float
-    passed_before: bool
+    cwd: str
 
 
 def rerun(
-    root: Path, items: Sequence[Item], at_base: Mapping[int, Item], config: Config, how: Rerun
+    root: Path, home: Path, items: Sequence[Item], at_base: Mapping[int, Item], config: Config, how: Rerun
 ) -> tuple[list[Finding], list[Result]]:
-    """Run each passing item's command. `at_base` holds the base's version of each item, by position."""
+    """Runs each passing item's command.
+
+    `home` is the ledger's sub-project. `at_base` holds the base's version of each item, by position.
+    """
     due, unbound, own = [], [], []
     for item in (item for item in items if item.state is State.PASSING):
         base = at_base.get(item.position)
@@ -54,11 +55,9 @@ def rerun(
             continue
         own += [] if standard is base else [item]
         timeout = how.timeout or standard.timeout or config.timeout
-        due.append(
-            _Due(item, standard.command, timeout, standard is base and standard.state is State.PASSING)
-        )
+        due.append(_Due(item, standard.command, timeout, standard.cwd))
     with TemporaryDirectory(prefix="featledger-") as folder:
-        runs = _Runs(root, Path(folder), how)
+        runs = _Runs(root, home, config.env, Path(folder), how)
         findings = list(runs.all(due, config))
     advice = "Read these commands: the branch wrote them."
     findings += grouped(FindingKind.OWN_COMMAND, "No command at the base, so its own is used", own, advice)
@@ -67,26 +66,18 @@ def rerun(
 
 
 class _Runs:
-    def __init__(self, root: Path, scratch: Path, how: Rerun) -> None:
-        self._root, self._how = root, how
+    def __init__(self, root: Path, home: Path, env: Mapping[str, str], scratch: Path, how: Rerun) -> None:
+        self._root, self._home, self._env, self._how = root, home, env, how
         self._logs = (scratch / f"{number}.log" for number in count())
         self.results: list[Result] = []
 
     def all(self, due: Sequence[_Due], config: Config) -> Iterator[Finding]:
-        cancel = self._how.cancel
         self._how.listener.planned(len(due))
         if due and config.check and (red := self._project_check(config.check, config.timeout)):
             message = f"The project check `{shorten(config.check, 120)}` is red, so no item was rerun: {red}"
             yield Finding(FindingKind.CHECK_FAILED, Severity.ERROR, message)
             return
-        alike: dict[str, list[_Due]] = defaultdict(list)
-        for one in due:
-            alike[one.command].append(one)
-        if self._how.batch:
-            self._merge(alike)
-        for command, group in alike.items():
-            if not cancel.is_set():
-                yield from self._alone(command, group)
+        yield from self._items(due)
         if left := len(due) - len(self.results):
             message = f"Stopped with {plural(left, 'item')} not rerun."
             yield Finding(FindingKind.CANCELLED, Severity.ERROR, message)
@@ -107,34 +98,40 @@ class _Runs:
         self._how.listener.finished(result)
         return judgement.line
 
-    def _merge(self, alike: dict[str, list[_Due]]) -> None:
-        """Takes out the commands that a merged run shows to pass. All else is left to run alone."""
-        commands: dict[Plain, list[str]] = defaultdict(list)
-        for command, group in alike.items():
-            # Other tests may lend a test what it lacks, so a pass that the branch claims is earned alone.
-            if all(one.passed_before for one in group) and (plain := read_plain(command, self._root)):
-                commands[plain].append(command)
-        for plains in mergeable_groups(commands, self._root):
-            if self._how.cancel.is_set():
-                return
-            members = [one for plain in plains for command in commands[plain] for one in alike[command]]
-            self._how.listener.started(MERGED_RUN, f"{plains[0].launcher} … ({plural(len(members), 'item')})")
-            outcome, showing = run_merged(
-                plains,
-                root=self._root,
-                patience=max(one.timeout for one in members),
-                log=next(self._logs),
-                cancel=self._how.cancel,
-                on_output=self._how.listener.output,
-            )
-            for plain, passed in showing.passed.items():
-                summary = str(Tally(passed=len(passed.tests), skipped=passed.skipped))
-                for command in commands[plain]:
-                    if min(passed.seconds_alone, outcome.seconds) < _limit(alike[command]):
-                        self._finish(alike.pop(command), Judgement(Verdict.PASS, summary), passed.seconds)
+    def _items(self, due: Sequence[_Due]) -> Iterator[Finding]:
+        alike = defaultdict(list)
+        for one in due:
+            alike[one.command, one.timeout, one.cwd].append(one)
+        by_folder: dict[Path, dict[Invocation, list[_Due]]] = defaultdict(dict)
+        for (command, timeout, cwd), group in alike.items():
+            check = Invocation(command, timeout, next(self._logs))
+            try:
+                by_folder[check_folder(self._root, self._home, command, cwd)][check] = group
+            except NoSuchFolder as error:
+                yield from self._judged(check, group, without_folder(error))
+        for folder, groups in by_folder.items():
+            yield from self._in_folder(folder, groups)
 
-    def _alone(self, command: str, group: Sequence[_Due]) -> Iterator[Finding]:
-        outcome, judgement, log = self._run(group[0].item.id, command, _limit(group))
+    def _in_folder(self, folder: Path, groups: Mapping[Invocation, Sequence[_Due]]) -> Iterator[Finding]:
+        how = self._how
+
+        def started(check: Invocation | None, command: str) -> None:
+            how.listener.started(groups[check][0].item.id if check else MERGED_RUN, command)
+
+        for check, result in run_checks(
+            list(groups),
+            cwd=folder,
+            root=self._root,
+            cancel=how.cancel,
+            on_output=how.listener.output,
+            on_start=started,
+            env=self._env,
+            merge=how.batch,
+        ):
+            yield from self._judged(check, groups[check], result)
+
+    def _judged(self, check: Invocation, group: Sequence[_Due], result: CheckResult) -> Iterator[Finding]:
+        (command, _, log), (outcome, judgement) = check, result
         if judgement.verdict is Verdict.CANCELLED:
             return
         self._finish(group, judgement, outcome.seconds, log)
@@ -157,12 +154,11 @@ class _Runs:
             log=log,
             cancel=self._how.cancel,
             on_output=listener.output,
+            env=self._env,
         )
         return outcome, judgement, log
 
-    def _finish(
-        self, group: Sequence[_Due], judgement: Judgement, seconds: float, log: Path | None = None
-    ) -> None:
+    def _finish(self, group: Sequence[_Due], judgement: Judgement, seconds: float, log: Path) -> None:
         for item, *_ in group:
             result = Result(
                 item.id,
@@ -175,7 +171,3 @@ class _Runs:
             )
             self.results.append(result)
             self._how.listener.finished(result)
-
-
-def _limit(group: Sequence[_Due]) -> float:
-    return max(one.timeout for one in group)

@@ -117,16 +117,29 @@ class Checker:
     def check_of(self, entry: Entry) -> Check:
         return Check(entry.id, entry.item.command or "", self.timeout_of(entry), entry.item.cwd)
 
-    def runs_at_root(self, entry: Entry) -> bool:
+    def folder_of(self, entry: Entry) -> Path | None:
         with suppress(NoSuchFolder):
-            return self.check_of(entry).folder(self.project, self.project.root) == self.project.root
-        return False
+            return self.check_of(entry).folder(self.project, self.project.root)
+        return None
 
-    def try_items(self, alike: Sequence[Entry]) -> Attempt:
-        """Runs the command that these items share once, and records the run under the first of them."""
+    def failed_on(self, code: str, entries: Sequence[Entry]) -> set[str]:
+        """The keys of those whose failures on this code mean that one pass is not enough."""
+        with self.project.store.reading() as db:
+            runs = self.project.runs(db)
+            return {
+                e.key for e in entries if passes_needed(runs.verdicts_on(code, e.key, e.item.spec_hash)) > 1
+            }
+
+    def try_items(self, alike: Sequence[Entry], merged: Attempt | None = None) -> Attempt:
+        """Runs the command that these items share once, and records the run under the first of them.
+
+        `merged` is what a merged run gave the command, and stands for that run.
+        """
         if stopped := self.project_check():
             return stopped
-        attempt = self._repeated(alike[0], self._run_item(alike[0]))
+        attempt = self._repeated(
+            alike[0], self._adopt(alike[0], merged) if merged else self._run_item(alike[0])
+        )
         # A failure meets its control after the retry. An error is retried only if the code may be at fault.
         return self._with_control(alike, attempt) if attempt.verdict is Verdict.ERROR else attempt
 
@@ -148,6 +161,24 @@ class Checker:
                 return attempt
         repeats = f" ({needed} times in a row, after failing on this code)" if needed > 1 else ""
         return replace(attempt, summary=attempt.summary + repeats)
+
+    def _adopt(self, entry: Entry, attempt: Attempt) -> Attempt:
+        """Records what a merged run gave an item's command as a run of the item's own."""
+        item, settings = entry.item, self.config.spec_hash
+        with self.project.store.writing() as db:
+            number = self.project.runs(db).begin(
+                entry.key,
+                entry.id,
+                item.spec_hash,
+                item.command or "",
+                attempt.code,
+                settings,
+                self.commit,
+                attempt.log,
+            )
+            with suppress(OSError):
+                attempt.log.write_text(attempt.log_text, errors="replace")
+        return replace(attempt, number=number, log_text="")
 
     def needs_retry(self, alike: Sequence[Entry], attempt: Attempt) -> bool:
         at_stake = any(entry.state is State.PASSING for entry in alike)

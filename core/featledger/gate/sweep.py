@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 
 from featledger.gate.checks import Checker, Listener
+from featledger.gate.early_stop import EarlyStop
 from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Report, Result, Skipped, Verdict
@@ -46,6 +47,8 @@ class Sweep:
             project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1, force
         )
         self._results: dict[str, Result] = {}
+        self._early_stop = EarlyStop(project.root)
+        self._skipped: dict[str, str] = {}  # the reason, by key
         self._running: dict[Future[Done], Task] = {}
         self._unsettled: list[Tried] = []
         self._rest_ratio, self._rest_until = 0, 0.0
@@ -65,7 +68,9 @@ class Sweep:
         return Report(
             tuple(self._results[entry.key] for entry in due if entry.key in self._results),
             tuple(
-                Skipped(entry.id, Verdict.CANCELLED.value) for entry in due if entry.key not in self._results
+                Skipped(entry.id, self._skipped.get(entry.key, Verdict.CANCELLED.value))
+                for entry in due
+                if entry.key not in self._results
             ),
         )
 
@@ -85,13 +90,17 @@ class Sweep:
             for future in wait(running, patience, FIRST_COMPLETED).done:
                 tried, later = future.result()
                 self._unsettled += tried
-                estimate.remove(running.pop(future), [attempt.seconds for _, attempt in tried])
+                ended = running.pop(future)
+                estimate.remove(ended, [attempt.seconds for _, attempt in tried])
                 for task in reversed(later):
                     estimate.add(task)
                     if isinstance(task, Alone) and task.failed:
                         retries.append(task)
                     else:
                         waiting.appendleft(task)
+                for task, reason in self._early_stop.after(ended, tried, waiting).items():
+                    estimate.remove(task, ())
+                    self._skipped |= {entry.key: reason for entry in task.entries}
             if time.monotonic() >= self._rest_until:
                 self._settle()
             if self._stop.is_set():

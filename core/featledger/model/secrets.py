@@ -73,6 +73,8 @@ _environment: tuple[tuple[int, int], frozenset[str]] | None = None  # when it wa
 
 def mask(text: str) -> str:
     """The text with `***` in place of each secret. Text that holds one also loses its colour codes."""
+    if not text:
+        return text
     plain = _ESCAPE.sub("", text)
     pieces: list[str] = []
     done = 0

@@ -1,1 +1,1 @@
-"""Many plain test commands as one run, whose report can show that some of them would pass."""
+"""Running many checks from one start of their runner, each with the result that its own command gives."""

@@ -1,4 +1,4 @@
-"""Which plain commands may share a run."""
+"""Which checks may share a run."""
 
 import os
 import shlex
@@ -8,58 +8,54 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from featledger.testsuites.batch.merger import Plain
+from featledger.testsuites.batch.merger import Group, Invocation, Merger, PlainCommand
+from featledger.testsuites.batch.plain import read_plain
 
 # The command is one argument of bash, and Linux allows an argument 128 KiB.
 ARGUMENT_BYTES = 60_000
 
 
 @dataclass
-class _Group:
-    members: list[Plain] = field(default_factory=list)
-    words: set[str] = field(default_factory=set)
+class _OpenGroup:
+    members: dict[Invocation, PlainCommand] = field(default_factory=dict)
+    files: set[str] = field(default_factory=set)
     size: int = 0
-    targets: set[str] = field(default_factory=set)
-    holders: set[str] = field(default_factory=set)  # the files, classes and functions around its targets
 
-    def take(self, plain: Plain) -> bool:
-        words = {*plain.files, plain.pattern or ""} - self.words
-        size = self.size + sum(len(shlex.quote(word).encode(errors="replace")) + 5 for word in words)
-        # A test runs once in a run, so it could not have its own place in the order of two commands.
-        targets = set(plain.targets) if plain.merger.orders_tests else set()
-        holders = {holder for target in targets for holder in _holders(target)}
-        overlaps = (targets | holders) & self.targets or targets & self.holders
-        if size > ARGUMENT_BYTES or overlaps:
-            return False
-        self.members.append(plain)
-        self.words |= words
-        self.size = size
-        self.targets |= targets
-        self.holders |= holders
+    def take(self, check: Invocation, plain: PlainCommand) -> bool:
+        if plain.merger.isolates_only_files:
+            files = set(map(os.path.normpath, plain.files))
+            size = self.size + len(shlex.join([*files, plain.pattern or ""]).encode(errors="replace")) + 6
+            if size > ARGUMENT_BYTES or files & self.files:
+                return False
+            self.files |= files
+            self.size = size
+        self.members[check] = plain
         return True
 
 
-def mergeable_groups(plains: Iterable[Plain], root: Path) -> list[list[Plain]]:
+def mergeable_groups(checks: Iterable[Invocation], cwd: Path) -> list[Group]:
     """Groups of two or more. What is in none of them runs alone."""
 
     @cache
     def settings_folder(folder: Path, names: tuple[str, ...]) -> Path:
         found = any(os.path.exists(folder / name) for name in names)
-        return folder if found or folder in (root, folder.parent) else settings_folder(folder.parent, names)
+        return folder if found or folder in (cwd, folder.parent) else settings_folder(folder.parent, names)
 
-    groups: dict[Hashable, list[_Group]] = defaultdict(list)
-    for plain in dict.fromkeys(plains):
-        paths = [root / plain.folder / file for file in plain.files]
+    @cache
+    def isolates(merger: Merger, folder: str) -> bool:
+        return merger.isolates(cwd / folder)
+
+    groups: dict[Hashable, list[_OpenGroup]] = defaultdict(list)
+    for check in checks:
+        plain = read_plain(check.command, cwd)
+        if not (plain and isolates(plain.merger, plain.folder)):
+            continue
+        paths = [cwd / plain.folder / file for file in plain.files]
         names = plain.merger.settings_files
-        homes = {settings_folder(path.parent, names) if names else root for path in paths}
+        homes = {settings_folder(path.parent, names) if names else cwd for path in paths}
         if len(homes) == 1 and all(map(os.path.isfile, paths)):
             alike = groups[plain.folder, plain.launcher, plain.options, plain.pattern is None, *homes]
-            if not any(group.take(plain) for group in alike):
-                alike.append(_Group())
-                alike[-1].take(plain)
+            if not any(group.take(check, plain) for group in alike):
+                alike.append(_OpenGroup())
+                alike[-1].take(check, plain)
     return [group.members for alike in groups.values() for group in alike if len(group.members) > 1]
-
-
-def _holders(target: str) -> list[str]:
-    parts = target.partition("[")[0].split("::")
-    return [name for end in range(len(parts)) if (name := "::".join(parts[: end + 1])) != target]

@@ -1,19 +1,30 @@
-"""What a runner's adapter needs to merge many plain commands into one run, and what that run shows."""
+"""What a runner's adapter offers so that many plain commands can share one start."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, NamedTuple
 
-from featledger.process.command import Outcome
+if TYPE_CHECKING:
+    from featledger.testsuites.check import CheckResult
+
+
+class Invocation(NamedTuple):
+    """One check to run, and where its output goes."""
+
+    command: str
+    timeout: float
+    log: Path
 
 
 @dataclass(frozen=True, slots=True)
-class Plain:
+class PlainCommand:
     """A command that does nothing but run named tests."""
 
     merger: "Merger"
-    folder: str  # where it runs, from the root
+    folder: str  # where its `cd` leads
     launcher: str  # shell text: up to and including the runner's name
     options: tuple[str, ...]
     targets: tuple[str, ...]  # files, each perhaps with ::names
@@ -24,28 +35,26 @@ class Plain:
         return list(dict.fromkeys(target.partition("::")[0] for target in self.targets))
 
 
-@dataclass(frozen=True, slots=True)
-class Passed:
-    tests: Sequence[str]  # that passed
-    skipped: int
-    seconds: float  # its tests, and its share of the run's start
-    seconds_alone: float  # a high guess at what its own command would take
+Group = Mapping[Invocation, PlainCommand]  # checks that may share a run
 
 
 @dataclass(frozen=True, slots=True)
-class Showing:
-    passed: Mapping[Plain, Passed] = field(default_factory=dict)
-    again: Sequence[Plain] = ()  # others spoiled the run, so these may be merged once more without them
-    apart: Sequence[Sequence[Plain]] = ()  # groups that each need another import path, and so another run
+class MergedRun:
+    """The settings of one merged run, with the meaning that they have in `run_check`."""
+
+    cwd: Path
+    root: Path
+    log: Path  # for the output of all the commands
+    cancel: Event
+    on_output: Callable[[bytes], None]
+    env: Mapping[str, str]
 
 
 class Merger(ABC):
-    dropped: str  # a pattern for the options that change only what is printed, or how soon a failure stops
-    kept: str  # for those that may change a result, so that only commands that agree on them are merged
+    options: str  # a pattern for the options that it knows. Only commands with the same ones are merged
     pattern_flags: tuple[str, ...] = ()
-    ignores_case = False  # in such a pattern
+    isolates_only_files = False  # so that two commands cannot share one
     settings_files: tuple[str, ...] = ()  # looked for above the files given, so other files could move them
-    orders_tests = False  # so that two commands cannot share a test
 
     @abstractmethod
     def launcher(self, command: str, folder: Path) -> str | None:
@@ -56,9 +65,9 @@ class Merger(ABC):
         """The tests that an argument names, if it does."""
 
     @abstractmethod
-    def prepare(self, plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
-        """The merged command, which writes its report into `scratch`."""
+    def isolates(self, folder: Path) -> bool:
+        """Whether a merged run in this folder keeps its commands apart."""
 
     @abstractmethod
-    def read(self, plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
-        """What the report shows of each command."""
+    def run(self, group: Group, how: MergedRun) -> "dict[Invocation, CheckResult]":
+        """Runs the group, and writes each check's log. It leaves out a check that it cannot isolate."""

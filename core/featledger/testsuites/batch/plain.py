@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from featledger.shell.script import commands, parse_plain
-from featledger.testsuites.batch.merger import Merger, Plain
+from featledger.testsuites.batch.merger import Merger, PlainCommand
 from featledger.testsuites.runner import all_runners
 
 _SETTING = re.compile(r"[A-Z_][A-Z\d_]*+=[\w./:,-]*+")
@@ -19,7 +19,7 @@ _PATTERN = re.compile(rf"{_BRANCH}(?:\|{_BRANCH})*+")
 _LONGEST = 8000
 
 
-def read_plain(text: str, root: Path) -> Plain | None:
+def read_plain(text: str, root: Path) -> PlainCommand | None:
     if len(text) > _LONGEST or not (script := parse_plain(text)):
         return None
     *before, command = commands(script)
@@ -34,23 +34,22 @@ def read_plain(text: str, root: Path) -> Plain | None:
     return None
 
 
-def _plain(merger: Merger, folder: str, launcher: str, arguments: Sequence[str]) -> Plain | None:
-    kept, targets, patterns = [], [], []
+def _plain(merger: Merger, folder: str, launcher: str, arguments: Sequence[str]) -> PlainCommand | None:
+    options, targets, patterns = [], [], []
     words = iter(arguments)
     for word in words:
         flag, equals, value = word.partition("=")
-        if re.fullmatch(merger.kept, word):
-            kept.append(word)
+        if re.fullmatch(merger.options, word):
+            options.append(word)
         elif flag in merger.pattern_flags and (not equals or flag.startswith("--")):
             patterns.append(value if equals else next(words, ""))
         elif target := merger.target(word):
             targets.append(target)
-        elif not re.fullmatch(merger.dropped, word):
+        else:
             return None
     if not targets or len(patterns) > 1 or not all(map(_is_simple, patterns)):
         return None
-    options, pattern = tuple(sorted(set(kept))), next(iter(patterns), None)
-    plain = Plain(merger, folder, launcher, options, tuple(dict.fromkeys(targets)), pattern)
+    plain = PlainCommand(merger, folder, launcher, tuple(options), tuple(targets), next(iter(patterns), None))
     return None if any(".." in file for file in plain.files) else plain
 
 

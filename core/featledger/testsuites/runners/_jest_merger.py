@@ -1,35 +1,42 @@
-"""Merging the commands of a runner that writes jest's JSON report."""
+"""Merging the commands of jest or vitest. They isolate each file, so no two commands of a run share one."""
 
 import json
 import os
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
+from featledger.model.runs import Verdict
+from featledger.model.text import one_line
 from featledger.process.command import Outcome
-from featledger.testsuites.batch.merger import Merger, Passed, Plain, Showing
+from featledger.process.log import RunLog
+from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger, PlainCommand
+from featledger.testsuites.check import CheckResult, run_check
+from featledger.testsuites.results import RunnerReport, Status, TestResult
+from featledger.testsuites.verdict import judge
 
-REPORT = "report.json"
-_NOT_RUN = ("pending", "skipped", "todo", "disabled")
 _MANAGER = r"(?:npx (?:--no-install |--no |--yes |-y )?|pnpm (?:exec )?|yarn )?(?:[\w./-]*/)?"
 _SCRIPT = re.compile(r"(?:npm (?:run )?test --|pnpm (?:run )?test|yarn test)(?= )")
 _TARGET = re.compile(r"(?:\./)?\w[\w./@-]*\.[cm]?[jt]sx?")
-
-_Record = dict[str, Any]
+_SETTINGS_FILE = re.compile(r"(?:jest|vitest|vite)\.(?:config|workspace|projects)\.")
+# Settings by which files share a process, a server or a result, and ways to take settings from elsewhere.
+_SHARING = re.compile(
+    r"isolate|single(?:Fork|Thread)|global(?:Setup|Teardown)|threshold|bail|runner|projects|workspace|browser"
+    r"""|mergeConfig|preset\W++(?!ts-jest)|(?:from|require|import)\W{0,2}["']\.""",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class JestMerger(Merger):
     calls: tuple[str, ...]  # the ways to write the runner's name; the first that fits is taken
-    report_options: tuple[str, ...]
-    dropped: str
-    kept: str
+    options: str
     ignores_case: bool = False
     pattern_flags = ("-t", "--testNamePattern")
+    isolates_only_files = True
 
     def launcher(self, command: str, folder: Path) -> str | None:
         if script := _SCRIPT.match(command):
@@ -40,18 +47,60 @@ class JestMerger(Merger):
     def target(self, word: str) -> str | None:
         return word if _TARGET.fullmatch(word) else None
 
-    def prepare(self, plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
-        words = list(dict.fromkeys(target for plain in plains for target in plain.targets))
-        words += [option.format(scratch / REPORT) for option in self.report_options]
-        if patterns := dict.fromkeys(f"(?:{plain.pattern})" for plain in plains if plain.pattern):
-            words += ["-t", "|".join(patterns)]
-        return f"{plains[0].launcher} {shlex.join([*words, *plains[0].options])}"
+    def isolates(self, folder: Path) -> bool:
+        return not _SHARING.search(_settings(folder))
 
-    def read(self, plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
-        try:
-            return _read(plains, cwd, json.loads((scratch / REPORT).read_bytes()), outcome)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return Showing()
+    def run(self, group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
+        """Gives only passes: a failure may come from another file that ran at the same time."""
+        first = next(iter(group.values()))
+        cwd = (how.cwd / first.folder).resolve()
+        outcome, whole = run_check(
+            f"{first.launcher} {shlex.join(_arguments(list(group.values())))}",
+            cwd=cwd,
+            root=how.root,
+            timeout=max(check.timeout for check in group),
+            log=how.log,
+            cancel=how.cancel,
+            on_output=how.on_output,
+            env=how.env,
+        )
+        faults = [test for test in whole.tests if test.status in (Status.FAILED, Status.ERROR)]
+        if (
+            outcome.stopped
+            or bool(outcome.exit_code) != bool(faults)
+            or not all(test.file for test in faults)
+        ):
+            return {}
+        results = {}
+        for check, plain in group.items():
+            if outcome.seconds < check.timeout and (tests := self._own(plain, cwd, whole.tests)):
+                report = RunnerReport(self.calls[0].split()[0], _arguments([plain]), str(cwd), tests, True)
+                lines = [f"{test.status}  {one_line(test.id)}\n" for test in tests]
+                text = f"{''.join(lines)}\nThese ran in one run with other files' tests.\n"
+                own = Outcome(0, None, outcome.seconds / len(group), text)
+                judgement = judge(check.command, own, how.root, [report])
+                if judgement.verdict is Verdict.PASS:
+                    RunLog(check.log).add(text.encode(errors="replace"))
+                    results[check] = CheckResult(own, judgement)
+        return results
+
+    def _own(self, plain: PlainCommand, cwd: Path, tests: Sequence[TestResult]) -> tuple[TestResult, ...]:
+        """The tests of the command's files, unless another command's pattern made one of them run."""
+        # To both runners a file's name is a filter, which may select other files too.
+        files = re.compile("|".join(target.removeprefix("./") for target in plain.targets), re.IGNORECASE)
+        titles = re.compile(plain.pattern or "", re.IGNORECASE if self.ignores_case else 0)
+        own = tuple(test for test in tests if files.search(test.file))
+        named = {os.path.realpath(cwd / target) for target in plain.targets}
+        passed = {os.path.realpath(test.file) for test in own if test.status is Status.PASSED}
+        is_exact = all(test.status is Status.SKIPPED or titles.search(test.id) for test in own)
+        return own if is_exact and named <= passed else ()
+
+
+def _arguments(plains: Sequence[PlainCommand]) -> tuple[str, ...]:
+    patterns = list(dict.fromkeys(plain.pattern for plain in plains if plain.pattern))
+    pattern = "|".join(f"(?:{each})" for each in patterns) if len(patterns) > 1 else "".join(patterns)
+    targets = [target for plain in plains for target in plain.targets]
+    return (*targets, *(("-t", pattern) if pattern else ()), *plains[0].options)
 
 
 def _test_script(folder: Path) -> object:
@@ -63,51 +112,15 @@ def _test_script(folder: Path) -> object:
         return None
 
 
-def _read(plains: Sequence[Plain], cwd: Path, report: _Record, outcome: Outcome) -> Showing:
-    # Many tests together may reach a coverage threshold that no command reaches alone.
-    if report.get("coverageMap"):
-        return Showing()
-    files: list[_Record] = report["testResults"]
-
-    @cache
-    def selected_by(target: str) -> list[int]:
-        """To both runners a file's name is a filter, which may select other files too."""
-        form = re.compile(target.removeprefix("./"), re.IGNORECASE)
-        return [index for index, file in enumerate(files) if form.search(file["name"])]
-
-    ran = {os.path.realpath(file["name"]) for file in files}
-    start = max(0.0, outcome.seconds - sum(map(_seconds, files)))
-    passed = {}
-    for plain in plains:
-        own = [files[index] for index in sorted({i for target in plain.targets for i in selected_by(target)})]
-        named = {os.path.realpath(cwd / target) for target in plain.targets}
-        good = [(file, test) for file in own for test in _tests(plain, file) if test["status"] == "passed"]
-        proven = any(name in named for name in map(os.path.realpath, {file["name"] for file, _ in good}))
-        if proven and named <= ran and not any(_is_against(plain, file) for file in own):
-            seconds = sum(test.get("duration") or 0 for _, test in good) / 1000
-            passed[plain] = Passed(
-                [test["fullName"] for _, test in good],
-                sum(len(file["assertionResults"]) for file in own) - len(good),
-                seconds + start / len(plains),
-                sum(map(_seconds, own)) + start,
-            )
-    if outcome.exit_code == 0 and report["success"]:
-        return Showing(passed)
-    # The report leaves out errors outside any test, so a failure in it could hide one.
-    return Showing(again=list(passed) if any(file["status"] == "failed" for file in files) else ())
-
-
-def _tests(plain: Plain, file: _Record) -> list[_Record]:
-    form = re.compile(plain.pattern or "", re.IGNORECASE if plain.merger.ignores_case else 0)
-    return [test for test in file["assertionResults"] if form.search(test["fullName"])]
-
-
-def _is_against(plain: Plain, file: _Record) -> bool:
-    """One of the command's own tests failed, or the file did with no test to blame."""
-    if file["status"] == "failed" and all(test["status"] != "failed" for test in file["assertionResults"]):
-        return True
-    return any(test["status"] not in ("passed", *_NOT_RUN) for test in _tests(plain, file))
-
-
-def _seconds(file: _Record) -> float:
-    return max(0.0, float(file["endTime"] - file["startTime"]) / 1000)
+def _settings(folder: Path) -> str:
+    """The text of the runners' settings in a folder and above it, up to the repository's top."""
+    texts = []
+    for each in (folder, *folder.parents):
+        with suppress(OSError):
+            names = filter(_SETTINGS_FILE.match, os.listdir(each))
+            texts += [f"{name}\n{(each / name).read_text(errors='replace')}" for name in names]
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            texts.append(json.dumps(json.loads((each / "package.json").read_bytes())["jest"]))
+        if os.path.exists(each / ".git"):
+            break
+    return "\n".join(texts)

@@ -1,22 +1,27 @@
-"""Merging pytest commands. pytest is given only files, since one bad node id would stop it."""
+"""Running many pytest commands from one start. `_pytest_fork_plugin` gives each a process of its own."""
 
 import json
+import math
 import os
 import re
 import shlex
 import shutil
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+import sys
+import time
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-from featledger.process.command import Outcome
-from featledger.testsuites.batch.merger import Merger, Passed, Plain, Showing
+from featledger.model.runs import Verdict
+from featledger.process.cancel import CancelToken
+from featledger.process.command import Outcome, run_command
+from featledger.process.log import LOG_BYTES, RunLog
+from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger
+from featledger.testsuites.check import CheckResult
+from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
+from featledger.testsuites.verdict import judge
 
-_PLUGIN = "featledger_sweep"
-_BROKEN_CONFTEST = re.compile(r"^ImportError while loading conftest '(.*)/conftest\.py'", re.MULTILINE)
+_PLUGIN = "featledger_fork"
+_HALF_MARK = re.compile(rb"\x1b(?:\][\w ]{0,40})?\Z")
 _LAUNCHER = re.compile(
     r"(?:(?:uv|poetry|pipenv|pdm) run (?:--(?:frozen|locked|no-sync|quiet) )*+)?"
     r"(?:[\w./-]*/)?(?:python[\d.]*+ -m )?pytest(?= )"
@@ -24,39 +29,15 @@ _LAUNCHER = re.compile(
 _TARGET = re.compile(r"(?:\./)?(\w[\w./-]*\.py(?:::\w++)*+(?:(?<!\.py)\[.*\])?)")
 
 
-@dataclass
-class _Test:
-    began: bool = False
-    outcomes: set[tuple[str, str]] = field(default_factory=set)
-    seconds: dict[str, float] = field(default_factory=dict)  # by phase
-
-    @property
-    def clean(self) -> bool:
-        return ("teardown", "passed") in self.outcomes and all(
-            outcome in ("passed", "skipped") for _, outcome in self.outcomes
-        )
-
-    @property
-    def passed(self) -> bool:
-        return self.outcomes == {("setup", "passed"), ("call", "passed"), ("teardown", "passed")}
-
-    @property
-    def spoils_the_run(self) -> bool:
-        """It never ended, or its teardown failed, which may be that of a fixture that others share."""
-        return self.began and ("teardown", "passed") not in self.outcomes
-
-
 class PytestMerger(Merger):
-    dropped = (
-        r"-[qvx]++|-r[a-zA-Z]++|--(?:quiet|verbose|exitfirst|no-header|disable-warnings)"
+    options = (
+        r"-[qvxs]++|-r[a-zA-Z]++|--(?:quiet|verbose|exitfirst|no-header|disable-warnings|strict-markers)"
         r"|--(?:tb=(?:auto|long|short|line|native|no)|color=(?:yes|no|auto)|(?:maxfail|durations)=\d++)"
     )
-    kept = r"-s|--strict-markers"
     settings_files = (
         *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
         *("pyproject.toml", "tox.ini", "setup.cfg", "setup.py"),
     )
-    orders_tests = True
 
     def launcher(self, command: str, folder: Path) -> str | None:
         return start[0] if (start := _LAUNCHER.match(command)) else None
@@ -64,96 +45,122 @@ class PytestMerger(Merger):
     def target(self, word: str) -> str | None:
         return found[1] if (found := _TARGET.fullmatch(word)) else None
 
-    def prepare(self, plains: Sequence[Plain], cwd: Path, scratch: Path) -> str:
-        shutil.copyfile(Path(__file__).with_name("_pytest_plugin.py"), scratch / f"{_PLUGIN}.py")
-        wanted = [[_absolute(cwd, target) for target in plain.targets] for plain in plains]
-        (scratch / "wanted.json").write_text(json.dumps(wanted))
-        files = dict.fromkeys(file for plain in plains for file in plain.files)
-        options = ["-p", _PLUGIN, "-q", "--tb=line", "--maxfail=0", "--continue-on-collection-errors"]
-        launcher, ours = plains[0].launcher, shlex.quote(str(scratch))
-        if own := re.search(r"(?:^| )PYTHONPATH=\S*", launcher):
-            launcher = f"{launcher[: own.end()]}:{ours}{launcher[own.end() :]}"
-        else:
-            launcher = f"PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}{ours} {launcher}"
-        return f"{launcher} {shlex.join([*plains[0].options, *options, *files])}"
+    def isolates(self, folder: Path) -> bool:
+        return sys.platform == "linux"  # macOS's system libraries do not survive a fork
 
-    def read(self, plains: Sequence[Plain], cwd: Path, scratch: Path, outcome: Outcome) -> Showing:
-        chosen: dict[Plain, list[str]] = {}
-        tests: dict[str, _Test] = defaultdict(_Test)
-        added: dict[str, set[str]] = defaultdict(set)  # to `sys.path`, by test file
-        ended = False
-        for kind, *details in _events(scratch):
-            if kind == "chosen":
-                chosen[plains[details[0]]] = details[1]
-            elif kind == "path":
-                added[details[0]].update(details[1])
-            elif kind == "began":
-                tests[details[0]].began = True
-            elif kind == "phase":
-                name, phase, result, seconds = details
-                tests[name].outcomes.add((phase, result))
-                tests[name].seconds[phase] = seconds
-            ended |= kind == "ended"
-        if not chosen and (broken := _BROKEN_CONFTEST.search(outcome.text)):
-            spared = [
-                plain
-                for plain in plains
-                if not any((cwd / file).is_relative_to(broken[1]) for file in plain.files)
-            ]
-            return Showing(again=spared)
-        if (apart := _by_import_path(plains, cwd, added)) is not None:
-            return Showing(apart=apart)
-        if spoilers := {name for name, test in tests.items() if test.spoils_the_run}:
-            return Showing(again=[plain for plain, names in chosen.items() if spoilers.isdisjoint(names)])
-        if outcome.exit_code != 0 or not ended:
-            return Showing()
-        return Showing(_passed(chosen, tests, outcome.seconds, len(plains)))
+    def run(self, group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
+        results: dict[Invocation, CheckResult] = {}
+        # A timeout, or a process that a test leaves running, ends the run. The rest then get a new start.
+        while (left := {check: group[check] for check in group if check not in results}) and (
+            more := _run_forked(left, how)
+        ):
+            results |= more
+        return results
 
 
 MERGER = PytestMerger()
 
 
-def _passed(
-    chosen: dict[Plain, list[str]], tests: dict[str, _Test], seconds: float, commands: int
-) -> dict[Plain, Passed]:
-    """Of a run that ended well, the commands with a pass and no fault, and what each of them cost."""
-    start = max(0.0, seconds - sum(sum(test.seconds.values()) for test in tests.values()))
-    # A shared fixture's time is booked on one test, but each command would pay for it.
-    fixtures = sum(
-        max((test.seconds.get(phase, 0) for test in tests.values()), default=0)
-        for phase in ("setup", "teardown")
-    )
-    passed = {}
-    for plain, names in chosen.items():
-        good = [name for name in names if tests[name].passed]
-        if good and all(tests[name].clean for name in names):
-            own = sum(sum(tests[name].seconds.values()) for name in names)
-            passed[plain] = Passed(
-                good, len(names) - len(good), own + start / commands, own + start + fixtures
+def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
+    first = next(iter(group.values()))
+    with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
+        folder, output = Path(name).resolve(), _Output(list(group), how)
+        plugin = folder / "fork"
+        plugin.mkdir()
+        shutil.copyfile(Path(__file__).with_name("_pytest_fork_plugin.py"), plugin / f"{_PLUGIN}.py")
+        plan = {"mark": output.mark, "targets": [plain.targets for plain in group.values()]}
+        (plugin / "plan.json").write_text(json.dumps(plan))
+        command = f"{first.launcher} {shlex.join(['-p', _PLUGIN, *first.options, *first.targets])}"
+        env = ask_for_reports(folder, how.env)
+        run_command(
+            keep_reporters(keep_reporters(command, plugin), folder),
+            cwd=how.cwd / first.folder,
+            timeout=math.inf,
+            log=how.log,
+            cancel=CancelToken(how.cancel, output.is_overdue),
+            on_output=output.add,
+            env=env | {"PYTHONPATH": f"{env['PYTHONPATH']}:{plugin}"},
+        )
+        return {
+            check: CheckResult(
+                outcome, judge(check.command, outcome, how.root, read_reports(plugin / str(n)))
             )
-    return passed
+            for n, check in enumerate(group)
+            if (outcome := output.outcomes.get(check))
+        }
 
 
-def _by_import_path(
-    plains: Sequence[Plain], cwd: Path, added: dict[str, set[str]]
-) -> list[list[Plain]] | None:
-    """None if all the files agree. A command whose own files differ is in no group."""
-    groups = defaultdict(list)
-    for plain in plains:
-        paths = frozenset(frozenset(added[_absolute(cwd, file)]) for file in plain.files)
-        groups[paths].append(plain)
-    if len(frozenset().union(*groups)) == 1:
-        return None
-    return [group for paths, group in groups.items() if len(paths) == 1]
+class _Output:
+    """Splits the run's output at the plugin's marks, and keeps each command's time.
+
+    A command's output and time are those of pytest's start, of loading its file, and of its own process.
+    """
+
+    def __init__(self, checks: list[Invocation], how: MergedRun) -> None:
+        self.mark = os.urandom(8).hex()
+        self.outcomes: dict[Invocation, Outcome] = {}
+        self._marks = re.compile(rf"\x1b\]{self.mark} (\w+) (\d+)\x07".encode())
+        self._checks, self._how = checks, how
+        self._unread = b""
+        self._stages: list[_Stage] = [_Stage()]  # the start, then the loading, then the command's own
+        self._check: Invocation | None = checks[0]  # whose time is running
+        self._last_end = time.monotonic()
+
+    def add(self, chunk: bytes) -> None:
+        *parts, rest = self._marks.split(self._unread + chunk)
+        for text, event, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            self._write(text)
+            self._on_mark(event.decode(), int(value))
+        self._unread = found[0] if (found := _HALF_MARK.search(rest)) else b""
+        self._write(rest.removesuffix(self._unread))
+
+    def is_overdue(self) -> bool:
+        if self._check and sum(stage.seconds for stage in self._stages) >= self._check.timeout:
+            self._finish(None)
+            self._checks = []  # the run is being ended, so what still arrives says nothing
+        return not self._checks
+
+    def _write(self, text: bytes) -> None:
+        if text:
+            self._stages[-1].add(text)
+            self._how.on_output(text)
+
+    def _on_mark(self, event: str, value: int) -> None:
+        if self.is_overdue() or self._how.cancel.is_set():
+            return
+        if event == "end":
+            self._finish(value)
+        else:
+            self._stages[-1].stop()
+            self._stages[1 if event == "load" else 2 :] = [_Stage()]
+            self._check = self._checks[value]
+
+    def _finish(self, exit_code: int | None) -> None:
+        assert self._check
+        log, now = RunLog(self._check.log), time.monotonic()
+        log.add(b"".join(stage.output for stage in self._stages))
+        log.save()
+        if exit_code is None:
+            outcome = Outcome(None, Verdict.TIMEOUT, self._check.timeout, log.text())
+        else:
+            outcome = Outcome(exit_code, None, now - self._last_end, log.text())
+        self.outcomes[self._check], self._check, self._last_end = outcome, None, now
 
 
-def _absolute(cwd: Path, target: str) -> str:
-    file, colons, name = target.partition("::")
-    return os.path.abspath(cwd / file) + colons + name
+class _Stage:
+    """The output and the time of one part of a command."""
 
+    def __init__(self) -> None:
+        self.output = bytearray()
+        self._began, self._ended = time.monotonic(), math.inf
 
-def _events(scratch: Path) -> Iterator[list[Any]]:
-    for path in scratch.glob("*.events"):
-        for line in path.read_bytes().splitlines():
-            with suppress(ValueError):  # it was killed in mid-line
-                yield json.loads(line)
+    @property
+    def seconds(self) -> float:
+        return min(time.monotonic(), self._ended) - self._began
+
+    def add(self, text: bytes) -> None:
+        self.output += text
+        del self.output[LOG_BYTES:-LOG_BYTES]  # a log keeps only the two ends
+
+    def stop(self) -> None:
+        self._ended = min(time.monotonic(), self._ended)

@@ -18,9 +18,7 @@ class Jest(JavaScriptRunner):
 
         return JestMerger(
             calls=("jest",),
-            report_options=("--json", "--outputFile={}"),
-            dropped=r"--(?:verbose|colors|no-colors?|bail=\d++)",
-            kept=r"-i|--(?:ci|runInBand|silent|forceExit|runTestsByPath|no-coverage)",
+            options=r"-i|--(?:verbose|colors|no-colors?|ci|runInBand|silent|forceExit|runTestsByPath|no-coverage)",
             ignores_case=True,
         )
 

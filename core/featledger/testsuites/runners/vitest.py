@@ -33,9 +33,7 @@ class Vitest(JavaScriptRunner):
 
         return JestMerger(
             calls=("vitest run", "vitest", "vitest --run"),
-            report_options=("--reporter=default", "--reporter=json", "--outputFile.json={}"),
-            dropped=r"--(?:reporter=(?:verbose|dot|default)|no-color|bail=\d++)",
-            kept=r"--run",
+            options=r"--(?:reporter=(?:verbose|dot|default)|no-color|run)",
         )
 
 

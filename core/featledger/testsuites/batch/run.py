@@ -1,0 +1,54 @@
+"""Running many checks in one folder, as few runs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from featledger.model.text import plural
+from featledger.testsuites.batch.groups import mergeable_groups
+from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
+from featledger.testsuites.check import CheckResult, run_check
+
+
+def run_checks(
+    checks: Sequence[Invocation],
+    *,
+    cwd: Path,
+    root: Path,
+    cancel: Event,
+    on_output: Callable[[bytes], None] = lambda _: None,
+    on_start: Callable[[Invocation | None, str], None] = lambda *_: None,
+    env: Mapping[str, str] = {},
+    merge: bool = True,
+) -> Iterator[tuple[Invocation, CheckResult]]:
+    """Gives each check the result and the log that `run_check` would, merged runs first.
+
+    `on_start` hears of each run: its check, or None for a merged run, and its command.
+    """
+    left = dict.fromkeys(checks)
+    for group in mergeable_groups(left, cwd) if merge else ():
+        if not cancel.is_set():
+            on_start(None, label(group))
+            with TemporaryDirectory(prefix="featledger-") as folder:
+                results = run_merged(group, MergedRun(cwd, root, Path(folder, "log"), cancel, on_output, env))
+            for check, result in results.items():
+                del left[check]
+                yield check, result
+    for check in left:
+        if not cancel.is_set():
+            on_start(check, check.command)
+        command, timeout, log = check
+        result = run_check(
+            command, cwd=cwd, root=root, timeout=timeout, log=log, cancel=cancel, on_output=on_output, env=env
+        )
+        yield check, result
+
+
+def run_merged(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
+    """Runs one of the `mergeable_groups`. A check that it leaves out is still to run alone."""
+    return next(iter(group.values())).merger.run(group, how)
+
+
+def label(group: Group) -> str:
+    return f"{next(iter(group.values())).launcher} … ({plural(len(group), 'command')})"
