@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from featledger.model.snapshot import Entry
 from featledger.model.wording import Wording
+from featledger.shell.join import join_commands
 
 
 def merged_wording(entries: Sequence[Entry]) -> Wording:
@@ -19,8 +20,7 @@ def merged_wording(entries: Sequence[Entry]) -> Wording:
         ),
         dependencies=tuple(dict.fromkeys(id for item in items for id in item.dependencies if id not in ids)),
         scope=tuple(dict.fromkeys(path for item in items for path in item.scope)),
-        # Each in a subshell, so that a `cd` or a `;` in one does not change another.
-        command=" && ".join(f"({each})" for each in commands) if len(commands) > 1 else "".join(commands),
+        command=join_commands(commands),
     )
 
 

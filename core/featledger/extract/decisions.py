@@ -1,6 +1,5 @@
 """What a person does with candidates: merge, keep and drop."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,29 +10,21 @@ from featledger.gate.permissions import require_person
 from featledger.model.errors import Refused
 from featledger.model.snapshot import Entry
 from featledger.project import Project
+from featledger.shell.join import join_commands
 
 
 def merge(candidates: Sequence[Candidate]) -> Candidate:
     """One candidate in the first one's words, with the steps, tests and sources of all."""
     commands = list(dict.fromkeys(each.command for each in candidates if each.command))
-    if len(commands) > 1:
-        commands = list(map(_on_its_own, commands))
     return replace(
         candidates[0],
         steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
-        command=" && ".join(commands) or None,
+        command=join_commands(commands) or None,
         sources=tuple(dict.fromkeys(place for each in candidates for place in each.sources)),
         tested=any(each.tested for each in candidates),
         score=max(each.score for each in candidates),
         keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
     )
-
-
-def _on_its_own(command: str) -> str:
-    """Isolates a command, so its `cd` does not move the next, and its `;` or `#` hides no failure."""
-    if not re.search(r"[;&|#\n]", command):
-        return command
-    return f"( {command}\n)" if "#" in command else f"( {command} )"
 
 
 def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidate]) -> list[Entry]:

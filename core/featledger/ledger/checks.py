@@ -1,6 +1,5 @@
 """An item's steps and verification fields, sorted into one command and prose."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ from featledger.ledger.cwd import in_own_folders
 from featledger.ledger.vocabulary import FIELDS, Roles, fold, names
 from featledger.model.items import Doubt
 from featledger.shell.doubt import may_be_command, may_be_prose
+from featledger.shell.join import join_commands
 from featledger.shell.prose import is_command
 
 CONFIRMED_KEY = "confirmed_command"  # repeats a text that could be prose, once a person has said it is none
@@ -22,8 +22,6 @@ _SHOWN_MEMBERS = {
     *names("text step action criterion check checks expect expected assertions manual method file pattern"),
     *names("given when then"),
 }
-_CHANGES_THE_SHELL = re.compile(r"[;&|]|^(?:cd|pushd|export|unset|set|source|\.|exit|exec|\w+=\S*$)(?:\s|$)")
-_NEEDS_OWN_LINES = re.compile(r"[\n#]|^\(")
 
 _Test = Callable[[str, bool], bool]
 
@@ -75,7 +73,7 @@ def _sort(fields: Mapping[str, Any], roles: Roles, test: _Test) -> tuple[Checks,
         value = fields[key]
         commands = [] if parts else _commands(value, key in named, test)
         if commands:
-            parts, command, command_key = commands, _join(in_own_folders(value, commands)), key
+            parts, command, command_key = commands, join_commands(in_own_folders(value, commands)), key
         if not (commands and isinstance(value, str)):
             steps += [line for line in prose(value) if line not in commands]
     return Checks(tuple(steps), command, command_key), parts
@@ -116,14 +114,3 @@ def prose(value: Any) -> list[str]:
     else:
         return []
     return list(filter(None, lines))
-
-
-def _join(commands: list[str]) -> str:
-    return commands[0] if len(commands) == 1 else " && ".join(map(_isolate, commands))
-
-
-def _isolate(command: str) -> str:
-    """Wraps a command in a subshell, so that its `cd`, `;`, `||` or comment cannot reach the next."""
-    if _NEEDS_OWN_LINES.search(command):
-        return f"(\n{command}\n)"
-    return f"({command})" if _CHANGES_THE_SHELL.search(command) else command

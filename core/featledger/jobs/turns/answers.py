@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from featledger.model.text import one_line, printable
 from featledger.model.wording import Wording
+from featledger.shell.join import join_commands
 
 _MOST_TRIES = 500  # each failed parse may scan the whole answer
 _OPENING = re.compile(r'\[\s*[{"]|\{\s*"')
@@ -128,7 +129,7 @@ def _wording(value: object) -> Wording:
             _texts(value if isinstance(value, str) else _field(value, "description", "title"))
         ),
         steps=tuple(_BULLET.sub("", step) for step in steps),
-        command=" && ".join(_texts(_field(value, "command", "verification_command"))),
+        command=join_commands(_texts(_field(value, "command", "verification_command"))),
         dependencies=tuple(_texts(_field(value, "after", "dependencies", "depends_on"))),
     ).tidied()
 
