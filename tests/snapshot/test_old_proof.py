@@ -91,7 +91,17 @@ def test_a_steady_pass_after_a_failure_counts_in_the_same_call(repo):
     repo.write("state", "")
     assert "8 times in a row" in verify(project, "A").results[0].summary
     assert standing(repo) == "verified"
-    assert passes_needed([Verdict.ERROR, Verdict.FAIL, Verdict.PASS]) == 1
+    assert passes_needed([Verdict.ERROR, Verdict.PASS]) == 1
+
+
+def test_bad_luck_that_looks_like_the_machines_fault_does_not_go_green(repo, tmp_path_factory):
+    tosses = tmp_path_factory.mktemp("coin") / "tosses"
+    # The fourth toss is the control's.
+    repo.write("toss.sh", f"echo >> {tosses}; case $(($(wc -l < {tosses}))) in 2|3|6) exit 1;; esac")
+    project = repo.begin(feature("A", False, "bash toss.sh"))
+    results = [verify(project, "A").results[0] for _ in range(3)]
+    assert [each.verdict for each in results] == ["pass", "error", "flaky"]
+    assert results[1].summary == "exit 1, but passes in a fresh checkout"
 
 
 def test_what_was_not_rechecked_shows_beside_vcr(repo, cli):
@@ -104,7 +114,7 @@ def test_what_was_not_rechecked_shows_beside_vcr(repo, cli):
 
 
 def test_a_proof_whose_recheck_gave_no_pass_is_not_counted(repo):
-    project = proven(repo, "bash -c 'test ! -e state || sleep 60'")
+    project = proven(repo, "bash -c 'test ! -e state || { sleep 60; exit 1; }'")
     repo.write("state", "")
     assert verify_all(project, timeout=0.1).results[0].verdict is Verdict.TIMEOUT
     assert (standing(repo), str(repo.snapshot().vcr)) == ("unconfirmed", "0/1")

@@ -35,6 +35,7 @@ class Fault(Enum):
 class Answer(NamedTuple):
     fault: Fault
     note: str  # one sentence for the item's detail, in our own words
+    contrast: str = "also on the last good code"  # for the summary of a failure that is the machine's
 
 
 def keep_code(project: Project, before: Code, after: Code) -> None:
@@ -95,9 +96,8 @@ class LastGoodCode:
             return _nothing(f"on {where}, the check ran today's files")
         if _passes(check, control):
             if code in (passed.code, passed.code_after) and not self._scratch.config.ignore:
-                return Answer(
-                    Fault.MACHINE, "The same code passes in a fresh checkout, so it is not at fault."
-                )
+                note = "The same code passes in a fresh checkout. Look for left-over files or a flaky check."
+                return Answer(Fault.MACHINE, note, "but passes in a fresh checkout")
             return Answer(Fault.CODE, f"It still passes on {where}, so a change since then broke it.")
         if not exact:
             return _nothing("its last pass was on uncommitted code that was not kept")

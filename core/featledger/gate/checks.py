@@ -218,7 +218,7 @@ class Checker:
             return replace(attempt, verdict=Verdict.CANCELLED, summary="cancelled in its control", reason="")
         attempt = replace(attempt, control=answer.note)
         if answer.fault is Fault.MACHINE and attempt.verdict is Verdict.FAIL:
-            summary = f"{attempt.summary}, also on the last good code"
+            summary = f"{attempt.summary}, {answer.contrast}"
             return replace(attempt, verdict=Verdict.ERROR, summary=summary, cause=Cause.MACHINE)
         if answer.fault is Fault.CODE and attempt.verdict is Verdict.ERROR:
             return replace(attempt, verdict=Verdict.FAIL, summary="no longer runs", cause=Cause.LOADING)

@@ -1,7 +1,6 @@
 """Repeating a pass that follows a failure on the same code, so that luck and retries prove nothing."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from featledger.model.runs import Verdict
 
@@ -13,12 +12,12 @@ _AFTER_FLAKE = 20
 def passes_needed(earlier: Sequence[Verdict]) -> int:
     """How often in a row a check must pass, given its verdicts on this code, newest first."""
     needed = 1
-    for later, verdict in pairwise([None, *earlier]):
+    for verdict in earlier:
         if verdict is Verdict.PASS:
             break
         if verdict is Verdict.FLAKY:
             return _AFTER_FLAKE
-        # A failure whose retry was an error turned out to be the machine's.
-        if verdict is Verdict.FAIL and later is not Verdict.ERROR:
+        # Also one that its control put down to the machine, since bad luck looks the same.
+        if verdict is Verdict.FAIL:
             needed = _AFTER_FAILURE
     return needed
