@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from featledger.shell.launchers import SHELLS, inline_script
-from featledger.shell.script import Command, Group, Script, parse
-from featledger.shell.steps import Role, is_lenient_after, is_query, roles
+from featledger.shell.script import Command, Group, Script, commands, parse
+from featledger.shell.steps import Role, is_housekeeping, is_lenient_after, is_query, roles
 
 _LONGEST = 20_000
 _ALWAYS_OK = {"true", ":", "echo", "printf", "pwd"}
@@ -28,6 +28,10 @@ def cannot_fail(command: str) -> str | None:
             shell = _Shell(pipefail=True, errexit=False)
             if shell.statuses(parse(command)) == _OK:
                 return _SWALLOWED if shell.checks else CURL if shell.curls else _NO_CHECK
+            # `server & check || echo FAIL; kill $!` can fail, but never because the check does.
+            shell = _Shell(pipefail=True, errexit=False, trusts_chores=True)
+            if shell.statuses(parse(command)) == _OK and (shell.checks or shell.curls):
+                return _SWALLOWED if shell.checks else CURL
     return None
 
 
@@ -48,11 +52,14 @@ _OK, _BAD, _EITHER = frozenset({True}), frozenset({False}), frozenset({True, Fal
 
 
 class _Shell:
-    """Follows lists, pipelines, groups and `if`. Raises ValueError at anything else."""
+    """Follows lists, pipelines, groups and `if`. Raises ValueError at anything else.
 
-    def __init__(self, pipefail: bool, errexit: bool) -> None:
+    With `trusts_chores`, housekeeping always succeeds, and what runs in the background is no check.
+    """
+
+    def __init__(self, pipefail: bool, errexit: bool, trusts_chores: bool = False) -> None:
         self.checks = self.curls = self._lenient = False
-        self._pipefail, self._errexit = pipefail, errexit
+        self._pipefail, self._errexit, self._trusts_chores = pipefail, errexit, trusts_chores
 
     def statuses(self, script: Script, piped: bool = False) -> frozenset[bool]:
         ends = self._program(script, piped) if isinstance(script, Command) else self._ends(script)
@@ -66,12 +73,16 @@ class _Shell:
                 return self._list(parts)
             case Group("&&" | "||" as kind, (first, *rest)):
                 ends = self._ends(first)
-                for step in map(self._ends, rest):
+                for part in rest:
+                    shows_log = self._trusts_chores and kind == "||" and _only_shows(part)
+                    step = _Ends(_OK) if shows_log else self._ends(part)
                     ends = ends.then(step, _OK if kind == "&&" else _BAD)
                 return ends
             case Group("|", parts):
                 *earlier, last = (self.statuses(part, piped=at > 0) for at, part in enumerate(parts))
                 return _Ends(last.union(*(each & _BAD for each in earlier if self._pipefail)))
+            case Group("&") if self._trusts_chores:
+                return _Ends(_OK)
             case Group("(" | "&" as kind, (part,)):
                 statuses = self.statuses(part)
                 return _Ends(statuses if kind == "(" else _OK)
@@ -115,10 +126,17 @@ class _Shell:
             self._pipefail |= "pipefail" in arguments
             return _Ends(_OK)
         if name in SHELLS and [inline_script(name, command)] == arguments[-1:]:
-            inner = _Shell(name == "bash" or "pipefail" in arguments, any(map(_ERREXIT.fullmatch, arguments)))
+            errexit = any(map(_ERREXIT.fullmatch, arguments))
+            inner = _Shell(name == "bash" or "pipefail" in arguments, errexit, self._trusts_chores)
             statuses = inner.statuses(parse(arguments[-1]))
             self.checks |= inner.checks
             self.curls |= inner.curls
             return _Ends(statuses)
-        self.checks = True
+        if self._trusts_chores and is_housekeeping(command):
+            return _Ends(_OK)
+        self.checks |= name != "wait" or not self._trusts_chores
         return _Ends(_EITHER, _EITHER if name in _MAY_LEAVE else frozenset())
+
+
+def _only_shows(script: Script) -> bool:
+    return all(each.words and each.words[0] in _FILTERS | _ALWAYS_OK for each in commands(script))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from featledger.shell.launchers import SHELLS, unwrap
-from featledger.shell.script import Command, Group, Script, commands
+from featledger.shell.script import Command, Group, Script, commands, parse
 
 _KILLS = {"kill", "pkill", "killall", "fuser"}
 # These fail when there is nothing to do, or report something other than success.
@@ -67,6 +67,16 @@ def kills(script: Script) -> bool:
 def is_query(script: Script) -> bool:
     """Whether its failure may only mean "no" or "none", as that of `grep -c` does."""
     return bool(_names(script) & _QUERIES)
+
+
+def is_housekeeping(command: Command) -> bool:
+    """Whether it only prepares or tidies up, so that its success says nothing of the project."""
+    names = _names(command)
+    if names == {"trap"}:
+        return all(map(is_housekeeping, commands(parse(" ".join(command.words[1:2])))))
+    if names & {"((", "let", "read", "wait"} or (command.substitutions and not kills(command)):
+        return False
+    return names <= _IDLE or _is_chore(command)
 
 
 def _names(script: Script) -> set[str]:
