@@ -1,8 +1,10 @@
 """Replacing a file that other programs write too."""
 
 import errno
+import hashlib
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from featledger.model.errors import WriteError
 
 TEMP_SUFFIX = ".featledger-tmp"
 
+_PENDING_SUFFIX = f".pending{TEMP_SUFFIX}"
 _APPENDED_TO = (".md", ".txt")  # the backlog and the journal
 _MOST_MOVED_IN_PLACE = 2_000_000
 
@@ -41,7 +44,12 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
             # Agents ignore our lock, so compare as late as possible.
             if target.read_bytes() != expected:
                 return False
-            os.replace(name, target)
+            if not _exchange(name, target):
+                os.replace(name, target)
+            elif Path(name).read_bytes() != expected:
+                # A write landed since the comparison. Its file goes back, so it can even be unfinished.
+                _exchange(name, target)
+                return False
         except FileNotFoundError:
             return False  # the file is being replaced, or ours was cleared as a leftover
         finally:
@@ -49,6 +57,16 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     except OSError as error:
         raise WriteError(f"Could not write {path}: {error.strerror}. The file is unchanged.") from error
     return True
+
+
+def _exchange(one: str, other: Path) -> bool:
+    """Swaps two files in one step. False where the system cannot."""
+    import ctypes
+
+    here, swap = -2 if sys.platform == "darwin" else -100, 2  # AT_FDCWD, and RENAME_SWAP or RENAME_EXCHANGE
+    system = ctypes.CDLL(None)
+    rename = getattr(system, "renameat2", None) or getattr(system, "renameatx_np", None)
+    return rename is not None and rename(here, os.fsencode(one), here, bytes(other), swap) == 0
 
 
 def _moves_little(expected: bytes, new: bytes) -> bool:
@@ -62,6 +80,7 @@ def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
 
     We append the room that we need. The system orders appends, so all up to the end of that room is ours to
     write, and later appends land after it. A full disk or a kill at that step leaves only blank lines.
+    The text is saved beside the file before it is written, so that a write cut short can be finished.
 
     Shorter text is padded with blank lines, which are cut off only if nothing was appended after them. No
     system call checks and cuts at once, so an append in the instant between the two would be lost.
@@ -78,12 +97,17 @@ def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
             if not now.startswith(expected) or not os.path.sameopenfile(file.fileno(), end.fileno()):
                 return False
             start = max(0, len(expected) - _MOST_MOVED_IN_PLACE)
-            file.seek(start)
-            file.write(new.ljust(len(expected), b"\n")[start:] + now[len(expected) :])
-            file.flush()
+            text = new.ljust(len(expected), b"\n")[start:] + now[len(expected) :]
+            os.fsync(file.fileno())  # the room
+            pending = _save_pending(target, start, now[start:] + b"\n" * room, text)
+            if os.pread(file.fileno(), size, 0) != now:
+                pending.unlink()
+                return False
+            _overwrite(file.fileno(), start, text)
             # An editor that saves by renaming may have put another file there.
             still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
             os.fsync(file.fileno())
+            pending.unlink(missing_ok=True)
             if len(new) < len(expected) == os.fstat(file.fileno()).st_size:
                 os.ftruncate(file.fileno(), len(new))
             return still_there
@@ -91,8 +115,45 @@ def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
         return False
 
 
+def _overwrite(handle: int, start: int, text: bytes) -> None:
+    while text:
+        written = os.pwrite(handle, text, start)
+        start, text = start + written, text[written:]
+
+
+def _save_pending(target: Path, start: int, old: bytes, new: bytes) -> Path:
+    """Saves a checksum, the place, and the old and the new text, which are equally long."""
+    pending, body = target.with_name(f".{target.name}{_PENDING_SUFFIX}"), b"%d\n%b%b" % (start, old, new)
+    pending.unlink(missing_ok=True)
+    with open(pending, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(hashlib.sha256(body).digest() + body)
+        file.flush()
+        os.fsync(file.fileno())
+    return pending
+
+
+def _finish_pending(pending: Path) -> None:
+    """Finishes a write that was cut short, which leaves a mixture of the old bytes and the new."""
+    target, saved = pending.with_name(pending.name[1 : -len(_PENDING_SUFFIX)]), pending.read_bytes()
+    if hashlib.sha256(saved[32:]).digest() != saved[:32] or target.is_symlink() or not target.is_file():
+        return
+    start, _, texts = saved[32:].partition(b"\n")
+    old, new = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+    with target.open("r+b") as file:
+        now = os.pread(file.fileno(), len(new), int(start))
+        if (
+            now != old
+            and len(now) == len(new)
+            and all(x in (a, b) for x, a, b in zip(now, old, new, strict=False))
+        ):
+            _overwrite(file.fileno(), int(start), new)
+            os.fsync(file.fileno())
+
+
 def clear_leftovers(folder: Path) -> None:
-    """Removes the temporary files of writers that were killed."""
+    """Finishes the half-done writes of writers that were killed, and removes their temporary files."""
     for leftover in folder.glob(f".*{TEMP_SUFFIX}"):
         with suppress(OSError):
+            if leftover.name.endswith(_PENDING_SUFFIX) and leftover.is_file():
+                _finish_pending(leftover)
             leftover.unlink()

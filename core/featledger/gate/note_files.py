@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+from featledger.files import clear_leftovers
 from featledger.gate.transaction import Draft, change
 from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
 from featledger.model.errors import ConfigError, LedgerError, WriteError
@@ -31,6 +32,7 @@ def change_note(project: Project, path: Path, label: str, edit: Callable[[bytes,
     except (LedgerError, ConfigError):
         # A broken ledger is just the thing to make a note of. Undo, which needs the ledger, misses this one.
         with project.store.writing():
+            clear_leftovers(path.resolve().parent)
             before = read_if_there(path)
             try:
                 write_all([Rewrite(path, before, edit(before or b"", path.name))])

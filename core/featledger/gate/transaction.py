@@ -125,6 +125,7 @@ class Draft:
 
     def rewrite_file(self, path: Path, edit: Callable[[bytes], bytes]) -> None:
         """Edits the backlog or the journal. A missing one reads as empty, and is created."""
+        clear_leftovers(path.resolve().parent)
         before = read_if_there(path) if path not in self.files else self.files[path].before
         current = self.files[path].after if path in self.files else before
         self.files[path] = Rewrite(path, before, edit(current or b"") or (None if before is None else b""))

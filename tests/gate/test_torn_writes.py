@@ -1,0 +1,59 @@
+"""A crash or another program at the worst moment of a write costs no text."""
+
+import os
+
+import pytest
+
+from featledger import files
+from featledger.gate.transitions import block
+from support import LEDGER, feature
+
+ENTRIES = "".join(f"- [ ] entry {number}\n" for number in range(9))
+
+
+@pytest.fixture
+def torn(repo, cli, monkeypatch):
+    """A backlog whose rewrite stopped half way."""
+    repo.begin(feature("F1"))
+    path = repo.write("docs/BACKLOG.md", ENTRIES)
+
+    def half(handle, start, text):
+        os.pwrite(handle, text[: len(text) // 2], start)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(files, "_overwrite", half)
+        files.replace_if_unchanged(path, ENTRIES.encode(), b"- [ ] first\n" + ENTRIES.encode())
+    assert ENTRIES not in path.read_text()
+    return path
+
+
+def test_a_note_torn_by_a_crash_is_finished_by_the_next_change(torn, cli):
+    with torn.open("a") as file:
+        file.write("- [ ] appended\n")
+    assert cli("backlog", "add", "last").code == 0
+    assert torn.read_text() == f"- [ ] first\n{ENTRIES}- [ ] appended\n- [ ] last\n"
+    assert list(torn.parent.iterdir()) == [torn]
+
+
+def test_a_torn_note_that_a_person_rewrote_is_left_alone(torn, cli):
+    torn.write_text(mine := ENTRIES.replace("entry", "my own entry"))
+    assert cli("backlog", "add", "last").code == 0
+    assert torn.read_text() == f"{mine}- [ ] last\n"
+
+
+@pytest.mark.parametrize("by_rename", [False, True])
+def test_a_write_between_our_comparison_and_our_rename_is_kept(repo, monkeypatch, by_rename):
+    project, exchange = repo.begin(feature("F1"), feature("F2", notes="old")), files._exchange
+    if not exchange(str(repo.write("../one", "")), repo.write("../other", "")):
+        pytest.skip("this file system cannot swap two files")
+
+    def after_their_write(one, other):
+        monkeypatch.setattr(files, "_exchange", exchange)
+        written = repo.write("theirs" if by_rename else LEDGER, other.read_text().replace("old", "new"))
+        written.replace(other)
+        return exchange(one, other)
+
+    monkeypatch.setattr(files, "_exchange", after_their_write)
+    block(project, "F1", "Later")
+    assert (repo.item("F1")["status"], repo.item("F2")["notes"]) == ("blocked", "new")
