@@ -125,6 +125,30 @@ def test_workspace_links_lead_to_the_checkout(workspace, blamed, package):
 
 
 @needs_node
-def test_a_library_that_loads_the_users_workspace_is_noticed(repo, workspace, blamed):
+@pytest.mark.parametrize("loader", ["index.js", "index.mjs"])
+def test_a_library_loads_the_checkouts_workspace(repo, workspace, blamed, loader):
+    repo.write("node_modules/loader/index.mjs", "export { default } from '@shop/cart'")
+    script = f"import('loader/{loader}').then((cart) => require('expect')(cart.default))"
+    assert blamed(f'node -e "{script}"').commit == workspace
+
+
+@needs_node
+def test_a_script_that_loads_the_users_code_is_noticed(repo, workspace, blamed):
+    repo.write("node_modules/loader/index.js", f"module.exports = require('{repo.root}/packages/cart')")
     answer = blamed("node -e \"require('expect')(require('loader'))\"")
     assert answer.commit is None and f"{repo.root}/packages/cart/index.js" in answer.message
+
+
+def test_what_old_code_generates_stays_out_of_the_users_libraries(repo, site, story, blamed):
+    repo.write(".gitignore", ".venv\nnode_modules\n")
+    generated = [repo.write("node_modules/.client/schema", "mine"), site / "schema"]
+    generated[1].write_text("mine")
+    generate = "import shutil, site; shutil.copy('state', site.getsitepackages()[0] + '/schema')"
+    repo.write(".venv/bin/generate", f"#!{repo.root}/.venv/bin/python\n{generate}\n").chmod(0o755)
+    commits = story("good", "bad")
+    command = (
+        ".venv/bin/generate && cp .venv/lib/*/site-packages/schema node_modules/.client/ "
+        "&& grep -q good node_modules/.client/schema"
+    )
+    assert blamed(command).commit == commits[1]
+    assert [path.read_text() for path in generated] == ["mine", "mine"]

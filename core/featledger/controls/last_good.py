@@ -110,7 +110,7 @@ class LastGoodCode:
         runner, root = self._scratch.runner, self._project.root
         if control.outcome.stopped:
             return "the check did not finish"
-        if not _alike(failure, control, str(runner.root), str(root)):
+        if not _alike(failure, control, str(runner.root), str(runner.libraries), str(root)):
             return "it fails for another reason"
         if control.judgement.verdict is Verdict.ERROR:
             return None
@@ -135,11 +135,11 @@ def _passes(check: Check, control: CheckResult) -> bool:
     return judgement.verdict is Verdict.PASS
 
 
-def _alike(failure: CheckResult, control: CheckResult, checkout: str, root: str) -> bool:
+def _alike(failure: CheckResult, control: CheckResult, checkout: str, libraries: str, root: str) -> bool:
     """Whether the control failed in the same way, and in every test that fails today."""
 
     def plain(text: str) -> str:
-        return _VARYING.sub("", text.replace(checkout, "").replace(root, ""))
+        return _VARYING.sub("", text.replace(checkout, "").replace(libraries, "").replace(root, ""))
 
     def failed(result: CheckResult) -> set[str]:
         bad = (Status.FAILED, Status.ERROR)

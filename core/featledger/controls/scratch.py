@@ -15,7 +15,7 @@ from featledger.project import Project
 from featledger.testsuites.check import CheckResult, run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 
-# Such a setup must not find the user's libraries linked in, or it would write through the links.
+# Such a setup brings its own libraries, and links to others would be in its way.
 _INSTALLS = re.compile(r"\b(?:install|ci|npm i|pnpm i|bun i|venv|virtualenv)\b(?!/)|\byarn *(?:$|[;&]|--)")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from featledger.git.repository import list_files
 from featledger.git.scratch.checkout import Checkout
+from featledger.git.scratch.libraries import Libraries, is_compiled, is_environment
 
 MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder
 MOST_FILES_COPIED = 2_000
@@ -22,13 +23,13 @@ _BUILT = frozenset(
 )  # fmt: skip
 _OUTPUT = frozenset({".next", ".nuxt", ".output", ".svelte-kit", "_build", "obj", "target"})
 _BUILT_SUFFIXES = (".a", ".class", ".dylib", ".log", ".o", ".pyc", ".so", ".tsbuildinfo")
-_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
 class IgnoredFiles:
     """The ignored files to link or copy into a checkout. They are chosen once, and installed for each run."""
 
-    def __init__(self, checkout: Checkout, relocate: Callable[[str], str]) -> None:
+    def __init__(self, checkout: Checkout, libraries: Libraries, relocate: Callable[[str], str]) -> None:
+        self._libraries = libraries
         self._checkout = checkout
         self._root = checkout.source.root
         self._relocate = relocate
@@ -45,7 +46,7 @@ class IgnoredFiles:
     def link_libraries(self) -> None:
         for path, target in self._links.items():
             if place := self._free_place(path):
-                place.symlink_to(target)
+                place.symlink_to(self._libraries.stand_in(target))
 
     def copy_settings(self) -> None:
         for path in self._copies:
@@ -55,7 +56,7 @@ class IgnoredFiles:
                     place.unlink()  # it may be read-only
                     place.write_bytes(os.fsencode(self._relocate(os.fsdecode(path.read_bytes()))))
         for submodule in self._checkout.submodules:
-            inner = IgnoredFiles(submodule, self._relocate)
+            inner = IgnoredFiles(submodule, self._libraries, self._relocate)
             inner.link_libraries()
             inner.copy_settings()
 
@@ -68,8 +69,8 @@ class IgnoredFiles:
             if path.name == "node_modules" and path.is_dir():
                 self._link_packages(path)
             elif path.is_symlink():
-                self._links[path] = self._in_checkout(path.resolve())
-            elif (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
+                self._links[path] = path.resolve()
+            elif is_environment(path):
                 self._links[path] = path
             elif _is_built(path) or (path / ".git").exists():
                 if path.name in ("build", "dist", "out"):
@@ -89,21 +90,16 @@ class IgnoredFiles:
         self._copies += copies
 
     def _link_packages(self, folder: Path) -> None:
-        """Links each package, since a link to the whole folder would lead to the user's workspace."""
+        """Links each package, so that what a run adds to the folder goes with its checkout."""
         for path in folder.iterdir():
             if path.is_dir() and (path.name == ".bin" or path.name.startswith("@")):
                 self._link_packages(path)
             elif not (path.name.startswith(".") and path.name in _BUILT):
-                target = Path(os.path.realpath(path))
-                is_library = "node_modules" in Path(os.path.relpath(target, self._root)).parts
-                self._links[path] = target if is_library else self._in_checkout(target)
-
-    def _in_checkout(self, path: Path) -> Path:
-        return self._checkout.root / path.relative_to(self._root) if path.is_relative_to(self._root) else path
+                self._links[path] = Path(os.path.realpath(path))
 
     def _free_place(self, path: Path) -> Path | None:
         """Where the file goes in the checkout. None if the commit has its own."""
-        place = self._in_checkout(path)
+        place = self._checkout.root / path.relative_to(self._root)
         if os.path.lexists(place) or not self._checkout.holds(place):
             return None
         place.parent.mkdir(parents=True, exist_ok=True)
@@ -117,5 +113,4 @@ def _is_built(path: Path) -> bool:
         return False
     if path.suffix == ".js":
         return path.with_suffix(".ts").exists() or path.with_suffix(".tsx").exists()
-    with path.open("rb") as file:
-        return file.read(4) in _COMPILED
+    return is_compiled(path)

@@ -20,6 +20,7 @@ from featledger.git.repository import Repository
 from featledger.git.scratch.checkout import Checkout
 from featledger.git.scratch.ignored_files import IgnoredFiles
 from featledger.git.scratch.isolation import Isolation
+from featledger.git.scratch.libraries import Libraries
 from featledger.git.scratch.saved_changes import apply_changes
 from featledger.process.command import Outcome
 
@@ -34,10 +35,12 @@ class UsersCodeRan(Exception):
 class ScratchRunner:
     def __init__(self, repository: Repository, folder: Path, env: Mapping[str, str]) -> None:
         self.root = folder / "checkout"
+        self.libraries = folder / "libraries"  # stands for the root in the paths of their copies
         self._log = folder / "run.log"
         self._checkout = Checkout(repository, self.root)
         self._isolation = Isolation(repository.root, self.root, folder, env)
-        self._ignored = IgnoredFiles(self._checkout, self._isolation.relocate)
+        libraries = Libraries(repository.root, self.root, self.libraries)
+        self._ignored = IgnoredFiles(self._checkout, libraries, self._isolation.relocate)
         self.left_out = self._ignored.left_out  # the ignored files and folders that the checkout lacks
 
     def check_out(
@@ -56,7 +59,7 @@ class ScratchRunner:
         self._ignored.copy_settings()
 
     def add_libraries(self) -> None:
-        """Links the user's installed libraries, where the checkout has none of that name."""
+        """Links copies of the user's installed libraries, where the checkout has none of that name."""
         self._ignored.link_libraries()
 
     def lacks(self) -> list[str]:
