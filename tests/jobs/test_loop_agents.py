@@ -8,6 +8,7 @@ import pytest
 
 from featledger.gate import backlog
 from featledger.jobs import control, limits
+from featledger.model.jobs import Ending, Job, Phase, Setup, Turn
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.journal.reader import read_journal
 from scripted import item
@@ -325,6 +326,20 @@ def test_the_limit_on_cost(repo, night):
     ]
     job = night.run("build; " + "; ".join(f"echo '{json.dumps(line)}'" for line in lines), max_cost=1.5)
     assert (job.cost, results(job), job.state) == (2, {"A": "passed"}, "stopped")
+
+
+def test_a_cost_limit_is_never_all_that_holds_an_agent_that_reports_no_cost(repo, night):
+    repo.begin(item("A"), item("B"))
+    job = night.run("build", max_cost=5)
+    assert (results(job), job.state, job.reason) == ({"A": "passed"}, "stopped", limits.COST_UNKNOWN)
+
+
+def test_a_turn_that_was_cut_short_counts_at_the_price_of_the_others():
+    turns = (Turn(Phase.CODE, 0, 600, Ending.EXITED, cost=2), Turn(Phase.CODE, 0, 2700, Ending.TIMEOUT))
+    said = [
+        limits.reached(Job(1, Setup(max_cost=most), "", "", 0, turns=turns), Phase.CODE) for most in (10, 12)
+    ]
+    assert "about $11.00" in said[0] and said[1] is None
 
 
 def test_an_approval_that_the_agent_wrote_is_taken_out(repo, night):

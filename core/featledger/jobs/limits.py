@@ -11,6 +11,9 @@ USAGE_WAITS = 30  # in a row: with no reset time given, about a day
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 3600.0
 _FAILED_ITEMS = 3
+COST_UNKNOWN = (
+    "The agent reports no cost, so the cost limit cannot hold. Limit the iterations or the minutes."
+)
 
 
 def seconds_left(job: Job) -> float:
@@ -26,7 +29,24 @@ def reached(job: Job, phase: Phase) -> str | None:
         return f"It reached its limit of {setup.max_minutes:g} min."
     if 0 < setup.max_cost <= (job.cost or 0):
         return f"It has cost {money(job.cost)}, and its limit is {money(setup.max_cost)}."
-    return None
+    return _unreported_cost(job) if setup.max_cost else None
+
+
+def _unreported_cost(job: Job) -> str | None:
+    """Counts the turns with no cost, such as those that were cut short, at the others' price per second."""
+    setup, silent = job.setup, [turn for turn in job.turns if turn.cost is None]
+    if priced := sum(turn.seconds for turn in job.turns if turn.cost is not None):
+        unpriced = sum(turn.seconds for turn in silent if turn.ending is not Ending.LIMITED)
+        if (cost := (job.cost or 0) * (1 + unpriced / priced)) >= setup.max_cost:
+            return (
+                f"It has cost about {money(cost)}, counting the turns that reported nothing, "
+                f"and its limit is {money(setup.max_cost)}."
+            )
+        return None
+    worked = any(
+        turn.phase is Phase.CODE and turn.ending in (Ending.EXITED, Ending.TIMEOUT) for turn in silent
+    )
+    return COST_UNKNOWN if worked and not (setup.max_iterations or setup.max_minutes) else None
 
 
 def agent_is_broken(job: Job) -> bool:

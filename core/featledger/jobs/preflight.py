@@ -90,10 +90,10 @@ def _about_cost(setup: Setup) -> Iterator[str]:
     if not setup.max_cost:
         return
     commands = (agent_in(setup, phase) for phase in (Phase.CODE, *setup.phases))
-    instead = "Set a limit on iterations or minutes too."
+    instead = "Without a limit on iterations or minutes, a job that learns no cost stops after one try."
     for program in dict.fromkeys(word for command in commands for word in command.split()[:1]):
         if program == "codex":
-            yield f"Codex reports no cost, so the cost limit does not count its turns. {instead}"
+            yield f"Codex reports no cost, so the cost limit can at best estimate its turns. {instead}"
         elif program not in ("claude", "pi"):
             yield f"The cost limit holds only if `{program}` prints Claude Code's or Pi's JSON. {instead}"
 
