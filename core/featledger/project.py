@@ -6,7 +6,7 @@ from pathlib import Path
 
 from featledger.config.loader import read_config
 from featledger.git.code_files import code_filter, ignore_filter, list_code, list_tree
-from featledger.git.environment import Environment
+from featledger.git.environment import Environment, outside_python
 from featledger.git.fingerprint import Code, Fingerprinter
 from featledger.git.repository import Repository, find_repository, is_ignored
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
@@ -19,6 +19,7 @@ from featledger.model.snapshot import Head
 from featledger.model.text import printable
 from featledger.notes.find import is_note
 from featledger.store.activity import activity_path
+from featledger.store.cache import read_cache, write_cache
 from featledger.store.database import Connection, Store
 from featledger.store.events import Events
 from featledger.store.proof_inputs import ProofInputs
@@ -47,6 +48,7 @@ class Project:
         self.activity_log = activity_path(self.store.folder, root)
         for folder in (root, self.ledger.parent):
             learn_env_files(folder)
+        self._pythons = self.store.folder / f"pythons-{digest(str(root))}.json"
         self._proof_inputs: ProofInputs | None = None
         self._fingerprinter = Fingerprinter(root, self._cache("hashes"))
 
@@ -93,7 +95,15 @@ class Project:
     def code_and_environment(self, config: Config) -> tuple[dict[str, os.stat_result], Environment]:
         is_code = self._is_code(config)
         listing = list_tree(self.root, self.repository is not None, is_code)
-        return listing.files, Environment(self.root, listing, is_code, ignore_filter(config.ignore))
+        pythons = read_cache(self._pythons) or ()
+        return listing.files, Environment(self.root, listing, is_code, ignore_filter(config.ignore), pythons)
+
+    def remember_python(self, config: Config) -> None:
+        """Makes the Python that a check would use now part of the environment, for every shell alike."""
+        known = read_cache(self._pythons) or []
+        prefix = outside_python(self.root, {**os.environ, **config.env})
+        if prefix and prefix not in known and not self.read_only:
+            write_cache(self._pythons, sorted([*known, prefix]), parents=True)
 
     def code(self, config: Config) -> Code:
         return self._fingerprinter.take(*self.code_and_environment(config), salt=config.spec_hash)

@@ -50,6 +50,18 @@ def test_each_change_of_the_environment_makes_proof_stale(repo):
         assert standing(repo) == "verified", name
 
 
+def test_the_active_environment_counts_for_every_shell(repo, monkeypatch):
+    repo.write("app.py", "")
+    python = repo.write("../.venv/bin/python", "")
+    python.chmod(0o755)
+    with monkeypatch.context() as activated:
+        activated.setenv("PATH", str(python.parent), prepend=":")
+        proven(repo)
+    assert standing(repo) == "verified"
+    repo.write(f"../{SITE}/six-1.17.dist-info/RECORD", "x")
+    assert standing(repo) == "stale"
+
+
 def test_a_check_that_installs_something_is_verified(repo):
     repo.write(".venv/pyvenv.cfg", "")
     proven(repo, f"mkdir -p {SITE}/app-$$.dist-info")

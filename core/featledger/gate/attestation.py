@@ -46,6 +46,7 @@ def attest(
     if works:
         _run_its_command(project, shown, listener, cancel)
     config = take_snapshot(project).config
+    project.remember_python(config)
     code, commit = project.code(config).fingerprint, project.commit_hint(project.head(), config)
     log = new_log(project.store.logs)
 

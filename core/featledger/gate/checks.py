@@ -98,6 +98,7 @@ class Checker:
         self._checking, self._looking, self._counting = Lock(), Lock(), Lock()
         self._begun = self._ended = 0
         self._held: dict[str, Attempt] = {}  # by key
+        project.remember_python(config)
         self._code = project.code(config)
         self.commit = project.commit_hint(head, config)
         self.scratch = Scratch(project, config, cancel, listener.started, listener.output)

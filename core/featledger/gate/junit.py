@@ -23,6 +23,7 @@ def require_room_for_report(path: Path) -> None:
 def write_report(project: Project, path: Path, report: bytes) -> None:
     config = project.read_config()
     is_ours = path.suffix == ".xml" and (not os.path.lexists(path) or _OURS.match(_head(path)))
+    project.remember_python(config)
     before = project.code(config)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

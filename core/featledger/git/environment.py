@@ -6,8 +6,9 @@ nor a cache counts.
 
 import os
 import re
+import shutil
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +33,12 @@ class Environment:
     """The markers of a project's environment. Every name is relative to the root."""
 
     def __init__(
-        self, root: Path, code: Listing, is_code: Callable[[str], bool], is_ignored: Callable[[str], bool]
+        self,
+        root: Path,
+        code: Listing,
+        is_code: Callable[[str], bool],
+        is_ignored: Callable[[str], bool],
+        outside: Iterable[str],
     ) -> None:
         self.files: dict[str, os.stat_result] = {}  # whose content counts
         self.names: set[str] = set()  # whose presence counts
@@ -49,6 +55,9 @@ class Environment:
                     self._search_beside_code(f"{name}/", entry.name)
         for folder in code.clones:
             self._add_clone(folder)
+        if any(name.endswith(".py") for name in code.files):
+            for prefix in outside:
+                self._add_python_packages(f"{os.path.relpath(prefix, root)}/")
 
     def _search_beside_code(self, folder: str, base: str) -> None:
         """Looks at a folder that holds none of the code."""
@@ -129,6 +138,14 @@ class Environment:
             return list(os.scandir(self._root + folder))
         except OSError:
             return []
+
+
+def outside_python(root: Path, variables: Mapping[str, str]) -> str | None:
+    """Where the `python` on this PATH is installed, unless that is in the project."""
+    path = variables.get("PATH", os.defpath)
+    program = shutil.which("python", path=path) or shutil.which("python3", path=path)
+    prefix = Path(root, program).parent.parent.resolve() if program else root
+    return None if prefix.is_relative_to(root) else str(prefix)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
