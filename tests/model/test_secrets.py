@@ -28,15 +28,35 @@ LONG = WORD * 3
         "curl -u app:{} localhost",
         "mysql -u root -p{} shop",
         "GET /feed?access_token={}&page=2",
+        "smtp://ann@example.com:{}@mail:587",
+        "dial app:{}@tcp(db:3306)/shop",
+        "jdbc:oracle:thin:app/{}@db:1521/shop",
+        "Server=db;Uid=app;Pwd={};",
+        "DBPASS={}",
+        "{{'password': b'{}'}}",
+        "('password', '{}')",
+        "<password>{}</password>",
+        "Authorization: ApiKey {}",
+        "docker login -u app -p {} registry",
+        "redis-cli -a {} ping",
+        "aws configure set aws_secret_access_key {}",
+        "the password is {}",
     ],
 )
 def test_a_secret_is_known_by_its_place(form):
     assert mask(form.format(WORD)) == form.format("***")
 
 
-@pytest.mark.parametrize("start", ["ghp" + "_", "sk" + "-ant-", "xoxb" + "-", "AIza", f"eyJ{WORD}.{WORD}."])
+@pytest.mark.parametrize(
+    "start", ["ghp" + "_", "sk" + "-ant-", "xoxb" + "-", "AIza", "gsk" + "_", "hvs.", f"eyJ{WORD}.{WORD}."]
+)
 def test_a_token_is_known_by_its_shape(start):
     assert mask(f"using {start}{LONG} now") == "using *** now"
+
+
+def test_every_cookie_and_a_key_of_letters_alone_are_masked():
+    assert mask(f"Cookie: theme=dark; sid={WORD}") == "Cookie: ***"
+    assert mask("MASTER_KEY=opensesame SHOP_KEY=correcthorsebattery") == "MASTER_KEY=*** SHOP_KEY=***"
 
 
 def test_a_private_key_loses_its_body():
@@ -65,6 +85,7 @@ def test_colour_does_not_hide_a_secret():
         "SyntaxError: Unexpected token: punc",
         "token = make_token(user)",
         "assert token == other",
+        "Unexpected token Identifier, cd app; PWD=/srv ssh://git@host:22/a@b",
         "TOKEN=$TOKEN PASSWORD=${PASSWORD} TOKEN_FILE=/run/token ./check.sh",
         "http://localhost:3000/users/@ann git@github.com:a/b.git ssh://git@host/a",
         "A user resets the password: they get a mail",
@@ -77,7 +98,8 @@ def test_ordinary_text_is_left_alone(text, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "a://b:", "token=", "key=", "key: '", "eyJ-", "sk-", "curl ", " ", "--key "]
+    "piece",
+    ["a", "a://b:", "token=", "key=", "key: '", "eyJ-", "sk-", "curl ", " ", "--key ", "a:", "token A"],
 )
 def test_a_long_line_is_masked_to_its_end(piece):
     """In quadratic time this would not finish."""

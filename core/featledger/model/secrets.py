@@ -14,12 +14,15 @@ MASK = "***"
 
 _SHORTEST_VALUE = 6  # a shorter one would be found all over ordinary text
 _SHORTEST_KEY = 12
+_SHORTEST_WORD_KEY = 16  # of letters alone
 _ENV_FILE_BYTES = 256 * 1024
 _REREAD_SECONDS = 1.0
 
 _SECRET_WORD = re.compile(
     r"(?:password|passwd|passphrase|secret|token|credential|(?:api|access|private|secret)_?key)s?(?![a-z])"
     r"|(?<![a-z])(?:authorization|cookie|dsn)(?![a-z])|_(?:pass|pwd|pw|pat)$|^pass$"
+    r"|^(?:db|pg|sql|mysql|redis|smtp|mail|ftp|ssh|user|admin|root)(?:pass|pwd)$"
+    r"|(?:encryption|signing|master|license|client|app)_?key$"
 )
 # These name ordinary things too, as in SORT_KEY=name, so the value has to look random.
 _DOUBTFUL_WORD = re.compile(r"(?<![a-z])(?:key|auth|salt|pepper|sig|signature|session|sessionid)(?![a-z])")
@@ -34,9 +37,14 @@ _ORDINARY = re.compile(
 )
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B)")
-_VALUE = r"""(?:"(?P<double>(?:[^"\\\n]|\\.){1,4096})"|'(?P<single>[^'\n]{1,4096})'|\\?["']?(?P<bare>%s+))"""
+_VALUE = (
+    r"""(?:[bu](?=["']))?"""
+    r"""(?:"(?P<double>(?:[^"\\\n]|\\.){1,4096})"|'(?P<single>[^'\n]{1,4096})'|\\?["']?(?P<bare>%s+))"""
+)
 _NAME = re.compile(r"(?<![\w.-])(?P<name>[\w.-]++)(?P<sign>\\?[\"']?\]?[ \t]{0,8}(?:=>|=(?!=)|:(?!:))|(?= ))")
-_ASSIGNED = re.compile(r"[ \t]{0,64}(?P<scheme>(?i:bearer|basic|token) +)?" + _VALUE % r"""[^\s"'`]""")
+_ASSIGNED = re.compile(
+    r"[ \t]{0,64}(?P<scheme>(?i:bearer|basic|token|api-?key|digest|bot) +)?" + _VALUE % r"""[^\s"'`]"""
+)
 _URL_PASSWORD = re.compile(
     r"://[^\s:/@]{0,256}:(?P<secret>(?!\d+[/?#])(?:(?!://)[^\s\"<>]){1,512})@(?=[\w\[/])"
 )
@@ -48,11 +56,14 @@ _SHAPES = tuple(
         | sk-(?=[\w-]{0,64}[A-Z\d])[\w-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{10,} | whsec_[A-Za-z0-9]{20,}
         | (?:xox[a-z]|xapp)-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w-]{20,}
         | (?:npm|hf|shpat|dop_v1)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{20,} | SG\.[\w-]{16,64}\.[\w-]{16,}
+        | (?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dapi)[A-Za-z0-9]{32,}
+        | (?:GOCSPX-|hv[sb]\.|sb_secret_|sbp_)[\w-]{20,}
         )""",
         r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
         r"[Bb]earer +(?P<secret>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*)",
         r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
         r"://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,256})@",
+        r"://[\w.+-]{1,64}@[\w.-]{1,256}:(?P<secret>[^\s/\"<>]{1,512})@(?=\w)",  # the user is a mail address
         r"curl [^\n]{0,256}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{0,128}:(?P<secret>[^\s\"'$][^\s\"']*)",
         r"(?:(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,256}? )?-p|sshpass -p ?)(?P<secret>[^\s$]\S*)",
         r"(?m)^(?=.{0,64}[a-z])(?=.{0,64}[A-Z])(?P<secret>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$",  # of a key
@@ -60,6 +71,24 @@ _SHAPES = tuple(
         r"(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)",
     )
 )
+# Slower to search for, so each is tried only in a text that has one of its words.
+_RARE_SHAPES = {
+    (":aa",): r"\d{8}:(?P<secret>AA[\w-]{30,})",  # a Telegram bot
+    ("@tcp(", "@unix("): r"(?<![^\s=\"'])[\w.-]{1,64}:(?P<secret>\S{1,256}?)@(?:tcp|unix)\(",  # MySQL in Go
+    ("jdbc:",): r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,256})@",
+    ("cookie:",): r"(?i)cookie: (?P<secret>[\w.-]{1,256}=[^\s;\"']*(?:; ?[\w.-]{1,256}=[^\s;\"']*)*)",
+    ("pwd=",): r"(?i); ?pwd=(?!/)(?P<secret>[^\s;]+)",
+    ("</",): r"(?i)<(?:password|secret|token|api_?key)>(?P<secret>[^\s<]{1,512})</",
+    (" login ", "redis-cli"): (
+        r"(?:(?:docker|podman|helm registry) login (?:[^\n]{0,256}? )?-p|redis-cli (?:[^\n]{0,256}? )?-a) "
+        r"[\"']?(?P<secret>[^\s\"'$][^\s\"']*)"
+    ),
+    # With no sign after the word, only what mixes both cases and digits.
+    ("password", "secret", "token", "key"): (
+        r"(?i:password|secret|token|(?:api|access)[_ ]?key)(?: is|[\"'],)? [\"']?(?P<secret>"
+        r"(?=[^\W_]{0,64}\d)(?=[^\W_]{0,64}[a-z])(?=[^\W_]{0,64}[A-Z])[^\W_]{10}[^\s\"',;)]*)"
+    ),
+}
 _ENV_LINE = re.compile(
     r"""^[ \t]*+(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*(?: +[^\s#]\S*)*))""",
     re.MULTILINE,
@@ -103,7 +132,9 @@ def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
         while start >= 0:
             yield start, start + len(value)
             start = text.find(value, start + len(value))
-    for pattern in (_URL_PASSWORD, *_SHAPES):
+    lower = text.lower()
+    rare = [re.compile(shape) for words, shape in _RARE_SHAPES.items() if any(w in lower for w in words)]
+    for pattern in (_URL_PASSWORD, *_SHAPES, *rare):
         for found in pattern.finditer(text):
             if not found["secret"].startswith("${"):
                 yield found.span("secret")
@@ -157,6 +188,8 @@ def _is_secret(name: str, value: str) -> bool:
         return False
     if _SECRET_WORD.search(words) and words != "pass":
         return True
+    if name.isupper() and words.endswith("_key") and value.isalpha() and len(value) >= _SHORTEST_WORD_KEY:
+        return True
     return len(value) >= _SHORTEST_KEY and " " not in value and bool(re.search(r"\d|[a-z][A-Z]", value))
 
 
@@ -184,7 +217,7 @@ def _secret_values(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
     values = set()
     for name, value in variables:
         values |= {found["secret"] for found in _URL_PASSWORD.finditer(value)}
-        if _is_secret(name, value):
+        if _is_secret(name, value) or ("WEBHOOK" in name.upper() and value.startswith("https://")):
             values |= {value, *value.replace("\\n", "\n").splitlines()}
     values = {value.strip() for value in values}
     if escaped := [value for value in values if not value.isalnum()]:
