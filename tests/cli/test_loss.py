@@ -144,3 +144,12 @@ def test_a_recreated_store_says_so_until_a_person_accepts(project, cli, loss):
     assert "store" in kinds()
     assert cli("accept", "store", "--yes").code == 0
     assert "store" not in kinds()
+
+
+@pytest.mark.parametrize("flag", [["report", "--output"], ["verify", "A", "--junit"]])
+def test_an_empty_file_takes_a_report_unless_git_tracks_it(repo, project, cli, flag):
+    theirs = repo.write("shop/__init__.py", "")
+    repo.commit()
+    assert cli(*flag, "shop/__init__.py").code == 4 and not theirs.read_text()
+    made = repo.write("made-by-mktemp", "")
+    assert cli(*flag, made.name).code == 0 and made.read_text()

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from featledger.git.repository import is_tracked
 from featledger.model.errors import UsageError, WriteError
 from featledger.project import Project
 
@@ -13,7 +14,7 @@ _OURS = re.compile(rb'<\?xml [^>]*>\s*<testsuites name="featledger"')
 def require_room_for_report(path: Path) -> None:
     """Raises unless a report can go to `path`. Asked first, so a slip costs neither the run nor a file."""
     head = _head(path)
-    if head.strip() and not _OURS.match(head):
+    if (head.strip() or (os.path.isfile(path) and is_tracked(path))) and not _OURS.match(head):
         raise UsageError(f"{path} is not a JUnit report of ours, so it is left alone. Name another file.")
     nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
     if os.path.isdir(nearest) == (nearest is path) or not os.access(nearest, os.W_OK):

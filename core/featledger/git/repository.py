@@ -136,6 +136,11 @@ def list_files(
     )
 
 
+def is_tracked(path: Path) -> bool:
+    real = path.resolve()
+    return bool(git_answer(real.parent, "ls-files", "--", *literal([real.name])))
+
+
 def is_ignored(root: Path, path: str) -> bool:
     return git_answer(root, "check-ignore", "--quiet", "--", path) is not None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from featledger.gate.transaction import require_writable
+from featledger.git.repository import is_tracked
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import UsageError, WriteError
 from featledger.model.events import NEW_LIST, Event, EventKind
@@ -120,7 +121,7 @@ def _activity(period: Period, events: Sequence[Event]) -> str:
 
 
 def save_report(project: Project, path: Path, text: str) -> None:
-    """Write the report to a file, which must be new, empty or an earlier report."""
+    """Write the report to a file, which must be new, an earlier report, or empty and not in git."""
     require_writable(project)
     root, ledger = project.root, project.ledger
     sources = {
@@ -136,7 +137,8 @@ def save_report(project: Project, path: Path, text: str) -> None:
         if path.is_file():
             with path.open(encoding="utf-8", errors="replace") as file:
                 head = file.read(_HEAD_LENGTH)
-            if head and not (markdown.OPENING.match(head) or head.startswith(html.OPENING)):
+            is_ours = markdown.OPENING.match(head) or head.startswith(html.OPENING)
+            if not is_ours and (head or is_tracked(path)):
                 raise UsageError(f"{path} is not a report of ours, so it is left alone. Name another file.")
         path.write_text(text, encoding="utf-8")
     except OSError as error:
