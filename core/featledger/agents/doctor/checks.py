@@ -26,7 +26,7 @@ _ADVICE = {
     FindingKind.DUPLICATE_ID: "Give each its own id.",
     FindingKind.WRONG_TYPE: "Write it as text, or as the other items do.",
     FindingKind.DANGLING_DEPENDENCY: "Correct the name, or take it out.",
-    FindingKind.DISAGREEMENT: "The word counts. Our next write mends both.",
+    FindingKind.DISAGREEMENT: "The word counts. The next pass or failure mends both.",
     FindingKind.MULTI_ACTIVE: "Finish or block all but one.",
     FindingKind.CANNOT_FAIL: "Bind a command that fails when the feature is broken.",
 }

@@ -179,7 +179,7 @@ def _ledger_faults(entries: Sequence[Entry]) -> Iterator[Finding]:
         )
     if split := [entry for entry in entries if entry.item.disagreement]:
         message = f"The status fields of {list_ids(split)} disagree: {split[0].item.disagreement}"
-        advice = "The word counts. Our next write mends both."
+        advice = "The word counts. The next pass or failure mends both."
         yield about_all(split, FindingKind.DISAGREEMENT, Severity.WARNING, message, advice)
     for name, count in Counter([entry.item.id for entry in entries]).items():
         if count > 1:
