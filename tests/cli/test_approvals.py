@@ -216,3 +216,56 @@ def test_a_repository_with_nothing_to_compare_with_passes(repo, errors):
     assert errors("--rerun") == set()
     repo.git("branch", "-m", "production")
     assert errors("--rerun") == set()
+
+
+@pytest.mark.parametrize("by_person", [True, False])
+def test_a_rerun_uses_a_new_command_once_a_person_approved_it(branch, cli, errors, by_person):
+    branch.git("mv", "one", "uno")
+    if by_person:
+        cli("bind", "F1", "--command", "test -f uno", "--yes")
+    else:
+        branch.edit("F1", verification="test -f uno")
+        assert errors("--rerun") == {("rerun_failed", "F1")}
+        assert "featledger accept F1" in cli("audit", "--rerun").out
+        cli("accept", "F1", "--yes")
+    assert errors("--rerun") == set()
+    assert lines(branch)[0] in cli("audit", "--rerun").out
+    branch.edit("F1", verification="test -d .")
+    assert errors("--rerun") == {("rerun_failed", "F1")}
+
+
+@pytest.mark.parametrize("seen", [True, False])
+def test_a_rerun_uses_a_new_project_check_once_a_person_approved_it(branch, cli, errors, seen):
+    branch.write(".featledger.toml", 'check = "test -f gone"')
+    branch.commit()
+    branch.git("branch", "-f", "main")
+    if seen:
+        cli("status")
+    branch.write(".featledger.toml", 'check = "test -f one"')
+    assert errors("--rerun") == {("check_failed", None)}
+    assert cli("accept", "config", "--yes").code == 0
+    assert errors("--rerun") == set()
+    branch.write(".featledger.toml", 'check = "test -d ."')
+    assert errors("--rerun") == {("check_failed", None)}
+
+
+def test_a_detached_clone_is_not_compared_with_itself(branch, cli, tmp_path, monkeypatch):
+    branch.edit("F1", status="failing")
+    branch.commit()
+    branch.git("clone", "-q", "--depth=1", branch.root.as_uri(), str(tmp_path / "clone"))
+    branch.git("-C", str(tmp_path / "clone"), "switch", "-q", "--detach")
+    monkeypatch.chdir(tmp_path / "clone")
+    assert [(each["kind"], each["severity"]) for each in cli("audit", "--json").json["findings"]] == [
+        ("shallow", "error")
+    ]
+
+
+def test_a_rerun_uses_a_new_variable_once_a_person_approved_it(branch, cli, errors):
+    branch.edit("F1", verification='test -f "$FILE"')
+    branch.write(".featledger.toml", 'env = { FILE = "gone" }')
+    branch.commit()
+    branch.git("branch", "-f", "main")
+    branch.write(".featledger.toml", 'env = { FILE = "one" }')
+    assert errors("--rerun") == {("rerun_failed", "F1")}
+    cli("accept", "config", "--yes")
+    assert errors("--rerun") == set()

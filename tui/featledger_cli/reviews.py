@@ -80,4 +80,4 @@ def _choose(
 
 
 def _line(objection: Finding) -> str:
-    return one_line(f"{objection.id or 'list'} ({objection.kind}): {objection.message}")
+    return one_line(f"{objection.id or objection.key or 'list'} ({objection.kind}): {objection.message}")

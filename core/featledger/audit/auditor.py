@@ -1,8 +1,7 @@
 """One audit, from start to end."""
 
 import shlex
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,19 +9,18 @@ from featledger.audit.findings import ALLOWABLE, Audit
 from featledger.audit.rerun import Rerun, rerun
 from featledger.audit.schema import check_schema
 from featledger.comparison.branch import Branch
-from featledger.comparison.subject import Subject
-from featledger.config.loader import parse_config
+from featledger.comparison.subject import Subject, config_in
 from featledger.git.code_files import code_filter
 from featledger.git.objects import Blobs
 from featledger.git.repository import find_repository
-from featledger.git.trees import Tree
 from featledger.ledger.editor import Editor
 from featledger.ledger.find import find_ledger, read_bytes
 from featledger.ledger.reader import Ledger
 from featledger.model.approvals import COMMIT_IT, Approval
-from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
+from featledger.model.config import APPROVALS_NAME, Config
 from featledger.model.errors import ConfigError, GitError, LedgerError, NothingToRun, Refused, UsageError
-from featledger.model.findings import Change, Finding, FindingKind, Severity, warning
+from featledger.model.findings import Finding, FindingKind, Severity, warning
+from featledger.model.items import Item
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import name_some
 from featledger.notes.find import is_note
@@ -102,21 +100,52 @@ def _examine(
         # A hook that refused every later commit for an old fault would only be switched off.
         old = subject.committed_errors()
         findings = [replace(f, severity=Severity.WARNING) if (f.kind, f.id) in old else f for f in findings]
-    config, about_config = _config(subject, again is not None)
+    config, about_config = _config(subject, branch, again is not None)
     findings += [*_moved(subject), *about_config, *check_schema(ledger.items)]
     if not subject.staged:
         findings += _about_the_work(subject, ledger)
         findings += _uncommitted(subject, name, config, again is not None)
     results: list[Result] = []
+    honoured: list[Approval] = []
     if again:
         claims = list(branch.claims_without_command()) if subject.since else []
         told = {claim.position for claim in claims}
         others = [item for item in ledger.items if item.position not in told]
+        standards, honoured = _standards(subject, branch, ledger.items)
         root = subject.repository.root
-        failures, results = rerun(root, home_of(root / name, root), others, branch.at_base, config, again)
+        failures, results = rerun(root, home_of(root / name, root), others, standards, config, again)
+        failures = list(_with_advice_to_accept(failures, branch, standards))
         findings = [*_open_to_a_walk(failures, results, branch), *claims, *findings]
-    findings, approvals = _with_approvals(subject, branch, findings)
-    return _with_lines(findings, ledger), results, approvals
+    findings, lowering = _with_approvals(subject, branch, findings)
+    return _with_lines(findings, ledger), results, list(dict.fromkeys(lowering + honoured))
+
+
+def _approvals(subject: Subject) -> bytes | None:
+    return subject.tree.read(APPROVALS_NAME) if subject.tree.real_name(APPROVALS_NAME) else None
+
+
+def _standards(
+    subject: Subject, branch: Branch, items: Sequence[Item]
+) -> tuple[dict[int, Item], list[Approval]]:
+    """By position, the version of an item that a rerun uses: the base's, or one that a person approved."""
+    standards, honoured, approvals = dict(branch.at_base), [], _approvals(subject)
+    for rebinding in branch.rebindings():
+        if rebinding.position and (approval := subject.approval_of(rebinding, branch, approvals)):
+            standards[rebinding.position] = items[rebinding.position - 1]
+            honoured.append(approval)
+    return standards, honoured
+
+
+def _with_advice_to_accept(
+    failures: Sequence[Finding], branch: Branch, standards: Mapping[int, Item]
+) -> Iterator[Finding]:
+    """Says, where the base's command failed in place of the branch's, how to approve the branch's."""
+    rebound = {each.position for each in branch.rebindings()}
+    waiting = {at for at, old in branch.at_base.items() if at in rebound and standards[at] is old}
+    for failure in failures:
+        if failure.is_error and failure.position in waiting:
+            failure = replace(failure, message=f"{failure.message.rstrip('.')}. {_how_to_accept(failure)}")
+        yield failure
 
 
 def _open_to_a_walk(
@@ -135,7 +164,7 @@ def _with_approvals(
     subject: Subject, branch: Branch, findings: Sequence[Finding]
 ) -> tuple[list[Finding], list[Approval]]:
     """Lowers each error that a person approved, and says how to approve the others."""
-    approvals = subject.tree.read(APPROVALS_NAME) if subject.tree.real_name(APPROVALS_NAME) else None
+    approvals = _approvals(subject)
     on_disk = subject.repository.root / APPROVALS_NAME
     uncommitted = on_disk.read_bytes() if on_disk.is_file() else None
     judged, honoured = [], []
@@ -155,7 +184,12 @@ def _how_to_approve(finding: Finding) -> str:
     id = shlex.quote(finding.id or "list")
     if finding.kind in (FindingKind.NO_COMMAND, FindingKind.RERUN_FAILED):
         return f"A person who saw it work can run `featledger attest {id} --note TEXT`. {COMMIT_IT}"
-    return f"If that is meant, a person runs `featledger accept {id}`. {COMMIT_IT}"
+    return _how_to_accept(finding)
+
+
+def _how_to_accept(finding: Finding) -> str:
+    id = shlex.quote(finding.id or finding.key or "list")
+    return f"If the change is meant, a person runs `featledger accept {id}`. {COMMIT_IT}"
 
 
 def _moved(subject: Subject) -> Iterator[Finding]:
@@ -169,32 +203,21 @@ def _moved(subject: Subject) -> Iterator[Finding]:
         yield warning(FindingKind.RENAMED, message)
 
 
-def _config(subject: Subject, needed: bool) -> tuple[Config, list[Finding]]:
-    """The branch's config, with the base's `check` and variables where it has them."""
-    base = Config()
-    with suppress(ConfigError):
-        base = _config_in(subject.base_tree)
+def _config(subject: Subject, branch: Branch, needed: bool) -> tuple[Config, list[Finding]]:
+    """The branch's config, with the base's `check` and variables unless a person approved their change."""
+    base = subject.base_config
     try:
-        own = _config_in(subject.tree)
+        own = config_in(subject.tree)
     except ConfigError as error:
         if needed and not base.check:
             raise
         return base, [warning(FindingKind.BAD_CONFIG, error.message)]
-    findings = []
-    if names := sorted(name for name in {*base.env, *own.env} if base.env.get(name) != own.env.get(name)):
-        message = f"`env` in {CONFIG_NAME} changed: {name_some(names)}. A rerun keeps the base's values."
-        findings.append(warning(FindingKind.CHECK_CHANGED, message))
-        own = replace(own, env={**own.env, **base.env})
-    if base.check in (None, own.check):
-        return own, findings
-    message = f"The project check in {CONFIG_NAME} changed. A rerun uses the base's."
-    change = Change("check", base.check or "", own.check or "")
-    findings.append(warning(FindingKind.CHECK_CHANGED, message, changes=(change,)))
-    return replace(own, check=base.check), findings
-
-
-def _config_in(tree: Tree) -> Config:
-    return parse_config(tree.read(CONFIG_NAME)) if tree.real_name(CONFIG_NAME) else Config()
+    if not (changed := subject.config_change(own)):
+        return own, []
+    if subject.approval_of(changed, branch, _approvals(subject)):
+        return own, [changed]
+    changed = replace(changed, message=f"{changed.message} A rerun uses the base's.")
+    return replace(own, check=base.check or own.check, env={**own.env, **base.env}), [changed]
 
 
 def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[Finding]:

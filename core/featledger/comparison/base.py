@@ -90,7 +90,8 @@ def _default_branch(repository: Repository, branch: str | None) -> str | None:
         default = (symbolic_target(root, f"{place}HEAD") or "").removeprefix(place)
         names = [default, *_USUAL]
         # The clone of a working copy takes whatever branch was checked out there for the default.
-        if default not in _USUAL and default == branch:
+        is_head = default == branch if branch else find_commit(root, place + default) == resolve(root, "HEAD")
+        if default and default not in _USUAL and is_head:
             has_all = "*" in setting(root, f"remote.{remote}.fetch")
             names = [*_USUAL[:2], default * has_all]
     refs = [f"{prefix}{name}" for name in names if name for prefix in (place, "refs/heads/")]

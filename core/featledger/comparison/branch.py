@@ -74,6 +74,16 @@ class Branch:
             if old and State.PASSING not in (old.state, item.state) and (changes := rewordings(old, item)):
                 yield _reworded(item, EventKind.REWORDED_ON_PASS, None, changes)
 
+    def rebindings(self) -> Iterator[Finding]:
+        """For each passing item with another command than the base's, what lets a rerun use its own."""
+        for item in self._new:
+            old = self.at_base.get(item.position)
+            if not (old and old.command and item.command and item.state is State.PASSING):
+                continue
+            if changes := tuple(each for each in rewordings(old, item) if each.field in ("command", "cwd")):
+                message = "Its command changed, and a rerun uses the base's."
+                yield _failing(_about(item, FindingKind.REWORDED_ON_PASS, message, None, *changes), item)
+
     def last_pass(self, position: int | None) -> str | None:
         """The last of the branch's commits that turned the item to passing."""
         return self._commit_of([EventKind.PASSED], self._of_new.get(position or 0))

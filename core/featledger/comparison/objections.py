@@ -1,12 +1,13 @@
 """What `audit` would fail if the ledger were committed as it stands, and a person could approve."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from featledger.comparison.branch import Branch
 from featledger.comparison.subject import Subject
 from featledger.git.objects import Blobs
-from featledger.model.errors import LedgerError
+from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.history import History
 from featledger.model.items import Item
@@ -28,18 +29,26 @@ def objections(project: Project, items: Sequence[Item], approvals: bytes | None)
         subject.compare_with(subject.since or subject.head)
         found: dict[str, Finding] = {}
         branch = subject.branch(tuple(items))
-        for finding in sorted(_candidates(subject, branch, items), key=lambda each: not each.is_error):
+        for finding in sorted(
+            _candidates(subject, branch, items, project), key=lambda each: not each.is_error
+        ):
             if finding.change_hash and not subject.approval_of(finding, branch, approvals):
                 found.setdefault(finding.change_hash, finding)
         return list(found.values())
 
 
-def _candidates(subject: Subject, branch: Branch, items: Sequence[Item]) -> Iterator[Finding]:
+def _candidates(
+    subject: Subject, branch: Branch, items: Sequence[Item], project: Project
+) -> Iterator[Finding]:
     yield from branch.findings()
     yield from branch.claims_without_command()
     yield from branch.claims_that_may_not_run()
     if not subject.base.is_own_branch:
         yield from (replace(each, severity=Severity.WARNING) for each in branch.rewordings_yet_to_pass())
+        yield from branch.rebindings()
+        with suppress(ConfigError):
+            if changed := subject.config_change(project.read_config()):
+                yield replace(changed, severity=Severity.ERROR)
     try:
         committed = subject.committed.ledger(subject.name or "").items
     except LedgerError:

@@ -2,23 +2,27 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from featledger.comparison.base import choose_base
 from featledger.comparison.branch import Branch
+from featledger.config.loader import parse_config
 from featledger.git.commits import resolve
 from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
-from featledger.git.trees import committed_tree, staged_tree
+from featledger.git.trees import Tree, committed_tree, staged_tree
 from featledger.history.queries import items_at, lineages_of
 from featledger.history.replay import replay
 from featledger.model.approvals import Approval, added_approvals
-from featledger.model.config import APPROVALS_NAME
-from featledger.model.errors import LedgerError, UsageError
-from featledger.model.findings import Finding, FindingKind
+from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
+from featledger.model.errors import ConfigError, LedgerError, UsageError
+from featledger.model.findings import Change, Finding, FindingKind, warning
 from featledger.model.history import History
-from featledger.model.items import Item
+from featledger.model.items import Item, digest
+from featledger.model.reviews import CONFIG_KEY
+from featledger.model.text import name_some
 
 
 class Subject:
@@ -100,6 +104,29 @@ class Subject:
             self._added[since, approvals] = {(each.kind, each.change_hash): each for each in added}
         return self._added[since, approvals].get((finding.kind, finding.change_hash))
 
+    @cached_property
+    def base_config(self) -> Config:
+        with suppress(ConfigError):
+            return config_in(self.base_tree)
+        return Config()
+
+    def config_change(self, own: Config) -> Finding | None:
+        """The warning, which a person can approve, that the project check or `env` is not the base's."""
+        base = self.base_config
+        changes = (
+            () if base.check in (None, own.check) else (Change("check", base.check or "", own.check or ""),)
+        )
+        names = sorted(name for name in {*base.env, *own.env} if base.env.get(name) != own.env.get(name))
+        if not (changes or names):
+            return None
+        sentences = [
+            f"The project check in {CONFIG_NAME} changed." if changes else "",
+            f"`env` in {CONFIG_NAME} changed: {name_some(names)}." if names else "",
+        ]
+        found = warning(FindingKind.CHECK_CHANGED, " ".join(filter(None, sentences)), changes=changes)
+        hash = digest(found.kind, own.check or "", *(f"{name}={own.env.get(name)!r}" for name in names))
+        return replace(found, key=CONFIG_KEY, change_hash=hash)
+
     def committed_errors(self) -> set[tuple[FindingKind, str | None]]:
         """The kind and id of each error that HEAD has already."""
         with suppress(LedgerError):
@@ -107,6 +134,10 @@ class Subject:
                 findings = self.branch(self.committed.ledger(self.name).items).findings()
                 return {(finding.kind, finding.id) for finding in findings if finding.is_error}
         return set()
+
+
+def config_in(tree: Tree) -> Config:
+    return parse_config(tree.read(CONFIG_NAME)) if tree.real_name(CONFIG_NAME) else Config()
 
 
 def _inside(root: Path, ledger: Path) -> str:

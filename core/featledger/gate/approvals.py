@@ -37,6 +37,12 @@ def approve(draft: Draft, keys: Collection[str], *kinds: FindingKind) -> None:
         record_approvals(draft, (each for each in found if each.position in positions and each.kind in kinds))
 
 
+def approve_config(draft: Draft) -> None:
+    record_approvals(
+        draft, (each for each in _objections_to(draft) if each.kind is FindingKind.CHECK_CHANGED)
+    )
+
+
 def approve_removals(draft: Draft, hashes: Collection[str], whole_list: bool) -> None:
     """Approves the removals that have these change hashes; with `whole_list`, what a new list dropped too."""
     if hashes or whole_list:
@@ -80,7 +86,7 @@ def approve_shown(project: Project, shown: Sequence[Finding]) -> Snapshot:
     hashes = {each.change_hash for each in shown}
 
     def apply(draft: Draft) -> None:
-        draft.label = naming("accept", dict.fromkeys(each.id or "list" for each in shown))
+        draft.label = naming("accept", dict.fromkeys(each.id or each.key or "list" for each in shown))
         record_approvals(draft, (each for each in _objections_to(draft) if each.change_hash in hashes))
 
     return change(project, apply)
@@ -113,6 +119,6 @@ def _objections_to(draft: Draft) -> list[Finding]:
 
 def _name(finding: Finding, items: Sequence[Item]) -> str:
     if finding.position is None:
-        return finding.id or "list"
+        return finding.id or finding.key or "list"
     item = items[finding.position - 1]
     return f'{item.id} "{shorten(item.title, 60)}"'

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from featledger.config.loader import parse_config
-from featledger.gate.approvals import GIVING_UP, approve, approve_removals
+from featledger.gate.approvals import GIVING_UP, approve, approve_config, approve_removals
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import stop_tracking
@@ -95,6 +95,8 @@ def _approve(draft: Draft, keys: Sequence[str]) -> None:
     approve(draft, given_up | demoted, *GIVING_UP)
     approve(draft, set(keys) - given_up, FindingKind.REWORDED_ON_PASS)
     approve_removals(draft, {removal_hash(item.own_id, item.description) for item in gone}, LIST_KEY in keys)
+    if CONFIG_KEY in keys:
+        approve_config(draft)
 
 
 def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:
