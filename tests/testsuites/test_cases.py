@@ -6,36 +6,24 @@ FEATLEDGER_RUNNERS names the folder with node_modules and .venv. FEATLEDGER_RECO
 import json
 import os
 import re
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from featledger.process.command import Outcome
+from featledger.testsuites import check
 from featledger.testsuites.results import RunnerReport, Status
 from featledger.testsuites.results import TestResult as Result
 from featledger.testsuites.verdict import judge
-from support import Repo, feature
+from support import Repo
 
 HERE = Path(__file__).parent
 PLANS = {path.stem: tomllib.loads(path.read_text()) for path in sorted((HERE / "cases").glob("*.toml"))}
 CASES = [(name, command) for name, plan in PLANS.items() for command in plan["cases"]]
 RUNNERS = os.environ.get("FEATLEDGER_RUNNERS")
-# The real command line, which also writes down what it gives to `judge`.
-FEATLEDGER = """
-import json, sys
-from featledger.testsuites import check
-from featledger_cli.main import main
-judge, recording = check.judge, sys.argv.pop()
-def record(command, outcome, root, reports):
-    with open(recording, "w") as file:
-        json.dump({"exit": outcome.exit_code, "output": outcome.text, "reports": reports}, file)
-    return judge(command, outcome, root, reports)
-check.judge = record
-sys.exit(main())
-"""
 
 
 def write_files(name, root):
@@ -49,12 +37,13 @@ def expect(name, command, verdict, line, output=""):
     assert (verdict, line[: len(start)]) == (wanted, start), f"{line}\n{output}"
 
 
-@pytest.mark.parametrize("name", [path.stem for path in sorted((HERE / "recorded").glob("*.jsonl"))])
+@pytest.mark.parametrize("name", PLANS)
 def test_recorded_verdicts(name, tmp_path):
     write_files(name, tmp_path)
     lines = (HERE / "recorded" / f"{name}.jsonl").read_text().replace("/project", str(tmp_path)).splitlines()
     runs = {run["command"]: run for run in map(json.loads, lines)}
-    for command, run in runs.items():
+    for command in PLANS[name]["cases"]:
+        run = runs[command]
         reports = [
             RunnerReport(runner, tuple(arguments), cwd, tuple(map(replayed, tests)), complete)
             for runner, arguments, cwd, tests, complete in run["reports"]
@@ -69,14 +58,14 @@ def replayed(fields):
 
 @pytest.mark.skipif(not RUNNERS, reason="make runners installs the real runners")
 @pytest.mark.parametrize(("name", "command"), CASES)
-def test_real_verdict(name, command, tmp_path):
+def test_real_verdict(name, command, tmp_path, monkeypatch):
     installed, repo = Path(RUNNERS).resolve(), Repo(tmp_path / "project")
     write_files(name, repo.root)
     (repo.root / "node_modules").symlink_to(installed / "node_modules")
     repo.write(".gitignore", "node_modules\ntarget\nCargo.lock\ntest-results\n.turbo\n.vitest\n__pycache__\n")
-    repo.begin(feature("A", command=command))
+    repo.commit()
     programs = [installed / ".venv/bin", installed / "node_modules/.bin", os.environ["PATH"]]
-    environment = os.environ | {
+    environment = {
         "PATH": os.pathsep.join(map(str, programs)),
         "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers"),
         "CARGO_HOME": str(tmp_path / "cargo"),
@@ -87,26 +76,33 @@ def test_real_verdict(name, command, tmp_path):
         "npm_config_update_notifier": "false",
         **dict.fromkeys(("DO_NOT_TRACK", "TURBO_TELEMETRY_DISABLED", "TURBO_NO_UPDATE_NOTIFIER"), "1"),
     }
-    recording = tmp_path / "recording"
-    arguments = [sys.executable, "-c", FEATLEDGER, "verify", "A", "--json", recording]
-    done = subprocess.run(arguments, cwd=repo.root, env=environment, capture_output=True, text=True)
-    assert recording.exists(), done
+    for variable, value in environment.items():
+        monkeypatch.setenv(variable, value)
+    run = {}
+
+    def note_and_judge(command, outcome, root, reports):
+        run.update(exit=outcome.exit_code, output=outcome.text, reports=reports)
+        return judge(command, outcome, root, reports)
+
+    monkeypatch.setattr(check, "judge", note_and_judge)
+    quiet = {"log": tmp_path / "log", "cancel": Event(), "on_output": lambda chunk: None}
+    judgement = check.run_check(command, cwd=repo.root, root=repo.root, timeout=300, **quiet).judgement
     if os.environ.get("FEATLEDGER_RECORD"):
         places = {
             repo.root: "/project",
             tmp_path: "/scratch",
             (installed / "node_modules").resolve(): "/node_modules",
+            installed: "/runners",
+            sys.base_prefix: "/python",
         }
-        record(
-            name, command, recording.read_text(), places | {installed: "/runners", sys.base_prefix: "/python"}
-        )
-    [result] = json.loads(done.stdout)["results"]
-    expect(name, command, result["verdict"], result["summary"], json.loads(recording.read_text())["output"])
+        record(name, command, json.dumps(run), places)
+    expect(name, command, judgement.verdict, judgement.line, run["output"])
 
 
 def record(name, command, text, places):
     text = re.sub(r"(?:\.\./)++[\w./-]*?node_modules|file://[\w./-]*?node_modules", "node_modules", text)
     text = re.sub(r"(?<=location searched: ).*?(?=\\n)|https?://[\w.:/@%-]++", "the registry", text)
+    text = re.sub(r"[\w./-]*/featledger-\w{8}(?=/)", "/reporters", text)
     for place, stand_in in {**places, Path.home(): "/home/me"}.items():
         text = text.replace(str(place), stand_in)
     run = {"command": command, **json.loads(text)}

@@ -44,6 +44,9 @@ class Offline(unittest.TestCase):
     "lax/conftest.py": "def pytest_sessionfinish(session): session.exitstatus = 0",
     "lax/test_b.py": "def test(): assert False",
     "plain.sh": "exit 0",
+    "site/sitecustomize.py": "OWN = True",
+    "site/app.py": "import sitecustomize, at_root; assert sitecustomize.OWN",
+    "at_root.py": "",
 }
 
 
@@ -80,6 +83,9 @@ def judged(command, root):
         ("{unittest} units -k good", "pass", "1 passed, 1 skipped"),
         ("PYTHONPATH=. {pytest} test_a.py::test_good test_a.py::test_skipped", "empty", "1 passed, 1 sk"),
         ("{python} test_a.py", "empty", "no test ran: the file was run as a plain script"),
+        ("{python} -m test_a", "empty", "no test ran: the file was run as a plain script"),
+        ("PYTHONPATH=$PYTHONPATH:site {python} site/app.py", "pass", "exit 0"),
+        ("PYTHONPATH=site {unittest} units -k skipped 2>/dev/null", "empty", "no test ran to a pass"),
         ("{unittest} units -k nothing", "empty", "no test ran"),
         ("{unittest} units -k skipped -k known", "empty", "no test ran to a pass (2 skipped"),
         ("{unittest} units -k bad", "fail", "1 failed"),
@@ -94,7 +100,8 @@ def judged(command, root):
         ("echo 'user not found'; exit 1", "fail", "exit 1"),
     ],
 )
-def test_verdict(repo, command, verdict, summary):
+def test_verdict(repo, command, verdict, summary, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     for name, content in FILES.items():
         repo.write(name, content)
     judgement = judged(command.format(pytest=PYTEST, unittest=UNITTEST, python=PYTHON), repo.root)

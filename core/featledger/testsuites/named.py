@@ -100,12 +100,16 @@ def named_files(arguments: Sequence[str], cwd: str, command: str, *, filtered: b
     """
     if any(map(_LEAVES_OUT.match, arguments)):
         return
-    for word in filter(_TEST_FILE.fullmatch, arguments):
+    for word in filter(is_test_file, arguments):
         if posixpath.exists(posixpath.join(cwd, word)):
             if word in command and not filtered:
                 yield Name(word, in_file(word))
         elif not re.search(r"[\\|^$\[({]", word):  # else it is a pattern
             yield Name(word, in_file(word))
+
+
+def is_test_file(word: str) -> bool:
+    return _TEST_FILE.fullmatch(word) is not None
 
 
 def in_file(path: str) -> Callable[[TestResult], bool]:

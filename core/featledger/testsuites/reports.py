@@ -15,6 +15,9 @@ from featledger.testsuites.results import RunnerReport, Status, TestResult
 
 _REPORTERS = Path(__file__).with_name("reporters")
 _STOOD_IN_FOR = ("node", "pytest", "go", "cargo", "bun")
+_COMPILED_CALL = re.compile(
+    r"(?<![^\s;&|(])(?:[\w~$./-]*/)?(?:go|cargo|bun)(?= (?:\+\S++ )?test(?![^\s;&|)]))"
+)
 # A file or folder named like the goal makes it "up to date". A source file of that name shows a real target.
 _TEST_GOALS = "test tests check checks spec e2e unit integration smoke verify"
 _ALWAYS_MAKE = (
@@ -33,11 +36,14 @@ def ask_for_reports(folder: Path, env: Mapping[str, str]) -> dict[str, str]:
     for file in _REPORTERS.glob("[!_]*.*"):
         shutil.copyfile(file, folder / file.name)
     (folder / "python").write_text(f"{sys.executable}\n")
-    (folder / "stand_in.sh").chmod(0o700)
+    stand_in = folder / "stand_in.sh"
+    stand_in.write_text(f"#!{' '.join(_bash())}\n{stand_in.read_text()}")
+    stand_in.chmod(0o700)
     (folder / "bin").mkdir()
     for name in _STOOD_IN_FOR:
-        if shutil.which(name, path=path):
-            (folder / "bin" / name).symlink_to(folder / "stand_in.sh")
+        if real := shutil.which(name, path=path):
+            (folder / "bin" / name).symlink_to(stand_in)
+            (folder / f"real-{name}").write_bytes(os.fsencode(real))
     always_make = _ALWAYS_MAKE.replace("$", "$$").replace(" ", "\\ ")
     return {
         **env,
@@ -52,7 +58,11 @@ def ask_for_reports(folder: Path, env: Mapping[str, str]) -> dict[str, str]:
 
 
 def keep_reporters(command: str, folder: Path) -> str:
-    """The command with our folder added wherever it sets PYTHONPATH, which would drop the reporters."""
+    """The command, changed where its own PATH or PYTHONPATH would drop the reporters in `folder`."""
+    return _keep_stand_ins(_keep_python_path(command, folder), folder)
+
+
+def _keep_python_path(command: str, folder: Path) -> str:
     setting = r"\bPYTHONPATH=(?=[^\s;&])"
     if not (written := re.findall(setting, command)):
         return command
@@ -62,11 +72,35 @@ def keep_reporters(command: str, folder: Path) -> str:
         for word in (*each.assignments, *(each.words if each.words[:1] in (("env",), ("export",)) else ()))
         if re.match(setting, word)
     ]
-    # Otherwise one of them is only text, such as a pattern for grep. Bash expands a ~ after the colon too.
-    is_plain = len(set_here) == len(written) and not re.search(r"""["']PYTHONPATH=""", command)
-    return (
-        re.sub(setting, lambda _: f"PYTHONPATH={shlex.quote(str(folder))}:", command) if is_plain else command
-    )
+    # Otherwise one of them is only text, such as a pattern for grep.
+    if len(set_here) != len(written) or re.search(r"""["']PYTHONPATH=""", command):
+        return command
+    ours = shlex.quote(str(folder))
+
+    def with_ours(found: re.Match[str]) -> str:
+        # `$PYTHONPATH:src` must still start with an empty entry, which Python takes for the current folder.
+        value = re.sub(r"\$PYTHONPATH\b|\$\{PYTHONPATH}", lambda _: f"${{PYTHONPATH%{ours}}}", found[1])
+        return f"PYTHONPATH={ours}:{value}"  # bash expands a ~ after the colon too
+
+    return re.sub(rf"{setting}([^\s']*+)", with_ours, command)
+
+
+def _keep_stand_ins(command: str, folder: Path) -> str:
+    """Calls go, cargo and bun through the stand-in, also after `source ~/.cargo/env` or by a full path."""
+    if not (written := _COMPILED_CALL.findall(command)):
+        return command
+    calls = [
+        each
+        for each in commands(parse(command))
+        if each.words and _COMPILED_CALL.match(" ".join(each.words[:3]))
+    ]
+    through = shlex.join([*_bash(), str(folder / "stand_in.sh")])
+    is_plain = len(calls) == len(written)
+    return _COMPILED_CALL.sub(lambda found: f"{through} {found[0]}", command) if is_plain else command
+
+
+def _bash() -> list[str]:
+    return [shutil.which("bash") or "/bin/bash", "-p"]  # with -p, it reads no start-up file
 
 
 def read_reports(folder: Path) -> list[RunnerReport]:

@@ -96,6 +96,7 @@ class Runner:
     # Read: the results. They come from the runner's reporter in `reporters/`.
 
     summary = "(?!)"  # its closing counts, or its words for no tests; read only where no report came
+    unreported = ""  # what to do if `summary` counts no test, where some may yet have run
     missing: tuple[tuple[str, str], ...] = ()  # lines that blame the machine, each with our words for it
 
     def named(self, arguments: Sequence[str], cwd: str, command: str) -> Iterator[Name]:

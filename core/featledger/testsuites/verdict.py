@@ -13,9 +13,10 @@ from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
 from featledger.testsuites.console import tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
+from featledger.testsuites.named import is_test_file
 from featledger.testsuites.reasons import cause_of, reason_of
 from featledger.testsuites.results import RunnerReport, Status, TestResult
-from featledger.testsuites.runner import all_runners, call_of, direct_commands
+from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
 from featledger.testsuites.tally import Tally
 
 EXIT_CODE_ALONE = "exit 0, with no report of tests"
@@ -69,7 +70,7 @@ def _after_success(
         retried = [test for test in tests if test.status is Status.FLAKY]
         return Judgement(Verdict.FLAKY, str(tally), reason_of(retried, ""), Cause.ASSERTION)
     if tally and tally.hollow:
-        return Judgement(Verdict.EMPTY, _no_test_ran(tally, reports))
+        return Judgement(Verdict.EMPTY, _no_test_ran(tally, reports, text))
     if shortfall := _unreported(command, text, reports) or _shortfall(command, reports):
         summary, name = shortfall
         return Judgement(Verdict.EMPTY, f"{tally}, but {summary}" if tally else summary, name)
@@ -96,7 +97,7 @@ def _after_failure(
     # A script that ends badly has failed, whether or not it called its tests.
     is_script = any(report.runner not in all_runners() for report in reports)
     if counted and counted.hollow and not is_script and not shows_breakage(text):
-        return Judgement(Verdict.EMPTY, _no_test_ran(counted, reports))
+        return Judgement(Verdict.EMPTY, _no_test_ran(counted, reports, text))
     if cannot_fail(command) == CURL:
         return Judgement(Verdict.EMPTY, CURL)
     return _failure(f"exit {outcome.exit_code}", (), text)
@@ -117,11 +118,16 @@ def _unreported(command: str, text: str, reports: Sequence[RunnerReport]) -> tup
     for report in reports:
         if not report.complete:
             return f"{report.runner} stopped before the end of its tests", ""
-    for runner in _called(command):
-        if all(report.runner != runner for report in reports):
-            tally = tally_in(text, [all_runners()[runner]])
+    for runner, arguments, _ in _calls(command):
+        if all(report.runner != runner.name for report in reports):
+            tally = tally_in(text, [runner])
             if tally is None or tally.hollow:
-                return f"{runner} gave no test's result", ""
+                return f"{runner.name} gave no test's result", ""
+            # Counts do not say which tests passed, but fewer than were named cannot be all.
+            if tally.passed < sum(
+                not is_test_file(name.text) for name in runner.named(arguments, "", command)
+            ):
+                return "the command names more tests than that", ""
     return None
 
 
@@ -134,26 +140,32 @@ def _shortfall(command: str, reports: Sequence[RunnerReport]) -> tuple[str, str]
     for (name, arguments), group in alike.items():
         tests = [test for report in group for test in report.tests]
         if (runner := all_runners().get(name)) is None:
+            if any(test.file in arguments for report in reports for test in report.tests):
+                continue  # it handed itself to a runner
             return "a test file was run as a script, and ran no test", ""
         if runner.only_lists(arguments):
             continue
         for named in runner.named(arguments, group[0].cwd, command):
             if what := named.shortfall(tests):
                 return f"a test that the command names {what}", named.text
-        if name in _called(command) and Tally.of(test.status for test in tests).hollow:
+        is_called = any(call.runner is runner for call in _calls(command))
+        if is_called and Tally.of(test.status for test in tests).hollow:
             return f"one call of {name} ran no test to a pass", ""
     return None
 
 
-def _called(command: str) -> list[str]:
-    """The runners that the command itself calls to run tests."""
+def _calls(command: str) -> list[Call]:
+    """The command's own calls of runners that should run tests."""
     calls = filter(None, map(call_of, direct_commands(command)))
-    return [call.runner.name for call in calls if not call.runner.only_lists(call.arguments)]
+    return [call for call in calls if not call.runner.only_lists(call.arguments)]
 
 
-def _no_test_ran(tally: Tally, reports: Sequence[RunnerReport]) -> str:
+def _no_test_ran(tally: Tally, reports: Sequence[RunnerReport], text: str) -> str:
     if tally.skipped:
         return f"no test ran to a pass ({tally.skipped} skipped or xfailed). Enable one, or mend the filter"
     if any(report.runner not in all_runners() for report in reports):
         return "no test ran: the file was run as a plain script. Give it to its test runner"
+    for runner in () if reports else all_runners().values():
+        if runner.unreported and tally_in(text, [runner]):
+            return f"{runner.name} gave no test's result. {runner.unreported}"
     return "no test ran. Point the command's path or filter at a test that exists"

@@ -24,7 +24,7 @@ _CARGO_STATUS = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 _COLOUR = re.compile(r"\x1b(?:\[[\d;]*m|\(B)")
 
 
-def go(arguments: list[str], report: Any) -> int:
+def go(program: str, arguments: list[str], report: Any) -> int:
     at = arguments.index("test") + 1
     flags = {word.lstrip("-").removesuffix("=true") for word in arguments + os.getenv("GOFLAGS", "").split()}
     outputs: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -57,10 +57,10 @@ def go(arguments: list[str], report: Any) -> int:
         return line if "json" in flags else shown.encode(errors="replace")
 
     # A cached pass would not show that a server or a database still answers.
-    return _run(["go", *arguments[:at], "-json", "-count=1", *arguments[at:]], read)
+    return _run([program, *arguments[:at], "-json", "-count=1", *arguments[at:]], read)
 
 
-def cargo(arguments: list[str], report: Any) -> int:
+def cargo(program: str, arguments: list[str], report: Any) -> int:
     """Stable Rust has no other format than its text, so that is read here, apart from all other output."""
     lines: list[bytes] = []
 
@@ -70,7 +70,7 @@ def cargo(arguments: list[str], report: Any) -> int:
 
     # -q prints a dot for each test, which would not show that each of several named tests ran.
     is_quiet = "--" in arguments and {"-q", "--quiet"} & set(arguments) and "--format" not in str(arguments)
-    code = _run(["cargo", *arguments, *(["--format=pretty"] if is_quiet else [])], read)
+    code = _run([program, *arguments, *(["--format=pretty"] if is_quiet else [])], read)
     text, start = _COLOUR.sub("", b"".join(lines).decode(errors="replace")), 0
     for result in _CARGO_RESULT.finditer(text):
         part, start = text[start : result.start()], result.end()
@@ -94,11 +94,11 @@ def cargo(arguments: list[str], report: Any) -> int:
     return code
 
 
-def bun(arguments: list[str], report: Any) -> int:
+def bun(program: str, arguments: list[str], report: Any) -> int:
     from xml.etree import ElementTree
 
     junit = Path(__file__).with_name(f"{os.getpid()}.xml")
-    code = _run(["bun", "test", "--reporter=junit", f"--reporter-outfile={junit}", *arguments[1:]])
+    code = _run([program, "test", "--reporter=junit", f"--reporter-outfile={junit}", *arguments[1:]])
     if not junit.exists():
         report.close(complete=False)
         sys.exit(code)
@@ -142,22 +142,23 @@ def _run(command: list[str], read: Callable[[bytes], bytes] | None = None) -> in
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
 
 
-def _runs_tests(program: str, arguments: list[str]) -> bool:
-    if program == "go":
+def _runs_tests(name: str, arguments: list[str]) -> bool:
+    if name == "go":
         words = arguments[2:] if arguments[:1] == ["-C"] else arguments
         return words[:1] == ["test"] and not any(map(_GO_RUNS_NO_TESTS.fullmatch, words))
-    if program == "bun":
+    if name == "bun":
         return arguments[:1] == ["test"] and not any(word.startswith("--reporter") for word in arguments)
     return next((word for word in arguments if not word.startswith(("-", "+"))), "") in ("test", "t")
 
 
 def main(program: str, arguments: list[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    if not _runs_tests(program, arguments):
+    name = os.path.basename(program)
+    if not _runs_tests(name, arguments):
         os.execvp(program, [program, *arguments])
     sys.path.append(os.path.dirname(__file__))
-    report = import_module("featledger_report").Report(program, arguments)
-    code = {"go": go, "cargo": cargo, "bun": bun}[program](arguments, report)
+    report = import_module("featledger_report").Report(name, arguments)
+    code = {"go": go, "cargo": cargo, "bun": bun}[name](program, arguments, report)
     report.close()
     return code
 

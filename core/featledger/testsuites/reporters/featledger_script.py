@@ -20,7 +20,7 @@ def attach(script: str, reports: Any) -> None:
         return
 
     def report_none() -> None:
-        reports.Report("script", []).close()
+        reports.Report("script", [script]).close()
 
     def watch(frame: Any, event: str, _: Any) -> None:
         # Making a report counts too: the script may hand its tests to a runner.

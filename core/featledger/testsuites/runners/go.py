@@ -28,8 +28,12 @@ class Go(Runner):
     files = r"_test\.go$"
     skip_mark = r"\b(?:t|suite)\.Skip"
     name_flags = ("-run",)
+    unreported = "Add -v, so that its output names each test"
     list_flags = ("-list", "-c", "-count=0")
-    summary = r"^(?:ok  |FAIL)\s++\S++\s++(?:[\d.]++s|\(cached\)).*+|^ *+--- SKIP: "
+    summary = (
+        r"^(?:ok  |FAIL)\s++\S++\s++(?:[\d.]++s|\(cached\)).*+"
+        r"|^--- (?:PASS|SKIP): |^Benchmark\S*+\s++\d|^fuzz: .* execs"
+    )
 
     def locate(self, sources: Sources, source: Source) -> File | None:
         folder, header = sources.nearest(source.name, "go.mod"), opening_comments(source.tree)
@@ -80,9 +84,9 @@ class Go(Runner):
                     yield from names_in_pattern(level, partial(_level, depth))
 
     def counts(self, summary: str) -> list[tuple[str, int]]:
-        """Without -v, a package stands for its tests."""
-        word = re.findall(r"\w+", summary)[0].lower()
-        return [] if "[no tests to run]" in summary else [(word, 1)]
+        """A package's `ok` counts for nothing, since all its tests may have been skipped."""
+        word = re.findall(r"\w+", summary)[0]
+        return [] if word == "ok" else [({"FAIL": "fail", "SKIP": "skip"}.get(word, "pass"), 1)]
 
 
 def _level(depth: int, test: TestResult) -> list[str]:
