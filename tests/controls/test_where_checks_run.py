@@ -44,6 +44,25 @@ def test_an_items_cwd_is_honoured_inside_the_project(repo, fields, verdict):
     assert result(repo.begin(feature("A", **fields))).verdict == verdict
 
 
+@pytest.mark.parametrize("command", [HERE, "grep -q a here.txt", "sh run.sh", "./run.sh"])
+def test_a_check_meant_for_a_subfolder_is_an_error_and_writes_nothing(repo, command):
+    repo.write("web/here.txt", "a")
+    repo.write("web/run.sh", "")
+    project = repo.begin(feature("A", command=command, passes=True))
+    before = (repo.root / LEDGER).read_bytes()
+    assert result(project).verdict == "error"
+    assert '"cwd" to "web"' in repo.snapshot().find("A").last_run.reason
+    assert (repo.root / LEDGER).read_bytes() == before
+
+
+def test_a_file_that_moved_to_a_subfolder_is_a_failure(repo):
+    here = repo.write("here.txt", "")
+    project = repo.begin(feature("A", command=HERE))
+    here.unlink()
+    repo.write("web/here.txt", "")
+    assert result(project).verdict == "fail"
+
+
 def test_an_edit_of_cwd_waits_for_review_and_can_be_restored(repo):
     project = repo.begin(feature("A", command=HERE))
     repo.snapshot()

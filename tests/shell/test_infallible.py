@@ -33,7 +33,7 @@ from support import sized
         "bash -lc \"sh -c 'exit 0'\"",
         "./serve & sleep 3; ./check && echo PASS || echo FAIL; kill $!",
         "./serve & pid=$!; ./check; code=$?; kill $pid; wait",
-        "./serve & trap 'kill $!' EXIT; ./check || echo FAIL",
+        "./serve & trap 'kill $!' EXIT; ./check || true",
         "./serve & if ./check; then echo ok; fi; kill $(cat pid)",
         "source .venv/bin/activate; cd app && (./check || true); rm -f tmp.db",
         "./check || rm -f tmp.db",

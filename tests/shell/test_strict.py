@@ -16,6 +16,19 @@ FORMS = [
     "CHECK && echo ok; rm -f tmp.db",
     "cd . && CHECK; cd ..",
     "CHECK; exit 0",
+    "CHECK || echo failed; ls",
+    "CHECK || echo FAIL; rm -f tmp.db",
+    "CHECK && echo PASS || echo FAIL; ls",
+    'CHECK || echo "a -> $?" >&2; ls',
+    "CHECK || { echo failed; cat no.log | tail -1; }; ls",
+    "false || CHECK || cat /dev/null | tail -1; ls",
+    "(CHECK || printf failed) && ls",
+    "for n in 1 2; do CHECK || echo failed; done",
+    "bash -c 'CHECK || echo failed'; ls",
+    "false || true; false || :; false || ls; rm no.db || echo none; CHECK",
+    "test -f a || echo 1 > a; n=$(false || echo 0); CHECK",
+    "false && exit 1 || echo refused; CHECK",
+    "CHECK && echo X > f; touch f; grep -q X f && rm f; ls",
     "CHECK; exec true",
     "exec > log; CHECK; true",
     'test -z "$(CHECK)"',
@@ -109,12 +122,25 @@ def test_clean_up_runs_and_the_first_failure_gives_the_status(tmp_path):
     assert not (tmp_path / "tmp.db").exists()
 
 
+def test_a_comparison_counts_although_clean_up_follows_it(tmp_path):
+    assert run("touch f; grep -q X f && rm f; ls", tmp_path) == 1
+    assert run("[ -f gone ] && rm gone; ls", tmp_path) == 0
+
+
 def test_a_kill_with_no_other_check_shows_that_the_server_died(tmp_path):
     assert run("false & while kill -0 $!; do :; done; true", tmp_path) == 0
     assert run("kill 2147483647; wait", tmp_path) == 1
 
 
-@pytest.mark.parametrize("command", ["set +e; false; true", "false || true; true", "false; rc=$?; echo $rc"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "set +e; false; true",
+        "false || true; true",
+        "false && echo PASS || echo FAIL",
+        "false; rc=$?; echo $rc",
+    ],
+)
 def test_a_failure_that_the_author_lets_through_proves_nothing(command, tmp_path):
     assert run(command, tmp_path) == 0
     assert cannot_fail(command)

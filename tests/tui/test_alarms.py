@@ -41,7 +41,7 @@ async def test_what_a_shared_command_changed_is_no_outside_change(repo, workbenc
     project = repo.begin(*(feature(id, True, "test -f nope") for id in ("F1", "F2", "F3")))
     async with workbench(project) as person:
         await person.press("V")
-        await person.sees("3 regressed", "headline")
+        await person.sees("3 false claim", "headline")
         assert "changed status" not in person.text() and "← was" not in person.text()
 
 

@@ -99,11 +99,11 @@ async def test_from_prose_to_verdicts_with_keys_typed_ahead(repo, project, workb
         assert "No test covers 1: F2" in person.text()
         await person.press("V")
         await person.sees("Checked 3")
-        await person.sees("F3  regressed", "features")
+        await person.sees("F3  false claim", "features")
     assert [entry.standing for entry in repo.snapshot().entries] == [
         "verified",
         "claimed",
-        "regressed",
+        "false_claim",
         "verified",
     ]
 

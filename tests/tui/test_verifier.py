@@ -105,7 +105,7 @@ async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench,
         valve.write_text("ok\n")
         await person.sees("Checked 2", "verifier")
         await person.sees("✗ fail F1", "verifier")
-        await person.sees("F1  regressed", "features")
+        await person.sees("F1  false claim", "features")
         await person.sees("F2  verified", "features")
 
 

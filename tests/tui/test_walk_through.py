@@ -29,7 +29,7 @@ async def test_attesting_needs_every_step_and_a_note(repo, workbench):
 async def test_a_failure_names_its_step_and_demotes(repo, workbench):
     async with workbench(repo.begin(feature("F1", True, steps=STEPS))) as person:
         await person.type("W fcard refused\r")
-        await person.sees("F1  regressed", "features")
+        await person.sees("F1  false claim", "features")
         await person.press("W")
         await person.sees("The last walk failed, just now: Step 2 (Pay) failed: card refused")
     assert repo.snapshot().find("F1").note == "Step 2 (Pay) failed: card refused"

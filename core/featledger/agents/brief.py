@@ -96,7 +96,8 @@ def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Bri
         return
     item, run = entry.item, entry.last_run
     active = entry.state is State.ACTIVE
-    role = "Active" if active else "Regressed, mend first" if entry.proof is Proof.REGRESSED else "Next"
+    mend = "False claim, mend first" if entry.never_worked else "Regressed, mend first"
+    role = "Active" if active else mend if entry.proof is Proof.REGRESSED else "Next"
     words = item.description if item.title in item.description else f"{item.title}: {item.description}"
     failed = f"{run.verdict}: {run.line}" if run and run.verdict not in (None, Verdict.PASS) else ""
     name = reference(entry, snapshot)
@@ -131,7 +132,8 @@ def _background(snapshot: Snapshot) -> Iterator[BriefLine]:
     deprecated.sort(key=lambda entry: -(entry.since or 0))
     journal = snapshot.journal.entries
     yield from _filled(
-        BriefLine("Regressed:", _named(regressed), 3, least=10),
+        BriefLine("Regressed:", _named([each for each in regressed if not each.never_worked]), 3, least=10),
+        BriefLine("False claims:", _named([each for each in regressed if each.never_worked]), 3, least=10),
         BriefLine("Answered in the backlog:", _answers(snapshot), 5),
         BriefLine(
             "Journal ends:", [f"{last.title} {last.body}".strip() for last in journal[:1]], 4, keep_end=True

@@ -19,8 +19,8 @@ from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
-from featledger.testsuites.check import CheckResult, run_check
-from featledger.testsuites.folder import NoSuchFolder, check_folder, without_folder
+from featledger.testsuites.check import CheckResult, run_check, without_folder
+from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.verdict import Judgement
 
 

@@ -75,7 +75,9 @@ def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatu
         )
     if regressed := _open_regressions(entries):
         advice = "Mend {0} and " + _finish(regressed[0]).lower() + " {0}, or block {0} with a reason."
-        return _held(regressed, "has regressed", "have regressed", advice)
+        if broken := [entry for entry in regressed if not entry.never_worked]:
+            return _held(broken, "has regressed", "have regressed", advice)
+        return _held(regressed, "was never seen to work", "were never seen to work", advice)
     if flipped := [entry for entry in entries if entry.holds_gate]:
         unchecked = "marked passing without a check"
         return _held(

@@ -40,6 +40,7 @@ class Entry:
     blame: Blame | None = None  # what the last bisection found, until the item passes again
     unconfirmed: bool = False  # its proof is stale and its last recheck gave no pass, so it does not count
     reopened: bool = False  # a person took its last pass back
+    never_worked: bool = False  # its proof is `regressed`, but only the ledger ever said that it passed
 
     @property
     def id(self) -> str:
@@ -50,6 +51,8 @@ class Entry:
         """The one word for a row: the proof where there is one, else the state."""
         if self.unconfirmed:
             return "unconfirmed"
+        if self.never_worked:
+            return "false_claim"
         return self.state.value if self.proof is Proof.NONE else self.proof.value
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from featledger.shell.launchers import SHELLS, inline_script
 from featledger.shell.script import Command, Group, Script, commands, parse
-from featledger.shell.steps import Role, is_housekeeping, is_lenient_after, is_query, roles
+from featledger.shell.steps import (
+    Role,
+    is_housekeeping,
+    is_lenient_after,
+    is_query,
+    only_reports,
+    roles,
+    without_report,
+)
 
 _LONGEST = 20_000
 _ALWAYS_OK = {"true", ":", "echo", "printf", "pwd"}
@@ -25,14 +33,27 @@ def cannot_fail(command: str) -> str | None:
     # ${NAME:?} ends the shell from inside any word, and a here-document may be a script.
     if len(command) <= _LONGEST and not re.search(r"\w:?\?[^}\n]{0,200}\}|<<(?!<)", command):
         with suppress(ValueError, RecursionError):
+            script = _as_run(parse(command))
             shell = _Shell(pipefail=True, errexit=False)
-            if shell.statuses(parse(command)) == _OK:
+            if shell.statuses(script) == _OK:
                 return _SWALLOWED if shell.checks else CURL if shell.curls else _NO_CHECK
-            # `server & check || echo FAIL; kill $!` can fail, but never because the check does.
+            # `server & check || true; kill $!` can fail, but never because the check does.
             shell = _Shell(pipefail=True, errexit=False, trusts_chores=True)
-            if shell.statuses(parse(command)) == _OK and (shell.checks or shell.curls):
+            if shell.statuses(script) == _OK and (shell.checks or shell.curls):
                 return _SWALLOWED if shell.checks else CURL
     return None
+
+
+def _as_run(script: Script) -> Script:
+    """A list as `strict` runs it. `check && echo PASS || echo FAIL` answers in words, so it stays."""
+    if not (isinstance(script, Group) and script.kind == ";" and len(script.parts) > 1):
+        return script
+    if any(is_lenient_after(step, False) for step in script.parts):
+        return script
+    pairs = [(step, without_report(step)) for step in script.parts]
+    return Group(
+        ";", tuple(step if any(map(only_reports, commands(tried)[-1:])) else tried for step, tried in pairs)
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,8 @@ _PREPARATIONS = {"", "source", ".", "export", "cd", "cp", "mv", "ln", "touch", "
 _INSTALLS = {"install", "ci", "sync", "venv", "build", "use"}
 _JUMPS = {"exit", "return", "continue", "break"}
 _IDLE = {"sleep", "echo", "printf", "cd", "set", "export", "wait", ""}
+_REPORTS = {"echo", "printf", "cat", "head", "tail"}
+_COMPARISONS = {"grep", "egrep", "rg", "diff"}
 _STATUS = re.compile(r"\$\{?\?|PIPESTATUS")
 
 
@@ -69,6 +71,26 @@ def is_query(script: Script) -> bool:
     return bool(_names(script) & _QUERIES)
 
 
+def only_reports(script: Script) -> bool:
+    """Whether it only prints a message or a log."""
+    return bool(_names(script)) and _names(script) <= _REPORTS
+
+
+def hides_failure(tried: Script, handler: Script) -> bool:
+    """Whether `tried || handler` would merely report a failure that counts."""
+    return only_reports(handler) and not (_is_chore(tried) or _is_guard(tried))
+
+
+def without_report(step: Script) -> Script:
+    """What decides the status of `check || echo failed`: the check."""
+    if isinstance(step, Group) and step.kind == "||":
+        *rest, handler = step.parts
+        tried = rest[0] if len(rest) == 1 else Group("||", tuple(rest))
+        if hides_failure(tried, handler) and not any(each.redirected for each in commands(handler)):
+            return tried
+    return step
+
+
 def is_housekeeping(command: Command) -> bool:
     """Whether it only prepares or tidies up, so that its success says nothing of the project."""
     names = _names(command)
@@ -115,6 +137,8 @@ def _is_guard(step: Script) -> bool:
     found = commands(step)
     if _names(found[-1]) <= _JUMPS:
         return True
+    if _names(found[0]) <= _COMPARISONS and all(_names(each) == {"rm"} for each in found[1:]):
+        return False  # a check of some output, which is then removed
     actions = [command for command in found if not is_query(command)]
     return (
         is_query(found[0])

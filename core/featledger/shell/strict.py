@@ -12,9 +12,10 @@ from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
+from featledger.shell.infallible import cannot_fail
 from featledger.shell.launchers import inline_script, unwrap
 from featledger.shell.script import Command, Group, Script, parse
-from featledger.shell.steps import Role, is_lenient_after, is_query, kills, roles
+from featledger.shell.steps import Role, hides_failure, is_lenient_after, is_query, kills, roles
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -33,6 +34,8 @@ _PIPES = (
     '[ $failed = 0 ] || return $failed; return "$broken"; }; '
 )
 _MAY_HIDE = re.compile(r"[;\n|`]|(?<![&>])&(?![&>])|\$\(")
+_WRITES_A_FILE = re.compile(r"<<|>(?!>|&| */dev/| *\S+\.log\b)")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _STRAY_KEYWORD = r"^([{}]|do|done|then|fi|esac)$"  # the grammar misreads `! { a; }` and `time for ...`
 _BODIES = {"program", "compound_statement", "subshell", "command_substitution", "else_clause"}
 _BODY_AFTER = {"if_statement": "then", "elif_clause": "then", "case_item": ")"}
@@ -42,8 +45,11 @@ _NO_STEP = {"comment", "elif_clause", "else_clause"}
 _LOSE_STATUS = {"echo", "printf", "export", "local", "declare", "readonly"}
 
 
-def strict(command: str, *, has_pipefail: bool = True) -> str:
-    """The text to give the shell for a check. One with a single step comes back as it is."""
+def strict(command: str, *, has_pipefail: bool = True, mends_reports: bool | None = None) -> str:
+    """The text to give the shell for a check. One with a single step comes back as it is.
+
+    With `mends_reports`, `check || echo failed` fails. By default it does, unless it is `empty`.
+    """
     if not _MAY_HIDE.search(command):
         return command
     from ast_grep_py import SgRoot
@@ -52,7 +58,9 @@ def strict(command: str, *, has_pipefail: bool = True) -> str:
     root = SgRoot(re.sub(r"[^\0-\x7f]", "x", command), "bash").root()
     if root.find(kind="ERROR") or root.find(kind="command_name", regex=_STRAY_KEYWORD):
         return f"set -e; {command}"  # we cannot tell its steps, so bash must stop at the first that fails
-    rewriter = _Rewriter(command, has_pipefail)
+    if mends_reports is None:
+        mends_reports = "||" in command and not cannot_fail(command)
+    rewriter = _Rewriter(command, has_pipefail, mends_reports)
     try:
         text = rewriter.text(root, _Scope())
     except RecursionError:
@@ -72,7 +80,8 @@ _Edit = tuple[int, int, str]
 
 
 class _Rewriter:
-    def __init__(self, source: str, has_pipefail: bool) -> None:
+    def __init__(self, source: str, has_pipefail: bool, mends_reports: bool) -> None:
+        self._mends_reports = mends_reports
         self._source = source
         self._mends_pipes = has_pipefail and "PIPESTATUS" not in source
         self._kills = kills(parse(source))
@@ -154,15 +163,21 @@ class _Rewriter:
     def _chain(self, node: SgNode, scope: _Scope, mends_pipes: bool) -> str:
         """Rewrites commands joined by `&&`, `||` and `|`. The tree groups them unlike bash."""
         pipelines: list[list[list[SgNode]]] = [[]]  # each stage is a command and its redirections
+        operators: list[SgNode | None] = [None]  # the one before each pipeline
         for leaf in _leaves(node):
             if leaf.kind() in ("&&", "||", "!"):
+                operators.append(leaf)
                 pipelines.append([])
             elif leaf.kind().endswith("_redirect") and pipelines[-1]:
                 pipelines[-1][-1].append(leaf)
             elif leaf.is_named() and leaf.kind() != "comment":
                 pipelines[-1].append([leaf])
         edits: list[_Edit] = []
-        for stages in pipelines:
+        for operator, stages in zip(operators, pipelines, strict=True):
+            keeps = operator and stages and self._is_report(node, operator, stages[-1][-1], scope)
+            if keeps:
+                failed, begin = next(self._names), _span(stages[0][0])[0]
+                edits.append((begin, begin, f"{{ {_set(failed, '$?')}; "))
             mends = mends_pipes and len(stages) > 1 and not node.find(kind="heredoc_redirect")
             for at, (command, *redirections) in enumerate(stages):
                 inner = replace(scope, captured=True) if redirections or at < len(stages) - 1 else scope
@@ -170,11 +185,26 @@ class _Rewriter:
                 if mends:
                     edits.append((start, start, "{ "))
                 edits.append((*_span(command), self.text(command, inner)))
-                edits += self._piped_script(command, redirections)
+                edits += self._piped_script(command, redirections, scope)
                 if mends:
                     closing = " || _fl_pipe ${PIPESTATUS[@]}; }" if at == len(stages) - 1 else ""
                     edits.append((end, end, f"; _fl_drain $?; }}{closing}" if at else ""))
+            if keeps:
+                edits.append((end, end, f"; _fl_end ${failed}; }}"))
         return self._edited(node, edits)
+
+    def _keeps_failures(self, scope: _Scope) -> bool:
+        """Where a program reads the output, `|| echo none` gives a value and is no report."""
+        return self._mends_reports and not (scope.captured or scope.lenient)
+
+    def _is_report(self, chain: SgNode, operator: SgNode, last: SgNode, scope: _Scope) -> bool:
+        """Whether what stands between the operator and the end of `last` only reports a failure."""
+        if operator.kind() != "||" or not self._keeps_failures(scope):
+            return False
+        start, end = _span(operator)
+        tried, handler = self._source[_span(chain)[0] : start], self._source[end : _span(last)[1]]
+        writes = _WRITES_A_FILE.search(_QUOTED.sub("", handler))
+        return not writes and hides_failure(parse(tried), parse(handler))
 
     def _command(self, node: SgNode, scope: _Scope) -> str:
         command, children = parse(self._written(node)), node.children()
@@ -204,10 +234,10 @@ class _Rewriter:
                 child.kind() in ("raw_string", "string", "concatenation")
                 and _unquoted(self._written(child)) == script
             ):
-                return self._edited(node, [(*_span(child), self._inline(child, shell.words[0]))])
+                return self._edited(node, [(*_span(child), self._inline(child, shell.words[0], scope))])
         return self._edited(node, self._inside(children, scope))
 
-    def _piped_script(self, command: SgNode, redirections: list[SgNode]) -> list[_Edit]:
+    def _piped_script(self, command: SgNode, redirections: list[SgNode], scope: _Scope) -> list[_Edit]:
         """Rewrites the script in `bash <<'END'`, unless the outer shell expands something in it."""
         shell = re.fullmatch(r"(bash|sh)(?: -[a-bd-z]+)*", command.text())
         edits = []
@@ -215,7 +245,9 @@ class _Rewriter:
             start, body = (redirection.find(kind=kind) for kind in ("heredoc_start", "heredoc_body"))
             is_quoted = start and start.text()[0] in "'\"\\"
             if body and (is_quoted or not re.search(r"[$`\\]", body.text())):
-                script = _strict_in(command.text().split()[0], self._written(body))
+                script = _strict_in(
+                    command.text().split()[0], self._written(body), self._keeps_failures(scope)
+                )
                 edits.append((*_span(body), script if is_quoted else re.sub(r"[$\\]", r"\\\g<0>", script)))
         return edits
 
@@ -230,7 +262,7 @@ class _Rewriter:
         text = self._edited(node, edits)
         return f"{{ {failed}=; {before}{text}; _fl_end ${{{failed}:-$?}}; }}" if edits else text
 
-    def _inline(self, word: SgNode, shell: str) -> str:
+    def _inline(self, word: SgNode, shell: str, scope: _Scope) -> str:
         """Rewrites the script in `bash -c WORD`. What the outer shell expands in it stays for that shell."""
         pieces = word.children() if word.kind() == "concatenation" else [word]
         strings = [
@@ -238,7 +270,7 @@ class _Rewriter:
         ]
         outer = [each for each in strings if each.kind().endswith(("expansion", "substitution"))]
         marked = self._edited(word, [(*_span(each), f"FL{at}OUTER") for at, each in enumerate(outer)])
-        script = _strict_in(shell, _unquoted(marked))
+        script = _strict_in(shell, _unquoted(marked), self._keeps_failures(scope))
         quoted = re.sub(r'[$`"\\]', r"\\\g<0>", script)
         return '"' + re.sub(r"FL(\d+)OUTER", lambda found: self._written(outer[int(found[1])]), quoted) + '"'
 
@@ -263,9 +295,9 @@ class _Rewriter:
         )
 
 
-def _strict_in(shell: str, script: str) -> str:
+def _strict_in(shell: str, script: str, mends_reports: bool) -> str:
     """Rewrites the script of an inner shell. `sh` may lack pipefail."""
-    script = strict(script, has_pipefail=shell in ("bash", "eval"))
+    script = strict(script, has_pipefail=shell in ("bash", "eval"), mends_reports=mends_reports)
     return f"set -o pipefail; {script}" if shell == "bash" else script
 
 

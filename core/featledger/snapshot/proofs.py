@@ -99,6 +99,10 @@ class Assessment:
             reopened=meta.reopened,
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,
+            never_worked=regressed
+            and meta.regressed == "check"
+            and meta.never_passed
+            and not (meta.blame or {}).get("commit"),
             unconfirmed=earned is Proof.STALE and not regressed and self._recheck_gave_no_pass(key, item),
         )
 

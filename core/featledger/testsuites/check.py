@@ -6,8 +6,10 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
+from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome, run_command
 from featledger.shell.strict import strict
+from featledger.testsuites.folder import NoSuchFolder, meant_folder
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
 from featledger.testsuites.verdict import Judgement, judge
 
@@ -15,6 +17,15 @@ from featledger.testsuites.verdict import Judgement, judge
 class CheckResult(NamedTuple):
     outcome: Outcome
     judgement: Judgement
+
+
+def without_folder(error: NoSuchFolder) -> CheckResult:
+    """The result of a check that has nowhere to run."""
+    return CheckResult(Outcome(127, None, 0.0, ""), _cannot_run(str(error)))
+
+
+def _cannot_run(why: str) -> Judgement:
+    return Judgement(Verdict.ERROR, "cannot run", why, Cause.MACHINE)
 
 
 def run_check(
@@ -40,4 +51,8 @@ def run_check(
             on_output=on_output,
             env=ask_for_reports(folder, env),
         )
-        return CheckResult(outcome, judge(command, outcome, root, read_reports(folder)))
+        judgement = judge(command, outcome, root, read_reports(folder))
+    failed_plainly = judgement.verdict is Verdict.FAIL and not judgement.tests
+    if failed_plainly and cwd == root and (hint := meant_folder(root, command, outcome.text)):
+        judgement = _cannot_run(hint)
+    return CheckResult(outcome, judgement)

@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from featledger.git.code_files import list_code
 from featledger.git.commits import list_commits
+from featledger.git.repository import find_repository
 from featledger.model.errors import GitError
-from featledger.model.runs import Cause, Verdict
-from featledger.process.command import Outcome
-from featledger.testsuites.check import CheckResult
-from featledger.testsuites.verdict import Judgement
+from featledger.shell.script import Command, Script, commands, parse
+from featledger.shell.steps import is_housekeeping, without_report
 
 _WORD = re.compile(r"""'([^']*+)'|"([^"]*+)"|([^\s;&|<>()=]++)""")
 _PYTHON = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "conftest.py", "tests", "test")
@@ -32,15 +32,12 @@ _CHOOSES_A_PACKAGE = frozenset(
 )
 
 
+_MISSING = re.compile(r"No such file|[cC]an(?:not|'t) (?:open|find)|not found|does not exist")
+_FILE_TESTS = frozenset({"-e", "-f", "-d", "-s", "-x", "-r"})
+
+
 class NoSuchFolder(Exception):
     """The item's `cwd` cannot be used. The argument says why."""
-
-
-def without_folder(error: NoSuchFolder) -> CheckResult:
-    """The result of a check that has nowhere to run."""
-    return CheckResult(
-        Outcome(127, None, 0.0, ""), Judgement(Verdict.ERROR, "cannot run", str(error), Cause.MACHINE)
-    )
 
 
 def check_folder(root: Path, home: Path, command: str, cwd: str) -> Path:
@@ -65,6 +62,50 @@ def check_folder(root: Path, home: Path, command: str, cwd: str) -> Path:
             if path.is_relative_to(folder) and _has(base, word) and not _had(root, folder, word):
                 return base
     return folder
+
+
+def meant_folder(root: Path, command: str, output: str) -> str | None:
+    """A hint for a check that failed at the root for want of a path that just one subfolder has.
+
+    A path that the root once had was moved or lost, which is the code's fault.
+    """
+    script = parse(command)
+    complaints = [line for line in output.split("\n") if _MISSING.search(line)]
+    for step in _required(script):
+        # `test -f` says nothing, so it is known to be the cause only where it comes first and must pass.
+        is_test = step.words[0] in ("test", "[", "[[") and "!" not in step.words
+        is_silent = (
+            is_test and step.words == commands(script)[0].words and not re.search(r"[;\n]", command.strip())
+        )
+        for before, word in zip(("", *step.words), step.words, strict=False):
+            path = os.path.normpath(word)
+            if path.startswith(("-", "/", "..")) or "\0" in path or _has(root, path):
+                continue
+            named = re.compile(rf"(?<![\w.-]){re.escape(path)}(?![\w.-])")
+            if (is_silent and before in _FILE_TESTS) or any(map(named.search, complaints)):
+                folders = _folders_with(root, path)
+                if len(folders) == 1 and not _had(root, root, path):
+                    folder = folders.pop()
+                    return f'set the item\'s "cwd" to "{folder}": {path} is there, not at the root'
+    return None
+
+
+def _required(script: Script) -> list[Command]:
+    """The commands whose failure fails the check."""
+    script = without_report(script)
+    if isinstance(script, Command):
+        return [script] if script.words and (script.words[0] == "cd" or not is_housekeeping(script)) else []
+    parts = script.parts if script.kind in (";", "&&", "|", "(") else ()
+    found = [command for part in parts for command in _required(part)]
+    # After a `cd`, paths are no longer the root's.
+    return found[: next((at + 1 for at, each in enumerate(found) if each.words[0] == "cd"), None)]
+
+
+def _folders_with(root: Path, path: str) -> set[str]:
+    with suppress(GitError):
+        names = list_code(root, find_repository(root) is not None, lambda name: f"/{path}/" in f"{name}/")
+        return {f"{name}/".partition(f"/{path}/")[0] for name in names}
+    return set()
 
 
 def _is_written_from(home: Path, root: Path, words: list[str]) -> bool:

@@ -36,7 +36,7 @@ def evidence_caveat(entry: Entry) -> str:
         return "not confirmed since: "
     if entry.proof in PROVEN:
         return ""
-    return "no longer holds: " if entry.proof is Proof.REGRESSED else "only a claim: "
+    return "no longer holds: " if entry.standing == Proof.REGRESSED else "only a claim: "
 
 
 def change_line(change: Change) -> str:

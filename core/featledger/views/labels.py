@@ -38,6 +38,7 @@ STANDINGS = {
     "regressed": Standing(
         "✗", "bad", DASHED, "It was passing, and a failure or an outside edit took that back."
     ),
+    "false_claim": Standing("✗", "bad", DASHED, "It was committed as passing, but never seen to work."),
     "active": Standing("▶", "busy", THIN, "It is being worked on now."),
     "failing": Standing("⊘", "bad", THIN, "The ledger says that it does not work yet."),
     "flaky": Standing("≈", "warn", DASHED, "Its check failed, then passed on the retry."),

@@ -16,7 +16,17 @@ from featledger_cli.render.styles import style_of
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
 _ABOUT_CLAIMS = "`featledger bind --suggest` finds tests for the claims."
-_ORDER = [*PASSING, "regressed", "failing", "active", "blocked", "not_started", "unknown", "deprecated"]
+_ORDER = [
+    *PASSING,
+    "regressed",
+    "false_claim",
+    "failing",
+    "active",
+    "blocked",
+    "not_started",
+    "unknown",
+    "deprecated",
+]
 
 
 def print_status(snapshot: Snapshot) -> None:

@@ -25,7 +25,7 @@ from featledger_tui.panes.run import open_job
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
-_TROUBLE = ("regressed", "failing", "blocked")
+_TROUBLE = ("regressed", "false_claim", "failing", "blocked")
 
 
 class Headline:
@@ -118,7 +118,9 @@ class Headline:
 
     def _counts(self, words: tuple[str, ...], brief: bool) -> Content:
         counts = {word: self.standings[word] for word in words if self.standings[word]}
-        texts = {word: f"{SYMBOLS[word]} {n}" if brief else f"{n} {word}" for word, n in counts.items()}
+        texts = {
+            word: f"{SYMBOLS[word]} {n}" if brief else f"{n} {spaced(word)}" for word, n in counts.items()
+        }
         return joined((line(text, STYLES[word]) for word, text in texts.items()), "  ")
 
     def _gate(self, width: int, with_keys: bool) -> Content:

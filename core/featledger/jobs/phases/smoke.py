@@ -93,6 +93,7 @@ def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:
     context.save(key=entry.key, work=(*others, Work(entry.key, entry.id, entry.item.title)), phase=phase)
     if phase is Phase.CODE:
         start(context.project, entry.key)
-    regressed = ", which has regressed" * (entry.proof is Proof.REGRESSED)
+    why = ", which was never seen to work" if entry.never_worked else ", which has regressed"
+    regressed = why * (entry.proof is Proof.REGRESSED)
     context.say("job", f"Took {entry.id}{regressed}: {entry.item.title}")
     return phase

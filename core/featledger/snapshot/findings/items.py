@@ -148,7 +148,7 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
 
 def _regression(entry: Entry, meta: ItemMeta) -> str:
     if entry.state is State.BLOCKED:
-        return f"Regressed, and blocked: {entry.note}"
+        return f"{_NEVER if entry.never_worked else 'Regressed'}, and blocked: {entry.note}"
     if meta.regressed == "edit":
         return "Was passing, and an outside edit took that back"
     return _broke_in(entry) or f"{_NEVER if meta.never_passed else 'Broke'}: {_failure(entry)}"
