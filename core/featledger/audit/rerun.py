@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from featledger.model.items import Item, State
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome
+from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import CheckResult, run_check, without_folder
@@ -56,8 +56,8 @@ def rerun(
         own += [] if standard is base else [item]
         timeout = how.timeout or standard.timeout or config.timeout
         due.append(_Due(item, standard.command, timeout, standard.cwd))
-    with TemporaryDirectory(prefix="featledger-") as folder:
-        runs = _Runs(root, home, config.env, Path(folder), how)
+    with temporary_folder() as folder:
+        runs = _Runs(root, home, config.env, folder, how)
         findings = list(runs.all(due, config))
     advice = "Read these commands: the branch wrote them."
     findings += grouped(FindingKind.OWN_COMMAND, "No command at the base, so its own is used", own, advice)

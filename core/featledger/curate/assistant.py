@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -22,6 +21,7 @@ from featledger.model.text import one_line, printable, shorten
 from featledger.model.wording import Wording
 from featledger.process.ansi import without_colour
 from featledger.process.command import run_command
+from featledger.process.temporary import temporary_folder
 from featledger.project import Project
 
 TIMEOUT_SECONDS = 180.0
@@ -84,7 +84,7 @@ def _prompt(wording: Wording, advice: Sequence[Advice], split: bool) -> str:
 
 
 def _ask(command: str, prompt: str, cancel: Event, timeout: float) -> str | None:
-    with tempfile.TemporaryDirectory(prefix="featledger-assistant-") as name:
+    with temporary_folder() as name:
         question, answer, log, empty = (Path(name, part) for part in ("prompt", "answer", "log", "work"))
         question.write_text(prompt, encoding="utf-8")
         answer.touch()

@@ -1,7 +1,6 @@
 """Trying a command before it is bound: it runs and is judged, and nothing is recorded or changed."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 
 from featledger.gate.checks import Listener
@@ -9,6 +8,7 @@ from featledger.gate.transaction import require_writable
 from featledger.model.errors import UsageError
 from featledger.model.runs import Result
 from featledger.model.text import shorten
+from featledger.process.temporary import temporary_folder
 from featledger.project import Project
 from featledger.shell.doubt import may_be_command
 from featledger.shell.prose import is_command
@@ -39,7 +39,7 @@ def try_command(
     except NoSuchFolder as error:
         raise UsageError(f"The command cannot be tried: {error}.") from error
     listener.started(TRIAL, command)
-    with TemporaryDirectory(prefix="featledger-") as logs:
+    with temporary_folder() as logs:
         outcome, judgement = run_check(
             command,
             cwd=folder,

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from featledger.gate.checks import Attempt, Checker
 from featledger.gate.settle import Tried
@@ -14,6 +13,7 @@ from featledger.model.runs import MERGED_RUN, Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
 from featledger.process.command import Outcome
+from featledger.process.temporary import temporary_folder
 from featledger.store.runs import new_log
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
@@ -59,8 +59,8 @@ class Merged:
     def run(self, checker: Checker) -> "Done":
         if stopped := checker.project_check():
             return [] if checker.cancel.is_set() else [(entry, stopped) for entry in self.entries], []
-        with TemporaryDirectory(prefix="featledger-") as folder:
-            whole, attempts = self._run(checker, Path(folder))
+        with temporary_folder() as folder:
+            whole, attempts = self._run(checker, folder)
         checker.save(whole, MERGED_RUN)
         if whole.verdict is Verdict.INCONCLUSIVE:
             # One edit during the run must not cost a command each. Alone, a check that writes shows itself.

@@ -4,12 +4,12 @@ import os
 import posixpath
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from featledger.git.objects import SYMLINK, Blobs, read_index, read_tree
 from featledger.ledger.find import NAMES, find_ledger
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.model.errors import LedgerError, LedgerNotFound, UsageError
+from featledger.process.temporary import temporary_folder
 
 _MOST_LINKS = 8
 _DEEPEST = 3  # parts of a ledger's path, below the folder that the search starts from
@@ -40,8 +40,8 @@ class Tree:
 
     def find_ledger(self, start: PurePosixPath) -> str | None:
         """The one that a checkout would open: the candidates are laid out in a scratch folder."""
-        with TemporaryDirectory(prefix="featledger-") as folder:
-            root = Path(folder)
+        with temporary_folder() as folder:
+            root = folder
             for name in self.files:
                 if name.rpartition("/")[2].lower() in NAMES:
                     self._lay(name, root, len(start.parts) + _DEEPEST)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 
 from featledger.git.command import as_input, git, run_git
@@ -14,6 +13,7 @@ from featledger.git.objects import read_tree
 from featledger.git.repository import find_repository, list_files
 from featledger.model.secrets import mask
 from featledger.process.command import Outcome, run_command
+from featledger.process.temporary import temporary_folder
 
 _LOCK_SECONDS = 10
 
@@ -65,7 +65,7 @@ def commit_files(root: Path, names: Collection[str], message: str, timeout: floa
     """Commits these files alone, through the user's hooks, which may hang or start processes."""
     reset(root)
     _stage(root, names)
-    with TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         text, log = Path(folder, "message"), Path(folder, "log")
         text.write_text(mask(message), errors="replace")
         command = f"git diff --cached --quiet || git commit --quiet --file {shlex.quote(str(text))}"
@@ -132,7 +132,7 @@ def _stage(root: Path, names: Collection[str], index: Mapping[str, str] = {}) ->
 @contextmanager
 def _temporary_index(root: Path, tree: str) -> Iterator[Mapping[str, str]]:
     """The environment in which git uses a new index that holds the tree."""
-    with TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         index = {"GIT_INDEX_FILE": f"{folder}/index"}
         git(root, "read-tree", tree, env=index)
         yield index

@@ -6,6 +6,7 @@ doubtful texts on each side of it.
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from featledger.shell import vocabulary as known
 from featledger.shell.prose import MAX_LENGTH, has_prose_word, is_bare, names_program
@@ -54,7 +55,8 @@ def may_be_command(text: str, named: bool) -> bool:
 
 
 def _has_remark(words: list[str]) -> bool:
-    if words[0] in _TAKE_ANY_WORD or "--exact" in words:
+    launched = (word for before, word in pairwise(words) if before in ("run", "exec"))
+    if not _TAKE_ANY_WORD.isdisjoint((words[0], *launched)) or "--exact" in words:
         return False
     for at, (before, word, after) in enumerate(zip(words, words[1:], [*words[2:], ""], strict=False)):
         if word in _COMPARISONS or word in known.OUTCOMES or _SCORE.fullmatch(word):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
 from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome, run_command
+from featledger.process.temporary import temporary_folder
 from featledger.shell.strict import strict
 from featledger.testsuites.folder import NoSuchFolder, meant_folder
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
@@ -40,8 +40,8 @@ def run_check(
     env: Mapping[str, str] = {},
 ) -> CheckResult:
     """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'."""
-    with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
-        folder = Path(name).resolve()
+    with temporary_folder() as name:
+        folder = name.resolve()
         outcome = run_command(
             strict(keep_reporters(command, folder)),
             cwd=cwd,

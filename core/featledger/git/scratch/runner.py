@@ -7,8 +7,6 @@ For example:
         outcome, judgement = scratch.run(run_check, "pytest", timeout=60, cancel=cancel)
 """
 
-import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,9 +21,9 @@ from featledger.git.scratch.isolation import Isolation
 from featledger.git.scratch.libraries import Libraries
 from featledger.git.scratch.saved_changes import apply_changes
 from featledger.process.command import Outcome
+from featledger.process.temporary import temporary_folder
 
 _Judgement = TypeVar("_Judgement")
-_PREFIX = "featledger-scratch-"
 
 
 class UsersCodeRan(Exception):
@@ -95,15 +93,9 @@ class ScratchRunner:
 
 @contextmanager
 def scratch_runner(repository: Repository, env: Mapping[str, str] = {}) -> Iterator[ScratchRunner]:
-    """A runner in a temporary folder. It first clears away the folders that killed processes left."""
-    import psutil
-
+    """A runner in a temporary folder outside the user's tree."""
     parent = Path(tempfile.gettempdir()).resolve()
     if parent.is_relative_to(repository.root):
         parent = Path("/tmp").resolve()
-    for left in parent.glob(f"{_PREFIX}*"):
-        owner = left.name.removeprefix(_PREFIX).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(left, ignore_errors=True)
-    with tempfile.TemporaryDirectory("", f"{_PREFIX}{os.getpid()}-", parent, True) as folder:
-        yield ScratchRunner(repository, Path(folder), env)
+    with temporary_folder(parent) as folder:
+        yield ScratchRunner(repository, folder, env)

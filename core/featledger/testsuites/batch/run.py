@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 
 from featledger.model.text import plural
+from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
 from featledger.testsuites.check import CheckResult, run_check
@@ -30,7 +30,7 @@ def run_checks(
     for group in mergeable_groups(left, cwd) if merge else ():
         if not cancel.is_set():
             on_start(None, label(group))
-            with TemporaryDirectory(prefix="featledger-") as folder:
+            with temporary_folder() as folder:
                 results = run_merged(group, MergedRun(cwd, root, Path(folder, "log"), cancel, on_output, env))
             for check, result in results.items():
                 del left[check]

@@ -9,12 +9,12 @@ import shutil
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from featledger.model.runs import Verdict
 from featledger.process.cancel import CancelToken
 from featledger.process.command import Outcome, run_command
 from featledger.process.log import LOG_BYTES, RunLog
+from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger
 from featledger.testsuites.check import CheckResult
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
@@ -63,8 +63,8 @@ MERGER = PytestMerger()
 
 def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
     first = next(iter(group.values()))
-    with TemporaryDirectory(prefix="featledger-", ignore_cleanup_errors=True) as name:
-        folder, output = Path(name).resolve(), _Output(list(group), how)
+    with temporary_folder() as name:
+        folder, output = name.resolve(), _Output(list(group), how)
         plugin = folder / "fork"
         plugin.mkdir()
         shutil.copyfile(Path(__file__).with_name("_pytest_fork_plugin.py"), plugin / f"{_PLUGIN}.py")
