@@ -103,6 +103,7 @@ def test_merging_keeps_what_is_there_and_uninstall_gives_it_back(init, repo, is_
 
     if is_clone:
         shutil.rmtree(repo.root / ".git/featledger")
+        (repo.root / ".git/featledger.created").unlink()
     assert init("--uninstall", "--yes").code == 0
     assert without_notes(files(repo.root)) == before and len(files(repo.root)) == len(before) + 3
     assert not (repo.root / "scripts").exists() and not repo.snapshot().reviews

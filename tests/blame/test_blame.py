@@ -15,8 +15,8 @@ CHECK = "grep -q good state"
 
 
 def files_of(repo):
-    store = repo.root / ".git/featledger"
-    paths = (path for path in repo.root.rglob("*") if path.is_file() and not path.is_relative_to(store))
+    store = str(repo.root / ".git/featledger")
+    paths = (path for path in repo.root.rglob("*") if path.is_file() and not str(path).startswith(store))
     return {path: path.read_bytes() for path in paths}
 
 

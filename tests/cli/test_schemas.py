@@ -5,6 +5,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from featledger.config.loader import parse_config
+from featledger.ledger.checks import CONFIRMED_KEY
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.errors import ConfigError
 from support import feature
@@ -40,7 +41,7 @@ def test_a_mistake_in_an_item_is_caught(cli, item):
 
 def test_the_reader_knows_every_field_of_the_schema(cli):
     fields = validator(cli, "ledger").schema["$defs"]["item"]["properties"]
-    assert [name for name in fields if not roles_of({name: ""})] == []
+    assert [name for name in fields if not roles_of({name: ""})] == [CONFIRMED_KEY]
 
 
 @pytest.mark.parametrize(

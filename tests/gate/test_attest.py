@@ -21,7 +21,7 @@ def test_an_attestation_proves_an_item_on_this_code_only(repo):
     assert (entry.proof, entry.note, entry.screenshots) == ("attested", "Saw it", (str(picture),))
     assert repo.item("A")["evidence"].endswith(": attested: Saw it")
     repo.write("app.txt", "new")
-    assert (repo.snapshot().find("A").proof, str(repo.snapshot().vcr)) == ("stale", "1/1")
+    assert (repo.snapshot().find("A").proof, str(repo.snapshot().vcr)) == ("stale", "1/1 (1 not rechecked)")
     repo.edit("A", steps=["Do more"])
     assert repo.snapshot().find("A").proof == "claimed"
 
@@ -35,7 +35,9 @@ def test_a_failure_is_a_regression_and_a_claim_does_not_bring_the_old_attestatio
     assert walk(repo).proof == "attested"
 
 
-@pytest.mark.parametrize(("command", "code", "proof"), [("false", 3, "none"), ("./absent.sh", 0, "attested")])
+@pytest.mark.parametrize(
+    ("command", "code", "proof"), [("false", 3, "none"), ("absent-tool --check", 0, "attested")]
+)
 def test_a_person_cannot_outvote_a_command_that_fails(repo, command, code, proof, cli):
     repo.begin(feature("A", command=command))
     assert cli("attest", "A", "--note", "Saw it", "--yes").code == code

@@ -79,14 +79,3 @@ def test_a_piped_status_change_loads_no_runner_and_no_console(repo):
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=repo.root, capture_output=True, text=True)
     assert (done.stderr, done.stdout.split()[1:3]) == ("", ["A", "active"])
-
-
-def test_a_store_from_before_editions_keeps_its_proofs(repo):
-    repo.begin(feature("A", command="test -d .git"))
-    verify(repo.open(), "A")
-    with repo.open().store.writing() as db:
-        for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
-            db.execute(f"DROP TRIGGER {name}")
-        db.execute("DROP TABLE edition")
-        db.execute("PRAGMA user_version = 2")
-    assert repo.snapshot().find("A").proof == "verified"

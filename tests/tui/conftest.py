@@ -1,4 +1,5 @@
 import asyncio
+import os
 from contextlib import asynccontextmanager
 
 import pytest
@@ -8,7 +9,7 @@ from textual.geometry import Region
 from featledger_tui.app import Workbench
 
 NAMES = {"/": "slash", ":": "colon", " ": "space", "\r": "enter", "\x7f": "backspace", "\x15": "ctrl+u"}
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("FEATLEDGER_PATIENCE", 60))  # seconds; only a failing test waits this long
 
 
 class Person:

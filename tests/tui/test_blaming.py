@@ -30,7 +30,7 @@ async def test_blame_says_why_it_cannot_tell(repo, workbench):
         await person.sees("Blame", "detail")
         assert repo.snapshot().find("F1").blame.message[:30] in person.text("detail")
         assert "broke in" not in person.text("detail")
-        await person.sees("F1: Cannot tell", "verifier")
+        await person.sees("F1: Never worked", "verifier")
         assert "fail F1 at" not in person.text("verifier")
         await person.press("j", "B")
         await person.until(lambda: any("has no command" in toast for toast in person.toasts))
