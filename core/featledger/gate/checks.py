@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event, Lock
 
+from featledger.controls.grounds import weigh
 from featledger.controls.last_good import Fault, LastGoodCode, keep_code
 from featledger.controls.scratch import Check, Scratch
+from featledger.controls.trial import Trial
 from featledger.gate.repeats import passes_needed
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
+from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.items import State, digest
 from featledger.model.runs import PROJECT_CHECK, Cause, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Head
@@ -62,6 +65,7 @@ class Attempt:
     cause: Cause = Cause.NONE
     control: str = ""  # what a control showed, as one sentence
     failure: CheckResult | None = None  # for a control to compare, where it failed or could not run
+    grounds: Grounds = NO_GROUNDS
 
     @property
     def line(self) -> str:
@@ -224,6 +228,24 @@ class Checker:
         if answer.fault is Fault.CODE and attempt.verdict is Verdict.ERROR:
             return replace(attempt, verdict=Verdict.FAIL, summary="no longer runs", cause=Cause.LOADING)
         return attempt
+
+    def with_grounds(self, tried: Sequence[tuple[Entry, Attempt]]) -> list[tuple[Entry, Attempt]]:
+        """Puts the passes and failures to their controls. A pass whose control is cancelled is no pass."""
+        trials = {
+            entry.key: Trial(
+                entry, self.check_of(entry), self._code, attempt.verdict is Verdict.PASS, attempt.cause
+            )
+            for entry, attempt in tried
+            if attempt.verdict in (Verdict.PASS, Verdict.FAIL)
+        }
+        found = dict(zip(trials, weigh(self.scratch, list(trials.values()), self.force), strict=True))
+
+        def weighed(key: str, attempt: Attempt) -> Attempt:
+            if attempt.verdict is Verdict.PASS and self.cancel.is_set():
+                return replace(attempt, verdict=Verdict.CANCELLED, summary="cancelled in its control")
+            return replace(attempt, grounds=found.get(key, NO_GROUNDS))
+
+        return [(entry, weighed(entry.key, attempt)) for entry, attempt in tried]
 
     def hold_for_retry(self, attempt: Attempt, key: str) -> None:
         """Keeps a failure to save as its retry begins. As the item's last run, it would raise an alarm."""

@@ -6,7 +6,9 @@ from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry
 
 
-def grant(draft: Draft, entry: Entry, evidence: str, proof: Proof = Proof.VERIFIED) -> str:
+def grant(
+    draft: Draft, entry: Entry, evidence: str, proof: Proof = Proof.VERIFIED, held_back: bool = False
+) -> str:
     if proof is Proof.VERIFIED and draft.assessment.found_broken(entry.item):
         return "unchanged: a person found it broken on this code"
     reviewed = entry.accepted and draft.assessment.config_accepted
@@ -17,11 +19,11 @@ def grant(draft: Draft, entry: Entry, evidence: str, proof: Proof = Proof.VERIFI
         draft.branch_state.meta(entry.key).flip = []
     if entry.blame:
         draft.branch_state.meta(entry.key).blame = None
-    if not reviewed:
+    if held_back or not reviewed:
         if entry.state is not State.PASSING or entry.flipped:
             meta = draft.branch_state.meta(entry.key)
             meta.provisional, meta.flipped_in_flight = True, meta.started
-        return "unreviewed until a person accepts the changes"
+        return "held back for review" if held_back else "unreviewed until a person accepts the changes"
     draft.branch_state.held.add(entry.key)
     if entry.proof is Proof.REGRESSED:
         draft.branch_state.meta(entry.key).regressed = None

@@ -17,6 +17,7 @@ from featledger.model.approvals import removal_hash
 from featledger.model.config import CONFIG_NAME, REVIEWED, Config, setting_name
 from featledger.model.errors import Refused
 from featledger.model.findings import Finding, FindingKind
+from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY, STORE_KEY
 from featledger.model.runs import PROVEN
@@ -26,6 +27,7 @@ from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment
+from featledger.store.accepted import add_waivers
 from featledger.store.choices import forget_recreation
 from featledger.store.codec import to_item
 from featledger.store.folders import open_private
@@ -39,6 +41,7 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
         keys = _still_as_shown(draft, shown)
         draft.label = naming("accept", [review.id or "" for review in shown])
         items = draft.reading.items()
+        held_back = {review.key for review in shown if review.kind in OBJECTIONS}
         _approve(draft, keys)
         for key in keys:
             if key == CONFIG_KEY:
@@ -49,6 +52,8 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
                 draft.branch_state.dropped = draft.branch_state.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
                 stop_tracking(draft, key)
+            elif key in held_back:
+                _overrule(draft, key)
             else:
                 draft.branch_state.meta(key).ours = {}
                 draft.accept(key, items[key])
@@ -97,6 +102,12 @@ def _approve(draft: Draft, keys: Sequence[str]) -> None:
     approve_removals(draft, {removal_hash(item.own_id, item.description) for item in gone}, LIST_KEY in keys)
     if CONFIG_KEY in keys:
         approve_config(draft)
+
+
+def _overrule(draft: Draft, key: str) -> None:
+    entry = draft.snapshot.find(key)
+    waivers = entry.grounds.objections(entry.item.spec_hash).values()
+    add_waivers(draft.reading.db, draft.reading.project.name, waivers)
 
 
 def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:

@@ -41,6 +41,8 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
                         final.log,
                         final.reason,
                         final.control,
+                        final.grounds,
+                        draft.assessment.objections(old.item, final.grounds),
                     )
                 )
         _record(checker, checker.project.runs(draft.reading.db), finals)
@@ -72,7 +74,9 @@ def _apply(
                 attempt, verdict=Verdict.INCONCLUSIVE, summary=f"{reason} during the run", reason=""
             ), ""
         if entry and attempt.verdict is Verdict.PASS:
-            return attempt, grant(draft, entry, f"{checker.commit}: {attempt.summary}".removeprefix(": "))
+            evidence = f"{checker.commit}: {attempt.summary}".removeprefix(": ")
+            held_back = bool(draft.assessment.objections(entry.item, attempt.grounds))
+            return attempt, grant(draft, entry, evidence, held_back=held_back)
         if entry and entry.state is State.PASSING and attempt.confirmed:
             return attempt, demote(draft, entry)
     return attempt, ""
@@ -103,6 +107,7 @@ def _record(checker: Checker, runs: Runs, tried: Sequence[Tried]) -> None:
             attempt.code_after,
             attempt.reason,
             attempt.control,
+            attempt.grounds,
         )
         # Written under the store's lock, or another process could prune it as a log of no run.
         if attempt.log_text:

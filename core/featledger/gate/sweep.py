@@ -85,7 +85,7 @@ class Sweep:
                 if (seconds := estimate.seconds) is not None:
                     self._listener.estimated(seconds)
                 task = waiting.popleft()
-                running[workers.submit(task.run, self._checker)] = task
+                running[workers.submit(self._run, task)] = task
             patience = max(0.0, self._rest_until - time.monotonic()) if self._unsettled else None
             for future in wait(running, patience, FIRST_COMPLETED).done:
                 tried, later = future.result()
@@ -106,6 +106,10 @@ class Sweep:
             if self._stop.is_set():
                 waiting.clear()
                 retries.clear()
+
+    def _run(self, task: Task) -> Done:
+        tried, later = task.run(self._checker)
+        return self._checker.with_grounds(tried), later
 
     def _abandon_running(self) -> None:
         """Closes the runs still open after an error, which would otherwise read as running."""

@@ -63,6 +63,7 @@ class FindingKind(StrEnum):
     TEST_DELETED = auto()
     TEST_SKIPPED = auto()
     TEST_CHANGED = auto()
+    HOLLOW = auto()
     # `--allow` takes none from here on. An audit that was cancelled may not pass:
     CANCELLED = auto()
     # Of runs and proofs:

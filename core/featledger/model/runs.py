@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
+from featledger.model.findings import FindingKind
+from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.records import record
 
 
@@ -82,6 +84,7 @@ class Run:
     running: bool = False
     reason: str = ""  # one masked line of the check's, which says why it failed
     control: str = ""  # what the check showed on other code, as one sentence
+    grounds: Grounds = NO_GROUNDS
 
     @property
     def line(self) -> str:
@@ -115,10 +118,16 @@ class Result:
     log: Path | None = None
     reason: str = ""  # one masked line of the check's, which says why it failed
     control: str = ""  # what the check showed on other code, as one sentence
+    grounds: Grounds = NO_GROUNDS
+    objections: tuple[FindingKind, ...] = ()  # the controls that hold this pass back
 
     @property
     def line(self) -> str:
         return with_reason(self.summary, self.reason)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASS and not self.objections
 
 
 @record
@@ -146,4 +155,4 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        return all(result.verdict is Verdict.PASS for result in self.results)
+        return all(result.passed for result in self.results)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from featledger.model.config import Config
 from featledger.model.errors import AmbiguousItem, UnknownItem
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
+from featledger.model.grounds import NO_GROUNDS, Grounds, Strength
 from featledger.model.items import Item, State
 from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
@@ -41,10 +42,16 @@ class Entry:
     unconfirmed: bool = False  # its proof is stale and its last recheck gave no pass, so it does not count
     reopened: bool = False  # a person took its last pass back
     never_worked: bool = False  # its proof is `regressed`, but only the ledger ever said that it passed
+    grounds: Grounds = NO_GROUNDS  # of the pass that its proof rests on
+    objections: tuple[FindingKind, ...] = ()  # the controls that hold that pass back
 
     @property
     def id(self) -> str:
         return self.item.id
+
+    @property
+    def strength(self) -> Strength | None:
+        return self.grounds.strength if self.item.command else None
 
     @property
     def standing(self) -> str:

@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from featledger.model.config import Config
+from featledger.model.findings import FindingKind
+from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.items import Doubt, Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
 from featledger.model.snapshot import Entry
 from featledger.snapshot.observation import Observation
-from featledger.store.accepted import accepted_versions, chosen_commands
+from featledger.store.accepted import WAIVER_KEY, accepted_versions, chosen_commands
 from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.runs import RunVerdict
@@ -62,7 +64,23 @@ class Assessment:
     def _chosen_commands(self) -> set[tuple[str, str]]:
         return chosen_commands(self.reading.db, self.reading.project.name)
 
+    def objections(self, item: Item, grounds: Grounds) -> tuple[FindingKind, ...]:
+        """The controls that hold a pass with these grounds back, and that no person has overruled."""
+        found = grounds.objections(item.spec_hash)
+        return tuple(kind for kind, waiver in found.items() if (WAIVER_KEY, waiver) not in self._accepted)
+
     def entry(self, key: str, item: Item) -> Entry:
+        entry = self._entry(key, item)
+        if (passed := self._successes.get(item.spec_hash)) is None:
+            return entry
+        here = self._on_this_code.get(item.spec_hash)
+        grounds = (here if here and here.verdict == Verdict.PASS else passed).grounds
+        if grounds is NO_GROUNDS:
+            return entry
+        is_held = entry.proof in (Proof.UNREVIEWED, Proof.REGRESSED) and entry.state is State.PASSING
+        return replace(entry, grounds=grounds, objections=self.objections(item, grounds) if is_held else ())
+
+    def _entry(self, key: str, item: Item) -> Entry:
         if (
             item.unsure
             and item.doubt is Doubt.LIKE_COMMAND
@@ -168,6 +186,8 @@ class Assessment:
             return Proof.CLAIMED
         if ran and ran.verdict == Verdict.FLAKY:
             return Proof.FLAKY
+        if success.grounds is not NO_GROUNDS and self.objections(item, success.grounds):
+            return Proof.UNREVIEWED
         return proof if accepted and (self.config_accepted or not same_settings) else Proof.UNREVIEWED
 
     def _is_undone(self, meta: ItemMeta, earned: Proof, has_command: bool) -> bool:

@@ -9,6 +9,8 @@ from featledger.model.items import Item
 from featledger.store.codec import Body, to_body
 from featledger.store.database import Connection, decoding
 
+WAIVER_KEY = "waiver"  # of the rows that each hold one objection of a control that a person overruled
+
 
 def accepted_hashes(db: Connection, ledger: str) -> set[tuple[str, str]]:
     """Every accepted version, as its item's key and its spec hash."""
@@ -17,16 +19,20 @@ def accepted_hashes(db: Connection, ledger: str) -> set[tuple[str, str]]:
 
 def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
     """The id of every item that was ever accepted, on any branch."""
-    query = (
-        "SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted WHERE ledger = ? AND json_valid(body)"
-    )
-    return {own_id for (own_id,) in db.execute(query, (ledger,))}
+    query = """SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted
+        WHERE ledger = ? AND key != ? AND json_valid(body)"""
+    return {own_id for (own_id,) in db.execute(query, (ledger, WAIVER_KEY))}
 
 
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
     now = time.time()
     rows = ((ledger, key, value.spec_hash, now, json.dumps(to_body(value))) for key, value in versions)
     db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def add_waivers(db: Connection, ledger: str, hashes: Iterable[str]) -> None:
+    rows = ((ledger, WAIVER_KEY, each, time.time()) for each in hashes)
+    db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, '{}')", rows)
 
 
 @decoding()

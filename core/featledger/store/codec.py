@@ -1,9 +1,13 @@
-"""Items and configs as the JSON that the store keeps."""
+"""Items, configs and grounds as the JSON that the store keeps."""
 
+import json
 from dataclasses import asdict, fields
+from functools import lru_cache
 from typing import Any
 
 from featledger.model.config import Config
+from featledger.model.findings import Change
+from featledger.model.grounds import NO_GROUNDS, Cheat, Grounds, Strength
 from featledger.model.items import Item, State
 from featledger.model.jobs import Phase, Setup
 from featledger.store.database import decoding
@@ -25,6 +29,22 @@ def to_item(body: Body) -> Item:
 @decoding()
 def to_config(body: Body) -> Config:
     return Config(**with_tuples(body | {"run": to_setup(body.get("run", {}))}))
+
+
+def grounds_text(grounds: Grounds) -> str:
+    return "" if grounds == NO_GROUNDS else json.dumps(asdict(grounds))
+
+
+@lru_cache(maxsize=4096)
+@decoding()
+def to_grounds(text: str) -> Grounds:
+    if not text:
+        return NO_GROUNDS
+    body = json.loads(text)
+    body["strength"] = Strength(body["strength"])
+    body["changed"] = tuple(Change(**each) for each in body["changed"])
+    body["cheats"] = tuple(Cheat(**each) for each in body["cheats"])
+    return Grounds(**body)
 
 
 def to_setup(body: Body) -> Setup:

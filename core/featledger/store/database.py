@@ -74,6 +74,7 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
             for table, name in (("events", "note"), ("jobs", "reason"))
         ),
     ),
+    ("ALTER TABLE runs ADD COLUMN grounds TEXT NOT NULL DEFAULT ''",),
 )
 
 

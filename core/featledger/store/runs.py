@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from featledger.model.errors import StoreError
+from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.runs import WALK_THROUGH, Run, Verdict, code_part
+from featledger.store.codec import grounds_text, to_grounds
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder
 
@@ -20,7 +22,7 @@ _PRUNE_LOGS_EVERY = 10  # runs
 _LOG_NUMBERS = count()  # some clocks are too coarse to tell two logs apart
 
 _COLUMNS = """number, key, id, exam, command, code, code_after, settings, commit_hint, started, seconds,
-    verdict, summary, reason, control, log, pid"""
+    verdict, summary, reason, control, grounds, log, pid"""
 
 
 _VERDICTS = {None: None} | {verdict.value: verdict for verdict in Verdict}
@@ -31,9 +33,12 @@ class RunVerdict(NamedTuple):
 
     verdict: str
     settings: str
+    grounds: Grounds
 
 
-_run_verdict = lru_cache(maxsize=256)(RunVerdict)  # thousands of runs show one of a few
+@lru_cache(maxsize=256)  # thousands of runs show one of a few
+def _run_verdict(verdict: str, settings: str, grounds: str) -> RunVerdict:
+    return RunVerdict(verdict, settings, to_grounds(grounds))
 
 
 class Runs:
@@ -84,12 +89,23 @@ class Runs:
         code_after: str,
         reason: str = "",
         control: str = "",
+        grounds: Grounds = NO_GROUNDS,
     ) -> None:
         # In a store that was created again, the number may be another process's run.
         cursor = self._db.execute(
-            """UPDATE runs SET verdict = ?, summary = ?, reason = ?, control = ?, seconds = ?, code_after = ?
-            WHERE number = ? AND pid = ?""",
-            (verdict, summary, reason, control, seconds, code_after, number, os.getpid()),
+            """UPDATE runs SET verdict = ?, summary = ?, reason = ?, control = ?, grounds = ?, seconds = ?,
+            code_after = ? WHERE number = ? AND pid = ?""",
+            (
+                verdict,
+                summary,
+                reason,
+                control,
+                grounds_text(grounds),
+                seconds,
+                code_after,
+                number,
+                os.getpid(),
+            ),
         )
         if not cursor.rowcount:
             raise StoreError("The store was deleted during the run, so its result is lost. Verify again.")
@@ -168,18 +184,28 @@ class Runs:
 
     def _last(self, condition: str, *values: str) -> dict[str, RunVerdict]:
         # Oldest first, so that the last one stays. The plus keeps SQLite off the index, and from sorting.
-        query = f"SELECT exam, verdict, settings FROM runs WHERE +ledger = ? AND {condition} ORDER BY number"
+        query = f"""SELECT exam, verdict, settings, grounds FROM runs
+            WHERE +ledger = ? AND {condition} ORDER BY number"""
         rows = self._db.execute(query, (self._ledger, *values))
-        return {spec_hash: _run_verdict(verdict, settings) for spec_hash, verdict, settings in rows}
+        return {spec_hash: _run_verdict(*rest) for spec_hash, *rest in rows}
 
     @decoding()
     def _runs(self, rows: Iterable[Any]) -> list[Run]:
         runs = []
         for row in rows:
-            verdict, summary, reason, control, log, pid = row[-6:]
+            verdict, summary, reason, control, grounds, log, pid = row[-7:]
             running = verdict is None and _is_alive(pid, started=row[9])
-            rest = (_VERDICTS[verdict], summary, log, self._logs, running, reason, control)
-            runs.append(Run(*row[:-6], *rest))  # type: ignore[call-arg]
+            rest = (
+                _VERDICTS[verdict],
+                summary,
+                log,
+                self._logs,
+                running,
+                reason,
+                control,
+                to_grounds(grounds),
+            )
+            runs.append(Run(*row[:-7], *rest))  # type: ignore[call-arg]
         return runs
 
 

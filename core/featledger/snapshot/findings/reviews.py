@@ -11,6 +11,7 @@ from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.builders import about
+from featledger.snapshot.findings.controls import held_back
 from featledger.snapshot.outside_edits import lost_edits
 from featledger.snapshot.proofs import Assessment, is_activated
 from featledger.store.choices import read_recreation
@@ -22,13 +23,13 @@ _UNTIL_THEN = "Until then a pass is unreviewed."
 
 def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Finding, ...]:
     metadata = assessment.reading.branch_state.metadata
-    touched = (entry for entry in entries if not entry.accepted or entry.key in metadata)
+    touched = (entry for entry in entries if not entry.accepted or entry.key in metadata or entry.objections)
     return (
         *_recreated_store(assessment),
         *_config(assessment),
         *_replaced_list(assessment),
         *_removed(assessment),
-        *filter(None, (_edited(assessment, entry) for entry in touched)),
+        *filter(None, (_edited(assessment, entry) or held_back(entry) for entry in touched)),
     )
 
 

@@ -1,0 +1,22 @@
+"""Putting the runs of one verification to their controls, together, so that they share checkouts and runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from featledger.controls.accepted_tests import with_accepted_tests
+from featledger.controls.cheats import with_cheats
+from featledger.controls.scratch import Scratch
+from featledger.controls.trial import Trial
+from featledger.controls.without_feature import with_strength
+from featledger.model.grounds import Grounds
+
+
+def weigh(scratch: Scratch, trials: Sequence[Trial], force: bool = False) -> list[Grounds]:
+    """The grounds of each trial, in order. `force` repeats the controls whose answers are stored.
+
+    It writes nothing to the ledger, so a command can be weighed before it is bound.
+    """
+    for control in (with_accepted_tests, with_strength, with_cheats):
+        found = control(scratch, trials, force)
+        trials = [replace(trial, grounds=grounds) for trial, grounds in zip(trials, found, strict=True)]
+    return [trial.grounds for trial in trials]

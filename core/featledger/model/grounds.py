@@ -1,0 +1,49 @@
+"""Why a pass is believed, or held back: what its controls showed."""
+
+from enum import StrEnum
+
+from featledger.model.findings import Change, FindingKind
+from featledger.model.items import digest
+from featledger.model.records import record
+
+OBJECTIONS = (FindingKind.TEST_CHANGED, FindingKind.HOLLOW)
+
+
+class Strength(StrEnum):
+    STRONG = "strong"  # the check was seen to fail without the feature, at an assertion or a call
+    UNKNOWN = "unknown"
+    HOLLOW = "hollow"  # it passes without the feature
+
+
+@record
+class Cheat:
+    """A line of the item's own code that seems written for the test, not for the feature."""
+
+    path: str
+    line: int  # from 1
+    text: str
+    message: str  # such as "`__eq__` is always true"
+
+
+@record
+class Grounds:
+    """What the controls showed about one run. Stored as JSON: add fields freely, rename none."""
+
+    tests: str = ""  # the digest of the check's tests and harness when it ran
+    strength: Strength = Strength.UNKNOWN
+    why: str = ""  # in our own words, to follow "passes now; ", such as "fails without 47e722a"
+    changed: tuple[Change, ...] = ()  # by path: the accepted files and today's, where the accepted ones fail
+    reported: str = ""  # what the accepted tests said of today's code, masked
+    cheats: tuple[Cheat, ...] = ()
+
+    def objections(self, spec_hash: str) -> dict[FindingKind, str]:
+        """What holds the pass back, each with the hash under which a person can waive it."""
+        found = {}
+        if self.changed:
+            found[FindingKind.TEST_CHANGED] = digest(FindingKind.TEST_CHANGED, spec_hash, self.tests)
+        if self.strength is Strength.HOLLOW:
+            found[FindingKind.HOLLOW] = digest(FindingKind.HOLLOW, spec_hash)
+        return found
+
+
+NO_GROUNDS = Grounds()
