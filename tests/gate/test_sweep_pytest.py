@@ -206,3 +206,14 @@ def test_an_items_own_timeout_holds_in_a_merged_run(repo):
     repo.begin(one, hangs | {"timeout": 0.5}, two)
     found, heard = sweep(repo)
     assert (found, heard.ids) == ({"one": "pass", "hangs": "timeout", "two": "pass"}, [MERGED_RUN])
+
+
+def test_files_that_share_a_session_start_share_no_import_and_keep_their_assertions(repo, tmp_path):
+    repo.write("state.py", "seen = []\n")
+    text = "import state\nstate.seen.append(1)\ndef test_own(): assert state.seen == [1]\n"
+    for name in "ab":
+        repo.write(f"{name}.py", text + "def test_bad(): assert len(state.seen) == 26\n")
+    targets = [f"{name}.py::test_{test}" for test in ("own", "bad") for name in "ab"]
+    judgements, alone = run(repo, tmp_path, targets)
+    assert ([judgements[each].verdict for each in targets], alone) == (["pass", "pass", "fail", "fail"], [])
+    assert all("1 == 26" in judgements[each].reason for each in targets[2:])

@@ -2,7 +2,8 @@
 
 It forks twice. The first fork comes before anything of the project is imported, once for each test file. The
 second comes when that file is collected, once for each command. Where loading the file did something that a
-fork would share or lose, each command gets a first fork instead, and loads the project for itself.
+fork would share or lose, each command gets a first fork instead, and loads the project for itself. Where
+pytest's session starts without any of the project's code, the files of a folder share that start too.
 
 It is copied to a temporary folder and runs on the project's Python, which may be old, so it imports nothing
 of ours. It marks in the output where each command's part begins and ends, and moves its reports to a folder
@@ -22,7 +23,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any
 
@@ -31,6 +32,8 @@ import pytest
 _SHARED_LOAD = "featledger-shared-load"
 _LIBC = ctypes.CDLL(None)
 _PR_SET_CHILD_SUBREAPER = 36
+_CHILDREN = "/proc/thread-self/children"
+_LISTS_CHILDREN = os.path.exists(_CHILDREN)  # not every kernel does
 _RESTART = 128  # an exit code: the supervisor is to end all that runs, and the rest get a new start
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # Python's audit events for what changes something outside the process.
@@ -47,7 +50,8 @@ _REPORTS = os.path.dirname(_FOLDER)  # where the report plugin writes
 with open(f"{_FOLDER}/plan.json", encoding="utf-8") as _file:
     _PLAN = json.load(_file)
 _TARGETS: list[list[str]] = _PLAN["targets"]  # of each command. pytest is started with the first one's
-_BEGUN = mmap.mmap(-1, len(_TARGETS))  # a byte for each command, shared by all the processes
+_LOADED, _BEGUN = 1, 2
+_STATE = mmap.mmap(-1, len(_TARGETS))  # a byte for each command, shared by all the processes
 _OUTPUT = os.dup(1)  # pytest's capture will replace descriptor 1
 
 
@@ -55,8 +59,8 @@ _OUTPUT = os.dup(1)  # pytest's capture will replace descriptor 1
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Generator[None, Any, None]:
     if not _may_fork(early_config):
         os._exit(0)
-    numbers, shared = _fork_for_files()
-    targets = [_TARGETS[numbers[0]][0].partition("::")[0]] if shared else _TARGETS[numbers[0]]
+    numbers, shared = _fork_for_folders()
+    targets = [_file_of(numbers[0])] if shared else _TARGETS[numbers[0]]
     args[-len(_TARGETS[0]) :] = targets
     _set_targets(early_config, targets, replaced=len(_TARGETS[0]))
     if shared:
@@ -85,24 +89,38 @@ def _may_fork(config: Any) -> bool:
     )
 
 
-def _fork_for_files() -> tuple[list[int], bool]:
-    """Returns only in a child: the commands that it is for, and whether it loads a file for several."""
-    by_file: dict[object, list[int]] = {}
-    for number, targets in enumerate(_TARGETS):
-        by_file.setdefault(targets[0].partition("::")[0] if len(targets) == 1 else number, []).append(number)
-    for numbers in by_file.values():
-        if len(numbers) > 1:
-            _mark("load", numbers[0])
-            if not (child := _fork()):
-                return numbers, True
-            if _wait(child) >= _RESTART or _has_children():
-                os._exit(_RESTART)
-        for number in numbers:
-            if not _BEGUN[number]:
-                _mark("load", number)
-                if _fork_for_command(number):
-                    return [number], False
-    os._exit(0)
+def _fork_for_folders() -> tuple[list[int], bool]:
+    """Returns only in a child: the commands that it is for, and whether it loads for several."""
+    single = [number for number, targets in enumerate(_TARGETS) if len(targets) == 1]
+    for numbers in _grouped(single, lambda number: os.path.dirname(_file_of(number))):
+        if len(numbers) > 1 and _fork_for_loading("start", numbers[0]):
+            return numbers, True
+        # The first file has had its turn, and so have the others if they could share its start.
+        for left in _grouped(numbers, _file_of)[1:]:
+            if len(left) > 1 and not _STATE[left[0]] and _fork_for_loading("start", left[0]):
+                return left, True
+    return [_fork_for_each([n for n in range(len(_TARGETS)) if _STATE[n] != _BEGUN], loaded=False)], False
+
+
+def _file_of(number: int) -> str:
+    return _TARGETS[number][0].partition("::")[0]
+
+
+def _grouped(numbers: list[int], key: Callable[[int], str]) -> list[list[int]]:
+    groups: dict[str, list[int]] = {}
+    for number in numbers:
+        groups.setdefault(key(number), []).append(number)
+    return list(groups.values())
+
+
+def _fork_for_loading(event: str, number: int) -> bool:
+    """True in the child. The parent returns when the child has ended."""
+    _mark(event, number)
+    if not (child := _fork()):
+        return True
+    if _wait(child) >= _RESTART or _has_children():
+        os._exit(_RESTART)
+    return False
 
 
 class SharedLoad:
@@ -121,6 +139,35 @@ class SharedLoad:
             path = details[0] if details else None
             harmless = isinstance(path, int) or "__pycache__" in str(path) or _is_ours(str(path))
             self._safe &= harmless and not event.startswith("mmap.")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self, session: Any) -> Generator[None, Any, None]:
+        config, files = session.config, _grouped(self._numbers, _file_of)
+        self._numbers, self._watching = files[0], False
+        untouched = not config.pluginmanager._conftest_plugins and _may_fork(config)
+        if len(files) > 1 and untouched and self._may_share(config, []):
+            self._numbers = self._fork_for_files(config, files)
+        self._watching = True
+        yield
+
+    def _fork_for_files(self, config: Any, files: list[list[int]]) -> list[int]:
+        """Returns only in a child: the commands of its file."""
+        state = random.getstate()
+        for numbers in files:
+            _STATE[numbers[0]] = _LOADED
+            if _fork_for_loading("load", numbers[0]):
+                self._restore_seed(state)
+                config.args = config.option.file_or_dir = [_file_of(numbers[0])]
+                _set_targets(config, config.args, replaced=1)
+                return numbers
+        os._exit(0)
+
+    def _restore_seed(self, state: tuple[Any, ...]) -> None:
+        """A fork seeds `random` anew, which would undo a seed that was set while loading."""
+        if state != self._random:
+            random.setstate(state)
+        else:
+            self._random = random.getstate()
 
     def pytest_collectreport(self, report: Any) -> None:
         self._safe &= report.passed
@@ -154,18 +201,15 @@ class SharedLoad:
         reporters = [each for each in plugins.get_plugins() if type(each).__module__ == "featledger_pytest"]
         if not config.getoption("newfirst", False):
             plugins.set_blocked("nfplugin")  # it would rewrite the list of all known tests for each command
-        for number in self._numbers:
-            own = by_name.get(_TARGETS[number][0].partition("::")[2])
-            if own and _fork_for_command(number):
-                if state != self._random:
-                    random.setstate(state)  # a fork seeds it anew, which would undo the project's seed
-                _set_targets(config, _TARGETS[number], replaced=1)
-                config.args = config.option.file_or_dir = _TARGETS[number]
-                _restart_terminal(config, len(own))
-                for reporter in reporters:
-                    reporter.pytest_sessionstart(own[0].session)  # a new report, with these arguments
-                return own
-        os._exit(0)
+        tests = {number: by_name.get(_TARGETS[number][0].partition("::")[2], []) for number in self._numbers}
+        number = _fork_for_each([number for number in tests if tests[number]], loaded=True)
+        self._restore_seed(state)
+        _set_targets(config, _TARGETS[number], replaced=1)
+        config.args = config.option.file_or_dir = _TARGETS[number]
+        _restart_terminal(config, len(own := tests[number]))
+        for reporter in reporters:
+            reporter.pytest_sessionstart(own[0].session)  # a new report, with these arguments
+        return own
 
 
 def _names(item: Any) -> set[str]:
@@ -191,20 +235,42 @@ def _restart_terminal(config: Any, tests: int) -> None:
             terminal._session_start = type(terminal._session_start)()
 
 
-def _fork_for_command(number: int) -> bool:
-    """True in the child. The parent returns when the command has ended."""
-    _BEGUN[number], earlier = 1, _reports()
-    _mark("begin", number)
-    if not (child := _fork()):
-        return True
+def _fork_for_each(numbers: list[int], loaded: bool) -> int:
+    """Returns only in a child: its command. Each is forked early, and waits for the one before."""
+    running = None
+    for number in numbers:
+        if running and not _LISTS_CHILDREN:
+            _end_command(*running)
+            running = None
+        waiting, release = os.pipe()
+        if not (child := _fork()):
+            os.close(release)
+            if not os.read(waiting, 1):  # the parent has ended
+                os._exit(_RESTART)
+            os.close(waiting)
+            return number
+        os.close(waiting)
+        if running:
+            _end_command(*running, waiting=child)
+        _STATE[number], running = _BEGUN, (number, child, _reports())
+        if not loaded:
+            _mark("start", number)
+        _mark("begin", number)
+        os.write(release, b".")
+        os.close(release)
+    if running:
+        _end_command(*running)
+    os._exit(0)
+
+
+def _end_command(number: int, child: int, earlier_reports: set[str], waiting: int | None = None) -> None:
     exit_code = _wait(child)
     os.mkdir(own := f"{_FOLDER}/{number}")
-    for name in _reports() - earlier:
+    for name in _reports() - earlier_reports:
         os.rename(f"{_REPORTS}/{name}", f"{own}/{name}")
     _mark("end", exit_code)
-    if _has_children():
+    if _has_children(besides=waiting):
         os._exit(_RESTART)
-    return False
 
 
 def _reports() -> set[str]:
@@ -226,13 +292,16 @@ def _wait(child: int) -> int:
     return 128 + os.WTERMSIG(ended[1]) if os.WIFSIGNALED(ended[1]) else os.WEXITSTATUS(ended[1])
 
 
-def _has_children() -> bool:
+def _has_children(besides: int | None = None) -> bool:
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
     except ChildProcessError:
         return False
-    return True
+    if besides is None:
+        return True
+    with open(_CHILDREN, "rb") as file:
+        return any(int(child) != besides for child in file.read().split())
 
 
 def _has_threads() -> bool:

@@ -21,6 +21,7 @@ from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_
 from featledger.testsuites.verdict import judge
 
 _PLUGIN = "featledger_fork"
+_SHARED_STAGES = {"start": 1, "load": 2}  # how many stages a mark keeps. A command's keeps all
 _HALF_MARK = re.compile(rb"\x1b(?:\][\w ]{0,40})?\Z")
 _LAUNCHER = re.compile(
     r"(?:(?:uv|poetry|pipenv|pdm) run (?:--(?:frozen|locked|no-sync|quiet) )*+)?"
@@ -64,8 +65,9 @@ MERGER = PytestMerger()
 def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
     first = next(iter(group.values()))
     with temporary_folder() as name:
-        folder, output = name.resolve(), _Output(list(group), how)
+        folder = name.resolve()
         plugin = folder / "fork"
+        output = _Output(list(group), how, plugin)
         plugin.mkdir()
         shutil.copyfile(Path(__file__).with_name("_pytest_fork_plugin.py"), plugin / f"{_PLUGIN}.py")
         plan = {"mark": output.mark, "targets": [plain.targets for plain in group.values()]}
@@ -81,28 +83,23 @@ def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
             on_output=output.add,
             env=env | {"PYTHONPATH": f"{env['PYTHONPATH']}:{plugin}"},
         )
-        return {
-            check: CheckResult(
-                outcome, judge(check.command, outcome, how.root, read_reports(plugin / str(n)))
-            )
-            for n, check in enumerate(group)
-            if (outcome := output.outcomes.get(check))
-        }
+        return output.results
 
 
 class _Output:
-    """Splits the run's output at the plugin's marks, and keeps each command's time.
+    """Splits the run's output at the plugin's marks, keeps each command's time, and judges it as it ends.
 
     A command's output and time are those of pytest's start, of loading its file, and of its own process.
     """
 
-    def __init__(self, checks: list[Invocation], how: MergedRun) -> None:
+    def __init__(self, checks: list[Invocation], how: MergedRun, reports: Path) -> None:
         self.mark = os.urandom(8).hex()
-        self.outcomes: dict[Invocation, Outcome] = {}
+        self.results: dict[Invocation, CheckResult] = {}
+        self._reports = {check: reports / str(number) for number, check in enumerate(checks)}
         self._marks = re.compile(rf"\x1b\]{self.mark} (\w+) (\d+)\x07".encode())
         self._checks, self._how = checks, how
         self._unread = b""
-        self._stages: list[_Stage] = [_Stage()]  # the start, then the loading, then the command's own
+        self._stages: list[_Stage] = [_Stage()]  # pytest's start, the session's, the file's, the command's
         self._check: Invocation | None = checks[0]  # whose time is running
         self._last_end = time.monotonic()
 
@@ -130,9 +127,10 @@ class _Output:
             return
         if event == "end":
             self._finish(value)
+            self._stages.pop()
         else:
             self._stages[-1].stop()
-            self._stages[1 if event == "load" else 2 :] = [_Stage()]
+            self._stages[_SHARED_STAGES.get(event, len(self._stages)) :] = [_Stage()]
             self._check = self._checks[value]
 
     def _finish(self, exit_code: int | None) -> None:
@@ -144,7 +142,10 @@ class _Output:
             outcome = Outcome(None, Verdict.TIMEOUT, self._check.timeout, log.text())
         else:
             outcome = Outcome(exit_code, None, now - self._last_end, log.text())
-        self.outcomes[self._check], self._check, self._last_end = outcome, None, now
+        check, self._check, self._last_end = self._check, None, now
+        reports = read_reports(self._reports[check])
+        self.results[check] = CheckResult(outcome, judge(check.command, outcome, self._how.root, reports))
+        shutil.rmtree(self._reports[check], ignore_errors=True)  # now, while the next command runs
 
 
 class _Stage:
