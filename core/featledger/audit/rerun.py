@@ -19,9 +19,9 @@ from featledger.process.command import Outcome
 from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
-from featledger.testsuites.check import CheckResult, run_check, without_folder
+from featledger.testsuites.check import run_check, without_folder
 from featledger.testsuites.folder import NoSuchFolder, check_folder
-from featledger.testsuites.verdict import Judgement
+from featledger.testsuites.results import CheckResult, Judgement
 
 
 @dataclass(frozen=True, slots=True)

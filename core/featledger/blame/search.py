@@ -23,7 +23,7 @@ from featledger.model.text import name_some, one_line, plural, printable, shorte
 from featledger.project import Project
 from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.build import take_snapshot
-from featledger.testsuites.verdict import Judgement
+from featledger.testsuites.results import Judgement
 
 _MOST_FILES_TRACED = 200
 _MOST_NAMED = 6

@@ -20,8 +20,7 @@ from featledger.model.errors import GitError
 from featledger.model.runs import PROJECT_CHECK, Run, Verdict
 from featledger.project import Project
 from featledger.store.folders import make_folder
-from featledger.testsuites.check import CheckResult
-from featledger.testsuites.results import Status
+from featledger.testsuites.results import CheckResult, Status
 
 _VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f-]{12,}\b|\d+|(?<=/tmp)\S+")
 

@@ -12,8 +12,9 @@ from featledger.model.config import Config
 from featledger.model.errors import GitError
 from featledger.model.runs import Verdict
 from featledger.project import Project
-from featledger.testsuites.check import CheckResult, run_check
+from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
+from featledger.testsuites.results import CheckResult
 
 # Such a setup brings its own libraries, and links to others would be in its way.
 _INSTALLS = re.compile(r"\b(?:install|ci|npm i|pnpm i|bun i|venv|virtualenv)\b(?!/)|\byarn *(?:$|[;&]|--)")

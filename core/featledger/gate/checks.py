@@ -22,9 +22,10 @@ from featledger.model.snapshot import Entry, Head
 from featledger.model.text import name_some, one_line, plural
 from featledger.project import Project
 from featledger.store.runs import Runs, new_log
-from featledger.testsuites.check import CheckResult, run_check, without_folder
+from featledger.testsuites.check import run_check, without_folder
 from featledger.testsuites.faults import PORT_IN_USE
 from featledger.testsuites.folder import NoSuchFolder
+from featledger.testsuites.results import CheckResult
 
 
 class Listener:

@@ -18,8 +18,7 @@ from featledger.store.runs import new_log
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
 from featledger.testsuites.batch.run import label, run_merged
-from featledger.testsuites.check import CheckResult
-from featledger.testsuites.verdict import Judgement
+from featledger.testsuites.results import CheckResult, Judgement
 
 
 @dataclass(frozen=True, slots=True, eq=False)

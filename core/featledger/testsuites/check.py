@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple
 
 from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome, run_command
@@ -11,12 +10,8 @@ from featledger.process.temporary import temporary_folder
 from featledger.shell.strict import strict
 from featledger.testsuites.folder import NoSuchFolder, meant_folder
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
-from featledger.testsuites.verdict import Judgement, judge
-
-
-class CheckResult(NamedTuple):
-    outcome: Outcome
-    judgement: Judgement
+from featledger.testsuites.results import CheckResult, Judgement
+from featledger.testsuites.verdict import judge
 
 
 def without_folder(error: NoSuchFolder) -> CheckResult:

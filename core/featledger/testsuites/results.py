@@ -1,7 +1,13 @@
-"""What a runner's report says of each test."""
+"""What a runner's report says of each test, and what a run of a check comes to."""
 
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from featledger.model.runs import Cause, Verdict, with_reason
+
+if TYPE_CHECKING:
+    from featledger.process.command import Outcome
 
 
 class Status(StrEnum):
@@ -28,3 +34,21 @@ class RunnerReport(NamedTuple):
     cwd: str
     tests: tuple[TestResult, ...]
     complete: bool  # False if the runner stopped before its end
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    verdict: Verdict
+    summary: str  # only our own words, so that it may be committed
+    reason: str = ""  # one masked line of the report or the output, which says why it failed
+    cause: Cause = Cause.NONE
+    tests: tuple[TestResult, ...] = ()
+
+    @property
+    def line(self) -> str:
+        return with_reason(self.summary, self.reason)
+
+
+class CheckResult(NamedTuple):
+    outcome: "Outcome"
+    judgement: Judgement

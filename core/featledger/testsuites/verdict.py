@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from featledger.model.runs import Cause, Verdict, with_reason
+from featledger.model.runs import Cause, Verdict
 from featledger.model.secrets import mask
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
@@ -15,7 +15,7 @@ from featledger.testsuites.console import tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
 from featledger.testsuites.named import is_test_file
 from featledger.testsuites.reasons import cause_of, reason_of
-from featledger.testsuites.results import RunnerReport, Status, TestResult
+from featledger.testsuites.results import Judgement, RunnerReport, Status, TestResult
 from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
 from featledger.testsuites.tally import Tally
 
@@ -25,19 +25,6 @@ _ONLY_LISTS = "no test ran: the command only lists or builds them. Drop that opt
 _FILTERS = ("cat", "tee", "head", "tail")
 _NOTHING_MADE = re.compile(r"g?make(?:\[\d++\])?: (?:[`'].*' is up to date|Nothing to be done for .*)\.")
 _MAKE_MOVES = re.compile(r"g?make(?:\[\d++\])?: (?:Entering|Leaving) directory")
-
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    verdict: Verdict
-    summary: str  # only our own words, so that it may be committed
-    reason: str = ""  # one masked line of the report or the output, which says why it failed
-    cause: Cause = Cause.NONE
-    tests: tuple[TestResult, ...] = ()
-
-    @property
-    def line(self) -> str:
-        return with_reason(self.summary, self.reason)
 
 
 def judge(command: str, outcome: Outcome, root: Path, reports: Sequence[RunnerReport] = ()) -> Judgement:

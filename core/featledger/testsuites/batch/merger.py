@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from featledger.testsuites.check import CheckResult
+from featledger.testsuites.results import CheckResult
 
 
 class Invocation(NamedTuple):
@@ -69,5 +68,5 @@ class Merger(ABC):
         """Whether a merged run in this folder keeps its commands apart."""
 
     @abstractmethod
-    def run(self, group: Group, how: MergedRun) -> "dict[Invocation, CheckResult]":
+    def run(self, group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
         """Runs the group, and writes each check's log. It leaves out a check that it cannot isolate."""

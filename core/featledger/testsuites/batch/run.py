@@ -8,7 +8,8 @@ from featledger.model.text import plural
 from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
-from featledger.testsuites.check import CheckResult, run_check
+from featledger.testsuites.check import run_check
+from featledger.testsuites.results import CheckResult
 
 
 def run_checks(

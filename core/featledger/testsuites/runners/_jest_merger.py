@@ -14,8 +14,8 @@ from featledger.model.text import one_line
 from featledger.process.command import Outcome
 from featledger.process.log import RunLog
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger, PlainCommand
-from featledger.testsuites.check import CheckResult, run_check
-from featledger.testsuites.results import RunnerReport, Status, TestResult
+from featledger.testsuites.check import run_check
+from featledger.testsuites.results import CheckResult, RunnerReport, Status, TestResult
 from featledger.testsuites.verdict import judge
 
 _MANAGER = r"(?:npx (?:--no-install |--no |--yes |-y )?|pnpm (?:exec )?|yarn )?(?:[\w./-]*/)?"

@@ -16,8 +16,8 @@ from featledger.process.command import Outcome, run_command
 from featledger.process.log import LOG_BYTES, RunLog
 from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger
-from featledger.testsuites.check import CheckResult
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
+from featledger.testsuites.results import CheckResult
 from featledger.testsuites.verdict import judge
 
 _PLUGIN = "featledger_fork"
