@@ -1,17 +1,22 @@
 """Running checks on other code. Every control of one verification shares one scratch checkout."""
 
 import re
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Event, RLock
 from typing import NamedTuple
 
+from featledger.controls.running_app import running_app
 from featledger.git.scratch.runner import ScratchRunner, scratch_runner
 from featledger.model.config import Config
 from featledger.model.errors import GitError
 from featledger.model.runs import Verdict
+from featledger.model.text import name_some
 from featledger.project import Project
+from featledger.testsuites.batch.merger import Invocation
+from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.results import CheckResult
@@ -37,10 +42,20 @@ class OtherCode(NamedTuple):
     commit: str  # empty before the first commit
     saved: Path | None = None  # an archive of changes to make in it
     uncommitted: tuple[str, ...] = ()  # the paths to take from the user's tree
+    files: tuple[tuple[str, bytes | None], ...] = ()  # written last, by path from the root. None deletes
+    label: str = ""  # follows the item's id in the panel, as in "F3 without its feature"
 
     @property
     def name(self) -> str:
         return self.commit[:7] + " with uncommitted changes" * bool(self.uncommitted) or "the first code"
+
+    @property
+    def content(self) -> "OtherCode":
+        """The same code under any label."""
+        return self._replace(label="")
+
+    def title(self, ids: Sequence[str]) -> str:
+        return f"{name_some(ids, 2)} {self.label or f'at {self.name}'}"
 
 
 class NotSetUp(Exception):
@@ -80,38 +95,112 @@ class Scratch:
                 )
             return self._runner
 
+    def todays_code(self) -> OtherCode:
+        """HEAD with the uncommitted changes. Use `_replace` to add `files` and a `label`."""
+        repository = self.project.repository
+        with suppress(GitError):
+            if repository:
+                changed = (name for name in repository.uncommitted() if name != self.project.name)
+                return OtherCode(repository.head().commit or "", uncommitted=tuple(changed))
+        return OtherCode("")
+
     def run(self, check: Check, code: OtherCode) -> CheckResult:
         """Runs the check on this code, unless it already has. Raises NotSetUp or UsersCodeRan."""
         with self._lock:
-            key = check.command, check.cwd, code
-            if code in self._unusable:
-                raise self._unusable[code]
+            key = check.command, check.cwd, code.content
+            if code.content in self._unusable:
+                raise self._unusable[code.content]
             if key not in self._results:
-                self._results[key] = self.run_again(check, code, fresh=code != self._holds)
+                self._results[key] = self.run_again(check, code, fresh=code.content != self._holds)
             return self._results[key]
 
     def run_again(self, check: Check, code: OtherCode, fresh: bool = True) -> CheckResult:
         """As `run`, but whatever it showed before, and by default with nothing left of earlier runs."""
         with self._lock:
-            self._on_start(f"{check.id} at {code.name}", check.command)
+            self._on_start(code.title([check.id]), check.command)
             if fresh:
-                self._holds = None
-                try:
-                    self._check_out(code)
-                except NotSetUp as error:
-                    self._unusable[code] = error
-                    raise
-                self._holds = code
+                self._hold(code.content)
             try:
                 return self._run(check.command, check.folder(self.project, self.runner.root), check.timeout)
             except NoSuchFolder as error:
                 raise NotSetUp(*error.args) from error
+
+    def run_each(self, checks: Iterable[Check], code: OtherCode) -> dict[Check, CheckResult | None]:
+        """Runs the checks on this code in as few runs as can be, but for those that it already has.
+
+        None stands for a control that shows nothing: it was not set up, ran the user's code, was cancelled,
+        or passed where a running app may have answered for the code.
+        """
+        content = code.content
+        with self._lock:
+            keys = {check: (check.command, check.cwd, content) for check in checks}
+            new = {key: check for check, key in keys.items() if key not in self._results}
+            if new and content not in self._unusable and not self.cancel.is_set():
+                with suppress(NotSetUp):
+                    for check, result in self._run_together(list(new.values()), code):
+                        self._results[keys[check]] = result
+            return {check: self._telling(check, self._results.get(key)) for check, key in keys.items()}
+
+    def _telling(self, check: Check, result: CheckResult | None) -> CheckResult | None:
+        if result is None or result.judgement.verdict is Verdict.CANCELLED:
+            return None
+        passed, text = result.judgement.verdict is Verdict.PASS, result.outcome.text
+        reached = passed and running_app(self.project.root, check.command, self.config.env, text)
+        return None if reached else result
+
+    def _run_together(self, checks: Sequence[Check], code: OtherCode) -> Iterator[tuple[Check, CheckResult]]:
+        if code.content != self._holds:
+            self._hold(code.content)
+        runner = self.runner
+        by_folder: dict[Path, dict[Invocation, Check]] = defaultdict(dict)
+        for number, check in enumerate(checks):
+            with suppress(NoSuchFolder):
+                each = Invocation(runner.command(check.command), check.timeout, runner.log(number))
+                by_folder[check.folder(self.project, runner.root)][each] = check
+        for cwd, members in by_folder.items():
+            yield from self._run_in(cwd, members, code)
+
+    def _run_in(
+        self, cwd: Path, members: dict[Invocation, Check], code: OtherCode
+    ) -> Iterator[tuple[Check, CheckResult]]:
+        runner, spoiled = self.runner, False
+
+        def on_start(alone: Invocation | None, command: str) -> None:
+            nonlocal spoiled
+            spoiled = False
+            runner.users_code_that_ran("")
+            checks = [members[alone]] if alone else list(members.values())
+            self._on_start(code.title([each.id for each in checks]), checks[0].command if alone else command)
+
+        for each, result in run_checks(
+            list(members),
+            cwd=cwd,
+            root=runner.root,
+            cancel=self.cancel,
+            on_output=self._on_output,
+            on_start=on_start,
+            env=runner.environment,
+        ):
+            # One report serves a whole merged run, and does not say which of its checks is meant.
+            spoiled = spoiled or runner.users_code_that_ran("") is not None
+            if not (spoiled or runner.users_code_that_ran(result.outcome.text)):
+                yield members[each], result
+
+    def _hold(self, code: OtherCode) -> None:
+        self._holds = None
+        try:
+            self._check_out(code)
+        except NotSetUp as error:
+            self._unusable[code] = error
+            raise
+        self._holds = code
 
     def _check_out(self, code: OtherCode) -> None:
         setup = self.config.setup
         installs = _INSTALLS.search(setup) is not None
         try:
             self.runner.check_out(code.commit, code.uncommitted, code.saved, libraries=not installs)
+            self.runner.write(dict(code.files))
             if setup:
                 outcome, _ = self._run(setup, self.runner.root, self.config.timeout)
                 if outcome.exit_code != 0 and outcome.stopped is not Verdict.CANCELLED:

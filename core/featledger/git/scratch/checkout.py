@@ -5,7 +5,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from featledger.git.command import git
@@ -67,6 +67,23 @@ class Checkout:
                     ours.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(theirs, ours, follow_symlinks=False)
                     self.relocate_link(ours)
+
+    def write(self, files: Mapping[str, bytes | None]) -> None:
+        """Writes these files, and deletes those given as None. A program stays a program."""
+        for name, content in files.items():
+            ours = self.root / name
+            if not self.holds(ours):
+                raise OSError(f"{name} lies outside the checkout")
+            executable = any(
+                os.path.isfile(p) and os.access(p, os.X_OK) for p in (ours, self.source.root / name)
+            )
+            if ours.is_dir() and not ours.is_symlink():
+                shutil.rmtree(ours)
+            ours.unlink(missing_ok=True)
+            if content is not None:
+                ours.parent.mkdir(parents=True, exist_ok=True)
+                ours.write_bytes(content)
+                ours.chmod(0o755 if executable or content.startswith(b"#!") else 0o644)
 
     def holds(self, path: Path) -> bool:
         """Whether a write to this path stays in the checkout. A link on the way could carry it out."""

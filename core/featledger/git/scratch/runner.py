@@ -34,9 +34,11 @@ class ScratchRunner:
     def __init__(self, repository: Repository, folder: Path, env: Mapping[str, str]) -> None:
         self.root = folder / "checkout"
         self.libraries = folder / "libraries"  # stands for the root in the paths of their copies
-        self._log = folder / "run.log"
+        self._folder = folder
         self._checkout = Checkout(repository, self.root)
         self._isolation = Isolation(repository.root, self.root, folder, env)
+        self.environment, self.command = self._isolation.environment, self._isolation.command
+        self.users_code_that_ran = self._isolation.users_code_that_ran
         libraries = Libraries(repository.root, self.root, self.libraries)
         self._ignored = IgnoredFiles(self._checkout, libraries, self._isolation.relocate)
         self.left_out = self._ignored.left_out  # the ignored files and folders that the checkout lacks
@@ -55,6 +57,13 @@ class ScratchRunner:
         if libraries:
             self.add_libraries()
         self._ignored.copy_settings()
+
+    def write(self, files: Mapping[str, bytes | None]) -> None:
+        """Writes these files on top, and deletes those given as None. Raises OSError."""
+        self._checkout.write(files)
+
+    def log(self, number: int) -> Path:
+        return self._folder / f"{number}.log"
 
     def add_libraries(self) -> None:
         """Links copies of the user's installed libraries, where the checkout has none of that name."""
@@ -81,7 +90,7 @@ class ScratchRunner:
             cwd=cwd or self.root,
             root=self.root,
             timeout=timeout,
-            log=self._log,
+            log=self.log(0),
             cancel=cancel,
             on_output=on_output,
             env=env,
