@@ -12,7 +12,7 @@ from featledger.model.reviews import reviews_for
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural
 from featledger.project import Project
-from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.build import take_snapshot_for_review
 from featledger.views import shapes
 from featledger_cli.common import ID_HELP, add_yes, confirm, project_of, telling_of_approvals
 from featledger_cli.terminal import can_ask, print_json, tell
@@ -31,7 +31,7 @@ def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> Non
     if args.all == (args.id is not None):
         raise UsageError("Give either an item's id or --all.")
     project = project_of(args)
-    snapshot = take_snapshot(project)
+    snapshot = take_snapshot_for_review(project)
     reviews, objections = _choose(verb, args.id, project, snapshot)
     deleted = [review for review in reviews if verb == "restore" and review.kind is FindingKind.ADDED]
     if reviews or objections:

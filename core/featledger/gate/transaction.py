@@ -34,6 +34,7 @@ from featledger.snapshot.build import (
     fingerprint_if_needed,
     observe_for_writing,
 )
+from featledger.snapshot.first_opening import finish_first_opening
 from featledger.snapshot.outside_edits import field_values
 from featledger.snapshot.proofs import Assessment
 from featledger.store.accepted import accepted_versions, add_accepted
@@ -152,6 +153,7 @@ def change(
     It goes on the undo stack if a person made it.
     """
     require_writable(project)
+    finish_first_opening(project)
     config = project.read_config()
     code = code or fingerprint_if_needed(project, config)
     patience = time.monotonic() + _HALF_WRITTEN_SECONDS

@@ -56,6 +56,10 @@ def list_commits(
     return git(root, "rev-list", *options, "--", *literal(paths)).split()
 
 
+def has_more_commits(root: Path, tip: str, than: int) -> bool:
+    return bool(git_answer(root, "rev-list", f"--skip={than}", "--max-count=1", tip, "--"))
+
+
 def is_ancestor(root: Path, commit: str, tip: str = "HEAD") -> bool:
     return git_answer(root, "merge-base", "--is-ancestor", commit, tip) is not None
 

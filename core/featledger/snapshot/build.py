@@ -15,6 +15,7 @@ from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr
 from featledger.project import Project
 from featledger.snapshot.findings.items import list_findings
 from featledger.snapshot.findings.reviews import list_reviews
+from featledger.snapshot.first_opening import finish_first_opening
 from featledger.snapshot.observation import Observation, observe, observe_unchanged
 from featledger.snapshot.proofs import Assessment, is_activated
 from featledger.store.choices import read_auto_check
@@ -34,6 +35,15 @@ def take_snapshot(project: Project) -> Snapshot:
     except StoreError as error:
         return _without_store(project, config, error.message)
     return saved or read_snapshot(project, config, code)
+
+
+def take_snapshot_for_review(project: Project) -> Snapshot:
+    """As `take_snapshot`, and with the reviews that the first opening of a long history put off."""
+    snapshot = take_snapshot(project)
+    with suppress(StoreError):  # the snapshot tells of that
+        if project.store.path.exists() and finish_first_opening(project):
+            return take_snapshot(project)
+    return snapshot
 
 
 def read_snapshot(project: Project, config: Config, code: str) -> Snapshot:

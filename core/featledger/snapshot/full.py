@@ -3,7 +3,7 @@
 from featledger.history.timeline import take_timeline
 from featledger.model.snapshot import Snapshot
 from featledger.project import Project
-from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.build import take_snapshot_for_review
 from featledger.snapshot.findings.work import work_findings
 from featledger.snapshot.parts import HistoryPart, assemble, read_notes
 
@@ -16,5 +16,5 @@ def read_history(project: Project, core: Snapshot, earlier: HistoryPart | None =
 
 def take_full_snapshot(project: Project) -> Snapshot:
     """Take a snapshot with the notes and all the findings that the workbench shows."""
-    core = take_snapshot(project)
+    core = take_snapshot_for_review(project)
     return assemble(core, read_notes(project), read_history(project, core))

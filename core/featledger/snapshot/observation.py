@@ -14,9 +14,9 @@ from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.events import EventKind
 from featledger.model.findings import FindingKind
 from featledger.model.items import Item, State
-from featledger.model.reviews import CONFIG_KEY
 from featledger.model.snapshot import Head
 from featledger.project import Project
+from featledger.snapshot.first_opening import accept_at_first_sight
 from featledger.snapshot.git_moves import birth_of, forget_undone_failures, note_put_back, note_stash_applied
 from featledger.snapshot.outside_edits import (
     carry_keys,
@@ -24,7 +24,6 @@ from featledger.snapshot.outside_edits import (
     note_outside_edits,
     note_take_backs,
 )
-from featledger.store.accepted import add_accepted
 from featledger.store.branches import (
     BranchState,
     forget_branch,
@@ -88,13 +87,11 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         latest = branch_state or next(others(), deleted)
         if latest is None and not seed:
             return None
-        base = _at_head(project, head) or ledger
-        branch_state, jumped = _first_state(project, base, latest), False
+        base = _at_head(project, head)
+        branch_state, jumped = _first_state(project, base or ledger, latest), False
         if latest is None:
-            versions: list[tuple[str, Item | Config]] = [*zip(branch_state.keys, base.items, strict=True)]
-            add_accepted(
-                db, project.name, [*versions, (CONFIG_KEY, _config_at_head(project, head) or config)]
-            )
+            commit, settings = head.commit if base else None, _config_at_head(project, head) or config
+            accept_at_first_sight(project, db, commit, base or ledger, branch_state.keys, settings)
     branch_state.birth = birth
     if jumped:
         _forget_old_history(branch_state)

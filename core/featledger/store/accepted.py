@@ -30,6 +30,14 @@ def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item
     db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, ?)", rows)
 
 
+def replace_first_accepted(db: Connection, ledger: str, pairs: Iterable[tuple[Item, Item]]) -> None:
+    """Puts the second of each pair in the place of the first, where only the first opening accepted that."""
+    query = """UPDATE OR REPLACE accepted SET exam = ?2, body = ?3 WHERE ledger = ?1 AND body = ?4
+        AND at = (SELECT min(at) FROM accepted WHERE ledger = ?1)"""
+    rows = ((ledger, new.spec_hash, json.dumps(to_body(new)), json.dumps(to_body(old))) for old, new in pairs)
+    db.executemany(query, rows)
+
+
 def add_waivers(db: Connection, ledger: str, hashes: Iterable[str]) -> None:
     rows = ((ledger, WAIVER_KEY, each, time.time()) for each in hashes)
     db.executemany("INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?, '{}')", rows)

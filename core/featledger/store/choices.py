@@ -15,13 +15,17 @@ def save_choice(db: Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO choices VALUES (?, ?)", (name, value))
 
 
+def forget_choice(db: Connection, name: str) -> None:
+    db.execute("DELETE FROM choices WHERE name = ?", (name,))
+
+
 def read_recreation(db: Connection) -> str | None:
     """When this store took the place of a lost one, unless a person has accepted that."""
     return read_choice(db, RECREATED)
 
 
 def forget_recreation(db: Connection) -> None:
-    db.execute("DELETE FROM choices WHERE name = ?", (RECREATED,))
+    forget_choice(db, RECREATED)
 
 
 def read_auto_check(db: Connection) -> bool | None:
