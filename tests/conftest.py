@@ -32,6 +32,7 @@ RAM_DISK = "/dev/shm"
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sized: takes a count from `support.sized`; `make stress` runs it")
+    config.addinivalue_line("markers", "controls: its passes are also tried without the feature")
     # The other thread is xdist's, and waits on a pipe that no child of ours touches.
     config.addinivalue_line("filterwarnings", "ignore:This process .* is multi-threaded:DeprecationWarning")
     # On a real disk the tests spend much of their time waiting for it.
@@ -71,6 +72,18 @@ def clean_environment(tmp_path_factory):
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Test")
             patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def no_control_of_strength(request):
+    """Most tests verify with a trivial command, which would be hollow and would cost a checkout each time."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("controls"):
+            patch.setattr(
+                "featledger.controls.grounds.with_strength",
+                lambda scratch, trials, force: [trial.grounds for trial in trials],
+            )
         yield
 
 

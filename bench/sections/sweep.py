@@ -44,9 +44,10 @@ def measure(run: Run) -> Iterator[Figure]:
 
 def write_tests(project: Path, count: int) -> None:
     (project / "tests").mkdir(exist_ok=True)
+    (project / "conftest.py").touch()  # puts the modules on pytest's path
     for file in range(count // TESTS_PER_FILE):
-        tests = (f"def test_{n}():\n    assert {n} + 1 > {n}\n" for n in range(TESTS_PER_FILE))
-        (project / f"tests/test_{file}.py").write_text("\n\n".join(tests))
+        tests = (f"def test_{n}():\n    assert module_1.VALUE_{n} == 1\n" for n in range(TESTS_PER_FILE))
+        (project / f"tests/test_{file}.py").write_text("\n\n".join(("import module_1\n", *tests)))
 
 
 def first_sweep(project: Path, count: int) -> float:

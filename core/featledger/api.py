@@ -12,6 +12,7 @@ from featledger.gate.transitions import block, claim, start, unblock
 from featledger.gate.verification import verify, verify_all
 from featledger.model import runs
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
+from featledger.model.grounds import Strength
 from featledger.model.items import State
 from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "State",
     "Status",
+    "Strength",
     "Verdict",
 ]
 
@@ -42,6 +44,7 @@ class Item:
     state: State
     proof: Proof
     command: str | None
+    strength: Strength | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +139,7 @@ def _item(entry: Entry) -> Item:
         state=entry.state,
         proof=entry.proof,
         command=entry.item.command,
+        strength=entry.strength,
     )
 
 

@@ -201,8 +201,9 @@ def test_only_a_persons_yes_accepts_the_config_or_uninstalls(init, repo, monkeyp
 
 
 def test_the_scripts_exit_as_their_users_expect(init, repo):
-    repo.begin(feature("A", command="test -d .git"), feature("B", command="test -d no"), feature("C"))
+    repo.begin(feature("A", command="test -f app.py"), feature("B", command="test -d no"), feature("C"))
     init("--yes")
+    repo.write("app.py", "")
     calls = [["scripts/verify.sh", id] for id in "ABCD"]
     assert [subprocess.run(call, capture_output=True).returncode for call in calls] == [0, 1, 2, 2]
 

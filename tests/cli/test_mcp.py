@@ -49,8 +49,9 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
         names = " ".join(tool.name for tool in (await client.list_tools()).tools)
         assert names == "status next start verify block claim add backlog journal_note insight"
         assert "No ledger found" in await refusal(client, "status")
-        project = repo.begin(feature("F1", command="test -d .git"))
+        project = repo.begin(feature("F1", command="test -f app.py"))
         assert "Active: F1" in await answer(client, "start", id="F1")
+        repo.write("app.py", "")
         assert (await answer(client, "verify", id="F1")).startswith("F1 pass")
     assert repo.snapshot().find("F1").standing == "verified"
     assert not undoable(project)

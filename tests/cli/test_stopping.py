@@ -61,7 +61,8 @@ def test_after_a_kill_the_run_is_interrupted_and_no_lock_is_stuck(repo, cli, wai
 
 
 def test_a_cancelled_sweep_says_how_far_it_got(repo, waiting):
-    commands = {"A": "test -d .", "B": waiting, "C": "test -d .git", "D": None}
+    repo.write("app.py", "")
+    commands = {"A": "test -f app.py", "B": waiting, "C": "test -d .git", "D": None}
     repo.begin(*(feature(id, "passing", command) for id, command in commands.items()))
     with underway(repo, "--all") as (running, _):
         running.send_signal(signal.SIGTERM)

@@ -110,7 +110,8 @@ async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench,
 
 
 async def test_a_run_in_another_process_is_tailed(repo, workbench, valve):
-    repo.write("check.sh", f"echo from the agent; cat {valve}")
+    repo.write("app.py", "")
+    repo.write("check.sh", f"test -f app.py || exit 1; echo from the agent; cat {valve}")
     async with workbench(repo.begin(feature("F1", command="sh check.sh"))) as person:
         command = [sys.executable, "-m", "featledger_cli", "verify", "F1"]
         agent = subprocess.Popen(command, cwd=repo.root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -16,3 +16,4 @@ class Trial:
     passed: bool  # a failure runs no control, but shows its tests for the first time, and is a control itself
     cause: Cause = Cause.NONE
     grounds: Grounds = NO_GROUNDS  # what the controls before this one found
+    seconds: float = 0.0  # that the run took; 0 if that is not known

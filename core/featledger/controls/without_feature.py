@@ -1,11 +1,191 @@
-"""The "without the feature" control."""
+"""The "without the feature" control: a check that passes runs again on code that lacks the feature.
 
+It gives the check its strength. The answer is kept with the pass, and reused while the tests are unchanged.
+"""
+
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from pathlib import PurePosixPath
 
-from featledger.controls.scratch import Scratch
+from featledger.controls.lacking_code import Kind, Lacking, LackingCode
+from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
 from featledger.controls.trial import Trial
-from featledger.model.grounds import Grounds
+from featledger.model.grounds import Grounds, Strength
+from featledger.model.runs import Cause, Run, Verdict, code_part
+from featledger.testsuites.results import CheckResult
+from featledger.testsuites.runner import call_of, direct_commands
+
+_MOST_RUNS = 2  # on code that lacks the feature, so that a first proof costs three runs in all
+_SPARE_SECONDS = 60  # for a first build. Beyond that, a control is taken to wait for what was emptied
+
+
+class Showed(Enum):
+    PASS = auto()
+    ASSERTION = auto()
+    PLAIN_LOADING = auto()  # a command with no test runner failed, as it seems while loading
+    LOADING = auto()  # or it ran no test
+    UNCLEAR = auto()  # it did not finish, or cannot pass in a checkout at all
+    NOTHING = auto()  # the machine was at fault, or it was cancelled
+
+
+Seen = dict[Kind, tuple[Lacking, Showed]]
 
 
 def with_strength(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Grounds]:
-    return [trial.grounds for trial in trials]
+    known = [_without_a_run(scratch, trial, force) for trial in trials]
+    seen = iter(_try_each(scratch, [t for t, each in zip(trials, known, strict=True) if not each], force))
+    return [each or _concluded(scratch, trial, next(seen)) for trial, each in zip(trials, known, strict=True)]
+
+
+def _without_a_run(scratch: Scratch, trial: Trial, force: bool) -> Grounds | None:
+    """The grounds of a failure, or those that the store already holds for a pass."""
+    if not trial.passed:
+        return replace(trial.grounds, asserted=trial.cause is Cause.ASSERTION)
+    if force:
+        return None
+    last = trial.entry.last_run
+    runs = [last] if last and last.grounds.lasting and _is_alike(trial, last) else _runs(scratch, trial)
+    stored = next((run.grounds for run in runs if run.grounds.lasting), None)
+    if stored is None or stored.strength is Strength.UNKNOWN:
+        stored = _free_control(trial, runs) or stored
+    return stored and replace(
+        trial.grounds, strength=stored.strength, why=stored.why, tied=stored.tied, lasting=True
+    )
+
+
+def _runs(scratch: Scratch, trial: Trial) -> list[Run]:
+    """The stored runs of this very check, newest first."""
+    with scratch.project.store.reading() as db:
+        return [run for run in scratch.project.runs(db).of(trial.entry.key) if _is_alike(trial, run)]
+
+
+def _is_alike(trial: Trial, run: Run) -> bool:
+    same_check = (run.spec_hash, run.command) == (trial.entry.item.spec_hash, trial.check.command)
+    return same_check and (run.grounds.tests == trial.grounds.tests or run.verdict is Verdict.FLAKY)
+
+
+def _free_control(trial: Trial, runs: Sequence[Run]) -> Grounds | None:
+    """The grounds that a stored failure gives, if it was on code where the check never passed."""
+    passes = [run for run in runs if run.verdict in (Verdict.PASS, Verdict.FLAKY)]
+    good = {code_part(code) for run in passes for code in (run.code, run.code_after)}
+    good.add(code_part(trial.code.fingerprint))
+    for run in runs:
+        failed = run.verdict is Verdict.FAIL and run.grounds.asserted
+        if failed and good.isdisjoint(map(code_part, (run.code, run.code_after))):
+            why = "failed on earlier code" + f" ({run.commit})" * bool(run.commit)
+            return replace(trial.grounds, strength=Strength.STRONG, why=why, tied=False, lasting=True)
+    return None
+
+
+def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Seen]:
+    """What each check showed. In each round, the checks that need the same code run together."""
+    seen: list[Seen] = [{} for _ in trials]
+    if not trials or scratch.project.repository is None:
+        return seen
+    trees = LackingCode(scratch, frozenset(trials[0].code.hashes))
+    checks = [trial.check if force else _in_good_time(trial) for trial in trials]
+    for _ in range(_MOST_RUNS):
+        groups: dict[OtherCode, dict[int, Lacking]] = defaultdict(dict)
+        for index, trial in enumerate(trials):
+            if not scratch.cancel.is_set() and (lacking := _next_code(trees, trial, seen[index])):
+                groups[lacking.code][index] = lacking
+        for code, members in groups.items():
+            results = scratch.run_each([checks[index] for index in members], code)
+            for index, lacking in members.items():
+                check = checks[index]
+                seen[index][lacking.kind] = lacking, _showed(scratch, check, lacking, results[check])
+    return seen
+
+
+def _in_good_time(trial: Trial) -> Check:
+    limit = _SPARE_SECONDS + 3 * trial.seconds if trial.seconds else trial.check.timeout
+    return trial.check._replace(timeout=min(limit, trial.check.timeout))
+
+
+def _next_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
+    """The code to try next. None once no run could change the answer."""
+    if not seen:
+        return trees.before(trial) or trees.emptied(trial) or trees.bare(trial)
+    ((first, showed),) = seen.values()
+    if showed is Showed.ASSERTION or first.kind is Kind.BARE:
+        return None
+    if first.kind is Kind.EMPTIED:
+        return trees.bare(trial) if showed is Showed.PASS else None
+    if showed is Showed.PASS:
+        return trees.emptied(trial) or trees.blank(trial)
+    return trees.emptied(trial)
+
+
+def _showed(scratch: Scratch, check: Check, lacking: Lacking, result: CheckResult | None) -> Showed:
+    if result is None:
+        return Showed.NOTHING
+    outcome, judgement = result
+    if judgement.verdict is Verdict.PASS:
+        return Showed.PASS
+    if lacking.kind in (Kind.BARE, Kind.BLANK):
+        return Showed.LOADING  # any real check fails here
+    if judgement.verdict in (Verdict.TIMEOUT, Verdict.FLAKY):
+        return Showed.UNCLEAR
+    # What the code lacks may look like a library or a program that the machine lacks.
+    stems = {PurePosixPath(part).stem for name in lacking.absent for part in name.split("/")}
+    if judgement.verdict is Verdict.ERROR and not _names_any(judgement.reason, stems):
+        return Showed.NOTHING
+    if judgement.verdict is Verdict.EMPTY or (outcome.exit_code in (126, 127) and not judgement.tests):
+        return Showed.LOADING
+    is_plain = not judgement.tests and not any(map(call_of, direct_commands(check.command)))
+    if judgement.cause is not Cause.ASSERTION and not is_plain:
+        return Showed.LOADING
+    if _may_lack_more(scratch, check, result):
+        today = scratch.run_each([check], scratch.todays_code()._replace(label="in a fresh checkout"))[check]
+        if today is None or today.judgement.verdict is not Verdict.PASS:
+            return Showed.UNCLEAR if today else Showed.NOTHING
+    return Showed.ASSERTION if judgement.cause is Cause.ASSERTION else Showed.PLAIN_LOADING
+
+
+def _may_lack_more(scratch: Scratch, check: Check, failure: CheckResult) -> bool:
+    """Whether the failure may come from what no checkout has: build output, or the project's neighbours."""
+    names: set[str] = set()
+    with suppress(NotSetUp):
+        names = {PurePosixPath(name).name for name in (*scratch.runner.left_out, *scratch.runner.lacks())}
+    # A test's report would name what it missed. A plain command may fail without a word.
+    missed = _names_any(failure.outcome.text, names) if failure.judgement.tests else bool(names)
+    return missed or "../" in check.command
+
+
+def _names_any(text: str, names: set[str]) -> bool:
+    return not names.isdisjoint([*re.findall(r"[\w-]+", text), *re.findall(r"[\w.-]+", text)])
+
+
+def _concluded(scratch: Scratch, trial: Trial, seen: Seen) -> Grounds:
+    tried = list(seen.values())
+    showings = [showed for _, showed in tried]
+    lasting = bool(tried) and Showed.NOTHING not in showings and not scratch.cancel.is_set()
+    # An exit code is all that a plain command has. It stands unless the emptied code says otherwise.
+    if Showed.ASSERTION in showings or (showings == [Showed.PLAIN_LOADING] and Kind.BEFORE in seen):
+        why = f"fails {tried[-1][0].words}"
+        return replace(trial.grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True)
+    if set(showings) == {Showed.PASS} and (len(tried) == _MOST_RUNS or Kind.BARE in seen):
+        places = [lacking.words for lacking, _ in tried]
+        why = f"also passes {places[-1] if Kind.BARE in seen else ', and '.join(places)}"
+        return replace(trial.grounds, strength=Strength.HOLLOW, why=why, lasting=True)
+    unknown = replace(trial.grounds, why=_why_unknown(tried), lasting=lasting)
+    return _free_control(trial, _runs(scratch, trial)) or unknown
+
+
+def _why_unknown(tried: Sequence[tuple[Lacking, Showed]]) -> str:
+    for lacking, showed in reversed(tried):
+        if lacking.kind in (Kind.BARE, Kind.BLANK):
+            continue
+        if showed is Showed.PASS:
+            return f"still passes {lacking.words}, but needs some of the project's code"
+        if showed in (Showed.LOADING, Showed.PLAIN_LOADING):
+            return f"fails {lacking.words}, but only while loading"
+        if showed is Showed.UNCLEAR:
+            return f"gave no clear result {lacking.words}"
+    if any(showed is Showed.LOADING for _, showed in tried):
+        return "needs the project's code, but none is known to be this item's own"
+    return "could not be tried without the feature"

@@ -234,7 +234,12 @@ class Checker:
         """Puts the passes and failures to their controls. A pass whose control is cancelled is no pass."""
         trials = {
             entry.key: Trial(
-                entry, self.check_of(entry), self._code, attempt.verdict is Verdict.PASS, attempt.cause
+                entry,
+                self.check_of(entry),
+                self._code,
+                attempt.verdict is Verdict.PASS,
+                attempt.cause,
+                seconds=attempt.seconds,
             )
             for entry, attempt in tried
             if attempt.verdict in (Verdict.PASS, Verdict.FAIL)

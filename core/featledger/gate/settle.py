@@ -8,7 +8,9 @@ from featledger.gate.checks import Attempt, Checker
 from featledger.gate.effects import demote, grant
 from featledger.gate.transaction import Draft, change
 from featledger.gate.undo.recorder import naming
+from featledger.ledger.rewording import is_first_check
 from featledger.model.errors import FeatledgerError, StoreError
+from featledger.model.grounds import Strength
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.snapshot import Entry
@@ -76,10 +78,23 @@ def _apply(
         if entry and attempt.verdict is Verdict.PASS:
             evidence = f"{checker.commit}: {attempt.summary}".removeprefix(": ")
             held_back = bool(draft.assessment.objections(entry.item, attempt.grounds))
+            if not held_back and _earns_acceptance(draft, entry, attempt):
+                draft.accept(entry.key, entry.item)
+                entry = replace(entry, accepted=True)
             return attempt, grant(draft, entry, evidence, held_back=held_back)
         if entry and entry.state is State.PASSING and attempt.confirmed:
             return attempt, demote(draft, entry)
     return attempt, ""
+
+
+def _earns_acceptance(draft: Draft, entry: Entry, passed: Attempt) -> bool:
+    """Whether this is an item's first check, and was seen to need the feature. Then no person is needed."""
+    return (
+        not entry.accepted
+        and passed.grounds.strength is Strength.STRONG
+        and draft.assessment.config_accepted
+        and is_first_check(draft.assessment.accepted_item(entry.key), entry.item)
+    )
 
 
 def _moved_on(checker: Checker, draft: Draft, tried: Entry, entry: Entry | None) -> str | None:

@@ -28,6 +28,13 @@ def rewordings(old: Item, new: Item) -> tuple[Change, ...]:
     return tuple(change for change in changes if change.old or (change.field == "cwd" and old.command))
 
 
+def is_first_check(old: Item | None, new: Item) -> bool:
+    """Whether the item got a command where it had none, and is otherwise worded as it was."""
+    if old is None or old.command or old.unsure or new.doubt or not new.command:
+        return False
+    return all(change.field in ("command", "cwd") for change in spec_changes(old, new))
+
+
 def spec_texts(item: Item) -> dict[str, str]:
     """The spec by field, with the title even where it only repeats the description."""
     return _spec(item) | {"title": item.title}

@@ -35,6 +35,9 @@ class Grounds:
     changed: tuple[Change, ...] = ()  # by path: the accepted files and today's, where the accepted ones fail
     reported: str = ""  # what the accepted tests said of today's code, masked
     cheats: tuple[Cheat, ...] = ()
+    tied: bool = False  # it is strong because it failed without this item's own commits or named functions
+    lasting: bool = False  # the strength holds while the tests are unchanged: no fault cut its control short
+    asserted: bool = False  # of a failure: it came at an assertion or a call, so it can serve as a control
 
     def objections(self, spec_hash: str) -> dict[FindingKind, str]:
         """What holds the pass back, each with the hash under which a person can waive it."""

@@ -72,6 +72,7 @@ def item(entry: Entry) -> Shape:
         "category": entry.item.category,
         "state": entry.state,
         "proof": entry.proof,
+        "strength": entry.strength,
         "unconfirmed": entry.unconfirmed,
         "command": entry.item.command,
         "unsure": entry.item.unsure or None,
