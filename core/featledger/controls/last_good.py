@@ -109,7 +109,7 @@ class LastGoodCode:
         runner, root = self._scratch.runner, self._project.root
         if control.outcome.stopped:
             return "the check did not finish"
-        if not _alike(failure, control, str(runner.root), str(runner.libraries), str(root)):
+        if not _alike(failure, control, str(runner.root), str(runner.libraries.folder), str(root)):
             return "it fails for another reason"
         if control.judgement.verdict is Verdict.ERROR:
             return None

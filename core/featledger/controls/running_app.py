@@ -1,14 +1,20 @@
 """Whether a control may have reached a running copy of the app, and so not the code that it was given."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 
 from featledger.process.listeners import listening_ports, server_started_in, web_addresses
 
 
-def running_app(root: Path, command: str, env: Mapping[str, str], output: str) -> str | None:
+def running_app(
+    root: Path,
+    command: str,
+    env: Mapping[str, str],
+    output: str,
+    own_server: Callable[[Path], int | None] = server_started_in,
+) -> str | None:
     """The address of a server that we did not start, if the check may have talked to one."""
     named = web_addresses(Template(command).safe_substitute({**os.environ, **env}))
     # Error messages link to documentation, so of the other addresses only local ones count.
@@ -17,5 +23,5 @@ def running_app(root: Path, command: str, env: Mapping[str, str], output: str) -
     for address in (*named, *local):
         if not address.is_local or ports is None or address.port is None or address.port in ports:
             return f"{address.host}:{address.port}" if address.port else address.host
-    port = server_started_in(root)
+    port = own_server(root)
     return f"localhost:{port}" if port else None

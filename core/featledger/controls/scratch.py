@@ -1,28 +1,36 @@
 """Running checks on other code. Every control of one verification shares one scratch checkout."""
 
+import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from threading import Event, RLock
 from typing import NamedTuple
 
 from featledger.controls.running_app import running_app
+from featledger.git.fingerprint import signature
 from featledger.git.scratch.runner import ScratchRunner, scratch_runner
 from featledger.model.config import Config
 from featledger.model.errors import GitError
 from featledger.model.runs import Verdict
 from featledger.model.text import name_some
+from featledger.process.command import Outcome
+from featledger.process.listeners import server_started_in
 from featledger.project import Project
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
-from featledger.testsuites.results import CheckResult
+from featledger.testsuites.results import CheckResult, Judgement
 
 # Such a setup brings its own libraries, and links to others would be in its way.
 _INSTALLS = re.compile(r"\b(?:install|ci|npm i|pnpm i|bun i|venv|virtualenv)\b(?!/)|\byarn *(?:$|[;&]|--)")
+
+_CANCELLED = CheckResult(Outcome(None, Verdict.CANCELLED, 0.0, ""), Judgement(Verdict.CANCELLED, "cancelled"))
 
 
 class Check(NamedTuple):
@@ -44,6 +52,7 @@ class OtherCode(NamedTuple):
     uncommitted: tuple[str, ...] = ()  # the paths to take from the user's tree
     files: tuple[tuple[str, bytes | None], ...] = ()  # written last, by path from the root. None deletes
     label: str = ""  # follows the item's id in the panel, as in "F3 without its feature"
+    edition: int = 0  # differs once an uncommitted file was edited again
 
     @property
     def name(self) -> str:
@@ -76,6 +85,8 @@ class Scratch:
         self.project, self.config, self.cancel = project, config, cancel
         self._on_start, self._on_output = on_start, on_output
         self._lock, self._cleanup = RLock(), ExitStack()
+        self.seconds_preparing = 0.0  # spent on checking out and on `setup`
+        self._announced = ""
         self._runner: ScratchRunner | None = None
         self._holds: OtherCode | None = None
         self._unusable: dict[OtherCode, NotSetUp] = {}
@@ -91,7 +102,7 @@ class Scratch:
                 raise NotSetUp("the project is not in a git repository")
             if self._runner is None:
                 self._runner = self._cleanup.enter_context(
-                    scratch_runner(self.project.repository, self.config.env)
+                    scratch_runner(self.project.repository, self.config.env, self.cancel)
                 )
             return self._runner
 
@@ -100,8 +111,9 @@ class Scratch:
         repository = self.project.repository
         with suppress(GitError):
             if repository:
-                changed = (name for name in repository.uncommitted() if name != self.project.name)
-                return OtherCode(repository.head().commit or "", uncommitted=tuple(changed))
+                changed = tuple(name for name in repository.uncommitted() if name != self.project.name)
+                edition = hash(tuple(_signature(repository.root / name) for name in changed))
+                return OtherCode(repository.head().commit or "", uncommitted=changed, edition=edition)
         return OtherCode("")
 
     def run(self, check: Check, code: OtherCode) -> CheckResult:
@@ -118,12 +130,16 @@ class Scratch:
         """As `run`, but whatever it showed before, and by default with nothing left of earlier runs."""
         with self._lock:
             self._on_start(code.title([check.id]), check.command)
-            if fresh:
-                self._hold(code.content)
             try:
+                if fresh:
+                    self._hold(code.content)
                 return self._run(check.command, check.folder(self.project, self.runner.root), check.timeout)
             except NoSuchFolder as error:
                 raise NotSetUp(*error.args) from error
+            except NotSetUp:
+                if self.cancel.is_set():
+                    return _CANCELLED
+                raise
 
     def run_each(self, checks: Iterable[Check], code: OtherCode) -> dict[Check, CheckResult | None]:
         """Runs the checks on this code in as few runs as can be, but for those that it already has.
@@ -139,16 +155,24 @@ class Scratch:
                 with suppress(NotSetUp):
                     for check, result in self._run_together(list(new.values()), code):
                         self._results[keys[check]] = result
-            return {check: self._telling(check, self._results.get(key)) for check, key in keys.items()}
+            results = {check: self._results.get(key) for check, key in keys.items()}
+        own_server = cache(server_started_in)  # it looks at every process
 
-    def _telling(self, check: Check, result: CheckResult | None) -> CheckResult | None:
-        if result is None or result.judgement.verdict is Verdict.CANCELLED:
-            return None
-        passed, text = result.judgement.verdict is Verdict.PASS, result.outcome.text
-        reached = passed and running_app(self.project.root, check.command, self.config.env, text)
-        return None if reached else result
+        def shows_something(check: Check, result: CheckResult) -> bool:
+            if result.judgement.verdict is not Verdict.PASS:
+                return result.judgement.verdict is not Verdict.CANCELLED
+            text = result.outcome.text
+            return not running_app(self.project.root, check.command, self.config.env, text, own_server)
+
+        return {
+            check: each if each and shows_something(check, each) else None for check, each in results.items()
+        }
 
     def _run_together(self, checks: Sequence[Check], code: OtherCode) -> Iterator[tuple[Check, CheckResult]]:
+        self._announced = ""
+        self._announce(
+            code, checks, checks[0].command + " …" * (len(checks) > 1)
+        )  # checking out takes time too
         if code.content != self._holds:
             self._hold(code.content)
         runner = self.runner
@@ -170,7 +194,7 @@ class Scratch:
             spoiled = False
             runner.users_code_that_ran("")
             checks = [members[alone]] if alone else list(members.values())
-            self._on_start(code.title([each.id for each in checks]), checks[0].command if alone else command)
+            self._announce(code, checks, checks[0].command if alone else command)
 
         for each, result in run_checks(
             list(members),
@@ -186,13 +210,21 @@ class Scratch:
             if not (spoiled or runner.users_code_that_ran(result.outcome.text)):
                 yield members[each], result
 
+    def _announce(self, code: OtherCode, checks: Sequence[Check], command: str) -> None:
+        """Starts a new heading in the panel. The same one twice would read as a retry."""
+        if (title := code.title([check.id for check in checks])) != self._announced:
+            self._announced = title
+            self._on_start(title, command)
+
     def _hold(self, code: OtherCode) -> None:
-        self._holds = None
+        self._holds, began = None, time.monotonic()
         try:
             self._check_out(code)
         except NotSetUp as error:
             self._unusable[code] = error
             raise
+        finally:
+            self.seconds_preparing += time.monotonic() - began
         self._holds = code
 
     def _check_out(self, code: OtherCode) -> None:
@@ -217,3 +249,9 @@ class Scratch:
                 run_check, command, cwd=cwd, timeout=timeout, cancel=self.cancel, on_output=self._on_output
             )
         )
+
+
+def _signature(path: Path) -> str:
+    with suppress(OSError):
+        return signature(os.lstat(path))
+    return ""

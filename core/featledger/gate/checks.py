@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from threading import Event, Lock
 
@@ -105,6 +106,7 @@ class Checker:
         self._held: dict[str, Attempt] = {}  # by key
         project.remember_python(config)
         self._code = project.code(config)
+        self._ran_on: dict[str, Code] = {}  # by fingerprint
         self.commit = project.commit_hint(head, config)
         self.scratch = Scratch(project, config, cancel, listener.started, listener.output)
         self._last_good = LastGoodCode(self.scratch)
@@ -245,10 +247,17 @@ class Checker:
             if attempt.verdict in (Verdict.PASS, Verdict.FAIL)
         }
         found = dict(zip(trials, weigh(self.scratch, list(trials.values()), self.force), strict=True))
+        # The controls read the user's files, which must still be those that the check ran on.
+        now = self._look_at_code() if trials and self.scratch.seconds_preparing else self._code
+        edited = cache(lambda code: self._ran_on[code].changed_in(now) if code != now.fingerprint else [])
 
         def weighed(key: str, attempt: Attempt) -> Attempt:
-            if attempt.verdict is Verdict.PASS and self.cancel.is_set():
+            passed = attempt.verdict is Verdict.PASS
+            if passed and self.cancel.is_set():
                 return replace(attempt, verdict=Verdict.CANCELLED, summary="cancelled in its control")
+            if key in found and (changed := edited(attempt.code)):
+                summary = f"{one_line(name_some(changed, 1))} changed before its controls had ended"
+                return replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=summary) if passed else attempt
             return replace(attempt, grounds=found.get(key, NO_GROUNDS))
 
         return [(entry, weighed(entry.key, attempt)) for entry, attempt in tried]
@@ -338,6 +347,7 @@ class Checker:
         """Calls `run` with a new log, and records the run."""
         log, before = new_log(self.project.store.logs), self._code
         code = before.fingerprint
+        self._ran_on[code] = before
         with self.project.store.writing() as db:
             runs = self.project.runs(db)
             if failed := self._held.get(key):

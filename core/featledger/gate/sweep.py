@@ -8,6 +8,7 @@ from threading import Event
 
 from featledger.gate.checks import Checker, Listener
 from featledger.gate.early_stop import EarlyStop
+from featledger.gate.gathering import Gathering
 from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Report, Result, Skipped, Verdict
@@ -17,6 +18,7 @@ from featledger.project import Project
 
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
+_ENDED_ON_AN_ERROR = "the sweep ended on an error"
 
 
 class _WithoutOutput(Listener):
@@ -49,19 +51,23 @@ class Sweep:
         self._results: dict[str, Result] = {}
         self._early_stop = EarlyStop(project.root)
         self._skipped: dict[str, str] = {}  # the reason, by key
-        self._running: dict[Future[Done], Task] = {}
+        self._running: dict[Future[tuple[Done, list[Tried]]], Task] = {}
         self._unsettled: list[Tried] = []
         self._rest_ratio, self._rest_until = 0, 0.0
+        self._gathering = Gathering(self._checker)
 
     def run(self, due: Sequence[Entry], batch: bool) -> Report:
         self._listener.planned(len(due))
         self._rest_ratio = _REST_RATIO if len(due) > _FEW else 0
+        self._gathering.worthwhile = len(due) > _FEW or bool(self._checker.config.setup)
         with ThreadPoolExecutor(self._jobs, thread_name_prefix="check") as workers:
             try:
                 self._work_through(plan(self._checker, due, batch), workers)
             finally:
                 self._stop.set()
                 self._abandon_running()
+                if left := self._gathering.take():
+                    abandon(self._checker, left, _ENDED_ON_AN_ERROR)
                 self._checker.close()
                 self._checker.save_held()
                 self._settle()
@@ -88,8 +94,8 @@ class Sweep:
                 running[workers.submit(self._run, task)] = task
             patience = max(0.0, self._rest_until - time.monotonic()) if self._unsettled else None
             for future in wait(running, patience, FIRST_COMPLETED).done:
-                tried, later = future.result()
-                self._unsettled += tried
+                (tried, later), weighed = future.result()
+                self._unsettled += weighed
                 ended = running.pop(future)
                 estimate.remove(ended, [attempt.seconds for _, attempt in tried])
                 for task in reversed(later):
@@ -106,16 +112,18 @@ class Sweep:
             if self._stop.is_set():
                 waiting.clear()
                 retries.clear()
+        self._unsettled += self._gathering.weigh_the_rest()
 
-    def _run(self, task: Task) -> Done:
+    def _run(self, task: Task) -> tuple[Done, list[Tried]]:
+        """What the task found, and the attempts that have met their controls meanwhile."""
         tried, later = task.run(self._checker)
-        return self._checker.with_grounds(tried), later
+        return (tried, later), self._gathering.weigh(tried)
 
     def _abandon_running(self) -> None:
         """Closes the runs still open after an error, which would otherwise read as running."""
         for future in self._running:
             if future.exception() is None:
-                abandon(self._checker, future.result()[0], "the sweep ended on an error")
+                abandon(self._checker, future.result()[1], _ENDED_ON_AN_ERROR)
 
     def _settle(self) -> None:
         tried, self._unsettled = self._unsettled, []

@@ -4,7 +4,9 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from threading import Event
 
 from featledger.model.errors import GitError
 from featledger.process.environment import own_environment
@@ -33,6 +35,25 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
     if done.returncode:
         raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout)
+
+
+def git_unless_cancelled(folder: Path, cancel: Event, *arguments: str) -> None:
+    """Runs a git command that may take long. Raises GitError if it fails or is cancelled."""
+    with subprocess.Popen(
+        [*GIT, *arguments],
+        cwd=folder,
+        env=own_environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    ) as process:
+        complaint = b"it was cancelled"
+        while process.returncode is None and not cancel.is_set():
+            with suppress(subprocess.TimeoutExpired):
+                complaint = process.communicate(timeout=0.05)[1]
+        process.terminate()
+    if process.returncode:
+        raise GitError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(complaint).strip()}")
 
 
 def git_answer(folder: Path, *arguments: str) -> str | None:

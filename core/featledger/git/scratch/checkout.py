@@ -7,8 +7,9 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from threading import Event
 
-from featledger.git.command import git
+from featledger.git.command import git, git_unless_cancelled
 from featledger.git.commits import find_commit
 from featledger.git.objects import SUBMODULE, SYMLINK, read_index
 from featledger.git.repository import Repository, find_repository, list_files
@@ -16,7 +17,8 @@ from featledger.model.errors import GitError
 
 
 class Checkout:
-    def __init__(self, source: Repository, root: Path) -> None:
+    def __init__(self, source: Repository, root: Path, cancel: Event) -> None:
+        self._cancel = cancel
         self.source = source
         self.root = root
         self.submodules: list[Checkout] = []
@@ -39,7 +41,8 @@ class Checkout:
         self.submodules = []
         git(self.root, "clean", "-ffdxq", *(f"--exclude=/{name}/" for name in self._cargo_targets))
         if commit:
-            git(self.root, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+            options = ("--quiet", "--force", "--no-recurse-submodules", "--detach")
+            git_unless_cancelled(self.root, self._cancel, "checkout", *options, commit)
         else:
             git(self.root, "read-tree", "--reset", "-u", git(self.root, "mktree").strip())
         # Some versions of git exit 0 when a partial clone lacks a file's content.
@@ -57,6 +60,8 @@ class Checkout:
     def copy_in(self, names: Sequence[str]) -> None:
         """Makes these paths what they are in the user's tree now."""
         for name in names:
+            if self._cancel.is_set():
+                raise InterruptedError("it was cancelled")
             theirs, ours = self.source.root / name, self.root / name
             if inner := next((each for each in self.submodules if each.root == ours), None):
                 inner.switch(inner.source.head().commit or "HEAD")
@@ -95,7 +100,7 @@ class Checkout:
         if source and source.root == self.source.root / name:
             if not find_commit(source.root, commit):
                 raise GitError(f"the submodule {name} does not hold {commit[:7]}")
-            self.submodules.append(Checkout(source, self.root / name))
+            self.submodules.append(Checkout(source, self.root / name, self._cancel))
             self.submodules[-1].switch(commit)
 
     def relocate_link(self, link: Path) -> None:

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 from featledger.git.repository import list_files
 from featledger.git.scratch.checkout import Checkout
-from featledger.git.scratch.libraries import Libraries, is_compiled, is_environment
+from featledger.git.scratch.libraries import Libraries, is_environment
+from featledger.git.scratch.mirror import is_compiled
 
 MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder
 MOST_FILES_COPIED = 2_000
@@ -33,7 +35,7 @@ class IgnoredFiles:
         self._checkout = checkout
         self._root = checkout.source.root
         self._relocate = relocate
-        self._links: dict[Path, Path] = {}
+        self._links: dict[Path, dict[str, Path]] = defaultdict(dict)  # the targets, by folder and name
         self._copies: list[Path] = []
         self.left_out: list[str] = []  # what a check may miss: build output, and what is too large
         self.built: list[str] = []  # the other build output, which a check more seldom needs
@@ -44,9 +46,12 @@ class IgnoredFiles:
                 self._choose(path)
 
     def link_libraries(self) -> None:
-        for path, target in self._links.items():
-            if place := self._free_place(path):
-                place.symlink_to(self._libraries.stand_in(target))
+        for folder, links in self._links.items():
+            ours = self._checkout.root / folder.relative_to(self._root)
+            if ours.resolve().is_relative_to(self._checkout.root):
+                ours.mkdir(parents=True, exist_ok=True)
+                for name in links.keys() - os.listdir(ours):
+                    os.symlink(self._libraries.stand_in(links[name]), f"{ours}/{name}")
 
     def copy_settings(self) -> None:
         for path in self._copies:
@@ -69,9 +74,9 @@ class IgnoredFiles:
             if path.name == "node_modules" and path.is_dir():
                 self._link_packages(path)
             elif path.is_symlink():
-                self._links[path] = path.resolve()
+                self._links[path.parent][path.name] = path.resolve()
             elif is_environment(path):
-                self._links[path] = path
+                self._links[path.parent][path.name] = path
             elif _is_built(path) or (path / ".git").exists():
                 if path.name in ("build", "dist", "out"):
                     self.left_out.append(str(path.relative_to(self._root)))
@@ -95,7 +100,7 @@ class IgnoredFiles:
             if path.is_dir() and (path.name == ".bin" or path.name.startswith("@")):
                 self._link_packages(path)
             elif not (path.name.startswith(".") and path.name in _BUILT):
-                self._links[path] = Path(os.path.realpath(path))
+                self._links[path.parent][path.name] = Path(os.path.realpath(path))
 
     def _free_place(self, path: Path) -> Path | None:
         """Where the file goes in the checkout. None if the commit has its own."""

@@ -2,18 +2,13 @@
 
 import os
 import shutil
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Event
+from urllib.parse import quote, unquote
 
-_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
-_LARGE = (
-    1_000_000  # a compiled file of this size is linked: these are most of the bytes, and nothing edits them
-)
-_SCRIPT_FOLDERS = ("bin", ".bin")
-
-
-def is_compiled(path: Path | str) -> bool:
-    with open(path, "rb") as file:
-        return file.read(4) in _COMPILED
+from featledger.git.scratch.kept import kept_folder, make_room, note_use
+from featledger.git.scratch.mirror import Mirror
 
 
 def is_environment(folder: Path) -> bool:
@@ -21,14 +16,53 @@ def is_environment(folder: Path) -> bool:
 
 
 class Libraries:
-    """Copies each `node_modules` or Python environment once, on first use, to its own path under `folder`."""
+    """Brings the copy of each `node_modules` or Python environment up to date once, on first use.
 
-    def __init__(self, root: Path, checkout: Path, folder: Path) -> None:
-        self._root, self._checkout, self._folder = root, checkout, folder
-        self._copied: set[Path] = set()
+    The copies are kept in the user's cache. Where that cannot be, they go in `spare`.
+    """
+
+    def __init__(self, root: Path, checkout: Path, spare: Path, cancel: Event) -> None:
+        self._root, self._checkout, self._cancel = root, checkout, cancel
+        self._home = self._spare = spare
+        self._opened = False
+        self._held = ExitStack()
+        self._sizes: dict[Path, int] = {}  # of the libraries that are up to date, or on their way
+        self._stand_ins: dict[Path, Path] = {}
+
+    @property
+    def folder(self) -> Path:
+        """Stands for the root in the paths of the copies."""
+        return self._home / "copies"
+
+    def compiled_crates(self) -> Path:
+        """Where cargo may keep its work from one checkout to the next."""
+        self._open()
+        return self._home / "cargo"
+
+    def close(self) -> None:
+        if self._opened:
+            crates = (
+                os.path.join(folder, name)
+                for folder, _, names in os.walk(self.compiled_crates())
+                for name in names
+            )
+            with suppress(OSError):
+                note_use(
+                    self._home,
+                    self._root,
+                    sum(self._sizes.values()) + sum(os.lstat(each).st_size for each in crates),
+                )
+        self._held.close()
+        if self._home != self._spare and not self._cancel.is_set():
+            make_room(self._home.parent)
 
     def stand_in(self, path: Path) -> Path:
         """What a link to this path leads to instead: a library's copy, or the checkout's code."""
+        if path not in self._stand_ins:
+            self._stand_ins[path] = self._stand_in(path, self._checkout)
+        return self._stand_ins[path]
+
+    def _stand_in(self, path: Path, checkout: Path) -> Path:
         if not path.is_relative_to(self._root):
             return path
         name = path.relative_to(self._root)
@@ -37,51 +71,33 @@ class Libraries:
             (each for each in folders if each.name == "node_modules" or is_environment(each)), None
         )
         if library is None or library == self._root:
-            return self._checkout / name
-        if library not in self._copied and library.is_dir():
-            self._copied.add(library)
-            try:
-                self._copy(library)
-            except OSError:
-                self._copied.remove(library)
-                shutil.rmtree(self._folder / library.relative_to(self._root), ignore_errors=True)
-                raise
-        return self._folder / name
+            return checkout / name
+        self._open()
+        if library not in self._sizes and library.is_dir():
+            self._update(library)
+        return self.folder / name
 
-    def _copy(self, library: Path) -> None:
-        copy = self._folder / library.relative_to(self._root)
-        waiting = [(str(library), str(copy))]
-        while waiting:
-            theirs, ours = waiting.pop()
-            os.makedirs(ours)
-            for entry in list(os.scandir(theirs)):
-                place = f"{ours}/{entry.name}"
-                if entry.is_symlink():
-                    folder, name = os.path.split(os.path.join(theirs, os.readlink(entry)))
-                    os.symlink(self.stand_in(Path(os.path.normpath(Path(folder).resolve() / name))), place)
-                elif not os.access(entry, os.R_OK) or (entry.name == ".cache" and theirs == str(library)):
-                    continue
-                elif entry.is_dir():
-                    waiting.append((entry.path, place))
-                elif entry.is_file():
-                    _copy_file(entry, place)
-        for scripts in _SCRIPT_FOLDERS:
-            if not (copy / scripts).is_symlink():
-                for script in (copy / scripts).glob("*"):
-                    _point_at(script, library, copy)
+    def _open(self) -> None:
+        if not self._opened:
+            self._home = self._held.enter_context(kept_folder(self._root)) or self._spare
+            self._home.mkdir(exist_ok=True)
+            # The copies reach the project's own packages through this link, whichever checkout is in use.
+            (self._home / "checkout").unlink(missing_ok=True)
+            (self._home / "checkout").symlink_to(self._checkout)
+            for record in self._home.glob("*.record"):
+                if not (self._root / (name := unquote(record.stem))).is_dir():
+                    shutil.rmtree(self.folder / name, ignore_errors=True)
+                    record.unlink()
+            self._opened = True
 
-
-def _copy_file(entry: os.DirEntry[str], place: str) -> None:
-    status = entry.stat()
-    if status.st_size >= _LARGE and is_compiled(entry.path):
-        os.symlink(entry.path, place)
-    else:
-        shutil.copyfile(entry.path, place)
-        os.chmod(place, status.st_mode | 0o200)
-        os.utime(place, ns=(status.st_atime_ns, status.st_mtime_ns))  # or the bytecode would be stale
-
-
-def _point_at(script: Path, library: Path, copy: Path) -> None:
-    """Installers write the library's own path into the scripts that start its programs."""
-    if script.is_file() and not script.is_symlink() and not is_compiled(script):
-        script.write_bytes(script.read_bytes().replace(bytes(library), bytes(copy)))
+    def _update(self, library: Path) -> None:
+        name, checkout = library.relative_to(self._root), self._home / "checkout"
+        record = self._home / f"{quote(bytes(name), safe='')}.record"
+        mirror = Mirror(library, self.folder / name, record, lambda path: self._stand_in(path, checkout))
+        self._sizes[library] = 0  # its own links lead back here
+        try:
+            mirror.update(self._cancel)
+        except OSError:
+            del self._sizes[library]
+            raise
+        self._sizes[library] = mirror.size

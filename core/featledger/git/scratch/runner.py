@@ -9,12 +9,12 @@ For example:
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
-from featledger.git.repository import Repository
+from featledger.git.repository import Repository, list_files
 from featledger.git.scratch.checkout import Checkout
 from featledger.git.scratch.ignored_files import IgnoredFiles
 from featledger.git.scratch.isolation import Isolation
@@ -31,16 +31,19 @@ class UsersCodeRan(Exception):
 
 
 class ScratchRunner:
-    def __init__(self, repository: Repository, folder: Path, env: Mapping[str, str]) -> None:
+    def __init__(self, repository: Repository, folder: Path, env: Mapping[str, str], cancel: Event) -> None:
         self.root = folder / "checkout"
-        self.libraries = folder / "libraries"  # stands for the root in the paths of their copies
         self._folder = folder
-        self._checkout = Checkout(repository, self.root)
+        self._checkout = Checkout(repository, self.root, cancel)
         self._isolation = Isolation(repository.root, self.root, folder, env)
         self.environment, self.command = self._isolation.environment, self._isolation.command
         self.users_code_that_ran = self._isolation.users_code_that_ran
-        libraries = Libraries(repository.root, self.root, self.libraries)
-        self._ignored = IgnoredFiles(self._checkout, libraries, self._isolation.relocate)
+        self.libraries = Libraries(repository.root, self.root, folder / "libraries", cancel)
+        if list_files(repository.root, globs=["**/Cargo.toml"]):
+            self.environment["CARGO_BUILD_BUILD_DIR"] = str(
+                self.libraries.compiled_crates()
+            )  # from cargo 1.91
+        self._ignored = IgnoredFiles(self._checkout, self.libraries, self._isolation.relocate)
         self.left_out = self._ignored.left_out  # the ignored files and folders that the checkout lacks
 
     def check_out(
@@ -101,10 +104,14 @@ class ScratchRunner:
 
 
 @contextmanager
-def scratch_runner(repository: Repository, env: Mapping[str, str] = {}) -> Iterator[ScratchRunner]:
+def scratch_runner(
+    repository: Repository, env: Mapping[str, str] = {}, cancel: Event | None = None
+) -> Iterator[ScratchRunner]:
     """A runner in a temporary folder outside the user's tree."""
     parent = Path(tempfile.gettempdir()).resolve()
     if parent.is_relative_to(repository.root):
         parent = Path("/tmp").resolve()
     with temporary_folder(parent) as folder:
-        yield ScratchRunner(repository, folder, env)
+        runner = ScratchRunner(repository, folder, env, cancel or Event())
+        with closing(runner.libraries):
+            yield runner
