@@ -64,6 +64,11 @@ class Result:
     id: str
     verdict: Verdict
     summary: str
+    objections: tuple[str, ...] = ()  # what holds a pass back: "test_changed", "hollow"
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASS and not self.objections
 
 
 class Ledger:
@@ -144,4 +149,4 @@ def _item(entry: Entry) -> Item:
 
 
 def _result(result: runs.Result) -> Result:
-    return Result(id=result.id, verdict=result.verdict, summary=result.line)
+    return Result(id=result.id, verdict=result.verdict, summary=result.line, objections=result.objections)

@@ -9,7 +9,7 @@ from typing import Any, TextIO, cast
 from featledger.model.findings import Finding
 from featledger.model.secrets import mask
 from featledger.model.text import one_line, printable
-from featledger.views.items import change_line
+from featledger.views.items import change_lines
 
 _IN_MESSAGE = {ord(char): f"%{ord(char):02X}" for char in "%\r\n"}
 _IN_PROPERTY = {ord(char): f"%{ord(char):02X}" for char in "%\r\n:,"}
@@ -26,7 +26,7 @@ def annotation(finding: Finding, file: str) -> str:
         for name, value in properties.items()
         if value
     )
-    lines = [one_line(finding.message), *map(change_line, finding.changes)]
+    lines = [one_line(finding.message), *change_lines(finding)]
     lines += [f"In commit {finding.commit[:7]}"] if finding.commit else []
     return f"::{finding.severity} {listed}::" + mask("\n".join(lines)).translate(_IN_MESSAGE)
 

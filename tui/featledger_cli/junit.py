@@ -24,7 +24,11 @@ def junit_xml(report: Report, ledger: str, titles: Mapping[str, str], error: str
 
     for result in report.results:
         element = case(result.id, result.seconds)
-        if result.verdict is Verdict.PASS:
+        if result.objections:
+            SubElement(
+                element, "failure", type=result.objections[0].value, message=one_line(result.complaint)
+            )
+        elif result.passed:
             SubElement(element, "system-out").text = one_line(result.line)
         else:
             tag = "failure" if result.verdict in _FAILURES else "error"

@@ -21,18 +21,20 @@ Settle = Callable[[Project, Sequence[Finding]], Snapshot]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("id", nargs="?", metavar="ID", help=f"{ID_HELP}; or `config`, or `list`")
+    parser.add_argument("id", nargs="*", metavar="ID", help=f"{ID_HELP}; or `config`, or `list`")
     parser.add_argument("--all", action="store_true", help="every edit that waits for review")
     add_yes(parser)
 
 
 def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> None:
     require_person(f"{verb} an edit")
-    if args.all == (args.id is not None):
+    if args.all == bool(args.id):
         raise UsageError("Give either an item's id or --all.")
     project = project_of(args)
     snapshot = take_snapshot_for_review(project)
-    reviews, objections = _choose(verb, args.id, project, snapshot)
+    chosen = [_choose(verb, reference, project, snapshot) for reference in args.id or [None]]
+    reviews = list(dict.fromkeys(review for each, _ in chosen for review in each))
+    objections = list(dict.fromkeys(objection for _, each in chosen for objection in each))
     deleted = [review for review in reviews if verb == "restore" and review.kind is FindingKind.ADDED]
     if reviews or objections:
         if reviews and not args.yes and can_ask():
@@ -47,11 +49,12 @@ def settle_reviews(args: Namespace, verb: str, done: str, settle: Settle) -> Non
             snapshot = settle(project, reviews) if reviews else snapshot
             snapshot = approve_shown(project, objections) if objections else snapshot
     else:
-        tell(f"Nothing{'' if args.all else f' about {args.id}'} waits for review.")
+        about = "" if args.all else f" about {', '.join(args.id)}"
+        tell(f"Nothing{about} waits for review.")
     if args.json:
         entry = None
         with suppress(UsageError):  # it may be the config, or an item that is gone
-            entry = None if args.all else snapshot.find((reviews and reviews[0].key) or args.id)
+            entry = None if args.all else snapshot.find((reviews and reviews[0].key) or args.id[0])
         print_json(shapes.settled([*reviews, *objections], entry))
     else:
         for review in reviews:

@@ -15,6 +15,7 @@ Move = tuple[Entry, Entry]  # as it was, and as it is
 class OwnChanges:
     def __init__(self) -> None:
         self._expected: set[str] = set()
+        self._held_back: set[str] = set()  # the keys of those that the person's last check held back
         self._undid = float("-inf")
         self.checking = False  # a check that the person asked for is running
         self.latest: set[str] = set()  # the keys of the items whose last move was the person's own
@@ -32,6 +33,10 @@ class OwnChanges:
 
     def judged(self, result: Result, shown: Snapshot) -> None:
         """Expect the move that a result causes. Most cause none, and must not excuse a later edit."""
+        if self.checking and result.objections:
+            self._held_back.add(result.key)
+        else:
+            self._held_back.discard(result.key)
         passing = any(entry.id == result.id and entry.state is State.PASSING for entry in shown.entries)
         if self.checking and result.verdict is (Verdict.FAIL if passing else Verdict.PASS):
             self._expected.add(result.id)
@@ -45,6 +50,8 @@ class OwnChanges:
         moves = [(old[e.key], e) for e in now.entries if e.key in old and old[e.key].state is not e.state]
         news = [(was, entry) for was, entry in moves if not self._is_own(was, entry)]
         self.latest = (self.latest | {entry.key for _, entry in moves}) - {entry.key for _, entry in news}
+        held = {e.key for e in now.entries if e.objections and e.key in old and not old[e.key].objections}
+        self.latest = (self.latest - held) | (held if self.checking else held & self._held_back)
         self._expected -= {entry.id for _, entry in moves}
         return news
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from textual.content import Content
 from textual.theme import Theme
 
-from featledger.model.runs import Verdict
+from featledger.model.runs import Result, Run, Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable
-from featledger.views.labels import LABELS, SOLID, THIN, Label, label_verdict, standing_word
+from featledger.views.labels import LABELS, SOLID, THIN, Label, label_outcome, label_verdict, standing_word
 from featledger_tui.keymap import ACTIONS
 from featledger_tui.links import clickable, pressing
 
@@ -86,6 +86,10 @@ def standing_label(entry: Entry) -> Content:
 
 def verdict_label(verdict: Verdict | None) -> Content:
     return labelled(label_verdict(verdict), bold=True)
+
+
+def outcome_label(outcome: Run | Result) -> Content:
+    return labelled(label_outcome(outcome), bold=True)
 
 
 def hint(action: str, words: str) -> Content:

@@ -61,6 +61,10 @@ def _as_known(entry: Entry) -> Item:
 
 
 def _new_standing(old: Entry, new: Entry, just_passed: bool) -> EventKind | None:
+    if new.objections and new.objections != old.objections:
+        return EventKind.HELD_BACK
+    if old.objections and new.proof in PROVEN and old.grounds == new.grounds:
+        return EventKind.ACCEPTED
     if new.accepted and not old.accepted and new.item.spec_hash == old.item.spec_hash:
         return EventKind.ACCEPTED
     if just_passed or new.proof is old.proof or (old.proof in PROVEN and new.proof in PROVEN):
@@ -74,6 +78,8 @@ def _explained(each: Event, old: Entry | None, new: Entry | None) -> Event:
     if kind == EventKind.REGRESSION and new and new.proof is not Proof.REGRESSED:
         kind = EventKind.FALSE_CLAIM if run else EventKind.WITHDRAWN
     note = run.line if run else new.note if new and old and new.state is not old.state else ""
+    if kind is EventKind.HELD_BACK and new:
+        note = new.grounds.complaint(new.objections[0])
     return replace(each, kind=kind, source=Source.RUN if run else Source.OURS, note=note)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from featledger.model.findings import FindingKind
+from featledger.model.findings import FindingKind, one_row_per_cause
+from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
-from featledger.model.runs import Proof
+from featledger.model.runs import Proof, with_reason
 from featledger.model.snapshot import Snapshot, Vcr
 from featledger.model.text import duration, shorten
 
@@ -21,7 +22,7 @@ _WINDING_UP_SECONDS = 5.0  # for a job's last lines in its feed
 
 @dataclass(frozen=True, slots=True)
 class Alarm:
-    kind: str  # regression, false_claim, question, finished, stall, job_waits, job_ended or job_interrupted
+    kind: str  # as in the table of alarms in docs/config.md
     message: str
     id: str | None = None
     key: str | None = None
@@ -71,10 +72,13 @@ def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
     for finding in snapshot.findings:
         if finding.kind in _ALARMING and finding.key not in spared:
             yield Alarm(_ALARMING[finding.kind], f"{finding.id}: {finding.message}", finding.id, finding.key)
+    held = [review for review in snapshot.reviews if review.kind in OBJECTIONS]
+    for row in one_row_per_cause(held):
+        yield Alarm("held_back", with_reason(row.id or "", row.message), row.id, row.key or row.members[0])
     for entry in snapshot.backlog.entries:
         if entry.question and not entry.done:
             yield Alarm("question", f"A question in the backlog: {shorten(entry.text, 200)}")
-    if is_finished(snapshot):
+    if is_finished(snapshot) and not held:
         yield Alarm(
             "finished",
             f"The list is finished: {snapshot.counts[State.PASSING]} marked passing, VCR {snapshot.vcr}",

@@ -31,6 +31,7 @@ class EventKind(StrEnum):
     VERIFIED = "verified"
     ATTESTED = "attested"
     FLAKY = "flaky"
+    HELD_BACK = "held_back"  # a control objects to its pass
     FALSE_CLAIM = "false_claim"
     WITHDRAWN = "withdrawn"  # a claim taken back before it was proven or committed
     UNBLOCKED = "unblocked"
@@ -58,6 +59,7 @@ _PHRASES: dict[EventKind, str] = {
     EventKind.RENAMED: "ledger renamed",
     EventKind.DELETED: "ledger deleted",
     EventKind.FALSE_CLAIM: "false claim",
+    EventKind.HELD_BACK: "held back",
     EventKind.WITHDRAWN: "claim withdrawn",
 }
 ERRORS = (EventKind.REGRESSION, EventKind.REWORDED_ON_PASS, EventKind.REMOVED, EventKind.FALSE_CLAIM)
@@ -71,6 +73,7 @@ _WARNINGS = (
     EventKind.BLOCKED,
     EventKind.MULTI_ACTIVE,
     EventKind.FLAKY,
+    EventKind.HELD_BACK,
 )
 
 

@@ -1,6 +1,7 @@
 """Findings: what needs a person, and how badly."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from enum import StrEnum, auto
 
 from featledger.model.records import record
@@ -64,6 +65,7 @@ class FindingKind(StrEnum):
     TEST_SKIPPED = auto()
     TEST_CHANGED = auto()
     HOLLOW = auto()
+    CHEAT = auto()
     # `--allow` takes none from here on. An audit that was cancelled may not pass:
     CANCELLED = auto()
     # Of runs and proofs:
@@ -138,31 +140,50 @@ class Finding:
     line: int | None = None  # in an audit: where that item starts
     shared: bool = False  # its message quotes a failure, so items with the same message have one cause
     change_hash: str = ""  # in an audit: names the change, where a person can approve it
+    reported: str = ""  # what the accepted tests said of today's code; the message quotes it
 
     @property
     def is_error(self) -> bool:
         return self.severity is Severity.ERROR
 
+    @property
+    def is_test_review(self) -> bool:
+        """Whether it asks a person about changed tests. Its changes are then whole files, by path."""
+        return self.kind is FindingKind.TEST_CHANGED and Remedy.ACCEPT in self.actions
+
+
+def changed_files(changes: Iterable[Change]) -> str:
+    return name_some([change.field for change in changes], 2)
+
 
 def one_row_per_cause(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """The findings in their order, with the failures that have one cause summed up in one."""
+    """The findings in their order, with those that have one cause summed up in one."""
+    return tuple(_summed_up(group) if len(group) > 1 else group[0] for group in by_cause(findings))
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The findings in their order, grouped by the failure that they quote or the tests that changed."""
     groups: dict[object, list[Finding]] = {}
     for index, finding in enumerate(findings):
         cause = (finding.kind, finding.severity, finding.message) if finding.shared else index
-        groups.setdefault(cause, []).append(finding)
-    return tuple(_summed_up(group) if len(group) > 1 else group[0] for group in groups.values())
+        groups.setdefault(finding.changes if finding.is_test_review else cause, []).append(finding)
+    return list(groups.values())
 
 
 def _summed_up(group: list[Finding]) -> Finding:
     first = group[0]
     ids = name_some([finding.id or "" for finding in group], 3)
+    members = tuple(finding.key or "" for finding in group)
+    if first.is_test_review:
+        message = f"{ids} pass only since {changed_files(first.changes)} changed"
+        return replace(first, message=message, key=None, id=None, members=members, reported="")
     return Finding(
         first.kind,
         first.severity,
         f"{ids}: {first.message[0].lower()}{first.message[1:]}",
         f"These {len(group)} fail alike, so mend the one cause, and then verify them.",
         actions=(Remedy.VERIFY_ALL,),
-        members=tuple(finding.key or "" for finding in group),
+        members=members,
         commit=first.commit,
     )
 

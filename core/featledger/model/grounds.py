@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from featledger.model.findings import Change, FindingKind
+from featledger.model.findings import Change, FindingKind, changed_files
 from featledger.model.items import digest
 from featledger.model.records import record
 
@@ -47,6 +47,13 @@ class Grounds:
         if self.strength is Strength.HOLLOW:
             found[FindingKind.HOLLOW] = digest(FindingKind.HOLLOW, spec_hash)
         return found
+
+    def complaint(self, objection: FindingKind) -> str:
+        """Why this objection holds the pass back, as a sentence."""
+        if objection is FindingKind.HOLLOW:
+            return f"Its check proves nothing: it {self.why or 'passes without the feature'}"
+        fails = f"The accepted version fails: {self.reported}".removesuffix(": ")
+        return f"Passes only since {changed_files(self.changed)} changed. {fails}"
 
 
 NO_GROUNDS = Grounds()

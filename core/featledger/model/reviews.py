@@ -24,10 +24,19 @@ def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[F
     if review is None:
         return ()
     if verb not in review.actions:
+        if review.kind is FindingKind.HOLLOW:
+            raise Refused(f"Nothing of {review.id} was changed, so nothing can be restored. {review.advice}")
         raise Refused(f"A whole {review.key} cannot be restored from here. {review.advice}")
     if review.key == LIST_KEY:
         return (review, *(other for other in snapshot.reviews if other.kind is FindingKind.ADDED))
     return (review,)
+
+
+def held_alike(review: Finding, snapshot: Snapshot) -> tuple[Finding, ...]:
+    """The reviews that one look at this one settles: all that wait on the same change of the tests."""
+    if not review.is_test_review:
+        return (review,)
+    return tuple(each for each in snapshot.reviews if each.is_test_review and each.changes == review.changes)
 
 
 def _find(reference: str, snapshot: Snapshot) -> Finding | None:

@@ -85,6 +85,7 @@ class Run:
     reason: str = ""  # one masked line of the check's, which says why it failed
     control: str = ""  # what the check showed on other code, as one sentence
     grounds: Grounds = NO_GROUNDS
+    objections: tuple[FindingKind, ...] = ()  # the controls that hold this pass back, until overruled
 
     @property
     def line(self) -> str:
@@ -128,6 +129,11 @@ class Result:
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASS and not self.objections
+
+    @property
+    def complaint(self) -> str:
+        """Why the pass is held back; empty if it is not."""
+        return self.grounds.complaint(self.objections[0]) if self.objections else ""
 
 
 @record

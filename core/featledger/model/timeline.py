@@ -20,6 +20,7 @@ _SUMMED_UP = (
     EventKind.PASSED,
     EventKind.VERIFIED,
     EventKind.ATTESTED,
+    EventKind.HELD_BACK,
     *ERRORS,
     EventKind.BORN_PASSING,
     EventKind.REWORDED,

@@ -55,6 +55,8 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         "false claim": sum(row.kind in ("false_claim", "unconfirmed") for row in broken),
     }
     counted = [_spelled(count, noun) for noun, count in troubles.items() if count]
+    if held := sum(bool(entry.objections) for entry in snapshot.entries):
+        counted.append(f"{'one' if held == 1 else held} held back")
     looks = [f"{_spelled(len(doubtful), 'commit')} to look at"] if doubtful else []
     return Digest(
         project=snapshot.root.name,
@@ -94,12 +96,14 @@ def _of_this_list(events: list[Event]) -> list[Event]:
 def _proof(snapshot: Snapshot) -> Iterator[str]:
     passing, proven = snapshot.counts[State.PASSING], snapshot.vcr.proven
     unconfirmed = sum(entry.unconfirmed for entry in snapshot.entries)
-    if passing and not (proven or unconfirmed):
+    held = sum(bool(entry.objections) for entry in snapshot.entries)
+    if passing and not (proven or unconfirmed or held):
         yield "None of that is proven: the list says so, but featledger holds no passing check for it."
     elif passing:
         rest = {
             "whose last recheck gave no pass": unconfirmed,
-            "only claimed": passing - proven - unconfirmed,
+            "held back for review": held,
+            "only claimed": passing - proven - unconfirmed - held,
         }
         others = "".join(f"; {count} {what}" for what, count in rest.items() if count)
         yield f"{proven} proven{snapshot.vcr.caveat}{others}."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from featledger.model.changed_tests import first_words
 from featledger.model.events import Event, EventKind
 from featledger.model.findings import Finding, FindingKind, Severity, one_row_per_cause
 from featledger.model.items import State
@@ -40,7 +41,9 @@ def _row(kind: str, entry: Entry, detail: str, event: Event | None = None) -> Ro
 
 def _finding_row(finding: Finding, entries: Mapping[str, Entry]) -> Row:
     message = shorten(finding.message, 240)
-    if finding.changes and finding.changes[0].old and finding.changes[0].new:
+    if finding.is_test_review:
+        message += f" ({first_words(finding.changes[0])})"
+    elif finding.changes and finding.changes[0].old and finding.changes[0].new:
         change = finding.changes[0]
         message += f" ({changed_words(change.field, change.old, change.new)})"
     if finding.key and finding.key in entries:
@@ -101,7 +104,7 @@ def broken_before(
 def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[Row]:
     findings = [
         each
-        for each in snapshot.findings
+        for each in one_row_per_cause(snapshot.findings)
         if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
     ]
     claims = [each for each in snapshot.findings if each.kind is FindingKind.CLAIM]
@@ -121,6 +124,8 @@ def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[
     bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
     for each in events:
         entry = entries.get(each.key or "")
+        if entry and entry.objections:
+            continue  # it is told among what needs a person
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
             backing = (
                 "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, bare)

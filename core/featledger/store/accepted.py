@@ -59,3 +59,8 @@ def chosen_commands(db: Connection, ledger: str) -> set[tuple[str, str]]:
     )
     rows = db.execute(query, (ledger,))
     return {(key, spec_hash) for key, spec_hash, body in rows if json.loads(body).get("command")}
+
+
+def is_waived(db: Connection, ledger: str, waiver: str) -> bool:
+    query = "SELECT 1 FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
+    return db.execute(query, (ledger, WAIVER_KEY, waiver)).fetchone() is not None

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from featledger.model.errors import StoreError
 from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.runs import WALK_THROUGH, Run, Verdict, code_part
+from featledger.store.accepted import is_waived
 from featledger.store.codec import grounds_text, to_grounds
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder
@@ -205,7 +207,11 @@ class Runs:
                 control,
                 to_grounds(grounds),
             )
-            runs.append(Run(*row[:-7], *rest))  # type: ignore[call-arg]
+            run = Run(*row[:-7], *rest)  # type: ignore[call-arg]
+            if raised := run.grounds.objections(run.spec_hash):
+                standing = (kind for kind in raised if not is_waived(self._db, self._ledger, raised[kind]))
+                run = replace(run, objections=tuple(standing))
+            runs.append(run)
         return runs
 
 

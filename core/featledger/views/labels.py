@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from featledger.model.items import State
-from featledger.model.runs import Proof, Verdict
+from featledger.model.runs import Proof, Result, Run, Verdict
 from featledger.model.snapshot import Entry, Snapshot, Vcr
 from featledger.model.text import duration, one_line, spaced
 
@@ -43,7 +43,7 @@ STANDINGS = {
     "failing": Standing("⊘", "bad", THIN, "The ledger says that it does not work yet."),
     "flaky": Standing("≈", "warn", DASHED, "Its check failed, then passed on the retry."),
     "unreviewed": Standing(
-        "!", "warn", DASHED, "It passed, with a wording or command that no person accepted."
+        "!", "warn", DASHED, "It passed, but its wording or its check waits for a review."
     ),
     "unconfirmed": Standing("≠", "warn", DASHED, "It passed once, but its last recheck gave no pass."),
     "claimed": Standing("?", "warn", DASHED, "The ledger says passing, but no check backs that."),
@@ -70,6 +70,7 @@ GRADES = {
     "good": Label("✓", "plain", "good"),
     "skipped": LABELS["hint"],
 }
+HELD_BACK = Label("!", "warn", "held back")
 _VERDICTS: dict[Verdict | None, tuple[str, Tone]] = {
     Verdict.PASS: ("✓", "good"),
     Verdict.FAIL: ("✗", "bad"),
@@ -82,6 +83,13 @@ def label_verdict(verdict: Verdict | None, *, running: bool = False) -> Label:
     """The label of a run. One that ended with no verdict was interrupted."""
     word = verdict or ("running" if running else "interrupted")
     return Label(*_VERDICTS.get(verdict, ("!", "warn")), spaced(word))
+
+
+def label_outcome(outcome: Run | Result) -> Label:
+    """The label of a run's verdict. A pass that a control holds back is not called a pass."""
+    if outcome.objections:
+        return HELD_BACK
+    return label_verdict(outcome.verdict, running=isinstance(outcome, Run) and outcome.running)
 
 
 def standing_word(entry: Entry) -> str:

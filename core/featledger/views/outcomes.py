@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from featledger.model.runs import Report, Result, Verdict
 from featledger.model.text import one_line
+from featledger.views.labels import Label, label_outcome, label_verdict
 
 
 def beyond_verdict(verdict: Verdict | None, summary: str) -> str:
@@ -14,22 +15,24 @@ def beyond_verdict(verdict: Verdict | None, summary: str) -> str:
 
 
 def result_line(result: Result) -> str:
+    if result.objections:
+        return one_line(f"{result.id} {label_outcome(result).word}: {result.complaint}")
     return one_line(f"{result.id} {result.verdict}: {beyond_verdict(result.verdict, result.line)}")
 
 
 class Totals(NamedTuple):
     """A sweep's figures, without what was cancelled."""
 
-    verdicts: Counter[Verdict]
+    verdicts: Counter[Label]
     skipped: dict[str, list[str]]  # ids by reason
     cancelled: str  # how far it got; empty if it ran to its end
 
 
 def sweep_totals(report: Report) -> Totals:
-    verdicts = Counter(result.verdict for result in report.results)
+    verdicts = Counter(map(label_outcome, report.results))
     skipped: dict[str, list[str]] = {}
     for each in report.skipped:
         skipped.setdefault(each.reason, []).append(each.id)
-    missed = verdicts.pop(Verdict.CANCELLED, 0) + len(skipped.pop(Verdict.CANCELLED, ()))
+    missed = verdicts.pop(label_verdict(Verdict.CANCELLED), 0) + len(skipped.pop(Verdict.CANCELLED, ()))
     done = verdicts.total()
     return Totals(verdicts, skipped, f"Cancelled: {done} of {done + missed} checked" if missed else "")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
-from featledger.views.items import findings_of
+from featledger.views.items import belief, findings_of
 
 Shape = dict[str, object]
 _FINDS = ("routes", "pages", "actions", "commands", "models", "services", "tests", "todos")
@@ -83,6 +83,7 @@ def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
     return item(entry) | {
         **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
         **_pick(entry, "note screenshots accepted"),
+        "belief": belief(entry) or None,
         "blame": blame(entry.blame) if entry.blame else None,
         "findings": [finding(each) for each in findings_of(entry, snapshot)],
         "runs": [run(each) for each in runs],
@@ -94,7 +95,7 @@ def blame(answer: Blame) -> Shape:
 
 
 def run(kept: Run) -> Shape:
-    return _pick(kept, "verdict running reason control command commit started seconds") | {
+    return _pick(kept, "verdict objections running reason control command commit started seconds") | {
         "summary": kept.line,
         "log": str(kept.log),
     }
@@ -102,8 +103,8 @@ def run(kept: Run) -> Shape:
 
 def report(outcome: Report) -> Shape:
     results = [
-        _pick(each, "id verdict reason control effect seconds")
-        | {"summary": each.line, "log": each.log and str(each.log)}
+        _pick(each, "id verdict passed objections complaint reason control effect seconds")
+        | {"strength": each.grounds.strength, "summary": each.line, "log": each.log and str(each.log)}
         for each in outcome.results
     ]
     return {"results": results, "skipped": [_pick(each, "id reason") for each in outcome.skipped]}

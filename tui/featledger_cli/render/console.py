@@ -7,7 +7,7 @@ from rich.text import Text
 
 from featledger.model.findings import Finding
 from featledger.model.text import one_line, printable
-from featledger.views.items import change_line
+from featledger.views.items import change_lines
 from featledger.views.labels import Label
 from featledger_cli.render.styles import style_of
 
@@ -30,9 +30,9 @@ def literal(text: str, style: str = "") -> Text:
     return Text.assemble((printable(text), style))
 
 
-def print_pairs(pairs: Sequence[tuple[Text, Text]]) -> None:
+def print_pairs(pairs: Sequence[tuple[Text, Text]], gap: int = 2) -> None:
     """Print labels on the left and, on the right, text that wraps under itself and is never cut."""
-    indent = max(label.cell_len for label, _ in pairs) + 2
+    indent = max(label.cell_len for label, _ in pairs) + gap
     for label, text in pairs:
         # Whoever reads a pipe wants a command or a path on one line.
         lines = text.wrap(console, max(10, console.width - indent)) if console.is_terminal else text.split()
@@ -45,8 +45,8 @@ def finding_text(finding: Finding, *, with_id: bool) -> Text:
     if with_id and finding.id:
         text.append(f"{one_line(finding.id)} ", "bold")
     text.append(one_line(finding.message))
-    for change in finding.changes:
-        text.append(f"\n{change_line(change)}")
+    for line in change_lines(finding):
+        text.append(f"\n{line}")
     if finding.advice:
         text.append(f"\n{one_line(finding.advice)}", "dim")
     return text

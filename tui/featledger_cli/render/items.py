@@ -8,8 +8,8 @@ from featledger.model.items import UNSURE
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, spaced
-from featledger.views.items import findings_of
-from featledger.views.labels import LABELS, ago, label_verdict
+from featledger.views.items import belief, findings_of
+from featledger.views.labels import LABELS, ago, label_outcome
 from featledger.views.outcomes import beyond_verdict
 from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
 
@@ -27,6 +27,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     as_written = f" (the file says “{item.status_word}”)" if item.status_word not in ("", entry.state) else ""
     facts = {
         "State": spaced(entry.state) + as_written,
+        "Proof": belief(entry),
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
         "Unsure": item.unsure and f"{item.unsure}\nIt {UNSURE}.",
@@ -65,7 +66,7 @@ def _blame(answer: Blame) -> str:
 def _run(run: Run) -> Text:
     when = one_line(f"{ago(run.started)} {run.commit}")
     return Text.assemble(
-        badge(label_verdict(run.verdict, running=run.running)),
+        badge(label_outcome(run)),
         f"  {one_line(beyond_verdict(run.verdict, run.line))}  ",
         (when, "dim"),
     )

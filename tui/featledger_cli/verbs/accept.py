@@ -19,7 +19,7 @@ add_arguments = reviews.add_arguments
 
 def run(args: Namespace) -> None:
     require_person("accept an edit")
-    if args.id and not args.all and (entry := _unsure(take_snapshot(project_of(args)), args.id)):
+    if len(args.id) == 1 and not args.all and (entry := _unsure(take_snapshot(project_of(args)), args.id[0])):
         _confirm_command(args, entry)
     else:
         reviews.settle_reviews(args, "accept", "Accepted", accept)

@@ -25,7 +25,7 @@ from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field
 from featledger_tui.dialogs.sheet import bindings
 from featledger_tui.keymap import Move
-from featledger_tui.styles import BLANK, BUSY, DIM, KEY, joined, key_hints, line, verdict_label
+from featledger_tui.styles import BLANK, BUSY, DIM, KEY, joined, key_hints, line, outcome_label
 from featledger_tui.widgets.bar import Bar, spread
 from featledger_tui.widgets.log_pane import LogPane
 from featledger_tui.widgets.log_text import LogText
@@ -141,7 +141,7 @@ class LogViewer(ModalScreen[None]):
         if run.running:
             verdict, times = line(f"running {duration(time.time() - run.started)}", f"bold {BUSY}"), []
         else:
-            verdict = verdict_label(run.verdict) + "  " + line(beyond_verdict(run.verdict, run.line))
+            verdict = outcome_label(run) + "  " + line(beyond_verdict(run.verdict, run.line))
             times = [f"took {duration(run.seconds)}"] if run.seconds >= 1 else []
         when = line(", ".join([ago(run.started), *times]), DIM)
         command = Content.assemble(("$ ", DIM), line(run.command[:2000], BUSY))

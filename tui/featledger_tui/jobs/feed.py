@@ -11,7 +11,7 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
 from featledger.views.activity import label_activity, substance
 from featledger.views.jobs import is_elsewhere
-from featledger.views.labels import clock, roughly_ago
+from featledger.views.labels import HELD_BACK, clock, roughly_ago
 from featledger_tui.jobs.merge import merged
 from featledger_tui.jobs.view import View
 from featledger_tui.panes.item_text import describe_entry
@@ -95,6 +95,8 @@ def feed_line(row: Activity, width: int) -> Content:
     verdict, _, summary = text.partition(": ")
     if row.kind == "job" and verdict in (Verdict.PASS, Verdict.FAIL):
         label, text = verdict_label(Verdict(verdict)), summary
+    elif row.kind == "job" and verdict == HELD_BACK.word:
+        label, text = labelled(HELD_BACK, bold=True), summary
     return Content.assemble(
         (f"{_when(row.time)} ", DIM),
         label.truncate(12, pad=True),

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from textual.content import Content
 
 from featledger.model.findings import Finding, FindingKind, one_row_per_cause
+from featledger.model.reviews import held_alike
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
 from featledger.views.labels import SYMBOLS
 from featledger_tui.keymap import ACTIONS, Where
-from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.diff_text import describe_diff, describe_test_review
 from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import BLANK, DIM, STYLES, hint, hints, line, prose, standing_label
@@ -74,7 +75,11 @@ class Attention(Tab[Concern]):
         return self.selected.finding if self.selected else None
 
     def review(self) -> Finding | None:
-        return self._reviews.get(self.selected.finding.key) if self.selected else None
+        if (finding := self.finding()) is None:
+            return None
+        return self._reviews.get(
+            finding.members[0] if finding.is_test_review and finding.members else finding.key
+        )
 
     def commit(self, snapshot: Snapshot) -> str | None:
         return (self.selected and self.selected.finding.commit) or super().commit(snapshot)
@@ -112,11 +117,14 @@ def _offer(name: str, row: Concern) -> Content:
 def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
     finding = row.finding
     blame = row.entry.blame if row.entry else None
-    if not repeats(finding, blame):
+    if finding.is_test_review:
+        yield from describe_test_review(held_alike(finding, snapshot))
+    elif not repeats(finding, blame):
         yield prose(finding.message, f"bold {STYLES[finding.severity]}")
     if blame:
         yield from describe_blame(blame)
-    yield from describe_changes(finding.changes)
+    if not finding.is_test_review:
+        yield from describe_diff(finding)
     if finding.advice:
         yield prose(finding.advice)
     keys = [_offer(name, row) for name in finding.actions if name in ACTIONS]

@@ -47,6 +47,7 @@ class Deck(Widget):
         self.lower: Pane = self.detail  # the pane under the list on a narrow screen
         self.zoomed = False
         self._shown: Snapshot | None = None
+        self._has_diffs = False  # changed tests wait for review
 
     def compose(self) -> Iterator[Widget]:
         self.lay_out()
@@ -80,6 +81,9 @@ class Deck(Widget):
             tab.is_open = tab is self.tab
             tab.show(snapshot)
         self.journal.show(snapshot)
+        if self._has_diffs != any(review.is_test_review for review in snapshot.reviews):
+            self._has_diffs = not self._has_diffs
+            self.lay_out()
         was_live = self.verifier.live
         self.verifier.show(snapshot)
         if self.verifier.live and not was_live:
@@ -99,6 +103,7 @@ class Deck(Widget):
         self.set_class(len(shown) == 2, "-two")
         long = self.active is self.timeline or (self.active is self.run and self.run.on_feed)
         self.set_class(len(shown) == 2 and long, "-long-list")
+        self.set_class(len(shown) == 2 and self.tab is self.attention and self._has_diffs, "-long-detail")
         for pane in self.panes:
             pane.display = pane in shown
 

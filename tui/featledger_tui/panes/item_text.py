@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from featledger.model.findings import Finding
+from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
+from featledger.model.reviews import held_alike
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, spaced
-from featledger.views.items import cause_of, evidence_caveat, note_name
+from featledger.views.items import belief, cause_of, evidence_caveat, findings_of, note_name
 from featledger.views.labels import STANDINGS, roughly_ago
 from featledger.views.outcomes import beyond_verdict
 from featledger_tui import styles
-from featledger_tui.panes.diff_text import describe_changes
+from featledger_tui.panes.diff_text import describe_diff, describe_test_review
 from featledger_tui.panes.item_history import describe_past
 from featledger_tui.styles import BAD, BLANK, BUSY, DIM, EDITED, WARN, hint, hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
@@ -54,22 +55,31 @@ def describe_entry(
 ) -> Iterator[Paragraph]:
     """The item's paragraphs, most important first. The finding `told` is not repeated."""
     item = entry.item
-    yield prose(item.title, "bold")
+    review = next((review for review in snapshot.reviews if review.key == entry.key and review != told), None)
+    if not (review and review.is_test_review):  # the diff needs every line of a small screen
+        yield prose(item.title, "bold")
     if entry.blame and told is None:
         yield from describe_blame(entry.blame)
-    review = next((review for review in snapshot.reviews if review.key == entry.key), None)
-    if review and review != told:
-        yield Hanging(Content.styled(f"{EDITED} ", f"bold {WARN}"), line(review.message, WARN))
-        yield from describe_changes(review.changes)
+    if review:
+        if review.is_test_review:
+            yield from describe_test_review(held_alike(review, snapshot))
+        else:
+            yield Hanging(Content.styled(f"{EDITED} ", f"bold {WARN}"), line(review.message, WARN))
+            yield from describe_diff(review)
         if keys := hints(*(hint(name, name) for name in review.actions)):
             yield keys
+        if review.is_test_review:
+            yield from (BLANK, prose(item.title, "bold"))
+    for cheat in findings_of(entry, snapshot) if entry.grounds.cheats else ():
+        if cheat.kind is FindingKind.CHEAT and cheat != told:
+            yield Hanging(Content.styled("! ", f"bold {WARN}"), line(cheat.message, WARN))
     if item.description != item.title:
         yield prose(item.description)
     yield BLANK
     cause = cause_of(entry, snapshot)
     if cause is None or cause != told:
         why = cause.message if cause and not repeats(cause, entry.blame) else None
-        meaning = line(why or STANDINGS[entry.standing].meaning, DIM)
+        meaning = line(why or belief(entry) or STANDINGS[entry.standing].meaning, DIM)
         yield Hanging(styles.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)
@@ -138,7 +148,7 @@ def _run(run: Run) -> Content:
     if run.running:
         return hints(Content.styled("running now", BUSY), hint("logs", "logs"))
     return Content.assemble(
-        styles.verdict_label(run.verdict),
+        styles.outcome_label(run),
         " ",
         line(beyond_verdict(run.verdict, run.line)),
         "\n",

@@ -11,12 +11,12 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from featledger.model.runs import MERGED_RUN, Report, Result, Run, Verdict
+from featledger.model.runs import MERGED_RUN, Report, Result, Run
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, shorten
 from featledger.views.labels import roughly_ago
 from featledger.views.outcomes import beyond_verdict, sweep_totals
-from featledger_tui.styles import BLANK, BUSY, DIM, hint, joined, line, meter, prose, verdict_label
+from featledger_tui.styles import BLANK, BUSY, DIM, hint, joined, labelled, line, meter, outcome_label, prose
 from featledger_tui.widgets.output import OutputPane
 
 if TYPE_CHECKING:
@@ -168,13 +168,13 @@ class Verifier(OutputPane):
 
     def _verdicts(self) -> Content:
         if run := self._logged:
-            return BLANK if run.running else _verdict(run.id, run.verdict, run.line, "")
+            return BLANK if run.running else _verdict(run)
         if self.busy:
             return BLANK
         # Of a long batch, repeat only what did not pass: its output has scrolled away.
-        earlier = [result for result in self._results[:-1] if result.verdict is not Verdict.PASS]
+        earlier = [result for result in self._results[:-1] if not result.passed]
         shown = earlier[-_EARLIER_SHOWN:] + self._results[-1:]
-        lines = [_verdict(result.id, result.verdict, result.line, result.effect) for result in shown]
+        lines = [_verdict(result, result.effect) for result in shown]
         return Content("\n").join(filter(None, [*lines, self._swept]))
 
     def tick(self) -> None:
@@ -189,9 +189,9 @@ class Verifier(OutputPane):
         elif run and run.running:
             status, note = _running(run.id, run.started), line("run by another process")
         elif run:
-            status, note = line(run.id) + " " + verdict_label(run.verdict), line(roughly_ago(run.started))
+            status, note = line(run.id) + " " + outcome_label(run), line(roughly_ago(run.started))
         elif self._results and not self._swept:
-            status = line(self._results[-1].id) + " " + verdict_label(self._results[-1].verdict)
+            status = line(self._results[-1].id) + " " + outcome_label(self._results[-1])
         self.label(Content("Verifier: ") + status if status else Content("Verifier"), note)
 
     def _progress(self, queue: "QueueState") -> Content:
@@ -203,9 +203,7 @@ class Verifier(OutputPane):
             if queue.ends and (left := queue.ends - time.time()) >= 1:
                 parts.append(line(f"about {duration(left)} left"))
         if self._results:
-            parts.append(
-                line(shorten(self._results[-1].id, 12)) + " " + verdict_label(self._results[-1].verdict)
-            )
+            parts.append(line(shorten(self._results[-1].id, 12)) + " " + outcome_label(self._results[-1]))
         if queue.waiting:
             parts.append(line(f"{len(queue.waiting)} waiting: {shorten(', '.join(queue.waiting), 18)}"))
         return joined([*parts, hint("cancel", "cancels")], "  ")
@@ -215,17 +213,18 @@ def _running(id: str, started: float, doing: str = "running") -> Content:
     return line(f"{id} {doing} {duration(time.time() - started)}", BUSY)
 
 
-def _verdict(id: str, verdict: Verdict | None, summary: str, effect: str) -> Content:
-    text = Content.assemble(
-        verdict_label(verdict), " ", line(id, "bold"), "  ", line(beyond_verdict(verdict, summary))
-    )
+def _verdict(outcome: Run | Result, effect: str = "") -> Content:
+    text = Content.assemble(outcome_label(outcome), " ", line(outcome.id, "bold"), "  ")
+    if outcome.objections:
+        return text + line(outcome.grounds.complaint(outcome.objections[0]))
+    text += line(beyond_verdict(outcome.verdict, outcome.line))
     return text + "  " + line(f"→ {effect}", "bold") if effect else text
 
 
 def sweep_summary(report: Report) -> Content:
     verdicts, ids, heading = sweep_totals(report)
     reasons = Counter({reason: len(ids[reason]) for reason in ids})
-    parts = [verdict_label(verdict) + f" {count}" for verdict, count in verdicts.items()]
+    parts = [labelled(label, bold=True) + f" {count}" for label, count in verdicts.items()]
     checked = joined([line(heading or f"Checked {verdicts.total()}", "bold"), *parts], "   ")
     skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
     return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked

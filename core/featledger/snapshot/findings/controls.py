@@ -1,26 +1,43 @@
-"""What the controls hold against a pass."""
+"""What the controls hold against a pass, and the lines of code that seem written for the test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from featledger.model.findings import Finding, FindingKind, Remedy, Severity
+from featledger.model.items import State
 from featledger.model.snapshot import Entry
-from featledger.model.text import name_some
+from featledger.model.text import shorten
 from featledger.snapshot.findings.builders import about
+
+_WAYS_OUT = {
+    FindingKind.TEST_CHANGED: (
+        "Accept the change if the requirement changed, or restore the tests.",
+        (Remedy.ACCEPT, Remedy.RESTORE),
+    ),
+    FindingKind.HOLLOW: (
+        "Bind a check that needs the feature, or accept `{command}` if it is meant to pass without it.",
+        (Remedy.ACCEPT, Remedy.BIND),
+    ),
+}
 
 
 def held_back(entry: Entry) -> Finding | None:
-    """The review of a pass that a control holds back. Accepting it settles every objection."""
-    grounds = entry.grounds
-    if FindingKind.TEST_CHANGED in entry.objections:
-        names = name_some([change.field for change in grounds.changed], 2)
-        message = f"Passes only since {names} changed. The accepted version fails: {grounds.reported}"
-        advice = "Accept the change if the requirement changed, or restore the tests."
-        actions = (Remedy.ACCEPT, Remedy.RESTORE)
-        return about(
-            entry, FindingKind.TEST_CHANGED, Severity.WARNING, message, advice, actions, grounds.changed
-        )
-    if FindingKind.HOLLOW in entry.objections:
-        advice = "Bind a check that needs the feature, or accept this one if it is meant to pass without."
-        message = f"Its check {grounds.why}"
-        return about(
-            entry, FindingKind.HOLLOW, Severity.WARNING, message, advice, (Remedy.ACCEPT, Remedy.BIND)
-        )
-    return None
+    """The review of a held-back pass. It names every objection, since accepting it settles them all."""
+    if not entry.objections:
+        return None
+    grounds, kind = entry.grounds, entry.objections[0]
+    message = ". ".join(map(grounds.complaint, entry.objections))
+    advice, actions = _WAYS_OUT[kind]
+    advice = advice.format(command=shorten(entry.item.command or "", 120))
+    found = about(entry, kind, Severity.WARNING, message, advice, actions)
+    return (
+        replace(found, changes=grounds.changed, reported=grounds.reported) if found.is_test_review else found
+    )
+
+
+def cheats(entries: Sequence[Entry]) -> Iterator[Finding]:
+    for entry in entries:
+        for cheat in entry.grounds.cheats if entry.state is State.PASSING else ():
+            message = f"{cheat.path}:{cheat.line}: {cheat.message}: {shorten(cheat.text, 120)}"
+            advice = "Read that line: it may pass the test without building the feature."
+            yield about(entry, FindingKind.CHEAT, Severity.WARNING, message, advice, ())

@@ -19,6 +19,7 @@ from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.snapshot import Entry, in_state, list_ids, with_proof
 from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.builders import about, about_all
+from featledger.snapshot.findings.controls import cheats
 from featledger.snapshot.findings.ledger import ledger_findings
 from featledger.snapshot.proofs import Assessment
 from featledger.store.branches import BranchState, ItemMeta
@@ -49,6 +50,7 @@ def list_findings(
         # Each regression raises its own alarm. A fault of the machine is one fact, however many it stops.
         *(each for each in of_items if each.kind is not FindingKind.ERROR),
         *one_row_per_cause(each for each in of_items if each.kind is FindingKind.ERROR),
+        *cheats(entries),
         *_ledger_faults(entries),
         *ledger_findings(assessment.reading.ledger, entries),
         *_unsure(entries),
