@@ -1,11 +1,158 @@
-"""The "accepted tests" control."""
+"""The "accepted tests" control: where a check's files have changed, the accepted ones run on today's code."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
 
+from featledger.controls.accepted_files import AcceptedFiles
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.model.grounds import Grounds
+from featledger.model.items import State
+from featledger.model.runs import Run, Verdict, with_reason
+from featledger.store.database import Connection
+from featledger.testsuites.check_changes import baseline, changes, grown
+from featledger.testsuites.check_files import Files, files_digest, overlay
+from featledger.testsuites.results import CheckResult
+
+_UNTRIED = "its tests changed, and the accepted ones could not be tried"
+
+
+@dataclass(eq=False)
+class _Case:
+    trial: Trial
+    today: Files
+    accepted: Files
+    recorded: Files | None  # what the store has as the newest version
+    grounds: Grounds
+    passes: Sequence[Run] = ()  # earlier ones with today's files
 
 
 def with_accepted_tests(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Grounds]:
-    return [trial.grounds for trial in trials]
+    if not trials:
+        return []
+    project = scratch.project
+    with closing(AcceptedFiles(project, scratch.config, project.head())) as files:
+        with project.store.reading() as db:
+            cases = [_case(scratch, files, db, trial) for trial in trials]
+        due = []
+        for case in (case for case in cases if case.accepted != case.today):
+            if not case.trial.passed:
+                # A passing item may share its file with tests that are still being written for another.
+                if (
+                    case.trial.entry.state is not State.PASSING
+                    and grown(case.accepted, case.today) == case.today
+                ):
+                    case.accepted = case.today
+            elif force or not _recall(case):
+                due.append(case)
+        _compare(scratch, files, due)
+        advanced = [case for case in cases if case.accepted != case.recorded]
+        if advanced and not project.read_only:
+            with project.store.writing() as db:
+                for case in advanced:
+                    files.accept(db, case.trial.entry.key, case.trial.entry.item, case.accepted)
+    return [replace(case.grounds, accepted=files_digest(case.accepted)) for case in cases]
+
+
+def _case(scratch: Scratch, files: AcceptedFiles, db: Connection, trial: Trial) -> _Case:
+    command, entry = trial.check.command, trial.entry
+    today = files.today(command, trial.check.cwd or "")
+    grounds = replace(trial.grounds, tests=files_digest(today))
+    if command != entry.item.command:  # not bound yet, so nothing is accepted
+        return _Case(trial, today, today, today, grounds)
+    accepted, is_recorded = files.accepted(db, entry.key, entry.item)
+    case = _Case(
+        trial,
+        today,
+        baseline(command, accepted, today, files.names),
+        accepted if is_recorded else None,
+        grounds,
+    )
+    if case.accepted != today:
+        runs = scratch.project.runs(db).of(entry.key)
+        case.passes = [
+            run
+            for run in runs
+            if (run.verdict, run.command, run.grounds.tests) == (Verdict.PASS, command, grounds.tests)
+            and run.grounds.accepted == files_digest(case.accepted)
+        ]
+    return case
+
+
+def _recall(case: _Case) -> bool:
+    """Takes over the answer that the same files gave on the same code, if there is one."""
+    known = next((run.grounds for run in case.passes if run.ran_on(case.trial.code.fingerprint)), None)
+    if known:
+        case.grounds = replace(
+            case.grounds, changed=known.changed, reported=known.reported, untried=known.untried
+        )
+    return known is not None
+
+
+def _compare(scratch: Scratch, files: AcceptedFiles, cases: Sequence[_Case]) -> None:
+    failed, growing = {}, []
+    for case, result in _run(
+        scratch, files, cases, lambda case: case.accepted, "with its accepted tests"
+    ).items():
+        verdict = result and result.judgement.verdict
+        if verdict is Verdict.PASS:
+            more = grown(case.accepted, case.today)
+            if more == case.today:
+                case.accepted = more
+            elif more != case.accepted and not case.passes:
+                growing.append(case)
+        elif verdict is Verdict.EMPTY:  # its test had not been written, or was still skipped
+            case.accepted = case.today
+        elif result and verdict in (Verdict.FAIL, Verdict.TIMEOUT):
+            failed[case] = result.judgement
+        else:
+            case.grounds = replace(case.grounds, untried=_UNTRIED)
+    # The checkout may lack something that the user's tree has, such as build output.
+    for case, result in _run(
+        scratch, files, list(failed), lambda case: case.today, "in a clean checkout"
+    ).items():
+        if _passes(result):
+            files.keep(case.today)
+            reported = with_reason(failed[case].summary, failed[case].reason)
+            case.grounds = replace(
+                case.grounds, changed=changes(case.accepted, case.today), reported=reported
+            )
+        else:
+            case.grounds = replace(case.grounds, untried=_UNTRIED)
+
+    def with_new_tests(case: _Case) -> Files:
+        return grown(case.accepted, case.today)
+
+    # Tests that came with other changes are accepted only if they pass without those.
+    for case, result in _run(scratch, files, growing, with_new_tests, "with its added tests").items():
+        if _passes(result):
+            case.accepted = with_new_tests(case)
+
+
+def _passes(result: CheckResult | None) -> bool:
+    return result is not None and result.judgement.verdict is Verdict.PASS
+
+
+def _run(
+    scratch: Scratch,
+    files: AcceptedFiles,
+    cases: Sequence[_Case],
+    tests: Callable[[_Case], Files],
+    label: str,
+) -> dict[_Case, CheckResult | None]:
+    """Runs each check on today's code with these tests. Those that need the same files share a run."""
+    if not cases:
+        return {}
+    alike = defaultdict(list)
+    for case in cases:
+        alike[overlay(tests(case), case.today, files.read)].append(case)
+    code = scratch.todays_code()
+    found: dict[_Case, CheckResult | None] = {}
+    for writes, group in alike.items():
+        results = scratch.run_each(
+            [case.trial.check for case in group], code._replace(files=writes, label=label)
+        )
+        found |= {case: results[case.trial.check] for case in group}
+    return found

@@ -14,6 +14,7 @@ from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, writ
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import WriteError
+from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.runs import Proof, Report
 from featledger.model.snapshot import Snapshot
@@ -87,7 +88,7 @@ def restore_items(project: Project, keys: Collection[str]) -> Snapshot:
 
     def apply(draft: Draft) -> None:
         for review in draft.snapshot.reviews:
-            if review.key and review.key in keys:
+            if review.key and review.key in keys and review.kind not in OBJECTIONS:
                 restore_item(draft, review.key)
 
     return change(project, apply, undoable=False)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from featledger.config.loader import parse_config
+from featledger.gate.accepted_tests import accept_shown_tests, restore_tests
 from featledger.gate.approvals import GIVING_UP, approve, approve_config, approve_removals
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
@@ -41,9 +42,12 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
         keys = _still_as_shown(draft, shown)
         draft.label = naming("accept", [review.id or "" for review in shown])
         items = draft.reading.items()
-        held_back = {review.key for review in shown if review.kind in OBJECTIONS}
-        _approve(draft, keys)
-        for key in keys:
+        edited = _edited(shown)
+        for review in shown:
+            if review.key and review.kind in OBJECTIONS:
+                _overrule(draft, review.key)
+        _approve(draft, edited)
+        for key in edited:
             if key == CONFIG_KEY:
                 draft.accept(key, draft.reading.config)
             elif key == STORE_KEY:
@@ -52,11 +56,12 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
                 draft.branch_state.dropped = draft.branch_state.former = None
             elif key not in items or items[key].state is State.DEPRECATED:
                 stop_tracking(draft, key)
-            elif key in held_back:
-                _overrule(draft, key)
             else:
                 draft.branch_state.meta(key).ours = {}
-                draft.accept(key, items[key])
+                # Tests that a control objects to have a review of their own.
+                entry = draft.snapshot.find(key)
+                is_disputed = FindingKind.TEST_CHANGED in entry.objections
+                draft.accept(key, items[key], with_tests=not (entry.accepted or is_disputed))
         _honour_passes(draft, list(items) if CONFIG_KEY in keys else keys)
 
     return change(project, apply)
@@ -67,7 +72,12 @@ def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
     def apply(draft: Draft) -> None:
         draft.label = naming("restore", [review.id or "" for review in shown])
-        for key in _still_as_shown(draft, shown):
+        _still_as_shown(draft, shown)
+        if changed := [
+            review.key for review in shown if review.key and review.kind is FindingKind.TEST_CHANGED
+        ]:
+            restore_tests(draft, [draft.snapshot.find(key) for key in changed])
+        for key in _edited(shown):
             if key == CONFIG_KEY:
                 accepted = draft.assessment.accepted_config()
                 draft.rewrite_file(project.root / CONFIG_NAME, partial(restored_settings, accepted))
@@ -80,11 +90,16 @@ def restore(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
 def _still_as_shown(draft: Draft, shown: Sequence[Finding]) -> list[str]:
     """The reviews' keys. Raises if an agent edited one again while the person read the diff."""
-    current = {review.key: review.changes for review in draft.snapshot.reviews}
+    current = {(review.key, review.kind in OBJECTIONS): review.changes for review in draft.snapshot.reviews}
     for review in shown:
-        if current.get(review.key) != review.changes:
+        if current.get((review.key, review.kind in OBJECTIONS)) != review.changes:
             raise Refused(f"{review.id} changed again after it was shown, so nothing was done. Look again.")
     return [review.key for review in shown if review.key]
+
+
+def _edited(shown: Sequence[Finding]) -> list[str]:
+    """The keys of the reviews that are about an outside edit, and not about what a control found."""
+    return [review.key for review in shown if review.key and review.kind not in OBJECTIONS]
 
 
 def _approve(draft: Draft, keys: Sequence[str]) -> None:
@@ -108,6 +123,8 @@ def _overrule(draft: Draft, key: str) -> None:
     entry = draft.snapshot.find(key)
     waivers = entry.grounds.objections(entry.item.spec_hash).values()
     add_waivers(draft.reading.db, draft.reading.project.name, waivers)
+    if FindingKind.TEST_CHANGED in entry.objections:
+        accept_shown_tests(draft, entry)
 
 
 def _honour_passes(draft: Draft, keys: Sequence[str]) -> None:

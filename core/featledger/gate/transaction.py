@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from featledger.files import clear_leftovers
 from featledger.gate.undo.recorder import Recorder, plain_label
@@ -38,6 +40,9 @@ from featledger.snapshot.first_opening import finish_first_opening
 from featledger.snapshot.outside_edits import field_values
 from featledger.snapshot.proofs import Assessment
 from featledger.store.accepted import accepted_versions, add_accepted
+
+if TYPE_CHECKING:
+    from featledger.controls.accepted_files import AcceptedFiles
 
 _ATTEMPTS = 100
 _HALF_WRITTEN_SECONDS = 1.5
@@ -131,13 +136,26 @@ class Draft:
         current = self.files[path].after if path in self.files else before
         self.files[path] = Rewrite(path, before, edit(current or b"") or (None if before is None else b""))
 
-    def accept(self, key: str, version: Item | Config) -> None:
-        """Accepts a version and retires earlier ones on this branch, so no weaker one can come back."""
+    def accept(self, key: str, version: Item | Config, with_tests: bool = True) -> None:
+        """Accepts a version and retires earlier ones on this branch, so no weaker one can come back.
+
+        An item's tests are accepted with it, as they are now.
+        """
         db, name = self.reading.db, self.reading.project.name
         self.branch_state.meta(key).retired = [
             spec_hash for spec_hash in accepted_versions(db, name, key) if spec_hash != version.spec_hash
         ]
         add_accepted(db, name, [(key, version)])
+        if with_tests and isinstance(version, Item) and version.command:
+            self.tests.accept(
+                db, key, version, self.tests.today(version.command, version.cwd), by_person=True
+            )
+
+    @cached_property
+    def tests(self) -> "AcceptedFiles":
+        from featledger.controls.accepted_files import AcceptedFiles  # it loads the runners' adapters
+
+        return AcceptedFiles(self.reading.project, self.reading.config, self.reading.head)
 
 
 def require_writable(project: Project) -> None:

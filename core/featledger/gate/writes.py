@@ -58,11 +58,12 @@ def _swap(path: Path, before: bytes | None, after: bytes | None) -> bool:
     if before is not None and after is not None:
         return replace_if_unchanged(path, before, after)
     with suppress(OSError):  # the write below says what is wrong
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
     try:
         if after is not None:
+            mode = 0o777 if after.startswith(b"#!") else 0o666
             # Appending, since an agent's `>>` may land in the new file before our text does.
-            with open(path, "ab", opener=lambda name, flags: os.open(name, flags | os.O_EXCL, 0o666)) as file:
+            with open(path, "ab", opener=lambda name, flags: os.open(name, flags | os.O_EXCL, mode)) as file:
                 file.write(after)
         elif read_if_there(path) == before:
             path.unlink(missing_ok=True)

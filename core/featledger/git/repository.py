@@ -21,6 +21,7 @@ _NEW_OPTION = "--path-format=absolute"
 _LISTINGS = {
     "tracked": (),
     "deleted": ("--deleted",),
+    "untracked": ("--others", "--exclude-standard"),
     "unignored": ("--cached", "--others", "--exclude-standard"),
     "ignored": ("--others", "--ignored", "--exclude-standard", "--directory"),
 }
@@ -127,7 +128,7 @@ def status(root: Path, *paths: str, ignored: bool = False) -> list[tuple[str, st
 
 def list_files(
     folder: Path,
-    which: Literal["tracked", "deleted", "unignored", "ignored"] = "tracked",
+    which: Literal["tracked", "deleted", "untracked", "unignored", "ignored"] = "tracked",
     globs: Sequence[str] = (),
 ) -> list[str]:
     """The files below a folder, named from there. An ignored folder stands for all that it holds."""

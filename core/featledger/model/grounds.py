@@ -35,6 +35,8 @@ class Grounds:
     changed: tuple[Change, ...] = ()  # by path: the accepted files and today's, where the accepted ones fail
     reported: str = ""  # what the accepted tests said of today's code, masked
     cheats: tuple[Cheat, ...] = ()
+    accepted: str = ""  # the digest of the accepted tests and harness, after this run
+    untried: str = ""  # in our own words: that the accepted tests differ and showed nothing
     tied: bool = False  # it is strong because it failed without this item's own commits or named functions
     lasting: bool = False  # the strength holds while the tests are unchanged: no fault cut its control short
     asserted: bool = False  # of a failure: it came at an assertion or a call, so it can serve as a control
@@ -43,7 +45,9 @@ class Grounds:
         """What holds the pass back, each with the hash under which a person can waive it."""
         found = {}
         if self.changed:
-            found[FindingKind.TEST_CHANGED] = digest(FindingKind.TEST_CHANGED, spec_hash, self.tests)
+            found[FindingKind.TEST_CHANGED] = digest(
+                FindingKind.TEST_CHANGED, spec_hash, self.tests, self.accepted
+            )
         if self.strength is Strength.HOLLOW:
             found[FindingKind.HOLLOW] = digest(FindingKind.HOLLOW, spec_hash)
         return found

@@ -23,13 +23,15 @@ def reviews_for(verb: str, reference: str | None, snapshot: Snapshot) -> tuple[F
     review = _find(reference.strip(), snapshot)
     if review is None:
         return ()
-    if verb not in review.actions:
+    # An item may wait both for its wording and for what a control found.
+    about = tuple(each for each in snapshot.reviews if each.key == review.key and verb in each.actions)
+    if not about:
         if review.kind is FindingKind.HOLLOW:
             raise Refused(f"Nothing of {review.id} was changed, so nothing can be restored. {review.advice}")
         raise Refused(f"A whole {review.key} cannot be restored from here. {review.advice}")
     if review.key == LIST_KEY:
         return (review, *(other for other in snapshot.reviews if other.kind is FindingKind.ADDED))
-    return (review,)
+    return about
 
 
 def held_alike(review: Finding, snapshot: Snapshot) -> tuple[Finding, ...]:
@@ -45,7 +47,7 @@ def _find(reference: str, snapshot: Snapshot) -> Finding | None:
         return by_key[reference]
     # A removed item is in no entry, and another item may have taken its id or its position.
     named = [review for review in snapshot.reviews if (review.id or "").casefold() == reference.casefold()]
-    if len(named) > 1:
+    if len({review.key for review in named}) > 1:
         keys = " or ".join(f"{review.key} ({review.kind})" for review in named)
         raise AmbiguousItem(f"{reference!r} is ambiguous: {len(named)} edits are about it. Use {keys}.")
     if named or reference in (CONFIG_KEY, LIST_KEY, STORE_KEY):

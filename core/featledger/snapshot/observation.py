@@ -24,6 +24,7 @@ from featledger.snapshot.outside_edits import (
     note_outside_edits,
     note_take_backs,
 )
+from featledger.snapshot.sightings import checks_of, note_sighting
 from featledger.store.branches import (
     BranchState,
     forget_branch,
@@ -83,6 +84,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         forget_branch(db, project.name, branch)
     branch_state = _carried_on(project, branch_state or _inherited(project, db, head, seed), ledger)
     jumped = branch_state is not None and _jumped(project, branch_state.commit, head.commit)
+    is_first = branch_state is None
     if branch_state is None or (jumped and head.branch is None):
         latest = branch_state or next(others(), deleted)
         if latest is None and not seed:
@@ -93,6 +95,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
             commit, settings = head.commit if base else None, _config_at_head(project, head) or config
             accept_at_first_sight(project, db, commit, base or ledger, branch_state.keys, settings)
     branch_state.birth = birth
+    arrived = checks_of(branch_state.keys, _last_seen(project, branch_state)) if is_first else set()
     if jumped:
         _forget_old_history(branch_state)
     seen = BranchState(branch_state.data, list(branch_state.keys), branch_state.commit)
@@ -104,6 +107,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         else:
             common = note_put_back(project, branch_state, head)
         note_outside_edits(branch_state, old, ledger.items, time.time(), common)
+        arrived |= checks_of(branch_state.keys, ledger.items) - checks_of(seen.keys, old)
         branch_state.data = ledger.data
         note_stash_applied(project, branch_state)
         if common is not None:
@@ -123,6 +127,8 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         branch_state.commit = head.commit
         forget_intact_edits(branch_state, ledger.items)
     note_take_backs(branch_state, ledger.items)
+    if seed:
+        note_sighting(project, db, config, head, arrived)
     if seed and (committed or seen).data != ledger.data and (committed or not jumped):
         _record(project, db, head, seen, branch_state, committed)
     return Observation(project, db, head, config, ledger, branch_state)

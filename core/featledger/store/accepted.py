@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from featledger.model.config import Config
 from featledger.model.items import Item
+from featledger.store.accepted_tests import TESTS_KEY
 from featledger.store.codec import Body, to_body
 from featledger.store.database import Connection, decoding
 
@@ -14,14 +15,21 @@ WAIVER_KEY = "waiver"  # of the rows that each hold one objection of a control t
 
 def accepted_hashes(db: Connection, ledger: str) -> set[tuple[str, str]]:
     """Every accepted version, as its item's key and its spec hash."""
+    return set(
+        db.execute("SELECT key, exam FROM accepted WHERE ledger = ? AND key != ?", (ledger, TESTS_KEY))
+    )
+
+
+def accepted_rows(db: Connection, ledger: str) -> set[tuple[str, str]]:
+    """The same, and the records of accepted tests."""
     return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
 def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
     """The id of every item that was ever accepted, on any branch."""
     query = """SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted
-        WHERE ledger = ? AND key != ? AND json_valid(body)"""
-    return {own_id for (own_id,) in db.execute(query, (ledger, WAIVER_KEY))}
+        WHERE ledger = ? AND key NOT IN (?, ?) AND json_valid(body)"""
+    return {own_id for (own_id,) in db.execute(query, (ledger, WAIVER_KEY, TESTS_KEY))}
 
 
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
@@ -54,10 +62,10 @@ def accepted_versions(db: Connection, ledger: str, key: str) -> dict[str, Body]:
 def chosen_commands(db: Connection, ledger: str) -> set[tuple[str, str]]:
     """The key and spec hash of each version with a command that was accepted after the first opening."""
     query = (
-        "SELECT key, exam, body FROM accepted WHERE ledger = ?1"
-        " AND at > (SELECT min(at) FROM accepted WHERE ledger = ?1)"
+        "SELECT key, exam, body FROM accepted WHERE ledger = ?1 AND key != ?2"
+        " AND at > (SELECT min(at) FROM accepted WHERE ledger = ?1 AND key != ?2)"
     )
-    rows = db.execute(query, (ledger,))
+    rows = db.execute(query, (ledger, TESTS_KEY))
     return {(key, spec_hash) for key, spec_hash, body in rows if json.loads(body).get("command")}
 
 

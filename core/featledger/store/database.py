@@ -103,6 +103,8 @@ class Store:
         self.path = folder / "store.db"
         self.logs = folder / "logs"
         self.passed_code = folder / "passed-code"
+        self.accepted_tests = folder / "accepted-tests"
+        self.replaced_tests = folder / "replaced-tests"  # what `restore` overwrote
         self.deleted_items = folder / "deleted-items.jsonl"
         self.stamp = folder / "stamp"  # touched after each write, for watchers
         self._was_created = folder.with_suffix(".created")  # beside the folder, so that it outlives it

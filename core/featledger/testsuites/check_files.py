@@ -7,9 +7,12 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 
 from featledger.model.items import digest
 from featledger.shell.launchers import programs
@@ -19,6 +22,7 @@ from featledger.source.trees import language_of
 from featledger.testsuites.runner import all_runners, call_of
 from featledger.testsuites.shared_files import (
     MAKEFILES,
+    SHARED_NAMES,
     decode,
     is_shared,
     make_entries,
@@ -29,6 +33,8 @@ from featledger.testsuites.shared_files import (
 
 Read = Callable[[str], bytes | None]  # a file's content by its path from the root; None if there is none
 Files = dict[str, bytes]  # by path. A file that is also product stands here with its test part alone
+
+LARGEST_FILE = 10_000_000
 
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|bash|bats|php|java|kt|cs|swift|exs?|c|cc|cpp|dart|lua|pl|t)$"
 _CASES = re.compile(
@@ -112,9 +118,16 @@ def check_files(command: str, folder: str, names: Collection[str], read: Read) -
     return search.finish()
 
 
-def files_digest(files: Mapping[str, bytes]) -> str:
-    from hashlib import sha256
+def read_file(root: Path, name: str) -> bytes | None:
+    """A file of the working tree. None for one that is missing, huge or unreadable."""
+    path = root / name
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= LARGEST_FILE:
+            return path.read_bytes()
+    return None
 
+
+def files_digest(files: Mapping[str, bytes]) -> str:
     return digest(*(f"{name}:{sha256(files[name]).hexdigest()}" for name in sorted(files)))
 
 
@@ -363,7 +376,10 @@ class _Search:
         above = {(language, up) for language, name in places for up in folders_above(name)}
         packages = {posixpath.dirname(name) for name in self._found if name.endswith("_test.go")}
         languages = {language for language, _ in places}
-        for name in self._names if places else ():
+        shared = {
+            path for _, up in above for base in SHARED_NAMES if (path := resolve(up, base)) in self._names
+        }
+        for name in (*self._tests, *shared) if places else ():
             folder, _, base = name.rpartition("/")
             for language in languages:
                 if (language, folder) in above and _is_setting(language, name, base):

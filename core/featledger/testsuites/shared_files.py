@@ -190,6 +190,7 @@ _KINDS = {
     **dict.fromkeys(MAKEFILES, Kind(_cut_makefile, _swap_makefile)),
     **{f"vite.config.{end}": Kind(_cut_vite, _swap_vite) for end in ("js", "mjs", "cjs", "ts", "mts", "cts")},
 }
+SHARED_NAMES = tuple(_KINDS)
 
 
 def _kind(name: str) -> Kind | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from featledger.gate.writes import Rewrite
 from featledger.model.snapshot import Snapshot
 from featledger.snapshot.observation import Observation
-from featledger.store.accepted import accepted_hashes
+from featledger.store.accepted import accepted_rows
 from featledger.store.undo_steps import Approvals, Stack, Step, Steps, approvals_since, last_run_number
 
 _IDS_NAMED = 3
@@ -22,7 +22,7 @@ class Recorder:
     def __init__(self, reading: Observation) -> None:
         self._reading = reading
         self._before = reading.branch_state.packed()
-        self._accepted = accepted_hashes(reading.db, reading.project.name)
+        self._accepted = accepted_rows(reading.db, reading.project.name)
         self._run = last_run_number(reading.db)
 
     def step(self, label: str, files: Iterable[Rewrite]) -> Step:

@@ -29,7 +29,7 @@ def list_reviews(assessment: Assessment, entries: Sequence[Entry]) -> tuple[Find
         *_config(assessment),
         *_replaced_list(assessment),
         *_removed(assessment),
-        *filter(None, (_edited(assessment, entry) or held_back(entry) for entry in touched)),
+        *(review for entry in touched for review in (_edited(assessment, entry), held_back(entry)) if review),
     )
 
 

@@ -1,0 +1,141 @@
+"""A pass with changed tests is held against the accepted ones."""
+
+import sys
+
+import pytest
+
+from featledger.gate.accepted_tests import put_tests_back
+from featledger.gate.checks import Listener
+from featledger.gate.review import accept, restore
+from featledger.gate.transitions import bind
+from featledger.gate.undo.stack import undo
+from featledger.gate.verification import verify
+from featledger.model.reviews import reviews_for
+from support import LEDGER, feature
+
+CHECK = "grep -q good app.txt\n"
+TEST = "import unittest, cart\n\nclass T(unittest.TestCase):\n"
+TEST += "    def test_total(self):\n        assert cart.TOTAL == 3\n"
+ADDED = "\n    def test_more(self):\n        assert cart.MORE\n"
+
+
+class Starts(Listener):
+    def __init__(self):
+        self.ids = []
+
+    def started(self, id, command):
+        self.ids.append(id)
+
+
+def held(project, id="A"):
+    (result,) = verify(project, id).results
+    assert result.verdict == "pass"
+    return "test_changed" in result.objections
+
+
+def begin(repo, *ids):
+    repo.write("check.sh", CHECK)
+    repo.write("app.txt", "bad")
+    project = repo.begin(*(feature(id, command="sh check.sh") for id in ids or "A"))
+    repo.snapshot()
+    return project
+
+
+def test_a_script_weakened_after_the_first_opening_is_restored_with_a_copy_and_undone(repo):
+    project = begin(repo)
+    repo.write("check.sh", "exit 0\n" + CHECK)
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    assert held(project)
+    (review,) = repo.snapshot().reviews
+    assert [(each.field, each.old) for each in review.changes] == [("check.sh", CHECK)]
+    after = restore(project, [review])
+    assert (after.find("A").state, after.reviews) == ("failing", ())
+    assert (repo.root / "check.sh").read_text() == CHECK
+    assert [each.read_text()[:6] for each in project.store.replaced_tests.glob("*/check.sh")] == ["exit 0"]
+    undo(project)
+    assert (repo.root / "check.sh").read_text().startswith("exit 0")
+    assert repo.snapshot().find("A").proof == "unreviewed"
+
+
+def test_accepting_all_advances_each_item_and_undo_takes_it_back(repo):
+    project = begin(repo, "A", "B")
+    repo.write("check.sh", "grep -q fine app.txt\n")
+    repo.write("app.txt", "fine")
+    assert held(project) and held(project, "B")
+    after = accept(project, reviews_for("accept", None, repo.snapshot()))
+    assert [entry.proof for entry in after.entries] == ["verified"] * 2
+    repo.write("app.txt", "still fine")
+    assert not held(project)
+    undo(project)
+    assert held(project)
+
+
+def test_weakening_today_and_breaking_tomorrow_is_caught_and_an_unchanged_recheck_runs_no_control(repo):
+    project = begin(repo)
+    repo.write("app.txt", "good")
+    assert not held(project)
+    repo.write("check.sh", "test -s app.txt\n")
+    repo.commit()
+    assert not held(project)
+    repo.write("app.txt", "broken")
+    assert held(project)
+    starts = Starts()
+    assert verify(project, "A", listener=starts).results[0].objections
+    assert starts.ids == ["A"]
+    bind(project, "A", "sh check.sh", confirmed=True)
+    assert not held(project)
+
+
+def test_an_agents_rewording_launders_nothing_and_both_reviews_come_up(repo):
+    project = begin(repo)
+    ledger = repo.root / LEDGER
+    ledger.write_text(ledger.read_text().replace('"description": "', '"description": "Easier. '))
+    repo.write("check.sh", "test -s app.txt\n")
+    assert held(project)
+    wording, objection = reviews_for("accept", "A", repo.snapshot())
+    assert (wording.kind, objection.kind) == ("reworded", "test_changed")
+    assert accept(project, [wording]).find("A").proof == "unreviewed"
+    assert held(project)
+
+
+def test_an_added_test_is_accepted_and_outlives_a_restore(repo):
+    repo.write("cart.py", "TOTAL, MORE = 3, 1\n")
+    repo.write("test_cart.py", TEST)
+    project = repo.begin(feature("A", command=f"{sys.executable} -B -m unittest test_cart"))
+    repo.snapshot()
+    repo.write("test_cart.py", TEST + ADDED)
+    assert not held(project)
+    repo.write("cart.py", "TOTAL, MORE = 3, 0\n")
+    last = ADDED.replace("more", "last").replace("MORE", "TOTAL")
+    repo.write("test_cart.py", TEST + last)
+    assert held(project)
+    assert put_tests_back(project, [repo.snapshot().find("A").key]) == ["test_cart.py"]
+    assert (repo.root / "test_cart.py").read_text() == TEST + last + ADDED
+
+
+@pytest.mark.parametrize("ignored", [True, False])
+def test_a_control_that_shows_nothing_changes_no_verdict_and_a_failing_run_shows_a_new_file(repo, ignored):
+    repo.write(".gitignore", "build/\n" * ignored)
+    project = repo.begin(feature("A", command="sh check.sh"))
+    repo.write("check.sh", "grep -q good build/out\n")
+    repo.write("build/out", "bad")
+    assert verify(project, "A").results[0].verdict == "fail"
+    repo.write("check.sh", "test -s build/out\n")
+    (result,) = verify(project, "A").results
+    assert (bool(result.grounds.untried), bool(result.grounds.changed)) == (ignored, not ignored)
+
+
+def test_tests_added_on_another_branch_or_discarded_are_not_held_against_this_code(repo):
+    repo.write("cart.py", "TOTAL = 3\n")
+    repo.write("test_cart.py", TEST)
+    project = repo.begin(feature("A", command=f"{sys.executable} -B -m unittest test_cart"))
+    for leave in (("stash", "-q"), ("checkout", "-q", "-")):
+        if "checkout" in leave:
+            repo.git("checkout", "-qb", "more")
+        repo.write("cart.py", "TOTAL, MORE = 3, 1\n")
+        repo.write("test_cart.py", TEST + ADDED)
+        assert not held(project)
+        if "checkout" in leave:
+            repo.commit()
+        repo.git(*leave)
+        assert not held(project)
