@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from posixpath import join
 from typing import TYPE_CHECKING
 
@@ -56,14 +56,7 @@ class Sources:
 
     def text(self, name: str) -> str:
         """A file's text. Empty for one that is missing, huge or unreadable."""
-        path = self.root / name
-        try:
-            # The listing's size will not do: for a symlink, it is the link's own.
-            if name not in self or not path.is_file() or path.stat().st_size > MAX_BYTES:
-                return ""
-            return path.read_text(encoding="utf-8-sig", errors="replace")
-        except OSError:
-            return ""
+        return read_source(self.root / name) if name in self else ""
 
     def parse(self, name: str) -> Source | None:
         return parse_text(name, self.text(name)) if language_of(name) else None
@@ -71,6 +64,16 @@ class Sources:
     def nearest(self, name: str, *markers: str) -> str | None:
         """The closest folder above a file that holds one of `markers`; "" is the root."""
         return next((up for up in folders_above(name) if any(join(up, m) in self for m in markers)), None)
+
+
+def read_source(path: Path) -> str:
+    """A file's text. Empty for one that is missing, huge or unreadable."""
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            return ""
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return ""
 
 
 def parse_text(name: str, text: str) -> Source | None:
