@@ -42,6 +42,8 @@ def work(repo, id="F1"):
     [
         ("F1 F3", "feat(F3): totals, like f-01", "F3 F1"),
         ("F1 F3", "Finish feature 3", "F3"),
+        ("F01 F02 F03 F04", "Phase 1 (F01-F03)", "F01 F02 F03"),
+        ("1 2 3 4", "Features 2-4", "2 3 4"),
         ("F13 F13B", "F13B: providers", "F13B"),
         ("F3 F30", "Merge branch 'agent/f3-cart'", "F3"),
         ("F3", "F3.1 and F30 and commit af3", ""),
@@ -81,6 +83,23 @@ def test_a_pass_that_only_flips_the_ledger_takes_the_commits_that_led_to_it(shop
     assert work(shop).commits == (code,) * is_own
     commit(shop, "Mark it", "F1")
     assert (work(shop).commits, work(shop).before) == (((code,), shop.first) if is_own else ((), ""))
+
+
+def test_older_work_on_the_same_subject_is_not_its_own(shop):
+    older = commit(shop, "Add the cart's taxes", tax="RATE = 1\n")
+    shop.write("cart.py", OLD + TOTAL)
+    assert work(shop).before == older
+    commit(shop, "Add totals")
+    commit(shop, "Mark it", "F1")
+    assert work(shop).before == older
+
+
+def test_all_that_was_committed_since_its_start_is_its_own(shop):
+    shop.edit("F1", status="in_progress")
+    start = commit(shop, "Next")
+    commit(shop, "WIP", cart=OLD + TOTAL)
+    commit(shop, "Done", "F1", tax="RATE = 1\n")
+    assert work(shop).before == start
 
 
 def test_a_commit_that_passes_many_is_nobodys(shop):

@@ -60,8 +60,8 @@ def _own_work(project: Project, repository: Repository, entry: Entry) -> OwnWork
         return in_product(name) and (not _PROSE.search(name) or _is_about(item, name))
 
     is_now = _is_finished_now(entry, items, ownership.committed)
-    commits = ownership.of(item, is_product, is_now)
     dirty = list(filter(is_product, repository.uncommitted())) if is_now else []
+    commits = ownership.of(item, is_product, is_now, bool(dirty))
     names = set(dirty)
     for commit in commits:
         for name in filter(is_product, ownership.files(commit.hash)):

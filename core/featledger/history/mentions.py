@@ -11,6 +11,9 @@ _NUMBERS = re.compile(
 )
 # A host numbers its pull requests and issues too.
 _NOT_ITEMS = re.compile(r"\(#\d+\)\s*$|\b(?:pull request|pr|issue|closes|fixes|resolves) #\d+")
+_RANGE = re.compile(
+    r"(?<![\w-])(?:([a-z]+-?|#)(\d{1,4})(?:-|–|\.\.| to )\1(\d{1,4})|(?<=s )(\d{1,4})[-–](\d{1,4}))\b"
+)
 _WORD = re.compile(r"\d+[^\W\d_](?![^\W\d_])|\d+|[^\W\d_]+")
 _CHUNK = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 
@@ -30,7 +33,7 @@ class Mentions:
 
     def __call__(self, subject: str) -> list[int]:
         """The positions of the items, in the order in which they are named."""
-        text = _NOT_ITEMS.sub("", subject.lower())
+        text = _RANGE.sub(_spelled_out, _NOT_ITEMS.sub("", subject.lower()))
         found = []
         for match in _NUMBERS.finditer(text):
             found += [(match.start(), self._by_number.get(each)) for each in _key(match[1])]
@@ -49,6 +52,12 @@ class Mentions:
             if not rest.isalpha() or not re.search(r"[a-z].*\d", chunk):
                 return None
         return self._by_id[key]
+
+
+def _spelled_out(match: re.Match[str]) -> str:
+    """Each id of a range, such as `f1-f8` or the numbers of `features 1-8`."""
+    first, last = int(match[2] or match[4]), int(match[3] or match[5])
+    return ", ".join(f"{match[1] or ''}{number}" for number in range(first, last + 1)) or match[0]
 
 
 def _key(text: str) -> tuple[str, ...]:

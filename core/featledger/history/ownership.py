@@ -27,6 +27,7 @@ class Ownership:
         self._order = {commit: place for place, commit in enumerate(self.commits)}
         self._files: dict[str, list[str]] = {}
         self._passed: dict[str, set[int | None]] = {}  # None stands for an item that is gone
+        self._plans = {revision.commit for revision, event in history.events() if event.kind in NEW_LIST}
         self._started: dict[int | None, str] = {}
         # The diff of the oldest commit of a shallow clone is everything that came before.
         self._nobodys = repository.shallow_commits()
@@ -78,7 +79,9 @@ class Ownership:
             self._files |= files
         return self._files[commit]
 
-    def of(self, item: Item, is_product: Callable[[str], bool], passes_now: bool) -> list[Commit]:
+    def of(
+        self, item: Item, is_product: Callable[[str], bool], passes_now: bool, has_uncommitted: bool
+    ) -> list[Commit]:
         """The item's own commits that change the product, oldest first."""
 
         def builds(commit: Commit) -> bool:
@@ -86,11 +89,10 @@ class Ownership:
 
         claimed = self._claimed.get(item.position, [])
         own = [each for commit in claimed for each in self._brought_by(commit, item) if builds(each)]
-        if not own:
-            flips = (each for each in claimed if item.position in self._passed.get(each.hash, ()))
-            flip = next(flips, None)
-            tip = next(iter(flip.parents), None) if flip else self._head if passes_now else None
-            own = list(filter(builds, self._lead_up(item, tip)))
+        flips = (each for each in claimed if item.position in self._passed.get(each.hash, ()))
+        flip = next(flips, None)
+        tip = next(iter(flip.parents), None) if flip else self._head if passes_now else None
+        own += filter(builds, self._lead_up(item, tip, may_guess=not (own or has_uncommitted)))
         return sorted(set(own), key=lambda commit: self._order[commit.hash])
 
     def _brought_by(self, commit: Commit, item: Item) -> Iterator[Commit]:
@@ -106,23 +108,22 @@ class Ownership:
         about = {*self._passed.get(commit, ()), *self._named[commit]}
         return commit not in self._nobodys and about <= {item.position}
 
-    def _lead_up(self, item: Item, tip: str | None) -> list[Commit]:
-        """The commits just before a pass that changed only the ledger, newest first.
+    def _lead_up(self, item: Item, tip: str | None, may_guess: bool) -> list[Commit]:
+        """The commits from the item's start to just before its pass, newest first.
 
-        They go back to the item's start, or else to the earliest that shares a word with it. Without
-        either sign the feature may be much older, and no commit is its own.
+        Where no start was committed and the pass changed only the ledger, they go back to the nearest that
+        shares a word with the item. Without that sign the feature may be much older.
         """
         run: list[Commit] = []
         while tip and len(run) < _LONGEST_LEAD_UP and self.commits[tip].parents:
-            if not self._is_free(tip, item):
+            if not self._is_free(tip, item) or tip in self._plans:
                 break
             run.append(self.commits[tip])
             if tip == self._started.get(item.position):
                 return run
             tip = run[-1].parents[0]
-        while run and _stems(item.title).isdisjoint(_stems(run[-1].subject)):
-            run.pop()
-        return run
+        words = _stems(item.title) if may_guess else set()
+        return next((run[:end] for end, each in enumerate(run, 1) if words & _stems(each.subject)), [])
 
 
 def _subject(commit: Commit) -> str:
