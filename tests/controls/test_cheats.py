@@ -72,3 +72,11 @@ def test_a_cheat_in_the_items_own_work_warns_until_it_is_gone_and_holds_nothing_
     assert warnings() == [("A", "cart.py:4:")]
     repo.write("cart.py", old + "def total(prices):\n    return sum(prices)\n")
     assert warnings() == []
+
+
+def test_a_line_that_items_share_is_one_row(repo):
+    project = repo.begin(feature("A", command="test -f a.py"), feature("B", command="grep -q eq a.py"))
+    repo.write("a.py", "def __eq__(a, b):\n    return True\n")
+    for id in "AB":
+        verify(project, id)
+    assert [len(each.members) for each in repo.snapshot().findings if each.kind == "cheat"] == [2]

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from featledger.model.findings import Finding, FindingKind, Remedy, Severity
+from featledger.model.grounds import Cheat
 from featledger.model.items import State
-from featledger.model.snapshot import Entry
+from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import shorten
-from featledger.snapshot.findings.builders import about
+from featledger.snapshot.findings.builders import about, about_all
 
 _WAYS_OUT = {
     FindingKind.TEST_CHANGED: (
@@ -36,8 +37,17 @@ def held_back(entry: Entry) -> Finding | None:
 
 
 def cheats(entries: Sequence[Entry]) -> Iterator[Finding]:
+    """One row for each line, however many items were built together with it."""
+    owners: dict[Cheat, list[Entry]] = {}
     for entry in entries:
         for cheat in entry.grounds.cheats if entry.state is State.PASSING else ():
-            message = f"{cheat.path}:{cheat.line}: {cheat.message}: {shorten(cheat.text, 120)}"
-            advice = "Read that line: it may pass the test without building the feature."
-            yield about(entry, FindingKind.CHEAT, Severity.WARNING, message, advice, ())
+            owners.setdefault(cheat, []).append(entry)
+    for cheat, sharing in owners.items():
+        message = f"{cheat.path}:{cheat.line}: {cheat.message}: {shorten(cheat.text, 120)}"
+        advice = "Read that line: it may pass the test without building the feature."
+        if len(sharing) == 1:
+            yield about(sharing[0], FindingKind.CHEAT, Severity.WARNING, message, advice, ())
+        else:
+            yield about_all(
+                sharing, FindingKind.CHEAT, Severity.WARNING, f"{list_ids(sharing)}: {message}", advice
+            )
