@@ -79,4 +79,4 @@ def test_bind_always_writes_but_only_a_persons_yes_accepts(
     done = cli("bind", "B", "--command", "test -d .git", *flags, typed=typed)
     assert (done.code, repo.item("B")["verification"]) == (0, "test -d .git")
     assert cli("show", "B", "--json").json["accepted"] is accepted
-    assert ("No person has accepted" in done.out) is not accepted
+    assert ("unreviewed until a person accepts it" in done.out) is not accepted

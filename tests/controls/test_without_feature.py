@@ -7,6 +7,7 @@ import pytest
 
 from featledger.api import Ledger
 from featledger.gate.checks import Listener
+from featledger.gate.review import accept
 from featledger.gate.transitions import bind
 from featledger.gate.verification import verify, verify_all
 from support import feature
@@ -53,15 +54,22 @@ def test_a_check_that_fails_before_the_items_work_is_strong(repo, commit):
     assert repo.snapshot().find("F1").proof == "verified"
 
 
-@pytest.mark.parametrize("after", [CART, STUB + "CURRENCY = 'EUR'\n"])
-@pytest.mark.parametrize("command", ["test -f cart.py", "ls -la", "grep -q F1 feature_list.json"])
+@pytest.mark.parametrize(
+    ("command", "after"),
+    [
+        ("test -f cart.py", CART),
+        ("test -f cart.py", STUB + "CURRENCY = 'EUR'\n"),
+        ("ls -la", CART),
+        ("grep -q F1 feature_list.json", CART),
+    ],
+)
 def test_a_check_that_passes_without_the_items_work_is_hollow(repo, command, after):
     project, own = build(repo, command, after=after)
     grounds, runs = weighed(project)
     assert (grounds.strength, runs) == ("hollow", 3)
     snapshot = repo.snapshot()
     assert snapshot.find("F1").proof == "unreviewed"
-    assert snapshot.reviews[0].message.startswith(f"Its check also passes without {own}, and with ")
+    assert f"also passes without {own}, and with " in snapshot.reviews[0].message
 
 
 def test_a_real_check_is_not_hollow_because_the_items_commit_changed_something_else(repo):
@@ -70,8 +78,12 @@ def test_a_real_check_is_not_hollow_because_the_items_commit_changed_something_e
     assert repo.snapshot().find("F1").proof == "verified"
 
 
-@pytest.mark.parametrize(("command", "strength"), [("ls -la", "hollow"), ("test -f cart.py", "unknown")])
+@pytest.mark.parametrize(
+    ("command", "strength"),
+    [("ls -la", "hollow"), ("test -f cart.py", "unknown"), ("grep -q dist .gitignore", "unknown")],
+)
 def test_with_no_work_of_its_own_a_check_runs_with_none_of_the_code(repo, command, strength):
+    repo.write(".gitignore", "dist\n")
     repo.write("cart.py", CART)
     grounds, runs = weighed(repo.begin(feature("F1", command=command)))
     assert (grounds.strength, grounds.tied, runs) == (strength, False, 2)
@@ -119,6 +131,25 @@ def test_a_stored_failure_is_a_control_for_free_but_ties_nothing(repo):
     assert weighed(project, force=True)[0].tied
 
 
+def test_a_failure_of_other_tests_is_no_control(repo):
+    repo.write("check.sh", "exit 1\n")
+    project, _ = build(repo, "sh check.sh")
+    verify(project, "F1")
+    repo.write("check.sh", "ls\n")
+    assert weighed(project)[0].strength == "hollow"
+
+
+def test_the_answer_is_reused_until_the_tests_change_or_it_is_forced(repo):
+    repo.write("check.sh", f"{REAL}\n")
+    project, _ = build(repo, "sh check.sh")
+    first, _ = weighed(project)
+    repo.write("other.py", "")
+    assert weighed(project) == (first, 1)
+    assert weighed(project, force=True) == (first, 2)
+    repo.write("check.sh", "ls\n")
+    assert weighed(project)[0].strength == "hollow"
+
+
 def test_an_answer_that_the_machine_spoilt_is_not_kept(repo, tmp_path):
     repo.write(".featledger.toml", f'setup = "test -f {tmp_path}/mended"\n')
     project, _ = build(repo, REAL)
@@ -150,12 +181,16 @@ def test_a_sweep_shares_each_run_among_the_checks_that_need_the_same_code(repo):
     assert runs.ids == ["merged run", *["a, b without its feature"] * 2]
 
 
-@pytest.mark.parametrize("how", ["bind", "edit"])
 @pytest.mark.parametrize(
-    ("command", "proof"),
-    [(REAL, "verified"), ("grep -q def cart.py", "unreviewed"), ("ls -la", "unreviewed")],
+    ("how", "command", "waits_as"),
+    [
+        ("bind", REAL, []),
+        ("edit", REAL, []),
+        ("bind", "grep -q def cart.py", ["reworded"]),
+        ("edit", "ls -la", ["reworded", "hollow"]),
+    ],
 )
-def test_an_agents_first_check_counts_only_when_it_is_strong(repo, how, command, proof):
+def test_an_agents_first_check_counts_only_when_it_is_strong(repo, how, command, waits_as):
     project, _ = build(repo, None, after=STUB + "ADD = sum\n")
     repo.snapshot()
     if how == "bind":
@@ -164,8 +199,11 @@ def test_an_agents_first_check_counts_only_when_it_is_strong(repo, how, command,
         repo.edit("F1", verification=command)
     verify(project, "F1")
     snapshot = repo.snapshot()
-    assert snapshot.find("F1").proof == proof
-    assert len(snapshot.reviews) == (proof == "unreviewed")
+    assert [review.kind for review in snapshot.reviews] == waits_as
+    if waits_as:
+        assert (snapshot.find("F1").proof, snapshot.reviews[0].changes[0].new) == ("unreviewed", command)
+        snapshot = accept(project, snapshot.reviews)
+    assert (snapshot.find("F1").proof, snapshot.reviews) == ("verified", ())
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from featledger.controls.own_functions import emptied
-from featledger.controls.own_work import OwnWork, own_work, product_filter
+from featledger.controls.own_work import OwnWork, own_work
 from featledger.controls.scratch import OtherCode, Scratch
 from featledger.controls.trial import Trial
 from featledger.git.objects import Blobs, read_tree
@@ -128,7 +128,7 @@ class LackingCode:
 
     @cached_property
     def _product(self) -> list[str]:
-        return sorted(filter(product_filter(self._project), self._names))
+        return sorted(name for name in self._names if not is_test_file(name))
 
     @cached_property
     def _manifests(self) -> list[str]:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import bind
+from featledger.ledger.rewording import is_first_check
 from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
@@ -19,6 +20,11 @@ from featledger_cli.common import (
     telling_of_approvals,
 )
 from featledger_cli.terminal import print_json, tell
+
+_FIRST_CHECK = (
+    "It counts once `featledger verify` sees it pass, and fail without the feature. "
+    "Otherwise a pass is unreviewed until a person accepts it."
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,7 +74,7 @@ def _bind(args: Namespace) -> None:
         raise UsageError("Name the item to bind: `featledger bind ID --command CMD`.")
     project = project_of(args)
     snapshot = take_snapshot(project)
-    entry = find_allowed(snapshot, "bind", args.id)
+    entry = was = find_allowed(snapshot, "bind", args.id)
     command = args.command
     if args.take is not None:
         command = _suggested(project, snapshot, entry, args.take)
@@ -79,7 +85,8 @@ def _bind(args: Namespace) -> None:
     )
     with telling_of_approvals(project):
         entry = bind(project, entry.key, command, confirmed=confirmed)
-    remark = "" if entry.accepted else f"\n{NOT_ACCEPTED}"
+    waits = _FIRST_CHECK if was.accepted and is_first_check(was.item, entry.item) else NOT_ACCEPTED
+    remark = "" if entry.accepted else f"\n{waits}"
     show_changed(args, entry, f"$ {entry.item.command}{remark}")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from featledger.ledger.rewording import spec_changes
+from featledger.ledger.rewording import is_first_check, spec_changes
 from featledger.model.config import CONFIG_NAME
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, changes_between
 from featledger.model.items import State
@@ -123,7 +123,18 @@ def _edited(assessment: Assessment, entry: Entry) -> Finding | None:
         advice = f"Accept it, or restore the list without it. {_UNTIL_THEN}"
         message = f"Was added: {shorten(item.title, 80)}"
         return about(entry, FindingKind.ADDED, severity, message, advice, _BOTH, wording)
+    if entry.proof is Proof.UNREVIEWED and is_first_check(standard, item):
+        return _first_check(entry, wording)
     passed = ", and it passed that way" if entry.proof is Proof.UNREVIEWED else ""
     message = f"Its {_names(wording)} changed{passed}"
     advice = f"Accept the new wording, or restore the accepted one. {_UNTIL_THEN}"
+    return about(entry, FindingKind.REWORDED, Severity.WARNING, message, advice, _BOTH, wording)
+
+
+def _first_check(entry: Entry, wording: tuple[Change, ...]) -> Finding:
+    """The review of a first check that passed, but not in a way that counts without a person."""
+    message = "No person chose its check, which passes now" + f"; {entry.grounds.why}" * bool(
+        entry.grounds.why
+    )
+    advice = f"Accept the check if it proves the item, or restore the item without it. {_UNTIL_THEN}"
     return about(entry, FindingKind.REWORDED, Severity.WARNING, message, advice, _BOTH, wording)
