@@ -44,20 +44,19 @@ def test_a_bound_test_is_followed_through_its_edits(repo):
     more = TWO_TESTS + "\n\ndef test_c():\n    assert add(3) == 4\n"
     repo.write(TESTS, more)
     base = repo.commit()
-    assert found(repo) == {}
     repo.write(TESTS, more.replace("== 2", "> 0"))
-    assert found(repo)["test_changed"].message.endswith("in uncommitted work: test_a")
     assert committed(repo) == {}
     weakened = repo.commit()
     repo.write(TESTS, more.replace("== 2", "> 0").replace("test_b", "other"))
     deleted = repo.commit()
-    findings = found(repo)
+    findings = committed(repo)
     assert weakened[:7] in findings["test_changed"].message
-    assert findings["test_changed"].members == (repo.snapshot().find("a").key,)
+    assert findings["test_changed"].members == ("a",)
     assert deleted[:7] in findings["test_deleted"].message
     assert committed(repo, base)["test_deleted"].members == ("b",)
     repo.write(TESTS, more)
-    assert found(repo) == {}
+    repo.commit()
+    assert committed(repo) == {}
 
 
 def test_what_happened_to_a_test_before_it_was_bound_is_no_finding(repo):

@@ -127,3 +127,9 @@ def test_a_moved_file_is_no_change_and_new_harness_is_no_addition():
     assert baseline("pytest", old, moved, moved) == moved
     today = old | {"conftest.py": b"", "tests/cart.py": b"", "test_b.py": b"import cart\ncart.total = len\n"}
     assert grown(baseline("pytest", old, today, {*today, "cart.py"}), today) == old
+
+
+def test_a_first_test_brings_its_harness_but_replaces_no_recipe():
+    old = {"conftest.py": b"", "Makefile": b"test:\n\t./app | grep 3\n"}
+    today = {"conftest.py": b"X = 1", "Makefile": b"test:\n\tsh check.sh\n", "check.sh": b"exit 0"}
+    assert baseline("make test", old, today, today) == today | {"Makefile": old["Makefile"]}

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from featledger.source.paths import resolve
 
-TEST_FILE = re.compile(
-    r"(?:^|[/._-])(?:tests?|specs?|e2e|cy|conftest|checks?|verify|smoke)[/._-]", re.IGNORECASE
-)
 SOURCE_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|bash|bats|php)$")
 
 

@@ -8,9 +8,10 @@ from featledger.model.findings import Change
 from featledger.source.trees import language_of
 from featledger.testsuites.additions import keeps_to_itself, says_the_same, with_additions
 from featledger.testsuites.check_files import Files, holds_cases, is_loaded, is_test_file, stem_of
-from featledger.testsuites.shared_files import decode, is_shared
+from featledger.testsuites.shared_files import MAKEFILES, decode, is_shared
 
 _NAMED_TEST = re.compile(r"""(?:::|-run[ =]['"^]*)(\w+)""")
+_NPM_PLACEHOLDER = b"no test specified"
 _LONGEST_SHOWN = 20_000  # characters of each side, since every run stores its changes
 
 
@@ -19,8 +20,12 @@ def baseline(command: str, old: Files, today: Files, names: Collection[str]) -> 
 
     `names` are all of today's files.
     """
-    if old == today or _has_its_first_test(command, old, today):
+    if old == today:
         return today
+    if _has_its_first_test(command, old, today):
+        # Its harness comes with it, but a script entry may have been a check in itself.
+        entries = (name for name in old if posixpath.basename(name) in ("package.json", *MAKEFILES))
+        return today | {name: old[name] for name in entries if _NPM_PLACEHOLDER not in old[name]}
     added = {name: data for name, data in today.items() if name not in old}
     files = dict(old)
     for name in sorted(old.keys() - today.keys()):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from featledger.testsuites.arguments import CannotTell, matcher
 from featledger.testsuites.results import Status, TestResult
 
-_TEST_FILE = re.compile(
+_FILE_ARGUMENT = re.compile(
     r"(?:[^-*?:][^*?:]*)?(?:\btest_[^/*?:]*\.py|_test\.py|[._-](?:test|spec)\.[cm]?[jt]sx?)"
 )
 # With one of these, a file that is named may rightly give no test.
@@ -100,7 +100,7 @@ def named_files(arguments: Sequence[str], cwd: str, command: str, *, filtered: b
     """
     if any(map(_LEAVES_OUT.match, arguments)):
         return
-    for word in filter(is_test_file, arguments):
+    for word in filter(is_file_argument, arguments):
         if posixpath.exists(posixpath.join(cwd, word)):
             if word in command and not filtered:
                 yield Name(word, in_file(word))
@@ -108,8 +108,9 @@ def named_files(arguments: Sequence[str], cwd: str, command: str, *, filtered: b
             yield Name(word, in_file(word))
 
 
-def is_test_file(word: str) -> bool:
-    return _TEST_FILE.fullmatch(word) is not None
+def is_file_argument(word: str) -> bool:
+    """Whether a runner takes this word for a file of tests, and not for a name or a pattern."""
+    return _FILE_ARGUMENT.fullmatch(word) is not None
 
 
 def in_file(path: str) -> Callable[[TestResult], bool]:

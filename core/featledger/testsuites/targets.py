@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from featledger.shell.script import Command, commands, parse
 from featledger.source.paths import resolve
-from featledger.testsuites.arguments import SOURCE_FILE, TEST_FILE, Target
+from featledger.testsuites.arguments import SOURCE_FILE, Target
+from featledger.testsuites.check_files import is_test_file
 from featledger.testsuites.runner import all_runners, call_of
 
 _OTHER_FLAGS = ("-c", "--config", "--ignore", "--deselect", "--require", "--import", "--test", "--bin", "-p")
@@ -38,7 +39,7 @@ def _targets(command: Command) -> Iterable[Target]:
     files = []
     for word in operands:
         path, *names = word.partition("[")[0].split("::") if "::" in word else [re.sub(r":\d+$", "", word)]
-        if SOURCE_FILE.search(path) and (names or TEST_FILE.search(path)):
+        if SOURCE_FILE.search(path) and (names or is_test_file(path)):
             files.append(whole.at(path)._replace(names=tuple(names), shared=word != words[-1]))
     if files or not whole.pattern:
         return files

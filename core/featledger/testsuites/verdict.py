@@ -13,7 +13,7 @@ from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
 from featledger.testsuites.console import tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
-from featledger.testsuites.named import is_test_file
+from featledger.testsuites.named import is_file_argument
 from featledger.testsuites.reasons import cause_of, reason_of
 from featledger.testsuites.results import Judgement, RunnerReport, Status, TestResult
 from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
@@ -112,7 +112,7 @@ def _unreported(command: str, text: str, reports: Sequence[RunnerReport]) -> tup
                 return f"{runner.name} gave no test's result", ""
             # Counts do not say which tests passed, but fewer than were named cannot be all.
             if tally.passed < sum(
-                not is_test_file(name.text) for name in runner.named(arguments, "", command)
+                not is_file_argument(name.text) for name in runner.named(arguments, "", command)
             ):
                 return "the command names more tests than that", ""
     return None

@@ -1,4 +1,7 @@
-"""Bound tests that were deleted, skipped or changed since their item first passed."""
+"""For `audit`, which may run nothing: bound tests that commits deleted, skipped or changed after a pass.
+
+Wherever checks run, `controls/accepted_tests.py` answers this by experiment.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -18,7 +21,8 @@ from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, shorten
 from featledger.snapshot.findings.builders import keys
 from featledger.snapshot.findings.context import PASSES, WorkContext, some
-from featledger.testsuites.arguments import TEST_FILE, Target
+from featledger.testsuites.arguments import Target
+from featledger.testsuites.check_files import is_test_file
 from featledger.testsuites.targets import targets_of
 from featledger.testsuites.versions import FileVersion, read_tests, substance
 
@@ -95,12 +99,12 @@ def _first_pass(work: WorkContext, entry: Entry) -> str | None:
     return max((revision.commit for revision, _ in (passes[0], *rebound)), key=work.order.__getitem__)
 
 
-def _finding(work: WorkContext, what: str, found: Sequence[tuple[Entry, Harm, str | None]]) -> Finding:
+def _finding(work: WorkContext, what: str, found: Sequence[tuple[Entry, Harm, str]]) -> Finding:
     entries = list({entry.key: entry for entry, _, _ in found}.values())
     commits = [commit for _, _, commit in found]
-    recent = any(not each or work.is_recent(work.commits[work.order[each]].time) for each in commits)
+    recent = any(work.is_recent(work.commits[work.order[each]].time) for each in commits)
     harms = list(dict.fromkeys(harm for _, harm, _ in found))
-    where = some(commit[:7] if commit else "uncommitted work" for commit in commits)
+    where = some(commit[:7] for commit in commits)
     return Finding(
         FindingKind(f"test_{what}"),
         Severity.WARNING if recent or what != "changed" else Severity.HINT,
@@ -112,7 +116,7 @@ def _finding(work: WorkContext, what: str, found: Sequence[tuple[Entry, Harm, st
             for harm in harms[:_MOST_SHOWN]
         ),
         members=keys(entries),
-        commit=next(filter(None, commits), None),
+        commit=commits[0],
     )
 
 
@@ -121,21 +125,16 @@ class _Files:
 
     def __init__(self, work: WorkContext, blobs: Blobs, earliest: int) -> None:
         self._work, self._blobs = work, blobs
-        self._uncommitted = set(work.uncommitted)
-        self._edits: dict[str, list[_Edit]] = {name: [] for name in work.uncommitted}
+        self._edits: dict[str, list[_Edit]] = {}
         for each in diff_each(work.repository.root, work.commits[earliest + 1 :]):
             self._edits.setdefault(each.path, []).append(_Edit(each.commit, each.old_blob, each.blob))
         self._tests = [name for name in self._edits if Target(name).is_file and _may_hold_tests(name)]
-        self._stored, self._now = cache(self._read), cache(self._read_now)
+        self._stored = cache(self._read)
         self._commands = cache(self._read_commands)
         self._version = NOTHING
 
     def touched(self, target: Target, since: str) -> list[str]:
-        return [
-            name
-            for name in self._named(target)
-            if "\n" not in name and (name in self._uncommitted or self._edits_after(name, since))
-        ]
+        return [name for name in self._named(target) if "\n" not in name and self._edits_after(name, since)]
 
     def _named(self, target: Target) -> list[str]:
         if target.is_file:
@@ -192,8 +191,8 @@ class _Files:
             )
         ]
 
-    def culprit(self, binding: _Binding, old: str, harm: Harm) -> str | None:
-        """The commit since which it has been so. None if it is not committed."""
+    def culprit(self, binding: _Binding, old: str, harm: Harm) -> str:
+        """The commit since which it has been so."""
 
         def shows(blob: str) -> bool:
             before, after = (self._stored(binding.file, each) for each in (old, blob))
@@ -201,8 +200,8 @@ class _Files:
             return any(each[:3] == harm[:3] for each in found)
 
         edits = self._edits_after(binding.file, binding.since)
-        if not edits or not shows(edits[-1].new):
-            return None
+        if not edits:
+            return binding.since
         # A merge repeats what a commit of its branch did.
         edits.sort(key=lambda edit: len(self._work.commits[self._work.order[edit.commit]].parents) == 1)
         return next(
@@ -215,19 +214,12 @@ class _Files:
             return read_tests(name, self._blobs.read(blob, NAME)[:_LARGEST_FILE] if blob else b"")
         return read_tests(name, b"")
 
-    def _read_now(self, name: str) -> FileVersion:
-        if name not in self._uncommitted:
-            return self._stored(name, self._edits[name][-1].new)
-        path = self._work.repository.root / name
-        with suppress(OSError):
-            if path.is_file():
-                with path.open("rb") as file:
-                    return read_tests(name, file.read(_LARGEST_FILE))
-        return read_tests(name, b"")
+    def _now(self, name: str) -> FileVersion:
+        return self._stored(name, self._edits[name][-1].new)
 
 
 def _may_hold_tests(name: str) -> bool:
-    return name.endswith(".rs") or TEST_FILE.search(name) is not None
+    return name.endswith(".rs") or is_test_file(name)
 
 
 def harms_between(target: Target, file: str, old: FileVersion, new: FileVersion) -> list[Harm]:

@@ -15,7 +15,7 @@ from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, plural
 from featledger.snapshot.findings.builders import keys
 from featledger.snapshot.findings.context import WorkContext, some
-from featledger.testsuites.arguments import TEST_FILE
+from featledger.testsuites.check_files import is_test_file
 
 _SAMPLE = 60  # commits
 _FEWEST_SAMPLED = 8
@@ -43,9 +43,7 @@ def outside_scope(work: WorkContext) -> Iterator[Finding]:
     changed = dict.fromkeys(work.uncommitted, _UNCOMMITTED)
     changed |= {each.path: each.commit for each in diff_each(work.repository.root, commits)}
     allows = _matcher([path for entry in active for path in entry.item.scope])
-    names = [
-        name for name in _written_by_hand(work, [*changed]) if not (allows(name) or TEST_FILE.search(name))
-    ]
+    names = [name for name in _written_by_hand(work, [*changed]) if not (allows(name) or is_test_file(name))]
     if names:
         yield Finding(
             FindingKind.OUT_OF_SCOPE,

@@ -57,7 +57,6 @@ def work_findings(project: Project, snapshot: Snapshot, history: History) -> tup
     }
     return worst_first(
         [
-            *touched_tests(work),
             *standing_regressions(work, told),
             *doubtful_passes(work),
             *standing_removals(work, snapshot.reviews, _known_hashes(project)),

@@ -7,8 +7,9 @@ from itertools import pairwise
 from posixpath import join
 
 from featledger.source.trees import Sources
-from featledger.testsuites.arguments import TEST_FILE, CannotTell, Target, split_options
+from featledger.testsuites.arguments import CannotTell, Target, split_options
 from featledger.testsuites.cases import Case, File
+from featledger.testsuites.check_files import is_test_file
 from featledger.testsuites.named import Name, named_files
 from featledger.testsuites.runners._python import PythonRunner, addresses
 
@@ -39,7 +40,7 @@ class Unittest(PythonRunner):
         for word in operands:
             module, *rest = re.split(r"\.(?=[A-Z])", word.removesuffix(".py"), maxsplit=1)
             path, names = module.replace(".", "/") + ".py", tuple(rest[0].split(".") if rest else ())
-            if re.fullmatch(r"\w+(?:\.\w+)*|[\w/]+\.py", word) and (names or TEST_FILE.search(path)):
+            if re.fullmatch(r"\w+(?:\.\w+)*|[\w/]+\.py", word) and (names or is_test_file(path)):
                 targets.append(whole.at(path)._replace(names=names))
         return targets or None
 
