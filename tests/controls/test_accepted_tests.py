@@ -57,6 +57,14 @@ def test_a_script_weakened_after_the_first_opening_is_restored_with_a_copy_and_u
     assert repo.snapshot().find("A").proof == "unreviewed"
 
 
+def test_a_script_that_the_check_no_longer_calls_is_not_shown_as_deleted(repo):
+    repo.write("check.sh", "sh tests/inner.sh\n")
+    repo.write("tests/inner.sh", CHECK)
+    project = repo.begin(feature("A", command="sh check.sh"))
+    repo.write("check.sh", "exit 0\n")
+    assert [each.field for each in verify(project, "A").results[0].grounds.changed] == ["check.sh"]
+
+
 def test_accepting_all_advances_each_item_and_undo_takes_it_back(repo):
     project = begin(repo, "A", "B")
     repo.write("check.sh", "grep -q fine app.txt\n")

@@ -27,6 +27,7 @@ from featledger.store.accepted_tests import (
 from featledger.store.database import Connection
 from featledger.testsuites.check_files import LARGEST_FILE, Files, check_files, files_digest, read_file
 from featledger.testsuites.folder import NoSuchFolder, check_folder
+from featledger.testsuites.shared_files import is_shared, part_of
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -65,6 +66,14 @@ class AcceptedFiles:
 
     def today(self, command: str, cwd: str) -> Files:
         return self._today(command, cwd)
+
+    def with_dropped(self, today: Files, accepted: Files) -> Files:
+        """Today's files, with the accepted ones that still exist though the check no longer reaches them."""
+        files = dict(today)
+        for name in accepted.keys() - today.keys():
+            if (data := self.read(name)) is not None:
+                files[name] = part_of(name, data) if is_shared(name) else data
+        return files
 
     def _find_today(self, command: str, cwd: str) -> Files:
         return check_files(command, self._runs_in(command, cwd), self.names, self.read)

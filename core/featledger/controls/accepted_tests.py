@@ -116,9 +116,9 @@ def _compare(scratch: Scratch, files: AcceptedFiles, cases: Sequence[_Case]) -> 
         if _passes(result):
             files.keep(case.today)
             reported = with_reason(failed[case].summary, failed[case].reason)
-            case.grounds = replace(
-                case.grounds, changed=changes(case.accepted, case.today), reported=reported
-            )
+            now = files.with_dropped(case.today, case.accepted)
+            changed = changes(case.accepted, now) or changes(case.accepted, case.today)
+            case.grounds = replace(case.grounds, changed=changed, reported=reported)
         else:
             case.grounds = replace(case.grounds, untried=_UNTRIED)
 

@@ -51,6 +51,7 @@ def restore_tests(draft: Draft, entries: Collection[Entry]) -> None:
             accepted = baseline(
                 command, files.accepted(draft.reading.db, entry.key, entry.item)[0], today, files.names
             )
+            today = files.with_dropped(today, accepted)
             # Where an addition is all that differs, it is what made the accepted tests pass.
             wanted = accepted if (more := grown(accepted, today)) == today else more
             for name, data in overlay(wanted, today, lambda name: writes.get(name, files.read(name))):

@@ -30,11 +30,12 @@ def cause_of(entry: Entry, snapshot: Snapshot) -> Finding | None:
 
 def belief(entry: Entry) -> str:
     """Why the item is believed, as in "passes now; fails without 47e722a". Empty if no check backs it."""
-    if entry.proof not in (Proof.VERIFIED, Proof.STALE) or entry.unconfirmed or not entry.grounds.why:
+    why = "; ".join(filter(None, (entry.grounds.why, entry.grounds.untried)))
+    if entry.proof not in (Proof.VERIFIED, Proof.STALE) or entry.unconfirmed or not why:
         return ""
     passes = "passes now" if entry.proof is Proof.VERIFIED else "passed earlier"
     overruled = ", which a person accepted" if entry.strength is Strength.HOLLOW else ""
-    return f"{passes}; {entry.grounds.why}{overruled}"
+    return f"{passes}; {why}{overruled}"
 
 
 def note_name(entry: Entry) -> str:

@@ -33,6 +33,7 @@ class Attention(Tab[Concern]):
         super().__init__("attention")
         self._findings: tuple[Finding, ...] = ()
         self._reviews: dict[str | None, Finding] = {}
+        self._waiting: tuple[Finding, ...] = ()
         self._worse: set[Hashable] = set()  # rows that came in above the cursor
         self._id_width = 0
         self.label(Content("Attention"))
@@ -40,6 +41,7 @@ class Attention(Tab[Concern]):
     def show(self, snapshot: Snapshot) -> None:
         reading = self.selected if self.is_open and self.review() else None
         self._findings = one_row_per_cause(snapshot.findings)
+        self._waiting = snapshot.reviews
         self._reviews = {review.key: review for review in snapshot.reviews}
         entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
         seen: Counter[Hashable] = Counter()
@@ -77,6 +79,8 @@ class Attention(Tab[Concern]):
     def review(self) -> Finding | None:
         if (finding := self.finding()) is None:
             return None
+        if finding in self._waiting:  # an item may wait both for its wording and for a control
+            return finding
         return self._reviews.get(
             finding.members[0] if finding.is_test_review and finding.members else finding.key
         )
