@@ -20,7 +20,7 @@ _OLDER_COMMAND = re.compile(r"(#[^ -~\r\n]*+#[^ -~\r\n]*+)\[")
 
 def annotation(finding: Finding, file: str) -> str:
     title = " ".join(filter(None, ("featledger", finding.kind, finding.id)))
-    properties = {"file": file, "line": finding.line, "title": one_line(title)}
+    properties = {"file": finding.file or file, "line": finding.line, "title": one_line(title)}
     listed = ",".join(
         f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
         for name, value in properties.items()

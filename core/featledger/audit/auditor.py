@@ -2,14 +2,18 @@
 
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from featledger.audit.controls import Controls, Passed
 from featledger.audit.findings import ALLOWABLE, Audit
 from featledger.audit.rerun import Rerun, rerun
 from featledger.audit.schema import check_schema
 from featledger.comparison.branch import Branch
 from featledger.comparison.subject import Subject, config_in
+from featledger.controls.branch_tests import BranchTests
+from featledger.controls.scratch import Check, Scratch
 from featledger.git.code_files import code_filter
 from featledger.git.objects import Blobs
 from featledger.git.repository import find_repository
@@ -24,7 +28,7 @@ from featledger.model.items import Item
 from featledger.model.runs import Result, Verdict
 from featledger.model.text import name_some
 from featledger.notes.find import is_note
-from featledger.project import home_of
+from featledger.project import Project, home_of
 from featledger.snapshot.findings.work import committed_findings
 
 # A commit may tell the truth about these. It is the merge that needs a person.
@@ -113,11 +117,37 @@ def _examine(
         others = [item for item in ledger.items if item.position not in told]
         standards, honoured = _standards(subject, branch, ledger.items)
         root = subject.repository.root
-        failures, results = rerun(root, home_of(root / name, root), others, standards, config, again)
+        failures, results, passed = rerun(root, home_of(root / name, root), others, standards, config, again)
         failures = list(_with_advice_to_accept(failures, branch, standards))
-        findings = [*_open_to_a_walk(failures, results, branch), *claims, *findings]
+        objections, waivers = _controls(subject, name, branch, ledger.items, passed, config, again)
+        findings = [*_open_to_a_walk(failures, results, branch), *objections, *claims, *findings]
+        honoured += waivers
     findings, lowering = _with_approvals(subject, branch, findings)
     return _with_lines(findings, ledger), results, list(dict.fromkeys(lowering + honoured))
+
+
+def _controls(
+    subject: Subject,
+    name: str,
+    branch: Branch,
+    items: Sequence[Item],
+    passed: Mapping[int, Check],
+    config: Config,
+    how: Rerun,
+) -> tuple[list[Finding], list[Approval]]:
+    """What the controls hold against the checks that passed, and the approvals that spared one."""
+    if not (passed and subject.since) or how.cancel.is_set():
+        return [], []
+    root, claims = subject.repository.root, {item.position for item in branch.new_claims()}
+    project = Project(root, (root / name,), subject.repository, read_only=True)
+    approvals = subject.added_approvals(subject.since, _approvals(subject)).values()
+    scratch = Scratch(project, config, how.cancel, how.listener.started, how.listener.output)
+    with closing(scratch), closing(BranchTests(project, config, subject.since, approvals)) as tests:
+        due = [Passed(items[at - 1], check, at in claims) for at, check in sorted(passed.items())]
+        findings = Controls(scratch, tests).findings(due)
+    if how.cancel.is_set():
+        findings.append(Finding(FindingKind.CANCELLED, Severity.ERROR, "Stopped before the controls ended."))
+    return findings, tests.honoured
 
 
 def _approvals(subject: Subject) -> bytes | None:
@@ -251,7 +281,7 @@ def _with_lines(findings: Sequence[Finding], ledger: Ledger) -> list[Finding]:
         if (found := text.find(editor.source(place.path), at + 1)) >= 0:
             line += text.count("\n", at, found)
             at, lines[position] = found, line
-    return [replace(finding, line=lines.get(finding.position)) for finding in findings]
+    return [each if each.file else replace(each, line=lines.get(each.position)) for each in findings]
 
 
 def _scope(subject: Subject, name: str) -> str:

@@ -9,6 +9,7 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.audit.findings import grouped
+from featledger.controls.scratch import Check
 from featledger.gate.checks import Listener
 from featledger.model.config import Config
 from featledger.model.findings import Finding, FindingKind, Severity
@@ -41,8 +42,8 @@ class _Due(NamedTuple):
 
 def rerun(
     root: Path, home: Path, items: Sequence[Item], at_base: Mapping[int, Item], config: Config, how: Rerun
-) -> tuple[list[Finding], list[Result]]:
-    """Runs each passing item's command.
+) -> tuple[list[Finding], list[Result], dict[int, Check]]:
+    """Runs each passing item's command. Last comes each check that passed, by its item's position.
 
     `home` is the ledger's sub-project. `at_base` holds the base's version of each item, by position.
     """
@@ -62,7 +63,8 @@ def rerun(
     advice = "Read these commands: the branch wrote them."
     findings += grouped(FindingKind.OWN_COMMAND, "No command at the base, so its own is used", own, advice)
     what = f"{plural(len(unbound), 'passing item')} with no command to rerun"
-    return findings + grouped(FindingKind.NO_COMMAND, what, unbound, "Bind a test to each."), runs.results
+    findings += grouped(FindingKind.NO_COMMAND, what, unbound, "Bind a test to each.")
+    return findings, runs.results, runs.passed
 
 
 class _Runs:
@@ -70,6 +72,7 @@ class _Runs:
         self._root, self._home, self._env, self._how = root, home, env, how
         self._logs = (scratch / f"{number}.log" for number in count())
         self.results: list[Result] = []
+        self.passed: dict[int, Check] = {}
 
     def all(self, due: Sequence[_Due], config: Config) -> Iterator[Finding]:
         self._how.listener.planned(len(due))
@@ -135,7 +138,10 @@ class _Runs:
         if judgement.verdict is Verdict.CANCELLED:
             return
         self._finish(group, judgement, outcome.seconds, log)
-        for item, *_ in group if judgement.verdict is not Verdict.PASS else ():
+        for item, _, timeout, cwd in group:
+            if judgement.verdict is Verdict.PASS:
+                self.passed[item.position] = Check(item.id, command, timeout, cwd)
+                continue
             whose = "its command" if command == item.command else "the base's command"
             message = f"Is marked passing, but {whose} `{shorten(command, 200)}` gave {judgement.verdict}"
             message += f": {judgement.line}"

@@ -57,14 +57,14 @@ class Branch:
 
     def claims_without_command(self) -> Iterator[Finding]:
         """An error for each pass that the branch claims, where a rerun has nothing to run."""
-        for item in self._new_claims():
+        for item in self.new_claims():
             if not self._has_command(item):
                 message = "Is newly marked passing, and has no command to run. Bind a test to it."
                 yield _failing(_about(item, FindingKind.NO_COMMAND, message, None), item)
 
     def claims_that_may_not_run(self) -> Iterator[Finding]:
         """For each new claim with a command, what a person approves by walking it when that cannot run."""
-        for item in filter(self._has_command, self._new_claims()):
+        for item in filter(self._has_command, self.new_claims()):
             yield _failing(_about(item, FindingKind.RERUN_FAILED, "Its command cannot run.", None), item)
 
     def rewordings_yet_to_pass(self) -> Iterator[Finding]:
@@ -88,7 +88,7 @@ class Branch:
         """The last of the branch's commits that turned the item to passing."""
         return self._commit_of([EventKind.PASSED], self._of_new.get(position or 0))
 
-    def _new_claims(self) -> Iterator[Item]:
+    def new_claims(self) -> Iterator[Item]:
         for item in self._new:
             old = self.at_base.get(item.position)
             if item.state is State.PASSING and not (old and old.state is State.PASSING):

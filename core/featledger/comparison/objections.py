@@ -1,7 +1,7 @@
 """What `audit` would fail if the ledger were committed as it stands, and a person could approve."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from featledger.comparison.branch import Branch
@@ -14,19 +14,27 @@ from featledger.model.items import Item
 from featledger.project import Project
 
 
-def objections(project: Project, items: Sequence[Item], approvals: bytes | None) -> list[Finding]:
-    """Those that the file `approvals` does not cover. A warning is one that fails once its item passes."""
+@contextmanager
+def subject_of(project: Project) -> Iterator[Subject | None]:
+    """The project's branch beside its base. None where git holds no ledger to compare."""
     if project.repository is None:
-        return []
+        yield None
+        return
     root = project.root
     with Blobs(root) as blobs:
         subject = Subject(
             project.repository, blobs, root, root / project.name, None, cache=project.store.folder
         )
-        if not (subject.name and subject.head):
-            return []
         # With no base in sight, the last commit is the least that an audit will compare with.
         subject.compare_with(subject.since or subject.head)
+        yield subject if subject.name and subject.head else None
+
+
+def objections(project: Project, items: Sequence[Item], approvals: bytes | None) -> list[Finding]:
+    """Those that the file `approvals` does not cover. A warning is one that fails once its item passes."""
+    with subject_of(project) as subject:
+        if subject is None:
+            return []
         found: dict[str, Finding] = {}
         branch = subject.branch(tuple(items))
         for finding in sorted(

@@ -39,7 +39,7 @@ class Subject:
         root = repository.root
         self.repository, self.staged = repository, staged
         self._blobs, self._cache = blobs, cache
-        self._added: dict[tuple[str | None, bytes], dict[tuple[str, str], Approval]] = {}
+        self._added: dict[tuple[str | None, bytes | None], dict[tuple[str, str], Approval]] = {}
         self.head = resolve(root, "HEAD")
         merging = staged and (repository.git_dir / "MERGE_HEAD").exists()
         tips = [self.head, resolve(root, "MERGE_HEAD") if merging else None]
@@ -98,11 +98,15 @@ class Subject:
         if finding.kind in (FindingKind.REGRESSION, FindingKind.DEPRECATED):
             # An item that passed again has used its approval up.
             since = branch.last_pass(finding.position) or since
+        return self.added_approvals(since, approvals).get((finding.kind, finding.change_hash))
+
+    def added_approvals(self, since: str | None, approvals: bytes | None) -> dict[tuple[str, str], Approval]:
+        """The lines of `approvals` that the commit lacks, by kind and change hash."""
         if (since, approvals) not in self._added:
             old = self.repository.committed(since, APPROVALS_NAME) if since else None
             added = added_approvals(old, approvals)
             self._added[since, approvals] = {(each.kind, each.change_hash): each for each in added}
-        return self._added[since, approvals].get((finding.kind, finding.change_hash))
+        return self._added[since, approvals]
 
     @cached_property
     def base_config(self) -> Config:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from featledger.git.code_files import code_filter
 from featledger.git.commits import find_commit
 from featledger.git.objects import Blobs
-from featledger.git.trees import committed_tree
+from featledger.git.trees import Tree, committed_tree
 from featledger.model.config import Config
 from featledger.model.errors import GitError, LedgerError
 from featledger.model.items import Item
@@ -25,7 +25,7 @@ from featledger.store.accepted_tests import (
     versions_of,
 )
 from featledger.store.database import Connection
-from featledger.testsuites.check_files import LARGEST_FILE, Files, check_files, files_digest, read_file
+from featledger.testsuites.check_files import LARGEST_FILE, Files, Read, check_files, files_digest, read_file
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.shared_files import is_shared, part_of
 
@@ -45,7 +45,8 @@ class AcceptedFiles:
             cache(self._read_tree),
             cache(self._fork_of),
         )
-        self._blobs = Blobs(project.root)
+        self._blobs, self._blob = Blobs(project.root), cache(self._read_blob)
+        self._is_code = cache(code_filter(project.is_record, config.ignore))
         self._sightings: dict[str, Sighting] | None = None
         self._persons: dict[str, str] = {}  # by check, the person's version that the current one rests on
 
@@ -134,26 +135,27 @@ class AcceptedFiles:
 
         return check_files(command, self._runs_in(command, item.cwd), {*names, *untracked}, read_then)
 
-    def _read_tree(self, commit: str) -> tuple[set[str], Callable[[str], bytes | None]] | None:
-        try:
-            tree = committed_tree(self._project.root, self._blobs, commit)
-        except GitError:
-            return None
+    def in_tree(self, tree: Tree, command: str, cwd: str) -> Files:
+        return check_files(command, self._runs_in(command, cwd), *self._code_in(tree))
 
-        @cache
+    def _read_tree(self, commit: str) -> tuple[set[str], Read] | None:
+        with suppress(GitError):
+            return self._code_in(committed_tree(self._project.root, self._blobs, commit))
+        return None
+
+    def _code_in(self, tree: Tree) -> tuple[set[str], Read]:
         def read(name: str) -> bytes | None:
-            with suppress(LedgerError, GitError):
-                data = tree.read(name)
-                return (
-                    self.read(name)
-                    if data.startswith(_LFS_POINTER)
-                    else data
-                    if len(data) <= LARGEST_FILE
-                    else None
-                )
-            return None
+            real = tree.real_name(name)
+            data = self._blob(tree.files[real][1]) if real else None
+            return self.read(name) if data and data.startswith(_LFS_POINTER) else data
 
-        return set(filter(code_filter(self._project.is_record, self._config.ignore), tree.files)), read
+        return set(filter(self._is_code, tree.files)), read
+
+    def _read_blob(self, blob: str) -> bytes | None:
+        with suppress(LedgerError, GitError):
+            data = self._blobs.read(blob, blob)
+            return data if len(data) <= LARGEST_FILE else None
+        return None
 
     def keep(self, files: Files) -> str:
         """Keeps a copy of the files, and returns its name."""

@@ -51,11 +51,11 @@ class LackingCode:
         self._read: Callable[[str], bytes | None] = cache(self._read_today)
 
     def before(self, trial: Trial) -> Lacking | None:
-        work = self._work(trial)
-        if work.before:
-            with suppress(FeatledgerError, NoSuchFolder), Blobs(self._project.root) as blobs:
-                return self._before(trial, work, Tree(blobs, read_tree(self._project.root, work.before)))
-        return None
+        return self._at(trial, self._work(trial))
+
+    def at(self, trial: Trial, commit: str) -> Lacking | None:
+        """The code of a commit that is known to be from before the item's work, such as a branch's base."""
+        return self._at(trial, OwnWork(before=commit))
 
     def emptied(self, trial: Trial) -> Lacking | None:
         files = emptied(self._project, _bound(trial), self._work(trial))
@@ -71,6 +71,12 @@ class LackingCode:
         files = tuple(self._needed_by_tests(trial).items())
         code = OtherCode("", uncommitted=self._all_but_product, files=files, label=_LABEL)
         return Lacking(Kind.BARE, code, "with none of the project's code")
+
+    def _at(self, trial: Trial, work: OwnWork) -> Lacking | None:
+        if work.before:
+            with suppress(FeatledgerError, NoSuchFolder), Blobs(self._project.root) as blobs:
+                return self._before(trial, work, Tree(blobs, read_tree(self._project.root, work.before)))
+        return None
 
     def _before(self, trial: Trial, work: OwnWork, then: Tree) -> Lacking:
         def read(name: str) -> bytes | None:

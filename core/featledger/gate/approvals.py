@@ -11,12 +11,13 @@ from featledger.gate.transaction import Draft, change
 from featledger.gate.undo.recorder import naming
 from featledger.gate.writes import read_if_there
 from featledger.git.repository import user_name
-from featledger.model.approvals import Approval, added_approvals, with_approvals
+from featledger.model.approvals import Approval, added_approvals, change_hash, with_approvals
 from featledger.model.config import APPROVALS_ATTRIBUTES, APPROVALS_NAME
 from featledger.model.errors import UsageError
-from featledger.model.findings import Finding, FindingKind
+from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import Item
-from featledger.model.snapshot import Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.store.undo_steps import Steps
@@ -35,6 +36,14 @@ def approve(draft: Draft, keys: Collection[str], *kinds: FindingKind) -> None:
     if positions:
         found = _objections_to(draft)
         record_approvals(draft, (each for each in found if each.position in positions and each.kind in kinds))
+
+
+def approve_held_back(draft: Draft, entry: Entry) -> None:
+    """Approves what the controls hold against the item's pass, for the very tests that passed."""
+    for kind in entry.objections if draft.reading.project.repository else ():
+        hash = change_hash(kind, entry.item, entry.grounds.tests)
+        found = Finding(kind, Severity.ERROR, "", position=entry.item.position, change_hash=hash)
+        record_approvals(draft, [found])
 
 
 def approve_config(draft: Draft) -> None:
@@ -67,11 +76,12 @@ def record_approvals(draft: Draft, findings: Iterable[Finding]) -> None:
 def awaiting_approval(project: Project, reference: str, snapshot: Snapshot) -> list[Finding]:
     """What `audit` fails now for the named item, or for a removed one that had this id."""
     items, position = [entry.item for entry in snapshot.entries], None
+    approvals = read_if_there(project.root / APPROVALS_NAME)
     with suppress(UsageError):
         position = snapshot.find(reference).item.position
-    return [
+    certain = [
         each
-        for each in _objections(project, items, read_if_there(project.root / APPROVALS_NAME))
+        for each in _objections(project, items, approvals)
         if each.is_error and each.kind not in _WALKED
         if (
             each.position == position
@@ -79,6 +89,8 @@ def awaiting_approval(project: Project, reference: str, snapshot: Snapshot) -> l
             else _name(each, items).casefold() == reference.casefold()
         )
     ]
+    # One decision at a time: approving a rewording must not let a weakened test through with it.
+    return certain or _of_controls(project, items, {position} if position else (), approvals)
 
 
 def approve_shown(project: Project, shown: Sequence[Finding]) -> Snapshot:
@@ -87,7 +99,10 @@ def approve_shown(project: Project, shown: Sequence[Finding]) -> Snapshot:
 
     def apply(draft: Draft) -> None:
         draft.label = naming("accept", dict.fromkeys(each.id or each.key or "list" for each in shown))
-        record_approvals(draft, (each for each in _objections_to(draft) if each.change_hash in hashes))
+        positions = {each.position for each in shown if each.position and each.kind in OBJECTIONS}
+        found = _of_controls(project, draft.reading.ledger.items, positions, _approvals_in(draft))
+        found = found or _objections_to(draft)
+        record_approvals(draft, (each for each in found if each.change_hash in hashes))
 
     return change(project, apply)
 
@@ -111,10 +126,22 @@ def _objections(project: Project, items: Sequence[Item], approvals: bytes | None
     return objections(project, items, approvals)
 
 
+def _of_controls(
+    project: Project, items: Sequence[Item], positions: Collection[int], approvals: bytes | None
+) -> list[Finding]:
+    from featledger.gate.control_approvals import possible_objections
+
+    chosen = (item for item in items if item.position in positions)
+    return [each for item in chosen for each in possible_objections(project, items, item, approvals)]
+
+
 def _objections_to(draft: Draft) -> list[Finding]:
+    return _objections(draft.reading.project, draft.reading.ledger.items, _approvals_in(draft))
+
+
+def _approvals_in(draft: Draft) -> bytes | None:
     path = draft.reading.project.root / APPROVALS_NAME
-    approvals = draft.files[path].after if path in draft.files else read_if_there(path)
-    return _objections(draft.reading.project, draft.reading.ledger.items, approvals)
+    return draft.files[path].after if path in draft.files else read_if_there(path)
 
 
 def _name(finding: Finding, items: Sequence[Item]) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 
 from featledger.config.loader import parse_config
 from featledger.gate.accepted_tests import accept_shown_tests, restore_tests
-from featledger.gate.approvals import GIVING_UP, approve, approve_config, approve_removals
+from featledger.gate.approvals import GIVING_UP, approve, approve_config, approve_held_back, approve_removals
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import stop_tracking
@@ -123,6 +123,7 @@ def _overrule(draft: Draft, key: str) -> None:
     entry = draft.snapshot.find(key)
     waivers = entry.grounds.objections(entry.item.spec_hash).values()
     add_waivers(draft.reading.db, draft.reading.project.name, waivers)
+    approve_held_back(draft, entry)
     if FindingKind.TEST_CHANGED in entry.objections:
         accept_shown_tests(draft, entry)
 

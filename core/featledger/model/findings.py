@@ -137,10 +137,11 @@ class Finding:
     members: tuple[str, ...] = ()  # the keys of the items that a summing-up row stands for
     commit: str | None = None  # in full; of several, the one to read first
     position: int | None = None  # in an audit: of its first item in the ledger
-    line: int | None = None  # in an audit: where that item starts
+    line: int | None = None  # in an audit: where that item starts, or the line that is meant in `file`
     shared: bool = False  # its message quotes a failure, so items with the same message have one cause
     change_hash: str = ""  # in an audit: names the change, where a person can approve it
     reported: str = ""  # what the accepted tests said of today's code; the message quotes it
+    file: str = ""  # in an audit: the test that it is about, from the root. Empty for the ledger
 
     @property
     def is_error(self) -> bool:

@@ -59,7 +59,11 @@ def finding(found: Finding) -> Shape:
 def audit_finding(found: Finding) -> Shape:
     shape = finding(found)
     names = ("kind", "message", "severity", "id", "commit", "changes")
-    return {name: shape[name] for name in names} | {"ids": found.members, "line": found.line}
+    return {name: shape[name] for name in names} | {
+        "ids": found.members,
+        "file": found.file or None,
+        "line": found.line,
+    }
 
 
 def item(entry: Entry) -> Shape:
