@@ -162,10 +162,10 @@ def test_a_rerun_shares_commands_and_says_what_it_could_not_trust(branch, audit,
     branch.write_ledger(*branch.items(), *(feature(id, "passing", command) for id, command in new.items()))
     branch.commit()
     branch.write("untracked.py", "")
-    errors, warnings = audit("--rerun")
+    errors, warnings = audit("--rerun", "--allow", "hollow")
     assert errors == {("rerun_failed", "C"), ("rerun_failed", "D"), ("no_command", "E"), ("no_command", "G")}
-    assert {("own_command", None), ("uncommitted", None)} <= warnings
-    assert (tmp_path / "count").read_text() == "ran\n"
+    assert {("own_command", None), ("uncommitted", None), ("hollow", "A"), ("hollow", "B")} <= warnings
+    assert (tmp_path / "count").read_text() == "ran\n" * 2  # on the branch's code, and on the base's
 
 
 def test_the_bases_project_check_is_the_one_that_runs(branch, audit):

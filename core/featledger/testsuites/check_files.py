@@ -183,7 +183,9 @@ class _Search:
         self._runs: set[tuple[str, str]] = set()  # the language and the folder of each runner
 
     def follow(self, text: str, folder: str, depth: int) -> None:
+        started = set()
         for command in programs(parse(text)) if depth else ():
+            started.add(command.words[0])
             if command.words[0] in _READERS and command.words[0] not in ("test", "["):
                 continue
             words = [
@@ -196,9 +198,9 @@ class _Search:
             elif not self._follow_scripts(words, here, depth) and words[0] not in _READERS:
                 self._follow_program(command, words, here, depth)
         # A script's own path is lost in `programs`, and so are redirections.
-        for word in re.findall(
-            r"(?:^|[;&|(<\n]|\b(?:then|do|if|exec|env|\d+s?|\w+=\S*) )\s*([\w./-]+)", text
-        ):
+        paths = re.findall(r"(?:^|[;&|(<\n]|\b(?:then|do|if|exec|env|\d+s?|\w+=\S*) )\s*([\w./-]+)", text)
+        paths += [word for word in re.findall(r"[\w./-]+", text) if posixpath.basename(word) in started]
+        for word in paths:
             for here in {folder, *(resolve(folder, to) for to in re.findall(r"\bcd +([\w./-]+)", text))}:
                 if depth and (name := resolve(here, word)) in self._names and is_test_file(name):
                     self._take(name, here, depth)
