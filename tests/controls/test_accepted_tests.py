@@ -11,6 +11,7 @@ from featledger.gate.transitions import bind
 from featledger.gate.undo.stack import undo
 from featledger.gate.verification import verify
 from featledger.model.reviews import reviews_for
+from featledger.store.accepted_tests import TESTS_KEY
 from support import LEDGER, feature
 
 CHECK = "grep -q good app.txt\n"
@@ -147,3 +148,26 @@ def test_tests_added_on_another_branch_or_discarded_are_not_held_against_this_co
             repo.commit()
         repo.git(*leave)
         assert not held(project)
+
+
+def test_an_untracked_test_is_accepted_as_it_was_at_the_first_opening(repo):
+    repo.write("app.txt", "bad")
+    repo.write_ledger(feature("A", command="sh check.sh"))
+    repo.commit()
+    repo.write("check.sh", CHECK)
+    repo.snapshot()
+    repo.write("check.sh", "test -s app.txt\n")
+    assert held(repo.open())
+
+
+def test_a_store_without_accepted_tests_starts_from_the_last_pass(repo):
+    project = begin(repo)
+    repo.write("app.txt", "good")
+    repo.commit()
+    assert not held(project)
+    with project.store.writing() as db:
+        db.execute("DELETE FROM accepted WHERE key = ?", (TESTS_KEY,))
+    repo.write("app.txt", "broken")
+    repo.write("check.sh", "test -s app.txt\n")
+    repo.commit()
+    assert held(project)
