@@ -139,6 +139,13 @@ def test_a_failure_of_other_tests_is_no_control(repo):
     assert weighed(project)[0].strength == "hollow"
 
 
+def test_a_failure_under_other_settings_is_no_control(repo):
+    project = repo.begin(feature("F1", command='test -n "$SHOP"'))
+    verify(project, "F1")
+    repo.write(".featledger.toml", 'env = { SHOP = "1" }\n')
+    assert weighed(project)[0].strength == "hollow"
+
+
 def test_the_answer_is_reused_until_the_tests_change_or_it_is_forced(repo):
     repo.write("check.sh", f"{REAL}\n")
     project, _ = build(repo, "sh check.sh")

@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from featledger.controls.lacking_code import Kind, Lacking, LackingCode
 from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
 from featledger.controls.trial import Trial
+from featledger.model.errors import FeatledgerError
 from featledger.model.grounds import Grounds, Strength
 from featledger.model.runs import Cause, Run, Verdict, code_part
 from featledger.testsuites.results import CheckResult
@@ -51,7 +52,7 @@ def _without_a_run(scratch: Scratch, trial: Trial, force: bool) -> Grounds | Non
     runs = [last] if last and last.grounds.lasting and _is_alike(trial, last) else _runs(scratch, trial)
     stored = next((run.grounds for run in runs if run.grounds.lasting), None)
     if stored is None or stored.strength is Strength.UNKNOWN:
-        stored = _free_control(trial, runs) or stored
+        stored = _free_control(scratch, trial, runs) or stored
     return stored and replace(
         trial.grounds, strength=stored.strength, why=stored.why, tied=stored.tied, lasting=True
     )
@@ -68,13 +69,15 @@ def _is_alike(trial: Trial, run: Run) -> bool:
     return same_check and (run.grounds.tests == trial.grounds.tests or run.verdict is Verdict.FLAKY)
 
 
-def _free_control(trial: Trial, runs: Sequence[Run]) -> Grounds | None:
+def _free_control(scratch: Scratch, trial: Trial, runs: Sequence[Run]) -> Grounds | None:
     """The grounds that a stored failure gives, if it was on code where the check never passed."""
     passes = [run for run in runs if run.verdict in (Verdict.PASS, Verdict.FLAKY)]
     good = {code_part(code) for run in passes for code in (run.code, run.code_after)}
     good.add(code_part(trial.code.fingerprint))
     for run in runs:
         failed = run.verdict is Verdict.FAIL and run.grounds.asserted
+        # Other settings give the same code another digest.
+        failed &= run.settings == scratch.config.spec_hash
         if failed and good.isdisjoint(map(code_part, (run.code, run.code_after))):
             why = "failed on earlier code" + f" ({run.commit})" * bool(run.commit)
             return replace(trial.grounds, strength=Strength.STRONG, why=why, tied=False, lasting=True)
@@ -91,8 +94,9 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
     for _ in range(_MOST_RUNS):
         groups: dict[OtherCode, dict[int, Lacking]] = defaultdict(dict)
         for index, trial in enumerate(trials):
-            if not scratch.cancel.is_set() and (lacking := _next_code(trees, trial, seen[index])):
-                groups[lacking.code][index] = lacking
+            with suppress(FeatledgerError, OSError):  # a control that cannot be set up shows nothing
+                if not scratch.cancel.is_set() and (lacking := _next_code(trees, trial, seen[index])):
+                    groups[lacking.code][index] = lacking
         for code, members in groups.items():
             results = scratch.run_each([checks[index] for index in members], code)
             for index, lacking in members.items():
@@ -173,19 +177,20 @@ def _concluded(scratch: Scratch, trial: Trial, seen: Seen) -> Grounds:
         why = f"also passes {places[-1] if Kind.BARE in seen else ', and '.join(places)}"
         return replace(trial.grounds, strength=Strength.HOLLOW, why=why, lasting=True)
     unknown = replace(trial.grounds, why=_why_unknown(tried), lasting=lasting)
-    return _free_control(trial, _runs(scratch, trial)) or unknown
+    return _free_control(scratch, trial, _runs(scratch, trial)) or unknown
 
 
 def _why_unknown(tried: Sequence[tuple[Lacking, Showed]]) -> str:
+    needs_code = any(showed is Showed.LOADING for _, showed in tried)
     for lacking, showed in reversed(tried):
         if lacking.kind in (Kind.BARE, Kind.BLANK):
             continue
         if showed is Showed.PASS:
-            return f"still passes {lacking.words}, but needs some of the project's code"
+            return f"still passes {lacking.words}" + ", but needs some of the project's code" * needs_code
         if showed in (Showed.LOADING, Showed.PLAIN_LOADING):
             return f"fails {lacking.words}, but only while loading"
         if showed is Showed.UNCLEAR:
             return f"gave no clear result {lacking.words}"
-    if any(showed is Showed.LOADING for _, showed in tried):
+    if needs_code:
         return "needs the project's code, but none is known to be this item's own"
     return "could not be tried without the feature"
