@@ -79,7 +79,10 @@ class Controls:
 
     def _test_changed(self, each: Passed, version: Version, result: CheckResult) -> Finding:
         today = self._tests.today(each.check)
-        names = name_some([change.field for change in changes(version.files, today)], 2)
+        differing = [change.field for change in changes(version.files, today)]
+        # A test that the check merely stopped running has not changed.
+        edited = [name for name in differing if self._tests.read(name) != version.files.get(name)]
+        names = name_some(edited or differing, 2)
         whose = (
             "The base's version" if version.commit == self._base else f"Its version in {version.commit[:7]}"
         )
