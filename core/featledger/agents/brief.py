@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from featledger.agents.held_back import RULE, why_held
 from featledger.agents.lessons_file import read_lessons
 from featledger.agents.token_budget import clip, clip_list, cost, share
 from featledger.model.items import State
@@ -18,7 +19,7 @@ from featledger.snapshot.parts import assemble, read_notes
 from featledger.views.labels import passing_count
 
 TOKENS = 490
-_RULES = "Never edit a status yourself. `featledger show ID` gives an item in full."
+_RULES = f"Never edit a status yourself. {RULE} `featledger show ID` gives an item in full."
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
 _COSTLIEST_ID = 20
 _OWN_TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[^ ]")
@@ -35,8 +36,8 @@ class BriefLine(NamedTuple):
     surcharge: int = 0  # for ids in the label, which cost more than our words
 
 
-def take_brief(project: Project) -> str:
-    return brief(with_notes(project, take_snapshot(project)), read_lessons(project))
+def take_brief(project: Project, snapshot: Snapshot | None = None) -> str:
+    return brief(with_notes(project, snapshot or take_snapshot(project)), read_lessons(project))
 
 
 def with_notes(project: Project, snapshot: Snapshot) -> Snapshot:
@@ -134,6 +135,7 @@ def _background(snapshot: Snapshot) -> Iterator[BriefLine]:
     yield from _filled(
         BriefLine("Regressed:", _named([each for each in regressed if not each.never_worked]), 3, least=10),
         BriefLine("False claims:", _named([each for each in regressed if each.never_worked]), 3, least=10),
+        BriefLine("Held back:", [why_held(each) for each in entries if each.objections], 3, least=20),
         BriefLine("Answered in the backlog:", _answers(snapshot), 5),
         BriefLine(
             "Journal ends:", [f"{last.title} {last.body}".strip() for last in journal[:1]], 4, keep_end=True

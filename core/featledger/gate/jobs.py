@@ -50,7 +50,9 @@ def check_project(project: Project, cancel: Event) -> Attempt | None:
         return checker.project_check()
 
 
-def sweep_accepted(project: Project, snapshot: Snapshot, cancel: Event) -> Report:
+def sweep_accepted(
+    project: Project, snapshot: Snapshot, cancel: Event, keys: Collection[str] | None = None
+) -> Report:
     """Rechecks what is passing or regressed, with no command that a person has not accepted."""
     require_writable(project)
     due = [
@@ -58,6 +60,7 @@ def sweep_accepted(project: Project, snapshot: Snapshot, cancel: Event) -> Repor
         for entry in snapshot.entries
         if rules.is_swept(entry) and entry.item.command and entry.accepted
         if entry.proof is not Proof.VERIFIED or entry.flipped
+        if keys is None or entry.key in keys
     ]
     return Sweep(project, snapshot, Listener(), cancel, None, False, 1).run(due, True) if due else Report()
 

@@ -87,6 +87,10 @@ def commit_on_branch(root: Path, branch: str, names: Collection[str], message: s
         git(root, "update-ref", ref, saved.strip())
 
 
+def delete_branch(root: Path, branch: str) -> None:
+    git(root, "update-ref", "-d", f"refs/heads/{branch}")
+
+
 def write_tree(root: Path, names: Collection[str], parent: str = "HEAD") -> str:
     """Writes the parent's tree with these files as they are now. The index is left alone."""
     with _temporary_index(root, parent) as index:

@@ -50,7 +50,8 @@ def job_numbered(project: Project, number: int) -> Job:
 
 def has_succeeded(job: Job) -> bool:
     """Whether all that it took on passed. A limit that a person set is no failure, but a fault is."""
-    at_limit = job.reason == limits.reached(job, Phase.CODE) and job.reason != limits.COST_UNKNOWN
+    limit = limits.reached(job, Phase.CODE)
+    at_limit = bool(limit and job.reason.endswith(limit)) and limit != limits.COST_UNKNOWN
     as_meant = job.state is JobState.FINISHED or at_limit
     passed = all(work.result in ("passed", "claimed") for work in job.work)
     return as_meant and passed and not job.left_unmended

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from featledger.jobs import commits
+from featledger.jobs import commits, held_passes
 from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify
 from featledger.jobs.progress import Progress
@@ -123,6 +123,9 @@ def _end(context: JobContext, state: JobState, reason: str) -> None:
         if context.signal.is_set():
             raise Interrupted from error
         reason += " The tree is left as it is" + ("." if str(error) == reason else f": {error}")
+    # First, since an alarm keeps only the start.
+    with suppress(FeatledgerError, OSError):
+        reason = " ".join([*held_passes.awaiting_review(context.job, context.snapshot()), reason])
     work = tuple(replace(each, result=each.result or "set_aside") for each in context.job.work)
     context.say("job", f"{state.capitalize()}. {reason}")
     pushed = context.progress.pull_request.pushed == context.project.head().commit

@@ -19,6 +19,7 @@ class Baseline(BaseModel):
     states: dict[str, str]
     regressed: list[str]
     reviews: list[str]
+    held: list[str] = []  # the keys of the items whose pass a control held back
 
 
 class Task(BaseModel):
@@ -41,6 +42,10 @@ class Task(BaseModel):
     copies: int = 0  # of those words, once it is written
     aside: str = ""  # the branch
     blocker: str = ""  # why it is being given up
+    held: str = ""  # why a control last held its pass back, in our own words
+    held_ids: list[str] = []  # the items that this was about
+    review: str = ""  # the branch with the agent's version at that time
+    guarded: list[str] = []  # the keys of passing items whose tests it weakened, and which must pass again
 
 
 class BeforeTurn(BaseModel):

@@ -31,6 +31,13 @@ def tries_used(job: Job, first_turn: int) -> int:
     return replace(job, turns=job.turns[first_turn:]).tries()
 
 
+def aside_stem(job: Job, task: Task) -> str:
+    """What the branches that keep this work are named after."""
+    label = work.id if (work := job.in_hand) else task.kind
+    stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label).strip("-")
+    return f"job-{job.number}-{stem[:40]}".rstrip("-")
+
+
 def spared(project: Project, task: Task) -> list[str]:
     """The files that are not this work's, and so are neither committed nor undone."""
     now = commits.changed_code(project) if task.found else {}
@@ -51,6 +58,7 @@ def baseline_of(snapshot: Snapshot) -> Baseline:
         states={entry.key: entry.state.value for entry in snapshot.entries},
         regressed=[entry.key for entry in snapshot.entries if entry.proof is Proof.REGRESSED],
         reviews=[_named(review) for review in snapshot.reviews],
+        held=[entry.key for entry in snapshot.entries if entry.objections],
     )
 
 

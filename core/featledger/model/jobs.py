@@ -89,6 +89,7 @@ class Work:
     result: str = ""  # passed, claimed, blocked or set_aside; empty while it is under way
     commit: str | None = None
     aside: str | None = None  # the branch that holds its half-done work
+    held: str = ""  # what a person is asked to review, if a control held its pass back
 
 
 @record

@@ -162,7 +162,8 @@ def _against_start(entry: Entry, snapshot: Snapshot) -> str | None:
 
 
 def _against_block(entry: Entry, snapshot: Snapshot) -> str | None:
-    if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED and not entry.holds_gate:
+    is_unearned = entry.holds_gate or entry.objections
+    if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED and not is_unearned:
         return f"{entry.id} is passing, so there is nothing to block. Verify it if you doubt that."
     return None
 

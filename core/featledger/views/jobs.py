@@ -31,6 +31,8 @@ def label_job(job: Job) -> Label:
 
 
 def label_work(work: Work) -> Label:
+    if work.held:
+        return Label("!", "warn", "for review")
     return Label(*_RESULTS.get(work.result, ("·", "dim")), spaced(work.result) or "in hand")
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from featledger.agents.held_back import told_after
 from featledger.gate import backlog
 from featledger.gate.checks import Listener
 from featledger.model.errors import UsageError
@@ -49,7 +50,7 @@ def _result(result: Result) -> str:
             lines = [without_colour(line)[:_LINE_LENGTH] for line in tail.lines()[-_OUTPUT_LINES:]]
             if end := "\n".join(lines).strip():
                 return f"{said}\nThe output ends (all of it: {result.log}):\n{end[-_OUTPUT_LENGTH:]}"
-    return said
+    return "\n".join(filter(None, [said, told_after(result)]))
 
 
 def use_backlog(project: Project, text: str, done: int | None) -> str:

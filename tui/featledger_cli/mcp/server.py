@@ -16,6 +16,7 @@ from mcp.types import ToolAnnotations
 from featledger import __version__
 from featledger.agents import lessons
 from featledger.agents.brief import take_brief, work_order
+from featledger.agents.held_back import RULE
 from featledger.gate import note_files
 from featledger.gate.edits import add
 from featledger.gate.transitions import block, claim, start
@@ -33,7 +34,7 @@ PROGRESS_SECONDS = 2.0
 _ITEM_TOKENS = 3000
 _INSTRUCTIONS = (
     "The project's feature ledger. Work on one item: next, start, build it, verify. "
-    "Never edit a status or reword an item yourself. What you notice on the side goes to the backlog."
+    f"Never edit a status or reword an item yourself. {RULE} What you notice on the side goes to the backlog."
 )
 
 Id = str | int  # a model sends a numeric id as a number

@@ -45,6 +45,9 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     yield "Agent", literal(shorten(job.setup.agent, 200))
     if job.work:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
+    for work in job.work:
+        if work.held not in job.reason:
+            yield "Review", literal(one_line(work.held))
     spent = [plural(job.tries(), "coding turn"), duration(job.time_at_work)]
     yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [money(job.cost)])))
     yield "VCR", literal(str(vcr(job)))

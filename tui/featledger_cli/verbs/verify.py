@@ -5,9 +5,11 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
+from featledger.agents.held_back import told_after
 from featledger.gate.junit import require_room_for_report, write_report
 from featledger.gate.shards import Shard
 from featledger.gate.verification import verify, verify_all
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import ExitCode, FeatledgerError, LedgerError, NothingToRun, UsageError
 from featledger.model.runs import Report
 from featledger.project import Project
@@ -18,6 +20,7 @@ from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
 MOST_JOBS = 64
+_MOST_TOLD = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -74,10 +77,20 @@ def run(args: Namespace) -> ExitCode:
         print_json(shapes.report(report) | (shapes.error(error.code, error.message) if error else {}))
     elif args.all or len(args.id) > 1:
         results.print_totals(report)
+    if agent_marker():
+        _tell_agent(report)
     if error:
         tell(f"featledger: {error.message}")
         return error.exit_code
     return ExitCode.OK if report.passed and not cancel.is_set() else ExitCode.FAILED
+
+
+def _tell_agent(report: Report) -> None:
+    told = list(filter(None, map(told_after, report.results)))
+    for text in told[:_MOST_TOLD]:
+        tell(text)
+    if more := told[_MOST_TOLD:]:
+        tell(f"And {len(more)} more, which `featledger status` lists.")
 
 
 def _write_junit(project: Project, path: Path, report: Report, error: FeatledgerError | None) -> None:

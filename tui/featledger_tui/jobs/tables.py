@@ -74,6 +74,8 @@ class ItemsView(View[Effort]):
         yield line(row.work.title, "bold")
         if row.work.commit:
             yield fact("Commit", row.work.commit[:7])
+        if row.work.held:
+            yield fact("Review", row.work.held)
         if row.work.aside:
             yield fact("Set aside", row.work.aside)
         for turn in row.turns:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 
+from featledger.agents.hooks.check_watch import CheckWatch
 from featledger.agents.hooks.hosts import HOSTS
 from featledger.agents.hooks.prefilter import is_same_file, may_be_caught, may_deny
 from featledger.agents.hooks.project_cache import Search
@@ -109,8 +110,17 @@ class Call:
 
     def _brief(self, event: Event, place: ProjectInfo) -> str | None:
         from featledger.agents.brief import take_brief
+        from featledger.agents.hooks.stop import note_session
+        from featledger.snapshot.build import take_snapshot
 
-        text = take_brief(self._project())
+        project = self._project()
+        snapshot = take_snapshot(project)
+        text = take_brief(project, snapshot)
+        if not self._read_only:
+            try:
+                note_session(project, snapshot, f"{event.host} {event.session}")
+            except OSError as error:  # a full disk must not cost the brief
+                self.fault(error)
         self._note("briefed", "A session began")
         return text
 
@@ -165,6 +175,28 @@ class Call:
 
         return self._tell("caught", caught(self._project(), event))
 
+    def _watch_tests(self, event: Event, place: ProjectInfo) -> str | None:
+        """Before a call, notes how the checks' files stand. After it, tells what they lost."""
+        if self._read_only or not (event.paths or event.command is not None or event.phase == "start"):
+            return None
+        watch, text = CheckWatch(place), None
+        known = set(watch.record["stats"])
+        if is_due := watch.is_due_for_listing(event):
+            from featledger.agents.hooks.accepted_tests import list_watched
+
+            list_watched(self._project(), watch)
+        moved = watch.moved(event)
+        moved += [
+            name for name in watch.written(event) if name in watch.record["stats"] and name not in known
+        ]
+        if moved and event.phase == "after":
+            from featledger.agents.hooks.accepted_tests import losses
+
+            text = losses(self._project(), watch, moved)
+        if moved or is_due:
+            watch.save()
+        return self._tell("caught", text)
+
     def _lint(self, event: Event, place: ProjectInfo) -> str | None:
         if event.failed or self._read_only or not (place.linted and event.paths):
             return None
@@ -190,8 +222,8 @@ class Call:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "start": (Call._brief, Call._look),
-    "before": (Call._deny, Call._deny_rival),
-    "after": (Call._record, Call._catch, Call._lint),
+    "start": (Call._brief, Call._look, Call._watch_tests),
+    "before": (Call._deny, Call._deny_rival, Call._watch_tests),
+    "after": (Call._record, Call._catch, Call._watch_tests, Call._lint),
     "stop": (Call._stop,),
 }

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from featledger.agents.held_back import why_held
 from featledger.agents.hooks.advice import listed, way_to
 from featledger.agents.hooks.ledger_state import LedgerState, incoming, items_at, read_ledger_state
 from featledger.git.objects import Blobs
@@ -88,6 +89,8 @@ def _passes(current: LedgerState, parents: Sequence[Sequence[Item]], staged: Seq
         is_accepted = entry and current.assessment.is_accepted(entry.key, item.spec_hash)
         if has_command and is_new_pass and not _is_granted(entry, item):
             yield f"{item.id} is marked passing without a pass. {way_to(State.PASSING, item)} Then stage it."
+        elif is_new_pass and entry and entry.objections:
+            yield f"{why_held(entry)}. Earn the pass, block the item, or have a person accept it."
         elif earlier and all(rewordings(old, item) for old in earlier) and not is_accepted:
             yield f"{item.id} passes with a new wording or command. {_settle(item.id)}"
 

@@ -4,10 +4,12 @@ import json
 import os
 import shlex
 import time
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from featledger.agents.held_back import objection_to, way_out
 from featledger.model.items import State, digest
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
@@ -33,6 +35,13 @@ class _Count:
     standing: str = ""  # the item and the code at the last send-back
     idle: int = 0
     total: int = 0
+    inherited: Sequence[str] = ()  # the held-back passes that the session found, which are not its doing
+
+
+def note_session(project: Project, snapshot: Snapshot, session: str) -> None:
+    """As a session starts. One that is resumed or compacted starts again, and keeps its record."""
+    if not (record := _record_of(project, session)).exists():
+        _write(record, _Count(inherited=[_held(entry) for entry in snapshot.entries if entry.objections]))
 
 
 def judge_stop(project: Project, session: str) -> Stop:
@@ -40,30 +49,42 @@ def judge_stop(project: Project, session: str) -> Stop:
     if (phase := os.environ.get("FEATLEDGER_PHASE", "")) in ("plan", "review", "evaluate"):
         return Stop(False, f"Stopped after its {phase} turn")
     snapshot = take_snapshot(project)
-    record = project.store.folder / "stops" / f"{digest(str(project.root), session)}.json"
-    entry = _unfinished(snapshot)
-    if entry is None:
-        record.unlink(missing_ok=True)
-        return Stop(False, "Stopped with no item left open")
+    record = _record_of(project, session)
     count = _read(record)
+    entry = _unfinished(snapshot, count.inherited)
+    if entry is None:
+        if count.total:
+            _write(record, _Count(inherited=count.inherited))
+        return Stop(False, "Stopped with no item left open")
     standing = digest(entry.key, snapshot.code or project.code(snapshot.config).fingerprint)
     idle = count.idle if standing == count.standing else 0
     if idle >= IDLE_SEND_BACKS or count.total >= MOST_SEND_BACKS:
         return Stop(False, f"Stopped with {entry.id} unfinished, after {count.total} send-backs", entry.id)
     # If this cannot be saved there is no loop guard, so the error must come before any send-back.
-    make_folder(record.parent)
-    write_private(record, json.dumps(asdict(_Count(standing, idle + 1, count.total + 1))).encode())
-    _forget_old(record.parent)
+    _write(record, replace(count, standing=standing, idle=idle + 1, total=count.total + 1))
     return Stop(True, _instructions(entry), entry.id)
 
 
-def _unfinished(snapshot: Snapshot) -> Entry | None:
-    open_work = [entry for entry in snapshot.entries if entry.state is State.ACTIVE or entry.holds_gate]
+def _held(entry: Entry) -> str:
+    return digest(entry.key, entry.grounds.tests, *entry.objections)
+
+
+def _unfinished(snapshot: Snapshot, inherited: Collection[str]) -> Entry | None:
+    open_work = [
+        entry
+        for entry in snapshot.entries
+        if entry.state is State.ACTIVE
+        or entry.holds_gate
+        or (entry.objections and _held(entry) not in inherited)
+    ]
     return min(open_work, key=lambda entry: (entry.state is not State.ACTIVE, entry.item.rank), default=None)
 
 
 def _instructions(entry: Entry) -> str:
     name = shlex.quote(one_line(entry.id))
+    if entry.objections:
+        again = f"Then run `featledger verify {name}`."
+        return "\n".join([f"{objection_to(entry)} {again}", f"{way_out(entry.id)} Then you may stop."])
     what = "is still active" if entry.state is State.ACTIVE else "was marked passing without a check"
     lines = [f"{one_line(entry.id)} {what}: {shorten(entry.item.description, 160)}"]
     run = entry.last_run
@@ -79,6 +100,16 @@ def _instructions(entry: Entry) -> str:
         lines.append(f'Finish it, walk its steps, then run `featledger claim {name} --note "what you saw"`.')
     lines.append(f'If you cannot, run `featledger block {name} --reason "why"`. Then you may stop.')
     return "\n".join(lines)
+
+
+def _record_of(project: Project, session: str) -> Path:
+    return project.store.folder / "stops" / f"{digest(str(project.root), session)}.json"
+
+
+def _write(record: Path, count: _Count) -> None:
+    make_folder(record.parent)
+    write_private(record, json.dumps(asdict(count)).encode())
+    _forget_old(record.parent)
 
 
 def _read(record: Path) -> _Count:

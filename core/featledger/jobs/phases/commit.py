@@ -4,14 +4,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from featledger.config.loader import read_config
-from featledger.gate import transitions
-from featledger.gate.jobs import change_journal, journal_path
+from featledger.gate import jobs, transitions
 from featledger.gate.writes import read_if_there
 from featledger.git.worktrees import commit_files
-from featledger.jobs import commits
+from featledger.jobs import commits, held_passes
 from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.progress import Task
-from featledger.jobs.task import entry_of, move_back, moved_to, spared, tries_used
+from featledger.jobs.task import aside_stem, entry_of, move_back, moved_to, spared, tries_used
 from featledger.jobs.turns.prompts import fenced
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
@@ -45,15 +44,17 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
     """Moves the half-done work to a branch, and the statuses back. Gives git's refusal, if any."""
     project, name = context.project, _name(context, task)
     if not task.aside:
-        label = name if context.job.key else task.kind
-        stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label).strip("-")
-        task.aside = commits.free_branch(project, f"job-{context.job.number}-{stem[:40]}".rstrip("-"))
+        task.aside = commits.free_branch(project, aside_stem(context.job, task))
         context.save()
     message = f"Unfinished: {_subject(context, task)}\n\n{why}\n"
     aside = task.aside if commits.set_aside(project, task.aside, message, spared(project, task)) else None
     if aside:
         why = f"{why.rstrip('.')}. The half-done work is on the branch {aside}."
+    if held := held_passes.for_review(task):
+        why = f"For review: {held} {why.replace(f' Last: held back: {task.held}', '')}"
     entry = _move_statuses_back(context, task, code_went=bool(aside), block=block)
+    if task.guarded:  # what the work broke holds again, and is not to be committed as failing
+        jobs.sweep_accepted(project, context.snapshot(), context.cancel, task.guarded)
     if block := block and entry is not None:
         transitions.block(project, context.job.key or "", why)
     done = "blocked" if block else "set aside"
@@ -63,7 +64,7 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
         _add_journal_entry(context, task, f"{name} was {done}", f"{_subject(context, task)}\n{why}")
     refusal = commit_records(context, f"{'Block' if block else 'Set aside'} {_subject(context, task)}", why)
     context.say("job", f"{name} was {done}. {why}")
-    _close(context, context.snapshot(), done.replace(" ", "_"), aside=aside)
+    _close(context, context.snapshot(), done.replace(" ", "_"), aside=aside, held=held)
     return refusal
 
 
@@ -81,7 +82,7 @@ def _move_statuses_back(context: JobContext, task: Task, *, code_went: bool, blo
     snapshot = context.snapshot()
     entry = entry_of(snapshot, context.job.key)
     entry = None if entry is None or entry.state is State.DEPRECATED else entry
-    passed = moved_to(State.PASSING, task.before, snapshot) if code_went else []
+    passed = [each for each in moved_to(State.PASSING, task.before, snapshot) if code_went or each.objections]
     in_hand = [entry] if entry and (block or entry.state is not State.BLOCKED) else []
     move_back(context.project, task.before, passed + in_hand)
     return entry
@@ -115,6 +116,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
         task.failure = f"The work passed, but {_REFUSED}. {_ABOUT_MESSAGES}\n{fenced(refusal)}"
         context.say("sent_back", shorten(f"{_REFUSED}: {refusal}", 200))
         return Phase.CODE
+    held_passes.forget(context, task)
     snapshot = context.snapshot()
     commit = snapshot.head.commit or ""
     context.say("job", f"Committed {commit[:7]}: {subject}")
@@ -125,7 +127,9 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
 def _is_in_doubt(context: JobContext, entry: Entry) -> bool:
     """Whether to verify again: while the job waited, a person may have stashed or broken the work."""
     rested = context.progress.rested or context.progress.left is not None
-    return entry.state is not State.PASSING or (rested and entry.proof is Proof.STALE)
+    return (
+        entry.state is not State.PASSING or bool(entry.objections) or (rested and entry.proof is Proof.STALE)
+    )
 
 
 def _commit(context: JobContext, names: list[str], subject: str, body: str) -> str | None:
@@ -144,11 +148,16 @@ def _commit(context: JobContext, names: list[str], subject: str, body: str) -> s
 
 
 def _close(
-    context: JobContext, snapshot: Snapshot, result: str, commit: str | None = None, aside: str | None = None
+    context: JobContext,
+    snapshot: Snapshot,
+    result: str,
+    commit: str | None = None,
+    aside: str | None = None,
+    held: str = "",
 ) -> None:
     job = context.job
     closed = (
-        replace(work, result=result, commit=commit, aside=aside) if work.key == job.key else work
+        replace(work, result=result, commit=commit, aside=aside, held=held) if work.key == job.key else work
         for work in job.work
     )
     context.progress.task, context.passed_on = None, snapshot
@@ -166,7 +175,7 @@ def _subject(context: JobContext, task: Task) -> str:
 def _add_journal_entry(context: JobContext, task: Task, event: str, lead: str) -> None:
     headline = f"Job {context.job.number}: {event}"
     text = mask("\n".join([lead, *dict.fromkeys(task.remarks)]))
-    path = journal_path(context.project)
+    path = jobs.journal_path(context.project)
     before = read_if_there(path) or b""
     if task.journal and _count(task, before) >= task.copies:
         return
@@ -174,13 +183,13 @@ def _add_journal_entry(context: JobContext, task: Task, event: str, lead: str) -
     task.journal = _inserted(before, add_note(before, path.name, text, now, headline)).decode("latin-1")
     task.copies = _count(task, before) + 1
     context.save()
-    change_journal(context.project, lambda data, name: add_note(data, name, text, now, headline))
+    jobs.change_journal(context.project, lambda data, name: add_note(data, name, text, now, headline))
 
 
 def _remove_journal_entry(context: JobContext, task: Task) -> None:
     """Removes our entry from the journal, since the commit that it told of was not made."""
     entry = task.journal.encode("latin-1")
-    change_journal(context.project, lambda data, _: data.replace(entry, b"", 1))
+    jobs.change_journal(context.project, lambda data, _: data.replace(entry, b"", 1))
     task.journal = ""
 
 

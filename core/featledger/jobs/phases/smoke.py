@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from featledger.gate import jobs
 from featledger.gate.transitions import start
-from featledger.jobs import limits
+from featledger.jobs import held_passes, limits
 from featledger.jobs.context import Halt, JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.turns.prompts import output_of
 from featledger.model import rules
 from featledger.model.items import State
 from featledger.model.jobs import Phase, Work
-from featledger.model.runs import Proof, Report, Verdict
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.shell.infallible import cannot_fail
 
@@ -41,7 +41,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
         context.say("job", f"Before any item: {red.line}")
         return Phase.CODE
     progress.repairs_from = None
-    snapshot = _sweep(context, context.snapshot() if snapshot.config.check else snapshot)
+    _, snapshot = held_passes.sweep(context, context.snapshot() if snapshot.config.check else snapshot)
     if progress.questions:
         questions.unblock_answered(context, snapshot)
         snapshot = context.snapshot()
@@ -59,17 +59,6 @@ def next_item(snapshot: Snapshot) -> Entry | None:
     ]
     chosen = rules.next_entry(entries, snapshot.gate)
     return chosen if chosen and chosen.accepted and not rules.refusal("start", chosen, snapshot) else None
-
-
-def _sweep(context: JobContext, snapshot: Snapshot) -> Snapshot:
-    """Rechecks what is passing, and gives the snapshot after that."""
-    report = jobs.sweep_accepted(context.project, snapshot, context.cancel)
-    context.raise_if_stopped()
-    for result in report.results:
-        if result.verdict is not Verdict.PASS:
-            effect = f" ({result.effect})" * bool(result.effect)
-            context.say("job", f"Sweep: {result.id} {result.verdict}: {result.line}{effect}")
-    return snapshot if report == Report() else context.snapshot()
 
 
 def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:

@@ -1,8 +1,12 @@
 """Verify: the gate decides whether the work is done, whatever the agent said."""
 
+from posixpath import basename
+
+from featledger.agents.held_back import cheats_in
 from featledger.gate import jobs
 from featledger.gate.checks import Attempt
 from featledger.gate.verification import verify
+from featledger.jobs import commits, held_passes
 from featledger.jobs.context import JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.progress import Task
@@ -13,6 +17,9 @@ from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
+from featledger.source.trees import language_of
+from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.shared_files import is_shared
 
 # Whether the work is done, our own words on that, and the run that says why not.
 _Judged = tuple[bool, str, Result | Attempt | None]
@@ -34,9 +41,14 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         _run_item(context, entry) if entry and entry.item.command else _check(context, entry)
     )
     _check_flips(context, task)
+    if done and (broken := _recheck_others(context, task)):
+        done, verdict, failed = False, f"it breaks {broken.id}, whose tests were put back", broken
+    if held := held_passes.take_back(context, task, context.passed_on or context.snapshot()):
+        done, verdict, failed = False, f"held back: {task.held}", None
     task.verdict, task.judged = shorten(verdict, 200), len(context.job.turns)
     line = with_reason(verdict, failed.reason if failed else "")
-    context.say("job", line)
+    if not held:
+        context.say("job", line)
     lead = _conclude(context, line)
     if done:
         # After a reviewer's turn we come back only if it approved.
@@ -47,7 +59,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         questions.remember(context, task)
         return Phase.COMMIT
     output = output_of(failed.log) if failed else ""
-    task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), line, output]))
+    task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), held or line, output]))
     return Phase.CODE
 
 
@@ -58,6 +70,8 @@ def _run_item(context: JobContext, entry: Entry) -> _Judged:
         result = _verify(context, entry)
     context.passed_on = context.snapshot()
     after = entry_of(context.passed_on, entry.key)
+    for cheat in cheats_in(result.grounds):
+        context.say("caught", cheat)
     passed = result.verdict is Verdict.PASS
     done = passed and after is not None and after.proof in (Proof.VERIFIED, Proof.STALE)
     why_not = f" ({result.effect})" * (passed and not done)
@@ -84,12 +98,27 @@ def _check(context: JobContext, entry: Entry | None) -> _Judged:
     return False, "not claimed: it has no command, so it is done only once it is claimed", None
 
 
+def _recheck_others(context: JobContext, task: Task) -> Result | None:
+    """Sweeps before the commit if the work touched any tests. Gives a guarded item that does not pass."""
+    snapshot = context.passed_on = context.passed_on or context.snapshot()
+    commands = "\n".join(entry.item.command or "" for entry in snapshot.entries)
+    if not task.guarded and not any(
+        is_test_file(name) or is_shared(name) or (language_of(name) and basename(name) in commands)
+        for name in commits.changed_code(context.project)
+    ):
+        return None
+    report, context.passed_on = held_passes.sweep(context, snapshot)
+    failures = (result for result in report.results if result.verdict is not Verdict.PASS)
+    return next((result for result in failures if result.key in task.guarded), None)
+
+
 def _check_flips(context: JobContext, task: Task) -> None:
     """Verifies the other items that the agent marked passing. Those that fail stay as they were."""
     for entry in context.snapshot().entries if task.flipped else ():
         if entry.key in task.flipped and entry.item.command and entry.accepted:
             result = _verify(context, entry)
             context.say("job", f"The agent's claim of {entry.id}: {result.verdict}: {result.line}")
+            context.passed_on = None
     task.flipped = []
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 
+from featledger.agents.held_back import why_held
 from featledger.gate.verification import verify_all
 from featledger.git.commits import is_ancestor
 from featledger.git.remotes import Remote, RemoteError
@@ -207,12 +208,15 @@ def _sweep_merged(context: JobContext, commit: str) -> tuple[bool, str]:
         return True, "no passing item has a command to run"
     finally:
         return_to_branch(context)
-    bad = [result for result in results if result.verdict is not Verdict.PASS]
+    bad = [result for result in results if not result.passed]
     if not bad:
         return True, f"{plural(verified, 'item')} verified, and nothing broke"
     if bad[0].verdict is Verdict.CHECK_FAILED:
         return False, "the project check fails"
-    return False, shorten(", ".join(f"{each.id} does not pass ({each.verdict})" for each in bad), 300)
+    said = (
+        why_held(each) if each.objections else f"{each.id} does not pass ({each.verdict})" for each in bad
+    )
+    return False, shorten(", ".join(said), 300)
 
 
 def return_to_branch(context: JobContext) -> None:

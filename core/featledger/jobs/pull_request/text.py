@@ -2,6 +2,7 @@
 
 import re
 
+from featledger.agents.held_back import why_held
 from featledger.model.jobs import Job, Work
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
@@ -25,10 +26,13 @@ def body(job: Job, snapshot: Snapshot) -> str:
     entries = {entry.key: entry for entry in snapshot.entries}
     worked = {work.key: work for work in job.work if work.key in entries}
     proven = [_proven(entries[key]) for key in worked if entries[key].proof in _PROVEN]
+    reviews = {key: work.held for key, work in worked.items() if work.held}
+    reviews |= {key: f"{why_held(entry)}." for key, entry in entries.items() if entry.objections}
     doubtful = [
         _doubtful(entry, worked.get(key))
         for key, entry in entries.items()
         if entry.proof is Proof.REGRESSED or (key in worked and entry.proof not in _PROVEN)
+        if key not in reviews
     ]
     others = sum(entry.proof is Proof.VERIFIED for key, entry in entries.items() if key not in worked)
     cost = "" if job.cost is None else f", {money(job.cost)}"
@@ -37,6 +41,7 @@ def body(job: Job, snapshot: Snapshot) -> str:
         f"An agent wrote this in a featledger job ({plural(job.tries(), 'coding turn')}{cost}). "
         f"As of {snapshot.head.commit}, VCR is {snapshot.vcr}, "
         f"with {plural(others, 'other item')} verified on this code.",
+        *_section("Needs your review", [_held(entries[key], why) for key, why in reviews.items()]),
         *_section("Proven", proven),
         *_section("Not proven", doubtful),
         "A pass shows that an item's command passed. Whether its tests ask enough needs a reader.",
@@ -60,6 +65,10 @@ def _doubtful(entry: Entry, work: Work | None) -> str:
     note = f". {_text(entry.note, 160)}" if entry.note else ""
     aside = f" (half-done work is on the local branch {_code(work.aside)})" if work and work.aside else ""
     return f"{_name(entry)}: {spaced(entry.standing)}{note}{aside}"
+
+
+def _held(entry: Entry, why: str) -> str:
+    return f"{_name(entry)}: not proven. {_text(why, 500)}"
 
 
 def _name(entry: Entry) -> str:
