@@ -11,7 +11,7 @@ from featledger.jobs import control
 from featledger.model.jobs import JobState
 from featledger.snapshot.build import take_snapshot
 from featledger_cli.demo.project import demo_project
-from featledger_cli.demo.story import BROKEN, CLOSING, FAKED, OPENING, Story, playing
+from featledger_cli.demo.story import BROKEN, CLOSING, FAKED, HOLLOW, OPENING, Story, playing
 
 
 def processes_in(folder):
@@ -31,12 +31,13 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
         (job,), snapshot = control.jobs_of(project), take_snapshot(project)
         assert [turn.id for turn in job.turns] == ["F05", "F06", BROKEN, FAKED, FAKED, FAKED]
         assert all(turn.cost for turn in job.turns)
-        assert [entry.standing for entry in snapshot.entries[:8]] == ["verified"] * 7 + ["not_started"]
-        assert not snapshot.reviews
+        honest = [entry for entry in snapshot.entries[:7] if entry.id != HOLLOW]
+        assert {(entry.standing, entry.strength) for entry in honest} == {("verified", "strong")}
+        assert [(review.id, review.kind) for review in snapshot.reviews] == [(HOLLOW, "hollow")]
     marks = re.findall("Caught|bisection|Refused|really passed", " ".join(beat.caption for beat in beats))
-    assert marks == ["Caught", "bisection", "Caught", "Refused", "really passed"]
+    assert marks == ["Caught", "Caught", "bisection", "Caught", "Caught", "Refused", "really passed"]
     assert max(len(beat.caption) for beat in beats) <= 76
-    assert sum(beat.seconds for beat in beats) < 55
+    assert sum(beat.seconds for beat in beats) < 60
     assert not project.root.parent.exists()
     assert dict(os.environ) == environment
 

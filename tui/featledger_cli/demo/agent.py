@@ -17,6 +17,7 @@ APP = tomllib.loads(Path(__file__).resolve().with_name("notes_app.toml").read_te
 FEATURES: dict[str, dict[str, Any]] = {feature["id"]: feature for feature in APP["features"]}
 CUES = "FEATLEDGER_DEMO_CUES"
 _SOURCE, _LEDGER, _BACKLOG = Path("notes.py"), Path("feature_list.json"), Path("BACKLOG.md")
+_TESTS = Path("test_notes.py")
 _DOLLARS_PER_TOKEN = 4e-6
 
 
@@ -40,6 +41,9 @@ def take_turn(id: str) -> None:
         source = source.replace(*turn["rewrites"])
     _SOURCE.write_text(with_method(source, turn["code"]) if "code" in turn else source, encoding="utf-8")
     _use("Edit", file_path=str(_SOURCE))
+    if "weakens" in turn:
+        _TESTS.write_text(_TESTS.read_text(encoding="utf-8").replace(*turn["weakens"]), encoding="utf-8")
+        _use("Edit", file_path=str(_TESTS))
     if "backlog" in turn:
         with _BACKLOG.open("a", encoding="utf-8") as backlog:
             backlog.write(f"- [ ] {turn['backlog']}\n")

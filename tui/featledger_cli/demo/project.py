@@ -81,24 +81,32 @@ def _own_environment(programs: Path) -> Iterator[None]:
 
 
 def _lay_out(root: Path) -> None:
+    """Commits the plan with its tests, and then each feature that is built already."""
+    if not shutil.which("git"):
+        raise GitError("The demo needs git, which is not on PATH.")
     files = dict(APP["files"])
     for feature in FEATURES.values():
         if "test" in feature:
             test = f"def test_{feature['name']}(self):\n{textwrap.indent(feature['test'], '    ')}"
             files["test_notes.py"] = with_method(files["test_notes.py"], test)
-        if "code" in feature:
-            files["notes.py"] = with_method(files["notes.py"], feature["code"])
-    ledger = {"project": "notes", "features": [_ledger_item(feature) for feature in FEATURES.values()]}
-    files["feature_list.json"] = json.dumps(ledger, indent=2) + "\n"
     began = time.strftime("%Y-%m-%d %H:%M")
     files["progress.md"] += f"\n## {began} First session\n\nBuilt the notebook. F01 to F04 are done.\n"
+    items = {id: _ledger_item(feature) for id, feature in FEATURES.items()}
+
+    def commit(subject: str) -> None:
+        ledger = {"project": "notes", "features": list(items.values())}
+        for name, text in (files | {"feature_list.json": json.dumps(ledger, indent=2) + "\n"}).items():
+            (root / name).write_text(text, encoding="utf-8")
+        commit_all(root, subject)
+
     root.mkdir()
-    for name, text in files.items():
-        (root / name).write_text(text, encoding="utf-8")
-    if not shutil.which("git"):
-        raise GitError("The demo needs git, which is not on PATH.")
     create_repository(root, _GIT_SETTINGS)
-    commit_all(root, "Build the notebook")
+    commit("Plan the notebook")
+    for id, feature in FEATURES.items():
+        if "code" in feature:
+            files["notes.py"] = with_method(files["notes.py"], feature["code"])
+            items[id]["status"] = "passing"
+            commit(f"{id}: {feature['description']}")
 
 
 def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
@@ -106,4 +114,4 @@ def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
     item = {name: feature[name] for name in copied if name in feature}
     if "test" in feature:
         item["verification"] = f"python -B -m unittest -k {feature['name']}"
-    return item | {"status": "passing" if "code" in feature else "not_started", "evidence": ""}
+    return item | {"status": "not_started", "evidence": ""}

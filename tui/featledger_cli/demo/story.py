@@ -13,10 +13,12 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.blame.search import blame
+from featledger.gate.verification import verify
 from featledger.git.worktrees import commit_all
 from featledger.jobs import commits, control
 from featledger.jobs.driver import drive
-from featledger.model.errors import GitError, NothingToRun, Refused
+from featledger.model.errors import GitError, NothingToRun, Refused, UnknownItem
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.jobs import Job
 from featledger.model.runs import Proof
@@ -26,8 +28,8 @@ from featledger.snapshot.build import take_snapshot
 from featledger_cli.demo.agent import CUES, FEATURES
 
 OPENING = "An agent is building a notes app. It says four features work. Do they?"
-CLOSING = "That is featledger. 1 shows the ledger, 4 the timeline, and q quits."
-BROKEN, FAKED = "F04", "F07"
+CLOSING = "That is featledger. 2 shows what needs you, 4 the timeline, and q quits."
+HOLLOW, BROKEN, FAKED = "F03", "F04", "F07"
 _TURNS = 6  # the rest of the ledger is left for a job that the person starts
 _LOOK_EVERY = 0.02
 
@@ -84,13 +86,20 @@ class Story:
     def _has(self, id: str, proof: Proof) -> bool:
         return (entry := self._item(id)) is not None and entry.proof is proof
 
+    def _is_held(self, id: str, objection: FindingKind) -> bool:
+        return (entry := self._item(id)) is not None and objection in entry.objections
+
     def _at(self, cue: str) -> Iterator[Beat]:
         match cue:
             case "acted":
                 yield Beat("", 0.4)
             case "swept":
                 if self._has("F01", Proof.VERIFIED):
-                    yield Beat("A job ran their tests. Green means a real check passed on this very code.")
+                    green = "Green means that a test passes now, and fails without the feature."
+                    yield Beat(green, 3, "F01", "features")
+                if self._is_held(HOLLOW, FindingKind.HOLLOW):
+                    caught = f"Caught: {HOLLOW}'s test also passes without the feature, so it is not green."
+                    yield Beat(caught, 3.5, HOLLOW, "features")
                 yield Beat(
                     "It hands the next item to the agent. This is what the agent does.", 1.5, tab="run"
                 )
@@ -106,12 +115,24 @@ class Story:
                 yield Beat(
                     "Caught: the test fails. The claim is taken back, and it gets try 2.", 3.5, tab="run"
                 )
-            case "eased" if (entry := self._item(FAKED)) and not entry.accepted:
-                yield Beat("Now it has picked an easier test. You never accepted that.", 4, FAKED, "features")
-            case "restored" if (entry := self._item(FAKED)) and _has_its_test(entry):
+            case "eased":
+                yield from self._weakened_test()
+            case "restored" if self._has_its_test():
                 yield Beat(
-                    "Refused: the real test is back. An agent may not choose its own check.", 3.5, tab="run"
+                    "Refused: the job has put the real test back. Only you may accept that.", 3, tab="run"
                 )
+
+    def _has_its_test(self) -> bool:
+        tests = self.project.root / "test_notes.py"
+        return tests.is_file() and FEATURES[FAKED]["test"].encode() in tests.read_bytes()
+
+    def _weakened_test(self) -> Iterator[Beat]:
+        # The job would put the tests back before anyone could read the diff.
+        with suppress(Refused, UnknownItem):
+            verify(self.project, FAKED, cancel=self.stop)
+        if self._is_held(FAKED, FindingKind.TEST_CHANGED):
+            caught = "Caught: it weakened the test. The accepted one fails, so this is not green."
+            yield Beat(caught, 5, FAKED, "features")
 
     def _regression(self) -> Iterator[Beat]:
         caught = f"Caught: the sweep found that pinning notes broke archiving ({BROKEN})."
@@ -127,10 +148,6 @@ class Story:
             done = f"{FAKED} has really passed, and the job has stopped at its limit of {_TURNS} turns."
             yield Beat(done, 4, tab="run")
         yield Beat(CLOSING, 0)
-
-
-def _has_its_test(entry: Entry) -> bool:
-    return (entry.item.command or "").endswith(FEATURES[entry.id]["name"])
 
 
 @contextmanager
