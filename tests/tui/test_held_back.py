@@ -85,3 +85,20 @@ async def test_one_look_and_one_key_settle_all_that_a_change_holds(project, work
         await person.sees("also passes without 47e722a", "detail")
         await person.press("1")
         await person.sees("✓ pass", "detail")
+
+
+async def test_one_key_restores_a_test_that_the_real_control_caught(repo, workbench):
+    repo.write("total", "5\n")
+    script = repo.write("tests/check.sh", "grep -qx 5 total\n")
+    project = repo.begin(feature("F1", "passing", "sh tests/check.sh"))
+    assert verify(project, "F1").passed
+    repo.write("total", "4\n")
+    script.write_text("grep -qx 4 total\n")
+    done = repo.cli("verify", "F1")
+    assert (done.returncode, done.stdout[:15]) == (1, "! F1  held back")
+    async with workbench(project) as person:
+        await person.sees("1 + grep -qx 4 total", "detail")
+        await person.sees("held back", "verifier")
+        await person.press("r")
+        await person.stops_seeing("±")
+    assert script.read_text() == "grep -qx 5 total\n"

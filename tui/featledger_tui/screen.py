@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
+from featledger.model.grounds import OBJECTIONS
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.views.outcomes import result_line
@@ -126,6 +127,9 @@ class MainScreen(Workspace):
             if features.selected is None or features.selected.key != entry.key:
                 features.select(entry.key)
             self._narrated_row = features.cursor
+            deck.bring_up(deck.detail)
+            if deck.review:
+                self.toasts.clear()
         self.redraw()
 
     def _tick(self) -> None:
@@ -229,8 +233,9 @@ class MainScreen(Workspace):
         if self._headline and any(alarm.kind == "stall" for alarm in message.alarms):
             self._headline.stalled = True
             self._top.redraw()
-        # What the person's own check found is on the screen, where a toast would cover it.
-        own = self.own_changes.latest
+        # What the person's own check found, and the diff being read, are where a toast would cover them.
+        review = self.deck.review if self.deck.detail.display else None
+        own = self.own_changes.latest | ({review.key} if review and review.kind in OBJECTIONS else set())
         if news := [alarm for alarm in message.alarms if alarm.kind == "stall" or alarm.key not in own]:
             self.toasts.ring([alarm.message for alarm in news], good=news[0].kind == "finished")
 

@@ -66,6 +66,8 @@ def describe_entry(
         else:
             yield Hanging(Content.styled(f"{EDITED} ", f"bold {WARN}"), line(review.message, WARN))
             yield from describe_diff(review)
+        if review.kind is FindingKind.HOLLOW:
+            yield prose(review.advice)
         if keys := hints(*(hint(name, name) for name in review.actions)):
             yield keys
         if review.is_test_review:
