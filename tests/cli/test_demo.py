@@ -4,6 +4,7 @@ import re
 from contextlib import closing
 
 import psutil
+import pytest
 
 from featledger.gate.list_edits import deprecate_many
 from featledger.gate.transitions import start
@@ -18,6 +19,7 @@ def processes_in(folder):
     return [each for each in psutil.process_iter(["cwd"]) if (each.info["cwd"] or "").startswith(str(folder))]
 
 
+@pytest.mark.controls
 def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
     (tmp_path / "gitconfig").write_text("[commit]\ngpgsign = true\n[gpg]\nprogram = false\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))

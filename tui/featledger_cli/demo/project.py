@@ -71,6 +71,7 @@ def _own_environment(programs: Path) -> Iterator[None]:
         PATH=os.pathsep.join([str(programs), *os.get_exec_path()]),
         PYTHONPATH=str(programs),
         XDG_STATE_HOME=str(programs.with_name("state")),  # where a job's worktree would go
+        XDG_CACHE_HOME=str(programs.with_name("cache")),
     )
     os.environ[CUES] = str(programs.with_name("cues"))
     try:
