@@ -25,11 +25,12 @@ def accepted_rows(db: Connection, ledger: str) -> set[tuple[str, str]]:
     return set(db.execute("SELECT key, exam FROM accepted WHERE ledger = ?", (ledger,)))
 
 
+@decoding()
 def accepted_ids(db: Connection, ledger: str) -> set[str | None]:
     """The id of every item that was ever accepted, on any branch."""
-    query = """SELECT DISTINCT json_extract(body, '$.own_id') FROM accepted
-        WHERE ledger = ? AND key NOT IN (?, ?) AND json_valid(body)"""
-    return {own_id for (own_id,) in db.execute(query, (ledger, WAIVER_KEY, TESTS_KEY))}
+    query = "SELECT body FROM accepted WHERE ledger = ? AND key NOT IN (?, ?)"
+    # Not `json_extract`: an item with no priority ranks as Infinity, which SQLite's JSON rejects.
+    return {json.loads(body).get("own_id") for (body,) in db.execute(query, (ledger, WAIVER_KEY, TESTS_KEY))}
 
 
 def add_accepted(db: Connection, ledger: str, versions: Iterable[tuple[str, Item | Config]]) -> None:
