@@ -52,7 +52,7 @@ clients: $(READY) $(CLIENTS)/node_modules | node
 runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
 	@for tool in go cargo; do command -v $$tool >/dev/null || { echo "make runners needs $$tool on PATH." >&2; exit 1; }; done
 	FEATLEDGER_RUNNERS=$(RUNNERS) FEATLEDGER_RECORD=$(RECORD) $(BIN)/pytest -q $(if $(RECORD),,-n 2) tests/testsuites -k real
-	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q tests/gate/test_sweep_javascript.py
+	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -n 2 tests/gate/test_sweep_javascript.py tests/controls/test_short_cuts.py
 
 .runners/node_modules: tests/testsuites/package.json | node
 	mkdir -p .runners
