@@ -3,6 +3,7 @@
 Wherever checks run, `controls/accepted_tests.py` answers this by experiment.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from featledger.testsuites.versions import FileVersion, read_tests, substance
 
 _LARGEST_FILE = 1_000_000
 _MOST_SHOWN = 10
+_ASSIGNED = re.compile(r"^\s*(?:(?:const|let|mut|var) )*(\w+) :?= ", re.MULTILINE)
 _ADVICE = {
     "deleted": "Get it back from git, or bind the item to the test that replaced it.",
     "skipped": "Take the skip out. A skipped test proves nothing.",
@@ -235,9 +237,15 @@ def harms_between(target: Target, file: str, old: FileVersion, new: FileVersion)
                 harms.append(Harm("deleted", file, path, before.text, ""))
         elif after.skips > before.skips:
             harms.append(Harm("skipped", file, path, before.text, after.text))
-        elif before.text != after.text and substance(before.text) != substance(after.text):
+        elif before.text != after.text and _meaning(before.text) != _meaning(after.text):
             harms.append(Harm("changed", file, path, before.text, after.text))
     return harms
+
+
+def _meaning(test: str) -> list[str | int]:
+    """A test's substance, with a number for each of its own variables, so that renaming one is no change."""
+    own = {name: at for at, name in enumerate(dict.fromkeys(_ASSIGNED.findall(test)))}
+    return [own.get(token, token) for token in substance(test)]
 
 
 def _compare_scripts(target: Target, file: str, old: str, new: str) -> list[Harm]:
