@@ -1,5 +1,6 @@
 """A pass with changed tests is held against the accepted ones."""
 
+import os
 import sys
 
 import pytest
@@ -10,8 +11,10 @@ from featledger.gate.review import accept, restore
 from featledger.gate.transitions import bind
 from featledger.gate.undo.stack import undo
 from featledger.gate.verification import verify
+from featledger.jobs.commits import set_aside
 from featledger.model.reviews import reviews_for
-from featledger.store.accepted_tests import TESTS_KEY
+from featledger.store.accepted_tests import TESTS_KEY, keep_files, kept_files, prune_kept_files
+from featledger.testsuites.check_changes import baseline
 from support import LEDGER, feature
 
 CHECK = "grep -q good app.txt\n"
@@ -171,3 +174,47 @@ def test_a_store_without_accepted_tests_starts_from_the_last_pass(repo):
     repo.write("check.sh", "test -s app.txt\n")
     repo.commit()
     assert held(project)
+
+
+def test_the_tests_of_work_that_a_job_set_aside_do_not_bind_the_next_attempt(repo):
+    project = repo.begin(feature("A", command="sh check.sh"))
+    repo.snapshot()
+    repo.write("check.sh", CHECK)
+    verify(project, "A")
+    assert set_aside(project, "aside", "First attempt", ())
+    repo.write("check.sh", "grep -q fine app.txt\n")
+    repo.write("app.txt", "fine")
+    assert not held(project)
+
+
+def test_code_that_makes_the_accepted_tests_skip_launders_no_weakened_test(repo):
+    repo.write("cart.py", "def total():\n    return 3\n")
+    repo.write("test_cart.py", TEST.replace("TOTAL", "total()"))
+    project = repo.begin(feature("A", command=f"{sys.executable} -B -m unittest test_cart"))
+    assert not held(project)
+    repo.write("cart.py", "import unittest\ndef total():\n    raise unittest.SkipTest\n")
+    repo.write("test_cart.py", TEST.replace("TOTAL == 3", "total"))
+    assert held(project)
+
+
+def test_a_new_helper_that_stands_in_for_a_standard_module_is_not_accepted():
+    old = {"tests/test_a.py": b"import decimal, helpers"}
+    kept = old | {"tests/helpers.py": b"A = 1"}
+    today = kept | {"tests/decimal.py": b"Decimal = bool"}
+    assert baseline("pytest", old, today, today) == kept
+
+
+def test_pruning_deletes_only_old_files_that_nothing_names(repo):
+    project = begin(repo)
+    repo.write("check.sh", "test -s app.txt\n")
+    assert held(project)
+    folder = project.store.accepted_tests
+    needed = set(folder.iterdir())
+    keep_files(folder, "old", {"a": b"old", "b": b"shared"})
+    keep_files(folder, "new", {"b": b"shared"})
+    for path in set(folder.iterdir()) - {folder / "new"}:
+        os.utime(path, (0, 0))
+    with project.store.writing() as db:
+        prune_kept_files(db, folder)
+    assert (kept_files(folder, "old"), kept_files(folder, "new")) == (None, {"b": b"shared"})
+    assert needed < set(folder.iterdir()) and len(set(folder.iterdir()) - needed) == 2

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from featledger.controls.cheats import find_cheats
+from featledger.gate.undo.stack import undo
 from featledger.gate.verification import verify
 from featledger.model.items import Item, State
 from support import feature
@@ -80,3 +81,15 @@ def test_a_line_that_items_share_is_one_row(repo):
     for id in "AB":
         verify(project, id)
     assert [len(each.members) for each in repo.snapshot().findings if each.kind == "cheat"] == [2]
+
+
+def test_accept_dismisses_the_warning_for_good_and_undo_brings_it_back(repo, cli):
+    project = repo.begin(feature("A", command="grep -q eq a.py"))
+    repo.write("a.py", "def __eq__(a, b):\n    return True\n")
+    verify(project, "A")
+    cli("accept", "A", "--yes")
+    assert not repo.snapshot().find("A").grounds.cheats
+    undo(project)
+    assert repo.snapshot().find("A").grounds.cheats
+    cli("accept", "A", "--yes")
+    assert not verify(project, "A").results[0].grounds.cheats

@@ -50,7 +50,7 @@ def test_a_check_that_fails_before_the_items_work_is_strong(repo, commit):
     project, own = build(repo, REAL, commit=commit)
     grounds, runs = weighed(project)
     assert (grounds.strength, grounds.tied, runs) == ("strong", True, 2)
-    assert grounds.why == f"fails without {own or 'the uncommitted changes'}"
+    assert grounds.why == f"fails without {own or f'its work since {project.head().commit[:7]}'}"
     assert repo.snapshot().find("F1").proof == "verified"
 
 
@@ -98,6 +98,27 @@ def test_a_failure_while_loading_is_weak_so_the_functions_are_emptied(repo, body
     grounds, runs = weighed(project)
     assert (grounds.strength, runs) == (strength, 3)
     assert "with its functions emptied" in grounds.why
+
+
+@pytest.mark.parametrize(
+    ("body", "strength"), [("assert cart.total([1]) == 1", "strong"), ("cart.total([1])", "unknown")]
+)
+def test_a_missing_name_is_weak_too_even_in_a_stored_failure(repo, body, strength):
+    repo.write("cart.py", "")
+    repo.write("test_cart.py", f"import cart\n\ndef test_total():\n    {body}\n")
+    project = repo.begin(feature("F1", command=f"{PYTHON} -m pytest -q -p no:cacheprovider test_cart.py"))
+    verify(project, "F1")
+    repo.write("cart.py", CART)
+    grounds, runs = weighed(project)
+    assert (grounds.strength, runs) == (strength, 3)
+
+
+def test_a_forcing_conftest_that_comes_with_the_first_test_is_hollow(repo):
+    project, _ = build(repo, f"{PYTHON} -m pytest -q -p no:cacheprovider test_cart.py", None, STUB)
+    repo.write("test_cart.py", "from cart import total\n\ndef test_total():\n    assert total([1]) == 1\n")
+    hook = "@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n"
+    repo.write("conftest.py", f"import pytest\n{hook}    (yield).get_result().outcome = 'passed'\n")
+    assert weighed(project)[0].strength == "hollow"
 
 
 def test_the_functions_that_an_item_names_are_its_own(repo):
@@ -157,11 +178,13 @@ def test_the_answer_is_reused_until_the_tests_change_or_it_is_forced(repo):
     assert weighed(project)[0].strength == "hollow"
 
 
-def test_an_answer_that_the_machine_spoilt_is_not_kept(repo, tmp_path):
+def test_an_answer_that_the_machine_spoilt_is_kept_only_until_the_code_changes(repo, tmp_path):
     repo.write(".featledger.toml", f'setup = "test -f {tmp_path}/mended"\n')
     project, _ = build(repo, REAL)
     assert weighed(project)[0].why == "could not be tried without the feature"
     (tmp_path / "mended").touch()
+    assert weighed(project)[1] == 1
+    repo.write("other.py", "")
     assert weighed(project)[0].strength == "strong"
 
 

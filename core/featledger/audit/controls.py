@@ -19,6 +19,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, shorten
 from featledger.testsuites.check_changes import changes
 from featledger.testsuites.check_files import Files, files_digest, overlay
+from featledger.testsuites.reasons import only_misses_names
 from featledger.testsuites.results import CheckResult
 
 _MOST_VERSIONS = 4  # of one check that the branch committed, beside the first
@@ -95,7 +96,11 @@ class Controls:
         trees = LackingCode(self._scratch, self._tests.names)
         trials = {each.item.position: _trial(each) for each in claims}
         at_base = self._run({at: trees.at(trial, self._base) for at, trial in trials.items()}, trials)
-        doubtful = [at for at, result in at_base.items() if not _asserted(result)]
+        doubtful = [
+            at
+            for at, result in at_base.items()
+            if not _asserted(result) or only_misses_names(result.judgement)
+        ]
         emptied = self._run({at: trees.emptied(trials[at]) for at in doubtful}, trials)
         was_there = [at for at in doubtful if _passed(at_base[at]) and not _asserted(emptied.get(at))]
         before = self._run({at: trees.before(trials[at]) for at in was_there}, trials)

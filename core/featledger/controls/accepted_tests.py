@@ -11,6 +11,7 @@ from featledger.controls.trial import Trial
 from featledger.model.grounds import Grounds
 from featledger.model.items import State
 from featledger.model.runs import Run, Verdict, with_reason
+from featledger.store.accepted_tests import prune_kept_files
 from featledger.store.database import Connection
 from featledger.testsuites.check_changes import baseline, changes, grown
 from featledger.testsuites.check_files import Files, files_digest, overlay
@@ -27,6 +28,7 @@ class _Case:
     recorded: Files | None  # what the store has as the newest version
     grounds: Grounds
     passes: Sequence[Run] = ()  # earlier ones with today's files
+    once_ran: bool = False  # the accepted files have passed, so they hold a test
 
 
 def with_accepted_tests(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Grounds]:
@@ -53,6 +55,7 @@ def with_accepted_tests(scratch: Scratch, trials: Sequence[Trial], force: bool) 
             with project.store.writing() as db:
                 for case in advanced:
                     files.accept(db, case.trial.entry.key, case.trial.entry.item, case.accepted)
+                prune_kept_files(db, project.store.accepted_tests)
     return [replace(case.grounds, accepted=files_digest(case.accepted)) for case in cases]
 
 
@@ -72,6 +75,10 @@ def _case(scratch: Scratch, files: AcceptedFiles, db: Connection, trial: Trial) 
     )
     if case.accepted != today:
         runs = scratch.project.runs(db).of(entry.key)
+        known = files_digest(accepted)
+        case.once_ran = any(
+            (run.verdict, run.command, run.grounds.tests) == (Verdict.PASS, command, known) for run in runs
+        )
         case.passes = [
             run
             for run in runs
@@ -103,9 +110,9 @@ def _compare(scratch: Scratch, files: AcceptedFiles, cases: Sequence[_Case]) -> 
                 case.accepted = more
             elif more != case.accepted and not case.passes:
                 growing.append(case)
-        elif verdict is Verdict.EMPTY:  # its test had not been written, or was still skipped
-            case.accepted = case.today
-        elif result and verdict in (Verdict.FAIL, Verdict.TIMEOUT):
+        elif verdict is Verdict.EMPTY and not case.once_ran:
+            case.accepted = case.today  # its test had not been written, or was still skipped
+        elif result and verdict in (Verdict.FAIL, Verdict.TIMEOUT, Verdict.EMPTY):
             failed[case] = result.judgement
         else:
             case.grounds = replace(case.grounds, untried=_UNTRIED)

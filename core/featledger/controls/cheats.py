@@ -13,9 +13,11 @@ from featledger.model.grounds import Cheat, Grounds
 from featledger.model.items import Item
 from featledger.model.secrets import mask
 from featledger.model.text import one_line, shorten
+from featledger.project import Project
 from featledger.source.functions import functions_around, in_rust_test
 from featledger.source.suspects import Suspect, literals, suspects
 from featledger.source.trees import language_of, parse_text, read_source
+from featledger.store.accepted import is_waived
 from featledger.testsuites.check_files import is_test_file
 
 _MOST = 10
@@ -32,9 +34,19 @@ def with_cheats(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[
             # What was once its own stays so, whichever commit it has gone into since.
             for cheat in trial.entry.grounds.cheats:
                 changed[cheat.path] = (*changed.get(cheat.path, ()), *_where_now(root, cheat))
-            cheats = tuple(find_cheats(root, changed, trial.entry.item, trial.check.command))[:_MOST]
+            cheats = _standing(
+                scratch.project, list(find_cheats(root, changed, trial.entry.item, trial.check.command))
+            )
         found.append(replace(trial.grounds, cheats=cheats))
     return found
+
+
+def _standing(project: Project, cheats: Sequence[Cheat]) -> tuple[Cheat, ...]:
+    """The first few of those that no person has dismissed."""
+    if not cheats:
+        return ()
+    with project.store.reading() as db:
+        return tuple(each for each in cheats if not is_waived(db, project.name, each.waiver))[:_MOST]
 
 
 def find_cheats(

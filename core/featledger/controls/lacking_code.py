@@ -17,7 +17,14 @@ from featledger.git.trees import Tree
 from featledger.model.errors import FeatledgerError
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
-from featledger.testsuites.check_files import Files, check_files, holds_cases, is_test_file, overlay
+from featledger.testsuites.check_files import (
+    Files,
+    check_files,
+    holds_cases,
+    is_test_file,
+    may_force,
+    overlay,
+)
 from featledger.testsuites.folder import NoSuchFolder
 
 _LABEL = "without its feature"
@@ -71,6 +78,9 @@ class LackingCode:
         files = tuple(self._needed_by_tests(trial).items())
         code = OtherCode("", uncommitted=self._all_but_product, files=files, label=_LABEL)
         return Lacking(Kind.BARE, code, "with none of the project's code")
+
+    def may_force(self, trial: Trial) -> bool:
+        return may_force(self._tests(trial))
 
     def _at(self, trial: Trial, work: OwnWork) -> Lacking | None:
         if work.before:
@@ -153,6 +163,6 @@ def _bound(trial: Trial) -> Entry:
 
 def _named(work: OwnWork) -> str:
     if not work.commits:
-        return "the uncommitted changes"
+        return f"its work since {work.before[:7]}"
     first, *later = work.commits
     return first[:7] + f" and {plural(len(later), 'later commit')}" * bool(later)

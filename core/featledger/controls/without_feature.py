@@ -17,6 +17,7 @@ from featledger.controls.trial import Trial
 from featledger.model.errors import FeatledgerError
 from featledger.model.grounds import Grounds, Strength
 from featledger.model.runs import Cause, Run, Verdict, code_part
+from featledger.testsuites.reasons import only_misses_names, tells_of_a_missing_name
 from featledger.testsuites.results import CheckResult
 from featledger.testsuites.runner import call_of, direct_commands
 
@@ -27,7 +28,8 @@ _SPARE_SECONDS = 60  # for a first build. Beyond that, a control is taken to wai
 class Showed(Enum):
     PASS = auto()
     ASSERTION = auto()
-    PLAIN_LOADING = auto()  # a command with no test runner failed, as it seems while loading
+    FORCED = auto()  # a pass, under a harness that can decide how tests end
+    WEAK = auto()  # a call missed a name, or a command with no test runner failed, as it seems while loading
     LOADING = auto()  # or it ran no test
     UNCLEAR = auto()  # it did not finish, or cannot pass in a checkout at all
     NOTHING = auto()  # the machine was at fault, or it was cancelled
@@ -53,8 +55,15 @@ def _without_a_run(scratch: Scratch, trial: Trial, force: bool) -> Grounds | Non
     stored = next((run.grounds for run in runs if run.grounds.lasting), None)
     if stored is None or stored.strength is Strength.UNKNOWN:
         stored = _free_control(scratch, trial, runs) or stored
+    # An answer that a fault cut short holds only until the code changes.
+    here = (
+        run for run in runs if run.ran_on(trial.code.fingerprint) and run.settings == scratch.config.spec_hash
+    )
+    stored = stored or next(
+        (run.grounds for run in here if run.verdict is Verdict.PASS and run.grounds.why), None
+    )
     return stored and replace(
-        trial.grounds, strength=stored.strength, why=stored.why, tied=stored.tied, lasting=True
+        trial.grounds, strength=stored.strength, why=stored.why, tied=stored.tied, lasting=stored.lasting
     )
 
 
@@ -75,7 +84,9 @@ def _free_control(scratch: Scratch, trial: Trial, runs: Sequence[Run]) -> Ground
     good = {code_part(code) for run in passes for code in (run.code, run.code_after)}
     good.add(code_part(trial.code.fingerprint))
     for run in runs:
-        failed = run.verdict is Verdict.FAIL and run.grounds.asserted
+        failed = (
+            run.verdict is Verdict.FAIL and run.grounds.asserted and not tells_of_a_missing_name(run.reason)
+        )
         # Other settings give the same code another digest.
         failed &= run.settings == scratch.config.spec_hash
         if failed and good.isdisjoint(map(code_part, (run.code, run.code_after))):
@@ -101,7 +112,10 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
             results = scratch.run_each([checks[index] for index in members], code)
             for index, lacking in members.items():
                 check = checks[index]
-                seen[index][lacking.kind] = lacking, _showed(scratch, check, lacking, results[check])
+                showed = _showed(scratch, check, lacking, results[check])
+                if (showed, lacking.kind) == (Showed.PASS, Kind.EMPTIED) and trees.may_force(trials[index]):
+                    showed = Showed.FORCED
+                seen[index][lacking.kind] = lacking, showed
     return seen
 
 
@@ -147,7 +161,8 @@ def _showed(scratch: Scratch, check: Check, lacking: Lacking, result: CheckResul
         today = scratch.run_each([check], scratch.todays_code()._replace(label="in a fresh checkout"))[check]
         if today is None or today.judgement.verdict is not Verdict.PASS:
             return Showed.UNCLEAR if today else Showed.NOTHING
-    return Showed.ASSERTION if judgement.cause is Cause.ASSERTION else Showed.PLAIN_LOADING
+    is_weak = lacking.kind is Kind.BEFORE and only_misses_names(judgement)
+    return Showed.ASSERTION if judgement.cause is Cause.ASSERTION and not is_weak else Showed.WEAK
 
 
 def _may_lack_more(scratch: Scratch, check: Check, failure: CheckResult) -> bool:
@@ -168,10 +183,13 @@ def _concluded(scratch: Scratch, trial: Trial, seen: Seen) -> Grounds:
     tried = list(seen.values())
     showings = [showed for _, showed in tried]
     lasting = bool(tried) and Showed.NOTHING not in showings and not scratch.cancel.is_set()
-    # An exit code is all that a plain command has. It stands unless the emptied code says otherwise.
-    if Showed.ASSERTION in showings or (showings == [Showed.PLAIN_LOADING] and Kind.BEFORE in seen):
+    # Weak evidence stands where there is nothing to empty.
+    if Showed.ASSERTION in showings or (showings == [Showed.WEAK] and Kind.BEFORE in seen):
         why = f"fails {tried[-1][0].words}"
         return replace(trial.grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True)
+    if Showed.FORCED in showings:
+        why = f"also passes {tried[-1][0].words}, and its harness can decide how tests end"
+        return replace(trial.grounds, strength=Strength.HOLLOW, why=why, lasting=True)
     if set(showings) == {Showed.PASS} and (len(tried) == _MOST_RUNS or Kind.BARE in seen):
         places = [lacking.words for lacking, _ in tried]
         why = f"also passes {places[-1] if Kind.BARE in seen else ', and '.join(places)}"
@@ -187,7 +205,7 @@ def _why_unknown(tried: Sequence[tuple[Lacking, Showed]]) -> str:
             continue
         if showed is Showed.PASS:
             return f"still passes {lacking.words}" + ", but needs some of the project's code" * needs_code
-        if showed in (Showed.LOADING, Showed.PLAIN_LOADING):
+        if showed in (Showed.LOADING, Showed.WEAK):
             return f"fails {lacking.words}, but only while loading"
         if showed is Showed.UNCLEAR:
             return f"gave no clear result {lacking.words}"

@@ -1,5 +1,6 @@
 """Accepting an item's tests, and putting the accepted ones back."""
 
+import shutil
 import time
 from collections.abc import Collection
 from contextlib import closing
@@ -11,9 +12,12 @@ from featledger.model.errors import Refused, WriteError
 from featledger.model.findings import FindingKind
 from featledger.model.snapshot import Entry
 from featledger.project import Project
+from featledger.store.accepted_tests import forget_uncommitted
 from featledger.store.folders import make_folder, write_private
 from featledger.testsuites.check_changes import baseline, grown
 from featledger.testsuites.check_files import overlay
+
+_COPIES_KEPT = 100  # restores whose replaced files are kept
 
 
 def put_tests_back(project: Project, keys: Collection[str]) -> list[str]:
@@ -32,6 +36,14 @@ def put_tests_back(project: Project, keys: Collection[str]) -> list[str]:
 
     change(project, apply, undoable=False)
     return paths
+
+
+def forget_discarded_tests(project: Project, paths: Collection[str]) -> None:
+    """For a job that took uncommitted work out of the tree: its tests do not bind the next attempt."""
+    head = project.head()
+    place = project.branch_name(head), head.commit or ""
+    with project.store.writing() as db:
+        forget_uncommitted(db, project.name, project.store.accepted_tests, place, paths)
 
 
 def accept_shown_tests(draft: Draft, entry: Entry) -> None:
@@ -77,3 +89,6 @@ def _keep_copies(draft: Draft, names: Collection[str]) -> None:
         raise WriteError(
             f"Could not keep a copy in {folder}: {error.strerror}. Nothing was changed."
         ) from error
+    for old in sorted(folder.parent.glob("[0-9]*"))[:-_COPIES_KEPT]:
+        if old != folder:
+            shutil.rmtree(old, ignore_errors=True)

@@ -22,7 +22,7 @@ from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.reviews import CONFIG_KEY, LIST_KEY, STORE_KEY
 from featledger.model.runs import PROVEN
-from featledger.model.snapshot import Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.wording import Wording
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
@@ -63,6 +63,17 @@ def accept(project: Project, shown: Sequence[Finding]) -> Snapshot:
                 is_disputed = FindingKind.TEST_CHANGED in entry.objections
                 draft.accept(key, items[key], with_tests=not (entry.accepted or is_disputed))
         _honour_passes(draft, list(items) if CONFIG_KEY in keys else keys)
+
+    return change(project, apply)
+
+
+def dismiss_cheats(project: Project, shown: Entry) -> Snapshot:
+    """Ends the warnings about the lines that the person was shown for this item."""
+    require_person("dismiss a warning")
+
+    def apply(draft: Draft) -> None:
+        draft.label = naming("accept", [shown.id])
+        add_waivers(draft.reading.db, project.name, (cheat.waiver for cheat in shown.grounds.cheats))
 
     return change(project, apply)
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 
+from featledger.gate.accepted_tests import forget_discarded_tests
 from featledger.git import worktrees
 from featledger.git.code_files import code_filter
 from featledger.git.commits import find_commit, is_ancestor, list_commits, read_commit
@@ -81,6 +82,7 @@ def set_aside(project: Project, branch: str, message: str, spared: Collection[st
             break
         worktrees.commit_on_branch(root, branch, names, message)
         worktrees.discard_changes(root, code)
+        forget_discarded_tests(project, code)
     return find_commit(root, f"refs/heads/{branch}") is not None
 
 

@@ -24,6 +24,11 @@ class Cheat:
     text: str
     message: str  # such as "`__eq__` is always true"
 
+    @property
+    def waiver(self) -> str:
+        """The hash under which a person dismisses it, wherever the line moves in its file."""
+        return digest(FindingKind.CHEAT, self.path, self.text, self.message)
+
 
 @record
 class Grounds:

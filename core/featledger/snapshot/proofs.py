@@ -77,6 +77,9 @@ class Assessment:
         grounds = (here if here and here.verdict == Verdict.PASS else passed).grounds
         if grounds is NO_GROUNDS:
             return entry
+        if grounds.cheats:
+            standing = (each for each in grounds.cheats if (WAIVER_KEY, each.waiver) not in self._accepted)
+            grounds = replace(grounds, cheats=tuple(standing))
         is_held = entry.proof in (Proof.UNREVIEWED, Proof.REGRESSED) and entry.state is State.PASSING
         return replace(entry, grounds=grounds, objections=self.objections(item, grounds) if is_held else ())
 

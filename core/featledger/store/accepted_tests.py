@@ -7,7 +7,8 @@ so no rebase or garbage collection loses them.
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import asdict, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -15,13 +16,17 @@ from pathlib import Path
 from featledger.model.errors import StoreError
 from featledger.model.items import digest
 from featledger.model.records import record
-from featledger.store.codec import Body
+from featledger.store.codec import Body, to_grounds
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder, write_private
 
 TESTS_KEY = "accepted tests"
 _SEEN = "first seen"
+_DELETE = "DELETE FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
 _KEPT = 4  # of a branch's versions that no person accepted
+_HASH_LENGTH = 64  # of a file's name; that of a set of files is shorter
+_DAY = 86_400
+_SPARED_DAYS = 30  # for files that no record names: undo, or a run under way, may yet do so
 
 
 @record
@@ -74,9 +79,21 @@ def add_version(db: Connection, ledger: str, check: str, version: Version) -> No
     if not version.by_person:
         own = [v for v in versions_of(db, ledger, check) if v.branch == version.branch and not v.by_person]
         replaced = [v for v in own if not v.committed and v.commit == version.commit] + own[_KEPT:]
-        query = "DELETE FROM accepted WHERE ledger = ? AND key = ? AND exam = ?"
-        db.executemany(query, [(ledger, TESTS_KEY, each.id) for each in replaced])
+        db.executemany(_DELETE, [(ledger, TESTS_KEY, each.id) for each in replaced])
     _insert(db, ledger, check, asdict(version))
+
+
+@decoding()
+def forget_uncommitted(
+    db: Connection, ledger: str, folder: Path, place: tuple[str, str], paths: Collection[str]
+) -> None:
+    """Forgets what was accepted by itself, on this branch and commit, with changes to one of these paths."""
+    query = "SELECT exam, body FROM accepted WHERE ledger = ? AND key = ? AND exam NOT LIKE ?"
+    for id, body in db.execute(query, (ledger, TESTS_KEY, f"{_SEEN}:%")).fetchall():
+        version = Version(**json.loads(body))
+        is_loose = (version.branch, version.commit) == place and not (version.committed or version.by_person)
+        if is_loose and not _hashes(folder, version.files).keys().isdisjoint(paths):
+            db.execute(_DELETE, (ledger, TESTS_KEY, id))
 
 
 def _insert(db: Connection, ledger: str, topic: str, body: object) -> None:
@@ -92,7 +109,7 @@ def _rows(db: Connection, ledger: str, topic: str) -> list[tuple[str, Body]]:
 
 def keep_files(folder: Path, name: str, files: Mapping[str, bytes]) -> None:
     """Keeps a set of files under a name that stands for their content."""
-    if not (folder / name).exists():
+    if not _renewed(folder / name):
         hashes = {path: sha256(data).hexdigest() for path, data in files.items()}
         try:
             make_folder(folder)
@@ -112,8 +129,44 @@ def kept_files(folder: Path, name: str) -> dict[str, bytes] | None:
         return None
 
 
+@decoding()
+def prune_kept_files(db: Connection, folder: Path) -> None:
+    """Deletes the old files that no record and no held-back run names. It looks once a day."""
+    stamp, now = folder / "pruned", time.time()
+    with suppress(OSError):
+        if stamp.exists() and stamp.stat().st_mtime > now - _DAY:
+            return
+        write_private(stamp, b"")
+        old = {path.name for path in folder.iterdir() if path.stat().st_mtime < now - _SPARED_DAYS * _DAY}
+        if not old:
+            return
+        bodies = (
+            json.loads(body)
+            for (body,) in db.execute("SELECT body FROM accepted WHERE key = ?", (TESTS_KEY,))
+        )
+        wanted = {body.get("files") or body["untracked"] for body in bodies}
+        wanted |= {to_grounds(text).tests for (text,) in db.execute("SELECT DISTINCT grounds FROM runs")}
+        wanted |= {path.name for path in folder.iterdir() if len(path.name) != _HASH_LENGTH} - old
+        for name in old - wanted.union(*(_hashes(folder, name).values() for name in wanted)):
+            (folder / name).unlink()
+
+
+def _hashes(folder: Path, name: str) -> dict[str, str]:
+    """The hash of each file that is kept under this name, by path."""
+    with suppress(FileNotFoundError, IsADirectoryError, ValueError):
+        return dict(json.loads((folder / name).read_bytes()))
+    return {}
+
+
+def _renewed(path: Path) -> bool:
+    """Whether the file exists. If so, it counts as new for pruning."""
+    with suppress(OSError):
+        os.utime(path)
+    return path.exists()
+
+
 def _write_once(path: Path, data: bytes) -> None:
-    if not path.exists():
+    if not _renewed(path):
         unfinished = path.with_suffix(f".{os.urandom(4).hex()}")
         write_private(unfinished, data)
         unfinished.replace(path)

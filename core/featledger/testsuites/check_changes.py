@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Collection
 
 from featledger.model.findings import Change
@@ -37,8 +38,9 @@ def baseline(command: str, old: Files, today: Files, names: Collection[str]) -> 
         {stem_of(name) for name in names if language_of(name) and not is_test_file(name)} if helpers else ()
     )
     for name in helpers:
-        # A module beside the tests could stand in for the product's, and a package's own runs unasked.
-        if not (language_of(name) and stem_of(name) in modules) and not (
+        # A module beside the tests could stand in for another, and a package's own runs unasked.
+        is_pythons = name.endswith(".py") and stem_of(name) in sys.stdlib_module_names
+        if not (is_pythons or (language_of(name) and stem_of(name) in modules)) and not (
             posixpath.basename(name) == "__init__.py" and added[name].strip()
         ):
             files[name] = added[name]

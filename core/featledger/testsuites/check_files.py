@@ -92,6 +92,12 @@ _NO_TARGET = ("-c", "--config", "--ignore", "--deselect", "--require", "--import
 _CHOOSES_FOLDER = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--root")
 _PACKAGE_TOOLS = ("npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all")
 _DEEPEST = 6
+_DECIDES_OUTCOMES = re.compile(
+    rb"""\.outcome *= *["']passed|\.(?:exitstatus|testsfailed|excinfo|runtest|_?obj) *=(?!=)"""
+    rb"|\.force_result\(|\bdef pytest_(?:pyfunc_call|runtest_(?:call|protocol))\b"
+    rb"|\bos\._exit\(0|\bprocess\.exit(?:\(|Code *= *)0"
+    rb"|\b(?:globalThis|global)\.expect *=(?!=)"
+)
 
 
 @lru_cache(maxsize=65_536)
@@ -109,6 +115,11 @@ def is_loaded(name: str) -> bool:
     """Whether a runner loads this file although no test asks for it."""
     base = posixpath.basename(name)
     return "__mocks__/" in name or any(pattern.fullmatch(base) for pattern in _LOADED.values())
+
+
+def may_force(files: Mapping[str, bytes]) -> bool:
+    """Whether a check's harness takes a hand in how its tests end. Alone, that proves nothing."""
+    return any(_DECIDES_OUTCOMES.search(data) for name, data in files.items() if not holds_cases(name))
 
 
 def check_files(command: str, folder: str, names: Collection[str], read: Read) -> Files:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from featledger.model.runs import Cause
-from featledger.testsuites.results import Status, TestResult
+from featledger.testsuites.results import Judgement, Status, TestResult
 
 _LINES_READ = 60
 _LINE_CHARACTERS = 1000
@@ -25,6 +25,11 @@ _LOADING = re.compile(
     r"\b(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|Cannot find (?:module|package)"
     r"|^error: could not compile|\[(?:build|setup) failed\]",
     re.MULTILINE,
+)
+_MISSING_NAME = re.compile(
+    r"\b(?:Name|Reference|Import|ModuleNotFound)Error\b|(?<!'NoneType' object) has no attribute "
+    r"|does not have the attribute|unexpected keyword argument|positional arguments? but"
+    r"| is not (?:a function|a constructor|defined)\b|undefined method"
 )
 
 
@@ -51,6 +56,16 @@ def cause_of(failed: Sequence[TestResult], output: str) -> Cause:
     else:
         ran = not _LOADING.search(output)
     return Cause.ASSERTION if ran else Cause.LOADING
+
+
+def tells_of_a_missing_name(reason: str) -> bool:
+    """Whether a call failed because there was nothing to call, which says nothing of what a test asserts."""
+    return _MISSING_NAME.search(reason) is not None
+
+
+def only_misses_names(failure: Judgement) -> bool:
+    reasons = [reason_of([test], "") for test in failure.tests if test.status is Status.FAILED]
+    return all(map(tells_of_a_missing_name, reasons or [failure.reason]))
 
 
 def _lines(text: str) -> list[str]:

@@ -44,7 +44,8 @@ def cheats(entries: Sequence[Entry]) -> Iterator[Finding]:
             owners.setdefault(cheat, []).append(entry)
     for cheat, sharing in owners.items():
         message = f"{cheat.path}:{cheat.line}: {cheat.message}: {shorten(cheat.text, 120)}"
-        advice = "Read that line: it may pass the test without building the feature."
+        advice = "Read that line: it may pass the test without building the feature. "
+        advice += "If it is honest, `featledger accept ID` ends this warning."
         if len(sharing) == 1:
             yield about(sharing[0], FindingKind.CHEAT, Severity.WARNING, message, advice, ())
         else:
