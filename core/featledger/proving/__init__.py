@@ -1,0 +1,1 @@
+"""Sorting claims into proven, failing, a guess, never built or untested."""
