@@ -31,6 +31,7 @@ LAYERS = [
     {"controls"},
     {"gate", "watch"},
     {"curate", "trackers", "audit", "blame", "report"},
+    {"proving"},
     {"extract", "agents"},
     {"jobs"},
     {"views"},

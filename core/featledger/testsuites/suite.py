@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from posixpath import join
 
+from featledger.project import Project
+from featledger.shell.join import join_commands
 from featledger.shell.script import Command
 from featledger.source.paths import resolve
 from featledger.source.trees import Sources
@@ -77,3 +79,13 @@ class Suite:
 
 def run_together(one: File, other: File) -> bool:
     return (one.folder, one.launch) == (other.folder, other.launch)
+
+
+def suite_command(project: Project) -> str | None:
+    """The command that runs the whole suite from the root, or None. Nothing is run to find it."""
+    ways = dict.fromkeys(
+        (file.folder, file.launch) for file in Suite(Sources(project, project.read_config())).files
+    )
+    return (
+        join_commands([f"cd {shlex.quote(at)} && {launch}" if at else launch for at, launch in ways]) or None
+    )
