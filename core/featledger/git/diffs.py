@@ -67,6 +67,12 @@ def recent_changes(
     return list(_parse(git(folder, "log", f"-{limit}", *options, *_options(moves, False), "--", *paths)))
 
 
+def every_name(root: Path, commit: str) -> set[str]:
+    """The names of all the files that this commit and those before it ever had."""
+    options = ("--no-show-signature", "--format=", "--name-only", "--no-renames", "-z", "--root", "-c")
+    return set(split_names(git(root, "log", *options, "--end-of-options", commit, "--")))
+
+
 def tree_sides(old: str | None, new: str) -> tuple[str, ...]:
     """The arguments with which `diff-tree` compares the two. Paths may follow."""
     against_parent = () if old else ("--root", "--no-commit-id", "--diff-merges=first-parent")

@@ -3,44 +3,31 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 
 from featledger.curate.lint.advice import Fault
-from featledger.git.diffs import INDEX, diff, recent_changes
-from featledger.git.repository import list_files
-from featledger.model.errors import GitError
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.project import Project
+from featledger.source.named_files import PATH, NamedFiles, is_about_removal
 from featledger.source.paths import resolve
-from featledger.source.trees import Sources
 from featledger.testsuites.arguments import Target
 from featledger.testsuites.suite import Suite
 from featledger.testsuites.targets import targets_of
 
-_MOST_COMMITS = 2000
-_PATH = re.compile(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")
 _SAFE = re.compile(r"[\w.@][\w./@-]*")  # stands in a command as it is, inside quotes or not
 _CD = re.compile(r"\s*cd ([\w./-]+) *&&")
-# The item may be the very work that took the file away.
-_ABOUT_REMOVAL = re.compile(
-    r"\b(?:(?:re)?mov|delet|renam|replac|migrat|extract|split|drop|retir)"
-    r"|no longer|not exist|!\s*(?:test|\[|-[ef])",
-    re.IGNORECASE,
-)
 _REBIND = "Bind it to a test that exists: `featledger bind --suggest` lists those that fit"
 
 
 class References:
     def __init__(self, project: Project, snapshot: Snapshot) -> None:
-        self._project = project
-        self._snapshot = snapshot
+        self._files = NamedFiles(project, snapshot.config)
 
     def faults(self, entry: Entry) -> Iterator[Fault]:
         wording = Wording.of(entry.item)
@@ -59,74 +46,27 @@ class References:
         prose = "\n".join((wording.title, wording.description, *wording.steps, *wording.scope))
         folder = resolve("", moved[1]) if (moved := _CD.match(wording.command)) else ""
         for text, base, needed in ((prose, "", built), (wording.command, folder, True)):
-            for written in dict.fromkeys(_PATH.findall(text)):
+            for written in dict.fromkeys(PATH.findall(text)):
                 name = resolve(base, written)
-                if (
-                    self._exists(name)
-                    or name not in self._moves
-                    or _ABOUT_REMOVAL.search(_PATH.sub("", text))
-                ):
+                if self._files.exists(name) or not self._files.is_gone(name) or is_about_removal(text):
                     continue
-                if now := self._follow(name):
+                if now := self._files.renamed_to(name):
                     yield written, "./" * written.startswith("./") + os.path.relpath(now, base or ".")
-                elif needed and not self._is_elsewhere(name):
+                elif needed and not self._files.is_elsewhere(name):
                     yield written, None
 
-    def _exists(self, name: str) -> bool:
-        return os.path.lexists(self._project.root / name)
-
-    def _is_elsewhere(self, name: str) -> bool:
-        """Whether the path exists under another folder, since people and runners shorten paths."""
-        return any(
-            f"/{other}".endswith(f"/{name}") for other in self._by_base.get(os.path.basename(name), ())
-        )
-
     def _never_there(self, name: str) -> bool:
-        return bool(_SAFE.fullmatch(name)) and not self._exists(name) and not self._is_elsewhere(name)
-
-    def _follow(self, name: str) -> str | None:
-        seen = set()
-        while name not in seen and (now := self._moves.get(name)):
-            if self._exists(now):
-                return now
-            seen.add(name)
-            name = now
-        return None
-
-    @cached_property
-    def _moves(self) -> dict[str, str | None]:
-        """What last became of each name that git saw go: its new name, or None."""
-        if self._project.repository is None:
-            return {}
-        root = self._project.root
-        moves: dict[str, str | None] = {}
-        with suppress(GitError):  # as before the first commit
-            moves |= dict.fromkeys(list_files(root, "deleted"))
-            for each in diff(root, "HEAD", INDEX, renames=True) + recent_changes(
-                root, _MOST_COMMITS, moves=True
-            ):
-                if each.status in "RD":
-                    moves.setdefault(each.old_path, each.path if each.status == "R" else None)
-        return moves
-
-    @cached_property
-    def _sources(self) -> Sources:
-        return Sources(self._project, self._snapshot.config)
-
-    @cached_property
-    def _by_base(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for name in self._sources:
-            names.setdefault(os.path.basename(name), []).append(name)
-        return names
+        return bool(_SAFE.fullmatch(name)) and not (
+            self._files.exists(name) or self._files.is_elsewhere(name)
+        )
 
     @cached_property
     def _suite(self) -> Suite:
-        return Suite(self._sources)
+        return Suite(self._files.sources)
 
     def _test_faults(self, wording: Wording, targets: list[Target]) -> Iterator[Fault]:
         for target in targets:
-            if target.names and (text := self._sources.text(target.path)):
+            if target.names and (text := self._files.sources.text(target.path)):
                 # A test may be inherited or imported, and then its name is not in the file.
                 if re.search(r"import \*|class \w+\((?!(?:\w+\.)*\w*TestCase\)|\))", text):
                     continue
@@ -161,7 +101,7 @@ def _file_fault(wording: Wording, fates: dict[str, str | None]) -> Fault:
         )
 
     def mend(text: str) -> str:
-        return _PATH.sub(lambda found: renames.get(found[0], found[0]), text)
+        return PATH.sub(lambda found: renames.get(found[0], found[0]), text)
 
     fix = replace(
         wording,
