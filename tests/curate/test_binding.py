@@ -31,9 +31,13 @@ VITEST = "import { it } from 'vitest'; it('F1 adds', () => {}); it('removes', ()
 PLAIN = "def test_F1(): ..."
 
 
-def offered(repo, *items):
+def suggested(repo, *items):
     binder = Binder(repo.begin(*items), snapshot := repo.snapshot())
-    return [[found.command for found in binder.suggest(entry)] for entry in snapshot.entries]
+    return [binder.suggest(entry) for entry in snapshot.entries]
+
+
+def offered(repo, *items):
+    return [[each.command for each in found] for found in suggested(repo, *items)]
 
 
 def item(id, description, **fields):
@@ -60,8 +64,9 @@ def test_a_file_that_only_one_item_names_needs_no_words_in_common(repo):
 
 def test_an_id_counts_only_when_whole(repo):
     repo.write("test_routes.py", ROUTES)
-    seven, eight = offered(repo, item("PAY-7", "Charge a card"), item("PAY-8", "Refund a card"))
-    assert (seven[0], eight) == ("pytest test_routes.py::TestBilling", [])
+    seven, eight = suggested(repo, item("PAY-7", "Charge a card"), item("PAY-8", "Refund a card"))
+    assert (seven[0].command, seven[0].stated) == ("pytest test_routes.py::TestBilling", True)
+    assert not any(found.stated for found in eight)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +122,7 @@ def test_the_commit_that_passed_it_breaks_a_tie(repo):
 def test_the_projects_own_way_of_running_tests(repo, files, command):
     for name, text in files.items():
         repo.write(name, text)
-    assert offered(repo, item("F1", "Pay")) == [[command]]
+    assert offered(repo, item("F1", "Pay"))[0][0] == command
 
 
 def test_ignored_huge_and_broken_files_are_skipped_and_nothing_is_run(repo):
@@ -164,12 +169,12 @@ def test_the_command_line_suggests_and_writes_nothing(repo, cli):
         feature("D"),
     )
     rows = cli("bind", "--suggest", "--read-only", "--json").json
-    assert [(row["id"], len(row["suggestions"])) for row in rows] == [("PAY-7", 1), ("B", 0), ("D", 0)]
+    assert [(row["id"], bool(row["suggestions"])) for row in rows] == [("PAY-7", 1), ("B", 0), ("D", 0)]
     assert rows[0]["suggestions"][0].keys() >= {"command", "file", "test", "score"}
     assert cli("bind", "--suggest", "PAY-7", "--json").json == rows[:1]
     text = cli("bind", "--suggest").out
     assert "$ pytest test_routes.py::TestBilling" in text
-    assert (text.count("no test covers this"), "[bold]" in text, "\x1b" in text) == (1, True, False)
+    assert (text.count("found no test"), "[bold]" in text, "\x1b" in text) == (1, True, False)
     assert repo.git("status", "--porcelain") == ""
 
 

@@ -56,7 +56,7 @@ async def test_a_suggestion_is_counted_tried_and_bound_only_when_chosen(repo, pr
 async def test_the_count_follows_what_is_typed(project, workbench):
     async with workbench(project) as person:
         await person.press("j", "c")
-        await person.sees("No test covers this.")
+        await person.sees("Found no test.")
         await person.type("pytest tests")
         await person.sees("Matches 4 tests.")
         await person.type("/test_search.py::test_nothing")

@@ -2,17 +2,23 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Generic, TypeVar
 
 Weights = dict[str, float]
 Key = TypeVar("Key", bound=Hashable)
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# Chinese and Japanese have no spaces, so each pair of neighbours counts as a word.
-_WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W_\u3040-\u9fff]{2,})")
+# Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean do not set each word apart.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
+# Vowel signs and accents, which `\w` leaves out. The Indic full stops are not among them.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_RUN = re.compile(rf"[\w{_MARKS}{_UNSPACED}]+")
+_WORD = re.compile(rf"([{_UNSPACED}]+)|([^_ {_UNSPACED}]{{2,}})")
 _ENDING = re.compile(
     r"(?<=...)(?:ations?|ions?|ates?|ated|ating|ments?|ings?|ies|ied|ers?|ors?|ed|es|(?<!s)s|e|y)$"
 )
@@ -29,14 +35,24 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=..)([^ls])\1$", r"\1", _ENDING.sub("", word.replace("iz", "is")))
 
 
+@lru_cache(maxsize=65_536)
+def _split(run: str) -> tuple[str, ...]:
+    words: list[str] = []
+    for unspaced, word in _WORD.findall(_CAMEL.sub(" ", run).casefold()):
+        if unspaced:  # each pair of neighbours counts as a word
+            words += (unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1)))
+        elif word not in _FILLER:
+            words.append(_stem(word))
+    return tuple(words)
+
+
+def count_words(text: str) -> Counter[str]:
+    """The words of a text in any language, with identifiers split and English endings cut off."""
+    return Counter(chain.from_iterable(map(_split, _RUN.findall(unicodedata.normalize("NFKC", text)))))
+
+
 def words_of(text: str) -> set[str]:
-    found = (pair or word for pair, word in _WORD.findall(_CAMEL.sub(" ", text).lower()))
-    return {_stem(word) for word in found if word not in _FILLER}
-
-
-def weigh(*parts: tuple[str, float]) -> Weights:
-    """Each word at the weight of the heaviest part that has it."""
-    return {word: weight for text, weight in sorted(parts, key=lambda p: p[1]) for word in words_of(text)}
+    return set(count_words(text))
 
 
 class Rarity:
@@ -58,7 +74,6 @@ class Index(Generic[Key]):
     """Compares one vector with many, touching only those that share a word with it."""
 
     def __init__(self, vectors: Mapping[Key, Weights]) -> None:
-        self.vectors = vectors
         self._holders: dict[str, list[tuple[Key, float]]] = {}
         for key, vector in vectors.items():
             for word, weight in vector.items():
@@ -70,3 +85,16 @@ class Index(Generic[Key]):
             for key, other in self._holders.get(word, ()):
                 scores[key] = scores.get(key, 0) + weight * other
         return scores
+
+
+def bm25(texts: Mapping[Key, Counter[str]]) -> dict[Key, Weights]:
+    """What each word of a query adds to each text's Okapi BM25 score, with the usual constants."""
+    k1, b = 1.2, 0.75
+    holders = Counter(chain.from_iterable(texts.values()))
+    rarity = {word: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for word, n in holders.items()}
+    usual = sum(words.total() for words in texts.values()) / len(texts) if holders else 1
+    vectors = {}
+    for key, words in texts.items():
+        damping = k1 * (1 - b + b * words.total() / usual)
+        vectors[key] = {word: rarity[word] * n * (k1 + 1) / (n + damping) for word, n in words.items()}
+    return vectors

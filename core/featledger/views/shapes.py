@@ -140,7 +140,8 @@ def undo_step(change: str, skipped: bool, following: str | None) -> Shape:
 
 
 def suggestions(entry: Entry, found: "Sequence[Suggestion]") -> Shape:
-    return _pick(entry, "id key") | {"command": entry.item.command, "suggestions": list(map(asdict, found))}
+    shown = [_pick(each, "command file test score tests why stated rival") for each in found]
+    return _pick(entry, "id key") | {"command": entry.item.command, "suggestions": shown}
 
 
 def backlog_entry(entry: BacklogEntry) -> Shape:

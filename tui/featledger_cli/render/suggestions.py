@@ -17,7 +17,7 @@ def print_suggestions(rows: Sequence[tuple[Entry, Sequence[Suggestion]]], most: 
         if entry.item.command:
             lines.append(literal(f"  bound to  $ {one_line(entry.item.command)}", "green"))
         elif not suggestions:
-            lines.append(literal("  no test covers this", "yellow"))
+            lines.append(literal("  found no test", "yellow"))
         for number, found in enumerate(suggestions[:most], 1):
             fit = f"{plural(found.tests, 'test')}, score {found.score:.2f}: {found.why}"
             lines.append(literal(f"  {number}.  {fit}", "dim"))

@@ -35,7 +35,7 @@ def offer_lines(offers: Offers | None, entry: Entry, highlighted: int | None, wi
         return [line(f"No suggestions: {offers.problem}", WARN)]
     if not offers.by_key[entry.key]:
         among = f"None of {plural(offers.tests, 'test')} fits." if offers.tests else "No tests were found."
-        return [line("No test covers this.", WARN) + " " + line(among, DIM)]
+        return [line("Found no test.", WARN) + " " + line(among, DIM)]
     lines = []
     for index, offer in enumerate(offers.by_key[entry.key]):
         here = index == highlighted

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from featledger.model.items import Item
 from featledger.shell.prose import is_command
-from featledger.testsuites.cases import Case, File
+from featledger.testsuites.cases import Case, File, are_whole_files
 from featledger.testsuites.suite import Suite
 
 _CALL = re.compile(
@@ -33,6 +33,29 @@ class Hints:
             for start in range(len(parts)):
                 self._by_path.setdefault("/".join(parts[start:]), []).append(file)
             self._learn(file)
+        self._namers: dict[File, list[int]] = {}
+        for item in items:
+            for file in self.named_files(item):
+                self._namers.setdefault(file, []).append(item.position)
+
+    def statements(self, item: Item) -> list[tuple[list[Case], str]]:
+        """The tests that are outright the item's, each lot with its reason, the plainest first."""
+        # "The file still passes" is asked of many items, and does not say which of its tests are whose.
+        runs = [
+            cases for cases in self._named_runs(item) if is_about_tests(item) or not are_whole_files(cases)
+        ]
+        files = self.named_files(item) if is_about_tests(item) else []
+        found = [
+            (self._named_tests(item), "the item names these tests"),
+            *((cases, "its steps run these tests") for cases in runs),
+            (self._carrying_id(item), f"the tests mention {item.id}"),
+            ([case for file in files for case in file.cases], "the item names these files"),
+        ]
+        return [(cases, why) for cases, why in found if cases]
+
+    def namers(self, file: File) -> list[int]:
+        """The positions of the items that name a file."""
+        return self._namers.get(file, [])
 
     def _learn(self, file: File) -> None:
         in_name = self._ids_in(file.name.rpartition("/")[2])
@@ -60,27 +83,27 @@ class Hints:
                     found.add(key)
         return found
 
-    def carrying_id(self, item: Item) -> list[Case]:
+    def _carrying_id(self, item: Item) -> list[Case]:
         key = _id_key(item)
         whole = [case for file in self._files_by_id.get(key, ()) for case in file.cases]
         return list(dict.fromkeys([*whole, *self._cases_by_id.get(key, ())]))
 
     def named_files(self, item: Item) -> list[File]:
         paths = (
-            path.rstrip(".").removeprefix("./") for path in _PATH.findall(_text(item).replace("\\", "/"))
+            path.rstrip(".").removeprefix("./") for path in _PATH.findall(text_of(item).replace("\\", "/"))
         )
         return list(dict.fromkeys(file for path in paths for file in self._by_path.get(path, ())))
 
-    def named_tests(self, item: Item) -> list[Case]:
+    def _named_tests(self, item: Item) -> list[Case]:
         files = self.named_files(item)
         cases: list[Case] = []
-        for name in re.findall(r"\w++(?!\.py)", _text(item)):
+        for name in re.findall(r"\w++(?!\.py)", text_of(item)):
             found = self._by_name.get(name, [])
             is_clear = len({case.file for case in found}) == 1
             cases += [case for case in found if is_clear or case.file in files]
         return list(dict.fromkeys(cases))
 
-    def named_runs(self, item: Item) -> Iterator[list[Case]]:
+    def _named_runs(self, item: Item) -> Iterator[list[Case]]:
         """What each command in its steps selects. The command itself is prose, and is never offered."""
         for text in dict.fromkeys(_CALL.findall("\n".join((item.description, *item.steps))[:_MOST_TEXT])):
             ends = [word.end() for word in _WORD.finditer(text)][:20]
@@ -101,7 +124,8 @@ def _id_key(item: Item) -> str:
     return "".join(tokens).lower() if len(tokens) > 1 and any(map(str.isalpha, tokens)) else ""
 
 
-def _text(item: Item) -> str:
+def text_of(item: Item) -> str:
+    """What all of the item's fields say."""
     texts, values = [], list(item.fields.values())
     for value in values:
         if isinstance(value, str):
