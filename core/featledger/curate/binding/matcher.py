@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from featledger.curate.binding.authors import Authors
 from featledger.curate.binding.hints import Hints, is_about_tests, text_of
-from featledger.curate.similarity import Index, Weights, bm25, count_words, words_of
+from featledger.curate.similarity import Index, bm25, count_words, words_of
 from featledger.model.items import Item, State
 from featledger.testsuites.cases import Case, File
 
@@ -34,6 +34,7 @@ class Matcher:
         self._hints, self._authors = hints, authors
         self._files = Index(bm25({file: count_words(f"{file.name}\n{texts[file]}") for file in texts}))
         self._items = bm25({item.position: _item_words(item) for item in items})
+        self._titles = bm25({item.position: count_words(item.title) for item in items})
         self._ranked = {item.position: self._rank(item) for item in items}
         # An item that asks for tests shares them with what they test, and one not begun has none yet.
         rivals = [item for item in items if not is_about_tests(item) and item.state is not State.NOT_STARTED]
@@ -83,8 +84,13 @@ class Matcher:
     def _share_out(self, file: File) -> dict[Case, tuple[Fits, int | None]]:
         """How well each test fits the items that have this file among their likeliest, and whose it is."""
         claimants = self._claimants[file]
-        index = Index({place: self._items[place] for place in claimants})
-        alone = {case: index.likeness(_case_words(case)) for case in file.cases}
+        texts = Index({place: self._items[place] for place in claimants})
+        titles = Index({place: self._titles[place] for place in claimants})
+        alone = {}
+        for case, words in bm25({case: _case_words(case) for case in file.cases}).items():
+            alone[case] = texts.likeness(words)
+            for place, fit in titles.likeness(dict.fromkeys(words_of(" ".join(case.path)), 1.0)).items():
+                alone[case][place] = alone[case].get(place, 0) + _TITLE_REPEATS * fit
         groups: dict[tuple[str, ...], list[Case]] = {}
         for case in file.cases:
             groups.setdefault((*case.path[:-1], case.section), []).append(case)
@@ -100,7 +106,9 @@ class Matcher:
                     place: (alone[case].get(place, 0) + usual.get(place, 0)) * claimants[place]
                     for place in alone[case].keys() | usual.keys()
                 }
-                for place in self._authors.of(case):
+                authors = self._authors.of(case)
+                # A lone author needs no word in common, as where the ledger is in another language.
+                for place in authors if len(authors) == 1 else authors & fits.keys():
                     fits[place] = fits.get(place, 0) * _POINTED_AT
                 owners = self._stated.get(case) or fits.keys() & self._rivals
                 shares[case] = fits, max(sorted(owners), key=lambda place: fits.get(place, 0), default=None)
@@ -111,6 +119,7 @@ def _item_words(item: Item) -> Counter[str]:
     return count_words("\n".join([text_of(item), *[item.title] * (_TITLE_REPEATS - 1)]))
 
 
-def _case_words(case: Case) -> Weights:
-    title = words_of("\n".join((*case.path, case.section[:300], case.about[:300])))
-    return dict.fromkeys(words_of(case.body), 1.0) | dict.fromkeys(title, _TITLE_REPEATS)
+def _case_words(case: Case) -> Counter[str]:
+    return count_words(
+        "\n".join([*case.path * _TITLE_REPEATS, case.section[:300], case.about[:300], case.body])
+    )
