@@ -48,9 +48,13 @@ class Failed(live.Failed, Message): ...
 class Alarmed(live.Alarmed, Message): ...
 
 
+@dataclass
+class ProvingChanged(live.ProvingChanged, Message): ...
+
+
 _MESSAGES: dict[type, Callable[..., Message]] = {
     message.__bases__[0]: message
-    for message in (Loaded, Unreadable, QueueChanged, Judged, Swept, Done, Failed, Alarmed)
+    for message in (Loaded, Unreadable, QueueChanged, Judged, Swept, Done, Failed, Alarmed, ProvingChanged)
 }
 
 

@@ -42,6 +42,8 @@ class _Request:
     run: Callable[..., Report]
     is_sweep: bool = False
     keys: tuple[str, ...] = ()
+    unattended: bool = False
+    dropped: Callable[[], object] | None = None
 
 
 class VerifyQueue:
@@ -75,29 +77,42 @@ class VerifyQueue:
     def add_sweep(self) -> None:
         self._request(SWEEP, _Request(SWEEP, partial(verify_all, self._project), is_sweep=True))
 
-    def add_task(self, label: str, work: Callable[..., object]) -> None:
-        """Other work that runs commands, such as a bisection. It is called with `listener` and `cancel`."""
+    def add_task(
+        self,
+        label: str,
+        work: Callable[..., object],
+        *,
+        unattended: bool = False,
+        dropped: Callable[[], object] | None = None,
+    ) -> None:
+        """Other work that runs commands, such as a bisection. It is called with `listener` and `cancel`.
+
+        It takes the place of waiting work with the same label. `dropped` is called if it never gets its turn.
+        """
 
         def run(**options: object) -> Report:
             work(**options)
             return Report()
 
-        self._request(label, _Request(label, run))
+        self._request(label, _Request(label, run, unattended=unattended, dropped=dropped))
 
     def add_unattended(self, keys: Sequence[str]) -> None:
         with self._turn:
             waiting = self._waiting.get(AUTO)
             merged = tuple(dict.fromkeys((*keys, *(waiting.keys if waiting else ()))))
             self._waiting[AUTO] = _Request(
-                AUTO, partial(verify_unattended, self._project, merged), keys=merged
+                AUTO, partial(verify_unattended, self._project, merged), keys=merged, unattended=True
             )
             self._turn.notify()
         self._update()
 
     def cancel(self) -> None:
         with self._turn:
-            self._waiting.clear()
+            waiting, self._waiting = self._waiting, {}
             self._cancel.set()
+        for request in waiting.values():
+            if request.dropped:
+                request.dropped()
         self._update()
 
     def close(self) -> None:
@@ -126,7 +141,7 @@ class VerifyQueue:
 
     def _work(self) -> None:
         while request := self._next():
-            self._update(partial(replace, unattended=bool(request.keys)))
+            self._update(partial(replace, unattended=request.unattended))
             progress = _Progress(self)
             try:
                 report = request.run(listener=progress, cancel=self._cancel)
@@ -146,7 +161,8 @@ class VerifyQueue:
             if self._closed:
                 return None
             self._cancel = Event()
-            return self._waiting.pop(next(iter(self._waiting)))
+            # A person's request goes before auto-check's.
+            return self._waiting.pop(min(self._waiting, key=lambda key: self._waiting[key].unattended))
 
 
 class _Progress(Listener):

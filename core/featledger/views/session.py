@@ -11,9 +11,11 @@ from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
 from featledger.model.snapshot import Snapshot
 from featledger.store.crash_log import explain
+from featledger.views.proving import ProvingState, Results
 
 if TYPE_CHECKING:
     from featledger.gate.auto_check import AutoCheck
+    from featledger.gate.checks import Listener
     from featledger.gate.queue import QueueState, VerifyQueue
     from featledger.model.alarms import Alarm
     from featledger.process.tail import OutputTail
@@ -66,7 +68,12 @@ class Alarmed:
     alarms: "Sequence[Alarm]"
 
 
-SessionEvent = Loaded | Unreadable | QueueChanged | Judged | Swept | Done | Failed | Alarmed
+@dataclass
+class ProvingChanged:
+    state: ProvingState
+
+
+SessionEvent = Loaded | Unreadable | QueueChanged | Judged | Swept | Done | Failed | Alarmed | ProvingChanged
 
 
 class LiveSession:
@@ -85,6 +92,7 @@ class LiveSession:
         self._auto: AutoCheck | None = None
         self._alarms: Alarms | None = None
         self._first: Snapshot | None = None
+        self._results = Results(lambda state: self._emit(ProvingChanged(state)))
         self._saw_timeline = False
         self._closed = False
         self._queue_lock = Lock()
@@ -112,6 +120,34 @@ class LiveSession:
         """Give the verifier work that runs commands. It gets `listener` and `cancel`."""
         self.submit(lambda: self.queue().add_task(label, work))
 
+    @property
+    def proving(self) -> ProvingState:
+        """What `prove` has found, at a person's key or for auto-check. Each change is emitted too."""
+        return self._results.state
+
+    def prove(self, references: Sequence[str] = ()) -> None:
+        """Prove these claims, or all that lack proof, once the verifier is free. Nothing is written."""
+        if not self.proving.running:
+            self._results.begin()
+            work = partial(self._prove, references)
+            self.submit(
+                lambda: self.queue().add_task("prove", work, dropped=self._results.end),
+                lambda problem: self._results.end(problem=problem),
+            )
+
+    def _prove(self, references: Sequence[str], listener: "Listener", cancel: Event) -> None:
+        from featledger.proving.prove import prove
+
+        try:
+            found = prove(
+                self.project, references, listener=listener, cancel=cancel, on_update=self._results.add
+            )
+        except Exception as error:
+            self._results.end(problem=explain(error))
+        else:
+            self._results.add(found.items)
+            self._results.end(found)
+
     def done(self, outcome: str, in_detail: bool = False) -> None:
         self.refresh()
         self._emit(Done(outcome, in_detail))
@@ -128,6 +164,7 @@ class LiveSession:
     def consider(self, snapshot: Snapshot) -> None:
         """Let the alarms and auto-check see a snapshot that has been shown."""
         self._saw_timeline |= snapshot.timeline is not None
+        self._results.keep_current(snapshot)
         self.submit(partial(self._check_alarms, snapshot))
         # The first snapshot does not yet tell of a job, which auto-check must leave alone.
         if snapshot.notes_read and not self.project.read_only:

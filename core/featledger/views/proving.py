@@ -1,0 +1,65 @@
+"""What `prove` has found in a live session, for as long as it still describes the ledger."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from featledger.model.proving import Judged
+    from featledger.proving.prove import Proving
+
+
+@dataclass(frozen=True, slots=True)
+class ProvingState:
+    items: "tuple[Judged, ...]" = ()  # of a person's runs and auto-check's, until they are taken
+    running: bool = False  # a person's run waits or is under way, so `items` may still change
+    last: "Proving | None" = None  # what the person's last run returned
+    problem: str | None = None  # why that run gave no answer
+
+
+class Results:
+    """Keeps the latest result for each claim, and tells `on_change` of each new state, on any thread."""
+
+    def __init__(self, on_change: Callable[[ProvingState], object]) -> None:
+        self.state = ProvingState()
+        self._on_change = on_change
+        self._lock = Lock()
+
+    def begin(self) -> None:
+        self._edit(lambda state: replace(state, running=True, last=None, problem=None))
+
+    def end(self, last: "Proving | None" = None, problem: str | None = None) -> None:
+        self._edit(lambda state: replace(state, running=False, last=last, problem=problem))
+
+    def add(self, items: "Iterable[Judged]") -> None:
+        def merged(state: ProvingState) -> ProvingState:
+            return replace(state, items=tuple({each.key: each for each in (*state.items, *items)}.values()))
+
+        self._edit(merged)
+
+    def keep_current(self, snapshot: Snapshot) -> None:
+        """Drops the results of items that were bound, reworded, reopened or removed since."""
+        if not self.state.items:
+            return
+        claims = {
+            (entry.key, entry.item.spec_hash)
+            for entry in snapshot.entries
+            if entry.state is State.PASSING and entry.proof is not Proof.VERIFIED
+        }
+        self._edit(
+            lambda state: replace(
+                state, items=tuple(each for each in state.items if (each.key, each.spec_hash) in claims)
+            )
+        )
+
+    def _edit(self, edit: Callable[[ProvingState], ProvingState]) -> None:
+        # Under the lock, so that an older state does not arrive last.
+        with self._lock:
+            if (state := edit(self.state)) != self.state:
+                self.state = state
+                self._on_change(state)
