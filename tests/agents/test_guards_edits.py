@@ -34,7 +34,7 @@ def test_each_denial_names_the_item_and_what_to_run(repo):
     project = repo.begin(A, B, C)
     for items, advice in [
         ((A | {"status": "done"}, B, C), "`featledger verify A`"),
-        ((A, B | {"status": "passing"}, C), "`featledger claim B --note"),
+        ((A, B | {"status": "passing"}, C), "`featledger bind B --command"),
         ((A | {"status": "in_progress"}, B, C), "`featledger start A`"),
         ((A | {"status": "blocked"}, B, C), "`featledger block A --reason"),
         ((A | {"status": "deprecated"}, B, C), "`featledger block A --reason"),

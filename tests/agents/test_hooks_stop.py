@@ -38,7 +38,7 @@ def test_a_flip_by_hand_is_no_way_out_but_a_block_is(repo, project):
     block(project, "F1", "Needs a mail server")
     assert stop(repo) is None
     start(project, "F 2")
-    assert "featledger claim 'F 2' --note" in answer({"event": "stop", "cwd": str(repo.root)}, "pi")["text"]
+    assert "featledger bind 'F 2' --command" in answer({"event": "stop", "cwd": str(repo.root)}, "pi")["text"]
 
 
 def test_only_a_jobs_coder_is_sent_back(repo, project, monkeypatch):

@@ -50,7 +50,7 @@ def test_costly_text_fits_and_crowds_nothing_out(repo, cli, word):
 @pytest.mark.parametrize("ids", [["a; rm x", "b"], ["F1", "F1"], ["--all", "b"]])
 def test_an_id_that_cannot_be_typed_gives_way_to_the_position(repo, cli, ids):
     repo.begin(*map(feature, ids))
-    assert "`featledger claim @1 --note TEXT`" in cli("brief").out
+    assert "a test of it, `featledger bind @1 --command CMD`, then `featledger verify @1`" in cli("brief").out
     assert cli("status", "--line").out.endswith("next @1\n")
 
 

@@ -47,7 +47,7 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
     server = StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=repo.root, env=dict(os.environ))
     async with Client(server) as client:
         names = " ".join(tool.name for tool in (await client.list_tools()).tools)
-        assert names == "status next start verify block claim add backlog journal_note insight"
+        assert names == "status next start bind verify block claim add backlog journal_note insight"
         assert "No ledger found" in await refusal(client, "status")
         project = repo.begin(feature("F1", command="test -f app.py"))
         assert "Active: F1" in await answer(client, "start", id="F1")
@@ -55,6 +55,18 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
         assert (await answer(client, "verify", id="F1")).startswith("F1 pass")
     assert repo.snapshot().find("F1").standing == "verified"
     assert not undoable(project)
+
+
+async def test_an_item_with_no_command_is_proven_by_the_test_that_is_bound(repo):
+    repo.begin(feature("F1"))
+    server = StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=repo.root, env=dict(os.environ))
+    async with Client(server) as client:
+        assert "a test of it, `bind F1 --command CMD`" in await answer(client, "start", id="F1")
+        repo.write("app.py", "")
+        await answer(client, "bind", id="F1", command="test -f app.py")
+        assert not repo.snapshot().find("F1").accepted
+        assert (await answer(client, "verify", id="F1")).startswith("F1 pass")
+    assert repo.snapshot().find("F1").standing == "verified"
 
 
 async def test_nothing_counts_as_a_persons_and_each_call_is_logged(repo, connect):

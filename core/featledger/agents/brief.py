@@ -110,9 +110,10 @@ def _work(snapshot: Snapshot, entry: Entry | None, program: str) -> Iterator[Bri
         BriefLine("Last run:", [failed], 2),
     )
     begin = "Build it" if active else f"Run `{program}start {name}`, build it"
-    finish = f"verify {name}" if item.command or entry.accepted_command else f"claim {name} --note TEXT"
-    orders = f"{begin}, then `{program}{finish}`. If stuck: `{program}block {name} --reason TEXT`."
-    yield BriefLine(orders, surcharge=3 * (cost(name) - len(_OWN_TOKEN.findall(name))))
+    bound = bool(item.command or entry.accepted_command)
+    bind = "" if bound else f" and a test of it, `{program}bind {name} --command CMD`"
+    orders = f"{begin}{bind}, then `{program}verify {name}`. If stuck: `{program}block {name} --reason TEXT`."
+    yield BriefLine(orders, surcharge=(3 if bound else 4) * (cost(name) - len(_OWN_TOKEN.findall(name))))
 
 
 def _no_work(snapshot: Snapshot) -> BriefLine:

@@ -19,7 +19,7 @@ from featledger.agents.brief import take_brief, work_order
 from featledger.agents.held_back import RULE
 from featledger.gate import note_files
 from featledger.gate.edits import add
-from featledger.gate.transitions import block, claim, start
+from featledger.gate.transitions import bind, block, claim, start
 from featledger.gate.verification import verify
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import FeatledgerError
@@ -34,6 +34,7 @@ PROGRESS_SECONDS = 2.0
 _ITEM_TOKENS = 3000
 _INSTRUCTIONS = (
     "The project's feature ledger. Work on one item: next, start, build it, verify. "
+    "If it has no command, write a test and bind it first. "
     f"Never edit a status or reword an item yourself. {RULE} What you notice on the side goes to the backlog."
 )
 
@@ -88,6 +89,12 @@ class Tools:
             entry = start(call.project, str(id))
             return work_order(take_snapshot(call.project), entry, _ITEM_TOKENS)
 
+    def bind(self, id: Id, command: str) -> str:
+        """Give an item the shell command that runs its test. The test must fail without the feature."""
+        with self._calling("bind", id, command) as call:
+            entry = bind(call.project, str(id), command, confirmed=False)
+            return f"{one_line(entry.id)} is bound. Now verify it."
+
     async def verify(self, id: Id, context: Context) -> str:
         """Run an item's command. Only a pass marks it passing."""
         cancel, running, began = Event(), answers.Running(), time.monotonic()
@@ -112,7 +119,7 @@ class Tools:
             return f"{one_line(block(call.project, str(id), reason).id)} is blocked."
 
     def claim(self, id: Id, note: str) -> str:
-        """Mark an item that has no command as passing, unproven. The note says what you saw working."""
+        """Only where no test can check an item: mark it passing, unproven. The note says what you saw."""
         with self._calling("claim", id, note) as call:
             return f"{one_line(claim(call.project, str(id), note).id)} is passing, as a claim."
 

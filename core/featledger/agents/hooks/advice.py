@@ -15,12 +15,17 @@ def call(verb: str, item: Item, options: str = "") -> str:
     return f"`featledger {verb} {shlex.quote(one_line(item.id))}{options and ' '}{options}`"
 
 
+def way_to_prove(item: Item) -> str:
+    """What an item with no command needs."""
+    bind = call("bind", item, '--command "its test"')
+    return f"Write a test that fails without it, then run {bind} and {call('verify', item)}."
+
+
 def way_to(state: State, item: Item) -> str:
     """The verb that takes the item from where it is to this state."""
     block = call("block", item, '--reason "why"')
     if state is State.PASSING and not item.command:
-        bind, claim = call("bind", item, '--command "its test"'), call("claim", item, '--note "what you saw"')
-        return f"Run {bind} and {call('verify', item)}; if no command can check it, {claim}."
+        return way_to_prove(item)
     if state is State.PASSING:
         return f"Run {call('verify', item)}, which marks it when its check passes."
     if state is State.ACTIVE:

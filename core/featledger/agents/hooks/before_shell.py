@@ -16,8 +16,8 @@ _US = re.compile(r"featledger(?:_cli(?:\.main|\.__main__)?|@\S+|==\S+)?")
 _VALUED = ("--ledger", "--path", "--reason", "--command", "--description")
 
 _INSTEAD = {
-    "attest": 'Run `featledger verify ID`, or `featledger claim ID --note "what you saw"` '
-    "if the item has no command.",
+    "attest": "Run `featledger verify ID`. If the item has no command, first write a test and run "
+    '`featledger bind ID --command "its test"`.',
     "deprecate": 'Run `featledger block ID --reason "why it should go"`.',
     "accept": "Leave the edit for a person to review, and go on: `featledger verify ID` still runs.",
 }

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from featledger.agents.held_back import objection_to, way_out
+from featledger.agents.hooks.advice import way_to_prove
 from featledger.model.items import State, digest
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
@@ -97,7 +98,7 @@ def _instructions(entry: Entry) -> str:
     elif entry.accepted_command:
         lines.append(f"Its command was removed. Put it back, then run `featledger verify {name}`.")
     else:
-        lines.append(f'Finish it, walk its steps, then run `featledger claim {name} --note "what you saw"`.')
+        lines.append(f"Finish it. {way_to_prove(entry.item)}")
     lines.append(f'If you cannot, run `featledger block {name} --reason "why"`. Then you may stop.')
     return "\n".join(lines)
 
