@@ -18,6 +18,7 @@ from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry
 from featledger.project import open_project
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.summary import with_not_built
 
 __all__ = [
     "FeatledgerError",
@@ -45,6 +46,7 @@ class Item:
     proof: Proof
     command: str | None
     strength: Strength | None
+    not_built: str | None = None  # the evidence that this claim was never built
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,11 +101,11 @@ class Ledger:
 
     def items(self) -> list[Item]:
         """In file order."""
-        return [_item(entry) for entry in take_snapshot(self._project).entries]
+        return [_item(entry) for entry in with_not_built(self._project, take_snapshot(self._project)).entries]
 
     def item(self, id: str | int) -> Item:
         """By its id, its position as `@N`, or its key."""
-        return _item(take_snapshot(self._project).find(str(id)))
+        return _item(with_not_built(self._project, take_snapshot(self._project)).find(str(id)))
 
     def next(self) -> Item | None:
         """The active item, else the first that `start` would allow."""
@@ -145,6 +147,7 @@ def _item(entry: Entry) -> Item:
         proof=entry.proof,
         command=entry.item.command,
         strength=entry.strength,
+        not_built=entry.not_built or None,
     )
 
 

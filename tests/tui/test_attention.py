@@ -116,3 +116,13 @@ async def test_a_regression_committed_before_the_first_opening_leads_to_its_comm
         await person.press("2")
         await person.sees("✗ 1 item no longer passing", "attention")
         await person.sees(f"d open {commit[:7]}", "detail")
+
+
+async def test_one_key_on_their_row_reopens_all_that_were_never_built(repo, workbench):
+    unbuilt = [feature(id, True, steps=["Create shop/coupons.py"], notes="DEFERRED") for id in ("F1", "F2")]
+    async with workbench(repo.begin(*unbuilt, feature("F3", True))) as person:
+        await person.sees("2 never built")
+        await person.sees("shop/coupons.py never", "detail")
+        await person.press("2", "<")
+        await person.sees("1 of 3")
+        assert [item["passes"] for item in repo.items()] == [False, False, True]

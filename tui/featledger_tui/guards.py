@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from featledger.model import rules
 from featledger.model.errors import Refused
+from featledger.model.findings import Remedy
 from featledger.model.items import State
 from featledger.model.reviews import reviews_for
 from featledger.model.runs import Proof, Verdict
+from featledger.model.snapshot import Entry
 from featledger_tui.keymap import ACTIONS, Action, Effect, Where
 
 if TYPE_CHECKING:
@@ -84,6 +86,22 @@ def a_fix(ui: "Workspace") -> str | None:
 
 def any_chosen(ui: "Workspace") -> str | None:
     return None if ui.deck.chosen else _no_item(ui)
+
+
+def claims_at_hand(ui: "Workspace") -> list[Entry]:
+    """What `reopen` acts on: the items of a finding that offers it, else those chosen that it allows."""
+    finding = ui.deck.tab.finding()
+    if finding and Remedy.REOPEN in finding.actions:
+        return [entry for entry in ui.shown.entries if entry.key in finding.members]
+    return [entry for entry in ui.deck.chosen if not rules.refusal("reopen", entry, ui.shown)]
+
+
+def any_claim(ui: "Workspace") -> str | None:
+    return None if claims_at_hand(ui) else any_chosen(ui) or "Only a passing item can be reopened."
+
+
+def on_not_built(ui: "Workspace") -> bool:
+    return any(entry.not_built for entry in claims_at_hand(ui))
 
 
 def several_marked(ui: "Workspace") -> str | None:

@@ -91,6 +91,7 @@ class FindingKind(StrEnum):
     COMMITTED_REGRESSION = auto()
     COMMITTED_REMOVAL = auto()
     STORE = auto()
+    NOT_BUILT = auto()
 
 
 class Remedy(StrEnum):
@@ -106,6 +107,7 @@ class Remedy(StrEnum):
     BLAME = auto()
     ACCEPT = auto()
     RESTORE = auto()
+    REOPEN = auto()
 
 
 @record

@@ -44,6 +44,7 @@ class Entry:
     never_worked: bool = False  # its proof is `regressed`, but only the ledger ever said that it passed
     grounds: Grounds = NO_GROUNDS  # of the pass that its proof rests on
     objections: tuple[FindingKind, ...] = ()  # the controls that hold that pass back
+    not_built: str = ""  # the evidence that this claim was never built; the core of a snapshot has none
 
     @property
     def id(self) -> str:
@@ -60,6 +61,8 @@ class Entry:
             return "unconfirmed"
         if self.never_worked:
             return "false_claim"
+        if self.not_built:
+            return "never_built"
         return self.state.value if self.proof is Proof.NONE else self.proof.value
 
 

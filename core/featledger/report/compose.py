@@ -21,9 +21,9 @@ from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
 from featledger.report.log import caveats_of
 from featledger.report.period import Period, read_period
-from featledger.report.rows import broken_before, broken_now, finished, for_a_person, next_up
+from featledger.report.rows import broken_before, broken_now, finished, for_a_person, never_built, next_up
 from featledger.snapshot.full import take_full_snapshot
-from featledger.views.labels import passing_count, stamp
+from featledger.views.labels import count_not_built, passing_count, stamp
 
 _HEAD_LENGTH = 4096
 
@@ -40,10 +40,12 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
     broken = broken_now(snapshot, timeline, entries)
     regressions = sum(row.kind == EventKind.REGRESSION for row in broken)
     doubtful = doubtful_commits(events, entries)
+    unbuilt = never_built(snapshot)
     sections = (
         Section(
             "broke", "What broke", (*broken, *broken_before(events, entries, broken)), _unbroken(snapshot)
         ),
+        Section("not_built", "What was never built", tuple(unbuilt)),
         Section("commits", "Commits to look at", tuple(doubtful)),
         Section("needs_person", "What needs a person", tuple(for_a_person(snapshot, entries))),
         Section("finished", "What was finished", tuple(finished(events, entries)), "Nothing."),
@@ -55,6 +57,8 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         "false claim": sum(row.kind in ("false_claim", "unconfirmed") for row in broken),
     }
     counted = [_spelled(count, noun) for noun, count in troubles.items() if count]
+    if unbuilt:
+        counted.append(f"{'one' if len(unbuilt) == 1 else len(unbuilt)} never built")
     if held := sum(bool(entry.objections) for entry in snapshot.entries):
         counted.append(f"{'one' if held == 1 else held} held back")
     looks = [f"{_spelled(len(doubtful), 'commit')} to look at"] if doubtful else []
@@ -103,7 +107,8 @@ def _proof(snapshot: Snapshot) -> Iterator[str]:
         rest = {
             "whose last recheck gave no pass": unconfirmed,
             "held back for review": held,
-            "only claimed": passing - proven - unconfirmed - held,
+            "never built": count_not_built(snapshot),
+            "only claimed": passing - proven - unconfirmed - held - count_not_built(snapshot),
         }
         others = "".join(f"; {count} {what}" for what, count in rest.items() if count)
         yield f"{proven} proven{snapshot.vcr.caveat}{others}."

@@ -18,6 +18,7 @@ _BROKEN = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIR
 # Findings that sum up what the report tells row by row.
 _TOLD_ELSEWHERE = (
     *_BROKEN,
+    FindingKind.NOT_BUILT,
     FindingKind.COMMITTED_REGRESSION,
     FindingKind.COMMITTED_REMOVAL,
     FindingKind.MASS_PASS,
@@ -117,6 +118,10 @@ def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[R
         yield Row("claim", text, detail="Verify all to see which hold.")
 
 
+def never_built(snapshot: Snapshot) -> list[Row]:
+    return [_row(FindingKind.NOT_BUILT, each, each.not_built) for each in snapshot.entries if each.not_built]
+
+
 def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[Row]:
     latest = {each.key: each for each in reversed(events) if each.kind in _FINISHING}
     passes = {each.key: each for each in reversed(events) if each.kind in _FINISHING[:2]}
@@ -124,8 +129,8 @@ def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[
     bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
     for each in events:
         entry = entries.get(each.key or "")
-        if entry and entry.objections:
-            continue  # it is told among what needs a person
+        if entry and (entry.objections or entry.not_built):
+            continue  # another section tells of it
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
             backing = (
                 "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, bare)

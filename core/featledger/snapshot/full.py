@@ -5,13 +5,16 @@ from featledger.model.snapshot import Snapshot
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot_for_review
 from featledger.snapshot.findings.work import work_findings
+from featledger.snapshot.not_built import not_built
 from featledger.snapshot.parts import HistoryPart, assemble, read_notes
 
 
 def read_history(project: Project, core: Snapshot, earlier: HistoryPart | None = None) -> HistoryPart:
     """Replay the history behind a snapshot. The `earlier` part saves the replay while HEAD has not moved."""
     timeline = take_timeline(project, core, earlier.timeline if earlier else None)
-    return HistoryPart(core.head.branch, timeline, work_findings(project, core, timeline.history))
+    findings = work_findings(project, core, timeline.history)
+    unbuilt = not_built(project, core.entries, timeline.history, core.config)
+    return HistoryPart(core.head.branch, timeline, findings, unbuilt)
 
 
 def take_full_snapshot(project: Project) -> Snapshot:

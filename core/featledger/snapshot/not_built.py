@@ -13,6 +13,7 @@ import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from featledger.git.diffs import changed_files
 from featledger.git.repository import is_ignored
@@ -117,7 +118,8 @@ class _Inquiry:
         symbols = self._missing_symbols(item)
         if len(symbols) < len(_named_symbols(item)) or self._has_own_commits(entry):
             return []
-        if self._missing_files(named) != named:
+        # One missing name may be a script that was run once and thrown away.
+        if len(named) + len(symbols) < 2 or self._missing_files(named) != named:
             return []
         signs = [f"it names {self._tell_files(named, 'which ')}"]
         if len(symbols) > 1:
@@ -152,18 +154,23 @@ class _Inquiry:
         return passes[-1][0] if passes else None
 
     def _brings_code(self, passed: Revision) -> bool:
+        """Whether any code changed since the ledger's previous commit."""
         if passed.commit not in self._brought_code:
-            changed = changed_files(self._project.root, passed.commit)
+            changed = changed_files(self._project.root, passed.commit, self._before(passed).commit)
             self._brought_code[passed.commit] = any(map(self._is_product, changed))
         return self._brought_code[passed.commit]
 
     def _was_denied_before(self, entry: Entry, passed: Revision) -> bool:
         """Whether the note is older than the pass, and so may be of the time before the work."""
         assert self._work
-        revisions = self._work.history.revisions
-        before = revisions[revisions.index(passed) - 1]
+        before = self._before(passed)
         items = dict(zip(before.lineages, items_at(self._work.repository, before), strict=False))
         return (old := items.get(self._work.lineages[entry.key])) is not None and bool(_denial(old))
+
+    def _before(self, revision: Revision) -> Revision:
+        assert self._work
+        revisions = self._work.history.revisions
+        return next(old for old, new in pairwise((revisions[0], *revisions)) if new is revision)
 
     def _has_own_commits(self, entry: Entry) -> bool:
         return bool(self._ownership and self._ownership.of(entry.item, self._is_product, False, False))

@@ -1,5 +1,6 @@
 """The parts of a snapshot that most verbs do without, and the one place that joins them to its core."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,6 +9,7 @@ from featledger.model.notes import Backlog, Journal
 from featledger.model.snapshot import Snapshot
 from featledger.notes.find import find_backlog, find_journal
 from featledger.project import Project
+from featledger.snapshot.findings.not_built import mark_not_built
 
 if TYPE_CHECKING:
     from featledger.model.activity import Activity
@@ -26,6 +28,7 @@ class HistoryPart(NamedTuple):
     branch: str | None
     timeline: "Timeline"
     findings: tuple[Finding, ...]
+    not_built: Mapping[str, str] = {}  # why, by key
 
 
 class ActivityPart(NamedTuple):
@@ -48,6 +51,7 @@ def assemble(
 ) -> Snapshot:
     """Join the parts that have been read. The history may be a moment old, but never of another branch."""
     history = history if history and history.branch == core.head.branch else None
+    core = mark_not_built(core, history.not_built) if history else core
     return replace(
         core,
         notes_read=notes is not None,

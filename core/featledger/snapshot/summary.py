@@ -8,9 +8,11 @@ from typing import Any
 from featledger.git.fingerprint import signature
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, worst_first
 from featledger.model.items import State, digest
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.findings.not_built import mark_not_built
 from featledger.store.cache import read_cache, write_cache
 
 
@@ -20,8 +22,8 @@ def take_snapshot_with_findings(project: Project) -> Snapshot:
     written = _modified(project.store.stamp, project.ledger)
     core = take_snapshot(project)
     if project.repository is None or core.head.commit is None:
-        return core
-    cache = project.store.folder / f"findings-{digest(str(project.ledger))}.json"
+        return with_not_built(project, core)
+    cache = project.store.folder / f"work-{digest(str(project.ledger))}.json"
     key = [
         core.head.branch,
         core.head.commit,
@@ -33,15 +35,24 @@ def take_snapshot_with_findings(project: Project) -> Snapshot:
         time.time() // 60 if core.counts[State.ACTIVE] else 0,
     ]
     if (known := read_cache(cache, key)) is not None:
-        findings = tuple(map(_to_finding, known))
+        findings, unbuilt = tuple(map(_to_finding, known["findings"])), known["not_built"]
     else:
         from featledger.snapshot.full import read_history  # late: it loads the replay
 
         history = read_history(project, core)
-        findings = history.findings
+        findings, unbuilt = history.findings, history.not_built
         if not (history.timeline.problem or core.store_problem or project.read_only):
-            write_cache(cache, list(map(asdict, findings)), key)
-    return replace(core, findings=worst_first([*core.findings, *findings]))
+            write_cache(cache, {"findings": list(map(asdict, findings)), "not_built": unbuilt}, key)
+    return mark_not_built(replace(core, findings=worst_first([*core.findings, *findings])), unbuilt)
+
+
+def with_not_built(project: Project, core: Snapshot) -> Snapshot:
+    """The snapshot with the claims that were never built, and none of the other findings about the work."""
+    if not core.proofs[Proof.CLAIMED]:
+        return core
+    from featledger.snapshot.not_built import not_built  # late: it loads the replay
+
+    return mark_not_built(core, not_built(project, core.entries, config=core.config))
 
 
 def _modified(*paths: Path) -> list[str]:

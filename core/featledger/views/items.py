@@ -11,7 +11,7 @@ from featledger.model.text import one_line, shorten
 _MOST_FILES = 5
 _NOTE_NAMES = {State.BLOCKED: "Blocker", State.DEPRECATED: "Reason", State.PASSING: "Claim"}
 _CAUSES = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CLAIM)
-_SAID_BY_ITS_PROOF = (FindingKind.UNCHECKED, FindingKind.UNBOUND, FindingKind.STALE)
+_SAID_BY_ITS_PROOF = (FindingKind.NOT_BUILT, FindingKind.UNCHECKED, FindingKind.UNBOUND, FindingKind.STALE)
 
 
 def findings_of(entry: Entry, snapshot: Snapshot) -> list[Finding]:

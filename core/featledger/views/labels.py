@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.runs import Proof, Result, Run, Verdict
 from featledger.model.snapshot import Entry, Snapshot, Vcr
@@ -39,6 +40,7 @@ STANDINGS = {
         "✗", "bad", DASHED, "It was passing, and a failure or an outside edit took that back."
     ),
     "false_claim": Standing("✗", "bad", DASHED, "It was committed as passing, but never seen to work."),
+    "never_built": Standing("∅", "bad", DASHED, "The ledger says passing, but it was never built."),
     "active": Standing("▶", "busy", THIN, "It is being worked on now."),
     "failing": Standing("⊘", "bad", THIN, "The ledger says that it does not work yet."),
     "flaky": Standing("≈", "warn", DASHED, "Its check failed, then passed on the retry."),
@@ -110,8 +112,12 @@ def brief_vcr(vcr: Vcr) -> str:
 
 def unchecked_claims(snapshot: Snapshot) -> str:
     """The warning for a ledger with claims on which nothing has ever run; else empty."""
-    claimed = snapshot.proofs[Proof.CLAIMED]
-    return f"{claimed} claimed, none checked" if claimed and not snapshot.checked else ""
+    claimed = 0 if snapshot.checked else snapshot.proofs[Proof.CLAIMED] - count_not_built(snapshot)
+    return f"{claimed} claimed, none checked" if claimed else ""
+
+
+def count_not_built(snapshot: Snapshot) -> int:
+    return sum(len(each.members) for each in snapshot.findings if each.kind is FindingKind.NOT_BUILT)
 
 
 def ago(moment: float) -> str:

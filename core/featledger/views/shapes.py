@@ -43,6 +43,7 @@ def status(snapshot: Snapshot) -> Shape:
         "proof": dict(snapshot.proofs),
         "vcr": _pick(snapshot.vcr, "proven activated"),
         "not_rechecked": snapshot.vcr.not_rechecked,
+        "not_built": [entry.id for entry in snapshot.entries if entry.not_built],
         "gate": _pick(snapshot.gate, "open reason advice"),
         "next": snapshot.next.id if snapshot.next else None,
         "auto_check": bool(snapshot.auto_check),
@@ -78,6 +79,7 @@ def item(entry: Entry) -> Shape:
         "proof": entry.proof,
         "strength": entry.strength,
         "unconfirmed": entry.unconfirmed,
+        "not_built": entry.not_built or None,
         "command": entry.item.command,
         "unsure": entry.item.unsure or None,
     }

@@ -28,6 +28,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     facts = {
         "State": spaced(entry.state) + as_written,
         "Proof": belief(entry),
+        "Not built": entry.not_built,
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
         "Unsure": item.unsure and f"{item.unsure}\nIt {UNSURE}.",

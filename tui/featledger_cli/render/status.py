@@ -20,6 +20,7 @@ _ORDER = [
     *PASSING,
     "regressed",
     "false_claim",
+    "never_built",
     "failing",
     "active",
     "blocked",

@@ -205,7 +205,7 @@ GROUPS = {
         Verb(
             "reopen",
             "Put claims back among the items that wait. People only.",
-            ("reopen F17 F18 --yes",),
+            ("reopen F17 F18 --yes", "reopen --not-built"),
             "a list of the changed items, as in `list`",
         ),
         Verb("undo", "Take back your last change. People only.", ("undo --yes",), _STEPPED),

@@ -1,13 +1,15 @@
 from argparse import Namespace
 
 from featledger.snapshot.build import take_snapshot
+from featledger.snapshot.summary import with_not_built
 from featledger.views import shapes
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
 
 def run(args: Namespace) -> None:
-    snapshot = take_snapshot(project_of(args))
+    project = project_of(args)
+    snapshot = with_not_built(project, take_snapshot(project))
     if snapshot.store_problem:
         tell(f"featledger: {snapshot.store_problem}")
     if args.json:

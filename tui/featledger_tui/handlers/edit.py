@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import shorten
+from featledger_tui import guards
+from featledger_tui.keymap import ACTIONS
 
 if TYPE_CHECKING:
     from featledger_tui.editor.item_editor import ItemEditor
@@ -79,6 +81,17 @@ async def deprecate(ui: "Workspace") -> None:
 
     titles = "; ".join(each.item.title for each in chosen)
     await ui.app.push_screen(Confirm(f"{label} {_names(chosen)}", titles, question), answered)
+
+
+def reopen(ui: "Workspace") -> None:
+    from featledger.gate.list_edits import reopen
+
+    claims = guards.claims_at_hand(ui)
+    for each in claims:
+        ui.own_changes.expect(each.id)
+    outcome = f"Reopened {_names(claims)}. {ACTIONS['undo'].key} takes that back."
+    ui.session.write(reopen, _keys(claims), outcome=outcome)
+    ui.deck.features.unmark()
 
 
 def undo(ui: "Workspace") -> None:

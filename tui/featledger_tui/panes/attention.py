@@ -147,3 +147,5 @@ def _explain(row: Concern, snapshot: Snapshot) -> Iterator[Paragraph]:
             if entry.key in members:
                 symbol = standing_label(entry)[:2]
                 yield Hanging(symbol, line(entry.id, "bold") + "  " + line(entry.item.title))
+                if finding.kind is FindingKind.NOT_BUILT:
+                    yield Hanging(Content("  "), line(entry.not_built, DIM))

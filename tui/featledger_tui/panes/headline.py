@@ -25,7 +25,7 @@ from featledger_tui.panes.run import open_job
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
-_TROUBLE = ("regressed", "false_claim", "failing", "blocked")
+_TROUBLE = ("regressed", "false_claim", "never_built", "failing", "blocked")
 
 
 class Headline:

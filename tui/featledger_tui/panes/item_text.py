@@ -81,7 +81,7 @@ def describe_entry(
     cause = cause_of(entry, snapshot)
     if cause is None or cause != told:
         why = cause.message if cause and not repeats(cause, entry.blame) else None
-        meaning = line(why or belief(entry) or STANDINGS[entry.standing].meaning, DIM)
+        meaning = line(entry.not_built or why or belief(entry) or STANDINGS[entry.standing].meaning, DIM)
         yield Hanging(styles.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)

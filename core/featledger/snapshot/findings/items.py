@@ -54,7 +54,7 @@ def list_findings(
         *_ledger_faults(entries),
         *ledger_findings(assessment.reading.ledger, entries),
         *_unsure(entries),
-        *_unchecked(entries),
+        *unchecked(entries),
     ]
     return worst_first(findings)
 
@@ -203,8 +203,10 @@ def _unsure(entries: Sequence[Entry]) -> Iterator[Finding]:
         yield about_all(unsure, FindingKind.UNSURE, Severity.WARNING, message, advice, Remedy.BIND)
 
 
-def _unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
-    claimed = [entry for entry in with_proof(entries, Proof.CLAIMED) if not entry.flipped]
+def unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
+    claimed = [
+        entry for entry in with_proof(entries, Proof.CLAIMED) if not (entry.flipped or entry.not_built)
+    ]
     if ready := [entry for entry in claimed if entry.item.command]:
         message = f"{plural(len(ready), 'claim')} not yet confirmed: {list_ids(ready)}"
         advice = "Verify all to see which hold."
