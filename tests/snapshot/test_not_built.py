@@ -86,7 +86,9 @@ def test_every_verb_tells_of_it_until_it_is_reopened(repo, cli):
         assert messages["unbound"].endswith(": F2")
     assert [bool(each["not_built"]) for each in cli("list", "--json").json] == [True, False]
     assert "never existed" in cli("show", "F1").out
-    unbuilt, _, finished = cli("report").out.partition("What was never built")[2].partition("What was finished")
+    unbuilt, _, finished = (
+        cli("report").out.partition("What was never built")[2].partition("What was finished")
+    )
     assert "F1" in unbuilt
     assert "**F1**" not in finished
     assert cli("reopen", "--not-built", "--yes").code == 0
