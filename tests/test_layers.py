@@ -51,6 +51,7 @@ HEADLESS = {
     "start": ["A"],
     "verify": ["A"],
     "blame": ["A"],
+    "prove": [],
     "audit": [],
     "claim": ["B", "--note", "Tried it"],
     "bind": ["B", "--command", "test -d .git"],

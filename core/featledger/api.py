@@ -14,6 +14,7 @@ from featledger.model import runs
 from featledger.model.errors import FeatledgerError, NothingToRun, Refused
 from featledger.model.grounds import Strength
 from featledger.model.items import State
+from featledger.model.proving import Outcome
 from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry
 from featledger.project import open_project
@@ -21,10 +22,12 @@ from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.summary import with_not_built
 
 __all__ = [
+    "Claim",
     "FeatledgerError",
     "Item",
     "Ledger",
     "NothingToRun",
+    "Outcome",
     "Proof",
     "Refused",
     "Result",
@@ -71,6 +74,15 @@ class Result:
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASS and not self.objections
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    id: str
+    outcome: Outcome
+    command: str | None
+    strength: Strength | None
+    why: str
 
 
 class Ledger:
@@ -134,6 +146,20 @@ class Ledger:
         """Rechecks each passing or regressed item that has a command. `force` reuses no stored answer."""
         report = verify_all(self._project, force=force)
         return [_result(result) for result in report.results]
+
+    def prove(self, *ids: str | int, take: bool = False) -> list[Claim]:
+        """Judges these claims, or all that lack proof. `take` binds and records the proven."""
+        from featledger.proving import prove, record  # they load the parsers
+
+        found = prove.prove(self._project, list(map(str, ids)), blame=False)
+        if take:
+            record.take(self._project, found.having(Outcome.PROVEN))
+        return [
+            Claim(
+                id=each.id, outcome=each.outcome, command=each.command, strength=each.strength, why=each.why
+            )
+            for each in found.items
+        ]
 
 
 def _item(entry: Entry) -> Item:

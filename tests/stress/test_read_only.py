@@ -22,6 +22,7 @@ WRITING = [
     ["verify", "F1"],
     ["verify", "--all"],
     ["blame", "F1"],
+    ["prove", "F4", "--yes"],
     ["run", "--agent-command", "true", "--worktree", "--max-iterations", "1"],
     ["audit", "--rerun"],
     ["claim", "F2", "--note", "Saw it"],
@@ -86,7 +87,7 @@ def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
 
     assert done.code == 3 and "read-only" in done.json["error"]["message"]
     assert everything() == before
-    assert cli(*args, "--json").code == (1 if args[0] == "blame" else 0)  # nothing is broken
+    assert cli(*args, "--json").code == (1 if args[0] in ("blame", "prove") else 0)  # nothing broke
     assert everything() != before
 
 

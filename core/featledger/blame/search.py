@@ -83,18 +83,27 @@ def blame(
     timeout = timeout or entry.item.timeout or snapshot.config.timeout
     listener = listener or Listener()
     scratch = Scratch(project, snapshot.config, cancel or Event(), listener.started, listener.output)
-    check = _Check(entry, Check(entry.id, entry.item.command, timeout, entry.item.cwd), listener, scratch)
-    try:
-        with closing(scratch):
-            answer = _answer(project, snapshot, check)
-    except _Cancelled:
+    with closing(scratch):
+        check = Check(entry.id, entry.item.command, timeout, entry.item.cwd)
+        answer = search(snapshot, entry, check, scratch, listener)
+    if answer is None:
         return Blame("Cancelled before it could tell.")
-    except Flaky as flaky:
-        answer = Blame(f"Cannot tell: the check is flaky. Its verdict at {flaky.args[0][:7]} did not hold.")
-    except UsersCodeRan as ran:
-        answer = Blame(f"Cannot tell: the check runs {one_line(ran.args[0])}, not each commit's own copy.")
     record_blame(project, entry.key, answer)
     return answer
+
+
+def search(
+    snapshot: Snapshot, entry: Entry, check: Check, scratch: Scratch, listener: Listener
+) -> Blame | None:
+    """Finds where any check broke, bound or not, and saves nothing. None if it was cancelled."""
+    try:
+        return _answer(scratch.project, snapshot, _Check(entry, check, listener, scratch))
+    except _Cancelled:
+        return None
+    except Flaky as flaky:
+        return Blame(f"Cannot tell: the check is flaky. Its verdict at {flaky.args[0][:7]} did not hold.")
+    except UsersCodeRan as ran:
+        return Blame(f"Cannot tell: the check runs {one_line(ran.args[0])}, not each commit's own copy.")
 
 
 def _answer(project: Project, snapshot: Snapshot, check: _Check) -> Blame:

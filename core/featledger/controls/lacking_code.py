@@ -8,7 +8,8 @@ from enum import Enum, auto
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from featledger.controls.own_functions import emptied
+from featledger.controls.named_code import Function, How
+from featledger.controls.own_functions import Emptied, emptied, named_functions, without
 from featledger.controls.own_work import OwnWork, own_work
 from featledger.controls.scratch import OtherCode, Scratch
 from featledger.controls.trial import Trial
@@ -16,7 +17,7 @@ from featledger.git.objects import Blobs, read_tree
 from featledger.git.trees import Tree
 from featledger.model.errors import FeatledgerError
 from featledger.model.snapshot import Entry
-from featledger.model.text import plural
+from featledger.model.text import name_some, plural
 from featledger.testsuites.check_files import (
     Files,
     check_files,
@@ -58,16 +59,30 @@ class LackingCode:
         self._read: Callable[[str], bytes | None] = cache(self._read_today)
 
     def before(self, trial: Trial) -> Lacking | None:
-        return self._at(trial, self._work(trial))
+        return self._at(trial, self.work(trial))
 
     def at(self, trial: Trial, commit: str) -> Lacking | None:
         """The code of a commit that is known to be from before the item's work, such as a branch's base."""
         return self._at(trial, OwnWork(before=commit))
 
     def emptied(self, trial: Trial) -> Lacking | None:
-        files = emptied(self._project, _bound(trial), self._work(trial))
+        work = self.work(trial)
+        if not work.changed and (named := self.without_named(trial)):
+            return named
+        return self._emptied(emptied(self._project, _bound(trial), work), "its functions")
+
+    def named(self, trial: Trial) -> dict[Function, How]:
+        """The functions that the item names, and no other item has a better right to."""
+        return named_functions(self._project, trial.entry, self._tests(trial))
+
+    def without_named(self, trial: Trial) -> Lacking | None:
+        found = self.named(trial)
+        names = dict.fromkeys(each.name or each.file for each in sorted(found, key=lambda each: -found[each]))
+        return self._emptied(without(self._project, found), name_some(list(names), 2))
+
+    def _emptied(self, files: Emptied, what: str) -> Lacking | None:
         code = self._today._replace(files=files)
-        return Lacking(Kind.EMPTIED, code, "with its functions emptied") if files else None
+        return Lacking(Kind.EMPTIED, code, f"with {what} emptied") if files else None
 
     def blank(self, trial: Trial) -> Lacking:
         kept = self._needed_by_tests(trial)
@@ -115,7 +130,7 @@ class LackingCode:
             return needed
         return {}
 
-    def _work(self, trial: Trial) -> OwnWork:
+    def work(self, trial: Trial) -> OwnWork:
         if trial.entry.key not in self._works:
             self._works[trial.entry.key] = own_work(self._project, _bound(trial))
         return self._works[trial.entry.key]

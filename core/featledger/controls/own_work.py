@@ -21,7 +21,7 @@ from featledger.model.items import Item, State
 from featledger.model.records import record
 from featledger.model.snapshot import Entry
 from featledger.project import Project
-from featledger.source.trees import MAX_BYTES
+from featledger.source.trees import MAX_BYTES, language_of
 from featledger.testsuites.check_files import is_test_file
 
 _PROSE = re.compile(r"\.(?:md|rst|txt|log)$", re.IGNORECASE)
@@ -43,6 +43,24 @@ def own_work(project: Project, entry: Entry) -> OwnWork:
         with suppress(GitError, LedgerError, OSError):
             return _own_work(project, project.repository, entry)
     return OwnWork()
+
+
+def touched_files(project: Project, entry: Entry) -> set[str]:
+    """The product's files that were changed by commits about this item, even if they built many others."""
+    with suppress(GitError, LedgerError, OSError):
+        if ownership := ownership_in(project):
+            names = {name for commit in ownership.about(entry.item) for name in ownership.files(commit)}
+            code = filter(language_of, filter(product_filter(project), names))
+            return {name for name in code if (project.root / name).exists()}
+    return set()
+
+
+def ownership_in(project: Project) -> Ownership | None:
+    """None outside git."""
+    head, items = project.head().commit or "", project.read_ledger().items
+    if project.repository is None:
+        return None
+    return _ownership(project.repository, project.name, project.store.cache_folder, head, items)
 
 
 def product_filter(project: Project) -> Callable[[str], bool]:

@@ -101,7 +101,7 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
     if not trials or scratch.project.repository is None:
         return seen
     trees = LackingCode(scratch, frozenset(trials[0].code.hashes))
-    checks = [trial.check if force else _in_good_time(trial) for trial in trials]
+    checks = [trial.check if force else in_good_time(trial) for trial in trials]
     for _ in range(_MOST_RUNS):
         groups: dict[OtherCode, dict[int, Lacking]] = defaultdict(dict)
         for index, trial in enumerate(trials):
@@ -112,14 +112,14 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
             results = scratch.run_each([checks[index] for index in members], code)
             for index, lacking in members.items():
                 check = checks[index]
-                showed = _showed(scratch, check, lacking, results[check])
+                showed = showed_by(scratch, check, lacking, results[check])
                 if (showed, lacking.kind) == (Showed.PASS, Kind.EMPTIED) and trees.may_force(trials[index]):
                     showed = Showed.FORCED
                 seen[index][lacking.kind] = lacking, showed
     return seen
 
 
-def _in_good_time(trial: Trial) -> Check:
+def in_good_time(trial: Trial) -> Check:
     limit = _SPARE_SECONDS + 3 * trial.seconds if trial.seconds else trial.check.timeout
     return trial.check._replace(timeout=min(limit, trial.check.timeout))
 
@@ -138,7 +138,8 @@ def _next_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
     return trees.emptied(trial)
 
 
-def _showed(scratch: Scratch, check: Check, lacking: Lacking, result: CheckResult | None) -> Showed:
+def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckResult | None) -> Showed:
+    """What the result of a check on this code says about the check."""
     if result is None:
         return Showed.NOTHING
     outcome, judgement = result

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from featledger.config.loader import read_config
-from featledger.curate.similarity import Index, Rarity, words_of
+from featledger.curate.similarity import Index, Rarity
 from featledger.extract.candidate import Candidate
 from featledger.extract.codebase import Codebase
 from featledger.extract.finds import Find
@@ -14,6 +14,7 @@ from featledger.model.errors import StoreError
 from featledger.model.items import State
 from featledger.model.runs import PROVEN
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.words import words_of
 from featledger.project import Project
 from featledger.snapshot.build import build_snapshot, observe_for_writing
 from featledger.snapshot.observation import observe

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from featledger.config.loader import read_config
-from featledger.curate.similarity import words_of
 from featledger.extract.candidate import Candidate
 from featledger.extract.codebase import Codebase
 from featledger.extract.comparison import Orphan, against_ledger
@@ -19,6 +18,7 @@ from featledger.extract.passes import services, todos
 from featledger.extract.passes.behaviours import Behaviour, behaviours
 from featledger.model.errors import UsageError
 from featledger.model.text import plural
+from featledger.model.words import words_of
 from featledger.project import Project
 from featledger.source.folder import Folder
 from featledger.source.trees import Sources

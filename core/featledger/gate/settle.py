@@ -1,6 +1,6 @@
 """Applying verdicts to a fresh read of the ledger: any number of them, in one write."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -25,29 +25,7 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
     results: list[Result] = []
 
     def apply(draft: Draft) -> None:
-        results.clear()
-        entries = {entry.key: entry for entry in draft.snapshot.entries}
-        finals = []
-        with draft.moving_together():
-            for old, attempt in tried:
-                final, effect = _apply(checker, draft, old, entries.get(old.key), attempt)
-                finals.append((old, final))
-                results.append(
-                    Result(
-                        old.key,
-                        old.id,
-                        final.verdict,
-                        final.summary,
-                        effect,
-                        final.seconds,
-                        final.log,
-                        final.reason,
-                        final.control,
-                        final.grounds,
-                        draft.assessment.objections(old.item, final.grounds),
-                    )
-                )
-        _record(checker, checker.project.runs(draft.reading.db), finals)
+        results[:] = settle_in(draft, checker, tried, {entry.key: entry for entry in draft.snapshot.entries})
         draft.label, draft.series = naming("verify", [old.id for old, _ in tried]), checker.series
 
     try:
@@ -55,6 +33,34 @@ def settle(checker: Checker, tried: Sequence[Tried]) -> list[Result]:
     except FeatledgerError as error:
         abandon(checker, tried, error.message)
         raise
+    return results
+
+
+def settle_in(
+    draft: Draft, checker: Checker, tried: Sequence[Tried], entries: Mapping[str, Entry]
+) -> list[Result]:
+    """Settles in the draft. `entries` are by key, as they stand there."""
+    results, finals = [], []
+    with draft.moving_together():
+        for old, attempt in tried:
+            final, effect = _apply(checker, draft, old, entries.get(old.key), attempt)
+            finals.append((old, final))
+            results.append(
+                Result(
+                    old.key,
+                    old.id,
+                    final.verdict,
+                    final.summary,
+                    effect,
+                    final.seconds,
+                    final.log,
+                    final.reason,
+                    final.control,
+                    final.grounds,
+                    draft.assessment.objections(old.item, final.grounds),
+                )
+            )
+    _record(checker, checker.project.runs(draft.reading.db), finals)
     return results
 
 

@@ -1,7 +1,7 @@
 """The changes to one item that run no command: start, block, claim, deprecate and bind."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -89,20 +89,23 @@ def stop_tracking(draft: Draft, key: str) -> None:
 def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> Entry:
     """Sets an item's command. Anyone may, but it counts as accepted only when a person confirmed it."""
     command = required(command, "The command is empty.")
+    return _change_item(project, "bind", reference, partial(bind_in, command=command, confirmed=confirmed))
 
-    def apply(draft: Draft, entry: Entry) -> None:
-        if command != draft.item(entry.key).command:
-            require_confirmation(command, confirmed, entry.item.unsure)
-        bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
-        # The person saw the command. An agent's rewording of the rest still needs its own review.
-        standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key) or entry.item
-        reworded = any(change.field != "command" for change in spec_changes(standard, entry.item))
-        if confirmed and not reworded and not agent_marker():
-            draft.accept(entry.key, bound)
-            if entry.item.command:  # a first command is no rewording
-                approve(draft, [entry.key], FindingKind.REWORDED_ON_PASS)
 
-    return _change_item(project, "bind", reference, apply)
+def bind_in(draft: Draft, entry: Entry, command: str, confirmed: bool) -> Entry:
+    """Binds in the draft, and returns the entry as it then is."""
+    if command != draft.item(entry.key).command:
+        require_confirmation(command, confirmed, entry.item.unsure)
+    bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
+    # The person saw the command. An agent's rewording of the rest still needs its own review.
+    standard = entry.item if entry.accepted else draft.assessment.accepted_item(entry.key) or entry.item
+    reworded = any(change.field != "command" for change in spec_changes(standard, entry.item))
+    if confirmed and not reworded and not agent_marker():
+        draft.accept(entry.key, bound)
+        if entry.item.command:  # a first command is no rewording
+            approve(draft, [entry.key], FindingKind.REWORDED_ON_PASS)
+        return replace(entry, item=bound, accepted=True)
+    return replace(entry, item=bound, accepted=entry.accepted and bound.spec_hash == entry.item.spec_hash)
 
 
 def record_blame(project: Project, key: str, blame: Blame) -> None:
@@ -119,7 +122,9 @@ def existing_screenshots(paths: Sequence[Path]) -> list[str]:
     return [str(path.resolve()) for path in paths]
 
 
-def _change_item(project: Project, verb: str, reference: str, apply: Callable[[Draft, Entry], None]) -> Entry:
+def _change_item(
+    project: Project, verb: str, reference: str, apply: Callable[[Draft, Entry], object]
+) -> Entry:
     def named(draft: Draft) -> None:
         entry = draft.allowed(verb, reference)
         draft.label = f"{verb} {entry.id}"

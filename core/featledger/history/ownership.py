@@ -42,7 +42,7 @@ class Ownership:
         self._named = {commit.hash: mentions(_subject(commit)) for commit in commits}
         self._claimed: dict[int | None, list[Commit]] = {}
         for commit in commits:
-            for position in self._owners(commit.hash):
+            for position in self.owners(commit.hash):
                 self._claimed.setdefault(position, []).append(commit)
 
     def _read_events(self, history: History, positions: dict[str, int]) -> None:
@@ -61,7 +61,11 @@ class Ownership:
                     set(map(positions.get, event.lineages)) if is_all_new else {None}
                 )
 
-    def _owners(self, commit: str) -> set[int | None]:
+    def about(self, item: Item) -> list[str]:
+        """The commits whose subjects name the item, however many others they name."""
+        return [commit for commit, named in self._named.items() if item.position in named]
+
+    def owners(self, commit: str) -> set[int | None]:
         passed, named = self._passed.get(commit, set()), self._named[commit]
         if commit in self._nobodys or max(len(passed), len(named)) >= MASS_PASS:
             return set()

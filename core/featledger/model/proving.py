@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from featledger.model.grounds import Strength
+from featledger.model.grounds import Grounds, Strength
 from featledger.model.records import record
 from featledger.model.runs import Blame
 
@@ -25,6 +25,20 @@ class Place(NamedTuple):
 
 
 @record
+class Passed:
+    """A pass of a command by itself, kept so that taking it needs no second run."""
+
+    summary: str
+    seconds: float
+    output: str
+    code: str  # the fingerprints before and after
+    code_after: str
+    settings: str  # the spec of the config
+    commit: str  # as a run names it
+    grounds: Grounds
+
+
+@record
 class Judged:
     key: str
     id: str
@@ -36,3 +50,20 @@ class Judged:
     tests: tuple[Place, ...] = ()
     blame: Blame | None = None
     settled: bool = True  # False while its controls or its blame are still to come
+    passed: Passed | None = None
+    failing_command: str = ""  # runs one test that failed, which is all that a search for the commit needs
+
+
+@record
+class Proving:
+    items: tuple[Judged, ...] = ()  # in file order
+    cancelled: bool = False
+    problem: str = ""  # why some or all of the tests gave no result
+    setup_command: str = ""  # what would mend that, to run on a person's consent
+
+    def having(self, outcome: Outcome) -> list[Judged]:
+        return [each for each in self.items if each.outcome is outcome]
+
+    @property
+    def all_proven(self) -> bool:
+        return not self.cancelled and all(each.outcome is Outcome.PROVEN for each in self.items)

@@ -10,8 +10,7 @@ from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from featledger.model.proving import Judged
-    from featledger.proving.prove import Proving
+    from featledger.model.proving import Judged, Proving
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.curate.binding.binder import Suggestion
     from featledger.extract.finds import Find
     from featledger.extract.inventory import Inventory
+    from featledger.model.proving import Proving
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
@@ -148,6 +149,21 @@ def suggestions(entry: Entry, found: "Sequence[Suggestion]") -> Shape:
 
 def backlog_entry(entry: BacklogEntry) -> Shape:
     return _pick(entry, "n text done path question remark line path_line section")
+
+
+def proving(found: "Proving", taken: Report) -> Shape:
+    items = [
+        {name: getattr(each, name) for name in ("id", "key", "outcome", "command", "strength", "why")}
+        | {"tests": [test._asdict() for test in each.tests], "blame": each.blame and asdict(each.blame)}
+        for each in found.items
+    ]
+    return {
+        "items": items,
+        "taken": [result.id for result in taken.results],
+        "cancelled": found.cancelled,
+        "problem": found.problem or None,
+        "setup_command": found.setup_command or None,
+    }
 
 
 def imported(outcome: "Outcome") -> Shape:

@@ -59,6 +59,14 @@ GROUPS = {
     ),
     "See what is true": (
         Verb(
+            "prove",
+            "Find and run each claim's test, and say what is really true.",
+            ("prove", "prove F17 F18 --yes"),
+            "`{items: [{id, key, outcome, command, strength, why, tests: [{file, line, name}], blame}], "
+            "taken, cancelled, problem, setup_command}`; `outcome` is `proven`, `failing`, `guess`, "
+            "`not_built` or `no_test`, and `taken` has the ids that were bound and recorded",
+        ),
+        Verb(
             "status",
             "Sum up the ledger: claims, proof, VCR, the gate and findings.",
             ("status", "status --json", "status --line"),

@@ -50,18 +50,18 @@ class Binder:
         self._ids = {entry.item.position: entry.id for entry in snapshot.entries}
         items = [entry.item for entry in snapshot.entries if entry.state is not State.DEPRECATED]
         sources = Sources(project, snapshot.config)
-        self._suite = Suite(sources)
-        self._hints = Hints(self._suite, items)
-        self._authors = Authors(project, [entry.item for entry in snapshot.entries], self._suite.files)
-        texts = {file: sources.text(file.name) for file in self._suite.files}
+        self.suite = Suite(sources)
+        self._hints = Hints(self.suite, items)
+        self._authors = Authors(project, [entry.item for entry in snapshot.entries], self.suite.files)
+        texts = {file: sources.text(file.name) for file in self.suite.files}
         self._matcher = Matcher(texts, items, self._hints, self._authors)
-        self.test_count = len(self._suite.cases)
+        self.test_count = len(self.suite.cases)
 
     def suggest(self, entry: Entry) -> list[Suggestion]:
         """Commands that could prove the item, best first. Only running the controls tells if one does."""
         suggestions: dict[str, Suggestion] = {}
         for score, cases, why, stated, rival in sorted(self._leads(entry.item), key=lambda lead: -lead.score):
-            command = self._suite.command(cases)
+            command = self.suite.command(cases)
             if is_command(command) and command not in suggestions:
                 count = self.count_tests(command) or len(cases)
                 file, test = cases[0].file.name, cases[0].name if count == 1 else None
@@ -74,7 +74,7 @@ class Binder:
 
     def count_tests(self, command: str) -> int | None:
         """How many found tests a command selects. None if we cannot tell."""
-        cases = self._suite.select(command)
+        cases = self.suite.select(command)
         return None if cases is None else len(cases)
 
     def _leads(self, item: Item) -> Iterator[_Lead]:

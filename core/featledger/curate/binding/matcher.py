@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from featledger.curate.binding.authors import Authors
 from featledger.curate.binding.hints import Hints, is_about_tests, text_of
-from featledger.curate.similarity import Index, bm25, count_words, words_of
+from featledger.curate.similarity import Index, bm25
 from featledger.model.items import Item, State
+from featledger.model.words import count_words, words_of
 from featledger.testsuites.cases import Case, File
 
 _MOST_FILES = 5

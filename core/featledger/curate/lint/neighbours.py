@@ -8,12 +8,12 @@ from statistics import median
 
 from featledger.curate.lint.advice import Fault
 from featledger.curate.lint.english import READ_CHARACTERS
-from featledger.curate.similarity import words_of
 from featledger.model.items import Item, State
 from featledger.model.pacing import paced
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
+from featledger.model.words import words_of
 
 _LIKENESS = 0.8  # the share of words in common, where one text only adds to the other
 _LIKENESS_WITH_SWAPS = 0.9  # "as CSV" and "as PDF" are two features

@@ -1,0 +1,58 @@
+"""The tests to try for each claim: its likeliest matches, without those that are plainly another item's."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from featledger.curate.binding.binder import Binder
+from featledger.git.blame import lines_by_commit
+from featledger.model.errors import GitError
+from featledger.model.proving import Place
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.project import Project
+from featledger.testsuites.cases import Case
+
+_MOST_TRIED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    command: str
+    cases: Sequence[Case]  # empty if we cannot tell what it runs
+    stated: bool  # the item itself points at these tests, or is bound to them
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(Place(case.file.name, _line(case), case.name) for case in self.cases)
+
+
+class Matches:
+    def __init__(self, project: Project, snapshot: Snapshot) -> None:
+        self._binder = Binder(project, snapshot)
+        self.suite = self._binder.suite
+        self._root, self._is_in_git = project.root, project.repository is not None
+        self._blame = cache(self._read_blame)
+
+    def of(self, entry: Entry) -> tuple[list[Match], str]:
+        """The matches to try, best first, and why others were dropped."""
+        if command := entry.item.command:
+            return [Match(command, self.suite.select(command) or (), stated=True)], ""
+        found = [] if entry.item.unsure else self._binder.suggest(entry)
+        kept = [Match(each.command, each.cases, each.stated) for each in found if each.rival is None]
+        rival = next((each.rival for each in found if each.rival), None)
+        return kept[:_MOST_TRIED], f"the likeliest is {rival}'s" if rival else ""
+
+    def writer(self, case: Case) -> str | None:
+        """The commit that wrote the test's first line; empty while it is uncommitted."""
+        written = self._blame(case.file.name).items()
+        return next((commit for commit, runs in written if any(_line(case) in run for run in runs)), None)
+
+    def _read_blame(self, name: str) -> dict[str, list[range]]:
+        with suppress(GitError, OSError):
+            return lines_by_commit(self._root, name) if self._is_in_git else {}
+        return {}
+
+
+def _line(case: Case) -> int:
+    return case.lines[-1].start + 1 if case.lines else 1

@@ -1,0 +1,96 @@
+"""Taking what `prove` found: binding each command and recording its pass, in one undoable step."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict
+from threading import Event
+
+from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.permissions import require_person
+from featledger.gate.settle import Tried, settle_in
+from featledger.gate.transaction import Draft, change, require_writable
+from featledger.gate.transitions import bind_in
+from featledger.gate.undo.recorder import naming
+from featledger.model.errors import Refused
+from featledger.model.proving import Judged, Outcome, Passed
+from featledger.model.rules import is_swept
+from featledger.model.runs import Report, Skipped, Verdict
+from featledger.model.snapshot import Entry
+from featledger.project import Project
+from featledger.store.runs import new_log
+from featledger.testsuites.check_files import files_digest
+
+
+def take(
+    project: Project,
+    items: Sequence[Judged],
+    *,
+    listener: Listener | None = None,
+    cancel: Event | None = None,
+) -> Report:
+    """Binds these items' commands, and records the passes that `prove` saw. No test runs again.
+
+    Anyone may take what is proven; the rest needs a person. An item that has changed since is skipped.
+    """
+    require_writable(project)
+    items = [each for each in items if each.command]
+    if not items:
+        return Report()
+    if any(each.outcome is not Outcome.PROVEN for each in items):
+        require_person("take a match that is not proven")
+    reports: list[Report] = []
+    checker = Checker(
+        project, project.read_config(), project.head(), listener or Listener(), cancel or Event(), None
+    )
+    with closing(checker):
+        if any(each.passed for each in items) and (stopped := checker.project_check()):
+            raise Refused(f"Nothing was written, since no pass counts now: {stopped.line}")
+        code = project.code(checker.config).fingerprint
+        change(project, lambda draft: reports.append(_take_in(draft, checker, items)), code)
+    return reports[-1]
+
+
+def _take_in(draft: Draft, checker: Checker, items: Sequence[Judged]) -> Report:
+    entries = {entry.key: entry for entry in draft.snapshot.entries}
+    tried: list[Tried] = []
+    skipped, taken = [], []
+    for each in items:
+        if reason := _outdated(draft, each, entries.get(each.key)):
+            skipped.append(Skipped(each.id, reason))
+            continue
+        entry = entries[each.key]
+        if each.command and each.command != entry.item.command:
+            entry = entries[each.key] = bind_in(draft, entry, each.command, confirmed=True)
+        if each.blame:
+            draft.branch_state.meta(each.key).blame = asdict(each.blame)
+        if each.passed:
+            checker.commit = each.passed.commit
+            tried.append((entry, _attempt(checker.project, each.passed)))
+        taken.append(each.id)
+    draft.label = naming("prove", taken)
+    return Report(tuple(settle_in(draft, checker, tried, entries)), tuple(skipped))
+
+
+def _outdated(draft: Draft, each: Judged, entry: Entry | None) -> str:
+    if entry is None or entry.item.spec_hash != each.spec_hash or not is_swept(entry):
+        return "the item has changed since"
+    if each.passed and each.passed.settings != draft.reading.config.spec_hash:
+        return "the settings have changed since"
+    # Taking accepts the tests as they are now.
+    tests = files_digest(draft.tests.today(each.command or "", entry.item.cwd))
+    return "its tests have changed since" if each.passed and each.passed.grounds.tests != tests else ""
+
+
+def _attempt(project: Project, passed: Passed) -> Attempt:
+    log = new_log(project.store.logs)
+    return Attempt(
+        None,
+        Verdict.PASS,
+        passed.summary,
+        passed.seconds,
+        log,
+        passed.code,
+        passed.code_after,
+        log_text=passed.output,
+        grounds=passed.grounds,
+    )

@@ -1,0 +1,97 @@
+"""Whether a test is this item's own, and no neighbour's: by its commits, or by the code that it names."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from featledger.controls.lacking_code import Lacking, LackingCode
+from featledger.controls.named_code import How
+from featledger.controls.scratch import Scratch
+from featledger.controls.trial import Trial
+from featledger.controls.without_feature import Showed, in_good_time, showed_by
+from featledger.git.blame import UNCOMMITTED
+from featledger.model.errors import FeatledgerError
+from featledger.model.grounds import Grounds, Strength
+from featledger.model.words import words_of
+from featledger.proving.matches import Match, Matches
+from featledger.testsuites.cases import Case
+
+
+class Tie(NamedTuple):
+    grounds: Grounds  # `tied` is the answer, and `why` its reason
+    dropped: bool = False  # it passes without the feature
+
+
+class Ties:
+    def __init__(self, scratch: Scratch, matches: Matches, names: frozenset[str]) -> None:
+        self._scratch, self._matches = scratch, matches
+        self._trees = LackingCode(scratch, names)
+
+    def of_pass(self, trial: Trial, match: Match) -> Tie:
+        """`trial` has been weighed. The controls' runs are remembered, so asking again costs none."""
+        grounds = trial.grounds
+        if grounds.strength is Strength.HOLLOW:
+            return Tie(grounds, dropped=True)
+        with suppress(FeatledgerError, OSError):  # a control that cannot be set up shows nothing
+            return self._of_pass(trial, match)
+        return _untied(grounds, "could not be tried without the feature")
+
+    def _of_pass(self, trial: Trial, match: Match) -> Tie:
+        grounds, trees = trial.grounds, self._trees
+        before = trees.before(trial)
+        if before and self._showed(trial, before) is Showed.PASS:
+            return _untied(grounds, f"also passes {before.words}")._replace(dropped=True)
+        work = trees.work(trial)
+        has_work = bool(work.commits or work.uncommitted)
+        # The tests of every later feature fail before this item's work, too.
+        if has_work and grounds.tied and self._came_with_it(trial, match):
+            return Tie(grounds)
+        if named := trees.without_named(trial):
+            showed = self._showed(trial, named)
+            if showed is Showed.ASSERTION:
+                why = f"fails {named.words}"
+                return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
+            if showed is Showed.PASS:
+                is_sure = How.OUTRIGHT in trees.named(trial).values() and not match.stated
+                return _untied(grounds, f"still passes {named.words}")._replace(dropped=is_sure)
+        if grounds.strength is Strength.STRONG:
+            return _untied(grounds, f"{grounds.why}, but that may be another item's work")
+        return _untied(grounds, grounds.why)
+
+    def _came_with_it(self, trial: Trial, match: Match) -> bool:
+        """Whether its work wrote these tests, or was enough to make them pass."""
+        work = self._trees.work(trial)
+        if work.uncommitted or (match.cases and len(self._brought(trial, match.cases)) == len(match.cases)):
+            return True
+        after = self._trees.at(trial, work.commits[-1])
+        if after and self._showed(trial, after._replace(code=after.code._replace(label="with its work"))) is (
+            Showed.PASS
+        ):
+            return True
+        return bool(self._brought(trial, match.cases))
+
+    def of_failure(self, trial: Trial, match: Match, failed: Sequence[Case]) -> bool:
+        """A test that fails cannot meet a control, so its text and its history have to tell."""
+        if match.stated or self._brought(trial, failed):
+            return True
+        with suppress(FeatledgerError, OSError):
+            for function in self._trees.named(trial):
+                for case in failed:
+                    title = words_of(" ".join(case.path))
+                    if function.is_used_in(case.body) or any(each <= title for each in function.spellings):
+                        return True
+        return False
+
+    def _brought(self, trial: Trial, cases: Sequence[Case]) -> list[Case]:
+        work = self._trees.work(trial)
+        own = {*work.commits, UNCOMMITTED} if work.uncommitted else set(work.commits)
+        return [case for case in cases if own and self._matches.writer(case) in own]
+
+    def _showed(self, trial: Trial, lacking: Lacking) -> Showed:
+        check = in_good_time(trial)
+        return showed_by(self._scratch, check, lacking, self._scratch.run_each([check], lacking.code)[check])
+
+
+def _untied(grounds: Grounds, why: str) -> Tie:
+    return Tie(replace(grounds, tied=False, why=why))

@@ -1,0 +1,127 @@
+"""`prove`, on real repositories with real tests."""
+
+import sys
+from threading import Event
+
+import pytest
+
+from featledger.api import Ledger
+from featledger.gate.checks import Listener
+from featledger.model.errors import Refused
+from featledger.model.proving import Outcome
+from featledger.proving.prove import prove
+from featledger.proving.record import take
+from support import LEDGER, feature
+
+pytestmark = pytest.mark.controls
+
+
+@pytest.fixture(autouse=True)
+def our_python(monkeypatch):
+    monkeypatch.setenv("PATH", sys.executable.rpartition("/")[0], prepend=":")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def build(repo, name, body, check):
+    repo.write(".gitignore", "__pycache__/\n.pytest_cache/\n")
+    repo.write(f"{name}.py", f"def {name}(value):\n    return {body}\n")
+    repo.write(f"test_{name}.py", f"from {name} import {name}\n\n\ndef test_{name}():\n    assert {check}\n")
+
+
+def claim(id, description, **fields):
+    return feature(id, "passing", description=description, **fields)
+
+
+def outcomes(items):
+    return {each.id: each.outcome for each in items}
+
+
+@pytest.fixture
+def shop(repo):
+    """One commit built all, so no item has a commit of its own."""
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    build(repo, "export_orders", "','.join(value)", "export_orders('ab') == 'a,b'")
+    build(repo, "shipping_cost", "value * 2", "shipping_cost(2) == 4")
+    build(repo, "gift_wrap", "value", "gift_wrap")
+    repo.begin(
+        claim("F1", "The cart total"),
+        claim("F2", "Export orders as PDF"),
+        claim("F3", "The shipping cost"),
+        claim("F4", "`gift_wrap` wraps a gift"),
+        claim("F5", "Dark colours at night"),
+    )
+    repo.write("shipping_cost.py", "def shipping_cost(value):\n    return value\n")
+    repo.broke = repo.commit("Tidy")
+    return repo
+
+
+def test_claims_are_sorted_and_the_proven_are_taken_in_one_step(shop, cli):
+    before, updates = (shop.root / LEDGER).read_bytes(), []
+
+    found = prove(shop.open(), on_update=updates.append)
+
+    expected = {"F1": "proven", "F2": "guess", "F3": "failing", "F4": "no_test", "F5": "no_test"}
+    assert outcomes(found.items) == expected
+    assert outcomes(updates[0]) == expected | {"F1": "guess", "F4": "guess"}
+    assert found.items[0].why == "1 passed; fails with cart_total emptied"
+    assert found.items[0].tests == (("test_cart_total.py", 4, "test_cart_total"),)
+    assert found.items[2].blame.commit == shop.broke
+    assert (shop.root / LEDGER).read_bytes() == before
+
+    take(shop.open(), found.having(Outcome.PROVEN))
+    proven = shop.snapshot().find("F1")
+    assert (proven.proof, proven.strength) == ("verified", "strong")
+    assert proven.item.command == found.items[0].command
+    assert cli("undo", "--yes").code == 0
+    assert (shop.root / LEDGER).read_bytes() == before
+
+    shop.write("test_cart_total.py", "def test_cart_total():\n    pass\n")
+    assert take(shop.open(), found.items[:1]).skipped[0].reason == "its tests have changed since"
+    assert (shop.root / LEDGER).read_bytes() == before
+
+
+def test_an_agent_takes_only_the_proven(shop, cli, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    done = cli("prove", "F1", "F5", "--yes", "--json")
+    assert (done.code, done.json["taken"]) == (1, ["F1"])
+    assert [entry.proof for entry in shop.snapshot().entries] == ["verified", *["claimed"] * 4]
+    with pytest.raises(Refused):
+        take(shop.open(), prove(shop.open(), ["F2"]).items)
+
+
+def test_a_commit_ties_its_own_test_but_no_later_or_earlier_one(repo):
+    build(repo, "greet", "'hi'", "greet(1) == 'hi'")
+    repo.begin(feature("F1", description="Greet a guest in French"), feature("F2", description="Sum it"))
+    repo.write("greet.py", "def greet(value):\n    return 'hi'  # one day in French\n")
+    repo.edit("F1", status="passing")
+    repo.commit("F1")
+    build(repo, "plus", "sum(value)", "plus([1, 2]) == 3")
+    repo.edit("F2", status="passing")
+    repo.commit("F2")
+
+    assert outcomes(Ledger(repo.root).prove()) == {"F1": "no_test", "F2": "proven"}
+
+
+def test_a_cancelled_run_writes_nothing(shop):
+    cancel, before = Event(), (shop.root / LEDGER).read_bytes()
+
+    class Impatient(Listener):
+        def started(self, id, command):
+            if "without" in id:
+                cancel.set()
+
+    found = prove(shop.open(), ["F1"], listener=Impatient(), cancel=cancel)
+    assert (found.cancelled, outcomes(found.items)) == (True, {"F1": "guess"})
+    assert (shop.root / LEDGER).read_bytes() == before
+
+
+def test_no_ledger_no_tests_and_a_hang_each_say_so(repo, cli, hang):
+    assert cli("prove", "--json").json["error"]["code"] == "no_ledger"
+    repo.begin(claim("F1", "The cart total"), claim("F2", "Waits", command=hang))
+    before = (repo.root / LEDGER).read_bytes()
+
+    untested, hanging = cli("prove", "F1", "--yes"), cli("prove", "F2", "--yes")
+
+    assert (untested.code, hanging.code) == (1, 1)
+    assert "no tests" in untested.err and "did not end within" in hanging.err
+    assert (repo.root / LEDGER).read_bytes() == before
