@@ -18,7 +18,7 @@ def main(labels: Path, clone: Path) -> None:
         sys.exit(f"The labels are for {truth['repo']} at {truth['commit']}, but the clone is at {head}.")
     command = [sys.executable, "-m", "featledger_cli", "bind", "--suggest", "--json", "--read-only"]
     rows = json.loads(subprocess.check_output([*command, "--ledger", truth["ledger"]], cwd=clone))
-    offered = {row["id"]: [suggestion["file"] for suggestion in row["suggestions"]] for row in rows}
+    offered = {row["id"]: [each["file"] for each in row["suggestions"] if not each["rival"]] for row in rows}
     tested = {item["id"]: set(item["files"]) for item in truth["items"] if item["files"]}
     untested = [item["id"] for item in truth["items"] if not item["files"]]
     figures = {

@@ -57,6 +57,46 @@ def test_an_item_gets_its_own_part_of_a_shared_file_or_nothing(repo):
     assert export == []
 
 
+def test_a_shared_file_is_shared_out_and_a_neighbour_is_told_whose_tests_they_are(repo):
+    repo.write("test_routes.py", ROUTES)
+    login, archive, bulk = suggested(
+        repo,
+        item("A", "Login redirects to the dashboard, and a wrong password is refused"),
+        item("B", "An archived note leaves the list, and it can be undone"),
+        item("C", "Zip archive download of invoices"),
+    )
+    assert [[case.name for case in found[0].cases] for found in (login, archive)] == [
+        ["test_login_redirects_to_dashboard", "test_wrong_password_is_refused"],
+        ["test_archived_note_leaves_the_list", "test_archive_can_be_undone"],
+    ]
+    assert [[each.rival for each in found] for found in (login, archive, bulk)] == [[None], [None], ["B"]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("用户可以归档笔记", "导出发票为表格"),
+        ("ノートをアーカイブする", "請求書を出力する"),
+        ("노트를 보관한다", "청구서를 내보낸다"),
+        ("Архивировать заметку", "Выгрузить счета"),
+        ("नोट संग्रह करें", "बिल भेजें"),
+        ("เก็บบันทึกถาวร", "ส่งออกใบแจ้งหนี้"),
+    ],
+)
+def test_any_language(repo, one, other):
+    repo.write("test_all.py", f"def test_x():\n    '{one[:-1]}'\n\ndef test_y():\n    '{other[:-1]}'\n")
+    found = offered(repo, item("A", one), item("B", other))
+    assert found == [["pytest test_all.py::test_x"], ["pytest test_all.py::test_y"]]
+
+
+def test_the_tests_that_its_own_commit_wrote_need_no_words_in_common(repo):
+    repo.write("test_all.py", old := "def test_old(): ...\n")
+    repo.begin(feature("A", description="归档笔记"))
+    repo.write("test_all.py", f"{old}def test_new(): ...\n")
+    [[found]] = suggested(repo, item("A", "归档笔记"))
+    assert (found.command, found.stated) == ("pytest test_all.py::test_new", True)
+
+
 def test_a_file_that_only_one_item_names_needs_no_words_in_common(repo):
     repo.write("test_routes.py", ROUTES)
     assert offered(repo, item("A", "归档笔记", evidence="见 test_routes.py")) == [["pytest test_routes.py"]]

@@ -28,7 +28,7 @@ class Suggestion:
     file: str  # relative to the root; the likeliest, where the command runs several
     test: str | None  # the name, where the command runs one test of its file
     score: float  # 0 to 1; an order, not a probability
-    tests: int  # how many found tests the command selects
+    tests: int  # how many found tests the command is meant to run
     why: str
     cases: tuple[Case, ...] = field(default=(), compare=False, repr=False)
     stated: bool = False  # the item, or commits that are its alone, point at these tests outright
@@ -63,10 +63,9 @@ class Binder:
         for score, cases, why, stated, rival in sorted(self._leads(entry.item), key=lambda lead: -lead.score):
             command = self.suite.command(cases)
             if is_command(command) and command not in suggestions:
-                count = self.count_tests(command) or len(cases)
-                file, test = cases[0].file.name, cases[0].name if count == 1 else None
+                file, test = cases[0].file.name, cases[0].name if len(cases) == 1 else None
                 suggestions[command] = Suggestion(
-                    command, file, test, round(score, 2), count, why, tuple(cases), stated, rival
+                    command, file, test, round(score, 2), len(cases), why, tuple(cases), stated, rival
                 )
             if len(suggestions) == MOST_SUGGESTIONS:
                 break

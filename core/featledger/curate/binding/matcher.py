@@ -18,6 +18,8 @@ _MOST_FILES = 5
 _POINTED_AT = 1.5
 # A title says what an item or a test is about; the rest also tells of set-up and of neighbours.
 _TITLE_REPEATS = 3
+# One fit is plainly better than another at this many times its size.
+_PLAINLY = 1.25
 
 Fits = dict[int, float]  # by the positions of items
 
@@ -26,6 +28,11 @@ class Match(NamedTuple):
     cases: list[Case]  # all in one file
     fit: float  # of the file, where the item's best file has 1
     rival: int | None  # the position of the item that these tests went to, if this one got none of the file
+
+
+class _Share(NamedTuple):
+    fits: Fits
+    owner: int | None
 
 
 class Matcher:
@@ -66,54 +73,78 @@ class Matcher:
     def _match(self, item: Item, file: File, fit: float) -> Match:
         place, shares = item.position, self._shares(file)
         mine = {case: fits[place] for case, (fits, _) in shares.items() if place in fits}
+        written = {case for case in mine if self._authors.of(case) == {place}}
         lost = {
             case: owner
             for case, (fits, owner) in shares.items()
             if owner is not None and place not in self._stated.get(case, ())
             if case in self._stated or fits[owner] > mine.get(case, 0)
         }
-        is_only_pointer = {*self._hints.namers(file), *self._authors.changers(file)} == {place}
-        if not lost and (is_only_pointer or 2 * len(mine) > len(file.cases)):
+        is_alone = {*self._hints.namers(file), *self._authors.changers(file)} == {place}
+        # Adding a few tests to an older file does not make the rest its own.
+        if not lost and (2 * len(written or mine) > len(file.cases) or (is_alone and not written)):
             return Match(file.cases, fit, None)
         best = max(mine.values(), default=0)
-        near = [case for case in mine if 2 * mine[case] >= best or self._authors.of(case) == {place}]
+        near = [case for case in mine if 2 * mine[case] >= best or case in written]
         if won := [case for case in near if case not in lost]:
             return Match(won, fit, None)
+        # The controls decide a close call, where this is the item's best file and not its rival's.
+        if close := [
+            case
+            for case in near
+            if case not in self._stated and fit == 1 > self._claimants[file].get(lost[case], 0)
+            if _PLAINLY * mine[case] > shares[case].fits[lost[case]]
+        ]:
+            return Match(close, fit, None)
         rival = lost[max(near, key=mine.__getitem__)] if near else None
         return Match([case for case in near if lost[case] == rival], fit, rival)
 
-    def _share_out(self, file: File) -> dict[Case, tuple[Fits, int | None]]:
-        """How well each test fits the items that have this file among their likeliest, and whose it is."""
+    def _share_out(self, file: File) -> dict[Case, _Share]:
+        shares = {}
+        for case, fits in self._in_groups(self._by_wording(file)).items():
+            authors = self._authors.of(case)
+            # A lone author needs no word in common, as where the ledger is in another language.
+            for place in authors if len(authors) == 1 else authors & fits.keys():
+                fits[place] = fits.get(place, 0) * _POINTED_AT
+            shares[case] = _Share(fits, _best(self._stated.get(case) or fits.keys() & self._rivals, fits))
+        return shares
+
+    def _by_wording(self, file: File) -> dict[Case, Fits]:
+        """How well each test fits the items that have this file among their likeliest."""
         claimants = self._claimants[file]
         texts = Index({place: self._items[place] for place in claimants})
         titles = Index({place: self._titles[place] for place in claimants})
-        alone = {}
+        found = {}
+        # Weighed within the file, the set-up that all its tests share counts for little.
         for case, words in bm25({case: _case_words(case) for case in file.cases}).items():
-            alone[case] = texts.likeness(words)
-            for place, fit in titles.likeness(dict.fromkeys(words_of(" ".join(case.path)), 1.0)).items():
-                alone[case][place] = alone[case].get(place, 0) + _TITLE_REPEATS * fit
+            by_title = titles.likeness(dict.fromkeys(words_of(" ".join(case.path)), _TITLE_REPEATS))
+            found[case] = {
+                place: (fit + by_title.get(place, 0)) * claimants[place]
+                for place, fit in texts.likeness(words).items()
+            }
+        return found
+
+    def _in_groups(self, alone: dict[Case, Fits]) -> dict[Case, Fits]:
+        """Adds what a test's class, describe block or heading fits, since that is mostly about one thing."""
         groups: dict[tuple[str, ...], list[Case]] = {}
-        for case in file.cases:
+        for case in alone:
             groups.setdefault((*case.path[:-1], case.section), []).append(case)
-        shares = {}
-        for group, cases in groups.items():
-            # The tests of a class, a describe block or a heading are mostly about one thing.
+        found = dict(alone)
+        for cases in (cases for name, cases in groups.items() if any(name)):
             usual: Fits = {}
-            for case in cases if any(group) else ():
+            for case in cases:
                 for place, fit in alone[case].items():
                     usual[place] = usual.get(place, 0) + fit / len(cases)
+            leader = _best(usual.keys() & self._rivals, usual)
             for case in cases:
-                fits = {
-                    place: (alone[case].get(place, 0) + usual.get(place, 0)) * claimants[place]
-                    for place in alone[case].keys() | usual.keys()
-                }
-                authors = self._authors.of(case)
-                # A lone author needs no word in common, as where the ledger is in another language.
-                for place in authors if len(authors) == 1 else authors & fits.keys():
-                    fits[place] = fits.get(place, 0) * _POINTED_AT
-                owners = self._stated.get(case) or fits.keys() & self._rivals
-                shares[case] = fits, max(sorted(owners), key=lambda place: fits.get(place, 0), default=None)
-        return {case: shares[case] for case in file.cases}
+                found[case] = {place: fit + alone[case].get(place, 0) for place, fit in usual.items()}
+                if leader is not None and len(cases) > 1:
+                    found[case][leader] *= _PLAINLY
+        return found
+
+
+def _best(places: set[int], fits: Fits) -> int | None:
+    return max(sorted(places), key=lambda place: fits.get(place, 0), default=None)
 
 
 def _item_words(item: Item) -> Counter[str]:
