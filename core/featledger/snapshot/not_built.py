@@ -14,12 +14,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from featledger.git.diffs import changed_files
 from featledger.git.repository import is_ignored
-from featledger.history.ownership import Ownership
-from featledger.history.queries import items_at
-from featledger.history.replay import replay
 from featledger.model.config import Config
 from featledger.model.errors import GitError
 from featledger.model.events import EventKind
@@ -30,10 +28,12 @@ from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, one_line, shorten
 from featledger.project import Project
-from featledger.snapshot.findings.context import WorkContext
 from featledger.source.named_files import PATH, PROSE_AND_DATA, NamedFiles, is_about_removal
 from featledger.source.paths import resolve
-from featledger.testsuites.check_files import is_test_file
+
+if TYPE_CHECKING:  # `list` asks too, and a sound ledger should not load the replay
+    from featledger.history.ownership import Ownership
+    from featledger.snapshot.findings.context import WorkContext
 
 _DENIAL = re.compile(
     r"\W*(?:deferred|postponed|descoped|skipped|cancell?ed|abandoned|out[ -]of[ -]scope"
@@ -107,7 +107,10 @@ class _Inquiry:
 
     def _without_denial(self, entry: Entry) -> list[str]:
         item = entry.item
-        named = _named_files(item)
+        if not (named := _named_files(item)):
+            return []
+        from featledger.testsuites.check_files import is_test_file
+
         # A feature can be built without the test that was planned for it.
         if all(map(is_test_file, named)) or is_about_removal(_prose(item)):
             return []
@@ -162,6 +165,8 @@ class _Inquiry:
 
     def _was_denied_before(self, entry: Entry, passed: Revision) -> bool:
         """Whether the note is older than the pass, and so may be of the time before the work."""
+        from featledger.history.queries import items_at
+
         assert self._work
         before = self._before(passed)
         items = dict(zip(before.lineages, items_at(self._work.repository, before), strict=False))
@@ -179,7 +184,10 @@ class _Inquiry:
         return bool(self._work and self._work.is_code(name)) and not name.endswith(PROSE_AND_DATA)
 
     @cached_property
-    def _work(self) -> WorkContext | None:
+    def _work(self) -> "WorkContext | None":
+        from featledger.history.replay import replay
+        from featledger.snapshot.findings.context import WorkContext
+
         project = self._project
         if project.repository is None or (head := project.head().commit) is None:
             return None
@@ -191,7 +199,9 @@ class _Inquiry:
         )
 
     @cached_property
-    def _ownership(self) -> Ownership | None:
+    def _ownership(self) -> "Ownership | None":
+        from featledger.history.ownership import Ownership
+
         items = [entry.item for entry in self._entries]
         return Ownership(self._work.repository, self._work.history, items) if self._work else None
 

@@ -50,7 +50,7 @@ def with_not_built(project: Project, core: Snapshot) -> Snapshot:
     """The snapshot with the claims that were never built, and none of the other findings about the work."""
     if not core.proofs[Proof.CLAIMED]:
         return core
-    from featledger.snapshot.not_built import not_built  # late: it loads the replay
+    from featledger.snapshot.not_built import not_built  # late: a cached `status` needs none of it
 
     return mark_not_built(core, not_built(project, core.entries, config=core.config))
 
