@@ -1,8 +1,10 @@
 import os
+from dataclasses import replace
 
 import pytest
 
 from featledger.gate.auto_check import set_auto_check
+from featledger.model.rules import may_run_tests_unattended, offers_auto_check
 from featledger_tui.dialogs.palette import matching
 from featledger_tui.keymap import ACTIONS, Effect
 from support import feature
@@ -12,7 +14,7 @@ async def test_after_one_yes_a_claim_streams_in_with_no_key(repo, workbench, tmp
     os.mkfifo(valve := tmp_path / "valve")
     repo.write("check.sh", f"echo warming up; cat {valve}")
     async with workbench(repo.begin(feature("F1"), feature("F2", command="sh check.sh")), (80, 24)) as person:
-        assert "runs the ledger's accepted commands" in person.text("offer")
+        assert "runs the project's tests and accepted commands" in person.text("offer")
         await person.press("j")
         assert person.selected == "F2"
         await person.press("y")
@@ -70,3 +72,19 @@ async def test_read_only_offers_nothing_that_writes_or_runs(repo, workbench):
                 assert f" {action.key} {action.label[:5]}" not in seen
         assert "V checks" not in seen
         assert person.app.main.session._auto is None
+
+
+@pytest.mark.parametrize(("earlier", "key"), [(None, "y"), (True, "y"), (True, "n")])
+async def test_running_the_projects_tests_needs_its_own_yes(repo, workbench, earlier, key):
+    repo.write("test_app.py", "def test_it(): pass\n")
+    project = repo.begin(feature("F1"))
+    if earlier:
+        set_auto_check(project, True)
+    async with workbench(project, (80, 24)) as person:
+        await person.sees("also run the project's own tests" if earlier else "the project's tests", "offer")
+        assert not may_run_tests_unattended(repo.snapshot())
+        await person.press(key)
+        await person.until(lambda: person.toasts)
+    snapshot = replace(repo.snapshot(), has_tests=True)
+    assert (snapshot.auto_check, may_run_tests_unattended(snapshot)) == (True, key == "y")
+    assert not offers_auto_check(snapshot)

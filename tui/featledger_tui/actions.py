@@ -96,7 +96,7 @@ TABLE: "list[Action[Workspace]]" = [
     Action("restore_all", ("R",), "restore all", "Show every edit, and undo them all",
         REVIEW, WRITES, lambda ui: review.confirm(ui, "restore"), guards.any_edit("restore"), ON_ITEMS),
     Action("auto_check", ("w",), "auto-check",
-        "Switch auto-check, which runs the ledger's accepted commands on new claims and after each commit",
+        "Switch auto-check, which runs accepted commands and the project's tests on new claims and commits",
         PROJECT, RUNS, lambda ui: ui.auto_check.switch()),
     Action("edit_outside", ("E",), "$EDITOR", "Reword it in your own editor",
         ITEM, WRITES, edit.edit_outside, guards.gate("edit_outside")),

@@ -6,22 +6,29 @@ from dataclasses import dataclass
 from threading import Lock, Timer
 
 from featledger.gate.permissions import require_person
-from featledger.gate.transaction import change
+from featledger.gate.transaction import Draft, change
 from featledger.model import rules
 from featledger.model.runs import Proof, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
-from featledger.store.choices import save_auto_check
+from featledger.store.choices import save_consent
 
 QUIET_SECONDS = 1.5
 _TRIES_WHEN_INCONCLUSIVE = 3  # a check that rewrites a tracked file would otherwise run for ever
 _MENDED_BY_AN_EDIT = (Verdict.FAIL, Verdict.CHECK_FAILED, Verdict.EMPTY)
 
 
-def set_auto_check(project: Project, on: bool) -> None:
-    if on:
+def set_auto_check(project: Project, on: bool, *, tests: bool | None = None) -> None:
+    """Saves a person's answers: for accepted commands, and, if they were asked, for the project's tests."""
+    if on or tests:
         require_person("switch auto-check on")
-    change(project, lambda draft: save_auto_check(draft.reading.db, on))
+
+    def apply(draft: Draft) -> None:
+        save_consent(draft.reading.db, "auto_check", on)
+        if tests is not None:
+            save_consent(draft.reading.db, "auto_tests", tests)
+
+    change(project, apply)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +41,18 @@ class _Attempt:
 
 
 class AutoCheck:
-    """Works out from each snapshot which items are due, and hands their keys to `enqueue`, on any thread."""
+    """Works out from each snapshot which items are due, and hands their keys to `enqueue`, on any thread.
 
-    def __init__(self, enqueue: Callable[[Sequence[str]], None], quiet: float = QUIET_SECONDS) -> None:
-        self._enqueue = enqueue
+    It waits until the tree is quiet. `then` gets that snapshot too, for work that comes after the items'.
+    """
+
+    def __init__(
+        self,
+        enqueue: Callable[[Sequence[str]], None],
+        quiet: float = QUIET_SECONDS,
+        then: Callable[[Snapshot], object] = lambda _: None,
+    ) -> None:
+        self._enqueue, self._then = enqueue, then
         self._quiet = quiet
         self._attempts: dict[str, _Attempt] = {}
         self._lock = Lock()
@@ -76,6 +91,8 @@ class AutoCheck:
             if due and not self._closed:
                 claims_first = sorted(due, key=lambda pair: not _is_claim(pair[0]))
                 self._enqueue([entry.key for entry, _ in claims_first])
+            if not self._closed:
+                self._then(snapshot)
 
     def _next_try(self, entry: Entry, snapshot: Snapshot) -> int:
         """Which try in a row the item is due for, or 0."""

@@ -45,6 +45,11 @@ class _Request:
     unattended: bool = False
     dropped: Callable[[], object] | None = None
 
+    @property
+    def gives_way(self) -> bool:
+        """Whether it stops for a person's request and starts again afterwards. A whole suite takes long."""
+        return self.unattended and not self.keys
+
 
 class VerifyQueue:
     def __init__(
@@ -65,6 +70,7 @@ class VerifyQueue:
             on_error,
         )
         self._waiting: dict[str, _Request] = {}
+        self._current: _Request | None = None
         self._turn = Condition()
         self._cancel = Event()
         self._closed = False
@@ -125,6 +131,10 @@ class VerifyQueue:
     def _request(self, key: str, request: _Request) -> None:
         with self._turn:
             self._waiting[key] = request
+            current = self._current
+            if current and current.gives_way and not (request.unattended or self._cancel.is_set()):
+                self._waiting.setdefault(current.label, current)
+                self._cancel.set()
             self._turn.notify()
         self._update()
 
@@ -157,12 +167,16 @@ class VerifyQueue:
 
     def _next(self) -> _Request | None:
         with self._turn:
+            self._current = None
             self._turn.wait_for(lambda: self._waiting or self._closed)
             if self._closed:
                 return None
             self._cancel = Event()
             # A person's request goes before auto-check's.
-            return self._waiting.pop(min(self._waiting, key=lambda key: self._waiting[key].unattended))
+            self._current = self._waiting.pop(
+                min(self._waiting, key=lambda key: self._waiting[key].unattended)
+            )
+            return self._current
 
 
 class _Progress(Listener):

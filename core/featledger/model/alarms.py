@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from featledger.model.findings import FindingKind, one_row_per_cause
+from featledger.model.findings import Finding, FindingKind, one_row_per_cause
 from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
@@ -36,7 +36,14 @@ def alarms_between(old: Snapshot, new: Snapshot) -> list[Alarm]:
     known = {_subject(alarm) for alarm in standing_alarms(old)}
     if any(not job.state.has_ended for job in old.jobs + new.jobs):
         known.add(("finished", None))  # the job's end says that
+    # Broken tests have no item. Their message changes as some are mended, but their commit does not.
+    told = {finding.commit for finding in _broken_tests(old)}
+    known |= {("test_broke", each.message) for each in _broken_tests(new) if each.commit in told}
     return [alarm for alarm in standing_alarms(new) if _subject(alarm) not in known] + of_jobs
+
+
+def _broken_tests(snapshot: Snapshot) -> Iterator[Finding]:
+    return (finding for finding in snapshot.findings if finding.kind is FindingKind.TEST_BROKE)
 
 
 def job_alarm(before: Job | None, job: Job) -> Alarm | None:
@@ -63,7 +70,7 @@ def _job_news(old: Snapshot, new: Snapshot) -> Iterator[Alarm]:
 
 
 def _subject(alarm: Alarm) -> tuple[str, str | None]:
-    return alarm.kind, alarm.message if alarm.kind == "question" else alarm.key
+    return alarm.kind, alarm.message if alarm.kind in ("question", "test_broke") else alarm.key
 
 
 def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
@@ -72,6 +79,8 @@ def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
     for finding in snapshot.findings:
         if finding.kind in _ALARMING and finding.key not in spared:
             yield Alarm(_ALARMING[finding.kind], f"{finding.id}: {finding.message}", finding.id, finding.key)
+    for finding in _broken_tests(snapshot):
+        yield Alarm("test_broke", finding.message)
     held = [review for review in snapshot.reviews if review.kind in OBJECTIONS]
     for row in one_row_per_cause(held):
         yield Alarm("held_back", with_reason(row.id or "", row.message), row.id, row.key or row.members[0])

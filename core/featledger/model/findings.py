@@ -82,6 +82,8 @@ class FindingKind(StrEnum):
     UNBOUND = auto()
     UNSURE = auto()
     STALE = auto()
+    TEST_BROKE = auto()
+    SUITE_NOT_RUN = auto()
     # Of whatever else needs the store or the clock:
     ADDED = auto()
     LOST_EDIT = auto()

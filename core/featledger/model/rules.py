@@ -31,14 +31,25 @@ def is_swept(entry: Entry) -> bool:
 
 def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
     """Whether auto-check may run the item's command. Only what a person accepted may reach the shell."""
-    # A detached HEAD is a look at the past, a rebase or a bisection, and a write would get in git's way.
-    detached = snapshot.head.commit is not None and snapshot.head.branch is None
     reviewed = entry.accepted and snapshot.config_accepted
-    return bool(entry.item.command) and reviewed and is_swept(entry) and not detached
+    return bool(entry.item.command) and reviewed and is_swept(entry) and not _is_detached(snapshot)
+
+
+def may_run_tests_unattended(snapshot: Snapshot) -> bool:
+    """Whether auto-check may run the project's own tests, which nobody has accepted one by one."""
+    allowed = bool(snapshot.auto_check and snapshot.auto_tests) and snapshot.config_accepted
+    return allowed and not _is_detached(snapshot)
+
+
+def _is_detached(snapshot: Snapshot) -> bool:
+    # A detached HEAD is a look at the past, a rebase or a bisection, and a write would get in git's way.
+    return snapshot.head.commit is not None and snapshot.head.branch is None
 
 
 def offers_auto_check(snapshot: Snapshot) -> bool:
-    """Whether to offer auto-check: the person was never asked, and it has a command to run."""
+    """Whether to ask for consent: there is something to run, and the person was never asked about it."""
+    if snapshot.auto_check is not False and snapshot.auto_tests is None and snapshot.has_tests:
+        return True
     return snapshot.auto_check is None and any(
         entry.item.command and entry.accepted for entry in snapshot.entries
     )

@@ -131,6 +131,7 @@ class Snapshot:
     reviews: tuple[Finding, ...] = ()  # outside edits that wait for a person, one for each key
     config_accepted: bool = True
     auto_check: bool | None = None  # None until a person has been asked
+    auto_tests: bool | None = None  # whether it may also run the project's own tests; None likewise
     code: str = ""  # the fingerprint; empty until something has run
     store_problem: str | None = None  # why it was taken without the store, and so holds no proof
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
@@ -145,6 +146,7 @@ class Snapshot:
     insights: tuple[Insight, ...] = ()  # those that wait for a person
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
+    has_tests: bool = False  # some file is named like a test
     problem: str | None = None  # why this is the last good reading and not the current one
 
     @property

@@ -59,6 +59,8 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
     counted = [_spelled(count, noun) for noun, count in troubles.items() if count]
     if unbuilt:
         counted.append(f"{'one' if len(unbuilt) == 1 else len(unbuilt)} never built")
+    if any(row.kind == "test_broke" for row in broken):
+        counted.append("tests that newly fail")
     if held := sum(bool(entry.objections) for entry in snapshot.entries):
         counted.append(f"{'one' if held == 1 else held} held back")
     looks = [f"{_spelled(len(doubtful), 'commit')} to look at"] if doubtful else []

@@ -14,7 +14,13 @@ from featledger.model.timeline import Timeline
 from featledger.report.content import Row
 
 _TITLE = 100
-_BROKEN = (FindingKind.REGRESSION, FindingKind.FALSE_CLAIM, FindingKind.UNCONFIRMED, FindingKind.CHECK_FAILED)
+_BROKEN = (
+    FindingKind.REGRESSION,
+    FindingKind.FALSE_CLAIM,
+    FindingKind.UNCONFIRMED,
+    FindingKind.CHECK_FAILED,
+    FindingKind.TEST_BROKE,
+)
 # Findings that sum up what the report tells row by row.
 _TOLD_ELSEWHERE = (
     *_BROKEN,

@@ -18,7 +18,7 @@ from featledger.snapshot.findings.reviews import list_reviews
 from featledger.snapshot.first_opening import finish_first_opening
 from featledger.snapshot.observation import Observation, observe, observe_unchanged
 from featledger.snapshot.proofs import Assessment, is_activated
-from featledger.store.choices import read_auto_check
+from featledger.store.choices import read_consent
 from featledger.store.database import Connection, blank_store
 
 
@@ -152,7 +152,8 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
         checked=any(entry.last_run for entry in entries),
         reviews=reviews,
         config_accepted=assessment.config_accepted,
-        auto_check=read_auto_check(reading.db),
+        auto_check=read_consent(reading.db, "auto_check"),
+        auto_tests=read_consent(reading.db, "auto_tests"),
         code=assessment.code,
         store_problem=store_problem,
         latest_run=assessment.latest_run,

@@ -40,6 +40,7 @@ class ActivityPart(NamedTuple):
     insights: "tuple[Insight, ...]" = ()
     last_activity: float | None = None
     code_changed: float = 0.0
+    has_tests: bool = False
 
 
 def assemble(

@@ -2,8 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from typing import Literal
 
 from featledger.store.database import RECREATED, Connection, decoding
+
+# What may run with nobody at the keys: accepted commands, and the project's own tests.
+Consent = Literal["auto_check", "auto_tests"]
 
 
 def read_choice(db: Connection, name: str) -> str | None:
@@ -28,13 +32,13 @@ def forget_recreation(db: Connection) -> None:
     forget_choice(db, RECREATED)
 
 
-def read_auto_check(db: Connection) -> bool | None:
-    answer = read_choice(db, "auto_check")
+def read_consent(db: Connection, name: Consent) -> bool | None:
+    answer = read_choice(db, name)
     return None if answer is None else answer == "on"
 
 
-def save_auto_check(db: Connection, on: bool) -> None:
-    save_choice(db, "auto_check", "on" if on else "off")
+def save_consent(db: Connection, name: Consent, on: bool) -> None:
+    save_choice(db, name, "on" if on else "off")
 
 
 def read_looked(db: Connection, ledger: str) -> float | None:

@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event, Lock
 from typing import TYPE_CHECKING
 
+from featledger.model.arrivals import Arrivals
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result
 from featledger.model.snapshot import Snapshot
@@ -93,6 +94,7 @@ class LiveSession:
         self._alarms: Alarms | None = None
         self._first: Snapshot | None = None
         self._results = Results(lambda state: self._emit(ProvingChanged(state)))
+        self._arrivals = Arrivals()
         self._saw_timeline = False
         self._closed = False
         self._queue_lock = Lock()
@@ -183,13 +185,20 @@ class LiveSession:
         self._alarms.consider(snapshot)
 
     def _auto_check(self, snapshot: Snapshot) -> None:
+        self._arrivals.see(snapshot)
         if self._auto is None and snapshot.auto_check:
             from featledger.gate.auto_check import AutoCheck
+            from featledger.proving.unattended import AutoTests
 
-            self._auto = AutoCheck(enqueue=self.queue().add_unattended)
+            queue = self.queue()
+            tests = AutoTests(self.project, self._arrivals, queue, self._results.add, self.refresh)
+            self._auto = AutoCheck(queue.add_unattended, then=tests.consider)
         if self._auto:
             self._auto.consider(snapshot)
-        if snapshot.job_at_work and self._queue and self._queue.state.unattended:
+        if self._auto and not snapshot.auto_check:
+            self._auto.close()
+            self._auto = None  # what it had begun is due again once it is switched on
+        if (snapshot.job_at_work or not snapshot.auto_check) and self._queue and self._queue.state.unattended:
             self._queue.cancel()
 
     def _attempt(self, work: Callable[[], object], refused: Callable[[str], object] | None) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -106,7 +106,7 @@ class ChangeDetector:
     def _send(self) -> None:
         if self.core:
             notes = NotesPart(self._notes.backlog, self._notes.journal) if self._seen else None
-            activity = self._activity.part(self._last_edit, self._code.changed)
+            activity = self._activity.part(self._last_edit, self._code.changed, self._code.has_tests)
             self._on_snapshot(assemble(self.core, notes, self._history, activity, self._problem))
 
     def _list_folders(self) -> None:
@@ -194,9 +194,13 @@ class _Activity(_Reader):
             self._feed = read_activity(self.feed_path) if self._jobs else ()
         return self.part() != before
 
-    def part(self, last_edit: float = 0.0, code_changed: float = 0.0) -> ActivityPart:
+    def part(
+        self, last_edit: float = 0.0, code_changed: float = 0.0, has_tests: bool = False
+    ) -> ActivityPart:
         latest = max([last_edit, *(lines[0].time for lines in (self._log, self._feed) if lines)])
-        return ActivityPart(self._log, self._jobs, self._feed, self._insights, latest or None, code_changed)
+        return ActivityPart(
+            self._log, self._jobs, self._feed, self._insights, latest or None, code_changed, has_tests
+        )
 
     def _read_store(self) -> None:
         store = self._project.store
@@ -219,7 +223,7 @@ class _Code:
         self.signature = 0
         self.modified = self.changed = 0.0
         self.folders: list[Path] = []
-        self.just_scanned = False
+        self.just_scanned = self.has_tests = False
 
     def scan(self, config: Config, due: Event, share: float) -> bool:
         began = time.monotonic()
@@ -238,9 +242,20 @@ class _Code:
         current = hash(frozenset((*marks, *environment.names)))
         if current != self.signature:
             self.signature, self.changed = current, time.monotonic()
+            self.has_tests = _has_tests(files)
             self.modified = max((status.st_mtime for status in files.values()), default=0.0)
             folders = sorted(
                 {os.path.dirname(name) for name in files}, key=lambda name: (name.count("/"), name)
             )
             watched = (*folders[:_MAX_CODE_FOLDERS], *environment.folders)
             self.folders = [self._project.root / name for name in watched]
+
+
+def _has_tests(names: Iterable[str]) -> bool:
+    from featledger.testsuites.check_files import holds_cases  # late: the first rows do without it
+
+    # Rust's tests are inside its code, and those of Jest and Mocha may be known by their folder alone.
+    return any(
+        holds_cases(name) or name == "Cargo.toml" or name.startswith("test/") or "__tests__/" in name
+        for name in names
+    )

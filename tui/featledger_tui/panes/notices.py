@@ -19,10 +19,16 @@ from featledger_tui.widgets.bar import fitting, spread
 
 ANSWERS = {"agree": True, "decline": False}
 _QUESTIONS = (
-    "Auto-check claims as they appear and after commits? It runs the ledger's accepted commands by itself.",
-    "Auto-check claims? It runs the ledger's accepted commands.",
+    "Auto-check claims and commits? It runs the project's tests and accepted commands by itself.",
+    "Auto-check? It runs the project's tests and accepted commands.",
 )
-_OUTCOMES = {True: "Auto-check is on: it runs the ledger's accepted commands.", False: "Auto-check is off."}
+_WIDER_QUESTIONS = (
+    "May auto-check also run the project's tests? It then proves new claims, and tells what a commit broke.",
+    "May auto-check also run the project's own tests by itself?",
+)
+_ON = "Auto-check is on: it runs the project's tests and accepted commands."
+_AS_BEFORE = "Auto-check still runs only accepted commands."
+_OFF = "Auto-check is off."
 
 
 class News:
@@ -99,15 +105,21 @@ class AutoCheckOffer:
         keys = (
             clickable(key_hints(("y", "on")), "agree") + "  " + clickable(key_hints(("n", "off")), "decline")
         )
-        return [spread(fitting(map(Content, _QUESTIONS), width - keys.cell_length - 2), keys, width)]
+        questions = _WIDER_QUESTIONS if self._on else _QUESTIONS
+        return [spread(fitting(map(Content, questions), width - keys.cell_length - 2), keys, width)]
 
-    def answer(self, on: bool) -> None:
+    def answer(self, agrees: bool) -> None:
+        # A no to the wider question takes back no earlier yes.
+        self._save(agrees or self._on, agrees)
+
+    def switch(self) -> None:
+        self._save(not self._on, not self._on)
+
+    def _save(self, on: bool, tests: bool) -> None:
         from featledger.gate.auto_check import set_auto_check
 
         self._on, self._answered, self.asking = on, True, False
+        outcome = _ON if tests else _AS_BEFORE if on else _OFF
         self._session.write(
-            set_auto_check, on, outcome=f"{_OUTCOMES[on]} {ACTIONS['auto_check'].key} switches it."
+            set_auto_check, on, tests=tests, outcome=f"{outcome} {ACTIONS['auto_check'].key} switches it."
         )
-
-    def switch(self) -> None:
-        self.answer(not self._on)

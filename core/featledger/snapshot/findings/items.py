@@ -21,6 +21,7 @@ from featledger.model.text import plural, shorten
 from featledger.snapshot.findings.builders import about, about_all
 from featledger.snapshot.findings.controls import cheats
 from featledger.snapshot.findings.ledger import ledger_findings
+from featledger.snapshot.findings.suite import suite_findings
 from featledger.snapshot.proofs import Assessment
 from featledger.store.branches import BranchState, ItemMeta
 
@@ -50,6 +51,7 @@ def list_findings(
         # Each regression raises its own alarm. A fault of the machine is one fact, however many it stops.
         *(each for each in of_items if each.kind is not FindingKind.ERROR),
         *one_row_per_cause(each for each in of_items if each.kind is FindingKind.ERROR),
+        *suite_findings(assessment.reading),
         *cheats(entries),
         *_ledger_faults(entries),
         *ledger_findings(assessment.reading.ledger, entries),
