@@ -50,14 +50,14 @@ class Project:
             learn_env_files(folder)
         self._pythons = self.store.folder / f"pythons-{digest(str(root))}.json"
         self._proof_inputs: ProofInputs | None = None
-        self._fingerprinter = Fingerprinter(root, self._cache("hashes"))
+        self._fingerprinter = Fingerprinter(root, self.cache("hashes"))
 
     def read_config(self) -> Config:
-        config = read_config(self.root, self._cache("config"))
+        config = read_config(self.root, self.cache("config"))
         learn_variables(config.env)
         return config
 
-    def _cache(self, name: str) -> Path | None:
+    def cache(self, name: str) -> Path | None:
         folder = self.store.cache_folder
         return folder and folder / f"{name}-{digest(str(self.root))}.json"
 

@@ -44,6 +44,12 @@ def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
+def _template(command: str) -> str:
+    if command and not re.search(r"\{(?:file|name)\}", command):
+        raise ValueError("it needs {file} or {name}, where the test file goes")
+    return command
+
+
 def _variables(table: object) -> object:
     """The table with numbers and booleans as the words that a program would expect."""
     if not isinstance(table, dict):
@@ -89,6 +95,7 @@ _CHECKS: dict[str, list[Any]] = {
     "ignore": [AfterValidator(_patterns)],
     "protect": [AfterValidator(_patterns)],
     "env": [BeforeValidator(_variables)],
+    "test_command": [AfterValidator(_template)],
     "phases": [AfterValidator(optional_phases)],
 }
 _RUN = _model("RunSettings", Setup, Strict(), "The defaults of a job.")

@@ -21,6 +21,7 @@ REVIEWED = (
     "protect",
     "env",
     "setup",
+    "test_command",
 )  # the settings whose edits wait for a person
 APPROVALS_NAME = ".featledger/approvals.txt"
 APPROVALS_ATTRIBUTES = ".featledger/.gitattributes"  # has git merge two branches' approvals
@@ -43,6 +44,8 @@ class Config:
         default_factory=dict, hash=False, metadata={"description": "Environment variables for every check."}
     )
 
+    test_command: str = setting("", "Runs the test file {file}, and writes JUnit XML to {junit}.")
+
     @property
     def run_commands(self) -> dict[str, str]:
         return {name: getattr(self.run, name) for name in RUN_COMMANDS}
@@ -62,6 +65,7 @@ class Config:
         guards += [f"\nrun.{name} {command}" for name, command in self.run_commands.items() if command]
         guards += [f"\nenv.{name} {value}" for name, value in sorted(self.env.items())]
         guards += [f"\nsetup {self.setup}"] if self.setup else []
+        guards += [f"\ntest_command {self.test_command}"] if self.test_command else []
         return digest("config", self.check or "", *self.ignore, *guards)
 
 

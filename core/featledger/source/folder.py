@@ -9,6 +9,8 @@ from featledger.model.config import Config
 
 
 class Folder:
+    read_only = True
+
     def __init__(self, root: Path, in_git: bool) -> None:
         self.root = root
         self._in_git = in_git
@@ -21,6 +23,10 @@ class Folder:
         if repository is None or (start != repository.root and is_ignored(repository.root, f"{start}/")):
             return Folder(start, False)
         return Folder(repository.root, True)
+
+    def cache(self, name: str) -> Path | None:
+        """It has no store to keep one in."""
+        return None
 
     def code_files(self, config: Config) -> dict[str, os.stat_result]:
         files = list_code(self.root, self._in_git, code_filter(lambda _: False, config.ignore))

@@ -45,7 +45,8 @@ class Sources:
     """The files that count as the project's code, so none that git or the config ignores."""
 
     def __init__(self, project: Project | Folder, config: Config) -> None:
-        self.root = project.root
+        self.root, self.config = project.root, config
+        self.cache, self.may_cache = project.cache, not project.read_only
         self._names = dict.fromkeys(sorted(project.code_files(config)))
 
     def __iter__(self) -> Iterator[str]:

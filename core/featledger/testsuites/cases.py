@@ -1,6 +1,7 @@
 """Tests as their source shows them, and the files that hold them."""
 
 import posixpath
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +21,7 @@ class File:
     header: str = ""  # its docstring and opening comments
     modules: tuple[str, ...] = ()  # what its place in the project adds to each test's path
     cases: list["Case"] = field(default_factory=list)
+    loads_all: bool = False  # its runner loads the other files too, whichever it is given
 
     @property
     def local(self) -> str:
@@ -43,6 +45,12 @@ class Case:
     @property
     def name(self) -> str:
         return self.path[-1]
+
+
+def in_folder(folder: str, command: str) -> str:
+    """The command as it is written from the root."""
+    folder = f"./{folder}" if folder.startswith("-") else folder
+    return f"cd {shlex.quote(folder)} && {command}" if folder else command
 
 
 def by_file(cases: Iterable[Case]) -> dict[File, list[Case]]:

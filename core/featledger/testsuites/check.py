@@ -9,6 +9,7 @@ from featledger.process.command import Outcome, run_command
 from featledger.process.temporary import temporary_folder
 from featledger.shell.strict import strict
 from featledger.testsuites.folder import NoSuchFolder, meant_folder
+from featledger.testsuites.junit import FOLDER_VARIABLE, junit_reports
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
 from featledger.testsuites.results import CheckResult, Judgement
 from featledger.testsuites.verdict import judge
@@ -37,6 +38,7 @@ def run_check(
     """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'."""
     with temporary_folder() as name:
         folder = name.resolve()
+        began = folder.stat().st_mtime  # by the clock that dates files
         outcome = run_command(
             strict(keep_reporters(command, folder)),
             cwd=cwd,
@@ -44,9 +46,10 @@ def run_check(
             log=log,
             cancel=cancel,
             on_output=on_output,
-            env=ask_for_reports(folder, env),
+            env=ask_for_reports(folder, env) | {FOLDER_VARIABLE: str(folder)},
         )
-        judgement = judge(command, outcome, root, read_reports(folder))
+        reports = read_reports(folder) or junit_reports(command, folder, cwd, began)
+        judgement = judge(command, outcome, root, reports)
     failed_plainly = judgement.verdict is Verdict.FAIL and not judgement.tests
     if failed_plainly and cwd == root and (hint := meant_folder(root, command, outcome.text)):
         judgement = _cannot_run(hint)

@@ -13,6 +13,8 @@ from pathlib import Path
 from featledger.shell.script import commands, parse
 from featledger.testsuites.results import RunnerReport, Status, TestResult
 
+LIST_VARIABLE = "FEATLEDGER_LIST"  # has pytest report the tests that it only collects
+
 _REPORTERS = Path(__file__).with_name("reporters")
 _STOOD_IN_FOR = ("node", "pytest", "go", "cargo", "bun")
 _COMPILED_CALL = re.compile(

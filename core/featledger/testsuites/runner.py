@@ -51,6 +51,26 @@ class Runner:
         """The tests in a syntax tree, which may be that of an old version."""
         return ()
 
+    def relaunch(self, sources: Sources, file: File, folder: str, launcher: Sequence[str]) -> str | None:
+        """A located file's launch, where the project calls the runner from `folder` with these words."""
+        return file.launch if folder == file.folder else None
+
+    def other_launches(self, sources: Sources, file: File) -> Iterable[str]:
+        """What to try where a located file's own launch does not work."""
+        return ()
+
+    def listing(self, files: Sequence[File], scope: Sequence[str] | None) -> str | None:
+        """The call that reports these files' tests and runs none. A `scope` means the whole suite."""
+        return None
+
+    def path_of(self, id: str) -> tuple[str, ...]:
+        """A listed test's groups and name. () for what is no test."""
+        return tuple(id.split(" > "))
+
+    def settings(self, sources: Sources, file: File) -> str:
+        """The text of the files that decide which tests the runner collects."""
+        return ""
+
     # Select: from tests to arguments, and back.
 
     family = ""  # runners of one family run each other's files
@@ -59,6 +79,18 @@ class Runner:
     def selectors(self, cases: Sequence[Case], files: Sequence[File]) -> list[str]:
         """The shell words that select these cases, given all the files that the command could reach."""
         raise NotImplementedError
+
+    def call(self, launch: str, cases: Sequence[Case], files: Sequence[File]) -> str:
+        """The command that runs these cases from their folder."""
+        return " ".join([launch, *self.selectors(cases, files)])
+
+    def sample(self, file: File, files: Sequence[File]) -> str:
+        """A cheap call that shows whether the runner works."""
+        return self.call(file.launch, file.cases[:1], files)
+
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        """The call that runs all these files. `scope` is how the project itself narrows such a call."""
+        return self.call(files[0].launch, [case for file in files for case in file.cases], files)
 
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
         """The cases that these arguments select when run in a folder."""

@@ -103,6 +103,8 @@ def _only_lists(command: str) -> bool:
 def _unreported(command: str, text: str, reports: Sequence[RunnerReport]) -> tuple[str, str] | None:
     """Our words for a runner that gave no whole result, if there is one."""
     for report in reports:
+        if not report.complete and report.runner == "junit":
+            return "the command wrote no JUnit report that can be read", ""
         if not report.complete:
             return f"{report.runner} stopped before the end of its tests", ""
     for runner, arguments, _ in _calls(command):

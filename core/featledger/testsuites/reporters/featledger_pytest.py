@@ -39,6 +39,11 @@ class Plugin:
     def pytest_itemcollected(self, item: Any) -> None:
         self._files[item.nodeid] = str(getattr(item, "path", None) or item.fspath)
 
+    def pytest_collection_finish(self, session: Any) -> None:
+        if os.environ.get("FEATLEDGER_LIST") and session.config.getoption("collectonly", None):
+            for item in session.items:
+                self._add(item, "skipped")
+
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
             errors = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E ")]

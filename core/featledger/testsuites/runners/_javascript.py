@@ -46,7 +46,7 @@ _VALUED = (
     "--preload",
 )
 _HARMLESS = (
-    r"-i|--(?:run|test|ci|verbose|silent|coverage|runInBand|runTestsByPath|passWithNoTests|headed"
+    r"-i|--(?:run|test|ci|verbose|silent|coverage|runInBand|runTestsByPath|passWithNoTests|headed|exit"
     r"|experimental-[\w-]+|test-reporter=.*)"
 )
 
@@ -67,6 +67,9 @@ class JavaScriptRunner(Runner):
     takes_patterns = True  # its files and titles are regular expressions that ignore case
     title_ends = ("^", "$")
     title_joint = " "
+    has_context = False  # `context` is another word for `describe`
+    lists_by_filter = False  # it reports the tests that a filter leaves out
+    valued: tuple[str, ...] = ()  # its own options that take a value
 
     def claim(self, sources: Sources, name: str, text: str) -> tuple[int, ...]:
         if imported := re.search(IMPORT.format(self.module), text):
@@ -108,6 +111,23 @@ class JavaScriptRunner(Runner):
         configs = re.findall(r" (?:--config|-c)[ =]([\w./-]+)", script)
         return [*settings, manager, self.program, *(f"--config={shlex.quote(path)}" for path in configs)]
 
+    def other_launches(self, sources: Sources, file: File) -> list[str]:
+        return [re.sub(r"\b(?:pnpm exec|yarn) ", "npx ", file.launch)]
+
+    def listing(self, files: Sequence[File], scope: Sequence[str] | None) -> str | None:
+        if not self.lists_by_filter:
+            return None
+        cases = [case for file in files for case in file.cases]
+        call = self.call(files[0].launch, cases, files) if scope is None else files[0].launch
+        return f"{call} {self.name_flags[0]} 'no test has this title'"
+
+    def settings(self, sources: Sources, file: File) -> str:
+        configs = (f"{tool}.config.{end}" for tool in (self.name, "vite") for end in _CONFIG_ENDINGS)
+        return "".join(sources.text(join(file.folder, name)) for name in ("package.json", *configs))
+
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        return files[0].launch
+
     def find(self, file: File, source: Source) -> Iterator[Case]:
         groups: list[tuple[int, Case]] = []  # those still open, each with where it ends
         headings: dict[int, str] = {}
@@ -129,7 +149,8 @@ class JavaScriptRunner(Runner):
             about, apart = lines_above(call.parent() or call)
             heading = headings[block] = apart or headings.get(block, "")
             path, spans = (*outer.path, title), (*outer.lines, line_range(call))
-            collected = outer.collected and not any(callee.group("prefix", "context", "todo"))
+            is_foreign = callee["context"] and not self.has_context
+            collected = outer.collected and not (is_foreign or any(callee.group("prefix", "todo")))
             section = f"{outer.section}\n{heading}"
             if callee["group"]:
                 groups.append(
@@ -180,7 +201,9 @@ class JavaScriptRunner(Runner):
         return bool(matcher(operand, re.IGNORECASE)(file.name.removeprefix(folder)))
 
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
-        operands, options = split_options(arguments, valued=(*self.name_flags, *_VALUED), harmless=_HARMLESS)
+        operands, options = split_options(
+            arguments, valued=(*self.name_flags, *self.valued, *_VALUED), harmless=_HARMLESS
+        )
         if operands[:1] == self.program.split()[1:]:
             del operands[:1]
         tests = [self._title_test(pattern) for flag in self.name_flags for pattern in options.get(flag, ())]

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 PROJECT_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py", "manage.py", "Pipfile")
 _MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
+_MANAGED = re.compile(
+    r"(?:uv|poetry|pdm|pipenv) run (?:--(?:(?:extra|group)[ =][\w-]+|all-extras|all-groups|dev|frozen) )*"
+    r"(?:python3? -m )?\w+"
+)
 
 
 class PythonRunner(Runner):
@@ -38,13 +42,29 @@ class PythonRunner(Runner):
             return None
         name, folder = source.name, project_folder(sources, source.name)
         managers = (way for lock, way in _MANAGERS.items() if sources.nearest(name, lock) is not None)
-        up = "../" * len(folder.split("/")) if folder else ""
-        pythons = (f"{venv}/bin/python" for venv in (".venv", "venv", f"{up}.venv", f"{up}venv"))
-        python = next((each for each in pythons if (sources.root / folder / each).exists()), None)
-        launch = self.launch(sources, folder, next(managers, None), python)
+        launch = self.launch(sources, folder, next(managers, None), _own_python(sources, folder))
         return File(
             name, self.name, folder, launch, f"{opening_comments(source.tree)}\n{_docstring(source.tree)}"
         )
+
+    def relaunch(self, sources: Sources, file: File, folder: str, launcher: Sequence[str]) -> str | None:
+        words = " ".join(launcher)
+        if managed := _MANAGED.fullmatch(words):
+            return managed[0]
+        module = re.search(r"\b(python3?)[\d.]* -m (?:coverage run -m )?\w+$|\bcoverage run\b", words)
+        if manager := re.match(r"(\w+) run ", file.launch):
+            launch = f"{manager[0]}python -m {self.name}" if module else file.launch
+            return launch if folder == file.folder else None
+        # The project's own commands take its virtualenv for activated.
+        python = _own_python(sources, folder) or (module and (module[1] or "python3"))
+        return self.launch(sources, folder, None, python)
+
+    def other_launches(self, sources: Sources, file: File) -> Iterable[str]:
+        manager, own = re.match(r"\w+ run ", file.launch), _own_python(sources, file.folder)
+        pythons = [*([f"{manager[0]}python"] if manager else []), *([own] if own else ["python3", "python"])]
+        launches = [self.launch(sources, file.folder, None, python) for python in pythons]
+        has_source = (sources.root / file.folder / "src").is_dir()
+        return [*launches, *(f"PYTHONPATH=src {launch}" for launch in launches if has_source)]
 
     def find(self, file: File, source: Source) -> Iterable[Case]:
         classes = {field_text(node, "name"): node for node in source.nodes("class_definition")}
@@ -79,6 +99,12 @@ class PythonRunner(Runner):
             others = {other: each for other, each in classes.items() if other != name}
             for each in reversed(family):
                 yield from self._cases(each.field("body") or each, group, others)
+
+
+def _own_python(sources: Sources, folder: str) -> str | None:
+    up = "../" * len(folder.split("/")) if folder else ""
+    pythons = (f"{venv}/bin/python" for venv in (".venv", "venv", f"{up}.venv", f"{up}venv"))
+    return next((each for each in pythons if (sources.root / folder / each).exists()), None)
 
 
 def project_folder(sources: Sources, name: str) -> str:

@@ -72,6 +72,13 @@ class Cargo(Runner):
             return []
         return ["--", "--exact", *(always_quoted("::".join(case.path)) for case in cases)]
 
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        return f"{files[0].launch.partition(' --')[0]} --no-fail-fast"
+
+    def sample(self, file: File, files: Sequence[File]) -> str:
+        """Each target is a launch of its own, and building them all here would not be cheap."""
+        return "cargo locate-project"
+
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
         filters, options = split_options(
             arguments[1:],

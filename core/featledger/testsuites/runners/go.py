@@ -55,6 +55,9 @@ class Go(Runner):
             always_quoted(f"^{any_of(case.name for case in cases)}$"),
         ]
 
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        return f"{files[0].launch} ./..."
+
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
         operands, options = split_options(
             arguments[1:],

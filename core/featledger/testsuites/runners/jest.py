@@ -7,6 +7,7 @@ from featledger.testsuites.runners._javascript import JavaScriptRunner
 class Jest(JavaScriptRunner):
     name = program = "jest"
     module = "@jest/globals"
+    lists_by_filter = True
     name_flags = ("-t", "--testNamePattern")
     list_flags = ("--listTests", "--showConfig", "--clearCache")
     # On a terminal, jest redraws its counts as it goes. Only the last are followed by "Ran all test suites".

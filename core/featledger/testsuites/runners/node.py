@@ -37,6 +37,9 @@ class Node(JavaScriptRunner):
         # Before version 22, node knows a test by its own title only.
         return [*self.name_flags, always_quoted(f"^{any_of(escape(case.name) for case in cases)}$"), *words]
 
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        return " ".join([files[0].launch, *(shlex.quote(file.local) for file in files)])
+
     def titles(self, case: Case) -> list[str]:
         return [*case.path, " ".join(case.path)]
 

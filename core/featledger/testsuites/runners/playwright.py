@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from featledger.testsuites.cases import Case
+from featledger.testsuites.cases import Case, File
 from featledger.testsuites.named import Name
 from featledger.testsuites.runners._javascript import JavaScriptRunner
 
@@ -22,6 +22,10 @@ class Playwright(JavaScriptRunner):
             "the browser is not installed. Run `playwright install`",
         ),
     )
+
+    def sample(self, file: File, files: Sequence[File]) -> str:
+        """A run would start the app and a browser."""
+        return f"{self.call(file.launch, file.cases, files)} --list"
 
     def titles(self, case: Case) -> list[str]:
         return [" ".join(("", case.file.name.rpartition("/")[2], *case.path))]

@@ -55,6 +55,23 @@ class Pytest(PythonRunner):
             return [shlex.quote(folder)]
         return [shlex.quote("::".join((file.local, *path))) for file, path in addresses(cases)]
 
+    def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
+        return " ".join([files[0].launch, *scope, "--continue-on-collection-errors"])
+
+    def listing(self, files: Sequence[File], scope: Sequence[str] | None) -> str:
+        # A mark that the whole suite leaves out does not make a test dead.
+        named = (shlex.quote(file.local) for file in files)
+        words = named if scope is None else (word for word in scope if not word.startswith("-m "))
+        return " ".join([files[0].launch, *words, "--collect-only -qq --maxfail=0"])
+
+    def path_of(self, id: str) -> tuple[str, ...]:
+        """A plugin's checks, such as `ruff`, are listed too."""
+        path = tuple(id.partition("[")[0].split("::"))
+        return path if "_" in path[-1] or path[-1].startswith("test") else ()
+
+    def settings(self, sources: Sources, file: File) -> str:
+        return "".join(sources.text(join(file.folder, name)) for name in PROJECT_FILES)
+
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
         operands, options = split_options(
             arguments,

@@ -11,6 +11,7 @@ class Vitest(JavaScriptRunner):
     name = module = "vitest"
     program = "vitest run"
     precedence, takes_patterns = 1, False
+    lists_by_filter = True
     name_flags = ("-t", "--testNamePattern")
     # On a terminal, vitest redraws its counts as it goes, with one space after the label. The last has two.
     summary = r"^ {6}Tests  \S.*+|^No test files found, exiting with code"
