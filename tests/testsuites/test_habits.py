@@ -165,7 +165,7 @@ def test_a_test_command_must_name_the_file(repo):
             "t/t.csproj",
             "JunitXml.TestLogger",
             "t/ATests.cs",
-            "cd t && dotnet test --filter FullyQualifiedName~",
+            "cd t && dotnet test --filter 'Fully",
         ),
     ],
 )

@@ -90,7 +90,7 @@ def _known_ways(sources: Sources, name: str) -> Iterator[tuple[str, str]]:
         if (folder := next((up for up in folders_above(name) if up in projects), None)) is not None:
             report = ' --logger "junit;LogFilePath={junit}"'
             has_logger = "junitxml.testlogger" in sources.text(projects[folder]).lower()
-            yield folder, "dotnet test --filter FullyQualifiedName~.{name}." + report * has_logger
+            yield folder, "dotnet test --filter 'FullyQualifiedName~.{name}.'" + report * has_logger
 
 
 RUNNER = Junit()
