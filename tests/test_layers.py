@@ -235,12 +235,16 @@ def test_loading_the_whole_core_loads_no_front_end(core):
     ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
 )
 def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh, verb, flags, unwanted):
+    repo.write("A.txt", "built")
     repo.write_ledger(
-        feature("A", command="test -d .git"), feature("B"), feature("C", "blocked"), feature("D", "passing")
+        feature("A", command="grep built A.txt"),
+        feature("B"),
+        feature("C", "blocked"),
+        feature("D", "passing"),
     )
     repo.write("issues.json", '[{"title": "Slow search"}]')
     if verb == "run":
-        repo.begin(feature("A", command="test -d .git"))
+        repo.begin(feature("A", command="grep built A.txt"))
     if verb in ("undo", "redo"):
         for reason in ("One to undo", "One to redo"):
             block(repo.open(), "C", reason)

@@ -25,7 +25,7 @@ from support import sized
 EFFECTS = [
     (JobContext, "save"),
     (turn, "run_agent"),
-    (commit, "change_journal"),
+    (commit.jobs, "change_journal"),
     (plan, "add"),
     (smoke, "start"),
     (verify, "verify"),

@@ -80,7 +80,6 @@ def tour(repo):
     repo.write("tests/test_orders.py", "def test_an_owner_exports_orders():\n    assert 1 + 1 == 2\n")
     rules = "".join(f"- Rule {number}\n" for number in range(300))
     repo.write("AGENTS.md", f"# Shop\n\nSee [the guide](missing.md).\n\n## Database\n\n{rules}")
-    repo.write("A.txt", "built\n")
     repo.write("../shot.png", "")
     repo.write_ledger(
         feature("A", command="grep built A.txt", steps=["Open it"], category="shop"),
@@ -90,6 +89,7 @@ def tour(repo):
     )
     repo.commit("Plan")
     repo.git("switch", "-qc", "work")
+    repo.write("A.txt", "built\n")
     yield from ("extract . --all", "doctor .", "list --ledger feature_list.json", "next", "show Z", "job")
     yield from (
         "start A --read-only",

@@ -164,7 +164,8 @@ def test_no_process_outlives_the_workbench(repo, valve, ending):
         assert not [child for child in checks if child.is_running() and child.status() != "zombie"]
         run = repo.snapshot().latest_run
         assert run.interrupted if ending == "kill" else run.verdict == "cancelled"
-        repo.write("check.sh", "test -d .")
+        valve.unlink()
+        valve.touch()
         assert verify(repo.open(), "F1").passed
     finally:
         if app.poll() is None:
