@@ -150,19 +150,20 @@ class _Trial:
             missing = Judgement(Verdict.ERROR, "cannot run", "its packages are not installed", Cause.MACHINE)
             return _Attempt(way, files, missing, {}, files)
         runner = all_runners()[files[0].runner]
-        smallest = min(files, key=lambda file: sum(len(case.body) for case in file.cases))
+        alive = [file for file in files if not self.suite.listings.is_dead(file)]
+        smallest = min(alive or files, key=lambda file: sum(len(case.body) for case in file.cases))
         new = [file for file in files if not self.suite.listings.is_current(file)]
-        asked = new or [smallest]
-        scope = self.suite.habits.scope(files[0]) if whole and len(new) == len(files) else None
+        asked = runner.worth_listing(new) or [smallest]
+        scope = self.suite.habits.scope(files[0]) if whole and len(asked) == len(files) else None
         if command := runner.listing(asked, scope):
             judgement = self._run(way.folder, command, {LIST_VARIABLE: "1"})
             if judgement.tests:
                 listed, broken = self._read(judgement, asked)
                 is_any = len(asked) < len(files) or any(listed.values())
                 return _Attempt(way, files, judgement, listed, broken if is_any or not broken else files)
-            if judgement.verdict in (Verdict.ERROR, Verdict.TIMEOUT, Verdict.CANCELLED):
-                return _Attempt(way, files, judgement, {}, files)
-        # A runner that lists nothing is tried on one test, which need not pass.
+            if (attempt := _Attempt(way, files, judgement, {}, files)).stopped:
+                return attempt
+        # One broken file may have ended the listing. The test that is tried instead need not pass.
         judgement = self._run(way.folder, runner.sample(smallest, files), {})
         ran = any(test.status is not Status.ERROR for test in judgement.tests)
         works = judgement.verdict in (Verdict.PASS, Verdict.EMPTY, Verdict.FLAKY) or (
@@ -180,7 +181,7 @@ class _Trial:
         paths = {file: os.path.realpath(self._sources.root / file.name) for file in asked}
         broken = [file for file, path in paths.items() if path in failed]
         # pytest runs a file that it is given, even one that its settings leave out.
-        is_final = not failed and not all_runners()[asked[0].runner].family
+        is_final = failed <= set(paths.values()) and not all_runners()[asked[0].runner].family
         listed: dict[File, Ids] = {
             file: [id for id in ids.get(path, ()) if id] or ([] if is_final and path not in ids else None)
             for file, path in paths.items()

@@ -22,6 +22,10 @@ class Listings:
     def is_current(self, file: File) -> bool:
         return file.name in self._known and self._known[file.name][0] == self._stamp(file)
 
+    def is_dead(self, file: File) -> bool:
+        """Whether the runner leaves the file out."""
+        return self.is_current(file) and self._known[file.name][1] == []
+
     def remember(self, listed: Mapping[File, Ids]) -> None:
         self._known |= {file.name: (self._stamp(file), ids) for file, ids in listed.items()}
         if self._cache and self._sources.may_cache:

@@ -63,6 +63,10 @@ class Runner:
         """The call that reports these files' tests and runs none. A `scope` means the whole suite."""
         return None
 
+    def worth_listing(self, files: Sequence[File]) -> Sequence[File]:
+        """Those of the files that can be listed for much less than a run of them costs."""
+        return files
+
     def path_of(self, id: str) -> tuple[str, ...]:
         """A listed test's groups and name. () for what is no test."""
         return tuple(id.split(" > "))

@@ -33,6 +33,7 @@ _CALLEE = (
     r"(?:\s*\.(?:only|skip|concurrent|sequential|serial|parallel|fails|failing|fail|fixme|(?P<todo>todo)))*"
     r"(?:\s*\.(?:(?P<table>each|for)|skipIf|runIf)\s*[(`<].*)?"
 )
+_MOST_LISTED = 8
 _PLACEHOLDER = r"%[a-zA-Z#$%]|\$[\w.#]+"
 _VALUED = (
     "--config",
@@ -120,6 +121,12 @@ class JavaScriptRunner(Runner):
         cases = [case for file in files for case in file.cases]
         call = self.call(files[0].launch, cases, files) if scope is None else files[0].launch
         return f"{call} {self.name_flags[0]} 'no test has this title'"
+
+    def worth_listing(self, files: Sequence[File]) -> Sequence[File]:
+        """Loading is most of a run, so of many files only a few with generated titles are asked about."""
+        if not self.lists_by_filter or len(files) <= _MOST_LISTED:
+            return files
+        return [file for file in files if any(HOLE in case.name for case in file.cases)][:_MOST_LISTED]
 
     def settings(self, sources: Sources, file: File) -> str:
         configs = (f"{tool}.config.{end}" for tool in (self.name, "vite") for end in _CONFIG_ENDINGS)
