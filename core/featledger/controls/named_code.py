@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from featledger.controls.own_work import product_filter
 from featledger.git.fingerprint import signature
-from featledger.model.items import Item, State
+from featledger.model.items import Item, State, is_about_tests
 from featledger.model.words import words_of
 from featledger.project import Project
 from featledger.source.functions import KINDS, functions, name_of
@@ -50,10 +50,14 @@ class How(IntEnum):
     OUTRIGHT = 3  # or its route
 
 
-# How much of the headline must be found in the code and tests. A feature that was never built often names
-# a neighbour's code, but the word that sets it apart is missing there.
-_LEAST_COVER = {How.SPELLED: 0.7, How.HOLDER: 0.5, How.OUTRIGHT: 0.0}
-_HEAD_START = {How.SPELLED: 0.0, How.HOLDER: 0.1, How.OUTRIGHT: 0.3}
+# How much of an item's wording must be found in its code and tests. A feature that was never built often
+# names a neighbour's code, but the words that set it apart are missing there.
+_LEAST_COVER = 0.65
+_LEAST_COVER_IF_BRIEF, _BRIEF = 0.75, 10  # words; there, a single one may set it apart
+_STOCK = words_of("user users implement add support feature new able allow lets see")  # of any item
+_WORTH = {None: 0.7, How.SPELLED: 1.0, How.HOLDER: 1.2, How.OUTRIGHT: 2.0}  # of each way of naming
+_HEADLINE = 2  # what a word of a headline or of a name counts for
+_FEW = 2  # headlines, or files
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -83,6 +87,7 @@ class Function:
 
 class _Wording(NamedTuple):
     headline: set[str]
+    words: set[str]
     names: set[str]
     files: set[str]
     urls: set[tuple[str, ...]]
@@ -96,12 +101,21 @@ class NamedCode:
         self._file_words = {name: words for name, (words, _) in read.items()}
         self._functions = [function for _, found in read.values() for function in found]
         self._namesakes = Counter(function.name for function in self._functions)
+        in_names = {(word, each.file) for each in self._functions for word in words_of(each.name)}
+        self._naming = Counter(word for word, _ in in_names)  # the files whose functions' names have it
         self._wordings = {item.position: _wording(item) for item in items}
         self._headlines = Counter(word for each in self._wordings.values() for word in each.headline)
-        self._owners: dict[Function, int | None] = {}
+        self._spread = Counter(word for each in self._wordings.values() for word in each.words)
+        self._rivals = {item.position for item in items if not is_about_tests(item)}
+        self._fits: dict[Function, dict[int, float]] = {}
 
-    def of(self, item: Item, tests: str, touched: Collection[str] = ()) -> dict[Function, How]:
-        """The item's own functions. `tests` is the text of its tests, and `touched` its commits' files."""
+    def of(
+        self, item: Item, tests: str, touched: Collection[str] = (), shared: bool = False
+    ) -> dict[Function, How]:
+        """The item's own functions. `tests` is the text of its tests, and `touched` its commits' files.
+
+        `shared` adds those that it names but that fit another item better.
+        """
         wording = self._wordings.get(item.position)
         if wording is None:
             return {}
@@ -110,11 +124,26 @@ class NamedCode:
             for function in self._functions
             if (how := self._how(wording, function))
             and (how is not How.SPELLED or not touched or function.file in touched)
-            and self._owner(function) == item.position
+            and (shared or self._is_owner(item.position, function))
         }
         words = words_of(tests).union(*(self._file_words[name] for name in {each.file for each in own}))
         cover = self._cover(wording, words)
-        return {function: how for function, how in own.items() if cover >= _LEAST_COVER[how]}
+        least = {
+            How.OUTRIGHT: 0.0,
+            How.HOLDER: _LEAST_COVER,
+            How.SPELLED: _LEAST_COVER if len(wording.words) > _BRIEF else _LEAST_COVER_IF_BRIEF,
+        }
+        return {function: how for function, how in own.items() if cover >= least[how]}
+
+    def is_echoed(self, item: Item, text: str) -> bool:
+        """Whether the text has most of the item's words."""
+        wording = self._wordings.get(item.position)
+        return wording is not None and self._cover(wording, words_of(text)) >= _LEAST_COVER
+
+    def is_titled_alike(self, item: Item, title: str) -> bool:
+        """Whether a test's title has a word of the item's headline that most other headlines lack."""
+        shared = (words_of(item.title) - _STOCK) & words_of(title)
+        return any(self._headlines[word] <= max(_FEW, len(self._wordings) / 4) for word in shared)
 
     def _how(self, wording: _Wording, function: Function) -> How | None:
         is_held = function.holder in wording.names or any(
@@ -125,31 +154,40 @@ class NamedCode:
             return How.OUTRIGHT
         if is_held:
             return How.HOLDER
-        return How.SPELLED if any(each <= wording.headline for each in function.spellings) else None
+        return How.SPELLED if any(self._spells(wording, each) for each in function.spellings) else None
 
-    def _owner(self, function: Function) -> int | None:
-        """The item that it fits best. None if two fit alike, or if it is the code of many."""
-        if function not in self._owners:
-            claims = {at: how for at, each in self._wordings.items() if (how := self._how(each, function))}
-            if len(claims) > max(3, len(self._wordings) // 4):
-                strongest = max(claims.values())
-                claims = {at: how for at, how in claims.items() if how is strongest}
-                claims = claims if len(claims) <= 3 else {}
-            fits = {
-                at: self._cover(self._wordings[at], function.words) + _HEAD_START[how]
-                for at, how in claims.items()
-            }
-            best = [at for at, fit in fits.items() if math.isclose(fit, max(fits.values()))]
-            self._owners[function] = best[0] if len(best) == 1 else None
-        return self._owners[function]
+    def _spells(self, wording: _Wording, name: frozenset[str]) -> bool:
+        """Whether the headline has the whole name, or half of it in words of which one is its own."""
+        found = name & wording.headline
+        is_rare = any(max(self._headlines[word], self._naming[word]) <= _FEW for word in found)
+        return found == name or (is_rare and 2 * len(name & wording.words) >= len(name))
+
+    def _is_owner(self, position: int, function: Function) -> bool:
+        """Whether it fits this item better than any other, even one that does not name it."""
+        if function not in self._fits:
+            self._fits[function] = {at: self._fit(each, function) for at, each in self._wordings.items()}
+        fits = self._fits[function]
+        others = (fit for at, fit in fits.items() if at != position and at in self._rivals)
+        return position in self._rivals and fits[position] > max(others, default=0)
+
+    def _fit(self, wording: _Wording, function: Function) -> float:
+        """The cosine of their words, but for the function's length, which is the same for every item."""
+        title = frozenset().union(*function.spellings)
+        shared = sum(
+            self._weight(wording, word) * (_HEADLINE if word in title else 1)
+            for word in wording.words & function.words
+        )
+        length = math.hypot(*(self._weight(wording, word) for word in wording.words)) or 1
+        return (shared / length + 0.01) * _WORTH[self._how(wording, function)]
+
+    def _weight(self, wording: _Wording, word: str) -> float:
+        rarity = math.log(1 + len(self._wordings) / self._spread[word])
+        return rarity * (_HEADLINE if word in wording.headline else 1)
 
     def _cover(self, wording: _Wording, words: Collection[str]) -> float:
-        """The share of the headline that these words hold. A word of many headlines counts for less."""
-        weights = {word: 1 / self._headlines[word] ** 0.5 for word in wording.headline - _STOCK}
+        """The share of the item's words that are among these. A word of many items counts for less."""
+        weights = {word: self._weight(wording, word) for word in wording.words - _STOCK}
         return sum(weights[word] for word in weights if word in words) / (sum(weights.values()) or 1)
-
-
-_STOCK = words_of("user users implement add support feature new able allow lets see")  # of any headline
 
 
 def named_code(project: Project) -> NamedCode:
@@ -178,7 +216,7 @@ def _text(item: Item) -> str:
 def _wording(item: Item) -> _Wording:
     text = _text(item)
     files = {name.removeprefix("./") for name in _FILE.findall(text)}
-    return _Wording(words_of(item.title), names_in(item), files, _urls(text))
+    return _Wording(words_of(item.title), words_of(text), names_in(item), files, _urls(text))
 
 
 def _urls(text: str) -> set[tuple[str, ...]]:

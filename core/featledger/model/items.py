@@ -1,6 +1,7 @@
 """An item as the ledger file describes it."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import field
 from enum import StrEnum
@@ -78,3 +79,8 @@ class Item:
     def walk_hash(self) -> str:
         """The hash that keys walk-throughs of this wording, so that none passes for a run of its command."""
         return digest("walk", self.spec_hash)
+
+
+def is_about_tests(item: Item) -> bool:
+    """Whether the item asks for tests to exist and pass, so that whole files and suites prove it."""
+    return bool(re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from featledger.controls.grounds import weigh
 from featledger.controls.scratch import Check, Scratch
@@ -55,6 +56,9 @@ class Inquiry:
         self._code = self._project.code(self._config)
         self._commit = self._project.commit_hint(self._project.head(), self._config)
         self._ties = Ties(scratch, matches, frozenset(self._code.hashes))
+        for claim in self._claims:
+            worth = (self._ties.is_worth_a_run(self._trial(claim, each), each) for each in claim.waiting)
+            claim.waiting = list(compress(claim.waiting, worth))
         self._results: dict[Check, CheckResult] = {}  # with no id
 
     def run(self, only_bound: bool) -> None:
@@ -117,6 +121,11 @@ class Inquiry:
                 passes.append((claim, result))
                 continue
             answer = self._not_passed(claim, result)
+            if answer.outcome is Outcome.GUESS and not self._ties.is_likely(
+                self._trial(claim), claim.waiting[0]
+            ):
+                self._conclude(claim, None, is_over=False)
+                continue
             # A lesser match must not prove what a likelier one says is broken.
             is_over = answer.outcome is Outcome.FAILING or result.judgement.verdict is not Verdict.EMPTY
             self._conclude(
@@ -192,10 +201,10 @@ class Inquiry:
     def _result(self, check: Check) -> CheckResult:
         return self._results[check._replace(id="")]
 
-    def _check(self, claim: _Claim) -> Check:
+    def _check(self, claim: _Claim, match: Match | None = None) -> Check:
         item = claim.entry.item
         timeout = self._timeout or item.timeout or self._config.timeout
-        return Check(item.id, claim.waiting[0].command, timeout, item.cwd)
+        return Check(item.id, (match or claim.waiting[0]).command, timeout, item.cwd)
 
-    def _trial(self, claim: _Claim) -> Trial:
-        return Trial(claim.entry, self._check(claim), self._code, passed=False)
+    def _trial(self, claim: _Claim, match: Match | None = None) -> Trial:
+        return Trial(claim.entry, self._check(claim, match), self._code, passed=False)

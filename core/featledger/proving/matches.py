@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from featledger.curate.binding.binder import Binder
+from featledger.controls.named_code import named_code
+from featledger.curate.binding.binder import Binder, Suggestion
 from featledger.git.blame import lines_by_commit
 from featledger.model.errors import GitError
 from featledger.model.proving import Place
@@ -21,6 +22,7 @@ class Match:
     command: str
     cases: Sequence[Case]  # empty if we cannot tell what it runs
     stated: bool  # the item itself points at these tests, or is bound to them
+    rival: str | None = None  # the id of an item whose wording fits them better
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -31,7 +33,7 @@ class Matches:
     def __init__(self, project: Project, snapshot: Snapshot) -> None:
         self._binder = Binder(project, snapshot)
         self.suite = self._binder.suite
-        self._root, self._is_in_git = project.root, project.repository is not None
+        self._project = project
         self._blame = cache(self._read_blame)
 
     def of(self, entry: Entry) -> tuple[list[Match], str]:
@@ -39,9 +41,18 @@ class Matches:
         if command := entry.item.command:
             return [Match(command, self.suite.select(command) or (), stated=True)], ""
         found = [] if entry.item.unsure else self._binder.suggest(entry)
-        kept = [Match(each.command, each.cases, each.stated) for each in found if each.rival is None]
+        kept = list(filter(None, (self._own_part(entry, each) for each in found[:_MOST_TRIED])))
         rival = next((each.rival for each in found if each.rival), None)
-        return kept[:_MOST_TRIED], f"the likeliest is {rival}'s" if rival else ""
+        return kept, f"the likeliest is {rival}'s" if rival else ""
+
+    def _own_part(self, entry: Entry, found: Suggestion) -> Match | None:
+        """Tests whose wording fits another item better are still this one's if they call its own code."""
+        if found.rival is None:
+            return Match(found.command, found.cases, found.stated)
+        text = "\n".join(case.body for case in found.cases)
+        functions = named_code(self._project).of(entry.item, text)
+        cases = [case for case in found.cases if any(each.is_used_in(case.body) for each in functions)]
+        return Match(self.suite.command(cases), cases, stated=False, rival=found.rival) if cases else None
 
     def writer(self, case: Case) -> str | None:
         """The commit that wrote the test's first line; empty while it is uncommitted."""
@@ -50,7 +61,7 @@ class Matches:
 
     def _read_blame(self, name: str) -> dict[str, list[range]]:
         with suppress(GitError, OSError):
-            return lines_by_commit(self._root, name) if self._is_in_git else {}
+            return lines_by_commit(self._project.root, name) if self._project.repository else {}
         return {}
 
 

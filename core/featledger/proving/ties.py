@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from featledger.controls.lacking_code import Lacking, LackingCode
-from featledger.controls.named_code import How
+from featledger.controls.named_code import How, named_code
+from featledger.controls.own_work import ownership_in
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.controls.without_feature import Showed, in_good_time, showed_by
@@ -45,19 +47,55 @@ class Ties:
         work = trees.work(trial)
         has_work = bool(work.commits or work.uncommitted)
         # The tests of every later feature fail before this item's work, too.
-        if has_work and grounds.tied and self._came_with_it(trial, match):
+        if (
+            has_work
+            and grounds.tied
+            and self._is_its_share(trial, match)
+            and self._came_with_it(trial, match)
+        ):
             return Tie(grounds)
+        is_likely = self.is_likely(trial, match)
         if named := trees.without_named(trial):
-            showed = self._showed(trial, named)
-            if showed is Showed.ASSERTION:
+            showed, is_outright = self._showed(trial, named), How.OUTRIGHT in trees.named(trial).values()
+            if showed is Showed.ASSERTION and (is_likely or is_outright):
                 why = f"fails {named.words}"
                 return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
             if showed is Showed.PASS:
-                is_sure = How.OUTRIGHT in trees.named(trial).values() and not match.stated
+                is_sure = not is_likely or (is_outright and not match.stated)
                 return _untied(grounds, f"still passes {named.words}")._replace(dropped=is_sure)
+        if not is_likely:
+            return _untied(grounds, "only shares some words with it")._replace(dropped=True)
         if grounds.strength is Strength.STRONG:
             return _untied(grounds, f"{grounds.why}, but that may be another item's work")
         return _untied(grounds, grounds.why)
+
+    def is_worth_a_run(self, trial: Trial, match: Match) -> bool:
+        """False if no result could tie it, or make it a guess."""
+        if self.is_likely(trial, match) or match.rival or self._brought(trial, match.cases):
+            return True
+        with suppress(FeatledgerError, OSError):
+            work = self._trees.work(trial)
+            return bool(work.before) or How.OUTRIGHT in self._trees.named(trial).values()
+        return False
+
+    def is_likely(self, trial: Trial, match: Match) -> bool:
+        """Whether the match is worth a person's look. Some test is the best match for any item."""
+        titles = " ".join(
+            part for case in match.cases for part in (PurePosixPath(case.file.name).stem, *case.path)
+        )
+        return match.stated or named_code(self._scratch.project).is_titled_alike(trial.entry.item, titles)
+
+    def _is_its_share(self, trial: Trial, match: Match) -> bool:
+        """False where one commit passed several items, and its tests do not speak of this one."""
+        project, work = self._scratch.project, self._trees.work(trial)
+        ownership = ownership_in(project)
+        is_shared = ownership and any(len(ownership.owners(commit)) > 1 for commit in work.commits)
+        if match.stated or not (is_shared or work.uncommitted or match.rival):
+            return True
+        text = " ".join(
+            part for case in match.cases for part in (case.file.name, *case.path, case.about, case.body)
+        )
+        return match.rival is None and named_code(project).is_echoed(trial.entry.item, text)
 
     def _came_with_it(self, trial: Trial, match: Match) -> bool:
         """Whether its work wrote these tests, or was enough to make them pass."""
@@ -73,14 +111,18 @@ class Ties:
 
     def of_failure(self, trial: Trial, match: Match, failed: Sequence[Case]) -> bool:
         """A test that fails cannot meet a control, so its text and its history have to tell."""
-        if match.stated or self._brought(trial, failed):
+        if match.stated or (self._brought(trial, failed) and self._is_its_share(trial, match)):
             return True
-        with suppress(FeatledgerError, OSError):
-            for function in self._trees.named(trial):
-                for case in failed:
-                    title = words_of(" ".join(case.path))
-                    if function.is_used_in(case.body) or any(each <= title for each in function.spellings):
-                        return True
+        code, item = named_code(self._scratch.project), trial.entry.item
+        text = "\n".join(case.body for case in match.cases)
+        own, shared = code.of(item, text), code.of(item, text, shared=True) if match.rival is None else {}
+        for case in failed:
+            title = " ".join(case.path)
+            if any(function.is_used_in(case.body) for function in own):
+                return True
+            spellings = (spelling for function in shared for spelling in function.spellings)
+            if code.is_titled_alike(item, title) and any(map(words_of(title).issuperset, spellings)):
+                return True
         return False
 
     def _brought(self, trial: Trial, cases: Sequence[Case]) -> list[Case]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from featledger.model.items import Item
+from featledger.model.items import Item, is_about_tests
 from featledger.shell.prose import is_command
 from featledger.testsuites.cases import Case, File, are_whole_files
 from featledger.testsuites.suite import Suite
@@ -111,11 +111,6 @@ class Hints:
             command = next((command for command in commands if is_command(command, named=True)), "")
             if cases := self._suite.select(command):
                 yield cases
-
-
-def is_about_tests(item: Item) -> bool:
-    """Whether the item asks for tests to exist and pass, so that whole files and suites prove it."""
-    return bool(re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE))
 
 
 def _id_key(item: Item) -> str:

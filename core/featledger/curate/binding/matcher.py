@@ -7,9 +7,9 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from featledger.curate.binding.authors import Authors
-from featledger.curate.binding.hints import Hints, is_about_tests, text_of
+from featledger.curate.binding.hints import Hints, text_of
 from featledger.curate.similarity import Index, bm25
-from featledger.model.items import Item, State
+from featledger.model.items import Item, State, is_about_tests
 from featledger.model.words import count_words, words_of
 from featledger.testsuites.cases import Case, File
 
