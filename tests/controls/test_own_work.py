@@ -2,7 +2,7 @@
 
 import pytest
 
-from featledger.controls.own_functions import emptied
+from featledger.controls.own_functions import emptied, named_functions
 from featledger.controls.own_work import OwnWork, own_work
 from featledger.history.mentions import Mentions
 from featledger.model.items import Item, State
@@ -141,3 +141,43 @@ def test_a_function_that_the_item_names_is_its_own(repo):
     commit(repo, "Begin", cart=OLD + TOTAL, test_cart=TOTAL)
     files = dict(emptied(repo.open(), entry(repo, "F1"), OwnWork()))
     assert files == {"cart.py": (OLD + TOTAL.replace("return", "return\n    return")).encode()}
+
+
+APP = """
+@app.post("/orders/<int:id>/cancel")
+def undo(id):
+    return "cancelled"
+
+def export_notes(notes):
+    return csv(notes)
+
+def search_notes(word):
+    return word
+
+def create_app():
+    return "app"
+
+class Mailer:
+    def send(self):
+        return "a receipt"
+"""
+
+
+@pytest.mark.parametrize(
+    ("description", "own"),
+    [
+        ("POST /api/orders/{id}/cancel stops an order", ["undo"]),
+        ("`Mailer` sends a receipt", ["send"]),
+        ("A user can search notes", ["search_notes"]),
+        ("Search notes by voice", []),  # a word of it is nowhere
+        ("A user can import notes", []),
+        ("`create_app` starts it", []),  # only the fixtures call it
+    ],
+)
+def test_the_code_that_an_item_names(repo, description, own):
+    repo.write_ledger(
+        feature("F1", description=description), feature("F2", description="Export notes as CSV")
+    )
+    commit(repo, "Begin", app=APP)
+    found = named_functions(repo.open(), entry(repo, "F1"), {"conftest.py": b"app = create_app()"})
+    assert [function.name for function in found] == own

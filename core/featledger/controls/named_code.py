@@ -126,6 +126,10 @@ class NamedCode:
             and (how is not How.SPELLED or not touched or function.file in touched)
             and (shared or self._is_owner(item.position, function))
         }
+        # "Export notes" means export_notes, and not the rest of notes.py.
+        exact = [each for each in own if len(name := words_of(each.name)) > 1 and name <= wording.headline]
+        if exact and len(wording.words) <= _BRIEF:
+            own = {each: how for each, how in own.items() if each in exact or how is How.OUTRIGHT}
         words = words_of(tests).union(*(self._file_words[name] for name in {each.file for each in own}))
         cover = self._cover(wording, words)
         least = {

@@ -93,6 +93,11 @@ class Inquiry:
         self._run([*shared, *(self._check(claim) for claim in due if claim not in sharing)], may_hang=False)
         if self._cancel.is_set():
             return {}
+        whole = {check.command: self._result(check) for check in shared}
+        for own in map(self._check, sharing):
+            # An item may ask for the whole suite, which has just run.
+            if own.command in whole and not own.cwd and self._project.home == self._project.root:
+                self._results[own._replace(id="")] = whole[own.command]
         tests = [test for check in shared for test in self._result(check).judgement.tests]
         return {
             claim: replace(self._at_first(claim, tests if claim in sharing else None), settled=False)
