@@ -250,7 +250,7 @@ def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh,
             block(repo.open(), "C", reason)
         undo(repo.open())
     code, packages = run_afresh(repo.root, verb, *HEADLESS[verb], *flags)
-    assert code == (1 if verb == "blame" else 0)  # nothing is broken
+    assert code == (1 if verb in ("blame", "prove") else 0)  # nothing is broken, or has a test
     assert "featledger_cli" in packages
     assert packages & unwanted == set()
 
