@@ -112,7 +112,7 @@ async def test_a_regression_committed_before_the_first_opening_leads_to_its_comm
     repo.edit("F1", passes=False)
     commit = repo.commit("Give up")
     async with workbench(repo.open()) as person:
-        await person.sees("C suggests one for each item", "verifier")
+        await person.sees("p finds and runs the claims' tests", "verifier")
         await person.press("2")
         await person.sees("✗ 1 item no longer passing", "attention")
         await person.sees(f"d open {commit[:7]}", "detail")

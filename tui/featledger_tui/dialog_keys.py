@@ -21,19 +21,18 @@ BIND = (
     Key("Enter", {"enter": "save"}, "Bind the line"),
     Key("Esc", {"escape": "dismiss"}, "Close, and stop what is being tried"),
 )
-BIND_ALL = (
-    Key("Enter y", {"enter,y": "take"}, "Bind the highlighted suggestion, at first the top one, and go on"),
-    Key("1 2 3", {str(n + 1): f"take({n})" for n in range(3)}, "Bind that suggestion, and go on"),
-    Key("j k ↓ ↑", {"j,down": "pick(1)", "k,up": "pick(-1)"}, "Highlight another suggestion"),
-    Key("n → Space", {"n,space,right": "step(1)"}, "Skip to the next item"),
-    Key("←", {"left": "step(-1)"}, "Go back one item"),
-    Key("e", {"e,c": "edit"}, "Edit the highlighted suggestion, or type a command"),
-    Key("Ctrl+T", {"ctrl+t": "try"}, "Run the highlighted suggestion, recording nothing; again stops it"),
-    Key("W", {"W": "walk"}, "Walk through the item instead"),
-    Key("PgDn PgUp", {"pagedown": "scroll(1)", "pageup": "scroll(-1)"}, "Scroll the output or the wording"),
-    Key("V", {"V": "sweep"}, "Close, and verify all"),
-    Key("C", {"C": "uncovered"}, "At the end: go through the items that no test covers"),
-    Key("Esc q", {"escape,q": "close"}, "Close; what was bound stays bound"),
+PROVE = (
+    Key("Enter", {"enter": "take"}, "Write all that is ticked, as one change; at first, all that is proven"),
+    Key("y n", {"y": "choose(True)", "n": "choose(False)"}, "Tick this one, or pass over it, and go on"),
+    Key("Space", {"space": "choose"}, "Tick it or take the tick away, and go on"),
+    Key("f", {"f": "tick('failing')"}, "Tick all that fail, to record their failures"),
+    Key("r", {"r": "tick('not_built')"}, "Tick all that were never built, to reopen them"),
+    Key("A", {"A": "tick('failing','not_built')"}, "Tick both of those groups"),
+    Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the list, the evidence and the output"),
+    Key("s", {"s": "set_up"}, "Run the set-up command that is offered, and prove again"),
+    Key("p", {"p": "again"}, "Prove again"),
+    Key("q", {"q": "close"}, "Leave; it goes on, and the results and ticks wait"),
+    Key("Esc", {"escape,ctrl+c": "cancel"}, "Stop it and leave, with nothing written"),
 )
 WALK = (
     Key("Space", {"space": "tick"}, "This step works; on a ticked step, take that back"),
@@ -121,8 +120,8 @@ NEW_JOB = (
 )
 TABLES = {
     "In the overview of several projects, which moves like any pane": OVERVIEW,
+    "On the prove screen (`p`), which moves like any pane": PROVE,
     "In the bind dialog (`c`)": BIND,
-    "While binding all (`C`)": BIND_ALL,
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
     "In the new-job dialog (`+` on the Run tab)": NEW_JOB,

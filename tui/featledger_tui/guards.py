@@ -131,11 +131,12 @@ def a_next(ui: "Workspace") -> str | None:
 def any_command(ui: "Workspace") -> str | None:
     if any(entry.item.command for entry in ui.shown.entries):
         return None
-    return f"No item has a command, so there is nothing to run. {ACTIONS['bind_all'].key} binds them."
+    return f"No item has a command, so there is nothing to run. {ACTIONS['prove'].key} finds their tests."
 
 
-def any_unbound(ui: "Workspace") -> str | None:
-    return None if any(map(rules.is_unbound, ui.shown.entries)) else "No item is waiting for a command."
+def any_claim(ui: "Workspace") -> str | None:
+    waits = ui.session.proving.running or any(map(rules.lacks_proof, ui.shown.entries))
+    return None if waits else f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
 
 
 def any_passing(ui: "Workspace") -> str | None:

@@ -143,7 +143,8 @@ class MainScreen(Workspace):
 
     def _headline_lines(self, width: int) -> list[Content]:
         if self._headline:
-            return self._headline.lines(width)
+            # On the backlog, prove's key promotes an entry.
+            return self._headline.lines(width, self.deck.tab is not self.deck.backlog, self.session.proving)
         project = self.project
         reading = line(f"Reading {project.ledger.name}…", DIM)
         return [line(project.root.name, "bold"), reading, line("VCR –", DIM)]
@@ -198,12 +199,17 @@ class MainScreen(Workspace):
     def on_queue_changed(self, message: session.QueueChanged) -> None:
         state, deck = message.state, self.deck
         self._unattended = state.unattended
+        if state.running:
+            self.last_check = state.running.command, message.output
         deck.verifier.show_queue(state, message.output)
         self.own_changes.checking = bool(state.running) and not state.unattended
         if self.own_changes.checking:
             deck.bring_up(deck.verifier)
         elif state.running:
             deck.offer_verifier()
+        self.redraw()
+
+    def on_proving_changed(self) -> None:
         self.redraw()
 
     def on_judged(self, message: session.Judged) -> None:

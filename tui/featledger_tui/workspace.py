@@ -11,12 +11,14 @@ from featledger_tui.changes import OwnChanges
 from featledger_tui.panes.deck import Deck
 from featledger_tui.panes.notices import AutoCheckOffer, KeptItems, News
 from featledger_tui.panes.run import open_job
+from featledger_tui.proving.choices import Choices
 from featledger_tui.session import Session
 from featledger_tui.toasts import Toasts
 
 if TYPE_CHECKING:
     from featledger.curate.lint.advice import Advice
     from featledger.model.jobs import Job
+    from featledger.process.tail import OutputTail
     from featledger.project import Project
     from featledger_tui.dialogs.filter import FilterBox
     from featledger_tui.dialogs.new_job import Typed
@@ -32,8 +34,10 @@ class Workspace(Screen[None], inherit_bindings=False):
         self.news, self.kept, self.auto_check = News(), KeptItems(kept), AutoCheckOffer(self.session)
         self.filter: FilterBox | None = None  # while it is being typed
         self.backlog_writes = 0  # those that have not been read back
+        self.last_check: tuple[str, OutputTail] | None = None  # its command and its output
         # What was typed in dialogs waits here until the workbench ends.
         self.walks: dict[str, Walk] = {}  # by the item's key
+        self.prove_choices = Choices()
         self.job_form: Typed | None = None
         self.replies: dict[str, list[str]] = defaultdict(list)  # by action
         self.refused_replies: dict[tuple[str, str], str] = {}  # by action and subject

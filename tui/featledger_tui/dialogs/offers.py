@@ -1,4 +1,4 @@
-"""What both ways of binding show: an item's wording, and the commands suggested for it."""
+"""What the bind dialog shows: an item's wording, and the commands suggested for it."""
 
 from collections.abc import Iterator
 

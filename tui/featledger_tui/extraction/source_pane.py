@@ -52,10 +52,13 @@ class SourcePane(TextPane):
     def _code(self, places: Sequence[SourceLine]) -> Iterator[Paragraph]:
         for place in places:
             yield line(f"{place.file}:{place.line}", COOL)
-            width = len(str(place.line + _LINES))
-            for number, text in self._excerpt(place, _LINES):
-                code = Content.assemble((f"{number:>{width}} ", FAINT), prose(text))
-                yield code.truncate(self.columns, ellipsis=True)
+            yield from numbered_code(self._excerpt(place, _LINES), self.columns)
+
+
+def numbered_code(lines: Sequence[tuple[int, str]], columns: int) -> Iterator[Content]:
+    width = len(str(lines[-1][0])) if lines else 0
+    for number, text in lines:
+        yield Content.assemble((f"{number:>{width}} ", FAINT), prose(text)).truncate(columns, ellipsis=True)
 
 
 def _draft(candidate: Candidate) -> Iterator[Paragraph]:

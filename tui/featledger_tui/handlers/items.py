@@ -21,13 +21,9 @@ def verify(ui: "Workspace") -> None:
 
 
 def verify_all(ui: "Workspace") -> None:
+    """Queue the sweep, which takes only what is passing, and then the items that were just kept."""
     if ui.deck.features.narrowed:
         ui.toasts.tell("Rechecking the whole list, not only what the filter shows.")
-    _sweep(ui)
-
-
-def _sweep(ui: "Workspace") -> None:
-    """Queue the sweep, which takes only what is passing, and then the items that were just kept."""
 
     def work() -> None:
         from featledger.snapshot.build import take_snapshot
@@ -114,13 +110,14 @@ async def bind(ui: "Workspace") -> None:
     )
 
 
-async def bind_all(ui: "Workspace") -> None:
-    from featledger_tui.dialogs.bind_all import BindAll
+async def prove(ui: "Workspace") -> None:
+    """Show the results that wait, and prove the claims that have none."""
+    from featledger_tui.proving.screen import ProveScreen
 
-    entries = rules.unbound(ui.shown)
-    coming = ui.session.suggester.suggest(ui.shown, entries)
-    dialog = BindAll(ui.session, partial(_walk_through, ui), entries, coming)
-    await ui.app.push_screen(dialog, lambda sweep: _sweep(ui) if sweep else None)
+    judged = {each.key for each in ui.session.proving.items if each.settled}
+    if keys := [entry.key for entry in filter(rules.lacks_proof, ui.shown.entries) if entry.key not in judged]:
+        ui.session.prove(keys if judged else ())
+    await ui.app.push_screen(ProveScreen(ui))
 
 
 async def spot_check(ui: "Workspace") -> None:
@@ -133,7 +130,7 @@ async def attest(ui: "Workspace") -> None:
     await _walk_through(ui, ui.entry)
 
 
-async def _walk_through(ui: "Workspace", entry: Entry, then: Callable[[], None] = lambda: None) -> None:
+async def _walk_through(ui: "Workspace", entry: Entry) -> None:
     from featledger_tui.dialogs.walk import WalkThrough
     from featledger_tui.dialogs.walk_state import Walk
 
@@ -145,7 +142,6 @@ async def _walk_through(ui: "Workspace", entry: Entry, then: Callable[[], None] 
                 ui.session.enqueue(f"attest {entry.id}", work)
             else:
                 ui.session.submit(work)
-            then()
 
     walk = ui.walks[entry.key] = ui.walks.get(entry.key, Walk(entry)).resumed(entry)
     await ui.app.push_screen(WalkThrough(walk, ui.project.root), answered)

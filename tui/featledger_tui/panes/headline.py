@@ -6,7 +6,9 @@ from collections import Counter
 from rich.cells import cell_len
 from textual.content import Content
 
+from featledger.model import rules
 from featledger.model.items import State
+from featledger.model.proving import Outcome
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten, spaced
 from featledger.views.activity import substance
@@ -20,6 +22,8 @@ from featledger.views.labels import (
     relative,
     unchecked_claims,
 )
+from featledger.views.proving import ProvingState
+from featledger_tui.proving.choices import EFFECTS
 from featledger_tui.links import clickable
 from featledger_tui.panes.run import open_job
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
@@ -40,23 +44,25 @@ class Headline:
         self.total = len(snapshot.entries)
         self.holder = next((entry for entry in snapshot.entries if entry.key == snapshot.gate.key), None)
         self.checkable = any(e.item.command for e in snapshot.entries if e.state is State.PASSING)
+        self.unproven = sum(map(rules.lacks_proof, snapshot.entries))
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
-    def lines(self, width: int, with_keys: bool = True) -> list[Content]:
+    def lines(self, width: int, with_keys: bool = True, proving: ProvingState | None = None) -> list[Content]:
         """The headline: always three lines, with a bar of one size, so that nothing jumps."""
         cells = max(12, (width - 50) // 3)
         tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
         counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
-        return [self._place(width), counts, self._gate_and_job(width, with_keys)]
+        step = (_waiting(proving) or self._first_step()) if with_keys else Content()
+        return [self._place(width), counts, self._gate_and_job(width, step)]
 
-    def _gate_and_job(self, width: int, with_keys: bool) -> Content:
+    def _gate_and_job(self, width: int, step: Content) -> Content:
         job = open_job(self.snapshot)
         if job is None:
-            return self._gate(width, with_keys)
+            return self._gate(width, step)
         from featledger_tui.jobs.strip import job_badge
 
         right = clickable(job_badge(job), "run")
-        return spread(self._gate(width - right.cell_length - 2, False), right, width)
+        return spread(self._gate(width - right.cell_length - 2, Content()), right, width)
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
@@ -123,7 +129,7 @@ class Headline:
         }
         return joined((line(text, STYLES[word]) for word, text in texts.items()), "  ")
 
-    def _gate(self, width: int, with_keys: bool) -> Content:
+    def _gate(self, width: int, step: Content) -> Content:
         snapshot = self.snapshot
         proven = " proven" if snapshot.vcr.activated else ""
         vcr = snapshot.vcr
@@ -136,19 +142,28 @@ class Headline:
             age = f" ({duration(time.time() - since)})" if since and time.time() - since >= 60 else ""
             reason = line(snapshot.gate.reason or "")
             parts.append(Content.assemble(("gate closed: ", WARN), reason, (age, DIM)))
-        upcoming = first_step = Content()
+        upcoming = Content()
         if snapshot.next and snapshot.next.key != snapshot.gate.key:
             upcoming = clickable(Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24)), "next")
-        if with_keys and not snapshot.checked and snapshot.entries:
-            first_step = self._first_step()
-        return fitting((hints(*parts, upcoming, first_step), hints(*parts, first_step), hints(*parts)), width)
+        return fitting((hints(*parts, upcoming, step), hints(*parts, step), hints(*parts)), width)
 
     def _first_step(self) -> Content:
-        if self.checkable:
+        checked = self.snapshot.checked
+        if self.checkable and not checked:
             return hint("verify_all", "checks the claims")
-        if self.has_commands and not self.standings["claimed"]:
-            return hint("verify", "checks an item")
-        return hint("bind_all", "finds their tests")
+        if self.unproven:
+            return hint("prove", f"proves {plural(self.unproven, 'claim')}")
+        return hint("verify", "checks an item") if self.has_commands and not checked else Content()
+
+
+def _waiting(proving: ProvingState | None) -> Content:
+    """The key that shows a run of `prove`, or those of its results that can be taken."""
+    if proving and proving.running:
+        return hint("prove", "shows prove at work")
+    results = [each for each in proving.items if each.outcome in EFFECTS] if proving else []
+    proven = sum(each.outcome is Outcome.PROVEN for each in results)
+    words = f"shows {plural(len(results), 'result')}" + (f", {proven} proven" if proven else "")
+    return hint("prove", words).stylize(f"bold {BUSY}") if results else Content()
 
 
 def notice(problem: str, has_list: bool) -> Content:

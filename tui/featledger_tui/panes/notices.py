@@ -81,7 +81,7 @@ class KeptItems:
         bound = sum(bool(entry.item.command) for entry in entries)
         offers = {"verify_all": f"verifies the {bound} with a command"} if bound else {}
         if bound < len(entries):
-            offers["bind_all"] = f"binds {len(entries) - bound}"
+            offers["bind"] = "binds the selected one"
         keys = (hint(name, words) for name, words in offers.items())
         return [hints(line(f"{plural(len(entries), 'new item')}, not passing yet.", "bold"), *keys)]
 

@@ -238,5 +238,5 @@ def _invitation(snapshot: Snapshot) -> Content:
         ]
         return Content("\n").join([line("Nothing has run yet.", DIM), *keys])
     lines = [line("No item has a command, so nothing can be checked yet.", DIM)]
-    keys = [hint("bind_all", "suggests one for each item"), hint("bind", "binds one to the selected item")]
+    keys = [hint("prove", "finds and runs the claims' tests"), hint("bind", "binds one to the selected item")]
     return Content("\n").join([*lines, *keys])

@@ -35,6 +35,8 @@ class Heading:
 
     text: str
     count: int
+    style: str = ""
+    note: str = ""
 
 
 class RowList(Pane, Generic[Row]):
@@ -134,7 +136,9 @@ class RowList(Pane, Generic[Row]):
             return self.strip(BLANK)
         row = self.rows[index]
         if isinstance(row, Heading):
-            name = Content.assemble(line(row.text, "bold"), (f" {row.count} ", DIM))
+            name = Content.assemble(line(row.text, f"bold {row.style}"), (f" {row.count} ", DIM))
+            if row.note:
+                name += Content.assemble(("── ", FAINT), line(row.note, DIM), " ")
             return self.strip(name + Content.styled("─" * (self.columns - name.cell_length), FAINT))
         if index == self.cursor:
             selected = self.get_visual_style("rows--cursor")

@@ -1,0 +1,1 @@
+"""The prove screen: every claim without proof, sorted by what its tests show."""

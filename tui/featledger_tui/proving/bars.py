@@ -1,0 +1,75 @@
+"""The lines above and below the prove screen's panes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from featledger.model.proving import Judged, Outcome
+from featledger.model.text import plural
+from featledger.views.labels import OUTCOMES
+from featledger.views.proving import ProvingState
+from featledger_tui.links import pressing
+from featledger_tui.proving.choices import effects
+from featledger_tui.proving.panes import MEANINGS
+from featledger_tui.styles import BAD, BUSY, COLOURS, DIM, KEY, WARN, hints, joined, key_hints, line, meter
+from featledger_tui.widgets.bar import fitting, spread
+
+_METER = 12  # cells
+
+
+def tally(results: Sequence[Judged]) -> Content:
+    counts = Counter(judged.outcome for judged in results)
+    labels = {outcome: OUTCOMES[outcome] for outcome in MEANINGS if counts[outcome]}
+    return hints(
+        *(
+            line(f"{label.symbol} {counts[outcome]} {label.word}", f"bold {COLOURS[label.tone]}")
+            for outcome, label in labels.items()
+        )
+    )
+
+
+def headline(name: str, run: ProvingState, results: Sequence[Judged], claims: int, width: int) -> list[Content]:
+    title = Content.assemble(line(name, f"bold {BUSY}"), "  ", (f"Prove {plural(claims, 'claim')}", "bold"))
+    if run.running:
+        settled = sum(judged.settled for judged in results)
+        status = meter(settled / max(1, claims), _METER) + line(f"{settled} of {claims}", BUSY).pad_left(1)
+    else:
+        status = line("nothing is written yet" if results else "", DIM)
+    waiting = line("Finding and running their tests…" if run.running else "No result.", DIM)
+    return [spread(title, status, width), fitting([tally(results) or waiting], width)]
+
+
+def trouble(run: ProvingState) -> list[Content]:
+    lines = [line(f"! {run.problem}", "bold")] if run.problem else []
+    if run.setup_command:
+        offer = Content.assemble(("s", KEY), " sets it up and proves again: ", line(run.setup_command, BUSY))
+        lines.append(pressing(offer, "s"))
+    return lines
+
+
+def answer(results: Sequence[Judged], chosen: Sequence[Judged], width: int) -> list[Content]:
+    """What Enter would write."""
+    if not chosen:
+        return [line("Nothing is ticked, so Enter writes nothing.", DIM)] if results else []
+    text = pressing(Content.assemble(("Enter", KEY), " ", (effects(chosen), "bold")), "Enter")
+    return [fitting([hints(text, line("One undo takes it all back.", DIM)), text], width)]
+
+
+def footer(results: Sequence[Judged], selected: Judged | None, running: bool, width: int) -> Content:
+    outcomes = {judged.outcome for judged in results}
+    failing, unbuilt = Outcome.FAILING in outcomes, Outcome.NOT_BUILT in outcomes
+    offers = {
+        ("y", "take"): selected and selected.outcome is Outcome.GUESS,
+        ("n", "pass"): selected and selected.outcome is Outcome.GUESS,
+        ("f", "record failing"): failing,
+        ("r", "reopen"): unbuilt,
+        ("A", "both"): failing and unbuilt,
+        ("Space", "tick"): selected and selected.outcome is not Outcome.NO_TEST,
+        ("Tab", "pane"): True,
+        ("p", "prove again"): not running,
+    }
+    keys = [key for key, offered in offers.items() if offered]
+    always = key_hints(*[("q", "leave it running")] * running, ("Esc", "cancel"), gap="  ")
+    choices = (key_hints(*keys[:count], gap="  ") for count in range(len(keys), -1, -1))
+    return spread(fitting(choices, width - always.cell_length - 2), always, width)

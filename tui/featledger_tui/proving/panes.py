@@ -1,0 +1,120 @@
+"""The list of results, and the evidence for the selected one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.content import Content
+
+from featledger.extract.candidate import SourceLine
+from featledger.extract.excerpt import excerpt
+from featledger.model.proving import Judged, Outcome
+from featledger.model.snapshot import Entry
+from featledger.model.text import plural
+from featledger.views.labels import OUTCOMES
+from featledger_tui.extraction.source_pane import numbered_code
+from featledger_tui.keymap import ACTIONS
+from featledger_tui.panes.item_text import describe_blame, numbered_steps
+from featledger_tui.proving.choices import EFFECTS, Choices
+from featledger_tui.styles import BAD, BLANK, BUSY, COLOURS, COOL, DIM, FAINT, KEY, labelled, line, prose
+from featledger_tui.widgets.rows import Heading, RowList, cell, column_width
+from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
+
+# In the order of the list.
+MEANINGS = {
+    Outcome.PROVEN: "its test passes, and fails without the feature",
+    Outcome.FAILING: "its own test fails",
+    Outcome.NOT_BUILT: "claimed, but the code is not there",
+    Outcome.GUESS: "a likely test: read it, then decide",
+    Outcome.NO_TEST: "found none, so it stays a claim",
+}
+_SOURCE_LINES = 40  # of each test
+_LONGEST_ID = 24
+
+
+class Row(NamedTuple):
+    entry: Entry
+    judged: Judged
+
+
+class Results(RowList[Row]):
+    def __init__(self, choices: Choices) -> None:
+        super().__init__("results")
+        self._choices = choices
+        self._id_width = self._title_width = 0
+
+    def show(self, rows: Sequence[Row]) -> None:
+        self._id_width = column_width(row.entry.id for row in rows)
+        self._title_width = column_width(row.entry.item.title for row in rows)
+        listed: list[Row | Heading] = []
+        for outcome, meaning in MEANINGS.items():
+            if group := [row for row in rows if row.judged.outcome is outcome]:
+                label = OUTCOMES[outcome]
+                listed += [Heading(str(label), len(group), COLOURS[label.tone], meaning), *group]
+        self.set_rows(listed)
+        if not self.moved:
+            self.rewind()
+
+    def key_of(self, row: Row) -> str:
+        return row.entry.key
+
+    def draw(self, row: Row) -> Content:
+        entry, judged = row
+        box = line("[x]", KEY) if self._choices.has(judged) else Content.styled("[ ]", DIM)
+        name = cell(line(entry.id, "bold"), self._id_width, _LONGEST_ID)
+        lead = Content.assemble(box if judged.outcome in EFFECTS else "   ", " ", name, "  ")
+        room = min(self._title_width, (self.columns - lead.cell_length) * 9 // 20)
+        return Content.assemble(lead, cell(line(entry.item.title), room, room), "  ", _reason(judged))
+
+
+def _reason(judged: Judged) -> Content:
+    why = line(judged.why, DIM)
+    if judged.blame and judged.blame.commit:
+        return line(f"broke in {judged.blame.commit[:7]}", BAD) + "  " + why
+    return why if judged.settled else line("…", BUSY) + " " + why
+
+
+class Evidence(TextPane):
+    def __init__(self, root: Path) -> None:
+        super().__init__("evidence")
+        self._root = root
+        self._row: Row | None = None
+
+    def show(self, row: Row | None) -> None:
+        before, self._row = self._row, row
+        if row != before:
+            if not (row and before and row.entry.key == before.entry.key):
+                self.scroll_line(0)
+            self.rewrap()
+        if row is None:
+            self.label(line("Evidence"))
+            return
+        tests = line(plural(len(row.judged.tests), "test"), DIM) if row.judged.tests else None
+        self.label(line(row.entry.id) + "  " + labelled(OUTCOMES[row.judged.outcome]), tests)
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        if self._row is None:
+            return
+        item, judged = self._row.entry.item, self._row.judged
+        yield prose(item.title, "bold")
+        yield prose(judged.why, COLOURS[OUTCOMES[judged.outcome].tone])
+        if judged.blame:
+            yield from describe_blame(judged.blame)
+        elif not judged.settled:
+            failing = judged.outcome is Outcome.FAILING
+            yield line("Looking for the commit that broke it…" if failing else "Still being tried…", BUSY)
+        if judged.command:
+            yield Hanging(Content.styled("$ ", DIM), prose(judged.command, BUSY))
+        for place in judged.tests:
+            name = line(f"{place.file}:{place.line}", COOL) + " "
+            yield name + Content.styled("─" * (self.columns - name.cell_length), FAINT)
+            lines = excerpt(self._root, SourceLine(place.file, max(1, place.line)), _SOURCE_LINES)
+            yield from numbered_code(lines, self.columns)
+        if judged.outcome is Outcome.NO_TEST:
+            bind, walk = ACTIONS["bind"].key, ACTIONS["attest"].key
+            yield line(f"In the feature list, {bind} binds a command and {walk} checks it by hand.", DIM)
+        if item.steps or item.description != item.title:
+            yield BLANK
+            if item.description != item.title:
+                yield prose(item.description)
+            yield from numbered_steps(item.steps)
