@@ -12,6 +12,7 @@ from pathlib import Path
 
 from animation import Frame, animation
 from job_picture import film_job
+from prove_picture import film_prove
 from several_projects import several_projects
 from textual.pilot import Pilot
 
@@ -169,9 +170,11 @@ async def film_overview(size: tuple[int, int]) -> None:
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     os.environ["TEXTUAL_THEME"] = DARK.name
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for pytest
     FOLDER.mkdir(exist_ok=True)
     asyncio.run(film_animation())
     asyncio.run(film(LARGE))
     asyncio.run(film_extraction(LARGE))
     save(asyncio.run(film_job(LARGE)), "run")
+    save(asyncio.run(film_prove(MOVING)), "prove")
     asyncio.run(film_overview(SMALL))

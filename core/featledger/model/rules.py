@@ -215,8 +215,3 @@ _REASONS = {
 
 def is_unbound(entry: Entry) -> bool:
     return not entry.item.command and entry.state is not State.DEPRECATED
-
-
-def unbound(snapshot: Snapshot) -> list[Entry]:
-    """The items with no command, claims first, since those are what a sweep will check."""
-    return sorted(filter(is_unbound, snapshot.entries), key=lambda entry: entry.state is not State.PASSING)

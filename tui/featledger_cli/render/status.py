@@ -15,7 +15,7 @@ from featledger_cli.render.styles import style_of
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
-_ABOUT_CLAIMS = "`featledger bind --suggest` finds tests for the claims."
+_ABOUT_CLAIMS = "`featledger prove` finds and runs the tests behind the claims."
 _ORDER = [
     *PASSING,
     "regressed",

@@ -51,6 +51,7 @@ class Offer(OwnsQuit, Screen[None], inherit_bindings=False):
                 "Start an empty ledger, for a new project",
                 f"Creates {project.ledger.name} in {project.ledger.parent.name}/.",
             ),
+            Static(line("Once items are marked as passing, p proves them."), classes="question"),
             Static(line(self._looked, DIM), classes="question"),
             self._problem,
             classes="dialog",

@@ -1,0 +1,83 @@
+import os
+import runpy
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from featledger.snapshot.build import take_snapshot
+from support import feature
+
+PICTURE = Path(__file__).resolve().parents[2] / "scripts" / "prove_picture.py"
+
+
+@pytest.fixture(autouse=True)
+def with_pytest(monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
+
+
+async def proved(person):
+    await person.sees("nothing is written yet")
+
+
+@pytest.mark.controls
+async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
+    project = runpy.run_path(str(PICTURE))["build"](tmp_path / "shop")
+    before = project.ledger.read_bytes()
+    async with workbench(project, size=(80, 24)) as person:
+        await person.sees("p proves 7 claims", "headline")
+        await person.press("p", "q")
+        await person.sees("p shows 6 results, 3 proven", "headline")
+        await person.press("p")
+        await proved(person)
+        assert "Enter takes 3 proven  " in person.text()
+        await person.press(*"jjj")
+        await person.sees("“Tidy the constants”")
+        await person.press(*"jj")
+        await person.sees('printed = receipt(["tea", "milk"])')
+        assert "[ ] F6" in person.text()
+        await person.press("y", "escape", "p")
+        await person.sees("Enter takes 3 proven  ")
+        assert project.ledger.read_bytes() == before
+
+        await person.press(*"jjjjjyA")
+        await person.sees("Enter takes 3 proven, binds 1 guessed, records 1 failing, reopens 1")
+        await person.press("enter")
+        await person.sees("p proves 1 claim", "headline")
+        standings = [entry.standing for entry in take_snapshot(project).entries]
+        assert standings == [*["verified"] * 3, "regressed", "not_started", "verified", "claimed"]
+        await person.press("U")
+        await person.until(lambda: project.ledger.read_bytes() == before)
+
+
+async def test_escape_ends_a_suite_that_hangs(repo, workbench):
+    pid = repo.root.parent / "pid"
+    repo.write(
+        "tests/test_search.py",
+        f"import os, time\ndef test_search(capsys):\n    open({str(pid)!r}, 'w').write(str(os.getpid()))\n"
+        "    with capsys.disabled():\n        print('be' + 'gun')\n    time.sleep(600)\n",
+    )
+    project = repo.begin(feature("F1", True, description="Search: tests/test_search.py"))
+    before = project.ledger.read_bytes()
+    async with workbench(project, size=(80, 24)) as person:
+        await person.press("p")
+        await person.sees("begun")
+        await person.press("enter", "escape")
+        await person.until(lambda: not psutil.pid_exists(int(pid.read_text())))
+        await person.sees("p proves 1 claim", "headline")
+    assert project.ledger.read_bytes() == before
+
+
+async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench):
+    repo.write("featledger.toml", 'setup = "touch tests/needed_library.py"\n')
+    repo.write("tests/test_search.py", "import needed_library\ndef test_search():\n    assert needed_library\n")
+    project = repo.begin(feature("F1", True, description="Search: tests/test_search.py"))
+    async with workbench(project) as person:
+        await person.press("p")
+        await person.sees("s sets it up and proves again: touch tests/needed_library.py")
+        assert not (repo.root / "tests/needed_library.py").exists()
+        await person.press("s")
+        await person.until((repo.root / "tests/needed_library.py").exists)
+        await proved(person)
+        assert "sets it up" not in person.text()
