@@ -23,7 +23,9 @@ def build(folder: Path) -> Project:
     git("init", "-qb", "main")
     for commit in story["commits"]:
         claimed.update(commit.get("claims", ()))
-        items = [{"id": id, "description": text, "passes": id in claimed} for id, text in story["items"].items()]
+        items = [
+            {"id": id, "description": text, "passes": id in claimed} for id, text in story["items"].items()
+        ]
         (folder / "feature_list.json").write_text(json.dumps(items, indent=2), encoding="utf-8")
         for name, text in commit.get("files", {}).items():
             with (folder / name).open("a", encoding="utf-8") as file:

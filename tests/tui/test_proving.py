@@ -71,7 +71,9 @@ async def test_escape_ends_a_suite_that_hangs(repo, workbench):
 
 async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench):
     repo.write("featledger.toml", 'setup = "touch tests/needed_library.py"\n')
-    repo.write("tests/test_search.py", "import needed_library\ndef test_search():\n    assert needed_library\n")
+    repo.write(
+        "tests/test_search.py", "import needed_library\ndef test_search():\n    assert needed_library\n"
+    )
     project = repo.begin(feature("F1", True, description="Search: tests/test_search.py"))
     async with workbench(project) as person:
         await person.press("p")

@@ -59,7 +59,7 @@ TABLE: "list[Action[Workspace]]" = [
     Action("blame", ("B",), "blame", "Find the commit at which its check began to fail",
         ITEM, RUNS, items.blame, guards.gate("verify"), ON_ITEMS, useful=guards.wants_blame),
     Action("prove", ("p",), "prove", "Find and run the tests of every claim, or see the results that wait",
-        PROJECT, RUNS, items.prove, guards.any_claim, ON_LISTS),
+        PROJECT, RUNS, items.prove, guards.any_unproven, ON_LISTS),
     Action("verify", ("v",), "verify",
         "Run its command: a pass proves it, a failure demotes it in the ledger",
         ITEM, RUNS, items.verify, guards.gate("verify"), ON_ITEMS),

@@ -134,9 +134,15 @@ def any_command(ui: "Workspace") -> str | None:
     return f"No item has a command, so there is nothing to run. {ACTIONS['prove'].key} finds their tests."
 
 
-def any_claim(ui: "Workspace") -> str | None:
-    waits = ui.session.proving.running or any(map(rules.lacks_proof, ui.shown.entries))
-    return None if waits else f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
+def any_unproven(ui: "Workspace") -> str | None:
+    waits = (
+        ui.session.proving.running
+        or ui.session.proving.items
+        or any(map(rules.lacks_proof, ui.shown.entries))
+    )
+    return (
+        None if waits else f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
+    )
 
 
 def any_passing(ui: "Workspace") -> str | None:

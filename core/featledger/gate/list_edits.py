@@ -104,20 +104,20 @@ def deprecate_many(project: Project, keys: Sequence[str], reason: str = "") -> S
 def reopen(project: Project, keys: Sequence[str]) -> Snapshot:
     """Puts claims back among the items that wait, as if they had never passed."""
     require_person("reopen an item")
+    return change(project, lambda draft: reopen_in(draft, keys))
 
-    def apply(draft: Draft) -> None:
-        entries = allowed_all(draft, "reopen", keys)
-        draft.label = f"reopen {list_ids(entries)}"
-        with draft.moving_together():
-            for entry in entries:
-                draft.move(entry.key, State.NOT_STARTED)
-                stop_tracking(draft, entry.key)
-                meta = draft.branch_state.meta(entry.key)
-                meta.reopened, meta.blame = True, None
-                meta.ours.pop("state", None)  # flipping it back is a new claim
-        approve(draft, [entry.key for entry in entries], FindingKind.REGRESSION)
 
-    return change(project, apply)
+def reopen_in(draft: Draft, keys: Sequence[str]) -> None:
+    entries = allowed_all(draft, "reopen", keys)
+    draft.label = f"reopen {list_ids(entries)}"
+    with draft.moving_together():
+        for entry in entries:
+            draft.move(entry.key, State.NOT_STARTED)
+            stop_tracking(draft, entry.key)
+            meta = draft.branch_state.meta(entry.key)
+            meta.reopened, meta.blame = True, None
+            meta.ours.pop("state", None)  # flipping it back is a new claim
+    approve(draft, [entry.key for entry in entries], FindingKind.REGRESSION)
 
 
 def revive(project: Project, keys: Sequence[str]) -> Snapshot:

@@ -42,12 +42,14 @@ class Sweep:
         unattended: bool,
         jobs: int,
         force: bool = False,
+        series: str = "",  # of an earlier change, to be undone together with it
     ) -> None:
         self._listener, self._jobs, self._stop = listener, jobs, CancelToken(cancel)
         hearer = listener if jobs == 1 else _WithoutOutput(listener)
         self._checker = Checker(
             project, snapshot.config, snapshot.head, hearer, self._stop, timeout, unattended, jobs > 1, force
         )
+        self._checker.series = series or self._checker.series
         self._results: dict[str, Result] = {}
         self._early_stop = EarlyStop(project.root)
         self._skipped: dict[str, str] = {}  # the reason, by key

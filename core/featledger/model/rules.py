@@ -213,5 +213,10 @@ _REASONS = {
 }
 
 
+def lacks_proof(entry: Entry) -> bool:
+    """Whether `prove` takes it up without being told to."""
+    return entry.proof is Proof.CLAIMED
+
+
 def is_unbound(entry: Entry) -> bool:
     return not entry.item.command and entry.state is not State.DEPRECATED

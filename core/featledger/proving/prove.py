@@ -11,7 +11,6 @@ from featledger.gate.transaction import require_writable
 from featledger.model import rules
 from featledger.model.errors import Refused, StoreError
 from featledger.model.proving import Judged, Outcome, Proving
-from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project
 from featledger.proving.guilt import find_guilty
@@ -96,7 +95,7 @@ def _claims(snapshot: Snapshot, references: Sequence[str], unattended: bool) -> 
     for entry in () if unattended else named.values():
         if not rules.is_swept(entry):
             raise Refused(f"{entry.id} does not claim to pass, so there is nothing to prove.")
-    lacking = (entry for entry in snapshot.entries if entry.proof is Proof.CLAIMED)
+    lacking = filter(rules.lacks_proof, snapshot.entries)
     claims = [entry for entry in snapshot.entries if entry.key in named] if named else list(lacking)
     if not unattended:
         return claims

@@ -6,8 +6,10 @@ from dataclasses import asdict
 from threading import Event
 
 from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.list_edits import reopen_in
 from featledger.gate.permissions import require_person
 from featledger.gate.settle import Tried, settle_in
+from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import Draft, change, require_writable
 from featledger.gate.transitions import bind_in
 from featledger.gate.undo.recorder import naming
@@ -17,6 +19,7 @@ from featledger.model.rules import is_swept
 from featledger.model.runs import Report, Skipped, Verdict
 from featledger.model.snapshot import Entry
 from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
 from featledger.store.runs import new_log
 from featledger.testsuites.check_files import files_digest
 
@@ -28,12 +31,13 @@ def take(
     listener: Listener | None = None,
     cancel: Event | None = None,
 ) -> Report:
-    """Binds these items' commands, and records the passes that `prove` saw. No test runs again.
+    """Binds these items' commands, records the passes that `prove` saw, and reopens the never built.
 
+    No pass runs again. A failure does, since only a retry and a control can hold it against the code.
     Anyone may take what is proven; the rest needs a person. An item that has changed since is skipped.
     """
     require_writable(project)
-    items = [each for each in items if each.command]
+    items = [each for each in items if each.command or each.outcome is Outcome.NOT_BUILT]
     if not items:
         return Report()
     if any(each.outcome is not Outcome.PROVEN for each in items):
@@ -47,16 +51,28 @@ def take(
             raise Refused(f"Nothing was written, since no pass counts now: {stopped.line}")
         code = project.code(checker.config).fingerprint
         change(project, lambda draft: reports.append(_take_in(draft, checker, items)), code)
-    return reports[-1]
+    report, left_out = reports[-1], {each.id for each in reports[-1].skipped}
+    unsettled = {each.key for each in items if not (each.passed or each.outcome is Outcome.NOT_BUILT)}
+    if not unsettled:
+        return report
+    snapshot = take_snapshot(project)
+    due = [entry for entry in snapshot.entries if entry.key in unsettled and entry.id not in left_out]
+    sweep = Sweep(project, snapshot, checker.listener, checker.cancel, None, False, 1, series=checker.series)
+    swept = sweep.run(due, batch=True)
+    return Report((*report.results, *swept.results), (*report.skipped, *swept.skipped))
 
 
 def _take_in(draft: Draft, checker: Checker, items: Sequence[Judged]) -> Report:
     entries = {entry.key: entry for entry in draft.snapshot.entries}
     tried: list[Tried] = []
-    skipped, taken = [], []
+    skipped, taken, unbuilt = [], [], []
     for each in items:
         if reason := _outdated(draft, each, entries.get(each.key)):
             skipped.append(Skipped(each.id, reason))
+            continue
+        taken.append(each.id)
+        if each.outcome is Outcome.NOT_BUILT:
+            unbuilt.append(each.key)
             continue
         entry = entries[each.key]
         if each.command and each.command != entry.item.command:
@@ -66,8 +82,9 @@ def _take_in(draft: Draft, checker: Checker, items: Sequence[Judged]) -> Report:
         if each.passed:
             checker.commit = each.passed.commit
             tried.append((entry, _attempt(checker.project, each.passed)))
-        taken.append(each.id)
-    draft.label = naming("prove", taken)
+    if unbuilt:
+        reopen_in(draft, unbuilt)
+    draft.label, draft.series = naming("prove", taken), checker.series
     return Report(tuple(settle_in(draft, checker, tried, entries)), tuple(skipped))
 
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from featledger.model.findings import FindingKind
 from featledger.model.items import State
+from featledger.model.proving import Outcome
 from featledger.model.runs import Proof, Result, Run, Verdict
 from featledger.model.snapshot import Entry, Snapshot, Vcr
 from featledger.model.text import duration, one_line, spaced
@@ -71,6 +72,13 @@ GRADES = {
     "advice": LABELS["warning"],
     "good": Label("✓", "plain", "good"),
     "skipped": LABELS["hint"],
+}
+OUTCOMES = {
+    Outcome.PROVEN: Label("✓", "good", "proven"),
+    Outcome.FAILING: Label("✗", "bad", "failing"),
+    Outcome.NOT_BUILT: LABELS["never_built"],
+    Outcome.GUESS: Label("?", "warn", "guess"),
+    Outcome.NO_TEST: Label("○", "dim", "no test"),
 }
 HELD_BACK = Label("!", "warn", "held back")
 _VERDICTS: dict[Verdict | None, tuple[str, Tone]] = {

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from featledger.model.items import State
+from featledger.model.proving import Judged, Outcome, Proving
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from featledger.model.proving import Judged, Proving
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +16,15 @@ class ProvingState:
     running: bool = False  # a person's run waits or is under way, so `items` may still change
     last: "Proving | None" = None  # what the person's last run returned
     problem: str | None = None  # why that run gave no answer
+
+    @property
+    def trouble(self) -> str:
+        """Why that run gave no answer, or only part of one."""
+        return self.problem or (self.last.problem if self.last and not self.last.cancelled else "")
+
+    @property
+    def setup_command(self) -> str:
+        return self.last.setup_command if self.last and not self.last.cancelled else ""
 
 
 class Results:
@@ -40,6 +46,15 @@ class Results:
             return replace(state, items=tuple({each.key: each for each in (*state.items, *items)}.values()))
 
         self._edit(merged)
+
+    def drop_unfinished(self) -> None:
+        """Drops the guesses that a cancelled run did not get to try."""
+
+        def finished(state: ProvingState) -> ProvingState:
+            items = (e for e in state.items if e.outcome is not Outcome.GUESS or (e.settled and e.passed))
+            return replace(state, items=tuple(items))
+
+        self._edit(finished)
 
     def keep_current(self, snapshot: Snapshot) -> None:
         """Drops the results of items that were bound, reworded, reopened or removed since."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from featledger.gate.checks import Listener
     from featledger.gate.queue import QueueState, VerifyQueue
     from featledger.model.alarms import Alarm
+    from featledger.model.proving import Judged as Proved
     from featledger.process.tail import OutputTail
     from featledger.project import Project
     from featledger.watch.alarms import Alarms
@@ -127,28 +128,52 @@ class LiveSession:
         """What `prove` has found, at a person's key or for auto-check. Each change is emitted too."""
         return self._results.state
 
-    def prove(self, references: Sequence[str] = ()) -> None:
-        """Prove these claims, or all that lack proof, once the verifier is free. Nothing is written."""
+    def prove(self, references: Sequence[str] = (), setup: str = "") -> None:
+        """Prove these claims, or all that lack proof, once the verifier is free. Nothing is written.
+
+        `setup` is a command that a person agreed to run first.
+        """
         if not self.proving.running:
             self._results.begin()
-            work = partial(self._prove, references)
+            work = partial(self._prove, references, setup)
             self.submit(
                 lambda: self.queue().add_task("prove", work, dropped=self._results.end),
                 lambda problem: self._results.end(problem=problem),
             )
 
-    def _prove(self, references: Sequence[str], listener: "Listener", cancel: Event) -> None:
+    def _prove(self, references: Sequence[str], setup: str, listener: "Listener", cancel: Event) -> None:
         from featledger.proving.prove import prove
+        from featledger.proving.readiness import run_setup
 
         try:
+            if setup:
+                run_setup(self.project, setup, listener=listener, cancel=cancel)
             found = prove(
                 self.project, references, listener=listener, cancel=cancel, on_update=self._results.add
             )
         except Exception as error:
             self._results.end(problem=explain(error))
         else:
-            self._results.add(found.items)
+            if found.cancelled:
+                self._results.drop_unfinished()
+            else:
+                self._results.add(found.items)
             self._results.end(found)
+
+    def take(self, items: "Sequence[Proved]", then: Callable[[Report], object]) -> None:
+        """Write these results of `prove` as one change. A run that is under way ends first."""
+
+        def work(listener: "Listener", cancel: Event) -> None:
+            from featledger.proving.record import take
+
+            then(take(self.project, items, listener=listener, cancel=cancel))
+
+        self.stop_proving()
+        self.enqueue(f"take {' '.join(each.id for each in items)}", work)
+
+    def stop_proving(self) -> None:
+        if self.proving.running:
+            self.submit(lambda: self.queue().cancel())
 
     def done(self, outcome: str, in_detail: bool = False) -> None:
         self.refresh()

@@ -4,25 +4,23 @@ from rich.text import Text
 
 from featledger.model.proving import Judged, Outcome, Proving
 from featledger.model.text import name_some, one_line
-from featledger.views.labels import Label
+from featledger.views.labels import OUTCOMES
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
 _GROUPS = {
-    Outcome.PROVEN: (Label("✓", "good", "proven"), "the test passes, and fails without the item's own code"),
-    Outcome.GUESS: (Label("?", "warn", "guess"), "read the test, then `featledger bind ID --command CMD`"),
-    Outcome.NO_TEST: (
-        Label("○", "warn", "no test"),
-        "write one, or check it by hand with `featledger attest`",
-    ),
-    Outcome.NOT_BUILT: (Label("✗", "bad", "never built"), "`featledger reopen ID` puts it back in line"),
-    Outcome.FAILING: (Label("✗", "bad", "failing"), "the item's own test fails"),
+    Outcome.PROVEN: "the test passes, and fails without the item's own code",
+    Outcome.GUESS: "read the test, then `featledger bind ID --command CMD`",
+    Outcome.NO_TEST: "write one, or check it by hand with `featledger attest`",
+    Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
+    Outcome.FAILING: "the item's own test fails",
 }
 
 
 def print_proving(proving: Proving) -> None:
     """The worst comes last, where it stays on the screen."""
-    for outcome, (label, meaning) in _GROUPS.items():
+    for outcome, meaning in _GROUPS.items():
         if items := proving.having(outcome):
+            label = OUTCOMES[outcome]
             heading = badge(label, f"{len(items)} {label.word}")
             console.print(Text.assemble(heading, (f": {meaning}", "dim")), soft_wrap=True)
             print_pairs([(literal(f"  {one_line(each.id)}", "bold"), _reason(each)) for each in items])

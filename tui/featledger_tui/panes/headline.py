@@ -23,9 +23,9 @@ from featledger.views.labels import (
     unchecked_claims,
 )
 from featledger.views.proving import ProvingState
-from featledger_tui.proving.choices import EFFECTS
 from featledger_tui.links import clickable
 from featledger_tui.panes.run import open_job
+from featledger_tui.proving.choices import EFFECTS
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 

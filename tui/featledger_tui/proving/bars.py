@@ -7,41 +7,36 @@ from textual.content import Content
 
 from featledger.model.proving import Judged, Outcome
 from featledger.model.text import plural
-from featledger.views.labels import OUTCOMES
 from featledger.views.proving import ProvingState
 from featledger_tui.links import pressing
 from featledger_tui.proving.choices import effects
-from featledger_tui.proving.panes import MEANINGS
-from featledger_tui.styles import BAD, BUSY, COLOURS, DIM, KEY, WARN, hints, joined, key_hints, line, meter
+from featledger_tui.proving.panes import GROUPS, group_of
+from featledger_tui.styles import BUSY, DIM, KEY, hints, key_hints, labelled, line, meter
 from featledger_tui.widgets.bar import fitting, spread
 
 _METER = 12  # cells
 
 
-def tally(results: Sequence[Judged]) -> Content:
-    counts = Counter(judged.outcome for judged in results)
-    labels = {outcome: OUTCOMES[outcome] for outcome in MEANINGS if counts[outcome]}
-    return hints(
-        *(
-            line(f"{label.symbol} {counts[outcome]} {label.word}", f"bold {COLOURS[label.tone]}")
-            for outcome, label in labels.items()
-        )
-    )
+def _tally(results: Sequence[Judged]) -> Content:
+    counts = Counter(map(group_of, results))
+    return hints(*(labelled(label, bold=True) + f" {counts[label]}" for label in GROUPS if counts[label]))
 
 
-def headline(name: str, run: ProvingState, results: Sequence[Judged], claims: int, width: int) -> list[Content]:
+def headline(
+    name: str, run: ProvingState, results: Sequence[Judged], claims: int, width: int
+) -> list[Content]:
     title = Content.assemble(line(name, f"bold {BUSY}"), "  ", (f"Prove {plural(claims, 'claim')}", "bold"))
     if run.running:
         settled = sum(judged.settled for judged in results)
         status = meter(settled / max(1, claims), _METER) + line(f"{settled} of {claims}", BUSY).pad_left(1)
     else:
-        status = line("nothing is written yet" if results else "", DIM)
+        status = line("nothing is written yet", DIM)
     waiting = line("Finding and running their tests…" if run.running else "No result.", DIM)
-    return [spread(title, status, width), fitting([tally(results) or waiting], width)]
+    return [spread(title, status, width), fitting([_tally(results) or waiting], width)]
 
 
 def trouble(run: ProvingState) -> list[Content]:
-    lines = [line(f"! {run.problem}", "bold")] if run.problem else []
+    lines = [line(f"! {run.trouble}", "bold")] if run.trouble else []
     if run.setup_command:
         offer = Content.assemble(("s", KEY), " sets it up and proves again: ", line(run.setup_command, BUSY))
         lines.append(pressing(offer, "s"))

@@ -1,9 +1,12 @@
 """Which results a person has ticked. Nothing is written until all of them are taken together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from featledger.model.proving import Judged, Outcome
+from featledger.model.runs import Report
+from featledger.views.labels import label_outcome
+from featledger_tui.keymap import ACTIONS
 
 # What taking a result does, for those that can be taken.
 EFFECTS = {
@@ -44,3 +47,15 @@ class Choices:
 def effects(chosen: Iterable[Judged]) -> str:
     counts = Counter(judged.outcome for judged in chosen)
     return ", ".join(words.format(counts[outcome]) for outcome, words in EFFECTS.items() if counts[outcome])
+
+
+def what_was_taken(chosen: Sequence[Judged], report: Report) -> str:
+    """What came of the ticked results. A failure may not have held up, and an item may have changed since."""
+    left_out = {each.id: each.reason for each in report.skipped}
+    reopened = sum(each.outcome is Outcome.NOT_BUILT and each.id not in left_out for each in chosen)
+    words = Counter(label_outcome(result).word for result in report.results) + Counter(reopened=reopened)
+    sentences = [f"{id} was left out: {reason}." for id, reason in left_out.items()]
+    if words:
+        counts = ", ".join(f"{count} {word}" for word, count in words.items())
+        sentences.insert(0, f"Recorded {counts}. {ACTIONS['undo'].key} takes it all back.")
+    return " ".join(sentences)

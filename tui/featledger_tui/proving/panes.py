@@ -11,7 +11,7 @@ from featledger.extract.excerpt import excerpt
 from featledger.model.proving import Judged, Outcome
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
-from featledger.views.labels import OUTCOMES
+from featledger.views.labels import OUTCOMES, Label
 from featledger_tui.extraction.source_pane import numbered_code
 from featledger_tui.keymap import ACTIONS
 from featledger_tui.panes.item_text import describe_blame, numbered_steps
@@ -20,16 +20,23 @@ from featledger_tui.styles import BAD, BLANK, BUSY, COLOURS, COOL, DIM, FAINT, K
 from featledger_tui.widgets.rows import Heading, RowList, cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
+_BEING_TRIED = Label("…", "busy", "being tried")
 # In the order of the list.
-MEANINGS = {
-    Outcome.PROVEN: "its test passes, and fails without the feature",
-    Outcome.FAILING: "its own test fails",
-    Outcome.NOT_BUILT: "claimed, but the code is not there",
-    Outcome.GUESS: "a likely test: read it, then decide",
-    Outcome.NO_TEST: "found none, so it stays a claim",
+GROUPS = {
+    OUTCOMES[Outcome.PROVEN]: "its test passes, and fails without the feature",
+    OUTCOMES[Outcome.FAILING]: "its own test fails",
+    OUTCOMES[Outcome.NOT_BUILT]: "claimed, but the code is not there",
+    OUTCOMES[Outcome.GUESS]: "a likely test: read it, then decide",
+    _BEING_TRIED: "does its test fail without the feature?",
+    OUTCOMES[Outcome.NO_TEST]: "found none, so it stays a claim",
 }
 _SOURCE_LINES = 40  # of each test
 _LONGEST_ID = 24
+
+
+def group_of(judged: Judged) -> Label:
+    undecided = judged.outcome is Outcome.GUESS and not judged.settled
+    return _BEING_TRIED if undecided else OUTCOMES[judged.outcome]
 
 
 class Row(NamedTuple):
@@ -47,9 +54,8 @@ class Results(RowList[Row]):
         self._id_width = column_width(row.entry.id for row in rows)
         self._title_width = column_width(row.entry.item.title for row in rows)
         listed: list[Row | Heading] = []
-        for outcome, meaning in MEANINGS.items():
-            if group := [row for row in rows if row.judged.outcome is outcome]:
-                label = OUTCOMES[outcome]
+        for label, meaning in GROUPS.items():
+            if group := [row for row in rows if group_of(row.judged) == label]:
                 listed += [Heading(str(label), len(group), COLOURS[label.tone], meaning), *group]
         self.set_rows(listed)
         if not self.moved:
@@ -63,7 +69,7 @@ class Results(RowList[Row]):
         box = line("[x]", KEY) if self._choices.has(judged) else Content.styled("[ ]", DIM)
         name = cell(line(entry.id, "bold"), self._id_width, _LONGEST_ID)
         lead = Content.assemble(box if judged.outcome in EFFECTS else "   ", " ", name, "  ")
-        room = min(self._title_width, (self.columns - lead.cell_length) * 9 // 20)
+        room = min(self._title_width, (self.columns - lead.cell_length) // 2)
         return Content.assemble(lead, cell(line(entry.item.title), room, room), "  ", _reason(judged))
 
 
@@ -71,7 +77,7 @@ def _reason(judged: Judged) -> Content:
     why = line(judged.why, DIM)
     if judged.blame and judged.blame.commit:
         return line(f"broke in {judged.blame.commit[:7]}", BAD) + "  " + why
-    return why if judged.settled else line("…", BUSY) + " " + why
+    return why
 
 
 class Evidence(TextPane):
@@ -79,10 +85,11 @@ class Evidence(TextPane):
         super().__init__("evidence")
         self._root = root
         self._row: Row | None = None
+        self._running = False
 
-    def show(self, row: Row | None) -> None:
-        before, self._row = self._row, row
-        if row != before:
+    def show(self, row: Row | None, running: bool) -> None:
+        before, was_running, self._row, self._running = self._row, self._running, row, running
+        if (row, running) != (before, was_running):
             if not (row and before and row.entry.key == before.entry.key):
                 self.scroll_line(0)
             self.rewrap()
@@ -90,19 +97,18 @@ class Evidence(TextPane):
             self.label(line("Evidence"))
             return
         tests = line(plural(len(row.judged.tests), "test"), DIM) if row.judged.tests else None
-        self.label(line(row.entry.id) + "  " + labelled(OUTCOMES[row.judged.outcome]), tests)
+        self.label(line(row.entry.id) + "  " + labelled(group_of(row.judged)), tests)
 
     def paragraphs(self) -> Iterator[Paragraph]:
         if self._row is None:
             return
         item, judged = self._row.entry.item, self._row.judged
         yield prose(item.title, "bold")
-        yield prose(judged.why, COLOURS[OUTCOMES[judged.outcome].tone])
+        yield prose(judged.why, COLOURS[group_of(judged).tone])
         if judged.blame:
             yield from describe_blame(judged.blame)
-        elif not judged.settled:
-            failing = judged.outcome is Outcome.FAILING
-            yield line("Looking for the commit that broke it…" if failing else "Still being tried…", BUSY)
+        elif self._running and not judged.settled and judged.outcome is Outcome.FAILING:
+            yield line("Looking for the commit that broke it…", BUSY)
         if judged.command:
             yield Hanging(Content.styled("$ ", DIM), prose(judged.command, BUSY))
         for place in judged.tests:

@@ -10,14 +10,12 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from featledger.model import rules
-from featledger.model.proving import Judged, Outcome
-from featledger.store.crash_log import explain
+from featledger.model.proving import Judged
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.handlers.items import cancel
-from featledger_tui.keymap import ACTIONS, Move
+from featledger_tui.keymap import Move
 from featledger_tui.proving import bars
-from featledger_tui.proving.choices import effects
+from featledger_tui.proving.choices import what_was_taken
 from featledger_tui.proving.panes import Evidence, Results, Row
 from featledger_tui.styles import BLANK, BUSY, DIM, line, prose
 from featledger_tui.widgets.bar import Bar
@@ -88,14 +86,16 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         if state is not self._state or snapshot is not self._snapshot:
             self._state, self._snapshot = state, snapshot
             results = {judged.key: judged for judged in state.items}
-            self._rows = [Row(entry, results[entry.key]) for entry in snapshot.entries if entry.key in results]
+            self._rows = [
+                Row(entry, results[entry.key]) for entry in snapshot.entries if entry.key in results
+            ]
             self._list.when_empty = line("Results appear here as they come." if state.running else "", DIM)
             self._list.show(self._rows)
             self._output.label(line("Running…", BUSY) if state.running else line("Output"))
             self._redraw()
 
     def _redraw(self) -> None:
-        self._evidence.show(self._list.selected)
+        self._evidence.show(self._list.selected, self._state.running)
         self._lay_out()
         self._list.refresh()
         for bar in self._bars:
@@ -142,28 +142,19 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         if command := self._state.setup_command:
             self._ui.session.prove(setup=command)
 
-    async def action_take(self) -> None:
-        from featledger.proving.record import take
-
-        ui, chosen = self._ui, self._chosen
-        if not chosen:
-            return
-        for judged in chosen:
-            ui.own_changes.expect(judged.id)
-        try:
-            await ui.session.call(lambda: take(ui.project, chosen))
-        except Exception as error:
-            ui.toasts.alarm(explain(error))
-            return
-        self._choices.clear()
-        self.dismiss()
-        ui.session.done(f"Done: {effects(chosen)}. {ACTIONS['undo'].key} takes it back.")
+    def action_take(self) -> None:
+        if chosen := self._chosen:
+            session = self._ui.session
+            for judged in chosen:
+                self._ui.own_changes.expect(judged.id)
+            session.take(chosen, lambda report: session.done(what_was_taken(chosen, report)))
+            self._choices.clear()
+            self.dismiss()
 
     def action_close(self) -> None:
         self.dismiss()
 
     def action_cancel(self) -> None:
-        if self._ui.session.proving.running:
-            cancel(self._ui)
+        self._ui.session.stop_proving()
         self._choices.clear()
         self.dismiss()

@@ -42,7 +42,7 @@ class Recorder:
         last = done.top() if step.series else None
         if last and (last.series, last.after) == (step.series, step.before):
             done.pop()
-            step.before, step.label = last.before, f"{step.label.split()[0]} of several items"
+            step.before, step.label = last.before, f"{last.label.split()[0]} of several items"
         elif step.series and step.before[1] == step.after[1]:
             return  # a verdict that left the ledger alone is a fact, not an edit
         done.push(step)
