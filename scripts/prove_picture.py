@@ -24,7 +24,8 @@ def build(folder: Path) -> Project:
     for commit in story["commits"]:
         claimed.update(commit.get("claims", ()))
         items = [
-            {"id": id, "description": text, "passes": id in claimed} for id, text in story["items"].items()
+            {"id": id, "description": text, "passes": id in claimed, "notes": story["notes"].get(id, "")}
+            for id, text in story["items"].items()
         ]
         (folder / "feature_list.json").write_text(json.dumps(items, indent=2), encoding="utf-8")
         for name, text in commit.get("files", {}).items():

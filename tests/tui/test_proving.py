@@ -14,6 +14,7 @@ PICTURE = Path(__file__).resolve().parents[2] / "scripts" / "prove_picture.py"
 
 @pytest.fixture(autouse=True)
 def with_pytest(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]))
 
 
@@ -35,7 +36,7 @@ async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
         await person.press(*"jjj")
         await person.sees("“Tidy the constants”")
         await person.press(*"jj")
-        await person.sees('printed = receipt(["tea", "milk"])')
+        await person.sees('printed = render(["tea", "milk"])')
         assert "[ ] F6" in person.text()
         await person.press("y", "escape", "p")
         await person.sees("Enter takes 3 proven  ")

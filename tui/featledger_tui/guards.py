@@ -135,14 +135,10 @@ def any_command(ui: "Workspace") -> str | None:
 
 
 def any_unproven(ui: "Workspace") -> str | None:
-    waits = (
-        ui.session.proving.running
-        or ui.session.proving.items
-        or any(map(rules.lacks_proof, ui.shown.entries))
-    )
-    return (
-        None if waits else f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
-    )
+    proving = ui.session.proving
+    if proving.running or proving.items or any(map(rules.lacks_proof, ui.shown.entries)):
+        return None
+    return f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
 
 
 def any_passing(ui: "Workspace") -> str | None:

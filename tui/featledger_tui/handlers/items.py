@@ -115,9 +115,8 @@ async def prove(ui: "Workspace") -> None:
     from featledger_tui.proving.screen import ProveScreen
 
     judged = {each.key for each in ui.session.proving.items if each.settled}
-    if keys := [
-        entry.key for entry in filter(rules.lacks_proof, ui.shown.entries) if entry.key not in judged
-    ]:
+    claims = filter(rules.lacks_proof, ui.shown.entries)
+    if keys := [entry.key for entry in claims if entry.key not in judged]:
         ui.session.prove(keys if judged else ())
     await ui.app.push_screen(ProveScreen(ui))
 

@@ -52,7 +52,8 @@ class Headline:
         cells = max(12, (width - 50) // 3)
         tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
         counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
-        step = (_waiting(proving) or self._first_step()) if with_keys else Content()
+        proving = proving or ProvingState()
+        step = (_waiting(proving) or self._first_step(proving)) if with_keys else Content()
         return [self._place(width), counts, self._gate_and_job(width, step)]
 
     def _gate_and_job(self, width: int, step: Content) -> Content:
@@ -147,20 +148,20 @@ class Headline:
             upcoming = clickable(Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24)), "next")
         return fitting((hints(*parts, upcoming, step), hints(*parts, step), hints(*parts)), width)
 
-    def _first_step(self) -> Content:
+    def _first_step(self, proving: ProvingState) -> Content:
         checked = self.snapshot.checked
         if self.checkable and not checked:
             return hint("verify_all", "checks the claims")
-        if self.unproven:
+        if self.unproven > len(proving.items):
             return hint("prove", f"proves {plural(self.unproven, 'claim')}")
         return hint("verify", "checks an item") if self.has_commands and not checked else Content()
 
 
-def _waiting(proving: ProvingState | None) -> Content:
+def _waiting(proving: ProvingState) -> Content:
     """The key that shows a run of `prove`, or those of its results that can be taken."""
-    if proving and proving.running:
+    if proving.running:
         return hint("prove", "shows prove at work")
-    results = [each for each in proving.items if each.outcome in EFFECTS] if proving else []
+    results = [each for each in proving.items if each.outcome in EFFECTS]
     proven = sum(each.outcome is Outcome.PROVEN for each in results)
     words = f"shows {plural(len(results), 'result')}" + (f", {proven} proven" if proven else "")
     return hint("prove", words).stylize(f"bold {BUSY}") if results else Content()

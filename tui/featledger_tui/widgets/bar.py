@@ -48,12 +48,14 @@ class Bar(Static):
         super().__init__(id=id)
         self._lines = lines
         self._shown: list[Content] = []
+        self._width = 0
 
     def redraw(self) -> None:
         width = self.app.size.width - self.styles.gutter.width
         lines = [part for text in self._lines(width) for part in wrap(text, width)]
         self.display = bool(lines)
-        taller_or_shorter = len(lines) != len(self._shown)
-        if taller_or_shorter or not all(map(Content.is_same, lines, self._shown)):
-            self._shown = lines
-            self.update(Content("\n").join(lines), layout=taller_or_shorter)
+        # A screen that was covered during a resize has measured the old lines in the new width.
+        resized = len(lines) != len(self._shown) or width != self._width
+        if resized or not all(map(Content.is_same, lines, self._shown)):
+            self._shown, self._width = lines, width
+            self.update(Content("\n").join(lines), layout=resized)
