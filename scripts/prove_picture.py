@@ -5,6 +5,7 @@ import json
 import subprocess
 import tempfile
 import tomllib
+from collections.abc import Container
 from pathlib import Path
 
 from featledger.project import Project, open_project
@@ -13,7 +14,7 @@ from featledger_tui.app import Workbench
 STORY = Path(__file__).with_name("basket.toml")
 
 
-def build(folder: Path) -> Project:
+def build(folder: Path, without: Container[str] = ()) -> Project:
     def git(*words: str) -> None:
         person = ["-c", "user.name=Demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"]
         subprocess.run(["git", *person, *words], cwd=folder, check=True)
@@ -26,6 +27,7 @@ def build(folder: Path) -> Project:
         items = [
             {"id": id, "description": text, "passes": id in claimed, "notes": story["notes"].get(id, "")}
             for id, text in story["items"].items()
+            if id not in without
         ]
         (folder / "feature_list.json").write_text(json.dumps(items, indent=2), encoding="utf-8")
         for name, text in commit.get("files", {}).items():

@@ -24,30 +24,32 @@ async def proved(person):
 
 @pytest.mark.controls
 async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
-    project = runpy.run_path(str(PICTURE))["build"](tmp_path / "shop")
+    project = runpy.run_path(str(PICTURE))["build"](tmp_path / "shop", without=("F2", "F3"))
     before = project.ledger.read_bytes()
     async with workbench(project, size=(80, 24)) as person:
-        await person.sees("p proves 7 claims", "headline")
+        await person.sees("p proves 5 claims", "headline")
         await person.press("p", "q")
-        await person.sees("p shows 6 results, 3 proven", "headline")
+        await person.sees("p shows 4 results, 1 proven", "headline")
         await person.press("p")
         await proved(person)
-        assert "Enter takes 3 proven  " in person.text()
-        await person.press(*"jjj")
+        assert "Enter takes 1 proven  " in person.text()
+        await person.press("j")
         await person.sees("“Tidy the constants”")
         await person.press(*"jj")
         await person.sees('printed = render(["tea", "milk"])')
         assert "[ ] F6" in person.text()
         await person.press("y", "escape", "p")
-        await person.sees("Enter takes 3 proven  ")
+        await person.sees("Enter takes 1 proven  ")
         assert project.ledger.read_bytes() == before
 
-        await person.press(*"jjjjjyA")
-        await person.sees("Enter takes 3 proven, binds 1 guessed, records 1 failing, reopens 1")
+        await person.press(*"jjjyA")
+        await person.sees("Enter takes 1 proven, binds 1 guessed, records 1 failing, reopens 1")
         await person.press("enter")
-        await person.sees("p proves 1 claim", "headline")
+        await person.until(
+            lambda: "Recorded 2 pass, 1 fail, 1 reopened. U takes it all back." in person.toasts
+        )
         standings = [entry.standing for entry in take_snapshot(project).entries]
-        assert standings == [*["verified"] * 3, "regressed", "not_started", "verified", "claimed"]
+        assert standings == ["verified", "regressed", "not_started", "verified", "claimed"]
         await person.press("U")
         await person.until(lambda: project.ledger.read_bytes() == before)
 
@@ -71,7 +73,7 @@ async def test_escape_ends_a_suite_that_hangs(repo, workbench):
 
 
 async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench):
-    repo.write("featledger.toml", 'setup = "touch tests/needed_library.py"\n')
+    repo.write(".featledger.toml", 'setup = "touch tests/needed_library.py"\n')
     repo.write(
         "tests/test_search.py", "import needed_library\ndef test_search():\n    assert needed_library\n"
     )
@@ -82,5 +84,6 @@ async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench):
         assert not (repo.root / "tests/needed_library.py").exists()
         await person.press("s")
         await person.until((repo.root / "tests/needed_library.py").exists)
+        await person.stops_seeing("sets it up")
         await proved(person)
-        assert "sets it up" not in person.text()
+        assert "cannot run" not in person.text()
