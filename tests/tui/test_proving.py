@@ -36,7 +36,7 @@ async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
         await person.press("j")
         await person.sees("“Tidy the constants”")
         await person.press(*"jj")
-        await person.sees('printed = render(["tea", "milk"])')
+        await person.sees('assert FOOTER.startswith("Thank you")')
         assert "[ ] F6" in person.text()
         await person.press("y", "escape", "p")
         await person.sees("Enter takes 1 proven  ")
