@@ -10,7 +10,7 @@ from support import feature
 # The letters that several tabs or dialogs use: the one idea behind each, and the actions that share it.
 IDEAS = {
     "a": ("settle what waits for a person", "accept accept_lesson answer_entry"),
-    "A": ("accept all", "accept_all tick('failing','not_built')"),
+    "A": ("accept all", "accept_all tick('failing+not_built')"),
     "D": ("drop", "deprecate drop_entry decide('dropped')"),
     "e": ("edit", "edit open_file rewrite"),
     "E": ("your own editor", "edit_outside open_file"),

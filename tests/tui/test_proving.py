@@ -72,8 +72,11 @@ async def test_escape_ends_a_suite_that_hangs(repo, workbench):
     assert project.ledger.read_bytes() == before
 
 
-async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench):
-    repo.write(".featledger.toml", 'setup = "touch tests/needed_library.py"\n')
+async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench, monkeypatch):
+    # The real command would download packages.
+    monkeypatch.setattr(
+        "featledger.proving.readiness.setup_command", lambda *_: "touch tests/needed_library.py"
+    )
     repo.write(
         "tests/test_search.py", "import needed_library\ndef test_search():\n    assert needed_library\n"
     )

@@ -27,7 +27,7 @@ PROVE = (
     Key("Space", {"space": "choose"}, "Tick it or take the tick away, and go on"),
     Key("f", {"f": "tick('failing')"}, "Tick all that fail, to record their failures"),
     Key("r", {"r": "tick('not_built')"}, "Tick all that were never built, to reopen them"),
-    Key("A", {"A": "tick('failing','not_built')"}, "Tick both of those groups"),
+    Key("A", {"A": "tick('failing+not_built')"}, "Tick both of those groups"),
     Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the list, the evidence and the output"),
     Key("s", {"s": "set_up"}, "Run the set-up command that is offered, and prove again"),
     Key("p", {"p": "again"}, "Prove again"),

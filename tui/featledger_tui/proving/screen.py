@@ -131,7 +131,8 @@ class ProveScreen(Screen[None], inherit_bindings=False):
             self._choices.answer(judged, not self._choices.has(judged) if take is None else take)
             self._list.move(1)
 
-    def action_tick(self, *outcomes: str) -> None:
+    def action_tick(self, names: str) -> None:
+        outcomes = names.split("+")
         self._choices.toggle([judged for judged in self._results if judged.outcome in outcomes])
         self._redraw()
 
