@@ -149,6 +149,11 @@ class NamedCode:
         shared = (words_of(item.title) - _STOCK) & words_of(title)
         return any(self._headlines[word] <= max(_FEW, len(self._wordings) / 4) for word in shared)
 
+    def visits_its_page(self, item: Item, test: str) -> bool:
+        """Whether a test asks for a path that the item's headline spells out, as "Settings page" does."""
+        headline, paths = words_of(item.title), (" ".join(url) for url in _urls(test))
+        return any(self.is_titled_alike(item, path) and words_of(path) <= headline for path in paths)
+
     def _how(self, wording: _Wording, function: Function) -> How | None:
         is_held = function.holder in wording.names or any(
             f"/{function.file}".endswith(f"/{name}") for name in wording.files

@@ -120,6 +120,8 @@ class Ties:
             title = " ".join(case.path)
             if any(function.is_used_in(case.body) for function in own):
                 return True
+            if match.rival is None and code.visits_its_page(item, case.body):
+                return True
             spellings = (spelling for function in shared for spelling in function.spellings)
             if code.is_titled_alike(item, title) and any(map(words_of(title).issuperset, spellings)):
                 return True
