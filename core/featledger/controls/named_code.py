@@ -33,7 +33,7 @@ _NAME = re.compile(
     r"`(?:\w+(?:\.|::))*(\w+)`|\b([A-Za-z_]\w*)\((?!s\))|\b([A-Za-z]\w*(?:_|[a-z][A-Z])\w+)\b(?!\.\w|/)"
 )
 _FILE = re.compile(r"[\w./\[\]-]+\.[a-z]{2,3}\b")
-_URL = re.compile(r"(?<![\w./<])(?:/[\w<>{}:$\[\]*-]+)+(?![\w/]|\.\w)")
+_URL = re.compile(r"(?<![\w./<])(?:/[\w<>{}:$\[\]*-]+)+/?(?![\w/]|\.\w)")
 _DECLARED_URL = re.compile(r"""["'`](?:[A-Z]+ )?(/[^"'`\s]*)["'`]""")
 _HANDLER = re.compile(rf"{_DECLARED_URL.pattern}\s*,\s*(?:\w+[.(=])*(\w+)\s*[,)]")
 _FILE_ROUTE = re.compile(r"(?:^|/)app(/.+)/(?:route|page)\.\w+$")
