@@ -8,7 +8,7 @@ CLIENTS ?= .clients
 RUNNERS ?= .runners
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test stress lowest clients runners node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test slow stress lowest clients runners node bench fuzz screenshots docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -21,7 +21,10 @@ lint: $(READY)
 	$(BIN)/mypy
 
 test: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+
+slow: $(READY)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m slow
 
 # The tests that `test` runs at a smaller size.
 stress: $(READY)

@@ -32,6 +32,7 @@ RAM_DISK = "/dev/shm"
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sized: takes a count from `support.sized`; `make stress` runs it")
+    config.addinivalue_line("markers", "slow: takes seconds; `make slow` runs it, and `make check` does not")
     config.addinivalue_line("markers", "controls: its passes are also tried without the feature")
     # The other thread is xdist's, and waits on a pipe that no child of ours touches.
     config.addinivalue_line("filterwarnings", "ignore:This process .* is multi-threaded:DeprecationWarning")
