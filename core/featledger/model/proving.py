@@ -52,6 +52,9 @@ class Judged:
     settled: bool = True  # False while its controls or its blame are still to come
     passed: Passed | None = None
     failing_command: str = ""  # runs one test that failed, which is all that a search for the commit needs
+    written: tuple[tuple[str, bytes], ...] = ()  # an agent's test, by path. Only taking puts it in the tree
+    needs_eye: bool = False  # the agent answered that only a person can judge it, and `why` says why
+    second_turn: str = ""  # the agent's answer about its test that failed, as a sentence
 
 
 @record

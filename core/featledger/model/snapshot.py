@@ -44,6 +44,8 @@ class Entry:
     never_worked: bool = False  # its proof is `regressed`, but only the ledger ever said that it passed
     grounds: Grounds = NO_GROUNDS  # of the pass that its proof rests on
     objections: tuple[FindingKind, ...] = ()  # the controls that hold that pass back
+    agent_wrote: bool = False  # the test that its command runs, in a turn for that purpose
+    needs_eye: str = ""  # why only a walk-through can judge it, as an agent answered
     not_built: str = ""  # the evidence that this claim was never built; the core of a snapshot has none
 
     @property

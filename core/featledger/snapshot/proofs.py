@@ -118,6 +118,8 @@ class Assessment:
             accepted_command=accepted_command,
             flipped=flipped,
             reopened=meta.reopened,
+            agent_wrote=meta.agent_test == item.command,
+            needs_eye=meta.needs_eye[1] if meta.needs_eye[:1] == [item.spec_hash] else "",
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,
             never_worked=regressed

@@ -46,8 +46,8 @@ def note_session(project: Project, snapshot: Snapshot, session: str) -> None:
 
 
 def judge_stop(project: Project, session: str) -> Stop:
-    # A job's planner, reviewer or evaluator may not build, and its last words are its answer.
-    if (phase := os.environ.get("FEATLEDGER_PHASE", "")) in ("plan", "review", "evaluate"):
+    # A job's planner, test writer, reviewer or evaluator may not build. Its last words are its answer.
+    if (phase := os.environ.get("FEATLEDGER_PHASE", "")) in ("plan", "test", "review", "evaluate"):
         return Stop(False, f"Stopped after its {phase} turn")
     snapshot = take_snapshot(project)
     record = _record_of(project, session)
