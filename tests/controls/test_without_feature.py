@@ -208,7 +208,7 @@ def test_a_sweep_shares_each_run_among_the_checks_that_need_the_same_code(repo):
     project, runs = repo.begin(*(feature(id, "passing", command + id) for id in "ab")), Runs()
     results = verify_all(project, listener=runs).results
     assert [each.grounds.strength for each in results] == ["unknown", "hollow"]
-    assert runs.ids == ["merged run", *["a, b without its feature"] * 2]
+    assert runs.ids == ["merged run", "a, b without its feature", "a, b without its feature (2)"]
 
 
 @pytest.mark.parametrize(

@@ -232,3 +232,29 @@ def test_a_suggestion_is_taken_by_its_number(repo, cli):
 def test_bad_usage(repo, words, cli):
     repo.begin(feature("A"))
     assert cli("bind", *words.split()).code == 4
+
+
+@pytest.mark.parametrize(
+    ("mention", "first"),
+    [
+        ('"""For CH-2."""\ndef test_fields(): ...', "test_chunking.py"),
+        ("def test_CH_2_fields(): ...", "test_models.py"),
+    ],
+)
+def test_the_items_own_file_comes_before_a_comment_that_mentions_its_id(repo, mention, first):
+    repo.write("test_models.py", mention)
+    repo.write("test_chunking.py", "def test_chunks_overlap(): ...")
+    (found,) = suggested(repo, item("CH-2", "Chunks overlap", test_file="test_chunking.py"))
+    assert found[0].file == first
+
+
+@pytest.mark.parametrize(
+    ("step", "is_run"),
+    [("Configure vitest in the project", False), ("Run vitest in CI", False), ("Run `npx vitest in`", True)],
+)
+def test_a_sentence_about_a_runner_is_no_filter(repo, step, is_run):
+    repo.write("package.json", '{"devDependencies": {"vitest": "1"}}')
+    repo.write("index.test.ts", VITEST)
+    repo.write("other.test.ts", VITEST)
+    (found,) = suggested(repo, item("A", "Set up unit tests", steps=[step]))
+    assert any((each.why, each.tests) == ("its steps run these tests", 2) for each in found) is is_run

@@ -22,6 +22,7 @@ def build(repo, id, name):
 
 
 @pytest.mark.controls
+@pytest.mark.slow
 def test_claims_are_proved_with_no_key_though_a_test_comes_late(repo):
     repo.write(".gitignore", "__pycache__\n.pytest_cache\n")
     repo.write("test_start.py", "def test_start():\n    assert True\n")

@@ -55,6 +55,7 @@ def shop(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_claims_are_sorted_and_the_proven_are_taken_in_one_step(shop, cli):
     before, updates = (shop.root / LEDGER).read_bytes(), []
 
@@ -89,6 +90,7 @@ def test_an_agent_takes_only_the_proven(shop, cli, monkeypatch):
         take(shop.open(), prove(shop.open(), ["F2"]).items)
 
 
+@pytest.mark.slow
 def test_a_commit_ties_its_own_test_but_no_later_or_earlier_one(repo):
     build(repo, "greet", "'hi'", "greet(1) == 'hi'")
     repo.begin(feature("F1", description="Greet a guest in French"), feature("F2", description="Sum it"))
@@ -125,3 +127,37 @@ def test_no_ledger_no_tests_and_a_hang_each_say_so(repo, cli, hang):
     assert (untested.code, hanging.code) == (1, 1)
     assert "no tests" in untested.err and "did not end within" in hanging.err
     assert (repo.root / LEDGER).read_bytes() == before
+
+
+@pytest.mark.slow
+def test_a_test_that_cannot_run_or_hangs_leaves_the_others_their_say(repo, monkeypatch):
+    monkeypatch.setattr("featledger.controls.without_feature._SPARE_SECONDS", 3)
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    repo.write(
+        "test_cart_total.py",
+        (repo.root / "test_cart_total.py").read_text()
+        + "def test_cart_total_waits():\n    import time\n    try:\n        assert cart_total([1]) == 1\n"
+        "    except Exception:\n        time.sleep(600)\n"
+        "def test_cart_total_online():\n    import a_library_that_is_missing\n",
+    )
+    repo.begin(claim("F1", "The cart total"))
+
+    (found,) = prove(repo.open()).items
+
+    assert found.outcome == "proven"
+    assert found.why == "2 passed, without 1 that did not run here; fails with its functions emptied"
+
+
+def test_a_title_with_the_id_ties_a_test_of_a_function_that_items_share(repo):
+    build(repo, "decode", "value.strip()", "True")
+    repo.write(
+        "test_decode.py", "from decode import decode\ndef test_F2():\n    assert decode(' a') == 'a'\n"
+    )
+    repo.begin(claim("F1", "`decode` decodes"), claim("F2", "Spaces around a token mean nothing to `decode`"))
+    settled = []
+
+    class Counting(Listener):
+        advanced = settled.append
+
+    assert outcomes(prove(repo.open(), ["F2"], listener=Counting()).items) == {"F2": "proven"}
+    assert settled == [0, 1]

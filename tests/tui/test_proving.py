@@ -23,6 +23,7 @@ async def proved(person):
 
 
 @pytest.mark.controls
+@pytest.mark.slow
 async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
     project = runpy.run_path(str(PICTURE))["build"](tmp_path / "shop", without=("F2", "F3"))
     before = project.ledger.read_bytes()
@@ -72,6 +73,7 @@ async def test_escape_ends_a_suite_that_hangs(repo, workbench):
     assert project.ledger.read_bytes() == before
 
 
+@pytest.mark.slow
 async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench, monkeypatch):
     # The real command would download packages.
     monkeypatch.setattr(

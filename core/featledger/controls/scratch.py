@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -86,6 +86,7 @@ class Scratch:
         self._on_start, self._on_output = on_start, on_output
         self._lock, self._cleanup = RLock(), ExitStack()
         self.seconds_preparing = 0.0  # spent on checking out and on `setup`
+        self._headings: Counter[str] = Counter()
         self._announced = ""
         self._runner: ScratchRunner | None = None
         self._holds: OtherCode | None = None
@@ -211,10 +212,11 @@ class Scratch:
                 yield members[each], result
 
     def _announce(self, code: OtherCode, checks: Sequence[Check], command: str) -> None:
-        """Starts a new heading in the panel. The same one twice would read as a retry."""
+        """Starts a new heading in the panel. A repeated one is numbered, or it would read as a retry."""
         if (title := code.title([check.id for check in checks])) != self._announced:
             self._announced = title
-            self._on_start(title, command)
+            self._headings[title] += 1
+            self._on_start(f"{title} ({count})" if (count := self._headings[title]) > 1 else title, command)
 
     def _hold(self, code: OtherCode) -> None:
         self._holds, began = None, time.monotonic()

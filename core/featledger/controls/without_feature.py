@@ -20,9 +20,12 @@ from featledger.model.runs import Cause, Run, Verdict, code_part
 from featledger.testsuites.reasons import only_misses_names, tells_of_a_missing_name
 from featledger.testsuites.results import CheckResult
 from featledger.testsuites.runner import call_of, direct_commands
+from featledger.testsuites.verdict import failure_before_hang
 
 _MOST_RUNS = 2  # on code that lacks the feature, so that a first proof costs three runs in all
-_SPARE_SECONDS = 60  # for a first build. Beyond that, a control is taken to wait for what was emptied
+# Beyond three times the check's own time and this, a control is taken to wait for what was emptied.
+_SPARE_SECONDS, _SPARE_FOR_A_BUILD = 10, 60
+_NEED_NO_BUILD = ("pytest", "unittest", "vitest", "jest", "mocha", "node")
 
 
 class Showed(Enum):
@@ -120,7 +123,10 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
 
 
 def in_good_time(trial: Trial) -> Check:
-    limit = _SPARE_SECONDS + 3 * trial.seconds if trial.seconds else trial.check.timeout
+    calls = [call_of(each) for each in direct_commands(trial.check.command) if each.words[0] != "cd"]
+    is_quick = calls and all(call and call.runner.name in _NEED_NO_BUILD for call in calls)
+    spare = _SPARE_SECONDS if is_quick else _SPARE_FOR_A_BUILD
+    limit = spare + 3 * trial.seconds if trial.seconds else trial.check.timeout
     return trial.check._replace(timeout=min(limit, trial.check.timeout))
 
 
@@ -142,7 +148,7 @@ def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckRes
     """What the result of a check on this code says about the check."""
     if result is None:
         return Showed.NOTHING
-    outcome, judgement = result
+    outcome, judgement = result = failure_before_hang(result) or result
     if judgement.verdict is Verdict.PASS:
         return Showed.PASS
     if lacking.kind in (Kind.BARE, Kind.BLANK):

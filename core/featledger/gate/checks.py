@@ -35,6 +35,9 @@ class Listener:
     def planned(self, total: int) -> None:
         """Reports how many items this call will run."""
 
+    def advanced(self, done: int) -> None:
+        """Reports how many of them are settled, where the work has no results to report."""
+
     def estimated(self, seconds: float) -> None:
         """Reports how long the rest may take. Not called while there is nothing to go by."""
 

@@ -187,6 +187,9 @@ class _Progress(Listener):
     def planned(self, total: int) -> None:
         self._queue._update(lambda state: replace(state, done=0, total=total))
 
+    def advanced(self, done: int) -> None:
+        self._queue._update(lambda state: replace(state, done=done))
+
     def estimated(self, seconds: float) -> None:
         self._queue._update(lambda state: replace(state, ends=time.time() + seconds))
 

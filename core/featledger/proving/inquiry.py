@@ -14,8 +14,9 @@ from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import duration, name_some, one_line, plural, shorten
 from featledger.proving.matches import Match, Matches
-from featledger.proving.runs import failures, run_each, shared_checks
+from featledger.proving.runs import failures, passes, run_each, shared_checks
 from featledger.proving.ties import Ties
+from featledger.source.trees import language_of
 from featledger.testsuites.results import CheckResult, TestResult
 
 _FEW = 3  # for so few claims, their own runs are the quickest first answer
@@ -119,11 +120,14 @@ class Inquiry:
     def _try(self, due: Sequence[_Claim]) -> None:
         """Runs each claim's next match by itself, and puts the passes to their controls."""
         self._run(map(self._check, due), may_hang=True)
-        passes = []
+        for claim in () if self._cancel.is_set() else due:
+            claim.waiting[0] = self._runnable_part(claim)
+        self._run(map(self._check, () if self._cancel.is_set() else due), may_hang=True)
+        passing = []
         for claim in () if self._cancel.is_set() else due:
             result = self._result(self._check(claim))
             if result.judgement.verdict is Verdict.PASS:
-                passes.append((claim, result))
+                passing.append((claim, result))
                 continue
             answer = self._not_passed(claim, result)
             if answer.outcome is Outcome.GUESS and not self._ties.is_likely(
@@ -136,11 +140,21 @@ class Inquiry:
             self._conclude(
                 claim, answer if answer.outcome is Outcome.FAILING else claim.guess or answer, is_over
             )
-        for claim, result in passes:
+        for claim, result in passing:
             found = self._weighed(claim, result)
             if self._cancel.is_set():
                 return
             self._conclude(claim, found, is_over=found is not None and found.outcome is Outcome.PROVEN)
+
+    def _runnable_part(self, claim: _Claim) -> Match:
+        """The match without the tests that were skipped or lack something here, if they void most others."""
+        match, judgement = claim.waiting[0], self._result(self._check(claim)).judgement
+        if claim.entry.item.command or judgement.verdict not in (Verdict.EMPTY, Verdict.ERROR):
+            return match
+        cases = passes(match.cases, judgement.tests)
+        if not 0 < (left_out := len(match.cases) - len(cases)) < len(cases):
+            return match
+        return replace(match, command=self._suite.command(cases), cases=cases, left_out=left_out)
 
     def _conclude(self, claim: _Claim, answer: Judged | None, is_over: bool) -> None:
         claim.guess = answer if is_over else claim.guess or answer
@@ -168,8 +182,9 @@ class Inquiry:
         grounds, dropped = self._ties.of_pass(replace(trial, grounds=grounds), match)
         now = self._project.code(self._config)
         if changed := self._code.changed_in(now):
-            name = one_line(name_some(changed, 1))
-            why = f"{name} changed during the run. If a test writes it, add it to `ignore`"
+            why = f"{one_line(name_some(changed, 1))} changed during the run. Prove it again"
+            if not any(map(language_of, changed)):
+                why += "; if a test writes that file, first add it to `ignore`"
             return judged(entry, Outcome.GUESS, why, match)
         if dropped and entry.item.command:
             answer = judged(entry, Outcome.NO_TEST, f"its command proves nothing: it {grounds.why}", match)
@@ -190,7 +205,8 @@ class Inquiry:
             grounds,
         )
         verdict = Outcome.PROVEN if grounds.tied else Outcome.GUESS
-        answer = judged(entry, verdict, f"{judgement.summary}; {grounds.why}", match)
+        without = f", without {match.left_out} that did not run here" * bool(match.left_out)
+        answer = judged(entry, verdict, f"{judgement.summary}{without}; {grounds.why}", match)
         return replace(answer, strength=grounds.strength, passed=passed)
 
     def _run(self, checks: Iterable[Check], may_hang: bool) -> None:

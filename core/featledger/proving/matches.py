@@ -23,6 +23,8 @@ class Match:
     cases: Sequence[Case]  # empty if we cannot tell what it runs
     stated: bool  # the item itself points at these tests, or is bound to them
     rival: str | None = None  # the id of an item whose wording fits them better
+    titled: bool = False  # each test bears the item's id
+    left_out: int = 0  # the tests that were skipped or could not run, and are no longer among the cases
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -48,7 +50,8 @@ class Matches:
     def _own_part(self, entry: Entry, found: Suggestion) -> Match | None:
         """Tests whose wording fits another item better are still this one's if they call its own code."""
         if found.rival is None:
-            return Match(found.command, found.cases, found.stated)
+            titled = self._binder.are_titled(entry.item, found.cases)
+            return Match(found.command, found.cases, found.stated, titled=titled)
         text = "\n".join(case.body for case in found.cases)
         functions = named_code(self._project).of(entry.item, text)
         cases = [case for case in found.cases if any(each.is_used_in(case.body) for each in functions)]

@@ -50,6 +50,7 @@ def prove(
     def update(changed: Sequence[Judged]) -> None:
         # A failing item has one more thing to come.
         items.update({e.key: replace(e, settled=False) if blame and _lacks_blame(e) else e for e in changed})
+        listener.advanced(sum(items[entry.key].settled for entry in due))
         on_update([items[entry.key] for entry in claims])
 
     problem = setup = ""

@@ -132,7 +132,9 @@ class _Trial:
             hint = "Find the test that hangs, or raise `timeout` in .featledger.toml."
             return Readiness(False, launcher, f"`{in_folder(*last.way)}` {last.judgement.summary}. {hint}")
         why = (best.judgement.reason or best.judgement.summary).rstrip(".")
-        setup = setup_command(self._sources, first) if best.judgement.verdict is Verdict.ERROR else ""
+        setup = ""
+        if best.judgement.verdict is Verdict.ERROR:
+            setup = self._sources.config.setup or setup_command(self._sources, first)
         if not best.works:
             return Readiness(False, launcher, f"`{launcher}` cannot run the tests: {why}.", setup)
         self.suite.habits.remember(located[0], best.way)

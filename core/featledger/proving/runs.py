@@ -68,6 +68,15 @@ def failures(cases: Iterable[Case], tests: Sequence[TestResult]) -> dict[Case, T
     return {case: test for case in cases for test in failed if _is_result_of(test, case)}
 
 
+def passes(cases: Iterable[Case], tests: Sequence[TestResult]) -> list[Case]:
+    """Those of the cases that a runner's report shows as passed, and in no other way."""
+    return [
+        case
+        for case in cases
+        if {test.status for test in tests if _is_result_of(test, case)} == {Status.PASSED}
+    ]
+
+
 def _is_result_of(test: TestResult, case: Case) -> bool:
     if Path(test.file).suffix == Path(case.file.name).suffix and not test.file.endswith(case.file.local):
         return False

@@ -44,6 +44,9 @@ class Ties:
         before = trees.before(trial)
         if before and self._showed(trial, before) is Showed.PASS:
             return _untied(grounds, f"also passes {before.words}")._replace(dropped=True)
+        # Many small items may share one function. A test that bears the item's id says whose it is.
+        if grounds.tied and match.titled:
+            return Tie(grounds)
         work = trees.work(trial)
         has_work = bool(work.commits or work.uncommitted)
         # The tests of every later feature fail before this item's work, too.

@@ -43,6 +43,7 @@ class Judgement:
     reason: str = ""  # one masked line of the report or the output, which says why it failed
     cause: Cause = Cause.NONE
     tests: tuple[TestResult, ...] = ()
+    before_stop: tuple[TestResult, ...] = ()  # what a run that was stopped had reported by then
 
     @property
     def line(self) -> str:

@@ -15,7 +15,7 @@ from featledger.testsuites.console import tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
 from featledger.testsuites.named import is_file_argument
 from featledger.testsuites.reasons import cause_of, reason_of
-from featledger.testsuites.results import Judgement, RunnerReport, Status, TestResult
+from featledger.testsuites.results import CheckResult, Judgement, RunnerReport, Status, TestResult
 from featledger.testsuites.runner import Call, all_runners, call_of, direct_commands
 from featledger.testsuites.tally import Tally
 
@@ -29,16 +29,26 @@ _MAKE_MOVES = re.compile(r"g?make(?:\[\d++\])?: (?:Entering|Leaving) directory")
 
 def judge(command: str, outcome: Outcome, root: Path, reports: Sequence[RunnerReport] = ()) -> Judgement:
     """Gives an outcome its verdict. `root`, where it ran, tells the project's modules from others'."""
+    tests = tuple(test for report in reports for test in report.tests)
     if outcome.stopped is not None:
         what = "timed out" if outcome.stopped is Verdict.TIMEOUT else "cancelled"
-        return Judgement(outcome.stopped, f"{what} after {duration(outcome.seconds)}")
-    tests = tuple(test for report in reports for test in report.tests)
+        return Judgement(outcome.stopped, f"{what} after {duration(outcome.seconds)}", before_stop=tests)
     if outcome.exit_code == 0:
         judgement = _after_success(command, outcome.text, reports, tests)
     else:
         judgement = _after_failure(command, outcome, root, reports, tests)
     # Masked first: half a secret would not be recognised.
     return replace(judgement, reason=shorten(mask(judgement.reason), _REASON_LENGTH), tests=tests)
+
+
+def failure_before_hang(result: CheckResult) -> CheckResult | None:
+    """A run that timed out, judged by the tests that had failed by then. None if none had."""
+    outcome, judgement = result
+    tally = Tally.of(test.status for test in judgement.before_stop)
+    if judgement.verdict is not Verdict.TIMEOUT or not tally.bad:
+        return None
+    failure = _failure(str(tally), judgement.before_stop, "")
+    return CheckResult(outcome, replace(failure, reason=mask(failure.reason), tests=judgement.before_stop))
 
 
 def _after_success(

@@ -20,6 +20,7 @@ MOST_SUGGESTIONS = 5
 # Scores only give the order: a statement, a match, and a match that is another item's.
 _STATED, _MATCHED, _RIVALLED = 0.8, 0.4, 0.0
 _SPAN = 0.39
+_ASIDE = 0.78  # a mention in another file's comments comes just after the item's own file
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,10 @@ class Binder:
                 break
         return list(suggestions.values())
 
+    def are_titled(self, item: Item, cases: Sequence[Case]) -> bool:
+        """Whether each of these tests bears the item's id in its title, or in its file's name."""
+        return bool(cases) and all(self._hints.are_titled(item, [case]) for case in cases)
+
     def count_tests(self, command: str) -> int | None:
         """How many found tests a command selects. None if we cannot tell."""
         cases = self.suite.select(command)
@@ -79,11 +84,15 @@ class Binder:
     def _leads(self, item: Item) -> Iterator[_Lead]:
         matches = self._matcher.matches(item)
         fits = {match.cases[0].file: match.fit for match in matches}
-        for cases, why in self._hints.statements(item):
+        pointed_at = {*self._authors.files(item), *self._hints.named_files(item)}
+        own = pointed_at & {each.cases[0].file for each in matches if each.fit == 1 and each.rival is None}
+        for cases, why, is_aside in self._hints.statements(item):
+            gives_way = is_aside and own and own.isdisjoint(case.file for case in cases)
+            score = _ASIDE if gives_way else _STATED
             left = sorted(cases, key=lambda case: -fits.get(case.file, 0))
             while left:
                 first = left[0].file
-                yield _Lead(_STATED, [case for case in left if run_together(case.file, first)], why, True)
+                yield _Lead(score, [case for case in left if run_together(case.file, first)], why, True)
                 left = [case for case in left if not run_together(case.file, first)]
         for match in matches:
             yield self._by_wording(item, match)

@@ -1,7 +1,8 @@
 """What an item and the tests say of each other outright: ids, names, paths and commands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from featledger.model.items import Item, is_about_tests
 from featledger.shell.prose import is_command
@@ -9,15 +10,24 @@ from featledger.testsuites.cases import Case, File, are_whole_files
 from featledger.testsuites.suite import Suite
 
 _CALL = re.compile(
-    r"(?:cd [\w./-]+ && )?\b(?:pytest|unittest|jest|vitest|playwright test|node --test|go test|cargo test"
-    r"|(?:npm|pnpm|yarn) (?:run )?test)[^`\n]{0,400}"
+    r"((?:cd [\w./-]+ && )?\b(?:pytest|unittest|jest|vitest(?: run\b)?|playwright test|node --test|go test"
+    r"|cargo test|(?:npm|pnpm|yarn) (?:run )?test))([^`\n]{0,400})"
 )
+_PROSE_FOLLOWS = re.compile(r" [a-z]+(?:[.:]?(?:\s|$)|[,;)])")
+_SETS_UP = re.compile(r"\b(?:install|configure|set ?up|add|use|using|with|and|for|to) $", re.IGNORECASE)
+_QUOTE_OPENS = re.compile(r"""[`'"](?:[\w./-]+ ){0,4}$""")
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s,;()])+""")
 _PATH = re.compile(r"[\w@./-]+")
 # A number keeps a lone letter that follows it, since F13B is not F13.
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[A-Za-z](?![A-Za-z]))?|[^\W_]")
 _LONGEST_ID = 8  # tokens
 _MOST_TEXT = 20_000
+
+
+class Statement(NamedTuple):
+    cases: list[Case]
+    why: str
+    is_aside: bool = False  # only a comment says so, which may be about a small part of the item
 
 
 class Hints:
@@ -38,20 +48,26 @@ class Hints:
             for file in self.named_files(item):
                 self._namers.setdefault(file, []).append(item.position)
 
-    def statements(self, item: Item) -> list[tuple[list[Case], str]]:
+    def statements(self, item: Item) -> list[Statement]:
         """The tests that are outright the item's, each lot with its reason, the plainest first."""
         # "The file still passes" is asked of many items, and does not say which of its tests are whose.
         runs = [
             cases for cases in self._named_runs(item) if is_about_tests(item) or not are_whole_files(cases)
         ]
         files = self.named_files(item) if is_about_tests(item) else []
+        carrying = self._carrying_id(item)
         found = [
-            (self._named_tests(item), "the item names these tests"),
-            *((cases, "its steps run these tests") for cases in runs),
-            (self._carrying_id(item), f"the tests mention {item.id}"),
-            ([case for file in files for case in file.cases], "the item names these files"),
+            Statement(self._named_tests(item), "the item names these tests"),
+            *(Statement(cases, "its steps run these tests") for cases in runs),
+            Statement(carrying, f"the tests mention {item.id}", not self.are_titled(item, carrying)),
+            Statement([case for file in files for case in file.cases], "the item names these files"),
         ]
-        return [(cases, why) for cases, why in found if cases]
+        return [each for each in found if each.cases]
+
+    def are_titled(self, item: Item, cases: Iterable[Case]) -> bool:
+        """Whether the item's id is in the title of one of these tests, or in its file's name."""
+        titles = ("\n".join((case.file.name.rpartition("/")[2], *case.path)) for case in cases)
+        return any(_id_key(item) in self._ids_in(title) for title in titles)
 
     def namers(self, file: File) -> list[int]:
         """The positions of the items that name a file."""
@@ -105,12 +121,22 @@ class Hints:
 
     def _named_runs(self, item: Item) -> Iterator[list[Case]]:
         """What each command in its steps selects. The command itself is prose, and is never offered."""
-        for text in dict.fromkeys(_CALL.findall("\n".join((item.description, *item.steps))[:_MOST_TEXT])):
+        for text in dict.fromkeys(_calls("\n".join((item.description, *item.steps))[:_MOST_TEXT])):
             ends = [word.end() for word in _WORD.finditer(text)][:20]
             commands = (text[:end].rstrip(".:") for end in reversed(ends))
             command = next((command for command in commands if is_command(command, named=True)), "")
             if cases := self._suite.select(command):
                 yield cases
+
+
+def _calls(text: str) -> Iterator[str]:
+    """Each call of a runner, up to the end of its line. In "Configure vitest in CI", `in` is no filter."""
+    for found in _CALL.finditer(text):
+        before = text[max(0, found.start() - 60) : found.start()]
+        if _QUOTE_OPENS.search(before) or not _PROSE_FOLLOWS.match(found[2] or " end"):
+            yield found[0]
+        elif not _SETS_UP.search(before):
+            yield found[1]
 
 
 def _id_key(item: Item) -> str:

@@ -53,7 +53,7 @@ class Matcher:
                 self._claimants.setdefault(file, {})[position] = fit
         self._stated: dict[Case, set[int]] = {}
         for item in rivals:
-            for case in (case for cases, _ in hints.statements(item) for case in cases):
+            for case in (case for each in hints.statements(item) for case in each.cases):
                 self._stated.setdefault(case, set()).add(item.position)
         self._shares = cache(self._share_out)
 
