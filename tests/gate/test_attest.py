@@ -18,7 +18,7 @@ def test_an_attestation_proves_an_item_on_this_code_only(repo):
     picture = repo.write("after.png", "picture")
     repo.begin(feature("A"))
     entry = walk(repo, screenshots=[picture])
-    assert (entry.proof, entry.note, entry.screenshots) == ("attested", "Saw it", (str(picture),))
+    assert (entry.proof, entry.note, len(entry.screenshots)) == ("attested", "Saw it", 1)
     assert repo.item("A")["evidence"].endswith(": attested: Saw it")
     repo.write("app.txt", "new")
     assert (repo.snapshot().find("A").proof, str(repo.snapshot().vcr)) == ("stale", "1/1 (1 not rechecked)")

@@ -58,7 +58,7 @@ def test_a_claim_is_only_for_an_item_without_a_command(repo):
     project = repo.begin(feature("A"), feature("B", command="test -f b"))
     shot = repo.write("shot.png", "")
     claimed = claim(project, "A", "Clicked through it", [shot])
-    assert (claimed.state, claimed.proof, claimed.screenshots) == ("passing", "claimed", (str(shot),))
+    assert (claimed.state, claimed.proof, len(claimed.screenshots)) == ("passing", "claimed", 1)
     assert str(repo.snapshot().vcr) == "0/1"
     with pytest.raises(Refused, match="has a command"):
         claim(project, "B", "Trust me")

@@ -23,7 +23,7 @@ async def test_attesting_needs_every_step_and_a_note(repo, workbench):
         await person.sees("F1  attested", "features")
         await person.sees("pass by a person", "detail")
     entry = repo.snapshot().find("F1")
-    assert (entry.note, entry.screenshots) == ("paid fine", (str(picture),))
+    assert entry.note == "paid fine" and entry.screenshots[0].endswith(picture.name)
 
 
 async def test_a_failure_names_its_step_and_demotes(repo, workbench):

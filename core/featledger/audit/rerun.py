@@ -134,7 +134,7 @@ class _Runs:
             yield from self._judged(check, groups[check], result)
 
     def _judged(self, check: Invocation, group: Sequence[_Due], result: CheckResult) -> Iterator[Finding]:
-        (command, _, log), (outcome, judgement) = check, result
+        command, log, (outcome, judgement) = check.command, check.log, result
         if judgement.verdict is Verdict.CANCELLED:
             return
         self._finish(group, judgement, outcome.seconds, log)

@@ -21,6 +21,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.store.artifacts import artifacts_of, copies_of
 from featledger.store.folders import write_private
 from featledger.store.runs import new_log
 
@@ -42,7 +43,7 @@ def attest(
     require_person("attest an item")
     require_writable(project)
     note = required(note, "A walk-through needs a note that says what you saw.")
-    pictures = existing_screenshots(screenshots)
+    originals = existing_screenshots(screenshots)
     if works:
         _run_its_command(project, shown, listener, cancel)
     config = take_snapshot(project).config
@@ -64,6 +65,8 @@ def attest(
             entry.key, entry.id, entry.item.walk_hash, WALK_THROUGH, code, config.spec_hash, commit, log
         )
         runs.finish(number, Verdict.PASS if works else Verdict.FAIL, shorten(note, 120), 0, code)
+        if pictures:
+            runs.prune_artifacts()
         if works:
             grant(
                 draft, entry, f"{commit}: attested: {shorten(note, 120)}".removeprefix(": "), Proof.ATTESTED
@@ -77,7 +80,8 @@ def attest(
             meta.note = note
         approve(draft, [entry.key], *_settled_by_walk(entry, works))
 
-    entry = change(project, apply, code).find(shown.key)
+    with copies_of(originals, artifacts_of(log)) as pictures:
+        entry = change(project, apply, code).find(shown.key)
     with suppress(OSError):
         write_private(log, "\n".join([note, *pictures, ""]).encode(errors="replace"))
     return entry

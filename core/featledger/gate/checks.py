@@ -22,6 +22,7 @@ from featledger.model.runs import PROJECT_CHECK, Cause, Result, Verdict, with_re
 from featledger.model.snapshot import Entry, Head
 from featledger.model.text import name_some, one_line, plural
 from featledger.project import Project
+from featledger.store.artifacts import artifacts_of
 from featledger.store.runs import Runs, new_log
 from featledger.testsuites.check import run_check, without_folder
 from featledger.testsuites.faults import PORT_IN_USE
@@ -339,6 +340,7 @@ class Checker:
                 log=log,
                 cancel=self.cancel,
                 on_output=hear,
+                artifacts=artifacts_of(log),
                 env=self.config.env,
             )
 

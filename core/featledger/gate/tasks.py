@@ -14,6 +14,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import plural
 from featledger.process.command import Outcome
 from featledger.process.temporary import temporary_folder
+from featledger.store.artifacts import artifacts_of
 from featledger.store.runs import new_log
 from featledger.testsuites.batch.groups import mergeable_groups
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun
@@ -108,7 +109,8 @@ def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
     by_folder: dict[Path | None, dict[Invocation, list[Entry]]] = defaultdict(dict)
     for (command, timeout, _), entries in alike.items():
         folder = checker.folder_of(entries[0]) if batch and len(alike) > 1 else None
-        by_folder[folder][Invocation(command, timeout, new_log(checker.project.store.logs))] = entries
+        log = new_log(checker.project.store.logs)
+        by_folder[folder][Invocation(command, timeout, log, artifacts_of(log))] = entries
     tasks: list[Task] = []
     for folder, members in by_folder.items():
         if folder:

@@ -1,6 +1,7 @@
 """The changes to one item that run no command: start, block, claim, deprecate and bind."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ from featledger.model.items import State
 from featledger.model.runs import Blame, Proof
 from featledger.model.snapshot import Entry
 from featledger.project import Project
+from featledger.store.artifacts import claim_folder, copies_of
+from featledger.store.runs import log_name
 
 
 def start(project: Project, reference: str) -> Entry:
@@ -58,14 +61,18 @@ def unblock(project: Project, reference: str) -> Entry:
 
 def claim(project: Project, reference: str, note: str, screenshots: Sequence[Path] = ()) -> Entry:
     note = required(note, "A claim needs a note that says what you saw working.")
-    pictures = existing_screenshots(screenshots)
+    originals, log = existing_screenshots(screenshots), project.store.logs / log_name()
 
     def apply(draft: Draft, entry: Entry) -> None:
         draft.move(entry.key, State.PASSING, note=note)
         meta = draft.branch_state.meta(entry.key)
-        meta.screenshots, meta.regressed = pictures, None
+        folder = claim_folder(log, project.name, entry.key)
+        meta.screenshots, meta.regressed = copying.enter_context(copies_of(originals, folder)), None
+        if originals:
+            project.runs(draft.reading.db).prune_artifacts()
 
-    return _change_item(project, "claim", reference, apply)
+    with ExitStack() as copying:
+        return _change_item(project, "claim", reference, apply)
 
 
 def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
@@ -115,11 +122,11 @@ def record_blame(project: Project, key: str, blame: Blame) -> None:
     change(project, apply, undoable=False)
 
 
-def existing_screenshots(paths: Sequence[Path]) -> list[str]:
+def existing_screenshots(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if not path.is_file():
             raise UsageError(f"The screenshot {path} does not exist.")
-    return [str(path.resolve()) for path in paths]
+    return [path.resolve() for path in paths]
 
 
 def _change_item(

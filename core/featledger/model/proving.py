@@ -1,9 +1,11 @@
 """What `prove` found out about each claim."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from featledger.model.grounds import Grounds, Strength
+from featledger.model.pictures import Picture
 from featledger.model.records import record
 from featledger.model.runs import Blame
 
@@ -36,6 +38,7 @@ class Passed:
     settings: str  # the spec of the config
     commit: str  # as a run names it
     grounds: Grounds
+    artifacts: Path | None = None  # the store's folder with what it left
 
 
 @record
@@ -55,6 +58,7 @@ class Judged:
     written: tuple[tuple[str, bytes], ...] = ()  # an agent's test, by path. Only taking puts it in the tree
     needs_eye: bool = False  # the agent answered that only a person can judge it, and `why` says why
     second_turn: str = ""  # the agent's answer about its test that failed, as a sentence
+    pictures: tuple[Picture, ...] = ()  # that its check left
 
 
 @record

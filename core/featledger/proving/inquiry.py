@@ -17,6 +17,7 @@ from featledger.proving.matches import Match, Matches
 from featledger.proving.runs import failures, passes, run_each, shared_checks
 from featledger.proving.ties import Ties
 from featledger.source.trees import language_of
+from featledger.store.artifacts import pictures_in
 from featledger.testsuites.results import CheckResult, TestResult
 
 _FEW = 3  # for so few claims, their own runs are the quickest first answer
@@ -157,6 +158,9 @@ class Inquiry:
         return replace(match, command=self._suite.command(cases), cases=cases, left_out=left_out)
 
     def _conclude(self, claim: _Claim, answer: Judged | None, is_over: bool) -> None:
+        if answer and not answer.pictures and (ran := self._results.get(self._check(claim)._replace(id=""))):
+            is_own = answer.command == claim.waiting[0].command
+            answer = replace(answer, pictures=pictures_in(ran.judgement.artifacts) if is_own else ())
         claim.guess = answer if is_over else claim.guess or answer
         claim.waiting = [] if is_over else claim.waiting[1:]
         shown = self._without_match(claim)
@@ -203,6 +207,7 @@ class Inquiry:
             self._config.spec_hash,
             self._commit,
             grounds,
+            judgement.artifacts,
         )
         verdict = Outcome.PROVEN if grounds.tied else Outcome.GUESS
         without = f", without {match.left_out} that did not run here" * bool(match.left_out)

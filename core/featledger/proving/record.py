@@ -20,6 +20,7 @@ from featledger.model.runs import Report, Skipped, Verdict
 from featledger.model.snapshot import Entry
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
+from featledger.store.artifacts import log_of
 from featledger.store.runs import new_log
 from featledger.testsuites.check_files import files_digest
 
@@ -99,7 +100,7 @@ def _outdated(draft: Draft, each: Judged, entry: Entry | None) -> str:
 
 
 def _attempt(project: Project, passed: Passed) -> Attempt:
-    log = new_log(project.store.logs)
+    log = log_of(passed.artifacts) if passed.artifacts else new_log(project.store.logs)
     return Attempt(
         None,
         Verdict.PASS,

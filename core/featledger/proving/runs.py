@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -12,6 +13,8 @@ from featledger.model.config import Config
 from featledger.model.runs import MERGED_RUN
 from featledger.process.temporary import temporary_folder
 from featledger.project import Project
+from featledger.store.artifacts import artifacts_of
+from featledger.store.runs import log_name
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.cases import HOLE, Case, by_file
@@ -34,7 +37,8 @@ def run_each(
 
     def run_in(cwd: Path, logs: Path) -> Iterator[tuple[Check, CheckResult]]:
         members = {
-            Invocation(*key, logs / str(at)): same for at, (key, same) in enumerate(alike[cwd].items())
+            Invocation(*key, logs / str(at), _new_artifacts(project)): same
+            for at, (key, same) in enumerate(alike[cwd].items())
         }
         for each, result in run_checks(
             list(members),
@@ -47,11 +51,19 @@ def run_each(
             ),
             env=config.env,
         ):
+            if each.artifacts and each.artifacts.exists():
+                result = result._replace(judgement=replace(result.judgement, artifacts=each.artifacts))
+                with project.store.reading() as db:
+                    project.runs(db).prune_artifacts()
             yield from ((check, result) for check in members[each])
 
     for cwd in alike:
         with temporary_folder() as logs:
             yield from run_in(cwd, logs)
+
+
+def _new_artifacts(project: Project) -> Path | None:
+    return None if project.store.read_only else artifacts_of(project.store.logs / log_name())
 
 
 def shared_checks(suite: Suite, cases: Iterable[Case], timeout: float) -> list[Check]:

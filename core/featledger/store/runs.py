@@ -14,6 +14,7 @@ from featledger.model.errors import StoreError
 from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.runs import WALK_THROUGH, Run, Verdict, code_part
 from featledger.store.accepted import is_waived
+from featledger.store.artifacts import artifacts_of, prune_artifacts
 from featledger.store.codec import grounds_text, to_grounds
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder
@@ -140,6 +141,21 @@ class Runs:
         )
         if any(number % _PRUNE_LOGS_EVERY == 0 for number in latest.values()):
             self._prune_logs()
+        if self._left_artifacts(latest.values()):
+            self.prune_artifacts()
+
+    def _left_artifacts(self, numbers: Iterable[int]) -> bool:
+        rows = (self._db.execute("SELECT log FROM runs WHERE number = ?", (number,)) for number in numbers)
+        return any(os.path.exists(artifacts_of(self._logs / log)) for row in rows for (log,) in row)
+
+    def prune_artifacts(self) -> None:
+        """Holds the artifacts to their cap, but spares each item's last good and last failing pictures."""
+        rows = self._db.execute(
+            """SELECT log, ledger, key, command = ?, verdict IN ('pass', 'flaky'),
+            verdict IN ('fail', 'timeout') FROM runs""",
+            (WALK_THROUGH,),
+        )
+        prune_artifacts(artifacts_of(self._logs / "any").parent, [(row[0], tuple(row[1:])) for row in rows])
 
     def _prune_logs(self) -> None:
         wanted = {name for (name,) in self._db.execute("SELECT DISTINCT log FROM runs")}
@@ -216,10 +232,15 @@ class Runs:
 
 
 def new_log(logs: Path) -> Path:
-    """The path for a new log. Names sort by age."""
+    """The path for a new log."""
     with suppress(OSError):
         make_folder(logs)
-    return logs / f"{time.time_ns()}-{os.getpid()}-{next(_LOG_NUMBERS)}.log"
+    return logs / log_name()
+
+
+def log_name() -> str:
+    """A name that no log has yet. Names sort by age."""
+    return f"{time.time_ns()}-{os.getpid()}-{next(_LOG_NUMBERS)}.log"
 
 
 def _is_alive(pid: int, started: float) -> bool:

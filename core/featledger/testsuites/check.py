@@ -8,6 +8,7 @@ from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome, run_command
 from featledger.process.temporary import temporary_folder
 from featledger.shell.strict import strict
+from featledger.store.artifacts import ARTIFACTS_VARIABLE, keep_artifacts
 from featledger.testsuites.folder import NoSuchFolder, meant_folder
 from featledger.testsuites.junit import FOLDER_VARIABLE, junit_reports
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
@@ -34,11 +35,16 @@ def run_check(
     cancel: Event,
     on_output: Callable[[bytes], None],
     env: Mapping[str, str] = {},
+    artifacts: Path | None = None,
 ) -> CheckResult:
-    """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'."""
+    """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'.
+
+    What the check leaves in FEATLEDGER_ARTIFACTS is copied to `artifacts`, or else thrown away.
+    """
     with temporary_folder() as name:
         folder = name.resolve()
         began = folder.stat().st_mtime  # by the clock that dates files
+        (left := folder / "artifacts").mkdir()
         outcome = run_command(
             strict(keep_reporters(command, folder)),
             cwd=cwd,
@@ -46,8 +52,9 @@ def run_check(
             log=log,
             cancel=cancel,
             on_output=on_output,
-            env=ask_for_reports(folder, env) | {FOLDER_VARIABLE: str(folder)},
+            env=ask_for_reports(folder, env) | {FOLDER_VARIABLE: str(folder), ARTIFACTS_VARIABLE: str(left)},
         )
+        keep_artifacts(left, artifacts)
         reports = read_reports(folder) or junit_reports(command, folder, cwd, began)
         judgement = judge(command, outcome, root, reports)
     failed_plainly = judgement.verdict is Verdict.FAIL and not judgement.tests

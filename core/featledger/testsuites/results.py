@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from featledger.model.runs import Cause, Verdict, with_reason
@@ -44,6 +45,7 @@ class Judgement:
     cause: Cause = Cause.NONE
     tests: tuple[TestResult, ...] = ()
     before_stop: tuple[TestResult, ...] = ()  # what a run that was stopped had reported by then
+    artifacts: Path | None = None  # where the store keeps what a run of `prove` left, if it left anything
 
     @property
     def line(self) -> str:

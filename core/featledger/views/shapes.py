@@ -10,6 +10,7 @@ from featledger.model.jobs import Job
 from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Blame, Report, Run
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.store.artifacts import artifacts_of
 from featledger.views.jobs import parting_commands
 
 if TYPE_CHECKING:  # each is loaded only by the verb that needs it
@@ -87,9 +88,12 @@ def item(entry: Entry) -> Shape:
 
 
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
+    from featledger.views.evidence import galleries
+
     return item(entry) | {
         **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
-        **_pick(entry, "note screenshots accepted"),
+        **_pick(entry, "note accepted"),
+        "screenshots": [str(each.path) for shown in galleries(entry, runs) for each in shown.pictures],
         "belief": belief(entry) or None,
         "blame": blame(entry.blame) if entry.blame else None,
         "findings": [finding(each) for each in findings_of(entry, snapshot)],
@@ -105,6 +109,7 @@ def run(kept: Run) -> Shape:
     return _pick(kept, "verdict objections running reason control command commit started seconds") | {
         "summary": kept.line,
         "log": str(kept.log),
+        "artifacts": str(folder) if (folder := artifacts_of(kept.log)).is_dir() else None,
     }
 
 

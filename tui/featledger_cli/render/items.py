@@ -8,6 +8,7 @@ from featledger.model.items import UNSURE
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line, spaced
+from featledger.views.evidence import galleries
 from featledger.views.items import belief, findings_of
 from featledger.views.labels import LABELS, ago, label_outcome
 from featledger.views.outcomes import beyond_verdict
@@ -40,7 +41,6 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "Priority": item.priority,
         "Needs": ", ".join(item.dependencies),
         "Evidence": item.evidence,
-        "Pictures": "\n".join(entry.screenshots),
         "Notes": item.notes,
     }
     pairs = [(label, literal(text)) for label, text in facts.items() if text]
@@ -48,8 +48,12 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     if runs:
         pairs.append(("Runs", Text("\n").join(_run(run) for run in runs[:MOST_RUNS])))
     print_pairs([(literal(label, "dim"), text) for label, text in pairs])
+    # Paths are unwrapped, so that they can be copied.
+    for gallery in galleries(entry, runs):
+        console.print(literal(f"\nPictures: {gallery.title.lower()}", "dim"))
+        for picture in gallery.pictures:
+            console.print(literal(one_line(str(picture.path))), soft_wrap=True)
     if runs:
-        # Unwrapped, so that it can be copied.
         console.print(literal(f"\nLast log: {runs[0].log}", "dim"), soft_wrap=True)
 
 

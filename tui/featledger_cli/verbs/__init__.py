@@ -87,7 +87,7 @@ GROUPS = {
             ("show F17", "show @3 --json"),
             "the item as in `list`, plus `{position, status_word, priority, dependencies, evidence, notes, "
             "note, screenshots, accepted, blame, findings, runs: [{verdict, running, summary, reason, "
-            "command, commit, started, seconds, log}]}`",
+            "command, commit, started, seconds, log, artifacts}]}`",
         ),
         Verb(
             "next",

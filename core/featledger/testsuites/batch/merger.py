@@ -16,6 +16,7 @@ class Invocation(NamedTuple):
     command: str
     timeout: float
     log: Path
+    artifacts: Path | None = None  # where to keep what it leaves in FEATLEDGER_ARTIFACTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,4 +70,4 @@ class Merger(ABC):
 
     @abstractmethod
     def run(self, group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
-        """Runs the group, and writes each check's log. It leaves out a check that it cannot isolate."""
+        """Runs the group, and keeps each check's log and artifacts. It leaves out what it cannot isolate."""

@@ -39,9 +39,16 @@ def run_checks(
     for check in left:
         if not cancel.is_set():
             on_start(check, check.command)
-        command, timeout, log = check
         result = run_check(
-            command, cwd=cwd, root=root, timeout=timeout, log=log, cancel=cancel, on_output=on_output, env=env
+            check.command,
+            cwd=cwd,
+            root=root,
+            timeout=check.timeout,
+            log=check.log,
+            cancel=cancel,
+            on_output=on_output,
+            env=env,
+            artifacts=check.artifacts,
         )
         yield check, result
 

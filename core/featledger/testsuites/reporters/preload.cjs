@@ -6,6 +6,10 @@ const Module = require("module");
 const path = require("path");
 const { begin, isWanted } = require("./report.cjs");
 
+// Turbo lets only a few variables through.
+const artifacts = path.join(__dirname, "artifacts");
+if (!process.env.FEATLEDGER_ARTIFACTS && fs.existsSync(artifacts)) process.env.FEATLEDGER_ARTIFACTS = artifacts;
+
 function listenToJest() {
   const load = Module._load;
   let hasTests = false;

@@ -13,6 +13,7 @@ from featledger.model.runs import Verdict
 from featledger.model.text import one_line
 from featledger.process.command import Outcome
 from featledger.process.log import RunLog
+from featledger.process.temporary import temporary_folder
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger, PlainCommand
 from featledger.testsuites.check import run_check
 from featledger.testsuites.results import CheckResult, RunnerReport, Status, TestResult
@@ -54,16 +55,20 @@ class JestMerger(Merger):
         """Gives only passes: a failure may come from another file that ran at the same time."""
         first = next(iter(group.values()))
         cwd = (how.cwd / first.folder).resolve()
-        outcome, whole = run_check(
-            f"{first.launcher} {shlex.join(_arguments(list(group.values())))}",
-            cwd=cwd,
-            root=how.root,
-            timeout=max(check.timeout for check in group),
-            log=how.log,
-            cancel=how.cancel,
-            on_output=how.on_output,
-            env=how.env,
-        )
+        with temporary_folder() as left:
+            outcome, whole = run_check(
+                f"{first.launcher} {shlex.join(_arguments(list(group.values())))}",
+                cwd=cwd,
+                root=how.root,
+                timeout=max(check.timeout for check in group),
+                log=how.log,
+                cancel=how.cancel,
+                on_output=how.on_output,
+                env=how.env,
+                artifacts=left,
+            )
+            if os.listdir(left):  # nothing tells which command left them
+                return {}
         faults = [test for test in whole.tests if test.status in (Status.FAILED, Status.ERROR)]
         if (
             outcome.stopped

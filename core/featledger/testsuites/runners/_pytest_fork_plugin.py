@@ -6,8 +6,8 @@ fork would share or lose, each command gets a first fork instead, and loads the 
 pytest's session starts without any of the project's code, the files of a folder share that start too.
 
 It is copied to a temporary folder and runs on the project's Python, which may be old, so it imports nothing
-of ours. It marks in the output where each command's part begins and ends, and moves its reports to a folder
-of their own. It keeps no time limits.
+of ours. It marks in the output where each command's part begins and ends, and moves its reports and
+artifacts to a folder of their own. It keeps no time limits.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ import json
 import mmap
 import os
 import random
+import shutil
 import sys
 import threading
 import time
@@ -47,6 +48,7 @@ _EARLY_HOOKS = ("pytest_collection", "pytest_itemcollected", "pytest_generate_te
 
 _FOLDER = os.path.dirname(__file__)
 _REPORTS = os.path.dirname(_FOLDER)  # where the report plugin writes
+_ARTIFACTS = os.environ["FEATLEDGER_ARTIFACTS"]  # one path for all, since a test file may read it as it loads
 with open(f"{_FOLDER}/plan.json", encoding="utf-8") as _file:
     _PLAN = json.load(_file)
 _TARGETS: list[list[str]] = _PLAN["targets"]  # of each command. pytest is started with the first one's
@@ -120,6 +122,7 @@ def _fork_for_loading(event: str, number: int) -> bool:
         return True
     if _wait(child) >= _RESTART or _has_children():
         os._exit(_RESTART)
+    _renew_artifacts(os.path.join(_FOLDER, f"loaded-{os.urandom(8).hex()}"))
     return False
 
 
@@ -268,9 +271,18 @@ def _end_command(number: int, child: int, earlier_reports: set[str], waiting: in
     os.mkdir(own := f"{_FOLDER}/{number}")
     for name in _reports() - earlier_reports:
         os.rename(f"{_REPORTS}/{name}", f"{own}/{name}")
+    _renew_artifacts(f"{own}/artifacts")
     _mark("end", exit_code)
     if _has_children(besides=waiting):
         os._exit(_RESTART)
+
+
+def _renew_artifacts(moved: str) -> None:
+    """Moves away what was left, so that the next command finds the folder empty."""
+    with suppress(OSError):
+        os.rename(_ARTIFACTS, moved)
+    shutil.rmtree(_ARTIFACTS, ignore_errors=True)
+    os.makedirs(_ARTIFACTS, exist_ok=True)
 
 
 def _reports() -> set[str]:

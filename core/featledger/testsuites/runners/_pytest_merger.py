@@ -15,6 +15,7 @@ from featledger.process.cancel import CancelToken
 from featledger.process.command import Outcome, run_command
 from featledger.process.log import LOG_BYTES, RunLog
 from featledger.process.temporary import temporary_folder
+from featledger.store.artifacts import ARTIFACTS_VARIABLE, keep_artifacts
 from featledger.testsuites.batch.merger import Group, Invocation, MergedRun, Merger
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
 from featledger.testsuites.results import CheckResult
@@ -64,10 +65,12 @@ MERGER = PytestMerger()
 
 def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
     first = next(iter(group.values()))
-    with temporary_folder() as name:
+    with temporary_folder() as name, temporary_folder() as outside:
         folder = name.resolve()
         plugin = folder / "fork"
-        output = _Output(list(group), how, plugin)
+        left = outside / "artifacts"  # not in `folder`, where the plugin takes writes for its own
+        left.mkdir()
+        output = _Output(list(group), how, plugin, left)
         plugin.mkdir()
         shutil.copyfile(Path(__file__).with_name("_pytest_fork_plugin.py"), plugin / f"{_PLUGIN}.py")
         plan = {"mark": output.mark, "targets": [plain.targets for plain in group.values()]}
@@ -81,7 +84,7 @@ def _run_forked(group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:
             log=how.log,
             cancel=CancelToken(how.cancel, output.is_overdue),
             on_output=output.add,
-            env=env | {"PYTHONPATH": f"{env['PYTHONPATH']}:{plugin}"},
+            env=env | {"PYTHONPATH": f"{env['PYTHONPATH']}:{plugin}", ARTIFACTS_VARIABLE: str(left)},
         )
         return output.results
 
@@ -92,10 +95,11 @@ class _Output:
     A command's output and time are those of pytest's start, of loading its file, and of its own process.
     """
 
-    def __init__(self, checks: list[Invocation], how: MergedRun, reports: Path) -> None:
+    def __init__(self, checks: list[Invocation], how: MergedRun, reports: Path, artifacts: Path) -> None:
         self.mark = os.urandom(8).hex()
         self.results: dict[Invocation, CheckResult] = {}
         self._reports = {check: reports / str(number) for number, check in enumerate(checks)}
+        self._artifacts = artifacts
         self._marks = re.compile(rf"\x1b\]{self.mark} (\w+) (\d+)\x07".encode())
         self._checks, self._how = checks, how
         self._unread = b""
@@ -143,6 +147,9 @@ class _Output:
         else:
             outcome = Outcome(exit_code, None, now - self._last_end, log.text())
         check, self._check, self._last_end = self._check, None, now
+        # The plugin moves what a command left to its reports, once it has ended.
+        left = self._artifacts if exit_code is None else self._reports[check] / "artifacts"
+        keep_artifacts(left, check.artifacts)
         reports = read_reports(self._reports[check])
         self.results[check] = CheckResult(outcome, judge(check.command, outcome, self._how.root, reports))
         shutil.rmtree(self._reports[check], ignore_errors=True)  # now, while the next command runs
