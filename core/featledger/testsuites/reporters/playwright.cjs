@@ -1,10 +1,12 @@
 // The Playwright reporter, named by PW_TEST_REPORTER.
+const { keep } = require("./playwright_evidence.cjs");
 const { begin, isWanted } = require("./report.cjs");
 
 module.exports = class {
   constructor() {
     this.report = isWanted() ? begin("playwright") : undefined;
     this.projects = [];
+    this.ended = 0;
   }
 
   printsToStdio() {
@@ -17,6 +19,16 @@ module.exports = class {
 
   onError(error) {
     if (!/^(Error: )?No tests found/.test(error.message)) this.report?.add([], error.location?.file, "error", error);
+  }
+
+  onTestEnd(test, result) {
+    const folder = process.env.FEATLEDGER_ARTIFACTS;
+    try {
+      if (this.report && folder) keep(folder, ++this.ended, test, result);
+    } catch (error) {
+      // Thrown on, it would fail the run.
+      console.error(`featledger could not keep this test's attachments: ${error.message}`);
+    }
   }
 
   onEnd() {
