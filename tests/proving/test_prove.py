@@ -161,3 +161,14 @@ def test_a_title_with_the_id_ties_a_test_of_a_function_that_items_share(repo):
 
     assert outcomes(prove(repo.open(), ["F2"], listener=Counting()).items) == {"F2": "proven"}
     assert settled == [0, 1]
+
+
+@pytest.mark.slow
+def test_an_edit_during_the_run_is_not_blamed_on_a_test(shop):
+    class Editing(Listener):
+        def started(self, id, command):
+            if id == "F1":
+                shop.write("gift_wrap.py", "PAPER = 'red'\n")
+
+    (found,) = prove(shop.open(), ["F1"], listener=Editing()).items
+    assert (found.outcome, found.why) == ("guess", "gift_wrap.py changed during the run. Prove it again")

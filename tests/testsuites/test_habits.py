@@ -106,6 +106,8 @@ def test_a_missing_environment_names_its_setup_and_installs_nothing(repo):
     assert (readiness.ok, readiness.setup_command) == (False, "cd web && npm ci")
     assert repo.git("status", "--porcelain") == ""
     assert "failed with exit 3" in run_setup(project, "exit 3").message
+    repo.write(".featledger.toml", 'setup = "make install"\n')
+    assert try_runner(repo.open()).setup_command == "make install"
 
 
 def test_no_tests_and_cancelling_are_said_plainly(repo):
