@@ -22,7 +22,7 @@ LAYERS = [
     {"views.labels", "files", "shell", "notes"},
     {"ledger"},
     {"store"},
-    {"config", "process"},
+    {"config", "process", "servers"},
     {"git"},
     {"project"},
     {"source", "history"},

@@ -234,7 +234,7 @@ def _moved(subject: Subject) -> Iterator[Finding]:
 
 
 def _config(subject: Subject, branch: Branch, needed: bool) -> tuple[Config, list[Finding]]:
-    """The branch's config, with the base's `check` and variables unless a person approved their change."""
+    """The branch's config, with the base's `check`, variables and servers unless a person approved."""
     base = subject.base_config
     try:
         own = config_in(subject.tree)
@@ -247,7 +247,8 @@ def _config(subject: Subject, branch: Branch, needed: bool) -> tuple[Config, lis
     if subject.approval_of(changed, branch, _approvals(subject)):
         return own, [changed]
     changed = replace(changed, message=f"{changed.message} A rerun uses the base's.")
-    return replace(own, check=base.check or own.check, env={**own.env, **base.env}), [changed]
+    env, server = {**own.env, **base.env}, base.server or own.server
+    return replace(own, check=base.check or own.check, env=env, server=server), [changed]
 
 
 def _about_the_work(subject: Subject, ledger: Ledger) -> Iterator[Finding]:

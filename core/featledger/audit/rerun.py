@@ -18,11 +18,13 @@ from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome
 from featledger.process.temporary import temporary_folder
+from featledger.servers.running import Servers
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import run_check, without_folder
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.results import CheckResult, Judgement
+from featledger.testsuites.served import servers_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +59,8 @@ def rerun(
         own += [] if standard is base else [item]
         timeout = how.timeout or standard.timeout or config.timeout
         due.append(_Due(item, standard.command, timeout, standard.cwd))
-    with temporary_folder() as folder:
-        runs = _Runs(root, home, config.env, folder, how)
+    with temporary_folder() as folder, servers_of(config, root, how.cancel) as servers:
+        runs = _Runs(root, home, config.env, servers, folder, how)
         findings = list(runs.all(due, config))
     advice = "Read these commands: the branch wrote them."
     findings += grouped(FindingKind.OWN_COMMAND, "No command at the base, so its own is used", own, advice)
@@ -68,8 +70,11 @@ def rerun(
 
 
 class _Runs:
-    def __init__(self, root: Path, home: Path, env: Mapping[str, str], scratch: Path, how: Rerun) -> None:
+    def __init__(
+        self, root: Path, home: Path, env: Mapping[str, str], servers: Servers, scratch: Path, how: Rerun
+    ) -> None:
         self._root, self._home, self._env, self._how = root, home, env, how
+        self._servers = servers
         self._logs = (scratch / f"{number}.log" for number in count())
         self.results: list[Result] = []
         self.passed: dict[int, Check] = {}
@@ -130,6 +135,7 @@ class _Runs:
             on_start=started,
             env=self._env,
             merge=how.batch,
+            servers=self._servers,
         ):
             yield from self._judged(check, groups[check], result)
 
@@ -161,6 +167,7 @@ class _Runs:
             cancel=self._how.cancel,
             on_output=listener.output,
             env=self._env,
+            servers=self._servers,
         )
         return outcome, judgement, log
 

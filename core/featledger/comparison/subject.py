@@ -115,20 +115,25 @@ class Subject:
         return Config()
 
     def config_change(self, own: Config) -> Finding | None:
-        """The warning, which a person can approve, that the project check or `env` is not the base's."""
+        """The warning, which a person can approve, that `check`, `env` or a server is not the base's."""
         base = self.base_config
-        changes = (
+        changes: tuple[Change, ...] = (
             () if base.check in (None, own.check) else (Change("check", base.check or "", own.check or ""),)
         )
         names = sorted(name for name in {*base.env, *own.env} if base.env.get(name) != own.env.get(name))
-        if not (changes or names):
+        servers = [config.reviewed_texts["server"] for config in (base, own)]
+        other_servers = bool(base.server) and base.server != own.server
+        if not (changes or names or other_servers):
             return None
         sentences = [
             f"The project check in {CONFIG_NAME} changed." if changes else "",
             f"`env` in {CONFIG_NAME} changed: {name_some(names)}." if names else "",
+            f"The servers in {CONFIG_NAME} changed." if other_servers else "",
         ]
+        changes += (Change("server", *servers),) if other_servers else ()
         found = warning(FindingKind.CHECK_CHANGED, " ".join(filter(None, sentences)), changes=changes)
-        hash = digest(found.kind, own.check or "", *(f"{name}={own.env.get(name)!r}" for name in names))
+        details = [f"{name}={own.env.get(name)!r}" for name in names] + servers[1:] * other_servers
+        hash = digest(found.kind, own.check or "", *details)
         return replace(found, key=CONFIG_KEY, change_hash=hash)
 
     def committed_errors(self) -> set[tuple[FindingKind, str | None]]:

@@ -5,6 +5,7 @@ import reprlib
 import tomllib
 from dataclasses import MISSING, fields
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any
 
 from pydantic import (
@@ -19,9 +20,10 @@ from pydantic import (
     create_model,
 )
 
-from featledger.model.config import CONFIG_NAME, Config, Preferences, optional_phases, setting_name
+from featledger.model.config import CONFIG_NAME, Config, Preferences, Server, optional_phases, setting_name
 from featledger.model.errors import ConfigError
 from featledger.model.jobs import OPTIONAL_PHASES, Setup
+from featledger.servers.address import written_address
 
 # A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
 _RULES = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
@@ -66,6 +68,24 @@ def _variables(table: object) -> object:
     }
 
 
+def _ready(ready: str) -> str:
+    written_address(ready)
+    return ready
+
+
+def _tables(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
+
+
+def _servers(tables: tuple[BaseModel, ...]) -> tuple[Server, ...]:
+    servers = tuple(Server(**dict(table)) for table in tables)
+    if not all(server.name and server.start for server in servers):
+        raise ValueError("each server needs a `name` and a `start` command")
+    if len({server.variable for server in servers}) < len(servers):
+        raise ValueError("two servers have the same name")
+    return servers
+
+
 def _model(name: str, record: type, numbers: object, doc: str | None = None, **more: Any) -> type[BaseModel]:
     """The pydantic model of a record's settings. `numbers` says how strictly those are read."""
     by_type: dict[Any, list[Any]] = {
@@ -96,9 +116,13 @@ _CHECKS: dict[str, list[Any]] = {
     "protect": [AfterValidator(_patterns)],
     "env": [BeforeValidator(_variables)],
     "test_command": [AfterValidator(_template)],
+    "ready": [AfterValidator(_ready)],
+    "server": [BeforeValidator(_tables), AfterValidator(_servers)],
     "phases": [AfterValidator(optional_phases)],
 }
 _RUN = _model("RunSettings", Setup, Strict(), "The defaults of a job.")
+_SERVER = _model("ServerSettings", Server, BeforeValidator(_no_boolean), "A server that checks need.")
+_TYPES["server"] = GenericAlias(tuple, (_SERVER, ...))
 _PROJECT = _model("Settings", Config, BeforeValidator(_no_boolean), run=(_RUN, Field(default_factory=_RUN)))
 _OWN = _model("OwnSettings", Preferences, Strict())
 
@@ -121,6 +145,8 @@ def json_schema() -> dict[str, Any]:
         setting.pop("title", None)
         if setting.get("type") == "array":
             setting["type"] = ["array", "string"]  # a list of one may be a plain string
+    schema["properties"]["server"]["type"] = "array"
+    schema["$defs"]["ServerSettings"]["required"] = ["name", "start"]
     return schema
 
 
@@ -152,6 +178,8 @@ def _folded(table: dict[str, object], file: str) -> dict[str, object]:
         if (key := setting_name(name)) in folded:
             raise ConfigError(f"{file} sets {key!r} twice. Keep one.")
         folded[key] = _folded(value, file) if key == "run" and isinstance(value, dict) else value
+        if key == "server" and isinstance(tables := _tables(value), list):
+            folded[key] = [_folded(each, file) if isinstance(each, dict) else each for each in tables]
     return folded
 
 
@@ -164,6 +192,12 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
         if first["type"] == "extra_forbidden" and inner[0] in _PROJECT.model_fields:
             return f"{inner[0]!r} is no setting of [run]. Move it above that line."
         name, model = f"run.{inner[0]}", _RUN
+    if model is _PROJECT and name == "server":
+        if len(inner) < 2:
+            return f"[[server]] is wrong. {first['msg']}."
+        if first["type"] == "extra_forbidden" and inner[1] in _PROJECT.model_fields:
+            return f"{inner[1]!r} is no setting of [[server]]. Move it above that line."
+        name, model = f"server.{inner[1]}", _SERVER
     if model is _PROJECT and name in _OWN.model_fields:
         risk = "names a file to write to" if name == "lessons" else "runs a command unreviewed"
         return f"{name!r} {risk}, so it belongs in your own config, {own_config}."

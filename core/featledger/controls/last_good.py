@@ -17,7 +17,7 @@ from featledger.git.fingerprint import Code
 from featledger.git.scratch.runner import UsersCodeRan
 from featledger.git.scratch.saved_changes import base_of, save_changes
 from featledger.model.errors import GitError
-from featledger.model.runs import PROJECT_CHECK, Run, Verdict
+from featledger.model.runs import PROJECT_CHECK, Cause, Run, Verdict
 from featledger.project import Project
 from featledger.store.folders import make_folder
 from featledger.testsuites.results import CheckResult, Status
@@ -107,6 +107,8 @@ class LastGoodCode:
     def _doubt(self, check: Check, failure: CheckResult, control: CheckResult) -> str | None:
         """Why the control's failure may not be today's."""
         runner, root = self._scratch.runner, self._project.root
+        if control.judgement.cause is Cause.SERVER:
+            return control.judgement.summary
         if control.outcome.stopped:
             return "the check did not finish"
         if not _alike(failure, control, str(runner.root), str(runner.libraries.folder), str(root)):
@@ -114,7 +116,9 @@ class LastGoodCode:
         if control.judgement.verdict is Verdict.ERROR:
             return None
         text = control.outcome.text
-        if address := running_app(root, check.command, self._scratch.config.env, text):
+        if address := running_app(
+            root, check.command, self._scratch.config.env, text, ours=self._scratch.ports
+        ):
             return f"the check may have reached the app that runs at {address}"
         # A test's report would name what it missed. A plain command may fail without a word.
         for name in runner.lacks():

@@ -6,7 +6,8 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from threading import Event, RLock
 from typing import NamedTuple
@@ -21,11 +22,13 @@ from featledger.model.text import name_some
 from featledger.process.command import Outcome
 from featledger.process.listeners import server_started_in
 from featledger.project import Project
+from featledger.servers.running import Servers
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.results import CheckResult, Judgement
+from featledger.testsuites.served import servers_of
 
 # Such a setup brings its own libraries, and links to others would be in its way.
 _INSTALLS = re.compile(r"\b(?:install|ci|npm i|pnpm i|bun i|venv|virtualenv)\b(?!/)|\byarn *(?:$|[;&]|--)")
@@ -81,6 +84,7 @@ class Scratch:
         cancel: Event,
         on_start: Callable[[str, str], None],
         on_output: Callable[[bytes], None],
+        rival: Servers | None = None,  # those of the user's tree, which may hold the same fixed port
     ) -> None:
         self.project, self.config, self.cancel = project, config, cancel
         self._on_start, self._on_output = on_start, on_output
@@ -89,6 +93,9 @@ class Scratch:
         self._headings: Counter[str] = Counter()
         self._announced = ""
         self._runner: ScratchRunner | None = None
+        self._servers: Servers | None = None
+        self._rival = rival
+        self.ports: set[int] = set()  # of the servers that have run the checkout's code
         self._holds: OtherCode | None = None
         self._unusable: dict[OtherCode, NotSetUp] = {}
         self._results: dict[tuple[str, str | None, OtherCode], CheckResult] = {}
@@ -105,7 +112,24 @@ class Scratch:
                 self._runner = self._cleanup.enter_context(
                     scratch_runner(self.project.repository, self.config.env, self.cancel)
                 )
+                self._servers = self._cleanup.enter_context(self._own_servers(self._runner))
             return self._runner
+
+    def _own_servers(self, runner: ScratchRunner) -> Servers:
+        moved = tuple(
+            replace(each, start=runner.command(each.start), reset=runner.command(each.reset))
+            for each in self.config.server
+        )
+        servers = servers_of(replace(self.config, server=moved), runner.root, self.cancel, runner.environment)
+        servers.rival = self._rival
+        return servers
+
+    def _after_a_run(self, spoiled: bool) -> None:
+        """Ends servers that are in the way of the user's tree, or that may hold some of its code."""
+        if self._servers:
+            self.ports |= self._servers.ports
+            if spoiled or self._servers.has_fixed_port:
+                self._servers.close()
 
     def todays_code(self) -> OtherCode:
         """HEAD with the uncommitted changes. Use `_replace` to add `files` and a `label`."""
@@ -134,7 +158,8 @@ class Scratch:
             try:
                 if fresh:
                     self._hold(code.content)
-                return self._run(check.command, check.folder(self.project, self.runner.root), check.timeout)
+                cwd = check.folder(self.project, self.runner.root)
+                return self._run(check.command, cwd, check.timeout, self._servers)
             except NoSuchFolder as error:
                 raise NotSetUp(*error.args) from error
             except NotSetUp:
@@ -163,7 +188,9 @@ class Scratch:
             if result.judgement.verdict is not Verdict.PASS:
                 return result.judgement.verdict is not Verdict.CANCELLED
             text = result.outcome.text
-            return not running_app(self.project.root, check.command, self.config.env, text, own_server)
+            return not running_app(
+                self.project.root, check.command, self.config.env, text, own_server, self.ports
+            )
 
         return {
             check: each if each and shows_something(check, each) else None for check, each in results.items()
@@ -205,11 +232,15 @@ class Scratch:
             on_output=self._on_output,
             on_start=on_start,
             env=runner.environment,
+            servers=self._servers,
         ):
             # One report serves a whole merged run, and does not say which of its checks is meant.
             spoiled = spoiled or runner.users_code_that_ran("") is not None
             if not (spoiled or runner.users_code_that_ran(result.outcome.text)):
                 yield members[each], result
+            else:
+                self._after_a_run(spoiled=True)
+        self._after_a_run(spoiled=False)
 
     def _announce(self, code: OtherCode, checks: Sequence[Check], command: str) -> None:
         """Starts a new heading in the panel. A repeated one is numbered, or it would read as a retry."""
@@ -220,6 +251,8 @@ class Scratch:
 
     def _hold(self, code: OtherCode) -> None:
         self._holds, began = None, time.monotonic()
+        if self._servers:
+            self._servers.close()
         try:
             self._check_out(code)
         except NotSetUp as error:
@@ -245,12 +278,16 @@ class Scratch:
         except (GitError, OSError) as error:
             raise NotSetUp(f"cannot be checked out: {error}") from error
 
-    def _run(self, command: str, cwd: Path, timeout: float) -> CheckResult:
-        return CheckResult(
-            *self.runner.run(
-                run_check, command, cwd=cwd, timeout=timeout, cancel=self.cancel, on_output=self._on_output
+    def _run(self, command: str, cwd: Path, timeout: float, servers: Servers | None = None) -> CheckResult:
+        run, spoiled = partial(run_check, servers=servers), True
+        try:
+            ran = self.runner.run(
+                run, command, cwd=cwd, timeout=timeout, cancel=self.cancel, on_output=self._on_output
             )
-        )
+            spoiled = False
+        finally:
+            self._after_a_run(spoiled)
+        return CheckResult(*ran)
 
 
 def _signature(path: Path) -> str:

@@ -153,6 +153,8 @@ def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckRes
         return Showed.PASS
     if lacking.kind in (Kind.BARE, Kind.BLANK):
         return Showed.LOADING  # any real check fails here
+    if judgement.cause is Cause.SERVER:  # every check fails then, even one that only opens the page
+        return Showed.NOTHING if outcome.exit_code is None else Showed.LOADING
     if judgement.verdict in (Verdict.TIMEOUT, Verdict.FLAKY):
         return Showed.UNCLEAR
     # What the code lacks may look like a library or a program that the machine lacks.

@@ -28,6 +28,9 @@ from featledger.testsuites.check import run_check, without_folder
 from featledger.testsuites.faults import PORT_IN_USE
 from featledger.testsuites.folder import NoSuchFolder
 from featledger.testsuites.results import CheckResult
+from featledger.testsuites.served import servers_of
+
+_DATA_SUFFIXES = {"", ".log", ".txt", ".json", ".png", ".jpg", ".pdf", ".csv", ".pyc", ".zip", ".md"}
 
 
 class Listener:
@@ -112,11 +115,13 @@ class Checker:
         self._code = project.code(config)
         self._ran_on: dict[str, Code] = {}  # by fingerprint
         self.commit = project.commit_hint(head, config)
-        self.scratch = Scratch(project, config, cancel, listener.started, listener.output)
+        self.servers = servers_of(config, project.root, cancel)
+        self.scratch = Scratch(project, config, cancel, listener.started, listener.output, self.servers)
         self._last_good = LastGoodCode(self.scratch)
         self._kept: str | None = None  # the fingerprint of the code that was last saved
 
     def close(self) -> None:
+        self.servers.close()
         self.scratch.close()
 
     def may_demote(self) -> bool:
@@ -133,6 +138,12 @@ class Checker:
         with suppress(NoSuchFolder):
             return self.check_of(entry).folder(self.project, self.project.root)
         return None
+
+    def needs_servers(self, entry: Entry) -> bool:
+        """Whether its command can, or the project check before it."""
+        if self._red_check and self._red_check.cause is Cause.SERVER:
+            return True
+        return self.servers.needed_by(entry.item.command or "", self.folder_of(entry) or self.project.root)
 
     def failed_on(self, code: str, entries: Sequence[Entry]) -> set[str]:
         """The keys of those whose failures on this code mean that one pass is not enough."""
@@ -342,6 +353,7 @@ class Checker:
                 on_output=hear,
                 artifacts=artifacts_of(log),
                 env=self.config.env,
+                servers=self.servers,
             )
 
         return self.on_record(key, check.id, spec_hash, check.command, run)
@@ -371,7 +383,9 @@ class Checker:
         attempt = Attempt(number, verdict, summary, outcome.seconds, log, code, after.fingerprint, clean)
         if clean or verdict is Verdict.PASS:
             self._keep_code(before, after)
-        failure = CheckResult(outcome, judgement) if verdict in (Verdict.FAIL, Verdict.ERROR) else None
+        # No control could tell which item a server's fault belongs to.
+        for_control = verdict in (Verdict.FAIL, Verdict.ERROR) and judgement.cause is not Cause.SERVER
+        failure = CheckResult(outcome, judgement) if for_control else None
         return replace(
             attempt, crowded=crowded, reason=judgement.reason, cause=judgement.cause, failure=failure
         )
@@ -394,8 +408,16 @@ class Checker:
 
     def _look_at_code(self) -> Code:
         with self._looking:
-            self._code = self.project.code(self.config)
+            before, self._code = self._code, self.project.code(self.config)
+            if self.config.server and _outdates_servers(before, self._code):
+                self.servers.outdate()
             return self._code
+
+
+def _outdates_servers(before: Code, after: Code) -> bool:
+    """Whether the code changed. A new file of a kind that was not there, such as a log, is the app's own."""
+    added = {Path(name).suffix for name in after.hashes.keys() - before.hashes.keys()} - _DATA_SUFFIXES
+    return bool(before.changed_in(after) or (added and any(Path(n).suffix in added for n in before.hashes)))
 
 
 def _finish(runs: Runs, attempt: Attempt, key: str) -> None:

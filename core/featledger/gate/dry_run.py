@@ -14,6 +14,7 @@ from featledger.shell.doubt import may_be_command
 from featledger.shell.prose import is_command
 from featledger.testsuites.check import run_check
 from featledger.testsuites.folder import NoSuchFolder, check_folder
+from featledger.testsuites.served import servers_of
 
 TRIAL = "try"  # the id and key of its result
 
@@ -39,16 +40,18 @@ def try_command(
     except NoSuchFolder as error:
         raise UsageError(f"The command cannot be tried: {error}.") from error
     listener.started(TRIAL, command)
-    with temporary_folder() as logs:
+    cancel = cancel or Event()
+    with temporary_folder() as logs, servers_of(config, project.root, cancel) as servers:
         outcome, judgement = run_check(
             command,
             cwd=folder,
             root=project.root,
             timeout=config.timeout,
             log=Path(logs, "log"),
-            cancel=cancel or Event(),
+            cancel=cancel,
             on_output=listener.output,
             env=config.env,
+            servers=servers,
         )
     result = Result(
         TRIAL, TRIAL, judgement.verdict, judgement.summary, seconds=outcome.seconds, reason=judgement.reason

@@ -201,7 +201,10 @@ def restored_settings(accepted: Config, before: bytes) -> bytes:
         value = getattr(accepted, name)
         if value == getattr(current, name):
             continue
-        if value:
+        if name == "server" and value:
+            document.pop(spelled.get(name, name), None)
+            document[name] = [server.settings for server in value]
+        elif value:
             document[spelled.get(name, name)] = list(value) if isinstance(value, tuple) else value
         else:
             del document[spelled[name]]

@@ -11,10 +11,11 @@ from featledger.gate.early_stop import EarlyStop
 from featledger.gate.gathering import Gathering
 from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
-from featledger.model.runs import Report, Result, Skipped, Verdict
+from featledger.model.runs import Cause, Report, Result, Skipped, Verdict
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.process.cancel import CancelToken
 from featledger.project import Project
+from featledger.servers.address import fixed_port
 
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
@@ -44,6 +45,7 @@ class Sweep:
         force: bool = False,
         series: str = "",  # of an earlier change, to be undone together with it
     ) -> None:
+        jobs = 1 if any(map(fixed_port, snapshot.config.server)) else jobs  # a control takes the port over
         self._listener, self._jobs, self._stop = listener, jobs, CancelToken(cancel)
         hearer = listener if jobs == 1 else _WithoutOutput(listener)
         self._checker = Checker(
@@ -61,7 +63,8 @@ class Sweep:
     def run(self, due: Sequence[Entry], batch: bool) -> Report:
         self._listener.planned(len(due))
         self._rest_ratio = _REST_RATIO if len(due) > _FEW else 0
-        self._gathering.worthwhile = len(due) > _FEW or bool(self._checker.config.setup)
+        config = self._checker.config
+        self._gathering.worthwhile = len(due) > _FEW or bool(config.setup or config.server)
         with ThreadPoolExecutor(self._jobs, thread_name_prefix="check") as workers:
             try:
                 self._work_through(plan(self._checker, due, batch), workers)
@@ -106,7 +109,8 @@ class Sweep:
                         retries.append(task)
                     else:
                         waiting.appendleft(task)
-                for task, reason in self._early_stop.after(ended, tried, waiting).items():
+                dropped = self._early_stop.after(ended, tried, waiting) | self._unserved(tried, waiting)
+                for task, reason in dropped.items():
                     estimate.remove(task, ())
                     self._skipped |= {entry.key: reason for entry in task.entries}
             if time.monotonic() >= self._rest_until:
@@ -115,6 +119,16 @@ class Sweep:
                 waiting.clear()
                 retries.clear()
         self._unsettled += self._gathering.weigh_the_rest()
+
+    def _unserved(self, tried: Sequence[Tried], waiting: deque[Task]) -> dict[Task, str]:
+        """Takes from `waiting` what needs a server that did not start, so that it is one error."""
+        checker, down = self._checker, self._checker.servers.down
+        if not (down and any(attempt.cause is Cause.SERVER for _, attempt in tried)):
+            return {}
+        dropped = [task for task in waiting if checker.needs_servers(task.entries[0])]
+        for task in dropped:
+            waiting.remove(task)
+        return dict.fromkeys(dropped, down.summary)
 
     def _run(self, task: Task) -> tuple[Done, list[Tried]]:
         """What the task found, and the attempts that have met their controls meanwhile."""

@@ -84,7 +84,9 @@ class Merged:
 
         def run(log: Path) -> CheckResult:
             how = MergedRun(self.cwd, root, log, checker.cancel, checker.listener.output, checker.config.env)
-            results.update(run_merged({each: self.group[check] for each, check in logged.items()}, how))
+            results.update(
+                run_merged({each: self.group[check] for each, check in logged.items()}, how, checker.servers)
+            )
             verdict = Verdict.CANCELLED if checker.cancel.is_set() else Verdict.PASS
             summary = f"ran {len(results)} of {plural(len(logged), 'command')}"
             seconds = sum(result.outcome.seconds for result in results.values())
@@ -114,7 +116,7 @@ def plan(checker: Checker, due: Sequence[Entry], batch: bool) -> list[Task]:
     tasks: list[Task] = []
     for folder, members in by_folder.items():
         if folder:
-            for group in mergeable_groups(members, folder):
+            for group in mergeable_groups(members, folder, checker.servers):
                 tasks.append(Merged(folder, group, {check: members.pop(check) for check in group}))
         tasks += map(Alone, members.values())
     order = {entry.key: index for index, entry in enumerate(due)}

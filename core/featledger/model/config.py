@@ -4,8 +4,9 @@ A `setting` here or in `Setup` is its only definition: `config/schema.py` derive
 Schema from it. They are plain dataclasses so that a cached config loads without pydantic.
 """
 
+import re
 from collections.abc import Iterable
-from dataclasses import field
+from dataclasses import asdict, field
 from typing import Literal
 
 from featledger.model.items import digest
@@ -22,11 +23,31 @@ REVIEWED = (
     "env",
     "setup",
     "test_command",
+    "server",
 )  # the settings whose edits wait for a person
 APPROVALS_NAME = ".featledger/approvals.txt"
 APPROVALS_ATTRIBUTES = ".featledger/.gitattributes"  # has git merge two branches' approvals
 APPROVAL_FILES = (APPROVALS_NAME, APPROVALS_ATTRIBUTES)
 RUN_COMMANDS = ("agent", "planner", "reviewer", "evaluator")  # and these, under [run]
+URL_VARIABLE = "FEATLEDGER_URL"
+
+
+@record
+class Server:
+    name: str = setting("", "Checks and servers get its address in FEATLEDGER_URL_<NAME>.")
+    start: str = setting("", "The command that starts it on the port in PORT.")
+    ready: str = setting("", "A URL, or a URL's path, that answers once it is ready.")
+    reset: str = setting("", "A command that puts its data back before each check.")
+    timeout: float = setting(0.0, "Seconds that its start or reset may take; 0 for the default.", ge=0)
+
+    @property
+    def variable(self) -> str:
+        return f"{URL_VARIABLE}_{re.sub(r'[^A-Z0-9]', '_', self.name.upper())}"
+
+    @property
+    def settings(self) -> dict[str, str | float]:
+        """Those that are set."""
+        return {name: value for name, value in asdict(self).items() if value}
 
 
 @record
@@ -45,6 +66,7 @@ class Config:
     )
 
     test_command: str = setting("", "Runs the test file {file}, and writes JUnit XML to {junit}.")
+    server: tuple[Server, ...] = setting((), "The servers that checks need, in the order of their start.")
 
     @property
     def run_commands(self) -> dict[str, str]:
@@ -55,6 +77,9 @@ class Config:
         """Each setting whose edit waits for a person, as the text that review compares."""
         values = {name: getattr(self, name) for name in REVIEWED}
         values["env"] = tuple(f"{name}={value}" for name, value in sorted(self.env.items()))
+        values["server"] = tuple(
+            f"{name} = {value}" for server in self.server for name, value in server.settings.items()
+        )
         texts = {name: "\n".join(v) if isinstance(v, tuple) else v or "" for name, v in values.items()}
         return texts | {f"run.{name}": command for name, command in self.run_commands.items()}
 
@@ -66,6 +91,7 @@ class Config:
         guards += [f"\nenv.{name} {value}" for name, value in sorted(self.env.items())]
         guards += [f"\nsetup {self.setup}"] if self.setup else []
         guards += [f"\ntest_command {self.test_command}"] if self.test_command else []
+        guards += [f"\nserver {server.settings!r}" for server in self.server]
         return digest("config", self.check or "", *self.ignore, *guards)
 
 

@@ -1,5 +1,6 @@
 """Expected failures. Each message says what happened and what to do; front ends only show it."""
 
+import re
 from enum import IntEnum
 
 from featledger.model.wording import Wording
@@ -87,3 +88,21 @@ class Clash(Refused):
         super().__init__(f"Someone else changed the {' and '.join(fields)} meanwhile, so nothing was saved.")
         self.fields = fields
         self.current = current
+
+
+class ServerDown(FeatledgerError):
+    """One of the project's servers did not start, or could not be reset."""
+
+    code = "server_down"
+    exit_code = ExitCode.FAILED
+
+    def __init__(self, summary: str, log: str, exited: bool = False) -> None:
+        from featledger.model.secrets import mask
+
+        self.summary = summary  # only our own words
+        self.log = log  # not masked
+        self.exited = exited  # it ended by itself, as it does on code that cannot load
+        lines = [line.strip() for line in mask(log).splitlines() if line.strip()]
+        telling = [line for line in lines if re.search(r"(?i)error\b ?[:\[]|not found|no such file", line)]
+        self.reason = "".join((telling or lines)[-1:])[:200]
+        super().__init__(summary[0].upper() + summary[1:] + (f": {self.reason}" if self.reason else "."))

@@ -28,6 +28,7 @@ class Cause(StrEnum):
     ASSERTION = "assertion"  # a test or a plain command failed while it ran
     LOADING = "loading"  # an import, the collection of tests or the build failed
     MACHINE = "machine"  # a refused connection, a missing library or program
+    SERVER = "server"  # one of the project's servers did not start or reset, so the check did not run
 
 
 def with_reason(summary: str, reason: str) -> str:

@@ -38,6 +38,7 @@ def run_command(
     cancel: threading.Event,
     on_output: Callable[[bytes], None],
     env: Mapping[str, str] = {},
+    on_start: Callable[[int], None] = lambda supervisor_pid: None,
 ) -> Outcome:
     """Runs a shell command to its end. However this returns or raises, no process that it started is left."""
     began = time.monotonic()
@@ -61,6 +62,7 @@ def run_command(
         emit(f"Could not start the command: {error}\n".encode(errors="replace"))
         return outcome(supervisor.CANNOT_RUN)
     try:
+        on_start(process.pid)
         stopped = _follow(process, began + timeout, cancel, emit)
     finally:
         for pipe in filter(None, (process.stdin, process.stdout)):

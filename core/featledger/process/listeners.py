@@ -4,8 +4,12 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+if TYPE_CHECKING:
+    import psutil
+
+FREE_PORT_VARIABLE = "FEATLEDGER_FREE_PORT"  # marks a server of ours that no check can reach by accident
 _URL = re.compile(
     r"(?:(https?)://(?:[^\s/@]*+@)?|(?<![\w./@-])(?=localhost|127\.0\.0\.1))([\w.-]++|\[::1?\])(?::(\d{1,5}|\$))?"
 )
@@ -39,8 +43,24 @@ def listening_ports() -> dict[int, int | None] | None:
     return None
 
 
+def listeners_under(pid: int) -> set[tuple[str, int]]:
+    """The hosts and TCP ports at which this process's descendants listen."""
+    import psutil
+
+    found = set()
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error, OSError):
+                sockets = process.net_connections("tcp")
+                found |= {(each.laddr.ip, each.laddr.port) for each in sockets if each.status == "LISTEN"}
+    return found
+
+
 def server_started_in(root: Path) -> int | None:
-    """The port of a server that runs from this folder, apart from this process and those that started it."""
+    """The port of a server that runs from this folder, apart from this process and those that started it.
+
+    One that featledger started on a free port does not count.
+    """
     import psutil
 
     ours = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
@@ -49,6 +69,17 @@ def server_started_in(root: Path) -> int | None:
         if process.pid not in ours and any(f"{place}/".startswith(f"{root}/") for place in places):
             with suppress(psutil.Error):
                 for each in process.net_connections("tcp"):
-                    if each.status == "LISTEN":
+                    if each.status == "LISTEN" and not _on_a_free_port(process):
                         return int(each.laddr.port)
     return None
+
+
+def _on_a_free_port(process: "psutil.Process") -> bool:
+    import psutil
+
+    # A server that sets its own title overwrites its environment, but its supervisor keeps the mark.
+    for each in (process, *process.parents()):
+        with suppress(psutil.Error, OSError):
+            if each.environ().get(FREE_PORT_VARIABLE):
+                return True
+    return False

@@ -15,6 +15,7 @@ import time
 from contextlib import suppress
 
 RUN_VARIABLE = "FEATLEDGER_RUN"
+LINGER_VARIABLE = "FEATLEDGER_LINGER"  # after exit 0, wait for what the command left in the background
 CANNOT_RUN = 127
 _WINDOW = (40, 120)
 _GRACE_SECONDS = 1.0
@@ -31,6 +32,7 @@ def supervise(command: str) -> int | None:
         signal.signal(number, lambda *_: None)  # an ignored signal would never reach sigwait
     signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
     adopting = _adopt_orphans()
+    linger = bool(os.environ.pop(LINGER_VARIABLE, ""))
     output, terminal = _open_terminal()
     over, announce_over = os.pipe()
     try:
@@ -42,7 +44,11 @@ def supervise(command: str) -> int | None:
     relay.start()
     threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
     try:
-        return _wait_for(shell)
+        code = _wait_for(shell)
+        while linger and code == 0 and _has_children():
+            if signal.sigwait(_SIGNALS) != signal.SIGCHLD:
+                return None
+        return code
     finally:
         try:
             _end_tree(adopting)

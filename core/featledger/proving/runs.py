@@ -21,6 +21,7 @@ from featledger.testsuites.cases import HOLE, Case, by_file
 from featledger.testsuites.check import without_folder
 from featledger.testsuites.folder import NoSuchFolder
 from featledger.testsuites.results import CheckResult, Status, TestResult
+from featledger.testsuites.served import servers_of
 from featledger.testsuites.suite import Suite
 
 
@@ -50,6 +51,7 @@ def run_each(
                 members[one][0].id if one else MERGED_RUN, command
             ),
             env=config.env,
+            servers=servers,
         ):
             if each.artifacts and each.artifacts.exists():
                 result = result._replace(judgement=replace(result.judgement, artifacts=each.artifacts))
@@ -57,9 +59,10 @@ def run_each(
                     project.runs(db).prune_artifacts()
             yield from ((check, result) for check in members[each])
 
-    for cwd in alike:
-        with temporary_folder() as logs:
-            yield from run_in(cwd, logs)
+    with servers_of(config, project.root, cancel) as servers:
+        for cwd in alike:
+            with temporary_folder() as logs:
+                yield from run_in(cwd, logs)
 
 
 def _new_artifacts(project: Project) -> Path | None:

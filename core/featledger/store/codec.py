@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from functools import lru_cache
 from typing import Any
 
-from featledger.model.config import Config
+from featledger.model.config import Config, Server
 from featledger.model.findings import Change
 from featledger.model.grounds import NO_GROUNDS, Cheat, Grounds, Strength
 from featledger.model.items import Item, State
@@ -28,7 +28,8 @@ def to_item(body: Body) -> Item:
 
 @decoding()
 def to_config(body: Body) -> Config:
-    return Config(**with_tuples(body | {"run": to_setup(body.get("run", {}))}))
+    servers = [Server(**each) for each in body.get("server", ())]
+    return Config(**with_tuples(body | {"run": to_setup(body.get("run", {})), "server": servers}))
 
 
 def grounds_text(grounds: Grounds) -> str:

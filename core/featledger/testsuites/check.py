@@ -1,18 +1,22 @@
 """The one way to run a check: ask its runners for their reports, run it, and judge it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 
+from featledger.model.errors import ServerDown
 from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome, run_command
 from featledger.process.temporary import temporary_folder
+from featledger.servers.running import Servers
 from featledger.shell.strict import strict
 from featledger.store.artifacts import ARTIFACTS_VARIABLE, keep_artifacts
 from featledger.testsuites.folder import NoSuchFolder, meant_folder
 from featledger.testsuites.junit import FOLDER_VARIABLE, junit_reports
 from featledger.testsuites.reports import ask_for_reports, keep_reporters, read_reports
 from featledger.testsuites.results import CheckResult, Judgement
+from featledger.testsuites.served import serving, without_server
 from featledger.testsuites.verdict import judge
 
 
@@ -36,12 +40,17 @@ def run_check(
     on_output: Callable[[bytes], None],
     env: Mapping[str, str] = {},
     artifacts: Path | None = None,
+    servers: Servers | None = None,
 ) -> CheckResult:
     """Runs a check in `cwd`. `root` is the project's, and tells its own modules from others'.
 
     What the check leaves in FEATLEDGER_ARTIFACTS is copied to `artifacts`, or else thrown away.
     """
-    with temporary_folder() as name:
+    with temporary_folder() as name, ExitStack() as stack:
+        try:
+            env = {**env, **stack.enter_context(serving(servers, cwd, command))}
+        except ServerDown as down:
+            return without_server(down, log, cancel, on_output)
         folder = name.resolve()
         began = folder.stat().st_mtime  # by the clock that dates files
         (left := folder / "artifacts").mkdir()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from featledger.servers.running import Servers
 from featledger.testsuites.batch.merger import Group, Invocation, Merger, PlainCommand
 from featledger.testsuites.batch.plain import read_plain
 
@@ -33,7 +34,7 @@ class _OpenGroup:
         return True
 
 
-def mergeable_groups(checks: Iterable[Invocation], cwd: Path) -> list[Group]:
+def mergeable_groups(checks: Iterable[Invocation], cwd: Path, servers: Servers | None = None) -> list[Group]:
     """Groups of two or more. What is in none of them runs alone."""
 
     @cache
@@ -50,11 +51,14 @@ def mergeable_groups(checks: Iterable[Invocation], cwd: Path) -> list[Group]:
         plain = read_plain(check.command, cwd)
         if not (plain and isolates(plain.merger, plain.folder)):
             continue
+        served = bool(servers and servers.needed_by(check.command, cwd))
+        if served and servers and servers.has_reset and not plain.merger.resets:
+            continue
         paths = [cwd / plain.folder / file for file in plain.files]
         names = plain.merger.settings_files
         homes = {settings_folder(path.parent, names) if names else cwd for path in paths}
         if len(homes) == 1 and all(map(os.path.isfile, paths)):
-            alike = groups[plain.folder, plain.launcher, plain.options, plain.pattern is None, *homes]
+            alike = groups[plain.folder, plain.launcher, plain.options, plain.pattern is None, served, *homes]
             if not any(group.take(check, plain) for group in alike):
                 alike.append(_OpenGroup())
                 alike[-1].take(check, plain)

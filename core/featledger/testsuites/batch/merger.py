@@ -48,12 +48,14 @@ class MergedRun:
     cancel: Event
     on_output: Callable[[bytes], None]
     env: Mapping[str, str]
+    reset: str = ""  # shell text to run, with `env`, between the commands, for a merger that `resets`
 
 
 class Merger(ABC):
     options: str  # a pattern for the options that it knows. Only commands with the same ones are merged
     pattern_flags: tuple[str, ...] = ()
     isolates_only_files = False  # so that two commands cannot share one
+    resets = False  # whether it runs `MergedRun.reset` between the commands
     settings_files: tuple[str, ...] = ()  # looked for above the files given, so other files could move them
 
     @abstractmethod

@@ -1,0 +1,1 @@
+"""The project's `[[server]]` entries: running them for checks, and proposing them."""

@@ -1,0 +1,163 @@
+"""The servers of one tree, started when first needed."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from threading import Condition, Event
+from typing import Self
+
+from featledger.model.config import URL_VARIABLE, Server
+from featledger.model.errors import ServerDown
+from featledger.process.command import run_command
+from featledger.process.temporary import temporary_folder
+from featledger.servers.address import Address, choose_address, fixed_port
+from featledger.servers.process import ServerProcess
+
+START_SECONDS = 120.0
+_REFERENCE = re.compile(rf"\$(?:({URL_VARIABLE}\w*)|\{{({URL_VARIABLE}\w*)\}})")
+
+
+class Servers:
+    """Starts the servers in order on first use, and ends them on `close`. It is thread-safe.
+
+    A start that failed is not tried again until `close` or `outdate`.
+    """
+
+    def __init__(
+        self,
+        configs: Sequence[Server],
+        root: Path,
+        env: Mapping[str, str],
+        cancel: Event,
+        *,
+        seconds: float = START_SECONDS,  # for a start or a reset, unless the server has a limit of its own
+        needed_by: Callable[[str, Path], bool] = lambda command, cwd: True,
+    ) -> None:
+        self.configs, self.cancel = tuple(configs), cancel
+        self._root, self._env, self._seconds, self._needed_by = root, env, seconds, needed_by
+        self.down: ServerDown | None = None
+        self.rival: Servers | None = None  # another tree's, which is stopped if it holds a fixed port
+        self._processes: list[ServerProcess] = []
+        self._cleanup, self._turn = ExitStack(), Condition()
+        self._logs = Path()
+        self._users = 0
+        self._outdated = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def needed_by(self, command: str, cwd: Path) -> bool:
+        return bool(self.configs) and self._needed_by(command, cwd)
+
+    @property
+    def ports(self) -> set[int]:
+        return {each.address.port for each in self._processes}
+
+    @property
+    def has_reset(self) -> bool:
+        return any(server.reset for server in self.configs)
+
+    @property
+    def has_fixed_port(self) -> bool:
+        return any(map(fixed_port, self.configs))
+
+    def environment(self) -> dict[str, str]:
+        """The variables that lead to the servers, which are running and ready by then. Raises ServerDown."""
+        with self._turn:
+            if self._outdated or not all(each.is_listening for each in self._processes):
+                self.close()
+            if self.down:
+                raise self.down
+            if self.configs and not self._processes:
+                self._start()
+            return self._variables([each.address for each in self._processes])
+
+    @contextmanager
+    def serving(self) -> Iterator[dict[str, str]]:
+        """The environment for one check, after a reset. Where there is a reset, checks take turns."""
+        with self._turn:
+            self._turn.wait_for(lambda: not (self._users and self.has_reset))
+            variables = self.reset()
+            self._users += 1
+        try:
+            yield variables
+        finally:
+            with self._turn:
+                self._users -= 1
+                self._turn.notify_all()
+
+    def reset(self) -> dict[str, str]:
+        """Runs each server's `reset`, and returns the environment. Raises ServerDown."""
+        with self._turn:
+            variables = self.environment()
+            for each in (each for each in self._processes if each.server.reset):
+                outcome = run_command(
+                    each.server.reset,
+                    cwd=self._root,
+                    timeout=each.server.timeout or self._seconds,
+                    log=self._logs / "reset.log",
+                    cancel=self.cancel,
+                    on_output=lambda _: None,
+                    env={**self._env, **variables, "PORT": str(each.address.port)},
+                )
+                if outcome.exit_code != 0:
+                    how = "timed out" if outcome.stopped else f"failed with exit {outcome.exit_code}"
+                    raise ServerDown(f"the reset of the server {each.server.name} {how}", outcome.text)
+            return variables
+
+    @property
+    def reset_command(self) -> str:
+        """What `reset` runs, as shell text for a merged run that has the servers' environment."""
+        return " && ".join(
+            f"(cd {shlex.quote(str(self._root))} && PORT={each.address.port} "
+            f"bash -o pipefail -c {shlex.quote(each.server.reset)})"
+            for each in self._processes
+            if each.server.reset
+        )
+
+    def outdate(self) -> None:
+        """Says that the code changed, so that the next use starts the servers afresh."""
+        self._outdated = True
+
+    def close(self) -> None:
+        """Ends the servers, last first, once no check uses them. A later use starts them again."""
+        with self._turn:
+            self._turn.wait_for(lambda: not self._users)
+            self._outdated, self.down, self._processes = False, None, []
+            self._cleanup.close()
+
+    def _start(self) -> None:
+        if self.rival and self.has_fixed_port:
+            self.rival.close()
+        taken: set[int] = set()
+        addresses = [choose_address(server, taken) for server in self.configs]
+        self._logs = self._cleanup.enter_context(temporary_folder())
+        started = []
+        try:
+            for index, server in enumerate(self.configs):
+                env = {**self._env, **self._variables(addresses)}
+                each = ServerProcess(server, addresses[index], self._root, env, self._logs / f"{index}.log")
+                self._cleanup.callback(each.stop)
+                each.wait_until_ready(server.timeout or self._seconds, self.cancel)
+                addresses[index] = each.address
+                started.append(each)
+        except BaseException as error:
+            self._cleanup.close()
+            self.down = error if isinstance(error, ServerDown) and not self.cancel.is_set() else None
+            raise
+        self._processes = started
+
+    def _variables(self, addresses: Sequence[Address]) -> dict[str, str]:
+        """The servers' URLs, and those of the project's variables that refer to one."""
+        urls = {server.variable: each.url for server, each in zip(self.configs, addresses, strict=True)}
+        urls |= {URL_VARIABLE: addresses[0].url} if addresses else {}
+        return {
+            name: _REFERENCE.sub(lambda found: urls.get(found[1] or found[2], found[0]), value)
+            for name, value in self._env.items()
+            if urls and _REFERENCE.search(value)
+        } | urls

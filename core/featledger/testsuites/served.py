@@ -1,0 +1,43 @@
+"""Giving checks the project's servers."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from threading import Event
+
+from featledger.model.config import Config
+from featledger.model.errors import ServerDown
+from featledger.model.runs import Cause, Verdict
+from featledger.process.command import Outcome
+from featledger.process.log import RunLog
+from featledger.servers.running import START_SECONDS, Servers
+from featledger.testsuites.results import CheckResult, Judgement
+
+_LEAST_START_SECONDS = 15.0
+
+
+def servers_of(config: Config, root: Path, cancel: Event, env: Mapping[str, str] | None = None) -> Servers:
+    """The servers for checks in this tree. None is started yet."""
+    seconds = min(START_SECONDS, max(config.timeout, _LEAST_START_SECONDS))
+    return Servers(config.server, root, config.env if env is None else env, cancel, seconds=seconds)
+
+
+def serving(servers: Servers | None, cwd: Path, *commands: str) -> AbstractContextManager[dict[str, str]]:
+    """The servers' variables while these commands run, if one can need them. Raises ServerDown."""
+    if servers and any(servers.needed_by(command, cwd) for command in commands):
+        return servers.serving()
+    return nullcontext({})
+
+
+def without_server(
+    down: ServerDown, log: Path, cancel: Event, on_output: Callable[[bytes], None]
+) -> CheckResult:
+    """The result of a check whose server is down. The server's log stands for its own."""
+    if cancel.is_set():
+        RunLog(log)
+        return CheckResult(Outcome(None, Verdict.CANCELLED, 0, ""), Judgement(Verdict.CANCELLED, "cancelled"))
+    output = f"{down.log}\n[{down.summary}]\n".lstrip().encode(errors="replace")
+    RunLog(log).add(output)
+    on_output(output)
+    judgement = Judgement(Verdict.ERROR, down.summary, down.reason, Cause.SERVER)
+    return CheckResult(Outcome(1 if down.exited else None, None, 0.0, down.log), judgement)
