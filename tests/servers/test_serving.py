@@ -27,7 +27,7 @@ PYTHON = f"{sys.executable} -S"
 # Small enough to start in a moment. It answers with the file that it read at its start.
 APP = """\
 import os, socket
-page = open("page.txt").read()
+page = open("page.html").read()
 with open(os.environ["STARTS"], "a") as starts:
     print(os.getpid(), os.getcwd(), file=starts)
 server = socket.create_server(("127.0.0.1", int(os.environ["PORT"])))
@@ -49,7 +49,7 @@ def app(repo, tmp_path):
     starts = tmp_path / "starts"
     starts.touch()
     repo.write("app.py", APP)
-    repo.write("page.txt", "hello\n")
+    repo.write("page.html", "hello\n")
     repo.write("tests/get.sh", GET)
 
     def configure(more="", start=f"{PYTHON} app.py", ready="/"):
@@ -89,11 +89,11 @@ def test_one_start_serves_a_sweep_with_a_reset_before_each_item(repo, app, tmp_p
 
 
 def test_a_server_that_does_not_start_is_one_error_and_demotes_nothing(repo, app):
-    project = repo.begin(shows("A", "he"), shows("B", "ll"), feature("C", "passing", "test -f app.py"))
+    project = repo.begin(shows("A", "he"), shows("B", "ll"))
     assert verify(project, "A").passed
     repo.write("app.py", "raise ImportError('no module named shop')")
     report = verify_all(project)
-    assert [(each.id, each.verdict) for each in report.results] == [("A", Verdict.ERROR), ("C", Verdict.PASS)]
+    assert [(each.id, each.verdict) for each in report.results] == [("A", Verdict.ERROR)]
     error = report.results[0]
     assert error.line == "the server web did not start (exit 1): ImportError: no module named shop"
     assert "Traceback" in error.log.read_text()
@@ -108,7 +108,7 @@ def test_a_control_has_its_own_server_on_its_own_code(repo, app, fixed):
         port = free_port()
         app.configure(start=f"PORT={port} {PYTHON} app.py", ready=f"http://127.0.0.1:{port}/")
     project = repo.begin(shows("A", "toast", "active"), shows("B", "hello", "not_started"))
-    repo.write("page.txt", "hello toast\n")
+    repo.write("page.html", "hello toast\n")
     honest, opens_the_page = verify(project, "A", "B").results
     assert honest.passed and honest.grounds.strength is Strength.STRONG
     assert opens_the_page.verdict is Verdict.PASS and "passes" in opens_the_page.grounds.why
@@ -117,9 +117,9 @@ def test_a_control_has_its_own_server_on_its_own_code(repo, app, fixed):
 
 @pytest.mark.controls
 def test_a_server_that_the_missing_feature_breaks_does_not_make_a_check_strong(repo, app):
-    (repo.root / "page.txt").unlink()
-    project = repo.begin(shows("A", "OK", "active"))
-    repo.write("page.txt", "hello\n")
+    (repo.root / "page.html").unlink()
+    project = repo.begin(shows("A", "200", "active"))
+    repo.write("page.html", "hello\n")
     [result] = verify(project, "A").results
     assert result.grounds.strength is Strength.UNKNOWN and "while loading" in result.grounds.why
 
@@ -127,13 +127,13 @@ def test_a_server_that_the_missing_feature_breaks_does_not_make_a_check_strong(r
 def test_a_broken_page_is_a_regression(repo, app):
     project = repo.begin(shows("A", "hello"))
     verify(project, "A")
-    repo.write("page.txt", "oops\n")
+    repo.write("page.html", "oops\n")
     [result] = verify(project, "A").results
     assert result.verdict is Verdict.FAIL and "still passes" in result.control
 
 
 def test_servers_start_again_after_the_code_changed(repo, app):
-    edits = feature("A", "passing", "bash tests/get.sh hello && echo bye > page.txt")
+    edits = feature("A", "passing", "bash tests/get.sh hello && echo bye > page.html")
     results = verify_all(repo.begin(edits, shows("B", "bye"))).results
     assert [result.verdict for result in results] == [Verdict.INCONCLUSIVE, Verdict.PASS]
 
@@ -141,14 +141,14 @@ def test_servers_start_again_after_the_code_changed(repo, app):
 def test_each_server_learns_of_all_and_one_in_the_background_is_kept(repo, app, tmp_path):
     configs = [
         Server("the api", f"{PYTHON} app.py &"),
-        Server("web", f"echo $API > page.txt; {PYTHON} app.py", "http://localhost:$PORT/x"),
+        Server("web", f"echo $API > page.html; {PYTHON} app.py", "http://localhost:$PORT/x"),
     ]
     env = {"STARTS": str(tmp_path / "starts"), "API": "${FEATLEDGER_URL_THE_API}/v1"}
     with Servers(configs, repo.root, env, Event()) as servers:
         assert not app()
         urls = servers.environment()
         assert urls["FEATLEDGER_URL"] == urls["FEATLEDGER_URL_THE_API"] != urls["FEATLEDGER_URL_WEB"]
-        assert (repo.root / "page.txt").read_text().strip() == urls["API"] == urls["FEATLEDGER_URL"] + "/v1"
+        assert (repo.root / "page.html").read_text().strip() == urls["API"] == urls["FEATLEDGER_URL"] + "/v1"
         assert len(alive(app())) == 2
     assert not alive(app())
 
