@@ -34,6 +34,7 @@ LAYERS = [
     {"proving"},
     {"extract", "agents"},
     {"jobs"},
+    {"planning"},
     {"views"},
     {"api", "schemas"},
 ]
@@ -64,6 +65,7 @@ HEADLESS = {
     "attest": ["B", "--note", "Tried it", "--yes"],
     "review": [],
     "run": ["--agent-command", "true"],
+    "plan": ["issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
     "job": [],
     "backlog": [],
     "insight": [],

@@ -81,17 +81,32 @@ def test_a_plan_waits_for_a_person_and_outlasts_its_driver(repo, night, monkeypa
     assert not ran.exists() and "stray.txt" not in repo.git("ls-files", "--cached", "--others")
 
 
-def test_a_plan_that_is_echoed_out_of_order_or_huge_is_of_no_use_and_stops_the_job(repo, project, night):
+def test_a_plan_that_is_echoed_or_huge_is_of_no_use_and_stops_the_job(repo, project, night):
     one, two = ({"description": text, "command": "false"} for text in ("One", "Two"))
-    unordered, huge = (
-        says(items=[one | odd, two]) for odd in ({"after": ["New 2"]}, {"steps": ["word " * 1000]})
-    )
-    planner = f"case $TRY in 1) cat $DESK/prompt-1;; 2) {unordered}\n;; 3) {huge}\n;; esac"
+    huge = says(items=[one | {"steps": ["word " * 1000]}, two])
+    planner = f"case $TRY in 1) cat $DESK/prompt-1;; *) {huge}\n;; esac"
     create(night, Phase.PLAN, planner, description="More", tries=3)
     job = night.resume()
     assert job.state is JobState.STOPPED and "no usable plan in 3 turns" in job.reason
-    assert "comes after it" in job.turns[1].outcome and "over 4000 characters" in job.turns[2].outcome
+    assert "over 4000 characters" in job.turns[2].outcome
     assert len(repo.items()) == 1 and not prompts_in(night, "code")
+
+
+def test_a_plan_loses_no_item_in_silence(repo, project, night, monkeypatch):
+    items = [
+        {"description": "One", "after": ["new 2", "nothing"], "category": "Search"},
+        {"description": "Two", "command": "test -f two", "after": ["new 1"]},
+        {"description": "one."},
+    ]
+    create(night, Phase.PLAN, says(items=items), description="More")
+    cancel, said = Event(), []
+    when_parked(monkeypatch, lambda job: cancel.set())
+    monkeypatch.setattr(JobContext, "say", lambda self, kind, text, *_: said.append(text))
+    drive(repo.open(), 1, cancel)
+    two, one = (entry.item for entry in repo.snapshot().entries[1:])
+    assert (one.description, one.command, one.category) == ("One", None, "Search")
+    assert one.dependencies == (two.id,)
+    assert all(words in "\n".join(said) for words in ("on nothing", "circular", "repeats new 1"))
 
 
 def test_a_review_sends_work_back_and_its_own_edits_stay_out(repo, project, night):

@@ -18,6 +18,7 @@ READING["schema"] = ["ledger"]
 READING["job"] = ["list"]
 WRITING = [
     ["init", "--yes"],
+    ["plan", "issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],

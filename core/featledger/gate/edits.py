@@ -59,8 +59,15 @@ def add_in(
             f"The items of {draft.reading.ledger.name} have commands, so a new one needs a command too. "
             "Give the one that will prove it, even if its test is not written yet."
         )
+    return insert_in(draft, wording, confirmed, after)
+
+
+def insert_in(draft: Draft, wording: Wording, confirmed: bool, after: str | None = None) -> str:
+    """As `add_in`, for a wording that has been checked."""
+    if draft.retired_ids is None:
+        draft.retired_ids = _retired_ids(draft)
     branch_state, neighbour = draft.branch_state, draft.item(after) if after else None
-    draft.reading.ledger, item = add_item(draft.reading.ledger, wording, neighbour, _retired_ids(draft))
+    draft.reading.ledger, item = add_item(draft.reading.ledger, wording, neighbour, draft.retired_ids)
     (key,) = carry_keys([item], [None], {*branch_state.keys, *branch_state.metadata})
     branch_state.keys.insert(item.position - 1, key)
     if confirmed and not agent_marker():

@@ -58,6 +58,7 @@ class Draft:
         self.label = ""  # names the change for undo, such as "edit F17"
         self.series = ""  # shared by changes that are undone as one
         self.files: dict[Path, Rewrite] = {}  # other than the ledger
+        self.retired_ids: set[str] | None = None  # looked up for the first new item
         self._indexes: dict[str, int] = {}
         self._edits: StateEdits | None = None
         self._moved: dict[str, Item] = {}  # not yet in `reading.ledger`

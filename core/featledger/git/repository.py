@@ -95,6 +95,10 @@ def find_repository(folder: Path) -> Repository | None:
     return None
 
 
+def init_repository(folder: Path) -> None:
+    git(folder, "init", "--quiet", "--template=")
+
+
 def _why_unopened(folder: Path, complaint: str) -> str | None:
     """Why git did not open the repository around a folder. None if the folder is in no working tree."""
     marks = (each / ".git" for each in (folder.resolve(), *folder.resolve().parents))

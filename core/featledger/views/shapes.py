@@ -1,6 +1,6 @@
 """The JSON that scripts rely on. Add fields freely; rename or drop none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.curate.binding.binder import Suggestion
     from featledger.extract.finds import Find
     from featledger.extract.inventory import Inventory
+    from featledger.model.plans import DraftLedger, Remark
     from featledger.model.proving import Proving
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
@@ -203,6 +204,31 @@ def setup_plan(plan: "Plan", applied: bool) -> Shape:
     changes = [{"path": name, "action": each.action, "diff": each.diff(name)} for name, each in named]
     shape: Shape = {"root": str(plan.project.root), "applied": applied, "changes": changes}
     return shape | _pick(plan, "agents notes still_needed")
+
+
+def draft_ledger(
+    draft: "DraftLedger", added: Mapping[int, Entry], remarks: Sequence["Remark"]
+) -> dict[str, object]:
+    items = [
+        {
+            "id": added[each.place].id if added else None,
+            "place": each.place,
+            "description": each.wording.description,
+            "category": each.wording.category,
+            "steps": each.wording.steps,
+            "command": each.wording.command or None,
+            "after": each.needs,
+        }
+        for each in draft.proposal.items
+    ]
+    return {
+        "written": bool(added),
+        "plan": draft.plan,
+        "items": items,
+        "remarks": [remark._asdict() for remark in (*draft.proposal.remarks, *remarks)],
+        "uncovered": [{"line": part.line, "text": part.text} for part in draft.uncovered],
+        "problem": draft.problem or None,
+    }
 
 
 def inventory(found: "Inventory") -> Shape:

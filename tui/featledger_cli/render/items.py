@@ -7,6 +7,7 @@ from rich.text import Text
 from featledger.model.items import UNSURE
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.steps import numbered
 from featledger.model.text import one_line, spaced
 from featledger.views.evidence import galleries
 from featledger.views.items import belief, findings_of
@@ -36,7 +37,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "Runs in": item.cwd,
         "Control": runs[0].control if runs else "",
         "Blame": _blame(entry.blame) if entry.blame else "",
-        "Steps": "\n".join(f"{number}. {step}" for number, step in enumerate(item.steps, 1)),
+        "Steps": "\n".join(f"{number}. {step}" for number, step in numbered(item.steps)),
         "Category": item.category,
         "Priority": item.priority,
         "Needs": ", ".join(item.dependencies),

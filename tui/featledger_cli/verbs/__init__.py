@@ -38,6 +38,14 @@ GROUPS = {
             "`create`, `change`, `remove`, `wrap` or `restore`",
         ),
         Verb(
+            "plan",
+            "Have an agent draft features from a requirements text.",
+            ("plan SPEC.md --agent claude", "plan SPEC.md --yes"),
+            "`{written, plan, items: [{id, place, description, category, steps, command, after}], remarks: "
+            "[{kind, description, message}], uncovered: [{line, text}], problem}`; `kind` is `left_out`, "
+            "`duplicate`, `dependency`, `command`, `revised` or `lint`",
+        ),
+        Verb(
             "extract",
             "Draft features from the routes, tables and tests in the code.",
             ("extract", "extract ~/shop --all"),

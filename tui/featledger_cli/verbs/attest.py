@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from featledger.gate.attestation import attest
 from featledger.gate.permissions import require_person
+from featledger.model.steps import numbered
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
 from featledger_cli.common import (
@@ -30,7 +31,7 @@ def run(args: Namespace) -> None:
     project = project_of(args)
     entry = find_allowed(take_snapshot(project), "attest", args.id)
     if not args.yes and can_ask():
-        for number, step in enumerate(entry.item.steps, 1):
+        for number, step in numbered(entry.item.steps):
             tell(f"{number}. {step}")
     found = "does not work" if args.failed else "works"
     confirm(args, f"Did you see for yourself that {entry.id}, “{shorten(entry.item.title, 60)}”, {found}?")

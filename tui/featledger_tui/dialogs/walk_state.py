@@ -7,6 +7,7 @@ from pathlib import Path
 
 from featledger.model.errors import UsageError
 from featledger.model.snapshot import Entry
+from featledger.model.steps import unnumbered
 from featledger.model.text import shorten
 
 
@@ -20,7 +21,7 @@ class Walk:
 
     @property
     def steps(self) -> tuple[str, ...]:
-        return self.entry.item.steps or (self.entry.item.description,)
+        return tuple(map(unnumbered, self.entry.item.steps)) or (self.entry.item.description,)
 
     @property
     def open_steps(self) -> list[int]:

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from featledger.extract.candidate import Candidate, SourceLine
 from featledger.extract.excerpt import excerpt
+from featledger.model.steps import numbered
 from featledger.model.text import plural
 from featledger_tui.extraction.lists import Gap
 from featledger_tui.styles import BLANK, BUSY, COOL, DIM, FAINT, line, prose
@@ -63,7 +64,7 @@ def numbered_code(lines: Sequence[tuple[int, str]], columns: int) -> Iterator[Co
 
 def _draft(candidate: Candidate) -> Iterator[Paragraph]:
     yield prose(candidate.description, "bold")
-    for number, step in enumerate(candidate.steps, 1):
+    for number, step in numbered(candidate.steps):
         yield Hanging(Content.styled(f"{number}. ", DIM), prose(step))
     if candidate.command:
         yield Hanging(Content.styled("$ ", DIM), prose(candidate.command, BUSY))

@@ -9,6 +9,7 @@ from featledger.model.items import State
 from featledger.model.reviews import held_alike
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.steps import numbered
 from featledger.model.text import plural, spaced
 from featledger.views.items import belief, cause_of, evidence_caveat, findings_of, note_name
 from featledger.views.labels import STANDINGS, roughly_ago
@@ -28,7 +29,7 @@ def field(name: str, text: Content) -> Hanging:
 
 def numbered_steps(steps: Sequence[str]) -> Iterator[Hanging]:
     digits = len(str(len(steps)))
-    for number, step in enumerate(steps, 1):
+    for number, step in numbered(steps):
         yield Hanging(Content.styled(f"{number:>{digits}}. ", DIM), prose(step))
 
 

@@ -20,7 +20,7 @@ from featledger.model.text import plural, shorten
 from featledger.process.ansi import LineCleaner, screen_lines, without_colour
 
 _READERS = (Claude, Codex, Pi)
-_TEXT_BYTES = 256 * 1024
+_TEXT_BYTES = 1024 * 1024  # holds a plan of 300 items
 EVENT_LENGTH = 400
 _BURST, _PER_SECOND = 200, 2
 _LATEST = 3

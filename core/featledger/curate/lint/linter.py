@@ -1,12 +1,12 @@
 """Advice on items: their wording, their checks, and how they sit among the others. It changes nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from featledger.curate.lint.advice import Advice, Fault
 from featledger.curate.lint.behaviour import behaviour_faults
 from featledger.curate.lint.english import READ_CHARACTERS, is_english, is_foreign, words
-from featledger.curate.lint.neighbours import Neighbours
+from featledger.curate.lint.neighbours import Neighbours, repeats_among
 from featledger.curate.lint.references import References
 from featledger.curate.lint.steps import step_faults
 from featledger.model.items import State
@@ -39,6 +39,16 @@ def lint_wording(wording: Wording, snapshot: Snapshot, key: str | None = None) -
     neighbours = _neighbours(snapshot)
     entry = snapshot.entries[neighbours.places[key]] if key in neighbours.places else None
     return _advise(entry, _faults(wording, neighbours, key))
+
+
+def lint_drafts(wordings: Sequence[Wording], entries: Sequence[Entry]) -> Iterator[tuple[Wording, Fault]]:
+    """The faults of planned items. Their tests are yet to be written, so steps will do for a check."""
+    neighbours = Neighbours(entries)
+    for wording in wordings:
+        if not (wording.steps or wording.command):
+            yield wording, Fault("no_check", "It has neither steps nor a command.", "Open the cart; see it")
+        yield from ((wording, each) for each in _faults(wording, neighbours, None) if each.rule != "no_check")
+    yield from repeats_among(wordings)
 
 
 def dismissed(project: Project) -> set[tuple[str, str]]:

@@ -88,6 +88,16 @@ class Neighbours:
             )
 
 
+def repeats_among(wordings: Sequence[Wording]) -> Iterator[tuple[Wording, Fault]]:
+    """The faults of new items that repeat an earlier one of them."""
+    words = [_telling(_text(wording)) for wording in wordings]
+    for place, wording in enumerate(wordings):
+        twins = (wordings[n] for n in range(place) if words[n] and _are_alike(words[place], words[n]))
+        if twin := next(twins, None):
+            message = f"It says nearly the same as “{shorten(twin.description, 60)}”."
+            yield wording, Fault("duplicate", message, "Merge the two, or say what differs")
+
+
 def _text(wording: Wording) -> str:
     return f"{wording.title}\n{wording.description}"[: 4 * READ_CHARACTERS]
 

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
+from featledger.model.steps import unnumbered
 from featledger.model.text import one_line, printable
 from featledger.model.wording import Wording
 from featledger.shell.join import join_commands
+
+UNREADABLE_PLAN = "It held no whole JSON object with a list of items that each have a description."
 
 _MOST_TRIES = 500  # each failed parse may scan the whole answer
 _OPENING = re.compile(r'\[\s*[{"]|\{\s*"')
@@ -26,6 +28,7 @@ _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 class Plan(NamedTuple):
     text: str
     items: list[Wording]  # a dependency is an id, or a place in this list
+    covers: list[list[int]]  # for each item, the numbers of the parts of a requirements text that it names
 
 
 class Review(NamedTuple):
@@ -41,7 +44,11 @@ def read_plan(answer: str) -> Plan | None:
             items = list(map(_wording, found))
             prose = re.sub(r"```\w*\s*\Z", "", answer[:start])
             text = "\n".join(_texts(_field(value, "plan"))) or printable(prose).strip()
-            return Plan(text, items) if all(item.description for item in items) else None
+            return (
+                Plan(text, items, list(map(_covers, found)))
+                if all(item.description for item in items)
+                else None
+            )
     return None
 
 
@@ -87,13 +94,13 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each outermost JSON list or object, and where it starts."""
     decoder, end = json.JSONDecoder(strict=False), 0
     text = _TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
-    for opening in islice(_OPENING.finditer(text), _MOST_TRIES):
-        if opening.start() < end:
-            continue
+    for _ in range(_MOST_TRIES):
+        if not (opening := _OPENING.search(text, end)):
+            return
         try:
             value, end = decoder.raw_decode(text, opening.start())
         except json.JSONDecodeError as error:
-            end = error.pos  # a part of a broken answer must not pass for the whole
+            end = max(error.pos, opening.start() + 1)  # a part of a broken answer must not pass for the whole
         except (ValueError, RecursionError):
             return
         else:
@@ -128,10 +135,16 @@ def _wording(value: object) -> Wording:
         description=" ".join(
             _texts(value if isinstance(value, str) else _field(value, "description", "title"))
         ),
-        steps=tuple(_BULLET.sub("", step) for step in steps),
+        steps=tuple(unnumbered(_BULLET.sub("", step)) for step in steps),
+        category=one_line(", ".join(_texts(_field(value, "category")))),
         command=join_commands(_texts(_field(value, "command", "verification_command"))),
         dependencies=tuple(_texts(_field(value, "after", "dependencies", "depends_on"))),
     ).tidied()
+
+
+def _covers(value: object) -> list[int]:
+    spans = re.findall(r"(\d{1,5})(?: ?- ?(\d{1,5}))?", ", ".join(_texts(_field(value, "covers"))))
+    return [number for first, last in spans for number in range(int(first), int(last or first) + 1)]
 
 
 def _words(text: str) -> str:

@@ -11,6 +11,7 @@ from featledger.jobs.context import JobContext
 from featledger.model.errors import ConfigError
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.steps import numbered
 from featledger.model.text import printable
 from featledger.process.ansi import without_colour
 from featledger.process.tail import OutputTail
@@ -142,7 +143,7 @@ def _about(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
     command = entry.accepted_command or item.command
     lines = {
         name: item.description if item.title in item.description else f"{item.title}: {item.description}",
-        **{f"Step {number}": step for number, step in enumerate(item.steps, 1)},
+        **{f"Step {number}": step for number, step in numbered(item.steps)},
         "Command": command,
         "Scope": ", ".join(item.scope),
         "Category": item.category,

@@ -1,0 +1,1 @@
+"""Drafting a ledger from a requirements text."""
