@@ -34,7 +34,7 @@ LAYERS = [
     {"proving"},
     {"extract", "agents"},
     {"jobs"},
-    {"planning"},
+    {"planning", "proving.writing"},
     {"views"},
     {"api", "schemas"},
 ]

@@ -5,7 +5,7 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -85,10 +85,13 @@ class Scratch:
         on_start: Callable[[str, str], None],
         on_output: Callable[[bytes], None],
         rival: Servers | None = None,  # those of the user's tree, which may hold the same fixed port
+        source: Project | None = None,  # whose files and libraries to take, if `project` is a copy of it
     ) -> None:
         self.project, self.config, self.cancel = project, config, cancel
         self._on_start, self._on_output = on_start, on_output
         self._lock, self._cleanup = RLock(), ExitStack()
+        self._source = source or project
+        self.written: dict[str, bytes] = {}  # files that the source lacks, and every checkout gets
         self.seconds_preparing = 0.0  # spent on checking out and on `setup`
         self._headings: Counter[str] = Counter()
         self._announced = ""
@@ -106,11 +109,11 @@ class Scratch:
     @property
     def runner(self) -> ScratchRunner:
         with self._lock:
-            if self.project.repository is None:
+            if self._source.repository is None:
                 raise NotSetUp("the project is not in a git repository")
             if self._runner is None:
                 self._runner = self._cleanup.enter_context(
-                    scratch_runner(self.project.repository, self.config.env, self.cancel)
+                    scratch_runner(self._source.repository, self.config.env, self.cancel)
                 )
                 self._servers = self._cleanup.enter_context(self._own_servers(self._runner))
             return self._runner
@@ -141,6 +144,16 @@ class Scratch:
                 return OtherCode(repository.head().commit or "", uncommitted=changed, edition=edition)
         return OtherCode("")
 
+    @contextmanager
+    def serving(self) -> Iterator[dict[str, str]]:
+        """The servers' variables, for work on the code that it holds. Raises ServerDown."""
+        with self._lock:
+            try:
+                yield self._servers.reset() if self._servers else {}
+            finally:
+                self._holds = None
+                self._after_a_run(spoiled=True)
+
     def run(self, check: Check, code: OtherCode) -> CheckResult:
         """Runs the check on this code, unless it already has. Raises NotSetUp or UsersCodeRan."""
         with self._lock:
@@ -151,15 +164,17 @@ class Scratch:
                 self._results[key] = self.run_again(check, code, fresh=code.content != self._holds)
             return self._results[key]
 
-    def run_again(self, check: Check, code: OtherCode, fresh: bool = True) -> CheckResult:
+    def run_again(
+        self, check: Check, code: OtherCode, fresh: bool = True, artifacts: Path | None = None
+    ) -> CheckResult:
         """As `run`, but whatever it showed before, and by default with nothing left of earlier runs."""
         with self._lock:
             self._on_start(code.title([check.id]), check.command)
             try:
                 if fresh:
-                    self._hold(code.content)
+                    self.hold(code.content)
                 cwd = check.folder(self.project, self.runner.root)
-                return self._run(check.command, cwd, check.timeout, self._servers)
+                return self._run(check.command, cwd, check.timeout, self._servers, artifacts)
             except NoSuchFolder as error:
                 raise NotSetUp(*error.args) from error
             except NotSetUp:
@@ -202,7 +217,7 @@ class Scratch:
             code, checks, checks[0].command + " …" * (len(checks) > 1)
         )  # checking out takes time too
         if code.content != self._holds:
-            self._hold(code.content)
+            self.hold(code.content)
         runner = self.runner
         by_folder: dict[Path, dict[Invocation, Check]] = defaultdict(dict)
         for number, check in enumerate(checks):
@@ -249,7 +264,8 @@ class Scratch:
             self._headings[title] += 1
             self._on_start(f"{title} ({count})" if (count := self._headings[title]) > 1 else title, command)
 
-    def _hold(self, code: OtherCode) -> None:
+    def hold(self, code: OtherCode) -> None:
+        """Makes the checkout hold this code, and nothing of earlier runs. Raises NotSetUp."""
         self._holds, began = None, time.monotonic()
         if self._servers:
             self._servers.close()
@@ -267,7 +283,7 @@ class Scratch:
         installs = _INSTALLS.search(setup) is not None
         try:
             self.runner.check_out(code.commit, code.uncommitted, code.saved, libraries=not installs)
-            self.runner.write(dict(code.files))
+            self.runner.write({**self.written, **dict(code.files)})
             if setup:
                 outcome, _ = self._run(setup, self.runner.root, self.config.timeout)
                 if outcome.exit_code != 0 and outcome.stopped is not Verdict.CANCELLED:
@@ -278,8 +294,15 @@ class Scratch:
         except (GitError, OSError) as error:
             raise NotSetUp(f"cannot be checked out: {error}") from error
 
-    def _run(self, command: str, cwd: Path, timeout: float, servers: Servers | None = None) -> CheckResult:
-        run, spoiled = partial(run_check, servers=servers), True
+    def _run(
+        self,
+        command: str,
+        cwd: Path,
+        timeout: float,
+        servers: Servers | None = None,
+        artifacts: Path | None = None,
+    ) -> CheckResult:
+        run, spoiled = partial(run_check, servers=servers, artifacts=artifacts), True
         try:
             ran = self.runner.run(
                 run, command, cwd=cwd, timeout=timeout, cancel=self.cancel, on_output=self._on_output

@@ -94,6 +94,7 @@ class FindingKind(StrEnum):
     COMMITTED_REMOVAL = auto()
     STORE = auto()
     NOT_BUILT = auto()
+    WALK_THROUGH = auto()
 
 
 class Remedy(StrEnum):

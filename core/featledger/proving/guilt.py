@@ -23,7 +23,8 @@ def find_guilty(
     entries = {entry.key: entry for entry in snapshot.entries}
     waiting: dict[str, tuple[Judged, Check]] = {}
     for each in items:
-        if each.outcome is Outcome.FAILING and each.command and (entry := entries.get(each.key)):
+        is_due = each.outcome is Outcome.FAILING and not each.written  # no commit has such a test
+        if is_due and each.command and (entry := entries.get(each.key)):
             timeout = entry.item.timeout or snapshot.config.timeout
             check = Check(each.id, each.failing_command or each.command, timeout, entry.item.cwd)
             waiting[each.key] = each, check

@@ -41,6 +41,10 @@ def judged(entry: Entry, outcome: Outcome, why: str, match: Match | None = None)
     return Judged(entry.key, entry.id, entry.item.spec_hash, outcome, command, strength, why, places)
 
 
+def for_an_eye(entry: Entry, why: str) -> Judged:
+    return replace(judged(entry, Outcome.NO_TEST, f"needs an eye: {why}"), needs_eye=True)
+
+
 class Inquiry:
     def __init__(
         self,
@@ -81,6 +85,8 @@ class Inquiry:
         return judged(claim.entry, Outcome.GUESS, "a likely match, which gave no result", claim.waiting[0])
 
     def _without_match(self, claim: _Claim) -> Judged:
+        if claim.entry.needs_eye and not claim.guess:
+            return for_an_eye(claim.entry, claim.entry.needs_eye)
         if claim.entry.item.unsure:
             why = "its check could be a command or prose, and waits for a person's `accept`"
         else:

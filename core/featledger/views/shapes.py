@@ -161,6 +161,8 @@ def proving(found: "Proving", taken: Report) -> Shape:
     items = [
         {name: getattr(each, name) for name in ("id", "key", "outcome", "command", "strength", "why")}
         | {"tests": [test._asdict() for test in each.tests], "blame": each.blame and asdict(each.blame)}
+        | {"written": [name for name, _ in each.written], "needs_eye": each.needs_eye}
+        | {"second_turn": each.second_turn or None}
         for each in found.items
     ]
     return {

@@ -10,7 +10,7 @@ from featledger_cli.render.console import badge, console, literal, print_pairs
 _GROUPS = {
     Outcome.PROVEN: "the test passes, and fails without the item's own code",
     Outcome.GUESS: "read the test, then `featledger bind ID --command CMD`",
-    Outcome.NO_TEST: "write one, or check it by hand with `featledger attest`",
+    Outcome.NO_TEST: "`prove --write` has an agent write one; or check it by hand with `featledger attest`",
     Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
     Outcome.FAILING: "the item's own test fails",
 }
@@ -35,4 +35,6 @@ def _reason(each: Judged) -> Text:
         tests = (
             "\n" + name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
         )
-    return Text.assemble(literal(one_line(each.why)), literal(tests, "dim"))
+    more = [each.second_turn, "An agent wrote this test." * bool(each.written)]
+    lines = "\n".join(map(one_line, filter(None, (each.why, *more))))
+    return Text.assemble(literal(lines), literal(tests, "dim"))

@@ -69,8 +69,9 @@ GROUPS = {
         Verb(
             "prove",
             "Find and run each claim's test, and say what is really true.",
-            ("prove", "prove F17 F18 --yes"),
-            "`{items: [{id, key, outcome, command, strength, why, tests: [{file, line, name}], blame}], "
+            ("prove", "prove F17 F18 --yes", "prove --write --agent claude"),
+            "`{items: [{id, key, outcome, command, strength, why, tests: [{file, line, name}], blame, "
+            "written, needs_eye, second_turn}], "
             "taken, cancelled, problem, setup_command}`; `outcome` is `proven`, `failing`, `guess`, "
             "`not_built` or `no_test`, and `taken` has the ids that were bound and recorded",
         ),

@@ -8,7 +8,7 @@ from threading import Event
 
 from featledger.gate.checks import Listener
 from featledger.model.agent_detection import agent_marker
-from featledger.model.errors import ExitCode
+from featledger.model.errors import ExitCode, UsageError
 from featledger.model.proving import Judged, Outcome, Proving
 from featledger.model.runs import Report
 from featledger.model.text import duration, one_line, plural, shorten, spaced
@@ -23,6 +23,7 @@ from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
 _QUIET_SECONDS = 2
+_FOR_WRITING = ("agent", "turn_minutes", "max_minutes", "max_cost")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,10 +35,30 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--blame", action="store_true", help="find what broke the failing ones, as is done on a terminal"
     )
     add_timeout(parser)
+    parser.add_argument("--write", action="store_true", help="have an agent write the missing tests")
+    agent = parser.add_mutually_exclusive_group()
+    agent.add_argument("--agent", choices=("claude", "codex", "pi"), help="the agent for `--write`")
+    agent.add_argument("--agent-command", dest="agent", metavar="CMD", help="any other, as for `run`")
+    parser.add_argument("--turn-minutes", type=float, metavar="MINUTES", help="the limit for one turn")
+    parser.add_argument("--max-minutes", type=float, metavar="MINUTES", help="stop writing after this long")
+    parser.add_argument(
+        "--max-cost", type=float, metavar="DOLLARS", help="stop writing at this reported cost"
+    )
+    parser.add_argument(
+        "--again",
+        action="store_true",
+        help="write anew where a test waits, or an item is said to need an eye",
+    )
 
 
 def run(args: Namespace) -> ExitCode:
     project, cancel, progress = project_of(args), Event(), _Progress()
+    if args.write:
+        from featledger_cli import writing
+
+        setup = writing.writer_of(args, project)
+    elif args.again or any(getattr(args, name) is not None for name in _FOR_WRITING):
+        raise UsageError("An agent and its limits are only for --write.")
     work = partial(
         prove,
         project,
@@ -51,8 +72,10 @@ def run(args: Namespace) -> ExitCode:
     proving = cancel_on_signal(work, cancel)
     if not proving.cancelled and _was_set_up(project, proving, progress, cancel):
         proving = cancel_on_signal(work, cancel)
+    if args.write and not proving.cancelled:
+        proving = writing.with_written_tests(args, project, setup, proving, cancel)
     if proving.cancelled:
-        tell("Cancelled. Nothing was written.")
+        tell("Cancelled. Nothing was written." + " `prove --write` goes on from here." * args.write)
     elif not args.json:
         from featledger_cli.render.proving import print_proving
 
@@ -60,6 +83,8 @@ def run(args: Namespace) -> ExitCode:
     if proving.problem and not proving.cancelled:
         tell(proving.problem)
     report = Report() if proving.cancelled else _offer(args, project, proving, cancel)
+    if args.write and not proving.cancelled:
+        report = writing.offer_the_rest(args, project, proving, report, cancel)
     if args.json:
         print_json(shapes.proving(proving, report))
     elif not proving.cancelled and (args.blame or sys.stderr.isatty()):
@@ -81,13 +106,13 @@ def _was_set_up(project: Project, proving: Proving, listener: Listener, cancel: 
 
 
 def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -> Report:
-    proven = proving.having(Outcome.PROVEN)
+    proven, verb = proving.having(Outcome.PROVEN), "prove --write" if args.write else "prove"
     if not proving.items:
         tell("No claim lacks proof, so there is nothing to prove.")
     elif not proven:
         tell("Nothing was written.")
     elif not is_confirmed(args, f"Bind and record the {plural(len(proven), 'proven claim')}?"):
-        tell("Nothing was written. `featledger prove --yes` binds and records the proven.")
+        tell(f"Nothing was written. `featledger {verb} --yes` binds and records the proven.")
     else:
         report = cancel_on_signal(partial(take, project, proven, cancel=cancel), cancel)
         for skipped in report.skipped:
@@ -101,7 +126,7 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
 
 
 def _tell_guilty(project: Project, proving: Proving, cancel: Event) -> None:
-    if failing := proving.having(Outcome.FAILING):
+    if failing := [each for each in proving.having(Outcome.FAILING) if not each.written]:
         tell(f"Looking for what broke {plural(len(failing), 'claim')}. Ctrl-C skips that.")
         for each in find_guilty(project, failing, Listener(), cancel):
             print(one_line(f"{each.id}  {each.blame.message if each.blame else ''}"), flush=True)

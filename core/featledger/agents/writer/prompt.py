@@ -75,3 +75,6 @@ def _habits(project: Project) -> Iterator[str]:
         yield f"- Test settings, helpers and tests to read first: {', '.join(names[:_MOST_NAMED])}"
     if any(name.endswith("package.json") and "@playwright/test" in sources.text(name) for name in sources):
         yield "- It has Playwright (`@playwright/test`). Keep to its config and its `testDir`."
+    else:
+        yield "- It has no `@playwright/test`. If only a page can show this item, and nothing installed can"
+        yield "  drive a browser, bind nothing and say so. That is no reason to answer that it needs an eye."

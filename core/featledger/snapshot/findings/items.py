@@ -91,6 +91,10 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     if entry.state is State.DEPRECATED:
         return None
     run = entry.last_run if entry.last_run and entry.last_run.spec_hash == entry.item.spec_hash else None
+    if entry.needs_eye and entry.proof is Proof.CLAIMED and not (run or entry.flipped):
+        message = f"Needs an eye, says the agent that was to write its test: {entry.needs_eye}"
+        advice = "Walk through its steps, and say whether it works."
+        return about(entry, FindingKind.WALK_THROUGH, Severity.WARNING, message, advice, (Remedy.ATTEST,))
     verify = (Remedy.VERIFY,)
     flip = tuple(Change(*change) for change in meta.flip)
     quoted = bool(run and run.verdict is Verdict.FAIL and run.reason and not run.by_person)
@@ -213,7 +217,7 @@ def unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
         message = f"{plural(len(ready), 'claim')} not yet confirmed: {list_ids(ready)}"
         advice = "Verify all to see which hold."
         yield about_all(ready, FindingKind.UNCHECKED, Severity.HINT, message, advice, Remedy.VERIFY_ALL)
-    if unbound := [entry for entry in claimed if not entry.item.command]:
+    if unbound := [entry for entry in claimed if not (entry.item.command or entry.needs_eye)]:
         message = f"{plural(len(unbound), 'claim')} with no command to run: {list_ids(unbound)}"
         advice = "Bind a command to each, so that it can be verified."
         yield about_all(unbound, FindingKind.UNBOUND, Severity.HINT, message, advice, Remedy.BIND)
