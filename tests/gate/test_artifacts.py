@@ -12,8 +12,8 @@ from featledger.gate.verification import verify, verify_all
 from featledger.model.errors import Refused
 from featledger.model.runs import MERGED_RUN
 from featledger.snapshot.build import runs_of
+from featledger.snapshot.evidence import galleries, pictures_of
 from featledger.store import artifacts
-from featledger.views.evidence import galleries, pictures_of
 from support import feature
 from sweeping import PYTEST
 

@@ -89,6 +89,8 @@ TABLE: "list[Action[Workspace]]" = [
         ITEM, WRITES, items.attest, guards.gate("attest"), ON_ITEMS),
     Action("logs", ("l",), "logs", "Open the kept logs of its runs",
         ITEM, LOOKS, history.logs, guards.a_log, ON_ITEMS_RUN),
+    Action("pictures", ("C",), "pictures", "See its steps with their pictures, the failing and the last good",
+        ITEM, LOOKS, history.pictures),
     Action("diff", ("d",), "diff", "Open the commit that the row names, or the item's latest",
         COMMIT, LOOKS, history.diff, guards.a_commit, ON_ITEMS, useful=lambda ui: ui.deck.tab.finding()),
     Action("accept_all", ("A",), "accept all", "Show every edit, and keep them all",

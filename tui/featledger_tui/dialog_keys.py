@@ -77,6 +77,10 @@ LOG = (
     Key("Esc", {"escape": "back"}, "Clear the search; with none, close"),
     Key("q", {"q": "close"}, "Close"),
 )
+PICTURES = (
+    Key("Enter", {"enter": "open"}, "Open this step's pictures in the system's viewer"),
+    Key("q Esc", {"q,escape": "close"}, "Close"),
+)
 WELCOME = (
     Key("I Enter", {"I,enter": "extract"}, "Extract candidates from the code"),
     Key("+", {"+": "empty"}, "Create an empty ledger, for a new project"),
@@ -129,6 +133,7 @@ TABLES = {
     "Where there is no ledger": WELCOME,
     "While extracting (`I`), where the lists move like any pane": CURATION,
     "In the log viewer (`l`), which scrolls like any pane": LOG,
+    "Among the pictures (`C`), whose steps move like any pane": PICTURES,
 }
 
 

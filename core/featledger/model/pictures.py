@@ -16,3 +16,10 @@ class Gallery(NamedTuple):
     good: bool
     pictures: tuple[Picture, ...]
     time: float | None = None
+
+
+class Shot(NamedTuple):
+    """A picture, with the gallery that says when and why it was taken."""
+
+    gallery: Gallery
+    picture: Picture

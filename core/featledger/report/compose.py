@@ -21,6 +21,7 @@ from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
 from featledger.report.log import caveats_of
 from featledger.report.period import Period, read_period
+from featledger.report.pictures import shots_by_id
 from featledger.report.rows import broken_before, broken_now, finished, for_a_person, never_built, next_up
 from featledger.snapshot.full import take_full_snapshot
 from featledger.views.labels import count_not_built, passing_count, stamp
@@ -80,6 +81,7 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         lead=(*_proof(snapshot), _activity(period, events), *caveats_of(timeline)),
         sections=sections,
         points=timeline.points,
+        shots=shots_by_id(project, snapshot, sections),
     )
 
 

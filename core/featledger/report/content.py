@@ -1,7 +1,8 @@
 """A report as decided, ready for any format. All its text is plain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from featledger.model.pictures import Shot
 from featledger.model.timeline import Point
 
 ROWS_SHOWN = 6  # in a section; the rest is folded away
@@ -45,6 +46,7 @@ class Digest:
     lead: tuple[str, ...]  # sentences: how much is proven, what happened, what is missing
     sections: tuple[Section, ...]
     points: tuple[Point, ...]
+    shots: dict[str, tuple[Shot, ...]] = field(default_factory=dict)  # by id. Only the page shows them
 
     @property
     def shown(self) -> list[Section]:

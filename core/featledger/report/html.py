@@ -6,10 +6,13 @@ from html import escape
 from importlib.resources import files
 from math import ceil
 
+from featledger.model.pictures import Shot
 from featledger.model.secrets import mask
 from featledger.model.text import one_line, plural, shorten
 from featledger.model.timeline import Point
 from featledger.report.content import ROWS_SHOWN, Digest, Row, Section
+from featledger.report.pictures import Embedder
+from featledger.store.images import NoImage
 from featledger.views.labels import stamp
 
 # How a page is known as ours, and so may be overwritten. Those of earlier versions begin the same.
@@ -18,7 +21,7 @@ OPENING = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'"""
 _LEGEND = {
     "total": "On the list",
     "claimed": "Claimed: marked as passing",
@@ -33,16 +36,21 @@ _TAIL = 0.04  # of the width: room to see the last counts
 
 def to_html(digest: Digest) -> str:
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    shots, embedder = dict(digest.shots), Embedder()
+
+    def row(each: Row) -> str:
+        return _row(each, _pictures(shots.pop(each.id or "", ()), embedder))  # in an item's first row only
+
     body = [
         _tag("p", f"{digest.project} · {digest.place} · {stamp(digest.time)}", "quiet"),
         _tag("h1", digest.headline),
         *(_tag("p", sentence) for sentence in digest.lead),
         _figure(digest),
-        *map(_section, digest.shown),
+        *(_section(section, row) for section in digest.shown),
     ]
     return "\n".join(
         [
-            OPENING,
+            f'{OPENING}; img-src data:">',
             _tag("title", f"{digest.project}: {digest.headline}"),
             f"<style>\n{style}</style>\n</head>\n<body>\n<main>",
             *body,
@@ -64,19 +72,20 @@ def _figure(digest: Digest) -> str:
     return f"<figure>{burn_up(digest.points)}<figcaption>{legend}</figcaption></figure>"
 
 
-def _section(section: Section) -> str:
-    first, rest = section.rows[:ROWS_SHOWN], section.rows[ROWS_SHOWN:]
+def _section(section: Section, row: Callable[[Row], str]) -> str:
+    rows = list(map(row, section.rows))
+    first, rest = rows[:ROWS_SHOWN], rows[ROWS_SHOWN:]
     body = _rows(first) if first else _tag("p", section.if_empty, "quiet")
     if rest:
         body += f"<details>{_tag('summary', f'{len(rest)} more')}{_rows(rest)}</details>"
     return f'<section class="{section.name}">{_tag("h2", section.heading)}{body}</section>'
 
 
-def _rows(rows: Sequence[Row]) -> str:
-    return "<ul>\n" + "\n".join(map(_row, rows)) + "\n</ul>"
+def _rows(rows: Sequence[str]) -> str:
+    return "<ul>\n" + "\n".join(rows) + "\n</ul>"
 
 
-def _row(row: Row) -> str:
+def _row(row: Row, pictures: str) -> str:
     lines = [f"<p>{_tag('strong', row.id) if row.id else ''} {_tag('span', row.text)}</p>"]
     facts = [_tag("span", row.detail)] if row.detail else []
     if row.commit:
@@ -85,7 +94,26 @@ def _row(row: Row) -> str:
         facts.append(_tag("span", stamp(row.time), "when"))
     if facts:
         lines.append(f'<p class="quiet">{" · ".join(facts)}</p>')
-    return f'<li class="{escape(row.kind)}">{"".join(lines)}</li>'
+    return f'<li class="{escape(row.kind)}">{"".join(lines)}{pictures}</li>'
+
+
+def _pictures(shots: Sequence[Shot], embedder: Embedder) -> str:
+    """A failure's are shown. Others are folded away."""
+    if not shots:
+        return ""
+    pair = f'<div class="pictures">{"".join(_picture(each, embedder) for each in shots)}</div>'
+    return f"<details>{_tag('summary', 'Picture')}{pair}</details>" if shots[0].gallery.good else pair
+
+
+def _picture(shot: Shot, embedder: Embedder) -> str:
+    gallery, picture = shot
+    try:
+        shown = f'<img src="{embedder.address(picture.path)}" alt="Screenshot">'
+    except NoImage as error:
+        shown = _tag("p", str(error), "quiet")
+    title = gallery.title + (f", {stamp(gallery.time)}" if gallery.time else "")
+    caption = _tag("figcaption", f"{title}: {shorten(picture.step, 120)}")
+    return f'<figure class="{"good" if gallery.good else "bad"}">{shown}{caption}</figure>'
 
 
 def burn_up(points: Sequence[Point]) -> str:

@@ -89,7 +89,7 @@ def item(entry: Entry) -> Shape:
 
 
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
-    from featledger.views.evidence import galleries
+    from featledger.snapshot.evidence import galleries
 
     return item(entry) | {
         **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
@@ -194,7 +194,8 @@ def audit(outcome: "Audit") -> Shape:
 
 def digest(content: "Digest", format: str, text: str) -> Shape:
     sections = {section.name: list(map(asdict, section.rows)) for section in content.sections}
-    return asdict(content) | {"sections": sections, format: text}
+    told = {name: value for name, value in asdict(content).items() if name != "shots"}
+    return told | {"sections": sections, format: text}
 
 
 def diagnosis(found: "Diagnosis") -> Shape:

@@ -9,7 +9,7 @@ from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.steps import numbered
 from featledger.model.text import one_line, spaced
-from featledger.views.evidence import galleries
+from featledger.snapshot.evidence import galleries
 from featledger.views.items import belief, findings_of
 from featledger.views.labels import LABELS, ago, label_outcome
 from featledger.views.outcomes import beyond_verdict

@@ -11,6 +11,7 @@ from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.steps import numbered
 from featledger.model.text import plural, spaced
+from featledger.snapshot.evidence import galleries
 from featledger.views.items import belief, cause_of, evidence_caveat, findings_of, note_name
 from featledger.views.labels import STANDINGS, roughly_ago
 from featledger.views.outcomes import beyond_verdict
@@ -123,8 +124,9 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
             yield field("Control", prose(run.control))
     if item.evidence:
         yield field("Evidence", Content.styled(evidence_caveat(entry), WARN) + prose(item.evidence))
-    for path in entry.screenshots:
-        yield field("Picture", line(path))
+    if pictures := galleries(entry, [run] if run else []):
+        count = sum(len(each.pictures) for each in pictures)
+        yield field("Pictures", hints(Content(f"{count} kept"), hint("pictures", "shows them")))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
     yield field("State", Content.assemble(spaced(entry.state), (since, DIM)))
     if item.disagreement:
