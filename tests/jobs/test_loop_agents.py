@@ -213,10 +213,10 @@ def test_a_passes_ledger_without_ids(repo, night):
         {"description": "Search finds a product", "passes": False, "verification": "grep built @3.txt"},
     ]
     repo.begin(*plain)
-    job = night.run("case $ID in @2) featledger claim @2 --note Seen;; @3) build;; esac", tries=1)
-    assert results(job) == {"@1": "blocked", "@2": "claimed", "@3": "passed"}
-    assert night.standings == {"@1": "blocked", "@2": "claimed", "@3": "verified"}
-    assert [each["passes"] for each in repo.items()] == [False, True, True] and night.is_clean
+    job = night.run("case $ID in @2) echo NEEDS AN EYE: the mail;; @3) build;; esac", tries=1)
+    assert results(job) == {"@1": "blocked", "@2": "built", "@3": "passed"}
+    assert night.standings == {"@1": "blocked", "@2": "not_started", "@3": "verified"}
+    assert [each["passes"] for each in repo.items()] == [False, False, True] and night.is_clean
 
 
 def test_what_cannot_be_checked_is_not_done_and_what_is_not_accepted_is_not_taken(repo, night, hang):

@@ -161,7 +161,7 @@ class Checker:
         if stopped := self.project_check():
             return stopped
         attempt = self._repeated(
-            alike[0], self._adopt(alike[0], merged) if merged else self._run_item(alike[0])
+            alike[0], self._adopt(alike[0], merged) if merged else self.run_item(alike[0])
         )
         # A failure meets its control after the retry. An error is retried only if the code may be at fault.
         return self._with_control(alike, attempt) if attempt.verdict is Verdict.ERROR else attempt
@@ -176,7 +176,7 @@ class Checker:
         for passes in range(1, needed):
             with self.project.store.writing() as db:
                 self.project.runs(db).discard(attempt.number or 0)
-            attempt = self._run_item(entry)
+            attempt = self.run_item(entry)
             if attempt.verdict is Verdict.FAIL and not attempt.crowded:
                 summary = f"passed {plural(passes, 'time')} after a failure, then {attempt.summary}"
                 return replace(attempt, verdict=Verdict.FLAKY, summary=summary)
@@ -211,7 +211,7 @@ class Checker:
 
     def retry(self, alike: Sequence[Entry], failed: Attempt) -> Attempt:
         """Runs a failed command again, to tell a failure from a flake. Call it while nothing else runs."""
-        retry = self._run_item(alike[0])
+        retry = self.run_item(alike[0])
         if retry.verdict is not Verdict.PASS:
             retry = self._with_control(alike, retry)
             return replace(retry, confirmed=retry.verdict is Verdict.FAIL)
@@ -292,7 +292,8 @@ class Checker:
         with self.project.store.writing() as db:
             _finish(self.project.runs(db), attempt, key)
 
-    def _run_item(self, entry: Entry) -> Attempt:
+    def run_item(self, entry: Entry) -> Attempt:
+        """Runs the item's command once, with no project check before it."""
         return self._run(entry.key, entry.item.spec_hash, self.check_of(entry))
 
     def project_check(self) -> Attempt | None:

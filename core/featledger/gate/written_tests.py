@@ -2,11 +2,15 @@
 
 from featledger.gate.transaction import Draft, change
 from featledger.project import Project
+from featledger.store.agent_marks import read_agent_marks, save_agent_marks
 
 
 def note_agent_test(draft: Draft, key: str, command: str) -> None:
     """Notes that an agent wrote the test that this command runs."""
-    draft.branch_state.meta(key).agent_test = command
+    db, name = draft.reading.db, draft.reading.project.name
+    marks = read_agent_marks(db, name)
+    marks.written[key] = command
+    save_agent_marks(db, name, marks)
 
 
 def note_needs_eye(project: Project, key: str, why: str) -> None:

@@ -1,6 +1,7 @@
 """Reading commits, branches and the reflog."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,13 @@ def list_commits(
     """The hashes in a range such as "a..b", newest first. With `paths`, of the commits that change one."""
     options = ["--first-parent"] * first_parent + [*revisions] + ["--not", "--remotes"] * unpushed
     return git(root, "rev-list", *options, "--", *literal(paths)).split()
+
+
+@lru_cache(maxsize=8)
+def message_lines(root: Path, commit: str, text: str) -> frozenset[str]:
+    """The lines of those messages in the commit's history that hold this text."""
+    said = git_answer(root, "rev-list", "--format=%B", "--fixed-strings", f"--grep={text}", commit, "--")
+    return frozenset(line.strip() for line in (said or "").splitlines())
 
 
 def has_more_commits(root: Path, tip: str, than: int) -> bool:

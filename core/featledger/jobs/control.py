@@ -53,7 +53,7 @@ def has_succeeded(job: Job) -> bool:
     limit = limits.reached(job, Phase.CODE)
     at_limit = bool(limit and job.reason.endswith(limit)) and limit != limits.COST_UNKNOWN
     as_meant = job.state is JobState.FINISHED or at_limit
-    passed = all(work.result in ("passed", "claimed") for work in job.work)
+    passed = all(work.is_done for work in job.work)
     return as_meant and passed and not job.left_unmended
 
 

@@ -9,7 +9,7 @@ from threading import Event
 
 from featledger.jobs import commits, held_passes
 from featledger.jobs.context import Halt, Interrupted, JobContext
-from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify
+from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify, write_test
 from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.turns.turn import close_interrupted_turn
@@ -27,6 +27,7 @@ from featledger.store.jobs import load_job, load_progress
 _STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
     Phase.PLAN: plan.step,
     Phase.SMOKE: smoke.step,
+    Phase.TEST: write_test.step,
     Phase.CODE: code.step,
     Phase.VERIFY: verify.step,
     Phase.REVIEW: review.step,
@@ -154,8 +155,10 @@ def _what_is_left(snapshot: Snapshot) -> str:
         return "Nothing is left to build."
     blocked = [entry for entry in left if entry.state is State.BLOCKED]
     unaccepted = [entry for entry in left if not entry.accepted and entry.state is not State.BLOCKED]
+    built = [entry for entry in left if entry.awaits_walk]
     said = [
-        "Nothing else can start.",
+        "Nothing is left to build." if built == left else "Nothing else can start.",
+        *([f"Waiting for a walk-through: {list_ids(built)}."] if built else []),
         *([f"Blocked: {list_ids(blocked)}."] if blocked else []),
         *([f"Not yet accepted: {list_ids(unaccepted)}."] if unaccepted else []),
         *([] if snapshot.gate.open else [f"The gate is closed: {snapshot.gate.reason}."]),

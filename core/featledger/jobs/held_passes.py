@@ -10,10 +10,10 @@ from featledger.git import worktrees
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
-from featledger.jobs.task import aside_stem, baseline_of, move_back, moved_to, spared
+from featledger.jobs.task import aside_stem, baseline_of, move_back, moved_to, own_changes
 from featledger.model.findings import FindingKind
 from featledger.model.items import State
-from featledger.model.jobs import Job
+from featledger.model.jobs import Job, Work
 from featledger.model.runs import Report
 from featledger.model.snapshot import Snapshot, list_ids
 from featledger.model.text import name_some, one_line
@@ -73,7 +73,7 @@ def take_back(context: JobContext, task: Task, snapshot: Snapshot) -> str:
 def _keep_for_review(context: JobContext, task: Task) -> None:
     """Saves the code and tests as the agent left them, as one commit that can be cherry-picked."""
     project = context.project
-    names = commits.without(list(commits.changed_code(project)), spared(project, task))
+    names = own_changes(project, task)
     if names and not task.review:
         task.review = commits.free_branch(project, f"{aside_stem(context.job, task)}-review")
     context.save()
@@ -89,12 +89,14 @@ def forget(context: JobContext, task: Task) -> None:
     task.held, task.review = "", ""
 
 
-def for_review(task: Task) -> str:
+def for_review(task: Task, work: Work | None) -> str:
     """What a person is asked about work that was held back and never earned its pass."""
     if not task.held:
         return ""
     ids = shlex.join(map(one_line, task.held_ids))
     bring = f"git cherry-pick -n {task.review}; " if task.review else ""
+    if task.test and work:
+        bring += f"featledger bind {shlex.quote(one_line(work.id))} --command {shlex.quote(task.test)}; "
     return f"{task.held}. To see and accept that: `{bring}featledger verify {ids}; featledger review`."
 
 

@@ -3,7 +3,7 @@
 import math
 import time
 
-from featledger.model.jobs import Ending, Job, Phase
+from featledger.model.jobs import WRITING_PHASES, Ending, Job, Phase
 from featledger.model.text import money, plural
 
 REPAIRS = 3
@@ -23,7 +23,7 @@ def seconds_left(job: Job) -> float:
 def reached(job: Job, phase: Phase) -> str | None:
     """Why there can be no further turn in this phase."""
     setup = job.setup
-    if phase is Phase.CODE and 0 < setup.max_iterations <= job.tries():
+    if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations:
         return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
     if seconds_left(job) <= 0:
         return f"It reached its limit of {setup.max_minutes:g} min."
@@ -44,7 +44,7 @@ def _unreported_cost(job: Job) -> str | None:
             )
         return None
     worked = any(
-        turn.phase is Phase.CODE and turn.ending in (Ending.EXITED, Ending.TIMEOUT) for turn in silent
+        turn.phase in WRITING_PHASES and turn.ending in (Ending.EXITED, Ending.TIMEOUT) for turn in silent
     )
     return COST_UNKNOWN if worked and not (setup.max_iterations or setup.max_minutes) else None
 

@@ -46,6 +46,11 @@ class Task(BaseModel):
     held_ids: list[str] = []  # the items that this was about
     review: str = ""  # the branch with the agent's version at that time
     guarded: list[str] = []  # the keys of passing items whose tests it weakened, and which must pass again
+    # For an item with no command:
+    offered: str = ""  # the command that the last test turn bound, until it is judged
+    test: str = ""  # the command of its frozen test
+    frozen: dict[str, str] = {}  # the files that were written for that test, by name
+    eye: str = ""  # why no test can prove it
 
 
 class BeforeTurn(BaseModel):
@@ -56,6 +61,7 @@ class BeforeTurn(BaseModel):
     config: str | None
     lessons: str | None
     approvals: str | None = None
+    unbound: bool = False  # the item in hand had no command, or only the test that this job froze
     ahead: list[str] = []  # the tips of other branches, whose work is not the agent's
 
 

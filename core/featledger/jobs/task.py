@@ -7,7 +7,7 @@ from featledger.jobs import commits
 from featledger.jobs.progress import Baseline, Task, TaskKind
 from featledger.model.findings import Finding
 from featledger.model.items import State, digest
-from featledger.model.jobs import Job
+from featledger.model.jobs import Job, Phase
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.notes.backlog.reader import read_backlog
@@ -27,8 +27,13 @@ def new_task(project: Project, job: Job, kind: TaskKind, snapshot: Snapshot) -> 
     )
 
 
-def tries_used(job: Job, first_turn: int) -> int:
-    return replace(job, turns=job.turns[first_turn:]).tries()
+def tries_used(job: Job, first_turn: int, phase: Phase = Phase.CODE) -> int:
+    return replace(job, turns=job.turns[first_turn:]).tries(phase=phase)
+
+
+def lacks_test(task: Task, entry: Entry | None) -> bool:
+    """Whether the item's test is still to be written."""
+    return entry is not None and not (entry.item.command or task.test or task.eye)
 
 
 def aside_stem(job: Job, task: Task) -> str:
@@ -42,6 +47,11 @@ def spared(project: Project, task: Task) -> list[str]:
     """The files that are not this work's, and so are neither committed nor undone."""
     now = commits.changed_code(project) if task.found else {}
     return [*task.ignored, *(name for name, held in task.found.items() if now.get(name) == held)]
+
+
+def own_changes(project: Project, task: Task) -> list[str]:
+    """The files of the code that this work has changed."""
+    return commits.without(list(commits.changed_code(project)), spared(project, task))
 
 
 def open_questions(project: Project) -> list[str]:

@@ -10,6 +10,7 @@ from featledger.model.records import record, setting
 class Phase(StrEnum):
     PLAN = "plan"
     SMOKE = "smoke"  # the project check and a sweep, then the choice of the next item
+    TEST = "test"  # only for an item with no command
     CODE = "code"
     VERIFY = "verify"
     REVIEW = "review"
@@ -19,6 +20,7 @@ class Phase(StrEnum):
 
 
 OPTIONAL_PHASES = (Phase.PLAN, Phase.REVIEW, Phase.PULL_REQUEST, Phase.EVALUATE)
+WRITING_PHASES = (Phase.TEST, Phase.CODE)  # their agents may change files
 
 
 class JobState(StrEnum):
@@ -58,7 +60,7 @@ class Setup:
     worktree: bool = setting(False, "Work in a new worktree and branch.")
     tries: int = setting(3, "Coding turns for each item before it is blocked.", gt=0)
     turn_minutes: float = setting(45, "The limit for one turn of an agent.", gt=0)
-    max_iterations: int = setting(0, "Coding turns in all; 0 for no limit.", ge=0)
+    max_iterations: int = setting(0, "Turns that write code or tests, in all; 0 for no limit.", ge=0)
     max_minutes: float = setting(0, "Time at work; 0 for no limit.", ge=0)
     max_cost: float = setting(0, "Dollars, as the agents report them; 0 for no limit.", ge=0)
     reviewers: tuple[str, ...] = setting((), "The logins asked to review the pull request.")
@@ -86,10 +88,16 @@ class Work:
     key: str
     id: str
     title: str
-    result: str = ""  # passed, claimed, blocked or set_aside; empty while it is under way
+    # passed, built (it waits for a walk-through), blocked or set_aside; empty while it is under way.
+    # The first release also wrote claimed.
+    result: str = ""
     commit: str | None = None
     aside: str | None = None  # the branch that holds its half-done work
     held: str = ""  # what a person is asked to review, if a control held its pass back
+
+    @property
+    def is_done(self) -> bool:
+        return self.result in ("passed", "built", "claimed")
 
 
 @record
@@ -149,10 +157,15 @@ class Job:
     def turns_on(self, key: str) -> tuple[Turn, ...]:
         return tuple(turn for turn in self.turns if turn.key == key)
 
-    def tries(self, key: str | None = None) -> int:
-        """Counts coding turns, on one item or all. One that a limit or a person cut short is no try."""
+    @property
+    def iterations(self) -> int:
+        """What `max_iterations` limits."""
+        return sum(self.tries(phase=phase) for phase in WRITING_PHASES)
+
+    def tries(self, key: str | None = None, phase: Phase = Phase.CODE) -> int:
+        """Counts a phase's turns, on one item or all. One that a limit or a person cut short is no try."""
         return sum(
-            turn.phase is Phase.CODE and turn.ending not in (Ending.LIMITED, Ending.CANCELLED)
+            turn.phase is phase and turn.ending not in (Ending.LIMITED, Ending.CANCELLED)
             for turn in (self.turns if key is None else self.turns_on(key))
         )
 

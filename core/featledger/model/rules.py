@@ -15,7 +15,8 @@ _FINISHED = (State.PASSING, State.DEPRECATED)
 
 
 def is_open_regression(entry: Entry) -> bool:
-    return entry.proof is Proof.REGRESSED and entry.state not in (State.BLOCKED, State.DEPRECATED)
+    set_down = entry.state in (State.BLOCKED, State.DEPRECATED) or entry.awaits_walk
+    return entry.proof is Proof.REGRESSED and not set_down
 
 
 def _open_regressions(entries: Sequence[Entry]) -> list[Entry]:
@@ -94,11 +95,15 @@ def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatu
         return _held(
             flipped, f"was {unchecked}", f"were {unchecked}", "Verify {0}, or block {0} with a reason."
         )
-    if config.gate == "strict" and vcr.proven < vcr.activated:
+    if config.gate == "strict" and vcr.proven + _count_built(entries) < vcr.activated:
         return GateStatus(
             False, f"VCR is {vcr} and the gate is strict", "Prove or deprecate what was started."
         )
     return GateStatus(True)
+
+
+def _count_built(entries: Sequence[Entry]) -> int:
+    return sum(entry.activated for entry in entries if entry.awaits_walk)
 
 
 def _held(holders: Sequence[Entry], one: str, several: str, advice: str) -> GateStatus:
@@ -127,6 +132,8 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
 
 
 def _is_waiting(entry: Entry) -> bool:
+    if entry.awaits_walk:
+        return False
     # An unfamiliar word such as "deferred" may mean "not now", so only a missing status counts.
     return entry.state in _WAITING or (not entry.item.status_word and entry.state is State.UNKNOWN)
 
@@ -138,7 +145,7 @@ def _admits(gate: GateStatus, entry: Entry) -> bool:
 
 def _unmet_ids(entries: Sequence[Entry]) -> set[str]:
     # A deprecated or missing dependency can never pass, and would hold its dependants for ever.
-    return {entry.item.id for entry in entries if entry.state not in _FINISHED}
+    return {entry.item.id for entry in entries if entry.state not in _FINISHED and not entry.awaits_walk}
 
 
 def refusal(verb: str, entry: Entry, snapshot: Snapshot) -> FeatledgerError | None:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from featledger.model.activity import Activity
     from featledger.model.timeline import Timeline
 
+WALK_THROUGH_TRAILER = "Featledger-Walk-Through"
+
 
 @record
 class Entry:
@@ -47,6 +49,7 @@ class Entry:
     agent_wrote: bool = False  # the test that its command runs, in a turn for that purpose
     needs_eye: str = ""  # why only a walk-through can judge it, as an agent answered
     not_built: str = ""  # the evidence that this claim was never built; the core of a snapshot has none
+    awaits_walk: str = ""  # a job built it and no test can prove it, for this reason
 
     @property
     def id(self) -> str:
@@ -66,6 +69,11 @@ class Entry:
         if self.not_built:
             return "never_built"
         return self.state.value if self.proof is Proof.NONE else self.proof.value
+
+
+def walk_through_trailer(item: Item) -> str:
+    """Marks the commit that built an item which needs an eye. Unlike a hash, it survives a rebase."""
+    return f"{WALK_THROUGH_TRAILER}: {item.walk_hash}"
 
 
 def in_state(entries: Iterable[Entry], state: State) -> list[Entry]:

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from functools import cached_property
 
+from featledger.git.commits import message_lines
 from featledger.model.config import Config
 from featledger.model.findings import FindingKind
 from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.items import Doubt, Item, State
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
-from featledger.model.snapshot import Entry
+from featledger.model.snapshot import WALK_THROUGH_TRAILER, Entry, walk_through_trailer
 from featledger.snapshot.observation import Observation
 from featledger.store.accepted import WAIVER_KEY, accepted_versions, chosen_commands
+from featledger.store.agent_marks import read_agent_marks
 from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
 from featledger.store.runs import RunVerdict
@@ -31,6 +33,7 @@ class Assessment:
         self.last_runs, self.latest_run = evidence.last_runs, evidence.latest_run
         self._on_this_code, self._successes = evidence.on_this_code, evidence.successes
         self._walks, self._accepted = evidence.walks, evidence.accepted
+        self._marks = read_agent_marks(reading.db, reading.project.name)
         self._settings = reading.config.spec_hash
         self.config_accepted = self.is_accepted(CONFIG_KEY, self._settings)
 
@@ -71,6 +74,10 @@ class Assessment:
 
     def entry(self, key: str, item: Item) -> Entry:
         entry = self._entry(key, item)
+        if key in self._marks.written and self._marks.written[key] == item.command:
+            entry = replace(entry, agent_wrote=True)
+        elif key in self._marks.built and self._awaits_walk(entry):
+            entry = replace(entry, awaits_walk=self._marks.built[key][1])
         if (passed := self._successes.get(item.spec_hash)) is None:
             return entry
         here = self._on_this_code.get(item.spec_hash)
@@ -82,6 +89,15 @@ class Assessment:
             grounds = replace(grounds, cheats=tuple(standing))
         is_held = entry.proof in (Proof.UNREVIEWED, Proof.REGRESSED) and entry.state is State.PASSING
         return replace(entry, grounds=grounds, objections=self.objections(item, grounds) if is_held else ())
+
+    def _awaits_walk(self, entry: Entry) -> bool:
+        """Whether this branch has the commit that built the item, and nobody has walked it since."""
+        run, head = entry.last_run, self.reading.head.commit
+        walked = run and run.by_person and run.started > self._marks.built[entry.key][0]
+        if walked or not head or entry.item.command or entry.state in (*ACTIVATED_STATES, State.DEPRECATED):
+            return False
+        said = message_lines(self.reading.project.root, head, WALK_THROUGH_TRAILER)
+        return walk_through_trailer(entry.item) in said
 
     def _entry(self, key: str, item: Item) -> Entry:
         if (
@@ -118,7 +134,6 @@ class Assessment:
             accepted_command=accepted_command,
             flipped=flipped,
             reopened=meta.reopened,
-            agent_wrote=meta.agent_test == item.command,
             needs_eye=meta.needs_eye[1] if meta.needs_eye[:1] == [item.spec_hash] else "",
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,

@@ -35,7 +35,6 @@ class ItemMeta:
     ours: dict[str, list[str]] = field(default_factory=dict)  # our last edit of a field: [before, after]
     our_note: str = ""  # what we gave with that state, to give it again
     blame: Body | None = None
-    agent_test: str = ""  # the command whose test an agent wrote
     needs_eye: list[str] = field(default_factory=list)  # the spec that no test can judge, and why
     block_edits: Body = field(default_factory=dict)  # what `block` did to its fields, for `unblock`
 

@@ -35,7 +35,7 @@ def belief(entry: Entry) -> str:
         return ""
     passes = "passes now" if entry.proof is Proof.VERIFIED else "passed earlier"
     overruled = ", which a person accepted" if entry.strength is Strength.HOLLOW else ""
-    return f"{passes}; {why}{overruled}"
+    return f"{passes}; {why}{overruled}" + "; an agent wrote the test" * entry.agent_wrote
 
 
 def note_name(entry: Entry) -> str:

@@ -18,6 +18,7 @@ _STATES: dict[JobState, tuple[str, Tone]] = {
 }
 _RESULTS: dict[str, tuple[str, Tone]] = {
     "passed": ("✓", "good"),
+    "built": ("?", "warn"),
     "claimed": ("?", "warn"),
     "blocked": ("■", "accent"),
     "set_aside": ("○", "dim"),
@@ -33,7 +34,8 @@ def label_job(job: Job) -> Label:
 def label_work(work: Work) -> Label:
     if work.held:
         return Label("!", "warn", "for review")
-    return Label(*_RESULTS.get(work.result, ("·", "dim")), spaced(work.result) or "in hand")
+    word = "needs an eye" if work.result == "built" else spaced(work.result) or "in hand"
+    return Label(*_RESULTS.get(work.result, ("·", "dim")), word)
 
 
 def vcr(job: Job) -> Vcr:

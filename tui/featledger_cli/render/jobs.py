@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from featledger.model.jobs import Job, Work
+from featledger.model.jobs import Job, Phase, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
 from featledger.views.jobs import count_tries, label_work, parting_commands, vcr
 from featledger.views.labels import brief_vcr, clock
@@ -49,6 +49,8 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
         if work.held not in job.reason:
             yield "Review", literal(one_line(work.held))
     spent = [plural(job.tries(), "coding turn"), duration(job.time_at_work)]
+    if tests := job.tries(phase=Phase.TEST):
+        spent.insert(0, plural(tests, "test turn"))
     yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [money(job.cost)])))
     yield "VCR", literal(str(vcr(job)))
     for note in job.notes:

@@ -18,7 +18,7 @@ _COMMANDS = {"planner": "plans", "reviewer": "reviews", "evaluator": "evaluates"
 _NUMBERS = {
     "tries": (int, "N", "coding turns for each item before it is blocked"),
     "turn_minutes": (float, "MINUTES", "the limit for one turn of an agent"),
-    "max_iterations": (int, "N", "stop after this many coding turns; 0 for no limit"),
+    "max_iterations": (int, "N", "stop after this many turns that write code or tests; 0 for no limit"),
     "max_minutes": (float, "MINUTES", "stop after this long at work; 0 for no limit"),
     "max_cost": (float, "DOLLARS", "stop when the agents have reported this cost; 0 for no limit"),
 }

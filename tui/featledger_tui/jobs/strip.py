@@ -44,7 +44,7 @@ def _summary(job: Job, width: int) -> Content:
     setup = job.setup
     figures = [f"{job.passed} passed"]
     if setup.max_iterations:
-        figures.append(f"{job.tries()} of {setup.max_iterations} turns")
+        figures.append(f"{job.iterations} of {setup.max_iterations} turns")
     figures.append(spent(job.time_at_work))
     if setup.max_minutes:
         figures[-1] += f" of {setup.max_minutes:g} min"
@@ -63,6 +63,8 @@ def _summary(job: Job, width: int) -> Content:
 
 def _phases(job: Job, width: int) -> Content:
     shown = [phase for phase in Phase if phase not in OPTIONAL_PHASES or phase in job.setup.phases]
+    if job.phase is not Phase.TEST and not job.tries(phase=Phase.TEST):
+        shown.remove(Phase.TEST)
     fill = "$primary" if job.state is JobState.RUNNING else "$warning"
     strip = Content()
     for phase in shown:

@@ -53,7 +53,8 @@ def judge_stop(project: Project, session: str) -> Stop:
     record = _record_of(project, session)
     count = _read(record)
     entry = _unfinished(snapshot, count.inherited)
-    if entry is None:
+    # A job has an item with no command coded only where it needs an eye, so nothing more can be asked.
+    if entry is None or (phase == "code" and not (entry.item.command or entry.accepted_command)):
         if count.total:
             _write(record, _Count(inherited=count.inherited))
         return Stop(False, "Stopped with no item left open")

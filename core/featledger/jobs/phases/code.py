@@ -3,7 +3,7 @@
 from featledger.gate import jobs
 from featledger.jobs import limits
 from featledger.jobs.context import Halt, JobContext
-from featledger.jobs.task import entry_of, tries_used
+from featledger.jobs.task import entry_of, lacks_test, tries_used
 from featledger.jobs.turns.prompts import prompt_for
 from featledger.jobs.turns.turn import take_turn
 from featledger.model.items import State
@@ -18,6 +18,8 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     set_down = job.key and (entry is None or entry.state in (State.BLOCKED, State.DEPRECATED))
     if set_down or tries_used(job, task.judged):
         return Phase.VERIFY
+    if lacks_test(task, entry):
+        return Phase.TEST
     used, allowed = tries_used(job, task.first_turn), job.setup.tries
     if task.kind == "repair":
         allowed = limits.REPAIRS

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from featledger.config.loader import read_config
-from featledger.gate import jobs, transitions
+from featledger.gate import first_tests, jobs, transitions
 from featledger.gate.writes import read_if_there
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits, held_passes
@@ -16,7 +16,7 @@ from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
-from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.snapshot import Entry, Snapshot, walk_through_trailer
 from featledger.model.text import shorten
 from featledger.notes.journal.new_entry import add_note
 
@@ -50,8 +50,11 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
     aside = task.aside if commits.set_aside(project, task.aside, message, spared(project, task)) else None
     if aside:
         why = f"{why.rstrip('.')}. The half-done work is on the branch {aside}."
-    if held := held_passes.for_review(task):
+    if held := held_passes.for_review(task, context.job.in_hand):
         why = f"For review: {held} {why.replace(f' Last: held back: {task.held}', '')}"
+    bound = entry_of(context.snapshot(), context.job.key) if task.test or task.offered else None
+    if bound and bound.item.command in (task.test, task.offered):
+        first_tests.unbind(project, bound.key)  # its test has gone aside too
     entry = _move_statuses_back(context, task, code_went=bool(aside), block=block)
     if task.guarded:  # what the work broke holds again, and is not to be committed as failing
         jobs.sweep_accepted(project, context.snapshot(), context.cancel, task.guarded)
@@ -91,19 +94,26 @@ def _move_statuses_back(context: JobContext, task: Task, *, code_went: bool, blo
 def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     project, subject = context.project, _subject(context, task)
     entry = entry_of(snapshot, context.job.key)
-    if entry and _is_in_doubt(context, entry):
+    if entry and _is_in_doubt(context, task, entry):
         if task.journal:
             _remove_journal_entry(context, task)
         return Phase.VERIFY
     tries = tries_used(context.job, task.first_turn)
-    result = "passed" if entry and entry.item.command else "claimed"
-    event = {"passed": "passed", "claimed": "was claimed"}[result] if entry else "is done"
-    lead = f"{subject}\nDone on try {tries}: {task.verdict}"
+    result, event, trailer = "passed", "passed" if entry else "is done", ""
+    if entry and not entry.item.command:
+        result, event, trailer = "built", "was built", f"{walk_through_trailer(entry.item)}\n"
+        first_tests.await_walk_through(project, entry.key, task.eye)
+        if entry.state is not State.PASSING:
+            # Whatever it was when it was taken, it is no longer at work.
+            state = State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED
+            jobs.take_back(project, {entry.key: state}, task.before.regressed)
+    body = task.verdict + ". An agent wrote the test." * bool(entry and entry.agent_wrote)
+    lead = f"{subject}\n{f'Done on try {tries}' if tries else 'Already built'}: {body}"
     _add_journal_entry(context, task, f"{_name(context, task)} {event}", lead)
 
     def attempt(subject: str) -> str | None:
         names = commits.without(commits.changed(project), spared(project, task))
-        return _commit(context, names, subject, task.verdict)
+        return _commit(context, names, subject, body, trailer)
 
     before = commits.changed_code(project)
     refusal = attempt(subject)
@@ -124,17 +134,20 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     return Phase.SMOKE
 
 
-def _is_in_doubt(context: JobContext, entry: Entry) -> bool:
+def _is_in_doubt(context: JobContext, task: Task, entry: Entry) -> bool:
     """Whether to verify again: while the job waited, a person may have stashed or broken the work."""
+    if not entry.item.command:
+        return not task.eye or entry.state in (State.BLOCKED, State.DEPRECATED)
     rested = context.progress.rested or context.progress.left is not None
     return (
         entry.state is not State.PASSING or bool(entry.objections) or (rested and entry.proof is Proof.STALE)
     )
 
 
-def _commit(context: JobContext, names: list[str], subject: str, body: str) -> str | None:
+def _commit(context: JobContext, names: list[str], subject: str, body: str, trailer: str = "") -> str | None:
     """Commits these files. Gives what git and its hooks printed, if they refused."""
     message = f"{shorten(subject, _SUBJECT_LENGTH)}\n\n{body}\n\nFeatledger-Job: {context.job.number}\n"
+    message += trailer
     timeout = read_config(context.project.root).timeout
     outcome = commit_files(context.project.root, names, message, timeout, context.signal)
     if outcome.exit_code == 0:

@@ -5,10 +5,9 @@ import re
 from featledger.agents.token_budget import share
 from featledger.git.patches import stat_and_patch
 from featledger.git.worktrees import write_tree
-from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
-from featledger.jobs.task import entry_of, spared
+from featledger.jobs.task import entry_of, own_changes
 from featledger.jobs.turns.answers import Review, read_review
 from featledger.jobs.turns.consultation import BadAnswer, consult, undo_code_changes
 from featledger.jobs.turns.prompts import fenced
@@ -37,7 +36,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         task.blocker = f"It was set down during its review. {now.note if now else ''}".strip()
     elif not answer.approved:
         return _send_back(context, entry, answer.comments[:_MOST_COMMENTS])
-    elif now.state is not State.PASSING:
+    elif now.state is not State.PASSING and not task.eye:
         return _send_back(context, entry, ["It stopped passing during its review."])
     context.conclude(task.blocker or "approved")
     if answer and not task.blocker:
@@ -61,7 +60,7 @@ def _read(message: str) -> Review:
 
 def _diff(project: Project, task: Task) -> str:
     """The work's diff, with new files. A huge one, such as a lock file, does not crowd out the rest."""
-    names = commits.without(list(commits.changed_code(project)), spared(project, task))
+    names = own_changes(project, task)
     summary, patch = stat_and_patch(project.root, "HEAD", write_tree(project.root, names), _MOST_FILES)
     files = re.split(r"^(?=diff --git )", patch, flags=re.MULTILINE)[1 : _MOST_FILES + 1]
     if not files:

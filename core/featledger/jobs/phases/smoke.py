@@ -77,10 +77,12 @@ def _take(context: JobContext, snapshot: Snapshot, entry: Entry) -> Phase:
         task.blocker = f"It keeps coming back after work on {earlier.id}. One seems to undo the other."
     elif entry.item.command and (hollow := cannot_fail(entry.item.command)):
         task.blocker = f"Its command can prove nothing: {hollow}"
+    elif entry.item.unsure:
+        task.blocker = "Its check could be a command or prose. A person confirms it, or binds another."
     others = tuple(work for work in job.work if work.key != entry.key)
-    phase = Phase.COMMIT if task.blocker else Phase.CODE
+    phase = Phase.COMMIT if task.blocker else Phase.CODE if entry.item.command else Phase.TEST
     context.save(key=entry.key, work=(*others, Work(entry.key, entry.id, entry.item.title)), phase=phase)
-    if phase is Phase.CODE:
+    if phase is not Phase.COMMIT:
         start(context.project, entry.key)
     why = ", which was never seen to work" if entry.never_worked else ", which has regressed"
     regressed = why * (entry.proof is Proof.REGRESSED)

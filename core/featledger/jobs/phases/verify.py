@@ -10,7 +10,7 @@ from featledger.jobs import commits, held_passes
 from featledger.jobs.context import JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.progress import Task
-from featledger.jobs.task import entry_of
+from featledger.jobs.task import entry_of, lacks_test
 from featledger.jobs.turns.prompts import output_of
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
@@ -33,12 +33,14 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     entry = entry_of(snapshot, context.job.key)
     if context.job.key and (entry is None or entry.state is State.DEPRECATED):
         task.blocker = "A person took it off the list."
-    elif entry and not entry.accepted:
+    elif entry and not entry.accepted and entry.item.command != task.test:
         task.blocker = "Its wording or command changed, and no person has accepted that."
     if task.blocker:
         return Phase.COMMIT
+    if lacks_test(task, entry) and entry and entry.state is not State.BLOCKED:
+        return Phase.TEST
     done, verdict, failed = (
-        _run_item(context, entry) if entry and entry.item.command else _check(context, entry)
+        _run_item(context, entry) if entry and entry.item.command else _check(context, task, entry)
     )
     _check_flips(context, task)
     if done and (broken := _recheck_others(context, task)):
@@ -57,6 +59,9 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     if entry and entry.state is State.BLOCKED:
         task.blocker = entry.note or "The agent blocked it, and gave no reason."
         questions.remember(context, task)
+        return Phase.COMMIT
+    if task.test and not held and isinstance(failed, Result) and failed.passed:
+        task.blocker = "The agent's test passes, but was not seen to need the feature."
         return Phase.COMMIT
     output = output_of(failed.log) if failed else ""
     task.failure = "\n".join(filter(None, [lead, *dict.fromkeys(task.remarks), held or line, output]))
@@ -85,17 +90,18 @@ def _verify(context: JobContext, entry: Entry) -> Result:
     return report.results[0]
 
 
-def _check(context: JobContext, entry: Entry | None) -> _Judged:
-    """Judges work that has no command of its own by the project check, and an item also by its claim."""
+def _check(context: JobContext, task: Task, entry: Entry | None) -> _Judged:
+    """Judges work that has no command by the project check. That makes no item passing."""
     red = jobs.check_project(context.project, context.cancel)
     context.raise_if_stopped()
     if red:
         return False, red.summary, red
     if entry is None:
         return True, "the project check is green", None
-    if entry.state is State.PASSING:
-        return True, f"claimed: {entry.note or 'with no note'}", None
-    return False, "not claimed: it has no command, so it is done only once it is claimed", None
+    turns = [turn for turn in context.job.turns[task.first_turn :] if turn.phase is Phase.CODE]
+    if entry.state is State.BLOCKED or not turns or turns[-1].ending is not Ending.EXITED:
+        return False, "not finished", None
+    return True, f"built, and waits for a walk-through: {task.eye}", None
 
 
 def _recheck_others(context: JobContext, task: Task) -> Result | None:

@@ -15,7 +15,7 @@ _PROVEN = (Proof.VERIFIED, Proof.ATTESTED)
 
 
 def title(job: Job) -> str:
-    done = {work.key: work for work in job.work if work.result in ("passed", "claimed")}
+    done = {work.key: work for work in job.work if work.is_done}
     said = job.setup.description.strip().partition("\n")[0]
     if not said and done:
         said = next(iter(done.values())).title + f", and {len(done) - 1} more" * (len(done) > 1)

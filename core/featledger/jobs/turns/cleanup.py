@@ -1,30 +1,37 @@
 """After every turn: undoing what no agent may do to the branch, the ledger and the config."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from featledger.agents.lessons import take_back_edit
 from featledger.agents.lessons_file import own_file
+from featledger.agents.writer.only_tests import keep_only_tests
 from featledger.config.loader import parse_config, read_config
-from featledger.gate import jobs
+from featledger.gate import first_tests, jobs
 from featledger.gate.approvals import approvals_by_people
 from featledger.gate.writes import read_if_there
 from featledger.git.commits import branches_ahead, is_ancestor
-from featledger.git.worktrees import force_checkout
+from featledger.git.repository import status
+from featledger.git.worktrees import discard_changes, force_checkout, write_tree
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.progress import Baseline, BeforeTurn
-from featledger.jobs.task import baseline_of, move_back, moved_to, new_reviews, spared
+from featledger.jobs.progress import Baseline, BeforeTurn, Task
+from featledger.jobs.task import baseline_of, entry_of, move_back, moved_to, new_reviews, own_changes, spared
 from featledger.model.approvals import added_approvals, with_approvals
 from featledger.model.config import APPROVALS_NAME, CONFIG_NAME
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
+from featledger.model.jobs import Phase
 from featledger.model.reviews import LIST_KEY
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.snapshot.build import take_snapshot
 from featledger.store.folders import write_private
+from featledger.testsuites.additions import with_additions
+from featledger.testsuites.check_files import read_file
 
 _SPEC_EDITS = (FindingKind.REWORDED, FindingKind.REMOVED, FindingKind.DEPRECATED, FindingKind.LOST_EDIT)
 
@@ -38,7 +45,9 @@ def remember(context: JobContext) -> BeforeTurn:
     config = read_if_there(project.root / CONFIG_NAME)
     lessons = read_if_there(own_file(project.root))
     approvals = read_if_there(project.root / APPROVALS_NAME)
+    entry, task = entry_of(snapshot, context.job.key), context.task
     return BeforeTurn(
+        unbound=bool(entry and task and (entry.item.command or "") == task.test),
         commit=snapshot.head.commit or "",
         standing=baseline_of(snapshot),
         config=None if config is None else config.decode("latin-1"),
@@ -63,7 +72,17 @@ def undo_forbidden(context: JobContext, before: BeforeTurn, is_a_persons: Callab
         _report(context, _approvals(context, before.approvals))
     if not is_a_persons(own_file(project.root)):
         _report(context, _lessons(context, before.lessons))
+    if context.task and context.job.phase is Phase.TEST:
+        _report(context, _all_but_tests(context, context.task, is_a_persons))
+    elif context.task and context.task.frozen and before.unbound:
+        _report(context, _frozen_tests(context, context.task, is_a_persons))
+    if before.unbound and not is_a_persons(project.ledger):
+        with suppress(LedgerError):  # a broken ledger is put back next
+            _binding(context)
     snapshot = take_snapshot(project) if is_a_persons(project.ledger) else _ledger(context, before.standing)
+    entry, task = entry_of(snapshot, context.job.key), context.task
+    if entry and task and task.test and not entry.item.command:
+        snapshot = first_tests.bind_written(project, entry.key, task.test, freeze=False)
     context.passed_on = _statuses(context, before.standing, snapshot)
 
 
@@ -125,6 +144,45 @@ def _lessons(context: JobContext, before: str | None) -> Iterator[str]:
         yield "Only a person may change the lessons file. It was put back; new lines became insights."
 
 
+def _all_but_tests(context: JobContext, task: Task, is_a_persons: Callable[[Path], bool]) -> Iterator[str]:
+    project, root = context.project, context.project.root
+
+    def own() -> set[str]:
+        names = set(own_changes(project, task)) - {APPROVALS_NAME}
+        return {name for name in names if not is_a_persons(root / name)}
+
+    # First, or a person's ignored files would look like the agent's new ones.
+    if lists := [name for name in own() if Path(name).name == ".gitignore"]:
+        discard_changes(root, lists)
+    others = {name for _, name in status(root) if not name.endswith("/")} - own()
+    if remark := keep_only_tests(project, write_tree(root, others)).remark:
+        yield remark
+
+
+def _frozen_tests(context: JobContext, task: Task, is_a_persons: Callable[[Path], bool]) -> Iterator[str]:
+    """Keeps only what was added to them. The control of accepted tests is mute where those cannot run."""
+    project = context.project
+    changed = own_changes(project, task)
+    for name, text in task.frozen.items():
+        path, old, new = project.root / name, text.encode("latin-1"), read_file(project.root, name)
+        wanted = old if new is None else with_additions(name, old, new)
+        if new not in (old, wanted) and (new is None or name in changed) and not is_a_persons(path):
+            jobs.put_back(project, path, wanted)
+            yield f"The agent changed {name}, which is frozen. It was put back."
+
+
+def _binding(context: JobContext) -> None:
+    """Takes the agent's command off the item in hand. That of a test turn is kept, to be judged."""
+    entry, task = entry_of(take_snapshot(context.project), context.job.key), context.task
+    if entry and task and entry.item.command not in (None, task.test):
+        if context.job.phase is Phase.TEST:
+            task.offered = entry.item.command or ""
+            context.save()
+        else:
+            _report(context, [f"The agent bound {entry.id} outside its test turn. That was undone."])
+        first_tests.unbind(context.project, entry.key)
+
+
 def _ledger(context: JobContext, before: Baseline) -> Snapshot:
     """Puts back a ruined ledger, or the items that were edited. Gives the snapshot after that."""
     project = context.project
@@ -155,14 +213,14 @@ def _statuses(context: JobContext, before: Baseline, snapshot: Snapshot) -> Snap
     unearned = [
         entry
         for entry in moved_to(State.PASSING, before, snapshot)
-        if not entry.accepted or (entry.flipped and (entry.item.command or entry.key != key))
+        if not entry.accepted or entry.flipped or entry.proof is Proof.CLAIMED
     ]
     started = [entry for entry in moved_to(State.ACTIVE, before, snapshot) if entry.key != key]
     snapshot = move_back(context.project, before, unearned + started) or snapshot
     for entry in unearned:
-        context.say(
-            "caught", f"The agent marked {entry.id} passing. That is taken back until a check passes."
-        )
+        if entry.proof is not Proof.UNREVIEWED or entry.key != key:  # that one only ran its new test
+            said = f"The agent marked {entry.id} passing. That is taken back until a check passes."
+            context.say("caught", said)
     if context.task:
         context.task.flipped += [entry.key for entry in unearned if entry.key != key]
     return snapshot

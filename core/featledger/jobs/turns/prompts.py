@@ -150,12 +150,13 @@ def _about(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
         "Depends on": ", ".join(item.dependencies),
         "Notes": item.notes,
     }
+    tested = "Its test is frozen." if entry.agent_wrote else "Add its test if it has none."
     failed = run and run.verdict not in (None, Verdict.PASS)
     return {
         "id": name,
         "item": printable("\n".join(f"{label}: {text}" for label, text in lines.items() if text)),
-        "finish": f"It is done when its command passes. Try that with `featledger verify {name}`."
+        "finish": f"It is done when its command passes. {tested} Try that with `featledger verify {name}`."
         if command
-        else f"It has no command. Once you have seen it work, run `featledger claim {name} --note TEXT`.",
+        else "No test can prove it, so write none. A person will walk through its steps once you are done.",
         "failure": f"{run.verdict}: {run.line}\n{output_of(run.log)}" if run and failed else "",
     }

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from featledger.agents.clients.presets import PRESETS, agent_in, command_for
@@ -14,7 +14,7 @@ from featledger.jobs.progress import BeforeTurn, OpenTurn, UsageLimit
 from featledger.jobs.turns import cleanup
 from featledger.jobs.turns.prompts import fill
 from featledger.model.activity import Kind
-from featledger.model.jobs import Ending, Phase, Turn
+from featledger.model.jobs import WRITING_PHASES, Ending, Phase, Turn
 from featledger.model.snapshot import Entry
 from featledger.store.jobs import drop_requests
 
@@ -27,14 +27,16 @@ _ANSWER = re.compile(
 )
 
 
-def take_turn(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+def take_turn(
+    context: JobContext, phase: Phase, prompt: str, entry: Entry | None, env: Mapping[str, str] = {}
+) -> Reply:
     """Runs the phase's agent, through any usage limit. Raises Halt at a limit, or if it cannot run."""
     while True:
         _sit_out_usage_limit(context)
         context.checkpoint()
         if limit := limits.reached(context.job, phase):
             raise Halt(limit)
-        reply = _run(context, phase, prompt, entry)
+        reply = _run(context, phase, prompt, entry, env)
         if reply.ending is Ending.CANNOT_RUN:
             raise Halt("The agent cannot run.", reply.problem)
         if reply.ending is Ending.CANCELLED:
@@ -62,7 +64,9 @@ def _sit_out_usage_limit(context: JobContext) -> None:
         context.park("The agent is at its usage limit.", lambda: False, limited.until)
 
 
-def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) -> Reply:
+def _run(
+    context: JobContext, phase: Phase, prompt: str, entry: Entry | None, env: Mapping[str, str]
+) -> Reply:
     job, progress, notes = context.job, context.progress, context.requests().notes
     key, id = (entry.key, entry.id) if entry else (None, None)
     before = cleanup.remember(context)
@@ -77,11 +81,16 @@ def _run(context: JobContext, phase: Phase, prompt: str, entry: Entry | None) ->
     context.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
     reply = run_agent(
         command_for(
-            agent, context.project.root, context.project.store.folder, read_only=phase is not Phase.CODE
+            agent, context.project.root, context.project.store.folder, read_only=phase not in WRITING_PHASES
         ),
         prompt,
         cwd=context.project.root,
-        env={"FEATLEDGER_ITEM": id or phase, "FEATLEDGER_PHASE": phase, "FEATLEDGER_JOB": str(job.number)},
+        env={
+            **env,
+            "FEATLEDGER_ITEM": id or phase,
+            "FEATLEDGER_PHASE": phase,
+            "FEATLEDGER_JOB": str(job.number),
+        },
         timeout=min(allowed, left),
         cancel=context.cancel,
         on_event=feed.event,
@@ -117,7 +126,7 @@ class _FeedWriter:
         self._last: tuple[Kind, str] | None = None
 
     def event(self, kind: Kind, text: str) -> None:
-        if kind == "said" and self._phase is not Phase.CODE:
+        if kind == "said" and self._phase not in WRITING_PHASES:
             text = _ANSWER.split(text, maxsplit=1)[0].strip()  # the phase puts the answer in words
         if text:
             self._last = kind, text

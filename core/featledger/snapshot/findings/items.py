@@ -83,6 +83,7 @@ def _notable(entries: Sequence[Entry], branch_state: BranchState) -> list[Entry]
         if entry.key in branch_state.metadata
         or entry.state is blocked
         or entry.proof is flaky
+        or entry.awaits_walk
         or (entry.last_run and entry.last_run.verdict is not passed)
     ]
 
@@ -90,6 +91,10 @@ def _notable(entries: Sequence[Entry], branch_state: BranchState) -> list[Entry]
 def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     if entry.state is State.DEPRECATED:
         return None
+    if entry.awaits_walk:
+        message = f"Built, and waits for a walk-through: {entry.awaits_walk}"
+        advice = "No test can prove it. Walk through its steps, and say whether it works."
+        return about(entry, FindingKind.WALK_THROUGH, Severity.WARNING, message, advice, (Remedy.ATTEST,))
     run = entry.last_run if entry.last_run and entry.last_run.spec_hash == entry.item.spec_hash else None
     if entry.needs_eye and entry.proof is Proof.CLAIMED and not (run or entry.flipped):
         message = f"Needs an eye, says the agent that was to write its test: {entry.needs_eye}"
