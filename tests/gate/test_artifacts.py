@@ -11,6 +11,8 @@ from featledger.gate.transitions import claim
 from featledger.gate.verification import verify, verify_all
 from featledger.model.errors import Refused
 from featledger.model.runs import MERGED_RUN
+from featledger.proving.prove import prove
+from featledger.proving.record import take
 from featledger.snapshot.build import runs_of
 from featledger.snapshot.evidence import galleries, pictures_of
 from featledger.store import artifacts
@@ -46,6 +48,18 @@ def test_show_lists_the_failing_picture_and_the_last_good_one(repo, cli):
     repo.write("state", "good again")
     verify(project, "A")
     assert shown(repo) == {"Last good": ["good again"]}
+
+
+@pytest.mark.controls
+def test_prove_names_its_pictures_and_taking_the_pass_keeps_them(repo):
+    repo.write("state", "bad")
+    project = repo.begin(feature("A", command=CHECK))
+    repo.write("state", "good")
+    repo.edit("A", status="passing")
+    [judged] = prove(project).items
+    assert [(each.step, each.path.read_text()) for each in judged.pictures] == [("Save", "good")]
+    take(project, [judged])
+    assert pictures_of(repo.snapshot().find("A").last_run) == judged.pictures
 
 
 def test_links_and_pipes_are_not_kept_and_an_empty_folder_costs_nothing(repo):

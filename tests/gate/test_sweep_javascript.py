@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from featledger.snapshot.evidence import pictures_of
 from sweeping import claims, sweep
 
 RUNNERS = (folder := os.environ.get("FEATLEDGER_RUNNERS")) and os.path.abspath(folder)
@@ -52,3 +53,13 @@ def test_each_item_has_the_verdict_of_its_own_command(project, runner):
     verdicts, heard = sweep(project)
     assert verdicts == {id: verdict for id, (_, verdict) in CASES.items()}
     assert heard.alone == set(CASES) - {"named", "whole"}
+
+
+def test_commands_that_leave_artifacts_each_keep_their_own(project):
+    for name in ("one", "two"):
+        leave = f"require('fs').writeFileSync(process.env.FEATLEDGER_ARTIFACTS + '/{name}.png', '')"
+        project.write(f"{name}.test.js", f'test("leaves", () => {{ {leave}; }});')
+    project.begin(*claims({name: f"npx jest {name}.test.js" for name in ("one", "two")}))
+    assert sweep(project)[0] == {"one": "pass", "two": "pass"}
+    kept = [pictures_of(entry.last_run) for entry in project.snapshot().entries]
+    assert [[each.step for each in pictures] for pictures in kept] == [["one"], ["two"]]
