@@ -45,6 +45,7 @@ HEADLESS = {
     "undo": ["--yes"],
     "redo": ["--yes"],
     "init": ["--yes"],
+    "servers": [],
     "status": [],
     "list": [],
     "show": ["A"],

@@ -11,6 +11,7 @@ from threading import Event
 import psutil
 import pytest
 
+from featledger.blame.search import blame
 from featledger.config.loader import parse_config
 from featledger.gate.dry_run import try_command
 from featledger.gate.review import accept, restore
@@ -21,6 +22,7 @@ from featledger.model.grounds import Strength
 from featledger.model.items import digest
 from featledger.model.runs import Verdict
 from featledger.servers.running import Servers
+from featledger.testsuites.server_need import can_need_servers
 from support import feature
 
 PYTHON = f"{sys.executable} -S"
@@ -89,11 +91,11 @@ def test_one_start_serves_a_sweep_with_a_reset_before_each_item(repo, app, tmp_p
 
 
 def test_a_server_that_does_not_start_is_one_error_and_demotes_nothing(repo, app):
-    project = repo.begin(shows("A", "he"), shows("B", "ll"))
+    project = repo.begin(shows("A", "he"), shows("B", "ll"), feature("C", "passing", "test -f app.py"))
     assert verify(project, "A").passed
     repo.write("app.py", "raise ImportError('no module named shop')")
     report = verify_all(project)
-    assert [(each.id, each.verdict) for each in report.results] == [("A", Verdict.ERROR)]
+    assert [(each.id, each.verdict) for each in report.results] == [("A", Verdict.ERROR), ("C", Verdict.PASS)]
     error = report.results[0]
     assert error.line == "the server web did not start (exit 1): ImportError: no module named shop"
     assert "Traceback" in error.log.read_text()
@@ -124,12 +126,63 @@ def test_a_server_that_the_missing_feature_breaks_does_not_make_a_check_strong(r
     assert result.grounds.strength is Strength.UNKNOWN and "while loading" in result.grounds.why
 
 
+@pytest.mark.controls
+def test_a_check_that_passes_where_no_server_can_start_is_hollow(repo, app):
+    [result] = verify(repo.begin(feature("A", "passing", 'test -n "$FEATLEDGER_URL"')), "A").results
+    assert result.grounds.strength is Strength.HOLLOW
+
+
+@pytest.mark.parametrize(
+    ("command", "more", "needs"),
+    [
+        ("ruff check . && grep -q x app.py", {}, False),
+        ("pytest tests/test_sum.py::test_two -q", {}, False),
+        ("pytest tests/test_sum.py", {"conftest.py": "FEATLEDGER_URL"}, True),
+        ("pytest tests/test_sum.py", {".env": "API=$FEATLEDGER_URL"}, True),
+        ("pytest tests/test_sum.py", {"tests/test_sum.py": "from test_api import get"}, True),
+        ("pytest tests/test_api.py", {}, True),
+        ("pytest tests", {}, True),
+        ("pytest --ignore tests/test_sum.py", {}, True),
+        ("npx playwright test tests/test_sum.py", {}, True),
+        ("make test", {}, True),
+    ],
+)
+def test_only_a_check_that_cannot_learn_the_address_goes_without(repo, command, more, needs):
+    files = {".gitignore": ".env", "tests/test_sum.py": "", "tests/test_api.py": "FEATLEDGER_URL"}
+    for name, text in (files | more).items():
+        repo.write(name, text)
+    assert can_need_servers(repo.root, command, repo.root) is needs
+
+
 def test_a_broken_page_is_a_regression(repo, app):
     project = repo.begin(shows("A", "hello"))
     verify(project, "A")
     repo.write("page.html", "oops\n")
     [result] = verify(project, "A").results
     assert result.verdict is Verdict.FAIL and "still passes" in result.control
+
+
+def test_an_audit_reruns_with_the_servers_of_the_base(repo, app, cli):
+    repo.begin(shows("A", "hello"))
+    repo.git("switch", "-qc", "work")
+    repo.write("fake.py", APP.replace('open("page.html").read()', '"hello"'))
+    repo.write("page.html", "oops\n")
+    app.configure(start=f"{PYTHON} fake.py")
+    repo.commit()
+    kinds = {each["kind"] for each in cli("audit", "--base", "main", "--rerun", "--json").json["findings"]}
+    assert {"check_changed", "rerun_failed"} <= kinds
+
+
+@pytest.mark.slow
+def test_blame_starts_each_commits_own_server(repo, app):
+    project = repo.begin(shows("A", "hello"))
+    verify(project, "A")
+    repo.write("page.html", "oops\n")
+    broke = repo.commit("Break it")
+    repo.write("other.py", "")
+    repo.commit()
+    verify(project, "A")
+    assert blame(project, "A").commit == broke
 
 
 def test_servers_start_again_after_the_code_changed(repo, app):

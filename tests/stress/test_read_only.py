@@ -19,6 +19,7 @@ READING["job"] = ["list"]
 WRITING = [
     ["init", "--yes"],
     ["plan", "issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
+    ["servers", "--yes"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING
 from featledger.model.items import State
 from featledger_tui import guards
 from featledger_tui.dialog_keys import dialog_keys_markdown, key_cell
-from featledger_tui.handlers import advice, edit, history, items, jobs, navigation, review, triage
+from featledger_tui.handlers import (
+    advice,
+    edit,
+    history,
+    items,
+    jobs,
+    navigation,
+    review,
+    running_app,
+    triage,
+)
 from featledger_tui.keymap import ACTIONS, MOVE_KEYS, Action, Effect, Move, Where, sections
 
 if TYPE_CHECKING:
@@ -132,6 +142,8 @@ TABLE: "list[Action[Workspace]]" = [
         guards.a_next, ON_LISTS, useful=lambda ui: not ui.auto_check.asking),
     Action("spot_check", ("S",), "spot check", "Walk through the passing item longest unchecked",
         PROJECT, WRITES, items.spot_check, guards.any_passing, ON_LISTS),
+    Action("app", ("@",), "app", "Start the app for a walk-through and show its address, or stop it",
+        PROJECT, RUNS, running_app.switch),
     Action("sort", ("o",), "order", "Sort by file order, urgency, priority or change",
         FEATURES, LOOKS, lambda ui: ui.deck.features.next_sort(), footer=ON_ITEMS),
     Action("group", ("O",), "group", "Group by state, by category or not at all",

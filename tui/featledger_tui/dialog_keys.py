@@ -38,6 +38,7 @@ WALK = (
     Key("Space", {"space": "tick"}, "This step works; on a ticked step, take that back"),
     Key("f", {"f": "fail"}, "This step fails; on the failed step, take that back"),
     Key("j k ↓ ↑", {"j,down": "move(1)", "k,up": "move(-1)"}, "To another step"),
+    Key("@", {"at": "app"}, "Start the app and show its address, or stop it"),
     Key("a…z", {}, "Any other character goes to the note, and so does what follows it"),
     Key(
         "Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the steps, the note and the screenshots"

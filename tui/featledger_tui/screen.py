@@ -23,7 +23,7 @@ from featledger_tui.keymap import ACTIONS, MOVE_KEYS, Where
 from featledger_tui.links import Pressed
 from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
-from featledger_tui.panes.notices import ANSWERS
+from featledger_tui.panes.notices import ANSWERS, app_lines
 from featledger_tui.panes.verifier import sweep_summary
 from featledger_tui.styles import DIM, line
 from featledger_tui.widgets.bar import Bar
@@ -82,6 +82,7 @@ class MainScreen(Workspace):
             self._strip,
             Bar("kept", lambda _: self.kept.lines(self.snapshot)),
             Bar("news", lambda width: [] if self.deck.run.is_following else self.news.lines(width)),
+            Bar("app", lambda _: app_lines(self.session.running_app)),
             Bar("offer", self.auto_check.lines),
             self._footer,
         ]
@@ -247,6 +248,12 @@ class MainScreen(Workspace):
 
     def on_screen_suspend(self) -> None:
         self.toasts.clear()
+
+    def on_app_changed(self) -> None:
+        self.redraw()
+        for screen in self.app.screen_stack:
+            if show_app := getattr(screen, "show_app", None):
+                show_app()
 
     def on_failed(self, message: session.Failed) -> None:
         self.toasts.alarm(message.problem)

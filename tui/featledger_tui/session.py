@@ -52,9 +52,24 @@ class Alarmed(live.Alarmed, Message): ...
 class ProvingChanged(live.ProvingChanged, Message): ...
 
 
+@dataclass
+class AppChanged(live.AppChanged, Message): ...
+
+
 _MESSAGES: dict[type, Callable[..., Message]] = {
     message.__bases__[0]: message
-    for message in (Loaded, Unreadable, QueueChanged, Judged, Swept, Done, Failed, Alarmed, ProvingChanged)
+    for message in (
+        Loaded,
+        Unreadable,
+        QueueChanged,
+        Judged,
+        Swept,
+        Done,
+        Failed,
+        Alarmed,
+        AppChanged,
+        ProvingChanged,
+    )
 }
 
 

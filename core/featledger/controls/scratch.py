@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -17,7 +17,7 @@ from featledger.git.fingerprint import signature
 from featledger.git.scratch.runner import ScratchRunner, scratch_runner
 from featledger.model.config import Config
 from featledger.model.errors import GitError
-from featledger.model.runs import Verdict
+from featledger.model.runs import Cause, Verdict
 from featledger.model.text import name_some
 from featledger.process.command import Outcome
 from featledger.process.listeners import server_started_in
@@ -131,7 +131,7 @@ class Scratch:
         """Ends servers that are in the way of the user's tree, or that may hold some of its code."""
         if self._servers:
             self.ports |= self._servers.ports
-            if spoiled or self._servers.has_fixed_port:
+            if spoiled or (self._servers.ports and self._servers.has_fixed_port):
                 self._servers.close()
 
     def todays_code(self) -> OtherCode:
@@ -225,10 +225,22 @@ class Scratch:
                 each = Invocation(runner.command(check.command), check.timeout, runner.log(number))
                 by_folder[check.folder(self.project, runner.root)][each] = check
         for cwd, members in by_folder.items():
-            yield from self._run_in(cwd, members, code)
+            results = dict(self._run_in(cwd, members, code, self._servers))
+            if self._servers and self._servers.down and self._servers.down.exited:
+                # This code has no server to give. A check that passes all the same is hollow.
+                failed = {check for check, each in results.items() if each.judgement.cause is Cause.SERVER}
+                left = {each: check for each, check in members.items() if check in failed}
+                again = self._run_in(cwd, left, code, None, self._servers.dead_ends)
+                results |= {check: each for check, each in again if each.judgement.verdict is Verdict.PASS}
+            yield from results.items()
 
     def _run_in(
-        self, cwd: Path, members: dict[Invocation, Check], code: OtherCode
+        self,
+        cwd: Path,
+        members: dict[Invocation, Check],
+        code: OtherCode,
+        servers: Servers | None,
+        urls: Mapping[str, str] = {},
     ) -> Iterator[tuple[Check, CheckResult]]:
         runner, spoiled = self.runner, False
 
@@ -246,8 +258,8 @@ class Scratch:
             cancel=self.cancel,
             on_output=self._on_output,
             on_start=on_start,
-            env=runner.environment,
-            servers=self._servers,
+            env={**runner.environment, **urls},
+            servers=servers,
         ):
             # One report serves a whole merged run, and does not say which of its checks is meant.
             spoiled = spoiled or runner.users_code_that_ran("") is not None

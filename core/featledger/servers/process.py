@@ -60,6 +60,10 @@ class ServerProcess:
         return self.address.host if hosts else None
 
     @property
+    def has_ended(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
     def is_listening(self) -> bool:
         return self._own_host() is not None
 

@@ -41,7 +41,9 @@ class Servers:
         self.rival: Servers | None = None  # another tree's, which is stopped if it holds a fixed port
         self._processes: list[ServerProcess] = []
         self._cleanup, self._turn = ExitStack(), Condition()
+        self._needs: dict[tuple[str, Path], bool] = {}
         self._logs = Path()
+        self._addresses: list[Address] = []
         self._users = 0
         self._outdated = False
 
@@ -52,11 +54,22 @@ class Servers:
         self.close()
 
     def needed_by(self, command: str, cwd: Path) -> bool:
-        return bool(self.configs) and self._needed_by(command, cwd)
+        if self.configs and (command, cwd) not in (needs := self._needs):
+            needs[command, cwd] = self._needed_by(command, cwd)
+        return bool(self.configs) and self._needs.get((command, cwd), True)
 
     @property
     def ports(self) -> set[int]:
         return {each.address.port for each in self._processes}
+
+    @property
+    def has_ended(self) -> bool:
+        return any(each.has_ended for each in self._processes)
+
+    @property
+    def dead_ends(self) -> dict[str, str]:
+        """The variables as the last start had them, for a check that is to run although it failed."""
+        return self._variables(self._addresses)
 
     @property
     def has_reset(self) -> bool:
@@ -122,20 +135,21 @@ class Servers:
 
     def outdate(self) -> None:
         """Says that the code changed, so that the next use starts the servers afresh."""
-        self._outdated = True
+        self._outdated, self._needs = True, {}
 
     def close(self) -> None:
         """Ends the servers, last first, once no check uses them. A later use starts them again."""
         with self._turn:
             self._turn.wait_for(lambda: not self._users)
             self._outdated, self.down, self._processes = False, None, []
+            self._needs = {}
             self._cleanup.close()
 
     def _start(self) -> None:
         if self.rival and self.has_fixed_port:
             self.rival.close()
         taken: set[int] = set()
-        addresses = [choose_address(server, taken) for server in self.configs]
+        self._addresses = addresses = [choose_address(server, taken) for server in self.configs]
         self._logs = self._cleanup.enter_context(temporary_folder())
         started = []
         try:

@@ -5,11 +5,12 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from threading import Event
 
-from featledger.model.config import Config
+from featledger.model.config import URL_VARIABLE, Config
 from featledger.model.errors import ServerDown
 from featledger.model.runs import Cause, Verdict
 from featledger.process.command import Outcome
 from featledger.process.log import RunLog
+from featledger.servers.address import fixed_port
 from featledger.servers.running import START_SECONDS, Servers
 from featledger.testsuites.results import CheckResult, Judgement
 
@@ -19,7 +20,16 @@ _LEAST_START_SECONDS = 15.0
 def servers_of(config: Config, root: Path, cancel: Event, env: Mapping[str, str] | None = None) -> Servers:
     """The servers for checks in this tree. None is started yet."""
     seconds = min(START_SECONDS, max(config.timeout, _LEAST_START_SECONDS))
-    return Servers(config.server, root, config.env if env is None else env, cancel, seconds=seconds)
+    env = config.env if env is None else env
+    # A fixed port, or a variable of the project's own, tells every check the address.
+    is_known = any(map(fixed_port, config.server)) or any(URL_VARIABLE in v for v in config.env.values())
+
+    def needed_by(command: str, cwd: Path) -> bool:
+        from featledger.testsuites.server_need import can_need_servers
+
+        return is_known or can_need_servers(root, command, cwd)
+
+    return Servers(config.server, root, env, cancel, seconds=seconds, needed_by=needed_by)
 
 
 def serving(servers: Servers | None, cwd: Path, *commands: str) -> AbstractContextManager[dict[str, str]]:

@@ -13,6 +13,7 @@ from featledger.model.runs import Report, Result
 from featledger.model.snapshot import Snapshot
 from featledger.store.crash_log import explain
 from featledger.views.proving import ProvingState, Results
+from featledger.views.running_app import RunningApp
 
 if TYPE_CHECKING:
     from featledger.gate.auto_check import AutoCheck
@@ -75,7 +76,23 @@ class ProvingChanged:
     state: ProvingState
 
 
-SessionEvent = Loaded | Unreadable | QueueChanged | Judged | Swept | Done | Failed | Alarmed | ProvingChanged
+@dataclass
+class AppChanged:
+    """The running app was started, became ready or ended."""
+
+
+SessionEvent = (
+    AppChanged
+    | Loaded
+    | Unreadable
+    | QueueChanged
+    | Judged
+    | Swept
+    | Done
+    | Failed
+    | Alarmed
+    | ProvingChanged
+)
 
 
 class LiveSession:
@@ -87,6 +104,7 @@ class LiveSession:
     def __init__(self, project: "Project", emit: Callable[[SessionEvent], object]) -> None:
         self.project = project
         self.dismissed: set[tuple[str, str]] = set()  # keys and rules, as of the last lint
+        self.running_app = RunningApp(project, lambda: emit(AppChanged()), lambda why: emit(Failed(why)))
         self._emit = emit
         self._worker = ThreadPoolExecutor(1, "gate")
         self._watcher: Watcher | None = None
@@ -287,6 +305,7 @@ class LiveSession:
             return
         self._closed = True
         self._worker.shutdown()
+        self.running_app.close()
         if self._alarms:
             self._alarms.close()
         if self._auto:

@@ -56,6 +56,12 @@ GROUPS = {
             "[{file, reason}]}`; every find has `file` and `line`",
         ),
         Verb(
+            "servers",
+            "Show the servers that checks get, or propose them.",
+            ("servers", "servers --yes"),
+            "`{servers: [{name, start, ready, reset, timeout}], configured, sources, notes}`",
+        ),
+        Verb(
             "doctor",
             "Score AGENTS.md, and check its links, the ledger and the hooks.",
             ("doctor",),

@@ -1,6 +1,6 @@
 """The walk-through: tick off an item's steps, and say what was seen."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import ClassVar
@@ -15,6 +15,7 @@ from featledger.model.items import State
 from featledger.model.runs import Verdict
 from featledger.model.text import plural, shorten
 from featledger.views.labels import roughly_ago
+from featledger.views.running_app import RunningApp
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field, labelled
 from featledger_tui.dialogs.reader import Page
@@ -22,6 +23,7 @@ from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.walk_state import Walk
 from featledger_tui.keymap import WatchesKeys
 from featledger_tui.links import clickable
+from featledger_tui.panes.notices import app_lines
 from featledger_tui.styles import BAD, BLANK, BUSY, CURSOR, DIM, WARN, key_hints, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
@@ -35,7 +37,10 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.WALK)
     AUTO_FOCUS = ""
 
-    def __init__(self, walk: Walk, root: Path) -> None:
+    def __init__(
+        self, walk: Walk, root: Path, app: RunningApp, switch_app: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._running_app, self._switch_app = app, switch_app
         self._walk, self._root = walk, root
         self._cursor = walk.failed if walk.failed is not None else next(iter(walk.open_steps), 0)
         self._page, self._status = Page(self._paragraphs), Static(classes="status")
@@ -85,7 +90,14 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
             yield line(f"The last walk failed, {roughly_ago(run.started)}:", BAD) + " " + line(note)
         else:
             yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)
+        yield from app_lines(self._running_app)
         yield BLANK
+
+    def show_app(self) -> None:
+        self._page.rewrap()
+
+    async def action_app(self) -> None:
+        await self._switch_app()
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         yield from self._introduction()
@@ -112,7 +124,7 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
 
     def _label(self) -> None:
         if self.focused is self._page:
-            keys = [("Space", "works"), ("f", "fails"), ("j k", "move"), ("Tab", "note")]
+            keys = [("Space", "works"), ("f", "fails"), ("j k", "move"), ("@", "app"), ("Tab", "note")]
         else:
             keys = [("Enter", "record"), ("Tab", "screenshots" if self.focused is self._note else "steps")]
         title = line(f"Walk through {shorten(self._walk.entry.id, 40)}")

@@ -145,7 +145,8 @@ async def _walk_through(ui: "Workspace", entry: Entry) -> None:
                 ui.session.submit(work)
 
     walk = ui.walks[entry.key] = ui.walks.get(entry.key, Walk(entry)).resumed(entry)
-    await ui.app.push_screen(WalkThrough(walk, ui.project.root), answered)
+    dialog = WalkThrough(walk, ui.project.root, ui.session.running_app, partial(ui.action_do, "app"))
+    await ui.app.push_screen(dialog, answered)
 
 
 def _record(ui: "Workspace", walk: "Walk", **options: Any) -> None:

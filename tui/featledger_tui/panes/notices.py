@@ -10,6 +10,7 @@ from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
 from featledger.views.labels import roughly_ago
+from featledger.views.running_app import RunningApp
 from featledger_tui.keymap import ACTIONS
 from featledger_tui.links import clickable
 from featledger_tui.panes.run import open_job
@@ -29,6 +30,16 @@ _WIDER_QUESTIONS = (
 _ON = "Auto-check is on: it runs the project's tests and accepted commands."
 _AS_BEFORE = "Auto-check still runs only accepted commands."
 _OFF = "Auto-check is off."
+
+
+def app_lines(app: RunningApp) -> list[Content]:
+    """Where the app runs, if a person started it."""
+    if not app.is_on:
+        return []
+    words = (
+        line("The app runs at ") + line(app.address, "bold") if app.address else line("The app is starting…")
+    )
+    return [hints(words, hint("app", "stops it"))]
 
 
 class News:
