@@ -10,9 +10,12 @@ import threading
 import pytest
 
 from featledger.gate.attestation import attest
+from featledger.gate.transitions import claim
 from featledger.jobs.context import JobContext
 from featledger.jobs.control import has_succeeded
 from featledger.jobs.driver import drive
+from featledger.jobs.progress import Progress
+from featledger.model.jobs import Ending, Phase, Turn, Work
 from featledger.testsuites.unwritten import may_be_unwritten
 from featledger.views.items import belief
 from scripted import item
@@ -196,3 +199,33 @@ def test_a_server_that_is_down_stops_the_job_and_blocks_nothing(repo, night):
     begin(repo)
     assert "server web did not start" in night.run().reason
     assert night.calls == [] and night.standings == {"A": "not_started"} and night.is_clean
+
+
+@pytest.mark.slow
+def test_a_job_that_an_earlier_release_left_with_a_claim_starts_over_with_the_test(repo, night):
+    project = begin(repo)
+    job = night.create(agent(writes(HONEST)))
+    context = JobContext(project, job, Progress(), threading.Event())
+    entry = repo.snapshot().find("A")
+    context.begin("item", repo.snapshot())
+    turn = Turn(Phase.CODE, 1, 1, Ending.EXITED, entry.key, "A")
+    context.save(phase=Phase.COMMIT, key=entry.key, work=(Work(entry.key, "A", ""),), turns=(turn,))
+    repo.write("todo.py", "# todo\n")
+    claim(project, "A", "Seen")
+    night.resume()
+    assert night.calls == ["test A", "code A"] and night.standings == {"A": "verified"}, night.feed
+    assert repo.git("show", "featledger/aside/job-1-A:todo.py") and not repo.git("ls-files", "todo.py")
+
+
+@pytest.mark.slow
+def test_an_item_found_broken_is_mended_reviewed_and_waits_again(repo, night):
+    project = repo.begin(feature("A"), item("B"))
+    attest(project, repo.snapshot().find("A"), "Fine")
+    attest(project, repo.snapshot().find("A"), "Too pale", works=False)
+    repo.git("add", "-A")
+    repo.git("commit", "--allow-empty", "-qm", "Walk A")
+    script = agent("echo NEEDS AN EYE: the colours", "build; featledger claim A --note Seen")
+    night.run(script, reviewer="echo Verdict: approve", phases=(Phase.REVIEW,))
+    assert night.calls == ["test A", "code A", "code B"], night.feed
+    assert night.standings == {"A": "regressed", "B": "verified"} and repo.snapshot().gate.open
+    assert attest(project, repo.snapshot().find("A"), "Fine now").standing == "attested"

@@ -6,7 +6,7 @@ from featledger.agents.lessons import propose
 from featledger.agents.lessons_file import read_lessons
 from featledger.gate.auto_check import AutoCheck
 from featledger.model.activity import Activity
-from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn
+from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work
 from featledger.store.activity import add_activity
 from featledger.store.job_locks import holding, wait_for_driver
 from featledger.store.jobs import read_requests, save_job
@@ -162,3 +162,15 @@ def test_auto_check_leaves_a_jobs_tree_alone(repo):
     auto.consider(replace(snapshot, jobs=(Job(1, Setup(), root, "/elsewhere", 1.0),)))
     assert auto._timer
     auto.close()
+
+
+async def test_the_test_phase_and_an_item_that_needs_an_eye_show(repo, workbench):
+    project = repo.begin(feature("F1"), feature("F2"))
+    work = (Work("k1", "F1", "Looks calm", "built"), Work("k2", "F2", "Saves"))
+    turns = (Turn(Phase.TEST, 1, 9, Ending.EXITED, "k2", "F2", outcome="no test was bound"),)
+    with holding(project.store, 1):
+        store(project, phase=Phase.TEST, key="k2", attempt=2, work=work, turns=turns, since=time.time())
+        async with workbench(project, size=(80, 24)) as person:
+            await person.press("5", "]")
+            await person.sees("Smoke › [Test] › Code", "job")
+            await person.sees("? needs eye F1", "run")

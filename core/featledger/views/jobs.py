@@ -34,7 +34,7 @@ def label_job(job: Job) -> Label:
 def label_work(work: Work) -> Label:
     if work.held:
         return Label("!", "warn", "for review")
-    word = "needs an eye" if work.result == "built" else spaced(work.result) or "in hand"
+    word = "needs eye" if work.result == "built" else spaced(work.result) or "in hand"
     return Label(*_RESULTS.get(work.result, ("·", "dim")), word)
 
 
