@@ -47,8 +47,7 @@ def only_item(done):
 
 def test_an_honest_test_waits_until_it_is_taken_and_costs_one_turn(repo, cli, agent):
     repo.write("notes.py", "uncommitted = 1\n")
-    picture = "import os; open(os.environ['FEATLEDGER_ARTIFACTS'] + '/1 See 5.png', 'w')"
-    turn = writes(f"shop.total([2, 3]) == 5\n{picture}")
+    turn = writes("shop.total([2, 3]) == 5")
     arguments = agent(f'test -f notes.py -a "$FEATLEDGER_PHASE" = test && {{ {turn}; }}')
     ledger = (repo.root / LEDGER).read_bytes()
 
@@ -79,15 +78,17 @@ def test_a_hollow_test_is_dropped(repo, cli, agent):
 @pytest.mark.slow
 def test_a_repair_of_the_app_is_undone_and_a_person_takes_the_claim_back(repo, cli, agent):
     repo.write("shop.py", "def total(prices):\n    return 1\n")
-    repair = "git checkout -q shop.py; " + writes("shop.total([2, 3]) == 5") + "; git add -A"
+    picture = "open(__import__('os').environ['FEATLEDGER_ARTIFACTS'] + '/1 See 5.png', 'w')"
+    repair = f"git checkout -q shop.py; {writes(f'{picture} and shop.total([2, 3]) == 5')}; git add -A"
     arguments = agent(repair, "echo '**APP IS WRONG:** it gives 1'")
     item = only_item(cli(*arguments, "--yes", "--json"))
     assert item["outcome"] == "failing" and "shop.py was undone" in item["why"]
     assert item["second_turn"] == "The agent says that the app is wrong: it gives 1."
     assert repo.item("F1")["passes"]
 
-    cli(*arguments, typed="y\n")
+    assert "See 5: /" in cli(*arguments, typed="y\n").err
     assert not repo.item("F1")["passes"] and len(agent.prompts()) == 2
+    assert "An agent wrote it" in cli("show", "F1").out
 
 
 @pytest.mark.slow
@@ -95,6 +96,17 @@ def test_a_second_turn_may_not_change_an_expectation(repo, cli, agent):
     turns = writes("shop.total([2, 3]) == 6"), writes("shop.total([2, 3]) == 5")
     item = only_item(cli(*agent(*turns), "--yes", "--json"))
     assert item["outcome"] == "failing" and "was undone" in item["second_turn"]
+
+
+@pytest.mark.slow
+def test_a_run_that_met_a_usage_limit_goes_on_from_there(repo, cli, agent):
+    repo.write_ledger(feature("F1", True), feature("F2", True))
+    repo.commit("F2")
+    limited = "echo 'Claude AI usage limit reached|1999999999'; exit 1"
+    arguments = *agent("echo Nothing", limited, "echo Nothing"), "--yes"
+    assert "usage limit" in cli(*arguments).err
+    assert cli(*arguments).out.count("named no check") == 2
+    assert ["F2: " in prompt for prompt in agent.prompts()] == [False, True, True]
 
 
 def test_an_item_that_needs_an_eye_is_not_asked_again(repo, cli, agent):

@@ -18,11 +18,13 @@ from featledger.model.text import one_line, plural, printable, shorten, spaced
 from featledger.project import Project
 from featledger.proving.record import take
 from featledger.proving.writing.write import order_for, require_writer, write_tests
+from featledger.servers.proposal import propose_servers
 from featledger.snapshot.build import take_snapshot
 from featledger.testsuites.playwright_setup import playwright_setup, set_up_playwright
 from featledger_cli.common import is_confirmed
 from featledger_cli.signals import cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, tell
+from featledger_cli.verbs import servers
 
 
 def writer_of(args: Namespace, project: Project) -> Setup:
@@ -43,10 +45,21 @@ def with_written_tests(
         if not is_confirmed(args, "Start?"):
             tell("No agent was started. That needs a yes on a terminal, or --yes.")
             return found
+        _offer_servers(project)
         _offer_playwright(project, cancel)
     progress = _Progress()
     work = partial(write_tests, listener=progress, cancel=cancel, on_update=progress.update, found=found)
     return cancel_on_signal(partial(work, project, args.id, setup, again=args.again), cancel)
+
+
+def _offer_servers(project: Project) -> None:
+    """A guessed command goes into the config, so `--yes` is no consent to it."""
+    if project.read_config().server or not (proposal := propose_servers(project.root)).servers:
+        return
+    if can_ask() and not agent_marker():
+        servers.offer(Namespace(yes=False), project, proposal)
+    else:
+        tell("No server is set, so the agent gets no running app. `featledger servers` proposes one.")
 
 
 def _offer_playwright(project: Project, cancel: Event) -> None:

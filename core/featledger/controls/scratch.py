@@ -283,6 +283,8 @@ class Scratch:
             self._servers.close()
         try:
             self._check_out(code)
+            if self._servers:
+                self._servers.on_damaged_code = bool(code.files)
         except NotSetUp as error:
             self._unusable[code] = error
             raise

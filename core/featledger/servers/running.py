@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from featledger.servers.process import ServerProcess
 
 START_SECONDS = 120.0
 _REFERENCE = re.compile(rf"\$(?:({URL_VARIABLE}\w*)|\{{({URL_VARIABLE}\w*)\}})")
+_SPARE_SECONDS = 20
 
 
 class Servers:
@@ -45,6 +47,8 @@ class Servers:
         self._logs = Path()
         self._addresses: list[Address] = []
         self._users = 0
+        self.on_damaged_code = False  # it may never answer, so a start gets little more than a good one took
+        self._slowest_start = 0.0
         self._outdated = False
 
     def __enter__(self) -> Self:
@@ -151,13 +155,13 @@ class Servers:
         taken: set[int] = set()
         self._addresses = addresses = [choose_address(server, taken) for server in self.configs]
         self._logs = self._cleanup.enter_context(temporary_folder())
-        started = []
+        started, began = [], time.monotonic()
         try:
             for index, server in enumerate(self.configs):
                 env = {**self._env, **self._variables(addresses)}
                 each = ServerProcess(server, addresses[index], self._root, env, self._logs / f"{index}.log")
                 self._cleanup.callback(each.stop)
-                each.wait_until_ready(server.timeout or self._seconds, self.cancel)
+                each.wait_until_ready(self._time_for(server), self.cancel)
                 addresses[index] = each.address
                 started.append(each)
         except BaseException as error:
@@ -165,6 +169,12 @@ class Servers:
             self.down = error if isinstance(error, ServerDown) and not self.cancel.is_set() else None
             raise
         self._processes = started
+        self._slowest_start = max(self._slowest_start, time.monotonic() - began)
+
+    def _time_for(self, server: Server) -> float:
+        limit = server.timeout or self._seconds
+        known = self._slowest_start or (self.rival._slowest_start if self.rival else 0)
+        return min(limit, _SPARE_SECONDS + 3 * known) if known and self.on_damaged_code else limit
 
     def _variables(self, addresses: Sequence[Address]) -> dict[str, str]:
         """The servers' URLs, and those of the project's variables that refer to one."""

@@ -34,6 +34,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "Why": entry.note or item.blocker,
         "Command": item.command or "none: `featledger bind` gives it one",
         "Unsure": item.unsure and f"{item.unsure}\nIt {UNSURE}.",
+        "Test": "An agent wrote it." * (entry.agent_wrote and not belief(entry)),
         "Runs in": item.cwd,
         "Control": runs[0].control if runs else "",
         "Blame": _blame(entry.blame) if entry.blame else "",

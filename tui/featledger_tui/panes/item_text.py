@@ -109,6 +109,8 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Blocker", prose(item.blocker))
     if item.command:
         yield field("Command", prose(item.command, BUSY))
+        if entry.agent_wrote and not belief(entry):
+            yield field("Test", line("An agent wrote it."))
         if item.cwd:
             yield field("Runs in", line(item.cwd))
     elif item.unsure:

@@ -103,10 +103,16 @@ def write_tests(
     writer, due = _Writer(project, setup, listener, cancel), [*order.waiting, *order.new]
     for entry in order.new:
         writer.store.forget(entry.key)
-    pending, problem = {entry.key for entry in due}, ""
+    pending = {entry.key for entry in due}
+    # That the project has no tests is no longer news.
+    problem = found.problem if any(each.command for each in found.items) else ""
+
+    def update() -> None:
+        on_update([replace(each, settled=each.key not in pending) for each in items.values()])
+
+    update()
     listener.planned(len(due))
     for entry in due:
-        on_update([replace(each, settled=each.key not in pending) for each in items.values()])
         try:
             items[entry.key] = writer.answer(entry)
         except Stopped as stopped:
@@ -114,12 +120,12 @@ def write_tests(
             break
         pending.remove(entry.key)
         listener.advanced(len(due) - len(pending))
+        update()
     else:
         # What came to nothing was kept only so that a resumed run skips it.
         for entry in due:
             if items[entry.key].outcome is Outcome.NO_TEST:
                 writer.store.forget(entry.key)
-    on_update(list(items.values()))
     return Proving(tuple(items.values()), cancel.is_set(), "" if cancel.is_set() else problem)
 
 
