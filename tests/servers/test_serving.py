@@ -104,7 +104,7 @@ def test_a_server_that_does_not_start_is_one_error_and_demotes_nothing(repo, app
 
 
 @pytest.mark.controls
-@pytest.mark.parametrize("fixed", [False, True])
+@pytest.mark.parametrize("fixed", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_control_has_its_own_server_on_its_own_code(repo, app, fixed):
     if fixed:
         port = free_port()
@@ -126,6 +126,7 @@ def test_a_server_that_the_missing_feature_breaks_does_not_make_a_check_strong(r
     assert result.grounds.strength is Strength.UNKNOWN and "while loading" in result.grounds.why
 
 
+@pytest.mark.slow
 @pytest.mark.controls
 def test_a_check_that_passes_where_no_server_can_start_is_hollow(repo, app):
     [result] = verify(repo.begin(feature("A", "passing", 'test -n "$FEATLEDGER_URL"')), "A").results
@@ -154,6 +155,7 @@ def test_only_a_check_that_cannot_learn_the_address_goes_without(repo, command, 
     assert can_need_servers(repo.root, command, repo.root) is needs
 
 
+@pytest.mark.slow
 def test_a_broken_page_is_a_regression(repo, app):
     project = repo.begin(shows("A", "hello"))
     verify(project, "A")
@@ -162,6 +164,7 @@ def test_a_broken_page_is_a_regression(repo, app):
     assert result.verdict is Verdict.FAIL and "still passes" in result.control
 
 
+@pytest.mark.slow
 def test_an_audit_reruns_with_the_servers_of_the_base(repo, app, cli):
     repo.begin(shows("A", "hello"))
     repo.git("switch", "-qc", "work")
@@ -183,6 +186,26 @@ def test_blame_starts_each_commits_own_server(repo, app):
     repo.commit()
     verify(project, "A")
     assert blame(project, "A").commit == broke
+
+
+@pytest.mark.slow
+@pytest.mark.controls
+def test_prove_serves_its_matches_and_says_when_it_cannot(repo, app, cli):
+    repo.write("conftest.py", "")
+    repo.write(
+        "tests/test_toast.py",
+        "import os, urllib.request\nURL = os.environ['FEATLEDGER_URL']\n\n"
+        "def test_saving_shows_a_toast():\n    assert b'toast' in urllib.request.urlopen(URL).read()\n",
+    )
+    repo.begin(feature("A", description="Saving shows a toast"))
+    repo.write("page.html", "toast\n")
+    repo.edit("A", status="passing")
+    repo.commit("A: show a toast")
+    assert [each["outcome"] for each in cli("prove", "--json").json["items"]] == ["proven"]
+    repo.write("app.py", "raise SystemExit(3)")
+    answer = cli("prove", "--json").json
+    assert "the server web did not start" in str(answer).lower()
+    assert not {each["outcome"] for each in answer["items"]} & {"failing", "proven", "no_test"}
 
 
 def test_servers_start_again_after_the_code_changed(repo, app):

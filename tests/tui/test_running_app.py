@@ -15,7 +15,7 @@ async def test_a_key_proposes_and_starts_the_app_for_a_walk_through(repo, workbe
         await person.press("W", "at")
         await person.sees("From Procfile")
         await person.type("y")
-        await person.sees("The app runs at")
+        await person.sees("The app runs at http")
         address = re.search(r"http://[\d.:]+", person.text())[0]
         with get(address) as page:
             assert page.read() == b"the shop"

@@ -14,7 +14,7 @@ from featledger.gate.checks import Listener
 from featledger.model.config import Config
 from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item, State
-from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
+from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Cause, Result, Verdict
 from featledger.model.text import plural, shorten
 from featledger.process.command import Outcome
 from featledger.process.temporary import temporary_folder
@@ -74,7 +74,7 @@ class _Runs:
         self, root: Path, home: Path, env: Mapping[str, str], servers: Servers, scratch: Path, how: Rerun
     ) -> None:
         self._root, self._home, self._env, self._how = root, home, env, how
-        self._servers = servers
+        self._servers, self._server_faults = servers, set[str]()
         self._logs = (scratch / f"{number}.log" for number in count())
         self.results: list[Result] = []
         self.passed: dict[int, Check] = {}
@@ -147,6 +147,12 @@ class _Runs:
         for item, _, timeout, cwd in group:
             if judgement.verdict is Verdict.PASS:
                 self.passed[item.position] = Check(item.id, command, timeout, cwd)
+                continue
+            if judgement.cause is Cause.SERVER:
+                if judgement.summary not in self._server_faults:
+                    self._server_faults.add(judgement.summary)
+                    message = f"The items that need a server were not rerun: {judgement.line}"
+                    yield Finding(FindingKind.RERUN_FAILED, Severity.ERROR, message)
                 continue
             whose = "its command" if command == item.command else "the base's command"
             message = f"Is marked passing, but {whose} `{shorten(command, 200)}` gave {judgement.verdict}"

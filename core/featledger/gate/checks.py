@@ -416,7 +416,9 @@ class Checker:
 
 
 def _outdates_servers(before: Code, after: Code) -> bool:
-    """Whether the code changed. A new file of a kind that was not there, such as a log, is the app's own."""
+    """Whether the code changed. A new file counts only if it looks like code, since apps write their own."""
+    if before.fingerprint.partition("+")[2] != after.fingerprint.partition("+")[2]:
+        return True  # the environment, such as `.env`
     added = {Path(name).suffix for name in after.hashes.keys() - before.hashes.keys()} - _DATA_SUFFIXES
     return bool(before.changed_in(after) or (added and any(Path(n).suffix in added for n in before.hashes)))
 

@@ -141,6 +141,16 @@ def list_files(
     )
 
 
+def files_holding(root: Path, texts: Sequence[str], *pathspecs: str, with_ignored: bool = False) -> list[str]:
+    """The text files that hold one of these texts. It needs no repository. Raises GitError."""
+    scope = () if with_ignored else ("--exclude-standard",)
+    patterns = (word for text in texts for word in ("-e", text))
+    done = run_git(root, "grep", "--no-index", "-lIzF", *scope, *patterns, "--", *pathspecs)
+    if done.returncode > 1:
+        raise GitError(f"git grep failed in {root}: {os.fsdecode(done.stderr).strip()}")
+    return split_names(os.fsdecode(done.stdout))
+
+
 def is_tracked(path: Path) -> bool:
     real = path.resolve()
     return bool(git_answer(real.parent, "ls-files", "--", *literal([real.name])))

@@ -24,6 +24,7 @@ from featledger.testsuites.listings import Ids
 from featledger.testsuites.reports import LIST_VARIABLE
 from featledger.testsuites.results import Judgement, Status
 from featledger.testsuites.runner import all_runners
+from featledger.testsuites.served import placeholders
 from featledger.testsuites.suite import Suite
 
 _CANCELLED = "Cancelled."
@@ -203,5 +204,5 @@ class _Trial:
                 log=Path(logs, "log"),
                 cancel=self.cancel,
                 on_output=self._listener.output,
-                env=config.env | env,
+                env=config.env | placeholders(config) | env,
             ).judgement

@@ -32,6 +32,12 @@ def servers_of(config: Config, root: Path, cancel: Event, env: Mapping[str, str]
     return Servers(config.server, root, env, cancel, seconds=seconds, needed_by=needed_by)
 
 
+def placeholders(config: Config) -> dict[str, str]:
+    """Addresses that lead nowhere, for listing tests that read the variables as they load."""
+    names = [URL_VARIABLE, *(server.variable for server in config.server)] if config.server else []
+    return dict.fromkeys(names, "http://127.0.0.1:0")
+
+
 def serving(servers: Servers | None, cwd: Path, *commands: str) -> AbstractContextManager[dict[str, str]]:
     """The servers' variables while these commands run, if one can need them. Raises ServerDown."""
     if servers and any(servers.needed_by(command, cwd) for command in commands):

@@ -1,10 +1,12 @@
 """Whether a check can need the project's servers. In doubt, it can."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from featledger.git.command import run_git, split_names
+from featledger.git.repository import files_holding
 from featledger.model.config import CONFIG_NAME, URL_VARIABLE
+from featledger.model.errors import GitError
 from featledger.shell.launchers import unwrap
 from featledger.shell.script import Command, commands, parse
 from featledger.testsuites.check_files import holds_cases
@@ -69,11 +71,7 @@ def _plain(arguments: tuple[str, ...]) -> list[str]:
 
 def _files_naming(root: Path, *texts: str) -> list[str] | None:
     """The files that hold one of these texts, but for the config and prose. None if git cannot tell."""
-    search = ("grep", "--no-index", "-lIzF", *(word for text in texts for word in ("-e", text)))
-    found = []
-    for scope in (("--exclude-standard", "--", ".", f":!{CONFIG_NAME}", ":!*.md"), ("--", ":(glob).env*")):
-        done = run_git(root, *search, *scope)
-        if done.returncode > 1:
-            return None
-        found += split_names(os.fsdecode(done.stdout))
-    return found
+    with suppress(GitError):
+        code = files_holding(root, texts, ".", f":!{CONFIG_NAME}", ":!*.md")
+        return code + files_holding(root, texts, ":(glob).env*", with_ignored=True)
+    return None

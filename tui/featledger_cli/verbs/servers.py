@@ -4,7 +4,6 @@ from dataclasses import asdict
 from featledger.gate.servers import add_servers
 from featledger.gate.transaction import require_writable
 from featledger.model.config import CONFIG_NAME
-from featledger.model.errors import NothingToRun
 from featledger.model.text import printable
 from featledger.project import Project
 from featledger.servers.proposal import NOTHING_FOUND, Proposal, propose_servers
@@ -23,8 +22,7 @@ def run(args: Namespace) -> None:
     shown = Proposal(project.read_config().server)
     configured = bool(shown.servers)
     if not configured:
-        if not (shown := propose_servers(project.root)).servers:
-            raise NothingToRun(NOTHING_FOUND)
+        shown = propose_servers(project.root)
         configured = offer(args, project, shown)
     elif not args.json:
         print(printable(shown.text), end="")
@@ -37,6 +35,9 @@ def run(args: Namespace) -> None:
 
 def offer(args: Namespace, project: Project, proposal: Proposal) -> bool:
     """Show a proposal, and add it to the config if a person agrees."""
+    if not proposal.servers:
+        tell(NOTHING_FOUND)
+        return False
     tell("\n".join([proposal.heading, "", proposal.text, *proposal.notes]))
     if not (args.yes or (can_ask() and not project.read_only and ask(f"Add this to {CONFIG_NAME}?"))):
         tell("Nothing was changed. `featledger servers --yes` adds it.")

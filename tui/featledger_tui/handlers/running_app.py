@@ -40,6 +40,5 @@ def _add_and_start(ui: "Workspace", proposal: "Proposal") -> None:
     from featledger.gate.servers import add_servers
 
     snapshot = add_servers(ui.project, proposal)
-    ui.session.done(f"Added to {CONFIG_NAME}.")
     if snapshot.config_accepted:
         ui.session.running_app.start(snapshot.config)

@@ -37,7 +37,9 @@ def app_lines(app: RunningApp) -> list[Content]:
     if not app.is_on:
         return []
     words = (
-        line("The app runs at ") + line(app.address, "bold") if app.address else line("The app is starting…")
+        Content.assemble("The app runs at ", (app.address, "bold"))
+        if app.address
+        else line("The app is starting…")
     )
     return [hints(words, hint("app", "stops it"))]
 
