@@ -55,6 +55,7 @@ def everything(repo, tmp_path):
     ran = tmp_path / "ran"
     command = f"touch '{ran}' && test -f app.py"
     repo.write("app.py", "pass\n")
+    repo.write("Procfile", "web: ./shop $PORT\n")
     repo.write("issues.json", '[{"title": "Slow search"}]')
     repo.write(".featledger.toml", f'check = "{command}"\n')
     store = repo.begin(
