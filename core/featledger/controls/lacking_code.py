@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from featledger.controls.named_code import Function, How
 from featledger.controls.own_functions import Emptied, emptied, named_functions, without
+from featledger.controls.own_request import own_request
 from featledger.controls.own_work import OwnWork, own_work
-from featledger.controls.scratch import OtherCode, Scratch
+from featledger.controls.scratch import Check, OtherCode, Scratch
 from featledger.controls.trial import Trial
 from featledger.git.objects import Blobs, read_tree
 from featledger.git.trees import Tree
@@ -39,6 +40,7 @@ _MANIFEST = re.compile(
 class Kind(Enum):
     BEFORE = auto()  # the code before the item's own work
     EMPTIED = auto()  # today's, with the item's own functions emptied
+    BROKEN = auto()  # today's, behind a proxy that breaks the item's own request
     BLANK = auto()  # today's with its files emptied, for work that changed no function
     BARE = auto()  # none of the project's code
 
@@ -83,6 +85,19 @@ class LackingCode:
     def _emptied(self, files: Emptied, what: str) -> Lacking | None:
         code = self._today._replace(files=files)
         return Lacking(Kind.EMPTIED, code, f"with {what} emptied") if files else None
+
+    def broken(self, trial: Trial, check: Check) -> Lacking | None:
+        """It runs the check once, to see its requests. Raises FeatledgerError if that run does not pass."""
+        if not self._scratch.is_served(check):
+            return None
+        code = self._today._replace(proxied=True)
+        requests = self._scratch.requests_of(check, code._replace(label="with its requests recorded"))
+        if requests is None:
+            raise FeatledgerError("The check does not pass in a checkout.")
+        breakage = own_request(trial.entry.item, requests)
+        return breakage and Lacking(
+            Kind.BROKEN, code._replace(breakage=breakage), f"when {breakage.route} is broken"
+        )
 
     def blank(self, trial: Trial) -> Lacking:
         kept = self._needed_by_tests(trial)

@@ -12,11 +12,12 @@ from pathlib import Path
 from threading import Event, RLock
 from typing import NamedTuple
 
+from featledger.controls.proxy import Breakage, Exchange, Traffic, proxy
 from featledger.controls.running_app import running_app
 from featledger.git.fingerprint import signature
-from featledger.git.scratch.runner import ScratchRunner, scratch_runner
+from featledger.git.scratch.runner import ScratchRunner, UsersCodeRan, scratch_runner
 from featledger.model.config import Config
-from featledger.model.errors import GitError
+from featledger.model.errors import GitError, ServerDown
 from featledger.model.runs import Cause, Verdict
 from featledger.model.text import name_some
 from featledger.process.command import Outcome
@@ -56,6 +57,8 @@ class OtherCode(NamedTuple):
     files: tuple[tuple[str, bytes | None], ...] = ()  # written last, by path from the root. None deletes
     label: str = ""  # follows the item's id in the panel, as in "F3 without its feature"
     edition: int = 0  # differs once an uncommitted file was edited again
+    proxied: bool = False  # its servers stand behind our proxy
+    breakage: Breakage | None = None  # the request that the proxy breaks
 
     @property
     def name(self) -> str:
@@ -100,6 +103,8 @@ class Scratch:
         self._rival = rival
         self.ports: set[int] = set()  # of the servers that have run the checkout's code
         self._holds: OtherCode | None = None
+        self._traffic = Traffic()
+        self._requests: dict[tuple[str, str | None, OtherCode], list[Exchange]] = {}
         self._unusable: dict[OtherCode, NotSetUp] = {}
         self._results: dict[tuple[str, str | None, OtherCode], CheckResult] = {}
 
@@ -211,7 +216,42 @@ class Scratch:
             check: each if each and shows_something(check, each) else None for check, each in results.items()
         }
 
+    def is_served(self, check: Check) -> bool:
+        """Whether the check gets servers of ours."""
+        servers = servers_of(self.config, self.project.root, self.cancel)
+        with suppress(NoSuchFolder):
+            return servers.needed_by(check.command, check.folder(self.project, self.project.root))
+        return False
+
+    def requests_of(self, check: Check, code: OtherCode) -> list[Exchange] | None:
+        """The requests that the check makes as it passes on this `proxied` code. None if it does not pass."""
+        self.run_each([check], code)
+        return self._requests.get((check.command, check.cwd, code.content))
+
+    def _run_proxied(self, check: Check, code: OtherCode) -> Iterator[tuple[Check, CheckResult]]:
+        """Alone, so that the requests are its own. A breakage that it never met shows nothing."""
+        root, servers, unbroken = self.runner.root, self._servers, code.content._replace(breakage=None)
+        assert servers
+        self._announced = ""
+        self._announce(code, [check], check.command)
+        self._traffic.begin(None)
+        # What an earlier run saved would stand in for what the broken request no longer saves.
+        if self._holds != unbroken or not servers.has_reset:
+            self.hold(unbroken)
+        with suppress(ServerDown, NoSuchFolder, UsersCodeRan):
+            servers.environment()  # what the servers ask of each other as they start is not the check's
+            self._traffic.begin(code.breakage)
+            result = self._run(check.command, check.folder(self.project, root), check.timeout, servers)
+            if result.judgement.verdict is Verdict.PASS:
+                self._requests[check.command, check.cwd, code.content] = list(self._traffic.exchanges)
+            if self._traffic.broke or not code.breakage:
+                yield check, result
+
     def _run_together(self, checks: Sequence[Check], code: OtherCode) -> Iterator[tuple[Check, CheckResult]]:
+        if code.proxied:
+            for check in checks:
+                yield from self._run_proxied(check, code)
+            return
         self._announced = ""
         self._announce(
             code, checks, checks[0].command + " …" * (len(checks) > 1)
@@ -281,6 +321,7 @@ class Scratch:
         self._holds, began = None, time.monotonic()
         if self._servers:
             self._servers.close()
+            self._servers.front = partial(proxy, self._traffic) if code.proxied else None
         try:
             self._check_out(code)
             if self._servers:

@@ -105,7 +105,7 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
         return seen
     trees = LackingCode(scratch, frozenset(trials[0].code.hashes))
     checks = [trial.check if force else in_good_time(trial) for trial in trials]
-    for _ in range(_MOST_RUNS):
+    for _ in range(_MOST_RUNS + 1):  # the last is only for a broken request
         groups: dict[OtherCode, dict[int, Lacking]] = defaultdict(dict)
         for index, trial in enumerate(trials):
             with suppress(FeatledgerError, OSError):  # a control that cannot be set up shows nothing
@@ -133,7 +133,19 @@ def in_good_time(trial: Trial) -> Check:
 def _next_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
     """The code to try next. None once no run could change the answer."""
     if not seen:
-        return trees.before(trial) or trees.emptied(trial) or trees.bare(trial)
+        own = trees.before(trial) or trees.emptied(trial)
+        return own or trees.broken(trial, in_good_time(trial)) or trees.bare(trial)
+    if len(seen) == 1 and Kind.BROKEN not in seen and (second := _second_code(trees, trial, seen)):
+        return second
+    # Without its own work an app may not even start, which says nothing of the check.
+    said_nothing = all(
+        kind in (Kind.BEFORE, Kind.EMPTIED) and showed in (Showed.LOADING, Showed.UNCLEAR, Showed.NOTHING)
+        for kind, (_, showed) in seen.items()
+    )
+    return trees.broken(trial, in_good_time(trial)) if said_nothing else None
+
+
+def _second_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
     ((first, showed),) = seen.values()
     if showed is Showed.ASSERTION or first.kind is Kind.BARE:
         return None
@@ -166,7 +178,8 @@ def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckRes
     is_plain = not judgement.tests and not any(map(call_of, direct_commands(check.command)))
     if judgement.cause is not Cause.ASSERTION and not is_plain:
         return Showed.LOADING
-    if _may_lack_more(scratch, check, result):
+    # With its requests whole, it has just passed in this checkout.
+    if lacking.kind is not Kind.BROKEN and _may_lack_more(scratch, check, result):
         today = scratch.run_each([check], scratch.todays_code()._replace(label="in a fresh checkout"))[check]
         if today is None or today.judgement.verdict is not Verdict.PASS:
             return Showed.UNCLEAR if today else Showed.NOTHING

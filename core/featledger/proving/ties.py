@@ -1,4 +1,4 @@
-"""Whether a test is this item's own, and no neighbour's: by its commits, or by the code that it names."""
+"""Whether a test is this item's own, and no neighbour's: by its commits, its code or its request."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -68,6 +68,10 @@ class Ties:
                 return _untied(grounds, f"still passes {named.words}")._replace(dropped=is_sure)
         if not is_likely:
             return _untied(grounds, "only shares some words with it")._replace(dropped=True)
+        broken = trees.broken(trial, in_good_time(trial))
+        if broken and self._showed(trial, broken) is Showed.ASSERTION:
+            why = f"fails {broken.words}"
+            return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
         if grounds.strength is Strength.STRONG:
             return _untied(grounds, f"{grounds.why}, but that may be another item's work")
         return _untied(grounds, grounds.why)

@@ -4,7 +4,7 @@ import re
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from threading import Condition, Event
 from typing import Self
@@ -41,6 +41,9 @@ class Servers:
         self._root, self._env, self._seconds, self._needed_by = root, env, seconds, needed_by
         self.down: ServerDown | None = None
         self.rival: Servers | None = None  # another tree's, which is stopped if it holds a fixed port
+        # Puts a proxy before a server from its next start, and gives the address that the others get.
+        self.front: Callable[[str, Address], AbstractContextManager[Address]] | None = None
+        self._fronts: dict[str, Address] = {}
         self._processes: list[ServerProcess] = []
         self._cleanup, self._turn = ExitStack(), Condition()
         self._needs: dict[tuple[str, Path], bool] = {}
@@ -64,7 +67,7 @@ class Servers:
 
     @property
     def ports(self) -> set[int]:
-        return {each.address.port for each in self._processes}
+        return {each.address.port for each in self._processes} | {each.port for each in self._fronts.values()}
 
     @property
     def has_ended(self) -> bool:
@@ -112,6 +115,7 @@ class Servers:
         """Runs each server's `reset`, and returns the environment. Raises ServerDown."""
         with self._turn:
             variables = self.environment()
+            direct = self._variables([each.address for each in self._processes], fronted=False)
             for each in (each for each in self._processes if each.server.reset):
                 outcome = run_command(
                     each.server.reset,
@@ -120,7 +124,7 @@ class Servers:
                     log=self._logs / "reset.log",
                     cancel=self.cancel,
                     on_output=lambda _: None,
-                    env={**self._env, **variables, "PORT": str(each.address.port)},
+                    env={**self._env, **direct, "PORT": str(each.address.port)},
                 )
                 if outcome.exit_code != 0:
                     how = "timed out" if outcome.stopped else f"failed with exit {outcome.exit_code}"
@@ -155,6 +159,11 @@ class Servers:
         taken: set[int] = set()
         self._addresses = addresses = [choose_address(server, taken) for server in self.configs]
         self._logs = self._cleanup.enter_context(temporary_folder())
+        self._fronts = {
+            server.name: self._cleanup.enter_context(self.front(server.name, address))
+            for server, address in zip(self.configs, addresses, strict=True)
+            if self.front and address.scheme == "http"
+        }
         started, began = [], time.monotonic()
         try:
             for index, server in enumerate(self.configs):
@@ -176,8 +185,10 @@ class Servers:
         known = self._slowest_start or (self.rival._slowest_start if self.rival else 0)
         return min(limit, _SPARE_SECONDS + 3 * known) if known and self.on_damaged_code else limit
 
-    def _variables(self, addresses: Sequence[Address]) -> dict[str, str]:
+    def _variables(self, addresses: Sequence[Address], fronted: bool = True) -> dict[str, str]:
         """The servers' URLs, and those of the project's variables that refer to one."""
+        fronts = self._fronts if fronted else {}
+        addresses = [fronts.get(one.name, each) for one, each in zip(self.configs, addresses, strict=True)]
         urls = {server.variable: each.url for server, each in zip(self.configs, addresses, strict=True)}
         urls |= {URL_VARIABLE: addresses[0].url} if addresses else {}
         return {
