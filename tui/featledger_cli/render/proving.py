@@ -21,6 +21,10 @@ def print_proving(proving: Proving) -> None:
     for outcome, meaning in _GROUPS.items():
         if items := proving.having(outcome):
             label = OUTCOMES[outcome]
+            if outcome is Outcome.GUESS and all(each.written for each in items):
+                meaning = "a person decides whether the test shows the feature"
+            elif all(each.needs_eye for each in items):
+                meaning = "check it by hand with `featledger attest`"
             heading = badge(label, f"{len(items)} {label.word}")
             console.print(Text.assemble(heading, (f": {meaning}", "dim")), soft_wrap=True)
             print_pairs([(literal(f"  {one_line(each.id)}", "bold"), _reason(each)) for each in items])
@@ -29,12 +33,15 @@ def print_proving(proving: Proving) -> None:
 
 def _reason(each: Judged) -> Text:
     """A command may name dozens of tests, so it is given only where it is to be copied."""
-    if each.command and (each.outcome is Outcome.GUESS or not each.tests):
+    if each.command and not each.written and (each.outcome is Outcome.GUESS or not each.tests):
         tests = f"\n$ {one_line(each.command)}"
     else:
         tests = (
             "\n" + name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
         )
-    more = [each.second_turn, "An agent wrote this test." * bool(each.written)]
+    more = [
+        each.second_turn,
+        "An agent wrote this test. It is not in your tree until taken." * bool(each.written),
+    ]
     lines = "\n".join(map(one_line, filter(None, (each.why, *more))))
     return Text.assemble(literal(lines), literal(tests, "dim"))
