@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -22,11 +22,13 @@ class _OpenGroup:
     files: set[str] = field(default_factory=set)
     size: int = 0
 
-    def take(self, check: Invocation, plain: PlainCommand) -> bool:
+    def take(
+        self, check: Invocation, plain: PlainCommand, may_share: Callable[[PlainCommand, str], bool]
+    ) -> bool:
         if plain.merger.isolates_only_files:
             files = set(map(os.path.normpath, plain.files))
             size = self.size + len(shlex.join([*files, plain.pattern or ""]).encode(errors="replace")) + 6
-            if size > ARGUMENT_BYTES or files & self.files:
+            if size > ARGUMENT_BYTES or not all(may_share(plain, file) for file in files & self.files):
                 return False
             self.files |= files
             self.size = size
@@ -46,6 +48,13 @@ def mergeable_groups(checks: Iterable[Invocation], cwd: Path, servers: Servers |
     def isolates(merger: Merger, folder: str) -> bool:
         return merger.isolates(cwd / folder)
 
+    @cache
+    def is_shareable(merger: Merger, path: Path) -> bool:
+        return merger.may_share(path)
+
+    def may_share(plain: PlainCommand, file: str) -> bool:
+        return plain.pattern is not None and is_shareable(plain.merger, cwd / plain.folder / file)
+
     groups: dict[Hashable, list[_OpenGroup]] = defaultdict(list)
     for check in checks:
         plain = read_plain(check.command, cwd)
@@ -59,7 +68,7 @@ def mergeable_groups(checks: Iterable[Invocation], cwd: Path, servers: Servers |
         homes = {settings_folder(path.parent, names) if names else cwd for path in paths}
         if len(homes) == 1 and all(map(os.path.isfile, paths)):
             alike = groups[plain.folder, plain.launcher, plain.options, plain.pattern is None, served, *homes]
-            if not any(group.take(check, plain) for group in alike):
+            if not any(group.take(check, plain, may_share) for group in alike):
                 alike.append(_OpenGroup())
-                alike[-1].take(check, plain)
+                alike[-1].take(check, plain, may_share)
     return [group.members for alike in groups.values() for group in alike if len(group.members) > 1]

@@ -54,7 +54,7 @@ class MergedRun:
 class Merger(ABC):
     options: str  # a pattern for the options that it knows. Only commands with the same ones are merged
     pattern_flags: tuple[str, ...] = ()
-    isolates_only_files = False  # so that two commands cannot share one
+    isolates_only_files = False  # so that two commands cannot share one, unless `may_share` says so
     resets = False  # whether it runs `MergedRun.reset` between the commands
     settings_files: tuple[str, ...] = ()  # looked for above the files given, so other files could move them
 
@@ -69,6 +69,10 @@ class Merger(ABC):
     @abstractmethod
     def isolates(self, folder: Path) -> bool:
         """Whether a merged run in this folder keeps its commands apart."""
+
+    def may_share(self, file: Path) -> bool:
+        """Whether two commands that pick different tests of this file are kept apart too."""
+        return False
 
     @abstractmethod
     def run(self, group: Group, how: MergedRun) -> dict[Invocation, CheckResult]:

@@ -1,5 +1,6 @@
 // The Playwright reporter, named by PW_TEST_REPORTER.
 const { keep } = require("./playwright_evidence.cjs");
+const { assign } = require("./playwright_merged.cjs");
 const { begin, isWanted } = require("./report.cjs");
 
 module.exports = class {
@@ -15,6 +16,7 @@ module.exports = class {
 
   onBegin(config, suite) {
     this.projects = suite.suites;
+    if (this.report) this.folderOf = assign(suite.allTests());
   }
 
   onError(error) {
@@ -22,9 +24,9 @@ module.exports = class {
   }
 
   onTestEnd(test, result) {
-    const folder = process.env.FEATLEDGER_ARTIFACTS;
+    const folder = this.folderOf?.(test);
     try {
-      if (this.report && folder) keep(folder, ++this.ended, test, result);
+      if (folder) keep(folder, ++this.ended, test, result);
     } catch (error) {
       // Thrown on, it would fail the run.
       console.error(`featledger could not keep this test's attachments: ${error.message}`);

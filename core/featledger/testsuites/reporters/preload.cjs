@@ -141,6 +141,10 @@ function checksNothingItself(script) {
   return /["']node:test["']/.test(code) || !/[\w$]\(|\bthrow\b|exitCode|(require\(|import )["']\./.test(calls);
 }
 
+if (process.env.FEATLEDGER_MERGED_PLAYWRIGHT && process.send && /playwright/.test(process.argv[1] || "")) {
+  require("./playwright_merged.cjs").followWorker();
+}
+
 if (isWanted() && require("worker_threads").isMainThread) {
   const script = fs.existsSync(process.argv[1] || "") ? fs.realpathSync(process.argv[1]) : "";
   const vitest = /^(.*\/vitest)\/(vitest\.mjs|dist\/cli\.js)$/.exec(script);

@@ -19,9 +19,9 @@ from featledger.testsuites.check import run_check
 from featledger.testsuites.results import CheckResult, RunnerReport, Status, TestResult
 from featledger.testsuites.verdict import judge
 
-_MANAGER = r"(?:npx (?:--no-install |--no |--yes |-y )?|pnpm (?:exec )?|yarn )?(?:[\w./-]*/)?"
+MANAGER = r"(?:npx (?:--no-install |--no |--yes |-y )?|pnpm (?:exec )?|yarn )?(?:[\w./-]*/)?"
 _SCRIPT = re.compile(r"(?:npm (?:run )?test --|pnpm (?:run )?test|yarn test)(?= )")
-_TARGET = re.compile(r"(?:\./)?\w[\w./@-]*\.[cm]?[jt]sx?")
+TARGET = re.compile(r"(?:\./)?\w[\w./@-]*\.[cm]?[jt]sx?")
 _SETTINGS_FILE = re.compile(r"(?:jest|vitest|vite)\.(?:config|workspace|projects)\.")
 # Settings by which files share a process, a server or a result, and ways to take settings from elsewhere.
 _SHARING = re.compile(
@@ -42,11 +42,11 @@ class JestMerger(Merger):
     def launcher(self, command: str, folder: Path) -> str | None:
         if script := _SCRIPT.match(command):
             return script[0] if _test_script(folder) in self.calls else None
-        start = re.match(rf"{_MANAGER}(?:{'|'.join(self.calls)})(?= )", command)
+        start = re.match(rf"{MANAGER}(?:{'|'.join(self.calls)})(?= )", command)
         return start[0] if start else None
 
     def target(self, word: str) -> str | None:
-        return word if _TARGET.fullmatch(word) else None
+        return word if TARGET.fullmatch(word) else None
 
     def isolates(self, folder: Path) -> bool:
         return not _SHARING.search(_settings(folder))
@@ -57,7 +57,7 @@ class JestMerger(Merger):
         cwd = (how.cwd / first.folder).resolve()
         with temporary_folder() as left:
             outcome, whole = run_check(
-                f"{first.launcher} {shlex.join(_arguments(list(group.values())))}",
+                f"{first.launcher} {shlex.join(merged_arguments(list(group.values())))}",
                 cwd=cwd,
                 root=how.root,
                 timeout=max(check.timeout for check in group),
@@ -79,7 +79,9 @@ class JestMerger(Merger):
         results = {}
         for check, plain in group.items():
             if outcome.seconds < check.timeout and (tests := self._own(plain, cwd, whole.tests)):
-                report = RunnerReport(self.calls[0].split()[0], _arguments([plain]), str(cwd), tests, True)
+                report = RunnerReport(
+                    self.calls[0].split()[0], merged_arguments([plain]), str(cwd), tests, True
+                )
                 lines = [f"{test.status}  {one_line(test.id)}\n" for test in tests]
                 text = f"{''.join(lines)}\nThese ran in one run with other files' tests.\n"
                 own = Outcome(0, None, outcome.seconds / len(group), text)
@@ -101,11 +103,11 @@ class JestMerger(Merger):
         return own if is_exact and named <= passed else ()
 
 
-def _arguments(plains: Sequence[PlainCommand]) -> tuple[str, ...]:
+def merged_arguments(plains: Sequence[PlainCommand], flag: str = "-t") -> tuple[str, ...]:
     patterns = list(dict.fromkeys(plain.pattern for plain in plains if plain.pattern))
     pattern = "|".join(f"(?:{each})" for each in patterns) if len(patterns) > 1 else "".join(patterns)
-    targets = [target for plain in plains for target in plain.targets]
-    return (*targets, *(("-t", pattern) if pattern else ()), *plains[0].options)
+    targets = dict.fromkeys(target for plain in plains for target in plain.targets)
+    return (*targets, *((flag, pattern) if pattern else ()), *plains[0].options)
 
 
 def _test_script(folder: Path) -> object:

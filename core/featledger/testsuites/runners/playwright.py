@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from featledger.testsuites.batch.merger import Merger
 from featledger.testsuites.cases import Case, File
 from featledger.testsuites.named import Name
 from featledger.testsuites.runners._javascript import JavaScriptRunner
@@ -22,6 +23,11 @@ class Playwright(JavaScriptRunner):
             "the browser is not installed. Run `playwright install`",
         ),
     )
+
+    def merger(self) -> Merger:
+        from featledger.testsuites.runners._playwright_merger import MERGER
+
+        return MERGER
 
     def sample(self, file: File, files: Sequence[File]) -> str:
         """A run would start the app and a browser."""
