@@ -8,7 +8,7 @@ CLIENTS ?= .clients
 RUNNERS ?= .runners
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test slow stress lowest clients runners node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test slow stress lowest clients runners browser node bench fuzz screenshots docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -56,6 +56,10 @@ runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
 	@for tool in go cargo; do command -v $$tool >/dev/null || { echo "make runners needs $$tool on PATH." >&2; exit 1; }; done
 	FEATLEDGER_RUNNERS=$(RUNNERS) FEATLEDGER_RECORD=$(RECORD) $(BIN)/pytest -q $(if $(RECORD),,-n 2) tests/testsuites -k real
 	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -n 2 tests/gate/test_sweep_javascript.py tests/controls/test_short_cuts.py
+
+# The tests that need Playwright, and Chromium on PATH or in CHROMIUM_PATH.
+browser: $(READY) $(RUNNERS)/node_modules | node
+	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -m "" $(wildcard tests/webapp) tests/testsuites/test_playwright_runs.py
 
 .runners/node_modules: tests/testsuites/package.json | node
 	mkdir -p .runners

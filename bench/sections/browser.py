@@ -32,7 +32,7 @@ test("adds a note", async ({ page }) => {
     await body();
     await test.info().attach("screenshot", { body: await page.screenshot(), contentType: "image/png" });
   });
-  await step("Open the page", () => page.goto("/"));
+  await step("Open the page", async () => expect(await (await page.goto("/")).text()).toContain("Note"));
   await step("Type a note", () => page.getByLabel("Note").fill("milk"));
   await step("Click Add and see it", async () => {
     await page.getByRole("button").click();
