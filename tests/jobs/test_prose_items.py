@@ -58,6 +58,7 @@ def test_the_test_comes_first_and_is_frozen(repo, night, cli):
     )
     assert night.calls == ["test A", "code A", "code A"], night.feed
     assert "change of cart.py was undone" in night.feed and "AssertionError" in night.prompts[1]
+    assert repo.git("show", night.feed.split("--source ")[1][:12] + ":cart.py").endswith("return 3")
     assert night.standings == {"A": "verified"} and has_succeeded(job) and not repo.snapshot().reviews
     assert repo.git("show", "HEAD:tests/test_total.py") == HONEST
     assert COMMAND in repo.git("show", "HEAD:feature_list.json")
@@ -196,9 +197,28 @@ def test_the_test_turn_has_the_running_app(repo, night):
 
 def test_a_server_that_is_down_stops_the_job_and_blocks_nothing(repo, night):
     repo.write(".featledger.toml", "[[server]]\nname = 'web'\nstart = 'exit 1'\nready = '/'\n")
-    begin(repo)
+    begin(repo, feature("B", "passing"))
     assert "server web did not start" in night.run().reason
-    assert night.calls == [] and night.standings == {"A": "not_started"} and night.is_clean
+    assert night.calls == [] and night.standings["A"] == "not_started" and night.is_clean
+
+
+@pytest.mark.slow
+def test_the_first_item_builds_the_app_that_the_config_names(repo, night):
+    start = f"{sys.executable} -BS app.py"
+    repo.write(".featledger.toml", f"[[server]]\nname = 'web'\nstart = '{start}'\nready = '/'\n")
+    repo.begin(feature("A", description="GET /total gives `total()`, which is 3"))
+    (night.desk / "app.py").write_text(
+        "import os, http.server as s\n"
+        "def total():\n    return 3\n"
+        "class Page(s.BaseHTTPRequestHandler):\n"
+        "    def do_GET(self):\n"
+        "        self.wfile.write(f'HTTP/1.0 200 OK\\r\\n\\r\\n{total()}'.encode())\n"
+        "s.HTTPServer(('127.0.0.1', int(os.environ['PORT'])), Page).serve_forever()\n"
+    )
+    page = 'urllib.request.urlopen(os.environ["FEATLEDGER_URL"] + "/total").read()'
+    night.run(agent(writes(f'import os, urllib.request; assert b"3" == {page}'), "cp $DESK/app.py ."))
+    assert night.calls == ["test A", "code A"] and night.standings == {"A": "verified"}, night.feed
+    assert "does not start yet" in night.prompts[0] and start in night.prompts[1]
 
 
 @pytest.mark.slow

@@ -63,6 +63,13 @@ def test_an_honest_test_waits_until_it_is_taken_and_costs_one_turn(repo, cli, ag
     assert "- Add 2 and 3" in prompt and '"$FEATLEDGER_ITEM"' in prompt
 
 
+@pytest.mark.slow
+def test_a_test_that_gives_no_pass_in_the_users_tree_is_not_reported_as_proven(repo, cli, agent):
+    repo.write("app.db", "")
+    done = cli(*agent(writes("open('app.db', 'a').write('x') and shop.total([2, 3]) == 5")), "--yes")
+    assert done.code == 1 and "F1 is not proven in your tree. inconclusive: app.db" in done.err
+
+
 def test_no_agent_starts_without_a_yes(cli, agent):
     assert "No agent was started" in cli(*agent("true")).err
     assert not agent.prompts()

@@ -90,6 +90,15 @@ def test_one_start_serves_a_sweep_with_a_reset_before_each_item(repo, app, tmp_p
     assert try_command(project, "bash tests/get.sh hello").passed
 
 
+def test_a_failure_has_the_servers_words_and_its_files_get_a_hint(repo, app):
+    talks = "client.recv(9999); print('no table', flush=True); open('app.db', 'a').write('x')"
+    repo.write("app.py", APP.replace("client.recv(9999)", talks))
+    repo.write("app.db", "")
+    (result,) = verify(repo.begin(shows("A", "bye", "not_started")), "A").results
+    assert "[the server web printed meanwhile]\nno table" in result.log.read_text()
+    assert "app.db changed during the run. If the check or a server writes it" in result.summary
+
+
 def test_a_server_that_does_not_start_is_one_error_and_demotes_nothing(repo, app):
     project = repo.begin(shows("A", "he"), shows("B", "ll"), feature("C", "passing", "test -f app.py"))
     assert verify(project, "A").passed

@@ -377,7 +377,8 @@ class Checker:
         after = self._look_at_code()
         if outcome.stopped is None and (changed := before.changed_in(after)):
             names = one_line(name_some(changed, 1))
-            summary = f"{names} changed during the run. If the check writes it, add it to `ignore`"
+            writer = "the check or a server" if self.config.server else "the check"
+            summary = f"{names} changed during the run. If {writer} writes it, add it to `ignore`"
             return Attempt(number, Verdict.INCONCLUSIVE, summary, outcome.seconds, log, code, code)
         clean = outcome.exit_code == 0 and judgement.verdict is not Verdict.FAIL
         verdict, summary = judgement.verdict, judgement.summary

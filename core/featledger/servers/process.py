@@ -16,6 +16,7 @@ from featledger.process.supervisor import LINGER_VARIABLE
 from featledger.servers.address import Address, fixed_port, is_free, means_ready, status_at
 
 _POLL_SECONDS = 0.05
+_RECENT_BYTES = 2000
 
 
 class ServerProcess:
@@ -28,6 +29,7 @@ class ServerProcess:
         self._stop = Event()
         self._supervisor: int | None = None
         self._outcome: Outcome | None = None
+        self.recent = b""  # the last whole lines that it printed since this was emptied
         env = {"BROWSER": "none", **env, "PORT": str(address.port), LINGER_VARIABLE: "1"}
         env[FREE_PORT_VARIABLE] = "" if fixed_port(server) else "1"
         self._thread = Thread(target=self._run, args=(root, env, log), name="server", daemon=True)
@@ -40,10 +42,14 @@ class ServerProcess:
             timeout=math.inf,
             log=log,
             cancel=self._stop,
-            on_output=lambda _: None,
+            on_output=self._hear,
             env=env,
             on_start=lambda pid: setattr(self, "_supervisor", pid),
         )
+
+    def _hear(self, chunk: bytes) -> None:
+        text = self.recent + chunk
+        self.recent = text[-_RECENT_BYTES:].partition(b"\n")[2] if len(text) > _RECENT_BYTES else text
 
     def stop(self) -> None:
         self._stop.set()

@@ -86,6 +86,15 @@ class Servers:
     def has_fixed_port(self) -> bool:
         return any(map(fixed_port, self.configs))
 
+    @property
+    def recent_output(self) -> bytes:
+        """The end of what each has printed since the check began, under a heading."""
+        return b"".join(
+            f"\n[the server {each.server.name} printed meanwhile]\n".encode() + each.recent
+            for each in self._processes
+            if each.recent.strip()
+        )
+
     def environment(self) -> dict[str, str]:
         """The variables that lead to the servers, which are running and ready by then. Raises ServerDown."""
         with self._turn:
@@ -103,6 +112,8 @@ class Servers:
         with self._turn:
             self._turn.wait_for(lambda: not (self._users and self.has_reset))
             variables = self.reset()
+            for each in () if self._users else self._processes:
+                each.recent = b""
             self._users += 1
         try:
             yield variables

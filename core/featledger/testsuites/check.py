@@ -1,7 +1,7 @@
 """The one way to run a check: ask its runners for their reports, run it, and judge it."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Event
 
@@ -48,10 +48,10 @@ def run_check(
     """
     with temporary_folder() as name, ExitStack() as stack:
         try:
-            env = {**env, **stack.enter_context(serving(servers, cwd, command))}
+            urls = stack.enter_context(serving(servers, cwd, command))
         except ServerDown as down:
             return without_server(down, log, cancel, on_output)
-        folder = name.resolve()
+        folder, env = name.resolve(), {**env, **urls}
         began = folder.stat().st_mtime  # by the clock that dates files
         (left := folder / "artifacts").mkdir()
         outcome = run_command(
@@ -66,6 +66,11 @@ def run_check(
         keep_artifacts(left, artifacts)
         reports = read_reports(folder) or junit_reports(command, folder, cwd, began)
         judgement = judge(command, outcome, root, reports)
+        # Only for the reader: a server's words never decide a verdict.
+        if servers and urls and outcome.exit_code != 0 and (printed := servers.recent_output):
+            on_output(printed)
+            with suppress(OSError), log.open("ab") as file:
+                file.write(printed)
     failed_plainly = judgement.verdict is Verdict.FAIL and not judgement.tests
     if failed_plainly and cwd == root and (hint := meant_folder(root, command, outcome.text)):
         judgement = _cannot_run(hint)

@@ -89,7 +89,8 @@ def run(args: Namespace) -> ExitCode:
         print_json(shapes.proving(proving, report))
     elif not proving.cancelled and (args.blame or sys.stderr.isatty()):
         cancel_on_signal(partial(_tell_guilty, project, proving, cancel), cancel)
-    return ExitCode.OK if proving.all_proven and not report.skipped else ExitCode.FAILED
+    has_held = not report.skipped and all(result.passed for result in report.results)
+    return ExitCode.OK if proving.all_proven and has_held else ExitCode.FAILED
 
 
 def _was_set_up(project: Project, proving: Proving, listener: Listener, cancel: Event) -> bool:
@@ -118,9 +119,11 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
         for skipped in report.skipped:
             tell(f"{one_line(skipped.id)} was left out: {skipped.reason}.")
         for result in report.results:
-            if result.effect.startswith(("un", "held")):
+            if not result.passed:
+                tell(one_line(f"{result.id} is not proven in your tree. {result.verdict}: {result.line}"))
+            elif result.effect.startswith(("un", "held")):
                 tell(f"{one_line(result.id)} is {result.effect}.")
-        tell(f"Bound and recorded {plural(len(report.results), 'proven claim')}.")
+        tell(f"Bound and recorded {plural(sum(each.passed for each in report.results), 'proven claim')}.")
         return report
     return Report()
 

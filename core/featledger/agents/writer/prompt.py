@@ -19,13 +19,18 @@ _MOST_NAMED = 12
 _OUTPUT_LENGTH = 6000
 
 
-def first_prompt(project: Project, entry: Entry, urls: Mapping[str, str], *, built: bool = True) -> str:
-    """Asks for the item's test. `urls` are the servers' variables; `built` is False before the code is."""
+def first_prompt(
+    project: Project, entry: Entry, urls: Mapping[str, str], *, built: bool = True, running: bool = True
+) -> str:
+    """Asks for the item's test. `urls` are the servers' variables.
+
+    `built` is False before the item's code is, and `running` before the app can start.
+    """
     return _filled(
         "write",
         situation=_filled("claimed" if built else "unbuilt"),
         item=_item(entry),
-        app=_app(urls),
+        app=_app(urls, "served" if running else "unstarted"),
         habits="\n".join(_habits(project)),
     )
 
@@ -56,9 +61,9 @@ def _item(entry: Entry) -> str:
     return printable("\n".join(lines))
 
 
-def _app(urls: Mapping[str, str]) -> str:
+def _app(urls: Mapping[str, str], text: str = "served") -> str:
     addresses = [f"- {name}={url}" for name, url in urls.items() if name.startswith("FEATLEDGER_URL")]
-    return _filled("served", addresses="\n".join(addresses)) if addresses else _filled("unserved")
+    return _filled(text, addresses="\n".join(addresses)) if addresses else _filled("unserved")
 
 
 def _habits(project: Project) -> Iterator[str]:

@@ -4,17 +4,19 @@ from featledger.agents.writer.answers import read_said
 from featledger.agents.writer.prompt import first_prompt
 from featledger.gate import first_tests, jobs
 from featledger.gate.verification import verify
+from featledger.git.tree_states import save_state
 from featledger.git.worktrees import discard_changes
 from featledger.jobs import commits, limits
 from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import aside_stem, entry_of, own_changes, spared, tries_used
+from featledger.jobs.turns.cleanup import tell_where_kept
 from featledger.jobs.turns.prompts import fill, output_of
 from featledger.jobs.turns.turn import take_turn
 from featledger.model.errors import Refused, ServerDown, UsageError
 from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
-from featledger.model.runs import PROVEN, Verdict, with_reason
+from featledger.model.runs import PROVEN, Cause, Proof, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.testsuites.check_files import is_test_file, read_file
@@ -22,6 +24,7 @@ from featledger.testsuites.served import servers_of
 from featledger.testsuites.unwritten import may_be_unwritten
 
 _AGAIN = "Any test that you wrote is still there. Mend it or write one, and bind it."
+_MOST_BLOCKED = 3  # items that may fail to make the app start, before the machine is suspected
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -44,11 +47,27 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     context.say("job", f"Writing its test, try {used + 1} of {allowed}")
     with servers_of(snapshot.config, context.project.root, context.cancel) as servers:
         try:
-            urls = servers.reset()
-        except ServerDown as error:  # every other item would meet the same, and none is to blame
+            urls, running = servers.reset(), True
+        except ServerDown as error:
             context.raise_if_stopped()
-            raise Halt("No test can be written while a server is down.", error.message) from error
-        return _ask(context, task, entry, {**snapshot.config.env, **urls})
+            if not _is_app_unbuilt(context, snapshot):  # every item would meet the same, and none is to blame
+                raise Halt("No test can be written while a server is down.", error.message) from error
+            context.say("job", f"The app seems not to be built yet. {error.message}")
+            urls, running = servers.dead_ends, False
+        return _ask(context, task, entry, {**snapshot.config.env, **urls}, running)
+
+
+def _is_app_unbuilt(context: JobContext, snapshot: Snapshot) -> bool:
+    """Whether a server that is down may be work still to do: nothing that needs it has ever passed."""
+    project, taken = context.project, {work.key for work in context.job.work}
+    if sum(each.state is State.BLOCKED and each.key in taken for each in snapshot.entries) >= _MOST_BLOCKED:
+        return False
+    servers = servers_of(snapshot.config, project.root, context.cancel)
+    return not any(
+        servers.needed_by(each.item.command or "", project.home)
+        for each in snapshot.entries
+        if each.state is State.PASSING or each.proof is Proof.REGRESSED
+    )
 
 
 def _start_afresh(context: JobContext, task: Task, entry: Entry) -> None:
@@ -62,14 +81,16 @@ def _start_afresh(context: JobContext, task: Task, entry: Entry) -> None:
             context.say("job", f"The test comes first, so the work so far is kept on {branch}.")
 
 
-def _ask(context: JobContext, task: Task, entry: Entry, env: dict[str, str]) -> Phase:
+def _ask(context: JobContext, task: Task, entry: Entry, env: dict[str, str], running: bool) -> Phase:
     after = fill("", {"failure": task.failure, "comments": "\n".join(f"- {each}" for each in task.comments)})
-    prompt = f"{first_prompt(context.project, entry, env, built=False)}\n{after}"
+    prompt = f"{first_prompt(context.project, entry, env, built=False, running=running)}\n{after}"
     reply = take_turn(context, Phase.TEST, prompt, entry, env)
     if task.offered:
         return Phase.TEST
     if reply.ending is Ending.EXITED and (said := read_said(reply.message)).what == "eye":
-        discard_changes(context.project.root, own_changes(context.project, task))
+        if names := own_changes(context.project, task):
+            tell_where_kept(context, save_state(context.project.root, "HEAD"))
+            discard_changes(context.project.root, names)
         task.eye = said.why
         return _go_on(context, task, f"needs an eye: {said.why}", Phase.CODE)
     return _send_back(context, task, "no test was bound", reply.problem)
@@ -87,14 +108,21 @@ def _judge(context: JobContext, task: Task, entry: Entry) -> Phase:
     if run.verdict is Verdict.PASS:
         return _judge_pass(context, task, entry)
     unwritten = run.verdict is Verdict.ERROR and may_be_unwritten(project.root, command, run.reason)
-    if run.verdict is Verdict.FAIL or unwritten:
+    unserved = run.cause is Cause.SERVER and _is_app_unbuilt(context, snapshot)
+    if run.verdict is Verdict.FAIL or unwritten or unserved:
         files = {name: read_file(project.root, name) for name in own_changes(project, task)}
         tests = {name: data for name, data in files.items() if data and is_test_file(name)}
         task.frozen = {name: data.decode("latin-1") for name, data in tests.items()}
         task.test = command
-        return _go_on(context, task, with_reason("its test fails, and is frozen", run.reason), Phase.CODE)
+        outcome = with_reason("its test fails, and is frozen", run.reason)
+        return _go_on(context, task, outcome, Phase.CODE, _how_it_starts(snapshot) * unserved)
     verdict = f"its test showed nothing ({run.verdict}: {run.summary})"
     return _send_back(context, task, verdict, run.reason, output_of(run.log))
+
+
+def _how_it_starts(snapshot: Snapshot) -> str:
+    lines = (f"- `{each.start}`, ready at `{each.ready or '/'}`" for each in snapshot.config.server)
+    return "\n".join(["The app does not start yet. Make it start like this, on the port in PORT:", *lines])
 
 
 def _judge_pass(context: JobContext, task: Task, entry: Entry) -> Phase:
@@ -110,8 +138,8 @@ def _judge_pass(context: JobContext, task: Task, entry: Entry) -> Phase:
     return _send_back(context, task, verdict, result.grounds.why)
 
 
-def _go_on(context: JobContext, task: Task, outcome: str, phase: Phase) -> Phase:
-    task.offered = task.failure = ""
+def _go_on(context: JobContext, task: Task, outcome: str, phase: Phase, failure: str = "") -> Phase:
+    task.offered, task.failure = "", failure
     context.conclude(outcome)
     context.say("job", outcome[0].upper() + outcome[1:])
     context.save(phase=phase, attempt=0)

@@ -13,6 +13,7 @@ from featledger.gate.approvals import approvals_by_people
 from featledger.gate.writes import read_if_there
 from featledger.git.commits import branches_ahead, is_ancestor
 from featledger.git.repository import status
+from featledger.git.tree_states import save_state
 from featledger.git.worktrees import discard_changes, force_checkout, write_tree
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
@@ -155,8 +156,15 @@ def _all_but_tests(context: JobContext, task: Task, is_a_persons: Callable[[Path
     if lists := [name for name in own() if Path(name).name == ".gitignore"]:
         discard_changes(root, lists)
     others = {name for _, name in status(root) if not name.endswith("/")} - own()
+    as_left = save_state(root, "HEAD")
     if remark := keep_only_tests(project, write_tree(root, others)).remark:
+        tell_where_kept(context, as_left)
         yield remark
+
+
+def tell_where_kept(context: JobContext, state: str) -> None:
+    """What a person saved during a turn cannot be told from the agent's work, so it must not be lost."""
+    context.say("job", f"To get back a file as that turn left it: `git restore --source {state[:12]} FILE`")
 
 
 def _frozen_tests(context: JobContext, task: Task, is_a_persons: Callable[[Path], bool]) -> Iterator[str]:
