@@ -66,7 +66,10 @@ def test_an_honest_test_waits_until_it_is_taken_and_costs_one_turn(repo, cli, ag
 @pytest.mark.slow
 def test_a_test_that_gives_no_pass_in_the_users_tree_is_not_reported_as_proven(repo, cli, agent):
     repo.write("app.db", "")
-    done = cli(*agent(writes("open('app.db', 'a').write('x') and shop.total([2, 3]) == 5")), "--yes")
+    done = cli(
+        *agent(writes("open('app.db', 'a').write('x') and shop.total([2, 3]) == 5")), "--yes", "--json"
+    )
+    assert only_item(done)["outcome"] == "guess"
     assert done.code == 1 and "F1 is not proven in your tree. inconclusive: app.db" in done.err
 
 

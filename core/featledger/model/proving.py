@@ -1,5 +1,6 @@
 """What `prove` found out about each claim."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from featledger.model.grounds import Grounds, Strength
 from featledger.model.pictures import Picture
 from featledger.model.records import record
-from featledger.model.runs import Blame
+from featledger.model.runs import Blame, Report
 
 
 class Outcome(StrEnum):
@@ -70,6 +71,17 @@ class Proving:
 
     def having(self, outcome: Outcome) -> list[Judged]:
         return [each for each in self.items if each.outcome is outcome]
+
+    def after(self, taken: Report) -> "Proving":
+        """What remains true: a test that gave no pass as it was taken has proven nothing."""
+        whys = {each.key: f"{each.verdict}: {each.line}" for each in taken.results if not each.passed}
+        items = (
+            replace(each, outcome=Outcome.GUESS, why=f"taken, and then {whys[each.key]}")
+            if each.outcome is Outcome.PROVEN and each.key in whys
+            else each
+            for each in self.items
+        )
+        return replace(self, items=tuple(items))
 
     @property
     def all_proven(self) -> bool:

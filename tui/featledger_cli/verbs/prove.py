@@ -85,12 +85,12 @@ def run(args: Namespace) -> ExitCode:
     report = Report() if proving.cancelled else _offer(args, project, proving, cancel)
     if args.write and not proving.cancelled:
         report = writing.offer_the_rest(args, project, proving, report, cancel)
+    proving = proving.after(report)
     if args.json:
         print_json(shapes.proving(proving, report))
     elif not proving.cancelled and (args.blame or sys.stderr.isatty()):
         cancel_on_signal(partial(_tell_guilty, project, proving, cancel), cancel)
-    has_held = not report.skipped and all(result.passed for result in report.results)
-    return ExitCode.OK if proving.all_proven and has_held else ExitCode.FAILED
+    return ExitCode.OK if proving.all_proven and not report.skipped else ExitCode.FAILED
 
 
 def _was_set_up(project: Project, proving: Proving, listener: Listener, cancel: Event) -> bool:
