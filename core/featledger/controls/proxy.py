@@ -154,6 +154,7 @@ class _Relay(StreamRequestHandler):
         traffic.broke |= breakage is not None
         if breakage and breakage.answer:
             self.connection.sendall(breakage.answer)
+            self.connection.shutdown(socket.SHUT_WR)  # a client may read until the end
             while self.rfile.read1(_CHUNK):  # closing on unread bytes would reset the connection
                 pass
             return
