@@ -55,6 +55,8 @@ class Ownership:
             elif event.kind is EventKind.MASS_PASS:
                 self._nobodys.add(revision.commit)
             elif event.kind in NEW_LIST and event.lineages:
+                if len(event.lineages) >= MASS_PASS:  # counted here, since some may have been removed since
+                    self._nobodys.add(revision.commit)
                 # A list that arrives in an older project tells of work that was done before.
                 is_all_new = not revision.parents
                 self._passed[revision.commit] = (
