@@ -1,0 +1,5 @@
+. tests/client.sh
+ask POST /api/notes "milk $$"
+shot "1 Type a note and click Add"
+ask GET /api/notes | grep "milk $$" || fail "the note is not listed"
+shot "2 See it in the list"

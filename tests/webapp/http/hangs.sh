@@ -1,0 +1,4 @@
+. tests/client.sh
+ask GET /
+echo > "$BEGUN"
+sleep 600

@@ -1,0 +1,3 @@
+. tests/client.sh
+ask GET / | grep "<h1>Notes" || fail "no heading"
+shot "1 Add a note"
