@@ -28,7 +28,8 @@ IDEAS = {
     "r": ("turn down", "restore reject_lesson tick('not_built')"),
     "s": ("start", "start set_up"),
     "t": ("theme", "theme app.toggle_dark"),
-    "x": ("stop", "cancel stop_job"),
+    "w": ("watch; on the prove screen, write tests", "auto_check write"),
+    "x": ("stop", "cancel stop stop_job"),
     "y": ("yes", "accept choose(True) decide('kept')"),
 }
 

@@ -29,10 +29,19 @@ PROVE = (
     Key("r", {"r": "tick('not_built')"}, "Tick all that were never built, to reopen them"),
     Key("A", {"A": "tick('failing+not_built')"}, "Tick both of those groups"),
     Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the list, the evidence and the output"),
+    Key("w", {"w": "write"}, "Have an agent write the missing tests, or go on with that; it asks first"),
+    Key("C", {"C": "pictures"}, "See this test's steps and screenshots at full size"),
+    Key("W", {"W": "attest"}, "Walk through this item, such as one that needs an eye"),
+    Key("x", {"x": "stop"}, "Stop it and stay; the tests that were written are kept"),
     Key("s", {"s": "set_up"}, "Run the set-up command that is offered, and prove again"),
     Key("p", {"p": "again"}, "Prove again"),
     Key("q", {"q": "close"}, "Leave; it goes on, and the results and ticks wait"),
     Key("Esc", {"escape,ctrl+c": "cancel"}, "Stop it and leave, with nothing written"),
+)
+WRITE_TESTS = (
+    _NEXT_FIELD,
+    Key("Enter", {"enter": "start"}, "Start, after any question about the server or Playwright"),
+    Key("Esc", {"escape": "dismiss"}, "Close, with no agent started"),
 )
 WALK = (
     Key("Space", {"space": "tick"}, "This step works; on a ticked step, take that back"),
@@ -126,6 +135,7 @@ NEW_JOB = (
 TABLES = {
     "In the overview of several projects, which moves like any pane": OVERVIEW,
     "On the prove screen (`p`), which moves like any pane": PROVE,
+    "Before an agent writes tests (`w` on the prove screen)": WRITE_TESTS,
     "In the bind dialog (`c`)": BIND,
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,

@@ -17,7 +17,7 @@ from featledger_tui.toasts import Toasts
 
 if TYPE_CHECKING:
     from featledger.curate.lint.advice import Advice
-    from featledger.model.jobs import Job
+    from featledger.model.jobs import Job, Setup
     from featledger.process.tail import OutputTail
     from featledger.project import Project
     from featledger_tui.dialogs.filter import FilterBox
@@ -38,6 +38,7 @@ class Workspace(Screen[None], inherit_bindings=False):
         # What was typed in dialogs waits here until the workbench ends.
         self.walks: dict[str, Walk] = {}  # by the item's key
         self.prove_choices = Choices()
+        self.test_writer: Setup | None = None
         self.job_form: Typed | None = None
         self.replies: dict[str, list[str]] = defaultdict(list)  # by action
         self.refused_replies: dict[tuple[str, str], str] = {}  # by action and subject

@@ -57,6 +57,8 @@ class Judged:
     passed: Passed | None = None
     failing_command: str = ""  # runs one test that failed, which is all that a search for the commit needs
     written: tuple[tuple[str, bytes], ...] = ()  # an agent's test, by path. Only taking puts it in the tree
+    fails: bool = False  # that test fails, whether the app or the test is at fault
+    queued: bool = False  # it waits for the agent, or for its test to be judged
     needs_eye: bool = False  # the agent answered that only a person can judge it, and `why` says why
     second_turn: str = ""  # the agent's answer about its test that failed, as a sentence
     pictures: tuple[Picture, ...] = ()  # that its check left

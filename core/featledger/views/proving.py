@@ -14,8 +14,13 @@ from featledger.model.snapshot import Snapshot
 class ProvingState:
     items: "tuple[Judged, ...]" = ()  # of a person's runs and auto-check's, until they are taken
     running: bool = False  # a person's run waits or is under way, so `items` may still change
+    writing: bool = False  # that run, or the last one, has an agent write tests
     last: "Proving | None" = None  # what the person's last run returned
     problem: str | None = None  # why that run gave no answer
+
+    @property
+    def found(self) -> Proving:
+        return Proving(self.items)
 
     @property
     def trouble(self) -> str:
@@ -35,8 +40,8 @@ class Results:
         self._on_change = on_change
         self._lock = Lock()
 
-    def begin(self) -> None:
-        self._edit(lambda state: replace(state, running=True, last=None, problem=None))
+    def begin(self, writing: bool = False) -> None:
+        self._edit(lambda state: replace(state, running=True, writing=writing, last=None, problem=None))
 
     def end(self, last: "Proving | None" = None, problem: str | None = None) -> None:
         self._edit(lambda state: replace(state, running=False, last=last, problem=problem))
@@ -51,19 +56,23 @@ class Results:
         """Drops the guesses that a cancelled run did not get to try."""
 
         def finished(state: ProvingState) -> ProvingState:
-            items = (e for e in state.items if e.outcome is not Outcome.GUESS or (e.settled and e.passed))
+            items = (
+                each
+                for each in state.items
+                if each.outcome is not Outcome.GUESS or each.written or (each.settled and each.passed)
+            )
             return replace(state, items=tuple(items))
 
         self._edit(finished)
 
     def keep_current(self, snapshot: Snapshot) -> None:
-        """Drops the results of items that were bound, reworded, reopened or removed since."""
+        """Drops the results of items that were bound, reworded, reopened, attested or removed since."""
         if not self.state.items:
             return
         claims = {
             (entry.key, entry.item.spec_hash)
             for entry in snapshot.entries
-            if entry.state is State.PASSING and entry.proof is not Proof.VERIFIED
+            if entry.state is State.PASSING and entry.proof not in (Proof.VERIFIED, Proof.ATTESTED)
         }
         self._edit(
             lambda state: replace(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event, Lock
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from featledger.gate.checks import Listener
     from featledger.gate.queue import QueueState, VerifyQueue
     from featledger.model.alarms import Alarm
+    from featledger.model.jobs import Setup
     from featledger.model.proving import Judged as Proved
     from featledger.process.tail import OutputTail
     from featledger.project import Project
@@ -151,9 +152,18 @@ class LiveSession:
 
         `setup` is a command that a person agreed to run first.
         """
+        self._begin(partial(self._prove, references, setup))
+
+    def write_tests(self, setup: "Setup", with_playwright: bool = False) -> None:
+        """Have the agent write the tests that the results lack. A run that was stopped goes on.
+
+        `with_playwright` says that a person agreed to have it set up first.
+        """
+        self._begin(partial(self._write_tests, setup, with_playwright), writing=True)
+
+    def _begin(self, work: Callable[..., object], writing: bool = False) -> None:
         if not self.proving.running:
-            self._results.begin()
-            work = partial(self._prove, references, setup)
+            self._results.begin(writing)
             self.submit(
                 lambda: self.queue().add_task("prove", work, dropped=self._results.end),
                 lambda problem: self._results.end(problem=problem),
@@ -177,6 +187,27 @@ class LiveSession:
             else:
                 self._results.add(found.items)
             self._results.end(found)
+
+    def _write_tests(
+        self, setup: "Setup", with_playwright: bool, listener: "Listener", cancel: Event
+    ) -> None:
+        from featledger.proving.writing.write import write_tests
+        from featledger.testsuites.playwright_setup import set_up_playwright
+
+        project, results = self.project, self._results
+        try:
+            if with_playwright:
+                listener.started("Playwright", "set Playwright up")
+                set_up_playwright(project, cancel, listener.output)
+            found = results.state.found
+            results.end(
+                write_tests(
+                    project, (), setup, listener=listener, cancel=cancel, on_update=results.add, found=found
+                )
+            )
+        except Exception as error:
+            results.add(replace(each, settled=True, queued=False) for each in results.state.items)
+            results.end(problem=None if cancel.is_set() else explain(error))
 
     def take(self, items: "Sequence[Proved]", then: Callable[[Report], object]) -> None:
         """Write these results of `prove` as one change. A run that is under way ends first."""

@@ -52,6 +52,16 @@ def typed_from(setup: Setup) -> Typed:
     )
 
 
+def read_limit(name: str, typed: str) -> Any:
+    """The number for one of a set-up's limits. Nothing typed is no limit."""
+    text = typed.removeprefix("$") or "0"
+    try:
+        return int(text) if name in _WHOLE else float(text)
+    except ValueError:
+        kind = "a whole number" if name in _WHOLE else "a number"
+        raise UsageError(f"The limit on {_LIMITS[name]} must be {kind}, not “{text}”.") from None
+
+
 class Tick(Static, can_focus=True):
     """A checkbox that reads without colour, which Textual's does not."""
 
@@ -161,13 +171,11 @@ class NewJob(Sheet[bool]):
         )
 
     def _number(self, name: str) -> Any:
-        text = self._typed[name].removeprefix("$") or "0"
         try:
-            return int(text) if name in _WHOLE else float(text)
-        except ValueError:
+            return read_limit(name, self._typed[name])
+        except UsageError:
             self.set_focus(self._fields[name])
-            kind = "a whole number" if name in _WHOLE else "a number"
-            raise UsageError(f"The limit on {_LIMITS[name]} must be {kind}, not “{text}”.") from None
+            raise
 
     def _launch(self, setup: Setup) -> None:
         project = self._session.project

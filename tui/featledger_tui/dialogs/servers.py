@@ -23,9 +23,13 @@ class ConfirmServers(Reader):
         self._proposal = proposal
 
     def paragraphs(self) -> Iterator[Paragraph]:
-        yield line(self._proposal.heading, DIM)
+        return proposed(self._proposal)
+
+
+def proposed(proposal: Proposal) -> Iterator[Paragraph]:
+    yield line(proposal.heading, DIM)
+    yield BLANK
+    yield from map(line, proposal.text.splitlines())
+    for note in proposal.notes:
         yield BLANK
-        yield from map(line, self._proposal.text.splitlines())
-        for note in self._proposal.notes:
-            yield BLANK
-            yield line(note, WARN)
+        yield line(note, WARN)

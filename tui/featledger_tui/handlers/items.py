@@ -124,14 +124,14 @@ async def prove(ui: "Workspace") -> None:
 async def spot_check(ui: "Workspace") -> None:
     if entry := rules.spot_check(ui.shown):
         ui.deck.go_to(entry.key)
-        await _walk_through(ui, entry)
+        await walk_through(ui, entry)
 
 
 async def attest(ui: "Workspace") -> None:
-    await _walk_through(ui, ui.entry)
+    await walk_through(ui, ui.entry)
 
 
-async def _walk_through(ui: "Workspace", entry: Entry) -> None:
+async def walk_through(ui: "Workspace", entry: Entry) -> None:
     from featledger_tui.dialogs.walk import WalkThrough
     from featledger_tui.dialogs.walk_state import Walk
 

@@ -9,7 +9,7 @@ from featledger.model.proving import Judged, Outcome
 from featledger.model.text import plural
 from featledger.views.proving import ProvingState
 from featledger_tui.links import pressing
-from featledger_tui.proving.choices import effects
+from featledger_tui.proving.choices import effects, undone
 from featledger_tui.proving.panes import GROUPS, group_of
 from featledger_tui.styles import BUSY, DIM, KEY, hints, key_hints, labelled, line, meter
 from featledger_tui.widgets.bar import fitting, spread
@@ -26,7 +26,10 @@ def headline(
     name: str, run: ProvingState, results: Sequence[Judged], claims: int, width: int
 ) -> list[Content]:
     title = Content.assemble(line(name, f"bold {BUSY}"), "  ", (f"Prove {plural(claims, 'claim')}", "bold"))
-    if run.running:
+    if run.running and run.writing:
+        left = sum(judged.queued for judged in results)
+        status = line(f"writing tests, {left} to go" if left else "writing tests", BUSY)
+    elif run.running:
         settled = sum(judged.settled for judged in results)
         status = meter(settled / max(1, claims), _METER) + line(f"{settled} of {claims}", BUSY).pad_left(1)
     else:
@@ -43,20 +46,40 @@ def trouble(run: ProvingState) -> list[Content]:
     return lines
 
 
+def untested(results: Sequence[Judged]) -> int:
+    return sum(judged.outcome is Outcome.NO_TEST and not judged.needs_eye for judged in results)
+
+
+def writing(run: ProvingState, results: Sequence[Judged]) -> list[Content]:
+    """The key that has the missing tests written."""
+    if run.running or not (count := untested(results)):
+        return []
+    was_stopped = run.writing and (run.last is None or run.last.cancelled or bool(run.trouble))
+    words = (
+        "goes on writing tests" if was_stopped else f"has an agent write tests for {plural(count, 'claim')}"
+    )
+    return [pressing(Content.assemble(("w", KEY), " ", (words, "bold")), "w")]
+
+
 def answer(results: Sequence[Judged], chosen: Sequence[Judged], width: int) -> list[Content]:
     """What Enter would write."""
     if not chosen:
         return [line("Nothing is ticked, so Enter writes nothing.", DIM)] if results else []
     text = pressing(Content.assemble(("Enter", KEY), " ", (effects(chosen), "bold")), "Enter")
-    return [fitting([hints(text, line("One undo takes it all back.", DIM)), text], width)]
+    return [fitting([hints(text, line(f"One undo {undone(chosen)}", DIM)), text], width)]
 
 
 def footer(results: Sequence[Judged], selected: Judged | None, running: bool, width: int) -> Content:
     outcomes = {judged.outcome for judged in results}
     failing, unbuilt = Outcome.FAILING in outcomes, Outcome.NOT_BUILT in outcomes
+    fails = selected and selected.fails
+    is_asked = fails or (selected and selected.outcome is Outcome.GUESS)
     offers = {
-        ("y", "take"): selected and selected.outcome is Outcome.GUESS,
-        ("n", "pass"): selected and selected.outcome is Outcome.GUESS,
+        ("y", "take claim back" if fails else "take"): is_asked,
+        ("n", "pass"): is_asked,
+        ("W", "walk through"): selected and selected.needs_eye,
+        ("x", "stop"): running,
+        ("C", "pictures"): selected and selected.pictures,
         ("f", "record failing"): failing,
         ("r", "reopen"): unbuilt,
         ("A", "both"): failing and unbuilt,

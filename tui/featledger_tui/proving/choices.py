@@ -1,7 +1,7 @@
 """Which results a person has ticked. Nothing is written until all of them are taken together."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from featledger.model.proving import Judged, Outcome
 from featledger.model.runs import Report
@@ -17,16 +17,16 @@ EFFECTS = {
 }
 
 
-def _subject(judged: Judged) -> tuple[str, Outcome, str | None]:
-    # A yes to a guess is no yes to the failure or the other command that takes its place.
-    return judged.key, judged.outcome, judged.command
+def _subject(judged: Judged) -> Hashable:
+    # A yes to a guess is no yes to the failure, or the other command or test, that takes its place.
+    return judged.key, judged.outcome, judged.command, judged.written
 
 
 class Choices:
     """Only what is proven starts out ticked."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, Outcome, str | None], bool] = {}
+        self._answers: dict[Hashable, bool] = {}
 
     def has(self, judged: Judged) -> bool:
         return self._answers.get(_subject(judged), judged.outcome is Outcome.PROVEN)
@@ -45,8 +45,14 @@ class Choices:
 
 
 def effects(chosen: Iterable[Judged]) -> str:
-    counts = Counter(judged.outcome for judged in chosen)
+    counts = Counter(Outcome.FAILING if judged.fails else judged.outcome for judged in chosen)
     return ", ".join(words.format(counts[outcome]) for outcome, words in EFFECTS.items() if counts[outcome])
+
+
+def undone(chosen: Iterable[Judged]) -> str:
+    """What an undo does, as the end of a sentence."""
+    has_files = any(judged.written for judged in chosen)
+    return "takes it back, but leaves the new tests." if has_files else "takes it all back."
 
 
 def what_was_taken(chosen: Sequence[Judged], report: Report) -> str:
@@ -57,5 +63,5 @@ def what_was_taken(chosen: Sequence[Judged], report: Report) -> str:
     sentences = [f"{id} was left out: {reason}." for id, reason in left_out.items()]
     if words:
         counts = ", ".join(f"{count} {word}" for word, count in words.items())
-        sentences.insert(0, f"Recorded {counts}. {ACTIONS['undo'].key} takes it all back.")
+        sentences.insert(0, f"Recorded {counts}. {ACTIONS['undo'].key} {undone(chosen)}")
     return " ".join(sentences)

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from featledger.extract.candidate import SourceLine
 from featledger.extract.excerpt import excerpt
+from featledger.model.pictures import Gallery
 from featledger.model.proving import Judged, Outcome
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
@@ -21,6 +22,8 @@ from featledger_tui.widgets.rows import Heading, RowList, cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _BEING_TRIED = Label("…", "busy", "being tried")
+_TO_WRITE = Label("…", "busy", "to write")
+_NEEDS_EYE = Label("◉", OUTCOMES[Outcome.GUESS].tone, "needs an eye")
 # In the order of the list.
 GROUPS = {
     OUTCOMES[Outcome.PROVEN]: "its test passes, and fails without the feature",
@@ -28,6 +31,8 @@ GROUPS = {
     OUTCOMES[Outcome.NOT_BUILT]: "claimed, but the code is not there",
     OUTCOMES[Outcome.GUESS]: "a likely test: read it, then decide",
     _BEING_TRIED: "does its test fail without the feature?",
+    _TO_WRITE: "the agent takes them in turn",
+    _NEEDS_EYE: f"no test can tell: {ACTIONS['attest'].key} walks through it",
     OUTCOMES[Outcome.NO_TEST]: "found none, so it stays a claim",
 }
 _SOURCE_LINES = 40  # of each test
@@ -35,8 +40,17 @@ _LONGEST_ID = 24
 
 
 def group_of(judged: Judged) -> Label:
+    if judged.needs_eye:
+        return _NEEDS_EYE
+    if judged.queued:
+        return _TO_WRITE
     undecided = judged.outcome is Outcome.GUESS and not judged.settled
     return _BEING_TRIED if undecided else OUTCOMES[judged.outcome]
+
+
+def galleries_of(judged: Judged) -> list[Gallery]:
+    fails = judged.fails or judged.outcome is Outcome.FAILING
+    return [Gallery("It fails" if fails else "It passes", not fails, judged.pictures)]
 
 
 class Row(NamedTuple):
@@ -80,6 +94,13 @@ def _reason(judged: Judged) -> Content:
     return why
 
 
+def _whole_code(data: bytes) -> Iterator[Paragraph]:
+    """No line is cut, since the person agrees to code that they cannot open anywhere else."""
+    lines = data.decode("utf-8-sig", errors="replace").splitlines()
+    for number, text in enumerate(lines, 1):
+        yield Hanging(Content.styled(f"{number:>{len(str(len(lines)))}} ", FAINT), prose(text))
+
+
 class Evidence(TextPane):
     def __init__(self, root: Path) -> None:
         super().__init__("evidence")
@@ -104,7 +125,14 @@ class Evidence(TextPane):
             return
         item, judged = self._row.entry.item, self._row.judged
         yield prose(item.title, "bold")
+        if judged.second_turn:
+            yield prose(judged.second_turn, BUSY)
         yield prose(judged.why, COLOURS[group_of(judged).tone])
+        if judged.written and judged.outcome is not Outcome.PROVEN:
+            fails = "Is the app wrong? Then y takes the claim back."
+            yield prose(
+                fails if judged.fails else "Does this test show the feature? Then y takes it.", "bold"
+            )
         if judged.blame:
             yield from describe_blame(judged.blame)
         elif self._running and not judged.settled and judged.outcome is Outcome.FAILING:
@@ -112,13 +140,18 @@ class Evidence(TextPane):
         if judged.command:
             yield Hanging(Content.styled("$ ", DIM), prose(judged.command, BUSY))
         for place in judged.tests:
-            name = line(f"{place.file}:{place.line}", COOL) + " "
+            written = dict(judged.written).get(place.file)
+            where = f":{place.line}" if written is None else ", by the agent"
+            name = line(place.file + where, COOL) + " "
             yield name + Content.styled("─" * (self.columns - name.cell_length), FAINT)
-            lines = excerpt(self._root, SourceLine(place.file, max(1, place.line)), _SOURCE_LINES)
-            yield from numbered_code(lines, self.columns)
-        if judged.outcome is Outcome.NO_TEST:
+            if written is None:
+                lines = excerpt(self._root, SourceLine(place.file, max(1, place.line)), _SOURCE_LINES)
+                yield from numbered_code(lines, self.columns)
+            else:
+                yield from _whole_code(written)
+        if judged.outcome is Outcome.NO_TEST and judged.settled:
             bind, walk = ACTIONS["bind"].key, ACTIONS["attest"].key
-            yield line(f"In the feature list, {bind} binds a command and {walk} checks it by hand.", DIM)
+            yield line(f"{walk} checks it by hand. In the feature list, {bind} binds a command.", DIM)
         if item.steps or item.description != item.title:
             yield BLANK
             if item.description != item.title:

@@ -13,14 +13,16 @@ from featledger.model import rules
 from featledger.model.proving import Judged
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.sheet import bindings
+from featledger_tui.handlers.items import walk_through
 from featledger_tui.keymap import Move
 from featledger_tui.proving import bars
 from featledger_tui.proving.choices import what_was_taken
-from featledger_tui.proving.panes import Evidence, Results, Row
+from featledger_tui.proving.panes import Evidence, Results, Row, galleries_of
 from featledger_tui.styles import BLANK, BUSY, DIM, line, prose
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.output import OutputPane
 from featledger_tui.widgets.pane import MOVE_BINDINGS, Pane
+from featledger_tui.widgets.step_pictures import StepPictures
 
 if TYPE_CHECKING:
     from featledger_tui.workspace import Workspace
@@ -36,7 +38,7 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self._ui, self._state, self._choices = ui, ui.session.proving, ui.prove_choices
         self._list, self._evidence = Results(self._choices), Evidence(ui.project.root)
-        self._output = OutputPane("output")
+        self._output, self._pictures = OutputPane("output"), StepPictures("shots")
         self._rows: list[Row] = []
         self._snapshot: object = None
         self._heard: object = None
@@ -45,7 +47,7 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         self._bars = [
             Bar("headline", self._headline),
             Bar("notice", lambda _: bars.trouble(self._state)),
-            Bar("offer", lambda width: bars.answer(self._results, self._chosen, width)),
+            Bar("offer", self._offers),
             Bar("footer", self._footer),
         ]
 
@@ -62,7 +64,8 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         return row.judged if (row := self._list.selected) else None
 
     def compose(self) -> Iterator[Widget]:
-        yield from (*self._bars[:2], self._list, Container(self._evidence, self._output), *self._bars[2:])
+        below = Container(self._evidence, self._pictures, self._output)
+        yield from (*self._bars[:2], self._list, below, *self._bars[2:])
 
     def on_mount(self) -> None:
         self._follow()
@@ -97,6 +100,8 @@ class ProveScreen(Screen[None], inherit_bindings=False):
     def _redraw(self) -> None:
         self._evidence.show(self._list.selected, self._state.running)
         self._lay_out()
+        if self._pictures.display and (row := self._list.selected):
+            self._pictures.show(row.entry.item.steps, galleries_of(row.judged))
         self._list.refresh()
         for bar in self._bars:
             bar.redraw()
@@ -104,15 +109,21 @@ class ProveScreen(Screen[None], inherit_bindings=False):
     def _lay_out(self) -> None:
         """Show the output while it is what the person would look at, beside the evidence if both fit."""
         wide, asked = self.app.size.width >= _SIDE_BY_SIDE, self.focused is self._output
-        reading = self.focused is self._evidence or self._list.moved
-        streams = self._state.running and (wide or not reading)
+        reading = self.focused in (self._evidence, self._pictures.steps) or self._list.moved
+        pictured = bool(self._selected and self._selected.pictures)
+        streams = self._state.running and ((wide and not pictured) or not reading)
         self._output.display = asked or streams or not self._rows
         self._evidence.display = bool(self._rows) and (wide or not self._output.display)
+        self._pictures.display = pictured and not self._output.display
+        self.set_class(any(judged.pictures for judged in self._results), "-pictured")
         self._list.styles.height = max(3, len(self._list.rows) + 2)
 
     def _headline(self, width: int) -> list[Content]:
         claims = max(len(self._rows), sum(map(rules.lacks_proof, self._ui.shown.entries)))
         return bars.headline(self._ui.project.root.name, self._state, self._results, claims, width)
+
+    def _offers(self, width: int) -> list[Content]:
+        return [*bars.writing(self._state, self._results), *bars.answer(self._results, self._chosen, width)]
 
     def _footer(self, width: int) -> list[Content]:
         return [bars.footer(self._results, self._selected, self._state.running, width)]
@@ -121,7 +132,8 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         (self.focused if isinstance(self.focused, Pane) else self._list).go(name)
 
     def action_turn(self, by: int) -> None:
-        panes = [self._list, self._evidence, self._output] if self._rows else [self._list, self._output]
+        panes: list[Pane] = [self._list, self._evidence] if self._rows else [self._list]
+        panes += [self._pictures.steps] * self._pictures.display + [self._output]
         pane = panes[(panes.index(self.focused) + by) % len(panes)] if self.focused in panes else self._list
         pane.display = True
         self.set_focus(pane)
@@ -142,6 +154,27 @@ class ProveScreen(Screen[None], inherit_bindings=False):
     def action_set_up(self) -> None:
         if command := self._state.setup_command:
             self._ui.session.prove(setup=command)
+
+    def action_write(self) -> None:
+        from featledger_tui.proving.writing import offer_to_write
+
+        if self._state.running:
+            self._ui.toasts.tell("Wait for this run to end, or stop it with x.")
+        else:
+            self.run_worker(offer_to_write(self._ui), group="write", exclusive=True)
+
+    def action_stop(self) -> None:
+        self._ui.session.stop_proving()
+
+    async def action_pictures(self) -> None:
+        from featledger_tui.dialogs.pictures import PictureViewer
+
+        if (row := self._list.selected) and row.judged.pictures:
+            await self.app.push_screen(PictureViewer(row.entry, galleries_of(row.judged)))
+
+    async def action_attest(self) -> None:
+        if row := self._list.selected:
+            await walk_through(self._ui, row.entry)
 
     def action_take(self) -> None:
         if chosen := self._chosen:

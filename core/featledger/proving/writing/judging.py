@@ -38,8 +38,9 @@ def judge(bench: Bench, entry: Entry, written: Written, mend: Callable[[CheckRes
     if last.verdict is not Verdict.FAIL:
         return dropped(entry, written, f"the agent's test gave no verdict: {last.line}")
     if written.blames_test:
-        return shown(entry, written, Outcome.GUESS, f"it fails, but the test may be at fault: {last.line}")
-    return shown(entry, written, Outcome.FAILING, last.line)
+        why = f"it fails, but the test may be at fault: {last.line}"
+        return replace(shown(entry, written, Outcome.GUESS, why), fails=True)
+    return replace(shown(entry, written, Outcome.FAILING, last.line), fails=True)
 
 
 def shown(entry: Entry, written: Written, outcome: Outcome, why: str) -> Judged:

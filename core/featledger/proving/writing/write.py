@@ -99,7 +99,10 @@ def write_tests(
     found = found or prove(
         project, references, listener=listener, cancel=cancel, on_update=on_update, blame=False
     )
-    order, items = order_for(project, found, again=again), {each.key: each for each in found.items}
+    order, items = (
+        order_for(project, found, again=again),
+        {each.key: replace(each, settled=True) for each in found.items},
+    )
     writer, due = _Writer(project, setup, listener, cancel), [*order.waiting, *order.new]
     for entry in order.new:
         writer.store.forget(entry.key)
@@ -108,7 +111,7 @@ def write_tests(
     problem = found.problem if any(each.command for each in found.items) else ""
 
     def update() -> None:
-        on_update([replace(each, settled=each.key not in pending) for each in items.values()])
+        on_update([_queued(each) if each.key in pending else each for each in items.values()])
 
     update()
     listener.planned(len(due))
@@ -127,6 +130,10 @@ def write_tests(
             if items[entry.key].outcome is Outcome.NO_TEST:
                 writer.store.forget(entry.key)
     return Proving(tuple(items.values()), cancel.is_set(), "" if cancel.is_set() else problem)
+
+
+def _queued(each: Judged) -> Judged:
+    return replace(each, settled=False, queued=True)
 
 
 def _store(project: Project) -> WrittenTests:
@@ -178,7 +185,12 @@ class _Writer:
         if answer.outcome is Outcome.NO_TEST:
             written.hold("", {})
         written.judged_on = code
-        written.answer = {"outcome": answer.outcome, "why": answer.why, "strength": answer.strength}
+        written.answer = {
+            "outcome": answer.outcome,
+            "why": answer.why,
+            "strength": answer.strength,
+            "fails": answer.fails,
+        }
         self.store.save(written)
 
     def _stop_if_cancelled(self) -> None:
@@ -197,5 +209,7 @@ def _recalled(entry: Entry, written: Written) -> Judged:
     if not written.command:
         return dropped(entry, written, why)
     return replace(
-        shown(entry, written, Outcome(answer["outcome"]), why), strength=Strength(answer["strength"])
+        shown(entry, written, Outcome(answer["outcome"]), why),
+        strength=Strength(answer["strength"]),
+        fails=bool(answer.get("fails")),
     )
