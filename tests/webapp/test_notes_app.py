@@ -99,7 +99,9 @@ def test_nothing_is_left_after_a_timeout(app, monkeypatch):
     assert_all_end(app, running)
 
 
-def test_nothing_is_left_after_a_kill(app, repo):
+@IN_BROWSER  # tests/servers shows it for a server alone
+def test_no_browser_is_left_after_a_kill(repo):
+    app = NotesApp(repo, in_browser=True)
     app.with_a_check_that_hangs()
     ours = subprocess.Popen([sys.executable, "-m", "featledger_cli", "prove"], cwd=repo.root)
     while not app.begun.exists():
