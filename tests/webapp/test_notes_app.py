@@ -50,7 +50,7 @@ def test_a_repair_is_undone_and_the_broken_button_is_caught_with_its_screenshot(
     judged = written(app, "clear")
     assert judged.outcome == "failing" and "server.py was undone" in judged.why
     assert judged.second_turn == "The agent says that the app is wrong: clear() empties a copy."
-    shots = {each.step: each.path for each in judged.pictures}
+    shots = {each.step.removeprefix("Failed at "): each.path for each in judged.pictures}
     with Image.open(shots["Click Clear and see an empty list"]) as picture:
         picture.verify()
     assert repo.item("clear")["passes"]
