@@ -17,6 +17,9 @@ class BacklogEntry:
     path_line: int | None = None  # the line that it names in that file
     remark: str = ""  # what triage wrote after it, such as "DROPPED: out of scope" or "ANSWER: keep both"
     details: tuple[str, ...] = ()  # the bullets below it that are no entries themselves
+    body: str = ""  # Markdown: all that stands below its title, or its table row as one field a line
+    criteria: tuple[str, ...] = ()  # what it lists under a label such as "Acceptance criteria"
+    priority: int | None = None  # 0 is the most urgent: P0 and "critical" are 0, "high" 1, "low" 3
 
 
 @record
@@ -24,6 +27,7 @@ class Backlog:
     path: Path | None = None  # None until the file exists
     entries: tuple[BacklogEntry, ...] = ()
     warnings: tuple[str, ...] = ()
+    unread: tuple[tuple[int, str], ...] = ()  # each line, with its number, that is part of no entry
 
 
 @record
