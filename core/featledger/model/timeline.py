@@ -57,12 +57,57 @@ class Summary:
 
 
 @record
+class Size:
+    """What a commit changed against its first parent."""
+
+    files: int = 0
+    added: int = 0  # lines
+    removed: int = 0
+
+    def __str__(self) -> str:
+        return f"{plural(self.files, 'file')}, +{self.added} -{self.removed}"
+
+
+@record
+class Step:
+    """One commit, with what it was for and what came of it."""
+
+    commit: str
+    time: float
+    author: str
+    subject: str
+    size: Size | None = None  # None for the oldest commits of a long history
+    keys: tuple[str, ...] = ()  # of the items that it names, passes or leads up to
+    ids: tuple[str, ...] = ()  # of the same items
+    journal: tuple[JournalEntry, ...] = ()  # the entries that it added, with their bodies cut short
+    events: tuple[Event, ...] = ()  # its results: what it did to the list, and the checks run on it
+    broke: tuple[str, ...] = ()  # the ids of the items whose regression is blamed on it
+
+
+@record
+class LeftBehind:
+    """The work that went on after the ledger's last change, and is about none of its items."""
+
+    commits: int
+    since: Revision  # the ledger's last change
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"Work has left the list behind: {plural(self.commits, 'commit')} since the ledger last changed."
+        )
+
+
+@record
 class Timeline:
     history: History = History()
     events: tuple[Event, ...] = ()  # newest first
     points: tuple[Point, ...] = ()  # oldest first
     looked: float | None = None  # when a person last closed the workbench
     problem: str | None = None  # why a part is missing
+    commits: tuple[Step, ...] = ()  # newest first
+    older: int = 0  # how many commits came before those
+    left_behind: LeftBehind | None = None
 
     @property
     def shallow(self) -> bool:
