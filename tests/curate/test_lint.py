@@ -66,7 +66,9 @@ def test_the_rule_flips_for_technical_items():
         (["tests pass"], True),
         (["Open the cart", "Press Add"], True),
         (["Open the cart", "Verify it works correctly"], True),
-        (["The cart is shown", "Typecheck passes"], True),
+        (["The cart is shown", "Typecheck passes"], False),
+        (["Run pytest tests/test_cart.py"], False),
+        (["Photo upload", "Bio text area"], True),
         (["Create src/cart.py with a Cart class", "Verify the total is 3"], True),
         (["Step 1: Press Add", "Step 2: Verify the cart lists the item", "Tests pass"], False),
         (["Open a product and press “Add to cart”; the cart lists it with quantity 1"], False),
@@ -175,3 +177,49 @@ def test_the_command_line(repo, cli):
     assert [(row["id"], row["rule"]) for row in cli("lint", "--json").json] == [("F1", "too_broad")]
     assert cli("lint", "--dismiss", "F1", "too_broad", "--yes").code == 0
     assert cli("lint", "--json").code == 0
+
+
+def test_a_passing_item_is_told_only_what_spoils_its_proof(repo, cli):
+    repo.write("tests/test_here.py", "def test_it():\n    assert 1\n")
+    repo.begin(
+        feature("F1", "passing", description="Implement the cart", steps=["Run pytest tests/test_here.py"]),
+        feature(
+            "F2", "passing", description="A user can delete a note", steps=["Run pytest tests/test_gone.py"]
+        ),
+        feature("F3", "passing", steps=["Run `npx vitest run src/gone.test.ts` and see it pass."]),
+        feature("F4", steps=["Run pytest tests/test_soon.py"]),
+    )
+    assert found(repo) == [("F2", "stale_reference"), ("F3", "stale_reference")]
+    for asked in (["--all"], ["F1"], ["--rule", "too_broad"]):
+        assert cli("lint", *asked, "--json").json[0]["rule"] == "too_broad"
+
+
+def test_a_librarys_calls_are_its_behaviour(repo):
+    repo.begin(
+        feature("F1", description="sign() returns a token with three parts"),
+        feature("F2", description="Refactor the key loader"),
+    )
+    assert found(repo) == [("F1", "implementation"), ("F2", "implementation")]
+    repo.write("package.json", '{"exports": "./index.js"}')
+    assert found(repo) == [("F2", "implementation")]
+    repo.write("package.json", '{"main": "index.js", "dependencies": {"react": "19"}}')
+    assert len(found(repo)) == 2
+    repo.write("package.json", "[")
+    repo.write_ledger(
+        *(feature(name, description=f"{name}() takes a key") for name in ("sign", "seal", "peek"))
+    )
+    assert found(repo) == []
+
+
+def test_a_habit_is_one_line_and_can_be_dismissed_for_the_project(repo, cli):
+    repo.begin(
+        *(feature(f"F{n}", description=f"A user can win level {n}", steps=["tests pass"]) for n in range(6))
+    )
+    listing = cli("lint").out
+    assert "Most items (6)" in listing
+    assert "F1" not in listing
+    assert "F1" in cli("lint", "--rule", "weak_steps").out
+    assert [row["widespread"] for row in cli("lint", "--json").json] == [True] * 6
+    assert cli("lint", "--dismiss-rule", "weak_steps", "--yes").code == 0
+    assert cli("lint").code == 0
+    assert len(cli("lint", "--dismissed", "--json").json) == 6

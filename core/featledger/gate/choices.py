@@ -7,7 +7,7 @@ from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
 from featledger.model.errors import StoreError
 from featledger.project import Project
-from featledger.store.choices import save_dismissed, save_looked
+from featledger.store.choices import EVERY_ITEM, save_dismissed, save_looked
 
 
 def dismiss(project: Project, key: str, rule: str) -> None:
@@ -18,6 +18,12 @@ def dismiss(project: Project, key: str, rule: str) -> None:
         save_dismissed(draft.reading.db, project.name, draft.snapshot.find(key).key, rule)
 
     change(project, apply)
+
+
+def dismiss_rule(project: Project, rule: str) -> None:
+    """Silences a lint rule on every item, those yet to be written too."""
+    require_person("dismiss a lint rule")
+    change(project, lambda draft: save_dismissed(draft.reading.db, project.name, EVERY_ITEM, rule))
 
 
 def record_look(project: Project) -> None:

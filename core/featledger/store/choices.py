@@ -8,6 +8,7 @@ from featledger.store.database import RECREATED, Connection, decoding
 
 # What may run with nobody at the keys: accepted commands, and the project's own tests.
 Consent = Literal["auto_check", "auto_tests"]
+EVERY_ITEM = "*"  # in place of a key, for a rule that is dismissed for the whole project
 
 
 def read_choice(db: Connection, name: str) -> str | None:

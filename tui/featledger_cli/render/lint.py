@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from featledger.curate.lint.advice import RULES, Advice
+from featledger.curate.lint.advice import RULES, Advice, about_ledger
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural, shorten
 from featledger_cli.render.console import console, literal, print_pairs
@@ -17,13 +17,19 @@ def print_advice(found: Sequence[Advice], snapshot: Snapshot, *, in_full: bool) 
         console.print("No findings.")
         return
     titles = {entry.key: entry.item.title for entry in snapshot.entries}
+    habits = {} if in_full else about_ledger(found)
+    for rule, told in habits.items():
+        more = (f" See featledger lint --rule {rule}", "dim")
+        console.print(Text.assemble((rule, "bold yellow"), f"  {told}", more), soft_wrap=True)
+    if habits:
+        console.print()
     for rule, heading in RULES.items():
-        if group := [advice for advice in found if advice.rule == rule]:
+        if group := [each for each in found if each.rule == rule and (in_full or not each.widespread)]:
             console.print(Text.assemble((rule, "bold yellow"), f"  {heading} ({len(group)})"), soft_wrap=True)
             _print_group(group, titles, len(group) if in_full else MOST_ITEMS)
             console.print()
     total = f"{plural(len(found), 'finding')} on {plural(len({advice.key for advice in found}), 'item')}."
-    hint = " To silence one: featledger lint --dismiss ID RULE"
+    hint = " To silence one: featledger lint --dismiss ID RULE, or --dismiss-rule RULE"
     console.print(Text.assemble((total, "bold"), (hint, "dim")), soft_wrap=True)
 
 

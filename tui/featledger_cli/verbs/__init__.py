@@ -199,8 +199,9 @@ GROUPS = {
             "lint",
             "Advise on wording, steps and checks that mislead an agent.",
             ("lint", "lint --rule too_broad", "lint --dismiss F17 too_broad --yes"),
-            "`[{id, key, rule, message, example, fix}]`; `fix` holds the mended item when a file or test was "
-            "renamed. With `--dismiss`, the item as in `list`",
+            "`[{id, key, rule, message, example, fix, widespread}]`; `fix` holds the mended item when a file "
+            "or test was renamed, and `widespread` says that most items break the rule. With `--dismiss`, "
+            "the item as in `list`; with `--dismiss-rule`, `{dismissed}`",
         ),
         Verb(
             "review",

@@ -1,5 +1,7 @@
 """What lint says about an item."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +22,8 @@ RULES = {
     "oversized": "Far larger than its neighbours",
 }
 
+SPOILING_PROOF = ("cannot_fail", "stale_reference")  # these matter on a finished item too
+
 
 class Fault(NamedTuple):
     rule: str
@@ -36,3 +40,10 @@ class Advice:
     message: str  # the reason
     example: str  # of better wording
     fix: Wording | None = None  # the whole item, mended, where we can tell how
+    widespread: bool = False  # most items break this rule, so it is told once, about the ledger
+
+
+def about_ledger(advice: Iterable[Advice]) -> dict[str, str]:
+    """One line for each rule that most items break."""
+    counts = Counter(each.rule for each in advice if each.widespread)
+    return {rule: f"Most items ({count}): {RULES[rule]}." for rule, count in counts.items()}

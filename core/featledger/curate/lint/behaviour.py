@@ -18,6 +18,8 @@ _DOING = {word for word in english.inflected("acting") if word.endswith("ing")}
 _UNDERTAKING = plain("undertaking")
 _CODE = with_s("code")
 _SURE_CODE = _CODE - with_s("ambiguous_code")
+_ALSO_FEATURES = with_s("also_features")
+_INNARDS = with_s("innards")
 _UMBRELLAS = with_s("umbrellas")
 _QUALITIES = plain("qualities")
 _VERBS = plain("acting") | _BUILDING | {"see", "manage"}
@@ -27,10 +29,13 @@ _FINITE = (with_s("outcomes") - _OUTCOMES) | _AUXILIARIES
 _THIRD_PERSON = (with_s("acting") | with_s("building")) - _VERBS
 _OPENING_WORDS = 7  # of a headline: they name what it is about
 _LABEL_WORDS = 4
+_LONGEST_LABEL = 100  # characters
 _MOST_ACTIONS = 3
 _MOST_PARTS = 3
 
 _STORY = re.compile(r"as an? ([^,]{1,40}?),? (?:i|we) (?:want|need|can|would like)(?: to)? ", re.IGNORECASE)
+_MEANS = re.compile(r" (?:with|using|via) ")  # what follows is how it is built, not what
+_JOURNEY = re.compile(r"\b(?:(?:work)?flow|journey|end-to-end|e2e)\b", re.IGNORECASE)
 _PROGRAMMER = re.compile(r"developer|engineer|maintainer", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z])|\n| so that ")
 _ONE_PART = re.compile(
@@ -46,10 +51,13 @@ _ONE_PART = re.compile(
 _EVERYTHING = re.compile(
     r"\bcrud\b|\ball (?:the )?(?:features|functionality)\b|\bcan manage\b", re.IGNORECASE
 )
-_WHOLE = re.compile(r"(?:full|complete|comprehensive|entire) (?!an? |screen|text|name|page)", re.IGNORECASE)
+_WHOLE = re.compile(
+    r"(?:full|complete|comprehensive|entire) (?!an? |screen|text|name|page)",
+    re.IGNORECASE,
+)
 
 
-def behaviour_faults(wording: Wording) -> Iterator[Fault]:
+def behaviour_faults(wording: Wording, for_programmers: bool) -> Iterator[Fault]:
     text = (wording.description or wording.title)[: english.READ_CHARACTERS]
     headline, *more = _SENTENCE_END.split(text.strip())
     story = _STORY.match(headline)
@@ -72,7 +80,9 @@ def behaviour_faults(wording: Wording) -> Iterator[Fault]:
                 "A technical item says what the system does. Say that, or change the category.",
                 "A request without a token is refused with status 401",
             )
-    elif not by_user and not _has_actor(words(wording.title)) and (term := _code_term(headline, prose)):
+    elif by_user or _has_actor(words(wording.title)):
+        return
+    elif term := _inner_term(headline, prose) if for_programmers else _code_term(headline, prose, wording):
         yield Fault(
             "implementation",
             f"“{shorten(term, 40)}” is about the code, so this can be done with nothing for a user to use.",
@@ -99,9 +109,25 @@ def _is_sentence(prose: list[str]) -> bool:
     return any(noun.endswith("s") and verb in _OUTCOMES for noun, verb in pairwise(prose[:-1]))
 
 
-def _code_term(headline: str, prose: list[str]) -> str | None:
+def _inner_term(headline: str, prose: list[str]) -> str | None:
+    """The word for work that not even a programmer who uses the product would notice."""
+    if not prose or prose[0] not in _BUILDING:
+        return None
+    opening = " ".join(headline.replace("`", "").split()[:_OPENING_WORDS])
+    files = (found[0] for found in FILE.finditer(opening) if "/" in found[0])
+    return next(files, None) or next((word for word in words(opening) if word in _INNARDS), None)
+
+
+def _code_term(headline: str, prose: list[str], wording: Wording) -> str | None:
     text = unquoted(headline.replace("`", ""))
     is_order = bool(prose) and prose[0] in _BUILDING
+    # What code is said to do, with steps that try it, can be seen to work.
+    says_result = _is_sentence(prose) or (ROUTE.match(text) and any(word.endswith("s") for word in prose[:2]))
+    if not is_order and says_result and (wording.steps or wording.command):
+        return None
+    # A bug report or a specification names code on its way to what should happen.
+    if not is_order and len(wording.description) > _LONGEST_LABEL:
+        return None
     if (route := ROUTE.search(text)) and (is_order or route.start() < len(text) / 2):
         return route[0].rstrip(",.:;")
     if prose and prose[0] in _DOING:
@@ -110,8 +136,8 @@ def _code_term(headline: str, prose: list[str]) -> str | None:
     is_sentence = not is_order and _is_sentence(prose)
     opening = " ".join(text.split()[: 3 if is_sentence else _OPENING_WORDS])
     names = [found[0] for pattern in (FILE, IDENTIFIER) for found in pattern.finditer(opening)]
-    terms = [word for word in words(opening) if word in _CODE]
-    sure = [*names, *(word for word in terms if word in _SURE_CODE)]
+    terms = [word for word in words(_MEANS.split(opening)[0]) if word in _CODE]
+    sure = [*names, *(word for word in terms if word in _SURE_CODE - _ALSO_FEATURES)]
     is_work = is_order and prose[0] not in _ALSO_THE_USERS
     if is_work or len(set(terms)) > 1 or "component" in terms:
         sure += terms
@@ -123,8 +149,10 @@ def _code_term(headline: str, prose: list[str]) -> str | None:
 def _breadth(headline: str, prose: list[str], by_user: bool, alone: bool) -> str | None:
     """Why the headline covers too much, if it does. `alone` says that no other text narrows it."""
     text = re.sub(r"\([^)]*\)", "", unquoted(headline))
+    if _JOURNEY.search(text.partition(":")[0]) and ":" in text:
+        return None  # one walk through the product, with its stations
     is_label = not by_user and not _is_sentence(prose)
-    if found := _EVERYTHING.search(text) or (is_label and _WHOLE.match(text)):
+    if found := _EVERYTHING.search(text) or (is_label and not _JOURNEY.search(text) and _WHOLE.match(text)):
         return f"“{found[0].strip()}” covers many behaviours, so nobody can say when it is done."
     if (routes := len(ROUTE.findall(text))) > 2:
         return f"It names {routes} endpoints."
@@ -136,7 +164,8 @@ def _breadth(headline: str, prose: list[str], by_user: bool, alone: bool) -> str
     if by_user:
         return None
     is_heading = bool(listed) and len(label.split()) <= _LABEL_WORDS and not _is_sentence(words(label))
-    is_list = is_label and all(len(piece) <= _LABEL_WORDS for piece in pieces)
+    # What follows "with" is the detail of one thing.
+    is_list = is_label and " with " not in text and all(len(piece) <= _LABEL_WORDS for piece in pieces)
     if len(pieces) > _MOST_PARTS and (is_heading or is_list):
         return f"It lists {len(pieces)} parts, and one of them can fail while the rest pass."
     return _vagueness(headline, prose, is_label) if alone else None

@@ -33,7 +33,8 @@ class Neighbours:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.places = {entry.key: place for place, entry in enumerate(entries)}
-        self._words = [_telling(_text(Wording.of(entry.item))) for entry in paced(entries)]
+        self.wordings = [Wording.of(entry.item) for entry in paced(entries)]
+        self._words = [_telling(_text(wording)) for wording in paced(self.wordings)]
         self._counts = Counter(word for words in self._words for word in words)
         self._sizes = [_size(entry.item) for entry in entries]
         self._holders: dict[object, list[int]] = defaultdict(list)

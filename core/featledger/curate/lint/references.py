@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from featledger.curate.lint.advice import Fault
+from featledger.curate.lint.steps import command_in
 from featledger.model.items import State
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Snapshot
@@ -36,6 +37,10 @@ class References:
         fates = dict(self._fates(wording, built))
         if built and entry.proof is not Proof.VERIFIED and not fates:
             fates = {t.path: None for t in targets if t.is_file and self._never_there(t.path)}
+        if built:
+            run = (target for step in wording.steps for target in targets_of(command_in(step)))
+            lost = [t.path for t in run if t.is_file and PATH.fullmatch(t.path) and self._never_there(t.path)]
+            fates = {path: self._files.renamed_to(path) for path in lost} | fates
         if fates:
             yield _file_fault(wording, fates)
         elif built and entry.proof is not Proof.VERIFIED:

@@ -43,8 +43,11 @@ _TESTS_PASS = re.compile(
     r"|^(?:unit|integration|e2e) tests?\b",
     re.IGNORECASE,
 )
+_COMMAND = re.compile(rf"(?<![\w./-])(?:{'|'.join(sorted(_PROGRAMS))}|go(?= test)) [^`'\",;()]+")
+_RUNS = re.compile(r"(?:Run|Execute)\b|`?[a-z]")
 _CLAUSE = re.compile(r"[,;:.] +| and | then | — ")
 _ARROW = re.compile(r"->|=>|→")
+_FRAGMENT_WORDS = 5
 _CAUSE = frozenset({"when", "after", "given", "if"})
 
 
@@ -64,11 +67,19 @@ def step_faults(wording: Wording) -> Iterator[Fault]:
         yield Fault("weak_steps", reason, _EXAMPLE)
 
 
+def command_in(step: str) -> str:
+    """The command that a step quotes or spells out, with any prose that follows it unquoted."""
+    found = _COMMAND.search(step[: english.READ_CHARACTERS])
+    return found[0].rstrip(" .:") if found else ""
+
+
 def _is_location(step: str) -> bool:
     return FILE.fullmatch(step.partition(";")[0]) is not None
 
 
 def _is_command(step: str) -> bool:
+    if (command := command_in(step)) and FILE.search(command) and _RUNS.match(step):
+        return True
     return step.split()[0] in _PROGRAMS and not (
         _TESTS_PASS.search(step) or _OUTCOMES.intersection(words(step))
     )
@@ -86,27 +97,26 @@ def _weakness(steps: Sequence[str], has_command: bool) -> str | None:
         return [f"“{shorten(step, 50)}”" for step, own in zip(steps, roles, strict=True) if role in own]
 
     acts, expects, vague, tests, builds = map(having, _Role)
-    if tests and not expects:
+    if 2 * len(tests) >= len(steps) and not expects and not has_command:
         return f"{tests[0]} is no step: it says neither what to do nor what to see."
     # Steps that open by writing a source file are a work plan, whatever follows.
     is_plan = _Role.BUILDS in roles[0] and (tests or "/" in "".join(FILE.findall(steps[0])))
     if is_plan or 2 * len(builds) >= len(steps) or len(builds) > max(len(expects), 1):
         return f"{builds[0]} says how to build it, not how to try it."
-    if len(vague) > len(expects) and not (has_command and expects):
+    # Criteria that only say what should hold are checks enough.
+    if expects or has_command:
+        return None
+    if vague and len(vague) + len(acts) + len(tests) >= len(steps) - 1:
         return f"{vague[0]} expects nothing in particular, so any result passes."
-    if not expects and (acts or not has_command):
+    # No list holds every verb, so a longer step may state a result in words that we do not know.
+    if all(role or _is_fragment(step) for step, role in zip(steps, roles, strict=True)):
         return "No step says what to expect, so any result passes."
-    # No list holds every verb: what comes before "Verify", and states nothing, is taken to act.
-    acts += [
-        step for step, role, after in zip(steps, roles, steps[1:], strict=False) if not role and _asks(after)
-    ]
-    if not acts and not has_command:
-        return "The steps say what should hold, but not what to do to see it."
     return None
 
 
-def _asks(step: str) -> bool:
-    return words(step)[0] in _EXPECTING
+def _is_fragment(step: str) -> bool:
+    """Whether a step only names a thing, unlike "Draft saved on exit"."""
+    return len(step.split()) <= _FRAGMENT_WORDS and not any(word.endswith("ed") for word in words(step)[1:])
 
 
 def _role(step: str) -> _Role:
