@@ -59,7 +59,7 @@ runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
 
 # The tests that need Playwright, and Chromium on PATH or in CHROMIUM_PATH.
 browser: $(READY) $(RUNNERS)/node_modules | node
-	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -m "" $(wildcard tests/webapp) tests/testsuites/test_playwright_runs.py
+	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -m "" tests/webapp tests/testsuites/test_playwright_runs.py
 
 .runners/node_modules: tests/testsuites/package.json | node
 	mkdir -p .runners

@@ -58,12 +58,16 @@ class NotesApp:
 
     def claiming(self, *ids):
         claims = (feature(id, True, description=CLAIMS[id][0], steps=CLAIMS[id][1:]) for id in ids)
-        return self._begin(*claims)
+        return self.begin(*claims)
 
     def with_a_check_that_hangs(self):
         """It writes `begun` once it has the page."""
+        return self.begin(feature("hangs", True, self.command_of("hangs")))
+
+    def command_of(self, test):
+        """It puts the ready tests into the project."""
         shutil.copytree(self._ready, self.repo.root / self._folder)
-        return self._begin(feature("hangs", True, f"{self._runner} {self._folder}/hangs{self._suffix}"))
+        return f"{self._runner} {self._folder}/{test}{self._suffix}"
 
     def turns(self):
         return self._turns.read_text().split()
@@ -72,7 +76,7 @@ class NotesApp:
         """While this file exists, the agent hangs in that item's turn."""
         return Path(f"{self._turns}.hold.{id}")
 
-    def _begin(self, *items):
+    def begin(self, *items):
         if self.in_browser:
             self.repo.write_ledger(*items)
             self.repo.write("package.json", '{"devDependencies": {"@playwright/test": "*"}}\n')

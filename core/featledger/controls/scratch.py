@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Event, RLock
 from typing import NamedTuple
 
+from featledger.controls.opening import Browser, Opening, browser_folder, opening_of
 from featledger.controls.proxy import Breakage, Exchange, Traffic, proxy
 from featledger.controls.running_app import running_app
 from featledger.git.fingerprint import signature
@@ -105,6 +106,7 @@ class Scratch:
         self._holds: OtherCode | None = None
         self._traffic = Traffic()
         self._requests: dict[tuple[str, str | None, OtherCode], list[Exchange]] = {}
+        self._openings: dict[tuple[OtherCode, Path | None], dict[str, Opening] | None] = {}
         self._unusable: dict[OtherCode, NotSetUp] = {}
         self._results: dict[tuple[str, str | None, OtherCode], CheckResult] = {}
 
@@ -222,6 +224,40 @@ class Scratch:
         with suppress(NoSuchFolder):
             return servers.needed_by(check.command, check.folder(self.project, self.project.root))
         return False
+
+    def loses_the_app(self, check: Check, code: OtherCode, is_older: bool) -> bool:
+        """Whether the check's servers start on this code, but not with what opening them gives today."""
+        if not self.is_served(check):
+            return False
+        with self._lock:
+            today = self._opening(check, self.todays_code(), {})
+            other = today and self._opening(check, code.content, today)
+        if not (today and other):
+            return False
+        return not all(today[name].is_kept_by(other[name], is_older) for name in today)
+
+    def _opening(
+        self, check: Check, code: OtherCode, today: Mapping[str, Opening]
+    ) -> dict[str, Opening] | None:
+        """By server. None if they do not start. They stay up for the checks that follow."""
+        with suppress(NotSetUp, NoSuchFolder, ServerDown):
+            runner, below = self.runner, browser_folder(check.command)
+            folder = None if below is None else check.folder(self.project, runner.root) / below
+            if (key := (code, folder)) not in self._openings and not self.cancel.is_set():
+                self._openings[key] = None
+                if code != self._holds:
+                    self.hold(code)
+                assert self._servers
+                self._servers.on_damaged_code = bool(today)
+                self._servers.reset()
+                browser = Browser(folder, runner.environment, self.cancel) if folder else None
+                self._openings[key] = {
+                    name: opening_of(address, browser, today.get(name))
+                    for name, address in self._servers.sites.items()
+                }
+                self._after_a_run(spoiled=False)
+            return self._openings.get(key)
+        return None
 
     def requests_of(self, check: Check, code: OtherCode) -> list[Exchange] | None:
         """The requests that the check makes as it passes on this `proxied` code. None if it does not pass."""

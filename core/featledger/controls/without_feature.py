@@ -12,6 +12,7 @@ from enum import Enum, auto
 from pathlib import PurePosixPath
 
 from featledger.controls.lacking_code import Kind, Lacking, LackingCode
+from featledger.controls.opening import browser_folder
 from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
 from featledger.controls.trial import Trial
 from featledger.model.errors import FeatledgerError
@@ -33,7 +34,7 @@ class Showed(Enum):
     ASSERTION = auto()
     FORCED = auto()  # a pass, under a harness that can decide how tests end
     WEAK = auto()  # a call missed a name, or a command with no test runner failed, as it seems while loading
-    LOADING = auto()  # or it ran no test
+    LOADING = auto()  # or it ran no test, or the app cannot even be opened
     UNCLEAR = auto()  # it did not finish, or cannot pass in a checkout at all
     NOTHING = auto()  # the machine was at fault, or it was cancelled
 
@@ -112,14 +113,24 @@ def _try_each(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Se
                 if not scratch.cancel.is_set() and (lacking := _next_code(trees, trial, seen[index])):
                     groups[lacking.code][index] = lacking
         for code, members in groups.items():
-            results = scratch.run_each([checks[index] for index in members], code)
+            lost = {index for index, each in members.items() if _loses_the_app(scratch, checks[index], each)}
+            # A browser would only wait for a page that never comes. Another check may still pass.
+            due = [checks[i] for i in members if i not in lost or browser_folder(checks[i].command) is None]
+            results = scratch.run_each(due, code)
             for index, lacking in members.items():
                 check = checks[index]
-                showed = showed_by(scratch, check, lacking, results[check])
+                showed = (
+                    showed_by(scratch, check, lacking, results[check]) if check in due else Showed.LOADING
+                )
                 if (showed, lacking.kind) == (Showed.PASS, Kind.EMPTIED) and trees.may_force(trials[index]):
                     showed = Showed.FORCED
                 seen[index][lacking.kind] = lacking, showed
     return seen
+
+
+def _loses_the_app(scratch: Scratch, check: Check, lacking: Lacking) -> bool:
+    is_older = lacking.kind is Kind.BEFORE
+    return (is_older or lacking.kind is Kind.EMPTIED) and scratch.loses_the_app(check, lacking.code, is_older)
 
 
 def in_good_time(trial: Trial) -> Check:
@@ -137,7 +148,7 @@ def _next_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
         return own or trees.broken(trial, in_good_time(trial)) or trees.bare(trial)
     if len(seen) == 1 and Kind.BROKEN not in seen and (second := _second_code(trees, trial, seen)):
         return second
-    # Without its own work an app may not even start, which says nothing of the check.
+    # Without its own work an app may not even start or open, which says nothing of the check.
     said_nothing = all(
         kind in (Kind.BEFORE, Kind.EMPTIED) and showed in (Showed.LOADING, Showed.UNCLEAR, Showed.NOTHING)
         for kind, (_, showed) in seen.items()
@@ -167,6 +178,8 @@ def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckRes
         return Showed.LOADING  # any real check fails here
     if judgement.cause is Cause.SERVER:  # every check fails then, even one that only opens the page
         return Showed.NOTHING if outcome.exit_code is None else Showed.LOADING
+    if _loses_the_app(scratch, check, lacking):
+        return Showed.LOADING
     if judgement.verdict in (Verdict.TIMEOUT, Verdict.FLAKY):
         return Showed.UNCLEAR
     # What the code lacks may look like a library or a program that the machine lacks.

@@ -101,7 +101,7 @@ class ServerDown(FeatledgerError):
 
         self.summary = summary  # only our own words
         self.log = log  # not masked
-        self.exited = exited  # it ended by itself, as it does on code that cannot load
+        self.exited = exited  # it ended by itself or kept refusing, as it does on code that cannot load
         lines = [line.strip() for line in mask(log).splitlines() if line.strip()]
         telling = [line for line in lines if re.search(r"(?i)error\b ?[:\[]|not found|no such file", line)]
         self.reason = "".join((telling or lines)[-1:])[:200]

@@ -5,12 +5,13 @@ import socket
 from contextlib import suppress
 from errno import EADDRINUSE
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 from featledger.model.config import Server
 
 _PORT = re.compile(r":(?:\$PORT|\$\{PORT\}|\{PORT\})(?!\w)", re.IGNORECASE)
-_ANSWER_SECONDS = 30.0  # a development server compiles a page when it is first asked for
+ANSWER_SECONDS = 30.0  # a development server compiles a page when it is first asked for
+_MOST_REDIRECTS, _MOST_BYTES = 5, 1 << 20
 
 
 class Address(NamedTuple):
@@ -69,6 +70,23 @@ def is_free(port: int) -> bool:
 
 def status_at(address: Address) -> int | None:
     """The HTTP status of its path, or None. It uses no proxy and follows no redirect."""
+    return _get(address, ANSWER_SECONDS, 0)[0]
+
+
+def page_at(address: Address, seconds: float) -> tuple[int | None, str]:
+    """The status and the text of its root. It follows redirects only within the server."""
+    path = "/"
+    for _ in range(_MOST_REDIRECTS):
+        status, location, text = _get(address._replace(path=path), seconds, _MOST_BYTES)
+        target = urlsplit(urljoin(address.url + path, location))
+        if not location or not target.netloc.endswith(f":{address.port}"):
+            break
+        path = (target.path or "/") + f"?{target.query}" * bool(target.query)
+    return status, text
+
+
+def _get(address: Address, seconds: float, size: int) -> tuple[int | None, str, str]:
+    """The status, where it redirects to, and the start of the body."""
     import http.client
     import ssl
 
@@ -77,15 +95,18 @@ def status_at(address: Address) -> int | None:
         context = ssl.create_default_context()
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # it is our own child
         connection: http.client.HTTPConnection = http.client.HTTPSConnection(
-            host, address.port, timeout=_ANSWER_SECONDS, context=context
+            host, address.port, timeout=seconds, context=context
         )
     else:
-        connection = http.client.HTTPConnection(host, address.port, timeout=_ANSWER_SECONDS)
+        connection = http.client.HTTPConnection(host, address.port, timeout=seconds)
     try:
         with suppress(OSError, http.client.HTTPException):
             connection.request("GET", quote(address.path, "/?&=%:+,@"), headers={"Accept": "text/html,*/*"})
-            return connection.getresponse().status
-        return None
+            with connection.getresponse() as answer:
+                is_stream = "event-stream" in answer.getheader("Content-Type", "")
+                text = "" if is_stream else answer.read(size).decode(errors="replace")
+                return answer.status, answer.getheader("Location", ""), text
+        return None, "", ""
     finally:
         connection.close()
 

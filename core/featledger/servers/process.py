@@ -29,6 +29,7 @@ class ServerProcess:
         self._stop = Event()
         self._supervisor: int | None = None
         self._outcome: Outcome | None = None
+        self.refusing = 0.0  # the seconds from its first answer to the one that meant ready
         self.recent = b""  # the last whole lines that it printed since this was emptied
         env = {"BROWSER": "none", **env, "PORT": str(address.port), LINGER_VARIABLE: "1"}
         env[FREE_PORT_VARIABLE] = "" if fixed_port(server) else "1"
@@ -73,9 +74,12 @@ class ServerProcess:
     def is_listening(self) -> bool:
         return self._own_host() is not None
 
-    def wait_until_ready(self, seconds: float, cancel: Event) -> None:
-        """Raises ServerDown. Nothing is asked of a listener that is not its own."""
-        began, status = time.monotonic(), None
+    def wait_until_ready(self, seconds: float, cancel: Event, may_refuse: float = math.inf) -> None:
+        """Raises ServerDown, also once it has answered wrongly for `may_refuse` seconds.
+
+        Nothing is asked of a listener that is not its own.
+        """
+        began, status, first_answer = time.monotonic(), None, 0.0
         answer: Future[int | None] | None = None
         while self._thread.is_alive() and not cancel.is_set() and time.monotonic() - began < seconds:
             if answer is None and (host := self._own_host()):
@@ -86,10 +90,14 @@ class ServerProcess:
             with suppress(TimeoutError):
                 if answer:
                     status, answer = answer.result(_POLL_SECONDS), None
+                    first_answer = first_answer or time.monotonic()
+                    self.refusing = time.monotonic() - first_answer
                     if means_ready(status, self.address.path):
                         return
+                    if self.refusing > may_refuse:
+                        seconds = round(time.monotonic() - began, 1)
             time.sleep(min(0.5, _POLL_SECONDS + (time.monotonic() - began) / 50))
-        exited, why = not self._thread.is_alive(), self._why_not_ready(seconds, status)
+        exited, why = self.has_ended or self.refusing > may_refuse, self._why_not_ready(seconds, status)
         self.stop()
         if fixed_port(self.server) not in (0, self.address.port):
             exited, why = False, f"{why}, and another process holds port {fixed_port(self.server)}"

@@ -1,5 +1,6 @@
 """The servers of one tree, started when first needed."""
 
+import math
 import re
 import shlex
 import time
@@ -18,7 +19,8 @@ from featledger.servers.process import ServerProcess
 
 START_SECONDS = 120.0
 _REFERENCE = re.compile(rf"\$(?:({URL_VARIABLE}\w*)|\{{({URL_VARIABLE}\w*)\}})")
-_SPARE_SECONDS = 20
+# For a start on damaged code. The other tree's start may have had a warm cache, so it says less.
+_SPARE_SECONDS, _SPARE_BESIDE_RIVAL, _SPARE_TO_REFUSE = 5, 20, 0.5
 
 
 class Servers:
@@ -51,7 +53,7 @@ class Servers:
         self._addresses: list[Address] = []
         self._users = 0
         self.on_damaged_code = False  # it may never answer, so a start gets little more than a good one took
-        self._slowest_start = 0.0
+        self._slowest_start = self._longest_refusal = 0.0
         self._outdated = False
 
     def __enter__(self) -> Self:
@@ -68,6 +70,15 @@ class Servers:
     @property
     def ports(self) -> set[int]:
         return {each.address.port for each in self._processes} | {each.port for each in self._fronts.values()}
+
+    @property
+    def sites(self) -> dict[str, Address]:
+        """By name, the running ones that speak HTTP: the first, and those that have a `ready` path."""
+        return {
+            each.server.name: each.address
+            for index, each in enumerate(self._processes)
+            if each.address.path or (index, each.address.scheme) == (0, "http")
+        }
 
     @property
     def has_ended(self) -> bool:
@@ -181,7 +192,7 @@ class Servers:
                 env = {**self._env, **self._variables(addresses)}
                 each = ServerProcess(server, addresses[index], self._root, env, self._logs / f"{index}.log")
                 self._cleanup.callback(each.stop)
-                each.wait_until_ready(self._time_for(server), self.cancel)
+                each.wait_until_ready(self._time_for(server), self.cancel, self._may_refuse)
                 addresses[index] = each.address
                 started.append(each)
         except BaseException as error:
@@ -190,11 +201,18 @@ class Servers:
             raise
         self._processes = started
         self._slowest_start = max(self._slowest_start, time.monotonic() - began)
+        self._longest_refusal = max(self._longest_refusal, *(each.refusing for each in started))
+
+    @property
+    def _may_refuse(self) -> float:
+        is_known = self._slowest_start and self.on_damaged_code
+        return _SPARE_TO_REFUSE + 3 * self._longest_refusal if is_known else math.inf
 
     def _time_for(self, server: Server) -> float:
         limit = server.timeout or self._seconds
         known = self._slowest_start or (self.rival._slowest_start if self.rival else 0)
-        return min(limit, _SPARE_SECONDS + 3 * known) if known and self.on_damaged_code else limit
+        spare = _SPARE_SECONDS if self._slowest_start else _SPARE_BESIDE_RIVAL
+        return min(limit, spare + 3 * known) if known and self.on_damaged_code else limit
 
     def _variables(self, addresses: Sequence[Address], fronted: bool = True) -> dict[str, str]:
         """The servers' URLs, and those of the project's variables that refer to one."""

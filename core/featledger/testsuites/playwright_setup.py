@@ -96,7 +96,7 @@ def playwright_setup(project: Project) -> PlaywrightSetup:
             additions["package.json"] = '{\n  "private": true\n}\n'
     if not (additions or commands):
         return PlaywrightSetup(folder, {}, ())
-    if not (os.environ.get(_BROWSER_VARIABLE) or any(map(shutil.which, _BROWSERS))):
+    if not installed_browser():
         commands.append("npx playwright install chromium")
     ignored = {line.strip("/* ") for each in above for line in _text(each / ".gitignore").splitlines()}
     if lines := "".join(f"{name}\n" for name in _IGNORED if name not in ignored):
@@ -118,6 +118,11 @@ def set_up_playwright(
     for command in setup.commands:
         _run(command, setup.folder, cancel or Event(), on_output)
     _append(setup, [name for name in setup.additions if name == _CONFIG])
+
+
+def installed_browser() -> str:
+    """The path of a Chromium that Playwright did not download, or nothing."""
+    return os.environ.get(_BROWSER_VARIABLE) or next(filter(None, map(shutil.which, _BROWSERS)), "")
 
 
 def _configured_in(project: Project) -> Path | None:
