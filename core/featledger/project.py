@@ -17,7 +17,7 @@ from featledger.model.items import digest
 from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.model.snapshot import Head
 from featledger.model.text import printable
-from featledger.notes.find import is_note
+from featledger.notes.find import find_backlog, is_note
 from featledger.store.activity import activity_path
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.database import Connection, Store
@@ -25,6 +25,7 @@ from featledger.store.events import Events
 from featledger.store.proof_inputs import ProofInputs
 from featledger.store.runs import Runs
 
+EMPTY_LEDGER = b'{\n  "features": []\n}\n'
 _LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
 
 
@@ -37,6 +38,7 @@ class Project:
         self.other_ledgers = tuple(others)
         self.repository = repository
         self.read_only = read_only
+        self.awaits_ledger = False  # it reads as empty, and its first item creates it
         # A symlink and its target are one ledger, and git holds the text under the target's name.
         target = self.ledger.resolve()
         self.name = os.path.relpath(target if target.is_relative_to(root) else self.ledger, root)
@@ -62,6 +64,9 @@ class Project:
         return folder and folder / f"{name}-{digest(str(self.root))}.json"
 
     def read_ledger(self) -> Ledger:
+        if self.awaits_ledger and not os.path.lexists(self.ledger):
+            return self.parse(EMPTY_LEDGER)
+        self.awaits_ledger = False
         return self.parse(read_bytes(self.ledger))
 
     def parse(self, data: bytes) -> Ledger:
@@ -150,11 +155,20 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
     return Project(root, found, None, read_only)
 
 
-def new_project(start: Path) -> Project:
+def new_project(start: Path, *, read_only: bool = False) -> Project:
     """The project around `start`, whose ledger is yet to be created. Nothing is written."""
     start = start.resolve()
-    here = _project(start, (start / NAMES[0],), find_repository(start), read_only=False)
-    return Project(here.root, (here.root / NAMES[0],), here.repository, False) if here.repository else here
+    here = _project(start, (start / NAMES[0],), find_repository(start), read_only)
+    if here.repository is None:
+        return here
+    return Project(here.root, (here.root / NAMES[0],), here.repository, read_only)
+
+
+def backlog_project(start: Path, *, read_only: bool = False) -> Project | None:
+    """The project around `start` that has no ledger, if it has a backlog. Nothing is written."""
+    project = new_project(start, read_only=read_only)
+    project.awaits_ledger = True
+    return project if find_backlog(project.root, project.ledger) else None
 
 
 def _project(

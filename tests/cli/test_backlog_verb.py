@@ -179,3 +179,11 @@ def test_twenty_entries_are_triaged_while_a_process_appends_flat_out(repo, backl
         [True, True, "ANSWER: Yes", True, True] * 4
     )
     assert len(repo.items()) == 5
+
+
+def test_only_a_person_promotes_several_without_commands(cli, repo, backlog, monkeypatch):
+    with monkeypatch.context() as agent:
+        agent.setenv("CLAUDECODE", "1")
+        assert cli("backlog", "promote", "2", "3", "--yes").code == 3
+    assert cli("backlog", "promote", "2", "3", "--yes").code == 0
+    assert [item.description for item in repo.open().read_ledger().items[1:]] == ["two", "three"]

@@ -9,10 +9,10 @@ from featledger.gate.writes import read_if_there
 from featledger.model.agent_detection import agent_marker
 from featledger.model.approvals import COMMIT_IT
 from featledger.model.config import APPROVALS_NAME
-from featledger.model.errors import Refused, UsageError
+from featledger.model.errors import LedgerNotFound, Refused, SeveralLedgers, UsageError
 from featledger.model.rules import refusal
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.project import Project, open_project
+from featledger.project import Project, backlog_project, open_project
 from featledger.views import shapes
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
@@ -93,6 +93,18 @@ def project_of(args: Namespace, folder: Path = Path()) -> Project:
     except FileNotFoundError as error:
         raise UsageError("The current folder no longer exists. Change to the project's folder.") from error
     return open_project(start, ledger=args.ledger, read_only=args.read_only)
+
+
+def project_or_backlog(args: Namespace, folder: Path = Path()) -> Project:
+    """As `project_of`, but a backlog is enough where there is no ledger."""
+    try:
+        return project_of(args, folder)
+    except LedgerNotFound as missing:
+        if args.ledger or isinstance(missing, SeveralLedgers):
+            raise
+        if project := backlog_project(folder, read_only=args.read_only):
+            return project
+        raise
 
 
 def find_allowed(snapshot: Snapshot, verb: str, reference: str) -> Entry:

@@ -94,6 +94,8 @@ class MainScreen(Workspace):
         # Painting empty panes first would only put the rows off.
         if first := await self.session.start():
             self._show(first)
+        if self.project.awaits_ledger:
+            self.deck.activate(self.deck.backlog)
         self.redraw()
         self.run_worker(keep_current(self, self._lint_wanted))
         self.set_interval(5, self._tick)

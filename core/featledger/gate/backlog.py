@@ -1,12 +1,17 @@
 """Changing the backlog. Entries are found again by their text, since the agent may append meanwhile."""
 
+import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from featledger.gate.note_files import change_note, note_path
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change
+from featledger.ledger.priorities import LOWEST, priority_for
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
+from featledger.model.items import Item
 from featledger.model.notes import BacklogEntry
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry
@@ -16,6 +21,7 @@ from featledger.notes import remarks
 from featledger.notes.backlog import new_entry
 from featledger.notes.backlog.entry_edit import add_remark, find_again
 from featledger.notes.backlog.reader import parse_for_editing
+from featledger.notes.backlog.triage import draft_wording
 from featledger.notes.find import find_backlog
 from featledger.project import Project
 
@@ -63,24 +69,74 @@ def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:
     _change(project, f"merge {_named([entry.text for entry in entries])}", edit)
 
 
-def promote(project: Project, entries: Sequence[BacklogEntry], wording: Wording, *, confirmed: bool) -> Entry:
-    """Turns backlog entries into an item: adds the item and closes the entries, or does neither."""
-    from featledger.gate.edits import add_in
+def wording_for(entries: Sequence[BacklogEntry], items: Sequence[Item]) -> Wording:
+    """The first wording of one item made from the entries, with their top priority as `items` write it."""
+    levels = [entry.priority for entry in entries if entry.priority is not None]
+    return replace(draft_wording(entries), priority=priority_for(items, min(levels)) if levels else "")
 
-    key = ""
+
+def promote(project: Project, entries: Sequence[BacklogEntry], wording: Wording, *, confirmed: bool) -> Entry:
+    """Turns backlog entries into one item: adds the item and closes the entries, or does neither."""
+    keys: list[str] = []
 
     def apply(draft: Draft) -> None:
-        nonlocal key
-        key = add_in(draft, wording, confirmed)
-        item, path = draft.item(key), _path(project)
-        # A position would point elsewhere after a reorder.
-        pointer = _quoted(item.title) if item.id.startswith("@") else remarks.as_words(item.id)
-        draft.rewrite_file(
-            path, lambda data: add_remark(data, path.name, entries, f"{remarks.PROMOTED} {pointer}")
-        )
+        keys[:] = [_promote_in(draft, entries, wording, confirmed)]
         draft.label = f"promote {_named([entry.text for entry in entries])}"
 
-    return change(project, apply).find(key)
+    return change(project, apply).find(keys[0])
+
+
+def promote_each(
+    project: Project, entries: Sequence[BacklogEntry], *, confirmed: bool, command: str = ""
+) -> list[Entry]:
+    """Turns each entry into an item of its own, all or none, as one step to undo.
+
+    A person who promotes several cannot give each its command, so these may come without.
+    """
+    keys: list[str] = []
+    may_lack_command = len(entries) > 1 and confirmed and not agent_marker()
+
+    def apply(draft: Draft) -> None:
+        keys.clear()
+        items = draft.reading.ledger.items
+        # Else an entry without a priority would take on that of the one promoted before it.
+        is_ranked = any(entry.priority is not None for entry in entries)
+        unranked = priority_for(items, LOWEST) if is_ranked and not any(i.priority for i in items) else ""
+        for entry in entries:
+            wording = wording_for([entry], items)
+            wording = replace(wording, command=command, priority=wording.priority or unranked)
+            try:
+                keys.append(_promote_in(draft, [entry], wording, confirmed, may_lack_command))
+            except UsageError as error:
+                raise UsageError(f"{_named([entry.text])}: {error.message}") from error
+        draft.label = f"promote {_named([entry.text for entry in entries])}"
+
+    return list(map(change(project, apply).find, keys))
+
+
+def _promote_in(
+    draft: Draft,
+    entries: Sequence[BacklogEntry],
+    wording: Wording,
+    confirmed: bool,
+    may_lack_command: bool = False,
+) -> str:
+    """Adds the item, and has it and the entries point to each other. Returns its key."""
+    from featledger.gate.edits import add_in
+    from featledger.ledger.writer import set_note
+
+    project = draft.reading.project
+    key = add_in(draft, wording, confirmed, may_lack_command=may_lack_command)
+    item, path = draft.item(key), _path(project)
+    name = os.path.relpath(path, project.root)
+    sources = ", ".join(f"{name}:{entry.line} {_quoted(entry.text)}" for entry in entries)
+    draft.reading.ledger = set_note(draft.reading.ledger, item, f"From {sources}")
+    # A position would point elsewhere after a reorder.
+    pointer = _quoted(item.title) if item.id.startswith("@") else remarks.as_words(item.id)
+    draft.rewrite_file(
+        path, lambda data: add_remark(data, path.name, entries, f"{remarks.PROMOTED} {pointer}")
+    )
+    return key
 
 
 def _remark_on(project: Project, verb: str, entries: Sequence[BacklogEntry], remark: str) -> None:

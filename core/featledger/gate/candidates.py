@@ -18,7 +18,7 @@ def adopt(project: Project, features: Sequence[tuple[Wording, Sequence[str]]]) -
     keys: list[str] = []
 
     def apply(draft: Draft) -> None:
-        keys[:] = [add_in(draft, wording, True, is_built=True) for wording, _ in features]
+        keys[:] = [add_in(draft, wording, True, may_lack_command=True) for wording, _ in features]
         extracted = read_extracted(draft.reading.db, project.name)
         extracted.kept |= {key: list(sources) for key, (_, sources) in zip(keys, features, strict=True)}
         save_extracted(draft.reading.db, project.name, extracted)

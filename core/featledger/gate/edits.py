@@ -25,11 +25,9 @@ from featledger.model.items import Item
 from featledger.model.rules import needs_command
 from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.wording import SPEC_FIELDS, Wording
-from featledger.project import Project
+from featledger.project import EMPTY_LEDGER, Project
 from featledger.snapshot.outside_edits import carry_keys
 from featledger.store.accepted import accepted_ids
-
-_EMPTY = b'{\n  "features": []\n}\n'
 
 
 def add(project: Project, wording: Wording, *, confirmed: bool, after: str | None = None) -> Entry:
@@ -46,15 +44,20 @@ def add(project: Project, wording: Wording, *, confirmed: bool, after: str | Non
 
 
 def add_in(
-    draft: Draft, wording: Wording, confirmed: bool, after: str | None = None, *, is_built: bool = False
+    draft: Draft,
+    wording: Wording,
+    confirmed: bool,
+    after: str | None = None,
+    *,
+    may_lack_command: bool = False,
 ) -> str:
     """Adds an item to the draft, after the item with the key `after`, and returns its key.
 
-    What `is_built` already needs no command: that no test covers it is worth recording.
+    In a ledger whose items have commands it needs one too, unless it `may_lack_command`.
     """
     wording = resolved(draft, _described(wording.tidied()))
     require_confirmation(wording.command, confirmed)
-    if not wording.command and not is_built and needs_command(draft.snapshot):
+    if not wording.command and not may_lack_command and needs_command(draft.snapshot):
         raise Refused(
             f"The items of {draft.reading.ledger.name} have commands, so a new one needs a command too. "
             "Give the one that will prove it, even if its test is not written yet."
@@ -179,7 +182,7 @@ def create_ledger(folder: Path) -> Path:
     path = folder / NAMES[0]
     try:
         with path.open("xb") as file:
-            file.write(_EMPTY)
+            file.write(EMPTY_LEDGER)
     except OSError as error:
         if not (isinstance(error, FileExistsError) and path.is_file()):
             raise WriteError(f"Could not create {path}: {error.strerror}.") from error

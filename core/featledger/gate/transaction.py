@@ -215,7 +215,10 @@ def _attempt(
                 recorder.record(replace(recorder.step(label, draft.files.values()), series=draft.series))
             for note in draft.files.values():
                 after_commit.enter_context(keeping_late_appends(note))
-            rewrites = [*draft.files.values(), Rewrite(project.ledger, original, reading.ledger.data)]
+            rewrites = [*draft.files.values()]
+            if reading.ledger.data != original:
+                before = None if project.awaits_ledger else original
+                rewrites.append(Rewrite(project.ledger, before, reading.ledger.data))
             rewrites = [rewrite for rewrite in rewrites if rewrite.before != rewrite.after]
             write_all(rewrites)
             written = rewrites

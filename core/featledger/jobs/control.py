@@ -9,6 +9,7 @@ from threading import Event, Thread
 from typing import Any
 
 from featledger.config.loader import read_config
+from featledger.gate.edits import create_ledger
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
 from featledger.jobs import limits
@@ -200,6 +201,8 @@ def note(project: Project, number: int, text: str) -> Job:
 
 
 def _create(project: Project, setup: Setup) -> Job:
+    if project.awaits_ledger:  # the job's own process must find one
+        create_ledger(project.ledger.parent)
     setup = _overridden(setup, {})
     require_sound(setup)
     if other := open_job(project):

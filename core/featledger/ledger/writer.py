@@ -139,6 +139,16 @@ def set_command(ledger: Ledger, item: Item, command: str) -> Ledger:
     )
 
 
+def set_note(ledger: Ledger, item: Item, text: str) -> Ledger:
+    """Gives a new item its note, in the field and the type that the ledger has for notes."""
+    edit = ItemEdit(ledger, item)
+    key = edit.key_for("notes") or "notes"
+    if not fold(key).startswith("note"):  # such as "completion_notes", which tell of the work
+        key = "notes"
+    edit.set(key, [text] if edit.habits.holds_lists(key) else text)
+    return edit.finish()
+
+
 def _status_keys(edit: ItemEdit) -> tuple[str | None, str | None]:
     """The keys to write the status to: the item's own, else its neighbours', else a new one."""
     for peer in edit.peers():

@@ -154,7 +154,7 @@ def suggestions(entry: Entry, found: "Sequence[Suggestion]") -> Shape:
 
 
 def backlog_entry(entry: BacklogEntry) -> Shape:
-    return _pick(entry, "n text done path question remark line path_line section")
+    return _pick(entry, "n text done path question remark line path_line section body criteria priority")
 
 
 def proving(found: "Proving", taken: Report) -> Shape:

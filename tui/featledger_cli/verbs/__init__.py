@@ -242,8 +242,10 @@ GROUPS = {
                 'backlog promote 3 --command "pytest tests/test_errors.py"',
                 'backlog add "api/errors.py: say which field is wrong"',
             ),
-            "`[{n, text, done, path, question, remark, line, path_line, section}]`; after a change, that "
-            "entry (a list if several were named); after `promote`, the new item as in `list`. `path` is the "
+            "`[{n, text, done, path, question, remark, line, path_line, section, body, criteria, "
+            "priority}]`; after a change, that "
+            "entry (a list if several were named); after `promote`, the new item or items as in `list`. "
+            "`path` is the "
             "first file that an entry names, `path_line` the line number after it, and `remark` what triage "
             "added",
         ),

@@ -8,7 +8,6 @@ from featledger.model.errors import UsageError
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.text import one_line, shorten
 from featledger.notes.backlog.reader import read_backlog
-from featledger.notes.backlog.triage import draft_wording
 from featledger.notes.find import find_backlog
 from featledger.project import Project
 from featledger.views import shapes
@@ -17,7 +16,7 @@ from featledger_cli.common import (
     add_accepting_yes,
     add_actions,
     is_confirmed,
-    project_of,
+    project_or_backlog,
     show_changed,
 )
 from featledger_cli.terminal import print_json, tell
@@ -41,14 +40,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--path", metavar="PATH", help="list only entries that name this file or folder")
     parser.add_argument("--reason", metavar="TEXT", help="why it is dropped")
     parser.add_argument("--command", metavar="CMD", help="the command that proves the promoted item")
-    parser.add_argument("--description", metavar="TEXT", help="its wording, if not the entry's own")
+    parser.add_argument("--description", metavar="TEXT", help="make one item of the entries, worded so")
     add_accepting_yes(parser)
 
 
 def run(args: Namespace) -> None:
     action, *operands = args.words or ["list"]
     _check_usage(args, action, operands)
-    project = project_of(args)
+    project = project_or_backlog(args)
     if action == "list":
         return _list(args, _read(project))
     from featledger.gate import backlog
@@ -114,13 +113,20 @@ def _names(entry: BacklogEntry, path: str) -> bool:
 def _promote(args: Namespace, project: Project, entries: list[BacklogEntry]) -> None:
     from featledger.gate import backlog
 
-    wording = draft_wording(entries)
-    wording = replace(
-        wording, description=args.description or wording.description, command=args.command or ""
-    )
-    confirmed = is_confirmed(args, f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
-    item = backlog.promote(project, entries, wording, confirmed=confirmed)
-    show_changed(args, item, "" if item.accepted else NOT_ACCEPTED)
+    command = args.command or ""
+    if len(entries) > 1 and not args.description:
+        confirmed = is_confirmed(args, f"Accept {len(entries)} entries as items, worded as they are?")
+        items = backlog.promote_each(project, entries, confirmed=confirmed, command=command)
+    else:
+        wording = backlog.wording_for(entries, project.read_ledger().items)
+        wording = replace(wording, description=args.description or wording.description, command=command)
+        confirmed = is_confirmed(args, f"Accept “{shorten(wording.description, 60)}” as an item, worded so?")
+        items = [backlog.promote(project, entries, wording, confirmed=confirmed)]
+    if args.json and len(items) > 1:
+        print_json(list(map(shapes.item, items)))
+        return
+    for item in items:
+        show_changed(args, item, NOT_ACCEPTED if item is items[-1] and not item.accepted else "")
 
 
 def _show(args: Namespace, entries: Sequence[BacklogEntry], *, listing: bool = False) -> None:

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from featledger.model.errors import LedgerNotFound, SeveralLedgers, UsageError
-from featledger_cli.common import project_of
+from featledger_cli.common import project_of, project_or_backlog
 from featledger_cli.terminal import has_screen, require_screen
 
 
@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
             f"{args.folder} is not a folder. To open a ledger file, use `--ledger {args.folder}`."
         )
     try:
-        project = project_of(args, args.folder)
+        project = project_or_backlog(args, args.folder)
     except LedgerNotFound as missing:
         may_create = has_screen() and not (args.ledger or args.read_only or args.json)
         if not may_create or isinstance(missing, SeveralLedgers):

@@ -75,12 +75,15 @@ async def add(ui: "Workspace") -> None:
 
 
 async def promote(ui: "Workspace") -> None:
-    from featledger.gate.backlog import promote
-    from featledger.notes.backlog.triage import draft_wording
+    from featledger.gate.backlog import promote, promote_each, wording_for
     from featledger_tui.dialogs.form import form_for
     from featledger_tui.editor.drafts import Draft
 
     entries, loop, context = ui.deck.backlog.targets, asyncio.get_running_loop(), copy_context()
+    if len(entries) > 1:
+        news = f"Promoted to {len(entries)} items"
+        _write(ui, lambda: promote_each(ui.project, entries, confirmed=True), news, entries)
+        return
 
     def save(draft: Draft) -> None:
         added = promote(ui.project, entries, draft.parts[0], confirmed=True)
@@ -91,9 +94,15 @@ async def promote(ui: "Workspace") -> None:
         _begin(ui, entries, f"Promoted to {shorten(new_id, 24)}")
         ui.session.submit(partial(_read_back, ui))
 
-    wording = draft_wording(entries)
+    wording = wording_for(entries, [entry.item for entry in ui.shown.entries])
     draft = Draft(("new", wording), "Promote to a new item", (wording,), save)
     await ui.app.push_screen(form_for(ui.session, ui.shown, draft))
+
+
+async def show_unread(ui: "Workspace") -> None:
+    from featledger_tui.dialogs.unread import UnreadLines
+
+    await ui.app.push_screen(UnreadLines(ui.deck.backlog.inbox.backlog))
 
 
 async def open_file(ui: "Workspace") -> None:

@@ -8,10 +8,11 @@ from textual.content import Content
 
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import shorten
+from featledger.model.text import plural, shorten
 from featledger.views.labels import relative
 from featledger_tui.panes.inbox import EntryKey, Inbox
 from featledger_tui.panes.item_text import field
+from featledger_tui.panes.markdown_text import markdown
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import BAD, BLANK, COOL, DIM, KEY, WARN, hint, hints, line, prose
 from featledger_tui.widgets.rows import Heading
@@ -168,7 +169,10 @@ class BacklogList(Tab[BacklogEntry]):
         finished = len(inbox.backlog.entries) - len(inbox.waiting)
         toggle = hint("show_finished", f"{'hides' if self._with_finished else 'shows'} {finished} finished")
         way_out = hint("back", "clears") if self.narrowed else toggle if finished else BLANK
-        self.label(title, hints(self._news or source, way_out))
+        unread = hint("show_unread", f"shows {plural(len(inbox.backlog.unread), 'other line')}")
+        offers = hints(self._news or source, way_out)
+        has_room = offers.cell_length + unread.cell_length + 5 <= (self.columns or 80)
+        self.label(title, hints(offers, unread) if inbox.backlog.unread and has_room else offers)
 
     def key_of(self, row: BacklogEntry) -> EntryKey:
         return self.inbox.key(row)
@@ -205,9 +209,19 @@ class BacklogList(Tab[BacklogEntry]):
             yield field("Triage", prose(row.remark))
         for twin in self.inbox.twins(row):
             yield field("≈ Like", line(shorten(twin.text, 200), COOL))
+        if row.body:
+            yield from markdown(row.body)
+            yield BLANK
         place = f"{row.path}:{row.path_line}" if row.path_line else row.path
         state = "finished" if not waiting else "a question for you" if row.question else "open"
-        facts = {"State": state, "File": place, "Section": row.section, "Line": str(row.line)}
+        priority = "" if row.priority is None else f"P{row.priority}"
+        facts = {
+            "State": state,
+            "Priority": priority,
+            "File": place,
+            "Section": row.section,
+            "Line": str(row.line),
+        }
         yield from (field(name, line(value)) for name, value in facts.items() if value)
         yield from (field("Warning", prose(warning, WARN)) for warning in self.inbox.backlog.warnings)
 
@@ -217,5 +231,6 @@ def _finished(backlog: Backlog) -> int:
 
 
 def _matches(entry: BacklogEntry, words: list[str]) -> bool:
-    text = f"{entry.text} {entry.remark} {entry.section} {'question' if entry.question else ''}".casefold()
+    fields = (entry.text, entry.body, entry.remark, entry.section, "question" if entry.question else "")
+    text = " ".join(fields).casefold()
     return all(word in text for word in words)

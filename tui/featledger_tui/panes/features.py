@@ -43,7 +43,7 @@ def _after(current: str, choices: Iterable[str]) -> str:
 def _matches(entry: Entry, words: list[str], advice: "Iterable[Advice]") -> bool:
     item = entry.item
     fields = (item.id, item.title, item.description, item.category, item.command or "", item.status_word)
-    text = " ".join((*fields, spaced(entry.state), entry.standing)).casefold()
+    text = " ".join((*fields, item.notes, spaced(entry.state), entry.standing)).casefold()
     # Only whole words find advice, or the first letters of any search would match most of the list.
     tags = {tag for each in advice for tag in ("advice", each.rule)}
     return all(word in text or word in tags for word in words)

@@ -67,7 +67,8 @@ class Headline:
 
     def _place(self, width: int) -> Content:
         snapshot, head = self.snapshot, self.snapshot.head
-        ledger = relative(snapshot.ledger, snapshot.root)
+        is_absent = not (snapshot.entries or snapshot.problem or snapshot.ledger.exists())
+        ledger = "no ledger yet" if is_absent else relative(snapshot.ledger, snapshot.root)
         others = f" (+{plural(len(snapshot.other_ledgers), 'other')})" if snapshot.other_ledgers else ""
         commit = (head.commit or "")[:7]
         branch = shorten(head.branch or ("detached" if commit else "no git"), width // 5)

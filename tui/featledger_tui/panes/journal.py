@@ -1,6 +1,5 @@
 """The agent's journal, newest entry first."""
 
-import re
 from collections.abc import Iterator
 
 from textual.content import Content
@@ -9,13 +8,11 @@ from featledger.model.notes import Journal, JournalEntry
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line
 from featledger.views.labels import relative
+from featledger_tui.panes.markdown_text import inline, markdown_line
 from featledger_tui.styles import BLANK, COOL, DIM, WARN, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph, TextPane
 
 _INDENT = Content("  ")
-_HEADING = re.compile(r"#{1,6} ")
-_BULLET = re.compile(r"( {0,8})[-*+] ")
-_STRONG = re.compile(r"(?<![\w/*])\*\*(?=[^\s*/])([^*]{1,300})(?<=[^\s/])\*\*")
 
 
 class JournalPane(TextPane):
@@ -47,19 +44,5 @@ class JournalPane(TextPane):
 
 def describe_journal_entry(entry: JournalEntry) -> Iterator[Paragraph]:
     dated = entry.when and entry.when[:10] not in entry.title
-    yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, _inline(one_line(entry.title), "bold"))
-    yield from map(_body_line, filter(str.strip, entry.body.splitlines()))
-
-
-def _inline(text: str, style: str = "") -> Content:
-    pieces = _STRONG.split(text)
-    return Content.assemble(*(prose(piece, "bold" if n % 2 else style) for n, piece in enumerate(pieces)))
-
-
-def _body_line(text: str) -> Hanging:
-    """Headings, bullets and bold get their shape; the words stay as written."""
-    if heading := _HEADING.match(text):
-        return Hanging(_INDENT, _inline(text[heading.end() :]))
-    if bullet := _BULLET.match(text):
-        return Hanging(_INDENT + Content.styled(f"{bullet[1]}• ", DIM), _inline(text[bullet.end() :], DIM))
-    return Hanging(_INDENT, _inline(text, DIM))
+    yield Hanging(line(entry.when, COOL) + "  " if dated else BLANK, inline(one_line(entry.title), "bold"))
+    yield from (markdown_line(text, _INDENT, DIM) for text in entry.body.splitlines() if text.strip())

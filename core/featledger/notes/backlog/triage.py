@@ -13,6 +13,7 @@ _ALIKE = 0.7  # the share of two entries' words that both have
 _MOST_COMPARED = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _DEPENDS = re.compile(r"[`(;,] ?(?:depends on|blocked by|after) .*")  # quotes another entry
+_PRIORITY_TAG = re.compile(r"^(?:[\[(]P\d[\])]:?|P\d(?::| [-–—])) +| [\[(]P\d[\])]$")
 _FILLER = frozenset(["a", "an", "the", "is", "are", "in", "on", "of", "to", "for", "and", "it", "has"])
 
 
@@ -51,11 +52,14 @@ def _same_file(entry: BacklogEntry, group: list[BacklogEntry]) -> bool:
 
 
 def draft_wording(entries: Sequence[BacklogEntry]) -> Wording:
-    """Drafts an item from the entries' own words, answers and details, for a person to improve."""
-    steps = (step for entry in entries for step in entry.details)
+    """Drafts an item from the entries' own words, answers and criteria, for a person to improve."""
+    steps = (step for entry in entries for step in entry.criteria or entry.details)
     return Wording(description="; ".join(dict.fromkeys(map(_described, entries))), steps=tuple(steps))
 
 
 def _described(entry: BacklogEntry) -> str:
     _, answered, answer = entry.remark.rpartition(ANSWER)
-    return without_ask(entry.text) + (f" (answer:{answer})" if answered else "")
+    text = without_ask(entry.text)
+    if entry.priority is not None:  # the item has a field for it
+        text = _PRIORITY_TAG.sub("", text) or text
+    return text + (f" (answer:{answer})" if answered else "")
