@@ -9,6 +9,7 @@ from featledger.git.code_files import code_filter, ignore_filter, list_code, lis
 from featledger.git.environment import Environment, outside_python
 from featledger.git.fingerprint import Code, Fingerprinter
 from featledger.git.repository import Repository, find_repository, is_ignored
+from featledger.ledger import task_master
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
 from featledger.ledger.reader import Ledger, parse_cached
 from featledger.model.config import APPROVAL_FILES, LESSONS_NAME, Config
@@ -128,6 +129,7 @@ class Project:
         return (
             name in (self.name, self._shown_name, *APPROVAL_FILES)
             or name.lower() == LESSONS_NAME.lower()
+            or task_master.is_bookkeeping(name, self.name)
             or is_note(name, self._shown_name)
         )
 
@@ -195,7 +197,7 @@ def home_of(ledger: Path, root: Path) -> Path:
 
 def _root_of(ledger: Path) -> Path:
     """A project's root outside git: its ledger's folder, or the one above `.agent`, `docs` and the like."""
-    root = ledger.parent
+    root = ledger.parents[1] if ledger.match(task_master.EARLY_PATH) else ledger.parent
     while root.name.startswith(".") or root.name in _LEDGER_FOLDERS:
         root = root.parent
     return root

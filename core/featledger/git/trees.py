@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from featledger.git.objects import SYMLINK, Blobs, read_index, read_tree
+from featledger.ledger import task_master
 from featledger.ledger.find import NAMES, find_ledger
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.model.errors import LedgerError, LedgerNotFound, UsageError
 from featledger.process.temporary import temporary_folder
 
 _MOST_LINKS = 8
-_DEEPEST = 3  # parts of a ledger's path, below the folder that the search starts from
+_DEEPEST = 5  # parts of a ledger's path, below the folder that the search starts from
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Tree:
         with temporary_folder() as folder:
             root = folder
             for name in self.files:
-                if name.rpartition("/")[2].lower() in NAMES:
+                if name.rpartition("/")[2].lower() in (*NAMES, task_master.FILE_NAME):
                     self._lay(name, root, len(start.parts) + _DEEPEST)
             try:
                 return self.real_name(find_ledger(root / start, root)[0].relative_to(root).as_posix())

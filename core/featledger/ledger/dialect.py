@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from featledger.ledger import task_master
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import FIELDS, LEGENDS, fold, state_of
 from featledger.model.items import State
@@ -29,6 +30,7 @@ def word_for(ledger: Ledger, state: State) -> str | None:
     counts = Counter(item.status_word for item in ledger.items)
     used = [word for word, _ in counts.most_common() if state_of(word) is not State.UNKNOWN]
     legend = [word for word in _legend(ledger.document.value) if state_of(word) is not State.UNKNOWN]
+    legend = legend or list(task_master.STATUS_WORDS if _is_task_masters(ledger, used) else ())
     known = [*(word for word in used if word in legend), *legend, *used]
     if word := _saying(state, known):
         return word
@@ -37,6 +39,13 @@ def word_for(ledger: Ledger, state: State) -> str | None:
         return None
     word = _saying(state, [*_family(ledger, known), *_IN_EVERY_FAMILY])
     return word and _styled(word, known or [word for word in counts if word])
+
+
+def _is_task_masters(ledger: Ledger, used: list[str]) -> bool:
+    if ledger.name.endswith(task_master.PATHS) or "master" in task_master.tags_of(ledger.document.value):
+        return True
+    has_its_field = any(task_master.OWN_FIELD in item.fields for item in ledger.items)
+    return has_its_field and set(used) <= set(task_master.STATUS_WORDS)
 
 
 def _saying(state: State, words: list[str]) -> str | None:

@@ -34,6 +34,10 @@ def read_item(place: Place, position: int) -> Item:
     if "title" in roles:
         title, description = _wording(fields, roles, description)
     own_id = texts.get("id") or _key_as_id(place)
+    needs = read_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else ()
+    if prefix := place.id_prefix:
+        own_id = own_id and prefix + own_id
+        needs = tuple(name if ":" in name else prefix + name for name in needs)
     state, status_word, disagreement = read_status(fields, roles)
     steps, command, command_key, doubt, unsure = read_checks(fields, roles)
     priority = texts.get("priority", "")
@@ -50,7 +54,7 @@ def read_item(place: Place, position: int) -> Item:
         texts.get("category") or place.group,
         priority,
         _rank(priority),
-        read_dependencies(fields[roles["dependencies"][0]]) if "dependencies" in roles else (),
+        needs,
         texts.get("evidence") or texts.get("past_checks", ""),
         as_text([fields[key] for key in roles["notes"]]) if "notes" in roles else "",
         texts.get("blocker", ""),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from featledger.ledger import task_master
 from featledger.ledger.jsontext import check_size
 from featledger.ledger.reader import parse_cached
 from featledger.model.errors import LedgerError, LedgerNotFound, NotALedger
@@ -29,6 +30,7 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
     levels = [start, *(folder for folder in start.parents if folder.is_relative_to(root))]
     levels += [] if root in levels else [root]
     found = [path for level in levels for path in _in_usual_places(level)]
+    found += [path for level in levels for path in _task_masters(level)]
     best = next(filter(_may_be_ledger, found), None)
     if best is None:
         below = [path for top in dict.fromkeys([start, root]) for path in _further_down(top)]
@@ -38,8 +40,8 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
         where = start if start == root else f"{start} and its parents up to {root}"
         raise LedgerNotFound(
             f"No ledger found. Looked for {', '.join(NAMES)} in {where}; in {'/, '.join(FOLDERS)}/; "
-            f"and up to {_LAST_RESORT_DEPTH} folders down. Name one with --ledger PATH, "
-            "or start one with `featledger init`."
+            f"for {task_master.PATHS[0]}; and up to {_LAST_RESORT_DEPTH} folders down. "
+            "Name one with --ledger PATH, or start one with `featledger init`."
         )
     return tuple(dict.fromkeys([best or found[0], *found]))
 
@@ -79,6 +81,14 @@ def _in_usual_places(level: Path) -> list[Path]:
     return [Path(path) for path in found]
 
 
+def _task_masters(level: Path) -> list[Path]:
+    found = [level / name for name in task_master.PATHS if os.path.isfile(level / name)]
+    with suppress(LedgerError):
+        if task_master.OWN_FIELD.encode() in read_bytes(level / task_master.EARLY_PATH):
+            found.append(level / task_master.EARLY_PATH)
+    return found
+
+
 def _further_down(top: Path) -> Iterator[Path]:
     folders = [str(top)]
     for _ in range(_LAST_RESORT_DEPTH):
@@ -86,6 +96,8 @@ def _further_down(top: Path) -> Iterator[Path]:
         folders = list(islice(below, _MAX_FOLDERS))
         for folder in folders:
             yield from map(Path, _ledgers_in(folder))
+        for folder in folders:
+            yield from _task_masters(Path(folder))
 
 
 def _subfolders(folder: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ from featledger.ledger.reader import Ledger
 from featledger.ledger.shape import Place, empty_list_path
 from featledger.ledger.status import status_keys
 from featledger.ledger.structure import insert_item
+from featledger.ledger.task_master import OWN_FIELD, tags_of
 from featledger.ledger.vocabulary import boolean_like, fold, roles_of
 from featledger.ledger.wording_edit import Rewording, set_wording
 from featledger.model.items import Item, State
@@ -33,6 +34,7 @@ _WRITTEN_ROLES = (
     "status",
     "passes",
 )
+_ASIDE = (State.DEPRECATED, State.UNKNOWN)
 
 
 def add_item(
@@ -49,7 +51,7 @@ def add_item(
     # A category that names a group is said by where the item stands.
     has_field = "category" in roles_of(fields)
     unwritten = replace(Wording.of(_read(fields)), category="" if has_field else wording.category)
-    Rewording(ledger, fields).write(unwritten, wording)
+    Rewording(ledger, fields, _id_prefix(ledger, neighbour)).write(unwritten, wording)
     group = ledger.places[neighbour.position - 1].group if ledger.items else ""
     item = replace(
         _read(fields),
@@ -70,6 +72,10 @@ def _read(fields: Fields) -> Item:
     return read_item(Place((0,), fields, ""), 0)
 
 
+def _id_prefix(ledger: Ledger, item: Item) -> str:
+    return ledger.places[item.position - 1].id_prefix if ledger.items else ""
+
+
 def _kin(ledger: Ledger, category: str, after: Item | None) -> list[Item]:
     """The items that the new one should look like."""
     if not ledger.items:
@@ -82,6 +88,9 @@ def _kin(ledger: Ledger, category: str, after: Item | None) -> list[Item]:
 def _first_model(ledger: Ledger) -> Item:
     """A model for a ledger's first item, in the well-known shape that the list's name suggests."""
     name = "".join(fold(str(step)) for step in empty_list_path(ledger.document.value))
+    if tags_of(ledger.document.value):
+        texts = dict.fromkeys(("title", "description", "details", OWN_FIELD), "A")
+        return _read({"id": 0, **texts, "status": "pending", "dependencies": [], "subtasks": []})
     if name == "userstories":
         return _read(
             {"id": "US-000", "title": "A", "description": "A", "acceptanceCriteria": [], "passes": False}
@@ -108,9 +117,10 @@ def _skeleton(kin: Sequence[Item]) -> Fields:
 
 
 def _write_status(ledger: Ledger, fields: Fields, kin: Sequence[Item]) -> None:
-    models = (item.fields for item in (*reversed(kin), *ledger.items))
-    model = next((one for one in models if any(status_keys(one, roles_of(one)))), {})
+    model = _status_model(kin[::-1]) or _status_model(ledger.items)
     word_key, boolean_key = status_keys(model, roles_of(model))
+    if word_key in roles_of(model).get("passes", ()) and _read(model).state in _ASIDE:
+        word_key, boolean_key = None, word_key
     if word_key:
         states = Counter(item.state for item in ledger.items)
         # Some ledgers call everything failing until it passes.
@@ -119,6 +129,14 @@ def _write_status(ledger: Ledger, fields: Fields, kin: Sequence[Item]) -> None:
         put(fields, word_key, word_for(ledger, born), [model])
     if boolean_key:
         put(fields, boolean_key, boolean_like(model[boolean_key], False), [model])
+
+
+def _status_model(items: Sequence[Item]) -> Fields:
+    """The first item that says its status as most do. One that is set aside often says it another way."""
+    saying = [item for item in items if item.status_word]
+    usual = [item for item in saying if item.state not in _ASIDE] or saying
+    ways = [status_keys(item.fields, roles_of(item.fields)) for item in usual]
+    return dict(usual[ways.index(Counter(ways).most_common(1)[0][0])].fields) if ways else {}
 
 
 def _write_names(
@@ -145,10 +163,11 @@ def _write_names(
     if not ids or 2 * sum(item.own_id is not None for item in kin) <= len(kin):
         return None
     own_id = new_id(ledger, ids, text, retired)
+    written = own_id.removeprefix(_id_prefix(ledger, neighbour))
     for index, key in enumerate(roles.get("id", ())):
         like = sample(peers, key)
         if not index:
-            fields[key] = int(own_id) if type(like) is int and own_id.isdecimal() else own_id
+            fields[key] = int(written) if type(like) is int and written.isdecimal() else written
         elif fold(key) == "slug":
             fields[key] = slug(text, [as_text(like)])
     return own_id

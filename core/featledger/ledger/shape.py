@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from featledger.ledger.jsontext import JsonPath
+from featledger.ledger.task_master import tags_of
 from featledger.ledger.vocabulary import GROUP_LISTS, ITEM_LISTS, fold, roles_of
 
 MAX_ITEMS = 100_000
@@ -16,6 +17,7 @@ class Place(NamedTuple):
     path: JsonPath
     fields: dict[str, Any]
     group: str  # the name of the phase or list that holds the item, where there are several
+    id_prefix: str = ""  # such as "login:", in a tagged list whose ids an earlier list has too
 
 
 def locate_items(value: Any) -> list[Place] | None:
@@ -24,6 +26,8 @@ def locate_items(value: Any) -> list[Place] | None:
         return _in_collection(value, (), "", named=True) or (None if value else [])
     if not isinstance(value, dict):
         return None
+    if tags := tags_of(value):
+        return _in_tags(tags)
     has_empty_list = any(value[key] in ([], {}) for key in _item_lists(value))
     return _in_object(value, (), "") or ([] if has_empty_list else None)
 
@@ -32,7 +36,22 @@ def empty_list_path(value: Any) -> JsonPath:
     """Where the first item of an empty ledger goes."""
     if isinstance(value, list):
         return ()
+    if tags := tags_of(value):
+        return (next(iter(tags)), "tasks")
     return (next(key for key in _item_lists(value) if value[key] in ([], {})),)
+
+
+def _in_tags(tags: dict[str, list[Any]]) -> list[Place]:
+    """The items of every tag. Each tag counts from 1, so all but the first may need its name in their ids."""
+    places: list[Place] = []
+    taken: set[str] = set()
+    are_several = sum(map(bool, tags.values())) > 1
+    for tag, tasks in tags.items():
+        own = _in_collection(tasks, (tag, "tasks"), tag if are_several else "", named=True)
+        ids = {str(place.fields["id"]) for place in own if "id" in place.fields}
+        places += own if taken.isdisjoint(ids) else [place._replace(id_prefix=f"{tag}:") for place in own]
+        taken |= ids
+    return places
 
 
 def _in_object(holder: dict[str, Any], path: JsonPath, group: str) -> list[Place]:

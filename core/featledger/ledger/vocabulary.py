@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from featledger.ledger.field_words import role_by_words
 from featledger.model.items import State
 
 _SEPARATORS = re.compile(r"[-_\s]+")
@@ -29,7 +30,7 @@ FIELDS = {
     "active": names("in_progress"),
     "started": names("started"),
     "blocked": names("blocked"),
-    "deprecated": names("deprecated"),
+    "deprecated": names("deprecated cancelled canceled"),
     "steps": names(
         "steps acceptance_criteria acceptance criteria tasks verification_steps test_steps test_criteria"
         " success_criteria human_review"
@@ -58,11 +59,11 @@ FIELDS = {
 
 STATUS_SPELLINGS = {
     State.PASSING: "passing done completed pass complete passed",
-    State.NOT_STARTED: "not_started pending todo planned backlog",
+    State.NOT_STARTED: "not_started pending todo planned backlog open queued unstarted",
     State.ACTIVE: "in_progress active",
     State.BLOCKED: "blocked",
     State.FAILING: "failing failed fail",
-    State.DEPRECATED: "deprecated superseded",
+    State.DEPRECATED: "deprecated superseded cancelled canceled wontfix wont_do abandoned dropped obsolete",
 }
 STATUS_WORDS = {word: state for state, words in STATUS_SPELLINGS.items() for word in names(words)}
 
@@ -92,9 +93,15 @@ def roles_of(fields: Mapping[str, Any]) -> Roles:
 @lru_cache(maxsize=1024)
 def _roles(keys: tuple[str, ...]) -> Roles:
     roles: dict[str, tuple[str, ...]] = {}
-    for (role, _), key in sorted((_ROLES[fold(key)], key) for key in keys if fold(key) in _ROLES):
+    for (role, _), key in sorted((ranked, key) for key in keys if (ranked := _ranked_role(key))):
         roles[role] = (*roles.get(role, ()), key)
     return roles
+
+
+def _ranked_role(key: str) -> tuple[str, int] | None:
+    if listed := _ROLES.get(fold(key)):
+        return listed
+    return (role, len(_ROLES)) if (role := role_by_words(key)) else None
 
 
 def state_of(word: str) -> State:

@@ -35,7 +35,7 @@ def set_wording(ledger: Ledger, item: Item, wanted: Wording) -> Ledger:
     """Rewords an item. Only the fields that differ are touched, and it must read back as `wanted`."""
     edit = ItemEdit(ledger, item)
     fields = deepcopy(edit.fields)
-    Rewording(ledger, fields).write(Wording.of(edit.item), wanted)
+    Rewording(ledger, fields, ledger.places[item.position - 1].id_prefix).write(Wording.of(edit.item), wanted)
     patch(edit.editor, edit.path, fields)
     edited = edit.finish()
     if wanted.command:
@@ -84,8 +84,9 @@ def _id_as_written(item: Item) -> Any:
 class Rewording:
     """Writes a wording into `fields` in place. It only removes a command; `set_command` writes one."""
 
-    def __init__(self, ledger: Ledger, fields: Fields) -> None:
+    def __init__(self, ledger: Ledger, fields: Fields, id_prefix: str = "") -> None:
         self.ledger = ledger
+        self.id_prefix = id_prefix
         self.fields = fields
         self.peers = [item.fields for item in ledger.items]
 
@@ -101,7 +102,7 @@ class Rewording:
             if role in changed:
                 self._label(role, getattr(new, role))
         if "dependencies" in changed:
-            self._dependencies(new.dependencies)
+            self._dependencies(tuple(name.removeprefix(self.id_prefix) for name in new.dependencies))
         if "scope" in changed:
             self._scope(new.scope)
 
@@ -176,6 +177,11 @@ class Rewording:
         model = like[0] if like and isinstance(like, list) else like
         present = held if isinstance(held, list) else [held]
         known = {item.own_id: _id_as_written(item) for item in self.ledger.items}
+        if self.id_prefix:
+            own = (
+                place.fields.get("id") for place in self.ledger.places if place.id_prefix == self.id_prefix
+            )
+            known = {as_text(value): value for value in own}
         kept = {name: part for part in present for name in read_dependencies([part])}
 
         def written(name: str) -> Any:

@@ -15,6 +15,7 @@ from featledger.model.secrets import mask
 from featledger.store.cwd_migration import rehash_items_with_cwd
 from featledger.store.folders import make_folder, make_private, open_private
 from featledger.store.memory_copy import copy_to_memory
+from featledger.store.steps_migration import rehash_items_with_more_steps
 
 Connection = sqlite3.Connection
 
@@ -75,6 +76,7 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
         ),
     ),
     ("ALTER TABLE runs ADD COLUMN grounds TEXT NOT NULL DEFAULT ''",),
+    (rehash_items_with_more_steps,),
 )
 
 

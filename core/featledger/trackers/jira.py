@@ -50,7 +50,7 @@ def parse_issues(text: str, name: str, site: str) -> Iterator[Issue]:
 
 def _names(cells: list[str]) -> list[str]:
     names = (re.sub(r"[\s_-]", "", cell).casefold() for cell in cells)
-    return ["issuekey" if name == "key" else name for name in names]
+    return ["issuekey" if name in ("key", "workitemkey") else name for name in names]
 
 
 def _is_header(cells: list[str], known: list[str]) -> bool:

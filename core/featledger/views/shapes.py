@@ -89,11 +89,13 @@ def item(entry: Entry) -> Shape:
 
 
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
+    from featledger.ledger.other_fields import other_fields
     from featledger.snapshot.evidence import galleries
 
     return item(entry) | {
         **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
         **_pick(entry, "note accepted"),
+        "other_fields": other_fields(entry.item),
         "screenshots": [str(each.path) for shown in galleries(entry, runs) for each in shown.pictures],
         "belief": belief(entry) or None,
         "blame": blame(entry.blame) if entry.blame else None,

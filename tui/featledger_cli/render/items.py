@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from featledger.ledger.other_fields import other_texts
 from featledger.model.items import UNSURE
 from featledger.model.runs import Blame, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.steps import numbered
-from featledger.model.text import one_line, spaced
+from featledger.model.text import one_line, shorten, spaced
 from featledger.snapshot.evidence import galleries
 from featledger.views.items import belief, findings_of
 from featledger.views.labels import LABELS, ago, label_outcome
@@ -17,6 +18,7 @@ from featledger_cli.render.console import badge, console, finding_text, literal,
 
 MOST_RUNS = 5
 MOST_FILES = 10
+_NAME_LENGTH = 24
 
 
 def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None:
@@ -46,6 +48,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
         "Notes": item.notes,
     }
     pairs = [(label, literal(text)) for label, text in facts.items() if text]
+    pairs += [(shorten(name, _NAME_LENGTH), literal(text)) for name, text in other_texts(item).items()]
     pairs += [("Finding", finding_text(each, with_id=False)) for each in findings_of(entry, snapshot)]
     if runs:
         pairs.append(("Runs", Text("\n").join(_run(run) for run in runs[:MOST_RUNS])))

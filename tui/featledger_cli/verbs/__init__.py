@@ -101,6 +101,7 @@ GROUPS = {
             "Show one item with its steps, findings and runs.",
             ("show F17", "show @3 --json"),
             "the item as in `list`, plus `{position, status_word, priority, dependencies, evidence, notes, "
+            "other_fields, "
             "note, screenshots, accepted, blame, findings, runs: [{verdict, running, summary, reason, "
             "command, commit, started, seconds, log, artifacts}]}`",
         ),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
+from featledger.ledger.other_fields import other_texts
 from featledger.model.findings import Finding, FindingKind
 from featledger.model.items import State
 from featledger.model.reviews import held_alike
@@ -22,6 +23,7 @@ from featledger_tui.styles import BAD, BLANK, BUSY, DIM, EDITED, WARN, hint, hin
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _FILES_SHOWN = 8
+_SHORT_FIELD = 50
 
 
 def field(name: str, text: Content) -> Hanging:
@@ -98,7 +100,21 @@ def describe_entry(
         yield BLANK
         yield Content.styled("Notes", DIM)
         yield prose(item.notes)
+    yield from _other_fields(entry)
     yield from describe_past(entry, snapshot)
+
+
+def _other_fields(entry: Entry) -> Iterator[Paragraph]:
+    was_short = False
+    for name, text in other_texts(entry.item).items():
+        is_short = "\n" not in text and len(name + text) < _SHORT_FIELD
+        if not (is_short and was_short):
+            yield BLANK
+        if is_short:
+            yield line(f"{name} ", DIM) + " " + line(text)
+        else:
+            yield from (line(name, DIM), prose(text))
+        was_short = is_short
 
 
 def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:

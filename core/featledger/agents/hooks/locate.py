@@ -12,6 +12,7 @@ from featledger.agents.hooks.event import ProjectInfo
 from featledger.agents.hooks.lint_rules import pattern_regex, rule_regex
 from featledger.config.loader import CONFIG_BYTES
 from featledger.git.repository import find_repository
+from featledger.ledger import task_master
 from featledger.ledger.find import FOLDERS, NAMES
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import LedgerNotFound
@@ -60,11 +61,13 @@ def likely_ledgers(cwd: str, ledger: str | None, home: str) -> list[str]:
 
 def _in_search_order(cwd: str, project: Project) -> list[str]:
     inside = [folder for folder in (Path(cwd), *Path(cwd).parents) if folder.is_relative_to(project.root)]
-    return [path for each in inside or [project.root] for path in _usual_ledgers(each)]
+    paths = (path for each in inside or [project.root] for path in _usual_ledgers(each))
+    return sorted(paths, key=lambda path: path.endswith(task_master.PATHS))
 
 
 def _usual_ledgers(folder: Path) -> list[str]:
-    return [os.path.join(folder, usual, name) for usual in ("", *FOLDERS) for name in NAMES]
+    names = [os.path.join(usual, name) for usual in ("", *FOLDERS) for name in NAMES]
+    return [os.path.join(folder, name) for name in (*names, *task_master.PATHS)]
 
 
 def settings_file(project: Project) -> str:
