@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, settings
 
+from featledger.model import secrets
 from featledger.model.agent_detection import AGENT_VARIABLES
 from featledger_cli.main import main
 from support import Done, Repo, sized
@@ -86,6 +87,12 @@ def no_control_of_strength(request):
                 lambda scratch, trials, force: [trial.grounds for trial in trials],
             )
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_projects():
+    """Masking rereads the `.env` files of every project that its process has opened."""
+    secrets._folders = {}
 
 
 def _is_git_variable(name):

@@ -58,6 +58,7 @@ class Stream:
         if self.exit_code is not None:
             return
         prefix, has_room = self.exit_prefix.encode(), self._throttle.has_room()
+        shown = 0  # bounded, or on a slow machine the room would grow as fast as lines use it
         for line in self._lines.feed(chunk):
             if line.startswith(prefix) and line[len(prefix) :].isdigit():
                 self.exit_code = int(line[len(prefix) :])
@@ -69,7 +70,8 @@ class Stream:
                 continue
             if has_room:
                 self._throttle.say("printed", line)
-                has_room = self._throttle.has_room()
+                shown += 1
+                has_room = shown < _BURST and self._throttle.has_room()
             else:
                 self._throttle.hold("printed", line)
         del self._text[:-_TEXT_BYTES]
