@@ -69,6 +69,12 @@ def test_a_bom_crlf_and_file_modes_survive_in_all_three_files(cli, repo):
     assert {path.stat().st_mode & 0o777 for path in paths} == {0o640}
 
 
+def test_unread_lists_the_lines_that_are_no_entry(cli, backlog):
+    backlog.write_text("## Workflow\n1. Test first\n## Open\n- [ ] one\n")
+    assert cli("backlog", "unread").out == "1  ## Workflow\n2  1. Test first\n"
+    assert cli("backlog", "unread", "--json").json[1] == {"line": 2, "text": "1. Test first"}
+
+
 def test_triage(cli, backlog):
     assert [entry["n"] for entry in cli("backlog", "--path", "./api/", "--json").json] == [1]
     assert cli("backlog", "--json", "answer", "1", "--ledger", LEDGER, "the new").json["question"] is False

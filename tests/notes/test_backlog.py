@@ -71,6 +71,36 @@ def test_an_open_fence_gets_a_warning(read, end):
         ),
         ("|Status|Count|\n|-|-|\n|open|1|\n\n- [ ] one", ["one"]),
         ("Nothing yet.", []),
+        ("## UI\n- **Speed:** a\n- **Hue:** b\n## DB\n- **Speed:** c", ["Speed: a", "Hue: b", "Speed: c"]),
+        ("## UI\n**B-1 a**\n- Status: done\n\n**B-2 b**\n- Status: open", ["+B-1 a", "B-2 b"]),
+        ("## Logs ✅ COMPLETE\n- a\n### Low priority\n- b\n- ~~c~~ Gone", ["+a", "b", "+~~c~~ Gone"]),
+        ("## Export\n> **Status:** done\n## Share\n\n> **Status:** open", ["+Export", "Share"]),
+        ("## Crash\n### Cause\na\n### Fix\n- b\n## Slow\n### Cause\nc\n### Fix\nd", ["Crash", "Slow"]),
+        ("## Crash\n### Ursache\na\n## Slow\n### Ursache\nc", ["Crash", "Slow"]),
+        ("## Web\n### High\n- a\n## App\n### High\n- b", ["a", "b"]),
+        (
+            "## 1. Write the access rules\na\n## 2. Export notes as PDF\nb\n## 3. Release notes\nc\n"
+            "## Notes\nd",
+            ["1. Write the access rules", "2. Export notes as PDF", "3. Release notes"],
+        ),
+        (
+            "## A\n**Status:** implemented\n## B ✅ DONE (May)\n**Size:** S\n"
+            "## C\n**Size:** S | **Status:** open",
+            ["+A", "+B ✅ DONE (May)", "C"],
+        ),
+        (
+            "- a ✅ DONE in May\n- b\n  - **Status**: Implemented\n- c is NOT DONE",
+            ["+a ✅ DONE in May", "+b", "c is NOT DONE"],
+        ),
+        ("## Workflow\n1. Pick one\n2. Test it\n## Server\n- one\n## Glossary\n- **PR**: a change", ["one"]),
+        ("## Ablauf\n1. Pick one\n## Server\n- [ ] one\n- [ ] two", ["one", "two"]),
+        ("Legend:\n- [ ] open\n- [x] done\n## Server\n- [ ] one", ["one"]),
+        ("|Priority|Description|\n|-|-|\n|P0|now|\n\n- one", ["one"]),
+        ("- [ ] one\n  - Acceptance:\n    - [ ] it opens", ["one"]),
+        ("## UI\n**A.** a\n\n**B.** b\n\nMore.\n## Data\n**C.** c", ["A. a", "B. b", "C. c"]),
+        ("## B-1 a\n- [x] step\n## B-2 b\nText.\n- [ ] a.py: slow", ["+B-1 a", "B-2 b", "a.py: slow"]),
+        ("## B-1 a\n## B-2 b\n## Done\n### B-3 c", ["B-1 a", "B-2 b", "+B-3 c"]),
+        ("## Phase 1\n**Goal:** x\n- [ ] a\n## Phase 2\n**Goal:** y\n- [ ] b", ["a", "b"]),
     ],
 )
 def test_styles(read, text, entries):
@@ -92,6 +122,27 @@ def test_styles(read, text, entries):
 def test_path_and_question(read, text, path, question):
     (entry,) = read(f"## Found\n- [ ] {text}").entries
     assert (entry.text, entry.path, entry.question, entry.section) == (text, path, question, "Found")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Export\n**Priority:** P1\n### Acceptance criteria\n- [ ] it\n  opens\n- [ ] it saves\n"
+        "### Notes\n- x",
+        "## B-1 Export (high)\n**Done when:**\n\n1. it opens\n2. it saves\n\nMore.",
+        "## High priority\n- Export\n  - Acceptance: it opens\n  - Acceptance: it saves\n  - x",
+        "|ID|Task|Priority|Acceptance|\n|-|-|-|-|\n|1|Export|High|- it opens<br>- it saves|",
+    ],
+)
+def test_an_entry_has_its_body_criteria_and_priority(read, text):
+    (entry,) = read(text).entries
+    assert (entry.criteria, entry.priority) == (("it opens", "it saves"), 1)
+    assert "it saves" in entry.body
+
+
+def test_lines_outside_entries_are_kept_as_unread(read):
+    backlog = read("# Backlog\n> Hello.\n## Rules\n1. Test\n\n---\n## Open\n- [ ] one\n  - why")
+    assert backlog.unread == ((2, "> Hello."), (3, "## Rules"), (4, "1. Test"))
 
 
 def test_trouble_is_a_warning(read, tmp_path):

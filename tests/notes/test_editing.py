@@ -21,12 +21,16 @@ from support import corpus
 NAME = "BACKLOG.md"
 REMARKS = ["DONE", "DROPPED: later | notes, done?", "PROMOTED to F1", "MERGED into “a”", "ANSWER: yes (done)"]
 FORMS = [
+    "## Export\n> **Status:** open\n## Share\n\n> **Status:** open\n",
     "- [x] a\n1. [ ] b\n+ [ ] c\n    - [ ] d\n- [~] e\n\n```\n- [ ] sample\n```",
     "# Backlog\n\n* one\n  wrapped?\n  * detail\n* two\n\n## Done\n\n* three\n",
     "## Later\n\n### Export all notes ###\n- as CSV\n\n### Share by link\nRead only.\n\n---\n",
     "BL-1 Export\n---\n**Status:** In progress\n\nBL-2 Share\n---\n- Status: `open` (May)\n",
     "| ID | Status | Task |\n|-|-|-|\n| B1 | 🚧 started | one \\| two |\n| B2 | todo | three |\n",
     "Task | Priority | ID\n-|-|-\none | high | 1\ntwo\n",
+    "## Crash\n### Cause\na\n### Fix\n- b\n## Slow\n### Cause\nc\n### Fix\nd\n",
+    "## 1. Access rules\n**Size:** S | **Status:** open\n## 2. Export notes\nText.\n## Legend\n- S: small\n",
+    "## UI\n\n**A.** a\nwrapped\n\n**B.** b\n\nMore.\n\n## Data\n\n**C.** c\n",
 ]
 NOW = datetime(2026, 3, 4, 5, 6)
 

@@ -100,6 +100,13 @@ def test_untidy_journals_lead_with_their_latest_text(read, text, expected):
     assert titles(read(text)) == expected
 
 
+def test_the_features_of_a_session_are_part_of_its_entry(read):
+    features = "### Feature #14\na\n### Feature #15\nb"
+    journal = read(f"# Report - Session 1\n{features}\n# Report - Session 2\n{features}")
+    assert journal.entries == tuple(JournalEntry(f"Report - Session {n}", features) for n in (2, 1))
+    assert titles(read(f"# Progress since 2026-02-01\n{features}"))[:2] == ["Feature #15", "Feature #14"]
+
+
 def test_a_huge_journal_is_read_from_its_end(read):
     journal = read("".join(f"## Session {n}\n{'x' * (JOURNAL_BYTES // 10)}\n" for n in range(30)))
     assert titles(journal)[0] == "Session 29" and len(journal.entries) <= 10

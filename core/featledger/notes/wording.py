@@ -7,9 +7,19 @@ from featledger.notes.escapes import CODE_SPAN
 _BOLD = re.compile(rf"(?<![\w*/])\*\*(?=[^\s*/])(?P<bold>[^*]+)(?<=\S)\*\*|\\.|{CODE_SPAN}")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
 _ASK = re.compile(r"(?:[—–] ?| --? )[*_]{0,2}ask\b", re.I)
-_DONE = r"(?:done|completed?|closed|fixed|resolved|shipped|finished|dropped|won'?t ?(?:do|fix))"
-_DONE_STATUS = re.compile(rf"\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
-_DONE_MARK = re.compile(rf"^~~|~~$|^[✅✔✓☑]|[✅✔✓☑]\W?$|[(\[]{_DONE}[)\]]|(?:^|[—–-] )(?-i:DONE)\b", re.I)
+_DONE = (
+    r"(?:done|completed?|closed|fixed|resolved|shipped|finished|implemented|delivered|merged|released|dropped"
+    r"|cancell?ed|rejected|superseded|obsolete|won'?t ?(?:do|fix)|erledigt|hecho|feito|completad[oa]"
+    r"|conclu[ií]d[oa]|implementad[oa]|terminé|готово|сделано)"
+)
+_DONE_STATUS = re.compile(rf"(?!\W*(?:part|in progress))\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
+_DONE_MARK = re.compile(
+    rf"^(?:\S{{1,12}} (?:[—–-] )?)?~~(?:[^~]*~~(?! ?(?-i:[a-z]))|[^~]*$)|~~$"
+    rf"|^(?:\S{{1,12}}[\d.:] )?[✅✔✓☑]|[✅✔✓☑]\W?$"
+    rf"|[✅✔✓☑]\W{{0,4}}(?:already )?{_DONE}\b|[(\[]{_DONE}(?:[)\]]|,? (?:in |on )?[v#]?\d)"
+    rf"|(?:^|[—–:·-] |[(\[])(?=(?-i:[A-Z]{{4}})){_DONE}\b|\s[—–] {_DONE}(?:$| \(| \d)",
+    re.I,
+)
 
 _WORD = re.compile(r"(?:[^\s`'\"()<>,;*|，。：（）\]\[]|\[[\w.]{1,40}\](?!\()|(?<=/)\(\w{1,40}\))+")
 _PLACE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")

@@ -24,6 +24,7 @@ from featledger_cli.terminal import print_json, tell
 # Each action's usage, the fewest operands that it takes, and its own options.
 _ACTIONS = {
     "list": ("[--path PATH]", 0, ["path"]),
+    "unread": ("", 0, []),
     "add": ("TEXT", 1, []),
     "done": ("N...", 1, []),
     "drop": ("N... --reason TEXT", 1, ["reason"]),
@@ -50,6 +51,8 @@ def run(args: Namespace) -> None:
     project = project_or_backlog(args)
     if action == "list":
         return _list(args, _read(project))
+    if action == "unread":
+        return _list_unread(args, _read(project))
     from featledger.gate import backlog
     from featledger.gate.transaction import require_writable
 
@@ -79,7 +82,7 @@ def _check_usage(args: Namespace, action: str, operands: list[str]) -> None:
     options = (name for _, _, names in _ACTIONS.values() for name in names)
     stray = any(getattr(args, name) for name in options if name not in own)
     if stray or len(operands) < fewest or (operands and not fewest):
-        raise UsageError(f"Usage: `featledger backlog {action} {usage}`.")
+        raise UsageError(f"Usage: `featledger backlog {f'{action} {usage}'.strip()}`.")
 
 
 def _read(project: Project, *, warn: bool = True) -> Backlog:
@@ -104,6 +107,17 @@ def _list(args: Namespace, backlog: Backlog) -> None:
         advice = "No entries. Add one: featledger backlog add TEXT"
         tell(f"No entry names {args.path}." if args.path else advice)
     _show(args, entries, listing=True)
+
+
+def _list_unread(args: Namespace, backlog: Backlog) -> None:
+    if args.json:
+        print_json([{"line": line, "text": text} for line, text in backlog.unread])
+        return
+    if not backlog.unread:
+        tell("No line was left unread.")
+    width = len(str(backlog.unread[-1][0])) if backlog.unread else 0
+    for line, text in backlog.unread:
+        print(f"{line:>{width}}  {one_line(text)}")
 
 
 def _names(entry: BacklogEntry, path: str) -> bool:

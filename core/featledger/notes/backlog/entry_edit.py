@@ -11,7 +11,7 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes import remarks
 from featledger.notes.backlog import tables
-from featledger.notes.backlog.headings import STATUS
+from featledger.notes.backlog.fields import STATUS
 from featledger.notes.backlog.outline import Bullet, Section, TableRow, split_checkbox
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
@@ -128,7 +128,7 @@ def _set_status_line(lines: Lines, section: Section) -> bool:
     for number in range(section.last_line + 1, section.end + 1):
         line = lines[number]
         start = len(line) - len(re.sub(r"^\s*[-+*]\s+|^\s+", "", line))
-        field = STATUS.match(line[start:])
+        field = STATUS.search(line[start:])
         if field and (old := _STATUS_WORDS.search(line, start + field.start(1))):
             lines[number] = _with_done(line[: old.start()], old[0].rstrip(), line[old.start() :])
             return True

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
-from featledger.notes.backlog import headings, tables
+from featledger.notes.backlog import names, tables
 from featledger.notes.backlog.outline import Bullet, Section, TableRow
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
@@ -70,7 +70,7 @@ def _insertions(parsed: Parsed, lines: Lines, words: list[str]) -> Iterator[_Ins
         for table in filter(tables.lists_work, section.tables):
             yield table[-1].line + (len(table) == 1), _rows(table, parsed, words)
     final = parsed.top.walk()[-1]
-    groups = [section for section in sections if headings.is_group(section) and section.titles()]
+    groups = [section for section in sections if names.is_group(section) and section.titles()]
     for section in groups[:1] or ([final] if final in sections else []):
         after = _last_line(lines, min(section.end, end))
         yield after, ([""] if after else ["# Backlog", ""]) + boxes
@@ -84,7 +84,7 @@ def _insertions(parsed: Parsed, lines: Lines, words: list[str]) -> Iterator[_Ins
 
 
 def _takes_entries(section: Section) -> bool:
-    return not (headings.is_finished_group(section) or headings.is_reference(section))
+    return not (names.is_finished_group(section) or names.is_reference(section))
 
 
 def _last_open(parsed: Parsed) -> Found | None:
@@ -103,11 +103,16 @@ def _beside(last: Found, parsed: Parsed, lines: Lines, words: list[str], end: in
         # A title such as "Bugs" would read as a group, unless it has a checkbox.
         for box in ["[ ] "] if origin.title.startswith("[") else ["", "[ ] "]:
             yield after, _headings(origin.level, box, words)
+    elif origin in last.section.leads:
+        after = _last_line(lines, min(last.section.end, end))
+        yield after, ["", *(f"- [ ] {escape(text)}" for text in words)]
     else:
         after = lines.last_written(min(origin.list_end, end))
         if origin.box is None:
             yield after, _bullets(origin, lines, [escape(text, starts_block=True) for text in words])
         yield after, _bullets(origin, lines, [f"[ ] {escape(text)}" for text in words])
+        # One more checkbox can tip a file of mostly plain bullets into another shape.
+        yield after, _bullets(origin, lines, [escape(text, starts_block=True) for text in words])
 
 
 def _last_line(lines: Lines, end: int) -> int:

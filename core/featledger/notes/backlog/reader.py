@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
+from textwrap import dedent
 
 from featledger.model.errors import Refused
 from featledger.model.notes import Backlog, BacklogEntry
 from featledger.notes import remarks
-from featledger.notes.backlog import headings, tables
+from featledger.notes.backlog import fields, names, tables
 from featledger.notes.backlog.outline import (
     MAX_PARTS,
     TITLE_LENGTH,
@@ -18,9 +20,12 @@ from featledger.notes.backlog.outline import (
     read_outline,
     split_checkbox,
 )
+from featledger.notes.backlog.shape import Shape, decide_shape
 from featledger.notes.escapes import unescape
+from featledger.notes.journal.markers import is_rule
 from featledger.notes.source import MAX_LINES, decode, read_end
 from featledger.notes.wording import (
+    is_done_status,
     is_filed,
     is_marked_done,
     is_placeholder,
@@ -28,6 +33,7 @@ from featledger.notes.wording import (
     named_file,
     named_line,
     tidy,
+    without_ask,
 )
 
 BACKLOG_BYTES = 1_000_000
@@ -44,6 +50,7 @@ class Found:
     text: str  # still escaped
     done: bool
     section: Section
+    end: int  # the last line of its body
     table: list[TableRow] = field(default_factory=list)
 
 
@@ -53,6 +60,7 @@ class Parsed:
     open_fence: int | None
     found: list[Found]
     entries: tuple[BacklogEntry, ...]  # one for each of `found`
+    unread: tuple[tuple[int, str], ...]
 
 
 def read_backlog(path: Path | None) -> Backlog:
@@ -70,7 +78,7 @@ def read_backlog(path: Path | None) -> Backlog:
         warnings += (
             f"{path.name}, line {parsed.open_fence}: this code fence never closes, and hides what follows.",
         )
-    return Backlog(path, parsed.entries, warnings)
+    return Backlog(path, parsed.entries, warnings, parsed.unread)
 
 
 def parse_for_editing(data: bytes, name: str) -> Parsed:
@@ -95,8 +103,40 @@ def _parse(lines: list[str]) -> Parsed:
     top, open_fence = read_outline(lines)
     found = sorted((f for f in _entries(top) if not is_placeholder(f.text)), key=lambda f: f.origin.line)
     details = _details(top, found)
-    entries = (_entry(n, f, details[f.origin.line]) for n, f in enumerate(found, 1))
-    return Parsed(top, open_fence, found, tuple(entries))
+    owners = _owners(found, len(lines))
+    entries = (_entry(n, f, details[f.origin.line], _body(f, lines, owners)) for n, f in enumerate(found, 1))
+    return Parsed(top, open_fence, found, tuple(entries), _unread(found, lines, owners))
+
+
+def _owners(found: list[Found], length: int) -> list[int]:
+    """For each line number, the line of the innermost entry that holds it, or 0."""
+    owners = [0] * (length + 2)
+    for each in found:
+        start = each.origin.line
+        owners[start : each.end + 1] = [start] * (each.end + 1 - start)
+    return owners
+
+
+def _body(found: Found, lines: list[str], owners: list[int]) -> str:
+    origin = found.origin
+    if isinstance(origin, TableRow):
+        return tables.row_as_fields(found.table, origin)
+    own = [lines[n - 1] for n in range(origin.last_line + 1, found.end + 1) if owners[n] == origin.line]
+    while own and (not own[-1].strip() or is_rule(own[-1])):
+        own.pop()
+    return dedent("\n".join(own)).strip("\n")
+
+
+def _unread(found: list[Found], lines: list[str], owners: list[int]) -> tuple[tuple[int, str], ...]:
+    """The lines outside every entry, but for the headings and table headers that entries stand under."""
+    frame = {f.table[0].line + offset for f in found if f.table for offset in (0, 1)}
+    for each in found:
+        section: Section | None = each.section
+        while section and section.line not in frame:
+            frame.add(section.line)
+            section = section.parent
+    written = ((n, line.rstrip()) for n, line in enumerate(lines, 1) if line.strip() and not is_rule(line))
+    return tuple((n, line) for n, line in written if not owners[n] and n not in frame)
 
 
 def _details(top: Section, found: list[Found]) -> dict[int, list[str]]:
@@ -107,63 +147,95 @@ def _details(top: Section, found: list[Found]) -> dict[int, list[str]]:
         owners.setdefault(section.line, owners[section.parent.line] if section.parent else 0)
         for bullet in section.bullets:
             owner = owners.setdefault(bullet.line, owners.get(bullet.parent, 0) or owners[section.line])
-            is_field = not bullet.parent and headings.is_field(bullet.text)
+            is_field = not bullet.parent and fields.is_field(bullet.text)
             if owner not in (0, bullet.line) and not is_field and not is_placeholder(bullet.text):
                 details[owner].append(unescape(tidy(bullet.text)))
     return details
 
 
-def _entry(n: int, found: Found, details: list[str]) -> BacklogEntry:
+def _entry(n: int, found: Found, details: list[str], body: str) -> BacklogEntry:
     origin, text = found.origin, unescape(found.text)
     remark = remarks.DASH.join(origin.remarks) if isinstance(origin, TableRow) else origin.remark
     boxed = isinstance(origin, Bullet) and origin.box is not None  # unticking one opens it again
     path = named_file(text)
+    own = [origin.text] if isinstance(origin, Bullet) else []
+    own += fields.pairs(origin) if isinstance(origin, Section) else []
+    whole = "\n".join([*own, body])
+    closed = remarks.closes(remark) or (
+        isinstance(origin, Bullet) and is_done_status(fields.status_in(whole) or "")
+    )
     return BacklogEntry(
         n,
         origin.line,
         text,
-        done=found.done or (not boxed and remarks.closes(remark)),
+        done=found.done or (closed and not boxed),
         path=path,
         question=is_question(text) and not remarks.answers(remark),
         section=tidy(found.section.title[:TITLE_LENGTH]),
         path_line=named_line(text, path),
         remark=unescape(remark),
         details=tuple(details),
+        body=body,
+        criteria=fields.criteria(whole.partition("\n")[2] if isinstance(origin, Bullet) else body),
+        priority=fields.priority(text, whole, found.section.titles()),
     )
 
 
 def _entries(top: Section) -> Iterator[Found]:
-    titled = headings.entry_headings(top)
-    sections = top.walk()
-    # Where the author marks work in some way, unmarked lists and tables may be mere explanation.
-    marked = bool(titled) or any(map(_marks_work, sections))
-    details: set[Section] = set()
+    shape, sections = decide_shape(top), top.walk()
+    inside: set[Section] = set()
     for section in sections:
-        if section in titled and section.parent:
-            text = tidy(split_checkbox(section.title)[1])
-            yield Found(section, text, headings.is_done_heading(section), section.parent)
-            details.update(section.walk())
-            if not headings.is_record(section):
-                yield from (Found(box, tidy(box.text), box.ticked, section) for box in section.boxes())
-        elif section not in details:
-            yield from _listed(section, marked)
+        if section in shape.headings and section.parent:
+            text, held = tidy(split_checkbox(section.title)[1]), section.walk()
+            yield Found(section, text, _is_done(section, shape), section.parent, held[-1].end)
+            inside.update(held)
+            yield from _appended(section, shape, held[-1] is sections[-1])
+        elif section not in inside:
+            yield from _listed(section, shape)
 
 
-def _marks_work(section: Section) -> bool:
-    return any(b.box is not None for b in section.bullets) or any(map(tables.lists_work, section.tables))
+def _is_done(heading: Section, shape: Shape) -> bool:
+    box = split_checkbox(heading.title)[0]
+    if box in ("x", "X") or (box is None and is_marked_done(tidy(heading.title))):
+        return True
+    if (status := fields.status(heading)) is not None:
+        return is_done_status(status)
+    steps = [step for step in heading.boxes() if not is_filed(step.text)]
+    if box is None and heading in shape.records and steps and all(step.ticked for step in steps):
+        return True
+    return heading.parent is not None and names.is_finished_group(heading.parent)
 
 
-def _listed(section: Section, marked: bool) -> Iterator[Found]:
-    reference, finished = headings.is_reference(section), headings.is_finished_group(section)
-    narrative = bool(section.prose and section.titles()) and not headings.is_group(section)
-    explains = reference or (marked and narrative and not _marks_work(section))
+def _appended(heading: Section, shape: Shape, last: bool) -> Iterator[Found]:
+    """The checkboxes under an entry that are not its steps: an agent appends its own to any file's end."""
+    loose = last and heading not in shape.records and sum(bool(s.boxes()) for s in shape.headings) == 1
+    for box in heading.boxes():
+        step = box.parent or fields.names_criteria(box.label)
+        if box.text != without_ask(box.text) or (last and is_filed(box.text)) or (loose and not step):
+            yield Found(box, tidy(box.text), box.ticked, heading, box.end)
+
+
+def _listed(section: Section, shape: Shape) -> Iterator[Found]:
+    finished = names.is_finished_group(section)
     for bullet in section.bullets:
         text = tidy(bullet.text)
+        if not is_filed(text) and _explains(bullet):
+            continue
         if bullet.box is not None:
-            yield Found(bullet, text, bullet.ticked, section)
-        elif not bullet.parent and (not explains or is_filed(text)):
-            yield Found(bullet, text, finished or is_marked_done(text), section)
+            yield Found(bullet, text, bullet.ticked, section, bullet.end)
+        elif not bullet.parent and (section in shape.lists or is_filed(text)):
+            yield Found(bullet, text, finished or is_marked_done(text), section, bullet.end)
+    if names.is_reference(section):
+        return
+    for lead, following in zip_longest(section.leads, section.leads[1:]) if shape.paragraphs else ():
+        text, end = tidy(lead.text), following.line - 1 if following else section.end
+        yield Found(lead, text, finished or is_marked_done(text), section, end)
     for table in section.tables:
-        if not reference and (tables.lists_work(table) or not marked):
-            for row, text, done in tables.table_entries(table):
-                yield Found(row, text, finished if done is None else done, section, table)
+        if tables.lists_work(table) or (section in shape.tables and not tables.explains(table)):
+            for row, text, closed in tables.table_entries(table):
+                yield Found(row, text, finished if closed is None else closed, section, row.line, table)
+
+
+def _explains(bullet: Bullet) -> bool:
+    """Whether its list is a legend, or the criteria of the item around it."""
+    return fields.names_criteria(bullet.label) if bullet.parent else names.names_examples(bullet.label)

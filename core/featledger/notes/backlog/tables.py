@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from featledger.notes.backlog.outline import TableRow
+from featledger.notes.backlog.names import has_ticket
+from featledger.notes.backlog.outline import TITLE_LENGTH, TableRow
 from featledger.notes.wording import is_done_status, is_marked_done, is_placeholder, tidy
 
 _ID = re.compile(r"(id|#|no\.?|key|ref|ticket|编号)$")
@@ -12,14 +13,34 @@ _PRIORITY = re.compile(r"(prio|severity|effort|优先级)")
 _TITLE = re.compile(
     r"(title|feature|task|item|story|issue|bug|idea|todo|name|what|标题|任务|内容)(?! ?(id|#))"
 )
+_BREAK = re.compile(r"<br ?/?>")
 _DETAIL = re.compile(r"(desc|summary|detail|描述)")
 
 
 def lists_work(table: list[TableRow]) -> bool:
     """Whether its header is that of a list of work, rather than of a legend or a count."""
-    tracked = any(_column(table, names) is not None for names in (_ID, _STATUS, _PRIORITY))
-    described = any(_column(table, names) is not None for names in (_ID, _TITLE, _DETAIL))
-    return tracked and described
+    tracked = any(_column(table, names) is not None for names in (_STATUS, _PRIORITY))
+    described = any(_column(table, names) is not None for names in (_TITLE, _DETAIL))
+    return not explains(table) and (id_column(table) is not None or (tracked and described))
+
+
+def explains(table: list[TableRow]) -> bool:
+    """Whether it is a legend, which says what each status or priority means, or a table of counts."""
+    keyed = 0 in (_column(table, _STATUS), _column(table, _PRIORITY))
+    if keyed and len(table[0].cells) == 2 and _column(table, _TITLE) is None:
+        return True
+    cells = [tidy(cell) for row in table[1:] for cell in row.cells[1:]]
+    return bool(cells) and all(cell.rstrip("%").isdecimal() for cell in cells)
+
+
+def row_as_fields(table: list[TableRow], row: TableRow) -> str:
+    """The row as Markdown, one field a line."""
+    named = zip(table[0].cells, row.cells, strict=False)
+    return "\n".join(
+        f"- **{tidy(name[:TITLE_LENGTH]) or '#'}:** " + _BREAK.sub("\n  ", cell)
+        for name, cell in named
+        if cell
+    )
 
 
 def table_entries(table: list[TableRow]) -> Iterator[tuple[TableRow, str, bool | None]]:
@@ -38,7 +59,11 @@ def table_entries(table: list[TableRow]) -> Iterator[tuple[TableRow, str, bool |
 
 
 def id_column(table: list[TableRow]) -> int | None:
-    return _column(table, _ID)
+    ticketed = len(table) > 1 and all(
+        has_ticket(c) and " " not in c for c in (r.cells[0] for r in table[1:3])
+    )
+    named = _column(table, _ID)
+    return 0 if named is None and ticketed and len(table[0].cells) > 1 else named
 
 
 def status_column(table: list[TableRow]) -> int | None:

@@ -38,6 +38,7 @@ class Marker:
     number: int | None  # of the session or iteration
     standing: bool  # named like a section that is kept up to date
     entry: bool  # has a date, a session's label or a story's id
+    story: bool = False  # has only a story's id
 
 
 def is_rule(line: str) -> bool:
@@ -77,5 +78,7 @@ def _read(index: int, level: int, text: str) -> Marker:
     when, _ = find_date(start)
     numbered = _NUMBERED.search(start)
     standing = level not in (1, LOG_LINE) and bool(_STANDING.match(start))
-    entry = not standing and bool(when or numbered or _LABELLED.match(start) or _STORY.match(start))
-    return Marker(index, level, title, when, int(numbered[1]) if numbered else None, standing, entry)
+    session = bool(when or numbered or _LABELLED.match(start))
+    story = not session and bool(_STORY.match(start))
+    entry = not standing and (session or story)
+    return Marker(index, level, title, when, int(numbered[1]) if numbered else None, standing, entry, story)

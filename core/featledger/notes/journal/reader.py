@@ -110,6 +110,10 @@ def _begins_entry(marker: Marker, within: Marker, counts: Counter[int]) -> bool:
     if marker.level == LOG_LINE:
         under_dated_title = within.level == 1 and counts[1] == 1
         return under_dated_title or not (within.standing or within.entry)
+    # A lone date or banner at the top is the title of the whole file, and not a session.
+    session = counts[within.level] > 1 or (within.number is not None and within.level != BANNER)
+    if marker.story and within.entry and not within.story and within.level < marker.level and session:
+        return False
     subordinate = BANNER < within.level < marker.level or (marker.level == BANNER and not marker.when)
     return not (within.entry and subordinate and counts[marker.level] <= counts[within.level])
 
