@@ -10,7 +10,7 @@ import os
 
 from featledger.agents.hooks.check_watch import CheckWatch
 from featledger.agents.hooks.hosts import HOSTS
-from featledger.agents.hooks.prefilter import is_same_file, may_be_caught, may_deny
+from featledger.agents.hooks.prefilter import is_same_file, may_be_caught, may_deny, may_start
 from featledger.agents.hooks.project_cache import Search
 from featledger.store.activity import add_activity
 
@@ -118,7 +118,7 @@ class Call:
         text = take_brief(project, snapshot)
         if not self._read_only:
             try:
-                note_session(project, snapshot, f"{event.host} {event.session}")
+                note_session(project, snapshot, event.conversation)
             except OSError as error:  # a full disk must not cost the brief
                 self.fault(error)
         self._note("briefed", "A session began")
@@ -128,6 +128,21 @@ class Call:
         from featledger.agents.hooks.after_tool import note_what_is_there
 
         note_what_is_there(self._project())
+
+    def _note_starters(self, event: Event, place: ProjectInfo) -> None:
+        """Before a call, notes what is open already. What is open only after it is that call's doing."""
+        if self._read_only or not may_start(place, event):
+            return
+        from featledger.agents.hooks.starters import starters
+        from featledger.model.errors import ConfigError, LedgerError
+        from featledger.snapshot.build import take_snapshot
+
+        project = self._project()
+        try:
+            snapshot = take_snapshot(project)
+        except (ConfigError, LedgerError):  # the guards tell the agent
+            return
+        starters(project, snapshot, None if event.phase == "before" else event)
 
     def _deny(self, event: Event, place: ProjectInfo) -> str | None:
         if not may_deny(place, event):
@@ -216,14 +231,15 @@ class Call:
             return None
         from featledger.agents.hooks.stop import judge_stop
 
-        stop = judge_stop(self._project(), f"{event.host} {event.session}")
+        stop = judge_stop(self._project(), event.conversation)
         self._note("sent_back" if stop.sent_back else "stopped", stop.text, stop.id)
         return stop.text if stop.sent_back else None
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
     "start": (Call._brief, Call._look, Call._watch_tests),
-    "before": (Call._deny, Call._deny_rival, Call._watch_tests),
-    "after": (Call._record, Call._catch, Call._watch_tests, Call._lint),
+    "before": (Call._note_starters, Call._deny, Call._deny_rival, Call._watch_tests),
+    "started": (Call._note_starters,),
+    "after": (Call._record, Call._note_starters, Call._catch, Call._watch_tests, Call._lint),
     "stop": (Call._stop,),
 }

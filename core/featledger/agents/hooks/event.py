@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Phase = Literal["start", "before", "after", "stop"]
+    Phase = Literal["start", "before", "after", "started", "stop"]
 
 
 class Event:
@@ -32,6 +32,7 @@ class Event:
         patch: str | None = None,
         command: str | None = None,
         failed: bool = False,
+        started: str = "",
     ) -> None:
         self.phase = phase
         self.cwd = cwd  # absolute; where the command runs, and what a patch's paths start from
@@ -43,6 +44,8 @@ class Event:
         self.patch = patch  # Codex's "*** Begin Patch" text; a shell's `apply_patch` has `command` too
         self.command = command  # for bash
         self.failed = failed  # after a tool that reported an error
+        self.started = started  # the id that our MCP tool `start` was given
+        self.conversation = f"{host} {session}"
 
 
 class ProjectInfo:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Reply = Callable[[str, str], Json]  # from the host's name for the event, and our text
     Reader = Callable[[Json, str], Json]  # from a tool's input and the folder, to the event's fields
 
+MCP_START = "mcp__featledger__start"  # as all three agents name it
 _PATCH_START = "*** Begin Patch"
 _PATCH_FILE = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -45,7 +46,9 @@ class Host:
             return None
         phase, _ = self.events[name]
         fields: Json = {"cwd": os.path.abspath(payload.get("cwd") or ".")}
-        if phase in ("before", "after"):
+        if phase == "after" and tool == MCP_START:
+            phase, fields["started"] = "started", str((given or {}).get("id", ""))
+        elif phase in ("before", "after"):
             if (reader := self.tools.get(str(tool))) is None:
                 return None
             # Afterwards the files themselves tell what was written.

@@ -58,6 +58,17 @@ def may_be_caught(place: ProjectInfo, event: Event) -> bool:
     return not (_first_look_can_wait(place, event) or _is_current(read_last_scan(place.store, place.root)))
 
 
+def may_start(place: ProjectInfo, event: Event) -> bool:
+    """Whether this call may start an item, or the ledger has changed since the last scan."""
+    command = event.command or ""
+    if event.started or ("featledger" in command and "start" in command):
+        return True
+    if event.command is None:
+        return any(is_same_file(path, place.ledger) for path in event.paths)
+    seen = read_last_scan(place.store, place.root).get("stats", {})
+    return bool(seen.get(place.ledger) != stat_of(place.ledger))
+
+
 def _first_look_can_wait(place: ProjectInfo, event: Event) -> bool:
     """Whether the slow first scan can be put off, as it can for an edit that no guard cares about."""
     if event.command is not None or not event.paths or os.path.exists(watch_path(place.store, place.root)):

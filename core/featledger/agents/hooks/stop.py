@@ -11,6 +11,7 @@ from pathlib import Path
 
 from featledger.agents.held_back import objection_to, way_out
 from featledger.agents.hooks.advice import way_to_prove
+from featledger.agents.hooks.starters import starters
 from featledger.model.items import State, digest
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry, Snapshot
@@ -41,6 +42,7 @@ class _Count:
 
 def note_session(project: Project, snapshot: Snapshot, session: str) -> None:
     """As a session starts. One that is resumed or compacted starts again, and keeps its record."""
+    starters(project, snapshot)
     if not (record := _record_of(project, session)).exists():
         _write(record, _Count(inherited=[_held(entry) for entry in snapshot.entries if entry.objections]))
 
@@ -52,7 +54,10 @@ def judge_stop(project: Project, session: str) -> Stop:
     snapshot = take_snapshot(project)
     record = _record_of(project, session)
     count = _read(record)
-    entry = _unfinished(snapshot, count.inherited)
+    started = starters(project, snapshot)
+    # A job's item passes from one turn's conversation to the next.
+    own = {key for key, starter in started.items() if phase or starter in ("", session)}
+    entry = _unfinished([each for each in snapshot.entries if each.key in own], count.inherited)
     # A job has an item with no command coded only where it needs an eye, so nothing more can be asked.
     if entry is None or (phase == "code" and not (entry.item.command or entry.accepted_command)):
         if count.total:
@@ -71,10 +76,10 @@ def _held(entry: Entry) -> str:
     return digest(entry.key, entry.grounds.tests, *entry.objections)
 
 
-def _unfinished(snapshot: Snapshot, inherited: Collection[str]) -> Entry | None:
+def _unfinished(entries: Sequence[Entry], inherited: Collection[str]) -> Entry | None:
     open_work = [
         entry
-        for entry in snapshot.entries
+        for entry in entries
         if entry.state is State.ACTIVE
         or entry.holds_gate
         or (entry.objections and _held(entry) not in inherited)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from featledger.agents.hooks.hosts import MCP_START
+
 SERVER = "featledger"  # our name among the MCP servers
 
 
@@ -42,7 +44,7 @@ _ROWS = (
         hooks=(
             Hook("SessionStart"),
             Hook("PreToolUse", _CLAUDE_TOOLS),
-            Hook("PostToolUse", _CLAUDE_TOOLS, _SLOW),
+            Hook("PostToolUse", (*_CLAUDE_TOOLS, MCP_START), _SLOW),
             # A command that fails fires only this one, even if it wrote files first.
             Hook("PostToolUseFailure", ("Bash",)),
             Hook("Stop"),
@@ -62,7 +64,7 @@ _ROWS = (
         hooks=(
             Hook("SessionStart"),
             Hook("PreToolUse", _CODEX_TOOLS),
-            Hook("PostToolUse", _CODEX_TOOLS, _SLOW),
+            Hook("PostToolUse", (*_CODEX_TOOLS, MCP_START), _SLOW),
             Hook("Stop"),
         ),
         mcp_file=".codex/config.toml",
