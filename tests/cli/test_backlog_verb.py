@@ -193,3 +193,22 @@ def test_only_a_person_promotes_several_without_commands(cli, repo, backlog, mon
         assert cli("backlog", "promote", "2", "3", "--yes").code == 3
     assert cli("backlog", "promote", "2", "3", "--yes").code == 0
     assert [item.description for item in repo.open().read_ledger().items[1:]] == ["two", "three"]
+
+
+def test_a_backlog_needs_no_ledger_until_an_entry_is_promoted(cli, repo):
+    assert cli("backlog").code != 0
+    repo.write(
+        "BACKLOG.md",
+        "## [P0] Export\n\nAcceptance criteria:\n- A file is saved\n- `npm test`\n\n"
+        "## 2. Import\n\nIt is slow.\n\n## Print\n\nOn paper.\n",
+    )
+    assert cli("backlog", "done", "3").code == 0
+    assert cli("backlog", "promote", "3").code == 3
+    assert not (repo.root / LEDGER).exists()
+
+    assert [item["id"] for item in cli("backlog", "promote", "1", "2", "--json").json] == ["F01", "F02"]
+    first, second = repo.open().read_ledger().items
+    assert (first.description, first.priority, second.priority) == ("Export", "P0", "P3")
+    assert (first.steps, first.command) == (("A file is saved", "`npm test`"), None)
+    assert second.notes == "From BACKLOG.md:7 “2. Import”"
+    assert second.description == "Import"

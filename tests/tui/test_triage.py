@@ -7,8 +7,9 @@ from textual import events
 
 from featledger.model.errors import WriteError
 from featledger.notes.backlog.reader import read_backlog
+from featledger.project import backlog_project
 from featledger_tui.keymap import ACTIONS, Where
-from support import feature
+from support import LEDGER, feature
 
 NAMES = {" ": "space", "\r": "enter", "\x13": "ctrl+s"}
 # It appends as an agent's `>>` does, until its input closes.
@@ -174,3 +175,47 @@ async def test_read_only_offers_no_triage_and_changes_nothing(repo, backlog, wor
                 assert person.app.screen is person.app.main
         await person.sees("The workbench is read-only")
     assert text_of(repo) == "- [ ] a.py: keep it?\n"
+
+
+HEADINGS = "# Backlog\n\nKeep [b]this[/b] file short.\n\n" + "".join(
+    f"## Export kind {n}\n\n**Priority:** P{n % 4}\n\nAsked for by [red]team{n}.\n\n"
+    f"### Acceptance criteria\n\n- [ ] Choose kind {n}\n- [ ] A file is saved\n\n"
+    for n in range(10)
+)
+
+
+async def test_ten_entries_become_ten_items_in_twelve_keys_and_one_undo(repo, workbench):
+    repo.begin(feature("F1", priority="critical"), feature("F2", priority="low"))
+    repo.write("BACKLOG.md", HEADINGS)
+    ledger = (repo.root / LEDGER).read_bytes()
+    async with workbench(repo.open(), size=(80, 24)) as person:
+        await person.sees("3 Backlog (10)")
+        await person.type("3" + " " * 10 + "p")
+        await person.until(lambda: len(repo.items()) == 12 and not waiting(repo))
+        items = repo.open().read_ledger().items[2:]
+        assert [(item.description, item.steps, item.priority) for item in items] == [
+            (f"Export kind {n}", (f"Choose kind {n}", "A file is saved"), priority)
+            for n, priority in enumerate((["critical", "high", "medium", "low"] * 3)[:10])
+        ]
+        assert all(item.id in line_of(repo, item.description) for item in items)
+        await person.type("U")
+        await person.sees("3 Backlog (10)")
+        await person.until(lambda: (repo.root / LEDGER).read_bytes() == ledger)
+    assert text_of(repo) == HEADINGS
+
+
+async def test_a_backlog_is_read_searched_and_promoted_without_a_ledger(repo, workbench):
+    repo.write("BACKLOG.md", HEADINGS)
+    async with workbench(backlog_project(repo.root)) as person:
+        await person.sees("Asked for by [red]team0.", "detail")
+        await person.press(".")
+        await person.sees("3  Keep [b]this[/b] file short.")
+        await person.press("escape")
+        await person.type("/team7\r")
+        await person.sees("○ Choose kind 7", "detail")
+        assert not (repo.root / LEDGER).exists()
+        await person.press("p", "ctrl+s")
+        await person.sees("Promoted to F01")
+        await person.type("1/backlog.md\r")
+        await person.sees("1 of 1", "features")
+    assert repo.open().read_ledger().items[0].priority == "P3"

@@ -17,7 +17,7 @@ class UnreadLines(Reader):
 
     def paragraphs(self) -> Iterator[Paragraph]:
         if not self._lines:
-            yield line("Every line is part of an entry.", DIM)
+            yield line("Every line is a heading or part of an entry.", DIM)
         digits = len(str(max((number for number, _ in self._lines), default=0)))
         for number, text in self._lines:
             yield Hanging(Content.styled(f"{number:>{digits}}  ", DIM), prose(text))

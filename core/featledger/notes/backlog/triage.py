@@ -13,6 +13,7 @@ _ALIKE = 0.7  # the share of two entries' words that both have
 _MOST_COMPARED = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _DEPENDS = re.compile(r"[`(;,] ?(?:depends on|blocked by|after) .*")  # quotes another entry
+_NUMBERING = re.compile(r"^\d{1,3}[.)] +(?=\S)")
 _PRIORITY_TAG = re.compile(r"^(?:[\[(]P\d[\])]:?|P\d(?::| [-–—])) +| [\[(]P\d[\])]$")
 _FILLER = frozenset(["a", "an", "the", "is", "are", "in", "on", "of", "to", "for", "and", "it", "has"])
 
@@ -59,7 +60,7 @@ def draft_wording(entries: Sequence[BacklogEntry]) -> Wording:
 
 def _described(entry: BacklogEntry) -> str:
     _, answered, answer = entry.remark.rpartition(ANSWER)
-    text = without_ask(entry.text)
+    text = _NUMBERING.sub("", without_ask(entry.text))
     if entry.priority is not None:  # the item has a field for it
         text = _PRIORITY_TAG.sub("", text) or text
     return text + (f" (answer:{answer})" if answered else "")
