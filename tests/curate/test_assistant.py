@@ -19,15 +19,15 @@ TEXT = "Implement $(touch ran) payment"
 def ask(repo, tmp_path, monkeypatch):
     """Runs a shell command in the assistant's place; `$HERE/answer` holds the text given."""
     monkeypatch.setenv("HERE", str(tmp_path))
-    monkeypatch.setattr("featledger.config.loader.preferences_path", lambda: tmp_path / "own.toml")
     repo.begin(feature("F1", command="make check", description=TEXT))
     entry = repo.snapshot().find("F1")
 
     def ask(command, answer="", split=False, read_only=False, cancel=None, **options):
-        (tmp_path / "own.toml").write_text(f"assistant = {json.dumps(command)}")
         (tmp_path / "answer").write_text(answer)
         project = repo.open(read_only=read_only)
-        return assistant.propose(project, entry, [], split=split, cancel=cancel or Event(), **options)
+        return assistant.propose(
+            project, entry, [], split=split, command=command, cancel=cancel or Event(), **options
+        )
 
     return ask
 

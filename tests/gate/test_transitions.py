@@ -31,8 +31,11 @@ def test_a_passes_ledger_is_not_touched_by_states_it_cannot_say(repo):
     project = repo.begin(feature("A", False))
     start(project, "A")
     block(project, "A", "Waiting")
-    assert repo.git("status", "--porcelain") == ""
+    assert repo.git("status", "--porcelain").split() == ["??", "progress.md"]
     assert repo.snapshot().find("A").state == "blocked"
+    assert "A (A user can do thing A) is blocked: Waiting" in (repo.root / "progress.md").read_text()
+    unblock(project, "A")
+    assert "is no longer blocked" in (repo.root / "progress.md").read_text()
 
 
 def test_blocking_needs_a_reason(repo):

@@ -20,7 +20,7 @@ IDEAS = {
     "k": ("up", "up move(-1)"),
     "m": ("mark as done", "claim finish_entry"),
     "M": ("merge", "merge merge_entries"),
-    "n": ("next; to a question, no", "next next_alarm choose(False) step_match(False) answer(False)"),
+    "n": ("next; to a question, no", "next next_alarm choose(False) step_match(False) skip answer(False)"),
     "N": ("note; in a search, the previous match, as in less", "note note_job step_match(True)"),
     "O": ("group", "group group_entries"),
     "p": ("prove; among candidates, promote", "prove again promote decide('kept')"),

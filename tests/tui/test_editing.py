@@ -139,3 +139,32 @@ async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monke
         assert repo.item("F1")["description"] == "A user can do thing F1"
         await person.press("y")
     assert repo.item("F1")["description"] == "A user can pay"
+
+
+async def test_the_known_agent_rewrites_the_marked_items(repo, workbench, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    client = tmp_path / "claude"
+    client.write_text("""#!/bin/sh\necho "[{\\"description\\": \\"Paid$(grep -o 'F[0-9]')\\"}]"\n""")
+    client.chmod(0o755)
+    repo.write("CLAUDE.md", "Be brief.\n")
+    async with workbench(repo.begin(*map(feature, ("F1", "F2", "F3"))), size=SMALL) as person:
+        await person.press("space", "space", "space", "i")
+        for number, key in enumerate("yny", 1):
+            await person.sees(f"{{+PaidF{number}+}}")
+            assert f"Proposal {number} of 3" in person.text()
+            await person.press(key)
+    assert [item["description"] for item in repo.items()] == ["PaidF1", "A user can do thing F2", "PaidF3"]
+
+
+async def test_a_habit_is_told_below_the_steps_and_dismissed_for_all(repo, workbench, cli):
+    items = (
+        feature(f"F{n}", description=f"A user can win level {n}", steps=["tests pass"]) for n in range(5)
+    )
+    async with workbench(repo.begin(*items), size=(140, 40)) as person:
+        await person.sees("Most items (5)")
+        assert person.text().index("tests pass") < person.text().index("Most items")
+        await person.press("X")
+        await person.sees("any item of this project")
+        await person.press("y")
+    assert cli("lint", "--json").json == []

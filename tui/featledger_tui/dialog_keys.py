@@ -78,6 +78,7 @@ ASSISTANT = (
         "Ask the assistant for a wording, or a split",
     ),
 )
+REWRITES = (Key("n", {"n": "skip"}, "Among the marked items' proposals: skip this one"),)
 LOG = (
     Key("← [", {"left,left_square_bracket": "step_run(1)"}, "To the older run"),
     Key("→ ]", {"right,right_square_bracket": "step_run(-1)"}, "To the newer run"),
@@ -140,7 +141,7 @@ TABLES = {
     "In the walk-through (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
     "In the new-job dialog (`+` on the Run tab)": NEW_JOB,
-    "In a proposal (`i`, `F`)": PROPOSAL + ASSISTANT,
+    "In a proposal (`i`, `F`)": PROPOSAL + ASSISTANT + REWRITES,
     "Where there is no ledger": WELCOME,
     "While extracting (`I`), where the lists move like any pane": CURATION,
     "In the log viewer (`l`), which scrolls like any pane": LOG,

@@ -76,6 +76,11 @@ def a_log(ui: "Workspace") -> str | None:
     return None if ui.entry.last_run else f"{ui.entry.id} has never been run, so it has no log."
 
 
+def assistable(ui: "Workspace") -> str | None:
+    refusals = [rules.refusal("assist", entry, ui.shown) for entry in ui.deck.chosen or [ui.entry]]
+    return refusals[0].message if refusals[0] and all(refusals) else None
+
+
 def any_advice(ui: "Workspace") -> str | None:
     return None if ui.advice else f"Lint has no advice for {ui.entry.id}."
 

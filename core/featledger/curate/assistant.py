@@ -10,8 +10,9 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from featledger.config.loader import preferences_path, read_preferences
+from featledger.config.loader import preferences_path
 from featledger.curate.lint.advice import Advice
+from featledger.curate.split import with_steps_dealt
 from featledger.gate.transaction import require_writable
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Verdict
@@ -30,7 +31,10 @@ MOST_PARTS = 20
 _MOST_TRIES = 500  # each failed parse may scan the whole answer
 
 _REWORD = "Reword this item of a feature ledger. Keep its meaning, and answer with exactly one item."
-_SPLIT = f"Split this item of a feature ledger into 2 to {MOST_PARTS} items that together cover it."
+_SPLIT = (
+    f"Split this item of a feature ledger into 2 to {MOST_PARTS} items that together cover it. "
+    "Deal its steps out among them."
+)
 _GUIDE = """\
 A good item is one behaviour that a user can observe, such as "The user can add an item to the cart and see it
 there". It says what the user does, not what the code does; only in the category "technical" does it say what
@@ -51,13 +55,15 @@ def propose(
     *,
     split: bool,
     cancel: Event,
+    command: str,
     timeout: float = TIMEOUT_SECONDS,
 ) -> list[Wording]:
     """Asks the assistant and waits. Returns one wording, the parts of a split, or nothing if cancelled."""
     require_writable(project)
-    command = read_preferences().assistant
     if not command:
-        raise AssistantError(f'No assistant is set. Put assistant = "COMMAND" in {preferences_path()}.')
+        raise AssistantError(
+            f'No assistant is set. Put assistant = "claude", or any command, in {preferences_path()}.'
+        )
     original = Wording.of(entry.item)
     answer = _ask(command, _prompt(original, advice, split), cancel, timeout)
     if answer is None:
@@ -70,7 +76,7 @@ def propose(
         raise AssistantError(f"A split has 2 to {MOST_PARTS} parts, but the assistant gave {len(items)}.")
     if not split and len(items) > 1:
         raise AssistantError(f"The assistant gave {len(items)} items instead of one. Ask it for a split.")
-    return [_reworded(original, item, split) for item in items]
+    return with_steps_dealt(original, [_reworded(original, item, split) for item in items])
 
 
 def _prompt(wording: Wording, advice: Sequence[Advice], split: bool) -> str:

@@ -1,13 +1,14 @@
 """Changing the backlog or the journal, even while the ledger is broken."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from featledger.files import clear_leftovers
 from featledger.gate.transaction import Draft, change
 from featledger.gate.writes import ConcurrentWrite, Rewrite, read_if_there, write_all
-from featledger.model.errors import ConfigError, LedgerError, WriteError
+from featledger.model.errors import ConfigError, FeatledgerError, LedgerError, WriteError
 from featledger.model.secrets import mask
 from featledger.notes.find import find_journal
 from featledger.notes.journal import new_entry
@@ -38,6 +39,13 @@ def change_note(project: Project, path: Path, label: str, edit: Callable[[bytes,
                 write_all([Rewrite(path, before, edit(before or b"", path.name))])
             except ConcurrentWrite:
                 raise WriteError(f"Another program rewrote {path.name} meanwhile. Try again.") from None
+
+
+def add_note_to(draft: Draft, text: str) -> None:
+    """Adds a journal note to a change of the ledger. A journal that cannot take it stops nothing."""
+    with suppress(FeatledgerError, OSError):
+        path, now = note_path(draft.reading.project, find_journal, "progress.md"), datetime.now()
+        draft.rewrite_file(path, lambda data: new_entry.add_note(data, path.name, mask(text), now))
 
 
 def add_note(project: Project, text: str) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from featledger.gate.approvals import GIVING_UP, approve
+from featledger.gate.note_files import add_note_to
 from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
@@ -17,6 +18,7 @@ from featledger.model.findings import FindingKind
 from featledger.model.items import State
 from featledger.model.runs import Blame, Proof
 from featledger.model.snapshot import Entry
+from featledger.model.text import shorten
 from featledger.project import Project
 from featledger.store.artifacts import claim_folder, copies_of
 from featledger.store.runs import log_name
@@ -30,13 +32,16 @@ def start(project: Project, reference: str) -> Entry:
     return _change_item(project, "start", reference, apply)
 
 
-def block(project: Project, reference: str, reason: str) -> Entry:
+def block(project: Project, reference: str, reason: str, *, journal: bool = True) -> Entry:
+    """Blocks an item. Where the ledger has no field for the reason, it goes into the journal, if asked."""
     reason = required(reason, "Blocking needs a reason, so that someone can clear the way.")
 
     def apply(draft: Draft, entry: Entry) -> None:
         meta = draft.branch_state.meta(entry.key)
         earlier: FieldEdits = meta.block_edits if are_intact(meta.block_edits, entry.item) else {}
         draft.move(entry.key, State.BLOCKED, note=reason)
+        if journal and not draft.item(entry.key).blocker:
+            add_note_to(draft, f"{_named(entry)} is blocked: {reason}")
         if earlier or entry.state in (State.NOT_STARTED, State.FAILING, State.UNKNOWN):
             edits = block_edits(entry.item, draft.item(entry.key))
             meta.block_edits = edits | {
@@ -55,6 +60,8 @@ def unblock(project: Project, reference: str) -> Entry:
         draft.move(entry.key, State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED)
         if edits and are_intact(edits, entry.item):
             draft.rewrite(entry.key, partial(revert_fields, edits=edits))
+        if entry.note and not entry.item.blocker:
+            add_note_to(draft, f"{_named(entry)} is no longer blocked.")
 
     return _change_item(project, "unblock", reference, apply)
 
@@ -127,6 +134,11 @@ def existing_screenshots(paths: Sequence[Path]) -> list[Path]:
         if not path.is_file():
             raise UsageError(f"The screenshot {path} does not exist.")
     return [path.resolve() for path in paths]
+
+
+def _named(entry: Entry) -> str:
+    """The id with the title, since a position or a made-up id means nothing to a reader of the files."""
+    return f"{entry.id} ({shorten(entry.item.title, 60)})"
 
 
 def _change_item(

@@ -29,7 +29,7 @@ def sweep(context: JobContext, snapshot: Snapshot) -> tuple[Report, Snapshot]:
         move_back(project, before, unearned)
         for old in (snapshot.find(entry.key) for entry in unearned):
             if old.state is State.BLOCKED and old.note:
-                transitions.block(project, old.key, old.note)
+                transitions.block(project, old.key, old.note, journal=False)
         after = context.snapshot()
     context.raise_if_stopped()
     for result in report.results:

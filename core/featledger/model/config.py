@@ -100,7 +100,7 @@ class Preferences:
     """A person's own settings. They are kept outside every project, since they are not reviewed."""
 
     notify: str = setting("", "The command that is told of each alarm.")
-    assistant: str = setting("", "The command that suggests wording.")
+    assistant: str = setting("", "The command or agent that suggests wording.")
     lessons: str = setting("", "A lessons file that projects share.")
 
 

@@ -2,14 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from threading import Event
 from typing import ClassVar
 
 from textual.binding import BindingType
 
+from featledger.agents.known import assistant_command
 from featledger.curate import assistant
+from featledger.curate.lint.advice import Advice
+from featledger.model.snapshot import Entry
+from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.proposal import Proposal
@@ -19,12 +22,22 @@ from featledger_tui.widgets.text_pane import Paragraph
 from featledger_tui.workspace import Workspace
 
 
+async def ask_assistant(
+    ui: Workspace, entry: Entry, advice: Sequence[Advice], split: bool, cancel: Event
+) -> list[Wording]:
+    def ask() -> list[Wording]:
+        command = assistant_command(ui.project.root, ui.shown)
+        return assistant.propose(ui.project, entry, advice, split=split, cancel=cancel, command=command)
+
+    return await asyncio.to_thread(ask)
+
+
 class AssistantProposal(Proposal):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.ASSISTANT)
 
     def __init__(self, ui: Workspace) -> None:
         super().__init__(ui, ())
-        self._advice, self._cancel = ui.advice, Event()
+        self._ui, self._advice, self._cancel = ui, ui.advice, Event()
         self._split, self._since = False, 0.0
 
     def on_mount(self) -> None:
@@ -45,9 +58,8 @@ class AssistantProposal(Proposal):
         self.run_worker(self._receive, exclusive=True)  # type: ignore[arg-type]
 
     async def _receive(self) -> None:
-        ask = partial(assistant.propose, self._session.project, self._entry, self._advice)
         try:
-            self._parts = await asyncio.to_thread(ask, split=self._split, cancel=self._cancel)
+            self._parts = await ask_assistant(self._ui, self._entry, self._advice, self._split, self._cancel)
         except Exception as error:
             self._problem = explain(error)
         self._since = 0.0

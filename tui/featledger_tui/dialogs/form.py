@@ -10,7 +10,7 @@ from textual.binding import BindingType
 
 from featledger.curate import form as text_form
 from featledger.curate.lint.advice import Advice
-from featledger.curate.lint.linter import lint_wording
+from featledger.curate.lint.linter import is_dismissed, lint_wording
 from featledger.model import rules
 from featledger.model.errors import Clash, FeatledgerError, UsageError
 from featledger.model.snapshot import Snapshot
@@ -78,8 +78,10 @@ class Form(Sheet[object]):
         wording, entry = self._draft.parts[self._part], self._draft.entry
         if not (wording.description or wording.title):
             return []
-        advice = lint_wording(wording, self._snapshot, entry.key if entry else None)
-        return [each for each in advice if (each.key, each.rule) not in self._session.dismissed]
+        advice = lint_wording(
+            wording, self._snapshot, entry.key if entry else None, self._session.project.root
+        )
+        return [each for each in advice if not is_dismissed(each, self._session.dismissed)]
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         draft = self._draft

@@ -10,6 +10,7 @@ from textual.content import Content
 
 from featledger.model import rules
 from featledger.model.errors import Clash
+from featledger.model.snapshot import Entry
 from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.store.crash_log import explain
@@ -27,8 +28,8 @@ from featledger_tui.workspace import Workspace
 class Proposal(Reader):
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.PROPOSAL)
 
-    def __init__(self, ui: Workspace, parts: Sequence[Wording]) -> None:
-        self._editor, self._session, self._entry = ItemEditor(ui), ui.session, ui.entry
+    def __init__(self, ui: Workspace, parts: Sequence[Wording], entry: Entry | None = None) -> None:
+        self._editor, self._session, self._entry = ItemEditor(ui), ui.session, entry or ui.entry
         self._parts, self._problem = list(parts), ""
         super().__init__(BLANK, BLANK)
 
@@ -38,9 +39,17 @@ class Proposal(Reader):
     def _keys(self) -> list[tuple[str, str]]:
         return [("y", "accept"), ("e", "edit first")] if self._parts else []
 
+    def _ways_out(self) -> list[tuple[str, str]]:
+        return [("n", "no")]
+
+    def _title(self) -> Content:
+        return line(f"Proposal for {shorten(self._entry.id, 40)}")
+
+    def _leave(self, saved: bool) -> None:
+        self.dismiss(saved)
+
     def _redraw(self) -> None:
-        title = line(f"Proposal for {shorten(self._entry.id, 40)}")
-        self._page.label(title, key_hints(*self._keys(), ("n", "no")))
+        self._page.label(self._title(), key_hints(*self._keys(), *self._ways_out()))
         self._page.rewrap()
 
     def paragraphs(self) -> Iterator[Paragraph]:
@@ -82,12 +91,12 @@ class Proposal(Reader):
             self._problem = explain(error)
             self._redraw()
         else:
-            self.dismiss(True)
+            self._leave(True)
             self._editor.saved(outcome)
 
     async def action_edit(self) -> None:
         await self._to_form(self._draft())
 
     async def _to_form(self, draft: Draft) -> None:
-        self.dismiss(False)
+        self._leave(False)
         await self._editor.open(draft)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.curate.merge import merged_wording
+from featledger.curate.split import with_steps_dealt
 from featledger.gate.edits import add, edit
 from featledger.gate.list_edits import merge, split
 from featledger.model.snapshot import Entry, list_ids
@@ -55,12 +56,14 @@ class ItemEditor:
     def split(self, entry: Entry) -> Draft:
         def save(draft: Draft) -> Saved:
             self._own_changes.expect(entry.id)
-            parts = split(self._project, entry.key, draft.filled)
+            parts = split(self._project, entry.key, with_steps_dealt(whole, draft.filled))
             return Saved(f"Split {shorten(entry.id, 40)} into {list_ids(parts)}.", parts[0].key)
 
         whole = Wording.of(entry.item)
         blank = replace(whole, title="", description="", steps=(), command="")
-        note = f"Saving deprecates {entry.id} in favour of its parts. A part left empty is dropped."
+        note = (
+            f"Saving deprecates {entry.id} and deals its steps out among parts that have none of their own."
+        )
         return Draft(("split", entry.key), f"Split {entry.id}", (whole, blank), save, entry, True, note)
 
     def merge(self, entries: Sequence[Entry]) -> Draft:

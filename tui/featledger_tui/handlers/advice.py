@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from featledger.model import rules
 from featledger.model.items import State
 from featledger.model.pacing import in_background, paced
 from featledger.model.snapshot import Snapshot
 from featledger.model.wording import Wording
+from featledger.store.choices import EVERY_ITEM
 from featledger.store.crash_log import explain
 
 if TYPE_CHECKING:
@@ -28,7 +30,9 @@ async def keep_current(ui: "Workspace", wanted: asyncio.Event) -> None:
 
         nonlocal linted
         items = tuple(
-            hash((each.key, each.state is State.DEPRECATED, Wording.of(each.item)))
+            hash(
+                (each.key, each.state is State.DEPRECATED, each.state is State.PASSING, Wording.of(each.item))
+            )
             for each in paced(snapshot.entries)
         )
         ui.session.dismissed = dismissed(ui.project)
@@ -51,7 +55,9 @@ async def keep_current(ui: "Workspace", wanted: asyncio.Event) -> None:
 
 
 def _show(ui: "Workspace", advice: "Iterable[Advice]") -> None:
-    ui.deck.features.advise([each for each in advice if (each.key, each.rule) not in ui.session.dismissed])
+    from featledger.curate.lint.linter import is_dismissed
+
+    ui.deck.features.advise([each for each in advice if not is_dismissed(each, ui.session.dismissed)])
     ui.redraw()
 
 
@@ -59,9 +65,12 @@ async def dismiss(ui: "Workspace") -> None:
     from featledger.gate import choices
     from featledger_tui.dialogs.dismiss import Dismiss
 
-    async def chosen(rule: str) -> None:
-        await ui.session.call(lambda: choices.dismiss(ui.project, entry.key, rule))
-        ui.session.dismissed.add((entry.key, rule))
+    async def chosen(rule: str, everywhere: bool) -> None:
+        if everywhere:
+            await ui.session.call(lambda: choices.dismiss_rule(ui.project, rule))
+        else:
+            await ui.session.call(lambda: choices.dismiss(ui.project, entry.key, rule))
+        ui.session.dismissed.add((EVERY_ITEM if everywhere else entry.key, rule))
         _show(ui, chain.from_iterable(ui.deck.features.advice.values()))
 
     entry = ui.entry
@@ -76,5 +85,7 @@ async def fix(ui: "Workspace") -> None:
 
 async def assist(ui: "Workspace") -> None:
     from featledger_tui.dialogs.assistant import AssistantProposal
+    from featledger_tui.dialogs.rewrites import Rewrites
 
-    await ui.app.push_screen(AssistantProposal(ui))
+    entries = [entry for entry in ui.deck.chosen if not rules.refusal("assist", entry, ui.shown)]
+    await ui.app.push_screen(AssistantProposal(ui) if entries == [ui.entry] else Rewrites(ui, entries))

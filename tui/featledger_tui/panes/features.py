@@ -55,6 +55,7 @@ class Features(Tab[Entry]):
         self.filter = self._sort = self._group = ""
         self._fresh: dict[str, Move] = {}  # by key: the changes of state that are still news
         self.advice: dict[str, list[Advice]] = {}  # by key
+        self._habits: dict[str, str] = {}  # by rule: what most items get wrong
         self._marks: set[str] = set()
         self._awaited: str | None = None
         self._members_of: Finding | None = None
@@ -83,8 +84,10 @@ class Features(Tab[Entry]):
         if arrived:
             self.reveal(key)
 
-    def advise(self, advice: "Iterable[Advice]") -> None:
-        self.advice = {}
+    def advise(self, advice: "list[Advice]") -> None:
+        from featledger.curate.lint.advice import about_ledger
+
+        self.advice, self._habits = {}, about_ledger(advice)
         for each in advice:
             self.advice.setdefault(each.key, []).append(each)
         self._arrange() if self.filter else self._relabel()
@@ -225,10 +228,12 @@ class Features(Tab[Entry]):
         return self._reviews.get(self.selected.key) if self.selected else None
 
     def describe(self, row: Entry, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        advice = list(advice_with_keys(self.advice[row.key])) if row.key in self.advice else []
-        if "advice" not in self.filter.casefold().split():
+        sought = "advice" in self.filter.casefold().split()
+        own = self.advice.get(row.key)
+        advice = list(advice_with_keys(own, {} if sought else self._habits)) if own else []
+        if not sought:
             return row.id, describe_entry(row, snapshot, advice=advice)
-        # It is what the person is looking for, so it goes right under the title.
+        # It is what the person is looking for, so it goes right under the title, in full.
         paragraphs = describe_entry(row, snapshot)
         return row.id, chain(islice(paragraphs, 1), advice, paragraphs)
 

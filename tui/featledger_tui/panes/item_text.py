@@ -89,13 +89,13 @@ def describe_entry(
         yield Hanging(styles.standing_label(entry).stylize("bold") + "  ", meaning)
         yield BLANK
     yield from _facts(entry, snapshot)
-    if advice:
-        yield BLANK
-        yield from advice
     if item.steps:
         yield BLANK
         yield Content.styled("Steps", DIM)
         yield from numbered_steps(item.steps)
+    if advice:
+        yield BLANK
+        yield from advice
     if item.notes:
         yield BLANK
         yield Content.styled("Notes", DIM)

@@ -24,6 +24,7 @@ class Preset(NamedTuple):
     whole: tuple[str, ...]  # with one of these words, the user wrote the whole command
     coding: tuple[Option, ...]
     reading: tuple[Option, ...]
+    answering: str  # the whole command that prints an answer to stdin and changes nothing
 
 
 _CLAUDE_MODES = ("--permission-mode", "--dangerously-skip-permissions")
@@ -46,6 +47,7 @@ PRESETS = {
             Option("--allowedTools", ",".join(_CLAUDE_READS), ("--allowedTools", "--allowed-tools")),
             Option("--permission-mode", "dontAsk", _CLAUDE_MODES),
         ),
+        answering="claude -p --tools '' --strict-mcp-config",
     ),
     "codex": Preset(
         "exec --json",
@@ -53,6 +55,7 @@ PRESETS = {
         # The sandbox makes .git read-only, and the store is in there.
         coding=(Option("--sandbox", "workspace-write", _CODEX_MODES), Option("--add-dir", "{store}")),
         reading=(Option("--sandbox", "read-only", _CODEX_MODES),),
+        answering="codex exec --sandbox read-only --skip-git-repo-check",
     ),
     "pi": Preset(
         "--mode json",
@@ -62,6 +65,7 @@ PRESETS = {
             _PI_TRUST,
             Option("--tools", "read,grep,find,ls,mcp__featledger__insight", ("--tools", "-t")),
         ),
+        answering="pi -p --no-tools",
     ),
 }
 

@@ -59,7 +59,7 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
     if task.guarded:  # what the work broke holds again, and is not to be committed as failing
         jobs.sweep_accepted(project, context.snapshot(), context.cancel, task.guarded)
     if block := block and entry is not None:
-        transitions.block(project, context.job.key or "", why)
+        transitions.block(project, context.job.key or "", why, journal=False)
     done = "blocked" if block else "set aside"
     # A mistyped agent command is no news for the journal, and is not worth a commit.
     endings = {turn.ending for turn in context.job.turns[task.first_turn :]}
