@@ -129,3 +129,9 @@ def test_unblocking_puts_back_the_items_own_word(repo):
     block(project, "A", "Later")
     unblock(project, "A")
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_blocks_reason_is_written_into_the_item(repo):
+    block(repo.begin(feature("A")), "A", "No API key")
+    assert repo.item("A")["blocked_reason"] == "No API key"
+    assert not (repo.root / "progress.md").exists()

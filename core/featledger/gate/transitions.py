@@ -33,7 +33,7 @@ def start(project: Project, reference: str) -> Entry:
 
 
 def block(project: Project, reference: str, reason: str, *, journal: bool = True) -> Entry:
-    """Blocks an item. Where the ledger has no field for the reason, it goes into the journal, if asked."""
+    """Blocks an item. Where the ledger cannot say so, the reason goes into the journal, if asked."""
     reason = required(reason, "Blocking needs a reason, so that someone can clear the way.")
 
     def apply(draft: Draft, entry: Entry) -> None:

@@ -203,6 +203,9 @@ def _write_evidence(edit: ItemEdit, evidence: str, may_add: bool) -> None:
 
 def _write_blocker(edit: ItemEdit, state: State, reason: str | None) -> None:
     key = edit.key_for("blocker")
+    if key is None and reason and _can_say_blocked(edit):
+        is_camel = any(name[1:] != name[1:].lower() and name[:1].islower() for name in edit.fields)
+        key = "blockedReason" if is_camel else "blocked_reason"
     held = edit.fields.get(key or "")
     if key is None or not isinstance(held, str | None):
         return
