@@ -9,13 +9,15 @@ import pytest
 from featledger.config.loader import read_config
 from featledger.curate.lint.linter import wording_faults
 from featledger.extract import decisions, inventory
+from featledger.extract.candidate import merge
 from featledger.extract.drafts.candidates import candidates_of
 from featledger.extract.drafts.features import access_of
-from featledger.extract.drafts.intents import VERBS, Intent, intent_of
+from featledger.extract.drafts.intents import VERBS, Intent, intent_of, named
 from featledger.extract.drafts.stock import STOCK
 from featledger.extract.drafts.wording import draft
 from featledger.extract.finds import Command, Model, Page, Route, Service
 from featledger.extract.inventory import extract, unexplained
+from featledger.extract.languages.python import program
 from featledger.gate.undo.stack import undo
 from featledger.model.errors import Refused
 from featledger.model.items import State
@@ -96,6 +98,44 @@ def test_a_rule_set_that_raises_is_reported_and_passed_over(app, monkeypatch):
     assert "IndexError" in found.unparsed["rule set odd"] and len(found.routes) == 3
 
 
+FLASK = "from flask import Flask\napp = Flask(__name__)\n@app.route('/{0}')\ndef {0}(): ...\n"
+
+
+def test_a_line_continuation_loses_no_route(tmp_path):
+    app = Repo(tmp_path / "app", init=False)
+    app.write("app.py", FLASK.format("notes") + "x = 1 \\\n  if a else None\n")
+    found = extract(app.root)
+    assert ([route.path for route in found.routes], found.unparsed) == (["/notes"], {})
+
+
+def test_a_fault_of_a_reader_costs_only_its_file_and_names_it(tmp_path, monkeypatch):
+    app, read = Repo(tmp_path / "app", init=False), program.outline
+    for name in ("carts", "notes", "odd", "tags"):
+        app.write(f"{name}.py", FLASK.format(name))
+    monkeypatch.setattr(program, "outline", lambda source: [][0] if source.name == "odd.py" else read(source))
+    found = extract(app.root)
+    assert [route.path for route in found.routes] == ["/carts", "/notes", "/tags"]
+    assert list(found.unparsed) == ["odd.py"] and "IndexError" in found.unparsed["odd.py"]
+
+
+@pytest.mark.parametrize(
+    "name", ["createFriendLinkFn", "createFriendLinkServerFn", "create_friend_link_impl"]
+)
+def test_a_draft_drops_a_suffix_of_the_code(name):
+    assert named(name) == Intent("create", "friend link")
+    assert named("createDnsServer") == Intent("create", "dns server")
+
+
+def test_the_first_drafts_span_the_apps_areas(tmp_path):
+    app = Repo(tmp_path / "app", init=False)
+    verbs = ("publish", "archive", "share", "export", "clone", "pin", "lock", "rename")
+    paths = [*(f"/articles/<id>/{verb}" for verb in verbs), "/invoices", "/teams"]
+    routes = "".join(f"@app.post('{path}')\ndef f{at}(): ...\n" for at, path in enumerate(paths))
+    app.write("app.py", f"from flask import Flask\napp = Flask(__name__)\n{routes}")
+    first = " ".join(descriptions(extract(app.root))[:5])
+    assert "invoice" in first and "team" in first
+
+
 def test_the_verb_needs_no_ledger_or_git_and_writes_nothing(app, capsys):
     before = sorted(app.root.rglob("*"))
     assert main(["extract", str(app.root), "--json", "--read-only"]) == 0
@@ -168,7 +208,7 @@ def test_an_item_that_a_person_wrote_is_not_offered_again(repo):
 
 def test_a_merge_has_the_sources_and_the_command_of_its_parts(app):
     create, listing, _ = extract(app.root).candidates
-    merged = decisions.merge([listing, create])
+    merged = merge([listing, create])
     assert (merged.description, merged.command, merged.tested) == (LIST, create.command, True)
     assert set(merged.keys) == {*create.keys, *listing.keys}
 
@@ -253,7 +293,7 @@ def test_the_verb_shows_what_is_missing_broken_or_unread(repo, capsys):
 def test_a_merged_command_fails_if_one_part_does(app, other):
     first, second, _ = extract(app.root).candidates
     for commands, fails in [(("false", other), True), ((other, "false"), True), ((other, "true"), False)]:
-        merged = decisions.merge([replace(first, command=commands[0]), replace(second, command=commands[1])])
+        merged = merge([replace(first, command=commands[0]), replace(second, command=commands[1])])
         assert subprocess.run(["bash", "-c", merged.command]).returncode == fails
 
 

@@ -1,9 +1,11 @@
 """A draft of a ledger item, and the places in the code that it comes from."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from featledger.model.wording import Wording
+from featledger.shell.join import join_commands
 
 
 class SourceLine(NamedTuple):
@@ -26,3 +28,17 @@ class Candidate:
         return Wording(
             description=self.description, steps=self.steps, category=self.category, command=self.command or ""
         )
+
+
+def merge(candidates: Sequence[Candidate]) -> Candidate:
+    """One candidate in the first one's words, with the steps, tests and sources of all."""
+    commands = list(dict.fromkeys(each.command for each in candidates if each.command))
+    return replace(
+        candidates[0],
+        steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
+        command=join_commands(commands) or None,
+        sources=tuple(dict.fromkeys(place for each in candidates for place in each.sources)),
+        tested=any(each.tested for each in candidates),
+        score=max(each.score for each in candidates),
+        keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
+    )

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from featledger.source.nodes import line_of
@@ -27,13 +27,14 @@ _CHARACTERS_KEPT = 40_000_000  # every rule set searches every text
 
 
 class Codebase:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, left_out: Collection[str] = ()) -> None:
         self.sources = sources
         self.names = [name for name in sources if not _VENDORED.search(name)]
         self.unparsed: dict[str, str] = {}  # by file, why it was not fully read
         self.parse = lru_cache(_TREES_KEPT)(self._parse)
         self._product = [name for name in self.names if not _TESTS.search(name)]
-        self._texts: dict[str, str] = {}
+        self.parsed_so_far: dict[str, None] = {}  # in order
+        self._texts = dict.fromkeys(left_out, "")
         self._room = _CHARACTERS_KEPT
 
     def text(self, name: str) -> str:
@@ -71,6 +72,8 @@ class Codebase:
 
     def _parse(self, name: str) -> Source | None:
         source = self.sources.parse(name) if self.text(name) else None
+        if source:
+            self.parsed_so_far[name] = None
         for error in source.tree.find_all(kind="ERROR") if source else ():
             # The grammar stumbles on valid markup, such as a bare "&", and reads the code around it well.
             if not any(str(above.kind()).startswith("jsx_") for above in error.ancestors()):

@@ -1,7 +1,6 @@
-"""What a person does with candidates: merge, keep and drop."""
+"""What a person does with candidates: keep and drop."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from featledger.extract.candidate import Candidate
 from featledger.gate.candidates import adopt, turn_down
@@ -10,21 +9,6 @@ from featledger.gate.permissions import require_person
 from featledger.model.errors import Refused
 from featledger.model.snapshot import Entry
 from featledger.project import Project
-from featledger.shell.join import join_commands
-
-
-def merge(candidates: Sequence[Candidate]) -> Candidate:
-    """One candidate in the first one's words, with the steps, tests and sources of all."""
-    commands = list(dict.fromkeys(each.command for each in candidates if each.command))
-    return replace(
-        candidates[0],
-        steps=tuple(dict.fromkeys(step for each in candidates for step in each.steps)),
-        command=join_commands(commands) or None,
-        sources=tuple(dict.fromkeys(place for each in candidates for place in each.sources)),
-        tested=any(each.tested for each in candidates),
-        score=max(each.score for each in candidates),
-        keys=tuple(dict.fromkeys(key for each in candidates for key in each.keys)),
-    )
 
 
 def save(project: Project, kept: Sequence[Candidate], dropped: Sequence[Candidate]) -> list[Entry]:

@@ -11,6 +11,7 @@ from featledger.extract.candidate import Candidate
 from featledger.extract.codebase import Codebase
 from featledger.extract.comparison import Orphan, against_ledger
 from featledger.extract.drafts.candidates import candidates_of
+from featledger.extract.faults import finds_of
 from featledger.extract.finds import Action, Command, Entrance, Find, Model, Page, Route, Service, Todo
 from featledger.extract.frameworks import rule_sets
 from featledger.extract.identity import distinct
@@ -79,10 +80,7 @@ def extract(where: Path | Project, progress: Progress | None = None) -> Inventor
     found: list[Find] = []
     for done, (name, find) in enumerate(passes.items()):
         report(done, total, name)
-        try:
-            found += list(find(codebase))
-        except Exception as error:  # one odd project must not cost the other passes' finds
-            codebase.unparsed[f"rule set {name}"] = f"it failed: {type(error).__name__}: {error}"
+        found += finds_of(name, find, codebase)
     report(total - 2, total, "tests")
     suite = Suite(codebase.sources)
     finds = distinct([*found, *behaviours(codebase, suite)])

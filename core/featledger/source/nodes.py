@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+_ANYWHERE = ("comment", "line_continuation", "html_comment")
 _ABOVE = ("comment", "line_comment", "block_comment", "attribute_item")
 
 
@@ -21,8 +22,8 @@ def line_range(node: SgNode) -> range:
 
 
 def parts(node: SgNode | None) -> list[SgNode]:
-    """The named children, without comments."""
-    return [child for child in node.named_children() if child.kind() != "comment"] if node else []
+    """The named children, without those that may stand anywhere, as comments do."""
+    return [child for child in node.named_children() if child.kind() not in _ANYWHERE] if node else []
 
 
 def descendants(node: SgNode, *kinds: str) -> list[SgNode]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from featledger.extract import decisions
-from featledger.extract.candidate import Candidate
+from featledger.extract.candidate import Candidate, merge
 from featledger.model.snapshot import Entry
 from featledger.model.wording import Wording
 from featledger.project import Project
@@ -62,9 +62,7 @@ class Choices:
         self._change(rows, [replace(row, fate=fate) for row in rows])
 
     def merge(self, rows: Sequence[Choice]) -> None:
-        self._change(
-            rows, [Choice(rows[0].rank, decisions.merge([row.candidate for row in rows]), Fate.KEPT)]
-        )
+        self._change(rows, [Choice(rows[0].rank, merge([row.candidate for row in rows]), Fate.KEPT)])
 
     def rewrite(self, row: Choice, wording: Wording) -> None:
         self._change([row], [Choice(row.rank, _Rewritten.of(row.candidate, wording), Fate.KEPT)])

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 
 from featledger.curate.lint.linter import wording_faults
-from featledger.extract.candidate import Candidate, SourceLine
+from featledger.extract.candidate import Candidate, SourceLine, merge
 from featledger.extract.drafts.coverage import assign
 from featledger.extract.drafts.features import Feature, features_of, stored_nouns
 from featledger.extract.drafts.stock import STOCK
@@ -26,6 +27,7 @@ _ONLY_A_TEST = 0.05
 _MOST_PER_FILE = 3  # of the tests that fit no feature
 _MOST_TESTS_RUN = 6
 _REPEAT, _MOST_REPEATS = 0.035, 8
+_SAME_AREA = 0.88
 
 
 def candidates_of(finds: Sequence[Find], suite: Suite) -> list[Candidate]:
@@ -36,19 +38,32 @@ def candidates_of(finds: Sequence[Find], suite: Suite) -> list[Candidate]:
     mentions = Counter(noun for feature in features for noun in _nouns_of(feature))
     most = max((mentions[feature.intent.noun] for feature in features if feature.intent.noun), default=1)
     scores = {each: _score(each, tables, mentions[each.intent.noun] / most) for each in features}
-    found, seen = [], Counter[str]()
+    found, seen, areas = [], Counter[str](), Counter[str]()
     for feature in sorted(features, key=lambda feature: -scores[feature]):
-        # Nobody opens a list with ten things that can be created.
-        repeats = min(seen[feature.intent.verb], _MOST_REPEATS)
-        seen[feature.intent.verb] += 1
-        found.append(_of_feature(feature, round(scores[feature] * (1 - _REPEAT * repeats), 2), suite))
+        # Nobody opens a list with ten things that can be created, or with ten things done to an article.
+        verb, area = feature.intent.verb, _area_of(feature)
+        fading = (1 - _REPEAT * min(seen[verb], _MOST_REPEATS)) * _SAME_AREA ** min(
+            areas[area], _MOST_REPEATS
+        )
+        seen[verb] += 1
+        areas[area] += 1
+        found.append(_of_feature(feature, round(max(scores[feature] * fading, 2 * _ONLY_A_TEST), 2), suite))
     for _, tests in groupby(left, key=lambda test: test.file):
         drafts = (_of_test(test, suite) for test in tests if len(test.text.split()) > 2)
         # "It should return a message" says nothing without its subject.
         clear = (each for each in drafts if not each.description.startswith("It should "))
         sound = (each for each in clear if not any(wording_faults(each.wording())))
         found += islice(sound, _MOST_PER_FILE)
-    return sorted(found, key=lambda candidate: -candidate.score)
+    twins: dict[str, list[Candidate]] = {}
+    for each in sorted(found, key=lambda candidate: -candidate.score):
+        twins.setdefault(each.description, []).append(each)
+    return [replace(merge(alike), steps=alike[0].steps) for alike in twins.values()]
+
+
+def _area_of(feature: Feature) -> str:
+    """The part of the app that a feature belongs to. Each command and stock feature stands for itself."""
+    verb, noun, parent, _ = feature.intent
+    return f"{verb} {noun}" if verb in STOCK or verb == "command" else (parent or noun).partition(" ")[0]
 
 
 def _nouns_of(feature: Feature) -> set[str]:

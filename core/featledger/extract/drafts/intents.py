@@ -45,6 +45,8 @@ _PLUMBING = re.compile(r"api|v\d+|rest|admin|mod|utils?|private|internal|ajax|js
 _FILLER = frozenset(
     {"action", "handler", "view", "route", "api", "endpoint", "async", "all", "a", "an", "the"}
 )
+# As the last words of a name, these say what kind of code it is.
+_SUFFIX = re.compile(r"(?: (?:server fn|fn|func|impl|mutation|resolver|controller|rpc))+$")
 _OWN = frozenset({"me", "my", "current", "own", "self"})
 _PREPOSITIONS = frozenset({"by", "for", "with", "from", "to", "of", "in", "on"})
 _PARTICIPLE = re.compile(r"(?!embed)[a-z]{2,}[a-df-z]ed")  # as in /bookmarks/shared
@@ -147,6 +149,7 @@ def _posted(is_one: bool, may_be_form: bool) -> str:
 def named(name: str) -> Intent:
     """The intent of a name such as `removeTeamMember`."""
     words = [word for word in split_words(name.rpartition(".")[2]) if word not in _FILLER]
+    words = _SUFFIX.sub("", " ".join(words)).split()
     if stock := _stock(f"NAME {' '.join(words)}"):
         return Intent(stock)
     own = not _OWN.isdisjoint(words)
