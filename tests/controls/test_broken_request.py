@@ -11,6 +11,7 @@ import pytest
 
 from featledger.controls.own_request import own_request
 from featledger.controls.proxy import Breakage, Exchange, Route, Traffic, proxy
+from featledger.gate.verification import verify
 from featledger.model.items import Item, State
 from featledger.proving.prove import prove
 from featledger.servers.address import Address
@@ -56,18 +57,22 @@ CHECKS = {
 }
 
 
-@pytest.mark.controls
-def test_only_a_test_that_notices_the_broken_request_proves_an_old_claim(repo):
-    repo.write("app.py", APP)
+def claimed(repo, app, checks):
+    repo.write("app.py", app)
     repo.commit("Build it all")
     repo.write(
         ".featledger.toml", f'[[server]]\nname = "web"\nstart = "{sys.executable} app.py"\nready = "/"\n'
     )
-    items = [{"id": id, "description": "A user can add a note", "status": "passing"} for id in CHECKS]
-    for each, code in zip(items, CHECKS.values(), strict=True):
-        repo.write(f"tests/check_{each['id']}.py", CLIENT + code)
+    items = [{"id": id, "description": "A user can add a note", "status": "passing"} for id in checks]
+    for each in items:
+        repo.write(f"tests/check_{each['id']}.py", CLIENT + CHECKS[each["id"]])
         each["verification"] = f"{sys.executable} tests/check_{each['id']}.py"
-    found = {each.id: each for each in prove(repo.begin(*items)).items}
+    return repo.begin(*items)
+
+
+@pytest.mark.controls
+def test_only_a_test_that_notices_the_broken_request_proves_an_old_claim(repo):
+    found = {each.id: each for each in prove(claimed(repo, APP, CHECKS)).items}
     assert {id: each.outcome for id, each in found.items()} == {
         "honest": "proven",
         "opens": "guess",
@@ -75,6 +80,14 @@ def test_only_a_test_that_notices_the_broken_request_proves_an_old_claim(repo):
     }
     assert found["honest"].why.endswith("fails when POST /api/notes is broken")
     assert found["blind"].why.endswith("still passes when POST /api/notes is broken")
+
+
+@pytest.mark.slow
+@pytest.mark.controls
+def test_the_request_is_broken_where_the_emptied_function_was_a_namesake(repo):
+    unused = "def add_note(notes, text):\n    notes.append(text)\n    return len(notes)\n"
+    (result,) = verify(claimed(repo, unused + APP, ["honest"]), "honest").results
+    assert (result.grounds.strength, result.grounds.why) == ("strong", "fails when POST /api/notes is broken")
 
 
 def item(title, *steps):

@@ -153,7 +153,9 @@ def _next_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
         kind in (Kind.BEFORE, Kind.EMPTIED) and showed in (Showed.LOADING, Showed.UNCLEAR, Showed.NOTHING)
         for kind, (_, showed) in seen.items()
     )
-    return trees.broken(trial, in_good_time(trial)) if said_nothing else None
+    # Functions are picked by name, so those that were emptied may be namesakes on another page.
+    missed = Kind.EMPTIED in seen and Kind.BARE in seen and seen[Kind.BARE][1] is not Showed.PASS
+    return trees.broken(trial, in_good_time(trial)) if said_nothing or missed else None
 
 
 def _second_code(trees: LackingCode, trial: Trial, seen: Seen) -> Lacking | None:
