@@ -119,6 +119,8 @@ ADDING = f"{LISTING}, POST /api/notes"
         ("A note can be deleted", ADDING, None),
         ("A note can be deleted", f"{ADDING}, DELETE /api/notes/:id", "DELETE /api/notes/:id"),
         ("Renaming a note", f"{ADDING}, PATCH /api/notes/:id", "PATCH /api/notes/:id"),
+        ("Cancel a note", ADDING, None),
+        ("Cancel a note", f"{ADDING}, POST /api/notes/:id/cancel", "POST /api/notes/:id/cancel"),
         ("Search finds notes", ADDING, None),
         ("Search finds notes", f"{ADDING}, GET /api/notes?q", "GET /api/notes"),
         ("The page lists the saved notes", ADDING, "GET /api/notes"),

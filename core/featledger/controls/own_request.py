@@ -31,7 +31,10 @@ _SHARED = re.compile(
 )
 _ACTIONS = {
     "delete": "delete|remove|clear|discard|destroy|revoke",
-    "change": "edit|update|rename|change|modify|mark|toggle|pin|archive|move|reorder|assign|complete",
+    "change": (
+        "edit|update|rename|change|modify|mark|toggle|pin|archive|move|reorder|assign|complete"
+        "|cancel|approve|reject|restore|redeem|apply"
+    ),
     "create": "create|add|save|send|submit|post|upload|write|import|invite|publish",
     "query": "search|filter|sort|paginate|pagination|export|download",
 }
