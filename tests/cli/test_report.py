@@ -43,6 +43,8 @@ def test_the_log_names_commits_newest_first(cli, night):
     assert told == [("regression", "F2", broke), ("mass_pass", None, passed), ("passed", "F2", passed)]
     assert [each["kind"] for each in cli("log", "--since", passed, "--json").json] == ["regression"]
     assert f"{broke[:7]} Add roles" in cli("log").out
+    newest = cli("log", "--json", "--commits").json[0]
+    assert (newest["commit"], [each["kind"] for each in newest["events"]]) == (broke, ["regression"])
     assert cli("log", "F99").code == 4
 
 

@@ -3,10 +3,11 @@ import pytest
 from featledger.gate.choices import record_look
 from featledger.gate.transitions import block, start
 from featledger.gate.verification import verify
+from featledger.history import steps
 from featledger.history.timeline import take_timeline
 from featledger.model.items import Item, State
 from featledger.model.notes import Journal, JournalEntry
-from featledger.model.timeline import journal_about
+from featledger.model.timeline import Size, journal_about
 from featledger.snapshot.build import take_snapshot
 from featledger.store import events
 from support import Repo, feature
@@ -149,3 +150,54 @@ def test_what_happened_since_a_person_last_looked(repo):
 def test_the_journal_names_an_item_by_its_whole_id(id, naming, other):
     journal = Journal(entries=tuple(JournalEntry("", text) for text in naming + other))
     assert [each.body for each in journal_about(journal, Item(1, id, "T", "T", State.ACTIVE))] == naming
+
+
+def work(repo, *subjects):
+    for subject in subjects:
+        repo.write(f"{subject}.py", "a = 1\nb = 2\n")
+        repo.commit(subject)
+
+
+def test_every_commit_has_its_item_size_journal_entry_and_results(repo):
+    repo.begin(feature("F1"), feature("F2"))
+    repo.edit("F1", status="active")
+    repo.commit("Begin")
+    repo.write("progress.md", "## 2026-02-06 First\r\nOld news.\r\n")
+    work(repo, "Groundwork")
+    repo.edit("F1", status="passing")
+    repo.write("progress.md", "## 2026-02-06 First\r\nOld news.\r\n## 2026-02-07 Second\r\n++ Done.\r\n")
+    repo.commit("Finish")
+    work(repo, "Sketch F2", "Tidy")
+    for _ in ("from git", "from the cache"):
+        tidy, sketch, finish, groundwork, begin, *_ = timeline(repo).commits
+        assert [each.ids for each in (tidy, sketch)] == [(), ("F2",)]
+        assert finish.ids == groundwork.ids == begin.ids == ("F1",)
+        assert (tidy.size, groundwork.size) == (Size(1, 2, 0), Size(2, 4, 0))
+        assert [(each.when, each.body) for each in finish.journal] == [("2026-02-07", "++ Done.")]
+        assert [each.kind for each in finish.events] == ["passed"]
+
+
+def test_work_leaves_the_list_behind_until_the_ledger_is_edited(repo):
+    repo.begin(feature("F1"))
+    work(repo, "one", "two", "three", "four", "Part of F1")
+    assert timeline(repo).left_behind is None
+    work(repo, "five")
+    assert timeline(repo).left_behind.commits == 6
+    assert timeline(repo).points[-1].commit == timeline(repo).history.head
+    repo.write_ledger(feature("F1"), feature("F2"))
+    assert timeline(repo).left_behind is None
+
+
+def test_a_long_history_keeps_the_latest_commits_and_the_ledgers(repo, monkeypatch):
+    monkeypatch.setattr(steps, "MOST_COMMITS", 2)
+    repo.begin(feature("F1"))
+    work(repo, "one", "two", "three")
+    found = timeline(repo)
+    assert [each.subject for each in found.commits[:2]] == ["three", "two"]
+    assert (len(found.commits), found.older, found.commits[2].size) == (3, 1, None)
+
+
+def test_a_committed_claim_that_never_worked_is_a_false_claim(repo):
+    project = repo.begin(feature("F1", "passing", "exit 1"))
+    verify(project, "F1")
+    assert repo.snapshot().find("F1").standing == timeline(repo).events[0].kind == "false_claim"

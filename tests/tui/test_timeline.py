@@ -1,5 +1,7 @@
 import time
 
+from featledger.gate.transitions import record_blame
+from featledger.model.runs import Blame
 from featledger.model.timeline import Point
 from featledger.project import open_project
 from featledger_tui.panes.chart import Chart
@@ -21,6 +23,7 @@ async def test_a_commit_leads_to_its_diff_and_to_the_list_as_it_stood(repo, work
     async with workbench(project, size=(80, 24)) as person:
         await person.press("4")
         await person.sees(f"{broke} F1 regressed  Tidy [red]the cart", "timeline")
+        assert "+2 -1" in person.text("timeline") and "[-" not in person.text("detail")
         assert "✗ 1 regressed" in person.text("chart")
         await person.press("enter")
         await person.sees("2 files changed")
@@ -38,6 +41,24 @@ async def test_a_commit_leads_to_its_diff_and_to_the_list_as_it_stood(repo, work
     assert repo.git("status", "--porcelain") == ""
 
 
+async def test_the_commit_that_broke_an_item_has_a_row_with_its_journal_entry(repo, workbench):
+    project = repo.begin(feature("F1", False), feature("F2", False))
+    repo.edit("F1", passes=True, description="A user can pay")
+    repo.commit("F1: build it")
+    repo.write("progress.md", "## 2026-02-06 Tidying\nMoved the totals.\n")
+    broke = repo.commit("Tidy")
+    record_blame(project, repo.snapshot().find("F1").key, Blame("It broke.", broke))
+    async with workbench(project, size=(140, 40)) as person:
+        await person.press("4")
+        await person.sees(f"{broke[:7]} broke F1  Tidy", "timeline")
+        await person.sees("Moved the totals.", "detail")
+        assert "passed  build it" in person.text("timeline")
+        await person.press("j")
+        await person.sees("now A user can pay", "detail")
+        await person.press("k", "enter")
+        await person.sees("1 file changed")
+
+
 async def test_opening_again_says_what_happened_since(repo, workbench, monkeypatch):
     project = repo.begin(feature("F1", False), feature("F2", False))
     async with workbench(project) as person:
@@ -45,7 +66,7 @@ async def test_opening_again_says_what_happened_since(repo, workbench, monkeypat
         assert person.text("news") == ""
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
     night(repo)
-    async with workbench(project, size=(80, 24)) as person:
+    async with workbench(project, size=(80, 40)) as person:
         await person.sees("Since you last looked, just now: 1 passed, 1 regressed.", "news")
         assert "4 Timeline" in person.text("news")
         await person.press("4")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from featledger.git.command import as_input, git, literal, split_names
+from featledger.git.command import as_input, as_text, git, literal, split_names
 from featledger.git.commits import Commit
 
 # What `diff` can compare a commit with, besides another commit.
@@ -51,11 +51,31 @@ def diff_each(
     without: str | None = None,
 ) -> Iterator[FileChange]:
     """The changes of each commit against its first parent, in one call of git."""
-    pairs = as_input((" ".join((commit.hash, *commit.parents[:1])) for commit in commits), "\n")
+    pairs = _with_first_parents(commits)
     paths = literal([only] if only else []) + ([f":(exclude,literal){without}"] if without else [])
     return _parse(
         git(root, "diff-tree", "--stdin", "--root", *_options(renames, lines), "--", *paths, stdin=pairs)
     )
+
+
+def added_lines(root: Path, commits: Sequence[Commit], path: str) -> dict[str, list[str]]:
+    """The lines that each commit added to one file, against its first parent."""
+    added: dict[str, list[str]] = {commit.hash: [] for commit in commits}
+    options = ("--stdin", "--root", "-p", "-U0", "--no-ext-diff", "--no-textconv")
+    patch = git(root, "diff-tree", *options, "--", *literal([path]), stdin=_with_first_parents(commits))
+    lines: list[str] = []
+    in_hunk = False
+    for line in as_text(patch).split("\n"):
+        if line in added:
+            lines, in_hunk = added[line], False
+        elif in_hunk and line.startswith("+"):
+            lines.append(line[1:].removesuffix("\r").removeprefix("\ufeff"))
+        in_hunk = in_hunk or line.startswith("@@")
+    return added
+
+
+def _with_first_parents(commits: Iterable[Commit]) -> bytes:
+    return as_input((" ".join((commit.hash, *commit.parents[:1])) for commit in commits), "\n")
 
 
 def recent_changes(

@@ -12,6 +12,7 @@ from featledger.history.queries import items_at, lineages_of
 from featledger.model.events import NEW_LIST, EventKind
 from featledger.model.history import History
 from featledger.model.items import Item, State
+from featledger.model.pacing import paced
 
 _LONGEST_LEAD_UP = 10  # commits
 _IDLE_WORDS = {"with", "from", "that", "when", "this", "feat", "test", "impl", "upda", "work", "user"}
@@ -39,7 +40,7 @@ class Ownership:
         self.committed = {position: lineage in passing for position, lineage in lineages.items()}
         """Whether the head's ledger has an item as passing. One that it lacks is missing here."""
         mentions = Mentions(items)
-        self._named = {commit.hash: mentions(_subject(commit)) for commit in commits}
+        self._named = {commit.hash: mentions(_subject(commit)) for commit in paced(commits, 100)}
         self._claimed: dict[int | None, list[Commit]] = {}
         for commit in commits:
             for position in self.owners(commit.hash):
@@ -74,6 +75,23 @@ class Ownership:
         # "F4: coupons, on top of F3" is not F3's work.
         return passed | set(named[:1] if passed else named)
 
+    def topics(self, items: Sequence[Item]) -> dict[str, list[int]]:
+        """The items that each commit was for: its owners, else all that it names or passes.
+
+        A commit that says nothing belongs to the item whose pass, or unfinished work, it leads up to.
+        """
+        topics = {}
+        for commit in paced(self.commits, 100):
+            about = self.owners(commit) or self._named[commit] or self._passed.get(commit, set())
+            if known := sorted(filter(None, about)):
+                topics[commit] = known
+        for item in paced(items, 20):
+            is_open = item.state is State.ACTIVE and item.position in self._started
+            tip = self._before_pass(item, is_open)
+            for each in self._lead_up(item, tip, may_guess=True):
+                topics.setdefault(each.hash, [item.position])
+        return topics
+
     def files(self, commit: str) -> list[str]:
         """What a commit changed. The first call reads all the commits that have an owner."""
         if commit not in self._files:
@@ -95,11 +113,15 @@ class Ownership:
 
         claimed = self._claimed.get(item.position, [])
         own = [each for commit in claimed for each in self._brought_by(commit, item) if builds(each)]
-        flips = (each for each in claimed if item.position in self._passed.get(each.hash, ()))
-        flip = next(flips, None)
-        tip = next(iter(flip.parents), None) if flip else self._head if passes_now else None
+        tip = self._before_pass(item, passes_now)
         own += filter(builds, self._lead_up(item, tip, may_guess=not (own or has_uncommitted)))
         return sorted(set(own), key=lambda commit: self._order[commit.hash])
+
+    def _before_pass(self, item: Item, passes_now: bool) -> str | None:
+        """The last commit before the item's first pass."""
+        claimed = self._claimed.get(item.position, [])
+        flip = next((each for each in claimed if item.position in self._passed.get(each.hash, ())), None)
+        return next(iter(flip.parents), None) if flip else self._head if passes_now else None
 
     def _brought_by(self, commit: Commit, item: Item) -> Iterator[Commit]:
         if len(commit.parents) < 2:

@@ -2,28 +2,33 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from featledger.history.merge import merge_events
 from featledger.history.queries import lineages_of
 from featledger.history.replay import replay
+from featledger.history.steps import with_steps
 from featledger.model.errors import GitError, StoreError
-from featledger.model.events import EventKind, Source
+from featledger.model.events import Event, EventKind, Source
 from featledger.model.history import History
 from featledger.model.items import State
-from featledger.model.snapshot import Head, Snapshot
+from featledger.model.runs import Proof
+from featledger.model.snapshot import Entry, Head, Snapshot
 from featledger.model.timeline import Point, Timeline
 from featledger.project import Project
 from featledger.store.choices import read_looked
 from featledger.store.events import Counts
 
 
-def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline | None = None) -> Timeline:
+def take_timeline(
+    project: Project, snapshot: Snapshot | None, earlier: Timeline | None = None, *, commits: bool = True
+) -> Timeline:
     """Replay the ledger's commits, and merge in what the store saw.
 
     With no snapshot, as for an unreadable ledger, items have keys only where the store saw them.
     The `earlier` timeline saves the replay while HEAD stays where it was.
+    Without `commits` it holds only the events, which is all that findings need.
     """
     head = snapshot.head if snapshot else project.head()
     entries = snapshot.entries if snapshot else ()
@@ -44,9 +49,25 @@ def take_timeline(project: Project, snapshot: Snapshot | None, earlier: Timeline
             stored, counts, looked = store.read(), store.counts(), read_looked(db, project.name)
     except StoreError as error:
         stored, counts, looked, problem = [], [], None, error.message
-    events = merge_events(project.root, history, keys, stored)
+    events = tuple(_named_as_rows(merge_events(project.root, history, keys, stored), entries))
     timeline = Timeline(history, events, (), looked, problem)
+    try:
+        timeline = with_steps(timeline, project, entries, earlier) if commits else timeline
+    except GitError as error:
+        timeline = replace(timeline, problem=error.message)
     return replace(timeline, points=_chart_points(timeline, counts, snapshot))
+
+
+def _named_as_rows(events: Sequence[Event], entries: Sequence[Entry]) -> Iterator[Event]:
+    """Call an item's latest fall what its row calls it: blame may since have shown that it once worked."""
+    kinds: dict[str | None, EventKind] = {
+        entry.key: EventKind.FALSE_CLAIM if entry.never_worked else EventKind.REGRESSION
+        for entry in entries
+        if entry.proof is Proof.REGRESSED
+    }
+    for each in events:
+        is_fall = each.kind in (EventKind.REGRESSION, EventKind.FALSE_CLAIM) and each.key in kinds
+        yield replace(each, kind=kinds.pop(each.key)) if is_fall else each
 
 
 def _replay(project: Project, head: Head) -> History:
@@ -65,6 +86,11 @@ def _chart_points(
         # A commit from a machine with a slow clock still comes after its parent.
         latest = max(latest, revision.time)
         readings.append((Counts(latest, revision.total, revision.passing, None), revision.commit))
+    if behind := timeline.left_behind:
+        # The chart goes on, flat, for as long as the work did.
+        for step in reversed(timeline.commits[: behind.commits]):
+            latest = max(latest, step.time)
+            readings.append((Counts(latest, behind.since.total, behind.since.passing, None), step.commit))
     readings += [(counts, None) for counts in stored]
     # Git's times are whole seconds, and a commit follows the check that it records.
     readings.sort(key=lambda reading: (int(reading[0].time), reading[1] is not None))

@@ -47,6 +47,7 @@ class Source(StrEnum):
 
 NEW_LIST = (EventKind.FIRST_VERSION, EventKind.REPLACED)
 REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
+WITH_DIFF = (*REWORDINGS, EventKind.RENAMED, EventKind.REPLACED)  # the phrase does not say what changed
 _PHRASES: dict[EventKind, str] = {
     EventKind.BORN_PASSING: "added as passing",
     EventKind.REGRESSION: "regressed",

@@ -106,8 +106,10 @@ class Timeline:
     looked: float | None = None  # when a person last closed the workbench
     problem: str | None = None  # why a part is missing
     commits: tuple[Step, ...] = ()  # newest first
-    older: int = 0  # how many commits came before those
+    older: int = 0  # how many earlier commits are left out
     left_behind: LeftBehind | None = None
+    after_ledger: int = 0  # how many commits followed the ledger's last change
+    basis: str = ""  # a digest of what the commits were worked out from
 
     @property
     def shallow(self) -> bool:

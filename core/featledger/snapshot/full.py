@@ -9,9 +9,11 @@ from featledger.snapshot.not_built import not_built
 from featledger.snapshot.parts import HistoryPart, assemble, read_notes
 
 
-def read_history(project: Project, core: Snapshot, earlier: HistoryPart | None = None) -> HistoryPart:
+def read_history(
+    project: Project, core: Snapshot, earlier: HistoryPart | None = None, *, commits: bool = True
+) -> HistoryPart:
     """Replay the history behind a snapshot. The `earlier` part saves the replay while HEAD has not moved."""
-    timeline = take_timeline(project, core, earlier.timeline if earlier else None)
+    timeline = take_timeline(project, core, earlier.timeline if earlier else None, commits=commits)
     findings = work_findings(project, core, timeline.history)
     unbuilt = not_built(project, core.entries, timeline.history, core.config)
     return HistoryPart(core.head.branch, timeline, findings, unbuilt)

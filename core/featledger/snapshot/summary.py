@@ -39,7 +39,7 @@ def take_snapshot_with_findings(project: Project) -> Snapshot:
     else:
         from featledger.snapshot.full import read_history  # late: it loads the replay
 
-        history = read_history(project, core)
+        history = read_history(project, core, commits=False)
         findings, unbuilt = history.findings, history.not_built
         if not (history.timeline.problem or core.store_problem or project.read_only):
             write_cache(cache, {"findings": list(map(asdict, findings)), "not_built": unbuilt}, key)

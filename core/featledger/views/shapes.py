@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.extract.inventory import Inventory
     from featledger.model.plans import DraftLedger, Remark
     from featledger.model.proving import Proving
+    from featledger.model.timeline import Step
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
@@ -128,6 +129,14 @@ def report(outcome: Report) -> Shape:
 def event(each: Event) -> Shape:
     shape = _pick(each, "kind time source key id title commit subject count members note severity")
     return shape | {"changes": list(map(asdict, each.changes))}
+
+
+def step(each: "Step") -> Shape:
+    return _pick(each, "commit time author subject ids keys broke") | {
+        "size": asdict(each.size) if each.size else None,
+        "journal": list(map(asdict, each.journal)),
+        "events": list(map(event, each.events)),
+    }
 
 
 def job(job: Job) -> Shape:

@@ -1,49 +1,59 @@
-"""The log: events under the commit that holds them, newest first."""
+"""The log: commits and their events under the item that they were for, newest first."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from featledger.model.events import Event, EventKind, Source
+from featledger.history.story import Chapter, TimelineRow, subject_under
+from featledger.model.events import WITH_DIFF, Event, Source
 from featledger.model.findings import Severity
-from featledger.model.text import changed_words, one_line, shorten
-from featledger.views.labels import LABELS, Label, stamp
+from featledger.model.text import changed_words, name_some, one_line, shorten
+from featledger.views.labels import LABELS, Label, chapter_note, stamp
 from featledger_cli.render.console import badge, console, literal
 
 _UNCOMMITTED = {
     Source.RUN: "a check",
     Source.OURS: "through featledger, in no commit",
     Source.OUTSIDE: "an outside edit, in no commit",
+    Source.COMMIT: "a commit",
 }
-_WITH_DIFF = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS, EventKind.RENAMED, EventKind.REPLACED)
+_PLAIN = Label(" ", "plain", "")
 
 
-def print_log(events: Sequence[Event]) -> None:
-    lines = []
-    for _, group in groupby(events, lambda each: each.commit or (each.source, stamp(each.time))):
-        together = list(group)
-        lines += [_heading(together[0]), *map(_line, together)]
-    console.print(
-        Text("\n").join(lines) if lines else literal("Nothing has happened.", "dim"), soft_wrap=True
+def print_log(chapters: Sequence[Chapter]) -> None:
+    texts = [Text("\n").join(_chapter(each)) for each in chapters]
+    console.print(Text("\n\n").join(texts) or literal("Nothing has happened.", "dim"), soft_wrap=True)
+
+
+def _chapter(chapter: Chapter) -> Iterator[Text]:
+    note = chapter_note(chapter)
+    yield Text.assemble((chapter.title, "bold"), (f"  {note}" if note else "", "dim"))
+    for row in chapter.rows:
+        yield _heading(row)
+        if row.step and row.step.broke:
+            broke = badge(LABELS[Severity.ERROR], f"{'broke':<10} ")
+            yield Text.assemble("    ", broke, (one_line(name_some(row.step.broke)), "bold"))
+        yield from (_line(each, row.under) for each in row.events)
+        for entry in row.step.journal if row.step else ():
+            yield literal(f"      {'journal':<10} {shorten(entry.title, 100)}", "dim")
+
+
+def _heading(row: TimelineRow) -> Text:
+    if (step := row.step) is None:
+        return Text.assemble("  ", (stamp(row.time), "dim"), "  ", _UNCOMMITTED[row.events[0].source])
+    what = f"  {step.commit[:7]} {shorten(subject_under(row), 80)}"
+    return Text.assemble(
+        "  ", (stamp(step.time), "dim"), what, (f"  {step.size}" if step.size else "", "dim")
     )
 
 
-def _heading(first: Event) -> Text:
-    where = (
-        f"{first.commit[:7]} {shorten(first.subject or '', 80)}"
-        if first.commit
-        else _UNCOMMITTED[first.source]
-    )
-    return Text.assemble((stamp(first.time), "dim"), "  ", (where, "bold"))
-
-
-def _line(each: Event) -> Text:
-    label = Label(" ", "plain", "") if each.severity is Severity.HINT else LABELS[each.severity]
+def _line(each: Event, under: str | None) -> Text:
+    label = _PLAIN if each.severity is Severity.HINT else LABELS[each.severity]
     name = f"{one_line(each.id)} " if each.id else ""
-    line = Text.assemble("  ", badge(label, f"{each.phrase:<10} "), (name, "bold"), shorten(each.title, 80))
+    title = "" if each.id and each.id == under else shorten(each.title, 80)
+    line = Text.assemble("    ", badge(label, f"{each.phrase:<10} "), (name, "bold"), title)
     line.rstrip()
-    details = [changed_words(one.field, one.old, one.new) for one in each.changes if each.kind in _WITH_DIFF]
+    details = [changed_words(one.field, one.old, one.new) for one in each.changes if each.kind in WITH_DIFF]
     for detail in filter(None, (*details, shorten(each.note, 120))):
-        line.append(f"\n{' ' * 15}{detail}", "dim")
+        line.append(f"\n{' ' * 17}{detail}", "dim")
     return line

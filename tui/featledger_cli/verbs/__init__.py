@@ -113,10 +113,11 @@ GROUPS = {
         ),
         Verb(
             "log",
-            "List what happened to the ledger or to one item, newest first.",
+            "List the commits and events, or those of one item, newest first.",
             ("log", "log F17 --since yesterday"),
             "`[{kind, id, commit, time, subject, title, source, severity, key, changes, count, members, "
-            "note}]`; `id` is `null` for the whole list, and `commit` where no commit holds it",
+            "note}]`; `id` is `null` for the whole list, and `commit` where no commit holds it. With "
+            "`--commits`, `[{commit, time, author, subject, ids, keys, size, journal, events, broke}]`",
         ),
         Verb(
             "report",

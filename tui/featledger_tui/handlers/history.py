@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 
 async def diff(ui: "Workspace") -> None:
+    from featledger.history.story import worst_first
     from featledger_tui.dialogs.commit import CommitDiff
-    from featledger_tui.panes.timeline_rows import worst_first
 
     timeline, repository = ui.shown.timeline, ui.project.repository
     if repository and (commit := ui.deck.tab.commit(ui.shown)):

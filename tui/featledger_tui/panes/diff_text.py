@@ -30,6 +30,16 @@ def describe_changes(changes: Sequence[Change]) -> Iterator[Hanging]:
         yield Hanging(line(change.field, DIM).truncate(width + 1, pad=True), diff)
 
 
+def describe_before_and_after(changes: Sequence[Change]) -> Iterator[Paragraph]:
+    """Each field as it was and as it became, on lines of their own."""
+    for change in changes:
+        pieces = list(word_diff(change.old, change.new))
+        yield line(f"  {change.field}", DIM)
+        for label, side in (("  was ", "old"), ("  now ", "new")):
+            words = (prose(text, _LOOKS[kind][1]) for kind, text in pieces if kind in ("same", side))
+            yield Hanging(Content.styled(label, DIM), Content.assemble(*words) or line("nothing", DIM))
+
+
 def describe_diff(finding: Finding) -> Iterator[Paragraph]:
     """The finding's changes, in the form that suits them."""
     if not is_about_tests(finding):

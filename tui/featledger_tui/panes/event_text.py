@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from featledger.model.events import Event, EventKind, Source
+from featledger.history.story import TimelineRow, subject_under, worst_first
+from featledger.model.events import WITH_DIFF, Event, EventKind, Source
 from featledger.model.findings import Severity
-from featledger.model.text import plural, shorten
-from featledger.model.timeline import Timeline
+from featledger.model.text import name_some, plural, shorten
+from featledger.model.timeline import Size, Timeline
 from featledger.views.labels import SYMBOLS, clock
-from featledger_tui.panes.diff_text import describe_changes
-from featledger_tui.panes.timeline_rows import TimelineRow, worst_first
-from featledger_tui.styles import BLANK, COOL, DIM, GOOD, STYLES, hint, hints, joined, line, prose
+from featledger_tui.panes.diff_text import describe_before_and_after
+from featledger_tui.panes.journal import describe_journal_entry
+from featledger_tui.styles import BAD, BLANK, COOL, DIM, GOOD, STYLES, hint, hints, joined, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _PROOFS = (EventKind.VERIFIED, EventKind.ATTESTED)
@@ -32,7 +33,7 @@ def _symbol(each: Event) -> Content:
     return Content.styled(f"{symbol} ", f"bold {_style(each)}" if _style(each) else DIM)
 
 
-def _gist(events: list[Event]) -> Content:
+def _gist(events: list[Event], under: str | None) -> Content:
     by_kind: dict[str, list[Event]] = {}
     for each in events:
         by_kind.setdefault(each.kind, []).append(each)
@@ -42,21 +43,34 @@ def _gist(events: list[Event]) -> Content:
             continue
         ids = list(dict.fromkeys(each.id for each in alike if each.id))
         who = ", ".join(shorten(id, 20) for id in ids) if len(ids) <= _NAMED else str(len(ids))
-        parts.append(line(f"{who} {alike[0].phrase}", _style(alike[0])))
+        parts.append(line(f"{'' if ids == [under] else who} {alike[0].phrase}", _style(alike[0])))
     return joined(parts, "; ")
 
 
-def draw_row(row: TimelineRow) -> Content:
-    events, revision = worst_first(row.events), row.revision
-    where = revision.commit[:7] if revision else _SOURCES[events[0].source]
-    about = revision.subject if revision else events[0].title if len(events) == 1 else ""
-    return Content.assemble(
-        _symbol(events[0]) if events else "  ",
-        (clock(row.time), DIM),
-        (f" {where:<7} ", COOL if revision else DIM),
-        _gist(events) + "  " if events else BLANK,
-        line(about[:400], DIM),
+def _lines(size: Size | None) -> str:
+    def short(count: int) -> str:
+        return str(count) if count < 1000 else f"{count / 1000:.0f}k"
+
+    return f"+{short(size.added)} -{short(size.removed)}" if size else ""
+
+
+def draw_row(row: TimelineRow, width: int) -> Content:
+    events, step = worst_first(row.events), row.step
+    results = [_gist(events, row.under)] if events else []
+    symbol = _symbol(events[0]) if events else Content("  ")
+    if step and step.broke:
+        results.insert(0, line(f"broke {name_some(step.broke, _NAMED)}", f"bold {BAD}"))
+        symbol = Content.styled(f"{SYMBOLS[Severity.ERROR]} ", f"bold {BAD}")
+    alone = events[0].note or ("" if row.under else events[0].title) if len(events) == 1 else ""
+    text = Content.assemble(
+        symbol,
+        (clock(step.time if step else row.time), DIM),
+        (f" {step.commit[:7]} ", COOL) if step else (f" {_SOURCES[events[0].source]:<7} ", DIM),
+        joined(results, "; ") + "  " if results else BLANK,
+        line(subject_under(row)[:400]) if step else line(alone[:400], DIM),
     )
+    size = f" {_lines(step.size)}" if step and step.size else ""
+    return text.truncate(max(1, width - len(size)), ellipsis=True, pad=True) + Content.styled(size, DIM)
 
 
 def describe_events(events: list[Event]) -> Iterator[Paragraph]:
@@ -65,22 +79,29 @@ def describe_events(events: list[Event]) -> Iterator[Paragraph]:
         yield Hanging(_symbol(each), what + "  " + line(shorten(each.title, 300)))
         if each.note:
             yield Hanging(Content("  "), prose(each.note, DIM))
-        yield from describe_changes(each.changes)
+        if each.kind in WITH_DIFF:
+            yield from describe_before_and_after(each.changes)
 
 
-def describe_row(row: TimelineRow) -> Iterator[Paragraph]:
-    revision = row.revision
-    if revision:
-        yield line(revision.subject, "bold")
-    yield from describe_events(worst_first(row.events))
-    if revision is None:
+def describe_row(row: TimelineRow, timeline: Timeline) -> Iterator[Paragraph]:
+    if (step := row.step) is None:
+        yield from describe_events(worst_first(row.events))
         yield line("Seen by featledger; no commit holds this.", DIM)
         return
-    if not row.events:
-        yield line("It changed the ledger, but no item's state or wording.", DIM)
-    branch = "" if revision.mainline else ", on a branch that was merged"
-    yield line(f"{revision.passing} of {revision.total} marked passing. By {revision.author}{branch}.", DIM)
-    yield hints(hint("open", "its diff"), hint("past", "the list as it stood"))
+    revision = timeline.revision(step.commit)
+    yield line(step.subject, "bold")
+    facts = [f"{step.size}." if step.size else "", f"By {step.author}."]
+    if revision:
+        branch = "" if revision.mainline else " on a branch that was merged"
+        facts.append(f"{revision.passing} of {revision.total} marked passing{branch}.")
+    yield line(" ".join(facts), DIM)
+    if step.broke:
+        yield line(f"{SYMBOLS[Severity.ERROR]} It broke {name_some(step.broke)}.", f"bold {BAD}")
+    yield from describe_events(worst_first(step.events))
+    for entry in step.journal:
+        yield BLANK
+        yield from describe_journal_entry(entry)
+    yield hints(hint("open", "its diff"), *([hint("past", "the list as it stood")] if revision else []))
 
 
 def describe_life(timeline: Timeline, key: str) -> Iterator[Paragraph]:

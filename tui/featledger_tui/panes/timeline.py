@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from featledger.model.snapshot import Snapshot
-from featledger.views.labels import clock, roughly_ago
+from featledger.model.text import shorten
+from featledger.views.labels import chapter_note, clock, roughly_ago
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import DIM, WARN, line, prose
 from featledger_tui.widgets.rows import Heading
 from featledger_tui.widgets.text_pane import Paragraph
 
 if TYPE_CHECKING:
+    from featledger.history.story import TimelineRow
     from featledger.model.timeline import Timeline
     from featledger_tui.panes.chart import Chart
-    from featledger_tui.panes.timeline_rows import TimelineRow
 
 _LOADING = Content.styled("Reading the ledger's history…", DIM)
 
@@ -42,7 +43,7 @@ class TimelineList(Tab["TimelineRow"]):
         caveat = _caveat(snapshot)
         self.when_empty = prose(f"Nothing has happened yet. {caveat}") if self._timeline else _LOADING
         self.label(Content("Timeline"), line(caveat, WARN))
-        self.set_rows(_rows(self._timeline) if self._timeline else [])
+        self.set_rows(_rows(self._timeline, snapshot) if self._timeline else [])
         if not self.moved:
             self.rewind()
 
@@ -55,37 +56,45 @@ class TimelineList(Tab["TimelineRow"]):
         if self._chart is None or self._chart[0] != size:
             self._chart = size, Chart(self._timeline.points, *size)
         row = self.selected
-        return self._chart[1].lines((row.revision or row).time if row else None)
+        return self._chart[1].lines(row.time if row else None)
 
     def key_of(self, row: "TimelineRow") -> Hashable:
         return row.key
 
     def commit(self, snapshot: Snapshot) -> str | None:
-        return self.selected.revision.commit if self.selected and self.selected.revision else None
+        return self.selected.step.commit if self.selected and self.selected.step else None
 
     def draw(self, row: "TimelineRow") -> Content:
         from featledger_tui.panes.event_text import draw_row
 
-        return draw_row(row)
+        return draw_row(row, self.columns - 1)
 
     def describe(self, row: "TimelineRow", snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         from featledger_tui.panes.event_text import describe_row
 
-        return row.revision.commit[:7] if row.revision else clock(row.time), describe_row(row)
+        title = row.step.commit[:7] if row.step else clock(row.time)
+        return title, describe_row(row, self._timeline) if self._timeline else ()
 
 
-def _rows(timeline: "Timeline") -> list["TimelineRow | Heading"]:
-    from featledger_tui.panes.timeline_rows import timeline_rows
+def _rows(timeline: "Timeline", snapshot: Snapshot) -> list["TimelineRow | Heading"]:
+    from featledger.history.story import chapters, timeline_rows
 
     rows = timeline_rows(timeline)
-    if timeline.looked is None:
-        return [*rows]
-    when = roughly_ago(timeline.looked)
     new = sum(row.new for row in rows)
-    earlier = "Before you last looked" if new else f"Nothing since you last looked, {when}. Before that"
+    parts = [("", rows)]
+    if timeline.looked is not None:
+        when = roughly_ago(timeline.looked)
+        earlier = "Before you last looked" if new else f"Nothing since you last looked, {when}. Before that"
+        parts = [(f"Since you last looked, {when}", rows[:new]), (earlier, rows[new:])]
     headed: list[TimelineRow | Heading] = []
-    for heading, part in ((f"Since you last looked, {when}", rows[:new]), (earlier, rows[new:])):
-        headed += [Heading(f"{heading}:", len(part)), *part] if part else []
+    for heading, part in parts:
+        headed += [Heading(f"{heading}:", len(part), DIM)] if heading and part else []
+        for chapter in chapters(part, timeline, snapshot.entries):
+            style = WARN if chapter.left_behind else "" if chapter.entries else DIM
+            headed.append(
+                Heading(shorten(chapter.title, 46), len(chapter.rows), style, chapter_note(chapter))
+            )
+            headed += chapter.rows
     return headed
 
 
@@ -99,4 +108,8 @@ def _caveat(snapshot: Snapshot) -> str:
         return "Shallow clone: `git fetch --unshallow` brings earlier history."
     if not (snapshot.head.branch or snapshot.head.commit):
         return "Outside git: only what featledger saw is listed."
+    if timeline.left_behind:
+        return timeline.left_behind.sentence
+    if timeline.older:
+        return f"{timeline.older} old commits that did not change the ledger are left out."
     return "" if timeline.history.revisions else "The ledger has never been committed."

@@ -96,8 +96,10 @@ class RowList(Pane, Generic[Row]):
 
     def _nearest(self, index: int, direction: int) -> int:
         index = max(0, min(index, len(self.rows) - 1))
-        if self.rows and isinstance(self.rows[index], Heading):
-            return index + direction if index else 1
+        for step in (direction, -direction) if self.rows else ():
+            for place in range(index, len(self.rows) if step > 0 else -1, step):
+                if not isinstance(self.rows[place], Heading):
+                    return place
         return index
 
     def _go(self, index: int) -> None:

@@ -32,10 +32,10 @@ def read_journal(path: Path | None) -> Journal:
     warnings = source.warnings
     if not source.whole:
         warnings += (f"{path.name} is long: only its last 1 MB or {MAX_LINES:,} lines are shown.",)
-    return Journal(path, tuple(_entries(source.lines)), warnings)
+    return Journal(path, tuple(entries_in(source.lines)), warnings)
 
 
-def _entries(lines: list[str]) -> list[JournalEntry]:
+def entries_in(lines: list[str]) -> list[JournalEntry]:
     starts = _starts(list(find_markers(lines)))
     edges = [*(marker.index for marker in starts), len(lines)]
     parts = [
@@ -50,7 +50,7 @@ def _entries(lines: list[str]) -> list[JournalEntry]:
         and all(_OUR_TITLE.search(e.entry.title) for e in entries)
     ):
         # A journal with no markers of its own reads as it did before the first note.
-        return [*_newest_first(entries), *_entries(lines[: entries[0].marker.index])]
+        return [*_newest_first(entries), *entries_in(lines[: entries[0].marker.index])]
     if entries:
         return [*_newest_first(entries), *(part.entry for part in sections), *_passage(opening)]
     if len(sections) == 1 and sections[0].entry.body and not sections[0].marker.standing:
