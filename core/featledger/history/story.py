@@ -1,5 +1,7 @@
 """The timeline as people read it: rows of commits and of what no commit holds, grouped by item."""
 
+import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -7,7 +9,7 @@ from itertools import groupby
 from featledger.model.events import Event
 from featledger.model.findings import Severity
 from featledger.model.snapshot import Entry
-from featledger.model.text import name_some, shorten
+from featledger.model.text import name_some, shorten, spaced
 from featledger.model.timeline import Step, Timeline
 
 _BURST_SECONDS = 120
@@ -42,6 +44,16 @@ class Chapter:
     entries: tuple[Entry, ...]
     rows: list[TimelineRow]
     left_behind: bool = False
+
+    @property
+    def note(self) -> str:
+        """Where its items stand today, and how many lines its commits changed."""
+        standings = Counter(spaced(entry.standing) for entry in self.entries).most_common(3)
+        parts = [word if len(self.entries) == 1 else f"{count} {word}" for word, count in standings]
+        sizes = [row.step.size for row in self.rows if row.step and row.step.size]
+        if len(sizes) > 1:
+            parts.append(f"+{sum(size.added for size in sizes)} -{sum(size.removed for size in sizes)}")
+        return ", ".join(parts)
 
 
 def worst_first(events: Iterable[Event]) -> list[Event]:
@@ -99,7 +111,7 @@ def chapters(rows: Sequence[TimelineRow], timeline: Timeline, entries: Iterable[
 def subject_under(row: TimelineRow) -> str:
     """A commit's subject, without the opening id that its chapter's title has already."""
     subject = row.step.subject if row.step else ""
-    return (subject.removeprefix(f"{row.under}: ") or subject) if row.under else subject
+    return re.sub(rf"^(\w+: )?{re.escape(row.under)}:? +(?=\w)", r"\1", subject) if row.under else subject
 
 
 def _chapter(about: tuple[str, ...] | str, rows: list[TimelineRow], by_key: Mapping[str, Entry]) -> Chapter:

@@ -4,9 +4,8 @@ A front end maps each tone to a colour. The symbol and the word carry the meanin
 """
 
 import time
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from featledger.model.findings import FindingKind
 from featledger.model.items import State
@@ -14,9 +13,6 @@ from featledger.model.proving import Outcome
 from featledger.model.runs import Proof, Result, Run, Verdict
 from featledger.model.snapshot import Entry, Snapshot, Vcr
 from featledger.model.text import duration, one_line, spaced
-
-if TYPE_CHECKING:
-    from featledger.history.story import Chapter
 
 Tone = Literal["good", "bad", "warn", "busy", "cool", "accent", "dim", "plain"]
 
@@ -160,15 +156,3 @@ def when(moment: float) -> str:
 
 def relative(path: Path, root: Path) -> str:
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
-
-
-def chapter_note(chapter: "Chapter") -> str:
-    """Where a chapter's items stand today, and how many lines its commits changed."""
-    standings = Counter(spaced(entry.standing) for entry in chapter.entries)
-    parts = [
-        word if len(chapter.entries) == 1 else f"{count} {word}" for word, count in standings.most_common(3)
-    ]
-    sizes = [row.step.size for row in chapter.rows if row.step and row.step.size]
-    if len(sizes) > 1:
-        parts.append(f"+{sum(size.added for size in sizes)} -{sum(size.removed for size in sizes)}")
-    return ", ".join(parts)

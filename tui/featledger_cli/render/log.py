@@ -8,7 +8,7 @@ from featledger.history.story import Chapter, TimelineRow, subject_under
 from featledger.model.events import WITH_DIFF, Event, Source
 from featledger.model.findings import Severity
 from featledger.model.text import changed_words, name_some, one_line, shorten
-from featledger.views.labels import LABELS, Label, chapter_note, stamp
+from featledger.views.labels import LABELS, Label, stamp
 from featledger_cli.render.console import badge, console, literal
 
 _UNCOMMITTED = {
@@ -26,7 +26,7 @@ def print_log(chapters: Sequence[Chapter]) -> None:
 
 
 def _chapter(chapter: Chapter) -> Iterator[Text]:
-    note = chapter_note(chapter)
+    note = chapter.note
     yield Text.assemble((chapter.title, "bold"), (f"  {note}" if note else "", "dim"))
     for row in chapter.rows:
         yield _heading(row)

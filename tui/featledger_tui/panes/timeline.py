@@ -7,7 +7,7 @@ from textual.content import Content
 
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
-from featledger.views.labels import chapter_note, clock, roughly_ago
+from featledger.views.labels import clock, roughly_ago
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import DIM, WARN, line, prose
 from featledger_tui.widgets.rows import Heading
@@ -91,9 +91,7 @@ def _rows(timeline: "Timeline", snapshot: Snapshot) -> list["TimelineRow | Headi
         headed += [Heading(f"{heading}:", len(part), DIM)] if heading and part else []
         for chapter in chapters(part, timeline, snapshot.entries):
             style = WARN if chapter.left_behind else "" if chapter.entries else DIM
-            headed.append(
-                Heading(shorten(chapter.title, 46), len(chapter.rows), style, chapter_note(chapter))
-            )
+            headed.append(Heading(shorten(chapter.title, 46), len(chapter.rows), style, chapter.note))
             headed += chapter.rows
     return headed
 
