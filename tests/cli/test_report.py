@@ -1,9 +1,12 @@
+import re
 from datetime import datetime
 from html.parser import HTMLParser
 
 import pytest
 from markdown_it import MarkdownIt
 
+from featledger.model.timeline import Point
+from featledger.report.html import burn_up
 from featledger.report.markdown import escape
 from featledger.report.times import read_time
 from support import LEDGER, feature
@@ -61,7 +64,7 @@ def test_the_report_says_what_broke_and_where_to_look(cli, night):
     passed, broke = night
     report = cli("report", "--json").json
     sections = report["sections"]
-    assert report["headline"] == "5 of 8 passing, one regression, one commit to look at"
+    assert report["headline"] == "0 proven, 1 broken, 5 unchecked, 1 blocked, 1 to do"
     assert [(row["id"], row["commit"]) for row in sections["broke"]] == [("F2", broke)]
     (doubt,) = sections["commits"]
     assert doubt["commit"] == passed and "names only F1. It also passed 5 others" in doubt["detail"]
@@ -69,6 +72,63 @@ def test_the_report_says_what_broke_and_where_to_look(cli, night):
     assert sorted(row["id"] for row in sections["finished"]) == ["F1", "F3", "F4", "F5", "F6"]
     later = cli("report", "--since", "HEAD~1", "--json").json["sections"]
     assert later["finished"] == later["commits"] == [] and later["broke"] == sections["broke"]
+
+
+def test_only_a_proven_item_is_called_finished(cli, repo):
+    repo.begin(feature("A", command="test -f a"), feature("B"))
+    repo.write("a", "")
+    repo.edit("B", status="passing")
+    repo.commit()
+    assert "finished" not in cli("report").out
+    assert cli("verify", "A").code == 0
+    head, _, rest = cli("report").out.partition("## What was finished")
+    finished, _, claimed = rest.partition("## What is only claimed")
+    assert "1 proven, 1 unchecked" in head.splitlines()[0]
+    assert "**A**" in finished and "**B**" not in finished and "**B**" in claimed
+
+
+def test_every_commit_is_told_under_its_item(cli, repo):
+    repo.write("progress.md", "# Progress\n")
+    repo.begin(feature("F1"), feature("F2"))
+    repo.write("one.py", "a\nb\n")
+    first = repo.commit("Begin F1")
+    repo.write("progress.md", "# Progress\n\n## Session 1\nWrote the parser.\n")
+    repo.edit("F1", status="passing")
+    second = repo.commit("Finish F1")
+    for number in range(5):
+        repo.write("other.py", str(number))
+        repo.git("add", "-A")
+        repo.git("commit", "-qm", f"fix: F9 part {number}", "--date=2037-01-01T00:00")
+    report = cli("report", "--json").json
+    told = [each["commit"] for work in report["work"] for each in work["commits"]]
+    assert told == repo.git("rev-list", "HEAD").split()
+    (work,) = (each for each in report["work"] if each["ids"] == ["F1"])
+    assert work["standing"] == "unchecked" and [each["commit"] for each in work["commits"]] == [second, first]
+    assert report["left_behind"] == 5 and "5 fix. They name F9, which the list lacks." in report["lead"][1]
+    for text in (report["markdown"], Page(cli("report", "--html").out).text):
+        assert "1 file, +2 -0" in text and "F1 marked passing" in text and "Wrote the parser." in text
+    assert len(cli("report", "--since", "HEAD~1", "--json").json["work"][0]["commits"]) == 1
+
+
+def test_no_open_question_is_folded_away(cli, repo):
+    repo.begin(feature("A"))
+    repo.write("BACKLOG.md", "".join(f"- [ ] Is {n} enough?\n" for n in range(7)) + "- [x] Is it done?\n")
+    repo.write("progress.md", "## Session 1\nIs it old?\n\n## Session 2\n- Which currency?\n- Is 3 enough?\n")
+    out = cli("report").out
+    assert [out.count(text) for text in ("enough?", "Which currency?", "done?", "old?")] == [7, 1, 0, 0]
+
+
+def test_a_terminal_gets_the_report_rendered(cli, night, monkeypatch):
+    assert "**F2**" in cli("report").out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    out = cli("report").out
+    assert "What broke" in out and "<i>now</i>" in out and "**F2**" not in out and "## " not in out
+
+
+def test_the_chart_shortens_a_pause():
+    points = [Point(time, 3, count, 0, regressions=1) for count, time in enumerate((0, 3600, 9e6))]
+    first, second, third = map(float, re.findall(r'cx="([\d.]+)"', burn_up(points, [])))
+    assert third - second == pytest.approx(second - first, abs=0.2)
 
 
 def test_markup_stays_text_in_both_formats(cli, repo, night, tmp_path):

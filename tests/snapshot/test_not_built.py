@@ -86,11 +86,8 @@ def test_every_verb_tells_of_it_until_it_is_reopened(repo, cli):
         assert messages["unbound"].endswith(": F2")
     assert [bool(each["not_built"]) for each in cli("list", "--json").json] == [True, False]
     assert "never existed" in cli("show", "F1").out
-    unbuilt, _, finished = (
-        cli("report").out.partition("What was never built")[2].partition("What was finished")
-    )
-    assert "F1" in unbuilt
-    assert "**F1**" not in finished
+    report = cli("report").out
+    assert "## What was never built\n\n- **F1**" in report and report.count("**F1**") == 1
     assert cli("reopen", "--not-built", "--yes").code == 0
     assert [item["passes"] for item in repo.items()] == [False, True]
     assert cli("status", "--json").json["not_built"] == []

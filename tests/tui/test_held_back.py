@@ -66,7 +66,7 @@ def test_it_is_green_nowhere_outside_the_workbench(repo, project):
     assert not Ledger(repo.root).verify("F3").passed
     assert repo.cli("review").stdout.count("35 -     assert cart.total() == 5") == 1
     written = repo.cli("report").stdout
-    assert "1 proven; 3 held back for review" in written
+    assert "1 proven, 3 held back" in written
     assert "cart.py:7" in written
     assert repo.json("show", "F4")["belief"] == "passes now; fails without 47e722a"
     assert repo.cli("accept", "F1", "F3", "--yes").returncode == 0

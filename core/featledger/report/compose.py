@@ -1,7 +1,6 @@
 """Deciding what a report says (its headline, its lead and its sections), and saving it."""
 
 import time
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from featledger.gate.transaction import require_writable
@@ -10,21 +9,22 @@ from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import UsageError, WriteError
 from featledger.model.events import NEW_LIST, Event, EventKind
 from featledger.model.items import State
-from featledger.model.runs import Proof
+from featledger.model.runs import PROVEN, Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural
-from featledger.model.timeline import summarise
 from featledger.notes.find import find_backlog, find_journal
 from featledger.project import Project
 from featledger.report import html, markdown
 from featledger.report.commits import doubtful_commits
 from featledger.report.content import Digest, Section
-from featledger.report.log import caveats_of
-from featledger.report.period import Period, read_period
+from featledger.report.lead import lead
+from featledger.report.period import read_period
 from featledger.report.pictures import shots_by_id
+from featledger.report.questions import open_questions
 from featledger.report.rows import broken_before, broken_now, finished, for_a_person, never_built, next_up
+from featledger.report.standing import headline, standing
+from featledger.report.work import work_by_item
 from featledger.snapshot.full import take_full_snapshot
-from featledger.views.labels import count_not_built, passing_count, stamp
 
 _HEAD_LENGTH = 4096
 
@@ -40,53 +40,44 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         events = _of_this_list(events)
     broken = broken_now(snapshot, timeline, entries)
     regressions = sum(row.kind == EventKind.REGRESSION for row in broken)
-    doubtful = doubtful_commits(events, entries)
-    unbuilt = never_built(snapshot)
+    steps = list(filter(period.holds, timeline.commits))
+    questions = open_questions(project, snapshot)
+    passed = list(finished(events, entries))
+    proven_ids = {entry.id for entry in snapshot.entries if standing(entry) == "proven"}
+    proven = [row for row in passed if row.kind in PROVEN and row.id in proven_ids]
     sections = (
         Section(
             "broke", "What broke", (*broken, *broken_before(events, entries, broken)), _unbroken(snapshot)
         ),
-        Section("not_built", "What was never built", tuple(unbuilt)),
-        Section("commits", "Commits to look at", tuple(doubtful)),
-        Section("needs_person", "What needs a person", tuple(for_a_person(snapshot, entries))),
-        Section("finished", "What was finished", tuple(finished(events, entries)), "Nothing."),
+        Section("needs_person", "What needs a person", (*questions, *for_a_person(snapshot, entries))),
+        Section("commits", "Commits to look at", tuple(doubtful_commits(events, entries))),
+        Section("not_built", "What was never built", tuple(never_built(snapshot))),
+        Section("finished", "What was finished and proven", tuple(proven)),
+        Section("finished", "What is only claimed", tuple(row for row in passed if row not in proven)),
         Section("next", "What is next", tuple(next_up(snapshot)), "Nothing is left to start."),
     )
-    head, total, passing = snapshot.head, len(snapshot.entries), snapshot.counts[State.PASSING]
-    troubles = {
-        "regression": regressions,
-        "false claim": sum(row.kind in ("false_claim", "unconfirmed") for row in broken),
-    }
-    counted = [_spelled(count, noun) for noun, count in troubles.items() if count]
-    if unbuilt:
-        counted.append(f"{'one' if len(unbuilt) == 1 else len(unbuilt)} never built")
-    if any(row.kind == "test_broke" for row in broken):
-        counted.append("tests that newly fail")
-    if held := sum(bool(entry.objections) for entry in snapshot.entries):
-        counted.append(f"{'one' if held == 1 else held} held back")
-    looks = [f"{_spelled(len(doubtful), 'commit')} to look at"] if doubtful else []
+    head = snapshot.head
     return Digest(
         project=snapshot.root.name,
         place=" ".join(
             filter(None, (project.name, head.branch and f"on {head.branch}", (head.commit or "")[:7]))
         ),
         time=time.time(),
-        headline=", ".join([f"{passing_count(snapshot)} passing", *counted, *looks]),
-        total=total,
-        passing=passing,
+        headline=headline(snapshot, broken),
+        total=len(snapshot.entries),
+        passing=snapshot.counts[State.PASSING],
         proven=snapshot.vcr.proven,
         not_rechecked=snapshot.vcr.not_rechecked,
         regressions=regressions,
         since=period.start,
-        lead=(*_proof(snapshot), _activity(period, events), *caveats_of(timeline)),
+        lead=tuple(lead(snapshot, timeline, period, events, steps)),
         sections=sections,
         points=timeline.points,
+        work=work_by_item(steps, timeline, snapshot.entries),
+        older=timeline.older if period.start is None else 0,
+        left_behind=timeline.left_behind.commits if timeline.left_behind else 0,
         shots=shots_by_id(project, snapshot, sections),
     )
-
-
-def _spelled(count: int, noun: str) -> str:
-    return f"one {noun}" if count == 1 else plural(count, noun)
 
 
 def _of_this_list(events: list[Event]) -> list[Event]:
@@ -101,36 +92,12 @@ def _of_this_list(events: list[Event]) -> list[Event]:
     return events
 
 
-def _proof(snapshot: Snapshot) -> Iterator[str]:
-    passing, proven = snapshot.counts[State.PASSING], snapshot.vcr.proven
-    unconfirmed = sum(entry.unconfirmed for entry in snapshot.entries)
-    held = sum(bool(entry.objections) for entry in snapshot.entries)
-    if passing and not (proven or unconfirmed or held):
-        yield "None of that is proven: the list says so, but featledger holds no passing check for it."
-    elif passing:
-        rest = {
-            "whose last recheck gave no pass": unconfirmed,
-            "held back for review": held,
-            "never built": count_not_built(snapshot),
-            "only claimed": passing - proven - unconfirmed - held - count_not_built(snapshot),
-        }
-        others = "".join(f"; {count} {what}" for what, count in rest.items() if count)
-        yield f"{proven} proven{snapshot.vcr.caveat}{others}."
-
-
 def _unbroken(snapshot: Snapshot) -> str:
     """What stands for an empty list of breakages. Only a check on this code can show that nothing broke."""
     current = snapshot.proofs[Proof.VERIFIED] + snapshot.proofs[Proof.ATTESTED]
     if unknown := snapshot.counts[State.PASSING] - current:
         return f"Not known: {plural(unknown, 'passing item')} not rechecked with a pass on this code."
     return "Nothing."
-
-
-def _activity(period: Period, events: Sequence[Event]) -> str:
-    began = next((each for each in events if each.kind in NEW_LIST), None)
-    label = f"since this list began, {stamp(began.time)}" if began and period.start is None else period.label
-    sentence = summarise(each for each in events if each is not began or period.start is not None).sentence
-    return f"{label[0].upper()}{label[1:]}: {sentence[0].lower()}{sentence[1:]}"
 
 
 def save_report(project: Project, path: Path, text: str) -> None:

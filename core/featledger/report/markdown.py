@@ -4,13 +4,14 @@ import re
 
 from featledger.model.secrets import mask
 from featledger.model.text import one_line, shorten
-from featledger.report.content import ROWS_SHOWN, Digest, Row
+from featledger.report.content import Commit, Digest, Row, Work
 from featledger.views.labels import stamp
 
 # An underscore inside a word is no emphasis, and ids are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|#$|:(?=//)|(?<=www)\.")
 # How a report is known as ours, and so may be overwritten. It must go on matching those of earlier versions.
-OPENING = re.compile(r"# .*: \d.* passing.*\n\n.*, \d{4}-\d\d-\d\d \d\d:\d\d\n")
+OPENING = re.compile(r"# .*: \d.* (?:passing|proven).*\n\n.*, \d{4}-\d\d-\d\d \d\d:\d\d\n")
+_NOTES = 2  # journal entries of one commit
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
@@ -27,11 +28,28 @@ def to_markdown(digest: Digest) -> str:
         *map(escape, digest.lead),
     ]
     for section in digest.shown:
-        lines = [_line(row, brief=section.name == "finished") for row in section.rows[:ROWS_SHOWN]]
-        if (more := len(section.rows) - ROWS_SHOWN) > 0:
+        lines = [_line(row, brief=section.name == "finished") for row in section.first]
+        if more := len(section.rows) - len(section.first):
             lines.append(f"- and {more} more, which `--html` and `--json` list")
         blocks += [f"## {section.heading}", "\n".join(lines) or section.if_empty]
+    if digest.work:
+        blocks += [f"## {digest.work_heading}", *map(_work, digest.work)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _work(work: Work) -> str:
+    heading = f"{work.title} ({work.standing})" if work.standing else work.title
+    return "\n".join([f"### {escape(heading)}\n", *map(_commit, work.commits)])
+
+
+def _commit(commit: Commit) -> str:
+    facts = " · ".join(filter(None, (stamp(commit.time), commit.size, "; ".join(commit.results))))
+    lines = [f"- `{commit.commit[:7]}` {escape(shorten(commit.subject, 100))}", escape(facts)]
+    for note in commit.journal[:_NOTES]:
+        lines.append(escape(shorten(f"Journal: {': '.join(filter(None, (note.title, note.body)))}", 200)))
+    if (more := len(commit.journal) - _NOTES) > 0:
+        lines.append(f"and {more} more in the journal")
+    return "  \n  ".join(lines)  # two spaces end a line in Markdown
 
 
 def _line(row: Row, brief: bool) -> str:

@@ -8,7 +8,7 @@ from featledger.git.commits import list_commits, read_commit, resolve
 from featledger.model.errors import UsageError
 from featledger.model.events import Event
 from featledger.model.text import shorten
-from featledger.model.timeline import Timeline
+from featledger.model.timeline import Step, Timeline
 from featledger.project import Project
 from featledger.report.times import read_time
 from featledger.views.labels import stamp
@@ -20,7 +20,7 @@ class Period:
     start: float | None = None
     commits: frozenset[str] | None = None  # those after a ref, whatever their dates
 
-    def holds(self, event: Event) -> bool:
+    def holds(self, event: Event | Step) -> bool:
         if self.commits is not None and event.commit:
             return event.commit in self.commits
         return self.start is None or event.time >= self.start

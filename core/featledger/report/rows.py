@@ -115,9 +115,6 @@ def for_a_person(snapshot: Snapshot, entries: Mapping[str, Entry]) -> Iterator[R
         if each.kind not in _TOLD_ELSEWHERE and each.severity is not Severity.HINT
     ]
     claims = [each for each in snapshot.findings if each.kind is FindingKind.CLAIM]
-    for question in snapshot.backlog.entries:
-        if question.question and not question.done:
-            yield Row("question", shorten(question.text, 240), detail="A question in the backlog")
     yield from (_finding_row(each, entries) for each in findings if each.kind is not FindingKind.CLAIM)
     if any(each.kind is FindingKind.CLAIM for each in findings):
         text = f"{plural(len(claims), 'item')} marked passing without a check"
@@ -131,16 +128,12 @@ def never_built(snapshot: Snapshot) -> list[Row]:
 def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[Row]:
     latest = {each.key: each for each in reversed(events) if each.kind in _FINISHING}
     passes = {each.key: each for each in reversed(events) if each.kind in _FINISHING[:2]}
-    # Where nothing is proven, the lead has said so once.
-    bare = "Claimed, not proven" if any(entry.proof in _BACKING for entry in entries.values()) else ""
     for each in events:
         entry = entries.get(each.key or "")
         if entry and (entry.objections or entry.not_built):
             continue  # another section tells of it
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
-            backing = (
-                "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, bare)
-            )
+            backing = "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, "")
             yield _row(entry.proof, entry, backing, each)
 
 

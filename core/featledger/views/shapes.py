@@ -204,7 +204,9 @@ def audit(outcome: "Audit") -> Shape:
 
 
 def digest(content: "Digest", format: str, text: str) -> Shape:
-    sections = {section.name: list(map(asdict, section.rows)) for section in content.sections}
+    sections: dict[str, list[Shape]] = {}
+    for section in content.sections:
+        sections.setdefault(section.name, []).extend(map(asdict, section.rows))
     told = {name: value for name, value in asdict(content).items() if name != "shots"}
     return told | {"sections": sections, format: text}
 

@@ -121,12 +121,13 @@ GROUPS = {
         ),
         Verb(
             "report",
-            "Say what was finished, what broke and what needs a person.",
+            "Say what is proven, what broke and what needs a person, with every commit.",
             ("report", "report --since 8h --html --output report.html"),
             "`{headline, total, passing, proven, not_rechecked, regressions, since, lead, points, markdown, "
-            "sections: "
+            "left_behind, work: [{ids, title, standing, commits}], sections: "
             "{NAME: [{kind, id, text, detail, commit, subject, time}]}}`; `NAME` is `broke`, `commits`, "
-            "`needs_person`, `finished` or `next`",
+            "`needs_person`, `not_built`, `finished` or `next`; in `finished`, `kind` is the proof, which "
+            "may be only `claimed`",
         ),
         Verb(
             "blame",

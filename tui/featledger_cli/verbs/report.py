@@ -32,6 +32,10 @@ def run(args: Namespace) -> None:
         tell(f"Wrote {args.output}: {digest.headline}.")
     if args.json:
         print_json(shapes.digest(digest, "html" if as_page else "markdown", text))
+    elif not (args.output or as_page) and sys.stdout.isatty():
+        from featledger_cli.render.report import print_report
+
+        print_report(text)
     elif not args.output:
         # The page declares UTF-8, whatever the locale says.
         sys.stdout.write(text.encode("ascii", "xmlcharrefreplace").decode() if as_page else text)

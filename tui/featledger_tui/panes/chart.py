@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby
 from math import ceil
 
 from textual.content import Content
@@ -10,12 +10,12 @@ from textual.content import Content
 from featledger.model.snapshot import Vcr
 from featledger.model.timeline import Point
 from featledger.views.labels import SYMBOLS, clock
+from featledger.views.pauses import PAUSES_NOTE, has_pauses, offsets
 from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, joined
 from featledger_tui.widgets.bar import fitting
 
 _SOLID, _DOTTED, _TOTAL = " ▂▄▆█", " ⣀⣤⣶⣿", "╌"
 _STEPS = 4  # in one line
-_PAUSE = 3600  # seconds; a longer one is drawn this long, or a weekend would squash the work
 
 Cell = tuple[str, str]
 
@@ -28,11 +28,9 @@ class Chart:
         self._top = max(1, *(point.total for point in points))
         self._margin = len(str(self._top))
         self._width = max(2, width - self._margin - 1)
-        gaps = [later - earlier for earlier, later in pairwise(self._times)]
-        self._shortened = any(gap > _PAUSE for gap in gaps)
-        # Each point holds some ground, so that those of one second and the last one can be seen.
-        spans = [max(1.0, min(gap, _PAUSE)) for gap in gaps]
-        starts = [0.0, *accumulate(spans)]
+        self._shortened = has_pauses(self._times)
+        starts = offsets(self._times)
+        # The last point holds some ground too, so that it can be seen.
         whole = starts[-1] * (1 + 1 / len(points)) or 1
         self._columns = [int(start / whole * self._width) for start in starts]
         self._regressed = {x for x, point in zip(self._columns, points, strict=True) if point.regressions}
@@ -80,7 +78,7 @@ class Chart:
             Content.assemble((_DOTTED[-1], WARN), f" {last.claimed - last.proven} only claimed"),
             Content.assemble((SYMBOLS["regressed"], f"bold {BAD}"), f" {regressions} regressed"),
             Content.assemble((_TOTAL, DIM), f" {last.total} in all"),
-            *([Content.styled("pauses over 1 h are shortened", DIM)] if self._shortened else []),
+            *([Content.styled(PAUSES_NOTE, DIM)] if self._shortened else []),
         ]
         first, end = (Content.styled(clock(time), DIM) for time in (self._times[0], self._times[-1]))
         room = max(1, width - first.cell_length - end.cell_length - 2)
