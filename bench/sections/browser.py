@@ -6,16 +6,21 @@ It needs Chromium on PATH, and Playwright in the folder FEATLEDGER_RUNNERS, or e
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
+from unittest.mock import patch
 
 from bench.figures import Figure, interleaved
 from bench.programs import commit_all
 from bench.run import Run
 from bench.sections.sweep import recheck, seconds
-from featledger.project import open_project
+from featledger.controls.trial import Trial
+from featledger.gate.verification import verify_all
+from featledger.model.grounds import Grounds, Strength
+from featledger.project import Project, open_project
 from featledger.testsuites.playwright_setup import set_up_playwright
 from featledger.testsuites.served import servers_of
 
@@ -50,13 +55,24 @@ def measure(run: Run) -> Iterator[Figure]:
     root = run.new_project()
     write_project(root, libraries)
     project = open_project(root)
-    seconds(root, "featledger", "verify", "--all")
+    first_sweep(project)
     # The plain run finds the app running, while the recheck has to start it.
     with servers_of(project.read_config(), root, Event()) as servers:
         url = f"FEATLEDGER_URL={servers.environment()['FEATLEDGER_URL']}"
         plain = partial(seconds, root, "env", url, "npx", "playwright", "test")
         value, floor = interleaved(run.rounds(3), partial(recheck, root), plain)
+    # CPU time would not compare: that of a plain run leaves out the helpers that Chromium orphans.
     yield Figure(f"recheck, {ITEMS} browser items", "s", value, floor, times=TARGET)
+
+
+def first_sweep(project: Project) -> None:
+    """Stores a strength without the controls, which are dear and which no recheck runs."""
+
+    def known(scratch: object, trials: Sequence[Trial], force: bool) -> list[Grounds]:
+        return [replace(each.grounds, strength=Strength.STRONG, why="given", lasting=True) for each in trials]
+
+    with patch("featledger.controls.grounds.with_strength", known):
+        verify_all(project)
 
 
 def write_project(root: Path, libraries: Path) -> None:
