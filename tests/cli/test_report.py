@@ -5,10 +5,12 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
+from featledger.model.jobs import Job, Setup
 from featledger.model.timeline import Point
 from featledger.report.html import burn_up
 from featledger.report.markdown import escape
 from featledger.report.times import read_time
+from featledger.store.jobs import save_job
 from support import LEDGER, feature
 
 MARKUP = "<script>alert(1)</script> <b>bold</b> a|b [x](http://example.com) **y** `z` &amp;"
@@ -116,6 +118,18 @@ def test_no_open_question_is_folded_away(cli, repo):
     repo.write("progress.md", "## Session 1\nIs it old?\n\n## Session 2\n- Which currency?\n- Is 3 enough?\n")
     out = cli("report").out
     assert [out.count(text) for text in ("enough?", "Which currency?", "done?", "old?")] == [7, 1, 0, 0]
+
+
+def test_a_question_in_a_jobs_worktree_is_told(cli, repo, tmp_path):
+    project, tree = repo.begin(feature("A")), tmp_path / "tree"
+    repo.git("worktree", "add", "-q", str(tree))
+    (tree / "BACKLOG.md").write_text("- [ ] A: which currency?\n")
+    with project.store.writing() as db:
+        save_job(db, Job(1, Setup(), str(project.root), str(tree), 0.0))
+    (row,) = (
+        row for row in cli("report", "--json").json["sections"]["needs_person"] if row["kind"] == "question"
+    )
+    assert row["text"] == "A: which currency?" and "job 1" in row["detail"]
 
 
 def test_a_terminal_gets_the_report_rendered(cli, night, monkeypatch):
