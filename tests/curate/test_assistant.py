@@ -26,7 +26,13 @@ def ask(repo, tmp_path, monkeypatch):
         (tmp_path / "answer").write_text(answer)
         project = repo.open(read_only=read_only)
         return assistant.propose(
-            project, entry, [], split=split, command=command, cancel=cancel or Event(), **options
+            project,
+            Wording.of(entry.item),
+            [],
+            split=split,
+            command=command,
+            cancel=cancel or Event(),
+            **options,
         )
 
     return ask

@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from featledger.config.loader import preferences_path
 from featledger.extract.candidate import SourceLine
 from featledger.extract.excerpt import excerpt
 from featledger.extract.inventory import extract
@@ -79,6 +80,25 @@ async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
     assert [item["status"] for item in items(shop)] == ["not_started"] * 2
     assert items(shop)[1]["description"].endswith(" of a book")
     assert not extract(open_project(shop)).candidates
+
+
+async def test_the_assistant_gives_a_draft_steps_from_its_source(shop, welcome, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    (tmp_path / "answer").write_text(
+        '[{"description": "A user sees the books", "steps": ["Open the shelf"]}]'
+    )
+    preferences_path().parent.mkdir(parents=True)
+    preferences_path().write_text(f'assistant = "cat > {tmp_path}/asked; cat {tmp_path}/answer"')
+    async with welcome() as person:
+        await person.type("I")
+        await person.sees("10 to 15")
+        await person.type("i")
+        await person.sees("Open the shelf")
+        await person.press("ctrl+s")
+        await person.sees("1 kept")
+        await person.press("ctrl+s")
+    assert items(shop)[0]["steps"] == ["Open the shelf"]
+    assert "def list_books" in (tmp_path / "asked").read_text()
 
 
 async def test_a_scan_shows_its_progress_and_can_be_left(shop, welcome, monkeypatch):

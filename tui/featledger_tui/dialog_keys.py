@@ -101,6 +101,7 @@ CURATION = (
     Key("p y", {"p,y": "decide('kept')"}, "Keep it or the marked ones, and go on; again takes that back"),
     Key("D", {"D": "decide('dropped')"}, "Drop it or the marked ones, so that they are not offered again"),
     Key("e Enter", {"e,enter": "rewrite"}, "Rewrite it in the item form, and keep it"),
+    Key("i", {"i": "assist"}, "Have the assistant write its steps from its source, and open the form"),
     Key("Space", {"space": "mark"}, "Mark it, to keep, drop or merge several"),
     Key("M", {"M": "merge"}, "Merge the marked ones into one, and keep that"),
     Key("U", {"U": "undo"}, "Take back the last choice"),

@@ -17,7 +17,6 @@ from featledger.gate.transaction import require_writable
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Verdict
 from featledger.model.secrets import mask
-from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable, shorten
 from featledger.model.wording import Wording
 from featledger.process.ansi import without_colour
@@ -35,6 +34,7 @@ _SPLIT = (
     f"Split this item of a feature ledger into 2 to {MOST_PARTS} items that together cover it. "
     "Deal its steps out among them."
 )
+_FROM_CODE = "The item was drafted from this code. Give it concrete steps that a person can walk in the app."
 _GUIDE = """\
 A good item is one behaviour that a user can observe, such as "The user can add an item to the cart and see it
 there". It says what the user does, not what the code does; only in the category "technical" does it say what
@@ -50,22 +50,25 @@ class AssistantError(FeatledgerError):
 
 def propose(
     project: Project,
-    entry: Entry,
+    original: Wording,
     advice: Sequence[Advice],
     *,
     split: bool,
     cancel: Event,
     command: str,
     timeout: float = TIMEOUT_SECONDS,
+    code: str = "",
 ) -> list[Wording]:
-    """Asks the assistant and waits. Returns one wording, the parts of a split, or nothing if cancelled."""
+    """Asks the assistant and waits. Returns one wording, the parts of a split, or nothing if cancelled.
+
+    `code` is the source that a draft was extracted from.
+    """
     require_writable(project)
     if not command:
         raise AssistantError(
             f'No assistant is set. Put assistant = "claude", or any command, in {preferences_path()}.'
         )
-    original = Wording.of(entry.item)
-    answer = _ask(command, _prompt(original, advice, split), cancel, timeout)
+    answer = _ask(command, _prompt(original, advice, split, code), cancel, timeout)
     if answer is None:
         return []
     items = _items_in(answer)
@@ -79,13 +82,14 @@ def propose(
     return with_steps_dealt(original, [_reworded(original, item, split) for item in items])
 
 
-def _prompt(wording: Wording, advice: Sequence[Advice], split: bool) -> str:
+def _prompt(wording: Wording, advice: Sequence[Advice], split: bool, code: str) -> str:
     # Not JSON, so that a command which echoes its prompt is not taken to have answered.
     lines = [_SPLIT if split else _REWORD, _GUIDE, ""]
     fields = {"Title": wording.title, "Description": wording.description, "Category": wording.category}
     lines += [f"{name}: {text}" for name, text in fields.items() if text]
     lines += [f"Step: {step}" for step in wording.steps]
     lines += [f"Fault: {each.message}" for each in advice]
+    lines += ["", _FROM_CODE, mask(code)] if code else []
     return printable("\n".join(lines)) + "\n"
 
 

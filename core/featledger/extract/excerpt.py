@@ -1,6 +1,7 @@
 """The lines of code at a place, for a person to read beside a candidate."""
 
 import textwrap
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -29,6 +30,13 @@ def excerpt(root: Path, place: SourceLine, count: int) -> list[tuple[int, str]]:
     )
     text = textwrap.dedent("\n".join(lines[start : next(next_blocks, None)])).rstrip()
     return list(enumerate(text.split("\n"), start + 1))
+
+
+def code_of(root: Path, places: Sequence[SourceLine]) -> str:
+    """The first few of these places' definitions as one text, each under its file's name."""
+    return "\n\n".join(
+        "\n".join([f"{place.file}:", *(text for _, text in excerpt(root, place, 60))]) for place in places[:3]
+    )
 
 
 def _indent(text: str) -> int:

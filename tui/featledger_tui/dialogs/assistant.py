@@ -27,7 +27,8 @@ async def ask_assistant(
 ) -> list[Wording]:
     def ask() -> list[Wording]:
         command = assistant_command(ui.project.root, ui.shown)
-        return assistant.propose(ui.project, entry, advice, split=split, cancel=cancel, command=command)
+        wording = Wording.of(entry.item)
+        return assistant.propose(ui.project, wording, advice, split=split, cancel=cancel, command=command)
 
     return await asyncio.to_thread(ask)
 

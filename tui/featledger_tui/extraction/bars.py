@@ -20,6 +20,7 @@ _CHOOSING = (
     ("p", "keep"),
     ("D", "drop"),
     ("e", "rewrite"),
+    ("i", "assistant"),
     ("Space", "mark"),
     ("M", "merge"),
     ("U", "undo"),

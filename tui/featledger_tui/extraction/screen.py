@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from threading import Event
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import BindingType
@@ -10,6 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
+from featledger.extract.excerpt import code_of
 from featledger.extract.inventory import Inventory
 from featledger.model.errors import UsageError
 from featledger.model.snapshot import Entry, Snapshot
@@ -35,7 +37,7 @@ from featledger_tui.widgets.pane import MOVE_BINDINGS, Pane
 if TYPE_CHECKING:
     from featledger_tui.widgets.rows import RowList
 
-_ON_CANDIDATES = ("decide", "mark", "merge", "rewrite", "undo")
+_ON_CANDIDATES = ("decide", "mark", "merge", "rewrite", "assist", "undo")
 _SIDE_BY_SIDE = 120  # columns
 
 
@@ -51,7 +53,7 @@ class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
     def __init__(self, session: Session, snapshot: Snapshot) -> None:
         super().__init__()
         self._session, self._snapshot, self._toasts = session, snapshot, Toasts(self.app)
-        self._scan = Scan(session.project)
+        self._scan, self._asking = Scan(session.project), Event()
         self._candidates, self._gaps, self._gone = CandidateList(), GapList("gaps"), GapList("gone")
         self._lists: list[RowList[Any]] = [self._candidates, self._gaps, self._gone]
         self._shown, self._saving = self._lists[0], False
@@ -76,6 +78,7 @@ class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self._scan.cancel()
+        self._asking.set()
 
     def on_resize(self) -> None:
         self.set_class(self.app.size.width >= _SIDE_BY_SIDE, "-wide")
@@ -172,7 +175,38 @@ class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
         if (rank := self._choices.undo()) is not None:
             self._changed(rank, onwards=False)
 
+    def action_assist(self) -> None:
+        self._asking.set()
+        self._asking = Event()
+        if row := self._candidates.selected:
+            self._toasts.tell("Asking the assistant for steps…")
+            self.run_worker(self._assist(row, self._asking))
+
+    async def _assist(self, row: Choice, cancel: Event) -> None:
+        from featledger.agents.known import assistant_command
+        from featledger.curate.assistant import propose
+
+        def ask() -> list[Wording]:
+            project, candidate = self._session.project, row.candidate
+            command = assistant_command(project.root, self._snapshot)
+            code = code_of(project.root, candidate.sources)
+            return propose(
+                project, candidate.wording(), (), split=False, cancel=cancel, command=command, code=code
+            )
+
+        try:
+            answer = await asyncio.to_thread(ask)
+        except Exception as error:
+            self._toasts.alarm(explain(error))
+        else:
+            if answer and self.is_current and row in self._choices.rows:
+                await self._open_form(row, answer[0])
+
     async def action_rewrite(self) -> None:
+        if row := self._candidates.selected:
+            await self._open_form(row, row.candidate.wording())
+
+    async def _open_form(self, row: Choice, start: Wording) -> None:
         from featledger_tui.dialogs.form import form_for
         from featledger_tui.editor.drafts import Draft
 
@@ -186,17 +220,13 @@ class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
             return wording
 
         def answered(wording: object) -> None:
-            if row and isinstance(wording, Wording):
+            if isinstance(wording, Wording):
                 self._choices.rewrite(row, wording)
                 self._changed(row.rank, onwards=True)
 
-        if row := self._candidates.selected:
-            start, note = (
-                row.candidate.wording(),
-                "This keeps it. It enters the ledger when you save the list.",
-            )
-            draft = Draft(("candidate", start), "Rewrite a candidate", (start,), checked, note=note)
-            await self.app.push_screen(form_for(self._session, self._snapshot, draft), answered)
+        note = "This keeps it. It enters the ledger when you save the list."
+        draft = Draft(("candidate", start), "Rewrite a candidate", (start,), checked, note=note)
+        await self.app.push_screen(form_for(self._session, self._snapshot, draft), answered)
 
     async def action_save(self) -> None:
         choices, project = self._choices, self._session.project
