@@ -121,6 +121,8 @@ ADDING = f"{LISTING}, POST /api/notes"
         ("Renaming a note", f"{ADDING}, PATCH /api/notes/:id", "PATCH /api/notes/:id"),
         ("Cancel a note", ADDING, None),
         ("Cancel a note", f"{ADDING}, POST /api/notes/:id/cancel", "POST /api/notes/:id/cancel"),
+        ("A user can snooze a note", LISTING, None),
+        ("A user can snooze a note", f"{LISTING}, POST /api/notes/:id/snooze", "POST /api/notes/:id/snooze"),
         ("Search finds notes", ADDING, None),
         ("Search finds notes", f"{ADDING}, GET /api/notes?q", "GET /api/notes"),
         ("The page lists the saved notes", ADDING, "GET /api/notes"),

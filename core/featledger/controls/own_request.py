@@ -43,6 +43,10 @@ _BY_METHOD = {"DELETE": "delete", "PUT": "change", "PATCH": "change"}
 _ACKNOWLEDGES = re.compile(
     r"toast|snackbar|(?:success|confirmation) (?:message|notif|banner|alert)|\"saved\"|'saved'", re.IGNORECASE
 )
+_SHOWS = re.compile(
+    r"\b(?:show|display|list|view|see|appear|load|render|browse|return|visible|read)(?:s|n|e?d|ing)?\b",
+    re.IGNORECASE,
+)
 _IS_LIVE = re.compile(r"websocket|real.?time|\blive\b|stream", re.IGNORECASE)
 _COMMON = words_of("api user page id get post app data")
 
@@ -106,9 +110,9 @@ def _doing(subject: str, wording: str, calls: Sequence[Exchange]) -> list[Exchan
             fits = fits or [each for each in calls if each.writes and _does(each) == "change"]
         in_steps = [each for each in fits if (words_of(wording) - _COMMON) & words_of(_spelt(each))]
         return [each for each in fits if each in named] or in_steps or fits[-1:] * _is_one(fits) or live
-    # What an item only shows, a write has set up.
-    reads = [each for each in named if not each.writes]
-    return live or reads or [each for each in named if _does(each) != "delete"]
+    # What an item only shows, a write has set up. Merely looking proves nothing about any other item.
+    reads = [each for each in named if not each.writes and _SHOWS.search(subject)]
+    return live or reads or [each for each in named if each.writes and _does(each) != "delete"]
 
 
 def _is_one(exchanges: Sequence[Exchange]) -> bool:
