@@ -7,6 +7,7 @@ from html import escape
 from importlib.resources import files
 from math import ceil
 
+from featledger.model.pauses import PAUSES_NOTE, has_pauses, offsets
 from featledger.model.pictures import Shot
 from featledger.model.secrets import mask
 from featledger.model.text import one_line, plural, shorten
@@ -15,7 +16,6 @@ from featledger.report.content import Commit, Digest, Row, Section, Work
 from featledger.report.pictures import Embedder
 from featledger.store.images import NoImage
 from featledger.views.labels import stamp
-from featledger.views.pauses import PAUSES_NOTE, has_pauses, offsets
 
 # How a page is known as ours, and so may be overwritten. Those of earlier versions begin the same.
 OPENING = """<!doctype html>

@@ -7,10 +7,10 @@ from math import ceil
 
 from textual.content import Content
 
+from featledger.model.pauses import PAUSES_NOTE, has_pauses, offsets
 from featledger.model.snapshot import Vcr
 from featledger.model.timeline import Point
 from featledger.views.labels import SYMBOLS, clock
-from featledger.views.pauses import PAUSES_NOTE, has_pauses, offsets
 from featledger_tui.styles import BAD, DIM, FAINT, GOOD, KEY, WARN, joined
 from featledger_tui.widgets.bar import fitting
 
