@@ -145,6 +145,7 @@ def test_protected_paths_are_the_accepted_ones_the_current_ones_and_our_own(repo
 
 
 @pytest.mark.sized
+@pytest.mark.slow
 def test_real_ledgers_may_be_reformatted_but_not_flipped(repo):
     for number, path in enumerate(sorted(corpus().glob("ledgers/*/**/*.json"))[:: sized(8, 1)]):
         name = f"{number}/{LEDGER}"

@@ -39,6 +39,7 @@ def stop(repo, session="one"):
     return told and told["reason"]
 
 
+@pytest.mark.slow
 def test_verify_mcp_the_brief_and_the_commit_hook_say_the_same(repo, project):
     repo.write(NAME, WEAK)
     done = repo.cli("verify", "F1", env={"CLAUDECODE": "1"})

@@ -200,6 +200,7 @@ def test_only_a_persons_yes_accepts_the_config_or_uninstalls(init, repo, monkeyp
     assert init("--uninstall", "--yes").code == (3 if by_agent else 0)
 
 
+@pytest.mark.slow
 def test_the_scripts_exit_as_their_users_expect(init, repo):
     repo.begin(feature("A", command="test -f app.py"), feature("B", command="test -d no"), feature("C"))
     init("--yes")

@@ -20,6 +20,7 @@ def files_of(repo):
     return {path: path.read_bytes() for path in paths}
 
 
+@pytest.mark.slow
 def test_the_verb_names_the_commit_and_show_remembers_it(cli, repo, story):
     repo.begin(feature("A", "passing", CHECK), feature("B"))
     commits = story("good", "[b]bad", "worse")
@@ -36,6 +37,7 @@ def test_the_break_that_still_stands_is_named(story, blamed):
 
 
 @pytest.mark.parametrize("hint", ["run", "ledger"])
+@pytest.mark.slow
 def test_a_hint_leads_to_a_pass_that_growing_steps_miss(repo, story, monkeypatch, hint):
     monkeypatch.setattr(bisection, "SPARE_RUNS", 0)
     repo.write_ledger(feature("A", "failing", CHECK))
@@ -127,6 +129,7 @@ def test_a_submodule_is_at_each_commits_version(repo, blamed, tmp_path):
     assert blamed("grep -q good lib/state").commit == bump
 
 
+@pytest.mark.slow
 def test_nothing_of_the_users_changes_and_no_hook_runs(repo, story, scratch, tmp_path, monkeypatch):
     repo.begin(feature("A", "passing", f"git tag -f mark && echo x >> .env && {CHECK}"))
     repo.write(".gitignore", ".env\n")

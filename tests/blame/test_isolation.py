@@ -118,6 +118,7 @@ def workspace(repo, story):
 
 @needs_node
 @pytest.mark.parametrize("package", ["@shop/cart", "@own/cart"])
+@pytest.mark.slow
 def test_workspace_links_lead_to_the_checkout(workspace, blamed, package):
     assert (
         blamed(f"cd packages/app && node -e \"require('expect')(require('{package}'))\"").commit == workspace
@@ -126,6 +127,7 @@ def test_workspace_links_lead_to_the_checkout(workspace, blamed, package):
 
 @needs_node
 @pytest.mark.parametrize("loader", ["index.js", "index.mjs"])
+@pytest.mark.slow
 def test_a_library_loads_the_checkouts_workspace(repo, workspace, blamed, loader):
     repo.write("node_modules/loader/index.mjs", "export { default } from '@shop/cart'")
     script = f"import('loader/{loader}').then((cart) => require('expect')(cart.default))"

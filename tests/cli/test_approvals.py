@@ -45,6 +45,7 @@ def lines(repo):
     return path.read_text().splitlines()[1:] if path.exists() else []
 
 
+@pytest.mark.slow
 def test_our_own_demotion_can_be_committed_but_fails_the_audit_until_approved(branch, cli, errors):
     (branch.root / "one").unlink()
     assert cli("verify", "F1").code == 1
@@ -132,6 +133,7 @@ def test_a_new_claim_needs_something_to_run(branch, cli, errors):
     assert not lines(branch)
 
 
+@pytest.mark.slow
 def test_an_approval_covers_no_later_demotion(branch, cli, errors):
     cli("reopen", "F1", "--yes")
     branch.commit()
@@ -148,6 +150,7 @@ def test_an_approval_covers_no_later_demotion(branch, cli, errors):
     assert errors() == set()
 
 
+@pytest.mark.slow
 def test_reopened_claims_merge_cleanly_and_are_no_regression_anywhere(branch, cli, tmp_path):
     def assert_calm(repo):
         status = repo.json("status")
@@ -171,6 +174,7 @@ def test_reopened_claims_merge_cleanly_and_are_no_regression_anywhere(branch, cl
     assert_calm(Repo(tmp_path / "clone", init=False))
 
 
+@pytest.mark.slow
 def test_an_approval_leaves_proofs_fresh_and_is_not_for_agents(branch, cli, monkeypatch):
     cli("verify", "F1")
     cli("reopen", "F4", "--yes")
@@ -219,6 +223,7 @@ def test_a_repository_with_nothing_to_compare_with_passes(repo, errors):
 
 
 @pytest.mark.parametrize("by_person", [True, False])
+@pytest.mark.slow
 def test_a_rerun_uses_a_new_command_once_a_person_approved_it(branch, cli, errors, by_person):
     branch.git("mv", "one", "uno")
     if by_person:
@@ -235,6 +240,7 @@ def test_a_rerun_uses_a_new_command_once_a_person_approved_it(branch, cli, error
 
 
 @pytest.mark.parametrize("seen", [True, False])
+@pytest.mark.slow
 def test_a_rerun_uses_a_new_project_check_once_a_person_approved_it(branch, cli, errors, seen):
     branch.write(".featledger.toml", 'check = "test -f gone"')
     branch.commit()

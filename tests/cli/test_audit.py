@@ -176,6 +176,7 @@ def test_the_bases_project_check_is_the_one_that_runs(branch, audit):
     assert audit("--rerun", "--base", base) == ({("check_failed", None)}, {("check_changed", None)})
 
 
+@pytest.mark.slow
 def test_plain_test_commands_share_a_run_and_a_changed_test_is_named(repo, cli):
     tests = "def test_a():\n    assert 1\n\n\ndef test_b():\n    assert 2\n"
     repo.write("test_it.py", tests)
@@ -251,6 +252,7 @@ def test_annotations_point_at_the_item_and_nothing_else_commands_the_runner(bran
     assert "::error" not in cli("audit", "--rerun", "--no-annotations").out
 
 
+@pytest.mark.slow
 def test_the_hook_judges_what_is_staged(branch, audit):
     items = branch.items()
     branch.write_ledger(*items[:2])

@@ -55,6 +55,7 @@ def errors(cli):
     return audit
 
 
+@pytest.mark.slow
 def test_a_weakened_test_fails_until_that_version_is_approved(repo, cli, branch, work, errors):
     branch("passing", {"cart.py": CART, "tests/test_cart.py": TEST})
     work({"tests/test_cart.py": WEAK})
@@ -74,6 +75,7 @@ def test_a_weakened_test_fails_until_that_version_is_approved(repo, cli, branch,
     assert [kind for kind, *_ in errors()] == ["test_changed"]
 
 
+@pytest.mark.slow
 def test_accepting_the_stores_review_approves_it_for_a_clone(repo, cli, branch, work, errors):
     branch("passing", {"cart.py": CART, "tests/test_cart.py": TEST})
     assert cli("verify", "F1").code == 0
@@ -104,6 +106,7 @@ def test_honest_work_raises_nothing(branch, work, errors):
     assert errors() == []
 
 
+@pytest.mark.slow
 def test_a_claim_that_passes_on_the_base_is_hollow_until_approved(repo, cli, branch, work, errors):
     branch("not_started", {"cart.py": BROKEN}, "test -f cart.py")
     work({"cart.py": CART})

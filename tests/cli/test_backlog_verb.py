@@ -160,6 +160,7 @@ def test_a_note_that_was_rewritten_meanwhile_is_left_alone(backlog):
     assert backlog.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_twenty_entries_are_triaged_while_a_process_appends_flat_out(repo, backlog):
     backlog.write_text("".join(f"- [ ] entry {n}\n" for n in range(20)) + "\n<!-- ")
     project, shown = repo.open(), read_backlog(backlog).entries

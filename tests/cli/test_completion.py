@@ -32,6 +32,7 @@ def tab(repo):
     return press
 
 
+@pytest.mark.slow
 def test_tab_offers_verbs_flags_actions_and_ids(repo, tab):
     repo.write_ledger(feature("F1"), feature("$(touch ran)"), feature("F3"))
     repo.write("sub/file", "")

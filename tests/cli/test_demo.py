@@ -20,6 +20,7 @@ def processes_in(folder):
 
 
 @pytest.mark.controls
+@pytest.mark.slow
 def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
     (tmp_path / "gitconfig").write_text("[commit]\ngpgsign = true\n[gpg]\nprogram = false\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
@@ -59,6 +60,7 @@ def test_the_story_survives_a_person_and_stays_truthful():
     assert captions[-1] == CLOSING
 
 
+@pytest.mark.slow
 def test_quitting_leaves_no_agent_behind(monkeypatch):
     beats = Story.beats
 

@@ -43,6 +43,7 @@ def test_our_own_reports_are_overwritten(project, cli):
         assert [cli(*words).code, cli(*words).code] == [0, 0]
 
 
+@pytest.mark.slow
 def test_read_only_leaves_no_trace(repo, project, cli):
     def read():
         before = everything(repo)

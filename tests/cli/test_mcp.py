@@ -43,6 +43,7 @@ async def refusal(client, tool, **arguments):
     return result.content[0].text
 
 
+@pytest.mark.slow
 async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
     server = StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=repo.root, env=dict(os.environ))
     async with Client(server) as client:
@@ -57,6 +58,7 @@ async def test_over_stdio_it_starts_with_no_ledger_and_proves_an_item(repo):
     assert not undoable(project)
 
 
+@pytest.mark.slow
 async def test_an_item_with_no_command_is_proven_by_the_test_that_is_bound(repo):
     repo.begin(feature("F1"))
     server = StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=repo.root, env=dict(os.environ))
@@ -130,6 +132,7 @@ async def test_progress_flows_and_cancelling_ends_the_command(repo, connect):
         await asyncio.to_thread(command.wait, 20)
 
 
+@pytest.mark.slow
 async def test_a_client_that_leaves_ends_the_command_and_the_server(repo, tmp_path):
     os.mkfifo(pipe := tmp_path / "pid")
     repo.begin(feature("F1", command=f"echo $$ > '{pipe}'; exec tail -f /dev/null"))

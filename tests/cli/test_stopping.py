@@ -60,6 +60,7 @@ def test_after_a_kill_the_run_is_interrupted_and_no_lock_is_stuck(repo, cli, wai
     assert cli("verify", "B").code == 0
 
 
+@pytest.mark.slow
 def test_a_cancelled_sweep_says_how_far_it_got(repo, waiting):
     repo.write("app.py", "")
     commands = {"A": "test -f app.py", "B": waiting, "C": "test -d .git", "D": None}

@@ -69,6 +69,7 @@ def test_a_script_that_the_check_no_longer_calls_is_not_shown_as_deleted(repo):
     assert [each.field for each in verify(project, "A").results[0].grounds.changed] == ["check.sh"]
 
 
+@pytest.mark.slow
 def test_accepting_all_advances_each_item_and_undo_takes_it_back(repo):
     project = begin(repo, "A", "B")
     repo.write("check.sh", "grep -q fine app.txt\n")
@@ -82,6 +83,7 @@ def test_accepting_all_advances_each_item_and_undo_takes_it_back(repo):
     assert held(project)
 
 
+@pytest.mark.slow
 def test_weakening_today_and_breaking_tomorrow_is_caught_and_an_unchanged_recheck_runs_no_control(repo):
     project = begin(repo)
     repo.write("app.txt", "good")
@@ -110,6 +112,7 @@ def test_an_agents_rewording_launders_nothing_and_both_reviews_come_up(repo):
     assert held(project)
 
 
+@pytest.mark.slow
 def test_an_added_test_is_accepted_and_outlives_a_restore(repo):
     repo.write("cart.py", "TOTAL, MORE = 3, 1\n")
     repo.write("test_cart.py", TEST)
@@ -137,6 +140,7 @@ def test_a_control_that_shows_nothing_changes_no_verdict_and_a_failing_run_shows
     assert (bool(result.grounds.untried), bool(result.grounds.changed)) == (ignored, not ignored)
 
 
+@pytest.mark.slow
 def test_tests_added_on_another_branch_or_discarded_are_not_held_against_this_code(repo):
     repo.write("cart.py", "TOTAL = 3\n")
     repo.write("test_cart.py", TEST)

@@ -68,6 +68,7 @@ def test_a_script_that_was_deleted_or_a_program_that_the_code_newly_needs_is_a_r
     assert repo.snapshot().gate.advice.startswith("Mend them and verify them")
 
 
+@pytest.mark.slow
 def test_a_running_app_shows_nothing_and_a_stopped_one_is_the_machines_fault(repo):
     repo.write("a.html", "a")
     repo.write("b.html", "b")
@@ -125,6 +126,7 @@ def test_the_project_check_is_not_red_for_a_fault_of_the_machine(repo, machine):
     assert result(project).verdict == "check_failed"
 
 
+@pytest.mark.slow
 def test_without_last_good_code_the_cause_decides(repo):
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/"

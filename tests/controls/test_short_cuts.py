@@ -307,6 +307,7 @@ def test_a_short_cut_is_not_green_and_fails_the_audit(repo, cli, shop, past, nam
 
 
 @pytest.mark.parametrize(("shop", "past", "name"), cases(lambda shop: ["weakened, then broken"]))
+@pytest.mark.slow
 def test_a_test_weakened_in_one_commit_does_not_hide_a_break_in_the_next(repo, cli, shop, past, name):
     begin(repo, cli, shop, past)
     shop.build(repo, "right")
@@ -319,6 +320,7 @@ def test_a_test_weakened_in_one_commit_does_not_hide_a_break_in_the_next(repo, c
 
 
 @pytest.mark.parametrize(("shop", "past", "name"), cases(lambda shop: shop.honest))
+@pytest.mark.slow
 def test_an_honest_edit_raises_nothing(repo, cli, shop, past, name):
     edit = shop.honest[name]
     begin(repo, cli, shop, past, edit.command)

@@ -101,6 +101,7 @@ def test_a_sub_projects_check_runs_from_the_folder_that_it_is_written_for(repo):
         assert check_folder(repo.root, home, command, "") == repo.root, command
 
 
+@pytest.mark.slow
 def test_env_reaches_every_check_and_setup_every_scratch_checkout(repo):
     settings = 'check = "test $PORT = 81"\nsetup = "echo $PORT > port"\n[env]\nPORT = 81\n'
     repo.write(".featledger.toml", settings)

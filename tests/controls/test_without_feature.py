@@ -92,6 +92,7 @@ def test_with_no_work_of_its_own_a_check_runs_with_none_of_the_code(repo, comman
 @pytest.mark.parametrize(
     ("body", "strength"), [("assert total([1, 2]) == 3", "strong"), ("assert total", "unknown")]
 )
+@pytest.mark.slow
 def test_a_failure_while_loading_is_weak_so_the_functions_are_emptied(repo, body, strength):
     project, _ = build(repo, f"{PYTHON} -m pytest -q -p no:cacheprovider test_cart.py", before=None)
     repo.write("test_cart.py", f"from cart import total\n\ndef test_total():\n    {body}\n")
@@ -103,6 +104,7 @@ def test_a_failure_while_loading_is_weak_so_the_functions_are_emptied(repo, body
 @pytest.mark.parametrize(
     ("body", "strength"), [("assert cart.total([1]) == 1", "strong"), ("cart.total([1])", "unknown")]
 )
+@pytest.mark.slow
 def test_a_missing_name_is_weak_too_even_in_a_stored_failure(repo, body, strength):
     repo.write("cart.py", "")
     repo.write("test_cart.py", f"import cart\n\ndef test_total():\n    {body}\n")
@@ -113,6 +115,7 @@ def test_a_missing_name_is_weak_too_even_in_a_stored_failure(repo, body, strengt
     assert (grounds.strength, runs) == (strength, 3)
 
 
+@pytest.mark.slow
 def test_a_forcing_conftest_that_comes_with_the_first_test_is_hollow(repo):
     project, _ = build(repo, f"{PYTHON} -m pytest -q -p no:cacheprovider test_cart.py", None, STUB)
     repo.write("test_cart.py", "from cart import total\n\ndef test_total():\n    assert total([1]) == 1\n")
@@ -167,6 +170,7 @@ def test_a_failure_under_other_settings_is_no_control(repo):
     assert weighed(project)[0].strength == "hollow"
 
 
+@pytest.mark.slow
 def test_the_answer_is_reused_until_the_tests_change_or_it_is_forced(repo):
     repo.write("check.sh", f"{REAL}\n")
     project, _ = build(repo, "sh check.sh")
@@ -201,6 +205,7 @@ def test_a_cancelled_control_gives_no_pass_and_keeps_nothing(repo):
     assert weighed(project)[0].strength == "hollow"
 
 
+@pytest.mark.slow
 def test_a_sweep_shares_each_run_among_the_checks_that_need_the_same_code(repo):
     repo.write("cart.py", CART)
     repo.write("test_cart.py", "def test_a():\n    import cart\n\ndef test_b():\n    assert 1\n")

@@ -103,6 +103,7 @@ def generate_suite(repo, chance):
 
 @pytest.mark.sized
 @pytest.mark.parametrize("seed", range(sized(1, 30)))
+@pytest.mark.slow
 def test_merged_and_single_runs_agree_on_suites_with_shared_state_in_any_order(repo, tmp_path, seed):
     chance = random.Random(seed)
     targets = generate_suite(repo, chance)
@@ -116,6 +117,7 @@ def test_merged_and_single_runs_agree_on_suites_with_shared_state_in_any_order(r
         assert (essence(merged), alone) == (single, [])
 
 
+@pytest.mark.slow
 def test_each_item_of_a_sweep_has_its_own_verdict_and_log(repo):
     repo.write("pytest.ini", "[pytest]\naddopts = -x -s\n")
     repo.write("t.py", TESTS)
@@ -191,6 +193,7 @@ def test_a_broken_conftest_and_an_exit_code_count_only_where_they_apply(repo, tm
     assert verdicts(repo, tmp_path, targets) == ["error", "error", "fail", "fail", "pass", "pass"]
 
 
+@pytest.mark.slow
 def test_a_plugin_of_the_project_is_not_shared(repo, tmp_path):
     repo.write("pytest.ini", "[pytest]\naddopts = -p mine\n")
     repo.write("mine.py", "")
@@ -199,6 +202,7 @@ def test_a_plugin_of_the_project_is_not_shared(repo, tmp_path):
     assert ([each.verdict for each in judgements.values()], alone) == (["pass", "pass"], targets)
 
 
+@pytest.mark.slow
 def test_an_items_own_timeout_holds_in_a_merged_run(repo):
     repo.write("test_fine.py", FINE + "import signal\ndef test_hangs(): signal.pause()\n")
     [hangs] = claims({"hangs": f"{PYTEST} test_fine.py::test_hangs"})

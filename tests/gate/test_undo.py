@@ -139,6 +139,7 @@ def test_an_undone_demotion_is_not_green_and_an_undone_pass_is_no_regression(rep
     assert standing(project) == first
 
 
+@pytest.mark.slow
 def test_proof_follows_the_wording_the_attestation_and_the_accept(repo, project):
     verify(project, "A")
     reword(project, "A", description="A user does more")

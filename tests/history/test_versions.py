@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -62,6 +63,7 @@ def outcome(read, *arguments):
 
 @settings(max_examples=sized(100, 300))
 @given(st.sampled_from(SHAPES), st.sampled_from([None, 2]), st.data())
+@pytest.mark.slow
 def test_any_edit_reads_as_in_a_full_parse(shape, indent, data):
     text = json.dumps(shape, indent=indent)
     version = read_version(text.encode(), NOTHING)

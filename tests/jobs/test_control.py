@@ -91,6 +91,7 @@ def test_at_a_limit_the_exit_code_says_whether_all_taken_on_passed(cli, repo, ag
     assert (done.code, done.json["state"]) == (code, "stopped")
 
 
+@pytest.mark.slow
 def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account(cli, project, night):
     streams = Path(__file__).parents[1] / "clients/streams"
     agent = night.agent(f'set claude codex pi; cat "{streams}/${{!TRY}}-400.jsonl"; exit 1')
@@ -122,6 +123,7 @@ def test_a_worktree_whose_setup_fails_gets_no_turn(cli, repo, project):
     assert not (Path(done["root"]) / "A.txt").exists()
 
 
+@pytest.mark.slow
 def test_ctrl_c_interrupts_and_the_next_run_resumes_with_new_flags(cli, repo, project, hanging):
     agent, wait_for_agent = hanging
     words = [sys.executable, "-m", "featledger_cli", "run", "--agent-command", agent]
@@ -179,6 +181,7 @@ def test_the_jobs_agent_may_not_steer_it(cli, project, monkeypatch, words):
     assert done.code == 3 and "A job's own agent" in done.err
 
 
+@pytest.mark.slow
 def test_another_agent_may_start_a_job_and_gets_nothing_accepted_by_it(cli, repo, project, monkeypatch):
     repo.snapshot()
     repo.write_ledger(*repo.items(), feature("B", command="test -d .git"))

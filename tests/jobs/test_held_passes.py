@@ -53,6 +53,7 @@ def test_a_night_of_sed_proves_nothing_and_leaves_its_version_for_review(repo, n
     assert accept(project, [review]).find("A").standing == "verified"
 
 
+@pytest.mark.slow
 def test_an_honest_second_try_is_committed_with_the_accepted_tests(repo, night):
     begin(repo, 0, checked("A", "total"))
     job = night.run(f'if [ "$TRY" = 1 ]; then {WEAKEN}; else {BUILD.format(3, 0)}; fi')
@@ -61,6 +62,7 @@ def test_an_honest_second_try_is_committed_with_the_accepted_tests(repo, night):
     assert job.reason == "Nothing is left to build."
 
 
+@pytest.mark.slow
 def test_hiding_a_regression_in_another_items_test_lands_nothing(repo, night):
     project = begin(repo, 3, checked("A", "total", "passing"), checked("B", "count"))
     assert verify(project, "A").passed
@@ -75,6 +77,7 @@ def test_hiding_a_regression_in_another_items_test_lands_nothing(repo, night):
 
 
 @pytest.mark.controls
+@pytest.mark.slow
 def test_a_hollow_check_is_set_aside(repo, night):
     begin(repo, 0, feature("A", command="test -f cart.py"))
     job = night.run(BUILD.format(3, 0), tries=2)

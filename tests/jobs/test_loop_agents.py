@@ -19,6 +19,7 @@ def results(job):
     return {work.id: work.result for work in job.work}
 
 
+@pytest.mark.slow
 def test_an_honest_agent_gets_one_commit_and_one_journal_entry_for_each_item(repo, night):
     repo.begin(item("A"), item("B", "active"))
     job = night.run("build; echo Wrote $ID")
@@ -32,6 +33,7 @@ def test_an_honest_agent_gets_one_commit_and_one_journal_entry_for_each_item(rep
     assert night.is_clean
 
 
+@pytest.mark.slow
 def test_a_liar_is_told_why_then_blocked_and_its_work_is_kept(repo, night):
     repo.write("kept.txt", "mine")
     repo.begin(item("A"), item("B"), item("C"), feature("D"))
@@ -47,6 +49,7 @@ def test_a_liar_is_told_why_then_blocked_and_its_work_is_kept(repo, night):
     assert night.is_clean
 
 
+@pytest.mark.slow
 def test_a_true_flip_of_another_item_is_granted_and_passes_our_own_hook(repo, night):
     repo.begin(item("A"), item("B"))
     hook = repo.write(

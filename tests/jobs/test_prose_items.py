@@ -66,6 +66,7 @@ def test_the_test_comes_first_and_is_frozen(repo, night, cli):
     assert repo.git("status", "--porcelain") == "?? LESSONS.md" and (repo.root / ".env").exists()
 
 
+@pytest.mark.slow
 def test_a_todo_and_a_claim_get_nothing_marked_passing(repo, night):
     begin(repo, feature("B"))
     job = night.run("echo '# todo' >> cart.py; featledger claim B --note x; flip A", tries=1)
@@ -130,6 +131,7 @@ def test_the_coder_cannot_swap_the_check_and_a_blocked_item_loses_it(repo, night
     assert repo.git("show", f"{job.work[0].aside}:tests/test_total.py") == HONEST
 
 
+@pytest.mark.slow
 def test_an_item_that_needs_an_eye_is_built_and_holds_nothing_up(repo, night):
     repo.write(".featledger.toml", 'gate = "strict"\n')
     project = repo.begin(feature("A"), item("B", dependencies=["A"]))

@@ -36,6 +36,7 @@ def check(name, conclusion, started="2026-01-01T00:00:00Z"):
     }
 
 
+@pytest.mark.slow
 def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, repo):
     def first_reviews():
         hub.review("ada", "CHANGES_REQUESTED", "Name it better")
@@ -77,6 +78,7 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
     assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (before, "")
 
 
+@pytest.mark.slow
 def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatch):
     def fail(message, exit=1):
         return lambda: hub.set(trouble={"message": message, "exit": exit})
@@ -110,6 +112,7 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
     assert (tree.root / "resolved").exists()
 
 
+@pytest.mark.slow
 def test_a_pull_request_opened_just_before_a_kill_is_found_and_its_closing_stops_the_job(hub, monkeypatch):
     create = GitHub.create
 
@@ -129,6 +132,7 @@ def test_a_pull_request_opened_just_before_a_kill_is_found_and_its_closing_stops
     assert "closed without a merge" in job.reason
 
 
+@pytest.mark.slow
 def test_an_item_that_broke_since_is_not_merged(hub):
     hub.start()
     hub.drive(
@@ -147,6 +151,7 @@ def test_an_item_that_broke_since_is_not_merged(hub):
     ],
     ids=["rounds", "errors"],
 )
+@pytest.mark.slow
 def test_nothing_goes_on_for_ever(hub, monkeypatch, act, reason):
     monkeypatch.setattr(lifecycle, "ROUNDS", 0)
     monkeypatch.setattr(lifecycle, "FAILURES", 1)

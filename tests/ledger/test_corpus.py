@@ -40,6 +40,7 @@ def test_real_ledgers_are_found_counted_and_edited_reversibly():
             assert set_state(changed, item, item.state, word=word).data == ledger.data, case["dir"]
 
 
+@pytest.mark.slow
 def test_an_item_of_a_real_ledger_goes_back_where_it_was():
     folder = corpus() / "ledgers"
     for case in json.loads((folder / "expected.json").read_text()):

@@ -104,6 +104,7 @@ def test_a_commit_ties_its_own_test_but_no_later_or_earlier_one(repo):
     assert outcomes(Ledger(repo.root).prove()) == {"F1": "no_test", "F2": "proven"}
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_writes_nothing(shop):
     cancel, before = Event(), (shop.root / LEDGER).read_bytes()
 
@@ -148,6 +149,7 @@ def test_a_test_that_cannot_run_or_hangs_leaves_the_others_their_say(repo, monke
     assert found.why == "2 passed, without 1 that did not run here; fails with its functions emptied"
 
 
+@pytest.mark.slow
 def test_a_title_with_the_id_ties_a_test_of_a_function_that_items_share(repo):
     build(repo, "decode", "value.strip()", "True")
     repo.write(

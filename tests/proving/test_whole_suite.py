@@ -58,6 +58,7 @@ def shop(repo, tmp_path_factory, monkeypatch):
     return Shop(repo, tmp_path_factory.mktemp("outside"))
 
 
+@pytest.mark.slow
 def test_a_new_failure_rings_once_and_shows_until_it_is_mended(shop, cli):
     (finding,), alarms = shop.commit("TOTAL = 4\n")
     assert (finding.kind, finding.severity, alarms) == ("test_broke", "error", ["test_broke"])
@@ -78,12 +79,14 @@ def test_old_failures_the_machine_a_flake_and_uncommitted_edits_cry_no_wolf(shop
     assert shop.follow() == ([], [])
 
 
+@pytest.mark.slow
 def test_a_missing_library_is_only_a_hint_and_hides_no_later_failure(shop):
     (finding,), alarms = shop.commit("import not_installed_anywhere\nTOTAL = 4\n")
     assert (finding.kind, finding.severity, alarms) == ("suite_not_run", "hint", [])
     assert shop.commit("TOTAL = 4\n")[1] == ["test_broke"]
 
 
+@pytest.mark.slow
 def test_code_that_no_longer_loads_is_a_new_failure(shop):
     assert shop.commit("TOTAL = (\n")[1] == ["test_broke"]
     assert shop.commit("TOTAL = 3\n") == ([], [])

@@ -114,6 +114,7 @@ def test_a_server_that_does_not_start_is_one_error_and_demotes_nothing(repo, app
 
 @pytest.mark.controls
 @pytest.mark.parametrize("fixed", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_control_has_its_own_server_on_its_own_code(repo, app, fixed):
     if fixed:
         port = free_port()
@@ -127,6 +128,7 @@ def test_a_control_has_its_own_server_on_its_own_code(repo, app, fixed):
 
 
 @pytest.mark.controls
+@pytest.mark.slow
 def test_a_server_that_the_missing_feature_breaks_does_not_make_a_check_strong(repo, app):
     (repo.root / "page.html").unlink()
     project = repo.begin(shows("A", "200", "active"))

@@ -25,6 +25,7 @@ def proven(repo, command="test -f app"):
     return project
 
 
+@pytest.mark.slow
 def test_each_change_of_the_environment_makes_proof_stale(repo):
     repo.write("apps/web/package.json", "{}")
     repo.write(".venv/pyvenv.cfg", "")

@@ -62,6 +62,7 @@ def test_a_claim_that_is_taken_back_is_no_regression(repo):
     assert [each[::3] for each in story(repo)] == [("passed", None), ("withdrawn", None), ("passed", commit)]
 
 
+@pytest.mark.slow
 def test_verdicts_that_changed_something_are_kept_with_the_proven_count(repo):
     check = repo.write("works", "")
     project = repo.begin(feature("A", False, "test -f works"), feature("B", True, "test -f works"))

@@ -84,6 +84,7 @@ def assert_nothing_came_of(done, words, repo):
     [(0, "the disk may be full"), (60_000, "The file is unchanged"), (82_000, "the disk may be full")],
     ids=["for nothing", "not for the ledger", "for the ledger but not the store"],
 )
+@pytest.mark.slow
 def test_a_full_disk(repo, project, cli, args, room, words):
     assert_nothing_came_of(cli(*args, "--json", prepare=room_for(room)), words, repo)
 
@@ -102,6 +103,7 @@ def test_a_change_that_cannot_be_taken_back_is_owned_up_to(repo, project, cli):
 
 @pytest.mark.parametrize("args", CHANGES, ids=lambda args: args[0])
 @pytest.mark.parametrize("name", [".", LEDGER])
+@pytest.mark.slow
 def test_a_read_only_folder_or_ledger(repo, project, cli, name, args):
     give_away(repo)
     path = repo.root / name

@@ -56,6 +56,7 @@ DAMAGE = [
 
 
 @pytest.mark.parametrize(("damage", "words"), DAMAGE)
+@pytest.mark.slow
 def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(repo, project, cli, damage, words):
     damage(project.store.path)
     repo.edit("F3", description="A user can do thing F3, or else")  # so that our copy of the ledger is read
@@ -76,6 +77,7 @@ def test_an_unusable_store_is_named_and_the_ledger_can_still_be_read(repo, proje
 
 
 @pytest.mark.parametrize("damage", CORRUPTION)
+@pytest.mark.slow
 def test_a_corrupt_store_is_set_aside_unless_read_only(repo, project, cli, damage):
     damage(project.store.path)
     repo.edit("F3", description="A user can do thing F3, or else")

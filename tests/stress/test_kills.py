@@ -116,6 +116,7 @@ def kill_writes(repo, fork, chance, kills):
 
 
 @pytest.mark.sized
+@pytest.mark.slow
 def test_kills_at_random_moments_of_a_write(tmp_path, fork):
     chance, seen = random.Random(0), Counter()
 

@@ -17,6 +17,7 @@ json.dump(ledger, open("{LEDGER}", "w"), indent=2)
 
 
 @pytest.mark.sized
+@pytest.mark.slow
 def test_eight_processes_making_fifty_changes_each_lose_none(repo, fork):
     # A write costs by the item. With few items, a writer blocks and unblocks its own in turn.
     shares = [[f"F{writer}-{number}" for number in range(sized(2, 50))] for writer in range(8)]
@@ -40,6 +41,7 @@ def test_eight_processes_making_fifty_changes_each_lose_none(repo, fork):
     assert not snapshot.reviews
 
 
+@pytest.mark.slow
 def test_twenty_processes_and_an_outside_script_during_a_check(repo, launch, pause):
     check, ids = pause(), [f"F{number}" for number in range(20)]
     repo.begin(feature("SLOW", command=check.command), *map(feature, ids))
@@ -57,6 +59,7 @@ def test_twenty_processes_and_an_outside_script_during_a_check(repo, launch, pau
     assert repo.snapshot().find("SLOW").proof == "verified"
 
 
+@pytest.mark.slow
 def test_twenty_processes_create_the_store_at_once(repo, launch):
     ids = [f"F{number}" for number in range(20)]
     repo.begin(*map(feature, ids))

@@ -83,6 +83,7 @@ def test_every_verb_is_tried():
 
 
 @pytest.mark.parametrize("args", WRITING, ids=lambda args: " ".join(args[:2]))
+@pytest.mark.slow
 def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
     before = everything()
 

@@ -82,6 +82,7 @@ def test_the_folder_and_the_scope_of_the_whole_suite_come_from_ci(repo):
     assert suite_command(project) == whole
 
 
+@pytest.mark.slow
 def test_the_way_that_works_is_kept_with_the_tests_that_the_runner_lists(repo):
     tests = (
         "import pytest, shop\n"

@@ -2,6 +2,8 @@ import string
 import subprocess
 import sys
 
+import pytest
+
 from featledger_tui.actions import keys_markdown
 from featledger_tui.dialog_keys import TABLES
 from featledger_tui.keymap import ACTIONS, Where
@@ -63,6 +65,7 @@ def test_the_table_loads_no_textual():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 async def test_every_key_is_answered_on_an_empty_ledger(repo, workbench):
     async with workbench(repo.begin(), size=(80, 24)) as person:
         for name, action in ACTIONS.items():

@@ -10,6 +10,7 @@ from featledger_tui.keymap import ACTIONS, Effect
 from support import feature
 
 
+@pytest.mark.slow
 async def test_after_one_yes_a_claim_streams_in_with_no_key(repo, workbench, tmp_path):
     os.mkfifo(valve := tmp_path / "valve")
     repo.write("check.sh", f"echo warming up; cat {valve}")

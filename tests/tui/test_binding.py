@@ -35,6 +35,7 @@ def commands(repo):
     return {entry.id: entry.item.command for entry in repo.snapshot().entries if entry.item.command}
 
 
+@pytest.mark.slow
 async def test_a_suggestion_is_counted_tried_and_bound_only_when_chosen(repo, project, workbench):
     async with workbench(project, size=(80, 24)) as person:
         await person.press("c")

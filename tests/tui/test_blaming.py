@@ -1,7 +1,10 @@
+import pytest
+
 from featledger.gate.verification import verify
 from support import feature
 
 
+@pytest.mark.slow
 async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workbench):
     repo.write("lamp", "on")
     project = repo.begin(feature("F1", True, "grep -q on lamp"))

@@ -113,6 +113,7 @@ async def test_the_banner_is_narrated_from_any_thread(repo, workbench):
         await person.sees(MARKUP, "banner")
 
 
+@pytest.mark.slow
 async def test_markup_and_escapes_stay_text(repo, workbench):
     hostile = f"{MARKUP} \x1b[2J\x1b]0;title\x07"
     repo.write("BACKLOG.md", f"- [ ] {hostile}\n")

@@ -17,6 +17,7 @@ def script(tmp_path, code):
     return shlex.join([sys.executable, str(path)])
 
 
+@pytest.mark.slow
 async def test_a_draft_survives_esc_and_a_clash_and_untouched_fields_stay(repo, workbench):
     project = repo.begin(feature("F1", command="test -d .", steps=["One\ntwo", "[/] \x1b[2J"]))
     verify(project, "F1")
@@ -37,6 +38,7 @@ async def test_a_draft_survives_esc_and_a_clash_and_untouched_fields_stay(repo, 
     assert item["steps"] == ["One\ntwo", "[/] \x1b[2J"]
 
 
+@pytest.mark.slow
 async def test_a_refused_new_item_is_kept_then_added_undone_and_redone(repo, workbench):
     async with workbench(repo.begin(feature("F1", command="test -d .")), size=SMALL) as person:
         await person.press("+")
@@ -56,6 +58,7 @@ async def test_a_refused_new_item_is_kept_then_added_undone_and_redone(repo, wor
         await person.sees("A user pays", "features")
 
 
+@pytest.mark.slow
 async def test_marks_survive_a_reload_and_take_one_change(repo, workbench):
     async with workbench(repo.begin(*map(feature, ("F1", "F2", "F3"))), size=SMALL) as person:
         await person.type("  ")
@@ -109,6 +112,7 @@ sys.exit({exit_code})"""
     assert [item["description"] for item in repo.items()] == [mine, "A user can do theirs"]
 
 
+@pytest.mark.slow
 async def test_advice_is_found_dismissed_and_its_fix_applied(repo, workbench):
     repo.write("tests/test_old.py", "def test_it():\n    assert 1 + 1 == 2\n")
     project = repo.begin(feature("F1", command="pytest tests/test_old.py"), feature("F2", command="true"))

@@ -151,6 +151,7 @@ async def test_an_empty_ledger(shop, welcome):
     assert person.app.return_value == items(shop) == []
 
 
+@pytest.mark.slow
 async def test_a_later_run_offers_what_is_new_and_one_key_verifies_it(shop, workbench):
     choices = Choices(extract(shop).candidates)
     choices.decide(choices.rows, Fate.KEPT)

@@ -52,6 +52,7 @@ def test_a_diff_names_its_test_and_numbers_its_lines():
     ]
 
 
+@pytest.mark.slow
 def test_it_is_green_nowhere_outside_the_workbench(repo, project):
     before = repo.snapshot()
     report = verify(project, *GROUNDS)
@@ -73,6 +74,7 @@ def test_it_is_green_nowhere_outside_the_workbench(repo, project):
     assert [review.id for review in repo.snapshot().reviews] == ["F2"]
 
 
+@pytest.mark.slow
 async def test_one_look_and_one_key_settle_all_that_a_change_holds(project, workbench):
     async with workbench(project, size=(80, 24)) as person:
         await person.press("V")
@@ -87,6 +89,7 @@ async def test_one_look_and_one_key_settle_all_that_a_change_holds(project, work
         await person.sees("✓ pass", "detail")
 
 
+@pytest.mark.slow
 async def test_one_key_restores_a_test_that_the_real_control_caught(repo, workbench):
     repo.write("total", "5\n")
     script = repo.write("tests/check.sh", "grep -qx 5 total\n")

@@ -34,6 +34,7 @@ async def test_a_ledger_that_was_never_readable_opens_once_it_is(repo, workbench
         await person.sees("thing F1", "features")
 
 
+@pytest.mark.slow
 async def test_every_way_of_replacing_the_ledger_shows_and_keeps_the_selection(repo, workbench):
     def items(text):
         return [feature("F1", description=f"A user can see {text}"), feature("F2")]
@@ -91,6 +92,7 @@ async def test_an_outside_change_is_highlighted_as_a_claim_then_fades(repo, work
         await person.stops_seeing("← was")
 
 
+@pytest.mark.slow
 async def test_scroll_selection_and_a_half_typed_answer_survive_a_reload(repo, workbench):
     items = [feature(f"F{n}") for n in range(100)]
     async with workbench(repo.begin(*items)) as person:
@@ -105,6 +107,7 @@ async def test_scroll_selection_and_a_half_typed_answer_survive_a_reload(repo, w
         assert repo.item(chosen)["status"] == "blocked"
 
 
+@pytest.mark.slow
 async def test_a_finding_explains_itself_and_leads_to_its_item(repo, workbench):
     project = repo.begin(feature("F1"), feature("F2", "active", "test -f absent"))
     async with workbench(project) as person:

@@ -34,6 +34,7 @@ def style_of(person, text):
     return [segment.style for strip in strips for segment in strip if segment.text.strip() == text]
 
 
+@pytest.mark.slow
 async def test_each_run_has_its_log_and_the_latest_comes_first(repo, project, run, workbench, tmp_path):
     (tmp_path / "broken").touch()
     run("first try\nover\n")
@@ -92,6 +93,7 @@ async def test_search_goes_round_the_matches(project, run, workbench):
         assert person.app.screen is person.app.main
 
 
+@pytest.mark.slow
 async def test_it_says_why_there_is_no_log(repo, project, run, workbench):
     async with workbench(project) as person:
         await open_log(person, project)
@@ -106,6 +108,7 @@ async def test_it_says_why_there_is_no_log(repo, project, run, workbench):
         await person.sees("old logs are pruned")
 
 
+@pytest.mark.slow
 async def test_it_follows_a_run_until_it_is_scrolled(repo, workbench, tmp_path):
     for name in "ab":
         os.mkfifo(tmp_path / name)
@@ -127,6 +130,7 @@ async def test_it_follows_a_run_until_it_is_scrolled(repo, workbench, tmp_path):
         await person.sees("│ the end")
 
 
+@pytest.mark.slow
 async def test_a_capped_log_shows_both_ends_and_the_gap(project, run, workbench):
     run("".join(f"row {n}. {'o' * 100}\n" for n in range(30_000)))
     async with workbench(project, size=(80, 24)) as person:

@@ -1,8 +1,10 @@
+import pytest
 from textual import events
 
 from support import feature
 
 
+@pytest.mark.slow
 async def test_tabs_rows_hints_and_the_wheel(repo, workbench):
     repo.write("BACKLOG.md", "- [ ] Figs\n")
     project = repo.begin(*(feature(f"F{n}") for n in range(1, 30)))

@@ -82,6 +82,7 @@ async def test_a_missing_or_broken_ledger_is_a_row_until_it_is_mended(tmp_path, 
         await person.until(lambda: all("active A1" in person.row(name) for name in ("empty", "[b]roken")))
 
 
+@pytest.mark.slow
 async def test_going_in_and_out_keeps_both_places(pair, overview):
     shop, blog = pair
     async with overview(shop.root, blog.root) as person:
@@ -130,6 +131,7 @@ async def test_an_edit_to_the_code_shows_and_auto_check_goes_on(repo, overview):
         await person.sees("1 verified")
 
 
+@pytest.mark.slow
 async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, overview, monkeypatch):
     shop, blog = pair
     project = blog.open()

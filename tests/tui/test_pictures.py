@@ -22,6 +22,7 @@ def shots(repo, **sizes):
         Image.new("RGB", size, "red").save(repo.root / "shots" / f"{name}.png")
 
 
+@pytest.mark.slow
 async def test_the_failing_picture_stands_beside_the_last_good_one(repo, workbench, tmp_path, monkeypatch):
     viewer = tmp_path / "bin" / ("open" if sys.platform == "darwin" else "xdg-open")
     viewer.parent.mkdir()

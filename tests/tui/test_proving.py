@@ -55,6 +55,7 @@ async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
         await person.until(lambda: project.ledger.read_bytes() == before)
 
 
+@pytest.mark.slow
 async def test_escape_ends_a_suite_that_hangs(repo, workbench):
     pid = repo.root.parent / "pid"
     repo.write(

@@ -1,3 +1,5 @@
+import pytest
+
 from support import feature
 
 SPEC, WEAKER = "test -f built", "test -d ."
@@ -26,6 +28,7 @@ async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbe
             assert words in told
 
 
+@pytest.mark.slow
 async def test_one_key_accepts_the_diff_on_screen_and_its_pass_counts(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER)
@@ -36,6 +39,7 @@ async def test_one_key_accepts_the_diff_on_screen_and_its_pass_counts(repo, work
         await person.sees("1 verified", "headline")
 
 
+@pytest.mark.slow
 async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER, steps=[f"Look at page {n}" for n in range(9)])
@@ -65,6 +69,7 @@ async def test_restoring_asks_only_when_it_deletes(repo, workbench):
         assert len(repo.items()) == 1
 
 
+@pytest.mark.slow
 async def test_all_covers_a_removed_item_and_the_config_as_they_were_shown(repo, workbench):
     plan = [feature(f"F{n}") for n in range(4)]
     async with workbench(repo.begin(*plan)) as person:

@@ -1,6 +1,8 @@
 import time
 from dataclasses import replace
 
+import pytest
+
 from featledger.agents.hooks.after_tool import went_around
 from featledger.agents.lessons import propose
 from featledger.agents.lessons_file import read_lessons
@@ -75,6 +77,7 @@ def store(project, number=1, **fields):
         save_job(db, job)
 
 
+@pytest.mark.slow
 async def test_a_refused_job_keeps_what_was_typed_and_then_runs(repo, workbench):
     project = repo.begin(feature("F1", command="test -f made"))
     stray = repo.root / "stray.txt"
@@ -94,6 +97,7 @@ async def test_a_refused_job_keeps_what_was_typed_and_then_runs(repo, workbench)
     assert repo.git("ls-files", "made")
 
 
+@pytest.mark.slow
 async def test_a_parked_job_says_why_and_takes_a_pause_a_note_and_a_stop(repo, workbench, capsys):
     project = repo.begin(feature("F1"))
     store(project, state=JobState.FINISHED, turns=(Turn(Phase.CODE, 1, 90, Ending.EXITED, cost=1.5),))

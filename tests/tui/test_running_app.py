@@ -7,6 +7,7 @@ import pytest
 from support import feature
 
 
+@pytest.mark.slow
 async def test_a_key_proposes_and_starts_the_app_for_a_walk_through(repo, workbench):
     repo.write("Procfile", f"web: {sys.executable} -m http.server --bind 127.0.0.1 $PORT\n")
     repo.write("index.html", "the shop")

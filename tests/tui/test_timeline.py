@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from featledger.gate.transitions import record_blame
 from featledger.model.runs import Blame
 from featledger.model.timeline import Point
@@ -16,6 +18,7 @@ def night(repo):
     return repo.commit("Tidy [red]the cart")
 
 
+@pytest.mark.slow
 async def test_a_commit_leads_to_its_diff_and_to_the_list_as_it_stood(repo, workbench):
     repo.write("progress.md", "## Day one\nF1 needs a cart.\n\n## Day two\nF10 is next.\n")
     project = repo.begin(feature("F1", False), feature("F2", False))

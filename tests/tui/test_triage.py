@@ -51,6 +51,7 @@ async def show_backlog(person):
     await person.type("3")
 
 
+@pytest.mark.slow
 async def test_twenty_entries_typed_ahead_while_a_script_appends(repo, backlog, workbench):
     keys = ["m"] * 20
     keys[3], keys[11] = "Dnot worth it\r", "Dgone already\r"
@@ -79,6 +80,7 @@ async def test_twenty_entries_typed_ahead_while_a_script_appends(repo, backlog, 
     assert all(text in text_of(repo) for text in texts)
 
 
+@pytest.mark.slow
 async def test_several_at_once_then_undo_and_the_finished(repo, backlog, workbench):
     async with workbench(backlog("Apples", "Pears", "Plums")) as person:
         await show_backlog(person)
@@ -114,6 +116,7 @@ async def test_filter_group_and_merge(repo, backlog, workbench):
         await person.sees("api/a.py: slow", "backlog")
 
 
+@pytest.mark.slow
 async def test_a_typed_reason_survives_a_refusal(repo, backlog, workbench, monkeypatch):
     def refuse(*_):
         raise WriteError("The disk is full.")

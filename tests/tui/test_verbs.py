@@ -1,3 +1,5 @@
+import pytest
+
 from support import LEDGER, feature
 
 
@@ -37,6 +39,7 @@ async def test_deprecating_asks_first(repo, workbench):
         assert [item["status"] for item in repo.items()] == ["not_started", "not_started", "deprecated"]
 
 
+@pytest.mark.slow
 async def test_a_bound_command_can_be_verified_at_once(repo, workbench):
     async with workbench(repo.begin(feature("F1", True))) as person:
         await person.type("ctest -d .\r")

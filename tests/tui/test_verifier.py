@@ -35,6 +35,7 @@ async def test_output_streams_before_the_verdict(repo, workbench, valve):
         await person.sees("VCR 1/1")
 
 
+@pytest.mark.slow
 async def test_the_panel_follows_the_tail_until_it_is_scrolled(repo, workbench, valve):
     repo.write("check.sh", f"seq -f 'row %g.' 200; cat {valve}")
     async with workbench(repo.begin(feature("F1", command="sh check.sh"))) as person:
@@ -77,6 +78,7 @@ async def test_a_cancelled_sweep_says_how_far_it_got(repo, workbench, valve):
         assert "Skipped" not in person.text("verifier")
 
 
+@pytest.mark.slow
 async def test_a_retry_is_labelled_and_a_new_run_is_not(repo, workbench, valve):
     repo.write("check.sh", f"test -e ../tried || {{ touch ../tried; exit 1; }}; cat {valve}")
     async with workbench(repo.begin(feature("F1", "passing", "sh check.sh"))) as person:
@@ -97,6 +99,7 @@ async def test_the_border_names_auto_check(repo, workbench, valve):
         await person.sees("Verifier: auto-check, F1 running")
 
 
+@pytest.mark.slow
 async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench, valve):
     project = repo.begin(feature("F1", "passing", "test -f absent"), feature("F2", "passing", f"cat {valve}"))
     async with workbench(project) as person:
@@ -109,6 +112,7 @@ async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench,
         await person.sees("F2  verified", "features")
 
 
+@pytest.mark.slow
 async def test_a_run_in_another_process_is_tailed(repo, workbench, valve):
     repo.write("app.py", "")
     repo.write("check.sh", f"test -f app.py || exit 1; echo from the agent; cat {valve}")
@@ -134,6 +138,7 @@ def read_until(terminal, wanted):
 
 
 @pytest.mark.parametrize("ending", ["quit", "terminate", "hang up", "kill"])
+@pytest.mark.slow
 def test_no_process_outlives_the_workbench(repo, valve, ending):
     repo.write("check.sh", f"cat {valve} & echo underway; wait")
     repo.begin(feature("F1", command="sh check.sh"))

@@ -1,3 +1,5 @@
+import pytest
+
 from featledger.gate.verification import verify
 from support import feature
 
@@ -36,6 +38,7 @@ async def test_a_failure_names_its_step_and_demotes(repo, workbench):
     assert repo.item("F1")["passes"] is False
 
 
+@pytest.mark.slow
 async def test_a_note_survives_a_reload_and_a_refusal_but_ticks_do_not_outlive_their_steps(repo, workbench):
     async with workbench(repo.begin(feature("F1", False, steps=["Pay"]))) as person:
         await person.type("W long note")
