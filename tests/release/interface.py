@@ -84,7 +84,7 @@ def tour(repo):
     repo.write_ledger(
         feature("A", command="grep built A.txt", steps=["Open it"], category="shop"),
         feature("B", command="grep built B.txt"),
-        feature("C", description="An owner exports orders"),
+        feature("C", description="An owner exports orders", steps=["Open it"]),
         feature("D"),
     )
     repo.commit("Plan")
