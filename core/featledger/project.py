@@ -64,8 +64,12 @@ class Project:
         folder = self.store.cache_folder
         return folder and folder / f"{name}-{digest(str(self.root))}.json"
 
+    def lacks_ledger(self) -> bool:
+        """Whether it was opened without a ledger, and none has been written since."""
+        return self.awaits_ledger and not os.path.lexists(self.ledger)
+
     def read_ledger(self) -> Ledger:
-        if self.awaits_ledger and not os.path.lexists(self.ledger):
+        if self.lacks_ledger():
             return self.parse(EMPTY_LEDGER)
         self.awaits_ledger = False
         return self.parse(read_bytes(self.ledger))

@@ -14,7 +14,7 @@ from featledger.notes.backlog.reader import parse_for_editing
 from featledger.notes.backlog.triage import draft_wording, likely_duplicates
 from featledger.notes.journal.new_entry import add_note
 from featledger.notes.journal.reader import read_journal
-from featledger.notes.remarks import as_words
+from featledger.notes.remarks import DONE, as_words
 from featledger.notes.wording import is_placeholder, tidy
 from support import corpus
 
@@ -238,3 +238,16 @@ def test_a_note_leaves_an_unmarked_journal_reading_as_it_did(tmp_path):
 
 def test_a_comment_in_a_cell_is_still_a_cell():
     assert [entry.text for entry in entries("ID|Note|Task\n-|-|-\n1|<!-- x -->|one\n")] == ["1 one"]
+
+
+@pytest.mark.parametrize("field", ["", "**Status:** open\n"])
+def test_closing_an_entry_leaves_a_status_in_its_code_block(field):
+    data = f"## BUG-1 Saving fails\n\n```\nstatus: 500\n```\n\n{field}".encode()
+    edited = add_remark(data, "BACKLOG.md", parse_for_editing(data, "BACKLOG.md").entries, DONE)
+    assert b"status: 500" in edited and b"open" not in edited
+    assert parse_for_editing(edited, "BACKLOG.md").entries[0].done
+
+
+def test_next_steps_under_a_finished_heading_are_open():
+    data = "## Phase 1 ✅ COMPLETE\n\n- Log in\n\n**Next steps:**\n\n- Log out\n- Reset a password\n".encode()
+    assert [entry.done for entry in parse_for_editing(data, "BACKLOG.md").entries] == [True, False, False]

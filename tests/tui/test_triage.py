@@ -5,9 +5,11 @@ from contextlib import nullcontext
 import pytest
 from textual import events
 
+from featledger.gate.backlog import add as add_entries
 from featledger.model.errors import WriteError
 from featledger.notes.backlog.reader import read_backlog
 from featledger.project import backlog_project
+from featledger.snapshot.build import take_snapshot
 from featledger_tui.keymap import ACTIONS, Where
 from support import LEDGER, feature
 
@@ -222,3 +224,22 @@ async def test_a_backlog_is_read_searched_and_promoted_without_a_ledger(repo, wo
         await person.type("1/backlog.md\r")
         await person.sees("1 of 1", "features")
     assert repo.open().read_ledger().items[0].priority == "P3"
+
+
+@pytest.mark.parametrize("acts", [False, True])
+def test_a_ledger_written_after_triage_without_one_needs_no_review(repo, acts):
+    repo.write("BACKLOG.md", HEADINGS)
+    project = backlog_project(repo.root)
+    take_snapshot(project)
+    assert not project.store.path.exists()
+    if acts:
+        add_entries(project, ["Export as PDF"])
+    repo.write(project.name, '[{"description": "A", "passes": false, "verify": "make a"}]')
+    snapshot = take_snapshot(repo.open())
+    assert len(snapshot.entries) == 1 and not snapshot.reviews
+
+
+@pytest.mark.parametrize(("priority", "first"), [("P3", "F1"), ("P0", "F2")])
+def test_only_an_urgent_item_overtakes_those_without_a_priority(repo, priority, first):
+    repo.begin(feature("F1"), feature("F2", priority=priority))
+    assert take_snapshot(repo.open()).next.id == first

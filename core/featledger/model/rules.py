@@ -10,6 +10,7 @@ from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr, in_state
 from featledger.model.text import shorten
 from featledger.model.wording import SPEC_FIELDS, Wording
 
+_LOW_RANK = 3
 _WAITING = (State.NOT_STARTED, State.FAILING)
 _FINISHED = (State.PASSING, State.DEPRECATED)
 
@@ -128,7 +129,11 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
             if _is_waiting(entry) and _admits(gate, entry) and unmet.isdisjoint(entry.item.dependencies)
         ]
     )
-    return min(candidates, key=lambda entry: entry.item.rank, default=None)
+    best = min(candidates, key=lambda entry: entry.item.rank, default=None)
+    if best and best.item.rank >= _LOW_RANK and best.item.priority[:1].isalpha():
+        # "P3" or "low" is no reason to overtake an earlier item that has no priority.
+        return next(entry for entry in candidates if entry is best or not entry.item.priority)
+    return best
 
 
 def _is_waiting(entry: Entry) -> bool:

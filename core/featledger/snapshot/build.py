@@ -26,6 +26,8 @@ from featledger.store.database import Connection, blank_store
 def take_snapshot(project: Project) -> Snapshot:
     """Save any outside edits in the store, and read a snapshot."""
     config = project.read_config()
+    if project.lacks_ledger():
+        return read_snapshot(project, config, "")
     try:
         code = fingerprint_if_needed(project, config)
         with project.store.reading() as db:

@@ -51,6 +51,8 @@ class Observation:
         return dict(zip(self.branch_state.keys, self.ledger.items, strict=True))
 
     def save(self) -> None:
+        if self.project.awaits_ledger and not self.ledger.items:
+            return  # the first opening is that of the ledger to come
         save_branch_state(self.db, self.project.name, self.project.branch_name(self.head), self.branch_state)
 
 

@@ -10,8 +10,7 @@ from featledger.model.errors import Refused
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes import remarks
-from featledger.notes.backlog import tables
-from featledger.notes.backlog.fields import STATUS
+from featledger.notes.backlog import fields, tables
 from featledger.notes.backlog.outline import Bullet, Section, TableRow, split_checkbox
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
@@ -125,11 +124,16 @@ def _cell_span(row: str, at: int) -> tuple[int, int] | None:
 
 
 def _set_status_line(lines: Lines, section: Section) -> bool:
+    """Rewrites the status that was read, and no line that only looks like one, as in a code block."""
+    if (status := fields.status(section)) is None:
+        return False
     for number in range(section.last_line + 1, section.end + 1):
         line = lines[number]
         start = len(line) - len(re.sub(r"^\s*[-+*]\s+|^\s+", "", line))
-        field = STATUS.search(line[start:])
-        if field and (old := _STATUS_WORDS.search(line, start + field.start(1))):
+        field = fields.STATUS.search(line[start:])
+        if not (field and field[1].strip().startswith(status.strip())):
+            continue
+        if old := _STATUS_WORDS.search(line, start + field.start(1)):
             lines[number] = _with_done(line[: old.start()], old[0].rstrip(), line[old.start() :])
             return True
     return False

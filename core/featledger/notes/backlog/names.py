@@ -37,6 +37,11 @@ _FINISHED = re.compile(
     re.IGNORECASE,
 )
 _WAITING = re.compile(r"\b(?:priority|open|to ?do|next|remaining|pending|future|later)\b", re.IGNORECASE)
+_STILL_TO_DO = re.compile(
+    r"\W*(?:next|remaining|still|to ?do|pending|future|later|open|outstanding|follow[ -]?ups?)\b"
+    r"[\w ]{0,20}\W*",
+    re.IGNORECASE,
+)
 _TAIL = re.compile(r"[(:（]|\s[-–—]\s|(?<=\w)[^\w✅✔✓]{0,3}[✅✔✓]|(?<=[a-z]) (?:DONE|COMPLETED?)\b")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|p\d\b|[^\W\d]+")
 
@@ -74,6 +79,11 @@ def names_reference(section: Section) -> bool:
 def names_examples(label: str) -> bool:
     """Whether even the checkboxes under this heading or label only explain, as a legend's do."""
     return bool(_EXAMPLES.fullmatch(" ".join(_name(label))))
+
+
+def names_open_work(label: str) -> bool:
+    """Whether the list under this label is still to do, as "Next steps" is under a finished heading."""
+    return bool(_STILL_TO_DO.fullmatch(label))
 
 
 def is_reference(section: Section) -> bool:

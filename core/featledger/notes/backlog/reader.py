@@ -224,7 +224,8 @@ def _listed(section: Section, shape: Shape) -> Iterator[Found]:
         if bullet.box is not None:
             yield Found(bullet, text, bullet.ticked, section, bullet.end)
         elif not bullet.parent and (section in shape.lists or is_filed(text)):
-            yield Found(bullet, text, finished or is_marked_done(text), section, bullet.end)
+            done = (finished and not names.names_open_work(bullet.label)) or is_marked_done(text)
+            yield Found(bullet, text, done, section, bullet.end)
     if names.is_reference(section):
         return
     for lead, following in zip_longest(section.leads, section.leads[1:]) if shape.paragraphs else ():
