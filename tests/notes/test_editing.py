@@ -251,3 +251,9 @@ def test_closing_an_entry_leaves_a_status_in_its_code_block(field):
 def test_next_steps_under_a_finished_heading_are_open():
     data = "## Phase 1 ✅ COMPLETE\n\n- Log in\n\n**Next steps:**\n\n- Log out\n- Reset a password\n".encode()
     assert [entry.done for entry in parse_for_editing(data, "BACKLOG.md").entries] == [True, False, False]
+
+
+def test_one_status_bullet_does_not_make_a_group_one_entry():
+    data = b"## Auth\n\n- Log in\n- Status: show a spinner\n- Log out\n\n## Search\n\n- Rank hits\n"
+    texts = [entry.text for entry in parse_for_editing(data, "BACKLOG.md").entries]
+    assert texts == ["Log in", "Status: show a spinner", "Log out", "Rank hits"]

@@ -142,7 +142,7 @@ def _is_record(section: Section, repeats: Counter[str], records: set[Section]) -
     if any(map(tables.lists_work, section.tables)) or fields.names_part(section.title):
         return False
     if fields.tracks(section):
-        return not names.names_examples(section.title)
+        return not (names.names_examples(section.title) or _is_topic_with_status(section))
     parts = _parts(section)
     if len(parts) < len(fields.labels(section)) and len(section.leads) > 1:
         return False
@@ -151,6 +151,17 @@ def _is_record(section: Section, repeats: Counter[str], records: set[Section]) -
     known = any(map(fields.names_part, parts))
     enough = 2 if section.boxes() and not known else 1
     return shared >= enough and 2 * shared >= len(section.children) and (known or 2 * shared > len(parts))
+
+
+def _is_topic_with_status(section: Section) -> bool:
+    """Whether it is a list like its peers', in which one bullet happens to read as a field."""
+    bullets = _outermost(section)
+    if section.prose or len(bullets) < 3 or sum(fields.is_field(bullet.text) for bullet in bullets) != 1:
+        return False
+    if not section.parent or len(names.words(section.title)) > 2:
+        return False
+    peers = [peer for peer in section.parent.children if peer is not section]
+    return any(peer.bullets for peer in peers) and not any(map(fields.tracks, peers))
 
 
 def _reads_as_entry(section: Section, numbered: bool) -> bool:
