@@ -160,7 +160,7 @@ async def film_overview(size: tuple[int, int]) -> None:
         async with app.run_test(size=size) as pilot:
             async with asyncio.timeout(60):
                 while not all(
-                    each.snapshot and each.snapshot.notes_read for each in app.projects.glances.values()
+                    each.snapshot and each.snapshot.notes_read for each in app.projects.rows.values()
                 ):
                     await pilot.pause(0.05)
             await pilot.press("n")
