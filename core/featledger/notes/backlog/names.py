@@ -2,6 +2,7 @@
 "Notes" is reference text, and "Export notes as PDF" is not."""
 
 import re
+from collections.abc import Iterable
 
 from featledger.notes.backlog.outline import TITLE_LENGTH, Section
 
@@ -43,6 +44,7 @@ _STILL_TO_DO = re.compile(
     re.IGNORECASE,
 )
 _TAIL = re.compile(r"[(:（]|\s[-–—]\s|(?<=\w)[^\w✅✔✓]{0,3}[✅✔✓]|(?<=[a-z]) (?:DONE|COMPLETED?)\b")
+_TAG = re.compile(r"\(([^()]+)\)$")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|p\d\b|[^\W\d]+")
 
 
@@ -64,10 +66,33 @@ def is_group(section: Section) -> bool:
     if _STAGE.match(section.title):
         return holds or not section.prose
     name = _name(section.title)
+    halves = section.title[:TITLE_LENGTH].split(" / ")
+    if holds and len(halves) > 1 and all(_names_kind(_name(half)) for half in halves):
+        return True
     # With only prose below it, "Later: export all notes" is an entry.
     length = len(name if holds or not section.prose else words(section.title))
     named = _GROUP.fullmatch(" ".join(name)) or _FINISHED.search(" ".join(name))
     return length <= _longest_name(section) and bool(named)
+
+
+def _names_kind(name: list[str]) -> bool:
+    return len(name) <= 2 and bool(_GROUP.fullmatch(" ".join(name)))
+
+
+def tag(section: Section) -> str:
+    """What stands in brackets at the end of its title."""
+    found = _TAG.search(section.title[:TITLE_LENGTH])
+    return found[1].casefold() if found else ""
+
+
+def is_ticked(section: Section) -> bool:
+    return section.title.startswith(("✅", "✔", "✓"))
+
+
+def openings(lines: Iterable[str]) -> set[str]:
+    """What each line or title says before its colon, dash or bracket, without markup."""
+    heads = (_TAIL.split(line[:TITLE_LENGTH], maxsplit=1)[0] for line in lines)
+    return {" ".join(re.findall(r"\w+", head.casefold())) for head in heads} - {""}
 
 
 def names_reference(section: Section) -> bool:

@@ -216,7 +216,7 @@ def _appended(heading: Section, shape: Shape, last: bool) -> Iterator[Found]:
 
 
 def _listed(section: Section, shape: Shape) -> Iterator[Found]:
-    finished = names.is_finished_group(section)
+    finished = section in shape.finished or names.is_finished_group(section)
     for bullet in section.bullets:
         text = tidy(bullet.text)
         if not is_filed(text) and _explains(bullet):

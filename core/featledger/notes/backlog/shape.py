@@ -4,7 +4,7 @@ It is decided for the whole file, since a line alone does not tell. The headings
 and a plain list counts unless the file mostly marks its work in some other way."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from featledger.notes.backlog import fields, names, tables
 from featledger.notes.backlog.outline import Bullet, Section, split_checkbox
@@ -20,6 +20,7 @@ class Shape:
     lists: set[Section]  # whose plain bullets are entries
     tables: set[Section]  # whose tables hold entries even without an id or a status
     paragraphs: bool  # whether a paragraph that opens in bold is an entry
+    finished: set[Section] = field(default_factory=set)  # whose lists a tick in the title closes
 
 
 def decide_shape(top: Section) -> Shape:
@@ -36,7 +37,11 @@ def decide_shape(top: Section) -> Shape:
     work = [*headings, *(section for section in rest if marks[section])]
     start = min((section.line for section in work), default=0)
 
+    tags = {names.tag(heading.parent) for heading in headings if heading.parent} - {""}
+
     def explains(section: Section) -> bool:
+        if section.titles() and names.tag(section) in tags:
+            return False
         if not work or marks[section] or (section.titles() and names.is_group(section)):
             return False
         if section.prose and section.titles():
@@ -45,7 +50,28 @@ def decide_shape(top: Section) -> Shape:
         return apart and (bool(headings) or marked > plain)
 
     lists = {section for section in rest if not explains(section)}
-    return Shape(headings, records, lists, set() if work else lists, False)
+    # A tick may be mere ornament, so it never closes a list that would be read as open.
+    finished = {s for s in rest if headings and s not in lists and names.is_ticked(s) and s.titles()}
+    tabled = {s for s in lists if not work or _is_tabled_group(s)}
+    return Shape(headings, records, lists | finished, tabled, False, finished)
+
+
+def _is_tabled_group(section: Section) -> bool:
+    """Whether it is a group in which only a table can hold the entries."""
+    alone = len(section.tables) == 1 and not (section.bullets or section.children)
+    return alone and bool(section.titles()) and names.is_group(section)
+
+
+def _summaries(sections: list[Section]) -> set[Section]:
+    """The headings whose prose goes through the file's groups by name, a line for each."""
+    groups = names.openings(s.title for s in sections if s.boxes() and names.is_group(s))
+    plain = (s for s in sections if not (s.bullets or s.children or names.has_ticket(s.title)))
+    return {
+        section
+        for section in plain
+        if split_checkbox(section.title)[0] is None
+        and len(groups & names.openings("\n".join(section.prose).split("\n"))) > 1
+    }
 
 
 def _outermost(section: Section) -> list[Bullet]:
@@ -61,6 +87,8 @@ def _marked(section: Section) -> int:
 def _entry_headings(top: Section) -> tuple[set[Section], set[Section]]:
     sections = top.walk()
     titled = [s for s in sections if s.parent and s.titles()]
+    summaries = _summaries(titled)
+    titled = [s for s in titled if s not in summaries]
     repeats = Counter(part for section in titled for part in _parts(section))
     records: set[Section] = set()
     for section in reversed(titled):

@@ -13,6 +13,8 @@ _PRIORITY = re.compile(r"(prio|severity|effort|优先级)")
 _TITLE = re.compile(
     r"(title|feature|task|item|story|issue|bug|idea|todo|name|what|标题|任务|内容)(?! ?(id|#))"
 )
+_RANK = re.compile(r"P\d")
+_BOLD = re.compile(r"\*\*[^*]+\*\*")
 _BREAK = re.compile(r"<br ?/?>")
 _DETAIL = re.compile(r"(desc|summary|detail|描述)")
 
@@ -21,7 +23,21 @@ def lists_work(table: list[TableRow]) -> bool:
     """Whether its header is that of a list of work, rather than of a legend or a count."""
     tracked = any(_column(table, names) is not None for names in (_STATUS, _PRIORITY))
     described = any(_column(table, names) is not None for names in (_TITLE, _DETAIL))
-    return not explains(table) and (id_column(table) is not None or (tracked and described))
+    listed = id_column(table) is not None or (tracked and described) or _is_ranked(table)
+    return listed and not explains(table)
+
+
+def _is_ranked(table: list[TableRow]) -> bool:
+    """Whether a column holds only priorities, whatever its name. A legend would give each just once."""
+    columns = ([tidy(cell) for cell in column] for column in zip(*(r.cells for r in table[1:]), strict=False))
+    return any(all(map(_RANK.fullmatch, column)) and len(set(column)) < len(column) for column in columns)
+
+
+def _is_total(row: TableRow, id_at: int | None) -> bool:
+    """Whether it sums up the rows above: it has no id, and a label and a figure, all in bold."""
+    filled = [cell for cell in row.cells if cell]
+    unnumbered = id_at is not None and not row.cells[id_at]
+    return unnumbered and len(filled) > 1 and all(map(_BOLD.fullmatch, filled))
 
 
 def explains(table: list[TableRow]) -> bool:
@@ -49,7 +65,7 @@ def table_entries(table: list[TableRow]) -> Iterator[tuple[TableRow, str, bool |
     for row in table[1:]:
         cells = [tidy(cell) for cell in row.cells]
         words = [cells[at] for at in columns if not is_placeholder(cells[at])]
-        if not words:
+        if not words or _is_total(row, id_at):
             continue
         text = ": ".join(words) if id_at is None else f"{cells[id_at]} {': '.join(words)}".strip()
         if is_marked_done(words[0]) or is_marked_done(cells[0]):
