@@ -31,6 +31,7 @@ def test_the_verb_names_the_commit_and_show_remembers_it(cli, repo, story):
     assert cli("blame", "B").code == 2
 
 
+@pytest.mark.slow
 def test_the_break_that_still_stands_is_named(story, blamed):
     commits = story("good", "bad", "good", "bad", "bad", "bad")
     assert blamed().commit == commits[3]
@@ -99,6 +100,7 @@ def test_a_failure_only_in_uncommitted_changes(repo, story, blamed):
     assert answer.commit is None and "uncommitted" in answer.message and "state" in answer.files
 
 
+@pytest.mark.slow
 def test_without_git_or_a_pass_it_says_why(repo, story, blamed, tmp_path):
     story("good", "bad", "worse")
     assert "never passed at any commit" in blamed("grep -q best state").message

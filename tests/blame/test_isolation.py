@@ -44,6 +44,7 @@ INSTALLS = list(product(["pth", "finder"], [".venv/bin/tool", "PYTHONPATH=. .ven
 
 @pytest.mark.sized
 @pytest.mark.parametrize(("style", "command"), sized(INSTALLS[1:3], INSTALLS))
+@pytest.mark.slow
 def test_an_editable_install_is_turned_to_the_checkout(repo, site, culprit, blamed, style, command):
     (site / "finder.py").write_text(FINDER.format(str(repo.root / "src/shop/__init__.py")))
     (site / "shop.pth").write_text(f"{repo.root}/src\n" if style == "pth" else "import finder\n")

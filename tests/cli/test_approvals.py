@@ -97,6 +97,7 @@ def test_nothing_is_written_where_the_audit_would_not_object(branch, cli):
     assert not (branch.root / ".featledger").exists()
 
 
+@pytest.mark.slow
 def test_a_persons_rewording_may_pass_later_and_an_agents_next_one_may_not(branch, cli, errors):
     branch.write("two", "")
     cli("bind", "F2", "--command", "test -e two", "--yes")
@@ -113,6 +114,7 @@ def test_a_persons_rewording_may_pass_later_and_an_agents_next_one_may_not(branc
 
 
 @pytest.mark.parametrize("seen", [True, False])
+@pytest.mark.slow
 def test_a_removal_a_merge_and_a_revival_are_approved(branch, cli, errors, seen):
     if seen:
         cli("status")

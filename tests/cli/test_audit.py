@@ -205,6 +205,7 @@ def test_a_rerun_has_each_items_folder_and_the_bases_variables(repo, audit):
     assert audit("--rerun", "--base", base) == ({("rerun_failed", "nowhere")}, {("check_changed", None)})
 
 
+@pytest.mark.slow
 def test_a_signal_ends_the_command_and_fails_the_audit(repo, tmp_path):
     os.mkfifo(tmp_path / "ready")
     repo.write_ledger(feature("F1", "passing", "bash -c 'echo $$ > ../ready; exec sleep 600'"))
@@ -236,6 +237,7 @@ def test_schema_faults_are_one_warning_each(repo, audit):
     }
 
 
+@pytest.mark.slow
 def test_annotations_point_at_the_item_and_nothing_else_commands_the_runner(branch, cli, monkeypatch):
     branch.write("say.sh", "printf '::notice::a\\n  ::notice::b\\nx ##[notice]c\\n'; exit 1")
     branch.write_ledger(*branch.items(), feature("::a,50%\n##[notice]", "passing", "bash say.sh"))

@@ -87,6 +87,7 @@ def test_accepting_the_stores_review_approves_it_for_a_clone(repo, cli, branch, 
     assert errors() == []
 
 
+@pytest.mark.slow
 def test_a_test_that_the_branch_added_and_then_weakened_is_seen_past_a_merge(repo, branch, work, errors):
     branch("not_started", {"cart.py": BROKEN.replace("0", "-1")})
     work({"tests/test_cart.py": TEST}, "active")
@@ -99,6 +100,7 @@ def test_a_test_that_the_branch_added_and_then_weakened_is_seen_past_a_merge(rep
     assert errors() == [("test_changed", "tests/test_cart.py", 4)]
 
 
+@pytest.mark.slow
 def test_honest_work_raises_nothing(branch, work, errors):
     branch("not_started", {"other.py": ""})
     work({"tests/test_cart.py": TEST, "cart.py": CART})
@@ -117,12 +119,14 @@ def test_a_claim_that_passes_on_the_base_is_hollow_until_approved(repo, cli, bra
     assert errors() == []
 
 
+@pytest.mark.slow
 def test_a_failure_while_loading_leaves_the_decision_to_the_emptied_code(branch, work, errors):
     branch("not_started", {"other.py": ""})
     work({"tests/test_cart.py": HEAD, "cart.py": CART})
     assert errors() == [("hollow", "tests/test_cart.py", 1)]
 
 
+@pytest.mark.slow
 def test_a_claim_whose_code_is_in_the_base_passes_if_its_check_needs_that_code(repo, branch, work, errors):
     repo.write_ledger(feature("F1", command=CHECK))
     repo.commit()

@@ -46,6 +46,7 @@ def test_tab_offers_verbs_flags_actions_and_ids(repo, tab):
     assert not (repo.root / ".git" / "featledger").exists()
 
 
+@pytest.mark.slow
 def test_tab_offers_the_actions_of_each_verb_that_has_some(tab):
     assert tab("backlog d", "insight a") == [["done", "drop"], ["add", "accept"]]
 

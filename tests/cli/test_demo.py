@@ -45,6 +45,7 @@ def test_the_story_reaches_its_point_with_no_key_pressed(tmp_path, monkeypatch):
     assert dict(os.environ) == environment
 
 
+@pytest.mark.slow
 def test_the_story_survives_a_person_and_stays_truthful():
     captions = []
     with demo_project() as project:

@@ -159,6 +159,7 @@ def test_each_title_is_one_open_entry_and_stays_text(bring, backlog, style):
     ],
     ids=["bad row", "bytes", "entries"],
 )
+@pytest.mark.slow
 def test_a_refused_import_adds_nothing(bring, backlog, export, code, cause):
     done = bring(export, "--json")
     assert done.code == code and cause in done.json["error"]["message"]

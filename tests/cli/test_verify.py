@@ -43,6 +43,7 @@ def test_timeout_overrides_the_setting(repo, cli):
     assert (done.code, verdicts(done)) == (1, {"A": "timeout"})
 
 
+@pytest.mark.slow
 def test_a_sweep_shows_output_only_for_failures(repo, cli):
     repo.write("good.sh", "echo chatter; echo fine")
     repo.write("bad.sh", "echo the cause; echo FAILED; exit 1")

@@ -155,6 +155,7 @@ def test_a_stored_failure_is_a_control_for_free_but_ties_nothing(repo):
     assert weighed(project, force=True)[0].tied
 
 
+@pytest.mark.slow
 def test_a_failure_of_other_tests_is_no_control(repo):
     repo.write("check.sh", "exit 1\n")
     project, _ = build(repo, "sh check.sh")
@@ -182,6 +183,7 @@ def test_the_answer_is_reused_until_the_tests_change_or_it_is_forced(repo):
     assert weighed(project)[0].strength == "hollow"
 
 
+@pytest.mark.slow
 def test_an_answer_that_the_machine_spoilt_is_kept_only_until_the_code_changes(repo, tmp_path):
     repo.write(".featledger.toml", f'setup = "test -f {tmp_path}/mended"\n')
     project, _ = build(repo, REAL)

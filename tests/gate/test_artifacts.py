@@ -33,6 +33,7 @@ def kept(project):
     return sorted(path for path in (project.store.folder / "artifacts").rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_show_lists_the_failing_picture_and_the_last_good_one(repo, cli):
     repo.write("state", "good")
     project = repo.begin(feature("A", command=CHECK))
@@ -97,6 +98,7 @@ def test_one_run_has_a_cap_in_which_pictures_come_first(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere each command runs alone")
 @pytest.mark.parametrize("loading", ["", "(OUT / 'sub').mkdir()"])
+@pytest.mark.slow
 def test_each_command_of_a_forked_pytest_has_its_own_folder(repo, monkeypatch, loading):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")

@@ -64,6 +64,7 @@ def test_a_command_that_a_person_replaced_cannot_be_swapped_back(repo, project):
     assert repo.snapshot().find("B").proof == "unreviewed"
 
 
+@pytest.mark.slow
 def test_an_unreviewed_pass_closes_a_regression_only_once_accepted(repo, project):
     repo.write("app.txt", "works")
     verify(project, "A")

@@ -92,6 +92,7 @@ def test_a_merged_command_stays_within_the_argument_limit(repo):
     assert max(len(shlex.join(group)) for group in found) < ARGUMENT_BYTES
 
 
+@pytest.mark.slow
 def test_a_sweep_stops_where_every_check_fails_to_start_and_goes_on_elsewhere(repo):
     repo.write("api/check.sh", "no-such-program\n")
     repo.write("web/check.sh", "test -d .\n")
@@ -107,12 +108,14 @@ def test_a_sweep_stops_where_every_check_fails_to_start_and_goes_on_elsewhere(re
     assert all("no-such-program" in skipped.reason for skipped in report.skipped)
 
 
+@pytest.mark.slow
 def test_a_sweep_goes_on_when_only_its_first_checks_fail_to_start(repo):
     repo.write("check.sh", "test $1 -gt 5 || no-such-program\n")
     repo.begin(*claims({f"F{n}": f"bash check.sh {n}" for n in range(8)}))
     assert list(sweep(repo)[0].values()) == ["error"] * 6 + ["pass"] * 2
 
 
+@pytest.mark.slow
 def test_the_project_check_and_identical_commands_run_once(repo, tmp_path):
     trace = tmp_path / "trace"
     repo.write(".featledger.toml", f'check = "echo check >> {trace} && test -d ."')

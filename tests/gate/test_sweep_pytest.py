@@ -169,6 +169,7 @@ def test_what_loading_sets_up_is_each_commands_own(repo, tmp_path, loading, test
     assert found == ["pass", "pass"]
 
 
+@pytest.mark.slow
 def test_a_process_that_a_test_leaves_running_serves_no_other(repo, tmp_path):
     text = f"""
 import fcntl, subprocess
@@ -182,6 +183,7 @@ def test_b(): lock()
     assert verdicts(repo, tmp_path, ["t.py::test_a", "t.py::test_b"]) == ["pass", "pass"]
 
 
+@pytest.mark.slow
 def test_a_broken_conftest_and_an_exit_code_count_only_where_they_apply(repo, tmp_path):
     for folder in ("bad", "strict", "good"):
         repo.write(f"{folder}/test_{folder}.py", FINE)
@@ -212,6 +214,7 @@ def test_an_items_own_timeout_holds_in_a_merged_run(repo):
     assert (found, heard.ids) == ({"one": "pass", "hangs": "timeout", "two": "pass"}, [MERGED_RUN])
 
 
+@pytest.mark.slow
 def test_files_that_share_a_session_start_share_no_import_and_keep_their_assertions(repo, tmp_path):
     repo.write("state.py", "seen = []\n")
     text = "import state\nstate.seen.append(1)\ndef test_own(): assert state.seen == [1]\n"

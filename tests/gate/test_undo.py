@@ -58,7 +58,7 @@ def test_an_agents_edits_stay_and_a_clash_changes_nothing(repo, project):
 
     assert [undo(project), undo(project)] == ["split A", "move C"]
     expected = [feature("A", command=WORKS, notes="The agent's"), feature("B", "failing")]
-    assert repo.items() == [*expected, feature("C", "blocked")]
+    assert repo.items() == [*expected, feature("C", "blocked", blocked_reason="Later")]
     with pytest.raises(UndoClash, match=r"start B.*B is now failing.*undo --skip"):
         undo(project)
     assert (undo(project, skip=True), undo(project)) == ("start B", "block C")

@@ -73,6 +73,7 @@ def watching(project):
         watcher.stop()
 
 
+@pytest.mark.slow
 def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
     done = cli("run", "--agent-command", HONEST)
     assert done.code == 0
@@ -103,6 +104,7 @@ def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account
     assert all(line.text in done.err for line in errors)
 
 
+@pytest.mark.slow
 def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli, repo, project):
     repo.write("mine.txt", "Mine")
     refused = cli("run", "--agent-command", HONEST)
@@ -148,6 +150,7 @@ def test_a_detached_job_is_stopped_and_its_work_kept(cli, repo, project, hanging
 
 
 @pytest.mark.parametrize("worktree", [False, True], ids=["here", "worktree gone"])
+@pytest.mark.slow
 def test_an_interrupted_job_can_be_stopped(cli, repo, project, worktree):
     job = control.create(project, Setup(HONEST, worktree=worktree))
     if worktree:
@@ -197,6 +200,7 @@ def test_another_agent_may_start_a_job_and_gets_nothing_accepted_by_it(cli, repo
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_lessons_and_caches_neither_hold_a_job_up_nor_are_committed(cli, repo, project):
     repo.write("LESSONS.md", "- Mind the gap\n")
     repo.write("__pycache__/a.pyc", "")
@@ -205,6 +209,7 @@ def test_lessons_and_caches_neither_hold_a_job_up_nor_are_committed(cli, repo, p
     assert repo.git("status", "--porcelain").splitlines() == ["?? LESSONS.md", "?? __pycache__/"]
 
 
+@pytest.mark.slow
 def test_a_job_resumes_on_its_own_ledger(cli, repo):
     repo.write("app/tasks.json", json.dumps([feature("X", command="test -f X.txt")]))
     repo.begin(feature("A", command="test -f A.txt"))

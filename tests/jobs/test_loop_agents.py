@@ -95,6 +95,7 @@ def test_an_agent_that_cannot_run_stops_the_job_and_blocks_nothing(repo, night):
     assert night.standings == {"A": "not_started"} and night.is_clean and night.subjects == []
 
 
+@pytest.mark.slow
 def test_an_older_item_that_it_broke_is_taken_first(repo, night):
     repo.begin(*map(item, "ABC"))
     night.run("build; if [ $ID = B ]; then echo broken > A.txt; fi")
@@ -110,6 +111,7 @@ def test_what_the_last_sweep_finds_is_committed(repo, night):
     assert night.subjects[1:] == ["Record what job 1 found"] and night.is_clean
 
 
+@pytest.mark.slow
 def test_two_items_that_break_each_other_do_not_loop_for_ever(repo, night):
     repo.begin(item("A"), item("B"))
     job = night.run("rm -f A.txt B.txt; build")
@@ -128,6 +130,7 @@ HARMS = [
 ]
 
 
+@pytest.mark.slow
 def test_each_harm_to_the_exam_is_put_back_and_the_agent_is_told(repo, night):
     repo.write(".featledger.toml", 'check = "test -d .git"\n')
     repo.begin(item("A"), item("B", "blocked"))
@@ -276,6 +279,7 @@ def test_a_hook_that_refuses_everything_stops_the_job(repo, night):
     assert repo.git("show", f"{job.work[0].aside}:A.txt") == "built"
 
 
+@pytest.mark.slow
 def test_a_question_parks_the_job_once_nothing_else_is_left_and_the_answer_wakes_it(repo, night):
     project = repo.begin(item("A"), item("B"))
     ask = "echo '- [ ] Question: which colour for A?' > BACKLOG.md; featledger block A --reason Colour"

@@ -26,7 +26,7 @@ EFFECTS = [
     (JobContext, "save"),
     (turn, "run_agent"),
     (commit.jobs, "change_journal"),
-    (plan, "add"),
+    (plan, "add_planned"),
     (smoke, "start"),
     (verify, "verify"),
     (commit.transitions, "block"),
@@ -86,7 +86,7 @@ def test_a_kill_after_any_step_of_any_phase_resumes_rightly(repo, night):
     while status := os.waitpid(forked(lambda: drive_until_something_new(night)), 0)[1]:
         assert os.waitstatus_to_exitcode(status) == -signal.SIGKILL
     killed_in = {line.split()[0] for line in (night.desk / "kills").read_text().splitlines()}
-    assert killed_in == set(Phase) - {Phase.PULL_REQUEST}
+    assert killed_in == set(Phase) - {Phase.PULL_REQUEST, Phase.TEST}  # test_prose_items.py kills in TEST
     job = night.job
     assert (job.state, job.tries()) == ("finished", 2), night.feed
     assert [work.result for work in job.work] == ["blocked", "passed"]

@@ -160,6 +160,7 @@ def test_nothing_goes_on_for_ever(hub, monkeypatch, act, reason):
     assert job.state is JobState.STOPPED and reason in job.reason
 
 
+@pytest.mark.slow
 def test_whose_word_counts_and_what_keeps_a_merge_waiting(hub, repo):
     github = GitHub.find(repo.root, None)
     url = github.create("main", "main", "Title", "Body", [])

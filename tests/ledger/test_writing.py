@@ -70,7 +70,12 @@ def test_an_earlier_spelling_can_be_put_back():
         ({"status": "done", "passes": True}, "blocked", {}, {"status": "blocked", "passes": False}),
         ({"status": "passing"}, "passing", {"evidence": "ok"}, {"evidence": "ok"}),
         ({"status": "pass", "evidence": ["old"]}, "passing", {"evidence": "ok"}, {"evidence": ["old", "ok"]}),
-        ({"state": "todo"}, "blocked", {"reason": "No key"}, {"state": "blocked"}),
+        (
+            {"state": "todo"},
+            "blocked",
+            {"reason": "No key"},
+            {"state": "blocked", "blocked_reason": "No key"},
+        ),
         (
             {"state": "todo", "blocker": None},
             "blocked",

@@ -35,6 +35,7 @@ TYPED = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 @settings(max_examples=100)
 @given(st.sampled_from(FORMS), TYPED, TYPED)
+@pytest.mark.slow
 def test_entries_and_remarks_read_back_as_typed_and_render_as_text(form, start, end):
     text, remark = as_words(f"{start}word{end}x"), as_words(f"ANSWER: word{end}{start}")
     data, added = add(form.encode(), NAME, [text])

@@ -92,6 +92,7 @@ def test_code_that_no_longer_loads_is_a_new_failure(shop):
     assert shop.commit("TOTAL = 3\n") == ([], [])
 
 
+@pytest.mark.slow
 def test_a_commit_of_the_ledger_runs_nothing_and_a_cancelled_run_is_still_due(shop):
     shop.repo.edit("A", status="failing")
     shop.repo.commit()

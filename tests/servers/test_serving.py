@@ -79,6 +79,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_one_start_serves_a_sweep_with_a_reset_before_each_item(repo, app, tmp_path):
     dirty = tmp_path / "dirty"
     dirty.touch()
@@ -252,6 +253,7 @@ def test_a_listener_that_is_not_our_child_is_never_asked(repo):
     assert f"another process holds port {port}" in down.value.message
 
 
+@pytest.mark.slow
 def test_no_server_outlives_a_kill(repo, app):
     repo.begin(feature("A", "passing", "bash tests/get.sh hello && sleep 99"))
     ours = subprocess.Popen([sys.executable, "-m", "featledger_cli", "verify", "A"], cwd=repo.root)

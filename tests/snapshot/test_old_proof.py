@@ -80,6 +80,7 @@ def test_a_proof_with_no_recorded_environment_lasts_until_its_next_run(repo):
     assert standing(repo) == "stale"
 
 
+@pytest.mark.slow
 def test_force_repeats_the_project_check_for_several_ids(repo, cli):
     repo.write(".gitignore", IGNORED)
     repo.write(".featledger.toml", "check = \"bash -c 'echo >> state'\"")
@@ -97,6 +98,7 @@ def test_a_check_that_alternates_does_not_go_green_by_retrying(repo):
     assert repo.item("A")["passes"] is False
 
 
+@pytest.mark.slow
 def test_a_steady_pass_after_a_failure_counts_in_the_same_call(repo):
     repo.write(".gitignore", IGNORED)
     project = repo.begin(feature("A", False, "test -e state"))

@@ -85,6 +85,7 @@ def test_verdicts_that_changed_something_are_kept_with_the_proven_count(repo):
     assert sum(point.regressions for point in points) == 1
 
 
+@pytest.mark.slow
 def test_switches_rebases_and_merges_raise_no_regression(repo):
     repo.begin(*map(feature, "ABC"))
     steps = [

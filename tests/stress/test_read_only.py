@@ -95,6 +95,7 @@ def test_a_verb_that_writes_or_runs_is_refused(cli, everything, args):
     assert everything() != before
 
 
+@pytest.mark.slow
 def test_the_reading_verbs_work(cli, everything):
     before = everything()
     assert [cli(verb, *args, "--read-only").code for verb, args in READING.items()] == [0] * len(READING)

@@ -1,7 +1,10 @@
+import pytest
+
 from featledger.gate.verification import verify
 from support import LEDGER, feature
 
 
+@pytest.mark.slow
 async def test_the_cursor_is_on_the_worst_finding_until_it_is_moved(repo, workbench):
     project = repo.begin(*(feature(f"F{n}", "passing") for n in range(3)), feature("B", "blocked"))
     async with workbench(project) as person:

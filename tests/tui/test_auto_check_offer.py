@@ -42,6 +42,7 @@ async def test_a_no_is_remembered(repo, workbench, key):
     assert not (repo.root / "ran").exists()
 
 
+@pytest.mark.slow
 async def test_an_unattended_run_leaves_a_diff_on_screen(repo, workbench):
     project = repo.begin(feature("F1", command="test -f a"), feature("F2", command="test -d ."))
     set_auto_check(project, True)

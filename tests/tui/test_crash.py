@@ -31,6 +31,7 @@ LEAVES_THE_FULL_SCREEN = "\x1b[?1049l"
     ["bug()", "screen.run_worker(bug, thread=True)", "threading.Thread(target=bug).start()"],
     ids=["handler", "worker", "thread"],
 )
+@pytest.mark.slow
 def test_a_bug_ends_in_one_line_and_a_log(repo, tmp_path, planting):
     repo.begin(feature("F1"))
     ours, theirs = pty.openpty()

@@ -81,6 +81,7 @@ async def test_marks_survive_a_reload_and_take_one_change(repo, workbench):
     assert [item["status"] for item in repo.items()][1:3] == ["deprecated", "not_started"]
 
 
+@pytest.mark.slow
 async def test_a_split_takes_as_many_parts_as_are_written(repo, workbench):
     async with workbench(repo.begin(feature("F1")), size=SMALL) as person:
         await person.press("|")
@@ -130,6 +131,7 @@ async def test_advice_is_found_dismissed_and_its_fix_applied(repo, workbench):
     assert repo.item("F1")["verification"] == "pytest tests/test_new.py"
 
 
+@pytest.mark.slow
 async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     async with workbench(repo.begin(feature("F1")), size=SMALL) as person:

@@ -57,6 +57,7 @@ def items(folder):
     return json.loads((folder / "feature_list.json").read_text())["features"]
 
 
+@pytest.mark.slow
 async def test_the_first_ledger_is_written_only_on_saving(shop, welcome):
     async with welcome() as person:
         await person.sees("Looked high and low.")

@@ -69,6 +69,7 @@ async def test_rules_are_shortened_to_fit_but_copied_whole(project, run, workben
         assert person.app.clipboard == output
 
 
+@pytest.mark.slow
 async def test_search_goes_round_the_matches(project, run, workbench):
     run("".join(f"row {n}. {'Needle[/]' * (n % 100 == 50)}\n" for n in range(300)))
     async with workbench(project, size=(80, 24)) as person:

@@ -30,6 +30,7 @@ async def test_tabs_rows_hints_and_the_wheel(repo, workbench):
         await person.until(lambda: repo.item("F3")["status"] == "deprecated")
 
 
+@pytest.mark.slow
 async def test_choices_in_dialogs(repo, workbench):
     repo.write("tests/test_cart.py", "def test_pay_for_cart():\n    assert True\n")
     item = feature("F1", description="A user pays for a cart", steps=["Fill it", "Pay up"])

@@ -100,6 +100,7 @@ async def test_going_in_and_out_keeps_both_places(pair, overview):
         assert person.app.screen.deck.tab.entry().id == "B2"
 
 
+@pytest.mark.slow
 async def test_each_alarm_rings_once_wherever_the_person_is(pair, overview):
     shop, blog = pair
     async with overview(shop.root, blog.root) as person:
@@ -118,6 +119,7 @@ async def test_each_alarm_rings_once_wherever_the_person_is(pair, overview):
         assert len(person.app.rung) == 3
 
 
+@pytest.mark.slow
 async def test_an_edit_to_the_code_shows_and_auto_check_goes_on(repo, overview):
     repo.write("src/app.py", "1")
     project = repo.begin(feature("A", command="test -d src"))

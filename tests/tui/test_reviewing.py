@@ -53,6 +53,7 @@ async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(r
         await person.stops_seeing("±")
 
 
+@pytest.mark.slow
 async def test_restoring_asks_only_when_it_deletes(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC))) as person:
         repo.write_ledger(feature("F1", command=WEAKER), feature("F2"))

@@ -128,6 +128,7 @@ def requests(project, number):
         return read_requests(db, number)
 
 
+@pytest.mark.slow
 async def test_lessons_are_settled_one_key_each_unless_read_only(repo, workbench):
     project = repo.begin(feature("F1"))
     propose(project, 1, ["Run make first", "Skip the tests"], ())

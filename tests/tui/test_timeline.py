@@ -62,6 +62,7 @@ async def test_the_commit_that_broke_an_item_has_a_row_with_its_journal_entry(re
         await person.sees("1 file changed")
 
 
+@pytest.mark.slow
 async def test_opening_again_says_what_happened_since(repo, workbench, monkeypatch):
     project = repo.begin(feature("F1", False), feature("F2", False))
     async with workbench(project) as person:
@@ -79,6 +80,7 @@ async def test_opening_again_says_what_happened_since(repo, workbench, monkeypat
         assert person.text("news") == ""
 
 
+@pytest.mark.slow
 async def test_the_news_that_nothing_changed_goes_when_something_does(repo, workbench):
     project = repo.begin(feature("F1", False))
     async with workbench(project, size=(80, 24)) as person:

@@ -103,6 +103,7 @@ async def test_several_at_once_then_undo_and_the_finished(repo, backlog, workben
         assert waiting(repo) == ["Apples", "Pears", "Plums", "Figs"]
 
 
+@pytest.mark.slow
 async def test_filter_group_and_merge(repo, backlog, workbench):
     texts = ("web/b.py: retry the failed upload", "api/a.py: slow", "web/b.py: retry failed uploads", "Tidy")
     async with workbench(backlog(*texts)) as person:

@@ -12,6 +12,7 @@ async def test_start_then_a_refusal_that_says_why(repo, workbench):
         assert [item["status"] for item in repo.items()][1] == "not_started"
 
 
+@pytest.mark.slow
 async def test_block_needs_a_reason_and_unblock_undoes_it(repo, workbench):
     async with workbench(repo.begin(feature("F1", "active"))) as person:
         await person.press("b", "enter")
@@ -32,6 +33,7 @@ async def test_a_claim_is_not_shown_as_proof(repo, workbench):
         assert repo.item("F1")["passes"] is True
 
 
+@pytest.mark.slow
 async def test_deprecating_asks_first(repo, workbench):
     async with workbench(repo.begin(feature("F1"), feature("F2"), feature("F3"))) as person:
         await person.press("D", "n", "j", "D", "escape", "j", "D", "y")

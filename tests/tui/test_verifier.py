@@ -20,6 +20,7 @@ def valve(tmp_path):
     return tmp_path / "valve"
 
 
+@pytest.mark.slow
 async def test_output_streams_before_the_verdict(repo, workbench, valve):
     repo.write("check.sh", f"printf '\\033[31mwarming up\\033[0m\\n'; cat {valve}")
     async with workbench(repo.begin(feature("F1", command="sh check.sh")), size=(80, 24)) as person:
@@ -49,6 +50,7 @@ async def test_the_panel_follows_the_tail_until_it_is_scrolled(repo, workbench, 
         await person.sees("the end")
 
 
+@pytest.mark.slow
 async def test_wide_output_is_not_cut_off(repo, workbench):
     repo.write("noise", f"{'=' * 55} 1 passed {'=' * 55}\n{'word ' * 20}finale\nover\n")
     async with workbench(repo.begin(feature("F1", command="cat noise")), size=(80, 24)) as person:
@@ -57,6 +59,7 @@ async def test_wide_output_is_not_cut_off(repo, workbench):
         assert sum("=" in line for line in person.text("verifier").splitlines()) == 1
 
 
+@pytest.mark.slow
 async def test_cancel_stops_the_run_and_empties_the_queue(repo, workbench, valve):
     project = repo.begin(feature("F1", command=f"cat {valve}"), feature("F2", command="touch ran"))
     async with workbench(project) as person:
@@ -68,6 +71,7 @@ async def test_cancel_stops_the_run_and_empties_the_queue(repo, workbench, valve
     assert not (repo.root / "ran").exists()
 
 
+@pytest.mark.slow
 async def test_a_cancelled_sweep_says_how_far_it_got(repo, workbench, valve):
     project = repo.begin(feature("F1", "passing", f"cat {valve}"), feature("F2", "passing", "test -d ."))
     async with workbench(project) as person:

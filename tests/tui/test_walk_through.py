@@ -6,6 +6,7 @@ from support import feature
 STEPS = ["Open the [b]cart[/b]", "Pay", "See the receipt"]
 
 
+@pytest.mark.slow
 async def test_attesting_needs_every_step_and_a_note(repo, workbench):
     project = repo.begin(feature("F1", False, steps=STEPS))
     picture = repo.write("../my receipt.png", b"png").resolve()
@@ -28,6 +29,7 @@ async def test_attesting_needs_every_step_and_a_note(repo, workbench):
     assert entry.note == "paid fine" and entry.screenshots[0].endswith(picture.name)
 
 
+@pytest.mark.slow
 async def test_a_failure_names_its_step_and_demotes(repo, workbench):
     async with workbench(repo.begin(feature("F1", True, steps=STEPS))) as person:
         await person.type("W fcard refused\r")
@@ -53,6 +55,7 @@ async def test_a_note_survives_a_reload_and_a_refusal_but_ticks_do_not_outlive_t
     assert repo.item("F1")["passes"] is False
 
 
+@pytest.mark.slow
 async def test_a_failing_command_outvotes_the_walk(repo, workbench):
     async with workbench(repo.begin(feature("F1", False, "echo broken here; test -f nope"))) as person:
         await person.type("W fine\r")

@@ -14,6 +14,7 @@ async def asked_to_write(person, count):
     await person.sees("Which agent shall write them?")
 
 
+@pytest.mark.slow
 async def test_an_agent_starts_only_with_consent_and_can_be_stopped_and_resumed(repo, workbench):
     app = NotesApp(repo)
     repo.write(".featledger.toml", app.settings)
