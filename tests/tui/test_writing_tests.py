@@ -72,7 +72,7 @@ async def test_a_person_decides_on_a_weak_test_and_on_a_failing_one(repo, workbe
         await person.press("y")
         await person.sees("It passes")
         await person.sees("2. Reload and see it")
-        await person.sees('grep "<h1>Notes"')
+        await person.sees('grep "<h1>"')
         await person.press("n", "enter")
         await person.until(lambda: not repo.item("clear")["passes"])
     assert sorted(path.name for path in (repo.root / "tests").iterdir()) == ["clear.sh", "client.sh"]

@@ -44,7 +44,8 @@ _ACKNOWLEDGES = re.compile(
     r"toast|snackbar|(?:success|confirmation) (?:message|notif|banner|alert)|\"saved\"|'saved'", re.IGNORECASE
 )
 _SHOWS = re.compile(
-    r"\b(?:show|display|list|view|see|appear|load|render|browse|return|visible|read)(?:s|n|e?d|ing)?\b",
+    r"\b(?:show|display|list|view|see|appear|load|render|browse|return|visible|read|fetch|(?-i:GET))"
+    r"(?:s|n|e?d|ing)?\b",
     re.IGNORECASE,
 )
 _IS_LIVE = re.compile(r"websocket|real.?time|\blive\b|stream", re.IGNORECASE)

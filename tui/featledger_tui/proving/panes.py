@@ -139,7 +139,8 @@ class Evidence(TextPane):
             yield line("Looking for the commit that broke it…", BUSY)
         if judged.command:
             yield Hanging(Content.styled("$ ", DIM), prose(judged.command, BUSY))
-        for place in judged.tests:
+        # The test that the command names comes before its helpers.
+        for place in sorted(judged.tests, key=lambda each: each.file not in (judged.command or "")):
             written = dict(judged.written).get(place.file)
             where = f":{place.line}" if written is None else ", by the agent"
             name = line(place.file + where, COOL) + " "
