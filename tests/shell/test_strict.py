@@ -30,6 +30,8 @@ FORMS = [
     "false && exit 1 || echo refused; CHECK",
     "CHECK && echo X > f; touch f; grep -q X f && rm f; ls",
     "CHECK; exec true",
+    "diff <(CHECK) /dev/null",
+    "cmp <(CHECK; true) <(true) && true",
     "exec > log; CHECK; true",
     'test -z "$(CHECK)"',
     '[ -z "$(CHECK)" ] && [[ -z $(grep a /dev/null) ]]',

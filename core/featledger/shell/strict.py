@@ -33,7 +33,7 @@ _PIPES = (
     "1|23|120) broken=$each;; *) failed=$each;; esac; done; "
     '[ $failed = 0 ] || return $failed; return "$broken"; }; '
 )
-_MAY_HIDE = re.compile(r"[;\n|`]|(?<![&>])&(?![&>])|\$\(")
+_MAY_HIDE = re.compile(r"[;\n|`]|(?<![&>])&(?![&>])|[$<]\(")
 _WRITES_A_FILE = re.compile(r"<<|>(?!>|&| */dev/| *\S+\.log\b)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _STRAY_KEYWORD = r"^([{}]|do|done|then|fi|esac)$"  # the grammar misreads `! { a; }` and `time for ...`
@@ -42,6 +42,7 @@ _BODY_AFTER = {"if_statement": "then", "elif_clause": "then", "case_item": ")"}
 _LOOPS = {"for_statement", "c_style_for_statement", "while_statement"}
 _JOINED = {"list", "pipeline", "negated_command", "redirected_statement"}
 _NO_STEP = {"comment", "elif_clause", "else_clause"}
+_READ_TO_THE_END = {"diff", "cmp", "comm", "cat", "sort", "wc", "jq", "paste", "join"}
 _LOSE_STATUS = {"echo", "printf", "export", "local", "declare", "readonly"}
 
 
@@ -227,6 +228,8 @@ class _Rewriter:
         loses_status = name in _LOSE_STATUS or re.match(r"(?:test|\[+) -z ", node.text())
         if loses_status and not scope.lenient and "$?" not in node.text():
             return self._hoisted(node, scope)
+        if name in _READ_TO_THE_END and not scope.lenient and (watched := self._watched(node, scope)):
+            return watched
         shell = unwrap(command)
         script = inline_script(shell.words[0], shell) if shell.words[0] != "zsh" else None
         for child in children[1:] if script else ():
@@ -261,6 +264,32 @@ class _Rewriter:
                 edits.append((*_span(inner), f"{re.split('[$`]', inner.text())[0]}${{{value}}}"))
         text = self._edited(node, edits)
         return f"{{ {failed}=; {before}{text}; _fl_end ${{{failed}:-$?}}; }}" if edits else text
+
+    def _watched(self, node: SgNode, scope: _Scope) -> str | None:
+        """Has each `<(check)` leave its failure in a file, since bash gives no status for one."""
+        inners = [
+            each
+            for each in node.children()
+            if each.kind() == "process_substitution"
+            and each.text().startswith("<")
+            and not is_query(parse(self._written(each)[2:-1]))
+        ]
+        if not inners:
+            return None
+        file, status = next(self._names), next(self._names)
+        # A reader that fails may stop early and break the pipe. Its own status then says more.
+        note = f'{{ {status}=$?; [ ${status} = 141 ] || echo ${status} > "${file}"; }}'
+        scripts = [strict(self._written(each)[2:-1], mends_reports=True) for each in inners]
+        edits = [
+            (*_span(each), f"<( ( {text}\n) || {note})") for each, text in zip(inners, scripts, strict=True)
+        ]
+        others = self._inside(
+            [each for each in node.children() if _span(each) not in map(_span, inners)], scope
+        )
+        return (
+            f"{{ {file}=$(mktemp); {status}=0; {self._edited(node, sorted(edits + others))} || {status}=$?; "
+            f'[ ! -s "${file}" ] || {status}=$(cat "${file}"); rm -f "${file}"; _fl_end ${status}; }}'
+        )
 
     def _inline(self, word: SgNode, shell: str, scope: _Scope) -> str:
         """Rewrites the script in `bash -c WORD`. What the outer shell expands in it stays for that shell."""
