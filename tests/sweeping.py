@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.verification import verify_all
 from featledger.model.runs import MERGED_RUN
 from support import feature

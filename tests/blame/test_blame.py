@@ -7,7 +7,7 @@ import pytest
 
 from featledger.blame import bisection
 from featledger.blame.search import blame
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.verification import verify
 from support import Repo, feature
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from featledger.gate.accepted_tests import put_tests_back
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.review import accept, restore
 from featledger.gate.transitions import bind
 from featledger.gate.undo.stack import undo

@@ -9,7 +9,8 @@ from threading import Event
 
 import pytest
 
-from featledger.controls.scratch import Check, Scratch
+from featledger.controls.other_code import Check
+from featledger.controls.scratch import Scratch
 from featledger.gate import checks, gathering
 from featledger.gate.verification import verify, verify_all
 from featledger.git.scratch import kept, mirror

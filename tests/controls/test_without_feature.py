@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from featledger.api import Ledger
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.review import accept
 from featledger.gate.transitions import bind
 from featledger.gate.verification import verify, verify_all

@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from featledger.gate.auto_check import AutoCheck, set_auto_check
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.verification import verify_unattended
 from featledger.model.errors import Refused
 from support import feature

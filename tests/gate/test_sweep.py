@@ -8,8 +8,8 @@ from threading import Event
 
 import pytest
 
-from featledger.gate.checks import Listener
 from featledger.gate.dry_run import try_command
+from featledger.gate.listener import Listener
 from featledger.gate.shards import Shard
 from featledger.gate.verification import verify_all
 from featledger.ledger.reader import parse_ledger

@@ -11,9 +11,9 @@ import pytest
 from featledger.gate import backlog, note_files
 from featledger.gate.attestation import attest
 from featledger.gate.auto_check import set_auto_check
-from featledger.gate.checks import Listener
 from featledger.gate.edits import add, edit
 from featledger.gate.list_edits import merge, reorder, split
+from featledger.gate.listener import Listener
 from featledger.gate.review import accept, restore
 from featledger.gate.transitions import bind, block, claim, deprecate, start
 from featledger.gate.undo.stack import UndoClash, redo, redoable, revert_lines, undo, undoable

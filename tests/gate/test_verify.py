@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.transitions import block, start
 from featledger.gate.verification import verify, verify_all
 from featledger.model.errors import LedgerNotFound, NothingToRun, Refused

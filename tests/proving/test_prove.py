@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from featledger.api import Ledger
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.errors import Refused
 from featledger.model.proving import Outcome
 from featledger.proving.prove import prove

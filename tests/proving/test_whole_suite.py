@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.alarms import alarms_between
 from featledger.proving import whole_suite
 from featledger.report.compose import compose_report

@@ -6,7 +6,8 @@ import pytest
 
 from featledger.testsuites.additions import with_additions
 from featledger.testsuites.check_changes import baseline, grown
-from featledger.testsuites.check_files import check_files, is_test_file, overlay
+from featledger.testsuites.check_files import check_files, overlay
+from featledger.testsuites.file_kinds import is_test_file
 
 TREE = {
     "cart.py": b"",

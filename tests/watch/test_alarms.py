@@ -10,7 +10,7 @@ from threading import Event
 import pytest
 
 from featledger.config.loader import preferences_path
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.verification import verify, verify_all
 from featledger.model.alarms import alarms_between
 from featledger.model.errors import ConfigError

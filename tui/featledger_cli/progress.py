@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.runs import MERGED_RUN, PROJECT_CHECK, Result, Verdict
 from featledger.model.text import duration, one_line, shorten
 from featledger.process.ansi import LineCleaner, without_colour

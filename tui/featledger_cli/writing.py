@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.jobs.control import setup_for
 from featledger.jobs.preflight import cautions
 from featledger.model.agent_detection import agent_marker

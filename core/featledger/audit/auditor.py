@@ -13,7 +13,8 @@ from featledger.audit.schema import check_schema
 from featledger.comparison.branch import Branch
 from featledger.comparison.subject import Subject, config_in
 from featledger.controls.branch_tests import BranchTests
-from featledger.controls.scratch import Check, Scratch
+from featledger.controls.other_code import Check
+from featledger.controls.scratch import Scratch
 from featledger.git.code_files import code_filter
 from featledger.git.objects import Blobs
 from featledger.git.repository import find_repository

@@ -8,7 +8,8 @@ from featledger.audit.findings import grouped
 from featledger.audit.places import Place, place_of_change, place_of_test
 from featledger.controls.branch_tests import BranchTests, Version
 from featledger.controls.lacking_code import Lacking, LackingCode
-from featledger.controls.scratch import Check, OtherCode, Scratch
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.git.fingerprint import Code
 from featledger.model.approvals import change_hash

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from featledger.testsuites.check_files import Files, Read, holds_cases, is_test_file
+from featledger.testsuites.check_files import Files, Read
+from featledger.testsuites.file_kinds import holds_cases, is_test_file
 from featledger.testsuites.targets import targets_of
 from featledger.testsuites.versions import read_tests
 

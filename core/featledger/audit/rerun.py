@@ -9,8 +9,8 @@ from threading import Event
 from typing import NamedTuple
 
 from featledger.audit.findings import grouped
-from featledger.controls.scratch import Check
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check
+from featledger.gate.listener import Listener
 from featledger.model.config import Config
 from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item, State

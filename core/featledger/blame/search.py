@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from threading import Event
 
 from featledger.blame.bisection import FEWEST_REPEATS, Bisection, Break, Flaky
-from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import NotSetUp, Scratch
+from featledger.gate.listener import Listener
 from featledger.gate.transaction import require_writable
 from featledger.gate.transitions import record_blame
 from featledger.git.commits import list_commits, read_commit, read_commits

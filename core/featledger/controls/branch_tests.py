@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from featledger.controls.accepted_files import AcceptedFiles
-from featledger.controls.scratch import Check
+from featledger.controls.other_code import Check
 from featledger.git.commits import list_commits, read_commits
 from featledger.git.diffs import diff_each
 from featledger.git.objects import Blobs, read_tree
@@ -19,7 +19,8 @@ from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import Item
 from featledger.project import Project
 from featledger.testsuites.check_changes import baseline, grown
-from featledger.testsuites.check_files import Files, files_digest, is_test_file
+from featledger.testsuites.check_files import Files, files_digest
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.shared_files import is_shared
 
 MOST_COMMITS = 50  # of a branch's last commits that touch tests, this many are read

@@ -18,7 +18,7 @@ from featledger.source.functions import functions_around, in_rust_test
 from featledger.source.suspects import Suspect, literals, suspects
 from featledger.source.trees import language_of, parse_text, read_source
 from featledger.store.accepted import is_waived
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 
 _MOST = 10
 _LONGEST_LINE = 160

@@ -9,24 +9,19 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from featledger.controls.named_code import Function, How
+from featledger.controls.other_code import Check, OtherCode
 from featledger.controls.own_functions import Emptied, emptied, named_functions, without
 from featledger.controls.own_request import own_request
 from featledger.controls.own_work import OwnWork, own_work
-from featledger.controls.scratch import Check, OtherCode, Scratch
+from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.git.objects import Blobs, read_tree
 from featledger.git.trees import Tree
 from featledger.model.errors import FeatledgerError
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, plural
-from featledger.testsuites.check_files import (
-    Files,
-    check_files,
-    holds_cases,
-    is_test_file,
-    may_force,
-    overlay,
-)
+from featledger.testsuites.check_files import Files, check_files, may_force, overlay
+from featledger.testsuites.file_kinds import holds_cases, is_test_file
 from featledger.testsuites.folder import NoSuchFolder
 
 _LABEL = "without its feature"

@@ -11,8 +11,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from featledger.controls.other_code import Check, OtherCode
 from featledger.controls.running_app import running_app
-from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
+from featledger.controls.scratch import NotSetUp, Scratch
 from featledger.git.fingerprint import Code
 from featledger.git.scratch.runner import UsersCodeRan
 from featledger.git.scratch.saved_changes import base_of, save_changes

@@ -10,7 +10,8 @@ from featledger.model.snapshot import Entry
 from featledger.project import Project
 from featledger.source.emptying import empty_functions
 from featledger.source.trees import MAX_BYTES, language_of
-from featledger.testsuites.check_files import Files, holds_cases
+from featledger.testsuites.check_files import Files
+from featledger.testsuites.file_kinds import holds_cases
 
 Emptied = tuple[tuple[str, bytes], ...]  # the files that differ from today's
 

@@ -22,7 +22,7 @@ from featledger.model.records import record
 from featledger.model.snapshot import Entry
 from featledger.project import Project
 from featledger.source.trees import MAX_BYTES, language_of
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 
 _PROSE = re.compile(r"\.(?:md|rst|txt|log)$", re.IGNORECASE)
 _ABOUT_PROSE = re.compile(r"\b(?:docs?|documentation|documented|readme|changelog)\b", re.IGNORECASE)

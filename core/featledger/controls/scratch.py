@@ -10,17 +10,16 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from threading import Event, RLock
-from typing import NamedTuple
 
 from featledger.controls.opening import Browser, Opening, browser_folder, opening_of
-from featledger.controls.proxy import Breakage, Exchange, Traffic, proxy
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.proxy import Exchange, Traffic, proxy
 from featledger.controls.running_app import running_app
 from featledger.git.fingerprint import signature
 from featledger.git.scratch.runner import ScratchRunner, UsersCodeRan, scratch_runner
 from featledger.model.config import Config
 from featledger.model.errors import GitError, ServerDown
 from featledger.model.runs import Cause, Verdict
-from featledger.model.text import name_some
 from featledger.process.command import Outcome
 from featledger.process.listeners import server_started_in
 from featledger.project import Project
@@ -28,7 +27,7 @@ from featledger.servers.running import Servers
 from featledger.testsuites.batch.merger import Invocation
 from featledger.testsuites.batch.run import run_checks
 from featledger.testsuites.check import run_check
-from featledger.testsuites.folder import NoSuchFolder, check_folder
+from featledger.testsuites.folder import NoSuchFolder
 from featledger.testsuites.results import CheckResult, Judgement
 from featledger.testsuites.served import servers_of
 
@@ -36,42 +35,6 @@ from featledger.testsuites.served import servers_of
 _INSTALLS = re.compile(r"\b(?:install|ci|npm i|pnpm i|bun i|venv|virtualenv)\b(?!/)|\byarn *(?:$|[;&]|--)")
 
 _CANCELLED = CheckResult(Outcome(None, Verdict.CANCELLED, 0.0, ""), Judgement(Verdict.CANCELLED, "cancelled"))
-
-
-class Check(NamedTuple):
-    id: str  # an item's, or PROJECT_CHECK
-    command: str
-    timeout: float
-    cwd: str | None = ""  # as the item names it. None for the project check, which runs at the root
-
-    def folder(self, project: Project, root: Path) -> Path:
-        """Where it runs in the project's tree or in a checkout. Raises NoSuchFolder."""
-        if self.cwd is None:
-            return root
-        return check_folder(root, root / project.home.relative_to(project.root), self.command, self.cwd)
-
-
-class OtherCode(NamedTuple):
-    commit: str  # empty before the first commit
-    saved: Path | None = None  # an archive of changes to make in it
-    uncommitted: tuple[str, ...] = ()  # the paths to take from the user's tree
-    files: tuple[tuple[str, bytes | None], ...] = ()  # written last, by path from the root. None deletes
-    label: str = ""  # follows the item's id in the panel, as in "F3 without its feature"
-    edition: int = 0  # differs once an uncommitted file was edited again
-    proxied: bool = False  # its servers stand behind our proxy
-    breakage: Breakage | None = None  # the request that the proxy breaks
-
-    @property
-    def name(self) -> str:
-        return self.commit[:7] + " with uncommitted changes" * bool(self.uncommitted) or "the first code"
-
-    @property
-    def content(self) -> "OtherCode":
-        """The same code under any label."""
-        return self._replace(label="")
-
-    def title(self, ids: Sequence[str]) -> str:
-        return f"{name_some(ids, 2)} {self.label or f'at {self.name}'}"
 
 
 class NotSetUp(Exception):

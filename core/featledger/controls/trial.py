@@ -1,6 +1,6 @@
 """One run of an item's check on the user's code, as the controls receive it."""
 
-from featledger.controls.scratch import Check
+from featledger.controls.other_code import Check
 from featledger.git.fingerprint import Code
 from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.records import record

@@ -13,7 +13,8 @@ from pathlib import PurePosixPath
 
 from featledger.controls.lacking_code import Kind, Lacking, LackingCode
 from featledger.controls.opening import browser_folder
-from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import NotSetUp, Scratch
 from featledger.controls.trial import Trial
 from featledger.model.errors import FeatledgerError
 from featledger.model.grounds import Grounds, Strength

@@ -6,8 +6,8 @@ from pathlib import Path
 from threading import Event
 
 from featledger.gate.approvals import approve
-from featledger.gate.checks import Listener
 from featledger.gate.effects import demote, grant
+from featledger.gate.listener import Listener
 from featledger.gate.permissions import require_person
 from featledger.gate.transaction import Draft, change, require_writable
 from featledger.gate.transitions import existing_screenshots, required

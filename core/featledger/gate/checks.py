@@ -3,22 +3,25 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from threading import Event, Lock
 
 from featledger.controls.grounds import weigh
 from featledger.controls.last_good import Fault, LastGoodCode, keep_code
-from featledger.controls.scratch import Check, Scratch
+from featledger.controls.other_code import Check
+from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
+from featledger.gate.attempt import Attempt
+from featledger.gate.listener import Listener
 from featledger.gate.repeats import passes_needed
 from featledger.git.fingerprint import Code
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
-from featledger.model.grounds import NO_GROUNDS, Grounds
+from featledger.model.grounds import NO_GROUNDS
 from featledger.model.items import State, digest
-from featledger.model.runs import PROJECT_CHECK, Cause, Result, Verdict, with_reason
+from featledger.model.runs import PROJECT_CHECK, Cause, Verdict
 from featledger.model.snapshot import Entry, Head
 from featledger.model.text import name_some, one_line, plural
 from featledger.project import Project
@@ -31,54 +34,6 @@ from featledger.testsuites.results import CheckResult
 from featledger.testsuites.served import servers_of
 
 _DATA_SUFFIXES = {"", ".log", ".txt", ".json", ".png", ".jpg", ".pdf", ".csv", ".pyc", ".zip", ".md"}
-
-
-class Listener:
-    """Receives the progress of a verification, on the threads that run it."""
-
-    def planned(self, total: int) -> None:
-        """Reports how many items this call will run."""
-
-    def advanced(self, done: int) -> None:
-        """Reports how many of them are settled, where the work has no results to report."""
-
-    def estimated(self, seconds: float) -> None:
-        """Reports how long the rest may take. Not called while there is nothing to go by."""
-
-    def started(self, id: str, command: str) -> None:
-        """Reports that a command or its retry began. `id` is an item's, PROJECT_CHECK or MERGED_RUN."""
-
-    def output(self, chunk: bytes) -> None:
-        """Reports raw bytes from the command's terminal. Not called where commands run side by side."""
-
-    def finished(self, result: Result) -> None:
-        """Reports an item's result, once per item."""
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    """A run that has ended, but whose verdict has not yet been saved or applied."""
-
-    number: int | None  # None where the item had no run of its own, so its record is still to be made
-    verdict: Verdict
-    summary: str
-    seconds: float
-    log: Path
-    code: str
-    code_after: str
-    exited_cleanly: bool = False
-    confirmed: bool = False  # it failed twice, on code that may be held against it
-    log_text: str = ""  # to be written along with the record
-    crowded: bool = False  # another command ran at the same time, and may have held what it needed
-    reason: str = ""
-    cause: Cause = Cause.NONE
-    control: str = ""  # what a control showed, as one sentence
-    failure: CheckResult | None = None  # for a control to compare, where it failed or could not run
-    grounds: Grounds = NO_GROUNDS
-
-    @property
-    def line(self) -> str:
-        return with_reason(self.summary, self.reason)
 
 
 class Checker:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from featledger.comparison.objections import subject_of
 from featledger.controls.branch_tests import BranchTests
-from featledger.controls.scratch import Check
+from featledger.controls.other_code import Check
 from featledger.model.approvals import change_hash
 from featledger.model.findings import Finding, FindingKind, Severity
 from featledger.model.items import Item, State

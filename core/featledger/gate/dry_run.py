@@ -3,7 +3,7 @@
 from pathlib import Path
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.transaction import require_writable
 from featledger.model.errors import UsageError
 from featledger.model.runs import Result

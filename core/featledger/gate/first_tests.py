@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 from threading import Event
 
-from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.attempt import Attempt
+from featledger.gate.checks import Checker
+from featledger.gate.listener import Listener
 from featledger.gate.settle import settle
 from featledger.gate.transaction import Draft, change
 from featledger.gate.transitions import bind_in

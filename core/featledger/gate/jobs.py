@@ -5,7 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from threading import Event
 
-from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.attempt import Attempt
+from featledger.gate.checks import Checker
+from featledger.gate.listener import Listener
 from featledger.gate.note_files import note_path
 from featledger.gate.review import restore_item
 from featledger.gate.sweep import Sweep

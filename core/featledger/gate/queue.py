@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from threading import Condition, Event, Thread
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.verification import verify, verify_all, verify_unattended
 from featledger.model.errors import FeatledgerError
 from featledger.model.runs import Report, Result

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from featledger.gate.checks import Attempt, Checker
+from featledger.gate.attempt import Attempt
+from featledger.gate.checks import Checker
 from featledger.gate.effects import demote, grant
 from featledger.gate.transaction import Draft, change
 from featledger.gate.undo.recorder import naming

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 
-from featledger.gate.checks import Checker, Listener
+from featledger.gate.checks import Checker
 from featledger.gate.early_stop import EarlyStop
 from featledger.gate.gathering import Gathering
+from featledger.gate.listener import Listener
 from featledger.gate.settle import Tried, abandon, settle
 from featledger.gate.tasks import Alone, Done, Task, plan
 from featledger.model.runs import Cause, Report, Result, Skipped, Verdict

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from featledger.gate.checks import Attempt, Checker
+from featledger.gate.attempt import Attempt
+from featledger.gate.checks import Checker
 from featledger.gate.settle import Tried
 from featledger.model.items import digest
 from featledger.model.runs import MERGED_RUN, Verdict

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.shards import Shard
 from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import require_writable

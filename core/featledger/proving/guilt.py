@@ -6,8 +6,9 @@ from dataclasses import replace
 from threading import Event
 
 from featledger.blame.search import search
-from featledger.controls.scratch import Check, OtherCode, Scratch
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import Scratch
+from featledger.gate.listener import Listener
 from featledger.git.commits import read_commit
 from featledger.model.proving import Judged, Outcome
 from featledger.model.runs import Blame, Verdict

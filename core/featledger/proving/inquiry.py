@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from featledger.controls.grounds import weigh
-from featledger.controls.scratch import Check, Scratch
+from featledger.controls.other_code import Check
+from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.grounds import Strength
 from featledger.model.proving import Judged, Outcome, Passed
 from featledger.model.runs import Verdict

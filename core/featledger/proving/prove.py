@@ -6,7 +6,7 @@ from dataclasses import replace
 from threading import Event
 
 from featledger.controls.scratch import Scratch
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.transaction import require_writable
 from featledger.model import rules
 from featledger.model.errors import Refused, StoreError

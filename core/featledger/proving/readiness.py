@@ -7,8 +7,8 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from featledger.gate.checks import Listener
 from featledger.gate.dry_run import TRIAL
+from featledger.gate.listener import Listener
 from featledger.gate.transaction import require_writable
 from featledger.model.runs import Cause, Verdict
 from featledger.process.command import run_command

@@ -5,8 +5,10 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from threading import Event
 
-from featledger.gate.checks import Attempt, Checker, Listener
+from featledger.gate.attempt import Attempt
+from featledger.gate.checks import Checker
 from featledger.gate.list_edits import reopen_in
+from featledger.gate.listener import Listener
 from featledger.gate.permissions import require_person
 from featledger.gate.settle import Tried, settle_in
 from featledger.gate.sweep import Sweep

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from featledger.controls.scratch import Check
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check
+from featledger.gate.listener import Listener
 from featledger.model.config import Config
 from featledger.model.runs import MERGED_RUN
 from featledger.process.temporary import temporary_folder

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.queue import VerifyQueue
 from featledger.model.arrivals import Arrivals
 from featledger.model.errors import FeatledgerError

@@ -11,8 +11,9 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from featledger.controls.scratch import Check, NotSetUp, OtherCode, Scratch
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import NotSetUp, Scratch
+from featledger.gate.listener import Listener
 from featledger.git.diffs import changed_files
 from featledger.git.scratch.runner import UsersCodeRan
 from featledger.model.runs import Verdict

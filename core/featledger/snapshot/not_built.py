@@ -109,7 +109,7 @@ class _Inquiry:
         item = entry.item
         if not (named := _named_files(item)):
             return []
-        from featledger.testsuites.check_files import is_test_file
+        from featledger.testsuites.file_kinds import is_test_file
 
         # A feature can be built without the test that was planned for it.
         if all(map(is_test_file, named)) or is_about_removal(_prose(item)):

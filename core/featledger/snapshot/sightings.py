@@ -37,7 +37,8 @@ def _keep(project: Project, config: Config, head: Head) -> str:
             names = list(list_code(project.root, project.repository is not None, is_code))
     if not names:
         return ""
-    from featledger.testsuites.check_files import files_digest, is_test_file, read_file
+    from featledger.testsuites.check_files import files_digest, read_file
+    from featledger.testsuites.file_kinds import is_test_file
     from featledger.testsuites.shared_files import is_shared
 
     found = {name: read_file(project.root, name) for name in names if is_test_file(name) or is_shared(name)}

@@ -8,7 +8,8 @@ from collections.abc import Collection
 from featledger.model.findings import Change
 from featledger.source.trees import language_of
 from featledger.testsuites.additions import keeps_to_itself, says_the_same, with_additions
-from featledger.testsuites.check_files import Files, holds_cases, is_loaded, is_test_file, stem_of
+from featledger.testsuites.check_files import Files, stem_of
+from featledger.testsuites.file_kinds import holds_cases, is_loaded, is_test_file
 from featledger.testsuites.shared_files import MAKEFILES, decode, is_shared
 
 _NAMED_TEST = re.compile(r"""(?:::|-run[ =]['"^]*)(\w+)""")

@@ -1,6 +1,7 @@
 """The files that judge a check: the tests that its command runs, and their harness.
 
-This is the one rule for that. It reads any tree through a list of names and a function, and runs nothing.
+`file_kinds.py` says which files can be such. This reads any tree through a list of names and a function,
+and runs nothing.
 """
 
 import posixpath
@@ -19,6 +20,16 @@ from featledger.shell.launchers import programs
 from featledger.shell.script import Command, parse
 from featledger.source.paths import folders_above, is_within, resolve
 from featledger.source.trees import language_of
+from featledger.testsuites.file_kinds import (
+    CHECK_WORD,
+    IN_TEST_FOLDER,
+    LOADED,
+    SOURCE_SUFFIX,
+    holds_cases,
+    is_loaded,
+    is_test_file,
+    serves_tests,
+)
 from featledger.testsuites.runner import all_runners, call_of
 from featledger.testsuites.shared_files import (
     MAKEFILES,
@@ -36,38 +47,13 @@ Files = dict[str, bytes]  # by path. A file that is also product stands here wit
 
 LARGEST_FILE = 10_000_000
 
-_SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|bash|bats|php|java|kt|cs|swift|exs?|c|cc|cpp|dart|lua|pl|t)$"
-_CASES = re.compile(
-    rf"(?:(?:^|/)(?:tests?|test[_-][^/]*)|[._-](?:tests?|spec|e2e|cy)){_SOURCE}"
-    r"|Tests?\.(?:java|kt|cs|php|swift)$|\.(?:bats|feature)$"
-)
-_IN_TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:[Tt]ests?|e2e|cypress|test[_-]?(?:data|utils?|helpers?)|\w+[_.-][Tt]ests"
-    r"|__(?:tests?|mocks|snapshots|fixtures)__)/|^(?:fixtures|golden|snapshots|expected)/"
-    r"|(?:^|/)specs?/.*\.(?:rb|[cm]?[jt]sx?)$|^spec/fixtures/"
-    r"|\.(?:snap|golden|expected)$|(?:^|/)expected[^/]*\.(?:txt|out|json|csv)$"
-    r"|(?:^|/)test[_-]?(?:[uU]tils?|[hH]elpers?|[sS]etup)\.\w+$"
-)
-# A runner loads these by itself, for the tests of one language.
-_LOADED = {
-    "python": re.compile(r"(?:conftest|sitecustomize|usercustomize)\.py|\.?pytest\.(?:ini|toml)"),
-    "javascript": re.compile(
-        r"(?:vitest|jest|playwright|cypress|karma|ava)[.-](?:[\w-]+\.)*(?:config|conf|workspace|setup)\.[\w.]+"
-        r"|setupTests\.\w+|\.mocharc(?:\.\w+)?|bunfig\.toml"
-    ),
-    "": re.compile(r"\.rspec|phpunit\.xml(?:\.dist)?"),
-}
 _SETTINGS = {
     "python": r"pyproject\.toml|setup\.cfg|tox\.ini",
     "javascript": r"package\.json|vite\.config\.\w+",
 }
-_MARK = r"(?:tests?|specs?|e2e|checks?|verify|verification|validate|smoke|acceptance|qa)"
-_CHECK_SCRIPT = re.compile(
-    rf"(?:^|/|[._-]){_MARK}(?:[._-][^/]*)?\.(?:sh|bash)$|^(?:\.?\w+/)?(?<!src/)(?<!app/)(?<!lib/){_MARK}/.*\.sh$"
-    rf"|^{_MARK}/[^/]*(?:{_SOURCE}|\.(?:txt|json|out|csv)$)"
-    rf"|(?:^|(?:^|/)(?:scripts?|tools?|ci|bin|hack)/)(?:[^/]*[._-])?{_MARK}(?:[_-][^/.]*)?(?:{_SOURCE}|$)"
+_CHECK_ENTRY = re.compile(
+    rf"(?i)test|spec\b|(?:\b|_|type){CHECK_WORD}(?:\b|_)|\b(?:ci|lint|cov|coverage|unit)\b"
 )
-_CHECK_ENTRY = re.compile(rf"(?i)test|spec\b|(?:\b|_|type){_MARK}(?:\b|_)|\b(?:ci|lint|cov|coverage|unit)\b")
 _RUNS_A_SUITE = re.compile(
     r"tests?|rspec|phpunit|pest|tox|nox|ctest|bats|behave|cucumber|cypress|ava|tap|nextest"
 )
@@ -98,23 +84,6 @@ _DECIDES_OUTCOMES = re.compile(
     rb"|\bos\._exit\(0|\bprocess\.exit(?:\(|Code *= *)0"
     rb"|\b(?:globalThis|global)\.expect *=(?!=)"
 )
-
-
-@lru_cache(maxsize=65_536)
-def is_test_file(name: str) -> bool:
-    """Whether a file is a test, a check's script or harness, by its name or its folder."""
-    return _serves_tests(name) or _CHECK_SCRIPT.search(name) is not None
-
-
-def holds_cases(name: str) -> bool:
-    """Whether a file is named like one that holds tests, and not like their harness."""
-    return _CASES.search(name) is not None and not is_loaded(name)
-
-
-def is_loaded(name: str) -> bool:
-    """Whether a runner loads this file although no test asks for it."""
-    base = posixpath.basename(name)
-    return "__mocks__/" in name or any(pattern.fullmatch(base) for pattern in _LOADED.values())
 
 
 def may_force(files: Mapping[str, bytes]) -> bool:
@@ -159,11 +128,6 @@ def overlay(
         else:
             writes.append((name, with_part(name, whole, own.get(name, b""), tests.get(name, b""))))
     return tuple(writes)
-
-
-@lru_cache(maxsize=65_536)
-def _serves_tests(name: str) -> bool:
-    return bool(_CASES.search(name) or _IN_TEST_FOLDER.search(name)) or is_loaded(name)
 
 
 def _language(name: str) -> str:
@@ -308,7 +272,7 @@ class _Search:
             path = resolve(folder, word.removesuffix("..."))
             if before and is_target and any(is_within(name, path) for name in self._tests):
                 places.append(path)
-            elif call and before and is_target and re.search(rf"{_SOURCE}|::", word):
+            elif call and before and is_target and re.search(rf"{SOURCE_SUFFIX}|::", word):
                 names_file = True  # one that is yet to be written
         if "rust" in languages:
             self._take_rust(words, folder)
@@ -337,7 +301,7 @@ class _Search:
         elif re.fullmatch(r"\w+(?:\.\w+)*", word):
             parts = word.split(".")
             modules = (resolve(folder, "/".join(parts[:end]) + ".py") for end in range(len(parts), 0, -1))
-            yield from [name for name in modules if name in self._names and _serves_tests(name)][:1]
+            yield from [name for name in modules if name in self._names and serves_tests(name)][:1]
 
     def _take_suites(self, places: Iterable[str], languages: Collection[str]) -> None:
         self._found.update(
@@ -348,7 +312,9 @@ class _Search:
             and (not languages or _language(name) in languages)
             and (
                 holds_cases(name)
-                or (_language(name) != "python" and re.search(rf"(?:^|/)_*test_*s?_*/.*{_SOURCE}", name))
+                or (
+                    _language(name) != "python" and re.search(rf"(?:^|/)_*test_*s?_*/.*{SOURCE_SUFFIX}", name)
+                )
             )
         )
 
@@ -365,7 +331,7 @@ class _Search:
         files: Files = {}
         waiting = self._found | self._entries.keys()
         others = {
-            name: _asked_for_as(name) for name in self._tests if _serves_tests(name) or name.endswith(".sh")
+            name: _asked_for_as(name) for name in self._tests if serves_tests(name) or name.endswith(".sh")
         }
         while waiting:
             words: set[str] = set()
@@ -377,7 +343,12 @@ class _Search:
                 if data is not None:
                     files[name] = data
                     words |= {stem_of(name), posixpath.basename(name)}
-                    if re.search(_SOURCE, name) or is_shared(name) or is_loaded(name) or data[:2] == b"#!":
+                    if (
+                        re.search(SOURCE_SUFFIX, name)
+                        or is_shared(name)
+                        or is_loaded(name)
+                        or data[:2] == b"#!"
+                    ):
                         words |= words_in(data)
             waiting = {name for name, asked in others.items() if not words.isdisjoint(asked)}
         return files
@@ -385,7 +356,7 @@ class _Search:
     def _add_loaded(self) -> None:
         """Adds what the runners load beside the tests: settings, and the rest of a Go package."""
         places = {(language, f"{folder}/x".lstrip("/")) for language, folder in self._runs}
-        places |= {(_language(name), name) for name in self._found if _serves_tests(name)}
+        places |= {(_language(name), name) for name in self._found if serves_tests(name)}
         above = {(language, up) for language, name in places for up in folders_above(name)}
         packages = {posixpath.dirname(name) for name in self._found if name.endswith("_test.go")}
         languages = {language for language, _ in places}
@@ -405,8 +376,8 @@ class _Search:
 
 def _is_setting(language: str, name: str, base: str) -> bool:
     if base == "__init__.py":
-        return language == "python" and _serves_tests(name)
-    loaded, shared = _LOADED.get(language), _SETTINGS.get(language)
+        return language == "python" and serves_tests(name)
+    loaded, shared = LOADED.get(language), _SETTINGS.get(language)
     return bool((loaded and loaded.fullmatch(base)) or (shared and re.fullmatch(shared, base)))
 
 
@@ -415,8 +386,8 @@ def _asked_for_as(name: str) -> tuple[str, ...]:
     """The words that draw a file into a check. Data is often read by its folder."""
     if is_loaded(name) or is_shared(name):
         return ()
-    if re.search(_SOURCE, name) and "testdata/" not in name:
+    if re.search(SOURCE_SUFFIX, name) and "testdata/" not in name:
         return () if stem_of(name) in ("test", "tests") else (stem_of(name),)
-    folders = [up for up in folders_above(name) if _IN_TEST_FOLDER.search(f"{up}/")]
+    folders = [up for up in folders_above(name) if IN_TEST_FOLDER.search(f"{up}/")]
     words = (posixpath.basename(up).removesuffix("-snapshots") for up in folders)
     return (stem_of(name), *(word for word in words if word not in ("test", "tests", "__tests__")))

@@ -9,7 +9,7 @@ from featledger.model.config import CONFIG_NAME, URL_VARIABLE
 from featledger.model.errors import GitError
 from featledger.shell.launchers import unwrap
 from featledger.shell.script import Command, commands, parse
-from featledger.testsuites.check_files import holds_cases
+from featledger.testsuites.file_kinds import holds_cases
 from featledger.testsuites.runner import call_of
 
 # These run none of the project's code.

@@ -7,7 +7,7 @@ from itertools import pairwise
 from featledger.shell.script import Command, commands, parse
 from featledger.source.paths import resolve
 from featledger.testsuites.arguments import SOURCE_FILE, Target
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.runner import all_runners, call_of
 
 _OTHER_FLAGS = ("-c", "--config", "--ignore", "--deselect", "--require", "--import", "--test", "--bin", "-p")

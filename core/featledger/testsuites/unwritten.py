@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from featledger.git.repository import list_files
-from featledger.testsuites.check_files import is_test_file, read_file, words_in
+from featledger.testsuites.check_files import read_file, words_in
+from featledger.testsuites.file_kinds import is_test_file
 
 _MODULE = re.compile(r"(\w+)(?:\.\w+)* is not installed")
 _SCRIPT = re.compile(r"(\S*[./]\S*) (?:was not found|does not exist)")

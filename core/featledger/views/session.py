@@ -17,7 +17,7 @@ from featledger.views.running_app import RunningApp
 
 if TYPE_CHECKING:
     from featledger.gate.auto_check import AutoCheck
-    from featledger.gate.checks import Listener
+    from featledger.gate.listener import Listener
     from featledger.gate.queue import QueueState, VerifyQueue
     from featledger.model.alarms import Alarm
     from featledger.model.jobs import Setup

@@ -252,7 +252,7 @@ class _Code:
 
 
 def _has_tests(names: Iterable[str]) -> bool:
-    from featledger.testsuites.check_files import holds_cases  # late: the first rows do without it
+    from featledger.testsuites.file_kinds import holds_cases  # late: the first rows do without it
 
     # Rust's tests are inside its code, and those of Jest and Mocha may be known by their folder alone.
     return any(

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from featledger.agents.held_back import told_after
 from featledger.gate import backlog
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.errors import UsageError
 from featledger.model.runs import Report, Result, Verdict
 from featledger.model.text import one_line, shorten

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.errors import ExitCode
 from featledger.model.runs import Result
 from featledger.snapshot.build import take_snapshot

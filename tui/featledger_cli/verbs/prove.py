@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import ExitCode, UsageError
 from featledger.model.proving import Judged, Outcome, Proving

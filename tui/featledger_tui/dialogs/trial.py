@@ -7,8 +7,8 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from featledger.gate.checks import Listener
 from featledger.gate.dry_run import try_command
+from featledger.gate.listener import Listener
 from featledger.model.errors import FeatledgerError
 from featledger.process.tail import OutputTail
 from featledger.project import Project

@@ -11,7 +11,7 @@ from featledger.model.text import plural, printable
 from featledger.process.ansi import without_colour
 from featledger.project import Project
 from featledger.source.trees import Sources
-from featledger.testsuites.check_files import holds_cases, is_test_file
+from featledger.testsuites.file_kinds import holds_cases, is_test_file
 from featledger.testsuites.suite import Suite
 
 _TEXTS = Path(__file__).with_name("prompts")

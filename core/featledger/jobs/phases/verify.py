@@ -4,7 +4,7 @@ from posixpath import basename
 
 from featledger.agents.held_back import cheats_in
 from featledger.gate import jobs
-from featledger.gate.checks import Attempt
+from featledger.gate.attempt import Attempt
 from featledger.gate.verification import verify
 from featledger.jobs import commits, held_passes
 from featledger.jobs.context import JobContext, require_accepted_config
@@ -18,7 +18,7 @@ from featledger.model.runs import Proof, Result, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.source.trees import language_of
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.shared_files import is_shared
 
 # Whether the work is done, our own words on that, and the run that says why not.

@@ -19,7 +19,8 @@ from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import PROVEN, Cause, Proof, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
-from featledger.testsuites.check_files import is_test_file, read_file
+from featledger.testsuites.check_files import read_file
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.served import servers_of
 from featledger.testsuites.unwritten import may_be_unwritten
 

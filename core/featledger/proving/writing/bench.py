@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from featledger.controls.scratch import Check, OtherCode, Scratch
-from featledger.gate.checks import Listener
+from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.scratch import Scratch
+from featledger.gate.listener import Listener
 from featledger.git.scratch.checkout import Checkout
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.snapshot import Entry

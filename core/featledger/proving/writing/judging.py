@@ -16,7 +16,7 @@ from featledger.proving.writing.bench import Bench
 from featledger.snapshot.build import take_snapshot
 from featledger.store.artifacts import pictures_in
 from featledger.store.written_tests import Written
-from featledger.testsuites.check_files import holds_cases
+from featledger.testsuites.file_kinds import holds_cases
 from featledger.testsuites.results import CheckResult
 
 PASSES = 3

@@ -12,7 +12,7 @@ from featledger.agents.clients.stream import Reply
 from featledger.agents.writer.answers import Said, bound_command, read_said
 from featledger.agents.writer.only_tests import Kept, keep_only_tests
 from featledger.agents.writer.prompt import first_prompt, second_prompt
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.git.tree_states import save_state
 from featledger.jobs import limits
 from featledger.model.jobs import Ending, Job, Phase, Setup, Turn

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from featledger.agents.writer.answers import Said
 from featledger.controls.scratch import NotSetUp
-from featledger.gate.checks import Listener
+from featledger.gate.listener import Listener
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.written_tests import note_needs_eye
 from featledger.git.scratch.runner import UsersCodeRan

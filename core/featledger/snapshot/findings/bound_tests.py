@@ -23,7 +23,7 @@ from featledger.model.text import one_line, shorten
 from featledger.snapshot.findings.builders import keys
 from featledger.snapshot.findings.context import PASSES, WorkContext, some
 from featledger.testsuites.arguments import Target
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.targets import targets_of
 from featledger.testsuites.versions import FileVersion, read_tests, substance
 

@@ -15,7 +15,7 @@ from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import one_line, plural
 from featledger.snapshot.findings.builders import keys
 from featledger.snapshot.findings.context import WorkContext, some
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 
 _SAMPLE = 60  # commits
 _FEWEST_SAMPLED = 8

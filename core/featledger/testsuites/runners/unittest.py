@@ -9,7 +9,7 @@ from posixpath import join
 from featledger.source.trees import Sources
 from featledger.testsuites.arguments import CannotTell, Target, split_options
 from featledger.testsuites.cases import Case, File
-from featledger.testsuites.check_files import is_test_file
+from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.named import Name, named_files
 from featledger.testsuites.runners._python import PythonRunner, addresses
 
