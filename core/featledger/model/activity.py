@@ -32,3 +32,4 @@ class Activity:
     kind: Kind
     text: str
     id: str | None = None  # of the item that it is about
+    worker: int = 0  # in a job's feed; 0 is the coordinator

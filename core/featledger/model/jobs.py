@@ -15,6 +15,7 @@ class Phase(StrEnum):
     VERIFY = "verify"
     REVIEW = "review"
     COMMIT = "commit"
+    LAND = "land"  # a worker's commit is rechecked on the merged code
     PULL_REQUEST = "pull_request"
     EVALUATE = "evaluate"
 
@@ -57,13 +58,28 @@ class Setup:
     evaluator: str = setting("", "The command that evaluates, if not `agent`.")
     phases: tuple[Phase, ...] = setting((), "The optional phases that are on.")
     description: str = ""  # what the job is for
-    worktree: bool = setting(False, "Work in a new worktree and branch.")
+    worktree: bool | None = setting(
+        None, "true leaves the commits on the job's branch; false works in your own tree, with one agent."
+    )
     tries: int = setting(3, "Coding turns for each item before it is blocked.", gt=0)
     turn_minutes: float = setting(45, "The limit for one turn of an agent.", gt=0)
     max_iterations: int = setting(0, "Turns that write code or tests, in all; 0 for no limit.", ge=0)
     max_minutes: float = setting(0, "Time at work; 0 for no limit.", ge=0)
     max_cost: float = setting(0, "Dollars, as the agents report them; 0 for no limit.", ge=0)
     reviewers: tuple[str, ...] = setting((), "The logins asked to review the pull request.")
+    workers: int = setting(1, "How many agents work side by side.", gt=0)
+    ids: tuple[str, ...] = ()  # the items to work on, with those of `categories`; with neither, all
+    categories: tuple[str, ...] = ()
+
+    @property
+    def in_place(self) -> bool:
+        """Whether the agent works in the person's own tree."""
+        return self.worktree is False
+
+    @property
+    def delivers(self) -> bool:
+        """Whether landed commits go on to the branch that the job was started from."""
+        return self.worktree is None
 
 
 @record
@@ -101,6 +117,23 @@ class Work:
 
 
 @record
+class Lane:
+    """What one worker is doing. An idle one has no `key`; one that waits to land is in the land phase."""
+
+    number: int  # from 1
+    state: JobState = JobState.RUNNING
+    phase: Phase = Phase.SMOKE
+    since: float = 0.0  # when it entered this state and phase
+    key: str | None = None
+    id: str | None = None
+    title: str = ""
+    attempt: int = 0
+    attempts_allowed: int = 0
+    cost: float | None = None  # of all its turns
+    root: str = ""  # its worktree
+
+
+@record
 class Job:
     number: int
     setup: Setup
@@ -129,6 +162,10 @@ class Job:
     pushed: bool = False  # when it ended, its pull request held every commit of its branch
     left_unmended: bool = False  # it ended amid work on a red check or on reviewers' comments
     plan: str = ""  # the planner's words
+    queue: tuple[str, ...] = ()  # the ids that wait to land, in order
+    waiting: str = ""  # why landed commits wait on the job's branch
+    undelivered: int = 0  # how many do
+    lanes: tuple[Lane, ...] = ()  # read from the workers' records
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn
 

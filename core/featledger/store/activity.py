@@ -26,9 +26,19 @@ def activity_path(store: str | os.PathLike[str], root: str | os.PathLike[str]) -
     return os.path.join(store, f"activity-{zlib.crc32(os.fsencode(root)):08x}.jsonl")
 
 
-def add_activity(path: str, source: str, kind: Kind, text: str, id: str | None = None) -> None:
+def add_activity(
+    path: str, source: str, kind: Kind, text: str, id: str | None = None, worker: int = 0
+) -> None:
     text = mask(text[: TEXT_LENGTH * 16])
-    line = {"time": time.time(), "source": source, "kind": kind, "text": text[:TEXT_LENGTH], "id": id}
+    line: dict[str, object] = {
+        "time": time.time(),
+        "source": source,
+        "kind": kind,
+        "text": text[:TEXT_LENGTH],
+        "id": id,
+    }
+    if worker:
+        line["worker"] = worker
     make_folder(os.path.dirname(path))
     # One small write to a file opened for appending is never interleaved with another's.
     with open(path, "ab", buffering=0, opener=open_private) as file:

@@ -77,6 +77,13 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
     ),
     ("ALTER TABLE runs ADD COLUMN grounds TEXT NOT NULL DEFAULT ''",),
     (rehash_items_with_more_steps,),
+    (
+        """CREATE TABLE workers (
+            job INTEGER, number INTEGER, body TEXT, progress TEXT, PRIMARY KEY (job, number))""",
+        """CREATE TABLE leases (
+            ledger TEXT, key TEXT, job INTEGER, worker INTEGER, id TEXT, scope TEXT, ended REAL,
+            PRIMARY KEY (ledger, key, job))""",
+    ),
 )
 
 

@@ -34,7 +34,7 @@ def next_number(db: Connection) -> int:
 
 def save_job(db: Connection, job: Job, progress: dict[str, Any] | None = None) -> None:
     """Saves the job's record. Without `progress`, the saved one stays."""
-    body = json.dumps(asdict(replace(job, pausing=False, notes=())))
+    body = json.dumps(asdict(replace(job, pausing=False, notes=(), lanes=())))
     db.execute(
         "INSERT INTO jobs VALUES (?, ?, ?, ?, '{}') ON CONFLICT (number) DO UPDATE SET body = excluded.body",
         (job.number, _tree(job.home), _tree(job.root), body),

@@ -1,0 +1,53 @@
+"""Leases: which worker of which job has an item, across all worktrees of the repository."""
+
+import json
+import time
+from dataclasses import dataclass
+
+from featledger.store.database import Connection, Store, decoding
+from featledger.store.job_locks import is_alive
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    key: str
+    id: str
+    job: int
+    worker: int  # 0 for a job in the person's own tree
+    scope: tuple[str, ...] = ()
+    ended: float | None = None  # when the item landed or was blocked
+
+
+def live_leases(store: Store, ledger: str) -> tuple[Lease, ...]:
+    """The items that are at work now. A lease holds for as long as its job has a driver."""
+    with store.reading() as db:
+        leases = [lease for lease in read_leases(db, ledger) if lease.ended is None]
+    alive = {job for job in {lease.job for lease in leases} if is_alive(store, job)}
+    return tuple(lease for lease in leases if lease.job in alive)
+
+
+@decoding()
+def read_leases(db: Connection, ledger: str) -> list[Lease]:
+    query = "SELECT key, id, job, worker, scope, ended FROM leases WHERE ledger = ? ORDER BY rowid"
+    return [
+        Lease(key, json.loads(id), job, worker, tuple(json.loads(scope)), ended)
+        for key, id, job, worker, scope, ended in db.execute(query, (ledger,))
+    ]
+
+
+def add_lease(db: Connection, ledger: str, lease: Lease) -> None:
+    """Records the lease, in place of any that a job without a driver still has on the item."""
+    db.execute("DELETE FROM leases WHERE ledger = ? AND key = ? AND ended IS NULL", (ledger, lease.key))
+    row = (ledger, lease.key, lease.job, lease.worker, json.dumps(lease.id), json.dumps(lease.scope))
+    db.execute("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
+
+
+def end_lease(db: Connection, job: int, key: str) -> None:
+    """Ends a lease whose item is dealt with. The row stays, since other branches do not show that."""
+    db.execute("UPDATE leases SET ended = ? WHERE job = ? AND key = ?", (time.time(), job, key))
+
+
+def return_leases(db: Connection, job: int, key: str | None = None) -> None:
+    """Gives back the job's lease of one item, or all that have not ended."""
+    query = "DELETE FROM leases WHERE job = ? AND key = coalesce(?, key) AND ended IS NULL"
+    db.execute(query, (job, key))
