@@ -207,6 +207,11 @@ class Job:
         )
 
 
+def open_jobs(jobs: Iterable[Job]) -> list[Job]:
+    """Those that have not ended."""
+    return [job for job in jobs if not job.state.has_ended]
+
+
 def current_job(jobs: Iterable[Job]) -> Job | None:
     """The job that is meant when none is named: the one that has not ended, else the newest."""
     return min(jobs, key=lambda job: (job.state.has_ended, -job.number), default=None)

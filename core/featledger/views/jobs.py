@@ -5,7 +5,7 @@ from pathlib import Path
 
 from featledger.model.jobs import Job, JobState, Phase, Work
 from featledger.model.snapshot import Snapshot, Vcr
-from featledger.model.text import duration, spaced
+from featledger.model.text import duration, name_some, plural, spaced
 from featledger.views.labels import Label, Tone
 
 _STATES: dict[JobState, tuple[str, Tone]] = {
@@ -24,6 +24,10 @@ _RESULTS: dict[str, tuple[str, Tone]] = {
     "set_aside": ("○", "dim"),
     "": ("▶", "busy"),
 }
+
+
+def label_state(state: JobState) -> Label:
+    return Label(*_STATES[state], state)
 
 
 def label_job(job: Job) -> Label:
@@ -59,15 +63,59 @@ def spent(seconds: float) -> str:
 
 
 def is_elsewhere(job: Job, snapshot: Snapshot) -> bool:
-    return job.root != str(snapshot.root)
+    """Whether the job's results stay on another branch than this tree's."""
+    return job.root != str(snapshot.root) and not job.setup.delivers
 
 
-def parting_commands(job: Job) -> list[str]:
-    """How a person takes the work in and clears the worktree away, from the tree that it began in."""
-    if job.root == job.home or not job.state.has_ended or not Path(job.root).is_dir():
-        return []
-    removal = f"git worktree remove {shlex.quote(job.root)}"
-    if not job.pull_request:
-        return [f"git merge {job.branch}", f"{removal} && git branch -d {job.branch}"]
-    # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
-    return [removal + f" && git branch -D {job.branch}" * job.pushed]
+def opening(job: Job, *, resumed: bool = False) -> str:
+    """Where a job works, and where its commits go."""
+    start = f"Job {job.number} {'resumes' if resumed else 'starts'}"
+    if job.root == job.home:
+        return f"{start} in this tree, on {job.branch or 'a detached HEAD'}."
+    count = job.setup.workers
+    crew = "a worktree of its own" if count == 1 else f"{count} worktrees, one for each worker"
+    if job.setup.delivers:
+        return f"{start} in {crew}. Verified commits arrive on {target(job)}."
+    return f"{start} in {crew}. Verified commits stay on {job.branch}, in {job.root}."
+
+
+def target(job: Job) -> str:
+    """The branch on which the job's commits end up."""
+    return (job.from_branch if job.setup.delivers else job.branch) or "a detached HEAD"
+
+
+def chosen_work(job: Job) -> str:
+    """The items and categories that the job is limited to; empty if it takes all."""
+    ids = [name_some(job.setup.ids, 8)] if job.setup.ids else []
+    return "; ".join([*ids, *(f"category {name}" for name in job.setup.categories)])
+
+
+def waiting_commits(job: Job) -> str:
+    """Which commits have not reached the person's branch, and why; empty if all have."""
+    if not job.waiting:
+        return ""
+    count = plural(job.undelivered, "commit") if job.undelivered else "Commits"
+    return f"{count} {'waits' if job.undelivered == 1 else 'wait'} on {job.branch}. {job.waiting}"
+
+
+def parting_commands(job: Job) -> dict[str, str]:
+    """How a person takes in the work and clears away what is left, from the job's home; by label."""
+    if job.root == job.home or not job.state.has_ended:
+        return {}
+    removal = [f"git worktree remove {shlex.quote(job.root)}"] if Path(job.root).is_dir() else []
+    commands = {}
+    if job.pull_request:
+        # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
+        removal += [f"git branch -D {job.branch}"] if removal and job.pushed else []
+    elif _has_branch(job):
+        if job.undelivered or job.waiting or not job.setup.delivers:
+            commands["To merge"] = f"git merge {job.branch}"
+        removal.append(f"git branch -d {job.branch}")
+    return commands | ({"To remove": " && ".join(removal)} if removal else {})
+
+
+def _has_branch(job: Job) -> bool:
+    from featledger.git.commits import find_commit
+
+    home = Path(job.home)
+    return home.is_dir() and bool(find_commit(home, f"refs/heads/{job.branch}"))

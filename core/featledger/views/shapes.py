@@ -147,7 +147,7 @@ def job(job: Job) -> Shape:
         "cost": job.cost,
         "tries": job.tries(),
         "work": [asdict(work) | {"tries": job.tries(work.key)} for work in job.work],
-        "commands": parting_commands(job),
+        "commands": list(parting_commands(job).values()),
     }
 
 

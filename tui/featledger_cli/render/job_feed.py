@@ -7,20 +7,23 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from featledger.model.activity import Activity
+from featledger.model.jobs import Job
 from featledger.model.text import one_line
 from featledger.project import Project
 from featledger.store.feed_tail import FeedTail
 from featledger.store.jobs import feed_file
+from featledger.views.lanes import speaker
 
 _POLL_SECONDS = 0.25
 
 
 @contextmanager
-def printing_feed(project: Project, number: int, *, on_stderr: bool) -> Iterator[None]:
+def printing_feed(project: Project, job: Job, *, on_stderr: bool) -> Iterator[None]:
     over = Event()
 
     def follow() -> None:
-        last_round, previous = False, None
+        last_round = False
+        previous: dict[int, Activity] = {}  # by worker
         while not last_round:
             last_round = over.wait(_POLL_SECONDS)
             try:
@@ -30,13 +33,14 @@ def printing_feed(project: Project, number: int, *, on_stderr: bool) -> Iterator
             for line in lines:
                 # A reader who left must not end the job.
                 with suppress(OSError):
-                    for each in _to_print(previous, line):
+                    for each in _to_print(previous.get(line.worker), line):
                         clock = time.strftime("%H:%M:%S", time.localtime(each.time))
-                        print(clock, one_line(each.text), sep="  ", file=stream, flush=True)
-                previous = line
+                        who = [f"{speaker(each.worker):<3}"] if job.setup.workers > 1 else []
+                        print(clock, *who, one_line(each.text), sep="  ", file=stream, flush=True)
+                previous[line.worker] = line
 
     stream = sys.stderr if on_stderr else sys.stdout
-    tail = FeedTail(feed_file(project.store, number))
+    tail = FeedTail(feed_file(project.store, job.number))
     follower = Thread(target=follow, name="feed")
     follower.start()
     try:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from featledger.model.jobs import Job, Phase, Work
+from featledger.model.jobs import Job, Lane, Phase, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
-from featledger.views.jobs import count_tries, label_work, parting_commands, vcr
+from featledger.views.jobs import chosen_work, count_tries, label_work, parting_commands, target, vcr, waiting_commits
 from featledger.views.labels import brief_vcr, clock
+from featledger.views.lanes import label_lane, lane_time, lane_try, lanes_of
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
 
@@ -43,6 +44,12 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     if job.plan:
         yield "Plan", literal(job.plan)
     yield "Agent", literal(shorten(job.setup.agent, 200))
+    if chosen := chosen_work(job):
+        yield "Only", literal(one_line(chosen))
+    for lane in lanes_of(job):
+        yield f"Worker {lane.number}", _lane(job, lane)
+    if job.queue and not job.state.has_ended:
+        yield "To land", literal(one_line(", ".join(job.queue)))
     if job.work:
         yield "Items", Text("\n").join(_work(job, work) for work in job.work)
     for work in job.work:
@@ -58,22 +65,33 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     if job.pull_request:
         yield "Pull request", literal(job.pull_request)
     if job.root != job.home:
-        yield "Branch", literal(job.branch or "")
-        if not job.state.has_ended:
+        yield "Branch", literal(target(job))
+        if not (job.state.has_ended or job.setup.delivers):
             yield "Worktree", literal(job.root)
-    labels = ("To merge", "To remove")
-    commands = parting_commands(job)
-    for label, command in zip(labels[len(labels) - len(commands) :], commands, strict=True):
+    if waiting := waiting_commits(job):
+        yield "Waiting", literal(one_line(waiting))
+    for label, command in parting_commands(job).items():
         yield label, literal(command)
 
 
 def _state(job: Job) -> str:
-    state = job.state if job.state.has_ended else f"{job.state} in {spaced(job.phase)}"
+    state = str(job.state)
+    if not job.state.has_ended:
+        several = len(job.lanes) > 1 and any(lane.key for lane in job.lanes)
+        state += f" with {len(job.lanes)} workers" if several else f" in {spaced(job.phase)}"
     if job.pausing:
         state += ", about to pause"
     if job.until:
         state += time.strftime(" until %a %H:%M", time.localtime(job.until))
     return f"{state}. {one_line(job.reason)}" if job.reason else state
+
+
+def _lane(job: Job, lane: Lane) -> Text:
+    facts = [lane_try(lane), lane_time(job, lane), "" if lane.cost is None else money(lane.cost)]
+    item = f" {one_line(lane.id or '')} {shorten(lane.title, 32)}" if lane.key else ""
+    return Text.assemble(
+        badge(label_lane(job, lane)), literal(f"{item}  "), literal(", ".join(filter(None, facts)), "dim")
+    )
 
 
 def _work(job: Job, work: Work) -> Text:

@@ -265,7 +265,8 @@ GROUPS = {
             "run",
             "Drive an agent through the list, with one commit for each item.",
             (
-                "run --agent claude --worktree --max-cost 20",
+                "run --agent claude --workers 3 --max-cost 20",
+                "run F3 F7 --category search --agent codex --worktree",
                 "run --agent-command ./my-agent.sh --max-iterations 5",
                 'run "Let users share notes" --agent pi --phases plan,review --detach',
             ),
@@ -274,10 +275,12 @@ GROUPS = {
         Verb(
             "job",
             "Show, list, pause, resume or stop jobs, or leave the agent a note.",
-            ('job note "Use the existing mailer"', "job list", "job stop"),
+            ('job note "Use the existing mailer"', "job list", "job stop", "job pause --job 2"),
             "`{number, state, phase, reason, until, setup, home, root, branch, started, seconds, cost, "
             "tries, vcr: {proven, activated}, work: [{id, key, title, result, tries, commit, aside}], "
-            "turns: [{phase, id, ending, outcome, seconds, cost, tokens}], notes, pull_request, commands}`,"
+            "turns: [{phase, id, ending, outcome, seconds, cost, tokens}], notes, pull_request, commands, "
+            "lanes: [{number, state, phase, since, id, title, attempt, cost, root}], queue, waiting, "
+            "undelivered}`,"
             " or `null` if none has run; with `list`, a list of them. A turn's `ending` is `exited`, "
             "`failed`, `timeout`, `cancelled`, `limited` (by a usage limit) or `cannot_run` (the client is "
             "missing, not logged in or not allowed to write)",

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 
 from featledger.jobs import control
 from featledger.model.errors import UsageError
-from featledger.model.jobs import Job, current_job
+from featledger.model.jobs import Job, current_job, open_jobs
 from featledger.project import Project
 from featledger.views import shapes
 from featledger_cli.common import add_actions, project_of, usages
@@ -14,27 +14,33 @@ _NO_JOB = "No job has run in this tree. `featledger run` starts one."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_actions(parser, _ACTIONS, "`N` shows that job. With none, the latest job")
+    add_actions(parser, _ACTIONS, "`N` shows that job. With none, those under way, or else the latest")
+    parser.add_argument("--job", type=int, metavar="N", help="the job that is meant, if several are under way")
 
 
 def run(args: Namespace) -> None:
     project = project_of(args)
     match args.words:
+        case [] if args.job is None:
+            _show_current(args, project)
         case []:
-            _show(args, project, current_job(control.jobs_of(project)))
+            _show(args, project, control.job_numbered(project, args.job))
         case [number] if number.isdecimal():
             _show(args, project, control.job_numbered(project, int(number)))
         case ["list"]:
             _list(args, control.jobs_of(project))
+        case ["pause" | "resume" | "stop" as action, number] if number.isdecimal() and args.job is None:
+            args.words, args.job = [action], int(number)
+            run(args)
         case ["pause"]:
-            job = control.pause(project, control.open_number(project))
+            job = control.pause(project, _meant(args, project))
             _answer(args, job, "pauses when the step in hand is done")
         case ["resume"]:
-            _answer(args, control.resume(project, control.open_number(project)), "goes on")
+            _answer(args, control.resume(project, _meant(args, project)), "goes on")
         case ["stop"]:
             _stop(args, project)
         case ["note", *words]:
-            job = control.note(project, control.open_number(project), " ".join(words))
+            job = control.note(project, _meant(args, project), " ".join(words))
             _answer(args, job, "gives that to the agent on its next turn")
         case ["prompts"]:
             _copy_prompts(args, project)
@@ -42,8 +48,26 @@ def run(args: Namespace) -> None:
             raise UsageError(f"`featledger job` takes one of these, or nothing: `N`; {usages(_ACTIONS)}.")
 
 
+def _meant(args: Namespace, project: Project) -> int:
+    if args.job is not None:
+        return control.job_numbered(project, args.job).number
+    numbers = [str(job.number) for job in open_jobs(control.jobs_of(project))]
+    if len(numbers) > 1:
+        raise UsageError(f"Several jobs are under way here: {', '.join(numbers)}. Name one with `--job N`.")
+    return control.open_number(project)
+
+
+def _show_current(args: Namespace, project: Project) -> None:
+    """Shows every job that is under way, or else the latest. JSON has room for one."""
+    jobs = control.jobs_of(project)
+    for earlier in () if args.json else open_jobs(jobs)[:0:-1]:
+        _show(args, project, earlier)
+        print()
+    _show(args, project, current_job(jobs))
+
+
 def _stop(args: Namespace, project: Project) -> None:
-    job = control.stop(project, control.open_number(project))
+    job = control.stop(project, _meant(args, project))
     if not job.state.has_ended:
         tell(f"Stopping job {job.number}…")
         job = control.wait_for_end(project, job.number)

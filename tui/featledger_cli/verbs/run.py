@@ -5,10 +5,13 @@ from typing import Any
 from featledger.jobs import control
 from featledger.jobs.preflight import cautions
 from featledger.model.config import optional_phases
-from featledger.model.errors import ExitCode
+from featledger.model.errors import ExitCode, UsageError
+from featledger.model.job_choice import choose_categories, read_words
 from featledger.model.jobs import Job, Phase
 from featledger.project import Project
+from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
+from featledger.views.jobs import opening
 from featledger_cli.common import project_of
 from featledger_cli.main import INTERRUPTED
 from featledger_cli.signals import cancel_on_signal
@@ -16,6 +19,7 @@ from featledger_cli.terminal import print_json, tell
 
 _COMMANDS = {"planner": "plans", "reviewer": "reviews", "evaluator": "evaluates"}
 _NUMBERS = {
+    "workers": (int, "N", "how many agents work side by side; 1 by default"),
     "tries": (int, "N", "coding turns for each item before it is blocked"),
     "turn_minutes": (float, "MINUTES", "the limit for one turn of an agent"),
     "max_iterations": (int, "N", "stop after this many turns that write code or tests; 0 for no limit"),
@@ -25,7 +29,21 @@ _NUMBERS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("description", nargs="?", metavar="DESCRIPTION", help="what the job is for")
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="ID",
+        help="the items to work on, by default all; a text in quotes is the description",
+    )
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+    parser.add_argument(
+        "--category",
+        dest="categories",
+        action="append",
+        metavar="NAME",
+        help="work on the items of this category; may be repeated",
+    )
+    parser.add_argument("--description", metavar="TEXT", help="what the job is for, which `plan` needs")
     agent = parser.add_mutually_exclusive_group()
     agent.add_argument("--agent", choices=("claude", "codex", "pi"), help="the agent that writes the code")
     agent.add_argument(
@@ -53,14 +71,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)
     tree = parser.add_mutually_exclusive_group()
     tree.add_argument(
-        "--worktree", action="store_const", const=True, help="work in a new worktree and branch"
+        "--worktree", action="store_const", const=True, help="leave the commits on the job's own branch"
     )
     tree.add_argument(
         "--no-worktree",
         dest="worktree",
         action="store_const",
         const=False,
-        help="work here, whatever the config says",
+        help="have one agent work in this very tree, which must be clean",
     )
     parser.add_argument("--detach", action="store_true", help="run in the background, and return at once")
 
@@ -89,15 +107,28 @@ def run(args: Namespace) -> int:
 
 
 def _create_or_resume(args: Namespace, project: Project) -> Job:
-    names = ("description", "agent", "phases", "reviewers", "worktree", *_COMMANDS, *_NUMBERS)
-    chosen: dict[str, Any] = {name: getattr(args, name) for name in names}
+    names = ("agent", "phases", "reviewers", "worktree", *_COMMANDS, *_NUMBERS)
+    chosen = {name: getattr(args, name) for name in names} | _chosen_work(args, project)
     job, resumed = control.create_or_resume(project, **chosen)
-    branch = job.branch or "a detached HEAD"
-    place = f"in {job.root}" if job.setup.worktree else "in this tree"
-    tell(f"Job {job.number} {'resumes' if resumed else 'starts'} {place}, on {branch}.")
+    tell(opening(job, resumed=resumed))
     for caution in cautions(project, job.setup, resumed=resumed):
         tell(caution)
     return job
+
+
+def _chosen_work(args: Namespace, project: Project) -> dict[str, Any]:
+    if not (args.words or args.categories):
+        return {"description": args.description}
+    snapshot = take_snapshot(project)
+    phases = snapshot.config.run.phases if args.phases is None else args.phases
+    words = read_words(args.words, snapshot, plans=Phase.PLAN in phases and not args.description)
+    if words.description and args.description:
+        raise UsageError("A job has one description. Give it either in quotes or with `--description`.")
+    return {
+        "description": words.description or args.description,
+        "ids": words.ids or None,
+        "categories": choose_categories(args.categories or (), snapshot) or None,
+    }
 
 
 def _drive(args: Namespace, project: Project, job: Job) -> Job:
@@ -105,7 +136,7 @@ def _drive(args: Namespace, project: Project, job: Job) -> Job:
     from featledger_cli.render.job_feed import printing_feed
 
     cancel = Event()
-    with printing_feed(project, job.number, on_stderr=args.json):
+    with printing_feed(project, job, on_stderr=args.json):
         cancel_on_signal(lambda: drive(project, job.number, cancel), cancel)
     return control.job_numbered(project, job.number)
 
