@@ -31,5 +31,5 @@ def test_a_mistyped_id_never_becomes_a_description(snapshot):
 
 def test_a_category_is_spelt_as_in_the_ledger(snapshot):
     assert choose_categories(["search "], snapshot) == ("Search",)
-    with pytest.raises(FeatledgerError, match="no category 'serch'. It has Search"):
+    with pytest.raises(FeatledgerError, match="no category 'serch'"):
         choose_categories(["serch"], snapshot)

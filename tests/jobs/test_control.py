@@ -234,7 +234,7 @@ def test_after_a_pull_request_the_branch_goes_only_if_all_was_pushed(repo, proje
         tip = repo.git("rev-parse", job.branch if pushed else "HEAD")
         progress = {"pull_request": {"pushed": tip}, "ending": ["finished", "Merged."]}
         save_job(db, replace(job, pull_request="https://example.com/pull/1"), progress)
-    (command,) = parting_commands(drive(project, 1, Event()))
+    (command,) = parting_commands(drive(project, 1, Event())).values()
     subprocess.run(command, shell=True, cwd=repo.root, check=True)
     assert bool(repo.git("branch", "--list", job.branch)) is not pushed
 

@@ -8,7 +8,15 @@ from rich.text import Text
 
 from featledger.model.jobs import Job, Lane, Phase, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
-from featledger.views.jobs import chosen_work, count_tries, label_work, parting_commands, target, vcr, waiting_commits
+from featledger.views.jobs import (
+    chosen_work,
+    count_tries,
+    label_work,
+    parting_commands,
+    target,
+    vcr,
+    waiting_commits,
+)
 from featledger.views.labels import brief_vcr, clock
 from featledger.views.lanes import label_lane, lane_time, lane_try, lanes_of
 from featledger_cli.render.console import badge, console, literal, print_pairs

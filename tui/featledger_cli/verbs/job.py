@@ -15,7 +15,7 @@ _NO_JOB = "No job has run in this tree. `featledger run` starts one."
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_actions(parser, _ACTIONS, "`N` shows that job. With none, those under way, or else the latest")
-    parser.add_argument("--job", type=int, metavar="N", help="the job that is meant, if several are under way")
+    parser.add_argument("--job", type=int, metavar="N", help="which job, if several are under way")
 
 
 def run(args: Namespace) -> None:
