@@ -50,6 +50,7 @@ class Item:
     command: str | None
     strength: Strength | None
     not_built: str | None = None  # the evidence that this claim was never built
+    leased_to: tuple[int, int] | None = None  # the job and the worker that have it in hand
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,6 +175,7 @@ def _item(entry: Entry) -> Item:
         command=entry.item.command,
         strength=entry.strength,
         not_built=entry.not_built or None,
+        leased_to=(entry.holder.job, entry.holder.worker) if entry.holder else None,
     )
 
 

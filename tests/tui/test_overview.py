@@ -147,7 +147,7 @@ async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, o
             await person.until(lambda: "▶ Smoke" in person.row("blog"))
             assert (control.jobs_of(project)[0].setup.agent, control.jobs_of(shop.open())) == ("pi", ())
             await person.press("+")
-            await person.until(lambda: any("one job at a time" in text for text in person.toasts))
+            await person.until(lambda: any("no room for another" in text for text in person.toasts))
             assert person.app.parting().startswith("blog: job 1 is still running.\n")
         await person.until(lambda: "interrupted" in person.row("blog"))
         assert not person.app.parting()

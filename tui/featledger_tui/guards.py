@@ -187,8 +187,10 @@ def a_job(ui: "Workspace") -> str | None:
     return None if ui.job else f"No job is under way. {ACTIONS['new_job'].key} on the Run tab starts one."
 
 
-def no_job(ui: "Workspace") -> str | None:
-    return f"Job {ui.job.number} is {ui.job.state}, and a tree has one job at a time." if ui.job else None
+def room_for_job(ui: "Workspace") -> str | None:
+    from featledger.views.jobs import obstacle_to_another
+
+    return obstacle_to_another(ui.shown.jobs)
 
 
 def a_lesson(ui: "Workspace") -> str | None:
@@ -262,6 +264,8 @@ def wants_blame(ui: "Workspace") -> bool:
 
 def leads_somewhere(ui: "Workspace") -> bool:
     tab, finding = ui.deck.tab, ui.deck.tab.finding()
+    if tab is ui.deck.run:
+        return ui.deck.active is tab and (ui.deck.run.on_workers or ui.deck.run.job_to_follow is not None)
     if tab is ui.deck.timeline:
         return bool(ui.snapshot and tab.commit(ui.snapshot))
     return bool(finding and (tab.entry() or finding.members))

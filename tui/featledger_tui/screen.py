@@ -143,6 +143,8 @@ class MainScreen(Workspace):
     def _tick_job(self) -> None:
         if self.is_current and self.deck.run.is_counting:
             self._strip.redraw()
+            if self.deck.run.on_workers:
+                self.deck.run.refresh()
 
     def _headline_lines(self, width: int) -> list[Content]:
         if self._headline:
@@ -158,6 +160,8 @@ class MainScreen(Workspace):
         labels = {action.name: action.label for action in TABLE if in_footer(action, self)}
         if "pause_job" in labels and self.job and self.job.awaits_resume:
             labels["pause_job"] = "resume"
+        if "open" in labels and self.deck.tab is self.deck.run:
+            labels["open"] = "output" if self.deck.run.on_workers else "follow"
         return [footer(tuple(labels.items()), width)]
 
     def on_loaded(self, message: session.Loaded) -> None:

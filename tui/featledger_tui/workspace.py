@@ -63,7 +63,7 @@ class Workspace(Screen[None], inherit_bindings=False):
 
     @property
     def job(self) -> "Job | None":
-        return open_job(self.snapshot)
+        return open_job(self.snapshot and self.snapshot.following(self.deck.run.followed))
 
     def redraw(self) -> None:
         raise NotImplementedError

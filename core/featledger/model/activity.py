@@ -1,5 +1,6 @@
 """One thing that an agent did, or that we did to it."""
 
+from collections import Counter
 from typing import Literal
 
 from featledger.model.records import record
@@ -24,6 +25,8 @@ Kind = Literal[
     "job",  # what the loop did or decided
 ]
 
+_KEPT_OF_EACH = 60  # lines
+
 
 @record
 class Activity:
@@ -33,3 +36,13 @@ class Activity:
     text: str
     id: str | None = None  # of the item that it is about
     worker: int = 0  # in a job's feed; 0 is the coordinator
+
+
+def with_quiet_workers(latest: tuple[Activity, ...], earlier: tuple[Activity, ...]) -> tuple[Activity, ...]:
+    """A feed's latest lines, and the earlier ones of workers whom busier ones have crowded out of those."""
+    counts, kept = Counter(each.worker for each in latest), []
+    for each in earlier if latest else ():
+        if each.time < latest[-1].time and counts[each.worker] < _KEPT_OF_EACH:
+            counts[each.worker] += 1
+            kept.append(each)
+    return (*latest, *kept)

@@ -41,6 +41,15 @@ def read_words(words: Sequence[str], snapshot: Snapshot, *, plans: bool) -> Word
         raise UnknownItem(f"{error.message} To describe the job, use `--description TEXT`.") from None
 
 
+def read_choice(text: str, snapshot: Snapshot) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The ids and the categories in one text, with commas between them."""
+    known = {entry.item.category.casefold() for entry in snapshot.entries}
+    parts = [part.strip() for part in text.split(",") if part.strip()]
+    ids = [id for part in parts if part.casefold() not in known for id in split_ids(part, snapshot)]
+    categories = [part for part in parts if part.casefold() in known]
+    return choose_ids(ids, snapshot), choose_categories(categories, snapshot)
+
+
 def split_ids(text: str, snapshot: Snapshot) -> list[str]:
     """The ids in a text, between spaces or commas, unless all of it is one."""
     whole = text.strip().casefold()

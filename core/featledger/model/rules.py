@@ -122,7 +122,7 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
     unmet = _unmet_ids(entries) if any(entry.item.dependencies for entry in entries) else set()
     candidates = (
         in_state(entries, State.ACTIVE)
-        or _open_regressions(entries)
+        or [entry for entry in _open_regressions(entries) if not entry.holder]
         or [
             entry
             for entry in entries
@@ -137,7 +137,7 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
 
 
 def _is_waiting(entry: Entry) -> bool:
-    if entry.awaits_walk:
+    if entry.awaits_walk or entry.holder:
         return False
     # An unfamiliar word such as "deferred" may mean "not now", so only a missing status counts.
     return entry.state in _WAITING or (not entry.item.status_word and entry.state is State.UNKNOWN)
@@ -173,6 +173,8 @@ def _against_start(entry: Entry, snapshot: Snapshot) -> str | None:
         return None
     if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED:
         return f"{entry.id} is already passing. Verify it if you doubt that."
+    if entry.holder:
+        return f"Cannot start {entry.id}: {entry.holder} has it in hand. Take another, or stop that job."
     busy = snapshot.counts[State.ACTIVE] > 0
     if entry.proof is Proof.REGRESSED and not busy:
         return None

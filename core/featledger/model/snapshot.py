@@ -1,7 +1,7 @@
 """The snapshot: all that a front end shows, immutable and already decided."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,17 @@ if TYPE_CHECKING:
     from featledger.model.timeline import Timeline
 
 WALK_THROUGH_TRAILER = "Featledger-Walk-Through"
+
+
+@record
+class Holder:
+    """Who has the lease of an item."""
+
+    job: int
+    worker: int  # 0 for a job that works in a person's own tree
+
+    def __str__(self) -> str:
+        return f"worker {self.worker} of job {self.job}" if self.worker else f"job {self.job}"
 
 
 @record
@@ -50,6 +61,7 @@ class Entry:
     needs_eye: str = ""  # why only a walk-through can judge it, as an agent answered
     not_built: str = ""  # the evidence that this claim was never built; the core of a snapshot has none
     awaits_walk: str = ""  # a job built it and no test can prove it, for this reason
+    holder: Holder | None = None  # a job has it in hand, in another tree
 
     @property
     def id(self) -> str:
@@ -68,6 +80,8 @@ class Entry:
             return "false_claim"
         if self.not_built:
             return "never_built"
+        if self.holder and self.proof is Proof.NONE and self.state not in (State.BLOCKED, State.DEPRECATED):
+            return "leased"
         return self.state.value if self.proof is Proof.NONE else self.proof.value
 
 
@@ -153,6 +167,8 @@ class Snapshot:
     activity: "tuple[Activity, ...]" = ()  # of agents in this worktree, newest first
     jobs: tuple[Job, ...] = ()  # started from this tree or working in it, newest first
     feed: "tuple[Activity, ...]" = ()  # of `job`, newest first
+    feeds: "Mapping[int, tuple[Activity, ...]]" = field(default_factory=dict)  # of each open job
+    followed: int | None = None  # the open job that a person chose to see, if not the newest
     insights: tuple[Insight, ...] = ()  # those that wait for a person
     last_activity: float | None = None
     code_changed: float = 0.0  # when the code was last seen to change, on the monotonic clock
@@ -162,7 +178,14 @@ class Snapshot:
     @property
     def job(self) -> Job | None:
         """The job that the front ends show and steer."""
-        return current_job(self.jobs)
+        return next((job for job in self.jobs if job.number == self.followed), current_job(self.jobs))
+
+    def following(self, number: int | None) -> "Snapshot":
+        """The snapshot with that job as its `job`, for as long as it is open."""
+        if number is None or number not in self.feeds or (self.job and self.job.number == number):
+            return self
+        own = tuple(each for each in self.activity if not each.worker)  # the rest is of another job's workers
+        return replace(self, followed=number, feed=self.feeds[number], activity=own)
 
     @property
     def job_at_work(self) -> Job | None:

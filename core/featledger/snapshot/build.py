@@ -16,6 +16,7 @@ from featledger.project import Project
 from featledger.snapshot.findings.items import list_findings
 from featledger.snapshot.findings.reviews import list_reviews
 from featledger.snapshot.first_opening import finish_first_opening
+from featledger.snapshot.leased import mark_leased
 from featledger.snapshot.observation import Observation, observe, observe_unchanged
 from featledger.snapshot.proofs import Assessment, is_activated
 from featledger.store.choices import read_consent
@@ -119,6 +120,7 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
     """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof."""
     reading = assessment.reading
     entries = tuple(map(assessment.entry, reading.branch_state.keys, reading.ledger.items))
+    entries = mark_leased(entries, reading)
     states = Counter([entry.state for entry in entries])
     proofs = Counter([entry.proof for entry in entries])
     removed = sum(

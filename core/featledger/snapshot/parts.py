@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from featledger.model.findings import Finding, worst_first
@@ -41,6 +42,7 @@ class ActivityPart(NamedTuple):
     last_activity: float | None = None
     code_changed: float = 0.0
     has_tests: bool = False
+    feeds: "Mapping[int, tuple[Activity, ...]]" = MappingProxyType({})
 
 
 def assemble(

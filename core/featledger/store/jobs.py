@@ -63,6 +63,10 @@ def read_jobs(store: Store, tree: Path) -> tuple[Job, ...]:
     return tuple(_as_it_is(store, job) for job in jobs)
 
 
+def jobs_working_in(db: Connection, tree: Path) -> set[int]:
+    return {number for (number,) in db.execute("SELECT number FROM jobs WHERE root = ?", (_tree(str(tree)),))}
+
+
 def add_request(db: Connection, number: int, kind: Request, text: str = "") -> None:
     db.execute("INSERT INTO requests (job, kind, text) VALUES (?, ?, ?)", (number, kind, json.dumps(text)))
 

@@ -1,9 +1,10 @@
 """The labels and figures of a job."""
 
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
-from featledger.model.jobs import Job, JobState, Phase, Work
+from featledger.model.jobs import Job, JobState, Phase, Work, open_jobs
 from featledger.model.snapshot import Snapshot, Vcr
 from featledger.model.text import duration, name_some, plural, spaced
 from featledger.views.labels import Label, Tone
@@ -65,6 +66,14 @@ def spent(seconds: float) -> str:
 def is_elsewhere(job: Job, snapshot: Snapshot) -> bool:
     """Whether the job's results stay on another branch than this tree's."""
     return job.root != str(snapshot.root) and not job.setup.delivers
+
+
+def obstacle_to_another(jobs: Iterable[Job]) -> str | None:
+    """Why it is no use to set up a job beside these."""
+    for job in open_jobs(jobs):
+        if job.root == job.home:
+            return f"Job {job.number} is {job.state} in this very tree, which leaves no room for another."
+    return None
 
 
 def opening(job: Job, *, resumed: bool = False) -> str:

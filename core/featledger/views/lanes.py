@@ -8,6 +8,7 @@ from featledger.views.jobs import label_state, phase_name
 from featledger.views.labels import Label
 
 IDLE = Label("○", "dim", "idle")
+LANDING = Label("↓", "cool", "Land")
 
 
 def lanes_of(job: Job) -> tuple[Lane, ...]:
@@ -34,7 +35,7 @@ def label_lane(job: Job, lane: Lane) -> Label:
     if (state := _state(job, lane)) is not JobState.RUNNING:
         return label_state(state)
     if lane.phase is Phase.LAND:
-        return Label("↓", "cool", "Land")
+        return LANDING
     return Label("▶", "busy", phase_name(lane.phase))
 
 
@@ -57,3 +58,19 @@ def stopwatch(seconds: float) -> str:
 def busy_phases(job: Job) -> Counter[Phase]:
     """How many workers are in each phase. While none has an item, the job's own phase counts."""
     return Counter([lane.phase for lane in job.lanes if lane.key] or [job.phase])
+
+
+def job_doing(job: Job) -> tuple[Label, str]:
+    """What the job itself does beside its workers, and what that is about."""
+    if job.queue:
+        label, about = LANDING, landing_queue(job)
+    elif any(lane.key for lane in job.lanes):
+        return IDLE, "nothing to land"
+    else:
+        label, about = Label("▶", "busy", phase_name(job.phase)), job.in_hand.id if job.in_hand else ""
+    return label if job.state is JobState.RUNNING else label_state(job.state), about
+
+
+def landing_queue(job: Job) -> str:
+    """The ids that wait to land, the first on the left."""
+    return " ‹ ".join(job.queue)

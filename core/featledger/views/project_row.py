@@ -8,6 +8,7 @@ from featledger.model.alarms import Alarm, job_alarm, standing_alarms
 from featledger.model.items import State
 from featledger.model.jobs import Job
 from featledger.model.snapshot import Entry, Snapshot
+from featledger.views.jobs import obstacle_to_another
 from featledger.watch.watcher import ProjectFolder
 
 _LEAVE_NOTHING_TO_DO = ("finished", "job_ended")  # they ring, and the job's column says the rest
@@ -44,8 +45,8 @@ class ProjectRow:
         """Why it is no use to set up a job here now."""
         if self.folder.read_only:
             return "The overview is read-only: it changes nothing and runs nothing."
-        if self.job and not self.job.state.has_ended:
-            return f"Job {self.job.number} is {self.job.state}, and a tree has one job at a time."
+        if self.snapshot and (obstacle := obstacle_to_another(self.snapshot.jobs)):
+            return obstacle
         return self.problem or (None if self.snapshot else "The ledger has not been read yet.")
 
     @property

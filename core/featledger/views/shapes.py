@@ -86,6 +86,7 @@ def item(entry: Entry) -> Shape:
         "not_built": entry.not_built or None,
         "command": entry.item.command,
         "unsure": entry.item.unsure or None,
+        "lease": asdict(entry.holder) if entry.holder else None,
     }
 
 

@@ -1,19 +1,23 @@
 """Detecting changes to one project, and making a new snapshot after each. The watcher brings the threads."""
 
+import heapq
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from threading import Event, Lock
+from types import MappingProxyType
 
 from featledger.git.environment import Environment
 from featledger.git.head_probe import HeadProbe
-from featledger.model.activity import Activity
+from featledger.model.activity import Activity, with_quiet_workers
 from featledger.model.config import CONFIG_NAME, Config
 from featledger.model.errors import FeatledgerError, StoreError
-from featledger.model.jobs import Insight, Job, current_job
+from featledger.model.jobs import Insight, Job, current_job, open_jobs
 from featledger.model.notes import Backlog, Journal
 from featledger.model.pacing import urgently
 from featledger.model.snapshot import Snapshot
@@ -21,7 +25,7 @@ from featledger.notes.find import find_backlog, find_journal, note_folders
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.parts import ActivityPart, HistoryPart, NotesPart, assemble
-from featledger.store.activity import read_activity
+from featledger.store.activity import SHOWN, activity_path, read_activity
 from featledger.store.crash_log import explain
 from featledger.store.job_locks import is_alive
 from featledger.store.jobs import feed_file, read_insights, read_jobs
@@ -50,6 +54,7 @@ class ChangeDetector:
         self._problem: str | None = None
         self._seen: object = None
         self._last_edit = 0.0
+        self._holders: set[int] = set()  # the jobs whose leases `core` shows
         self._lock = Lock()  # a project changes threads as it comes on screen
 
     @cached_property
@@ -68,6 +73,8 @@ class ChangeDetector:
             running = core and core.latest_run and core.latest_run.running
             parts_changed = self._activity.reread() or history is not self._history
             self._history = history
+            if self._shows_dead_leases():
+                self.refresh_due.set()
             if seen != self._seen or self.refresh_due.is_set() or (running and self._code.just_scanned):
                 self.refresh_due.clear()
                 self._seen = seen
@@ -77,6 +84,10 @@ class ChangeDetector:
             elif parts_changed:
                 # A busy agent logs several lines a second, and none of them changes the core.
                 self._send()
+
+    def _shows_dead_leases(self) -> bool:
+        """A job that is killed gives its leases up without touching anything."""
+        return not self._problem and not all(is_alive(self.project.store, job) for job in self._holders)
 
     def _wait_for_checkout(self) -> None:
         repository, deadline = self.project.repository, time.monotonic() + _CHECKOUT_SECONDS
@@ -94,6 +105,7 @@ class ChangeDetector:
             if self.core is None:
                 self._on_problem(self._problem)
                 return
+        self._holders = {each.holder.job for each in self.core.entries if each.holder}
         run = self.core.latest_run
         times = [modified_at(path) for path in (self.project.ledger, *self._notes.found) if path]
         # Asked after the snapshot, so that it is never older than the commit shown.
@@ -114,7 +126,7 @@ class ChangeDetector:
         own = (
             project.ledger.resolve().parent,
             project.store.folder,
-            *([Path(self._activity.feed_path).parent] if self._activity.feed_path else []),
+            *(Path(path).parent for path in self._activity.feed_paths.values()),
             *note_folders(project.root, project.ledger),
             # HEAD's log grows with every commit.
             *([project.repository.git_dir / "logs"] if project.repository else []),
@@ -130,7 +142,8 @@ class ChangeDetector:
             self.scan_due.set()
             return True
         # Merely reading the store touches its folder, so only the stamp and the agents' logs count there.
-        return bool(paths & {str(store.stamp), self.project.activity_log, self._activity.feed_path})
+        logs = (*self._activity.log_paths, *self._activity.feed_paths.values())
+        return bool(paths & {str(store.stamp), *logs})
 
 
 class _Reader:
@@ -169,37 +182,59 @@ class _Notes(_Reader):
 
 
 class _Activity(_Reader):
-    """The agents' log, the jobs, the newest job's feed and the proposed insights."""
+    """The agents' log, the jobs, their feeds and the proposed insights."""
 
     _log: tuple[Activity, ...] = ()
     _jobs: tuple[Job, ...] = ()
-    _feed: tuple[Activity, ...] = ()
+    _feeds: Mapping[int, tuple[Activity, ...]] = MappingProxyType({})
     _insights: tuple[Insight, ...] = ()
 
     @property
-    def feed_path(self) -> str:
-        job = current_job(self._jobs)
-        return feed_file(self._project.store, job.number) if job else ""
+    def feed_paths(self) -> dict[int, str]:
+        """Of the open jobs, or else of the newest, by number."""
+        jobs = open_jobs(self._jobs) or self._jobs[:1]
+        return {job.number: feed_file(self._project.store, job.number) for job in jobs}
+
+    @property
+    def log_paths(self) -> dict[str, int]:
+        """The hooks' logs of this tree and of the workers' trees, each with its worker's number."""
+        job, folder = current_job(self._jobs), self._project.store.folder
+        lanes = {activity_path(folder, lane.root): lane.number for lane in job.lanes} if job else {}
+        return lanes | {self._project.activity_log: 0}
 
     def reread(self) -> bool:
         """Read what has changed, and say whether anything did."""
         before, store = self.part(), self._project.store
-        if self._changed("log", self._project.activity_log):
-            self._log = read_activity(self._project.activity_log)
         # A killed driver touches nothing: only its lock tells.
         alive = [is_alive(store, job.number) for job in self._jobs if not job.state.has_ended]
         if self._changed("jobs", store.stamp, also=alive):
             self._read_store()
-        if self._changed("feed", self.feed_path):
-            self._feed = read_activity(self.feed_path) if self._jobs else ()
+        if self._changed("log", *self.log_paths):
+            self._log = self._read_logs()
+        self._feeds = {number: self._read_feed(number, path) for number, path in self.feed_paths.items()}
         return self.part() != before
+
+    def _read_logs(self) -> tuple[Activity, ...]:
+        logs = [
+            [replace(each, worker=worker) if worker else each for each in read_activity(path)]
+            for path, worker in self.log_paths.items()
+        ]
+        return tuple(islice(heapq.merge(*logs, key=lambda each: -each.time), SHOWN))
+
+    def _read_feed(self, number: int, path: str) -> tuple[Activity, ...]:
+        before = self._feeds.get(number)
+        if not self._changed(f"feed {number}", path) and before is not None:
+            return before
+        return with_quiet_workers(read_activity(path), before or ())
 
     def part(
         self, last_edit: float = 0.0, code_changed: float = 0.0, has_tests: bool = False
     ) -> ActivityPart:
-        latest = max([last_edit, *(lines[0].time for lines in (self._log, self._feed) if lines)])
+        feeds, job = self._feeds, current_job(self._jobs)
+        latest = max([last_edit, *(lines[0].time for lines in (self._log, *feeds.values()) if lines)])
+        feed = feeds.get(job.number, ()) if job else ()
         return ActivityPart(
-            self._log, self._jobs, self._feed, self._insights, latest or None, code_changed, has_tests
+            self._log, self._jobs, feed, self._insights, latest or None, code_changed, has_tests, feeds
         )
 
     def _read_store(self) -> None:

@@ -31,6 +31,7 @@ def print_details(entry: Entry, snapshot: Snapshot, runs: Sequence[Run]) -> None
     as_written = f" (the file says “{item.status_word}”)" if item.status_word not in ("", entry.state) else ""
     facts = {
         "State": spaced(entry.state) + as_written,
+        "In hand": str(entry.holder or ""),
         "Proof": belief(entry),
         "Not built": entry.not_built,
         "Why": entry.note or item.blocker,

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from featledger.model.items import State
 from featledger.model.snapshot import Entry
 from featledger.model.text import one_line, printable, spaced
-from featledger.views.labels import LABELS
+from featledger.views.labels import LABELS, standing_word
 from featledger_cli.render.styles import style_of
 
 _WIDEST_ID = 24
@@ -59,8 +59,9 @@ def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, 
 
 
 def _word(entry: Entry) -> str:
-    unfamiliar = entry.standing == State.UNKNOWN and entry.item.status_word
-    return _fit(one_line(entry.item.status_word), _WIDEST_WORD) if unfamiliar else spaced(entry.standing)
+    if entry.standing == State.UNKNOWN and not entry.item.status_word:
+        return spaced(entry.standing)
+    return _fit(standing_word(entry), _WIDEST_WORD)
 
 
 def _fit(text: str, width: int) -> str:

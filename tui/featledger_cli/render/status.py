@@ -23,6 +23,7 @@ _ORDER = [
     "never_built",
     "failing",
     "active",
+    "leased",
     "blocked",
     "not_started",
     "unknown",

@@ -94,7 +94,7 @@ GROUPS = {
             "list",
             "List every item in file order.",
             ("list", "list --ledger plans/prd.json"),
-            "`[{id, key, title, description, steps, category, state, proof, command}]`",
+            "`[{id, key, title, description, steps, category, state, proof, command, lease}]`",
         ),
         Verb(
             "show",

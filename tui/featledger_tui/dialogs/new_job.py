@@ -14,9 +14,11 @@ from featledger.agents.clients.presets import PRESETS, command_for
 from featledger.jobs import control
 from featledger.jobs.preflight import cautions
 from featledger.model.errors import UsageError
+from featledger.model.job_choice import read_choice
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import spaced
+from featledger.snapshot.build import take_snapshot
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field, labelled, wait_for_keys
@@ -35,21 +37,36 @@ _LIMITS = {
     "max_minutes": "minutes",
     "max_cost": "dollars",
 }
-_WHOLE = ("tries", "max_iterations")
+_WHOLE = ("tries", "max_iterations", "workers")
+_PLACES = {"worktree": "Leave commits on the job's branch", "in_place": "Work in this very tree"}
+_WHERE = {
+    None: "Each agent has a worktree, and verified commits arrive on your branch. You can go on editing.",
+    True: "Each agent has a worktree, and verified commits stay on a new branch for you to merge.",
+    False: "One agent works and commits in this tree, which must be clean.",
+}
 _ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "evaluator"}
 
 
 def usual_setup(snapshot: Snapshot) -> Setup:
-    """The form's first values, without the last description: its items would be proposed twice."""
-    return replace(snapshot.job.setup, description="") if snapshot.job else snapshot.config.run
+    """The form's first values: the last job's, but for its work, and for a licence to work in this tree."""
+    configured = snapshot.config.run
+    if snapshot.job is None:
+        return configured
+    last = snapshot.job.setup
+    return replace(last, description="", ids=(), categories=(), worktree=last.worktree or configured.worktree)
 
 
 def typed_from(setup: Setup) -> Typed:
     limits = {name: f"{getattr(setup, name):g}" if getattr(setup, name) else "" for name in _LIMITS}
     ticks = {str(phase): phase in setup.phases for phase in OPTIONAL_PHASES}
-    return (
-        {"description": setup.description, "agent": setup.agent, "worktree": setup.worktree} | ticks | limits
-    )
+    places = {"worktree": setup.worktree is True, "in_place": setup.in_place}
+    texts = {
+        "description": setup.description,
+        "agent": setup.agent,
+        "workers": str(setup.workers),
+        "only": "",
+    }
+    return texts | places | ticks | limits
 
 
 def read_limit(name: str, typed: str) -> Any:
@@ -59,14 +76,20 @@ def read_limit(name: str, typed: str) -> Any:
         return int(text) if name in _WHOLE else float(text)
     except ValueError:
         kind = "a whole number" if name in _WHOLE else "a number"
-        raise UsageError(f"The limit on {_LIMITS[name]} must be {kind}, not “{text}”.") from None
+        raise UsageError(f"The limit on {_LIMITS.get(name, name)} must be {kind}, not “{text}”.") from None
+
+
+def _unit(word: str) -> Static:
+    return Static(line(word, DIM), classes="unit")
 
 
 class Tick(Static, can_focus=True):
     """A checkbox that reads without colour, which Textual's does not."""
 
     class Changed(Message):
-        pass
+        def __init__(self, tick: "Tick") -> None:
+            super().__init__()
+            self.tick = tick
 
     def __init__(self, label: str, value: bool) -> None:
         super().__init__()
@@ -78,7 +101,7 @@ class Tick(Static, can_focus=True):
     def _flip(self) -> None:
         self.value = not self.value
         self.refresh()
-        self.post_message(self.Changed())
+        self.post_message(self.Changed(self))
 
     def on_key(self, event: events.Key) -> None:
         # A binding would go to wherever keys that were typed ahead have taken the focus.
@@ -100,19 +123,21 @@ class NewJob(Sheet[bool]):
         self._problem, self._starting = "", False
         self._description = Area("What it is for. Only Plan needs it: a job works through the list.")
         self._fields = {"agent": Field(typed["agent"], f"{', '.join(PRESETS)}, or any command")}
+        self._fields["workers"] = Field(typed["workers"], "1")
+        self._fields["workers"].id = "workers"
+        self._fields["only"] = Field(typed["only"], "all items, or ids and categories with commas")
         self._fields |= {name: Field(typed[name], "any" if name != "tries" else "") for name in _LIMITS}
         self._ticks = {str(each): Tick(spaced(each).capitalize(), typed[each]) for each in OPTIONAL_PHASES}
-        self._ticks["worktree"] = Tick("Its own worktree and branch", typed["worktree"])
+        self._ticks |= {name: Tick(label, typed[name]) for name, label in _PLACES.items()}
         self._page = Page(self._paragraphs)
         self._page.can_focus = False
-        limits = (
-            (self._fields[name], Static(line(unit, DIM), classes="unit")) for name, unit in _LIMITS.items()
-        )
+        limits = ((self._fields[name], _unit(unit)) for name, unit in _LIMITS.items())
         super().__init__(
             labelled("Job", self._description, id="description"),
-            labelled("Agent", self._fields["agent"]),
+            labelled("Agent", self._fields["agent"], self._fields["workers"], _unit("workers")),
+            labelled("Items", self._fields["only"]),
             labelled("Phases", *(self._ticks[phase] for phase in OPTIONAL_PHASES)),
-            labelled("Where", self._ticks["worktree"]),
+            labelled("Where", *(self._ticks[name] for name in _PLACES)),
             labelled("Limits", *(part for pair in limits for part in pair), id="limits"),
             self._page,
         )
@@ -131,7 +156,15 @@ class NewJob(Sheet[bool]):
         self._typed.update((name, tick.value) for name, tick in self._ticks.items())
         self._page.rewrap()
 
-    on_input_changed = on_text_area_changed = on_tick_changed = _read
+    on_input_changed = on_text_area_changed = _read
+
+    def on_tick_changed(self, message: Tick.Changed) -> None:
+        places = [self._ticks[name] for name in _PLACES]
+        if message.tick in places and message.tick.value:
+            for tick in places:
+                tick.value = tick is message.tick
+                tick.refresh()
+        self._read()
 
     async def _settle(self) -> None:
         """Wait for the keys that are still queued for a field."""
@@ -151,13 +184,12 @@ class NewJob(Sheet[bool]):
         for name, (agent, reads) in commands.items():
             if agent:
                 yield fact(name, command_for(agent, project.root, project.store.folder, read_only=reads))
-        apart = typed["worktree"] or typed[Phase.PULL_REQUEST]
-        where = (
-            "on a new branch, in a worktree with its own ledger"
-            if apart
-            else "in this tree, which must be clean"
-        )
-        yield line(f"It commits once for each item, {where}. It goes on when you quit.", DIM)
+        yield line(f"{_WHERE[self._worktree()]} The job goes on when you quit.", DIM)
+
+    def _worktree(self) -> bool | None:
+        if self._typed["worktree"] or self._typed[Phase.PULL_REQUEST]:
+            return True
+        return False if self._typed["in_place"] else None
 
     def _setup(self) -> Setup:
         typed = self._typed
@@ -166,7 +198,8 @@ class NewJob(Sheet[bool]):
             description=typed["description"].strip(),
             agent=typed["agent"],
             phases=tuple(phase for phase in OPTIONAL_PHASES if typed[phase]),
-            worktree=typed["worktree"],
+            worktree=self._worktree(),
+            workers=self._number("workers") if typed["workers"] else 1,
             **{name: self._number(name) for name in _LIMITS},
         )
 
@@ -177,9 +210,15 @@ class NewJob(Sheet[bool]):
             self.set_focus(self._fields[name])
             raise
 
+    def _with_items(self, setup: Setup) -> Setup:
+        if not self._typed["only"]:
+            return setup
+        ids, categories = read_choice(self._typed["only"], take_snapshot(self._session.project))
+        return replace(setup, ids=ids, categories=categories)
+
     def _launch(self, setup: Setup) -> None:
         project = self._session.project
-        job = control.create(project, setup)
+        job = control.create(project, self._with_items(setup))
         control.launch(project, job.number)
         self._session.done(" ".join([f"Job {job.number} has started.", *cautions(project, job.setup)]))
 

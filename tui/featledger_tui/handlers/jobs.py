@@ -16,9 +16,11 @@ async def new(ui: "Workspace") -> None:
     def closed(started: bool | None) -> None:
         if started:
             ui.job_form = None
-            ui.deck.run.turn_to(0)
+            ui.deck.run.follow(None)
 
     ui.job_form = ui.job_form or typed_from(usual_setup(ui.shown))
+    if marked := ui.deck.features.marked:
+        ui.job_form["only"] = ", ".join(entry.id for entry in marked)
     await ui.app.push_screen(NewJob(ui.session, ui.shown.config.run, ui.job_form), closed)
 
 
@@ -39,7 +41,7 @@ async def stop(ui: "Workspace") -> None:
 
     assert ui.job
     number = ui.job.number
-    sequel = "Its agent is ended now. Finished items stay, and unfinished work is set aside on a branch."
+    sequel = "Its agents are ended now. Finished items stay, and unfinished work is set aside on a branch."
     dialog = Confirm("Stop the job", f"Stop job {number}?", sequel)
     await ui.app.push_screen(
         dialog, lambda yes: _control(ui, control.stop, number, "is stopping") if yes else None

@@ -44,6 +44,8 @@ async def open_row(ui: "Workspace") -> None:
         await close_filter(ui, keep=True)
     elif deck.tab is deck.timeline and ui.snapshot and deck.tab.commit(ui.snapshot):
         await diff(ui)
+    elif deck.tab is deck.run and (number := deck.run.job_to_follow):
+        deck.run.follow(number)
     elif deck.tab is deck.run and (proposed := deck.review):
         deck.activate(deck.attention)
         deck.attention.select(((proposed.kind, proposed.key), 1))

@@ -14,7 +14,7 @@ _STREAM_LAG = 30
 
 def merged(feed: Sequence[Activity], hooks: Sequence[Activity]) -> list[Activity]:
     """Merge the stream's lines with the hooks', newest first. Each stands for at most one other."""
-    streamed: dict[tuple[str, str], list[float]] = defaultdict(list)
+    streamed: dict[tuple[int, str, str], list[float]] = defaultdict(list)
     for each in feed:
         if each.kind in _TOLD_TWICE:
             streamed[_call(each)].append(each.time)
@@ -29,9 +29,9 @@ def merged(feed: Sequence[Activity], hooks: Sequence[Activity]) -> list[Activity
     return sorted([*feed, *reversed(kept)], key=lambda each: each.time, reverse=True)
 
 
-def _call(activity: Activity) -> tuple[str, str]:
+def _call(activity: Activity) -> tuple[int, str, str]:
     """What both sources say alike: the stream adds a command's purpose, and each words a tool's arguments."""
     text = one_line(activity.text[: 4 * _COMPARED])
     if activity.kind == "called":
-        return activity.kind, text.partition(" ")[0].rstrip(":")
-    return activity.kind, text.partition(" # ")[0][:_COMPARED]
+        return activity.worker, activity.kind, text.partition(" ")[0].rstrip(":")
+    return activity.worker, activity.kind, text.partition(" # ")[0][:_COMPARED]

@@ -4,12 +4,35 @@ import time
 
 from textual.content import Content
 
-from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
+from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, open_jobs
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, money, plural, shorten
-from featledger.views.jobs import is_elsewhere, label_job, phase_name, spent, vcr
+from featledger.views.jobs import (
+    chosen_work,
+    is_elsewhere,
+    label_job,
+    phase_name,
+    spent,
+    target,
+    vcr,
+    waiting_commits,
+)
 from featledger.views.labels import when
-from featledger_tui.styles import ACCENT, BLANK, BUSY, DIM, FAINT, WARN, hint, hints, joined, labelled, line
+from featledger.views.lanes import busy_phases, landing_queue
+from featledger_tui.styles import (
+    ACCENT,
+    BLANK,
+    BUSY,
+    COOL,
+    DIM,
+    FAINT,
+    WARN,
+    hint,
+    hints,
+    joined,
+    labelled,
+    line,
+)
 from featledger_tui.widgets.bar import fitting, spread
 
 _GAP = Content.styled(" · ", FAINT)
@@ -22,6 +45,12 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
     if waiting := _standing(job):
         way = _way_on(job, snapshot)
         lines.append(hints(waiting.truncate(max(1, 2 * width - 10 - way.cell_length), ellipsis=True), way))
+    if commits := waiting_commits(job):
+        lines.append(line(shorten(commits, 2 * width - 10), WARN))
+    if others := [each for each in open_jobs(snapshot.jobs) if each.number != job.number]:
+        also = (Content.assemble(f"Job {each.number} ", labelled(label_job(each))) for each in others)
+        lead, way = line("Also here:", DIM), line("choose it under Jobs", DIM)
+        lines.append(hints(lead + " " + joined(also, ", "), way).truncate(width, ellipsis=True))
     if job.notes and not job.state.has_ended:
         notes = f"{plural(len(job.notes), 'note')} for the next turn: {job.notes[-1]}"
         lines.append(line(shorten(notes, width), DIM))
@@ -54,26 +83,40 @@ def _summary(job: Job, width: int) -> Content:
         (f"Job {job.number} ", "bold"),
         labelled(label_job(job), bold=True),
         "  ",
-        line(shorten(setup.agent, width // 4), DIM),
+        line(shorten(setup.agent, width // 4) + f" ×{setup.workers}" * (setup.workers > 1), DIM),
         "  ",
-        line(shorten(setup.description, width)),
+        line(shorten(setup.description or chosen_work(job), width)),
     )
     return spread(left, joined(map(Content, figures), _GAP.plain), width)
 
 
 def _phases(job: Job, width: int) -> Content:
     shown = [phase for phase in Phase if phase not in OPTIONAL_PHASES or phase in job.setup.phases]
-    if job.phase is not Phase.TEST and not job.tries(phase=Phase.TEST):
+    busy, several = busy_phases(job), job.setup.workers > 1
+    if not (busy[Phase.TEST] or job.tries(phase=Phase.TEST)):
         shown.remove(Phase.TEST)
+    if job.root == job.home:
+        shown.remove(Phase.LAND)
     fill = "$primary" if job.state is JobState.RUNNING else "$warning"
     strip = Content()
     for phase in shown:
-        name = phase_name(phase)
+        name = phase_name(phase) + f" ×{busy[phase]}" * (busy[phase] > 1)
         # The brackets tell it without colour.
-        chip = (f"[{name}]", f"bold on {fill} 35%") if phase is job.phase else (name, DIM)
+        chip = (f"[{name}]", f"bold on {fill} 35%") if busy[phase] else (name, DIM)
         strip += Content.assemble((" › " if strip else "", FAINT), chip)
     room = width - strip.cell_length - 2
-    return spread(strip, _item(job, room), width) if room >= 8 else strip.truncate(width, ellipsis=True)
+    if room < 8:
+        return strip.truncate(width, ellipsis=True)
+    return spread(strip, _queue(job, room) if several else _item(job, room), width)
+
+
+def _queue(job: Job, room: int) -> Content:
+    if not job.queue:
+        return line(f"lands on {target(job)}", DIM).truncate(room, ellipsis=True)
+    ids, count = line(landing_queue(job), f"bold {COOL}"), line(f"{len(job.queue)} to land", COOL)
+    return fitting(
+        (line(f"to land on {target(job)}:", DIM) + " " + ids, line("to land:", DIM) + " " + ids, count), room
+    )
 
 
 def _item(job: Job, room: int) -> Content:
@@ -124,6 +167,9 @@ def job_badge(job: Job) -> Content:
     name = Content.assemble(label[:2], f"job {job.number} ")
     if job.state is not JobState.RUNNING or job.pausing:
         return name + label[2:] + (Content.styled(f" until {when(job.until)}", DIM) if job.until else "")
-    work = job.in_hand
-    doing = line(f"{phase_name(job.phase)} {work.id if work else ''}", f"bold {BUSY}")
+    work, held = job.in_hand, [lane.id or "" for lane in job.lanes if lane.key]
+    words = f"{phase_name(job.phase)} {work.id if work else ''}"
+    if len(held) > 1:
+        words = " ".join(held) if len(" ".join(held)) <= 20 else f"{len(held)} items in hand"
+    doing = line(words, f"bold {BUSY}")
     return name + doing.truncate(20, ellipsis=True)

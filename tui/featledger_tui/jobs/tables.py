@@ -8,7 +8,18 @@ from textual.content import Content
 from featledger.model.jobs import Ending, Job, JobState, Phase, Turn, Work
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import money, plural, spaced
-from featledger.views.jobs import count_tries, is_elsewhere, label_job, label_work, phase_name, spent, vcr
+from featledger.views.jobs import (
+    chosen_work,
+    count_tries,
+    is_elsewhere,
+    label_job,
+    label_work,
+    phase_name,
+    spent,
+    target,
+    vcr,
+    waiting_commits,
+)
 from featledger.views.labels import brief_vcr, clock, when
 from featledger_tui.jobs.view import View, fact, padded, table_line
 from featledger_tui.styles import BLANK, DIM, WARN, hint, labelled, line, prose
@@ -150,13 +161,16 @@ def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
     ]
     facts = {
         "Agent": setup.agent,
+        "Workers": str(setup.workers) if setup.workers > 1 else "",
+        "Only": chosen_work(job),
         "Planner": setup.planner,
         "Reviewer": setup.reviewer,
         "Evaluator": setup.evaluator,
         "Phases": ", ".join(map(phase_name, setup.phases)),
         "Limits": ", ".join(filter(None, limits)),
         "Started": clock(job.started),
-        "Branch": job.branch,
+        "Branch": target(job) if job.branch else "",
+        "Waiting": waiting_commits(job),
         "Worktree": job.root if is_elsewhere(job, snapshot) else "",
         "PR": job.pull_request,
     }

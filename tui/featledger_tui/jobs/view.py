@@ -15,6 +15,10 @@ Row = TypeVar("Row")
 class View(Generic[Row]):
     name: ClassVar[str]
 
+    def applies(self, snapshot: Snapshot) -> bool:
+        """Whether it is among the tab's lists now."""
+        return True
+
     def rows(self, snapshot: Snapshot) -> Sequence[Row]:
         raise NotImplementedError
 

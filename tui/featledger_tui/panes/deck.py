@@ -26,13 +26,17 @@ if TYPE_CHECKING:
     from featledger.project import Project
 
 WIDE = 110
+_LEAST_OUTPUT = 4  # lines of the pane under the workers' lanes
 
 
 def _only_agents_acted(before: Snapshot, now: Snapshot) -> bool:
     """Whether only the agents' activity differs, so that the other lists need no new rows."""
-    if (now.activity is before.activity and now.feed is before.feed) or now.entries is not before.entries:
+    is_quiet = now.activity is before.activity and now.feed is before.feed and now.feeds == before.feeds
+    if is_quiet or now.entries is not before.entries:
         return False
-    return now == replace(before, activity=now.activity, feed=now.feed, last_activity=now.last_activity)
+    return now == replace(
+        before, activity=now.activity, feed=now.feed, feeds=now.feeds, last_activity=now.last_activity
+    )
 
 
 class Deck(Widget):
@@ -46,6 +50,7 @@ class Deck(Widget):
         self.active: Pane = self.tab
         self.lower: Pane = self.detail  # the pane under the list on a narrow screen
         self.zoomed = False
+        self._lane_lines = 0
         self._shown: Snapshot | None = None
         self._has_diffs = False  # changed tests wait for review
 
@@ -81,6 +86,8 @@ class Deck(Widget):
             tab.is_open = tab is self.tab
             tab.show(snapshot)
         self.journal.show(snapshot)
+        if self._lane_lines:
+            self.lay_out()
         if self._has_diffs != any(review.is_test_review for review in snapshot.reviews):
             self._has_diffs = not self._has_diffs
             self.lay_out()
@@ -98,7 +105,12 @@ class Deck(Widget):
 
     def lay_out(self) -> None:
         wide = self.app.size.width >= WIDE
-        shown = [self.active] if self.zoomed else self._ring if wide else [self.tab, self.lower]
+        lanes = self.tab is self.run and self.run.on_workers
+        if lanes and self.active is self.tab:
+            self.lower = self.detail
+        alone = self.zoomed or (lanes and self.active is not self.tab)
+        shown = [self.active] if alone else self._ring if wide and not lanes else [self.tab, self.lower]
+        self._fit_lanes(lanes and not alone)
         self.set_class(len(shown) == 4, "-four")
         self.set_class(len(shown) == 2, "-two")
         long = self.active is self.timeline or (self.active is self.run and self.run.on_feed)
@@ -106,6 +118,18 @@ class Deck(Widget):
         self.set_class(len(shown) == 2 and self.tab is self.attention and self._has_diffs, "-long-detail")
         for pane in self.panes:
             pane.display = pane in shown
+
+    def _fit_lanes(self, shown: bool) -> None:
+        """Give the lanes the lines that they need, and their output the rest."""
+        room = max(4, (self.size.height or self.app.size.height) - _LEAST_OUTPUT)
+        lines = min(len(self.run.rows) + 2, room) if shown else 0
+        if lines != self._lane_lines:
+            self._lane_lines = lines
+            self.styles.grid_rows = f"{lines} 1fr" if lines else None
+
+    def on_resize(self) -> None:
+        if self._lane_lines:
+            self.lay_out()
 
     def activate(self, pane: Pane) -> None:
         if isinstance(pane, Tab):

@@ -102,7 +102,7 @@ class Headline:
 
     def bar(self, cells: int) -> Content:
         """The bar of standings. Each one that is present gets a cell, however rare."""
-        present = [word for word in (*PASSING, *_TROUBLE, "active") if self.standings[word]]
+        present = [word for word in (*PASSING, *_TROUBLE, "active", "leased") if self.standings[word]]
         shares = [(STANDINGS[word].stroke, STYLES[word], self.standings[word]) for word in present]
         rest = self.total - sum(count for _, _, count in shares)
         if rest > 0 or not shares:

@@ -119,6 +119,8 @@ def _other_fields(entry: Entry) -> Iterator[Paragraph]:
 
 def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     item = entry.item
+    if entry.holder:
+        yield field("In hand", hints(line(str(entry.holder)), hint("run", "shows it at work")))
     if entry.note:
         yield field(note_name(entry), prose(entry.note))
     if item.blocker and item.blocker != entry.note:

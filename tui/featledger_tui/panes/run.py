@@ -1,4 +1,4 @@
-"""The Run tab: one pane for the feed, the items, the jobs, the plan and the lessons.
+"""The Run tab: one pane for the workers, the feed, the items, the jobs, the plan and the lessons.
 
 It does no work, and imports little, until it is opened.
 """
@@ -45,24 +45,52 @@ class RunTab(Tab[Any]):
         super().__init__("run")
         self._project = project
         self._snapshot: Snapshot | None = None
-        self._index = 0
+        self._latest: Snapshot | None = None  # as it came, whichever job is followed
+        self._chosen: str | None = None  # the list that a person turned to; else the first
+        self._shown = ""
+        self.followed: int | None = None  # the job that a person chose; else the newest
         self.label(Content("Run"))
 
     @cached_property
-    def _views(self) -> "list[View[Any]]":
+    def _all_views(self) -> "list[View[Any]]":
         from featledger_tui.jobs.feed import FeedView
         from featledger_tui.jobs.proposals import LessonsView, PlanView
         from featledger_tui.jobs.tables import ItemsView, JobsView
+        from featledger_tui.jobs.workers import WorkersView
 
-        return [FeedView(), ItemsView(), JobsView(), PlanView(), LessonsView(self._project)]
+        return [WorkersView(), FeedView(), ItemsView(), JobsView(), PlanView(), LessonsView(self._project)]
+
+    @property
+    def _views(self) -> "list[View[Any]]":
+        snapshot = self._snapshot
+        return (
+            [view for view in self._all_views if view.applies(snapshot)] if snapshot else self._all_views[1:]
+        )
 
     @property
     def view(self) -> "View[Any]":
-        return self._views[self._index]
+        """The list that the rows are of."""
+        return next((view for view in self._all_views if view.name == self._shown), self._all_views[1])
 
     @property
     def on_feed(self) -> bool:
-        return self._index == 0
+        return self._shown in ("", "Feed")
+
+    @property
+    def on_workers(self) -> bool:
+        return self._shown == "Workers"
+
+    @property
+    def job_to_follow(self) -> int | None:
+        """The open job under the cursor in the list of jobs."""
+        job = self.selected if self._shown == "Jobs" else None
+        return job.number if job and not job.state.has_ended else None
+
+    def follow(self, number: int | None) -> None:
+        """Show that job at work, or with None the newest."""
+        self.followed, self._chosen = number, None
+        if self._latest:
+            self.show(self._latest)
 
     @property
     def lesson(self) -> "Insight | None":
@@ -80,15 +108,20 @@ class RunTab(Tab[Any]):
         return self.is_open and job is not None and job.state == "running"
 
     def show(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self._latest, self._snapshot = snapshot, snapshot.following(self.followed)
         if self.is_open:
             self.opened()
 
     def opened(self) -> None:
-        snapshot, view = self._snapshot, self.view
-        if snapshot is None:
+        if (snapshot := self._snapshot) is None:
             return
-        following = self.on_feed and self.cursor == 0
+        names = [view.name for view in self._views]
+        name = self._chosen if self._chosen and self._chosen in names else names[0]
+        turned, self._shown = name != self._shown, name
+        if turned:
+            self.rows = ()
+            self.rewind()
+        view, following = self.view, turned or (self.on_feed and self.cursor == 0)
         rows = view.rows(snapshot)
         self.when_empty = view.when_empty()
         self.set_rows([_COLUMNS, *rows] if rows and view.header(self.columns) else rows)
@@ -96,6 +129,8 @@ class RunTab(Tab[Any]):
             self.rewind()
         refused = sum(each.kind in ("denied", "caught") for each in snapshot.activity)
         self.label(self._title(snapshot), line(f"{refused} denied or caught", BAD) if refused else None)
+        if turned:
+            self.after_move()
 
     def _title(self, snapshot: Snapshot) -> Content:
         title = Content()
@@ -109,14 +144,12 @@ class RunTab(Tab[Any]):
         return title
 
     def turn_to(self, index: int) -> None:
-        self._index, self.rows = index % len(self._views), ()
-        self.rewind()
+        views = self._views
+        self._chosen = views[index % len(views)].name if index % len(views) else None
         self.opened()
-        self.rewind()
-        self.after_move()
 
     def turn(self, step: int) -> None:
-        self.turn_to(self._index + step)
+        self.turn_to(self._views.index(self.view) + step)
 
     def on_click(self, event: events.Click) -> None:
         before = event.x - _TITLE_STARTS
@@ -135,7 +168,7 @@ class RunTab(Tab[Any]):
         return strip_lines(self._snapshot.job, self._snapshot, width)
 
     def key_of(self, row: Any) -> Hashable:
-        return self._index, self.view.key_of(row)
+        return self._shown, self.view.key_of(row)
 
     def entry(self) -> Entry | None:
         row = self.selected
@@ -153,4 +186,4 @@ class RunTab(Tab[Any]):
         return super().render_line(y)
 
     def describe(self, row: Any, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
-        return self.view.describe(row, snapshot)
+        return self.view.describe(row, snapshot.following(self.followed))
