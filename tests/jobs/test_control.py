@@ -110,7 +110,7 @@ def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli,
     refused = cli("run", "--agent-command", HONEST)
     assert refused.code == 3 and "mine.txt" in refused.err
     done = cli("run", "--agent-command", HONEST, "--worktree", "--json")
-    assert done.code == 0 and "without your 1 uncommitted file" in done.err
+    assert done.code == 0 and "without your uncommitted code: mine.txt" in done.err
     assert repo.git("status", "--porcelain") == "?? mine.txt"
     subprocess.run(" && ".join(done.json["commands"]), shell=True, cwd=repo.root, check=True)
     assert repo.item("A")["status"] == "passing" and not Path(done.json["root"]).exists()

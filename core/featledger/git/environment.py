@@ -23,6 +23,9 @@ _MANIFESTS = frozenset(
     }
 )  # fmt: skip
 _SETTINGS = re.compile(r"\.env(?:rc|\..*(?<!\.sw[op])(?<!~))?|.+\.env|\.flaskenv|\.dev\.vars|\.pnp\.cjs")
+_PINS = re.compile(
+    r".+\.lockb?|.+-lock\.(?:json|yaml)|(?:requirements|constraints).*\.txt|go\.sum|setup\.cfg"
+)
 _NODE_LOCKS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity")
 # Other ignored folders are not searched for clones, since tests make throw-away ones there.
 _VENDORED = frozenset({"deps", "extern", "external", "lib", "libs", "packages", "third_party", "vendor"})
@@ -138,6 +141,12 @@ class Environment:
             return list(os.scandir(self._root + folder))
         except OSError:
             return []
+
+
+def is_manifest(name: str) -> bool:
+    """Whether this file says which libraries to install."""
+    base = name.rpartition("/")[2]
+    return base in _MANIFESTS or _PINS.fullmatch(base) is not None
 
 
 def outside_python(root: Path, variables: Mapping[str, str]) -> str | None:

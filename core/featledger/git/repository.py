@@ -141,6 +141,13 @@ def list_files(
     )
 
 
+def list_included(root: Path, patterns: str) -> list[str]:
+    """The ignored files that match a file of .gitignore patterns."""
+    matching = git(root, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
+    ignored = run_git(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode(matching))
+    return split_names(os.fsdecode(ignored.stdout))
+
+
 def files_holding(root: Path, texts: Sequence[str], *pathspecs: str, with_ignored: bool = False) -> list[str]:
     """The text files that hold one of these texts. It needs no repository. Raises GitError."""
     scope = () if with_ignored else ("--exclude-standard",)
@@ -184,6 +191,13 @@ def setting(root: Path, name: str) -> str:
 def user_name(root: Path) -> str:
     """The name that git would give the author of a commit. Empty if it has none."""
     return as_text(git_answer(root, "var", "GIT_AUTHOR_IDENT") or "").partition(" <")[0]
+
+
+def identity(root: Path) -> dict[str, str]:
+    """The variables with which another repository's commits get this one's author."""
+    name, _, rest = (git_answer(root, "var", "GIT_AUTHOR_IDENT") or "").partition(" <")
+    parts = {"NAME": name, "EMAIL": rest.partition(">")[0]}
+    return {f"GIT_{who}_{part}": text for who in ("AUTHOR", "COMMITTER") for part, text in parts.items()}
 
 
 def remote_names(root: Path) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
-from featledger.git.command import as_input, git, run_git
+from featledger.git.command import as_input, git, git_answer, run_git, split_names
 from featledger.git.commits import find_commit
 from featledger.git.objects import read_tree
 from featledger.git.repository import find_repository, list_files
@@ -26,7 +26,30 @@ def create_repository(root: Path, settings: Mapping[str, str]) -> None:
 
 def add_worktree(root: Path, folder: Path, branch: str) -> None:
     """Checks HEAD out in the folder, on a new branch."""
-    git(root, "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD")
+    git(
+        root, "-c", "submodule.recurse=false", "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD"
+    )
+
+
+def forget_worktree(root: Path, folder: Path) -> None:
+    """Drops the entry of a worktree whose folder is gone. `prune` would drop the person's own too."""
+    run_git(root, "worktree", "remove", "--force", str(folder))
+
+
+def delete_merged_branch(root: Path, branch: str) -> None:
+    """Deletes the branch if another has all of its commits, and no tree has it checked out."""
+    if (
+        git_answer(
+            root, "rev-list", "-1", f"refs/heads/{branch}", "--not", f"--exclude={branch}", "--branches"
+        )
+        == ""
+    ):
+        run_git(root, "branch", "--delete", "--force", branch)
+
+
+def has_loose_commits(root: Path) -> bool:
+    """Whether HEAD has commits that no branch or tag does."""
+    return bool(git(root, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"))
 
 
 def force_checkout(root: Path, target: str) -> None:
@@ -77,14 +100,32 @@ def commit_files(root: Path, names: Collection[str], message: str, timeout: floa
     return outcome
 
 
-def commit_on_branch(root: Path, branch: str, names: Collection[str], message: str) -> None:
+def commit_on_branch(
+    root: Path, branch: str, names: Collection[str], message: str, env: Mapping[str, str] = {}
+) -> None:
     """Commits these files on another branch, which starts at HEAD if it is new. No hook runs."""
     ref = f"refs/heads/{branch}"
     parent = find_commit(root, ref) or "HEAD"
     tree = write_tree(root, names, parent)
     if tree != git(root, "rev-parse", f"{parent}^{{tree}}").strip():
-        saved = git(root, "commit-tree", tree, "-p", parent, stdin=mask(message).encode(errors="replace"))
+        saved = git(
+            root, "commit-tree", tree, "-p", parent, stdin=mask(message).encode(errors="replace"), env=env
+        )
         git(root, "update-ref", ref, saved.strip())
+
+
+def start_branch(root: Path, branch: str) -> None:
+    """Makes the branch at HEAD, unless it exists."""
+    if not find_commit(root, f"refs/heads/{branch}"):
+        git(root, "update-ref", f"refs/heads/{branch}", "HEAD")
+
+
+def changed_on(root: Path, branch: str) -> list[str]:
+    """The files that the branch has changed since it left HEAD's history."""
+    listing = git_answer(
+        root, "diff", "--name-only", "--no-renames", "-z", f"HEAD...refs/heads/{branch}", "--"
+    )
+    return split_names(listing or "")
 
 
 def delete_branch(root: Path, branch: str) -> None:

@@ -52,10 +52,8 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
             f"A job commits its work, so it needs git and a first commit: {start}git add -A && git commit"
         )
     snapshot = take_snapshot(project)
-    if not setup.worktree:
+    if setup.in_place:
         _require_clean(project, repository)
-    elif project.committed(snapshot.head, project.name) is None:
-        raise Refused(f"A worktree starts from HEAD, which does not hold {project.name}. Commit it first.")
     if not snapshot.config_accepted:
         raise Refused(
             f"{CONFIG_NAME} has edits that no person has accepted, so no pass would count. "
@@ -75,10 +73,9 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
     said = list(_about_cost(setup))
     if setup.reviewers and Phase.PULL_REQUEST not in setup.phases:
         said.append("Reviewers are named, but the pull request phase is off, so nobody is asked.")
-    if setup.worktree and not resumed and project.repository and (changed := commits.changed(project)):
-        said.append(
-            f"The worktree starts from HEAD, without your {plural(len(changed), 'uncommitted file')}."
-        )
+    starts = project.repository and not (setup.in_place or resumed)
+    if starts and (changed := [name for name in commits.changed_code(project) if name != CONFIG_NAME]):
+        said.append(f"The agent starts from HEAD, without your uncommitted code: {name_some(changed, 3)}.")
     if Phase.PULL_REQUEST in setup.phases:
         unpushed = list_commits(project.root, "HEAD", unpushed=True) if project.head().commit else []
         if unpushed:
@@ -101,10 +98,12 @@ def _about_cost(setup: Setup) -> Iterator[str]:
 def _require_clean(project: Project, repository: Repository) -> None:
     for name, operation in _UNFINISHED.items():
         if (repository.git_dir / name).exists():
-            raise Refused(f"A {operation} is under way in this tree. Finish it, or use --worktree.")
+            raise Refused(
+                f"A {operation} is under way in this tree. Finish it, or let the job use a worktree."
+            )
     if changed := commits.changed(project):
         names = name_some(changed, 3)
         raise Refused(
             f"The tree has uncommitted changes ({names}), and a job never commits what is yours. "
-            "Commit or stash them, or use --worktree."
+            "Commit or stash them, or let the job use a worktree."
         )

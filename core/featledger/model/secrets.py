@@ -114,6 +114,11 @@ def mask(text: str) -> str:
     return "".join(pieces) + plain[done:] if pieces else text
 
 
+def holds_key(text: str) -> bool:
+    """Whether the text holds a private key, or a token in the shape that a known service issues."""
+    return bool(_SHAPES[0].search(text) or _SHAPES[-1].search(text))
+
+
 def learn_variables(variables: Mapping[str, str]) -> None:
     """From now on, masks the secrets among these variables too."""
     global _learnt

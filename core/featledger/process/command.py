@@ -14,6 +14,7 @@ from pathlib import Path
 from featledger.model.runs import Verdict
 from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.process import supervisor
+from featledger.process.borrowed import borrowed_around
 from featledger.process.environment import own_environment
 from featledger.process.log import RunLog
 
@@ -39,8 +40,12 @@ def run_command(
     on_output: Callable[[bytes], None],
     env: Mapping[str, str] = {},
     on_start: Callable[[int], None] = lambda supervisor_pid: None,
+    as_written: bool = False,
 ) -> Outcome:
-    """Runs a shell command to its end. However this returns or raises, no process that it started is left."""
+    """Runs a shell command to its end. However this returns or raises, no process that it started is left.
+
+    In a job's worktree, paths into the person's tree lead there: in the command too, unless `as_written`.
+    """
     began = time.monotonic()
     kept = RunLog(log)
     learn_variables(env)
@@ -57,7 +62,7 @@ def run_command(
     if cancel.is_set():
         return outcome(None, Verdict.CANCELLED)
     try:
-        process = _start(command, cwd, env)
+        process = _start(command, cwd, env, as_written)
     except (OSError, ValueError) as error:
         emit(f"Could not start the command: {error}\n".encode(errors="replace"))
         return outcome(supervisor.CANNOT_RUN)
@@ -73,15 +78,21 @@ def run_command(
     return outcome(exit_code) if exit_code >= 0 else outcome(None, stopped or Verdict.CANCELLED)
 
 
-def _start(command: str, cwd: Path, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+def _start(command: str, cwd: Path, env: Mapping[str, str], as_written: bool) -> subprocess.Popen[bytes]:
     ours = {"PAGER": "cat", "GIT_PAGER": "cat", supervisor.RUN_VARIABLE: os.urandom(8).hex()}
+    variables = {"TERM": "xterm-256color", **own_environment(), **ours, **env}
+    if borrowed := borrowed_around(cwd):
+        command, variables = (
+            command if as_written else borrowed.command(command),
+            borrowed.environment(variables),
+        )
     # Isolated, the supervisor can import nothing from the project, but must be told where psutil is.
     psutil = find_spec("psutil")
     libraries = [Path(psutil.origin).parents[1]] if psutil and psutil.origin else []
     return subprocess.Popen(
         [sys.executable, "-I", "-S", supervisor.__file__, command, *libraries],
         cwd=cwd,
-        env={"TERM": "xterm-256color", **own_environment(), **ours, **env},
+        env=variables,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -51,6 +51,7 @@ def run_agent(
             cancel=over,
             on_output=stream.feed,
             env=_with_featledger(env),
+            as_written=True,  # the agent may be a script that only the person's tree has
         )
     finally:
         prompt_file.unlink(missing_ok=True)

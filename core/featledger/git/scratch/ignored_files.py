@@ -8,7 +8,7 @@ from pathlib import Path
 
 from featledger.git.repository import list_files
 from featledger.git.scratch.checkout import Checkout
-from featledger.git.scratch.libraries import Libraries, is_environment
+from featledger.git.scratch.libraries import Libraries, is_library
 from featledger.git.scratch.mirror import is_compiled
 
 MOST_BYTES_COPIED = 50_000_000  # of one ignored file or folder
@@ -27,43 +27,21 @@ _OUTPUT = frozenset({".next", ".nuxt", ".output", ".svelte-kit", "_build", "obj"
 _BUILT_SUFFIXES = (".a", ".class", ".dylib", ".log", ".o", ".pyc", ".so", ".tsbuildinfo")
 
 
-class IgnoredFiles:
-    """The ignored files to link or copy into a checkout. They are chosen once, and installed for each run."""
+class Borrowable:
+    """The ignored files of a tree, sorted by what another checkout of it can take."""
 
-    def __init__(self, checkout: Checkout, libraries: Libraries, relocate: Callable[[str], str]) -> None:
-        self._libraries = libraries
-        self._checkout = checkout
-        self._root = checkout.source.root
-        self._relocate = relocate
-        self._links: dict[Path, dict[str, Path]] = defaultdict(dict)  # the targets, by folder and name
-        self._copies: list[Path] = []
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.libraries: list[Path] = []
+        self.links: list[Path] = []
+        self.copies: list[Path] = []
         self.left_out: list[str] = []  # what a check may miss: build output, and what is too large
         self.built: list[str] = []  # the other build output, which a check more seldom needs
         outer = None
-        for path in sorted(self._root / name for name in list_files(self._root, "ignored")):
+        for path in sorted(root / name for name in list_files(root, "ignored")):
             if outer is None or not path.is_relative_to(outer):
                 outer = path
                 self._choose(path)
-
-    def link_libraries(self) -> None:
-        for folder, links in self._links.items():
-            ours = self._checkout.root / folder.relative_to(self._root)
-            if ours.resolve().is_relative_to(self._checkout.root):
-                ours.mkdir(parents=True, exist_ok=True)
-                for name in links.keys() - os.listdir(ours):
-                    os.symlink(self._libraries.stand_in(links[name]), f"{ours}/{name}")
-
-    def copy_settings(self) -> None:
-        for path in self._copies:
-            if path.is_file() and (place := self._free_place(path)):
-                shutil.copy(path, place)
-                if ".env" in path.name:
-                    place.unlink()  # it may be read-only
-                    place.write_bytes(os.fsencode(self._relocate(os.fsdecode(path.read_bytes()))))
-        for submodule in self._checkout.submodules:
-            inner = IgnoredFiles(submodule, self._libraries, self._relocate)
-            inner.link_libraries()
-            inner.copy_settings()
 
     def _choose(self, top: Path) -> None:
         copies, size, waiting = [], 0, [top]
@@ -71,12 +49,10 @@ class IgnoredFiles:
             path = waiting.pop()
             if not os.access(path, os.R_OK):
                 continue
-            if path.name == "node_modules" and path.is_dir():
-                self._link_packages(path)
+            if is_library(path) and path.is_dir():
+                self.libraries.append(path)
             elif path.is_symlink():
-                self._links[path.parent][path.name] = path.resolve()
-            elif is_environment(path):
-                self._links[path.parent][path.name] = path
+                self.links.append(path)
             elif _is_built(path) or (path / ".git").exists():
                 if path.name in ("build", "dist", "out"):
                     self.left_out.append(str(path.relative_to(self._root)))
@@ -92,7 +68,50 @@ class IgnoredFiles:
             if size > MOST_BYTES_COPIED or len(copies) > MOST_FILES_COPIED:
                 self.left_out.append(str(top.relative_to(self._root)))
                 return
-        self._copies += copies
+        self.copies += copies
+
+
+def copy_setting(path: Path, place: Path, relocate: Callable[[str], str]) -> None:
+    """Copies a file. In an env file, the paths into the user's tree are turned to the checkout."""
+    shutil.copy(path, place)
+    if ".env" in path.name:
+        place.chmod(place.stat().st_mode | 0o200)
+        place.write_bytes(os.fsencode(relocate(os.fsdecode(path.read_bytes()))))
+
+
+class IgnoredFiles:
+    """The ignored files to link or copy into a checkout. They are chosen once, and installed for each run."""
+
+    def __init__(self, checkout: Checkout, libraries: Libraries, relocate: Callable[[str], str]) -> None:
+        self._libraries = libraries
+        self._checkout = checkout
+        self._root = checkout.source.root
+        self._relocate = relocate
+        self._links: dict[Path, dict[str, Path]] = defaultdict(dict)  # the targets, by folder and name
+        found = Borrowable(self._root)
+        self._copies, self.left_out, self.built = found.copies, found.left_out, found.built
+        for path in (*found.libraries, *found.links):
+            if path.name == "node_modules" and path.is_dir():
+                self._link_packages(path)
+            else:
+                self._links[path.parent][path.name] = path.resolve()
+
+    def link_libraries(self) -> None:
+        for folder, links in self._links.items():
+            ours = self._checkout.root / folder.relative_to(self._root)
+            if ours.resolve().is_relative_to(self._checkout.root):
+                ours.mkdir(parents=True, exist_ok=True)
+                for name in links.keys() - os.listdir(ours):
+                    os.symlink(self._libraries.stand_in(links[name]), f"{ours}/{name}")
+
+    def copy_settings(self) -> None:
+        for path in self._copies:
+            if path.is_file() and (place := self._free_place(path)):
+                copy_setting(path, place, self._relocate)
+        for submodule in self._checkout.submodules:
+            inner = IgnoredFiles(submodule, self._libraries, self._relocate)
+            inner.link_libraries()
+            inner.copy_settings()
 
     def _link_packages(self, folder: Path) -> None:
         """Links each package, so that what a run adds to the folder goes with its checkout."""

@@ -15,6 +15,10 @@ def is_environment(folder: Path) -> bool:
     return os.path.exists(folder / "pyvenv.cfg") or os.path.exists(folder / "conda-meta")
 
 
+def is_library(folder: Path) -> bool:
+    return folder.name == "node_modules" or is_environment(folder)
+
+
 class Libraries:
     """Brings the copy of each `node_modules` or Python environment up to date once, on first use.
 
@@ -67,9 +71,7 @@ class Libraries:
             return path
         name = path.relative_to(self._root)
         folders = (self._root / each for each in (*reversed(name.parents[:-1]), name))
-        library = next(
-            (each for each in folders if each.name == "node_modules" or is_environment(each)), None
-        )
+        library = next(filter(is_library, folders), None)
         if library is None or library == self._root:
             return checkout / name
         self._open()

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +13,9 @@ from threading import Event
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 _HUGE = 100_000_000  # a compiled file of this size is linked: a few, such as CUDA's, would fill the cache
 _SCRIPT_FOLDERS = ("bin", ".bin")
+_EDITABLE = re.compile(
+    r"/site-packages/(?:[^/]+\.(?:pth|egg-link)|_+editable[^/]*\.py|[^/]+/direct_url\.json)$"
+)
 
 
 def is_compiled(path: Path | str) -> bool:
@@ -18,10 +23,33 @@ def is_compiled(path: Path | str) -> bool:
         return file.read(4) in _COMPILED
 
 
-class Mirror:
-    """`record` holds each file's change times on both sides. No program can set those back."""
+def with_interpreter(script: bytes, old: str, new: str) -> bytes:
+    """A script of the library at `old`, for its copy at `new`. Installers write that path into them."""
+    script = script.replace(os.fsencode(old), os.fsencode(new))
+    first, _, rest = script.partition(b"\n")
+    if re.search(r"\s", new) and first.startswith(b"#!" + os.fsencode(f"{new}/bin/python")):
+        # A first line cannot name a path with a space. To Python, the shell's lines are one string.
+        program, *options = os.fsdecode(first[2:]).removeprefix(new).split()
+        start = shlex.join([new + program, *options])
+        return os.fsencode(f"#!/bin/sh\n'''exec' {start} \"$0\" \"$@\"\n' '''\n") + rest
+    return script
 
-    def __init__(self, library: Path, copy: Path, record: Path, stand_in: Callable[[Path], Path]) -> None:
+
+class Mirror:
+    """`record` holds each file's change times on both sides. No program can set those back.
+
+    `relocate` turns the paths in scripts and editable installs, for a copy that serves one checkout alone.
+    """
+
+    def __init__(
+        self,
+        library: Path,
+        copy: Path,
+        record: Path,
+        stand_in: Callable[[Path], Path],
+        relocate: Callable[[str], str] | None = None,
+    ) -> None:
+        self._relocate = relocate
         self._library, self._copy, self._record, self._stand_in = str(library), str(copy), record, stand_in
         self._scripts = {f"{library}/{name}" for name in _SCRIPT_FOLDERS}
         self._known: dict[str, str] = {}
@@ -99,12 +127,15 @@ class Mirror:
         self.size += status.st_size
 
     def _copy_file(self, path: str, place: str) -> None:
-        # Installers write the library's own path into the scripts that start its programs.
-        if os.path.dirname(path) in self._scripts and not is_compiled(path):
-            script = Path(path).read_bytes()
-            Path(place).write_bytes(script.replace(os.fsencode(self._library), os.fsencode(self._copy)))
-        else:
+        is_script = os.path.dirname(path) in self._scripts and not is_compiled(path)
+        if not (is_script or (self._relocate and _EDITABLE.search(path))):
             shutil.copyfile(path, place)
+            return
+        text = with_interpreter(Path(path).read_bytes(), self._library, self._copy)
+        # A strict editable install leads to links in the build folder, which the checkout lacks.
+        if self._relocate and b"/build/__editable__" not in text:
+            text = os.fsencode(self._relocate(os.fsdecode(text)))
+        Path(place).write_bytes(text)
 
 
 def _stamp(theirs: os.stat_result, ours: os.stat_result) -> str:

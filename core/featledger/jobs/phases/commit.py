@@ -17,7 +17,7 @@ from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot, walk_through_trailer
-from featledger.model.text import shorten
+from featledger.model.text import name_some, shorten
 from featledger.notes.journal.new_entry import add_note
 
 _REFUSED = "git refused the commit"
@@ -49,7 +49,7 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
     message = f"Unfinished: {_subject(context, task)}\n\n{why}\n"
     aside = task.aside if commits.set_aside(project, task.aside, message, spared(project, task)) else None
     if aside:
-        why = f"{why.rstrip('.')}. The half-done work is on the branch {aside}."
+        why = f"{why.rstrip('.')}. The half-done work is on {commits.where_set_aside(project, aside)}."
     if held := held_passes.for_review(task, context.job.in_hand):
         why = f"For review: {held} {why.replace(f' Last: held back: {task.held}', '')}"
     bound = entry_of(context.snapshot(), context.job.key) if task.test or task.offered else None
@@ -130,6 +130,8 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     snapshot = context.snapshot()
     commit = snapshot.head.commit or ""
     context.say("job", f"Committed {commit[:7]}: {subject}")
+    if secrets := commits.secrets(project):
+        context.say("job", f"Not committed, since it looks like a secret: {name_some(secrets)}")
     _close(context, snapshot, result, commit=commit)
     return Phase.SMOKE
 
@@ -146,6 +148,8 @@ def _is_in_doubt(context: JobContext, task: Task, entry: Entry) -> bool:
 
 def _commit(context: JobContext, names: list[str], subject: str, body: str, trailer: str = "") -> str | None:
     """Commits these files. Gives what git and its hooks printed, if they refused."""
+    if refusal := commits.submodule_refusal(context.project, names):
+        return refusal
     message = f"{shorten(subject, _SUBJECT_LENGTH)}\n\n{body}\n\nFeatledger-Job: {context.job.number}\n"
     message += trailer
     timeout = read_config(context.project.root).timeout

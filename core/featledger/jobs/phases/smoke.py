@@ -8,6 +8,8 @@ from featledger.jobs import held_passes, limits
 from featledger.jobs.context import Halt, JobContext, require_accepted_config
 from featledger.jobs.phases import questions
 from featledger.jobs.turns.prompts import output_of
+from featledger.jobs.worktree import home_project, prepare
+from featledger.jobs.worktree_trial import compare_with_home
 from featledger.model import rules
 from featledger.model.items import State
 from featledger.model.jobs import Phase, Work
@@ -21,11 +23,12 @@ _RETURNS = 2  # how often an item is taken up straight after the same other one
 def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
     progress = context.progress
     require_accepted_config(snapshot)
-    if context.job.setup.worktree and snapshot.config.setup and not progress.set_up:
-        problem = jobs.run_setup(context.project, snapshot.config, context.cancel)
+    if context.job.root != context.job.home and not progress.set_up:
+        project, home = context.project, home_project(context.project, context.job)
+        problem = prepare(project, home, context.cancel) or compare_with_home(project, home, context.cancel)
         context.raise_if_stopped()
         if problem:
-            raise Halt(f"The worktree cannot be used, since `setup` {problem}")
+            raise Halt(problem)
         progress.set_up = True
         snapshot = context.snapshot()
     red = jobs.check_project(context.project, context.cancel)

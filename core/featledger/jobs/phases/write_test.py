@@ -79,7 +79,8 @@ def _start_afresh(context: JobContext, task: Task, entry: Entry) -> None:
     if {turn.phase for turn in job.turns[task.first_turn :]} & {Phase.TEST, Phase.CODE} == {Phase.CODE}:
         branch = commits.free_branch(project, aside_stem(job, task))
         if commits.set_aside(project, branch, f"Coded first: {entry.id}", spared(project, task)):
-            context.say("job", f"The test comes first, so the work so far is kept on {branch}.")
+            where = commits.where_set_aside(project, branch)
+            context.say("job", f"The test comes first, so the work so far is kept on {where}.")
 
 
 def _ask(context: JobContext, task: Task, entry: Entry, env: dict[str, str], running: bool) -> Phase:

@@ -14,7 +14,7 @@ from featledger.gate.writes import read_if_there
 from featledger.git.commits import branches_ahead, is_ancestor
 from featledger.git.repository import status
 from featledger.git.tree_states import save_state
-from featledger.git.worktrees import discard_changes, force_checkout, write_tree
+from featledger.git.worktrees import discard_changes, write_tree
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Baseline, BeforeTurn, Task
@@ -104,8 +104,9 @@ def _branch(context: JobContext, base: str, ahead: list[str]) -> Iterator[str]:
         else:
             aside = commits.free_branch(project, f"job-{context.job.number}")
             kept = commits.set_aside(project, aside, said, spared(project, task) if task else ())
-            force_checkout(project.root, branch or base)
-            yield f"{said}, and was switched back." + f" What it changed there is on {aside}." * kept
+            commits.switch_back(project, branch or base)
+            where = f" What it changed there is on {commits.where_set_aside(project, aside)}." if kept else ""
+            yield f"{said}, and was switched back.{where}"
     subject = commits.fold(project, branch, base)
     if task and subject:
         task.subject = subject

@@ -1,4 +1,4 @@
-"""Makes any Python that a check starts import the scratch checkout's code, not the user's.
+"""Makes any Python that a check starts import the code of its checkout or worktree, not the user's.
 
 It runs in the project's interpreter, which may be old, so it keeps to the standard library and plain syntax.
 """
@@ -25,13 +25,16 @@ class Redirect:
         self._report = report
         self._finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
         prefixes = (os.path.realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix))
-        self._environments = tuple(prefix for prefix in prefixes if not self._root.startswith(prefix))
-        self._copies = self._installed_copies()
+        self._exempt = (
+            *(prefix for prefix in prefixes if not self._root.startswith(prefix)),
+            checkout + os.sep,
+        )
+        self._copies = self._installed_copies() if report else set()
 
     def moved(self, path: str) -> str | None:
         """Where the checkout has this part of the user's code. None for any other path."""
         real = os.path.realpath(path) + os.sep
-        if not real.startswith(self._root) or real.startswith(self._environments):
+        if not real.startswith(self._root) or real.startswith(self._exempt):
             return None
         parts = real[len(self._root) :].split(os.sep)
         # A strict editable install is a folder of links, which `find_spec` follows one by one.
@@ -72,20 +75,39 @@ class Redirect:
         return copies
 
 
+def _may_install(checkout: str, home: str | None) -> bool:
+    """Whether pip may write to this environment. `home` is the user's tree, in a job's worktree."""
+    prefix = os.path.realpath(sys.prefix)
+    # Even a dry run must fill its own throw-away build environment.
+    if prefix.startswith(checkout + os.sep) or any(
+        "pip-build-env-" in word for word in getattr(sys, "argv", ())
+    ):
+        return True
+    if home is None or sys.prefix == sys.base_prefix:
+        return False
+    return not prefix.startswith(home + os.sep) and prefix != os.environ.get("FEATLEDGER_SHARED_PYTHON")
+
+
 def _install() -> None:
-    redirect = Redirect(
-        *(os.environ[f"FEATLEDGER_SCRATCH_{name}"] for name in ("ROOT", "CHECKOUT", "REPORT"))
-    )
-    # We make pip's installs dry runs, but even a dry run must fill its own throw-away build environment.
-    if any("pip-build-env-" in word for word in getattr(sys, "argv", ())):
+    report, home = os.environ.get("FEATLEDGER_SCRATCH_REPORT", ""), None
+    if report:
+        roots = os.environ["FEATLEDGER_SCRATCH_ROOTS"].split("\n")
+        checkout = os.environ["FEATLEDGER_SCRATCH_CHECKOUT"]
+    else:
+        home = os.environ.get("FEATLEDGER_HOME_TREE")
+        roots, checkout = [home] if home else [], os.environ.get("FEATLEDGER_WORKTREE", "")
+    if _may_install(checkout, home):
         os.environ.pop("PIP_DRY_RUN", None)
-    # An environment that `setup` made in the checkout is ours to fill.
-    if os.path.realpath(sys.prefix).startswith(os.environ["FEATLEDGER_SCRATCH_CHECKOUT"] + os.sep):
-        os.environ.pop("PIP_DRY_RUN", None)
+    else:
+        os.environ["PIP_DRY_RUN"] = "1"
     here = os.path.dirname(__file__)
-    sys.path[:] = [redirect.moved(path) or path for path in sys.path if path != here]
-    sys.meta_path.insert(0, redirect)
-    sys.addaudithook(redirect.audit)
+    sys.path[:] = [path for path in sys.path if path != here]
+    for root in roots:
+        redirect = Redirect(root, checkout, report)
+        sys.path[:] = [redirect.moved(path) or path for path in sys.path]
+        sys.meta_path.insert(0, redirect)
+        if report:
+            sys.addaudithook(redirect.audit)
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
     if hidden and hidden.loader:
         hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
