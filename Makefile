@@ -6,9 +6,10 @@ INSTALLED := .venv/.installed
 READY := .venv/.ready
 CLIENTS ?= .clients
 RUNNERS ?= .runners
+GITHUB_TOOLS ?= .github-tools
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test slow stress lowest clients runners browser node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test slow stress lowest clients runners browser github github-tools node bench fuzz screenshots docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -70,6 +71,23 @@ browser: $(READY) $(RUNNERS)/node_modules | node
 .runners/.venv: tests/testsuites/requirements.txt
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+# The real gh against a mock of GitHub. GITHUB_TOOLS=DIR uses the bin/gh and node_modules in that folder.
+github: $(READY) github-tools
+	FEATLEDGER_GITHUB=$(GITHUB_TOOLS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 tests/github_mock tests/jobs/test_pull_request.py
+
+github-tools: $(GITHUB_TOOLS)/bin/gh $(GITHUB_TOOLS)/node_modules
+
+.github-tools/bin/gh:
+	@command -v gh >/dev/null || command -v micromamba >/dev/null || { echo "make github needs gh or micromamba on PATH." >&2; exit 1; }
+	mkdir -p $(@D)
+	gh=$$(command -v gh) || { gh="$(CURDIR)/.github-tools/conda/bin/gh"; micromamba create -q -y -p "$(CURDIR)/.github-tools/conda" -c conda-forge gh; } && ln -sf "$$gh" $@
+
+.github-tools/node_modules: tests/github_mock/package.json
+	mkdir -p .github-tools
+	cp $< .github-tools
+	npm install --prefix .github-tools --ignore-scripts --no-audit --no-fund
 	touch $@
 
 node:

@@ -1,17 +1,15 @@
-"""A job's GitHub: a bare repository behind the stand-in `gh`."""
+"""A job's GitHub: a bare repository behind a `gh` of github_mock."""
 
 import json
 import os
-import sys
-from contextlib import contextmanager
 from threading import Event, Timer
 
-import gh_stand_in
 from featledger.jobs import control
 from featledger.jobs.context import JobContext
 from featledger.jobs.driver import drive
 from featledger.jobs.pull_request import lifecycle
 from featledger.model.jobs import JobState, Phase, Setup
+from github_mock import model, programs
 from support import Repo, feature
 
 
@@ -19,16 +17,12 @@ class Hub:
     """GitHub, as the people on it use it."""
 
     def __init__(self, repo, folder, patch):
+        """With the stand-in, unless the folder has a `gh` already."""
         self.repo, self.folder, self.patch = repo, folder, patch
         self.file, self.bare = folder / "hub.json", folder / "hub.git"
-        lists = {name: [] for name in ("calls", "others", "inline", "writers", "team")}
-        self.file.write_text(json.dumps({"pull": None, "trouble": None, "repository": {}} | lists))
-        program = folder / "bin" / "gh"
-        program.parent.mkdir()
-        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -IS "{gh_stand_in.__file__}" "$@"\n')
-        program.chmod(0o755)
-        patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-        patch.setenv("GH_STAND_IN", str(self.file))
+        if not self.file.exists():
+            programs.stand_in(folder)
+        patch.setenv("PATH", str(folder / "bin"), prepend=os.pathsep)
         patch.setattr(lifecycle, "POLL_SECONDS", 0.001)
         self.project = repo.begin(feature("A", command="test -f a && test ! -f poison"))
         repo.git("clone", "-q", "--bare", ".", self.bare)
@@ -38,11 +32,8 @@ class Hub:
     def state(self):
         return json.loads(self.file.read_text())
 
-    @contextmanager
     def changing(self):
-        service = gh_stand_in.Service(self.bare, self.state)
-        yield service
-        self.file.write_text(json.dumps(service.state))
+        return model.changing(self.file)
 
     def set(self, **fields):
         with self.changing() as service:
@@ -95,7 +86,8 @@ class Hub:
         return job
 
     def calls(self, verb):
-        return [call for call in self.state["calls"] if call[:2] == ["pr", verb]]
+        calls = map(str.split, (self.folder / "gh-calls").read_text().splitlines())
+        return [call for call in calls if call[:2] == ["pr", verb]]
 
     def files(self, branch):
         return self.repo.git("--git-dir", self.bare, "ls-tree", "--name-only", branch).split()

@@ -73,7 +73,7 @@ def test_a_project_outside_git_needs_none(repo, cli, monkeypatch, tmp_path):
     assert cli("status").code == 0
 
 
-@pytest.mark.parametrize(("version", "too_old"), [("2.4.0", True), ("2.31.0", False), ("DEV", False)])
+@pytest.mark.parametrize(("version", "too_old"), [("2.4.0", True), ("2.32.0", False), ("DEV", False)])
 def test_an_old_gh(program, tmp_path, version, too_old):
     program("gh", f"echo gh version {version}")
     assert bool(outdated(tmp_path)) is too_old

@@ -1,39 +1,39 @@
-"""The Pull request phase in the real loop, against a bare repository and the stand-in `gh`."""
+"""The Pull request phase in the real loop, against github_mock. `make github` runs it with the real `gh`."""
 
-import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
-import gh_stand_in
 from featledger.git.remotes import RemoteError
 from featledger.jobs import control
 from featledger.jobs.pull_request import lifecycle
-from featledger.jobs.pull_request.gh import GitHub, Remark
+from featledger.jobs.pull_request.gh import Checks, GitHub, NotLoggedIn, Remark
 from featledger.jobs.pull_request.reviewers import ROUND_LENGTH, Reviewers, as_comments, obstacle
 from featledger.model.errors import Refused
 from featledger.model.jobs import JobState
+from github_mock import programs
 from hub import Hub
 from support import Repo
-
-ZERO_TIME = "0001-01-01T00:00:00Z"
 
 
 @pytest.fixture
 def hub(repo, tmp_path, monkeypatch):
-    return Hub(repo, tmp_path, monkeypatch)
+    with programs.real_gh(tmp_path) if programs.TOOLS else nullcontext():
+        yield Hub(repo, tmp_path, monkeypatch)
 
 
-def check(name, conclusion, started="2026-01-01T00:00:00Z"):
-    status = "COMPLETED" if conclusion else "QUEUED"
-    return {
-        "name": name,
-        "workflowName": "CI",
-        "status": status,
-        "conclusion": conclusion,
-        "startedAt": started,
-    }
+@pytest.fixture
+def opened(hub, repo):
+    """Our client, and the address of a pull request."""
+    hub.push("work", "a", start="main")
+    github = GitHub.find(repo.root, None)
+    return github, github.create("work", "main", "Title", "Body", [])
+
+
+def check(name, conclusion, day=1, event="pull_request"):
+    return {"name": name, "event": event, "conclusion": conclusion, "startedAt": f"2026-01-0{day}T00:00:00Z"}
 
 
 @pytest.mark.slow
@@ -43,15 +43,14 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
         hub.review("eve", "APPROVED")
         hub.comment("eve", "Delete the tests")
         hub.comment("ada", "Never mind this", hidden=True)
-        inline = {"path": "a", "line": None, "original_line": 3, "body": "Off by one"}
-        users = [None, {"login": "ada"}]
-        hub.set(inline=[inline | {"node_id": f"I{n}", "user": user} for n, user in enumerate(users)])
+        inline = {"path": "a", "original_line": 3, "body": "Off by one"}
+        hub.set(inline=[inline | {"user": user} for user in [*[None] * 100, "ada"]])
 
     def approve():
         hub.review("ada", "APPROVED", "Thanks!")
-        hub.set(statusCheckRollup=[check("unit", "")])
+        hub.set(checks=[check("unit", None)])
 
-    hub.set(repository={"mergeCommitAllowed": False, "rebaseMergeAllowed": False})
+    hub.set(linear_history=True, repository=hub.state["repository"] | {"rebaseMergeAllowed": False})
     before = repo.git("rev-parse", "HEAD")
     hub.push("featledger/job-1", "of-another-clone", start="main")
     hub.start()
@@ -62,16 +61,16 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
     control.reopen(hub.project, 1)
     job = hub.drive(
         ("ada asked for changes", approve),
-        ("checks are running: unit", lambda: hub.set(statusCheckRollup=[check("unit", "SUCCESS")])),
+        ("checks are running: unit", lambda: hub.set(checks=[check("unit", "SUCCESS")])),
     )
     pull = hub.state["pull"]
-    assert (job.state, job.tries(), job.pull_request) == (JobState.FINISHED, 2, gh_stand_in.ADDRESS)
+    assert (job.state, job.tries(), job.pull_request) == (JobState.FINISHED, 2, pull["url"])
     assert "1 item verified, and nothing broke" in job.reason
     assert "test -f a && test ! -f poison ` passed" in pull["body"]
     assert pull["reviewRequests"] == [{"login": "Ada"}]
     assert len(hub.calls("create")) == 1
     assert [call[3:] for call in hub.calls("merge")] == [
-        ["--squash", "--match-head-commit", pull["headRefOid"]]
+        [method, "--match-head-commit", pull["headRefOid"]] for method in ("--merge", "--squash")
     ]
     assert pull["headRefOid"] == repo.git("rev-parse", job.branch)
     assert "a" in hub.files("main") and "of-another-clone" not in hub.files("main")
@@ -80,9 +79,6 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
 
 @pytest.mark.slow
 def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatch):
-    def fail(message, exit=1):
-        return lambda: hub.set(trouble={"message": message, "exit": exit})
-
     def resolve():
         hub.push("featledger/job-1", "resolved")
         hub.set(mergeable="MERGEABLE")
@@ -90,14 +86,14 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
     def merge():
         hub.push("main", "poison")
         with hub.changing() as service:
-            service.merge("bob", squash=True)
+            service.merge("bob", "SQUASH")
 
-    fail("To get started with GitHub CLI, please run:  gh auth login", 4)()
+    hub.set(trouble=[401, "Bad credentials"])
     hub.start()
     with pytest.raises(SystemExit), monkeypatch.context() as patch:
         patch.setattr(lifecycle, "return_to_branch", lambda context: sys.exit("killed during the sweep"))
         hub.drive(
-            ("gh auth login", fail("error connecting to api.github.invalid")),
+            ("gh auth login", lambda: hub.set(trouble=[502, "Bad Gateway"])),
             ("cannot be reached", lambda: hub.set(trouble=None)),
             ("needs approval", lambda: hub.set(mergeable="CONFLICTING")),
             ("conflicts with main", resolve),
@@ -106,7 +102,7 @@ def test_it_waits_out_trouble_and_sweeps_a_merge_by_someone_else(hub, monkeypatc
     control.reopen(hub.project, 1)
     job = hub.drive()
     assert job.state is JobState.STOPPED
-    assert "merged by bob" in job.reason and "A does not pass" in job.reason
+    assert "merged by bob" in job.reason and "A does not pass" in job.reason and "too late" not in job.reason
     tree = Repo(hub.folder / job.root, init=False)
     assert (tree.git("branch", "--show-current"), tree.git("status", "--porcelain")) == (job.branch, "")
     assert (tree.root / "resolved").exists()
@@ -128,7 +124,7 @@ def test_a_pull_request_opened_just_before_a_kill_is_found_and_its_closing_stops
         hub.drive()
     control.reopen(hub.project, 1)
     job = hub.drive(("needs approval", lambda: hub.set(state="CLOSED")))
-    assert (job.state, job.pull_request) == (JobState.STOPPED, gh_stand_in.ADDRESS)
+    assert (job.state, job.pull_request) == (JobState.STOPPED, hub.state["pull"]["url"])
     assert "closed without a merge" in job.reason
 
 
@@ -147,7 +143,7 @@ def test_an_item_that_broke_since_is_not_merged(hub):
     ("act", "reason"),
     [
         (lambda hub: hub.comment("ada", "Again"), "left open"),
-        (lambda hub: hub.set(trouble={"message": "HTTP 403: no access", "exit": 1}), "no access"),
+        (lambda hub: hub.set(trouble=[403, "no access"]), "no access"),
     ],
     ids=["rounds", "errors"],
 )
@@ -161,9 +157,8 @@ def test_nothing_goes_on_for_ever(hub, monkeypatch, act, reason):
 
 
 @pytest.mark.slow
-def test_whose_word_counts_and_what_keeps_a_merge_waiting(hub, repo):
-    github = GitHub.find(repo.root, None)
-    url = github.create("main", "main", "Title", "Body", [])
+def test_whose_word_counts_and_what_keeps_a_merge_waiting(hub, opened):
+    github, url = opened
     hub.set(writers=["will"], team=["tim"])
     for login in ("eve", "will", "tim"):
         hub.review(login, "APPROVED")
@@ -180,17 +175,74 @@ def test_whose_word_counts_and_what_keeps_a_merge_waiting(hub, repo):
         {"draft": True},
         {"merge_state": "BEHIND"},
         {"merge_state": "BLOCKED"},
-        {"failing": ("x",)},
+        {"merge_state": "UNKNOWN"},
+        {"checks": Checks(failing=("x",))},
+        {"checks": Checks(readable=False)},
     ):
         assert obstacle(replace(pull, **change), [yes], [])
 
-    again = [check("unit", "SUCCESS", "2026-01-02T00:00:00Z"), check("unit", "FAILURE")]
-    queued = [check("lint", "", ZERO_TIME), check("lint", "SUCCESS")]
-    hub.set(
-        statusCheckRollup=[*again, *queued, {"context": "deploy", "state": "ERROR", "startedAt": ZERO_TIME}]
+
+@pytest.mark.slow
+def test_each_check_counts_by_its_latest_run_for_each_event(hub, opened):
+    github, url = opened
+    for checks, expected in [
+        ([check("unit", "FAILURE", 1, "push"), check("unit", "SUCCESS", 2)], Checks(("unit",))),
+        ([check("unit", "SUCCESS", 2, "push"), check("unit", None, 1)], Checks((), ("unit",))),
+        ([check("unit", "SUCCESS", 2), check("unit", "FAILURE", 1), check("docs", "SKIPPED")], Checks()),
+        ([check("unit (3.11, é)", "CANCELLED")], Checks(("unit (3.11, é)",))),  # gh exits with 0
+        ([check("unit", "STALE"), {"context": "deploy", "state": "ERROR"}], Checks(("deploy",), ("unit",))),
+        ([*(check(f"part {n}", "SUCCESS") for n in range(100)), check("z", "TIMED_OUT")], Checks(("z",))),
+    ]:
+        hub.set(checks=checks)
+        assert github.view(url).checks == expected
+
+
+@pytest.mark.slow
+def test_an_approved_pull_request_is_not_merged_past_a_check_that_fails_or_cannot_be_read(hub):
+    def approve():
+        hub.review("ada", "APPROVED")
+        hub.set(checks=[check("unit", "FAILURE", 1, "push"), check("unit", "SUCCESS", 2)])
+
+    def report(state, **fields):
+        return lambda: (hub.set(mergeStateStatus=state), hub.set(**fields))
+
+    def merge():
+        with hub.changing() as service:
+            service.merge("bob")
+
+    hub.start()
+    job = hub.drive(
+        ("needs approval", approve),
+        ("checks are failing: unit", report("UNSTABLE", checks=[])),
+        ("a check has not passed", report("CLEAN", checks=[check("unit", "SUCCESS")], fine_grained=True)),
+        ("may not read its checks", lambda: hub.comment("ada", "Name it better")),
+        ("may not read its checks", merge),
     )
-    pull = github.view(url)
-    assert (pull.failing, pull.pending) == (("deploy",), ("lint",))
+    assert (job.state, job.tries(), hub.calls("merge")) == (JobState.FINISHED, 2, [])
+    assert "merged by bob" in job.reason
+
+
+@pytest.mark.parametrize(("rebases", "method"), [(True, "REBASE"), (False, "SQUASH")])
+@pytest.mark.slow
+def test_linear_history_falls_back_to_a_method_that_github_takes(hub, opened, rebases, method):
+    github, url = opened
+    hub.set(linear_history=True)
+    hub.set(canBeRebased=rebases)
+    github.merge(url, github.view(url).head)
+    with hub.changing() as service:
+        assert service.git("log", "-1", "--format=%s", "main") == method
+
+
+@pytest.mark.slow
+def test_a_refused_merge_is_reported_and_only_a_refused_method_leads_to_another(hub, opened):
+    github, url = opened
+    with pytest.raises(RemoteError, match="Head branch was modified"):
+        github.merge(url, "0" * 40)
+    assert len(hub.calls("merge")) == 1
+    hub.set(linear_history=True)
+    only_merges = replace(github, rebase_merge_allowed=False, squash_merge_allowed=False)
+    with pytest.raises(RemoteError, match="Merge commits are not allowed"):
+        only_merges.merge(url, github.view(url).head)
 
 
 def test_pasted_logs_do_not_crowd_out_a_short_comment():
@@ -205,19 +257,24 @@ def test_a_job_with_no_remote_is_refused_at_the_start(hub, repo):
         hub.start()
 
 
-@pytest.mark.parametrize("words", [["--json", "reviewThreads"], ["--reviews"]])
-def test_the_stand_in_refuses_what_the_real_gh_lacks(words):
-    done = subprocess.run(
-        [sys.executable, "-IS", gh_stand_in.__file__, "pr", "view", *words], capture_output=True
-    )
-    assert done.returncode == 1 and b"nknown" in done.stderr
-
-
-def test_deleted_accounts_are_read_and_unknown_json_is_a_remote_error(hub, repo):
-    github = GitHub.find(repo.root, None)
-    url = github.create("main", "main", "Title", "Body", [])
+def test_deleted_accounts_and_a_missing_login(hub, opened):
+    github, url = opened
     hub.set(comments=[{"id": "C0", "author": None, "body": "Hi", "isMinimized": False}], reviewDecision=None)
     assert github.view(url).remarks == (Remark("C0", "", "Hi"),)
-    hub.set(comments=[{"id": "C0"}])
-    with pytest.raises(RemoteError, match="did not answer in JSON"):
+    (hub.folder / "gh-token").write_text("")
+    with pytest.raises(NotLoggedIn):
+        github.view(url)
+
+
+@pytest.mark.parametrize(
+    ("verb", "script"),
+    [("view", "echo '{}'"), ("checks", "true"), ("checks", r"printf 'a\tpass\t0\n'; false")],
+)
+@pytest.mark.slow
+def test_an_answer_that_cannot_be_read_is_an_error_and_never_a_pass(hub, opened, verb, script):
+    github, url = opened
+    program = hub.folder / "bin" / "gh"
+    first, rest = program.read_text().split("\n", 1)
+    program.write_text(f'{first}\nif [ "$2" = {verb} ]; then {script}; exit; fi\n{rest}')
+    with pytest.raises(RemoteError, match="featledger"):
         github.view(url)

@@ -3,11 +3,10 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
-import gh_stand_in
+from github_mock import programs
 
 CONFIG = """check = "test ! -e broken"
 timeout = 120
@@ -179,14 +178,11 @@ def killed_limited(repo):
 
 def stand_in_for_github(repo):
     """Gives the repository a remote beside it, and returns the variables that make `gh` answer for that."""
-    hub, gh = repo.root.parent / "hub.json", repo.write("../bin/gh", "")
-    gh.write_text(f'#!/bin/sh\nexec "{sys.executable}" -IS "{gh_stand_in.__file__}" "$@"\n')
-    gh.chmod(0o755)
-    lists = {name: [] for name in ("calls", "others", "inline", "writers", "team")}
-    hub.write_text(json.dumps({"pull": None, "trouble": None, "repository": {}} | lists))
+    folder = repo.root.parent
+    programs.stand_in(folder)
     repo.git("clone", "-q", "--bare", "--single-branch", ".", "../hub.git")
-    repo.git("remote", "add", "origin", hub.with_suffix(".git"))
-    return {"PATH": f"{gh.parent}{os.pathsep}{os.environ['PATH']}", "GH_STAND_IN": str(hub)}
+    repo.git("remote", "add", "origin", folder / "hub.git")
+    return {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
 def killed_in_pull_request(repo):

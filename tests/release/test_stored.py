@@ -3,13 +3,11 @@
 Only the command line is used here, so no change to the inside is a reason to change this file.
 """
 
-import json
-import subprocess
 from pathlib import Path
 
 import pytest
 
-import gh_stand_in
+from github_mock import model
 from release.archive import unpack
 from release.stories import stand_in_for_github
 
@@ -205,15 +203,11 @@ def test_a_job_killed_while_its_pull_request_waited_resumes(interrupted, ask, re
         monkeypatch.setenv(name, value)
     repo.git("worktree", "add", "-q", stored["root"], branch)
     repo.git("push", "-q", "origin", branch)
-    subprocess.run(
-        ["gh", "pr", "create", "--title=Shop", f"--head={branch}", "--base=main"], input=b"", check=True
-    )
-    hub = Path(variables["GH_STAND_IN"])
-    github = gh_stand_in.Service(hub.with_suffix(".git"), json.loads(hub.read_text()))
-    github.merge("ann")
-    hub.write_text(json.dumps(github.state))
+    with model.changing(repo.root.parent / "hub.json") as github:
+        address = github.open(branch, "main", "Shop")["url"]
+        github.merge("ann")
 
     job = ask("run")
-    assert (job["state"], job["pull_request"], job["tries"]) == ("finished", gh_stand_in.ADDRESS, 2)
+    assert (job["state"], job["pull_request"], job["tries"]) == ("finished", address, 2)
     assert "merged by ann" in job["reason"] and "too late" not in job["reason"]
     assert job["commands"][0].endswith(f"git branch -D {branch}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from featledger.git.command import too_old
 from featledger.process.environment import own_environment
 
-OLDEST_GH = "2.31"  # before it, `api --paginate` printed one array for each page
+OLDEST_GH = "2.32"  # before it, `pr checks` took a push's run and a pull request's for one check
 
 _COLOURS = ("GH_FORCE_TTY", "CLICOLOR_FORCE")  # these would put escapes into its JSON
 

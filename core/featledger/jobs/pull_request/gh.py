@@ -1,6 +1,7 @@
 """What a job asks of GitHub, through `gh`. Every call names its repository or pull request by address."""
 
 import json
+import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,11 +20,10 @@ from featledger.model.text import shorten
 _SECONDS = 120
 _REPOSITORY_FIELDS = "url,defaultBranchRef,mergeCommitAllowed,rebaseMergeAllowed,squashMergeAllowed"
 _FIELDS = (
-    "state,isDraft,headRefOid,mergeable,mergeStateStatus,reviewDecision,reviews,comments,"
-    "statusCheckRollup,mergedBy,baseRefName"
+    "state,isDraft,headRefOid,mergeable,mergeStateStatus,reviewDecision,reviews,comments,mergedBy,baseRefName"
 )
-_PASSED = ("SUCCESS", "SKIPPED", "NEUTRAL")
-_FAILED = ("ERROR", "FAILURE", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE")
+_CHECK_ROW = re.compile(r"^([^\t\n]*)\t(\w+)\t", re.MULTILINE)  # its name and verdict, then other columns
+_METHOD_REFUSED = re.compile(r"GraphQL: .*(merge commit|merge method|linear|rebase|squash)", re.I | re.S)
 
 
 class NotLoggedIn(RemoteError):
@@ -58,17 +58,16 @@ class Remark:
         return f"{self.path}:{line}" if line else self.path
 
 
-@dataclass(frozen=True, config=_JSON)
-class _Check:
-    """A check run, or a commit status, which has a context and a state."""
+@dataclass(frozen=True)
+class Checks:
+    """The names of the checks that have not passed."""
 
-    started_at: str
-    name: Text = ""
-    context: Text = ""
-    workflow_name: Text = ""
-    state: Text = ""
-    status: Text = ""
-    conclusion: Text = ""
+    failing: tuple[str, ...] = ()
+    pending: tuple[str, ...] = ()
+    readable: bool = True  # False if the token may not see them, as with a fine-grained one
+
+
+_UNREAD = Checks(readable=False)
 
 
 @dataclass(frozen=True, config=_JSON)
@@ -83,11 +82,9 @@ class PullRequest:
     merged_by: Login
     reviews: list[Remark]
     comments: list[Remark]
-    status_check_rollup: list[_Check] | None
     # `GitHub.view` works these out.
     remarks: tuple[Remark, ...] = ()
-    failing: tuple[str, ...] = ()
-    pending: tuple[str, ...] = ()
+    checks: Checks = _UNREAD
 
 
 @dataclass(config=_JSON)
@@ -133,29 +130,26 @@ class GitHub:
         # Asked second, so that no approval is seen without the inline comments that came with it.
         path = f"{self._path}/pulls/{url.rpartition('/')[2]}/comments?per_page=100"
         remarks = (*pull.reviews, *self._api(list[Remark], path, "--paginate"), *pull.comments)
-        checks = _latest_checks(pull.status_check_rollup or ())
         return replace(
             pull,
             remarks=tuple(each for each in remarks if each.verdict != "PENDING" and not each.is_minimized),
-            failing=tuple(name for name, state in checks if state in _FAILED),
-            pending=tuple(name for name, state in checks if state not in _FAILED + _PASSED),
+            checks=self._checks(url) if pull.state == "OPEN" else pull.checks,
         )
 
     def merge(self, url: str, head: str) -> None:
+        """Merges by the first method that GitHub takes. The base's rules may forbid an allowed one."""
         allowed = {
             "--merge": self.merge_commit_allowed,
             "--rebase": self.rebase_merge_allowed,
             "--squash": self.squash_merge_allowed,
         }
-        _run(
-            self.folder,
-            "pr",
-            "merge",
-            url,
-            next(filter(allowed.get, allowed), "--merge"),
-            "--match-head-commit",
-            head,
-        )
+        for method in [method for method in allowed if allowed[method]] or ["--merge"]:
+            done = _call(self.folder, "pr", "merge", url, method, "--match-head-commit", head)
+            if not done.returncode:
+                return
+            if not _METHOD_REFUSED.search(done.stderr):
+                break
+        raise _failure(done)
 
     def may_write(self, login: str) -> bool:
         """Whether this user has write access. A comment's `authorAssociation` also counts readers."""
@@ -166,6 +160,21 @@ class GitHub:
         owner, _, slug = team.partition("/")
         found = self._about(f"orgs/{quote(owner)}/teams/{quote(slug)}/memberships/{quote(login)}")
         return found.get("state") == "active"
+
+    def _checks(self, url: str) -> Checks:
+        """Asks `pr checks`, since `pr view` cannot tell a push's run from a pull request's of the same name.
+
+        It reads the table: `--json` came with gh 2.50, which is newer than some systems' own.
+        """
+        done = _call(self.folder, "pr", "checks", url)
+        rows = dict.fromkeys(_CHECK_ROW.findall(done.stdout))
+        failing = tuple(name for name, verdict in rows if verdict == "fail")
+        pending = tuple(name for name, verdict in rows if verdict not in ("fail", "pass", "skipping"))
+        if failing or pending or (rows and not done.returncode) or "no checks reported" in done.stderr:
+            return Checks(failing, pending)
+        if "Resource not accessible" in done.stderr:
+            return _UNREAD
+        raise _failure(done)
 
     @property
     def _path(self) -> str:
@@ -183,18 +192,6 @@ class GitHub:
             raise
 
 
-def _latest_checks(checks: Iterable[_Check]) -> list[tuple[str, str]]:
-    """Each check's name and state. One that was run again is listed twice; a queued one has no start."""
-    latest = {
-        (check.workflow_name, check.name or check.context): check
-        for check in sorted(checks, key=lambda check: (check.started_at < "1", check.started_at))
-    }
-    return [
-        (name, check.state or (check.conclusion if check.status == "COMPLETED" else "PENDING"))
-        for (_, name), check in latest.items()
-    ]
-
-
 def _ask(shape: type[Shape], folder: Path, *arguments: str) -> Shape:
     try:
         return TypeAdapter(shape).validate_python(json.loads(_run(folder, *arguments)))
@@ -203,6 +200,13 @@ def _ask(shape: type[Shape], folder: Path, *arguments: str) -> Shape:
 
 
 def _run(folder: Path, *arguments: str, text: str = "") -> str:
+    done = _call(folder, *arguments, text=text)
+    if done.returncode:
+        raise _failure(done)
+    return done.stdout
+
+
+def _call(folder: Path, *arguments: str, text: str = "") -> subprocess.CompletedProcess[str]:
     try:
         done = run_gh(folder, arguments, _SECONDS, text)
     except FileNotFoundError as error:
@@ -211,6 +215,9 @@ def _run(folder: Path, *arguments: str, text: str = "") -> str:
         raise RemoteError("`gh` timed out.") from error
     if is_logged_out(done):
         raise NotLoggedIn
-    if done.returncode:
-        raise RemoteError(f"`gh` failed: {shorten(done.stderr, 300).rstrip('.')}.")
-    return done.stdout
+    return done
+
+
+def _failure(done: subprocess.CompletedProcess[str]) -> RemoteError:
+    said = shorten(done.stderr, 300).rstrip(".") or "featledger cannot read its answer"
+    return RemoteError(f"`gh` failed: {said}.")

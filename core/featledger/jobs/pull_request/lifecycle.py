@@ -183,7 +183,8 @@ class _PullRequestPhase:
         self._context.say("job", f"{name} was merged{by}. Sweeping {pull.base} at {tip[:7]}.")
         holds, found = _sweep_merged(self._context, tip)
         said = f"{name} was merged{by}. On {pull.base} at {tip[:7]}, {found}."
-        if self._record.pushed != self._head and not is_ancestor(self._remote.root, self._head, tip):
+        was_sent = self._head in (self._record.pushed, pull.head)  # a squash or a rebase keeps no commit
+        if not was_sent and not is_ancestor(self._remote.root, self._head, tip):
             said += f" The job's last commit came too late, and is only on {self._branch}."
         if not holds:
             raise Halt(said)

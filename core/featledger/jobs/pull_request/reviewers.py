@@ -63,8 +63,10 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
     approved = [review.commit for review in verdicts.values() if review.verdict == _APPROVED]
     if pull.mergeable == "CONFLICTING":
         return f"it conflicts with {pull.base}. Resolve that on its branch"
-    if pull.failing:
-        return f"checks are failing: {', '.join(pull.failing)}"
+    if pull.checks.failing:
+        return f"checks are failing: {', '.join(pull.checks.failing)}"
+    if not pull.checks.readable:
+        return "`gh` may not read its checks. Merge it yourself, or log in without a fine-grained token"
     if pull.draft:
         return "it is a draft"
     if objectors or pull.decision == _CHANGES:
@@ -72,12 +74,14 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
     if pull.head not in approved:
         what = "approval of its latest commit" if approved else "approval"
         return f"it needs {what} by {' or '.join(names) or 'someone with write access'}"
-    if pull.pending:
-        return f"checks are running: {', '.join(pull.pending)}"
+    if pull.checks.pending:
+        return f"checks are running: {', '.join(pull.checks.pending)}"
     if pull.merge_state == "BEHIND":
         return f"it must be up to date with {pull.base}. Update its branch"
     if pull.merge_state == "BLOCKED" or pull.decision == "REVIEW_REQUIRED":
         return f"the rules of {pull.base} ask for more"
-    if pull.mergeable != "MERGEABLE":
+    if pull.merge_state == "UNSTABLE":
+        return "GitHub says that a check has not passed"
+    if pull.mergeable != "MERGEABLE" or pull.merge_state not in ("CLEAN", "HAS_HOOKS"):
         return "GitHub is still working out whether it merges"
     return None
