@@ -45,12 +45,14 @@ class Server(HTTPServer):
             "GIT_CONFIG_VALUE_0": str(self.file.with_suffix(".git")),
         }
 
-    def answer(self, request):
+    def answer(self, request, headers):
         self.requests.append(request)
         address = urlsplit(request.url)
         if address.netloc != f"api.{HOST}":
             self.faults.append(f"{request.method} {request.url} is for another host.")
             return rest.NOT_FOUND
+        if "Authorization" not in headers:
+            return rest.Reply(401, {"message": "Requires authentication"})
         with model.changing(self.file) as github:
             if trouble := github.state["trouble"]:
                 return rest.Reply(trouble[0], {"message": trouble[1]})
@@ -71,7 +73,8 @@ class Server(HTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = self.server.answer(rest.Request(self.command, self.path, json.loads(sent) if sent else None))
+        request = rest.Request(self.command, self.path, json.loads(sent) if sent else None)
+        reply = self.server.answer(request, self.headers)
         body = b"" if reply.body is None else json.dumps(reply.body).encode()
         kind = {"Content-Type": "application/json; charset=utf-8"} if body else {}
         self.send_response(reply.status)
