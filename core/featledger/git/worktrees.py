@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
-from featledger.git.command import as_input, git, git_answer, run_git, split_names
+from featledger.git.command import as_input, git, git_answer, literal, run_git, split_names
 from featledger.git.commits import find_commit
 from featledger.git.objects import read_tree
 from featledger.git.repository import find_repository, list_files
@@ -84,10 +84,21 @@ def commit_all(root: Path, message: str) -> None:
     git(root, "commit", "--message", message)
 
 
-def commit_files(root: Path, names: Collection[str], message: str, timeout: float, cancel: Event) -> Outcome:
-    """Commits these files alone, through the user's hooks, which may hang or start processes."""
+def commit_files(
+    root: Path,
+    names: Collection[str],
+    message: str,
+    timeout: float,
+    cancel: Event,
+    texts: Mapping[str, bytes] = {},
+) -> Outcome:
+    """Commits these files alone, through the user's hooks, which may hang or start processes.
+
+    `texts` are committed too, whatever the files of those names hold.
+    """
     reset(root)
     _stage(root, names)
+    stage_texts(root, texts)
     with temporary_folder() as folder:
         text, log = Path(folder, "message"), Path(folder, "log")
         text.write_text(mask(message), errors="replace")
@@ -101,12 +112,17 @@ def commit_files(root: Path, names: Collection[str], message: str, timeout: floa
 
 
 def commit_on_branch(
-    root: Path, branch: str, names: Collection[str], message: str, env: Mapping[str, str] = {}
+    root: Path,
+    branch: str,
+    names: Collection[str],
+    message: str,
+    env: Mapping[str, str] = {},
+    texts: Mapping[str, bytes] = {},
 ) -> None:
     """Commits these files on another branch, which starts at HEAD if it is new. No hook runs."""
     ref = f"refs/heads/{branch}"
     parent = find_commit(root, ref) or "HEAD"
-    tree = write_tree(root, names, parent)
+    tree = write_tree(root, names, parent, texts)
     if tree != git(root, "rev-parse", f"{parent}^{{tree}}").strip():
         saved = git(
             root, "commit-tree", tree, "-p", parent, stdin=mask(message).encode(errors="replace"), env=env
@@ -132,10 +148,13 @@ def delete_branch(root: Path, branch: str) -> None:
     git(root, "update-ref", "-d", f"refs/heads/{branch}")
 
 
-def write_tree(root: Path, names: Collection[str], parent: str = "HEAD") -> str:
-    """Writes the parent's tree with these files as they are now. The index is left alone."""
+def write_tree(
+    root: Path, names: Collection[str], parent: str = "HEAD", texts: Mapping[str, bytes] = {}
+) -> str:
+    """Writes the parent's tree with these files as they are now, or as in `texts`. The index stays."""
     with _temporary_index(root, parent) as index:
         _stage(root, names, index)
+        stage_texts(root, texts, index)
         return git(root, "write-tree", env=index).strip()
 
 
@@ -158,6 +177,14 @@ def discard_changes(root: Path, names: Collection[str]) -> None:
                 break
             folder.rmdir()
     git(root, "checkout-index", "--force", "--index", "-z", "--stdin", stdin=as_input(tracked))
+
+
+def stage_texts(root: Path, texts: Mapping[str, bytes], index: Mapping[str, str] = {}) -> None:
+    """Stages these contents. The files stay as they are."""
+    for name, data in texts.items():
+        blob = git(root, "hash-object", "-w", "--stdin", f"--path={name}", stdin=data).strip()
+        staged = git(root, "ls-files", "--stage", "--", *literal([name]), env=index)
+        git(root, "update-index", "--add", "--cacheinfo", staged[:6] or "100644", blob, name, env=index)
 
 
 def _stage(root: Path, names: Collection[str], index: Mapping[str, str] = {}) -> None:

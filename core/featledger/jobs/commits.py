@@ -11,6 +11,7 @@ from featledger.git import submodules, worktrees
 from featledger.git.code_files import code_filter
 from featledger.git.commits import find_commit, is_ancestor, list_commits, read_commit
 from featledger.git.repository import find_repository, identity, status
+from featledger.jobs.landing.records import laid_over, records_to_commit
 from featledger.model.config import LESSONS_NAME
 from featledger.model.secret_files import has_secret_name
 from featledger.model.secrets import holds_key
@@ -39,7 +40,7 @@ def secrets(project: Project) -> list[str]:
 def _changes(project: Project) -> dict[str, bool]:
     """Whether each looks like a secret. In a job's worktree, a tracked one holds only the agent's edit."""
     root, borrowed = project.root, borrowed_at(project.root)
-    counts, inner = _counts_in(root), submodules.checked_out(root)
+    counts, inner, laid = _counts_in(root), submodules.checked_out(root), laid_over(project)
     listed = [
         (letters, name) for letters, name in status(root) if name not in inner and not name.endswith("/")
     ]
@@ -49,7 +50,7 @@ def _changes(project: Project) -> dict[str, bool]:
     return {
         name: (new or not borrowed) and not project.is_record(name) and _is_secret(root, name, new)
         for name, new in is_new.items()
-        if name.lower() != LESSONS_NAME.lower()
+        if name.lower() != LESSONS_NAME.lower() and name not in laid
     } | dict.fromkeys(submodules.changed(root, counts) if inner else (), False)
 
 
@@ -150,7 +151,13 @@ def set_aside(project: Project, branch: str, message: str, spared: Collection[st
         if not code:
             break
         inner = set(submodules.checked_out(root)) & set(code)
-        worktrees.commit_on_branch(root, branch, [name for name in names if name not in inner], message)
+        worktrees.commit_on_branch(
+            root,
+            branch,
+            [name for name in names if name not in inner],
+            message,
+            texts=records_to_commit(project),
+        )
         for name in inner:
             worktrees.start_branch(root, branch)
             _set_submodule_aside(root, root / name, branch, message)

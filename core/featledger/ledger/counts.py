@@ -1,11 +1,12 @@
 """The counts in a ledger's header: which are wrong, and keeping the right ones right."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from featledger.ledger.jsontext import JsonPath
+from featledger.ledger.jsontext import JsonPath, value_at
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import fold, names, state_of
 from featledger.model.items import Item, State
@@ -135,6 +136,31 @@ def regroup(editor: "Editor", before: Ledger, after: Ledger, position: int | Non
             for key in (key for key, value in block.items() if type(value) is int and _is_count(key)):
                 if str(block[key]) == _figure(key, "", was, two_way=False):
                     editor.set_source((*path, key), _figure(key, "", now, two_way=False))
+
+
+def merged_count(path: JsonPath, ours: Ledger, theirs: Ledger, merged: Ledger) -> str | None:
+    """What the number at `path` should read after a merge, if it is a count that both sides have right."""
+    try:
+        written = [value_at(side.document.value, path) for side in (ours, theirs)]
+        ways = [_ways_to_count(side, path, json.dumps(written[0])) for side in (ours, theirs, merged)]
+    except (LookupError, TypeError):
+        return None
+    for our, their, figure in zip(*ways, strict=False):
+        if [json.loads(our), json.loads(their)] == written:
+            return str(figure)
+    return None
+
+
+def _ways_to_count(ledger: Ledger, path: JsonPath, like: str) -> list[str]:
+    key, block = str(path[-1]), value_at(ledger.document.value, path[:-1])
+    if not isinstance(block, dict) or key not in block:
+        return []
+    if not _is_count(key):
+        named = sum(fold(key) in (fold(item.category), fold(item.priority)) for item in ledger.items)
+        return [str(named)] if named else []
+    scope = next(filter(None, (_scope(ledger, item, path[:-1], block) for item in ledger.items)), [])
+    states = Counter(item.state for item in scope)
+    return [_figure(key, like, states, two_way) for two_way in (False, True)] if scope else []
 
 
 def _blocks(ledger: Ledger) -> Iterator[tuple[JsonPath, dict[str, Any]]]:

@@ -85,3 +85,11 @@ def advance_counters(editor: Editor, used: str) -> None:
     for path, held, number, ahead in _counters(editor.value):
         if number[1] in ("", new[1]) and (reached := int(new[2]) + ahead) > int(number[2]):
             editor.set(path, reached if type(held) is int else f"{number[1]}{reached:0{len(number[2])}}")
+
+
+def next_free_id(id: str, taken: Collection[str]) -> str:
+    """The first id after this one, in its style, that is not taken."""
+    stem = id.rstrip("0123456789")
+    digits = id[len(stem) :]
+    ids = (f"{stem}{n:0{len(digits)}}" if digits else f"{id}-{n}" for n in count(int(digits or 1) + 1))
+    return next(each for each in ids if each not in taken)

@@ -37,6 +37,7 @@ class ItemMeta:
     blame: Body | None = None
     needs_eye: list[str] = field(default_factory=list)  # the spec that no test can judge, and why
     block_edits: Body = field(default_factory=dict)  # what `block` did to its fields, for `unblock`
+    worked: float = 0  # when a job's latest work on it reached this branch's records
 
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
         """Notes a change of state, and clears whatever described the old state."""

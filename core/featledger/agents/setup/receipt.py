@@ -25,6 +25,9 @@ class Receipt:
     def is_unedited(self, path: Path, data: bytes | None) -> bool:
         return data is not None and self._rows.get(str(path), ("", None))[0] == _hash(data)
 
+    def paths(self) -> list[Path]:
+        return list(map(Path, self._rows))
+
     def original(self, path: Path) -> bytes | None:
         text = self._rows[str(path)][1]
         return None if text is None else text.encode("latin-1")

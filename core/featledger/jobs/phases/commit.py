@@ -9,6 +9,7 @@ from featledger.gate.writes import read_if_there
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits, held_passes
 from featledger.jobs.context import Halt, Interrupted, JobContext
+from featledger.jobs.landing.records import records_to_commit
 from featledger.jobs.progress import Task
 from featledger.jobs.task import aside_stem, entry_of, move_back, moved_to, spared, tries_used
 from featledger.jobs.turns.prompts import fenced
@@ -153,7 +154,8 @@ def _commit(context: JobContext, names: list[str], subject: str, body: str, trai
     message = f"{shorten(subject, _SUBJECT_LENGTH)}\n\n{body}\n\nFeatledger-Job: {context.job.number}\n"
     message += trailer
     timeout = read_config(context.project.root).timeout
-    outcome = commit_files(context.project.root, names, message, timeout, context.signal)
+    texts = records_to_commit(context.project, context.job.key)
+    outcome = commit_files(context.project.root, names, message, timeout, context.signal, texts)
     if outcome.exit_code == 0:
         return None
     if context.signal.is_set():
