@@ -108,7 +108,11 @@ def _receive(incoming: Incoming, draft: Draft) -> None:
         elif moved:
             state.meta(key).enter(None, time.time())
         if is_news(key, origin):
-            state.meta(key).worked = marks.peek(origin).worked
+            meta = state.meta(key)
+            meta.worked = marks.peek(origin).worked
+            if theirs[origin].state is State.PASSING and item.state is not State.PASSING:
+                # The commit says that it passes, and a person said otherwise. That is no regression.
+                meta.reopened, meta.regressed = True, None
         if was != item and state.peek(key).ours:
             lost = lost_edits(state.peek(key), item)
             state.meta(key).ours = {

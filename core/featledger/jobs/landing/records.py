@@ -37,6 +37,7 @@ class _Laid(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     branch: str  # the person's, whose edits reach the job
+    commit: str | None = None  # the one that they were laid over
     files: dict[str, bytes] = {}  # as they stood once the edits were laid
     common: dict[str, bytes] = {}  # the person's, as last taken or delivered
 
@@ -83,7 +84,12 @@ def take_curation(home: Project, tree: Project) -> None:
             mine = _parsed(tree, read_if_there(tree.root / tree.name)) or edits.ledger
         files[tree.name] = curation.lay_ledger(tree, db, edits, old, mine)
         common = {name: data for name, data in wanted.items() if data is not None}
-        _save(tree, _Laid(branch=laid.branch, files=files, common=common | {tree.name: edits.ledger.data}))
+        _save(
+            tree,
+            _Laid(
+                branch=laid.branch, commit=tip, files=files, common=common | {tree.name: edits.ledger.data}
+            ),
+        )
 
 
 def hand_records(job_tree: Project, worker: Project) -> None:
@@ -98,7 +104,7 @@ def hand_records(job_tree: Project, worker: Project) -> None:
             _put(worker, name, data, like=job_tree.root / name)
             files |= {} if data is None else {name: data}
         files[worker.name] = curation.copy_marks(job_tree, worker, db)
-        _save(worker, _Laid(branch=laid.branch, files=files, common=files))
+        _save(worker, _Laid(branch=laid.branch, commit=worker.head().commit, files=files, common=files))
 
 
 def laid_over(tree: Project) -> set[str]:
@@ -115,17 +121,21 @@ def records_to_commit(tree: Project, key: str | None = None) -> dict[str, bytes]
 
     The item with this key goes in as it now reads. Only files that then differ from HEAD are listed.
     """
-    laid = _read(tree)
+    laid = _read(tree) or _Laid(branch="")
     files: dict[str, bytes] = {}
-    for name, before in laid.files.items() if laid else ():
+    for name, before in laid.files.items():
         now = read_if_there(tree.root / name)
         if now is None or (now == before and not (key and name == tree.name)) or _stays_out(tree, name):
             continue
         own = _at(tree, "HEAD", name)
         if name == tree.name and own is not None:
             data = _own_ledger(tree, tree.parse(before), tree.parse(own), key) if _parsed(tree, now) else own
+        elif now == own:
+            continue
         else:
-            data = merge_notes(before, own or b"", now)
+            # In two steps, since HEAD may hold some of the changes by now.
+            under = _at(tree, laid.commit, name) or b""
+            data = merge_notes(under, own or b"", merge_notes(before, under, now))
         files |= {} if data == (own or b"") else {name: data}
     return files
 
