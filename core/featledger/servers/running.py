@@ -16,6 +16,7 @@ from featledger.process.command import run_command
 from featledger.process.temporary import temporary_folder
 from featledger.servers.address import Address, choose_address, fixed_port
 from featledger.servers.process import ServerProcess
+from featledger.servers.turns import turn_at_fixed_ports
 
 START_SECONDS = 120.0
 _REFERENCE = re.compile(rf"\$(?:({URL_VARIABLE}\w*)|\{{({URL_VARIABLE}\w*)\}})")
@@ -163,6 +164,10 @@ class Servers:
             if each.server.reset
         )
 
+    def turn_at_fixed_ports(self) -> AbstractContextManager[None]:
+        """A scratch checkout's turn is that of the tree which it was made from."""
+        return turn_at_fixed_ports((self.rival or self)._root, self.cancel)
+
     def outdate(self) -> None:
         """Says that the code changed, so that the next use starts the servers afresh."""
         self._outdated, self._needs = True, {}
@@ -178,6 +183,8 @@ class Servers:
     def _start(self) -> None:
         if self.rival and self.has_fixed_port:
             self.rival.close()
+        if self.has_fixed_port:
+            self._cleanup.enter_context(self.turn_at_fixed_ports())
         taken: set[int] = set()
         self._addresses = addresses = [choose_address(server, taken) for server in self.configs]
         self._logs = self._cleanup.enter_context(temporary_folder())

@@ -1,7 +1,8 @@
 """Giving checks the project's servers."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
@@ -14,6 +15,8 @@ from featledger.servers.address import fixed_port
 from featledger.servers.running import START_SECONDS, Servers
 from featledger.testsuites.results import CheckResult, Judgement
 
+# Without our servers, a browser test or a request brings its own, on a port that the project has fixed.
+_STARTS_OWN_SERVER = re.compile(r"\b(?:playwright|cypress|e2e)\b|(?:localhost|127\.0\.0\.1):\d")
 _LEAST_START_SECONDS = 15.0
 
 
@@ -38,11 +41,17 @@ def placeholders(config: Config) -> dict[str, str]:
     return dict.fromkeys(names, "http://127.0.0.1:0")
 
 
-def serving(servers: Servers | None, cwd: Path, *commands: str) -> AbstractContextManager[dict[str, str]]:
+@contextmanager
+def serving(servers: Servers | None, cwd: Path, *commands: str) -> Iterator[dict[str, str]]:
     """The servers' variables while these commands run, if one can need them. Raises ServerDown."""
     if servers and any(servers.needed_by(command, cwd) for command in commands):
-        return servers.serving()
-    return nullcontext({})
+        with servers.serving() as variables:
+            yield variables
+    elif servers and any(map(_STARTS_OWN_SERVER.search, commands)):
+        with servers.turn_at_fixed_ports():
+            yield {}
+    else:
+        yield {}
 
 
 def without_server(

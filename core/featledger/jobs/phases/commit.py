@@ -132,7 +132,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     commit = snapshot.head.commit or ""
     context.say("job", f"Committed {commit[:7]}: {subject}")
     if secrets := commits.secrets(project):
-        context.say("job", f"Not committed, since it looks like a secret: {name_some(secrets)}")
+        context.say("job", f"{name_some(secrets)} may hold secrets, and stayed uncommitted.")
     _close(context, snapshot, result, commit=commit)
     return Phase.SMOKE
 
