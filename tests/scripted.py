@@ -56,7 +56,8 @@ class Night:
         return f"bash {shlex.quote(str(self.desk / name))}"
 
     def create(self, script=HONEST, **setup):
-        project = self.repo.open()
+        """A job in the person's own tree, unless `worktree` is given: None is the product's default."""
+        project, setup = self.repo.open(), {"worktree": False} | setup
         return control.create(project, control.setup_for(project, agent=self.agent(script), **setup))
 
     def run(self, script=HONEST, **setup):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
+from featledger.model.jobs import Setup
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.codec import to_body, to_config
 from featledger.store.database import DamagedRow
@@ -27,12 +28,13 @@ def read_config(root: Path, cache: Path | None = None) -> Config:
     except OSError as error:
         raise ConfigError(f"Cannot read {CONFIG_NAME}: {error.strerror}.") from error
     # Validating loads pydantic, which takes longer than most commands do.
-    if cache and (body := read_cache(cache, data.hex())):
+    key = [data.hex(), repr(Setup())]  # with the defaults, which a cached config holds too
+    if cache and (body := read_cache(cache, key)):
         with suppress(DamagedRow):  # the fields have changed since
             return to_config(body)
     config = parse_config(data)
     if cache:
-        write_cache(cache, to_body(config), data.hex())
+        write_cache(cache, to_body(config), key)
     return config
 
 

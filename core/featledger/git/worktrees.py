@@ -56,6 +56,12 @@ def force_checkout(root: Path, target: str) -> None:
     git(root, "checkout", "--quiet", "--force", target, "--")
 
 
+def force_reset(root: Path, commit: str) -> None:
+    """Moves the branch, the index and the tracked files to the commit."""
+    reset(root, commit)
+    git(root, "reset", "--quiet", "--hard")
+
+
 def move_head(root: Path, branch: str | None, commit: str) -> None:
     """Points HEAD at the branch, or else at the commit. The files and the index stay as they are."""
     if branch:
@@ -142,6 +148,10 @@ def changed_on(root: Path, branch: str) -> list[str]:
         root, "diff", "--name-only", "--no-renames", "-z", f"HEAD...refs/heads/{branch}", "--"
     )
     return split_names(listing or "")
+
+
+def point_branch(root: Path, branch: str, commit: str) -> None:
+    git(root, "update-ref", f"refs/heads/{branch}", commit)
 
 
 def delete_branch(root: Path, branch: str) -> None:

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from featledger.config.loader import read_config
-from featledger.jobs import commits
-from featledger.jobs.progress import Progress, Task, TaskKind
+from featledger.jobs import commits, limits
+from featledger.jobs.progress import Progress, Task, TaskKind, UsageLimit
 from featledger.jobs.task import new_task
 from featledger.model.activity import Kind
 from featledger.model.alarms import job_alarm
@@ -24,8 +25,9 @@ from featledger.process.cancel import CancelToken
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.store.activity import add_activity
+from featledger.store.database import Connection
 from featledger.store.folders import make_folder
-from featledger.store.jobs import Requests, feed_file, read_requests, save_job
+from featledger.store.jobs import Requests, feed_file, load_job, read_requests, save_job
 from featledger.watch.alarms import notify
 from featledger.watch.file_probe import signature_at
 
@@ -54,8 +56,11 @@ def require_accepted_config(snapshot: Snapshot) -> None:
 
 
 class JobContext:
-    def __init__(self, project: Project, job: Job, progress: Progress, signal: Event) -> None:
+    def __init__(self, project: Project, job: Job, progress: Progress, signal: Event, home: Project) -> None:
         self.project = project  # in the tree that the job works in
+        self.home = home  # in the person's
+        self.worker = 0  # the coordinator
+        self.shunned: set[str] = set()  # the keys of items that this process takes no more
         self.job = job
         self.progress = progress  # every `save` saves it
         # A step sets this as its last act, if nothing has run since it took the snapshot. A wait drops it.
@@ -67,12 +72,43 @@ class JobContext:
     def task(self) -> Task | None:
         return self.progress.task
 
+    @property
+    def desk(self) -> Project:
+        """Where the person sees the job's results, and accepts its plan."""
+        return self.home if self.job.setup.delivers else self.project
+
+    @property
+    def shares_tree(self) -> bool:
+        """Whether a person may edit in the tree, so that what changes while the job rests is theirs."""
+        return not self.job.setup.delivers and self.job.phase is not Phase.LAND
+
+    @property
+    def poll_seconds(self) -> float:
+        return POLL_SECONDS
+
+    def whole(self) -> Job:
+        """The job with the turns of all its workers, which is what the limits are about."""
+        if self.job.phase is not Phase.LAND:
+            return self.job
+        with self.project.store.reading() as db:
+            return load_job(db, self.job.number)
+
+    def limit_reached(self, phase: Phase) -> str | None:
+        return limits.reached(self.whole(), phase)
+
+    def usage_limit(self) -> UsageLimit | None:
+        return self.progress.limited
+
+    def starting_turn(self) -> AbstractContextManager[None]:
+        """Held from the look at the limits until the turn is on the record."""
+        return nullcontext()
+
     def file(self, suffix: str) -> Path:
         """The path of one of the job's own files, in the store."""
         return self.project.store.folder / "jobs" / f"{self.job.number}.{suffix}"
 
-    def save(self, **changes: Any) -> None:
-        """Changes fields of the job, and saves it along with `progress`."""
+    def save(self, also: Callable[[Connection], None] | None = None, **changes: Any) -> None:
+        """Changes fields of the job, and saves it along with `progress`. `also` shares the transaction."""
         old, now = self.job, time.time()
         job = replace(old, **changes)
         job = replace(job, reason=mask(job.reason))
@@ -80,18 +116,22 @@ class JobContext:
             worked = now - old.since if old.state is JobState.RUNNING else 0
             job = replace(job, since=now, seconds=job.seconds + worked)
         with self.project.store.writing() as db:
-            save_job(db, job, self.progress.model_dump())
+            self.write(db, job)
+            if also:
+                also(db)
         self.job = job
         self._touch()
-        alarm = job_alarm(old, job)
+        alarm = None if self.worker else job_alarm(old, job)
         if alarm and (problem := notify(Path(job.home), alarm, time.time())):
             self.say("error", problem)
 
+    def write(self, db: Connection, job: Job) -> None:
+        save_job(db, job, self.progress.model_dump())
+
     def say(self, kind: Kind, text: str, source: str = "job") -> None:
-        held = self.job.in_hand
-        add_activity(
-            feed_file(self.project.store, self.job.number), source, kind, text, held.id if held else None
-        )
+        about = self.progress.order or self.job.in_hand
+        feed = feed_file(self.project.store, self.job.number)
+        add_activity(feed, source, kind, text, about.id if about else None, self.worker)
 
     def snapshot(self, known: Snapshot | None = None) -> Snapshot:
         """Takes a snapshot, unless a current one is `known`. Its VCR goes into the next save."""
@@ -122,13 +162,14 @@ class JobContext:
 
     def requests(self) -> Requests:
         with self.project.store.reading() as db:
-            return read_requests(db, self.job.number)
+            asked = read_requests(db, self.job.number)
+        return Requests(notes=asked.notes) if self.progress.ending else asked
 
     def raise_if_stopped(self) -> Requests:
         """Raises if a signal or a stop has come. Otherwise gives what a person has asked for."""
         if self.signal.is_set():
             raise Interrupted
-        if self._has_lost_store():
+        if self._has_lost_store() and not self.progress.ending:
             raise Halt("Its store was deleted, and with it the record of what a person accepted.")
         if (asked := self.requests()).stop:
             raise Halt("A person stopped it.")
@@ -157,7 +198,7 @@ class JobContext:
 
     def park_until(self, reason: str, is_settled: Callable[[], bool]) -> None:
         """Parks, and asks `is_settled` only after a write to the ledger, the backlog or the store."""
-        project = self.project
+        project = self.desk
         seen: list[str | None] | None = None
 
         def ready() -> bool:
@@ -175,7 +216,7 @@ class JobContext:
 
     def tree_trouble(self) -> str | None:
         """How the tree differs from what the job left when it last rested."""
-        if (left := self.progress.left) is None:
+        if (left := self.progress.left) is None or not self.shares_tree:
             return None
         if self.project.head().branch != self.job.branch:
             return f"The tree is no longer on {self.job.branch or 'a detached HEAD'}. Switch back."
@@ -185,6 +226,8 @@ class JobContext:
         except (LedgerError, ConfigError) as error:
             return error.message
         names = [name for name, held in commits.changed_code(self.project).items() if left.get(name) != held]
+        if not self.job.setup.in_place:  # the job brings the person's config along by itself
+            names = [name for name in names if name != CONFIG_NAME]
         more = f" and {len(names) - 1} more" * (len(names) > 1)
         advice = "Commit, stash or undo that, since a job never commits what is yours."
         return f"Someone changed {shorten(names[0], 80)}{more} meanwhile. {advice}" if names else None

@@ -16,12 +16,22 @@ from featledger.jobs import limits
 from featledger.jobs.preflight import require_ready, require_sound
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
-from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, current_job
+from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, open_jobs
 from featledger.process.environment import own_environment
 from featledger.project import Project
+from featledger.store.database import decoding
 from featledger.store.folders import open_private
 from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
-from featledger.store.jobs import add_request, drop_requests, load_job, next_number, read_jobs, save_job
+from featledger.store.jobs import (
+    add_request,
+    drop_requests,
+    load_progress,
+    load_record,
+    next_number,
+    read_jobs,
+    save_job,
+)
+from featledger.store.workers import drop_workers
 
 
 def jobs_of(project: Project) -> tuple[Job, ...]:
@@ -30,9 +40,13 @@ def jobs_of(project: Project) -> tuple[Job, ...]:
 
 
 def open_job(project: Project) -> Job | None:
-    """The one job of this tree that has not ended."""
-    job = current_job(jobs_of(project))
-    return job if job and not job.state.has_ended else None
+    """The newest job of this tree that has not ended."""
+    return next(iter(open_jobs(jobs_of(project))), None)
+
+
+def interrupted_job(project: Project) -> Job | None:
+    """The job that `run` would resume."""
+    return next((job for job in jobs_of(project) if job.state is JobState.INTERRUPTED), None)
 
 
 def open_number(project: Project) -> int:
@@ -77,7 +91,7 @@ def create_or_resume(project: Project, **overrides: Any) -> tuple[Job, bool]:
     """
     _require_permission(project, "start a job")
     with creating(project.store):
-        if earlier := open_job(project):
+        if earlier := interrupted_job(project):
             job = reopen(project, earlier.number, **overrides)
         else:
             job = _create(project, setup_for(project, **overrides))
@@ -90,7 +104,7 @@ def reopen(project: Project, number: int, **overrides: Any) -> Job:
     _require_permission(project, "resume a job")
     job = _require_open(project, number)
     if job.state is not JobState.INTERRUPTED:
-        raise Refused(_taken(job))
+        raise Refused(f"Job {job.number} is {job.state}, so there is nothing to resume.")
     setup = _overridden(job.setup, overrides)
     require_sound(setup)
     if setup.worktree != job.setup.worktree:
@@ -98,10 +112,11 @@ def reopen(project: Project, number: int, **overrides: Any) -> Job:
             f"Job {job.number} was interrupted, and cannot move to another tree. "
             "Resume it where it is with `featledger run`, or end it with `featledger job stop`."
         )
-    working_project(project, job)
+    if not _is_clearing(project, job):
+        working_project(project, job)
     with holding(project.store, job.number), project.store.writing() as db:
         drop_requests(db, number, "pause")
-        job = replace(load_job(db, number), setup=setup)
+        job = replace(load_record(db, number), setup=setup)
         save_job(db, job)
     return job
 
@@ -164,14 +179,23 @@ def stop(project: Project, number: int) -> Job:
         add_request(db, number, "stop")
     if job.state is not JobState.INTERRUPTED:
         return job_numbered(project, number)
-    if Path(job.root).is_dir():
+    if Path(job.root).is_dir() or _is_clearing(project, job):
         from featledger.jobs.driver import drive
 
         return drive(project, job.number, Event())
     job = replace(job, state=JobState.STOPPED, reason="Its worktree is gone.", since=time.time(), key=None)
     with holding(project.store, job.number), project.store.writing() as db:
         save_job(db, job)
+        drop_workers(db, job.number)
     return job
+
+
+def _is_clearing(project: Project, job: Job) -> bool:
+    """Whether it was interrupted as it removed its own worktree."""
+    from featledger.jobs.progress import Progress
+
+    with project.store.reading() as db, decoding():
+        return Progress.model_validate(load_progress(db, job.number)).clearing
 
 
 def wait_for_end(project: Project, number: int) -> Job:
@@ -205,12 +229,13 @@ def _create(project: Project, setup: Setup) -> Job:
         create_ledger(project.ledger.parent)
     setup = _overridden(setup, {})
     require_sound(setup)
-    if other := open_job(project):
-        raise Refused(_taken(other))
+    for other in open_jobs(jobs_of(project)):
+        if setup.in_place or other.root == str(project.root):
+            raise Refused(_taken(other))
     vcr = require_ready(project, setup).vcr
     with project.store.reading() as db:
         number = next_number(db)
-    root, branch = add_worktree(project, number) if setup.worktree else (project.root, project.head().branch)
+    root, branch = (project.root, project.head().branch) if setup.in_place else add_worktree(project, number)
     now = time.time()
     job = Job(
         number,
@@ -239,7 +264,9 @@ def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
         setup,
         phases=tuple(phase for phase in OPTIONAL_PHASES if phase in setup.phases),
         reviewers=tuple(setup.reviewers),
-        worktree=setup.worktree or Phase.PULL_REQUEST in setup.phases,
+        ids=tuple(setup.ids),
+        categories=tuple(setup.categories),
+        worktree=True if Phase.PULL_REQUEST in setup.phases else setup.worktree,
     )
 
 
@@ -260,4 +287,4 @@ def _taken(job: Job) -> str:
         advice = "Go on with `featledger job resume`, or end it with `featledger job stop`."
     else:
         advice = "`featledger job` shows it, and `featledger job stop` ends it."
-    return f"Job {job.number} is {job.state} in this tree, and a tree has one job at a time. {advice}"
+    return f"Job {job.number} is {job.state} in this tree, and a job that works in it must be alone. {advice}"

@@ -1,28 +1,35 @@
 """Running a job in this process: one step after another, saved in between."""
 
+import shlex
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from threading import Event
 
-from featledger.jobs import commits, held_passes
+from featledger.jobs import held_passes, sync
 from featledger.jobs.context import Halt, Interrupted, JobContext
+from featledger.jobs.crew import coordinator
+from featledger.jobs.crew.ending import clear_away
+from featledger.jobs.landing.queue import catch_up, recover
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify, write_test
 from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
-from featledger.jobs.turns.turn import close_interrupted_turn
-from featledger.jobs.worktree import working_project
+from featledger.jobs.remainder import what_is_left
+from featledger.jobs.takeover import last_alive, take_over
+from featledger.jobs.worktree import home_project, working_project
 from featledger.model.errors import FeatledgerError
-from featledger.model.items import State
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.secrets import mask
-from featledger.model.snapshot import Snapshot, list_ids
+from featledger.model.snapshot import Snapshot
+from featledger.model.text import plural
+from featledger.process.cancel import CancelToken
 from featledger.project import Project
 from featledger.store.database import decoding
 from featledger.store.job_locks import holding
-from featledger.store.jobs import load_job, load_progress
+from featledger.store.jobs import load_job, load_progress, load_record
+from featledger.store.workers import drop_workers
 
 _STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
     Phase.PLAN: plan.step,
@@ -32,6 +39,7 @@ _STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
     Phase.VERIFY: verify.step,
     Phase.REVIEW: review.step,
     Phase.COMMIT: commit.step,
+    Phase.LAND: coordinator.step,
     Phase.PULL_REQUEST: lifecycle.step,
     Phase.EVALUATE: evaluate.step,
 }
@@ -41,39 +49,40 @@ _IF_OFF = {
     Phase.PULL_REQUEST: Phase.EVALUATE,
     Phase.EVALUATE: None,
 }
-_DYING_SECONDS = 2.0  # for which the agent of a killed driver may still write
 
 
 def drive(project: Project, number: int, cancel: Event) -> Job:
     """Runs the job until it ends. Soon after `cancel` is set, it returns the job as `interrupted`."""
     with holding(project.store, number):
         with project.store.reading() as db, decoding():
-            job, progress = load_job(db, number), Progress.model_validate(load_progress(db, number))
+            job, progress = load_record(db, number), Progress.model_validate(load_progress(db, number))
         if job.state.has_ended:
             return job
-        context = JobContext(working_project(project, job), job, progress, cancel)
+        tree = project if progress.clearing else working_project(project, job)
+        home = tree if job.root == job.home else home_project(project, job)
+        context = JobContext(tree, job, progress, cancel, home)
         try:
-            _end(context, *_work(context))
+            if not progress.clearing:
+                _conclude(context, *_work(context))
+            _end(context)
         except Interrupted:
             context.say("job", "Interrupted. `featledger run` resumes it.")
-            return replace(context.job, state=JobState.INTERRUPTED, until=None)
+            return replace(context.whole(), state=JobState.INTERRUPTED, until=None)
         return context.job
 
 
 def _work(context: JobContext) -> tuple[JobState, str]:
     try:
-        _take_over(context)
+        _begin(context)
         phase = _first_that_is_on(context, context.job.phase)
         while phase and not context.progress.ending:
             context.save(phase=phase)
-            context.checkpoint()
+            if phase is not Phase.LAND:  # that one has its workers to pause too
+                context.checkpoint()
             phase = _first_that_is_on(context, _STEPS[phase](context, context.snapshot(context.passed_on)))
         if context.progress.ending:
             return context.progress.ending
-        return (
-            JobState.FINISHED,
-            f"{context.progress.pull_request_end} {_what_is_left(context.snapshot())}".strip(),
-        )
+        return JobState.FINISHED, f"{context.progress.pull_request_end} {what_is_left(context)}".strip()
     except (Halt, FeatledgerError, OSError) as error:
         # A Ctrl+C also reaches the git that we are running.
         if context.signal.is_set():
@@ -89,34 +98,25 @@ def _first_that_is_on(context: JobContext, phase: Phase | None) -> Phase | None:
     return phase
 
 
-def _take_over(context: JobContext) -> None:
-    """Takes over from an earlier driver, if there was one."""
-    job, alive = context.job, context.file("alive")
-    if not (context.progress.driven and alive.exists()):
+def _begin(context: JobContext) -> None:
+    """Gives a new job's tree the person's records, or takes over from an earlier driver."""
+    if (gone := last_alive(context)) is None:
+        if not context.progress.driven:
+            sync.lay_records(context)
         context.progress.driven = True
         context.save(since=time.time())
         return
-    gone = alive.stat().st_mtime
-
-    def is_a_persons(path: Path) -> bool:
-        with suppress(OSError):
-            return path.lstat().st_ctime > gone + _DYING_SECONDS
-        return False
-
+    context.say("job", f"Resumed in its {context.whole().phase.replace('_', ' ')} phase.")
     lifecycle.return_to_branch(context)
-    project = context.project
-    theirs = {name for name in commits.changed(project) if is_a_persons(project.root / name)}
-    worked = max(0, gone - job.since) if job.state is JobState.RUNNING else 0
-    context.job = replace(job, seconds=job.seconds + worked, since=time.time())
-    context.say("job", f"Resumed in its {job.phase.replace('_', ' ')} phase.")
-    close_interrupted_turn(context, gone, is_a_persons)
-    if context.progress.left is None:
-        changes = commits.changed_code(project)
-        context.progress.left = {name: held for name, held in changes.items() if name not in theirs}
+    if not context.job.setup.in_place:
+        recover(context)
+    take_over(context, gone)
 
 
-def _end(context: JobContext, state: JobState, reason: str) -> None:
+def _conclude(context: JobContext, state: JobState, reason: str) -> None:
+    """Winds up the work in hand, and words the ending."""
     context.progress.ending = state, reason
+    context.cancel = CancelToken(context.signal)  # a stop has had its effect
     context.save()
     try:
         reason += _wind_up(context)
@@ -127,40 +127,50 @@ def _end(context: JobContext, state: JobState, reason: str) -> None:
     # First, since an alarm keeps only the start.
     with suppress(FeatledgerError, OSError):
         reason = " ".join([*held_passes.awaiting_review(context.job, context.snapshot()), reason])
-    work = tuple(replace(each, result=each.result or "set_aside") for each in context.job.work)
-    context.say("job", f"{state.capitalize()}. {reason}")
-    pushed = context.progress.pull_request.pushed == context.project.head().commit
-    context.save(state=state, reason=reason, until=None, key=None, work=work, pushed=pushed)
-    context.file("ledger").unlink(missing_ok=True)
+    context.progress.ending, context.progress.clearing = (state, reason), True
+    context.save(pushed=context.progress.pull_request.pushed == context.project.head().commit)
 
 
 def _wind_up(context: JobContext) -> str:
-    """Leaves the tree clean. Gives what is to be added to the reason."""
+    """Leaves the tree clean, and delivers what it can. Gives what is to be added to the reason."""
     if context.tree_trouble():
         return " The tree is left as it is, since someone else has changed it."
-    if context.task and context.job.phase is Phase.COMMIT:
-        context.save(phase=commit.step(context, context.snapshot()))
-    if task := context.task:
-        context.save(left_unmended=task.kind != "item")
-        refusal = commit.put_aside(context, task, context.progress.own_reason, block=False)
-    else:
-        refusal = commit.commit_records(context, f"Record what job {context.job.number} found")
+    in_place, had_task = context.job.setup.in_place, context.task is not None
+    if not in_place:
+        recover(context)
+    refusal = commit.wind_up(context)
+    if not (refusal and had_task):
+        refusal = sync.commit_findings(context)
+    if not in_place:
+        coordinator.wind_up(context, context.progress.own_reason)
+        catch_up(context)
     context.snapshot()
     return " Git refused to commit the ledger and the journal." if refusal else ""
 
 
-def _what_is_left(snapshot: Snapshot) -> str:
-    left = [entry for entry in snapshot.entries if entry.state not in (State.PASSING, State.DEPRECATED)]
-    if not left:
-        return "Nothing is left to build."
-    blocked = [entry for entry in left if entry.state is State.BLOCKED]
-    unaccepted = [entry for entry in left if not entry.accepted and entry.state is not State.BLOCKED]
-    built = [entry for entry in left if entry.awaits_walk]
-    said = [
-        "Nothing is left to build." if built == left else "Nothing else can start.",
-        *([f"Waiting for a walk-through: {list_ids(built)}."] if built else []),
-        *([f"Blocked: {list_ids(blocked)}."] if blocked else []),
-        *([f"Not yet accepted: {list_ids(unaccepted)}."] if unaccepted else []),
-        *([] if snapshot.gate.open else [f"The gate is closed: {snapshot.gate.reason}."]),
-    ]
-    return " ".join(said)
+def _end(context: JobContext) -> None:
+    assert context.progress.ending
+    job, (state, reason) = context.job, context.progress.ending
+    try:
+        kept = clear_away(context)
+    except (FeatledgerError, OSError) as error:
+        if context.signal.is_set():
+            raise Interrupted from error
+        kept = [f"Its worktrees could not all be removed: {error}"]
+    reason = " ".join([*_waiting_commits(job), *kept, reason])
+    with context.home.store.reading() as db:
+        turns = load_job(db, job.number).turns
+    work = tuple(replace(each, result=each.result or "set_aside") for each in job.work)
+    context.say("job", f"{state.capitalize()}. {reason}")
+    dismiss = partial(drop_workers, job=job.number)
+    context.save(also=dismiss, state=state, reason=reason, until=None, key=None, work=work, turns=turns)
+    for copy in context.file("ledger").parent.glob(f"{job.number}.*ledger"):
+        copy.unlink(missing_ok=True)
+
+
+def _waiting_commits(job: Job) -> list[str]:
+    if not job.undelivered:
+        return []
+    verb, them = ("waits", "it") if job.undelivered == 1 else ("wait", "them")
+    command = f"git merge {shlex.quote(job.branch or '')}"
+    return [f"{plural(job.undelivered, 'commit')} {verb} on {job.branch}, and `{command}` takes {them}."]

@@ -75,7 +75,7 @@ def _keep_for_review(context: JobContext, task: Task) -> None:
     project = context.project
     names = own_changes(project, task)
     if names and not task.review:
-        task.review = commits.free_branch(project, f"{aside_stem(context.job, task)}-review")
+        task.review = commits.free_branch(project, f"{aside_stem(context.job, task.kind)}-review")
     context.save()
     if names:
         worktrees.delete_branch(project.root, task.review)

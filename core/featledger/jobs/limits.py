@@ -10,7 +10,7 @@ REPAIRS = 3
 USAGE_WAITS = 30  # in a row: with no reset time given, about a day
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 3600.0
-_FAILED_ITEMS = 3
+FAILED_ITEMS = 3
 COST_UNKNOWN = (
     "The agent reports no cost, so the cost limit cannot hold. Limit the iterations or the minutes."
 )
@@ -20,10 +20,10 @@ def seconds_left(job: Job) -> float:
     return job.setup.max_minutes * 60 - job.time_at_work if job.setup.max_minutes else math.inf
 
 
-def reached(job: Job, phase: Phase) -> str | None:
-    """Why there can be no further turn in this phase."""
+def reached(job: Job, phase: Phase, under_way: int = 0) -> str | None:
+    """Why there can be no further turn in this phase, with so many iterations `under_way` elsewhere."""
     setup = job.setup
-    if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations:
+    if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations + under_way:
         return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
     if seconds_left(job) <= 0:
         return f"It reached its limit of {setup.max_minutes:g} min."
@@ -51,8 +51,8 @@ def _unreported_cost(job: Job) -> str | None:
 
 def agent_is_broken(job: Job) -> bool:
     """Whether the agent crashed throughout the last items. Going on would block the whole ledger."""
-    latest = job.work[-_FAILED_ITEMS:]
-    return len(latest) == _FAILED_ITEMS and all(
+    latest = [work for work in job.work if work.result][-FAILED_ITEMS:]
+    return len(latest) == FAILED_ITEMS and all(
         work.result == "blocked" and {turn.ending for turn in job.turns_on(work.key)} == {Ending.FAILED}
         for work in latest
     )

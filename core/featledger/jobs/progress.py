@@ -101,6 +101,30 @@ class PullRequestProgress(BaseModel):
     merge_asked: str = ""  # for this head
 
 
+class Rework(BaseModel):
+    """Why a candidate was sent back, and the files that hold conflict markers now."""
+
+    conflicts: list[str]
+    cause: str
+    output: str = ""
+
+
+class Order(BaseModel):
+    """A leased item, from its lease until its verdict."""
+
+    key: str
+    id: str
+    title: str
+    tip: str  # the commit that the work lies on
+    comments: list[str] = []  # a person's answers
+    blocker: str = ""  # why it is to be blocked without a turn
+    remark: str = ""  # why it is taken, if it has passed before
+    begun: bool = False
+    commit: str = ""  # what was handed in
+    rework: Rework | None = None
+    halt: str = ""  # why the job cannot go on
+
+
 class Progress(BaseModel):
     driven: bool = False  # whether a driver has begun it
     set_up: bool = False  # whether the config's `setup` has run in its worktree
@@ -121,3 +145,7 @@ class Progress(BaseModel):
     pull_request_end: str = ""  # what came of it
     own_reason: str = "The job stopped on an error."  # for the journal, which quotes no other program
     ending: tuple[JobState, str] | None = None  # with the reason, while the job winds up
+    clearing: bool = False  # the reason is whole, and its own worktree may be gone
+    halt: str = ""  # why it takes no further item, and ends once the workers are done
+    order: Order | None = None  # a worker's
+    closed: Task | None = None  # the work that a worker handed in, in case it is sent back

@@ -36,9 +36,9 @@ def lacks_test(task: Task, entry: Entry | None) -> bool:
     return entry is not None and not (entry.item.command or task.test or task.eye)
 
 
-def aside_stem(job: Job, task: Task) -> str:
-    """What the branches that keep this work are named after."""
-    label = work.id if (work := job.in_hand) else task.kind
+def aside_stem(job: Job, label: str) -> str:
+    """What the branches that keep some work are named after. The item in hand goes before the label."""
+    label = work.id if (work := job.in_hand) else label
     stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label).strip("-")
     return f"job-{job.number}-{stem[:40]}".rstrip("-")
 

@@ -8,7 +8,7 @@ from threading import Event
 
 from featledger.gate.jobs import run_setup
 from featledger.git import submodules, worktrees
-from featledger.git.commits import find_commit
+from featledger.git.commits import find_commit, is_ancestor
 from featledger.git.environment import is_manifest
 from featledger.git.repository import find_repository, list_files
 from featledger.git.scratch.checkout import Checkout
@@ -35,6 +35,7 @@ def add_worktree(project: Project, number: int, worker: int = 0) -> tuple[Path, 
         (parent / ".gitignore").write_text("*\n")
     # Numbers start again with a new store, while branches stay.
     stem = f"job-{number}" + f"-w{worker}" * bool(worker)
+    _remove_unused(project, parent / stem / home.name, f"featledger/{stem}")
     names = (stem + f"-{again}" * (again > 1) for again in count(1))
     unused = (name for name in names if not find_commit(project.root, f"refs/heads/featledger/{name}"))
     name = next(name for name in unused if not (parent / name).exists())
@@ -43,6 +44,14 @@ def add_worktree(project: Project, number: int, worker: int = 0) -> tuple[Path, 
     worktrees.add_worktree(project.root, folder, branch)
     Borrowed(str(folder), str(home)).save()
     return folder, branch
+
+
+def _remove_unused(project: Project, folder: Path, branch: str) -> None:
+    """Removes a worktree that a process was killed too early to record, and that nobody has worked in."""
+    if folder.parent.exists() and not ((borrowed := borrowed_at(folder)) and borrowed.complete):
+        tip = find_commit(project.root, f"refs/heads/{branch}")
+        if tip is None or is_ancestor(project.root, tip):
+            remove_worktree(project, folder, branch, records_saved=False)
 
 
 def working_project(project: Project, job: Job) -> Project:

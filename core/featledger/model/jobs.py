@@ -1,7 +1,8 @@
 """A job: one run of the agent loop. All of it is stored as JSON: add fields with defaults, rename none."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from enum import StrEnum
 
 from featledger.model.records import record, setting
@@ -210,6 +211,31 @@ class Job:
 def open_jobs(jobs: Iterable[Job]) -> list[Job]:
     """Those that have not ended."""
     return [job for job in jobs if not job.state.has_ended]
+
+
+def with_workers(job: Job, workers: Mapping[int, Job]) -> Job:
+    """The job as people see it: with every worker's turns, and the first item at work as the one in hand."""
+    if not workers:
+        return job
+    lanes = tuple(_lane(number, worker) for number, worker in workers.items())
+    turns = [turn for worker in workers.values() for turn in worker.turns]
+    landing = sorted((lane for lane in lanes if lane.phase is Phase.LAND), key=lambda lane: lane.since)
+    job = replace(job, queue=tuple(lane.id or "" for lane in landing))
+    job = replace(job, lanes=lanes, turns=(*job.turns, *sorted(turns, key=lambda turn: turn.started)))
+    first = min((lane for lane in lanes if lane.key), key=lambda lane: lane.phase is Phase.LAND, default=None)
+    if first is None:
+        return job
+    return replace(
+        job, key=first.key, phase=first.phase, attempt=first.attempt, attempts_allowed=first.attempts_allowed
+    )
+
+
+def _lane(number: int, worker: Job) -> Lane:
+    lane = Lane(number, worker.state, worker.phase, worker.since, cost=worker.cost, root=worker.root)
+    for work in worker.work:
+        lane = replace(lane, key=work.key, id=work.id, title=work.title)
+        lane = replace(lane, attempt=worker.attempt, attempts_allowed=worker.attempts_allowed)
+    return lane
 
 
 def current_job(jobs: Iterable[Job]) -> Job | None:

@@ -98,6 +98,14 @@ def load_branch_state_of(db: Connection, ledger: str, branch: str, data: bytes) 
     return _decode(row and (row[0], data))
 
 
+def encoded_marks(db: Connection, ledger: str, branch: str) -> str | None:
+    """All of the branch's state but the ledger, as a text to compare with an earlier one."""
+    row = db.execute(
+        "SELECT memory FROM branches WHERE ledger = ? AND branch = ?", (ledger, branch)
+    ).fetchone()
+    return str(row[0]) if row else None
+
+
 def other_branch_states(db: Connection, ledger: str, branch: str) -> Iterator[BranchState]:
     """The states of the few other branches that changed last, latest first."""
     query = "SELECT memory, data FROM branches WHERE ledger = ? AND branch != ? ORDER BY saved DESC LIMIT 8"

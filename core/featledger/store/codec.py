@@ -1,4 +1,4 @@
-"""Items, configs and grounds as the JSON that the store keeps."""
+"""Items, configs, jobs and grounds as the JSON that the store keeps."""
 
 import json
 from dataclasses import asdict, fields
@@ -9,7 +9,7 @@ from featledger.model.config import Config, Server
 from featledger.model.findings import Change
 from featledger.model.grounds import NO_GROUNDS, Cheat, Grounds, Strength
 from featledger.model.items import Item, State
-from featledger.model.jobs import Phase, Setup
+from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work
 from featledger.store.database import decoding
 
 Body = dict[str, Any]
@@ -50,6 +50,23 @@ def to_grounds(text: str) -> Grounds:
 
 def to_setup(body: Body) -> Setup:
     return Setup(**with_tuples(body | {"phases": [Phase(name) for name in body.get("phases", ())]}))
+
+
+@decoding()
+def to_job(text: str) -> Job:
+    body = with_tuples(json.loads(text))
+    turns = (
+        Turn(**turn | {"phase": Phase(turn["phase"]), "ending": Ending(turn["ending"])})
+        for turn in body["turns"]
+    )
+    typed: dict[str, Any] = {
+        "setup": to_setup(body["setup"]),
+        "state": JobState(body["state"]),
+        "phase": Phase(body["phase"]),
+        "turns": tuple(turns),
+        "work": tuple(Work(**work) for work in body["work"]),
+    }
+    return Job(**body | typed)
 
 
 def with_tuples(body: Body) -> Body:

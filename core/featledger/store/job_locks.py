@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from featledger.model.errors import Refused
@@ -54,15 +54,28 @@ def inherit(store: Store, number: int, descriptor: int) -> None:
     _reserved[_lock_path(store, number)] = descriptor
 
 
-@contextmanager
-def creating(store: Store) -> Iterator[None]:
+def creating(store: Store) -> AbstractContextManager[None]:
     """Lets one process at a time create a job. The store's lock would hold up writers for a checkout."""
-    descriptor = _open(store.folder / "jobs" / "creating.lock")
+    return exclusively(store.folder / "jobs" / "creating.lock")
+
+
+@contextmanager
+def exclusively(path: Path) -> Iterator[None]:
+    descriptor = _open(path)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
+
+
+def try_to_take(path: Path) -> int | None:
+    """Takes this lock and gives its descriptor, unless another process has it."""
+    descriptor = _open(path)
+    if _try_lock(descriptor, fcntl.LOCK_EX):
+        return descriptor
+    os.close(descriptor)
+    return None
 
 
 def _lock_path(store: Store, number: int) -> Path:

@@ -2,15 +2,17 @@
 
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from featledger.model.errors import StoreError
-from featledger.model.jobs import Ending, Insight, Job, JobState, Phase, Turn, Work
-from featledger.store.codec import to_setup, with_tuples
+from featledger.model.jobs import Insight, Job, JobState, Phase, with_workers
+from featledger.store.codec import to_job
 from featledger.store.database import Connection, Store, decoding
 from featledger.store.job_locks import is_alive
+from featledger.store.workers import load_workers
 
 Request = Literal["pause", "stop", "note"]
 
@@ -44,8 +46,13 @@ def save_job(db: Connection, job: Job, progress: dict[str, Any] | None = None) -
 
 
 def load_job(db: Connection, number: int) -> Job:
-    """Reads a job as it was saved, so never as `interrupted`."""
-    return _with_requests(db, _to_job(_column(db, number, "body")))
+    """Reads a job with its workers' share and what is asked of it, but never as `interrupted`."""
+    return _whole(db, load_record(db, number))
+
+
+def load_record(db: Connection, number: int) -> Job:
+    """Reads a job as its driver saved it. Only this may be saved again."""
+    return to_job(_column(db, number, "body"))
 
 
 @decoding()
@@ -59,7 +66,7 @@ def read_jobs(store: Store, tree: Path) -> tuple[Job, ...]:
     query = "SELECT body FROM jobs WHERE :tree IN (home, root) ORDER BY number DESC LIMIT :most"
     with store.reading() as db:
         rows = db.execute(query, {"tree": _tree(str(tree)), "most": JOBS_SHOWN}).fetchall()
-        jobs = [_with_requests(db, _to_job(body)) for (body,) in rows]
+        jobs = [_whole(db, to_job(body)) for (body,) in rows]
     return tuple(_as_it_is(store, job) for job in jobs)
 
 
@@ -79,10 +86,14 @@ def read_requests(db: Connection, number: int) -> Requests:
     return Requests("pause" in kinds, "stop" in kinds, notes)
 
 
-def drop_requests(db: Connection, number: int, kind: Request, oldest: int = -1) -> None:
-    """Deletes the requests of a kind, or only the `oldest` so many, since a note may just have come."""
-    chosen = "SELECT number FROM requests WHERE job = ? AND kind = ? ORDER BY number LIMIT ?"
-    db.execute(f"DELETE FROM requests WHERE number IN ({chosen})", (number, kind, oldest))
+def drop_requests(db: Connection, number: int, kind: Request) -> None:
+    db.execute("DELETE FROM requests WHERE job = ? AND kind = ?", (number, kind))
+
+
+def drop_notes(db: Connection, number: int, notes: Iterable[str]) -> None:
+    """Deletes the notes that an agent has read. Another may just have come, and stays."""
+    query = "DELETE FROM requests WHERE job = ? AND kind = 'note' AND text = ?"
+    db.executemany(query, [(number, json.dumps(note)) for note in notes])
 
 
 def add_insight(
@@ -128,25 +139,8 @@ def _column(db: Connection, number: int, name: str) -> str:
     return str(row[0])
 
 
-def _with_requests(db: Connection, job: Job) -> Job:
+def _whole(db: Connection, job: Job) -> Job:
     if job.state.has_ended:
         return job
-    asked = read_requests(db, job.number)
+    job, asked = with_workers(job, load_workers(db, job.number)), read_requests(db, job.number)
     return replace(job, pausing=asked.pause and job.state is not JobState.PAUSED, notes=asked.notes)
-
-
-@decoding()
-def _to_job(text: str) -> Job:
-    body = with_tuples(json.loads(text))
-    turns = (
-        Turn(**turn | {"phase": Phase(turn["phase"]), "ending": Ending(turn["ending"])})
-        for turn in body["turns"]
-    )
-    typed: dict[str, Any] = {
-        "setup": to_setup(body["setup"]),
-        "state": JobState(body["state"]),
-        "phase": Phase(body["phase"]),
-        "turns": tuple(turns),
-        "work": tuple(Work(**work) for work in body["work"]),
-    }
-    return Job(**body | typed)

@@ -42,12 +42,9 @@ def add_lease(db: Connection, ledger: str, lease: Lease) -> None:
     db.execute("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
 
 
-def end_lease(db: Connection, job: int, key: str) -> None:
-    """Ends a lease whose item is dealt with. The row stays, since other branches do not show that."""
-    db.execute("UPDATE leases SET ended = ? WHERE job = ? AND key = ?", (time.time(), job, key))
-
-
-def return_leases(db: Connection, job: int, key: str | None = None) -> None:
-    """Gives back the job's lease of one item, or all that have not ended."""
-    query = "DELETE FROM leases WHERE job = ? AND key = coalesce(?, key) AND ended IS NULL"
-    db.execute(query, (job, key))
+def release_lease(db: Connection, job: int, key: str, *, dealt_with: bool) -> None:
+    """Ends a lease. If the item is `dealt_with`, the row stays, since other branches do not show that."""
+    if dealt_with:
+        db.execute("UPDATE leases SET ended = ? WHERE job = ? AND key = ?", (time.time(), job, key))
+    else:
+        db.execute("DELETE FROM leases WHERE job = ? AND key = ?", (job, key))

@@ -28,7 +28,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     elif used >= allowed:
         task.blocker = f"Not done after {used} {'try' if used == 1 else 'tries'}. Last: {task.verdict}"
         return Phase.COMMIT
-    if limit := limits.reached(job, Phase.CODE):
+    if limit := context.limit_reached(Phase.CODE):
         raise Halt(limit)
     if entry and entry.state is not State.ACTIVE:
         # It passed, and then broke, or was sent back by the reviewer or by git.

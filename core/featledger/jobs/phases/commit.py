@@ -20,6 +20,8 @@ from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot, walk_through_trailer
 from featledger.model.text import name_some, shorten
 from featledger.notes.journal.new_entry import add_note
+from featledger.store.database import Connection
+from featledger.store.leases import release_lease
 
 _REFUSED = "git refused the commit"
 _ABOUT_MESSAGES = (
@@ -41,11 +43,21 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     return Phase.SMOKE
 
 
+def wind_up(context: JobContext) -> str | None:
+    """Commits the work in hand if it is ready, and sets it aside if not. Gives git's refusal, if any."""
+    if context.task and context.job.phase is Phase.COMMIT:
+        context.save(phase=step(context, context.snapshot()))
+    if task := context.task:
+        context.save(left_unmended=task.kind != "item")
+        return put_aside(context, task, context.progress.own_reason, block=False)
+    return None
+
+
 def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str | None:
     """Moves the half-done work to a branch, and the statuses back. Gives git's refusal, if any."""
     project, name = context.project, _name(context, task)
     if not task.aside:
-        task.aside = commits.free_branch(project, aside_stem(context.job, task))
+        task.aside = commits.free_branch(project, aside_stem(context.job, task.kind))
         context.save()
     message = f"Unfinished: {_subject(context, task)}\n\n{why}\n"
     aside = task.aside if commits.set_aside(project, task.aside, message, spared(project, task)) else None
@@ -179,8 +191,14 @@ def _close(
         replace(work, result=result, commit=commit, aside=aside, held=held) if work.key == job.key else work
         for work in job.work
     )
+    context.progress.closed = context.task if context.worker else None
     context.progress.task, context.passed_on = None, snapshot
-    context.save(work=tuple(closed), key=None, attempt=0, phase=Phase.SMOKE)
+
+    def release(db: Connection) -> None:
+        if job.key and not context.worker:  # a worker's lease lasts until its verdict
+            release_lease(db, job.number, job.key, dealt_with=result != "set_aside")
+
+    context.save(also=release, work=tuple(closed), key=None, attempt=0, phase=Phase.SMOKE)
 
 
 def _name(context: JobContext, task: Task) -> str:

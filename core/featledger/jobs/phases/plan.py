@@ -19,7 +19,7 @@ _PLAN_LENGTH = 6000
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
-    planning = context.progress.planning or Planning(known=[entry.key for entry in snapshot.entries])
+    planning = context.progress.planning or Planning(known=_keys(snapshot, take_snapshot(context.desk)))
     context.progress.planning = planning
     if planning.proposed is None:
         answer = consult(context, Phase.PLAN, _read, items=ledger_so_far(snapshot.entries))
@@ -32,11 +32,15 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     if len(planning.ids) < len(planning.proposed):
         planning.ids = _add(context, [Wording().with_texts(texts) for texts in planning.proposed])
         context.save()
-    if waiting := _waiting(context.snapshot(), planning):
-        where = f" in {context.job.root}" * (context.job.root != context.job.home)
+    if waiting := _waiting(take_snapshot(context.desk), planning):
+        where = f" in {context.job.root}" * bool(context.job.setup.worktree)
         reason = f"Its plan waits for you{where}: accept or restore {list_ids(waiting)}."
-        context.park_until(reason, lambda: not _waiting(take_snapshot(context.project), planning))
+        context.park_until(reason, lambda: not _waiting(take_snapshot(context.desk), planning))
     return Phase.SMOKE
+
+
+def _keys(*snapshots: Snapshot) -> list[str]:
+    return list(dict.fromkeys(entry.key for snapshot in snapshots for entry in snapshot.entries))
 
 
 def _read(message: str) -> Plan:
@@ -51,8 +55,8 @@ def _read(message: str) -> Plan:
 
 def _add(context: JobContext, wordings: list[Wording]) -> list[str | None]:
     """Adds the planned items that are not there already, as after a kill. Gives the id of each new one."""
-    items, remarks = sort_out(wordings, take_snapshot(context.project).entries, MOST_ITEMS)
-    added, unheld = add_planned(context.project, items, confirmed=False)
+    items, remarks = sort_out(wordings, take_snapshot(context.desk).entries, MOST_ITEMS)
+    added, unheld = add_planned(context.desk, items, confirmed=False)
     for entry in added.values():
         context.say("job", f"Proposed {entry.id}: {entry.item.title}")
     for remark in (*remarks, *unheld):

@@ -1,6 +1,7 @@
 """An item that its agent blocked with a question in the backlog goes on once that is answered."""
 
 from featledger.gate.transitions import unblock
+from featledger.jobs import sync
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of, open_questions
@@ -19,8 +20,12 @@ def remember(context: JobContext, task: Task) -> None:
         context.progress.questions[context.job.key] = asked
 
 
-def unblock_answered(context: JobContext, snapshot: Snapshot) -> None:
-    """Unblocks the items whose questions are answered. One whose question was dropped stays blocked."""
+def unblock_answered(context: JobContext, snapshot: Snapshot) -> bool:
+    """Unblocks the items whose questions are answered, and says whether there were any.
+
+    One whose question was dropped stays blocked.
+    """
+    unblocked = False
     project, waiting = context.project, context.progress.questions
     backlog = read_backlog(find_backlog(project.root, project.ledger)).entries
     for key, texts in list(waiting.items()):
@@ -32,8 +37,10 @@ def unblock_answered(context: JobContext, snapshot: Snapshot) -> None:
         context.progress.answers[key] = answers
         if entry and blocked and answers:
             unblock(project, key)
+            unblocked = True
             context.say("job", f"The question about {entry.id} was answered, so it is unblocked.")
         del waiting[key]
+    return unblocked
 
 
 def wait_for_an_answer(context: JobContext) -> bool:
@@ -49,5 +56,5 @@ def wait_for_an_answer(context: JobContext) -> bool:
         return any(key not in blocked or still_open.isdisjoint(texts) for key, texts in waiting.items())
 
     reason = f"It waits for an answer in the backlog: {shorten(min(asked), 200)}"
-    context.park_until(reason, is_settled)
+    sync.park_until(context, reason, is_settled)
     return True

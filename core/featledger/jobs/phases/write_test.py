@@ -6,7 +6,7 @@ from featledger.gate import first_tests, jobs
 from featledger.gate.verification import verify
 from featledger.git.tree_states import save_state
 from featledger.git.worktrees import discard_changes
-from featledger.jobs import commits, limits
+from featledger.jobs import commits
 from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import aside_stem, entry_of, own_changes, spared, tries_used
@@ -41,7 +41,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     if used >= allowed:
         task.blocker = f"No test after {used} {'try' if used == 1 else 'tries'}. Last: {task.verdict}"
         return Phase.COMMIT
-    if limit := limits.reached(context.job, Phase.TEST):
+    if limit := context.limit_reached(Phase.TEST):
         raise Halt(limit)
     _start_afresh(context, task, entry)
     context.save(attempt=used + 1, attempts_allowed=allowed)
@@ -60,7 +60,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
 
 def _is_app_unbuilt(context: JobContext, snapshot: Snapshot) -> bool:
     """Whether a server that is down may be work still to do: nothing that needs it has ever passed."""
-    project, taken = context.project, {work.key for work in context.job.work}
+    project, taken = context.project, {work.key for work in context.whole().work}
     if sum(each.state is State.BLOCKED and each.key in taken for each in snapshot.entries) >= _MOST_BLOCKED:
         return False
     servers = servers_of(snapshot.config, project.root, context.cancel)
@@ -77,7 +77,7 @@ def _start_afresh(context: JobContext, task: Task, entry: Entry) -> None:
     if entry.state is not State.ACTIVE:
         jobs.take_back(project, {entry.key: State.ACTIVE}, task.before.regressed)
     if {turn.phase for turn in job.turns[task.first_turn :]} & {Phase.TEST, Phase.CODE} == {Phase.CODE}:
-        branch = commits.free_branch(project, aside_stem(job, task))
+        branch = commits.free_branch(project, aside_stem(job, entry.id))
         if commits.set_aside(project, branch, f"Coded first: {entry.id}", spared(project, task)):
             where = commits.where_set_aside(project, branch)
             context.say("job", f"The test comes first, so the work so far is kept on {where}.")

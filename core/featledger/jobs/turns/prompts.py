@@ -54,9 +54,7 @@ def prompt_for(
 
     Given an entry and no `failure`, that is the output of its last run, if it did not pass.
     """
-    if context.progress.prompts is None:
-        # Before the first turn, so that no agent writes its own reviewer's prompt.
-        context.progress.prompts = own_templates(Path(context.job.home))
+    templates = fix_templates(context)
     snapshot = with_notes(context.project, snapshot)
     texts = {
         "description": context.job.setup.description if phase == "plan" else "",
@@ -66,7 +64,14 @@ def prompt_for(
         **(_about(entry, snapshot) if entry else {}),
         **{name: _listed(value) for name, value in fields.items() if value},
     }
-    return fill(context.progress.prompts.get(phase) or _read(_DEFAULTS / f"{phase}.md"), texts)
+    return fill(templates.get(phase) or _read(_DEFAULTS / f"{phase}.md"), texts)
+
+
+def fix_templates(context: JobContext) -> dict[str, str]:
+    """Reads the project's own once, before the first turn, so that no agent writes its reviewer's prompt."""
+    if context.progress.prompts is None:
+        context.progress.prompts = own_templates(Path(context.job.home))
+    return context.progress.prompts
 
 
 def fill(template: str, texts: dict[str, str]) -> str:

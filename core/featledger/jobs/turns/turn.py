@@ -16,7 +16,7 @@ from featledger.jobs.turns.prompts import fill
 from featledger.model.activity import Kind
 from featledger.model.jobs import WRITING_PHASES, Ending, Phase, Turn
 from featledger.model.snapshot import Entry
-from featledger.store.jobs import drop_requests
+from featledger.store.jobs import drop_notes
 
 _LOGS_KEPT = 20
 # An event is cut short, so its JSON cannot be parsed. It is known by its first key.
@@ -34,8 +34,6 @@ def take_turn(
     while True:
         _sit_out_usage_limit(context)
         context.checkpoint()
-        if limit := limits.reached(context.job, phase):
-            raise Halt(limit)
         reply = _run(context, phase, prompt, entry, env)
         if reply.ending is Ending.CANNOT_RUN:
             raise Halt("The agent cannot run.", reply.problem)
@@ -58,9 +56,12 @@ def close_interrupted_turn(context: JobContext, ended: float, is_a_persons: Call
 
 
 def _sit_out_usage_limit(context: JobContext) -> None:
-    if limited := context.progress.limited:
+    """Waits for the limit that any worker has met, since they share one account."""
+    waited = 0.0
+    while (limited := context.usage_limit()) and limited.until > waited:
         if limited.waits > limits.USAGE_WAITS:
             raise Halt(f"The agent was still at its usage limit after {limits.USAGE_WAITS} waits.")
+        waited = limited.until
         context.park("The agent is at its usage limit.", lambda: False, limited.until)
 
 
@@ -71,11 +72,14 @@ def _run(
     key, id = (entry.key, entry.id) if entry else (None, None)
     before = cleanup.remember(context)
     began, place = time.time(), len(job.turns)
-    progress.turn = OpenTurn(phase=phase, began=began, place=place, key=key, id=id, before=before)
-    context.save()
+    with context.starting_turn():
+        if limit := context.limit_reached(phase):
+            raise Halt(limit)
+        progress.turn = OpenTurn(phase=phase, began=began, place=place, key=key, id=id, before=before)
+        context.save()
     if notes:
         prompt += "\n" + fill("", {"notes": "\n".join(f"- {note}" for note in notes)})
-    allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(job)
+    allowed, left = job.setup.turn_minutes * 60, limits.seconds_left(context.whole())
     agent = agent_in(job.setup, phase)
     feed = _FeedWriter(context, phase, agent)
     context.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
@@ -109,7 +113,7 @@ def _run(
     # A reviewer sees a note too, but it is meant for the one who acts on it.
     if notes and phase in (Phase.PLAN, Phase.CODE) and ending in (Ending.EXITED, Ending.TIMEOUT):
         with context.project.store.writing() as db:
-            drop_requests(db, job.number, "note", len(notes))
+            drop_notes(db, job.number, notes)
     return reply
 
 

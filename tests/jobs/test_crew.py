@@ -1,0 +1,193 @@
+"""The coordinator and its workers: what they share, and what is left when they stop."""
+
+import time
+
+import psutil
+import pytest
+
+from featledger.jobs import control
+from featledger.jobs.crew import coordinator
+from featledger.store.leases import live_leases
+from scripted import item, wait_for
+
+slow = pytest.mark.slow
+AWAIT = 'await() { until [ -e "$DESK/$1" ]; do sleep 0.05; done; }\n'
+
+
+def crew(workers=2, **setup):
+    return {"worktree": None, "workers": workers} | setup
+
+
+def release(night, name):
+    (night.desk / name).touch()
+
+
+def leased(repo):
+    project = repo.open()
+    return {lease.id: lease.worker for lease in live_leases(project.store, project.name)}
+
+
+def leftovers(repo):
+    """The branches and worktrees of the job's, but for work that was set aside."""
+    branches = repo.git("branch", "--list", "--format=%(refname:short)", "featledger/job-*")
+    return [*branches.split(), *repo.git("worktree", "list").splitlines()[1:]]
+
+
+def workers():
+    return [each for each in psutil.Process().children() if "featledger.jobs.crew" in each.cmdline()]
+
+
+def test_a_job_builds_only_what_was_chosen_and_leaves_nothing_behind(repo, night):
+    repo.begin(item("A"), item("B"), item("C", depends_on=["A"]))
+    job = night.run(**crew(ids=("B", "C")))
+    assert (job.state, night.calls, night.subjects) == ("finished", ["code B"], ["B: A user can do thing B"])
+    assert "C: it depends on A" in job.reason
+    assert [(turn.id, turn.outcome[:4]) for turn in job.turns] == [("B", "pass")]
+    assert job.work[0].commit == repo.git("rev-parse", "HEAD")
+    assert (night.standings["B"], night.is_clean, leftovers(repo), workers()) == ("verified", True, [], [])
+
+
+def test_a_job_in_the_tree_takes_a_category(repo, night):
+    repo.begin(item("A", category="ui"), item("B", category="API"))
+    assert night.run(categories=("api",)).reason == "Nothing is left of what it was to build."
+    assert night.calls == ["code B"]
+
+
+@slow
+def test_items_whose_scopes_overlap_are_not_leased_together(repo, night):
+    repo.begin(item("A", scope=["src/"]), item("B", scope=["src/b.py"]), item("C", scope=["docs/"]))
+    with night.running(AWAIT + "await go; build", **crew(3)) as ending:
+        wait_for(lambda: len(night.calls) == 2)
+        assert leased(repo) == {"A": 1, "C": 2}
+        assert [(lane.id, lane.phase) for lane in night.job.lanes] == [("A", "code"), ("C", "code")]
+        release(night, "go")
+        assert ending.result().passed == 3
+    assert leased(repo) == {}
+
+
+@slow
+@pytest.mark.parametrize("script", ["build", "true"])
+def test_the_workers_share_the_limit_on_iterations(repo, night, script):
+    repo.begin(*map(item, "ABCDE"))
+    job = night.run(script, **crew(3, max_iterations=4))
+    assert (len(night.calls), job.iterations) == (4, 4)
+    assert job.reason.endswith("limit of 4 iterations.")
+    assert (job.passed, control.has_succeeded(job)) == ((4, True) if script == "build" else (0, False))
+    assert (night.is_clean, leftovers(repo)) == (True, [])
+
+
+@slow
+def test_one_workers_usage_limit_parks_them_all(repo, night):
+    repo.begin(*map(item, "ABC"))
+    until = int(time.time()) + 3600
+    script = (
+        AWAIT
+        + f"if [ $ID = A ]; then await met; echo 'usage limit reached|{until}'; exit 1; fi; await go; build"
+    )
+    with night.running(script, **crew()) as ending:
+        wait_for(lambda: len(night.calls) == 2)
+        release(night, "met")
+        wait_for(lambda: night.job.lanes[0].state == "parked")
+        release(night, "go")
+        job = night.wait_until("parked")
+        assert (job.until, job.passed, sorted(night.calls)) == (until, 1, ["code A", "code B"])
+        control.stop(repo.open(), job.number)
+        assert ending.result().state == "stopped"
+    assert (night.is_clean, leftovers(repo)) == (True, [])
+
+
+@slow
+def test_a_pause_holds_every_worker_and_a_note_reaches_the_next_turn(repo, night):
+    repo.begin(*map(item, "ABC"))
+    with night.running(AWAIT + "await go; build", **crew()) as ending:
+        wait_for(lambda: len(night.calls) == 2)
+        control.pause(repo.open(), 1)
+        control.note(repo.open(), 1, "Mind the gap")
+        release(night, "go")
+        assert [lane.state for lane in night.wait_until("paused").lanes] == ["paused"] * 2
+        assert night.subjects == []
+        control.resume(repo.open(), 1)
+        assert ending.result().passed == 3
+    assert "Mind the gap" in night.prompts[2]
+
+
+@slow
+def test_a_stop_sets_every_workers_work_aside(repo, night):
+    repo.begin(item("A"), item("B"))
+    with night.running("echo half > $ID.half; hang", **crew()) as ending:
+        wait_for(lambda: len(night.pids) == 4)
+        control.stop(repo.open(), 1)
+        job = ending.result()
+    assert (job.state, job.reason) == ("stopped", "A person stopped it.")
+    assert [repo.git("show", f"{work.aside}:{work.id}.half") for work in job.work] == ["half", "half"]
+    assert night.standings == {"A": "not_started", "B": "not_started"}
+    assert (night.is_clean, leftovers(repo), workers()) == (True, [], [])
+    assert not any(map(psutil.pid_exists, night.pids))
+
+
+@slow
+def test_the_lease_of_a_worker_that_keeps_dying_returns(repo, night, monkeypatch):
+    monkeypatch.setattr(coordinator, "DEATHS", 2)
+    repo.begin(item("A"))
+    with night.running("if [ $TRY -le 2 ]; then echo $TRY >> half; hang; fi; build", **crew(1)) as ending:
+        for turn in (1, 2):
+            wait_for(lambda turn=turn: len(night.pids) == 2 * turn)
+            workers()[0].kill()
+        assert ending.result().passed == 1
+    assert repo.git("show", "featledger/aside/job-1-A:half").split() == ["1", "2"]
+    assert not (repo.root / "half").exists()
+
+
+@slow
+def test_an_interrupted_job_gives_up_the_item_that_another_has_taken(repo, night):
+    repo.begin(item("A"), item("B"))
+    with night.running("echo half > half; hang", **crew(1)):
+        wait_for(lambda: night.pids)
+    assert night.run(**crew(1, ids=("A",))).passed == 1
+    first = control.resume(repo.open(), 1)
+    first = control.wait_for_end(repo.open(), first.number)
+    assert [(work.id, work.result) for work in first.work] == [("A", "set_aside"), ("B", "passed")]
+    assert repo.git("show", f"{first.work[0].aside}:half") == "half"
+    assert sum(subject.startswith("A: ") for subject in night.subjects) == 1
+
+
+@slow
+def test_a_question_is_answered_in_the_persons_tree_while_no_worker_runs(repo, night):
+    repo.write("BACKLOG.md", "# Backlog\n\n")
+    repo.begin(item("A"), item("B"))
+    ask = "echo '- [ ] QUESTION: Which colour?' >> BACKLOG.md; featledger block A --reason Unclear"
+    with night.running(f"if [ $ID$TRY = A1 ]; then {ask}; else build; fi", **crew()) as ending:
+        assert "Which colour?" in night.wait_until("parked").reason
+        assert (night.standings, workers()) == ({"A": "blocked", "B": "verified"}, [])
+        assert repo.cli("backlog", "answer", "1", "Teal").returncode == 0
+        assert ending.result().passed == 2
+    assert "Teal" in night.prompts[-1]
+    assert night.standings["A"] == "verified"
+
+
+@slow
+def test_a_plan_is_accepted_in_the_persons_tree(repo, night):
+    repo.begin(item("A", "deprecated"))
+    plan = '{"plan": "One step", "items": [{"description": "A user pays", "command": "grep built paid.txt"}]}'
+    script = f"if [ $FEATLEDGER_PHASE = plan ]; then echo '{plan}'; else build paid; fi"
+    with night.running(script, **crew(1, phases=("plan",), description="Payments")) as ending:
+        assert night.wait_until("parked").reason.startswith("Its plan waits for you: accept")
+        assert repo.cli("accept", "--all", "--yes").returncode == 0
+        assert ending.result().passed == 1
+    assert (list(night.standings.values())[1], night.is_clean) == ("verified", True)
+
+
+@slow
+def test_a_red_project_check_is_repaired_and_delivered_first(repo, night):
+    repo.write(".featledger.toml", 'check = "test -e mended.txt"\n')
+    repo.begin(item("A"))
+    job = night.run("if [ $ID = A ]; then build; else build mended; fi", **crew())
+    assert (job.state, night.subjects) == ("finished", ["Mend the project check", "A: A user can do thing A"])
+
+
+@slow
+def test_a_regression_is_committed_as_failing_and_mended_before_new_work(repo, night):
+    repo.begin(item("B"), item("A", "passing"))
+    assert night.run(**crew()).passed == 2
+    assert night.calls == ["code A", "code B"]
+    assert (set(night.standings.values()), night.is_clean) == ({"verified"}, True)
