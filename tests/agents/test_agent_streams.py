@@ -139,6 +139,26 @@ def test_talk_of_a_limit_is_told_from_one(lines, exit_code, ending):
     assert read(*lines, exit_code=exit_code)[0].ending is ending
 
 
+@pytest.mark.parametrize(
+    ("message", "ending"),
+    [
+        ("Your workspace is out of credits. Add credits to continue.", Ending.CANNOT_RUN),
+        ("You hit your spend cap set by the owner of your workspace.", Ending.CANNOT_RUN),
+        ("You're out of usage credits. /model to switch models.", Ending.CANNOT_RUN),
+        ("Your organization is out of usage credits. Contact your admin to add more.", Ending.CANNOT_RUN),
+        ("The organization you're using is out of usage credits for Claude Code", Ending.CANNOT_RUN),
+        ("You've hit your org's monthly spend limit · ask your admin for a higher limit", Ending.CANNOT_RUN),
+        ("You\u2019re out of usage credits · resets 3am (UTC)", Ending.LIMITED),
+    ],
+)
+def test_an_account_with_no_credits_is_no_fault_of_the_item(message, ending):
+    codex = {"type": "turn.failed", "error": {"message": message}}
+    claude = RESULT | {"is_error": True, "result": message, "api_error_status": 429}
+    for told in (codex, claude, f"ERROR: {message}"):
+        assert read(told, exit_code=1)[0].ending is ending
+    assert read(RESULT | {"result": message})[0].ending is Ending.EXITED
+
+
 @pytest.mark.parametrize("shift", range(11))
 def test_a_huge_result_keeps_its_figures(shift):
     reply, _ = read(RESULT | {"result": "x" * shift + 'é"\\y' * (LINE_BYTES // 10) + "x" * shift + "End."})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from clients import shop
-from clients.launchers import CLIENTS
+from clients.launchers import CLIENTS, TIMEOUT
 from clients.mock_model import MockModel
 from clients.recordings import Recorder
 from support import Repo
@@ -22,8 +22,8 @@ def install():
 
 @pytest.fixture
 def folder():
-    """Not tmp_path: that may be in /dev/shm, which Codex's sandbox hides."""
-    with tempfile.TemporaryDirectory(prefix="featledger-clients-", dir="/tmp") as name:
+    """Codex's sandbox hides /dev/shm, where tmp_path may be, and may not start with a home in /tmp."""
+    with tempfile.TemporaryDirectory(prefix="featledger-clients-", dir="/var/tmp") as name:
         yield Path(name).resolve()
 
 
@@ -45,6 +45,18 @@ def repo(folder, client):
     init = [Path(sys.executable).with_name("featledger"), "init", "--agent", client.name, "--yes"]
     subprocess.run(init, cwd=repo.root, env=client.environment, check=True)
     return repo
+
+
+@pytest.fixture
+def featledger(client, repo):
+    def featledger(*words, code=0):
+        command = [Path(sys.executable).with_name("featledger"), *words]
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        done = subprocess.run(command, cwd=repo.root, env=client.environment, timeout=TIMEOUT, **streams)
+        assert done.returncode == code, done.stdout + done.stderr
+
+    client.put(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
+    return featledger
 
 
 @pytest.fixture

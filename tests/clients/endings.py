@@ -16,6 +16,8 @@ FAILING = "echo 'API Error: 429 rate limit'; exit 3"
 
 RATE = Refusal(429, "rate_limit_error", "This request would exceed your account's rate limit.")
 PLAN = Refusal(429, "usage_limit_reached", "The usage limit has been reached", {"resets_at": RESETS_AT})
+CREDITS = PLAN._replace(headers={"x-codex-rate-limit-reached-type": "workspace_owner_credits_depleted"})
+CAP = PLAN._replace(headers={"x-codex-rate-limit-reached-type": "workspace_member_usage_limit_reached"})
 KEY = Refusal(401, "authentication_error", "invalid x-api-key")
 BAD = Refusal(400, "invalid_request_error", "The request is malformed.")
 
@@ -64,6 +66,8 @@ STORIES = [
     Story("codex", "work", Ending.EXITED, 0),
     Story("codex", "429", Ending.LIMITED, 1, "429", RATE),
     Story("codex", "plan", Ending.LIMITED, 1, "usage limit", PLAN),
+    Story("codex", "credits", Ending.CANNOT_RUN, 1, "out of credits", CREDITS),
+    Story("codex", "cap", Ending.CANNOT_RUN, 1, "spend cap", CAP),
     Story("codex", "401", Ending.CANNOT_RUN, 1, "401", KEY),
     Story("codex", "400", Ending.FAILED, 1, "malformed", BAD),
 ]

@@ -24,6 +24,7 @@ class Refusal(NamedTuple):
     type: str
     message: str
     details: dict | None = None
+    headers: dict | None = None
 
 
 class MockModel:
@@ -141,6 +142,8 @@ class _Handler(BaseHTTPRequestHandler):
         error = {"type": refusal.type, "message": refusal.message, **(refusal.details or {})}
         self.send_response(refusal.status)
         self.send_header("Content-Type", "application/json")
+        for name, value in (refusal.headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 

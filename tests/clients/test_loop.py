@@ -1,13 +1,8 @@
 """`featledger run` with each real client, from its preset."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 from clients import endings
-from clients.launchers import TIMEOUT
 from featledger.jobs.control import jobs_of
 from featledger.model.jobs import Ending
 from featledger.store.activity import activity_path, read_activity
@@ -23,18 +18,6 @@ def repo(folder):
     repo.write_ledger(*(feature(id, command=f"grep -q {word} {word}.txt") for id, word in WORDS.items()))
     repo.commit("Plan")
     return repo
-
-
-@pytest.fixture
-def featledger(client, repo):
-    def featledger(*words, code=0):
-        command = [Path(sys.executable).with_name("featledger"), *words]
-        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
-        done = subprocess.run(command, cwd=repo.root, env=client.environment, timeout=TIMEOUT, **streams)
-        assert done.returncode == code, done.stdout + done.stderr
-
-    client.put(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
-    return featledger
 
 
 def work(client, id):

@@ -144,6 +144,8 @@ async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, o
             await person.press("j", "+")
             await person.sees("New job in blog")
             await person.press("tab", "p", "i", "ctrl+s")
+            await person.sees("it has no sandbox")
+            await person.press("y")
             await person.until(lambda: "▶ Smoke" in person.row("blog"))
             assert (control.jobs_of(project)[0].setup.agent, control.jobs_of(shop.open())) == ("pi", ())
             await person.press("+")

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from textual.message import Message
 
@@ -14,6 +14,8 @@ from featledger_tui.suggester import Suggester
 if TYPE_CHECKING:
     from featledger.project import Project
     from featledger_tui.editor.drafts import Draft
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -86,7 +88,7 @@ class Session(live.LiveSession):
         self.watch()
         return await asyncio.to_thread(self.first_snapshot)
 
-    async def call(self, work: Callable[[], object]) -> object:
+    async def call(self, work: Callable[[], T]) -> T:
         """Await work on the worker thread, for a caller that shows its error itself."""
         return await asyncio.wrap_future(self.future(work))
 

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,14 @@ class Remote:
         commit = listed[listed.index(ref) - 1]
         self._over_network("fetch", "--quiet", "--no-tags", self.name, ref)
         return commit
+
+    def lacks(self, commit: str) -> list[str]:
+        """The subjects of those commits, up to this one, that are on none of its branches. Newest first."""
+        log = ("rev-list", "--oneline", commit, "--not", f"--remotes={self.name}", "--")
+        if git(self.root, *log):
+            with suppress(RemoteError):  # what we know of its branches may be out of date
+                self._over_network("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", self.name)
+        return [line.partition(" ")[2] for line in git(self.root, *log).splitlines()]
 
     def push(self, commit: str, branch: str) -> None:
         self._over_network("push", "--quiet", "--no-follow-tags", self.name, f"{commit}:refs/heads/{branch}")

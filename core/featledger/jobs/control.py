@@ -12,7 +12,7 @@ from featledger.config.loader import read_config
 from featledger.gate.edits import create_ledger
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
-from featledger.jobs import limits
+from featledger.jobs import consent, limits
 from featledger.jobs.preflight import require_ready, require_sound
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
@@ -77,6 +77,24 @@ def setup_for(project: Project, **overrides: Any) -> Setup:
     return _overridden(read_config(project.root).run, overrides)
 
 
+def intended(project: Project, **overrides: Any) -> tuple[Setup, Job | None]:
+    """The set-up that `create_or_resume` would use, and the job that it would resume. Or why it would not."""
+    if earlier := interrupted_job(project):
+        _require_permission(project, "start a job")
+        require_sound(setup := _overridden(earlier.setup, overrides))
+        return setup, earlier
+    return startable(project, setup_for(project, **overrides)), None
+
+
+def startable(project: Project, setup: Setup) -> Setup:
+    """The set-up as `create` would use it. Raises what it would, so that nobody is asked in vain."""
+    _require_permission(project, "start a job")
+    require_sound(setup := _overridden(setup, {}))
+    if not project.awaits_ledger:
+        require_ready(project, setup)
+    return setup
+
+
 def create(project: Project, setup: Setup) -> Job:
     """Records a new job, or says why there can be none. `launch` or `drive` then runs it."""
     _require_permission(project, "start a job")
@@ -114,9 +132,12 @@ def reopen(project: Project, number: int, **overrides: Any) -> Job:
         )
     if not _is_clearing(project, job):
         working_project(project, job)
+    consent.require_push_allowed(project, setup, job)
+    # `run` says its terms anew. `job resume` says none, so the old ones hold.
+    terms = consent.held_to(project, setup, job) if overrides else {}
     with holding(project.store, job.number), project.store.writing() as db:
         drop_requests(db, number, "pause")
-        job = replace(load_record(db, number), setup=setup)
+        job = replace(load_record(db, number), setup=setup, **terms)
         save_job(db, job)
     return job
 
@@ -233,6 +254,7 @@ def _create(project: Project, setup: Setup) -> Job:
         if setup.in_place or other.root == str(project.root):
             raise Refused(_taken(other))
     vcr = require_ready(project, setup).vcr
+    consent.require_push_allowed(project, setup)
     with project.store.reading() as db:
         number = next_number(db)
     root, branch = (project.root, project.head().branch) if setup.in_place else add_worktree(project, number)
@@ -252,6 +274,7 @@ def _create(project: Project, setup: Setup) -> Job:
         from_branch=project.head().branch,
         from_commit=project.head().commit,
         ledger=project.name,
+        **consent.held_to(project, setup),
     )
     with project.store.writing() as db:
         save_job(db, job)

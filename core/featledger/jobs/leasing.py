@@ -8,6 +8,7 @@ from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import Order
 from featledger.model import rules
 from featledger.model.items import State
+from featledger.model.job_choice import is_chosen
 from featledger.model.jobs import Phase
 from featledger.model.runs import Proof
 from featledger.model.scopes import overlap
@@ -24,15 +25,10 @@ _RETURNS = 2  # how often an item is taken up straight after the same other one
 def chosen_entries(context: JobContext, snapshot: Snapshot) -> list[Entry]:
     """The items that the job is for: those that a person named, and those that its own plan added."""
     setup, planning = context.job.setup, context.progress.planning
-    if not (setup.ids or setup.categories):
-        return list(snapshot.entries)
-    categories = {name.casefold() for name in setup.categories}
     return [
         entry
         for entry in snapshot.entries
-        if {entry.id, entry.key} & set(setup.ids)
-        or entry.item.category.casefold() in categories
-        or (planning and entry.key not in planning.known)
+        if is_chosen(entry, setup) or (planning and entry.key not in planning.known)
     ]
 
 

@@ -3,10 +3,11 @@
 import math
 import time
 
-from featledger.model.jobs import WRITING_PHASES, Ending, Job, Phase
+from featledger.model.jobs import WRITING_PHASES, Ending, Job, Phase, Setup
 from featledger.model.text import money, plural
 
 REPAIRS = 3
+REVIEW_ROUNDS = 5  # of a pull request
 USAGE_WAITS = 30  # in a row: with no reset time given, about a day
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 3600.0
@@ -25,11 +26,28 @@ def reached(job: Job, phase: Phase, under_way: int = 0) -> str | None:
     setup = job.setup
     if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations + under_way:
         return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
+    most = job.most_turns + max(0, len(job.work) - job.foreseen) * turns_for_item(setup)
+    if job.most_turns and turns_spent(job) + under_way >= most:
+        return f"It has taken the {plural(most, 'turn')} that it named as its most."
     if seconds_left(job) <= 0:
         return f"It reached its limit of {setup.max_minutes:g} min."
     if 0 < setup.max_cost <= (job.cost or 0):
         return f"It has cost {money(job.cost)}, and its limit is {money(setup.max_cost)}."
     return _unreported_cost(job) if setup.max_cost else None
+
+
+def turns_spent(job: Job) -> int:
+    return sum(job.tries(phase=phase) for phase in Phase)
+
+
+def turns_for_item(setup: Setup) -> int:
+    """The most for one item: the tries at its test and at its code, and their reviews."""
+    return with_reviews(setup, 2 * setup.tries)
+
+
+def with_reviews(setup: Setup, tries: int) -> int:
+    """Adds the reviewer's turns. It is asked again while its answer is of no use."""
+    return tries * (1 + setup.tries * (Phase.REVIEW in setup.phases))
 
 
 def _unreported_cost(job: Job) -> str | None:

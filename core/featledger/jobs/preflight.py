@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 
 from featledger.agents.clients.presets import agent_in
-from featledger.git.commits import list_commits
 from featledger.git.remotes import Remote
 from featledger.git.repository import Repository, knows_identity
 from featledger.jobs import commits
@@ -13,7 +12,7 @@ from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import Phase, Setup
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import name_some, plural
+from featledger.model.text import name_some
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 
@@ -76,10 +75,6 @@ def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[s
     starts = project.repository and not (setup.in_place or resumed)
     if starts and (changed := [name for name in commits.changed_code(project) if name != CONFIG_NAME]):
         said.append(f"The agent starts from HEAD, without your uncommitted code: {name_some(changed, 3)}.")
-    if Phase.PULL_REQUEST in setup.phases:
-        unpushed = list_commits(project.root, "HEAD", unpushed=True) if project.head().commit else []
-        if unpushed:
-            said.append(f"The pull request will also hold your {plural(len(unpushed), 'unpushed commit')}.")
     return said
 
 

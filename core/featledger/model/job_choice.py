@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from featledger.model.errors import UnknownItem, UsageError
+from featledger.model.jobs import Setup
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import name_some
 
@@ -72,6 +73,13 @@ def choose_categories(names: Sequence[str], snapshot: Snapshot) -> tuple[str, ..
             raise UsageError(f"{snapshot.ledger.name} has no category {name!r}. {has}")
         chosen += found
     return tuple(dict.fromkeys(chosen))
+
+
+def is_chosen(entry: Entry, setup: Setup) -> bool:
+    if not (setup.ids or setup.categories):
+        return True
+    categories = {name.casefold() for name in setup.categories}
+    return entry.item.category.casefold() in categories or not {entry.id, entry.key}.isdisjoint(setup.ids)
 
 
 def _lasting_name(entry: Entry, snapshot: Snapshot) -> str:

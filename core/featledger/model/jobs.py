@@ -49,6 +49,14 @@ class Ending(StrEnum):
     CANCELLED = "cancelled"
 
 
+class Right(StrEnum):
+    """What a job's agents may do on this machine."""
+
+    WRITE = "write"  # in their tree, from a sandbox
+    NETWORK = "network"
+    ANYTHING = "anything"  # that the person can
+
+
 @record
 class Setup:
     """The config's `[run]` table with a person's choices on top. A job keeps its own copy."""
@@ -68,6 +76,8 @@ class Setup:
     max_minutes: float = setting(0, "Time at work; 0 for no limit.", ge=0)
     max_cost: float = setting(0, "Dollars, as the agents report them; 0 for no limit.", ge=0)
     reviewers: tuple[str, ...] = setting((), "The logins asked to review the pull request.")
+    sandbox: bool = setting(True, "Use the agent's own sandbox, where it has one that works here.")
+    push_unpushed: bool = False  # the person let the pull request hold their own unpushed commits
     workers: int = setting(1, "How many agents work side by side.", gt=0)
     ids: tuple[str, ...] = ()  # the items to work on, with those of `categories`; with neither, all
     categories: tuple[str, ...] = ()
@@ -167,6 +177,9 @@ class Job:
     waiting: str = ""  # why landed commits wait on the job's branch
     undelivered: int = 0  # how many do
     lanes: tuple[Lane, ...] = ()  # read from the workers' records
+    rights: tuple[Right, ...] = ()  # what it said at its start that its agents may do
+    most_turns: int = 0  # likewise, for `foreseen` items; 0 in a job of the first release
+    foreseen: int = 0
     pausing: bool = False  # asked for, and waiting for the turn to end; read from the requests, like `notes`
     notes: tuple[str, ...] = ()  # a person's, waiting for the agent's next turn
 

@@ -1,6 +1,7 @@
 """A person's standing answers. They live here because an agent may edit the config."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
@@ -40,6 +41,15 @@ def read_consent(db: Connection, name: Consent) -> bool | None:
 
 def save_consent(db: Connection, name: Consent, on: bool) -> None:
     save_choice(db, name, "on" if on else "off")
+
+
+def read_rights(db: Connection) -> list[str]:
+    """What a person has allowed a job's agents to do."""
+    return (read_choice(db, "job rights") or "").split()
+
+
+def save_rights(db: Connection, rights: Iterable[str]) -> None:
+    save_choice(db, "job rights", " ".join(sorted({*read_rights(db), *rights})))
 
 
 def read_looked(db: Connection, ledger: str) -> float | None:

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event, Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from featledger.model.arrivals import Arrivals
 from featledger.model.errors import FeatledgerError
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from featledger.watch.alarms import Alarms
     from featledger.watch.watcher import Watcher
 
+T = TypeVar("T")
 _MOMENT_SECONDS = 0.4
 
 
@@ -134,7 +135,7 @@ class LiveSession:
         if not self._closed:
             self._worker.submit(self._attempt, work, refused)
 
-    def future(self, work: Callable[[], object]) -> Future[object]:
+    def future(self, work: Callable[[], T]) -> Future[T]:
         """As `submit`, for a caller that waits for the work and shows its error itself."""
         return self._worker.submit(work)
 

@@ -13,6 +13,7 @@ from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
 from featledger.views.jobs import opening
 from featledger_cli.common import project_of
+from featledger_cli.job_consent import start_with_consent
 from featledger_cli.main import INTERRUPTED
 from featledger_cli.signals import cancel_on_signal
 from featledger_cli.terminal import print_json, tell
@@ -80,6 +81,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         const=False,
         help="have one agent work in this very tree, which must be clean",
     )
+    parser.add_argument(
+        "--no-sandbox",
+        dest="sandbox",
+        action="store_const",
+        const=False,
+        help="leave the agent's own sandbox off, as for tests that need a local database",
+    )
+    parser.add_argument(
+        "--yes",
+        action="store_true",
+        help="allow the agent's rights, and a pull request that holds your unpushed commits",
+    )
     parser.add_argument("--detach", action="store_true", help="run in the background, and return at once")
 
 
@@ -107,9 +120,9 @@ def run(args: Namespace) -> int:
 
 
 def _create_or_resume(args: Namespace, project: Project) -> Job:
-    names = ("agent", "phases", "reviewers", "worktree", *_COMMANDS, *_NUMBERS)
+    names = ("agent", "phases", "reviewers", "worktree", "sandbox", *_COMMANDS, *_NUMBERS)
     chosen = {name: getattr(args, name) for name in names} | _chosen_work(args, project)
-    job, resumed = control.create_or_resume(project, **chosen)
+    job, resumed = start_with_consent(project, chosen, yes=args.yes)
     tell(opening(job, resumed=resumed))
     for caution in cautions(project, job.setup, resumed=resumed):
         tell(caution)

@@ -1,6 +1,7 @@
 """The new-job dialog: the set-up above, and below it what will run, or why it cannot."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,8 +12,9 @@ from textual.message import Message
 from textual.widgets import Static
 
 from featledger.agents.clients.presets import PRESETS, command_for
-from featledger.jobs import control
+from featledger.jobs import consent, control
 from featledger.jobs.preflight import cautions
+from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
 from featledger.model.job_choice import read_choice
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
@@ -22,6 +24,7 @@ from featledger.snapshot.build import take_snapshot
 from featledger.store.crash_log import explain
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.field import Field, labelled, wait_for_keys
+from featledger_tui.dialogs.job_consent import JobConsent
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
 from featledger_tui.dialogs.wording_fields import Area
@@ -216,24 +219,48 @@ class NewJob(Sheet[bool]):
         ids, categories = read_choice(self._typed["only"], take_snapshot(self._session.project))
         return replace(setup, ids=ids, categories=categories)
 
-    def _launch(self, setup: Setup) -> None:
+    def _offer(self, setup: Setup) -> tuple[Setup, consent.Terms]:
         project = self._session.project
-        job = control.create(project, self._with_items(setup))
+        setup = control.startable(project, self._with_items(setup))
+        return setup, consent.terms_to_ask(project, setup)
+
+    def _launch(self, setup: Setup, terms: consent.Terms) -> None:
+        project = self._session.project
+        agreed = {} if agent_marker() else consent.agree(project, terms)
+        job = control.create(project, replace(setup, **agreed))
+        consent.put_in_feed(project, job.number, terms)
         control.launch(project, job.number)
         self._session.done(" ".join([f"Job {job.number} has started.", *cautions(project, job.setup)]))
 
     async def action_start(self) -> None:
         await self._settle()
+        with self._busy():
+            typed = self._setup()
+            setup, terms = await self._session.call(lambda: self._offer(typed))
+
+            async def answered(yes: bool | None) -> None:
+                if yes:
+                    with self._busy():
+                        await self._session.call(lambda: self._launch(setup, terms))
+                        self.dismiss(True)
+
+            if terms.question and not agent_marker():
+                await self.app.push_screen(JobConsent(terms), answered)
+            else:
+                await answered(True)
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        """Says that the job is starting, and then what went wrong, if anything did."""
+        self._problem, self._starting = "", True
+        self._page.rewrap()
         try:
-            setup, self._starting = self._setup(), True
-            self._page.rewrap()
-            await self._session.call(lambda: self._launch(setup))
+            yield
         except Exception as error:
-            self._problem, self._starting = explain(error), False
+            self._problem = explain(error)
             self._page.scroll_line(0)
-            self._page.rewrap()
-        else:
-            self.dismiss(True)
+        self._starting = False
+        self._page.rewrap()
 
     async def action_enter(self) -> None:
         if self.focused is self._description:

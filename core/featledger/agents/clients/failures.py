@@ -13,7 +13,7 @@ _LAST_LINES = 3
 _PROBLEM_LENGTH = 4000
 
 # The clients' own sentences, from the start of a line: in plain output, nothing looser can be trusted.
-_PREFIX = r"[\W_]{0,4}(?:\[[\dT:.Z -]+\] )?(?:(?:API )?Error: )?"
+_PREFIX = r"[\W_]{0,4}(?:\[[\dT:.Z -]+\]\ )?(?:(?:API\ )?Error:\ )?"
 _LIMIT_LINE = re.compile(
     _PREFIX
     + r"""(?: (?:Claude\ (?:AI\ )?|The\ )?(?:usage|weekly|session|\d+-hour|(?:Opus|Sonnet)\ weekly)
@@ -27,6 +27,15 @@ _LIMIT_LINE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BARE_LIMIT = re.compile(r"(?:Claude (?:AI )?)?usage limit reached\|\d+", re.IGNORECASE)
+# Codex's and Claude Code's words for an account that is out of money.
+_NO_CREDITS_LINE = re.compile(
+    _PREFIX
+    + r"""(?: (?:You['\u2019]re|Your\ (?:workspace|org\w*)\ is|The\ organization\ you['\u2019]re\ using\ is)
+                \ out\ of\ (?:usage\ )?credits
+            | You(?:['\u2019]ve)?\ hit\ your\ (?:[\w'\u2019-]+\ ){0,3}spend\ (?:cap|limit)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _UNUSABLE_LINE = re.compile(
     _PREFIX + r"(?:Not logged in|Invalid API key|No API key found|No models? (?:available|selected)"
     r"|Credit balance is too low|unknown option|unexpected argument|Not inside a trusted directory"
@@ -36,6 +45,9 @@ _UNUSABLE_LINE = re.compile(
 
 # For the error fields of a stream, where only the client speaks.
 _NO_MONEY = re.compile(r"insufficient_quota|credit balance is too low|^Quota exceeded\. Check", re.IGNORECASE)
+_NO_CREDITS = re.compile(
+    r"out[ _]of[ _](?:usage )?credits|spend[ _](?:cap|limit)|(?:needs|requires) usage credits", re.IGNORECASE
+)
 _LIMIT = re.compile(
     r"(?:^|status:? |Error: |\()(?:429|529)\b|(?:usage|rate)[ _-]?limit|too many requests|overloaded"
     r"|resource.exhausted|at capacity",
@@ -80,6 +92,8 @@ def failure_in_error(problem: str, status: object = None) -> Failure:
     problem = mask(problem)[:_PROBLEM_LENGTH]
     if _NO_MONEY.search(problem):  # OpenAI sends it as a 429, but no wait ends it
         return Failure(Ending.CANNOT_RUN, problem)
+    if _NO_CREDITS.search(problem):
+        return _without_credits(problem)
     if status in (429, 529) or _LIMIT.search(problem) or _LIMIT_LINE.match(problem):
         return Failure(Ending.LIMITED, problem)
     if status == 401 or _NO_ACCOUNT.search(problem) or _UNUSABLE_LINE.match(problem):
@@ -97,6 +111,8 @@ def failure_in_output(text: str, exit_code: int, *, has_stream: bool) -> Failure
     if exit_code == 0:
         return Failure(Ending.FAILED, "Its stream broke off before the end.") if has_stream else None
     for line in reversed(lines[-_LAST_LINES:]):
+        if _NO_CREDITS_LINE.match(line):
+            return _without_credits(line)
         if _LIMIT_LINE.match(line):
             return Failure(Ending.LIMITED, line)
     # A client that cannot start says little else.
@@ -105,6 +121,11 @@ def failure_in_output(text: str, exit_code: int, *, has_stream: bool) -> Failure
             return Failure(Ending.CANNOT_RUN, line)
     ending = Ending.CANNOT_RUN if exit_code in _NOT_RUNNABLE and not has_stream else Ending.FAILED
     return Failure(ending, f"Exit code {exit_code}" + (f": {last}" if last else "."))
+
+
+def _without_credits(problem: str) -> Failure:
+    """A wait helps only if the plan's own allowance comes back. Otherwise a person has to pay."""
+    return Failure(Ending.LIMITED if _names_a_reset(problem) else Ending.CANNOT_RUN, problem)
 
 
 def _names_a_reset(line: str) -> bool:

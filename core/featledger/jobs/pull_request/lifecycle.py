@@ -8,7 +8,9 @@ from featledger.gate.verification import verify_all
 from featledger.git.commits import is_ancestor
 from featledger.git.remotes import Remote, RemoteError
 from featledger.git.worktrees import force_checkout
+from featledger.jobs.consent import require_push_allowed
 from featledger.jobs.context import Halt, JobContext
+from featledger.jobs.limits import REVIEW_ROUNDS
 from featledger.jobs.pull_request import text
 from featledger.jobs.pull_request.gh import GitHub, NotLoggedIn, PullRequest, Remark
 from featledger.jobs.pull_request.reviewers import Reviewers, as_comments, obstacle, unanswered
@@ -20,7 +22,7 @@ from featledger.model.text import plural, shorten
 from featledger.snapshot.build import take_snapshot
 
 POLL_SECONDS = 60.0
-ROUNDS = 5
+ROUNDS = REVIEW_ROUNDS
 FAILURES = 3  # in a row
 NETWORK_FAILURES = 24 * 60
 
@@ -148,7 +150,9 @@ class _PullRequestPhase:
         return self._branch if is_ours else f"{self._branch}-{self._head[:7]}"
 
     def _push(self) -> None:
-        branch = self._record.branch
+        branch, job = self._record.branch, self._context.job
+        if not self._record.pushed:
+            require_push_allowed(self._context.project, job.setup, job)
         self._remote.push(self._head, branch)
         self._record.pushed = self._head
         self._context.save()

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from featledger.agents.clients.presets import PRESETS, agent_in, command_for
 from featledger.agents.clients.run import run_agent
+from featledger.agents.clients.sandbox import remove_placeholders
 from featledger.agents.clients.stream import Reply
-from featledger.jobs import limits
+from featledger.jobs import commits, consent, limits
 from featledger.jobs.context import Halt, JobContext
 from featledger.jobs.progress import BeforeTurn, OpenTurn, UsageLimit
 from featledger.jobs.turns import cleanup
@@ -34,6 +35,8 @@ def take_turn(
     while True:
         _sit_out_usage_limit(context)
         context.checkpoint()
+        if grown := consent.grown_rights(context.project, context.whole()):
+            raise Halt("Its agent would have more rights than the job started with.", grown)
         reply = _run(context, phase, prompt, entry, env)
         if reply.ending is Ending.CANNOT_RUN:
             raise Halt("The agent cannot run.", reply.problem)
@@ -85,7 +88,11 @@ def _run(
     context.file(f"turn-{place + 1 - _LOGS_KEPT}.log").unlink(missing_ok=True)
     reply = run_agent(
         command_for(
-            agent, context.project.root, context.project.store.folder, read_only=phase not in WRITING_PHASES
+            agent,
+            context.project.root,
+            context.project.store.folder,
+            read_only=phase not in WRITING_PHASES,
+            needs=consent.needs_of(context.project, job.setup),
         ),
         prompt,
         cwd=context.project.root,
@@ -118,6 +125,8 @@ def _run(
 
 
 def _close(context: JobContext, before: BeforeTurn, is_a_persons: Callable[[Path], bool]) -> None:
+    if context.job.setup.agent.split()[:1] == ["claude"]:
+        remove_placeholders(context.project.root, commits.changed(context.project))
     cleanup.undo_forbidden(context, before, is_a_persons)
     context.progress.turn = None
     context.save()

@@ -1,0 +1,23 @@
+"""The question before a job's first turn."""
+
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from featledger.jobs.consent import Terms
+from featledger_tui.dialogs.dialog import Confirm, Dialog
+from featledger_tui.styles import key_hints, line
+
+
+class JobConsent(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = Confirm.BINDINGS
+
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(
+            "Before the first turn",
+            terms.question,
+            "The rights are remembered for this project.",
+            key_hints(("y", "allow and start"), ("n", "back")),
+            *(Static(line(text), classes="question") for text in terms.lines),
+        )
