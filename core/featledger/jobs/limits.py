@@ -21,13 +21,13 @@ def seconds_left(job: Job) -> float:
     return job.setup.max_minutes * 60 - job.time_at_work if job.setup.max_minutes else math.inf
 
 
-def reached(job: Job, phase: Phase, under_way: int = 0) -> str | None:
-    """Why there can be no further turn in this phase, with so many iterations `under_way` elsewhere."""
+def reached(job: Job, phase: Phase, under_way: int = 0, reviewing: int = 0) -> str | None:
+    """Why there can be no further turn in this phase, with so many iterations and reviews elsewhere."""
     setup = job.setup
     if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations + under_way:
         return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
     most = job.most_turns + max(0, len(job.work) - job.foreseen) * turns_for_item(setup)
-    if job.most_turns and turns_spent(job) + under_way >= most:
+    if job.most_turns and turns_spent(job) + under_way + reviewing >= most:
         return f"It has taken the {plural(most, 'turn')} that it named as its most."
     if seconds_left(job) <= 0:
         return f"It reached its limit of {setup.max_minutes:g} min."

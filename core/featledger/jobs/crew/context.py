@@ -58,12 +58,14 @@ class WorkerContext(JobContext):
     def limit_reached(self, phase: Phase) -> str | None:
         with self.project.store.reading() as db:
             whole, workers = load_job(db, self.job.number), load_workers(db, self.job.number)
-            under_way = sum(
-                progress.turn.phase in WRITING_PHASES and progress.turn.place == len(workers[number].turns)
+            writing = [
+                progress.turn.phase in WRITING_PHASES
                 for number, progress in _progress_of(db, self.job.number).items()
-                if progress.turn and number != self.worker
-            )
-        return limits.reached(whole, phase, under_way)
+                if progress.turn
+                and number != self.worker
+                and progress.turn.place == len(workers[number].turns)
+            ]
+        return limits.reached(whole, phase, writing.count(True), writing.count(False))
 
     def usage_limit(self) -> UsageLimit | None:
         with self.project.store.reading() as db:
