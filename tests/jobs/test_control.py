@@ -107,7 +107,7 @@ def test_the_error_that_ended_a_turn_is_once_in_the_feed_and_once_in_the_account
 @pytest.mark.slow
 def test_a_worktree_leaves_a_dirty_tree_alone_and_its_parting_commands_work(cli, repo, project):
     repo.write("mine.txt", "Mine")
-    refused = cli("run", "--agent-command", HONEST)
+    refused = cli("run", "--agent-command", HONEST, "--no-worktree")
     assert refused.code == 3 and "mine.txt" in refused.err
     done = cli("run", "--agent-command", HONEST, "--worktree", "--json")
     assert done.code == 0 and "without your uncommitted code: mine.txt" in done.err
@@ -131,7 +131,7 @@ def test_ctrl_c_interrupts_and_the_next_run_resumes_with_new_flags(cli, repo, pr
     words = [sys.executable, "-m", "featledger_cli", "run", "--agent-command", agent]
     with subprocess.Popen(words, cwd=repo.root, stderr=subprocess.PIPE, text=True) as running:
         wait_for_agent()
-        rival = cli("run", "--agent-command", HONEST)
+        rival = cli("run", "--agent-command", HONEST, "--no-worktree")
         running.send_signal(signal.SIGINT)
         assert "`featledger run` resumes" in running.stderr.read()
     assert (rival.code, running.returncode) == (3, 130)
@@ -160,13 +160,13 @@ def test_an_interrupted_job_can_be_stopped(cli, repo, project, worktree):
     assert not (repo.root / "A.txt").exists()
 
 
-def test_of_rival_starts_one_wins(project):
+def test_of_rival_starts_in_one_tree_one_wins(project):
     with ThreadPoolExecutor() as pool:
-        tries = [pool.submit(control.create, project, Setup(HONEST)) for _ in range(4)]
+        tries = [pool.submit(control.create, project, Setup(HONEST, worktree=False)) for _ in range(4)]
     assert sorted(isinstance(each.exception(), Refused) for each in tries) == [False, True, True, True]
     control.create_or_resume(project)
     with pytest.raises(Refused, match="is running"):
-        control.create_or_resume(project)
+        control.create_or_resume(project, agent=HONEST)
     with holding(project.store, 1), pytest.raises(Refused), holding(project.store, 1):
         pass
 

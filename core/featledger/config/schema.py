@@ -98,7 +98,7 @@ def _model(name: str, record: type, numbers: object, doc: str | None = None, **m
         if field.metadata:
             kind = _TYPES.get(field.name, field.type)
             checks = (*by_type.get(kind, ()), *_CHECKS.get(field.name, ()))
-            default = "" if field.default is None else field.default  # TOML has no null
+            default = "" if field.default is None and kind is str else field.default  # TOML has no null
             default = {} if default is MISSING else default
             definitions[field.name] = Annotated[(kind, Field(**field.metadata), *checks)], default
     return create_model(name, __config__=_RULES, __doc__=doc, **definitions, **more)
@@ -107,6 +107,7 @@ def _model(name: str, record: type, numbers: object, doc: str | None = None, **m
 # As written, where the record differs.
 _TYPES: dict[str, Any] = {
     "check": str,
+    "worktree": bool,
     "phases": tuple[str, ...],
     "env": dict[str, Annotated[str, StringConstraints(strip_whitespace=False)]],
 }
@@ -139,6 +140,7 @@ def validate_preferences(data: bytes, path: Path) -> Preferences:
 def json_schema() -> dict[str, Any]:
     schema: dict[str, Any] = _PROJECT.model_json_schema() | {"title": CONFIG_NAME}
     run = schema["$defs"]["RunSettings"]["properties"]
+    del run["worktree"]["default"]  # leaving it out is a third choice
     run["phases"]["items"] = {"enum": [phase.value for phase in OPTIONAL_PHASES]}
     schema["properties"]["env"]["additionalProperties"] = {"type": ["string", "number", "boolean"]}
     for setting in (*schema["properties"].values(), *run.values()):

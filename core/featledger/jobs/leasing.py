@@ -122,7 +122,8 @@ def _blocker(context: JobContext, entry: Entry, *, answered: bool) -> str:
     taken = context.progress.taken
     earlier = next((work for work in reversed(context.job.work) if work.result), None)
     pair = f"{entry.key} {earlier and earlier.key}"
-    taken[pair] = 0 if answered else taken.get(pair, 0) + 1
+    cut_short = any(work.key == entry.key and work.result == "set_aside" for work in context.job.work)
+    taken[pair] = 0 if answered or cut_short else taken.get(pair, 0) + 1
     if earlier and taken[pair] > _RETURNS:
         return f"It keeps coming back after work on {earlier.id}. One seems to undo the other."
     if entry.item.command and (hollow := cannot_fail(entry.item.command)):

@@ -104,9 +104,9 @@ class PullRequestProgress(BaseModel):
 class Rework(BaseModel):
     """Why a candidate was sent back, and the files that hold conflict markers now."""
 
-    conflicts: list[str]
     cause: str
     output: str = ""
+    conflicts: list[str] | None = None  # None until its work has been moved
 
 
 class Order(BaseModel):

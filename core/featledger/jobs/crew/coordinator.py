@@ -60,6 +60,8 @@ def _muster(context: JobContext, processes: Processes) -> Roster:
     for number in numbers:
         processes.claim(number)
     roster = Roster(context)
+    for worker in roster.at_work:
+        roster.move_work(worker)
     for worker in roster.without_lease():
         why = "Another job took it while this one was interrupted."
         if worker.is_at_work:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from featledger.gate.job_records import receive
 from featledger.git.worktrees import discard_changes, force_reset, point_branch
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
@@ -10,7 +11,7 @@ from featledger.jobs.crew.context import WorkerContext, load_crew
 from featledger.jobs.crew.worker import candidate_of
 from featledger.jobs.landing.candidates import Candidate, SentBack
 from featledger.jobs.landing.queue import move_onto
-from featledger.jobs.landing.records import hand_records
+from featledger.jobs.landing.records import changes_of, hand_records
 from featledger.jobs.progress import Order, Progress, Rework
 from featledger.jobs.task import aside_stem
 from featledger.jobs.worktree import add_worktree
@@ -82,13 +83,21 @@ class Roster:
     def send_back(self, worker: WorkerContext, verdict: SentBack) -> None:
         order = worker.progress.order
         assert order
-        tip = self._context.project.head().commit or ""
-        conflicts = move_onto(worker.project, verdict.candidate, tip)
-        hand_records(self._context.project, worker.project)
-        order.tip, order.commit = tip, ""
-        order.rework = Rework(conflicts=conflicts, cause=verdict.cause, output=verdict.output)
+        order.rework = Rework(cause=verdict.cause, output=verdict.output)
         self._save(worker, Phase.SMOKE, worker.job.work)
         worker.say("sent_back", f"{order.id} goes back to its author: {verdict.cause}")
+        self.move_work(worker)
+
+    def move_work(self, worker: WorkerContext) -> None:
+        """Puts work that was sent back onto the job's tip, unless that is done."""
+        order, project = worker.progress.order, self._context.project
+        if order and order.rework and order.rework.conflicts is None and worker.has_tree:
+            tip, own = project.head().commit or "", changes_of(worker.project)
+            order.rework.conflicts = move_onto(worker.project, candidate_of(worker), tip)
+            hand_records(project, worker.project)
+            receive(worker.project, own, worked_on=order.key)
+            order.tip, order.commit = tip, ""
+            self._save(worker, Phase.SMOKE, worker.job.work)
 
     def set_aside(self, worker: WorkerContext, why: str) -> None:
         """Ends an order whose candidate is not to land. Finished work is kept on a branch."""
@@ -105,6 +114,8 @@ class Roster:
         """Ends the worker's order and its lease, and puts the result on the job's record."""
         context, (work,) = self._context, worker.job.work
         work = replace(work, commit=commit if work.is_done else None)
+        if work.commit:
+            worker.say("job", f"Committed {work.commit[:7]}: {work.id}: {work.title}")
         context.progress.questions |= worker.progress.questions
         worker.progress.order, worker.progress.closed, worker.progress.questions = None, None, {}
         # In the order of landing, which a run of failures is counted in.

@@ -11,7 +11,7 @@ from featledger.jobs.landing.candidates import Candidate
 from featledger.jobs.phases import code, commit, review, taking, verify, write_test
 from featledger.jobs.progress import Order, Rework
 from featledger.jobs.takeover import last_alive, take_over
-from featledger.jobs.task import baseline_of, entry_of, open_questions
+from featledger.jobs.task import baseline_of, entry_of
 from featledger.model.errors import FeatledgerError
 from featledger.model.items import State
 from featledger.model.jobs import JobState, Phase
@@ -101,12 +101,16 @@ def _take_back(context: WorkerContext, order: Order, rework: Rework) -> None:
     """Takes up the work that was sent back, as if its check had just failed."""
     project, task = context.project, context.progress.closed
     assert task
-    conflicts = rework.conflicts
+    conflicts = rework.conflicts or []
+    if task.journal:
+        commit.remove_journal_entry(context, task)
     snapshot = context.snapshot()
     entry = entry_of(snapshot, order.key)
     if entry and task.test and not entry.item.command:
         snapshot = first_tests.bind_written(project, order.key, task.test, freeze=False)
     before = baseline_of(snapshot)
+    # The item itself stood as it did before the work.
+    before.regressed = [key for key in before.regressed if key != order.key or key in task.before.regressed]
     before.states[order.key] = task.before.states.get(order.key, State.NOT_STARTED)
     if entry and entry.state is not State.DEPRECATED:
         jobs.take_back(project, {order.key: State.ACTIVE}, before.regressed)
@@ -114,7 +118,7 @@ def _take_back(context: WorkerContext, order: Order, rework: Rework) -> None:
     lead = f"Your work passed alone, but {rework.cause}. It now lies on top of what has landed meanwhile."
     task.failure = "\n".join(filter(None, [lead, markers, rework.output]))
     task.verdict, task.judged = shorten(rework.cause, 200), len(context.job.turns)
-    task.before, task.questions, task.journal = before, open_questions(project), ""
+    task.before = before
     context.conclude(f"sent back: {rework.cause}")
     context.progress.task, order.rework = task, None
     work = tuple(replace(each, result="", commit=None) for each in context.job.work)

@@ -155,14 +155,18 @@ def carry_records(worker: Project, job_tree: Project, key: str) -> Snapshot:
 
     Nothing is committed: `records_to_commit(job_tree, key)` then gives what the item's commit holds.
     """
+    return receive(job_tree, changes_of(worker), worked_on=key)
+
+
+def changes_of(worker: Project) -> Incoming:
+    """What a worker has changed in its records since it got them."""
     laid = _read(worker)
     assert laid, "a worker gets its records before it begins"
     texts = {
         name: (laid.files.get(name, b""), read_if_there(worker.root / name) or b"") for name in _notes(worker)
     }
     notes = {name: text for name, text in texts.items() if text[0] != text[1]}
-    incoming = Incoming(worker.parse(laid.files[worker.name]), worker.read_ledger(), notes, _observed(worker))
-    return receive(job_tree, incoming, worked_on=key)
+    return Incoming(worker.parse(laid.files[worker.name]), worker.read_ledger(), notes, _observed(worker))
 
 
 def merge_commits(project: Project, base: str, onto: str, commit: str) -> dict[str, bytes]:

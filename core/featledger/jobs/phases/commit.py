@@ -109,7 +109,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     entry = entry_of(snapshot, context.job.key)
     if entry and _is_in_doubt(context, task, entry):
         if task.journal:
-            _remove_journal_entry(context, task)
+            remove_journal_entry(context, task)
         return Phase.VERIFY
     tries = tries_used(context.job, task.first_turn)
     result, event, trailer = "passed", "passed" if entry else "is done", ""
@@ -134,7 +134,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     if refusal and (task.subject or commits.changed_code(project) != before):
         refusal = attempt(task.subject or subject)
     if refusal:
-        _remove_journal_entry(context, task)
+        remove_journal_entry(context, task)
         task.verdict = _REFUSED
         task.failure = f"The work passed, but {_REFUSED}. {_ABOUT_MESSAGES}\n{fenced(refusal)}"
         context.say("sent_back", shorten(f"{_REFUSED}: {refusal}", 200))
@@ -142,7 +142,11 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     held_passes.forget(context, task)
     snapshot = context.snapshot()
     commit = snapshot.head.commit or ""
-    context.say("job", f"Committed {commit[:7]}: {subject}")
+    # A worker's commit lands as another.
+    said = (
+        f"{_name(context, task)} waits to land." if context.worker else f"Committed {commit[:7]}: {subject}"
+    )
+    context.say("job", said)
     if secrets := commits.secrets(project):
         context.say("job", f"{name_some(secrets)} may hold secrets, and stayed uncommitted.")
     _close(context, snapshot, result, commit=commit)
@@ -223,7 +227,7 @@ def _add_journal_entry(context: JobContext, task: Task, event: str, lead: str) -
     jobs.change_journal(context.project, lambda data, name: add_note(data, name, text, now, headline))
 
 
-def _remove_journal_entry(context: JobContext, task: Task) -> None:
+def remove_journal_entry(context: JobContext, task: Task) -> None:
     """Removes our entry from the journal, since the commit that it told of was not made."""
     entry = task.journal.encode("latin-1")
     jobs.change_journal(context.project, lambda data, _: data.replace(entry, b"", 1))
