@@ -1,4 +1,4 @@
-"""The Run tab, during a real job whose agent is a script."""
+"""The Run tab, during a real job whose three agents are a script."""
 
 import asyncio
 import subprocess
@@ -32,14 +32,16 @@ def build(folder: Path) -> Project:
 
 
 def _is_on_last_step(snapshot: Snapshot | None) -> bool:
-    return snapshot is not None and any(each.kind == "ran" for each in snapshot.feed)
+    if snapshot is None or snapshot.job is None:
+        return False
+    return snapshot.job.queue == ("F6",) and sum(each.kind == "ran" for each in snapshot.feed) == 2
 
 
 async def film_job(size: tuple[int, int]) -> str:
     with tempfile.TemporaryDirectory() as temporary:
         project = build(Path(temporary) / "notes")
         setup = control.setup_for(
-            project, agent="python3 agent.py", description="Finish the list", max_cost=5
+            project, agent="python3 agent.py", description="Finish the list", max_cost=5, workers=3
         )
         job = control.create(project, setup)
         control.launch(project, job.number)
@@ -49,6 +51,9 @@ async def film_job(size: tuple[int, int]) -> str:
                 await pilot.press("5")
                 while not _is_on_last_step(app.main.snapshot):
                     await pilot.pause(0.05)
+                assert app.main.job
+                second_try = next(lane for lane in app.main.job.lanes if lane.id == "F4")
+                await pilot.press(*"j" * (second_try.number - 1))
                 await pilot.pause(1)
                 return app.export_screenshot(title="featledger")
         finally:
