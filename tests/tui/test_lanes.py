@@ -66,7 +66,7 @@ async def test_eight_lanes_and_the_queue_fit_and_each_output_is_one_key_away(cre
         await person.press("escape")
         await person.sees("pytest -k F1", "run")
         crew.kill()
-        await person.sees("! interrupt", "run")
+        await person.sees("! interrupted", "run")
         await person.press("1")
         await person.sees("F3   not started", "features")
 

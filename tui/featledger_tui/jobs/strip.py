@@ -167,6 +167,8 @@ def job_badge(job: Job) -> Content:
     name = Content.assemble(label[:2], f"job {job.number} ")
     if job.state is not JobState.RUNNING or job.pausing:
         return name + label[2:] + (Content.styled(f" until {when(job.until)}", DIM) if job.until else "")
+    if job.waiting:
+        return name + line(f"has {plural(job.undelivered or 1, 'commit')} waiting", f"bold {WARN}")
     work, held = job.in_hand, [lane.id or "" for lane in job.lanes if lane.key]
     words = f"{phase_name(job.phase)} {work.id if work else ''}"
     if len(held) > 1:

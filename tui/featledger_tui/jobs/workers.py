@@ -16,7 +16,7 @@ from featledger_tui.jobs.view import View, padded
 from featledger_tui.styles import BLANK, DIM, WARN, labelled, line
 from featledger_tui.widgets.text_pane import Paragraph
 
-_WHO, _PHASE, _TIME, _COST = 4, 13, 7, 7  # cells
+_WHO, _PHASE, _TIME, _COST = 4, 14, 7, 7  # cells
 _ITEM_SHARE = 0.47  # of the rest; the last action takes what is left
 
 
