@@ -8,41 +8,44 @@ import pytest
 
 from featledger.api import Ledger, Refused
 from featledger.model.activity import Activity, with_quiet_workers
-from featledger.model.jobs import Job, JobState, Lane, Phase, Setup
+from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work
 from featledger.store.activity import activity_path, add_activity
 from featledger.store.job_locks import holding
 from featledger.store.jobs import feed_file, read_requests, save_job
 from featledger.store.leases import Lease, add_lease
+from featledger.store.workers import save_worker
 from featledger.views.jobs import parting_commands
-from featledger.watch import detector
 from support import feature
 
 
 @pytest.fixture
-def crew(repo, monkeypatch):
+def crew(repo):
     """Stores a live job whose workers have these items, the last of which waits to land."""
-    project, lanes, locks = repo.begin(*(feature(f"F{n}") for n in range(1, 11))), {}, ExitStack()
-    read_jobs = detector.read_jobs
-    monkeypatch.setattr(
-        detector, "read_jobs", lambda *of: tuple(replace(j, lanes=lanes[j.number]) for j in read_jobs(*of))
-    )
+    project, locks = repo.begin(*(feature(f"F{n}") for n in range(1, 11))), ExitStack()
 
     def start(number, *ids, **fields):
-        entries = [repo.snapshot().find(id) for id in ids]
-        lanes[number] = tuple(
-            Lane(n, JobState.RUNNING, Phase.LAND if each is entries[-1] else Phase.CODE, time.time() - 65,
-                 each.key, each.id, each.item.title, 2 if n == 2 else 1, 3, n / 4, f"/trees/w{n}")
-            for n, each in enumerate(entries, 1)
-        )  # fmt: skip
         setup, branch = Setup("claude", workers=len(ids)), f"featledger/job-{number}"
         job = Job(number, setup, str(project.root), "/trees/job", 1.0, branch, from_branch="main", **fields)
         locks.enter_context(holding(project.store, number))
-        for n, id in enumerate(ids, 1):
-            add_activity(feed_file(project.store, number), "claude", "ran", f"pytest -k {id}", id, n)
+        entries = list(map(repo.snapshot().find, ids))
         with project.store.writing() as db:
-            save_job(db, replace(job, queue=ids[-1:]))
+            save_job(db, job)
             for n, each in enumerate(entries, 1):
+                add_activity(
+                    feed_file(project.store, number), "pi", "ran", f"pytest -k {each.id}", each.id, n
+                )
                 add_lease(db, project.name, Lease(each.key, each.id, number, n))
+                worker = replace(
+                    job,
+                    root=f"/trees/w{n}",
+                    phase=Phase.LAND if n == len(ids) else Phase.CODE,
+                    since=time.time() - 65,
+                    attempt=2 if n == 2 else 1,
+                    attempts_allowed=3,
+                    work=(Work(each.key, each.id, each.item.title),),
+                    turns=(Turn(Phase.CODE, 1, 9, Ending.EXITED, each.key, cost=n / 4),),
+                )
+                save_worker(db, n, worker, {})
 
     start.project, start.kill = project, locks.close
     with locks:
