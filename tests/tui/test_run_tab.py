@@ -80,15 +80,17 @@ def store(project, number=1, **fields):
 @pytest.mark.slow
 async def test_a_refused_job_keeps_what_was_typed_and_then_runs(repo, workbench):
     project = repo.begin(feature("F1", command="test -f made"))
-    stray = repo.root / "stray.txt"
-    stray.write_text("mine")
+    repo.write("stray.txt", "mine")
     async with workbench(project, size=(80, 24)) as person:
         await person.press("5", "+", "tab")
-        await person.type("touch made\r")
-        await person.sees("uncommitted changes (stray.txt)")
+        await person.type("touch made")
+        await person.press("tab", "tab")
+        await person.type("F11\r")
+        await person.sees("has no item 'F11'")
         await person.press("escape", "+")
         await person.sees("Code      touch made")
-        stray.unlink()
+        await person.press("tab", "tab", "tab")
+        await person.type("\x15F1")
         await person.press("ctrl+s")
         await person.sees("`touch` can read, change and send whatever you can")
         await person.press("n")
@@ -101,7 +103,7 @@ async def test_a_refused_job_keeps_what_was_typed_and_then_runs(repo, workbench)
         await person.press("]")
         await person.sees("✓ passed    F1", "run")
     wait_for_driver(project.store, 1)
-    assert repo.git("ls-files", "made")
+    assert repo.git("ls-files", "made", "stray.txt").split() == ["made"]
 
 
 @pytest.mark.slow
@@ -110,10 +112,11 @@ async def test_a_parked_job_says_why_and_takes_a_pause_a_note_and_a_stop(repo, w
     store(project, state=JobState.FINISHED, turns=(Turn(Phase.CODE, 1, 90, Ending.EXITED, cost=1.5),))
     with holding(project.store, 2):
         waits = {"state": JobState.PARKED, "reason": "[b]Usage limit", "until": time.time() + 7300}
+        waits["setup"] = Setup("pi", worktree=True)
         store(project, 2, root="/elsewhere", branch="featledger/job-2", proven=3, activated=4, **waits)
         async with workbench(project, size=(80, 24)) as person:
             await person.sees("job 2 parked until", "headline")
-            await person.press("5", "]", "]")
+            await person.press("5", "]", "]", "]")
             await person.sees("(in 2 h): [b]Usage limit", "job")
             assert "ledger: VCR 3/4 there" in person.text("job")
             assert "$1.50" in person.text("run")

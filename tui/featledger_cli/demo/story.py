@@ -75,10 +75,11 @@ class Story:
 
     def _create_job(self) -> Job:
         project = self.project
-        # A job refuses a dirty tree, and one key press may have made it so.
+        # The story shows the agent's edits as they happen, so its job works in this tree.
+        # Such a job refuses a dirty tree, and one key press may have made it so.
         if commits.changed(project) and not control.open_job(project):
             commit_all(project.root, "Keep what the viewer changed")
-        return control.create(project, control.setup_for(project, max_iterations=_TURNS))
+        return control.create(project, control.setup_for(project, max_iterations=_TURNS, worktree=False))
 
     def _item(self, id: str) -> Entry | None:
         return next((entry for entry in take_snapshot(self.project).entries if entry.id == id), None)
