@@ -103,6 +103,22 @@ def test_libraries_and_settings_are_private_copies(repo):
     assert commits.changed(tree.open()) == ["packages/own/index.js", "new"]
 
 
+@pytest.mark.slow
+def test_a_dependency_that_one_agent_installed_follows_its_manifest(repo):
+    repo.write(".gitignore", "node_modules\n")
+    repo.write("package.json", "{}")
+    repo.begin(item("A"))
+    os.utime(repo.write("node_modules/.package-lock.json", "{}"), (1, 1))
+    author, other = fresh(repo, 1), fresh(repo, 2)
+    for name in ("package.json", "node_modules/.package-lock.json", "node_modules/new/index.js"):
+        author.write(name, "new")
+    for is_merged in (False, True):
+        assert prepare(other.open(), repo.open(), Event()) is None
+        assert (other.root / "node_modules/new").exists() == is_merged
+        other.git("merge", "-q", author.commit())
+    assert not (repo.root / "node_modules/new").exists()
+
+
 def test_worktreeinclude_chooses_among_the_ignored_files(repo):
     repo.write(".gitignore", "*.env\ndist/\nnode_modules/\n.hooks/\n")
     repo.write(".worktreeinclude", "\ufeff# Comment\r\n*.env\r\n!prod.env\r\ndist/\r\ndraft.txt\r\n")

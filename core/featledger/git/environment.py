@@ -26,7 +26,7 @@ _SETTINGS = re.compile(r"\.env(?:rc|\..*(?<!\.sw[op])(?<!~))?|.+\.env|\.flaskenv
 _PINS = re.compile(
     r".+\.lockb?|.+-lock\.(?:json|yaml)|(?:requirements|constraints).*\.txt|go\.sum|setup\.cfg"
 )
-_NODE_LOCKS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity")
+NODE_LOCKS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity")
 # Other ignored folders are not searched for clones, since tests make throw-away ones there.
 _VENDORED = frozenset({"deps", "extern", "external", "lib", "libs", "packages", "third_party", "vendor"})
 _VENDOR_LISTS = ("modules.txt", "composer/installed.json")
@@ -80,7 +80,7 @@ class Environment:
         for scope in [name for name in packages if name.startswith("@", len(folder))]:
             packages += [f"{scope}/{entry.name}" for entry in self._entries(scope)]
         self.names.update(packages)
-        locks = [lock for lock in _NODE_LOCKS if self._add_file(folder + lock)]
+        locks = [lock for lock in NODE_LOCKS if self._add_file(folder + lock)]
         if not locks:
             for package in packages:
                 self._add_file(f"{package}/package.json")

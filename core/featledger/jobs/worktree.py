@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from threading import Event
@@ -12,9 +13,9 @@ from featledger.git.commits import find_commit, is_ancestor
 from featledger.git.environment import is_manifest
 from featledger.git.repository import find_repository, list_files
 from featledger.git.scratch.checkout import Checkout
-from featledger.git.scratch.lending import lend
+from featledger.git.scratch.lending import last_install, lend, take_libraries
 from featledger.jobs import commits
-from featledger.model.config import CONFIG_NAME, Config
+from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import GitError, Refused
 from featledger.model.items import digest
 from featledger.model.jobs import Job
@@ -75,22 +76,25 @@ def home_project(project: Project, job: Job) -> Project:
 def prepare(tree: Project, home: Project, cancel: Event) -> str | None:
     """Gives a worktree its submodules, libraries and ignored files, and runs `setup`. Says what went wrong.
 
-    Call it whenever the tree is at other code. The files are copied once, and `setup` runs again only after
+    Call it whenever the tree is at other code. The files are copied once, and the rest is repeated only after
     a change of the dependencies. From then on, `run_command` keeps every command there off the person's tree.
     """
     borrowed = borrowed_at(tree.root) or Borrowed(str(tree.root), str(home.root))
+    config = tree.read_config()
     try:
         _check_out_submodules(borrowed, tree.root, home.root, cancel)
         if not borrowed.complete:
             lend(borrowed, tree.is_record, cancel)
+        if borrowed.set_up == digest(config.setup, _dependencies(tree.root)):
+            return None
+        if source := _installed_later(tree.root, home.root):
+            take_libraries(borrowed, source, cancel)
     except (GitError, OSError) as error:
         return f"The worktree cannot be used: {error}"
-    config = tree.read_config()
-    if config.setup and borrowed.set_up != _dependencies(tree, config):
-        if problem := run_setup(tree, config, cancel):
-            return f"The worktree cannot be used, since `setup` {problem}"
-        borrowed.set_up = _dependencies(tree, config)
-        borrowed.save()
+    if config.setup and (problem := run_setup(tree, config, cancel)):
+        return f"The worktree cannot be used, since `setup` {problem}"
+    borrowed.set_up = digest(config.setup, _dependencies(tree.root))
+    borrowed.save()
     return None
 
 
@@ -173,6 +177,19 @@ def _check_out_submodules(borrowed: Borrowed, root: Path, home: Path, cancel: Ev
         _check_out_submodules(borrowed, folder, source, cancel)
 
 
-def _dependencies(tree: Project, config: Config) -> str:
-    names = filter(is_manifest, list_files(tree.root, "unignored"))
-    return digest(config.setup, *(f"{name} {commits.hash_of(tree.root / name)}" for name in sorted(names)))
+def _installed_later(root: Path, home: Path) -> Path | None:
+    """The tree with the same dependencies and a newer install, as that of the agent who added one."""
+    wanted, newest, found = _dependencies(root), last_install(root), None
+    for other in (home, *(each / root.name for each in root.parents[1].iterdir())):
+        with suppress(GitError, OSError):  # it is being added or removed
+            is_ready = other == home or ((borrowed := borrowed_at(other)) and borrowed.set_up)
+            if is_ready and _dependencies(other) == wanted and (installed := last_install(other)) > newest:
+                newest, found = installed, other
+    return found
+
+
+def _dependencies(root: Path) -> str:
+    names = sorted(
+        name for name in list_files(root, "unignored") if is_manifest(name) and "node_modules/" not in name
+    )
+    return digest(*(f"{name} {commits.hash_of(root / name)}" for name in names))

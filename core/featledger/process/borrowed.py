@@ -25,7 +25,7 @@ class Borrowed:
     python: str = ""  # the virtual environment outside the tree that `overlay` stands in for
     submodules: dict[str, str] = field(default_factory=dict)  # the commit that each was put at, by folder
     complete: bool = False
-    set_up: str = ""  # the digest of what `setup` last ran on
+    set_up: str = ""  # the digest of the `setup` and the dependencies that it was last prepared for
     removing: bool = False  # it was found to hold nothing unsaved, and may be half gone
 
     @property

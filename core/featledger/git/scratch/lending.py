@@ -9,17 +9,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
-from featledger.git.environment import outside_python
+from featledger.git.environment import NODE_LOCKS, outside_python
 from featledger.git.repository import hooks_folder, list_files, list_included
 from featledger.git.scratch.ignored_files import Borrowable, copy_setting
 from featledger.git.scratch.isolation import copy_preload
 from featledger.git.scratch.libraries import is_environment, is_library
 from featledger.git.scratch.mirror import Mirror, is_compiled, with_interpreter
 from featledger.git.submodules import checked_out
+from featledger.model.items import digest
 from featledger.model.secret_files import has_secret_name
-from featledger.process.borrowed import Borrowed
+from featledger.process.borrowed import Borrowed, borrowed_at
+from featledger.process.relocation import Relocation
 
 INCLUDE_NAME = ".worktreeinclude"
+_INSTALL_RECORDS = (*NODE_LOCKS, "lib/*/site-packages/*.dist-info/RECORD", "conda-meta/history")
 
 
 def lend(borrowed: Borrowed, is_record: Callable[[str], bool], cancel: Event) -> None:
@@ -38,12 +41,12 @@ def lend(borrowed: Borrowed, is_record: Callable[[str], bool], cancel: Event) ->
     borrowed.lacking = [str(path.relative_to(home)) for path in lacking]
     borrowed.save()  # first, so that no copy is ever taken for an agent's work
     copy_preload(borrowed.preload)
-    for number, (name, path) in enumerate(wanted.items()):
+    for name, path in wanted.items():
         if cancel.is_set():
             raise InterruptedError("it was cancelled")
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         if _is_copied_whole(path):
-            _copy_library(borrowed, path, root / name, borrowed.folder / f"{number}.record", cancel)
+            _copy_library(borrowed, home, path, root / name, cancel)
         else:
             _copy_file(borrowed, path, root / name)
     outer = outside_python(home, os.environ)
@@ -92,13 +95,32 @@ def _is_copied_whole(path: Path) -> bool:
     return path.is_dir() and is_library(path)
 
 
-def _copy_library(borrowed: Borrowed, library: Path, copy: Path, record: Path, cancel: Event) -> None:
-    real, relocate = library.resolve(), borrowed.relocate
+def last_install(root: Path) -> float:
+    """When a package was last installed in this tree's libraries. A copy keeps the time of its original."""
+    folders = [*Borrowable(root).libraries, *([each.overlay] if (each := borrowed_at(root)) else [])]
+    records = (path for folder in folders for pattern in _INSTALL_RECORDS for path in folder.glob(pattern))
+    return max((path.lstat().st_mtime for path in records), default=0)
+
+
+def take_libraries(borrowed: Borrowed, source: Path, cancel: Event) -> None:
+    """Makes the worktree's libraries copies of those in another tree of the project. Raises OSError."""
+    root, theirs = Path(borrowed.root), borrowed_at(source)
+    for library in Borrowable(source).libraries:
+        copy = root / library.relative_to(source)
+        if copy.parent.is_dir() and copy.parent.resolve().is_relative_to(root):
+            _copy_library(borrowed, source, library, copy, cancel)
+    if theirs and theirs.python and theirs.python == borrowed.python:
+        _copy_library(borrowed, source, theirs.overlay, borrowed.overlay, cancel)
+
+
+def _copy_library(borrowed: Borrowed, source: Path, library: Path, copy: Path, cancel: Event) -> None:
+    real, root = library.resolve(), Path(borrowed.root)
 
     def stand_in(path: Path) -> Path:
-        return copy / path.relative_to(real) if path.is_relative_to(real) else _moved(borrowed, path)
+        return _moved(path, real, copy) if path.is_relative_to(real) else _moved(path, source, root)
 
-    Mirror(real, copy, record, stand_in, relocate).update(cancel)
+    record = borrowed.folder / f"{digest(str(copy))}.record"
+    Mirror(real, copy, record, stand_in, Relocation(source, root)).update(cancel)
     if is_environment(real) and not (copy / ".gitignore").exists():
         (copy / ".gitignore").write_text("*\n")
 
@@ -108,15 +130,13 @@ def _copy_file(borrowed: Borrowed, path: Path, place: Path) -> None:
     place.unlink(missing_ok=True)
     target = Path(os.path.realpath(path))
     if path.is_symlink() and (target.is_relative_to(borrowed.home) or not target.is_file()):
-        place.symlink_to(_moved(borrowed, target))
+        place.symlink_to(_moved(target, Path(borrowed.home), Path(borrowed.root)))
     elif path.is_file():
         copy_setting(path, place, borrowed.relocate)
 
 
-def _moved(borrowed: Borrowed, path: Path) -> Path:
-    return (
-        Path(borrowed.root) / path.relative_to(borrowed.home) if path.is_relative_to(borrowed.home) else path
-    )
+def _moved(path: Path, source: Path, root: Path) -> Path:
+    return root / path.relative_to(source) if path.is_relative_to(source) else path
 
 
 def _overlay(outer: Path, overlay: Path) -> None:
