@@ -48,6 +48,7 @@ HEADLESS = {
     "redo": ["--yes"],
     "init": ["--yes"],
     "servers": [],
+    "merge": ["feature_list.json"] * 3,
     "status": [],
     "list": [],
     "show": ["A"],

@@ -38,6 +38,9 @@ class Conflict(NamedTuple):
         return f"{self.where}: {self.what}" if self.where else self.what
 
 
+LOST_COMMENT = Conflict("", "their edit of a comment cannot be placed")
+
+
 class Merged(NamedTuple):
     ledger: Ledger
     conflicts: list[Conflict]
@@ -74,7 +77,7 @@ def merge_ledgers(
         return Merged(theirs, merge.conflicts)
     before = _comments(base) if base else set()
     if (_comments(theirs) - before - _comments(merged)) or (before - _comments(theirs)) & _comments(merged):
-        merge.conflicts.append(Conflict("", "their edit of a comment cannot be placed"))
+        merge.conflicts.append(LOST_COMMENT)
     return Merged(merged, merge.conflicts)
 
 

@@ -87,7 +87,7 @@ class ValueMerge:
             return self._members(base if isinstance(base, dict) else {}, ours, theirs, path)
         if isinstance(ours, list) and isinstance(theirs, list):
             old = base if isinstance(base, list) else []
-            if any(True for side in (old, ours, theirs) for _ in _slots(side)) or _have_ids(
+            if any(True for side in (old, ours, theirs) for _ in _slots(side)) or _are_told_apart(
                 old, ours, theirs
             ):
                 named = self._members(*_by_name(old, ours, theirs), path, by_index=True)
@@ -186,9 +186,14 @@ def _interleaved(lead: Sequence[Any], other: Sequence[Any], old: Collection[Any]
     return order + waiting
 
 
-def _have_ids(*lists: list[Any]) -> bool:
-    """Whether these are lists of objects that can be told apart, as subtasks can."""
-    return all(isinstance(each, dict) and "id" in roles_of(each) for side in lists for each in side)
+def _are_told_apart(*lists: list[Any]) -> bool:
+    """Whether these are lists of objects that have ids, as subtasks do, or the same names on every side."""
+    members = [each for side in lists for each in side]
+    if not all(isinstance(each, dict) and _label(each) for each in members):
+        return False
+    return (
+        all("id" in roles_of(each) for each in members) or len({(*map(_label, side),) for side in lists}) == 1
+    )
 
 
 def _by_name(*lists: list[Any]) -> tuple[dict[Any, Any], dict[Any, Any], dict[Any, Any]]:

@@ -34,7 +34,8 @@ def merge_notes(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         for at in range(hunk.start, hunk.end):
             if at in places:
                 result[places[at]].clear()
-        lines = _not_yet_in([line for each in near for line in each.lines], lines, is_new_file=not old)
+        rest = _not_yet_in([line for each in near for line in each.lines], lines, is_new_file=not old)
+        lines = [] if any(_copies(each, our) > _copies(each, old) for each in (lines, rest)) else rest
         # In the place of a line that it replaces, or else after all that we added there.
         following = (places[at] for at in range(hunk.start, len(old)) if at in places)
         added.setdefault(next(following, len(our)), []).extend(lines)
@@ -48,6 +49,7 @@ def _hunks(base: Sequence[bytes], lines: list[bytes]) -> list[_Hunk]:
     # Entries share many lines, so what is plainly one insertion must not be matched piecemeal.
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
+    tail *= head + tail == min(len(old), len(new))
     matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
     return [
         _Hunk(head + start, head + end, lines[head + first : head + last])
@@ -77,6 +79,14 @@ def _drop_version_of(line: bytes, lines: list[bytes]) -> None:
         lines.remove(max(lines, key=lambda each: SequenceMatcher(None, line, each).quick_ratio()))
 
 
+def _copies(part: list[bytes], lines: list[bytes]) -> int:
+    """How often the lines hold this run of lines, apart from blank ones."""
+    wanted, text = (
+        b"".join(b"\0%s\n" % line.strip() for line in each if line.strip()) for each in (part, lines)
+    )
+    return text.count(wanted) if wanted else 0
+
+
 def _not_yet_in(ours: list[bytes], theirs: list[bytes], is_new_file: bool) -> list[bytes]:
     """Their lines, without those at the start that we have too: an earlier merge's, or a new file's title."""
     our = [line.strip() for line in ours if line.strip()]
@@ -85,8 +95,6 @@ def _not_yet_in(ours: list[bytes], theirs: list[bytes], is_new_file: bool) -> li
     known = 0
     for start in (at for at, line in enumerate(our) if [line] == their[:1]):
         length = _shared(our[start:], their)
-        if length == len(their):
-            return []
         if start + length == len(our) or (is_new_file and start == 0):
             known = max(known, length)
     if not known:

@@ -314,6 +314,12 @@ GROUPS = {
             "`{script}`",
         ),
         Verb(
+            "merge",
+            "Merge two versions of a ledger by id, as git's merge driver.",
+            ("merge base.json ours.json theirs.json",),
+            "`{conflicts: [{id, message}]}`; each is marked in OURS, and makes the exit code 1",
+        ),
+        Verb(
             "schema",
             "Print the JSON Schema of the ledger or of the config.",
             ("schema ledger > ledger.schema.json", "schema config"),

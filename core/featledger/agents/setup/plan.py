@@ -12,6 +12,7 @@ from featledger.agents.setup.agents import AGENTS, ANY_AGENT, Agent, agents_in_u
 from featledger.agents.setup.changes import Change, ManagedFile, Plan
 from featledger.agents.setup.documents import parse_settings, read_file
 from featledger.agents.setup.entries import calls_us
+from featledger.agents.setup.merge_driver import install_driver, uninstall_driver
 from featledger.agents.setup.parts import SCRIPTS, ManagedFiles
 from featledger.agents.setup.program import find_program
 from featledger.agents.setup.receipt import Receipt
@@ -68,7 +69,8 @@ def plan_install(project: Project, agents: Sequence[str] = (), template: Path | 
             "Add items with `featledger add`, or open `featledger` to draft them from the code."
         )
     plan = Plan(project, tuple(changes.values()), tuple(notes), _names(chosen), tuple(still_needed))
-    return _with_hook(plan, hook)
+    driver = install_driver(project.repository, project.name, program) if project.repository else ()
+    return _with_git(plan, hook, *driver)
 
 
 def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path | None = None) -> Plan:
@@ -98,18 +100,19 @@ def plan_uninstall(project: Project, agents: Sequence[str] = (), template: Path 
             notes.append(f"{part.path.relative_to(project.root)} keeps what was edited or is not ours.")
     hook = git_hook.uninstall_hook(project.repository) if project.repository and not agents else None
     plan = Plan(project, tuple(changes.values()), tuple(notes), _names(chosen), uninstalls=True)
-    return _with_hook(plan, hook)
+    driver = uninstall_driver(project.repository) if project.repository and not agents else ()
+    return _with_git(plan, hook, *driver)
 
 
 def _names(agents: Iterable[Agent]) -> tuple[str, ...]:
     return tuple(agent.name for agent in agents)
 
 
-def _with_hook(plan: Plan, hook: Change | str | None) -> Plan:
-    """The plan with the change to git's hook, or with a note on why there is none."""
-    if isinstance(hook, Change):
-        return replace(plan, changes=(*plan.changes, hook))
-    return replace(plan, notes=(*plan.notes, hook)) if hook else plan
+def _with_git(plan: Plan, *steps: Change | str | None) -> Plan:
+    """The plan with the changes to git's hook and merge driver, or with notes on why there are none."""
+    changes = (step for step in steps if isinstance(step, Change))
+    notes = (step for step in steps if isinstance(step, str))
+    return replace(plan, changes=(*plan.changes, *changes), notes=(*plan.notes, *notes))
 
 
 def _inside(root: Path, parts: Iterable[ManagedFile], notes: list[str]) -> Iterator[tuple[Path, ManagedFile]]:
