@@ -68,3 +68,12 @@ def test_a_driver_of_the_projects_own_is_left_alone(repo, cli):
     repo.begin(feature("F1"))
     cli("init", "--yes")
     assert repo.git("check-attr", "merge", LEDGER).endswith("union")
+
+
+def test_the_plan_shows_no_remotes_address_and_uninstalling_restores_the_config(repo, cli):
+    repo.begin(feature("F1"))
+    repo.git("remote", "add", "origin", "https://made-up@example.invalid/shop")
+    before = (repo.root / ".git/config").read_bytes()
+    shown = cli("init", "--yes").out + cli("init", "--uninstall", "--yes").out
+    assert '[merge "featledger"]' in shown and "made-up" not in shown
+    assert (repo.root / ".git/config").read_bytes() == before

@@ -20,7 +20,7 @@ WRITING = [
     ["init", "--yes"],
     ["plan", "issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
     ["servers", "--yes"],
-    ["merge", *["feature_list.json"] * 3],
+    ["merge", "issues.json", "Procfile", "feature_list.json"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],

@@ -26,6 +26,7 @@ class Change:
     executable: bool = False  # the mode of a new file; any other keeps its own
     original: bytes | None = None  # the file with nothing of ours in it
     aside: Path | None = None  # where the old file moves to or, when ours goes, comes back from
+    context: int = 2  # the lines that its diff shows around a change
 
     @property
     def action(self) -> str:
@@ -42,7 +43,7 @@ class Change:
         )
         source = "/dev/null" if before is None else f"a/{name}"
         target = "/dev/null" if self.after is None else f"b/{name}"
-        return "\n".join(difflib.unified_diff(old, new, source, target, lineterm="", n=2))
+        return "\n".join(difflib.unified_diff(old, new, source, target, lineterm="", n=self.context))
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,8 @@ def install_driver(repository: Repository, ledger: str, program: str) -> Iterato
     before = read_file(config) or b""
     rest = _SECTION.sub(b"", before)
     if b'[merge "featledger"]' not in rest and (section := _section(program)) not in before:
-        yield Change(config, read_file(config), _appended(rest, section))
+        # Its other lines are not shown, since a remote's address may hold a token.
+        yield Change(config, read_file(config), _appended(rest, section), context=0)
     if chosen is None:
         line = f"{_pattern(ledger)} merge={_NAME}\n".encode(errors="surrogateescape")
         yield Change(attributes, read_file(attributes), _appended(read_file(attributes) or b"", line))
@@ -40,7 +41,7 @@ def install_driver(repository: Repository, ledger: str, program: str) -> Iterato
 def uninstall_driver(repository: Repository) -> Iterator[Change]:
     for path, ours in zip(_files(repository), (_SECTION, _ATTRIBUTE), strict=True):
         if (before := read_file(path)) and ours.search(before):
-            yield Change(path, before, ours.sub(b"", before) or None)
+            yield Change(path, before, ours.sub(b"", before) or None, context=0)
 
 
 def _files(repository: Repository) -> tuple[Path, Path]:
