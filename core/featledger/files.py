@@ -44,11 +44,11 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
             # Agents ignore our lock, so compare as late as possible.
             if target.read_bytes() != expected:
                 return False
-            if not _exchange(name, target):
+            if not exchange(name, target):
                 os.replace(name, target)
             elif Path(name).read_bytes() != expected:
                 # A write landed since the comparison. Its file goes back, so it can even be unfinished.
-                _exchange(name, target)
+                exchange(name, target)
                 return False
         except FileNotFoundError:
             return False  # the file is being replaced, or ours was cleared as a leftover
@@ -59,11 +59,13 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     return True
 
 
-def _exchange(one: str, other: Path) -> bool:
-    """Swaps two files in one step. False where the system cannot."""
+def exchange(one: str, other: Path, only_if_free: bool = False) -> bool:
+    """Swaps two files in one step, or moves one to a free name. False where the system cannot."""
     import ctypes
 
-    here, swap = -2 if sys.platform == "darwin" else -100, 2  # AT_FDCWD, and RENAME_SWAP or RENAME_EXCHANGE
+    # AT_FDCWD, RENAME_EXCL or RENAME_NOREPLACE, and RENAME_SWAP or RENAME_EXCHANGE
+    here, free = (-2, 4) if sys.platform == "darwin" else (-100, 1)
+    swap = free if only_if_free else 2
     system = ctypes.CDLL(None)
     rename = getattr(system, "renameat2", None) or getattr(system, "renameatx_np", None)
     return rename is not None and rename(here, os.fsencode(one), here, bytes(other), swap) == 0

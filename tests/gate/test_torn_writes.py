@@ -44,16 +44,16 @@ def test_a_torn_note_that_a_person_rewrote_is_left_alone(torn, cli):
 
 @pytest.mark.parametrize("by_rename", [False, True])
 def test_a_write_between_our_comparison_and_our_rename_is_kept(repo, monkeypatch, by_rename):
-    project, exchange = repo.begin(feature("F1"), feature("F2", notes="old")), files._exchange
+    project, exchange = repo.begin(feature("F1"), feature("F2", notes="old")), files.exchange
     if not exchange(str(repo.write("../one", "")), repo.write("../other", "")):
         pytest.skip("this file system cannot swap two files")
 
     def after_their_write(one, other):
-        monkeypatch.setattr(files, "_exchange", exchange)
+        monkeypatch.setattr(files, "exchange", exchange)
         written = repo.write("theirs" if by_rename else LEDGER, other.read_text().replace("old", "new"))
         written.replace(other)
         return exchange(one, other)
 
-    monkeypatch.setattr(files, "_exchange", after_their_write)
+    monkeypatch.setattr(files, "exchange", after_their_write)
     block(project, "F1", "Later")
     assert (repo.item("F1")["status"], repo.item("F2")["notes"]) == ("blocked", "new")

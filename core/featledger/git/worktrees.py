@@ -105,6 +105,11 @@ def commit_files(
     reset(root)
     _stage(root, names)
     stage_texts(root, texts)
+    return commit_staged(root, message, timeout, cancel)
+
+
+def commit_staged(root: Path, message: str, timeout: float, cancel: Event) -> Outcome:
+    """Commits the index, if it differs from HEAD, through the user's hooks. A refusal unstages it."""
     with temporary_folder() as folder:
         text, log = Path(folder, "message"), Path(folder, "log")
         text.write_text(mask(message), errors="replace")

@@ -85,6 +85,36 @@ class UsageLimit(BaseModel):
     waits: int  # in a row
 
 
+class Checkpoint(BaseModel):
+    """The job's own tree at some moment."""
+
+    commit: str
+    tree: str  # with what was not committed
+    marks: list[str]  # the packed branch state
+
+
+class Arrival(BaseModel):
+    key: str
+    commit: str  # on the job's branch
+
+
+class Stuck(BaseModel):
+    """Why the job's commits could not be rechecked on this commit of the person's."""
+
+    commit: str
+    reason: str
+    until: float
+
+
+class Landing(BaseModel):
+    base: str = ""  # the last commit that the job's branch and the person's are known to have shared
+    pending: Checkpoint | None = None  # where the tree and the branch go, once the trial under way is over
+    landed: dict[str, Arrival] = {}  # of the latest candidates, so that none lands twice
+    proven: list[str] = []  # the specs that passed at the last recheck
+    told: str = ""  # the digest of the records whose marks the person's tree has got
+    stuck: Stuck | None = None
+
+
 class Planning(BaseModel):
     known: list[str]  # the keys of the items that were there before
     proposed: list[dict[str, str]] | None = None  # None until the planner has answered
@@ -130,6 +160,7 @@ class Progress(BaseModel):
     set_up: bool = False  # whether the config's `setup` has run in its worktree
     prompts: dict[str, str] | None = None  # the project's own templates, as they were before the first turn
     planning: Planning | None = None
+    landing: Landing = Landing()
     task: Task | None = None
     turn: OpenTurn | None = None  # until the cleanup after it is done
     consulting: UncommittedCode | None = None  # before the turn of an agent that may not change it

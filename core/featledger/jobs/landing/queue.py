@@ -1,50 +1,113 @@
 """Landing: candidates go onto the job's branch once they are proven on the merged code."""
 
-from collections.abc import Sequence
+import fcntl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
-from featledger.git.command import git, run_git
-from featledger.jobs.context import JobContext
+from featledger.git import picks, worktrees
+from featledger.jobs.context import Interrupted, JobContext
+from featledger.jobs.landing import checkpoints, records
 from featledger.jobs.landing.candidates import Candidate, Landed, Outcome, SentBack
+from featledger.jobs.landing.catching_up import synchronise
+from featledger.jobs.landing.delivery import finish_delivery
+from featledger.jobs.landing.stacking import LABEL
+from featledger.jobs.landing.train import Train
+from featledger.jobs.progress import Arrival
+from featledger.model.items import digest
 from featledger.project import Project
+from featledger.store.folders import make_folder, open_private
+
+_POLL_SECONDS = 0.05
 
 
 def land(context: JobContext, candidates: Sequence[Candidate]) -> list[Outcome]:
     """Catches up, lands what it can, and delivers. Gives an outcome for each candidate, in order.
 
-    It takes the branch's lock itself, and is safe to repeat after a kill.
+    It is safe to repeat after a kill.
     """
-    root, outcomes = context.project.root, list[Outcome]()
-    for each in candidates:
-        if run_git(root, "cherry-pick", "--ff", each.commit).returncode:
-            run_git(root, "cherry-pick", "--abort")
-            outcomes.append(SentBack(candidate=each, cause="it conflicts with what has landed"))
-        else:
-            outcomes.append(Landed(candidate=each, commit=git(root, "rev-parse", "HEAD").strip()))
-    catch_up(context)
-    return outcomes
+    known, home = context.progress.landing, context.home
+    with _one_at_a_time(context):
+        known.landed = {name: known.landed[name] for name in map(_name, candidates) if name in known.landed}
+        _synchronise(context)
+        outcomes: dict[str, Outcome] = {}
+        if new := [each for each in candidates if _name(each) not in known.landed]:
+            records.take_curation(home, context.project)
+            with checkpoints.trial(context):
+                train = Train(context, home)
+                outcomes = {_name(each.candidate): each for each in train.run(new)}
+                for name, outcome in outcomes.items():
+                    if isinstance(outcome, Landed):
+                        known.landed[name] = Arrival(key=outcome.candidate.key, commit=outcome.commit)
+                known.told = ""
+                checkpoints.keep(context, train.point)
+        before = {name: each.commit for name, each in known.landed.items()}
+        dropped = _synchronise(context)
+    for name, each in zip(map(_name, candidates), candidates, strict=True):
+        if arrival := known.landed.get(name):
+            outcomes[name] = Landed(candidate=each, commit=arrival.commit)
+        elif name in before:
+            lost = dropped.get(before[name]) or next(iter(dropped.values()))
+            outcomes[name] = SentBack(candidate=each, cause=lost.cause, output=lost.output)
+        if each.commit == each.base:
+            known.landed.pop(name, None)  # its name may come again, and landing it twice does no harm
+    return [outcomes[_name(each)] for each in candidates]
 
 
 def catch_up(context: JobContext) -> None:
     """Takes in the person's commits, delivers what waits, and saves `waiting` and `undelivered`.
 
-    Call it before each lease, now and then while commits wait, and as the job ends. It is cheap if there is
-    nothing to do. An undelivered commit that no longer fits is set aside, and its item can be leased again.
+    An undelivered commit that no longer fits is set aside, and its item can be leased again.
     """
-    if context.job.setup.delivers:
-        run_git(context.project.root, "-C", context.job.home, "merge", "--ff-only", context.job.branch or "")
+    with _one_at_a_time(context):
+        _synchronise(context)
 
 
 def recover(context: JobContext) -> None:
     """Undoes or finishes a landing that was cut short. A new driver calls it before anything else."""
+    if context.job.setup.in_place:
+        return
+    if context.progress.landing.pending and (tree := context.project.repository):
+        picks.clear_own_locks(tree, [context.job.branch])
+        checkpoints.arrive(context)
+    if context.job.setup.delivers:
+        finish_delivery(context.home, context.job)
 
 
 def move_onto(worker: Project, candidate: Candidate, tip: str) -> list[str]:
     """Puts the worker's branch at `tip`, with the candidate's code as uncommitted changes.
 
-    Gives the files that hold conflict markers. It is safe to repeat.
+    Gives the files that conflict, which hold markers if they are text. It is safe to repeat.
     """
-    git(worker.root, "reset", "--hard", tip)
-    run_git(worker.root, "cherry-pick", "--no-commit", candidate.commit)
-    conflicts = git(worker.root, "diff", "--name-only", "--diff-filter=U").splitlines()
-    git(worker.root, "reset")
+    assert worker.repository
+    picks.clear_own_locks(worker.repository, [candidate.branch])
+    picks.reset_hard(worker.root, tip)
+    conflicts = picks.pick(worker.root, candidate.base, candidate.commit, LABEL, worker.is_record)
+    worktrees.reset(worker.root)
     return conflicts
+
+
+def _synchronise(context: JobContext) -> dict[str, SentBack]:
+    checkpoints.arrive(context)
+    return synchronise(context, context.home) if context.job.setup.delivers else {}
+
+
+def _name(candidate: Candidate) -> str:
+    return f"{candidate.key} {candidate.commit}"
+
+
+@contextmanager
+def _one_at_a_time(context: JobContext) -> Iterator[None]:
+    """Keeps other jobs from the same branch, so that none spoils another's recheck. A kill frees it."""
+    job, folder = context.job, context.project.store.folder / "jobs"
+    target = (job.from_branch or job.home) if job.setup.delivers else job.branch
+    make_folder(folder)
+    with open(folder / f"landing-{digest(target or '')}.lock", "ab", opener=open_private) as file:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if context.cancel.wait(_POLL_SECONDS):
+                context.raise_if_stopped()
+                if context.signal.wait(_POLL_SECONDS):
+                    raise Interrupted
+        yield

@@ -29,7 +29,7 @@ from featledger.notes.find import find_backlog, find_journal
 from featledger.notes.merge import merge_notes
 from featledger.project import Project
 from featledger.snapshot.build import observe_for_writing
-from featledger.store.branches import BranchState, save_branch_state, unpack_branch_state
+from featledger.store.branches import BranchState
 from featledger.store.folders import write_private
 
 
@@ -40,13 +40,6 @@ class _Laid(BaseModel):
     commit: str | None = None  # the one that they were laid over
     files: dict[str, bytes] = {}  # as they stood once the edits were laid
     common: dict[str, bytes] = {}  # the person's, as last taken or delivered
-
-
-class Checkpoint(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-
-    files: dict[str, bytes | None]
-    marks: list[str]
 
 
 def take_curation(home: Project, tree: Project) -> None:
@@ -171,29 +164,28 @@ def changes_of(worker: Project) -> Incoming:
 
 def merge_commits(project: Project, base: str, onto: str, commit: str) -> dict[str, bytes]:
     """The records that `commit` changed since `base`, as they read on top of `onto`, whose edits win."""
-
-    def take(ours: Item | None, theirs: Item) -> Take | None:
-        is_done = theirs.state in (State.PASSING, State.BLOCKED)
-        moved = is_done and (theirs.own_id, theirs.description, theirs.state) not in stood
-        return Take.STATE if ours and ours.state in WAITING and moved else None
-
     files = {}
     for name in filter(project.is_record, changed_files(project.root, commit, base)):
         old, ours, theirs = (_at(project, each, name) for each in (base, onto, commit))
-        if theirs is None or (ours is None and old is not None):
-            continue
-        if name == project.name and ours is not None:
-            earlier = _parsed(project, old)
-            stood = (
-                {(item.own_id, item.description, item.state) for item in earlier.items} if earlier else set()
-            )
-            merged = merge_ledgers(
-                earlier, project.parse(ours), project.parse(theirs), take=take, are_one=_same_id
-            )
-            files[name] = merged.ledger.data
-        else:
-            files[name] = merge_notes(old or b"", ours or b"", theirs)
+        if theirs is not None and (ours is not None or old is None):
+            files[name] = theirs if ours is None else merge_record(project, name, old, ours, theirs)
     return files
+
+
+def merge_record(project: Project, name: str, old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    """One record with a job's changes since `old`. Our edits win, but finished work answers a wait."""
+    if name != project.name:
+        return merge_notes(old or b"", ours, theirs)
+    earlier = _parsed(project, old)
+    stood = {(item.own_id, item.description, item.state) for item in earlier.items} if earlier else set()
+
+    def take(our: Item | None, their: Item) -> Take | None:
+        is_done = their.state in (State.PASSING, State.BLOCKED)
+        moved = is_done and (their.own_id, their.description, their.state) not in stood
+        return Take.STATE if our and our.state in WAITING and moved else None
+
+    sides = project.parse(ours), project.parse(theirs)
+    return merge_ledgers(earlier, *sides, take=take, are_one=_same_id).ledger.data
 
 
 def _same_id(ours: Item, theirs: Item) -> bool:
@@ -222,20 +214,6 @@ def deliver_records(home: Project, job_tree: Project, base: str, tip: str) -> Sn
     if delivered:
         _save(job_tree, laid.model_copy(update={"common": laid.common | delivered}))
     return snapshot
-
-
-def checkpoint(tree: Project) -> Checkpoint:
-    """The tree's records and marks, to go back to if the work that is carried in next cannot stay."""
-    files = {name: read_if_there(tree.root / name) for name in (tree.name, *_notes(tree))}
-    return Checkpoint(files=files, marks=_observed(tree).packed())
-
-
-def roll_back(tree: Project, saved: Checkpoint) -> None:
-    """Puts the records and marks back. The tree's HEAD must be back already."""
-    with tree.store.writing() as db:
-        for name in {*saved.files, *_notes(tree)}:
-            _put(tree, name, saved.files.get(name))
-        save_branch_state(db, tree.name, tree.branch_name(tree.head()), unpack_branch_state(saved.marks))
 
 
 def _observed(tree: Project) -> BranchState:

@@ -1,0 +1,114 @@
+"""Making one commit on HEAD out of a candidate: its code by git's merge, and its records item by item."""
+
+from pathlib import Path
+
+from featledger.gate.writes import read_if_there
+from featledger.git import picks, worktrees
+from featledger.git.commits import list_commits, read_commit
+from featledger.git.diffs import changed_files
+from featledger.git.repository import find_repository
+from featledger.jobs.context import Interrupted, JobContext
+from featledger.jobs.landing import records
+from featledger.jobs.landing.candidates import Candidate
+from featledger.jobs.landing.recheck import Fault
+from featledger.jobs.turns.prompts import fenced
+from featledger.ledger.match import match_items
+from featledger.ledger.writer import StateEdits
+from featledger.model.items import State
+from featledger.model.runs import Proof
+from featledger.model.secrets import mask
+from featledger.model.text import name_some, one_line
+from featledger.project import Project
+
+LABEL = "the work that is to land"  # in conflict markers
+_OUTPUT_LENGTH = 6000
+
+
+class Refusal(Exception):
+    """The candidate cannot be committed here. The tree may hold half of it."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.cause)
+        self.fault = fault
+
+
+def tree_at(project: Project, root: Path) -> Project:
+    """The same ledger in another worktree."""
+    return Project(root, (root / project.name,), find_repository(root), project.read_only)
+
+
+def code_of(project: Project, old: str, new: str) -> list[str]:
+    """The files that differ between two commits, but for the records."""
+    return [name for name in changed_files(project.root, new, old) if not project.is_record(name)]
+
+
+def needs_check(project: Project, candidate: Candidate) -> bool:
+    return candidate.result == "passed" or bool(code_of(project, candidate.base, candidate.commit))
+
+
+def stack(context: JobContext, home: Project, candidate: Candidate) -> None:
+    """Commits the candidate on HEAD, through the person's hooks. Raises Refusal."""
+    project, base, commit = context.project, candidate.base, candidate.commit
+    root, head = project.root, project.head().commit or ""
+    if marked := picks.with_markers(root, commit, code_of(project, base, commit), LABEL):
+        raise Refusal(Fault(f"conflict markers are left in {_some(marked)}"))
+    if conflicts := picks.pick(root, base, commit, LABEL, project.is_record):
+        raise Refusal(Fault(f"it conflicts with newer commits in {_some(conflicts)}"))
+    texts = records.merge_commits(project, base, head, commit)
+    if candidate.root:
+        records.carry_records(tree_at(project, Path(candidate.root)), project, candidate.key)
+        if ledger := records.records_to_commit(project, candidate.key).get(project.name):
+            texts[project.name] = ledger
+    for name in texts.keys() - {project.name}:
+        if read_if_there(root / name) == project.committed(project.head(), name):
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(texts[name])
+    if ledger := texts.get(project.name) or project.committed(project.head(), project.name):
+        texts[project.name] = _with_regressions(context, ledger, candidate.key)
+    worktrees.stage_texts(root, texts)
+    if list_commits(root, f"{base}..{commit}") == [commit] and picks.is_staged(root, commit):
+        worktrees.reset(root, commit)  # it has been through the hooks just as it is
+    else:
+        _commit(context, candidate)
+    if not candidate.root:
+        records.take_curation(home, project)
+
+
+def _with_regressions(context: JobContext, data: bytes, mended: str) -> bytes:
+    """The ledger without the passes that were found broken, as by a commit of the person's."""
+    entries, ledger = context.snapshot().entries, context.project.parse(data)
+    broken = {
+        place
+        for place, entry in enumerate(entries)
+        if entry.proof is Proof.REGRESSED and entry.state is not State.PASSING and entry.key != mended
+    }
+    if not broken:
+        return data
+    edits, places = StateEdits(ledger), match_items([entry.item for entry in entries], ledger.items).old_of
+    for item, place in zip(ledger.items, places, strict=True):
+        if item.state is State.PASSING and place in broken:
+            edits.set(item, State.FAILING, evidence=None, reason=None, word="")
+    return edits.finish().data
+
+
+def _commit(context: JobContext, candidate: Candidate) -> None:
+    root, timeout = context.project.root, context.project.read_config().timeout
+    if candidate.commit == candidate.base:
+        message = f"Record the work on {one_line(candidate.id)}\n\nFeatledger-Job: {context.job.number}\n"
+    else:
+        message = read_commit(root, candidate.commit, with_body=True).subject
+    outcome = worktrees.commit_staged(root, message, timeout, context.signal)
+    if outcome.exit_code == 0:
+        return
+    if context.signal.is_set():
+        raise Interrupted
+    output = fenced(mask(outcome.text).strip()[-_OUTPUT_LENGTH:])
+    if picks.cannot_sign(root):
+        raise Refusal(Fault("git cannot sign commits", output, certain=False))
+    if outcome.stopped:
+        raise Refusal(Fault(f"a commit hook was still running after {timeout:g} s", output, certain=False))
+    raise Refusal(Fault("git refused the commit of the merged code", output))
+
+
+def _some(names: list[str]) -> str:
+    return one_line(name_some(names, 3))

@@ -1,0 +1,277 @@
+"""Landing and delivery, with workers that the test plays itself, so that it decides what is in a batch."""
+
+import json
+import subprocess
+from itertools import count
+from threading import Event
+
+import pytest
+
+from featledger.gate import transitions, verification
+from featledger.gate.note_files import add_note
+from featledger.git.worktrees import commit_files
+from featledger.jobs import commits
+from featledger.jobs.context import JobContext
+from featledger.jobs.landing import catching_up, checkpoints, queue, records, train
+from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, SentBack
+from featledger.jobs.landing.stacking import tree_at
+from featledger.jobs.progress import Progress
+from featledger.jobs.worktree import working_project
+from featledger.store.jobs import load_progress
+from scripted import item
+from support import LEDGER, Repo, feature
+
+slow = pytest.mark.slow
+
+
+class Killed(BaseException):
+    pass
+
+
+class Yard:
+    def __init__(self, night, *items, ignored=False):
+        self.repo = night.repo
+        for name, text in {"progress.md": "# Progress\n", "shared": "1\n"}.items():
+            self.repo.write(name, text)
+        if ignored:
+            self.repo.write(".gitignore", f"{LEDGER}\n")
+        self.repo.begin(*(items or map(item, "ABC")))
+        self.home, job = self.repo.open(), night.create(worktree=None)
+        self.context = self._context(job, Progress())
+        self.context.file("lock").touch()
+        self._numbers = count(1)
+
+    def _context(self, job, progress):
+        return JobContext(working_project(self.home, job), job, progress, Event(), self.home)
+
+    def restart(self):
+        with self.home.store.reading() as db:
+            progress = Progress.model_validate(load_progress(db, self.context.job.number))
+        self.context = self._context(self.context.job, progress)
+        queue.recover(self.context)
+
+    def build(self, id, script=""):
+        job, number = self.context.project, next(self._numbers)
+        records.take_curation(self.home, job)
+        root, base = self.repo.root.parent / f"w{number}", job.head().commit
+        self.repo.git("worktree", "add", "-q", "-b", f"w{number}", str(root), base)
+        worker = tree_at(job, root)
+        records.hand_records(job, worker)
+        key = transitions.start(worker, id).key
+        subprocess.run(["sh", "-ec", f"echo built > {id}.txt; {script}"], cwd=root, check=True)
+        assert verification.verify(worker, id).passed
+        add_note(worker, f"{id} was built")
+        texts = records.records_to_commit(worker, key)
+        assert commit_files(root, commits.changed(worker), id, 60, Event(), texts).exit_code == 0
+        commit, branch = worker.head().commit, f"w{number}"
+        return Candidate(
+            worker=number,
+            key=key,
+            id=id,
+            base=base,
+            commit=commit,
+            branch=branch,
+            result="passed",
+            root=str(root),
+        )
+
+    def land(self, *candidates):
+        self.outcomes = queue.land(self.context, candidates)
+        assert self.context.project.head().branch == self.context.job.branch
+        return [type(each) for each in self.outcomes]
+
+    def commit(self, name, text):
+        self.repo.write(name, text)
+        self.repo.git("add", name)
+        self.repo.git("commit", "-qm", "Mine")
+
+    @property
+    def subjects(self):
+        return self.repo.git("log", "--reverse", "--format=%s", "main").splitlines()[1:]
+
+    @property
+    def states(self):
+        snapshot = self.repo.snapshot()
+        assert not snapshot.reviews
+        return {entry.id: entry.state.value for entry in snapshot.entries}
+
+    def assert_never_red(self):
+        """Every commit, but for the person's own, passes what it marks passing."""
+        folder = self.repo.root.parent / "clone"
+        self.repo.git("clone", "-q", ".", str(folder))
+        clone = Repo(folder, init=False)
+        for commit in clone.git("rev-list", "--invert-grep", "--grep=Mine", "HEAD").split():
+            clone.git("checkout", "-q", commit)
+            for each in json.loads((folder / LEDGER).read_text())["features"]:
+                if each["status"] == "passing":
+                    assert subprocess.run(each["verification"], shell=True, cwd=folder).returncode == 0
+
+
+def test_a_batch_lands_around_the_persons_uncommitted_work(night):
+    yard = Yard(night)
+    batch = [yard.build(id) for id in "AB"]
+    yard.repo.write("shared", "draft\n")
+    transitions.block(yard.home, "C", "Not yet")
+    assert yard.land(*batch) == [Landed, Landed]
+    assert yard.subjects == ["A", "B"]
+    assert yard.states == {"A": "passing", "B": "passing", "C": "blocked"}
+    assert set(yard.repo.git("diff", "--name-only").split()) == {LEDGER, "shared"}
+    assert "Not yet" not in yard.repo.git("log", "-p")
+    assert (
+        night.journal.count("was built") == yard.repo.git("show", "HEAD:progress.md").count("was built") == 2
+    )
+    assert yard.land(*batch) == [Landed, Landed]  # as after a kill
+    assert yard.subjects == ["A", "B"]
+
+
+@slow
+def test_a_commit_that_a_later_one_mends_does_not_stay(night):
+    fragile = feature("A", "not_started", "grep built A.txt && { ! test -e B.txt || test -e C.txt; }")
+    yard = Yard(night, fragile, item("B"), item("C"))
+    assert yard.land(*map(yard.build, "ABC")) == [Landed, SentBack, Landed]
+    assert yard.outcomes[1].cause.startswith("on the merged code A fails")
+    assert night.standings == {"A": "verified", "B": "not_started", "C": "verified"}
+    assert night.is_clean
+    yard.assert_never_red()
+
+
+@slow
+def test_of_two_that_fail_together_one_lands(night):
+    yard = Yard(night, item("A"), feature("B", "not_started", "grep built B.txt && ! test -e A.txt"))
+    assert yard.land(*map(yard.build, "AB")) == [Landed, SentBack]
+    assert yard.states == {"A": "passing", "B": "not_started"}
+
+
+@slow
+def test_a_conflict_goes_back_and_its_markers_never_land(night):
+    yard = Yard(night)
+    first, second = (yard.build(id, f"echo {id} > shared") for id in "AB")
+    assert yard.land(first, second) == [Landed, SentBack]
+    worker, tip = Repo(yard.repo.root.parent / "w2", init=False), yard.home.head().commit
+    for _ in range(2):
+        assert queue.move_onto(worker.open(), second, tip) == ["shared"]
+    assert set(worker.git("status", "--porcelain").split()) == {"M", "shared", "??", "B.txt"}
+    worker.git("add", "-A")
+    worker.git("commit", "-qm", "B")
+    again = second.model_copy(update={"base": tip, "commit": worker.open().head().commit})
+    assert yard.land(again) == [SentBack]
+    assert yard.outcomes[0].cause == "conflict markers are left in shared"
+
+
+@slow
+@pytest.mark.parametrize("ignored", [False, True])
+def test_commits_wait_for_uncommitted_code_and_are_rechecked_on_the_persons_commit(night, ignored):
+    yard = Yard(night, ignored=ignored)
+    batch = [yard.build("A"), yard.build("B", "echo B > shared"), yard.build("C")]
+    yard.repo.write("shared", "mine\n")
+    assert yard.land(*batch) == [Landed] * 3
+    assert (yard.subjects, yard.context.job.undelivered) == ([], 3)
+    assert "uncommitted changes in shared" in yard.context.job.waiting
+    assert "passing" not in yard.states.values()
+    yard.commit("shared", "mine\n")
+    assert yard.land(*batch) == [Landed, SentBack, Landed]
+    assert (yard.subjects, yard.context.job.waiting) == (["Mine", "A", "C"], "")
+    assert yard.states == {"A": "passing", "B": "not_started", "C": "passing"}
+    assert night.is_clean
+
+
+@slow
+def test_a_waiting_commit_that_no_longer_fits_is_kept_on_a_branch(night):
+    yard = Yard(night)
+    yard.repo.write("shared", "mine\n")
+    yard.land(yard.build("A", "echo A > shared"))
+    yard.land()
+    yard.commit("shared", "mine\n")
+    queue.catch_up(yard.context)
+    (aside,) = yard.repo.git("for-each-ref", "--format=%(refname)", "refs/heads/featledger/aside").split()
+    assert yard.repo.git("show", f"{aside}:shared").strip() == "A"
+    assert yard.context.project.head().commit == yard.home.head().commit
+
+
+@slow
+def test_what_the_person_broke_is_not_the_authors_fault_and_not_marked_passing(night):
+    yard = Yard(night)
+    yard.land(yard.build("A"))
+    waiting = yard.build("B")
+    yard.commit("A.txt", "broken\n")
+    assert yard.land(waiting) == [Landed]
+    assert night.standings["A"] == "regressed"
+    yard.assert_never_red()
+
+
+@slow
+def test_a_commit_that_the_person_took_back_is_not_delivered_again(night):
+    yard = Yard(night)
+    yard.land(yard.build("A"))
+    waiting = yard.build("B")
+    yard.repo.git("reset", "-q", "--hard", "HEAD^")
+    assert yard.land(waiting) == [Landed]
+    assert yard.subjects == ["B"]
+    yard.assert_never_red()
+
+
+@slow
+def test_a_branch_that_the_person_left_moves_alone(night):
+    yard = Yard(night)
+    candidate = yard.build("A")
+    yard.repo.git("switch", "-qc", "other")
+    yard.land(candidate)
+    assert yard.subjects == ["A"]
+    assert night.is_clean and not (yard.repo.root / "A.txt").exists()
+
+
+@slow
+@pytest.mark.parametrize("whose", ["A", "B"])
+def test_a_fault_of_the_machine_is_nobodys(night, whose):
+    (tool := night.desk / "tool").write_text("")
+    tool.chmod(0o755)
+    commands = {id: f"{f'env {tool} && ' * (id == whose)}grep built {id}.txt" for id in "AB"}
+    yard = Yard(night, *(feature(id, "not_started", command) for id, command in commands.items()))
+    first, second = map(yard.build, "AB")
+    yard.land(first)
+    away = tool.rename(tool.with_name("away"))
+    assert yard.land(second) == yard.land(second) == [Deferred]
+    away.rename(tool)
+    assert yard.land(second) == [Landed]
+
+
+@slow
+def test_hooks_and_signing_hold_for_the_merged_commit(night):
+    yard = Yard(night)
+    first, second, third = map(yard.build, "ABC")
+    yard.repo.write(".git/hooks/pre-commit", "#!/bin/sh\n! test -e B.txt || { echo No B; exit 1; }\n")
+    (yard.repo.root / ".git/hooks/pre-commit").chmod(0o755)
+    assert yard.land(first, second) == [Landed, SentBack]
+    assert "No B" in yard.outcomes[1].output
+    yard.repo.git("config", "commit.gpgSign", "true")
+    yard.repo.git("config", "gpg.program", "false")
+    assert yard.land(third) == [Deferred]
+    assert "cannot sign" in yard.outcomes[0].reason
+
+
+@slow
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [(train, "recheck"), (checkpoints, "move_ref"), (catching_up, "deliver"), (catching_up, "_tell_home")],
+)
+def test_a_landing_that_is_cut_short_lands_once(night, monkeypatch, module, name):
+    yard = Yard(night)
+    batch = [yard.build(id) for id in "AB"]
+    queue.catch_up(yard.context)
+    with monkeypatch.context() as dying:
+        real = getattr(module, name)
+
+        def die(*given):
+            if name == "_tell_home" and not yard.subjects:
+                return
+            real(*given)
+            dying.setattr(checkpoints, "arrive", lambda _: None)
+            raise Killed
+
+        dying.setattr(module, name, die)
+        with pytest.raises(Killed):
+            yard.land(*batch)
+    yard.restart()
+    assert yard.land(*batch) == [Landed, Landed]
+    assert yard.subjects == ["A", "B"]
+    assert night.journal.count("was built") == 2 and night.is_clean
