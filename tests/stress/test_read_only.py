@@ -20,7 +20,7 @@ WRITING = [
     ["init", "--yes"],
     ["plan", "issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
     ["servers", "--yes"],
-    ["merge", "issues.json", "Procfile", "feature_list.json"],
+    ["merge", "Procfile", "Procfile", "issues.json"],
     ["start", "F1"],
     ["verify", "F1"],
     ["verify", "--all"],
