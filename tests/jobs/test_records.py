@@ -167,6 +167,9 @@ def test_an_uncommitted_item_is_committed_only_once_it_is_built(repo):
     trees.reword("F5", "Someone is thrown out for good")
     trees.lease()
     assert [item["id"] for item in trees.worker.items()] == ["F1", "F2", "F3", "F4", "F5"]
+    base, tip = (repo.git("show", f"{branch}:{LEDGER}").encode() for branch in ("main", "job"))
+    merged = records.merge_record(trees.home, LEDGER, base, trees.home.ledger.read_bytes(), tip)
+    assert len(trees.home.parse(merged).items) == 5
     snapshot = trees.deliver()
     assert [entry.id for entry in snapshot.entries] == ["F1", "F2", "F3", "F4", "F5"]
     assert repo.item("F5")["description"] == "Someone is thrown out for good"

@@ -16,7 +16,7 @@ from featledger.model.snapshot import Snapshot
 from featledger.notes.merge import merge_notes
 from featledger.project import Project
 from featledger.snapshot.outside_edits import carry_keys, lost_edits
-from featledger.store.accepted import accepted_versions
+from featledger.store.accepted import accepted_hashes, accepted_versions
 from featledger.store.branches import BranchState
 
 # Each says that the work is still to do, which finished work answers. It is no edit to defend.
@@ -49,6 +49,16 @@ def keys_after(items: Sequence[Item], *sources: tuple[Sequence[str], Sequence[It
             if known[at] is None and index is not None and keys[index] not in taken:
                 known[at] = keys[index]
     return carry_keys(items, known, set())
+
+
+def are_versions(project: Project, one: Item, other: Item) -> bool:
+    """Whether both wordings were accepted for one item, as when a person rewords what a job has built."""
+    with project.store.reading() as db:
+        accepted = accepted_hashes(db, project.name)
+    first, second = (
+        {key for key, spec_hash in accepted if spec_hash == each.spec_hash} for each in (one, other)
+    )
+    return not first.isdisjoint(second)
 
 
 def receive(project: Project, incoming: Incoming, worked_on: str | None = None) -> Snapshot:

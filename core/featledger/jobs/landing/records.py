@@ -8,6 +8,7 @@ takes it, and it is merged against the version that the two trees last had in co
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
@@ -15,7 +16,7 @@ from pydantic import BaseModel, ConfigDict
 from featledger.agents.lessons_file import own_file
 from featledger.agents.setup.receipt import Receipt
 from featledger.gate import curation
-from featledger.gate.job_records import WAITING, Incoming, receive
+from featledger.gate.job_records import WAITING, Incoming, are_versions, receive
 from featledger.gate.writes import Rewrite, read_if_there, write_all
 from featledger.git.diffs import changed_files
 from featledger.git.repository import is_ignored
@@ -185,11 +186,7 @@ def merge_record(project: Project, name: str, old: bytes | None, ours: bytes, th
         return Take.STATE if our and our.state in WAITING and moved else None
 
     sides = project.parse(ours), project.parse(theirs)
-    return merge_ledgers(earlier, *sides, take=take, are_one=_same_id).ledger.data
-
-
-def _same_id(ours: Item, theirs: Item) -> bool:
-    return ours.own_id is not None and ours.own_id == theirs.own_id and ours.steps == theirs.steps != ()
+    return merge_ledgers(earlier, *sides, take=take, are_one=partial(are_versions, project)).ledger.data
 
 
 def deliver_records(home: Project, job_tree: Project, base: str, tip: str) -> Snapshot:
