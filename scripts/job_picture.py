@@ -47,7 +47,7 @@ async def film_job(size: tuple[int, int]) -> str:
         control.launch(project, job.number)
         app = Workbench(project)
         try:
-            async with app.run_test(size=size) as pilot, asyncio.timeout(60):
+            async with app.run_test(size=size) as pilot, asyncio.timeout(180):
                 await pilot.press("5")
                 while not _is_on_last_step(app.main.snapshot):
                     await pilot.pause(0.05)

@@ -36,7 +36,8 @@ def label_lane(job: Job, lane: Lane) -> Label:
         return label_state(state)
     if lane.phase is Phase.LAND:
         return LANDING
-    return Label("▶", "busy", phase_name(lane.phase))
+    # Between its lease and its first turn, a worker is getting its worktree ready.
+    return Label("▶", "busy", "Set up" if lane.phase is Phase.SMOKE else phase_name(lane.phase))
 
 
 def lane_try(lane: Lane) -> str:

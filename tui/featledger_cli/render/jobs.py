@@ -58,8 +58,9 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
         yield f"Worker {lane.number}", _lane(job, lane)
     if job.queue and not job.state.has_ended:
         yield "To land", literal(one_line(", ".join(job.queue)))
-    if job.work:
-        yield "Items", Text("\n").join(_work(job, work) for work in job.work)
+    in_lanes = {lane.key for lane in lanes_of(job)}
+    if rest := [work for work in job.work if work.result or work.key not in in_lanes]:
+        yield "Items", Text("\n").join(_work(job, work) for work in rest)
     for work in job.work:
         if work.held not in job.reason:
             yield "Review", literal(one_line(work.held))

@@ -70,15 +70,15 @@ class WorkersView(View[Row]):
     def describe(self, row: Row, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         lane = row.lane
         if lane is None:
-            return f"Job {row.job.number}: leases, landings and deliveries", _output(row)
+            return f"Job {row.job.number}: leases, landings and deliveries", _output(row, snapshot)
         item = f": {lane.id} {shorten(lane.title, 100)}" if lane.key else ""
-        return f"Worker {lane.number}{item}", _output(row)
+        return f"Worker {lane.number}{item}", _output(row, snapshot)
 
 
-def _output(row: Row) -> Iterator[Paragraph]:
+def _output(row: Row, snapshot: Snapshot) -> Iterator[Paragraph]:
     if not row.output:
-        yield line("Nothing yet. Its output shows here, newest first.", DIM)
-    yield from map(feed_paragraph, row.output)
+        yield line("Its output will show here, newest first. Until then, this is the job's.", DIM)
+    yield from map(feed_paragraph, row.output or (each for each in snapshot.feed if not each.worker))
 
 
 def _columns(
