@@ -31,6 +31,12 @@ def build(folder: Path) -> Project:
     return open_project(folder)
 
 
+def _add_readme(project: Project) -> None:
+    (project.root / "README.md").write_text("# Notes\n", encoding="utf-8")
+    for words in ("add README.md", "commit -qm README"):
+        subprocess.run(["git", *words.split()], cwd=project.root, check=True)
+
+
 def _is_on_last_step(snapshot: Snapshot | None) -> bool:
     if snapshot is None or snapshot.job is None:
         return False
@@ -49,9 +55,13 @@ async def film_job(size: tuple[int, int]) -> str:
         try:
             async with app.run_test(size=size) as pilot, asyncio.timeout(180):
                 await pilot.press("5")
+                while not (
+                    app.main.job and any(lane.id == "F6" and lane.attempt for lane in app.main.job.lanes)
+                ):
+                    await pilot.pause(0.05)
+                _add_readme(project)
                 while not _is_on_last_step(app.main.snapshot):
                     await pilot.pause(0.05)
-                assert app.main.job
                 second_try = next(lane for lane in app.main.job.lanes if lane.id == "F4")
                 await pilot.press(*"j" * (second_try.number - 1))
                 await pilot.pause(1)

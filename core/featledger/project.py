@@ -19,6 +19,7 @@ from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.model.snapshot import Head
 from featledger.model.text import printable
 from featledger.notes.find import find_backlog, is_note
+from featledger.process.borrowed import borrowed_at
 from featledger.store.activity import activity_path
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.database import Connection, Store
@@ -51,7 +52,6 @@ class Project:
         self.activity_log = activity_path(self.store.folder, root)
         for folder in (root, self.ledger.parent):
             learn_env_files(folder)
-        self._pythons = self.store.folder / f"pythons-{digest(str(root))}.json"
         self._proof_inputs: ProofInputs | None = None
         self._fingerprinter = Fingerprinter(root, self.cache("hashes"))
 
@@ -105,18 +105,28 @@ class Project:
     def code_and_environment(self, config: Config) -> tuple[dict[str, os.stat_result], Environment]:
         is_code = self._is_code(config)
         listing = list_tree(self.root, self.repository is not None, is_code)
-        pythons = read_cache(self._pythons) or ()
+        pythons = list(read_cache(self._pythons()) or ())
+        if (borrowed := borrowed_at(self.root)) and borrowed.has_own_packages:
+            pythons.append(str(borrowed.overlay))
         return listing.files, Environment(self.root, listing, is_code, ignore_filter(config.ignore), pythons)
 
     def remember_python(self, config: Config) -> None:
         """Makes the Python that a check would use now part of the environment, for every shell alike."""
-        known = read_cache(self._pythons) or []
-        prefix = outside_python(self.root, {**os.environ, **config.env})
+        known = read_cache(self._pythons()) or []
+        prefix = outside_python(self._persons_tree(), {**os.environ, **config.env})
         if prefix and prefix not in known and not self.read_only:
-            write_cache(self._pythons, sorted([*known, prefix]), parents=True)
+            write_cache(self._pythons(), sorted([*known, prefix]), parents=True)
 
     def code(self, config: Config) -> Code:
-        return self._fingerprinter.take(*self.code_and_environment(config), salt=config.spec_hash)
+        home = self._persons_tree()
+        return self._fingerprinter.take(*self.code_and_environment(config), config.spec_hash, home)
+
+    def _persons_tree(self) -> Path:
+        """This tree, or the one whose environment it borrowed, so that a job's proof holds there too."""
+        return Path(borrowed.home) if (borrowed := borrowed_at(self.root)) else self.root
+
+    def _pythons(self) -> Path:
+        return self.store.folder / f"pythons-{digest(str(self._persons_tree()))}.json"
 
     def has_uncommitted_code(self, config: Config) -> bool:
         return self.repository is not None and any(map(self._is_code(config), self.repository.uncommitted()))

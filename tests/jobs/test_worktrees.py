@@ -40,6 +40,13 @@ def sh(tree, command):
     return outcome.text.strip()
 
 
+def proof_carries_over(tree, repo):
+    ours, theirs = tree.open(), repo.open()
+    config = theirs.read_config()
+    ours.remember_python(config)
+    return ours.code(config).fingerprint == theirs.code(config).fingerprint
+
+
 def environment_with_editable_install(repo, folder):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     (site,) = folder.glob("lib/*/site-packages")
@@ -74,13 +81,27 @@ def test_an_editable_install_gives_the_worktrees_code_and_takes_no_writes(repo, 
     assert sh(tree, f"PYTHONPATH=elsewhere python -c '{WHERE}'") == ours
     if place != "outside":
         assert sh(tree, "env -i .venv/bin/tool") == ours
+    assert proof_carries_over(tree, repo)
     sh(tree, """touch "$(python -c 'import site; print(site.getsitepackages()[0])')/added.py" """)
     sh(tree, "python -c 'import added'")
+    assert not proof_carries_over(tree, repo)
     assert not (site / "added.py").exists() and commits.changed(tree.open()) == []
     with scratch_runner(tree.open().repository) as scratch:
         scratch.check_out(tree.git("rev-parse", "HEAD"))
         outcome, _ = scratch.run(run_check, f"python -c '{WHERE}'", timeout=60, cancel=Event())
         assert outcome.text.strip() == str(scratch.root / "src/app.py")
+
+
+def test_proof_carries_over_until_the_worktrees_settings_differ(repo):
+    repo.write(".gitignore", "node_modules\n.env\n")
+    repo.write("app.py", "")
+    repo.begin(item("A"))
+    repo.write("node_modules/left/package.json", "{}")
+    repo.write(".env", f"DB={repo.root}/data.db\n")
+    tree = fresh(repo)
+    assert proof_carries_over(tree, repo)
+    tree.write(".env", "DB=elsewhere\n")
+    assert not proof_carries_over(tree, repo)
 
 
 def test_libraries_and_settings_are_private_copies(repo):

@@ -33,7 +33,7 @@ _VENDOR_LISTS = ("modules.txt", "composer/installed.json")
 
 
 class Environment:
-    """The markers of a project's environment. Every name is relative to the root."""
+    """The markers of a project's environment. Names are relative to the root, or else absolute."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class Environment:
             self._add_clone(folder)
         if any(name.endswith(".py") for name in code.files):
             for prefix in outside:
-                self._add_python_packages(f"{os.path.relpath(prefix, root)}/")
+                self._add_python_packages(f"{prefix}/")
 
     def _search_beside_code(self, folder: str, base: str) -> None:
         """Looks at a folder that holds none of the code."""
@@ -127,18 +127,18 @@ class Environment:
 
     def _add_file(self, name: str) -> bool:
         with suppress(OSError):
-            status = os.stat(self._root + name)
+            status = os.stat(os.path.join(self._root, name))
             # Reading a pipe, as secret managers put in place of `.env`, would block.
             if stat.S_ISREG(status.st_mode) and not self._is_ignored(name):
                 self.files[name] = status
         return name in self.files
 
     def _exists(self, name: str) -> bool:
-        return os.path.exists(self._root + name)
+        return os.path.exists(os.path.join(self._root, name))
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
-            return list(os.scandir(self._root + folder))
+            return list(os.scandir(os.path.join(self._root, folder)))
         except OSError:
             return []
 

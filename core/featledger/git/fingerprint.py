@@ -7,7 +7,8 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 
 from featledger.git.environment import Environment
@@ -17,6 +18,7 @@ from featledger.model.runs import join_fingerprint
 from featledger.store.cache import read_cache, write_cache
 
 # A file written again within one tick of a coarse clock keeps its times.
+_LARGEST_REWRITTEN = 1 << 20  # bytes
 _SETTLED_NS = 2_000_000_000
 
 
@@ -42,17 +44,25 @@ class Fingerprinter:
         self._cache = cache
         self._known: dict[str, str] | None = None
 
-    def take(self, files: Mapping[str, os.stat_result], environment: Environment, salt: str) -> Code:
+    def take(
+        self,
+        files: Mapping[str, os.stat_result],
+        environment: Environment,
+        salt: str,
+        home: Path | None = None,
+    ) -> Code:
+        """`home` is the tree that this one borrowed its environment from."""
+        roots = sorted({os.fsencode(self._root), os.fsencode(home or self._root)}, key=len, reverse=True)
         known = ((self._cache and read_cache(self._cache)) or {}) if self._known is None else self._known
         settled_before = time.time_ns() - _SETTLED_NS
         hashes: dict[str, str] = {}
         markers: dict[str, str] = {}
         settled = {}
-        for found, listed in ((hashes, files), (markers, environment.files)):
+        for found, listed, left_out in ((hashes, files, []), (markers, environment.files, roots)):
             for name in sorted(listed):
                 status = listed[name]
                 key = signature(status) + name
-                found[name] = known.get(key) or _hash(self._root / name, status)
+                found[name] = known.get(key) or _hash(self._root / name, status, left_out)
                 if status.st_ctime_ns < settled_before:
                     settled[key] = found[name]
         self._known = settled
@@ -62,12 +72,17 @@ class Fingerprinter:
         return Code(join_fingerprint(digest(salt, *hashes, *hashes.values()), around), hashes)
 
 
-def _hash(path: Path, status: os.stat_result) -> str:
+def _hash(path: Path, status: os.stat_result, left_out: Sequence[bytes]) -> str:
+    """Hashes a file without the paths `left_out`, in which a borrowed copy differs from its original."""
     try:
         if stat.S_ISLNK(status.st_mode):
             return digest("link", os.readlink(path))
         with path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()[:20]
+            if left_out and status.st_size < _LARGEST_REWRITTEN:
+                text = reduce(lambda text, root: text.replace(root, b"\0"), left_out, file.read())
+                content = hashlib.sha256(text).hexdigest()[:20]
+            else:
+                content = hashlib.file_digest(file, "sha256").hexdigest()[:20]
     except OSError:
         return digest("unreadable", signature(status))
     return content + ("x" if status.st_mode & stat.S_IXUSR else "")

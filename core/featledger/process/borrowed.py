@@ -13,6 +13,7 @@ from pathlib import Path
 from featledger.process.relocation import Relocation, with_preload
 
 HOME_VARIABLE = "FEATLEDGER_HOME_TREE"
+OUTER_LINK = "outer.pth"  # leads from the overlay to the person's packages
 _FOLDER, _RECORD = ".featledger-borrowed", "tree.json"
 
 
@@ -39,6 +40,12 @@ class Borrowed:
     @property
     def overlay(self) -> Path:
         return self.folder / "python"
+
+    @property
+    def has_own_packages(self) -> bool:
+        """Whether something was installed into the overlay, which the person's Python then lacks."""
+        installed = self.overlay.glob("lib/*/site-packages/*")
+        return any(path.name not in (OUTER_LINK, "__pycache__") for path in installed)
 
     @property
     def relocate(self) -> Relocation:

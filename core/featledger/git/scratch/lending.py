@@ -18,7 +18,7 @@ from featledger.git.scratch.mirror import Mirror, is_compiled, with_interpreter
 from featledger.git.submodules import checked_out
 from featledger.model.items import digest
 from featledger.model.secret_files import has_secret_name
-from featledger.process.borrowed import Borrowed, borrowed_at
+from featledger.process.borrowed import OUTER_LINK, Borrowed, borrowed_at
 from featledger.process.relocation import Relocation
 
 INCLUDE_NAME = ".worktreeinclude"
@@ -146,7 +146,7 @@ def _overlay(outer: Path, overlay: Path) -> None:
     shutil.copy(outer / "pyvenv.cfg", overlay)
     for site in outer.glob("lib/*/site-packages"):
         (ours := overlay / site.relative_to(outer)).mkdir(parents=True)
-        (ours / "outer.pth").write_text(f"import site; site.addsitedir({str(site)!a})\n")
+        (ours / OUTER_LINK).write_text(f"import site; site.addsitedir({str(site)!a})\n")
     for program in (outer / "bin").iterdir():
         place = overlay / "bin" / program.name
         if (
