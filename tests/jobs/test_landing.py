@@ -211,6 +211,21 @@ def test_a_commit_that_the_person_took_back_is_not_delivered_again(night):
 
 
 @slow
+def test_a_broken_ledger_of_the_persons_makes_the_commits_wait(night):
+    yard = Yard(night)
+    candidate, sound = yard.build("A"), (yard.repo.root / LEDGER).read_text()
+    yard.repo.write(LEDGER, "{")
+    assert yard.land(candidate) == [Landed]
+    assert "cannot be merged" in yard.context.job.waiting
+    yard.commit(LEDGER, "{")
+    queue.catch_up(yard.context)
+    assert "last commit has a fault" in yard.context.job.waiting
+    yard.commit(LEDGER, sound)
+    queue.catch_up(yard.context)
+    assert yard.subjects == ["Mine", "Mine", "A"]
+
+
+@slow
 def test_a_branch_that_the_person_left_moves_alone(night):
     yard = Yard(night)
     candidate = yard.build("A")
@@ -265,7 +280,7 @@ def test_a_landing_that_is_cut_short_lands_once(night, monkeypatch, module, name
             if name == "_tell_home" and not yard.subjects:
                 return
             real(*given)
-            dying.setattr(checkpoints, "arrive", lambda _: None)
+            dying.setattr(checkpoints, "arrive", lambda *_, **__: None)
             raise Killed
 
         dying.setattr(module, name, die)

@@ -1,5 +1,6 @@
 """Putting one commit's changes onto another, in a tree that is ours alone."""
 
+import glob
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -40,6 +41,7 @@ def pick(root: Path, base: str, commit: str, label: str, leave: Callable[[str], 
     part = git(root, "commit-tree", "--no-gpg-sign", tree, "-p", base, "-m", label, env=_NOBODY).strip()
     if in_the_way := {name for _, name in status(root)} & set(names):
         discard_changes(root, in_the_way)
+    _drop_bytecode(root, names)
     settings = ("-c", "rerere.enabled=false", "-c", "submodule.recurse=false")
     done = run_git(root, *settings, "cherry-pick", "--no-commit", part)
     if done.returncode == 0:
@@ -50,15 +52,19 @@ def pick(root: Path, base: str, commit: str, label: str, leave: Callable[[str], 
     return conflicts
 
 
-def staged_names(root: Path) -> list[str]:
-    return split_names(git(root, "diff-index", "--cached", "--name-only", "--no-renames", "-z", "HEAD", "--"))
-
-
 def reset_hard(root: Path, commit: str) -> None:
     """Moves HEAD, the index and the tracked files to the commit."""
+    _drop_bytecode(root, split_names(git(root, "diff-index", "--name-only", "-z", commit, "--")))
     if run_git(root, "reset", "--quiet", "--hard", "--no-recurse-submodules", commit, "--").returncode:
         quit_operations(root)
         git(root, "reset", "--quiet", "--hard", "--no-recurse-submodules", commit, "--")
+
+
+def _drop_bytecode(root: Path, names: Collection[str]) -> None:
+    """Python would take a file of the same size, written within the same second, for the one it compiled."""
+    for path in (root / name for name in names if name.endswith(".py")):
+        for compiled in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*.pyc"):
+            compiled.unlink(missing_ok=True)
 
 
 def clear_own_locks(tree: Repository, branches: Collection[str | None]) -> None:

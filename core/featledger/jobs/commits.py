@@ -32,6 +32,13 @@ def changed(project: Project) -> list[str]:
     return [name for name, is_secret in _changes(project).items() if not is_secret]
 
 
+def uncommitted(project: Project) -> list[str]:
+    """All that differs from HEAD, whoever's it is, but for caches, borrowed files and nested clones."""
+    counts = _counts_in(project.root)
+    names = (name for letters, name in status(project.root) if letters != "??" or counts(name))
+    return [name for name in names if not name.endswith("/")]
+
+
 def secrets(project: Project) -> list[str]:
     """The changed files that look like secrets. A job neither commits them nor undoes them."""
     return [name for name, is_secret in _changes(project).items() if is_secret]

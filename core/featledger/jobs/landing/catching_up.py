@@ -19,6 +19,7 @@ from featledger.jobs.landing.train import Train
 from featledger.jobs.progress import Stuck
 from featledger.model.errors import ConfigError, LedgerError, WriteError
 from featledger.model.items import State, digest
+from featledger.model.snapshot import Head
 from featledger.model.text import plural, shorten
 from featledger.project import Project
 
@@ -114,13 +115,16 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
         and not context.progress.ending
     ):
         return known.stuck.reason
+    if broken := _broken_record(project, theirs):
+        return f"Your branch's last commit has a fault: {broken}"
     line = [_as_candidate(context, commit) for commit in _undelivered(context, theirs)]
     same_code = bool(line) and not code_of(project, line[0].base, theirs)
     records.take_curation(home, project)
     with checkpoints.trial(context):
         picks.reset_hard(project.root, theirs)
         records.take_curation(home, project)
-        train, outcomes = Train(context, home, same_code=same_code), list[Outcome]()
+        train = Train(context, checkpoints.take(project), same_code=same_code)
+        outcomes: list[Outcome] = []
         for outcome in train.run(line):
             if isinstance(outcome, Deferred):
                 known.stuck = Stuck(commit=theirs, reason=outcome.reason, until=time.time() + _RETRY_SECONDS)
@@ -129,7 +133,7 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
         else:
             lost = {each.candidate.commit: each for each in outcomes if isinstance(each, SentBack)}
             _take_back(context, {each.candidate.key for each in lost.values()})
-            point = checkpoints.take(project)
+            point = checkpoints.take(project) if lost else train.point
             _note(context, outcomes)
             known.base, known.stuck = theirs, None
             checkpoints.keep(context, point)
@@ -137,6 +141,15 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
             return None
     records.take_curation(home, project)
     return known.stuck.reason
+
+
+def _broken_record(project: Project, commit: str) -> str | None:
+    try:
+        if (data := project.committed(Head(None, commit), project.name)) is not None:
+            project.parse(data)
+    except LedgerError as error:
+        return error.message
+    return None
 
 
 def _as_candidate(context: JobContext, commit: str) -> Candidate:

@@ -11,10 +11,8 @@ from featledger.git import picks, worktrees
 from featledger.git.commits import find_commit
 from featledger.git.diffs import changed_files
 from featledger.git.fast_forward import move_ref
-from featledger.git.repository import status
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing.records import laid_over
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
 from featledger.model.snapshot import Head
@@ -34,7 +32,7 @@ def take(project: Project) -> Checkpoint:
     with project.store.reading() as db:
         reading = observe(project, db, project.read_config(), seed=False)
     assert reading and reading.head.commit
-    tree = worktrees.write_tree(project.root, {*_uncommitted(project), *record_names(project)})
+    tree = worktrees.write_tree(project.root, {*commits.uncommitted(project), *record_names(project)})
     return Checkpoint(commit=reading.head.commit, tree=tree, marks=reading.branch_state.packed())
 
 
@@ -46,40 +44,40 @@ def go_back(project: Project, point: Checkpoint) -> None:
     kept = changed_files(root, point.tree, point.commit)
     worktrees.restore_files(root, point.tree, kept)
     # Only now, since a .gitignore may have come back.
-    if added := {*_uncommitted(project), *_untracked_notes(project, point)}.difference(kept):
+    if added := {*commits.uncommitted(project), *_untracked_notes(project, point)}.difference(kept):
         worktrees.restore_files(root, point.tree, added)
     _save_marks(project, None, point)
 
 
 @contextmanager
-def trial(context: JobContext) -> Iterator[None]:
-    """Leaves the job's branch for the block. It then comes to where `keep` was called, or to the start."""
+def trial(context: JobContext) -> Iterator[Checkpoint]:
+    """Leaves the job's branch for the block, and gives the start. Unless `keep` is called, all goes back."""
     project = context.project
-    context.snapshot()
     start = context.progress.landing.pending = take(project)
     context.save()
     _save_marks(project, None, start)
     worktrees.move_head(project.root, None, start.commit)
     try:
-        yield
+        yield start
     finally:
         arrive(context)
 
 
 def keep(context: JobContext, point: Checkpoint) -> None:
-    """Decides that the job's branch goes on to this point. The rest of the progress is saved with that."""
+    """Brings the job's branch to this point, where the tree is. The progress is saved with that decision."""
     context.progress.landing.pending = point
     context.save()
+    arrive(context, is_there=True)
 
 
-def arrive(context: JobContext) -> None:
+def arrive(context: JobContext, *, is_there: bool = False) -> None:
     """Brings the tree and the job's branch to the pending checkpoint. It is safe to repeat."""
     project, branch, point = context.project, context.job.branch, context.progress.landing.pending
     if point is None:
         return
     assert branch
     root, ref = project.root, f"refs/heads/{branch}"
-    if not _is_at(project, point):
+    if not is_there:
         go_back(project, point)
     old = find_commit(root, ref) or ""
     if old != point.commit and not move_ref(root, ref, point.commit, old, "featledger: land"):
@@ -90,18 +88,6 @@ def arrive(context: JobContext) -> None:
         forget_branch(db, project.name, project.branch_name(Head()))
     context.progress.landing.pending, context.passed_on = None, None
     context.save()
-
-
-def _is_at(project: Project, point: Checkpoint) -> bool:
-    """Whether the tree can be left alone, as after a landing where all went well."""
-    if project.head().commit != point.commit or picks.staged_names(project.root):
-        return False
-    return worktrees.write_tree(project.root, {*_uncommitted(project), *record_names(project)}) == point.tree
-
-
-def _uncommitted(project: Project) -> list[str]:
-    lessons = (name for _, name in status(project.root) if project.is_record(name))
-    return [*commits.changed(project), *lessons, *laid_over(project)]
 
 
 def _untracked_notes(project: Project, point: Checkpoint) -> list[str]:

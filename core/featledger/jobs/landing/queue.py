@@ -32,8 +32,8 @@ def land(context: JobContext, candidates: Sequence[Candidate]) -> list[Outcome]:
         outcomes: dict[str, Outcome] = {}
         if new := [each for each in candidates if _name(each) not in known.landed]:
             records.take_curation(home, context.project)
-            with checkpoints.trial(context):
-                train = Train(context, home)
+            with checkpoints.trial(context) as start:
+                train = Train(context, start)
                 outcomes = {_name(each.candidate): each for each in train.run(new)}
                 for name, outcome in outcomes.items():
                     if isinstance(outcome, Landed):

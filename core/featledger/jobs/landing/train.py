@@ -24,7 +24,6 @@ from featledger.jobs.task import entry_of
 from featledger.jobs.worktree import prepare
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.snapshot import Snapshot
-from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 
 _SETUP = "setup"  # the key of a fault of that command
@@ -39,10 +38,10 @@ class _Stacked(NamedTuple):
 class Train:
     """Use it inside `checkpoints.trial`. `point` is how far the commits are proven."""
 
-    def __init__(self, context: JobContext, home: Project, *, same_code: bool = False) -> None:
-        self._context, self._project, self._home = context, context.project, home
+    def __init__(self, context: JobContext, start: Checkpoint, *, same_code: bool = False) -> None:
+        self._context, self._project, self._home = context, context.project, context.home
         self._same_code = same_code  # each commit has already passed with the very code that it will have
-        self.point = checkpoints.take(self._project)
+        self.point = start
         self._excused: set[str] | None = None  # None until HEAD has been checked
         # The items whose commits are yet to be put back. An untracked ledger has them as passing.
         self._ahead: set[str] = set()
@@ -85,7 +84,8 @@ class Train:
         if fault := self._prepare() or check_project(context):
             return fault
         report, snapshot = held_passes.sweep(context, self._snapshot())
-        self.point = checkpoints.take(self._project)
+        if report.results:
+            self.point = checkpoints.take(self._project)
         unsteady = {result.key for result in report.results if result.verdict is Verdict.FLAKY}
         entries = passing(self._snapshot(snapshot))
         unproven = [each for each in entries if each.proof is not Proof.VERIFIED and each.key not in unsteady]
