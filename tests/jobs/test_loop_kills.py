@@ -14,7 +14,7 @@ from featledger.gate.review import accept
 from featledger.git import worktrees
 from featledger.jobs import control
 from featledger.jobs.context import JobContext
-from featledger.jobs.phases import commit, plan, smoke, verify
+from featledger.jobs.phases import commit, plan, taking, verify
 from featledger.jobs.turns import turn
 from featledger.model.jobs import Phase
 from featledger.model.reviews import reviews_for
@@ -27,7 +27,7 @@ EFFECTS = [
     (turn, "run_agent"),
     (commit.jobs, "change_journal"),
     (plan, "add_planned"),
-    (smoke, "start"),
+    (taking, "start"),
     (verify, "verify"),
     (commit.transitions, "block"),
     (commit, "commit_files"),
@@ -86,7 +86,8 @@ def test_a_kill_after_any_step_of_any_phase_resumes_rightly(repo, night):
     while status := os.waitpid(forked(lambda: drive_until_something_new(night)), 0)[1]:
         assert os.waitstatus_to_exitcode(status) == -signal.SIGKILL
     killed_in = {line.split()[0] for line in (night.desk / "kills").read_text().splitlines()}
-    assert killed_in == set(Phase) - {Phase.PULL_REQUEST, Phase.TEST}  # test_prose_items.py kills in TEST
+    # test_prose_items.py kills in TEST, and stress/test_job_kills.py in LAND.
+    assert killed_in == set(Phase) - {Phase.PULL_REQUEST, Phase.TEST, Phase.LAND}
     job = night.job
     assert (job.state, job.tries()) == ("finished", 2), night.feed
     assert [work.result for work in job.work] == ["blocked", "passed"]
