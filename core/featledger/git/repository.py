@@ -1,9 +1,11 @@
 """A repository, where its HEAD is, and what its working tree holds."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -17,6 +19,9 @@ from featledger.model.snapshot import Head
 OLDEST_GIT = "2.31"  # for `diff-tree --diff-merges=first-parent`
 # It came with the same version, and an older `rev-parse` prints it back: a check that starts no process.
 _NEW_OPTION = "--path-format=absolute"
+
+_ON_BRANCH = "ref: refs/heads/"
+_HASH = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
 _LISTINGS = {
     "tracked": (),
@@ -34,15 +39,32 @@ class Repository:
     common_dir: Path  # shared by all worktrees
 
     def head(self) -> Head:
+        if head := self._plain_head():
+            return head
         answer = git_answer(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
         if answer is None:
             return Head(git_answer(self.root, "branch", "--show-current") or None)
         commit, name = answer.splitlines()[:2]
         return Head(name.removeprefix("refs/heads/") if name != "HEAD" else None, commit)
 
+    def _plain_head(self) -> Head | None:
+        """Reads HEAD without a process, if it and its branch are plain files, as after any commit."""
+        with suppress(OSError, ValueError):
+            if (path := self.git_dir / "HEAD").is_symlink():
+                return None
+            text, branch = os.fsdecode(path.read_bytes()).removesuffix("\n"), None
+            if text.startswith(_ON_BRANCH):
+                branch = text.removeprefix(_ON_BRANCH)
+                text = (self.common_dir / "refs/heads" / branch).read_text().removesuffix("\n")
+            return Head(branch, text) if _HASH.fullmatch(text) else None
+        return None
+
     def committed(self, commit: str, name: str) -> bytes | None:
-        done = run_git(self.root, "cat-file", "blob", f"{commit}:{name}")
-        return None if done.returncode else done.stdout
+        commit = (self.head().commit or commit) if commit == "HEAD" else commit
+        read = _blob if _HASH.fullmatch(commit) else _blob.__wrapped__
+        with suppress(GitError):
+            return read(self.root, commit, name)
+        return None
 
     def continues(self, old: str, new: str) -> bool:
         """Whether `new` builds on or amends `old`, as opposed to a reset, a rebase or a jump."""
@@ -81,6 +103,17 @@ class Repository:
     def busy(self) -> bool:
         """Whether git holds the index's lock. Half-way through a checkout, the files are ahead of HEAD."""
         return (self.git_dir / "index.lock").exists()
+
+
+@lru_cache(maxsize=32)
+def _blob(root: Path, commit: str, name: str) -> bytes | None:
+    """None if the commit lacks the file. Raises GitError for a failure that may pass, so is not kept."""
+    done = run_git(root, "cat-file", "blob", f"{commit}:{name}")
+    if done.returncode == 0:
+        return done.stdout
+    if git(root, "ls-tree", commit, "--", *literal([name])):
+        raise GitError(f"git cannot read {name} at {commit}")
+    return None
 
 
 def find_repository(folder: Path) -> Repository | None:

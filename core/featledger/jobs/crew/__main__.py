@@ -34,7 +34,7 @@ def main(root: str, ledger: str, number: str, worker: str, lock: str) -> None:
         home = Project(Path(root), (Path(ledger),), find_repository(Path(root)), read_only=False)
         with suppress(Interrupted, BrokenPipeError):
             while calls.get() and not leave.is_set():
-                carry_out(load_crew(home, int(number), leave)[int(worker)])
+                carry_out(load_crew(home, int(number), leave, [int(worker)])[int(worker)])
                 os.write(sys.stdout.fileno(), b"\n")
 
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -1,6 +1,6 @@
 """What a worker's steps are given: its own record and tree, and the job's limits, notes and feed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -78,8 +78,10 @@ class WorkerContext(JobContext):
             yield
 
 
-def load_crew(home: Project, number: int, signal: Event) -> dict[int, WorkerContext]:
-    """The job's workers as they were last saved."""
+def load_crew(
+    home: Project, number: int, signal: Event, only: Collection[int] = ()
+) -> dict[int, WorkerContext]:
+    """The job's workers, or `only` these, as they were last saved."""
     with home.store.reading() as db:
         job, records, progress = load_record(db, number), load_workers(db, number), _progress_of(db, number)
     # A resumed job may have another agent, or other limits.
@@ -88,6 +90,7 @@ def load_crew(home: Project, number: int, signal: Event) -> dict[int, WorkerCont
             home, replace(record, setup=job.setup, plan=job.plan), progress[worker], signal, worker
         )
         for worker, record in records.items()
+        if worker in only or not only
     }
 
 

@@ -164,8 +164,7 @@ class _Coordinator:
         context = self._context
         done, dead = self._processes.wait(context.poll_seconds)
         if done or dead:
-            crew = load_crew(context.home, context.job.number, context.signal)
-            self.roster.workers |= {number: crew[number] for number in (*done, *dead) if number in crew}
+            self.roster.workers |= load_crew(context.home, context.job.number, context.signal, done + dead)
             context.raise_if_stopped()
         for worker in (self.roster.workers[number] for number in dead):
             if worker.is_at_work:
