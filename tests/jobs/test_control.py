@@ -247,6 +247,8 @@ def test_after_a_pull_request_the_branch_goes_only_if_all_was_pushed(repo, proje
         ("run --agent-command x --max-cost nan", "above 0"),
         ("run --agent-command x --phases plan", "needs a description"),
         ("run --agent-command x --phases revue", "no phase 'revue'"),
+        ("run --agent-command x --workers 0", "above 0"),
+        ("run --agent-command x --workers 2 --no-worktree", "a worktree each"),
         ("job 7", "no job 7"),
         ("job pause now", "takes one of these"),
     ],

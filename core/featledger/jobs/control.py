@@ -125,6 +125,7 @@ def reopen(project: Project, number: int, **overrides: Any) -> Job:
         raise Refused(f"Job {job.number} is {job.state}, so there is nothing to resume.")
     setup = _overridden(job.setup, overrides)
     require_sound(setup)
+    _require_room(setup)
     if setup.worktree != job.setup.worktree:
         raise Refused(
             f"Job {job.number} was interrupted, and cannot move to another tree. "
@@ -250,6 +251,7 @@ def _create(project: Project, setup: Setup) -> Job:
         create_ledger(project.ledger.parent)
     setup = _overridden(setup, {})
     require_sound(setup)
+    _require_room(setup)
     for other in open_jobs(jobs_of(project)):
         if setup.in_place or other.root == str(project.root):
             raise Refused(_taken(other))
@@ -291,6 +293,14 @@ def _overridden(setup: Setup, overrides: dict[str, Any]) -> Setup:
         categories=tuple(setup.categories),
         worktree=True if Phase.PULL_REQUEST in setup.phases else setup.worktree,
     )
+
+
+def _require_room(setup: Setup) -> None:
+    if setup.in_place and setup.workers > 1:
+        raise UsageError(
+            f"{setup.workers} workers need a worktree each, but the job is to work in this tree "
+            "(`--no-worktree`, or `worktree = false`). Drop that, or give `--workers 1`."
+        )
 
 
 def _require_permission(project: Project, verb: str) -> None:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from threading import Event
 
 from featledger.jobs import held_passes, sync
@@ -26,9 +25,10 @@ from featledger.model.snapshot import Snapshot
 from featledger.model.text import plural
 from featledger.process.cancel import CancelToken
 from featledger.project import Project
-from featledger.store.database import decoding
+from featledger.store.database import Connection, decoding
 from featledger.store.job_locks import holding
 from featledger.store.jobs import load_job, load_progress, load_record
+from featledger.store.leases import drop_spent_leases
 from featledger.store.workers import drop_workers
 
 _STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
@@ -162,7 +162,11 @@ def _end(context: JobContext) -> None:
         turns = load_job(db, job.number).turns
     work = tuple(replace(each, result=each.result or "set_aside") for each in job.work)
     context.say("job", f"{state.capitalize()}. {reason}")
-    dismiss = partial(drop_workers, job=job.number)
+
+    def dismiss(db: Connection) -> None:
+        drop_workers(db, job.number)
+        drop_spent_leases(db)
+
     context.save(also=dismiss, state=state, reason=reason, until=None, key=None, work=work, turns=turns)
     for copy in context.file("ledger").parent.glob(f"{job.number}.*ledger"):
         copy.unlink(missing_ok=True)

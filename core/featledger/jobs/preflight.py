@@ -35,7 +35,7 @@ def require_sound(setup: Setup) -> None:
         )
     if Phase.PLAN in setup.phases and not setup.description.strip():
         raise UsageError("The plan phase needs a description of what the job is for.")
-    for name in ("tries", "turn_minutes"):
+    for name in ("tries", "turn_minutes", "workers"):
         if not 0 < getattr(setup, name) < math.inf:
             raise UsageError(f"The {name.replace('_', ' ')} must be a number above 0.")
     for name in ("iterations", "minutes", "cost"):

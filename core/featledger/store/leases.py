@@ -48,3 +48,9 @@ def release_lease(db: Connection, job: int, key: str, *, dealt_with: bool) -> No
         db.execute("UPDATE leases SET ended = ? WHERE job = ? AND key = ?", (time.time(), job, key))
     else:
         db.execute("DELETE FROM leases WHERE job = ? AND key = ?", (job, key))
+
+
+def drop_spent_leases(db: Connection) -> None:
+    """Forgets all leases once every job has ended, since no later job can have run beside those."""
+    is_open = "json_extract(body, '$.state') NOT IN ('stopped', 'finished')"
+    db.execute(f"DELETE FROM leases WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE {is_open})")

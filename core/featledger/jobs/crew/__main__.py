@@ -12,6 +12,7 @@ from threading import Event, Thread
 from featledger.git.repository import find_repository
 from featledger.jobs.context import Interrupted
 from featledger.jobs.crew.context import load_crew
+from featledger.jobs.crew.processes import DONE
 from featledger.jobs.crew.worker import carry_out
 from featledger.model.errors import FeatledgerError
 from featledger.project import Project
@@ -35,7 +36,7 @@ def main(root: str, ledger: str, number: str, worker: str, lock: str) -> None:
         with suppress(Interrupted, BrokenPipeError):
             while calls.get() and not leave.is_set():
                 carry_out(load_crew(home, int(number), leave, [int(worker)])[int(worker)])
-                os.write(sys.stdout.fileno(), b"\n")
+                os.write(sys.stdout.fileno(), DONE)
 
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, dismiss)

@@ -20,7 +20,8 @@ from featledger.store.workers import load_workers
 
 LOOK_SECONDS = 3.0  # between looks for new work, and tries at commits that wait
 DEATHS = 5  # of one worker with no turn finished in between, before its work is set aside
-_RETRY_SECONDS = 30.0  # between tries at a landing that nobody is to blame for
+RETRY_SECONDS = 30.0  # after a landing that failed through no fault of the work; it doubles
+_RETRIES = 5
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -77,6 +78,7 @@ class _Coordinator:
         self._deaths = Counter[tuple[int, str, int]]()
         self._given_up = Counter[str]()
         self._deferred: Deferred | None = None
+        self._retries, self._retry_at = 0, 0.0
 
     def run(self) -> None:
         context, processes = self._context, self._processes
@@ -86,6 +88,7 @@ class _Coordinator:
             processes.set_to_work(worker.worker)
         has_news, due = True, 0.0
         while True:
+            context.cancel.is_set()  # it notes that we live, which the time at work is counted by
             paused = context.raise_if_stopped().pause
             if not processes.busy:
                 self._show(JobState.RUNNING)
@@ -98,7 +101,9 @@ class _Coordinator:
                 self._mirror(paused)
                 has_news |= self._listen()
             elif self._deferred and not self._deferred.red:
-                context.park(self._deferred.reason, lambda: False, time.time() + _RETRY_SECONDS)
+                if self._retries > _RETRIES:
+                    raise Halt(self._deferred.reason)
+                context.park(self._deferred.reason, lambda: False, self._retry_at)
             else:
                 return
 
@@ -110,11 +115,13 @@ class _Coordinator:
     def _round(self) -> None:
         context, roster = self._context, self.roster
         candidates = roster.candidates()
-        if not (self._deferred and self._deferred.red):
-            self._deferred = None
-            if candidates:
-                for outcome in land(context, candidates):
-                    self._act_on(outcome)
+        if self._deferred and (self._deferred.red or time.time() < self._retry_at):
+            return
+        self._deferred = None
+        for outcome in land(context, candidates) if candidates else ():
+            self._act_on(outcome)
+        self._retry_at = time.time() + RETRY_SECONDS * 2**self._retries
+        self._retries = self._retries + 1 if self._deferred else 0
         if not (context.progress.halt or self._deferred):
             self._lease(caught_up=bool(candidates))
 

@@ -1,6 +1,6 @@
 """The workers' processes, as the coordinator sees them.
 
-A line on a worker's stdin tells it to carry out its order, and it answers with a line when it has. It leaves
+A line on a worker's stdin tells it to carry out its order, and it answers with DONE when it has. It leaves
 when its stdin closes, which the system sees to however the coordinator ends.
 """
 
@@ -16,6 +16,8 @@ from featledger.process.environment import own_environment
 from featledger.store.folders import open_private
 from featledger.store.job_locks import try_to_take
 
+DONE = b"\0"
+_READ_BYTES = 4096
 _LEAVING_SECONDS = 30  # for a worker to end its agent, and to clean up after the turn
 
 
@@ -47,7 +49,9 @@ class Processes:
         done, dead = [], []
         for pipe in select.select(list(pipes), [], [], seconds)[0]:
             worker = pipes[pipe]
-            if pipe.read(1):
+            if (said := pipe.read(_READ_BYTES)) and DONE not in said:
+                continue  # some library has printed
+            if said:
                 done.append(worker)
             else:
                 self._end(worker)
