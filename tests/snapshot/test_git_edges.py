@@ -151,3 +151,19 @@ def test_an_item_that_passed_and_fell_while_nobody_looked_has_regressed(repo):
         repo.edit("A", passes=passes)
         repo.commit()
     assert (proof(repo), proof(repo, "B")) == ("regressed", "none")
+
+
+def test_head_reads_the_same_however_git_keeps_it(repo):
+    project = repo.begin(feature("A"))
+    commit = repo.git("rev-parse", "HEAD")
+    for words, branch in (
+        ("checkout -qb a/b", "a/b"),
+        ("pack-refs --all", "a/b"),
+        ("checkout -q --detach", None),
+    ):
+        repo.git(*words.split())
+        assert (project.head().branch, project.head().commit) == (branch, commit)
+    assert project.repository.committed("HEAD", "new.txt") is None
+    repo.write("new.txt", "new")
+    repo.commit()
+    assert project.repository.committed("HEAD", "new.txt") == b"new"
