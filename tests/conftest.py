@@ -82,10 +82,11 @@ def no_control_of_strength(request):
     """Most tests verify with a trivial command, which would be hollow and would cost a checkout each time."""
     with pytest.MonkeyPatch.context() as patch:
         if not request.node.get_closest_marker("controls"):
-            patch.setattr(
-                "featledger.controls.grounds.with_strength",
-                lambda scratch, trials, force: [trial.grounds for trial in trials],
-            )
+            for control in ("with_strength", "with_leftovers"):
+                patch.setattr(
+                    f"featledger.controls.grounds.{control}",
+                    lambda scratch, trials, force: [trial.grounds for trial in trials],
+                )
         yield
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from featledger.audit.findings import grouped
 from featledger.audit.places import Place, place_of_change, place_of_test
-from featledger.controls.branch_tests import BranchTests, Version
+from featledger.controls.branch_tests import BranchTests
 from featledger.controls.lacking_code import Lacking, LackingCode
 from featledger.controls.other_code import Check, OtherCode
 from featledger.controls.scratch import Scratch
+from featledger.controls.tests_at_pass import Version, refutes
 from featledger.controls.trial import Trial
 from featledger.git.fingerprint import Code
 from featledger.model.approvals import change_hash
@@ -38,6 +39,7 @@ class Controls:
     def __init__(self, scratch: Scratch, tests: BranchTests) -> None:
         self._scratch, self._tests, self._base = scratch, tests, tests.base
         self._untried: list[Item] = []
+        self._before_base: set[str] = set()  # commits
 
     def findings(self, passed: Sequence[Passed]) -> list[Finding]:
         claims = [e for e in passed if e.is_new_claim and not self._tests.may_be_hollow(e.item, e.check)]
@@ -51,7 +53,11 @@ class Controls:
         groups: dict[OtherCode, list[tuple[Passed, Version]]] = defaultdict(list)
         for each in passed:
             own, versions = self._tests.today(each.check), self._tests.earlier(each.item, each.check)
-            for version in (*versions[:1], *versions[1:][-_MOST_VERSIONS:]):
+            versions = [*versions[:1], *versions[1:][-_MOST_VERSIONS:]]
+            if oldest := self._tests.before_base(each.item, each.check):
+                self._before_base.add(oldest.commit)
+                versions.append(oldest)
+            for version in versions:
                 files = overlay(version.files, own, self._tests.read)
                 groups[today._replace(files=files, label="with its earlier tests")].append((each, version))
         failed: dict[int, tuple[Passed, Version, CheckResult]] = {}
@@ -76,6 +82,8 @@ class Controls:
 
     def _objects(self, version: Version, result: CheckResult) -> bool:
         """A version from the middle of the work may be unfinished, so only its assertions count."""
+        if version.commit in self._before_base:
+            return refutes(result)
         failed = result.judgement.verdict in (Verdict.FAIL, Verdict.TIMEOUT)
         return failed if version.commit == self._base else _asserted(result)
 

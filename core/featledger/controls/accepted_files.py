@@ -98,6 +98,14 @@ class AcceptedFiles:
                     return files, version is versions[0] and version.branch == self._branch
         return self._when_first_seen(db, check, key, item), False
 
+    def is_a_persons(self, key: str, item: Item) -> bool:
+        """Whether a person accepted the files that `accepted` gave, or those that they grew from."""
+        return bool(self._persons.get(check_id(key, item.command or "", item.cwd)))
+
+    def in_commit(self, commit: str, command: str, cwd: str) -> Files:
+        tree = self._tree(commit)
+        return check_files(command, self._runs_in(command, cwd), *tree) if tree else {}
+
     def _applies(self, version: Version) -> bool:
         """False for what was accepted in work that has since been discarded, or lies on another branch."""
         if version.branch == self._branch:

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from featledger.controls.accepted_files import AcceptedFiles
 from featledger.controls.scratch import Scratch
+from featledger.controls.tests_at_pass import TestsAtPass, refutes
 from featledger.controls.trial import Trial
 from featledger.model.grounds import Grounds
 from featledger.model.items import State
 from featledger.model.runs import Run, Verdict, with_reason
 from featledger.store.accepted_tests import prune_kept_files
 from featledger.store.database import Connection
+from featledger.store.runs import Runs
 from featledger.testsuites.check_changes import baseline, changes, grown
 from featledger.testsuites.check_files import Files, files_digest, overlay
 from featledger.testsuites.results import CheckResult
@@ -50,6 +52,7 @@ def with_accepted_tests(scratch: Scratch, trials: Sequence[Trial], force: bool) 
             elif force or not _recall(case):
                 due.append(case)
         _compare(scratch, files, due)
+        _compare(scratch, files, _refuted_by_history(scratch, files, cases))
         advanced = [case for case in cases if case.accepted != case.recorded]
         if advanced and not project.read_only:
             with project.store.writing() as db:
@@ -86,6 +89,40 @@ def _case(scratch: Scratch, files: AcceptedFiles, db: Connection, trial: Trial) 
             and run.grounds.accepted == files_digest(case.accepted)
         ]
     return case
+
+
+def _refuted_by_history(scratch: Scratch, files: AcceptedFiles, cases: Sequence[_Case]) -> list[_Case]:
+    """The first passes whose tests were weakened before the store saw them, with the older ones accepted."""
+    project, older = scratch.project, {}
+    with project.store.reading() as db:
+        firsts = [case for case in cases if _is_first_pass(files, case, project.runs(db))]
+    if not firsts:
+        return []
+    history = TestsAtPass(
+        project,
+        project.head().commit or "",
+        lambda commit, check: files.in_commit(commit, check.command, check.cwd or ""),
+    )
+    for case in firsts:
+        if version := history.of(case.trial.entry.item, case.trial.check):
+            then = baseline(case.trial.check.command, version.files, case.today, files.names)
+            if then != case.accepted and grown(then, case.today) != case.today:
+                older[case] = then
+    results = _run(scratch, files, list(older), older.__getitem__, "with its accepted tests")
+    refuted = [case for case, result in results.items() if refutes(result)]
+    for case in refuted:
+        case.accepted = older[case]
+    return refuted
+
+
+def _is_first_pass(files: AcceptedFiles, case: _Case, runs: Runs) -> bool:
+    entry, command = case.trial.entry, case.trial.check.command
+    if not case.trial.passed or case.grounds.changed or command != entry.item.command:
+        return False
+    return not files.is_a_persons(entry.key, entry.item) and not any(
+        (run.verdict, run.command) == (Verdict.PASS, command) and not run.grounds.changed
+        for run in runs.of(entry.key)
+    )
 
 
 def _recall(case: _Case) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from featledger.controls.accepted_files import AcceptedFiles
 from featledger.controls.other_code import Check
+from featledger.controls.tests_at_pass import MOST_COMMITS, TestsAtPass, Version
 from featledger.git.commits import list_commits, read_commits
 from featledger.git.diffs import diff_each
 from featledger.git.objects import Blobs, read_tree
@@ -23,13 +23,6 @@ from featledger.testsuites.check_files import Files, files_digest
 from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.shared_files import is_shared
 
-MOST_COMMITS = 50  # of a branch's last commits that touch tests, this many are read
-
-
-class Version(NamedTuple):
-    commit: str
-    files: Files
-
 
 class BranchTests:
     def __init__(self, project: Project, config: Config, base: str, approvals: Iterable[Approval]) -> None:
@@ -41,6 +34,7 @@ class BranchTests:
         self.read, self.names = self._files.read, frozenset(self._files.names)
         self._tree, self._merged = cache(self._read_tree), cache(self._merged_with_base)
         self._commands = cache(self._read_commands)
+        self._at_pass = TestsAtPass(project, base, lambda commit, check: self._in(self._tree(commit), check))
 
     def close(self) -> None:
         self._blobs.close()
@@ -77,6 +71,18 @@ class BranchTests:
             if (files := baseline(check.command, files, today, self.names)) != today:
                 distinct.setdefault(files_digest(files), Version(commit, files))
         return list(distinct.values())
+
+    def before_base(self, item: Item, check: Check) -> Version | None:
+        """The version that the item passed with, if the base has changed it and nobody approved that."""
+        version, today = self._at_pass.of(item, check), self.today(check)
+        if version is None or grown(version.files, self.at_base(check)) == self.at_base(check):
+            return None
+        own = self._touching(set(today)) if self._approvals else []
+        for files in (today, *(self._in(self._tree(commit), check) for commit in own)):
+            if self._is_approved(FindingKind.TEST_CHANGED, item, files):
+                return None
+        files = baseline(check.command, version.files, today, self.names)
+        return None if grown(files, today) == today else Version(version.commit, files)
 
     def may_be_hollow(self, item: Item, check: Check) -> bool:
         """Whether a person approved these tests as hollow, before other tests were added to them."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from featledger.controls.accepted_tests import with_accepted_tests
 from featledger.controls.cheats import with_cheats
+from featledger.controls.leftovers import with_leftovers
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.controls.without_feature import with_strength
@@ -16,7 +17,7 @@ def weigh(scratch: Scratch, trials: Sequence[Trial], force: bool = False) -> lis
 
     It writes nothing to the ledger, so a command can be weighed before it is bound.
     """
-    for control in (with_accepted_tests, with_strength, with_cheats):
+    for control in (with_accepted_tests, with_strength, with_leftovers, with_cheats):
         found = control(scratch, trials, force)
         trials = [replace(trial, grounds=grounds) for trial, grounds in zip(trials, found, strict=True)]
     return [trial.grounds for trial in trials]

@@ -30,6 +30,7 @@ class OtherCode(NamedTuple):
     files: tuple[tuple[str, bytes | None], ...] = ()  # written last, by path from the root. None deletes
     label: str = ""  # follows the item's id in the panel, as in "F3 without its feature"
     edition: int = 0  # differs once an uncommitted file was edited again
+    leftovers: tuple[str, ...] = ()  # ignored files to take from the user's tree, after `setup`
     proxied: bool = False  # its servers stand behind our proxy
     breakage: Breakage | None = None  # the request that the proxy breaks
 

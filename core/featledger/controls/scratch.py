@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -75,6 +76,10 @@ class Scratch:
 
     def close(self) -> None:
         self._cleanup.close()
+
+    @property
+    def is_of_users_tree(self) -> bool:
+        return self._source is self.project
 
     @property
     def runner(self) -> ScratchRunner:
@@ -345,6 +350,9 @@ class Scratch:
                     raise NotSetUp(f"`setup` {how}")
             if installs:
                 self.runner.add_libraries()
+            self.runner.write(dict.fromkeys(code.leftovers, b""))  # refuses a path that leads outside
+            for name in code.leftovers:
+                shutil.copy(self._source.root / name, self.runner.root / name)
         except (GitError, OSError) as error:
             raise NotSetUp(f"cannot be checked out: {error}") from error
 

@@ -228,7 +228,9 @@ class Checker:
             if key in found and (changed := edited(attempt.code)):
                 summary = f"{one_line(name_some(changed, 1))} changed before its controls had ended"
                 return replace(attempt, verdict=Verdict.INCONCLUSIVE, summary=summary) if passed else attempt
-            return replace(attempt, grounds=found.get(key, NO_GROUNDS))
+            if (grounds := found.get(key, NO_GROUNDS)).leftovers:
+                return replace(attempt, verdict=Verdict.EMPTY, summary=grounds.about_leftovers)
+            return replace(attempt, grounds=grounds)
 
         return [(entry, weighed(entry.key, attempt)) for entry, attempt in tried]
 

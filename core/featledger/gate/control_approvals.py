@@ -33,6 +33,8 @@ def possible_objections(
         earlier = [each.files for each in tests.earlier(item, check) if grown(each.files, today) != today]
         if names := {change.field for old in earlier for change in changes(old, today)}:
             found[FindingKind.TEST_CHANGED] = f"The branch changed {name_some(sorted(names), 2)}."
+        elif oldest := tests.before_base(item, check):
+            found[FindingKind.TEST_CHANGED] = f"Its tests have changed since {oldest.commit[:7]}."
         if is_new and not tests.may_be_hollow(item, check):
             found[FindingKind.HOLLOW] = "It is a new claim, and its check may pass without the feature."
     for kind, message in found.items():

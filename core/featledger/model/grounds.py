@@ -5,6 +5,7 @@ from enum import StrEnum
 from featledger.model.findings import Change, FindingKind, changed_files
 from featledger.model.items import digest
 from featledger.model.records import record
+from featledger.model.text import one_line
 
 OBJECTIONS = (FindingKind.TEST_CHANGED, FindingKind.HOLLOW)
 
@@ -45,6 +46,18 @@ class Grounds:
     tied: bool = False  # it is strong because it failed without this item's own commits or named functions
     lasting: bool = False  # the strength holds while the tests are unchanged: no fault cut its control short
     asserted: bool = False  # of a failure: it came at an assertion or a call, so it can serve as a control
+    tried_clean: bool = (
+        False  # it was tried without the tree's left-over files, and was not seen to need them
+    )
+    leftovers: tuple[str, ...] = ()  # some of the ignored files without which it fails, so that it is no pass
+
+    @property
+    def about_leftovers(self) -> str:
+        names = one_line(", ".join(self.leftovers))
+        return (
+            f"it fails in a clean checkout, and passes only by ignored files such as {names}. "
+            "Delete them, have `setup` make them, or list them in .worktreeinclude"
+        )
 
     def objections(self, spec_hash: str) -> dict[FindingKind, str]:
         """What holds the pass back, each with the hash under which a person can waive it."""

@@ -203,6 +203,8 @@ class Inquiry:
         if dropped:
             claim.dropped = f"{match.cases[0].file.name if match.cases else 'the match'} {grounds.why}"
             return None
+        if grounds.leftovers:
+            return judged(entry, Outcome.GUESS, grounds.about_leftovers, match)
         if objections := grounds.objections(entry.item.spec_hash):
             return judged(entry, Outcome.GUESS, grounds.complaint(next(iter(objections))), match)
         passed = Passed(

@@ -45,6 +45,7 @@ def to_grounds(text: str) -> Grounds:
     body["strength"] = Strength(body["strength"])
     body["changed"] = tuple(Change(**each) for each in body["changed"])
     body["cheats"] = tuple(Cheat(**each) for each in body["cheats"])
+    body["leftovers"] = tuple(body.get("leftovers", ()))
     return Grounds(**body)
 
 
