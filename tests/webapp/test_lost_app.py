@@ -1,7 +1,10 @@
 """Code that lacks a feature may lack the whole app, and then even a test that only opens it fails."""
 
+import sys
+
 import pytest
 
+from featledger.gate.verification import verify
 from featledger.proving.prove import prove
 from support import feature
 from webapp.notes_app import HERE, RUNNERS, NotesApp
@@ -47,3 +50,56 @@ def test_a_page_that_a_script_draws_is_opened_in_a_browser(repo):
     repo.write("server.py", SERVER.replace('Path("index.html")', 'Path(self.path[1:] or "index.html")'))
     outcome, why = judged(app, "Add a note in `drawPage`", "opens")
     assert outcome == "guess" and why.endswith(LOADING)
+
+
+SIGNED_IN = SERVER.replace(
+    "        else:\n",
+    '        elif self.path == "/inbox" and self.headers["Cookie"] == "user=ann":\n'
+    '            self.answer(render_inbox(), "text/html")\n        else:\n',
+).replace("def clear():", 'def render_inbox():\n    return Path("inbox.html").read_text()\n\n\ndef clear():')
+OPENS_INBOX = """
+import os, unittest
+from urllib.request import Request, urlopen
+
+class T(unittest.TestCase):
+    def test_inbox(self):
+        page = urlopen(Request(os.environ["FEATLEDGER_URL"] + "/inbox", headers={"Cookie": "user=ann"}))
+        assert b"Inbox" in page.read()
+"""
+DRAWS_INBOX = """
+const { test, expect } = require("@playwright/test");
+test("inbox", async ({ page, context }) => {
+  await context.addCookies([{ name: "user", value: "ann", url: process.env.FEATLEDGER_URL }]);
+  await page.goto(process.env.FEATLEDGER_URL + "/inbox");
+  await expect(page.getByText("Inbox")).toBeVisible({ timeout: 1500 });
+});
+"""
+
+
+def strength(app, words, command):
+    (result,) = verify(app.begin(feature("F", True, command, description=words)), "F").results
+    assert result.verdict == "pass", result
+    return result.grounds.strength, result.grounds.why
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("answer", ["render_inbox()", 'render_inbox() or ""'], ids=["no answer", "blank"])
+def test_a_page_behind_a_sign_in_must_still_open(repo, answer):
+    app = NotesApp(repo)
+    repo.write("server.py", SIGNED_IN.replace("answer(render_inbox()", f"answer({answer}"))
+    repo.write("inbox.html", "<h1>Inbox</h1>")
+    repo.write("test_inbox.py", OPENS_INBOX)
+    found = strength(app, "Sort the mail in `render_inbox`", f"{sys.executable} -m unittest test_inbox")
+    assert found[0] == "unknown" and found[1].endswith(LOADING), found
+
+
+@pytest.mark.skipif(not RUNNERS, reason="make browser installs Playwright")
+@pytest.mark.parametrize(("frame", "expected"), [("", "unknown"), ("<p>Ann</p>", "strong")])
+def test_a_page_that_a_script_draws_behind_a_sign_in_must_not_be_blank(repo, frame, expected):
+    app = NotesApp(repo, in_browser=True)
+    repo.write("server.py", SIGNED_IN.replace('Path("index.html")', 'Path(self.path[1:] or "index.html")'))
+    repo.write("inbox.html", f'<body>{frame}<script src="/draw.js"></script>')
+    repo.write("draw.js", 'function drawInbox() {\n  document.write("<h1>Inbox</h1>");\n}\ndrawInbox();\n')
+    repo.write("e2e/inbox.spec.js", DRAWS_INBOX)
+    found = strength(app, "Sort the mail in `drawInbox`", "npx playwright test e2e/inbox.spec.js")
+    assert found[0] == expected, found

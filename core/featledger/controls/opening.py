@@ -83,5 +83,9 @@ def opening_of(address: Address, browser: Browser | None, today: Opening | None 
     if status is None or status >= 400:
         return Opening(status is not None and status < 500, seconds=seconds)
     drawn = browser.text_at(address.url) if browser and "<script" in page.lower() else None
-    text = html.unescape(_UNSEEN.sub(" ", page)) if drawn is None else drawn
-    return Opening(True, frozenset(re.findall(r"[^\W\d_]+", text.lower())), seconds)
+    return Opening(True, words_in(page if drawn is None else html.escape(drawn)), seconds)
+
+
+def words_in(page: str) -> frozenset[str]:
+    """The words that this HTML shows without its scripts."""
+    return frozenset(re.findall(r"[^\W\d_]+", html.unescape(_UNSEEN.sub(" ", page)).lower()))

@@ -32,6 +32,7 @@ class OtherCode(NamedTuple):
     edition: int = 0  # differs once an uncommitted file was edited again
     leftovers: tuple[str, ...] = ()  # ignored files to take from the user's tree, after `setup`
     proxied: bool = False  # its servers stand behind our proxy
+    watched: bool = False  # the proxy has each page report whether it is blank
     breakage: Breakage | None = None  # the request that the proxy breaks
 
     @property

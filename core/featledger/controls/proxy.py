@@ -25,6 +25,23 @@ _IDENTIFIER = re.compile(r"(?!v\d+$).*\d.*|[\w-]{20,}(?<![a-z-]{20})")
 _OPERATION = re.compile(rb'"operationName": *"(\w+)"|"query": *"(?:\s|\\n)*(?:query|mutation) +(\w+)')
 _READING = re.compile(rb'"query": *"(?:\s|\\n)*(?:query\b[^"]*)?\{')
 
+# A watched page asks for one of these, with its own path behind it, whenever it goes blank or shows text.
+BLANK, DRAWN, TIME_HEADER = "/__featledger/blank/", "/__featledger/drawn/", "Featledger-Time"
+_WATCHER = f"""<script>(() => {{
+  document.currentScript.remove();
+  const send = window.fetch.bind(window);
+  let last;
+  const look = () => {{
+    const path = (document.body?.innerText.trim() ? "{DRAWN}" : "{BLANK}") + location.pathname.slice(1);
+    const headers = {{ "{TIME_HEADER}": (performance.timeOrigin + performance.now()).toFixed(3) }};
+    if (path !== last) send(location.origin + path, {{ headers, keepalive: true }}).catch(() => {{}});
+    last = path;
+  }};
+  new MutationObserver(look).observe(document, {{ childList: true, subtree: true, attributes: true }});
+  setInterval(look, 200);
+  look();
+}})()</script>""".encode()
+
 
 class Route(NamedTuple):
     """What stays the same in a request from one run to the next."""
@@ -51,6 +68,10 @@ class Exchange:
     answer: bytearray = field(default_factory=bytearray)  # as it was sent, with its head
 
     @property
+    def is_page(self) -> bool:
+        return self.status == 200 and self.answered.get_content_type() == "text/html"
+
+    @property
     def body(self) -> bytes:
         with suppress(HTTPException, ValueError):
             source = SimpleNamespace(makefile=lambda _: io.BytesIO(self.answer))
@@ -72,6 +93,7 @@ class Traffic:
     breakage: Breakage | None = None
     exchanges: list[Exchange] = field(default_factory=list)
     broke: bool = False
+    watched: bool = False
 
     def begin(self, breakage: Breakage | None) -> None:
         self.breakage, self.exchanges, self.broke = breakage, [], False
@@ -152,6 +174,9 @@ class _Relay(StreamRequestHandler):
         traffic.exchanges.append(exchange)
         breakage = traffic.breakage if traffic.breakage and traffic.breakage.route == exchange.route else None
         traffic.broke |= breakage is not None
+        if exchange.route.path.startswith((BLANK, DRAWN)):
+            self.connection.sendall(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n")
+            return
         if breakage and breakage.answer:
             self.connection.sendall(breakage.answer)
             self.connection.shutdown(socket.SHUT_WR)  # a client may read until the end
@@ -179,11 +204,19 @@ class _Relay(StreamRequestHandler):
             _, status, *_ = line.split()
             exchange.status, exchange.answered = int(status), parse_headers(answers)
         head = line + _head(exchange.answered, exchange.status == 101)
+        is_shown = exchange.is_page and exchange.asked.get("Sec-Fetch-Dest") == "document"
+        if self.server.traffic.watched and is_shown and "Content-Encoding" not in exchange.answered:
+            exchange.answer += head + answers.read()
+            dropped = ("content-length", "transfer-encoding", "content-security-policy")
+            self.connection.sendall(
+                line + _head(exchange.answered, False, *dropped) + exchange.body + _WATCHER
+            )
+            return
         # A redirect to the server's own port would lead the test around us.
         own = rb"(?im)^(location: *https?://[^/:]+:)%d\b" % self.server.address[1]
         self.connection.sendall(re.sub(own, rb"\g<1>%d" % self.server.server_address[1], head))
         exchange.answer += head
-        keeps = exchange.answered.get_content_subtype().endswith("json")
+        keeps = exchange.is_page or exchange.answered.get_content_subtype().endswith("json")
         while data := answers.read1(_CHUNK):
             if keeps and len(exchange.answer) < _MOST_KEPT:
                 exchange.answer += data

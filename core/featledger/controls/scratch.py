@@ -229,8 +229,14 @@ class Scratch:
 
     def requests_of(self, check: Check, code: OtherCode) -> list[Exchange] | None:
         """The requests that the check makes as it passes on this `proxied` code. None if it does not pass."""
+        requests = self.traffic_of(check, code)
+        result = self._results.get((check.command, check.cwd, code.content))
+        return requests if result and result.judgement.verdict is Verdict.PASS else None
+
+    def traffic_of(self, check: Check, code: OtherCode) -> list[Exchange]:
+        """As `requests_of`, but however it ends."""
         self.run_each([check], code)
-        return self._requests.get((check.command, check.cwd, code.content))
+        return self._requests.get((check.command, check.cwd, code.content), [])
 
     def _run_proxied(self, check: Check, code: OtherCode) -> Iterator[tuple[Check, CheckResult]]:
         """Alone, so that the requests are its own. A breakage that it never met shows nothing."""
@@ -239,6 +245,7 @@ class Scratch:
         self._announced = ""
         self._announce(code, [check], check.command)
         self._traffic.begin(None)
+        self._traffic.watched = code.watched
         # What an earlier run saved would stand in for what the broken request no longer saves.
         if self._holds != unbroken or not servers.has_reset:
             self.hold(unbroken)
@@ -246,8 +253,7 @@ class Scratch:
             servers.environment()  # what the servers ask of each other as they start is not the check's
             self._traffic.begin(code.breakage)
             result = self._run(check.command, check.folder(self.project, root), check.timeout, servers)
-            if result.judgement.verdict is Verdict.PASS:
-                self._requests[check.command, check.cwd, code.content] = list(self._traffic.exchanges)
+            self._requests[check.command, check.cwd, code.content] = list(self._traffic.exchanges)
             if self._traffic.broke or not code.breakage:
                 yield check, result
 

@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from featledger.controls.lacking_code import Kind, Lacking, LackingCode
 from featledger.controls.opening import browser_folder
 from featledger.controls.other_code import Check, OtherCode
+from featledger.controls.pages import loses_a_page
 from featledger.controls.scratch import NotSetUp, Scratch
 from featledger.controls.trial import Trial
 from featledger.model.errors import FeatledgerError
@@ -35,7 +36,7 @@ class Showed(Enum):
     ASSERTION = auto()
     FORCED = auto()  # a pass, under a harness that can decide how tests end
     WEAK = auto()  # a call missed a name, or a command with no test runner failed, as it seems while loading
-    LOADING = auto()  # or it ran no test, or the app cannot even be opened
+    LOADING = auto()  # or it ran no test, or the app or a whole page cannot even be opened
     UNCLEAR = auto()  # it did not finish, or cannot pass in a checkout at all
     NOTHING = auto()  # the machine was at fault, or it was cancelled
 
@@ -193,6 +194,10 @@ def showed_by(scratch: Scratch, check: Check, lacking: Lacking, result: CheckRes
         return Showed.LOADING
     is_plain = not judgement.tests and not any(map(call_of, direct_commands(check.command)))
     if judgement.cause is not Cause.ASSERTION and not is_plain:
+        return Showed.LOADING
+    if lacking.kind is not Kind.BROKEN and loses_a_page(
+        scratch, check, lacking.code, lacking.kind is Kind.BEFORE
+    ):
         return Showed.LOADING
     # With its requests whole, it has just passed in this checkout.
     if lacking.kind is not Kind.BROKEN and _may_lack_more(scratch, check, result):
