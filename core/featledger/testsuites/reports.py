@@ -21,10 +21,11 @@ _COMPILED_CALL = re.compile(
     r"(?<![^\s;&|(])(?:[\w~$./-]*/)?(?:go|cargo|bun)(?= (?:\+\S++ )?test(?![^\s;&|)]))"
 )
 # A file or folder named like the goal makes it "up to date". A source file of that name shows a real target.
+# Where it is only a prerequisite, a file may be a program to build, so only a folder is overruled.
 _TEST_GOALS = "test tests check checks spec e2e unit integration smoke verify"
 _ALWAYS_MAKE = (
     f".PHONY: $(filter-out $(basename $(wildcard *.c *.cc *.cpp)),"
-    f"$(wildcard $(filter {_TEST_GOALS},$(MAKECMDGOALS))))"
+    f"$(wildcard $(filter {_TEST_GOALS},$(MAKECMDGOALS))) $(patsubst %/.,%,$(wildcard $(addsuffix /.,{_TEST_GOALS}))))"
 )
 
 
