@@ -253,6 +253,10 @@ def test_binding_prose_is_refused_with_a_way_out():
     "text",
     [
         "python export.py writes data.csv",
+        "python migrate.py idempotent",
+        "python manage.py migrate reversible",
+        "./build.sh deterministic",
+        "node import.js safe",
         "python run.py == 42",
         "python sync.py erzeugt daten.csv",
         "npm run build emits dist/",

@@ -14,6 +14,12 @@ from featledger.shell.tokens import split_commands
 
 _COMPARISONS = {"=", "==", "===", "!=", "!==", "~=", "~"}
 _INFLECTED = re.compile(r"[a-z]{2,}(?:[^su]s|ed|ing|ly)")
+# A quality that a command should have. Short words with these endings are more often nouns, as "client" is.
+_ADJECTIVE = re.compile(
+    r"[a-z]{4,}(?:[^mn]ent|[^t]ant|[ai]ble|ous|ful|less|istic|atic|ative)|(?:un|in|non)?"
+    r"(?:safe|valid|stable|atomic|secure|robust|silent|accurate|usable|intact|identical|equal|sound|broken)"
+    r"|functional|operational|responsive|effective|alive|ready|okay|unique|present|absent|visible"
+)
 _SCORE = re.compile(r"\d+/\d+")
 _FILE = re.compile(r"[^-].*/|\w\.\w|^\.$")
 _MAY_DOUBT = re.compile(r" (?:[^\W\d_]{2,}+|[=!~]++|\d++/\d++)(?![^\s;&|)])")
@@ -75,7 +81,8 @@ def _has_remark(words: list[str]) -> bool:
             is_odd = before in ("--help", "--version") or (has_object and (is_verb or word == "exit"))
             is_odd = is_odd and after not in known.SUBCOMMANDS and after not in known.PROGRAMS
         else:
-            is_odd = is_verb or (has_object and after not in known.PROGRAMS)
+            is_odd = is_verb or bool(_ADJECTIVE.fullmatch(word))
+            is_odd = is_odd or (has_object and after not in known.PROGRAMS)
         if is_odd:
             return True
     return False
