@@ -24,13 +24,14 @@ def test_the_last_good_picture_is_embedded_beside_the_failing_one(repo, cli, mon
     Image.new("RGB", (30, 30), "red").save(repo.root / "shot.png")
     repo.write("broken", "")
     verify(project, "A")
-    page = cli("report", "--html", "--json").json["html"]
+    assert "<img" not in cli("report", "--html", "--json").json["html"]
+    page = cli("report", "--pictures", "--json").json["html"]
     found = re.findall(r'<img src="data:image/jpeg;base64,([^"]+)"', page)
     assert [Image.open(io.BytesIO(base64.b64decode(each))).width for each in found] == [30, 960]
     assert page.count("<img") == 2 and "&lt;img src=x&gt;" in page and "img-src data:" in page
     assert str(project.store.folder) not in page
     monkeypatch.setattr(pictures, "BYTES_EMBEDDED", len(found[0]))
-    page = to_html(compose_report(project))
+    page = to_html(compose_report(project, pictures=True))
     assert found[0] in page and found[1] not in page and "Left out" in page
 
 

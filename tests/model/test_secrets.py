@@ -54,6 +54,23 @@ def test_a_token_is_known_by_its_shape(start):
     assert mask(f"using {start}{LONG} now") == "using *** now"
 
 
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("The password is {}.", "hunter2"),
+        ("Sign in with password {}, then save", "admin123"),
+        ("the password for ann@example.com was changed to {}", "s3cret!x"),
+        ("with the password '{}'", "opensesame"),
+        ("pwd: {}", "hunter2"),
+        ("Logged in as admin / {}", "letmein99"),
+        ("credentials: ann@example.com:{}", "letmein99"),
+        ("Enter PIN {}", "4711"),
+    ],
+)
+def test_a_password_in_a_sentence_is_masked(form, secret):
+    assert mask(form.format(secret)) == form.format("***")
+
+
 def test_every_cookie_and_a_key_of_letters_alone_are_masked():
     assert mask(f"Cookie: theme=dark; sid={WORD}") == "Cookie: ***"
     assert mask("MASTER_KEY=opensesame SHOP_KEY=correcthorsebattery") == "MASTER_KEY=*** SHOP_KEY=***"
@@ -88,6 +105,8 @@ def test_colour_does_not_hide_a_secret():
         "Unexpected token Identifier, cd app; PWD=/srv ssh://git@host:22/a@b",
         "TOKEN=$TOKEN PASSWORD=${PASSWORD} TOKEN_FILE=/run/token ./check.sh",
         "http://localhost:3000/users/@ann git@github.com:a/b.git ssh://git@host/a",
+        "The password is too short, the password is 'required', a password 8-character rule, pin 2024-01-02",
+        "password reset tests/e2e/reset.ts password auth2.py:12 Log in as admin/editor, pin 3 notes",
         "A user resets the password: they get a mail",
         "task-management-for-the-whole-team --password-stdin docker",
     ],
@@ -99,7 +118,22 @@ def test_ordinary_text_is_left_alone(text, monkeypatch):
 
 @pytest.mark.parametrize(
     "piece",
-    ["a", "a://b:", "token=", "key=", "key: '", "eyJ-", "sk-", "curl ", " ", "--key ", "a:", "token A"],
+    [
+        "a",
+        "a://b:",
+        "token=",
+        "key=",
+        "key: '",
+        "eyJ-",
+        "sk-",
+        "curl ",
+        " ",
+        "--key ",
+        "a:",
+        "token A",
+        "password a",
+        "log in as a/",
+    ],
 )
 def test_a_long_line_is_masked_to_its_end(piece):
     """In quadratic time this would not finish."""

@@ -71,6 +71,14 @@ _SHAPES = tuple(
         r"(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)",
     )
 )
+_PASSWORD_IS = (
+    r"(?i:(?<![\w/.-])(?:password|passwd|passphrase|passcode|pwd|pw)(?: (?:for|of) [\w.@-]{1,64})?"
+    r"(?: is| was)?(?: now| set| reset| changed)?(?: to)?:?) "
+)
+_UNLIKE_A_WORD = (
+    r"(?=\S{0,64}[A-Za-z])(?=[^\s/]{0,64}(?:\d|[!#$%&*]\w))(?![$<{(\[*-]|\d+-|\S{0,64}(?:\.[a-z]{1,4}:|[(=]))"
+    r"(?P<secret>[^\s\"'`]{5,128}[^\s\"'`.,;:)])"
+)
 # Slower to search for, so each is tried only in a text that has one of its words.
 _RARE_SHAPES = {
     (":aa",): r"\d{8}:(?P<secret>AA[\w-]{30,})",  # a Telegram bot
@@ -82,6 +90,17 @@ _RARE_SHAPES = {
     (" login ", "redis-cli"): (
         r"(?:(?:docker|podman|helm registry) login (?:[^\n]{0,256}? )?-p|redis-cli (?:[^\n]{0,256}? )?-a) "
         r"[\"']?(?P<secret>[^\s\"'$][^\s\"']*)"
+    ),
+    # In a sentence: what stands in quotes, or else has a letter and a digit or a sign.
+    ("pass", "pwd"): rf"{_PASSWORD_IS}(?P<quote>[\"'`])(?P<secret>[^\s\"'`]{{4,128}})(?P=quote)",
+    ("pass", "pwd", "pw "): rf"{_PASSWORD_IS}{_UNLIKE_A_WORD}",
+    (
+        "pin",
+        "passcode",
+    ): r"(?i)\b(?:pin|passcode)(?: code)?(?: is| was|:| =)? (?P<secret>\d{4,12})\b(?![.-]\d)",
+    (" as ", "credentials", "login"): (
+        r"(?i:(?:log|sign)(?:ged|ed|s)? ?in (?:as|with)|credentials(?: are|:)?|login:) [\w.@+-]{1,64}"
+        rf"(?: / |[/:]){_UNLIKE_A_WORD}"
     ),
     # With no sign after the word, only what mixes both cases and digits.
     ("password", "secret", "token", "key"): (
@@ -141,7 +160,8 @@ def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
     rare = [re.compile(shape) for words, shape in _RARE_SHAPES.items() if any(w in lower for w in words)]
     for pattern in (_URL_PASSWORD, *_SHAPES, *rare):
         for found in pattern.finditer(text):
-            if not found["secret"].startswith("${"):
+            is_label = "quote" in pattern.groupindex and _ORDINARY.fullmatch(found["secret"])
+            if not (found["secret"].startswith("${") or is_label):
                 yield found.span("secret")
     yield from _assigned_secrets(text)
 

@@ -29,7 +29,8 @@ from featledger.snapshot.full import take_full_snapshot
 _HEAD_LENGTH = 4096
 
 
-def compose_report(project: Project, since: str | None = None) -> Digest:
+def compose_report(project: Project, since: str | None = None, *, pictures: bool = False) -> Digest:
+    """Pictures are left out unless asked for, since a secret in one cannot be masked."""
     snapshot = take_full_snapshot(project)
     timeline = snapshot.timeline
     assert timeline is not None
@@ -76,7 +77,7 @@ def compose_report(project: Project, since: str | None = None) -> Digest:
         work=work_by_item(steps, timeline, snapshot.entries),
         older=timeline.older if period.start is None else 0,
         left_behind=timeline.left_behind.commits if timeline.left_behind else 0,
-        shots=shots_by_id(project, snapshot, sections),
+        shots=shots_by_id(project, snapshot, sections) if pictures else {},
     )
 
 

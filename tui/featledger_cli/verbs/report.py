@@ -11,6 +11,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_since(parser)
     parser.add_argument("--html", action="store_true", help="one self-contained page with a chart")
     parser.add_argument(
+        "--pictures",
+        action="store_true",
+        help="embed screenshots, whose secrets are not masked; implies `--html`",
+    )
+    parser.add_argument(
         "--output",
         type=Path,
         metavar="FILE",
@@ -24,8 +29,8 @@ def run(args: Namespace) -> None:
     from featledger.report.markdown import to_markdown
 
     project = project_of(args)
-    digest = compose_report(project, args.since)
-    as_page = args.html or (args.output and args.output.suffix.lower() in (".html", ".htm"))
+    digest = compose_report(project, args.since, pictures=args.pictures)
+    as_page = args.html or args.pictures or (args.output and args.output.suffix.lower() in (".html", ".htm"))
     text = to_html(digest) if as_page else to_markdown(digest)
     if args.output:
         save_report(project, args.output, text)
