@@ -1,11 +1,15 @@
 """Replacing a file that other programs write too."""
 
 import errno
+import fcntl
 import hashlib
 import os
+import signal
 import stat
 import sys
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from featledger.model.errors import WriteError
@@ -15,6 +19,7 @@ TEMP_SUFFIX = ".featledger-tmp"
 _PENDING_SUFFIX = f".pending{TEMP_SUFFIX}"
 _APPENDED_TO = (".md", ".txt")  # the backlog and the journal
 _MOST_MOVED_IN_PLACE = 2_000_000
+_LEASE_TRIES, _LEASE_PAUSE = 20, 0.005
 
 
 def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
@@ -85,7 +90,7 @@ def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
     The text is saved beside the file before it is written, so that a write cut short can be finished.
 
     Shorter text is padded with blank lines, which are cut off only if nothing was appended after them. No
-    system call checks and cuts at once, so an append in the instant between the two would be lost.
+    system call compares and writes at once, so others are kept out meanwhile where the system can do that.
     """
     try:
         with target.open("r+b") as file, target.open("ab", buffering=0) as end:
@@ -102,19 +107,46 @@ def _write_in_place(target: Path, expected: bytes, new: bytes) -> bool:
             text = new.ljust(len(expected), b"\n")[start:] + now[len(expected) :]
             os.fsync(file.fileno())  # the room
             pending = _save_pending(target, start, now[start:] + b"\n" * room, text)
-            if os.pread(file.fileno(), size, 0) != now:
-                pending.unlink()
-                return False
-            _overwrite(file.fileno(), start, text)
-            # An editor that saves by renaming may have put another file there.
-            still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
-            os.fsync(file.fileno())
-            pending.unlink(missing_ok=True)
-            if len(new) < len(expected) == os.fstat(file.fileno()).st_size:
-                os.ftruncate(file.fileno(), len(new))
-            return still_there
+            end.close()  # it would stand in the way of the lease
+            with _keeping_others_out(file.fileno()):
+                if os.pread(file.fileno(), size, 0) != now:
+                    pending.unlink()
+                    return False
+                _overwrite(file.fileno(), start, text)
+                # An editor that saves by renaming may have put another file there.
+                still_there = os.path.samestat(os.fstat(file.fileno()), target.stat())
+                os.fsync(file.fileno())
+                pending.unlink(missing_ok=True)
+                if len(new) < len(expected) == os.fstat(file.fileno()).st_size:
+                    os.ftruncate(file.fileno(), len(new))
+                return still_there
     except FileNotFoundError:
         return False
+
+
+@contextmanager
+def _keeping_others_out(handle: int) -> Iterator[None]:
+    """Holds a lease, under which any other program's `open` of the file waits.
+
+    Only Linux has leases, for a file's owner, and while nobody else has it open. Otherwise this does nothing.
+    """
+    if sys.platform == "linux":
+        for _ in range(_LEASE_TRIES):
+            try:
+                # The holder is told of each waiting program, by default with a signal that would end it.
+                fcntl.fcntl(handle, fcntl.F_SETSIG, signal.SIGURG)
+                fcntl.fcntl(handle, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+                break
+            except BlockingIOError:
+                time.sleep(_LEASE_PAUSE)
+            except OSError:
+                break
+    try:
+        yield
+    finally:
+        if sys.platform == "linux":
+            with suppress(OSError):  # a child that was forked meanwhile would keep it beyond our `close`
+                fcntl.fcntl(handle, fcntl.F_SETLEASE, fcntl.F_UNLCK)
 
 
 def _overwrite(handle: int, start: int, text: bytes) -> None:

@@ -1,6 +1,9 @@
 """A crash or another program at the worst moment of a write costs no text."""
 
+import fcntl
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -57,3 +60,29 @@ def test_a_write_between_our_comparison_and_our_rename_is_kept(repo, monkeypatch
     monkeypatch.setattr(files, "exchange", after_their_write)
     block(project, "F1", "Later")
     assert (repo.item("F1")["status"], repo.item("F2")["notes"]) == ("blocked", "new")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has leases")
+@pytest.mark.parametrize(
+    ("step", "script", "expected"),
+    [("pwrite", "echo theirs > $0", "theirs\n"), ("ftruncate", "echo theirs >> $0", "short\ntheirs\n")],
+)
+def test_a_note_written_after_our_last_look_is_kept(tmp_path, monkeypatch, step, script, expected):
+    (path := tmp_path / "progress.md").write_text(ENTRIES)
+    ours, others = getattr(os, step), []
+
+    def after_their_try(handle, *arguments):
+        was_held = is_exclusive(handle)
+        others.append(subprocess.Popen(["sh", "-c", script, path]))
+        # Until it has written, or waits for our lease, which then no longer reads as exclusive.
+        while others[0].poll() is None and (not was_held or is_exclusive(handle)):
+            os.sched_yield()
+        return ours(handle, *arguments)
+
+    monkeypatch.setattr(os, step, after_their_try)
+    assert files.replace_if_unchanged(path, ENTRIES.encode(), b"short\n")
+    assert others[0].wait() == 0 and path.read_text() == expected
+
+
+def is_exclusive(handle):
+    return fcntl.fcntl(handle, fcntl.F_GETLEASE) == fcntl.F_WRLCK
