@@ -4,7 +4,7 @@ from featledger.gate.choices import record_look
 from featledger.gate.transitions import block, start
 from featledger.gate.verification import verify
 from featledger.history import steps
-from featledger.history.timeline import take_timeline
+from featledger.history.timeline import _in_order, take_timeline
 from featledger.model.items import Item, State
 from featledger.model.notes import Journal, JournalEntry
 from featledger.model.timeline import Size, journal_about
@@ -203,3 +203,10 @@ def test_a_committed_claim_that_never_worked_is_a_false_claim(repo):
     project = repo.begin(feature("F1", "passing", "exit 1"))
     verify(project, "F1")
     assert repo.snapshot().find("F1").standing == timeline(repo).events[0].kind == "false_claim"
+
+
+@pytest.mark.parametrize(("claimed", "place"), [(0, 1), (1, 2), (2, 3), (3, 3)])
+def test_within_one_second_a_commit_follows_the_reading_that_it_records(claimed, place):
+    stored = [events.Counts(time, 3, count, count) for count, time in enumerate((9.5, 10.2, 10.7))]
+    ordered = list(_in_order([(events.Counts(10, 3, claimed, None), "abc")], stored))
+    assert ordered.pop(place)[1] == "abc" and [counts for counts, _ in ordered] == stored

@@ -1,6 +1,7 @@
 """Taking the timeline. It replays git, so it is too slow for every snapshot."""
 
 import time
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -91,12 +92,9 @@ def _chart_points(
         for step in reversed(timeline.commits[: behind.commits]):
             latest = max(latest, step.time)
             readings.append((Counts(latest, behind.since.total, behind.since.passing, None), step.commit))
-    readings += [(counts, None) for counts in stored]
-    # Git's times are whole seconds, and a commit follows the check that it records.
-    readings.sort(key=lambda reading: (int(reading[0].time), reading[1] is not None))
     points: list[Point] = []
     proven = 0
-    for counts, commit in readings:
+    for counts, commit in _in_order(readings, stored):
         proven = min(counts.claimed, proven if counts.proven is None else counts.proven)
         when = max(counts.time, points[-1].time) if points else counts.time
         points.append(Point(when, counts.total, counts.claimed, proven, commit=commit))
@@ -106,6 +104,29 @@ def _chart_points(
             points.append(Point(max(time.time(), latest), *current))
         points[-1] = replace(points[-1], not_rechecked=snapshot.vcr.not_rechecked)
     return _with_regressions(points, timeline)
+
+
+def _in_order(
+    commits: Sequence[tuple[Counts, str | None]], stored: Sequence[Counts]
+) -> Iterator[tuple[Counts, str | None]]:
+    """Git's times are whole seconds. Within its second, a commit follows the last reading that it records."""
+    stored = sorted(stored, key=lambda counts: counts.time)
+    seconds, done = [int(counts.time) for counts in stored], 0
+    for counts, commit in commits:
+        first, last = (
+            max(done, bisect_left(seconds, int(counts.time))),
+            bisect_right(seconds, int(counts.time)),
+        )
+        agreeing = (
+            place
+            for place in range(last, max(first, 1) - 1, -1)
+            if (stored[place - 1].total, stored[place - 1].claimed) == (counts.total, counts.claimed)
+        )
+        place = next(agreeing, last)
+        yield from ((each, None) for each in stored[done:place])
+        yield counts, commit
+        done = place
+    yield from ((each, None) for each in stored[done:])
 
 
 def _with_regressions(points: list[Point], timeline: Timeline) -> tuple[Point, ...]:
