@@ -63,7 +63,7 @@ def test_a_token_is_known_by_its_shape(start):
         ("with the password '{}'", "opensesame"),
         ("pwd: {}", "hunter2"),
         ("Logged in as admin / {}", "letmein99"),
-        ("credentials: ann@example.com:{}", "letmein99"),
+        ("Sign in with ann@example.com:{}", "letmein99"),
         ("Enter PIN {}", "4711"),
     ],
 )

@@ -25,7 +25,8 @@ _COMPILED_CALL = re.compile(
 _TEST_GOALS = "test tests check checks spec e2e unit integration smoke verify"
 _ALWAYS_MAKE = (
     f".PHONY: $(filter-out $(basename $(wildcard *.c *.cc *.cpp)),"
-    f"$(wildcard $(filter {_TEST_GOALS},$(MAKECMDGOALS))) $(patsubst %/.,%,$(wildcard $(addsuffix /.,{_TEST_GOALS}))))"
+    f"$(wildcard $(filter {_TEST_GOALS},$(MAKECMDGOALS)))"
+    f" $(patsubst %/.,%,$(wildcard $(addsuffix /.,{_TEST_GOALS}))))"
 )
 
 
