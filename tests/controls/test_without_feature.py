@@ -141,6 +141,7 @@ def test_todays_tests_are_laid_over_the_older_code(repo):
 def test_a_failure_for_want_of_build_output_is_not_strong(repo):
     repo.write(".gitignore", "dist\n")
     repo.write("dist/app.js", "")
+    repo.write(".worktreeinclude", "dist\n")
     project, _ = build(repo, "test -f dist/app.js", after=STUB + "A = 1\n")
     assert weighed(project)[0].strength == "unknown"
 
