@@ -56,7 +56,7 @@ class Grounds:
         names = one_line(", ".join(self.leftovers))
         return (
             f"it fails in a clean checkout, and passes only by ignored files such as {names}. "
-            "Delete them, have `setup` make them, or list them in .worktreeinclude"
+            "Delete them, have `setup` make them, or list them and any .env in .worktreeinclude"
         )
 
     def objections(self, spec_hash: str) -> dict[FindingKind, str]:
