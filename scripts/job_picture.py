@@ -6,6 +6,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from featledger.gate.verification import verify_all
 from featledger.jobs import control
 from featledger.model.snapshot import Snapshot
 from featledger.project import Project, open_project
@@ -35,6 +36,7 @@ def _add_readme(project: Project) -> None:
     (project.root / "README.md").write_text("# Notes\n", encoding="utf-8")
     for words in ("add README.md", "commit -qm README"):
         subprocess.run(["git", *words.split()], cwd=project.root, check=True)
+    verify_all(project)  # or the commit would leave the landed items stale
 
 
 def _is_on_last_step(snapshot: Snapshot | None) -> bool:
@@ -59,7 +61,7 @@ async def film_job(size: tuple[int, int]) -> str:
                     app.main.job and any(lane.id == "F6" and lane.attempt for lane in app.main.job.lanes)
                 ):
                     await pilot.pause(0.05)
-                _add_readme(project)
+                await asyncio.to_thread(_add_readme, project)
                 while not _is_on_last_step(app.main.snapshot):
                     await pilot.pause(0.05)
                 second_try = next(lane for lane in app.main.job.lanes if lane.id == "F4")
