@@ -12,7 +12,7 @@ from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Wor
 from featledger.store.activity import activity_path, add_activity
 from featledger.store.job_locks import holding
 from featledger.store.jobs import feed_file, read_requests, save_job
-from featledger.store.leases import Lease, add_lease
+from featledger.store.leases import Lease, add_lease, release_lease
 from featledger.store.workers import save_worker
 from featledger.views.jobs import parting_commands
 from support import feature
@@ -99,6 +99,16 @@ def test_next_and_start_respect_a_lease_for_as_long_as_its_job_lives(crew, repo)
         ledger.start("F1")
     crew.kill()
     assert (ledger.next().id, crew.project.ledger.read_bytes()) == ("F1", before)
+
+
+def test_an_item_whose_commit_waits_is_not_offered_again(crew, repo):
+    key = repo.snapshot().find("F1").key
+    crew(1, "F1", "F2", undelivered=1, work=(Work(key, "F1", "", "passed"),))
+    with crew.project.store.writing() as db:
+        release_lease(db, 1, key, dealt_with=True)
+    assert Ledger(repo.root).next().id == "F3"
+    with pytest.raises(Refused, match="job 1 has built it"):
+        Ledger(repo.root).start("F1")
 
 
 def test_busy_workers_do_not_crowd_out_a_quiet_one():

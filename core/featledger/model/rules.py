@@ -174,6 +174,8 @@ def _against_start(entry: Entry, snapshot: Snapshot) -> str | None:
         return None
     if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED:
         return f"{entry.id} is already passing. Verify it if you doubt that."
+    if entry.holder and entry.holder.landed:
+        return f"Cannot start {entry.id}: job {entry.holder.job} has built it, on the job's branch."
     if entry.holder:
         return f"Cannot start {entry.id}: {entry.holder} has it in hand. Take another, or stop that job."
     busy = snapshot.counts[State.ACTIVE] > 0

@@ -29,8 +29,11 @@ class Holder:
 
     job: int
     worker: int  # 0 for a job that works in a person's own tree
+    landed: bool = False  # it is built, and its commit is still on the job's branch
 
     def __str__(self) -> str:
+        if self.landed:
+            return f"job {self.job}, whose branch holds the finished work"
         return f"worker {self.worker} of job {self.job}" if self.worker else f"job {self.job}"
 
 

@@ -43,7 +43,7 @@ STANDINGS = {
     "false_claim": Standing("✗", "bad", DASHED, "It was committed as passing, but never seen to work."),
     "never_built": Standing("∅", "bad", DASHED, "The ledger says passing, but it was never built."),
     "active": Standing("▶", "busy", THIN, "It is being worked on now."),
-    "leased": Standing("▷", "busy", THIN, "A job's worker is building it, in a worktree of its own."),
+    "leased": Standing("▷", "busy", THIN, "A job has it in hand, and its commit has yet to arrive here."),
     "failing": Standing("⊘", "bad", THIN, "The ledger says that it does not work yet."),
     "flaky": Standing("≈", "warn", DASHED, "Its check failed, then passed on the retry."),
     "unreviewed": Standing(
@@ -108,7 +108,8 @@ def standing_word(entry: Entry) -> str:
     if entry.standing == "unknown":
         return one_line(entry.item.status_word) or "no status"
     if entry.holder and entry.standing == "leased":
-        return f"worker {entry.holder.worker}" if entry.holder.worker else str(entry.holder)
+        job, worker = entry.holder.job, entry.holder.worker
+        return f"worker {worker}" if worker else f"in job {job}"
     return spaced(entry.standing)
 
 

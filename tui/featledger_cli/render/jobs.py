@@ -77,9 +77,10 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
         yield "Branch", literal(target(job))
         if not (job.state.has_ended or job.setup.delivers):
             yield "Worktree", literal(job.root)
-    if waiting := waiting_commits(job):
+    commands = parting_commands(job)
+    if (waiting := waiting_commits(job)) and ("To merge" in commands or not job.state.has_ended):
         yield "Waiting", literal(one_line(waiting))
-    for label, command in parting_commands(job).items():
+    for label, command in commands.items():
         yield label, literal(command)
 
 

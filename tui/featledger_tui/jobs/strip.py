@@ -45,7 +45,7 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
     if waiting := _standing(job):
         way = _way_on(job, snapshot)
         lines.append(hints(waiting.truncate(max(1, 2 * width - 10 - way.cell_length), ellipsis=True), way))
-    if commits := waiting_commits(job):
+    if not job.state.has_ended and (commits := waiting_commits(job)):  # else its reason says so
         lines.append(line(shorten(commits, 2 * width - 10), WARN))
     if others := [each for each in open_jobs(snapshot.jobs) if each.number != job.number]:
         also = (Content.assemble(f"Job {each.number} ", labelled(label_job(each))) for each in others)
