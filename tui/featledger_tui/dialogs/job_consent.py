@@ -17,7 +17,11 @@ class JobConsent(Dialog[bool]):
         super().__init__(
             "Before the first turn",
             terms.question,
-            "The rights are remembered for this project.",
+            terms.budget.line,
             key_hints(("y", "allow and start"), ("n", "back")),
-            *(Static(line(text), classes="question") for text in terms.lines),
+            *(
+                Static(line(text), classes="question")
+                for text in (terms.pushing, *terms.about_rights)
+                if text
+            ),
         )
