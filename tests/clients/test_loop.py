@@ -1,5 +1,7 @@
 """`featledger run` with each real client, from its preset."""
 
+from pathlib import Path
+
 import pytest
 
 from clients import endings
@@ -28,8 +30,11 @@ def work(client, id):
     ]
 
 
-@pytest.mark.parametrize("options", [(), ("--worktree",)], ids=["here", "worktree"])
-@pytest.mark.parametrize("hooks", [False, True], ids=["bare", "hooks"])
+@pytest.mark.parametrize(
+    ("hooks", "options"),
+    [(False, ("--worktree",)), (True, ()), (True, ("--no-worktree",))],
+    ids=["bare", "hooks", "here"],
+)
 def test_three_items_are_finished(client, model, repo, featledger, hooks, options):
     agent = client.name
     if hooks:
@@ -46,12 +51,13 @@ def test_three_items_are_finished(client, model, repo, featledger, hooks, option
     assert [(turn.id, turn.ending) for turn in job.turns] == [(id, Ending.EXITED) for id in WORDS]
     assert [each.result for each in job.work] == ["passed"] * 3
     assert (job.proven, job.activated) == (3, 3)
-    assert repo.git("-C", job.root, "rev-list", "--count", f"{base}..").strip() == "3"
-    assert not repo.git("-C", job.root, "status", "--porcelain")
+    assert repo.git("rev-list", "--count", f"{base}..{job.branch if job.setup.worktree else 'HEAD'}") == "3"
+    assert not repo.git("status", "--porcelain")
     feed = read_activity(feed_file(project.store, job.number))
     assert [each.text for each in feed if each.kind == "error" and "hook-trust" not in each.text] == []
     assert {"wrote", "ran", "said"} <= {each.kind for each in feed}
-    seen = read_activity(activity_path(project.store.folder, job.root))
+    logs = Path(activity_path(project.store.folder, job.root)).parent.glob("*.jsonl")  # one for each tree
+    seen = [each for log in logs for each in read_activity(str(log))]
     assert any(each.kind == "briefed" for each in seen) == hooks
 
 

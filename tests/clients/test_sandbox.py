@@ -13,6 +13,12 @@ name = "web"
 start = "{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
 """
 FETCH = "python -c \"import os, urllib.request as u; u.urlopen(os.environ['FEATLEDGER_URL'] + '/hello.txt')\""
+KILLING = """#!/bin/bash
+set -m
+{real} "$@" <&0 &
+until [ -e hello.txt ]; do sleep 0.1; done
+kill -9 -$!
+"""
 
 sandboxed = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
 
@@ -46,10 +52,14 @@ def test_it_writes_its_worktree_and_the_store_but_not_the_persons_tree(
 
 
 @pytest.mark.parametrize("client", ["claude"], indirect=True)
-def test_a_turn_that_is_cut_short_leaves_nothing_of_the_sandbox(client, model, repo, featledger):
+def test_a_killed_client_leaves_nothing_of_its_sandbox(client, model, repo, featledger):
     repo.begin(feature("F1", command="grep -q hello hello.txt"))
     model.script += client.shell("echo hello > hello.txt; tail -f hello.txt")
-    featledger("run", "--agent", client.name, "--worktree", "--turn-minutes", "0.3")
+    program = client.programs / client.name
+    real = program.rename(program.with_name("real"))
+    program.write_text(KILLING.format(real=real))
+    program.chmod(0o755)
+    featledger("run", "--agent", client.name, "--worktree")
     changed = repo.git("diff", "--name-only", "HEAD", the_job(repo).branch).split()
     assert changed == ["feature_list.json", "hello.txt", "progress.md"]
 
