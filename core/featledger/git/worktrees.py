@@ -56,12 +56,6 @@ def force_checkout(root: Path, target: str) -> None:
     git(root, "checkout", "--quiet", "--force", target, "--")
 
 
-def force_reset(root: Path, commit: str) -> None:
-    """Moves the branch, the index and the tracked files to the commit."""
-    reset(root, commit)
-    git(root, "reset", "--quiet", "--hard")
-
-
 def move_head(root: Path, branch: str | None, commit: str) -> None:
     """Points HEAD at the branch, or else at the commit. The files and the index stay as they are."""
     if branch:

@@ -4,7 +4,8 @@ import time
 from dataclasses import replace
 
 from featledger.gate.job_records import receive
-from featledger.git.worktrees import discard_changes, force_reset, point_branch
+from featledger.git import picks
+from featledger.git.worktrees import discard_changes, point_branch
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.crew.context import WorkerContext, load_crew
@@ -161,6 +162,8 @@ class Roster:
 
 
 def _move_to(tree: Project, commit: str) -> None:
-    force_reset(tree.root, commit)
+    assert tree.repository
+    picks.clear_own_locks(tree.repository, [tree.head().branch])
+    picks.reset_hard(tree.root, commit)
     if left := commits.changed(tree):  # by checks, since all work was committed or set aside
         discard_changes(tree.root, left)
