@@ -1,0 +1,1 @@
+"""The live page: the front end that `featledger serve` runs."""
