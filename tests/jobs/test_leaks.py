@@ -48,7 +48,7 @@ def test_nothing_that_was_printed_leaves_the_logs(repo, tmp_path, monkeypatch, c
     repo.write(".git/hooks/pre-commit", f"#!/bin/sh\nsh {noisy}\ntest ! -f D\n").chmod(0o755)
     agent = f"""cat >> {out}/prompts; sh {noisy}
     case $FEATLEDGER_ITEM in A) touch A;; B) touch half;; C) touch C red;; D) touch D;; E) exit 1;; esac"""
-    setup = Setup(agent=agent, phases=(Phase.PULL_REQUEST,), reviewers=("Ada",), tries=2)
+    setup = Setup(agent=agent, phases=(Phase.PULL_REQUEST,), reviewers=("Ada",), tries=2, push_unpushed=True)
     hub.number = control.create(hub.project, setup).number
 
     job = hub.drive(("", None))

@@ -160,7 +160,7 @@ def test_a_test_turn_counts_against_the_limit(repo, night):
 @pytest.mark.slow
 def test_it_resumes_after_a_kill_at_every_save(repo, night):
     begin(repo)
-    job = night.create(agent(f"{writes(HONEST)}; {BUILD}"), worktree=True)
+    job = night.create(agent(f"{writes(HONEST)}; {BUILD}"))
     seen, save = night.desk / "kills", JobContext.save
     seen.touch()
 
@@ -180,7 +180,6 @@ def test_it_resumes_after_a_kill_at_every_save(repo, night):
             finally:
                 os._exit(0)
         assert os.waitpid(child, 0)[1] or night.job.state.has_ended, night.feed
-    repo.git("merge", "-q", job.branch)
     assert "test _binding True" in seen.read_text() and night.calls == ["test A", "code A"], night.feed
     assert belief(repo.snapshot().find("A")).endswith("an agent wrote the test")
 
