@@ -98,7 +98,7 @@ _RARE_SHAPES = {
         "pin",
         "passcode",
     ): r"(?i)\b(?:pin|passcode)(?: code)?(?: is| was|:| =)? (?P<secret>\d{4,12})\b(?![.-]\d)",
-    (" as ", "credentials", "login"): (
+    ("in as ", "in with ", "credentials", "login"): (
         r"(?i:(?:log|sign)(?:ged|ed|s)? ?in (?:as|with)|credentials(?: are|:)?|login:) [\w.@+-]{1,64}"
         rf"(?: / |[/:]){_UNLIKE_A_WORD}"
     ),
