@@ -91,6 +91,27 @@ def test_two_new_items_with_one_id_both_stay():
     assert merge(*maps) == ({"features": {"F1": A, "F2": B, "F3": C}}, conflict)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("F2", "F4"), ("F1, F2", "F1, F4"), (["F2", "F21"], ["F4", "F21"]), ([{"id": "F2"}], [{"id": "F4"}])],
+)
+def test_dependencies_follow_an_item_to_its_new_id(old, new):
+    ours, theirs = [A | {"deps": old}, B], [A, C | {"id": "F2"}, D | {"id": "F3", "deps": old}]
+    merged, _ = merge([A], ours, theirs)
+    assert merged == [*ours, C | {"id": "F4"}, D | {"id": "F3", "deps": new}]
+
+
+def test_an_id_that_is_a_number_under_a_tag_stays_one():
+    def tasks(*more):
+        task = {"status": "pending", "dependencies": []}
+        first = [task | {"id": 1, "title": "Sign in"}]
+        return {"master": {"tasks": first}, "shop": {"tasks": [*first, *(task | each for each in more)]}}
+
+    pay, export, ban = ({"id": id, "title": title} for id, title in ((2, "Pay"), (2, "Export"), (3, "Ban")))
+    merged, _ = merge(tasks(), tasks(pay), tasks(export, ban | {"dependencies": [1, 2]}))
+    assert merged == tasks(pay, export | {"id": 4}, ban | {"dependencies": [1, 4]})
+
+
 def test_our_bytes_stay():
     ours = b'\xef\xbb\xbf[ // mine\r\n\t{"title":"A", "passes":false, "n":1.50},\r\n]'
     base = [{"title": "A", "passes": False, "n": 1.5}]

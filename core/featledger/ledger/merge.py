@@ -185,14 +185,25 @@ class _Merge:
         alive = [(slot, items[slot.number]) for slot in fields]
         own = {item.own_id for _, each in alive if (item := each[winner]) and not each[loser]} - {None}
         taken = {item.own_id or "" for each in items for item in each if item}
-        keys = {}
+        keys, places = {}, (self.ours if self.prefer_theirs else self.theirs).places
+        renamed: dict[str, str] = {}
         for slot, each in alive:
             if (item := each[loser]) and not each[winner] and item.own_id and item.own_id in own:
                 self.conflicts.append(Conflict(item.id, "both sides added an item with this id"))
                 keys[slot] = new = next_free_id(item.own_id, taken)
                 taken.add(new)
+                renamed[item.own_id] = new
                 for key in roles_of(item.fields).get("id", ())[:1]:
-                    fields[slot][key] = int(new) if type(item.fields[key]) is int else new
+                    written = new.removeprefix(places[item.position - 1].id_prefix)
+                    fields[slot][key] = int(written) if type(item.fields[key]) is int else written
+        for slot, each in alive if renamed else ():
+            if (item := each[loser]) and (own_needs := renamed.keys() & item.dependencies):
+                # Where the winning side names the id too, it means its own item.
+                own_needs -= {*other.dependencies} if (other := each[winner]) else set()
+                prefix = places[item.position - 1].id_prefix
+                names = {old.removeprefix(prefix): renamed[old].removeprefix(prefix) for old in own_needs}
+                for key in roles_of(fields[slot]).get("dependencies", ())[:1]:
+                    fields[slot][key] = _repointed(fields[slot][key], names)
         return keys
 
     def _written(self, items: list[_Versions], fields: dict[Slot, dict[str, Any]], layout: Any) -> Ledger:
@@ -221,6 +232,17 @@ class _Merge:
 
     def _parsed(self, editor: Editor) -> Ledger:
         return parse_ledger(encode_like(self.ours.data, editor.text), self.ours.name)
+
+
+def _repointed(needs: Any, names: dict[str, str]) -> Any:
+    """A field of dependencies with these ids replaced, in the form that it has."""
+    if isinstance(needs, list):
+        return [_repointed(part, names) for part in needs]
+    if isinstance(needs, dict):
+        return {key: _repointed(part, names) if key == "id" else part for key, part in needs.items()}
+    if isinstance(needs, str):
+        return names.get(needs) or re.sub(r"[^\s,]+", lambda word: names.get(word[0], word[0]), needs)
+    return int(names[str(needs)]) if type(needs) is int and str(needs) in names else needs
 
 
 def _state_keys(fields: dict[str, Any]) -> list[str]:
