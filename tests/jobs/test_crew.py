@@ -5,6 +5,7 @@ import time
 import psutil
 import pytest
 
+from featledger.gate import transitions
 from featledger.jobs import control
 from featledger.jobs.crew import coordinator
 from featledger.store.leases import live_leases
@@ -149,6 +150,19 @@ def test_an_interrupted_job_gives_up_the_item_that_another_has_taken(repo, night
     assert [(work.id, work.result) for work in first.work] == [("A", "set_aside"), ("B", "passed")]
     assert repo.git("show", f"{first.work[0].aside}:half") == "half"
     assert sum(subject.startswith("A: ") for subject in night.subjects) == 1
+
+
+@slow
+def test_an_item_that_the_person_blocks_meanwhile_gets_no_more_turns(repo, night):
+    repo.begin(item("A"))
+    with night.running(AWAIT + "await go; build", **crew(1)) as ending:
+        wait_for(lambda: night.calls)
+        transitions.block(repo.open(), "A", "Wait for legal")
+        repo.commit()
+        release(night, "go")
+        (work,) = ending.result().work
+    assert (night.standings, night.calls) == ({"A": "blocked"}, ["code A"])
+    assert repo.git("show", f"{work.aside}:A.txt") == "built"
 
 
 @slow

@@ -176,6 +176,21 @@ def test_commits_wait_for_uncommitted_code_and_are_rechecked_on_the_persons_comm
 
 
 @slow
+@pytest.mark.parametrize("waiting", ["not_started", False])
+def test_the_persons_block_wins_over_a_pass_that_waits(night, waiting):
+    yard = Yard(night, item("A", waiting))
+    yard.repo.write("shared", "mine\n")
+    yard.land(yard.build("A", "echo A > shared"))
+    transitions.block(yard.home, "A", "Wait for legal")
+    records.take_curation(yard.home, yard.context.project)
+    yard.repo.git("checkout", "shared")
+    queue.catch_up(yard.context)
+    entry = yard.repo.snapshot().find("A")
+    assert (yard.subjects, yard.states, entry.note) == (["A"], {"A": "blocked"}, "Wait for legal")
+    assert entry.proof != "regressed"
+
+
+@slow
 def test_a_waiting_commit_that_no_longer_fits_is_kept_on_a_branch(night):
     yard = Yard(night)
     yard.repo.write("shared", "mine\n")

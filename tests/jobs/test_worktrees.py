@@ -274,3 +274,30 @@ def test_a_submodule_follows_the_worktree_and_may_move_to_a_published_commit(rep
     assert Path(other.root, "sub/lib.txt").read_text() == "two\n"
     assert remove_worktree(repo.open(), other.root, None) is None
     assert (repo.root / "sub/lib.txt").read_text() == "one\n"
+
+
+@pytest.mark.slow
+def test_the_person_is_told_of_a_submodule_that_a_job_moved(night, repo):
+    library = submodule_in(repo)
+    repo.begin(item("A"))
+    library.write("lib.txt", "two\n")
+    job = night.run(f"git -C sub fetch -q; git -C sub checkout -q {library.commit()}; build", worktree=None)
+    assert job.passed == 1 and "`git submodule update --init -- sub`" in job.reason
+
+
+@pytest.mark.parametrize("place", ["inside", "outside"])
+@pytest.mark.slow
+def test_pip_removes_nothing_from_the_persons_python(repo, place):
+    folder = repo.root.parent / "env" if place == "outside" else repo.root / ".venv"
+    site = environment_with_editable_install(repo, folder)
+    (site / "pip.pth").write_text(f"{Path(pytest.importorskip('pip').__file__).parents[1]}\n")
+    (site / "kept.py").touch()
+    (info := site / "kept-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: kept\nVersion: 1\n")
+    (info / "RECORD").write_text("kept.py,,\nkept-1.dist-info/METADATA,,\nkept-1.dist-info/RECORD,,\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", f"{folder}/bin:{os.environ['PATH']}")
+        tree = fresh(repo)
+        said = sh(tree, f"{folder}/bin/python -m pip uninstall -y kept 2>&1 || true")
+    assert (site / "kept.py").exists()
+    assert ("Successfully uninstalled" if place == "inside" else "removes nothing") in said

@@ -153,6 +153,7 @@ def _marks(item: Item, own: ItemMeta, at_home: Item | None, theirs: ItemMeta) ->
     is_own = (has_news or own.worked > theirs.worked) and not (stopped and theirs.note)
     if at_home and at_home.state is item.state and not is_own:
         meta = replace(theirs, state=None if theirs.state == State.ACTIVE else theirs.state)
+        meta.worked = max(own.worked, theirs.worked)  # work that a block overrules may still wait
     else:
         meta = replace(own if is_own or not at_home else NO_META, flip=[], worked=own.worked)
         meta.regressed = None if meta.regressed == "edit" else meta.regressed

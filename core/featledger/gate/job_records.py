@@ -117,7 +117,13 @@ def _receive(incoming: Incoming, draft: Draft) -> None:
                 _take_marks(state, key, marks, origin, item)
         elif moved:
             state.meta(key).enter(None, time.time())
-        if is_news(key, origin):
+        # Once a person's block has reached the job, its marks no longer tell of the pass that it committed.
+        overruled = (
+            origin in theirs
+            and (theirs[origin].state, state_of(state, key, item)) == (State.PASSING, State.BLOCKED)
+            and marks.peek(origin).worked > state.peek(key).worked
+        )
+        if is_news(key, origin) or overruled:
             meta = state.meta(key)
             meta.worked = marks.peek(origin).worked
             if theirs[origin].state is State.PASSING and item.state is not State.PASSING:

@@ -82,17 +82,19 @@ def fast_forward(
     message: str,
     is_merged: Callable[[str], bool],
     merge: Merge,
+    as_edited: Collection[str] = (),
 ) -> None:
     """Moves the ref that is checked out, and the files that differ. Raises InTheWay or Overtaken.
 
-    The person's edits of the files that `is_merged` stay as they were: staged, or not.
+    The person's edits of the files that `is_merged` stay as they were: staged, or not. Those named in
+    `as_edited` go through `merge` even without an edit.
     """
     for mark, operation in _OPERATIONS.items():
         if (tree.git_dir / mark).exists():
             raise InTheWay(f"A {operation} is under way in {tree.root}.")
     with _staging(tree) as (folder, lock):
         index = swap.content_of(tree.git_dir / "index")
-        entries, files = _Preparation(tree, folder, old, new).run(is_merged, merge)
+        entries, files = _Preparation(tree, folder, old, new).run(is_merged, merge, as_edited)
         ref_lock = (tree.git_dir if ref == "HEAD" else tree.common_dir) / f"{ref}.lock"
         plan = swap.Plan(
             str(tree.root), str(tree.git_dir), ref, str(ref_lock), old, new, message, index, entries, files
@@ -167,7 +169,7 @@ class _Preparation:
             self._now[name] = f"{mode} {blob}" * (status != "D")
 
     def run(
-        self, is_merged: Callable[[str], bool], merge: Merge
+        self, is_merged: Callable[[str], bool], merge: Merge, as_edited: Collection[str]
     ) -> tuple[list[tuple[str, str, str]], list[tuple[str, str, str]]]:
         """The plan's entries and files."""
         root, was, now = self._root, self._was, self._now
@@ -187,6 +189,7 @@ class _Preparation:
         seen |= {name: "" for name in on_disk if seen[name] == "other" and self._empties(name, leaving)}
         unlike_old = self._unlike({name: was[name] for name in on_disk}, seen)
         edited = self._unlike({name: now[name] for name in unlike_old}, seen)
+        edited |= {name for name in as_edited if name in on_disk and was[name] and name not in unlike_old}
         blocked = {name for name in on_disk if now[name] and self._has_file_above(name, leaving)}
         blocked |= _clashes({name for name in now if now[name]}, staged.keys() - now.keys())
         entries = dict(now)

@@ -48,6 +48,16 @@ def changed(root: Path, counts: Callable[[str], bool]) -> list[str]:
     ]
 
 
+def left_behind(root: Path, since: str) -> list[str]:
+    """The submodules that the commits after `since` added or moved, and whose checkouts did not follow."""
+    return [
+        name
+        for name, commit in recorded(root).items()
+        if commit != git_answer(root, "rev-parse", "--quiet", "--verify", f"{since}:{name}")
+        if not (root / name / ".git").exists() or head_of(root / name) != commit
+    ]
+
+
 def is_published(folder: Path) -> bool:
     """Whether a remote is known to have the commit that the submodule is at."""
     return not list_commits(folder, "HEAD", unpushed=True)

@@ -11,6 +11,7 @@ from featledger.jobs import held_passes, sync
 from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.crew import coordinator
 from featledger.jobs.crew.ending import clear_away
+from featledger.jobs.landing.delivery import about_submodules
 from featledger.jobs.landing.queue import catch_up, recover
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify, write_test
 from featledger.jobs.progress import Progress
@@ -145,7 +146,9 @@ def _wind_up(context: JobContext) -> str:
         coordinator.wind_up(context, context.progress.own_reason)
         catch_up(context)
     context.snapshot()
-    return " Git refused to commit the ledger and the journal." if refusal else ""
+    said = ["Git refused to commit the ledger and the journal."] * bool(refusal)
+    said += about_submodules(context.home, context.job, context.job.from_commit)
+    return "".join(f" {sentence}" for sentence in said)
 
 
 def _end(context: JobContext) -> None:

@@ -13,7 +13,9 @@ from featledger.jobs.crew.worker import give_up
 from featledger.jobs.landing.candidates import Deferred, Landed, SentBack
 from featledger.jobs.landing.queue import land
 from featledger.jobs.phases import questions
+from featledger.jobs.task import entry_of
 from featledger.jobs.turns.prompts import fix_templates
+from featledger.model.items import State
 from featledger.model.jobs import Job, JobState, Phase
 from featledger.model.snapshot import Snapshot
 from featledger.store.workers import load_workers
@@ -131,12 +133,18 @@ class _Coordinator:
             self.roster.close(worker, outcome.commit)
         elif isinstance(outcome, Deferred):
             self._deferred = outcome
+        elif worker.job.work[0].is_done and self._is_withdrawn(outcome.candidate.key):
+            self.roster.set_aside(worker, "A person has blocked, deprecated or removed it meanwhile.")
         elif worker.job.work[0].is_done:
             self.roster.send_back(worker, outcome)
             self._processes.set_to_work(worker.worker)
         else:
             self._halt(Halt(f"Not even the ledger alone can be committed: {outcome.cause}.", outcome.output))
             self.roster.close(worker)
+
+    def _is_withdrawn(self, key: str) -> bool:
+        entry = entry_of(self._context.snapshot(), key)
+        return entry is None or entry.state in (State.BLOCKED, State.DEPRECATED)
 
     def _lease(self, *, caught_up: bool) -> None:
         context, roster = self._context, self.roster

@@ -13,7 +13,14 @@ from featledger.jobs import commits
 from featledger.jobs.context import JobContext
 from featledger.jobs.landing import checkpoints, records
 from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, Outcome, SentBack
-from featledger.jobs.landing.delivery import Delivery, Waits, deliver, target_of, tree_of_target
+from featledger.jobs.landing.delivery import (
+    Delivery,
+    Waits,
+    about_submodules,
+    deliver,
+    target_of,
+    tree_of_target,
+)
 from featledger.jobs.landing.stacking import code_of
 from featledger.jobs.landing.train import Train
 from featledger.jobs.progress import Stuck
@@ -54,7 +61,8 @@ def synchronise(context: JobContext, home: Project) -> dict[str, SentBack]:
             if outcome is Delivery.DONE:
                 count = plural(len(list_commits(root, f"{theirs}..{tip}")), "commit")
                 known.base = tip
-                context.say("job", f"Delivered {count} to {context.job.from_branch or 'your tree'}.")
+                said = f"Delivered {count} to {context.job.from_branch or 'your tree'}."
+                context.say("job", " ".join([said, *about_submodules(home, context.job, theirs)]))
         elif problem := _rebase(context, home, theirs, dropped):
             reason = problem
             break

@@ -1,10 +1,12 @@
 """Fast-forwarding the person's branch to the job's, around whatever they have not committed."""
 
+import shlex
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from featledger.git import submodules
 from featledger.git.commits import find_commit, is_ancestor
 from featledger.git.fast_forward import (
     InTheWay,
@@ -60,6 +62,14 @@ def finish_delivery(home: Project, job: Job) -> None:
             finish_interrupted(tree.repository)
 
 
+def about_submodules(home: Project, job: Job, since: str | None) -> list[str]:
+    """Says how the person's submodules catch up with what was delivered. As `git merge`, we move none."""
+    tree = tree_of_target(home, job) if since and job.setup.delivers else None
+    names = submodules.left_behind(tree.root, since) if tree and since else []
+    command = shlex.join(["git", "submodule", "update", "--init", "--", *names])
+    return [f"A submodule has moved: run `{command}` before you commit."] * bool(names)
+
+
 def deliver(home: Project, job: Job, old: str, tip: str) -> Delivery | Waits:
     """Moves the person's branch from `old` to `tip`, with the files of the tree that is on it."""
     ref = f"refs/heads/{job.from_branch}" if job.from_branch else "HEAD"
@@ -69,8 +79,12 @@ def deliver(home: Project, job: Job, old: str, tip: str) -> Delivery | Waits:
             return Delivery.DONE if now == tip else Delivery.BEHIND
         try:
             if (tree := tree_of_target(home, job)) and tree.repository:
-                merge = partial(records.merge_record, tree)
-                fast_forward(tree.repository, ref, old, tip, message, tree.is_record, merge)
+                blocked = records.unwritten_blocks(tree)
+                merge, edited = (
+                    partial(records.merge_record, tree, blocked=blocked),
+                    [tree.name] * bool(blocked),
+                )
+                fast_forward(tree.repository, ref, old, tip, message, tree.is_record, merge, edited)
                 return Delivery.DONE
             if job.from_branch and move_ref(home.root, ref, tip, old, message):
                 return Delivery.DONE

@@ -6,7 +6,7 @@ takes it, and it is merged against the version that the two trees last had in co
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -173,14 +173,28 @@ def merge_commits(project: Project, base: str, onto: str, commit: str) -> dict[s
     return files
 
 
-def merge_record(project: Project, name: str, old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
-    """One record with a job's changes since `old`. Our edits win, but finished work answers a wait."""
+def unwritten_blocks(home: Project) -> list[Item]:
+    """The items that a person has blocked in the store alone, since their ledger has no word for it."""
+    with home.store.writing() as db:
+        reading = curation.read_home(home, db, home.branch_name(home.head())).reading
+    marked = ((reading.branch_state.peek(key), item) for key, item in reading.items().items())
+    # A job's own block is older than the landing that brought it.
+    return [item for meta, item in marked if meta.state == State.BLOCKED and (meta.since or 0) > meta.worked]
+
+
+def merge_record(
+    project: Project, name: str, old: bytes | None, ours: bytes, theirs: bytes, blocked: Collection[Item] = ()
+) -> bytes:
+    """One record with a job's changes since `old`. Our edits and blocks win. Finished work answers a wait."""
     if name != project.name:
         return merge_notes(old or b"", ours, theirs)
     earlier = _parsed(project, old)
     stood = {(item.own_id, item.description, item.state) for item in earlier.items} if earlier else set()
+    stopped = {(item.own_id, item.description) for item in blocked}
 
     def take(our: Item | None, their: Item) -> Take | None:
+        if our and (our.own_id, our.description) in stopped:
+            return Take.NO_STATE
         is_done = their.state in (State.PASSING, State.BLOCKED)
         moved = is_done and (their.own_id, their.description, their.state) not in stood
         return Take.STATE if our and our.state in WAITING and moved else None

@@ -75,6 +75,14 @@ class Redirect:
         return copies
 
 
+class NoUninstall:
+    """A finder that ends `pip uninstall`, which has no dry run, as pip loads that command."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        if name == "pip._internal.commands.uninstall":
+            sys.exit("featledger: this Python is the user's own, so pip removes nothing from it here.")
+
+
 def _may_install(checkout: str, home: str | None) -> bool:
     """Whether pip may write to this environment. `home` is the user's tree, in a job's worktree."""
     prefix = os.path.realpath(sys.prefix)
@@ -100,6 +108,7 @@ def _install() -> None:
         os.environ.pop("PIP_DRY_RUN", None)
     else:
         os.environ["PIP_DRY_RUN"] = "1"
+        sys.meta_path.insert(0, NoUninstall())
     here = os.path.dirname(__file__)
     sys.path[:] = [path for path in sys.path if path != here]
     for root in roots:
