@@ -191,6 +191,14 @@ def test_the_persons_block_wins_over_a_pass_that_waits(night, waiting):
 
 
 @slow
+def test_a_pass_that_rests_on_what_only_its_worker_has_goes_back(night):
+    night.repo.write(".gitignore", "installed\n")
+    yard = Yard(night, feature("A", "not_started", "grep built A.txt && grep -q library installed"))
+    assert yard.land(yard.build("A", "echo library > installed")) == [SentBack]
+    assert (yard.subjects, yard.states) == ([], {"A": "not_started"})
+
+
+@slow
 def test_a_waiting_commit_that_no_longer_fits_is_kept_on_a_branch(night):
     yard = Yard(night)
     yard.repo.write("shared", "mine\n")

@@ -53,15 +53,22 @@ def check_project(project: Project, cancel: Event) -> Attempt | None:
 
 
 def sweep_accepted(
-    project: Project, snapshot: Snapshot, cancel: Event, keys: Collection[str] | None = None
+    project: Project,
+    snapshot: Snapshot,
+    cancel: Event,
+    keys: Collection[str] | None = None,
+    again: Collection[str] = (),
 ) -> Report:
-    """Rechecks what is passing or regressed, with no command that a person has not accepted."""
+    """Rechecks what is passing or regressed, with no command that a person has not accepted.
+
+    The items with the keys in `again` run even if they are verified.
+    """
     require_writable(project)
     due = [
         entry
         for entry in snapshot.entries
         if rules.is_swept(entry) and entry.item.command and entry.accepted
-        if entry.proof is not Proof.VERIFIED or entry.flipped
+        if entry.proof is not Proof.VERIFIED or entry.flipped or entry.key in again
         if keys is None or entry.key in keys
     ]
     return Sweep(project, snapshot, Listener(), cancel, None, False, 1).run(due, True) if due else Report()

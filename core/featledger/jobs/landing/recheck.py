@@ -42,6 +42,8 @@ class Stop(NamedTuple):
 
     commit: str
     entries: Sequence[Entry]
+    # The item that it builds. A worker's tree may hold what no fingerprint sees, so its run does not count.
+    key: str
 
 
 def most_at_once(config: Config) -> int:
@@ -98,7 +100,8 @@ def _through_the_gate(context: JobContext, stop: Stop, excused: Collection[str])
     if fault := check_project(context):
         return fault
     keys = {entry.id: entry.key for entry in stop.entries}
-    report = jobs.sweep_accepted(context.project, context.snapshot(), context.cancel, set(keys.values()))
+    due = set(keys.values())
+    report = jobs.sweep_accepted(context.project, context.snapshot(), context.cancel, due, [stop.key])
     context.raise_if_stopped()
     faults = [
         _fault_of(result)

@@ -147,7 +147,8 @@ class Train:
                 raise Refusal(Fault("a person has changed the item meanwhile"))
             if self._excused:
                 self._excused.discard(candidate.key)
-        return _Stacked(point, Stop(point.commit, entries), needs_check(project, candidate))
+        stop = Stop(point.commit, entries, candidate.key if candidate.root else "")
+        return _Stacked(point, stop, needs_check(project, candidate))
 
     def _judge(self, candidate: Candidate, fault: Fault) -> Outcome:
         """A doubtful fault is the author's only if it goes without the merge, and comes back with it."""
