@@ -37,6 +37,13 @@ def _arguments() -> argparse.Namespace:
         metavar="N,N",
         help="numbers of items (default: %(default)s)",
     )
+    add(
+        "--job-sizes",
+        type=lambda text: [int(part) for part in text.split(",")],
+        default="6,30",
+        metavar="N,N",
+        help="numbers of items that the workers build (default: %(default)s)",
+    )
     add("--rounds", type=int, metavar="N", help="in place of each section's own number")
     add("--keep", type=Path, metavar="DIR", help="build the projects here, or reuse them")
     add("--minutes", type=float, default=60, metavar="N", help="how long soak lasts (default: %(default)s)")
@@ -57,7 +64,7 @@ def main() -> None:
     with TemporaryDirectory(prefix="featledger-bench-") as scratch:
         built = (args.keep or Path(scratch)).resolve()
         built.mkdir(parents=True, exist_ok=True)
-        run = Run(Path(scratch), built, args.sizes, args.rounds, args.minutes)
+        run = Run(Path(scratch), built, args.sizes, args.rounds, args.minutes, args.job_sizes)
         for name in args.sections or [name for name in KNOWN if name != "soak"]:
             print(f"\n{name}, from {time.monotonic() - began:.0f} s")
             for figure in importlib.import_module(f"bench.sections.{name}").measure(run):

@@ -21,6 +21,7 @@ class Run:
     sizes: list[int]
     chosen_rounds: int | None
     minutes: float
+    job_sizes: list[int]
     _ready: set[int] = field(default_factory=set)
 
     def rounds(self, usual: int) -> int:
