@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from featledger.model.jobs import Job, Setup
 from featledger.model.timeline import Point
-from featledger.report.html import burn_up
+from featledger.report.chart import burn_up
 from featledger.report.markdown import escape
 from featledger.report.times import read_time
 from featledger.store.jobs import save_job

@@ -13,14 +13,33 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
+from markupsafe import Markup, escape
+
+from featledger.model.findings import Severity, one_row_per_cause
+from featledger.model.items import State
+from featledger.model.jobs import open_jobs
 from featledger.model.notes import BacklogEntry
 from featledger.model.pictures import Gallery
+from featledger.model.secrets import mask
+from featledger.model.snapshot import Entry, Snapshot
+from featledger.model.text import one_line
+from featledger.report.chart import burn_up
+from featledger.snapshot.evidence import pair_steps
+from featledger.views.items import belief, cause_of, findings_of
+from featledger.views.labels import LABELS, STANDINGS, Label
 from featledger.views.project_row import ProjectRow
+from featledger_web.rendering import render
 
 PING_SECONDS = 15
 OUTPUT_LINES = 60
+_LINE_LENGTH = 400
+_URGENCY = {word: place for place, word in enumerate(STANDINGS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +51,13 @@ class Served:
     output: Sequence[str] = ()  # the last `OUTPUT_LINES` of the log of the snapshot's `latest_run`
     may_start: bool = False
     alone: bool = True  # no other project is served
+
+    @property
+    def path(self) -> str:
+        return f"/p/{self.number}"
+
+    def item_path(self, key: str) -> Markup:
+        return Markup(f"{self.path}/item/{quote(key, safe='', errors='replace')}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,36 +71,135 @@ class Page:
         return json.dumps({"title": self.title, "regions": self.regions})
 
 
+class _Need(NamedTuple):
+    label: Label
+    text: str
+    entry: Entry | None = None
+
+
 def question_id(entry: BacklogEntry) -> str:
     """Names a question in a form. Its number may change meanwhile, and its text is shown masked."""
     return hashlib.sha256(f"{entry.section}\n{entry.text}".encode(errors="replace")).hexdigest()[:16]
 
 
 def overview(projects: Sequence[Served]) -> Page:
-    return Page("featledger", {})
+    regions = {
+        "place": render("place.html", name="Projects", branch=None, back=None),
+        "projects": render("projects.html", projects=projects),
+    }
+    return Page(_title("Projects", sum(len(each.row.alarms) for each in projects)), regions)
 
 
 def project(served: Served) -> Page:
-    return Page("featledger", {})
+    name, snapshot = served.row.folder.name, served.row.snapshot
+    regions = dict.fromkeys(("needs", "jobs", "check", "items", "chart"), Markup())
+    regions["place"] = _place(served, back=None if served.alone else "/")
+    claimed = snapshot.counts[State.PASSING] if snapshot else 0
+    regions["summary"] = _region("summary.html", served, claimed=claimed)
+    if snapshot is None:
+        return Page(_title(name), regions)
+    questions = {
+        question_id(each): each for each in snapshot.backlog.entries if each.question and not each.done
+    }
+    needs = _needs(served, snapshot)
+    jobs = [
+        (job, snapshot.feed if job is snapshot.job else snapshot.feeds.get(job.number, ()))
+        for job in open_jobs(snapshot.jobs) or snapshot.jobs[:1]
+    ]
+    entries = sorted(snapshot.entries, key=lambda entry: _URGENCY[entry.standing])
+    regions |= {
+        "needs": _region("needs.html", served, questions=questions, needs=needs),
+        "jobs": _region("jobs.html", served, jobs=jobs),
+        "check": _check(served, snapshot),
+        "items": _region("items.html", served, entries=entries),
+    }
+    if timeline := snapshot.timeline:
+        chart = burn_up(timeline.points, [step.time for step in timeline.commits])
+        regions["chart"] = render("history.html", chart=chart)
+    title = f"{name}: {snapshot.vcr.proven} of {len(entries)} proven{snapshot.vcr.caveat}"
+    return Page(_title(title, len(questions) + len(needs)), regions)
 
 
 def item(
     served: Served, key: str, galleries: Sequence[Gallery], address: Callable[[Path], str | None]
 ) -> Page:
     """The page of one item, or one that says that it is gone. `address` gives a served picture's URL."""
-    return Page("featledger", {})
+    snapshot = served.row.snapshot
+    regions = dict.fromkeys(("steps", "check", "facts"), Markup())
+    regions["place"] = _place(served, back=served.path)
+    entry = next((each for each in snapshot.entries if each.key == key), None) if snapshot else None
+    if snapshot is None or entry is None:
+        regions["summary"] = _region("item.html", served, entry=None)
+        return Page(_title(served.row.folder.name), regions)
+
+    def source(path: Path) -> tuple[str, str]:
+        url = address(path)
+        return (
+            (escape(url), "") if url else ("", "This picture was not kept with a run, so it is not served.")
+        )
+
+    cause = cause_of(entry, snapshot)
+    why = entry.not_built or (cause and cause.message) or belief(entry) or STANDINGS[entry.standing].meaning
+    findings = [each for each in findings_of(entry, snapshot) if each is not cause]
+    steps = pair_steps(entry.item.steps, galleries)
+    regions |= {
+        "summary": _region("item.html", served, entry=entry, meaning=why, findings=findings),
+        "steps": render("steps.html", entry=entry, steps=steps, source=source),
+        "facts": render("facts.html", entry=entry),
+    }
+    if snapshot.latest_run and snapshot.latest_run.key == key:
+        regions["check"] = _check(served, snapshot)
+    return Page(_title(f"{entry.id} · {served.row.folder.name}"), regions)
 
 
 def notice(heading: str, text: str) -> str:
     """A whole page that says why there is nothing to show. It needs no token, and so no other file."""
-    return ""
+    return str(render("notice.html", heading=heading, text=text))
 
 
 def shell(page: Page) -> str:
     """The whole document around a page's regions."""
-    return ""
+    return str(render("shell.html", page=page, ping=PING_SECONDS))
 
 
+@cache
 def static_files() -> dict[str, tuple[bytes, str]]:
     """The content and media type of each file under /static/, by name."""
-    return {}
+    folder = files(__package__) / "static"
+    return {
+        "page.css": (render("page.css").encode(), "text/css"),
+        "page.js": ((folder / "page.js").read_bytes(), "text/javascript"),
+        "icon.svg": ((folder / "icon.svg").read_bytes(), "image/svg+xml"),
+    }
+
+
+def _title(text: str, waiting: int = 0) -> str:
+    return f"({waiting}) " * bool(waiting) + one_line(mask(text))
+
+
+def _region(template: str, served: Served, **values: object) -> Markup:
+    return render(template, served=served, row=served.row, snapshot=served.row.snapshot, **values)
+
+
+def _place(served: Served, back: str | None) -> Markup:
+    branch = served.row.snapshot and served.row.snapshot.head.branch
+    return render("place.html", name=served.row.folder.name, branch=branch, back=back)
+
+
+def _needs(served: Served, snapshot: Snapshot) -> list[_Need]:
+    """A stall, and the Attention list without its hints."""
+    entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
+    needs = [_Need(LABELS["warning"], served.row.stall.message)] if served.row.stall else []
+    return needs + [
+        _Need(LABELS[finding.severity], finding.message, entries.get(finding.key))
+        if finding.key in entries or not finding.id
+        else _Need(LABELS[finding.severity], f"{finding.id}: {finding.message}")
+        for finding in one_row_per_cause(snapshot.findings)
+        if finding.severity is not Severity.HINT
+    ]
+
+
+def _check(served: Served, snapshot: Snapshot) -> Markup:
+    lines = mask("\n".join(served.output)).splitlines()
+    output = "\n".join(line[:_LINE_LENGTH] + "…" * (len(line) > _LINE_LENGTH) for line in lines)
+    return _region("check.html", served, run=snapshot.latest_run, output=output)
