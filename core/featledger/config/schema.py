@@ -201,7 +201,9 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
             return f"{inner[1]!r} is no setting of [[server]]. Move it above that line."
         name, model = f"server.{inner[1]}", _SERVER
     if model is _PROJECT and name in _OWN.model_fields:
-        risk = "names a file to write to" if name == "lessons" else "runs a command unreviewed"
+        risks = {"lessons": "names a file to write to"}
+        risks |= dict.fromkeys(("notify_url", "webhook_secret"), "holds a secret")
+        risk = risks.get(str(name), "runs a command unreviewed")
         return f"{name!r} {risk}, so it belongs in your own config, {own_config}."
     if first["type"] == "extra_forbidden":
         return f"there is no setting {name!r}. The settings are {', '.join(model.model_fields)}."

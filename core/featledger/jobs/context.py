@@ -27,8 +27,8 @@ from featledger.snapshot.build import take_snapshot
 from featledger.store.activity import add_activity
 from featledger.store.database import Connection
 from featledger.store.folders import make_folder
-from featledger.store.jobs import Requests, feed_file, load_job, read_requests, save_job
-from featledger.watch.alarms import notify
+from featledger.store.jobs import Requests, feed_file, load_job, read_requests, save_job, wake_file
+from featledger.watch.notifications import notify
 from featledger.watch.file_probe import signature_at
 
 POLL_SECONDS = 0.5
@@ -66,6 +66,7 @@ class JobContext:
         # A step sets this as its last act, if nothing has run since it took the snapshot. A wait drops it.
         self.passed_on: Snapshot | None = None
         self.signal = signal
+        self._wake_seen: str | None = None
         self.cancel: Event = CancelToken(signal, self._beat, POLL_SECONDS)  # a signal, or a person's stop
 
     @property
@@ -244,7 +245,7 @@ class JobContext:
         began, due = False, 0.0
         # By the wall clock, which goes on while a laptop sleeps.
         while until is None or time.time() < until:
-            if time.time() >= due:
+            if time.time() >= due or self._was_woken():
                 if ready():
                     break
                 due = time.time() + every
@@ -259,6 +260,11 @@ class JobContext:
             if self.raise_if_stopped().pause and state is JobState.PARKED:
                 return False
         return True
+
+    def _was_woken(self) -> bool:
+        """Whether `control.wake` was called since this was last asked."""
+        last, self._wake_seen = self._wake_seen, signature_at(wake_file(self.project.store, self.job.number))
+        return last != self._wake_seen
 
     def _beat(self) -> bool:
         """Notes that the driver lives, and says whether to stop. Later changes count as a person's."""

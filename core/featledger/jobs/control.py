@@ -20,7 +20,7 @@ from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, 
 from featledger.process.environment import own_environment
 from featledger.project import Project
 from featledger.store.database import decoding
-from featledger.store.folders import open_private
+from featledger.store.folders import open_private, write_private
 from featledger.store.job_locks import creating, holding, reserve, wait_for_driver
 from featledger.store.jobs import (
     add_request,
@@ -30,6 +30,7 @@ from featledger.store.jobs import (
     next_number,
     read_jobs,
     save_job,
+    wake_file,
 )
 from featledger.store.workers import drop_workers
 
@@ -210,6 +211,13 @@ def stop(project: Project, number: int) -> Job:
         save_job(db, job)
         drop_workers(db, job.number)
     return job
+
+
+def wake(project: Project) -> None:
+    """Has each job that is parked, or about to be, look now at what it waits for."""
+    require_writable(project)
+    for job in open_jobs(jobs_of(project)):
+        write_private(wake_file(project.store, job.number), b"%d" % time.time_ns())
 
 
 def _is_clearing(project: Project, job: Job) -> bool:

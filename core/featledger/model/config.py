@@ -100,6 +100,8 @@ class Preferences:
     """A person's own settings. They are kept outside every project, since they are not reviewed."""
 
     notify: str = setting("", "The command that is told of each alarm.")
+    notify_url: str = setting("", "The Apprise URL of a service that gets each alarm.")
+    webhook_secret: str = setting("", "The secret with which GitHub signs its calls to `serve`.")
     assistant: str = setting("", "The command or agent that suggests wording.")
     lessons: str = setting("", "A lessons file that projects share.")
 

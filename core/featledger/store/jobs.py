@@ -30,6 +30,11 @@ def feed_file(store: Store, number: int) -> str:
     return str(store.folder / "jobs" / str(number) / "feed.jsonl")
 
 
+def wake_file(store: Store, number: int) -> Path:
+    """The file whose change tells a parked job to look at once."""
+    return store.folder / "jobs" / f"{number}.wake"
+
+
 def next_number(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(number), 0) + 1 FROM jobs").fetchone()[0])
 

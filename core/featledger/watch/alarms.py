@@ -1,26 +1,19 @@
-"""Raising alarms while the workbench is open, and handing them to the person's notify command."""
+"""Raising alarms while a workbench or `serve` is open."""
 
-import json
 import os
-import signal
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
-from pathlib import Path
-from tempfile import TemporaryFile
+from dataclasses import replace
 from threading import Lock, Timer
 
-from featledger.config.loader import read_preferences
 from featledger.model.alarms import SENT_BY_DRIVER, Alarm, alarms_between, can_stall, stall_alarm
-from featledger.model.errors import ConfigError
-from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import shorten
 from featledger.project import Project
+from featledger.store.sent_alarms import claim_alarm
+from featledger.watch.notifications import notify
 
-NOTIFY_SECONDS = 10
+_APART_SECONDS = 60.0  # at most, between two watchers' sight of one change
 
 
 class Alarms:
@@ -41,6 +34,7 @@ class Alarms:
         self._notifier = ThreadPoolExecutor(1, "notify")
         self._lock = Lock()
         self._closed = False
+        self._name = os.urandom(8).hex()  # tells this watcher from others of the same project
 
     def consider(self, snapshot: Snapshot) -> None:
         last, self._last = self._last, snapshot
@@ -83,42 +77,10 @@ class Alarms:
         self._on_alarms(alarms)
 
     def _notify(self, alarm: Alarm, at: float) -> None:
-        if problem := notify(self._project.root, alarm, at):
+        project = self._project
+        subject = (str(project.ledger), alarm.kind, alarm.key or alarm.message)
+        # Each watcher counts a stall from its own start.
+        stall = self._last.config.stall if self._last and alarm.kind == "stall" else 0
+        is_ours = claim_alarm(project.store.folder, subject, self._name, max(_APART_SECONDS, stall))
+        if is_ours and (problem := notify(project.root, alarm, at)):
             self._on_problem(problem)
-
-
-def notify(root: Path, alarm: Alarm, at: float) -> str | None:
-    """Runs the person's command, if they have one. Says why it failed, if it did."""
-    said = {name: mask(value) if isinstance(value, str) else value for name, value in asdict(alarm).items()}
-    event = said | {"time": at, "project": str(root)}
-    try:
-        command = read_preferences().notify
-        problem = command and _deliver(command, json.dumps(event) + "\n")
-    except (ConfigError, OSError) as error:
-        problem = str(error)
-    return f"The notify command failed: {shorten(mask(problem), 200)}" if problem else None
-
-
-def _deliver(command: str, event: str) -> str | None:
-    """Run the command at home, where no project can plant a program. Says why it failed, if it did."""
-    with TemporaryFile() as said:
-        process = subprocess.Popen(
-            ["bash", "-c", command],
-            cwd=Path.home(),
-            stdin=subprocess.PIPE,
-            stdout=said,
-            stderr=said,
-            start_new_session=True,
-        )
-        try:
-            process.communicate(event.encode(), NOTIFY_SECONDS)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            return f"it took over {NOTIFY_SECONDS} s"
-        said.seek(0)
-        return (
-            f"exit {process.returncode} {said.read(400).decode(errors='replace')}"
-            if process.returncode
-            else None
-        )

@@ -1,0 +1,43 @@
+"""The server's token: one for each user, kept outside every project."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from platformdirs import user_state_path
+
+from featledger.store.folders import make_folder
+
+_SHAPE = re.compile(r"[\w-]{32,}", re.ASCII)
+
+
+def token_path() -> Path:
+    return user_state_path("featledger") / "token"
+
+
+def read_token() -> str | None:
+    """The token, unless there is none, or other users could have read it."""
+    try:
+        with token_path().open("rb") as file:
+            is_private = not os.fstat(file.fileno()).st_mode & 0o077
+            text = file.read(200).decode(errors="replace").strip()
+    except OSError:
+        return None
+    return text if is_private and _SHAPE.fullmatch(text) else None
+
+
+def new_token() -> str:
+    """Replaces the token. The old one stops working at once, in running servers too."""
+    path, token = token_path(), secrets.token_urlsafe(24)
+    make_folder(path.parent)
+    with NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
+        file.write(token)
+    os.replace(file.name, path)
+    return token
+
+
+def is_token(given: str) -> bool:
+    token = read_token()
+    return token is not None and secrets.compare_digest(given.encode(errors="replace"), token.encode())
