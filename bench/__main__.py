@@ -29,7 +29,12 @@ def _arguments() -> argparse.Namespace:
         prog="python -m bench", epilog="PEERS=DIR reuses an install of the peers."
     )
     add = parser.add_argument
-    add("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(KNOWN)} (default: all but soak)")
+    add(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"any of {', '.join(KNOWN)} (default: all but pages and soak)",
+    )
     add(
         "--sizes",
         type=lambda text: [_size(part) for part in text.split(",")],
@@ -46,7 +51,7 @@ def _arguments() -> argparse.Namespace:
     )
     add("--rounds", type=int, metavar="N", help="in place of each section's own number")
     add("--keep", type=Path, metavar="DIR", help="build the projects here, or reuse them")
-    add("--minutes", type=float, default=60, metavar="N", help="how long soak lasts (default: %(default)s)")
+    add("--minutes", type=float, metavar="N", help="how long soak and pages last (default: 60 and 10)")
     args = parser.parse_args()
     if unknown := set(args.sections) - set(KNOWN):
         parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(KNOWN)}")
@@ -65,7 +70,7 @@ def main() -> None:
         built = (args.keep or Path(scratch)).resolve()
         built.mkdir(parents=True, exist_ok=True)
         run = Run(Path(scratch), built, args.sizes, args.rounds, args.minutes, args.job_sizes)
-        for name in args.sections or [name for name in KNOWN if name != "soak"]:
+        for name in args.sections or [name for name in KNOWN if name not in ("pages", "soak")]:
             print(f"\n{name}, from {time.monotonic() - began:.0f} s")
             for figure in importlib.import_module(f"bench.sections.{name}").measure(run):
                 print(str(figure).rstrip())

@@ -20,7 +20,7 @@ class Run:
     built: Path  # holds one worked project for each size
     sizes: list[int]
     chosen_rounds: int | None
-    minutes: float
+    minutes: float | None
     job_sizes: list[int]
     _ready: set[int] = field(default_factory=set)
 

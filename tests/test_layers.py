@@ -236,7 +236,7 @@ def test_loading_the_whole_core_loads_no_front_end(core):
     assert loaded_packages(done) & FRONT_END == set()
 
 
-@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"demo", "mcp"}))
+@pytest.mark.parametrize("verb", sorted(VERBS.keys() - {"demo", "mcp", "serve"}))
 @pytest.mark.parametrize(
     ("flags", "unwanted"), [([], {"textual"}), (["--json"], {"textual", "rich"})], ids=["text", "json"]
 )

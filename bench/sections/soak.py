@@ -13,6 +13,7 @@ from bench.project import FIRST_ROW, LEDGER, MODULES, ledger_text, module_text, 
 from bench.run import Run
 from bench.screen import Screen
 
+MINUTES = 60
 SAMPLES = 60
 AGENT = ENVIRONMENT | {"CLAUDECODE": "1"}
 
@@ -25,9 +26,9 @@ def measure(run: Run) -> Iterator[Figure]:
         screen.settle()
         laps, began = count(), time.monotonic()
         for sample in range(1, SAMPLES + 1):
-            while time.monotonic() < began + run.minutes * 60 * sample / SAMPLES:
+            while time.monotonic() < began + (run.minutes or MINUTES) * 60 * sample / SAMPLES:
                 with screen.drained():
-                    _work(project, size, lap := next(laps))
+                    finish_an_item(project, size, lap := next(laps))
             # Between laps, so that no child of the moment is counted.
             screen.settle(0.3)
             samples.append(((time.monotonic() - began) / 60, screen.megabytes()))
@@ -35,16 +36,19 @@ def measure(run: Run) -> Iterator[Figure]:
         # A workbench that had stopped watching would be level too.
         replace_ledger(project, (project / LEDGER).read_text().replace(FIRST_ROW, "Stillhere"))
         screen.milliseconds_until("Stillhere", time.perf_counter())
+    yield from memory_figures(f"{size:,} items", samples)
+
+
+def memory_figures(subject: str, samples: list[tuple[float, float]]) -> Iterator[Figure]:
+    """Whether memory stayed level. Each sample is a minute and the megabytes then."""
     minutes, megabytes = zip(*samples, strict=True)
     first, last = median(megabytes[: SAMPLES // 4]), median(megabytes[-SAMPLES // 4 :])
-    yield Figure(
-        f"memory, last quarter, {size:,} items", "MB", last, first, beside="first quarter", times=1.1
-    )
+    yield Figure(f"memory, last quarter, {subject}", "MB", last, first, beside="first quarter", times=1.1)
     slope = linear_regression(minutes[SAMPLES // 2 :], megabytes[SAMPLES // 2 :]).slope
     yield Figure("growth over the second half", "MB/h", slope * 60)
 
 
-def _work(project: Path, size: int, lap: int) -> None:
+def finish_an_item(project: Path, size: int, lap: int) -> None:
     """One item: started, coded, claimed by hand, verified, written up and committed."""
     place = size // 2 + lap % (size // 2)
     _flip(project, place, "in_progress")

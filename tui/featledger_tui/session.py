@@ -14,6 +14,7 @@ from featledger_tui.suggester import Suggester
 if TYPE_CHECKING:
     from featledger.project import Project
     from featledger_tui.editor.drafts import Draft
+    from featledger_web.server import PageServer
 
 T = TypeVar("T")
 
@@ -82,6 +83,7 @@ class Session(live.LiveSession):
         super().__init__(project, lambda event: post(_MESSAGES[type(event)](**vars(event))))
         self.suggester = Suggester(project)
         self.drafts: dict[Hashable, Draft] = {}
+        self.page_server: PageServer | None = None
 
     async def start(self) -> Snapshot | None:
         """Start watching, and return the first snapshot if it comes in a moment."""
@@ -92,6 +94,28 @@ class Session(live.LiveSession):
         """Await work on the worker thread, for a caller that shows its error itself."""
         return await asyncio.wrap_future(self.future(work))
 
+    def serve_page(self) -> str:
+        """Serve the live page, unless some server does already, and return its address with the token."""
+        from featledger.store.page_links import link_to
+        from featledger.watch.watcher import ProjectFolder
+        from featledger_web.addresses import with_token
+        from featledger_web.server import PageServer
+        from featledger_web.tokens import new_token, read_token
+
+        root = self.project.root
+        if (link := link_to(root)) is None:
+            self.stop_page()
+            folder = ProjectFolder(root, self.project.read_only, root.name, self.project)
+            self.page_server = PageServer([folder], lambda why: self._emit(live.Failed(why)))
+            link = self.page_server.public
+        return with_token(link, read_token() or new_token())
+
+    def stop_page(self) -> None:
+        server, self.page_server = self.page_server, None
+        if server:
+            server.close()
+
     def close(self) -> None:
         self.suggester.close()
         super().close()
+        self.stop_page()

@@ -65,13 +65,12 @@ class Access:
         try:
             self._check_host(request)
             self._check_origin(request)
-            if is_webhook := scope["path"] == WEBHOOK:
-                pass
-            elif request.method in _READING and "token" in request.query_params:
+            is_webhook = scope["path"] == WEBHOOK
+            if request.method in _READING and "token" in request.query_params:
                 cookies.append(self._cookie(_admit(request, request.query_params["token"]), request))
                 if _wants_page(request):
                     answer = RedirectResponse(_without_token(request), 303)
-            else:
+            elif not is_webhook:
                 _admit(request, _credential(request))
             request.state.body = await _body(request, WEBHOOK_BYTES if is_webhook else FORM_BYTES)
         except HTTPException as error:
@@ -82,7 +81,7 @@ class Access:
         """Keeps out a site whose name was pointed at this machine. A tunnel may change the port."""
         called = (request.scope.get("server") or ("",))[0]
         if (name := _host_name(request)) is None or name not in (*self._names, called):
-            raise HTTPException(403, "This server does not go by that name. Start it with `--url` to add one.")
+            raise HTTPException(403, "This server does not go by that name. `serve --url` adds one.")
 
     def _check_origin(self, request: Request) -> None:
         """The port counts here: the project's own app on localhost is another origin."""

@@ -1,12 +1,13 @@
 """The routes. Starlette runs the plain functions among them on threads."""
 
-from collections.abc import Awaitable, Callable
+import json
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from functools import partial
 from threading import Lock
 from urllib.parse import parse_qsl, unquote
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
@@ -15,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from featledger.model.errors import FeatledgerError, UsageError
 from featledger.model.secrets import mask
+from featledger.model.text import printable
 from featledger.snapshot.summary import take_snapshot_with_findings
 from featledger.store.crash_log import explain
 from featledger.views import shapes
@@ -33,7 +35,7 @@ def make_app(site: Site, streams: Streams) -> Starlette:
 
     async def events(request: Request) -> Response:
         path = unquote(request.query_params.get("view", "/"))
-        await run_in_threadpool(site.require_page, path)
+        site.require_page(path)
         if streams.is_full:
             raise HTTPException(503, "Too many pages are open. Close some.")
         return _EventStream(streams.stream(path, partial(is_token, request.state.token)))

@@ -1,7 +1,7 @@
 """The streams of the open pages. A change is rendered once for each view, and a slow reader skips ahead."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -45,7 +45,7 @@ class Streams:
         for view, _ in self._views.values():
             _tell(view)
 
-    async def stream(self, path: str, is_admitted: Callable[[], bool]) -> AsyncIterator[bytes]:
+    async def stream(self, path: str, is_admitted: Callable[[], bool]) -> AsyncGenerator[bytes, None]:
         if path not in self._views:
             view = _View()
             self._views[path] = view, asyncio.create_task(self._keep_rendered(path, view))

@@ -54,13 +54,19 @@ class Site:
             raise HTTPException(409, folder.problem)
         return folder.project
 
+    def require_page(self, path: str) -> tuple[int, str | None]:
+        """The project and the item that a page's path names."""
+        view = _VIEW.fullmatch(f"/p/{FIRST_NUMBER}" if path == "/" else path)
+        if view is None or int(view[1]) not in self.followers:
+            raise HTTPException(404, "There is no such page.")
+        return int(view[1]), view[2]
+
     def page(self, path: str) -> pages.Page:
         if path == "/":
             served = list(map(self._served, self.followers))
             return pages.overview(served) if len(served) > 1 else pages.project(served[0])
-        if not (view := _VIEW.fullmatch(path)):
-            raise HTTPException(404, "There is no such page.")
-        one, key = self._served(int(view[1])), view[2]
+        number, key = self.require_page(path)
+        one = self._served(number)
         if key is None:
             return pages.project(one)
         project = self.project(one.number)

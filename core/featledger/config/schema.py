@@ -201,7 +201,7 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
             return f"{inner[1]!r} is no setting of [[server]]. Move it above that line."
         name, model = f"server.{inner[1]}", _SERVER
     if model is _PROJECT and name in _OWN.model_fields:
-        risks = {"lessons": "names a file to write to"}
+        risks = {"lessons": "names a file to write to", "serve_url": "says where the token is sent"}
         risks |= dict.fromkeys(("notify_url", "webhook_secret"), "holds a secret")
         risk = risks.get(str(name), "runs a command unreviewed")
         return f"{name!r} {risk}, so it belongs in your own config, {own_config}."

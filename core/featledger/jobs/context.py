@@ -28,8 +28,8 @@ from featledger.store.activity import add_activity
 from featledger.store.database import Connection
 from featledger.store.folders import make_folder
 from featledger.store.jobs import Requests, feed_file, load_job, read_requests, save_job, wake_file
-from featledger.watch.notifications import notify
 from featledger.watch.file_probe import signature_at
+from featledger.watch.notifications import notify
 
 POLL_SECONDS = 0.5
 _TREE_SECONDS = 2.0

@@ -101,6 +101,7 @@ class Preferences:
 
     notify: str = setting("", "The command that is told of each alarm.")
     notify_url: str = setting("", "The Apprise URL of a service that gets each alarm.")
+    serve_url: str = setting("", "The address at which other devices reach the live page.")
     webhook_secret: str = setting("", "The secret with which GitHub signs its calls to `serve`.")
     assistant: str = setting("", "The command or agent that suggests wording.")
     lessons: str = setting("", "A lessons file that projects share.")

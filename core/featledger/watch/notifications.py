@@ -15,8 +15,8 @@ from featledger.model.alarms import Alarm
 from featledger.model.errors import ConfigError
 from featledger.model.secrets import mask
 from featledger.model.text import shorten
-from featledger.store.page_links import link_to
 from featledger.store.crash_log import explain
+from featledger.store.page_links import link_to
 
 if TYPE_CHECKING:
     from apprise import Apprise

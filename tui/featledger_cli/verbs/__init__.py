@@ -286,6 +286,12 @@ GROUPS = {
             "missing, not logged in or not allowed to write)",
         ),
         Verb(
+            "serve",
+            "Serve a live page, to follow and steer a run from a phone.",
+            ("serve", "serve ~/shop ~/blog --url https://desk.example"),
+            "`{url}`, as soon as it listens",
+        ),
+        Verb(
             "insight",
             "Record what was learnt, or accept it into the lessons file.",
             ('insight add "Run the migrations before the tests"', "insight accept 2"),
