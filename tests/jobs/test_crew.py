@@ -8,7 +8,6 @@ import pytest
 from featledger.gate import transitions
 from featledger.jobs import control
 from featledger.jobs.crew import coordinator
-from featledger.store.leases import live_leases
 from scripted import item, wait_for
 
 slow = pytest.mark.slow
@@ -24,8 +23,7 @@ def release(night, name):
 
 
 def leased(repo):
-    project = repo.open()
-    return {lease.id: lease.worker for lease in live_leases(project.store, project.name)}
+    return {entry.id: entry.holder.worker for entry in repo.snapshot().entries if entry.holder}
 
 
 def leftovers(repo):

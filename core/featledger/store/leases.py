@@ -4,8 +4,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from featledger.store.database import Connection, Store, decoding
-from featledger.store.job_locks import is_alive
+from featledger.store.database import Connection, decoding
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,14 +15,6 @@ class Lease:
     worker: int  # 0 for a job in the person's own tree
     scope: tuple[str, ...] = ()
     ended: float | None = None  # when the item landed or was blocked
-
-
-def live_leases(store: Store, ledger: str) -> tuple[Lease, ...]:
-    """The items that are at work now. A lease holds for as long as its job has a driver."""
-    with store.reading() as db:
-        leases = [lease for lease in read_leases(db, ledger) if lease.ended is None]
-    alive = {job for job in {lease.job for lease in leases} if is_alive(store, job)}
-    return tuple(lease for lease in leases if lease.job in alive)
 
 
 @decoding()
