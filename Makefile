@@ -34,11 +34,11 @@ stress: $(READY)
 # A slice of the tests that uses every library, with the lowest version of each that pyproject.toml allows.
 LOWEST_TESTS ?= tests/extract tests/notes tests/shell tests/watch tests/process tests/agents/test_guards_edits.py \
 	$(addprefix tests/cli/test_,completion.py mcp.py reading.py report.py schemas.py) \
-	tests/gate/test_review.py tests/tui/test_browsing.py
+	tests/gate/test_review.py tests/tui/test_browsing.py tests/web/test_access.py
 lowest:
 	$(PYTHON) -m venv --clear .lowest
 	.lowest/bin/pip install --quiet --disable-pip-version-check uv
-	.lowest/bin/uv pip install --quiet --python .lowest --resolution lowest-direct --editable .
+	.lowest/bin/uv pip install --quiet --python .lowest --resolution lowest-direct --editable '.[notify]'
 	.lowest/bin/pip install --quiet --disable-pip-version-check hypothesis jsonschema pytest pytest-asyncio pytest-xdist
 	PYTHONDONTWRITEBYTECODE= .lowest/bin/pytest -q $(LOWEST_TESTS)
 

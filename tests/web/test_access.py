@@ -12,7 +12,8 @@ import pytest
 from PIL import Image
 
 from featledger.notes.backlog.reader import read_backlog
-from featledger_web import events, server, tokens
+from featledger.store import page_token
+from featledger_web import events, server
 from featledger_web.access import COOKIE, FORM_BYTES, WEBHOOK, WEBHOOK_BYTES
 from featledger_web.pages import question_id
 from scripted import wait_for
@@ -77,17 +78,17 @@ def test_the_token_moves_from_the_address_to_a_cookie_until_it_is_replaced(shop)
         reply = client.get("/", Authorization=None, Cookie=cookie, Host="localhost:9000")
         assert reply.status == 200
         assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
-        tokens.new_token()
+        page_token.new_token()
         assert client.get("/", Authorization=None, Cookie=cookie).status == 401
         shop.edit("A", description="A secret plan")
         assert "A secret plan" not in "".join(page)
 
 
 def test_a_token_that_others_could_read_is_not_used():
-    token = tokens.new_token()
-    assert (tokens.read_token(), tokens.token_path().stat().st_mode & 0o777) == (token, 0o600)
-    tokens.token_path().chmod(0o644)
-    assert not tokens.is_token(token)
+    token = page_token.new_token()
+    assert (page_token.read_token(), page_token.token_path().stat().st_mode & 0o777) == (token, 0o600)
+    page_token.token_path().chmod(0o644)
+    assert not page_token.is_token(token)
 
 
 def test_only_kept_pictures_are_served(shop):

@@ -97,10 +97,10 @@ class Session(live.LiveSession):
     def serve_page(self) -> str:
         """Serve the live page, unless some server does already, and return its address with the token."""
         from featledger.store.page_links import link_to
+        from featledger.store.page_token import new_token, read_token
         from featledger.watch.watcher import ProjectFolder
         from featledger_web.addresses import with_token
         from featledger_web.server import PageServer
-        from featledger_web.tokens import new_token, read_token
 
         root = self.project.root
         if (link := link_to(root)) is None:

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from featledger.store.page_token import is_token
 from featledger_web import pages
-from featledger_web.tokens import is_token
 
 WEBHOOK = "/webhook/github"  # it has a signature in place of the token
 FORM_BYTES = 64 * 1024

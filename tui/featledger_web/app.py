@@ -19,12 +19,12 @@ from featledger.model.secrets import mask
 from featledger.model.text import printable
 from featledger.snapshot.summary import take_snapshot_with_findings
 from featledger.store.crash_log import explain
+from featledger.store.page_token import is_token
 from featledger.views import shapes
 from featledger_web import actions, pages, pictures, webhook
 from featledger_web.access import WEBHOOK, refusal
 from featledger_web.events import Streams
 from featledger_web.site import FIRST_NUMBER, Site
-from featledger_web.tokens import is_token
 
 
 def make_app(site: Site, streams: Streams) -> Starlette:

@@ -11,13 +11,13 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from featledger.config.loader import read_preferences
 from featledger.store.page_links import publishing_link
+from featledger.store.page_token import new_token, read_token
 from featledger.watch.watcher import ProjectFolder
 from featledger_web.access import Access
 from featledger_web.addresses import DEFAULT_HOST, DEFAULT_PORT, addresses_of, is_loopback, listen, origin_of
 from featledger_web.app import make_app
 from featledger_web.events import Streams
 from featledger_web.site import Site
-from featledger_web.tokens import new_token, read_token
 
 MOST_CONNECTIONS = 200
 SILENT_SECONDS = 10.0

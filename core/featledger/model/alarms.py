@@ -8,6 +8,7 @@ from featledger.model.grounds import OBJECTIONS
 from featledger.model.items import State
 from featledger.model.jobs import Job, JobState
 from featledger.model.runs import Proof, with_reason
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot, Vcr
 from featledger.model.text import duration, shorten
 
@@ -16,7 +17,7 @@ _ALARMING = {
     FindingKind.FALSE_CLAIM: "false_claim",
     FindingKind.UNCONFIRMED: "false_claim",
 }
-SENT_BY_DRIVER = ("job_waits", "job_ended")  # to the notify command, whether or not a workbench is open
+SENT_BY_DRIVER = ("job_waits", "job_ended")  # as notifications, whether or not anyone watches
 _WINDING_UP_SECONDS = 5.0  # for a job's last lines in its feed
 
 
@@ -86,7 +87,7 @@ def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
         yield Alarm("held_back", with_reason(row.id or "", row.message), row.id, row.key or row.members[0])
     for entry in snapshot.backlog.entries:
         if entry.question and not entry.done:
-            yield Alarm("question", f"A question in the backlog: {shorten(entry.text, 200)}")
+            yield Alarm("question", f"A question in the backlog: {shorten(mask(entry.text), 200)}")
     if is_finished(snapshot) and not held:
         yield Alarm(
             "finished",

@@ -37,8 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from featledger.store.page_token import new_token
     from featledger_web.server import PageServer
-    from featledger_web.tokens import new_token
 
     folders, stop = _folders(args), Event()
     if args.new_token:

@@ -6,6 +6,7 @@ from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of, open_questions
 from featledger.model.items import State
+from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import shorten
 from featledger.notes import remarks
@@ -55,6 +56,6 @@ def wait_for_an_answer(context: JobContext) -> bool:
         blocked = {entry.key for entry in context.snapshot().entries if entry.state is State.BLOCKED}
         return any(key not in blocked or still_open.isdisjoint(texts) for key, texts in waiting.items())
 
-    reason = f"It waits for an answer in the backlog: {shorten(min(asked), 200)}"
+    reason = f"It waits for an answer in the backlog: {shorten(mask(min(asked)), 200)}"
     sync.park_until(context, reason, is_settled)
     return True

@@ -1,4 +1,4 @@
-"""The server's token: one for each user, kept outside every project."""
+"""The live page's token: one for each user, kept outside every project."""
 
 import os
 import re
@@ -6,14 +6,14 @@ import secrets
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from platformdirs import user_state_path
-
 from featledger.store.folders import make_folder
 
 _SHAPE = re.compile(r"[\w-]{32,}", re.ASCII)
 
 
 def token_path() -> Path:
+    from platformdirs import user_state_path
+
     return user_state_path("featledger") / "token"
 
 
