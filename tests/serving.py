@@ -44,7 +44,7 @@ class Client:
 
     @contextmanager
     def page(self, view="/"):
-        """An open page: the HTML of each event, until its stream ends."""
+        """An open page: the HTML that each event brings, until its stream ends."""
         with self.connect() as connection:
             connection.request("GET", f"/events?view={quote(view)}&token={self.token}")
             with connection.getresponse() as reply:

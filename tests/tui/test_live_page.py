@@ -14,7 +14,6 @@ async def test_a_key_serves_the_page_or_points_to_the_server_that_runs(repo, wor
     async with workbench(repo.begin(feature("F1")), size=(80, 24)) as person:
         await person.press("number_sign")
         await person.sees("until you quit")
-        print(person.text())
         client = Client(*re.search(r"(http://[\d.:]+)/\?token=([\w-]+)", person.text()).groups())
         assert client.get("/api/status").json["total"] == 1
         for row in addresses.qr_lines(f"{client.url}/?token={client.token}"):

@@ -65,7 +65,9 @@ def test_a_question_arrives_at_a_real_ntfy_with_a_link_and_no_secret_or_mention(
         repo.write(
             "BACKLOG.md", f"- [ ] @here <!channel> is {client.token} or API_KEY=hunter2hunter2 right?\n"
         )
-        wait_for(messages)
+        with ntfy.connect() as phone:  # polling would use up ntfy's allowance
+            phone.request("GET", "/shop/json?since=all")
+            assert any(json.loads(line)["event"] == "message" for line in phone.getresponse())
     (message,) = messages()
     text, link = message["message"].splitlines()
     assert (message["title"], link.partition("://")[2]) == ("shop: question", "desk.example/")
@@ -80,12 +82,12 @@ def test_two_watchers_send_each_alarm_once_and_a_repeat_again(repo, monkeypatch)
     calm = take_full_snapshot(project)
     repo.write("BACKLOG.md", "- [ ] Why?\n")
     asking = take_full_snapshot(project)
-    with closing(alarms.Alarms(project, len, pytest.fail)) as one:
-        with closing(alarms.Alarms(project, len, pytest.fail)) as other:
-            for snapshot in (calm, asking, calm, asking):
-                for watcher in (one, other):
-                    watcher.consider(snapshot)
-                    watcher._notifier.submit(int).result()
+    one, other = (alarms.Alarms(project, len, pytest.fail) for _ in range(2))
+    with closing(one), closing(other):
+        for snapshot in (calm, asking, calm, asking):
+            for watcher in (one, other):
+                watcher.consider(snapshot)
+                watcher._notifier.submit(int).result()
     assert sent.qsize() == 2
 
 

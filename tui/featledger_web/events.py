@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from starlette.concurrency import run_in_threadpool
 
@@ -18,10 +18,25 @@ _PING = b"event: ping\ndata: 1\n\n"
 
 @dataclass(eq=False)
 class _View:
-    event: bytes = b""  # the latest
+    page: Page | None = None
+    version: int = 0  # counts its changes
+    whole: bytes = b""  # the event for a new reader, or one that has missed a change
+    change: bytes = b""  # the event with only the regions that the last change touched
     has_failed: bool = False
     is_stale: asyncio.Event = field(default_factory=asyncio.Event)
     readers: set[asyncio.Event] = field(default_factory=set)  # each is set when there is news for it
+
+    def show(self, page: Page) -> None:
+        if page != self.page:
+            old = self.page.regions if self.page else {}
+            changed = {name: html for name, html in page.regions.items() if html != old.get(name)}
+            self.whole, self.change = _event(page), _event(replace(page, regions=changed))
+            self.page, self.version = page, self.version + 1
+            self.tell()
+
+    def tell(self) -> None:
+        for news in self.readers:
+            news.set()
 
 
 class Streams:
@@ -43,20 +58,21 @@ class Streams:
     def close(self) -> None:
         self._closed = True
         for view, _ in self._views.values():
-            _tell(view)
+            view.tell()
 
     async def stream(self, path: str, is_admitted: Callable[[], bool]) -> AsyncGenerator[bytes, None]:
         if path not in self._views:
             view = _View()
             self._views[path] = view, asyncio.create_task(self._keep_rendered(path, view))
-        (view, task), news, sent = self._views[path], asyncio.Event(), b""
+        (view, task), news, sent = self._views[path], asyncio.Event(), 0
         view.readers.add(news)
         try:
             yield _RETRY
             while not (self._closed or view.has_failed) and is_admitted():
                 news.clear()
-                if view.event != sent:
-                    yield (sent := view.event)
+                if view.version != sent:
+                    event, sent = view.change if view.version == sent + 1 else view.whole, view.version
+                    yield event
                     continue
                 with suppress(TimeoutError):
                     async with asyncio.timeout(PING_SECONDS):
@@ -73,20 +89,16 @@ class Streams:
         while True:
             view.is_stale.clear()
             try:
-                event = await run_in_threadpool(lambda: f"data: {self._render(path).as_event()}\n\n".encode())
+                view.show(await run_in_threadpool(self._render, path))
             except Exception as error:
                 # Its streams end, so that no page passes for live while it stands still.
                 self._failed(explain(error))
                 view.has_failed = True
-                _tell(view)
+                view.tell()
                 return
-            if event != view.event:
-                view.event = event
-                _tell(view)
             await asyncio.sleep(_REST_SECONDS)
             await view.is_stale.wait()
 
 
-def _tell(view: _View) -> None:
-    for news in view.readers:
-        news.set()
+def _event(page: Page) -> bytes:
+    return f"data: {page.as_event()}\n\n".encode()
