@@ -27,6 +27,7 @@ class Alarm:
     message: str
     id: str | None = None
     key: str | None = None
+    question: str = ""  # unmasked, since what is masked differs between processes; never sent
 
 
 def alarms_between(old: Snapshot, new: Snapshot) -> list[Alarm]:
@@ -71,7 +72,7 @@ def _job_news(old: Snapshot, new: Snapshot) -> Iterator[Alarm]:
 
 
 def _subject(alarm: Alarm) -> tuple[str, str | None]:
-    return alarm.kind, alarm.message if alarm.kind in ("question", "test_broke") else alarm.key
+    return alarm.kind, alarm.message if alarm.kind == "test_broke" else alarm.key or alarm.question or None
 
 
 def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
@@ -87,7 +88,8 @@ def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
         yield Alarm("held_back", with_reason(row.id or "", row.message), row.id, row.key or row.members[0])
     for entry in snapshot.backlog.entries:
         if entry.question and not entry.done:
-            yield Alarm("question", f"A question in the backlog: {shorten(mask(entry.text), 200)}")
+            message = f"A question in the backlog: {shorten(mask(entry.text), 200)}"
+            yield Alarm("question", message, question=entry.text)
     if is_finished(snapshot) and not held:
         yield Alarm(
             "finished",

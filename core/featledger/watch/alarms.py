@@ -78,7 +78,7 @@ class Alarms:
 
     def _notify(self, alarm: Alarm, at: float) -> None:
         project = self._project
-        subject = (str(project.ledger), alarm.kind, alarm.key or alarm.message)
+        subject = (str(project.ledger), alarm.kind, alarm.key or alarm.question or alarm.message)
         # Each watcher counts a stall from its own start.
         stall = self._last.config.stall if self._last and alarm.kind == "stall" else 0
         is_ours = claim_alarm(project.store.folder, subject, self._name, max(_APART_SECONDS, stall))

@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
@@ -36,7 +35,8 @@ def notify(root: Path, alarm: Alarm, at: float) -> str | None:
     learn_variables({"TOKEN": read_token() or ""})  # an agent's question could quote it
     link, problems = link_to(root), []
     if preferences.notify:
-        said = {name: value and mask(value) for name, value in asdict(alarm).items()}
+        fields = {"kind": alarm.kind, "message": alarm.message, "id": alarm.id, "key": alarm.key}
+        said = {name: value and mask(value) for name, value in fields.items()}
         event = said | {"time": at, "project": str(root), "link": link}
         try:
             problem = _deliver(preferences.notify, json.dumps(event) + "\n")
