@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from featledger.gate.choices import record_look
@@ -10,7 +12,7 @@ from featledger.model.notes import Journal, JournalEntry
 from featledger.model.timeline import Size, journal_about
 from featledger.snapshot.build import take_snapshot
 from featledger.store import events
-from support import Repo, feature
+from support import LEDGER, Repo, feature
 
 
 def timeline(repo):
@@ -210,3 +212,37 @@ def test_within_one_second_a_commit_follows_the_reading_that_it_records(claimed,
     stored = [events.Counts(time, 3, count, count) for count, time in enumerate((9.5, 10.2, 10.7))]
     ordered = list(_in_order([(events.Counts(10, 3, claimed, None), "abc")], stored))
     assert ordered.pop(place)[1] == "abc" and [counts for counts, _ in ordered] == stored
+
+
+def test_a_timeline_that_goes_on_from_an_earlier_one_is_the_same_and_shares_its_values(repo):
+    project = repo.begin(feature("A"), feature("B"))
+    repo.write("progress.md", "## Session 1\n\nBegan A.\n")
+    repo.edit("A", status="passing")
+    repo.commit("Build A")
+    first = taken = take_timeline(project, take_snapshot(project))
+
+    def go_on():
+        nonlocal taken
+        snapshot = take_snapshot(project)
+        taken, fresh = take_timeline(project, snapshot, taken), take_timeline(project, snapshot)
+        assert replace(taken, points=taken.points[:-1]) == replace(fresh, points=fresh.points[:-1])
+        assert taken.history.commits == fresh.history.commits
+
+    repo.write("progress.md", "## Session 1\n\nBegan A.\n\n## Session 2\n\nBroke A.\n")
+    repo.commit("Write up")
+    repo.write_ledger(feature("C"), feature("A"), feature("B"))
+    repo.commit("Break A")
+    go_on()
+    assert taken.history.revisions[0] is first.history.revisions[0]
+    assert taken.events[-1] is first.events[-1]
+    assert taken.commits[-1] is first.commits[-1]
+    assert taken.points[0] is first.points[0]
+    repo.edit("B", status="passing")
+    repo.git("commit", "-qa", "--amend", "-m", "Build B")
+    go_on()
+    repo.git("mv", LEDGER, "away.json")
+    repo.commit("Move the list")
+    repo.git("mv", "away.json", LEDGER)
+    repo.git("mv", "progress.md", "claude-progress.txt")
+    repo.commit("Move it back, and the journal")
+    go_on()

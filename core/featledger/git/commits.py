@@ -3,18 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from sys import intern
 
 from featledger.git.command import as_text, git, git_answer, literal
+from featledger.model.commit import Commit
 from featledger.model.errors import UsageError
-
-
-class Commit(NamedTuple):
-    hash: str
-    parents: tuple[str, ...]
-    time: float
-    author: str
-    subject: str
 
 
 def find_commit(root: Path, name: str) -> str | None:
@@ -44,8 +37,8 @@ def _read(root: Path, head: str, message: str, *options: str) -> list[Commit]:
     parts = as_text(git(root, "rev-list", *fields, *options, "--end-of-options", head, "--")).split("\0")
     commits = []
     for header, time, author, subject in zip(*[iter(parts)] * 4, strict=False):
-        _, own, *parents = header.split()
-        commits.append(Commit(own, tuple(parents), float(time or 0), author, subject))
+        _, own, *parents = map(intern, header.split())
+        commits.append(Commit(own, tuple(parents), float(time or 0), intern(author), subject))
     return commits
 
 

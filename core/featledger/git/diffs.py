@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featledger.git.command import as_input, as_text, git, literal, split_names
-from featledger.git.commits import Commit
+from featledger.model.commit import Commit
 
 # What `diff` can compare a commit with, besides another commit.
 INDEX, WORKTREE = "<index>", "<worktree>"

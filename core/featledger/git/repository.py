@@ -105,7 +105,7 @@ class Repository:
         return (self.git_dir / "index.lock").exists()
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=6)  # each may be a whole ledger
 def _blob(root: Path, commit: str, name: str) -> bytes | None:
     """None if the commit lacks the file. Raises GitError for a failure that may pass, so is not kept."""
     done = run_git(root, "cat-file", "blob", f"{commit}:{name}")

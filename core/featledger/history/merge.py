@@ -1,13 +1,9 @@
 """Merging the commits' events with the store's. What the store saw and a commit later held is one event."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from featledger.git.commits import read_commits
-from featledger.model.errors import GitError
 from featledger.model.events import Event, EventKind, Source
 from featledger.model.history import History, Revision
 from featledger.model.pacing import paced
@@ -31,9 +27,7 @@ _ALIKE = {
 }
 
 
-def merge_events(
-    root: Path, history: History, keys: Mapping[str, str], stored: Sequence[Event]
-) -> tuple[Event, ...]:
+def merge_events(history: History, keys: Mapping[str, str], stored: Sequence[Event]) -> Iterator[Event]:
     """All events, newest first. `keys` are those of the current items, by lineage."""
     events = history.events()
     named = {(each.id, each.title): each.key for each in stored}
@@ -42,10 +36,9 @@ def merge_events(
     waiting: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
     for index, each in enumerate(stored):
         waiting[each.key, _ASPECTS.get(each.kind)].append(index)
-    order = _commit_order(root, history) if stored and events else {}
-    seen = dict(enumerate(stored))
-    places = {index: (order.get(each.head or "", -1) + 0.5, index) for index, each in enumerate(stored)}
-    committed = []
+    order = {commit.hash: place for place, commit in enumerate(history.commits)} if stored and events else {}
+    seen = list(stored)
+    places = [order.get(each.head or "", -1) for each in stored]
     for revision, event in paced(events):
         event = _committed(revision, event, keys)
         queue = waiting.get((event.key, _ASPECTS.get(event.kind, "")), [])
@@ -55,17 +48,13 @@ def merge_events(
         if last is not None and (event.kind is seen[last].kind or (event.kind, seen[last].kind) in _ALIKE):
             seen[last] = _joined(event, seen[last])
         else:
-            committed.append(((order.get(revision.commit, 0), 0), event))
-    both = [*committed, *((places[index], each) for index, each in seen.items())]
+            seen.append(event)
+            places.append(order.get(revision.commit, 0))
     # Git's times are whole seconds, so within one second the order of the commits decides.
-    both.sort(key=lambda pair: (int(pair[1].time), pair[0]))
-    return tuple(event for _, event in reversed(both))
-
-
-def _commit_order(root: Path, history: History) -> dict[str, int]:
-    with suppress(GitError):
-        return {commit.hash: place for place, commit in enumerate(read_commits(root, history.head or "HEAD"))}
-    return {}
+    # At one commit, the sorts leave its own events before those that the store saw after it.
+    indexes = sorted([*range(len(stored), len(seen)), *range(len(stored))], key=places.__getitem__)
+    indexes.sort(key=lambda index: int(seen[index].time))
+    return (seen[index] for index in reversed(indexes))
 
 
 def _came_before(seen: Event, revision: Revision, order: Mapping[str, int]) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
-from featledger.git.commits import Commit, list_commits, read_commits
+from featledger.git.commits import list_commits
 from featledger.git.diffs import diff_each
 from featledger.git.repository import Repository
 from featledger.history.events import MASS_PASS
 from featledger.history.mentions import Mentions
 from featledger.history.queries import items_at, lineages_of
+from featledger.model.commit import Commit
 from featledger.model.events import NEW_LIST, EventKind
 from featledger.model.history import History
 from featledger.model.items import Item, State
@@ -23,9 +25,8 @@ class Ownership:
 
     def __init__(self, repository: Repository, history: History, items: Sequence[Item]) -> None:
         self._root, self._head = repository.root, history.head
-        commits = read_commits(self._root, history.head) if history.head else []
+        commits = history.commits
         self.commits = {commit.hash: commit for commit in commits}
-        self._order = {commit: place for place, commit in enumerate(self.commits)}
         self._files: dict[str, list[str]] = {}
         self._passed: dict[str, set[int | None]] = {}  # None stands for an item that is gone
         self._plans = {revision.commit for revision, event in history.events() if event.kind in NEW_LIST}
@@ -116,6 +117,10 @@ class Ownership:
         tip = self._before_pass(item, passes_now)
         own += filter(builds, self._lead_up(item, tip, may_guess=not (own or has_uncommitted)))
         return sorted(set(own), key=lambda commit: self._order[commit.hash])
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {commit: place for place, commit in enumerate(self.commits)}
 
     def _before_pass(self, item: Item, passes_now: bool) -> str | None:
         """The last commit before the item's first pass."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from featledger.git.commits import Commit
 from featledger.git.diffs import diff, diff_each
 from featledger.history.cache import Cache
+from featledger.model.commit import Commit
 
 
 class File(NamedTuple):
@@ -40,6 +40,12 @@ def follow(root: Path, commits: Sequence[Commit], ledger_name: str, cache: Cache
                     renames[key] = former.get(own.path, own.path)
                 files[parent] = file(parent, renames[key])
     return files
+
+
+def follow_on(root: Path, commits: Sequence[Commit], start: File) -> dict[str, File] | None:
+    """As `follow`, for a line of commits that goes on from `start`. None if the ledger leaves its path."""
+    blobs = _track(root, commits, start.path, {commits[0].parents[0]: start.blob})
+    return {commit: File(start.path, blob) for commit, blob in blobs.items()} if all(blobs.values()) else None
 
 
 def _track(root: Path, commits: Sequence[Commit], path: str, blobs: dict[str, str]) -> dict[str, str]:

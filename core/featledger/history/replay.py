@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from featledger.git.commits import Commit, list_commits, read_commits, resolve
+from featledger.git.commits import list_commits, read_commits, resolve
 from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
 from featledger.history.cache import Cache
 from featledger.history.delta import Delta, Deltas
 from featledger.history.events import compare_with, events_against, inherit_lineages, made_by_merge, mass_pass
-from featledger.history.renames import File, follow
+from featledger.history.renames import File, follow, follow_on
+from featledger.model.commit import Commit
+from featledger.model.errors import GitError
 from featledger.model.events import Event
 from featledger.model.history import History, Revision
 from featledger.model.pacing import paced
@@ -40,7 +42,32 @@ def replay(
     cache.save()
     wanted = set(list_commits(root, f"{start}..{tip}")) if start else files
     revisions = tuple(revision for revision in walk.revisions if revision.commit in wanted)
-    return History(revisions, bool(cut_off), tip, walk.in_force[tip])
+    return History(revisions, bool(cut_off), tip, walk.in_force[tip], tuple(commits))
+
+
+def replay_on(repository: Repository, ledger_name: str, earlier: History, tip: str) -> History | None:
+    """`replay` at the cost of the new commits alone. None unless they go on from `earlier` in one line."""
+    root, start, latest = repository.root, earlier.head, earlier.latest
+    if not (start and latest and latest.blob and latest.path == ledger_name):
+        return None
+    if earlier.shallow or repository.shallow_commits():
+        return None
+    try:
+        commits = read_commits(root, f"{start}..{tip}")
+    except GitError:  # the earlier head has been pruned
+        return None
+    line = [start, *(commit.hash for commit in commits)]
+    if not commits or any(commit.parents != (parent,) for commit, parent in zip(commits, line, strict=False)):
+        return None
+    if (files := follow_on(root, commits, File(ledger_name, latest.blob))) is None:
+        return None
+    with Blobs(root) as blobs:
+        walk = _Walk(Deltas(blobs, Cache(None, ledger_name)), set(line), set())
+        walk.start_after(start, latest)
+        for commit in paced(commits):
+            walk.visit(commit, files[commit.hash])
+    revisions = (*earlier.revisions, *walk.revisions)
+    return History(revisions, False, tip, walk.in_force[tip], (*earlier.commits, *commits))
 
 
 class _Walk:
@@ -49,6 +76,10 @@ class _Walk:
         self.revisions: list[Revision] = []
         self.in_force: dict[str, Revision | None] = {}
         self._behind: dict[str, int] = {}  # a bit for each revision among the commit's ancestors
+
+    def start_after(self, commit: str, in_force: Revision) -> None:
+        """Go on from a commit whose ancestors were not visited. No merge may follow."""
+        self.in_force[commit], self._behind[commit] = in_force, 0
 
     def visit(self, commit: Commit, file: File) -> None:
         parents = [self.in_force[parent] for parent in commit.parents] or [None]

@@ -1,15 +1,19 @@
 """Every commit of the timeline, with its items, its size, its journal entry and its results."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from sys import intern
 from typing import Any
 
-from featledger.git.commits import Commit, list_commits
+from featledger.git.commits import list_commits
 from featledger.git.diffs import added_lines, diff_each
 from featledger.git.repository import Repository
 from featledger.history.ownership import Ownership
+from featledger.model.commit import Commit
 from featledger.model.events import Event, EventKind, Source
+from featledger.model.history import History
 from featledger.model.items import digest
 from featledger.model.notes import JournalEntry
 from featledger.model.pacing import paced
@@ -32,10 +36,10 @@ _KEEPING_UP = (
     EventKind.REPLACED,
 )
 
+_Facts = tuple[Size | None, tuple[JournalEntry, ...]]
 
-def with_steps(
-    timeline: Timeline, project: Project, entries: Sequence[Entry], earlier: Timeline | None
-) -> Timeline:
+
+def with_steps(timeline: Timeline, project: Project, entries: Sequence[Entry], earlier: Timeline) -> Timeline:
     """The timeline with its commits. Git is asked only when HEAD or the items are not `earlier`'s."""
     history, repository = timeline.history, project.repository
     if repository is None or history.head is None:
@@ -45,22 +49,29 @@ def with_steps(
         if entry.blame and entry.blame.commit:
             broke[entry.blame.commit].append(entry.id)
     basis = digest(history.head, *broke, *(f"{each.key} {each.id} {each.item.title}" for each in entries))
-    if earlier and earlier.basis == basis:
-        steps, older, after = earlier.commits, earlier.older, earlier.after_ledger
+    known = {step.commit: step for step in earlier.commits}
+    bare: Iterable[Step]
+    if earlier.basis == basis:
+        bare, after, journal = earlier.commits, earlier.after_ledger, earlier.journal
     else:
-        ownership = Ownership(repository, history, [entry.item for entry in entries])
-        kept = {*broke, *(revision.commit for revision in history.revisions)}
-        steps = tuple(_steps(project, repository, ownership, entries, kept))
-        older, latest = len(ownership.commits) - len(steps), history.latest
+        journal, latest = _journal_in_git(project), history.latest
+        facts = _facts(project, repository, history, journal, known if journal == earlier.journal else {})
+        items = [entry.item for entry in entries]
+        topics = Ownership(repository, history, items).topics(items)
+        bare = _steps(_shown(history, broke), facts, topics, entries)
         after = len(list_commits(project.root, f"{latest.commit}..{history.head}")) if latest else 0
     results: dict[str | None, list[Event]] = defaultdict(list)
     for each in timeline.events:
         results[each.commit or (each.head if each.source is Source.RUN else None)].append(each)
-    steps = tuple(
-        replace(step, events=tuple(results.get(step.commit, ())), broke=tuple(broke.get(step.commit, ())))
-        for step in paced(steps, 100)
+    steps = []
+    for step in paced(bare, 100):
+        commit = step.commit
+        step = replace(step, events=tuple(results.get(commit, ())), broke=tuple(broke.get(commit, ())))
+        steps.append(known[commit] if known.get(commit) == step else step)
+    older = len(history.commits) - len(steps)
+    timeline = replace(
+        timeline, commits=tuple(steps), older=older, after_ledger=after, basis=basis, journal=journal
     )
-    timeline = replace(timeline, commits=steps, older=older, after_ledger=after, basis=basis)
     return replace(timeline, left_behind=_left_behind(timeline))
 
 
@@ -76,45 +87,62 @@ def _left_behind(timeline: Timeline) -> LeftBehind | None:
     return LeftBehind(count, latest) if adrift >= _LEFT_BEHIND else None
 
 
+def _shown(history: History, broke: Iterable[str]) -> list[Commit]:
+    """The commits that have a step, newest first."""
+    commits = history.commits[::-1]
+    recent, older = commits[:MOST_COMMITS], commits[MOST_COMMITS:]
+    kept = {*broke, *(revision.commit for revision in history.revisions)} if older else ()
+    return [*recent, *(each for each in older if each.hash in kept)]
+
+
 def _steps(
-    project: Project, repository: Repository, ownership: Ownership, entries: Sequence[Entry], kept: set[str]
+    commits: Iterable[Commit],
+    facts: Callable[[str], _Facts],
+    topics: Mapping[str, list[int]],
+    entries: Sequence[Entry],
 ) -> Iterator[Step]:
-    commits = list(reversed(ownership.commits.values()))
-    recent = commits[:MOST_COMMITS]
-    facts = _facts(project, repository, recent)
-    topics = ownership.topics([entry.item for entry in entries])
-    for commit in paced([*recent, *(each for each in commits[MOST_COMMITS:] if each.hash in kept)], 100):
-        size, journal = facts.get(commit.hash, (None, ()))
-        about = [entries[position - 1] for position in topics.get(commit.hash, ())]
-        yield Step(
-            commit.hash,
-            commit.time,
-            commit.author,
-            commit.subject,
-            Size(*size) if size else None,
-            tuple(entry.key for entry in about),
-            tuple(entry.id for entry in about),
-            tuple(JournalEntry(*each) for each in journal),
-        )
+    @cache
+    def names(*positions: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        about = [entries[position - 1] for position in positions]
+        return tuple(entry.key for entry in about), tuple(entry.id for entry in about)
+
+    for place, commit in enumerate(commits):
+        size, journal = facts(commit.hash) if place < MOST_COMMITS else (None, ())
+        keys, ids = names(*topics.get(commit.hash, ()))
+        yield Step(commit.hash, commit.time, commit.author, commit.subject, size, keys, ids, journal)
 
 
-def _facts(project: Project, repository: Repository, commits: Sequence[Commit]) -> dict[str, Any]:
-    """Each commit's size and journal entries. The cache on disk holds these commits and no others."""
-    path, folder = find_journal(project.root, project.ledger), project.store.cache_folder
-    journal = (
-        path.relative_to(project.root).as_posix() if path and path.is_relative_to(project.root) else None
-    )
-    file = folder and folder / f"commits-{digest(project.name)}.cache"
-    known = (read_cache(file, journal) if file else None) or {}
+def _journal_in_git(project: Project) -> str | None:
+    path = find_journal(project.root, project.ledger)
+    return path.relative_to(project.root).as_posix() if path and path.is_relative_to(project.root) else None
+
+
+def _facts(
+    project: Project, repository: Repository, history: History, journal: str | None, known: Mapping[str, Step]
+) -> Callable[[str], _Facts]:
+    """Each recent commit's size and journal entries: from its `known` step, else from the cache or git."""
     # The diff of the oldest commit of a shallow clone is everything that came before.
     cut_off = repository.shallow_commits()
-    wanted = [commit for commit in commits if commit.hash not in cut_off]
-    facts = {commit.hash: known[commit.hash] for commit in wanted if commit.hash in known}
-    unread = [commit for commit in wanted if commit.hash not in known]
+    wanted = [commit for commit in history.commits[-MOST_COMMITS:] if commit.hash not in cut_off]
+    missing = [each for each in wanted if each.hash not in known or known[each.hash].size is None]
+    folder = project.store.cache_folder
+    # The cache holds the recent commits and no others. For a few, git is quicker than loading it.
+    uses_cache = len(missing) == len(wanted)
+    file = folder / f"commits-{digest(project.name)}.cache" if folder and uses_cache else None
+    cached = (read_cache(file, journal) if file else None) or {}
+    read = {commit.hash: cached[commit.hash] for commit in missing if commit.hash in cached}
+    unread = [commit for commit in missing if commit.hash not in cached]
     for start in paced(range(0, len(unread), _BATCH)):
-        facts |= _read_facts(repository, unread[start : start + _BATCH], journal)
+        read |= _read_facts(repository, unread[start : start + _BATCH], journal)
     if file and unread:
-        write_cache(file, facts, journal, parents=True)
+        write_cache(file, read, journal, parents=True)
+
+    def facts(commit: str) -> _Facts:
+        if commit in read:
+            size, entries = read[commit]
+            return Size(*size), tuple(JournalEntry(*map(intern, each)) for each in entries)
+        return (None, ()) if commit in cut_off else (known[commit].size, known[commit].journal)
+
     return facts
 
 

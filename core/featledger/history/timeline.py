@@ -3,17 +3,18 @@
 import time
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from featledger.history.merge import merge_events
 from featledger.history.queries import lineages_of
-from featledger.history.replay import replay
+from featledger.history.replay import replay, replay_on
 from featledger.history.steps import with_steps
 from featledger.model.errors import GitError, StoreError
 from featledger.model.events import Event, EventKind, Source
 from featledger.model.history import History
 from featledger.model.items import State
+from featledger.model.records import sharing
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, Head, Snapshot
 from featledger.model.timeline import Point, Timeline
@@ -28,16 +29,15 @@ def take_timeline(
     """Replay the ledger's commits, and merge in what the store saw.
 
     With no snapshot, as for an unreadable ledger, items have keys only where the store saw them.
-    The `earlier` timeline saves the replay while HEAD stays where it was.
+    The `earlier` timeline saves replaying the commits that it holds, and shares what has not changed.
     Without `commits` it holds only the events, which is all that findings need.
     """
     head = snapshot.head if snapshot else project.head()
     entries = snapshot.entries if snapshot else ()
+    earlier = earlier or Timeline()
     problem, keys = None, {}
     try:
-        history = (
-            earlier.history if earlier and earlier.history.head == head.commit else _replay(project, head)
-        )
+        history = _replay(project, head, earlier.history)
         if project.repository and entries:
             items = [entry.item for entry in entries]
             lineages = lineages_of(project.repository, history, items, project.parse)
@@ -47,19 +47,20 @@ def take_timeline(
     try:
         with project.store.reading() as db:
             store = project.events(db, head)
-            stored, counts, looked = store.read(), store.counts(), read_looked(db, project.name)
+            stored, counts, looked = store.read(earlier.events), store.counts(), read_looked(db, project.name)
     except StoreError as error:
         stored, counts, looked, problem = [], [], None, error.message
-    events = tuple(_named_as_rows(merge_events(project.root, history, keys, stored), entries))
-    timeline = Timeline(history, events, (), looked, problem)
+    events = _named_as_rows(merge_events(history, keys, stored), entries)
+    timeline = Timeline(history, tuple(map(sharing(earlier.events), events)), (), looked, problem)
+    del stored
     try:
         timeline = with_steps(timeline, project, entries, earlier) if commits else timeline
     except GitError as error:
         timeline = replace(timeline, problem=error.message)
-    return replace(timeline, points=_chart_points(timeline, counts, snapshot))
+    return replace(timeline, points=_chart_points(timeline, counts, snapshot, earlier.points))
 
 
-def _named_as_rows(events: Sequence[Event], entries: Sequence[Entry]) -> Iterator[Event]:
+def _named_as_rows(events: Iterable[Event], entries: Sequence[Entry]) -> Iterator[Event]:
     """Call an item's latest fall what its row calls it: blame may since have shown that it once worked."""
     kinds: dict[str | None, EventKind] = {
         entry.key: EventKind.FALSE_CLAIM if entry.never_worked else EventKind.REGRESSION
@@ -71,52 +72,56 @@ def _named_as_rows(events: Sequence[Event], entries: Sequence[Entry]) -> Iterato
         yield replace(each, kind=kinds.pop(each.key)) if is_fall else each
 
 
-def _replay(project: Project, head: Head) -> History:
+def _replay(project: Project, head: Head, earlier: History) -> History:
     if project.repository is None or head.commit is None:
         return History()
-    return replay(project.repository, project.name, project.store.cache_folder, head=head.commit)
+    if earlier.head == head.commit:
+        return earlier
+    longer = replay_on(project.repository, project.name, earlier, head.commit)
+    return longer or replay(project.repository, project.name, project.store.cache_folder, head=head.commit)
 
 
 def _chart_points(
-    timeline: Timeline, stored: Sequence[Counts], snapshot: Snapshot | None
+    timeline: Timeline, stored: Sequence[Counts], snapshot: Snapshot | None, earlier: Sequence[Point]
 ) -> tuple[Point, ...]:
     """The burn-up chart, from the counts of the commits and of the store."""
-    readings: list[tuple[Counts, str | None]] = []
-    latest = 0.0
-    for revision in timeline.history.mainline:
-        # A commit from a machine with a slow clock still comes after its parent.
-        latest = max(latest, revision.time)
-        readings.append((Counts(latest, revision.total, revision.passing, None), revision.commit))
-    if behind := timeline.left_behind:
-        # The chart goes on, flat, for as long as the work did.
-        for step in reversed(timeline.commits[: behind.commits]):
-            latest = max(latest, step.time)
-            readings.append((Counts(latest, behind.since.total, behind.since.passing, None), step.commit))
     points: list[Point] = []
-    proven = 0
-    for counts, commit in _in_order(readings, stored):
+    proven, latest, shared = 0, 0.0, sharing(earlier)
+    for counts, commit in _in_order(_committed_counts(timeline), stored):
+        latest = counts.time if commit else latest
         proven = min(counts.claimed, proven if counts.proven is None else counts.proven)
         when = max(counts.time, points[-1].time) if points else counts.time
-        points.append(Point(when, counts.total, counts.claimed, proven, commit=commit))
+        points.append(shared(Point(when, counts.total, counts.claimed, proven, commit=commit)))
     if snapshot:
         current = (len(snapshot.entries), snapshot.counts[State.PASSING], snapshot.vcr.proven)
         if not points or current != (points[-1].total, points[-1].claimed, points[-1].proven):
             points.append(Point(max(time.time(), latest), *current))
         points[-1] = replace(points[-1], not_rechecked=snapshot.vcr.not_rechecked)
-    return _with_regressions(points, timeline)
+    return tuple(map(shared, _with_regressions(points, timeline)))
+
+
+def _committed_counts(timeline: Timeline) -> Iterator[tuple[Counts, str]]:
+    latest = 0.0
+    for revision in timeline.history.mainline:
+        # A commit from a machine with a slow clock still comes after its parent.
+        latest = max(latest, revision.time)
+        yield Counts(latest, revision.total, revision.passing, None), revision.commit
+    if behind := timeline.left_behind:
+        # The chart goes on, flat, for as long as the work did.
+        for step in reversed(timeline.commits[: behind.commits]):
+            latest = max(latest, step.time)
+            yield Counts(latest, behind.since.total, behind.since.passing, None), step.commit
 
 
 def _in_order(
-    commits: Sequence[tuple[Counts, str | None]], stored: Sequence[Counts]
+    commits: Iterable[tuple[Counts, str]], stored: Sequence[Counts]
 ) -> Iterator[tuple[Counts, str | None]]:
     """Git's times are whole seconds. Within its second, a commit follows the last reading that it records."""
     stored = sorted(stored, key=lambda counts: counts.time)
-    seconds, done = [int(counts.time) for counts in stored], 0
+    done = 0
     for counts, commit in commits:
-        first, last = (
-            max(done, bisect_left(seconds, int(counts.time))),
-            bisect_right(seconds, int(counts.time)),
-        )
+        first = max(done, bisect_left(stored, _second(counts), key=_second))
+        last = bisect_right(stored, _second(counts), key=_second)
         agreeing = (
             place
             for place in range(last, max(first, 1) - 1, -1)
@@ -129,16 +134,20 @@ def _in_order(
     yield from ((each, None) for each in stored[done:])
 
 
-def _with_regressions(points: list[Point], timeline: Timeline) -> tuple[Point, ...]:
+def _second(counts: Counts) -> int:
+    return int(counts.time)
+
+
+def _with_regressions(points: list[Point], timeline: Timeline) -> Iterator[Point]:
     """Mark each regression on its own commit's point, else on the first that follows it."""
     places = {point.commit: index for index, point in enumerate(points) if point.commit}
     marks: Counter[int] = Counter()
     for each in timeline.events:
         if each.kind is EventKind.REGRESSION:
-            following = (index for index, point in enumerate(points) if point.time >= each.time)
+            following = bisect_left(points, each.time, hi=len(points) - 1, key=lambda point: point.time)
             own = places.get(each.commit or "") if each.source is Source.COMMIT else None
-            marks[next(following, len(points) - 1) if own is None else own] += 1
-    return tuple(
+            marks[following if own is None else own] += 1
+    return (
         replace(point, regressions=marks[index]) if index in marks else point
         for index, point in enumerate(points)
     )

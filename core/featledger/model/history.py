@@ -2,6 +2,7 @@
 
 from dataclasses import field
 
+from featledger.model.commit import Commit
 from featledger.model.events import Event
 from featledger.model.records import record
 
@@ -36,6 +37,7 @@ class History:
     shallow: bool = False  # the clone lacks earlier commits
     head: str | None = None  # None before the first commit
     latest: Revision | None = None  # the one in force at the head, even where `base` leaves it out
+    commits: tuple[Commit, ...] = field(default=(), repr=False, compare=False)  # all, in the same order
 
     @property
     def mainline(self) -> list[Revision]:

@@ -110,6 +110,7 @@ class Timeline:
     left_behind: LeftBehind | None = None
     after_ledger: int = 0  # how many commits followed the ledger's last change
     basis: str = ""  # a digest of what the commits were worked out from
+    journal: str | None = None  # the path in git of the journal that the commits' entries are from
 
     @property
     def shallow(self) -> bool:

@@ -12,7 +12,7 @@ from featledger.snapshot.parts import HistoryPart, assemble, read_notes
 def read_history(
     project: Project, core: Snapshot, earlier: HistoryPart | None = None, *, commits: bool = True
 ) -> HistoryPart:
-    """Replay the history behind a snapshot. The `earlier` part saves the replay while HEAD has not moved."""
+    """Replay the history behind a snapshot. The `earlier` part saves replaying the commits that it holds."""
     timeline = take_timeline(project, core, earlier.timeline if earlier else None, commits=commits)
     findings = work_findings(project, core, timeline.history)
     unbuilt = not_built(project, core.entries, timeline.history, core.config)

@@ -1,11 +1,14 @@
 """What we saw happen on a branch, and its counts over time. Runs are pruned too soon to tell that."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from sys import intern
 from typing import Any, NamedTuple
 
 from featledger.model.events import Event, EventKind, Source
 from featledger.model.findings import Change
+from featledger.model.records import sharing
 from featledger.store.database import Connection, decoding
 
 ROWS_KEPT = 5000  # for each branch, in each table
@@ -33,14 +36,15 @@ class Events:
             self._append("counts", [counts])
 
     @decoding()
-    def read(self) -> list[Event]:
-        """The branch's events, oldest first."""
-        return [_to_event(**json.loads(body)) for body in self._latest("events", ROWS_KEPT)]
+    def read(self, earlier: Sequence[Event] = ()) -> list[Event]:
+        """The branch's events, oldest first. Those that are among the `earlier` ones are shared."""
+        shared = sharing(earlier)
+        return [shared(_to_event(**json.loads(body))) for body in self._latest("events", ROWS_KEPT)][::-1]
 
     @decoding()
     def counts(self, most: int = ROWS_KEPT) -> list[Counts]:
         """The latest counts, oldest first."""
-        return [Counts(*json.loads(body)) for body in self._latest("counts", most)]
+        return [Counts(*json.loads(body)) for body in self._latest("counts", most)][::-1]
 
     def inherit(self, parent: str) -> None:
         ledger, branch = self._place
@@ -51,9 +55,10 @@ class Events:
                 (branch, ledger, parent),
             )
 
-    def _latest(self, table: str, most: int) -> list[str]:
+    def _latest(self, table: str, most: int) -> Iterator[str]:
+        """The bodies, newest first."""
         query = f"SELECT body FROM {table} WHERE ledger = ? AND branch = ? ORDER BY number DESC LIMIT ?"
-        return [body for (body,) in self._db.execute(query, (*self._place, most))][::-1]
+        return (body for (body,) in self._db.execute(query, (*self._place, most)))
 
     def _append(self, table: str, bodies: Sequence[object]) -> None:
         if not bodies:
@@ -74,5 +79,13 @@ def _to_body(event: Event) -> dict[str, object]:
 
 
 def _to_event(kind: str, source: str, changes: list[list[str]], **rest: Any) -> Event:
-    decoded = tuple(Change(*change) for change in changes)
-    return Event(EventKind(kind), changes=decoded, source=Source(source), **rest)
+    # Thousands of events name the same few items and commits.
+    fields: dict[str, Any] = {
+        name: intern(each) if type(each) is str else each for name, each in rest.items()
+    }
+    return Event(EventKind(kind), changes=_to_changes(*map(tuple, changes)), source=Source(source), **fields)
+
+
+@lru_cache(maxsize=64)  # most are one of a few changes of status
+def _to_changes(*changes: tuple[str, ...]) -> tuple[Change, ...]:
+    return tuple(Change(*change) for change in changes)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
+from sys import intern
 
 from featledger.model.notes import Journal, JournalEntry
 from featledger.notes.escapes import unescape
@@ -123,7 +124,8 @@ def _part(marker: Marker, lines: list[str]) -> _Part:
     if _OUR_TITLE.search(title) or (marker.level == LOG_LINE and NOTE_LEAD in title):
         title, body = unescape(title), unescape(body)
     when = marker.when or (_date_field(body) if marker.entry else "")
-    return _Part(marker, JournalEntry(title, body, when))
+    # Each reading of a growing journal then shares its text with the last, and with the timeline.
+    return _Part(marker, JournalEntry(intern(title), intern(body), when))
 
 
 def _date_field(body: str) -> str:

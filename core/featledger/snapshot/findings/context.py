@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from featledger.git.code_files import code_filter
-from featledger.git.commits import Commit, list_commits, read_commits, resolve
+from featledger.git.commits import list_commits, resolve
 from featledger.git.repository import Repository
 from featledger.history.queries import Parser, lineages_of
 from featledger.ledger.vocabulary import state_of
+from featledger.model.commit import Commit
 from featledger.model.events import NEW_LIST, Event, EventKind
 from featledger.model.history import History, Revision
 from featledger.model.items import State
@@ -37,10 +38,10 @@ class WorkContext:
     base: str | None = None
     parse: Parser | None = None
 
-    @cached_property
-    def commits(self) -> list[Commit]:
+    @property
+    def commits(self) -> Sequence[Commit]:
         """All commits, oldest first."""
-        return read_commits(self.repository.root, self.history.head or "HEAD")
+        return self.history.commits
 
     @cached_property
     def order(self) -> dict[str, int]:
@@ -51,7 +52,7 @@ class WorkContext:
         return resolve(self.repository.root, self.base) if self.base else None
 
     @cached_property
-    def own_commits(self) -> list[Commit]:
+    def own_commits(self) -> Sequence[Commit]:
         """The commits after the base."""
         if self.base_commit is None:
             return self.commits
