@@ -1,6 +1,7 @@
 """The coordinator and its workers: what they share, and what is left when they stop."""
 
 import time
+from threading import Event
 
 import psutil
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from featledger.gate import transitions
 from featledger.jobs import control
 from featledger.jobs.crew import coordinator
+from featledger.jobs.driver import drive
+from featledger.model.errors import NewerStore
 from scripted import item, wait_for
 
 slow = pytest.mark.slow
@@ -203,3 +206,20 @@ def test_a_regression_is_committed_as_failing_and_mended_before_new_work(repo, n
     assert night.run(**crew()).passed == 2
     assert night.calls == ["code A", "code B"]
     assert (set(night.standings.values()), night.is_clean) == ({"verified"}, True)
+
+
+def test_a_job_that_meets_a_newer_featledgers_data_keeps_its_store_and_its_work(repo, night):
+    repo.begin(item("A"))
+    store = repo.open().store
+
+    def write(expression):
+        with store.writing() as db:
+            db.execute(f"UPDATE jobs SET body = {expression}")
+
+    job = night.create()
+    write("json_set(body, '$.later', 1)")
+    with pytest.raises(NewerStore):
+        drive(repo.open(), job.number, Event())
+    assert not list(store.folder.glob("corrupt-*"))
+    write("json_remove(body, '$.later')")
+    assert (night.job.state, night.resume().passed) == ("interrupted", 1)

@@ -43,15 +43,18 @@ CORRUPTION = [
     pytest.param(overwrite(4096), id="pages"),
     pytest.param(sql("UPDATE branches SET memory = substr(memory, 1, 20)"), id="cut marks"),
     pytest.param(sql("UPDATE accepted SET body = '{oops'"), id="cut wording"),
-    pytest.param(sql("UPDATE branches SET memory = '{}'"), id="misshapen marks"),
-    pytest.param(sql("UPDATE accepted SET body = '{\"a\": 1}'"), id="misshapen wording"),
     pytest.param(sql("UPDATE branches SET data = substr(data, 1, 20)"), id="cut ledger copy"),
-    pytest.param(sql("UPDATE runs SET verdict = 'pasz'"), id="unknown verdict"),
 ]
 DAMAGE = [
+    pytest.param(sql("UPDATE branches SET memory = '{}'"), "delete it", id="misshapen marks"),
+    pytest.param(sql("UPDATE accepted SET body = '{\"a\": 1}'"), "delete it", id="misshapen wording"),
     pytest.param(sql("UPDATE branches SET memory = CAST(x'ff' AS TEXT)"), "delete it", id="not text"),
     pytest.param(sql("DROP TABLE runs"), "delete it", id="lost table"),
     pytest.param(sql("PRAGMA user_version = 999"), "newer featledger", id="newer"),
+    pytest.param(sql("UPDATE runs SET verdict = 'later'"), "newer featledger", id="new value"),
+    pytest.param(
+        sql("UPDATE branches SET memory = json_set(memory, '$.later', 1)"), "newer featledger", id="new field"
+    ),
 ]
 
 

@@ -19,7 +19,7 @@ from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.remainder import what_is_left
 from featledger.jobs.takeover import last_alive, take_over
 from featledger.jobs.worktree import home_project, working_project
-from featledger.model.errors import FeatledgerError
+from featledger.model.errors import FeatledgerError, NewerStore
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
@@ -84,6 +84,8 @@ def _work(context: JobContext) -> tuple[JobState, str]:
         if context.progress.ending:
             return context.progress.ending
         return JobState.FINISHED, f"{context.progress.pull_request_end} {what_is_left(context)}".strip()
+    except NewerStore:
+        raise  # the job is left interrupted, with its work in place, for the newer featledger to resume
     except (Halt, FeatledgerError, OSError) as error:
         # A Ctrl+C also reaches the git that we are running.
         if context.signal.is_set():

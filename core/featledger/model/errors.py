@@ -61,6 +61,10 @@ class StoreError(FeatledgerError):
     code = "store"
 
 
+class NewerStore(StoreError):
+    """The store holds what this featledger does not know. A newer one can go on with it."""
+
+
 class GitError(FeatledgerError):
     code = "git"
 

@@ -1,5 +1,6 @@
 """Opening the store. Its write transaction is also the lock around every change to the ledger."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -9,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from featledger.model.agent_detection import agent_marker
-from featledger.model.errors import LedgerError, StoreError
+from featledger.model.errors import LedgerError, NewerStore, StoreError
 from featledger.model.runs import WALK_THROUGH
 from featledger.model.secrets import mask
 from featledger.store.cwd_migration import rehash_items_with_cwd
@@ -91,12 +92,19 @@ class DamagedRow(Exception):
     """SQLite read the row, but it does not hold what we wrote."""
 
 
+class UnfamiliarRow(DamagedRow):
+    """The row is whole, but has a field or a value that only a newer featledger may know."""
+
+
 @contextmanager
 def decoding() -> Iterator[None]:
+    """Calls a row damaged only if it cannot be parsed, since the store is then set aside."""
     try:
         yield
-    except (AttributeError, KeyError, TypeError, ValueError, LedgerError) as error:
+    except (json.JSONDecodeError, UnicodeError, LedgerError) as error:
         raise DamagedRow from error
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UnfamiliarRow from error
 
 
 class Store:
@@ -142,6 +150,11 @@ class Store:
             with closing(self._open()) as db:
                 self._prepare(db)
                 yield db
+        except UnfamiliarRow as error:
+            raise NewerStore(
+                f"The store {self.path} holds data that seems written by a newer featledger. "
+                "Run the command again, or upgrade. If that does not help, delete it to start again."
+            ) from error
         except (sqlite3.Error, DamagedRow) as error:
             if isinstance(error, DamagedRow) or _kind(error) in _CORRUPT:
                 raise StoreError(self._set_aside(opened)) from error
@@ -182,7 +195,7 @@ class Store:
     def _known_version(self, db: Connection) -> int:
         version = _version(db)
         if version > len(_MIGRATIONS):
-            raise StoreError(f"The store {self.path} was written by a newer featledger. Upgrade to use it.")
+            raise NewerStore(f"The store {self.path} was written by a newer featledger. Upgrade to use it.")
         return version
 
     def _prepare(self, db: Connection) -> None:

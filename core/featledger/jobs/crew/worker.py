@@ -12,7 +12,7 @@ from featledger.jobs.phases import code, commit, review, taking, verify, write_t
 from featledger.jobs.progress import Order, Rework
 from featledger.jobs.takeover import last_alive, take_over
 from featledger.jobs.task import baseline_of, entry_of
-from featledger.model.errors import FeatledgerError
+from featledger.model.errors import FeatledgerError, NewerStore
 from featledger.model.items import State
 from featledger.model.jobs import JobState, Phase
 from featledger.model.secrets import mask
@@ -36,6 +36,8 @@ def carry_out(context: WorkerContext) -> None:
         _resume(context)
         if not order.halt:
             _work(context, order)
+    except NewerStore:
+        raise  # the process that replaces this one runs the newer featledger
     except (Halt, FeatledgerError, OSError) as error:
         if context.signal.is_set():
             raise Interrupted from error
