@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from featledger.agents.clients import sandbox
-from featledger.agents.clients.presets import command_for
+from featledger.agents.clients.presets import command_for, name_of
 from featledger.jobs import consent, control
 from featledger.jobs.budget import budget_of
 from featledger.model.errors import Refused
@@ -142,3 +142,16 @@ def test_unpushed_commits_need_a_yes_each_time(repo, cli, unlaunched, tmp_path, 
     consent.require_push_allowed(project, job.setup, job)
     with pytest.raises(Refused, match="private draft"):
         consent.require_push_allowed(project, replace(job.setup, push_unpushed=False), job)
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"),
+    [
+        ("if [ -e a ]; then ./a; fi", "The agent's command"),
+        ("cd tools && ./agent", "The agent's command"),
+        ('KEY="a secret" ./agent --fast', "`./agent`"),
+        ("claude -p | tee log", "Claude Code"),
+    ],
+)
+def test_an_agent_is_named_by_its_program_only_if_it_has_one(agent, name):
+    assert name_of(agent) == name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from featledger.agents.clients.presets import PRESETS, agent_in, sandbox_of
+from featledger.agents.clients.presets import agent_in, name_of, sandbox_of
 from featledger.agents.clients.sandbox import Needs, Sandbox
 from featledger.config.loader import read_config
 from featledger.gate.choices import allow_rights
@@ -123,9 +123,6 @@ def _rights(sandboxes: dict[str, Sandbox]) -> frozenset[Right]:
 
 def _in_words(sandboxes: dict[str, Sandbox]) -> Iterator[str]:
     for agent, sandbox in sandboxes.items():
-        # The rest of a command may hold a key.
-        program = next((word for word in agent.split() if "=" not in word), "")
-        name = PRESETS[program].title if program in PRESETS else f"`{shorten(program, 40)}`"
-        yield f"{name} {sandbox.allows}"
+        yield f"{name_of(agent)} {sandbox.allows}"
     if Right.ANYTHING not in _rights(sandboxes):
         yield _OUTSIDE

@@ -4,7 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 
-from featledger.agents.clients.presets import agent_in
+from featledger.agents.clients.presets import agent_in, program_of
 from featledger.git.remotes import Remote
 from featledger.git.repository import Repository, knows_identity
 from featledger.jobs import commits
@@ -83,11 +83,12 @@ def _about_cost(setup: Setup) -> Iterator[str]:
         return
     commands = (agent_in(setup, phase) for phase in (Phase.CODE, *setup.phases))
     instead = "Without a limit on iterations or minutes, a job that learns no cost stops after one try."
-    for program in dict.fromkeys(word for command in commands for word in command.split()[:1]):
+    for program in dict.fromkeys(program_of(command) for command in commands if command):
         if program == "codex":
             yield f"Codex reports no cost, so the cost limit can at best estimate its turns. {instead}"
         elif program not in ("claude", "pi"):
-            yield f"The cost limit holds only if `{program}` prints Claude Code's or Pi's JSON. {instead}"
+            name = f"`{program}`" if program else "the agent's command"
+            yield f"The cost limit holds only if {name} prints Claude Code's or Pi's JSON. {instead}"
 
 
 def _require_clean(project: Project, repository: Repository) -> None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from featledger.agents.clients.sandbox import Needs, Sandbox, claude_sandbox, codex_sandbox, no_sandbox
 from featledger.model.jobs import Phase, Setup
+from featledger.model.text import shorten
 
 
 class Option(NamedTuple):
@@ -115,6 +116,23 @@ def sandbox_of(agent: str, needs: Needs, root: Path, store: Path, *, read_only: 
     if read_only:
         return None
     return preset.sandbox(needs, root, store) if preset.sandbox else no_sandbox("it has no sandbox")
+
+
+def program_of(agent: str) -> str:
+    """The one program that this command runs; empty for a script. The rest of a command may hold a key."""
+    from featledger.shell.tokens import split_commands
+
+    commands = split_commands(agent)
+    if (first := next(iter(agent.split()), "")) in PRESETS:
+        return first
+    return next((word for word in commands[0] if "=" not in word), "") if len(commands) == 1 else ""
+
+
+def name_of(agent: str) -> str:
+    """What to call the agent, at the start of a sentence."""
+    if (program := program_of(agent)) in PRESETS:
+        return PRESETS[program].title
+    return f"`{shorten(program, 40)}`" if program else "The agent's command"
 
 
 def _read(agent: str) -> tuple[Preset | None, set[str]]:
