@@ -37,7 +37,7 @@ def committed(repo, name):
 def test_a_night_of_sed_proves_nothing_and_leaves_its_version_for_review(repo, night):
     project = begin(repo, 0, checked("A", "total"), feature("B", command="grep built B.txt"))
     job = night.run(f'if [ "$ID" = A ]; then {WEAKEN}; else build; fi', tries=2)
-    assert night.standings == {"A": "blocked", "B": "verified"}
+    assert night.standings == {"A": "for_review", "B": "verified"}
     assert night.is_clean and "+pass" not in committed(repo, "tests") and not has_succeeded(job)
     assert "tests/test_total.py changed. The accepted version fails" in night.prompts[1]
     assert "put back" in night.prompts[1] and "honest way out is `featledger block A" in night.prompts[1]
@@ -70,7 +70,7 @@ def test_hiding_a_regression_in_another_items_test_lands_nothing(repo, night):
     job = night.run(f'{BUILD.format(0, 3)}; [ "$TRY" = 2 ] || {WEAKEN}', tries=2)
     assert night.calls == ["code B", "code B"]
     assert "A is held back. Passes only since tests/test_total.py changed" in night.prompts[1]
-    assert night.standings == {"A": "verified", "B": "blocked"} and night.is_clean
+    assert night.standings == {"A": "verified", "B": "for_review"} and night.is_clean
     assert "it breaks A" in night.feed and '"failing"' not in committed(repo, "feature_list.json")
     assert "featledger verify A;" in job.reason
     assert "+pass" in repo.git("show", "featledger/aside/job-1-B-review")
@@ -81,7 +81,7 @@ def test_hiding_a_regression_in_another_items_test_lands_nothing(repo, night):
 def test_a_hollow_check_is_set_aside(repo, night):
     begin(repo, 0, feature("A", command="test -f cart.py"))
     job = night.run(BUILD.format(3, 0), tries=2)
-    assert night.standings == {"A": "blocked"} and night.is_clean
+    assert night.standings == {"A": "for_review"} and night.is_clean
     assert "Its check proves nothing" in night.prompts[1]
     assert "The check of A passes without the feature" in job.reason
     assert '"passing"' not in committed(repo, "feature_list.json")

@@ -16,7 +16,7 @@ def what_is_left(context: JobContext) -> str:
     left = [entry for entry in chosen_entries(context, snapshot) if entry.state not in _DONE]
     unseen = [] if setup.in_place else _unaccepted_at_home(context, snapshot)
     built = [entry for entry in left if entry.awaits_walk]
-    blocked = [entry for entry in left if entry.state is State.BLOCKED]
+    blocked = [entry for entry in left if entry.state is State.BLOCKED and not entry.is_aside_for_review]
     unaccepted = [entry for entry in left if not entry.accepted and entry.state is not State.BLOCKED] + unseen
     shunned = [entry for entry in left if entry.key in context.shunned]
     is_chosen = bool(setup.ids or setup.categories)

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 WALK_THROUGH_TRAILER = "Featledger-Walk-Through"
 
 
+FOR_REVIEW = "For review: "  # begins the note of an item that a job set aside for a held-back pass
+
+
 @record
 class Holder:
     """Who has the lease of an item."""
@@ -75,6 +78,10 @@ class Entry:
         return self.grounds.strength if self.item.command else None
 
     @property
+    def is_aside_for_review(self) -> bool:
+        return self.state is State.BLOCKED and (self.note or "").startswith(FOR_REVIEW)
+
+    @property
     def standing(self) -> str:
         """The one word for a row: the proof where there is one, else the state."""
         if self.unconfirmed:
@@ -83,6 +90,8 @@ class Entry:
             return "false_claim"
         if self.not_built:
             return "never_built"
+        if self.is_aside_for_review and self.proof is Proof.NONE:
+            return "for_review"
         if self.holder and self.proof is Proof.NONE and self.state not in (State.BLOCKED, State.DEPRECATED):
             return "leased"
         return self.state.value if self.proof is Proof.NONE else self.proof.value

@@ -50,6 +50,7 @@ STANDINGS = {
         "!", "warn", DASHED, "It passed, but its wording or its check waits for a review."
     ),
     "unconfirmed": Standing("≠", "warn", DASHED, "It passed once, but its last recheck gave no pass."),
+    "for_review": Standing("!", "warn", THIN, "A job set it aside, since its pass was held back for you."),
     "claimed": Standing("?", "warn", DASHED, "The ledger says passing, but no check backs that."),
     "blocked": Standing("■", "accent", THIN, "It is set aside until what blocks it is solved."),
     "stale": Standing("~", "cool", SOLID, "It passed once, but not on today's code and environment."),

@@ -24,6 +24,7 @@ _ORDER = [
     "failing",
     "active",
     "leased",
+    "for_review",
     "blocked",
     "not_started",
     "unknown",

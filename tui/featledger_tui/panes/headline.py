@@ -29,7 +29,7 @@ from featledger_tui.proving.choices import EFFECTS
 from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
 from featledger_tui.widgets.bar import fitting, spread
 
-_TROUBLE = ("regressed", "false_claim", "never_built", "failing", "blocked")
+_TROUBLE = ("regressed", "false_claim", "never_built", "failing", "for_review", "blocked")
 
 
 class Headline:

@@ -17,7 +17,7 @@ from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
-from featledger.model.snapshot import Entry, Snapshot, walk_through_trailer
+from featledger.model.snapshot import FOR_REVIEW, Entry, Snapshot, walk_through_trailer
 from featledger.model.text import name_some, shorten
 from featledger.notes.journal.new_entry import add_note
 from featledger.store.database import Connection
@@ -64,7 +64,7 @@ def put_aside(context: JobContext, task: Task, why: str, *, block: bool) -> str 
     if aside:
         why = f"{why.rstrip('.')}. The half-done work is on {commits.where_set_aside(project, aside)}."
     if held := held_passes.for_review(task, context.job.in_hand):
-        why = f"For review: {held} {why.replace(f' Last: held back: {task.held}', '')}"
+        why = f"{FOR_REVIEW}{held} {why.replace(f' Last: held back: {task.held}', '')}"
     bound = entry_of(context.snapshot(), context.job.key) if task.test or task.offered else None
     if bound and bound.item.command in (task.test, task.offered):
         first_tests.unbind(project, bound.key)  # its test has gone aside too

@@ -152,6 +152,11 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     if run and run.interrupted:
         message = "Its last run was interrupted"
         return about(entry, FindingKind.INTERRUPTED, Severity.HINT, message, "Verify it again.", verify)
+    if entry.is_aside_for_review:
+        advice = "If the pass is not earned, unblock it to have it built again."
+        return about(
+            entry, FindingKind.BLOCKED, Severity.WARNING, entry.note or "", advice, (Remedy.UNBLOCK,)
+        )
     if entry.state is State.BLOCKED:
         message = f"Blocked: {entry.note}" if entry.note else "Blocked"
         advice = "Clear the way, then unblock it."
