@@ -1,5 +1,6 @@
 """The Run tab with several workers, from records as a job leaves them."""
 
+import os
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,13 +9,14 @@ import pytest
 
 from featledger.api import Ledger, Refused
 from featledger.model.activity import Activity, with_quiet_workers
-from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work
+from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work, with_workers
 from featledger.store.activity import activity_path, add_activity
 from featledger.store.job_locks import holding
-from featledger.store.jobs import feed_file, read_requests, save_job
+from featledger.store.jobs import feed_file, read_jobs, read_requests, save_job
 from featledger.store.leases import Lease, add_lease, release_lease
 from featledger.store.workers import save_worker
 from featledger.views.jobs import parting_commands
+from featledger.views.lanes import label_lane
 from support import feature
 
 
@@ -124,3 +126,24 @@ def test_only_commits_that_did_not_arrive_are_left_to_merge(repo):
     assert "To merge" not in parting_commands(job)
     for left in (replace(job, undelivered=1), replace(job, setup=Setup(worktree=True))):
         assert parting_commands(left)["To merge"] == "git merge featledger/job-1"
+
+
+def test_work_that_goes_aside_does_not_show_as_landing():
+    job = Job(1, Setup(), "/home", "/trees/job", 1.0)
+    results = enumerate(("blocked", "set_aside", "passed"), 1)
+    workers = {
+        n: replace(job, phase=Phase.LAND, work=(Work(f"k{n}", f"F{n}", "", end),)) for n, end in results
+    }
+    job = with_workers(job, workers)
+    assert [label_lane(job, lane).word for lane in job.lanes] == ["Set aside", "Set aside", "Land"]
+    assert job.queue == ("F3",)
+
+
+def test_an_interrupted_job_keeps_the_time_that_it_worked(crew):
+    crew(1, "F1", since=1000.0, seconds=5.0)
+    heartbeat = crew.project.store.folder / "jobs" / "1.alive"
+    heartbeat.touch()
+    os.utime(heartbeat, (1060, 1060))
+    crew.kill()
+    [job] = read_jobs(crew.project.store, crew.project.root)
+    assert (job.state, job.time_at_work) == ("interrupted", 65)

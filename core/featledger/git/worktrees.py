@@ -24,11 +24,10 @@ def create_repository(root: Path, settings: Mapping[str, str]) -> None:
         git(root, "config", name, value)
 
 
-def add_worktree(root: Path, folder: Path, branch: str) -> None:
-    """Checks HEAD out in the folder, on a new branch."""
-    git(
-        root, "-c", "submodule.recurse=false", "worktree", "add", "--quiet", "-b", branch, str(folder), "HEAD"
-    )
+def add_worktree(root: Path, folder: Path, branch: str, *, is_new: bool = True) -> None:
+    """Checks the branch out in the folder. A new one starts at HEAD."""
+    place = ("-b", branch, str(folder), "HEAD") if is_new else (str(folder), branch)
+    git(root, "-c", "submodule.recurse=false", "worktree", "add", "--quiet", *place)
 
 
 def forget_worktree(root: Path, folder: Path) -> None:

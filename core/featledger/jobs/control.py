@@ -12,7 +12,7 @@ from featledger.config.loader import read_config
 from featledger.gate.edits import create_ledger
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
-from featledger.jobs import consent, limits
+from featledger.jobs import consent, handover, limits
 from featledger.jobs.preflight import require_ready, require_sound
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
@@ -263,11 +263,14 @@ def _create(project: Project, setup: Setup) -> Job:
     for other in open_jobs(jobs_of(project)):
         if setup.in_place or other.root == str(project.root):
             raise Refused(_taken(other))
-    vcr = require_ready(project, setup).vcr
+    snapshot = require_ready(project, setup)
+    vcr, waiting = snapshot.vcr, handover.to_take_up(project, setup, snapshot)
     consent.require_push_allowed(project, setup)
     with project.store.reading() as db:
         number = next_number(db)
-    root, branch = (project.root, project.head().branch) if setup.in_place else add_worktree(project, number)
+    root, branch = project.root, project.head().branch
+    if not setup.in_place:
+        root, branch = add_worktree(project, number, on=waiting.job.branch if waiting else None)
     now = time.time()
     job = Job(
         number,
@@ -287,6 +290,7 @@ def _create(project: Project, setup: Setup) -> Job:
         **consent.held_to(project, setup),
     )
     with project.store.writing() as db:
+        job = handover.take_up(db, job, waiting) if waiting else job
         save_job(db, job)
     return job
 

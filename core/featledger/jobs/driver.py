@@ -1,6 +1,5 @@
 """Running a job in this process: one step after another, saved in between."""
 
-import shlex
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from featledger.jobs import held_passes, sync
 from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.crew import coordinator
 from featledger.jobs.crew.ending import clear_away
+from featledger.jobs.handover import how_to_merge
 from featledger.jobs.landing.delivery import about_submodules
 from featledger.jobs.landing.queue import catch_up, recover
 from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify, write_test
@@ -23,12 +23,11 @@ from featledger.model.errors import FeatledgerError, NewerStore
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Snapshot
-from featledger.model.text import plural
 from featledger.process.cancel import CancelToken
 from featledger.project import Project
 from featledger.store.database import Connection, decoding
 from featledger.store.job_locks import holding
-from featledger.store.jobs import load_job, load_progress, load_record
+from featledger.store.jobs import interrupted, load_job, load_progress, load_record
 from featledger.store.leases import drop_spent_leases
 from featledger.store.workers import drop_workers
 
@@ -68,7 +67,7 @@ def drive(project: Project, number: int, cancel: Event) -> Job:
             _end(context)
         except Interrupted:
             context.say("job", "Interrupted. `featledger run` resumes it.")
-            return replace(context.whole(), state=JobState.INTERRUPTED, until=None)
+            return interrupted(project.store, context.whole())
         return context.job
 
 
@@ -162,7 +161,7 @@ def _end(context: JobContext) -> None:
         if context.signal.is_set():
             raise Interrupted from error
         kept = [f"Its worktrees could not all be removed: {error}"]
-    reason = " ".join([*_waiting_commits(job), *kept, reason])
+    reason = " ".join(filter(None, [how_to_merge(job), *kept, reason]))
     with context.home.store.reading() as db:
         turns = load_job(db, job.number).turns
     work = tuple(replace(each, result=each.result or "set_aside") for each in job.work)
@@ -175,11 +174,3 @@ def _end(context: JobContext) -> None:
     context.save(also=dismiss, state=state, reason=reason, until=None, key=None, work=work, turns=turns)
     for copy in context.file("ledger").parent.glob(f"{job.number}.*ledger"):
         copy.unlink(missing_ok=True)
-
-
-def _waiting_commits(job: Job) -> list[str]:
-    if not job.undelivered:
-        return []
-    verb, them = ("waits", "it") if job.undelivered == 1 else ("wait", "them")
-    command = f"git merge {shlex.quote(job.branch or '')}"
-    return [f"{plural(job.undelivered, 'commit')} {verb} on {job.branch}, and `{command}` takes {them}."]

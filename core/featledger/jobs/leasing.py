@@ -14,6 +14,7 @@ from featledger.model.runs import Proof
 from featledger.model.scopes import overlap
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.shell.infallible import cannot_fail
+from featledger.snapshot.undelivered import find_undelivered
 from featledger.store.database import Connection
 from featledger.store.job_locks import is_alive
 from featledger.store.jobs import load_record
@@ -69,6 +70,7 @@ def left_to_others(context: JobContext, snapshot: Snapshot) -> dict[int, list[En
     """The unfinished items that other jobs have or had, by job."""
     with context.project.store.reading() as db:
         jobs = {lease.key: lease.job for lease in _binding_leases(context, db)}
+        jobs |= _built_elsewhere(context, snapshot, db)
     found: dict[int, list[Entry]] = {}
     for entry in chosen_entries(context, snapshot):
         if jobs.get(entry.key, context.job.number) != context.job.number and not _is_done(entry):
@@ -80,6 +82,7 @@ def _next_free(context: JobContext, snapshot: Snapshot, db: Connection) -> Entry
     leases = _binding_leases(context, db)
     held = {lease.key for lease in leases if lease.ended is None}
     dealt_with = {lease.key for lease in leases} - held
+    held.update(_built_elsewhere(context, snapshot, db))
     scopes = [path for lease in leases if lease.ended is None for path in lease.scope]
     free = {
         entry.key
@@ -89,6 +92,12 @@ def _next_free(context: JobContext, snapshot: Snapshot, db: Connection) -> Entry
         if not overlap(entry.item.scope, scopes)
     }
     return _first_of(snapshot, free)
+
+
+def _built_elsewhere(context: JobContext, snapshot: Snapshot, db: Connection) -> dict[str, int]:
+    """The items whose commits wait on another job's branch, each with that job."""
+    waiting = find_undelivered(context.project, db, snapshot.entries)
+    return {work.key: each.job.number for each in waiting for work in each.built}
 
 
 def _first_of(snapshot: Snapshot, keys: Collection[str]) -> Entry | None:

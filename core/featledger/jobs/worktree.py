@@ -24,8 +24,11 @@ from featledger.process.borrowed import Borrowed, borrowed_at
 from featledger.project import Project
 
 
-def add_worktree(project: Project, number: int, worker: int = 0) -> tuple[Path, str]:
-    """Checks out the HEAD of `project`, which may be the job's own tree. Gives the folder and its branch."""
+def add_worktree(project: Project, number: int, worker: int = 0, on: str | None = None) -> tuple[Path, str]:
+    """Checks out the HEAD of `project`, which may be the job's own tree. Gives the folder and its branch.
+
+    With `on`, it checks out that branch instead of making one.
+    """
     from platformdirs import user_state_path
 
     home = Path(borrowed.home) if (borrowed := borrowed_at(project.root)) else project.root
@@ -40,9 +43,9 @@ def add_worktree(project: Project, number: int, worker: int = 0) -> tuple[Path, 
     names = (stem + f"-{again}" * (again > 1) for again in count(1))
     unused = (name for name in names if not find_commit(project.root, f"refs/heads/featledger/{name}"))
     name = next(name for name in unused if not (parent / name).exists())
-    folder, branch = parent / name / home.name, f"featledger/{name}"
+    folder, branch = parent / name / home.name, on or f"featledger/{name}"
     folder.parent.mkdir(0o700)  # it gets copies of the person's secrets
-    worktrees.add_worktree(project.root, folder, branch)
+    worktrees.add_worktree(project.root, folder, branch, is_new=not on)
     Borrowed(str(folder), str(home)).save()
     return folder, branch
 

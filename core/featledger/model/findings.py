@@ -95,6 +95,7 @@ class FindingKind(StrEnum):
     STORE = auto()
     NOT_BUILT = auto()
     WALK_THROUGH = auto()
+    UNDELIVERED = auto()
 
 
 class Remedy(StrEnum):

@@ -142,6 +142,7 @@ class Lane:
     attempts_allowed: int = 0
     cost: float | None = None  # of all its turns
     root: str = ""  # its worktree
+    is_giving_up: bool = False  # its work goes aside, and only the records of that land
 
 
 @record
@@ -232,7 +233,8 @@ def with_workers(job: Job, workers: Mapping[int, Job]) -> Job:
         return job
     lanes = tuple(_lane(number, worker) for number, worker in workers.items())
     turns = [turn for worker in workers.values() for turn in worker.turns]
-    landing = sorted((lane for lane in lanes if lane.phase is Phase.LAND), key=lambda lane: lane.since)
+    handed_in = (lane for lane in lanes if lane.phase is Phase.LAND and not lane.is_giving_up)
+    landing = sorted(handed_in, key=lambda lane: lane.since)
     job = replace(job, queue=tuple(lane.id or "" for lane in landing))
     job = replace(job, lanes=lanes, turns=(*job.turns, *sorted(turns, key=lambda turn: turn.started)))
     first = min((lane for lane in lanes if lane.key), key=lambda lane: lane.phase is Phase.LAND, default=None)
@@ -247,6 +249,7 @@ def _lane(number: int, worker: Job) -> Lane:
     lane = Lane(number, worker.state, worker.phase, worker.since, cost=worker.cost, root=worker.root)
     for work in worker.work:
         lane = replace(lane, key=work.key, id=work.id, title=work.title)
+        lane = replace(lane, is_giving_up=bool(work.result) and not work.is_done)
         lane = replace(lane, attempt=worker.attempt, attempts_allowed=worker.attempts_allowed)
     return lane
 

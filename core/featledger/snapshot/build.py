@@ -7,7 +7,7 @@ from contextlib import suppress
 from featledger.model import rules
 from featledger.model.config import Config
 from featledger.model.errors import StoreError
-from featledger.model.findings import Finding, FindingKind, Severity
+from featledger.model.findings import Finding, FindingKind, Severity, worst_first
 from featledger.model.gc_pause import collector_paused
 from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
@@ -120,7 +120,7 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
     """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof."""
     reading = assessment.reading
     entries = tuple(map(assessment.entry, reading.branch_state.keys, reading.ledger.items))
-    entries = mark_leased(entries, reading)
+    entries, undelivered = mark_leased(entries, reading)
     states = Counter([entry.state for entry in entries])
     proofs = Counter([entry.proof for entry in entries])
     removed = sum(
@@ -137,6 +137,8 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
     gate = rules.gate_status(entries, vcr, reading.config)
     reviews = list_reviews(assessment, entries)
     findings = list_findings(assessment, entries, reviews)
+    if undelivered:
+        findings = worst_first([*undelivered, *findings])
     if store_problem:
         advice = "Until then, no proof is shown or saved."
         findings = (Finding(FindingKind.STORE, Severity.ERROR, store_problem, advice), *findings)

@@ -2,20 +2,36 @@
 
 from dataclasses import replace
 
+from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Holder
 from featledger.snapshot.observation import Observation
+from featledger.snapshot.undelivered import Undelivered, find_undelivered, undelivered_finding
 from featledger.store.job_locks import is_alive
+from featledger.store.jobs import jobs_working_in, load_record
 from featledger.store.leases import read_leases
 
 _JOB_BRANCH = "featledger/job-"
 
 
-def mark_leased(entries: tuple[Entry, ...], reading: Observation) -> tuple[Entry, ...]:
-    """The entries, each with its holder. A job's own trees get none: there a lease is a right to work."""
-    if (reading.head.branch or "").startswith(_JOB_BRANCH) or not (holders := _holders(entries, reading)):
-        return entries
-    return tuple(replace(each, holder=holders[each.key]) if each.key in holders else each for each in entries)
+def mark_leased(entries: tuple[Entry, ...], reading: Observation) -> tuple[tuple[Entry, ...], list[Finding]]:
+    """The entries, each with its holder, and a finding for each branch on which commits wait.
+
+    A job's own trees get neither: there a lease is a right to work.
+    """
+    if (reading.head.branch or "").startswith(_JOB_BRANCH):
+        return entries, []
+    waiting = find_undelivered(reading.project, reading.db, entries)
+    if holders := _builders(entries, waiting) | _holders(entries, reading):
+        entries = tuple(
+            replace(one, holder=holders[one.key]) if one.key in holders else one for one in entries
+        )
+    return entries, list(map(undelivered_finding, waiting))
+
+
+def _builders(entries: tuple[Entry, ...], waiting: list[Undelivered]) -> dict[str, Holder]:
+    built = {work.key: Holder(each.job.number, 0, landed=True) for each in waiting for work in each.built}
+    return {one.key: built[one.key] for one in entries if one.key in built and one.state is not State.PASSING}
 
 
 def _holders(entries: tuple[Entry, ...], reading: Observation) -> dict[str, Holder]:
@@ -25,8 +41,6 @@ def _holders(entries: tuple[Entry, ...], reading: Observation) -> dict[str, Hold
     leases = [lease for lease in leases if lease.ended is None or lease.key not in passing]
     if not (alive := {job for job in {lease.job for lease in leases} if is_alive(project.store, job)}):
         return {}
-    from featledger.store.jobs import jobs_working_in, load_record  # late: most calls find no job
-
     holders: dict[str, Holder] = {}
     for number in alive - jobs_working_in(db, project.root):
         own = [lease for lease in leases if lease.job == number]

@@ -21,6 +21,14 @@ def is_alive(store: Store, number: int) -> bool:
         return False
 
 
+def last_seen(store: Store, number: int) -> float:
+    """When the job's driver last showed that it lived, or 0."""
+    try:
+        return _lock_path(store, number).with_suffix(".alive").stat().st_mtime
+    except OSError:
+        return 0.0
+
+
 @contextmanager
 def holding(store: Store, number: int) -> Iterator[int]:
     """Makes this process the job's driver, or refuses. Gives the lock's descriptor."""

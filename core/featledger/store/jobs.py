@@ -11,7 +11,7 @@ from featledger.model.errors import StoreError
 from featledger.model.jobs import Insight, Job, JobState, Phase, with_workers
 from featledger.store.codec import to_job
 from featledger.store.database import Connection, Store, decoding
-from featledger.store.job_locks import is_alive
+from featledger.store.job_locks import is_alive, last_seen
 from featledger.store.workers import load_workers
 
 Request = Literal["pause", "stop", "note"]
@@ -75,6 +75,13 @@ def read_jobs(store: Store, tree: Path) -> tuple[Job, ...]:
     return tuple(_as_it_is(store, job) for job in jobs)
 
 
+def undelivered_jobs(db: Connection, ledger: str) -> list[Job]:
+    """The jobs that had commits waiting on their branch when they last looked, newest first."""
+    query = "SELECT body FROM jobs WHERE json_valid(body) AND json_extract(body, '$.undelivered') > 0"
+    jobs = (to_job(body) for (body,) in db.execute(f"{query} ORDER BY number DESC"))
+    return [job for job in jobs if job.ledger == ledger]
+
+
 def jobs_working_in(db: Connection, tree: Path) -> set[int]:
     return {number for (number,) in db.execute("SELECT number FROM jobs WHERE root = ?", (_tree(str(tree)),))}
 
@@ -129,7 +136,14 @@ def _as_it_is(store: Store, job: Job) -> Job:
     # Its driver may have ended it, and left, since we read it.
     with store.reading() as db:
         job = load_job(db, job.number)
-    return job if job.state.has_ended else replace(job, state=JobState.INTERRUPTED, pausing=False, until=None)
+    return job if job.state.has_ended else interrupted(store, job)
+
+
+def interrupted(store: Store, job: Job) -> Job:
+    """The job as it stands without its driver, with the time that it had worked by then."""
+    worked = last_seen(store, job.number) - job.since if job.state is JobState.RUNNING and job.since else 0
+    seconds = job.seconds + max(0, worked)
+    return replace(job, state=JobState.INTERRUPTED, pausing=False, until=None, seconds=seconds)
 
 
 def _tree(path: str) -> bytes:

@@ -84,7 +84,8 @@ def opening(job: Job, *, resumed: bool = False) -> str:
     count = job.setup.workers
     crew = "a worktree of its own" if count == 1 else f"{count} worktrees, one for each worker"
     if job.setup.delivers:
-        return f"{start} in {crew}. Verified commits arrive on {target(job)}."
+        taken = f" It takes up {plural(job.undelivered, 'commit')} from {job.branch}." * bool(job.undelivered)
+        return f"{start} in {crew}. Verified commits arrive on {target(job)}.{taken}"
     return f"{start} in {crew}. Verified commits stay on {job.branch}, in {job.root}."
 
 

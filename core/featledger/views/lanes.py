@@ -9,6 +9,7 @@ from featledger.views.labels import Label
 
 IDLE = Label("○", "dim", "idle")
 LANDING = Label("↓", "cool", "Land")
+SETTING_ASIDE = Label("■", "accent", "Set aside")
 
 
 def lanes_of(job: Job) -> tuple[Lane, ...]:
@@ -34,6 +35,8 @@ def label_lane(job: Job, lane: Lane) -> Label:
         return IDLE
     if (state := _state(job, lane)) is not JobState.RUNNING:
         return label_state(state)
+    if lane.is_giving_up:
+        return SETTING_ASIDE
     if lane.phase is Phase.LAND:
         return LANDING
     # Between its lease and its first turn, a worker is getting its worktree ready.

@@ -106,7 +106,7 @@ def _lane(job: Job, lane: Lane) -> Text:
 
 def _work(job: Job, work: Work) -> Text:
     label = label_work(work)
-    facts = [label.word, count_tries(job.tries(work.key))]
+    facts = [label.word, *([count_tries(tries)] if (tries := job.tries(work.key)) else [])]
     facts += [work.commit[:7]] if work.commit else []
     facts += [f"kept on {work.aside}"] if work.aside else []
     return Text.assemble(

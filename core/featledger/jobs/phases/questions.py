@@ -57,5 +57,7 @@ def wait_for_an_answer(context: JobContext) -> bool:
         return any(key not in blocked or still_open.isdisjoint(texts) for key, texts in waiting.items())
 
     reason = f"It waits for an answer in the backlog: {shorten(mask(min(asked)), 200)}"
+    if context.job.undelivered:
+        reason += " (It reaches your backlog with the commits that wait.)"
     sync.park_until(context, reason, is_settled)
     return True

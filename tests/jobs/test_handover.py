@@ -1,0 +1,61 @@
+"""Commits that still wait on a job's branch when it ends."""
+
+import pytest
+
+from scripted import item
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def waiting(repo, night):
+    """Job 1 has built A, and the person's draft of A.txt was in its way."""
+    repo.begin(item("A"), item("B"))
+    repo.write("A.txt", "draft\n")
+    assert night.run(worktree=None, ids=("A",)).undelivered == 1
+
+
+def told(repo):
+    return [finding.message for finding in repo.snapshot().findings if finding.kind == "undelivered"]
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_the_next_job_delivers_them_and_builds_nothing_twice(repo, night, waiting, commits):
+    assert (told(repo), repo.snapshot().next.id) == (["1 commit of job 1 waits on featledger/job-1"], "B")
+    (repo.root / "A.txt").unlink()
+    if commits:
+        repo.write("mine.txt", "mine\n")
+        repo.git("add", "mine.txt")
+        repo.git("commit", "-m", "Mine")
+    job = night.run(worktree=None)
+    assert (night.calls, job.passed, job.undelivered) == (["code A", "code B"], 2, 0)
+    assert [subject[:1] for subject in night.subjects] == ["M"] * commits + ["A", "B"]
+    assert (night.standings, told(repo)) == ({"A": "verified", "B": "verified"}, [])
+    assert night.is_clean and not repo.git("branch", "--list", "featledger/*")
+
+
+def test_they_wait_on_with_the_next_jobs_while_the_draft_stays(repo, night, waiting):
+    night.run(worktree=None)
+    assert (night.calls, repo.snapshot().next) == (["code A", "code B"], None)
+    assert told(repo) == ["2 commits of job 2 wait on featledger/job-1"]
+    assert (repo.root / "A.txt").read_text() == "draft\n"
+
+
+def test_a_job_that_does_not_deliver_leaves_them_alone(repo, night, waiting):
+    assert "Left to job 1: A" in night.run(worktree=True).reason
+    assert (night.calls, len(told(repo))) == (["code A", "code B"], 1)
+
+
+@pytest.mark.parametrize(
+    ("git", "offered"),
+    [
+        (("branch", "-D"), "A"),
+        (("merge",), "B"),
+        (("merge", "--squash"), "B"),
+    ],
+)
+def test_they_are_told_of_until_they_are_merged_or_deleted(repo, waiting, git, offered):
+    assert told(repo) and repo.snapshot().find("A").holder.landed
+    (repo.root / "A.txt").unlink()
+    repo.git(*git, "featledger/job-1")
+    assert (told(repo), repo.snapshot().next.id) == ([], offered)
