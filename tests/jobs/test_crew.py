@@ -167,9 +167,10 @@ def test_an_item_that_the_person_blocks_meanwhile_gets_no_more_turns(repo, night
 
 
 @slow
-def test_a_question_is_answered_in_the_persons_tree_while_no_worker_runs(repo, night):
+@pytest.mark.parametrize("status", ["not_started", False])
+def test_a_question_is_answered_in_the_persons_tree_while_no_worker_runs(repo, night, status):
     repo.write("BACKLOG.md", "# Backlog\n\n")
-    repo.begin(item("A"), item("B"))
+    repo.begin(item("A", status), item("B", status))
     ask = "echo '- [ ] QUESTION: Which colour?' >> BACKLOG.md; featledger block A --reason Unclear"
     with night.running(f"if [ $ID$TRY = A1 ]; then {ask}; else build; fi", **crew()) as ending:
         assert "Which colour?" in night.wait_until("parked").reason

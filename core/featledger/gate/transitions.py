@@ -53,14 +53,14 @@ def block(project: Project, reference: str, reason: str, *, journal: bool = True
     return _change_item(project, "block", reference, apply)
 
 
-def unblock(project: Project, reference: str) -> Entry:
+def unblock(project: Project, reference: str, *, journal: bool = True) -> Entry:
     def apply(draft: Draft, entry: Entry) -> None:
         edits = draft.branch_state.peek(entry.key).block_edits
         # Never straight back to active: something else may have been started meanwhile.
         draft.move(entry.key, State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED)
         if edits and are_intact(edits, entry.item):
             draft.rewrite(entry.key, partial(revert_fields, edits=edits))
-        if entry.note and not entry.item.blocker:
+        if journal and entry.note and not entry.item.blocker:
             add_note_to(draft, f"{_named(entry)} is no longer blocked.")
 
     return _change_item(project, "unblock", reference, apply)

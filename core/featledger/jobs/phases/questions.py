@@ -1,17 +1,21 @@
 """An item that its agent blocked with a question in the backlog goes on once that is answered."""
 
+from contextlib import suppress
+
 from featledger.gate.transitions import unblock
 from featledger.jobs import sync
 from featledger.jobs.context import JobContext
 from featledger.jobs.progress import Task
 from featledger.jobs.task import entry_of, open_questions
+from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.items import State
 from featledger.model.secrets import mask
-from featledger.model.snapshot import Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
 from featledger.notes import remarks
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.find import find_backlog
+from featledger.snapshot.build import take_snapshot
 
 
 def remember(context: JobContext, task: Task) -> None:
@@ -37,11 +41,21 @@ def unblock_answered(context: JobContext, snapshot: Snapshot) -> bool:
         answers = [f"{each.text} {each.remark}" for each in asked if remarks.answers(each.remark)]
         context.progress.answers[key] = answers
         if entry and blocked and answers:
+            _unblock_at_home(context, entry)
             unblock(project, key)
             unblocked = True
             context.say("job", f"The question about {entry.id} was answered, so it is unblocked.")
         del waiting[key]
     return unblocked
+
+
+def _unblock_at_home(context: JobContext, entry: Entry) -> None:
+    """Lifts the copy of a block that the ledger cannot express, or it would come back as the person's own."""
+    if context.job.setup.delivers and entry.item.state is not State.BLOCKED:
+        with suppress(LedgerError, ConfigError):  # a person is in the middle of an edit
+            theirs = entry_of(take_snapshot(context.home), entry.key)
+            if theirs and theirs.state is State.BLOCKED and theirs.note == entry.note:
+                unblock(context.home, entry.key, journal=False)
 
 
 def wait_for_an_answer(context: JobContext) -> bool:
