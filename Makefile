@@ -9,7 +9,7 @@ RUNNERS ?= .runners
 GITHUB_TOOLS ?= .github-tools
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test slow stress lowest clients runners browser github github-tools node bench fuzz screenshots docs constraints
+.PHONY: demo check lint test slow stress lowest clients runners browser browser-tools github github-tools node bench fuzz screenshots phone-screenshot docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -59,8 +59,11 @@ runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
 	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -n 2 tests/gate/test_sweep_javascript.py tests/controls/test_short_cuts.py
 
 # The tests that need Playwright, and Chromium on PATH or in CHROMIUM_PATH.
-browser: $(READY) $(RUNNERS)/node_modules | node
-	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -m "" tests/webapp tests/testsuites/test_playwright_runs.py
+browser: $(READY) browser-tools
+	FEATLEDGER_RUNNERS=$(RUNNERS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m "" \
+		tests/web/test_in_browser.py tests/webapp tests/testsuites/test_playwright_runs.py
+
+browser-tools: $(RUNNERS)/node_modules | node
 
 .runners/node_modules: tests/testsuites/package.json | node
 	mkdir -p .runners
@@ -104,6 +107,9 @@ fuzz: $(READY)
 
 screenshots: $(READY)
 	$(BIN)/python scripts/screenshots.py
+
+phone-screenshot: $(READY) browser-tools
+	$(BIN)/python scripts/page_picture.py $(RUNNERS)
 
 docs: $(READY)
 	$(BIN)/python scripts/write_docs.py
