@@ -35,7 +35,8 @@ def shares(snapshot: Snapshot) -> list[Share]:
     spare, start, parts = 100 - _LEAST_WIDTH * len(counts), 0.0, []
     for word in filter(counts.get, _BAR_ORDER):
         width = _LEAST_WIDTH + spare * counts[word] / counts.total()
-        parts.append(Share(LABELS[word], counts[word], round(start, 2), round(width, 2)))
+        label = LABELS[word]._replace(word="in hand") if word == "leased" else LABELS[word]
+        parts.append(Share(label, counts[word], round(start, 2), round(width, 2)))
         start += width
     return parts
 
