@@ -1,5 +1,6 @@
 """The routes. Starlette runs the plain functions among them on threads."""
 
+import asyncio
 import json
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
@@ -96,5 +97,8 @@ class _EventStream(StreamingResponse):
         self._events = events
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with aclosing(self._events):  # a reader that leaves frees its place at once
-            await super().__call__(scope, receive, send)
+        # Starlette listens for the reader's leaving under some versions of uvicorn only.
+        async with aclosing(self._events), asyncio.TaskGroup() as tasks:
+            sending = tasks.create_task(self.stream_response(send))
+            await self.listen_for_disconnect(receive)  # it also returns once the response is complete
+            sending.cancel()
