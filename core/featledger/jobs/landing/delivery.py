@@ -66,7 +66,7 @@ def about_submodules(home: Project, job: Job, since: str | None) -> list[str]:
     """Says how the person's submodules catch up with what was delivered. As `git merge`, we move none."""
     tree = tree_of_target(home, job) if since and job.setup.delivers else None
     names = submodules.left_behind(tree.root, since) if tree and since else []
-    command = shlex.join(["git", "submodule", "update", "--init", "--", *names])
+    command = f"git submodule update --init -- {shlex.join(names)}"
     return [f"A submodule has moved: run `{command}` before you commit."] * bool(names)
 
 
