@@ -123,6 +123,8 @@ def test_only_commits_that_did_not_arrive_are_left_to_merge(repo):
     job = Job(1, Setup(), str(repo.root), "/gone", 1.0, "featledger/job-1", JobState.FINISHED)
     assert parting_commands(job) == {}
     repo.git("branch", job.branch)
+    assert "To merge" not in parting_commands(replace(job, setup=Setup(worktree=True)))
+    repo.git("branch", "-f", job.branch, repo.git("commit-tree", "-p", "HEAD", "-m", "F1", "HEAD^{tree}"))
     assert "To merge" not in parting_commands(job)
     for left in (replace(job, undelivered=1), replace(job, setup=Setup(worktree=True))):
         assert parting_commands(left)["To merge"] == "git merge featledger/job-1"

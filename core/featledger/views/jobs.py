@@ -118,10 +118,18 @@ def parting_commands(job: Job) -> dict[str, str]:
         # After a squash, git cannot tell that the branch was merged. One with unpushed commits is kept.
         removal += [f"git branch -D {job.branch}"] if removal and job.pushed else []
     elif _has_branch(job):
-        if job.undelivered or job.waiting or not job.setup.delivers:
+        if (job.undelivered or job.waiting or not job.setup.delivers) and not _is_merged(job):
             commands["To merge"] = f"git merge {job.branch}"
         removal.append(f"git branch -d {job.branch}")
     return commands | ({"To remove": " && ".join(removal)} if removal else {})
+
+
+def _is_merged(job: Job) -> bool:
+    """Whether the person's branch has all of the job's, as when the job made no commit."""
+    from featledger.git.commits import is_ancestor
+
+    theirs = f"refs/heads/{job.from_branch}" if job.from_branch else "HEAD"
+    return is_ancestor(Path(job.home), f"refs/heads/{job.branch}", theirs)
 
 
 def _has_branch(job: Job) -> bool:
