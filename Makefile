@@ -78,7 +78,7 @@ browser-tools: $(RUNNERS)/node_modules | node
 
 # The real gh against a mock of GitHub. GITHUB_TOOLS=DIR uses the bin/gh and node_modules in that folder.
 github: $(READY) github-tools
-	FEATLEDGER_GITHUB=$(GITHUB_TOOLS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 tests/github_mock tests/jobs/test_pull_request.py
+	FEATLEDGER_GITHUB=$(GITHUB_TOOLS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 tests/github_mock tests/jobs/test_pull_request.py tests/trackers/test_sync.py
 
 github-tools: $(GITHUB_TOOLS)/bin/gh $(GITHUB_TOOLS)/node_modules
 

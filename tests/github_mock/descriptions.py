@@ -32,7 +32,8 @@ def rest_faults(packages, request, reply):
     )
     try:
         _openapi(packages).validate_request(sent)
-        _openapi(packages).validate_response(sent, MockResponse(_encoded(reply.body), reply.status))
+        if "Retry-After" not in reply.headers:  # the description leaves rate limits out
+            _openapi(packages).validate_response(sent, MockResponse(_encoded(reply.body), reply.status))
     except OpenAPIError as error:
         return [f"{request.method} {path}: {error} {error.__cause__ or ''}"]
     return []

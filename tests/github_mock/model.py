@@ -1,8 +1,11 @@
 """What the fake GitHub holds and allows: a JSON file, and a bare repository beside it."""
 
+import fcntl
 import json
 import subprocess
 from contextlib import contextmanager
+
+import tracker_model
 
 NUMBER = 7  # of the one pull request that can be opened
 METHODS = {"MERGE": "mergeCommitAllowed", "REBASE": "rebaseMergeAllowed", "SQUASH": "squashMergeAllowed"}
@@ -27,15 +30,17 @@ def create(file, site):
         "fine_grained": False,  # such a token cannot read check runs
         "trouble": None,  # the HTTP status and message that every request gets
     }
-    file.write_text(json.dumps(state))
+    file.write_text(json.dumps(state | tracker_model.empty()))
 
 
 @contextmanager
 def changing(file):
     """Gives the GitHub in this file, and saves it afterwards."""
-    github = Model(file.with_suffix(".git"), json.loads(file.read_text()))
-    yield github
-    file.write_text(json.dumps(github.state))
+    with file.open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        github = Model(file.with_suffix(".git"), json.loads(file.read_text()))
+        yield github
+        file.write_text(json.dumps(github.state))
 
 
 class Model:

@@ -4,6 +4,7 @@ import re
 from collections import namedtuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import tracker_model
 from github_mock.model import NUMBER
 
 Request = namedtuple("Request", "method url body", defaults=[None])
@@ -24,6 +25,8 @@ def route(method, pattern):
 
 
 def answer(github, request):
+    if seconds := tracker_model.receive(github.state, request.url, request.method != "GET"):
+        return Reply(403, {"message": "You have exceeded a secondary rate limit."}, {"Retry-After": seconds})
     for method, pattern, function in ROUTES:
         if method == request.method and (found := re.fullmatch(pattern, urlsplit(request.url).path)):
             return function(github, request, *found.groups())
@@ -79,3 +82,141 @@ def membership(github, request, login):
     if login not in github.state["team"]:
         return Reply(404, None)
     return Reply(200, {"state": "active", "role": "member", "url": LINK})
+
+
+ISSUES = "/repos/acme/shop/issues"
+
+
+def _issue(github, issue):
+    links = dict.fromkeys(("url", "comments_url", "events_url", "labels_url"), LINK)
+    return links | {
+        **dict.fromkeys(("assignee", "closed_at", "milestone")),
+        **dict.fromkeys(("created_at", "updated_at"), TIME),
+        **(
+            {"pull_request": dict.fromkeys(("diff_url", "html_url", "patch_url", "url"))}
+            if issue["pull"]
+            else {}
+        ),
+        "id": 1000 + issue["number"],
+        "node_id": "I",
+        "number": issue["number"],
+        "html_url": f"{github.state['repository']['url']}/issues/{issue['number']}",
+        "repository_url": f"{LINK}repos/acme/shop",
+        "parent_issue_url": issue["parent"] and LINK,
+        "title": issue["title"],
+        "body": issue["body"],
+        "state": "closed" if issue["closed"] else "open",
+        "labels": [{"name": name} for name in issue["labels"]],
+        "comments": len(issue["comments"]),
+        "locked": issue["locked"],
+        "user": user(issue["author"]),
+        "author_association": "NONE",
+    }
+
+
+def _comment(comment):
+    fields = dict.fromkeys(("url", "html_url", "issue_url"), LINK) | {"created_at": TIME, "updated_at": TIME}
+    return fields | {
+        "id": comment["id"],
+        "node_id": "C",
+        "body": comment["body"],
+        "user": user(comment["author"]),
+    }
+
+
+def issue_route(method, rest=""):
+    """A route below one issue, which it is given."""
+
+    def register(function):
+        @route(method, rf"{ISSUES}/(\d+){rest}")
+        def found(github, request, number):
+            issue = tracker_model.find(github.state, number)
+            return (
+                function(github, request, issue)
+                if issue
+                else Reply(410, {"message": "This issue was deleted"})
+            )
+
+    return register
+
+
+@route("GET", "/user")
+def me(github, request):
+    unset = dict.fromkeys(("bio", "blog", "company", "email", "hireable", "location", "name"))
+    counts = dict.fromkeys(("followers", "following", "public_gists", "public_repos"), 0)
+    dates = {"created_at": TIME, "updated_at": TIME, "user_view_type": "public"}
+    return Reply(200, user(tracker_model.ME) | unset | counts | dates)
+
+
+@route("GET", ISSUES)
+def issues(github, request):
+    query = query_of(request)
+    found = [
+        issue
+        for issue in tracker_model.select(github.state, query.get("labels"), query.get("state") == "all")
+        if query.get("creator") in (None, issue["author"])
+        and query.get("assignee") in (None, issue["assignee"])
+    ]
+    return page(
+        request, [_issue(github, each) for each in found[:: 1 if query.get("direction") == "asc" else -1]]
+    )
+
+
+@route("GET", "/search/issues")
+def search(github, request):
+    words = [word for word in query_of(request)["q"].split() if ":" not in word]
+    found = [
+        each for each in tracker_model.select(github.state) if all(word in each["title"] for word in words)
+    ]
+    reply = page(request, [_issue(github, each) | {"score": 1} for each in found])
+    totals = {"total_count": len(found), "incomplete_results": False, "search_type": "lexical"}
+    return reply._replace(body=totals | {"items": reply.body})
+
+
+@route("POST", ISSUES)
+def create_issue(github, request):
+    fields = request.body
+    parent = None if github.state["old_server"] else fields["parent_issue_id"] - 1000
+    made = tracker_model.add(
+        github.state, fields["title"], fields["body"], parent=parent, author=tracker_model.ME
+    )
+    return Reply(201, _issue(github, made))
+
+
+@issue_route("GET")
+def one_issue(github, request, issue):
+    return Reply(200, _issue(github, issue))
+
+
+@issue_route("PATCH")
+def update_issue(github, request, issue):
+    issue["closed"] = request.body["state"] == "closed"
+    return Reply(200, _issue(github, issue))
+
+
+@issue_route("GET", "/sub_issues")
+def sub_issues(github, request, issue):
+    return page(request, [_issue(github, each) for each in tracker_model.parts(github.state, issue)])
+
+
+@issue_route("POST", "/sub_issues")
+def add_sub_issue(github, request, issue):
+    tracker_model.find(github.state, request.body["sub_issue_id"] - 1000)["parent"] = issue["number"]
+    return Reply(201, _issue(github, issue))
+
+
+@issue_route("GET", "/comments")
+def comments(github, request, issue):
+    return page(request, list(map(_comment, issue["comments"])))
+
+
+@issue_route("POST", "/comments")
+def add_comment(github, request, issue):
+    if issue["locked"]:
+        return Reply(403, {"message": "Unable to create comment because issue is locked."})
+    return Reply(201, _comment(tracker_model.comment(github.state, issue, request.body["body"])))
+
+
+@route("PATCH", rf"{ISSUES}/comments/(\d+)")
+def update_comment(github, request, id):
+    return Reply(200, _comment(tracker_model.edit_comment(github.state, id, request.body["body"])))

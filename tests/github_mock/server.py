@@ -71,8 +71,18 @@ class Server(HTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def read_body(self):
+        """gh sends what it reads from stdin in chunks."""
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while size := int(self.rfile.readline(), 16):
+            body += self.rfile.read(size + 2)[:size]
+        self.rfile.readline()
+        return body
+
     def do_GET(self):
-        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        sent = self.read_body()
         request = rest.Request(self.command, self.path, json.loads(sent) if sent else None)
         reply = self.server.answer(request, self.headers)
         body = b"" if reply.body is None else json.dumps(reply.body).encode()

@@ -7,9 +7,13 @@ from pathlib import Path
 
 from github_mock import model, rest
 
-SWITCHES = ("--paginate", "--merge", "--rebase", "--squash")
+SWITCHES = ("--include", "--paginate", "--merge", "--rebase", "--squash")
 PASSED = {"SUCCESS": "pass", "SKIPPED": "skipping", "NEUTRAL": "skipping"}
 FAILED = ("ERROR", "FAILURE", "TIMED_OUT", "ACTION_REQUIRED")
+
+
+class Printed(str):
+    """An answer that is not to be turned into JSON."""
 
 
 def parse(words):
@@ -71,7 +75,14 @@ def pr_merge(github, flags, address):
 
 
 def api(github, flags, path):
-    reply = rest.answer(github, rest.Request("GET", f"/{path}"))
+    body = json.load(sys.stdin) if "--input" in flags else None
+    reply = rest.answer(github, rest.Request(flags.get("--method", "GET"), f"/{path}", body))
+    if "--include" in flags:
+        head = [
+            f"HTTP/2.0 {reply.status} Status",
+            *(f"{name}: {value}" for name, value in reply.headers.items()),
+        ]
+        return Printed("\r\n".join([*head, "", json.dumps(reply.body)]))
     if reply.status >= 400:
         sys.exit(f"gh: HTTP {reply.status}")
     if "--paginate" in flags and (link := reply.headers.get("Link")):
@@ -96,4 +107,4 @@ def main(file, *words):
         except model.Refusal as refusal:
             sys.exit(f"GraphQL: {refusal}")
     if answer is not None:
-        print(json.dumps(answer))
+        print(answer if isinstance(answer, Printed) else json.dumps(answer))

@@ -80,7 +80,7 @@ def everything(repo, tmp_path):
 
 
 def test_every_verb_is_tried():
-    assert {*READING, *(args[0] for args in WRITING), "demo", "mcp", "serve"} == set(VERBS)
+    assert {*READING, *(args[0] for args in WRITING), "demo", "mcp", "serve", "sync"} == set(VERBS)
 
 
 @pytest.mark.parametrize("args", WRITING, ids=lambda args: " ".join(args[:2]))

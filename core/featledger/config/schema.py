@@ -20,13 +20,23 @@ from pydantic import (
     create_model,
 )
 
-from featledger.model.config import CONFIG_NAME, Config, Preferences, Server, optional_phases, setting_name
+from featledger.model.config import (
+    CONFIG_NAME,
+    Config,
+    Preferences,
+    Server,
+    TrackerSettings,
+    optional_phases,
+    setting_name,
+)
 from featledger.model.errors import ConfigError
 from featledger.model.jobs import OPTIONAL_PHASES, Setup
 from featledger.servers.address import written_address
 
 # A mistyped `check` must not pass for "no check", nor a mistyped limit for none.
 _RULES = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+# The token goes unencrypted only to this machine.
+_JIRA_SITE = r"(?:https://[\w.-]+|http://(?:127\.0\.0\.1|localhost))(?::\d{1,5})?(?:/[\w-]*)*"
 
 
 def _listed(value: object) -> object:
@@ -86,6 +96,20 @@ def _servers(tables: tuple[BaseModel, ...]) -> tuple[Server, ...]:
     return servers
 
 
+def _trackers(tables: tuple[BaseModel, ...]) -> tuple[TrackerSettings, ...]:
+    trackers = tuple(TrackerSettings(**dict(table)) for table in tables)
+    for each in trackers:
+        if not each.project or bool(each.github) == bool(each.jira):
+            raise ValueError("each needs a `project`, and either `github` or `jira`")
+        if each.github and not re.fullmatch(r"(?:\w[\w.-]*/)?\w[\w-]*/[\w.-]+", each.github, re.ASCII):
+            raise ValueError("`github` should be OWNER/REPO, or HOST/OWNER/REPO")
+        if each.jira and not re.fullmatch(_JIRA_SITE, each.jira, re.ASCII):
+            raise ValueError("`jira` should be an address such as https://acme.atlassian.net")
+        if each.jira and not (each.email and (each.label or each.assignee or each.query)):
+            raise ValueError("Jira needs an `email`, and a `label`, an `assignee` or a `query`")
+    return trackers
+
+
 def _model(name: str, record: type, numbers: object, doc: str | None = None, **more: Any) -> type[BaseModel]:
     """The pydantic model of a record's settings. `numbers` says how strictly those are read."""
     by_type: dict[Any, list[Any]] = {
@@ -119,12 +143,15 @@ _CHECKS: dict[str, list[Any]] = {
     "test_command": [AfterValidator(_template)],
     "ready": [AfterValidator(_ready)],
     "server": [BeforeValidator(_tables), AfterValidator(_servers)],
+    "tracker": [BeforeValidator(_tables), AfterValidator(_trackers)],
     "phases": [AfterValidator(optional_phases)],
 }
 _RUN = _model("RunSettings", Setup, Strict(), "The defaults of a job.")
 _SERVER = _model("ServerSettings", Server, BeforeValidator(_no_boolean), "A server that checks need.")
 _TYPES["server"] = GenericAlias(tuple, (_SERVER, ...))
 _PROJECT = _model("Settings", Config, BeforeValidator(_no_boolean), run=(_RUN, Field(default_factory=_RUN)))
+_TRACKER = _model("TrackerSettings", TrackerSettings, BeforeValidator(_no_boolean))
+_TYPES["tracker"] = GenericAlias(tuple, (_TRACKER, ...))
 _OWN = _model("OwnSettings", Preferences, Strict())
 
 
@@ -200,6 +227,10 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
         if first["type"] == "extra_forbidden" and inner[1] in _PROJECT.model_fields:
             return f"{inner[1]!r} is no setting of [[server]]. Move it above that line."
         name, model = f"server.{inner[1]}", _SERVER
+    if name == "tracker":  # its values may be secrets
+        if model is _PROJECT:
+            return f"[[tracker]] says where your token goes, so it belongs in your own config, {own_config}."
+        return f"{' '.join(['[[tracker]]', *map(str, inner[1:2])])} is wrong. {first['msg']}."
     if model is _PROJECT and name in _OWN.model_fields:
         risks = {"lessons": "names a file to write to", "serve_url": "says where the token is sent"}
         risks |= dict.fromkeys(("notify_url", "webhook_secret"), "holds a secret")

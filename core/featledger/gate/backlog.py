@@ -19,6 +19,7 @@ from featledger.model.text import shorten
 from featledger.model.wording import Wording
 from featledger.notes import remarks
 from featledger.notes.backlog import new_entry
+from featledger.notes.backlog.bodies import reword_entry
 from featledger.notes.backlog.entry_edit import add_remark, find_again
 from featledger.notes.backlog.reader import parse_for_editing
 from featledger.notes.backlog.triage import draft_wording
@@ -28,12 +29,12 @@ from featledger.project import Project
 _POINTER_LENGTH = 80
 
 
-def add(project: Project, texts: Sequence[str]) -> list[BacklogEntry]:
+def add(project: Project, texts: Sequence[str], bodies: Sequence[Sequence[str]] = ()) -> list[BacklogEntry]:
     added: list[BacklogEntry] = []
     texts = list(map(mask, texts))
 
     def edit(data: bytes, name: str) -> bytes:
-        data, added[:] = new_entry.add(data, name, texts)
+        data, added[:] = new_entry.add(data, name, texts, bodies)
         return data
 
     if texts:
@@ -55,6 +56,15 @@ def answer(project: Project, entry: BacklogEntry, text: str) -> None:
     """Writes an answer after a question. The entry stays open, so that the agent reads it and acts."""
     require_person("answer a question")
     _remark_on(project, "answer", [entry], f"{remarks.ANSWER} {_required(text, 'The answer is empty.')}")
+
+
+def relay(project: Project, entries: Sequence[BacklogEntry], remark: str) -> None:
+    """Writes what a person said or did in a tracker. Anyone may fetch that."""
+    _remark_on(project, "sync", entries, remark)
+
+
+def reword(project: Project, entry: BacklogEntry, text: str, body: Sequence[str] | None) -> None:
+    _change(project, f"sync {_named([text])}", lambda data, name: reword_entry(data, name, entry, text, body))
 
 
 def merge(project: Project, entries: Sequence[BacklogEntry]) -> None:

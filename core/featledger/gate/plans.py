@@ -6,6 +6,7 @@ from dataclasses import replace
 from featledger.gate.dependencies import resolved
 from featledger.gate.edits import insert_in
 from featledger.gate.transaction import Draft, change
+from featledger.ledger.writer import set_note
 from featledger.model.plans import Proposed, Remark
 from featledger.model.snapshot import Entry
 from featledger.model.text import plural
@@ -13,7 +14,7 @@ from featledger.project import Project
 
 
 def add_planned(
-    project: Project, items: Sequence[Proposed], *, confirmed: bool
+    project: Project, items: Sequence[Proposed], *, confirmed: bool, note: str = ""
 ) -> tuple[dict[int, Entry], list[Remark]]:
     """Gives the new entries by their places in the plan, and what the ledger could not hold.
 
@@ -32,6 +33,8 @@ def add_planned(
                 remarks.append(Remark("dependency", wording.description, message))
             needs = (*resolved(draft, wording).dependencies, *filter(None, ids))
             keys[place] = insert_in(draft, replace(wording, dependencies=needs), confirmed)
+            if note:
+                draft.reading.ledger = set_note(draft.reading.ledger, draft.item(keys[place]), note)
         draft.label = f"plan {plural(len(keys), 'item')}"
 
     entries = {entry.key: entry for entry in change(project, apply).entries}

@@ -18,6 +18,7 @@ from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.remainder import what_is_left
 from featledger.jobs.takeover import last_alive, take_over
+from featledger.jobs.tracker_sync import syncing
 from featledger.jobs.worktree import home_project, working_project
 from featledger.model.errors import FeatledgerError, NewerStore
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase
@@ -63,7 +64,8 @@ def drive(project: Project, number: int, cancel: Event) -> Job:
         context = JobContext(tree, job, progress, cancel, home)
         try:
             if not progress.clearing:
-                _conclude(context, *_work(context))
+                with syncing(context):
+                    _conclude(context, *_work(context))
             _end(context)
         except Interrupted:
             context.say("job", "Interrupted. `featledger run` resumes it.")

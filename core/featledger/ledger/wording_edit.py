@@ -76,6 +76,12 @@ def set_successors(ledger: Ledger, item: Item, successors: list[Item]) -> Ledger
     return edit.finish()
 
 
+def successors_of(item: Item) -> list[str]:
+    """The ids, or else the titles, of what the file says took its place."""
+    value: Any = next((value for key, value in item.fields.items() if fold(key) in _SUCCESSORS and value), [])
+    return list(map(str, value)) if isinstance(value, list) else [str(value), *str(value).split(", ")]
+
+
 def _id_as_written(item: Item) -> Any:
     values = (item.fields[key] for key in roles_of(item.fields).get("id", ()))
     return next((value for value in values if as_text(value) == item.own_id), item.own_id)

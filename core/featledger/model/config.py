@@ -96,6 +96,20 @@ class Config:
 
 
 @record
+class TrackerSettings:
+    project: str = setting("", "The project's folder.")
+    github: str = setting("", "The repository, as OWNER/REPO or HOST/OWNER/REPO.")
+    jira: str = setting("", "The address of the Jira Cloud site.")
+    email: str = setting("", "The Jira account.")
+    token: str = setting("", "Its API token, if JIRA_API_TOKEN does not hold it.")
+    writers: tuple[str, ...] = setting((), "The ids of further Jira accounts that may answer questions.")
+    label: str = setting("", "Take the issues with this label, or with all of several, between commas.")
+    assignee: str = setting("", "Take the issues of this user, or of @me.")
+    query: str = setting("", "Take the issues that match this GitHub search, or this JQL.")
+    every: float = setting(0.0, "Seconds between a job's syncs; 0 for none.", ge=0, le=10**6)
+
+
+@record
 class Preferences:
     """A person's own settings. They are kept outside every project, since they are not reviewed."""
 
@@ -105,6 +119,7 @@ class Preferences:
     webhook_secret: str = setting("", "The secret with which GitHub signs its calls to `serve`.")
     assistant: str = setting("", "The command or agent that suggests wording.")
     lessons: str = setting("", "A lessons file that projects share.")
+    tracker: tuple[TrackerSettings, ...] = setting((), "The tracker of each project that syncs.")
 
 
 def setting_name(spelling: str) -> str:

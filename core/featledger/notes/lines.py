@@ -30,6 +30,9 @@ class Lines:
             number -= 1
         return number
 
+    def remove(self, first: int, last: int) -> None:
+        del self._lines[first - 1 : last]
+
     def with_inserted(self, after: int, texts: Sequence[str]) -> bytes:
         """The file with new lines inserted. Each has a line end, or the next `>>` would run on from it."""
         ends = (self._end(number) for number in range(min(max(after, 1), len(self)), 0, -1))

@@ -26,6 +26,7 @@ from featledger.planning.requirements import Requirements, uncovered
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.store.cache import read_cache, write_cache
+from featledger.trackers.entries import planned_note
 
 MOST_ITEMS = 300
 
@@ -85,7 +86,7 @@ def write_draft(
     require_writable(project)
     if not project.ledger.exists():
         create_ledger(project.root)
-    added = add_planned(project, draft.proposal.items, confirmed=True)
+    added = add_planned(project, draft.proposal.items, confirmed=True, note=planned_note(requirements.marked))
     _kept_at(project, requirements).unlink(missing_ok=True)
     return added
 

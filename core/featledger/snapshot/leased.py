@@ -11,7 +11,7 @@ from featledger.store.job_locks import is_alive
 from featledger.store.jobs import jobs_working_in, load_record
 from featledger.store.leases import read_leases
 
-_JOB_BRANCH = "featledger/job-"
+JOB_BRANCH = "featledger/job-"
 
 
 def mark_leased(entries: tuple[Entry, ...], reading: Observation) -> tuple[tuple[Entry, ...], list[Finding]]:
@@ -19,7 +19,7 @@ def mark_leased(entries: tuple[Entry, ...], reading: Observation) -> tuple[tuple
 
     A job's own trees get neither: there a lease is a right to work.
     """
-    if (reading.head.branch or "").startswith(_JOB_BRANCH):
+    if (reading.head.branch or "").startswith(JOB_BRANCH):
         return entries, []
     waiting = find_undelivered(reading.project, reading.db, entries)
     if holders := _builders(entries, waiting) | _holders(entries, reading):

@@ -43,6 +43,14 @@ def save_consent(db: Connection, name: Consent, on: bool) -> None:
     save_choice(db, name, "on" if on else "off")
 
 
+def read_tracker_consent(db: Connection, address: str) -> bool:
+    return read_choice(db, f"writes to {address}") == "on"
+
+
+def save_tracker_consent(db: Connection, address: str) -> None:
+    save_choice(db, f"writes to {address}", "on")
+
+
 def read_rights(db: Connection) -> list[str]:
     """What a person has allowed a job's agents to do."""
     return (read_choice(db, "job rights") or "").split()

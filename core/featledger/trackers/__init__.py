@@ -1,1 +1,1 @@
-"""Issues from GitHub and Jira, brought into the backlog."""
+"""Issues from GitHub and Jira, brought into the backlog and kept in step."""

@@ -46,7 +46,7 @@ def parse_issues(text: str, name: str) -> Iterator[Issue]:
     records = (record for page in _pages(text) for record in _records(page))
     try:
         for place, record in enumerate(records, 1):
-            yield _issue(record, f"{name}, issue {place}")
+            yield read_issue(record, f"{name}, issue {place}")
     except json.JSONDecodeError as error:
         raise TrackerError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
@@ -70,7 +70,7 @@ def _records(page: object) -> Iterator[object]:
         yield page
 
 
-def _issue(record: object, where: str) -> Issue:
+def read_issue(record: object, where: str) -> Issue:
     if not isinstance(record, dict):
         raise TrackerError(f"{where} is not an object. {_EXPORT}")
     title = _text(record, "title", where) or _text(record, "body", where).partition("\n")[0].strip()

@@ -3,6 +3,7 @@
 import fcntl
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
@@ -66,16 +67,26 @@ def _decode(data: bytes, name: str) -> str:
 
 
 def import_issues(project: Project, issues: Sequence[Issue], *, closed: bool = False) -> Outcome:
-    require_writable(project)
-    make_folder(project.store.folder)
-    with open(project.store.folder / "import.lock", "w", opener=open_private) as lock:
-        # Two imports at once would each find the same issues new.
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with one_at_a_time(project):
         return _add_new(project, issues, closed)
 
 
+@contextmanager
+def one_at_a_time(project: Project) -> Iterator[None]:
+    """Two imports or syncs at once would each find the same issues new."""
+    require_writable(project)
+    make_folder(project.store.folder)
+    with open(project.store.folder / "import.lock", "w", opener=open_private) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def known_issues(project: Project) -> Known:
+    return Known(_written(project))
+
+
 def _add_new(project: Project, issues: Sequence[Issue], closed: bool) -> Outcome:
-    known = Known(_written(project))
+    known = known_issues(project)
     new, skipped = [], []
     for issue in issues:
         if issue.pull_request:

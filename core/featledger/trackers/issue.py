@@ -23,3 +23,6 @@ class Issue:
     link: str = ""
     closed: bool = False
     pull_request: bool = False
+    id: str = ""  # what the tracker's API calls it
+    body: str = ""  # Markdown
+    takes_parts: bool = True  # a Jira subtask can have no sub-issues

@@ -17,7 +17,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_LINES = 20
 _HEADER_LENGTH = 1_000_000  # of a line, as far as the search for the header looks
 _SITE = re.compile(r"(https?://[\w.:-]+(?:/[\w.~%-]+)*?)(?:/browse(?:/.*)?)?/*", re.ASCII)
-_GIVEN_UP = ("cancelled", "canceled", "rejected", "declined", "duplicate")
+GIVEN_UP = ("cancelled", "canceled", "rejected", "declined", "duplicate")
 
 
 def parse_site(address: str) -> str:
@@ -116,4 +116,4 @@ def _is_done(row: dict[str, str]) -> bool:
         return category == "done"
     status = row.get("status", "")
     resolved = row.get("resolution", "unresolved").casefold() != "unresolved"
-    return resolved or is_done_status(status) or status.casefold() in _GIVEN_UP
+    return resolved or is_done_status(status) or status.casefold() in GIVEN_UP

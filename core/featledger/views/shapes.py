@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.report.content import Digest
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
+    from featledger.trackers.sync.session import Outcome as Synced
 from featledger.views.items import belief, findings_of
 
 Shape = dict[str, object]
@@ -184,6 +185,12 @@ def proving(found: "Proving", taken: Report) -> Shape:
         "problem": found.problem or None,
         "setup_command": found.setup_command or None,
     }
+
+
+def synced(outcome: "Synced") -> Shape:
+    lists = ("pulled", "pushed", "held", "conflicts")
+    shape: Shape = {name: [each._asdict() for each in getattr(outcome, name)] for name in lists}
+    return shape | {"problems": outcome.problems}
 
 
 def imported(outcome: "Outcome") -> Shape:

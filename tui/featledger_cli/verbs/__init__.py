@@ -259,6 +259,14 @@ GROUPS = {
             "`{added: [{key, title, link, n, text}], skipped: [{key, title, link, reason}]}`; `reason` is "
             "`known`, `closed` or `pull_request`",
         ),
+        Verb(
+            "sync",
+            "Keep the backlog and the ledger in step with GitHub Issues or Jira Cloud.",
+            ("sync --dry-run", "sync --theirs 12"),
+            "`{pulled, pushed, held, conflicts, problems}`. The first three list "
+            "`{key, link, action, text}`, and `held` has the writes that wait for consent. "
+            "A conflict is `{key, link, field, ours, theirs}`",
+        ),
     ),
     "Agents": (
         Verb(

@@ -12,6 +12,7 @@ from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.text import plural
 from featledger.model.wording import Wording
 from featledger.snapshot.build import take_snapshot
+from featledger.trackers.entries import planned_note
 
 MOST_ITEMS = 50
 _ITEM_LENGTH = 4000
@@ -56,7 +57,8 @@ def _read(message: str) -> Plan:
 def _add(context: JobContext, wordings: list[Wording]) -> list[str | None]:
     """Adds the planned items that are not there already, as after a kill. Gives the id of each new one."""
     items, remarks = sort_out(wordings, take_snapshot(context.desk).entries, MOST_ITEMS)
-    added, unheld = add_planned(context.desk, items, confirmed=False)
+    note = planned_note(context.job.setup.description)
+    added, unheld = add_planned(context.desk, items, confirmed=False, note=note)
     for entry in added.values():
         context.say("job", f"Proposed {entry.id}: {entry.item.title}")
     for remark in (*remarks, *unheld):

@@ -1,14 +1,12 @@
 """A pull request's title and body: what was proven, and what was not."""
 
-import re
-
 from featledger.agents.held_back import why_held
 from featledger.model.jobs import Job, Work
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import money, one_line, plural, shorten, spaced
-from featledger.report.markdown import escape
+from featledger.model.text import money, plural, shorten, spaced
+from featledger.trackers.github_text import code_span, inert
 
 _ROWS = 50  # of a section: GitHub refuses a body of over 65,536 characters
 _PROVEN = (Proof.VERIFIED, Proof.ATTESTED)
@@ -58,12 +56,12 @@ def _proven(entry: Entry) -> str:
     if entry.proof is Proof.ATTESTED or not entry.item.command:
         return f"{_name(entry)}: attested by a person"
     summary = f" ({_text(entry.last_run.summary, 80)})" if entry.last_run and entry.last_run.summary else ""
-    return f"{_name(entry)}: {_code(shorten(mask(entry.item.command), 160))} passed{summary}"
+    return f"{_name(entry)}: {code_span(shorten(mask(entry.item.command), 160))} passed{summary}"
 
 
 def _doubtful(entry: Entry, work: Work | None) -> str:
     note = f". {_text(entry.note, 160)}" if entry.note else ""
-    aside = f" (half-done work is on the local branch {_code(work.aside)})" if work and work.aside else ""
+    aside = f" (half-done work is on the local branch {code_span(work.aside)})" if work and work.aside else ""
     return f"{_name(entry)}: {spaced(entry.standing)}{note}{aside}"
 
 
@@ -76,10 +74,4 @@ def _name(entry: Entry) -> str:
 
 
 def _text(text: str, length: int) -> str:
-    """Escapes text for GitHub, which would notify an @name, and close the issue in "fixes #1"."""
-    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(shorten(mask(text), length)))
-
-
-def _code(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {one_line(text)} {fence}"
+    return inert(shorten(mask(text), length))

@@ -8,6 +8,7 @@ from featledger.model.errors import Refused, UsageError
 from featledger.model.notes import BacklogEntry
 from featledger.model.text import shorten
 from featledger.notes.backlog import names, tables
+from featledger.notes.backlog.bodies import with_body
 from featledger.notes.backlog.outline import Bullet, Section, TableRow
 from featledger.notes.backlog.reader import Found, Parsed, parse_for_editing
 from featledger.notes.escapes import escape
@@ -25,14 +26,20 @@ _WAITING = re.compile(
 _Insertion = tuple[int, list[str]]  # after which line, and what
 
 
-def add(data: bytes, name: str, texts: Sequence[str]) -> tuple[bytes, list[BacklogEntry]]:
-    """The backlog with the new entries, and those entries as they read back."""
+def add(
+    data: bytes, name: str, texts: Sequence[str], bodies: Sequence[Sequence[str]] = ()
+) -> tuple[bytes, list[BacklogEntry]]:
+    """The backlog with the new entries, and those entries as they read back. A body is Markdown lines."""
     words = [as_words(text) for text in texts]
     for text in words:
         if is_placeholder(text):
             raise UsageError(f"“{shorten(text, 40)}” says nothing. Write what was noticed, and where.")
     before, lines = parse_for_editing(data, name), Lines(data)
     for after, new in _insertions(before, lines, words):
+        if any(bodies):
+            if new[-1].startswith("|"):  # a row has no room for one
+                continue
+            new = _with_bodies(new, bodies)
         if after < len(lines) and not new[-1].startswith("|") and _would_run_on(lines[after + 1]):
             new = [*new, ""]
         edited = lines.with_inserted(after, new)
@@ -42,6 +49,13 @@ def add(data: bytes, name: str, texts: Sequence[str]) -> tuple[bytes, list[Backl
         if list(map(_gist, others)) == list(map(_gist, before.entries)) and _read_as(added, words):
             return edited, added
     raise Refused(f"A new entry would change how {name} reads, so nothing was added. Add it in an editor.")
+
+
+def _with_bodies(new: list[str], bodies: Sequence[Sequence[str]]) -> list[str]:
+    """The entries are the last lines that are not blank."""
+    places = [at for at, line in enumerate(new) if line][-len(bodies) :]
+    below = dict(zip(places, bodies, strict=True))
+    return [each for at, line in enumerate(new) for each in with_body(line, below.get(at, ()))]
 
 
 def _gist(entry: BacklogEntry) -> tuple[str, bool, str, str]:

@@ -1,0 +1,216 @@
+"""Jira Cloud, through version 3 of its REST API."""
+
+import json
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from functools import cached_property
+from http.client import HTTPException
+from itertools import islice
+from threading import Event
+from typing import Any
+from urllib import request
+from urllib.parse import urlencode
+
+from featledger.model.config import TrackerSettings
+from featledger.model.errors import ConfigError
+from featledger.model.secrets import learn_variables
+from featledger.trackers import adf
+from featledger.trackers.issue import JIRA, MAX_ISSUES, Issue
+from featledger.trackers.jira import GIVEN_UP
+from featledger.trackers.tracker import (
+    PAGE,
+    Comment,
+    Declined,
+    Message,
+    Reply,
+    Unreachable,
+    mark_of,
+    patiently,
+)
+
+TOKEN_VARIABLE = "JIRA_API_TOKEN"
+
+_SECONDS = 60
+_FIELDS = ["summary", "description", "status", "issuetype"]
+_NOT_BUILT = re.compile("|".join([*GIVEN_UP, r"won.?t", "cancel", "reject", "invalid", "obsolete"]), re.I)
+
+
+class JiraCloud:
+    def __init__(self, settings: TrackerSettings, cancel: Event) -> None:
+        self._settings, self._cancel = settings, cancel
+        self.address = settings.jira.rstrip("/")
+        if not (token := settings.token or os.environ.get(TOKEN_VARIABLE, "").strip()):
+            raise ConfigError(
+                f"Jira needs an API token. Set {TOKEN_VARIABLE}, or `token` in your own config."
+            )
+        self._basic = b64encode(f"{settings.email}:{token}".encode()).decode()
+        learn_variables({TOKEN_VARIABLE: token, "JIRA_BASIC_TOKEN": self._basic})
+        # With no handler for redirects, since one would take the token to another address.
+        self._opener = request.OpenerDirector()
+        proxies = [request.ProxyHandler()] if self.address.startswith("https:") else []
+        for handler in (*proxies, request.HTTPHandler(), request.HTTPSHandler()):
+            self._opener.add_handler(handler)
+
+    def matching(self) -> list[Issue]:
+        _ = self._account  # a search with a bad token is answered as a stranger's, with no issues
+        settings = self._settings
+        query = re.sub(r"(?i)\border\s+by\s[^\"']*$", "", settings.query).strip()
+        terms = [f"({query})"] if query else []
+        terms += [f"labels = {_quoted(label)}" for label in settings.label.split(",") if label]
+        if who := settings.assignee:
+            terms.append(f"assignee = {'currentUser()' if who == '@me' else _quoted(who)}")
+        jql = " AND ".join([*terms, "statusCategory != Done"]) + " ORDER BY created ASC"
+        issues = list(islice(self._search(jql), MAX_ISSUES + 1))
+        if len(issues) > MAX_ISSUES:
+            raise Unreachable(f"Over {MAX_ISSUES:,} issues match. Narrow the query.")
+        return issues
+
+    def _search(self, jql: str) -> Iterator[Issue]:
+        asked = {"jql": jql, "fields": _FIELDS, "maxResults": PAGE}
+        while True:
+            page = self._ask("POST", "search/jql", asked)
+            yield from map(self._issue, page.get("issues", ()))
+            if page.get("isLast") or not page.get("nextPageToken"):
+                return
+            asked["nextPageToken"] = page["nextPageToken"]
+
+    def issue(self, id: str) -> Issue | None:
+        reply = self._send("GET", f"issue/{id}?fields={','.join(_FIELDS)}")
+        return None if reply.status == 404 else self._issue(_body(reply))
+
+    def _issue(self, record: dict[str, Any]) -> Issue:
+        fields, key = record["fields"], record["key"]
+        return Issue(
+            JIRA,
+            fields["summary"],
+            key,
+            f"{self.address}/browse/{key}",
+            closed=_category(fields["status"]) == "done",
+            id=record["id"],
+            body=adf.to_markdown(fields.get("description")),
+            takes_parts=not fields["issuetype"].get("subtask"),
+        )
+
+    def comments(self, issue: Issue) -> list[Comment]:
+        records = self._pages(f"issue/{issue.id}/comment", "comments", orderBy="created")
+        return list(map(self._comment, records))
+
+    def _comment(self, record: dict[str, Any]) -> Comment:
+        author = record.get("author") or {}
+        account, text = author.get("accountId", ""), adf.to_markdown(record.get("body"))
+        person = "" if author.get("accountType") == "app" else account
+        return Comment(record["id"], text, person, author.get("displayName", ""), account == self._account)
+
+    def may_write(self, issue: Issue, account: str) -> bool:
+        if account in (self._account, *self._settings.writers):
+            return True
+        query = urlencode({"permissions": "EDIT_ISSUES", "issueKey": issue.key, "accountId": account})
+        reply = self._send("GET", f"user/permission/search?{query}")
+        if reply.status in (401, 403):
+            raise Declined(
+                "Jira tells only a project's administrators who may edit. "
+                f'If the account "{account}" may answer questions, add it to `writers` in your own config.'
+            )
+        return any(user.get("accountId") == account for user in _body(reply))
+
+    def comment(self, issue: Issue, message: Message, replacing: Comment | None) -> None:
+        path, fields = f"issue/{issue.id}/comment", {"body": adf.from_message(message)}
+        self._ask(*(("PUT", f"{path}/{replacing.id}") if replacing else ("POST", path)), fields)
+
+    def set_closed(self, issue: Issue, closed: bool) -> None:
+        path = f"issue/{issue.id}/transitions"
+        # "Won't do" is in the category Done too.
+        ways = [
+            way
+            for category in (["done"] if closed else ["new", "indeterminate"])
+            for way in self._ask("GET", path)["transitions"]
+            if _category(way["to"]) == category
+            and not _NOT_BUILT.search(f"{way['name']} {way['to']['name']}")
+        ]
+        if not ways:
+            raise Declined(f"Its workflow has no step from here that {'closes' if closed else 'reopens'} it.")
+        self._ask("POST", path, {"transition": {"id": ways[0]["id"]}})
+
+    def part(self, parent: Issue, mark: str) -> Issue | None:
+        # A search lags behind writes, so it serves only for an epic, whose children are no subtasks.
+        fields = self._ask("GET", f"issue/{parent.id}?fields=subtasks,issuetype")["fields"]
+        parts = (self.issue(each["id"]) for each in fields.get("subtasks", ()))
+        found = self._search(f"parent = {parent.id}") if _level(fields["issuetype"]) > 0 else parts
+        return next((each for each in found if each and mark_of(each.body) == mark), None)
+
+    def add_part(self, parent: Issue, title: str, message: Message) -> Issue:
+        above = self._ask("GET", f"issue/{parent.id}?fields=project,issuetype")["fields"]
+        project = above["project"]["id"]
+        kinds = self._pages(f"issue/createmeta/{project}/issuetypes", "issueTypes")
+        below = [kind for kind in kinds if _level(kind) == _level(above["issuetype"]) - 1]
+        if not below:
+            raise Declined("Its project has no issue type for a sub-issue.")
+        fields = {
+            "project": {"id": project},
+            "parent": {"id": parent.id},
+            "issuetype": {"id": min(below, key=lambda kind: "task" not in kind["name"].lower())["id"]},
+            "summary": title,
+            "description": adf.from_message(message),
+        }
+        made = self._ask("POST", "issue", {"fields": fields})
+        return self._issue(self._ask("GET", f"issue/{made['id']}?fields={','.join(_FIELDS)}"))
+
+    @cached_property
+    def _account(self) -> str:
+        return str(self._ask("GET", "myself")["accountId"])
+
+    def _pages(self, path: str, name: str, **values: str) -> Iterator[Any]:
+        start = 0
+        while True:
+            page = self._ask("GET", f"{path}?{urlencode({**values, 'startAt': start, 'maxResults': PAGE})}")
+            yield from (records := page.get(name, ()))
+            start += len(records)
+            if not records or start >= page.get("total", 0):
+                return
+
+    def _ask(self, method: str, path: str, fields: object = None) -> Any:
+        return _body(self._send(method, path, fields))
+
+    def _send(self, method: str, path: str, fields: object = None) -> Reply:
+        return patiently(JIRA, lambda: self._call(method, path, fields), self._cancel)
+
+    def _call(self, method: str, path: str, fields: object) -> Reply:
+        headers = dict.fromkeys(("Accept", "Content-Type"), "application/json")
+        headers["Authorization"] = f"Basic {self._basic}"
+        data = json.dumps(fields).encode() if fields else None
+        sent = request.Request(f"{self.address}/rest/api/3/{path}", data, headers, method=method)
+        try:
+            with self._opener.open(sent, timeout=_SECONDS) as answer:
+                text = answer.read()
+        except (OSError, HTTPException) as error:
+            raise Unreachable(
+                f"Could not reach {self.address}: {getattr(error, 'reason', error)}."
+            ) from error
+        try:
+            body = json.loads(text or b"{}")
+        except ValueError as error:
+            if answer.status < 300:
+                raise Unreachable(f"{self.address} does not answer as Jira Cloud does.") from error
+            body = {}
+        return Reply(answer.status, {name.lower(): value for name, value in answer.headers.items()}, body)
+
+
+def _body(reply: Reply) -> Any:
+    said = reply.body if isinstance(reply.body, dict) else {}
+    reasons = [*said.get("errorMessages", ()), *said.get("errors", {}).values()]
+    usual = "check the address, `email` and the API token" if reply.status <= 401 else "it gave no reason"
+    return reply.checked(JIRA, " ".join(reasons) or usual)
+
+
+def _category(status: dict[str, Any]) -> str:
+    return str(status["statusCategory"]["key"])
+
+
+def _level(kind: dict[str, Any]) -> int:
+    return -1 if kind.get("subtask") else int(kind.get("hierarchyLevel", 0))
+
+
+def _quoted(value: str) -> str:
+    return json.dumps(value.strip(), ensure_ascii=False)

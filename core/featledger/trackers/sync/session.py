@@ -1,0 +1,87 @@
+"""What the two directions of one sync share."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from featledger.model.errors import Refused, UsageError
+from featledger.model.secrets import mask
+from featledger.project import Project
+from featledger.store.choices import read_tracker_consent
+from featledger.store.links import Link, read_links, save_links
+from featledger.trackers.issue import Issue
+from featledger.trackers.tracker import Declined, Tracker
+
+Side = Literal["ours", "theirs"]
+
+
+class Change(NamedTuple):
+    key: str
+    link: str
+    action: str
+    text: str = ""
+
+
+class Conflict(NamedTuple):
+    key: str
+    link: str
+    field: str
+    ours: str
+    theirs: str
+
+
+@dataclass(slots=True)
+class Outcome:
+    pulled: list[Change] = field(default_factory=list)
+    pushed: list[Change] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    held: list[Change] = field(default_factory=list)  # the writes that wait for consent
+    problems: list[str] = field(default_factory=list)
+
+
+class Session:
+    def __init__(self, project: Project, tracker: Tracker, dry_run: bool, chosen: Mapping[str, Side]) -> None:
+        self.project, self.tracker, self.dry_run, self.chosen = project, tracker, dry_run, chosen
+        self.outcome = Outcome()
+        self.unsettled: set[str] = set()  # the ids of issues with an edit that no person has looked at
+        self.edited: set[str] = set()  # the keys of the items that this sync reworded
+        self._scope = f"{tracker.address} {project.name}"
+        with project.store.reading() as db:
+            self.links = read_links(db, self._scope)
+            self.writes = read_tracker_consent(db, tracker.address) and not dry_run
+        self.matching = {issue.id: masked(issue) for issue in tracker.matching()}
+        self.issues: dict[str, Issue | None] = dict(self.matching)
+
+    def issue(self, link: Link) -> Issue | None:
+        if link.id not in self.issues:
+            found = self.tracker.issue(link.id)
+            self.issues[link.id] = found and masked(found)
+        return self.issues[link.id]
+
+    def save(self, *links: Link) -> None:
+        """Records what is done. Each step looks before it writes, so a kill before this repeats nothing."""
+        self.links |= {link.id: link for link in links}
+        if links and not self.dry_run:
+            with self.project.store.writing() as db:
+                save_links(db, self._scope, links)
+
+    def pulled(self, link: Link, action: str, text: str = "") -> None:
+        self.outcome.pulled.append(Change(link.key, link.link, action, text))
+
+    @contextmanager
+    def attending(self, link: Link) -> Iterator[None]:
+        """Keeps one issue's trouble from holding up the others."""
+        try:
+            yield
+        except (Declined, Refused, UsageError) as error:
+            self.unsettled.add(link.id)
+            self.outcome.problems.append(f"{link.key}: {error.message}")
+
+
+def masked(issue: Issue) -> Issue:
+    return replace(issue, title=mask(issue.title), body=mask(issue.body))
+
+
+def link_to(issue: Issue) -> Link:
+    return Link(issue.id, issue.key, issue.link, issue.title, issue.body, issue.closed)
