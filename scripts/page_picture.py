@@ -63,7 +63,7 @@ def main(runners: Path) -> None:
             both = Image.new("RGBA", (2 * light.width + GAP, light.height))
             both.paste(light)
             both.paste(dark, (light.width + GAP, 0))
-    both.save(PICTURE, optimize=True)
+    both.quantize(method=Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
     print(f"wrote screenshots/{PICTURE.name}")
 
 

@@ -153,6 +153,7 @@ def test_markup_stays_text_in_both_formats(cli, repo, night, tmp_path):
         assert MARKUP in shown.text and "<i>now</i>" in shown.text
         assert not shown.tags & {"script", "b", "i", "a"}
     assert {"svg", "circle"} <= page.tags
+    assert "&#" not in cli("report", "--html").out.partition("<style>")[2].partition("</style>")[0]
 
 
 @pytest.mark.parametrize("text", ["# a", "1. a", "- a", "> a", "_a_ b_c_d", "~~a~~", "![a](b)", "a\\", "---"])

@@ -110,3 +110,12 @@ def test_one_claim_among_many_items_shows_in_the_bar(repo):
     claim, rest = shares(repo.snapshot())
     assert (claim.label.word, claim.items, claim.start, rest.items) == ("claimed", 1, 0, 300)
     assert claim.width > 1.5 and rest.start + rest.width == pytest.approx(100, abs=0.02)
+
+
+def test_a_job_that_stands_still_needs_the_person(repo):
+    repo.begin(feature("A", command="test -e A"))
+    assert "Nothing needs you" in pages.project(serve(repo)).regions["needs"]
+    job = Night(repo).create()
+    for state, words in ((JobState.PARKED, "is parked. Merge it"), (JobState.INTERRUPTED, "was interrupted")):
+        served = serve(repo, jobs=(replace(job, state=state, reason="Merge it"),))
+        assert words in pages.project(served).regions["needs"]

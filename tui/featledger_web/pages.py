@@ -11,7 +11,7 @@ What the page's script expects of the server:
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -23,7 +23,7 @@ from markupsafe import Markup, escape
 
 from featledger.model.findings import Severity, one_row_per_cause
 from featledger.model.items import State
-from featledger.model.jobs import open_jobs
+from featledger.model.jobs import JobState, open_jobs
 from featledger.model.notes import BacklogEntry
 from featledger.model.pictures import Gallery
 from featledger.model.secrets import mask
@@ -32,6 +32,7 @@ from featledger.model.text import one_line
 from featledger.report.chart import burn_up
 from featledger.snapshot.evidence import pair_steps
 from featledger.views.items import belief, cause_of, findings_of
+from featledger.views.jobs import label_job
 from featledger.views.labels import LABELS, STANDINGS, Label
 from featledger.views.project_row import ProjectRow
 from featledger_web.rendering import render
@@ -101,7 +102,7 @@ def project(served: Served) -> Page:
     questions = {
         question_id(each): each for each in snapshot.backlog.entries if each.question and not each.done
     }
-    needs = _needs(served, snapshot)
+    needs = [*_of_work(served, snapshot, asks=bool(questions)), *_of_findings(snapshot)]
     jobs = [
         (job, snapshot.feed if job is snapshot.job else snapshot.feeds.get(job.number, ()))
         for job in open_jobs(snapshot.jobs) or snapshot.jobs[:1]
@@ -186,11 +187,20 @@ def _place(served: Served, back: str | None) -> Markup:
     return render("place.html", name=served.row.folder.name, branch=branch, back=back)
 
 
-def _needs(served: Served, snapshot: Snapshot) -> list[_Need]:
-    """A stall, and the Attention list without its hints."""
+def _of_work(served: Served, snapshot: Snapshot, asks: bool) -> Iterator[_Need]:
+    """Work that stands still. Where the agent asks something, its question says why a job is parked."""
+    for alarm in served.row.alarms:
+        if alarm.kind == "stall" or (alarm.kind == "job_waits" and not asks):
+            yield _Need(LABELS["warning"], alarm.message)
+    for job in snapshot.jobs:
+        if job.state is JobState.INTERRUPTED:
+            yield _Need(label_job(job), f"Job {job.number} was interrupted.")
+
+
+def _of_findings(snapshot: Snapshot) -> list[_Need]:
+    """The Attention list, without its hints."""
     entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
-    needs = [_Need(LABELS["warning"], served.row.stall.message)] if served.row.stall else []
-    return needs + [
+    return [
         _Need(LABELS[finding.severity], finding.message, entries.get(finding.key))
         if finding.key in entries or not finding.id
         else _Need(LABELS[finding.severity], f"{finding.id}: {finding.message}")

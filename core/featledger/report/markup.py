@@ -3,7 +3,7 @@
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from featledger.model.secrets import mask
 from featledger.model.text import plural, printable, shorten
@@ -30,5 +30,5 @@ def _fit_to_show(value: object) -> object:
     return value if isinstance(value, Markup | int | float) else printable(mask(str(value)))
 
 
-def _short(text: str, length: int) -> str:
-    return shorten(mask(text), length)  # half a secret would not be recognised
+def _short(text: str, length: int) -> Markup:
+    return escape(shorten(mask(text), length))  # half a secret would not be recognised
