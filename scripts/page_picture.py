@@ -60,10 +60,10 @@ def main(runners: Path) -> None:
             control.stop(project, job.number)
             wait_for_driver(project.store, job.number)
         with Image.open(f"{folder}/light.png") as light, Image.open(f"{folder}/dark.png") as dark:
-            both = Image.new("RGBA", (2 * light.width + GAP, light.height))
+            both = Image.new("RGB", (2 * light.width + GAP, light.height), "white")
             both.paste(light)
             both.paste(dark, (light.width + GAP, 0))
-    both.quantize(method=Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    both.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(PICTURE, optimize=True)
     print(f"wrote screenshots/{PICTURE.name}")
 
 
