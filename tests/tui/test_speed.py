@@ -3,6 +3,9 @@
 import gc
 import weakref
 
+from textual._styles_cache import StylesCache
+from textual.color import Color
+
 from featledger.views import session
 from featledger_tui import app
 from featledger_tui.widgets.rows import RowList
@@ -57,3 +60,12 @@ async def test_toasts_that_were_replaced_leave_no_widget_behind(repo, workbench)
             person.app.main.toasts.alarm(f"Alarm {number}")
             await person.sees(f"Alarm {number}")
         assert len(person.app.main.query("ToastRack > *")) == 1
+
+
+def test_a_sweep_frees_the_painted_lines_of_widgets_that_are_gone():
+    lines = StylesCache()
+    lines.get_inner_outer(Color(0, 0, 0), Color(9, 9, 9))  # as painting does
+    left = weakref.ref(lines)
+    del lines
+    app.GcTuning().sweep()
+    assert left() is None

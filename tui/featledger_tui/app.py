@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.filter import LineFilter, NoColor
 from textual.message import Message
@@ -249,6 +250,9 @@ class GcTuning:
         self._last_key = time.monotonic()
 
     def sweep(self) -> None:
+        # Textual caches this method with its instance, and so keeps the painted lines of 1,024 dead toasts.
+        with suppress(AttributeError):
+            StylesCache.get_inner_outer.cache_clear()
         aged = gc.get_count()[2]
         keys_rest = time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS
         if aged >= (1 if keys_rest else _OVERDUE):
