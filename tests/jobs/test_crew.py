@@ -2,6 +2,7 @@
 
 import time
 from threading import Event
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ from featledger.gate import transitions
 from featledger.jobs import control
 from featledger.jobs.crew import coordinator
 from featledger.jobs.driver import drive
+from featledger.jobs.landing.candidates import Deferred
 from featledger.model.errors import NewerStore
 from scripted import item, wait_for
 
@@ -224,3 +226,30 @@ def test_a_job_that_meets_a_newer_featledgers_data_keeps_its_store_and_its_work(
     assert not list(store.folder.glob("corrupt-*"))
     write("json_remove(body, '$.later')")
     assert (night.job.state, night.resume().passed) == ("interrupted", 1)
+
+
+@slow
+@pytest.mark.parametrize("faults", [2, 99])
+def test_a_landing_that_cannot_be_judged_backs_off_and_costs_no_turn(repo, night, monkeypatch, faults):
+    repo.begin(item("A"))
+    real, now, waits = coordinator.land, [0.0], []
+
+    def land(context, candidates):
+        if len(waits) < faults:
+            return [Deferred(candidate=each, reason="The machine is down.") for each in candidates]
+        return real(context, candidates)
+
+    def park(_context, _reason, _ready, until):
+        waits.append(until - now[0])
+        now[0] = until
+
+    monkeypatch.setattr(coordinator, "land", land)
+    monkeypatch.setattr(coordinator, "time", SimpleNamespace(time=lambda: now[0], monotonic=time.monotonic))
+    monkeypatch.setattr(coordinator.JobContext, "park", park)
+    job = night.run(**crew(1))
+    assert (waits, night.calls) == ([30, 60, 120, 240, 480][:faults], ["code A"])
+    if faults == 2:
+        assert (job.state, job.passed) == ("finished", 1)
+    else:
+        assert (job.state, night.subjects) == ("stopped", []) and "The machine is down." in job.reason
+        assert repo.git("show", f"{job.work[0].aside}:A.txt")

@@ -3,11 +3,12 @@
 import json
 import subprocess
 from itertools import count
+from pathlib import Path
 from threading import Event
 
 import pytest
 
-from featledger.gate import transitions, verification
+from featledger.gate import list_edits, transitions, verification
 from featledger.gate.note_files import add_note
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
@@ -313,3 +314,66 @@ def test_a_landing_that_is_cut_short_lands_once(night, monkeypatch, module, name
     assert yard.land(*batch) == [Landed, Landed]
     assert yard.subjects == ["A", "B"]
     assert night.journal.count("was built") == 2 and night.is_clean
+
+
+@slow
+@pytest.mark.parametrize("edit", ["block", "deprecate"])
+def test_a_pass_that_the_person_withdrew_without_committing_leaves_no_commit_red(night, edit):
+    yard = Yard(night)
+    yard.land(yard.build("A"))
+    if edit == "block":
+        list_edits.reopen(yard.home, ["A"])
+    getattr(transitions, edit)(yard.home, "A", "We no longer want it")
+    before = yard.states["A"]
+    assert yard.land(yard.build("B", "rm A.txt")) == yard.land(yard.build("C")) == [Landed]
+    assert (yard.states["A"], yard.states["B"]) == (before, "passing")
+    assert "no longer want" not in yard.repo.git("log", "-p")
+    yard.assert_never_red()
+
+
+@slow
+@pytest.mark.parametrize("leaning", ["item", "project check"])
+def test_no_run_of_a_workers_counts_for_the_merged_code(night, leaning):
+    needs = "{ ! test -e B.txt || grep -q library installed; }"
+    night.repo.write(".gitignore", "installed\n")
+    if leaning == "project check":
+        night.repo.write(".featledger.toml", f'check = "{needs}"\n')
+    command = "grep built A.txt" + f" && {needs}" * (leaning == "item")
+    yard = Yard(night, feature("A", "not_started", command), item("B"))
+    assert yard.land(yard.build("A")) == [Landed]
+    candidate = yard.build("B", "echo library > installed")
+    assert verification.verify(tree_at(yard.home, Path(candidate.root)), "A").passed
+    assert yard.land(candidate) == [SentBack]
+    assert yard.subjects == ["A"]
+
+
+@slow
+@pytest.mark.parametrize(
+    ("module", "name", "where"),
+    [(train, "recheck", "branch"), (train, "recheck", "detached"), (checkpoints, "move_ref", "branch")],
+)
+def test_what_a_person_commits_after_a_kill_is_kept(night, monkeypatch, module, name, where):
+    yard = Yard(night)
+    candidate, tree = yard.build("A"), Repo(yard.context.project.root, init=False)
+    with monkeypatch.context() as dying:
+
+        def die(*_):
+            dying.setattr(checkpoints, "arrive", lambda *_, **__: None)
+            raise Killed
+
+        dying.setattr(module, name, die)
+        with pytest.raises(Killed):
+            yard.land(candidate)
+    if where == "branch":
+        tree.git("checkout", "-qf", yard.context.job.branch)
+    tree.write("mine", "mine\n")
+    tree.git("add", "mine")
+    tree.git("commit", "-qm", "Mine")
+    mine = tree.git("rev-parse", "HEAD").strip()
+    yard.restart()
+    assert yard.land(candidate) == [Landed]
+    if (name, where) == ("recheck", "branch"):
+        assert yard.subjects == ["Mine", "A"] and (tree.root / "mine").exists()
+    else:
+        assert yard.subjects == ["A"] and "featledger/aside/" in tree.git("branch", "--contains", mine)
+    assert yard.states["A"] == "passing"

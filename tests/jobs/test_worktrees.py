@@ -301,3 +301,33 @@ def test_pip_removes_nothing_from_the_persons_python(repo, place):
         said = sh(tree, f"{folder}/bin/python -m pip uninstall -y kept 2>&1 || true")
     assert (site / "kept.py").exists()
     assert ("Successfully uninstalled" if place == "inside" else "removes nothing") in said
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["node", "python"])
+def test_a_package_that_an_agent_installed_comes_along_only_once_it_is_declared(repo, kind):
+    manifest = "package.json" if kind == "node" else "requirements.txt"
+    site = "node_modules" if kind == "node" else ".venv/lib/python3/site-packages"
+
+    def install(tree, name, needs="nothing"):
+        tree.write(f"{site}/{name}/code", "")
+        if kind == "node":
+            tree.write(f"{site}/{name}/package.json", f'{{"dependencies": {{"{needs}": "1"}}}}')
+            return tree.write(f"{site}/.package-lock.json", name)
+        tree.write(f"{site}/{name}-1.dist-info/METADATA", f"Requires-Dist: {needs}>=1\n")
+        return tree.write(f"{site}/{name}-1.dist-info/RECORD", f"{name}/code,,\n")
+
+    repo.write(".gitignore", "node_modules\n.venv\n")
+    repo.write(manifest, "")
+    repo.begin(item("A"))
+    repo.write(".venv/pyvenv.cfg", "")
+    os.utime(install(repo, "own"), (1, 1))
+    author, other = fresh(repo, 1), fresh(repo, 2)
+    for package in (("stray",), ("inner_part",), ("wanted", "Inner.Part")):
+        install(author, *package)
+    for declared, has_stray in (("wanted", False), ("wanted stray", True)):
+        author.write(manifest, declared)
+        other.git("merge", "-q", author.commit())
+        assert prepare(other.open(), repo.open(), Event()) is None
+        assert all((other.root / site / name / "code").exists() for name in ("own", "wanted", "inner_part"))
+        assert (other.root / site / "stray").exists() == has_stray

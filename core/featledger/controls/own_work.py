@@ -27,6 +27,8 @@ from featledger.testsuites.file_kinds import is_test_file
 _PROSE = re.compile(r"\.(?:md|rst|txt|log)$", re.IGNORECASE)
 _ABOUT_PROSE = re.compile(r"\b(?:docs?|documentation|documented|readme|changelog)\b", re.IGNORECASE)
 _BOOKKEEPING = re.compile(rf"(?:^|/)(?:\.gitignore|{re.escape(CONFIG_NAME)})$|^\.(?:claude|codex|pi)/")
+_MOST_FILES = 2048
+_written: dict[object, list[range]] = {}
 
 
 @record
@@ -115,10 +117,17 @@ def _is_finished_now(entry: Entry, items: tuple[Item, ...], committed: Mapping[i
 def _lines(root: Path, name: str, head: str, writers: set[str]) -> Iterator[range]:
     path = root / name
     if path.is_file() and not path.is_symlink() and (status := path.stat()).st_size <= MAX_BYTES:
-        written = _blame(root, name, head, signature(status))
-        yield from sorted(
-            (run for each in writers for run in written.get(each, ())), key=lambda run: run.start
-        )
+        # What some commits wrote in an untouched file does not change as HEAD moves on.
+        key = root, name, signature(status), frozenset(writers), head * (UNCOMMITTED in writers)
+        if (found := _written.get(key)) is None:
+            written = _blame(root, name, head, signature(status))
+            runs = (run for each in writers for run in written.get(each, ()))
+            found = sorted(runs, key=lambda run: run.start)
+            if len(_written) >= _MOST_FILES:
+                _written.clear()
+            if UNCOMMITTED not in written:
+                _written[key] = found
+        yield from found
 
 
 @lru_cache(maxsize=4)
@@ -128,7 +137,7 @@ def _ownership(
     return Ownership(repository, replay(repository, ledger_name, cache, head=head or "HEAD"), items)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=_MOST_FILES)
 def _blame(root: Path, name: str, head: str, version: str) -> dict[str, list[range]]:
     return lines_by_commit(root, name)
 

@@ -13,13 +13,17 @@ _MOST_SECONDS = 20
 
 
 class Gathering:
-    """Passes wait only after controls that were slow to prepare. Nothing else waits. It is thread-safe."""
+    """Passes wait only after controls that were slow to prepare, or if nobody watches. It is thread-safe."""
 
     def __init__(self, checker: Checker) -> None:
         self.worthwhile = False  # if not, each pass meets its controls at once
         self._checker, self._lock = checker, Lock()
         self._waiting: list[Tried] = []
-        self._until = 0.0
+        self._until = self._least = 0.0
+
+    def wait_for(self, seconds: float) -> None:
+        """Lets passes wait this long in any case."""
+        self.worthwhile, self._least, self._until = True, seconds, time.monotonic() + seconds
 
     def weigh(self, tried: Sequence[Tried]) -> list[Tried]:
         """Takes attempts, and returns those of them and of earlier ones that now have their grounds."""
@@ -49,5 +53,6 @@ class Gathering:
                 self._waiting += passes + others  # for the sweep to close their runs
             raise
         if passes:
-            self._until = time.monotonic() + min(_MOST_SECONDS, _RATIO * (scratch.seconds_preparing - before))
+            earned = min(_MOST_SECONDS, _RATIO * (scratch.seconds_preparing - before))
+            self._until = time.monotonic() + max(self._least, earned)
         return weighed

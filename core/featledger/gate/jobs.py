@@ -42,13 +42,13 @@ def run_setup(project: Project, config: Config, cancel: Event) -> str | None:
     return None if outcome.exit_code == 0 else f"{how}. Its output is in {log}."
 
 
-def check_project(project: Project, cancel: Event) -> Attempt | None:
-    """Runs the project check alone. None if it is green, or there is none."""
+def check_project(project: Project, cancel: Event, *, again: bool = False) -> Attempt | None:
+    """Runs the project check alone. None if it is green, or there is none. `again` reuses no run."""
     require_writable(project)
     config = project.read_config()
     if config.check is None:
         return None
-    with closing(Checker(project, config, project.head(), Listener(), cancel, None)) as checker:
+    with closing(Checker(project, config, project.head(), Listener(), cancel, None, force=again)) as checker:
         return checker.project_check()
 
 
@@ -71,7 +71,9 @@ def sweep_accepted(
         if entry.proof is not Proof.VERIFIED or entry.flipped or entry.key in again
         if keys is None or entry.key in keys
     ]
-    return Sweep(project, snapshot, Listener(), cancel, None, False, 1).run(due, True) if due else Report()
+    if not due:
+        return Report()
+    return Sweep(project, snapshot, Listener(), cancel, None, False, 1).run(due, True, watched=False)
 
 
 def take_back(project: Project, states: Mapping[str, State], regressed: Collection[str]) -> Snapshot:

@@ -20,6 +20,7 @@ from featledger.servers.address import fixed_port
 
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
+_UNWATCHED_SECONDS = 3.0  # for which passes gather, since settling each costs more than a quick command
 _ENDED_ON_AN_ERROR = "the sweep ended on an error"
 
 
@@ -61,11 +62,13 @@ class Sweep:
         self._rest_ratio, self._rest_until = 0, 0.0
         self._gathering = Gathering(self._checker)
 
-    def run(self, due: Sequence[Entry], batch: bool) -> Report:
+    def run(self, due: Sequence[Entry], batch: bool, *, watched: bool = True) -> Report:
         self._listener.planned(len(due))
         self._rest_ratio = _REST_RATIO if len(due) > _FEW else 0
         config = self._checker.config
         self._gathering.worthwhile = len(due) > _FEW or bool(config.setup or config.server)
+        if not watched:
+            self._gathering.wait_for(_UNWATCHED_SECONDS)
         with ThreadPoolExecutor(self._jobs, thread_name_prefix="check") as workers:
             try:
                 self._work_through(plan(self._checker, due, batch), workers)

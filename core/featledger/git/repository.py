@@ -5,13 +5,14 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from featledger.git.command import as_input, as_text, git, git_answer, literal, run_git, split_names, too_old
-from featledger.git.commits import list_commits, reflog
+from featledger.git.commits import find_commit, list_commits, reflog
 from featledger.model.errors import GitError
 from featledger.model.records import record
 from featledger.model.snapshot import Head
@@ -20,6 +21,7 @@ OLDEST_GIT = "2.31"  # for `diff-tree --diff-merges=first-parent`
 # It came with the same version, and an older `rev-parse` prints it back: a check that starts no process.
 _NEW_OPTION = "--path-format=absolute"
 
+_SMALL_BYTES = 32 * 1024
 _ON_BRANCH = "ref: refs/heads/"
 _HASH = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
@@ -59,11 +61,20 @@ class Repository:
             return Head(branch, text) if _HASH.fullmatch(text) else None
         return None
 
+    def tip(self, branch: str) -> str | None:
+        """The branch's commit. It takes no process if the branch is a plain file."""
+        with suppress(OSError, ValueError):
+            if _HASH.fullmatch(text := (self.common_dir / "refs/heads" / branch).read_text().strip()):
+                return text
+        return find_commit(self.root, f"refs/heads/{branch}")
+
     def committed(self, commit: str, name: str) -> bytes | None:
         commit = (self.head().commit or commit) if commit == "HEAD" else commit
-        read = _blob if _HASH.fullmatch(commit) else _blob.__wrapped__
+        asked = _Objects(self.common_dir, self.root), commit, name
         with suppress(GitError):
-            return read(self.root, commit, name)
+            if not _HASH.fullmatch(commit):
+                return _blob.__wrapped__(*asked)
+            return small[0] if (small := _small_blob(*asked)) else _blob(*asked)
         return None
 
     def continues(self, old: str, new: str) -> bool:
@@ -105,9 +116,25 @@ class Repository:
         return (self.git_dir / "index.lock").exists()
 
 
+@dataclass(frozen=True)
+class _Objects:
+    """A repository's objects, which are the same from all its worktrees."""
+
+    common_dir: Path
+    root: Path = field(compare=False)
+
+
+@lru_cache(maxsize=64)
+def _small_blob(objects: _Objects, commit: str, name: str) -> tuple[bytes | None] | None:
+    """What `_blob` gives, kept for longer. None if it is too large for that."""
+    data = _blob(objects, commit, name)
+    return None if data and len(data) > _SMALL_BYTES else (data,)
+
+
 @lru_cache(maxsize=6)  # each may be a whole ledger
-def _blob(root: Path, commit: str, name: str) -> bytes | None:
+def _blob(objects: _Objects, commit: str, name: str) -> bytes | None:
     """None if the commit lacks the file. Raises GitError for a failure that may pass, so is not kept."""
+    root = objects.root
     done = run_git(root, "cat-file", "blob", f"{commit}:{name}")
     if done.returncode == 0:
         return done.stdout
@@ -126,6 +153,15 @@ def find_repository(folder: Path) -> Repository | None:
     if problem := _why_unopened(folder, os.fsdecode(done.stderr).strip()):
         raise GitError(problem)
     return None
+
+
+def repository_at(root: Path) -> Repository | None:
+    """`find_repository` for the root of a tree that is in use. A linked worktree takes no process."""
+    with suppress(OSError, ValueError):
+        git_dir = (root / (root / ".git").read_text().removeprefix("gitdir: ").removesuffix("\n")).resolve()
+        common_dir = git_dir / (git_dir / "commondir").read_text().removesuffix("\n")
+        return Repository(root.resolve(), git_dir, common_dir.resolve())
+    return find_repository(root)
 
 
 def init_repository(folder: Path) -> None:

@@ -10,7 +10,7 @@ from threading import Event
 from featledger.git.command import as_input, git, git_answer, literal, run_git, split_names
 from featledger.git.commits import find_commit
 from featledger.git.objects import read_tree
-from featledger.git.repository import find_repository, list_files
+from featledger.git.repository import list_files, repository_at
 from featledger.model.secrets import mask
 from featledger.process.command import Outcome, run_command
 from featledger.process.temporary import temporary_folder
@@ -72,7 +72,7 @@ def quit_operations(root: Path) -> None:
 def reset(root: Path, commit: str = "HEAD") -> None:
     """Moves the branch and the index to the commit, and keeps the files."""
     # An open editor runs git too, and holds the index's lock for moments.
-    repository, end = find_repository(root), time.monotonic() + _LOCK_SECONDS
+    repository, end = repository_at(root), time.monotonic() + _LOCK_SECONDS
     while repository and repository.busy and time.monotonic() < end:
         time.sleep(0.05)
     git(root, "reset", "--quiet", commit, "--")
@@ -189,10 +189,14 @@ def discard_changes(root: Path, names: Collection[str]) -> None:
 
 def stage_texts(root: Path, texts: Mapping[str, bytes], index: Mapping[str, str] = {}) -> None:
     """Stages these contents. The files stay as they are."""
+    if not texts:
+        return
+    staged = split_names(git(root, "ls-files", "--stage", "-z", "--", *literal(texts), env=index))
+    modes, entries = {row.partition("\t")[2]: row[:6] for row in staged}, []
     for name, data in texts.items():
         blob = git(root, "hash-object", "-w", "--stdin", f"--path={name}", stdin=data).strip()
-        staged = git(root, "ls-files", "--stage", "--", *literal([name]), env=index)
-        git(root, "update-index", "--add", "--cacheinfo", staged[:6] or "100644", blob, name, env=index)
+        entries += ["--cacheinfo", modes.get(name, "100644"), blob, name]
+    git(root, "update-index", "--add", *entries, env=index)
 
 
 def _stage(root: Path, names: Collection[str], index: Mapping[str, str] = {}) -> None:

@@ -109,6 +109,7 @@ class Stuck(BaseModel):
 class Landing(BaseModel):
     base: str = ""  # the last commit that the job's branch and the person's are known to have shared
     pending: Checkpoint | None = None  # where the tree and the branch go, once the trial under way is over
+    left_at: str = ""  # where the branch stood as that trial began
     landed: dict[str, Arrival] = {}  # of the latest candidates, so that none lands twice
     proven: list[str] = []  # the specs that passed at the last recheck
     told: str = ""  # the digest of the records whose marks the person's tree has got

@@ -1,5 +1,6 @@
 """The git worktrees that a job works in: adding one, making it work, and removing it."""
 
+import math
 import os
 import shutil
 from contextlib import suppress
@@ -11,7 +12,7 @@ from featledger.gate.jobs import run_setup
 from featledger.git import submodules, worktrees
 from featledger.git.commits import find_commit, is_ancestor
 from featledger.git.environment import is_manifest
-from featledger.git.repository import find_repository, list_files
+from featledger.git.repository import find_repository, list_files, repository_at
 from featledger.git.scratch.checkout import Checkout
 from featledger.git.scratch.lending import last_install, lend, take_libraries
 from featledger.jobs import commits
@@ -67,7 +68,7 @@ def working_project(project: Project, job: Job) -> Project:
     if not root.is_dir():
         raise Refused(f"The worktree of job {job.number}, {root}, is gone. End it: `featledger job stop`.")
     # An agent may have deleted the ledger just before a kill, so it is not read here.
-    return Project(root, (ledger,), find_repository(root), project.read_only)
+    return Project(root, (ledger,), repository_at(root), project.read_only)
 
 
 def home_project(project: Project, job: Job) -> Project:
@@ -90,8 +91,8 @@ def prepare(tree: Project, home: Project, cancel: Event) -> str | None:
             lend(borrowed, tree.is_record, cancel)
         if borrowed.set_up == digest(config.setup, _dependencies(tree.root)):
             return None
-        if source := _installed_later(tree.root, home.root):
-            take_libraries(borrowed, source, cancel)
+        if source := _installed_later(tree.root, home.root, borrowed.thinned):
+            take_libraries(borrowed, source, [tree.root / name for name in _manifests(tree.root)], cancel)
     except (GitError, OSError) as error:
         return f"The worktree cannot be used: {error}"
     if config.setup and (problem := run_setup(tree, config, cancel)):
@@ -180,19 +181,26 @@ def _check_out_submodules(borrowed: Borrowed, root: Path, home: Path, cancel: Ev
         _check_out_submodules(borrowed, folder, source, cancel)
 
 
-def _installed_later(root: Path, home: Path) -> Path | None:
+def _installed_later(root: Path, home: Path, thinned: float) -> Path | None:
     """The tree with the same dependencies and a newer install, as that of the agent who added one."""
     wanted, newest, found = _dependencies(root), last_install(root), None
-    for other in (home, *(each / root.name for each in root.parents[1].iterdir())):
+    if thinned >= newest:  # that same install may hold what has been declared since
+        newest = math.nextafter(thinned, 0)
+    # With no manifest, nothing that an agent installed is declared.
+    agents = {each / root.name for each in root.parents[1].iterdir()} if wanted != digest() else set()
+    for other in (home, *sorted(agents - {root})):
         with suppress(GitError, OSError):  # it is being added or removed
             is_ready = other == home or ((borrowed := borrowed_at(other)) and borrowed.set_up)
-            if is_ready and _dependencies(other) == wanted and (installed := last_install(other)) > newest:
+            if is_ready and (installed := last_install(other)) > newest and _dependencies(other) == wanted:
                 newest, found = installed, other
     return found
 
 
-def _dependencies(root: Path) -> str:
-    names = sorted(
+def _manifests(root: Path) -> list[str]:
+    return sorted(
         name for name in list_files(root, "unignored") if is_manifest(name) and "node_modules/" not in name
     )
-    return digest(*(f"{name} {commits.hash_of(root / name)}" for name in names))
+
+
+def _dependencies(root: Path) -> str:
+    return digest(*(f"{name} {commits.hash_of(root / name)}" for name in _manifests(root)))

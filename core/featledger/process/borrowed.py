@@ -27,6 +27,7 @@ class Borrowed:
     submodules: dict[str, str] = field(default_factory=dict)  # the commit that each was put at, by folder
     complete: bool = False
     set_up: str = ""  # the digest of the `setup` and the dependencies that it was last prepared for
+    thinned: float = 0  # the time of the install that it has only the declared packages of
     removing: bool = False  # it was found to hold nothing unsaved, and may be half gone
 
     @property

@@ -5,12 +5,13 @@ An agent installs and edits there for hours, so nothing is linked to the person'
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event
 
 from featledger.git.environment import NODE_LOCKS, outside_python
 from featledger.git.repository import hooks_folder, list_files, list_included
+from featledger.git.scratch.declared import drop_undeclared
 from featledger.git.scratch.ignored_files import Borrowable, copy_setting
 from featledger.git.scratch.isolation import copy_preload
 from featledger.git.scratch.libraries import is_environment, is_library
@@ -102,15 +103,24 @@ def last_install(root: Path) -> float:
     return max((path.lstat().st_mtime for path in records), default=0)
 
 
-def take_libraries(borrowed: Borrowed, source: Path, cancel: Event) -> None:
-    """Makes the worktree's libraries copies of those in another tree of the project. Raises OSError."""
+def take_libraries(borrowed: Borrowed, source: Path, manifests: Sequence[Path], cancel: Event) -> None:
+    """Makes the worktree's libraries copies of those in another tree of the project. Raises OSError.
+
+    What an agent installed there comes along only if the manifests declare it.
+    """
     root, theirs = Path(borrowed.root), borrowed_at(source)
+    originals: dict[Path, Path] = {}  # the person's library, for each copy
     for library in Borrowable(source).libraries:
         copy = root / library.relative_to(source)
         if copy.parent.is_dir() and copy.parent.resolve().is_relative_to(root):
             _copy_library(borrowed, source, library, copy, cancel)
+            originals[copy] = Path(borrowed.home, library.relative_to(source))
     if theirs and theirs.python and theirs.python == borrowed.python:
         _copy_library(borrowed, source, theirs.overlay, borrowed.overlay, cancel)
+        originals[borrowed.overlay] = Path(borrowed.python)
+    thinned = [copy for copy, own in originals.items() if theirs and drop_undeclared(copy, own, manifests)]
+    borrowed.thinned = last_install(source) if thinned else 0
+    borrowed.save()
 
 
 def _copy_library(borrowed: Borrowed, source: Path, library: Path, copy: Path, cancel: Event) -> None:

@@ -1,5 +1,6 @@
 """A worker's process, given the job's home and ledger, the job's number, its own number and its lock."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,17 +10,20 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from featledger.git.repository import find_repository
-from featledger.jobs.context import Interrupted
-from featledger.jobs.crew.context import load_crew
-from featledger.jobs.crew.processes import DONE
-from featledger.jobs.crew.worker import carry_out
-from featledger.model.errors import FeatledgerError
-from featledger.project import Project
-
 
 def main(root: str, ledger: str, number: str, worker: str, lock: str) -> None:
     os.set_inheritable(int(lock), False)
+    gc.disable()  # what the imports build lives for ever, and searching it slows both the start and the exit
+    from featledger.git.repository import find_repository
+    from featledger.jobs.context import Interrupted
+    from featledger.jobs.crew.context import load_crew
+    from featledger.jobs.crew.processes import DONE
+    from featledger.jobs.crew.worker import carry_out
+    from featledger.model.errors import FeatledgerError
+    from featledger.project import Project
+
+    gc.freeze()
+    gc.enable()
     leave, calls = Event(), SimpleQueue[bool]()
 
     def listen() -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from featledger.gate import jobs
 from featledger.gate.writes import read_if_there
 from featledger.git import picks
-from featledger.git.commits import find_commit, is_ancestor, list_commits, read_commit
+from featledger.git.commits import is_ancestor, list_commits, read_commit
 from featledger.git.fast_forward import move_ref
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
@@ -73,7 +73,8 @@ def synchronise(context: JobContext, home: Project) -> dict[str, SentBack]:
 
 
 def _tip(context: JobContext) -> str:
-    return find_commit(context.project.root, f"refs/heads/{context.job.branch}") or "HEAD"
+    assert context.project.repository and context.job.branch
+    return context.project.repository.tip(context.job.branch) or "HEAD"
 
 
 def _base(context: JobContext) -> str:
@@ -102,7 +103,7 @@ def _report(context: JobContext, home: Project, reason: str) -> None:
 def _tell_home(context: JobContext, home: Project) -> None:
     """Gives the person's tree what no commit carries: the store's marks, and records that git ignores."""
     project, known = context.project, context.progress.landing
-    texts = (read_if_there(project.root / name) or b"" for name in checkpoints.record_names(project))
+    texts = (read_if_there(project.root / name) or b"" for name in records.record_names(project))
     edition = digest(known.base, *(text.decode("latin-1") for text in texts))
     if edition != known.told and (tree := tree_of_target(home, context.job)):
         with suppress(LedgerError, ConfigError, WriteError):  # they are in the middle of an edit

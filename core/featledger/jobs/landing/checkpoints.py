@@ -8,24 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from featledger.git import picks, worktrees
-from featledger.git.commits import find_commit
+from featledger.git.commits import find_commit, is_ancestor, read_commit
 from featledger.git.diffs import changed_files
 from featledger.git.fast_forward import move_ref
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
+from featledger.jobs.landing.records import record_names
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
 from featledger.model.snapshot import Head
-from featledger.notes.find import find_backlog, find_journal
 from featledger.project import Project
 from featledger.snapshot.observation import observe
 from featledger.store.branches import forget_branch, save_branch_state, unpack_branch_state
-
-
-def record_names(project: Project) -> list[str]:
-    """The ledger, the backlog and the journal, whether git knows them or not."""
-    notes = (find(project.root, project.ledger) for find in (find_backlog, find_journal))
-    return [project.name, *(path.relative_to(project.root).as_posix() for path in notes if path)]
 
 
 def take(project: Project) -> Checkpoint:
@@ -54,6 +48,7 @@ def trial(context: JobContext) -> Iterator[Checkpoint]:
     """Leaves the job's branch for the block, and gives the start. Unless `keep` is called, all goes back."""
     project = context.project
     start = context.progress.landing.pending = take(project)
+    context.progress.landing.left_at = start.commit
     context.save()
     _save_marks(project, None, start)
     worktrees.move_head(project.root, None, start.commit)
@@ -76,18 +71,46 @@ def arrive(context: JobContext, *, is_there: bool = False) -> None:
     if point is None:
         return
     assert branch
-    root, ref = project.root, f"refs/heads/{branch}"
+    root, ref, left_at = project.root, f"refs/heads/{branch}", context.progress.landing.left_at
     if not is_there:
         go_back(project, point)
     old = find_commit(root, ref) or ""
-    if old != point.commit and not move_ref(root, ref, point.commit, old, "featledger: land"):
+    tip = point.commit if old in ("", point.commit, left_at) else _keep_persons(context, point, old)
+    if old != tip and not move_ref(root, ref, tip, old, "featledger: land"):
         raise GitError(f"Another program moved {branch} during a landing.")
     _save_marks(project, branch, point)
-    worktrees.move_head(root, branch, point.commit)
+    worktrees.move_head(root, branch, tip)
     with project.store.writing() as db:
         forget_branch(db, project.name, project.branch_name(Head()))
     context.progress.landing.pending, context.passed_on = None, None
     context.save()
+
+
+def save_stray_commit(context: JobContext) -> None:
+    """Gives a branch to what a person committed on the detached HEAD that a kill left."""
+    root, head = context.project.root, context.project.head()
+    if head.commit and head.branch is None and worktrees.has_loose_commits(root):
+        message = read_commit(root, head.commit, with_body=True).subject
+        if f"Featledger-Job: {context.job.number}" not in message:
+            _set_aside(context, head.commit)
+
+
+def _keep_persons(context: JobContext, point: Checkpoint, theirs: str) -> str:
+    """Keeps what a person committed on the job's branch during a trial. Gives where the branch is to be."""
+    root, left_at = context.project.root, context.progress.landing.left_at
+    goes_back = left_at != point.commit and is_ancestor(root, point.commit, left_at)
+    if goes_back or not is_ancestor(root, point.commit, theirs):
+        _set_aside(context, theirs)
+        return point.commit
+    worktrees.restore_files(root, theirs, changed_files(root, theirs, point.commit))
+    worktrees.reset(root, theirs)
+    return theirs
+
+
+def _set_aside(context: JobContext, commit: str) -> None:
+    aside = commits.free_branch(context.project, f"job-{context.job.number}-{commit[:7]}")
+    worktrees.point_branch(context.project.root, aside, commit)
+    context.say("job", f"Your commit {commit[:7]} came in the middle of a landing. It is on {aside}.")
 
 
 def _untracked_notes(project: Project, point: Checkpoint) -> list[str]:

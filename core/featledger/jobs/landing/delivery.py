@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featledger.git import submodules
-from featledger.git.commits import find_commit, is_ancestor
+from featledger.git.commits import is_ancestor
 from featledger.git.fast_forward import (
     InTheWay,
     Overtaken,
@@ -37,8 +37,9 @@ class Waits(NamedTuple):
 
 def target_of(home: Project, job: Job) -> str | None:
     """The commit that the person's branch is at. None if it is gone."""
+    assert home.repository
     if job.from_branch:
-        return find_commit(home.root, f"refs/heads/{job.from_branch}")
+        return home.repository.tip(job.from_branch)
     head = home.head()
     is_same_line = job.from_commit and head.commit and is_ancestor(home.root, job.from_commit, head.commit)
     return head.commit if head.branch is None and is_same_line else None

@@ -68,6 +68,7 @@ def recover(context: JobContext) -> None:
         return
     if context.progress.landing.pending and (tree := context.project.repository):
         picks.clear_own_locks(tree, [context.job.branch])
+        checkpoints.save_stray_commit(context)
         checkpoints.arrive(context)
     if context.job.setup.delivers:
         finish_delivery(context.home, context.job)

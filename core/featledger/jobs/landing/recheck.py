@@ -42,8 +42,8 @@ class Stop(NamedTuple):
 
     commit: str
     entries: Sequence[Entry]
-    # The item that it builds. A worker's tree may hold what no fingerprint sees, so its run does not count.
-    key: str
+    # A worker's tree may hold what no fingerprint sees, so none of its runs count.
+    is_from_worker: bool
 
 
 def most_at_once(config: Config) -> int:
@@ -77,8 +77,8 @@ def recheck(context: JobContext, stops: Sequence[Stop], excused: Collection[str]
     return sound, fault
 
 
-def check_project(context: JobContext) -> Fault | None:
-    red = jobs.check_project(context.project, context.cancel)
+def check_project(context: JobContext, *, again: bool = False) -> Fault | None:
+    red = jobs.check_project(context.project, context.cancel, again=again)
     context.raise_if_stopped()
     if red is None:
         return None
@@ -97,11 +97,12 @@ def passes_in(project: Project, entry: Entry | None, cancel: Event) -> bool:
 
 
 def _through_the_gate(context: JobContext, stop: Stop, excused: Collection[str]) -> Fault | None:
-    if fault := check_project(context):
+    if fault := check_project(context, again=stop.is_from_worker):
         return fault
     keys = {entry.id: entry.key for entry in stop.entries}
     due = set(keys.values())
-    report = jobs.sweep_accepted(context.project, context.snapshot(), context.cancel, due, [stop.key])
+    again = due if stop.is_from_worker else ()
+    report = jobs.sweep_accepted(context.project, context.snapshot(), context.cancel, due, again)
     context.raise_if_stopped()
     faults = [
         _fault_of(result)

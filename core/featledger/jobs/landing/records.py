@@ -234,6 +234,11 @@ def _observed(tree: Project) -> BranchState:
         return reading.branch_state
 
 
+def record_names(project: Project) -> list[str]:
+    """The ledger and the notes, whether git knows them or not."""
+    return [project.name, *_notes(project)]
+
+
 def _notes(project: Project) -> list[str]:
     found = (find(project.root, project.ledger) for find in (find_backlog, find_journal))
     approvals = (project.root / name for name in APPROVAL_FILES)

@@ -6,7 +6,7 @@ from featledger.gate.writes import read_if_there
 from featledger.git import picks, worktrees
 from featledger.git.commits import list_commits, read_commit
 from featledger.git.diffs import changed_files
-from featledger.git.repository import find_repository
+from featledger.git.repository import repository_at
 from featledger.jobs.context import Interrupted, JobContext
 from featledger.jobs.landing import records
 from featledger.jobs.landing.candidates import Candidate
@@ -14,9 +14,10 @@ from featledger.jobs.landing.recheck import Fault
 from featledger.jobs.turns.prompts import fenced
 from featledger.ledger.match import match_items
 from featledger.ledger.writer import StateEdits
-from featledger.model.items import State
+from featledger.model.items import Item, State
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
+from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, one_line
 from featledger.project import Project
 
@@ -34,7 +35,7 @@ class Refusal(Exception):
 
 def tree_at(project: Project, root: Path) -> Project:
     """The same ledger in another worktree."""
-    return Project(root, (root / project.name,), find_repository(root), project.read_only)
+    return Project(root, (root / project.name,), repository_at(root), project.read_only)
 
 
 def code_of(project: Project, old: str, new: str) -> list[str]:
@@ -64,7 +65,7 @@ def stack(context: JobContext, home: Project, candidate: Candidate) -> None:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(texts[name])
     if ledger := texts.get(project.name) or project.committed(project.head(), project.name):
-        texts[project.name] = _with_regressions(context, ledger, candidate.key)
+        texts[project.name] = _without_stale_passes(context, ledger, candidate)
     worktrees.stage_texts(root, texts)
     if list_commits(root, f"{base}..{commit}") == [commit] and picks.is_staged(root, commit):
         worktrees.reset(root, commit)  # it has been through the hooks just as it is
@@ -74,21 +75,41 @@ def stack(context: JobContext, home: Project, candidate: Candidate) -> None:
         records.take_curation(home, project)
 
 
-def _with_regressions(context: JobContext, data: bytes, mended: str) -> bytes:
-    """The ledger without the passes that were found broken, as by a commit of the person's."""
-    entries, ledger = context.snapshot().entries, context.project.parse(data)
-    broken = {
-        place
-        for place, entry in enumerate(entries)
-        if entry.proof is Proof.REGRESSED and entry.state is not State.PASSING and entry.key != mended
-    }
-    if not broken:
+def _without_stale_passes(context: JobContext, data: bytes, candidate: Candidate) -> bytes:
+    """The ledger without the passes that no recheck will vouch for.
+
+    Some were found broken, as by a commit of the person's. Others the person has withdrawn in an edit
+    that is theirs to commit, and a job runs the commands of those no more.
+    """
+    project, entries = context.project, context.snapshot().entries
+    ledger, parent = (
+        project.parse(data),
+        project.parse(project.committed(project.head(), project.name) or data),
+    )
+    places = match_items([entry.item for entry in entries], ledger.items).old_of
+    earlier = match_items(parent.items, ledger.items).old_of
+    stale = []
+    for item, place, old in zip(ledger.items, places, earlier, strict=True):
+        entry = None if place is None else entries[place]
+        if item.state is not State.PASSING or (entry and entry.state is State.PASSING):
+            continue
+        if entry and entry.proof is Proof.REGRESSED and entry.key != candidate.key:
+            stale.append((item, State.FAILING))
+        elif old is not None and _is_withdrawn(entry, parent.items[old]) and needs_check(project, candidate):
+            stale.append((item, State.NOT_STARTED))
+    if not stale:
         return data
-    edits, places = StateEdits(ledger), match_items([entry.item for entry in entries], ledger.items).old_of
-    for item, place in zip(ledger.items, places, strict=True):
-        if item.state is State.PASSING and place in broken:
-            edits.set(item, State.FAILING, evidence=None, reason=None, word="")
+    edits = StateEdits(ledger)
+    for item, state in stale:
+        edits.set(item, state, evidence=None, reason=None, word="")
     return edits.finish().data
+
+
+def _is_withdrawn(entry: Entry | None, committed: Item) -> bool:
+    """Whether it is the person who keeps the item from passing. A commit that lands again brings its pass."""
+    if entry is None or committed.state is State.PASSING:
+        return True
+    return entry.state in (State.BLOCKED, State.DEPRECATED) and entry.state is not committed.state
 
 
 def _commit(context: JobContext, candidate: Candidate) -> None:

@@ -147,7 +147,7 @@ class Train:
                 raise Refusal(Fault("a person has changed the item meanwhile"))
             if self._excused:
                 self._excused.discard(candidate.key)
-        stop = Stop(point.commit, entries, candidate.key if candidate.root else "")
+        stop = Stop(point.commit, entries, bool(candidate.root))
         return _Stacked(point, stop, needs_check(project, candidate))
 
     def _judge(self, candidate: Candidate, fault: Fault) -> Outcome:
@@ -162,8 +162,8 @@ class Train:
             if again is None or (not again.certain and again.key != fault.key):
                 return _deferred(candidate, again or fault)
             fault = again
-            if fault.key == candidate.key and not fault.certain:
-                advice = "It passes in your worktree. Does it need a file or a package that is not committed?"
+            if fault.key not in (None, _SETUP) and not fault.certain:
+                advice = "It passed in your worktree. Does it need a file or a package that is not committed?"
                 fault = fault._replace(output=f"{advice}\n{fault.output}")
         cause = f"on the merged code {fault.cause}" if fault.key else fault.cause
         return SentBack(candidate=candidate, cause=cause, output=fault.output)
