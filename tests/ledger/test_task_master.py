@@ -105,11 +105,15 @@ def test_proofs_and_approvals_outlive_the_new_steps(repo, cli, monkeypatch):
         vocabulary._roles.cache_clear()
         _layout.cache_clear()
 
+    # Today's code needs today's tables, so only this one migration is left for later.
+    rehash = (rehash_items_with_more_steps,)
+    others = [each for each in database._MIGRATIONS if each != rehash]
+    assert rehash in database._MIGRATIONS
+    monkeypatch.setattr(database, "_MIGRATIONS", [*others, rehash])
     repo.write("built", "")
     with monkeypatch.context() as patch:
         patch.setattr(vocabulary, "role_by_words", lambda _: None)
-        at = database._MIGRATIONS.index((rehash_items_with_more_steps,))
-        patch.setattr(database, "_MIGRATIONS", database._MIGRATIONS[:at])
+        patch.setattr(database, "_MIGRATIONS", others)
         forget()
         repo.begin(*(feature(id, True, f"test -f built # {id}") | {"doneCriteria": ["Old"]} for id in "AB"))
         cli("verify", "--all")
