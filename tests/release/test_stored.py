@@ -3,6 +3,7 @@
 Only the command line is used here, so no change to the inside is a reason to change this file.
 """
 
+import os
 from pathlib import Path
 
 import pytest
@@ -136,13 +137,17 @@ def test_the_insight_can_be_accepted_and_the_accepted_config_restored(restore, a
 
 
 @pytest.fixture
-def interrupted(restore, ask):
+def interrupted(restore, ask, repo):
     """Restores a project whose job was killed, and checks that the job reads as it did."""
 
     def check(story):
         stored = restore(story)["job"]
         assert stored["state"] == "interrupted"
-        assert cut_to(stored, ask("job")) == stored
+        # The time at work runs to the last heartbeat, which unpacking has moved to today.
+        (heartbeat,) = (repo.root / ".git/featledger/jobs").glob("*.alive")
+        os.utime(heartbeat, (stored["since"], stored["since"]))
+        assert cut_to(stored, ask("job")) == stored | {"seconds": pytest.approx(stored["seconds"], abs=1e-3)}
+        heartbeat.touch()
         return stored
 
     return check
