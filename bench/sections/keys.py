@@ -15,7 +15,7 @@ TARGET = 30
 ESCAPE = "\x1b"
 # Each key with a text that only its answer draws. Tabs are visited in this order.
 TABS = {
-    "2, Attention": ("2", "confirmed"),
+    "2, Findings": ("2", "confirmed"),
     "3, Backlog": ("3", "Idea 1"),
     "4, Timeline": ("4", COMMIT_WORD),
     "5, Run": ("5", "agent"),

@@ -1,4 +1,4 @@
-"""Auto-check: what it picks up, what it leaves alone, and that it comes to rest."""
+"""Auto-verify: what it picks up, what it leaves alone, and that it comes to rest."""
 
 import time
 from dataclasses import replace
@@ -16,7 +16,7 @@ CHECK = "grep -q works app.txt"
 
 
 class Night:
-    """Hands snapshots to auto-check and runs what it asks for, until it asks for no more."""
+    """Hands snapshots to auto-verify and runs what it asks for, until it asks for no more."""
 
     def __init__(self, repo, *items):
         self.repo, self.due = repo, []

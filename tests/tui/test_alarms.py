@@ -19,7 +19,7 @@ async def test_alarms_at_once_make_one_toast_and_one_bell_and_cover_no_dialog(re
         screen = person.app.screen
         assert not screen.query_one("Toast").region.overlaps(screen.query_one(".sheet").region)
         await person.press("escape", "2")
-        await person.sees("F2", "attention")
+        await person.sees("F2", "findings")
 
 
 async def test_a_stall_stays_in_the_headline_until_something_moves(repo, workbench):

@@ -19,13 +19,13 @@ async def test_after_one_yes_a_claim_streams_in_with_no_key(repo, workbench, tmp
         await person.press("j")
         assert person.selected == "F2"
         await person.press("y")
-        await person.sees("auto-check on", "headline")
+        await person.sees("auto-verify on", "headline")
         repo.edit("F2", status="passing")
         await person.sees("warming up", "verifier")
         valve.write_text("done\n")
         await person.sees("F2  verified", "features")
         await person.press("w")
-        await person.stops_seeing("auto-check on", "headline")
+        await person.stops_seeing("auto-verify on", "headline")
 
 
 @pytest.mark.parametrize("key", ["n", "escape"])
@@ -34,7 +34,7 @@ async def test_a_no_is_remembered(repo, workbench, key):
         await person.press(*"/yn", "enter", "escape")
         assert person.text("offer")
         await person.press(key)
-        await person.sees("Auto-check is off")
+        await person.sees("Auto-verify is off")
         assert (person.selected, person.text("offer")) == ("F1", "")
         await person.press("n")
         assert person.selected == "F2"

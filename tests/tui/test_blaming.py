@@ -5,7 +5,7 @@ from support import feature
 
 
 @pytest.mark.slow
-async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workbench):
+async def test_blame_names_the_commit_in_the_detail_and_in_findings(repo, workbench):
     repo.write("lamp", "on")
     project = repo.begin(feature("F1", True, "grep -q on lamp"))
     verify(project, "F1")
@@ -19,7 +19,7 @@ async def test_blame_names_the_commit_in_the_detail_and_in_attention(repo, workb
         await person.sees(f"broke in {broke} “Save [b]power”, just now", "detail")
         assert "Changed   lamp" in person.text("detail")
         await person.press("2")
-        await person.sees(broke, "attention")
+        await person.sees(broke, "findings")
         await person.sees(f"broke in {broke}", "detail")
         await person.press("d")
         await person.sees("+off")

@@ -114,7 +114,7 @@ async def test_a_finding_explains_itself_and_leads_to_its_item(repo, workbench):
         repo.edit("F2", status="passing")
         await person.sees("1 of 2 marked passing")
         await person.press("2")
-        await person.sees("F2", "attention")
+        await person.sees("F2", "findings")
         await person.sees("v verify", "detail")
         await person.press("enter")
         assert person.deck.tab is person.deck.features

@@ -57,9 +57,9 @@ async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(r
 async def test_restoring_asks_only_when_it_deletes(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC))) as person:
         repo.write_ledger(feature("F1", command=WEAKER), feature("F2"))
-        await person.sees("Attention (2)")
+        await person.sees("Findings (2)")
         await person.press("r")
-        await person.sees("Attention (1)")
+        await person.sees("Findings (1)")
         assert repo.item("F1")["verification"] == SPEC
         await person.press("r")
         await person.sees("No edit waits for review here")
@@ -76,7 +76,7 @@ async def test_all_covers_a_removed_item_and_the_config_as_they_were_shown(repo,
     async with workbench(repo.begin(*plan)) as person:
         repo.write_ledger(*plan[1:])
         repo.write(".featledger.toml", 'ignore = ["src/*"]\n')
-        await person.sees("Attention (2)")
+        await person.sees("Findings (2)")
         await person.press("A")
         await person.sees("{+src/*+}")
         repo.write(".featledger.toml", 'ignore = ["*"]\n')
@@ -87,4 +87,4 @@ async def test_all_covers_a_removed_item_and_the_config_as_they_were_shown(repo,
         await person.sees("Restore 2 edits?")
         await person.press("y")
         await person.sees("0 of 4")
-        await person.stops_seeing("Attention (")
+        await person.stops_seeing("Findings (")

@@ -156,7 +156,7 @@ async def test_lessons_are_settled_one_key_each_unless_read_only(repo, workbench
     assert read_lessons(project) == ["Run make first"]
 
 
-async def test_a_plan_leads_to_its_items_in_attention(repo, workbench):
+async def test_a_plan_leads_to_its_items_in_findings(repo, workbench):
     project = repo.begin(feature("F1", "passing"))
     repo.snapshot()
     repo.write_ledger(feature("F1", "passing"), feature("F2"), feature("F3"))
@@ -165,7 +165,7 @@ async def test_a_plan_leads_to_its_items_in_attention(repo, workbench):
         await person.press("5", "[", "[")
         await person.sees("First the index", "detail")
         await person.press("G", "enter")
-        assert (person.deck.tab.id, person.selected) == ("attention", "F3")
+        assert (person.deck.tab.id, person.selected) == ("findings", "F3")
 
 
 def test_auto_check_leaves_a_jobs_tree_alone(repo):

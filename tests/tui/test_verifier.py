@@ -100,7 +100,7 @@ async def test_the_border_names_auto_check(repo, workbench, valve):
     async with workbench(project) as person:
         session, key = person.app.main.session, person.deck.tab.entry().key
         session.submit(lambda: session.queue().add_unattended([key]))
-        await person.sees("Verifier: auto-check, F1 running")
+        await person.sees("Verifier: auto-verify, F1 running")
 
 
 @pytest.mark.slow

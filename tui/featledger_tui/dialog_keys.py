@@ -31,7 +31,7 @@ PROVE = (
     Key("Tab", {"tab": "turn(1)", "shift+tab": "turn(-1)"}, "Between the list, the evidence and the output"),
     Key("w", {"w": "write"}, "Have an agent write the missing tests, or go on with that; it asks first"),
     Key("C", {"C": "pictures"}, "See this test's steps and screenshots at full size"),
-    Key("W", {"W": "attest"}, "Walk through this item, such as one that needs an eye"),
+    Key("W", {"W": "attest"}, "Attest this item, such as one that needs an eye"),
     Key("x", {"x": "stop"}, "Stop it and stay; the tests that were written are kept"),
     Key("s", {"s": "set_up"}, "Run the set-up command that is offered, and prove again"),
     Key("p", {"p": "again"}, "Prove again"),
@@ -122,7 +122,7 @@ CURATION = (
 OVERVIEW = (
     Key("Enter", {"enter": "enter"}, "Go into the project's workbench; there, `0` comes back"),
     Key("+", {"+": "new_job"}, "Start a job in the project"),
-    Key("n", {"n": "next_alarm"}, "Go to the next project that has an alarm"),
+    Key("n", {"n": "next_alarm"}, "Go to the next project that has an urgent finding"),
     Key("t", {"t": "app.toggle_dark"}, "Switch between dark and light"),
     Key("q", {"q,ctrl+c": "app.quit"}, "Leave; jobs go on"),
 )
@@ -139,7 +139,7 @@ TABLES = {
     "On the prove screen (`p`), which moves like any pane": PROVE,
     "Before an agent writes tests (`w` on the prove screen)": WRITE_TESTS,
     "In the bind dialog (`c`)": BIND,
-    "In the walk-through (`W`, `S`)": WALK,
+    "While attesting (`W`, `S`)": WALK,
     "In the item form (`e`, `+`, split and merge)": FORM,
     "In the new-job dialog (`+` on the Run tab)": NEW_JOB,
     "In a proposal (`i`, `F`)": PROPOSAL + ASSISTANT + REWRITES,

@@ -168,7 +168,7 @@ def a_revision(ui: "Workspace") -> str | None:
 def an_edit(verb: str) -> Guard:
     def guard(ui: "Workspace") -> str | None:
         if ui.deck.review is None:
-            return f"No edit waits for review here. {ACTIONS['attention'].key} lists those that do."
+            return f"No edit waits for review here. {ACTIONS['findings'].key} lists those that do."
         try:
             reviews_for(verb, ui.deck.review.key, ui.shown)
         except Refused as refusal:

@@ -42,7 +42,7 @@ class MainScreen(Workspace):
     AUTO_FOCUS = "#features"
     # Priority bindings finish before the next key is routed, so keys typed ahead land where they were meant.
     BINDINGS: ClassVar[list[BindingType]] = [
-        # These come first, and hold only while auto-check is on offer.
+        # These come first, and hold only while auto-verify is on offer.
         Binding("y", "answer('agree')", priority=True),
         Binding("n", "answer('decline')", priority=True),
         Binding("escape", "wave_away", priority=True),

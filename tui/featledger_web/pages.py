@@ -198,7 +198,7 @@ def _of_work(served: Served, snapshot: Snapshot, asks: bool) -> Iterator[_Need]:
 
 
 def _of_findings(snapshot: Snapshot) -> list[_Need]:
-    """The Attention list, without its hints."""
+    """The findings, without its hints."""
     entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
     return [
         _Need(LABELS[finding.severity], finding.message, entries.get(finding.key))

@@ -1,4 +1,4 @@
-"""Auto-check: verifying claims as they appear, and everything after each commit, with nobody at the keys."""
+"""Auto-verify: verifying claims as they appear, and everything after each commit, with nobody at the keys."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ _MENDED_BY_AN_EDIT = (Verdict.FAIL, Verdict.CHECK_FAILED, Verdict.EMPTY)
 def set_auto_check(project: Project, on: bool, *, tests: bool | None = None) -> None:
     """Saves a person's answers: for accepted commands, and, if they were asked, for the project's tests."""
     if on or tests:
-        require_person("switch auto-check on")
+        require_person("switch auto-verify on")
 
     def apply(draft: Draft) -> None:
         save_consent(draft.reading.db, "auto_check", on)

@@ -16,7 +16,7 @@ from featledger.project import Project
 from featledger.store.crash_log import explain
 
 SWEEP = "all"
-AUTO = "auto-check"
+AUTO = "auto-verify"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class QueueState:
     waiting: tuple[str, ...] = ()
     done: int = 0
     total: int = 0
-    unattended: bool = False  # auto-check began what is running
+    unattended: bool = False  # auto-verify began what is running
     ends: float | None = None  # when it is likely to be over, by the wall clock
 
 
@@ -172,7 +172,7 @@ class VerifyQueue:
             if self._closed:
                 return None
             self._cancel = Event()
-            # A person's request goes before auto-check's.
+            # A person's request goes before auto-verify's.
             self._current = self._waiting.pop(
                 min(self._waiting, key=lambda key: self._waiting[key].unattended)
             )

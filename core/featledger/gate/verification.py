@@ -74,7 +74,7 @@ def verify_all(
 
 
 def verify_unattended(project: Project, keys: Sequence[str], *, listener: Listener, cancel: Event) -> Report:
-    """Verifies items for auto-check, if the rules still allow it after their wait in the queue."""
+    """Verifies items for auto-verify, if the rules still allow it after their wait in the queue."""
     snapshot = take_snapshot(project)
     runnable = {
         entry.key: entry

@@ -130,7 +130,7 @@ def changes_between(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Cha
 
 @record
 class Finding:
-    """One row of the Attention list, of `review` or of `audit`."""
+    """One row of the Findings tab, of `review` or of `audit`."""
 
     kind: FindingKind
     severity: Severity

@@ -32,13 +32,13 @@ def is_swept(entry: Entry) -> bool:
 
 
 def may_run_unattended(entry: Entry, snapshot: Snapshot) -> bool:
-    """Whether auto-check may run the item's command. Only what a person accepted may reach the shell."""
+    """Whether auto-verify may run the item's command. Only what a person accepted may reach the shell."""
     reviewed = entry.accepted and snapshot.config_accepted
     return bool(entry.item.command) and reviewed and is_swept(entry) and not _is_detached(snapshot)
 
 
 def may_run_tests_unattended(snapshot: Snapshot) -> bool:
-    """Whether auto-check may run the project's own tests, which nobody has accepted one by one."""
+    """Whether auto-verify may run the project's own tests, which nobody has accepted one by one."""
     allowed = bool(snapshot.auto_check and snapshot.auto_tests) and snapshot.config_accepted
     return allowed and not _is_detached(snapshot)
 

@@ -1,4 +1,4 @@
-"""Auto-check's runs of the project's own tests: it proves new claims, and runs the suite after a commit."""
+"""Auto-verify's runs of the project's own tests: it proves new claims, and runs the suite after a commit."""
 
 from collections.abc import Callable, Sequence
 from threading import Event
@@ -84,7 +84,7 @@ class AutoTests:
         # A missing environment is told once, and not at each commit.
         told, self._problem = self._problem, found.problem
         if found.problem and found.problem != told:
-            raise FeatledgerError(f"Auto-check could not prove {list_ids(due)}. {found.problem}")
+            raise FeatledgerError(f"Auto-verify could not prove {list_ids(due)}. {found.problem}")
 
     def _run_suite(self, listener: Listener, cancel: Event) -> None:
         from featledger.proving.whole_suite import run_suite

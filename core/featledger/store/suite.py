@@ -1,4 +1,4 @@
-"""What the project's whole suite showed at the last commit where auto-check ran it, for each branch."""
+"""What the project's whole suite showed at the last commit where auto-verify ran it, for each branch."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -18,7 +18,7 @@ _OUTPUT_BYTES = 32 * 1024
 
 
 class Follower:
-    """Keeps `row` and `output` current, and calls `changed` on any thread. It has no auto-check.
+    """Keeps `row` and `output` current, and calls `changed` on any thread. It has no auto-verify.
 
     The output comes from the run's log, so it shows whichever process runs the check.
     """

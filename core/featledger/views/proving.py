@@ -12,7 +12,7 @@ from featledger.model.snapshot import Snapshot
 
 @dataclass(frozen=True, slots=True)
 class ProvingState:
-    items: "tuple[Judged, ...]" = ()  # of a person's runs and auto-check's, until they are taken
+    items: "tuple[Judged, ...]" = ()  # of a person's runs and auto-verify's, until they are taken
     running: bool = False  # a person's run waits or is under way, so `items` may still change
     writing: bool = False  # that run, or the last one, has an agent write tests
     last: "Proving | None" = None  # what the person's last run returned

@@ -1,4 +1,4 @@
-"""The live session behind a front end: the watcher, the verify queue, auto-check, alarms and writes."""
+"""The live session behind a front end: the watcher, the verify queue, auto-verify, alarms and writes."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -145,7 +145,7 @@ class LiveSession:
 
     @property
     def proving(self) -> ProvingState:
-        """What `prove` has found, at a person's key or for auto-check. Each change is emitted too."""
+        """What `prove` has found, at a person's key or for auto-verify. Each change is emitted too."""
         return self._results.state
 
     def prove(self, references: Sequence[str] = (), setup: str = "") -> None:
@@ -239,11 +239,11 @@ class LiveSession:
         self.submit(work)
 
     def consider(self, snapshot: Snapshot) -> None:
-        """Let the alarms and auto-check see a snapshot that has been shown."""
+        """Let the alarms and auto-verify see a snapshot that has been shown."""
         self._saw_timeline |= snapshot.timeline is not None
         self._results.keep_current(snapshot)
         self.submit(partial(self._check_alarms, snapshot))
-        # The first snapshot does not yet tell of a job, which auto-check must leave alone.
+        # The first snapshot does not yet tell of a job, which auto-verify must leave alone.
         if snapshot.notes_read and not self.project.read_only:
             self.submit(partial(self._auto_check, snapshot))
 

@@ -1,4 +1,4 @@
-"""The summary: the bar, claims against proof, the gate, and what needs attention."""
+"""The summary: the bar, claims against proof, the gate, and the findings."""
 
 import os
 from collections import Counter

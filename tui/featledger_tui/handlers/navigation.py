@@ -47,8 +47,8 @@ async def open_row(ui: "Workspace") -> None:
     elif deck.tab is deck.run and (number := deck.run.job_to_follow):
         deck.run.follow(number)
     elif deck.tab is deck.run and (proposed := deck.review):
-        deck.activate(deck.attention)
-        deck.attention.select(((proposed.kind, proposed.key), 1))
+        deck.activate(deck.findings)
+        deck.findings.select(((proposed.kind, proposed.key), 1))
     elif deck.tab is not deck.features and (entry := deck.tab.entry()):
         deck.go_to(entry.key)
     elif (finding := deck.tab.finding()) and finding.members:

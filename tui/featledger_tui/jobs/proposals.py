@@ -66,14 +66,14 @@ class PlanView(View[Job | Finding]):
     def describe(self, row: Job | Finding, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         if isinstance(row, Job):
             return f"Job {row.number}: plan", _plan(row, snapshot)
-        keys = hints(hint("accept", "accept"), hint("restore", "drop"), hint("open", "see it in Attention"))
+        keys = hints(hint("accept", "accept"), hint("restore", "drop"), hint("open", "see it in Findings"))
         return f"{row.id}: proposed", [*describe_changes(row.changes), keys]
 
 
 def _plan(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
     if waiting := _proposed(snapshot):
         count = line(f"{plural(len(waiting), 'proposed item')} to settle", WARN)
-        yield hints(count, hint("attention", "Attention"), hint("open", "read on"))
+        yield hints(count, hint("findings", "Findings"), hint("open", "read on"))
     elif job.phase is Phase.PLAN and not job.state.has_ended and is_elsewhere(job, snapshot):
         yield line("Its items are on the worktree's ledger. Settle them there:", WARN)
         yield line(f"featledger {job.root}", KEY)

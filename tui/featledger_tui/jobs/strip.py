@@ -142,7 +142,7 @@ def _way_on(job: Job, snapshot: Snapshot) -> Content:
     if job.state is not JobState.PARKED or job.until or is_elsewhere(job, snapshot):
         return BLANK
     if job.phase is Phase.PLAN:
-        return hint("attention", "opens Attention") if snapshot.reviews else BLANK
+        return hint("findings", "opens Findings") if snapshot.reviews else BLANK
     asks = job.phase is Phase.SMOKE and any(entry.question for entry in snapshot.backlog.entries)
     return hint("backlog", "opens the Backlog") if asks else BLANK
 

@@ -9,9 +9,9 @@ from textual.widget import Widget
 
 from featledger.model.findings import Finding
 from featledger.model.snapshot import Entry, Snapshot
-from featledger_tui.panes.attention import Attention
 from featledger_tui.panes.backlog import BacklogList
 from featledger_tui.panes.features import Features
+from featledger_tui.panes.findings import Findings
 from featledger_tui.panes.journal import JournalPane
 from featledger_tui.panes.keybars import tab_bar, tab_label
 from featledger_tui.panes.run import RunTab
@@ -43,8 +43,8 @@ class Deck(Widget):
     def __init__(self, project: "Project") -> None:
         super().__init__()
         self.features, self.backlog, self.timeline = Features(), BacklogList(), TimelineList()
-        self.attention, self.run = Attention(), RunTab(project)
-        self.tabs: list[Tab[Any]] = [self.features, self.attention, self.backlog, self.timeline, self.run]
+        self.findings, self.run = Findings(), RunTab(project)
+        self.tabs: list[Tab[Any]] = [self.features, self.findings, self.backlog, self.timeline, self.run]
         self.detail, self.verifier, self.journal = Detail(), Verifier(), JournalPane()
         self.tab = self.tabs[0]
         self.active: Pane = self.tab
@@ -115,7 +115,7 @@ class Deck(Widget):
         self.set_class(len(shown) == 2, "-two")
         long = self.active is self.timeline or (self.active is self.run and self.run.on_feed)
         self.set_class(len(shown) == 2 and long, "-long-list")
-        self.set_class(len(shown) == 2 and self.tab is self.attention and self._has_diffs, "-long-detail")
+        self.set_class(len(shown) == 2 and self.tab is self.findings and self._has_diffs, "-long-detail")
         for pane in self.panes:
             pane.display = pane in shown
 

@@ -163,7 +163,7 @@ class Features(Tab[Entry]):
         way_out = hint("back", "clears") if self.narrowed else BLANK
         if marked := len(self.marked):
             title += line(f"{marked} marked", KEY).pad_left(1)
-            keys = (hint("edit", "edit"), hint("merge", "merge"), hint("deprecate", "retire"))
+            keys = (hint("edit", "edit"), hint("merge", "merge"), hint("deprecate", "deprecate"))
             way_out = hints(*keys, hint("back", "unmarks"))
         elif self.advice and not (self.narrowed or news):
             way_out = Content.assemble((f"{ADVISED} {len(self.advice)} with ", DIM), ("/advice", KEY))

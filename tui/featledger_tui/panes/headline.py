@@ -38,7 +38,7 @@ class Headline:
     def __init__(self, snapshot: Snapshot, read_only: bool) -> None:
         self.stalled = False
         checks = snapshot.auto_check and not snapshot.job_at_work
-        self.mode = "read-only" if read_only else "auto-check on" if checks else ""
+        self.mode = "read-only" if read_only else "auto-verify on" if checks else ""
         self.snapshot = snapshot
         self.standings = Counter(entry.standing for entry in snapshot.entries)
         self.total = len(snapshot.entries)

@@ -1,4 +1,4 @@
-"""The lines above the footer: what is new since the last look, newly kept items, and auto-check's offer."""
+"""The lines above the footer: what is new since the last look, newly kept items, and auto-verify's offer."""
 
 from collections.abc import Sequence
 
@@ -20,16 +20,16 @@ from featledger_tui.widgets.bar import fitting, spread
 
 ANSWERS = {"agree": True, "decline": False}
 _QUESTIONS = (
-    "Auto-check claims and commits? It runs the project's tests and accepted commands by itself.",
-    "Auto-check? It runs the project's tests and accepted commands.",
+    "Auto-verify claims and commits? It runs the project's tests and accepted commands by itself.",
+    "Auto-verify? It runs the project's tests and accepted commands.",
 )
 _WIDER_QUESTIONS = (
-    "May auto-check also run the project's tests? It then proves new claims, and tells what a commit broke.",
-    "May auto-check also run the project's own tests by itself?",
+    "May auto-verify also run the project's tests? It then proves new claims, and tells what a commit broke.",
+    "May auto-verify also run the project's own tests by itself?",
 )
-_ON = "Auto-check is on: it runs the project's tests and accepted commands."
-_AS_BEFORE = "Auto-check still runs only accepted commands."
-_OFF = "Auto-check is off."
+_ON = "Auto-verify is on: it runs the project's tests and accepted commands."
+_AS_BEFORE = "Auto-verify still runs only accepted commands."
+_OFF = "Auto-verify is off."
 
 
 def app_lines(app: RunningApp) -> list[Content]:
@@ -100,7 +100,7 @@ class KeptItems:
 
 
 class AutoCheckOffer:
-    """Asks once for consent to auto-check, in one line that holds up no other key."""
+    """Asks once for consent to auto-verify, in one line that holds up no other key."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

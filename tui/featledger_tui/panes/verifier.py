@@ -184,7 +184,7 @@ class Verifier(OutputPane):
             job, doing = queue.running, "retrying" if self._retrying else "running"
             status = _running(job.id, job.started, doing) if job else line("starting")
             if queue.unattended:
-                status = line("auto-check", DIM) + Content.styled(", ", DIM) + status
+                status = line("auto-verify", DIM) + Content.styled(", ", DIM) + status
             note = self._progress(queue)
         elif run and run.running:
             status, note = _running(run.id, run.started), line("run by another process")

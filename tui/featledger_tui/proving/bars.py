@@ -77,7 +77,7 @@ def footer(results: Sequence[Judged], selected: Judged | None, running: bool, wi
     offers = {
         ("y", "take claim back" if fails else "take"): is_asked,
         ("n", "pass"): is_asked,
-        ("W", "walk through"): selected and selected.needs_eye,
+        ("W", "attest"): selected and selected.needs_eye,
         ("x", "stop"): running,
         ("C", "pictures"): selected and selected.pictures,
         ("f", "record failing"): failing,

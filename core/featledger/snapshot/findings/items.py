@@ -1,4 +1,4 @@
-"""The Attention list. What touches many items alike is one row, so an honest run shows nearly nothing."""
+"""The findings. What touches many items alike is one row, so an honest run shows nearly nothing."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -119,10 +119,10 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
         found = about(entry, FindingKind.FALSE_CLAIM, Severity.ERROR, message, advice, actions)
         return replace(found, shared=quoted)
     if run and run.verdict is Verdict.FAIL and entry.proof in (Proof.CLAIMED, Proof.STALE):
-        # Only auto-check leaves a failure undemoted. Work in progress often breaks a test for a while.
+        # Only auto-verify leaves a failure undemoted. Work in progress often breaks a test for a while.
         severity = Severity.ERROR if entry.proof is Proof.CLAIMED else Severity.HINT
         message = f"Marked passing, but fails: {_failure(entry)}"
-        advice = "Auto-check demotes only on committed code. Verify it to settle this now."
+        advice = "Auto-verify demotes only on committed code. Verify it to settle this now."
         found = about(entry, FindingKind.UNCONFIRMED, severity, message, advice, verify, flip)
         return replace(found, shared=quoted)
     if run and run.verdict is Verdict.ERROR:

@@ -1,4 +1,4 @@
-"""Findings from auto-check's runs of the project's whole suite."""
+"""Findings from auto-verify's runs of the project's whole suite."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ def suite_findings(reading: Observation) -> Iterator[Finding]:
         tests = [test for test in record.broken if test.failed_at == commit]
         names = one_line(name_some([test.name or "The test suite" for test in tests], 1))
         what = f"{names} began to fail between {tests[0].passed_at[:7]} and {commit[:7]}"
-        advice = f"Mend it and commit, and auto-check runs `{record.command}` again."
+        advice = f"Mend it and commit, and auto-verify runs `{record.command}` again."
         if not current or record.problem:
             advice = f"The suite has given no result on the latest commit. Run `{record.command}` to see."
         yield Finding(
@@ -30,5 +30,5 @@ def suite_findings(reading: Observation) -> Iterator[Finding]:
         )
     if current and record.problem:
         message = f"The test suite gave no result at {record.commit[:7]}: {record.problem}"
-        advice = "Auto-check runs it in a fresh checkout. If that needs a step first, set `setup`."
+        advice = "Auto-verify runs it in a fresh checkout. If that needs a step first, set `setup`."
         yield Finding(FindingKind.SUITE_NOT_RUN, Severity.HINT, message, advice)

@@ -11,14 +11,14 @@ async def test_the_cursor_is_on_the_worst_finding_until_it_is_moved(repo, workbe
         await person.sees("thing F2", "features")
         await person.press("2")
         repo.edit("F2", status="failing")
-        await person.sees("Attention (3)")
+        await person.sees("Findings (3)")
         assert person.selected == "F2"
         await person.press("j")
         repo.edit("F1", status="failing")
-        await person.sees("Attention (4)")
+        await person.sees("Findings (4)")
         assert person.selected == "B"
         await person.until(lambda: any("F1: Was passing" in toast for toast in person.toasts))
-        assert "thing F1" in person.text("attention")
+        assert "thing F1" in person.text("findings")
         await person.press("1", "2")
         assert person.selected == "F1"
         await person.press("enter")
@@ -117,7 +117,7 @@ async def test_a_regression_committed_before_the_first_opening_leads_to_its_comm
     async with workbench(repo.open()) as person:
         await person.sees("p finds and runs the claims' tests", "verifier")
         await person.press("2")
-        await person.sees("✗ 1 item no longer passing", "attention")
+        await person.sees("✗ 1 item no longer passing", "findings")
         await person.sees(f"d open {commit[:7]}", "detail")
 
 

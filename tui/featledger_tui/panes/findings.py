@@ -1,4 +1,4 @@
-"""The Attention list: what needs a person, worst first."""
+"""The Findings tab: what needs a person, worst first."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -28,15 +28,15 @@ class Concern(NamedTuple):
     entry: Entry | None
 
 
-class Attention(Tab[Concern]):
+class Findings(Tab[Concern]):
     def __init__(self) -> None:
-        super().__init__("attention")
+        super().__init__("findings")
         self._findings: tuple[Finding, ...] = ()
         self._reviews: dict[str | None, Finding] = {}
         self._waiting: tuple[Finding, ...] = ()
         self._worse: set[Hashable] = set()  # rows that came in above the cursor
         self._id_width = 0
-        self.label(Content("Attention"))
+        self.label(Content("Findings"))
 
     def show(self, snapshot: Snapshot) -> None:
         reading = self.selected if self.is_open and self.review() else None
