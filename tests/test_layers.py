@@ -72,7 +72,7 @@ HEADLESS = {
     "plan": ["issues.json", "--agent-command", """echo '{"items": ["A user pays"]}'""", "--yes"],
     "job": [],
     "backlog": [],
-    "insight": [],
+    "lesson": [],
     "import": ["issues.json"],
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],

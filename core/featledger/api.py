@@ -144,7 +144,7 @@ class Ledger:
         return _result(result)
 
     def verify_all(self, *, force: bool = False) -> list[Result]:
-        """Rechecks each passing or regressed item that has a command. `force` reuses no stored answer."""
+        """Verifies each passing or regressed item that has a command. `force` reuses no stored answer."""
         report = verify_all(self._project, force=force)
         return [_result(result) for result in report.results]
 

@@ -38,7 +38,7 @@ def _item() -> Schema:
             "What the file claims. `featledger verify` is the way to passing.",
         ),
         "passes": ({"type": "boolean"}, "The status as a boolean. A word in `status` beats it."),
-        "steps": (_TEXTS, "How a person would check it. Never run."),
+        "steps": (_TEXTS, "What a person does to attest it. Never run."),
         "verification": (
             {"type": ["string", "array", "object", "null"]},
             "The command that proves it. Prose here counts as steps, and is never run.",

@@ -34,26 +34,28 @@ def test_an_agent_records_and_only_a_person_accepts(repo, project, cli, monkeypa
     with monkeypatch.context() as agent:
         for name, value in {"ITEM": "A", "PHASE": "code", "JOB": "2"}.items():
             agent.setenv(f"FEATLEDGER_{name}", value)
-        cli("insight", "add", LESSON)
-        again = cli("insight", "add", f"{LESSON.lower()}.", "--json").json
+        cli("lesson", "add", LESSON)
+        again = cli("lesson", "add", f"{LESSON.lower()}.", "--json").json
         assert [again[name] for name in ("number", "job", "phase", "id")] == [1, 2, "code", "A"]
-        assert [cli("insight", verb, "1", "--yes").code for verb in ("accept", "reject")] == [3, 3]
-    assert personal_verb("featledger insight accept 1") and not personal_verb("featledger insight add accept")
-    assert [cli("insight", *words).code for words in (["accept", "1"], ["accept", "9"], ["add", " "])] == [
+        assert [cli("lesson", verb, "1", "--yes").code for verb in ("accept", "reject")] == [3, 3]
+    for verb in ("lesson", "insight"):
+        assert personal_verb(f"featledger {verb} accept 1")
+        assert not personal_verb(f"featledger {verb} add accept")
+    assert [cli("lesson", *words).code for words in (["accept", "1"], ["accept", "9"], ["add", " "])] == [
         3,
         4,
         4,
     ]
     assert LESSON not in take_brief(project)
 
-    assert "+- Run \\<b>migrate" in cli("insight", "accept", "1", typed="y\n").err
-    cli("insight", "accept", "1", "--yes")
+    assert "+- Run \\<b>migrate" in cli("lesson", "accept", "1", typed="y\n").err
+    cli("lesson", "accept", "1", "--yes")
 
     assert (repo.root / "LESSONS.md").read_text().count("migrate") == 1
     assert LESSON in take_brief(project)
     assert repo.snapshot().find("A").proof is Proof.VERIFIED
-    assert cli("insight", "--json").json == []
-    assert cli("insight", "reject", "1", "--yes").code == 3
+    assert cli("lesson", "--json").json == []
+    assert cli("lesson", "reject", "1", "--yes").code == 3
 
 
 def test_a_file_as_a_person_saved_it(repo, project):

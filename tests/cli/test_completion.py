@@ -48,7 +48,7 @@ def test_tab_offers_verbs_flags_actions_and_ids(repo, tab):
 
 @pytest.mark.slow
 def test_tab_offers_the_actions_of_each_verb_that_has_some(tab):
-    assert tab("backlog d", "insight a") == [["done", "drop"], ["add", "accept"]]
+    assert tab("backlog d", "lesson a") == [["done", "drop"], ["add", "accept"]]
 
 
 def test_tab_follows_a_named_ledger_and_offers_no_ambiguous_id(repo, tab, monkeypatch):

@@ -81,7 +81,7 @@ async def test_nothing_counts_as_a_persons_and_each_call_is_logged(repo, connect
         await answer(client, "block", id=2, reason="No mail server")
         assert "Added 3" in await answer(client, "add", description="A user logs out", steps=["Log out"])
         await answer(client, "journal_note", text="Mail is next")
-        assert await answer(client, "insight", text="Start the mail server") == "Insight 1 is recorded."
+        assert await answer(client, "insight", text="Start the mail server") == "Lesson 1 is recorded."
         assert "Mail is next" in await answer(client, "status")
     assert [entry.standing for entry in repo.snapshot().entries] == ["claimed", "blocked", "not_started"]
     assert not repo.snapshot().find("3").accepted

@@ -20,7 +20,7 @@ def test_status_has_every_state_and_proof(repo, cli):
     assert status["vcr"] == {"proven": 0, "activated": 2}
     assert (status["gate"]["open"], status["gate"]["reason"]) == (False, "B is active")
     text = cli("status").out
-    assert "1 claimed, none checked" in text
+    assert "1 claimed, none verified" in text
     assert "closed: B is active" in text
 
 

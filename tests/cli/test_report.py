@@ -66,7 +66,7 @@ def test_the_report_says_what_broke_and_where_to_look(cli, night):
     passed, broke = night
     report = cli("report", "--json").json
     sections = report["sections"]
-    assert report["headline"] == "0 proven, 1 broken, 5 unchecked, 1 blocked, 1 to do"
+    assert report["headline"] == "0 proven, 1 broken, 5 claimed, 1 blocked, 1 to do"
     assert [(row["id"], row["commit"]) for row in sections["broke"]] == [("F2", broke)]
     (doubt,) = sections["commits"]
     assert doubt["commit"] == passed and "names only F1. It also passed 5 others" in doubt["detail"]
@@ -85,7 +85,7 @@ def test_only_a_proven_item_is_called_finished(cli, repo):
     assert cli("verify", "A").code == 0
     head, _, rest = cli("report").out.partition("## What was finished")
     finished, _, claimed = rest.partition("## What is only claimed")
-    assert "1 proven, 1 unchecked" in head.splitlines()[0]
+    assert "1 proven, 1 claimed" in head.splitlines()[0]
     assert "**A**" in finished and "**B**" not in finished and "**B**" in claimed
 
 
@@ -105,7 +105,7 @@ def test_every_commit_is_told_under_its_item(cli, repo):
     told = [each["commit"] for work in report["work"] for each in work["commits"]]
     assert told == repo.git("rev-list", "HEAD").split()
     (work,) = (each for each in report["work"] if each["ids"] == ["F1"])
-    assert work["standing"] == "unchecked" and [each["commit"] for each in work["commits"]] == [second, first]
+    assert work["standing"] == "claimed" and [each["commit"] for each in work["commits"]] == [second, first]
     assert report["left_behind"] == 5 and "5 fix. They name F9, which the list lacks." in report["lead"][1]
     for text in (report["markdown"], Page(cli("report", "--html").out).text):
         assert "1 file, +2 -0" in text and "F1 marked passing" in text and "Wrote the parser." in text

@@ -69,7 +69,7 @@ def test_a_cancelled_sweep_says_how_far_it_got(repo, waiting):
         running.send_signal(signal.SIGTERM)
         out = running.stdout.read()
     assert "B  cancelled  after" in out
-    assert out.endswith("Cancelled: 1 of 3 checked (1 pass)\nSkipped D: no command\n")
+    assert out.endswith("Cancelled: 1 of 3 verified (1 pass)\nSkipped D: no command\n")
 
 
 def test_a_retry_is_labelled(repo, cli):

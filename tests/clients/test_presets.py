@@ -92,7 +92,7 @@ def test_the_read_only_variant_can_record_an_insight(client, way, model, turn, r
     if way == "mcp":
         init = [Path(sys.executable).with_name("featledger"), "init", "--agent", client.name, "--yes"]
         subprocess.run(init, cwd=repo.root, env=client.environment, check=True)
-    shell = client.shell(f"featledger insight add '{text}'")
+    shell = client.shell(f"featledger lesson add '{text}'")
     model.script += client.mcp("insight", text=text) if way == "mcp" else shell
     _, feed = turn(read_only=True)
     assert text in str(repo.json("insight")), feed

@@ -132,7 +132,7 @@ def test_the_pictures_of_a_claim_and_of_walk_throughs_outlive_their_files(repo, 
     picture.write_text("broken")
     attest(project, repo.snapshot().find("A"), "No toast", [picture], works=False)
     picture.unlink()
-    assert shown(repo) == {"Found broken": ["broken"], "Last good walk-through": ["works"]}
+    assert shown(repo) == {"Found broken": ["broken"], "Last attested": ["works"]}
     assert [each.step for each in pictures_of(repo.snapshot().find("A").last_run)] == ["shot"]
 
 

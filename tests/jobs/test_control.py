@@ -79,7 +79,7 @@ def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
     assert done.code == 0
     account, summary = done.out.split("\n\n")
     assert repo.git("rev-parse", "--short=7", "HEAD") in account
-    assert "finished" in summary and "passed, 1 try" in summary
+    assert "finished" in summary and "passed, 1 turn" in summary
     assert notified() == ["job_ended"]
     assert cli("job", "list", "--json").json == [cli("job", "1", "--json").json]
     assert "finished" in cli("job", "list").out
@@ -88,7 +88,7 @@ def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
 @pytest.mark.parametrize(("agent", "code"), [(HONEST, 0), ("true", 1)])
 def test_at_a_limit_the_exit_code_says_whether_all_taken_on_passed(cli, repo, agent, code):
     repo.begin(*(feature(id, command=f"test -f {id}.txt") for id in "AB"))
-    done = cli("run", "--agent-command", agent, "--max-iterations", "1", "--json")
+    done = cli("run", "--agent-command", agent, "--max-turns", "1", "--json")
     assert (done.code, done.json["state"]) == (code, "stopped")
 
 

@@ -75,7 +75,7 @@ def test_the_workers_share_the_limit_on_iterations(repo, night, script):
     repo.begin(*map(item, "ABCDE"))
     job = night.run(script, **crew(3, max_iterations=4))
     assert (len(night.calls), job.iterations) == (4, 4)
-    assert job.reason.endswith("limit of 4 iterations.")
+    assert job.reason.endswith("limit of 4 turns.")
     assert (job.passed, control.has_succeeded(job)) == ((4, True) if script == "build" else (0, False))
     assert (night.is_clean, leftovers(repo)) == (True, [])
 

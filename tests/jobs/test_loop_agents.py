@@ -42,7 +42,7 @@ def test_a_liar_is_told_why_then_blocked_and_its_work_is_kept(repo, night):
     assert night.calls == ["code A", "code A", "code B"]
     assert "A.txt: No such file" in night.prompts[1]
     assert night.standings == {"A": "blocked", "B": "verified", "C": "not_started", "D": "not_started"}
-    assert (job.state, job.reason) == ("stopped", "It reached its limit of 3 iterations.")
+    assert (job.state, job.reason) == ("stopped", "It reached its limit of 3 turns.")
     assert repo.git("show", f"{job.work[0].aside}:new/half.txt") == "half"
     assert job.work[0].aside in repo.snapshot().find("A").note
     assert (repo.root / "kept.txt").exists() and not (repo.root / "new").exists()
@@ -258,7 +258,7 @@ def test_a_limit_reached_with_the_check_still_red_is_no_success(repo, night):
     repo.write(".featledger.toml", 'check = "grep built never.txt"\n')
     repo.begin(item("A"))
     job = night.run(max_iterations=1)
-    assert "limit of 1 iteration" in job.reason and not control.has_succeeded(job)
+    assert "limit of 1 turn" in job.reason and not control.has_succeeded(job)
 
 
 def test_a_hooks_refusal_goes_back_to_the_agent(repo, night):
@@ -304,7 +304,7 @@ def test_a_usage_limit_parks_the_job_until_the_reset_with_no_further_call(repo, 
         control.stop(project, 1)
         job = ended.result(60)
     assert (night.calls, job.tries(), results(job)) == (["code A"], 0, {"A": "set_aside"})
-    assert time.strftime("Next try: %a %H:%M.", time.localtime(parked.until)) in night.feed
+    assert time.strftime("It goes on at %a %H:%M.", time.localtime(parked.until)) in night.feed
     assert night.standings == {"A": "not_started"} and night.is_clean
 
 

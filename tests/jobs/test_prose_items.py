@@ -137,7 +137,7 @@ def test_an_item_that_needs_an_eye_is_built_and_holds_nothing_up(repo, night):
     project = repo.begin(feature("A"), item("B", dependencies=["A"]))
     job = night.run(agent("echo 'NEEDS AN EYE: the colours'", "build"), worktree=True)
     assert night.calls == ["test A", "code A", "code B"] and has_succeeded(job), night.feed
-    assert "Waiting for a walk-through: A" in job.reason and repo.snapshot().next.id == "A"
+    assert "Waiting to be attested: A" in job.reason and repo.snapshot().next.id == "A"
 
     repo.git("merge", "-q", job.branch)
     snapshot = repo.snapshot()
@@ -153,7 +153,7 @@ def test_an_item_that_needs_an_eye_is_built_and_holds_nothing_up(repo, night):
 def test_a_test_turn_counts_against_the_limit(repo, night):
     begin(repo)
     job = night.run(agent(writes(HONEST)), max_iterations=1)
-    assert night.calls == ["test A"] and "limit of 1 iteration" in job.reason
+    assert night.calls == ["test A"] and "limit of 1 turn" in job.reason
     assert night.standings == {"A": "not_started"} and night.is_clean and not repo.snapshot().reviews
 
 

@@ -61,7 +61,7 @@ def test_comments_go_back_once_and_an_approval_of_the_last_commit_merges(hub, re
     control.reopen(hub.project, 1)
     job = hub.drive(
         ("ada asked for changes", approve),
-        ("checks are running: unit", lambda: hub.set(checks=[check("unit", "SUCCESS")])),
+        ("CI is running: unit", lambda: hub.set(checks=[check("unit", "SUCCESS")])),
     )
     pull = hub.state["pull"]
     assert (job.state, job.tries(), job.pull_request) == (JobState.FINISHED, 2, pull["url"])
@@ -213,7 +213,7 @@ def test_an_approved_pull_request_is_not_merged_past_a_check_that_fails_or_canno
     hub.start()
     job = hub.drive(
         ("needs approval", approve),
-        ("checks are failing: unit", report("UNSTABLE", checks=[])),
+        ("CI is failing: unit", report("UNSTABLE", checks=[])),
         ("a check has not passed", report("CLEAN", checks=[check("unit", "SUCCESS")], fine_grained=True)),
         ("may not read its checks", lambda: hub.comment("ada", "Name it better")),
         ("may not read its checks", merge),

@@ -38,7 +38,7 @@ def test_a_jobs_entries_arrive_once_and_its_commits_hold_none_of_the_persons(sta
             if random.random() < 0.6:
                 home = add_note(home, "progress.md", f"mine {n}", now)
             laid = home
-            worked = add_note(laid, "progress.md", f"job {n}\nDone on try 1", now, f"F{n} passed")
+            worked = add_note(laid, "progress.md", f"job {n}\nDone in turn 1", now, f"F{n} passed")
             commit = merge_notes(laid, head, worked)
             if random.random() < 0.6:
                 home = add_note(home, "progress.md", f"mine {n} again", now)
@@ -48,5 +48,5 @@ def test_a_jobs_entries_arrive_once_and_its_commits_hold_none_of_the_persons(sta
             assert b"mine" not in head and home.count(b"mine") == own
             for text in (head, home):
                 assert [
-                    text.count(b"F%d passed\n\njob %d\nDone on try 1\n" % (k, k)) for k in range(n + 1)
+                    text.count(b"F%d passed\n\njob %d\nDone in turn 1\n" % (k, k)) for k in range(n + 1)
                 ] == [1] * (n + 1)

@@ -123,7 +123,7 @@ def test_what_was_not_rechecked_shows_beside_vcr(repo, cli):
     proven(repo)
     repo.git("rm", "-q", "app")
     for verb in (["status"], ["status", "--line"], ["brief"], ["report"]):
-        assert "(1 not rechecked)" in cli(*verb).out, verb
+        assert "(1 stale)" in cli(*verb).out, verb
     assert cli("status", "--json").json["not_rechecked"] == 1
     assert "Not known" in cli("report").out
 

@@ -33,7 +33,7 @@ WRITING = [
     ["attest", "F2", "--note", "Saw it", "--yes"],
     ["block", "F1", "--reason", "Later"],
     ["unblock", "F3"],
-    ["insight", "add", "Tidy as you go"],
+    ["lesson", "add", "Tidy as you go"],
     ["backlog", "add", "Tidy app.py"],
     ["add", "--description", "A user logs out", "--command", "test -f app.py", "--yes"],
     ["edit", "F2", "--description", "A user logs in", "--yes"],

@@ -14,7 +14,7 @@ async def test_alarms_at_once_make_one_toast_and_one_bell_and_cover_no_dialog(re
         await person.until(lambda: person.app.main.snapshot.notes_read)
         await person.press("W")
         repo.write_ledger(feature("F1", False), feature("F2", False))
-        await person.sees("2 alarms. F1: ")
+        await person.sees("2 notifications. F1: ")
         assert (len(person.toasts), bells) == (1, [1])
         screen = person.app.screen
         assert not screen.query_one("Toast").region.overlaps(screen.query_one(".sheet").region)

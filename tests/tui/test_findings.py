@@ -34,7 +34,7 @@ async def test_a_summing_up_lists_its_items_and_narrows_the_list(repo, workbench
         await person.sees("2 of 3", "features")
         assert [row.id for row in person.deck.features.rows] == ["F2", "F3"]
         await person.press("V")
-        await person.sees("Rechecking the whole list")
+        await person.sees("Verifying the whole list")
         await person.press("escape")
         await person.sees("thing F1", "features")
 

@@ -111,7 +111,7 @@ async def test_each_alarm_rings_once_wherever_the_person_is(pair, overview):
         await person.until(lambda: (seen := person.app.screen.snapshot) and seen.notes_read)
         blog.write("BACKLOG.md", "- [ ] Question: which colour?\n")
         await person.until(lambda: any(text.startswith("blog: A question") for text in person.toasts))
-        await person.sees("alarms in blog")
+        await person.sees("findings in blog")
         shop.write("BACKLOG.md", "- [ ] Question: which size?\n")
         await person.until(lambda: any("which size" in text for text in person.toasts))
         await person.press("0", "n")

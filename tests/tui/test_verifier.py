@@ -78,7 +78,7 @@ async def test_a_cancelled_sweep_says_how_far_it_got(repo, workbench, valve):
         await person.press("V")
         await person.sees("F1 running")
         await person.press("x")
-        await person.sees("Cancelled: 0 of 2 checked", "verifier")
+        await person.sees("Cancelled: 0 of 2 verified", "verifier")
         assert "Skipped" not in person.text("verifier")
 
 
@@ -110,7 +110,7 @@ async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench,
         await person.press("V")
         await person.sees("1 of 2", "verifier")
         valve.write_text("ok\n")
-        await person.sees("Checked 2", "verifier")
+        await person.sees("Verified 2", "verifier")
         await person.sees("✗ fail F1", "verifier")
         await person.sees("F1  false claim", "features")
         await person.sees("F2  verified", "features")

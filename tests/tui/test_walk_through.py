@@ -35,7 +35,7 @@ async def test_a_failure_names_its_step_and_demotes(repo, workbench):
         await person.type("W fcard refused\r")
         await person.sees("F1  false claim", "features")
         await person.press("W")
-        await person.sees("The last walk failed, just now: Step 2 (Pay) failed: card refused")
+        await person.sees("It failed for a person, just now: Step 2 (Pay) failed: card refused")
     assert repo.snapshot().find("F1").note == "Step 2 (Pay) failed: card refused"
     assert repo.item("F1")["passes"] is False
 
@@ -69,7 +69,7 @@ async def test_a_spot_check_opens_the_item_longest_unchecked(repo, workbench):
     verify(project, "F1")
     async with workbench(project) as person:
         await person.press("S")
-        await person.sees("Walk through F3")
+        await person.sees("Attest F3")
         assert person.selected == "F3"
 
 

@@ -41,7 +41,7 @@ async def test_an_agent_starts_only_with_consent_and_can_be_stopped_and_resumed(
         await person.sees("w goes on writing tests")
 
         app.hold("looks").unlink()
-        for key, text in (("w", "No limit"), ("enter", "[[server]]"), ("n", "W walk through")):
+        for key, text in (("w", "No limit"), ("enter", "[[server]]"), ("n", "W attest")):
             await person.press(key)
             await person.sees(text)
         await person.press("W")

@@ -127,7 +127,7 @@ def test_a_check_streams_while_it_runs(repo, new_tab, tmp_path):
         tab = new_tab(url)
         thread.submit(verify, project, "A")
         try:
-            tab.shows("#check h2", "Checking A")
+            tab.shows("#check h2", "Verifying A")
             tab.shows("#check .output", "199\n200")
         finally:
             (tmp_path / "go").touch()

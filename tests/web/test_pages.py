@@ -77,7 +77,7 @@ def test_every_page_shows_text_as_text_and_no_secret(busy):
 def test_a_project_leads_with_the_proven_and_then_the_question(busy, monkeypatch):
     page = pages.project(busy)
     shown = Parsed(page)
-    order = ["1 of 3 proven 2 marked passing", "The agent asks", "Worker 1 Code try 2 of 3", "Worker 2 idle"]
+    order = ["1 of 3 proven 2 marked passing", "The agent asks", "Worker 1 Code turn 2 of 3", "Worker 2 idle"]
     order += ["Last check: A", "The list"]
     assert (places := list(map(shown.text.index, order))) == sorted(places)
     actions = ["answer", "job/1/note", "job/1/pause", "job/1/stop", "start"]

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from featledger import __version__
 from featledger.model.errors import UsageError
-from featledger_cli.verbs import GROUPS, VERBS, WORKBENCH, Verb
+from featledger_cli.verbs import ALIASES, GROUPS, VERBS, WORKBENCH, Verb
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,6 +23,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     words = list(argv)
     place = _first_operand(words)
     if place is not None:
+        words[place] = ALIASES.get(words[place], words[place])
         if words[place] in VERBS:
             return parser_for(VERBS[words.pop(place)]).parse_args(words)
         if not os.path.exists(words[place]):

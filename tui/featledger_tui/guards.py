@@ -143,12 +143,14 @@ def any_unproven(ui: "Workspace") -> str | None:
     proving = ui.session.proving
     if proving.running or proving.items or any(map(rules.lacks_proof, ui.shown.entries)):
         return None
-    return f"No claim waits for proof. {ACTIONS['verify_all'].key} rechecks what is passing."
+    return f"No claim waits for proof. {ACTIONS['verify_all'].key} verifies what is passing."
 
 
 def any_passing(ui: "Workspace") -> str | None:
     return (
-        None if ui.shown.counts[State.PASSING] else "No item is passing, so there is nothing to spot-check."
+        None
+        if ui.shown.counts[State.PASSING]
+        else "No item is passing, so there is no oldest proof to attest."
     )
 
 

@@ -30,7 +30,7 @@ class Toasts:
         ringing = [*messages, *(self._ringing if time.monotonic() < self._rings_until else ())]
         text = "; ".join(shorten(message, 120) for message in ringing[:_ALARMS_NAMED])
         if len(ringing) > 1:
-            text = f"{len(ringing)} alarms. {text}{'; …' if len(ringing) > _ALARMS_NAMED else ''}"
+            text = f"{len(ringing)} notifications. {text}{'; …' if len(ringing) > _ALARMS_NAMED else ''}"
         self._show(text, "information" if good and len(ringing) == 1 else "error", _ALARM_SECONDS)
         self._ringing, self._rings_until = ringing, time.monotonic() + _ALARM_SECONDS
 

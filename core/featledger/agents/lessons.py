@@ -42,7 +42,7 @@ def record(project: Project, text: str) -> Insight:
     require_writable(project)
     text = one_line(text)
     if not 0 < len(text) <= LONGEST:
-        raise UsageError(f"An insight is a sentence or two, of 1 to {LONGEST} characters.")
+        raise UsageError(f"A lesson is a sentence or two, of 1 to {LONGEST} characters.")
     job, phase, id = (os.environ.get(f"FEATLEDGER_{name}", "") for name in ("JOB", "PHASE", "ITEM"))
     with project.store.writing() as db:
         return _same(read_insights(db), text) or add_insight(
@@ -88,7 +88,7 @@ def lesson_diff(project: Project, *insights: Insight) -> str:
 
 def accept_insight(project: Project, number: int) -> Insight:
     """Accepts an insight, proposed or not, and appends it to the lessons file."""
-    require_person("accept an insight")
+    require_person("accept a lesson")
     require_writable(project)
     path = lessons_path(project)
     with project.store.writing() as db:
@@ -106,13 +106,13 @@ def accept_insight(project: Project, number: int) -> Insight:
 
 
 def reject_insight(project: Project, number: int) -> Insight:
-    require_person("reject an insight")
+    require_person("reject a lesson")
     require_writable(project)
     with project.store.writing() as db:
         insight = _numbered(db, number)
         if insight.state == "accepted" and insight.text in read_lessons(project):
             raise Refused(
-                f"Insight {number} is a lesson already. Delete its line from {lessons_path(project)}."
+                f"Lesson {number} is accepted already. Delete its line from {lessons_path(project)}."
             )
         return _put(db, insight, "rejected")
 
@@ -165,7 +165,7 @@ def _numbered(db: Connection, number: int) -> Insight:
     for insight in read_insights(db):
         if insight.number == number:
             return insight
-    raise UsageError(f"No insight has the number {number}. `featledger insight --all` lists them.")
+    raise UsageError(f"No lesson has the number {number}. `featledger lesson --all` lists them.")
 
 
 def _put(db: Connection, insight: Insight, state: str) -> Insight:

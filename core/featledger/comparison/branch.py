@@ -137,7 +137,7 @@ class Branch:
                 if kind in REWORDINGS:
                     yield _reworded(item, kind, commit, changes)
                 elif kind is EventKind.DEPRECATED:
-                    message = f'Was deprecated, so nothing checks it: "{shorten(item.title, 80)}"'
+                    message = f'Was deprecated, so it is no longer verified: "{shorten(item.title, 80)}"'
                     found = _about(item, kind, message, commit, *changes)
                     yield _failing(found, old) if old.state is State.PASSING else found
                 elif kind is EventKind.REGRESSION:
@@ -158,7 +158,7 @@ class Branch:
                 kind = event.kind if item.state is State.PASSING else EventKind.REWORDED
                 yield _reworded(item, kind, commit, changes)
             elif event.kind is EventKind.DEPRECATED and item and item.state is State.DEPRECATED:
-                yield _about(item, event.kind, "Was deprecated, so nothing checks it.", commit)
+                yield _about(item, event.kind, "Was deprecated, so it is no longer verified.", commit)
             elif event.kind is EventKind.MASS_PASS:
                 ids = tuple(self._now[lineage].id for lineage in event.lineages if lineage in self._now)
                 message = f"One commit passed {event.count} items" + (f": {name_some(ids)}." if ids else ".")
@@ -193,7 +193,7 @@ def _failing(finding: Finding, version: Item) -> Finding:
 
 
 def _removed(id: str | None, title: str, description: str, commit: str | None) -> Finding:
-    message = f'Was removed: "{shorten(title, 80)}". Put it back; to retire an item, deprecate it.'
+    message = f'Was removed: "{shorten(title, 80)}". Put it back; if it is no longer wanted, deprecate it.'
     hash = removal_hash(id, description)
     return Finding(FindingKind.REMOVED, Severity.ERROR, message, id=id, commit=commit, change_hash=hash)
 

@@ -34,7 +34,9 @@ _SPLIT = (
     f"Split this item of a feature ledger into 2 to {MOST_PARTS} items that together cover it. "
     "Deal its steps out among them."
 )
-_FROM_CODE = "The item was drafted from this code. Give it concrete steps that a person can walk in the app."
+_FROM_CODE = (
+    "The item was drafted from this code. Give it concrete steps that a person can follow in the app."
+)
 _GUIDE = """\
 A good item is one behaviour that a user can observe, such as "The user can add an item to the cart and see it
 there". It says what the user does, not what the code does; only in the category "technical" does it say what

@@ -42,7 +42,7 @@ def attest(
     """Records that a person walked the steps of `shown` and found that it works, or that it does not."""
     require_person("attest an item")
     require_writable(project)
-    note = required(note, "A walk-through needs a note that says what you saw.")
+    note = required(note, "To attest an item, write a note that says what you saw.")
     originals = existing_screenshots(screenshots)
     if works:
         _run_its_command(project, shown, listener, cancel)
@@ -55,7 +55,7 @@ def attest(
         entry = draft.allowed("attest", shown.key)
         if entry.item.spec_hash != shown.item.spec_hash:
             raise Refused(
-                f"{entry.id} was reworded while you walked it, so nothing was recorded. Look again."
+                f"{entry.id} was reworded while you attested it, so nothing was recorded. Look again."
             )
         if works and draft.assessment.verdict_on_this_code(entry.item.spec_hash) == Verdict.FAIL:
             raise Refused(f"{entry.id} cannot be attested while its command fails. Mend it, or bind another.")

@@ -21,7 +21,7 @@ from featledger.servers.address import fixed_port
 _FEW = 50  # up to this many items, each verdict is settled before the next command starts
 _REST_RATIO = 9  # beyond it, settling, which reads the whole ledger, may take a tenth of the time
 _UNWATCHED_SECONDS = 3.0  # for which passes gather, since settling each costs more than a quick command
-_ENDED_ON_AN_ERROR = "the sweep ended on an error"
+_ENDED_ON_AN_ERROR = "verifying ended on an error"
 
 
 class _WithoutOutput(Listener):

@@ -254,7 +254,7 @@ class JobContext:
                 if self.progress.left is None:
                     self.progress.left = commits.changed_code(self.project)
                 self.save(state=state, reason=reason, until=until)
-                when = time.strftime(" Next try: %a %H:%M.", time.localtime(until)) if until else ""
+                when = time.strftime(" It goes on at %a %H:%M.", time.localtime(until)) if until else ""
                 self.say("job", reason + when)
             self.signal.wait(min(POLL_SECONDS, every or POLL_SECONDS))
             if self.raise_if_stopped().pause and state is JobState.PARKED:

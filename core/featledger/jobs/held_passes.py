@@ -34,10 +34,10 @@ def sweep(context: JobContext, snapshot: Snapshot) -> tuple[Report, Snapshot]:
     context.raise_if_stopped()
     for result in report.results:
         if result.objections:
-            context.say("job", f"Sweep: {why_held(result)}")
+            context.say("job", f"Verifying all: {why_held(result)}")
         elif not result.passed:
             effect = f" ({result.effect})" * bool(result.effect)
-            context.say("job", f"Sweep: {result.id} {result.verdict}: {result.line}{effect}")
+            context.say("job", f"Verifying all: {result.id} {result.verdict}: {result.line}{effect}")
     return report, after
 
 

@@ -12,9 +12,7 @@ USAGE_WAITS = 30  # in a row: with no reset time given, about a day
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 3600.0
 FAILED_ITEMS = 3
-COST_UNKNOWN = (
-    "The agent reports no cost, so the cost limit cannot hold. Limit the iterations or the minutes."
-)
+COST_UNKNOWN = "The agent reports no cost, so the cost limit cannot hold. Limit the turns or the minutes."
 
 
 def seconds_left(job: Job) -> float:
@@ -25,7 +23,7 @@ def reached(job: Job, phase: Phase, under_way: int = 0, reviewing: int = 0) -> s
     """Why there can be no further turn in this phase, with so many iterations and reviews elsewhere."""
     setup = job.setup
     if phase in WRITING_PHASES and 0 < setup.max_iterations <= job.iterations + under_way:
-        return f"It reached its limit of {plural(setup.max_iterations, 'iteration')}."
+        return f"It reached its limit of {plural(setup.max_iterations, 'turn')}."
     most = job.most_turns + max(0, len(job.work) - job.foreseen) * turns_for_item(setup)
     if job.most_turns and turns_spent(job) + under_way + reviewing >= most:
         return f"It has taken the {plural(most, 'turn')} that it named as its most."

@@ -35,12 +35,13 @@ def require_sound(setup: Setup) -> None:
         )
     if Phase.PLAN in setup.phases and not setup.description.strip():
         raise UsageError("The plan phase needs a description of what the job is for.")
-    for name in ("tries", "turn_minutes", "workers"):
+    needed = {"tries": "turns for an item", "turn_minutes": "turn minutes", "workers": "workers"}
+    for name, words in needed.items():
         if not 0 < getattr(setup, name) < math.inf:
-            raise UsageError(f"The {name.replace('_', ' ')} must be a number above 0.")
-    for name in ("iterations", "minutes", "cost"):
+            raise UsageError(f"The {words} must be a number above 0.")
+    for name, words in {"iterations": "turns", "minutes": "minutes", "cost": "cost"}.items():
         if not 0 <= getattr(setup, f"max_{name}") < math.inf:
-            raise UsageError(f"The limit on {name} must be a number above 0, or 0 for none.")
+            raise UsageError(f"The limit on {words} must be a number above 0, or 0 for none.")
 
 
 def require_ready(project: Project, setup: Setup) -> Snapshot:
@@ -82,7 +83,7 @@ def _about_cost(setup: Setup) -> Iterator[str]:
     if not setup.max_cost:
         return
     commands = (agent_in(setup, phase) for phase in (Phase.CODE, *setup.phases))
-    instead = "Without a limit on iterations or minutes, a job that learns no cost stops after one try."
+    instead = "Without a limit on turns or minutes, a job that learns no cost stops after one turn."
     for program in dict.fromkeys(program_of(command) for command in commands if command):
         if program == "codex":
             yield f"Codex reports no cost, so the cost limit can at best estimate its turns. {instead}"

@@ -23,7 +23,7 @@ def what_is_left(context: JobContext) -> str:
     nothing = "Nothing is left of what it was to build." if is_chosen else "Nothing is left to build."
     said = [
         nothing if built == left and not unseen else "Nothing else can start.",
-        *([f"Waiting for a walk-through: {list_ids(built)}."] if built else []),
+        *([f"Waiting to be attested: {list_ids(built)}."] if built else []),
         *([f"Blocked: {list_ids(blocked)}."] if blocked else []),
         *([f"Not yet accepted: {list_ids(unaccepted)}."] if unaccepted else []),
         *([f"Its workers kept dying on {list_ids(shunned)}."] if shunned else []),

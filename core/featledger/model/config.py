@@ -54,9 +54,13 @@ class Server:
 class Config:
     check: str | None = setting(None, "Runs before any item's command. While it is red, nothing passes.")
     timeout: float = setting(600.0, "Seconds that one command may take.", gt=0)
-    gate: Literal["flow", "strict"] = setting("flow", "strict refuses new work until VCR is 1.")
+    gate: Literal["flow", "strict"] = setting(
+        "flow", "strict refuses new work until all started items are proven."
+    )
     ignore: tuple[str, ...] = setting((), "Files that are not the code, as .gitignore patterns.")
-    stall: float = setting(900.0, "Seconds with no activity before an alarm; 0 for none.", ge=0, le=10**7)
+    stall: float = setting(
+        900.0, "Seconds with no activity before a notification; 0 for none.", ge=0, le=10**7
+    )
     lint: tuple[str, ...] = setting((), "Commands that the hooks run on each file that an agent writes.")
     protect: tuple[str, ...] = setting((), "Files that an agent may not edit, as .gitignore patterns.")
     run: Setup = Setup()
@@ -113,8 +117,8 @@ class TrackerSettings:
 class Preferences:
     """A person's own settings. They are kept outside every project, since they are not reviewed."""
 
-    notify: str = setting("", "The command that is told of each alarm.")
-    notify_url: str = setting("", "The Apprise URL of a service that gets each alarm.")
+    notify: str = setting("", "The command that gets each notification.")
+    notify_url: str = setting("", "The Apprise URL of a service that gets each notification.")
     serve_url: str = setting("", "The address at which other devices reach the live page.")
     webhook_secret: str = setting("", "The secret with which GitHub signs its calls to `serve`.")
     assistant: str = setting("", "The command or agent that suggests wording.")

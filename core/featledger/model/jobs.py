@@ -63,7 +63,7 @@ class Setup:
 
     agent: str = setting("", "claude, codex or pi, perhaps with arguments; or any other command.")
     planner: str = setting("", "The command that plans, if not `agent`.")
-    reviewer: str = setting("", "The command that reviews, if not `agent`.")
+    reviewer: str = setting("", "The command that does the code review, if not `agent`.")
     evaluator: str = setting("", "The command that evaluates, if not `agent`.")
     phases: tuple[Phase, ...] = setting((), "The optional phases that are on.")
     description: str = ""  # what the job is for
@@ -75,7 +75,7 @@ class Setup:
     max_iterations: int = setting(0, "Turns that write code or tests, in all; 0 for no limit.", ge=0)
     max_minutes: float = setting(0, "Time at work; 0 for no limit.", ge=0)
     max_cost: float = setting(0, "Dollars, as the agents report them; 0 for no limit.", ge=0)
-    reviewers: tuple[str, ...] = setting((), "The logins asked to review the pull request.")
+    reviewers: tuple[str, ...] = setting((), "The logins asked for a code review of the pull request.")
     sandbox: bool = setting(True, "Use the agent's own sandbox, where it has one that works here.")
     push_unpushed: bool = False  # the person let the pull request hold their own unpushed commits
     workers: int = setting(1, "How many agents work side by side.", gt=0)

@@ -78,7 +78,7 @@ def edit_warning(entry: Entry, wanted: Wording) -> str | None:
     changed = [name for name in Wording.of(entry.item).differences(wanted) if name in SPEC_FIELDS]
     if not changed or entry.proof not in (Proof.VERIFIED, Proof.ATTESTED, Proof.STALE):
         return None
-    return f"Changing the {' and '.join(changed)} of {entry.id} voids its proof, until it is checked again."
+    return f"Changing the {' and '.join(changed)} of {entry.id} voids its proof, until it is verified again."
 
 
 def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatus:

@@ -135,7 +135,7 @@ class Vcr:
     @property
     def caveat(self) -> str:
         """What must follow the ratio, or the count of the proven, wherever it is shown."""
-        return f" ({self.not_rechecked} not rechecked)" if self.not_rechecked else ""
+        return f" ({self.not_rechecked} stale)" if self.not_rechecked else ""
 
     def __str__(self) -> str:
         return self.ratio + self.caveat

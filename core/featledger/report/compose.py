@@ -97,7 +97,7 @@ def _unbroken(snapshot: Snapshot) -> str:
     """What stands for an empty list of breakages. Only a check on this code can show that nothing broke."""
     current = snapshot.proofs[Proof.VERIFIED] + snapshot.proofs[Proof.ATTESTED]
     if unknown := snapshot.counts[State.PASSING] - current:
-        return f"Not known: {plural(unknown, 'passing item')} not rechecked with a pass on this code."
+        return f"Not known: {plural(unknown, 'passing item')} not verified on this code."
     return "Nothing."
 
 

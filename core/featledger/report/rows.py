@@ -35,7 +35,7 @@ _FINISHING = (EventKind.PASSED, EventKind.BORN_PASSING, EventKind.VERIFIED, Even
 _BACKING = {
     Proof.VERIFIED: "Proven by its check",
     Proof.ATTESTED: "Tried by a person",
-    Proof.STALE: "Proven earlier, and not rechecked",
+    Proof.STALE: "Proven earlier, and not verified since",
     Proof.FLAKY: "Its check is unsteady",
     Proof.UNREVIEWED: "Passed a check that nobody has accepted",
 }
@@ -133,7 +133,7 @@ def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[
         if entry and (entry.objections or entry.not_built):
             continue  # another section tells of it
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
-            backing = "Its last recheck gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, "")
+            backing = "Its last check gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, "")
             yield _row(entry.proof, entry, backing, each)
 
 

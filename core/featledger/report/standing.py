@@ -17,17 +17,17 @@ _AFTER_PROVEN = (
     "flaky",
     "held back",
     "unreviewed",
-    "unchecked",
+    "claimed",
     "blocked",
     "to do",
 )
 _OF_PROOF = {Proof.REGRESSED: "broken", Proof.FLAKY: "flaky", Proof.UNREVIEWED: "unreviewed"}
-_OF_STATE = {State.PASSING: "unchecked", State.BLOCKED: "blocked"}
+_OF_STATE = {State.PASSING: "claimed", State.BLOCKED: "blocked"}
 
 
 def standing(entry: Entry) -> str:
     if entry.state is State.DEPRECATED:
-        return "retired"
+        return "deprecated"
     if entry.unconfirmed or entry.never_worked or entry.not_built:
         return entry.standing.replace("_", " ")
     if entry.objections:
@@ -38,7 +38,7 @@ def standing(entry: Entry) -> str:
 
 
 def headline(snapshot: Snapshot, broken: Sequence[Row]) -> str:
-    """Counts each item once, as in "3 proven, 2 broken, 9 unchecked"."""
+    """Counts each item once, as in "3 proven, 2 broken, 9 claimed"."""
     # Only history knows of what a commit took back before the store first saw the project.
     fallen = {row.id for row in broken if row.kind == "regression"}
     counts = Counter(

@@ -45,9 +45,9 @@ def galleries(entry: Entry, runs: Sequence[Run]) -> list[Gallery]:
     walked = walks and any(each.path.parent == artifacts_of(walks[0].log) for each in given)
     if walked and walks[0].verdict is Verdict.FAIL:
         found.insert(0, Gallery("Found broken", False, given, walks[0].started))
-        found += _newest("Last good walk-through", True, [run for run in walks if run.verdict in _GOOD])
+        found += _newest("Last attested", True, [run for run in walks if run.verdict in _GOOD])
     elif walked:
-        found.append(Gallery("Walk-through", True, given, walks[0].started))
+        found.append(Gallery("Attested", True, given, walks[0].started))
     elif given:
         found.append(Gallery("With the note", True, given, entry.since))
     return found

@@ -47,12 +47,12 @@ def vcr(job: Job) -> Vcr:
     return Vcr(job.proven, job.activated, job.not_rechecked)
 
 
-def count_tries(count: int) -> str:
-    return f"{count} {'try' if count == 1 else 'tries'}"
+def count_turns(count: int) -> str:
+    return plural(count, "turn")
 
 
 def phase_name(phase: Phase) -> str:
-    return "PR" if phase is Phase.PULL_REQUEST else phase.capitalize()
+    return {Phase.PULL_REQUEST: "PR", Phase.REVIEW: "Code review"}.get(phase) or phase.capitalize()
 
 
 def spent(seconds: float) -> str:

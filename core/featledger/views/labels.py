@@ -49,16 +49,18 @@ STANDINGS = {
     "unreviewed": Standing(
         "!", "warn", DASHED, "It passed, but its wording or its check waits for a review."
     ),
-    "unconfirmed": Standing("≠", "warn", DASHED, "It passed once, but its last recheck gave no pass."),
+    "unconfirmed": Standing("≠", "warn", DASHED, "It passed once, but its last check gave no pass."),
     "for_review": Standing("!", "warn", THIN, "A job set it aside, since its pass was held back for you."),
     "claimed": Standing("?", "warn", DASHED, "The ledger says passing, but no check backs that."),
     "blocked": Standing("■", "accent", THIN, "It is set aside until what blocks it is solved."),
     "stale": Standing("~", "cool", SOLID, "It passed once, but not on today's code and environment."),
     "not_started": Standing("○", "dim", THIN, "Nobody has started on it."),
     "unknown": Standing("·", "dim", THIN, "Its status is missing or unfamiliar, and is shown as written."),
-    "attested": Standing("✓", "good", SOLID, "A person walked its steps on the code as it is now."),
+    "attested": Standing("✓", "good", SOLID, "A person went through its steps on the code as it is now."),
     "verified": Standing("✓", "good", SOLID, "Its command passed on the code as it is now."),
-    "deprecated": Standing("–", "dim", THIN, "It is retired, and kept so that nobody rebuilds it."),
+    "deprecated": Standing(
+        "–", "dim", THIN, "It is no longer wanted, and is kept so that nobody rebuilds it."
+    ),
 }
 PASSING = ("verified", "attested", "stale", "unreviewed", "flaky", "unconfirmed", "claimed")  # best first
 # Of each standing and severity.
@@ -126,7 +128,7 @@ def brief_vcr(vcr: Vcr) -> str:
 def unchecked_claims(snapshot: Snapshot) -> str:
     """The warning for a ledger with claims on which nothing has ever run; else empty."""
     claimed = 0 if snapshot.checked else snapshot.proofs[Proof.CLAIMED] - count_not_built(snapshot)
-    return f"{claimed} claimed, none checked" if claimed else ""
+    return f"{claimed} claimed, none verified" if claimed else ""
 
 
 def count_not_built(snapshot: Snapshot) -> int:

@@ -45,7 +45,7 @@ def label_lane(job: Job, lane: Lane) -> Label:
 
 def lane_try(lane: Lane) -> str:
     """Which try a worker is on, once the first has failed."""
-    return f"try {lane.attempt} of {lane.attempts_allowed}" if lane.key and lane.attempt > 1 else ""
+    return f"turn {lane.attempt} of {lane.attempts_allowed}" if lane.key and lane.attempt > 1 else ""
 
 
 def lane_time(job: Job, lane: Lane) -> str:

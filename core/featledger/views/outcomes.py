@@ -35,4 +35,4 @@ def sweep_totals(report: Report) -> Totals:
         skipped.setdefault(each.reason, []).append(each.id)
     missed = verdicts.pop(label_verdict(Verdict.CANCELLED), 0) + len(skipped.pop(Verdict.CANCELLED, ()))
     done = verdicts.total()
-    return Totals(verdicts, skipped, f"Cancelled: {done} of {done + missed} checked" if missed else "")
+    return Totals(verdicts, skipped, f"Cancelled: {done} of {done + missed} verified" if missed else "")

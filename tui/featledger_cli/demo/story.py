@@ -114,7 +114,7 @@ class Story:
                 yield Beat("It typed “passing” into the file. That is only a claim.", 3.5, FAKED, "features")
             case "exposed" if (entry := self._item(FAKED)) and entry.state is not State.PASSING:
                 yield Beat(
-                    "Caught: the test fails. The claim is taken back, and it gets try 2.", 3.5, tab="run"
+                    "Caught: the test fails. The claim is taken back, and it gets turn 2.", 3.5, tab="run"
                 )
             case "eased":
                 yield from self._weakened_test()
@@ -136,7 +136,7 @@ class Story:
             yield Beat(caught, 5, FAKED, "features")
 
     def _regression(self) -> Iterator[Beat]:
-        caught = f"Caught: the sweep found that pinning notes broke archiving ({BROKEN})."
+        caught = f"Caught: verifying all showed that pinning notes broke archiving ({BROKEN})."
         yield Beat(caught, 3, BROKEN, "features")
         with suppress(Refused, NothingToRun):
             blame(self.project, BROKEN, cancel=self.stop)

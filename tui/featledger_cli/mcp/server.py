@@ -119,7 +119,7 @@ class Tools:
             return f"{one_line(block(call.project, str(id), reason).id)} is blocked."
 
     def claim(self, id: Id, note: str) -> str:
-        """Only where no test can check an item: mark it passing, unproven. The note says what you saw."""
+        """Only where no test can prove an item: mark it passing, unproven. The note says what you saw."""
         with self._calling("claim", id, note) as call:
             return f"{one_line(claim(call.project, str(id), note).id)} is passing, as a claim."
 
@@ -142,9 +142,9 @@ class Tools:
             return "Noted."
 
     def insight(self, text: str) -> str:
-        """Record one thing you learnt that would save a later agent time. A person may make it a lesson."""
+        """Propose a lesson: one thing you learnt that would save a later agent time. A person decides."""
         with self._calling("insight", words=text) as call:
-            return f"Insight {lessons.record(call.project, text).number} is recorded."
+            return f"Lesson {lessons.record(call.project, text).number} is recorded."
 
 
 def build_server(open_project: Callable[[], Project]) -> MCPServer:

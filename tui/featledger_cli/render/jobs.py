@@ -10,7 +10,7 @@ from featledger.model.jobs import Job, Lane, Phase, Work
 from featledger.model.text import duration, money, one_line, plural, shorten, spaced
 from featledger.views.jobs import (
     chosen_work,
-    count_tries,
+    count_turns,
     label_work,
     parting_commands,
     target,
@@ -27,7 +27,7 @@ def print_job(job: Job) -> None:
 
 
 def print_jobs(jobs: Sequence[Job]) -> None:
-    columns = ("Job", "Started", "State", "Passed", "VCR", "Tries", "Time", "Cost", "Agent")
+    columns = ("Job", "Started", "State", "Passed", "VCR", "Turns", "Time", "Cost", "Agent")
     table = Table(*columns, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for job in jobs:
         cells = (
@@ -106,7 +106,7 @@ def _lane(job: Job, lane: Lane) -> Text:
 
 def _work(job: Job, work: Work) -> Text:
     label = label_work(work)
-    facts = [label.word, *([count_tries(tries)] if (tries := job.tries(work.key)) else [])]
+    facts = [label.word, *([count_turns(tries)] if (tries := job.tries(work.key)) else [])]
     facts += [work.commit[:7]] if work.commit else []
     facts += [f"kept on {work.aside}"] if work.aside else []
     return Text.assemble(

@@ -10,7 +10,7 @@ from featledger_cli.render.console import badge, console, literal, print_pairs
 _GROUPS = {
     Outcome.PROVEN: "the test passes, and fails without the item's own code",
     Outcome.GUESS: "read the test, then `featledger bind ID --command CMD`",
-    Outcome.NO_TEST: "`prove --write` has an agent write one; or check it by hand with `featledger attest`",
+    Outcome.NO_TEST: "`prove --write` has an agent write one; or vouch for it with `featledger attest`",
     Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
     Outcome.FAILING: "the item's own test fails",
 }
@@ -24,7 +24,7 @@ def print_proving(proving: Proving) -> None:
             if outcome is Outcome.GUESS and all(each.written for each in items):
                 meaning = "a person decides whether the test shows the feature"
             elif all(each.needs_eye for each in items):
-                meaning = "check it by hand with `featledger attest`"
+                meaning = "go through its steps, then `featledger attest` it"
             heading = badge(label, f"{len(items)} {label.word}")
             console.print(Text.assemble(heading, (f": {meaning}", "dim")), soft_wrap=True)
             print_pairs([(literal(f"  {one_line(each.id)}", "bold"), _reason(each)) for each in items])

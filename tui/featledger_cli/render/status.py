@@ -76,7 +76,7 @@ def _count(word: str, count: int) -> Text:
 
 
 def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
-    vcr = literal(snapshot.vcr.ratio, "bold").append("  proven / activated", "dim")
+    vcr = literal(snapshot.vcr.ratio, "bold").append("  verified completion rate: proven / started", "dim")
     vcr.append(snapshot.vcr.caveat, "yellow")
     if claims := unchecked_claims(snapshot):
         vcr.append(f"\n{claims}", "yellow")

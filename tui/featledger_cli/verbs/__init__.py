@@ -63,7 +63,7 @@ GROUPS = {
         ),
         Verb(
             "doctor",
-            "Score AGENTS.md, and check its links, the ledger and the hooks.",
+            "Score AGENTS.md, and examine its links, the ledger and the hooks.",
             ("doctor",),
             "`{red_flags, parts: [{title, checks: [{name, grade, reason, advice}], lines, restructure, "
             "moves: [{heading, first, last, to, saves}]}]}`; `grade` is `red`, `advice`, `good` or "
@@ -141,20 +141,20 @@ GROUPS = {
         Verb("start", "Make an item the active one, if the gate is open.", ("start F17", "start @3 --json")),
         Verb(
             "verify",
-            "Run items' commands, or recheck all that should pass.",
+            "Run items' commands, or those of all that should pass.",
             ("verify F17 F18 --timeout 120", "verify --all", "verify --all --shard 2/4 --junit results.xml"),
             "`{results: [{id, verdict, summary, reason, effect, seconds, log}], "
             "skipped: [{id, reason}]}`; "
-            "if a sweep ends on an error, the results so far stand beside `error`",
+            "if `--all` ends on an error, the results so far stand beside `error`",
         ),
         Verb(
             "claim",
             "Mark an item that has no command as passing, unproven.",
-            ('claim F17 --note "Walked the steps" --screenshot after.png',),
+            ('claim F17 --note "Followed the steps" --screenshot after.png',),
         ),
         Verb(
             "attest",
-            "Record that you walked an item's steps yourself. People only.",
+            "Vouch for an item whose steps you went through yourself. People only.",
             ('attest F17 --note "Archived a note; it left the list" --screenshot after.png',),
         ),
         Verb(
@@ -226,7 +226,7 @@ GROUPS = {
         ),
         Verb(
             "deprecate",
-            "Retire an item but keep it, so nobody rebuilds it. People only.",
+            "Keep an unwanted item on record, so nobody rebuilds it. People only.",
             ('deprecate F17 --reason "Replaced by F31" --yes',),
         ),
         Verb(
@@ -275,7 +275,7 @@ GROUPS = {
             (
                 "run --agent claude --workers 3 --max-cost 20",
                 "run F3 F7 --category search --agent codex --worktree",
-                "run --agent-command ./my-agent.sh --max-iterations 5",
+                "run --agent-command ./my-agent.sh --max-turns 5",
                 'run "Let users share notes" --agent pi --phases plan,review --detach',
             ),
             "the job, as in `job`; the running account goes to stderr",
@@ -300,10 +300,10 @@ GROUPS = {
             "`{url}`, as soon as it listens",
         ),
         Verb(
-            "insight",
+            "lesson",
             "Record what was learnt, or accept it into the lessons file.",
-            ('insight add "Run the migrations before the tests"', "insight accept 2"),
-            "`[{number, text, time, state, job, phase, id}]`; after a change, that insight (a list if "
+            ('lesson add "Run the migrations before the tests"', "lesson accept 2"),
+            "`[{number, text, time, state, job, phase, id}]`; after a change, that lesson (a list if "
             "several were named); `state` is `recorded`, `proposed`, `passed_over`, `accepted` or "
             "`rejected`",
         ),
@@ -342,3 +342,4 @@ GROUPS = {
     ),
 }
 VERBS = {verb.name: verb for verbs in GROUPS.values() for verb in verbs}
+ALIASES = {"insight": "lesson"}  # earlier names, which work but are not listed

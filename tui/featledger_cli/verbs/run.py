@@ -18,7 +18,7 @@ from featledger_cli.main import INTERRUPTED
 from featledger_cli.signals import cancel_on_signal
 from featledger_cli.terminal import print_json, tell
 
-_COMMANDS = {"planner": "plans", "reviewer": "reviews", "evaluator": "evaluates"}
+_COMMANDS = {"planner": "plans", "reviewer": "does the code review", "evaluator": "evaluates"}
 _NUMBERS = {
     "workers": (int, "N", "how many agents work side by side; 1 by default"),
     "tries": (int, "N", "coding turns for each item before it is blocked"),
@@ -69,7 +69,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a reviewer of the pull request; may be repeated",
     )
     for name, (kind, metavar, meaning) in _NUMBERS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)
+        flags = ["--max-turns"] * (name == "max_iterations") + [f"--{name.replace('_', '-')}"]
+        parser.add_argument(*flags, dest=name, type=kind, metavar=metavar, help=meaning)
     tree = parser.add_mutually_exclusive_group()
     tree.add_argument(
         "--worktree", action="store_const", const=True, help="leave the commits on the job's own branch"

@@ -26,7 +26,7 @@ _MOST_TOLD = 5
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="*", metavar="ID", help=ID_HELP)
     parser.add_argument(
-        "--all", action="store_true", help="recheck each passing or regressed item that has a command"
+        "--all", action="store_true", help="verify each passing or regressed item that has a command"
     )
     parser.add_argument(
         "--force", action="store_true", help="also repeat the project's `check` and the controls"
@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--no-batch", action="store_true", help="with `--all`, merge no test commands into one run"
     )
     parser.add_argument(
-        "--shard", type=_shard, metavar="I/N", help="with `--all`, check only part I of N, counted from 1"
+        "--shard", type=_shard, metavar="I/N", help="with `--all`, verify only part I of N, counted from 1"
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
     parser.set_defaults(hints={NothingToRun.code: "`featledger bind --suggest` finds tests."})

@@ -35,8 +35,8 @@ from featledger_tui.widgets.text_pane import Paragraph
 
 Typed = dict[str, Any]  # each field's text and each tick, by name
 _LIMITS = {
-    "tries": "tries an item",
-    "max_iterations": "turns",
+    "tries": "turns an item",
+    "max_iterations": "turns in all",
     "max_minutes": "minutes",
     "max_cost": "dollars",
 }

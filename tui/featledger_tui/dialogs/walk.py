@@ -87,9 +87,9 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
         if run and run.by_person and run.verdict is Verdict.FAIL:
             # A blocked item's note is the reason for its block, and the run keeps only the start of ours.
             note = entry.note if entry.note and entry.state is not State.BLOCKED else run.line
-            yield line(f"The last walk failed, {roughly_ago(run.started)}:", BAD) + " " + line(note)
+            yield line(f"It failed for a person, {roughly_ago(run.started)}:", BAD) + " " + line(note)
         else:
-            yield line(f"Last checked {roughly_ago(run.started)}." if run else "Never checked.", DIM)
+            yield line(f"Last check: {roughly_ago(run.started)}." if run else "No check yet.", DIM)
         yield from app_lines(self._running_app)
         yield BLANK
 
@@ -127,7 +127,7 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
             keys = [("Space", "works"), ("f", "fails"), ("j k", "move"), ("@", "app"), ("Tab", "note")]
         else:
             keys = [("Enter", "record"), ("Tab", "screenshots" if self.focused is self._note else "steps")]
-        title = line(f"Walk through {shorten(self._walk.entry.id, 40)}")
+        title = line(f"Attest {shorten(self._walk.entry.id, 40)}")
         self.label(title, key_hints(*keys, ("Esc", "close")))
 
     def _go(self, part: Widget, complaint: str = "") -> None:
@@ -177,7 +177,7 @@ class WalkThrough(WatchesKeys, Sheet[bool]):
             self._cursor = walk.open_steps[0]
             self._go(self._page, f"Step {self._cursor + 1} is not ticked. Attesting needs every step.")
         elif not walk.note:
-            self._go(self._note, "A walk-through needs a note that says what you saw.")
+            self._go(self._note, "To attest an item, write a note that says what you saw.")
         else:
             try:
                 walk.screenshots(self._root)

@@ -78,5 +78,5 @@ class ItemEditor:
         note = f"Saving deprecates {names} in favour of this new item, which is not passing."
         unbound = [entry for entry in entries if not entry.item.command]
         if 0 < len(unbound) < len(entries):
-            note += f" {list_ids(unbound)} had no command, so this one does not check that part."
+            note += f" {list_ids(unbound)} had no command, so this one does not cover that part."
         return Draft(("merge", keys), f"Merge {names}", (merged_wording(entries),), save, note=note)

@@ -67,7 +67,7 @@ async def deprecate(ui: "Workspace") -> None:
     chosen = live or ui.deck.chosen
     it, stays = ("it", "It stays") if len(chosen) == 1 else ("them", "They stay")
     if live:
-        label, question = "Deprecate", f"Retire {it}? {stays} in the ledger, so that nobody rebuilds {it}."
+        label, question = "Deprecate", f"Deprecate {it}? {stays} in the ledger, so that nobody rebuilds {it}."
     else:
         label, question = "Revive", f"Put {it} back in line, as not passing?"
 

@@ -23,7 +23,7 @@ def verify(ui: "Workspace") -> None:
 def verify_all(ui: "Workspace") -> None:
     """Queue the sweep, which takes only what is passing, and then the items that were just kept."""
     if ui.deck.features.narrowed:
-        ui.toasts.tell("Rechecking the whole list, not only what the filter shows.")
+        ui.toasts.tell("Verifying the whole list, not only what the filter shows.")
 
     def work() -> None:
         from featledger.snapshot.build import take_snapshot

@@ -55,13 +55,15 @@ class FeedView(View[Activity]):
         return row
 
     def when_empty(self) -> Content:
-        start = hint("new_job", "starts a job: your agent takes item after item, and the gate checks each.\n")
+        start = hint(
+            "new_job", "starts a job: your agent takes item after item, and the gate verifies each.\n"
+        )
         return Content.assemble(
             "No agent activity yet. An agent's edits and commands show here live, with what was denied.\n\n",
             start,
             ("featledger init", KEY),
             (" installs the hooks, for an agent that you run yourself.\n", DIM),
-            hint("doctor", "checks that they are in force."),
+            hint("doctor", "tells whether they are in force."),
         )
 
     def draw(self, row: Activity, width: int) -> Content:

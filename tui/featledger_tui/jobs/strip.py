@@ -124,7 +124,7 @@ def _item(job: Job, room: int) -> Content:
     if work is None:
         return Content()
     number = max(1, job.attempt)
-    attempt = f"try {number} of {job.attempts_allowed or job.setup.tries}"
+    attempt = f"turn {number} of {job.attempts_allowed or job.setup.tries}"
     name = line(shorten(work.id, 16), f"bold {BUSY}")
     tail = Content.styled(attempt, WARN if number > 1 else DIM)
     if job.state is JobState.RUNNING:
@@ -132,7 +132,7 @@ def _item(job: Job, room: int) -> Content:
     spare = room - name.cell_length - tail.cell_length - 3
     title = line(shorten(work.title, spare)) if spare >= 12 else Content()
     return fitting(
-        (joined(filter(None, (name + " " + title if title else name, tail)), "  "), name + f" try {number}"),
+        (joined(filter(None, (name + " " + title if title else name, tail)), "  "), name + f" turn {number}"),
         room,
     )
 

@@ -10,7 +10,7 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import money, plural, spaced
 from featledger.views.jobs import (
     chosen_work,
-    count_tries,
+    count_turns,
     is_elsewhere,
     label_job,
     label_work,
@@ -26,7 +26,7 @@ from featledger_tui.styles import BLANK, DIM, WARN, hint, labelled, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NO_ITEM = Work("", "", "Turns about no item", "–")
-_JOB_COLUMNS = ("phases", "VCR", "passed", "tries", "time", "cost")
+_JOB_COLUMNS = ("phases", "VCR", "passed", "turns", "time", "cost")
 _BRIEFLY = {Phase.REVIEW: "Rev", Phase.EVALUATE: "Eval"}
 
 
@@ -60,10 +60,10 @@ class ItemsView(View[Effort]):
         return row.work.key
 
     def when_empty(self) -> Content:
-        return Content("No job has taken an item yet. Each item's tries, time and cost show here.")
+        return Content("No job has taken an item yet. Each item's turns, time and cost show here.")
 
     def header(self, width: int) -> Content:
-        return self._line(line("result"), "id", "item", ("tries", "agent time", "cost"), width)
+        return self._line(line("result"), "id", "item", ("turns", "agent time", "cost"), width)
 
     def draw(self, row: Effort, width: int) -> Content:
         seconds = spent(sum(turn.seconds for turn in row.turns)) if row.turns else "–"
@@ -151,11 +151,11 @@ def _about(job: Job, snapshot: Snapshot) -> Iterator[Paragraph]:
         yield prose(setup.description, "bold")
     if passed:
         cost = f", {money(job.cost / passed)}" if job.cost is not None else ""
-        each = f"{job.tries() / passed:.1f} tries, {spent(job.time_at_work / passed)}{cost}"
+        each = f"{job.tries() / passed:.1f} turns, {spent(job.time_at_work / passed)}{cost}"
         yield fact("Per pass", each)
     limits = [
-        f"{count_tries(setup.tries)} an item",
-        plural(setup.max_iterations, "turn") if setup.max_iterations else "",
+        f"{count_turns(setup.tries)} an item",
+        f"{plural(setup.max_iterations, 'turn')} in all" if setup.max_iterations else "",
         f"{setup.max_minutes:g} min" if setup.max_minutes else "",
         f"${setup.max_cost:g}" if setup.max_cost else "",
     ]

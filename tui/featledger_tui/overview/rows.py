@@ -48,7 +48,11 @@ def _alarms(row: ProjectRow, width: int) -> Content:
         return line("–", FAINT)
     kinds = Counter(_NOUNS.get(alarm.kind) or spaced(alarm.kind) for alarm in row.alarms)
     (kind, count), total = kinds.most_common(1)[0], len(row.alarms)
-    named = [plural(count, kind) + f" +{total - count}" * (total > count), plural(total, "alarm"), str(total)]
+    named = [
+        plural(count, kind) + f" +{total - count}" * (total > count),
+        plural(total, "finding"),
+        str(total),
+    ]
     return fitting((line(f"{SYMBOLS['warning']} {words}", f"bold {BAD}") for words in named), width)
 
 
@@ -76,7 +80,7 @@ class ProjectList(RowList[ProjectRow]):
             **({"passing": 9} if roomy else {}),
             "VCR": max([7, *(len(brief_vcr(each.snapshot.vcr)) for each in self.headlines.values())]),
             "job": 0,
-            "alarms": 18 if roomy else 6,
+            "urgent": 18 if roomy else 6,
             "activity": 10 if roomy else 8,
         }
         return widths | {"job": max(3, room - sum(widths.values()) - len(_GAP) * (len(widths) - 1))}
@@ -100,7 +104,7 @@ class ProjectList(RowList[ProjectRow]):
             "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
             "VCR": line(brief_vcr(snapshot.vcr)),
             "job": doing(row, brief=widths["job"] < _WORDY),
-            "alarms": _alarms(row, widths["alarms"]),
+            "urgent": _alarms(row, widths["urgent"]),
             "activity": line(since if "passing" in widths else since.removesuffix(" ago"), DIM),
         }
         return joined((cells[key].truncate(n, ellipsis=True, pad=True) for key, n in widths.items()), _GAP)

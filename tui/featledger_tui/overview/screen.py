@@ -103,7 +103,7 @@ class ProjectsScreen(WatchesKeys, Screen[None], inherit_bindings=False):
         counts = (
             (running, "running", BUSY),
             (len(jobs) - running, "waiting", WARN),
-            (alarmed, "with alarms", f"bold {BAD}"),
+            (alarmed, "with urgent findings", f"bold {BAD}"),
             (sum(bool(row.problem) for row in rows), "not read", WARN),
         )
         told = hints(*(line(f"{count} {words}", style) for count, words, style in counts if count))
@@ -117,14 +117,14 @@ class ProjectsScreen(WatchesKeys, Screen[None], inherit_bindings=False):
             if not row.job_obstacle:
                 offers.append(("+", "new job"))
         if any(each.alarms for each in self.rows.values()):
-            offers.append(("n", "next alarm"))
+            offers.append(("n", "next urgent"))
         always = key_hints(("t", "theme"), ("q", "quit"), gap="  ")
         return [spread(key_hints(*offers, gap="  "), always, width)]
 
     def way_back(self, folder: ProjectFolder, width: int) -> list[Content]:
         """The line above a project's workbench."""
         alarmed = [other.name for other, row in self.rows.items() if row.alarms and other is not folder]
-        elsewhere = line(f"! alarms in {', '.join(alarmed)}" if alarmed else "", BAD)
+        elsewhere = line(f"! findings in {', '.join(alarmed)}" if alarmed else "", BAD)
         back = (
             clickable(key_hints((BACK_KEY, "Projects")), "overview")
             + Content.styled(" / ", DIM)

@@ -54,7 +54,7 @@ class Findings(Tab[Concern]):
         self.when_empty = Content(
             "Nothing needs you. False claims, regressions and outside edits land here.\n"
         )
-        self.when_empty += hint("verify_all", "rechecks everything that is passing.")
+        self.when_empty += hint("verify_all", "verifies everything that is passing.")
         known = set(self._places)
         self.set_rows(rows)
         self._worse |= {row.key for row in rows[: self.cursor]} - known

@@ -152,10 +152,10 @@ class Headline:
     def _first_step(self, proving: ProvingState) -> Content:
         checked = self.snapshot.checked
         if self.checkable and not checked:
-            return hint("verify_all", "checks the claims")
+            return hint("verify_all", "verifies the claims")
         if self.unproven > len(proving.items):
             return hint("prove", f"proves {plural(self.unproven, 'claim')}")
-        return hint("verify", "checks an item") if self.has_commands and not checked else Content()
+        return hint("verify", "verifies an item") if self.has_commands and not checked else Content()
 
 
 def _waiting(proving: ProvingState) -> Content:

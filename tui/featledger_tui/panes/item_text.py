@@ -136,10 +136,10 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         yield field("Command", hints(Content("it could be prose"), hint("bind", "confirms it")))
     elif entry.state is not State.DEPRECATED:
         yield field(
-            "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "walks it through"))
+            "Command", hints(Content("none"), hint("bind", "binds one"), hint("attest", "attests it"))
         )
     if run := entry.last_run:
-        yield field("Walked", _walk(run, entry.note)) if run.by_person else field("Last run", _run(run))
+        yield field("In person", _walk(run, entry.note)) if run.by_person else field("Last run", _run(run))
         if run.control:
             yield field("Control", prose(run.control))
     if item.evidence:

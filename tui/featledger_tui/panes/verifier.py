@@ -225,7 +225,7 @@ def sweep_summary(report: Report) -> Content:
     verdicts, ids, heading = sweep_totals(report)
     reasons = Counter({reason: len(ids[reason]) for reason in ids})
     parts = [labelled(label, bold=True) + f" {count}" for label, count in verdicts.items()]
-    checked = joined([line(heading or f"Checked {verdicts.total()}", "bold"), *parts], "   ")
+    checked = joined([line(heading or f"Verified {verdicts.total()}", "bold"), *parts], "   ")
     skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
     return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked
 
@@ -234,9 +234,9 @@ def _invitation(snapshot: Snapshot) -> Content:
     if any(entry.item.command for entry in snapshot.entries):
         keys = [
             hint("verify", "verifies the selected item"),
-            hint("verify_all", "rechecks all that is passing"),
+            hint("verify_all", "verifies all that is passing"),
         ]
         return Content("\n").join([line("Nothing has run yet.", DIM), *keys])
-    lines = [line("No item has a command, so nothing can be checked yet.", DIM)]
+    lines = [line("No item has a command, so nothing can be verified yet.", DIM)]
     keys = [hint("prove", "finds and runs the claims' tests"), hint("bind", "binds one to the selected item")]
     return Content("\n").join([*lines, *keys])

@@ -32,7 +32,7 @@ GROUPS = {
     OUTCOMES[Outcome.GUESS]: "a likely test: read it, then decide",
     _BEING_TRIED: "does its test fail without the feature?",
     _TO_WRITE: "the agent takes them in turn",
-    _NEEDS_EYE: f"no test can tell: {ACTIONS['attest'].key} walks through it",
+    _NEEDS_EYE: f"no test can tell: {ACTIONS['attest'].key} attests it",
     OUTCOMES[Outcome.NO_TEST]: "found none, so it stays a claim",
 }
 _SOURCE_LINES = 40  # of each test
@@ -152,7 +152,7 @@ class Evidence(TextPane):
                 yield from _whole_code(written)
         if judged.outcome is Outcome.NO_TEST and judged.settled:
             bind, walk = ACTIONS["bind"].key, ACTIONS["attest"].key
-            yield line(f"{walk} checks it by hand. In the feature list, {bind} binds a command.", DIM)
+            yield line(f"{walk} attests it. In the feature list, {bind} binds a command.", DIM)
         if item.steps or item.description != item.title:
             yield BLANK
             if item.description != item.title:

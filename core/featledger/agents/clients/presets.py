@@ -35,7 +35,7 @@ class Preset(NamedTuple):
 
 _CLAUDE_MODES = ("--permission-mode", "--dangerously-skip-permissions")
 _CODEX_MODES = ("--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
-_READING_VERBS = ("insight", "list", "show", "status")
+_READING_VERBS = ("lesson", "insight", "list", "show", "status")
 _CLAUDE_READS = (*(f"Bash(featledger {verb}:*)" for verb in _READING_VERBS), "mcp__featledger__insight")
 # It trusts all of the project's extensions, so it is given only where ours needs it.
 _PI_TRUST = Option("--approve", yields_to=("--no-approve", "-na"), only_with=".pi/extensions/featledger.ts")

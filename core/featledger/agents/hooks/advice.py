@@ -40,7 +40,7 @@ def way_to(state: State, item: Item) -> str:
         return f"Run {call('unblock', item)}."
     if item.state is State.PASSING and item.command:
         return f"Run {call('verify', item)}, which takes it back if its check fails."
-    return f"Run {call('verify', item)} to check it, or {block} to set it aside."
+    return f"Run {call('verify', item)} to prove it, or {block} to set it aside."
 
 
 def listed(lead: str, lines: Sequence[str], close: str = "") -> str | None:

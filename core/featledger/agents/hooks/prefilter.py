@@ -27,6 +27,7 @@ PERSONAL: dict[str, tuple[str, ...]] = {
     "undo": (),
     "redo": (),
     "backlog": ("drop", "answer"),
+    "lesson": ("accept", "reject"),
     "insight": ("accept", "reject"),
     "lint": ("--dismiss",),
     "init": ("--uninstall",),

@@ -11,7 +11,7 @@ from featledger.model.wording import Wording
 RULES = {
     "cannot_fail": "The check cannot fail",
     "stale_reference": "It names a file or test that is gone",
-    "no_check": "Nothing checks it",
+    "no_check": "It has no check",
     "rebuilds_deprecated": "It rebuilds a deprecated item",
     "duplicate": "It repeats another item",
     "too_broad": "More than one behaviour",

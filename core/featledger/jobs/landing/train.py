@@ -92,7 +92,9 @@ class Train:
         for entry in unproven:
             if entry.item.spec_hash in known.proven and not entry.objections:
                 why = f" ({entry.last_run.summary})" if entry.last_run else ""
-                return Fault(f"{entry.id}, which passed earlier, cannot be rechecked{why}", certain=False)
+                return Fault(
+                    f"{entry.id}, which passed earlier, cannot be verified again{why}", certain=False
+                )
         self._excused = {entry.key for entry in unproven}
         known.proven = [entry.item.spec_hash for entry in entries if entry.key not in self._excused]
         return None

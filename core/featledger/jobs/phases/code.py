@@ -9,6 +9,7 @@ from featledger.jobs.turns.turn import take_turn
 from featledger.model.items import State
 from featledger.model.jobs import Phase
 from featledger.model.snapshot import Snapshot
+from featledger.model.text import plural
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -26,7 +27,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         if used >= allowed:
             raise Halt(f"{allowed} repair turns did not mend the project check. Last: {task.verdict}")
     elif used >= allowed:
-        task.blocker = f"Not done after {used} {'try' if used == 1 else 'tries'}. Last: {task.verdict}"
+        task.blocker = f"Not done after {plural(used, 'turn')}. Last: {task.verdict}"
         return Phase.COMMIT
     if limit := context.limit_reached(Phase.CODE):
         raise Halt(limit)
@@ -36,7 +37,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     name = "code" if entry else "repair"
     prompt = prompt_for(context, snapshot, name, entry, failure=task.failure, comments=task.comments)
     context.save(attempt=used + 1, attempts_allowed=allowed)
-    context.say("job", f"Try {used + 1} of {allowed}")
+    context.say("job", f"Turn {used + 1} of {allowed}")
     context.passed_on = snapshot
     take_turn(context, Phase.CODE, prompt, entry)
     return Phase.VERIFY

@@ -29,7 +29,7 @@ _ABOUT_MESSAGES = (
 )
 _OUTPUT_LENGTH = 6000
 _SUBJECT_LENGTH = 72
-_NO_ITEM = {"repair": "Mend the project check", "comments": "Address review comments"}
+_NO_ITEM = {"repair": "Mend the project check", "comments": "Address code review comments"}
 
 
 def step(context: JobContext, snapshot: Snapshot) -> Phase:
@@ -121,7 +121,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
             state = State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED
             jobs.take_back(project, {entry.key: state}, task.before.regressed)
     body = task.verdict + ". An agent wrote the test." * bool(entry and entry.agent_wrote)
-    lead = f"{subject}\n{f'Done on try {tries}' if tries else 'Already built'}: {body}"
+    lead = f"{subject}\n{f'Done in turn {tries}' if tries else 'Already built'}: {body}"
     _add_journal_entry(context, task, f"{_name(context, task)} {event}", lead)
 
     def attempt(subject: str) -> str | None:

@@ -26,7 +26,7 @@ def step(context: JobContext, snapshot: Snapshot) -> None:
     texts = consult(context, Phase.EVALUATE, _read, record=_record(context.job), insights="\n".join(noted))
     if texts is None:
         context.say(
-            "job", "The evaluator gave no usable answer. The insights are kept as they were recorded."
+            "job", "The evaluator gave no usable answer. The proposed lessons are kept as they were recorded."
         )
         return
     proposed = lessons.propose(context.project, context.job.number, texts, recorded)

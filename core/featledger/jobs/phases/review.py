@@ -33,11 +33,11 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
     if answer is None:
         task.blocker = f"The reviewer gave no verdict in {plural(context.job.setup.tries, 'turn')}."
     elif now is None or now.state in (State.BLOCKED, State.DEPRECATED):
-        task.blocker = f"It was set down during its review. {now.note if now else ''}".strip()
+        task.blocker = f"It was set down during its code review. {now.note if now else ''}".strip()
     elif not answer.approved:
         return _send_back(context, entry, answer.comments[:_MOST_COMMENTS])
     elif now.state is not State.PASSING and not task.eye:
-        return _send_back(context, entry, ["It stopped passing during its review."])
+        return _send_back(context, entry, ["It stopped passing during its code review."])
     context.conclude(task.blocker or "approved")
     if answer and not task.blocker:
         context.say("job", " ".join([f"The reviewer approved {entry.id}.", *answer.comments]))

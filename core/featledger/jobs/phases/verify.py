@@ -101,7 +101,7 @@ def _check(context: JobContext, task: Task, entry: Entry | None) -> _Judged:
     turns = [turn for turn in context.job.turns[task.first_turn :] if turn.phase is Phase.CODE]
     if entry.state is State.BLOCKED or not turns or turns[-1].ending is not Ending.EXITED:
         return False, "not finished", None
-    return True, f"built, and waits for a walk-through: {task.eye}", None
+    return True, f"built, and waits to be attested: {task.eye}", None
 
 
 def _recheck_others(context: JobContext, task: Task) -> Result | None:

@@ -18,7 +18,7 @@ from featledger.model.items import State
 from featledger.model.jobs import Ending, Phase
 from featledger.model.runs import PROVEN, Cause, Proof, Verdict, with_reason
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import shorten
+from featledger.model.text import plural, shorten
 from featledger.testsuites.check_files import read_file
 from featledger.testsuites.file_kinds import is_test_file
 from featledger.testsuites.served import servers_of
@@ -39,13 +39,13 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase:
         return Phase.CODE
     used, allowed = tries_used(context.job, task.first_turn, Phase.TEST), context.job.setup.tries
     if used >= allowed:
-        task.blocker = f"No test after {used} {'try' if used == 1 else 'tries'}. Last: {task.verdict}"
+        task.blocker = f"No test after {plural(used, 'turn')}. Last: {task.verdict}"
         return Phase.COMMIT
     if limit := context.limit_reached(Phase.TEST):
         raise Halt(limit)
     _start_afresh(context, task, entry)
     context.save(attempt=used + 1, attempts_allowed=allowed)
-    context.say("job", f"Writing its test, try {used + 1} of {allowed}")
+    context.say("job", f"Writing its test, turn {used + 1} of {allowed}")
     with servers_of(snapshot.config, context.project.root, context.cancel) as servers:
         try:
             urls, running = servers.reset(), True

@@ -172,19 +172,21 @@ class _PullRequestPhase:
         self._record.taking = commit
         self._context.save()
         self._remote.merge(commit)
-        self._context.say("job", f"Someone pushed {commit[:7]} to the branch. It is swept before any merge.")
+        self._context.say(
+            "job", f"Someone pushed {commit[:7]} to the branch. It is verified before any merge."
+        )
         self._record.taking = ""
         return Phase.SMOKE
 
     def _fetch_merge(self, pull: PullRequest) -> str:
         tip = self._remote.tip(pull.base)
         if tip is None:
-            raise RemoteError(f"It was merged, but {self._remote.name} has no branch {pull.base} to sweep.")
+            raise RemoteError(f"It was merged, but {self._remote.name} has no branch {pull.base} to verify.")
         return tip
 
     def _after_merge(self, pull: PullRequest, name: str, tip: str) -> Phase | None:
         by = f" by {pull.merged_by}" if pull.merged_by and not self._record.merge_asked else ""
-        self._context.say("job", f"{name} was merged{by}. Sweeping {pull.base} at {tip[:7]}.")
+        self._context.say("job", f"{name} was merged{by}. Verifying {pull.base} at {tip[:7]}.")
         holds, found = _sweep_merged(self._context, tip)
         said = f"{name} was merged{by}. On {pull.base} at {tip[:7]}, {found}."
         was_sent = self._head in (self._record.pushed, pull.head)  # a squash or a rebase keeps no commit

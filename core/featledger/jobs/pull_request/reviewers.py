@@ -64,7 +64,7 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
     if pull.mergeable == "CONFLICTING":
         return f"it conflicts with {pull.base}. Resolve that on its branch"
     if pull.checks.failing:
-        return f"checks are failing: {', '.join(pull.checks.failing)}"
+        return f"CI is failing: {', '.join(pull.checks.failing)}"
     if not pull.checks.readable:
         return "`gh` may not read its checks. Merge it yourself, or log in without a fine-grained token"
     if pull.draft:
@@ -75,7 +75,7 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
         what = "approval of its latest commit" if approved else "approval"
         return f"it needs {what} by {' or '.join(names) or 'someone with write access'}"
     if pull.checks.pending:
-        return f"checks are running: {', '.join(pull.checks.pending)}"
+        return f"CI is running: {', '.join(pull.checks.pending)}"
     if pull.merge_state == "BEHIND":
         return f"it must be up to date with {pull.base}. Update its branch"
     if pull.merge_state == "BLOCKED" or pull.decision == "REVIEW_REQUIRED":

@@ -143,7 +143,7 @@ def _approvals(context: JobContext, before: str | None) -> Iterator[str]:
 
 def _lessons(context: JobContext, before: str | None) -> Iterator[str]:
     if take_back_edit(context.project, None if before is None else before.encode("latin-1")):
-        yield "Only a person may change the lessons file. It was put back; new lines became insights."
+        yield "Only a person may change the lessons file. It was put back; new lines became proposed lessons."
 
 
 def _all_but_tests(context: JobContext, task: Task, is_a_persons: Callable[[Path], bool]) -> Iterator[str]:

@@ -30,7 +30,7 @@ _HEADINGS = {
     "description": "The job",
     "items": "The ledger so far",
     "failure": "What failed",
-    "comments": "Comments on the last attempt",
+    "comments": "Comments on the last turn",
     "notes": "Notes from the person who runs this job",
     "plan": "The plan",
     "background": "Background",
@@ -162,6 +162,6 @@ def _about(entry: Entry, snapshot: Snapshot) -> dict[str, str]:
         "item": printable("\n".join(f"{label}: {text}" for label, text in lines.items() if text)),
         "finish": f"It is done when its command passes. {tested} Try that with `featledger verify {name}`."
         if command
-        else "No test can prove it, so write none. A person will walk through its steps once you are done.",
+        else "No test can prove it, so write none. A person will attest it once you are done.",
         "failure": f"{run.verdict}: {run.line}\n{output_of(run.log)}" if run and failed else "",
     }

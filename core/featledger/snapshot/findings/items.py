@@ -92,13 +92,13 @@ def _worst_of(entry: Entry, meta: ItemMeta) -> Finding | None:
     if entry.state is State.DEPRECATED:
         return None
     if entry.awaits_walk:
-        message = f"Built, and waits for a walk-through: {entry.awaits_walk}"
-        advice = "No test can prove it. Walk through its steps, and say whether it works."
+        message = f"Built, and waits to be attested: {entry.awaits_walk}"
+        advice = "No test can prove it. Go through its steps, and attest it if it works."
         return about(entry, FindingKind.WALK_THROUGH, Severity.WARNING, message, advice, (Remedy.ATTEST,))
     run = entry.last_run if entry.last_run and entry.last_run.spec_hash == entry.item.spec_hash else None
     if entry.needs_eye and entry.proof is Proof.CLAIMED and not (run or entry.flipped):
         message = f"Needs an eye, says the agent that was to write its test: {entry.needs_eye}"
-        advice = "Walk through its steps, and say whether it works."
+        advice = "Go through its steps, and attest it if it works."
         return about(entry, FindingKind.WALK_THROUGH, Severity.WARNING, message, advice, (Remedy.ATTEST,))
     verify = (Remedy.VERIFY,)
     flip = tuple(Change(*change) for change in meta.flip)
@@ -233,5 +233,5 @@ def unchecked(entries: Sequence[Entry]) -> Iterator[Finding]:
         yield about_all(unbound, FindingKind.UNBOUND, Severity.HINT, message, advice, Remedy.BIND)
     if stale := [entry for entry in with_proof(entries, Proof.STALE) if entry.item.command]:
         message = f"{plural(len(stale), 'item')} not confirmed on the code as it is now: {list_ids(stale)}"
-        advice = "Verify all to recheck them."
+        advice = "Verify all to prove them on this code."
         yield about_all(stale, FindingKind.STALE, Severity.HINT, message, advice, Remedy.VERIFY_ALL)

@@ -56,7 +56,7 @@ def _recreated_store(assessment: Assessment) -> Iterator[Finding]:
             Severity.WARNING,
             f"The store was lost and created again on {when}: "
             "its proofs are gone, and the wording in HEAD was accepted afresh",
-            "Check the ledger's history for edits that nobody reviewed, accept this, and verify all.",
+            "Search the ledger's history for edits that nobody reviewed, accept this, and verify all.",
             STORE_KEY,
             STORE_KEY,
             actions=(Remedy.ACCEPT,),

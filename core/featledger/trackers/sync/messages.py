@@ -28,7 +28,7 @@ def status(items: Sequence[Entry], landed: bool) -> Message:
     mark = f"{STATUS} {digest(*lines)}"
     for entry in filter(_is_proven, items):
         if (run := entry.last_run) and run.verdict is Verdict.PASS and run.command == entry.item.command:
-            lines.append(f"{entry.id} was checked at {run.commit or 'no commit'}: {run.summary}")
+            lines.append(f"{entry.id} was verified at {run.commit or 'no commit'}: {run.summary}")
     return _message(lines, mark)
 
 
@@ -46,7 +46,7 @@ def _standing(entry: Entry) -> Iterator[str]:
         standing = "in progress" if entry.standing in ("leased", "active") else spaced(entry.standing)
         yield f"{entry.id}: {standing}.{why}"
     elif entry.proof is Proof.ATTESTED or not entry.item.command or (run and run.command == WALK_THROUGH):
-        yield f"{entry.id}: a person checked it by hand."
+        yield f"{entry.id}: a person attested it."
     else:
         needs = " It fails without the feature." * (entry.strength == "strong")
         yield f"{entry.id}: its check passed.{needs}"

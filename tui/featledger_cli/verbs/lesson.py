@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
     elif action in ("accept", "reject") and operands and all(map(str.isdecimal, operands)):
         _show(args, _settle(args, project, action, list(dict.fromkeys(map(int, operands)))))
     else:
-        raise UsageError(f"`featledger insight` takes one of: {usages(_ACTIONS)}.")
+        raise UsageError(f"`featledger lesson` takes one of: {usages(_ACTIONS)}.")
 
 
 def _list(args: Namespace, project: Project) -> None:
@@ -40,19 +40,19 @@ def _list(args: Namespace, project: Project) -> None:
     if args.json:
         return
     if not insights:
-        tell("No insight waits. Record one: featledger insight add TEXT")
+        tell("No proposed lesson waits. Record one: featledger lesson add TEXT")
     elif proposed := [each for each in insights if each.state == "proposed"]:
         print(f"\n{lessons.lesson_diff(project, *proposed)}")
-        tell("Settle each: featledger insight accept N, or featledger insight reject N")
+        tell("Settle each: featledger lesson accept N, or featledger lesson reject N")
 
 
 def _settle(args: Namespace, project: Project, action: str, numbers: list[int]) -> list[Insight]:
-    require_person(f"{action} an insight")
+    require_person(f"{action} a lesson")
     require_writable(project)
     insights = [lessons.find_insight(project, number) for number in numbers]
     if action == "accept":
         tell(lessons.lesson_diff(project, *insights) or "The lessons file says so already.")
-    confirm(args, f"{action.capitalize()} {plural(len(insights), 'insight')}?")
+    confirm(args, f"{action.capitalize()} {plural(len(insights), 'lesson')}?")
     settle = lessons.accept_insight if action == "accept" else lessons.reject_insight
     return [settle(project, number) for number in numbers]
 
