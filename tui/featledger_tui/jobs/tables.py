@@ -97,7 +97,7 @@ class ItemsView(View[Effort]):
                 BLANK if turn.ending is Ending.EXITED else Content.styled(f"{spaced(turn.ending)}: ", WARN)
             )
             outcome = line(turn.outcome) + "  " if turn.outcome else BLANK
-            lead = line(when(turn.started), DIM) + " " + padded(line(phase_name(turn.phase)), 9)
+            lead = line(when(turn.started), DIM) + " " + padded(line(phase_name(turn.phase)), 12)
             yield Hanging(lead, ending + outcome + line(", ".join(figures), DIM))
         if self.entry(row, snapshot):
             yield hint("open", "go to the item")
