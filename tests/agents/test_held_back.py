@@ -82,7 +82,7 @@ def test_an_edit_that_takes_from_a_test_is_told_once_and_an_addition_never(repo,
         assert wrote(repo, NAME, more) is None
         assert wrote(repo, "tests/test_other.py", "assert 1\n") is None
     told = str(wrote(repo, NAME, WEAK))
-    assert f"{NAME} checks F1" in told and "featledger block F1" in told
+    assert f"{NAME} tests F1" in told and "featledger block F1" in told
     assert wrote(repo, "cart.py") is None
     assert wrote(repo, NAME, TEST) is None
 
@@ -97,4 +97,4 @@ def test_the_shell_is_heard_too_but_not_a_persons_edit(repo, project):
     repo.write(NAME, WEAK)
     assert through_the_shell(lambda: None) is None
     repo.write(NAME, TEST)
-    assert f"{NAME} checks F1" in str(through_the_shell((repo.root / NAME).unlink))
+    assert f"{NAME} tests F1" in str(through_the_shell((repo.root / NAME).unlink))

@@ -61,7 +61,7 @@ def test_a_rewording_during_the_walk_is_refused(repo):
 
 def test_a_spot_check_goes_round_the_passing_items(repo):
     repo.begin(feature("A", True), feature("B", False), feature("C", True))
-    picked = [walk(repo, rules.spot_check(repo.snapshot()).id).id for _ in range(3)]
+    picked = [walk(repo, rules.oldest_proof(repo.snapshot()).id).id for _ in range(3)]
     assert picked == ["A", "C", "A"]
 
 

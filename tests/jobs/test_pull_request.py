@@ -214,9 +214,9 @@ def test_an_approved_pull_request_is_not_merged_past_a_check_that_fails_or_canno
     job = hub.drive(
         ("needs approval", approve),
         ("CI is failing: unit", report("UNSTABLE", checks=[])),
-        ("a check has not passed", report("CLEAN", checks=[check("unit", "SUCCESS")], fine_grained=True)),
-        ("may not read its checks", lambda: hub.comment("ada", "Name it better")),
-        ("may not read its checks", merge),
+        ("CI has not passed", report("CLEAN", checks=[check("unit", "SUCCESS")], fine_grained=True)),
+        ("may not read its CI results", lambda: hub.comment("ada", "Name it better")),
+        ("may not read its CI results", merge),
     )
     assert (job.state, job.tries(), hub.calls("merge")) == (JobState.FINISHED, 2, [])
     assert "merged by bob" in job.reason

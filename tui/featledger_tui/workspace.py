@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from featledger.model.jobs import Job, Setup
     from featledger.process.tail import OutputTail
     from featledger.project import Project
+    from featledger_tui.dialogs.attest_state import Walk
     from featledger_tui.dialogs.filter import FilterBox
     from featledger_tui.dialogs.new_job import Typed
-    from featledger_tui.dialogs.walk_state import Walk
 
 
 class Workspace(Screen[None], inherit_bindings=False):

@@ -42,7 +42,7 @@ def cheats_in(grounds: Grounds) -> Iterator[str]:
 def loss_in(path: str, ids: Sequence[str]) -> str:
     """For an edit that took something from an accepted test."""
     return one_line(
-        f"{path} checks {name_some(ids, 3)}, and something that was accepted in it is changed or gone."
+        f"{path} tests {name_some(ids, 3)}, and something that was accepted in it is changed or gone."
     )
 
 

@@ -76,7 +76,7 @@ def try_before_the_work(project: Project, snapshot: Snapshot, entry: Entry, canc
         return second
 
 
-def await_walk_through(project: Project, key: str, why: str) -> None:
+def await_attestation(project: Project, key: str, why: str) -> None:
     """Notes that the item is built. That holds wherever a commit has its `walk_through_trailer`."""
     with project.store.writing() as db:
         marks = read_agent_marks(db, project.name)

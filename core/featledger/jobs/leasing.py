@@ -49,7 +49,7 @@ def lease_next(context: JobContext, snapshot: Snapshot, worker: int = 0) -> Orde
         if limit := limits.reached(whole, Phase.CODE):
             raise Halt(limit)
         if limits.agent_is_broken(whole):
-            raise Halt("The agent failed on every try at three items in a row.", whole.turns[-1].outcome)
+            raise Halt("The agent failed on every turn at three items in a row.", whole.turns[-1].outcome)
         add_lease(
             db, context.project.name, Lease(entry.key, entry.id, whole.number, worker, entry.item.scope)
         )

@@ -57,7 +57,7 @@ def offers_auto_check(snapshot: Snapshot) -> bool:
     )
 
 
-def spot_check(snapshot: Snapshot) -> Entry | None:
+def oldest_proof(snapshot: Snapshot) -> Entry | None:
     """The passing item that has gone longest unchecked. Of equals, one that no command can check."""
     passing = (entry for entry in snapshot.entries if entry.state is State.PASSING)
     return min(

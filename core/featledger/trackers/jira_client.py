@@ -200,7 +200,7 @@ class JiraCloud:
 def _body(reply: Reply) -> Any:
     said = reply.body if isinstance(reply.body, dict) else {}
     reasons = [*said.get("errorMessages", ()), *said.get("errors", {}).values()]
-    usual = "check the address, `email` and the API token" if reply.status <= 401 else "it gave no reason"
+    usual = "look at the address, `email` and the API token" if reply.status <= 401 else "it gave no reason"
     return reply.checked(JIRA, " ".join(reasons) or usual)
 
 

@@ -42,7 +42,7 @@ def print_status(snapshot: Snapshot) -> None:
     print_pairs([(literal(label, "dim"), text) for label, text in _facts(snapshot)])
     findings = one_row_per_cause(snapshot.findings)
     if findings:
-        console.print(literal(f"\nAttention ({len(findings)})", "bold"))
+        console.print(literal(f"\nFindings ({len(findings)})", "bold"))
         worst = findings[:MOST_FINDINGS]
         labels = [(LABELS[each.severity], finding_text(each, with_id=True)) for each in worst]
         print_pairs([(literal(label.symbol, style_of(label)), text) for label, text in labels])

@@ -28,9 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="verify each passing or regressed item that has a command"
     )
-    parser.add_argument(
-        "--force", action="store_true", help="also repeat the project's `check` and the controls"
-    )
+    parser.add_argument("--force", action="store_true", help="also repeat the project check and the controls")
     add_timeout(parser)
     parser.add_argument("--jobs", type=_jobs, metavar="N", help="with `--all`, run N commands side by side")
     parser.add_argument(

@@ -35,11 +35,12 @@ from featledger_tui.widgets.text_pane import Paragraph
 
 Typed = dict[str, Any]  # each field's text and each tick, by name
 _LIMITS = {
-    "tries": "turns an item",
-    "max_iterations": "turns in all",
+    "tries": "turns for an item",
+    "max_iterations": "turns",
     "max_minutes": "minutes",
     "max_cost": "dollars",
 }
+_UNITS = _LIMITS | {"tries": "turns each", "max_iterations": "in total"}  # these fit in 80 columns
 _WHOLE = ("tries", "max_iterations", "workers")
 _PLACES = {"worktree": "Leave commits on the job's branch", "in_place": "Work in this very tree"}
 _WHERE = {
@@ -48,6 +49,7 @@ _WHERE = {
     False: "One agent works and commits in this tree, which must be clean.",
 }
 _ROLES = {Phase.PLAN: "planner", Phase.REVIEW: "reviewer", Phase.EVALUATE: "evaluator"}
+_PHASES = {phase: spaced(phase).capitalize() for phase in OPTIONAL_PHASES} | {Phase.REVIEW: "Code review"}
 
 
 def usual_setup(snapshot: Snapshot) -> Setup:
@@ -130,11 +132,11 @@ class NewJob(Sheet[bool]):
         self._fields["workers"].id = "workers"
         self._fields["only"] = Field(typed["only"], "all items, or ids and categories with commas")
         self._fields |= {name: Field(typed[name], "any" if name != "tries" else "") for name in _LIMITS}
-        self._ticks = {str(each): Tick(spaced(each).capitalize(), typed[each]) for each in OPTIONAL_PHASES}
+        self._ticks = {str(each): Tick(_PHASES[each], typed[each]) for each in OPTIONAL_PHASES}
         self._ticks |= {name: Tick(label, typed[name]) for name, label in _PLACES.items()}
         self._page = Page(self._paragraphs)
         self._page.can_focus = False
-        limits = ((self._fields[name], _unit(unit)) for name, unit in _LIMITS.items())
+        limits = ((self._fields[name], _unit(unit)) for name, unit in _UNITS.items())
         super().__init__(
             labelled("Job", self._description, id="description"),
             labelled("Agent", self._fields["agent"], self._fields["workers"], _unit("workers")),
@@ -183,7 +185,7 @@ class NewJob(Sheet[bool]):
         commands = {"Code": (typed["agent"], False)}
         for phase, role in _ROLES.items():
             if typed[phase]:
-                commands[phase.capitalize()] = (getattr(self._configured, role) or typed["agent"], True)
+                commands[_PHASES[phase]] = (getattr(self._configured, role) or typed["agent"], True)
         for name, (agent, reads) in commands.items():
             if agent:
                 yield fact(name, command_for(agent, project.root, project.store.folder, read_only=reads))

@@ -11,7 +11,7 @@ from featledger.model.text import shorten
 from featledger_tui.keymap import ACTIONS
 
 if TYPE_CHECKING:
-    from featledger_tui.dialogs.walk_state import Walk
+    from featledger_tui.dialogs.attest_state import Walk
     from featledger_tui.workspace import Workspace
 
 
@@ -110,19 +110,19 @@ async def bind(ui: "Workspace") -> None:
     )
 
 
-async def spot_check(ui: "Workspace") -> None:
-    if entry := rules.spot_check(ui.shown):
+async def attest_oldest(ui: "Workspace") -> None:
+    if entry := rules.oldest_proof(ui.shown):
         ui.deck.go_to(entry.key)
-        await walk_through(ui, entry)
+        await attest_entry(ui, entry)
 
 
 async def attest(ui: "Workspace") -> None:
-    await walk_through(ui, ui.entry)
+    await attest_entry(ui, ui.entry)
 
 
-async def walk_through(ui: "Workspace", entry: Entry) -> None:
-    from featledger_tui.dialogs.walk import WalkThrough
-    from featledger_tui.dialogs.walk_state import Walk
+async def attest_entry(ui: "Workspace", entry: Entry) -> None:
+    from featledger_tui.dialogs.attest import AttestDialog
+    from featledger_tui.dialogs.attest_state import Walk
 
     def answered(record: bool | None) -> None:
         if record:
@@ -134,7 +134,7 @@ async def walk_through(ui: "Workspace", entry: Entry) -> None:
                 ui.session.submit(work)
 
     walk = ui.walks[entry.key] = ui.walks.get(entry.key, Walk(entry)).resumed(entry)
-    dialog = WalkThrough(walk, ui.project.root, ui.session.running_app, partial(ui.action_do, "app"))
+    dialog = AttestDialog(walk, ui.project.root, ui.session.running_app, partial(ui.action_do, "app"))
     await ui.app.push_screen(dialog, answered)
 
 

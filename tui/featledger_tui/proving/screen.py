@@ -13,7 +13,7 @@ from featledger.model import rules
 from featledger.model.proving import Judged
 from featledger_tui import dialog_keys
 from featledger_tui.dialogs.sheet import bindings
-from featledger_tui.handlers.items import walk_through
+from featledger_tui.handlers.items import attest_entry
 from featledger_tui.keymap import Move
 from featledger_tui.proving import bars
 from featledger_tui.proving.choices import what_was_taken
@@ -174,7 +174,7 @@ class ProveScreen(Screen[None], inherit_bindings=False):
 
     async def action_attest(self) -> None:
         if row := self._list.selected:
-            await walk_through(self._ui, row.entry)
+            await attest_entry(self._ui, row.entry)
 
     def action_take(self) -> None:
         if chosen := self._chosen:

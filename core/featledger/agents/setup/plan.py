@@ -147,9 +147,9 @@ def _install_notes(
         yield f"No agent's files are here, so none gets hooks. Run {ANY_AGENT}."
     if config := changes.get(root / CONFIG_NAME):
         if check := parse_config(config.after or b"").check:
-            yield f"The check `{check}` has not been run. While it is red, no item can pass."
+            yield f"The project check `{check}` has not been run. While it is red, no item can pass."
         else:
-            yield f"There is no check yet. Set a lint, type or build command as `check` in {CONFIG_NAME}."
+            yield f"No project check yet. Set a lint, type or build command as `check` in {CONFIG_NAME}."
     adds_code = not all(project.is_record(os.path.relpath(path, root)) for path in changes)
     if adds_code and project.store.logs.exists():  # a snapshot would create the store
         yield "These files are code, so verified items turn stale. `featledger verify --all` renews them."

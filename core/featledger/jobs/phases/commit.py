@@ -115,7 +115,7 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
     result, event, trailer = "passed", "passed" if entry else "is done", ""
     if entry and not entry.item.command:
         result, event, trailer = "built", "was built", f"{walk_through_trailer(entry.item)}\n"
-        first_tests.await_walk_through(project, entry.key, task.eye)
+        first_tests.await_attestation(project, entry.key, task.eye)
         if entry.state is not State.PASSING:
             # Whatever it was when it was taken, it is no longer at work.
             state = State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED

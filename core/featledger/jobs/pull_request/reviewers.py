@@ -66,7 +66,7 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
     if pull.checks.failing:
         return f"CI is failing: {', '.join(pull.checks.failing)}"
     if not pull.checks.readable:
-        return "`gh` may not read its checks. Merge it yourself, or log in without a fine-grained token"
+        return "`gh` may not read its CI results. Merge it yourself, or log in without a fine-grained token"
     if pull.draft:
         return "it is a draft"
     if objectors or pull.decision == _CHANGES:
@@ -81,7 +81,7 @@ def obstacle(pull: PullRequest, remarks: Sequence[Remark], names: Sequence[str])
     if pull.merge_state == "BLOCKED" or pull.decision == "REVIEW_REQUIRED":
         return f"the rules of {pull.base} ask for more"
     if pull.merge_state == "UNSTABLE":
-        return "GitHub says that a check has not passed"
+        return "GitHub says that CI has not passed"
     if pull.mergeable != "MERGEABLE" or pull.merge_state not in ("CLEAN", "HAS_HOOKS"):
         return "GitHub is still working out whether it merges"
     return None

@@ -17,10 +17,10 @@ from featledger.model.text import plural, shorten
 from featledger.views.labels import roughly_ago
 from featledger.views.running_app import RunningApp
 from featledger_tui import dialog_keys
+from featledger_tui.dialogs.attest_state import Walk
 from featledger_tui.dialogs.field import Field, labelled
 from featledger_tui.dialogs.reader import Page
 from featledger_tui.dialogs.sheet import Sheet, bindings
-from featledger_tui.dialogs.walk_state import Walk
 from featledger_tui.keymap import WatchesKeys
 from featledger_tui.links import clickable
 from featledger_tui.panes.notices import app_lines
@@ -31,7 +31,7 @@ _WHILE_TYPING = ("turn", "record", "cancel", "choose")
 _BOUND = {name for key in dialog_keys.WALK for names in key.actions for name in names.split(",")}
 
 
-class WalkThrough(WatchesKeys, Sheet[bool]):
+class AttestDialog(WatchesKeys, Sheet[bool]):
     """Fills in `walk`, and answers whether to record it."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings(dialog_keys.WALK)
