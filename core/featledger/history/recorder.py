@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from featledger.history.delta import compare
 from featledger.model.events import Event, EventKind, Source
@@ -34,8 +35,12 @@ def _events_between(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[
         shown = tuple(Change(*change) for change in changes if change[1] != change[2])
         yield (old if kind == EventKind.REMOVED else new)[at], Event(EventKind(kind), id, title, shown)
     for item, was in zip(new, delta.old_of or range(len(new)), strict=True):
-        if was is not None and old[was].state is State.BLOCKED and item.state in _WAITING:
+        if was is not None and old[was] is not item and _was_unblocked(old[was], item):
             yield item, Event(EventKind.UNBLOCKED, item.id, item.title)
+
+
+def _was_unblocked(old: Item, new: Item) -> bool:
+    return old.state is State.BLOCKED and new.state in _WAITING
 
 
 def our_events(before: Snapshot, after: Snapshot) -> list[Event]:
@@ -98,12 +103,14 @@ def record_outside_edits(
     if project.repository and (project.repository.git_dir / "MERGE_HEAD").exists():
         return
     old, new = list(last_seen.values()), project.parse(branch_state.data).items
-    pairs = (*last_seen.items(), *zip(branch_state.keys, new, strict=True))
-    keys = {(item.id, item.title): key for key, item in pairs}
     held = branch_state.held | {key for key, meta in branch_state.metadata.items() if meta.regressed}
     recorded = {each for _, each in _events_between(moved[0], old)} if moved and moved[0] is not None else ()
+    edits = list(_events_between(moved[1] if moved else old, new))
+    titles = {item.title for item, _ in edits if item}
+    pairs = chain(last_seen.items(), zip(branch_state.keys, new, strict=True)) if titles else ()
+    keys = {(item.id, item.title): key for key, item in pairs if item.title in titles}
     found = []
-    for item, each in _events_between(moved[1] if moved else old, new):
+    for item, each in edits:
         if each not in recorded:
             key = keys.get((item.id, item.title)) if item else None
             # Only what was proven, or committed as passing, can regress.

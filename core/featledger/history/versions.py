@@ -1,24 +1,21 @@
 """A version of the ledger, read at the cost of the items that differ from an earlier one."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, count
 from typing import Any, NamedTuple
 
 from featledger.ledger.fields import read_item
-from featledger.ledger.jsontext import MAX_DEPTH, JsonPath
 from featledger.ledger.reader import Ledger, parse_ledger
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
+from featledger.ledger.spans import decode_at, item_bounds, may_be_deep
 from featledger.ledger.vocabulary import ITEM_LISTS, fold, roles_of
 from featledger.model.items import Item
 from featledger.model.pacing import paced
 
 NAME = "The ledger"
-_DECODE = json.JSONDecoder().raw_decode
-_BETWEEN = re.compile(r"[\s,:]*+")
 _NEXT_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
@@ -91,13 +88,13 @@ def _reread_run(text: str, at: int, run: _Run) -> tuple[list[str], list[Item], i
         if expected < len(run.texts) and text.startswith(run.texts[expected], at):
             piece, item = run.texts[expected], run.items[expected]
         elif (comma := in_array and texts and _NEXT_OBJECT.match(text, at)) or not texts:
-            fields, end = _DECODE(text, comma.end() if comma else at)
+            fields, end = decode_at(text, comma.end() if comma else at)
             piece = text[at:end]
             indexes = indexes or dict(zip(run.texts, count()))
             if piece in indexes:
                 expected = indexes[piece]
                 item = run.items[expected]
-            elif _fits(fields, run.place) and not _may_be_deep(piece):
+            elif _fits(fields, run.place) and not may_be_deep(piece):
                 item = read_item(run.place._replace(fields=fields), 0)
             else:
                 raise ValueError
@@ -126,10 +123,6 @@ def _landmarks(fields: dict[str, Any]) -> tuple[bool, bool]:
     return bool(locate_items([fields])), any(fold(key) in ITEM_LISTS for key in fields)
 
 
-def _may_be_deep(piece: str) -> bool:
-    return piece.count("[") + piece.count("{") > MAX_DEPTH // 2
-
-
 @lru_cache(maxsize=256)
 def _any_values(frame: str) -> str:
     """A pattern for the text between items, with any dates and counts in its fields."""
@@ -143,14 +136,11 @@ def _any_values(frame: str) -> str:
 
 def _cut(ledger: Ledger) -> Version:
     text, items = ledger.document.text, list(ledger.items)
-    holders = {place.path[:length] for place in ledger.places for length in range(len(place.path))}
-    spans = {path: span for path, *span in paced(_spans(text, _skip(text, 0), (), holders))}
+    if (bounds := item_bounds(text, ledger.places)) is None:
+        return Version(items, [])
     runs: list[_Run] = []
     at = 0
-    for place, item in zip(ledger.places, items, strict=True):
-        start, end = spans[place.path]
-        if start < at:  # a repeated key
-            return Version(items, [])
+    for place, item, start, end in zip(ledger.places, items, bounds[::2], bounds[1::2], strict=True):
         if not runs or text[at:start].strip() != ",":
             runs.append(_Run(text[at:start], place, [], []))
             at = start
@@ -158,24 +148,3 @@ def _cut(ledger: Ledger) -> Version:
         runs[-1].items.append(item)
         at = end
     return Version(items, runs, text[at:])
-
-
-def _spans(
-    text: str, start: int, path: JsonPath, holders: set[JsonPath]
-) -> Iterator[tuple[JsonPath, int, int]]:
-    """The members of a valid JSON value, down through the holders, and last the value itself."""
-    if path not in holders or text[start] not in "[{":
-        yield path, start, _DECODE(text, start)[1]
-        return
-    at, index = _skip(text, start + 1), 0
-    while text[at] not in "]}":
-        step, at = _DECODE(text, at) if text[start] == "{" else (index, at)
-        for span in _spans(text, _skip(text, at), (*path, step), holders):
-            yield span
-        at, index = _skip(text, span[2]), index + 1
-    yield path, start, at + 1
-
-
-def _skip(text: str, at: int) -> int:
-    between = _BETWEEN.match(text, at)
-    return between.end() if between else at

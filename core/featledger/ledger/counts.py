@@ -171,7 +171,7 @@ def _blocks(ledger: Ledger) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
         path, value = waiting.pop()
         if isinstance(value, dict):
             yield path, value
-        if len(path) < _MAX_LEVELS:
+        if len(path) < _MAX_LEVELS and not (isinstance(value, list) and items.issuperset(map(id, value))):
             members = value.items() if isinstance(value, dict) else enumerate(value)
             waiting += [
                 ((*path, step), member)

@@ -1,11 +1,12 @@
 """Bytes in, a ledger out."""
 
 import marshal
+from collections.abc import Sequence
 from dataclasses import field, replace
 from typing import Any
 
 from featledger.ledger.fields import read_item
-from featledger.ledger.jsontext import Document, parse_json, value_at
+from featledger.ledger.jsontext import MAX_BYTES, Document, parse_json, value_at
 from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.model.errors import LedgerError, NotALedger
 from featledger.model.gc_pause import collector_paused
@@ -22,6 +23,7 @@ class Ledger:
     items: tuple[Item, ...]
     document: Document = field(repr=False, compare=False)
     places: list[Place] = field(repr=False, compare=False)  # one for each item
+    bounds: Sequence[int] | None = field(default=None, repr=False, compare=False)  # of the items, once known
 
 
 _recent: list[Ledger] = []  # latest first
@@ -39,6 +41,8 @@ def parse_cached(data: bytes, name: str) -> Ledger:
 @collector_paused()
 def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledger:
     """Parses a ledger. Items that are in `earlier`, unchanged and in place, are shared with it."""
+    if earlier and (edited := _after_local_edit(data, name, earlier)):
+        return edited
     document = parse_json(data, name)
     places = locate_items(document.value)
     if places is None:
@@ -51,6 +55,22 @@ def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledge
     items = _shared_items(document, places, earlier) if earlier else {}
     read = [items.get(at) or read_item(place, at + 1) for at, place in enumerate(places)]
     return Ledger(data, name, tuple(read), document, places)
+
+
+def _after_local_edit(data: bytes, name: str, earlier: Ledger) -> Ledger | None:
+    from featledger.ledger.local_edit import read_local_edit  # late: most calls read one version
+
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return None
+    edit = len(data) <= MAX_BYTES and read_local_edit(text, earlier.document, earlier.places, earlier.bounds)
+    if not edit:
+        return None
+    items, places = list(earlier.items), earlier.places.copy()
+    for at, place in edit.places.items():
+        items[at], places[at] = read_item(place, at + 1), place
+    return Ledger(data, name, tuple(items), edit.document, places, edit.bounds)
 
 
 def _shared_items(document: Document, places: list[Place], earlier: Ledger) -> dict[int, Item]:

@@ -32,6 +32,17 @@ def locate_items(value: Any) -> list[Place] | None:
     return _in_object(value, (), "") or ([] if has_empty_list else None)
 
 
+def can_stand_in(fields: Any, place: Place) -> bool:
+    """Whether `locate_items` would surely find these fields in that item's place, and all else as before."""
+    return (
+        isinstance(fields, dict)
+        and isinstance(place.path[-1], int)  # whether a map holds items depends on more
+        and _is_plain_item(tuple(fields))
+        and _has_status(fields) == _has_status(place.fields)
+        and repr(fields.get("id", ())) == repr(place.fields.get("id", ()))  # tags' prefixes depend on it
+    )
+
+
 def empty_list_path(value: Any) -> JsonPath:
     """Where the first item of an empty ledger goes."""
     if isinstance(value, list):

@@ -126,7 +126,10 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
         or [
             entry
             for entry in entries
-            if _is_waiting(entry) and _admits(gate, entry) and unmet.isdisjoint(entry.item.dependencies)
+            if entry.state not in _FINISHED
+            and _is_waiting(entry)
+            and _admits(gate, entry)
+            and unmet.isdisjoint(entry.item.dependencies)
         ]
     )
     best = min(candidates, key=lambda entry: entry.item.rank, default=None)

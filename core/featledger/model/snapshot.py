@@ -94,7 +94,7 @@ class Entry:
             return "for_review"
         if self.holder and self.proof is Proof.NONE and self.state not in (State.BLOCKED, State.DEPRECATED):
             return "leased"
-        return self.state.value if self.proof is Proof.NONE else self.proof.value
+        return (self.state if self.proof is Proof.NONE else self.proof)._value_  # `value` is slow
 
 
 def walk_through_trailer(item: Item) -> str:

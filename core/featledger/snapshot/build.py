@@ -119,7 +119,7 @@ def fingerprint_if_needed(project: Project, config: Config) -> str:
 def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> Snapshot:
     """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof."""
     reading = assessment.reading
-    entries = tuple(map(assessment.entry, reading.branch_state.keys, reading.ledger.items))
+    entries = assessment.entries()
     entries, undelivered = mark_leased(entries, reading)
     states = Counter([entry.state for entry in entries])
     proofs = Counter([entry.proof for entry in entries])

@@ -24,7 +24,7 @@ from featledger.snapshot.outside_edits import (
     note_outside_edits,
     note_take_backs,
 )
-from featledger.snapshot.sightings import checks_of, note_sighting
+from featledger.snapshot.sightings import checks_of, new_checks, note_sighting
 from featledger.store.branches import (
     BranchState,
     forget_branch,
@@ -109,7 +109,7 @@ def observe(project: Project, db: Connection, config: Config, *, seed: bool) -> 
         else:
             common = note_put_back(project, branch_state, head)
         note_outside_edits(branch_state, old, ledger.items, time.time(), common)
-        arrived |= checks_of(branch_state.keys, ledger.items) - checks_of(seen.keys, old)
+        arrived |= new_checks(branch_state.keys, ledger.items, seen.keys, old)
         branch_state.data = ledger.data
         note_stash_applied(project, branch_state)
         if common is not None:

@@ -14,6 +14,8 @@ _FINISHED = (State.PASSING, State.DEPRECATED)
 
 def carry_keys(items: Sequence[Item], known: Sequence[str | None], taken: set[str]) -> list[str]:
     """Fills in a fresh key wherever `known` has none. The same item gets the same one in any store."""
+    if None not in known:
+        return list(filter(None, known))
     taken = taken | {key for key in known if key}
     keys = []
     for item, key in zip(items, known, strict=True):
@@ -133,11 +135,9 @@ def forget_intact_edits(branch_state: BranchState, items: Sequence[Item]) -> Non
 
 def note_take_backs(branch_state: BranchState, items: Sequence[Item]) -> None:
     """Mark as regressed each item that was proven, or committed as passing, and no longer passes."""
+    if reopened := {key for key, meta in branch_state.metadata.items() if meta.reopened}:
+        branch_state.held -= reopened.intersection(branch_state.keys)
     for key, item in zip(branch_state.keys, items, strict=True):
-        if key in branch_state.held and branch_state.peek(key).reopened:
-            branch_state.held.discard(key)
-        elif (
-            item.state not in _FINISHED and key in branch_state.held and not branch_state.peek(key).regressed
-        ):
+        if item.state not in _FINISHED and key in branch_state.held and not branch_state.peek(key).regressed:
             meta = branch_state.meta(key)
             meta.regressed, meta.regressed_at, meta.started = "edit", branch_state.commit, True

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, repeat
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from featledger.git.commits import message_lines
 from featledger.model.config import Config
@@ -16,11 +19,21 @@ from featledger.store.accepted import WAIVER_KEY, accepted_versions, chosen_comm
 from featledger.store.agent_marks import read_agent_marks
 from featledger.store.branches import NO_META, ItemMeta
 from featledger.store.codec import Body, to_config, to_item
+from featledger.store.proof_inputs import ProofInputs
 from featledger.store.runs import RunVerdict
 
 ACTIVATED_STATES = (State.ACTIVE, State.BLOCKED, State.PASSING)
 _CURRENT = (Proof.VERIFIED, Proof.ATTESTED)
 _UNFINISHED = (None, Verdict.CANCELLED)
+
+
+class _Assessed(NamedTuple):
+    settings: tuple[str, bool]
+    entries: tuple[Entry, ...]
+    special: set[str]  # the keys whose entries rest on more than the item, the settings and the runs
+
+
+_last_assessed: WeakKeyDictionary[ProofInputs, _Assessed] = WeakKeyDictionary()
 
 
 class Assessment:
@@ -29,7 +42,7 @@ class Assessment:
     def __init__(self, reading: Observation, code: str) -> None:
         self.reading = reading
         self.code = code
-        evidence = reading.project.proof_inputs(reading.db, code)
+        evidence = self._evidence = reading.project.proof_inputs(reading.db, code)
         self.last_runs, self.latest_run = evidence.last_runs, evidence.latest_run
         self._on_this_code, self._successes = evidence.on_this_code, evidence.successes
         self._walks, self._accepted = evidence.walks, evidence.accepted
@@ -41,11 +54,7 @@ class Assessment:
         if (key, spec_hash) in self._accepted:
             return spec_hash not in self.reading.branch_state.peek(key).retired
         # An item may have had another key on another branch. It may not borrow a neighbour's spec.
-        return key not in self._reviewed_keys and spec_hash in self._ownerless_hashes
-
-    @cached_property
-    def _reviewed_keys(self) -> set[str]:
-        return {key for key, _ in self._accepted}
+        return key not in self._evidence.reviewed_keys and spec_hash in self._ownerless_hashes
 
     @cached_property
     def _ownerless_hashes(self) -> set[str]:
@@ -71,6 +80,26 @@ class Assessment:
         """The controls that hold a pass with these grounds back, and that no person has overruled."""
         found = grounds.objections(item.spec_hash)
         return tuple(kind for kind, waiver in found.items() if (WAIVER_KEY, waiver) not in self._accepted)
+
+    def entries(self) -> tuple[Entry, ...]:
+        """The entry of every item. Most are the very ones of the last reading with the same runs."""
+        branch_state, settings = self.reading.branch_state, (self._settings, self.config_accepted)
+        special = {*branch_state.metadata, *self._marks.written, *self._marks.built}
+        last = _last_assessed.get(self._evidence)
+        known, changing = (last.entries, last.special | special) if last else ((), special)
+
+        def assess(key: str, item: Item) -> Entry:
+            if item.unsure or (key, item.spec_hash) not in self._accepted:
+                special.add(key)
+            return self.entry(key, item)
+
+        earlier = chain(known if last and last.settings == settings else (), repeat(None))
+        entries = tuple(
+            was if was and was.item is item and was.key == key and key not in changing else assess(key, item)
+            for key, item, was in zip(branch_state.keys, self.reading.ledger.items, earlier, strict=False)
+        )
+        _last_assessed[self._evidence] = _Assessed(settings, entries, special)
+        return entries
 
     def entry(self, key: str, item: Item) -> Entry:
         entry = self._entry(key, item)

@@ -1,6 +1,6 @@
 """Noting where a check was first seen, from which moment its tests count as accepted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from featledger.git.code_files import code_filter, list_code
@@ -16,6 +16,16 @@ from featledger.store.database import Connection
 
 def checks_of(keys: Iterable[str], items: Iterable[Item]) -> set[tuple[str, str, str]]:
     return {(key, item.command, item.cwd) for key, item in zip(keys, items, strict=True) if item.command}
+
+
+def new_checks(
+    keys: Iterable[str], items: Iterable[Item], old_keys: Sequence[str], old_items: Sequence[Item]
+) -> set[tuple[str, str, str]]:
+    """The checks that the old items lacked."""
+    old = dict(zip(old_keys, old_items, strict=True))
+    changed = {key: item for key, item in zip(keys, items, strict=True) if old.get(key) is not item}
+    before = {key: old[key] for key in changed if key in old}
+    return checks_of(changed, changed.values()) - checks_of(before, before.values())
 
 
 def note_sighting(

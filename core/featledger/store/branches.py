@@ -114,6 +114,8 @@ def other_branch_states(db: Connection, ledger: str, branch: str) -> Iterator[Br
 
 def save_branch_state(db: Connection, ledger: str, branch: str, branch_state: BranchState) -> None:
     row = (ledger, branch, time.time(), _encode(branch_state), branch_state.data)
+    # With room for the whole ledger, its pages are not written out once when wiped and again when filled.
+    db.execute(f"PRAGMA cache_size = -{2000 + len(branch_state.data) // 500}")
     db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
 
 

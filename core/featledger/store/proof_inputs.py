@@ -1,5 +1,6 @@
 """The runs and the accepted wordings, as far as they decide proofs."""
 
+from functools import cached_property
 from pathlib import Path
 
 from featledger.store.accepted import accepted_hashes
@@ -21,6 +22,10 @@ class ProofInputs:
         self.successes = runs.last_success()
         self.walks = runs.last_walks()
         self.accepted = accepted_hashes(db, ledger)
+
+    @cached_property
+    def reviewed_keys(self) -> set[str]:
+        return {key for key, _ in self.accepted}
 
     def holds(self, db: Connection, code: str) -> bool:
         # A run's process may die without a write.

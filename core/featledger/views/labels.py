@@ -108,12 +108,12 @@ def label_outcome(outcome: Run | Result) -> Label:
 
 def standing_word(entry: Entry) -> str:
     """The word for an item's row. An unfamiliar status is shown as written."""
-    if entry.standing == "unknown":
+    if (standing := entry.standing) == "unknown":
         return one_line(entry.item.status_word) or "no status"
-    if entry.holder and entry.standing == "leased":
+    if entry.holder and standing == "leased":
         job, worker = entry.holder.job, entry.holder.worker
         return f"worker {worker}" if worker else f"in job {job}"
-    return spaced(entry.standing)
+    return spaced(standing)
 
 
 def passing_count(snapshot: Snapshot) -> str:
