@@ -42,7 +42,7 @@ def measure(run: Run) -> Iterator[Figure]:
 
 def _at_rest(screen: Screen, rounds: int, when: str) -> Iterator[Figure]:
     screen.rest(5)
-    yield Figure(f"{when}: idle CPU", "%", mean(cpu_percent(screen) for _ in range(rounds)), target=2)
+    yield Figure(f"{when}: idle CPU", "%", mean(cpu_percent(screen) for _ in range(rounds)), target=1.5)
     yield Figure(f"{when}: resident memory", "MB", screen.megabytes(), target=200)
 
 

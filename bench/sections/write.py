@@ -10,7 +10,7 @@ from bench.project import FIRST_ROW, LEDGER, replace_ledger
 from bench.run import LARGE, Run
 from bench.screen import Screen
 
-TARGETS = {200: 150, 20_000: 750}
+TARGETS = {200: 150, 20_000: 300}
 
 
 def measure(run: Run) -> Iterator[Figure]:
@@ -21,7 +21,7 @@ def measure(run: Run) -> Iterator[Figure]:
             screen.milliseconds_until(FIRST_ROW, screen.launched)
             screen.settle()
             for number in range(run.rounds(15 if size < LARGE else 5)):
-                word = f"Edit{number:04}"
+                word = f"Edit{number:04}" + "s" * (number % 2)  # a real edit seldom keeps the file's length
                 replace_ledger(project, text.replace(FIRST_ROW, word))
                 times.append(screen.milliseconds_until(word, time.perf_counter()))
                 screen.settle(0.4)

@@ -4,6 +4,7 @@ from queue import Queue
 import pytest
 
 from featledger.gate.verification import verify
+from featledger.git.head_probe import HeadProbe
 from featledger.store.activity import add_activity
 from featledger.watch.watcher import Watcher
 from support import LEDGER, feature
@@ -119,3 +120,23 @@ def test_an_agents_act_is_activity_and_costs_no_new_reading(repo, watch):
     assert any(kept)  # the store may still be settling at first
     repo.edit("A", description="new")
     assert [each.text for each in until(described("new")).activity] == list("dcba")
+
+
+def test_the_probe_follows_head_and_asks_git_only_after_a_change(repo, monkeypatch):
+    repository = repo.begin(feature("A")).repository
+    probe = HeadProbe(repository)
+    for move in (
+        ("commit", "-q", "--allow-empty", "-m", "More"),
+        ("checkout", "-q", "-b", "side/work"),
+        ("pack-refs", "--all"),
+        ("update-ref", "refs/heads/side/work", "HEAD^"),
+        ("checkout", "-q", "--detach"),
+        ("checkout", "-q", "--orphan", "unborn"),
+        ("commit", "-q", "-m", "Anew"),
+        ("pack-refs", "--all"),
+    ):
+        repo.git(*move)
+        assert probe.read() == repository.head()
+    head = repository.head()
+    monkeypatch.delattr(type(repository), "head")
+    assert probe.read() == head

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.timer import Timer
 from textual.widget import Widget
 
 from featledger.model.grounds import OBJECTIONS
@@ -69,6 +70,7 @@ class MainScreen(Workspace):
         self._headline: Headline | None = None
         self._problem: str | None = None
         self._unattended = False
+        self._clocks: list[Timer] = []
         self._top = Bar("headline", self._headline_lines)
         self._footer = Bar("footer", self._footer_lines)
         self._chart = Bar("chart", self.deck.chart)
@@ -98,9 +100,8 @@ class MainScreen(Workspace):
             self.deck.activate(self.deck.backlog)
         self.redraw()
         self.run_worker(keep_current(self, self._lint_wanted))
-        self.set_interval(5, self._tick)
-        self.set_interval(1, self._tick_job)
-        self.set_interval(30, self.deck.detail.rewrap)
+        ticks = {1: self._tick_job, 5: self._tick, 30: self.deck.detail.rewrap}
+        self._clocks = [self.set_interval(seconds, tick) for seconds, tick in ticks.items()]
 
     def redraw(self) -> None:
         if self.snapshot:

@@ -165,13 +165,17 @@ class _Notes(_Reader):
     found: tuple[Path | None, Path | None] = (None, None)
     backlog, journal = Backlog(), Journal()
 
+    @cached_property
+    def _folders(self) -> list[str]:
+        return list(map(str, note_folders(self._project.root, self._project.ledger)))
+
     def reread(self) -> object:
         """Read what has changed, and return a value that changes with it."""
         from featledger.notes.backlog.reader import read_backlog
         from featledger.notes.journal.reader import read_journal  # late: the first rows need neither
 
         root, ledger = self._project.root, self._project.ledger
-        if self._changed("folders", *note_folders(root, ledger)):
+        if self._changed("folders", *self._folders):
             self.found = find_backlog(root, ledger), find_journal(root, ledger)
         backlog, journal = self.found
         if self._changed("backlog", backlog):

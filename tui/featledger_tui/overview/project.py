@@ -79,6 +79,7 @@ class ProjectScreen(MainScreen):
     def __init__(self, session: OverviewSession, way_back: Callable[[int], Sequence[Content]]) -> None:
         super().__init__(session.project, None, (), session)
         self._session = session
+        self._was_left = False  # its clocks stand still while the overview is shown
         self.way_back = Bar("way-back", way_back)
 
     def compose(self) -> Iterator[Widget]:
@@ -94,4 +95,15 @@ class ProjectScreen(MainScreen):
 
     async def action_overview(self) -> None:
         self._session.leave()
+        for clock in self._clocks:
+            clock.pause()
+        self._was_left = True
         await self.app.pop_screen()
+
+    def on_screen_resume(self) -> None:
+        if self._was_left:
+            self._was_left = False
+            for clock in self._clocks:
+                clock.resume()
+            self._tick()
+            self.redraw()
