@@ -152,3 +152,10 @@ def test_the_verb_prints_its_address_gives_the_status_and_keeps_its_token(shop):
             assert "█" in process.stderr.read()
         assert process.returncode == 0
     assert len(seen) == 1
+
+
+def test_the_status_that_a_script_gets_is_masked(shop):
+    shop.edit("A", command="API_KEY=hunter2hunter2 true")
+    with serving(shop) as client:
+        body = client.get("/api/status").body
+    assert "API_KEY=***" in str(body) and "hunter2" not in str(body)

@@ -112,3 +112,11 @@ def test_a_project_cannot_set_an_address_or_a_secret(tmp_path, name):
     (tmp_path / ".featledger.toml").write_text(f"{name} = 'x'")
     with pytest.raises(ConfigError, match="your own config"):
         read_config(tmp_path)
+
+
+@pytest.mark.slow
+def test_a_report_holds_no_secret_of_the_persons_own(repo, own_config):
+    own_config.write_text("webhook_secret = 'pear-otter-lantern'")
+    repo.write("BACKLOG.md", "- [ ] Is pear-otter-lantern right?\n")
+    repo.begin(feature("A"))
+    assert "Is *** right?" in repo.cli("report").stdout.replace("\\", "")

@@ -52,7 +52,7 @@ def make_app(site: Site, streams: Streams) -> Starlette:
 
     def status(request: Request) -> Response:
         project = site.project(request.path_params.get("number", FIRST_NUMBER))
-        body = json.dumps(shapes.status(take_snapshot_with_findings(project)))
+        body = json.dumps(_masked(shapes.status(take_snapshot_with_findings(project))))
         return Response(body, media_type="application/json")
 
     def act(action: Callable[..., str], request: Request) -> Response:
@@ -82,6 +82,14 @@ def make_app(site: Site, streams: Streams) -> Starlette:
     ]
     failures = (HTTPException, FeatledgerError, OSError, Exception)
     return Starlette(routes=routes, exception_handlers=dict.fromkeys(failures, _explain))
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _masked(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_masked, value))
+    return mask(value) if isinstance(value, str) else value
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -9,7 +9,7 @@ from threading import Thread
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from featledger.config.loader import read_preferences
+from featledger.config.loader import learn_own_secrets, read_preferences
 from featledger.store.page_links import publishing_link
 from featledger.store.page_token import new_token, read_token
 from featledger.watch.watcher import ProjectFolder
@@ -37,6 +37,7 @@ class PageServer:
     ) -> None:
         urls, usual_url = list(map(origin_of, urls)), read_preferences().serve_url
         self.token = read_token() or new_token()
+        learn_own_secrets()
         self._loop: asyncio.AbstractEventLoop | None = None
         site = Site(folders, may_start, lambda: self._on_loop(self._streams.changed), failed)
         self._streams = Streams(site.page, failed)

@@ -8,6 +8,7 @@ from pathlib import Path
 from featledger.model.config import CONFIG_NAME, Config, Preferences
 from featledger.model.errors import ConfigError
 from featledger.model.jobs import Setup
+from featledger.model.secrets import learn_variables
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.codec import to_body, to_config
 from featledger.store.database import DamagedRow
@@ -60,3 +61,15 @@ def read_preferences() -> Preferences:
     from featledger.config.schema import validate_preferences
 
     return validate_preferences(path.read_bytes(), path)
+
+
+def learn_own_secrets() -> None:
+    """From now on, masks the page's token and the secrets in the person's config. An agent can quote them."""
+    from featledger.store.page_token import read_token
+
+    secrets = [read_token() or ""]
+    with suppress(ConfigError, OSError):
+        own = read_preferences()
+        secrets += [own.notify_url, own.webhook_secret, *(each.token for each in own.tracker)]
+    for secret in secrets:
+        learn_variables({"SECRET": secret})

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
+from featledger.config.loader import learn_own_secrets
 from featledger.jobs import held_passes, sync
 from featledger.jobs.context import Halt, Interrupted, JobContext
 from featledger.jobs.crew import coordinator
@@ -54,6 +55,7 @@ _IF_OFF = {
 
 def drive(project: Project, number: int, cancel: Event) -> Job:
     """Runs the job until it ends. Soon after `cancel` is set, it returns the job as `interrupted`."""
+    learn_own_secrets()  # for its feed, its commits and its pull request
     with holding(project.store, number):
         with project.store.reading() as db, decoding():
             job, progress = load_record(db, number), Progress.model_validate(load_progress(db, number))

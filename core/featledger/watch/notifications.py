@@ -9,14 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
-from featledger.config.loader import read_preferences
+from featledger.config.loader import learn_own_secrets, read_preferences
 from featledger.model.alarms import Alarm
 from featledger.model.errors import ConfigError
-from featledger.model.secrets import learn_variables, mask
+from featledger.model.secrets import mask
 from featledger.model.text import shorten
 from featledger.store.crash_log import explain
 from featledger.store.page_links import link_to
-from featledger.store.page_token import read_token
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -32,7 +31,7 @@ def notify(root: Path, alarm: Alarm, at: float) -> str | None:
         preferences = read_preferences()
     except (ConfigError, OSError) as error:
         return f"No notification was sent: {shorten(mask(str(error)), 200)}"
-    learn_variables({"TOKEN": read_token() or ""})  # an agent's question could quote it
+    learn_own_secrets()
     link, problems = link_to(root), []
     if preferences.notify:
         fields = {"kind": alarm.kind, "message": alarm.message, "id": alarm.id, "key": alarm.key}

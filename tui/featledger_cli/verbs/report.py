@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from featledger.config.loader import learn_own_secrets
 from featledger.views import shapes
 from featledger_cli.common import add_since, project_of
 from featledger_cli.terminal import print_json, tell
@@ -29,6 +30,7 @@ def run(args: Namespace) -> None:
     from featledger.report.markdown import to_markdown
 
     project = project_of(args)
+    learn_own_secrets()
     digest = compose_report(project, args.since, pictures=args.pictures)
     as_page = args.html or args.pictures or (args.output and args.output.suffix.lower() in (".html", ".htm"))
     text = to_html(digest) if as_page else to_markdown(digest)

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from threading import Event
 
-from featledger.config.loader import preferences_path, read_preferences
+from featledger.config.loader import learn_own_secrets, preferences_path, read_preferences
 from featledger.gate.permissions import require_person
 from featledger.model.config import TrackerSettings
 from featledger.model.errors import ConfigError, UsageError
@@ -47,6 +47,7 @@ def sync(
     """`chosen` settles conflicts, by the issue's key. Without consent, writes are only listed, as `held`."""
     if chosen:
         require_person("settle a conflict with the tracker")
+    learn_own_secrets()
     with nullcontext() if dry_run else one_at_a_time(project):
         session = Session(project, tracker, dry_run, chosen or {})
         if unknown := set(chosen or ()) - {link.key for link in session.links.values()}:
