@@ -31,7 +31,8 @@ _PROSE_LENGTH = 2000
 _PROSE_LINES = 40
 _CRITERIA = 30
 _CRITERION_LENGTH = 500
-_HIDDEN = re.compile(r"<!--.{0,5000}?-->", re.DOTALL)  # a person who read the issue did not see it
+_HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)  # a person who read the issue did not see it
+_MORE = "(The issue has more."
 _LISTED = re.compile(r"\s*(?:[-+*]|\d{1,9}[.)])\s+(?P<box>\[[ xX]\]\s+)?")
 
 _LINK = r"https?://[^\s()]{1,500}"
@@ -65,7 +66,9 @@ def entry_body(issue: Issue) -> list[str]:
 
 def split_body(body: str) -> tuple[list[str], tuple[str, ...]]:
     """An issue's prose, and its criteria: what it lists under a label for them, or else its checkboxes."""
-    lines = _HIDDEN.sub("", body).replace(JOINER, "").splitlines()
+    head, end, tail = body.rpartition("-->")  # a search past the last end would take quadratic time
+    lines = (_HIDDEN.sub("", head + end) + tail).replace(JOINER, "").splitlines()
+    left_out = [line[_PROSE_LENGTH:] for line in lines if line[_PROSE_LENGTH:].strip()]
     lines = [untagged(line[:_PROSE_LENGTH]) for line in lines if not mark_of(line)]
     boxes = (tidy(line[found.end() :]) for line in lines if (found := _LISTED.match(line)) and found["box"])
     criteria = (fields.criteria("\n".join(lines)) or tuple(filter(None, boxes)))[:_CRITERIA]
@@ -76,9 +79,15 @@ def split_body(body: str) -> tuple[list[str], tuple[str, ...]]:
 
     prose = re.sub(r"\n\s*\n", "\n\n", "\n".join(line for line in lines if not is_criterion(line))).strip()
     kept = prose[:_PROSE_LENGTH].splitlines()[:_PROSE_LINES]
-    if len("\n".join(kept)) < len(prose):
-        kept.append(f"(The issue has more. Its version is {digest(prose)[:6]}.)")
+    left_out += [each for each in criteria if len(as_words(each)) > _CRITERION_LENGTH]
+    if left_out or len("\n".join(kept)) < len(prose):
+        # The version makes an edit of what is left out arrive too.
+        kept.append(f"{_MORE} Its version is {digest(prose, *left_out)[:6]}.)")
     return kept, tuple(shorten(as_words(each), _CRITERION_LENGTH) for each in criteria)
+
+
+def is_shortened(body: str) -> bool:
+    return any(line.startswith(_MORE) for line in split_body(body)[0][-1:])
 
 
 def item_wording(issue: Issue, *, tagged: bool) -> Wording:
