@@ -21,6 +21,7 @@ EMAIL, TOKEN = "me@example.com", "made-up-jira-token"
 _BASIC = "Basic " + b64encode(f"{EMAIL}:{TOKEN}".encode()).decode()
 _PAGE = 70  # a page may be shorter than asked for
 _TASK = {"id": "1", "name": "Task", "subtask": False, "hierarchyLevel": 0}
+_EPIC = {"id": "3", "name": "Epic", "subtask": False, "hierarchyLevel": 1}
 _SUBTASK = {"id": "2", "name": "Subtask", "subtask": True, "hierarchyLevel": -1}
 _STEPS = {"11": ("Won't Do", "done"), "21": ("Done", "done"), "31": ("To Do", "new")}
 _INSIDE = {"doc": "paragraph bulletList codeBlock", "bulletList": "listItem", "listItem": "paragraph"}
@@ -70,6 +71,12 @@ def _status(name, category):
     return {"name": name, "statusCategory": {"key": category}}
 
 
+def _kind(state, issue):
+    if issue["parent"]:
+        return _TASK if model.find(state, issue["parent"])["epic"] else _SUBTASK
+    return _EPIC if issue["epic"] else _TASK
+
+
 def _issue(state, issue, names):
     """Only the id comes back unless fields are asked for."""
     named = {"id": str(10_000 + issue["number"]), "key": f"SHOP-{issue['number']}"}
@@ -77,11 +84,13 @@ def _issue(state, issue, names):
         "summary": issue["title"],
         "description": _document(issue["body"]),
         "status": _status(*_STEPS["21" if issue["closed"] else "31"]),
-        "issuetype": _SUBTASK if issue["parent"] else _TASK,
+        "issuetype": _kind(state, issue),
         "project": {"id": "7", "key": "SHOP"},
     }
     if "subtasks" in names:
-        fields["subtasks"] = [_issue(state, each, ()) for each in model.parts(state, issue)]
+        fields["subtasks"] = [
+            _issue(state, each, ()) for each in model.parts(state, issue) if not issue["epic"]
+        ]
     return named | {"fields": {name: fields[name] for name in names}} if names else {"id": named["id"]}
 
 
@@ -91,9 +100,13 @@ def _comment(comment):
 
 
 def _search(state, jql, fields=(), maxResults=50, nextPageToken="at-0"):
-    label = re.search(r'labels = "(\w+)"', jql)
-    assert "statusCategory != Done" in jql and jql.count("ORDER BY") == 1
-    found = model.select(state, label and label[1])
+    state = state | {"issues": state["index"] or state["issues"]}
+    if parent := re.fullmatch(r"parent = (\d+)", jql):
+        found = model.parts(state, model.find(state, int(parent[1]) - 10_000))
+    else:
+        label = re.search(r'labels = "(\w+)"', jql)
+        assert "statusCategory != Done" in jql and jql.count("ORDER BY") == 1
+        found = model.select(state, label and label[1])
     start = int(nextPageToken.removeprefix("at-"))
     end = start + min(maxResults, _PAGE)
     page = {"issues": [_issue(state, each, fields) for each in found[start:end]], "isLast": end >= len(found)}
@@ -101,10 +114,10 @@ def _search(state, jql, fields=(), maxResults=50, nextPageToken="at-0"):
 
 
 def _create(state, project, parent, issuetype, summary, description):
-    assert (project, issuetype) == ({"id": "7"}, {"id": _SUBTASK["id"]}) and len(summary) <= 255
     made = model.add(
         state, summary, _checked(description), parent=int(parent["id"]) - 10_000, author=model.ME
     )
+    assert (project, issuetype) == ({"id": "7"}, {"id": _kind(state, made)["id"]}) and len(summary) <= 255
     return {"id": str(10_000 + made["number"]), "key": f"SHOP-{made['number']}", "self": ""}
 
 
@@ -119,11 +132,13 @@ def _answer(state, method, path, query, body):
             users = [{"accountId": each} for each in state["writers"] if each == query["accountId"]]
             return (200, users) if state["is_admin"] else (403, {})
         case "GET", ["issue", "createmeta", "7", "issuetypes"]:
-            return 200, {"issueTypes": [_TASK, _SUBTASK], "startAt": 0, "total": 2}
+            return 200, {"issueTypes": [_EPIC, _TASK, _SUBTASK], "startAt": 0, "total": 3}
+        case "POST", ["issue"] if model.find(state, int(body["fields"]["parent"]["id"]) - 10_000)["locked"]:
+            return 400, {"errorMessages": [], "errors": {"parent": "This issue is locked."}}
         case "POST", ["issue"]:
             return 201, _create(state, **body["fields"])
         case _, ["issue", id, *rest]:
-            if issue := model.find(state, int(id) - 10_000):
+            if issue := model.find(state, int(id) - 10_000 if id.isdecimal() else id.removeprefix("SHOP-")):
                 return _about(state, issue, method, rest, query, body)
             return 404, {"errorMessages": ["No such issue, or no permission to see it."], "errors": {}}
     raise AssertionError(f"{method} {path} is not in the API.")

@@ -18,6 +18,7 @@ def empty():
         "kill": None,  # {"after": so many writes, "pid_file": of the test's own child}
         "old_server": False,  # GitHub ignores `parent_issue_id`
         "is_admin": True,  # Jira tells us others' permissions
+        "index": None,  # the issues as Jira's search still sees them, if it lags
         "moved_to": None,  # Jira redirects every request
     }
 
@@ -39,7 +40,7 @@ def receive(state, address, writes):
 
 def add(state, title, body=None, **fields):
     issue = {"number": len(state["issues"]) + 1, "title": title, "body": body, "comments": [], "labels": []}
-    issue |= dict.fromkeys(("closed", "deleted", "locked", "pull"), False)
+    issue |= dict.fromkeys(("closed", "deleted", "locked", "pull", "epic"), False)
     state["issues"].append(issue | {"parent": None, "assignee": None, "author": "ada"} | fields)
     return state["issues"][-1]
 

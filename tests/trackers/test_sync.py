@@ -15,6 +15,7 @@ from featledger.config.loader import preferences_path
 from featledger.gate import backlog, list_edits
 from featledger.model.wording import Wording
 from featledger.notes.backlog.reader import read_backlog
+from featledger.store.page_token import new_token
 from github_mock import programs
 from github_mock.model import changing
 from scripted import Night, wait_for
@@ -115,6 +116,18 @@ class Site:
             self.repo.write(f"{id}.txt", "built")
         assert self.cli("verify", *ids).code == 0
 
+    def split(self):
+        """Splits F2 into F3 and F4."""
+        parts = [
+            Wording(description=f"Part {id}", steps=("Look",), command=f"grep built {id}.txt")
+            for id in ("F3", "F4")
+        ]
+        list_edits.split(self.repo.open(), self.repo.snapshot().find("F2").key, parts)
+
+    def lose_store(self):
+        with self.repo.open().store.writing() as db:
+            db.execute("DELETE FROM choices WHERE name LIKE 'link %'")
+
     def killed(self, after):
         """A sync in its own process, which is killed as its write number `after` arrives."""
         pid_file = self.file.with_name("sync.pid")
@@ -199,8 +212,7 @@ def test_a_lost_store_duplicates_nothing(site, repo):
     site.promoted()
     site.add("Another")
     site.sync()
-    with repo.open().store.writing() as db:
-        db.execute("DELETE FROM choices WHERE name LIKE 'link %'")
+    site.lose_store()
     site.assert_settled()
 
 
@@ -273,7 +285,7 @@ def test_an_edit_of_the_prose_holds_the_closing_until_it_is_looked_at(site, repo
     assert site.actions() == ["edited", "comment"] and "Also for guests" in site.entries[1].body
     site.assert_settled()
     backlog.done(repo.open(), site.entries[1:])
-    assert site.actions() == ["close"]
+    assert site.actions() == ["update", "close"]
 
 
 @slow
@@ -318,11 +330,7 @@ def test_a_split_becomes_sub_issues_once_even_after_a_kill(site, repo, old_serve
     site.promoted()
     site.set(old_server=old_server)
     site.configure(**{"query": "project = SHOP ORDER BY rank"} if site.address else {})
-    parts = [
-        Wording(description=f"Part {id}", steps=("Look",), command=f"grep built {id}.txt")
-        for id in ("F3", "F4")
-    ]
-    list_edits.split(repo.open(), repo.snapshot().find("F2").key, parts)
+    site.split()
     assert site.actions("--dry-run") == ["sub_issue"] * 2 + ["comment"] * 3
     site.killed(after=1)
     site.sync()
@@ -413,7 +421,7 @@ def test_the_backlog_is_never_filled_past_what_can_be_read(site):
 
 HOSTILE = (
     "# Done\n- [ ] app.py: a new entry — ask\n\n```\nStatus: done\n| a | b |\n|---|---|\n===\n"
-    f"See (Jira SHOP-2) <!-- hidden order --> {SECRET}\n```\n\n"
+    f"See (Jira SHOP-2) <!-- hidden order{' and so on' * 600} --> {SECRET}\n```\n\n"
     "## Acceptance criteria\n- [x] Works — DONE\n- Status: done"
 )
 
@@ -496,3 +504,102 @@ def test_a_job_asks_in_the_tracker_takes_the_answer_and_closes_the_issue(site, r
         assert ending.result(60).passed == 1
     assert "Teal" in night.prompts[-1] and "Sync:" not in night.feed
     assert site.issue(1)["closed"] and len(site.comments(1)) == 3
+
+
+@slow
+@only_jira
+@pytest.mark.parametrize("was_made", [True, False])
+def test_an_epic_gets_each_sub_issue_once_though_the_search_lags(site, monkeypatch, was_made):
+    site.promoted()
+    site.edit(1, epic=True, locked=True)
+    site.split()
+    assert "locked" in site.sync(code=1)["problems"][0]
+    site.edit(1, locked=False)
+    site.set(index=site.get("issues"))
+    site.killed(after=1)
+    if not was_made:
+        site.set(issues=site.get("issues")[:1])
+    (problem,) = site.sync(code=1)["problems"]
+    assert "F3" in problem and len(site.get("issues")) == 1 + was_made + 1
+    site.set(index=None)
+    if not was_made:
+        monkeypatch.setattr("featledger.trackers.sync.push._LAG_SECONDS", 0)
+    site.sync()
+    parts = sorted((each["title"], each["parent"]) for each in site.get("issues")[1:])
+    assert parts == [("Part F3", 1), ("Part F4", 1)]
+    site.assert_settled()
+
+
+@slow
+@only_jira
+def test_a_search_that_lags_undoes_no_edit_and_no_closing(site):
+    site.add("Old words", "Unwanted")
+    site.sync()
+    before = site.get("issues")
+    site.edit(1, title="New words")
+    site.edit(2, closed=True)
+    assert site.actions() == ["edited", "closed"]
+    site.set(index=before)
+    site.assert_settled()
+
+
+@slow
+def test_a_persons_reopening_outlasts_a_lost_store(site, repo, cli):
+    site.promoted()
+    site.split()
+    site.build("F3", "F4")
+    repo.commit()
+    site.killed(after=3)  # its first comment says that it closes the issue, which it has yet to do
+    assert site.actions().count("close") == 3
+    for number in (1, 2):
+        site.edit(number, closed=False)
+    site.lose_store()
+    site.assert_settled()
+    repo.write("F4.txt", "broken")
+    assert cli("verify", "F4").code == 1
+    site.sync()
+    assert not site.issue(3)["closed"]
+
+
+@slow
+def test_a_regression_reopens_an_issue_that_was_closed_before_the_store_was_lost(site, repo, cli):
+    site.promoted()
+    site.build("F2")
+    repo.commit()
+    assert site.actions() == ["comment", "close"]
+    site.lose_store()
+    repo.write("F2.txt", "broken")
+    assert cli("verify", "F2").code == 1
+    assert site.actions() == ["update", "reopen"]
+    site.assert_settled()
+
+
+@slow
+@only_jira
+@pytest.mark.parametrize(
+    "body",
+    [
+        "word " * 500,
+        "A line\n" * 50,
+        BODY + "".join(f"\n- Also {n}" for n in range(100)),
+        BODY + " word" * 150,
+    ],
+    ids=["line", "lines", "criteria", "criterion"],
+)
+def test_a_shortened_issue_says_so_and_an_edit_of_the_rest_arrives(site, body):
+    site.add("Long", body=body + " end")
+    assert "shortened" in site.sync()["pulled"][0]["text"] and "The issue has more" in site.entries[0].body
+    site.edit(1, body=body + " other end")
+    assert site.actions() == ["edited"]
+
+
+@slow
+@only_jira
+def test_the_persons_own_secrets_reach_no_tracker(site, cli):
+    site.promoted()
+    secrets = {"webhook_secret": "plum-horse-window", "notify_url": "ntfy://127.0.0.1/my-private-topic"}
+    own = "".join(f"{name} = '{value}'\n" for name, value in secrets.items())
+    preferences_path().write_text(own + preferences_path().read_text())
+    cli("backlog", "add", f"F2: is it {' or '.join([*secrets.values(), new_token()])} then?")
+    site.sync()
+    assert "is it *** or *** or *** then?" in site.comments(1)[1]

@@ -23,6 +23,7 @@ class Link:
     done: bool = False  # we have dealt with its being verified and landed
     said: str = ""  # the mark of our status comment
     answered: list[str] = field(default_factory=list)  # the marks of the questions whose answers we took
+    making: dict[str, float] = field(default_factory=dict)  # when we sent each sub-issue that has no link yet
 
 
 def read_links(db: Connection, scope: str) -> dict[str, Link]:

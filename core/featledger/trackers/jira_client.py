@@ -91,6 +91,7 @@ class JiraCloud:
             id=record["id"],
             body=adf.to_markdown(fields.get("description")),
             takes_parts=not fields["issuetype"].get("subtask"),
+            parts_lag=_level(fields["issuetype"]) > 0,
         )
 
     def comments(self, issue: Issue) -> list[Comment]:
@@ -134,11 +135,13 @@ class JiraCloud:
         self._ask("POST", path, {"transition": {"id": ways[0]["id"]}})
 
     def part(self, parent: Issue, mark: str) -> Issue | None:
-        # A search lags behind writes, so it serves only for an epic, whose children are no subtasks.
-        fields = self._ask("GET", f"issue/{parent.id}?fields=subtasks,issuetype")["fields"]
-        parts = (self.issue(each["id"]) for each in fields.get("subtasks", ()))
-        found = self._search(f"parent = {parent.id}") if _level(fields["issuetype"]) > 0 else parts
-        return next((each for each in found if each and mark_of(each.body) == mark), None)
+        return next((each for each in self._parts(parent) if each and mark_of(each.body) == mark), None)
+
+    def _parts(self, parent: Issue) -> Iterator[Issue | None]:
+        if parent.parts_lag:
+            return self._search(f"parent = {parent.id}")
+        fields = self._ask("GET", f"issue/{parent.id}?fields=subtasks")["fields"]
+        return (self.issue(each["id"]) for each in fields.get("subtasks", ()))
 
     def add_part(self, parent: Issue, title: str, message: Message) -> Issue:
         above = self._ask("GET", f"issue/{parent.id}?fields=project,issuetype")["fields"]
@@ -155,7 +158,10 @@ class JiraCloud:
             "description": adf.from_message(message),
         }
         made = self._ask("POST", "issue", {"fields": fields})
-        return self._issue(self._ask("GET", f"issue/{made['id']}?fields={','.join(_FIELDS)}"))
+        try:
+            return self._issue(self._ask("GET", f"issue/{made['id']}?fields={','.join(_FIELDS)}"))
+        except Declined as error:  # which would tell the caller that nothing was made
+            raise Unreachable(f"{made['key']} was made, but cannot be read. {error.message}") from error
 
     @cached_property
     def _account(self) -> str:

@@ -65,6 +65,10 @@ class Comment:
     author: str
     is_ours: bool  # written from the account that we use, by us or by the person
 
+    @property
+    def our_mark(self) -> str:
+        return mark_of(self.text) if self.is_ours else ""
+
 
 class Tracker(Protocol):
     address: str
@@ -73,7 +77,7 @@ class Tracker(Protocol):
         """The open issues that the person's settings select."""
 
     def issue(self, id: str) -> Issue | None:
-        """None if it was deleted, moved away or hidden from us."""
+        """None if it was deleted, moved away or hidden from us. A Jira key will do as the id."""
 
     def comments(self, issue: Issue) -> list[Comment]:
         """Oldest first."""

@@ -13,19 +13,20 @@ from featledger.trackers.entries import IMPORT_TAG
 from featledger.trackers.tracker import TITLE_LENGTH, Code, Message, Point
 
 STATUS = "status"
+CLOSING = "-closing"  # ends the mark of a status with which we close the issue
 
 _LINE_LENGTH = 600
 _LINES = 40  # so that the whole stays under Jira's 32,767 characters
 
 
-def status(items: Sequence[Entry], landed: bool) -> Message:
+def status(items: Sequence[Entry], landed: bool, closing: bool) -> Message:
     """The run's commit and counts are left out of the mark, so that a recheck writes nothing."""
     lines = [line for entry in items for line in _standing(entry)]
     if all(map(_is_proven, items)):
         lines.append(
             "This is committed." if landed else "The issue closes once this is committed and verified."
         )
-    mark = f"{STATUS} {digest(*lines)}"
+    mark = f"{STATUS} {digest(*lines)}{CLOSING * closing}"
     for entry in filter(_is_proven, items):
         if (run := entry.last_run) and run.verdict is Verdict.PASS and run.command == entry.item.command:
             lines.append(f"{entry.id} was verified at {run.commit or 'no commit'}: {run.summary}")

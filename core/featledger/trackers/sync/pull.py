@@ -8,6 +8,7 @@ from featledger.gate import backlog
 from featledger.gate.synced import propose_wording
 from featledger.model.errors import Refused
 from featledger.model.notes import BacklogEntry
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import plural
 from featledger.notes import remarks
@@ -18,7 +19,14 @@ from featledger.notes.find import find_backlog
 from featledger.notes.source import MAX_LINES
 from featledger.project import Project
 from featledger.store.links import Link
-from featledger.trackers.entries import entry_body, entry_text, item_wording, split_body, tags_in
+from featledger.trackers.entries import (
+    entry_body,
+    entry_text,
+    is_shortened,
+    item_wording,
+    split_body,
+    tags_in,
+)
 from featledger.trackers.importer import known_issues
 from featledger.trackers.issue import Issue
 from featledger.trackers.sync.session import Conflict, Session, link_to
@@ -31,6 +39,7 @@ _FULL = 0.8  # of the limits of a backlog
 
 def pull(session: Session, local: Local) -> None:
     _take_new(session, local)
+    _find_closed(session, local)
     for link in list(session.links.values()):
         # One that is reopened shows among the matching, so the closed cost no request.
         if link.id in session.matching or not (link.closed or link.gone):
@@ -58,7 +67,9 @@ def _take_new(session: Session, local: Local) -> None:
         elif issue.id not in session.links:
             # `import` brings no body, which therefore arrives now as an edit.
             is_bare = not is_built and any(not (entry.body or entry.done) for entry in ties.entries)
-            adopted.append(replace(link, body="") if is_bare else link)
+            with session.attending(link):
+                link.done = is_built and session.has_closed(issue)
+                adopted.append(replace(link, body="") if is_bare else link)
     session.save(*adopted)
     if left := len(new) - (fitting := _how_many_fit(session.project, new)):
         session.outcome.problems.append(
@@ -71,6 +82,16 @@ def _take_new(session: Session, local: Local) -> None:
         for issue in new:
             with session.attending(link_to(issue)):
                 _add(session, [issue])
+
+
+def _find_closed(session: Session, local: Local) -> None:
+    """Links the issues that we closed from another clone, once a regression should reopen them."""
+    for named in local.unlinked():
+        if any(entry.proof is Proof.REGRESSED for entry in local.ties(named).items):
+            with session.attending(named):
+                issue = session.issue(named)
+                if issue and issue.link.lower() == named.link and session.has_closed(issue):
+                    session.save(replace(link_to(issue), done=True))
 
 
 def _how_many_fit(project: Project, issues: Sequence[Issue]) -> int:
@@ -92,7 +113,8 @@ def _add(session: Session, issues: Sequence[Issue]) -> None:
     links = list(map(link_to, issues))
     session.save(*links)
     for link in links:
-        session.pulled(link, "added", link.title)
+        note = "\nIts text is shortened. The link leads to the rest." * is_shortened(link.body)
+        session.pulled(link, "added", link.title + note)
 
 
 def _follow(session: Session, local: Local, link: Link) -> None:

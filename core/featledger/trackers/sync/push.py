@@ -1,5 +1,6 @@
 """To the tracker: sub-issues, the status comment, questions and their answers, closing and reopening."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import dropwhile, takewhile
@@ -9,7 +10,7 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry
-from featledger.model.text import shorten
+from featledger.model.text import duration, shorten
 from featledger.notes import remarks
 from featledger.store.links import Link
 from featledger.trackers.entries import untagged
@@ -18,9 +19,10 @@ from featledger.trackers.sync import messages
 from featledger.trackers.sync.pull import review_title
 from featledger.trackers.sync.session import Change, Session, link_to, masked
 from featledger.trackers.sync.ties import Local
-from featledger.trackers.tracker import Comment, Message, mark_of
+from featledger.trackers.tracker import Comment, Declined, Message, mark_of
 
 _ANSWER_LENGTH = 4000
+_LAG_SECONDS = 15 * 60  # we take a search to have caught up by then
 
 
 def push(session: Session, local: Local) -> None:
@@ -35,15 +37,16 @@ def push(session: Session, local: Local) -> None:
             continue
         is_done = bool(ties.items) and all(map(local.is_done, ties.items))
         is_broken = any(entry.proof is Proof.REGRESSED for entry in ties.items)
+        closing = not is_broken if link.done else is_done and not _is_unsettled(session, local, link)
         with session.attending(link):
-            _report(session, link, messages.status(shown, is_done or link.done))
+            _report(session, link, messages.status(shown, is_done or link.done, closing))
         with session.attending(link):
             for entry in ties.items:
                 for question in [each for each in local.questions(entry) if each not in asked]:
                     asked.add(question)
                     _ask(session, link, entry, question)
         with session.attending(link):
-            if is_done and not link.done and not _is_unsettled(session, local, link):
+            if closing and not link.done and link.id not in session.unsettled:
                 _set_done(session, link, True)
                 if link.done and session.writes and (waiting := [e for e in ties.entries if not e.done]):
                     backlog.done(session.project, waiting)  # a plan leaves its issue's entry open
@@ -78,7 +81,8 @@ def _add_parts(session: Session, local: Local, link: Link) -> None:
             and (parent := session.issue(link))
             and parent.takes_parts
         ):
-            _add_part(session, link, parent, entry)
+            with session.attending(link):
+                _add_part(session, link, parent, entry)
 
 
 def _add_part(session: Session, link: Link, parent: Issue, entry: Entry) -> None:
@@ -86,34 +90,46 @@ def _add_part(session: Session, link: Link, parent: Issue, entry: Entry) -> None
     made = [*filter(None, [session.tracker.part(parent, message.mark)])]
 
     def send() -> None:
-        made.append(session.tracker.add_part(parent, title, message))
+        link.making[message.mark] = time.time()
+        session.save(link)
+        try:
+            made.append(session.tracker.add_part(parent, title, message))
+        except Declined:
+            del link.making[message.mark]
+            session.save(link)
+            raise
 
-    if not made:
+    was_there = bool(made)
+    if not was_there:
+        since = abs(time.time() - link.making.get(message.mark, 0))  # the clock may have been set back
+        if parent.parts_lag and since < _LAG_SECONDS:
+            raise Declined(
+                f"An interrupted sync may have made the sub-issue for {entry.id}, which the search does not "
+                f"show yet. If it is still missing in {duration(_LAG_SECONDS - since)}, a sync makes it."
+            )
         _write(session, link, "sub_issue", [title, *message.lines], send)
     # A stand-in with no id, so that the writes that would follow are listed too.
     issue = masked(made[0]) if made else Issue(parent.tracker, title, f"{link.key}/{entry.id}")
     part = link_to(issue)
     part.id, part.item, part.is_part = issue.id or issue.key, entry.key, True
     part.made_from = [entry.item.description, "\n".join(entry.item.steps)]
+    part.done = was_there and session.has_closed(issue)
     session.issues[part.id], session.links[part.id] = issue, part
     if made:
-        session.save(part)
+        link.making.pop(message.mark, None)
+        session.save(part, link)
 
 
 def _comments(session: Session, issue: Issue) -> list[Comment]:
     return session.tracker.comments(issue) if issue.id else []
 
 
-def _our_mark(comment: Comment) -> str:
-    return mark_of(comment.text) if comment.is_ours else ""
-
-
 def _report(session: Session, link: Link, message: Message) -> None:
     if link.said == message.mark or not (issue := session.issue(link)):
         return
-    ours = next((c for c in _comments(session, issue) if _our_mark(c).startswith(messages.STATUS)), None)
+    ours = next((c for c in _comments(session, issue) if c.our_mark.startswith(messages.STATUS)), None)
     send = partial(session.tracker.comment, issue, message, ours)
-    is_there = ours is not None and _our_mark(ours) == message.mark
+    is_there = ours is not None and ours.our_mark == message.mark
     if is_there or _write(session, link, "update" if ours else "comment", message.lines, send):
         link.said = message.mark
         session.save(link)
@@ -123,7 +139,7 @@ def _ask(session: Session, link: Link, entry: Entry, question: BacklogEntry) -> 
     message = messages.question(entry, question)
     if message.mark in link.answered or not (issue := session.issue(link)):
         return
-    thread = list(dropwhile(lambda each: _our_mark(each) != message.mark, _comments(session, issue)))
+    thread = list(dropwhile(lambda each: each.our_mark != message.mark, _comments(session, issue)))
     if not thread:
         _write(
             session, link, "question", message.lines, partial(session.tracker.comment, issue, message, None)
@@ -140,7 +156,7 @@ def _answer(session: Session, issue: Issue, later: Sequence[Comment]) -> str:
     """What people with write access said next, up to a further question of ours."""
     replies = dropwhile(lambda each: mark_of(each.text), later)
     said: list[str] = []
-    for comment in takewhile(lambda each: not (said and _our_mark(each).startswith("question")), replies):
+    for comment in takewhile(lambda each: not (said and each.our_mark.startswith("question")), replies):
         words = " ".join(line for line in mask(comment.text).splitlines() if not line.startswith(">")).strip()
         is_reply = words and comment.account and not mark_of(comment.text)
         if is_reply and session.tracker.may_write(issue, comment.account):

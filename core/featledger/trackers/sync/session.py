@@ -11,6 +11,7 @@ from featledger.project import Project
 from featledger.store.choices import read_tracker_consent
 from featledger.store.links import Link, read_links, save_links
 from featledger.trackers.issue import Issue
+from featledger.trackers.sync.messages import CLOSING
 from featledger.trackers.tracker import Declined, Tracker
 
 Side = Literal["ours", "theirs"]
@@ -50,14 +51,25 @@ class Session:
         with project.store.reading() as db:
             self.links = read_links(db, self._scope)
             self.writes = read_tracker_consent(db, tracker.address) and not dry_run
-        self.matching = {issue.id: masked(issue) for issue in tracker.matching()}
-        self.issues: dict[str, Issue | None] = dict(self.matching)
+        self.issues: dict[str, Issue | None] = {}
+        self.matching: dict[str, Issue] = {}
+        for found in map(masked, tracker.matching()):
+            link = self.links.get(found.id)
+            # A search lags behind writes, such as our own closing, so the issue itself confirms a change.
+            is_changed = link and (link.closed or (link.title, link.body) != (found.title, found.body))
+            issue = self.issue(link) if link and is_changed else self.issues.setdefault(found.id, found)
+            if issue and not issue.closed:
+                self.matching[issue.id] = issue
 
     def issue(self, link: Link) -> Issue | None:
         if link.id not in self.issues:
             found = self.tracker.issue(link.id)
             self.issues[link.id] = found and masked(found)
         return self.issues[link.id]
+
+    def has_closed(self, issue: Issue) -> bool:
+        """Whether we closed an issue that has no link here, as in a new clone. Our comment tells."""
+        return any(each.our_mark.endswith(CLOSING) for each in self.tracker.comments(issue))
 
     def save(self, *links: Link) -> None:
         """Records what is done. Each step looks before it writes, so a kill before this repeats nothing."""

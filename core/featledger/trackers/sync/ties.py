@@ -59,6 +59,12 @@ class Local:
         for key, address in tags_in(text):
             self._tagged[key].append((address, holder, planned))
 
+    def unlinked(self) -> list[Link]:
+        """A stand-in for each issue that the files link to, and that the store does not know."""
+        linked = {link.key for link in self._links.values()}
+        named = {(key, each[0]) for key, held in self._tagged.items() if key not in linked for each in held}
+        return [Link(key.lstrip("#"), key, address, "", "") for key, address in sorted(named) if address]
+
     def assume_edited(self, keys: Iterable[str]) -> None:
         """For a dry run: takes these items as waiting for review."""
         self._items |= {key: replace(self._items[key], accepted=False) for key in keys}
