@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from featledger.gate.approvals import GIVING_UP, approve
-from featledger.gate.note_files import add_note_to
 from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
@@ -41,7 +40,7 @@ def block(project: Project, reference: str, reason: str, *, journal: bool = True
         earlier: FieldEdits = meta.block_edits if are_intact(meta.block_edits, entry.item) else {}
         draft.move(entry.key, State.BLOCKED, note=reason)
         if journal and not draft.item(entry.key).blocker:
-            add_note_to(draft, f"{_named(entry)} is blocked: {reason}")
+            _tell_journal(draft, f"{_named(entry)} is blocked: {reason}")
         if earlier or entry.state in (State.NOT_STARTED, State.FAILING, State.UNKNOWN):
             edits = block_edits(entry.item, draft.item(entry.key))
             meta.block_edits = edits | {
@@ -61,7 +60,7 @@ def unblock(project: Project, reference: str, *, journal: bool = True) -> Entry:
         if edits and are_intact(edits, entry.item):
             draft.rewrite(entry.key, partial(revert_fields, edits=edits))
         if journal and entry.note and not entry.item.blocker:
-            add_note_to(draft, f"{_named(entry)} is no longer blocked.")
+            _tell_journal(draft, f"{_named(entry)} is no longer blocked.")
 
     return _change_item(project, "unblock", reference, apply)
 
@@ -134,6 +133,12 @@ def existing_screenshots(paths: Sequence[Path]) -> list[Path]:
         if not path.is_file():
             raise UsageError(f"The screenshot {path} does not exist.")
     return [path.resolve() for path in paths]
+
+
+def _tell_journal(draft: Draft, text: str) -> None:
+    from featledger.gate.note_files import add_note_to  # late: it loads the journal's reader
+
+    add_note_to(draft, text)
 
 
 def _named(entry: Entry) -> str:

@@ -1,7 +1,6 @@
 """Which files are "the code"."""
 
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from featledger.files import TEMP_SUFFIX
 from featledger.git.repository import list_files
 from featledger.model.config import APPROVAL_FILES
 from featledger.model.errors import UsageError
+from featledger.model.regex import Regex
 
 MAX_FILES_OUTSIDE_GIT = 200_000
 
@@ -25,7 +25,7 @@ _CACHES = frozenset(
 )  # fmt: skip
 _CACHE_SUFFIXES = (".pyc", ".swp", ".tsbuildinfo", TEMP_SUFFIX)
 # Playwright's output folder has a name that an app may also use for a page.
-_TEST_RESULT = re.compile(r"(?:^|/)test-results/(?!.*\.(?:[jt]sx?|py|rb|go|rs|vue|svelte)$)")
+_TEST_RESULT = Regex(r"(?:^|/)test-results/(?!.*\.(?:[jt]sx?|py|rb|go|rs|vue|svelte)$)")
 
 
 class Listing(NamedTuple):

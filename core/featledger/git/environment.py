@@ -5,7 +5,6 @@ nor a cache counts.
 """
 
 import os
-import re
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from featledger.git.code_files import Listing, list_code
 from featledger.model.errors import GitError
+from featledger.model.regex import Regex
 
 _MOST_FOLDERS = 200  # the shallowest; a deeper one is searched only if it has a manifest
 _MANIFESTS = frozenset(
@@ -22,10 +22,8 @@ _MANIFESTS = frozenset(
         "pyproject.toml", "requirements.txt", "setup.py",
     }
 )  # fmt: skip
-_SETTINGS = re.compile(r"\.env(?:rc|\..*(?<!\.sw[op])(?<!~))?|.+\.env|\.flaskenv|\.dev\.vars|\.pnp\.cjs")
-_PINS = re.compile(
-    r".+\.lockb?|.+-lock\.(?:json|yaml)|(?:requirements|constraints).*\.txt|go\.sum|setup\.cfg"
-)
+_SETTINGS = Regex(r"\.env(?:rc|\..*(?<!\.sw[op])(?<!~))?|.+\.env|\.flaskenv|\.dev\.vars|\.pnp\.cjs")
+_PINS = Regex(r".+\.lockb?|.+-lock\.(?:json|yaml)|(?:requirements|constraints).*\.txt|go\.sum|setup\.cfg")
 NODE_LOCKS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity")
 # Other ignored folders are not searched for clones, since tests make throw-away ones there.
 _VENDORED = frozenset({"deps", "extern", "external", "lib", "libs", "packages", "third_party", "vendor"})

@@ -1,7 +1,6 @@
 """The counts in a ledger's header: which are wrong, and keeping the right ones right."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,15 +9,14 @@ from featledger.ledger.jsontext import JsonPath, value_at
 from featledger.ledger.reader import Ledger
 from featledger.ledger.vocabulary import fold, names, state_of
 from featledger.model.items import Item, State
+from featledger.model.regex import Regex
 
 if TYPE_CHECKING:
     from featledger.ledger.editor import Editor
 
 _SUMMARIES = names("summary stats statistics meta metadata progress counts totals project by_status status")
-_FILLER = re.compile(r"features?|userstories|stories|tasks?|items?|tests?|count|total|^num(?:ber)?(?:of)?")
-_PERCENT = re.compile(
-    r"(?:completion|complete|progress|pass|passing)?(?:percent|percentage|pct)(?:complete)?"
-)
+_FILLER = Regex(r"features?|userstories|stories|tasks?|items?|tests?|count|total|^num(?:ber)?(?:of)?")
+_PERCENT = Regex(r"(?:completion|complete|progress|pass|passing)?(?:percent|percentage|pct)(?:complete)?")
 _UNFINISHED = names("remaining incomplete not_passing")
 _MAX_LEVELS = 5
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from featledger.ledger.jsontext import COMMENT, Document, JsonPath, value_at
 from featledger.model.records import record
+from featledger.model.regex import Regex
 
 _SPACE = re.compile(r"\s*+")
 _INDENT = re.compile(r"[ \t]*+")
@@ -17,12 +18,12 @@ _COMMA = re.compile(rf"(?:\s++|{COMMENT})*+,")
 _REMARKS = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+")
 _LINE_END = re.compile(r"[ \t]*+\r?\n")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
-_FIRST_INDENT = re.compile(r"\n([ \t]++)\S")
+_FIRST_INDENT = Regex(r"\n([ \t]++)\S")
 _read_value = json.JSONDecoder().raw_decode
-_STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_FLAT_LIST = re.compile(r"\[[^\s\]{]")
-_SPREAD_LIST = re.compile(r"\[[ \t]*+\r?\n\s*+[^\s\]{]")
-_FLAT_OBJECT = re.compile(r"\{ ?\"")
+_STRINGS = Regex(r'"(?:[^"\\]++|\\.)*+"')
+_FLAT_LIST = Regex(r"\[[^\s\]{]")
+_SPREAD_LIST = Regex(r"\[[ \t]*+\r?\n\s*+[^\s\]{]")
+_FLAT_OBJECT = Regex(r"\{ ?\"")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

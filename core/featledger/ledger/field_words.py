@@ -1,8 +1,8 @@
 """The role of a field that is in no list of names, told from the words of its name."""
 
-import re
+from featledger.model.regex import Regex
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = Regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def _any_of(spaced: str) -> str:
@@ -17,7 +17,7 @@ _METHOD = _any_of(
     "strategy plans? instructions scenarios? cases? procedure approach methods? requirements? conditions?"
     " checks? expectations definition description hints?"
 )
-_STEPS = re.compile(
+_STEPS = Regex(
     rf"(?:\w+ )*(?:steps|criteria|criterion|checklist)(?: list| (?:to|for|of) .+)?"
     rf"|(?:\w+ )?{_CHECKING} {_METHOD}"
     r"|definition of done|dod|do d|acs?|(?:done|complete|passes|accepted) when|how to (?:test|verify|check)"
@@ -25,16 +25,16 @@ _STEPS = re.compile(
     r"|scenarios|assertions|testing"
 )
 # Such a field records the work as it goes on. Were it a step, each update would void the item's proof.
-_RECORD = re.compile(
+_RECORD = Regex(
     r"\b(?:completed|finished|passed|failed|met|unmet|verified|remaining|next|last|current|skipped)\b"
     r"|^(?:done|pending|total|num|max) steps"
 )
-_NEEDS = re.compile(
+_NEEDS = Regex(
     r"depends?|dependency|dependencies|deps?|pre ?requisites?|prereqs?|requires|needs|after|predecessors?"
     r"|(?:blocked|waits|waiting) (?:by|for)|waits|waiting|upstream"
 )
 # Any other word, as in `npm_dependencies`, says that they are not items.
-_NAMES_ITEMS = re.compile(r"on|upon|ids?|list|hard|features?|tasks?|story|stories|items?|issues?")
+_NAMES_ITEMS = Regex(r"on|upon|ids?|list|hard|features?|tasks?|story|stories|items?|issues?")
 
 
 def role_by_words(key: str) -> str | None:

@@ -12,13 +12,14 @@ from featledger.ledger.shape import Place
 from featledger.ledger.status import read_status
 from featledger.ledger.vocabulary import PRIORITY_WORDS, Roles, fold, roles_of
 from featledger.model.items import Item
+from featledger.model.regex import Regex
 
-SLUG = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
+SLUG = Regex(r"[a-z0-9]++(?:[-_.][a-z0-9]++)++")
 _NUMBER = re.compile(r"p?(-?\d{1,15}(?:\.\d+)?)(?!\d)", re.IGNORECASE)
-_ID_LIST = re.compile(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
-_PATH = re.compile(r"\s*+`?(?:\./)?([^\s`]++)`?(?:\s++\([^()]*+\))?\s*+")
-_PATH_SIGN = re.compile(r"[/*]|\.[a-zA-Z]")
-_PATH_SEPARATOR = re.compile(r",\s|\n")
+_ID_LIST = Regex(r"[^\s,]++(?:\s*+,\s*+[^\s,]++)*+")
+_PATH = Regex(r"\s*+`?(?:\./)?([^\s`]++)`?(?:\s++\([^()]*+\))?\s*+")
+_PATH_SIGN = Regex(r"[/*]|\.[a-zA-Z]")
+_PATH_SEPARATOR = Regex(r",\s|\n")
 _ONE_TEXT = ("id", "description", "category", "priority", "evidence", "past_checks", "blocker")
 
 

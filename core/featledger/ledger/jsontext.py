@@ -7,6 +7,7 @@ from typing import Any
 
 from featledger.model.errors import LedgerError
 from featledger.model.records import record
+from featledger.model.regex import Regex
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 100
@@ -16,10 +17,10 @@ JsonPath = tuple[str | int, ...]
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 COMMENT = r"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 # Each match is a stretch to keep, then one thing to blank.
-_COMMENTS = re.compile(rf'((?:[^"/]++|{_STRING}|/(?![/*]))*+)({COMMENT})?')
-_TRAILING_COMMAS = re.compile(rf'((?:[^",]++|{_STRING}|,(?!\s*+[\]}}]))*+)(,)?')
-_NOT_LINE_END = re.compile(r"[^\r\n]")
-_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
+_COMMENTS = Regex(rf'((?:[^"/]++|{_STRING}|/(?![/*]))*+)({COMMENT})?')
+_TRAILING_COMMAS = Regex(rf'((?:[^",]++|{_STRING}|,(?!\s*+[\]}}]))*+)(,)?')
+_NOT_LINE_END = Regex(r"[^\r\n]")
+_CONFLICT = Regex(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 

@@ -1,7 +1,8 @@
 """What is particular to Task Master's `tasks.json`: its places, its tags and its status words."""
 
-import re
 from typing import Any
+
+from featledger.model.regex import Regex
 
 FILE_NAME = "tasks.json"
 PATHS = (".taskmaster/tasks/tasks.json", ".taskmaster/tasks.json")
@@ -10,7 +11,7 @@ OWN_FIELD = "testStrategy"
 STATUS_WORDS = ("pending", "in-progress", "done", "blocked", "cancelled")
 
 _TASK_COPY = r"task_\d+[^/]*\.(?:txt|md)"
-_BOOKKEEPING = re.compile(rf"(?:^|/)\.taskmaster/(?:state\.json$|reports/|tasks/)|(?:^|/)tasks/{_TASK_COPY}$")
+_BOOKKEEPING = Regex(rf"(?:^|/)\.taskmaster/(?:state\.json$|reports/|tasks/)|(?:^|/)tasks/{_TASK_COPY}$")
 
 
 def tags_of(value: Any) -> dict[str, list[Any]]:

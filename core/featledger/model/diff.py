@@ -5,16 +5,17 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from featledger.model.regex import Regex
 from featledger.model.text import printable
 
 Side = Literal["same", "old", "new"]
 Piece = tuple[Side, str]
 
 # Chinese and Japanese put no space between words, so there a character is one.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.", re.DOTALL)
+_WORD = Regex(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.", re.DOTALL)
 _MAX_WORDS = 2000  # matching is quadratic
 _CONTEXT = 1  # lines on each side of a change
-_OPENS_A_TEST = re.compile(r"\s*(?:async |pub )*(?:(?:def|fn|func|function) |(?:it|test)\b[.(])")
+_OPENS_A_TEST = Regex(r"\s*(?:async |pub )*(?:(?:def|fn|func|function) |(?:it|test)\b[.(])")
 
 
 class DiffLine(NamedTuple):

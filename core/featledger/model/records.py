@@ -1,17 +1,35 @@
 """Immutable values that are cheap to define and to build."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[T]) -> type[T]:
-    """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build."""
+    """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build.
+
+    Only `__init__` is generated. Compiling the other methods for each class took an eighth of a call.
+    """
     cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, which is slow
-    return dataclass(slots=True, unsafe_hash=True)(cls)
+    made: Any = dataclass(slots=True, repr=False, eq=False)(cls)
+    own = fields(made)
+    compared = attrgetter(*(each.name for each in own if each.compare))
+    hashed = attrgetter(*(each.name for each in own if (each.compare if each.hash is None else each.hash)))
+
+    def equals(self: object, other: object) -> Any:
+        return compared(self) == compared(other) if type(other) is type(self) else NotImplemented
+
+    made.__eq__, made.__hash__, made.__repr__ = equals, lambda self: hash(hashed(self)), _describe
+    return cast(type[T], made)
+
+
+def _describe(value: Any) -> str:
+    shown = (f"{each.name}={getattr(value, each.name)!r}" for each in fields(value) if each.repr)
+    return f"{type(value).__qualname__}({', '.join(shown)})"
 
 
 def sharing(earlier: Iterable[T]) -> Callable[[T], T]:

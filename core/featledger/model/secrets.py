@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from featledger.model.regex import Regex
+
 MASK = "***"
 
 _SHORTEST_VALUE = 6  # a shorter one would be found all over ordinary text
@@ -18,38 +20,36 @@ _SHORTEST_WORD_KEY = 16  # of letters alone
 _ENV_FILE_BYTES = 256 * 1024
 _REREAD_SECONDS = 1.0
 
-_SECRET_WORD = re.compile(
+_SECRET_WORD = Regex(
     r"(?:password|passwd|passphrase|secret|token|credential|(?:api|access|private|secret)_?key)s?(?![a-z])"
     r"|(?<![a-z])(?:authorization|cookie|dsn)(?![a-z])|_(?:pass|pwd|pw|pat)$|^pass$"
     r"|^(?:db|pg|sql|mysql|redis|smtp|mail|ftp|ssh|user|admin|root)(?:pass|pwd)$"
     r"|(?:encryption|signing|master|license|client|app)_?key$"
 )
 # These name ordinary things too, as in SORT_KEY=name, so the value has to look random.
-_DOUBTFUL_WORD = re.compile(r"(?<![a-z])(?:key|auth|salt|pepper|sig|signature|session|sessionid)(?![a-z])")
-_ABOUT_A_SECRET = re.compile(
+_DOUBTFUL_WORD = Regex(r"(?<![a-z])(?:key|auth|salt|pepper|sig|signature|session|sessionid)(?![a-z])")
+_ABOUT_A_SECRET = Regex(
     r"_(?:file|path|dir|sock|url|uri|name|id|type|length|count|limit|ttl|field|header|host|user|stdin|py)$"
 )
-_ORDINARY = re.compile(
+_ORDINARY = Regex(
     r"true|false|yes|no|on|off|none|null|nil|undefined|required|missing|invalid|expired|empty|str|string"
     r"|password|secret|token|changeme|example|default|test|testing|development|postgres|mysql|redis|localhost"
     r"|bearer|basic|[\d.]{1,5}|\W*|\$[{(]?\w*[})]?|<.*>|\{.*\}",
     re.IGNORECASE,
 )
 
-_ESCAPE = re.compile(r"\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B)")
+_ESCAPE = Regex(r"\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B)")
 _VALUE = (
     r"""(?:[bu](?=["']))?"""
     r"""(?:"(?P<double>(?:[^"\\\n]|\\.){1,4096})"|'(?P<single>[^'\n]{1,4096})'|\\?["']?(?P<bare>%s+))"""
 )
-_NAME = re.compile(r"(?<![\w.-])(?P<name>[\w.-]++)(?P<sign>\\?[\"']?\]?[ \t]{0,8}(?:=>|=(?!=)|:(?!:))|(?= ))")
-_ASSIGNED = re.compile(
+_NAME = Regex(r"(?<![\w.-])(?P<name>[\w.-]++)(?P<sign>\\?[\"']?\]?[ \t]{0,8}(?:=>|=(?!=)|:(?!:))|(?= ))")
+_ASSIGNED = Regex(
     r"[ \t]{0,64}(?P<scheme>(?i:bearer|basic|token|api-?key|digest|bot) +)?" + _VALUE % r"""[^\s"'`]"""
 )
-_URL_PASSWORD = re.compile(
-    r"://[^\s:/@]{0,256}:(?P<secret>(?!\d+[/?#])(?:(?!://)[^\s\"<>]){1,512})@(?=[\w\[/])"
-)
+_URL_PASSWORD = Regex(r"://[^\s:/@]{0,256}:(?P<secret>(?!\d+[/?#])(?:(?!://)[^\s\"<>]){1,512})@(?=[\w\[/])")
 _SHAPES = tuple(
-    re.compile(pattern)
+    Regex(pattern)
     for pattern in (
         r"""(?x) (?<![A-Za-z0-9]) (?P<secret>
           gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{20,}
@@ -108,7 +108,7 @@ _RARE_SHAPES = {
         r"(?=[^\W_]{0,64}\d)(?=[^\W_]{0,64}[a-z])(?=[^\W_]{0,64}[A-Z])[^\W_]{10}[^\s\"',;)]*)"
     ),
 }
-_ENV_LINE = re.compile(
+_ENV_LINE = Regex(
     r"""^[ \t]*+(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*(?: +[^\s#]\S*)*))""",
     re.MULTILINE,
 )
@@ -157,10 +157,10 @@ def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
             yield start, start + len(value)
             start = text.find(value, start + len(value))
     lower = text.lower()
-    rare = [re.compile(shape) for words, shape in _RARE_SHAPES.items() if any(w in lower for w in words)]
+    rare = [Regex(shape) for words, shape in _RARE_SHAPES.items() if any(w in lower for w in words)]
     for pattern in (_URL_PASSWORD, *_SHAPES, *rare):
         for found in pattern.finditer(text):
-            is_label = "quote" in pattern.groupindex and _ORDINARY.fullmatch(found["secret"])
+            is_label = "quote" in found.re.groupindex and _ORDINARY.fullmatch(found["secret"])
             if not (found["secret"].startswith("${") or is_label):
                 yield found.span("secret")
     yield from _assigned_secrets(text)

@@ -151,6 +151,8 @@ class Head:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """One project at one moment."""
+
     root: Path
     ledger: Path
     other_ledgers: tuple[Path, ...]  # candidates that lost to `ledger`

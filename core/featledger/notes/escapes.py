@@ -1,7 +1,7 @@
 """A person's words as Markdown that renders as those words, and back. Agents read the file as it is, so
 only what could act as markup gets a backslash."""
 
-import re
+from featledger.model.regex import Regex
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
 
@@ -13,9 +13,9 @@ _ACTIVE = (
     rf"\*+|_+|~+|`+|\\(?={_PUNCTUATION})|<(?=[A-Za-z/!?]|[^\s<>]{{1,64}}@)|&(?=#?\w+;)"
     r"|(?<=\])[(\[]|(?<=\S\s)#(?=#*$)"
 )
-_PIECE = re.compile(rf"(?P<kept>{_KEPT})|{_ACTIVE}")
-_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|(?:[-+*]|#{1,6})\s|\[.?\]|\[.*\]:))")
-_ESCAPED = re.compile(rf"\\(?P<sign>{_PUNCTUATION})|{CODE_SPAN}")
+_PIECE = Regex(rf"(?P<kept>{_KEPT})|{_ACTIVE}")
+_BLOCK_START = Regex(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|(?:[-+*]|#{1,6})\s|\[.?\]|\[.*\]:))")
+_ESCAPED = Regex(rf"\\(?P<sign>{_PUNCTUATION})|{CODE_SPAN}")
 
 
 def escape(line: str, *, starts_block: bool = False) -> str:

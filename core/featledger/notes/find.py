@@ -1,18 +1,19 @@
 """Where the backlog and the journal are looked for."""
 
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from featledger.model.regex import Regex
+
 _AGENT_FOLDERS = (".agent", ".agents", ".claude", ".harness", ".ralph", "harness", "docs")
 _JOURNAL_FOLDERS = ("progress", "handoff")
-_BACKLOG = re.compile(r"backlog\.(md|txt)")
+_BACKLOG = Regex(r"backlog\.(md|txt)")
 _JOURNALS = (  # best first
-    re.compile(r"(claude[-_])?progress\.(md|txt)"),
-    re.compile(r"(.+[-_])?progress([-_](log|notes))?\.(md|txt)"),
-    re.compile(r"(journal|session[-_]log|work[-_]?log)\.(md|txt)"),
+    Regex(r"(claude[-_])?progress\.(md|txt)"),
+    Regex(r"(.+[-_])?progress([-_](log|notes))?\.(md|txt)"),
+    Regex(r"(journal|session[-_]log|work[-_]?log)\.(md|txt)"),
 )
 
 _Rank = Callable[[str, str], int | None]

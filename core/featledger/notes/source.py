@@ -3,15 +3,16 @@
 import os
 import re
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+
+from featledger.model.records import record
 
 MAX_LINES = 20_000
 
 _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*\n(?:.+\n){0,100}?---$", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoteText:
     lines: list[str]
     warnings: tuple[str, ...]

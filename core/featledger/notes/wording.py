@@ -2,18 +2,19 @@
 
 import re
 
+from featledger.model.regex import Regex
 from featledger.notes.escapes import CODE_SPAN
 
-_BOLD = re.compile(rf"(?<![\w*/])\*\*(?=[^\s*/])(?P<bold>[^*]+)(?<=\S)\*\*|\\.|{CODE_SPAN}")
-_PLACEHOLDER = re.compile(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
-_ASK = re.compile(r"(?:[—–] ?| --? )[*_]{0,2}ask\b", re.I)
+_BOLD = Regex(rf"(?<![\w*/])\*\*(?=[^\s*/])(?P<bold>[^*]+)(?<=\S)\*\*|\\.|{CODE_SPAN}")
+_PLACEHOLDER = Regex(r"<[^<>]*>|\{\{[^{}]*\}\}|\(?(none|nothing)( yet| here)?\.?\)?|n/a|tbd|\W*", re.I)
+_ASK = Regex(r"(?:[—–] ?| --? )[*_]{0,2}ask\b", re.I)
 _DONE = (
     r"(?:done|completed?|closed|fixed|resolved|shipped|finished|implemented|delivered|merged|released|dropped"
     r"|cancell?ed|rejected|superseded|obsolete|won'?t ?(?:do|fix)|erledigt|hecho|feito|completad[oa]"
     r"|conclu[ií]d[oa]|implementad[oa]|terminé|готово|сделано)"
 )
-_DONE_STATUS = re.compile(rf"(?!\W*(?:part|in progress))\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
-_DONE_MARK = re.compile(
+_DONE_STATUS = Regex(rf"(?!\W*(?:part|in progress))\W*(?:{_DONE}\b|✅|✔|✓|☑|x\]|已?完成|完了)", re.I)
+_DONE_MARK = Regex(
     rf"^(?:\S{{1,12}} (?:[—–-] )?)?~~(?:[^~]*~~(?! ?(?-i:[a-z]))|[^~]*$)|~~$"
     rf"|^(?:\S{{1,12}}[\d.:] )?[✅✔✓☑]|[✅✔✓☑]\W?$"
     rf"|[✅✔✓☑]\W{{0,4}}(?:already )?{_DONE}\b|[(\[]{_DONE}(?:[)\]]|,? (?:in |on )?[v#]?\d)"
@@ -21,14 +22,14 @@ _DONE_MARK = re.compile(
     re.I,
 )
 
-_WORD = re.compile(r"(?:[^\s`'\"()<>,;*|，。：（）\]\[]|\[[\w.]{1,40}\](?!\()|(?<=/)\(\w{1,40}\))+")
-_PLACE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")
-_LINE = re.compile(r"(?::|#L|`?,? \(?lines? )(\d{1,7})\b")
-_FILE = re.compile(r"[\w@~$+./()\[\]-]*\.([A-Za-z][A-Za-z0-9]{0,9})")
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
-_LIBRARY = re.compile(r"(?:node|next|nuxt|vue|react|three|chart|express|xterm|d3)\.js", re.I)
-_WELL_KNOWN = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|Gemfile|Justfile|\.env|\.[a-z]+(?:ignore|rc))")
-_EXTENSION = re.compile(
+_WORD = Regex(r"(?:[^\s`'\"()<>,;*|，。：（）\]\[]|\[[\w.]{1,40}\](?!\()|(?<=/)\(\w{1,40}\))+")
+_PLACE = Regex(r"(?::\d+(?:[-:]\d+)?|#[\w-]+|::[\w:]+)?[.:!?]{0,3}$")
+_LINE = Regex(r"(?::|#L|`?,? \(?lines? )(\d{1,7})\b")
+_FILE = Regex(r"[\w@~$+./()\[\]-]*\.([A-Za-z][A-Za-z0-9]{0,9})")
+_HOST = Regex(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
+_LIBRARY = Regex(r"(?:node|next|nuxt|vue|react|three|chart|express|xterm|d3)\.js", re.I)
+_WELL_KNOWN = Regex(r"(?:.*/)?(?:Makefile|Dockerfile|Gemfile|Justfile|\.env|\.[a-z]+(?:ignore|rc))")
+_EXTENSION = Regex(
     "c|cc|cfg|cjs|conf|cpp|cs|css|csv|dart|exs?|go|gradle|h|hpp|html|ini|ipynb|java|jsx?|json|kts?|lock|lua|mdx?"
     "|mjs|php|prisma|proto|pyi?|rb|rs|rst|scala|scss|sh|sql|svelte|swift|tf|toml|tsx?|txt|vue|xml|ya?ml|zig"
 )

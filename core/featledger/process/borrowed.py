@@ -19,6 +19,8 @@ _FOLDER, _RECORD = ".featledger-borrowed", "tree.json"
 
 @dataclass(slots=True)
 class Borrowed:
+    """The record of one worktree."""
+
     root: str  # the worktree
     home: str  # the person's tree
     names: list[str] = field(default_factory=list)  # what was copied. A folder's name ends in a slash

@@ -3,10 +3,11 @@
 import os
 import re
 import shlex
-import tempfile
 from pathlib import Path
 
-_PATH = re.compile(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.@+-]++)++")
+from featledger.model.regex import Regex
+
+_PATH = Regex(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.@+-]++)++")
 
 
 class Relocation:
@@ -16,6 +17,8 @@ class Relocation:
     """
 
     def __init__(self, root: Path, checkout: Path, staying: tuple[Path, ...] = ()) -> None:
+        import tempfile  # late: every call loads this module, and few move a path
+
         self._root, self._checkout = root, checkout
         places = (*staying, checkout, Path(tempfile.gettempdir()))
         self._staying = [each for each in places if root in each.parents]

@@ -8,20 +8,21 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from featledger.model.regex import Regex
 from featledger.shell import vocabulary as known
 from featledger.shell.prose import MAX_LENGTH, has_prose_word, is_bare, names_program
 from featledger.shell.tokens import split_commands
 
 _COMPARISONS = {"=", "==", "===", "!=", "!==", "~=", "~"}
-_INFLECTED = re.compile(r"[a-z]{2,}(?:[^su]s|ed|ing|ly)")
+_INFLECTED = Regex(r"[a-z]{2,}(?:[^su]s|ed|ing|ly)")
 # A quality that a command should have. Short words with these endings are more often nouns, as "client" is.
-_ADJECTIVE = re.compile(
+_ADJECTIVE = Regex(
     r"[a-z]{4,}(?:[^mn]ent|[^t]ant|[ai]ble|ous|ful|less|istic|atic|ative)|(?:un|in|non)?"
     r"(?:safe|valid|stable|atomic|secure|robust|silent|accurate|usable|intact|identical|equal|sound|broken)"
     r"|functional|operational|responsive|effective|alive|ready|okay|unique|present|absent|visible"
 )
-_SCORE = re.compile(r"\d+/\d+")
-_FILE = re.compile(r"[^-].*/|\w\.\w|^\.$")
+_SCORE = Regex(r"\d+/\d+")
+_FILE = Regex(r"[^-].*/|\w\.\w|^\.$")
 _MAY_DOUBT = re.compile(r" (?:[^\W\d_]{2,}+|[=!~]++|\d++/\d++)(?![^\s;&|)])")
 # Their operands are patterns, expressions or file names, so no word among them is odd.
 _TAKE_ANY_WORD = known.TAKE_TEXT | {

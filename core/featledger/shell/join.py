@@ -1,10 +1,11 @@
 """Joins commands into one. The text goes into items' hashes, so it must not change."""
 
-import re
 from collections.abc import Sequence
 
-_CHANGES_THE_SHELL = re.compile(r"[;&|]|^(?:cd|pushd|export|unset|set|source|\.|exit|exec|\w+=\S*$)(?:\s|$)")
-_NEEDS_OWN_LINES = re.compile(r"[\n#]|^\(")
+from featledger.model.regex import Regex
+
+_CHANGES_THE_SHELL = Regex(r"[;&|]|^(?:cd|pushd|export|unset|set|source|\.|exit|exec|\w+=\S*$)(?:\s|$)")
+_NEEDS_OWN_LINES = Regex(r"[\n#]|^\(")
 
 
 def join_commands(commands: Sequence[str]) -> str:

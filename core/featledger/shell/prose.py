@@ -3,22 +3,23 @@
 import re
 from functools import cache, lru_cache
 
+from featledger.model.regex import Regex
 from featledger.shell import vocabulary as known
 from featledger.shell.tokens import mask_quotes, split_commands
 
-_PROGRAM_NAME = re.compile(r"[a-z][a-z0-9_-]*")
-_VERSION = re.compile(r"(?<=[a-z]{3})[23](?:\.\d+)?$")
-_VARIABLE = re.compile(r"\$\{?[A-Za-z_][^/]*")
-_FLAG = re.compile(r"--?[A-Za-z]")
+_PROGRAM_NAME = Regex(r"[a-z][a-z0-9_-]*")
+_VERSION = Regex(r"(?<=[a-z]{3})[23](?:\.\d+)?$")
+_VARIABLE = Regex(r"\$\{?[A-Za-z_][^/]*")
+_FLAG = Regex(r"--?[A-Za-z]")
 _PUNCTUATION = re.compile(r"[A-Za-z0-9\"][.,:!?]$|^(?:\.\.\.|---+)$")
 # "coverage > 80%" would write a file named 80%.
-_COMPARISON = re.compile(r"\s[<>]=|\s[<>] ?\d[\d.]*+(?:%|[a-zA-Z]{1,2})?(?:\s|$)(?!\s*[\])])")
-_TOOL_NAME = re.compile(r"[\d_-]|(?:ctl|cli|tool)$")
-_SHELL_MARK = re.compile(r"^--?\w|[/$*=]|\w\.[a-z]|^\.$")
-_TOOL_FOLDER = re.compile(r"(?:^|/)(?:scripts?|tools?|ci|hack)/")
-_FOREIGN_PATH = re.compile(r"[a-zA-Z0-9.-]*+[/_=][^\s，。、：；（）]*\.[a-z]{1,4}(?:::\w++)*+")
-_SCRIPT = re.compile(r"\.(?:sh|bash)$|(?:^|/)\.?s?bin/[\w.+-]+$")
-_RUNNABLE = re.compile(r"(?:^|/)(?!test_)[\w-]+(?<!_test)(?:\.(?:py|js|mjs|rb|pl|exe))?$")
+_COMPARISON = Regex(r"\s[<>]=|\s[<>] ?\d[\d.]*+(?:%|[a-zA-Z]{1,2})?(?:\s|$)(?!\s*[\])])")
+_TOOL_NAME = Regex(r"[\d_-]|(?:ctl|cli|tool)$")
+_SHELL_MARK = Regex(r"^--?\w|[/$*=]|\w\.[a-z]|^\.$")
+_TOOL_FOLDER = Regex(r"(?:^|/)(?:scripts?|tools?|ci|hack)/")
+_FOREIGN_PATH = Regex(r"[a-zA-Z0-9.-]*+[/_=][^\s，。、：；（）]*\.[a-z]{1,4}(?:::\w++)*+")
+_SCRIPT = Regex(r"\.(?:sh|bash)$|(?:^|/)\.?s?bin/[\w.+-]+$")
+_RUNNABLE = Regex(r"(?:^|/)(?!test_)[\w-]+(?<!_test)(?:\.(?:py|js|mjs|rb|pl|exe))?$")
 # Most commands are a runner with flags and paths. Knowing them at once halves the time to read a ledger.
 _PLAIN_TEST_RUN = re.compile(
     r"(?:pytest|python3? -m pytest|(?:npm|pnpm|yarn|bun|cargo|go|make) (?:run )?test|npx (?:jest|vitest))"

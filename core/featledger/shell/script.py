@@ -44,6 +44,8 @@ Script = Command | Group
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> Script:
+    if not text:
+        return Group(";", ())
     if plain := parse_plain(text):
         return plain
     from ast_grep_py import SgRoot

@@ -6,9 +6,11 @@ command runs, use `script.py`.
 
 import re
 
+from featledger.model.regex import Regex
+
 _QUOTED = r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
 _EXPANSION = rf"\$\{{[^{{}}]*+\}}|[$<]\((?:{_QUOTED}|[^()'\"`]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
-_TOKEN = re.compile(
+_TOKEN = Regex(
     rf"""[ \t\r]++|\\\r?\n|\#[^\n]*+
     |(?P<redirect>(?:\d?(?:<<<|>>|>&|<&|>|<(?!\())|&>>?))
     |(?P<operator>&&|\|\||[;&|()\n])
@@ -18,12 +20,12 @@ _TOKEN = re.compile(
 )
 # An unclosed quote takes the rest, or the search would start again at each quote inside it.
 _QUOTES = re.compile(rf'{_QUOTED}|{_EXPANSION}|".*', re.DOTALL)
-_HEREDOC = re.compile(r"""(?<!<)<<-?\s?['"]?(\w+)['"]?""")
-_FUNCTION_OR_ARITHMETIC = re.compile(r"\b\w++\(\)\s*+(?=\{)|(?<![$\w])\(\([^()]*+\)\)")
-_CASE_LABELS = re.compile(r"\bcase\s++\S++\s++in\s++[^\s()]++\)|;;\s*+(?:[^\s();]++\))?")
+_HEREDOC = Regex(r"""(?<!<)<<-?\s?['"]?(\w+)['"]?""")
+_FUNCTION_OR_ARITHMETIC = Regex(r"\b\w++\(\)\s*+(?=\{)|(?<![$\w])\(\([^()]*+\)\)")
+_CASE_LABELS = Regex(r"\bcase\s++\S++\s++in\s++[^\s()]++\)|;;\s*+(?:[^\s();]++\))?")
 # A <placeholder> or an arrow.
-_NOT_REDIRECT = re.compile(r"<[a-zA-Z][\w -]{0,40}(?<! )>|[-=]>")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
+_NOT_REDIRECT = Regex(r"<[a-zA-Z][\w -]{0,40}(?<! )>|[-=]>")
+_ASSIGNMENT = Regex(r"[A-Za-z_]\w*\+?=", re.ASCII)
 # Most commands are a program, flags, paths and quoted text, with no grammar between them.
 _PLAIN_WORD = re.compile(r"""(?:[\w./=:@%+,-]++|'[^'(<>]*+'|"[^"(<>\\]*+")++""")
 _ONE_PLAIN_COMMAND = re.compile(rf"[\w./-]++(?: {_PLAIN_WORD.pattern})*+")

@@ -24,6 +24,7 @@ from featledger.model.events import EventKind
 from featledger.model.history import History, Revision
 from featledger.model.items import Item
 from featledger.model.pacing import paced
+from featledger.model.regex import Regex
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, one_line, shorten
@@ -45,23 +46,23 @@ _DONE_AFTER_ALL = re.compile(
     r"\b(?:already|covered|(?<!not )(?<!yet )(?<!be )(?:implemented|built|done|completed?|verified))\b",
     re.IGNORECASE,
 )
-_SOURCE = re.compile(
+_SOURCE = Regex(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|dart|exs?|scala|vue|svelte|s?css)$"
 )
 # What a build or the feature itself writes, and what belongs to a library.
-_NOT_WRITTEN_BY_HAND = re.compile(
+_NOT_WRITTEN_BY_HAND = Regex(
     r"(?:^|/)(?:dist|build|out|output|target|tmp|generated|node_modules|vendor|\.\w+)/|\.(?:min|gen|d)\.\w+$"
 )
-_OUTPUT = re.compile(
+_OUTPUT = Regex(
     r"\b(?:generat|scaffold|emit|output|produc|export|download|upload|writes|creates|saves|compil|e\.g\.|example"
     r"|such as)",
     re.IGNORECASE,
 )
-_SYMBOL = re.compile(
+_SYMBOL = Regex(
     r"\b(?:GET|POST|PUT|PATCH|DELETE) (?P<route>/[\w/{}:<>\[\]-]+)"
     r"|(?<![\w/.-])(?P<name>test_\w+(?![\w.])|[A-Za-z]+(?:_\w+|[a-z][A-Z]\w+)(?=\())"
 )
-_IDENTIFIER = re.compile(r"\b[A-Za-z][a-z0-9]+(?:_[a-z0-9]+|[A-Z][a-z0-9]+)+\b")
+_IDENTIFIER = Regex(r"\b[A-Za-z][a-z0-9]+(?:_[a-z0-9]+|[A-Z][a-z0-9]+)+\b")
 
 
 def not_built(

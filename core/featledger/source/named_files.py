@@ -11,13 +11,14 @@ from featledger.git.diffs import INDEX, diff, every_name, recent_changes
 from featledger.git.repository import list_files
 from featledger.model.config import Config
 from featledger.model.errors import GitError
+from featledger.model.regex import Regex
 from featledger.project import Project
 from featledger.source.trees import Sources
 
-PATH = re.compile(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")
+PATH = Regex(r"(?<![\w./@*$~:-])[\w.@-][\w./@-]{0,200}\.[A-Za-z]\w{0,6}(?![\w/*-])")
 PROSE_AND_DATA = (".md", ".mdx", ".txt", ".rst", ".log", ".json", ".jsonl", ".lock")
 _MOST_COMMITS = 2000
-_REMOVAL = re.compile(
+_REMOVAL = Regex(
     r"\b(?:(?:re)?mov|delet|renam|replac|migrat|extract|split|drop|retir)"
     r"|no longer|not exist|!\s*(?:test|\[|-[ef])",
     re.IGNORECASE,

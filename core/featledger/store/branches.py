@@ -51,6 +51,8 @@ NO_META = ItemMeta()  # only ever read
 
 @dataclass
 class BranchState:
+    """A ledger as it was last seen on a branch, and what we know of its items."""
+
     data: bytes  # the ledger as last seen
     keys: list[str]  # of its items, in order
     commit: str | None = None

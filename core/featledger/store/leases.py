@@ -2,12 +2,12 @@
 
 import json
 import time
-from dataclasses import dataclass
 
+from featledger.model.records import record
 from featledger.store.database import Connection, decoding
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Lease:
     key: str
     id: str

@@ -1,13 +1,14 @@
 """What the project's whole suite showed at the last commit where auto-verify ran it, for each branch."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
+from featledger.model.records import record
 from featledger.store.choices import read_choice, save_choice
 from featledger.store.database import Connection, decoding
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BrokenTest:
     name: str  # `FILE::TEST`, or a file that does not load. Empty for a suite that names no tests
     reason: str  # masked
@@ -15,7 +16,7 @@ class BrokenTest:
     passed_at: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SuiteRecord:
     commit: str  # the last one that was tried
     base: str  # the one that the next is compared with

@@ -11,7 +11,6 @@ from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Blame, Report, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.store.artifacts import artifacts_of
-from featledger.views.jobs import parting_commands
 
 if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.agents.doctor.diagnosis import Diagnosis
@@ -27,7 +26,6 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.trackers.importer import Outcome
     from featledger.trackers.issue import Issue
     from featledger.trackers.sync.session import Outcome as Synced
-from featledger.views.items import belief, findings_of
 
 Shape = dict[str, object]
 _FINDS = ("routes", "pages", "actions", "commands", "models", "services", "tests", "todos")
@@ -94,6 +92,7 @@ def item(entry: Entry) -> Shape:
 def details(entry: Entry, snapshot: Snapshot, runs: list[Run]) -> Shape:
     from featledger.ledger.other_fields import other_fields
     from featledger.snapshot.evidence import galleries
+    from featledger.views.items import belief, findings_of  # late: it loads the diffs
 
     return item(entry) | {
         **_pick(entry.item, "position status_word priority dependencies evidence notes cwd"),
@@ -142,6 +141,8 @@ def step(each: "Step") -> Shape:
 
 
 def job(job: Job) -> Shape:
+    from featledger.views.jobs import parting_commands  # late: it loads the labels
+
     shape = asdict(job)
     vcr = {name: shape.pop(name) for name in ("proven", "activated")}
     return shape | {

@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
-_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+_LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 READ_CHARACTERS = 600  # of one text; what is wrong with it shows by then
 
 

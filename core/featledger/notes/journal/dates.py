@@ -2,6 +2,8 @@
 
 import re
 
+from featledger.model.regex import Regex
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -10,7 +12,7 @@ _CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?(?: ?(?P<half>[ap])m\b)?"
 _THEN_CLOCK = rf"(?:(?:T|,? | at | [-–—] ){_CLOCK})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 _FORMS = tuple(
-    re.compile(form, re.IGNORECASE)
+    Regex(form, re.IGNORECASE)
     for form in (
         rf"(?<!\d){_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)(?!\d)日?{_THEN_CLOCK}",
         rf"\b{_WEEKDAY}{_MONTH}  ?{_DAY} {_CLOCK} (?:[\w+-]{{1,6}} )?{_YEAR}",  # as `date` prints it

@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from featledger.model.records import record
+from featledger.model.regex import Regex
 from featledger.notes.journal.dates import find_date
 from featledger.notes.wording import tidy
 
 BANNER = 0  # above every heading: a banner's entry may hold headings of any level
 LOG_LINE = 7  # below every heading
 
-_HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
-_BANNER = re.compile(r"(?:={3,}|-{3,}|═{3,}) +[^\s=|-]")
-_RULE = re.compile(r"\s*[-=═─*_]{3,}\s*")
-_FENCE = re.compile(r" {0,3}(```|~~~)[^`]*$|\s*(`{4,})\w*$")
+_HEADING = Regex(r"(#{1,6})\s+(\S.*)")
+_BANNER = Regex(r"(?:={3,}|-{3,}|═{3,}) +[^\s=|-]")
+_RULE = Regex(r"\s*[-=═─*_]{3,}\s*")
+_FENCE = Regex(r" {0,3}(```|~~~)[^`]*$|\s*(`{4,})\w*$")
 _SESSION = r"(?:\b(?:session|sesi[oó]n|sessão|iteration|loop|round|сессия)|会话|會話|セッション|세션)"
-_NUMBERED = re.compile(_SESSION + r" ?#?(\d{1,6})(?![\d/-])", re.IGNORECASE)
-_LABELLED = re.compile(r"\W{0,4}(?:session|iteration)(?: ?:| [-–—] | #?\d)", re.IGNORECASE)
-_STORY = re.compile(
-    r"\W{0,4}(?:[A-Z]{1,10}(?:-[A-Z0-9]{1,6})?-|F|(?i:feat(?:ure)?|story|task)[ #-]{1,2})\d+\b"
-)
-_STANDING = re.compile(
+_NUMBERED = Regex(_SESSION + r" ?#?(\d{1,6})(?![\d/-])", re.IGNORECASE)
+_LABELLED = Regex(r"\W{0,4}(?:session|iteration)(?: ?:| [-–—] | #?\d)", re.IGNORECASE)
+_STORY = Regex(r"\W{0,4}(?:[A-Z]{1,10}(?:-[A-Z0-9]{1,6})?-|F|(?i:feat(?:ure)?|story|task)[ #-]{1,2})\d+\b")
+_STANDING = Regex(
     r"[\W\d]{0,6}(?:current|codebase patterns|known issues|open questions|next (?:steps|session)"
     r"|how to|overview|(?:architecture |key )?decisions|(?:status|notes|learnings|blockers)\W*$"
     r"|last updated|当前|當前|已知问题|下一)",
@@ -29,7 +28,7 @@ _STANDING = re.compile(
 _TITLE_LENGTH = 300
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Marker:
     index: int  # of its line
     level: int

@@ -1,9 +1,9 @@
 """A person's note, written into the journal the way its own entries are."""
 
-import re
 from datetime import datetime
 
 from featledger.model.errors import Refused, UsageError
+from featledger.model.regex import Regex
 from featledger.model.text import one_line, printable
 from featledger.notes.escapes import escape
 from featledger.notes.journal.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
@@ -11,8 +11,8 @@ from featledger.notes.journal.reader import JOURNAL_BYTES, NOTE_LEAD, NOTE_TITLE
 from featledger.notes.lines import Lines
 from featledger.notes.source import decode
 
-_LOG_STAMP = re.compile(r"([-*\[ ]*)\d[\d/.:T -]*\dZ?(\]?:?(?: [-–—|])?) ")
-_BANNER_EDGE = re.compile(r"={3,}|-{3,}|═{3,}")
+_LOG_STAMP = Regex(r"([-*\[ ]*)\d[\d/.:T -]*\dZ?(\]?:?(?: [-–—|])?) ")
+_BANNER_EDGE = Regex(r"={3,}|-{3,}|═{3,}")
 
 
 def add_note(data: bytes, name: str, text: str, now: datetime, headline: str = "") -> bytes:

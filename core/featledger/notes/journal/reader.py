@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
 from sys import intern
 
 from featledger.model.notes import Journal, JournalEntry
+from featledger.model.records import record
 from featledger.notes.escapes import unescape
 from featledger.notes.journal.dates import find_date
 from featledger.notes.journal.markers import BANNER, LOG_LINE, Marker, find_markers, is_rule
@@ -20,7 +21,7 @@ NOTE_LEAD = "Note: "  # the same, in a journal of dated lines
 _DATE_LINES = 3
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Part:
     marker: Marker
     entry: JournalEntry
