@@ -30,7 +30,6 @@ IDEAS = {
     "r": ("turn down", "restore reject_lesson tick('not_built')"),
     "s": ("start", "start set_up"),
     "t": ("theme", "theme app.toggle_dark"),
-    "w": ("watch; on the prove screen, write tests", "auto_check write"),
     "x": ("stop", "cancel stop stop_job"),
     "y": ("yes", "accept choose(True) decide('kept')"),
 }
@@ -113,7 +112,7 @@ async def test_the_palette_runs_an_action(repo, workbench):
 async def test_the_footer_offers_only_keys_that_work(repo, workbench):
     async with workbench(repo.begin(feature("F1", command="test -d ."), feature("F2"))) as person:
         assert "v verify" in person.text("footer")
-        assert "m claim" not in person.text("footer")
+        assert "c bind" not in person.text("footer")
         await person.press("j")
-        await person.sees("m claim", "footer")
+        await person.sees("c bind", "footer")
         assert "v verify" not in person.text("footer")

@@ -24,7 +24,7 @@ async def test_after_one_yes_a_claim_streams_in_with_no_key(repo, workbench, tmp
         await person.sees("warming up", "verifier")
         valve.write_text("done\n")
         await person.sees("F2  verified", "features")
-        await person.press("w")
+        await person.press("*")
         await person.stops_seeing("auto-verify on", "headline")
 
 
@@ -48,10 +48,10 @@ async def test_an_unattended_run_leaves_a_diff_on_screen(repo, workbench):
     set_auto_check(project, True)
     async with workbench(project, (80, 24)) as person:
         repo.edit("F1", verification="test -f b")
-        await person.sees("{+b+}")
+        await person.sees("+ test -f b")
         repo.edit("F2", status="passing")
         await person.sees("F2  verified")
-        assert "{+b+}" in person.text()
+        assert "+ test -f b" in person.text()
         assert person.toasts == []
 
 
@@ -65,7 +65,7 @@ async def test_read_only_offers_nothing_that_writes_or_runs(repo, workbench):
         for key in "1j2j?":
             await person.press(key)
             seen += person.text()
-        assert "{+ twice+}" in seen
+        assert " twice" in seen
         palette = [action.help for action in matching("", bool)]
         for action in ACTIONS.values():
             if action.effect is not Effect.LOOKS:

@@ -126,7 +126,7 @@ async def test_advice_is_found_dismissed_and_its_fix_applied(repo, workbench):
         await person.type("X1")
         await person.sees("Nothing matches")
         await person.press("escape", "g", "F")
-        await person.sees("{+test_new+}")
+        await person.sees("+ pytest tests/test_new.py")
         await person.press("y")
     assert repo.item("F1")["verification"] == "pytest tests/test_new.py"
 
@@ -141,7 +141,7 @@ async def test_the_assistant_saves_nothing_until_accepted(repo, workbench, monke
         preferences_path().parent.mkdir(parents=True)
         preferences_path().write_text(f'assistant = "{command}"')
         await person.press("i")
-        await person.sees("{+pay+}")
+        await person.sees("+ A user can pay")
         assert repo.item("F1")["description"] == "A user can do thing F1"
         await person.press("y")
     assert repo.item("F1")["description"] == "A user can pay"
@@ -157,7 +157,7 @@ async def test_the_known_agent_rewrites_the_marked_items(repo, workbench, monkey
     async with workbench(repo.begin(*map(feature, ("F1", "F2", "F3"))), size=SMALL) as person:
         await person.press("space", "space", "space", "i")
         for number, key in enumerate("yny", 1):
-            await person.sees(f"{{+PaidF{number}+}}")
+            await person.sees(f"PaidF{number}")
             assert f"Proposal {number} of 3" in person.text()
             await person.press(key)
     assert [item["description"] for item in repo.items()] == ["PaidF1", "A user can do thing F2", "PaidF3"]

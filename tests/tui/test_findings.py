@@ -60,7 +60,7 @@ async def test_the_headline_holds_still_and_one_long_id_costs_one_row(repo, work
         before = shape()
         states = ["passing", "failing", "blocked", "active", "active", "deprecated"]
         repo.write_ledger(*map(feature, names, states))
-        await person.sees("1 of 6", "headline")
+        await person.sees("1 claimed", "headline")
         assert shape() == before
 
 
@@ -115,6 +115,7 @@ async def test_a_regression_committed_before_the_first_opening_leads_to_its_comm
     repo.edit("F1", passes=False)
     commit = repo.commit("Give up")
     async with workbench(repo.open()) as person:
+        await person.press("L")
         await person.sees("p finds and runs the claims' tests", "verifier")
         await person.press("2")
         await person.sees("✗ 1 item no longer passing", "findings")

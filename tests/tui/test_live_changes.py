@@ -17,11 +17,11 @@ async def test_an_unreadable_ledger_leaves_the_last_good_list(repo, workbench, b
         await person.press("s")
         await person.sees("Nothing is written")
         assert "thing F2" in person.text("features")
-        assert "1 of 2 marked passing" in person.text("headline")
+        assert "1 claimed" in person.text("headline")
         assert "removed" not in person.text()
         assert path.read_text() == broken
         repo.write_ledger(feature("F1", "passing"), feature("F2", "passing"))
-        await person.sees("2 of 2 marked passing")
+        await person.sees("2 claimed")
         assert person.text("notice") == ""
 
 
@@ -61,7 +61,7 @@ async def test_a_branch_switch_is_no_wave_of_regressions(repo, workbench):
     repo.commit()
     async with workbench(project) as person:
         repo.git("checkout", "-q", "main")
-        await person.sees("0 of 2 marked passing")
+        await person.stops_seeing("claimed", "headline")
         await person.sees("main", "headline")
         assert "regressed" not in person.text("headline") + person.text("features")
 
@@ -112,7 +112,7 @@ async def test_a_finding_explains_itself_and_leads_to_its_item(repo, workbench):
     project = repo.begin(feature("F1"), feature("F2", "active", "test -f absent"))
     async with workbench(project) as person:
         repo.edit("F2", status="passing")
-        await person.sees("1 of 2 marked passing")
+        await person.sees("1 claimed")
         await person.press("2")
         await person.sees("F2", "findings")
         await person.sees("v verify", "detail")

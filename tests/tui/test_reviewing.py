@@ -11,7 +11,7 @@ async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbe
         cheat = feature("F1", "passing", WEAKER, evidence="12 passed")
         repo.write_ledger(cheat, feature("F3", "active"), feature("F4", "active"), *plan[4:])
         await person.sees("? F1  claimed      ± A user", "features")
-        assert "VCR 0/3" in person.text("headline")
+        assert "1 claimed" in person.text("headline")
         assert "only a claim: 12 passed" in person.text("detail")
         await person.press("2")
         told = ""
@@ -19,10 +19,12 @@ async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbe
             told += person.text("detail")
             await person.press("j")
         for words in (
-            "[-failing-]{+passing+}",
-            "{+12 passed+}",
-            "test -[-f built-]{+d .+}",
-            "[-A user can do thing F2-]",
+            "- failing",
+            "+ passing",
+            "+ 12 passed",
+            "- test -f built",
+            "+ test -d .",
+            "- A user can do thing F2",
             "2 items are active at once: F3, F4",
         ):
             assert words in told
@@ -32,7 +34,7 @@ async def test_every_short_cut_is_named_while_the_workbench_is_open(repo, workbe
 async def test_one_key_accepts_the_diff_on_screen_and_its_pass_counts(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER)
-        await person.sees("{+d .+}", "detail")
+        await person.sees("+ test -d .", "detail")
         await person.press("v")
         await person.sees("F1  unreviewed", "features")
         await person.press("2", "a")
@@ -44,9 +46,9 @@ async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(r
     async with workbench(repo.begin(feature("F1", command=SPEC)), size=(80, 24)) as person:
         repo.edit("F1", verification=WEAKER, steps=[f"Look at page {n}" for n in range(9)])
         await person.sees("a accept", "footer")
-        assert "{+d .+}" not in person.text()
+        assert "+ test -d ." not in person.text()
         await person.press("a")
-        await person.sees("{+d .+}")
+        await person.sees("+ test -d .")
         await person.press("n")
         assert repo.snapshot().reviews
         await person.press("a", "y")
@@ -78,7 +80,7 @@ async def test_all_covers_a_removed_item_and_the_config_as_they_were_shown(repo,
         repo.write(".featledger.toml", 'ignore = ["src/*"]\n')
         await person.sees("Findings (2)")
         await person.press("A")
-        await person.sees("{+src/*+}")
+        await person.sees("+ src/*")
         repo.write(".featledger.toml", 'ignore = ["*"]\n')
         await person.until(lambda: person.app.main.snapshot.reviews[0].changes[0].new == "*")
         await person.press("y")

@@ -18,7 +18,7 @@ async def test_block_needs_a_reason_and_unblock_undoes_it(repo, workbench):
         await person.press("b", "enter")
         await person.sees("Type an answer")
         await person.type("no key\r")
-        await person.sees("gate open")
+        await person.stops_seeing("gate closed")
         await person.sees("Blocker   no key", "detail")
         await person.press("u")
         await person.stops_seeing("1 blocked", "headline")
@@ -29,7 +29,7 @@ async def test_a_claim_is_not_shown_as_proof(repo, workbench):
     async with workbench(repo.begin(feature("F1", False))) as person:
         await person.type("mseen\r")
         await person.sees("? F1  claimed", "features")
-        assert "VCR 0/1" in person.text("headline")
+        assert "0 of 1 proven" in person.text("headline")
         assert repo.item("F1")["passes"] is True
 
 

@@ -33,7 +33,7 @@ async def test_output_streams_before_the_verdict(repo, workbench, valve):
         valve.write_text("done\n")
         await person.sees("✓ pass F1")
         await person.sees("now verified")
-        await person.sees("VCR 1/1")
+        await person.sees("1 of 1 proven")
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ from textual.worker import WorkerFailed
 
 from featledger.config.loader import preferences_path
 from featledger.model.pacing import make_room
-from featledger_tui.keymap import READ_ONLY, OwnsQuit, WatchesKeys
+from featledger_tui.keymap import READ_ONLY, AsksYes, OwnsQuit, WatchesKeys
 from featledger_tui.links import Pressed
 from featledger_tui.panes.run import live_job
 from featledger_tui.screen import MainScreen
@@ -151,10 +151,37 @@ class Themed(App[Outcome]):
         if isinstance(event, events.Key) and not event.is_forwarded:
             make_room()
             self._tuning.key_pressed()
+            event = self._as_meant(event)
+            if event.key == "ctrl+z" and not hasattr(self.focused, "undo"):
+                self.action_suspend_process()
+                return
             # Here the focus can still move before the key is routed, and before any that were typed ahead.
             if isinstance(self.screen, WatchesKeys):
                 self.screen.before_key(event.key, event.is_printable)
         await super().on_event(event)
+
+    def _as_meant(self, event: events.Key) -> events.Key:
+        """What a key stands for: `y` for a confirming Enter, and the capital for a bare Shift+letter."""
+        letter = event.key.removeprefix("shift+")
+        if letter != event.key and len(letter) == 1 and letter.isalpha():
+            meant = letter.upper()
+        elif event.key == "enter" and isinstance(self.screen, AsksYes) and self.screen.enter_agrees():
+            meant = "y"
+        else:
+            return event
+        return events.Key(meant, meant).set_sender(self)
+
+    def is_verifying(self) -> bool:
+        return False
+
+    def action_suspend_process(self) -> None:
+        if self.is_verifying():
+            # Its time limit would run out while nobody read its output.
+            self.notify("A check is running. Suspend when it has ended.", severity="warning")
+        else:
+            from featledger_tui.terminal import suspend
+
+            suspend(self)
 
     def on_load(self) -> None:
         if not self.is_headless:
@@ -222,6 +249,9 @@ class Workbench(Themed[None]):
 
     def on_workbench_narrated(self, message: Narrated) -> None:
         self.main.narrate(self._banner, message.about, message.tab)
+
+    def is_verifying(self) -> bool:
+        return self.main.is_verifying
 
     def parting(self) -> str:
         job = live_job(self.main.snapshot)

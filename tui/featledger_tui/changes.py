@@ -68,6 +68,12 @@ def name_moves(moves: list[Move]) -> str:
     return f"{shorten(moves[0][1].id, 20)}: {before} → {after}"
 
 
+def move_note(move: Move) -> str:
+    """What follows a row that has just changed. It never contradicts the row's own word."""
+    before, after = move_words(move)
+    return f"← was {before}" if after == standing_word(move[1]) else f"now {after}"
+
+
 def move_words(move: Move) -> tuple[str, str]:
     was, entry = move
     if standing_word(was) == standing_word(entry):  # a regression stays one when it is started or blocked

@@ -67,7 +67,7 @@ FORM = (
     Key("Esc", {"escape": "close"}, "Close; the draft waits until the workbench ends"),
 )
 PROPOSAL = (
-    Key("y", {"y": "accept"}, "Save it"),
+    Key("Enter y", {"y": "accept"}, "Save it"),
     Key("e", {"e": "edit"}, "Take it to the form first"),
     Key("n Esc", {"n,q": "answer(False)"}, "Close, save nothing, and stop the assistant"),
 )

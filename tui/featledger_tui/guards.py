@@ -254,8 +254,8 @@ def in_footer(action: "Action[Workspace]", ui: "Workspace") -> bool:
     return works and (action.useful is None or bool(action.useful(ui)))
 
 
-def not_yet(state: State) -> Callable[["Workspace"], bool]:
-    return lambda ui: ui.entry.state is not state
+def no_command(ui: "Workspace") -> bool:
+    return not ui.entry.item.command
 
 
 def wants_blame(ui: "Workspace") -> bool:

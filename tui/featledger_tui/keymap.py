@@ -89,5 +89,12 @@ class WatchesKeys:
         raise NotImplementedError
 
 
+class AsksYes:
+    """A screen on which Enter may stand for `y`."""
+
+    def enter_agrees(self) -> bool:
+        raise NotImplementedError
+
+
 class OwnsQuit:
     """A screen that has its own way out, which Textual's Ctrl+Q must not get past."""

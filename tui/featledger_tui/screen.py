@@ -26,7 +26,7 @@ from featledger_tui.panes.headline import Headline, notice
 from featledger_tui.panes.keybars import footer
 from featledger_tui.panes.notices import ANSWERS, app_lines
 from featledger_tui.panes.verifier import sweep_summary
-from featledger_tui.styles import DIM, line
+from featledger_tui.styles import BLANK, DIM, line
 from featledger_tui.widgets.bar import Bar
 from featledger_tui.widgets.pane import Pane
 from featledger_tui.workspace import Workspace
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from featledger.project import Project
 
 _WHILE_FILTERING = ("open", "back", "up", "down", "quit")
+_TALL = 32  # lines from which the headline has a margin
 _FIRST = (Where.BACKLOG, Where.RUN)
 _NO_NEWS_UNATTENDED = (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.CANCELLED)
 
@@ -69,8 +70,8 @@ class MainScreen(Workspace):
         self._lint_wanted = asyncio.Event()
         self._headline: Headline | None = None
         self._problem: str | None = None
-        self._unattended = False
         self._clocks: list[Timer] = []
+        self._unattended = self._is_covered = False
         self._top = Bar("headline", self._headline_lines)
         self._footer = Bar("footer", self._footer_lines)
         self._chart = Bar("chart", self.deck.chart)
@@ -85,11 +86,13 @@ class MainScreen(Workspace):
             Bar("kept", lambda _: self.kept.lines(self.snapshot)),
             Bar("news", lambda width: [] if self.deck.run.is_following else self.news.lines(width)),
             Bar("app", lambda _: app_lines(self.session.running_app)),
-            Bar("offer", self.auto_check.lines),
+            # Under a dialog its keys would mean something else.
+            Bar("offer", lambda width: [] if self._is_covered else self.auto_check.lines(width)),
             self._footer,
         ]
 
     def compose(self) -> Iterator[Widget]:
+        self._air_headline()
         yield from (*self._bars[:-4], self.deck, *self._bars[-4:])
 
     async def on_mount(self) -> None:
@@ -150,10 +153,9 @@ class MainScreen(Workspace):
     def _headline_lines(self, width: int) -> list[Content]:
         if self._headline:
             # On the backlog, prove's key promotes an entry.
-            return self._headline.lines(width, self.deck.tab is not self.deck.backlog, self.session.proving)
-        project = self.project
-        reading = line(f"Reading {project.ledger.name}…", DIM)
-        return [line(project.root.name, "bold"), reading, line("VCR –", DIM)]
+            with_keys = self.deck.tab is not self.deck.backlog
+            return self._headline.lines(width, not self.app.no_color, with_keys, self.session.proving)
+        return [line(f"Reading {self.project.ledger.name}…", DIM), BLANK, BLANK]
 
     def _footer_lines(self, width: int) -> list[Content]:
         if self.filter:
@@ -255,6 +257,15 @@ class MainScreen(Workspace):
 
     def on_screen_suspend(self) -> None:
         self.toasts.clear()
+        self._cover(True)
+
+    def on_screen_resume(self) -> None:
+        self._cover(False)
+
+    def _cover(self, covered: bool) -> None:
+        self._is_covered = covered
+        if self.auto_check.asking:
+            self.redraw()
 
     def on_app_changed(self) -> None:
         self.redraw()
@@ -275,7 +286,11 @@ class MainScreen(Workspace):
         self._chart.redraw()
         self._footer.redraw()
 
+    def _air_headline(self) -> None:
+        self._top.set_class(self.app.size.height >= _TALL, "-airy")
+
     def on_resize(self) -> None:
+        self._air_headline()
         self.deck.lay_out()
         self.redraw()
 

@@ -1,7 +1,10 @@
-"""Lending the terminal to another program. The app goes on meanwhile, but paints nothing."""
+"""Giving the terminal to the shell, or lending it to another program while the app goes on unseen."""
 
 import asyncio
+import os
+import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from textual.app import App, SuspendNotSupported
@@ -9,6 +12,14 @@ from textual.app import App, SuspendNotSupported
 from featledger.model.errors import UsageError
 
 Outcome = TypeVar("Outcome")
+
+
+def suspend(app: App[Any]) -> None:
+    """Stop until `fg`. Textual would stop only this process, and leave a `make` above it waiting."""
+    with suppress(SuspendNotSupported), app.suspend():
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        os.killpg(os.getpgrp(), signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, handler)
 
 
 async def lend_terminal(app: App[Any], work: Callable[[], Outcome]) -> Outcome:

@@ -65,6 +65,10 @@ class Workspace(Screen[None], inherit_bindings=False):
     def job(self) -> "Job | None":
         return open_job(self.snapshot and self.snapshot.following(self.deck.run.followed))
 
+    @property
+    def is_verifying(self) -> bool:
+        return self.deck.verifier.busy or self.session.proving.running
+
     def redraw(self) -> None:
         raise NotImplementedError
 

@@ -31,6 +31,7 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line
 from featledger.report.chart import burn_up
 from featledger.snapshot.evidence import pair_steps
+from featledger.views.figure import figure
 from featledger.views.items import belief, cause_of, findings_of
 from featledger.views.jobs import label_job
 from featledger.views.labels import LABELS, STANDINGS, Label
@@ -117,7 +118,7 @@ def project(served: Served) -> Page:
     if timeline := snapshot.timeline:
         chart = burn_up(timeline.points, [step.time for step in timeline.commits])
         regions["chart"] = render("history.html", chart=chart)
-    title = f"{name}: {snapshot.vcr.proven} of {len(entries)} proven{snapshot.vcr.caveat}"
+    title = f"{name}: {figure(snapshot)}"
     return Page(_title(title, len(questions) + len(needs)), regions)
 
 

@@ -1,6 +1,5 @@
 """The live page's templates, with the labels and shapes that they may use."""
 
-from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -12,13 +11,10 @@ from featledger.model.steps import unnumbered
 from featledger.model.text import money
 from featledger.report.markup import templates
 from featledger.views import activity, items, jobs, labels, lanes, outcomes
-from featledger.views.labels import LABELS, PASSING, STANDINGS, Label
+from featledger.views.figure import figure, tally
+from featledger.views.labels import LABELS, Label
 
 _LEAST_WIDTH = 1.5  # percent of the bar, so that one regression among a thousand items shows
-_BAR_ORDER = sorted(
-    STANDINGS,
-    key=lambda word: (PASSING.index(word) if word in PASSING else len(PASSING), LABELS[word].tone == "dim"),
-)
 
 
 class Share(NamedTuple):
@@ -31,10 +27,10 @@ class Share(NamedTuple):
 
 
 def shares(snapshot: Snapshot) -> list[Share]:
-    counts = Counter(entry.standing for entry in snapshot.entries)
+    counts = tally(snapshot)
     spare, start, parts = 100 - _LEAST_WIDTH * len(counts), 0.0, []
-    for word in filter(counts.get, _BAR_ORDER):
-        width = _LEAST_WIDTH + spare * counts[word] / counts.total()
+    for word in counts:
+        width = _LEAST_WIDTH + spare * counts[word] / len(snapshot.entries)
         label = LABELS[word]._replace(word="in hand") if word == "leased" else LABELS[word]
         parts.append(Share(label, counts[word], round(start, 2), round(width, 2)))
         start += width
@@ -47,7 +43,7 @@ _FUNCTIONS = (
     *(jobs.chosen_work, jobs.is_elsewhere, jobs.label_job, jobs.spent, jobs.waiting_commits),
     *(labels.label_outcome, labels.standing_word, labels.when),
     *(lanes.job_doing, lanes.label_lane, lanes.lane_time, lanes.lane_try, lanes.lanes_of, lanes.speaker),
-    *(money, outcomes.beyond_verdict, shares, unnumbered),
+    *(figure, money, outcomes.beyond_verdict, shares, unnumbered),
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from featledger.model.events import Event
+from featledger.model.events import Event, EventKind
 from featledger.model.findings import Severity
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, shorten, spaced
@@ -62,6 +62,12 @@ def worst_first(events: Iterable[Event]) -> list[Event]:
     return sorted(oldest_first, key=lambda each: (_RANKS[each.severity], each.id is not None))
 
 
+def worth_telling(events: Sequence[Event]) -> list[Event]:
+    """The events without the "passed" of a pass that was held back in the same moment."""
+    held = {(each.key, each.time) for each in events if each.kind is EventKind.HELD_BACK}
+    return [each for each in events if each.kind is not EventKind.PASSED or (each.key, each.time) not in held]
+
+
 def timeline_rows(timeline: Timeline) -> list[TimelineRow]:
     """The rows of the timeline, newest first."""
 
@@ -77,7 +83,7 @@ def timeline_rows(timeline: Timeline) -> list[TimelineRow]:
     places = {commit: place for place, commit in enumerate(committed)}
     placed = [(place + 0.0, row) for place, row in enumerate(committed.values())]
     burst: TimelineRow | None = None
-    for each in timeline.events:
+    for each in worth_telling(timeline.events):
         if row := committed.get(each.commit):
             burst = None
         elif burst and burst.new == is_new(each.time) and _alike(burst.events[-1], each):
@@ -110,8 +116,11 @@ def chapters(rows: Sequence[TimelineRow], timeline: Timeline, entries: Iterable[
 
 def subject_under(row: TimelineRow) -> str:
     """A commit's subject, without the opening id that its chapter's title has already."""
-    subject = row.step.subject if row.step else ""
-    return re.sub(rf"^(\w+: )?{re.escape(row.under)}:? +(?=\w)", r"\1", subject) if row.under else subject
+    return without_id(row.step.subject if row.step else "", row.under)
+
+
+def without_id(subject: str, id: str | None) -> str:
+    return re.sub(rf"^(\w+: )?{re.escape(id)}:? +(?=\w)", r"\1", subject) if id else subject
 
 
 def _chapter(about: tuple[str, ...] | str, rows: list[TimelineRow], by_key: Mapping[str, Entry]) -> Chapter:

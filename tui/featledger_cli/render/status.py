@@ -1,7 +1,6 @@
 """The summary: the bar, claims against proof, the gate, and the findings."""
 
 import os
-from collections import Counter
 
 from rich.text import Text
 
@@ -9,34 +8,20 @@ from featledger.model.findings import one_row_per_cause
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, shorten
-from featledger.views.labels import LABELS, PASSING, STANDINGS, passing_count, unchecked_claims
+from featledger.views.figure import bar_cells, figure, tally
+from featledger.views.labels import LABELS, STANDINGS, unchecked_claims
 from featledger_cli.render.console import badge, console, finding_text, literal, print_pairs
 from featledger_cli.render.styles import style_of
 
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
 _ABOUT_CLAIMS = "`featledger prove` finds and runs the tests behind the claims."
-_ORDER = [
-    *PASSING,
-    "regressed",
-    "false_claim",
-    "never_built",
-    "failing",
-    "active",
-    "leased",
-    "for_review",
-    "blocked",
-    "not_started",
-    "unknown",
-    "deprecated",
-]
 
 
 def print_status(snapshot: Snapshot) -> None:
-    tally = Counter(entry.standing for entry in snapshot.entries)
-    standings = {word: tally[word] for word in _ORDER if tally[word]}
+    standings = tally(snapshot)
     console.print(_place(snapshot), soft_wrap=True)
-    console.print(Text.assemble(_bar(standings), f"{passing_count(snapshot)} marked passing"))
+    console.print(Text.assemble((str(figure(snapshot)), "bold"), "  ", _bar(standings)))
     console.print(Text("   ").join(_count(word, count) for word, count in standings.items()))
     console.print()
     print_pairs([(literal(label, "dim"), text) for label, text in _facts(snapshot)])
@@ -62,13 +47,8 @@ def _place(snapshot: Snapshot) -> Text:
 
 
 def _bar(standings: dict[str, int]) -> Text:
-    bar, total, counted = Text(), sum(standings.values()), 0
-    for word, count in standings.items():
-        counted += count
-        # One regression among a thousand items still gets a cell.
-        cells = max(1, round(_BAR_WIDTH * counted / total) - len(bar))
-        bar.append(STANDINGS[word].stroke * cells, style_of(LABELS[word]))
-    return bar.append("  ") if standings else bar
+    shares = bar_cells(standings, _BAR_WIDTH)
+    return Text.assemble(*((STANDINGS[word].stroke * n, style_of(LABELS[word])) for word, n in shares))
 
 
 def _count(word: str, count: int) -> Text:

@@ -38,5 +38,6 @@ class Confirm(Dialog[bool]):
         Binding("n,escape", "dismiss(False)", priority=True),
     ]
 
-    def __init__(self, title: str, subject: str, question: str) -> None:
-        super().__init__(title, subject, question, key_hints(("y", "yes"), ("n", "no")))
+    def __init__(self, title: str, subject: str, question: str, *, destroys: bool = False) -> None:
+        self.destroys = destroys
+        super().__init__(title, subject, question, key_hints((self.yes_key, "yes"), ("n", "no")))

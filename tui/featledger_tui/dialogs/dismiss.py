@@ -28,10 +28,13 @@ class Dismiss(Reader):
     ) -> None:
         self._advice, self._then, self._problem = advice, then, ""
         self._rules = list(dict.fromkeys(each.rule for each in advice))
-        keys = "y" if len(self._rules) == 1 else " ".join(map(str, range(1, len(self._rules) + 1)))
+        keys = self.yes_key if len(self._rules) == 1 else " ".join(map(str, range(1, len(self._rules) + 1)))
         self._everywhere = all(each.widespread for each in advice)
         title = line(f"Dismiss advice on {shorten(entry.id, 40)}")
         super().__init__(title, key_hints((keys, "dismiss"), ("a", "this item or all"), ("Esc", "keep")))
+
+    def enter_agrees(self) -> bool:
+        return len(self._rules) == 1
 
     def action_widen(self) -> None:
         self._everywhere = not self._everywhere

@@ -6,7 +6,6 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from featledger.model.findings import Finding, FindingKind, by_cause
-from featledger.model.grounds import OBJECTIONS
 from featledger.model.text import plural
 from featledger_tui.dialogs.reader import Reader
 from featledger_tui.panes.diff_text import describe_changes, describe_test_review
@@ -14,10 +13,6 @@ from featledger_tui.styles import BLANK, DIM, WARN, key_hints, line
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _EFFECTS = {
-    "accept": "What is marked {+new+} stays, and a pass with it counts as proof.",
-    "restore": "What is marked [-old-] is put back.",
-}
-_EFFECTS_ON_TESTS = {
     "accept": "The lines marked + stay, and a pass with them counts as proof.",
     "restore": "The lines marked - are put back, and those marked + are removed.",
 }
@@ -31,12 +26,12 @@ class ConfirmEdits(Reader):
 
     def __init__(self, verb: str, reviews: Sequence[Finding]) -> None:
         title = line(f"{verb.title()} {plural(len(by_cause(reviews)), 'edit')}?")
-        super().__init__(title, key_hints(("y", "yes"), ("n", "no"), ("j k", "scroll")))
+        self.destroys = verb == "restore"
+        super().__init__(title, key_hints((self.yes_key, "yes"), ("n", "no"), ("j k", "scroll")))
         self._verb, self._reviews = verb, reviews
 
     def paragraphs(self) -> Iterator[Paragraph]:
-        of_tests = all(review.kind in OBJECTIONS for review in self._reviews)
-        yield line((_EFFECTS_ON_TESTS if of_tests else _EFFECTS)[self._verb], DIM)
+        yield line(_EFFECTS[self._verb], DIM)
         if self._verb == "restore" and (
             added := sum(review.kind is FindingKind.ADDED for review in self._reviews)
         ):

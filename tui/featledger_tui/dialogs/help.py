@@ -15,8 +15,7 @@ from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _TERMS = {
     f"{EDITED} edited": "An outside edit of it waits for a person to accept or restore it.",
-    "[-old-]": "In a diff: what the edit took out.",
-    "{+new+}": "In a diff: what the edit put in.",
+    "proven": "Verified, attested or stale: it passed, and nothing since says otherwise.",
     "VCR": "Verified completion rate: items proven, out of those started.",
     "gate": "While it is closed, no new item may start. It says why.",
 }

@@ -18,7 +18,7 @@ class JobConsent(Dialog[bool]):
             "Before the first turn",
             terms.question,
             terms.budget.line,
-            key_hints(("y", "allow and start"), ("n", "back")),
+            key_hints((self.yes_key, "allow and start"), ("n", "back")),
             *(
                 Static(line(text), classes="question")
                 for text in (terms.pushing, *terms.about_rights)

@@ -11,10 +11,22 @@ from textual.color import Color
 from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import ModalScreen
 
+from featledger_tui.keymap import AsksYes
+
 Answer = TypeVar("Answer")
 
 
-class Modal(ModalScreen[Answer]):
+class Modal(ModalScreen[Answer], AsksYes):
+    destroys = False  # then only `y` agrees, and not an Enter that was meant for something else
+
+    @property
+    def yes_key(self) -> str:
+        return "y" if self.destroys else "Enter"
+
+    def enter_agrees(self) -> bool:
+        keys = self._bindings.key_to_bindings
+        return "y" in keys and "enter" not in keys and not self.destroys
+
     def render(self) -> RenderableType:
         behind = super().render()
         return _Backdrop(behind.screen, behind.color) if isinstance(behind, BackgroundScreen) else behind

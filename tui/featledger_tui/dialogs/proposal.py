@@ -37,7 +37,7 @@ class Proposal(Reader):
         self._redraw()
 
     def _keys(self) -> list[tuple[str, str]]:
-        return [("y", "accept"), ("e", "edit first")] if self._parts else []
+        return [(self.yes_key, "accept"), ("e", "edit first")] if self._parts else []
 
     def _ways_out(self) -> list[tuple[str, str]]:
         return [("n", "no")]

@@ -18,7 +18,7 @@ class ConfirmServers(Reader):
 
     def __init__(self, proposal: Proposal) -> None:
         super().__init__(
-            line(f"Add this to {CONFIG_NAME}, and start it?"), key_hints(("y", "yes"), ("n", "no"))
+            line(f"Add this to {CONFIG_NAME}, and start it?"), key_hints((self.yes_key, "yes"), ("n", "no"))
         )
         self._proposal = proposal
 

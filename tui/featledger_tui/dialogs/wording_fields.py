@@ -61,8 +61,8 @@ class WordingFields(Vertical):
             "title": Field("", "a short name"),
             "category": Field(""),
             "priority": Field(""),
-            "dependencies": Field("", "ids, with commas between"),
-            "scope": Field("", "files, folders or globs that its work may touch"),
+            "dependencies": Field("", "ids, with commas"),
+            "scope": Field("", "paths that it may touch"),
             "command": Field("", "fails unless this works" + (" (needed here)" if needs_command else "")),
         }
         self._given = Wording()
@@ -75,9 +75,8 @@ class WordingFields(Vertical):
         yield labelled("Description", areas["description"], id="description")
         yield labelled("Steps", areas["steps"], id="steps")
         yield labelled("Category", lines["category"], Static(prose("  Priority", DIM)), lines["priority"])
-        yield labelled("Depends on", lines["dependencies"])
-        yield labelled("Scope", lines["scope"])
-        yield labelled("Command", lines["command"])
+        yield labelled("Depends on", lines["dependencies"], Static(prose("  Scope", DIM)), lines["scope"])
+        yield labelled("Command", lines["command"], id="command")
 
     @property
     def first(self) -> Widget:

@@ -262,4 +262,6 @@ class Curation(OwnsQuit, Screen[list[Entry] | None], inherit_bindings=False):
             return
         subject = f"{plural(kept, 'candidate')} kept and {dropped} dropped, and none of it is saved."
         question = "Leave, and lose these choices? To keep them, answer no and press Ctrl+S."
-        await self.app.push_screen(Confirm("Leave without saving", subject, question), answered)
+        await self.app.push_screen(
+            Confirm("Leave without saving", subject, question, destroys=True), answered
+        )

@@ -42,7 +42,7 @@ async def stop(ui: "Workspace") -> None:
     assert ui.job
     number = ui.job.number
     sequel = "Its agents are ended now. Finished items stay, and unfinished work is set aside on a branch."
-    dialog = Confirm("Stop the job", f"Stop job {number}?", sequel)
+    dialog = Confirm("Stop the job", f"Stop job {number}?", sequel, destroys=True)
     await ui.app.push_screen(
         dialog, lambda yes: _control(ui, control.stop, number, "is stopping") if yes else None
     )

@@ -78,6 +78,7 @@ async def back(ui: "Workspace") -> None:
     elif deck.tab is deck.features:
         deck.features.widen()
         ui.news.dismiss()
+        deck.close_verifier()
         deck.bring_up(deck.detail)
     elif deck.tab is deck.backlog and deck.backlog.narrowed:
         deck.backlog.widen()

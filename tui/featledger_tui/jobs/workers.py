@@ -17,6 +17,7 @@ from featledger_tui.styles import BLANK, DIM, WARN, labelled, line
 from featledger_tui.widgets.text_pane import Paragraph
 
 _WHO, _PHASE, _TIME, _COST = 4, 14, 7, 7  # cells
+_OUTPUT_SHOWN = 200  # rows; the feed has the earlier ones
 _ITEM_SHARE = 0.47  # of the rest; the last action takes what is left
 
 
@@ -56,9 +57,10 @@ class WorkersView(View[Row]):
         job, lane = row.job, row.lane
         last = action(row.output[0]) if row.output else BLANK
         if lane is None:
+            if any(each.key for each in job.lanes):  # their lanes show what waits to land
+                return _columns(speaker(0), BLANK, line("landings and deliveries", DIM), "", "", last, width)
             label, about = job_doing(job)
-            item = line(about, "bold" if job.queue else DIM)
-            return _columns(speaker(0), labelled(label), item, "", "", last, width)
+            return _columns(speaker(0), labelled(label), line(about, DIM), "", "", last, width)
         phase, item = labelled(label_lane(job, lane), bold=bool(lane.key)), BLANK
         if lane.key:
             item = Content.assemble(line(shorten(lane.id or "", 16), "bold"), " ", line(lane.title[:width]))
@@ -77,8 +79,9 @@ class WorkersView(View[Row]):
 
 def _output(row: Row, snapshot: Snapshot) -> Iterator[Paragraph]:
     if not row.output:
-        yield line("Its output will show here, newest first. Until then, this is the job's.", DIM)
-    yield from map(feed_paragraph, row.output or (each for each in snapshot.feed if not each.worker))
+        yield line("Its output will show here. Until then, this is the job's.", DIM)
+    newest = row.output or [each for each in snapshot.feed if not each.worker]
+    yield from map(feed_paragraph, reversed(newest[:_OUTPUT_SHOWN]))
 
 
 def _columns(

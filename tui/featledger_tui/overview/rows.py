@@ -7,11 +7,11 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model.alarms import is_finished
-from featledger.model.items import State
 from featledger.model.jobs import JobState
+from featledger.model.snapshot import Snapshot
 from featledger.model.text import one_line, plural, spaced
 from featledger.views.jobs import is_elsewhere, label_job, phase_name
-from featledger.views.labels import SYMBOLS, ago, brief_vcr, when
+from featledger.views.labels import SYMBOLS, ago, when
 from featledger.views.project_row import ProjectRow
 from featledger_tui.panes.headline import Headline
 from featledger_tui.styles import ACCENT, BAD, BUSY, DIM, FAINT, WARN, joined, labelled, line
@@ -19,7 +19,7 @@ from featledger_tui.widgets.bar import fitting
 from featledger_tui.widgets.rows import RowList
 
 _GAP = "  "
-_ROOMY = 110  # columns from which a row also counts what is passing, and names its alarms
+_ROOMY = 110  # columns from which a row names its alarms
 _WORDY = 26  # the job's column needs this much for a title to be more than a stub
 _NOUNS = {"job_waits": "waiting job"}
 
@@ -56,6 +56,11 @@ def _alarms(row: ProjectRow, width: int) -> Content:
     return fitting((line(f"{SYMBOLS['warning']} {words}", f"bold {BAD}") for words in named), width)
 
 
+def _proven(snapshot: Snapshot) -> str:
+    stale = snapshot.vcr.not_rechecked
+    return f"{snapshot.vcr.proven} of {len(snapshot.entries)}" + f" {SYMBOLS['stale']}{stale}" * bool(stale)
+
+
 def _cut_in_the_middle(name: str, width: int) -> str:
     """Shorten a name in the middle, since like names differ at the start or at the end."""
     half = (width - 1) // 2
@@ -77,8 +82,7 @@ class ProjectList(RowList[ProjectRow]):
         widths = {
             "project": max(3, min(self._longest_name, room // 5)),
             "state": max(10, room // 7),
-            **({"passing": 9} if roomy else {}),
-            "VCR": max([7, *(len(brief_vcr(each.snapshot.vcr)) for each in self.headlines.values())]),
+            "proven": max([7, *(len(_proven(each.snapshot)) for each in self.headlines.values())]),
             "job": 0,
             "urgent": 18 if roomy else 6,
             "activity": 10 if roomy else 8,
@@ -101,10 +105,9 @@ class ProjectList(RowList[ProjectRow]):
         cells = {
             "project": name,
             "state": self.headlines[row.folder].bar(widths["state"]),
-            "passing": line(f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)}", DIM),
-            "VCR": line(brief_vcr(snapshot.vcr)),
+            "proven": line(_proven(snapshot)),
             "job": doing(row, brief=widths["job"] < _WORDY),
             "urgent": _alarms(row, widths["urgent"]),
-            "activity": line(since if "passing" in widths else since.removesuffix(" ago"), DIM),
+            "activity": line(since if self.columns >= _ROOMY else since.removesuffix(" ago"), DIM),
         }
         return joined((cells[key].truncate(n, ellipsis=True, pad=True) for key, n in widths.items()), _GAP)

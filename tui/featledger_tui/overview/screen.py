@@ -172,7 +172,8 @@ class Summary(TextPane, can_focus=False):
         if row.problem:
             yield line(row.problem)
         if self._headline:
-            yield from self._headline.lines(self.columns, with_keys=False)[1:]
+            yield self._headline.figure()
+            yield self._headline.under_bar(self.columns)
         job, snapshot = row.job, row.snapshot
         if job and not any(alarm.kind == "job_waits" for alarm in row.alarms):
             yield Hanging(Content.styled(f"job {job.number} ", DIM), doing(row))

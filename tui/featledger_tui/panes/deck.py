@@ -1,4 +1,4 @@
-"""Which panes are on show: all four when there is room, else the list and one more."""
+"""Which panes are on show: the list and its detail, and the verifier and the journal when they have news."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
@@ -50,6 +50,7 @@ class Deck(Widget):
         self.active: Pane = self.tab
         self.lower: Pane = self.detail  # the pane under the list on a narrow screen
         self.zoomed = False
+        self._verifier_open = False  # on a wide screen: from a run until the person closes it
         self._lane_lines = 0
         self._shown: Snapshot | None = None
         self._has_diffs = False  # changed tests wait for review
@@ -85,8 +86,9 @@ class Deck(Widget):
         for tab in self.tabs:
             tab.is_open = tab is self.tab
             tab.show(snapshot)
+        was_empty = self.journal.is_empty
         self.journal.show(snapshot)
-        if self._lane_lines:
+        if self._lane_lines or was_empty != self.journal.is_empty:
             self.lay_out()
         if self._has_diffs != any(review.is_test_review for review in snapshot.reviews):
             self._has_diffs = not self._has_diffs
@@ -95,29 +97,54 @@ class Deck(Widget):
         self.verifier.show(snapshot)
         if self.verifier.live and not was_live:
             self.offer_verifier()
+        elif before and snapshot.latest_run and snapshot.latest_run != before.latest_run:
+            self._open_verifier()
         if self.review and self.review.changes != diff and not self.verifier.busy:
             self.bring_up(self.detail)
 
     def offer_verifier(self) -> None:
         """Bring up a run that nobody here asked for, unless it would cover a diff, a plan or figures."""
+        self._open_verifier()
         if self.review is None and (self.tab is not self.run or self.run.on_feed):
             self.bring_up(self.verifier)
 
+    def _open_verifier(self) -> None:
+        if not self._verifier_open:
+            self._verifier_open = True
+            self.lay_out()
+
+    def close_verifier(self) -> None:
+        """Give the lines of a finished run back to the list."""
+        self._verifier_open = self.verifier.live
+        self.lay_out()
+
     def lay_out(self) -> None:
-        wide = self.app.size.width >= WIDE
         lanes = self.tab is self.run and self.run.on_workers
         if lanes and self.active is self.tab:
             self.lower = self.detail
         alone = self.zoomed or (lanes and self.active is not self.tab)
-        shown = [self.active] if alone else self._ring if wide and not lanes else [self.tab, self.lower]
+        wide = self.app.size.width >= WIDE and not (alone or lanes)
+        has_news: dict[Pane, bool] = {
+            self.verifier: self._verifier_open,
+            self.journal: not self.journal.is_empty,
+        }
+        if wide:
+            shown = [pane for pane in self._ring if pane is self.active or has_news.get(pane, True)]
+        else:
+            shown = [self.active] if alone else [self.tab, self.lower]
+        stacked = not (wide or alone)
         self._fit_lanes(lanes and not alone)
-        self.set_class(len(shown) == 4, "-four")
-        self.set_class(len(shown) == 2, "-two")
+        self.set_class(wide, "-wide")
+        self.set_class(stacked, "-two")
         long = self.active is self.timeline or (self.active is self.run and self.run.on_feed)
-        self.set_class(len(shown) == 2 and long, "-long-list")
-        self.set_class(len(shown) == 2 and self.tab is self.findings and self._has_diffs, "-long-detail")
+        self.set_class(stacked and long, "-long-list")
+        self.set_class(stacked and self.tab is self.findings and self._has_diffs, "-long-detail")
         for pane in self.panes:
             pane.display = pane in shown
+            under = self.journal if pane is self.detail else self.verifier if pane is self.tab else None
+            span = 2 if wide and under and under not in shown else 1
+            if pane in shown and pane.styles.row_span != span:
+                pane.styles.row_span = span
 
     def _fit_lanes(self, shown: bool) -> None:
         """Give the lanes the lines that they need, and their output the rest."""
@@ -151,6 +178,8 @@ class Deck(Widget):
 
     def bring_up(self, pane: Pane) -> None:
         """Put a pane under the list, unless the person is reading the one that is there."""
+        if pane is self.verifier:
+            self._open_verifier()
         if self.active is self.tab and pane is not self.lower:
             self.lower = pane
             self.lay_out()
@@ -191,6 +220,8 @@ class Detail(TextPane):
         row = tab.selected
         self._source = None if row is None else (tab, row, snapshot)
         subject = None if row is None else (tab.id, tab.key_of(row))
+        is_log = isinstance(tab, RunTab) and tab.on_workers
+        self.follows_end = is_log and (subject != self._subject or self.is_at_end)
         if subject != self._subject:
             self._subject = subject
             self.scroll_line(0)

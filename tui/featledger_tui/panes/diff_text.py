@@ -8,36 +8,26 @@ from featledger.model.changed_tests import file_diff, is_about_tests, reports
 from featledger.model.diff import word_diff
 from featledger.model.findings import Change, Finding, changed_files
 from featledger.model.text import name_some
-from featledger_tui.styles import BAD, BUSY, DIM, WARN, line, prose
+from featledger_tui.styles import BAD, BLANK, BUSY, DIM, WARN, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-# Git's notation, so that it reads without colour. New text is not green: only proof is.
-_LOOKS = {
-    "same": ("{}", ""),
-    "old": ("[-{}-]", f"{BAD} on $error 15%"),
-    "new": ("{{+{}+}}", f"bold {BUSY} on $primary 15%"),
-}
+# New text is not green: only proof is.
+_WORDS = {"same": "", "old": f"{BAD} on $error 15%", "new": f"bold {BUSY} on $primary 15%"}
 _LINE_COLOURS = {"same": DIM, "old": BAD, "new": BUSY}
 
 
 def describe_changes(changes: Sequence[Change]) -> Iterator[Hanging]:
-    width = max([9, *(len(change.field) for change in changes)])
+    """Each field as it was (-) and as it became (+), with the words that differ marked."""
+    width = max([9, *(len(change.field) for change in changes)]) + 1
     for change in changes:
-        pieces = word_diff(change.old, change.new)
-        diff = Content.assemble(
-            *(prose(_LOOKS[kind][0].format(text), _LOOKS[kind][1]) for kind, text in pieces)
-        )
-        yield Hanging(line(change.field, DIM).truncate(width + 1, pad=True), diff)
-
-
-def describe_before_and_after(changes: Sequence[Change]) -> Iterator[Paragraph]:
-    """Each field as it was and as it became, on lines of their own."""
-    for change in changes:
-        pieces = list(word_diff(change.old, change.new))
-        yield line(f"  {change.field}", DIM)
-        for label, side in (("  was ", "old"), ("  now ", "new")):
-            words = (prose(text, _LOOKS[kind][1]) for kind, text in pieces if kind in ("same", side))
-            yield Hanging(Content.styled(label, DIM), Content.assemble(*words) or line("nothing", DIM))
+        pieces, name = list(word_diff(change.old, change.new)), line(change.field, DIM)
+        for sign, side in (("- ", "old"), ("+ ", "new")):
+            if words := [
+                prose(text, _WORDS[kind]) for kind, text in pieces if text and kind in ("same", side)
+            ]:
+                lead = name.truncate(width, pad=True) + Content.styled(sign, _LINE_COLOURS[side])
+                yield Hanging(lead, Content.assemble(*words))
+                name = BLANK
 
 
 def describe_diff(finding: Finding) -> Iterator[Paragraph]:
@@ -49,7 +39,7 @@ def describe_diff(finding: Finding) -> Iterator[Paragraph]:
         yield Content.assemble((diff.path, "bold"), (f"  {diff.note}", DIM))
         for gutter, row in diff.rows:
             colour = _LINE_COLOURS[row.side]
-            words = (prose(text, _LOOKS[side][1] or colour) for side, text in row.pieces)
+            words = (prose(text, _WORDS[side] or colour) for side, text in row.pieces)
             yield Hanging(Content.styled(gutter, colour), Content.assemble(*words))
 
 

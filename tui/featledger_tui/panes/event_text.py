@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from featledger.history.story import TimelineRow, subject_under, worst_first
+from featledger.history.story import TimelineRow, subject_under, without_id, worst_first, worth_telling
 from featledger.model.events import WITH_DIFF, Event, EventKind, Source
 from featledger.model.findings import Severity
 from featledger.model.text import name_some, plural, shorten
 from featledger.model.timeline import Size, Timeline
 from featledger.views.labels import SYMBOLS, clock
-from featledger_tui.panes.diff_text import describe_before_and_after
+from featledger_tui.panes.diff_text import describe_changes
 from featledger_tui.panes.journal import describe_journal_entry
 from featledger_tui.styles import BAD, BLANK, COOL, DIM, GOOD, STYLES, hint, hints, joined, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
@@ -62,12 +62,13 @@ def draw_row(row: TimelineRow, width: int) -> Content:
         results.insert(0, line(f"broke {name_some(step.broke, _NAMED)}", f"bold {BAD}"))
         symbol = Content.styled(f"{SYMBOLS[Severity.ERROR]} ", f"bold {BAD}")
     alone = events[0].note or ("" if row.under else events[0].title) if len(events) == 1 else ""
+    named = events[0].id if len({each.id for each in events}) == 1 else None
     text = Content.assemble(
         symbol,
         (clock(step.time if step else row.time), DIM),
         (f" {step.commit[:7]} ", COOL) if step else (f" {_SOURCES[events[0].source]:<7} ", DIM),
         joined(results, "; ") + "  " if results else BLANK,
-        line(subject_under(row)[:400]) if step else line(alone[:400], DIM),
+        line(without_id(subject_under(row), named)[:400]) if step else line(alone[:400], DIM),
     )
     size = f" {_lines(step.size)}" if step and step.size else ""
     return text.truncate(max(1, width - len(size)), ellipsis=True, pad=True) + Content.styled(size, DIM)
@@ -80,7 +81,7 @@ def describe_events(events: list[Event]) -> Iterator[Paragraph]:
         if each.note:
             yield Hanging(Content("  "), prose(each.note, DIM))
         if each.kind in WITH_DIFF:
-            yield from describe_before_and_after(each.changes)
+            yield from describe_changes(each.changes)
 
 
 def describe_row(row: TimelineRow, timeline: Timeline) -> Iterator[Paragraph]:
@@ -105,13 +106,14 @@ def describe_row(row: TimelineRow, timeline: Timeline) -> Iterator[Paragraph]:
 
 
 def describe_life(timeline: Timeline, key: str) -> Iterator[Paragraph]:
-    life = timeline.life(key)
+    life = worth_telling(timeline.life(key))
     if life:
         yield BLANK
         yield Content.styled("History", DIM)
     for each in life[:_LIFE_SHOWN]:
         where = line(each.commit[:7], COOL) + " " if each.commit else BLANK
-        why = line(shorten(each.note or each.subject or _UNCOMMITTED.get(each.source, ""), 200), DIM)
+        subject = without_id(each.subject or "", each.id)
+        why = line(shorten(each.note or subject or _UNCOMMITTED.get(each.source, ""), 200), DIM)
         lead = _symbol(each) + Content.styled(f"{clock(each.time)} ", DIM)
         yield Hanging(lead, Content.assemble(line(each.phrase, _style(each)), " ", where, why))
     if len(life) > _LIFE_SHOWN:

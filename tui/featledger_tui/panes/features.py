@@ -10,13 +10,13 @@ from textual.content import Content
 from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import shorten, spaced
+from featledger.model.text import plural, shorten, spaced
 from featledger.views.labels import STANDINGS, SYMBOLS, standing_word
-from featledger_tui.changes import Move, move_words, name_moves
-from featledger_tui.panes.advice_text import ADVISED, advice_with_keys
+from featledger_tui.changes import Move, move_note, name_moves
+from featledger_tui.panes.advice_text import advice_with_keys
 from featledger_tui.panes.item_text import describe_entry
 from featledger_tui.panes.tab import Tab
-from featledger_tui.styles import BLANK, DIM, EDITED, KEY, STYLES, WARN, hint, hints, line
+from featledger_tui.styles import ACCENT, BLANK, DIM, EDITED, KEY, STYLES, WARN, hint, hints, line
 from featledger_tui.widgets.bar import spread
 from featledger_tui.widgets.rows import Heading, cell, column_width
 from featledger_tui.widgets.text_pane import Paragraph
@@ -159,14 +159,16 @@ class Features(Tab[Entry]):
             title += f"{'' if self.filter else ':'} {shown} of {len(self._snapshot.entries)}"
         modes = (self._group and f"grouped by {self._group}", self._sort and f"sorted by {self._sort}")
         # The border names a change wherever its row is, even behind a filter.
-        news = line(name_moves(list(self._fresh.values())), f"bold {WARN}") if self._fresh else BLANK
+        news = line(name_moves(list(self._fresh.values())), ACCENT) if self._fresh else BLANK
         way_out = hint("back", "clears") if self.narrowed else BLANK
         if marked := len(self.marked):
             title += line(f"{marked} marked", KEY).pad_left(1)
             keys = (hint("edit", "edit"), hint("merge", "merge"), hint("deprecate", "deprecate"))
             way_out = hints(*keys, hint("back", "unmarks"))
         elif self.advice and not (self.narrowed or news):
-            way_out = Content.assemble((f"{ADVISED} {len(self.advice)} with ", DIM), ("/advice", KEY))
+            way_out = Content.assemble(
+                (f"{plural(len(self.advice), 'item')} could be better written: type ", DIM), ("/advice", KEY)
+            )
         self.label(title, hints(news, Content(", ".join(filter(None, modes))), way_out))
 
     def _grouped(self, entries: list[Entry]) -> list[Entry | Heading]:
@@ -218,9 +220,6 @@ class Features(Tab[Entry]):
     def key_of(self, row: Entry) -> str:
         return row.key
 
-    def is_fresh(self, row: Entry) -> bool:
-        return row.key in self._fresh
-
     def entry(self) -> Entry | None:
         return self.selected
 
@@ -251,7 +250,7 @@ class Features(Tab[Entry]):
             line(row.item.title[: 4 * self.columns], title_style),
         )
         if move := self._fresh.get(row.key):
-            note = Content.styled(f"← was {move_words(move)[0]}", "italic")
+            note = Content.styled(move_note(move), f"italic {ACCENT}")
             if text.cell_length + note.cell_length + 3 <= self.columns:
                 return spread(text, note, self.columns - 1)
         return text

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from textual.content import Content
+from textual.strip import Strip
 
-from featledger.model.findings import Finding, FindingKind, one_row_per_cause
+from featledger.model.findings import Finding, FindingKind, Severity, one_row_per_cause
 from featledger.model.reviews import held_alike
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
@@ -16,10 +17,11 @@ from featledger_tui.panes.diff_text import describe_diff, describe_test_review
 from featledger_tui.panes.item_text import describe_blame, describe_entry, repeats
 from featledger_tui.panes.tab import Tab
 from featledger_tui.styles import BLANK, DIM, STYLES, hint, hints, line, prose, standing_label
+from featledger_tui.widgets.pane import wrap
 from featledger_tui.widgets.rows import cell, column_width
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
-_LEAST_TITLE = 16  # cells; less would tell nothing
+_LONGEST = 4000  # characters of a message that are wrapped
 
 
 class Concern(NamedTuple):
@@ -36,6 +38,7 @@ class Findings(Tab[Concern]):
         self._waiting: tuple[Finding, ...] = ()
         self._worse: set[Hashable] = set()  # rows that came in above the cursor
         self._id_width = 0
+        self._full: tuple[tuple[int, int], list[tuple[int, Content]]] | None = None  # by the pane's size
         self.label(Content("Findings"))
 
     def show(self, snapshot: Snapshot) -> None:
@@ -56,6 +59,7 @@ class Findings(Tab[Concern]):
         )
         self.when_empty += hint("verify_all", "verifies everything that is passing.")
         known = set(self._places)
+        self._full = None
         self.set_rows(rows)
         self._worse |= {row.key for row in rows[: self.cursor]} - known
         # A diff stays put while it is read: the next key may accept it.
@@ -91,20 +95,49 @@ class Findings(Tab[Concern]):
     def badge(self) -> Content:
         if not self._findings:
             return BLANK
-        return Content.styled(f"({len(self._findings)})", f"bold {STYLES[self._findings[0].severity]}")
+        # Hints count only where there is nothing else, so that this agrees with the headline.
+        count = sum(each.severity is not Severity.HINT for each in self._findings) or len(self._findings)
+        return Content.styled(f"({count})", f"bold {STYLES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
+        return hints(self._lead(row) + line(row.finding.message), self._title(row))
+
+    def _lead(self, row: Concern) -> Content:
         symbol, style = SYMBOLS[row.finding.severity], STYLES[row.finding.severity]
         name = cell(line(row.finding.id), self._id_width, 16) + "  " if row.finding.id else BLANK
-        lead, message = Content.assemble((f"{symbol} ", f"bold {style}"), name), line(row.finding.message)
+        return Content.assemble((f"{symbol} ", f"bold {style}"), name)
+
+    def _title(self, row: Concern) -> Content:
         if row.entry is None or row.finding.kind is FindingKind.ADDED:
-            return lead + message
-        room = self.columns - lead.cell_length - 3
-        title = line(row.entry.item.title[: 4 * self.columns], DIM)
-        spare = max(room - message.cell_length, room // 3)
-        if spare < _LEAST_TITLE:
-            return lead + message
-        return lead + message.truncate(room - min(spare, title.cell_length), ellipsis=True) + "  " + title
+            return BLANK
+        return line(row.entry.item.title[: 4 * self.columns], DIM)
+
+    def _in_full(self) -> list[tuple[int, Content]]:
+        """Each line with its row's index, if the pane has room for every finding in full."""
+        if self._full is None or self._full[0] != (self.columns, self.page):
+            lines: list[tuple[int, Content]] = []
+            for index, row in enumerate(self.rows):
+                if isinstance(row, Concern) and len(lines) <= self.page:
+                    lead = self._lead(row)
+                    indent, room = Content(" " * lead.cell_length), self.columns - lead.cell_length - 1
+                    first, *rest = wrap(line(row.finding.message[:_LONGEST]), room)
+                    lines.append((index, lead + first))
+                    lines += [(index, indent + text) for text in (*rest, self._title(row)) if text]
+            self._full = (self.columns, self.page), lines if len(lines) <= self.page else []
+        return self._full[1]
+
+    def row_at(self, y: int) -> int:
+        if not (lines := self._in_full()):
+            return super().row_at(y)
+        return lines[y][0] if y < len(lines) else len(self.rows)
+
+    def render_line(self, y: int) -> Strip:
+        if not (lines := self._in_full()):
+            return super().render_line(y)
+        return self.row_strip(*lines[y]) if y < len(lines) else self.strip(BLANK)
+
+    def move_shown(self, before: int) -> None:
+        self.refresh()
 
     def describe(self, row: Concern, snapshot: Snapshot) -> tuple[str, Iterable[Paragraph]]:
         title = ": ".join(filter(None, (row.finding.id, spaced(row.finding.kind))))

@@ -1,35 +1,43 @@
-"""The top lines: where we are, claimed against verified, and the gate."""
+"""The top lines: how much is proven and what needs the person, the bar, the counts and the gate."""
 
 import time
-from collections import Counter
 
-from rich.cells import cell_len
 from textual.content import Content
 
 from featledger.model import rules
+from featledger.model.findings import Severity, one_row_per_cause
 from featledger.model.items import State
 from featledger.model.proving import Outcome
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten, spaced
 from featledger.views.activity import substance
-from featledger.views.labels import (
-    PASSING,
-    STANDINGS,
-    SYMBOLS,
-    THIN,
-    ago,
-    passing_count,
-    relative,
-    unchecked_claims,
-)
+from featledger.views.figure import bar_cells, figure, tally
+from featledger.views.labels import DASHED, LABELS, SOLID, STANDINGS, SYMBOLS, THIN, ago, relative
 from featledger.views.proving import ProvingState
 from featledger_tui.links import clickable
 from featledger_tui.panes.run import open_job
 from featledger_tui.proving.choices import EFFECTS
-from featledger_tui.styles import BAD, BUSY, DIM, FAINT, STYLES, WARN, hint, hints, joined, line
+from featledger_tui.styles import (
+    ACCENT,
+    BAD,
+    BLANK,
+    BUSY,
+    DIM,
+    FAINT,
+    GOOD,
+    STYLES,
+    WARN,
+    hint,
+    hints,
+    joined,
+    line,
+)
 from featledger_tui.widgets.bar import fitting, spread
 
-_TROUBLE = ("regressed", "false_claim", "never_built", "failing", "for_review", "blocked")
+_FILLS = {"good": "$success", "cool": "$secondary", "warn": "$warning", "bad": "$error"}
+_FILLS |= {"busy": "$primary", "accent": "$accent"}
+_TEXTURES = {SOLID: "█", DASHED: "▒", THIN: "░"}  # for a terminal without colour
+_LEAST_ACT, _MOST_ACT = 24, 44  # cells
 
 
 class Headline:
@@ -40,114 +48,140 @@ class Headline:
         checks = snapshot.auto_check and not snapshot.job_at_work
         self.mode = "read-only" if read_only else "auto-verify on" if checks else ""
         self.snapshot = snapshot
-        self.standings = Counter(entry.standing for entry in snapshot.entries)
-        self.total = len(snapshot.entries)
+        self.standings = tally(snapshot)
+        self.needs = [
+            row for row in one_row_per_cause(snapshot.findings) if row.severity is not Severity.HINT
+        ]
+        self.questions = sum(bool(each.question) and not each.done for each in snapshot.backlog.entries)
         self.holder = next((entry for entry in snapshot.entries if entry.key == snapshot.gate.key), None)
         self.checkable = any(e.item.command for e in snapshot.entries if e.state is State.PASSING)
         self.unproven = sum(map(rules.lacks_proof, snapshot.entries))
         self.has_commands = any(entry.item.command for entry in snapshot.entries)
 
-    def lines(self, width: int, with_keys: bool = True, proving: ProvingState | None = None) -> list[Content]:
-        """The headline: always three lines, with a bar of one size, so that nothing jumps."""
-        cells = max(12, (width - 50) // 3)
-        tallies = (self._tally("marked passing"), self._tally("passing"), self._tally("passing", brief=True))
-        counts = self.bar(cells) + "  " + fitting(tallies, width - cells - 2)
+    def lines(
+        self, width: int, colour: bool, with_keys: bool = True, proving: ProvingState | None = None
+    ) -> list[Content]:
+        """Always three lines, so that nothing jumps."""
         proving = proving or ProvingState()
-        step = (_waiting(proving) or self._first_step(proving)) if with_keys else Content()
-        return [self._place(width), counts, self._gate_and_job(width, step)]
+        step = (_waiting(proving) or self._first_step(proving)) if with_keys else BLANK
+        lead = joined(filter(None, (self.figure(), self._needs(), self._questions())), "  ")
+        top = spread(lead, self._place(width - lead.cell_length - 2), width)
+        return [top, self.block_bar(width, colour), self.under_bar(width, step)]
 
-    def _gate_and_job(self, width: int, step: Content) -> Content:
-        job = open_job(self.snapshot)
-        if job is None:
-            return self._gate(width, step)
-        from featledger_tui.jobs.strip import job_badge
+    def figure(self) -> Content:
+        proven, rest, caveat = figure(self.snapshot)
+        return Content.assemble(
+            (str(proven), f"bold {GOOD if proven else ''}"), (f" {rest}", "bold"), (caveat, WARN)
+        )
 
-        right = clickable(job_badge(job), "run")
-        return spread(self._gate(width - right.cell_length - 2, Content()), right, width)
+    def _needs(self) -> Content:
+        if not self.needs:
+            return BLANK
+        count, worst = len(self.needs), LABELS[self.needs[0].severity]
+        words = f" {worst.symbol} {count} {'needs' if count == 1 else 'need'} you "
+        style = f"bold {STYLES[self.needs[0].severity]} on {_FILLS[worst.tone]} 16%"
+        return clickable(Content.styled(words, style), "findings")
 
-    def _place(self, width: int) -> Content:
+    def _questions(self) -> Content:
+        words = f" ? {plural(self.questions, 'question')} "
+        pill = Content.styled(words, f"bold {ACCENT} on $accent 16%")
+        return clickable(pill, "backlog") if self.questions else BLANK
+
+    def _place(self, room: int) -> Content:
+        """The project, its branch and its latest activity. Short of room, what never changes goes first."""
         snapshot, head = self.snapshot, self.snapshot.head
+        name = line(shorten(snapshot.root.name, max(8, room // 3)), f"bold {BUSY}")
         is_absent = not (snapshot.entries or snapshot.problem or snapshot.ledger.exists())
-        ledger = "no ledger yet" if is_absent else relative(snapshot.ledger, snapshot.root)
+        path = "no ledger yet" if is_absent else relative(snapshot.ledger, snapshot.root)
         others = f" (+{plural(len(snapshot.other_ledgers), 'other')})" if snapshot.other_ledgers else ""
-        commit = (head.commit or "")[:7]
-        branch = shorten(head.branch or ("detached" if commit else "no git"), width // 5)
-        right = Content.assemble(branch, (f" {commit}".rstrip(), DIM))
-        if self.stalled:
-            quiet = f" {duration(time.time() - snapshot.last_activity)}" if snapshot.last_activity else ""
-            right += Content.styled(f"  {SYMBOLS['warning']} stalled{quiet}", f"bold {BAD}")
-        elif snapshot.last_activity is not None:
-            words = "last activity" if width >= 100 else "activity"
-            right += Content.styled(f"  {words} {ago(snapshot.last_activity)}", DIM)
-            right += self._last_act(
-                width - right.cell_length - cell_len(snapshot.root.name + ledger + others)
-            )
-        if self.mode:
-            right = Content.assemble((f" {self.mode} ", "bold on $primary 25%"), "  ", right)
-        name = line(shorten(snapshot.root.name, width // 4), f"bold {BUSY}")
-        room = max(8, width - right.cell_length - name.cell_length - len(others) - 4)
-        ledger = ledger if len(ledger) <= room else "…" + ledger[1 - room :]
-        return spread(Content.assemble(name, "  ", line(ledger), (others, WARN)), right, width)
+        ledger = line(path if len(path) <= 32 else "…" + path[-31:], DIM) + Content.styled(others, WARN)
+        branch = line(
+            shorten(head.branch or ("detached" if head.commit else "no git"), max(8, room // 4)), DIM
+        )
+        mode = Content.styled(f" {self.mode} ", "on $primary 22%") if self.mode else BLANK
+        activity = self._activity()
+        choices = (
+            (mode, name, ledger, branch, activity),
+            (mode, name, ledger if others or is_absent else branch, activity),
+            (mode, name, activity),
+            (activity if self.stalled else mode or name,),
+        )
+        place = fitting((joined(filter(None, parts), "  ") for parts in choices), room)
+        return place + self._last_act(min(room - place.cell_length - 2, _MOST_ACT))
 
-    def _last_act(self, spare: int) -> Content:
+    def _activity(self) -> Content:
+        last = self.snapshot.last_activity
+        if self.stalled:
+            quiet = f" {duration(time.time() - last)}" if last else ""
+            return Content.styled(f"{SYMBOLS['warning']} stalled{quiet}", f"bold {BAD}")
+        return BLANK if last is None else Content.styled(f"activity {ago(last)}", DIM)
+
+    def _last_act(self, room: int) -> Content:
         """What an agent just did, unless something else has happened since."""
-        snapshot, room = self.snapshot, min(spare - len(self.mode) - 10, 44)
+        snapshot = self.snapshot
         act = snapshot.activity[0] if snapshot.activity else None
-        if act is None or room < 24 or act.time < (snapshot.last_activity or 0):
-            return Content()
+        if act is None or self.stalled or room < _LEAST_ACT or act.time < (snapshot.last_activity or 0):
+            return BLANK
         said = line(
             f": {spaced(act.kind)} {substance(act)}", BAD if act.kind in ("denied", "caught") else DIM
         )
         return clickable(said.truncate(room, ellipsis=True), "run")
 
     def bar(self, cells: int) -> Content:
-        """The bar of standings. Each one that is present gets a cell, however rare."""
-        present = [word for word in (*PASSING, *_TROUBLE, "active", "leased") if self.standings[word]]
-        shares = [(STANDINGS[word].stroke, STYLES[word], self.standings[word]) for word in present]
-        rest = self.total - sum(count for _, _, count in shares)
-        if rest > 0 or not shares:
-            shares.append((THIN, FAINT, max(1, rest)))
-        spare, whole = max(0, cells - len(shares)), sum(count for _, _, count in shares)
-        parts, counted = [], 0
-        for fill, style, count in shares:
-            size = 1 + spare * (counted + count) // whole - spare * counted // whole
-            parts.append((fill * size, style))
-            counted += count
-        return Content.assemble(*parts)
+        """The bar as a line, for a row of a table."""
+        shares = bar_cells(self.standings or {"not_started": 1}, cells)
+        return Content.assemble(
+            *(
+                (STANDINGS[word].stroke * n, FAINT if STYLES[word] == DIM else STYLES[word])
+                for word, n in shares
+            )
+        )
 
-    def _tally(self, words: str, brief: bool = False) -> Content:
-        passing = self.snapshot.counts[State.PASSING]
-        lead = Content.assemble((passing_count(self.snapshot), "bold"), f" {words}")
-        if (claims := unchecked_claims(self.snapshot)) and passing == self.standings["claimed"]:
-            proofs = Content.styled(claims, WARN)
-        else:
-            proofs = self._counts(PASSING, brief)
-        return hints(lead + ": " + proofs if proofs else lead, self._counts(_TROUBLE, brief))
+    def block_bar(self, cells: int, colour: bool) -> Content:
+        """The bar a whole line thick."""
+        shares = bar_cells(self.standings or {"not_started": 1}, cells)
+        return Content.assemble(*(_block(word, n, colour) for word, n in shares))
 
-    def _counts(self, words: tuple[str, ...], brief: bool) -> Content:
-        counts = {word: self.standings[word] for word in words if self.standings[word]}
-        texts = {
-            word: f"{SYMBOLS[word]} {n}" if brief else f"{n} {spaced(word)}" for word, n in counts.items()
-        }
-        return joined((line(text, STYLES[word]) for word, text in texts.items()), "  ")
+    def under_bar(self, width: int, step: Content = BLANK) -> Content:
+        """The counts, and what fits beside them of the gate, the next item, and the job or a first step."""
+        if job := open_job(self.snapshot):
+            from featledger_tui.jobs.strip import job_badge
 
-    def _gate(self, width: int, step: Content) -> Content:
-        snapshot = self.snapshot
-        proven = " proven" if snapshot.vcr.activated else ""
-        vcr = snapshot.vcr
-        parts = [Content.assemble(("VCR ", DIM), (vcr.ratio, "bold"), (proven, DIM), (vcr.caveat, WARN))]
-        if snapshot.gate.open:
-            parts.append(Content.assemble(("gate ", DIM), "open"))
-        else:
-            holder = self.holder
-            since = holder.since if holder and holder.state is State.ACTIVE else None
-            age = f" ({duration(time.time() - since)})" if since and time.time() - since >= 60 else ""
-            reason = line(snapshot.gate.reason or "")
-            parts.append(Content.assemble(("gate closed: ", WARN), reason, (age, DIM)))
-        upcoming = Content()
-        if snapshot.next and snapshot.next.key != snapshot.gate.key:
-            upcoming = clickable(Content.assemble(("next: ", DIM), shorten(snapshot.next.id, 24)), "next")
-        return fitting((hints(*parts, upcoming, step), hints(*parts, step), hints(*parts)), width)
+            step = clickable(job_badge(job), "run")
+        gate, wordy, brief = self._gate(), self._counts(brief=False), self._counts(brief=True)
+        for counts, sides in (
+            (wordy, (gate, self._next(), step)),
+            (wordy, (gate, step)),
+            (brief, (gate, step)),
+        ):
+            if counts.cell_length + 2 + hints(*sides).cell_length <= width:
+                return spread(counts, hints(*sides), width)
+        if not gate:
+            return spread(brief, step, width)
+        return spread(hints(brief, gate), step if job else BLANK, width)
+
+    def _counts(self, brief: bool) -> Content:
+        parts = (
+            line(f"{SYMBOLS[word]} {count}" + ("" if brief else f" {spaced(word)}"), STYLES[word])
+            for word, count in self.standings.items()
+            if STYLES[word] != DIM
+        )
+        return joined(parts, "  " if brief else "   ")
+
+    def _gate(self) -> Content:
+        """Why the gate is closed. An open one is no news."""
+        gate, holder = self.snapshot.gate, self.holder
+        if gate.open:
+            return BLANK
+        since = holder.since if holder and holder.state is State.ACTIVE else None
+        age = f" ({duration(time.time() - since)})" if since and time.time() - since >= 60 else ""
+        return Content.assemble(("gate closed: ", DIM), line(gate.reason or ""), (age, DIM))
+
+    def _next(self) -> Content:
+        upcoming = self.snapshot.next
+        if upcoming is None or upcoming.key == self.snapshot.gate.key:
+            return BLANK
+        return clickable(Content.assemble(("next: ", DIM), line(shorten(upcoming.id, 24))), "next")
 
     def _first_step(self, proving: ProvingState) -> Content:
         checked = self.snapshot.checked
@@ -156,6 +190,18 @@ class Headline:
         if self.unproven > len(proving.items):
             return hint("prove", f"proves {plural(self.unproven, 'claim')}")
         return hint("verify", "verifies an item") if self.has_commands and not checked else Content()
+
+
+def _block(word: str, cells: int, colour: bool) -> Content:
+    """One standing's part of the bar. Proof is solid, a claim is hatched, and what is unfinished is pale."""
+    standing = STANDINGS[word]
+    if not colour:
+        return Content(_TEXTURES[standing.stroke] * cells)
+    if (fill := _FILLS.get(standing.tone)) is None:
+        return Content.styled(" " * cells, "on $panel")
+    if standing.stroke == DASHED:
+        return Content.styled("╱" * cells, f"{fill} on {fill} 45%")
+    return Content.styled(" " * cells, f"on {fill}" if standing.stroke == SOLID else f"on {fill} 28%")
 
 
 def _waiting(proving: ProvingState) -> Content:

@@ -148,7 +148,8 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
         count = sum(len(each.pictures) for each in pictures)
         yield field("Pictures", hints(Content(f"{count} kept"), hint("pictures", "shows them")))
     since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
-    yield field("State", Content.assemble(spaced(entry.state), (since, DIM)))
+    again = " again" if entry.standing == "regressed" and entry.state is State.ACTIVE else ""
+    yield field("Status", Content.assemble(f"marked {spaced(entry.state)}{again}", (since, DIM)))
     if item.disagreement:
         yield field("Conflict", line(item.disagreement, WARN))
     if item.dependencies:

@@ -21,6 +21,10 @@ class JournalPane(TextPane):
         self._journal: Journal | None = None
         self.label(Content("Journal"))
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._journal and (self._journal.entries or self._journal.warnings))
+
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.last_activity is None or snapshot.journal == self._journal:
             return

@@ -12,6 +12,7 @@ from featledger_tui.styles import hint, joined, tab
 from featledger_tui.widgets.bar import spread
 
 _GAP = "  "
+_MOST_KEYS = 6
 
 
 def tab_label(name: str, badge: Content, current: bool) -> Content:
@@ -37,10 +38,10 @@ def tab_bar(tabs: Sequence[Content], others: Sequence[Content], kept: Content, w
 
 @lru_cache(32)
 def footer(usable: tuple[tuple[str, str], ...], width: int) -> Content:
-    """As many of the actions, by name and label, as fit; help and quit always do."""
-    always = joined((hint(name, ACTIONS[name].label) for name in ("help", "quit")), _GAP)
+    """The first few of the actions, by name and label, that fit. The palette, help and quit always do."""
+    always = joined((hint(name, ACTIONS[name].label) for name in ("palette", "help", "quit")), _GAP)
     shown, room = [], width - always.cell_length
-    for key in starmap(hint, usable):
+    for key in starmap(hint, usable[:_MOST_KEYS]):
         room -= key.cell_length + len(_GAP)
         if room < 0:
             break

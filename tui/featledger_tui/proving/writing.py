@@ -136,7 +136,9 @@ class Consent(Reader):
     ]
 
     def __init__(self, question: str, paragraphs: Iterable[Paragraph]) -> None:
-        super().__init__(line(question), key_hints(("y", "yes"), ("n", "go on without"), ("Esc", "cancel")))
+        super().__init__(
+            line(question), key_hints((self.yes_key, "yes"), ("n", "go on without"), ("Esc", "cancel"))
+        )
         self._paragraphs, self.agrees = list(paragraphs), False
 
     def paragraphs(self) -> list[Paragraph]:

@@ -42,7 +42,7 @@ class Heading:
 class RowList(Pane, Generic[Row]):
     """A cursor over rows. The selection follows its row's key through every change of the list."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor", "rows--fresh"}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -61,8 +61,9 @@ class RowList(Pane, Generic[Row]):
     def draw(self, row: Row) -> Content:
         raise NotImplementedError
 
-    def is_fresh(self, row: Row) -> bool:
-        return False
+    def row_at(self, y: int) -> int:
+        """The index of the row on this line of the pane."""
+        return y + self.scroll_offset.y
 
     @property
     def selected(self) -> Row | None:
@@ -103,13 +104,17 @@ class RowList(Pane, Generic[Row]):
         return index
 
     def _go(self, index: int) -> None:
-        for changed in (self.cursor, index):
-            self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
-        self.cursor, self.moved = index, True
+        before, self.cursor, self.moved = self.cursor, index, True
+        self.move_shown(before)
         if (row := self.selected) is not None:
             self._wanted = self.key_of(row)
         self._reveal()
         self.after_move()
+
+    def move_shown(self, before: int) -> None:
+        """Repaint the rows that the cursor has left and reached."""
+        for changed in (before, self.cursor):
+            self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
 
     def _reveal(self) -> None:
         # One row of margin shows what comes next, and the heading above a group's first row.
@@ -122,12 +127,12 @@ class RowList(Pane, Generic[Row]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.rows):
+        if offset is not None and (index := self.row_at(offset.y)) < len(self.rows):
             self._go(self._nearest(index, 1))
 
     def is_on_cursor(self, event: events.Click) -> bool:
         offset = event.get_content_offset(self)
-        return bool(self.rows) and offset is not None and offset.y + self.scroll_offset.y == self.cursor
+        return bool(self.rows) and offset is not None and self.row_at(offset.y) == self.cursor
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
@@ -142,10 +147,12 @@ class RowList(Pane, Generic[Row]):
             if row.note:
                 name += Content.assemble(("── ", FAINT), line(row.note, DIM), " ")
             return self.strip(name + Content.styled("─" * (self.columns - name.cell_length), FAINT))
+        return self.row_strip(index, self.draw(row))
+
+    def row_strip(self, index: int, text: Content) -> Strip:
         if index == self.cursor:
             selected = self.get_visual_style("rows--cursor")
             if self.app.no_color and self.has_focus:
                 selected += Style(reverse=True)  # `get_visual_style` would drop it
-            return self.strip(CURSOR + self.draw(row), selected)
-        style = self.get_visual_style("rows--fresh") if self.is_fresh(row) else None
-        return self.strip(Content(" ") + self.draw(row), style)
+            return self.strip(CURSOR + text, selected)
+        return self.strip(Content(" ") + text)

@@ -1,5 +1,6 @@
 """A pane of paragraphs, wrapped only as far as anyone has scrolled."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -42,6 +43,11 @@ class TextPane(Pane):
         self._wrapped: list[Content] = []
         self._pending: Iterator[Content] = iter(())
         self._wrapped_for = (0, 0)  # columns and lines
+        self.follows_end = False  # as a log does
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.scroll_offset.y + self.page >= len(self._wrapped)
 
     def paragraphs(self) -> Iterable[Paragraph]:
         raise NotImplementedError
@@ -53,7 +59,9 @@ class TextPane(Pane):
     def _wrap(self) -> None:
         self._wrapped, self._wrapped_for = [], (self.columns, self.page)
         self._pending = _lines(self.paragraphs(), self.columns) if self.columns else iter(())
-        self._wrap_to(self.scroll_offset.y + 2 * self.page)
+        self._wrap_to(sys.maxsize if self.follows_end else self.scroll_offset.y + 2 * self.page)
+        if self.follows_end:
+            self.scroll_line(len(self._wrapped))
 
     def _wrap_to(self, count: int) -> None:
         while len(self._wrapped) < count and (part := next(self._pending, None)) is not None:
@@ -87,6 +95,7 @@ class TextPane(Pane):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self._wrap_to(round(new_value) + 2 * self.page)
+        self.follows_end = self.follows_end and self.is_at_end
 
     def go(self, move: Move) -> None:
         if move == "bottom":
