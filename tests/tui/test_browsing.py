@@ -19,7 +19,14 @@ async def test_the_opening_view_shows_everything(repo, workbench):
     async with workbench(project) as person:
         await person.sees("Index added", "journal")
         headline = person.text("headline")
-        for words in ("shop", "feature_list.json (+1 other)", "main", "activity", "0 of 2 proven", "next: F2"):
+        for words in (
+            "shop",
+            "feature_list.json (+1 other)",
+            "main",
+            "activity",
+            "0 of 2 proven",
+            "next: F2",
+        ):
             assert words in headline
         assert "1 claimed" in headline
         assert "V verifies the claims" in headline

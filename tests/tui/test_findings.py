@@ -52,7 +52,7 @@ async def test_only_an_outside_change_is_named_even_off_screen(repo, workbench):
 async def test_the_headline_holds_still_and_one_long_id_costs_one_row(repo, workbench):
     def shape():
         lines = person.text("headline").splitlines()
-        return len(lines), len(lines[1].split()[0])
+        return len(lines), len(lines[1])
 
     names = ["F1", "F2", "F3", "F4", "F5", "a-very-long-name-indeed"]
     async with workbench(repo.begin(*(feature(name) for name in names)), (80, 24)) as person:
@@ -128,5 +128,5 @@ async def test_one_key_on_their_row_reopens_all_that_were_never_built(repo, work
         await person.sees("2 never built")
         await person.sees("shop/coupons.py never", "detail")
         await person.press("2", "<")
-        await person.sees("1 of 3")
+        await person.stops_seeing("never built", "headline")
         assert [item["passes"] for item in repo.items()] == [False, False, True]

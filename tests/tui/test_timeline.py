@@ -57,7 +57,7 @@ async def test_the_commit_that_broke_an_item_has_a_row_with_its_journal_entry(re
         await person.sees("Moved the totals.", "detail")
         assert "passed  build it" in person.text("timeline")
         await person.press("j")
-        await person.sees("now A user can pay", "detail")
+        await person.sees("+ A user can pay", "detail")
         await person.press("k", "enter")
         await person.sees("1 file changed")
 

@@ -257,12 +257,12 @@ class MainScreen(Workspace):
 
     def on_screen_suspend(self) -> None:
         self.toasts.clear()
-        self._cover(True)
+        self._set_covered(True)
 
     def on_screen_resume(self) -> None:
-        self._cover(False)
+        self._set_covered(False)
 
-    def _cover(self, covered: bool) -> None:
+    def _set_covered(self, covered: bool) -> None:
         self._is_covered = covered
         if self.auto_check.asking:
             self.redraw()

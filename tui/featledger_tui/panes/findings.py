@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 from textual.strip import Strip
 
-from featledger.model.findings import Finding, FindingKind, Severity, one_row_per_cause
+from featledger.model.findings import Finding, FindingKind, one_row_per_cause
 from featledger.model.reviews import held_alike
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
@@ -95,9 +95,7 @@ class Findings(Tab[Concern]):
     def badge(self) -> Content:
         if not self._findings:
             return BLANK
-        # Hints count only where there is nothing else, so that this agrees with the headline.
-        count = sum(each.severity is not Severity.HINT for each in self._findings) or len(self._findings)
-        return Content.styled(f"({count})", f"bold {STYLES[self._findings[0].severity]}")
+        return Content.styled(f"({len(self._findings)})", f"bold {STYLES[self._findings[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
         return hints(self._lead(row) + line(row.finding.message), self._title(row))

@@ -147,9 +147,12 @@ def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[Hanging]:
     if pictures := galleries(entry, [run] if run else []):
         count = sum(len(each.pictures) for each in pictures)
         yield field("Pictures", hints(Content(f"{count} kept"), hint("pictures", "shows them")))
-    since = f", changed {roughly_ago(entry.since)}" if entry.since else ""
-    again = " again" if entry.standing == "regressed" and entry.state is State.ACTIVE else ""
-    yield field("Status", Content.assemble(f"marked {spaced(entry.state)}{again}", (since, DIM)))
+    if entry.state != entry.standing:
+        again = " again" if entry.standing == "regressed" and entry.state is State.ACTIVE else ""
+        since = f", {roughly_ago(entry.since)}" if entry.since else ""
+        yield field("Ledger", Content.assemble(f"marked {spaced(entry.state)}{again}", (since, DIM)))
+    elif entry.since:
+        yield field("Since", Content(roughly_ago(entry.since)))
     if item.disagreement:
         yield field("Conflict", line(item.disagreement, WARN))
     if item.dependencies:
