@@ -60,7 +60,7 @@ async def test_the_headline_holds_still_and_one_long_id_costs_one_row(repo, work
         before = shape()
         states = ["passing", "failing", "blocked", "active", "active", "deprecated"]
         repo.write_ledger(*map(feature, names, states))
-        await person.sees("1 claimed", "headline")
+        await person.sees("gate closed", "headline")
         assert shape() == before
 
 
@@ -126,7 +126,7 @@ async def test_one_key_on_their_row_reopens_all_that_were_never_built(repo, work
     unbuilt = [feature(id, True, steps=["Create shop/coupons.py"], notes="DEFERRED") for id in ("F1", "F2")]
     async with workbench(repo.begin(*unbuilt, feature("F3", True))) as person:
         await person.sees("2 never built")
-        await person.sees("shop/coupons.py never", "detail")
+        await person.sees("“DEFERRED”; shop/coupons.py", "detail")
         await person.press("2", "<")
         await person.stops_seeing("never built", "headline")
         assert [item["passes"] for item in repo.items()] == [False, False, True]
