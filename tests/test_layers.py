@@ -74,6 +74,7 @@ HEADLESS = {
     "backlog": [],
     "lesson": [],
     "import": ["issues.json"],
+    "sync": [],
     "lint": ["--dismiss", "A", "too_broad", "--yes"],
     "log": [],
     "extract": [],
@@ -256,7 +257,8 @@ def test_a_headless_verb_loads_no_textual_and_for_json_no_rich(repo, run_afresh,
             block(repo.open(), "C", reason)
         undo(repo.open())
     code, packages = run_afresh(repo.root, verb, *HEADLESS[verb], *flags)
-    assert code == (1 if verb in ("blame", "prove") else 0)  # nothing is broken, or has a test
+    # Nothing is broken, has a test, or names a tracker.
+    assert code == {"blame": 1, "prove": 1, "sync": 4}.get(verb, 0)
     assert "featledger_cli" in packages
     assert packages & unwanted == set()
 
