@@ -9,7 +9,7 @@ RUNNERS ?= .runners
 GITHUB_TOOLS ?= .github-tools
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo check lint test slow stress lowest clients runners browser browser-tools github github-tools node bench fuzz screenshots phone-screenshot docs constraints
+.PHONY: demo check lint test slow stress lowest clients runners browser browser-tools github github-tools install-check node bench fuzz screenshots phone-screenshot docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
@@ -96,6 +96,10 @@ github-tools: $(GITHUB_TOOLS)/bin/gh $(GITHUB_TOOLS)/node_modules
 node:
 	@node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019 ? 1 : 0)' || \
 	{ echo "This target needs Node 22.19 or later on PATH. Found: $$(node -v 2>/dev/null || echo none)" >&2; exit 1; }
+
+# Installs the wheel with pipx and HEAD's git URL with uv, outside this checkout, and uses each.
+install-check: $(READY)
+	FEATLEDGER_INSTALL=1 $(BIN)/pytest -q tests/test_install.py
 
 # ARGS="--help" lists the sections and options. PEERS=DIR keeps the peers' install.
 bench: $(READY)

@@ -13,7 +13,7 @@ from featledger.ledger import task_master
 from featledger.ledger.find import NAMES, find_ledger, read_bytes
 from featledger.ledger.reader import Ledger, parse_cached
 from featledger.model.config import APPROVAL_FILES, LESSONS_NAME, Config
-from featledger.model.errors import SeveralLedgers, UsageError
+from featledger.model.errors import LedgerNotFound, SeveralLedgers, UsageError
 from featledger.model.items import digest
 from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.model.snapshot import Head
@@ -152,7 +152,10 @@ def open_project(start: Path, *, ledger: Path | None = None, read_only: bool = F
     """The project around `start`, or around `ledger` where one is named."""
     if ledger is not None:
         path = (start / ledger).parent.resolve() / ledger.name
-        read_bytes(path)
+        try:
+            read_bytes(path)
+        except LedgerNotFound as missing:
+            raise LedgerNotFound(f"{missing.message} {missing.hint}") from missing
         return _project(start.resolve(), (path,), find_repository(path.parent), read_only)
     if not start.is_dir():
         raise UsageError(f"{start} is not a folder.")

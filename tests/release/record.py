@@ -56,11 +56,11 @@ def record_interface(home, folder):
 
 
 def flags_missed_by(steps, home):
-    verbs = re.findall(r"^  ([a-z]+)  +[A-Z]", run(home, "--help").out, re.MULTILINE)
+    verbs = re.findall(r"^  ([a-z]+)  +[A-Z]", run(home, "help", "all").out, re.MULTILINE)
     offered = {
         (verb, word)
         for verb in verbs
-        for word in (verb, *re.findall(r"--[\w-]+", run(home, verb, "--help").out.partition("\n\n")[0]))
+        for word in (verb, *re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", run(home, verb, "--help").out))
         if word not in ("--help", "--json", "--ledger", "--read-only", "mcp")  # mcp has a test of its own
     }
     return offered - {(step.split()[0], word) for step in steps for word in step.split()}

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from featledger.gate.writes import read_if_there
 from featledger.model.agent_detection import agent_marker
@@ -49,26 +50,31 @@ def add_since(parser: ArgumentParser) -> None:
     )
 
 
-def add_actions(parser: ArgumentParser, actions: Mapping[str, str], default: str) -> None:
-    """Take an action and its operands as `words`. `actions` gives the usage that follows each name."""
+class Action(NamedTuple):
+    """One of a verb's actions, such as `pause` of `job`."""
+
+    usage: str  # what follows its name
+    meaning: str
+
+
+def add_actions(parser: ArgumentParser, actions: Mapping[str, Action], default: str) -> None:
+    """Take an action and its operands as `words`. `default` says what happens with none."""
     parser.add_argument("words", nargs="*", metavar="ACTION", help=f"{usages(actions)}. {default}")
-    parser.set_defaults(actions=list(actions))  # for the Tab key
+    parser.set_defaults(actions=actions, no_action=default)  # for the Tab key and the help
     # Subparsers would want options on one side of the action, and plain parsing before or after all words.
     parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
 
-def usages(actions: Mapping[str, str]) -> str:
-    return "; ".join(f"`{f'{name} {usage}'.strip()}`" for name, usage in actions.items())
+def usages(actions: Mapping[str, Action]) -> str:
+    return "; ".join(f"`{f'{name} {action.usage}'.strip()}`" for name, action in actions.items())
 
 
-def add_yes(parser: ArgumentParser) -> None:
-    parser.add_argument("--yes", action="store_true", help="confirm without being asked")
+def add_yes(parser: ArgumentParser, meaning: str = "confirm without being asked") -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help=meaning)
 
 
 def add_accepting_yes(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--yes", action="store_true", help="accept it without being asked; unaccepted, a pass is `unreviewed`"
-    )
+    add_yes(parser, "accept it without being asked; unaccepted, a pass is `unreviewed`")
 
 
 def is_confirmed(args: Namespace, question: str) -> bool:

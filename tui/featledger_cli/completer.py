@@ -39,6 +39,9 @@ def _with_verbs(typed: list[str]) -> ArgumentParser:
         # Importing every verb would take a second.
         parents = [parser_for(verb)] if name in typed else []
         verbs.add_parser(name, help=verb.summary, parents=parents, add_help=False)
+    topics = verbs.add_parser("help", help="Show the usual verbs, or one verb's options.", add_help=False)
+    topics.add_argument("verb", nargs="?", choices=[*VERBS, "all"])
+    verbs.add_parser("version", help="Show the version.", add_help=False)
     return parser
 
 
@@ -47,7 +50,7 @@ def _values(*, action: Action, parsed_args: Namespace, **context: Any) -> Any:
         case "ID":
             return _ids(parsed_args)
         case "ACTION" if not getattr(parsed_args, action.dest, None):
-            return parsed_args.actions
+            return list(parsed_args.actions)
         case "PATH" | "FILE":
             return FilesCompleter()(**context)
         case "DIR":

@@ -3,13 +3,15 @@
 import argparse
 import importlib
 import os
+import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 from featledger import __version__
 from featledger.model.errors import UsageError
-from featledger_cli.verbs import ALIASES, GROUPS, VERBS, WORKBENCH, Verb
+from featledger_cli.verbs import ALIASES, VERBS, WORKBENCH, Verb
 
 
 class Parser(argparse.ArgumentParser):
@@ -19,16 +21,48 @@ class Parser(argparse.ArgumentParser):
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    """Parse a command line. The result holds the verb's function in `run`."""
-    words = list(argv)
+    """Parse a command line. The result holds the verb's function in `run`. Help exits, as in argparse."""
+    words, verb = list(argv), WORKBENCH
     place = _first_operand(words)
     if place is not None:
         words[place] = ALIASES.get(words[place], words[place])
-        if words[place] in VERBS:
-            return parser_for(VERBS[words.pop(place)]).parse_args(words)
-        if not os.path.exists(words[place]):
-            raise UsageError(_no_such_verb(words[place]))
-    return parser_for(WORKBENCH).parse_args(words)
+        if words[place] == "help":
+            _show_help([ALIASES.get(word, word) for word in words[place + 1 :] if not word.startswith("-")])
+        elif words[place] == "version":
+            words[place] = "--version"
+        elif words[place] in VERBS:
+            verb = VERBS[words.pop(place)]
+        elif not os.path.exists(words[place]):
+            from featledger_cli.help import no_such_verb
+
+            raise UsageError(no_such_verb(words[place]))
+    if not {"-h", "--help"}.isdisjoint(takewhile("--".__ne__, words)):
+        _show_help([verb.name, *words] if verb.name else [])
+    parser = parser_for(verb)
+    try:
+        return parser.parse_args(words)
+    except UsageError as error:
+        from featledger_cli.help import mistyped_flag
+
+        advice = mistyped_flag(parser, words, has_verb=verb is not WORKBENCH)
+        raise UsageError(advice or error.message) from None
+
+
+def _show_help(topic: Sequence[str]) -> NoReturn:
+    from featledger_cli import help
+
+    match topic:
+        case [] | ["help" | "version"]:
+            print(help.overview())
+        case ["all"]:
+            print(parser_for(WORKBENCH).format_help(), help.every_verb(), sep="\n")
+        case [name, *words] if name in VERBS:
+            help.describe_actions(parser := parser_for(VERBS[name]), words)
+            print(parser.format_help(), end="")
+        case _:
+            raise UsageError(help.no_such_verb(topic[0], "no verb"))
+    sys.stdout.flush()
+    sys.exit(0)
 
 
 def parser_for(verb: Verb) -> Parser:
@@ -37,7 +71,7 @@ def parser_for(verb: Verb) -> Parser:
     parser = Parser(
         prog=f"featledger {verb.name}".strip(),
         description=verb.summary,
-        epilog=f"{_verb_list()}\n\n{examples}" if verb is WORKBENCH else examples,
+        epilog=examples,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -59,7 +93,7 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
 
 def add_version(parser: argparse.ArgumentParser) -> None:
     version = f"featledger {__version__}"
-    parser.add_argument("--version", action="version", version=version, help="show the version")
+    parser.add_argument("-V", "--version", action="version", version=version, help="show the version")
 
 
 def _first_operand(words: Sequence[str]) -> int | None:
@@ -67,19 +101,3 @@ def _first_operand(words: Sequence[str]) -> int | None:
         if not word.startswith("-") and (place == 0 or words[place - 1] != "--ledger"):
             return place
     return None
-
-
-def _verb_list() -> str:
-    blocks = [
-        "\n".join([f"{title.lower()}:", *(f"  {verb.name:<12}{verb.summary}" for verb in verbs)])
-        for title, verbs in GROUPS.items()
-    ]
-    return "\n\n".join([*blocks, "`featledger VERB --help` gives a verb's options and examples."])
-
-
-def _no_such_verb(word: str) -> str:
-    import difflib
-
-    likely = difflib.get_close_matches(word.lower(), VERBS, n=1)
-    advice = f"Did you mean `featledger {likely[0]}`?" if likely else "`featledger --help` lists the verbs."
-    return f"{word!r} is neither a verb nor a folder. {advice}"

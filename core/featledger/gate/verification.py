@@ -54,9 +54,7 @@ def verify_all(
         unsure = (rules.refusal("verify", entry, snapshot) for entry in candidates if entry.item.unsure)
         if refusal := next(unsure, None):
             raise refusal
-        raise NothingToRun(
-            "No passing or regressed item has a command, so there is nothing to run. Bind one first."
-        )
+        raise NothingToRun("No passing or regressed item has a command, so there is nothing to run.")
     if shard:
         keys = shard.keys(snapshot.entries, project.root)
         candidates = [entry for entry in candidates if entry.key in keys]

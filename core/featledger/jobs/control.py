@@ -8,12 +8,13 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
+from featledger.agents.setup.agents import agent_set_up
 from featledger.config.loader import read_config
 from featledger.gate.edits import create_ledger
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
 from featledger.jobs import consent, handover, limits
-from featledger.jobs.preflight import require_ready, require_sound
+from featledger.jobs.preflight import require_ready, require_sound, require_work
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
 from featledger.model.jobs import OPTIONAL_PHASES, Job, JobState, Phase, Setup, open_jobs
@@ -74,8 +75,12 @@ def has_succeeded(job: Job) -> bool:
 
 
 def setup_for(project: Project, **overrides: Any) -> Setup:
-    """The config's `[run]` table, with every override that is not None on top."""
-    return _overridden(read_config(project.root).run, overrides)
+    """The config's `[run]` table, with every override that is not None on top.
+
+    If neither names an agent, it is the one that `init` set up.
+    """
+    setup = _overridden(read_config(project.root).run, overrides)
+    return setup if setup.agent else replace(setup, agent=agent_set_up(project.root))
 
 
 def intended(project: Project, **overrides: Any) -> tuple[Setup, Job | None]:
@@ -92,7 +97,7 @@ def startable(project: Project, setup: Setup) -> Setup:
     _require_permission(project, "start a job")
     require_sound(setup := _overridden(setup, {}))
     if not project.awaits_ledger:
-        require_ready(project, setup)
+        require_work(project, setup, require_ready(project, setup))
     return setup
 
 
@@ -113,7 +118,7 @@ def create_or_resume(project: Project, **overrides: Any) -> tuple[Job, bool]:
         if earlier := interrupted_job(project):
             job = reopen(project, earlier.number, **overrides)
         else:
-            job = _create(project, setup_for(project, **overrides))
+            job = _create(project, setup_for(project, **overrides), needs_work=True)
         reserve(project.store, job.number)
     return job, earlier is not None
 
@@ -254,7 +259,7 @@ def note(project: Project, number: int, text: str) -> Job:
     return job_numbered(project, number)
 
 
-def _create(project: Project, setup: Setup) -> Job:
+def _create(project: Project, setup: Setup, *, needs_work: bool = False) -> Job:
     if project.awaits_ledger:  # the job's own process must find one
         create_ledger(project.ledger.parent)
     setup = _overridden(setup, {})
@@ -264,6 +269,8 @@ def _create(project: Project, setup: Setup) -> Job:
         if setup.in_place or other.root == str(project.root):
             raise Refused(_taken(other))
     snapshot = require_ready(project, setup)
+    if needs_work:
+        require_work(project, setup, snapshot)
     vcr, waiting = snapshot.vcr, handover.to_take_up(project, setup, snapshot)
     consent.require_push_allowed(project, setup)
     with project.store.reading() as db:

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from featledger.agents.clients.presets import agent_in, program_of
 from featledger.git.remotes import Remote
 from featledger.git.repository import Repository, knows_identity
-from featledger.jobs import commits
+from featledger.jobs import commits, handover
 from featledger.model.config import CONFIG_NAME
-from featledger.model.errors import Refused, UsageError
+from featledger.model.errors import NothingToDo, Refused, UsageError
+from featledger.model.items import State
+from featledger.model.job_choice import is_chosen
 from featledger.model.jobs import Phase, Setup
+from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import name_some
 from featledger.project import Project
@@ -66,6 +69,30 @@ def require_ready(project: Project, setup: Setup) -> Snapshot:
         if not shutil.which("gh"):
             raise Refused("A pull request needs `gh`, the GitHub CLI. Install it, or turn that phase off.")
     return snapshot
+
+
+def require_work(project: Project, setup: Setup, snapshot: Snapshot) -> None:
+    """Raises NothingToDo if a job would have nothing to plan, verify, build or deliver."""
+    chosen = [
+        entry for entry in snapshot.entries if is_chosen(entry, setup) and entry.state is not State.DEPRECATED
+    ]
+    # A command or a project check that has not passed on this code may yet fail, which is work.
+    is_unsettled = any(
+        entry.state is not State.PASSING or (entry.item.command and entry.proof is not Proof.VERIFIED)
+        for entry in chosen
+    )
+    may_be_red = snapshot.config.check and not any(each.proof is Proof.VERIFIED for each in snapshot.entries)
+    if is_unsettled or may_be_red or snapshot.reviews or {Phase.PLAN, Phase.PULL_REQUEST} & {*setup.phases}:
+        return
+    if handover.to_take_up(project, setup, snapshot):
+        return
+    if not chosen:
+        why = "there is no item to build. `featledger plan FILE` drafts some, and `featledger add` adds one"
+    elif any(entry.proof is Proof.CLAIMED for entry in chosen):
+        why = "all that it would build is marked as passing. `featledger prove` shows whether that is true"
+    else:
+        why = "all that it would build is passing"
+    raise NothingToDo(f"No job was started: {why}.")
 
 
 def cautions(project: Project, setup: Setup, *, resumed: bool = False) -> list[str]:

@@ -41,7 +41,7 @@ def find_ledger(start: Path, root: Path) -> tuple[Path, ...]:
         raise LedgerNotFound(
             f"No ledger found. Looked for {', '.join(NAMES)} in {where}; in {'/, '.join(FOLDERS)}/; "
             f"for {task_master.PATHS[0]}; and up to {_LAST_RESORT_DEPTH} folders down. "
-            "Name one with --ledger PATH, or start one with `featledger init`."
+            f"{LedgerNotFound.hint}"
         )
     return tuple(dict.fromkeys([best or found[0], *found]))
 

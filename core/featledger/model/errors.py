@@ -47,6 +47,7 @@ class NotALedger(LedgerError):
 
 class LedgerNotFound(LedgerError):
     code = "no_ledger"
+    hint = "Name yours with `--ledger PATH`, or start one with `featledger init`."
 
 
 class SeveralLedgers(LedgerNotFound):
@@ -110,3 +111,7 @@ class ServerDown(FeatledgerError):
         telling = [line for line in lines if re.search(r"(?i)error\b ?[:\[]|not found|no such file", line)]
         self.reason = "".join((telling or lines)[-1:])[:200]
         super().__init__(summary[0].upper() + summary[1:] + (f": {self.reason}" if self.reason else "."))
+
+
+class NothingToDo(Refused):
+    """A job would find no work, so none is started."""

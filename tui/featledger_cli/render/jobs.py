@@ -19,7 +19,7 @@ from featledger.views.jobs import (
 )
 from featledger.views.labels import brief_vcr, clock
 from featledger.views.lanes import label_lane, lane_time, lane_try, lanes_of
-from featledger_cli.render.console import badge, console, literal, print_pairs
+from featledger_cli.render.console import badge, console, copyable, literal, print_pairs
 
 
 def print_job(job: Job) -> None:
@@ -51,7 +51,7 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
         yield "For", literal(shorten(job.setup.description, 200))
     if job.plan:
         yield "Plan", literal(job.plan)
-    yield "Agent", literal(shorten(job.setup.agent, 200))
+    yield "Agent", copyable(shorten(job.setup.agent, 200))
     if chosen := chosen_work(job):
         yield "Only", literal(one_line(chosen))
     for lane in lanes_of(job):
@@ -76,12 +76,12 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     if job.root != job.home:
         yield "Branch", literal(target(job))
         if not (job.state.has_ended or job.setup.delivers):
-            yield "Worktree", literal(job.root)
+            yield "Worktree", copyable(job.root)
     commands = parting_commands(job)
     if (waiting := waiting_commits(job)) and ("To merge" in commands or not job.state.has_ended):
         yield "Waiting", literal(one_line(waiting))
     for label, command in commands.items():
-        yield label, literal(command)
+        yield label, copyable(command)
 
 
 def _state(job: Job) -> str:

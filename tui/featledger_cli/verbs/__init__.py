@@ -32,7 +32,7 @@ GROUPS = {
         Verb("demo", "Watch a scripted agent work on a throw-away project.", ("demo",), ""),
         Verb(
             "init",
-            "Create what is missing, and put the gate inside the agent.",
+            "Set up your agent's hooks, and any file that is missing.",
             ("init --agent claude", "init --dry-run", "init --uninstall"),
             "`{root, applied, agents, changes: [{path, action, diff}], notes, still_needed}`; `action` is "
             "`create`, `change`, `remove`, `wrap` or `restore`",
@@ -83,7 +83,7 @@ GROUPS = {
         ),
         Verb(
             "status",
-            "Sum up the ledger: claims, proof, VCR, the gate and findings.",
+            "Sum up what is claimed, what is proven, and the findings.",
             ("status", "status --json", "status --line"),
             "`{total, counts: {STATE: n}, proof: {PROOF: n}, vcr: {proven, activated}, not_rechecked, "
             "gate: {open, reason, advice}, next,"
@@ -92,8 +92,8 @@ GROUPS = {
         ),
         Verb(
             "list",
-            "List every item in file order.",
-            ("list", "list --ledger plans/prd.json"),
+            "List the items in file order, or only those that match.",
+            ("list", "list --state claimed,regressed", "list --category search export"),
             "`[{id, key, title, description, steps, category, state, proof, command, lease}]`",
         ),
         Verb(
@@ -121,7 +121,7 @@ GROUPS = {
         ),
         Verb(
             "report",
-            "Say what is proven, what broke and what needs a person, with every commit.",
+            "Say what happened: what was proven, what broke, what needs you.",
             ("report", "report --since 8h --html --output report.html"),
             "`{headline, total, passing, proven, not_rechecked, regressions, since, lead, points, markdown, "
             "left_behind, work: [{ids, title, standing, commits}], sections: "
@@ -278,7 +278,8 @@ GROUPS = {
                 "run --agent-command ./my-agent.sh --max-turns 5",
                 'run "Let users share notes" --agent pi --phases plan,review --detach',
             ),
-            "the job, as in `job`; the running account goes to stderr",
+            "the job, as in `job`, whose `number` is `null` if there was nothing to do; the running account "
+            "goes to stderr",
         ),
         Verb(
             "job",
@@ -341,5 +342,7 @@ GROUPS = {
         ),
     ),
 }
+# What `--help` leads with, in the order in which a new user needs them.
+USUAL = ("prove", "status", "report", "verify", "review", "init", "run")
 VERBS = {verb.name: verb for verbs in GROUPS.values() for verb in verbs}
 ALIASES = {"insight": "lesson"}  # earlier names, which work but are not listed

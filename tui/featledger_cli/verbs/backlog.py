@@ -13,6 +13,7 @@ from featledger.project import Project
 from featledger.views import shapes
 from featledger_cli.common import (
     NOT_ACCEPTED,
+    Action,
     add_accepting_yes,
     add_actions,
     is_confirmed,
@@ -21,23 +22,29 @@ from featledger_cli.common import (
 )
 from featledger_cli.terminal import print_json, tell
 
-# Each action's usage, the fewest operands that it takes, and its own options.
+# Each action, the fewest operands that it takes, and its own options.
 _ACTIONS = {
-    "list": ("[--path PATH]", 0, ["path"]),
-    "unread": ("", 0, []),
-    "add": ("TEXT", 1, []),
-    "done": ("N...", 1, []),
-    "drop": ("N... --reason TEXT", 1, ["reason"]),
-    "answer": ("N TEXT", 2, []),
-    "merge": ("N N...", 2, []),
-    "promote": ("N... [--command CMD] [--description TEXT] [--yes]", 1, ["command", "description", "yes"]),
+    "list": (Action("[--path PATH]", "List the entries."), 0, ["path"]),
+    "unread": (Action("", "Show the file's lines that are not read as entries."), 0, []),
+    "add": (Action("TEXT", "Add an entry."), 1, []),
+    "done": (Action("N...", "Tick entries off."), 1, []),
+    "drop": (
+        Action("N... --reason TEXT", "Close entries that will not be done. People only."),
+        1,
+        ["reason"],
+    ),
+    "answer": (Action("N TEXT", "Answer a question. It stays open until the agent has acted."), 2, []),
+    "merge": (Action("N N...", "Close duplicates, and point them to the first."), 2, []),
+    "promote": (
+        Action("N... [--command CMD] [--description TEXT] [--yes]", "Turn entries into items of the ledger."),
+        1,
+        ["command", "description", "yes"],
+    ),
 }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_actions(
-        parser, {action: usage for action, (usage, _, _) in _ACTIONS.items()}, "The default is `list`"
-    )
+    add_actions(parser, {name: action for name, (action, _, _) in _ACTIONS.items()}, "The default is `list`")
     parser.add_argument("--path", metavar="PATH", help="list only entries that name this file or folder")
     parser.add_argument("--reason", metavar="TEXT", help="why it is dropped")
     parser.add_argument("--command", metavar="CMD", help="the command that proves the promoted item")
@@ -78,7 +85,7 @@ def run(args: Namespace) -> None:
 def _check_usage(args: Namespace, action: str, operands: list[str]) -> None:
     if action not in _ACTIONS:
         raise UsageError(f"The backlog has no action {action!r}. It has {', '.join(_ACTIONS)}.")
-    usage, fewest, own = _ACTIONS[action]
+    (usage, _), fewest, own = _ACTIONS[action]
     options = (name for _, _, names in _ACTIONS.values() for name in names)
     stray = any(getattr(args, name) for name in options if name not in own)
     if stray or len(operands) < fewest or (operands and not fewest):

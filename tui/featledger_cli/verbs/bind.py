@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import bind
 from featledger.ledger.rewording import is_first_check
+from featledger.model import rules
 from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
@@ -67,6 +68,8 @@ def _suggest(args: Namespace) -> None:
     tell(f"Found {plural(binder.test_count, 'test')}, with a suggestion for {fitted}. Nothing was bound.")
     more = "`featledger bind --suggest ID` shows the runners-up. " if args.id is None else ""
     tell(f"{more}To take the first: featledger bind ID --take 1")
+    if any(found and rules.lacks_proof(entry) for entry, found in rows):
+        tell("To try them for every claim, and bind those that prove it: featledger prove")
 
 
 def _bind(args: Namespace) -> None:

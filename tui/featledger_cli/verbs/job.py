@@ -6,16 +6,29 @@ from featledger.model.errors import UsageError
 from featledger.model.jobs import Job, current_job, open_jobs
 from featledger.project import Project
 from featledger.views import shapes
-from featledger_cli.common import add_actions, project_of, usages
+from featledger_cli.common import Action, add_actions, project_of, usages
 from featledger_cli.terminal import print_json, tell
 
-_ACTIONS = {"list": "", "pause": "", "resume": "", "stop": "", "note": "TEXT", "prompts": ""}
+_ACTIONS = {
+    "list": Action("", "List this tree's jobs, newest first."),
+    "pause": Action(
+        "[N]", "Let the turn in hand finish, then wait until `featledger job resume`. No work is lost."
+    ),
+    "resume": Action("[N]", "Let a paused job go on, or restart an interrupted one in the background."),
+    "stop": Action("[N]", "End the job now. Its commits stay, and unfinished work is kept aside."),
+    "note": Action("TEXT", "Give the agent this text on its next turn."),
+    "prompts": Action("", "Copy the agent's prompts into the project, for you to edit."),
+}
 _NO_JOB = "No job has run in this tree. `featledger run` starts one."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_actions(parser, _ACTIONS, "`N` shows that job. With none, those under way, or else the latest")
-    parser.add_argument("--job", type=int, metavar="N", help="which job, if several are under way")
+    add_actions(
+        parser,
+        _ACTIONS,
+        "A number shows that job. With no action it shows those under way, or else the latest",
+    )
+    parser.add_argument("--job", type=int, metavar="N", help="which job; by default the one under way")
 
 
 def run(args: Namespace) -> None:

@@ -9,10 +9,15 @@ from featledger.model.errors import UsageError
 from featledger.model.jobs import Insight
 from featledger.model.text import one_line, plural, spaced
 from featledger.project import Project
-from featledger_cli.common import add_actions, add_yes, confirm, project_of, usages
+from featledger_cli.common import Action, add_actions, add_yes, confirm, project_of, usages
 from featledger_cli.terminal import print_json, tell
 
-_ACTIONS = {"list": "[--all]", "add": "TEXT", "accept": "N...", "reject": "N..."}
+_ACTIONS = {
+    "list": Action("[--all]", "List the lessons that wait."),
+    "add": Action("TEXT", "Record what was learnt."),
+    "accept": Action("N...", "Write these into the lessons file. People only."),
+    "reject": Action("N...", "Turn these down. People only."),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,22 +1,65 @@
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from featledger.model.job_choice import choose_categories
+from featledger.model.text import plural
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.summary import with_not_built
 from featledger.views import shapes
+from featledger.views.filters import PROOFS, STATES, is_in, read_states, searched_text
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "words", nargs="*", metavar="WORD", help="only items whose text has every word, as `/` finds them"
+    )
+    parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+    parser.add_argument(
+        "--state",
+        "--status",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="only items in one of these states, or whose row shows that word: `blocked,regressed`",
+    )
+    parser.add_argument(
+        "--proof",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="only items with one of these proofs, such as `claimed`; `proven` is any that counts",
+    )
+    parser.add_argument(
+        "--category",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only items of this category; may be repeated",
+    )
+
+
 def run(args: Namespace) -> None:
+    wanted = [read_states(args.state, STATES, "state"), read_states(args.proof, PROOFS, "proof")]
     project = project_of(args)
     snapshot = with_not_built(project, take_snapshot(project))
     if snapshot.store_problem:
         tell(f"featledger: {snapshot.store_problem}")
+    entries = list(snapshot.entries)
+    for states in filter(None, wanted):
+        entries = [entry for entry in entries if is_in(entry, states)]
+    if args.category:
+        categories = choose_categories(args.category, snapshot)
+        entries = [entry for entry in entries if entry.item.category in categories]
+    for word in " ".join(args.words).casefold().split():
+        entries = [entry for entry in entries if word in searched_text(entry)]
     if args.json:
-        print_json([shapes.item(entry) for entry in snapshot.entries])
-    elif snapshot.entries:
+        print_json([shapes.item(entry) for entry in entries])
+    elif entries:
         from featledger_cli.render.rows import print_rows
 
-        print_rows(snapshot.entries)
+        print_rows(entries)
+    elif snapshot.entries:
+        tell(f"Nothing matches, of {plural(len(snapshot.entries), 'item')}.")
     else:
         tell(f"{snapshot.ledger.name} has no items yet.")

@@ -18,7 +18,7 @@ from featledger.proving.prove import prove
 from featledger.proving.readiness import run_setup
 from featledger.proving.record import take
 from featledger.views import shapes
-from featledger_cli.common import ID_HELP, is_confirmed, project_of
+from featledger_cli.common import ID_HELP, add_yes, is_confirmed, project_of
 from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "id", nargs="*", metavar="ID", help=f"{ID_HELP}; by default every claim without proof"
     )
-    parser.add_argument("--yes", action="store_true", help="bind and record the proven without being asked")
+    add_yes(parser, "bind and record the proven without being asked")
     parser.add_argument(
         "--blame", action="store_true", help="find what broke the failing ones, as is done on a terminal"
     )

@@ -1,18 +1,19 @@
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from threading import Event
 from typing import Any
 
 from featledger.jobs import control
 from featledger.jobs.preflight import cautions
-from featledger.model.config import optional_phases
-from featledger.model.errors import ExitCode, UsageError
+from featledger.model.config import CONFIG_NAME, optional_phases
+from featledger.model.errors import ExitCode, NothingToDo, UsageError
 from featledger.model.job_choice import choose_categories, read_words
-from featledger.model.jobs import Job, Phase
+from featledger.model.jobs import Job, JobState, Phase, Setup
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
 from featledger.views.jobs import opening
-from featledger_cli.common import project_of
+from featledger_cli.common import add_yes, project_of
 from featledger_cli.job_consent import start_with_consent
 from featledger_cli.main import INTERRUPTED
 from featledger_cli.signals import cancel_on_signal
@@ -20,7 +21,7 @@ from featledger_cli.terminal import print_json, tell
 
 _COMMANDS = {"planner": "plans", "reviewer": "does the code review", "evaluator": "evaluates"}
 _NUMBERS = {
-    "workers": (int, "N", "how many agents work side by side; 1 by default"),
+    "workers": (int, "N", "how many agents work side by side"),
     "tries": (int, "N", "coding turns for each item before it is blocked"),
     "turn_minutes": (float, "MINUTES", "the limit for one turn of an agent"),
     "max_iterations": (int, "N", "stop after this many turns that write code or tests; 0 for no limit"),
@@ -30,6 +31,8 @@ _NUMBERS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = f"{parser.prog} [ID ...] [options]"
+    parser.description = f"{parser.description}\nThe [run] table in {CONFIG_NAME} changes the defaults."
     parser.add_argument(
         "words",
         nargs="*",
@@ -46,7 +49,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--description", metavar="TEXT", help="what the job is for, which `plan` needs")
     agent = parser.add_mutually_exclusive_group()
-    agent.add_argument("--agent", choices=("claude", "codex", "pi"), help="the agent that writes the code")
+    agent.add_argument(
+        "--agent",
+        choices=("claude", "codex", "pi"),
+        help="the agent that writes the code (default: the one that `init` set up)",
+    )
     agent.add_argument(
         "--agent-command",
         dest="agent",
@@ -57,7 +64,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--phases",
         type=_phases,
         metavar="LIST",
-        help="the optional ones, with commas: `plan`, `review`, `pull-request`, `evaluate`; or `none`",
+        help="the optional ones, with commas: `plan`, `review`, `pull-request`, `evaluate` (default: `none`)",
     )
     for name, does in _COMMANDS.items():
         parser.add_argument(f"--{name}", metavar="CMD", help=f"the agent that {does}, if not the same one")
@@ -70,10 +77,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     for name, (kind, metavar, meaning) in _NUMBERS.items():
         flags = ["--max-turns"] * (name == "max_iterations") + [f"--{name.replace('_', '-')}"]
+        meaning += f" (default: {getattr(Setup(), name):g})"
         parser.add_argument(*flags, dest=name, type=kind, metavar=metavar, help=meaning)
     tree = parser.add_mutually_exclusive_group()
     tree.add_argument(
-        "--worktree", action="store_const", const=True, help="leave the commits on the job's own branch"
+        "--worktree",
+        action="store_const",
+        const=True,
+        help="leave the commits on the job's own branch (default: each arrives on yours)",
     )
     tree.add_argument(
         "--no-worktree",
@@ -89,17 +100,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         const=False,
         help="leave the agent's own sandbox off, as for tests that need a local database",
     )
-    parser.add_argument(
-        "--yes",
-        action="store_true",
-        help="allow the agent's rights, and a pull request that holds your unpushed commits",
-    )
+    add_yes(parser, "allow the agent's rights, and a pull request that holds your unpushed commits")
     parser.add_argument("--detach", action="store_true", help="run in the background, and return at once")
 
 
 def run(args: Namespace) -> int:
     project = project_of(args)
-    job = _create_or_resume(args, project)
+    try:
+        job = _create_or_resume(args, project)
+    except NothingToDo as idle:  # no failure, so a script that runs it each night goes on
+        tell(idle.message)
+        if args.json:
+            home = str(project.root)
+            unstarted = Job(0, Setup(), home, home, time.time(), state=JobState.FINISHED, reason=idle.message)
+            print_json(shapes.job(unstarted) | {"number": None})
+        return ExitCode.OK
     if args.detach:
         control.launch(project, job.number)
         tell("It runs in the background. `featledger job` shows it, and `featledger job stop` ends it.")

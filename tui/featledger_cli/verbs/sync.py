@@ -8,7 +8,7 @@ from featledger.model.text import one_line, plural, printable, spaced
 from featledger.trackers.sync.run import sync, tracker_for
 from featledger.trackers.sync.session import Change, Outcome, Side
 from featledger.views import shapes
-from featledger_cli.common import is_confirmed, project_or_backlog
+from featledger_cli.common import add_yes, is_confirmed, project_or_backlog
 from featledger_cli.terminal import can_ask, print_json, tell
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for flag, whose in (("--ours", "the project's"), ("--theirs", "the tracker's")):
         text = f"settle this issue's conflict with {whose} version; may be repeated"
         parser.add_argument(flag, action="append", default=[], metavar="ISSUE", help=text)
-    parser.add_argument("--yes", action="store_true", help="allow writes to this tracker, from now on")
+    add_yes(parser, "allow writes to this tracker, from now on")
 
 
 def run(args: Namespace) -> ExitCode:

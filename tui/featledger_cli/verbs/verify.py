@@ -38,7 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--shard", type=_shard, metavar="I/N", help="with `--all`, verify only part I of N, counted from 1"
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
-    parser.set_defaults(hints={NothingToRun.code: "`featledger bind --suggest` finds tests."})
+    parser.set_defaults(
+        hints={NothingToRun.code: "`featledger prove` finds the claims' tests, and binds them."}
+    )
 
 
 def run(args: Namespace) -> ExitCode:

@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
         may_create = has_screen() and not (args.ledger or args.read_only or args.json)
         if not may_create or isinstance(missing, SeveralLedgers):
             raise
-        return _start_a_ledger(args, missing.message)
+        return _start_a_ledger(args, missing.message.removesuffix(missing.hint).strip())
     require_screen(args.json)
 
     from featledger_tui.app import Workbench

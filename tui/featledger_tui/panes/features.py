@@ -11,6 +11,7 @@ from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural, shorten, spaced
+from featledger.views.filters import searched_text
 from featledger.views.labels import STANDINGS, SYMBOLS, standing_word
 from featledger_tui.changes import Move, move_note, name_moves
 from featledger_tui.panes.advice_text import advice_with_keys
@@ -41,9 +42,7 @@ def _after(current: str, choices: Iterable[str]) -> str:
 
 
 def _matches(entry: Entry, words: list[str], advice: "Iterable[Advice]") -> bool:
-    item = entry.item
-    fields = (item.id, item.title, item.description, item.category, item.command or "", item.status_word)
-    text = " ".join((*fields, item.notes, spaced(entry.state), entry.standing)).casefold()
+    text = searched_text(entry)
     # Only whole words find advice, or the first letters of any search would match most of the list.
     tags = {tag for each in advice for tag in ("advice", each.rule)}
     return all(word in text or word in tags for word in words)

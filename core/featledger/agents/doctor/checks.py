@@ -34,7 +34,7 @@ _ADVICE = {
 
 def examine(where: Project | Path) -> Diagnosis:
     """Runs the doctor's checks on a project or any folder. It needs no ledger and no git."""
-    absent = Check("shape", Grade.ADVICE, "There is no ledger.", "`featledger init` creates one.")
+    absent = Check("shape", Grade.ADVICE, "No ledger found.", LedgerNotFound.hint)
     try:
         project = where if isinstance(where, Project) else open_project(where, read_only=True)
     except LedgerNotFound as error:

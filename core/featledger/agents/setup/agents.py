@@ -1,5 +1,6 @@
 """Each agent as data: where its settings are, and what we want in them."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,3 +92,15 @@ ANY_AGENT = f"`featledger init --agent {_ROWS[0].name}` (or {', '.join(each.name
 
 def agents_in_use(root: Path) -> list[Agent]:
     return [agent for agent in _ROWS if any((root / sign).exists() for sign in agent.signs)]
+
+
+def agent_set_up(root: Path) -> str:
+    """The name of the one agent that has our hooks here. Empty if none has, or several."""
+    names = [agent.name for agent in _ROWS if _has_our_hooks(root / agent.settings)]
+    return names[0] if len(names) == 1 else ""
+
+
+def _has_our_hooks(settings: Path) -> bool:
+    with suppress(OSError):
+        return settings.is_file() and SERVER.encode() in settings.read_bytes()
+    return False
