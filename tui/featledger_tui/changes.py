@@ -1,6 +1,7 @@
 """Telling the status changes that are news from those that the person's own keys made."""
 
 import time
+from itertools import zip_longest
 
 from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
@@ -46,11 +47,13 @@ class OwnChanges:
     def others(self, before: Snapshot | None, now: Snapshot) -> list[Move]:
         if before is None or before.entries is now.entries or before.head.branch != now.head.branch:
             return []
-        old = {entry.key: entry for entry in before.entries}
-        moves = [(old[e.key], e) for e in now.entries if e.key in old and old[e.key].state is not e.state]
+        # Most entries are the very same, and in the same place.
+        pairs = [pair for pair in zip_longest(before.entries, now.entries) if pair[0] is not pair[1]]
+        old, new = {was.key: was for was, _ in pairs if was}, [entry for _, entry in pairs if entry]
+        moves = [(old[e.key], e) for e in new if e.key in old and old[e.key].state is not e.state]
         news = [(was, entry) for was, entry in moves if not self._is_own(was, entry)]
         self.latest = (self.latest | {entry.key for _, entry in moves}) - {entry.key for _, entry in news}
-        held = {e.key for e in now.entries if e.objections and e.key in old and not old[e.key].objections}
+        held = {e.key for e in new if e.objections and e.key in old and not old[e.key].objections}
         self.latest = (self.latest - held) | (held if self.checking else held & self._held_back)
         self._expected -= {entry.id for _, entry in moves}
         return news
