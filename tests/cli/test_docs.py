@@ -22,9 +22,16 @@ def test_generated_pages_are_current(monkeypatch, columns):
         assert path.read_text(encoding="utf-8") == text, "Run `make docs`."
 
 
+def test_the_manual_is_short():
+    generated = runpy.run_path(str(SCRIPT))["pages"]()
+    written = [page.read_text(encoding="utf-8") for page in PAGES if page not in generated]
+    assert len(written) <= 16
+    assert sum(len(text.split()) for text in written) <= 20_000
+
+
 def links(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    for target, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+    for target, anchor in re.findall(r'(?:\]\(|<img src=")(?!\w+:)([^)#"]*)#?([^)"]*)[)"]', prose):
         yield (page.parent / target).resolve() if target else page, anchor
 
 

@@ -23,7 +23,7 @@ _WINDING_UP_SECONDS = 5.0  # for a job's last lines in its feed
 
 @dataclass(frozen=True, slots=True)
 class Alarm:
-    kind: str  # as in the table of alarms in docs/config.md
+    kind: str  # as in the table of notifications in docs/remote.md
     message: str
     id: str | None = None
     key: str | None = None

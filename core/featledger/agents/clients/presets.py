@@ -1,4 +1,4 @@
-"""The command lines that run each known client unattended. docs/unattended.md shows the coder's.
+"""The command lines that run each known client unattended. docs/phases.md shows the coder's.
 
 Codex's coder gets the store because `featledger verify` and `block` write there. Its preset approves no
 hooks or MCP tools, since the job's loop needs neither.
