@@ -10,7 +10,7 @@ from statistics import mean, median
 
 from bench.figures import Figure
 from bench.programs import ENVIRONMENT, WORKBENCH
-from bench.project import FIRST_ROW
+from bench.project import FIRST_ROW, ITEMS
 from bench.run import Run
 from bench.screen import Screen
 from bench.sections.idle import cpu_percent
@@ -26,7 +26,8 @@ def measure(run: Run) -> Iterator[Figure]:
             verify = [*WORKBENCH, "verify", "F000"]
             subprocess.run(verify, cwd=root, env=ENVIRONMENT, check=True, capture_output=True)
         screen = stack.enter_context(Screen([*WORKBENCH, *map(str, roots)], roots[0]))
-        yield Figure("10 projects: first row", "ms", screen.milliseconds_until("1/100", screen.launched))
+        first_row = screen.milliseconds_until(f"1 of {ITEMS}", screen.launched)
+        yield Figure("10 projects: first row", "ms", first_row)
         yield from _at_rest(screen, run.rounds(2), "10 projects")
         delays = [_until_shown(screen, roots[-1], number) for number in range(1, 12)]
         yield Figure("10 projects: change to screen", "ms", median(delays), target=2000)
