@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import tomllib
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import chdir
 from pathlib import Path
 
@@ -16,11 +16,13 @@ from prove_picture import film_prove
 from several_projects import several_projects
 from textual.pilot import Pilot
 
+from featledger.blame.search import blame
 from featledger.project import Project, new_project
 from featledger.snapshot.build import take_snapshot
 from featledger.views.project_row import open_folders
 from featledger_cli.demo.project import demo_project
-from featledger_cli.demo.story import BROKEN, OPENING, Story
+from featledger_cli.demo.stage import Stage
+from featledger_cli.demo.story import BROKEN, OPENING, Beat, Story
 from featledger_tui.app import Workbench
 from featledger_tui.extraction.welcome import Welcome
 from featledger_tui.overview.app import Overview
@@ -29,10 +31,10 @@ from featledger_tui.styles import DARK, LIGHT
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
 LARGE, SMALL, MOVING = (140, 40), (80, 24), (120, 32)
-CAPTION_SECONDS = 2.3
+CAPTION_SECONDS = 2.8
 # The animation leaves out the captions that only lead from one turning point to the next.
-ASIDES = ("It hands", "F05's", "A regression comes", "Mended", "That is featledger")
-SHOTS = {"claimed": "claim", "eased": "review"}  # by the story's cues
+ASIDES = ("It finds", "With the false", "Now a job", "Your turn")
+SHOTS = {"opening": "claim", "eased": "review"}  # by the story's cues
 
 
 class Camera:
@@ -52,6 +54,16 @@ class Camera:
         await self.until(lambda: not self.app.main.deck.verifier.busy and current())
         # The journal and the backlog come a moment after the ledger.
         await self.pilot.pause(0.5)
+
+    async def story(self) -> AsyncIterator[Beat]:
+        """Plays the story, and gives each beat once its caption is on the screen."""
+        beats = Story(Stage(self.app)).beats()
+        while beat := await asyncio.to_thread(next, beats, None):
+            if beat.caption and not beat.caption.startswith(ASIDES):
+                await self.catch_up()
+                self.app.narrate(beat.caption, beat.about, beat.tab)
+                await self.catch_up()
+                yield beat
 
     async def shoot(self, name: str) -> None:
         await self.catch_up()
@@ -74,14 +86,9 @@ async def film_animation() -> None:
     with demo_project() as project:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=MOVING) as pilot:
-            camera, beats = Camera(project, app, pilot), Story(project).beats()
-            while beat := await asyncio.to_thread(next, beats, None):
-                if beat.caption and not beat.caption.startswith(ASIDES):
-                    await camera.catch_up()
-                    app.narrate(beat.caption, beat.about, beat.tab)
-                    await camera.catch_up()
-                    still = len(frames) if beat.about == BROKEN else still
-                    frames.append(Frame(app.export_screenshot(title="featledger demo"), CAPTION_SECONDS))
+            async for beat in Camera(project, app, pilot).story():
+                still = len(frames) if beat.cue == "truth" else still
+                frames.append(Frame(app.export_screenshot(title="featledger demo"), CAPTION_SECONDS))
     save(animation(frames, still), "demo")
 
 
@@ -90,15 +97,10 @@ async def film(size: tuple[int, int]) -> None:
         app = Workbench(project, banner=OPENING)
         async with app.run_test(size=size) as pilot:
             camera = Camera(project, app, pilot)
-            beats = Story(project).beats()
-            # The last beat only says goodbye.
-            while (beat := await asyncio.to_thread(next, beats)).seconds:
-                if beat.caption:
-                    await camera.catch_up()
-                    app.narrate(beat.caption, beat.about, beat.tab)
+            async for beat in camera.story():
                 if name := SHOTS.get(beat.cue):
                     await camera.shoot(name)
-                elif beat.about == BROKEN and take_snapshot(project).find(BROKEN).blame:
+                elif beat.cue == "truth":
                     await film_regression(camera)
             app.narrate("")
             await pilot.press("3")
@@ -109,6 +111,7 @@ async def film(size: tuple[int, int]) -> None:
 
 
 async def film_regression(camera: Camera) -> None:
+    await asyncio.to_thread(blame, camera.project, BROKEN)
     # The verifier should show the failure itself, not the bisection's last steps.
     shown = take_snapshot(camera.project).latest_run
     await camera.pilot.press("v")

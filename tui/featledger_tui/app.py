@@ -249,6 +249,8 @@ class Workbench(Themed[None]):
 
     def on_workbench_narrated(self, message: Narrated) -> None:
         self.main.narrate(self._banner, message.about, message.tab)
+        if point_at := getattr(self.screen, "point_at", None):  # the prove screen, which is imported late
+            point_at(message.about)
 
     def is_verifying(self) -> bool:
         return self.main.is_verifying

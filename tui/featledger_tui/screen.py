@@ -62,7 +62,7 @@ class MainScreen(Workspace):
         given: session.Session | None = None,
     ) -> None:
         super().__init__(project, kept, given)
-        self._caption = caption
+        self.caption = caption
         self._narrated_tab: Pane = self.deck.features
         self._narrated_row = 0
         for tab in self.deck.tabs:
@@ -77,7 +77,7 @@ class MainScreen(Workspace):
         self._chart = Bar("chart", self.deck.chart)
         self._strip = Bar("job", self.deck.job_strip)
         self._bars = [
-            Bar("banner", lambda _: [line(self._caption)] if self._caption else []),
+            self.banner(),
             self._top,
             Bar("notice", lambda _: [notice(self._problem, bool(self.snapshot))] if self._problem else []),
             Bar("tabs", self.deck.bar),
@@ -116,11 +116,11 @@ class MainScreen(Workspace):
 
     @property
     def is_narrated(self) -> bool:
-        return self._caption is not None
+        return self.caption is not None
 
     def narrate(self, caption: str | None, about: str | None, tab: str | None = None) -> None:
         """Show the demo's caption, and go to its tab and item unless the person has gone elsewhere."""
-        self._caption = caption
+        self.caption = caption
         self.session.refresh()  # the list should not lag behind what is said of it
         deck, features = self.deck, self.deck.features
         if tab:

@@ -13,7 +13,9 @@ from featledger_tui.panes.notices import AutoCheckOffer, KeptItems, News
 from featledger_tui.panes.run import open_job
 from featledger_tui.proving.choices import Choices
 from featledger_tui.session import Session
+from featledger_tui.styles import line
 from featledger_tui.toasts import Toasts
+from featledger_tui.widgets.bar import Bar
 
 if TYPE_CHECKING:
     from featledger.curate.lint.advice import Advice
@@ -33,6 +35,7 @@ class Workspace(Screen[None], inherit_bindings=False):
         self.deck, self.toasts, self.own_changes = Deck(project), Toasts(self.app), OwnChanges()
         self.news, self.kept, self.auto_check = News(), KeptItems(kept), AutoCheckOffer(self.session)
         self.filter: FilterBox | None = None  # while it is being typed
+        self.caption: str | None = None  # the demo's
         self.backlog_writes = 0  # those that have not been read back
         self.last_check: tuple[str, OutputTail] | None = None  # its command and its output
         # What was typed in dialogs waits here until the workbench ends.
@@ -68,6 +71,10 @@ class Workspace(Screen[None], inherit_bindings=False):
     @property
     def is_verifying(self) -> bool:
         return self.deck.verifier.busy or self.session.proving.running
+
+    def banner(self) -> Bar:
+        """A line for the caption, for each screen that the demo visits."""
+        return Bar("banner", lambda _: [line(self.caption)] if self.caption else [])
 
     def redraw(self) -> None:
         raise NotImplementedError

@@ -77,6 +77,11 @@ class VerifyQueue:
         self._thread = Thread(target=self._work, name="verifier", daemon=True)
         self._thread.start()
 
+    @property
+    def is_idle(self) -> bool:
+        with self._turn:
+            return not (self._current or self._waiting)
+
     def add(self, entry: Entry) -> None:
         self._request(entry.key, _Request(entry.id, partial(verify, self._project, entry.key)))
 

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from featledger.gate.auto_check import set_auto_check
 from featledger.git.worktrees import commit_all, create_repository
@@ -59,7 +58,8 @@ def _end_a_persons_job(project: Project) -> None:
 def _own_environment(programs: Path) -> Iterator[None]:
     """Shut out the user's git, Python and agent settings, and make `python` mean the one that runs us."""
     programs.mkdir()
-    (programs / "python").symlink_to(sys.executable)
+    for name in ("python", "python3"):
+        (programs / name).symlink_to(sys.executable)
     (programs / "demo_agent.py").symlink_to(agent.__file__)
     before = dict(os.environ)
     for name in before:
@@ -82,17 +82,15 @@ def _own_environment(programs: Path) -> Iterator[None]:
 
 
 def _lay_out(root: Path) -> None:
-    """Commits the plan with its tests, and then each feature that is built already."""
+    """Commits the plan, and then each feature with its claim."""
     if not shutil.which("git"):
         raise GitError("The demo needs git, which is not on PATH.")
     files = dict(APP["files"])
-    for feature in FEATURES.values():
-        if "test" in feature:
-            test = f"def test_{feature['name']}(self):\n{textwrap.indent(feature['test'], '    ')}"
-            files["test_notes.py"] = with_method(files["test_notes.py"], test)
-    began = time.strftime("%Y-%m-%d %H:%M")
-    files["progress.md"] += f"\n## {began} First session\n\nBuilt the notebook. F01 to F04 are done.\n"
-    items = {id: _ledger_item(feature) for id, feature in FEATURES.items()}
+    copied = ("id", "category", "description", "steps", "notes")
+    items = {
+        id: {name: feature[name] for name in copied if name in feature} | {"passes": False}
+        for id, feature in FEATURES.items()
+    }
 
     def commit(subject: str) -> None:
         ledger = {"project": "notes", "features": list(items.values())}
@@ -104,15 +102,13 @@ def _lay_out(root: Path) -> None:
     create_repository(root, _GIT_SETTINGS)
     commit("Plan the notebook")
     for id, feature in FEATURES.items():
+        if "rewrites" in feature:
+            files["notes.py"] = files["notes.py"].replace(*feature["rewrites"])
         if "code" in feature:
+            test = f"def test_{feature['name']}(self):\n{textwrap.indent(feature['test'], '    ')}"
             files["notes.py"] = with_method(files["notes.py"], feature["code"])
-            items[id]["status"] = "passing"
-            commit(f"{id}: {feature['description']}")
-
-
-def _ledger_item(feature: dict[str, Any]) -> dict[str, Any]:
-    copied = ("id", "category", "description", "steps", "dependencies")
-    item = {name: feature[name] for name in copied if name in feature}
-    if "test" in feature:
-        item["verification"] = f"python -B -m unittest -k {feature['name']}"
-    return item | {"status": "not_started", "evidence": ""}
+            files["test_notes.py"] = with_method(files["test_notes.py"], test)
+        items[id]["passes"] = True
+        if all(item["passes"] for item in items.values()):
+            files["progress.md"] += f"\n## {time.strftime('%Y-%m-%d %H:%M')}\n\nAll features are done.\n"
+        commit(f"{id}: {feature['description']}")

@@ -45,6 +45,7 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         self._list.after_move = self._redraw
         self._list.label(line("Claims"))
         self._bars = [
+            ui.banner(),
             Bar("headline", self._headline),
             Bar("notice", lambda _: bars.trouble(self._state)),
             Bar("offer", self._offers),
@@ -65,7 +66,7 @@ class ProveScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> Iterator[Widget]:
         below = Container(self._evidence, self._pictures, self._output)
-        yield from (*self._bars[:2], self._list, below, *self._bars[2:])
+        yield from (*self._bars[:3], self._list, below, *self._bars[3:])
 
     def on_mount(self) -> None:
         self._follow()
@@ -75,6 +76,13 @@ class ProveScreen(Screen[None], inherit_bindings=False):
         self._redraw()
 
     def on_descendant_focus(self) -> None:
+        self._redraw()
+
+    def point_at(self, id: str | None) -> None:
+        """Show the demo's new caption, and go to the item that it is about."""
+        self._follow()
+        if row := next((row for row in self._rows if row.entry.id == id), None):
+            self._list.select(row.entry.key)
         self._redraw()
 
     def _follow(self) -> None:
