@@ -54,7 +54,7 @@ def test_a_sweep_shows_output_only_for_failures(repo, cli):
     assert done.code == 1
     assert "chatter" not in done.err
     assert done.err.count("the cause") == 1
-    assert "Verified 2 items: 1 pass, 1 fail" in done.out
+    assert "Ran the checks of 2 items: 1 pass, 1 fail" in done.out
     assert "Skipped C" in done.out
     assert verdicts(cli("verify", "--all", "--json")) == {"A": "pass", "B": "fail"}
     assert verdicts(cli("verify", "--all", "--force", "--json")) == {"A": "pass", "B": "fail"}

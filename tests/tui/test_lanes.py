@@ -62,12 +62,16 @@ async def test_eight_lanes_and_the_queue_fit_and_each_output_is_one_key_away(cre
         await person.sees("$ pytest -k F8", "run")
         second, landing = (person.text("run").splitlines()[n] for n in (3, 10))
         assert all(part in second for part in ("w2", "Code 2/3", "F2 A user", "1:", "$0.50", "pytest -k F2"))
-        assert landing.split()[1:5] == ["job", "landings", "and", "deliveries"]
+        assert landing.split()[1:4] == ["job", "its", "landings"]
         assert "[Code ×7]" in person.text("job")
         await person.press("j", "enter")
         add_activity(activity_path(crew.project.store.folder, "/trees/w2"), "claude", "denied", "[b]A flip")
         await person.sees("[b]A flip", "detail")
         assert "pytest -k F2" in person.text() and "pytest -k F1" not in person.text()
+        assert person.text("detail").index("ran") < person.text("detail").index("A flip")
+        for n in range(30):
+            add_activity(feed_file(crew.project.store, 1), "pi", "ran", f"step {n}.", "F2", 2)
+        await person.sees("step 29.", "detail")
         await person.press("escape")
         await person.sees("pytest -k F1", "run")
         crew.kill()

@@ -70,7 +70,7 @@ async def test_the_backlog_and_the_journal_may_come_later(repo, workbench):
     async with workbench(repo.begin(feature("F1"))) as person:
         await person.press("3")
         await person.sees("No backlog yet")
-        await person.sees("No journal yet")
+        assert person.text("journal") == ""
         repo.write("BACKLOG.md", "- [ ] Tidy the errors\n- [ ] Keep the old API?\n")
         repo.write("progress.md", "## Search\nIndex added\n")
         await person.sees("3 Backlog (2)")

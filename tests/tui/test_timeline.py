@@ -1,13 +1,26 @@
 import time
+from dataclasses import replace
 
 import pytest
 
 from featledger.gate.transitions import record_blame
+from featledger.history.story import TimelineRow, timeline_rows
+from featledger.model.events import Event, EventKind
 from featledger.model.runs import Blame
-from featledger.model.timeline import Point
+from featledger.model.timeline import Point, Step, Timeline
 from featledger.project import open_project
 from featledger_tui.panes.chart import Chart
+from featledger_tui.panes.event_text import draw_row
 from support import Repo, feature
+
+
+def test_a_pass_that_was_held_back_is_told_once_and_no_row_repeats_its_id():
+    passed = Event(EventKind.PASSED, "F7", key="k", time=5)
+    held, later = replace(passed, kind=EventKind.HELD_BACK), replace(passed, time=9)
+    rows = timeline_rows(Timeline(events=(later, held, passed)))
+    assert [row.events for row in rows] == [[later], [held]]
+    row = TimelineRow(9, False, Step("abcdef0", 9, "Ada", "F7: Export notes"), [later])
+    assert "F7 passed  Export notes" in draw_row(row, 80).plain
 
 
 def night(repo):

@@ -110,7 +110,7 @@ async def test_a_sweep_shows_progress_and_finds_the_false_claim(repo, workbench,
         await person.press("V")
         await person.sees("1 of 2", "verifier")
         valve.write_text("ok\n")
-        await person.sees("Verified 2", "verifier")
+        await person.sees("Ran 2", "verifier")
         await person.sees("✗ fail F1", "verifier")
         await person.sees("F1  false claim", "features")
         await person.sees("F2  verified", "features")

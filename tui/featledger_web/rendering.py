@@ -11,7 +11,7 @@ from featledger.model.steps import unnumbered
 from featledger.model.text import money
 from featledger.report.markup import templates
 from featledger.views import activity, items, jobs, labels, lanes, outcomes
-from featledger.views.figure import figure, tally
+from featledger.views.figure import figure, legend_label, tally
 from featledger.views.labels import LABELS, Label
 
 _LEAST_WIDTH = 1.5  # percent of the bar, so that one regression among a thousand items shows
@@ -31,8 +31,7 @@ def shares(snapshot: Snapshot) -> list[Share]:
     spare, start, parts = 100 - _LEAST_WIDTH * len(counts), 0.0, []
     for word in counts:
         width = _LEAST_WIDTH + spare * counts[word] / len(snapshot.entries)
-        label = LABELS[word]._replace(word="in hand") if word == "leased" else LABELS[word]
-        parts.append(Share(label, counts[word], round(start, 2), round(width, 2)))
+        parts.append(Share(legend_label(word), counts[word], round(start, 2), round(width, 2)))
         start += width
     return parts
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from featledger.model.snapshot import Snapshot
-from featledger.views.labels import LABELS, PASSING, STANDINGS
+from featledger.views.labels import LABELS, PASSING, STANDINGS, Label
 
 _BAR_ORDER = sorted(
     STANDINGS,
@@ -32,6 +32,10 @@ def tally(snapshot: Snapshot) -> dict[str, int]:
     """How many items have each standing, in the bar's order: proof, claims, trouble and work, the rest."""
     counts = Counter(entry.standing for entry in snapshot.entries)
     return {word: counts[word] for word in _BAR_ORDER if counts[word]}
+
+
+def legend_label(standing: str) -> Label:
+    return LABELS[standing]._replace(word="in hand") if standing == "leased" else LABELS[standing]
 
 
 def bar_cells(counts: dict[str, int], cells: int) -> Iterator[tuple[str, int]]:

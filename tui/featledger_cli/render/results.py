@@ -34,7 +34,9 @@ def print_result(result: Result) -> None:
 def print_totals(report: Report) -> None:
     verdicts, skipped, cancelled = sweep_totals(report)
     counts = ", ".join(f"{count} {label.word}" for label, count in verdicts.most_common())
-    total = f"\nVerified {plural(verdicts.total(), 'item')}: {counts}" if counts else "Nothing was run."
+    total = (
+        f"\nRan the checks of {plural(verdicts.total(), 'item')}: {counts}" if counts else "Nothing was run."
+    )
     if cancelled:
         total = f"\n{cancelled}" + (f" ({counts})" if counts else "")
     console.print(literal(total, "bold"))

@@ -58,7 +58,7 @@ class WorkersView(View[Row]):
         last = action(row.output[0]) if row.output else BLANK
         if lane is None:
             if any(each.key for each in job.lanes):  # their lanes show what waits to land
-                return _columns(speaker(0), BLANK, line("landings and deliveries", DIM), "", "", last, width)
+                return _columns(speaker(0), BLANK, line("its landings", DIM), "", "", last, width)
             label, about = job_doing(job)
             return _columns(speaker(0), labelled(label), line(about, DIM), "", "", last, width)
         phase, item = labelled(label_lane(job, lane), bold=bool(lane.key)), BLANK

@@ -11,7 +11,7 @@ from featledger.model.proving import Outcome
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import duration, plural, shorten, spaced
 from featledger.views.activity import substance
-from featledger.views.figure import bar_cells, figure, tally
+from featledger.views.figure import bar_cells, figure, legend_label, tally
 from featledger.views.labels import DASHED, LABELS, SOLID, STANDINGS, SYMBOLS, THIN, ago, relative
 from featledger.views.proving import ProvingState
 from featledger_tui.links import clickable
@@ -162,7 +162,7 @@ class Headline:
 
     def _counts(self, brief: bool) -> Content:
         parts = (
-            line(f"{SYMBOLS[word]} {count}" + ("" if brief else f" {spaced(word)}"), STYLES[word])
+            line(f"{SYMBOLS[word]} {count}" + ("" if brief else f" {legend_label(word).word}"), STYLES[word])
             for word, count in self.standings.items()
             if STYLES[word] != DIM
         )

@@ -225,7 +225,7 @@ def sweep_summary(report: Report) -> Content:
     verdicts, ids, heading = sweep_totals(report)
     reasons = Counter({reason: len(ids[reason]) for reason in ids})
     parts = [labelled(label, bold=True) + f" {count}" for label, count in verdicts.items()]
-    checked = joined([line(heading or f"Verified {verdicts.total()}", "bold"), *parts], "   ")
+    checked = joined([line(heading or f"Ran {verdicts.total()}", "bold"), *parts], "   ")
     skipped = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
     return checked + "\n" + line(f"Skipped: {skipped}", DIM) if skipped else checked
 
