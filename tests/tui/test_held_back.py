@@ -101,7 +101,7 @@ async def test_one_key_restores_a_test_that_the_real_control_caught(repo, workbe
     assert (done.returncode, done.stdout[:15]) == (1, "! F1  held back")
     async with workbench(project) as person:
         await person.sees("1 + grep -qx 4 total", "detail")
-        await person.sees("held back", "verifier")
+        await person.sees("held back", "detail")
         await person.press("r")
         await person.stops_seeing("±")
     assert script.read_text() == "grep -qx 5 total\n"

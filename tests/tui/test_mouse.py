@@ -26,7 +26,7 @@ async def test_tabs_rows_hints_and_the_wheel(repo, workbench):
         await person.click("Esc cancel")
         await person.stops_seeing("Bind a command")
         await person.press("D")
-        await person.click("y yes")
+        await person.click("Enter yes")
         await person.until(lambda: repo.item("F3")["status"] == "deprecated")
 
 

@@ -126,7 +126,7 @@ class Deck(Widget):
         wide = self.app.size.width >= WIDE and not (alone or lanes)
         has_news: dict[Pane, bool] = {
             self.verifier: self._verifier_open,
-            self.journal: not self.journal.is_empty,
+            self.journal: not (self.journal.is_empty or self.tab in (self.findings, self.timeline)),
         }
         if wide:
             shown = [pane for pane in self._ring if pane is self.active or has_news.get(pane, True)]
@@ -163,6 +163,7 @@ class Deck(Widget):
             if pane is not self.tab:
                 self.tab.is_open, pane.is_open = False, True
                 pane.opened()
+                self._verifier_open = self.verifier.live
             if pane is not self.tab or self.lower is self.journal:
                 self.lower = self.detail
             self.tab = pane

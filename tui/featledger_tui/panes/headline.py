@@ -64,7 +64,7 @@ class Headline:
         """Always three lines, so that nothing jumps."""
         proving = proving or ProvingState()
         step = (_waiting(proving) or self._first_step(proving)) if with_keys else BLANK
-        lead = joined(filter(None, (self.figure(), self._needs(), self._questions())), "  ")
+        lead = hints(self.figure(), self._needs(), self._questions())
         top = spread(lead, self._place(width - lead.cell_length - 2), width)
         return [top, self.block_bar(width, colour), self.under_bar(width, step)]
 
@@ -78,14 +78,14 @@ class Headline:
         if not self.needs:
             return BLANK
         count, worst = len(self.needs), LABELS[self.needs[0].severity]
-        words = f" {worst.symbol} {count} {'needs' if count == 1 else 'need'} you "
-        style = f"bold {STYLES[self.needs[0].severity]} on {_FILLS[worst.tone]} 16%"
+        words = f"{worst.symbol} {count} {'needs' if count == 1 else 'need'} you"
+        style = f"bold {STYLES[self.needs[0].severity]}"
         return clickable(Content.styled(words, style), "findings")
 
     def _questions(self) -> Content:
-        words = f" ? {plural(self.questions, 'question')} "
-        pill = Content.styled(words, f"bold {ACCENT} on $accent 16%")
-        return clickable(pill, "backlog") if self.questions else BLANK
+        words = f"? {plural(self.questions, 'question')}"
+        text = Content.styled(words, f"bold {ACCENT}")
+        return clickable(text, "backlog") if self.questions else BLANK
 
     def _place(self, room: int) -> Content:
         """The project, its branch and its latest activity. Short of room, what never changes goes first."""
