@@ -16,6 +16,7 @@ from bench import sections
 from bench.run import Run
 
 KNOWN = [module.name for module in pkgutil.iter_modules(sections.__path__)]
+ON_REQUEST = ("pages", "peers", "soak")
 
 
 def _size(text: str) -> int:
@@ -33,7 +34,7 @@ def _arguments() -> argparse.Namespace:
         "sections",
         nargs="*",
         metavar="SECTION",
-        help=f"any of {', '.join(KNOWN)} (default: all but pages and soak)",
+        help=f"any of {', '.join(KNOWN)} (default: all but {', '.join(ON_REQUEST)})",
     )
     add(
         "--sizes",
@@ -70,7 +71,7 @@ def main() -> None:
         built = (args.keep or Path(scratch)).resolve()
         built.mkdir(parents=True, exist_ok=True)
         run = Run(Path(scratch), built, args.sizes, args.rounds, args.minutes, args.job_sizes)
-        for name in args.sections or [name for name in KNOWN if name not in ("pages", "soak")]:
+        for name in args.sections or [name for name in KNOWN if name not in ON_REQUEST]:
             print(f"\n{name}, from {time.monotonic() - began:.0f} s")
             for figure in importlib.import_module(f"bench.sections.{name}").measure(run):
                 print(str(figure).rstrip())

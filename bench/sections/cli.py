@@ -13,13 +13,17 @@ from bench.programs import FEATLEDGER, timed
 from bench.project import LEDGER
 from bench.run import Run
 
-FASTER = {200: 2.5, 2000: 6}
+FASTER = {200: 4, 2000: 8}
 ONE_MODEL = [sys.executable, "-c", "from pydantic import BaseModel\nclass Item(BaseModel):\n    id: str"]
 
 
 def measure(run: Run) -> Iterator[Figure]:
     projects = {size: run.worked_project(size) for size in run.sizes}
     yield from _statuses(run, projects)
+    yield from beside_backlog(run, projects)
+
+
+def beside_backlog(run: Run, projects: dict[int, Path]) -> Iterator[Figure]:
     for size, project in projects.items():
         calls = {
             "list --json": (partial(_list, project, size), partial(_their_list, size=size)),

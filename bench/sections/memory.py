@@ -11,15 +11,18 @@ PATIENCE = 30
 
 def measure(run: Run) -> Iterator[Figure]:
     for size in run.sizes:
-        programs = launchers(run, size)
-        ours = _settled(programs.pop(OURS))
-        for name, launcher in programs.items():
-            try:
-                theirs = _settled(launcher)
-            except TimeoutError:
-                theirs = TIMED_OUT
-            most = None if name == EMPTY else 0.5
-            yield Figure(f"memory, {size:,} items", "MB", ours, theirs, beside=name, times=most)
+        yield from resident(size, launchers(run, size))
+
+
+def resident(size: int, programs: dict[str, Launcher]) -> Iterator[Figure]:
+    ours = _settled(programs.pop(OURS))
+    for name, launcher in programs.items():
+        try:
+            theirs = _settled(launcher)
+        except TimeoutError:
+            theirs = TIMED_OUT
+        most = None if name == EMPTY else 0.5
+        yield Figure(f"memory, {size:,} items", "MB", ours, theirs, beside=name, times=most)
 
 
 def _settled(launcher: Launcher) -> float:

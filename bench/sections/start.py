@@ -18,18 +18,21 @@ Launcher = Callable[[], Opening]
 
 def measure(run: Run) -> Iterator[Figure]:
     for size in run.sizes:
-        programs = launchers(run, size)
-        clocks = [
-            partial(_launch, launcher, PATIENCE)
-            if name in (OURS, EMPTY)
-            else until_timeout(partial(_launch, launcher, peers.PATIENCE))
-            for name, launcher in programs.items()
-        ]
-        times = dict(zip(programs, interleaved(run.rounds_at(size), *clocks), strict=True))
-        ours = times.pop(OURS)
-        for name, theirs in times.items():
-            most = TIMES[name].get(size)
-            yield Figure(f"first row, {size:,} items", "ms", ours, theirs, beside=name, times=most)
+        yield from first_rows(run, size, launchers(run, size))
+
+
+def first_rows(run: Run, size: int, programs: dict[str, Launcher]) -> Iterator[Figure]:
+    clocks = [
+        partial(_launch, launcher, PATIENCE)
+        if name in (OURS, EMPTY)
+        else until_timeout(partial(_launch, launcher, peers.PATIENCE))
+        for name, launcher in programs.items()
+    ]
+    times = dict(zip(programs, interleaved(run.rounds_at(size), *clocks), strict=True))
+    ours = times.pop(OURS)
+    for name, theirs in times.items():
+        most = TIMES[name].get(size)
+        yield Figure(f"first row, {size:,} items", "ms", ours, theirs, beside=name, times=most)
 
 
 def launchers(run: Run, size: int) -> dict[str, Launcher]:
