@@ -19,43 +19,43 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Loaded(live.Loaded, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Unreadable(live.Unreadable, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class QueueChanged(live.QueueChanged, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Judged(live.Judged, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Swept(live.Swept, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Done(live.Done, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Failed(live.Failed, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Alarmed(live.Alarmed, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class ProvingChanged(live.ProvingChanged, Message): ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class AppChanged(live.AppChanged, Message): ...
 
 

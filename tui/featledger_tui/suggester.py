@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 from featledger.model.errors import FeatledgerError
+from featledger.model.records import record
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.store.crash_log import explain
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 SHOWN = 3
 
 
-@dataclass(frozen=True)
+@record
 class Offers:
     by_key: dict[str, list["Suggestion"]] = field(default_factory=dict)
     tests: int = 0  # in the whole project

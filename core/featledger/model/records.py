@@ -12,10 +12,11 @@ T = TypeVar("T")
 def record(cls: type[T]) -> type[T]:
     """A dataclass that mypy holds frozen. One frozen at run time takes five times as long to build.
 
-    Only `__init__` is generated. Compiling the other methods for each class took an eighth of a call.
+    Compiling the usual methods of every class took a sixth of a call. So only `__init__` is generated, and
+    only when the first value is built.
     """
     cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, which is slow
-    made: Any = dataclass(slots=True, repr=False, eq=False)(cls)
+    made: Any = dataclass(slots=True, init=False, repr=False, eq=False)(cls)
     own = fields(made)
     compared = attrgetter(*(each.name for each in own if each.compare))
     hashed = attrgetter(*(each.name for each in own if (each.compare if each.hash is None else each.hash)))
@@ -23,6 +24,12 @@ def record(cls: type[T]) -> type[T]:
     def equals(self: object, other: object) -> Any:
         return compared(self) == compared(other) if type(other) is type(self) else NotImplemented
 
+    def build_first(self: object, /, *values: object, **named: object) -> None:
+        heir = type(made.__name__, (made,), {"__doc__": made.__doc__, "__slots__": ()})
+        made.__init__ = vars(dataclass(repr=False, eq=False)(heir))["__init__"]
+        made.__init__(self, *values, **named)
+
+    made.__init__ = build_first
     made.__eq__, made.__hash__, made.__repr__ = equals, lambda self: hash(hashed(self)), _describe
     return cast(type[T], made)
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from featledger.model.regex import Regex
 from featledger.model.secrets import MASK, mask
 
 LINE_CHARACTERS = 2000
@@ -12,10 +13,10 @@ _LINE_END_BYTES = 1024
 _CONTINUATION = bytes(range(0x80, 0xC0))
 _RESET = "\x1b[0m"
 
-_COLOUR = re.compile(r"(\x1b\[[0-9;:]{0,64}m)")
-_KEY_LINE = re.compile(r"[ \t]*+[\w+/=]+")
-_FIRST_COLUMN = re.compile(r"\x1b\[[01]?G")
-_CONTROL = re.compile(
+_COLOUR = Regex(r"(\x1b\[[0-9;:]{0,64}m)")
+_KEY_LINE = Regex(r"[ \t]*+[\w+/=]+")
+_FIRST_COLUMN = Regex(r"\x1b\[[01]?G")
+_CONTROL = Regex(
     _COLOUR.pattern
     + r"""
     | \x1b\[ [0-?]* [ -/]* [@-~]?       # cursor moves, erasing, modes

@@ -1,16 +1,17 @@
 """What `prove` has found in a live session, for as long as it still describes the ledger."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Lock
 
 from featledger.model.items import State
 from featledger.model.proving import Judged, Outcome, Proving
+from featledger.model.records import record
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ProvingState:
     items: "tuple[Judged, ...]" = ()  # of a person's runs and auto-verify's, until they are taken
     running: bool = False  # a person's run waits or is under way, so `items` may still change

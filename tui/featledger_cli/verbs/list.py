@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 
-from featledger.model.job_choice import choose_categories
 from featledger.model.text import plural
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.summary import with_not_built
@@ -49,6 +48,8 @@ def run(args: Namespace) -> None:
     for states in filter(None, wanted):
         entries = [entry for entry in entries if is_in(entry, states)]
     if args.category:
+        from featledger.model.job_choice import choose_categories  # late: it loads difflib
+
         categories = choose_categories(args.category, snapshot)
         entries = [entry for entry in entries if entry.item.category in categories]
     for word in " ".join(args.words).casefold().split():

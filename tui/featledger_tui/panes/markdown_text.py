@@ -1,18 +1,18 @@
 """Anyone's Markdown in a pane. Headings, bullets, bold and code get their shape; the words stay."""
 
-import re
 from collections.abc import Iterator
 
 from textual.content import Content
 
+from featledger.model.regex import Regex
 from featledger_tui.styles import BLANK, COOL, DIM, prose
 from featledger_tui.widgets.text_pane import Hanging
 
-_HEADING = re.compile(r"#{1,6} ")
-_BULLET = re.compile(r"( {0,8})(?:[-*+]|(\d{1,3}[.)])) (?:\[([ xX])\] )?")
-_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`]*$)|~{3,})")
-_RULE = re.compile(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*")
-_STRONG = re.compile(r"(?<![\w/*])\*\*(?=[^\s*/])([^*]{1,300})(?<=[^\s/])\*\*")
+_HEADING = Regex(r"#{1,6} ")
+_BULLET = Regex(r"( {0,8})(?:[-*+]|(\d{1,3}[.)])) (?:\[([ xX])\] )?")
+_FENCE = Regex(r"\s*+(`{3,}+(?=[^`]*$)|~{3,})")
+_RULE = Regex(r"\s*+(?:-{3,}|\*{3,}|_{3,})\s*")
+_STRONG = Regex(r"(?<![\w/*])\*\*(?=[^\s*/])([^*]{1,300})(?<=[^\s/])\*\*")
 
 
 def inline(text: str, style: str = "") -> Content:

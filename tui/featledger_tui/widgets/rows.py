@@ -1,7 +1,6 @@
 """The list widget behind every list."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from rich.cells import cell_len
@@ -11,6 +10,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.style import Style
 
+from featledger.model.records import record
 from featledger_tui.styles import BLANK, CURSOR, DIM, FAINT, line
 from featledger_tui.widgets.pane import Pane, wrap
 
@@ -29,7 +29,7 @@ def cell(text: Content, width: int, limit: int) -> Content:
     return text.truncate(min(max(width, text.cell_length), limit), ellipsis=True, pad=True)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Heading:
     """A row that names a group. The cursor steps over it."""
 
