@@ -1,10 +1,15 @@
-"""A regular expression that is compiled on first use."""
+"""A regular expression that is compiled on first use. Hooks import this, so it does without `typing`."""
+
+from __future__ import annotations
 
 import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Regex:
