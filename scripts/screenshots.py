@@ -17,6 +17,7 @@ from several_projects import several_projects
 from textual.pilot import Pilot
 
 from featledger.blame.search import blame
+from featledger.model.snapshot import Snapshot
 from featledger.project import Project, new_project
 from featledger.snapshot.build import take_snapshot
 from featledger.views.project_row import open_folders
@@ -37,6 +38,11 @@ ASIDES = ("It finds", "With the false", "Now a job", "Your turn")
 SHOTS = {"opening": "claim", "eased": "review"}  # by the story's cues
 
 
+def facts(snapshot: Snapshot) -> list[object]:
+    """What a fresh snapshot and the screen's must agree on. The screen's also knows what was never built."""
+    return [(each.item, each.state, each.proof, each.objections, each.blame) for each in snapshot.entries]
+
+
 class Camera:
     def __init__(self, project: Project, app: Workbench, pilot: Pilot[None]) -> None:
         self.project, self.app, self.pilot = project, app, pilot
@@ -49,7 +55,7 @@ class Camera:
     async def catch_up(self) -> None:
         def current() -> bool:
             shown = self.app.main.snapshot
-            return shown is not None and shown.entries == take_snapshot(self.project).entries
+            return shown is not None and facts(shown) == facts(take_snapshot(self.project))
 
         await self.until(lambda: not self.app.main.deck.verifier.busy and current())
         # The journal and the backlog come a moment after the ledger.

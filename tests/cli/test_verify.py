@@ -114,4 +114,4 @@ def test_nothing_to_run_says_how_to_find_a_test(repo, cli, which):
     repo.write_ledger(feature("A", "passing"))
     done = cli("verify", which)
     assert done.code == 2
-    assert done.err.endswith(". `featledger prove` finds the claims' tests, and binds them.\n")
+    assert "`featledger prove`" in done.err and "`featledger bind --suggest`" in done.err

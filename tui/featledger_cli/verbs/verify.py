@@ -21,6 +21,7 @@ from featledger_cli.terminal import print_json, tell
 
 MOST_JOBS = 64
 _MOST_TOLD = 5
+_FINDING_TESTS = "`featledger prove` binds the claims' tests, and `featledger bind --suggest` finds others."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,9 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--shard", type=_shard, metavar="I/N", help="with `--all`, verify only part I of N, counted from 1"
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML")
-    parser.set_defaults(
-        hints={NothingToRun.code: "`featledger prove` finds the claims' tests, and binds them."}
-    )
+    parser.set_defaults(hints={NothingToRun.code: _FINDING_TESTS})
 
 
 def run(args: Namespace) -> ExitCode:
