@@ -1,4 +1,4 @@
-"""Starting git, with only the variables of our own environment that it should see."""
+"""Starting git. GitPython cannot do it for us: it hands git every variable of our own environment."""
 
 import os
 import re

@@ -37,7 +37,10 @@ class Remote:
 
     @classmethod
     def find(cls, root: Path) -> "Remote":
-        names = git(root, "remote").split()
+        from git import Repo  # slow to import
+
+        with Repo(root) as repository:
+            names = [remote.name for remote in repository.remotes]
         if len(names) != 1 and "origin" not in names:
             raise Refused("A pull request needs a remote named origin. Add one, or turn that phase off.")
         return cls(root, "origin" if "origin" in names else names[0], len(names) == 1)
