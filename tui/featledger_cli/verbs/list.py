@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import plural
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.summary import with_not_built
 from featledger.views import shapes
-from featledger.views.filters import PROOFS, STATES, is_in, read_states, searched_text
 from featledger_cli.common import project_of
 from featledger_cli.terminal import print_json, tell
 
@@ -39,21 +39,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    wanted = [read_states(args.state, STATES, "state"), read_states(args.proof, PROOFS, "proof")]
     project = project_of(args)
     snapshot = with_not_built(project, take_snapshot(project))
     if snapshot.store_problem:
         tell(f"featledger: {snapshot.store_problem}")
-    entries = list(snapshot.entries)
-    for states in filter(None, wanted):
-        entries = [entry for entry in entries if is_in(entry, states)]
-    if args.category:
-        from featledger.model.job_choice import choose_categories  # late: it loads difflib
-
-        categories = choose_categories(args.category, snapshot)
-        entries = [entry for entry in entries if entry.item.category in categories]
-    for word in " ".join(args.words).casefold().split():
-        entries = [entry for entry in entries if word in searched_text(entry)]
+    is_filtered = args.words or args.state or args.proof or args.category
+    entries = _matching(args, snapshot) if is_filtered else snapshot.entries
     if args.json:
         print_json([shapes.item(entry) for entry in entries])
     elif entries:
@@ -64,3 +55,18 @@ def run(args: Namespace) -> None:
         tell(f"Nothing matches, of {plural(len(snapshot.entries), 'item')}.")
     else:
         tell(f"{snapshot.ledger.name} has no items yet.")
+
+
+def _matching(args: Namespace, snapshot: Snapshot) -> list[Entry]:
+    from featledger.model.job_choice import choose_categories
+    from featledger.views.filters import PROOFS, STATES, is_in, read_states, searched_text
+
+    wanted = [read_states(args.state, STATES, "state"), read_states(args.proof, PROOFS, "proof")]
+    categories, words = choose_categories(args.category, snapshot), " ".join(args.words).casefold().split()
+    return [
+        entry
+        for entry in snapshot.entries
+        if all(is_in(entry, states) for states in wanted if states)
+        if not categories or entry.item.category in categories
+        if all(word in searched_text(entry) for word in words)
+    ]
