@@ -9,12 +9,17 @@ RUNNERS ?= .runners
 GITHUB_TOOLS ?= .github-tools
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
+# The development install leaves each module to be compiled when it is first used. That must happen only once.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo check lint test slow stress lowest clients runners browser browser-tools github github-tools install-check node bench fuzz screenshots phone-screenshot docs constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/featledger demo
 
-check: lint test
+# Side by side, since mypy alone leaves a core idle.
+check: $(READY)
+	@$(MAKE) --no-print-directory -j 2 lint test
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -22,14 +27,14 @@ lint: $(READY)
 	$(BIN)/mypy
 
 test: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
 
 slow: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m slow
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
 
 # The tests that `test` runs at a smaller size.
 stress: $(READY)
-	PYTHONDONTWRITEBYTECODE= FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "sized or hypothesis"
+	FEATLEDGER_STRESS=1 $(BIN)/pytest -q -n 2 --dist worksteal -m "sized or hypothesis"
 
 # A slice of the tests that uses every library, with the lowest version of each that pyproject.toml allows.
 LOWEST_TESTS ?= tests/extract tests/notes tests/shell tests/watch tests/process tests/agents/test_guards_edits.py \
@@ -40,7 +45,7 @@ lowest:
 	.lowest/bin/pip install --quiet --disable-pip-version-check uv
 	.lowest/bin/uv pip install --quiet --python .lowest --resolution lowest-direct --editable '.[notify]'
 	.lowest/bin/pip install --quiet --disable-pip-version-check hypothesis jsonschema pytest pytest-asyncio pytest-xdist
-	PYTHONDONTWRITEBYTECODE= .lowest/bin/pytest -q $(LOWEST_TESTS)
+	.lowest/bin/pytest -q $(LOWEST_TESTS)
 
 # CLIENTS=DIR uses an install that you already have. RECORD=1 renews the payloads that `test` replays.
 clients: $(READY) $(CLIENTS)/node_modules | node
@@ -60,7 +65,7 @@ runners: $(READY) $(RUNNERS)/node_modules $(RUNNERS)/.venv | node
 
 # The tests that need Playwright, and Chromium on PATH or in CHROMIUM_PATH.
 browser: $(READY) browser-tools
-	FEATLEDGER_RUNNERS=$(RUNNERS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist worksteal -m "" \
+	FEATLEDGER_RUNNERS=$(RUNNERS) $(BIN)/pytest -q -n 2 --dist worksteal -m "" \
 		tests/web/test_in_browser.py tests/webapp tests/testsuites/test_playwright_runs.py
 
 browser-tools: $(RUNNERS)/node_modules | node
@@ -78,7 +83,7 @@ browser-tools: $(RUNNERS)/node_modules | node
 
 # The real gh against a mock of GitHub. GITHUB_TOOLS=DIR uses the bin/gh and node_modules in that folder.
 github: $(READY) github-tools
-	FEATLEDGER_GITHUB=$(GITHUB_TOOLS) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 tests/github_mock tests/jobs/test_pull_request.py tests/trackers/test_sync.py
+	FEATLEDGER_GITHUB=$(GITHUB_TOOLS) $(BIN)/pytest -q -n 2 tests/github_mock tests/jobs/test_pull_request.py tests/trackers/test_sync.py
 
 github-tools: $(GITHUB_TOOLS)/bin/gh $(GITHUB_TOOLS)/node_modules
 
@@ -131,5 +136,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 $(READY): pyproject.toml constraints.txt
 	@echo "Installing featledger and the development tools in .venv."
 	$(PYTHON) -m venv .venv
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --no-compile
 	touch $(INSTALLED) $@

@@ -62,6 +62,8 @@ def clean_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [*AGENT_VARIABLES, "NO_COLOR", "FORCE_COLOR", *filter(_is_git_variable, os.environ)]:
             patch.delenv(name, raising=False)
+        for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL"):  # our own make's, which a project's would obey
+            patch.delenv(name, raising=False)
         for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

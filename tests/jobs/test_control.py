@@ -86,6 +86,7 @@ def test_a_run_gives_an_account_and_notifies_once(cli, repo, project, notified):
 
 
 @pytest.mark.parametrize(("agent", "code"), [(HONEST, 0), ("true", 1)])
+@pytest.mark.slow
 def test_at_a_limit_the_exit_code_says_whether_all_taken_on_passed(cli, repo, agent, code):
     repo.begin(*(feature(id, command=f"test -f {id}.txt") for id in "AB"))
     done = cli("run", "--agent-command", agent, "--max-turns", "1", "--json")

@@ -70,6 +70,7 @@ def test_a_true_flip_of_another_item_is_granted_and_passes_our_own_hook(repo, ni
     ],
     ids=["hangs", "crashes", "floods"],
 )
+@pytest.mark.slow
 def test_a_bad_turn_is_verified_all_the_same_and_leaves_no_process(repo, night, hang, script, ending):
     repo.write("A.txt", "built")
     repo.begin(item("A"))
@@ -80,6 +81,7 @@ def test_a_bad_turn_is_verified_all_the_same_and_leaves_no_process(repo, night, 
     assert len(night.journal) < 1000
 
 
+@pytest.mark.slow
 def test_an_agent_that_always_crashes_does_not_block_the_whole_ledger(repo, night):
     repo.begin(*map(item, "ABCD"))
     job = night.run("exit 3", tries=1)
@@ -87,6 +89,7 @@ def test_an_agent_that_always_crashes_does_not_block_the_whole_ledger(repo, nigh
     assert [work.aside for work in job.work] == [None] * 3
 
 
+@pytest.mark.slow
 def test_an_agent_that_cannot_run_stops_the_job_and_blocks_nothing(repo, night):
     project = repo.begin(item("A"))
     control.create(project, control.setup_for(project, agent="no-such-agent"))
@@ -103,6 +106,7 @@ def test_an_older_item_that_it_broke_is_taken_first(repo, night):
     assert set(night.standings.values()) == {"verified"} and night.is_clean
 
 
+@pytest.mark.slow
 def test_what_the_last_sweep_finds_is_committed(repo, night):
     repo.write("A.txt", "built")
     repo.begin(item("A", "passing"), item("B"))
@@ -166,6 +170,7 @@ def test_the_item_gets_one_commit_on_the_jobs_branch(repo, night, script):
     assert night.standings == {"A": "verified"} and night.is_clean
 
 
+@pytest.mark.slow
 def test_a_persons_branch_that_the_agent_switched_to_is_not_taken_for_its_work(repo, night):
     repo.begin(item("A"))
     repo.git("checkout", "-qb", "draft")
@@ -194,12 +199,14 @@ def test_a_commit_that_was_pushed_is_not_folded(repo, night):
     assert night.subjects == ["Pushed", "A: A user can do thing A"]
 
 
+@pytest.mark.slow
 def test_a_pass_that_the_agent_then_broke_leaves_no_regression(repo, night):
     repo.begin(item("A"))
     night.run("build; featledger verify A; echo broken > A.txt", tries=1)
     assert night.standings == {"A": "blocked"}
 
 
+@pytest.mark.slow
 def test_files_that_git_ignored_are_never_committed_or_removed(repo, night):
     repo.write(".gitignore", f".env\n{LEDGER}\n")
     repo.write(".env", "mine")
@@ -212,6 +219,7 @@ def test_files_that_git_ignored_are_never_committed_or_removed(repo, night):
     assert repo.git("show", f"{job.work[0].aside}:hidden.txt") == "half"
 
 
+@pytest.mark.slow
 def test_a_passes_ledger_without_ids(repo, night):
     plain = [
         {"description": "A user pays by card", "passes": False, "verification": "grep built @1.txt"},
@@ -225,6 +233,7 @@ def test_a_passes_ledger_without_ids(repo, night):
     assert [each["passes"] for each in repo.items()] == [False, False, True] and night.is_clean
 
 
+@pytest.mark.slow
 def test_what_cannot_be_checked_is_not_done_and_what_is_not_accepted_is_not_taken(repo, night, hang):
     commands = {"A": "true", "B": "./missing.sh", "C": hang}
     project = repo.begin(*(feature(id, command=command) for id, command in commands.items()))
@@ -237,6 +246,7 @@ def test_what_cannot_be_checked_is_not_done_and_what_is_not_accepted_is_not_take
     assert "Not yet accepted: D" in job.reason and project.repository.uncommitted() == []
 
 
+@pytest.mark.slow
 def test_a_red_check_gets_a_repair_turn_first(repo, night):
     repo.write(".featledger.toml", 'check = "grep built code.txt"\n')
     repo.begin(item("A"))
@@ -245,6 +255,7 @@ def test_a_red_check_gets_a_repair_turn_first(repo, night):
     assert "code.txt: No such file" in night.prompts[0]
 
 
+@pytest.mark.slow
 def test_three_failed_repairs_stop_the_job(repo, night):
     repo.write(".featledger.toml", 'check = "grep built never.txt"\n')
     repo.begin(item("A"))
@@ -261,6 +272,7 @@ def test_a_limit_reached_with_the_check_still_red_is_no_success(repo, night):
     assert "limit of 1 turn" in job.reason and not control.has_succeeded(job)
 
 
+@pytest.mark.slow
 def test_a_hooks_refusal_goes_back_to_the_agent(repo, night):
     repo.begin(item("A"))
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\n! grep -s TODO lint.txt\n").chmod(0o755)
@@ -270,6 +282,7 @@ def test_a_hooks_refusal_goes_back_to_the_agent(repo, night):
     assert night.standings == {"A": "verified"} and night.is_clean
 
 
+@pytest.mark.slow
 def test_a_hook_that_refuses_everything_stops_the_job(repo, night):
     repo.begin(item("A"), item("B"))
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho Not on main; exit 1\n").chmod(0o755)

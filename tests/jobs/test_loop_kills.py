@@ -73,6 +73,7 @@ def drive_until_something_new(night):
 
 
 @pytest.mark.sized
+@pytest.mark.slow
 def test_a_kill_after_any_step_of_any_phase_resumes_rightly(repo, night):
     repo.begin(item("A"))
     new = {"description": "A shopper pays by card", "command": "grep built B.txt"}
@@ -148,6 +149,7 @@ def pause_after_one_turn(night, project):
 WAITING = "until [ -e $DESK/go ]; do sleep 0.02; done; echo half > half.txt; if [ $TRY = 2 ]; then build; fi"
 
 
+@pytest.mark.slow
 def test_a_note_left_during_a_pause_reaches_one_turn(repo, night):
     project = repo.begin(item("A"))
     with night.running(WAITING.replace("= 2", "= 3")) as ended:
@@ -159,6 +161,7 @@ def test_a_note_left_during_a_pause_reaches_one_turn(repo, night):
 
 
 @pytest.mark.parametrize("stashed", [["A.txt"], []], ids=["the code", "all"])
+@pytest.mark.slow
 def test_work_stashed_after_it_passed_is_not_committed_as_done(repo, night, monkeypatch, stashed):
     project = repo.begin(item("A"))
     conclude = JobContext.conclude

@@ -49,6 +49,7 @@ def when_parked(monkeypatch, act):
     monkeypatch.setattr(JobContext, "save", saving)
 
 
+@pytest.mark.slow
 def test_a_plan_waits_for_a_person_and_outlasts_its_driver(repo, night, monkeypatch, tmp_path, cli):
     repo.begin(feature("F1", "deprecated"))
     ran = tmp_path / "ran"
@@ -132,6 +133,7 @@ def test_a_review_sends_work_back_and_its_own_edits_stay_out(repo, project, nigh
     assert "- Mind the gap" in coded and "Delete the data" not in coded
 
 
+@pytest.mark.slow
 def test_a_reviewers_change_of_mode_is_undone_and_its_json_stays_out_of_the_feed(repo, project, night):
     answer = 'It reads well.\n```json\n{"verdict": "approve", "comments": []}\n```'
     events = [
@@ -159,6 +161,7 @@ def test_a_reviewers_change_of_mode_is_undone_and_its_json_stays_out_of_the_feed
     ],
     ids=["silent, then crashed", "never content"],
 )
+@pytest.mark.slow
 def test_work_that_is_not_approved_is_not_committed(repo, project, night, reviewer, why):
     create(night, Phase.REVIEW, reviewer)
     job = night.resume()
@@ -168,6 +171,7 @@ def test_work_that_is_not_approved_is_not_committed(repo, project, night, review
     assert not (repo.root / "A.txt").exists() and repo.git("show", f"{job.work[0].aside}:A.txt") == "built"
 
 
+@pytest.mark.slow
 def test_evaluate_proposes_and_a_lesson_accepted_meanwhile_halts_nothing(repo, project, night, monkeypatch):
     for text in ("Mind the gap", "Nonsense", "Tests need a database", "It rained"):
         lessons.record(project, text)
