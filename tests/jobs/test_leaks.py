@@ -5,6 +5,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from featledger.jobs import control
 from featledger.model.jobs import Phase, Setup
 from hub import Hub
@@ -88,3 +90,17 @@ def test_nothing_that_was_printed_leaves_the_logs(repo, tmp_path, monkeypatch, c
         assert any(start in data for data in logs.values())
         assert [place for place, data in (public | files).items() if start in data] == []
     assert [path for path in (store, *store.rglob("*")) if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.controls
+def test_no_agent_check_or_control_gets_a_trackers_token_unless_the_config_asks(repo, night, monkeypatch):
+    for name in ("JIRA_API_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"):
+        monkeypatch.setenv(name, "made-up")
+    tell = f'echo "$JIRA_API_TOKEN,$GH_TOKEN,$GITHUB_TOKEN" >> {night.desk}/'
+    repo.write("check.sh", f"{tell}check\ngrep built A.txt\n")
+    repo.write(".featledger.toml", '[env]\nGITHUB_TOKEN = "$GITHUB_TOKEN"\n')
+    repo.begin(feature("A", "not_started", "sh check.sh"))
+    assert night.run(f"{tell}turn; build").passed == 1
+    assert (night.desk / "turn").read_text().startswith(",,")
+    seen = (night.desk / "check").read_text().split()
+    assert len(seen) > 1 and set(seen) == {",,made-up"}

@@ -15,7 +15,7 @@ from featledger.model.runs import Verdict
 from featledger.model.secrets import learn_env_files, learn_variables
 from featledger.process import supervisor
 from featledger.process.borrowed import borrowed_around
-from featledger.process.environment import own_environment
+from featledger.process.environment import command_environment
 from featledger.process.log import RunLog
 
 _POLL_SECONDS = 0.05
@@ -80,7 +80,7 @@ def run_command(
 
 def _start(command: str, cwd: Path, env: Mapping[str, str], as_written: bool) -> subprocess.Popen[bytes]:
     ours = {"PAGER": "cat", "GIT_PAGER": "cat", supervisor.RUN_VARIABLE: os.urandom(8).hex()}
-    variables = {"TERM": "xterm-256color", **own_environment(), **ours, **env}
+    variables = {"TERM": "xterm-256color", **command_environment({**ours, **env})}
     if borrowed := borrowed_around(cwd):
         command, variables = (
             command if as_written else borrowed.command(command),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from featledger.git.repository import list_files
 from featledger.process.borrowed import borrowed_at
-from featledger.process.environment import own_environment
+from featledger.process.environment import command_environment
 from featledger.process.relocation import Relocation, with_preload
 
 _PRELOAD = Path(__file__).with_name("preload")
@@ -64,7 +64,7 @@ class Isolation:
             if program := shutil.which(name):
                 (programs / name).write_text(_WITHOUT_INSTALLING.format(program=shlex.quote(program)))
                 (programs / name).chmod(0o755)
-        variables, roots = {**own_environment(), **env}, [str(self._root)]
+        variables, roots = command_environment(env), [str(self._root)]
         if borrowed := self._borrowed:
             variables, roots = borrowed.environment(variables), [*roots, borrowed.home]
             variables["PYTHONPATH"] = variables["PYTHONPATH"].removeprefix(str(borrowed.preload)).lstrip(":")
