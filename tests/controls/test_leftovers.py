@@ -1,8 +1,11 @@
 """A pass must not rest on an ignored file that an earlier run left."""
 
+from threading import Event
+
 import pytest
 
 from featledger.controls.leftovers import leftovers
+from featledger.gate.jobs import sweep_accepted
 from featledger.gate.listener import Listener
 from featledger.gate.verification import verify
 from support import feature
@@ -66,4 +69,30 @@ def test_a_check_that_no_checkout_can_pass_keeps_its_verdict(repo):
     (repo.root.parent / "neighbour").write_text("")
     project = begin(repo, "cat export.sh ../neighbour")
     repo.write("other.db", "")
+    assert result(project).verdict == "pass"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "config", ["", 'setup = "mkdir -p dist; echo > dist/out.csv"'], ids=["new", "changed"]
+)
+def test_a_file_that_another_check_has_just_made_passes_nothing(repo, config):
+    repo.write(".gitignore", "dist/\n")
+    repo.write(".featledger.toml", config)
+    repo.write("export.sh", EXPORT)
+    makes, reads = "sh export.sh && grep -q good dist/out.csv", "cat export.sh && grep -q good dist/out.csv"
+    project = repo.begin(*(feature(id, "passing", each) for id, each in {"A": makes, "B": reads}.items()))
+    sweep_accepted(project, repo.snapshot(), Event())
+    assert [entry.last_run.verdict for entry in repo.snapshot().entries] == ["pass", "empty"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [60_000_000, 2_000_000_000])
+def test_a_large_ignored_folder_passes_nothing(repo, size):
+    project = begin(repo, "cat export.sh && grep -q good dist/out.csv")
+    repo.write("dist/out.csv", "good")
+    with open(repo.root / "dist/large", "wb") as sparse:
+        sparse.truncate(size)
+    assert "such as dist." in result(project).summary
+    repo.write(".worktreeinclude", "dist/\n")
     assert result(project).verdict == "pass"

@@ -4,44 +4,28 @@ Libraries, settings and what `setup` makes belong to a clean checkout. Where the
 files, a check that passes runs again without them, once for each version of the code.
 """
 
-import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
+from featledger.controls.apart import run_apart
+from featledger.controls.left_files import files_below, left_filter
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
-from featledger.git.code_files import code_filter, ignore_filter
+from featledger.git.code_files import ignore_filter
 from featledger.git.repository import list_files
 from featledger.git.scratch.ignored_files import MOST_BYTES_COPIED, MOST_FILES_COPIED
-from featledger.git.scratch.lending import INCLUDE_NAME
-from featledger.git.scratch.libraries import is_library
 from featledger.model.config import Config
 from featledger.model.errors import GitError
 from featledger.model.grounds import Grounds
 from featledger.model.runs import Verdict
-from featledger.model.secret_files import has_secret_name
 from featledger.project import Project
+from featledger.source.paths import folders_above
 from featledger.testsuites.results import CheckResult
 
-_BELONGS = re.compile(
-    r"""(?x)
-    # libraries
-      vendor | deps | Pods | bower_components | __pypackages__ | \.bundle | \.yarn | \.pnp\..* | .*\.egg-info
-    | .*[.-]lock(?:\.json|\.yaml)?
-    # settings
-    | \.env.* | .*\.local(?:\.\w+)? | local[._-]?settings\.\w+ | .*\.(?:pem|crt|key) | \.\w+rc
-    | \.[\w-]+-versions? | \.featledger.* | next-env\.d\.ts
-    # what editors and agents keep
-    | \.idea | \.vscode | \.claude | \.codex | \.cursor | \.pi | \.direnv | \.mcp\.json
-    # what tools keep for themselves, and renew when the code changes
-    | \.cache | \.gradle | \.nuxt | \.parcel-cache | \.svelte-kit | \.testmondata | _build | obj | target
-    | coverage | test-results
-    """
-)
+_MOST_BYTES_TRIED = 1_000_000_000  # of one ignored file or folder
 _NO_PASS = (Verdict.FAIL, Verdict.ERROR, Verdict.EMPTY)
 
 
@@ -52,13 +36,16 @@ def with_leftovers(scratch: Scratch, trials: Sequence[Trial], force: bool) -> li
         due = [trial for trial in passes if force or not _was_tried(scratch, trial)]
         today = scratch.todays_code()
         without = today._replace(files=tuple((name, None) for name in names), label="without ignored files")
-        clean = scratch.run_each([trial.check for trial in due], without)
+        clean = run_apart(scratch, [trial.check for trial in due], without)
         failed = {check: each for check, each in clean.items() if each and each.judgement.verdict in _NO_PASS}
         # A checkout also lacks the project's neighbours, so the files must be seen to make the difference.
-        again = scratch.run_each(failed, today._replace(leftovers=names, label="with ignored files"))
+        # Where some are too large to try, the doubt withholds the pass.
+        huge = [name for name in names if failed and not _can_be_copied(scratch.project.root, name)]
+        with_them = today._replace(leftovers=names, label="with ignored files")
+        again = {} if huge else scratch.run_each(failed, with_them)
         for trial in passes:
             result = again.get(trial.check)
-            if result and result.judgement.verdict is Verdict.PASS:
+            if (huge and trial.check in failed) or (result and result.judgement.verdict is Verdict.PASS):
                 named = _likeliest(names, trial.check.command, failed[trial.check])
                 found[trial.entry.key] = replace(trial.grounds, leftovers=named)
             else:
@@ -79,40 +66,33 @@ def _was_tried(scratch: Scratch, trial: Trial) -> bool:
 
 
 def leftovers(project: Project, config: Config) -> tuple[str, ...]:
-    """The files that git or the config ignores, and that are no library, setting or well-known cache."""
-    root, tops, included = project.root, [], []
+    """The files that git or the config ignores, and that are no library, setting or well-known cache.
+
+    A large folder stands for its files.
+    """
+    root, tops = project.root, []
     if project.repository is None:
         return ()
     with suppress(GitError):
         tops = [name.rstrip("/") for name in list_files(root, "ignored")]
         tops += filter(ignore_filter(config.ignore), list_files(root, "untracked")) if config.ignore else ()
-    with suppress(OSError):
-        included = (root / INCLUDE_NAME).read_text("utf-8-sig", "replace").splitlines()
-    is_no_cache = code_filter(project.is_record, included)
-
-    def may_be_left(name: str) -> bool:
-        belongs = any(map(_BELONGS.fullmatch, name.split("/"))) or has_secret_name(name)
-        return not belongs and is_no_cache(name)
-
+    may_be_left = left_filter(project)
     found: set[str] = set()
-    for top in tops:
+    for top in sorted(tops):
+        if not found.isdisjoint(folders_above(top)):
+            continue
         with suppress(OSError):
-            sizes = dict(islice(_files(root, top, may_be_left), MOST_FILES_COPIED + 1))
-            if len(sizes) <= MOST_FILES_COPIED and sum(sizes.values()) <= MOST_BYTES_COPIED:
-                found.update(sizes)
+            sizes = dict(islice(files_below(root, top, may_be_left), MOST_FILES_COPIED + 1))
+            is_small = len(sizes) <= MOST_FILES_COPIED and sum(sizes.values()) <= MOST_BYTES_COPIED
+            found.update(sizes if is_small else [top])
     return tuple(sorted(found))
 
 
-def _files(root: Path, name: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, int]]:
-    """Each wanted file at or below this name, with its size."""
-    path = root / name
-    if not wanted(name) or path.is_symlink() or not os.access(path, os.R_OK):
-        return
-    if path.is_file():
-        yield name, path.stat().st_size
-    elif path.is_dir() and not (is_library(path) or (path / ".git").exists()):
-        for inner in os.listdir(path):
-            yield from _files(root, f"{name}/{inner}", wanted)
+def _can_be_copied(root: Path, name: str) -> bool:
+    with suppress(OSError):
+        totals = accumulate(size for _, size in files_below(root, name, lambda _: True))
+        return all(total <= _MOST_BYTES_TRIED for total in totals)
+    return False
 
 
 def _likeliest(names: Sequence[str], command: str, failure: CheckResult) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -57,7 +56,7 @@ class Scratch:
     ) -> None:
         self.project, self.config, self.cancel = project, config, cancel
         self._on_start, self._on_output = on_start, on_output
-        self._lock, self._cleanup = RLock(), ExitStack()
+        self.lock, self._cleanup = RLock(), ExitStack()
         self._source = source or project
         self.written: dict[str, bytes] = {}  # files that the source lacks, and every checkout gets
         self.seconds_preparing = 0.0  # spent on checking out and on `setup`
@@ -83,7 +82,7 @@ class Scratch:
 
     @property
     def runner(self) -> ScratchRunner:
-        with self._lock:
+        with self.lock:
             if self._source.repository is None:
                 raise NotSetUp("the project is not in a git repository")
             if self._runner is None:
@@ -122,7 +121,7 @@ class Scratch:
     @contextmanager
     def serving(self) -> Iterator[dict[str, str]]:
         """The servers' variables, for work on the code that it holds. Raises ServerDown."""
-        with self._lock:
+        with self.lock:
             try:
                 yield self._servers.reset() if self._servers else {}
             finally:
@@ -131,7 +130,7 @@ class Scratch:
 
     def run(self, check: Check, code: OtherCode) -> CheckResult:
         """Runs the check on this code, unless it already has. Raises NotSetUp or UsersCodeRan."""
-        with self._lock:
+        with self.lock:
             key = check.command, check.cwd, code.content
             if code.content in self._unusable:
                 raise self._unusable[code.content]
@@ -143,7 +142,7 @@ class Scratch:
         self, check: Check, code: OtherCode, fresh: bool = True, artifacts: Path | None = None
     ) -> CheckResult:
         """As `run`, but whatever it showed before, and by default with nothing left of earlier runs."""
-        with self._lock:
+        with self.lock:
             self._on_start(code.title([check.id]), check.command)
             try:
                 if fresh:
@@ -164,7 +163,7 @@ class Scratch:
         or passed where a running app may have answered for the code.
         """
         content = code.content
-        with self._lock:
+        with self.lock:
             keys = {check: (check.command, check.cwd, content) for check in checks}
             new = {key: check for check, key in keys.items() if key not in self._results}
             if new and content not in self._unusable and not self.cancel.is_set():
@@ -186,6 +185,12 @@ class Scratch:
             check: each if each and shows_something(check, each) else None for check, each in results.items()
         }
 
+    def forget(self, checks: Iterable[Check], code: OtherCode) -> None:
+        """Lets these checks run again on this code, with servers that hold nothing of earlier runs."""
+        for check in checks:
+            self._results.pop((check.command, check.cwd, code.content), None)
+        self._after_a_run(spoiled=True)
+
     def is_served(self, check: Check) -> bool:
         """Whether the check gets servers of ours."""
         servers = servers_of(self.config, self.project.root, self.cancel)
@@ -197,7 +202,7 @@ class Scratch:
         """Whether the check's servers start on this code, but not with what opening them gives today."""
         if not self.is_served(check):
             return False
-        with self._lock:
+        with self.lock:
             today = self._opening(check, self.todays_code(), {})
             other = today and self._opening(check, code.content, today)
         if not (today and other):
@@ -328,6 +333,8 @@ class Scratch:
 
     def hold(self, code: OtherCode) -> None:
         """Makes the checkout hold this code, and nothing of earlier runs. Raises NotSetUp."""
+        if code in self._unusable:
+            raise self._unusable[code]
         self._holds, began = None, time.monotonic()
         if self._servers:
             self._servers.close()
@@ -356,9 +363,7 @@ class Scratch:
                     raise NotSetUp(f"`setup` {how}")
             if installs:
                 self.runner.add_libraries()
-            self.runner.write(dict.fromkeys(code.leftovers, b""))  # refuses a path that leads outside
-            for name in code.leftovers:
-                shutil.copy(self._source.root / name, self.runner.root / name)
+            self.runner.copy_ignored(code.leftovers)
         except (GitError, OSError) as error:
             raise NotSetUp(f"cannot be checked out: {error}") from error
 

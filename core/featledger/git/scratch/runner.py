@@ -7,6 +7,7 @@ For example:
         outcome, judgement = scratch.run(run_check, "pytest", timeout=60, cancel=cancel)
 """
 
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -64,6 +65,17 @@ class ScratchRunner:
     def write(self, files: Mapping[str, bytes | None]) -> None:
         """Writes these files on top, and deletes those given as None. Raises OSError."""
         self._checkout.write(files)
+
+    def copy_ignored(self, names: Sequence[str]) -> None:
+        """Copies these files and folders from the user's tree. Raises OSError."""
+        self.write(dict.fromkeys(names))  # refuses a path that leads outside
+        for name in names:
+            theirs, ours = self._checkout.source.root / name, self.root / name
+            ours.parent.mkdir(parents=True, exist_ok=True)
+            if theirs.is_dir():
+                shutil.copytree(theirs, ours, symlinks=True)
+            else:
+                shutil.copy(theirs, ours)
 
     def log(self, number: int) -> Path:
         return self._folder / f"{number}.log"

@@ -10,6 +10,7 @@ from contextlib import closing
 from threading import Event
 from typing import NamedTuple
 
+from featledger.controls.apart import run_apart
 from featledger.controls.other_code import Check, OtherCode
 from featledger.controls.scratch import Scratch
 from featledger.gate import jobs
@@ -137,7 +138,7 @@ def _passes(project: Project, config: Config, stop: Stop, excused: Collection[st
         wanted[check] = entry.key in excused
     try:
         with closing(Scratch(project, config, cancel, lambda *_: None, lambda _: None)) as scratch:
-            results = scratch.run_each(wanted, OtherCode(stop.commit))
+            results = run_apart(scratch, wanted, OtherCode(stop.commit))
     except (FeatledgerError, OSError):
         return False
 
