@@ -8,7 +8,7 @@ from threading import Event
 
 import pytest
 
-from featledger.gate import list_edits, transitions, verification
+from featledger.gate import list_edits, review, transitions, verification
 from featledger.gate.note_files import add_note
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
@@ -377,3 +377,46 @@ def test_what_a_person_commits_after_a_kill_is_kept(night, monkeypatch, module, 
     else:
         assert yard.subjects == ["A"] and "featledger/aside/" in tree.git("branch", "--contains", mine)
     assert yard.states["A"] == "passing"
+
+
+@slow
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_command_that_the_person_replaced_without_committing_must_still_pass(night, by_hand):
+    yard = Yard(night)
+    yard.land(yard.build("A"))
+    if by_hand:
+        yard.repo.edit("A", verification="grep -q 1 ./shared")
+        review.accept(yard.home, yard.repo.snapshot().reviews)
+    else:
+        transitions.bind(yard.home, "A", "grep -q 1 ./shared", confirmed=True)
+    assert verification.verify(yard.home, "A").passed
+    assert yard.land(yard.build("B", "rm A.txt")) == [SentBack]
+    assert "grep built A.txt" in yard.outcomes[0].output
+    assert yard.land(yard.build("C")) == [Landed]
+    yard.assert_never_red()
+    yard.commit("A.txt", "broken\n")
+    assert yard.land(yard.build("B")) == [Deferred]
+    assert "commit your edit" in yard.outcomes[0].reason
+
+
+@slow
+def test_what_a_person_left_uncommitted_after_a_kill_is_kept(night, monkeypatch):
+    yard = Yard(night)
+    candidate, tree = yard.build("A"), Repo(yard.context.project.root, init=False)
+    with monkeypatch.context() as dying:
+
+        def die(*_):
+            dying.setattr(checkpoints, "arrive", lambda *_, **__: None)
+            raise Killed
+
+        dying.setattr(train, "recheck", die)
+        with pytest.raises(Killed):
+            yard.land(candidate)
+    edits = {"shared": "edited\n", "new/mine": "mine\n"}
+    for name, text in edits.items():
+        tree.write(name, text)
+    yard.restart()
+    assert yard.land(candidate) == [Landed]
+    (folder,) = yard.home.store.folder.glob("kept/*")
+    assert {name: (folder / name).read_text() for name in edits} == edits
+    assert str(folder) in str(night.feed)

@@ -4,8 +4,11 @@ A trial runs on a detached HEAD. The job's progress names the checkpoint that th
 come to, so going back, going on and recovering from a kill are one operation.
 """
 
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from featledger.git import picks, worktrees
 from featledger.git.commits import find_commit, is_ancestor, read_commit
@@ -17,9 +20,11 @@ from featledger.jobs.landing.records import record_names
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
 from featledger.model.snapshot import Head
+from featledger.model.text import name_some, one_line
 from featledger.project import Project
 from featledger.snapshot.observation import observe
 from featledger.store.branches import forget_branch, save_branch_state, unpack_branch_state
+from featledger.store.folders import make_folder
 
 
 def take(project: Project) -> Checkpoint:
@@ -93,6 +98,28 @@ def save_stray_commit(context: JobContext) -> None:
         message = read_commit(root, head.commit, with_body=True).subject
         if f"Featledger-Job: {context.job.number}" not in message:
             _set_aside(context, head.commit)
+
+
+def save_stray_edits(context: JobContext) -> None:
+    """Copies the uncommitted files that going back would overwrite.
+
+    Nothing tells a person's edits from the landing's own, and they may hold secrets, so none is committed.
+    """
+    project, point = context.project, context.progress.landing.pending
+    assert point
+    root = project.root
+    there = {
+        name for name in (*commits.uncommitted(project), *record_names(project)) if (root / name).is_file()
+    }
+    differing = changed_files(root, worktrees.write_tree(root, there), point.tree)
+    if names := sorted(there.intersection(differing)):
+        make_folder(kept := project.store.folder / "kept")
+        folder = Path(tempfile.mkdtemp(prefix=f"job-{context.job.number}-", dir=kept))
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(root / name, folder / name, follow_symlinks=False)
+        said = f"The landing left uncommitted files, which are kept in {folder}"
+        context.say("job", f"{said}: {one_line(name_some(names, 3))}.")
 
 
 def _keep_persons(context: JobContext, point: Checkpoint, theirs: str) -> str:

@@ -69,6 +69,7 @@ def recover(context: JobContext) -> None:
     if context.progress.landing.pending and (tree := context.project.repository):
         picks.clear_own_locks(tree, [context.job.branch])
         checkpoints.save_stray_commit(context)
+        checkpoints.save_stray_edits(context)
         checkpoints.arrive(context)
     if context.job.setup.delivers:
         finish_delivery(context.home, context.job)

@@ -9,6 +9,7 @@ from featledger.jobs import held_passes
 from featledger.jobs.context import JobContext
 from featledger.jobs.landing import checkpoints
 from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, Outcome, SentBack
+from featledger.jobs.landing.edited_commands import fault_among, replaced_checks
 from featledger.jobs.landing.recheck import (
     Fault,
     Stop,
@@ -149,6 +150,9 @@ class Train:
                 raise Refusal(Fault("a person has changed the item meanwhile"))
             if self._excused:
                 self._excused.discard(candidate.key)
+        replaced = replaced_checks(project, entries) if needs_check(project, candidate) else ()
+        if replaced and (fault := self._prepare() or fault_among(context, replaced, point.commit)):
+            raise Refusal(fault)
         stop = Stop(point.commit, entries, bool(candidate.root))
         return _Stacked(point, stop, needs_check(project, candidate))
 
