@@ -83,23 +83,45 @@ def strength(app, words, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("answer", ["render_inbox()", 'render_inbox() or ""'], ids=["no answer", "blank"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "render_inbox()",
+        'render_inbox() or ""',
+        '"<header><a>Mail</a> for Ann</header>" + (render_inbox() or "")',
+        '"<div class=navbar><div>Ann</div>Mail</div>" + (render_inbox() or "It went wrong")',
+    ],
+    ids=["no answer", "blank", "header", "header and an error"],
+)
 def test_a_page_behind_a_sign_in_must_still_open(repo, answer):
     app = NotesApp(repo)
     repo.write("server.py", SIGNED_IN.replace("answer(render_inbox()", f"answer({answer}"))
-    repo.write("inbox.html", "<h1>Inbox</h1>")
+    repo.write("inbox.html", "<h2>Inbox</h2>")
     repo.write("test_inbox.py", OPENS_INBOX)
     found = strength(app, "Sort the mail in `render_inbox`", f"{sys.executable} -m unittest test_inbox")
     assert found[0] == "unknown" and found[1].endswith(LOADING), found
 
 
 @pytest.mark.skipif(not RUNNERS, reason="make browser installs Playwright")
-@pytest.mark.parametrize(("frame", "expected"), [("", "unknown"), ("<p>Ann</p>", "strong")])
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [("", "unknown"), ("<header>Ann</header>", "unknown"), ("<header>Ann</header><p>Write</p>", "strong")],
+)
 def test_a_page_that_a_script_draws_behind_a_sign_in_must_not_be_blank(repo, frame, expected):
     app = NotesApp(repo, in_browser=True)
     repo.write("server.py", SIGNED_IN.replace('Path("index.html")', 'Path(self.path[1:] or "index.html")'))
     repo.write("inbox.html", f'<body>{frame}<script src="/draw.js"></script>')
-    repo.write("draw.js", 'function drawInbox() {\n  document.write("<h1>Inbox</h1>");\n}\ndrawInbox();\n')
+    repo.write("draw.js", 'function drawInbox() {\n  document.write("<h2>Inbox</h2>");\n}\ndrawInbox();\n')
     repo.write("e2e/inbox.spec.js", DRAWS_INBOX)
     found = strength(app, "Sort the mail in `drawInbox`", "npx playwright test e2e/inbox.spec.js")
     assert found[0] == expected, found
+
+
+@pytest.mark.slow
+def test_a_page_that_keeps_some_of_its_content_still_counts(repo):
+    app, answer = NotesApp(repo), '"<header>Ann</header><a>Write</a>" + (render_inbox() or "")'
+    repo.write("server.py", SIGNED_IN.replace("answer(render_inbox()", f"answer({answer}"))
+    repo.write("inbox.html", "<h2>Inbox</h2>")
+    repo.write("test_inbox.py", OPENS_INBOX)
+    found = strength(app, "Sort the mail in `render_inbox`", f"{sys.executable} -m unittest test_inbox")
+    assert found[0] == "strong", found

@@ -17,6 +17,7 @@ from types import SimpleNamespace
 from typing import NamedTuple, cast
 from urllib.parse import parse_qs, urlsplit
 
+from featledger.controls.page_content import CONTENT_FUNCTION
 from featledger.servers.address import Address
 
 _MOST_KEPT = 1 << 20  # bytes of a body
@@ -27,15 +28,24 @@ _READING = re.compile(rb'"query": *"(?:\s|\\n)*(?:query\b[^"]*)?\{')
 
 # A watched page asks for one of these, with its own path behind it, whenever it goes blank or shows text.
 BLANK, DRAWN, TIME_HEADER = "/__featledger/blank/", "/__featledger/drawn/", "Featledger-Time"
+CONTENT_HEADER = "Featledger-Content"  # what the page showed before the test first acted on it
+VISIT_HEADER = "Featledger-Visit"  # differs each time that a document is loaded
 _WATCHER = f"""<script>(() => {{
   document.currentScript.remove();
   const send = window.fetch.bind(window);
-  let last;
+  const readContent = {CONTENT_FUNCTION};
+  let last, content = "", actedOn;
+  for (const kind of ["pointerdown", "keydown", "input", "click"])
+    addEventListener(kind, () => (actedOn = location.pathname), true);
   const look = () => {{
     const path = (document.body?.innerText.trim() ? "{DRAWN}" : "{BLANK}") + location.pathname.slice(1);
     const headers = {{ "{TIME_HEADER}": (performance.timeOrigin + performance.now()).toFixed(3) }};
-    if (path !== last) send(location.origin + path, {{ headers, keepalive: true }}).catch(() => {{}});
-    last = path;
+    if (actedOn !== location.pathname) content = new URLSearchParams({{ "": readContent().slice(0, 1000) }});
+    headers["{CONTENT_HEADER}"] = String(content).slice(1);
+    headers["{VISIT_HEADER}"] = performance.timeOrigin;
+    const now = path + content;
+    if (now !== last) send(location.origin + path, {{ headers, keepalive: true }}).catch(() => {{}});
+    last = now;
   }};
   new MutationObserver(look).observe(document, {{ childList: true, subtree: true, attributes: true }});
   setInterval(look, 200);
