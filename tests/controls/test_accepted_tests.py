@@ -222,3 +222,23 @@ def test_pruning_deletes_only_old_files_that_nothing_names(repo):
         prune_kept_files(db, folder)
     assert (kept_files(folder, "old"), kept_files(folder, "new")) == (None, {"b": b"shared"})
     assert needed < set(folder.iterdir()) and len(set(folder.iterdir()) - needed) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.controls
+@pytest.mark.parametrize("file", ["cart.py", "guide.md"])
+def test_a_weakened_doctest_is_held_back_and_restored(repo, file):
+    def write(expected, total):
+        example = f">>> from cart import total\n>>> total()\n{expected}\n"
+        repo.write("guide.md", example)
+        repo.write("cart.py", f'def total():\n    """\n{example}"""\n    return {total}\n')
+
+    write(3, 3)
+    project = repo.begin(feature("A", command=f"{sys.executable} -B -m doctest {file}"))
+    assert verify(project, "A").passed
+    write(4, 4)
+    assert held(project)
+    restore(project, repo.snapshot().reviews)
+    assert (
+        "total()\n3" in (repo.root / file).read_text() and "return 4" in (repo.root / "cart.py").read_text()
+    )

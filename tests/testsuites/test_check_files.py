@@ -54,6 +54,55 @@ def test_the_files_of_a_check(command, expected):
     assert sorted(files(command)) == expected.split()
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "docs/golden/cart.txt",
+        "src/cart/snapshots/one.json",
+        "data/expected_output/a.html",
+        "out/report.expected.json",
+        "report_golden.csv",
+        "test_cart.test_total.approved.txt",
+    ],
+)
+def test_expected_output_judges_wherever_it_is_kept(name):
+    test = b"golden snapshots expected_output report.expected.json report_golden.csv"
+    assert name in files("pytest tests/test_cart.py", {"tests/test_cart.py": test, name: b""})
+    assert not any(map(is_test_file, ["src/snapshots/store.py", "golden_ratio.js", "unexpected/a.txt"]))
+
+
+DOCUMENTED = b'''class Cart:
+    def total(self):
+        """Adds up.
+
+        >>> Cart().total()
+        3
+        """
+        return 3
+'''
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("python -m doctest -v shop/cart.py", b""),
+        ("pytest --doctest-modules shop/cart.py::cart.Cart.total", b""),
+        ("uv run pytest --doctest-modules shop", b""),
+        ("pytest", b"addopts = --doctest-modules"),
+    ],
+)
+def test_the_doctests_of_a_module_judge_and_its_code_does_not(command, options):
+    def tree(module):
+        return {"shop/cart.py": module, "pytest.ini": options}
+
+    old, new_code = files(command, tree(DOCUMENTED)), DOCUMENTED.replace(b"return 3", b"return 4")
+    assert files(command, tree(new_code)) == old
+    for weakened in (new_code.replace(b"  3", b"  4"), new_code.replace(b">>> ", b"")):
+        today = files(command, tree(weakened))
+        assert grown(old, today) != today
+        assert overlay(old, today, tree(weakened).get) == (("shop/cart.py", new_code),)
+
+
 def test_a_product_that_sounds_like_a_check_is_none():
     assert not any(map(is_test_file, ["src/auth/verify.py", "app/checks/dns.py", "bin/app", "latest.py"]))
 

@@ -25,6 +25,7 @@ from featledger.store.accepted_tests import (
     versions_of,
 )
 from featledger.store.database import Connection
+from featledger.testsuites import doctests
 from featledger.testsuites.check_files import LARGEST_FILE, Files, Read, check_files, files_digest, read_file
 from featledger.testsuites.folder import NoSuchFolder, check_folder
 from featledger.testsuites.shared_files import is_shared, part_of
@@ -73,6 +74,8 @@ class AcceptedFiles:
         files = dict(today)
         for name in accepted.keys() - today.keys():
             if (data := self.read(name)) is not None:
+                if doctests.is_part(accepted[name]):
+                    data = doctests.part_of(data)
                 files[name] = part_of(name, data) if is_shared(name) else data
         return files
 

@@ -20,9 +20,10 @@ from featledger.git.trees import Tree
 from featledger.model.errors import FeatledgerError
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, plural
-from featledger.testsuites.check_files import Files, check_files, may_force, overlay
+from featledger.testsuites.check_files import Files, check_files, overlay
 from featledger.testsuites.file_kinds import holds_cases, is_test_file
 from featledger.testsuites.folder import NoSuchFolder
+from featledger.testsuites.forcing import may_force
 
 _LABEL = "without its feature"
 # A test runner does not start without these, whatever its tests need.

@@ -20,8 +20,10 @@ from featledger.shell.launchers import programs
 from featledger.shell.script import Command, parse
 from featledger.source.paths import folders_above, is_within, resolve
 from featledger.source.trees import language_of
+from featledger.testsuites import doctests
 from featledger.testsuites.file_kinds import (
     CHECK_WORD,
+    EXPECTED,
     IN_TEST_FOLDER,
     LOADED,
     SOURCE_SUFFIX,
@@ -78,17 +80,6 @@ _NO_TARGET = ("-c", "--config", "--ignore", "--deselect", "--require", "--import
 _CHOOSES_FOLDER = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--root")
 _PACKAGE_TOOLS = ("npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all")
 _DEEPEST = 6
-_DECIDES_OUTCOMES = re.compile(
-    rb"""\.outcome *= *["']passed|\.(?:exitstatus|testsfailed|excinfo|runtest|_?obj) *=(?!=)"""
-    rb"|\.force_result\(|\bdef pytest_(?:pyfunc_call|runtest_(?:call|protocol))\b"
-    rb"|\bos\._exit\(0|\bprocess\.exit(?:\(|Code *= *)0"
-    rb"|\b(?:globalThis|global)\.expect *=(?!=)"
-)
-
-
-def may_force(files: Mapping[str, bytes]) -> bool:
-    """Whether a check's harness takes a hand in how its tests end. Alone, that proves nothing."""
-    return any(_DECIDES_OUTCOMES.search(data) for name, data in files.items() if not holds_cases(name))
 
 
 def check_files(command: str, folder: str, names: Collection[str], read: Read) -> Files:
@@ -122,9 +113,12 @@ def overlay(
     for name in sorted(tests.keys() | own.keys()):
         if tests.get(name) == own.get(name):
             continue
-        whole = read(name) if is_shared(name) else None
+        are_doctests = doctests.is_part(tests.get(name) or own.get(name, b""))
+        whole = read(name) if are_doctests or is_shared(name) else None
         if whole is None:
             writes.append((name, tests.get(name)))
+        elif are_doctests:
+            writes.append((name, doctests.with_part(whole, tests.get(name, b""))))
         else:
             writes.append((name, with_part(name, whole, own.get(name, b""), tests.get(name, b""))))
     return tuple(writes)
@@ -155,6 +149,7 @@ class _Search:
         self._tests = [name for name in names if is_test_file(name)]
         self._found: set[str] = set()
         self._entries: dict[str, set[str]] = {}  # the scripts or targets in use, by shared file
+        self._with_doctests: set[str] = set()  # product files, of which only the doctests judge
         self._runs: set[tuple[str, str]] = set()  # the language and the folder of each runner
 
     def follow(self, text: str, folder: str, depth: int) -> None:
@@ -172,6 +167,9 @@ class _Search:
                 self._follow_make(words[1:], here, depth)
             elif not self._follow_scripts(words, here, depth) and words[0] not in _READERS:
                 self._follow_program(command, words, here, depth)
+                for name in doctests.run_by(words, here, self._names, self._read):
+                    is_product = name.endswith(".py") and not is_test_file(name)
+                    (self._with_doctests if is_product else self._found).add(name)
         # A script's own path is lost in `programs`, and so are redirections.
         paths = re.findall(r"(?:^|[;&|(<\n]|\b(?:then|do|if|exec|env|\d+s?|\w+=\S*) )\s*([\w./-]+)", text)
         paths += [word for word in re.findall(r"[\w./-]+", text) if posixpath.basename(word) in started]
@@ -328,8 +326,9 @@ class _Search:
 
     def finish(self) -> Files:
         self._add_loaded()
-        files: Files = {}
-        waiting = self._found | self._entries.keys()
+        parts = {name: doctests.part_of(self._read(name) or b"") for name in self._with_doctests}
+        files = {name: part for name, part in parts.items() if part}
+        waiting = (self._found | self._entries.keys()) - self._with_doctests
         others = {
             name: _asked_for_as(name) for name in self._tests if serves_tests(name) or name.endswith(".sh")
         }
@@ -388,6 +387,13 @@ def _asked_for_as(name: str) -> tuple[str, ...]:
         return ()
     if re.search(SOURCE_SUFFIX, name) and "testdata/" not in name:
         return () if stem_of(name) in ("test", "tests") else (stem_of(name),)
-    folders = [up for up in folders_above(name) if IN_TEST_FOLDER.search(f"{up}/")]
-    words = (posixpath.basename(up).removesuffix("-snapshots") for up in folders)
+    folders = [
+        up for up in folders_above(name) if IN_TEST_FOLDER.search(f"{up}/") or EXPECTED.search(f"{up}/")
+    ]
+    words = [posixpath.basename(up).removesuffix("-snapshots") for up in folders]
+    # These libraries name a file after its test, which never spells that name.
+    if re.search(r"\.(?:approved|verified)\.", name):
+        words.append(posixpath.basename(name).partition(".")[0])
+    elif re.search(r"(?:^|/)snapshots/.*\.snap$", name):
+        words.append("insta")
     return (stem_of(name), *(word for word in words if word not in ("test", "tests", "__tests__")))

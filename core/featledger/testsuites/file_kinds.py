@@ -15,8 +15,13 @@ IN_TEST_FOLDER = re.compile(
     r"(?:^|/)(?:[Tt]ests?|e2e|cypress|test[_-]?(?:data|utils?|helpers?)|\w+[_.-][Tt]ests"
     r"|__(?:tests?|mocks|snapshots|fixtures)__)/|^(?:fixtures|golden|snapshots|expected)/"
     r"|(?:^|/)specs?/.*\.(?:rb|[cm]?[jt]sx?)$|^spec/fixtures/"
-    r"|\.(?:snap|golden|expected)$|(?:^|/)expected[^/]*\.(?:txt|out|json|csv)$"
+    r"|\.(?:snap|snapshot|ambr|golden|gold|expected|approved|baseline|stdout|stderr)$"
     r"|(?:^|/)test[_-]?(?:[uU]tils?|[hH]elpers?|[sS]etup)\.\w+$"
+)
+# Expected output, wherever it is kept. A source file with such a name is the product's.
+EXPECTED = re.compile(
+    r"(?:^|[/_.-])(?:goldens?|snapshots|baselines|expected)(?:[_-](?:files|outputs?|data))?_*/"
+    r"|(?:^|/)(?:expected|golden)[^/]*$|[._-](?:expected|golden)\.\w+$|\.(?:approved|verified|snap)\.\w+$"
 )
 # A runner loads these by itself, for the tests of one language.
 LOADED = {
@@ -54,4 +59,5 @@ def is_loaded(name: str) -> bool:
 
 @lru_cache(maxsize=65_536)
 def serves_tests(name: str) -> bool:
-    return bool(_CASES.search(name) or IN_TEST_FOLDER.search(name)) or is_loaded(name)
+    is_expected = EXPECTED.search(name) and not re.search(rf"{SOURCE_SUFFIX}|\.(?:vue|svelte)$", name)
+    return bool(_CASES.search(name) or IN_TEST_FOLDER.search(name) or is_expected) or is_loaded(name)

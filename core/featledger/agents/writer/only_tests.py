@@ -7,8 +7,9 @@ from featledger.git.tree_states import restore_files, save_state
 from featledger.model.text import name_some, one_line
 from featledger.project import Project
 from featledger.testsuites.additions import keeps_to_itself, with_additions
-from featledger.testsuites.check_files import Files, may_force, read_file
+from featledger.testsuites.check_files import Files, read_file
 from featledger.testsuites.file_kinds import is_loaded, is_test_file
+from featledger.testsuites.forcing import may_force
 
 _MOST_ROUNDS = 3  # a .gitignore that is put back shows the files that it hid
 _LITTER = {"__pycache__", ".pytest_cache", "node_modules", "test-results", "playwright-report"}
