@@ -159,3 +159,14 @@ def test_the_status_that_a_script_gets_is_masked(shop):
     with serving(shop) as client:
         body = client.get("/api/status").body
     assert "API_KEY=***" in str(body) and "hunter2" not in str(body)
+
+
+def test_a_browser_without_the_token_is_told_how_to_get_the_link(shop):
+    with serving(shop) as client:
+        reply = client.get("/", Authorization=None, Accept="text/html")
+        assert (
+            reply.status == 401
+            and "Look at the terminal" in reply.body.decode()
+            and "page.css" in reply.body.decode()
+        )
+        assert client.get("/static/page.css", Authorization=None).status == 200

@@ -3,6 +3,7 @@
 import hmac
 import json
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -145,3 +146,17 @@ def test_only_a_signed_webhook_wakes_a_parked_job(repo, tmp_path, monkeypatch):
     hub.start()
     with serving(repo) as client:
         hub.drive(("needs approval", review), ("conflict", None))
+
+
+def test_a_question_that_stays_on_a_jobs_branch_is_answered(repo):
+    repo.write("BACKLOG.md", "")
+    repo.begin(item("A"))
+    night, script = Night(repo), ASKING.replace("hang", "build")
+    with serving(repo) as client, night.running(script, worktree=True) as ending:
+        job = night.wait_until(JobState.PARKED)
+        question = question_id(read_backlog(Path(job.root, "BACKLOG.md")).entries[0])
+        assert client.post("/p/1/answer", question="another", text="Exim").status == 409
+        wait_for(lambda: question in client.get("/").body.decode(), 20)
+        assert client.post("/p/1/answer", question=question, text="Postfix").status == 200
+        assert ending.result().passed == 1
+    assert "Postfix" in night.prompts[-1] and (repo.root / "BACKLOG.md").read_text() == ""

@@ -14,6 +14,7 @@ from featledger.store.page_token import is_token
 from featledger_web import pages
 
 WEBHOOK = "/webhook/github"  # it has a signature in place of the token
+STYLE_SHEET = "/static/page.css"  # the page that asks for the token needs it
 FORM_BYTES = 64 * 1024
 WEBHOOK_BYTES = 1024 * 1024
 COOKIE = "featledger_token"
@@ -34,7 +35,7 @@ _HEADERS = {
 def refusal(request: Request, status: int, message: str) -> Response:
     """A page for a browser that came to read one, and JSON for anything else."""
     if _wants_page(request):
-        return HTMLResponse(pages.notice("Nothing to show", message), status)
+        return HTMLResponse(pages.notice(message, needs_link=status == 401), status)
     return JSONResponse({"message": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
 
 
@@ -70,7 +71,7 @@ class Access:
                 cookies.append(self._cookie(_admit(request, request.query_params["token"]), request))
                 if _wants_page(request):
                     answer = RedirectResponse(_without_token(request), 303)
-            elif not is_webhook:
+            elif not (is_webhook or scope["path"] == STYLE_SHEET):
                 _admit(request, _credential(request))
             request.state.body = await _body(request, WEBHOOK_BYTES if is_webhook else FORM_BYTES)
         except HTTPException as error:

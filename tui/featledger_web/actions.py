@@ -6,6 +6,7 @@ from starlette.exceptions import HTTPException
 
 from featledger.gate import backlog
 from featledger.jobs import control
+from featledger.jobs.asking import questions_of_jobs
 from featledger.jobs.preflight import cautions
 from featledger.jobs.remote_start import start_as_agreed
 from featledger.model.errors import Refused
@@ -20,9 +21,10 @@ Form = Mapping[str, str]
 def answer(site: Site, form: Form, number: int) -> str:
     project = site.project(number)
     # Read afresh, so that a form that is sent twice answers once.
-    for entry in read_backlog(find_backlog(project.root, project.ledger)).entries:
+    own = [(project, entry) for entry in read_backlog(find_backlog(project.root, project.ledger)).entries]
+    for tree, entry in (*own, *questions_of_jobs(project, control.jobs_of(project))):
         if entry.question and not entry.done and question_id(entry) == form.get("question"):
-            backlog.answer(project, entry, form.get("text", ""))
+            backlog.answer(tree, entry, form.get("text", ""))
             return "Answered."
     raise Refused("That question was answered, reworded or removed meanwhile, so nothing was changed.")
 

@@ -53,6 +53,7 @@ class Served:
     output: Sequence[str] = ()  # the last `OUTPUT_LINES` of the log of the snapshot's `latest_run`
     may_start: bool = False
     alone: bool = True  # no other project is served
+    questions: Sequence[BacklogEntry] = ()  # that only a job's own tree holds
 
     @property
     def path(self) -> str:
@@ -101,7 +102,9 @@ def project(served: Served) -> Page:
     if snapshot is None:
         return Page(_title(name), regions)
     questions = {
-        question_id(each): each for each in snapshot.backlog.entries if each.question and not each.done
+        question_id(each): each
+        for each in (*snapshot.backlog.entries, *served.questions)
+        if each.question and not each.done
     }
     needs = [*_of_work(served, snapshot, asks=bool(questions)), *_of_findings(snapshot)]
     jobs = [
@@ -154,9 +157,9 @@ def item(
     return Page(_title(f"{entry.id} · {served.row.folder.name}"), regions)
 
 
-def notice(heading: str, text: str) -> str:
-    """A whole page that says why there is nothing to show. It needs no token, and so no other file."""
-    return str(render("notice.html", heading=heading, text=text))
+def notice(text: str, needs_link: bool) -> str:
+    """A whole page that says why there is nothing to show. It and its style sheet need no token."""
+    return str(render("notice.html", text=text, needs_link=needs_link))
 
 
 def shell(page: Page) -> str:

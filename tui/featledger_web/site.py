@@ -8,6 +8,7 @@ from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
+from featledger.jobs.asking import questions_of_jobs
 from featledger.model.errors import FeatledgerError
 from featledger.model.jobs import Setup
 from featledger.model.pictures import Gallery
@@ -76,7 +77,10 @@ class Site:
     def _served(self, number: int) -> pages.Served:
         follower = self.follower(number)
         output = follower.output[-pages.OUTPUT_LINES :]
-        return pages.Served(number, follower.row, output, self.may_start, len(self.followers) == 1)
+        row, project = follower.row, follower.folder.project
+        asked = questions_of_jobs(project, row.snapshot.jobs) if project and row.snapshot else ()
+        questions = [entry for _, entry in asked]
+        return pages.Served(number, row, output, self.may_start, len(self.followers) == 1, questions)
 
 
 def _galleries(project: Project, served: pages.Served, key: str) -> list[Gallery]:
