@@ -137,7 +137,7 @@ def test_an_item_that_needs_an_eye_is_built_and_holds_nothing_up(repo, night):
     project = repo.begin(feature("A"), item("B", dependencies=["A"]))
     job = night.run(agent("echo 'NEEDS AN EYE: the colours'", "build"), worktree=True)
     assert night.calls == ["test A", "code A", "code B"] and has_succeeded(job), night.feed
-    assert "Waiting to be attested: A" in job.reason and repo.snapshot().next.id == "A"
+    assert "Waiting to be attested: A" in job.reason and repo.snapshot().next is None
 
     repo.git("merge", "-q", job.branch)
     snapshot = repo.snapshot()

@@ -22,7 +22,8 @@ def to_take_up(project: Project, setup: Setup, snapshot: Snapshot) -> Undelivere
     for each in found:
         job, branch = each.job, snapshot.head.branch
         is_ours = job.from_branch == branch and (branch or job.home == str(project.root))
-        if job.state.has_ended and is_ours and job.branch and not tree_on(project.repository, job.branch):
+        is_left = job.state.has_ended and job.setup.delivers
+        if is_left and is_ours and job.branch and not tree_on(project.repository, job.branch):
             return each
     return None
 
@@ -36,7 +37,8 @@ def take_up(db: Connection, job: Job, waiting: Undelivered) -> Job:
         base = Progress.model_validate(load_progress(db, old.number)).landing.base or old.from_commit
     reason = old.reason.replace(how_to_merge(old), f"Job {job.number} took up its commits.")
     save_job(db, replace(old, branch=None, waiting="", undelivered=0, reason=reason))
-    return replace(job, from_commit=base, work=waiting.built, waiting=old.waiting, undelivered=waiting.count)
+    work = (*waiting.built, *waiting.blocked)
+    return replace(job, from_commit=base, work=work, waiting=old.waiting, undelivered=waiting.count)
 
 
 def how_to_merge(job: Job) -> str:

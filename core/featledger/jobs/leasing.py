@@ -97,7 +97,7 @@ def _next_free(context: JobContext, snapshot: Snapshot, db: Connection) -> Entry
 def _built_elsewhere(context: JobContext, snapshot: Snapshot, db: Connection) -> dict[str, int]:
     """The items whose commits wait on another job's branch, each with that job."""
     waiting = find_undelivered(context.project, db, snapshot.entries)
-    return {work.key: each.job.number for each in waiting for work in each.built}
+    return {work.key: each.job.number for each in waiting for work in (*each.built, *each.blocked)}
 
 
 def _first_of(snapshot: Snapshot, keys: Collection[str]) -> Entry | None:

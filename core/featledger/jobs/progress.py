@@ -171,6 +171,8 @@ class Progress(BaseModel):
     repairs_from: int | None = None  # the first turn since the project check was last green
     taken: dict[str, int] = {}  # how often an item followed another, by their two keys
     questions: dict[str, list[str]] = {}  # that blocked items wait on, by key
+    blocks: dict[str, str] = {}  # the notes of those items, to tell a later block from the job's
+    unblocked: list[str] = []  # the keys that an answer has freed, which it does only once
     answers: dict[str, list[str]] = {}  # for each item's next turn
     pull_request: PullRequestProgress = PullRequestProgress()
     visiting: str | None = None  # the merged commit that is checked out for its sweep

@@ -177,6 +177,8 @@ def _against_start(entry: Entry, snapshot: Snapshot) -> str | None:
         return None
     if entry.state is State.PASSING and entry.proof is not Proof.REGRESSED:
         return f"{entry.id} is already passing. Verify it if you doubt that."
+    if entry.holder and entry.holder.blocked:
+        return f"Cannot start {entry.id}: job {entry.holder.job} has blocked it, on the job's branch."
     if entry.holder and entry.holder.landed:
         return f"Cannot start {entry.id}: job {entry.holder.job} has built it, on the job's branch."
     if entry.holder:

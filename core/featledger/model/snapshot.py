@@ -33,8 +33,11 @@ class Holder:
     job: int
     worker: int  # 0 for a job that works in a person's own tree
     landed: bool = False  # it is built, and its commit is still on the job's branch
+    blocked: bool = False  # the job has blocked it, in a commit that is still there
 
     def __str__(self) -> str:
+        if self.blocked:
+            return f"job {self.job}, which has blocked it on its branch"
         if self.landed:
             return f"job {self.job}, whose branch holds the finished work"
         return f"worker {self.worker} of job {self.job}" if self.worker else f"job {self.job}"

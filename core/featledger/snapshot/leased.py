@@ -6,7 +6,7 @@ from featledger.model.findings import Finding
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Holder
 from featledger.snapshot.observation import Observation
-from featledger.snapshot.undelivered import Undelivered, find_undelivered, undelivered_finding
+from featledger.snapshot.undelivered import Undelivered, block_waits, find_undelivered, undelivered_finding
 from featledger.store.job_locks import is_alive
 from featledger.store.jobs import jobs_working_in, load_record
 from featledger.store.leases import read_leases
@@ -31,6 +31,7 @@ def mark_leased(entries: tuple[Entry, ...], reading: Observation) -> tuple[tuple
 
 def _builders(entries: tuple[Entry, ...], waiting: list[Undelivered]) -> dict[str, Holder]:
     built = {work.key: Holder(each.job.number, 0, landed=True) for each in waiting for work in each.built}
+    built |= {work.key: Holder(each.job.number, 0, blocked=True) for each in waiting for work in each.blocked}
     return {one.key: built[one.key] for one in entries if one.key in built and one.state is not State.PASSING}
 
 
@@ -42,12 +43,18 @@ def _holders(entries: tuple[Entry, ...], reading: Observation) -> dict[str, Hold
     if not (alive := {job for job in {lease.job for lease in leases} if is_alive(project.store, job)}):
         return {}
     holders: dict[str, Holder] = {}
+    by_key = {entry.key: entry for entry in entries}
     for number in alive - jobs_working_in(db, project.root):
         own = [lease for lease in leases if lease.job == number]
         holders |= {lease.key: Holder(number, lease.worker) for lease in own if lease.ended is None}
         if ended := {lease.key for lease in own if lease.ended is not None}:
             job = load_record(db, number)
             is_kept = job.undelivered or not job.setup.delivers
-            built = [work.key for work in job.work if is_kept and work.is_done and work.key in ended]
-            holders |= dict.fromkeys(built, Holder(number, 0, landed=True))
+            holders |= {
+                work.key: Holder(number, 0, landed=work.is_done, blocked=not work.is_done)
+                for work in job.work
+                if is_kept
+                and work.key in ended
+                and (work.is_done or block_waits(work, by_key.get(work.key), job))
+            }
     return holders

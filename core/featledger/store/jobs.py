@@ -77,10 +77,25 @@ def read_jobs(store: Store, tree: Path) -> tuple[Job, ...]:
 
 
 def undelivered_jobs(db: Connection, ledger: str) -> list[Job]:
-    """The jobs that had commits waiting on their branch when they last looked, newest first."""
-    query = "SELECT body FROM jobs WHERE json_valid(body) AND json_extract(body, '$.undelivered') > 0"
+    """The jobs that had commits waiting when they last looked, or left them for a merge; newest first."""
+    query = (
+        "SELECT body FROM jobs WHERE json_valid(body) AND (json_extract(body, '$.undelivered') > 0 OR "
+        "json_extract(body, '$.setup.worktree') AND json_extract(body, '$.state') IN ('stopped', 'finished'))"
+    )
     jobs = (to_job(body) for (body,) in db.execute(f"{query} ORDER BY number DESC"))
     return [job for job in jobs if job.ledger == ledger]
+
+
+@decoding()
+def jobs_since_a_question(db: Connection, ledger: str) -> list[tuple[Job, object]]:
+    """The ended jobs with their progress, newest first, back to the first that left a question."""
+    query = (
+        "SELECT body, progress FROM jobs WHERE json_valid(body) AND json_valid(progress) AND number >= "
+        "(SELECT min(number) FROM jobs WHERE json_valid(progress) "
+        "AND json_extract(progress, '$.questions') != '{}') ORDER BY number DESC"
+    )
+    found = ((to_job(body), json.loads(progress)) for body, progress in db.execute(query))
+    return [(job, progress) for job, progress in found if job.ledger == ledger and job.state.has_ended]
 
 
 def jobs_working_in(db: Connection, tree: Path) -> set[int]:

@@ -150,7 +150,7 @@ class _Coordinator:
         context, roster = self._context, self.roster
         sync.refresh(context, caught_up=caught_up)
         snapshot = context.snapshot()
-        if context.progress.questions and questions.unblock_answered(context, snapshot):
+        if questions.unblock_answered(context, snapshot):
             sync.commit_findings(context)
             snapshot = context.snapshot()
         while len(roster.with_orders) < context.job.setup.workers:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from featledger.gate.transitions import unblock
 from featledger.jobs import sync
 from featledger.jobs.context import JobContext
-from featledger.jobs.progress import Task
+from featledger.jobs.progress import Progress, Task
 from featledger.jobs.task import entry_of, open_questions
 from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.items import State
+from featledger.model.job_choice import is_chosen
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import shorten
@@ -16,6 +17,8 @@ from featledger.notes import remarks
 from featledger.notes.backlog.reader import read_backlog
 from featledger.notes.find import find_backlog
 from featledger.snapshot.build import take_snapshot
+from featledger.store.database import decoding
+from featledger.store.jobs import jobs_since_a_question
 
 
 def remember(context: JobContext, task: Task) -> None:
@@ -32,21 +35,53 @@ def unblock_answered(context: JobContext, snapshot: Snapshot) -> bool:
     """
     unblocked = False
     project, waiting = context.project, context.progress.questions
+    inherited = _left_by_earlier_jobs(context, snapshot)
+    if not (waiting or inherited):
+        return False
     backlog = read_backlog(find_backlog(project.root, project.ledger)).entries
+    # This job does not wait for an earlier one's question, so it takes on only the answered.
+    answered = {each.text for each in backlog if remarks.answers(each.remark)}
+    unanswered = {each.text for each in backlog if each.question and not each.done}
+    for key, texts in inherited.items():
+        if answered.intersection(texts) and unanswered.isdisjoint(texts):
+            waiting.setdefault(key, texts)
     for key, texts in list(waiting.items()):
         entry, asked = entry_of(snapshot, key), [each for each in backlog if each.text in texts]
         blocked = entry is not None and entry.state is State.BLOCKED
-        if blocked and any(each.question and not each.done for each in asked):
+        if entry and blocked and any(each.question and not each.done for each in asked):
+            context.progress.blocks.setdefault(key, entry.note)
             continue
         answers = [f"{each.text} {each.remark}" for each in asked if remarks.answers(each.remark)]
         context.progress.answers[key] = answers
         if entry and blocked and answers:
             _unblock_at_home(context, entry)
             unblock(project, key)
+            context.progress.unblocked.append(key)
             unblocked = True
             context.say("job", f"The question about {entry.id} was answered, so it is unblocked.")
         del waiting[key]
+        context.progress.blocks.pop(key, None)
     return unblocked
+
+
+def _left_by_earlier_jobs(context: JobContext, snapshot: Snapshot) -> dict[str, list[str]]:
+    """The questions of ended jobs, by the key of the item that is still blocked for them."""
+    blocked = {
+        entry.key: entry.note
+        for entry in snapshot.entries
+        if entry.state is State.BLOCKED and is_chosen(entry, context.job.setup)
+        if entry.key not in context.progress.unblocked
+    }
+    found: dict[str, list[str]] = {}
+    with context.project.store.reading() as db, decoding():
+        for job, stored in jobs_since_a_question(db, context.project.name) if blocked else ():
+            progress = Progress.model_validate(stored)
+            for key, texts in progress.questions.items():
+                if key in blocked and progress.blocks.get(key, blocked[key]) == blocked[key]:
+                    found.setdefault(key, texts)
+            if job.setup.worktree is not True:  # else its unblocking may never have been merged
+                blocked = {key: note for key, note in blocked.items() if key not in progress.unblocked}
+    return found
 
 
 def _unblock_at_home(context: JobContext, entry: Entry) -> None:

@@ -33,8 +33,7 @@ def step(context: JobContext, snapshot: Snapshot) -> Phase | None:
         return Phase.CODE
     progress.repairs_from = None
     _, snapshot = held_passes.sweep(context, context.snapshot() if snapshot.config.check else snapshot)
-    if progress.questions:
-        questions.unblock_answered(context, snapshot)
+    if questions.unblock_answered(context, snapshot):
         snapshot = context.snapshot()
     if in_place:
         if order := leasing.lease_next(context, snapshot):
