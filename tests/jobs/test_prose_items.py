@@ -226,7 +226,7 @@ def test_the_first_item_builds_the_app_that_the_config_names(repo, night):
 def test_a_job_that_an_earlier_release_left_with_a_claim_starts_over_with_the_test(repo, night):
     project = begin(repo)
     job = night.create(agent(writes(HONEST)))
-    context = JobContext(project, job, Progress(), threading.Event())
+    context = JobContext(project, job, Progress(), threading.Event(), home=project)
     entry = repo.snapshot().find("A")
     context.begin("item", repo.snapshot())
     turn = Turn(Phase.CODE, 1, 1, Ending.EXITED, entry.key, "A")
