@@ -8,7 +8,8 @@ from pathlib import Path
 
 from featledger.model.errors import Refused
 from featledger.store.database import Store
-from featledger.store.folders import make_folder, open_private
+from featledger.store.folders import open_private
+from featledger.store.locks import exclusively, open_lock, try_lock
 
 _reserved: dict[Path, int] = {}
 
@@ -16,7 +17,7 @@ _reserved: dict[Path, int] = {}
 def is_alive(store: Store, number: int) -> bool:
     try:
         with _lock_path(store, number).open("rb") as file:
-            return not _try_lock(file.fileno(), fcntl.LOCK_SH)
+            return not try_lock(file.fileno(), fcntl.LOCK_SH)
     except OSError:
         return False
 
@@ -33,9 +34,9 @@ def last_seen(store: Store, number: int) -> float:
 def holding(store: Store, number: int) -> Iterator[int]:
     """Makes this process the job's driver, or refuses. Gives the lock's descriptor."""
     path = _lock_path(store, number)
-    descriptor = _reserved.pop(path) if path in _reserved else _open(path)
+    descriptor = _reserved.pop(path) if path in _reserved else open_lock(path)
     try:
-        while not _try_lock(descriptor, fcntl.LOCK_EX):
+        while not try_lock(descriptor, fcntl.LOCK_EX):
             # One who only asks holds it shared, for a moment.
             if is_alive(store, number):
                 raise Refused(f"Job {number} is already running in this tree. `featledger job` shows it.")
@@ -67,37 +68,5 @@ def creating(store: Store) -> AbstractContextManager[None]:
     return exclusively(store.folder / "jobs" / "creating.lock")
 
 
-@contextmanager
-def exclusively(path: Path) -> Iterator[None]:
-    descriptor = _open(path)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def try_to_take(path: Path) -> int | None:
-    """Takes this lock and gives its descriptor, unless another process has it."""
-    descriptor = _open(path)
-    if _try_lock(descriptor, fcntl.LOCK_EX):
-        return descriptor
-    os.close(descriptor)
-    return None
-
-
 def _lock_path(store: Store, number: int) -> Path:
     return store.folder / "jobs" / f"{number}.lock"
-
-
-def _open(path: Path) -> int:
-    make_folder(path.parent)
-    return open_private(path, os.O_RDWR | os.O_CREAT)
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

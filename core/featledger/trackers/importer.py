@@ -1,6 +1,5 @@
 """Reading a saved export of either tracker, and adding the issues that are new as one change."""
 
-import fcntl
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from featledger.notes.backlog.reader import BACKLOG_BYTES, parse_for_editing
 from featledger.notes.find import find_backlog
 from featledger.notes.source import read_end
 from featledger.project import Project
-from featledger.store.folders import make_folder, open_private
+from featledger.store.locks import exclusively
 from featledger.trackers import github, jira
 from featledger.trackers.entries import Known, entry_text
 from featledger.trackers.issue import MAX_ISSUES, Issue, TrackerError
@@ -75,9 +74,7 @@ def import_issues(project: Project, issues: Sequence[Issue], *, closed: bool = F
 def one_at_a_time(project: Project) -> Iterator[None]:
     """Two imports or syncs at once would each find the same issues new."""
     require_writable(project)
-    make_folder(project.store.folder)
-    with open(project.store.folder / "import.lock", "w", opener=open_private) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with exclusively(project.store.folder / "import.lock"):
         yield
 
 

@@ -13,8 +13,8 @@ from featledger.jobs.worktree import working_project
 from featledger.model.jobs import WRITING_PHASES, Job, Phase
 from featledger.project import Project
 from featledger.store.database import Connection, decoding
-from featledger.store.job_locks import exclusively
 from featledger.store.jobs import Requests, load_job, load_record
+from featledger.store.locks import exclusively
 from featledger.store.workers import load_workers, load_workers_progress, save_worker
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from featledger.jobs.context import Interrupted, JobContext
 from featledger.process.environment import own_environment
 from featledger.store.folders import open_private
-from featledger.store.job_locks import try_to_take
+from featledger.store.locks import try_to_take
 
 DONE = b"\0"
 _READ_BYTES = 4096

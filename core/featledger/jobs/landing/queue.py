@@ -1,8 +1,8 @@
 """Landing: candidates go onto the job's branch once they are proven on the merged code."""
 
-import fcntl
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from featledger.git import picks, worktrees
 from featledger.jobs.context import Interrupted, JobContext
@@ -15,7 +15,7 @@ from featledger.jobs.landing.train import Train
 from featledger.jobs.progress import Arrival
 from featledger.model.items import digest
 from featledger.project import Project
-from featledger.store.folders import make_folder, open_private
+from featledger.store.locks import try_to_take
 
 _POLL_SECONDS = 0.05
 
@@ -102,14 +102,12 @@ def _one_at_a_time(context: JobContext) -> Iterator[None]:
     """Keeps other jobs from the same branch, so that none spoils another's recheck. A kill frees it."""
     job, folder = context.job, context.project.store.folder / "jobs"
     target = (job.from_branch or job.home) if job.setup.delivers else job.branch
-    make_folder(folder)
-    with open(folder / f"landing-{digest(target or '')}.lock", "ab", opener=open_private) as file:
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            if context.cancel.wait(_POLL_SECONDS):
-                context.raise_if_stopped()
-                if context.signal.wait(_POLL_SECONDS):
-                    raise Interrupted
+    while (lock := try_to_take(folder / f"landing-{digest(target or '')}.lock")) is None:
+        if context.cancel.wait(_POLL_SECONDS):
+            context.raise_if_stopped()
+            if context.signal.wait(_POLL_SECONDS):
+                raise Interrupted
+    try:
         yield
+    finally:
+        os.close(lock)
