@@ -167,6 +167,8 @@ class Mailer:
     ("description", "own"),
     [
         ("POST /api/orders/{id}/cancel stops an order", ["undo"]),
+        ("POST /{id}/cancel", ["undo"]),
+        ("POST /{id}", []),
         ("`Mailer` sends a receipt", ["send"]),
         ("A user can search notes", ["search_notes"]),
         ("Search notes by voice", []),  # a word of it is nowhere
@@ -181,3 +183,30 @@ def test_the_code_that_an_item_names(repo, description, own):
     commit(repo, "Begin", app=APP)
     found = named_functions(repo.open(), entry(repo, "F1"), {"conftest.py": b"app = create_app()"})
     assert [function.name for function in found] == own
+
+
+FETCHER = "def wait():\n    return 1\n\ndef run_fetcher():\n    return wait()\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "own"),
+    [
+        ("test_f1_fetcher.py", "run_fetcher()", ["run_fetcher"]),
+        ("test_f1_fetcher.py", "pass", []),
+        ("test_f1.py", "run_fetcher()", []),
+        ("test_fetcher.py", "run_fetcher()", []),
+        ("test_f1_f2_fetcher.py", "run_fetcher()", []),
+    ],
+)
+def test_a_file_named_for_the_item_and_its_code_ties_them_in_any_language(repo, file, text, own):
+    repo.write_ledger(feature("F1", description="Fetcher: guarda cada página en disco"), feature("F2"))
+    commit(repo, "Begin", fetcher=FETCHER)
+    found = named_functions(repo.open(), entry(repo, "F1"), {file: text.encode()})
+    assert [function.name for function in found] == own
+
+
+def test_the_functions_that_its_tests_call_come_first(repo):
+    repo.write_ledger(feature("F1", description="The fetcher"), feature("F2"))
+    commit(repo, "Begin", fetcher=FETCHER)
+    found = named_functions(repo.open(), entry(repo, "F1"), {"test_it.py": b"run_fetcher()"})
+    assert [function.name for function in found] == ["run_fetcher", "wait"]

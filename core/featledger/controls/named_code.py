@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from featledger.controls.own_work import product_filter
 from featledger.git.fingerprint import signature
+from featledger.model.id_keys import id_key, keys_in
 from featledger.model.items import Item, State, is_about_tests
 from featledger.model.words import words_of
 from featledger.project import Project
@@ -45,7 +46,7 @@ _MOST_FILES = 3000
 
 
 class How(IntEnum):
-    SPELLED = 1  # the headline has the words of its name, or of its file's
+    SPELLED = 1  # the headline has the words of its name, or of its file's; or the item has its route's end
     HOLDER = 2  # the item names its class or file
     OUTRIGHT = 3  # or its route
 
@@ -84,6 +85,10 @@ class Function:
             for url in urls
         )
 
+    def ends_in(self, urls: Iterable[tuple[str, ...]]) -> bool:
+        """Whether one of them is short for its route, as /images is for /jobs/{id}/images."""
+        return any(set(url) - {"*"} and self.route[-len(url) :] == url for url in urls)
+
 
 class _Wording(NamedTuple):
     headline: set[str]
@@ -107,14 +112,20 @@ class NamedCode:
         self._headlines = Counter(word for each in self._wordings.values() for word in each.headline)
         self._spread = Counter(word for each in self._wordings.values() for word in each.words)
         self._rivals = {item.position for item in items if not is_about_tests(item)}
+        self._ids = set(filter(None, map(id_key, items)))
         self._fits: dict[Function, dict[int, float]] = {}
 
     def of(
-        self, item: Item, tests: str, touched: Collection[str] = (), shared: bool = False
+        self,
+        item: Item,
+        tests: str,
+        touched: Collection[str] = (),
+        shared: bool = False,
+        test_files: Collection[str] = (),
     ) -> dict[Function, How]:
         """The item's own functions. `tests` is the text of its tests, and `touched` its commits' files.
 
-        `shared` adds those that it names but that fit another item better.
+        `shared` adds those that it names but that fit another item better. `test_files` hold those tests.
         """
         wording = self._wordings.get(item.position)
         if wording is None:
@@ -137,7 +148,20 @@ class NamedCode:
             How.HOLDER: _LEAST_COVER,
             How.SPELLED: _LEAST_COVER if len(wording.words) > _BRIEF else _LEAST_COVER_IF_BRIEF,
         }
-        return {function: how for function, how in own.items() if cover >= least[how]}
+        # An item in another language than its code covers little, but test_f3_fetcher says whose that is.
+        subject = self._subject(item, test_files) & wording.headline
+        return {
+            function: how
+            for function, how in own.items()
+            if cover >= least[how]
+            or (any(each & subject for each in function.spellings) and function.is_used_in(tests))
+        }
+
+    def _subject(self, item: Item, test_files: Collection[str]) -> set[str]:
+        """The words of the files' names, if each bears the item's id and no other's."""
+        names = [PurePosixPath(name).name for name in test_files]
+        is_its_own = all(keys_in(name, self._ids) == {id_key(item)} for name in names)
+        return words_of(" ".join(names)) if is_its_own else set()
 
     def is_echoed(self, item: Item, text: str) -> bool:
         """Whether the text has most of the item's words."""
@@ -163,7 +187,8 @@ class NamedCode:
             return How.OUTRIGHT
         if is_held:
             return How.HOLDER
-        return How.SPELLED if any(self._spells(wording, each) for each in function.spellings) else None
+        is_spelled = any(self._spells(wording, each) for each in function.spellings)
+        return How.SPELLED if is_spelled or function.ends_in(wording.urls) else None
 
     def _spells(self, wording: _Wording, name: frozenset[str]) -> bool:
         """Whether the headline has the whole name, or half of it in words of which one is its own."""

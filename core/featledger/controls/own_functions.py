@@ -24,16 +24,19 @@ def emptied(project: Project, entry: Entry, work: OwnWork) -> Emptied:
 
 
 def named_functions(project: Project, entry: Entry, tests: Files) -> dict[Function, How]:
-    """The functions that the item names, and that are neither another item's nor only the tests' footing."""
+    """The functions that the item names, and that are neither another item's nor only the tests' footing.
+
+    Those that its tests call come first, since a message names only the first few.
+    """
     cases, harness = (
         "\n".join(data.decode(errors="replace") for name, data in tests.items() if holds_cases(name) is holds)
         for holds in (True, False)
     )
-    found = named_code(project).of(entry.item, cases, touched_files(project, entry))
+    files = list(filter(holds_cases, tests))
+    found = named_code(project).of(entry.item, cases, touched_files(project, entry), test_files=files)
+    called = {each: how for each, how in found.items() if each.is_used_in(cases)}
     # Every test fails without what its fixtures call.
-    return {
-        each: how for each, how in found.items() if not each.is_used_in(harness) or each.is_used_in(cases)
-    }
+    return called | {each: how for each, how in found.items() if not each.is_used_in(harness)}
 
 
 def without(project: Project, functions: Iterable[Function]) -> Emptied:

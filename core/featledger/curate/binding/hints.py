@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from featledger.model.id_keys import id_key, keys_in
 from featledger.model.items import Item, is_about_tests
 from featledger.shell.prose import is_command
 from featledger.testsuites.cases import Case, File, are_whole_files
@@ -18,9 +19,6 @@ _SETS_UP = re.compile(r"\b(?:install|configure|set ?up|add|use|using|with|and|fo
 _QUOTE_OPENS = re.compile(r"""[`'"](?:[\w./-]+ ){0,4}$""")
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s,;()])+""")
 _PATH = re.compile(r"[\w@./-]+")
-# A number keeps a lone letter that follows it, since F13B is not F13.
-_TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[A-Za-z](?![A-Za-z]))?|[^\W_]")
-_LONGEST_ID = 8  # tokens
 _MOST_TEXT = 20_000
 
 
@@ -33,7 +31,7 @@ class Statement(NamedTuple):
 class Hints:
     def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
         self._suite = suite
-        self._ids = {key for item in items if (key := _id_key(item))}
+        self._ids = {key for item in items if (key := id_key(item))}
         self._cases_by_id: dict[str, list[Case]] = {}
         self._files_by_id: dict[str, list[File]] = {}
         self._by_name: dict[str, list[Case]] = {}
@@ -67,7 +65,7 @@ class Hints:
     def are_titled(self, item: Item, cases: Iterable[Case]) -> bool:
         """Whether the item's id is in the title of one of these tests, or in its file's name."""
         titles = ("\n".join((case.file.name.rpartition("/")[2], *case.path)) for case in cases)
-        return any(_id_key(item) in self._ids_in(title) for title in titles)
+        return any(id_key(item) in self._ids_in(title) for title in titles)
 
     def namers(self, file: File) -> list[int]:
         """The positions of the items that name a file."""
@@ -89,18 +87,10 @@ class Hints:
             self._files_by_id.setdefault(key, []).append(file)
 
     def _ids_in(self, text: str) -> set[str]:
-        found = set()
-        for chunk in re.findall(r"[\w.-]+", text):
-            tokens = [token.lower() for token in _TOKEN.findall(chunk)]
-            for start in range(len(tokens)):
-                keys = ("".join(tokens[start:end]) for end in range(start + _LONGEST_ID, start, -1))
-                # The longest only: AUTH-1-2 is not AUTH-1.
-                if key := next((key for key in keys if key in self._ids), None):
-                    found.add(key)
-        return found
+        return keys_in(text, self._ids)
 
     def _carrying_id(self, item: Item) -> list[Case]:
-        key = _id_key(item)
+        key = id_key(item)
         whole = [case for file in self._files_by_id.get(key, ()) for case in file.cases]
         return list(dict.fromkeys([*whole, *self._cases_by_id.get(key, ())]))
 
@@ -137,12 +127,6 @@ def _calls(text: str) -> Iterator[str]:
             yield found[0]
         elif not _SETS_UP.search(before):
             yield found[1]
-
-
-def _id_key(item: Item) -> str:
-    """The item's id as it is looked for in tests. Empty for "7" or "login", which turn up by chance."""
-    tokens = _TOKEN.findall(item.own_id or "")
-    return "".join(tokens).lower() if len(tokens) > 1 and any(map(str.isalpha, tokens)) else ""
 
 
 def text_of(item: Item) -> str:
