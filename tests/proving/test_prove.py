@@ -174,3 +174,17 @@ def test_an_edit_during_the_run_is_not_blamed_on_a_test(shop):
 
     (found,) = prove(shop.open(), ["F1"], listener=Editing()).items
     assert (found.outcome, found.why) == ("guess", "gift_wrap.py changed during the run. Prove it again")
+
+
+def test_the_test_that_failed_is_listed_first(repo):
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    tests = (repo.root / "test_cart_total.py").read_text()
+    repo.write(
+        "test_cart_total.py", tests + "def test_cart_total_of_none():\n    assert cart_total(None) == 0\n"
+    )
+    repo.begin(claim("F1", "The cart total"))
+
+    (found,) = prove(repo.open(), blame=False).items
+
+    assert found.outcome == "failing"
+    assert [test.name for test in found.tests] == ["test_cart_total_of_none", "test_cart_total"]

@@ -6,7 +6,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from featledger.model.proving import Judged, Outcome
 from featledger.snapshot.build import take_snapshot
+from featledger.views.proving import ProvingState
+from featledger_tui.proving.bars import headline
 from support import feature
 
 PICTURE = Path(__file__).resolve().parents[2] / "scripts" / "prove_picture.py"
@@ -93,3 +96,12 @@ async def test_a_missing_environment_is_set_up_only_at_its_key(repo, workbench, 
         await person.stops_seeing("sets it up")
         await proved(person)
         assert "cannot run" not in person.text()
+
+
+@pytest.mark.parametrize(("tried", "status"), [(False, "1 of 2"), (True, "all sorted; finding what broke 1")])
+def test_a_failing_claim_counts_as_sorted_before_its_commit_is_found(tried, status):
+    results = [
+        Judged("a", "A", "", Outcome.FAILING, settled=False),
+        Judged("b", "B", "", Outcome.GUESS, settled=tried),
+    ]
+    assert status in headline("shop", ProvingState(running=True), results, 2, 80)[0].plain

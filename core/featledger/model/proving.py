@@ -51,7 +51,7 @@ class Judged:
     command: str | None = None
     strength: Strength | None = None  # None with no command
     why: str = ""  # it may quote a test's failure, masked, so it is never committed
-    tests: tuple[Place, ...] = ()
+    tests: tuple[Place, ...] = ()  # those that failed come first
     blame: Blame | None = None
     settled: bool = True  # False while its controls or its blame are still to come
     passed: Passed | None = None
@@ -62,6 +62,11 @@ class Judged:
     needs_eye: bool = False  # the agent answered that only a person can judge it, and `why` says why
     second_turn: str = ""  # the agent's answer about its test that failed, as a sentence
     pictures: tuple[Picture, ...] = ()  # that its check left
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether it has its outcome. For a failing one, the commit that broke it may be still to come."""
+        return self.settled or self.outcome is Outcome.FAILING
 
 
 @record

@@ -122,8 +122,9 @@ class Inquiry:
         elif failed := failures(match.cases, shared):
             is_tied = self._ties.of_failure(self._trial(claim), match, list(failed))
             why = f"{plural(len(failed), 'test')} of {len(match.cases)} failed"
-            return judged(claim.entry, Outcome.FAILING if is_tied else Outcome.GUESS, why, match)
-        return judged(claim.entry, Outcome.GUESS, "no test failed; the controls are still to come", match)
+            outcome = Outcome.FAILING if is_tied else Outcome.GUESS
+            return judged(claim.entry, outcome, why, match.led_by(failed))
+        return judged(claim.entry, Outcome.GUESS, "no test failed so far", match)
 
     def _try(self, due: Sequence[_Claim]) -> None:
         """Runs each claim's next match by itself, and puts the passes to their controls."""
@@ -179,6 +180,7 @@ class Inquiry:
         if judgement.verdict is not Verdict.FAIL:
             return judged(claim.entry, Outcome.GUESS, f"it gave no verdict: {judgement.line}", match)
         failed = list(failures(match.cases, judgement.tests))
+        match = match.led_by(failed)
         if not self._ties.of_failure(self._trial(claim), match, failed or match.cases):
             why = f"it fails, but may not be this item's test: {judgement.line}"
             return judged(claim.entry, Outcome.GUESS, why, match)

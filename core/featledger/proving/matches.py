@@ -1,8 +1,8 @@
 """The tests to try for each claim: its likeliest matches, without those that are plainly another item's."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from featledger.controls.named_code import named_code
@@ -29,6 +29,10 @@ class Match:
     @property
     def places(self) -> tuple[Place, ...]:
         return tuple(Place(case.file.name, _line(case), case.name) for case in self.cases)
+
+    def led_by(self, failed: Container[Case]) -> "Match":
+        """The same match with its failed tests first, since they are the ones to read."""
+        return replace(self, cases=sorted(self.cases, key=lambda case: case not in failed))
 
 
 class Matches:

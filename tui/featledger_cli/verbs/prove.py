@@ -151,12 +151,9 @@ class _Progress(Listener):
         settled = sum(each.settled for each in items)
         if not self._done and settled < len(items):
             tell(f"First answer, after {duration(time.monotonic() - self._began)}: {_tally(items)}.")
-        self._done = f"[{settled} of {len(items)}] "
+        self._done = f"[{sum(each.is_sorted for each in items)} of {len(items)}] "
 
 
 def _tally(items: Sequence[Judged]) -> str:
-    counts = Counter(
-        spaced(each.outcome) if each.settled or each.outcome is Outcome.FAILING else "to be tried further"
-        for each in items
-    )
+    counts = Counter(spaced(each.outcome) if each.is_sorted else "to be tried further" for each in items)
     return ", ".join(f"{count} {word}" for word, count in counts.most_common())

@@ -22,6 +22,13 @@ def _tally(results: Sequence[Judged]) -> Content:
     return hints(*(labelled(label, bold=True) + f" {counts[label]}" for label in GROUPS if counts[label]))
 
 
+def _progress(results: Sequence[Judged], claims: int) -> Content:
+    done, unblamed = sum(each.is_sorted for each in results), sum(not each.settled for each in results)
+    if done == claims and unblamed:
+        return line(f"all sorted; finding what broke {unblamed}", BUSY)
+    return meter(done / max(1, claims), _METER) + line(f"{done} of {claims}", BUSY).pad_left(1)
+
+
 def headline(
     name: str, run: ProvingState, results: Sequence[Judged], claims: int, width: int
 ) -> list[Content]:
@@ -30,8 +37,7 @@ def headline(
         left = sum(judged.queued for judged in results)
         status = line(f"writing tests, {left} to go" if left else "writing tests", BUSY)
     elif run.running:
-        settled = sum(judged.settled for judged in results)
-        status = meter(settled / max(1, claims), _METER) + line(f"{settled} of {claims}", BUSY).pad_left(1)
+        status = _progress(results, claims)
     else:
         status = line("nothing is written yet", DIM)
     waiting = line("Finding and running their tests…" if run.running else "No result.", DIM)
