@@ -181,7 +181,7 @@ class _Trial:
             ids.setdefault(path := os.path.realpath(test.file), []).append(test.id)
             if test.status in (Status.ERROR, Status.FAILED):
                 failed.add(path)
-        paths = {file: os.path.realpath(self._sources.root / file.name) for file in asked}
+        paths = {file: os.path.realpath(self._sources.root / file.run_name) for file in asked}
         broken = [file for file, path in paths.items() if path in failed]
         # pytest runs a file that it is given, even one that its settings leave out.
         is_final = failed <= set(paths.values()) and not all_runners()[asked[0].runner].family

@@ -22,11 +22,18 @@ class File:
     modules: tuple[str, ...] = ()  # what its place in the project adds to each test's path
     cases: list["Case"] = field(default_factory=list)
     loads_all: bool = False  # its runner loads the other files too, whichever it is given
+    build: str = ""  # the command that compiles it, with which `launch` then starts
+    output: str = ""  # the compiled file, from the root
+
+    @property
+    def run_name(self) -> str:
+        """The file that its runner loads, from the root."""
+        return self.output or self.name
 
     @property
     def local(self) -> str:
-        """The name as seen from `folder`."""
-        name = self.name.removeprefix(f"{self.folder}/") if self.folder else self.name
+        """`run_name` as seen from `folder`."""
+        name = self.run_name.removeprefix(f"{self.folder}/") if self.folder else self.run_name
         return f"./{name}" if name.startswith("-") else name
 
 

@@ -21,6 +21,7 @@ from featledger.shell.script import Command, parse
 from featledger.source.paths import folders_above, is_within, resolve
 from featledger.source.trees import language_of
 from featledger.testsuites import doctests
+from featledger.testsuites.compiled import sources_of
 from featledger.testsuites.file_kinds import (
     CHECK_WORD,
     EXPECTED,
@@ -60,22 +61,8 @@ _RUNS_A_SUITE = re.compile(
     r"tests?|rspec|phpunit|pest|tox|nox|ctest|bats|behave|cucumber|cypress|ava|tap|nextest"
 )
 # To these, a test file is the subject and not the judge.
-_READERS = {
-    "cd",
-    "grep",
-    "rg",
-    "test",
-    "[",
-    "[[",
-    "ls",
-    "wc",
-    "echo",
-    "printf",
-    "ruff",
-    "eslint",
-    "mypy",
-    "git",
-}
+_READERS = {"cd", "grep", "rg", "test", "[", "[[", "ls", "wc", "echo", "printf"}
+_READERS |= {"ruff", "eslint", "mypy", "git"}
 _NO_TARGET = ("-c", "--config", "--ignore", "--deselect", "--require", "--import", "-p", "--cov", "--rootdir")
 _CHOOSES_FOLDER = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--root")
 _PACKAGE_TOOLS = ("npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all")
@@ -296,6 +283,8 @@ class _Search:
         elif path in self._names:
             if is_test_file(path) or (by_runner and language_of(path) not in (None, "go", "rust")):
                 yield path
+        elif by_runner and language_of(path) == "javascript":
+            yield from sources_of(path, self._tests)
         elif re.fullmatch(r"\w+(?:\.\w+)*", word):
             parts = word.split(".")
             modules = (resolve(folder, "/".join(parts[:end]) + ".py") for end in range(len(parts), 0, -1))

@@ -13,11 +13,13 @@ from featledger.testsuites.own_modules import (
     owns_js_module,
     owns_python_module,
     python_source,
+    typescript_source,
 )
 from featledger.testsuites.runner import all_runners
 
 PORT_IN_USE = "a port that it needs is in use"
 
+_NOT_COMPILED = "{} needs a TypeScript build or loader"
 _SCRIPT_BYTES = 64 * 1024
 _LINE_CHARACTERS = 400
 _CLOSING_LINES = 8
@@ -49,6 +51,7 @@ _MODULES = [
     ),
 ]
 _TOOLS = [
+    (r'.*Unknown file extension "\.[cm]?tsx?" for (?:\S*/)?(\S++)', _NOT_COMPILED),
     (r"npm (?:error|ERR!) Missing script: (\S++)", "package.json has no script {}"),
     (
         r"(?:ERR_PNPM_NO_SCRIPT ++Missing script:|error Command) (\S++)(?: not found|$)",
@@ -226,6 +229,8 @@ def _causes(lines: list[str], root: Path) -> Counter[str] | None:
 
 def _absence(root: Path, name: str, owns: Callable[[Path, str], bool]) -> str | None:
     """Why a module cannot be loaded here. None for the project's own, whose loss is a breakage."""
+    if owns is owns_js_module and (source := typescript_source(root, name)):
+        return _NOT_COMPILED.format(source)
     if owns(root, name):
         return None
     if owns is owns_python_module and (source := python_source(root, name)):

@@ -117,4 +117,7 @@ def _key(ways: Sequence[Way]) -> str:
 def _with_variables(variables: Sequence[str], launch: str) -> str:
     plain = (re.sub(r":?\$\{?PYTHONPATH\}?:?", "", each) for each in variables)
     by_name = {each.partition("=")[0]: each for each in plain if _VARIABLE.fullmatch(each)}
-    return " ".join([*(each for name, each in by_name.items() if f"{name}=" not in launch), launch])
+    build, then, call = launch.rpartition(" && ")
+    return (
+        build + then + " ".join([*(each for name, each in by_name.items() if f"{name}=" not in call), call])
+    )

@@ -53,6 +53,16 @@ def python_source(root: Path, name: str) -> Path | None:
     return None
 
 
+def typescript_source(root: Path, name: str) -> Path | None:
+    """The TypeScript file that is there, from the root, where Node itself missed the module at this path."""
+    stem = Path(name.removesuffix(".js"))
+    if stem.is_relative_to(root) and "node_modules" not in stem.parts:
+        for ending in (".ts", ".tsx", "/index.ts"):
+            if os.path.isfile(f"{stem}{ending}"):
+                return Path(f"{stem}{ending}").relative_to(root)
+    return None
+
+
 def owns_js_module(root: Path, name: str) -> bool:
     if "/node_modules/" in name:
         return False

@@ -16,7 +16,8 @@ _COMPARISON = re.compile(
 )
 _SIDES = re.compile(r"^ *+left: (.++)\n *+right: (.++)", re.MULTILINE)
 _ERROR = re.compile(
-    r"(?:E +|# )?((?:[\w.]*(?:Error|Exception)|error)(?: ?\[\w++\])?: .+|\S+\.go:\d++:\d++: .+)"
+    r"(?:E +|# |Exception during run: )?"
+    r"((?:[\w.]*(?:Error|Exception)|error)(?: ?\[\w++\])?: .+|\S+\.go:\d++:\d++: .+)"
 )
 _WRAPPER = re.compile(
     r"make(?:\[\d++\])?: |npm (?:error|ERR!)|Node\.js v\d|error: (?:could not compile|script )"

@@ -75,6 +75,8 @@ class Suite:
         """The cases that a command runs. None if we cannot tell."""
         if whole := [c for c in self.cases if c.file.runner == "junit" and self.command([c]) == command]:
             return whole
+        for build in {file.build for file in self.files if file.build}:
+            command = command.replace(f"{build} && ", "")
         try:
             commands = [each for outer in direct_commands(command) for each in self._behind_script(outer)]
             selected = dict.fromkeys(case for each in commands for case in self._select(each))

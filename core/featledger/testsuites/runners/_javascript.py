@@ -18,6 +18,7 @@ from featledger.testsuites.arguments import (
     split_options,
 )
 from featledger.testsuites.cases import HOLE, Case, File, are_whole_files, by_file, filled_folder
+from featledger.testsuites.compiled import compiled
 from featledger.testsuites.runner import Runner
 
 if TYPE_CHECKING:
@@ -104,7 +105,11 @@ class JavaScriptRunner(Runner):
         script = calls.get("test") or (next(iter(calls.values())) if len(calls) == 1 else "")
         locks = (way for lock, way in _MANAGERS.items() if sources.nearest(name, lock) is not None)
         launch = " ".join([*re.findall(_SETTING, script), *self.launch(next(locks, "npx"), script)])
-        return File(name, self.name, folder, launch, opening_comments(source.tree))
+        file = File(name, self.name, folder, launch, opening_comments(source.tree))
+        if built := compiled(sources, name, folder, own, self._word):
+            file.build, file.output = built
+            file.launch = f"{file.build} && {launch}"
+        return file
 
     def launch(self, manager: str, script: str) -> list[str]:
         flag = "--experimental-vm-modules"
@@ -205,7 +210,7 @@ class JavaScriptRunner(Runner):
 
     def is_named(self, operand: str, folder: str, file: File) -> bool:
         """Whether an operand that is no folder above the file picks it."""
-        return bool(matcher(operand, re.IGNORECASE)(file.name.removeprefix(folder)))
+        return bool(matcher(operand, re.IGNORECASE)(file.run_name.removeprefix(folder)))
 
     def select(self, arguments: Sequence[str], folder: str, files: Sequence[File]) -> list[Case]:
         operands, options = split_options(
@@ -219,7 +224,7 @@ class JavaScriptRunner(Runner):
             for file in files
             if is_within(file.name, folder)
             and any(
-                is_within(file.name, resolve(folder, operand)) or self.is_named(operand, folder, file)
+                is_within(file.run_name, resolve(folder, operand)) or self.is_named(operand, folder, file)
                 for operand in operands or ["."]
             )
             for case in file.cases

@@ -52,7 +52,7 @@ class Mocha(JavaScriptRunner):
         return [shlex.quote(file.local) for file in by_file(cases)]
 
     def is_named(self, operand: str, folder: str, file: File) -> bool:
-        return fnmatchcase(file.name, resolve(folder, operand).replace("**/", "*"))
+        return fnmatchcase(file.run_name, resolve(folder, operand).replace("**/", "*"))
 
     def whole_suite(self, files: Sequence[File], scope: Sequence[str]) -> str:
         return " ".join([files[0].launch, *(shlex.quote(file.local) for file in files)])

@@ -44,7 +44,7 @@ class Node(JavaScriptRunner):
         return [*case.path, " ".join(case.path)]
 
     def is_named(self, operand: str, folder: str, file: File) -> bool:
-        return fnmatchcase(file.name, resolve(folder, operand).replace("**/", "*"))
+        return fnmatchcase(file.run_name, resolve(folder, operand).replace("**/", "*"))
 
     def counts(self, summary: str) -> list[tuple[str, int]]:
         return [(word, int(number)) for word, number in re.findall(r"([a-z]++) (\d{1,9})\b", summary)]
