@@ -10,7 +10,7 @@ from featledger_cli.render.console import badge, console, literal, print_pairs
 _GROUPS = {
     Outcome.PROVEN: "the test passes, and fails without the item's own code",
     Outcome.GUESS: "read the test, then `featledger bind ID --command CMD`",
-    Outcome.NO_TEST: "`prove --write` has an agent write one; or vouch for it with `featledger attest`",
+    Outcome.NO_TEST: "have one written (`prove --write`), or vouch for it (`attest`)",
     Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
     Outcome.FAILING: "the item's own test fails",
 }

@@ -131,15 +131,16 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
 def _tell_guilty(project: Project, proving: Proving, cancel: Event) -> None:
     if failing := [each for each in proving.having(Outcome.FAILING) if not each.written]:
         tell(f"Looking for what broke {plural(len(failing), 'claim')}. Ctrl-C skips that.")
-        for each in find_guilty(project, failing, Listener(), cancel):
+        for each in find_guilty(project, failing, _Progress(quiet=_QUIET_SECONDS), cancel):
             print(one_line(f"{each.id}  {each.blame.message if each.blame else ''}"), flush=True)
 
 
 class _Progress(Listener):
     """Says what runs now and then, and gives the first answer as soon as there is one."""
 
-    def __init__(self) -> None:
-        self._began = self._next_word = time.monotonic()
+    def __init__(self, quiet: float = 0) -> None:
+        self._began = time.monotonic()
+        self._next_word = self._began + quiet
         self._done = ""
 
     def started(self, id: str, command: str) -> None:
