@@ -5,12 +5,15 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
+from featledger.git.commits import read_commits
+from featledger.git.diffs import diff_each
 from featledger.model.jobs import Job, Setup
 from featledger.model.timeline import Point
 from featledger.report.chart import burn_up
 from featledger.report.markdown import escape
 from featledger.report.times import read_time
 from featledger.store.jobs import save_job
+from featledger_cli.render.report import print_report
 from support import LEDGER, feature
 
 MARKUP = "<script>alert(1)</script> <b>bold</b> a|b [x](http://example.com) **y** `z` &amp;"
@@ -198,3 +201,27 @@ def test_nonsense_for_since_is_bad_usage(cli, night):
 def test_times_in_their_usual_spellings(meant, spellings):
     read = {when: read_time(when, datetime(2026, 2, 18, 9)) for when in spellings}
     assert read == dict.fromkeys(spellings, datetime.fromisoformat(meant).timestamp())
+
+
+def test_a_file_that_the_clone_lacks_costs_only_its_commits_line_counts(repo):
+    repo.begin(feature("A"))
+    for name in ("large.bin", "cart.py"):
+        repo.write(name, f"{name}\n")
+        repo.commit(f"Add {name}")
+    blob = repo.git("rev-parse", "HEAD:large.bin").strip()
+    (repo.root / "large.bin").unlink()
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    changes = diff_each(repo.root, read_commits(repo.root, "HEAD"), renames=True, lines=True)
+    added = {each.path: each.added for each in changes}
+    assert (added["large.bin"], added["cart.py"]) == (None, 1)
+
+
+@pytest.mark.parametrize(("term", "pages"), [("xterm", 1), ("dumb", 0), ("", 0)])
+def test_only_a_capable_terminal_gets_a_pager(monkeypatch, term, pages):
+    shown = []
+    monkeypatch.setenv("TERM", term)
+    monkeypatch.setenv("LESS", "")
+    monkeypatch.setattr("featledger_cli.render.report.has_screen", lambda: True)
+    monkeypatch.setattr("pydoc.pager", shown.append)
+    print_report("# Shop")
+    assert len(shown) == pages

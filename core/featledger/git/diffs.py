@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from featledger.git.command import as_input, as_text, git, literal, split_names
 from featledger.model.commit import Commit
+from featledger.model.errors import GitError
 
 # What `diff` can compare a commit with, besides another commit.
 INDEX, WORKTREE = "<index>", "<worktree>"
@@ -50,12 +51,24 @@ def diff_each(
     only: str | None = None,
     without: str | None = None,
 ) -> Iterator[FileChange]:
-    """The changes of each commit against its first parent, in one call of git."""
-    pairs = _with_first_parents(commits)
+    """The changes of each commit against its first parent, in one call of git.
+
+    A commit whose content this clone lacks gives only its names, as if its files were binary.
+    """
     paths = literal([only] if only else []) + ([f":(exclude,literal){without}"] if without else [])
-    return _parse(
-        git(root, "diff-tree", "--stdin", "--root", *_options(renames, lines), "--", *paths, stdin=pairs)
-    )
+
+    def read(some: Sequence[Commit], options: tuple[str, ...]) -> str:
+        pairs, names_only = _with_first_parents(some), _options(False, False)
+        try:
+            return git(root, "diff-tree", "--stdin", "--root", *options, "--", *paths, stdin=pairs)
+        except GitError as error:
+            if options == names_only or "unable to read" not in str(error):
+                raise
+        if half := len(some) // 2:
+            return read(some[:half], options) + read(some[half:], options)
+        return read(some, names_only)
+
+    return _parse(read(list(commits), _options(renames, lines)))
 
 
 def added_lines(root: Path, commits: Sequence[Commit], path: str) -> dict[str, list[str]]:

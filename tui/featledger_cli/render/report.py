@@ -35,6 +35,6 @@ class _Report(Markdown):
 def print_report(markdown: str) -> None:
     """A person gets a pager, as from `git log`, or the headline would scroll out of sight."""
     os.environ.setdefault("LESS", "FRX")  # keep the colours, and quit if it all fits
-    paged = has_screen() and not agent_marker()
+    paged = has_screen() and not agent_marker() and os.environ.get("TERM", "") not in ("", "dumb")
     with console.use_theme(_THEME), console.pager(styles=True) if paged else nullcontext():
         console.print(_Report(markdown))
