@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from featledger.model.runs import Cause
 from featledger.source.trees import Sources
 from featledger.testsuites.check_files import check_files
 from featledger.testsuites.faults import what_is_missing
-from featledger.testsuites.reasons import reason_of
+from featledger.testsuites.reasons import cause_of, reason_of
 from featledger.testsuites.suite import Suite
 from support import feature
 
@@ -62,3 +63,9 @@ def test_typescript_that_node_cannot_load_is_no_failure_of_the_code(tmp_path):
 
 def test_mocha_s_error_while_loading_is_the_reason():
     assert "Cannot find module 'cart'" in reason_of([], MISSED.format("cart"))
+
+
+def test_a_compiler_s_error_is_no_failed_assertion():
+    error = "src/cart.test.ts(2,10): error TS2305: Module '../cart' has no exported member 'add'."
+    text = f"> tsc -p ./\n{error}\n  More about it."
+    assert (cause_of([], text), reason_of([], text)) == (Cause.LOADING, error)

@@ -17,14 +17,14 @@ _COMPARISON = re.compile(
 _SIDES = re.compile(r"^ *+left: (.++)\n *+right: (.++)", re.MULTILINE)
 _ERROR = re.compile(
     r"(?:E +|# |Exception during run: )?"
-    r"((?:[\w.]*(?:Error|Exception)|error)(?: ?\[\w++\])?: .+|\S+\.go:\d++:\d++: .+)"
+    r"((?:[\w.]*(?:Error|Exception)|error)(?: ?\[\w++\])?: .+|\S+\.go:\d++:\d++: .+|\S+ error TS\d++: .+)"
 )
 _WRAPPER = re.compile(
     r"make(?:\[\d++\])?: |npm (?:error|ERR!)|Node\.js v\d|error: (?:could not compile|script )"
 )
 _LOADING = re.compile(
     r"\b(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|Cannot find (?:module|package)"
-    r"|^error: could not compile|\[(?:build|setup) failed\]",
+    r"|^error: could not compile|\[(?:build|setup) failed\]|\berror TS\d++: ",
     re.MULTILINE,
 )
 _MISSING_NAME = re.compile(
