@@ -92,6 +92,13 @@ def test_only_a_proven_item_is_called_finished(cli, repo):
     assert "**A**" in finished and "**B**" not in finished and "**B**" in claimed
 
 
+def test_a_claim_that_came_with_the_list_is_named(cli, repo):
+    repo.write("app.py", "")
+    repo.commit("Before the list")
+    repo.begin(feature("A", "passing"), feature("B"))
+    assert "**A**" in cli("report").out.partition("## What is only claimed")[2].partition("##")[0]
+
+
 def test_every_commit_is_told_under_its_item(cli, repo):
     repo.write("progress.md", "# Progress\n")
     repo.begin(feature("F1"), feature("F2"))

@@ -21,7 +21,15 @@ from featledger.report.lead import lead
 from featledger.report.period import read_period
 from featledger.report.pictures import shots_by_id
 from featledger.report.questions import open_questions
-from featledger.report.rows import broken_before, broken_now, finished, for_a_person, never_built, next_up
+from featledger.report.rows import (
+    broken_before,
+    broken_now,
+    claimed_before,
+    finished,
+    for_a_person,
+    never_built,
+    next_up,
+)
 from featledger.report.standing import headline, standing
 from featledger.report.work import work_by_item
 from featledger.snapshot.full import take_full_snapshot
@@ -44,6 +52,8 @@ def compose_report(project: Project, since: str | None = None, *, pictures: bool
     steps = list(filter(period.holds, timeline.commits))
     questions = open_questions(project, snapshot)
     passed = list(finished(events, entries))
+    if period.start is None:
+        passed += claimed_before(snapshot, passed)
     proven_ids = {entry.id for entry in snapshot.entries if standing(entry) == "proven"}
     proven = [row for row in passed if row.kind in PROVEN and row.id in proven_ids]
     sections = (

@@ -12,6 +12,7 @@ from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import changed_words, plural, shorten
 from featledger.model.timeline import Timeline
 from featledger.report.content import Row
+from featledger.report.standing import standing
 
 _TITLE = 100
 _BROKEN = (
@@ -135,6 +136,14 @@ def finished(events: Sequence[Event], entries: Mapping[str, Entry]) -> Iterator[
         if entry and entry.state is State.PASSING and each is passes.get(each.key, latest.get(each.key)):
             backing = "Its last check gave no pass" if entry.unconfirmed else _BACKING.get(entry.proof, "")
             yield _row(entry.proof, entry, backing, each)
+
+
+def claimed_before(snapshot: Snapshot, told: Sequence[Row]) -> Iterator[Row]:
+    """The claims that no event tells of, such as those that came with the list."""
+    ids = {row.id for row in told}
+    for entry in snapshot.entries:
+        if standing(entry) == "claimed" and entry.id not in ids:
+            yield _row(entry.proof, entry, "")
 
 
 def next_up(snapshot: Snapshot) -> Iterator[Row]:
