@@ -86,12 +86,14 @@ def test_a_narrow_terminal_keeps_what_is_copied_on_one_line(monkeypatch):
     monkeypatch.setattr(console, "console", narrow)
     command = "git worktree remove /a/long/way/down && git branch -d job-1"
     prose = console.literal("Take the work in with `git merge featledger/job-1` when you like.")
+    prose.append(f"\n$ {command}")
     console.print_pairs([(console.literal("A"), console.copyable(command)), (console.literal("B"), prose)])
     assert narrow.file.getvalue().splitlines() == [
         f"A  {command}",
         "B  Take the work in with",
         "   `git merge featledger/job-1`",
         "   when you like.",
+        f"   $ {command}",
     ]
 
 

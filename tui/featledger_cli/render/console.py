@@ -40,7 +40,7 @@ def copyable(text: str) -> Text:
 
 def _wrapped(line: Text, width: int) -> Iterator[Text]:
     starts = [0]
-    for word in list(_UNBROKEN.finditer(line.plain))[1:]:
+    for word in () if line.plain.startswith("$ ") else list(_UNBROKEN.finditer(line.plain))[1:]:
         if cell_len(line.plain[starts[-1] : word.end()]) > width:
             starts.append(word.start())
     for part in line.divide(starts[1:]):
@@ -51,7 +51,8 @@ def _wrapped(line: Text, width: int) -> Iterator[Text]:
 def print_pairs(pairs: Sequence[tuple[Text, Text]], gap: int = 2) -> None:
     """Print labels on the left and, on the right, text that wraps under itself and is never cut.
 
-    What a person would copy stays on one line: a word, a command in backticks, or a `copyable` text.
+    What a person would copy stays on one line: a word, a command in backticks or after "$ ", or a
+    `copyable` text.
     """
     indent = max(label.cell_len for label, _ in pairs) + gap
     for label, text in pairs:

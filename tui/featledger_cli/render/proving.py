@@ -1,5 +1,7 @@
 """The claims, grouped by what `prove` found."""
 
+import shlex
+
 from rich.text import Text
 
 from featledger.model.proving import Judged, Outcome, Proving
@@ -9,7 +11,7 @@ from featledger_cli.render.console import badge, console, literal, print_pairs
 
 _GROUPS = {
     Outcome.PROVEN: "the test passes, and fails without the item's own code",
-    Outcome.GUESS: "read the test, then `featledger bind ID --command CMD`",
+    Outcome.GUESS: "read the test, and bind it if it shows the feature",
     Outcome.NO_TEST: "have one written (`prove --write`), or vouch for it (`attest`)",
     Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
     Outcome.FAILING: "the item's own test fails",
@@ -33,7 +35,9 @@ def print_proving(proving: Proving) -> None:
 
 def _reason(each: Judged) -> Text:
     """A command may name dozens of tests, so it is given only where it is to be copied."""
-    if each.command and not each.written and (each.outcome is Outcome.GUESS or not each.tests):
+    if each.command and not each.written and each.outcome is Outcome.GUESS:
+        tests = "\n$ " + one_line(shlex.join(("featledger", "bind", each.id, "--command", each.command)))
+    elif each.command and not each.written and not each.tests:
         tests = f"\n$ {one_line(each.command)}"
     else:
         tests = (
