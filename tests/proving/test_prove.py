@@ -1,5 +1,6 @@
 """`prove`, on real repositories with real tests."""
 
+import shlex
 import sys
 from threading import Event
 
@@ -102,6 +103,40 @@ def test_a_commit_ties_its_own_test_but_no_later_or_earlier_one(repo):
     repo.commit("F2")
 
     assert outcomes(Ledger(repo.root).prove()) == {"F1": "no_test", "F2": "proven"}
+
+
+@pytest.mark.slow
+def test_code_that_only_sounds_like_an_item_does_not_prove_it_where_a_commit_built_two(repo):
+    repo.write("store.py", "def to_dict(value):\n    return {}  # in one pass\n")
+    titles = {"F1": "Record fields in one pass", "F2": "Memories follow the repository"}
+    steps = {"F1": ["`to_dict` has the record fields"], "F2": []}
+    repo.begin(*(feature(id, description=title, steps=steps[id]) for id, title in titles.items()))
+    build(repo, "record_fields", "{'branch': value}", "record_fields('main') == {'branch': 'main'}")
+    repo.edit("F1", status="passing")
+    repo.edit("F2", status="passing")
+    repo.commit("Note the branch")
+
+    (found,) = prove(repo.open(), ["F1"]).items
+
+    assert (found.outcome, found.why) == ("guess", "1 passed; still passes with to_dict emptied")
+
+
+@pytest.mark.slow
+def test_a_guess_names_the_other_item_of_its_commit_and_can_be_pasted(repo, cli):
+    titles = {"F1": "Greeting: our strongest advantage over every rival", "F2": "Dark colours"}
+    repo.begin(*(feature(id, description=title) for id, title in titles.items()))
+    build(repo, "say", "'hi'", "True")
+    repo.write("test_say.py", "import say\ndef test_greeting():\n    assert say.say(1) == 'hi'\n")
+    repo.edit("F1", status="passing")
+    repo.edit("F2", status="passing")
+    repo.commit("Both")
+
+    told = cli("prove", "F1").out
+
+    assert "but that also built F2" in told
+    (line,) = (each for each in told.splitlines() if "$ featledger" in each)
+    assert cli(*shlex.split(line)[2:], "--yes").code == 0
+    assert repo.snapshot().find("F1").item.command.endswith("pytest test_say.py")
 
 
 @pytest.mark.slow

@@ -73,8 +73,8 @@ class LackingCode:
         """The functions that the item names, and no other item has a better right to."""
         return named_functions(self._project, trial.entry, self._tests(trial))
 
-    def without_named(self, trial: Trial) -> Lacking | None:
-        found = self.named(trial)
+    def without_named(self, trial: Trial, least: How = How.SPELLED) -> Lacking | None:
+        found = {function: how for function, how in self.named(trial).items() if how >= least}
         names = dict.fromkeys(each.name or each.file for each in sorted(found, key=lambda each: -found[each]))
         return self._emptied(without(self._project, found), name_some(list(names), 2))
 

@@ -15,6 +15,8 @@ from featledger.controls.without_feature import Showed, in_good_time, showed_by
 from featledger.git.blame import UNCOMMITTED
 from featledger.model.errors import FeatledgerError
 from featledger.model.grounds import Grounds, Strength
+from featledger.model.items import Item
+from featledger.model.text import name_some
 from featledger.model.words import words_of
 from featledger.proving.matches import Match, Matches
 from featledger.testsuites.cases import Case
@@ -58,13 +60,17 @@ class Ties:
         ):
             return Tie(grounds)
         is_likely = self.is_likely(trial, match)
-        if named := trees.without_named(trial):
-            showed, is_outright = self._showed(trial, named), How.OUTRIGHT in trees.named(trial).values()
+        hows, partners = set(trees.named(trial).values()), self._partners(trial)
+        is_outright = How.OUTRIGHT in hows
+        # Items that were built together share words, so a name that only sounds like one may be the other's.
+        least = How.HOLDER if is_outright and partners and not match.stated else How.SPELLED
+        if named := trees.without_named(trial, least):
+            showed = self._showed(trial, named)
             if showed is Showed.ASSERTION and (is_likely or is_outright):
                 why = f"fails {named.words}"
                 return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
             if showed is Showed.PASS:
-                is_sure = not is_likely or (is_outright and not match.stated)
+                is_sure = not is_likely or (is_outright and not match.stated and min(hows) >= least)
                 return _untied(grounds, f"still passes {named.words}")._replace(dropped=is_sure)
         if not is_likely:
             return _untied(grounds, "only shares some words with it")._replace(dropped=True)
@@ -73,7 +79,9 @@ class Ties:
             why = f"fails {broken.words}"
             return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
         if grounds.strength is Strength.STRONG:
-            return _untied(grounds, f"{grounds.why}, but that may be another item's work")
+            others = name_some([item.id for item in partners if item], 2)
+            doubt = f"that also built {others}" if others else "that may be another item's work"
+            return _untied(grounds, f"{grounds.why}, but {doubt}")
         return _untied(grounds, grounds.why)
 
     def is_worth_a_run(self, trial: Trial, match: Match) -> bool:
@@ -95,14 +103,21 @@ class Ties:
     def _is_its_share(self, trial: Trial, match: Match) -> bool:
         """False where one commit passed several items, and its tests do not speak of this one."""
         project, work = self._scratch.project, self._trees.work(trial)
-        ownership = ownership_in(project)
-        is_shared = ownership and any(len(ownership.owners(commit)) > 1 for commit in work.commits)
-        if match.stated or not (is_shared or work.uncommitted or match.rival):
+        if match.stated or not (self._partners(trial) or work.uncommitted or match.rival):
             return True
         text = " ".join(
             part for case in match.cases for part in (case.file.name, *case.path, case.about, case.body)
         )
         return match.rival is None and named_code(project).is_echoed(trial.entry.item, text)
+
+    def _partners(self, trial: Trial) -> list[Item | None]:
+        """The other items that its commits built. None stands for one that is gone."""
+        project = self._scratch.project
+        ownership, commits = ownership_in(project), self._trees.work(trial).commits
+        groups = map(ownership.owners, commits) if ownership else ()
+        others = {each for group in groups if len(group) > 1 for each in group} - {trial.entry.item.position}
+        found = [item for item in project.read_ledger().items if item.position in others]
+        return [*found, *[None] * (None in others)]
 
     def _came_with_it(self, trial: Trial, match: Match) -> bool:
         """Whether its work wrote these tests, or was enough to make them pass."""
