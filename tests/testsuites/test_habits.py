@@ -12,6 +12,7 @@ from featledger.model.errors import ConfigError
 from featledger.proving.readiness import run_setup, try_runner
 from featledger.shell.prose import is_command
 from featledger.source.trees import Sources
+from featledger.testsuites.installs import setup_command
 from featledger.testsuites.suite import Suite, suite_command
 from support import feature
 
@@ -98,6 +99,16 @@ def test_the_way_that_works_is_kept_with_the_tests_that_the_runner_lists(repo):
     assert "yen" in cases[0].about
     repo.write("tests/test_a.py", TEST)
     assert [case.name for case in suite_of(project).cases] == ["test_adds"]
+
+
+def test_no_install_is_offered_for_a_package_that_the_lock_lacks(repo):
+    lock = '{"packages": {"node_modules/@types/vscode": {}, "node_modules/chai": {}}}'
+    package = '{"devDependencies": {"mocha": "11"}}'
+    files = {"package.json": package, "package-lock.json": lock, "a.test.js": "it('a', () => {})"}
+    project = project_with(repo, files)
+    sources, (file,) = Sources(project, project.read_config()), suite_of(project).files
+    assert setup_command(sources, file, "chai/register is not installed") == "npm ci"
+    assert setup_command(sources, file, "vscode is not installed") == ""
 
 
 def test_a_missing_environment_names_its_setup_and_installs_nothing(repo):

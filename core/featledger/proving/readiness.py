@@ -11,6 +11,7 @@ from featledger.gate.dry_run import TRIAL
 from featledger.gate.listener import Listener
 from featledger.gate.transaction import require_writable
 from featledger.model.runs import Cause, Verdict
+from featledger.model.text import name_some
 from featledger.process.command import run_command
 from featledger.process.temporary import temporary_folder
 from featledger.project import Project
@@ -135,9 +136,11 @@ class _Trial:
         why = (best.judgement.reason or best.judgement.summary).rstrip(".")
         setup = ""
         if best.judgement.verdict is Verdict.ERROR:
-            setup = self._sources.config.setup or setup_command(self._sources, first)
+            setup = self._sources.config.setup or setup_command(self._sources, first, why)
         if not best.works:
-            return Readiness(False, launcher, f"`{launcher}` cannot run the tests: {why}.", setup)
+            is_part = len(located) < len(self.suite.files)
+            what = name_some([file.name for file in located], 1) if is_part else "the tests"
+            return Readiness(False, launcher, f"`{launcher}` cannot run {what}: {why}.", setup)
         self.suite.habits.remember(located[0], best.way)
         self.suite.listings.remember(best.listed)
         if best.broken:

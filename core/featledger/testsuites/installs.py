@@ -34,14 +34,20 @@ _BY_LOCK = {
 _REQUIREMENTS = re.compile(r"(?:(?:dev|test)[_-])?requirements(?:[_/-](?:dev|tests?|base))?\.txt")
 
 
-def setup_command(sources: Sources, file: File) -> str:
-    """What sets up the environment for a test file, from the root. Empty if we know of nothing."""
+def setup_command(sources: Sources, file: File, why: str) -> str:
+    """What sets up the environment for a test file, from the root. Empty if nothing would mend `why`."""
     language = next(iter(all_runners()[file.runner].languages), file.name.rpartition(".")[2])
     for lock, command in _BY_LOCK.get(language, {}).items():
         folder = sources.nearest(file.name, lock)
         if folder is not None and (language != "python" or shutil.which(command.split()[0])):
-            return in_folder(folder, command)
+            return "" if _leaves_out(sources, join(folder, lock), why) else in_folder(folder, command)
     return in_folder(file.folder, _pip(sources, file)) if language == "python" else ""
+
+
+def _leaves_out(sources: Sources, lock: str, why: str) -> bool:
+    """Whether npm's lock lacks the missing package, as it does one that only a host such as VS Code gives."""
+    missing, text = re.fullmatch(r"((?:@[\w.-]+/)?[\w.-]+)\S* is not installed", why), sources.text(lock)
+    return bool(missing and '"node_modules/' in text and f'node_modules/{missing[1]}"' not in text)
 
 
 def would_install(sources: Sources, file: File) -> bool:
