@@ -1,6 +1,7 @@
 """The top lines: how much is proven and what needs the person, the bar, the counts and the gate."""
 
 import time
+from collections import Counter
 
 from textual.content import Content
 
@@ -161,11 +162,12 @@ class Headline:
         return spread(hints(brief, gate), step if job else BLANK, width)
 
     def _counts(self, brief: bool) -> Content:
-        parts = (
-            line(f"{SYMBOLS[word]} {count}" + ("" if brief else f" {legend_label(word).word}"), STYLES[word])
-            for word, count in self.standings.items()
-            if STYLES[word] != DIM
-        )
+        # Without their words, standings that look alike are counted as one.
+        counts: Counter[tuple[str, str, str]] = Counter()
+        for word, count in self.standings.items():
+            if STYLES[word] != DIM:
+                counts[SYMBOLS[word], "" if brief else f" {legend_label(word).word}", STYLES[word]] += count
+        parts = (line(f"{symbol} {count}{words}", style) for (symbol, words, style), count in counts.items())
         return joined(parts, "  " if brief else "   ")
 
     def _gate(self) -> Content:
