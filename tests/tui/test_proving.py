@@ -9,6 +9,7 @@ import pytest
 from featledger.model.proving import Judged, Outcome
 from featledger.snapshot.build import take_snapshot
 from featledger.views.proving import ProvingState
+from featledger_tui.panes.headline import Headline
 from featledger_tui.proving.bars import headline
 from support import feature
 
@@ -105,3 +106,24 @@ def test_a_failing_claim_counts_as_sorted_before_its_commit_is_found(tried, stat
         Judged("b", "B", "", Outcome.GUESS, settled=tried),
     ]
     assert status in headline("shop", ProvingState(running=True), results, 2, 80)[0].plain
+
+
+@pytest.mark.slow
+async def test_a_failure_taken_before_its_commit_is_found_is_still_traced(repo, workbench, monkeypatch):
+    monkeypatch.setattr("featledger.proving.prove.find_guilty", lambda *_: ())
+    repo.write("state", "good")
+    project = repo.begin(feature("F1", "passing", "grep -q good state"))
+    repo.write("state", "bad")
+    repo.commit("Spoil it")
+    async with workbench(project, size=(80, 24)) as person:
+        await person.press("p")
+        await proved(person)
+        await person.press("f", "enter")
+        await person.sees("Spoil it")
+        assert take_snapshot(project).find("F1").standing == "regressed"
+
+
+def test_counts_without_words_show_each_mark_once(repo):
+    top = Headline(take_snapshot(repo.begin(feature("F1"))), read_only=False)
+    top.standings = {"verified": 6, "regressed": 1, "false_claim": 2}
+    assert top.under_bar(20).plain.split() == ["✓", "6", "✗", "3"]

@@ -64,6 +64,10 @@ class Judged:
     pictures: tuple[Picture, ...] = ()  # that its check left
 
     @property
+    def lacks_blame(self) -> bool:
+        return self.outcome is Outcome.FAILING and self.blame is None
+
+    @property
     def is_sorted(self) -> bool:
         """Whether it has its outcome. For a failing one, the commit that broke it may be still to come."""
         return self.settled or self.outcome is Outcome.FAILING

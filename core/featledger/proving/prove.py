@@ -49,7 +49,7 @@ def prove(
 
     def update(changed: Sequence[Judged]) -> None:
         # A failing item has one more thing to come.
-        items.update({e.key: replace(e, settled=False) if blame and _lacks_blame(e) else e for e in changed})
+        items.update({e.key: replace(e, settled=False) if blame and e.lacks_blame else e for e in changed})
         listener.advanced(sum(items[entry.key].settled for entry in due))
         on_update([items[entry.key] for entry in claims])
 
@@ -108,7 +108,3 @@ def _claims(snapshot: Snapshot, references: Sequence[str], unattended: bool) -> 
         and snapshot.config_accepted
         and (not entry.item.command or rules.may_run_unattended(entry, snapshot))
     ]
-
-
-def _lacks_blame(each: Judged) -> bool:
-    return each.outcome is Outcome.FAILING and each.blame is None

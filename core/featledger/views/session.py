@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from featledger.model.arrivals import Arrivals
 from featledger.model.errors import FeatledgerError
-from featledger.model.runs import Report, Result
+from featledger.model.runs import Report, Result, Verdict
 from featledger.model.snapshot import Snapshot
+from featledger.model.text import shorten
 from featledger.store.crash_log import explain
 from featledger.views.proving import ProvingState, Results
 from featledger.views.running_app import RunningApp
@@ -211,15 +212,35 @@ class LiveSession:
             results.end(problem=None if cancel.is_set() else explain(error))
 
     def take(self, items: "Sequence[Proved]", then: Callable[[Report], object]) -> None:
-        """Write these results of `prove` as one change. A run that is under way ends first."""
+        """Write these results of `prove` as one change. A run that is under way ends first.
+
+        A search for the commit behind a failure goes on afterwards. Without it, what once worked would
+        stay on record as a false claim.
+        """
 
         def work(listener: "Listener", cancel: Event) -> None:
             from featledger.proving.record import take
 
-            then(take(self.project, items, listener=listener, cancel=cancel))
+            report = take(self.project, items, listener=listener, cancel=cancel)
+            then(report)
+            failed = {each.key for each in report.results if each.verdict is Verdict.FAIL}
+            for each in items:
+                if each.key in failed and each.lacks_blame and not (each.written or cancel.is_set()):
+                    self.blame(each.key, each.id)
 
         self.stop_proving()
         self.enqueue(f"take {' '.join(each.id for each in items)}", work)
+
+    def blame(self, key: str, id: str) -> None:
+        """Find the commit that broke an item, once the verifier is free."""
+
+        def work(listener: "Listener", cancel: Event) -> None:
+            from featledger.blame.search import blame
+
+            found = blame(self.project, key, listener=listener, cancel=cancel)
+            self.done(f"{shorten(id, 40)}: {found.message}", in_detail=True)
+
+        self.enqueue(f"blame {id}", work)
 
     def stop_proving(self) -> None:
         if self.proving.running:

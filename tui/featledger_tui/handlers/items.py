@@ -42,14 +42,7 @@ def verify_all(ui: "Workspace") -> None:
 
 
 def blame(ui: "Workspace") -> None:
-    def work(**options: Any) -> None:
-        from featledger.blame.search import blame
-
-        found = blame(ui.project, entry.key, **options)
-        ui.session.done(f"{shorten(entry.id, 40)}: {found.message}", in_detail=True)
-
-    entry = ui.entry
-    ui.session.enqueue(f"blame {entry.id}", work)
+    ui.session.blame(ui.entry.key, ui.entry.id)
 
 
 def cancel(ui: "Workspace") -> None:
