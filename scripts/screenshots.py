@@ -125,7 +125,7 @@ async def film_regression(camera: Camera) -> None:
     await camera.shoot("workbench")
     await camera.pilot.press("2")
     camera.app.theme = LIGHT.name  # not by its key, which would be remembered
-    await camera.shoot("attention")
+    await camera.shoot("findings")
     camera.app.theme = DARK.name
     await camera.pilot.press("1")
 
@@ -142,7 +142,7 @@ async def film_dialogs(camera: Camera) -> None:
     await camera.until(shows("Tried"))
     await camera.shoot("bind")
     await pilot.press("escape", "G", "W", "space", "space", "f", *"The last line is cut off")
-    await camera.shoot("walk-through")
+    await camera.shoot("attest")
     await pilot.press("escape", "g", "e", *" and sees it in the list", "tab")
     await pilot.press(*"Add a note called Milk", "enter", *"Tests pass")
     await camera.shoot("editor")

@@ -21,7 +21,8 @@ def test_an_attestation_proves_an_item_on_this_code_only(repo):
     assert (entry.proof, entry.note, len(entry.screenshots)) == ("attested", "Saw it", 1)
     assert repo.item("A")["evidence"].endswith(": attested: Saw it")
     repo.write("app.txt", "new")
-    assert (repo.snapshot().find("A").proof, str(repo.snapshot().vcr)) == ("stale", "1/1 (1 stale)")
+    assert repo.snapshot().find("A").proof == "stale"
+    assert str(repo.snapshot().vcr) == "1 of 1 started item proven (1 stale)"
     repo.edit("A", steps=["Do more"])
     assert repo.snapshot().find("A").proof == "claimed"
 

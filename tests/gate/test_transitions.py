@@ -24,7 +24,7 @@ def test_blocking_frees_the_gate_and_unblocking_does_not_take_it_back(repo, wait
     assert block(project, "A", "No API key").note == "No API key"
     start(project, "B")
     assert unblock(project, "A").state == "not_started"
-    assert str(repo.snapshot().vcr) == "0/2"
+    assert repo.snapshot().vcr.ratio == "0/2"
 
 
 def test_a_passes_ledger_is_not_touched_by_states_it_cannot_say(repo):
@@ -62,7 +62,7 @@ def test_a_claim_is_only_for_an_item_without_a_command(repo):
     shot = repo.write("shot.png", "")
     claimed = claim(project, "A", "Clicked through it", [shot])
     assert (claimed.state, claimed.proof, len(claimed.screenshots)) == ("passing", "claimed", 1)
-    assert str(repo.snapshot().vcr) == "0/1"
+    assert repo.snapshot().vcr.ratio == "0/1"
     with pytest.raises(Refused, match="has a command"):
         claim(project, "B", "Trust me")
 
@@ -81,7 +81,7 @@ def test_a_deprecated_item_stays_in_the_file_and_leaves_vcr(repo, waiting):
 def test_a_strict_gate_waits_for_every_claim_but_lets_started_work_resume(repo):
     repo.write(".featledger.toml", 'gate = "strict"')
     project = repo.begin(feature("A", "passing"), feature("B"), feature("C", "blocked"))
-    with pytest.raises(Refused, match="VCR is 0/2"):
+    with pytest.raises(Refused, match="strict, with 0 of 2 started items proven"):
         start(project, "B")
     assert repo.snapshot().next is None
     assert start(project, "C").state == "active"

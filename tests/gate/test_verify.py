@@ -24,7 +24,7 @@ def test_a_pass_grants_passing_with_evidence_and_a_recheck_writes_nothing(repo):
     repo.commit()
     assert verdict(project, "A") == "pass"
     assert repo.git("status", "--porcelain") == ""
-    assert str(repo.snapshot().vcr) == "1/1"
+    assert repo.snapshot().vcr.ratio == "1/1"
 
 
 def test_a_failure_leaves_unfinished_work_as_it_is(repo):

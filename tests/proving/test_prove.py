@@ -82,6 +82,15 @@ def test_claims_are_sorted_and_the_proven_are_taken_in_one_step(shop, cli):
     assert (shop.root / LEDGER).read_bytes() == before
 
 
+@pytest.mark.slow
+def test_a_failure_that_blame_saw_work_is_called_regressed_by_its_result_and_its_row(shop):
+    (result,) = take(shop.open(), prove(shop.open(), ["F3"]).items).results
+    assert (result.effect, shop.snapshot().find("F3").standing) == (
+        "regressed: demoted to failing",
+        "regressed",
+    )
+
+
 def test_an_agent_takes_only_the_proven(shop, cli, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
     done = cli("prove", "F1", "F5", "--yes", "--json")

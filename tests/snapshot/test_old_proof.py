@@ -132,7 +132,7 @@ def test_a_proof_whose_recheck_gave_no_pass_is_not_counted(repo):
     project = proven(repo, "bash -c 'test ! -e state || { sleep 60; exit 1; }'")
     repo.write("state", "")
     assert verify_all(project, timeout=0.1).results[0].verdict is Verdict.TIMEOUT
-    assert (standing(repo), str(repo.snapshot().vcr)) == ("unconfirmed", "0/1")
+    assert (standing(repo), repo.snapshot().vcr.ratio) == ("unconfirmed", "0/1")
 
 
 def built(repo):

@@ -11,11 +11,12 @@ async def test_the_cursor_is_on_the_worst_finding_until_it_is_moved(repo, workbe
         await person.sees("thing F2", "features")
         await person.press("2")
         repo.edit("F2", status="failing")
-        await person.sees("Findings (3)")
+        await person.sees("Findings (2)")
+        assert "2 need you" in person.text() and len(person.deck.findings.rows) == 3  # one is a hint
         assert person.selected == "F2"
         await person.press("j")
         repo.edit("F1", status="failing")
-        await person.sees("Findings (4)")
+        await person.sees("Findings (3)")
         assert person.selected == "B"
         await person.until(lambda: any("F1: Was passing" in toast for toast in person.toasts))
         assert "thing F1" in person.text("findings")

@@ -1,5 +1,6 @@
 """What a person sees of a pass that a control holds back. The controls' answers are given here."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -8,10 +9,13 @@ from featledger.api import Ledger
 from featledger.gate.verification import verify
 from featledger.model.alarms import alarms_between
 from featledger.model.diff import line_diff
-from featledger.model.findings import Change
+from featledger.model.findings import Change, FindingKind
 from featledger.model.grounds import Cheat, Grounds, Strength
+from featledger.model.items import State
+from featledger.model.runs import Proof
 from featledger.views import shapes
 from featledger_cli.junit import junit_xml
+from featledger_tui.changes import move_note
 from support import feature
 
 OLD = (
@@ -105,3 +109,11 @@ async def test_one_key_restores_a_test_that_the_real_control_caught(repo, workbe
         await person.press("r")
         await person.stops_seeing("±")
     assert script.read_text() == "grep -qx 5 total\n"
+
+
+def test_a_regressed_row_that_is_marked_passing_never_reads_as_passing(repo):
+    repo.begin(feature("F1", "active"))
+    was = replace(repo.snapshot().find("F1"), proof=Proof.REGRESSED)
+    marked = replace(was, state=State.PASSING)
+    assert move_note((was, marked)) == "now marked passing"
+    assert move_note((was, replace(marked, objections=(FindingKind.TEST_CHANGED,)))) == "now held back"

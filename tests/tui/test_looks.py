@@ -70,8 +70,8 @@ def words(svg):
     ("name", "theme", "size", "keys", "last_to_come"),
     [
         ("features", "dark", (140, 40), "j", "list created"),
-        ("attention", "light", (80, 24), "2", "─ Findings ─"),
-        ("walk-through", "dark", (80, 24), "jW f", "Step 2 failed"),
+        ("findings", "light", (80, 24), "2", "─ Findings ─"),
+        ("attest", "dark", (80, 24), "jW f", "Step 2 failed"),
         ("question", "light", (80, 24), "3D", "Why not?"),
     ],
 )

@@ -148,8 +148,11 @@ async def test_a_job_starts_in_the_selected_project_and_shows_in_its_row(pair, o
             await person.press("y")
             await person.until(lambda: "▶ Smoke" in person.row("blog"))
             assert (control.jobs_of(project)[0].setup.agent, control.jobs_of(shop.open())) == ("pi", ())
+            # The job works in a worktree, which leaves room for another.
             await person.press("+")
-            await person.until(lambda: any("no room for another" in text for text in person.toasts))
+            await person.sees("New job in blog")
+            await person.press("escape")
+            await person.stops_seeing("New job in blog")
             assert person.app.parting().startswith("blog: job 1 is still running.\n")
         await person.until(lambda: "interrupted" in person.row("blog"))
         assert not person.app.parting()

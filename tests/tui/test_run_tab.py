@@ -118,7 +118,7 @@ async def test_a_parked_job_says_why_and_takes_a_pause_a_note_and_a_stop(repo, w
             await person.sees("job 2 parked until", "headline")
             await person.press("5", "]", "]", "]")
             await person.sees("(in 2 h): [b]Usage limit", "job")
-            assert "ledger: VCR 3/4 there" in person.text("job")
+            assert "ledger: 3 proven there" in person.text("job")
             assert "$1.50" in person.text("run")
             assert "parked until" in person.text("detail")
             await person.press("x", "n", "P", "N")

@@ -7,7 +7,7 @@ from featledger.model.items import State
 from featledger.model.runs import Result, Verdict
 from featledger.model.snapshot import Entry, Snapshot, list_ids
 from featledger.model.text import shorten, spaced
-from featledger.views.labels import standing_word
+from featledger.views.labels import HELD_BACK, standing_word
 
 _ECHO_SECONDS = 3
 Move = tuple[Entry, Entry]  # as it was, and as it is
@@ -80,5 +80,7 @@ def move_note(move: Move) -> str:
 def move_words(move: Move) -> tuple[str, str]:
     was, entry = move
     if standing_word(was) == standing_word(entry):  # a regression stays one when it is started or blocked
-        return spaced(was.state), spaced(entry.state)
+        # Beside "regressed" or "false claim", a plain "passing" would read as the truth.
+        claim = HELD_BACK.word if entry.objections else "marked passing"
+        return spaced(was.state), claim if entry.state is State.PASSING else spaced(entry.state)
     return standing_word(was), standing_word(entry)

@@ -21,7 +21,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from featledger.model.findings import Severity, one_row_per_cause
+from featledger.model.findings import needing_a_person
 from featledger.model.items import State
 from featledger.model.jobs import JobState, open_jobs
 from featledger.model.notes import BacklogEntry
@@ -208,8 +208,7 @@ def _of_findings(snapshot: Snapshot) -> list[_Need]:
         _Need(LABELS[finding.severity], finding.message, entries.get(finding.key))
         if finding.key in entries or not finding.id
         else _Need(LABELS[finding.severity], f"{finding.id}: {finding.message}")
-        for finding in one_row_per_cause(snapshot.findings)
-        if finding.severity is not Severity.HINT
+        for finding in needing_a_person(snapshot.findings)
     ]
 
 

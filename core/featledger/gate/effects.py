@@ -43,6 +43,6 @@ def demote(draft: Draft, entry: Entry, note: str = "") -> str:
         meta.regressed, meta.started = "check", True
         runs = draft.reading.project.runs(draft.reading.db).of(entry.key)
         meta.never_passed = not any(run.verdict in (Verdict.PASS, Verdict.FLAKY) for run in runs)
-        return f"{'false claim' if meta.never_passed else 'regressed'}: {demoted}"
+        return f"{'false claim' if meta.never_worked else 'regressed'}: {demoted}"
     meta.false_claim = True
     return f"false claim: {demoted}"

@@ -54,7 +54,7 @@ def job_alarm(before: Job | None, job: Job) -> Alarm | None:
     reason = shorten(job.reason, 200)
     if job.state.has_ended:
         vcr = Vcr(job.proven, job.activated, job.not_rechecked)
-        return Alarm("job_ended", f"Job {job.number} {job.state}, VCR {vcr}. {reason}".strip())
+        return Alarm("job_ended", f"Job {job.number} {job.state}, with {vcr}. {reason}".strip())
     # What has a time to it, as a usage limit does, needs nobody.
     if job.state is JobState.PARKED and job.until is None:
         return Alarm("job_waits", f"Job {job.number} is parked. {reason}")
@@ -91,10 +91,8 @@ def standing_alarms(snapshot: Snapshot) -> Iterator[Alarm]:
             message = f"A question in the backlog: {shorten(mask(entry.text), 200)}"
             yield Alarm("question", message, question=entry.text)
     if is_finished(snapshot) and not held:
-        yield Alarm(
-            "finished",
-            f"The list is finished: {snapshot.counts[State.PASSING]} marked passing, VCR {snapshot.vcr}",
-        )
+        passing, proven = snapshot.counts[State.PASSING], f"{snapshot.vcr.proven} proven{snapshot.vcr.caveat}"
+        yield Alarm("finished", f"The list is finished: {passing} marked passing, {proven}")
 
 
 def is_finished(snapshot: Snapshot) -> bool:

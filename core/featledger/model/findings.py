@@ -168,6 +168,11 @@ def one_row_per_cause(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(_summed_up(group) if len(group) > 1 else group[0] for group in by_cause(findings))
 
 
+def needing_a_person(findings: Iterable[Finding]) -> list[Finding]:
+    """The rows that every count of findings on a screen stands for. A hint needs nobody."""
+    return [row for row in one_row_per_cause(findings) if row.severity is not Severity.HINT]
+
+
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings in their order, grouped by the failure that they quote or the tests that changed."""
     groups: dict[object, list[Finding]] = {}

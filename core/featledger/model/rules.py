@@ -97,9 +97,7 @@ def gate_status(entries: Sequence[Entry], vcr: Vcr, config: Config) -> GateStatu
             flipped, f"was {unchecked}", f"were {unchecked}", "Verify {0}, or block {0} with a reason."
         )
     if config.gate == "strict" and vcr.proven + _count_built(entries) < vcr.activated:
-        return GateStatus(
-            False, f"VCR is {vcr} and the gate is strict", "Prove or deprecate what was started."
-        )
+        return GateStatus(False, f"the gate is strict, with {vcr}", "Prove or deprecate what was started.")
     return GateStatus(True)
 
 

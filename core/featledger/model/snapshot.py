@@ -14,7 +14,7 @@ from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
 from featledger.model.records import record
 from featledger.model.runs import Blame, Proof, Run
-from featledger.model.text import name_some
+from featledger.model.text import name_some, plural
 
 if TYPE_CHECKING:
     from featledger.model.activity import Activity
@@ -141,7 +141,10 @@ class Vcr:
         return f" ({self.not_rechecked} stale)" if self.not_rechecked else ""
 
     def __str__(self) -> str:
-        return self.ratio + self.caveat
+        """In words, for a reader who has not met the abbreviation."""
+        if not self.activated:
+            return "nothing started"
+        return f"{self.proven} of {plural(self.activated, 'started item')} proven{self.caveat}"
 
 
 @record

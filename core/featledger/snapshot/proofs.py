@@ -166,10 +166,7 @@ class Assessment:
             needs_eye=meta.needs_eye[1] if meta.needs_eye[:1] == [item.spec_hash] else "",
             holds_gate=flipped and meta.flipped_in_flight and has_command,
             blame=Blame(**meta.blame) if meta.blame else None,
-            never_worked=regressed
-            and meta.regressed == "check"
-            and meta.never_passed
-            and not (meta.blame or {}).get("commit"),
+            never_worked=regressed and meta.never_worked,
             unconfirmed=earned is Proof.STALE and not regressed and self._recheck_gave_no_pass(key, item),
         )
 

@@ -39,6 +39,11 @@ class ItemMeta:
     block_edits: Body = field(default_factory=dict)  # what `block` did to its fields, for `unblock`
     worked: float = 0  # when a job's latest work on it reached this branch's records
 
+    @property
+    def never_worked(self) -> bool:
+        """Whether its fall was a false claim. A commit that broke it shows that it did work once."""
+        return self.regressed == "check" and self.never_passed and not (self.blame or {}).get("commit")
+
     def enter(self, overlay: State | None, now: float, note: str = "") -> None:
         """Notes a change of state, and clears whatever described the old state."""
         self.state, self.since, self.note, self.screenshots = overlay, now, note, []

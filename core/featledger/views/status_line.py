@@ -9,7 +9,10 @@ from featledger.model.text import plural
 
 def status_line(snapshot: Snapshot) -> str:
     """The line. It holds no free text, which tmux or a prompt would expand."""
-    parts = [f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)} passing", f"VCR {snapshot.vcr}"]
+    parts = [
+        f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)} passing",
+        f"{snapshot.vcr.proven} proven{snapshot.vcr.caveat}",
+    ]
     false = sum(entry.never_worked for entry in snapshot.entries) if snapshot.proofs[Proof.REGRESSED] else 0
     if regressed := snapshot.proofs[Proof.REGRESSED] - false:
         parts.append(f"{regressed} regressed")

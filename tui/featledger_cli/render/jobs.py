@@ -27,7 +27,7 @@ def print_job(job: Job) -> None:
 
 
 def print_jobs(jobs: Sequence[Job]) -> None:
-    columns = ("Job", "Started", "State", "Passed", "VCR", "Turns", "Time", "Cost", "Agent")
+    columns = ("Job", "Started", "State", "Passed", "Proven", "Turns", "Time", "Cost", "Agent")
     table = Table(*columns, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for job in jobs:
         cells = (
@@ -68,7 +68,7 @@ def _rows(job: Job) -> Iterator[tuple[str, Text]]:
     if tests := job.tries(phase=Phase.TEST):
         spent.insert(0, plural(tests, "test turn"))
     yield "Spent", literal(", ".join(spent + ([] if job.cost is None else [money(job.cost)])))
-    yield "VCR", literal(str(vcr(job)))
+    yield "Ledger", literal(str(vcr(job)))
     for note in job.notes:
         yield "Note", literal(one_line(note))
     if job.pull_request:

@@ -61,7 +61,7 @@ def strip_lines(job: Job, snapshot: Snapshot, width: int) -> list[Content]:
 
 def worktree_line(job: Job, width: int, more: str = "") -> Content:
     where = Content.assemble(("⎇ ", ACCENT), line(job.branch or "", ACCENT))
-    progress = f": VCR {vcr(job)} there."
+    progress = f": {vcr(job).proven} proven{vcr(job).caveat} there."
     wordings = (
         f", in its own worktree and on that ledger{progress}{more}",
         f", another worktree and ledger{progress}",

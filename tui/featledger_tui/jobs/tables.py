@@ -26,7 +26,7 @@ from featledger_tui.styles import BLANK, DIM, WARN, hint, labelled, line, prose
 from featledger_tui.widgets.text_pane import Hanging, Paragraph
 
 _NO_ITEM = Work("", "", "Turns about no item", "–")
-_JOB_COLUMNS = ("phases", "VCR", "passed", "turns", "time", "cost")
+_JOB_COLUMNS = ("phases", "proven", "passed", "turns", "time", "cost")
 _BRIEFLY = {Phase.REVIEW: "Rev", Phase.EVALUATE: "Eval"}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 from textual.strip import Strip
 
-from featledger.model.findings import Finding, FindingKind, one_row_per_cause
+from featledger.model.findings import Finding, FindingKind, needing_a_person, one_row_per_cause
 from featledger.model.reviews import held_alike
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import spaced
@@ -34,6 +34,7 @@ class Findings(Tab[Concern]):
     def __init__(self) -> None:
         super().__init__("findings")
         self._findings: tuple[Finding, ...] = ()
+        self._needs: list[Finding] = []
         self._reviews: dict[str | None, Finding] = {}
         self._waiting: tuple[Finding, ...] = ()
         self._worse: set[Hashable] = set()  # rows that came in above the cursor
@@ -44,6 +45,7 @@ class Findings(Tab[Concern]):
     def show(self, snapshot: Snapshot) -> None:
         reading = self.selected if self.is_open and self.review() else None
         self._findings = one_row_per_cause(snapshot.findings)
+        self._needs = needing_a_person(snapshot.findings)
         self._waiting = snapshot.reviews
         self._reviews = {review.key: review for review in snapshot.reviews}
         entries: dict[str | None, Entry] = {entry.key: entry for entry in snapshot.entries}
@@ -93,9 +95,9 @@ class Findings(Tab[Concern]):
         return (self.selected and self.selected.finding.commit) or super().commit(snapshot)
 
     def badge(self) -> Content:
-        if not self._findings:
+        if not self._needs:
             return BLANK
-        return Content.styled(f"({len(self._findings)})", f"bold {STYLES[self._findings[0].severity]}")
+        return Content.styled(f"({len(self._needs)})", f"bold {STYLES[self._needs[0].severity]}")
 
     def draw(self, row: Concern) -> Content:
         return hints(self._lead(row) + line(row.finding.message), self._title(row))

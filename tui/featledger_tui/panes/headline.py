@@ -6,7 +6,7 @@ from collections import Counter
 from textual.content import Content
 
 from featledger.model import rules
-from featledger.model.findings import Severity, one_row_per_cause
+from featledger.model.findings import needing_a_person
 from featledger.model.items import State
 from featledger.model.proving import Outcome
 from featledger.model.snapshot import Snapshot
@@ -50,9 +50,7 @@ class Headline:
         self.mode = "read-only" if read_only else "auto-verify on" if checks else ""
         self.snapshot = snapshot
         self.standings = tally(snapshot)
-        self.needs = [
-            row for row in one_row_per_cause(snapshot.findings) if row.severity is not Severity.HINT
-        ]
+        self.needs = needing_a_person(snapshot.findings)
         self.questions = sum(bool(each.question) and not each.done for each in snapshot.backlog.entries)
         self.holder = next((entry for entry in snapshot.entries if entry.key == snapshot.gate.key), None)
         self.checkable = any(e.item.command for e in snapshot.entries if e.state is State.PASSING)

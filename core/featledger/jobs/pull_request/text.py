@@ -37,7 +37,8 @@ def body(job: Job, snapshot: Snapshot) -> str:
     blocks = [
         _text(job.setup.description, 2000),
         f"An agent wrote this in a featledger job ({plural(job.tries(), 'coding turn')}{cost}). "
-        f"As of {snapshot.head.commit}, the verified completion rate (VCR) is {snapshot.vcr}, "
+        f"As of {snapshot.head.commit}, the verified completion rate (VCR) is "
+        f"{snapshot.vcr.ratio}{snapshot.vcr.caveat}, "
         f"with {plural(others, 'other item')} verified on this code.",
         *_section("Needs your review", [_held(entries[key], why) for key, why in reviews.items()]),
         *_section("Proven", proven),

@@ -88,7 +88,7 @@ def _removed(assessment: Assessment) -> Iterator[Finding]:
         # An agent may take back an item of its own that nobody has accepted or worked on.
         if activated or assessment.accepted_item(key):
             advice = "Accept that, or restore it." + (
-                " Until then it counts against VCR." if activated else ""
+                " Until then it counts as started and not proven." if activated else ""
             )
             changes = (*spec_changes(item, None), Change("status", item.status_word, ""))
             message = f"Was removed: {shorten(item.title, 80)}"
