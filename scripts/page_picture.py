@@ -43,7 +43,10 @@ const [url, folder, executablePath] = process.argv.slice(1);
 
 def main(runners: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):  # the person's own page and notifications are left alone
+        for name in (
+            "XDG_STATE_HOME",
+            "XDG_CONFIG_HOME",
+        ):  # the person's own page and notifications are left alone
             os.environ[name] = folder
         project = build(Path(folder) / "notes")
         backlog.add(project, [QUESTION])

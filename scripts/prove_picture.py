@@ -41,7 +41,7 @@ def build(folder: Path, without: Container[str] = ()) -> Project:
 async def film_prove(size: tuple[int, int]) -> str:
     with tempfile.TemporaryDirectory() as temporary:
         app = Workbench(build(Path(temporary) / "shop"))
-        async with app.run_test(size=size) as pilot, asyncio.timeout(120):
+        async with app.run_test(size=size) as pilot, asyncio.timeout(300):
             while app.main.snapshot is None:
                 await pilot.pause(0.05)
             await pilot.press("p")

@@ -31,11 +31,11 @@ from featledger_tui.styles import DARK, LIGHT
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
-LARGE, SMALL, MOVING = (140, 40), (80, 24), (120, 32)
+LARGE, SMALL, MEDIUM = (140, 40), (80, 24), (120, 32)
 CAPTION_SECONDS = 2.8
 # The animation leaves out the captions that only lead from one turning point to the next.
 ASIDES = ("It finds", "With the false", "Now a job", "Your turn")
-SHOTS = {"opening": "claim", "eased": "review"}  # by the story's cues
+SHOTS = {"opening": "claims", "eased": "review"}  # by the story's cues
 
 
 def facts(snapshot: Snapshot) -> list[object]:
@@ -71,7 +71,8 @@ class Camera:
                 await self.catch_up()
                 yield beat
 
-    async def shoot(self, name: str) -> None:
+    async def shoot(self, name: str, size: tuple[int, int] = MEDIUM) -> None:
+        await self.pilot.resize_terminal(*size)
         await self.catch_up()
         save(self.app.export_screenshot(title="featledger demo"), name)
 
@@ -91,17 +92,17 @@ async def film_animation() -> None:
     frames, still = [], 0
     with demo_project() as project:
         app = Workbench(project, banner=OPENING)
-        async with app.run_test(size=MOVING) as pilot:
+        async with app.run_test(size=MEDIUM) as pilot:
             async for beat in Camera(project, app, pilot).story():
                 still = len(frames) if beat.cue == "truth" else still
                 frames.append(Frame(app.export_screenshot(title="featledger demo"), CAPTION_SECONDS))
     save(animation(frames, still), "demo")
 
 
-async def film(size: tuple[int, int]) -> None:
+async def film() -> None:
     with demo_project() as project:
         app = Workbench(project, banner=OPENING)
-        async with app.run_test(size=size) as pilot:
+        async with app.run_test(size=MEDIUM) as pilot:
             camera = Camera(project, app, pilot)
             async for beat in camera.story():
                 if name := SHOTS.get(beat.cue):
@@ -112,7 +113,7 @@ async def film(size: tuple[int, int]) -> None:
             await pilot.press("3")
             await camera.shoot("backlog")
             await pilot.press("4")
-            await camera.shoot("timeline")
+            await camera.shoot("timeline", LARGE)
             await film_dialogs(camera)
 
 
@@ -122,7 +123,7 @@ async def film_regression(camera: Camera) -> None:
     shown = take_snapshot(camera.project).latest_run
     await camera.pilot.press("v")
     await camera.until(lambda: take_snapshot(camera.project).latest_run != shown)
-    await camera.shoot("workbench")
+    await camera.shoot("workbench", LARGE)
     await camera.pilot.press("2")
     camera.app.theme = LIGHT.name  # not by its key, which would be remembered
     await camera.shoot("findings")
@@ -173,7 +174,7 @@ async def film_overview(size: tuple[int, int]) -> None:
                 ):
                     await pilot.pause(0.05)
             await pilot.press("n")
-            save(app.export_screenshot(title="featledger"), "projects-80x24")
+            save(app.export_screenshot(title="featledger"), "projects")
 
 
 if __name__ == "__main__":
@@ -182,8 +183,8 @@ if __name__ == "__main__":
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])  # for pytest
     FOLDER.mkdir(exist_ok=True)
     asyncio.run(film_animation())
-    asyncio.run(film(LARGE))
-    asyncio.run(film_extraction(LARGE))
+    asyncio.run(film())
+    asyncio.run(film_extraction(MEDIUM))
     save(asyncio.run(film_job(LARGE)), "run")
-    save(asyncio.run(film_prove(MOVING)), "prove")
+    save(asyncio.run(film_prove(LARGE)), "prove")
     asyncio.run(film_overview(SMALL))

@@ -61,6 +61,15 @@ def test_a_script_weakened_after_the_first_opening_is_restored_with_a_copy_and_u
     assert repo.snapshot().find("A").proof == "unreviewed"
 
 
+def test_a_held_back_pass_does_not_turn_a_false_claim_into_a_regression(repo):
+    repo.write("check.sh", "exit 1\n")
+    project = repo.begin(feature("A", "passing", "sh check.sh"))
+    verify(project, "A")
+    repo.write("check.sh", "exit 0\n")
+    assert held(project)
+    assert restore(project, repo.snapshot().reviews).find("A").standing == "false_claim"
+
+
 def test_a_script_that_the_check_no_longer_calls_is_not_shown_as_deleted(repo):
     repo.write("check.sh", "sh tests/inner.sh\n")
     repo.write("tests/inner.sh", CHECK)

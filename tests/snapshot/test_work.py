@@ -212,7 +212,7 @@ def test_blame_keeps_the_cause_of_a_regression(repo, cli):
     entry = repo.snapshot().find("A")
     record_blame(project, entry.key, Blame("Broke", "47e722a0", "Add roles"))
     message = repo.snapshot().findings[0].message
-    assert message == f"Broke in 47e722a: Add roles; its check failed: {entry.last_run.summary}"
+    assert message == f"Broke in 47e722a “Add roles”: its check failed: {entry.last_run.summary}"
 
 
 def test_the_scope_of_a_reopened_item_counts_from_its_reopening(repo):

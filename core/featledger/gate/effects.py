@@ -42,7 +42,8 @@ def demote(draft: Draft, entry: Entry, note: str = "") -> str:
     if entry.key in draft.branch_state.held or meta.regressed:
         meta.regressed, meta.started = "check", True
         runs = draft.reading.project.runs(draft.reading.db).of(entry.key)
-        meta.never_passed = not any(run.verdict in (Verdict.PASS, Verdict.FLAKY) for run in runs)
+        passes = (run for run in runs if run.verdict in (Verdict.PASS, Verdict.FLAKY))
+        meta.never_passed = all(run.objections for run in passes)  # a held-back pass showed nothing
         return f"{'false claim' if meta.never_worked else 'regressed'}: {demoted}"
     meta.false_claim = True
     return f"false claim: {demoted}"

@@ -80,10 +80,8 @@ def _new_standing(old: Entry, new: Entry, just_passed: bool) -> EventKind | None
 def _explained(each: Event, old: Entry | None, new: Entry | None) -> Event:
     run = new.last_run if new and old and new.last_run != old.last_run else None
     kind = each.kind
-    if kind == EventKind.REGRESSION and new and new.proof is not Proof.REGRESSED:
+    if kind == EventKind.REGRESSION and new and (new.proof is not Proof.REGRESSED or new.never_worked):
         kind = EventKind.FALSE_CLAIM if run else EventKind.WITHDRAWN
-    elif kind == EventKind.REGRESSION and new and new.never_worked and run:
-        kind = EventKind.FALSE_CLAIM
     note = run.line if run else new.note if new and old and new.state is not old.state else ""
     if kind is EventKind.HELD_BACK and new:
         note = new.grounds.complaint(new.objections[0])

@@ -13,7 +13,7 @@ from featledger.model.text import name_some, shorten, spaced
 from featledger.model.timeline import Step, Timeline
 
 _BURST_SECONDS = 120
-_BETWEEN, _OTHER = "Between commits", "About no item"
+_BETWEEN, _OTHER = "Between commits", "Other commits"
 _BEFORE, _BEHIND = "Before the ledger", "After the ledger's last change"
 _RANKS = {severity: place for place, severity in enumerate(Severity)}
 

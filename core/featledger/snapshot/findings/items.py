@@ -174,7 +174,7 @@ def _regression(entry: Entry, meta: ItemMeta) -> str:
 
 def _broke_in(entry: Entry) -> str | None:
     if entry.blame and entry.blame.commit:
-        return f"Broke in {entry.blame.commit[:7]}: {shorten(entry.blame.subject, 80)}; {_failure(entry)}"
+        return f"Broke in {entry.blame.commit[:7]} “{shorten(entry.blame.subject, 80)}”: {_failure(entry)}"
     return None
 
 
@@ -182,7 +182,7 @@ def _failure(entry: Entry) -> str:
     """Why it failed. A row has little room, so the check's own reason stands in for our counts."""
     run = entry.last_run
     if run is None or run.verdict is not Verdict.FAIL:
-        return "its check failed"
+        return "its new pass is held back" if entry.objections else "its check failed"
     if run.by_person:
         return f"a person found it broken: {run.line}"
     return run.reason or f"its check failed: {run.summary}"
