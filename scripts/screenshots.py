@@ -31,11 +31,11 @@ from featledger_tui.styles import DARK, LIGHT
 
 FOLDER = Path(__file__).resolve().parents[1] / "screenshots"
 BOOKSHOP = Path(__file__).with_name("bookshop.toml")
-LARGE, SMALL, MEDIUM = (140, 40), (80, 24), (120, 32)
+LARGE, MEDIUM, SMALL, WIDE = (140, 40), (120, 32), (80, 24), (140, 24)
 CAPTION_SECONDS = 2.8
 # The animation leaves out the captions that only lead from one turning point to the next.
 ASIDES = ("It finds", "With the false", "Now a job", "Your turn")
-SHOTS = {"opening": "claims", "eased": "review"}  # by the story's cues
+SHOTS = {"opening": ("claims", MEDIUM), "eased": ("review", LARGE)}  # by the story's cues
 
 
 def facts(snapshot: Snapshot) -> list[object]:
@@ -105,8 +105,8 @@ async def film() -> None:
         async with app.run_test(size=MEDIUM) as pilot:
             camera = Camera(project, app, pilot)
             async for beat in camera.story():
-                if name := SHOTS.get(beat.cue):
-                    await camera.shoot(name)
+                if shot := SHOTS.get(beat.cue):
+                    await camera.shoot(*shot)
                 elif beat.cue == "truth":
                     await film_regression(camera)
             app.narrate("")
@@ -126,7 +126,7 @@ async def film_regression(camera: Camera) -> None:
     await camera.shoot("workbench", LARGE)
     await camera.pilot.press("2")
     camera.app.theme = LIGHT.name  # not by its key, which would be remembered
-    await camera.shoot("findings")
+    await camera.shoot("findings", LARGE)
     camera.app.theme = DARK.name
     await camera.pilot.press("1")
 
@@ -137,6 +137,7 @@ async def film_dialogs(camera: Camera) -> None:
     def shows(text: str) -> Callable[[], bool]:
         return lambda: text in app.export_screenshot().replace("&#160;", " ")
 
+    await pilot.resize_terminal(*MEDIUM)
     await pilot.press("1", "g", "j", "j", "c", "ctrl+u")
     await camera.until(shows("takes a suggestion"))
     await pilot.press("down", "ctrl+t")
@@ -184,7 +185,7 @@ if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     asyncio.run(film_animation())
     asyncio.run(film())
-    asyncio.run(film_extraction(MEDIUM))
+    asyncio.run(film_extraction(WIDE))
     save(asyncio.run(film_job(LARGE)), "run")
     save(asyncio.run(film_prove(LARGE)), "prove")
     asyncio.run(film_overview(SMALL))

@@ -59,9 +59,9 @@ async def test_a_diff_that_is_not_all_on_screen_is_shown_before_it_is_accepted(r
 async def test_restoring_asks_only_when_it_deletes(repo, workbench):
     async with workbench(repo.begin(feature("F1", command=SPEC))) as person:
         repo.write_ledger(feature("F1", command=WEAKER), feature("F2"))
-        await person.sees("Findings (2)")
+        await person.sees("Findings (1)")  # the added item is only a hint
         await person.press("r")
-        await person.sees("Findings (1)")
+        await person.stops_seeing("Findings (")
         assert repo.item("F1")["verification"] == SPEC
         await person.press("r")
         await person.sees("No edit waits for review here")
