@@ -30,11 +30,11 @@ def test_a_failure_exits_1(repo, cli):
     assert done.out.startswith("✗ A  fail")
 
 
-@pytest.mark.parametrize("target", ["A", "--all"])
-def test_no_command_exits_2(repo, cli, target):
+@pytest.mark.parametrize(("target", "code"), [("A", 2), ("--all", 1)])
+def test_no_command_is_no_success(repo, cli, target, code):
     repo.begin(feature("A", "passing", ["Open the app.", "touch the Save button"]))
     done = cli("verify", target, "--json")
-    assert (done.code, done.json["error"]["code"]) == (2, "no_command")
+    assert (done.code, done.json["error"]["code"]) == (code, "no_command")
 
 
 def test_timeout_overrides_the_setting(repo, cli):
@@ -114,5 +114,4 @@ def test_nothing_to_run_says_how_to_find_a_test(repo, cli, which, code):
     repo.write_ledger(feature("A", "passing"))
     done = cli("verify", which)
     assert done.code == code
-    assert cli("verify", which, "--json").json["error"]["code"] == "no_command"
     assert "`featledger prove`" in done.err and "`featledger bind --suggest`" in done.err

@@ -1,10 +1,11 @@
 import asyncio
 import os
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 from textual import events
 from textual.geometry import Region
+from textual.pilot import WaitForScreenTimeout
 
 from featledger_tui.app import Workbench
 
@@ -59,7 +60,8 @@ class Person:
         try:
             async with asyncio.timeout(PATIENCE):
                 while not condition():
-                    await self.pilot.pause()
+                    with suppress(WaitForScreenTimeout):  # the pilot's own limit is shorter than ours
+                        await self.pilot.pause()
         except TimeoutError:
             pytest.fail("The awaited state never came:\n" + self.text())
 
