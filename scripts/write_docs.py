@@ -24,7 +24,7 @@ Results go to stdout; messages and a check's output go to stderr. With `--json`,
 
 EXIT_CODES = {
     ExitCode.OK: "Success. `status`, `list`, `log` and `backlog` give it whenever they can read.",
-    ExitCode.FAILED: "A check did not pass or was cancelled, `verify --all` had none, or there are findings.",
+    ExitCode.FAILED: "A check did not pass or was cancelled, or there are findings.",
     ExitCode.NOTHING_TO_RUN: "Nothing to run: there is no command.",
     ExitCode.REFUSED: "Refused by a rule. The message says which, and what to do.",
     ExitCode.BAD_INPUT: "Bad usage or unreadable input.",

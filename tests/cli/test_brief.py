@@ -65,7 +65,7 @@ def test_with_nothing_to_start_it_says_why(repo, cli, states, words):
 def test_the_status_line(repo, cli):
     assert cli("status", "--line") == (0, "", "")
     repo.begin(feature("F1", "passing"), feature("F2", "active"))
-    assert cli("status", "--line").out == "1/2 passing · 0 proven · 1 claimed · active F2\n"
+    assert cli("status", "--line").out == "1/2 passing · VCR 0/2 · 1 claimed · active F2\n"
     repo.write("feature_list.json", "{")
     assert cli("status", "--line") == (0, "featledger: unreadable ledger\n", "")
 

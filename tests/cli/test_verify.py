@@ -109,9 +109,9 @@ def test_a_signal_cancels_the_check_and_leaves_no_process(repo, stop):
     assert not check.is_running() or check.status() == psutil.STATUS_ZOMBIE
 
 
-@pytest.mark.parametrize(("which", "code"), [("A", 2), ("--all", 1)])
-def test_nothing_to_run_says_how_to_find_a_test(repo, cli, which, code):
+@pytest.mark.parametrize("which", ["A", "--all"])
+def test_nothing_to_run_says_how_to_find_a_test(repo, cli, which):
     repo.write_ledger(feature("A", "passing"))
     done = cli("verify", which)
-    assert done.code == code
+    assert done.code == 2
     assert "`featledger prove`" in done.err and "`featledger bind --suggest`" in done.err

@@ -9,7 +9,7 @@ from featledger.gate.shards import Shard
 from featledger.gate.sweep import Sweep
 from featledger.gate.transaction import require_writable
 from featledger.model import rules
-from featledger.model.errors import NothingVerified, StoreError
+from featledger.model.errors import NothingToRun, StoreError
 from featledger.model.items import UNSURE
 from featledger.model.runs import Proof, Report, Skipped
 from featledger.model.snapshot import Entry, Snapshot
@@ -54,7 +54,7 @@ def verify_all(
         unsure = (rules.refusal("verify", entry, snapshot) for entry in candidates if entry.item.unsure)
         if refusal := next(unsure, None):
             raise refusal
-        raise NothingVerified("No passing or regressed item has a command yet, so nothing was verified.")
+        raise NothingToRun("No passing or regressed item has a command, so there is nothing to run.")
     if shard:
         keys = shard.keys(snapshot.entries, project.root)
         candidates = [entry for entry in candidates if entry.key in keys]

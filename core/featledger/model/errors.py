@@ -79,12 +79,6 @@ class NothingToRun(FeatledgerError):
     exit_code = ExitCode.NOTHING_TO_RUN
 
 
-class NothingVerified(NothingToRun):
-    """No claim in the whole list has a command. That fails, so that CI does not take it for success."""
-
-    exit_code = ExitCode.FAILED
-
-
 class Refused(FeatledgerError):
     code = "refused"
     exit_code = ExitCode.REFUSED

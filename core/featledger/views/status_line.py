@@ -11,7 +11,7 @@ def status_line(snapshot: Snapshot) -> str:
     """The line. It holds no free text, which tmux or a prompt would expand."""
     parts = [
         f"{snapshot.counts[State.PASSING]}/{len(snapshot.entries)} passing",
-        f"{snapshot.vcr.proven} proven{snapshot.vcr.caveat}",
+        f"VCR {snapshot.vcr.ratio}{snapshot.vcr.caveat}",
     ]
     false = sum(entry.never_worked for entry in snapshot.entries) if snapshot.proofs[Proof.REGRESSED] else 0
     if regressed := snapshot.proofs[Proof.REGRESSED] - false:
