@@ -49,7 +49,7 @@ class Matches:
         found = [] if entry.item.unsure else self._binder.suggest(entry)
         kept = list(filter(None, (self._own_part(entry, each) for each in found[:_MOST_TRIED])))
         rival = next((each.rival for each in found if each.rival), None)
-        return kept, f"the likeliest is {rival}'s" if rival else ""
+        return kept, f"the closest one tests {rival}" if rival else ""
 
     def _own_part(self, entry: Entry, found: Suggestion) -> Match | None:
         """Tests whose wording fits another item better are still this one's if they call its own code."""
