@@ -10,7 +10,7 @@ from featledger.gate.note_files import add_note
 from featledger.gate.undo.stack import undo
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
-from featledger.jobs.landing import records
+from featledger.jobs.landing import checkpoints, records
 from featledger.model.wording import Wording
 from featledger.project import Project
 from support import LEDGER, Repo, feature
@@ -275,3 +275,31 @@ def test_what_init_wrote_reaches_the_job_and_no_commit(repo, cli):
     assert (trees.worker.root / "init.sh").stat().st_mode & 0o100
     trees.land("F1")
     assert trees.job.git("show", "--name-only", "--format=").split() == ["F1", LEDGER, "progress.md"]
+
+
+@pytest.mark.parametrize("kill", ["while laying", "in a trial"])
+def test_no_kill_makes_the_persons_edits_the_jobs(repo, monkeypatch, kill):
+    trees = begin(repo)
+    job = trees.project(trees.job)
+    trees.reword("F2", "A user prints a receipt")
+    records.take_curation(trees.home, job)
+    point = checkpoints.take(job)
+    trees.reword("F2", "A user mails a receipt")
+    add_note(trees.home, "Mine alone")
+    if kill == "in a trial":
+        records.take_curation(trees.home, job)
+        checkpoints.go_back(job, point)
+    else:
+        lay_ledger = records.curation.lay_ledger
+
+        def dying(*arguments):
+            lay_ledger(*arguments)
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(records.curation, "lay_ledger", dying)
+            records.take_curation(trees.home, job)
+    assert (records.records_to_commit(job), commits.changed(job)) == ({}, [])
+    records.take_curation(trees.home, job)
+    assert trees.job.item("F2")["description"] == "A user mails a receipt"
+    assert commits.changed(job) == []

@@ -91,6 +91,7 @@ class Checkpoint(BaseModel):
     commit: str
     tree: str  # with what was not committed
     marks: list[str]  # the packed branch state
+    laid: str = ""  # which of the uncommitted edits were the person's
 
 
 class Arrival(BaseModel):

@@ -16,7 +16,7 @@ from featledger.git.diffs import changed_files
 from featledger.git.fast_forward import move_ref
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing.records import record_names
+from featledger.jobs.landing.records import record_names, remember_laid, restore_laid
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
 from featledger.model.snapshot import Head
@@ -32,7 +32,8 @@ def take(project: Project) -> Checkpoint:
         reading = observe(project, db, project.read_config(), seed=False)
     assert reading and reading.head.commit
     tree = worktrees.write_tree(project.root, {*commits.uncommitted(project), *record_names(project)})
-    return Checkpoint(commit=reading.head.commit, tree=tree, marks=reading.branch_state.packed())
+    marks = reading.branch_state.packed()
+    return Checkpoint(commit=reading.head.commit, tree=tree, marks=marks, laid=remember_laid(project))
 
 
 def go_back(project: Project, point: Checkpoint) -> None:
@@ -45,6 +46,7 @@ def go_back(project: Project, point: Checkpoint) -> None:
     # Only now, since a .gitignore may have come back.
     if added := {*commits.uncommitted(project), *_untracked_notes(project, point)}.difference(kept):
         worktrees.restore_files(root, point.tree, added)
+    restore_laid(project, point.laid)
     _save_marks(project, None, point)
 
 

@@ -41,6 +41,7 @@ class _Laid(BaseModel):
     commit: str | None = None  # the one that they were laid over
     files: dict[str, bytes] = {}  # as they stood once the edits were laid
     common: dict[str, bytes] = {}  # the person's, as last taken or delivered
+    is_whole: bool = True  # if not, the laying was cut short, and `files` gives only the names
 
 
 def take_curation(home: Project, tree: Project) -> None:
@@ -60,6 +61,8 @@ def take_curation(home: Project, tree: Project) -> None:
             with suppress(ConfigError):
                 home.read_config()
                 wanted[CONFIG_NAME] = curation.accepted_settings(person)
+        begun = dict.fromkeys((*wanted, tree.name), b"")
+        _save(tree, laid.model_copy(update={"files": begun, "is_whole": False}))
         files: dict[str, bytes] = {}
         for name, data in wanted.items():
             base, own = _at(tree, fork, name), _at(tree, tip, name)
@@ -110,6 +113,17 @@ def laid_over(tree: Project) -> set[str]:
     return there - records_to_commit(tree).keys()
 
 
+def remember_laid(tree: Project) -> str:
+    """What was laid over the tree, for `restore_laid`."""
+    return laid.model_dump_json() if (laid := _read(tree)) else ""
+
+
+def restore_laid(tree: Project, remembered: str) -> None:
+    """Goes with putting the files back, or the person's older edits would count as the job's."""
+    if remembered:
+        _save(tree, _Laid.model_validate_json(remembered))
+
+
 def records_to_commit(tree: Project, key: str | None = None) -> dict[str, bytes]:
     """What a commit may hold of each file that the person's edits were laid over: the job's changes alone.
 
@@ -117,7 +131,7 @@ def records_to_commit(tree: Project, key: str | None = None) -> dict[str, bytes]
     """
     laid = _read(tree) or _Laid(branch="")
     files: dict[str, bytes] = {}
-    for name, before in laid.files.items():
+    for name, before in laid.files.items() if laid.is_whole else ():
         now = read_if_there(tree.root / name)
         if now is None or (now == before and not (key and name == tree.name)) or _stays_out(tree, name):
             continue
