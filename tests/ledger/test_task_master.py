@@ -126,16 +126,3 @@ def test_proofs_and_approvals_outlive_the_new_steps(repo, cli, monkeypatch):
     assert cli("review", "--json").json == []
     repo.edit("A", doneCriteria=["Less"])
     assert len(cli("review", "--json").json) == 1
-
-
-def test_review_and_deferred_are_read_but_never_written(repo, cli):
-    tasks = [task(1, "deferred"), task(2, "review"), task(3)]
-    path = repo.write(PATH, json.dumps(tagged(master=tasks)))
-    repo.commit()
-    assert [entry.state for entry in repo.snapshot().entries] == ["not_started", "active", "not_started"]
-    assert cli("block", "2", "--reason", "Later").code == 0
-    assert repo.snapshot().next.id == "3"
-    ledger = read(tagged(master=tasks))
-    assert set_state(ledger, ledger.items[2], State.ACTIVE).items[2].status_word == "in-progress"
-    assert set_state(ledger, ledger.items[1], State.NOT_STARTED).items[1].status_word == "pending"
-    assert "deferred" in path.read_text()

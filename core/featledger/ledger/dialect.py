@@ -6,7 +6,7 @@ from typing import Any
 
 from featledger.ledger import task_master
 from featledger.ledger.reader import Ledger
-from featledger.ledger.vocabulary import FIELDS, LEGENDS, NARROW_WORDS, fold, state_of
+from featledger.ledger.vocabulary import FIELDS, LEGENDS, fold, state_of
 from featledger.model.items import State
 
 # Words that go together. No two families share a word for unfinished or failing work, so a ledger whose
@@ -28,8 +28,8 @@ _BEYOND_ANY_LEGEND = (State.PASSING, State.DEPRECATED, State.NOT_STARTED)
 def word_for(ledger: Ledger, state: State) -> str | None:
     """The ledger's word for a state, from its legend, its items or their word family, or None."""
     counts = Counter(item.status_word for item in ledger.items)
-    used = [word for word, _ in counts.most_common() if _is_plain(word)]
-    legend = [word for word in _legend(ledger.document.value) if _is_plain(word)]
+    used = [word for word, _ in counts.most_common() if state_of(word) is not State.UNKNOWN]
+    legend = [word for word in _legend(ledger.document.value) if state_of(word) is not State.UNKNOWN]
     legend = legend or list(task_master.STATUS_WORDS if _is_task_masters(ledger, used) else ())
     known = [*(word for word in used if word in legend), *legend, *used]
     if word := _saying(state, known):
@@ -39,10 +39,6 @@ def word_for(ledger: Ledger, state: State) -> str | None:
         return None
     word = _saying(state, [*_family(ledger, known), *_IN_EVERY_FAMILY])
     return word and _styled(word, known or [word for word in counts if word])
-
-
-def _is_plain(word: str) -> bool:
-    return state_of(word) is not State.UNKNOWN and fold(word) not in NARROW_WORDS
 
 
 def _is_task_masters(ledger: Ledger, used: list[str]) -> bool:

@@ -59,15 +59,13 @@ FIELDS = {
 
 STATUS_SPELLINGS = {
     State.PASSING: "passing done completed pass complete passed",
-    State.NOT_STARTED: "not_started pending todo planned backlog open queued unstarted deferred",
-    State.ACTIVE: "in_progress active review in_review",
+    State.NOT_STARTED: "not_started pending todo planned backlog open queued unstarted",
+    State.ACTIVE: "in_progress active",
     State.BLOCKED: "blocked",
     State.FAILING: "failing failed fail",
     State.DEPRECATED: "deprecated superseded cancelled canceled wontfix wont_do abandoned dropped obsolete",
 }
 STATUS_WORDS = {word: state for state, words in STATUS_SPELLINGS.items() for word in names(words)}
-# These say more than their state, so they are read and never written.
-NARROW_WORDS = names("deferred review in_review")
 
 # Words on the scale of P0 to P3.
 PRIORITY_WORDS = {"critical": 0, "urgent": 0, "must": 1, "high": 1, "medium": 2, "normal": 2, "should": 2}

@@ -138,10 +138,9 @@ def next_entry(entries: Sequence[Entry], gate: GateStatus) -> Entry | None:
 
 
 def _is_waiting(entry: Entry) -> bool:
-    is_put_off = entry.state is State.NOT_STARTED and entry.item.status_word.strip().lower() == "deferred"
-    if entry.awaits_walk or entry.holder or is_put_off:
+    if entry.awaits_walk or entry.holder:
         return False
-    # An unfamiliar word such as "parked" may mean "not now", so only a missing status counts.
+    # An unfamiliar word such as "deferred" may mean "not now", so only a missing status counts.
     return entry.state in _WAITING or (not entry.item.status_word and entry.state is State.UNKNOWN)
 
 
