@@ -30,11 +30,11 @@ def test_a_failure_exits_1(repo, cli):
     assert done.out.startswith("✗ A  fail")
 
 
-@pytest.mark.parametrize(("target", "code"), [("A", 2), ("--all", 1)])
-def test_no_command_is_no_success(repo, cli, target, code):
+@pytest.mark.parametrize("target", ["A", "--all"])
+def test_no_command_is_no_success(repo, cli, target):
     repo.begin(feature("A", "passing", ["Open the app.", "touch the Save button"]))
     done = cli("verify", target, "--json")
-    assert (done.code, done.json["error"]["code"]) == (code, "no_command")
+    assert (done.code, done.json["error"]["code"]) == (2, "no_command")
 
 
 def test_timeout_overrides_the_setting(repo, cli):
