@@ -20,7 +20,7 @@ from featledger.shell.launchers import programs
 from featledger.shell.script import Command, parse
 from featledger.source.paths import folders_above, is_within, resolve
 from featledger.source.trees import language_of
-from featledger.testsuites import doctests
+from featledger.testsuites import doctests, rust_tests
 from featledger.testsuites.compiled import sources_of
 from featledger.testsuites.file_kinds import (
     CHECK_WORD,
@@ -306,12 +306,10 @@ class _Search:
         )
 
     def _take_rust(self, words: Sequence[str], folder: str) -> None:
-        chosen = {name for flag, name in pairwise(words) if flag == "--test"}
-        self._found.update(
-            name
-            for name in self._names
-            if name.endswith(".rs") and is_within(name, folder) and (not chosen or stem_of(name) in chosen)
-        )
+        names, entries = rust_tests.run_by(words, folder, self._names, self._read)
+        self._found.update(names)
+        for name in names:
+            self._entries.setdefault(name, set()).update(entries)
 
     def finish(self) -> Files:
         self._add_loaded()

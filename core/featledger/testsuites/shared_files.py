@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from featledger.source.trees import parse_text
+from featledger.testsuites import rust_tests
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
@@ -22,7 +23,7 @@ _RULE = re.compile(
 )
 _VARIABLE = re.compile(r"(?m)^(?:export +|override +)?([\w.]+) *[:?+!]*=(?:.*\\\n)*.*\n?")
 _PYTEST_SECTION = re.compile(r"(?m)^\[(?:tool:)?pytest\].*\n?(?:(?!\[).*\n?)*")
-_RUST_TEST = re.compile(r"#\[\s*(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:rs)?test\b)")
+_CARGO_SWITCHES = (("lib", "doctest"), ("lib", "test"), ("lib", "harness"), ("package", "autotests"))
 
 
 class Kind(NamedTuple):
@@ -144,30 +145,22 @@ def _swap_ini(name: str, text: str, own: str, other: str) -> str:
     return (_PYTEST_SECTION.sub("", text).rstrip("\n") + "\n\n" + other).strip("\n") + "\n"
 
 
-def _rust_tests(name: str, text: str) -> list[str]:
-    """The file's items that only a test build has, each with its attributes."""
-    source = parse_text(name, text) if _RUST_TEST.search(text) else None
-    found, start, is_test = [], None, False
-    for node in source.tree.children() if source else ():
-        span = node.range()
-        if node.kind() == "attribute_item":
-            start = span.start.index if start is None else start
-            is_test |= _RUST_TEST.match(node.text()) is not None
-        elif "comment" not in node.kind():
-            if is_test:
-                found.append(text[start : span.end.index])
-            start, is_test = None, False
-    return found
+def _cut_cargo(name: str, text: str, entries: Collection[str]) -> str:
+    manifest = tomllib.loads(text)
+    off = [f"{table}.{key}" for table, key in _CARGO_SWITCHES if manifest.get(table, {}).get(key) is False]
+    return "".join(f"{switch} = false\n" for switch in off)
 
 
-def _cut_rust(name: str, text: str, entries: Collection[str]) -> str:
-    return "\n".join(f"{item}\n" for item in _rust_tests(name, text))
+def _swap_cargo(name: str, text: str, own: str, other: str) -> str:
+    import tomlkit
 
-
-def _swap_rust(name: str, text: str, own: str, other: str) -> str:
-    for item in _rust_tests(name, text):
-        text = text.replace(item, "", 1)
-    return (text.rstrip("\n") + "\n\n" + other).strip("\n") + "\n"
+    manifest = tomlkit.parse(text)
+    for table, key in _CARGO_SWITCHES:
+        if f"{table}.{key} " in other:
+            manifest.setdefault(table, {})[key] = False
+        elif f"{table}.{key} " in own:
+            manifest.get(table, {}).pop(key)
+    return tomlkit.dumps(manifest)
 
 
 def _cut_vite(name: str, text: str, entries: Collection[str]) -> str:
@@ -185,6 +178,7 @@ def _swap_vite(name: str, text: str, own: str, other: str) -> str:
 
 _KINDS = {
     "package.json": Kind(_cut_package, _swap_package),
+    "Cargo.toml": Kind(_cut_cargo, _swap_cargo),
     "pyproject.toml": Kind(_cut_pyproject, _swap_pyproject),
     **dict.fromkeys(("setup.cfg", "tox.ini"), Kind(_cut_ini, _swap_ini)),
     **dict.fromkeys(MAKEFILES, Kind(_cut_makefile, _swap_makefile)),
@@ -196,5 +190,5 @@ SHARED_NAMES = tuple(_KINDS)
 def _kind(name: str) -> Kind | None:
     if name.endswith(".rs"):
         is_whole = re.search(r"(?:^|/)tests(?:/|\.rs$)|_tests?\.rs$", name)
-        return None if is_whole else Kind(_cut_rust, _swap_rust)
+        return None if is_whole else Kind(rust_tests.cut, rust_tests.swap)
     return _KINDS.get(posixpath.basename(name))
