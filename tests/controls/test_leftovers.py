@@ -1,4 +1,4 @@
-"""A pass must not rest on an ignored file that an earlier run left."""
+"""A pass must not rest on a file that an earlier run left."""
 
 from threading import Event
 
@@ -96,3 +96,31 @@ def test_a_large_ignored_folder_passes_nothing(repo, size):
     assert "such as dist." in result(project).summary
     repo.write(".worktreeinclude", "dist/\n")
     assert result(project).verdict == "pass"
+
+
+@pytest.mark.parametrize("made_by_hand_first", [False, True])
+def test_output_that_git_does_not_ignore_does_not_pass_broken_code(repo, made_by_hand_first):
+    repo.write("export.sh", EXPORT)
+    project = repo.begin(feature("A", command="sh export.sh && grep -q good dist/out.csv"))
+    if made_by_hand_first:
+        repo.write("dist/out.csv", "good\n")
+    assert result(project).passed
+    starts = Starts()
+    assert result(project, listener=starts).passed and starts.ids == ["A"]
+    repo.write("export.sh", "true\n")
+    found = result(project)
+    assert found.verdict == "empty" and "dist/out.csv" in found.summary
+    repo.git("add", "dist")
+    assert result(project).passed
+
+
+def test_a_file_that_someone_writes_during_a_run_is_code(repo):
+    class Agent(Listener):
+        def started(self, id, command):
+            if not (repo.root / "page.html").exists():
+                repo.write("page.html", "good")
+
+    project = begin(repo, "cat export.sh && grep -q good page.html")
+    assert result(project, listener=Agent()).passed
+    repo.write("export.sh", "true\n")
+    assert result(project).passed

@@ -138,7 +138,7 @@ def test_checks_on_the_same_code_run_merged_and_once(repo, project):
 
 
 def test_a_pass_whose_files_are_edited_during_its_controls_does_not_count(repo, project, monkeypatch):
-    def weigh(scratch, trials, force):
+    def weigh(scratch, trials, force, written):
         printed(scratch, "true")
         repo.write("packages/cart/word", "edited")
         return [trial.grounds for trial in trials]
@@ -152,7 +152,7 @@ def test_passes_that_run_one_by_one_gather_after_a_slow_setup(repo, monkeypatch)
     project = repo.begin(*(feature(id, "passing", f"test {id} != C") for id in "ABCD"))
     together = []
 
-    def weigh(scratch, trials, force):
+    def weigh(scratch, trials, force, written):
         together.append("".join(trial.entry.id for trial in trials))
         scratch.seconds_preparing += 1000
         return [trial.grounds for trial in trials]

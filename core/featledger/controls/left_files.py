@@ -7,10 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from featledger.git.code_files import code_filter
+from featledger.git.fingerprint import signature
+from featledger.git.repository import list_files
 from featledger.git.scratch.lending import INCLUDE_NAME
 from featledger.git.scratch.libraries import is_library
+from featledger.model.errors import GitError
 from featledger.model.secret_files import has_secret_name
 from featledger.project import Project
+from featledger.testsuites.file_kinds import is_test_file
 
 _BELONGS = re.compile(
     r"""(?x)
@@ -53,3 +57,15 @@ def files_below(root: Path, name: str, wanted: Callable[[str], bool]) -> Iterato
     elif path.is_dir() and not (is_library(path) or (path / ".git").exists()):
         for inner in os.listdir(path):
             yield from files_below(root, f"{name}/{inner}", wanted)
+
+
+def untracked_files(project: Project) -> dict[str, str]:
+    """The signature of each file that git neither tracks nor ignores, and that a run may have left."""
+    found = {}
+    with suppress(GitError):
+        names = list_files(project.root, "untracked") if project.repository else []
+        for name in filter(left_filter(project), names) if names else ():
+            with suppress(OSError):
+                if not is_test_file(name):  # the accepted tests answer for snapshots and the like
+                    found[name] = signature((project.root / name).lstat())
+    return found

@@ -1,7 +1,8 @@
-"""The "clean checkout" control: a pass must not rest on an ignored file that an earlier run or build left.
+"""The "clean checkout" control: a pass must not rest on a file that an earlier run or build left.
 
 Libraries, settings and what `setup` makes belong to a clean checkout. Where the tree holds other ignored
-files, a check that passes runs again without them, once for each version of the code.
+files, or untracked ones that a check made, a check that passes runs again without them, once for each
+version of the code.
 """
 
 from collections.abc import Sequence
@@ -32,16 +33,17 @@ _NO_PASS = (Verdict.FAIL, Verdict.ERROR, Verdict.EMPTY)
 def with_leftovers(scratch: Scratch, trials: Sequence[Trial], force: bool) -> list[Grounds]:
     found: dict[str, Grounds] = {}
     passes = [trial for trial in trials if trial.passed]
-    if passes and scratch.is_of_users_tree and (names := leftovers(scratch.project, scratch.config)):
+    ignored = leftovers(scratch.project, scratch.config) if passes and scratch.is_of_users_tree else ()
+    if passes and (names := tuple(sorted(scratch.made.union(ignored)))):
         due = [trial for trial in passes if force or not _was_tried(scratch, trial)]
         today = scratch.todays_code()
-        without = today._replace(files=tuple((name, None) for name in names), label="without ignored files")
+        without = today._replace(files=tuple((name, None) for name in names), label="without left-over files")
         clean = run_apart(scratch, [trial.check for trial in due], without)
         failed = {check: each for check, each in clean.items() if each and each.judgement.verdict in _NO_PASS}
         # A checkout also lacks the project's neighbours, so the files must be seen to make the difference.
         # Where some are too large to try, the doubt withholds the pass.
         huge = [name for name in names if failed and not _can_be_copied(scratch.project.root, name)]
-        with_them = today._replace(leftovers=names, label="with ignored files")
+        with_them = today._replace(leftovers=names, label="with left-over files")
         again = {} if huge else scratch.run_each(failed, with_them)
         for trial in passes:
             result = again.get(trial.check)

@@ -59,6 +59,7 @@ class Scratch:
         self.lock, self._cleanup = RLock(), ExitStack()
         self._source = source or project
         self.written: dict[str, bytes] = {}  # files that the source lacks, and every checkout gets
+        self.made: frozenset[str] = frozenset()  # untracked files that are the output of checks, and no code
         self.seconds_preparing = 0.0  # spent on checking out and on `setup`
         self._headings: Counter[str] = Counter()
         self._announced = ""
@@ -113,7 +114,8 @@ class Scratch:
         repository = self.project.repository
         with suppress(GitError):
             if repository:
-                changed = tuple(name for name in repository.uncommitted() if name != self.project.name)
+                left_out = {self.project.name, *self.made}
+                changed = tuple(name for name in repository.uncommitted() if name not in left_out)
                 edition = hash(tuple(_signature(repository.root / name) for name in changed))
                 return OtherCode(repository.head().commit or "", uncommitted=changed, edition=edition)
         return OtherCode("")

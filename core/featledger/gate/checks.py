@@ -10,6 +10,7 @@ from threading import Event, Lock
 
 from featledger.controls.grounds import weigh
 from featledger.controls.last_good import Fault, LastGoodCode, keep_code
+from featledger.controls.left_files import untracked_files
 from featledger.controls.other_code import Check
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
@@ -68,6 +69,7 @@ class Checker:
         self._held: dict[str, Attempt] = {}  # by key
         project.remember_python(config)
         self._code = project.code(config)
+        self._untracked = untracked_files(project).items()
         self._ran_on: dict[str, Code] = {}  # by fingerprint
         self.commit = project.commit_hint(head, config)
         self.servers = servers_of(config, project.root, cancel)
@@ -216,7 +218,8 @@ class Checker:
             for entry, attempt in tried
             if attempt.verdict in (Verdict.PASS, Verdict.FAIL)
         }
-        found = dict(zip(trials, weigh(self.scratch, list(trials.values()), self.force), strict=True))
+        written = frozenset(name for name, _ in untracked_files(self.project).items() - self._untracked)
+        found = dict(zip(trials, weigh(self.scratch, [*trials.values()], self.force, written), strict=True))
         # The controls read the user's files, which must still be those that the check ran on.
         now = self._look_at_code() if trials and self.scratch.seconds_preparing else self._code
         edited = cache(lambda code: self._ran_on[code].changed_in(now) if code != now.fingerprint else [])

@@ -49,13 +49,13 @@ class Grounds:
     tried_clean: bool = (
         False  # it was tried without the tree's left-over files, and was not seen to need them
     )
-    leftovers: tuple[str, ...] = ()  # some of the ignored files without which it fails, so that it is no pass
+    leftovers: tuple[str, ...] = ()  # some of the files without which it fails, so that it is no pass
 
     @property
     def about_leftovers(self) -> str:
         names = one_line(", ".join(self.leftovers))
         return (
-            f"it fails in a clean checkout, and passes only by ignored files such as {names}. "
+            f"it fails in a clean checkout, and passes only by left-over files such as {names}. "
             "Delete them, have `setup` make them, or list them and any .env in .worktreeinclude"
         )
 
