@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import hashlib
 import os
 import signal
 import stat
@@ -13,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from featledger.model.errors import WriteError
+from featledger.model.hashing import sha256
 
 TEMP_SUFFIX = ".featledger-tmp"
 
@@ -160,7 +160,7 @@ def _save_pending(target: Path, start: int, old: bytes, new: bytes) -> Path:
     pending, body = target.with_name(f".{target.name}{_PENDING_SUFFIX}"), b"%d\n%b%b" % (start, old, new)
     pending.unlink(missing_ok=True)
     with open(pending, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(hashlib.sha256(body).digest() + body)
+        file.write(sha256(body).digest() + body)
         file.flush()
         os.fsync(file.fileno())
     return pending
@@ -169,7 +169,7 @@ def _save_pending(target: Path, start: int, old: bytes, new: bytes) -> Path:
 def _finish_pending(pending: Path) -> None:
     """Finishes a write that was cut short, which leaves a mixture of the old bytes and the new."""
     target, saved = pending.with_name(pending.name[1 : -len(_PENDING_SUFFIX)]), pending.read_bytes()
-    if hashlib.sha256(saved[32:]).digest() != saved[:32] or target.is_symlink() or not target.is_file():
+    if sha256(saved[32:]).digest() != saved[:32] or target.is_symlink() or not target.is_file():
         return
     start, _, texts = saved[32:].partition(b"\n")
     old, new = texts[: len(texts) // 2], texts[len(texts) // 2 :]

@@ -3,7 +3,6 @@
 Git's own hashes would not do: they depend on line-end filters, and `assume-unchanged` hides edits from them.
 """
 
-import hashlib
 import os
 import stat
 import time
@@ -12,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 
 from featledger.git.environment import Environment
+from featledger.model.hashing import sha256_for
 from featledger.model.items import digest
 from featledger.model.records import record
 from featledger.model.runs import join_fingerprint
@@ -20,6 +20,7 @@ from featledger.store.cache import read_cache, write_cache
 # A file written again within one tick of a coarse clock keeps its times.
 _LARGEST_REWRITTEN = 1 << 20  # bytes
 _SETTLED_NS = 2_000_000_000
+_PIECE = 1 << 16  # bytes
 
 
 @record
@@ -57,12 +58,15 @@ class Fingerprinter:
         settled_before = time.time_ns() - _SETTLED_NS
         hashes: dict[str, str] = {}
         markers: dict[str, str] = {}
-        settled = {}
+        settled, read = {}, 0
         for found, listed, left_out in ((hashes, files, []), (markers, environment.files, roots)):
             for name in sorted(listed):
                 status = listed[name]
                 key = signature(status) + name
-                found[name] = known.get(key) or _hash(self._root / name, status, left_out)
+                if not (content := known.get(key)):
+                    read += status.st_size
+                    content = _hash(self._root / name, status, left_out, read)
+                found[name] = content
                 if status.st_ctime_ns < settled_before:
                     settled[key] = found[name]
         self._known = settled
@@ -72,17 +76,21 @@ class Fingerprinter:
         return Code(join_fingerprint(digest(salt, *hashes, *hashes.values()), around), hashes)
 
 
-def _hash(path: Path, status: os.stat_result, left_out: Sequence[bytes]) -> str:
-    """Hashes a file without the paths `left_out`, in which a borrowed copy differs from its original."""
+def _hash(path: Path, status: os.stat_result, left_out: Sequence[bytes], read: int) -> str:
+    """Hashes a file without the paths `left_out`, in which a borrowed copy differs from its original.
+
+    `read` is the number of bytes hashed so far, with this file's.
+    """
+    hashed = sha256_for(read)()
     try:
         if stat.S_ISLNK(status.st_mode):
             return digest("link", os.readlink(path))
         with path.open("rb") as file:
             if left_out and status.st_size < _LARGEST_REWRITTEN:
-                text = reduce(lambda text, root: text.replace(root, b"\0"), left_out, file.read())
-                content = hashlib.sha256(text).hexdigest()[:20]
+                hashed.update(reduce(lambda text, root: text.replace(root, b"\0"), left_out, file.read()))
             else:
-                content = hashlib.file_digest(file, "sha256").hexdigest()[:20]
+                while piece := file.read(_PIECE):
+                    hashed.update(piece)
     except OSError:
         return digest("unreadable", signature(status))
-    return content + ("x" if status.st_mode & stat.S_IXUSR else "")
+    return hashed.hexdigest()[:20] + ("x" if status.st_mode & stat.S_IXUSR else "")

@@ -6,7 +6,6 @@ outlives a killed job for the moment that it takes. If it is killed too, `settle
 It imports little, to start quickly.
 """
 
-import hashlib
 import json
 import os
 import signal
@@ -19,6 +18,7 @@ from typing import NamedTuple
 
 from featledger.files import exchange
 from featledger.git.command import as_input, git, git_answer, run_git, split_names
+from featledger.model.hashing import sha256
 
 PLAN, INDEX = "plan.json", "index"
 _LOCK_SECONDS = 2.0
@@ -55,7 +55,7 @@ def content_of(path: Path) -> str:
 
 
 def content(data: bytes, executable: bool) -> str:
-    return f"{len(data)}:{hashlib.sha256(data).hexdigest()}:{'x' * executable}"
+    return f"{len(data)}:{sha256(data).hexdigest()}:{'x' * executable}"
 
 
 def index_info(entries: Sequence[tuple[str, str]], like: str) -> bytes:

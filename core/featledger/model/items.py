@@ -1,12 +1,12 @@
 """An item as the ledger file describes it."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import field
 from enum import StrEnum
 from typing import Any
 
+from featledger.model.hashing import sha256
 from featledger.model.records import record
 
 UNSURE = "could be a command or prose; a person confirms it with `featledger accept`"
@@ -32,7 +32,7 @@ class Doubt(StrEnum):
 
 def digest(*parts: str) -> str:
     """A short content hash. Stored proofs are keyed by it, so it must never change."""
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:20]
+    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:20]
 
 
 @record

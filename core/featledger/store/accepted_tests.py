@@ -10,10 +10,10 @@ import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import asdict, field, replace
-from hashlib import sha256
 from pathlib import Path
 
 from featledger.model.errors import StoreError
+from featledger.model.hashing import sha256
 from featledger.model.items import digest
 from featledger.model.records import record
 from featledger.store.codec import Body, to_grounds

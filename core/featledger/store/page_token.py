@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -30,6 +29,8 @@ def read_token() -> str | None:
 
 def new_token() -> str:
     """Replaces the token. The old one stops working at once, in running servers too."""
+    import secrets  # late: it loads OpenSSL, and a workbench only reads the token
+
     path, token = token_path(), secrets.token_urlsafe(24)
     make_folder(path.parent)
     with NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
@@ -39,5 +40,7 @@ def new_token() -> str:
 
 
 def is_token(given: str) -> bool:
+    import secrets
+
     token = read_token()
     return token is not None and secrets.compare_digest(given.encode(errors="replace"), token.encode())

@@ -11,10 +11,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 
+from featledger.model.hashing import sha256
 from featledger.model.items import digest
 from featledger.shell.launchers import programs
 from featledger.shell.script import Command, parse

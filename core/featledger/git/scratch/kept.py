@@ -1,7 +1,6 @@
 """Folders in the user's cache that outlive a scratch checkout, so that the next one copies no library."""
 
 import fcntl
-import hashlib
 import json
 import os
 import re
@@ -10,6 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from featledger.model.hashing import sha256
 
 MOST_BYTES_KEPT = 4_000_000_000  # for all projects together
 _MOST_IDLE_SECONDS = 30 * 24 * 3600
@@ -23,7 +24,7 @@ def kept_folder(root: Path) -> Iterator[Path | None]:
     from platformdirs import user_cache_path
 
     cache = user_cache_path("featledger").resolve() / "libraries"
-    name = hashlib.sha256(bytes(root)).hexdigest()[:12]
+    name = sha256(bytes(root)).hexdigest()[:12]
     with ExitStack() as held:
         found = None
         # A script's first line cannot name an interpreter whose path has a space.
