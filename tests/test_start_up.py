@@ -16,6 +16,20 @@ sys.addaudithook(lambda event, details: event == "subprocess.Popen" and started.
 {code}
 print(json.dumps([list(sys.modules), started]))
 """
+OPEN_WORKBENCH = """
+from featledger_cli.main import main
+from featledger_cli.verbs import workbench
+from featledger.views.session import LiveSession
+
+def leave_once_all_is_read(session, snapshot, consider=LiveSession.consider):
+    consider(session, snapshot)
+    if snapshot.timeline:
+        sys.modules["textual.app"].active_app.get().exit()
+
+LiveSession.consider, workbench.require_screen = leave_once_all_is_read, lambda _: None
+sys.modules["os"].environ["TEXTUAL_DRIVER"] = "textual.drivers.headless_driver:HeadlessDriver"
+assert main([]) == 0
+"""
 HEAVY = {"ast_grep_py", "markdown_it", "psutil", "pydantic", "watchfiles", "featledger.history.replay"}
 
 
@@ -44,6 +58,33 @@ def test_a_brief_verb_loads_little_and_starts_git_twice(repo, words, unwanted):
 def test_the_workbench_loads_nothing_heavy_before_its_first_rows(repo):
     modules, started = watched(repo, "import featledger_tui.app, featledger.watch.watcher")
     assert (modules & HEAVY, started) == (set(), [])
+
+
+def test_an_open_workbench_does_without_openssl_and_textuals_palette(repo):
+    repo.write("A.txt", "built")
+    repo.begin(feature("A", command="grep built A.txt"), feature("B"))
+    verify(repo.open(), "A")
+    modules, _ = watched(repo, OPEN_WORKBENCH)
+    assert "featledger.history.replay" in modules
+    assert modules & {"_ssl", "_hashlib", "textual.command", "textual.widgets._input"} == set()
+
+
+def test_what_was_left_out_of_textual_can_still_be_imported(repo):
+    later = (
+        "import ssl, textual.command\nssl.create_default_context(), textual.command.CommandPalette.is_open"
+    )
+    watched(repo, f"from featledger_tui.lean import import_textual\nimport_textual()\n{later}")
+
+
+def test_textual_uses_its_palette_only_where_a_palette_is_asked_for():
+    from textual import app, command
+
+    taken = {
+        name for name, value in vars(app).items() if getattr(value, "__module__", "") == command.__name__
+    }
+    methods = {name: each.__code__ for name, each in vars(app.App).items() if hasattr(each, "__code__")}
+    users = {name for name, code in methods.items() if taken & set(code.co_names)}
+    assert users == {"action_command_palette", "search_commands", "search_themes"}
 
 
 def test_lint_of_plain_commands_and_prose_loads_no_grammar(repo):

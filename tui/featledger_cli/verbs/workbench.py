@@ -5,6 +5,7 @@ from pathlib import Path
 from featledger.model.errors import LedgerNotFound, SeveralLedgers, UsageError
 from featledger_cli.common import project_of, project_or_backlog
 from featledger_cli.terminal import has_screen, require_screen
+from featledger_tui.lean import import_textual
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +35,7 @@ def run(args: Namespace) -> int:
             raise
         return _start_a_ledger(args, missing.message.removesuffix(missing.hint).strip())
     require_screen(args.json)
+    import_textual()
 
     from featledger_tui.app import Workbench
 
@@ -48,6 +50,7 @@ def _open_overview(args: Namespace) -> int:
     if missing := next((folder for folder in args.folders if not os.path.lexists(folder)), None):
         raise UsageError(f"There is no folder {missing}.")
     require_screen(args.json)
+    import_textual()
 
     from featledger.views.project_row import open_folders
     from featledger_tui.overview.app import Overview
