@@ -5,9 +5,10 @@ import weakref
 
 from textual._styles_cache import StylesCache
 from textual.color import Color
+from textual.content import Content
 
 from featledger.views import session
-from featledger_tui import app
+from featledger_tui import memory
 from featledger_tui.widgets.rows import RowList
 from support import feature
 
@@ -37,15 +38,15 @@ def test_old_garbage_is_collected_once_the_keys_rest_or_it_is_overdue(monkeypatc
     try:
         gc.collect(1)  # which makes it old
         del knot
-        tuned = app.GcTuning()
-        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", 600)
+        tuned = memory.GcTuning()
+        monkeypatch.setattr(memory, "_KEYS_RESTED_SECONDS", 600)
         tuned.key_pressed()
         tuned.sweep()
         assert left() is not None
-        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", -1)
+        monkeypatch.setattr(memory, "_KEYS_RESTED_SECONDS", -1)
         tuned.sweep()
         assert left() is None
-        monkeypatch.setattr(app, "_KEYS_RESTED_SECONDS", 600)
+        monkeypatch.setattr(memory, "_KEYS_RESTED_SECONDS", 600)
         for _ in range(3):
             gc.collect(1)
         tuned.sweep()
@@ -67,5 +68,13 @@ def test_a_sweep_frees_the_painted_lines_of_widgets_that_are_gone():
     lines.get_inner_outer(Color(0, 0, 0), Color(9, 9, 9))  # as painting does
     left = weakref.ref(lines)
     del lines
-    app.GcTuning().sweep()
+    memory.GcTuning().sweep()
     assert left() is None
+
+
+async def test_a_pane_keeps_few_more_painted_lines_than_it_shows(repo, workbench):
+    async with workbench(repo.begin(*(feature(f"F{number}") for number in range(200)))) as person:
+        rows = person.app.main.deck.features
+        for row in rows.rows:
+            rows.strip(Content(repr(row)))
+        assert rows.page <= len(rows._strips) <= 2 * rows.size.height

@@ -1,12 +1,9 @@
 """The workbench application: its themes, its mouse and its end."""
 
 import asyncio
-import gc
 import os
 import signal
-import sys
 import threading
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +12,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.filter import LineFilter, NoColor
 from textual.message import Message
@@ -27,6 +23,7 @@ from featledger.config.loader import preferences_path
 from featledger.model.pacing import make_room
 from featledger_tui.keymap import READ_ONLY, AsksYes, OwnsQuit, WatchesKeys
 from featledger_tui.links import Pressed
+from featledger_tui.memory import SWEEP_SECONDS, GcTuning
 from featledger_tui.panes.run import live_job
 from featledger_tui.screen import MainScreen
 from featledger_tui.styles import DARK, LIGHT
@@ -41,11 +38,6 @@ _COLOURLESS = (NoColor(),)
 _THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 _LONGEST_THEME_NAME = 100
 Outcome = TypeVar("Outcome")
-SWEEP_SECONDS = 10
-_SWITCH_SECONDS = 0.001  # a key's answer waits this long for another thread, after each system call
-_YOUNG_OBJECTS, _NEVER = 3000, 2**30
-_KEYS_RESTED_SECONDS = 3
-_OVERDUE = 3  # collections of the middle generation; keys that never rest must not let garbage pile up
 
 
 def remembered_theme() -> str:
@@ -264,28 +256,3 @@ class Workbench(Themed[None]):
 
     def close_session(self) -> None:
         self.main.session.close()
-
-
-class GcTuning:
-    """Puts off full garbage collections until the keys rest: at 20,000 items one stops all for 200 ms."""
-
-    def __init__(self) -> None:
-        self._last_key = 0.0
-
-    def apply(self) -> None:
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        gc.freeze()  # what the imports built lives for ever
-        gc.set_threshold(_YOUNG_OBJECTS, 10, _NEVER)
-        gc.enable()
-
-    def key_pressed(self) -> None:
-        self._last_key = time.monotonic()
-
-    def sweep(self) -> None:
-        # Textual caches this method with its instance, and so keeps the painted lines of 1,024 dead toasts.
-        with suppress(AttributeError):
-            StylesCache.get_inner_outer.cache_clear()
-        aged = gc.get_count()[2]
-        keys_rest = time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS
-        if aged >= (1 if keys_rest else _OVERDUE):
-            gc.collect()

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
+from rich.segment import Segment
 from textual.binding import Binding
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
-from textual.visual import Visual
 
 from featledger_tui.keymap import MOVE_KEYS, Move
 
@@ -29,7 +29,7 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._strips: LRUCache[Hashable, Strip] = LRUCache(256)
+        self._strips: LRUCache[Hashable, Strip] = LRUCache(1)
         self.auto_links = False  # there are none, and looking for them slows every new line
 
     @property
@@ -44,14 +44,19 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         width, style = self.columns, style or self.visual_style
         key = (text.plain, tuple(text.spans), style, width, self.app.theme)
         if (strip := self._strips.get(key)) is None:
+            if self._strips.maxsize < (room := 2 * self.size.height):  # a painted line takes 10 kB
+                self._strips = LRUCache(room)
             strip = self._strips[key] = self._paint(text, width, style)
         return strip
 
     def _paint(self, text: Content, width: int, style: Style) -> Strip:
         if not text:
             return Strip.blank(width, self.rich_style)
-        fitted = text.truncate(width, ellipsis=True, pad=True)
-        return Visual.to_strips(self, fitted, width, 1, style, pad=True)[0]
+        # Textual's own way makes a new style for each piece, to say where it is for selecting text.
+        first = text.split(allow_blank=True)[0] if "\n" in text.plain else text
+        pieces = first.expand_tabs().truncate(width, ellipsis=True, pad=True).render(style, end="")
+        segments = (Segment(piece, (style + own).rich_style) for piece, own in pieces)
+        return Strip(segments).adjust_cell_length(width, style.rich_style)
 
     def label(self, title: Content, subtitle: Content | None = None) -> None:
         """Set the border's text. Setting it repaints the pane, so the same text is not set twice."""
