@@ -51,7 +51,7 @@ def test_a_brief_verb_loads_little_and_starts_git_twice(repo, words, unwanted):
     repo.begin(feature("A", command="grep built A.txt"), feature("B"))
     verify(repo.open(), "A")
     modules, started = watched(repo, f"from featledger_cli.main import main\nassert main({words}) == 0")
-    assert modules & {*HEAVY, *unwanted, "difflib", "featledger.notes.journal.reader"} == set()
+    assert modules & {*HEAVY, *unwanted, "dataclasses", "difflib", "featledger.notes.journal.reader"} == set()
     assert len(started) == 2, started
 
 

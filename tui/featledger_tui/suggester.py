@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import field
 from typing import TYPE_CHECKING
 
 from featledger.model.errors import FeatledgerError
-from featledger.model.records import record
+from featledger.model.records import field, record
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.store.crash_log import explain
 

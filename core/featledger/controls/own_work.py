@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import field
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from featledger.history.replay import replay
 from featledger.model.config import CONFIG_NAME
 from featledger.model.errors import GitError, LedgerError
 from featledger.model.items import Item, State
-from featledger.model.records import record
+from featledger.model.records import field, record
 from featledger.model.snapshot import Entry
 from featledger.project import Project
 from featledger.source.trees import MAX_BYTES, language_of

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +26,7 @@ from featledger.model.agent_detection import agent_marker
 from featledger.model.config import Config
 from featledger.model.errors import LedgerError, Refused, StoreError, WriteError
 from featledger.model.items import Item, State
+from featledger.model.records import replace
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project

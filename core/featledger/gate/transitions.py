@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import UsageError
 from featledger.model.findings import FindingKind
 from featledger.model.items import State
+from featledger.model.records import asdict, replace
 from featledger.model.runs import Blame, Proof
 from featledger.model.snapshot import Entry
 from featledger.model.text import shorten

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import Literal
 from featledger.git.command import as_input, as_text, git, git_answer, literal, run_git, split_names, too_old
 from featledger.git.commits import find_commit, list_commits, reflog
 from featledger.model.errors import GitError
-from featledger.model.records import record
+from featledger.model.records import field, record
 from featledger.model.snapshot import Head
 
 OLDEST_GIT = "2.31"  # for `diff-tree --diff-merges=first-parent`
@@ -116,7 +115,7 @@ class Repository:
         return (self.git_dir / "index.lock").exists()
 
 
-@dataclass(frozen=True)
+@record
 class _Objects:
     """A repository's objects, which are the same from all its worktrees."""
 

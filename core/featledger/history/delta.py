@@ -1,7 +1,6 @@
 """What differs between two versions of the ledger, in plain values that the cache can hold."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from featledger.git.objects import Blobs
@@ -13,6 +12,7 @@ from featledger.model.errors import LedgerError
 from featledger.model.events import EventKind
 from featledger.model.items import Item, State
 from featledger.model.pacing import paced
+from featledger.model.records import replace
 
 _KEPT_VERSIONS = 8
 _ENTERING = {

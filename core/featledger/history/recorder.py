@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 
 from featledger.history.delta import compare
 from featledger.model.events import Event, EventKind, Source
 from featledger.model.findings import Change
 from featledger.model.items import Item, State
+from featledger.model.records import replace
 from featledger.model.runs import PROVEN, Proof
 from featledger.model.snapshot import Entry, Head, Snapshot
 from featledger.project import Project

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from featledger.ledger.shape import locate_items
 from featledger.ledger.vocabulary import as_boolean, boolean_like, roles_of
 from featledger.model.errors import WriteError
 from featledger.model.items import Item
+from featledger.model.records import replace
 
 ABSENT = object()
 

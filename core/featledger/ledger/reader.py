@@ -2,7 +2,6 @@
 
 import marshal
 from collections.abc import Sequence
-from dataclasses import field, replace
 from typing import Any
 
 from featledger.ledger.fields import read_item
@@ -11,7 +10,7 @@ from featledger.ledger.shape import MAX_ITEMS, Place, locate_items
 from featledger.model.errors import LedgerError, NotALedger
 from featledger.model.gc_pause import collector_paused
 from featledger.model.items import Item
-from featledger.model.records import record
+from featledger.model.records import field, record, replace
 
 _KEPT = 3  # the version last seen, the one on disk and the one at HEAD are asked for again and again
 

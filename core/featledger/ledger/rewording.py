@@ -1,10 +1,9 @@
 """Was an item reworded? Its spec is its title, description, steps, command and cwd."""
 
-from dataclasses import replace
-
 from featledger.ledger.vocabulary import roles_of
 from featledger.model.findings import Change, changes_between
 from featledger.model.items import Doubt, Item
+from featledger.model.records import replace
 from featledger.model.wording import SPEC_FIELDS, Wording
 
 

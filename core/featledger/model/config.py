@@ -6,12 +6,11 @@ Schema from it. They are plain dataclasses so that a cached config loads without
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, field
 from typing import Literal
 
 from featledger.model.items import digest
 from featledger.model.jobs import OPTIONAL_PHASES, Phase, Setup
-from featledger.model.records import record, setting
+from featledger.model.records import field, record, setting
 
 CONFIG_NAME = ".featledger.toml"
 LESSONS_NAME = "LESSONS.md"
@@ -47,7 +46,7 @@ class Server:
     @property
     def settings(self) -> dict[str, str | float]:
         """Those that are set."""
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: value for name in self.__match_args__ if (value := getattr(self, name))}
 
 
 @record

@@ -1,10 +1,9 @@
 """Findings: what needs a person, and how badly."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from enum import StrEnum, auto
 
-from featledger.model.records import record
+from featledger.model.records import record, replace
 from featledger.model.text import name_some
 
 

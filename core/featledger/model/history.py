@@ -1,10 +1,8 @@
 """What the ledger's commits did."""
 
-from dataclasses import field
-
 from featledger.model.commit import Commit
 from featledger.model.events import Event
-from featledger.model.records import record
+from featledger.model.records import field, record
 
 
 @record

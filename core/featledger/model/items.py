@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import field
 from enum import StrEnum
 from typing import Any
 
 from featledger.model.hashing import sha256
-from featledger.model.records import record
+from featledger.model.records import field, record
 
 UNSURE = "could be a command or prose; a person confirms it with `featledger accept`"
 

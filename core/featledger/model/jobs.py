@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from enum import StrEnum
 
-from featledger.model.records import record, setting
+from featledger.model.records import record, replace, setting
 
 
 class Phase(StrEnum):

@@ -1,13 +1,12 @@
 """What `prove` found out about each claim."""
 
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from featledger.model.grounds import Grounds, Strength
 from featledger.model.pictures import Picture
-from featledger.model.records import record
+from featledger.model.records import record, replace
 from featledger.model.runs import Blame, Report
 
 

@@ -1,7 +1,6 @@
 """The snapshot: all that a front end shows, immutable and already decided."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from featledger.model.grounds import NO_GROUNDS, Grounds, Strength
 from featledger.model.items import Item, State
 from featledger.model.jobs import Insight, Job, current_job
 from featledger.model.notes import Backlog, Journal
-from featledger.model.records import record
+from featledger.model.records import field, record, replace
 from featledger.model.runs import Blame, Proof, Run
 from featledger.model.text import name_some, plural
 
@@ -155,7 +154,7 @@ class Head:
     commit: str | None = None  # None before the first commit
 
 
-@dataclass(frozen=True)
+@record
 class Snapshot:
     """One project at one moment."""
 
@@ -181,8 +180,8 @@ class Snapshot:
     latest_run: Run | None = None  # of any process; `running` tells whether its log still grows
     # The rest comes from `snapshot/parts.py`; most headless verbs do not pay for it.
     notes_read: bool = False  # a watcher's first snapshot goes out before that, for speed
-    backlog: Backlog = Backlog()  # noqa: RUF009
-    journal: Journal = Journal()  # noqa: RUF009
+    backlog: Backlog = Backlog()
+    journal: Journal = Journal()
     timeline: "Timeline | None" = None  # None until the replay has caught up with this branch
     activity: "tuple[Activity, ...]" = ()  # of agents in this worktree, newest first
     jobs: tuple[Job, ...] = ()  # started from this tree or working in it, newest first

@@ -1,11 +1,10 @@
 """What a person writes about an item, as opposed to what the work on it leaves behind."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
 from typing import Any
 
 from featledger.model.items import Item
-from featledger.model.records import record
+from featledger.model.records import record, replace
 
 
 @record
@@ -60,6 +59,6 @@ class Wording:
         return replace(self, **{name: getattr(other, name) for name in names})
 
 
-FIELDS = tuple(field.name for field in fields(Wording))
+FIELDS: tuple[str, ...] = Wording.__match_args__
 LIST_FIELDS = ("steps", "dependencies", "scope")
 SPEC_FIELDS = ("title", "description", "steps", "command")  # those that `Item.spec_hash` names

@@ -7,9 +7,9 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from featledger.model.records import asdict, field, mutable_record
 from featledger.process.relocation import Relocation, with_preload
 
 HOME_VARIABLE = "FEATLEDGER_HOME_TREE"
@@ -17,7 +17,7 @@ OUTER_LINK = "outer.pth"  # leads from the overlay to the person's packages
 _FOLDER, _RECORD = ".featledger-borrowed", "tree.json"
 
 
-@dataclass(slots=True)
+@mutable_record
 class Borrowed:
     """The record of one worktree."""
 

@@ -1,9 +1,8 @@
 """Marking the items that a job's workers have in hand. The leases tell, and the ledger stays as it is."""
 
-from dataclasses import replace
-
 from featledger.model.findings import Finding
 from featledger.model.items import State
+from featledger.model.records import replace
 from featledger.model.snapshot import Entry, Holder
 from featledger.snapshot.observation import Observation
 from featledger.snapshot.undelivered import Undelivered, block_waits, find_undelivered, undelivered_finding

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from featledger.config.loader import parse_config
@@ -14,6 +13,7 @@ from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.events import EventKind
 from featledger.model.findings import FindingKind
 from featledger.model.items import Item, State
+from featledger.model.records import mutable_record
 from featledger.model.snapshot import Head
 from featledger.project import Project
 from featledger.snapshot.first_opening import accept_at_first_sight
@@ -36,7 +36,7 @@ from featledger.store.branches import (
 from featledger.store.database import Connection, decoding
 
 
-@dataclass
+@mutable_record
 class Observation:
     """The ledger and its branch state, in step: `branch_state.keys` names `ledger.items`."""
 

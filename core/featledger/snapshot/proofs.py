@@ -1,6 +1,5 @@
 """What the metadata, the runs and the accepted wordings together say of each item."""
 
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from featledger.model.config import Config
 from featledger.model.findings import FindingKind
 from featledger.model.grounds import NO_GROUNDS, Grounds
 from featledger.model.items import Doubt, Item, State
+from featledger.model.records import replace
 from featledger.model.reviews import CONFIG_KEY
 from featledger.model.runs import Blame, Proof, Verdict
 from featledger.model.snapshot import WALK_THROUGH_TRAILER, Entry, walk_through_trailer

@@ -1,13 +1,13 @@
 """A snapshot with all the workbench's findings and no timeline, quick enough for `status` and `show`."""
 
 import time
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from featledger.git.fingerprint import signature
 from featledger.model.findings import Change, Finding, FindingKind, Remedy, Severity, worst_first
 from featledger.model.items import State, digest
+from featledger.model.records import asdict, replace
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot
 from featledger.project import Project

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from posixpath import join
 from typing import TYPE_CHECKING
 
+from featledger.model.records import record
 from featledger.source.nodes import descendants
 from featledger.source.paths import folders_above
 
@@ -31,7 +31,7 @@ _LANGUAGES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Source:
     name: str  # relative to the root
     text: str

@@ -9,13 +9,12 @@ import os
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict, field, replace
 from pathlib import Path
 
 from featledger.model.errors import StoreError
 from featledger.model.hashing import sha256
 from featledger.model.items import digest
-from featledger.model.records import record
+from featledger.model.records import asdict, field, record, replace
 from featledger.store.codec import Body, to_grounds
 from featledger.store.database import Connection, decoding
 from featledger.store.folders import make_folder, write_private

@@ -1,13 +1,13 @@
 """What agents did for items. All branches share it, so it still holds once a job's branch is merged."""
 
 import json
-from dataclasses import asdict, dataclass, field
 
+from featledger.model.records import asdict, field, mutable_record
 from featledger.store.choices import read_choice, save_choice
 from featledger.store.database import Connection, decoding
 
 
-@dataclass(slots=True)
+@mutable_record
 class AgentMarks:
     """Each by the item's key. Stored as JSON: add fields freely, rename none."""
 

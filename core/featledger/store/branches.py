@@ -3,15 +3,15 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal
 
 from featledger.model.items import State
+from featledger.model.records import field, mutable_record
 from featledger.store.codec import Body
 from featledger.store.database import Connection, decoding
 
 
-@dataclass
+@mutable_record
 class ItemMeta:
     """What we know of one item beyond the file. Stored as JSON: add fields freely, rename none."""
 
@@ -54,7 +54,7 @@ class ItemMeta:
 NO_META = ItemMeta()  # only ever read
 
 
-@dataclass
+@mutable_record
 class BranchState:
     """A ledger as it was last seen on a branch, and what we know of its items."""
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from featledger.model.records import asdict, field, mutable_record
 from featledger.store.database import RECREATED, Connection, decoding
 
 # What may run with nobody at the keys: accepted commands, and the project's own tests.
@@ -80,7 +80,7 @@ def save_dismissed(db: Connection, ledger: str, key: str, rule: str) -> None:
     save_choice(db, f"dismissed {ledger}", json.dumps(sorted(read_dismissed(db, ledger) | {(key, rule)})))
 
 
-@dataclass(slots=True)
+@mutable_record
 class Extracted:
     """What a person did with extracted candidates, by the keys of their sources."""
 

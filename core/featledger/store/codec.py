@@ -1,7 +1,6 @@
 """Items, configs, jobs and grounds as the JSON that the store keeps."""
 
 import json
-from dataclasses import asdict, fields
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +9,7 @@ from featledger.model.findings import Change
 from featledger.model.grounds import NO_GROUNDS, Cheat, Grounds, Strength
 from featledger.model.items import Item, State
 from featledger.model.jobs import Ending, Job, JobState, Phase, Setup, Turn, Work
+from featledger.model.records import asdict
 from featledger.store.database import decoding
 
 Body = dict[str, Any]
@@ -18,7 +18,7 @@ Body = dict[str, Any]
 def to_body(value: Item | Config) -> Body:
     if isinstance(value, Config):
         return asdict(value)
-    return {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+    return {name: getattr(value, name) for name in value.__match_args__}
 
 
 @decoding()

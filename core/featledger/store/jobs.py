@@ -3,13 +3,12 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from featledger.model.errors import StoreError
 from featledger.model.jobs import Insight, Job, JobState, Phase, with_workers
-from featledger.model.records import record
+from featledger.model.records import asdict, record, replace
 from featledger.store.codec import to_job
 from featledger.store.database import Connection, Store, decoding
 from featledger.store.job_locks import is_alive, last_seen

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from featledger.model.errors import StoreError
 from featledger.model.grounds import NO_GROUNDS, Grounds
+from featledger.model.records import replace
 from featledger.model.runs import WALK_THROUGH, Run, Verdict, code_part
 from featledger.store.accepted import is_waived
 from featledger.store.artifacts import artifacts_of, prune_artifacts

@@ -1,9 +1,8 @@
 """What the project's whole suite showed at the last commit where auto-verify ran it, for each branch."""
 
 import json
-from dataclasses import asdict
 
-from featledger.model.records import record
+from featledger.model.records import asdict, record
 from featledger.store.choices import read_choice, save_choice
 from featledger.store.database import Connection, decoding
 

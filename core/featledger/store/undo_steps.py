@@ -3,9 +3,9 @@
 import json
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from featledger.model.records import field, mutable_record
 from featledger.model.runs import WALK_THROUGH
 from featledger.store.database import Connection, DamagedRow, decoding
 
@@ -16,7 +16,7 @@ Stack = Literal["undo", "redo"]
 _Row = list[Any]
 
 
-@dataclass
+@mutable_record
 class Approvals:
     """A person's acceptances and walk-throughs, as whole table rows."""
 
@@ -27,7 +27,7 @@ class Approvals:
         return bool(self.accepted or self.walks)
 
 
-@dataclass
+@mutable_record
 class Step:
     """One undoable change. Both sides are kept whole and compared only on undo, so recording is cheap."""
 

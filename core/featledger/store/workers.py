@@ -1,10 +1,10 @@
 """The records of a job's workers. Each is a `Job` of its own, which holds that worker's turns alone."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 from featledger.model.jobs import Job
+from featledger.model.records import asdict
 from featledger.store.codec import to_job
 from featledger.store.database import Connection, decoding
 

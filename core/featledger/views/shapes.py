@@ -1,13 +1,13 @@
 """The JSON that scripts rely on. Add fields freely; rename or drop none."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
 from featledger.model.events import Event
 from featledger.model.findings import Finding
 from featledger.model.jobs import Job
 from featledger.model.notes import BacklogEntry
+from featledger.model.records import asdict
 from featledger.model.runs import Blame, Report, Run
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.store.artifacts import artifacts_of
@@ -272,4 +272,6 @@ def inventory(found: "Inventory") -> Shape:
 
 
 def _find(find: "Find") -> Shape:
+    from dataclasses import fields
+
     return {each.name: getattr(find, each.name) for each in fields(find) if each.name not in ("uses", "case")}

@@ -1,11 +1,11 @@
 """What the controls hold against a pass, and the lines of code that seem written for the test."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from featledger.model.findings import Finding, FindingKind, Remedy, Severity
 from featledger.model.grounds import Cheat
 from featledger.model.items import State
+from featledger.model.records import replace
 from featledger.model.snapshot import Entry, list_ids
 from featledger.model.text import shorten
 from featledger.snapshot.findings.builders import about, about_all

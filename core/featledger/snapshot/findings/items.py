@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from featledger.model.config import CONFIG_NAME
 from featledger.model.findings import (
@@ -15,6 +14,7 @@ from featledger.model.findings import (
     worst_first,
 )
 from featledger.model.items import State
+from featledger.model.records import replace
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
 from featledger.model.snapshot import Entry, in_state, list_ids, with_proof
 from featledger.model.text import plural, shorten

@@ -1,9 +1,9 @@
 """Showing the claims that were never built: on their entries, and in one finding for all."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from featledger.model.findings import FindingKind, Remedy, Severity, worst_first
+from featledger.model.records import replace
 from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot, list_ids
 from featledger.model.text import plural
