@@ -263,3 +263,10 @@ def test_strength_is_in_the_json_and_the_api(repo, cli):
     assert [cli("show", id, "--json").json["strength"] for id in ("F1", "F2", "F3")] == expected
     assert [item["strength"] for item in cli("list", "--json").json] == expected
     assert [item.strength for item in Ledger(repo.root).items()] == expected
+
+
+@pytest.mark.parametrize(("then", "strength"), [("", "unknown"), (" | grep -qx 3", "strong")])
+def test_a_command_that_only_starts_a_new_program_is_not_strong(repo, then, strength):
+    program = f"{CART}print(total([1, 2]))\n"
+    project, _ = build(repo, f"{PYTHON} cart.py{then}", before=None, after=program)
+    assert weighed(project)[0].strength == strength

@@ -144,3 +144,32 @@ def test_short_cuts_earn_nothing(repo):
     verdicts = [verify(project, item["id"]).results[0].verdict for item in repo.items()]
     assert verdicts == ["empty", "fail", "empty", "fail"]
     assert {item["status"] for item in repo.items()} == {"not_started"}
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        ("No tests were found!!!", "empty"),
+        ("Files=1, Tests=0,  1 wallclock secs\nResult: NOTESTS", "empty"),
+        ("No examples found.\n0 examples, 0 failures", "empty"),
+        ("0 runs, 0 assertions, 0 failures", "empty"),
+        ("No tests executed!", "empty"),
+        ("1..0", "empty"),
+        ("[INFO] No tests to run.\n[INFO] BUILD SUCCESS", "empty"),
+        ("[==========] 0 tests from 0 test suites ran.", "empty"),
+        ("No test matches the given testcase filter", "empty"),
+        ("[INFO] No tests to run.\n[INFO] Tests run: 3, Failures: 0", "pass"),
+        ("No test is available in a.dll\nPassed!  - Failed:     0, Passed:     2", "pass"),
+        ("100% tests passed, 0 tests failed out of 1", "pass"),
+        ("0 tests failed", "pass"),
+        ("10 examples, 0 failures", "pass"),
+    ],
+)
+def test_an_unknown_runner_that_says_it_ran_no_test_passes_nothing(repo, said, verdict):
+    repo.write("said", said)
+    assert judged("cat said", repo.root).verdict == verdict
+
+
+def test_a_check_may_look_for_the_words_of_a_runner_that_ran_no_test(repo):
+    repo.write("said", "No tests found")
+    assert judged("grep 'No tests found' said", repo.root).verdict == "pass"

@@ -24,7 +24,7 @@ _WRAPPER = re.compile(
 )
 _LOADING = re.compile(
     r"\b(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|Cannot find (?:module|package)"
-    r"|^error: could not compile|\[(?:build|setup) failed\]|\berror TS\d++: ",
+    r"|^error: could not compile|\[(?:build|setup) failed\]|\berror TS\d++: |: can't open file '.*\.py'",
     re.MULTILINE,
 )
 _MISSING_NAME = re.compile(

@@ -11,7 +11,7 @@ from featledger.model.secrets import mask
 from featledger.model.text import duration, shorten
 from featledger.process.command import Outcome
 from featledger.shell.infallible import CURL, cannot_fail
-from featledger.testsuites.console import tally_in
+from featledger.testsuites.console import says_none_ran, tally_in
 from featledger.testsuites.faults import shows_breakage, unanswered_prompt, what_is_missing
 from featledger.testsuites.named import is_file_argument
 from featledger.testsuites.reasons import cause_of, reason_of
@@ -73,6 +73,8 @@ def _after_success(
         return Judgement(Verdict.EMPTY, f"{tally}, but {summary}" if tally else summary, name)
     if tally:
         return Judgement(Verdict.PASS, str(tally) if reports else f"{tally}, by the output alone")
+    if says_none_ran(command, text):
+        return Judgement(Verdict.EMPTY, _no_test_ran(Tally(), reports, text))
     said = [line for line in text.strip().split("\n") if not _MAKE_MOVES.match(line)]
     if all(map(_NOTHING_MADE.fullmatch, said)):
         return Judgement(Verdict.EMPTY, "no test ran: make had nothing to do. Declare its target .PHONY")
