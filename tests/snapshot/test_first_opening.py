@@ -81,3 +81,12 @@ def test_a_long_history_is_examined_before_anything_is_green(repo, cli, started,
     cli("verify", "F1")
     assert repo.snapshot().find("F1").proof == "unreviewed"
     assert waiting(cli) == [("F1", REAL, EASY)]
+
+
+def test_status_says_the_same_of_a_long_history_as_of_a_short_one(repo, cli, started, monkeypatch):
+    started({"status": "passing"}, {"verification": EASY})
+    shutil.copytree(repo.root, clone := repo.root.parent / "clone")
+    short = cli("status", "--json").json["findings"]
+    monkeypatch.setattr(first_opening, "SHORT_HISTORY", 1)
+    monkeypatch.chdir(clone)
+    assert cli("status", "--json").json["findings"] == short

@@ -1,7 +1,7 @@
 """What a new store accepts: the ledger in HEAD, except for commands that were replaced once they had passed.
 
-Finding those takes the replay. On a long history it is put off until the first change or review,
-which is soon enough, since nothing is green before a run.
+Finding those takes the replay. On a long history it is put off until the first change, review or
+`status`, which is soon enough, since nothing is green before a run.
 """
 
 from contextlib import suppress

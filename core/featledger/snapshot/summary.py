@@ -13,6 +13,7 @@ from featledger.model.snapshot import Snapshot
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.findings.not_built import mark_not_built
+from featledger.snapshot.first_opening import finish_first_opening
 from featledger.store.cache import read_cache, write_cache
 
 
@@ -39,6 +40,8 @@ def take_snapshot_with_findings(project: Project) -> Snapshot:
     else:
         from featledger.snapshot.full import read_history  # late: it loads the replay
 
+        if not core.store_problem and finish_first_opening(project):
+            return take_snapshot_with_findings(project)
         history = read_history(project, core, commits=False)
         findings, unbuilt = history.findings, history.not_built
         if not (history.timeline.problem or core.store_problem or project.read_only):
