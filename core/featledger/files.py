@@ -50,8 +50,8 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
             if target.read_bytes() != expected:
                 return False
             if not exchange(name, target):
-                os.replace(name, target)
-            elif Path(name).read_bytes() != expected:
+                return _replace_without_swapping(name, target, expected)
+            if Path(name).read_bytes() != expected:
                 # A write landed since the comparison. Its file goes back, so it can even be unfinished.
                 exchange(name, target)
                 return False
@@ -62,6 +62,26 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
     except OSError as error:
         raise WriteError(f"Could not write {path}: {error.strerror}. The file is unchanged.") from error
     return True
+
+
+def _replace_without_swapping(name: str, target: Path, expected: bytes) -> bool:
+    """A second name keeps the old file, so that a write into it since the comparison can be put back."""
+    kept = Path(f"{name}.old{TEMP_SUFFIX}")
+    try:
+        os.link(target, kept)
+    except OSError:  # a file system without hard links, such as FAT
+        os.replace(name, target)
+        return True
+    try:
+        if kept.read_bytes() != expected:
+            return False
+        os.replace(name, target)
+        if kept.read_bytes() == expected:
+            return True
+        os.replace(kept, target)
+        return False
+    finally:
+        kept.unlink(missing_ok=True)
 
 
 def exchange(one: str, other: Path, only_if_free: bool = False) -> bool:

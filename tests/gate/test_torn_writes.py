@@ -62,6 +62,22 @@ def test_a_write_between_our_comparison_and_our_rename_is_kept(repo, monkeypatch
     assert (repo.item("F1")["status"], repo.item("F2")["notes"]) == ("blocked", "new")
 
 
+def test_a_write_at_the_last_moment_is_kept_where_files_cannot_be_swapped(repo, monkeypatch):
+    project, replace = repo.begin(feature("F1"), feature("F2", notes="old")), os.replace
+
+    def after_their_write(one, other):
+        if other == project.ledger:
+            monkeypatch.setattr(os, "replace", replace)
+            repo.edit("F2", notes="new")
+        replace(one, other)
+
+    monkeypatch.setattr(files, "exchange", lambda *_: False)
+    monkeypatch.setattr(os, "replace", after_their_write)
+    block(project, "F1", "Later")
+    assert (repo.item("F1")["status"], repo.item("F2")["notes"]) == ("blocked", "new")
+    assert repo.git("status", "--porcelain").split() == ["M", LEDGER]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has leases")
 @pytest.mark.parametrize(
     ("step", "script", "expected"),
