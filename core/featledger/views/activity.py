@@ -18,7 +18,7 @@ _KINDS: dict[str, tuple[str, Tone, str]] = {
     "ran": ("$", "dim", "The agent ran a shell command."),
     "called": ("·", "busy", "The agent called one of featledger's MCP tools."),
     "denied": ("✗", "bad", "It was refused before it happened."),
-    "caught": ("✗", "bad", "It was noticed after it had happened."),
+    "caught": ("✗", "bad", "It was noticed afterwards. Your own edit during a tool call shows here too."),
     "lint": ("!", "warn", "The lint command's errors went back to the agent."),
     "sent_back": ("!", "warn", "The agent was sent back to work."),
     "stopped": ("■", "dim", "The agent stopped."),

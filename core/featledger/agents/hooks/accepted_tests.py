@@ -58,9 +58,8 @@ def losses(project: Project, watch: CheckWatch, moved: Collection[str]) -> str |
     first = min(
         (item for items in news.values() for item in items), key=lambda item: item.state is not State.ACTIVE
     )
-    return listed(
-        "`verify` will still run the accepted tests:", lines, f"Make the code pass them. {way_out(first.id)}"
-    )
+    close = f"Make the code pass them, and leave an edit that is not yours. {way_out(first.id)}"
+    return listed("`verify` will still run the accepted tests:", lines, close)
 
 
 def _lost(project: Project, checks: dict[str, list[str]], moved: set[str]) -> dict[str, list[Item]]:

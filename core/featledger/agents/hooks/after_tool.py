@@ -74,7 +74,7 @@ def _protected_news(
 
 
 def went_around(lines: list[str]) -> str | None:
-    return listed("That went around featledger's gate:", lines, _CLOSE)
+    return listed("During that call, this went around featledger's gate:", lines, _CLOSE)
 
 
 def changed_by_git(root: Path, old: str | None, new: str | None) -> set[str]:
