@@ -99,7 +99,7 @@ def test_a_feature_that_exists_needs_no_coding_turn(repo, night):
     begin(repo, total=3)
     night.run(agent(writes(HONEST)))
     assert night.calls == ["test A"] and night.standings == {"A": "verified"}, night.feed
-    assert "Already built" in night.journal and night.is_clean
+    assert "Already built" in night.journal and ": pass: " not in night.journal and night.is_clean
 
 
 @pytest.mark.slow

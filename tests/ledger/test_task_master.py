@@ -126,3 +126,17 @@ def test_proofs_and_approvals_outlive_the_new_steps(repo, cli, monkeypatch):
     assert cli("review", "--json").json == []
     repo.edit("A", doneCriteria=["Less"])
     assert len(cli("review", "--json").json) == 1
+
+
+def test_a_cancelled_task_is_left_out_of_the_figure_once_that_is_accepted(repo, cli):
+    def write(*statuses):
+        tasks = [task(number, status) for number, status in enumerate(statuses, 1)]
+        repo.write(".taskmaster/tasks/tasks.json", json.dumps({"tasks": tasks}))
+
+    write("done", "pending", "pending", "cancelled")
+    repo.commit()
+    assert "0 of 3 proven" in cli("status").out
+    write("done", "pending", "cancelled", "cancelled")
+    assert "0 of 3 proven" in cli("status").out
+    assert cli("accept", "3", "--yes").code == 0
+    assert "0 of 2 proven" in cli("status").out

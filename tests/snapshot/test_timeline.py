@@ -140,7 +140,7 @@ def test_what_happened_since_a_person_last_looked(repo):
     assert timeline(repo).summary(looked).sentence == "Nothing changed."
     repo.write_ledger(feature("A"), feature("B", "passing"))
     summary = timeline(repo).summary(looked)
-    assert (summary.sentence, summary.severity) == ("1 passed, 1 regressed.", "error")
+    assert (summary.sentence, summary.severity) == ("1 marked passing, 1 regressed.", "error")
 
 
 @pytest.mark.parametrize(
@@ -246,3 +246,14 @@ def test_a_timeline_that_goes_on_from_an_earlier_one_is_the_same_and_shares_its_
     repo.git("mv", "progress.md", "claude-progress.txt")
     repo.commit("Move it back, and the journal")
     go_on()
+
+
+def test_only_a_check_is_said_to_have_passed(repo, cli):
+    repo.begin(feature("F1", command="test -f feature_list.json"), feature("F2"), feature("F3"))
+    cli("verify", "F1")
+    cli("claim", "F2", "--note", "Looks right")
+    repo.edit("F3", status="passing")
+    for _ in ("as the store saw it", "as committed"):
+        said = " ".join(cli("log").out.split())
+        assert all(each in said for each in ("passed F1", "marked passing F2", "marked passing F3"))
+        repo.commit()

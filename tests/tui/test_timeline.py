@@ -20,7 +20,7 @@ def test_a_pass_that_was_held_back_is_told_once_and_no_row_repeats_its_id():
     rows = timeline_rows(Timeline(events=(later, held, passed)))
     assert [row.events for row in rows] == [[later], [held]]
     row = TimelineRow(9, False, Step("abcdef0", 9, "Ada", "F7: Export notes"), [later])
-    assert "F7 passed  Export notes" in draw_row(row, 80).plain
+    assert "F7 marked passing  Export notes" in draw_row(row, 80).plain
 
 
 def night(repo):
@@ -68,7 +68,7 @@ async def test_the_commit_that_broke_an_item_has_a_row_with_its_journal_entry(re
         await person.press("4")
         await person.sees(f"{broke[:7]} broke F1  Tidy", "timeline")
         await person.sees("Moved the totals.", "detail")
-        assert "passed  build it" in person.text("timeline")
+        assert "marked passing  build it" in person.text("timeline")
         await person.press("j")
         await person.sees("+ A user can pay", "detail")
         await person.press("k", "enter")
@@ -84,7 +84,7 @@ async def test_opening_again_says_what_happened_since(repo, workbench, monkeypat
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
     night(repo)
     async with workbench(project, size=(80, 40)) as person:
-        await person.sees("Since you last looked, just now: 1 passed, 1 regressed.", "news")
+        await person.sees("Since you last looked, just now: 1 marked passing, 1 regressed.", "news")
         assert "4 Timeline" in person.text("news")
         await person.press("4")
         await person.sees("Before you last looked")

@@ -50,11 +50,12 @@ REWORDINGS = (EventKind.REWORDED, EventKind.REWORDED_ON_PASS)
 WITH_DIFF = (*REWORDINGS, EventKind.RENAMED, EventKind.REPLACED)  # the phrase does not say what changed
 _PHRASES: dict[EventKind, str] = {
     EventKind.BORN_PASSING: "added as passing",
+    EventKind.PASSED: "marked passing",
     EventKind.REGRESSION: "regressed",
     EventKind.REWORDED_ON_PASS: "reworded as it passed",
     EventKind.FIRST_VERSION: "list created",
     EventKind.REPLACED: "list replaced",
-    EventKind.MASS_PASS: "{count} passed at once",
+    EventKind.MASS_PASS: "{count} marked passing at once",
     EventKind.MULTI_ACTIVE: "{count} active at once",
     EventKind.UNPARSABLE: "ledger unreadable",
     EventKind.RENAMED: "ledger renamed",
@@ -114,4 +115,6 @@ class Event:
     @property
     def phrase(self) -> str:
         """What happened, in a few words and without the item's name."""
+        if self.kind is EventKind.PASSED and self.source is Source.RUN:
+            return "passed"  # only a check or a person's walk-through earns that word
         return _PHRASES.get(self.kind, self.kind).format(count=self.count)

@@ -195,6 +195,12 @@ class Snapshot:
     problem: str | None = None  # why this is the last good reading and not the current one
 
     @property
+    def wanted(self) -> int:
+        """How many items there are to prove. A deprecated one counts while that waits for review."""
+        waiting = sum(review.kind is FindingKind.DEPRECATED for review in self.reviews)
+        return len(self.entries) - self.counts[State.DEPRECATED] + waiting
+
+    @property
     def job(self) -> Job | None:
         """The job that the front ends show and steer."""
         return next((job for job in self.jobs if job.number == self.followed), current_job(self.jobs))

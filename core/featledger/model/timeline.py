@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from featledger.model.events import ERRORS, Event, EventKind
+from featledger.model.events import ERRORS, Event, EventKind, Source
 from featledger.model.findings import Severity
 from featledger.model.history import History, Revision
 from featledger.model.items import Item
@@ -135,7 +135,8 @@ def summarise(events: Iterable[Event]) -> Summary:
     """Count the events by kind, and say so in one sentence."""
     distinct = {(each.kind, each.key or (each.id, each.title)): each for each in events}
     counts = Counter(kind for kind, _ in distinct)
-    named = {each.kind: each for each in distinct.values()}
+    # A count is called "passed" only if a run is behind all of it.
+    named = {each.kind: each for each in sorted(distinct.values(), key=lambda e: e.source is not Source.RUN)}
     parts = [_counted(named[kind], counts[kind]) for kind in _SUMMED_UP if kind in named]
     sentence = ", ".join(parts) or (plural(len(distinct), "small change") if distinct else "nothing changed")
     worst = min(

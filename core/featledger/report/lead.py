@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from featledger.model.events import NEW_LIST, Event, EventKind
+from featledger.model.events import NEW_LIST, Event
 from featledger.model.items import State
 from featledger.model.snapshot import Snapshot
 from featledger.model.text import name_some, plural, shorten
@@ -56,8 +56,6 @@ def _activity(period: Period, events: Sequence[Event], steps: Sequence[Step]) ->
         steps = [step for step in steps if step.time >= began.time]
     summary = summarise(each for each in events if each is not began)
     sentence = summary.sentence[0].lower() + summary.sentence[1:]
-    if passed := summary.counts.get(EventKind.PASSED):
-        sentence = sentence.replace(f"{passed} passed", f"{passed} marked passing", 1)
     if steps:
         sentence = f"{plural(len(steps), 'commit')}; on the list, {sentence}"
     return f"{label[0].upper()}{label[1:]}: {sentence}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from featledger.history.story import Chapter, chapters, timeline_rows
-from featledger.model.events import Event, EventKind
+from featledger.model.events import Event
 from featledger.model.notes import JournalEntry
 from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, plural, shorten
@@ -49,12 +49,7 @@ def _results(events: Sequence[Event]) -> Iterator[str]:
     for each in events:
         if each.id is None:
             yield each.phrase
-        elif each.id not in (same := ids[_phrase(each)]):
+        elif each.id not in (same := ids[each.phrase]):
             same.append(each.id)
     for phrase, same in ids.items():
         yield f"{', '.join(same) if len(same) <= 3 else plural(len(same), 'item')} {phrase}"
-
-
-def _phrase(event: Event) -> str:
-    # A bare "passed" would read as a check's verdict.
-    return "marked passing" if event.kind is EventKind.PASSED else event.phrase

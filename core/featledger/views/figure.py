@@ -25,7 +25,7 @@ class Figure(NamedTuple):
 
 
 def figure(snapshot: Snapshot) -> Figure:
-    return Figure(snapshot.vcr.proven, f"of {len(snapshot.entries)} proven", snapshot.vcr.caveat)
+    return Figure(snapshot.vcr.proven, f"of {snapshot.wanted} proven", snapshot.vcr.caveat)
 
 
 def tally(snapshot: Snapshot) -> dict[str, int]:

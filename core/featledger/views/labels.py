@@ -117,7 +117,7 @@ def standing_word(entry: Entry) -> str:
 
 
 def passing_count(snapshot: Snapshot) -> str:
-    return f"{snapshot.counts[State.PASSING]} of {len(snapshot.entries)}"
+    return f"{snapshot.counts[State.PASSING]} of {snapshot.wanted}"
 
 
 def brief_vcr(vcr: Vcr) -> str:

@@ -51,9 +51,9 @@ def _line(each: Event, under: str | None) -> Text:
     label = _PLAIN if each.severity is Severity.HINT else LABELS[each.severity]
     name = f"{one_line(each.id)} " if each.id else ""
     title = "" if each.id and each.id == under else shorten(each.title, 80)
-    line = Text.assemble("    ", badge(label, f"{each.phrase:<10} "), (name, "bold"), title)
+    line = Text.assemble("    ", badge(label, f"{each.phrase:<14} "), (name, "bold"), title)
     line.rstrip()
     details = [changed_words(one.field, one.old, one.new) for one in each.changes if each.kind in WITH_DIFF]
     for detail in filter(None, (*details, shorten(each.note, 120))):
-        line.append(f"\n{' ' * 17}{detail}", "dim")
+        line.append(f"\n{' ' * 21}{detail}", "dim")
     return line

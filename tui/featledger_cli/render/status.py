@@ -56,15 +56,13 @@ def _count(word: str, count: int) -> Text:
 
 
 def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
-    vcr = literal(snapshot.vcr.ratio, "bold").append("  verified completion rate: proven / started", "dim")
-    vcr.append(snapshot.vcr.caveat, "yellow")
+    vcr = literal(snapshot.vcr.ratio, "bold").append(snapshot.vcr.caveat, "not bold yellow")
+    vcr.append("  proven / started: the verified completion rate (VCR)", "not bold dim")
     if claims := unchecked_claims(snapshot):
         vcr.append(f"\n{claims}", "yellow")
     gate = snapshot.gate
-    facts = [
-        ("VCR", vcr),
-        ("Gate", literal("open" if gate.open else f"closed: {gate.reason}. {gate.advice}")),
-    ]
+    waits = f"must wait, as the gate is closed: {gate.reason}. {gate.advice}"
+    facts = [("Progress", vcr), ("New work", literal("may start" if gate.open else waits))]
     if entry := snapshot.next:
         facts.append(
             ("Next", literal(one_line(entry.id), "bold").append(f"  {shorten(entry.item.title, 140)}"))

@@ -58,7 +58,7 @@ def _alarms(row: ProjectRow, width: int) -> Content:
 
 def _proven(snapshot: Snapshot) -> str:
     stale = snapshot.vcr.not_rechecked
-    return f"{snapshot.vcr.proven} of {len(snapshot.entries)}" + f" {SYMBOLS['stale']}{stale}" * bool(stale)
+    return f"{snapshot.vcr.proven} of {snapshot.wanted}" + f" {SYMBOLS['stale']}{stale}" * bool(stale)
 
 
 def _cut_in_the_middle(name: str, width: int) -> str:

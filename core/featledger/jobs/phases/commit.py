@@ -121,7 +121,8 @@ def _commit_work(context: JobContext, task: Task, snapshot: Snapshot) -> Phase:
             state = State.FAILING if entry.proof is Proof.REGRESSED else State.NOT_STARTED
             jobs.take_back(project, {entry.key: state}, task.before.regressed)
     body = task.verdict + ". An agent wrote the test." * bool(entry and entry.agent_wrote)
-    lead = f"{subject}\n{f'Done in turn {tries}' if tries else 'Already built'}: {body}"
+    when = f"Done in turn {tries}" if tries else "Already built"
+    lead = f"{subject}\n{when}: {body.removeprefix('pass: ')}"
     _add_journal_entry(context, task, f"{_name(context, task)} {event}", lead)
 
     def attempt(subject: str) -> str | None:
