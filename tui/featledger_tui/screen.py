@@ -259,7 +259,9 @@ class MainScreen(Workspace):
         self.toasts.clear()
         self._set_covered(True)
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if not self.stack_updates:  # its widgets were styled a moment ago, as they were mounted
+            event.refresh_styles = False
         self._set_covered(False)
 
     def _set_covered(self, covered: bool) -> None:

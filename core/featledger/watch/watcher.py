@@ -23,6 +23,7 @@ from featledger.watch.detector import ChangeDetector
 _POLL_SECONDS = 1.0
 _SOON_SECONDS = 0.2  # while a scan of the project on screen is due
 _SETTLE_SECONDS = 0.25  # changes come in bursts
+_DRAWING_SECONDS = 0.15  # the longest rest after a reading; a short reading gets a short one
 _REOPEN_SECONDS = 30  # looking for a ledger starts git, so it is rare unless the folder changes
 # In milliseconds. The native watcher wakes at every step, and reports a write within two.
 _QUICK, _CALM = (35, 100), (200, 400)
@@ -111,7 +112,7 @@ class Watcher:
     def _keep_polling(self, on_screen: bool) -> None:
         while not self._stopped.is_set():
             folders = [each for each in self._folders if (each is self._on_screen) == on_screen]
-            watched, pause = self._watched(), _POLL_SECONDS
+            watched, pause, began = self._watched(), _POLL_SECONDS, time.thread_time()
             for folder in folders:
                 try:
                     if not self._stopped.is_set() and self._poll(folder, on_screen):
@@ -120,6 +121,8 @@ class Watcher:
                     self._on_problem(folder, explain(error))
             if self._watched() != watched:
                 self._rewatch.set()
+            # Saving an outside edit calls for another reading, which would keep the first off the screen.
+            self._stopped.wait(min(time.thread_time() - began, _DRAWING_SECONDS))
             self._wake[on_screen].wait(pause if folders else None)
             self._wake[on_screen].clear()
 
