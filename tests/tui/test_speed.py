@@ -78,3 +78,13 @@ async def test_a_pane_keeps_few_more_painted_lines_than_it_shows(repo, workbench
         for row in rows.rows:
             rows.strip(Content(repr(row)))
         assert rows.page <= len(rows._strips) <= 2 * rows.size.height
+
+
+async def test_the_styles_of_dialogs_are_parsed_for_the_first_dialog(repo, workbench):
+    def knows_sheets():
+        return ".sheet" in person.app.stylesheet.rules_map
+
+    async with workbench(repo.begin(feature("F1"))) as person:
+        assert not knows_sheets()
+        await person.press("?")
+        assert knows_sheets()

@@ -37,6 +37,7 @@ _ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _COLOURLESS = (NoColor(),)
 _THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 _LONGEST_THEME_NAME = 100
+_SCREENS_CSS = Path(__file__).absolute().with_name("screens.tcss")
 Outcome = TypeVar("Outcome")
 
 
@@ -232,6 +233,13 @@ class Workbench(Themed[None]):
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self.project, self._banner, self._kept)
         return self.main
+
+    def push_screen(self, *details: Any, **options: Any) -> Any:
+        # Parsing these styles would put off the first rows. A screen's own `CSS_PATH` has all parsed again.
+        if not self.stylesheet.has_source(str(_SCREENS_CSS)):
+            self.stylesheet.read(_SCREENS_CSS)
+            self.stylesheet.parse()
+        return super().push_screen(*details, **options)
 
     def narrate(self, text: str, about: str | None = None, tab: str | None = None) -> None:
         """Replace the banner's text, and point at this item and this tab. Any thread may call it."""

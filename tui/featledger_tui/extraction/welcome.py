@@ -104,7 +104,7 @@ def _way(key: str, action: str, name: str, detail: str) -> Bar:
 class Welcome(Themed[list[Entry]]):
     """Offers to start a ledger, and ends with its items, or with None if the person left."""
 
-    CSS_PATH = "../workbench.tcss"
+    CSS_PATH: ClassVar = ["../workbench.tcss", "../screens.tcss"]
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, project: Project, looked: str) -> None:

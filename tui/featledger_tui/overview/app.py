@@ -41,7 +41,7 @@ class SessionReported(Message):
 
 
 class Overview(Themed[None]):
-    CSS_PATH: ClassVar = ["../workbench.tcss", "overview.tcss"]
+    CSS_PATH: ClassVar = ["../workbench.tcss", "../screens.tcss", "overview.tcss"]
     projects: ProjectsScreen
 
     def __init__(self, folders: Sequence[ProjectFolder]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
@@ -100,7 +101,7 @@ class ProjectScreen(MainScreen):
         self._was_left = True
         await self.app.pop_screen()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         if self._was_left:
             self._was_left = False
             for clock in self._clocks:
