@@ -54,6 +54,10 @@ def test_a_token_is_known_by_its_shape(start):
     assert mask(f"using {start}{LONG} now") == "using *** now"
 
 
+def test_the_shortest_token_of_any_service_is_known():
+    assert mask("using xoxb" + "-0123456789 now") == "using *** now"
+
+
 @pytest.mark.parametrize(
     ("form", "secret"),
     [

@@ -48,28 +48,22 @@ _ASSIGNED = Regex(
     r"[ \t]{0,64}(?P<scheme>(?i:bearer|basic|token|api-?key|digest|bot) +)?" + _VALUE % r"""[^\s"'`]"""
 )
 _URL_PASSWORD = Regex(r"://[^\s:/@]{0,256}:(?P<secret>(?!\d+[/?#])(?:(?!://)[^\s\"<>]){1,512})@(?=[\w\[/])")
-_SHAPES = tuple(
-    Regex(pattern)
-    for pattern in (
-        r"""(?x) (?<![A-Za-z0-9]) (?P<secret>
-          gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{20,}
-        | sk-(?=[\w-]{0,64}[A-Z\d])[\w-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{10,} | whsec_[A-Za-z0-9]{20,}
-        | (?:xox[a-z]|xapp)-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w-]{20,}
-        | (?:npm|hf|shpat|dop_v1)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{20,} | SG\.[\w-]{16,64}\.[\w-]{16,}
-        | (?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dapi)[A-Za-z0-9]{32,}
-        | (?:GOCSPX-|hv[sb]\.|sb_secret_|sbp_)[\w-]{20,}
-        )""",
-        r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
-        r"[Bb]earer +(?P<secret>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*)",
-        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
-        r"://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,256})@",
-        r"://[\w.+-]{1,64}@[\w.-]{1,256}:(?P<secret>[^\s/\"<>]{1,512})@(?=\w)",  # the user is a mail address
-        r"curl [^\n]{0,256}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{0,128}:(?P<secret>[^\s\"'$][^\s\"']*)",
-        r"(?:(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,256}? )?-p|sshpass -p ?)(?P<secret>[^\s$]\S*)",
-        r"(?m)^(?=.{0,64}[a-z])(?=.{0,64}[A-Z])(?P<secret>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$",  # of a key
-        r"-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?:\s|\\n)*+"
-        r"(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)",
-    )
+_LONG_WORD = Regex(r"[\w+/-]{15}")  # the next two are tried only in a text that has one
+_SERVICE_TOKEN = Regex(
+    r"""(?x) (?<![A-Za-z0-9]) (?P<secret>
+      gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{20,}
+    | sk-(?=[\w-]{0,64}[A-Z\d])[\w-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{10,} | whsec_[A-Za-z0-9]{20,}
+    | (?:xox[a-z]|xapp)-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w-]{20,}
+    | (?:npm|hf|shpat|dop_v1)_[A-Za-z0-9]{30,} | pypi-AgE[\w-]{20,} | SG\.[\w-]{16,64}\.[\w-]{16,}
+    | (?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dapi)[A-Za-z0-9]{32,}
+    | (?:GOCSPX-|hv[sb]\.|sb_secret_|sbp_)[\w-]{20,}
+    )"""
+)
+_LINE_OF_A_KEY = Regex(
+    r"(?m)^(?=.{0,64}[a-z])(?=.{0,64}[A-Z])(?P<secret>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$"
+)
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?:\s|\\n)*+(?P<secret>(?:[\w+/=]{16,}+(?:\s|\\n)*+)+[\w+/=]*)"
 )
 _PASSWORD_IS = (
     r"(?i:(?<![\w/.-])(?:password|passwd|passphrase|passcode|pwd|pw)(?: (?:for|of) [\w.@-]{1,64})?"
@@ -79,8 +73,23 @@ _UNLIKE_A_WORD = (
     r"(?=\S{0,64}[A-Za-z])(?=[^\s/]{0,64}(?:\d|[!#$%&*]\w))(?![$<{(\[*-]|\d+-|\S{0,64}(?:\.[a-z]{1,4}:|[(=]))"
     r"(?P<secret>[^\s\"'`]{5,128}[^\s\"'`.,;:)])"
 )
-# Slower to search for, so each is tried only in a text that has one of its words.
-_RARE_SHAPES = {
+# Slow to compile and to search for, so each is tried only in a text that has one of its words.
+_SHAPES = {
+    ("eyj",): r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
+    ("bearer",): r"[Bb]earer +(?P<secret>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*)",
+    ("hooks.slack.com", "discord.com"): (
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{16,})"
+    ),
+    ("://",): r"://(?P<secret>(?=[\w-]{0,64}\d)[\w-]{20,256})@",
+    # The user is a mail address.
+    ("@",): r"://[\w.+-]{1,64}@[\w.-]{1,256}:(?P<secret>[^\s/\"<>]{1,512})@(?=\w)",
+    ("curl ",): (
+        r"curl [^\n]{0,256}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{0,128}:(?P<secret>[^\s\"'$][^\s\"']*)"
+    ),
+    ("mysql", "mariadb", "sshpass"): (
+        r"(?:(?:mysql|mariadb)\w{0,8} (?:[^\n]{0,256}? )?-p|sshpass -p ?)(?P<secret>[^\s$]\S*)"
+    ),
+    ("-----begin",): _PRIVATE_KEY,
     (":aa",): r"\d{8}:(?P<secret>AA[\w-]{30,})",  # a Telegram bot
     ("@tcp(", "@unix("): r"(?<![^\s=\"'])[\w.-]{1,64}:(?P<secret>\S{1,256}?)@(?:tcp|unix)\(",  # MySQL in Go
     ("jdbc:",): r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,256})@",
@@ -123,7 +132,7 @@ def mask(text: str) -> str:
     """The text with `***` in place of each secret. Text that holds one also loses its colour codes."""
     if not text:
         return text
-    plain = _ESCAPE.sub("", text)
+    plain = _ESCAPE.sub("", text) if "\x1b" in text else text
     pieces: list[str] = []
     done = 0
     for start, end in sorted(_secrets_in(plain)):
@@ -135,7 +144,7 @@ def mask(text: str) -> str:
 
 def holds_key(text: str) -> bool:
     """Whether the text holds a private key, or a token in the shape that a known service issues."""
-    return bool(_SHAPES[0].search(text) or _SHAPES[-1].search(text))
+    return bool(_SERVICE_TOKEN.search(text) or re.search(_PRIVATE_KEY, text))
 
 
 def learn_variables(variables: Mapping[str, str]) -> None:
@@ -157,8 +166,10 @@ def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
             yield start, start + len(value)
             start = text.find(value, start + len(value))
     lower = text.lower()
-    rare = [Regex(shape) for words, shape in _RARE_SHAPES.items() if any(w in lower for w in words)]
-    for pattern in (_URL_PASSWORD, *_SHAPES, *rare):
+    shapes = [Regex(shape) for words, shape in _SHAPES.items() if any(w in lower for w in words)]
+    shapes += [_URL_PASSWORD] if "://" in text else []
+    shapes += [_SERVICE_TOKEN, _LINE_OF_A_KEY] if _LONG_WORD.search(text) else []
+    for pattern in shapes:
         for found in pattern.finditer(text):
             is_label = "quote" in found.re.groupindex and _ORDINARY.fullmatch(found["secret"])
             if not (found["secret"].startswith("${") or is_label):
@@ -241,7 +252,8 @@ def _known_values() -> frozenset[str]:
 def _secret_values(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
     values = set()
     for name, value in variables:
-        values |= {found["secret"] for found in _URL_PASSWORD.finditer(value)}
+        if "://" in value:
+            values |= {found["secret"] for found in _URL_PASSWORD.finditer(value)}
         if _is_secret(name, value) or ("WEBHOOK" in name.upper() and value.startswith("https://")):
             values |= {value, *value.replace("\\n", "\n").splitlines()}
     values = {value.strip() for value in values}
