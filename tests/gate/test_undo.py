@@ -23,6 +23,8 @@ from featledger.model.reviews import reviews_for
 from featledger.model.wording import Wording
 from featledger.snapshot.build import take_snapshot
 from featledger.store import undo_steps
+from featledger.store.database import blank_store
+from featledger.store.undo_steps import Approvals, Step, Steps
 from support import LEDGER, Repo, feature
 
 WORKS = "grep -q works app.txt"
@@ -245,3 +247,23 @@ def test_undoing_all_gives_the_first_bytes_and_redoing_all_the_last(tmp_path, se
     while redoable(project):
         redo(project)
     assert everything() == last
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "a"),
+        ("a", ""),
+        ("aaa", "aa"),
+        ("aa", "aaa"),
+        ("same", "same"),
+        ("é𝄞 x é", "é𝄞 yz é"),
+        ("ab", "ba"),
+    ],
+)
+def test_a_stored_step_gives_back_both_ledgers(before, after):
+    step = Step("edit", ["old", before], ["new", after], {}, Approvals(), Approvals())
+    with blank_store() as db:
+        steps = Steps(db, "list.json", "main", "undo")
+        steps.push(step)
+        assert steps.top() == step

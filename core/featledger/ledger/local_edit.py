@@ -22,7 +22,7 @@ def read_local_edit(
     text: str, old: Document, places: Sequence[Place], bounds: Sequence[int] | None
 ) -> LocalEdit | None:
     """What a full reading of `text` would find. None unless only the insides of items differ from `old`."""
-    start, stop = _changed_stretch(old.text, text)
+    start, stop = changed_stretch(old.text, text)
     growth = len(text) - len(old.text)
     if old.strict is not old.text or stop - start + abs(growth) > _LONGEST:
         return None
@@ -51,7 +51,7 @@ def read_local_edit(
     return None
 
 
-def _changed_stretch(old: str, new: str) -> tuple[int, int]:
+def changed_stretch(old: str, new: str) -> tuple[int, int]:
     """The start and the end, in `old`, of what lies between the texts' common start and common end."""
     start, stop, growth = 0, len(old), len(new) - len(old)
     for stride in _STRIDES:

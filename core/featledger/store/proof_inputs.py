@@ -12,7 +12,7 @@ class ProofInputs:
     """The stored runs and acceptances that proofs are derived from. Read-only: snapshots share it."""
 
     def __init__(self, db: Connection, ledger: str, logs: Path, code: str) -> None:
-        self._edition, self._code = _edition(db), code
+        self._edition, self._code = edition(db), code
         runs = Runs(db, ledger, logs)
         self.last_runs = runs.last_by_key()
         self.latest_run = max(
@@ -30,10 +30,10 @@ class ProofInputs:
     def holds(self, db: Connection, code: str) -> bool:
         # A run's process may die without a write.
         running = self.latest_run and self.latest_run.running
-        return not running and (self._edition, self._code) == (_edition(db), code)
+        return not running and (self._edition, self._code) == (edition(db), code)
 
 
 @decoding()
-def _edition(db: Connection) -> int:
+def edition(db: Connection) -> int:
     """A number that SQLite changes with every write to the runs or the accepted wordings."""
     return int(db.execute("SELECT mark FROM edition").fetchone()[0])

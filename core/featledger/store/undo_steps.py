@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from featledger.ledger.local_edit import changed_stretch
 from featledger.model.records import field, mutable_record
 from featledger.model.runs import WALK_THROUGH
 from featledger.store.database import Connection, DamagedRow, decoding
@@ -29,7 +30,7 @@ class Approvals:
 
 @mutable_record
 class Step:
-    """One undoable change. Both sides are kept whole and compared only on undo, so recording is cheap."""
+    """One undoable change. Its two sides are compared only on undo, so recording is cheap."""
 
     label: str
     before: list[str]  # a packed branch state, which holds the ledger
@@ -61,7 +62,7 @@ class Steps:
         self._db.execute("DELETE FROM steps WHERE number = ?", self._newest("number"))
 
     def push(self, step: Step) -> None:
-        body = zlib.compress(json.dumps(step, default=vars).encode(), level=1)
+        body = zlib.compress(_encode(step).encode(), level=1)
         label = step.label.encode(errors="replace").decode()
         self._db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)", (*self._place, label, body))
         self._db.execute(
@@ -84,12 +85,23 @@ class Steps:
         return self._db.execute(query, self._place).fetchone()
 
 
+def _encode(step: Step) -> str:
+    """The ledger after the step is kept as an edit of the one before: a start, an end and the new text."""
+    (state, new), old = step.after, step.before[1]
+    start, stop = changed_stretch(old, new)
+    edit = [start, stop, new[start : stop + len(new) - len(old)]]
+    return json.dumps(vars(step) | {"after": [state], "edit": edit}, default=vars)
+
+
 @decoding()
 def _decode(packed: bytes) -> Step:
     try:
         body = json.loads(zlib.decompress(packed))
     except zlib.error as error:
         raise DamagedRow from error
+    if "edit" in body:  # or both sides were stored whole
+        (start, stop, text), old = body.pop("edit"), body["before"][1]
+        body["after"].append(old[:start] + text + old[stop:])
     return Step(**body | {"given": Approvals(**body["given"]), "taken": Approvals(**body["taken"])})
 
 

@@ -7,6 +7,7 @@ from featledger.gate.writes import Rewrite
 from featledger.model.snapshot import Snapshot
 from featledger.snapshot.observation import Observation
 from featledger.store.accepted import accepted_rows
+from featledger.store.proof_inputs import edition
 from featledger.store.undo_steps import Approvals, Stack, Step, Steps, approvals_since, last_run_number
 
 _IDS_NAMED = 3
@@ -23,6 +24,7 @@ class Recorder:
         self._reading = reading
         self._before = reading.branch_state.packed()
         self._accepted = accepted_rows(reading.db, reading.project.name)
+        self._edition = edition(reading.db)
         self._run = last_run_number(reading.db)
 
     def step(self, label: str, files: Iterable[Rewrite]) -> Step:
@@ -32,7 +34,9 @@ class Recorder:
             for path, before, after in files
             if before != after
         }
-        given = approvals_since(reading.db, reading.project.name, self._accepted, self._run)
+        given = Approvals()
+        if edition(reading.db) != self._edition:
+            given = approvals_since(reading.db, reading.project.name, self._accepted, self._run)
         return Step(label, self._before, reading.branch_state.packed(), texts, given, Approvals())
 
     def record(self, step: Step) -> None:
