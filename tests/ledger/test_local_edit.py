@@ -6,7 +6,9 @@ import random
 import pytest
 
 from featledger.ledger.reader import parse_ledger
+from featledger.ledger.writer import set_state
 from featledger.model.errors import LedgerError
+from featledger.model.items import State
 
 ITEMS = [{"id": n, "description": f"Thing é {n}", "passes": n % 2 == 0, "steps": ["a"]} for n in range(4)]
 SHAPES = [
@@ -67,3 +69,21 @@ def test_an_edit_of_neighbouring_items_parses_nothing_else(monkeypatch):
     assert [item.state for item in third.items] == ["passing"] * 4
     assert third.items[2].title == "Thing two"
     assert third.items[0] is first.items[0]
+
+
+@pytest.mark.parametrize("shape", SHAPES[:-1])
+@pytest.mark.parametrize("comment", ["", "// A remark\n"])
+def test_each_of_our_own_edits_in_a_row_reads_as_it_would_afresh(shape, comment):
+    ledger, _ = read(comment + json.dumps(shape, indent=1))
+    for position in (3, 0, 2, 1, 3):
+        item = ledger.items[position]
+        state = State.NOT_STARTED if item.state is State.PASSING else State.PASSING
+        ledger = set_state(ledger, item, state)
+        assert ledger.items[position].state is state
+        assert (ledger.items, repr(ledger.places), repr(ledger.document)) == read(ledger.data.decode())[1]
+
+
+def test_a_change_of_state_does_not_parse_the_whole_ledger_again(monkeypatch):
+    ledger, _ = read(json.dumps(ITEMS))
+    monkeypatch.delattr("featledger.ledger.item_edit.parse_json")
+    assert set_state(ledger, ledger.items[1], State.PASSING).items[1].state is State.PASSING

@@ -36,6 +36,13 @@ class Checks(NamedTuple):
 
 def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
     """Sorts the fields. A text that could be a command or prose is `unsure` until it is confirmed."""
+    keys = roles.get("command", ()) + roles.get("verification", ())
+    if not keys:
+        return Checks(tuple(_steps(fields, roles)), None, None)
+    # The short way to the same answer for one text that is plainly a command.
+    is_lone = len(keys) == 1 and type(text := fields[keys[0]]) is str and is_command(text, "command" in roles)
+    if is_lone and not may_be_prose(command := text.strip()):
+        return Checks(tuple(_steps(fields, roles)), command, keys[0])
     checks, parts = _sort(fields, roles, is_command)
     if checks.command:
         if not any(map(may_be_prose, parts)):
@@ -43,12 +50,11 @@ def read_checks(fields: Mapping[str, Any], roles: Roles) -> Checks:
         if fields.get(CONFIRMED_KEY) == checks.command:
             return checks._replace(doubt=Doubt.CONFIRMED)
         return checks._replace(command=None, doubt=Doubt.LIKE_COMMAND, unsure=checks.command)
-    if "command" in roles or "verification" in roles:
-        hopeful, _ = _sort(fields, roles, _is_or_may_be_command)
-        if hopeful.command and fields.get(CONFIRMED_KEY) == hopeful.command:
-            return hopeful._replace(doubt=Doubt.CONFIRMED)
-        if hopeful.command:
-            return checks._replace(doubt=Doubt.LIKE_PROSE, unsure=hopeful.command)
+    hopeful, _ = _sort(fields, roles, _is_or_may_be_command)
+    if hopeful.command and fields.get(CONFIRMED_KEY) == hopeful.command:
+        return hopeful._replace(doubt=Doubt.CONFIRMED)
+    if hopeful.command:
+        return checks._replace(doubt=Doubt.LIKE_PROSE, unsure=hopeful.command)
     return checks
 
 
@@ -63,11 +69,9 @@ def _is_or_may_be_command(text: str, named: bool) -> bool:
 
 def _sort(fields: Mapping[str, Any], roles: Roles, test: _Test) -> tuple[Checks, list[str]]:
     """The checks if `test` tells commands from prose, and the texts that the command is joined from."""
-    steps: list[str] = []
+    steps = _steps(fields, roles)
     parts: list[str] = []
     command = command_key = None
-    for key in roles.get("steps", ()):
-        steps += prose(fields[key])
     named = roles.get("command", ())
     for key in named + roles.get("verification", ()):
         value = fields[key]
@@ -77,6 +81,13 @@ def _sort(fields: Mapping[str, Any], roles: Roles, test: _Test) -> tuple[Checks,
         if not (commands and isinstance(value, str)):
             steps += [line for line in prose(value) if line not in commands]
     return Checks(tuple(steps), command, command_key), parts
+
+
+def _steps(fields: Mapping[str, Any], roles: Roles) -> list[str]:
+    steps = []
+    for key in roles.get("steps", ()):
+        steps += prose(fields[key])
+    return steps
 
 
 def command_member(check: Mapping[str, Any]) -> str | None:
@@ -108,9 +119,12 @@ def prose(value: Any) -> list[str]:
     if isinstance(value, str):
         lines = [value.strip()]
     elif isinstance(value, list):
-        lines = [part.strip() if isinstance(part, str) else "; ".join(prose(part)) for part in value]
+        try:
+            lines = list(map(str.strip, value))
+        except TypeError:
+            lines = [part.strip() if isinstance(part, str) else "; ".join(prose(part)) for part in value]
     elif isinstance(value, dict):
         lines = [line for key in value if is_shown(key) for line in prose(value[key])]
     else:
         return []
-    return list(filter(None, lines))
+    return lines if all(lines) else list(filter(None, lines))

@@ -16,11 +16,14 @@ def read_cwd(fields: Mapping[str, Any], roles: Roles, command_key: str | None) -
     if command_key is None:
         return ""
     check = fields[command_key]
-    if isinstance(check, dict | list):
+    if isinstance(check, (dict, list)):
         inner = {_beside(part) for part in (check if isinstance(check, list) else [check]) if part}
         if len(inner) == 1 and (only := inner.pop()):
             return only
-    return next(filter(None, (_folder(fields[key]) for key in roles.get("cwd", ()))), "")
+    for key in roles.get("cwd", ()):
+        if folder := _folder(fields[key]):
+            return folder
+    return ""
 
 
 def in_own_folders(check: Any, commands: list[str]) -> list[str]:

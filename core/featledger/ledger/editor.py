@@ -16,7 +16,7 @@ _INDENT = re.compile(r"[ \t]*+")
 _BETWEEN = re.compile(r"[\s,:]*+")
 _COMMA = re.compile(rf"(?:\s++|{COMMENT})*+,")
 _REMARKS = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+")
-_LINE_END = re.compile(r"[ \t]*+\r?\n")
+_LINE_END = Regex(r"[ \t]*+\r?\n")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
 _FIRST_INDENT = Regex(r"\n([ \t]++)\S")
 _read_value = json.JSONDecoder().raw_decode
@@ -161,8 +161,13 @@ class Editor:
         else:
             members[:] = [members[at] for at in order]
 
-    def part(self, path: JsonPath) -> "Editor":
-        """An editor of one value, whose edits cost no more for a long document. `graft` puts it back."""
+    def part(self, path: JsonPath, start: int | None = None) -> "Editor":
+        """An editor of one value, whose edits cost no more for a long document. `graft` puts it back.
+
+        Giving its `start` saves the search for it.
+        """
+        if start is not None:
+            self._starts[path] = start
         start = self._start(path)
         lead, end = self._line_break(start), _read_value(self._strict, start)[1]
         part = Editor(

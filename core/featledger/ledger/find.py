@@ -71,13 +71,14 @@ def _may_be_ledger(path: Path) -> bool:
 
 
 def _in_usual_places(level: Path) -> list[Path]:
-    found, inside = _ledgers_in(level), _listing(level)
+    inside = _listing(level)
+    found = _ledgers_in(inside)
     for usual in FOLDERS:
         first, *rest = usual.split("/")
         folders = inside.get(first, [])
         for part in rest:
             folders = [match for folder in folders for match in _listing(folder).get(part, [])]
-        found += [path for folder in folders for path in _ledgers_in(folder)]
+        found += [path for folder in folders for path in _ledgers_in(_listing(folder))]
     return [Path(path) for path in found]
 
 
@@ -95,7 +96,7 @@ def _further_down(top: Path) -> Iterator[Path]:
         below = (child for folder in folders for child in _subfolders(folder))
         folders = list(islice(below, _MAX_FOLDERS))
         for folder in folders:
-            yield from map(Path, _ledgers_in(folder))
+            yield from map(Path, _ledgers_in(_listing(folder)))
         for folder in folders:
             yield from _task_masters(Path(folder))
 
@@ -108,9 +109,8 @@ def _subfolders(folder: str) -> Iterator[str]:
                 yield path
 
 
-def _ledgers_in(folder: Path | str) -> list[str]:
-    inside = _listing(folder)
-    paths = (path for name in NAMES for path in inside.get(name, []))
+def _ledgers_in(listing: dict[str, list[str]]) -> list[str]:
+    paths = (path for name in NAMES for path in listing.get(name, []))
     # A pipe or a device counts, so that the refusal can name it.
     return [path for path in paths if os.path.exists(path) and not os.path.isdir(path)]
 
@@ -118,7 +118,8 @@ def _ledgers_in(folder: Path | str) -> list[str]:
 def _listing(folder: Path | str) -> dict[str, list[str]]:
     """The paths in a folder by their lower-case name."""
     listing: dict[str, list[str]] = {}
+    prefix = os.path.join(folder, "")
     with suppress(OSError):
         for name in sorted(os.listdir(folder), key=str.swapcase):
-            listing.setdefault(name.lower(), []).append(os.path.join(folder, name))
+            listing.setdefault(name.lower(), []).append(prefix + name)
     return listing

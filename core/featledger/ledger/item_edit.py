@@ -9,7 +9,7 @@ from featledger.ledger.dialect import word_for
 from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.jsontext import encode_like, parse_json, value_at
-from featledger.ledger.reader import Ledger
+from featledger.ledger.reader import Ledger, after_local_edit
 from featledger.ledger.shape import locate_items
 from featledger.ledger.vocabulary import as_boolean, boolean_like, roles_of
 from featledger.model.errors import WriteError
@@ -89,6 +89,9 @@ def read_back(ledger: Ledger, editor: Editor, edited: Sequence[Item]) -> Ledger:
     data = encode_like(ledger.data, editor.text)
     if data == ledger.data:
         return ledger
+    local = after_local_edit(data, ledger.name, ledger) if ledger.bounds else None
+    if local and local.document.value == editor.value:
+        return local
     document = parse_json(data, ledger.name)
     places = locate_items(document.value) or []
     same_items = [place.path for place in places] == [place.path for place in ledger.places]
@@ -97,4 +100,4 @@ def read_back(ledger: Ledger, editor: Editor, edited: Sequence[Item]) -> Ledger:
     items = list(ledger.items)
     for item in edited:
         items[item.position - 1] = read_item(places[item.position - 1], item.position)
-    return replace(ledger, data=data, items=tuple(items), document=document, places=places)
+    return replace(ledger, data=data, items=tuple(items), document=document, places=places, bounds=None)

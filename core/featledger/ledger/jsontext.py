@@ -66,7 +66,7 @@ def value_at(value: Any, path: JsonPath) -> Any:
 
 def _decode(data: bytes, name: str) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.removeprefix(codecs.BOM_UTF8).decode()
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode()
         raise LedgerError(

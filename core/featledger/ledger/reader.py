@@ -1,6 +1,7 @@
 """Bytes in, a ledger out."""
 
 import marshal
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,7 +41,7 @@ def parse_cached(data: bytes, name: str) -> Ledger:
 @collector_paused()
 def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledger:
     """Parses a ledger. Items that are in `earlier`, unchanged and in place, are shared with it."""
-    if earlier and (edited := _after_local_edit(data, name, earlier)):
+    if earlier and (edited := after_local_edit(data, name, earlier)):
         return edited
     document = parse_json(data, name)
     places = locate_items(document.value)
@@ -56,11 +57,19 @@ def parse_ledger(data: bytes, name: str, earlier: Ledger | None = None) -> Ledge
     return Ledger(data, name, tuple(read), document, places)
 
 
-def _after_local_edit(data: bytes, name: str, earlier: Ledger) -> Ledger | None:
+def with_bounds(ledger: Ledger) -> Ledger:
+    """The ledger with its items' bounds, which an edit and the reading of its result both need."""
+    from featledger.ledger.spans import item_bounds
+
+    return replace(ledger, bounds=ledger.bounds or item_bounds(ledger.document.strict, ledger.places))
+
+
+def after_local_edit(data: bytes, name: str, earlier: Ledger) -> Ledger | None:
+    """What `parse_ledger` would give, or None unless only the insides of a few neighbouring items differ."""
     from featledger.ledger.local_edit import read_local_edit  # late: most calls read one version
 
     try:
-        text = data.decode("utf-8-sig")
+        text = data.removeprefix(BOM_UTF8).decode()
     except UnicodeDecodeError:
         return None
     edit = len(data) <= MAX_BYTES and read_local_edit(text, earlier.document, earlier.places, earlier.bounds)

@@ -16,8 +16,8 @@ def item_bounds(text: str, places: Sequence[Place]) -> list[int] | None:
     """Each item's start and end in strict JSON, in turn. None if a repeated key puts them out of order."""
     lists = {place.path[:-1] for place in places}
     holders = {path[:length] for path in lists for length in range(len(path) + 1)}
-    spans = {path: span for path, *span in paced(_spans(text, _skip(text, 0), (), holders))}
-    bounds = [bound for place in places for bound in spans[place.path]]
+    spans = {span[0]: span for span in paced(_spans(text, _skip(text, 0), (), holders))}
+    bounds = [bound for place in places for bound in spans[place.path][1:]]
     return bounds if bounds == sorted(bounds) else None
 
 
@@ -33,11 +33,17 @@ def _spans(
     if path not in holders or text[start] not in "[{":
         yield path, start, decode_at(text, start)[1]
         return
-    at, index = _skip(text, start + 1), 0
+    at, index, in_object = _skip(text, start + 1), 0, text[start] == "{"
     while text[at] not in "]}":
-        step, at = decode_at(text, at) if text[start] == "{" else (index, at)
-        for span in _spans(text, _skip(text, at), (*path, step), holders):
-            yield span
+        step: str | int = index
+        if in_object:
+            step, key_end = decode_at(text, at)
+            at = _skip(text, key_end)
+        if (member := (*path, step)) in holders:
+            for span in _spans(text, at, member, holders):
+                yield span
+        else:  # as the call would, which takes as long as decoding an item
+            yield (span := (member, at, decode_at(text, at)[1]))
         at, index = _skip(text, span[2]), index + 1
     yield path, start, at + 1
 

@@ -9,7 +9,7 @@ from featledger.ledger.editor import Editor
 from featledger.ledger.fields import read_item
 from featledger.ledger.item_edit import ABSENT, Habits, ItemEdit, read_back
 from featledger.ledger.jsontext import JsonPath, value_at
-from featledger.ledger.reader import Ledger
+from featledger.ledger.reader import Ledger, with_bounds
 from featledger.ledger.status import status_keys
 from featledger.ledger.vocabulary import as_boolean, fold, roles_of, state_of
 from featledger.model.errors import UsageError
@@ -49,7 +49,7 @@ class StateEdits:
     """`set_state` for many items, each at most once, with one pass over the text and one reading back."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger = with_bounds(ledger)
         self._habits = Habits(ledger)
         self._editor = Editor(ledger.document)
         self._parts: dict[JsonPath, Editor] = {}
@@ -61,7 +61,8 @@ class StateEdits:
         """Sets an item's state, and returns the item as it will read."""
         place = self._ledger.places[item.position - 1]
         assert place.path not in self._parts
-        part = self._parts[place.path] = self._editor.part(place.path)
+        start = bounds[2 * item.position - 2] if (bounds := self._ledger.bounds) else None
+        part = self._parts[place.path] = self._editor.part(place.path, start)
         edit = ItemEdit(self._ledger, item, self._habits, part)
         word_key, boolean_key = _status_keys(edit)
         if word_key is not None:

@@ -64,8 +64,9 @@ class Item:
     spec_hash: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        command = self.unsure if self.doubt == Doubt.LIKE_COMMAND else self.command or ""
-        if self.doubt == Doubt.CONFIRMED:  # so that an outside edit that confirms a text is reviewed
+        doubt = self.doubt  # mostly None, and an enum's members are slow to look up
+        command = self.unsure if doubt and doubt == Doubt.LIKE_COMMAND else self.command or ""
+        if doubt and doubt == Doubt.CONFIRMED:  # so that an outside edit that confirms a text is reviewed
             command += "\0confirmed"
         folder = (f"\ncwd {self.cwd}",) if self.cwd else ()
         self.spec_hash = digest(self.title, self.description, command, *self.steps, *folder)  # type: ignore[misc]

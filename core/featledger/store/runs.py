@@ -201,11 +201,11 @@ class Runs:
         return self._last("command = ?", WALK_THROUGH)
 
     def _last(self, condition: str, *values: str) -> dict[str, RunVerdict]:
-        # Oldest first, so that the last one stays. The plus keeps SQLite off the index, and from sorting.
+        # The plus keeps SQLite off the index, which is slower than reading the table.
         query = f"""SELECT exam, verdict, settings, grounds FROM runs
-            WHERE +ledger = ? AND {condition} ORDER BY number"""
+            WHERE number IN (SELECT max(number) FROM runs WHERE +ledger = ? AND {condition} GROUP BY exam)"""
         rows = self._db.execute(query, (self._ledger, *values))
-        return {spec_hash: _run_verdict(*rest) for spec_hash, *rest in rows}
+        return {spec: _run_verdict(verdict, settings, grounds) for spec, verdict, settings, grounds in rows}
 
     @decoding()
     def _runs(self, rows: Iterable[Any]) -> list[Run]:
@@ -224,7 +224,7 @@ class Runs:
                 to_grounds(grounds),
             )
             run = Run(*row[:-7], *rest)  # type: ignore[call-arg]
-            if raised := run.grounds.objections(run.spec_hash):
+            if grounds and (raised := run.grounds.objections(run.spec_hash)):
                 standing = (kind for kind in raised if not is_waived(self._db, self._ledger, raised[kind]))
                 run = replace(run, objections=tuple(standing))
             runs.append(run)
