@@ -31,6 +31,11 @@ sys.modules["os"].environ["TEXTUAL_DRIVER"] = "textual.drivers.headless_driver:H
 assert main([]) == 0
 """
 HEAVY = {"ast_grep_py", "markdown_it", "psutil", "pydantic", "watchfiles", "featledger.history.replay"}
+NOT_FOR_BRIEF_VERBS = {
+    *("dataclasses", "difflib", "rich", "shutil", "tempfile"),
+    *("featledger.history.versions", "featledger.model.approvals", "featledger.model.proving"),
+    *("featledger.notes.journal.reader", "featledger.snapshot.findings.items"),
+}
 
 
 def watched(repo, code):
@@ -43,16 +48,33 @@ def watched(repo, code):
 
 @pytest.mark.parametrize(
     ("words", "unwanted"),
-    [(["list", "--json"], {"tempfile"}), (["start", "B"], set())],
-    ids=["list", "start"],
+    [
+        (["list", "--json"], {"featledger.store.events", "featledger.gate.writes"}),
+        (["start", "B"], {"featledger.views.shapes"}),
+        (["block", "B", "--reason", "Waits for a key"], {"featledger.views.shapes"}),
+    ],
+    ids=["list", "start", "block"],
 )
 def test_a_brief_verb_loads_little_and_starts_git_twice(repo, words, unwanted):
     repo.write("A.txt", "built")
     repo.begin(feature("A", command="grep built A.txt"), feature("B"))
     verify(repo.open(), "A")
     modules, started = watched(repo, f"from featledger_cli.main import main\nassert main({words}) == 0")
-    assert modules & {*HEAVY, *unwanted, "dataclasses", "difflib", "featledger.notes.journal.reader"} == set()
+    assert modules & {*HEAVY, *NOT_FOR_BRIEF_VERBS, *unwanted} == set()
     assert len(started) == 2, started
+
+
+def test_masking_a_plain_sentence_compiles_no_shape_of_a_secret(repo):
+    code = """
+import os, re
+from featledger.model.secrets import mask
+os.environ.clear()
+compiled, real = [], re.compile
+re.compile = lambda pattern, flags=0: compiled.append(pattern) or real(pattern, flags)
+mask("Waits for the designer")
+assert compiled and not [each for each in compiled if "<secret>" in each], compiled
+"""
+    watched(repo, code)
 
 
 def test_the_workbench_loads_nothing_heavy_before_its_first_rows(repo):

@@ -27,15 +27,14 @@ def replace_if_unchanged(path: Path, expected: bytes, new: bytes) -> bool:
 
     An append to a note does not count as getting there first: see `_write_in_place`.
     """
-    import tempfile
-
     target = path.resolve()
     try:
         if path.suffix.lower() in _APPENDED_TO and _moves_little(expected, new):
             return _write_in_place(target, expected, new)
         # A rename would get past a read-only file's mode, which its owner set for a reason.
         os.close(os.open(target, os.O_WRONLY))
-        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=TEMP_SUFFIX)
+        name = str(target.with_name(f".{target.name}.{os.urandom(4).hex()}{TEMP_SUFFIX}"))
+        handle = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:
             with os.fdopen(handle, "wb") as temp:
                 temp.write(new)

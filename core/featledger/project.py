@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from featledger.config.loader import read_config
 from featledger.git.code_files import code_filter, ignore_filter, list_code, list_tree
@@ -23,9 +24,11 @@ from featledger.process.borrowed import borrowed_at
 from featledger.store.activity import activity_path
 from featledger.store.cache import read_cache, write_cache
 from featledger.store.database import Connection, Store
-from featledger.store.events import Events
 from featledger.store.proof_inputs import ProofInputs
 from featledger.store.runs import Runs
+
+if TYPE_CHECKING:
+    from featledger.store.events import Events
 
 EMPTY_LEDGER = b'{\n  "features": []\n}\n'
 _LEDGER_FOLDERS = ("docs", "harness", "ralph", "scripts")
@@ -96,7 +99,9 @@ class Project:
             known = self._proof_inputs = ProofInputs(db, self.name, self.store.logs, code)
         return known
 
-    def events(self, db: Connection, head: Head) -> Events:
+    def events(self, db: Connection, head: Head) -> "Events":
+        from featledger.store.events import Events  # late: a reading has no use for it
+
         return Events(db, self.name, self.branch_name(head))
 
     def code_files(self, config: Config) -> dict[str, os.stat_result]:

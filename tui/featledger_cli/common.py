@@ -6,15 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from featledger.gate.writes import read_if_there
 from featledger.model.agent_detection import agent_marker
-from featledger.model.approvals import COMMIT_IT
 from featledger.model.config import APPROVALS_NAME
 from featledger.model.errors import LedgerNotFound, Refused, SeveralLedgers, UsageError
 from featledger.model.rules import refusal
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.project import Project, backlog_project, open_project
-from featledger.views import shapes
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
 ID_HELP = "an item's id, its position as `@N`, or its key"
@@ -124,6 +121,9 @@ def find_allowed(snapshot: Snapshot, verb: str, reference: str) -> Entry:
 @contextmanager
 def telling_of_approvals(project: Project) -> Iterator[None]:
     """Reminds the person to commit the approvals file if the change inside wrote it."""
+    from featledger.gate.writes import read_if_there
+    from featledger.model.approvals import COMMIT_IT
+
     path = project.root / APPROVALS_NAME
     before = read_if_there(path)
     yield
@@ -133,6 +133,8 @@ def telling_of_approvals(project: Project) -> Iterator[None]:
 
 def show_changed(args: Namespace, entry: Entry, remark: str = "") -> None:
     if args.json:
+        from featledger.views import shapes
+
         print_json(shapes.item(entry))
     else:
         from featledger_cli.render.rows import print_changed

@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
@@ -38,7 +39,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             raise UsageError(no_such_verb(words[place]))
     if not {"-h", "--help"}.isdisjoint(takewhile("--".__ne__, words)):
         _show_help([verb.name, *words] if verb.name else [])
-    parser = parser_for(verb)
+    parser = parser_for(verb, width=80)  # it shows no help, and argparse loads much to measure the terminal
     try:
         return parser.parse_args(words)
     except UsageError as error:
@@ -65,14 +66,14 @@ def _show_help(topic: Sequence[str]) -> NoReturn:
     sys.exit(0)
 
 
-def parser_for(verb: Verb) -> Parser:
+def parser_for(verb: Verb, width: int | None = None) -> Parser:
     module = importlib.import_module(f"featledger_cli.verbs.{verb.name or 'workbench'}")
     examples = "\n  ".join(["examples:", *verb.example_lines])
     parser = Parser(
         prog=f"featledger {verb.name}".strip(),
         description=verb.summary,
         epilog=examples,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=width),
         allow_abbrev=False,
     )
     parser.set_defaults(run=module.run, hints={})

@@ -10,7 +10,7 @@ from featledger.model.text import printable
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value))
+    print(json.dumps(value, check_circular=False))
 
 
 def print_answer(as_json: bool, name: str, text: str | None) -> None:

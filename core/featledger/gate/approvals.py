@@ -1,6 +1,5 @@
 """Recording a person's approval of a change that `audit` would fail."""
 
-import getpass
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -67,6 +66,8 @@ def record_approvals(draft: Draft, findings: Iterable[Finding]) -> None:
     if not (chosen := list(findings)):
         return
     require_person("approve a change")
+    import getpass
+
     who, today = user_name(root) or getpass.getuser(), date.today().isoformat()
     approvals = [Approval(_name(each, items), each.kind, who, today, each.change_hash) for each in chosen]
     draft.rewrite_file(root / APPROVALS_NAME, partial(with_approvals, approvals))

@@ -19,7 +19,6 @@ from featledger.gate.writes import (
 )
 from featledger.history.recorder import counts_now, our_events
 from featledger.ledger.reader import Ledger
-from featledger.ledger.structure import insert_item, remove_item
 from featledger.ledger.writer import StateEdits
 from featledger.model import rules
 from featledger.model.agent_detection import agent_marker
@@ -49,11 +48,11 @@ _HALF_WRITTEN_SECONDS = 1.5
 
 
 class Draft:
-    def __init__(self, assessment: Assessment) -> None:
+    def __init__(self, assessment: Assessment, findings: bool = True) -> None:
         self.assessment = assessment
         self.reading = assessment.reading
         self.branch_state = self.reading.branch_state
-        self.snapshot = build_snapshot(assessment)  # as it was before this change
+        self.snapshot = build_snapshot(assessment, findings=findings)  # as it was before this change
         clear_settled_flags(self.reading, self.snapshot.entries)
         self.label = ""  # names the change for undo, such as "edit F17"
         self.series = ""  # shared by changes that are undone as one
@@ -121,10 +120,14 @@ class Draft:
         meta.our_note = note
 
     def insert(self, key: str, item: Item) -> None:
+        from featledger.ledger.structure import insert_item  # late: most changes keep the items
+
         self.reading.ledger, placed = insert_item(self.reading.ledger, item)
         self.branch_state.keys.insert(placed.position - 1, key)
 
     def remove(self, key: str) -> None:
+        from featledger.ledger.structure import remove_item
+
         self.reading.ledger = remove_item(self.reading.ledger, self.item(key))
         self.branch_state.keys.remove(key)
         self.branch_state.metadata.pop(key, None)
@@ -165,11 +168,16 @@ def require_writable(project: Project) -> None:
 
 
 def change(
-    project: Project, apply: Callable[[Draft], object], code: str | None = None, *, undoable: bool = True
+    project: Project,
+    apply: Callable[[Draft], object],
+    code: str | None = None,
+    *,
+    undoable: bool = True,
+    findings: bool = True,
 ) -> Snapshot:
     """Applies the change, again on a new read if need be, and returns the snapshot after it.
 
-    It goes on the undo stack if a person made it.
+    It goes on the undo stack if a person made it. Without `findings`, neither snapshot has any, nor reviews.
     """
     require_writable(project)
     finish_first_opening(project)
@@ -178,7 +186,7 @@ def change(
     patience = time.monotonic() + _HALF_WRITTEN_SECONDS
     for _ in range(_ATTEMPTS):
         try:
-            return _attempt(project, config, code, apply, undoable and not agent_marker())
+            return _attempt(project, config, code, apply, undoable and not agent_marker(), findings)
         except ConcurrentWrite:
             continue
         except LedgerError:
@@ -191,7 +199,12 @@ def change(
 
 
 def _attempt(
-    project: Project, config: Config, code: str, apply: Callable[[Draft], object], undoable: bool
+    project: Project,
+    config: Config,
+    code: str,
+    apply: Callable[[Draft], object],
+    undoable: bool,
+    findings: bool,
 ) -> Snapshot:
     written: list[Rewrite] = []
     try:
@@ -200,13 +213,13 @@ def _attempt(
                 clear_leftovers(folder)
             reading = observe_for_writing(project, db, config)
             original = reading.ledger.data
-            draft = Draft(Assessment(reading, code))
+            draft = Draft(Assessment(reading, code), findings)
             recorder = Recorder(reading) if undoable else None
             apply(draft)
             reading.branch_state.data = reading.ledger.data
             reading.save()
             # Built first, so that only the commit can fail once the file is replaced.
-            snapshot = build_snapshot(Assessment(reading, code))
+            snapshot = build_snapshot(Assessment(reading, code), findings=findings)
             events = project.events(db, reading.head)
             events.add(our_events(draft.snapshot, snapshot))
             events.add_counts(counts_now(snapshot))

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from featledger.gate.approvals import GIVING_UP, approve
 from featledger.gate.permissions import require_confirmation, require_person
 from featledger.gate.transaction import Draft, change
 from featledger.ledger.rewording import spec_changes
@@ -82,6 +81,8 @@ def claim(project: Project, reference: str, note: str, screenshots: Sequence[Pat
 
 
 def deprecate(project: Project, reference: str, reason: str = "") -> Entry:
+    from featledger.gate.approvals import GIVING_UP, approve  # late: `start` and `block` need none
+
     require_person("deprecate an item")
 
     def apply(draft: Draft, entry: Entry) -> None:
@@ -107,6 +108,8 @@ def bind(project: Project, reference: str, command: str, *, confirmed: bool) -> 
 
 def bind_in(draft: Draft, entry: Entry, command: str, confirmed: bool) -> Entry:
     """Binds in the draft, and returns the entry as it then is."""
+    from featledger.gate.approvals import approve
+
     if command != draft.item(entry.key).command:
         require_confirmation(command, confirmed, entry.item.unsure)
     bound = draft.rewrite(entry.key, lambda ledger, item: set_command(ledger, item, command))
@@ -154,7 +157,7 @@ def _change_item(
         draft.label = f"{verb} {entry.id}"
         apply(draft, entry)
 
-    return change(project, named).find(reference)
+    return change(project, named, findings=False).find(reference)
 
 
 def required(text: str, complaint: str) -> str:

@@ -5,7 +5,6 @@ nor a cache counts.
 """
 
 import os
-import shutil
 import stat
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -149,6 +148,8 @@ def is_manifest(name: str) -> bool:
 
 def outside_python(root: Path, variables: Mapping[str, str]) -> str | None:
     """Where the `python` on this PATH is installed, unless that is in the project."""
+    import shutil  # late: it loads every compression library
+
     path = variables.get("PATH", os.defpath)
     program = shutil.which("python", path=path) or shutil.which("python3", path=path)
     prefix = Path(root, program).parent.parent.resolve() if program else root

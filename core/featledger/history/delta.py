@@ -3,18 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from featledger.git.objects import Blobs
-from featledger.history.cache import Cache
-from featledger.history.versions import NAME, NOTHING, Version, read_version
 from featledger.ledger.match import match_items
 from featledger.ledger.rewording import rewordings
-from featledger.model.errors import LedgerError
 from featledger.model.events import EventKind
 from featledger.model.items import Item, State
 from featledger.model.pacing import paced
 from featledger.model.records import replace
 
-_KEPT_VERSIONS = 8
 _ENTERING = {
     State.PASSING: EventKind.PASSED,
     State.ACTIVE: EventKind.STARTED,
@@ -41,31 +36,6 @@ class Delta(NamedTuple):
     active: list[int]
     replaced: bool
     related: bool  # some item kept its wording
-
-
-class Deltas:
-    def __init__(self, blobs: Blobs, cache: Cache) -> None:
-        self._blobs, self._known = blobs, cache.table("deltas")
-        self._versions: dict[str, Version] = {}
-
-    def between(self, old: str | None, new: str) -> Delta | str:
-        """The difference between two blobs, or the reason why the new one cannot be parsed."""
-        key = f"{old} {new}"
-        if key not in self._known:
-            before = self._version(old, NOTHING) if old else NOTHING
-            try:
-                self._known[key] = compare(before.items, self._version(new, before).items)
-            except LedgerError as error:
-                self._known[key] = error.message
-        known = self._known[key]
-        return known if isinstance(known, str) else Delta(*known)
-
-    def _version(self, blob: str, earlier: Version) -> Version:
-        version = self._versions.pop(blob, None) or read_version(self._blobs.read(blob, NAME), earlier)
-        self._versions[blob] = version
-        if len(self._versions) > _KEPT_VERSIONS:
-            del self._versions[next(iter(self._versions))]
-        return version
 
 
 def compare(old: Sequence[Item], new: Sequence[Item]) -> Delta:

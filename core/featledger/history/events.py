@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from featledger.history.delta import Delta, Deltas
+from featledger.history.delta import Delta
+from featledger.history.deltas import Deltas
 from featledger.history.renames import File
 from featledger.model.events import NEW_LIST, REWORDINGS, Event, EventKind
 from featledger.model.findings import Change

@@ -51,7 +51,7 @@ def our_events(before: Snapshot, after: Snapshot) -> list[Event]:
     found = [replace(each, key=keys.get(id(item))) for item, each in _events_between(old_items, new_items)]
     passed, now = {each.key for each in found if each.kind is EventKind.PASSED}, time.time()
     for key, entry in new.items():
-        if key in old and (kind := _new_standing(old[key], entry, key in passed)):
+        if old.get(key, entry) is not entry and (kind := _new_standing(old[key], entry, key in passed)):
             found.append(Event(kind, entry.id, entry.item.title, key=key))
     stamped = (replace(each, time=now, head=after.head.commit) for each in found)
     return [_explained(each, old.get(each.key or ""), new.get(each.key or "")) for each in stamped]

@@ -8,7 +8,8 @@ from featledger.git.commits import list_commits, read_commits, resolve
 from featledger.git.objects import Blobs
 from featledger.git.repository import Repository
 from featledger.history.cache import Cache
-from featledger.history.delta import Delta, Deltas
+from featledger.history.delta import Delta
+from featledger.history.deltas import Deltas
 from featledger.history.events import compare_with, events_against, inherit_lineages, made_by_merge, mass_pass
 from featledger.history.renames import File, follow, follow_on
 from featledger.model.commit import Commit

@@ -14,12 +14,13 @@ from featledger.ledger.spans import decode_at, item_bounds, may_be_deep
 from featledger.ledger.vocabulary import ITEM_LISTS, fold, roles_of
 from featledger.model.items import Item
 from featledger.model.pacing import paced
+from featledger.model.regex import Regex
 
 NAME = "The ledger"
-_NEXT_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
+_NEXT_OBJECT = Regex(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
-_KEY_OR_VALUE = re.compile(rf"({_STRING}\s*+:)|({_STRING})|({_NUMBER})")
+_KEY_OR_VALUE = Regex(rf"({_STRING}\s*+:)|({_STRING})|({_NUMBER})")
 _MAX_FRAME = 20_000  # compiling a pattern for more costs more than parsing
 
 

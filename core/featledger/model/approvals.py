@@ -1,6 +1,5 @@
 """The approvals file, in which a person lets a change through `audit`. It has one line for each change."""
 
-import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
@@ -9,12 +8,13 @@ from typing import NamedTuple
 from featledger.model.config import APPROVALS_NAME
 from featledger.model.findings import FindingKind
 from featledger.model.items import Item, digest
+from featledger.model.regex import Regex
 from featledger.model.text import one_line
 
 _HEADING = (
     "# Changes that a person approved. `featledger audit` lets each through on the branch that adds it."
 )
-_LINE = re.compile(r"(?!#)(.+): (\w+), approved by (.+) on (\d{4}-\d\d-\d\d) \[([0-9a-f]{20})\]")
+_LINE = Regex(r"(?!#)(.+): (\w+), approved by (.+) on (\d{4}-\d\d-\d\d) \[([0-9a-f]{20})\]")
 
 COMMIT_IT = f"Add {APPROVALS_NAME} and its folder to the commit."
 

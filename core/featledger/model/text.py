@@ -1,14 +1,17 @@
 """Users' text made safe and short for a terminal, and small helpers for wording messages."""
 
-import re
 from collections.abc import Sequence
 
+from featledger.model.regex import Regex
+
 # C0 and C1 controls can move the cursor or set the clipboard; bidi overrides can reorder a command.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = Regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """The text with its line breaks, and with every other control character replaced."""
+    if text.isprintable():
+        return text
     return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n")).expandtabs(4)
 
 

@@ -13,8 +13,6 @@ from featledger.model.items import State
 from featledger.model.runs import PROVEN, Proof, Run
 from featledger.model.snapshot import Entry, GateStatus, Snapshot, Vcr
 from featledger.project import Project
-from featledger.snapshot.findings.items import list_findings
-from featledger.snapshot.findings.reviews import list_reviews
 from featledger.snapshot.first_opening import finish_first_opening
 from featledger.snapshot.leased import mark_leased
 from featledger.snapshot.observation import Observation, observe, observe_unchanged
@@ -24,8 +22,8 @@ from featledger.store.database import Connection, blank_store
 
 
 @collector_paused()
-def take_snapshot(project: Project) -> Snapshot:
-    """Save any outside edits in the store, and read a snapshot."""
+def take_snapshot(project: Project, *, findings: bool = True) -> Snapshot:
+    """Save any outside edits in the store, and read a snapshot. It may lack `findings` if none are wanted."""
     config = project.read_config()
     if project.lacks_ledger():
         return read_snapshot(project, config, "")
@@ -33,7 +31,7 @@ def take_snapshot(project: Project) -> Snapshot:
         code = fingerprint_if_needed(project, config)
         with project.store.reading() as db:
             if reading := observe_unchanged(project, db, config):
-                return build_snapshot(Assessment(reading, code))
+                return build_snapshot(Assessment(reading, code), findings=findings)
         saved = _save_outside_edits(project, config, code)
     except StoreError as error:
         return _without_store(project, config, error.message)
@@ -116,8 +114,13 @@ def fingerprint_if_needed(project: Project, config: Config) -> str:
     return project.code(config).fingerprint if needed else ""
 
 
-def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> Snapshot:
-    """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof."""
+def build_snapshot(
+    assessment: Assessment, store_problem: str | None = None, *, findings: bool = True
+) -> Snapshot:
+    """Build the core of a snapshot. With a `store_problem`, the first finding says why it shows no proof.
+
+    Without `findings` it has no reviews either, which suits a caller that shows only items.
+    """
     reading = assessment.reading
     entries = assessment.entries()
     entries, undelivered = mark_leased(entries, reading)
@@ -135,13 +138,10 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
         not_rechecked=proofs[Proof.STALE] - unconfirmed,
     )
     gate = rules.gate_status(entries, vcr, reading.config)
-    reviews = list_reviews(assessment, entries)
-    findings = list_findings(assessment, entries, reviews)
-    if undelivered:
-        findings = worst_first([*undelivered, *findings])
+    reviews, found = _reviews_and_findings(assessment, entries, undelivered) if findings else ((), ())
     if store_problem:
         advice = "Until then, no proof is shown or saved."
-        findings = (Finding(FindingKind.STORE, Severity.ERROR, store_problem, advice), *findings)
+        found = (Finding(FindingKind.STORE, Severity.ERROR, store_problem, advice), *found)
     return Snapshot(
         root=reading.project.root,
         ledger=reading.project.ledger,
@@ -154,7 +154,7 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
         vcr=vcr,
         gate=gate,
         next=rules.next_entry(entries, gate),
-        findings=findings,
+        findings=found,
         checked=any(entry.last_run for entry in entries),
         reviews=reviews,
         config_accepted=assessment.config_accepted,
@@ -164,6 +164,17 @@ def build_snapshot(assessment: Assessment, store_problem: str | None = None) -> 
         store_problem=store_problem,
         latest_run=assessment.latest_run,
     )
+
+
+def _reviews_and_findings(
+    assessment: Assessment, entries: tuple[Entry, ...], undelivered: list[Finding]
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    from featledger.snapshot.findings.items import list_findings  # late: `list` and `start` show none
+    from featledger.snapshot.findings.reviews import list_reviews
+
+    reviews = list_reviews(assessment, entries)
+    findings = list_findings(assessment, entries, reviews)
+    return reviews, worst_first([*undelivered, *findings]) if undelivered else findings
 
 
 def blank_snapshot(project: Project) -> Snapshot:

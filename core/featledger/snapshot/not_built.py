@@ -20,8 +20,6 @@ from featledger.git.diffs import changed_files
 from featledger.git.repository import is_ignored
 from featledger.model.config import Config
 from featledger.model.errors import GitError
-from featledger.model.events import EventKind
-from featledger.model.history import History, Revision
 from featledger.model.items import Item
 from featledger.model.pacing import paced
 from featledger.model.regex import Regex
@@ -34,15 +32,16 @@ from featledger.source.paths import resolve
 
 if TYPE_CHECKING:  # `list` asks too, and a sound ledger should not load the replay
     from featledger.history.ownership import Ownership
+    from featledger.model.history import History, Revision
     from featledger.snapshot.findings.context import WorkContext
 
-_DENIAL = re.compile(
+_DENIAL = Regex(
     r"\W*(?:deferred|postponed|descoped|skipped|cancell?ed|abandoned|out[ -]of[ -]scope"
     r"|not (?:yet )?(?:implemented|built|done|started)|won['’]?t ?(?:do|fix|implement))"
     r"(?: yet)?(?:\s*(?:$|[.,;:(\]–—]|- )| (?:to|until|for|because|as|by|per)\b)",
     re.IGNORECASE,
 )
-_DONE_AFTER_ALL = re.compile(
+_DONE_AFTER_ALL = Regex(
     r"\b(?:already|covered|(?<!not )(?<!yet )(?<!be )(?:implemented|built|done|completed?|verified))\b",
     re.IGNORECASE,
 )
@@ -66,7 +65,7 @@ _IDENTIFIER = Regex(r"\b[A-Za-z][a-z0-9]+(?:_[a-z0-9]+|[A-Z][a-z0-9]+)+\b")
 
 
 def not_built(
-    project: Project, entries: Sequence[Entry], history: History | None = None, config: Config | None = None
+    project: Project, entries: Sequence[Entry], history: "History | None" = None, config: Config | None = None
 ) -> dict[str, str]:
     """Why each claim that was never built is known to be so, by key. Give all of the ledger's entries."""
     inquiry = _Inquiry(project, entries, history, config or project.read_config())
@@ -81,7 +80,7 @@ class _Inquiry:
     """Asks the cheap questions first, so that a sound ledger costs neither a search nor a reading of git."""
 
     def __init__(
-        self, project: Project, entries: Sequence[Entry], history: History | None, config: Config
+        self, project: Project, entries: Sequence[Entry], history: "History | None", config: Config
     ) -> None:
         self._project, self._entries, self._history, self._config = project, entries, history, config
         self._files = NamedFiles(project, config)
@@ -153,18 +152,20 @@ class _Inquiry:
     def _is_in_code(self, word: str) -> bool:
         return _fold(word) in self._code
 
-    def _pass_of(self, entry: Entry) -> Revision | None:
+    def _pass_of(self, entry: Entry) -> "Revision | None":
+        from featledger.model.events import EventKind
+
         passes = self._work.life(entry, EventKind.PASSED) if self._work else []
         return passes[-1][0] if passes else None
 
-    def _brings_code(self, passed: Revision) -> bool:
+    def _brings_code(self, passed: "Revision") -> bool:
         """Whether any code changed since the ledger's previous commit."""
         if passed.commit not in self._brought_code:
             changed = changed_files(self._project.root, passed.commit, self._before(passed).commit)
             self._brought_code[passed.commit] = any(map(self._is_product, changed))
         return self._brought_code[passed.commit]
 
-    def _was_denied_before(self, entry: Entry, passed: Revision) -> bool:
+    def _was_denied_before(self, entry: Entry, passed: "Revision") -> bool:
         """Whether the note is older than the pass, and so may be of the time before the work."""
         from featledger.history.queries import items_at
 
@@ -173,7 +174,7 @@ class _Inquiry:
         items = dict(zip(before.lineages, items_at(self._work.repository, before), strict=False))
         return (old := items.get(self._work.lineages[entry.key])) is not None and bool(_denial(old))
 
-    def _before(self, revision: Revision) -> Revision:
+    def _before(self, revision: "Revision") -> "Revision":
         assert self._work
         revisions = self._work.history.revisions
         return next(old for old, new in pairwise((revisions[0], *revisions)) if new is revision)
@@ -218,9 +219,10 @@ class _Inquiry:
 
 def _denial(item: Item) -> str:
     """The note that says of the whole item that it was not done, if there is one."""
-    if _DONE_AFTER_ALL.search(f"{item.notes}\n{item.evidence}"):
-        return ""
-    return next((one_line(text) for text in (item.notes, item.evidence) if _DENIAL.match(text)), "")
+    for text in (item.notes, item.evidence):
+        if text and _DENIAL.match(text):
+            return "" if _DONE_AFTER_ALL.search(f"{item.notes}\n{item.evidence}") else one_line(text)
+    return ""
 
 
 def _prose(item: Item) -> str:
@@ -229,7 +231,9 @@ def _prose(item: Item) -> str:
 
 def _named_files(item: Item) -> list[str]:
     """The source files that the item says it is made of. A bare name may be a library's, like Chart.js."""
-    lines = (line for line in _prose(item).splitlines() if "/" in line)
+    if "/" not in (prose := _prose(item)):
+        return []
+    lines = (line for line in prose.splitlines() if "/" in line)
     names = (
         resolve("", found[0])
         for line in lines

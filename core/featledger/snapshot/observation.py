@@ -7,10 +7,8 @@ from functools import partial
 from featledger.config.loader import parse_config
 from featledger.ledger.match import match_items
 from featledger.ledger.reader import Ledger
-from featledger.model.approvals import added_approvals, change_hash
 from featledger.model.config import APPROVALS_NAME, CONFIG_NAME, Config
 from featledger.model.errors import ConfigError, LedgerError
-from featledger.model.events import EventKind
 from featledger.model.findings import FindingKind
 from featledger.model.items import Item, State
 from featledger.model.records import mutable_record
@@ -223,6 +221,8 @@ def _note_reopened(project: Project, branch_state: BranchState, head: Head, ledg
     """Mark the items whose demotion came in with a person's approval, as through a merge or a pull."""
     if not (branch_state.commit and (project.root / APPROVALS_NAME).exists()):
         return
+    from featledger.model.approvals import added_approvals, change_hash
+
     old, new = (project.committed(each, APPROVALS_NAME) for each in (Head(None, branch_state.commit), head))
     approved = {approval.change_hash for approval in added_approvals(old, new)}
     for key, item in zip(branch_state.keys, ledger.items, strict=True) if approved else ():
@@ -265,6 +265,7 @@ def _passed_in_between(project: Project, branch_state: BranchState, head: Head, 
         return set()
     from featledger.history.queries import lineages_of
     from featledger.history.replay import replay
+    from featledger.model.events import EventKind
 
     history = replay(repository, project.name, project.store.cache_folder, head=head.commit, base=since)
     fallen = {event.lineage for _, event in history.events() if event.kind is EventKind.REGRESSION}

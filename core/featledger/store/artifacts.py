@@ -5,7 +5,6 @@ Each run has a folder that is named like its log, and is made only if there is s
 
 import os
 import re
-import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -72,7 +71,7 @@ def copies_of(pictures: Sequence[Path], into: Path) -> Iterator[list[str]]:
     try:
         yield kept
     except Exception:
-        shutil.rmtree(into, ignore_errors=True)
+        _remove(into, ignore_errors=True)
         raise
 
 
@@ -112,7 +111,7 @@ def prune_artifacts(top: Path, runs: Iterable[tuple[str, object]]) -> None:
             if is_wanted and room >= 0:
                 continue
             if len(others) == len(files):
-                shutil.rmtree(top / name)
+                _remove(top / name)
             else:
                 for path in others:
                     path.unlink()
@@ -130,7 +129,15 @@ def _files(folder: Path) -> Iterator[tuple[Path, int]]:
                     yield Path(each.path), each.stat(follow_symlinks=False).st_size
 
 
+def _remove(folder: Path, ignore_errors: bool = False) -> None:
+    import shutil  # late: it loads every compression library
+
+    shutil.rmtree(folder, ignore_errors)
+
+
 def _copy(source: Path, target: Path) -> None:
+    import shutil
+
     with open(os.open(source, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise OSError(f"{source} is no plain file")

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from featledger.model.findings import FindingKind
 from featledger.model.items import State
-from featledger.model.proving import Outcome
 from featledger.model.runs import Proof, Result, Run, Verdict
 from featledger.model.snapshot import Entry, Snapshot, Vcr
 from featledger.model.text import duration, one_line, spaced
@@ -77,12 +76,12 @@ GRADES = {
     "good": Label("✓", "plain", "good"),
     "skipped": LABELS["hint"],
 }
-OUTCOMES = {
-    Outcome.PROVEN: Label("✓", "good", "proven"),
-    Outcome.FAILING: Label("✗", "bad", "failing"),
-    Outcome.NOT_BUILT: LABELS["never_built"],
-    Outcome.GUESS: Label("?", "warn", "guess"),
-    Outcome.NO_TEST: Label("○", "dim", "no test"),
+OUTCOMES = {  # by the word of `prove`'s outcome
+    "proven": Label("✓", "good", "proven"),
+    "failing": Label("✗", "bad", "failing"),
+    "not_built": LABELS["never_built"],
+    "guess": Label("?", "warn", "guess"),
+    "no_test": Label("○", "dim", "no test"),
 }
 HELD_BACK = Label("!", "warn", "held back")
 _VERDICTS: dict[Verdict | None, tuple[str, Tone]] = {

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from featledger.model.events import Event
 from featledger.model.findings import Finding
 from featledger.model.jobs import Job
 from featledger.model.notes import BacklogEntry
@@ -19,6 +18,7 @@ if TYPE_CHECKING:  # each is loaded only by the verb that needs it
     from featledger.curate.binding.binder import Suggestion
     from featledger.extract.finds import Find
     from featledger.extract.inventory import Inventory
+    from featledger.model.events import Event
     from featledger.model.plans import DraftLedger, Remark
     from featledger.model.proving import Proving
     from featledger.model.timeline import Step
@@ -127,7 +127,7 @@ def report(outcome: Report) -> Shape:
     return {"results": results, "skipped": [_pick(each, "id reason") for each in outcome.skipped]}
 
 
-def event(each: Event) -> Shape:
+def event(each: "Event") -> Shape:
     shape = _pick(each, "kind time source key id title commit subject count members note severity")
     return shape | {"changes": list(map(asdict, each.changes))}
 

@@ -1,10 +1,8 @@
-"""Items as rows. Rich's console is loaded only where there may be colour: agents read a pipe all day."""
+"""Items as rows. Rich is loaded only for colour and for wide letters: agents read a pipe all day."""
 
 import os
 import sys
 from collections.abc import Iterator, Sequence
-
-from rich.cells import cell_len, set_cell_size
 
 from featledger.model.items import State
 from featledger.model.snapshot import Entry
@@ -42,19 +40,19 @@ def _pieces(entries: Sequence[Entry], width: int | None) -> Iterator[tuple[str, 
     """The rows' pieces of text, each with its style."""
     ids = [one_line(entry.id) for entry in entries]
     words = [_word(entry) for entry in entries]
-    id_width = min(max(map(cell_len, ids)), _WIDEST_ID)
-    word_width = max(map(cell_len, words))
+    id_width = min(max(map(_cells, ids)), _WIDEST_ID)
+    word_width = max(map(_cells, words))
     for entry, id, word in zip(entries, ids, words, strict=True):
         label = LABELS[entry.standing]
         style = style_of(label)
         # An id is never cut: it is what the user types next.
-        padded_id = id + " " * (id_width - cell_len(id))
+        padded_id = id + " " * (id_width - _cells(id))
         title = "(unsure command) " * bool(entry.item.unsure) + one_line(entry.item.title)
         if width:
-            title = _fit(title, max(10, width - cell_len(padded_id) - word_width - 6))
+            title = _fit(title, max(10, width - _cells(padded_id) - word_width - 6))
         yield f"{label.symbol} ", style
         yield padded_id, "bold"
-        yield f"  {set_cell_size(word, word_width)}", style
+        yield f"  {word}{' ' * (word_width - _cells(word))}", style
         yield f"  {title}\n", ""
 
 
@@ -65,4 +63,16 @@ def _word(entry: Entry) -> str:
 
 
 def _fit(text: str, width: int) -> str:
-    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+    if _cells(text) <= width:
+        return text
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, width - 1) + "…"
+
+
+def _cells(text: str) -> int:
+    if text.isascii() and text.isprintable():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

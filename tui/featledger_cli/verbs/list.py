@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     project = project_of(args)
-    snapshot = with_not_built(project, take_snapshot(project))
+    snapshot = with_not_built(project, take_snapshot(project, findings=False))
     if snapshot.store_problem:
         tell(f"featledger: {snapshot.store_problem}")
     is_filtered = args.words or args.state or args.proof or args.category

@@ -8,7 +8,6 @@ from featledger.model.runs import Proof
 from featledger.model.snapshot import Snapshot, list_ids
 from featledger.model.text import plural
 from featledger.snapshot.findings.builders import about_all
-from featledger.snapshot.findings.items import unchecked
 
 _OF_UNCHECKED = (FindingKind.UNCHECKED, FindingKind.UNBOUND, FindingKind.STALE)
 
@@ -33,6 +32,8 @@ def mark_not_built(snapshot: Snapshot, reasons: Mapping[str, str]) -> Snapshot:
         "Reopen them to put them back in line, or deprecate those that are not wanted.",
         Remedy.REOPEN,
     )
+    from featledger.snapshot.findings.items import unchecked  # late: `list` seldom gets here
+
     # Nobody is asked to find a test for what is not there.
     others = [each for each in snapshot.findings if each.kind not in _OF_UNCHECKED]
     return replace(snapshot, entries=entries, findings=worst_first([finding, *others, *unchecked(entries)]))
