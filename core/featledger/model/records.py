@@ -94,22 +94,26 @@ def _rebuilt(cls: type[T], own: dict[str, _Field], **members: object) -> type[T]
 
 def _initialiser(cls: Any, own: dict[str, _Field]) -> Any:
     """The `__init__` that `dataclass` would write. A field that it does not take is for `__post_init__`."""
-    scope: dict[str, Any] = {"own": own, "_absent": object()}
-    parameters, lines = ["self"], []
+    absent = object()
+    scope: dict[str, Any] = {"_absent": absent}
+    defaults, lines = [], []
     for name in cls.__match_args__:
         value = name
         if "default_factory" in own[name]:
             scope[f"_new_{name}"] = own[name]["default_factory"]
             value = f"_new_{name}() if {name} is _absent else {name}"
-            parameters.append(f"{name}=_absent")
-        else:
-            parameters.append(f"{name}=own['{name}']['default']" if "default" in own[name] else name)
+            defaults.append(absent)
+        elif "default" in own[name]:
+            defaults.append(own[name]["default"])
+        elif defaults:
+            raise TypeError(f"{cls.__name__}.{name} needs a default, as the field before it has one.")
         lines.append(f"self.{name} = {value}")
     if hasattr(cls, "__post_init__"):
         lines.append("self.__post_init__()")
-    exec(f"def __init__({', '.join(parameters)}): {'; '.join(lines)}", scope)
-    scope["__init__"].__qualname__ = f"{cls.__qualname__}.__init__"
-    return scope["__init__"]
+    exec(f"def __init__(self, {', '.join(cls.__match_args__)}): {'; '.join(lines)}", scope)
+    made = scope["__init__"]
+    made.__qualname__, made.__defaults__ = f"{cls.__qualname__}.__init__", tuple(defaults)
+    return made
 
 
 class _OfDataclass:
