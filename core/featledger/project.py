@@ -55,6 +55,7 @@ class Project:
         self.activity_log = activity_path(self.store.folder, root)
         for folder in (root, self.ledger.parent):
             learn_env_files(folder)
+        self._last_read: bytes | None = None  # of the ledger
         self._proof_inputs: ProofInputs | None = None
         self._fingerprinter = Fingerprinter(root, self.cache("hashes"))
 
@@ -75,7 +76,9 @@ class Project:
         if self.lacks_ledger():
             return self.parse(EMPTY_LEDGER)
         self.awaits_ledger = False
-        return self.parse(read_bytes(self.ledger))
+        ledger = parse_cached(read_bytes(self.ledger), self._shown_name, edit_of=self._last_read)
+        self._last_read = ledger.data
+        return ledger
 
     def parse(self, data: bytes) -> Ledger:
         return parse_cached(data, self._shown_name)

@@ -140,3 +140,13 @@ def test_the_probe_follows_head_and_asks_git_only_after_a_change(repo, monkeypat
     head = repository.head()
     monkeypatch.delattr(type(repository), "head")
     assert probe.read() == head
+
+
+def test_an_edit_is_compared_with_the_file_as_it_was_though_a_commit_was_parsed_since(repo):
+    project = repo.begin(feature("A", description="First"), feature("B", description="Second"))
+    committed = project.ledger.read_bytes()
+    project.ledger.write_bytes(edited := committed.replace(b"First", b"One"))
+    before = project.read_ledger()
+    project.parse(committed)  # as the replay of the history does
+    project.ledger.write_bytes(edited.replace(b"Second", b"Two"))
+    assert project.read_ledger().items[0] is before.items[0]

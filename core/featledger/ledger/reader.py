@@ -29,11 +29,16 @@ class Ledger:
 _recent: list[Ledger] = []  # latest first
 
 
-def parse_cached(data: bytes, name: str) -> Ledger:
-    """Parses like `parse_ledger`, reusing the work done for recent bytes or for an edit of them."""
+def parse_cached(data: bytes, name: str, edit_of: bytes | None = None) -> Ledger:
+    """Parses like `parse_ledger`, reusing the work done for recent bytes or for an edit of them.
+
+    New bytes are compared with `edit_of` if that is recent, and else with the latest.
+    """
     recent = _recent[:]
     ledger = next((known for known in recent if known.data == data), None)
-    ledger = ledger or parse_ledger(data, name, recent[0] if recent else None)
+    if ledger is None:
+        earlier = next((known for known in recent if known.data == edit_of), recent[0] if recent else None)
+        ledger = parse_ledger(data, name, earlier)
     _recent[:] = [ledger, *(known for known in recent if known is not ledger)][:_KEPT]
     return ledger if ledger.name == name else replace(ledger, name=name)
 
