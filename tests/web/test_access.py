@@ -13,9 +13,9 @@ from PIL import Image
 
 from featledger.notes.backlog.reader import read_backlog
 from featledger.store import page_token
-from featledger_web import events, server
-from featledger_web.access import COOKIE, FORM_BYTES, WEBHOOK, WEBHOOK_BYTES
-from featledger_web.pages import question_id
+from featledger_web import events, pictures, server
+from featledger_web.access import FORM_BYTES, WEBHOOK, WEBHOOK_BYTES
+from featledger_web.pages import question_id, shell
 from scripted import wait_for
 from serving import Client, serving
 from support import feature
@@ -34,20 +34,17 @@ def test_only_the_persons_own_request_answers_a_question(shop):
     backlog = shop.root / "BACKLOG.md"
     form = urlencode({"question": question_id(read_backlog(backlog).entries[0]), "text": "Postfix"})
     with serving(shop, urls=["https://Desk.example:443/"]) as client:
-        browser = {"Authorization": None, "Cookie": f"{COOKIE}={client.token}"}
         refused = [
             (401, {"Authorization": None}),
             (401, {"Authorization": "Bearer "}),
             (401, {"Authorization": "Bearer é" + client.token}),
-            (401, browser | {"Cookie": f"{COOKIE}=wrong", "Origin": client.url}),
             (403, {"Host": "evil.example"}),
             (403, {"Host": f"evil.example:{client.port}", "Origin": f"http://evil.example:{client.port}"}),
             (403, {"Host": "evil.example@localhost"}),
             (403, {"Host": "["}),
             (403, {"Origin": "https://evil.example"}),
-            (403, browser | {"Origin": "null"}),
-            (403, browser | {"Origin": "http://127.0.0.1:3000"}),  # the project's own app
-            (403, browser),
+            (403, {"Origin": "null"}),
+            (403, {"Origin": "http://127.0.0.1:3000"}),  # the project's own app
         ]
         for status, headers in refused:
             assert client.call("POST", "/p/1/answer", form, **headers).status == status, headers
@@ -59,27 +56,34 @@ def test_only_the_persons_own_request_answers_a_question(shop):
             client.call("POST", f"/p/1/answer?token={client.token}", form, Authorization=None).status == 401
         )
         assert client.post("/p/1/start").status == 403
-        for path in ("/", "/p/1", "/events", "/api/status", "/static/x", "/p/1/picture/a/b.png", "/?token=x"):
+        for path in (
+            "/",
+            "/p/1",
+            "/events",
+            "/api/status",
+            "/?signature=",
+            "/p/1/picture/a/b.png",
+            "/?token=x",
+        ):
             assert client.get(path, Authorization=None).status == 401
         assert (backlog.read_text(), shop.git("status", "--porcelain")) == (QUESTION, "")
 
-        tunnel = browser | {"Host": "desk.example", "Origin": "https://desk.example"}
+        tunnel = {"Host": "desk.example", "Origin": "https://desk.example"}
         assert client.call("POST", "/p/1/answer", form, **tunnel).status == 200
         assert client.call("POST", "/p/1/answer", form, **tunnel).status == 409
     assert backlog.read_text().count("Postfix") == 1
 
 
-def test_the_token_moves_from_the_address_to_a_cookie_until_it_is_replaced(shop):
+def test_the_token_opens_the_page_until_it_is_replaced(shop):
     with serving(shop) as client, client.page() as page:
-        reply = client.get(f"/%2Fevil.example?token={client.token}", Authorization=None, Accept="text/html")
-        assert (reply.status, reply.headers["Location"]) == (303, "/evil.example")
-        cookie, *attributes = reply.headers["Set-Cookie"].split("; ")
-        assert {"HttpOnly", "SameSite=Lax"} <= set(attributes)
-        reply = client.get("/", Authorization=None, Cookie=cookie, Host="localhost:9000")
-        assert reply.status == 200
+        browser = {"Authorization": None, "Accept": "text/html", "Host": "localhost:9000"}
+        reply = client.get(f"/?token={client.token}", **browser)
+        assert (reply.status, reply.headers["Set-Cookie"]) == (200, None) and b"Which mail" in reply.body
         assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
         page_token.new_token()
-        assert client.get("/", Authorization=None, Cookie=cookie).status == 401
+        reply = client.get(f"/?token={client.token}", **browser)
+        assert (reply.status, reply.body.decode()) == (401, shell(None))
+        assert client.get("/static/page.js", Authorization=None).status == 200
         shop.edit("A", description="A secret plan")
         assert "A secret plan" not in "".join(page)
 
@@ -109,6 +113,20 @@ def test_only_kept_pictures_are_served(shop):
         for name in (*outside, "1/link.png", "1/up/private.png", "1/page.png", "1/%00.png", "1"):
             assert client.get(f"/p/1/picture/{name}").status == 404, name
         assert client.get("/static/..%2Fpages.py").status == 404
+
+
+def test_a_pictures_address_opens_that_picture_alone_until_the_token_is_replaced(shop):
+    kept = shop.open().store.folder / "artifacts" / "1"
+    kept.mkdir(parents=True)
+    for name in ("é 100%?.png", "other.png"):
+        Image.new("RGB", (4, 4)).save(kept / name)
+    with serving(shop) as client:
+        address = pictures.address(1, shop.open(), kept / "é 100%?.png")
+        assert client.token not in address and client.get(address, Authorization=None).status == 200
+        for path in ("/", "/events", "/p/1/picture/1/other.png"):
+            assert client.get(f"{path}?{address.partition('?')[2]}", Authorization=None).status == 401
+        page_token.new_token()
+        assert client.get(address, Authorization=None).status == 401
 
 
 @pytest.mark.slow
@@ -159,14 +177,3 @@ def test_the_status_that_a_script_gets_is_masked(shop):
     with serving(shop) as client:
         body = client.get("/api/status").body
     assert "API_KEY=***" in str(body) and "hunter2" not in str(body)
-
-
-def test_a_browser_without_the_token_is_told_how_to_get_the_link(shop):
-    with serving(shop) as client:
-        reply = client.get("/", Authorization=None, Accept="text/html")
-        assert (
-            reply.status == 401
-            and "Look at the terminal" in reply.body.decode()
-            and "page.css" in reply.body.decode()
-        )
-        assert client.get("/static/page.css", Authorization=None).status == 200

@@ -19,7 +19,6 @@ async def test_a_change_is_rendered_once_and_a_slow_reader_gets_only_the_latest_
     quick, slow = (streams.stream("/", lambda: True) for _ in range(2))
     async with aclosing(quick), aclosing(slow):
         for stream in (quick, slow):
-            await anext(stream)
             assert await regions(stream) == {"items": "same", "check": "1"}
         for count in "23":
             streams.changed()

@@ -4,7 +4,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,6 +15,8 @@ from PIL import Image
 from browser import Tab, chromium
 from featledger.gate import backlog
 from featledger.gate.verification import verify
+from featledger.store.page_links import link_to
+from featledger.store.page_token import new_token
 from scripted import Night, item
 from support import feature
 from webapp.notes_app import RUNNERS
@@ -56,6 +60,54 @@ def served(repo, port=0):
             server.kill()
 
 
+@contextmanager
+def dev_server():
+    """The URL of a project's own app on another port, and the head of each request that it gets."""
+    heads = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heads.append(f"{self.requestline}\n{self.headers}")
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<h1>The app</h1>")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", heads
+        finally:
+            server.shutdown()
+
+
+def test_another_port_gets_nothing_and_a_link_without_the_token_works_after_one_scan(repo, new_tab, browser):
+    repo.begin(feature("A"))
+    with served(repo) as url, dev_server() as (app, heads):
+        token, link = url.partition("?token=")[2], link_to(repo.root)
+        tab = new_tab(url)
+        assert token not in link and tab.evaluate("location.href") == link
+        tab.run("await page.evaluate((app) => { location.href = app }, app)", app=app)
+        tab.shows("h1", "The app")
+        assert heads and not any(token in head or "cookie" in head.lower() for head in heads)
+        assert tab.evaluate("[document.cookie, document.referrer, localStorage.length]") == ["", "", 0]
+        assert tab.run("return page.context().cookies()") == []
+
+        for address in (link, f"{link}?token=wrong", link):
+            tab.open(address)
+            tab.shows("#summary", "0 of 1 proven")
+        stranger = Tab(browser, 390, "light")
+        stranger.run("await page.goto(link); await expect(page.locator('#locked')).toBeVisible()", link=link)
+        assert "thing A" not in stranger.run("return page.content()") and stranger.close() == []
+
+        renewed = url.replace(token, new_token())
+        repo.edit("A", description="Reworded")
+        tab.run("await expect(page.locator('#locked')).toBeVisible()")
+        tab.run("await expect(page.locator('#summary')).toBeHidden()")
+        tab.open(renewed)
+        tab.shows("#items", "Reworded")
+
+
 def test_a_change_arrives_without_disturbing_a_person_and_also_after_a_restart(repo, new_tab):
     repo.write("A.txt", "built")
     project = repo.begin(item("A"), *(feature(f"F{number}") for number in range(15)))
@@ -64,12 +116,12 @@ def test_a_change_arrives_without_disturbing_a_person_and_also_after_a_restart(r
     with served(repo) as url:
         tabs = [new_tab(url, *screen) for screen in SCREENS]
         for tab in tabs:
-            tab.shows("h1", "0 of 16 proven")
+            tab.shows("#summary", "0 of 16 proven")
             tab.run(f"await page.getByText('4 more').click(); await {second}.fill('Half a th')")
         verify(project, "A")
         backlog.done(project, asked[:1])
         for tab in tabs:
-            tab.shows("h1", "1 of 16 proven")
+            tab.shows("#summary", "1 of 16 proven")
             tab.shows("#check .output", "built")
             tab.run("await expect(page.locator('.question')).toHaveCount(1)")
             assert tab.evaluate("document.activeElement.value") == "Half a th"
@@ -100,7 +152,7 @@ def test_a_parked_job_is_answered_and_goes_on(repo, new_tab, width, scheme):
         tab.fill("Your answer", "A B-tree")
         tab.press("Answer")
         tab.shows("#job-1 .heading", "finished")
-        tab.shows("h1", "1 of 1 proven")
+        tab.shows("#summary", "1 of 1 proven")
     assert "A B-tree" in night.prompts[-1] and "Keep it small" in night.prompts[-1]
 
 
@@ -143,10 +195,10 @@ def test_markup_stays_text_and_an_item_shows_its_screenshot(repo, new_tab):
         tabs = [new_tab(url, *screen) for screen in SCREENS]
         repo.edit("A", description=MARKUP, notes=MARKUP)
         for tab in tabs:
-            tab.shows("#items", MARKUP)  # from the stream
+            tab.shows("#items", MARKUP)
             assert_whole(tab)
             tab.run("await page.locator('#items a').click()")
-            tab.shows(".item h1", MARKUP)  # from the document
+            tab.shows(".item h1", MARKUP)
             tab.run("await expect(page.getByAltText('Screenshot')).toHaveJSProperty('naturalWidth', 1500)")
             assert_whole(tab)
             red = tab.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")

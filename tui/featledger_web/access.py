@@ -1,24 +1,26 @@
-"""What every request must pass before a route sees it: its Host, its Origin, the token and the size limit."""
+"""What every request must pass before a route sees it: its Host, its Origin, the token and the size limit.
+
+There is no cookie, since a browser would send it to every port of the host, the project's own app included.
+The page keeps the token in its origin's storage, and sends it as a header.
+"""
 
 import asyncio
 from collections.abc import Sequence
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from featledger.store.page_token import is_token
+from featledger.store.page_token import is_signature, is_token
 from featledger_web import pages
 
 WEBHOOK = "/webhook/github"  # it has a signature in place of the token
-STYLE_SHEET = "/static/page.css"  # the page that asks for the token needs it
+STATIC = "/static/"  # the same for everyone, and needed to send the token
 FORM_BYTES = 64 * 1024
 WEBHOOK_BYTES = 1024 * 1024
-COOKIE = "featledger_token"
-_COOKIE_SECONDS = 90 * 24 * 3600
 _BODY_SECONDS = 10
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _READING = ("GET", "HEAD")
@@ -33,9 +35,12 @@ _HEADERS = {
 
 
 def refusal(request: Request, status: int, message: str) -> Response:
-    """A page for a browser that came to read one, and JSON for anything else."""
-    if _wants_page(request):
-        return HTMLResponse(pages.notice(message, needs_link=status == 401), status)
+    """A page for a browser that came to read one, and JSON for anything else.
+
+    Following a link sends no token. The browser then gets an empty page, whose script asks with its own.
+    """
+    if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(pages.shell(None) if status == 401 else pages.notice(message), status)
     return JSONResponse({"message": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
 
 
@@ -51,15 +56,13 @@ class Access:
         self._names = {*_LOOPBACK, *map(str.lower, names), *(urlsplit(url).hostname for url in urls)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, cookies = Request(scope, receive), list[str]()
+        request = Request(scope, receive)
 
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
-                for cookie in cookies:
-                    headers.append("Set-Cookie", cookie)
             await send(message)
 
         answer = self._app
@@ -67,12 +70,8 @@ class Access:
             self._check_host(request)
             self._check_origin(request)
             is_webhook = scope["path"] == WEBHOOK
-            if request.method in _READING and "token" in request.query_params:
-                cookies.append(self._cookie(_admit(request, request.query_params["token"]), request))
-                if _wants_page(request):
-                    answer = RedirectResponse(_without_token(request), 303)
-            elif not (is_webhook or scope["path"] == STYLE_SHEET):
-                _admit(request, _credential(request))
+            if not (is_webhook or scope["path"].startswith(STATIC) or _is_signed(request)):
+                request.state.token = _token(request)
             request.state.body = await _body(request, WEBHOOK_BYTES if is_webhook else FORM_BYTES)
         except HTTPException as error:
             answer = refusal(request, error.status_code, error.detail)
@@ -90,13 +89,6 @@ class Access:
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}", *self._urls):
             raise HTTPException(403, "Another site may not call this server.")
 
-    def _cookie(self, token: str, request: Request) -> str:
-        # Lax, so that the link in a notification opens the page. Origin guards the forms.
-        cookie = f"{COOKIE}={token}; Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
-        named = (urlsplit(url) for url in self._urls)
-        is_secure = any(url.scheme == "https" and url.hostname == _host_name(request) for url in named)
-        return cookie + "; Secure" * is_secure
-
 
 def _host_name(request: Request) -> str | None:
     host = request.headers.get("host", "")
@@ -107,31 +99,19 @@ def _host_name(request: Request) -> str | None:
     return parts.hostname if parts.netloc == host and "@" not in host else None
 
 
-def _credential(request: Request) -> str:
+def _is_signed(request: Request) -> bool:
+    """An `<img>` can send no header, so a picture's address has a signature that opens that path alone."""
+    signature = request.query_params.get("signature")
+    return request.method in _READING and bool(signature and is_signature(signature, request.scope["path"]))
+
+
+def _token(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return token.strip()
-    cookie = request.cookies.get(COOKIE, "")
-    if cookie and request.method not in _READING and "origin" not in request.headers:
-        raise HTTPException(403, "A form must say which page it comes from.")
-    return cookie
-
-
-def _admit(request: Request, token: str) -> str:
-    if not is_token(token):
+    if scheme.lower() != "bearer":
+        token = request.query_params.get("token", "") if request.method in _READING else ""
+    if not is_token(token := token.strip()):
         raise HTTPException(401, "Open the address that `featledger serve` printed, with its token.")
-    request.state.token = token
     return token
-
-
-def _wants_page(request: Request) -> bool:
-    return request.method == "GET" and "text/html" in request.headers.get("accept", "")
-
-
-def _without_token(request: Request) -> str:
-    rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-    # Two slashes would lead to another host.
-    return "/" + quote(request.scope["path"].lstrip("/")) + f"?{rest}" * bool(rest)
 
 
 async def _body(request: Request, most: int) -> bytes:

@@ -23,7 +23,7 @@ from featledger.store.crash_log import explain
 from featledger.store.page_token import is_token
 from featledger.views import shapes
 from featledger_web import actions, pages, pictures, webhook
-from featledger_web.access import WEBHOOK, refusal
+from featledger_web.access import STATIC, WEBHOOK, refusal
 from featledger_web.events import Streams
 from featledger_web.site import FIRST_NUMBER, Site
 
@@ -73,7 +73,7 @@ def make_app(site: Site, streams: Streams) -> Starlette:
         *(Route(path, page) for path in ("/", project, project + "/item/{key:path}")),
         *(Route(path, status) for path in ("/api/status", project + "/api/status")),
         Route("/events", events),
-        Route("/static/{name}", static),
+        Route(STATIC + "{name}", static),
         Route(project + "/picture/{name:path}", picture),
         Route(project + "/answer", partial(act, actions.answer), methods=["POST"]),
         Route(project + "/job/{job:int}/{action}", partial(act, actions.steer), methods=["POST"]),

@@ -12,7 +12,6 @@ from featledger_web.pages import PING_SECONDS, Page
 
 MOST_STREAMS = 100
 _REST_SECONDS = 0.15  # between two renderings of a view
-_RETRY = b"retry: 1000\n\n"
 _PING = b"event: ping\ndata: 1\n\n"
 
 
@@ -67,7 +66,6 @@ class Streams:
         (view, task), news, sent = self._views[path], asyncio.Event(), 0
         view.readers.add(news)
         try:
-            yield _RETRY
             while not (self._closed or view.has_failed) and is_admitted():
                 news.clear()
                 if view.version != sent:

@@ -5,8 +5,8 @@ What the page's script expects of the server:
 - `/events?view=PATH`, where PATH is the page's own path, sends `Page.as_event()` as an unnamed event, at
   once and after each change, and an event named `ping` (with some data) at least every `PING_SECONDS`.
 - A form is posted URL-encoded. An answer has `question` (`question_id` of the entry) and `text`; a note has
-  `text`; a start has `description`. The reply, whatever its status, is JSON with a `message`, or plain text.
-- `/static/NAME` serves `static_files()`.
+  `text`; a start has `description`. The reply, whatever its status, is JSON with a `message`.
+- Both take the token as `Authorization: Bearer TOKEN`. `/static/NAME` serves `static_files()` without it.
 """
 
 import hashlib
@@ -41,6 +41,8 @@ from featledger_web.rendering import render
 PING_SECONDS = 15
 OUTPUT_LINES = 60
 _LINE_LENGTH = 400
+_REGIONS = ("place", "projects", "summary", "needs", "jobs", "steps", "check", "items", "chart", "facts")
+_BLANK = dict.fromkeys(_REGIONS, Markup())
 _URGENCY = {word: place for place, word in enumerate(STANDINGS)}
 
 
@@ -68,7 +70,7 @@ class Page:
     """It holds no running clock, so an unchanged project gives an equal page."""
 
     title: str
-    regions: Mapping[str, str]  # HTML, by name
+    regions: Mapping[str, str]  # HTML, by name. Every page has them all, so any can replace another
 
     def as_event(self) -> str:
         return json.dumps({"title": self.title, "regions": self.regions})
@@ -86,7 +88,7 @@ def question_id(entry: BacklogEntry) -> str:
 
 
 def overview(projects: Sequence[Served]) -> Page:
-    regions = {
+    regions = _BLANK | {
         "place": render("place.html", name="Projects", branch=None, back=None),
         "projects": render("projects.html", projects=projects),
     }
@@ -95,8 +97,7 @@ def overview(projects: Sequence[Served]) -> Page:
 
 def project(served: Served) -> Page:
     name, snapshot = served.row.folder.name, served.row.snapshot
-    regions = dict.fromkeys(("needs", "jobs", "check", "items", "chart"), Markup())
-    regions["place"] = _place(served, back=None if served.alone else "/")
+    regions = _BLANK | {"place": _place(served, back=None if served.alone else "/")}
     claimed = snapshot.counts[State.PASSING] if snapshot else 0
     regions["summary"] = _region("summary.html", served, claimed=claimed)
     if snapshot is None:
@@ -130,8 +131,7 @@ def item(
 ) -> Page:
     """The page of one item, or one that says that it is gone. `address` gives a served picture's URL."""
     snapshot = served.row.snapshot
-    regions = dict.fromkeys(("steps", "check", "facts"), Markup())
-    regions["place"] = _place(served, back=served.path)
+    regions = _BLANK | {"place": _place(served, back=served.path)}
     entry = next((each for each in snapshot.entries if each.key == key), None) if snapshot else None
     if snapshot is None or entry is None:
         regions["summary"] = _region("item.html", served, entry=None)
@@ -157,14 +157,15 @@ def item(
     return Page(_title(f"{entry.id} · {served.row.folder.name}"), regions)
 
 
-def notice(text: str, needs_link: bool) -> str:
-    """A whole page that says why there is nothing to show. It and its style sheet need no token."""
-    return str(render("notice.html", text=text, needs_link=needs_link))
+def notice(text: str) -> str:
+    """A whole document that says why there is nothing to show."""
+    return str(render("notice.html", text=text))
 
 
-def shell(page: Page) -> str:
-    """The whole document around a page's regions."""
-    return str(render("shell.html", page=page, ping=PING_SECONDS))
+def shell(page: Page | None) -> str:
+    """The whole document around a page's regions. With None it is empty, for a request with no token."""
+    blank = Page("featledger", _BLANK)
+    return str(render("shell.html", page=page or blank, is_admitted=page is not None, ping=PING_SECONDS))
 
 
 @cache

@@ -11,17 +11,19 @@ from starlette.exceptions import HTTPException
 from featledger.project import Project
 from featledger.store.artifacts import artifacts_of
 from featledger.store.images import NoImage, read_image
+from featledger.store.page_token import sign
 
 _SIZE = (1600, 4000)
 _decoding = Lock()  # one large picture takes over 100 MB
 
 
 def address(number: int, project: Project, path: Path) -> str | None:
-    """The URL of a picture, unless it lies outside the kept artifacts."""
+    """The signed URL of a picture, unless it lies outside the kept artifacts."""
     top = _artifacts(project)
     if not path.is_relative_to(top):
         return None
-    return f"/p/{number}/picture/{quote(str(path.relative_to(top)), errors='replace')}"
+    served = f"/p/{number}/picture/{path.relative_to(top)}"
+    return f"{quote(served, errors='replace')}?signature={sign(served)}"
 
 
 def as_jpeg(project: Project, name: str) -> bytes:

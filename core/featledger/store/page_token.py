@@ -40,7 +40,22 @@ def new_token() -> str:
 
 
 def is_token(given: str) -> bool:
-    import secrets
+    return _matches(given, read_token())
+
+
+def sign(path: str) -> str:
+    """A signature that stands in for the token at one path, until the token is replaced."""
+    import hmac
 
     token = read_token()
-    return token is not None and secrets.compare_digest(given.encode(errors="replace"), token.encode())
+    return hmac.new(token.encode(), path.encode(errors="replace"), "sha256").hexdigest() if token else ""
+
+
+def is_signature(given: str, path: str) -> bool:
+    return _matches(given, sign(path))
+
+
+def _matches(given: str, secret: str | None) -> bool:
+    import hmac
+
+    return bool(secret and hmac.compare_digest(given.encode(errors="replace"), secret.encode()))

@@ -6,6 +6,25 @@ const SILENCE_MS = 2.5 * 1000 * connection.dataset.ping;
 const RETRY_MS = 1000;
 const TOAST_MS = 5000;
 
+// Storage belongs to one origin, port included. A cookie would also go to the project's own dev server.
+const linked = "admitted" in connection.dataset && new URLSearchParams(location.search).get("token");
+let token = () => localStorage.getItem("token");
+try {
+  if (linked) localStorage.setItem("token", linked);
+  if (token()) history.replaceState(null, "", location.pathname);
+} catch {
+  token = () => linked; // storage is forbidden, so the token stays in the address
+}
+
+function ask(url, options) {
+  return fetch(url, { ...options, cache: "no-store", headers: { Authorization: `Bearer ${token()}` } });
+}
+
+async function messageOf(reply) {
+  const isJson = reply.headers.get("Content-Type")?.includes("json");
+  return (isJson && (await reply.json()).message) || `The server answered ${reply.status}.`;
+}
+
 // Changes `old` in place until its children match those of `fresh`. A node that stays keeps its focus,
 // its scroll position and its half-typed text.
 function morph(old, fresh) {
@@ -56,7 +75,6 @@ const shown = new Map();
 function show({ title, regions }) {
   document.title = title;
   for (const [name, html] of Object.entries(regions)) {
-    if (!byId(name)) return location.reload(); // the server now has other projects
     if (shown.get(name) === html) continue;
     shown.set(name, html);
     const template = document.createElement("template");
@@ -88,7 +106,7 @@ function tick() {
 }
 
 let stream, timer;
-let heard = new Date();
+let heard;
 
 function setLost(why) {
   document.body.classList.toggle("offline", Boolean(why));
@@ -105,35 +123,56 @@ function after(milliseconds, action) {
 
 function hear() {
   heard = new Date();
+  byId("locked").hidden = true;
   setLost("");
   after(SILENCE_MS, lose); // a phone that changes networks gets no error, only silence
 }
 
 function hangUp() {
   clearTimeout(timer);
-  stream?.close();
+  stream?.abort();
 }
 
-// A browser gives a stream up for good after a refusal, so the retries are ours.
-function lose() {
-  const wasRefused = stream.readyState === EventSource.CLOSED;
+function lose(why = "Trying again…") {
   hangUp();
-  const time = heard.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
-  const sequel = wasRefused ? "If this lasts, open the server's link again." : "Trying again…";
-  setLost(`Connection lost. This is how it stood at ${time}. ${sequel}`);
+  const time = heard?.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+  setLost(`${time ? `Connection lost. This is how it stood at ${time}.` : "Not connected."} ${why}`);
   after(RETRY_MS, connect);
 }
 
-function connect() {
+function lock() {
   hangUp();
-  stream = new EventSource(`/events?view=${encodeURIComponent(location.pathname)}`);
-  stream.onmessage = (event) => {
-    show(JSON.parse(event.data));
-    hear();
-  };
-  stream.addEventListener("ping", hear);
-  stream.onerror = lose;
+  setLost("");
+  document.title = "This page needs its link";
+  byId("locked").hidden = false;
+}
+
+// Reads server-sent events, which EventSource cannot ask for with a header.
+async function follow(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+    const events = (rest + chunk.value).split("\n\n");
+    rest = events.pop();
+    for (const event of events) if (event.startsWith("data: ")) show(JSON.parse(event.slice(6)));
+    if (events.length) hear();
+    else after(SILENCE_MS, lose);
+  }
+}
+
+async function connect() {
+  hangUp();
+  const { signal } = (stream = new AbortController());
   after(SILENCE_MS, lose);
+  let why;
+  try {
+    const reply = await ask(`/events?view=${encodeURIComponent(location.pathname)}`, { signal });
+    if (reply.status === 401) return lock();
+    if (reply.ok) await follow(reply.body);
+    else why = await messageOf(reply);
+  } catch (error) {
+    if (!signal.aborted) console.warn(error);
+  }
+  if (!signal.aborted) lose(why);
 }
 
 // A browser allows six connections to a host, so a tab that nobody sees gives its own back.
@@ -153,13 +192,12 @@ function toast(text, isGood) {
 }
 
 async function post(form) {
-  const reply = await fetch(form.action, {
+  const reply = await ask(form.action, {
     method: "POST",
     body: new URLSearchParams(new FormData(form)),
     signal: AbortSignal.timeout(SILENCE_MS),
   });
-  const isJson = reply.headers.get("Content-Type")?.includes("json");
-  toast((isJson ? (await reply.json()).message : await reply.text()) || reply.statusText, reply.ok);
+  toast(await messageOf(reply), reply.ok);
   if (reply.ok) form.reset();
 }
 
