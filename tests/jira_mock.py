@@ -103,6 +103,8 @@ def _search(state, jql, fields=(), maxResults=50, nextPageToken="at-0"):
     state = state | {"issues": state["index"] or state["issues"]}
     if parent := re.fullmatch(r"parent = (\d+)", jql):
         found = model.parts(state, model.find(state, int(parent[1]) - 10_000))
+    elif jql == 'project = "SHOP" ORDER BY key DESC':
+        found = model.select(state, closed_too=True)[::-1]
     else:
         label = re.search(r'labels = "(\w+)"', jql)
         assert "statusCategory != Done" in jql and jql.count("ORDER BY") == 1
@@ -113,10 +115,19 @@ def _search(state, jql, fields=(), maxResults=50, nextPageToken="at-0"):
     return page if page["isLast"] else page | {"nextPageToken": f"at-{end}"}
 
 
+def _bulk_fetch(state, issueIdsOrKeys, fields):
+    assert len(issueIdsOrKeys) <= 100
+    found = [
+        each for each in model.select(state, closed_too=True) if f"SHOP-{each['number']}" in issueIdsOrKeys
+    ]
+    return {"issues": [_issue(state, each, fields) for each in found], "issueErrors": []}
+
+
 def _create(state, project, parent, issuetype, summary, description):
     made = model.add(
         state, summary, _checked(description), parent=int(parent["id"]) - 10_000, author=model.ME
     )
+    made["deleted"] = state["hides_new"]
     assert (project, issuetype) == ({"id": "7"}, {"id": _kind(state, made)["id"]}) and len(summary) <= 255
     return {"id": str(10_000 + made["number"]), "key": f"SHOP-{made['number']}", "self": ""}
 
@@ -127,6 +138,10 @@ def _answer(state, method, path, query, body):
             return 200, {"accountId": model.ME}
         case "POST", ["search", "jql"]:
             return 200, _search(state, **body)
+        case "POST", ["issue", "bulkfetch"]:
+            return 200, _bulk_fetch(state, **body)
+        case "GET", ["status", id]:
+            return (200, _status(*_STEPS[id])) if id in _STEPS else (404, None)
         case "GET", ["user", "permission", "search"]:
             assert query["permissions"] == "EDIT_ISSUES" and query["issueKey"].startswith("SHOP-")
             users = [{"accountId": each} for each in state["writers"] if each == query["accountId"]]
@@ -161,11 +176,15 @@ def _about(state, issue, method, rest, query, body):
             return 201, _comment(model.comment(state, issue, _checked(body["body"])))
         case "PUT", ["comment", id]:
             return 200, _comment(model.edit_comment(state, id, _checked(body["body"])))
+        case "GET", ["changelog"]:
+            statuses = ["41", *("21" if closed else "31" for closed in issue["moves"])]  # 41 is no more
+            logs = [{"items": [{"field": "Link"}, {"fieldId": "status", "to": id}]} for id in statuses]
+            return 200, {"values": logs[int(query["startAt"]) :][:_PAGE], "total": len(logs)}
         case "GET", ["transitions"]:
             ways = [{"id": id, "name": to[0], "to": _status(*to)} for id, to in _STEPS.items()]
             return 200, {"transitions": ways}
         case "POST", ["transitions"]:
-            issue["closed"] = {"21": True, "31": False}[body["transition"]["id"]]
+            model.set_closed(issue, {"21": True, "31": False}[body["transition"]["id"]])
             return 204, None
     raise AssertionError(f"{method} {rest} is not in the API.")
 
@@ -175,7 +194,10 @@ class _Handler(BaseHTTPRequestHandler):
         sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         address, headers = urlsplit(self.path), {}
         with changing(self.server.file) as held:
-            state, writes = held.state, self.command != "GET" and "/search/" not in self.path
+            state, writes = (
+                held.state,
+                self.command != "GET" and not re.search("/search/|/bulkfetch", self.path),
+            )
             if seconds := model.receive(state, self.path, writes):
                 status, body, headers = 429, None, {"Retry-After": seconds}
             elif state["moved_to"]:

@@ -19,6 +19,7 @@ def empty():
         "old_server": False,  # GitHub ignores `parent_issue_id`
         "is_admin": True,  # Jira tells us others' permissions
         "index": None,  # the issues as Jira's search still sees them, if it lags
+        "hides_new": False,  # Jira hides the issues that we make from us
         "moved_to": None,  # Jira redirects every request
     }
 
@@ -40,6 +41,7 @@ def receive(state, address, writes):
 
 def add(state, title, body=None, **fields):
     issue = {"number": len(state["issues"]) + 1, "title": title, "body": body, "comments": [], "labels": []}
+    issue["moves"] = []  # True for each closing, False for each reopening
     issue |= dict.fromkeys(("closed", "deleted", "locked", "pull", "epic"), False)
     state["issues"].append(issue | {"parent": None, "assignee": None, "author": "ada"} | fields)
     return state["issues"][-1]
@@ -48,6 +50,11 @@ def add(state, title, body=None, **fields):
 def find(state, number):
     issue = state["issues"][int(number) - 1]
     return None if issue["deleted"] else issue
+
+
+def set_closed(issue, closed):
+    issue["moves"] += [closed] * (closed != issue["closed"])
+    issue["closed"] = closed
 
 
 def select(state, label=None, closed_too=False):

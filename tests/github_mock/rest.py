@@ -190,8 +190,17 @@ def one_issue(github, request, issue):
 
 @issue_route("PATCH")
 def update_issue(github, request, issue):
-    issue["closed"] = request.body["state"] == "closed"
+    tracker_model.set_closed(issue, request.body["state"] == "closed")
     return Reply(200, _issue(github, issue))
+
+
+@issue_route("GET", "/events")
+def events(github, request, issue):
+    usual = {"id": 1, "node_id": "E", "url": LINK, "actor": user("ada"), "created_at": TIME}
+    usual |= dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app"))
+    usual["label"] = {"name": "agent", "color": "ffffff"}
+    kinds = ["labeled", *("closed" if closed else "reopened" for closed in issue["moves"])]
+    return page(request, [usual | {"event": kind} for kind in kinds])
 
 
 @issue_route("GET", "/sub_issues")

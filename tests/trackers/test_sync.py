@@ -60,6 +60,8 @@ class Site:
 
     def edit(self, number, **fields):
         with self.state() as state:
+            if "closed" in fields:
+                model.set_closed(model.find(state, number), fields["closed"])
             model.find(state, number).update(fields)
 
     def say(self, number, author, text):
@@ -509,25 +511,75 @@ def test_a_job_asks_in_the_tracker_takes_the_answer_and_closes_the_issue(site, r
 @slow
 @only_jira
 @pytest.mark.parametrize("was_made", [True, False])
-def test_an_epic_gets_each_sub_issue_once_though_the_search_lags(site, monkeypatch, was_made):
+def test_an_epic_gets_each_sub_issue_once_though_the_search_never_catches_up(site, was_made):
     site.promoted()
     site.edit(1, epic=True, locked=True)
     site.split()
+    site.set(index=site.get("issues"))
+    site.add(*["Another team's"] * 150, labels=[])
+    site.add(*["Spam"] * 250, deleted=True)
     assert "locked" in site.sync(code=1)["problems"][0]
     site.edit(1, locked=False)
-    site.set(index=site.get("issues"))
+    before = site.get("issues")
     site.killed(after=1)
     if not was_made:
-        site.set(issues=site.get("issues")[:1])
-    (problem,) = site.sync(code=1)["problems"]
-    assert "F3" in problem and len(site.get("issues")) == 1 + was_made + 1
-    site.set(index=None)
-    if not was_made:
-        monkeypatch.setattr("featledger.trackers.sync.push._LAG_SECONDS", 0)
+        site.set(issues=before)
     site.sync()
-    parts = sorted((each["title"], each["parent"]) for each in site.get("issues")[1:])
+    parts = [(each["title"], each["parent"]) for each in site.get("issues")[len(before) :]]
     assert parts == [("Part F3", 1), ("Part F4", 1)]
     site.assert_settled()
+
+
+@slow
+@only_jira
+def test_a_sub_issue_that_is_hidden_from_us_is_made_once(site):
+    site.promoted()
+    site.split()
+    site.set(hides_new=True)
+    site.sync(code=1)
+    assert site.actions() == ["gone", "gone"] and len(site.get("issues")) == 3
+    site.assert_settled()
+
+
+@slow
+@pytest.mark.parametrize("then", ["undone by a person", "never arrived", "left alone"])
+def test_a_closing_and_a_reopening_are_each_made_once_after_a_kill(site, repo, cli, then):
+    site.promoted()
+    for closed in (True, False):  # an earlier closing is not taken for ours
+        site.edit(1, closed=closed)
+    site.build("F2")
+    repo.commit()
+
+    def interrupt(action, closed):
+        before = site.issue(1)
+        site.killed(after=2)  # the first write is the comment
+        assert site.issue(1)["closed"] == closed
+        if then == "never arrived":
+            site.edit(1, closed=before["closed"], moves=before["moves"])
+        elif then == "undone by a person":
+            site.edit(1, closed=not closed)
+        planned = site.sync("--dry-run")
+        assert site.sync() == planned
+        assert [each["action"] for each in planned["pushed"]] == [action] * (then == "never arrived")
+        assert site.issue(1)["closed"] == (closed != (then == "undone by a person"))
+        site.assert_settled()
+
+    interrupt("close", True)
+    site.edit(1, closed=True)
+    repo.write("F2.txt", "broken")
+    assert cli("verify", "F2").code == 1
+    interrupt("reopen", False)
+
+
+@slow
+def test_a_regression_reopens_an_issue_whose_closing_got_no_reply(site, repo, cli):
+    site.promoted()
+    site.build("F2")
+    repo.commit()
+    site.killed(after=2)
+    repo.write("F2.txt", "broken")
+    assert cli("verify", "F2").code == 1
+    assert site.actions() == ["update", "reopen"] and not site.issue(1)["closed"]
 
 
 @slow

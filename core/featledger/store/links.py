@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 from featledger.store.choices import save_choice
 from featledger.store.database import Connection, decoding
@@ -23,14 +24,19 @@ class Link:
     done: bool = False  # we have dealt with its being verified and landed
     said: str = ""  # the mark of our status comment
     answered: list[str] = field(default_factory=list)  # the marks of the questions whose answers we took
-    making: dict[str, float] = field(default_factory=dict)  # when we sent each sub-issue that has no link yet
+    # The writes whose outcome is not known yet, each with a count that the tracker gave just before it.
+    intents: dict[str, int] = field(default_factory=dict)
 
 
 def read_links(db: Connection, scope: str) -> dict[str, Link]:
     prefix = f"link {scope} "
     rows = db.execute("SELECT value FROM choices WHERE instr(name, ?) = 1 ORDER BY name", (prefix,))
     with decoding():
-        return {link.id: link for link in (Link(**json.loads(value)) for (value,) in rows)}
+        return {link.id: link for link in (_link(json.loads(value)) for (value,) in rows)}
+
+
+def _link(stored: dict[str, Any]) -> Link:
+    return Link(**{each.name: stored[each.name] for each in fields(Link) if each.name in stored})
 
 
 def save_links(db: Connection, scope: str, links: Iterable[Link]) -> None:

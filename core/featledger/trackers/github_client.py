@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -101,19 +101,33 @@ class GitHubIssues:
             self._send("PATCH", f"{self._path}/issues/{issue.id}", {"state": state, "state_reason": reason})
         )
 
+    def closings(self, issue: Issue) -> int:
+        return sum(
+            each["event"] == "closed" for each in self._pages(f"{self._path}/issues/{issue.id}/events")
+        )
+
     def part(self, parent: Issue, mark: str) -> Issue | None:
         record = self._marked(self._pages(f"{self._path}/issues/{parent.id}/sub_issues"), mark)
         return _issue(record) if record else None
 
-    def add_part(self, parent: Issue, title: str, message: Message) -> Issue:
+    def newest(self, parent: Issue) -> int:
+        return next((record["number"] for record in self._newest_first()), 0)
+
+    def _newest_first(self) -> Iterator[Any]:
+        own = {"creator": self._login} if self._login else {}
+        return self._pages(f"{self._path}/issues", state="all", sort="created", direction="desc", **own)
+
+    def add_part(self, parent: Issue, title: str, message: Message, tried_at: int | None) -> Issue:
         issues, path = f"{self._path}/issues", f"{self._path}/issues/{parent.id}"
-        # A server that ignores `parent_issue_id` needs a second request, which a kill may have prevented.
-        recent = self._pages(issues, state="all", **{"creator": self._login} if self._login else {})
-        if not (record := self._marked(islice(recent, PAGE), message.mark)):
+        record = None
+        if tried_at is not None:
+            since = takewhile(lambda each: each["number"] > tried_at, self._newest_first())
+            record = self._marked(since, message.mark)
+        if not record:
             fields = {"title": unlinked(title), "body": _markdown(message)}
             fields["parent_issue_id"] = _body(self._send("GET", path))["id"]
             record = _body(self._send("POST", issues, fields))
-        if not record.get("parent_issue_url"):
+        if not record.get("parent_issue_url"):  # an older server ignores `parent_issue_id`
             _body(self._send("POST", f"{path}/sub_issues", {"sub_issue_id": record["id"]}))
         return _issue(record)
 

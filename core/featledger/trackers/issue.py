@@ -26,4 +26,3 @@ class Issue:
     id: str = ""  # what the tracker's API calls it
     body: str = ""  # Markdown
     takes_parts: bool = True  # a Jira subtask can have no sub-issues
-    parts_lag: bool = False  # only a search finds a Jira epic's sub-issues, and it lags behind writes

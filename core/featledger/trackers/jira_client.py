@@ -4,7 +4,7 @@ import json
 import os
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from http.client import HTTPException
 from itertools import islice
@@ -33,6 +33,7 @@ from featledger.trackers.tracker import (
 TOKEN_VARIABLE = "JIRA_API_TOKEN"
 
 _SECONDS = 60
+_LONGEST_GAP = 1000  # of keys in a row that are deleted or hidden from us
 _FIELDS = ["summary", "description", "status", "issuetype"]
 _NOT_BUILT = re.compile("|".join([*GIVEN_UP, r"won.?t", "cancel", "reject", "invalid", "obsolete"]), re.I)
 
@@ -40,6 +41,7 @@ _NOT_BUILT = re.compile("|".join([*GIVEN_UP, r"won.?t", "cancel", "reject", "inv
 class JiraCloud:
     def __init__(self, settings: TrackerSettings, cancel: Event) -> None:
         self._settings, self._cancel = settings, cancel
+        self._done_statuses: dict[str, bool] = {}
         self.address = settings.jira.rstrip("/")
         if not (token := settings.token or os.environ.get(TOKEN_VARIABLE, "").strip()):
             raise ConfigError(
@@ -86,12 +88,11 @@ class JiraCloud:
             JIRA,
             fields["summary"],
             key,
-            f"{self.address}/browse/{key}",
+            self._link(key),
             closed=_category(fields["status"]) == "done",
             id=record["id"],
             body=adf.to_markdown(fields.get("description")),
             takes_parts=not fields["issuetype"].get("subtask"),
-            parts_lag=_level(fields["issuetype"]) > 0,
         )
 
     def comments(self, issue: Issue) -> list[Comment]:
@@ -134,16 +135,50 @@ class JiraCloud:
             raise Declined(f"Its workflow has no step from here that {'closes' if closed else 'reopens'} it.")
         self._ask("POST", path, {"transition": {"id": ways[0]["id"]}})
 
+    def closings(self, issue: Issue) -> int:
+        changes = (
+            each for log in self._pages(f"issue/{issue.id}/changelog", "values") for each in log["items"]
+        )
+        return sum(self._is_done(each["to"]) for each in changes if each.get("fieldId") == "status")
+
+    def _is_done(self, status: str) -> bool:
+        if status not in self._done_statuses:
+            reply = self._send("GET", f"status/{status}")
+            self._done_statuses[status] = reply.status != 404 and _category(_body(reply)) == "done"
+        return self._done_statuses[status]
+
     def part(self, parent: Issue, mark: str) -> Issue | None:
-        return next((each for each in self._parts(parent) if each and mark_of(each.body) == mark), None)
+        return _marked(self._parts(parent), mark)
 
     def _parts(self, parent: Issue) -> Iterator[Issue | None]:
-        if parent.parts_lag:
+        fields = self._ask("GET", f"issue/{parent.id}?fields=issuetype,subtasks")["fields"]
+        if _level(fields["issuetype"]) > 0:  # an epic does not list its sub-issues
             return self._search(f"parent = {parent.id}")
-        fields = self._ask("GET", f"issue/{parent.id}?fields=subtasks")["fields"]
         return (self.issue(each["id"]) for each in fields.get("subtasks", ()))
 
-    def add_part(self, parent: Issue, title: str, message: Message) -> Issue:
+    def newest(self, parent: Issue) -> int:
+        asked = {"jql": f"project = {_quoted(_project(parent))} ORDER BY key DESC", "fields": ["summary"]}
+        found = self._ask("POST", "search/jql", asked | {"maxResults": 1}).get("issues", ())
+        return max(int(key.rpartition("-")[2]) for key in (parent.key, *(each["key"] for each in found)))
+
+    def _made_after(self, project: str, number: int) -> Iterator[Issue]:
+        """Reads the issues by their keys, which count up. A search may lag behind for any length of time."""
+        end = number + _LONGEST_GAP
+        while number < end:
+            keys = [f"{project}-{number + step}" for step in range(1, PAGE + 1)]
+            page = self._ask("POST", "issue/bulkfetch", {"issueIdsOrKeys": keys, "fields": _FIELDS})
+            if page.get("issueErrors"):
+                raise Declined("Jira cannot say for now whether an interrupted sync made a sub-issue.")
+            number += PAGE
+            if records := page.get("issues"):
+                end = number + _LONGEST_GAP
+                yield from map(self._issue, records)
+
+    def add_part(self, parent: Issue, title: str, message: Message, tried_at: int | None) -> Issue:
+        since = () if tried_at is None else self._made_after(_project(parent), tried_at)
+        return _marked(since, message.mark) or self._create_part(parent, title, message)
+
+    def _create_part(self, parent: Issue, title: str, message: Message) -> Issue:
         above = self._ask("GET", f"issue/{parent.id}?fields=project,issuetype")["fields"]
         project = above["project"]["id"]
         kinds = self._pages(f"issue/createmeta/{project}/issuetypes", "issueTypes")
@@ -158,10 +193,12 @@ class JiraCloud:
             "description": adf.from_message(message),
         }
         made = self._ask("POST", "issue", {"fields": fields})
-        try:
-            return self._issue(self._ask("GET", f"issue/{made['id']}?fields={','.join(_FIELDS)}"))
-        except Declined as error:  # which would tell the caller that nothing was made
-            raise Unreachable(f"{made['key']} was made, but cannot be read. {error.message}") from error
+        body = adf.to_markdown(adf.from_message(message))
+        as_sent = Issue(JIRA, title, made["key"], self._link(made["key"]), id=made["id"], body=body)
+        return self.issue(made["id"]) or as_sent  # a project may hide even our own issue from us
+
+    def _link(self, key: str) -> str:
+        return f"{self.address}/browse/{key}"
 
     @cached_property
     def _account(self) -> str:
@@ -208,6 +245,14 @@ def _body(reply: Reply) -> Any:
     reasons = [*said.get("errorMessages", ()), *said.get("errors", {}).values()]
     usual = "look at the address, `email` and the API token" if reply.status <= 401 else "it gave no reason"
     return reply.checked(JIRA, " ".join(reasons) or usual)
+
+
+def _marked(issues: Iterable[Issue | None], mark: str) -> Issue | None:
+    return next((each for each in issues if each and mark_of(each.body) == mark), None)
+
+
+def _project(issue: Issue) -> str:
+    return issue.key.rpartition("-")[0]
 
 
 def _category(status: dict[str, Any]) -> str:

@@ -88,10 +88,17 @@ class Tracker(Protocol):
 
     def set_closed(self, issue: Issue, closed: bool) -> None: ...
 
-    def part(self, parent: Issue, mark: str) -> Issue | None:
-        """The sub-issue with this mark, if an earlier sync made it."""
+    def closings(self, issue: Issue) -> int:
+        """How often it has been closed, by its own history."""
 
-    def add_part(self, parent: Issue, title: str, message: Message) -> Issue: ...
+    def part(self, parent: Issue, mark: str) -> Issue | None:
+        """The sub-issue with this mark. One that an interrupted sync made may be missed."""
+
+    def newest(self, parent: Issue) -> int:
+        """A number below that of every issue that is made beside this one from now on."""
+
+    def add_part(self, parent: Issue, title: str, message: Message, tried_at: int | None) -> Issue:
+        """`tried_at` is what `newest` gave before an earlier try. If that made the sub-issue, it is kept."""
 
 
 class Reply(NamedTuple):

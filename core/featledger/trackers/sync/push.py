@@ -1,16 +1,15 @@
 """To the tracker: sub-issues, the status comment, questions and their answers, closing and reopening."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, product, takewhile
 
 from featledger.gate import backlog
 from featledger.model.notes import BacklogEntry
 from featledger.model.runs import Proof
 from featledger.model.secrets import mask
 from featledger.model.snapshot import Entry
-from featledger.model.text import duration, shorten
+from featledger.model.text import shorten
 from featledger.notes import remarks
 from featledger.store.links import Link
 from featledger.trackers.entries import untagged
@@ -19,10 +18,25 @@ from featledger.trackers.sync import messages
 from featledger.trackers.sync.pull import review_title
 from featledger.trackers.sync.session import Change, Session, link_to, masked
 from featledger.trackers.sync.ties import Local
-from featledger.trackers.tracker import Comment, Declined, Message, mark_of
+from featledger.trackers.tracker import Comment, Message, mark_of
 
 _ANSWER_LENGTH = 4000
-_LAG_SECONDS = 15 * 60  # we take a search to have caught up by then
+_ACTIONS = {True: "close", False: "reopen"}
+
+
+def settle(session: Session) -> None:
+    """Finds out whether a closing or a reopening that got no reply was made.
+
+    A person may have undone it since. Either way the issue has then been closed once more than we noted.
+    """
+    for link, (done, action) in product(list(session.links.values()), _ACTIONS.items()):
+        if action in link.intents:
+            with session.attending(link):
+                issue = session.read_afresh(link)
+                if issue and (issue.closed == done or session.tracker.closings(issue) > link.intents[action]):
+                    link.done = link.closed = done
+                del link.intents[action]
+                session.save(link)
 
 
 def push(session: Session, local: Local) -> None:
@@ -47,9 +61,9 @@ def push(session: Session, local: Local) -> None:
                     _ask(session, link, entry, question)
         with session.attending(link):
             if closing and not link.done and link.id not in session.unsettled:
-                _set_done(session, link, True)
-                if link.done and session.writes and (waiting := [e for e in ties.entries if not e.done]):
+                if session.writes and (waiting := [e for e in ties.entries if not e.done]):
                     backlog.done(session.project, waiting)  # a plan leaves its issue's entry open
+                _set_done(session, link, True)
             elif is_broken and link.done:
                 _set_done(session, link, False)
 
@@ -90,23 +104,12 @@ def _add_part(session: Session, link: Link, parent: Issue, entry: Entry) -> None
     made = [*filter(None, [session.tracker.part(parent, message.mark)])]
 
     def send() -> None:
-        link.making[message.mark] = time.time()
-        session.save(link)
-        try:
-            made.append(session.tracker.add_part(parent, title, message))
-        except Declined:
-            del link.making[message.mark]
-            session.save(link)
-            raise
+        if (tried_at := link.intents.get(message.mark)) is None:
+            session.intend(link, message.mark, session.tracker.newest(parent))
+        made.append(session.tracker.add_part(parent, title, message, tried_at))
 
     was_there = bool(made)
     if not was_there:
-        since = abs(time.time() - link.making.get(message.mark, 0))  # the clock may have been set back
-        if parent.parts_lag and since < _LAG_SECONDS:
-            raise Declined(
-                f"An interrupted sync may have made the sub-issue for {entry.id}, which the search does not "
-                f"show yet. If it is still missing in {duration(_LAG_SECONDS - since)}, a sync makes it."
-            )
         _write(session, link, "sub_issue", [title, *message.lines], send)
     # A stand-in with no id, so that the writes that would follow are listed too.
     issue = masked(made[0]) if made else Issue(parent.tracker, title, f"{link.key}/{entry.id}")
@@ -116,7 +119,7 @@ def _add_part(session: Session, link: Link, parent: Issue, entry: Entry) -> None
     part.done = was_there and session.has_closed(issue)
     session.issues[part.id], session.links[part.id] = issue, part
     if made:
-        link.making.pop(message.mark, None)
+        link.intents.pop(message.mark, None)
         session.save(part, link)
 
 
@@ -166,11 +169,16 @@ def _answer(session: Session, issue: Issue, later: Sequence[Comment]) -> str:
 
 def _set_done(session: Session, link: Link, done: bool) -> None:
     """Acts once for each change on our side, so that a person's own closing or reopening stands."""
-    if session.writes:  # what a search gave may be out of date
-        session.issues.pop(link.id, None)
-    if not (issue := session.issue(link)):
+    action = _ACTIONS[done]
+    issue = session.read_afresh(link) if session.writes else session.issue(link)
+    if not issue or link.intents.keys() & _ACTIONS.values():  # which `settle` could not clear up
         return
-    send = partial(session.tracker.set_closed, issue, done)
-    if issue.closed == done or _write(session, link, "close" if done else "reopen", [], send):
+
+    def send() -> None:
+        session.intend(link, action, session.tracker.closings(issue))
+        session.tracker.set_closed(issue, done)
+        del link.intents[action]
+
+    if issue.closed == done or _write(session, link, action, [], send):
         link.done = link.closed = done
         session.save(link)

@@ -14,7 +14,7 @@ from featledger.trackers.github_client import GitHubIssues
 from featledger.trackers.importer import one_at_a_time
 from featledger.trackers.jira_client import JiraCloud
 from featledger.trackers.sync.pull import pull
-from featledger.trackers.sync.push import push
+from featledger.trackers.sync.push import push, settle
 from featledger.trackers.sync.session import Outcome, Session, Side
 from featledger.trackers.sync.ties import Local
 from featledger.trackers.tracker import Tracker, Unreachable
@@ -53,6 +53,7 @@ def sync(
         if unknown := set(chosen or ()) - {link.key for link in session.links.values()}:
             raise UsageError(f"No linked issue is called {min(unknown)}.")
         try:
+            settle(session)
             pull(session, Local(project, session.links))
             local = Local(project, session.links)
             local.assume_edited(session.edited if dry_run else ())

@@ -67,16 +67,26 @@ class Session:
             self.issues[link.id] = found and masked(found)
         return self.issues[link.id]
 
+    def read_afresh(self, link: Link) -> Issue | None:
+        """The issue itself, since what a search gave may be out of date."""
+        self.issues.pop(link.id, None)
+        return self.issue(link)
+
     def has_closed(self, issue: Issue) -> bool:
         """Whether we closed an issue that has no link here, as in a new clone. Our comment tells."""
         return any(each.our_mark.endswith(CLOSING) for each in self.tracker.comments(issue))
 
     def save(self, *links: Link) -> None:
-        """Records what is done. Each step looks before it writes, so a kill before this repeats nothing."""
+        """Records what is done. After a kill before this, a write shows by its mark or by its intent."""
         self.links |= {link.id: link for link in links}
         if links and not self.dry_run:
             with self.project.store.writing() as db:
                 save_links(db, self._scope, links)
+
+    def intend(self, link: Link, write: str, count: int) -> None:
+        """Records a write before it is sent, with a count by which the next sync can tell if it arrived."""
+        link.intents[write] = count
+        self.save(link)
 
     def pulled(self, link: Link, action: str, text: str = "") -> None:
         self.outcome.pulled.append(Change(link.key, link.link, action, text))
