@@ -49,8 +49,18 @@ class Client:
             connection.request("GET", f"/events?view={quote(view)}&token={self.token}")
             with connection.getresponse() as reply:
                 assert reply.status == 200
-                events = (json.loads(line[5:]) for line in reply if line.startswith(b"data: {"))
-                yield ("".join(event["regions"].values()) for event in events)
+                shown = {}
+                yield ("".join(apply(line, shown).values()) for line in reply if line.startswith(b"data: {"))
+
+
+def apply(event, shown):
+    """Updates the regions in `shown` as the page's script does, and gives those that the event changed."""
+    changed = {}
+    for name, pieces in json.loads(event.removeprefix(b"data: "))["regions"].items():
+        old = shown.get(name, "").split("\n")
+        lines = ([piece] if isinstance(piece, str) else old[slice(*piece)] for piece in pieces)
+        shown[name] = changed[name] = "\n".join(line for run in lines for line in run)
+    return changed
 
 
 @contextmanager

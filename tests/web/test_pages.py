@@ -11,10 +11,12 @@ from featledger.gate import backlog
 from featledger.gate.verification import verify
 from featledger.jobs import control
 from featledger.model.jobs import JobState, Lane, Phase
+from featledger.model.secrets import learn_variables
 from featledger.snapshot.evidence import galleries
 from featledger.snapshot.full import take_full_snapshot
 from featledger.views.project_row import ProjectRow, open_folders
 from featledger_web import pages
+from featledger_web.events import _event
 from featledger_web.rendering import shares
 from scripted import Night
 from support import feature
@@ -91,9 +93,7 @@ def test_an_item_shows_only_the_pictures_that_are_served(busy):
     assert Parsed(item_page(busy, "A")).values("img", "src") == ["/picture/Look.png"]
     unserved = Parsed(item_page(busy, "A", lambda path: None))
     assert not unserved.values("img", "src") and "not served" in unserved.text
-    gone = pages.item(busy, "no such key", [], str)
-    assert "not in the ledger" in Parsed(gone).text
-    assert gone.regions.keys() == item_page(busy, "A").regions.keys()
+    assert "not in the ledger" in Parsed(pages.item(busy, "no such key", [], str)).text
 
 
 def test_a_read_only_project_has_no_form_and_an_unread_one_says_why(repo):
@@ -102,7 +102,7 @@ def test_a_read_only_project_has_no_form_and_an_unread_one_says_why(repo):
     page = pages.project(served)
     assert "Which one?" in Parsed(page).text and not Parsed(page).values("form", "action")
     unread = pages.project(replace(served, row=ProjectRow(served.row.folder, problem="It is no JSON.")))
-    assert "It is no JSON." in Parsed(unread).text and unread.regions.keys() == page.regions.keys()
+    assert "It is no JSON." in Parsed(unread).text
 
 
 def test_one_claim_among_many_items_shows_in_the_bar(repo):
@@ -110,6 +110,23 @@ def test_one_claim_among_many_items_shows_in_the_bar(repo):
     claim, rest = shares(repo.snapshot())
     assert (claim.label.word, claim.items, claim.start, rest.items) == ("claimed", 1, 0, 300)
     assert claim.width > 1.5 and rest.start + rest.width == pytest.approx(100, abs=0.02)
+
+
+def test_a_change_in_a_long_list_renders_and_sends_only_its_row(repo, monkeypatch):
+    repo.write_ledger(*(feature(f"F{number}") for number in range(300)))
+    served, rendered, render = serve(repo), [], pages.render
+    before = pages.project(served)
+    repo.edit("F200", status="passing", description="Uses quince-7-marmalade")
+    served = replace(serve(repo), item_rows=served.item_rows)
+    monkeypatch.setattr(
+        pages, "render", lambda name, /, **rest: rendered.append(name) or render(name, **rest)
+    )
+    after = pages.project(served)
+    assert rendered.count("item_row.html") == 1 and after == pages.project(serve(repo))
+    assert len(_event(after, before.regions)) < 3000 < len(after.regions["items"]) / 10
+    assert "quince" in after.regions["items"]
+    learn_variables({"SHOP_TOKEN": "quince-7-marmalade"})
+    assert "quince" not in pages.project(served).regions["items"]
 
 
 def test_a_job_that_stands_still_needs_the_person(repo):

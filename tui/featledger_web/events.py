@@ -1,9 +1,14 @@
-"""The streams of the open pages. A change is rendered once for each view, and a slow reader skips ahead."""
+"""The streams of the open pages. A change is rendered once for each view, and a slow reader skips ahead.
+
+An event is JSON with a `title` and the changed `regions`. Each is a list of pieces to join with line breaks.
+A piece is HTML, or the start and end of a run of lines that the reader has of that region already.
+"""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+import json
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from starlette.concurrency import run_in_threadpool
 
@@ -17,19 +22,16 @@ _PING = b"event: ping\ndata: 1\n\n"
 
 @dataclass(eq=False)
 class _View:
-    page: Page | None = None
+    page: Page = field(default_factory=lambda: Page("", {}))
     version: int = 0  # counts its changes
-    whole: bytes = b""  # the event for a new reader, or one that has missed a change
-    change: bytes = b""  # the event with only the regions that the last change touched
+    change: bytes = b""  # the event for a reader that has the version before
     has_failed: bool = False
     is_stale: asyncio.Event = field(default_factory=asyncio.Event)
     readers: set[asyncio.Event] = field(default_factory=set)  # each is set when there is news for it
 
     def show(self, page: Page) -> None:
         if page != self.page:
-            old = self.page.regions if self.page else {}
-            changed = {name: html for name, html in page.regions.items() if html != old.get(name)}
-            self.whole, self.change = _event(page), _event(replace(page, regions=changed))
+            self.change = _event(page, self.page.regions)
             self.page, self.version = page, self.version + 1
             self.tell()
 
@@ -69,7 +71,8 @@ class Streams:
             while not (self._closed or view.has_failed) and is_admitted():
                 news.clear()
                 if view.version != sent:
-                    event, sent = view.change if view.version == sent + 1 else view.whole, view.version
+                    event = view.change if view.version == sent + 1 else _event(view.page, {})
+                    sent = view.version
                     yield event
                     continue
                 with suppress(TimeoutError):
@@ -98,5 +101,23 @@ class Streams:
             await view.is_stale.wait()
 
 
-def _event(page: Page) -> bytes:
-    return f"data: {page.as_event()}\n\n".encode()
+def _event(page: Page, old: Mapping[str, str]) -> bytes:
+    regions = {
+        name: _pieces(old[name], html) if name in old else [html]
+        for name, html in page.regions.items()
+        if html != old.get(name)
+    }
+    return f"data: {json.dumps({'title': page.title, 'regions': regions})}\n\n".encode()
+
+
+def _pieces(old: str, new: str) -> list[str | list[int]]:
+    """`new`, by way of the lines that it shares with `old`. difflib could take quadratic time."""
+    lines = str(old).split("\n")
+    places = {line: place for place, line in enumerate(lines)}
+    pieces: list[str | list[int]] = []
+    for line in str(new).split("\n"):
+        if pieces and isinstance(run := pieces[-1], list) and lines[run[1] : run[1] + 1] == [line]:
+            run[1] += 1
+        else:
+            pieces.append([places[line], places[line] + 1] if line in places else line)
+    return pieces

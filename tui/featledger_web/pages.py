@@ -2,17 +2,16 @@
 
 What the page's script expects of the server:
 
-- `/events?view=PATH`, where PATH is the page's own path, sends `Page.as_event()` as an unnamed event, at
-  once and after each change, and an event named `ping` (with some data) at least every `PING_SECONDS`.
+- `/events?view=PATH`, where PATH is the page's own path, sends the page as an unnamed event (see `events`),
+  at once and after each change, and an event named `ping` (with some data) at least every `PING_SECONDS`.
 - A form is posted URL-encoded. An answer has `question` (`question_id` of the entry) and `text`; a note has
   `text`; a start has `description`. The reply, whatever its status, is JSON with a `message`.
 - Both take the token as `Authorization: Bearer TOKEN`. `/static/NAME` serves `static_files()` without it.
 """
 
 import hashlib
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -26,7 +25,7 @@ from featledger.model.items import State
 from featledger.model.jobs import JobState, open_jobs
 from featledger.model.notes import BacklogEntry
 from featledger.model.pictures import Gallery
-from featledger.model.secrets import mask
+from featledger.model.secrets import known_values, mask
 from featledger.model.snapshot import Entry, Snapshot
 from featledger.model.text import one_line
 from featledger.report.chart import burn_up
@@ -34,7 +33,7 @@ from featledger.snapshot.evidence import pair_steps
 from featledger.views.figure import figure
 from featledger.views.items import belief, cause_of, findings_of
 from featledger.views.jobs import label_job
-from featledger.views.labels import LABELS, STANDINGS, Label
+from featledger.views.labels import LABELS, STANDINGS, Label, standing_word
 from featledger.views.project_row import ProjectRow
 from featledger_web.rendering import render
 
@@ -44,6 +43,26 @@ _LINE_LENGTH = 400
 _REGIONS = ("place", "projects", "summary", "needs", "jobs", "steps", "check", "items", "chart", "facts")
 _BLANK = dict.fromkeys(_REGIONS, Markup())
 _URGENCY = {word: place for place, word in enumerate(STANDINGS)}
+
+
+class ItemRows:
+    """Renders the rows of one project's list, and reuses those of the last time, since masking is slow."""
+
+    def __init__(self) -> None:
+        self._last: tuple[frozenset[str], dict[tuple[str, ...], Markup]] = frozenset(), {}
+
+    def of(self, entries: Sequence[Entry], item_path: Callable[[str], Markup]) -> list[Markup]:
+        def row(key: str, id: str, title: str, standing: str, word: str) -> Markup:
+            return render(
+                "item_row.html", path=item_path(key), id=id, title=title, standing=standing, word=word
+            )
+
+        secrets, (last_secrets, last) = known_values(), self._last
+        kept = last if secrets == last_secrets else {}
+        shown = ((each.key, each.id, each.item.title, each.standing, standing_word(each)) for each in entries)
+        rows: dict[tuple[str, ...], Markup] = {texts: kept.get(texts) or row(*texts) for texts in shown}
+        self._last = secrets, rows
+        return list(rows.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +75,7 @@ class Served:
     may_start: bool = False
     alone: bool = True  # no other project is served
     questions: Sequence[BacklogEntry] = ()  # that only a job's own tree holds
+    item_rows: ItemRows = field(default_factory=ItemRows)
 
     @property
     def path(self) -> str:
@@ -71,9 +91,6 @@ class Page:
 
     title: str
     regions: Mapping[str, str]  # HTML, by name. Every page has them all, so any can replace another
-
-    def as_event(self) -> str:
-        return json.dumps({"title": self.title, "regions": self.regions})
 
 
 class _Need(NamedTuple):
@@ -117,7 +134,7 @@ def project(served: Served) -> Page:
         "needs": _region("needs.html", served, questions=questions, needs=needs),
         "jobs": _region("jobs.html", served, jobs=jobs),
         "check": _check(served, snapshot),
-        "items": _region("items.html", served, entries=entries),
+        "items": render("items.html", rows=served.item_rows.of(entries, served.item_path)),
     }
     if timeline := snapshot.timeline:
         chart = burn_up(timeline.points, [step.time for step in timeline.commits])

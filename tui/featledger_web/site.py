@@ -36,6 +36,7 @@ class Site:
         self.followers = {
             number: Follower(folder, changed, failed) for number, folder in enumerate(folders, FIRST_NUMBER)
         }
+        self._item_rows = {number: pages.ItemRows() for number in self.followers}
         self.allowed_setups: dict[int, Setup] = {}  # each `[run]` table, as it was when the flag was given
         for number, folder in enumerate(folders if may_start else (), FIRST_NUMBER):
             with suppress(FeatledgerError):  # the page says what is wrong with it
@@ -80,7 +81,8 @@ class Site:
         row, project = follower.row, follower.folder.project
         asked = questions_of_jobs(project, row.snapshot.jobs) if project and row.snapshot else ()
         questions = [entry for _, entry in asked]
-        return pages.Served(number, row, output, self.may_start, len(self.followers) == 1, questions)
+        alone = len(self.followers) == 1
+        return pages.Served(number, row, output, self.may_start, alone, questions, self._item_rows[number])
 
 
 def _galleries(project: Project, served: pages.Served, key: str) -> list[Gallery]:

@@ -160,7 +160,7 @@ def learn_env_files(folder: str | os.PathLike[str]) -> None:
 
 
 def _secrets_in(text: str) -> Iterator[tuple[int, int]]:
-    for value in _known_values():
+    for value in known_values():
         start = text.find(value)
         while start >= 0:
             yield start, start + len(value)
@@ -233,7 +233,8 @@ def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name.lstrip("-")).lower()
 
 
-def _known_values() -> frozenset[str]:
+def known_values() -> frozenset[str]:
+    """The secrets that are masked by their value. While they stay the same, so does what `mask` gives."""
     global _environment
     now, folders, known = time.monotonic(), _folders, _environment
     moment = int(now / _REREAD_SECONDS), len(os.environ)

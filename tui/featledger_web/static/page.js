@@ -74,7 +74,9 @@ const shown = new Map();
 
 function show({ title, regions }) {
   document.title = title;
-  for (const [name, html] of Object.entries(regions)) {
+  for (const [name, pieces] of Object.entries(regions)) {
+    const lines = shown.get(name)?.split("\n");
+    const html = pieces.flatMap((piece) => (Array.isArray(piece) ? lines.slice(...piece) : piece)).join("\n");
     if (shown.get(name) === html) continue;
     shown.set(name, html);
     const template = document.createElement("template");
