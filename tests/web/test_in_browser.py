@@ -138,6 +138,18 @@ def test_a_change_arrives_without_disturbing_a_person_and_also_after_a_restart(r
             assert tab.run(f"return {second}.inputValue()") == "Half a th"
 
 
+def test_going_back_finds_the_place_in_the_list_and_a_stale_link_leads_to_the_front(repo, new_tab):
+    repo.begin(*(feature(f"F{number}") for number in range(60)))
+    row = "page.locator('#items a', { hasText: 'F55' })"
+    with served(repo) as url:
+        tab = new_tab(url)
+        tab.run(f"await page.getByText('48 more').click(); await {row}.click()")
+        tab.shows(".item h1", "F55")
+        tab.run(f"await page.goBack(); await expect({row}).toBeInViewport()")
+        tab.open(url.partition("?")[0] + "p/2")
+        tab.shows("#summary", "0 of 60 proven")
+
+
 @pytest.mark.parametrize(("width", "scheme"), SCREENS)
 def test_a_parked_job_is_answered_and_goes_on(repo, new_tab, width, scheme):
     repo.begin(item("A"))

@@ -164,13 +164,13 @@ def item(
     why = entry.not_built or (cause and cause.message) or belief(entry) or STANDINGS[entry.standing].meaning
     findings = [each for each in findings_of(entry, snapshot) if each is not cause]
     steps = pair_steps(entry.item.steps, galleries)
+    if snapshot.latest_run and snapshot.latest_run.key == key:
+        regions["check"] = _check(served, snapshot)
     regions |= {
         "summary": _region("item.html", served, entry=entry, meaning=why, findings=findings),
         "steps": render("steps.html", entry=entry, steps=steps, source=source),
-        "facts": render("facts.html", entry=entry),
+        "facts": render("facts.html", entry=entry, run_has_card=bool(regions["check"])),
     }
-    if snapshot.latest_run and snapshot.latest_run.key == key:
-        regions["check"] = _check(served, snapshot)
     return Page(_title(f"{entry.id} · {served.row.folder.name}"), regions)
 
 

@@ -11,7 +11,7 @@ const linked = "admitted" in connection.dataset && new URLSearchParams(location.
 let token = () => localStorage.getItem("token");
 try {
   if (linked) localStorage.setItem("token", linked);
-  if (token()) history.replaceState(null, "", location.pathname);
+  if (token()) history.replaceState(history.state, "", location.pathname);
 } catch {
   token = () => linked; // storage is forbidden, so the token stays in the address
 }
@@ -84,7 +84,20 @@ function show({ title, regions }) {
     morph(byId(name), template.content);
   }
   tick();
+  if (left) {
+    for (const id of left.unfolded) byId(id)?.setAttribute("open", "");
+    scrollTo(0, left.top);
+    left = null;
+  }
 }
+
+// A page arrives empty, so the browser cannot go back to the place where the person left it.
+let left = history.state;
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("a")) return;
+  const unfolded = [...document.querySelectorAll("details[open]")].map((each) => each.id);
+  history.replaceState({ top: scrollY, unfolded }, "");
+});
 
 function ago(seconds) {
   for (const [unit, size] of [["d", 86400], ["h", 3600], ["min", 60]]) {
@@ -169,6 +182,7 @@ async function connect() {
   try {
     const reply = await ask(`/events?view=${encodeURIComponent(location.pathname)}`, { signal });
     if (reply.status === 401) return lock();
+    if (reply.status === 404 && location.pathname !== "/") return location.replace("/");
     if (reply.ok) await follow(reply.body);
     else why = await messageOf(reply);
   } catch (error) {
@@ -219,4 +233,4 @@ document.addEventListener("keydown", (event) => {
 
 setInterval(tick, 1000);
 tick();
-connect();
+if (!document.hidden) connect();
