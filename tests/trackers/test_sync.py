@@ -481,7 +481,7 @@ def test_only_the_persons_config_says_where_the_token_goes(site, repo, cli, monk
     monkeypatch.setenv("JIRA_API_TOKEN", "a-wrong-one")
     assert "401" in cli("sync").err
     site.configure(label="agent", jira="ftp://127.0.0.1", token="my-own-token")
-    assert "https://" in (said := cli("sync").err) and "my-own-token" not in said
+    assert "is wrong: `jira` should be an address" in (said := cli("sync").err) and "my-own-token" not in said
     site.configure(label="agent")
     repo.write(".featledger.toml", preferences_path().read_text())
     preferences_path().unlink()

@@ -215,6 +215,8 @@ def _folded(table: dict[str, object], file: str) -> dict[str, object]:
 def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -> str:
     first = error.errors()[0]
     name, *inner = first["loc"]
+    is_our_rule = first["type"] == "value_error"  # pydantic puts words of its own before ours
+    why = f": {first['ctx']['error']}" if is_our_rule else f". {first['msg']}"
     if model is _PROJECT and name == "run":
         if not inner:
             return "`run` is a table. Put its settings under a line that says [run]."
@@ -223,14 +225,14 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
         name, model = f"run.{inner[0]}", _RUN
     if model is _PROJECT and name == "server":
         if len(inner) < 2:
-            return f"[[server]] is wrong. {first['msg']}."
+            return f"[[server]] is wrong{why}."
         if first["type"] == "extra_forbidden" and inner[1] in _PROJECT.model_fields:
             return f"{inner[1]!r} is no setting of [[server]]. Move it above that line."
         name, model = f"server.{inner[1]}", _SERVER
     if name == "tracker":  # its values may be secrets
         if model is _PROJECT:
             return f"[[tracker]] says where your token goes, so it belongs in your own config, {own_config}."
-        return f"{' '.join(['[[tracker]]', *map(str, inner[1:2])])} is wrong. {first['msg']}."
+        return f"{' '.join(['[[tracker]]', *map(str, inner[1:2])])} is wrong{why}."
     if model is _PROJECT and name in _OWN.model_fields:
         risks = {"lessons": "names a file to write to", "serve_url": "says where the token is sent"}
         risks |= dict.fromkeys(("notify_url", "webhook_secret"), "holds a secret")
@@ -239,5 +241,5 @@ def _explain(error: ValidationError, model: type[BaseModel], own_config: Path) -
     if first["type"] == "extra_forbidden":
         return f"there is no setting {name!r}. The settings are {', '.join(model.model_fields)}."
     if name == "env":  # its values may be secrets
-        return f"env is wrong. {first['msg']}."
-    return f"{name} = {reprlib.repr(first['input'])} is wrong. {first['msg']}."
+        return f"env is wrong{why}."
+    return f"{name} = {reprlib.repr(first['input'])} is wrong{why}."

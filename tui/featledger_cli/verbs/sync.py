@@ -38,8 +38,8 @@ def run(args: Namespace) -> ExitCode:
         _show(outcome, args.dry_run)
     if outcome.held:
         tell(
-            f"Held back {plural(len(outcome.held), 'write')} to {tracker.address}. `sync --dry-run` shows "
-            "them, and a person allows them with `sync --yes`."
+            f"Held back {plural(len(outcome.held), 'write')} to {tracker.address}. Look with "
+            "`sync --dry-run`. A person allows writes with `sync --yes`."
         )
         return ExitCode.REFUSED
     return ExitCode.FAILED if outcome.conflicts or outcome.problems else ExitCode.OK

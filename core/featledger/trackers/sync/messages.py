@@ -29,7 +29,8 @@ def status(items: Sequence[Entry], landed: bool, closing: bool) -> Message:
     mark = f"{STATUS} {digest(*lines)}{CLOSING * closing}"
     for entry in filter(_is_proven, items):
         if (run := entry.last_run) and run.verdict is Verdict.PASS and run.command == entry.item.command:
-            lines.append(f"{entry.id} was verified at {run.commit or 'no commit'}: {run.summary}")
+            code = run.commit.replace("*", " with local changes") or "no commit"
+            lines.append(f"{entry.id} was verified at {code}: {run.summary}")
     return _message(lines, mark)
 
 

@@ -51,7 +51,7 @@ def sync(
     with nullcontext() if dry_run else one_at_a_time(project):
         session = Session(project, tracker, dry_run, chosen or {})
         if unknown := set(chosen or ()) - {link.key for link in session.links.values()}:
-            raise UsageError(f"No linked issue is called {min(unknown)}.")
+            raise UsageError(f"No linked issue is called {min(unknown)}. Name it as `sync` does.")
         try:
             settle(session)
             pull(session, Local(project, session.links))
