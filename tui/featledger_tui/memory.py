@@ -11,6 +11,7 @@ from textual._styles_cache import StylesCache
 SWEEP_SECONDS = 10
 _SWITCH_SECONDS = 0.001  # a key's answer waits this long for another thread, after each system call
 _YOUNG_OBJECTS, _NEVER = 3000, 2**30
+_M_ARENA_MAX = -8
 _KEYS_RESTED_SECONDS = 3
 _OVERDUE = 3  # collections of the middle generation; keys that never rest must not let garbage pile up
 
@@ -23,6 +24,7 @@ class GcTuning:
 
     def apply(self) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
+        _ask_allocator("mallopt", _M_ARENA_MAX, 1)  # or each thread has a heap, which stays at its peak
         gc.freeze()  # what the imports built lives for ever
         gc.set_threshold(_YOUNG_OBJECTS, 10, _NEVER)
         gc.enable()
@@ -39,12 +41,12 @@ class GcTuning:
         keys_rest = time.monotonic() - self._last_key > _KEYS_RESTED_SECONDS
         if aged >= (1 if keys_rest else _OVERDUE):
             gc.collect()
-            _give_back()
+            _ask_allocator("malloc_trim", 0)  # or it would keep what was freed
 
 
-def _give_back() -> None:
-    """Return freed memory to the system. glibc would keep the peak of each thread's heap for ever."""
-    with suppress(ImportError, OSError, AttributeError):  # other C libraries have no such call
+def _ask_allocator(function: str, *numbers: int) -> None:
+    """Call a function of glibc's allocator. Other C libraries lack it, or ignore it."""
+    with suppress(ImportError, OSError, AttributeError):
         import ctypes
 
-        ctypes.CDLL(None).malloc_trim(0)
+        getattr(ctypes.CDLL(None), function)(*numbers)
