@@ -232,3 +232,45 @@ def test_the_test_that_failed_is_listed_first(repo):
 
     assert found.outcome == "failing"
     assert [test.name for test in found.tests] == ["test_cart_total_of_none", "test_cart_total"]
+
+
+@pytest.fixture
+def two_parts(repo):
+    """One item's commit wrote a test for each of its parts, in two files."""
+    build(repo, "greet", "'hi'", "greet(1) == 'hi'")
+    repo.begin(feature("F1", description="Export and archive the orders"))
+    build(repo, "export_orders", "','.join(value)", "export_orders('ab') == 'a,b'")
+    build(repo, "put_away", "value * 2", "put_away(2) == 4")
+    repo.edit("F1", status="passing")
+    repo.commit("F1")
+    return repo
+
+
+@pytest.mark.slow
+def test_a_claim_is_bound_to_all_the_tests_that_its_commits_wrote(two_parts):
+    (found,) = prove(two_parts.open()).items
+
+    assert found.outcome == "proven"
+    assert {test.file for test in found.tests} == {"test_export_orders.py", "test_put_away.py"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("part", ["export_orders", "put_away"])
+def test_a_claim_fails_whichever_of_its_parts_broke(two_parts, part):
+    two_parts.write(f"{part}.py", f"def {part}(value):\n    return 0\n")
+    two_parts.commit("Tidy")
+
+    (found,) = prove(two_parts.open(), blame=False).items
+
+    assert (found.outcome, found.tests[0].file) == ("failing", f"test_{part}.py")
+
+
+@pytest.mark.slow
+def test_a_part_that_lacks_a_library_leaves_the_other_its_say(two_parts):
+    path = two_parts.root / "test_put_away.py"
+    path.write_text(f"import not_installed_here\n{path.read_text()}")
+    two_parts.commit("Tidy")
+
+    (found,) = prove(two_parts.open()).items
+
+    assert (found.outcome, found.command.split()[-1]) == ("proven", "test_export_orders.py")

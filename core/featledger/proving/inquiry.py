@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, filterfalse
 
 from featledger.controls.grounds import weigh
 from featledger.controls.other_code import Check
@@ -34,6 +34,12 @@ class _Claim:
     waiting: list[Match]  # the first is on trial
     dropped: str  # why the last match that is out was dropped
     guess: Judged | None = None  # the first match that passed, but could not be tied
+
+
+def _leaves_room(claim: _Claim, verdict: Verdict) -> bool:
+    """Whether the next match is worth trying: no test ran, or a file that cannot run here stopped others."""
+    match, *others = claim.waiting
+    return verdict is Verdict.EMPTY or (verdict is Verdict.ERROR and any(map(match.holds, others)))
 
 
 def judged(entry: Entry, outcome: Outcome, why: str, match: Match | None = None) -> Judged:
@@ -145,7 +151,7 @@ class Inquiry:
                 self._conclude(claim, None, is_over=False)
                 continue
             # A lesser match must not prove what a likelier one says is broken.
-            is_over = answer.outcome is Outcome.FAILING or result.judgement.verdict is not Verdict.EMPTY
+            is_over = answer.outcome is Outcome.FAILING or not _leaves_room(claim, result.judgement.verdict)
             self._conclude(
                 claim, answer if answer.outcome is Outcome.FAILING else claim.guess or answer, is_over
             )
@@ -153,6 +159,8 @@ class Inquiry:
             found = self._weighed(claim, result)
             if self._cancel.is_set():
                 return
+            # A part of these tests cannot show what all of them did not.
+            claim.waiting[1:] = filterfalse(claim.waiting[0].holds, claim.waiting[1:])
             self._conclude(claim, found, is_over=found is not None and found.outcome is Outcome.PROVEN)
 
     def _runnable_part(self, claim: _Claim) -> Match:

@@ -30,6 +30,10 @@ class Match:
     def places(self) -> tuple[Place, ...]:
         return tuple(Place(case.file.name, _line(case), case.name) for case in self.cases)
 
+    def holds(self, other: "Match") -> bool:
+        """Whether it runs every test of the other."""
+        return bool(other.cases) and set(other.cases) <= set(self.cases)
+
     def led_by(self, failed: Container[Case]) -> "Match":
         """The same match with its failed tests first, since they are the ones to read."""
         return replace(self, cases=sorted(self.cases, key=lambda case: case not in failed))

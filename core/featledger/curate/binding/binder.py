@@ -94,8 +94,23 @@ class Binder:
                 first = left[0].file
                 yield _Lead(score, [case for case in left if run_together(case.file, first)], why, True)
                 left = [case for case in left if not run_together(case.file, first)]
+        yield from self._written(item, matches)
         for match in matches:
             yield self._by_wording(item, match)
+
+    def _written(self, item: Item, matches: Sequence[Match]) -> Iterator[_Lead]:
+        """Its tests together, where its commits spread them over files. Each may show a part of the claim."""
+
+        def is_own(case: Case) -> bool:
+            return self._authors.of(case) == {item.position}
+
+        shares = (match.cases for match in matches if match.rival is None)
+        own = [cases for cases in shares if 2 * sum(map(is_own, cases)) > len(cases)]
+        together = [cases for cases in own if run_together(cases[0].file, own[0][0].file)]
+        if len(together) > 1:
+            every = [case for cases in together for case in cases]
+            why = f"its commits wrote these tests, in {len(together)} files"
+            yield _Lead(_MATCHED + _SPAN, every, why, all(map(is_own, every)))
 
     def _by_wording(self, item: Item, match: Match) -> _Lead:
         if match.rival is not None:

@@ -64,11 +64,11 @@ class Matcher:
 
     def _rank(self, item: Item) -> dict[File, float]:
         scores = self._files.likeness(dict.fromkeys(self._items[item.position], 1.0))
-        named = self._hints.named_files(item)
-        for file in [*named, *self._authors.files(item)]:
+        pointed_at = [*self._hints.named_files(item), *sorted(self._authors.files(item), key=_name)]
+        for file in pointed_at:
             scores[file] = scores.get(file, 0) * _POINTED_AT
         best = nlargest(_MOST_FILES, scores, key=lambda file: (scores[file], file.name))
-        return {file: scores[file] / (scores[best[0]] or 1) for file in [*best, *named]}
+        return {file: scores[file] / (scores[best[0]] or 1) for file in [*best, *pointed_at]}
 
     def _match(self, item: Item, file: File, fit: float) -> Match:
         place, shares = item.position, self._shares(file)
@@ -141,6 +141,10 @@ class Matcher:
                 if leader is not None and len(cases) > 1:
                     found[case][leader] *= _PLAINLY
         return found
+
+
+def _name(file: File) -> str:
+    return file.name
 
 
 def _best(places: set[int], fits: Fits) -> int | None:
