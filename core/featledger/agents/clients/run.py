@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from featledger.agents.clients.reader import OnEvent
+from featledger.agents.clients.stash_guard import guarding_stash
 from featledger.agents.clients.stream import Reply, Stream
 from featledger.model.jobs import Ending
 from featledger.model.text import duration
@@ -43,16 +44,17 @@ def run_agent(
 
     over = CancelToken(cancel, has_exited)  # a server that the agent left behind would hold the pipe open
     try:
-        outcome = run_command(
-            piped,
-            cwd=cwd,
-            timeout=timeout,
-            log=log,
-            cancel=over,
-            on_output=stream.feed,
-            env=_with_featledger(env),
-            as_written=True,  # the agent may be a script that only the person's tree has
-        )
+        with guarding_stash(_with_featledger(env), cwd, log.with_suffix(".bin")) as variables:
+            outcome = run_command(
+                piped,
+                cwd=cwd,
+                timeout=timeout,
+                log=log,
+                cancel=over,
+                on_output=stream.feed,
+                env=variables,
+                as_written=True,  # the agent may be a script that only the person's tree has
+            )
     finally:
         prompt_file.unlink(missing_ok=True)
     exit_code = outcome.exit_code if stream.exit_code is None else stream.exit_code
