@@ -9,11 +9,15 @@ import pytest
 
 from featledger.gate import transitions
 from featledger.jobs import control
+from featledger.jobs.context import Interrupted
 from featledger.jobs.crew import coordinator
+from featledger.jobs.crew.roster import Roster
 from featledger.jobs.driver import drive
+from featledger.jobs.landing import catching_up
 from featledger.jobs.landing.candidates import Deferred
 from featledger.model.errors import NewerStore
 from scripted import item, wait_for
+from support import feature
 
 slow = pytest.mark.slow
 AWAIT = 'await() { until [ -e "$DESK/$1" ]; do sleep 0.05; done; }\n'
@@ -253,3 +257,70 @@ def test_a_landing_that_cannot_be_judged_backs_off_and_costs_no_turn(repo, night
     else:
         assert (job.state, night.subjects) == ("stopped", []) and "The machine is down." in job.reason
         assert repo.git("show", f"{job.work[0].aside}:A.txt")
+
+
+@slow
+@pytest.mark.parametrize("worktree", [None, False])
+def test_no_agent_takes_or_drops_the_persons_stash(repo, night, worktree):
+    repo.write("shared", "1\n")
+    repo.begin(item("A"))
+    repo.write("shared", "my draft\n")
+    repo.git("stash")
+    stash = repo.git("stash", "list")
+    script = """
+    git -c a.b=c stash pop 2> "$DESK/said"; git -C "$PWD" stash drop; mkdir sub; (cd sub; git stash clear)
+    git init -q "$DESK/other"; git -C "$DESK/other" stash clear && git stash list && git log -- stash && build
+    """
+    assert night.run(script, worktree=worktree).passed == 1
+    assert (repo.git("stash", "list"), repo.git("show", "HEAD:shared")) == (stash, "1")
+    assert "git diff" in (night.desk / "said").read_text()
+
+
+@slow
+def test_a_job_follows_the_branch_that_it_was_started_from(repo, night):
+    repo.begin(item("A"))
+    night.create(**crew(1))
+    repo.git("switch", "-qc", "other")
+    assert (
+        repo.cli("add", "--description", "Other", "--command", "grep built F1.txt", "--yes").returncode == 0
+    )
+    repo.commit()
+    assert (night.resume().passed, night.calls) == (1, ["code A"])
+    assert "Other" not in repo.git("log", "-p", "main")
+
+
+@slow
+@pytest.mark.parametrize("when", ["turn", "landing", "failed landing"])
+def test_an_answer_in_the_jobs_own_tree_outlasts_a_landing(repo, night, when):
+    repo.write("BACKLOG.md", "# Backlog\n\n")
+    desk = night.desk
+    held = f"touch {desk}/landing; until [ -e {desk}/landing-go ]; do sleep 0.05; done"
+    fails = " ; test -e again" * (when == "failed landing")
+    repo.write("b.sh", f"case $PWD in */job-1/*) {held}{fails};; esac\n")
+    repo.begin(item("A"), feature("B", command="grep built B.txt && sh b.sh"))
+    ask = "echo '- [ ] QUESTION: Which colour?' >> BACKLOG.md; featledger block A --reason Unclear"
+    script = f"case $ID$TRY in A1) {ask}; exit;; B1) touch $DESK/turn; await turn-go;; *) touch again;; esac"
+    moment = when.split()[-1]
+    release(night, "turn-go" if moment == "landing" else "landing-go")
+    with night.running(f"{AWAIT}{script}; build", **crew(1, worktree=True)) as ending:
+        wait_for((desk / moment).exists)
+        assert repo.cli("backlog", "answer", "1", "Teal", cwd=night.job.root).returncode == 0
+        release(night, f"{moment}-go")
+        wait_for(lambda: ending.done() or night.job.state == "parked")
+        assert night.job.passed == 2
+    assert "Teal" in night.prompts[-1]
+
+
+@slow
+@pytest.mark.parametrize("delivered", [False, True])
+def test_work_that_landed_just_before_a_stop_is_not_called_set_aside(repo, night, monkeypatch, delivered):
+    repo.begin(item("A"))
+
+    def die(*_):
+        raise Interrupted
+
+    with monkeypatch.context() as dying:
+        dying.setattr(*(Roster, "close") if delivered else (catching_up, "deliver"), die)
+        assert night.run(**crew(1)).state == "interrupted"
+    (work,) = control.stop(repo.open(), 1).work
+    assert (work.result, work.commit, work.aside) == ("passed", repo.git("rev-parse", "main"), None)

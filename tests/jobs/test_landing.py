@@ -13,7 +13,7 @@ from featledger.gate.note_files import add_note
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing import catching_up, checkpoints, queue, records, train
+from featledger.jobs.landing import catching_up, checkpoints, kept, queue, records, train
 from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, SentBack
 from featledger.jobs.landing.stacking import tree_at
 from featledger.jobs.progress import Progress
@@ -420,3 +420,79 @@ def test_what_a_person_left_uncommitted_after_a_kill_is_kept(night, monkeypatch)
     (folder,) = yard.home.store.folder.glob("kept/*")
     assert {name: (folder / name).read_text() for name in edits} == edits
     assert str(folder) in str(night.feed)
+
+    def left():
+        assert kept.prune(yard.home) == [folder] * folder.exists()
+        return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+    assert left() == set(edits)
+    for name, text in edits.items():
+        yard.commit(name, text)
+        yard.commit(name, "something newer\n")
+        assert name not in left()
+    assert not folder.exists()
+
+
+def test_a_kept_record_goes_only_if_it_adds_nothing_but_states(night):
+    yard = Yard(night)
+    tree = Repo(yard.context.project.root, init=False)
+    yard.repo.write("progress.md", "# Progress\nOne\nTwo\n")
+
+    def left():
+        return kept.keep_copies(yard.context.project, yard.home, 1, [LEDGER, "progress.md"])[1]
+
+    tree.edit("A", status="passing", evidence="It passed")
+    tree.write("progress.md", "# Progress\nTwo\n")
+    assert left() == kept.prune(yard.home) == []
+    tree.edit("A", thought="Mine")
+    tree.write("progress.md", "# Progress\nThree\n")
+    assert left() == [LEDGER, "progress.md"]
+
+
+@slow
+@pytest.mark.parametrize("rewrite", ["reset -q --hard HEAD^", "commit -q --amend -m Mine"])
+def test_a_delivery_that_was_killed_is_not_repeated_after_the_person_rewrote_it(night, monkeypatch, rewrite):
+    yard, deliver = Yard(night), catching_up.deliver
+
+    def die(*arguments):
+        deliver(*arguments)
+        raise Killed
+
+    with monkeypatch.context() as dying, pytest.raises(Killed):
+        dying.setattr(catching_up, "deliver", die)
+        yard.land(yard.build("A"))
+    yard.repo.git("rm", "-q", "A.txt")
+    yard.repo.git(*rewrite.split())
+    theirs = yard.repo.git("rev-parse", "main")
+    yard.restart()
+    queue.catch_up(yard.context)
+    assert (yard.repo.git("rev-parse", "main"), yard.context.job.undelivered) == (theirs, 0)
+
+
+@slow
+@pytest.mark.parametrize("taking", ["merge --squash {}", "merge --no-ff --no-commit {}", "cherry-pick -n {}"])
+def test_a_waiting_commit_that_the_person_took_in_is_not_delivered_again(night, taking):
+    yard = Yard(night)
+    yard.repo.write("shared", "draft\n")
+    assert yard.land(yard.build("A", "echo 2 > shared")) == [Landed]
+    yard.repo.git("checkout", "shared")
+    yard.repo.git(*taking.format(yard.context.job.branch).split())
+    yard.repo.git("commit", "-qm", "Mine")
+    queue.catch_up(yard.context)
+    assert (yard.subjects[-1], yard.context.job.undelivered, yard.states["A"]) == ("Mine", 0, "passing")
+    assert night.journal.count("was built") == 1
+
+
+@slow
+def test_each_waiting_commit_must_pass_what_the_person_has_since_committed_as_passing(night):
+    yard = Yard(night)
+    yard.repo.write("A.txt", "draft\n")
+    assert yard.land(yard.build("A", "echo 2 > shared")) == [Landed]
+    assert yard.land(yard.build("B", "echo 1 > shared")) == [Landed]
+    (yard.repo.root / "A.txt").unlink()
+    transitions.bind(yard.home, "C", "grep -q 1 ./shared", confirmed=True)
+    assert verification.verify(yard.home, "C").passed
+    yard.repo.git("commit", "-qam", "Mine")
+    queue.catch_up(yard.context)
+    assert "A" not in yard.subjects
+    yard.assert_never_red()

@@ -71,6 +71,19 @@ def reflog(root: Path, limit: int) -> list[tuple[str, str]]:
     return [line.partition(" ")[::2] for line in lines.splitlines()]
 
 
+def last_moved_to(root: Path, ref: str, message: str) -> str | None:
+    """The commit of the ref's newest move with this note, which holds no sign that is special to grep."""
+    search = "--walk-reflogs", "--max-count=1", f"--grep-reflog=^{message}$"
+    return git_answer(root, "rev-list", *search, ref, "--") or None
+
+
+def is_on_a_branch(root: Path, name: str, data: bytes) -> bool:
+    """Whether some commit of a branch has this content under this name."""
+    blob = git(root, "hash-object", "--stdin", f"--path={name}", stdin=data).strip()
+    search = "--branches", "--max-count=1", "--format=%H", "--no-patch", f"--find-object={blob}"
+    return bool(git(root, "log", *search, "--", *literal([name])))
+
+
 def symbolic_target(root: Path, ref: str) -> str | None:
     """The ref that a symbolic ref points to."""
     return git_answer(root, "symbolic-ref", "--quiet", ref)

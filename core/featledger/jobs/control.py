@@ -14,6 +14,7 @@ from featledger.gate.edits import create_ledger
 from featledger.gate.permissions import require_outside_job
 from featledger.gate.transaction import require_writable
 from featledger.jobs import consent, handover, limits
+from featledger.jobs.landing.records import take_curation
 from featledger.jobs.preflight import require_ready, require_sound, require_work
 from featledger.jobs.worktree import add_worktree, working_project
 from featledger.model.errors import Refused, UsageError
@@ -296,6 +297,8 @@ def _create(project: Project, setup: Setup, *, needs_work: bool = False) -> Job:
         ledger=project.name,
         **consent.held_to(project, setup),
     )
+    if not setup.in_place:  # now, since the person may be on another branch by the time that it is driven
+        take_curation(project, working_project(project, job))
     with project.store.writing() as db:
         job = handover.take_up(db, job, waiting) if waiting else job
         save_job(db, job)

@@ -23,10 +23,18 @@ def refresh(context: JobContext, *, caught_up: bool = False) -> None:
     """Takes in the person's commits and accepted edits, and delivers what waits."""
     if context.job.setup.in_place:
         return
-    if not caught_up:
+    if caught_up:
+        save_desk(context)
+    else:
         commit_findings(context)  # or they would be lost, with what a person wrote in this tree
         catch_up(context)
     lay_records(context)
+
+
+def save_desk(context: JobContext) -> None:
+    """Commits a person's answers in the job's own tree, if that is where they answer. A landing resets it."""
+    if not context.job.setup.delivers:
+        commit_findings(context)
 
 
 def lay_records(context: JobContext) -> None:

@@ -120,6 +120,8 @@ class _Coordinator:
         if self._deferred and (self._deferred.red or time.time() < self._retry_at):
             return
         self._deferred = None
+        if candidates:
+            sync.save_desk(context)
         for outcome in land(context, candidates) if candidates else ():
             self._act_on(outcome)
         self._retry_at = time.time() + RETRY_SECONDS * 2**self._retries

@@ -5,11 +5,13 @@ from pathlib import Path
 from featledger.git.worktrees import delete_branch
 from featledger.jobs.context import JobContext
 from featledger.jobs.crew.context import load_crew
+from featledger.jobs.landing.kept import prune
 from featledger.jobs.worktree import remove_worktree
+from featledger.model.text import name_some
 
 
 def clear_away(context: JobContext) -> list[str]:
-    """Gives a sentence for each worktree that is kept. It is safe to repeat."""
+    """Gives a sentence for each worktree, or copy of files, that is kept. It is safe to repeat."""
     job, home, kept = context.job, context.home, []
     for worker in load_crew(home, job.number, context.signal).values():
         root, branch = Path(worker.job.root), worker.job.branch
@@ -21,4 +23,6 @@ def clear_away(context: JobContext) -> list[str]:
             delete_branch(home.root, branch)
     if job.setup.delivers and (said := remove_worktree(home, Path(job.root), job.branch)):
         kept.append(said)
+    if own := [str(each) for each in prune(home) if each.name.startswith(f"job-{job.number}-")]:
+        kept.append(f"What a kill left uncommitted in its tree is kept in {name_some(own, 3)}.")
     return kept

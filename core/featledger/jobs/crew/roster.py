@@ -11,7 +11,7 @@ from featledger.jobs.context import JobContext
 from featledger.jobs.crew.context import WorkerContext, load_crew
 from featledger.jobs.crew.worker import candidate_of
 from featledger.jobs.landing.candidates import Candidate, SentBack
-from featledger.jobs.landing.queue import move_onto
+from featledger.jobs.landing.queue import landed_as, move_onto
 from featledger.jobs.landing.records import changes_of, hand_records
 from featledger.jobs.progress import Order, Progress, Rework
 from featledger.jobs.task import aside_stem
@@ -103,6 +103,9 @@ class Roster:
     def set_aside(self, worker: WorkerContext, why: str) -> None:
         """Ends an order whose candidate is not to land. Finished work is kept on a branch."""
         (work,), candidate, home = worker.job.work, candidate_of(worker), self._context.home
+        if commit := landed_as(self._context, candidate):  # just before a kill or a stop
+            self.close(worker, commit)
+            return
         if work.is_done and candidate.commit != candidate.base:
             branch = commits.free_branch(home, aside_stem(self._context.job, work.id))
             point_branch(home.root, branch, candidate.commit)

@@ -18,6 +18,7 @@ from featledger.jobs.landing.delivery import (
     Waits,
     about_submodules,
     deliver,
+    last_delivered,
     target_of,
     tree_of_target,
 )
@@ -70,6 +71,13 @@ def synchronise(context: JobContext, home: Project) -> dict[str, SentBack]:
     if known != before:
         context.save()
     return dropped
+
+
+def recall_delivery(context: JobContext) -> None:
+    """Notes a delivery that a kill kept off the record. The person may have rewritten its commits since."""
+    root, commit = context.project.root, last_delivered(context.home, context.job)
+    if commit and is_ancestor(root, _base(context), commit) and is_ancestor(root, commit, _tip(context)):
+        context.progress.landing.base = commit
 
 
 def _tip(context: JobContext) -> str:
@@ -127,7 +135,7 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
     if broken := _broken_record(project, theirs):
         return f"Your branch's last commit has a fault: {broken}"
     line = [_as_candidate(context, commit) for commit in _undelivered(context, theirs)]
-    same_code = bool(line) and not code_of(project, line[0].base, theirs)
+    same_code = bool(line) and _asks_nothing_new(project, line[0].base, theirs)
     records.take_curation(home, project)
     with checkpoints.trial(context):
         picks.reset_hard(project.root, theirs)
@@ -150,6 +158,17 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
             return None
     records.take_curation(home, project)
     return known.stuck.reason
+
+
+def _asks_nothing_new(project: Project, old: str, new: str) -> bool:
+    """Whether the newer commit has the same code, and marks no other check as passing."""
+
+    def passes(commit: str) -> set[str]:
+        data = project.committed(Head(None, commit), project.name)
+        items = project.parse(data).items if data is not None else ()
+        return {item.spec_hash for item in items if item.state is State.PASSING and item.command}
+
+    return not code_of(project, old, new) and not _broken_record(project, old) and passes(new) <= passes(old)
 
 
 def _broken_record(project: Project, commit: str) -> str | None:

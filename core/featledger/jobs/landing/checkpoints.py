@@ -4,11 +4,8 @@ A trial runs on a detached HEAD. The job's progress names the checkpoint that th
 come to, so going back, going on and recovering from a kill are one operation.
 """
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from featledger.git import picks, worktrees
 from featledger.git.commits import find_commit, is_ancestor, read_commit
@@ -16,6 +13,7 @@ from featledger.git.diffs import changed_files
 from featledger.git.fast_forward import move_ref
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
+from featledger.jobs.landing.kept import keep_copies
 from featledger.jobs.landing.records import record_names, remember_laid, restore_laid
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
@@ -24,7 +22,6 @@ from featledger.model.text import name_some, one_line
 from featledger.project import Project
 from featledger.snapshot.observation import observe
 from featledger.store.branches import forget_branch, save_branch_state, unpack_branch_state
-from featledger.store.folders import make_folder
 
 
 def take(project: Project) -> Checkpoint:
@@ -114,12 +111,8 @@ def save_stray_edits(context: JobContext) -> None:
         name for name in (*commits.uncommitted(project), *record_names(project)) if (root / name).is_file()
     }
     differing = changed_files(root, worktrees.write_tree(root, there), point.tree)
-    if names := sorted(there.intersection(differing)):
-        make_folder(kept := project.store.folder / "kept")
-        folder = Path(tempfile.mkdtemp(prefix=f"job-{context.job.number}-", dir=kept))
-        for name in names:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(root / name, folder / name, follow_symlinks=False)
+    folder, names = keep_copies(project, context.home, context.job.number, there.intersection(differing))
+    if names:
         said = f"The landing left uncommitted files, which are kept in {folder}"
         context.say("job", f"{said}: {one_line(name_some(names, 3))}.")
 

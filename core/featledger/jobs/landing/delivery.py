@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featledger.git import submodules
-from featledger.git.commits import is_ancestor
+from featledger.git.commits import is_ancestor, last_moved_to
 from featledger.git.fast_forward import (
     InTheWay,
     Overtaken,
@@ -63,6 +63,19 @@ def finish_delivery(home: Project, job: Job) -> None:
             finish_interrupted(tree.repository)
 
 
+def last_delivered(home: Project, job: Job) -> str | None:
+    """The commit that the job last moved the person's branch to, wherever that has gone since."""
+    return last_moved_to(home.root, _ref(job), _message(job))
+
+
+def _ref(job: Job) -> str:
+    return f"refs/heads/{job.from_branch}" if job.from_branch else "HEAD"
+
+
+def _message(job: Job) -> str:
+    return f"featledger: job {job.number}"
+
+
 def about_submodules(home: Project, job: Job, since: str | None) -> list[str]:
     """Says how the person's submodules catch up with what was delivered. As `git merge`, we move none."""
     tree = tree_of_target(home, job) if since and job.setup.delivers else None
@@ -73,8 +86,7 @@ def about_submodules(home: Project, job: Job, since: str | None) -> list[str]:
 
 def deliver(home: Project, job: Job, old: str, tip: str) -> Delivery | Waits:
     """Moves the person's branch from `old` to `tip`, with the files of the tree that is on it."""
-    ref = f"refs/heads/{job.from_branch}" if job.from_branch else "HEAD"
-    message, problem = f"featledger: job {job.number}", ""
+    ref, message, problem = _ref(job), _message(job), ""
     for _ in range(_TRIES):
         if (now := target_of(home, job)) != old:
             return Delivery.DONE if now == tip else Delivery.BEHIND

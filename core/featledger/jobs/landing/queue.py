@@ -8,7 +8,7 @@ from featledger.git import picks, worktrees
 from featledger.jobs.context import Interrupted, JobContext
 from featledger.jobs.landing import checkpoints, records
 from featledger.jobs.landing.candidates import Candidate, Landed, Outcome, SentBack
-from featledger.jobs.landing.catching_up import synchronise
+from featledger.jobs.landing.catching_up import recall_delivery, synchronise
 from featledger.jobs.landing.delivery import finish_delivery
 from featledger.jobs.landing.stacking import LABEL
 from featledger.jobs.landing.train import Train
@@ -53,6 +53,12 @@ def land(context: JobContext, candidates: Sequence[Candidate]) -> list[Outcome]:
     return [outcomes[_name(each)] for each in candidates]
 
 
+def landed_as(context: JobContext, candidate: Candidate) -> str | None:
+    """The candidate's commit on the job's branch, if it is there."""
+    arrival = context.progress.landing.landed.get(_name(candidate))
+    return arrival.commit if arrival else None
+
+
 def catch_up(context: JobContext) -> None:
     """Takes in the person's commits, delivers what waits, and saves `waiting` and `undelivered`.
 
@@ -73,6 +79,7 @@ def recover(context: JobContext) -> None:
         checkpoints.arrive(context)
     if context.job.setup.delivers:
         finish_delivery(context.home, context.job)
+        recall_delivery(context)
 
 
 def move_onto(worker: Project, candidate: Candidate, tip: str) -> list[str]:

@@ -6,7 +6,7 @@ takes it, and it is merged against the version that the two trees last had in co
 """
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -170,9 +170,7 @@ def changes_of(worker: Project) -> Incoming:
     """What a worker has changed in its records since it got them."""
     laid = _read(worker)
     assert laid, "a worker gets its records before it begins"
-    texts = {
-        name: (laid.files.get(name, b""), read_if_there(worker.root / name) or b"") for name in _notes(worker)
-    }
+    texts = {name: (laid.files.get(name, b""), text) for name, text in read_notes(worker).items()}
     notes = {name: text for name, text in texts.items() if text[0] != text[1]}
     return Incoming(worker.parse(laid.files[worker.name]), worker.read_ledger(), notes, _observed(worker))
 
@@ -251,6 +249,16 @@ def _observed(tree: Project) -> BranchState:
 def record_names(project: Project) -> list[str]:
     """The ledger and the notes, whether git knows them or not."""
     return [project.name, *_notes(project)]
+
+
+def read_notes(project: Project) -> dict[str, bytes]:
+    return {name: read_if_there(project.root / name) or b"" for name in _notes(project)}
+
+
+def merge_in_notes(tree: Project, before: Mapping[str, bytes], after: Mapping[str, bytes]) -> None:
+    """Makes in the tree's notes the edits that led from one reading to the other."""
+    for name, text in after.items():
+        _put(tree, name, merge_notes(before.get(name, b""), read_if_there(tree.root / name) or b"", text))
 
 
 def _notes(project: Project) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from featledger.jobs import held_passes
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing import checkpoints
+from featledger.jobs.landing import checkpoints, records
 from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, Outcome, SentBack
 from featledger.jobs.landing.edited_commands import fault_among, replaced_checks
 from featledger.jobs.landing.recheck import (
@@ -119,7 +119,7 @@ class Train:
                 break
         if not line:
             return [], fault, True
-        sound, failure = len(line), None
+        sound, failure, notes = len(line), None, records.read_notes(project)
         stops = [each.stop for each in line if each.needs_check]
         if stops:
             stops = stops[-1:] if self._same_code else stops
@@ -137,7 +137,11 @@ class Train:
             return [each.stop.commit for each in line], None, False
         if sound:
             self.point, self._excused = line[sound - 1].point, None
+        edited = records.read_notes(project)
         checkpoints.go_back(project, self.point)
+        if edited != notes:  # by a person, while the checks ran
+            records.merge_in_notes(project, notes, edited)
+            self.point = checkpoints.take(project)
         return [each.stop.commit for each in line[:sound]], failure or Fault(""), len(line) == 1
 
     def _stack(self, candidate: Candidate) -> _Stacked:
