@@ -131,13 +131,16 @@ def kill_at_random(office, person, start, clock):
             in_delivery, has_come = clock.set_alarm()
             office.wait_for(lambda has_come=has_come: has_come() or has_ended(), pause=0.005)
             workers = workers_of(coordinator)
+            for_worker = not in_delivery and kills["worker"] < 1.5 * kills["coordinator"] + dice.random()
             if has_ended():
                 office.finish(coordinator)
                 working.result()
                 for _ in range(3):
                     person.add_item()
                 coordinator = start()
-            elif workers and not in_delivery and kills["worker"] < 1.5 * kills["coordinator"] + dice.random():
+            elif for_worker and not workers and dice.random() < 0.6:
+                continue  # or most coordinators would die before they had started one
+            elif for_worker and workers:
                 with suppress(psutil.NoSuchProcess):
                     dice.choice(workers).kill()
                     kills["worker"] += 1
