@@ -244,6 +244,27 @@ def test_which_names_look_like_secrets():
     assert [name for name in (*secret.split(), *plain.split()) if has_secret_name(name)] == secret.split()
 
 
+def test_which_contents_look_like_secrets(repo):
+    drawn, key = "h7Kq2ZpX9vLm4RtB", "-----BEGIN %s-----\n%s\n" + "a1B2" * 16
+    keys = {
+        "old.pem": key % ("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A\n"),
+        "signing.asc": key % ("PGP PRIVATE KEY BLOCK", ""),
+    }
+    settings = {"jwt.key": drawn, "prod.tfvars": f'db_password = "{drawn}"', ".my.cnf": f"password={drawn}"}
+    plain = {
+        "cert.pem": key % ("CERTIFICATE", ""),
+        "compose.yml": "DB_PASSWORD: changeThisPassword123\nAPI_TOKEN: ${API_TOKEN}",
+        "settings.example.json": f'{{"password": "{drawn}"}}',
+        "tests/login.json": f'{{"password": "{drawn}"}}',
+        "REVISION": drawn,
+    }
+    repo.begin(item("A"))
+    for tree, found in ((fresh(repo), keys), (repo, keys | settings)):
+        for name, text in (keys | settings | plain).items():
+            tree.write(name, text + "\n")
+        assert set(commits.secrets(tree.open())) == set(found)
+
+
 @pytest.mark.parametrize("worktree", [False, True])
 @pytest.mark.parametrize("then", ["true", "git -C sub commit -qam Inside"])
 @pytest.mark.slow

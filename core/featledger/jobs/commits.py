@@ -13,7 +13,7 @@ from featledger.git.commits import find_commit, is_ancestor, list_commits, read_
 from featledger.git.repository import find_repository, identity, status
 from featledger.jobs.landing.records import laid_over, records_to_commit
 from featledger.model.config import LESSONS_NAME
-from featledger.model.secret_files import has_secret_name
+from featledger.model.secret_files import has_secret_name, is_secret_setting
 from featledger.model.secrets import holds_key
 from featledger.model.text import name_some
 from featledger.process.borrowed import borrowed_at
@@ -78,7 +78,9 @@ def _is_secret(root: Path, name: str, is_new: bool) -> bool:
     if not is_new or language_of(name) or is_test_file(name) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return holds_key(file.read(_BYTES_SEARCHED).decode("latin-1"))
+        text = file.read(_BYTES_SEARCHED).decode("latin-1")
+    # In a job's worktree, a password in new settings is one that the agent made up.
+    return holds_key(text) or (not borrowed_at(root) and is_secret_setting(name, text))
 
 
 def submodule_refusal(project: Project, names: Collection[str]) -> str | None:

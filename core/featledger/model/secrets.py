@@ -117,6 +117,12 @@ _SHAPES = {
         r"(?=[^\W_]{0,64}\d)(?=[^\W_]{0,64}[a-z])(?=[^\W_]{0,64}[A-Z])[^\W_]{10}[^\s\"',;)]*)"
     ),
 }
+_KEY_FILE = Regex(
+    r"-----BEGIN [A-Z ]{0,32}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]{1,32}: [^\n\\]{0,128})*+[\w+/=]{16}"
+    r"|client-key-data: [\w+/]{16}"
+)
+_LONG_RUN = Regex(r"[A-Za-z0-9]{12,}")
+_SYLLABLE = Regex(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _ENV_LINE = Regex(
     r"""^[ \t]*+(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*(?: +[^\s#]\S*)*))""",
     re.MULTILINE,
@@ -144,7 +150,18 @@ def mask(text: str) -> str:
 
 def holds_key(text: str) -> bool:
     """Whether the text holds a private key, or a token in the shape that a known service issues."""
-    return bool(_SERVICE_TOKEN.search(text) or re.search(_PRIVATE_KEY, text))
+    return bool(_SERVICE_TOKEN.search(text) or _KEY_FILE.search(text))
+
+
+def sets_a_secret(text: str) -> bool:
+    """Whether the text gives a secret's name, or a URL's password, a value that looks drawn at random."""
+    spans = (*_assigned_secrets(text), *(found.span("secret") for found in _URL_PASSWORD.finditer(text)))
+    return any(looks_random(text[start:end]) for start, end in spans)
+
+
+def looks_random(value: str) -> bool:
+    """Whether some stretch of it changes between digits, capitals and small letters too often for words."""
+    return any(len(_SYLLABLE.findall(run)) * 3 >= len(run) for run in _LONG_RUN.findall(value))
 
 
 def learn_variables(variables: Mapping[str, str]) -> None:
