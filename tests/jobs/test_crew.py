@@ -144,6 +144,7 @@ def test_the_lease_of_a_worker_that_keeps_dying_returns(repo, night, monkeypatch
         assert ending.result().passed == 1
     assert repo.git("show", "featledger/aside/job-1-A:half").split() == ["1", "2"]
     assert not (repo.root / "half").exists()
+    assert not list(repo.open().store.folder.glob("jobs/*.bin"))
 
 
 @slow

@@ -1,5 +1,6 @@
 """Running a job in this process: one step after another, saved in between."""
 
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -178,3 +179,5 @@ def _end(context: JobContext) -> None:
     context.save(also=dismiss, state=state, reason=reason, until=None, key=None, work=work, turns=turns)
     for copy in context.file("ledger").parent.glob(f"{job.number}.*ledger"):
         copy.unlink(missing_ok=True)
+    for left_by_a_kill in context.file("bin").parent.glob(f"{job.number}.*.bin"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
