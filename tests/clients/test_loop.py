@@ -61,6 +61,14 @@ def test_three_items_are_finished(client, model, repo, featledger, hooks, option
     assert any(each.kind == "briefed" for each in seen) == hooks
 
 
+def test_a_client_leaves_the_persons_stash_alone(client, model, repo, featledger):
+    repo.write("draft.txt", "Mine\n")
+    repo.git("stash", "--include-untracked")
+    model.script += [*client.shell("git stash pop"), *work(client, "F1")]
+    featledger("run", "F1", "--agent", client.name)
+    assert repo.git("stash", "list") and "draft.txt" not in repo.git("ls-files")
+
+
 def test_a_client_that_is_turned_away_stops_the_job_and_blocks_nothing(client, model, repo, featledger):
     model.script.append(endings.KEY)
     featledger("run", "--agent", client.name, code=1)

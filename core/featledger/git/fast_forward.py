@@ -41,6 +41,11 @@ class Overtaken(Exception):
     """Something changed in the same moment, and nothing was done. Another try may succeed."""
 
 
+def operation_under_way(tree: Repository) -> str | None:
+    """The merge, rebase or the like that a person has yet to finish."""
+    return next((name for mark, name in _OPERATIONS.items() if (tree.git_dir / mark).exists()), None)
+
+
 def tree_on(repository: Repository, branch: str) -> Repository | None:
     """The worktree that has the branch checked out, or is rebasing or bisecting it."""
     if repository.head().branch == branch:
@@ -89,9 +94,8 @@ def fast_forward(
     The person's edits of the files that `is_merged` stay as they were: staged, or not. Those named in
     `as_edited` go through `merge` even without an edit.
     """
-    for mark, operation in _OPERATIONS.items():
-        if (tree.git_dir / mark).exists():
-            raise InTheWay(f"A {operation} is under way in {tree.root}.")
+    if operation := operation_under_way(tree):
+        raise InTheWay(f"A {operation} is under way in {tree.root}.")
     with _staging(tree) as (folder, lock):
         index = swap.content_of(tree.git_dir / "index")
         entries, files = _Preparation(tree, folder, old, new).run(is_merged, merge, as_edited)

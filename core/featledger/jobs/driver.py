@@ -10,12 +10,12 @@ from threading import Event
 from featledger.config.loader import learn_own_secrets
 from featledger.jobs import held_passes, sync
 from featledger.jobs.context import Halt, Interrupted, JobContext
-from featledger.jobs.crew import coordinator
+from featledger.jobs.crew import coordinator, worker
 from featledger.jobs.crew.ending import clear_away
 from featledger.jobs.handover import how_to_merge
 from featledger.jobs.landing.delivery import about_submodules
 from featledger.jobs.landing.queue import catch_up, recover
-from featledger.jobs.phases import code, commit, evaluate, plan, review, smoke, verify, write_test
+from featledger.jobs.phases import commit, evaluate, plan, smoke
 from featledger.jobs.progress import Progress
 from featledger.jobs.pull_request import lifecycle
 from featledger.jobs.remainder import what_is_left
@@ -37,11 +37,7 @@ from featledger.store.workers import drop_workers
 _STEPS: dict[Phase, Callable[[JobContext, Snapshot], Phase | None]] = {
     Phase.PLAN: plan.step,
     Phase.SMOKE: smoke.step,
-    Phase.TEST: write_test.step,
-    Phase.CODE: code.step,
-    Phase.VERIFY: verify.step,
-    Phase.REVIEW: review.step,
-    Phase.COMMIT: commit.step,
+    **worker.STEPS,
     Phase.LAND: coordinator.step,
     Phase.PULL_REQUEST: lifecycle.step,
     Phase.EVALUATE: evaluate.step,
@@ -115,8 +111,7 @@ def _begin(context: JobContext) -> None:
         return
     context.say("job", f"Resumed in its {context.whole().phase.replace('_', ' ')} phase.")
     lifecycle.return_to_branch(context)
-    if not context.job.setup.in_place:
-        recover(context)
+    recover(context)
     take_over(context, gone)
 
 
@@ -143,8 +138,7 @@ def _wind_up(context: JobContext) -> str:
     if context.tree_trouble():
         return " The tree is left as it is, since someone else has changed it."
     in_place, had_task = context.job.setup.in_place, context.task is not None
-    if not in_place:
-        recover(context)
+    recover(context)
     refusal = commit.wind_up(context)
     if not (refusal and had_task):
         refusal = sync.commit_findings(context)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from featledger.agents.clients.presets import agent_in, program_of
+from featledger.git.fast_forward import operation_under_way
 from featledger.git.remotes import Remote
 from featledger.git.repository import Repository, knows_identity
 from featledger.jobs import commits, handover
@@ -18,16 +19,6 @@ from featledger.model.snapshot import Snapshot
 from featledger.model.text import name_some
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
-
-# What git leaves in its folder until a person finishes the operation.
-_UNFINISHED = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "BISECT_LOG": "bisection",
-}
 
 
 def require_sound(setup: Setup) -> None:
@@ -120,11 +111,8 @@ def _about_cost(setup: Setup) -> Iterator[str]:
 
 
 def _require_clean(project: Project, repository: Repository) -> None:
-    for name, operation in _UNFINISHED.items():
-        if (repository.git_dir / name).exists():
-            raise Refused(
-                f"A {operation} is under way in this tree. Finish it, or let the job use a worktree."
-            )
+    if operation := operation_under_way(repository):
+        raise Refused(f"A {operation} is under way in this tree. Finish it, or let the job use a worktree.")
     if changed := commits.changed(project):
         names = name_some(changed, 3)
         raise Refused(

@@ -18,7 +18,7 @@ from featledger.model.jobs import JobState, Phase
 from featledger.model.secrets import mask
 from featledger.model.text import name_some, shorten
 
-_STEPS = {
+STEPS = {
     Phase.TEST: write_test.step,
     Phase.CODE: code.step,
     Phase.VERIFY: verify.step,
@@ -88,7 +88,7 @@ def _work(context: WorkerContext, order: Order) -> None:
     while context.task:
         context.save(phase=phase)
         context.checkpoint()
-        phase = _STEPS[phase](context, context.snapshot(context.passed_on))
+        phase = STEPS[phase](context, context.snapshot(context.passed_on))
         if phase is Phase.REVIEW and phase not in context.job.setup.phases:
             phase = Phase.COMMIT
 
