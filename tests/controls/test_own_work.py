@@ -85,6 +85,14 @@ def test_a_pass_that_only_flips_the_ledger_takes_the_commits_that_led_to_it(shop
     assert (work(shop).commits, work(shop).before) == (((code,), shop.first) if is_own else ((), ""))
 
 
+def test_a_pass_that_comes_with_the_next_items_commit_does_not_share_that_work(shop):
+    first = commit(shop, "F1: totals", cart=OLD + TOTAL)
+    second = commit(shop, "F2: taxes", "F1", "F2", tax="RATE = 1\n")
+    both = commit(shop, "F3: coupons", "F3", "F4", coupon="OFF = 1\n")
+    found = [work(shop, id).commits for id in ("F1", "F2", "F3", "F4")]
+    assert found == [(first,), (second,), (both,), (both,)]
+
+
 def test_older_work_on_the_same_subject_is_not_its_own(shop):
     older = commit(shop, "Add the cart's taxes", tax="RATE = 1\n")
     shop.write("cart.py", OLD + TOTAL)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from featledger.git.commits import list_commits
 from featledger.git.diffs import diff_each
@@ -42,6 +43,7 @@ class Ownership:
         """Whether the head's ledger has an item as passing. One that it lacks is missing here."""
         mentions = Mentions(items)
         self._named = {commit.hash: mentions(_subject(commit)) for commit in paced(commits, 100)}
+        self._late = dict(self._late_passes(commits))
         self._claimed: dict[int | None, list[Commit]] = {}
         for commit in commits:
             for position in self.owners(commit.hash):
@@ -65,6 +67,13 @@ class Ownership:
                     set(map(positions.get, event.lineages)) if is_all_new else {None}
                 )
 
+    def _late_passes(self, commits: Sequence[Commit]) -> Iterator[tuple[str, int]]:
+        """An agent that commits an item and then marks it leaves that mark to the next item's commit."""
+        naming = [(each.hash, self._named[each.hash]) for each in commits if self._named[each.hash]]
+        for (_, before), (commit, named) in pairwise(naming):
+            if before[0] in self._passed.get(commit, ()) and before[0] not in named:
+                yield commit, before[0]
+
     def about(self, item: Item) -> list[str]:
         """The commits whose subjects name the item, however many others they name."""
         return [commit for commit, named in self._named.items() if item.position in named]
@@ -73,8 +82,9 @@ class Ownership:
         passed, named = self._passed.get(commit, set()), self._named[commit]
         if commit in self._nobodys or max(len(passed), len(named)) >= MASS_PASS:
             return set()
+        late = {self._late[commit]} if commit in self._late else set()
         # "F4: coupons, on top of F3" is not F3's work.
-        return passed | set(named[:1] if passed else named)
+        return (passed - late) | set(named[:1] if passed else named)
 
     def topics(self, items: Sequence[Item]) -> dict[str, list[int]]:
         """The items that each commit was for: its owners, else all that it names or passes.
