@@ -82,5 +82,11 @@ class Item:
 
 
 def is_about_tests(item: Item) -> bool:
-    """Whether the item asks for tests to exist and pass, so that whole files and suites prove it."""
-    return bool(re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE))
+    """Whether the item asks for tests to exist and pass, so that whole files and suites prove it.
+
+    One that lists tests among other things, or has CI run them, claims more than their pass can show.
+    """
+    found = re.search(r"\b(?:tests|test suite|test coverage)\b", item.title, re.IGNORECASE)
+    if not found or re.search(r"\bCI\b|(?i:\bgithub actions?\b)", item.title):
+        return False
+    return not re.search(r"(?:(?:[,+]|\bwith) (?:\w+ )?|(?:\band|&) )$", item.title[: found.start()])
