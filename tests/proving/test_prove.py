@@ -12,6 +12,7 @@ from featledger.model.errors import Refused
 from featledger.model.proving import Outcome
 from featledger.proving.prove import prove
 from featledger.proving.record import take
+from newcomer import at_a_terminal
 from support import LEDGER, feature
 
 pytestmark = pytest.mark.controls
@@ -142,7 +143,7 @@ def test_a_guess_names_the_other_item_of_its_commit_and_can_be_pasted(repo, cli)
 
     told = cli("prove", "F1").out
 
-    assert "but that also built F2" in told
+    assert "but the same commit built F2" in told
     (line,) = (each for each in told.splitlines() if "$ featledger" in each)
     assert cli(*shlex.split(line)[2:], "--yes").code == 0
     assert repo.snapshot().find("F1").item.command.endswith("pytest test_say.py")
@@ -274,3 +275,55 @@ def test_a_part_that_lacks_a_library_leaves_the_other_its_say(two_parts):
     (found,) = prove(two_parts.open()).items
 
     assert (found.outcome, found.command.split()[-1]) == ("proven", "test_export_orders.py")
+
+
+@pytest.mark.slow
+def test_claims_that_lack_a_library_never_show_as_failing_and_share_one_line(repo, cli):
+    names = ["cart_total", "export_orders", "shipping_cost", "gift_wrap"]
+    for name in names:
+        build(repo, name, "value", f"{name}(1) == 1")
+    for name in names[2:]:
+        path = repo.root / f"test_{name}.py"
+        path.write_text(f"import not_installed_here\n{path.read_text()}")
+    repo.begin(*(claim(f"F{at}", f"`{name}` works") for at, name in enumerate(names, 1)))
+    updates = []
+
+    prove(repo.open(), on_update=updates.append)
+    told = cli("prove").out
+
+    assert {each.outcome for items in updates for each in items} == {"guess", "proven"}
+    assert "2 could not be tried" in told and "F3, F4" in told
+    assert told.count("not_installed_here") == 1 and "featledger bind" not in told
+
+
+@pytest.mark.slow
+def test_a_test_that_needs_build_output_names_it_and_the_build_script(repo):
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    repo.write("cart_total.py", "import dist.rates\n\ndef cart_total(value):\n    return sum(value)\n")
+    repo.write(".gitignore", "__pycache__/\n.pytest_cache/\ndist/\nabout/\n")
+    repo.write("about/page.html", "")
+    repo.write("dist/rates.py", "")
+    repo.write("package.json", '{"scripts": {"build": "./build.sh"}}')
+    repo.write("pnpm-lock.yaml", "")
+    repo.begin(claim("F1", "The cart total"))
+
+    (found,) = prove(repo.open()).items
+
+    assert (found.outcome, found.is_untried) == ("guess", True)
+    assert "dist/rates.py" in found.why and 'setup = "pnpm run build"' in found.why
+
+
+@pytest.mark.slow
+def test_an_install_is_offered_before_any_claim_is_tried(repo):
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    repo.write("test_export.py", "import not_installed_here\n\ndef test_export():\n    pass\n")
+    repo.write("requirements.txt", "not_installed_here\n")
+    repo.begin(claim("F1", "The cart total"))
+
+    code, screen = at_a_terminal(
+        "featledger prove", repo.root, {"first? [y/N]": "n\n", "claim? [y/N]": "n\n"}
+    )
+
+    assert code == 0
+    assert screen.index("-r requirements.txt") < screen.index("1 proven")
+    assert not (repo.root / ".venv").exists()

@@ -5,6 +5,7 @@ files, or untracked ones that a check made, a check that passes runs again witho
 version of the code.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -98,6 +99,9 @@ def _can_be_copied(root: Path, name: str) -> bool:
 
 
 def _likeliest(names: Sequence[str], command: str, failure: CheckResult) -> tuple[str, ...]:
-    """A few of the files: those that the command or its failure names, if there are any."""
+    """A few of the files: those that the command or its failure names, else those whose folders it names."""
     text = f"{command}\n{failure.outcome.text}"
-    return tuple([name for name in names if name.rpartition("/")[2] in text] or names)[:3]
+    named = [name for name in names if name.rpartition("/")[2] in text]
+    # A package that was not built is missed by its name, as in "Cannot find '@shop/types'".
+    words = set(re.findall(r"[\w-]+", failure.judgement.reason))
+    return tuple(sorted(named or names, key=lambda name: -len(words.intersection(name.split("/"))))[:3])

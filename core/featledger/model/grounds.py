@@ -56,7 +56,8 @@ class Grounds:
         names = one_line(", ".join(self.leftovers))
         return (
             f"it fails in a clean checkout, and passes only by left-over files such as {names}. "
-            "Delete them, have `setup` make them, or list them and any .env in .worktreeinclude"
+            "Delete them, build them with `setup` in .featledger.toml, or list them and any .env in "
+            ".worktreeinclude"
         )
 
     def objections(self, spec_hash: str) -> dict[FindingKind, str]:

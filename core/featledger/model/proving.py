@@ -53,6 +53,7 @@ class Judged:
     tests: tuple[Place, ...] = ()  # those that failed come first
     blame: Blame | None = None
     settled: bool = True  # False while its controls or its blame are still to come
+    is_untried: bool = False  # the machine kept its test from showing anything, and `why` says how
     passed: Passed | None = None
     failing_command: str = ""  # runs one test that failed, which is all that a search for the commit needs
     written: tuple[tuple[str, bytes], ...] = ()  # an agent's test, by path. Only taking puts it in the tree

@@ -9,7 +9,7 @@ from featledger.controls.other_code import Check
 from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.gate.listener import Listener
-from featledger.model.grounds import Strength
+from featledger.model.grounds import Grounds, Strength
 from featledger.model.proving import Judged, Outcome, Passed
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry
@@ -17,8 +17,10 @@ from featledger.model.text import duration, name_some, one_line, plural, shorten
 from featledger.proving.matches import Match, Matches
 from featledger.proving.runs import failures, passes, run_each, shared_checks
 from featledger.proving.ties import Ties
-from featledger.source.trees import language_of
+from featledger.source.trees import Sources, language_of
 from featledger.store.artifacts import pictures_in
+from featledger.testsuites.faults import what_is_missing
+from featledger.testsuites.installs import build_command
 from featledger.testsuites.results import CheckResult, TestResult
 
 _FEW = 3  # for so few claims, their own runs are the quickest first answer
@@ -113,7 +115,9 @@ class Inquiry:
             # An item may ask for the whole suite, which has just run.
             if own.command in whole and not own.cwd and self._project.home == self._project.root:
                 self._results[own._replace(id="")] = whole[own.command]
-        tests = [test for check in shared for test in self._result(check).judgement.tests]
+        ran = (test for check in shared for test in self._result(check).judgement.tests)
+        root = self._project.root
+        tests = [test for test in ran if not (test.message and what_is_missing(test.message, 1, 1, root))]
         return {
             claim: replace(self._at_first(claim, tests if claim in sharing else None), settled=False)
             for claim in due
@@ -186,7 +190,8 @@ class Inquiry:
     def _not_passed(self, claim: _Claim, result: CheckResult) -> Judged:
         match, judgement = claim.waiting[0], result.judgement
         if judgement.verdict is not Verdict.FAIL:
-            return judged(claim.entry, Outcome.GUESS, f"it gave no verdict: {judgement.line}", match)
+            answer = judged(claim.entry, Outcome.GUESS, f"it gave no verdict: {judgement.line}", match)
+            return replace(answer, is_untried=judgement.verdict is Verdict.ERROR)
         failed = list(failures(match.cases, judgement.tests))
         match = match.led_by(failed)
         if not self._ties.of_failure(self._trial(claim), match, failed or match.cases):
@@ -200,6 +205,12 @@ class Inquiry:
         entry, match, (outcome, judgement) = claim.entry, claim.waiting[0], result
         trial = replace(self._trial(claim), passed=True, seconds=outcome.seconds)
         (grounds,) = weigh(self._scratch, [trial])
+        if grounds.leftovers:
+            # No control can run without those files, for this match or the next.
+            del claim.waiting[1:]
+            return replace(
+                judged(entry, Outcome.GUESS, self._about_leftovers(grounds), match), is_untried=True
+            )
         grounds, dropped = self._ties.of_pass(replace(trial, grounds=grounds), match)
         now = self._project.code(self._config)
         if changed := self._code.changed_in(now):
@@ -213,8 +224,6 @@ class Inquiry:
         if dropped:
             claim.dropped = f"{match.cases[0].file.name if match.cases else 'the match'} {grounds.why}"
             return None
-        if grounds.leftovers:
-            return judged(entry, Outcome.GUESS, grounds.about_leftovers, match)
         if objections := grounds.objections(entry.item.spec_hash):
             return judged(entry, Outcome.GUESS, grounds.complaint(next(iter(objections))), match)
         passed = Passed(
@@ -232,6 +241,14 @@ class Inquiry:
         without = f", without {match.left_out} that did not run here" * bool(match.left_out)
         answer = judged(entry, verdict, f"{judgement.summary}{without}; {grounds.why}", match)
         return replace(answer, strength=grounds.strength, passed=passed)
+
+    def _about_leftovers(self, grounds: Grounds) -> str:
+        if self._config.setup or not (build := build_command(Sources(self._project, self._config))):
+            return grounds.about_leftovers
+        return (
+            f"it passes only with ignored files such as {one_line(grounds.leftovers[0])}. If they are built, "
+            f'put `setup = "{build}"` in .featledger.toml, and run `featledger accept config`'
+        )
 
     def _run(self, checks: Iterable[Check], may_hang: bool) -> None:
         new = [check for check in checks if check._replace(id="") not in self._results]

@@ -16,7 +16,7 @@ from featledger.project import Project
 from featledger.proving.guilt import find_guilty
 from featledger.proving.inquiry import Inquiry, Stopped, judged
 from featledger.proving.matches import Matches
-from featledger.proving.readiness import try_runner
+from featledger.proving.readiness import Readiness, try_runner
 from featledger.snapshot.build import take_snapshot
 from featledger.snapshot.not_built import not_built
 
@@ -33,10 +33,12 @@ def prove(
     unattended: bool = False,
     timeout: float | None = None,
     blame: bool = True,
+    stop_for_setup: bool = False,
 ) -> Proving:
     """Judges these claims, or all that lack proof.
 
     `on_update` gets every item each time: first after one shared run, then as controls and blame refine them.
+    With `stop_for_setup` it judges nothing while the tests lack something that a known command installs.
     """
     require_writable(project)
     listener, cancel, snapshot = listener or Listener(), cancel or Event(), take_snapshot(project)
@@ -53,42 +55,42 @@ def prove(
         listener.advanced(sum(items[entry.key].settled for entry in due))
         on_update([items[entry.key] for entry in claims])
 
-    problem = setup = ""
+    readiness = Readiness(True)
     if due:
         project.remember_python(snapshot.config)
-        problem, setup = _inquire(project, snapshot, due, listener, cancel, timeout, update)
+        if any(not entry.item.command for entry in due):
+            readiness = try_runner(project, listener=listener, cancel=cancel)
+        if stop_for_setup and readiness.setup_command:
+            return Proving((), cancel.is_set(), readiness.message, readiness.setup_command)
+        readiness = _inquire(project, snapshot, due, readiness, listener, cancel, timeout, update)
     elif claims:
         update(())
     if blame and not cancel.is_set():
         for each in find_guilty(project, list(items.values()), listener, cancel):
             update([each])
-    return Proving(
-        tuple(replace(items[e.key], settled=True) for e in claims), cancel.is_set(), problem, setup
-    )
+    settled = tuple(replace(items[entry.key], settled=True) for entry in claims)
+    return Proving(settled, cancel.is_set(), readiness.message, readiness.setup_command)
 
 
 def _inquire(
     project: Project,
     snapshot: Snapshot,
     due: Sequence[Entry],
+    readiness: Readiness,
     listener: Listener,
     cancel: Event,
     timeout: float | None,
     update: OnUpdate,
-) -> tuple[str, str]:
-    """Judges the claims by their tests. Returns what was in the way, and the command that would mend it."""
-    readiness = None
-    if any(not entry.item.command for entry in due):
-        readiness = try_runner(project, listener=listener, cancel=cancel)
-    problem, setup = (readiness.message, readiness.setup_command) if readiness else ("", "")
+) -> Readiness:
+    """Judges the claims by their tests. Returns `readiness`, with what else came in the way."""
     listener.planned(len(due))
     with closing(Scratch(project, snapshot.config, cancel, listener.started, listener.output)) as scratch:
         inquiry = Inquiry(scratch, Matches(project, snapshot), due, listener, timeout, update)
         try:
-            inquiry.run(only_bound=readiness is not None and not readiness.ok)
+            inquiry.run(only_bound=not readiness.ok)
         except Stopped as stopped:
-            problem = stopped.args[0]
-    return problem, setup
+            return readiness._replace(message=stopped.args[0])
+    return readiness
 
 
 def _claims(snapshot: Snapshot, references: Sequence[str], unattended: bool) -> list[Entry]:

@@ -80,7 +80,7 @@ class Ties:
             return Tie(replace(grounds, strength=Strength.STRONG, why=why, tied=True, lasting=True))
         if grounds.strength is Strength.STRONG:
             others = name_some([item.id for item in partners if item], 2)
-            doubt = f"that also built {others}" if others else "that may be another item's work"
+            doubt = f"the same commit built {others}" if others else "that may be another item's work"
             return _untied(grounds, f"{grounds.why}, but {doubt}")
         return _untied(grounds, grounds.why)
 

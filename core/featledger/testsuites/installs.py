@@ -1,4 +1,4 @@
-"""The commands that install what a project's tests need. They are only ever offered."""
+"""The commands that install or build what a project's tests need. They are only ever offered."""
 
 import re
 import shutil
@@ -9,6 +9,7 @@ from featledger.source.paths import folders_above
 from featledger.source.trees import Sources
 from featledger.testsuites.cases import File, in_folder
 from featledger.testsuites.runner import all_runners
+from featledger.testsuites.runners._javascript import scripts
 
 _BY_LOCK = {
     "python": {
@@ -42,6 +43,14 @@ def setup_command(sources: Sources, file: File, why: str) -> str:
         if folder is not None and (language != "python" or shutil.which(command.split()[0])):
             return "" if _leaves_out(sources, join(folder, lock), why) else in_folder(folder, command)
     return in_folder(file.folder, _pip(sources, file)) if language == "python" else ""
+
+
+def build_command(sources: Sources) -> str:
+    """The call of the `build` script at the project's root. Empty if it has none."""
+    if "build" not in scripts(sources, ""):
+        return ""
+    install = next(command for lock, command in _BY_LOCK["javascript"].items() if lock in sources)
+    return f"{install.split()[0]} run build"
 
 
 def _leaves_out(sources: Sources, lock: str, why: str) -> bool:

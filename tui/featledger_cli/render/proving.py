@@ -1,6 +1,7 @@
 """The claims, grouped by what `prove` found."""
 
 import shlex
+from collections.abc import Sequence
 
 from rich.text import Text
 
@@ -21,7 +22,9 @@ _GROUPS = {
 def print_proving(proving: Proving) -> None:
     """The worst comes last, where it stays on the screen."""
     for outcome, meaning in _GROUPS.items():
-        if items := proving.having(outcome):
+        if outcome is Outcome.NO_TEST:
+            _print_untried([each for each in proving.items if each.is_untried])
+        if items := [each for each in proving.having(outcome) if not each.is_untried]:
             label = OUTCOMES[outcome]
             if outcome is Outcome.GUESS and all(each.written for each in items):
                 meaning = "a person decides whether the test shows the feature"
@@ -33,16 +36,25 @@ def print_proving(proving: Proving) -> None:
             console.print()
 
 
+def _print_untried(items: Sequence[Judged]) -> None:
+    """One cause often holds up many claims, so each is said once."""
+    if not items:
+        return
+    heading = badge(OUTCOMES[Outcome.GUESS], f"{len(items)} could not be tried")
+    console.print(Text.assemble(heading, (": mend the cause, and prove again", "dim")), soft_wrap=True)
+    for why in dict.fromkeys(each.why for each in items):
+        ids = ", ".join(one_line(each.id) for each in items if each.why == why)
+        print_pairs([(Text(), Text.assemble(literal(ids, "bold"), "\n", literal(one_line(why))))])
+    console.print()
+
+
 def _reason(each: Judged) -> Text:
     """A command may name dozens of tests, so it is given only where it is to be copied."""
+    tests = "\n" + name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
     if each.command and not each.written and each.outcome is Outcome.GUESS:
-        tests = "\n$ " + one_line(shlex.join(("featledger", "bind", each.id, "--command", each.command)))
+        tests += "\n$ " + one_line(shlex.join(("featledger", "bind", each.id, "--command", each.command)))
     elif each.command and not each.written and not each.tests:
         tests = f"\n$ {one_line(each.command)}"
-    else:
-        tests = (
-            "\n" + name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
-        )
     more = [
         each.second_turn,
         "An agent wrote this test. It is not in your tree until taken." * bool(each.written),

@@ -1,17 +1,13 @@
 import sys
-import time
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-from featledger.gate.listener import Listener
 from featledger.model.agent_detection import agent_marker
 from featledger.model.errors import ExitCode, UsageError
-from featledger.model.proving import Judged, Outcome, Proving
+from featledger.model.proving import Outcome, Proving
 from featledger.model.runs import Report
-from featledger.model.text import duration, one_line, plural, shorten, spaced
+from featledger.model.text import one_line, plural
 from featledger.project import Project
 from featledger.proving.guilt import find_guilty
 from featledger.proving.prove import prove
@@ -19,10 +15,10 @@ from featledger.proving.readiness import run_setup
 from featledger.proving.record import take
 from featledger.views import shapes
 from featledger_cli.common import ID_HELP, add_yes, is_confirmed, project_of
+from featledger_cli.prove_progress import Progress
 from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
-_QUIET_SECONDS = 2
 _FOR_WRITING = ("agent", "turn_minutes", "max_minutes", "max_cost")
 
 
@@ -52,26 +48,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> ExitCode:
-    project, cancel, progress = project_of(args), Event(), _Progress()
+    project, cancel = project_of(args), Event()
     if args.write:
         from featledger_cli import writing
 
         setup = writing.writer_of(args, project)
     elif args.again or any(getattr(args, name) is not None for name in _FOR_WRITING):
         raise UsageError("An agent and its limits are only for --write.")
-    work = partial(
-        prove,
-        project,
-        args.id,
-        listener=progress,
-        cancel=cancel,
-        on_update=progress.update,
-        timeout=args.timeout,
-        blame=args.blame and args.json,
-    )
-    proving = cancel_on_signal(work, cancel)
-    if not proving.cancelled and _was_set_up(project, proving, progress, cancel):
-        proving = cancel_on_signal(work, cancel)
+    # `--yes` is no consent to an install.
+    may_install = can_ask() and not agent_marker()
+    proving = _prove(args, project, cancel, stop_for_setup=may_install)
+    if may_install and proving.setup_command and not proving.cancelled:
+        _offer_setup(project, proving, cancel)
+        proving = _prove(args, project, cancel, stop_for_setup=False)
     if args.write and not proving.cancelled:
         proving = writing.with_written_tests(args, project, setup, proving, cancel)
     if proving.cancelled:
@@ -93,17 +82,30 @@ def run(args: Namespace) -> ExitCode:
     return ExitCode.OK if proving.all_proven and not report.skipped else ExitCode.FAILED
 
 
-def _was_set_up(project: Project, proving: Proving, listener: Listener, cancel: Event) -> bool:
-    """Offers the command that installs what the tests lack. `--yes` is no consent to that."""
-    if not (proving.setup_command and can_ask() and not agent_marker()):
-        return False
+def _prove(args: Namespace, project: Project, cancel: Event, stop_for_setup: bool) -> Proving:
+    with Progress() as progress:
+        work = partial(
+            prove,
+            project,
+            args.id,
+            listener=progress,
+            cancel=cancel,
+            on_update=progress.update,
+            timeout=args.timeout,
+            blame=args.blame and args.json,
+            stop_for_setup=stop_for_setup,
+        )
+        return cancel_on_signal(work, cancel)
+
+
+def _offer_setup(project: Project, proving: Proving, cancel: Event) -> None:
     tell(proving.problem)
-    if not ask(f"Run `{one_line(proving.setup_command)}` now?"):
-        return False
-    cancel_on_signal(
-        partial(run_setup, project, proving.setup_command, listener=listener, cancel=cancel), cancel
-    )
-    return True
+    if ask(f"Run `{one_line(proving.setup_command)}` first?"):
+        with Progress() as progress:
+            work = partial(run_setup, project, proving.setup_command, listener=progress, cancel=cancel)
+            readiness = cancel_on_signal(work, cancel)
+        if not readiness.ok:
+            tell(readiness.message)
 
 
 def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -> Report:
@@ -123,7 +125,9 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
                 tell(one_line(f"{result.id} is not proven in your tree. {result.verdict}: {result.line}"))
             elif result.effect.startswith(("un", "held")):
                 tell(f"{one_line(result.id)} is {result.effect}.")
-        tell(f"Bound and recorded {plural(sum(each.passed for each in report.results), 'proven claim')}.")
+        count = plural(sum(each.passed for each in report.results), "proven claim")
+        tell(f"Bound and recorded {count} in {one_line(project.name)}.")
+        tell("Commit that file, or `featledger undo` takes it back.")
         return report
     return Report()
 
@@ -131,30 +135,7 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
 def _tell_guilty(project: Project, proving: Proving, cancel: Event) -> None:
     if failing := [each for each in proving.having(Outcome.FAILING) if not each.written]:
         tell(f"Looking for what broke {plural(len(failing), 'claim')}. Ctrl-C skips that.")
-        for each in find_guilty(project, failing, _Progress(quiet=_QUIET_SECONDS), cancel):
-            print(one_line(f"{each.id}  {each.blame.message if each.blame else ''}"), flush=True)
-
-
-class _Progress(Listener):
-    """Says what runs now and then, and gives the first answer as soon as there is one."""
-
-    def __init__(self, quiet: float = 0) -> None:
-        self._began = time.monotonic()
-        self._next_word = self._began + quiet
-        self._done = ""
-
-    def started(self, id: str, command: str) -> None:
-        if time.monotonic() >= self._next_word:
-            self._next_word = time.monotonic() + _QUIET_SECONDS
-            tell(shorten(f"{self._done}{id} $ {command}", 79))
-
-    def update(self, items: Sequence[Judged]) -> None:
-        settled = sum(each.settled for each in items)
-        if not self._done and settled < len(items):
-            tell(f"First answer, after {duration(time.monotonic() - self._began)}: {_tally(items)}.")
-        self._done = f"[{sum(each.is_sorted for each in items)} of {len(items)}] "
-
-
-def _tally(items: Sequence[Judged]) -> str:
-    counts = Counter(spaced(each.outcome) if each.is_sorted else "to be tried further" for each in items)
-    return ", ".join(f"{count} {word}" for word, count in counts.most_common())
+        with Progress() as progress:
+            for each in find_guilty(project, failing, progress, cancel):
+                with progress.hidden():
+                    print(one_line(f"{each.id}  {each.blame.message if each.blame else ''}"), flush=True)
