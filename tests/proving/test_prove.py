@@ -94,7 +94,9 @@ def test_a_failure_that_blame_saw_work_is_called_regressed_by_its_result_and_its
 
 def test_an_agent_takes_only_the_proven(shop, cli, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
+    assert "finds and runs the tests" in cli("status").out
     done = cli("prove", "F1", "F5", "--yes", "--json")
+    assert "what each other claim lacks" in cli("status").out
     assert (done.code, done.json["taken"]) == (1, ["F1"])
     assert [entry.proof for entry in shop.snapshot().entries] == ["verified", *["claimed"] * 4]
     with pytest.raises(Refused):

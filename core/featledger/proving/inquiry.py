@@ -208,9 +208,8 @@ class Inquiry:
         if grounds.leftovers:
             # No control can run without those files, for this match or the next.
             del claim.waiting[1:]
-            return replace(
-                judged(entry, Outcome.GUESS, self._about_leftovers(grounds), match), is_untried=True
-            )
+            answer = judged(entry, Outcome.GUESS, self._about_leftovers(grounds), match)
+            return replace(answer, is_untried=True)
         grounds, dropped = self._ties.of_pass(replace(trial, grounds=grounds), match)
         now = self._project.code(self._config)
         if changed := self._code.changed_in(now):

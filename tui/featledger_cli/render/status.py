@@ -16,6 +16,9 @@ from featledger_cli.render.styles import style_of
 MOST_FINDINGS = 10
 _BAR_WIDTH = 40
 _ABOUT_CLAIMS = "`featledger prove` finds and runs the tests behind the claims."
+_ABOUT_THE_REST = (
+    "`featledger prove` says what each other claim lacks, and `prove --write` has its test written."
+)
 
 
 def print_status(snapshot: Snapshot) -> None:
@@ -34,7 +37,8 @@ def print_status(snapshot: Snapshot) -> None:
     if (more := len(findings) - MOST_FINDINGS) > 0:
         console.print(literal(f"and {more} more: the workbench and `status --json` list them all.", "dim"))
     if snapshot.proofs[Proof.CLAIMED]:
-        console.print(literal(f"\n{_ABOUT_CLAIMS}", "dim"))
+        has_begun = any(entry.last_run for entry in snapshot.entries)
+        console.print(literal(f"\n{_ABOUT_THE_REST if has_begun else _ABOUT_CLAIMS}", "dim"))
 
 
 def _place(snapshot: Snapshot) -> Text:
