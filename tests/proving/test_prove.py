@@ -13,7 +13,7 @@ from featledger.model.proving import Outcome
 from featledger.proving.prove import prove
 from featledger.proving.record import take
 from newcomer import at_a_terminal
-from support import LEDGER, feature
+from support import LEDGER, Repo, feature
 
 pytestmark = pytest.mark.controls
 
@@ -329,3 +329,31 @@ def test_an_install_is_offered_before_any_claim_is_tried(repo):
     assert code == 0
     assert screen.index("-r requirements.txt") < screen.index("1 proven")
     assert not (repo.root / ".venv").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("reply", "proof"), [("y\n", "verified"), ("n\n", "claimed")])
+def test_a_person_decides_on_a_guess_by_its_tests(shop, reply, proof):
+    replies = {"guess now? [y/N]": "y\n", "works? [y/N]": reply}
+
+    _, screen = at_a_terminal("featledger prove F2", shop.root, replies)
+
+    assert "--- test_export_orders.py:4" in screen and "featledger bind" not in screen
+    assert shop.snapshot().find("F2").proof == proof
+
+
+@pytest.mark.slow
+def test_a_runner_that_would_install_itself_is_not_called_beside_one_that_works(repo, tmp_path, monkeypatch):
+    programs = Repo(tmp_path / "programs", init=False)
+    programs.write("npx", f"#!/bin/sh\ntouch {tmp_path}/installed\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs.root), prepend=":")
+    build(repo, "cart_total", "sum(value)", "cart_total([1, 2]) == 3")
+    repo.write("web/package.json", '{"devDependencies": {"vitest": "3"}}')
+    repo.write("web/menu.test.js", "import { test } from 'vitest'\ntest('the menu opens', () => {})\n")
+    repo.begin(claim("F1", "The cart total"), claim("F2", "The menu opens"))
+
+    cart, menu = prove(repo.open()).items
+
+    assert (cart.outcome, menu.outcome, menu.is_untried) == ("proven", "guess", True)
+    assert "its packages are not installed" in menu.why
+    assert not (tmp_path / "installed").exists()

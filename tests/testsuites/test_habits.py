@@ -92,7 +92,7 @@ def test_the_way_that_works_is_kept_with_the_tests_that_the_runner_lists(repo):
         "class TestDead:\n    __test__ = False\n    def test_never(self): pass\n"
     )
     project = project_with(repo, {"README.md": "`pytest`", "shop.py": "", "tests/test_a.py": tests})
-    assert try_runner(project) == (True, "python3 -m pytest", "", "")
+    assert try_runner(project) == (True, "python3 -m pytest", "", "", {})
     assert first_command(project) == "python3 -m pytest tests/test_a.py"
     cases = suite_of(project).cases
     assert [case.name for case in cases] == ["test_pays", "test_made"]
@@ -128,7 +128,7 @@ def test_no_tests_and_cancelling_are_said_plainly(repo):
     assert suite_command(project) is None
     repo.write("test_a.py", TEST)
     (cancel := Event()).set()
-    assert try_runner(project, cancel=cancel) == (False, "", "Cancelled.", "")
+    assert try_runner(project, cancel=cancel) == (False, "", "Cancelled.", "", {})
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ async def test_the_opening_view_shows_everything(repo, workbench):
 
 async def test_a_ledger_without_commands_points_at_binding(repo, workbench):
     async with workbench(repo.begin(feature("F1", True)), size=(80, 24)) as person:
-        assert "p proves" in person.text("headline")
+        assert "p tries to prove" in person.text("headline")
         await person.press("v")
         await person.sees("F1 has no command")
 

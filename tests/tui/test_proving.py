@@ -32,7 +32,7 @@ async def test_from_prose_to_the_truth_and_back(tmp_path, workbench):
     project = runpy.run_path(str(PICTURE))["build"](tmp_path / "shop", without=("F2", "F3"))
     before = project.ledger.read_bytes()
     async with workbench(project, size=(80, 24)) as person:
-        await person.sees("p proves 5 claims", "headline")
+        await person.sees("p tries to prove 5 claims", "headline")
         await person.press("p", "q")
         await person.sees("p shows 4 results, 1 proven", "headline")
         await person.press("p")
@@ -74,7 +74,7 @@ async def test_escape_ends_a_suite_that_hangs(repo, workbench):
         await person.sees("begun")
         await person.press("enter", "escape")
         await person.until(lambda: not psutil.pid_exists(int(pid.read_text())))
-        await person.sees("p proves 1 claim", "headline")
+        await person.sees("p tries to prove 1 claim", "headline")
     assert project.ledger.read_bytes() == before
 
 

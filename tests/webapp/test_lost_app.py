@@ -10,7 +10,7 @@ from support import feature
 from webapp.notes_app import HERE, RUNNERS, NotesApp
 
 pytestmark = pytest.mark.controls
-LOADING = "emptied, but only while loading"
+LOADING = "emptied, but only while loading, before any assertion"
 SERVER = (HERE / "app/server.py").read_text()
 RENDERS = SERVER.replace('Path("index.html").read_text()', "str(render_page())").replace(
     "def clear():", 'def render_page():\n    return Path("index.html").read_text()\n\n\ndef clear():'

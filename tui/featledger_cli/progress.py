@@ -89,7 +89,7 @@ class SweepProgress(Listener):
             if id == MERGED_RUN or is_long or time.monotonic() >= self._next_word:
                 self._next_word = time.monotonic() + QUIET_SECONDS
                 left = f", about {duration(self._left)} left" if self._left and self._left >= 1 else ""
-                tell(f"[{len(self.results)} of {self._total}{left}] {shorten(self._headings[id], 80)}")
+                tell(shorten(f"[{len(self.results)} of {self._total}{left}] {self._headings[id]}", 79))
 
     def finished(self, result: Result) -> None:
         with self._speaking:

@@ -11,15 +11,11 @@ from featledger.jobs.control import setup_for
 from featledger.jobs.preflight import cautions
 from featledger.model.agent_detection import agent_marker
 from featledger.model.jobs import Setup
-from featledger.model.proving import Judged, Outcome, Proving
-from featledger.model.runs import Report
-from featledger.model.snapshot import Entry
-from featledger.model.text import one_line, plural, printable, shorten, spaced
+from featledger.model.proving import Judged, Proving
+from featledger.model.text import one_line, shorten, spaced
 from featledger.project import Project
-from featledger.proving.record import take
 from featledger.proving.writing.write import order_for, require_writer, write_tests
 from featledger.servers.proposal import propose_servers
-from featledger.snapshot.build import take_snapshot
 from featledger.testsuites.playwright_setup import playwright_setup, set_up_playwright
 from featledger_cli.common import is_confirmed
 from featledger_cli.signals import cancel_on_signal
@@ -72,38 +68,6 @@ def _offer_playwright(project: Project, cancel: Event) -> None:
     tell(f"Tests of pages need Playwright:\n{lacking.description}")
     if ask("Set it up?"):
         cancel_on_signal(partial(set_up_playwright, project, cancel), cancel)
-
-
-def offer_the_rest(
-    args: Namespace, project: Project, proving: Proving, taken: Report, cancel: Event
-) -> Report:
-    """Lets a person decide on each written test that fails, or is a guess. `--yes` decides none."""
-    undecided = [each for each in proving.items if each.written and each.outcome is not Outcome.PROVEN]
-    if undecided and (args.yes or args.json or not can_ask() or agent_marker()):
-        tell(
-            f"{plural(len(undecided), 'written test')} left for a person, in the workbench's prove screen "
-            "or with `featledger prove --write` on a terminal."
-        )
-        return taken
-    snapshot = take_snapshot(project)
-    chosen = [each for each in undecided if _is_wanted(each, snapshot.find(each.key))]
-    report = cancel_on_signal(partial(take, project, chosen, cancel=cancel), cancel)
-    for skipped in report.skipped:
-        tell(one_line(f"{skipped.id} was left out: {skipped.reason}."))
-    for result in report.results:
-        tell(one_line(f"{result.id}  {result.verdict}: {result.effect}"))
-    return Report((*taken.results, *report.results), (*taken.skipped, *report.skipped))
-
-
-def _is_wanted(each: Judged, entry: Entry) -> bool:
-    steps = (f"  {number}. {step}" for number, step in enumerate(entry.item.steps, 1))
-    pictures = (f"  {picture.step}: {picture.path}" for picture in each.pictures)
-    for line in ("", f"{each.id}  {entry.item.title}", *steps, *pictures, each.why, each.second_turn):
-        tell(one_line(line))
-    for name, data in each.written:
-        tell(printable(f"--- {name}\n{data.decode(errors='replace')}"))
-    is_false = each.outcome is Outcome.FAILING
-    return ask("Take this test, and the claim back?" if is_false else "Take this test as its check?")
 
 
 class _Progress(Listener):

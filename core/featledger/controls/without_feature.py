@@ -249,9 +249,9 @@ def _why_unknown(tried: Sequence[tuple[Lacking, Showed]]) -> str:
         if showed is Showed.PASS:
             return f"still passes {lacking.words}" + ", but needs some of the project's code" * needs_code
         if showed in (Showed.LOADING, Showed.WEAK):
-            return f"fails {lacking.words}, but only while loading"
+            return f"fails {lacking.words}, but only while loading, before any assertion"
         if showed is Showed.UNCLEAR:
             return f"gave no clear result {lacking.words}"
     if needs_code:
-        return "needs the project's code, but none is known to be this item's own"
+        return "not tried without the feature, since no commit or name shows which code that is"
     return "could not be tried without the feature"

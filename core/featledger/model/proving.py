@@ -9,6 +9,8 @@ from featledger.model.pictures import Picture
 from featledger.model.records import record, replace
 from featledger.model.runs import Blame, Report
 
+NO_TEST = "found no test"
+
 
 class Outcome(StrEnum):
     PROVEN = "proven"  # its test passes by itself, and fails without this item's own code
@@ -51,6 +53,7 @@ class Judged:
     strength: Strength | None = None  # None with no command
     why: str = ""  # it may quote a test's failure, masked, so it is never committed
     tests: tuple[Place, ...] = ()  # those that failed come first
+    title: str = ""
     blame: Blame | None = None
     settled: bool = True  # False while its controls or its blame are still to come
     is_untried: bool = False  # the machine kept its test from showing anything, and `why` says how

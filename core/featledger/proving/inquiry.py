@@ -10,11 +10,12 @@ from featledger.controls.scratch import Scratch
 from featledger.controls.trial import Trial
 from featledger.gate.listener import Listener
 from featledger.model.grounds import Grounds, Strength
-from featledger.model.proving import Judged, Outcome, Passed
+from featledger.model.proving import NO_TEST, Judged, Outcome, Passed
 from featledger.model.runs import Verdict
 from featledger.model.snapshot import Entry
 from featledger.model.text import duration, name_some, one_line, plural, shorten
 from featledger.proving.matches import Match, Matches
+from featledger.proving.readiness import Readiness
 from featledger.proving.runs import failures, passes, run_each, shared_checks
 from featledger.proving.ties import Ties
 from featledger.source.trees import Sources, language_of
@@ -34,8 +35,19 @@ class Stopped(Exception):
 class _Claim:
     entry: Entry
     waiting: list[Match]  # the first is on trial
-    dropped: str  # why the last match that is out was dropped
+    dropped: str = ""  # why the last match that is out was dropped
     guess: Judged | None = None  # the first match that passed, but could not be tied
+    stuck: Judged | None = None  # its best match among those whose runner does not start
+
+
+def _leave_out_stuck(claim: _Claim, readiness: Readiness) -> None:
+    """A runner that did not start is not called again: `npx` would install it, with nobody's consent."""
+    for match in [] if claim.entry.item.command else list(claim.waiting):
+        why = readiness.stuck.get(match.cases[0].file.name, "" if readiness.ok else readiness.message)
+        if why:
+            claim.waiting.remove(match)
+            answer = replace(judged(claim.entry, Outcome.GUESS, why, match), is_untried=True)
+            claim.stuck = claim.stuck or answer
 
 
 def _leaves_room(claim: _Claim, verdict: Verdict) -> bool:
@@ -47,7 +59,8 @@ def _leaves_room(claim: _Claim, verdict: Verdict) -> bool:
 def judged(entry: Entry, outcome: Outcome, why: str, match: Match | None = None) -> Judged:
     command = match.command if match else entry.item.command
     strength, places = Strength.UNKNOWN if command else None, match.places if match else ()
-    return Judged(entry.key, entry.id, entry.item.spec_hash, outcome, command, strength, why, places)
+    found = Judged(entry.key, entry.id, entry.item.spec_hash, outcome, command, strength, why, places)
+    return replace(found, title=entry.item.title)
 
 
 def for_an_eye(entry: Entry, why: str) -> Judged:
@@ -67,7 +80,7 @@ class Inquiry:
         self._project, self._config, self._cancel = scratch.project, scratch.config, scratch.cancel
         self._scratch, self._suite, self._listener = scratch, matches.suite, listener
         self._timeout, self._update = timeout, update
-        self._claims = [_Claim(entry, *matches.of(entry)) for entry in entries]
+        self._claims = [_Claim(entry, matches.of(entry)) for entry in entries]
         self._code = self._project.code(self._config)
         self._commit = self._project.commit_hint(self._project.head(), self._config)
         self._ties = Ties(scratch, matches, frozenset(self._code.hashes))
@@ -76,9 +89,11 @@ class Inquiry:
             claim.waiting = list(compress(claim.waiting, worth))
         self._results: dict[Check, CheckResult] = {}  # with no id
 
-    def run(self, only_bound: bool) -> None:
-        """Raises Stopped. `only_bound` leaves the matches unrun, where their runner is known not to start."""
-        due = [each for each in self._claims if each.waiting and (each.entry.item.command or not only_bound)]
+    def run(self, readiness: Readiness) -> None:
+        """Raises Stopped."""
+        for claim in self._claims:
+            _leave_out_stuck(claim, readiness)
+        due = [claim for claim in self._claims if claim.waiting]
         first = {claim: self._unrun(claim) for claim in self._claims}
         try:
             first |= self._first_answer(due)
@@ -99,8 +114,8 @@ class Inquiry:
         if claim.entry.item.unsure:
             why = "its check could be a command or prose, and waits for a person's `accept`"
         else:
-            why = "found no test of its own: " + claim.dropped if claim.dropped else "found no test"
-        return claim.guess or judged(claim.entry, Outcome.NO_TEST, why)
+            why = "found no test of its own: " + claim.dropped if claim.dropped else NO_TEST
+        return claim.guess or claim.stuck or judged(claim.entry, Outcome.NO_TEST, why)
 
     def _first_answer(self, due: Sequence[_Claim]) -> dict[_Claim, Judged]:
         unbound = [claim for claim in due if not claim.entry.item.command]

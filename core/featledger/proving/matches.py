@@ -46,14 +46,12 @@ class Matches:
         self._project = project
         self._blame = cache(self._read_blame)
 
-    def of(self, entry: Entry) -> tuple[list[Match], str]:
-        """The matches to try, best first, and why others were dropped."""
+    def of(self, entry: Entry) -> list[Match]:
+        """The matches to try, best first."""
         if command := entry.item.command:
-            return [Match(command, self.suite.select(command) or (), stated=True)], ""
+            return [Match(command, self.suite.select(command) or (), stated=True)]
         found = [] if entry.item.unsure else self._binder.suggest(entry)
-        kept = list(filter(None, (self._own_part(entry, each) for each in found[:_MOST_TRIED])))
-        rival = next((each.rival for each in found if each.rival), None)
-        return kept, f"the closest one tests {rival}" if rival else ""
+        return list(filter(None, (self._own_part(entry, each) for each in found[:_MOST_TRIED])))
 
     def _own_part(self, entry: Entry, found: Suggestion) -> Match | None:
         """Tests whose wording fits another item better are still this one's if they call its own code."""

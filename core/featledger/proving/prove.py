@@ -87,7 +87,7 @@ def _inquire(
     with closing(Scratch(project, snapshot.config, cancel, listener.started, listener.output)) as scratch:
         inquiry = Inquiry(scratch, Matches(project, snapshot), due, listener, timeout, update)
         try:
-            inquiry.run(only_bound=not readiness.ok)
+            inquiry.run(readiness)
         except Stopped as stopped:
             return readiness._replace(message=stopped.args[0])
     return readiness

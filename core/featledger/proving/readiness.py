@@ -1,7 +1,7 @@
 """The one trial of a project's test runners before anything else, and setting up what they lack."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -36,6 +36,7 @@ class Readiness(NamedTuple):
     launcher: str = ""  # how the commands start
     message: str = ""  # what is wrong. With `ok`, it is about a part of the tests
     setup_command: str = ""  # to offer; it runs only on consent
+    stuck: Mapping[str, str] = {}  # the test files whose runner does not start, each with the reason
 
 
 class _Attempt(NamedTuple):
@@ -74,6 +75,12 @@ def try_runner(
         (ready or answers)[0].launcher,
         " ".join(dict.fromkeys(answer.message for answer in answers if answer.message)),
         " && ".join(f"({each})" if len(setups) > 1 and each.startswith("cd ") else each for each in setups),
+        {
+            file.name: answer.message
+            for files, answer in zip(groups, answers, strict=True)
+            for file in files
+            if not answer.ok
+        },
     )
 
 

@@ -5,34 +5,34 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from featledger.model.proving import Judged, Outcome, Proving
-from featledger.model.text import name_some, one_line
+from featledger.model.proving import NO_TEST, Judged, Outcome, Proving
+from featledger.model.text import name_some, one_line, shorten
 from featledger.views.labels import OUTCOMES
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
+_LONGEST_TITLE = 100
 _GROUPS = {
     Outcome.PROVEN: "the test passes, and fails without the item's own code",
-    Outcome.GUESS: "read the test, and bind it if it shows the feature",
+    Outcome.GUESS: "a likely test, which counts once you say that it shows the feature",
     Outcome.NO_TEST: "have one written (`prove --write`), or vouch for it (`attest`)",
     Outcome.NOT_BUILT: "`featledger reopen ID` puts it back in line",
     Outcome.FAILING: "the item's own test fails",
 }
 
 
-def print_proving(proving: Proving) -> None:
-    """The worst comes last, where it stays on the screen."""
+def print_proving(proving: Proving, with_commands: bool) -> None:
+    """The worst comes last, where it stays on the screen. `with_commands` adds those that take a guess."""
     for outcome, meaning in _GROUPS.items():
         if outcome is Outcome.NO_TEST:
             _print_untried([each for each in proving.items if each.is_untried])
         if items := [each for each in proving.having(outcome) if not each.is_untried]:
             label = OUTCOMES[outcome]
-            if outcome is Outcome.GUESS and all(each.written for each in items):
-                meaning = "a person decides whether the test shows the feature"
-            elif all(each.needs_eye for each in items):
+            if all(each.needs_eye for each in items):
                 meaning = "go through its steps, then `featledger attest` it"
             heading = badge(label, f"{len(items)} {label.word}")
             console.print(Text.assemble(heading, (f": {meaning}", "dim")), soft_wrap=True)
-            print_pairs([(literal(f"  {one_line(each.id)}", "bold"), _reason(each)) for each in items])
+            ids = (literal(f"  {one_line(each.id)}", "bold") for each in items)
+            print_pairs([(id, _reason(each, with_commands)) for id, each in zip(ids, items, strict=True)])
             console.print()
 
 
@@ -48,16 +48,15 @@ def _print_untried(items: Sequence[Judged]) -> None:
     console.print()
 
 
-def _reason(each: Judged) -> Text:
+def _reason(each: Judged, with_commands: bool) -> Text:
     """A command may name dozens of tests, so it is given only where it is to be copied."""
-    tests = "\n" + name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
-    if each.command and not each.written and each.outcome is Outcome.GUESS:
-        tests += "\n$ " + one_line(shlex.join(("featledger", "bind", each.id, "--command", each.command)))
-    elif each.command and not each.written and not each.tests:
-        tests = f"\n$ {one_line(each.command)}"
-    more = [
-        each.second_turn,
-        "An agent wrote this test. It is not in your tree until taken." * bool(each.written),
-    ]
-    lines = "\n".join(map(one_line, filter(None, (each.why, *more))))
-    return Text.assemble(literal(lines), literal(tests, "dim"))
+    files = name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
+    lines = [": ".join(filter(None, (files, each.why))) * (each.why != NO_TEST), each.second_turn]
+    if each.written:
+        lines.append("An agent wrote this test. It is not in your tree until taken.")
+    elif each.command and with_commands and each.outcome is Outcome.GUESS:
+        lines.append("$ " + shlex.join(("featledger", "bind", each.id, "--command", each.command)))
+    elif each.command and not each.tests:
+        lines.append(f"$ {each.command}")
+    details = "".join(f"\n{one_line(line)}" for line in lines if line)
+    return Text.assemble(literal(shorten(each.title, _LONGEST_TITLE)), literal(details, "dim"))

@@ -61,12 +61,12 @@ def _count(word: str, count: int) -> Text:
 
 def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
     vcr = literal(snapshot.vcr.ratio, "bold").append(snapshot.vcr.caveat, "not bold yellow")
-    vcr.append("  proven / started: the verified completion rate (VCR)", "not bold dim")
+    vcr.append("  started items are proven: the verified completion rate (VCR)", "not bold dim")
     if claims := unchecked_claims(snapshot):
         vcr.append(f"\n{claims}", "yellow")
     gate = snapshot.gate
     waits = f"must wait, as the gate is closed: {gate.reason}. {gate.advice}"
-    facts = [("Progress", vcr), ("New work", literal("may start" if gate.open else waits))]
+    facts = [("Progress", vcr), *[("New work", literal(waits))] * (not gate.open)]
     if entry := snapshot.next:
         facts.append(
             ("Next", literal(one_line(entry.id), "bold").append(f"  {shorten(entry.item.title, 140)}"))

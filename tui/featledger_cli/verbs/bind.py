@@ -1,3 +1,4 @@
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from featledger.gate.transitions import bind
@@ -6,7 +7,7 @@ from featledger.model import rules
 from featledger.model.errors import UsageError
 from featledger.model.items import State
 from featledger.model.snapshot import Entry, Snapshot
-from featledger.model.text import plural, shorten
+from featledger.model.text import one_line, plural, shorten
 from featledger.project import Project
 from featledger.snapshot.build import take_snapshot
 from featledger.views import shapes
@@ -83,14 +84,13 @@ def _bind(args: Namespace) -> None:
         command = _suggested(project, snapshot, entry, args.take)
         if not args.yes:
             tell(f"$ {command}")
-    confirmed = is_confirmed(
-        args, f"Accept this command as proof of {entry.id}, “{shorten(entry.item.title, 40)}”?"
-    )
+    question = "It is bound either way. Do you accept it as proof?"
+    confirmed = is_confirmed(args, f"{one_line(entry.id)}  {shorten(entry.item.title, 60)}\n{question}")
     with telling_of_approvals(project):
         entry = bind(project, entry.key, command, confirmed=confirmed)
     waits = _FIRST_CHECK if was.accepted and is_first_check(was.item, entry.item) else NOT_ACCEPTED
-    remark = "" if entry.accepted else f"\n{waits}"
-    show_changed(args, entry, f"$ {entry.item.command}{remark}")
+    remark = f"`featledger verify {shlex.quote(entry.id)}` runs it." if entry.accepted else waits
+    show_changed(args, entry, f"$ {entry.item.command}\n{remark}")
 
 
 def _suggested(project: Project, snapshot: Snapshot, entry: Entry, number: int) -> str:

@@ -15,6 +15,7 @@ from featledger.proving.readiness import run_setup
 from featledger.proving.record import take
 from featledger.views import shapes
 from featledger_cli.common import ID_HELP, add_yes, is_confirmed, project_of
+from featledger_cli.deciding import can_decide, offer_the_rest
 from featledger_cli.prove_progress import Progress
 from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, print_json, tell
@@ -68,12 +69,12 @@ def run(args: Namespace) -> ExitCode:
     elif not args.json:
         from featledger_cli.render.proving import print_proving
 
-        print_proving(proving)
+        print_proving(proving, with_commands=not can_decide(args))
     if proving.problem and not proving.cancelled:
         tell(proving.problem)
     report = Report() if proving.cancelled else _offer(args, project, proving, cancel)
-    if args.write and not proving.cancelled:
-        report = writing.offer_the_rest(args, project, proving, report, cancel)
+    if not proving.cancelled:
+        report = offer_the_rest(args, project, proving, report, cancel)
     proving = proving.after(report)
     if args.json:
         print_json(shapes.proving(proving, report))
@@ -113,7 +114,7 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
     if not proving.items:
         tell("No claim lacks proof, so there is nothing to prove.")
     elif not proven:
-        tell("Nothing was written.")
+        tell("No claim is proven, so nothing was written.")
     elif not is_confirmed(args, f"Bind and record the {plural(len(proven), 'proven claim')}?"):
         tell(f"Nothing was written. `featledger {verb} --yes` binds and records the proven.")
     else:

@@ -188,7 +188,7 @@ class Headline:
         if self.checkable and not checked:
             return hint("verify_all", "verifies the claims")
         if self.unproven > len(proving.items):
-            return hint("prove", f"proves {plural(self.unproven, 'claim')}")
+            return hint("prove", f"tries to prove {plural(self.unproven, 'claim')}")
         return hint("verify", "verifies an item") if self.has_commands and not checked else Content()
 
 
