@@ -42,6 +42,8 @@ def test_claims_are_proved_with_no_key_though_a_test_comes_late(repo):
     with closing(LiveSession(project, events.put)) as session:
         session.painted.set()
         session.watch()
+        # A claim that the first reading already holds is an old one.
+        session.consider(events.get(timeout=60).snapshot)
         build(repo, "A", "refund")
         repo.commit()
         wait_for(A="no_test")

@@ -264,8 +264,7 @@ class LiveSession:
         self._saw_timeline |= snapshot.timeline is not None
         self._results.keep_current(snapshot)
         self.submit(partial(self._check_alarms, snapshot))
-        # The first snapshot does not yet tell of a job, which auto-verify must leave alone.
-        if snapshot.notes_read and not self.project.read_only:
+        if not self.project.read_only:
             self.submit(partial(self._auto_check, snapshot))
 
     def _check_alarms(self, snapshot: Snapshot) -> None:
@@ -282,6 +281,9 @@ class LiveSession:
 
     def _auto_check(self, snapshot: Snapshot) -> None:
         self._arrivals.see(snapshot)
+        # The first snapshot does not yet tell of a job, which auto-verify must leave alone.
+        if not snapshot.notes_read:
+            return
         if self._auto is None and snapshot.auto_check:
             from featledger.gate.auto_check import AutoCheck
             from featledger.proving.unattended import AutoTests
