@@ -37,6 +37,17 @@ def test_the_next_job_delivers_them_and_builds_nothing_twice(repo, night, waitin
     assert night.is_clean and not repo.git("branch", "--list", "featledger/*")
 
 
+def test_one_whose_item_the_person_has_built_since_is_set_aside_and_not_built_again(repo, night, waiting):
+    assert night.run(worktree=None).undelivered == 2
+    repo.write("A.txt", "built by me\n")
+    repo.edit("A", status="passing")
+    repo.commit("Mine")
+    job = night.run(worktree=None)
+    assert (night.calls, [subject[:1] for subject in night.subjects]) == (["code A", "code B"], ["M", "B"])
+    assert repo.git("show", f"{job.work[0].aside}:A.txt") == "built"
+    assert (night.standings, told(repo)) == ({"A": "verified", "B": "verified"}, [])
+
+
 def test_they_wait_on_with_the_next_jobs_while_the_draft_stays(repo, night, waiting):
     night.run(worktree=None)
     assert (night.calls, repo.snapshot().next) == (["code A", "code B"], None)

@@ -13,7 +13,7 @@ from featledger.gate.note_files import add_note
 from featledger.git.worktrees import commit_files
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing import catching_up, checkpoints, kept, queue, records, train
+from featledger.jobs.landing import catching_up, checkpoints, kept, queue, records, stacking, train
 from featledger.jobs.landing.candidates import Candidate, Deferred, Landed, SentBack
 from featledger.jobs.landing.stacking import tree_at
 from featledger.jobs.progress import Progress
@@ -30,14 +30,14 @@ class Killed(BaseException):
 
 
 class Yard:
-    def __init__(self, night, *items, ignored=False):
+    def __init__(self, night, *items, ignored=False, worktree=None):
         self.repo = night.repo
         for name, text in {"progress.md": "# Progress\n", "shared": "1\n"}.items():
             self.repo.write(name, text)
         if ignored:
             self.repo.write(".gitignore", f"{LEDGER}\n")
         self.repo.begin(*(items or map(item, "ABC")))
-        self.home, job = self.repo.open(), night.create(worktree=None)
+        self.home, job = self.repo.open(), night.create(worktree=worktree)
         self.context = self._context(job, Progress())
         self.context.file("lock").touch()
         self._numbers = count(1)
@@ -496,3 +496,78 @@ def test_each_waiting_commit_must_pass_what_the_person_has_since_committed_as_pa
     queue.catch_up(yard.context)
     assert "A" not in yard.subjects
     yard.assert_never_red()
+
+
+@slow
+@pytest.mark.parametrize("ignored", [False, True])
+@pytest.mark.parametrize("theirs", ["built\n", "built by me\n"], ids=["alike", "in conflict"])
+@pytest.mark.parametrize("waits", [False, True])
+def test_work_on_an_item_that_has_come_to_pass_at_home_does_not_land(night, waits, theirs, ignored):
+    yard = Yard(night, ignored=ignored)
+    batch = [yard.build("A", "echo second > second"), yard.build("B")]
+    yard.repo.write("A.txt", theirs)
+    if waits:
+        yard.repo.write("second", "draft\n")
+        assert yard.land(*batch) == [Landed, Landed] and yard.subjects == []
+        (yard.repo.root / "second").unlink()
+    transitions.start(yard.home, "A")
+    assert verification.verify(yard.home, "A").passed
+    yard.repo.commit("Mine")
+    assert yard.land(*batch) == [SentBack, Landed]
+    assert yard.outcomes[0].is_duplicate
+    assert yard.subjects == ["Mine", "B"] and not (yard.repo.root / "second").exists()
+    assert yard.states == {"A": "passing", "B": "passing", "C": "not_started"}
+    assert yard.context.snapshot().find("A").state == "passing"
+
+
+def kept_files(yard):
+    files = (path for path in yard.home.store.folder.glob("kept/*/**/*") if path.is_file())
+    return {path.name: path.read_text() for path in files}
+
+
+@slow
+@pytest.mark.parametrize("edits", [False, True])
+@pytest.mark.parametrize("failure", ["check", "hook", "conflict"])
+def test_what_a_person_edits_in_the_jobs_tree_during_a_failing_landing_is_kept(
+    night, monkeypatch, failure, edits
+):
+    second = feature("B", "not_started", "grep built B.txt && ! test -e A.txt")
+    yard = Yard(night, item("A"), second, item("C"), worktree=True)
+    first = yard.build("A", "echo A > shared")
+    candidate = yard.build("B", "echo B > shared" * (failure == "conflict"))
+    assert yard.land(first) == [Landed]
+    if failure == "hook":
+        yard.repo.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    module, name = {
+        "check": (train, "recheck"),
+        "hook": (stacking, "_commit"),
+        "conflict": (stacking.picks, "with_markers"),
+    }[failure]
+    tree, real = Repo(yard.context.project.root, init=False), getattr(module, name)
+
+    def edit(*given):
+        if edits:
+            tree.write("shared", "mine\n")
+            tree.write("new/draft", "an idea\n")
+            tree.edit("C", thought="My thought")
+        return real(*given)
+
+    monkeypatch.setattr(module, name, edit)
+    assert yard.land(candidate) == [SentBack]
+    copies = kept_files(yard)
+    if not edits:
+        assert copies == {} and "kept" not in str(night.feed)
+        return
+    for name, text in {"shared": "mine\n", "new/draft": "an idea\n", LEDGER: "My thought"}.items():
+        there = (tree.root / name).read_text() if (tree.root / name).exists() else ""
+        assert text in there or text in copies.get(Path(name).name, "")
+    assert all(str(folder) in str(night.feed) for folder in yard.home.store.folder.glob("kept/*"))
+
+
+@slow
+def test_a_persons_draft_in_the_jobs_tree_is_kept_if_a_landing_needs_its_place(night):
+    yard = Yard(night, worktree=True)
+    candidate, tree = yard.build("A"), Repo(yard.context.project.root, init=False)
+    tree.write("A.txt", "draft\n")
+    assert yard.land(candidate) == [Landed]
+    assert kept_files(yard) == {"A.txt": "draft\n"}

@@ -288,7 +288,7 @@ def test_no_kill_makes_the_persons_edits_the_jobs(repo, monkeypatch, kill):
     add_note(trees.home, "Mine alone")
     if kill == "in a trial":
         records.take_curation(trees.home, job)
-        checkpoints.go_back(job, point)
+        checkpoints.restore(job, point)
     else:
         lay_ledger = records.curation.lay_ledger
 

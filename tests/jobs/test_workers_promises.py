@@ -213,3 +213,43 @@ def test_two_jobs_share_a_list(repo, office, branch):
     assert office.changes == {}
     if branch == "main":
         assert office.passing_at("main") == list("ABCD")
+
+
+@pytest.mark.parametrize("flags", [(), ("--worktree",)], ids=["delivering", "worktree"])
+def test_an_item_that_landed_just_before_a_kill_is_not_built_again(repo, office, flags):
+    repo.begin(item("A"), item("B"))
+    agent = office.agent("await $ID; build")
+    first = office.start("A", *flags, *agent)
+    office.wait_for_turns(1)
+    second = office.start(*agent)
+    office.wait_for_turns(2)
+    hook = repo.write(
+        ".git/hooks/reference-transaction",
+        '#!/bin/sh\n[ "$1" = committed ] && grep -q " refs/heads/featledger/job-1$" || exit 0\n'
+        f"git cat-file -e featledger/job-1:A.txt && kill -9 {first.pid}\nexit 0\n",
+    )
+    hook.chmod(0o755)
+    office.release("A")
+    office.finish(first, code=-9)
+    hook.unlink()
+    assert (office.passing_at("featledger/job-1"), office.passing_at("main")) == (["A"], [])
+    office.release("B")
+    office.finish(second)
+    assert office.turns == ["A", "B"]
+    assert "1 commit of job 1 waits on featledger/job-1" in repo.cli("status").stdout
+    office.finish(office.start())
+    assert office.turns == ["A", "B"]
+    assert office.landings("main", *["featledger/job-1"] * bool(flags)) == {"A": 1, "B": 1}
+
+
+def test_work_is_set_aside_if_the_person_finishes_its_item_first(repo, office):
+    repo.begin(item("A"))
+    job = office.start(*office.agent("await go; build; echo second > second.txt"))
+    office.wait_for_turns(1)
+    repo.write("A.txt", "built\n")
+    repo.edit("A", status="passing")
+    repo.commit("A: Mine")
+    office.release("go")
+    office.finish(job, code=1)
+    assert (office.turns, office.landings(), office.passing_at("main")) == (["A"], {"A": 1}, ["A"])
+    assert [repo.git("show", f"{aside}:second.txt") for aside in office.asides] == ["second"]

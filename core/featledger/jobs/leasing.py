@@ -17,7 +17,7 @@ from featledger.shell.infallible import cannot_fail
 from featledger.snapshot.undelivered import find_undelivered
 from featledger.store.database import Connection
 from featledger.store.job_locks import is_alive
-from featledger.store.jobs import load_record
+from featledger.store.jobs import cut_short_landings, load_record
 from featledger.store.leases import Lease, add_lease, read_leases
 
 _RETURNS = 2  # how often an item is taken up straight after the same other one
@@ -117,6 +117,10 @@ def _is_done(entry: Entry) -> bool:
 def _binding_leases(context: JobContext, db: Connection) -> list[Lease]:
     """Those of live jobs, and the ended ones of other jobs that ran beside this one, on any branch."""
     own, leases = context.job, read_leases(db, context.project.name)
+    # A lease whose item has landed is as good as ended, though its job died before it could say so.
+    dead = cut_short_landings(context.project.store, db, context.project.name)
+    landed = {(job.number, work.key): job.since for job in dead for work in job.work if work.commit}
+    leases = [replace(each, ended=each.ended or landed.get((each.job, each.key))) for each in leases]
     numbers = {lease.job for lease in leases} - {own.number}
     alive = {own.number, *(number for number in numbers if is_alive(context.project.store, number))}
     others = (load_record(db, number) for number in numbers)

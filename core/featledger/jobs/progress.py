@@ -97,6 +97,7 @@ class Checkpoint(BaseModel):
 class Arrival(BaseModel):
     key: str
     commit: str  # on the job's branch
+    result: str = ""  # as in `Work`
 
 
 class Stuck(BaseModel):

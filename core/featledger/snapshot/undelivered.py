@@ -13,7 +13,7 @@ from featledger.model.snapshot import Entry
 from featledger.model.text import name_some, plural
 from featledger.project import Project
 from featledger.store.database import Connection
-from featledger.store.jobs import undelivered_jobs
+from featledger.store.jobs import cut_short_landings, undelivered_jobs
 
 
 @record
@@ -26,7 +26,7 @@ class Undelivered:
 
 def find_undelivered(project: Project, db: Connection, entries: Iterable[Entry]) -> list[Undelivered]:
     """Newest first. A branch waits no more once it is deleted, merged, or squashed so that its items pass."""
-    jobs = undelivered_jobs(db, project.name) if project.repository else []
+    jobs = _jobs_with_commits(project, db) if project.repository else []
     by_key = {entry.key: entry for entry in entries} if jobs else {}
     passing = {key for key, entry in by_key.items() if entry.state is State.PASSING}
     found = []
@@ -51,6 +51,12 @@ def find_undelivered(project: Project, db: Connection, entries: Iterable[Entry])
         if commits and not (built and job.state.has_ended and all(work.key in passing for work in built)):
             found.append(Undelivered(job, len(commits), built, blocked))
     return found
+
+
+def _jobs_with_commits(project: Project, db: Connection) -> list[Job]:
+    jobs = (*undelivered_jobs(db, project.name), *cut_short_landings(project.store, db, project.name))
+    by_number = {job.number: job for job in jobs}
+    return [by_number[number] for number in sorted(by_number, reverse=True)]
 
 
 def block_waits(work: Work, entry: Entry | None, job: Job) -> bool:
@@ -82,4 +88,6 @@ def undelivered_finding(waiting: Undelivered) -> Finding:
             f"The next job on {job.from_branch or 'this commit'} delivers {them}, and so does "
             f"`git merge {shlex.quote(job.branch or '')}`. To drop {them}, delete the branch."
         )
+    elif not advice:
+        advice = f"The job was interrupted. `featledger run` resumes it, and delivers {them}."
     return Finding(FindingKind.UNDELIVERED, Severity.WARNING, message, advice)

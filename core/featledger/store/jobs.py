@@ -86,6 +86,28 @@ def undelivered_jobs(db: Connection, ledger: str) -> list[Job]:
 
 
 @decoding()
+def cut_short_landings(store: Store, db: Connection, ledger: str) -> list[Job]:
+    """The jobs that died after a landing and before its entry in their record, each with that entry made."""
+    query = (
+        "SELECT body, json_extract(progress, '$.landing.landed') AS landed FROM jobs "
+        "WHERE json_valid(body) AND json_valid(progress) "
+        "AND json_extract(body, '$.state') NOT IN ('stopped', 'finished') AND landed != '{}'"
+    )
+    found = []
+    for body, landed in db.execute(query):
+        job, arrivals = to_job(body), {each["key"]: each for each in json.loads(landed).values()}
+        work = tuple(
+            replace(each, result=arrival.get("result", ""), commit=arrival["commit"])
+            if not each.result and (arrival := arrivals.get(each.key))
+            else each
+            for each in job.work
+        )
+        if job.ledger == ledger and work != job.work and not is_alive(store, job.number):
+            found.append(replace(job, work=work, undelivered=0))  # that count is out of date
+    return found
+
+
+@decoding()
 def jobs_since_a_question(db: Connection, ledger: str) -> list[tuple[Job, object]]:
     """The ended jobs with their progress, newest first, back to the first that left a question."""
     query = (

@@ -135,6 +135,8 @@ class _Coordinator:
             self.roster.close(worker, outcome.commit)
         elif isinstance(outcome, Deferred):
             self._deferred = outcome
+        elif outcome.is_duplicate:
+            self.roster.set_aside(worker, "It has come to pass without this work meanwhile.")
         elif worker.job.work[0].is_done and self._is_withdrawn(outcome.candidate.key):
             self.roster.set_aside(worker, "A person has blocked, deprecated or removed it meanwhile.")
         elif worker.job.work[0].is_done:

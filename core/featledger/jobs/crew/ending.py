@@ -24,5 +24,5 @@ def clear_away(context: JobContext) -> list[str]:
     if job.setup.delivers and (said := remove_worktree(home, Path(job.root), job.branch)):
         kept.append(said)
     if own := [str(each) for each in prune(home) if each.name.startswith(f"job-{job.number}-")]:
-        kept.append(f"What a kill left uncommitted in its tree is kept in {name_some(own, 3)}.")
+        kept.append(f"Uncommitted files that a landing replaced in its tree are kept in {name_some(own, 3)}.")
     return kept

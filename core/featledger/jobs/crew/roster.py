@@ -77,7 +77,9 @@ class Roster:
         _move_to(worker.project, order.tip)
         hand_records(context.project, worker.project)
         worker.progress.order, worker.progress.prompts = order, context.progress.prompts
-        work = Work(order.key, order.id, order.title)
+        work, known = Work(order.key, order.id, order.title), context.progress.landing
+        # An earlier landing of the item must not be taken for this work's.
+        known.landed = {name: each for name, each in known.landed.items() if each.key != work.key}
         others = (each for each in context.job.work if each.key != work.key)
         self._save(worker, Phase.SMOKE, (work,), work=(*others, work))
 

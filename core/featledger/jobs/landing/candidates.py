@@ -27,6 +27,7 @@ class SentBack(BaseModel):
     candidate: Candidate
     cause: str  # one line in our own words, which may be committed
     output: str = ""  # for the agent alone
+    is_duplicate: bool = False  # its item passes without it, so nobody is to work on it again
 
 
 class Deferred(BaseModel):

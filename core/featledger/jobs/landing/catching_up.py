@@ -149,7 +149,7 @@ def _rebase(context: JobContext, home: Project, theirs: str, dropped: dict[str, 
             outcomes.append(outcome)
         else:
             lost = {each.candidate.commit: each for each in outcomes if isinstance(each, SentBack)}
-            _take_back(context, {each.candidate.key for each in lost.values()})
+            _take_back(context, {each.candidate.key for each in lost.values() if not each.is_duplicate})
             point = checkpoints.take(project) if lost else train.point
             _note(context, outcomes)
             known.base, known.stuck = theirs, None
@@ -182,7 +182,8 @@ def _broken_record(project: Project, commit: str) -> str | None:
 
 def _as_candidate(context: JobContext, commit: str) -> Candidate:
     """A commit that has landed, as one that is to land again."""
-    keys = {each.commit: each.key for each in context.progress.landing.landed.values()}
+    arrivals = {each.commit: each for each in context.progress.landing.landed.values()}
+    keys = {each.commit: each.key for each in arrivals.values()}
     keys |= {work.commit: work.key for work in context.job.work if work.commit}
     work = next((each for each in context.job.work if each.key == keys.get(commit)), None)
     read = read_commit(context.project.root, commit)
@@ -193,7 +194,7 @@ def _as_candidate(context: JobContext, commit: str) -> Candidate:
         base=read.parents[0],
         commit=commit,
         branch=context.job.branch or "",
-        result=work.result if work else "",
+        result=(work and work.result) or (arrivals[commit].result if commit in arrivals else ""),
     )
 
 
@@ -227,7 +228,7 @@ def _note(context: JobContext, outcomes: list[Outcome]) -> None:
             replace(each, result="set_aside", commit=None, aside=aside) if each.commit == commit else each
             for each in work
         ]
-        if key:
+        if key and not lost.is_duplicate:
             advice = f"You built this before. {why} Start from that work: `git cherry-pick -n {aside}`."
             context.progress.answers.setdefault(key, []).append(f"{advice}\n{lost.output}".strip())
     for each in known.landed.values():

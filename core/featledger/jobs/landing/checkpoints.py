@@ -4,7 +4,7 @@ A trial runs on a detached HEAD. The job's progress names the checkpoint that th
 come to, so going back, going on and recovering from a kill are one operation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from featledger.git import picks, worktrees
@@ -13,7 +13,7 @@ from featledger.git.diffs import changed_files
 from featledger.git.fast_forward import move_ref
 from featledger.jobs import commits
 from featledger.jobs.context import JobContext
-from featledger.jobs.landing.kept import keep_copies
+from featledger.jobs.landing.kept import differs_beyond_results, keep_copies
 from featledger.jobs.landing.records import record_names, remember_laid, restore_laid
 from featledger.jobs.progress import Checkpoint
 from featledger.model.errors import GitError
@@ -33,7 +33,14 @@ def take(project: Project) -> Checkpoint:
     return Checkpoint(commit=reading.head.commit, tree=tree, marks=marks, laid=remember_laid(project))
 
 
-def go_back(project: Project, point: Checkpoint) -> None:
+def go_back(context: JobContext, point: Checkpoint, made: str = "", *, after_kill: bool = False) -> None:
+    """Restores the point, but first copies what a person may have edited. `made` is from `own_files`."""
+    if after_kill or _is_open_to_edits(context):
+        _save_copies(context, _edited_since(context.project, point, made))
+    restore(context.project, point)
+
+
+def restore(project: Project, point: Checkpoint) -> None:
     """Makes the tree, and what the store knows of its ledger, as they were. HEAD stays detached."""
     root = project.root
     worktrees.move_head(root, None, project.head().commit or point.commit)
@@ -69,7 +76,7 @@ def keep(context: JobContext, point: Checkpoint) -> None:
     arrive(context, is_there=True)
 
 
-def arrive(context: JobContext, *, is_there: bool = False) -> None:
+def arrive(context: JobContext, *, is_there: bool = False, after_kill: bool = False) -> None:
     """Brings the tree and the job's branch to the pending checkpoint. It is safe to repeat."""
     project, branch, point = context.project, context.job.branch, context.progress.landing.pending
     if point is None:
@@ -77,7 +84,7 @@ def arrive(context: JobContext, *, is_there: bool = False) -> None:
     assert branch
     root, ref, left_at = project.root, f"refs/heads/{branch}", context.progress.landing.left_at
     if not is_there:
-        go_back(project, point)
+        go_back(context, point, after_kill=after_kill)
     old = find_commit(root, ref) or ""
     tip = point.commit if old in ("", point.commit, left_at) else _keep_persons(context, point, old)
     if old != tip and not move_ref(root, ref, tip, old, "featledger: land"):
@@ -99,22 +106,49 @@ def save_stray_commit(context: JobContext) -> None:
             _set_aside(context, head.commit)
 
 
-def save_stray_edits(context: JobContext) -> None:
-    """Copies the uncommitted files that going back would overwrite.
+def save_edits_of(context: JobContext, names: Collection[str]) -> None:
+    """Copies what a person may have left uncommitted in these files, which are about to be replaced."""
+    if _is_open_to_edits(context):
+        _save_copies(context, _files(context.project, set(commits.uncommitted(context.project)) & set(names)))
 
-    Nothing tells a person's edits from the landing's own, and they may hold secrets, so none is committed.
-    """
-    project, point = context.project, context.progress.landing.pending
-    assert point
+
+def own_files(context: JobContext, names: Collection[str], texts: Mapping[str, bytes]) -> str:
+    """A tree of what the landing has just written, by which `go_back` tells that from a person's edits."""
+    if not _is_open_to_edits(context):
+        return ""
+    return worktrees.write_tree(context.project.root, _files(context.project, names), texts=texts)
+
+
+def _is_open_to_edits(context: JobContext) -> bool:
+    return not context.job.setup.delivers
+
+
+def _files(project: Project, names: Collection[str]) -> set[str]:
+    return {name for name in names if (project.root / name).is_file()}
+
+
+def _edited_since(project: Project, point: Checkpoint, made: str) -> set[str]:
     root = project.root
-    there = {
-        name for name in (*commits.uncommitted(project), *record_names(project)) if (root / name).is_file()
-    }
-    differing = changed_files(root, worktrees.write_tree(root, there), point.tree)
-    folder, names = keep_copies(project, context.home, context.job.number, there.intersection(differing))
-    if names:
-        said = f"The landing left uncommitted files, which are kept in {folder}"
-        context.say("job", f"{said}: {one_line(name_some(names, 3))}.")
+    names = _files(
+        project, {*commits.uncommitted(project), *_untracked_notes(project, point)} - {project.name}
+    )
+    now = worktrees.write_tree(root, names)
+    for tree in filter(None, (point.tree, made)):
+        names.intersection_update(changed_files(root, now, tree))
+    # Even if it is committed, since a trial's commit takes a person's edit of it along.
+    if differs_beyond_results(project, project.committed(Head(None, point.tree), project.name)):
+        names.add(project.name)
+    return names
+
+
+def _save_copies(context: JobContext, names: Collection[str]) -> None:
+    """They may hold secrets, so none is committed."""
+    if not names:
+        return
+    folder, kept = keep_copies(context.project, context.home, context.job.number, names)
+    if kept:
+        said = f"The landing replaces uncommitted files, which are kept in {folder}"
+        context.say("job", f"{said}: {one_line(name_some(kept, 3))}.")
 
 
 def _keep_persons(context: JobContext, point: Checkpoint, theirs: str) -> str:

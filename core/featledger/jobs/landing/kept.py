@@ -1,6 +1,6 @@
-"""The store's `kept` folder: copies of uncommitted files that a landing overwrote after a kill.
+"""The store's `kept` folder: copies of uncommitted files that a landing overwrote.
 
-Most are the landing's own, but nothing tells those from a person's edits. So a copy goes only once the
+Some are the landing's own, but nothing tells those from a person's edits. So a copy goes only once the
 person's tree or a branch has all that it holds.
 """
 
@@ -39,6 +39,15 @@ def prune(home: Project) -> list[Path]:
         return []
     with exclusively(kept.with_suffix(".lock")):
         return [folder for folder in sorted(kept.glob("job-*")) if _thin(home, folder)]
+
+
+def differs_beyond_results(tree: Project, earlier: bytes | None) -> bool:
+    """Whether the tree's ledger differs from that text in more than what checks write."""
+    if (now := read_if_there(tree.ledger)) is None or now == earlier:
+        return False
+    with suppress(FeatledgerError):
+        return earlier is None or _without_results(tree.parse(now)) != _without_results(tree.parse(earlier))
+    return True
 
 
 def _thin(home: Project, folder: Path) -> list[str]:

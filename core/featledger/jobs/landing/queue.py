@@ -37,7 +37,8 @@ def land(context: JobContext, candidates: Sequence[Candidate]) -> list[Outcome]:
                 outcomes = {_name(each.candidate): each for each in train.run(new)}
                 for name, outcome in outcomes.items():
                     if isinstance(outcome, Landed):
-                        known.landed[name] = Arrival(key=outcome.candidate.key, commit=outcome.commit)
+                        key, result = outcome.candidate.key, outcome.candidate.result
+                        known.landed[name] = Arrival(key=key, commit=outcome.commit, result=result)
                 known.told = ""
                 checkpoints.keep(context, train.point)
         before = {name: each.commit for name, each in known.landed.items()}
@@ -47,7 +48,7 @@ def land(context: JobContext, candidates: Sequence[Candidate]) -> list[Outcome]:
             outcomes[name] = Landed(candidate=each, commit=arrival.commit)
         elif name in before:
             lost = dropped.get(before[name]) or next(iter(dropped.values()))
-            outcomes[name] = SentBack(candidate=each, cause=lost.cause, output=lost.output)
+            outcomes[name] = lost.model_copy(update={"candidate": each})
         if each.commit == each.base:
             known.landed.pop(name, None)  # its name may come again, and landing it twice does no harm
     return [outcomes[_name(each)] for each in candidates]
@@ -75,8 +76,7 @@ def recover(context: JobContext) -> None:
     if context.progress.landing.pending and (tree := context.project.repository):
         picks.clear_own_locks(tree, [context.job.branch])
         checkpoints.save_stray_commit(context)
-        checkpoints.save_stray_edits(context)
-        checkpoints.arrive(context)
+        checkpoints.arrive(context, after_kill=True)
     if context.job.setup.delivers:
         finish_delivery(context.home, context.job)
         recall_delivery(context)

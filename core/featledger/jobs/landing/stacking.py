@@ -8,7 +8,7 @@ from featledger.git.commits import list_commits, read_commit
 from featledger.git.diffs import changed_files
 from featledger.git.repository import repository_at
 from featledger.jobs.context import Interrupted, JobContext
-from featledger.jobs.landing import records
+from featledger.jobs.landing import checkpoints, records
 from featledger.jobs.landing.candidates import Candidate
 from featledger.jobs.landing.recheck import Fault
 from featledger.jobs.turns.prompts import fenced
@@ -28,9 +28,10 @@ _OUTPUT_LENGTH = 6000
 class Refusal(Exception):
     """The candidate cannot be committed here. The tree may hold half of it."""
 
-    def __init__(self, fault: Fault) -> None:
+    def __init__(self, fault: Fault, made: str = "") -> None:
         super().__init__(fault.cause)
         self.fault = fault
+        self.made = made  # as from `checkpoints.own_files`
 
 
 def tree_at(project: Project, root: Path) -> Project:
@@ -51,10 +52,13 @@ def stack(context: JobContext, home: Project, candidate: Candidate) -> None:
     """Commits the candidate on HEAD, through the person's hooks. Raises Refusal."""
     project, base, commit = context.project, candidate.base, candidate.commit
     root, head = project.root, project.head().commit or ""
-    if marked := picks.with_markers(root, commit, code_of(project, base, commit), LABEL):
+    code = code_of(project, base, commit)
+    if marked := picks.with_markers(root, commit, code, LABEL):
         raise Refusal(Fault(f"conflict markers are left in {_some(marked)}"))
+    checkpoints.save_edits_of(context, code)
     if conflicts := picks.pick(root, base, commit, LABEL, project.is_record):
-        raise Refusal(Fault(f"it conflicts with newer commits in {_some(conflicts)}"))
+        fault = Fault(f"it conflicts with newer commits in {_some(conflicts)}")
+        raise Refusal(fault, checkpoints.own_files(context, code, {}))
     texts = records.merge_commits(project, base, head, commit)
     if candidate.root:
         records.carry_records(tree_at(project, Path(candidate.root)), project, candidate.key)
@@ -70,7 +74,7 @@ def stack(context: JobContext, home: Project, candidate: Candidate) -> None:
     if list_commits(root, f"{base}..{commit}") == [commit] and picks.is_staged(root, commit):
         worktrees.reset(root, commit)  # it has been through the hooks just as it is
     else:
-        _commit(context, candidate)
+        _commit(context, candidate, checkpoints.own_files(context, code, texts))
     if not candidate.root:
         records.take_curation(home, project)
 
@@ -112,7 +116,7 @@ def _is_withdrawn(entry: Entry | None, committed: Item) -> bool:
     return entry.state in (State.BLOCKED, State.DEPRECATED) and entry.state is not committed.state
 
 
-def _commit(context: JobContext, candidate: Candidate) -> None:
+def _commit(context: JobContext, candidate: Candidate, made: str) -> None:
     root, timeout = context.project.root, context.project.read_config().timeout
     if candidate.commit == candidate.base:
         message = f"Record the work on {one_line(candidate.id)}\n\nFeatledger-Job: {context.job.number}\n"
@@ -125,10 +129,11 @@ def _commit(context: JobContext, candidate: Candidate) -> None:
         raise Interrupted
     output = fenced(mask(outcome.text).strip()[-_OUTPUT_LENGTH:])
     if picks.cannot_sign(root):
-        raise Refusal(Fault("git cannot sign commits", output, certain=False))
+        raise Refusal(Fault("git cannot sign commits", output, certain=False), made)
     if outcome.stopped:
-        raise Refusal(Fault(f"a commit hook was still running after {timeout:g} s", output, certain=False))
-    raise Refusal(Fault("git refused the commit of the merged code", output))
+        cause = f"a commit hook was still running after {timeout:g} s"
+        raise Refusal(Fault(cause, output, certain=False), made)
+    raise Refusal(Fault("git refused the commit of the merged code", output), made)
 
 
 def _some(names: list[str]) -> str:

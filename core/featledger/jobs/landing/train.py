@@ -1,6 +1,7 @@
 """Putting a line of commits onto HEAD, and keeping each that passes on the merged code."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,13 @@ from featledger.jobs.landing.stacking import Refusal, needs_check, stack, tree_a
 from featledger.jobs.progress import Checkpoint
 from featledger.jobs.task import entry_of
 from featledger.jobs.worktree import prepare
+from featledger.model.errors import ConfigError, LedgerError
 from featledger.model.runs import PROJECT_CHECK, Proof, Verdict
-from featledger.model.snapshot import Snapshot
+from featledger.model.snapshot import Entry, Snapshot
 from featledger.snapshot.build import take_snapshot
 
 _SETUP = "setup"  # the key of a fault of that command
+_DUPLICATE = Fault("its item already passes without it")
 
 
 class _Stacked(NamedTuple):
@@ -73,8 +76,9 @@ class Train:
             if fault and was_alone:
                 outcome = self._judge(candidate := waiting.pop(0), fault)
                 if not (candidate.root or isinstance(outcome, Landed)):
-                    gone.add(candidate.key)
                     self._same_code = False
+                    if fault is not _DUPLICATE:
+                        gone.add(candidate.key)
                 yield outcome
 
     def _check_head(self) -> Fault | None:
@@ -115,7 +119,7 @@ class Train:
                 line.append(self._stack(candidate))
             except Refusal as refusal:
                 fault = refusal.fault
-                checkpoints.go_back(project, line[-1].point if line else self.point)
+                checkpoints.go_back(context, line[-1].point if line else self.point, refusal.made)
                 break
         if not line:
             return [], fault, True
@@ -138,7 +142,7 @@ class Train:
         if sound:
             self.point, self._excused = line[sound - 1].point, None
         edited = records.read_notes(project)
-        checkpoints.go_back(project, self.point)
+        checkpoints.go_back(context, self.point)
         if edited != notes:  # by a person, while the checks ran
             records.merge_in_notes(project, notes, edited)
             self.point = checkpoints.take(project)
@@ -146,7 +150,13 @@ class Train:
 
     def _stack(self, candidate: Candidate) -> _Stacked:
         context, project = self._context, self._project
-        stack(context, self._home, candidate)
+        head, is_duplicate = project.head().commit, self._passes_already(candidate)
+        try:
+            stack(context, self._home, candidate)
+        except Refusal as refusal:
+            raise Refusal(_DUPLICATE if is_duplicate else refusal.fault, refusal.made) from None
+        if is_duplicate and project.head().commit != head:  # or else the person took in this very work
+            raise Refusal(_DUPLICATE)
         self._ahead.discard(candidate.key)
         entries, point = passing(self._snapshot()), checkpoints.take(project)
         if candidate.result == "passed" and candidate.root:
@@ -159,6 +169,22 @@ class Train:
             raise Refusal(fault)
         stop = Stop(point.commit, entries, bool(candidate.root))
         return _Stacked(point, stop, needs_check(project, candidate))
+
+    def _passes_already(self, candidate: Candidate) -> bool:
+        """Whether someone else has built its item: that is marked passing, and does pass on HEAD."""
+        context, project = self._context, self._project
+
+        def marked(snapshot: Snapshot) -> Entry | None:
+            return next((each for each in passing(snapshot) if each.key == candidate.key), None)
+
+        entry = marked(context.snapshot()) if candidate.result == "passed" else None
+        if entry and project.committed(project.head(), project.name) is None:
+            entry = None  # in an untracked ledger the mark may be this work's own
+            with suppress(LedgerError, ConfigError):  # a person is in the middle of an edit
+                entry = marked(take_snapshot(self._home))
+        passed = entry is not None and passes_in(project, entry, context.cancel)
+        context.raise_if_stopped()
+        return passed
 
     def _judge(self, candidate: Candidate, fault: Fault) -> Outcome:
         """A doubtful fault is the author's only if it goes without the merge, and comes back with it."""
@@ -176,7 +202,9 @@ class Train:
                 advice = "It passed in your worktree. Does it need a file or a package that is not committed?"
                 fault = fault._replace(output=f"{advice}\n{fault.output}")
         cause = f"on the merged code {fault.cause}" if fault.key else fault.cause
-        return SentBack(candidate=candidate, cause=cause, output=fault.output)
+        return SentBack(
+            candidate=candidate, cause=cause, output=fault.output, is_duplicate=fault is _DUPLICATE
+        )
 
     def _passes_without(self, candidate: Candidate, fault: Fault) -> bool:
         context, project = self._context, self._project
