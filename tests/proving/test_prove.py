@@ -294,7 +294,7 @@ def test_claims_that_lack_a_library_never_show_as_failing_and_share_one_line(rep
     told = cli("prove").out
 
     assert {each.outcome for items in updates for each in items} == {"guess", "proven"}
-    assert "2 could not be tried" in told and "F3, F4" in told
+    assert "2 could not be tried" in told and "F3, F4" in told and "Proven: 2 of 4 claims." in told
     assert told.count("not_installed_here") == 1 and "featledger bind" not in told
 
 
@@ -334,7 +334,7 @@ def test_an_install_is_offered_before_any_claim_is_tried(repo):
 @pytest.mark.slow
 @pytest.mark.parametrize(("reply", "proof"), [("y\n", "verified"), ("n\n", "claimed")])
 def test_a_person_decides_on_a_guess_by_its_tests(shop, reply, proof):
-    replies = {"guess now? [y/N]": "y\n", "works? [y/N]": reply}
+    replies = {"guess now? [y/N]": "y\n", "proof? [y/N]": reply}
 
     _, screen = at_a_terminal("featledger prove F2", shop.root, replies)
 

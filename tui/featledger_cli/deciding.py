@@ -67,7 +67,7 @@ def _is_wanted(each: Judged, entry: Entry) -> bool:
         is_false = each.outcome is Outcome.FAILING
         return ask("Take this test, and the claim back?" if is_false else "Take this test as its check?")
     _name_tests(each)
-    return ask("Do these show that the feature works?")
+    return ask("Do they show that it works, and go on record as its proof?")
 
 
 def _name_tests(each: Judged) -> None:

@@ -253,5 +253,5 @@ def _why_unknown(tried: Sequence[tuple[Lacking, Showed]]) -> str:
         if showed is Showed.UNCLEAR:
             return f"gave no clear result {lacking.words}"
     if needs_code:
-        return "not tried without the feature, since no commit or name shows which code that is"
+        return "no commit or name shows which code is its own, so none could be taken out"
     return "could not be tried without the feature"

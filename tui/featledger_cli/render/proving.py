@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from featledger.model.proving import NO_TEST, Judged, Outcome, Proving
-from featledger.model.text import name_some, one_line, shorten
+from featledger.model.text import name_some, one_line, plural, shorten
 from featledger.views.labels import OUTCOMES
 from featledger_cli.render.console import badge, console, literal, print_pairs
 
@@ -29,11 +29,15 @@ def print_proving(proving: Proving, with_commands: bool) -> None:
             label = OUTCOMES[outcome]
             if all(each.needs_eye for each in items):
                 meaning = "go through its steps, then `featledger attest` it"
-            heading = badge(label, f"{len(items)} {label.word}")
+            ending = "es" * (outcome is Outcome.GUESS and len(items) > 1)
+            heading = badge(label, f"{len(items)} {label.word}{ending}")
             console.print(Text.assemble(heading, (f": {meaning}", "dim")), soft_wrap=True)
             ids = (literal(f"  {one_line(each.id)}", "bold") for each in items)
             print_pairs([(id, _reason(each, with_commands)) for id, each in zip(ids, items, strict=True)])
             console.print()
+    if proving.items:
+        count = len(proving.having(Outcome.PROVEN))
+        console.print(literal(f"Proven: {count} of {plural(len(proving.items), 'claim')}.", "bold"))
 
 
 def _print_untried(items: Sequence[Judged]) -> None:

@@ -70,11 +70,15 @@ def run(args: Namespace) -> ExitCode:
         from featledger_cli.render.proving import print_proving
 
         print_proving(proving, with_commands=not can_decide(args))
-    if proving.problem and not proving.cancelled:
+    is_told = not args.json and any(each.why == proving.problem for each in proving.items)
+    if proving.problem and not (proving.cancelled or is_told):
         tell(proving.problem)
     report = Report() if proving.cancelled else _offer(args, project, proving, cancel)
     if not proving.cancelled:
         report = offer_the_rest(args, project, proving, report, cancel)
+    if recorded := sum(each.passed for each in report.results):
+        tell(f"Bound and recorded {plural(recorded, 'claim')} in {one_line(project.name)}.")
+        tell("Commit that file. `featledger undo` takes the last step back.")
     proving = proving.after(report)
     if args.json:
         print_json(shapes.proving(proving, report))
@@ -114,7 +118,7 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
     if not proving.items:
         tell("No claim lacks proof, so there is nothing to prove.")
     elif not proven:
-        tell("No claim is proven, so nothing was written.")
+        tell("Nothing has been written.")
     elif not is_confirmed(args, f"Bind and record the {plural(len(proven), 'proven claim')}?"):
         tell(f"Nothing was written. `featledger {verb} --yes` binds and records the proven.")
     else:
@@ -126,9 +130,6 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
                 tell(one_line(f"{result.id} is not proven in your tree. {result.verdict}: {result.line}"))
             elif result.effect.startswith(("un", "held")):
                 tell(f"{one_line(result.id)} is {result.effect}.")
-        count = plural(sum(each.passed for each in report.results), "proven claim")
-        tell(f"Bound and recorded {count} in {one_line(project.name)}.")
-        tell("Commit that file, or `featledger undo` takes it back.")
         return report
     return Report()
 
