@@ -338,7 +338,7 @@ def test_a_person_decides_on_a_guess_by_its_tests(shop, reply, proof):
 
     _, screen = at_a_terminal("featledger prove F2", shop.root, replies)
 
-    assert "--- test_export_orders.py:4" in screen and "featledger bind" not in screen
+    assert "assert export_orders('ab') == 'a,b'" in screen and "featledger bind" not in screen
     assert shop.snapshot().find("F2").proof == proof
 
 

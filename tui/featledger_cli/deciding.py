@@ -3,10 +3,13 @@
 from argparse import Namespace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from shutil import get_terminal_size
 from textwrap import fill
 from threading import Event
 
+from featledger.extract.candidate import SourceLine
+from featledger.extract.excerpt import excerpt
 from featledger.model.agent_detection import agent_marker
 from featledger.model.proving import Judged, Outcome, Proving
 from featledger.model.runs import Report
@@ -18,7 +21,7 @@ from featledger.snapshot.build import take_snapshot
 from featledger_cli.signals import cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, tell
 
-_MOST_TESTS_NAMED = 12
+_MOST_TESTS_NAMED, _MOST_TESTS_SHOWN, _SOURCE_LINES = 12, 2, 20
 
 
 def can_decide(args: Namespace) -> bool:
@@ -43,7 +46,7 @@ def offer_the_rest(
     count = "the guess" if len(guesses) == 1 else f"the {len(guesses)} guesses"
     undecided = [*written, *guesses] if guesses and ask(f"Go through {count} now?") else written
     snapshot = take_snapshot(project)
-    chosen = [each for each in undecided if _is_wanted(each, snapshot.find(each.key))]
+    chosen = [each for each in undecided if _is_wanted(each, snapshot.find(each.key), project.root)]
     report = cancel_on_signal(partial(take, project, chosen, cancel=cancel), cancel)
     for skipped in report.skipped:
         tell(one_line(f"{skipped.id} was left out: {skipped.reason}."))
@@ -52,7 +55,7 @@ def offer_the_rest(
     return Report((*taken.results, *report.results), (*taken.skipped, *report.skipped))
 
 
-def _is_wanted(each: Judged, entry: Entry) -> bool:
+def _is_wanted(each: Judged, entry: Entry, root: Path) -> bool:
     tell("")
     _say(f"{each.id}: {entry.item.title}")
     for number, step in enumerate(entry.item.steps, 1):
@@ -66,7 +69,12 @@ def _is_wanted(each: Judged, entry: Entry) -> bool:
     if each.written:
         is_false = each.outcome is Outcome.FAILING
         return ask("Take this test, and the claim back?" if is_false else "Take this test as its check?")
-    _name_tests(each)
+    if 0 < len(each.tests) <= _MOST_TESTS_SHOWN:
+        for test in each.tests:
+            source = excerpt(root, SourceLine(test.file, test.line), _SOURCE_LINES)
+            tell("\n".join([one_line(f"--- {test.file}:{test.line}"), *(text for _, text in source)]))
+    else:
+        _name_tests(each)
     return ask("Do they show that it works, and go on record as its proof?")
 
 
