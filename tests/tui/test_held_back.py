@@ -40,7 +40,7 @@ GROUNDS = {
 @pytest.fixture
 def project(repo, monkeypatch):
     monkeypatch.setattr(
-        "featledger.gate.checks.weigh", lambda _, trials, force: [GROUNDS[each.entry.id] for each in trials]
+        "featledger.gate.checks.weigh", lambda _, trials, *rest: [GROUNDS[each.entry.id] for each in trials]
     )
     repo.write("built", "")
     return repo.begin(*(feature(id, "passing", "test -f built") for id in GROUNDS))
