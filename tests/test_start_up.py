@@ -32,7 +32,8 @@ assert main([]) == 0
 """
 HEAVY = {"ast_grep_py", "markdown_it", "psutil", "pydantic", "watchfiles", "featledger.history.replay"}
 NOT_FOR_BRIEF_VERBS = {
-    *("dataclasses", "difflib", "rich", "shutil", "tempfile"),
+    *["dataclasses"] * (sys.version_info < (3, 14)),  # from then on, argparse loads it for its colours
+    *("difflib", "rich", "shutil", "tempfile"),
     *("featledger.history.versions", "featledger.model.approvals", "featledger.model.proving"),
     *("featledger.notes.journal.reader", "featledger.snapshot.findings.items"),
 }
