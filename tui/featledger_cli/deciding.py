@@ -45,6 +45,8 @@ def offer_the_rest(
     guesses = [each for each in unproven if each.passed and not each.written]
     count = "the guess" if len(guesses) == 1 else f"the {len(guesses)} guesses"
     undecided = [*written, *guesses] if guesses and ask(f"Go through {count} now?") else written
+    if not undecided:
+        return taken
     snapshot = take_snapshot(project)
     chosen = [each for each in undecided if _is_wanted(each, snapshot.find(each.key), project.root)]
     report = cancel_on_signal(partial(take, project, chosen, cancel=cancel), cancel)
@@ -64,9 +66,9 @@ def _is_wanted(each: Judged, entry: Entry, root: Path) -> bool:
         tell("  " + one_line(f"{picture.step}: {picture.path}"))
     for line in filter(None, (each.why, each.second_turn)):
         _say(line)
-    for name, data in each.written:
-        tell(printable(f"--- {name}\n{data.decode(errors='replace')}"))
     if each.written:
+        for name, data in each.written:
+            tell(printable(f"--- {name}\n{data.decode(errors='replace')}"))
         is_false = each.outcome is Outcome.FAILING
         return ask("Take this test, and the claim back?" if is_false else "Take this test as its check?")
     if 0 < len(each.tests) <= _MOST_TESTS_SHOWN:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_LINES = 2
 
 
-class Progress(Listener):
+class ProveProgress(Listener):
     """Shows what runs: on a terminal in one line that is rewritten, and elsewhere now and then."""
 
     def __init__(self) -> None:

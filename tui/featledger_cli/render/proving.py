@@ -55,7 +55,8 @@ def _print_untried(items: Sequence[Judged]) -> None:
 def _reason(each: Judged, with_commands: bool) -> Text:
     """A command may name dozens of tests, so it is given only where it is to be copied."""
     files = name_some(list(dict.fromkeys(test.file for test in each.tests)), 2) if each.tests else ""
-    lines = [": ".join(filter(None, (files, each.why))) * (each.why != NO_TEST), each.second_turn]
+    why = "" if each.why == NO_TEST else each.why  # the group's heading says that
+    lines = [": ".join(filter(None, (files, why))), each.second_turn]
     if each.written:
         lines.append("An agent wrote this test. It is not in your tree until taken.")
     elif each.command and with_commands and each.outcome is Outcome.GUESS:

@@ -64,9 +64,9 @@ def _facts(snapshot: Snapshot) -> list[tuple[str, Text]]:
     vcr.append("  started items are proven: the verified completion rate (VCR)", "not bold dim")
     if claims := unchecked_claims(snapshot):
         vcr.append(f"\n{claims}", "yellow")
-    gate = snapshot.gate
-    waits = f"must wait, as the gate is closed: {gate.reason}. {gate.advice}"
-    facts = [("Progress", vcr), *[("New work", literal(waits))] * (not gate.open)]
+    facts, gate = [("Progress", vcr)], snapshot.gate
+    if not gate.open:
+        facts.append(("New work", literal(f"must wait, as the gate is closed: {gate.reason}. {gate.advice}")))
     if entry := snapshot.next:
         facts.append(
             ("Next", literal(one_line(entry.id), "bold").append(f"  {shorten(entry.item.title, 140)}"))

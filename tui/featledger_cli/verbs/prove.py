@@ -16,7 +16,7 @@ from featledger.proving.record import take
 from featledger.views import shapes
 from featledger_cli.common import ID_HELP, add_yes, is_confirmed, project_of
 from featledger_cli.deciding import can_decide, offer_the_rest
-from featledger_cli.prove_progress import Progress
+from featledger_cli.prove_progress import ProveProgress
 from featledger_cli.signals import add_timeout, cancel_on_signal
 from featledger_cli.terminal import ask, can_ask, print_json, tell
 
@@ -88,7 +88,7 @@ def run(args: Namespace) -> ExitCode:
 
 
 def _prove(args: Namespace, project: Project, cancel: Event, stop_for_setup: bool) -> Proving:
-    with Progress() as progress:
+    with ProveProgress() as progress:
         work = partial(
             prove,
             project,
@@ -106,7 +106,7 @@ def _prove(args: Namespace, project: Project, cancel: Event, stop_for_setup: boo
 def _offer_setup(project: Project, proving: Proving, cancel: Event) -> None:
     tell(proving.problem)
     if ask(f"Run `{one_line(proving.setup_command)}` first?"):
-        with Progress() as progress:
+        with ProveProgress() as progress:
             work = partial(run_setup, project, proving.setup_command, listener=progress, cancel=cancel)
             readiness = cancel_on_signal(work, cancel)
         if not readiness.ok:
@@ -137,7 +137,7 @@ def _offer(args: Namespace, project: Project, proving: Proving, cancel: Event) -
 def _tell_guilty(project: Project, proving: Proving, cancel: Event) -> None:
     if failing := [each for each in proving.having(Outcome.FAILING) if not each.written]:
         tell(f"Looking for what broke {plural(len(failing), 'claim')}. Ctrl-C skips that.")
-        with Progress() as progress:
+        with ProveProgress() as progress:
             for each in find_guilty(project, failing, progress, cancel):
                 with progress.hidden():
                     print(one_line(f"{each.id}  {each.blame.message if each.blame else ''}"), flush=True)
